@@ -1,0 +1,35 @@
+"""Chooses between a command and the window."""
+
+import sys
+from pathlib import Path
+
+from earwitness.workflows.project import SUFFIX
+
+
+def open_window(project: Path | None, person: str = "") -> int:
+    """Raises, with advice, where Qt would otherwise abort the process."""
+    from earwitness.ui.display import require_display
+
+    require_display()
+    from earwitness.ui.app import run
+
+    return run(project, person)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or (len(arguments) == 1 and arguments[0].lower().endswith(SUFFIX)):
+        from earwitness.domain.errors import EarwitnessError
+
+        try:
+            sys.exit(open_window(Path(arguments[0]) if arguments else None))
+        except EarwitnessError as error:
+            sys.exit(f"Error: {error}")
+
+    from earwitness.cli.main import run
+
+    sys.exit(run(arguments, open_window))
+
+
+if __name__ == "__main__":
+    main()

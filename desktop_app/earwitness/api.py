@@ -1,0 +1,123 @@
+"""The public Python API: a project's data as pandas frames, and agreement on a frame."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.rubric import Level
+from earwitness.domain.table import COLUMNS
+from earwitness.domain.transcript import TEXT_FIELDS
+from earwitness.domain.values import cell_text
+from earwitness.domain.words import listed, quoted
+from earwitness.workflows import analysis, browsing, project, ratings_export, reporting, studies
+
+__all__ = ["EarwitnessError", "Project", "agreement", "open_project"]
+
+
+class Project:
+    """A project, open for reading. Close it, or use it in a `with` block."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self._project = project.Project(Path(path))
+
+    def transcripts(self) -> pd.DataFrame:
+        """A row for each transcript, without its text."""
+        rows = [
+            (
+                *(
+                    s.dataset,
+                    s.id,
+                    s.details.origin.value,
+                    *(getattr(s.details, name) for name in TEXT_FIELDS),
+                ),
+                *(s.source, s.turns, s.words, dict(s.details.metadata)),
+            )
+            for s in browsing.each_summary(self._project)
+        ]
+        return pd.DataFrame(
+            rows, columns=["dataset", "id", "origin", *TEXT_FIELDS, "source", "turns", "words", "metadata"]
+        )
+
+    def turns(self) -> pd.DataFrame:
+        """A row for each turn of each transcript's current revision."""
+        rows = [
+            (
+                summary.dataset,
+                summary.id,
+                number,
+                turn.speaker,
+                turn.role.value,
+                turn.text,
+                turn.start,
+                turn.end,
+            )
+            for summary in browsing.each_summary(self._project)
+            for number, turn in enumerate(browsing.turns(self._project, summary.revision), 1)
+        ]
+        return pd.DataFrame(
+            rows, columns=["dataset", "transcript", "turn", "speaker", "role", "text", "start", "end"]
+        )
+
+    def studies(self) -> list[str]:
+        return [study.name for study in studies.all_studies(self._project)]
+
+    def ratings(self, study: str) -> pd.DataFrame:
+        """The study's ratings table. Values are text, as in the exported file."""
+        rows = ratings_export.rows(self._project, studies.named(self._project, study))
+        frame = pd.DataFrame([row[: len(COLUMNS)] for row in rows], columns=list(COLUMNS))
+        frame["status"] = [row.status.value for row in rows]
+        frame["turn"] = pd.array([row.turn or None for row in rows], dtype="Int64")
+        return frame
+
+    def close(self) -> None:
+        self._project.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def open_project(path: str | PathLike[str]) -> Project:
+    return Project(path)
+
+
+def agreement(
+    ratings: pd.DataFrame,
+    *,
+    level: str | None = None,
+    scale: Sequence[int | float | str] | None = None,
+    criterion: str | None = None,
+    judges: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Agreement on a ratings table with the columns `item`, `rater` and `value`, as `agreement --json` gives it."""
+    if missing := [name for name in ("item", "rater", "value") if name not in ratings.columns]:
+        raise InputError(f"The frame has no column {listed(map(quoted, missing), 'or')}.")
+    if level is not None and level not in tuple(Level):
+        raise InputError(f"The level {quoted(level)} is not {listed(Level, 'or')}.")
+    present = [name for name in COLUMNS if name in ratings.columns]
+    records = (
+        dict(zip(present, map(_cell, row), strict=True)) for row in ratings[present].itertuples(index=False)
+    )
+    choices = analysis.Choices(
+        Level(level) if level else None,
+        "" if scale is None else cell_text([_cell(point) for point in scale]),
+        criterion or "",
+        (judges,) if isinstance(judges, str) else tuple(judges),
+    )
+    return reporting.analysis_json(analysis.of_records(records, choices))
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
+        return cell_text(sorted(_cell(member) for member in value))
+    if pd.isna(value):
+        return ""
+    value = value.item() if isinstance(value, np.generic) else value
+    return cell_text(value) if isinstance(value, int | float) else str(value)

@@ -1,0 +1,1 @@
+"""The commands. Each parses its options, calls a workflow and prints."""

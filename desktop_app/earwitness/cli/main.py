@@ -1,0 +1,54 @@
+"""The `earwitness` command, and its exit codes."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from earwitness.cli import analysis, projects, studies, transcripts
+from earwitness.cli.output import say
+from earwitness.domain.errors import EarwitnessError
+from earwitness.version import __version__
+
+OpenWindow = Callable[[Path | None, str], int]
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="Earwitness")
+def earwitness() -> None:
+    """Rate interview transcripts blind, and report how far the raters agree.
+
+    With no command, or with only a PROJECT, opens the window.
+    """
+
+
+for command in (
+    *(projects.demo, projects.check, transcripts.inspect, transcripts.import_, transcripts.guide),
+    *(studies.study, studies.ratings, analysis.agreement, analysis.report),
+):
+    earwitness.add_command(command)
+
+
+def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        if len(arguments) == 1 and arguments[0] not in earwitness.commands and os.path.isfile(arguments[0]):  # noqa: PTH113
+            return open_window(Path(arguments[0]), "")
+        return int(
+            earwitness.main(list(arguments), "earwitness", standalone_mode=False, obj=open_window) or 0
+        )
+    except click.UsageError as error:
+        error.show()
+        message, code = error.format_message(), 2
+    except (EarwitnessError, click.Abort) as error:
+        message, code = str(error) or "Cancelled.", 1
+        say(f"Error: {message}", err=True)
+    if "--json" in arguments:
+        click.echo(json.dumps({"error": message}))
+    return code

@@ -1,0 +1,57 @@
+"""Commands on a whole project."""
+
+from pathlib import Path
+
+import click
+
+from earwitness.cli.output import PATH, json_option, project_argument, say, show, terminal_progress
+from earwitness.domain.errors import EarwitnessError
+from earwitness.domain.words import plural
+from earwitness.workflows import demo as sample
+from earwitness.workflows import project as projects
+from earwitness.workflows.settings import Settings
+
+
+@click.command()
+@click.option(
+    "--out", type=PATH, metavar="PROJECT", help="Where to build it. The default is your data folder."
+)
+@click.option("--no-window", is_flag=True, help="Only build the project and its report.")
+@json_option
+@click.pass_context
+def demo(context: click.Context, out: Path | None, no_window: bool, as_json: bool) -> int:
+    """Build the sample project, write its report and open it."""
+    built = sample.prepare(out, Settings.load().name, terminal_progress())
+    show(
+        as_json,
+        {"project": str(built.project), "report": str(built.report), "notice": sample.NOTICE},
+        f"{sample.NOTICE}\nProject: {built.project}\nReport:  {built.report}",
+    )
+    if no_window:
+        return 0
+    try:
+        return int(context.obj(built.project, built.person))
+    except EarwitnessError as error:
+        say(f"\n{error}\nThe report opens in any browser.", err=True)
+        return 0
+
+
+@click.command()
+@project_argument
+@json_option
+def check(project_path: Path, as_json: bool) -> int:
+    """Check that a project file is sound."""
+    with projects.Project(project_path) as project:
+        health = projects.check(project)
+    document = {"ok": not health.problems, "transcripts": health.transcripts, "problems": health.problems}
+    if health.problems:
+        document["error"] = f"{project_path.name}: {health.problems[0]}"
+    for problem in health.problems:
+        say(f"Error: {project_path.name}: {problem}", err=True)
+    verdict = f"has {plural(len(health.problems), 'problem')}" if health.problems else "is sound"
+    show(
+        as_json,
+        document,
+        f"{project_path.name} {verdict}. It holds {plural(health.transcripts, 'transcript')}.",
+    )
+    return int(bool(health.problems))

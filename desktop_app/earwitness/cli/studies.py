@@ -1,0 +1,180 @@
+"""Commands on studies and their ratings."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from earwitness.cli.output import (
+    PATH,
+    json_option,
+    project_argument,
+    show,
+    study_argument,
+    terminal_progress,
+    warn,
+)
+from earwitness.domain.study import DEFAULT_EXCHANGES, DEFAULT_ITEMS, Plan, Unit
+from earwitness.domain.words import plural, shortened
+from earwitness.workflows import ratings_export, ratings_import, rubrics, studies, study_design
+from earwitness.workflows.project import Project
+
+judge_option = click.option(
+    "--judge", "judges", multiple=True, metavar="NAME", help="A rater who is a model."
+)
+
+
+@click.group()
+def study() -> None:
+    """Create and list studies."""
+
+
+@study.command()
+@project_argument
+@study_argument
+@click.option("--rubric", required=True, metavar="NAME|FILE", help="A built-in rubric, or a TOML file.")
+@click.option("--raters", required=True, metavar="A,B,C")
+@click.option("--items", type=click.IntRange(1), help=f"Distinct items. [default: up to {DEFAULT_ITEMS}]")
+@click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="[default: all]")
+@click.option(
+    "--compare", metavar="FIELD", help="The field whose groups are balanced, or none. [default: origin]"
+)
+@click.option(
+    "--unit", type=click.Choice([unit.value for unit in Unit]), default="excerpt", show_default=True
+)
+@click.option(
+    "--exchanges", type=click.IntRange(1), default=DEFAULT_EXCHANGES, show_default=True, help="In an excerpt."
+)
+@click.option("--overlap", type=click.IntRange(1), help="Raters for each shared item. [default: all]")
+@click.option(
+    "--shared", type=click.IntRange(0, 100), default=100, show_default=True, help="Percent of items shared."
+)
+@click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", default=0, help="[default: 0]")
+@click.option("--dry-run", is_flag=True, help="Say what would be drawn, and store nothing.")
+@json_option
+def create(
+    project_path: Path,
+    study_name: str,
+    rubric: str,
+    raters: str,
+    items: int | None,
+    datasets: tuple[str, ...],
+    compare: str | None,
+    unit: str,
+    exchanges: int,
+    overlap: int | None,
+    shared: int,
+    seed: int,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Draw items and assign them to raters."""
+    names = tuple(name for name in raters.split(",") if name.strip())
+    plan = Plan(names, items, datasets, compare, Unit(unit), exchanges, overlap, shared, seed)
+    progress = terminal_progress()
+    with Project(project_path) as project:
+        preview = study_design.preview(project, rubrics.load(rubric), plan, progress)
+        if not dry_run:
+            study_design.create(project, study_name, preview, progress)
+    warn(preview.warnings)
+    document = {
+        "study": study_name,
+        "created": not dry_run,
+        "items": len(preview.draw.spans),
+        "groups": [asdict(group) for group in preview.draw.groups],
+        "raters": {name: len(queue) for name, queue in preview.queues.items()},
+        "warnings": preview.warnings,
+    }
+    show(as_json, document, f"{'Would create' if dry_run else 'Created'} {study_name}: {preview.sentence}")
+
+
+@study.command("list")
+@project_argument
+@json_option
+def list_(project_path: Path, as_json: bool) -> None:
+    """List the studies, with each rater's progress."""
+    with Project(project_path) as project:
+        found = [studies.overview(project, entry) for entry in studies.all_studies(project)]
+    entries = [
+        {
+            "name": overview.study.name,
+            "rubric": overview.study.rubric.name,
+            "items": sum(overview.groups.values()),
+            "raters": {entry.rater.name: asdict(entry.tally) for entry in overview.progress},
+        }
+        for overview in found
+    ]
+    lines = [
+        f"{o.study.name}: "
+        + ", ".join(f"{p.rater.name} {p.tally.done:,}/{p.tally.total:,}" for p in o.progress)
+        for o in found
+    ]
+    show(as_json, {"studies": entries}, "\n".join(lines) or "There are no studies.")
+
+
+@study.command()
+@project_argument
+@study_argument
+@json_option
+def items(project_path: Path, study_name: str, as_json: bool) -> None:
+    """List a study's items and where they came from. This is not blind."""
+    with Project(project_path) as project:
+        found = list(studies.items(project, studies.named(project, study_name)))
+    entries = [
+        {
+            "id": item.id,
+            "turns": [{"speaker": t.role.label, "role": t.role, "text": t.text} for t in item.view.turns],
+            **{key: value for key, value in asdict(source).items() if key not in ("item", "revision")},
+        }
+        for item, source in found
+    ]
+    lines = [
+        f"{i.id}  {s.transcript} {s.first_turn}-{s.last_turn}  {s.origin}  {shortened(i.view.turns[0].text)}"
+        for i, s in found
+    ]
+    show(as_json, {"items": entries}, "\n".join(lines))
+
+
+@study.command("add-rater")
+@project_argument
+@study_argument
+@click.argument("name")
+@json_option
+def add_rater(project_path: Path, study_name: str, name: str, as_json: bool) -> None:
+    """Give one more person all of a study's items."""
+    with Project(project_path) as project:
+        rater = studies.add_rater(project, studies.named(project, study_name), name)
+    show(as_json, {"rater": rater.name}, f"Added {rater.name} to {study_name}.")
+
+
+@click.group()
+def ratings() -> None:
+    """Move ratings in and out as a table."""
+
+
+@ratings.command("import")
+@project_argument
+@study_argument
+@click.argument("file", type=PATH)
+@judge_option
+@json_option
+def import_(project_path: Path, study_name: str, file: Path, judges: tuple[str, ...], as_json: bool) -> None:
+    """Add a ratings table to a study."""
+    with Project(project_path) as project:
+        result = ratings_import.import_table(
+            project, studies.named(project, study_name), file, judges, terminal_progress()
+        )
+    warn(result.warnings)
+    show(as_json, asdict(result), result.sentence)
+
+
+@ratings.command()
+@project_argument
+@study_argument
+@click.option("--out", required=True, type=PATH, metavar="FILE")
+@json_option
+def export(project_path: Path, study_name: str, out: Path, as_json: bool) -> None:
+    """Write a study's ratings as a table."""
+    with Project(project_path) as project:
+        count = ratings_export.export(project, studies.named(project, study_name), out)
+    show(as_json, {"exported": count, "out": str(out)}, f"Wrote {plural(count, 'row')} to {out}.")

@@ -1,0 +1,177 @@
+"""Drawing a study's items: seeded, spread over interviews, balanced and matched on length across groups."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from statistics import fmean
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.excerpts import Interview, Span, Stretch, stretches
+from earwitness.domain.study import DEFAULT_ITEMS, Plan, Unit
+from earwitness.domain.words import listed, plural, quoted
+
+CLOSE_ENOUGH = 1.1  # the longest of a matched set over its shortest
+NOTICEABLE = 1.15  # the same for the groups' mean lengths
+_SPARES_TRIED = 30
+_TARGETS_TRIED = 30
+
+
+@dataclass(frozen=True)
+class GroupSummary:
+    name: str
+    items: int
+    interviews: int
+    mean_words: float
+    available: int
+
+
+@dataclass(frozen=True)
+class Draw:
+    spans: tuple[Span, ...]  # matched items are neighbours; the sets are in random order
+    groups: tuple[GroupSummary, ...]
+    warnings: tuple[str, ...]
+
+
+def capacity(interview: Interview, plan: Plan) -> int:
+    return 1 if plan.unit is Unit.INTERVIEW else interview.capacity(plan.size)
+
+
+def draw(interviews: Sequence[Interview], plan: Plan) -> Draw:
+    random = Random(plan.seed)
+    groups: dict[str, list[Interview]] = {}
+    for interview in sorted(interviews, key=lambda interview: interview.group):
+        groups.setdefault(interview.group, []).append(interview)
+    available = {name: sum(capacity(i, plan) for i in members) for name, members in groups.items()}
+    quotas, warnings = _quotas(available, plan, random)
+    pools = [_Pool(members, quotas[name], plan, random) for name, members in groups.items()]
+
+    matched = min(quotas.values()) if len(pools) > 1 else 0
+    sets = [[pool.any(pool.chosen.pop())] for pool in pools for _ in range(len(pool.chosen) - matched)]
+    for pool in pools:
+        pool.chosen.sort(key=lambda stretch: fmean(span.words for span in pool.spans(stretch, 0)))
+    ranked = list(zip(*(pool.chosen for pool in pools), strict=True))
+    random.shuffle(ranked)
+    sets += [_match(pools, places, random) for places in ranked]
+    random.shuffle(sets)
+
+    spans = tuple(span for members in sets for span in members)
+    summaries = tuple(_summary(name, spans, available[name]) for name in groups)
+    return Draw(spans, summaries, (*warnings, *_length_warnings(summaries)))
+
+
+def _quotas(available: Mapping[str, int], plan: Plan, random: Random) -> tuple[dict[str, int], list[str]]:
+    noun, groups = plan.unit.value, len(available)
+    scarcest = min(available, key=lambda name: available[name])
+    balanced = available[scarcest] * groups
+    wanted = min(max(DEFAULT_ITEMS // groups, 1) * groups, balanced) if plan.items is None else plan.items
+    if wanted < groups:
+        raise InputError(f"{plural(wanted, noun)} cannot cover the {groups:,} groups being compared.")
+    each, extra = divmod(wanted, groups)
+    roomy = [name for name, count in available.items() if count > each]
+    if each > available[scarcest] or extra > len(roomy):
+        if groups == 1:
+            cause = f"the interviews hold only {plural(balanced, noun)}"
+        else:
+            cause = (
+                f"the group {quoted(scarcest)} holds only {plural(available[scarcest], noun)}, "
+                f"so a balanced study can have {balanced:,}"
+            )
+        shorter = ", use shorter excerpts" if plan.unit is Unit.EXCERPT and plan.size > 1 else ""
+        raise InputError(
+            f"Too little material for {plural(wanted, noun)}: {cause}. "
+            f"Ask for {balanced:,} or fewer{shorter} or import more interviews."
+        )
+    larger = sorted(random.sample(roomy, extra))
+    warnings = []
+    if plan.items is None and balanced < DEFAULT_ITEMS:
+        warnings.append(f"The material allows {plural(wanted, noun)}, fewer than the usual {DEFAULT_ITEMS}.")
+    if larger:
+        names = listed(map(quoted, larger))
+        warnings.append(
+            f"{wanted:,} does not divide evenly among the groups, so there is one more of {names}."
+        )
+    return {name: each + (name in larger) for name in available}, warnings
+
+
+class _Pool:
+    """One group's material: a stretch for each item wanted, and the interviews that were not needed."""
+
+    def __init__(self, interviews: Sequence[Interview], quota: int, plan: Plan, random: Random) -> None:
+        self._plan, self._random = plan, random
+        order = random.sample(interviews, len(interviews))
+        shares: Counter[Interview] = Counter()
+        with_room = order
+        while quota:  # Round by round, so that no interview gives a second item before all gave a first.
+            turn = with_room[:quota]
+            shares.update(turn)
+            quota -= len(turn)
+            with_room = [interview for interview in turn if shares[interview] < capacity(interview, plan)]
+        self.chosen = [s for interview, count in shares.items() for s in stretches(interview, count, random)]
+        random.shuffle(self.chosen)
+        self._spare = order[len(shares) :]
+        size = plan.size
+        # Ever looser ways to reach a length: as asked, an exchange more or fewer, anything up to double.
+        self._sizes = [range(size, size + 1)]
+        if plan.unit is Unit.EXCERPT:
+            self._sizes += [range(size - 1, size + 2), range(1, 2 * size + 1)]
+
+    @property
+    def attempts(self) -> list[tuple[int, bool]]:
+        """How loose the size may be, and whether a spare interview may step in, in order of preference."""
+        return [(0, False), *((looseness, True) for looseness in range(len(self._sizes)))]
+
+    def spans(self, stretch: Stretch, looseness: int) -> list[Span]:
+        if self._plan.unit is Unit.INTERVIEW:
+            return [stretch.interview.span(0, len(stretch.interview.outline.roles))]
+        return stretch.windows(self._sizes[looseness], self._random)
+
+    def any(self, stretch: Stretch) -> Span:
+        return self._random.choice(self.spans(stretch, 0))
+
+    def candidates(self, stretch: Stretch, looseness: int, with_spares: bool) -> list[Span]:
+        spares = self._random.sample(self._spare, min(len(self._spare), _SPARES_TRIED * with_spares))
+        places = [stretch, *(Stretch(spare, 0, len(spare.exchanges)) for spare in spares)]
+        return [span for place in places for span in self.spans(place, looseness)]
+
+    def take(self, span: Span, instead_of: Stretch) -> None:
+        if span.interview is not instead_of.interview:
+            self._spare[self._spare.index(span.interview)] = instead_of.interview
+
+
+def _match(pools: Sequence[_Pool], places: Sequence[Stretch], random: Random) -> list[Span]:
+    """One span from each group, of about one length."""
+    best: list[Span] = []
+    best_ratio = float("inf")
+    for looseness, with_spares in pools[0].attempts:
+        options = [p.candidates(s, looseness, with_spares) for p, s in zip(pools, places, strict=True)]
+        lengths = [span.words for spans in options for span in spans]
+        for target in random.sample(lengths, min(len(lengths), _TARGETS_TRIED)):
+            picks = [min(spans, key=lambda span: abs(span.words - target)) for spans in options]
+            ratio = max(span.words for span in picks) / max(min(span.words for span in picks), 1)
+            if ratio < best_ratio:
+                best, best_ratio = picks, ratio
+            if best_ratio <= CLOSE_ENOUGH:
+                break
+        if best_ratio <= CLOSE_ENOUGH:
+            break
+    for pool, span, place in zip(pools, best, places, strict=True):
+        pool.take(span, place)
+    return best
+
+
+def _summary(group: str, spans: Sequence[Span], available: int) -> GroupSummary:
+    own = [span for span in spans if span.interview.group == group]
+    interviews = len({span.interview for span in own})
+    return GroupSummary(group, len(own), interviews, fmean(span.words for span in own), available)
+
+
+def _length_warnings(groups: Sequence[GroupSummary]) -> list[str]:
+    short, long = min(groups, key=lambda g: g.mean_words), max(groups, key=lambda g: g.mean_words)
+    if long.mean_words <= short.mean_words * NOTICEABLE:
+        return []
+    return [
+        f"Lengths could not be matched: items of {quoted(long.name)} average {long.mean_words:,.0f} words and "
+        f"those of {quoted(short.name)} {short.mean_words:,.0f}, so length may give the group away. "
+        "Fewer items leave more room to match."
+    ]

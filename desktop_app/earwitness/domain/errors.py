@@ -1,0 +1,27 @@
+"""Failures that are the user's to hear about, as opposed to bugs."""
+
+
+class EarwitnessError(Exception):
+    """Something could not be done. The message says what happened and, where it can, what to do."""
+
+
+class InputError(EarwitnessError):
+    """A file, or a choice that the user made, cannot be used."""
+
+    def __init__(self, cause: str, *, file: str = "", place: str = "") -> None:
+        self.cause, self.file, self.place = cause, file, place
+        where = ", ".join(part for part in (file, place) if part)
+        super().__init__(f"{where}: {cause}" if where else cause)
+
+    def at(self, *, file: str = "", place: str = "") -> "InputError":
+        """The same error, located by a caller that knows more than the code that raised it."""
+        return InputError(self.cause, file=self.file or file, place=self.place or place)
+
+
+class StorageError(EarwitnessError):
+    """The disk or the project file refused."""
+
+
+class CancelledError(EarwitnessError):
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")

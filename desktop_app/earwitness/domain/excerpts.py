@@ -1,0 +1,70 @@
+"""Where an interview can be cut."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from random import Random
+from typing import NamedTuple
+
+from earwitness.domain.transcript import Outline
+
+# A question, perhaps in several turns, up to the last answer before the next question.
+_EXCHANGE = re.compile("i[io]*+p(?:[po]*p)?")
+_MOST_WINDOWS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Interview:
+    revision: str
+    outline: Outline
+    group: str = ""
+
+    @cached_property
+    def exchanges(self) -> list[tuple[int, int]]:
+        """Each exchange as a slice of the turns."""
+        roles = self.outline.roles
+        return [match.span() for match in _EXCHANGE.finditer(roles, 0, roles.rfind("p") + 1)]
+
+    @cached_property
+    def _words_before(self) -> list[int]:
+        return [0, *accumulate(self.outline.words)]
+
+    def span(self, start: int, stop: int) -> "Span":
+        return Span(self, start, stop, self._words_before[stop] - self._words_before[start])
+
+    def capacity(self, size: int) -> int:
+        """How many excerpts fit without overlap. An interview shorter than one gives what it has."""
+        return max(len(self.exchanges) // size, min(len(self.exchanges), 1))
+
+
+class Span(NamedTuple):
+    interview: Interview
+    start: int  # a slice of the turns
+    stop: int
+    words: int
+
+
+class Stretch(NamedTuple):
+    """The exchanges set aside for one excerpt. Stretches never overlap, so excerpts cannot."""
+
+    interview: Interview
+    start: int  # a slice of the exchanges
+    stop: int
+
+    def windows(self, sizes: Iterable[int], random: Random) -> list[Span]:
+        exchanges, found = self.interview.exchanges, []
+        for size in sorted({min(size, self.stop - self.start) for size in sizes if size > 0}):
+            starts = range(self.start, self.stop - size + 1)
+            for first in starts if len(starts) <= _MOST_WINDOWS else random.sample(starts, _MOST_WINDOWS):
+                found.append(self.interview.span(exchanges[first][0], exchanges[first + size - 1][1]))
+        return found
+
+
+def stretches(interview: Interview, count: int, random: Random) -> list[Stretch]:
+    """Cuts an interview into `count` nearly equal stretches."""
+    each, extra = divmod(len(interview.exchanges), count)
+    lengths = [each + 1] * extra + [each] * (count - extra)
+    random.shuffle(lengths)
+    return [Stretch(interview, start, stop) for start, stop in pairwise([0, *accumulate(lengths)])]

@@ -1,0 +1,59 @@
+"""Items: what a rater sees, kept apart from where it came from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from earwitness.domain.transcript import Origin, Role, Turn
+
+
+class BlindTurn(NamedTuple):
+    role: Role
+    text: str
+
+
+class Block(NamedTuple):
+    """A named part of an item: turns, or running text."""
+
+    name: str
+    turns: tuple[BlindTurn, ...] = ()
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class BlindView:
+    """All that a rater is given. It has no field for origin, source, names, times or others' answers."""
+
+    blocks: tuple[Block, ...]
+
+    @classmethod
+    def of(cls, turns: Iterable[Turn]) -> "BlindView":
+        return cls((Block("excerpt", tuple(BlindTurn(turn.role, turn.text) for turn in turns)),))
+
+    @property
+    def turns(self) -> tuple[BlindTurn, ...]:
+        """The turns of every block, in order. Ratings number them from 1."""
+        return tuple(turn for block in self.blocks for turn in block.turns)
+
+    def numbers_of(self, role: Role) -> tuple[int, ...]:
+        return tuple(number for number, turn in enumerate(self.turns, 1) if turn.role is role)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    view: BlindView
+
+
+@dataclass(frozen=True, slots=True)
+class ItemSource:
+    """Where an item came from. Never shown while rating."""
+
+    item: str
+    dataset: str
+    transcript: str
+    origin: Origin
+    revision: str
+    first_turn: int  # counted from 1, in the transcript
+    last_turn: int
+    group: str

@@ -1,0 +1,136 @@
+"""Raters and their judgments, which are only ever appended."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from earwitness.domain.values import Value
+
+
+class RaterKind(StrEnum):
+    PERSON = "person"
+    JUDGE = "judge"
+    SIMULATED = "simulated"  # stands in for a person in sample data
+
+
+@dataclass(frozen=True)
+class Rater:
+    id: str
+    name: str
+    kind: RaterKind
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    NOT_APPLICABLE = "not_applicable"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    RETRACTED = "retracted"
+
+
+class Slot(NamedTuple):
+    """One thing that a rater is asked about an item."""
+
+    criterion: str
+    turn: int = 0  # counted from 1 in the item; 0 is the item as a whole
+    facet: str = ""
+
+
+# A rater's flag and note on an item share one slot, which no criterion can be named like.
+REMARK = Slot("")
+
+
+class Answer(NamedTuple):
+    status: Status
+    value: Value | None = None
+    note: str = ""
+
+    @property
+    def settles(self) -> bool:
+        """Whether the rater has dealt with the slot."""
+        return self.status in (Status.ANSWERED, Status.NOT_APPLICABLE)
+
+
+RETRACTED = Answer(Status.RETRACTED)
+
+
+def remark(flagged: bool, note: str) -> Answer:
+    return Answer(Status.ANSWERED, int(flagged), note) if flagged or note else RETRACTED
+
+
+class Rating(NamedTuple):
+    id: str
+    item: str
+    rater: str
+    slot: Slot
+    answer: Answer
+    supersedes: tuple[str, ...]
+    step: str
+
+
+class Action(StrEnum):
+    """What a rater did. The ratings of one step are saved, and undone, together."""
+
+    SUBMIT = "submit"
+    CHANGE = "change"
+    SKIP = "skip"
+    FLAG = "flag"
+    NOTE = "note"
+    UNDO = "undo"
+    IMPORT = "import"
+
+
+class Step(NamedTuple):
+    id: str
+    item: str
+    action: Action
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Answers to an item that has not been submitted. Undo takes back the last move."""
+
+    kept: Mapping[Slot, Answer] = field(default_factory=dict)  # from a submission that was undone
+    moves: tuple[Mapping[Slot, Answer], ...] = ()
+    seconds: float = 0
+
+    @property
+    def answers(self) -> dict[Slot, Answer]:
+        return {slot: answer for move in (self.kept, *self.moves) for slot, answer in move.items()}
+
+
+class Reveal(NamedTuple):
+    """That a rater was shown others' answers to an item.
+
+    `known` lists the rater's own ratings of the item at that moment. They provably came first, whatever any
+    clock says.
+    """
+
+    item: str
+    rater: str
+    shown: str  # "peers" or "judge"
+    known: frozenset[str]
+
+
+def unsuperseded(ratings: Sequence[Rating]) -> list[Rating]:
+    replaced = {earlier for rating in ratings for earlier in rating.supersedes}
+    return [rating for rating in ratings if rating.id not in replaced]
+
+
+def standing(ratings: Sequence[Rating]) -> dict[Slot, list[Answer]]:
+    """One rater's current answers to one item. Two for a slot are a conflict; a retracted slot is left out."""
+    answers: dict[Slot, list[Answer]] = defaultdict(list)
+    for rating in unsuperseded(ratings):
+        if rating.answer not in answers[rating.slot]:
+            answers[rating.slot].append(rating.answer)
+    return {slot: found for slot, found in answers.items() if found != [RETRACTED]}
+
+
+def undisputed(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
+    return {slot: answers[0] for slot, answers in standing(ratings).items() if len(answers) == 1}
+
+
+def given_blind(ratings: Iterable[Rating], reveals: Collection[Reveal]) -> list[Rating]:
+    return [rating for rating in ratings if all(rating.id in reveal.known for reveal in reveals)]

@@ -1,0 +1,155 @@
+"""What an analysis finds."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from earwitness.domain.item import BlindView
+from earwitness.domain.rubric import Level
+from earwitness.domain.words import shortened
+
+# Krippendorff's conventional thresholds.
+RELIABLE = 0.8
+TENTATIVE = 0.667
+FEW_CLUSTERS = 30
+RESAMPLES = 2000
+RESAMPLING_SEED = 0
+
+
+class Undefined(StrEnum):
+    """Why a statistic has no value."""
+
+    FEWER_THAN_TWO_RATERS = "fewer than two raters have answered"
+    NO_ITEM_WITH_TWO_RATINGS = "there is no overlap: no item has answers from two raters"
+    FEWER_THAN_TWO_ITEMS = "only one item has answers to compare"
+    NO_VARIATION = "there is no variation: every answer compared is the same"
+    NO_COMPLETE_ITEMS = "fewer than two items were answered by every rater"
+    ZERO_DENOMINATOR = "the answers vary too little between items"
+
+
+class Method(StrEnum):
+    JACKKNIFE = "jackknife"
+    BOOTSTRAP = "bootstrap"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval, or the reason that there is none."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: Undefined | None = None
+    n: int = 0  # the items, or turns, that it rests on
+    clusters: int = 0  # the independent groups that they fall into
+    method: Method | None = None
+    no_interval: str = ""  # why a defined value has no interval
+
+    @property
+    def figure(self) -> str:
+        return "undefined" if self.value is None else decimal(self.value)
+
+    @property
+    def interval(self) -> str:
+        return "" if self.low is None or self.high is None else f"{decimal(self.low)} to {decimal(self.high)}"
+
+    def __str__(self) -> str:
+        return f"{self.figure} ({self.reason or self.interval or 'no interval'})"
+
+
+def decimal(number: float) -> str:
+    return f"{number:z.2f}".replace("-", "\u2212")
+
+
+@dataclass(frozen=True)
+class PairResult:
+    raters: tuple[str, str]
+    estimates: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    item: str
+    turn: int
+    facet: str
+    size: float  # the mean distance between two answers, from 0 to 1
+    answers: tuple[tuple[str, str], ...]  # rater and label
+
+    @property
+    def tallies(self) -> list[str]:
+        return [f"{count} × {label}" for label, count in Counter(label for _, label in self.answers).items()]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A disagreement with the text that it is about."""
+
+    disagreement: Disagreement
+    view: BlindView
+
+    @property
+    def line(self) -> str:
+        return shortened(self.view.turns[max(self.disagreement.turn - 1, 0)].text, 160)
+
+
+@dataclass(frozen=True)
+class CriterionResult:
+    name: str
+    label: str
+    level: Level
+    unit: str  # what one rated thing is called: "item" or "turn"
+    n_items: int  # rated by anyone
+    n_ratings: int
+    raters: tuple[str, ...]
+    by_interview: bool  # whether the intervals treat the interview as the unit
+    estimates: Mapping[str, Estimate]
+    pairs: tuple[PairResult, ...]
+    pairs_left_out: int
+    without_rater: Mapping[str, Estimate]
+    distribution: Mapping[str, int]  # label to count, with the points that nobody chose
+    excluded: Mapping[str, int]
+    disagreements: tuple[Disagreement, ...]  # largest first
+    judges: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+
+    @property
+    def alpha(self) -> Estimate:
+        return self.estimates["alpha"]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    criteria: tuple[CriterionResult, ...]
+    n_items: int = 0
+    n_interviews: int = 0
+    raters: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+ESTIMATE_NAMES = {
+    "alpha": "Krippendorff's α",
+    "alpha_jaccard": "Krippendorff's α, Jaccard",
+    "alpha_masi": "Krippendorff's α, MASI",
+    "percent_agreement": "Percent agreement",
+    "fleiss_kappa": "Fleiss' κ",
+    "gwet_ac1": "Gwet's AC1",
+    "gwet_ac2_linear": "Gwet's AC2, linear",
+    "gwet_ac2_quadratic": "Gwet's AC2, quadratic",
+    "icc_2_1": "ICC(2,1)",
+    "icc_2_k": "ICC(2,k)",
+    "icc_3_1": "ICC(3,1)",
+    "cohen_kappa": "Cohen's κ",
+    "cohen_kappa_linear": "Linear κ",
+    "cohen_kappa_quadratic": "Quadratic κ",
+}
+
+EXCLUSION_NAMES = {
+    "missing": "not answered",
+    "skipped": "skipped",
+    "not_applicable": "not applicable",
+    "failed": "failed",
+    "conflict": "in conflict",
+    "not_blind": "given or changed after seeing others' answers",
+    "not_counted": "marked as not counted",
+}

@@ -1,0 +1,44 @@
+"""The ratings table: the one shape in which ratings are exported, imported and analysed."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from earwitness.domain.rating import Status
+
+FREE_TEXT = "text"  # the level of answers that have no statistic
+
+
+class RowStatus(StrEnum):
+    ANSWERED = "answered"
+    NOT_APPLICABLE = "not_applicable"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    CONFLICT = "conflict"  # one of two current answers that differ
+    MISSING = "missing"  # no answer; the row may still carry a note or a flag
+
+    @classmethod
+    def of(cls, status: Status) -> "RowStatus":
+        return cls.MISSING if status is Status.RETRACTED else cls(status.value)
+
+
+class RatingRow(NamedTuple):
+    item: str
+    rater: str
+    value: str
+    criterion: str = ""
+    turn: int = 0
+    facet: str = ""
+    transcript: str = ""
+    note: str = ""
+    flagged: bool = False
+    rater_kind: str = ""
+    status: RowStatus = RowStatus.ANSWERED
+    saw: str = ""  # whose answers the rater had seen: "peers", "judge" or both
+    level: str = ""
+    scale: str = ""  # a JSON array of the points
+    counted: bool = True
+    file: str = ""  # where the row was read, for messages
+    place: str = ""
+
+
+COLUMNS = RatingRow._fields[:-2]

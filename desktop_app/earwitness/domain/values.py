@@ -1,0 +1,47 @@
+"""Answers as values, and as the text of a table cell."""
+
+import json
+import math
+import re
+from collections.abc import Iterable
+
+Point = int | float | str
+Value = Point | tuple[Point, ...]
+
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+
+
+def tidy(number: float) -> int | float:
+    return int(number) if float(number).is_integer() and abs(number) < 1e15 else float(number)
+
+
+def as_number(text: str) -> int | float | None:
+    """The number that a cell spells, with a decimal point or comma; None for anything else, `nan` included."""
+    text = text.strip().replace("\u2212", "-")
+    if not _NUMBER.fullmatch(text):
+        return None
+    number = float(text.replace(",", "."))
+    return tidy(number) if math.isfinite(number) else None
+
+
+def as_set(text: str) -> tuple[str, ...] | None:
+    """The members of a cell that holds a JSON array of labels; None for anything else."""
+    if not text.lstrip().startswith("["):
+        return None
+    try:
+        members = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if any(member is None or isinstance(member, dict | list) for member in members):
+        return None
+    return tuple(dict.fromkeys(cell_text(member).strip() for member in members))
+
+
+def cell_text(value: Value | Iterable[Point] | None) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, int | float):
+        return str(tidy(value)) if isinstance(value, float) else str(int(value))
+    return json.dumps(list(value), ensure_ascii=False)

@@ -1,0 +1,62 @@
+"""Counting words, and putting counts into words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from earwitness.domain.errors import InputError
+
+# Scripts written without spaces between words: Thai, kana and the Han characters.
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+
+
+def count_words(text: str) -> int:
+    """Words between spaces; in a script without spaces, two characters count as one word."""
+    if text.isascii():
+        return len(text.split())
+    spaced, characters = UNSPACED.subn(" ", text)
+    return len(spaced.split()) + (characters + 1) // 2
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def listed(parts: Iterable[object], last: str = "and", limit: int = 12) -> str:
+    texts = [str(part) for part in parts]
+    if len(texts) > limit:
+        texts = [*texts[:limit], f"{len(texts) - limit:,} more"]
+    return "".join(texts) if len(texts) < 2 else f"{', '.join(texts[:-1])} {last} {texts[-1]}"
+
+
+def shortened(text: str, limit: int = 60) -> str:
+    flat = " ".join(text[: limit * 4].split())
+    return flat if len(flat) <= limit else flat[: limit - 1].rstrip() + "…"
+
+
+def quoted(text: object) -> str:
+    return f"“{shortened(str(text))}”"
+
+
+def clean_name(name: str, of: str) -> str:
+    """The name of a rater, study or dataset, as it is stored."""
+    cleaned = unicodedata.normalize("NFC", " ".join(name.split()))
+    if not cleaned:
+        raise InputError(f"A {of} needs a name.")
+    if len(cleaned) > 200:
+        raise InputError(f"The name of a {of} can have at most 200 characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in cleaned):
+        raise InputError(f"The name of the {of} holds characters that are not text.")
+    return cleaned
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in case or spacing are the same name."""
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+
+
+def search_terms(query: str) -> list[str]:
+    """The words and "quoted phrases" of a search. No term holds a double quote."""
+    query = re.sub("[“”]", '"', query).replace("\0", " ")
+    terms = (phrase.strip() or word for phrase, word in re.findall(r'"([^"]*)"|([^\s"]+)', query))
+    return [term for term in terms if term][:50]

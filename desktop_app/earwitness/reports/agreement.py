@@ -1,0 +1,192 @@
+"""The agreement report as a document."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from importlib.metadata import version
+
+from earwitness.domain.colours import LIGHT
+from earwitness.domain.document import Document, Excerpt, Figure, Paragraph, Part, Section, Table
+from earwitness.domain.results import (
+    ESTIMATE_NAMES,
+    RELIABLE,
+    RESAMPLES,
+    RESAMPLING_SEED,
+    TENTATIVE,
+    Analysis,
+    Case,
+    CriterionResult,
+    Estimate,
+)
+from earwitness.domain.study import NO_COMPARISON, RaterProgress, Study
+from earwitness.domain.words import plural
+from earwitness.reports import wording
+from earwitness.reports.forest import forest_chart
+from earwitness.stats.resampling import JACKKNIFE_BELOW
+from earwitness.version import __version__
+
+_MOST_LABELS = 30
+
+
+@dataclass(frozen=True)
+class StudyFacts:
+    study: Study
+    project: str
+    notice: str
+    design: tuple[tuple[str, str], ...]
+    progress: tuple[RaterProgress, ...]
+    warnings: tuple[str, ...]
+
+
+def agreement_report(facts: StudyFacts, analysis: Analysis, cases: Mapping[str, Sequence[Case]]) -> Document:
+    summary: list[Part] = [Paragraph(wording.headline(analysis))]
+    if waiting := sum(entry.tally.pending for entry in facts.progress):
+        total = sum(entry.tally.total for entry in facts.progress)
+        summary.append(
+            Paragraph(f"Rating is not finished: {waiting:,} of {total:,} assignments are open.", caution=True)
+        )
+    if analysis.criteria:
+        caption = f"Krippendorff's α with 95% intervals. {wording.basis(analysis)} · blind answers only"
+        summary += [
+            Figure(forest_chart(analysis, LIGHT, 820).svg, wording.headline(analysis), caption),
+            summary_table(analysis),
+        ]
+    sections = [Section("Summary", tuple(summary))]
+    for result in analysis.criteria:
+        question = Paragraph(facts.study.rubric.criterion(result.name).question)
+        sections.append(Section(result.label, (question, *criterion_parts(result))))
+        if quoted := cases.get(result.name):
+            sections.append(Section("Largest disagreements", tuple(map(_excerpt, quoted)), level=2))
+    sections += [Section("The study", tuple(_design(facts))), Section("Method", tuple(_method(facts)))]
+    subtitle = f"Agreement report · {facts.project} · {date.today().isoformat()}"
+    return Document(facts.study.name, subtitle, facts.notice, tuple(sections))
+
+
+def summary_table(analysis: Analysis) -> Table:
+    rows = tuple(
+        (
+            *(
+                result.label,
+                result.level.value,
+                plural(result.alpha.n, result.unit) if result.alpha.n else "–",
+                str(len(result.raters)),
+            ),
+            *(_cell(name, result.estimates[name]) for name in ("alpha", "percent_agreement", "gwet_ac1")),
+        )
+        for result in analysis.criteria
+    )
+    return Table(
+        "",
+        ("Criterion", "Level", "Compared", "Raters", "α (95% interval)", "Percent agreement", "Gwet's AC1"),
+        rows,
+    )
+
+
+def criterion_parts(result: CriterionResult) -> list[Part]:
+    """Everything about one criterion, for the report and the window alike."""
+    parts: list[Part] = [Paragraph(caution, caution=True) for caution in result.cautions]
+    rows = tuple(
+        (ESTIMATE_NAMES[name], _cell(name, estimate, reason=True), f"{estimate.n:,}" if estimate.n else "–")
+        for name, estimate in result.estimates.items()
+    )
+    parts.append(
+        Table("Coefficients", ("Statistic", "Value (95% interval)", f"{result.unit.capitalize()}s"), rows)
+    )
+    counted = f"{plural(result.n_ratings, 'answer')} on {plural(result.n_items, result.unit)}, at the {result.level} level."
+    how = wording.method(result.alpha, result.by_interview)
+    parts.append(
+        Paragraph(
+            " ".join(filter(None, [counted, how and f"Interval for α: {how}.", wording.exclusions(result)]))
+        )
+    )
+    if result.n_ratings:
+        parts.append(_distribution(result))
+    if result.pairs:
+        names = list(result.pairs[0].estimates)
+        rows_by_pair = tuple(
+            (
+                " and ".join(pair.raters),
+                f"{pair.estimates[names[0]].n:,}",
+                *(_cell(n, pair.estimates[n]) for n in names),
+            )
+            for pair in result.pairs
+        )
+        parts.append(
+            Table("Each pair of raters", ("Raters", "n", *(ESTIMATE_NAMES[n] for n in names)), rows_by_pair)
+        )
+        reasons = {e.reason for pair in result.pairs for e in pair.estimates.values() if e.reason}
+        parts += [Paragraph(f"A pair's figure is undefined where {reason}.") for reason in sorted(reasons)]
+    if result.pairs_left_out:
+        parts.append(Paragraph(f"Not shown: {plural(result.pairs_left_out, 'pair')} with less overlap."))
+    if result.without_rater:
+        without = tuple(
+            (name, str(e), f"{e.n:,}" if e.n else "–") for name, e in result.without_rater.items()
+        )
+        parts.append(Table("Without each rater in turn", ("Without", "α (95% interval)", "n"), without))
+    return parts
+
+
+def _cell(name: str, estimate: Estimate, reason: bool = False) -> str:
+    if estimate.value is None:
+        return str(estimate) if reason else estimate.figure
+    if name != "percent_agreement":
+        return str(estimate)
+    interval = "no interval" if estimate.low is None else f"{estimate.low:.0%} to {estimate.high:.0%}"
+    return f"{estimate.value:.0%} ({interval})"
+
+
+def _distribution(result: CriterionResult) -> Table:
+    counts, caption = list(result.distribution.items()), "Answers given"
+    if len(counts) > _MOST_LABELS:
+        counts, caption = sorted(counts, key=lambda entry: -entry[1])[:_MOST_LABELS], "The commonest answers"
+    rows = tuple((label, f"{count:,}", f"{count / result.n_ratings:.0%}") for label, count in counts)
+    return Table(caption, ("Answer", "Count", "Share"), rows)
+
+
+def _excerpt(case: Case) -> Excerpt:
+    answers = "; ".join(f"{rater}: {label}" for rater, label in case.disagreement.answers)
+    facet = f"{case.disagreement.facet} " if case.disagreement.facet else ""
+    return Excerpt(case.line, facet + answers, case.view.turns, case.disagreement.turn)
+
+
+def _design(facts: StudyFacts) -> Iterator[Part]:
+    yield Table("", (), facts.design)
+    yield from (Paragraph(warning, caution=True) for warning in facts.warnings)
+    rows = tuple(
+        (
+            p.rater.name,
+            p.rater.kind.value,
+            f"{p.tally.done:,}",
+            f"{p.tally.skipped:,}",
+            f"{p.tally.pending:,}",
+        )
+        for p in facts.progress
+    )
+    yield Table("Assigned raters", ("Rater", "Kind", "Rated", "Skipped", "Not yet rated"), rows)
+
+
+def _method(facts: StudyFacts) -> Iterator[Part]:
+    plan = facts.study.plan
+    matched = f", balanced and matched on word count across the values of {plan.compare}"
+    yield Paragraph(
+        f"Items were drawn at random (seed {plan.seed}), spread over interviews and without overlap"
+        f"{'' if plan.compare == NO_COMPARISON else matched}. The rating screen shows each rater the items in an "
+        "order of their own, with the speakers' roles and words only: no origin, source, speaker labels or others' "
+        "answers. Each person's last answer given before they were shown anyone else's is the one counted. Answers "
+        "imported from a table are taken to be independent unless the table says otherwise. Skipped and "
+        "not-applicable answers are left out and never filled in."
+    )
+    yield Paragraph(
+        "The headline coefficient is Krippendorff's α at each criterion's level of measurement; criteria are never "
+        f"pooled. By Krippendorff's convention, {RELIABLE:.3f} and above is called reliable and {TENTATIVE} and above "
+        "tentative; the words describe the estimate, so read them with its interval. Fleiss' κ and Gwet's AC1 and AC2 "
+        "use Gwet's forms for missing data. Weights and chance terms use the whole declared scale. Intraclass "
+        "correlations follow Shrout and Fleiss, on the items that every rater answered."
+    )
+    yield Paragraph(
+        "Items from one interview are not independent, so all intervals treat the interview as the unit. With fewer "
+        f"than {JACKKNIFE_BELOW} interviews they are leave-one-interview-out jackknife intervals (the estimate ± t × "
+        f"its standard error, capped at 1); with more, percentile intervals from {RESAMPLES:,} resamples of "
+        f"interviews (seed {RESAMPLING_SEED}). Computed by Earwitness {__version__} with krippendorff "
+        f"{version('krippendorff')} and NumPy {version('numpy')}."
+    )

@@ -1,0 +1,46 @@
+"""An analysis as JSON. Scripts depend on these keys."""
+
+from typing import Any
+
+from earwitness.domain.results import Analysis, CriterionResult, Estimate
+
+
+def analysis_json(analysis: Analysis) -> dict[str, Any]:
+    return {
+        "criteria": [_criterion(result) for result in analysis.criteria],
+        "warnings": list(analysis.warnings),
+    }
+
+
+def _estimate(estimate: Estimate) -> dict[str, Any]:
+    if estimate.reason:
+        return {"value": None, "reason": estimate.reason.value, "reason_code": estimate.reason.name.lower()}
+    found = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+    how = (
+        {"method": estimate.method.value}
+        if estimate.method
+        else {"method": None, "no_interval": estimate.no_interval}
+    )
+    return found | {"n": estimate.n, "clusters": estimate.clusters} | how
+
+
+def _criterion(result: CriterionResult) -> dict[str, Any]:
+    return {
+        "name": result.name,
+        "level": result.level.value,
+        "n_items": result.n_items,
+        "n_raters": len(result.raters),
+        "n_ratings": result.n_ratings,
+        "raters": list(result.raters),
+        "clustered_by": "interview" if result.by_interview else "item",
+        **{name: _estimate(estimate) for name, estimate in result.estimates.items()},
+        "pairs": [
+            {"raters": list(pair.raters), **{name: _estimate(e) for name, e in pair.estimates.items()}}
+            for pair in result.pairs
+        ],
+        "alpha_without": {rater: _estimate(estimate) for rater, estimate in result.without_rater.items()},
+        "distribution": dict(result.distribution),
+        "excluded": dict(result.excluded),
+        "cautions": list(result.cautions),
+        "judges": {},
+    }

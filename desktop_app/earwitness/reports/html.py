@@ -1,0 +1,16 @@
+"""A document as one HTML file that needs nothing else."""
+
+import jinja2
+
+from earwitness.bundled import resource
+from earwitness.domain.colours import LIGHT
+from earwitness.domain.document import Document
+
+
+def html(document: Document) -> str:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["kind"] = lambda part: type(part).__name__
+    template = environment.from_string(resource("templates", "report.html").read_text("utf-8"))
+    return template.render(document=document, colours=LIGHT)

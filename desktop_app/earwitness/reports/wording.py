@@ -1,0 +1,90 @@
+"""What the figures mean, in plain sentences."""
+
+from collections.abc import Iterator
+
+from earwitness.domain.results import (
+    EXCLUSION_NAMES,
+    FEW_CLUSTERS,
+    RELIABLE,
+    RESAMPLES,
+    TENTATIVE,
+    Analysis,
+    CriterionResult,
+    Estimate,
+    Method,
+)
+from earwitness.domain.words import listed, plural, quoted
+
+_DOMINANT = 0.7  # the share of answers at which one label dominates
+_HIGH_AGREEMENT = 0.75
+
+
+def reading(alpha: Estimate) -> str:
+    if alpha.value is None:
+        return "Undefined"
+    return "Reliable" if alpha.value >= RELIABLE else "Tentative" if alpha.value >= TENTATIVE else "Low"
+
+
+def headline(analysis: Analysis) -> str:
+    results = analysis.criteria
+    defined = [result for result in results if result.alpha.value is not None]
+    if not results:
+        return "There is no criterion on which agreement can be measured."
+    if not defined:
+        return f"Agreement cannot be measured: {results[0].alpha.reason}."
+    clauses = []
+    for word in ("Reliable", "Tentative", "Low", "Undefined"):
+        labels = [quoted(result.label) for result in results if reading(result.alpha) == word]
+        if labels:
+            on = listed(labels) if len(labels) <= 2 else f"{len(labels)} of {len(results)} criteria"
+            clauses.append(f"{word.lower()} on {on}")
+    sentence = f"Agreement between raters is {listed(clauses) if len(clauses) < 3 else '; '.join(clauses)}"
+    return f"{sentence}: α = {results[0].alpha}." if len(results) == 1 else f"{sentence}."
+
+
+def basis(analysis: Analysis) -> str:
+    items = plural(analysis.n_items, "item")
+    if analysis.n_interviews:
+        items += f" from {plural(analysis.n_interviews, 'interview')}"
+    unit = "interview" if analysis.n_interviews else "item"
+    return f"{items} · {plural(len(analysis.raters), 'rater')} · intervals by {unit}"
+
+
+def method(estimate: Estimate, by_interview: bool) -> str:
+    clusters = plural(estimate.clusters, "interview" if by_interview else "item")
+    if estimate.method is Method.JACKKNIFE:
+        return f"leave-one-out jackknife over {clusters}"
+    if estimate.method is Method.BOOTSTRAP:
+        return f"percentile bootstrap, {RESAMPLES:,} resamples of {clusters}"
+    return f"no interval, since {estimate.no_interval}" if estimate.no_interval else ""
+
+
+def exclusions(result: CriterionResult) -> str:
+    parts = [
+        f"{result.excluded[key]:,} {name}" for key, name in EXCLUSION_NAMES.items() if key in result.excluded
+    ]
+    return f"Answers left out: {listed(parts)}." if parts else ""
+
+
+def cautions(result: CriterionResult) -> Iterator[str]:
+    alpha, raw = result.alpha, result.estimates["percent_agreement"].value
+    if result.judges:
+        yield f"These figures are for people only, and leave out {listed(map(quoted, result.judges))}."
+    if alpha.value is None:
+        yield f"Alpha is undefined because {alpha.reason}."
+        return
+    label, count = max(result.distribution.items(), key=lambda entry: entry[1], default=("", 0))
+    dominates = not result.level.is_set and count >= _DOMINANT * result.n_ratings
+    if dominates and raw is not None and raw >= _HIGH_AGREEMENT and alpha.value < TENTATIVE:
+        yield (
+            f"Raters agree {raw:.0%} of the time, yet alpha is low, because {quoted(label)} makes up "
+            f"{count / result.n_ratings:.0%} of the answers. That much agreement is largely expected by chance, "
+            "and alpha turns on the few other answers. Gwet's AC1 is less affected."
+        )
+    if alpha.no_interval:
+        yield f"Alpha has no interval, since {alpha.no_interval}."
+    elif alpha.clusters < FEW_CLUSTERS:
+        clusters = plural(alpha.clusters, "interview" if result.by_interview else "item")
+        yield f"The intervals rest on only {clusters}. Below {FEW_CLUSTERS} they tend to be too narrow."
+    if alpha.low is not None and alpha.high is not None and alpha.high - alpha.low < 1e-9:
+        yield "The interval has no width because every part of the sample gives the same figure. That is not certainty."

@@ -1,0 +1,70 @@
+"""Every figure for agreement between people on one criterion."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from earwitness.domain.results import Estimate, Undefined
+from earwitness.domain.rubric import Level
+from earwitness.stats.alpha import alpha, alpha_kernel
+from earwitness.stats.chance import chance_corrected
+from earwitness.stats.cohen import between
+from earwitness.stats.icc import intraclass
+from earwitness.stats.ratings import Floats, Ratings, table
+from earwitness.stats.resampling import Statistic, estimate
+
+MOST_PAIRS = 66  # all the pairs of twelve raters
+MOST_LEFT_OUT = 60
+
+
+@dataclass(frozen=True)
+class Agreement:
+    overall: dict[str, Estimate]
+    pairs: dict[tuple[int, int], dict[str, Estimate]]
+    pairs_left_out: int
+    without: dict[int, Estimate]
+
+
+def agreement(ratings: Ratings, checkpoint: Callable[[], None] = lambda: None) -> Agreement:
+    """`checkpoint` is called between the slow steps, and may raise to stop the work."""
+    level = ratings.categories.level
+    overall: dict[str, Statistic | Undefined] = {"alpha": alpha(ratings)}
+    if level.is_set:
+        other = Level.MASI if level is Level.JACCARD else Level.JACCARD
+        overall[f"alpha_{other}"] = alpha(ratings.at_level(other))
+    overall |= chance_corrected(ratings)
+    if level.is_ordered:
+        overall |= intraclass(ratings)
+
+    pairs, left_out = _overlapping_pairs(ratings)
+    by_pair, without = {}, {}
+    for pair in pairs:
+        checkpoint()
+        by_pair[pair] = estimate(between(ratings, *pair), ratings)
+    raters = np.unique(ratings.rater).tolist()
+    if 3 <= len(raters) <= MOST_LEFT_OUT:
+        for rater in raters:
+            checkpoint()
+            without |= estimate({rater: alpha_kernel(ratings.where(ratings.rater != rater))}, ratings)
+    return Agreement(estimate(overall, ratings), by_pair, left_out, without)
+
+
+def _overlapping_pairs(ratings: Ratings) -> tuple[list[tuple[int, int]], int]:
+    """The pairs of raters who share the most units, and how many more pairs share any."""
+    shape = (ratings.n_units, int(ratings.rater.max(initial=0)) + 1)
+    rated = table(ratings.unit, ratings.rater, np.ones(len(ratings.unit)), shape)
+    shared = sparse.coo_array(sparse.triu(rated.T @ rated, 1))
+    best = np.lexsort((shared.col, shared.row, -shared.data))[:MOST_PAIRS]
+    pairs = sorted(zip(shared.row[best].tolist(), shared.col[best].tolist(), strict=True))
+    return pairs, len(shared.data) - len(pairs)
+
+
+def disagreement(ratings: Ratings) -> Floats:
+    """For each unit, how far apart two of its answers are on average: 0 is the same, 1 as far as can be."""
+    categories, pairs = ratings.categories, ratings.pairs
+    if not categories.level.is_ordered or len(pairs.unit) == 0:
+        return ratings.mean_distance(categories.distances(pairs.low, pairs.high))
+    gaps = categories.positions[pairs.high] - categories.positions[pairs.low]
+    return ratings.mean_distance(gaps / np.ptp(categories.declared))

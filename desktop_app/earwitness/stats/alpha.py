@@ -1,0 +1,95 @@
+"""Krippendorff's alpha."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import krippendorff
+import numpy as np
+from scipy import sparse
+
+from earwitness.domain.results import Undefined
+from earwitness.domain.rubric import Level
+from earwitness.stats.ratings import Floats, Ratings, table
+from earwitness.stats.resampling import Statistic, columns, ratio
+
+# The package builds an array of units x values x values.
+_PACKAGE_CELLS = 4_000_000
+
+
+def alpha(ratings: Ratings) -> Statistic | Undefined:
+    """Alpha, its point estimate taken from the `krippendorff` package wherever that can compute it."""
+    statistic = alpha_kernel(ratings)
+    level = ratings.categories.level
+    if (
+        isinstance(statistic, Undefined)
+        or level.is_set
+        or ratings.n_units * ratings.n_codes**2 > _PACKAGE_CELLS
+    ):
+        return statistic
+    value = krippendorff.alpha(
+        value_counts=ratings.counts.toarray()[ratings.paired].astype(np.int64),
+        value_domain=ratings.categories.positions,
+        level_of_measurement=level.value,  # type: ignore[arg-type]
+    )
+    return replace(statistic, value=float(value))
+
+
+def alpha_kernel(ratings: Ratings) -> Statistic | Undefined:
+    if reason := ratings.lacking():
+        return reason
+    compared = ratings.code[ratings.paired[ratings.unit]]
+    if compared.min() == compared.max():
+        return Undefined.NO_VARIATION
+    margins = sparse.csr_array(ratings.counts * ratings.paired[:, None])
+    if ratings.categories.level is Level.ORDINAL:
+        return _ordinal(ratings, margins)
+    pairs = ratings.pairs
+    observed = ratings.mean_distance(ratings.categories.distances(pairs.low, pairs.high)) * ratings.sizes
+    expected = _expected(ratings)
+
+    def finish(totals: Floats) -> Floats:
+        counts = totals[:, 1:]
+        return _one_minus(totals[:, 0], expected(counts), counts)
+
+    return Statistic(columns(observed, margins), finish, ratings.paired)
+
+
+def _expected(ratings: Ratings) -> Callable[[Floats], Floats]:
+    """The summed distance between all pairs of answers, as a function of how often each was given."""
+    categories = ratings.categories
+    if categories.level is Level.NOMINAL:
+        return lambda counts: counts.sum(axis=1) ** 2 - (counts**2).sum(axis=1)
+    if categories.level is Level.INTERVAL:
+        return lambda counts: _squared_differences(counts, categories.positions[None])
+    codes = np.arange(ratings.n_codes)
+    distances = categories.distances(codes[:, None], codes[None])
+    return lambda counts: ((counts @ distances) * counts).sum(axis=1)
+
+
+def _ordinal(ratings: Ratings, margins: sparse.csr_array) -> Statistic:
+    """The ordinal distance is the interval distance between midranks, which change with each resample."""
+    pairs, k = ratings.pairs, ratings.n_codes
+    kinds, kind_of = np.unique(pairs.low * k + pairs.high, return_inverse=True)
+    weights = 2 * pairs.count / (ratings.sizes[pairs.unit] - 1)
+    coincidences = table(pairs.unit, kind_of, weights, (ratings.n_units, len(kinds)))
+
+    def finish(totals: Floats) -> Floats:
+        counts = totals[:, :k]
+        ranks = np.cumsum(counts, axis=1) - counts / 2
+        observed = (totals[:, k:] * (ranks[:, kinds // k] - ranks[:, kinds % k]) ** 2).sum(axis=1)
+        return _one_minus(observed, _squared_differences(counts, ranks), counts)
+
+    return Statistic(columns(margins, coincidences), finish, ratings.paired)
+
+
+def _squared_differences(counts: Floats, values: Floats) -> Floats:
+    n = counts.sum(axis=1, keepdims=True)
+    mean = (counts * values).sum(axis=1, keepdims=True) / np.maximum(n, 1)
+    total: Floats = 2 * (n * counts * (values - mean) ** 2).sum(axis=1)
+    return total
+
+
+def _one_minus(observed: Floats, expected: Floats, counts: Floats) -> Floats:
+    varied = (counts > 0.5).sum(axis=1) > 1
+    value: Floats = 1 - ratio((counts.sum(axis=1) - 1) * observed, expected * varied, 0)
+    return value

@@ -1,0 +1,64 @@
+"""Percent agreement, and the coefficients that correct it for chance: Fleiss' kappa and Gwet's AC1 and AC2.
+
+These are Gwet's forms for missing data. A unit with a single answer counts towards chance agreement only.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from earwitness.domain.results import Undefined
+from earwitness.stats.ratings import Floats, Ratings
+from earwitness.stats.resampling import Statistic, columns, ratio
+
+WEIGHTS = {"linear": 1, "quadratic": 2}
+
+
+def chance_corrected(ratings: Ratings) -> dict[str, Statistic | Undefined]:
+    categories, pairs = ratings.categories, ratings.pairs
+    weighted = WEIGHTS if categories.level.is_ordered else {}
+    names = ["percent_agreement", "fleiss_kappa", "gwet_ac1", *(f"gwet_ac2_{name}" for name in weighted)]
+    if reason := ratings.lacking(units_needed=1):
+        return dict.fromkeys(names, reason)
+
+    span = float(np.ptp(categories.declared)) or 1.0
+    gaps = (categories.positions[pairs.high] - categories.positions[pairs.low]) / span
+    powers = [0, *weighted.values()]
+    shares = sparse.csr_array(ratings.counts * (1 / np.maximum(ratings.sizes, 1))[:, None])
+    features = columns(ratings.paired, *(ratings.mean_distance(gaps**power) for power in powers), shares)
+
+    def agreement(totals: Floats, power: int = 0) -> Floats:
+        return 1 - ratio(totals[:, 1 + power], totals[:, 0])
+
+    def match_by_chance(totals: Floats) -> Floats:
+        given = totals[:, 1 + len(powers) :]
+        return ratio((given**2).sum(axis=1), given.sum(axis=1) ** 2)
+
+    def fleiss(totals: Floats) -> Floats:
+        chance = match_by_chance(totals)
+        return ratio(agreement(totals) - chance, 1 - chance)
+
+    def gwet(power: int) -> Statistic | Undefined:
+        q = categories.possible
+        if q < 2:
+            return Undefined.NO_VARIATION
+        weight = q if power == 0 else q * q - _all_gaps(categories.declared / span, power)
+
+        def finish(totals: Floats) -> Floats:
+            chance = weight / q / (q - 1) * (1 - match_by_chance(totals))
+            return ratio(agreement(totals, power) - chance, 1 - chance)
+
+        return Statistic(features, finish, ratings.paired, lowest=-1 if power == 0 else -np.inf)
+
+    percent = Statistic(features, agreement, ratings.paired, lowest=0)
+    if reason := ratings.lacking():
+        return {name: percent if name == "percent_agreement" else reason for name in names}
+    found = [percent, Statistic(features, fleiss, ratings.paired), *map(gwet, powers)]
+    return dict(zip(names, found, strict=True))
+
+
+def _all_gaps(points: Floats, power: int) -> float:
+    """The sum of |a - b| ** power over all ordered pairs of points."""
+    q = len(points)
+    if power == 1:
+        return float(2 * (np.sort(points) * (2 * np.arange(q) - q + 1)).sum())
+    return float(2 * q * q * points.var())

@@ -1,0 +1,143 @@
+"""Intervals that treat the cluster, not the item, as the unit.
+
+Every statistic is a function of features summed over units. Leaving out a cluster is then a subtraction, and
+a block of resamples is one matrix product, shared by all the statistics that rest on the same clusters.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from scipy import sparse, special
+
+from earwitness.domain.results import RESAMPLES, RESAMPLING_SEED, Estimate, Method, Undefined
+from earwitness.stats.ratings import Floats, Ints, Mask, Ratings, table
+
+JACKKNIFE_BELOW = 100
+_BLOCK_CELLS = 250_000
+_DENSE_CELLS = 20_000_000
+
+Key = TypeVar("Key")
+
+
+@dataclass(frozen=True)
+class Statistic:
+    features: sparse.csr_array  # units by features
+    finish: Callable[[Floats], Floats]  # from rows of summed features to values, NaN where undefined
+    basis: Mask  # the units that have something to compare
+    lowest: float = -1
+    value: float | None = None  # the point estimate, where it comes from elsewhere
+    if_undefined: Undefined = Undefined.NO_VARIATION
+
+
+def columns(*parts: Floats | Mask | sparse.csr_array) -> sparse.csr_array:
+    blocks = [
+        part if isinstance(part, sparse.csr_array) else sparse.csr_array(np.asarray(part, float)[:, None])
+        for part in parts
+    ]
+    return sparse.csr_array(sparse.hstack(blocks, format="csr"))
+
+
+def ratio(top: Floats, bottom: Floats, tolerance: Floats | float = 1e-12) -> Floats:
+    """`top / bottom`, and NaN where the bottom is zero but for rounding."""
+    usable = np.abs(bottom) > tolerance
+    return np.where(usable, top / np.where(usable, bottom, 1), np.nan)
+
+
+def estimate(statistics: Mapping[Key, Statistic | Undefined], ratings: Ratings) -> dict[Key, Estimate]:
+    cluster_of, units = ratings.cluster_of, ratings.n_units
+    n_clusters = int(cluster_of.max(initial=-1)) + 1
+    membership = table(cluster_of, np.arange(units), np.ones(units), (n_clusters, units))
+    found: dict[Key, Estimate] = {}
+    alike: dict[bytes, dict[Key, Statistic]] = {}
+    for key, statistic in statistics.items():
+        if isinstance(statistic, Undefined):
+            found[key] = Estimate(None, reason=statistic)
+        else:
+            informative = np.bincount(cluster_of[statistic.basis], minlength=n_clusters) > 0
+            alike.setdefault(informative.tobytes(), {})[key] = statistic
+    for mask, members in alike.items():
+        results = _together(
+            list(members.values()), membership, np.frombuffer(mask, bool), ratings.by_interview
+        )
+        found.update(zip(members, results, strict=True))
+    return {key: found[key] for key in statistics}
+
+
+def _together(
+    statistics: Sequence[Statistic], membership: sparse.csr_array, informative: Mask, by_interview: bool
+) -> Iterator[Estimate]:
+    # Several statistics may finish one table of features in different ways.
+    tables = {id(statistic.features): statistic.features for statistic in statistics}
+    edges = np.cumsum([0, *(features.shape[1] for features in tables.values())])
+    parts = {key: slice(edges[i], edges[i + 1]) for i, key in enumerate(tables)}
+    sums = sparse.csr_array(membership @ columns(*tables.values()))
+    total = np.asarray(sums.sum(axis=0))
+    varied = sums[np.flatnonzero(informative)]
+    clusters = varied.shape[0]
+
+    def finished(totals: Floats) -> Floats:
+        return np.stack([s.finish(totals[:, parts[id(s.features)]]) for s in statistics])
+
+    if by_interview and clusters < JACKKNIFE_BELOW:
+        method, replicates = Method.JACKKNIFE, finished(total - varied.toarray())
+    else:
+        # Clusters with nothing to compare still count towards chance agreement, and are held fixed.
+        fixed = np.asarray(sums[np.flatnonzero(~informative)].sum(axis=0))
+        method = Method.BOOTSTRAP
+        replicates = np.hstack([finished(block + fixed) for block in _resampled_sums(varied)])
+
+    for statistic, point, values in zip(statistics, finished(total[None])[:, 0], replicates, strict=True):
+        n = int(statistic.basis.sum())
+        if np.isnan(point):
+            yield Estimate(None, reason=statistic.if_undefined, n=n, clusters=clusters)
+            continue
+        value = float(point) if statistic.value is None else statistic.value
+        bounds = _interval(value, values, method) if clusters > 1 else None
+        if bounds:
+            low, high = max(bounds[0], min(statistic.lowest, value)), min(bounds[1], max(1.0, value))
+            yield Estimate(value, low, high, n=n, clusters=clusters, method=method)
+        else:
+            why = f"it rests on a single {'interview' if by_interview else 'item'}"
+            yield Estimate(value, n=n, clusters=clusters, no_interval=why)
+
+
+def _interval(value: float, replicates: Floats, method: Method) -> tuple[float, float] | None:
+    defined = replicates[~np.isnan(replicates)]
+    n = len(replicates)
+    if method is Method.BOOTSTRAP and len(defined):
+        low, high = np.percentile(defined, [2.5, 97.5])
+        return float(low), float(high)
+    if len(defined) < n:
+        return None
+    margin = float(special.stdtrit(n - 1, 0.975) * np.sqrt((n - 1) * replicates.var()))
+    return value - margin, value + margin
+
+
+def _resampled_sums(sums: sparse.csr_array) -> Iterator[Floats]:
+    random = np.random.default_rng(RESAMPLING_SEED)
+    clusters, width = sums.shape
+    first, repeats = _distinct_rows(sums)
+    few_patterns = len(first) * 8 < clusters  # A multinomial draw costs about eight uniform ones.
+    rows = sums[first] if few_patterns else sums
+    matrix = rows.toarray() if rows.shape[0] * width <= _DENSE_CELLS else rows
+    block = max(1, _BLOCK_CELLS // max(rows.shape))
+    for start in range(0, RESAMPLES, block):
+        size = min(block, RESAMPLES - start)
+        if few_patterns:
+            weights = random.multinomial(clusters, repeats / clusters, size).astype(float)
+        else:
+            picks = random.integers(0, clusters, (size, clusters))
+            weights = np.array([np.bincount(row, minlength=clusters) for row in picks], dtype=float)
+        yield np.asarray(weights @ matrix)
+
+
+def _distinct_rows(matrix: sparse.csr_array) -> tuple[Ints, Ints]:
+    """One index for each distinct row, and how often the row occurs. Rows are compared by a 64-bit hash."""
+    salts = np.random.default_rng(1).integers(0, 2**63, matrix.shape[1], dtype=np.uint64) * np.uint64(2)
+    bits = np.round(matrix.data, 9).view(np.uint64)
+    mixed = (bits ^ (bits >> np.uint64(31))) * (salts[matrix.indices] + np.uint64(1))
+    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed ^ (mixed >> np.uint64(29)))])
+    _, first, repeats = np.unique(np.diff(running[matrix.indptr]), return_index=True, return_counts=True)
+    return first, repeats

@@ -1,0 +1,123 @@
+"""A connection to a project file, with durable transactions and errors in plain words."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from earwitness.domain.errors import StorageError
+
+LOCK_PATIENCE = 10.0  # seconds
+_POLL = 0.001
+
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: "another program has kept it locked. Close that program and try again.",
+    sqlite3.SQLITE_FULL: "the disk is full. Free some space and try again.",
+    sqlite3.SQLITE_READONLY: "the file or its folder is read-only. Copy it to a folder of your own.",
+    sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Check that you may read and write its folder.",
+    sqlite3.SQLITE_PERM: "you do not have permission to use it.",
+    sqlite3.SQLITE_IOERR: "the disk reported an error. Check that it is connected and not full.",
+    sqlite3.SQLITE_CORRUPT: "the file is damaged. Go back to a copy of it.",
+    sqlite3.SQLITE_NOTADB: "this is not an Earwitness project.",
+}
+
+Row = tuple[Any, ...]
+
+
+class Database:
+    """Belongs to the thread that opened it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self.translated():
+            self.connection = sqlite3.connect(
+                f"{path.absolute().as_uri()}?mode=rw", uri=True, isolation_level=None, timeout=0
+            )
+
+    def close(self) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def translated(self) -> Iterator[None]:
+        """Turns the environment's failures into messages. Any other SQL error is a bug, and stays one."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            cause = _CAUSES.get(_code(error))
+            if cause is None:
+                raise
+            raise StorageError(f"{self.path.name}: {cause}") from error
+
+    def _execute(self, sql: str, parameters: Sequence[Any]) -> sqlite3.Cursor:
+        # SQLite's own wait backs off to 100 ms, and would keep missing the gaps that an import leaves.
+        deadline = None
+        while True:
+            try:
+                return self.connection.execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                deadline = deadline or time.monotonic() + LOCK_PATIENCE
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(_POLL)
+
+    def run(self, sql: str, *parameters: Any) -> int:
+        """Runs a statement, and returns the row id of what it inserted."""
+        with self.translated():
+            return self._execute(sql, parameters).lastrowid or 0
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self.translated():
+            self.connection.executemany(sql, rows)
+
+    def all(self, sql: str, *parameters: Any) -> list[Row]:
+        with self.translated():
+            return self._execute(sql, parameters).fetchall()
+
+    def each(self, sql: str, *parameters: Any) -> Iterator[Row]:
+        with self.translated():
+            cursor = self._execute(sql, parameters)
+            while rows := cursor.fetchmany(200):
+                yield from rows
+
+    def one(self, sql: str, *parameters: Any) -> Row | None:
+        rows = self.all(sql, *parameters)
+        return rows[0] if rows else None
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        row = self.one(sql, *parameters)
+        return row[0] if row else None
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All of it is on the disk when the block ends, or none of it. A nested block joins the outer one."""
+        with self._transaction("BEGIN IMMEDIATE"):
+            yield
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Several queries see one state of the project."""
+        with self._transaction("BEGIN"):
+            yield
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        if self.connection.in_transaction:
+            yield
+            return
+        self.run(begin)
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            if self.connection.in_transaction:
+                self.connection.rollback()
+
+    def give_way(self) -> None:
+        """Called between the transactions of a long job, so that someone who is rating gets the lock."""
+        time.sleep(3 * _POLL)
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,0 +1,30 @@
+"""Checks on the project file itself."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from earwitness.domain.ids import content_hash
+from earwitness.domain.words import plural, quoted
+from earwitness.store.database import Database
+
+
+def problems(db: Database) -> Iterator[str]:
+    for (message,) in db.all("PRAGMA integrity_check(20)"):
+        if message != "ok":
+            yield f"The file is damaged: {message}"
+    for (table, parent), count in Counter(
+        (row[0], row[2]) for row in db.all("PRAGMA foreign_key_check")
+    ).items():
+        yield f"The table {table} has {plural(count, 'row')} pointing at missing {parent}."
+    for (name,) in db.all("SELECT name FROM transcripts WHERE revision_id NOT IN (SELECT id FROM revisions)"):
+        yield f"The transcript {quoted(name)} has lost its text."
+    for name, stored, turns in db.each(
+        "SELECT name, hash, turns FROM revisions r JOIN transcripts t ON t.id = r.transcript_id"
+    ):
+        if content_hash(turns) != stored:
+            yield f"A revision of {quoted(name)} no longer matches its hash."
+    orphans = db.value(
+        "SELECT count(*) FROM ratings r, json_each(r.supersedes) s WHERE s.value NOT IN (SELECT id FROM ratings)"
+    )
+    if orphans:
+        yield f"{plural(orphans, 'superseded rating')} cannot be found."

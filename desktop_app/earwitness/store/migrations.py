@@ -1,0 +1,115 @@
+"""The project format, as numbered steps. A released step is never edited: a change is a new step."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("earwitness")
+
+
+def _append_only(table: str, events: tuple[str, ...] = ("UPDATE", "DELETE")) -> str:
+    return "".join(
+        f"CREATE TRIGGER {table}_no_{event.lower()} BEFORE {event} ON {table} "
+        f"BEGIN SELECT RAISE(ABORT, '{table} cannot be changed'); END;"
+        for event in events
+    )
+
+
+# `id` is random and the same in every copy of a record. `seq` is local to a file, and decides nothing but
+# the order of lists and of undo.
+@migrations()
+def m001_first_format(db: Database) -> None:
+    db.executescript(
+        """
+        CREATE TABLE project (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+        CREATE TABLE datasets (
+            id TEXT PRIMARY KEY, name TEXT NOT NULL, name_key TEXT NOT NULL UNIQUE, guide TEXT NOT NULL
+        );
+        CREATE TABLE imports (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, label TEXT NOT NULL, created TEXT NOT NULL
+        );
+        CREATE TABLE transcripts (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
+            dataset_id TEXT NOT NULL REFERENCES datasets(id), name TEXT NOT NULL,
+            origin TEXT NOT NULL, generator TEXT NOT NULL, interviewer TEXT NOT NULL, topic TEXT NOT NULL,
+            person TEXT NOT NULL, date TEXT NOT NULL, metadata TEXT NOT NULL, source TEXT NOT NULL,
+            -- A cache of the current revision and its size, so that lists load no text.
+            revision_id TEXT NOT NULL, n_turns INTEGER NOT NULL, n_words INTEGER NOT NULL,
+            UNIQUE (dataset_id, name)
+        );
+        CREATE TABLE revisions (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
+            transcript_id TEXT NOT NULL REFERENCES transcripts(id), parents TEXT NOT NULL,
+            import_id TEXT REFERENCES imports(id), author TEXT NOT NULL, created TEXT NOT NULL,
+            hash TEXT NOT NULL, outline TEXT NOT NULL, turns TEXT NOT NULL
+        );
+        CREATE INDEX revisions_of_transcript ON revisions (transcript_id);
+        CREATE VIRTUAL TABLE search USING fts5(text, content='', tokenize='unicode61 remove_diacritics 2');
+
+        CREATE TABLE raters (
+            id TEXT PRIMARY KEY, name TEXT NOT NULL, name_key TEXT NOT NULL UNIQUE, kind TEXT NOT NULL
+        );
+        CREATE TABLE rubrics (version TEXT PRIMARY KEY, definition TEXT NOT NULL);
+        CREATE TABLE studies (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
+            name_key TEXT NOT NULL UNIQUE, rubric_version TEXT NOT NULL REFERENCES rubrics(version),
+            plan TEXT NOT NULL, created TEXT NOT NULL
+        );
+        CREATE TABLE draws (
+            id TEXT PRIMARY KEY, study_id TEXT NOT NULL REFERENCES studies(id), kind TEXT NOT NULL,
+            seed INTEGER NOT NULL, warnings TEXT NOT NULL, created TEXT NOT NULL
+        );
+        CREATE TABLE items (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
+            study_id TEXT NOT NULL REFERENCES studies(id), view TEXT NOT NULL
+        );
+        CREATE INDEX items_of_study ON items (study_id);
+        CREATE TABLE item_sources (
+            item_id TEXT PRIMARY KEY REFERENCES items(id), draw_id TEXT NOT NULL REFERENCES draws(id),
+            revision_id TEXT NOT NULL REFERENCES revisions(id),
+            first_turn INTEGER NOT NULL, last_turn INTEGER NOT NULL, group_name TEXT NOT NULL
+        ) WITHOUT ROWID;
+        CREATE INDEX item_sources_of_revision ON item_sources (revision_id);
+        CREATE TABLE assignments (
+            study_id TEXT NOT NULL REFERENCES studies(id), rater_id TEXT NOT NULL REFERENCES raters(id),
+            position INTEGER NOT NULL, id TEXT NOT NULL, item_id TEXT NOT NULL REFERENCES items(id),
+            state TEXT NOT NULL,  -- a cache of what the ratings say
+            PRIMARY KEY (study_id, rater_id, position), UNIQUE (item_id, rater_id)
+        ) WITHOUT ROWID;
+        CREATE INDEX assignments_left ON assignments (study_id, rater_id, state, position)
+            WHERE state != 'done';
+
+        CREATE TABLE steps (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
+            study_id TEXT NOT NULL REFERENCES studies(id), rater_id TEXT NOT NULL REFERENCES raters(id),
+            item_id TEXT NOT NULL REFERENCES items(id), action TEXT NOT NULL,
+            undoes TEXT REFERENCES steps(id), seconds REAL, created TEXT NOT NULL
+        );
+        CREATE INDEX steps_of_rater ON steps (study_id, rater_id);
+        CREATE INDEX steps_undone ON steps (undoes) WHERE undoes IS NOT NULL;
+        CREATE TABLE ratings (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, step_id TEXT NOT NULL REFERENCES steps(id),
+            study_id TEXT NOT NULL REFERENCES studies(id), item_id TEXT NOT NULL REFERENCES items(id),
+            rater_id TEXT NOT NULL REFERENCES raters(id),
+            criterion TEXT NOT NULL, turn INTEGER NOT NULL, facet TEXT NOT NULL,
+            status TEXT NOT NULL, value TEXT, note TEXT NOT NULL, supersedes TEXT NOT NULL
+        );
+        CREATE INDEX ratings_of_item ON ratings (study_id, item_id, rater_id);
+        CREATE TABLE reveals (
+            id TEXT PRIMARY KEY, study_id TEXT NOT NULL REFERENCES studies(id),
+            item_id TEXT NOT NULL REFERENCES items(id), rater_id TEXT NOT NULL REFERENCES raters(id),
+            shown TEXT NOT NULL, known TEXT NOT NULL, created TEXT NOT NULL
+        );
+        CREATE INDEX reveals_of_item ON reveals (study_id, item_id, rater_id);
+        -- Answers not yet submitted. They are no one's judgment, so they may be replaced.
+        CREATE TABLE drafts (
+            seq INTEGER PRIMARY KEY, item_id TEXT NOT NULL REFERENCES items(id),
+            rater_id TEXT NOT NULL REFERENCES raters(id), draft TEXT NOT NULL, UNIQUE (item_id, rater_id)
+        );
+        """
+        + _append_only("steps")
+        + _append_only("ratings")
+        + _append_only("reveals")
+        + _append_only("revisions", ("UPDATE",))
+        + _append_only("items", ("UPDATE",))
+        + "PRAGMA user_version = 1;"
+    )

@@ -1,0 +1,110 @@
+"""Creating and opening project files.
+
+A project is only ever opened through SQLite. On POSIX, closing any other handle to the same file would drop
+the locks that protect it.
+"""
+
+import os
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.ids import new_id
+from earwitness.store.database import Database
+
+APPLICATION_ID = 0x45415257  # "EARW"
+FORMAT_VERSION = 1
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def create(path: Path) -> None:
+    """Builds the file under another name, so that a half-made project never appears."""
+    if path.exists():
+        raise InputError("it already exists, and a project is never overwritten.", file=path.name)
+    scratch = path.with_name(f".{new_id()}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch()
+        try:
+            with closing(Database(scratch)) as db:
+                db.run(f"PRAGMA application_id = {APPLICATION_ID}")
+                _migrate(db)
+                set_value(db, "id", new_id())
+                db.run("PRAGMA journal_mode = WAL")
+            publish(scratch, path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(f"{path}: the project cannot be created. {error.strerror}.") from error
+
+
+def publish(scratch: Path, path: Path) -> None:
+    """Gives a closed project its name, unless something has that name."""
+    try:
+        os.link(scratch, path)
+    except OSError as error:
+        if path.exists():
+            raise InputError(
+                "it already exists, and a project is never overwritten.", file=path.name
+            ) from error
+        scratch.rename(path)  # a file system without links
+
+
+def connect(path: Path) -> Database:
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        cause = "this is a folder, not a project." if os.path.isdir(path) else "there is no such file."  # noqa: PTH112
+        raise InputError(cause, file=str(path))
+    db = Database(path)
+    try:
+        if db.value("PRAGMA application_id") != APPLICATION_ID:
+            raise InputError("this is not an Earwitness project.", file=path.name)
+        version = db.value("PRAGMA user_version")
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"it has format {version}, from a newer Earwitness. This one reads up to format "
+                f"{FORMAT_VERSION}: update Earwitness to open it.",
+                file=path.name,
+            )
+        db.run("PRAGMA synchronous = FULL")
+        db.run("PRAGMA fullfsync = ON")  # On macOS a plain fsync stops at the drive's cache.
+        db.run("PRAGMA foreign_keys = ON")
+        if version < FORMAT_VERSION:
+            _migrate(db)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def is_project(path: Path) -> bool:
+    try:
+        with closing(Database(path)) as db:
+            return bool(db.value("PRAGMA application_id") == APPLICATION_ID)
+    except StorageError:
+        return False
+
+
+def _migrate(db: Database) -> None:
+    import sqlite_utils  # It loads pandas, which opening a current project must not wait for.
+
+    from earwitness.store.migrations import migrations
+
+    with db.translated():
+        migrations.apply(sqlite_utils.Database(db.connection, execute_plugins=False))
+
+
+def get_value(db: Database, key: str) -> str:
+    return str(db.value("SELECT value FROM project WHERE key = ?", key) or "")
+
+
+def set_value(db: Database, key: str, value: str) -> None:
+    db.run("INSERT OR REPLACE INTO project VALUES (?, ?)", key, value)
+
+
+def outside_changes(db: Database) -> int:
+    """A number that changes whenever another connection has written to the project."""
+    return int(db.value("PRAGMA data_version"))

@@ -1,0 +1,106 @@
+"""Each rater's queue of items in a study, and the drafts that they have not submitted."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.rating import Answer, Draft, Slot, Status
+from earwitness.domain.study import State, Tally
+from earwitness.store.database import Database, Row
+from earwitness.store.ratings import as_value
+
+_OWN = "FROM assignments WHERE study_id = ? AND rater_id = ?"
+
+
+@dataclass(frozen=True)
+class Queue:
+    db: Database
+    study: str
+    rater: str
+
+    def fill(self, items: Iterable[tuple[str, State]]) -> None:
+        self.db.run_many(
+            "INSERT INTO assignments VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                (self.study, self.rater, i, new_id(), item, state.value)
+                for i, (item, state) in enumerate(items, 1)
+            ),
+        )
+
+    def item_at(self, position: int) -> str | None:
+        found: str | None = self.db.value(
+            f"SELECT item_id {_OWN} AND position = ?", self.study, self.rater, position
+        )
+        return found
+
+    def position_of(self, item: str) -> int | None:
+        sql = "SELECT position FROM assignments WHERE item_id = ? AND rater_id = ?"
+        found: int | None = self.db.value(sql, item, self.rater)
+        return found
+
+    def positions(self, state: State, after: int = 0, limit: int = -1) -> list[int]:
+        """Of items that are pending, or skipped."""
+        rows = self.db.all(
+            "SELECT position FROM assignments INDEXED BY assignments_left WHERE study_id = ? AND rater_id = ? "
+            "AND state != 'done' AND state = ? AND position > ? ORDER BY position LIMIT ?",
+            *(self.study, self.rater, state.value, after, limit),
+        )
+        return [position for (position,) in rows]
+
+    def states(self) -> dict[str, State]:
+        return {
+            item: State(state)
+            for item, state in self.db.all(f"SELECT item_id, state {_OWN}", self.study, self.rater)
+        }
+
+    def tally(self) -> Tally:
+        return Tally(
+            **dict(self.db.all(f"SELECT state, count(*) {_OWN} GROUP BY state", self.study, self.rater))
+        )
+
+    def set_state(self, item: str, state: State) -> None:
+        self.db.run(
+            "UPDATE assignments SET state = ?1 WHERE item_id = ?2 AND rater_id = ?3 AND state != ?1",
+            *(state.value, item, self.rater),
+        )
+
+    def draft(self, item: str) -> Draft:
+        encoded = self.db.value(
+            "SELECT draft FROM drafts WHERE item_id = ? AND rater_id = ?", item, self.rater
+        )
+        if encoded is None:
+            return Draft()
+        kept, moves, seconds = json.loads(encoded)
+        return Draft(_decoded(kept), tuple(map(_decoded, moves)), seconds)
+
+    def save_draft(self, item: str, draft: Draft) -> None:
+        if not draft.kept and not draft.moves:
+            self.db.run("DELETE FROM drafts WHERE item_id = ? AND rater_id = ?", item, self.rater)
+            return
+        encoded = compact_json(
+            [[*draft.kept.items()], [[*move.items()] for move in draft.moves], draft.seconds]
+        )
+        self.db.run("INSERT OR REPLACE INTO drafts VALUES (NULL, ?, ?, ?)", item, self.rater, encoded)
+
+    def last_drafted(self) -> int | None:
+        found: int | None = self.db.value(
+            "SELECT position FROM drafts d CROSS JOIN assignments a USING (item_id, rater_id) "
+            "WHERE study_id = ? AND rater_id = ? AND state = 'pending' ORDER BY d.seq DESC LIMIT 1",
+            *(self.study, self.rater),
+        )
+        return found
+
+
+def tallies(db: Database, study: str) -> dict[str, Tally]:
+    counts: dict[str, dict[str, int]] = {}
+    sql = "SELECT rater_id, state, count(*) FROM assignments WHERE study_id = ? GROUP BY 1, 2"
+    for rater, state, count in db.all(sql, study):
+        counts.setdefault(rater, {})[state] = count
+    return {rater: Tally(**states) for rater, states in counts.items()}
+
+
+def _decoded(entries: list[Row]) -> dict[Slot, Answer]:
+    return {
+        Slot(*slot): Answer(Status(status), as_value(value), note) for slot, (status, value, note) in entries
+    }

@@ -1,0 +1,31 @@
+"""Filtering and full-text search of transcripts."""
+
+from earwitness.domain.ids import compact_json
+from earwitness.domain.transcript import TranscriptFilter
+from earwitness.domain.words import UNSPACED, name_key, search_terms
+from earwitness.store.database import Database
+
+_LABELS = "lower(t.name || ' ' || topic || ' ' || person || ' ' || generator || ' ' || interviewer)"
+
+
+def matching(db: Database, wanted: TranscriptFilter) -> list[int]:
+    """The rows of the transcripts that pass the filter, in the order of import."""
+    conditions, parameters = ["1"], []
+    if wanted.dataset:
+        conditions.append("dataset_id = (SELECT id FROM datasets WHERE name_key = ?)")
+        parameters.append(name_key(wanted.dataset))
+    if wanted.origin:
+        conditions.append("origin = ?")
+        parameters.append(wanted.origin.value)
+    for term in search_terms(wanted.search):
+        if UNSPACED.search(term) or not any(character.isalnum() for character in term):
+            # The index splits text at spaces and drops symbols, so these need a scan.
+            in_text = "instr((SELECT turns FROM revisions WHERE id = revision_id), ?)"
+            parameters.append(compact_json(term)[1:-1])
+        else:
+            in_text = "revision_id IN (SELECT id FROM revisions WHERE seq IN (SELECT rowid FROM search(?)))"
+            parameters.append(f'"{term}"*')
+        conditions.append(f"({in_text} OR instr({_LABELS}, lower(?)))")
+        parameters.append(term)
+    sql = f"SELECT seq FROM transcripts t WHERE {' AND '.join(conditions)} ORDER BY seq"
+    return [seq for (seq,) in db.all(sql, *parameters)]

@@ -1,0 +1,96 @@
+"""Studies, their draws and their items."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+
+from earwitness.domain.excerpts import Span
+from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.item import BlindTurn, BlindView, Block, Item, ItemSource
+from earwitness.domain.rubric import Rubric
+from earwitness.domain.study import Plan, Study, Unit
+from earwitness.domain.transcript import Origin, Role
+from earwitness.domain.words import name_key
+from earwitness.store.database import Database, Row
+from earwitness.store.project_file import now
+
+_STUDIES = "SELECT s.id, name, definition, plan FROM studies s JOIN rubrics ON version = rubric_version"
+
+
+def add(db: Database, study: Study) -> None:
+    version = study.rubric.version
+    db.run("INSERT OR IGNORE INTO rubrics VALUES (?, ?)", version, study.rubric.to_json())
+    row = (study.id, study.name, name_key(study.name), version, compact_json(asdict(study.plan)), now())
+    db.run("INSERT INTO studies VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
+
+
+def add_draw(
+    db: Database, study: Study, kind: str, warnings: Sequence[str], drawn: Sequence[tuple[Item, Span]]
+) -> None:
+    draw = new_id()
+    row = (draw, study.id, kind, study.plan.seed, compact_json(warnings), now())
+    db.run("INSERT INTO draws VALUES (?, ?, ?, ?, ?, ?)", *row)
+    db.run_many(
+        "INSERT INTO items VALUES (NULL, ?, ?, ?)",
+        ((item.id, study.id, compact_json(item.view.blocks)) for item, _ in drawn),
+    )
+    db.run_many(
+        "INSERT INTO item_sources VALUES (?, ?, ?, ?, ?, ?)",
+        ((item.id, draw, s.interview.revision, s.start + 1, s.stop, s.interview.group) for item, s in drawn),
+    )
+
+
+def all_studies(db: Database) -> list[Study]:
+    return [_study(row) for row in db.all(f"{_STUDIES} ORDER BY seq")]
+
+
+def find(db: Database, name: str) -> Study | None:
+    row = db.one(f"{_STUDIES} WHERE name_key = ?", name_key(name))
+    return _study(row) if row else None
+
+
+def draw_warnings(db: Database, study: str) -> list[str]:
+    rows = db.all("SELECT warnings FROM draws WHERE study_id = ? ORDER BY rowid", study)
+    return [warning for (warnings,) in rows for warning in json.loads(warnings)]
+
+
+def item(db: Database, item_id: str) -> Item:
+    return Item(item_id, _view(db.value("SELECT view FROM items WHERE id = ?", item_id)))
+
+
+def item_ids(db: Database, study: str) -> list[str]:
+    return [id_ for (id_,) in db.all("SELECT id FROM items WHERE study_id = ? ORDER BY seq", study)]
+
+
+def items(db: Database, study: str) -> Iterator[Item]:
+    for id_, view in db.each("SELECT id, view FROM items WHERE study_id = ? ORDER BY seq", study):
+        yield Item(id_, _view(view))
+
+
+def sources(db: Database, study: str) -> dict[str, ItemSource]:
+    rows: Iterable[Row] = db.each(
+        "SELECT i.id, d.name, t.name, origin, r.id, first_turn, last_turn, group_name FROM items i "
+        "JOIN item_sources s ON s.item_id = i.id JOIN revisions r ON r.id = s.revision_id "
+        "JOIN transcripts t ON t.id = r.transcript_id JOIN datasets d ON d.id = t.dataset_id "
+        "WHERE i.study_id = ? ORDER BY i.seq",
+        study,
+    )
+    return {
+        id_: ItemSource(id_, dataset, name, Origin(origin), *rest)
+        for id_, dataset, name, origin, *rest in rows
+    }
+
+
+def _view(encoded: str) -> BlindView:
+    return BlindView(
+        tuple(
+            Block(name, tuple(BlindTurn(Role(role), said) for role, said in turns), text)
+            for name, turns, text in json.loads(encoded)
+        )
+    )
+
+
+def _study(row: Row) -> Study:
+    plan = json.loads(row[3])
+    plan.update(raters=tuple(plan["raters"]), datasets=tuple(plan["datasets"]), unit=Unit(plan["unit"]))
+    return Study(row[0], row[1], Rubric.from_json(row[2]), Plan(**plan))

@@ -1,0 +1,157 @@
+"""Transcripts and their immutable revisions."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from earwitness.domain.ids import compact_json, content_hash, new_id
+from earwitness.domain.transcript import Details, Origin, Outline, Role, TranscriptSummary, Turn
+from earwitness.store.database import Database, Row
+from earwitness.store.project_file import now
+
+_DETAILS = "origin, generator, interviewer, topic, person, date, metadata"
+_SUMMARY = f"t.id, t.name, d.name, source, revision_id, n_turns, n_words, {_DETAILS}"
+_FROM = "FROM transcripts t JOIN datasets d ON d.id = t.dataset_id"
+_ROLES = {role.value: role for role in Role}
+
+
+@dataclass(frozen=True)
+class Text:
+    """Turns made ready to store. This is the slow part, so it is done before the project is locked."""
+
+    json: str
+    hash: str
+    outline: Outline
+    searchable: str
+
+    @classmethod
+    def of(cls, turns: Sequence[Turn]) -> "Text":
+        encoded = compact_json([turn[:3] if turn[3:] == (None, None, None) else turn for turn in turns])
+        return cls(encoded, content_hash(encoded), Outline.of(turns), searchable(turns))
+
+
+class Authorship(NamedTuple):
+    import_id: str | None
+    author: str
+
+
+class Imported(NamedTuple):
+    revision: str
+    hash: str
+
+
+def searchable(turns: Sequence[Turn]) -> str:
+    return "\n".join([turn.text for turn in turns])
+
+
+def begin_import(db: Database, import_id: str, label: str) -> None:
+    db.run("INSERT OR IGNORE INTO imports (id, label, created) VALUES (?, ?, ?)", import_id, label, now())
+
+
+def add(
+    db: Database, dataset: str, name: str, details: Details, source: str, text: Text, by: Authorship
+) -> None:
+    key, revision = new_id(), new_id()
+    row = (key, dataset, name, *_encoded(details), source, revision, *_size(text))
+    db.run(f"INSERT INTO transcripts VALUES (NULL{', ?' * len(row)})", *row)
+    _add_revision(db, revision, key, [], text, by)
+
+
+def revise(db: Database, key: str, text: Text, by: Authorship) -> None:
+    parent, revision = db.value("SELECT revision_id FROM transcripts WHERE id = ?", key), new_id()
+    _add_revision(db, revision, key, [parent], text, by)
+    db.run(
+        "UPDATE transcripts SET revision_id = ?, n_turns = ?, n_words = ? WHERE id = ?",
+        revision,
+        *_size(text),
+        key,
+    )
+
+
+def set_details(db: Database, key: str, details: Details, source: str) -> None:
+    db.run(
+        f"UPDATE transcripts SET ({_DETAILS}, source) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+        *_encoded(details),
+        source,
+        key,
+    )
+
+
+def _add_revision(
+    db: Database, revision: str, key: str, parents: list[str], text: Text, by: Authorship
+) -> None:
+    row = (revision, key, compact_json(parents), *by, now(), text.hash, compact_json(text.outline), text.json)
+    seq = db.run(f"INSERT INTO revisions VALUES (NULL{', ?' * len(row)})", *row)
+    db.run("INSERT INTO search (rowid, text) VALUES (?, ?)", seq, text.searchable)
+
+
+def count(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM transcripts"))
+
+
+def find(db: Database, dataset: str, name: str) -> TranscriptSummary | None:
+    row = db.one(f"SELECT {_SUMMARY} {_FROM} WHERE dataset_id = ? AND t.name = ?", dataset, name)
+    return _summary(row) if row else None
+
+
+def summaries(db: Database, rows: Sequence[int]) -> dict[int, TranscriptSummary]:
+    found = db.all(
+        f"SELECT t.seq, {_SUMMARY} {_FROM} WHERE t.seq IN (SELECT value FROM json_each(?))",
+        json.dumps(list(rows)),
+    )
+    return {row[0]: _summary(row[1:]) for row in found}
+
+
+def each_summary(db: Database) -> Iterator[TranscriptSummary]:
+    return map(_summary, db.each(f"SELECT {_SUMMARY} {_FROM} ORDER BY t.seq"))
+
+
+def outlines(db: Database, datasets: Sequence[str]) -> Iterator[tuple[TranscriptSummary, str, Outline]]:
+    """Each transcript with the hash and outline of its current revision, in an order set by names alone."""
+    for row in db.each(
+        f"SELECT r.hash, r.outline, {_SUMMARY} {_FROM} JOIN revisions r ON r.id = t.revision_id "
+        "WHERE dataset_id IN (SELECT value FROM json_each(?)) ORDER BY d.name_key, t.name",
+        json.dumps(list(datasets)),
+    ):
+        yield _summary(row[2:]), row[0], Outline(*json.loads(row[1]))
+
+
+def imported_revisions(db: Database, key: str) -> list[Imported]:
+    """Oldest first."""
+    sql = "SELECT id, hash FROM revisions WHERE transcript_id = ? AND import_id IS NOT NULL ORDER BY seq"
+    return [Imported(*row) for row in db.all(sql, key)]
+
+
+def turns(db: Database, revision: str) -> tuple[Turn, ...]:
+    encoded = db.value("SELECT turns FROM revisions WHERE id = ?", revision)
+    return tuple(Turn(speaker, _ROLES[role], *rest) for speaker, role, *rest in json.loads(encoded))
+
+
+def _size(text: Text) -> tuple[int, int]:
+    return len(text.outline.roles), sum(text.outline.words)
+
+
+def _encoded(d: Details) -> Row:
+    return d.origin.value, d.generator, d.interviewer, d.topic, d.person, d.date, compact_json(d.metadata)
+
+
+def _summary(row: Row) -> TranscriptSummary:
+    (
+        key,
+        name,
+        dataset,
+        source,
+        revision,
+        n_turns,
+        n_words,
+        origin,
+        generator,
+        asker,
+        topic,
+        person,
+        date,
+        meta,
+    ) = row
+    details = Details(Origin(origin), generator, asker, topic, person, date, json.loads(meta))
+    return TranscriptSummary(key, name, dataset, details, source, revision, n_turns, n_words)

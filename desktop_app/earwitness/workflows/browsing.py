@@ -1,0 +1,67 @@
+"""Finding and reading transcripts, and keeping each dataset's guide."""
+
+from collections.abc import Iterator, Sequence
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.transcript import Dataset, Guide, Topic, TranscriptFilter, TranscriptSummary, Turn
+from earwitness.domain.words import listed, name_key, quoted
+from earwitness.store import datasets, search, transcripts
+from earwitness.workflows.project import Project
+
+
+def all_datasets(project: Project) -> list[Dataset]:
+    return datasets.all_datasets(project.db)
+
+
+def named_datasets(project: Project, names: Sequence[str]) -> list[Dataset]:
+    """Those named, or all of them if none is."""
+    known = {name_key(dataset.name): dataset for dataset in all_datasets(project)}
+    for name in names:
+        if name_key(name) not in known:
+            has = listed(quoted(dataset.name) for dataset in known.values()) or "none"
+            raise InputError(f"there is no dataset {quoted(name)}. It has {has}.", file=project.path.name)
+    wanted = {name_key(name) for name in names}
+    return [dataset for key, dataset in known.items() if key in wanted or not wanted]
+
+
+def count(project: Project) -> int:
+    return transcripts.count(project.db)
+
+
+def matching(project: Project, wanted: TranscriptFilter) -> list[int]:
+    """Handles for `summaries`, so that a list can load one page at a time."""
+    return search.matching(project.db, wanted)
+
+
+def summaries(project: Project, handles: Sequence[int]) -> dict[int, TranscriptSummary]:
+    return transcripts.summaries(project.db, handles)
+
+
+def each_summary(project: Project) -> Iterator[TranscriptSummary]:
+    return transcripts.each_summary(project.db)
+
+
+def turns(project: Project, revision: str) -> tuple[Turn, ...]:
+    return transcripts.turns(project.db, revision)
+
+
+def set_guide(project: Project, dataset: str, guide: Guide) -> None:
+    with project.db.writing():
+        datasets.set_guide(project.db, named_datasets(project, [dataset])[0].id, guide)
+
+
+def guide_from_text(outline: str, questions: str) -> Guide:
+    """A topic on each line, its subtopics indented or dashed below it; a research question on each line."""
+    topics: list[tuple[str, list[str]]] = []
+    for line in outline.splitlines():
+        name = line.strip().lstrip("-*•").strip()
+        if name and topics and line != line.lstrip(" \t-*•"):
+            topics[-1][1].append(name)
+        elif name:
+            topics.append((name, []))
+    asked = tuple(line.strip() for line in questions.splitlines() if line.strip())
+    return Guide(tuple(Topic(name, tuple(subtopics)) for name, subtopics in topics), asked)
+
+
+def guide_outline(guide: Guide) -> str:
+    return "\n".join(line for t in guide.topics for line in (t.name, *(f"- {s}" for s in t.subtopics)))

@@ -1,0 +1,143 @@
+"""The sample project, built through the same import, study and rating code as any other."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from earwitness.bundled import resource
+from earwitness.domain.errors import EarwitnessError, InputError, StorageError
+from earwitness.domain.item import ItemSource
+from earwitness.domain.rating import RaterKind
+from earwitness.domain.reading import ReadOptions
+from earwitness.domain.study import Plan, Study
+from earwitness.store import project_file
+from earwitness.version import __version__
+from earwitness.workflows import importing, rubrics, studies, study_design
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import SUFFIX, Project
+from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.settings import user_folder
+
+GUEST = "Guest"
+NOTICE = (
+    "Sample data: every interview is model-written, the “human” group included, "
+    "and the other raters are simulated."
+)
+REALISM, TECHNIQUE = "Realism pilot", "Interviewer technique"
+# Each simulated rater's leniency and noise, in points of a four-point scale.
+_SIMULATED = {"Simulated A": (0.0, 0.35), "Simulated B": (0.2, 0.45), "Simulated C": (-0.2, 0.55)}
+
+
+@dataclass(frozen=True)
+class Demo:
+    project: Path
+    report: Path
+    person: str
+
+
+def prepare(out: Path | None = None, person: str = "", progress: Progress = QUIETLY) -> Demo:
+    """Builds the sample and its report. With no `out`, an earlier sample with work left in it is resumed."""
+    from earwitness.workflows.reporting import write_report
+
+    person = person if person and person not in _SIMULATED else GUEST
+    path = out or _own_sample(person)
+    if out or not path.exists():
+        _build(path, person, progress)
+    report = path.with_name(f"{path.stem}-report.html")
+    with Project(path) as project:
+        write_report(project, studies.named(project, REALISM), report, progress=progress)
+    return Demo(path, report, person)
+
+
+def _own_sample(person: str) -> Path:
+    for number in count(1):
+        path = user_folder() / f"sample{'' if number == 1 else f'-{number}'}{SUFFIX}"
+        if not path.exists():
+            break
+        try:
+            with Project(path) as project:
+                current = project_file.get_value(project.db, "sample") == __version__
+                if current and any(tally.pending for _, tally in studies.work_of(project, person)):
+                    break
+        except EarwitnessError:
+            continue
+    return path
+
+
+def _build(path: Path, person: str, progress: Progress) -> None:
+    if path.exists():
+        raise InputError("it already exists, and a project is never overwritten.", file=path.name)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent, prefix=".sample-") as folder:
+            scratch = Path(folder, path.name)
+            with Project.create(scratch) as project:
+                _fill(project, person, progress)
+            project_file.publish(scratch, path)
+    except OSError as error:
+        raise StorageError(f"{path}: the project cannot be created. {error.strerror}.") from error
+
+
+def _fill(project: Project, person: str, progress: Progress) -> None:
+    progress.report("Importing the sample interviews")
+    result = importing.import_files(
+        project, [resource("sample", "interviews.jsonl")], ReadOptions(), "Sample interviews"
+    )
+    if result.failed:
+        raise InputError(result.failed[0].reason)
+    impressions = json.loads(resource("sample", "impressions.json").read_text("utf-8"))["interviews"]
+    with project.db.writing():  # Nobody else can see the file yet, so one commit will do.
+        for key, value in {"name": "Sample project", "notice": NOTICE, "sample": __version__}.items():
+            project_file.set_value(project.db, key, value)
+        for name in _SIMULATED:
+            studies.enrol(project, name, RaterKind.SIMULATED)
+        for name, rubric, compare, items in (
+            (REALISM, "realism", "origin", 60),
+            (TECHNIQUE, "interviewer-technique", "interviewer", 40),
+        ):
+            plan = Plan((*_SIMULATED, person), items=items, compare=compare, overlap=3, seed=7)
+            study = study_design.create(
+                project, name, study_design.preview(project, rubrics.load(rubric), plan)
+            )
+            for rater in _SIMULATED:
+                progress.report(f"Simulating raters for {name}")
+                _simulate(project, study, rater, impressions)
+
+
+def _simulate(project: Project, study: Study, rater: str, impressions: Mapping[str, Any]) -> None:
+    sources = {item.id: source for item, source in studies.items(project, study)}
+    session = RatingSession(project, study, rater)
+    while session.item:
+        source = sources[session.item.id]
+        random = Random(f"{rater}/{source.transcript}/{source.first_turn}")
+        for index in range(len(session.prompts)):
+            session.move_cursor(index)
+            _answer(session, impressions[source.transcript], source, random, *_SIMULATED[rater])
+        session.submit()
+
+
+def _answer(
+    session: RatingSession,
+    impression: Mapping[str, Any],
+    source: ItemSource,
+    random: Random,
+    leniency: float,
+    noise: float,
+) -> None:
+    criterion = session.prompt.criterion
+    if criterion.marks_turns:
+        session.none_of_these(advance=False)
+        for turn in session.prompt.turns:
+            if random.random() < impression[criterion.name].get(str(source.first_turn + turn - 1), 0.02):
+                session.toggle_turn(turn)
+    elif criterion.name == "guess":
+        session.answer(
+            "human" if random.gauss(impression["realism"] + leniency, noise) > 2.8 else "generated"
+        )
+    else:
+        session.answer(max(1, min(4, round(random.gauss(impression[criterion.name] + leniency, noise)))))

@@ -1,0 +1,34 @@
+"""Showing someone where raters differed, without spoiling their own blind answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from earwitness.domain.results import Case, Disagreement
+from earwitness.domain.study import State, Study
+from earwitness.store import raters, studies
+from earwitness.store.queues import Queue
+from earwitness.workflows.project import Project
+from earwitness.workflows.recording import Ledger
+
+
+@dataclass(frozen=True)
+class Cases:
+    shown: tuple[Case, ...]
+    held_back: int  # on items that the viewer has yet to rate
+    more: int
+
+
+def reveal(project: Project, study: Study, found: Sequence[Disagreement], viewer: str, limit: int) -> Cases:
+    """The largest disagreements that `viewer` may see. Seeing them is recorded."""
+    db = project.db
+    rater = raters.find(db, viewer)
+    queue = Queue(db, study.id, rater.id if rater else "")
+    states = queue.states()
+    allowed = [entry for entry in found if states.get(entry.item, State.DONE) is State.DONE]
+    shown = allowed[:limit]
+    if states and shown:
+        with db.writing():
+            for item in {entry.item for entry in shown}:
+                Ledger(queue, item).reveal("peers")
+    cases = tuple(Case(entry, studies.item(db, entry.item).view) for entry in shown)
+    return Cases(cases, len(found) - len(allowed), len(allowed) - len(shown))

@@ -1,0 +1,92 @@
+"""An open project."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from earwitness.domain.errors import InputError, StorageError
+from earwitness.store import integrity, project_file, transcripts
+
+SUFFIX = ".earwitness"
+
+
+class Project:
+    """For use on one thread: another thread opens the same path for itself."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self.db = project_file.connect(path)
+
+    @classmethod
+    def create(cls, path: Path) -> Self:
+        project_file.create(path)
+        return cls(path)
+
+    @classmethod
+    @contextmanager
+    def for_import(cls, path: Path) -> Iterator[Self]:
+        """Creates the project if it is absent, and leaves none behind if nothing goes into it."""
+        is_new = not os.path.lexists(path)
+        project = cls.create(path) if is_new else cls(path)
+        changes = project.outside_changes()
+        try:
+            yield project
+        finally:
+            unused = is_new and not transcripts.count(project.db) and project.outside_changes() == changes
+            project.close()
+            if (
+                unused and not path.with_name(f"{path.name}-wal").exists()
+            ):  # which another user would hold open
+                path.unlink()
+
+    @property
+    def name(self) -> str:
+        return project_file.get_value(self.db, "name") or self.path.stem
+
+    @property
+    def notice(self) -> str:
+        """What everyone who sees this project's data or reports must be told."""
+        return project_file.get_value(self.db, "notice")
+
+    def outside_changes(self) -> int:
+        return project_file.outside_changes(self.db)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+@dataclass(frozen=True)
+class Health:
+    transcripts: int
+    problems: tuple[str, ...]
+
+
+def check(project: Project) -> Health:
+    problems: list[str] = []
+    count = 0
+    try:
+        with project.db.reading():
+            count = transcripts.count(project.db)
+            problems.extend(integrity.problems(project.db))
+    except StorageError as error:
+        problems.append(str(error))
+    return Health(count, tuple(problems))
+
+
+def check_output(path: Path, what: str, suffixes: tuple[str, ...]) -> None:
+    """Refuses a name of the wrong kind, and any name that a project has."""
+    if path.suffix.lower() not in suffixes:
+        raise InputError(
+            f"the name of {what} must end in {' or '.join(suffixes)}.", file=path.name or str(path)
+        )
+    if os.path.isfile(path) and project_file.is_project(path):  # noqa: PTH113
+        raise InputError("this is a project, and a project is never overwritten.", file=path.name)

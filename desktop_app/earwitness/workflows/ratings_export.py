@@ -1,0 +1,93 @@
+"""A study's ratings as the rows of a ratings table. Reports are computed from these same rows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from earwitness.domain.item import ItemSource
+from earwitness.domain.rating import REMARK, RETRACTED, Answer, Rating, Reveal, Slot, given_blind, standing
+from earwitness.domain.study import Study
+from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.values import cell_text
+from earwitness.formats.ratings_table import write_ratings
+from earwitness.store import raters, ratings, studies
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project, check_output
+
+
+def export(project: Project, study: Study, path: Path, progress: Progress = QUIETLY) -> int:
+    check_output(path, "a ratings table", (".csv", ".tsv"))
+    return write_ratings(path, rows(project, study, progress))
+
+
+def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
+    """For each item, a name for its interview that no other interview in the study has."""
+    uses = Counter(name for _, name in {(s.dataset, s.transcript) for s in sources.values()})
+    return {
+        item: s.transcript if uses[s.transcript] == 1 else f"{s.dataset}/{s.transcript}"
+        for item, s in sources.items()
+    }
+
+
+def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[RatingRow]:
+    db, criteria = project.db, study.rubric.criteria
+    order = {criterion.name: index for index, criterion in enumerate(criteria)}
+    scales = {c.name: (c.level.value, cell_text(c.points)) if c.level else (FREE_TEXT, "") for c in criteria}
+    found = []
+    with db.reading():
+        interviews = interview_names(studies.sources(db, study.id))
+        who = {rater.id: rater for rater in raters.all_raters(db)}
+        reveals: dict[tuple[str, str], list[Reveal]] = defaultdict(list)
+        for reveal in ratings.reveals_of_study(db, study.id):
+            reveals[reveal.item, reveal.rater].append(reveal)
+        for (item, rater_id), group in groupby(ratings.of_study(db, study.id), lambda r: (r.item, r.rater)):
+            progress.check()
+            history, rater = list(group), who[rater_id]
+            current = standing(history)
+            remark = current.pop(REMARK, [RETRACTED])[-1]
+            entries = list(_entries(history, current, reveals.get((item, rater_id), ())))
+            if not entries and remark != RETRACTED:
+                entries = [(Slot(criteria[0].name), RETRACTED, RowStatus.MISSING, "")]
+            for (criterion, turn, facet), answer, status, saw in entries:
+                found.append(
+                    RatingRow(
+                        *(
+                            item,
+                            rater.name,
+                            cell_text(answer.value),
+                            criterion,
+                            turn,
+                            facet,
+                            interviews[item],
+                        ),
+                        *(answer.note or remark.note, bool(remark.value), rater.kind.value, status, saw),
+                        *scales[criterion],
+                        status is RowStatus.ANSWERED and not saw,
+                    )
+                )
+    position = {item: index for index, item in enumerate(interviews)}
+    found.sort(key=lambda row: (position[row.item], row.rater, order[row.criterion], row.facet, row.turn))
+    return found
+
+
+def _entries(
+    history: Sequence[Rating], current: Mapping[Slot, list[Answer]], reveals: Sequence[Reveal]
+) -> Iterator[tuple[Slot, Answer, RowStatus, str]]:
+    """The blind answer to each slot, then the current one where that differs."""
+    blind = standing(given_blind(history, reveals)) if reveals else current
+    saw = " ".join(sorted({reveal.shown for reveal in reveals}))
+    for slot in {**blind, **current}:
+        if slot == REMARK:
+            continue
+        versions = [(blind.get(slot, []), "")]
+        if current.get(slot) != blind.get(slot):
+            versions.append((current.get(slot, [RETRACTED]), saw))
+        for answers, seen in versions:
+            for answer in answers:
+                yield (
+                    slot,
+                    answer,
+                    RowStatus.CONFLICT if len(answers) > 1 else RowStatus.of(answer.status),
+                    seen,
+                )

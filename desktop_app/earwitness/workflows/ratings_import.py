@@ -1,0 +1,238 @@
+"""Bringing a ratings table into a study."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.prompts import Prompt, prompts_for
+from earwitness.domain.rating import (
+    REMARK,
+    RETRACTED,
+    Action,
+    Answer,
+    RaterKind,
+    Slot,
+    Status,
+    given_blind,
+    remark,
+    undisputed,
+)
+from earwitness.domain.rubric import Criterion
+from earwitness.domain.study import Study
+from earwitness.domain.table import RatingRow, RowStatus
+from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
+from earwitness.formats.ratings_table import read_ratings
+from earwitness.formats.source import Source
+from earwitness.store import raters, studies
+from earwitness.store.queues import Queue
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.ratings_export import interview_names
+from earwitness.workflows.recording import Ledger
+from earwitness.workflows.studies import enrol
+
+_BATCH = 100  # one rater's answers to one item count as one
+_MOST_ERRORS_LISTED = 8
+
+
+@dataclass
+class RatingsImported:
+    imported: int = 0
+    unchanged: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def sentence(self) -> str:
+        same = f"; {self.unchanged:,} already in the study" if self.unchanged else ""
+        return f"Imported {plural(self.imported, 'rating')}{same}."
+
+
+@dataclass
+class _Work:
+    """What the table holds of one rater on one item."""
+
+    blind: dict[Slot, Answer] = field(default_factory=dict)
+    later: dict[Slot, Answer] = field(default_factory=dict)
+    saw: set[str] = field(default_factory=set)
+    notes: dict[Slot, str] = field(default_factory=dict)
+    flagged: bool = False
+
+
+def import_table(
+    project: Project, study: Study, path: Path, judges: Collection[str] = (), progress: Progress = QUIETLY
+) -> RatingsImported:
+    return import_rows(project, study, list(read_ratings(Source.of(path))), judges, progress)
+
+
+def import_rows(
+    project: Project,
+    study: Study,
+    rows: Sequence[RatingRow],
+    judges: Collection[str] = (),
+    progress: Progress = QUIETLY,
+) -> RatingsImported:
+    """Every row is checked before any is stored."""
+    result, db = RatingsImported(), project.db
+    checker = _Checker(project, study, rows, judges, result.warnings)
+    errors = []
+    for row in rows:
+        progress.check()
+        try:
+            checker.take(row)
+        except InputError as error:
+            errors.append(error.at(file=row.file, place=row.place))
+    if errors:
+        lines = [str(error) for error in errors[:_MOST_ERRORS_LISTED]]
+        raise InputError(
+            "\n".join([*lines, f"{plural(len(errors), 'row')} cannot be used, so nothing was imported."])
+        )
+    if conflicts := sum(row.status is RowStatus.CONFLICT for row in rows):
+        result.warnings.append(f"Left out: {plural(conflicts, 'row')} marked as in conflict.")
+
+    work = list(checker.work.items())
+    for start in range(0, len(work), _BATCH):
+        progress.report("Importing ratings", start / len(work))
+        with db.writing():
+            for (item, key), entry in work[start : start + _BATCH]:
+                rater = enrol(project, *checker.raters[key])
+                ledger = Ledger(Queue(db, study.id, rater.id), item, checker.prompts[item])
+                added = _store(ledger, entry, rater.kind)
+                result.imported += added
+                result.unchanged += len(entry.blind) + len(entry.later) - added
+        db.give_way()
+    return result
+
+
+def _store(ledger: Ledger, work: _Work, kind: RaterKind) -> int:
+    # One note repeated on all of a person's rows is their note on the item; other notes explain one answer.
+    notes = set(work.notes.values())
+    on_item = notes.pop() if len(notes) == 1 and kind is not RaterKind.JUDGE else ""
+    history = ledger.history()
+    earlier = undisputed(history).get(REMARK, RETRACTED)
+    were_blind = undisputed(given_blind(history, ledger.reveals()))
+
+    def noted(answers: dict[Slot, Answer]) -> dict[Slot, Answer]:
+        own = {slot: note for slot, note in work.notes.items() if note not in (on_item, earlier.note)}
+        return {s: a._replace(note=own.get(s, "")) if a != RETRACTED else a for s, a in answers.items()}
+
+    # A blind answer that is already on record must not come back as a change to a later one.
+    blind = {
+        s: a
+        for s, a in noted(work.blind).items()
+        if were_blind.get(s, RETRACTED)[:2] != a[:2] or (a.note and were_blind[s] != a)
+    }
+    added = len(ledger.record(Action.IMPORT, blind))
+    for shown in sorted(work.saw):
+        ledger.reveal(shown)
+    added += len(ledger.record(Action.IMPORT, noted(work.later)))
+    if on_item or work.flagged:
+        ledger.record(
+            Action.IMPORT, {REMARK: remark(work.flagged or bool(earlier.value), on_item or earlier.note)}
+        )
+    return added
+
+
+class _Checker:
+    def __init__(
+        self,
+        project: Project,
+        study: Study,
+        rows: Sequence[RatingRow],
+        judges: Collection[str],
+        warnings: list[str],
+    ) -> None:
+        self._db, self._study = project.db, study
+        self._judges = {name_key(name) for name in judges}
+        present = {name_key(row.rater): row.rater for row in rows}
+        for name in judges:
+            if name_key(name) not in present:
+                raise InputError(f"The table has no rater {quoted(name)}. It has {listed(present.values())}.")
+        interviews = interview_names(studies.sources(self._db, study.id))
+        uses = Counter(interviews.values())
+        self._items = {name: item for item, name in interviews.items() if uses[name] == 1} | {
+            i: i for i in interviews
+        }
+        self._default = self._only_fit([row for row in rows if not row.criterion], warnings)
+        self.prompts: dict[str, list[Prompt]] = {}
+        self.raters: dict[str, tuple[str, RaterKind]] = {}
+        self.work: dict[tuple[str, str], _Work] = defaultdict(_Work)
+
+    def _only_fit(self, rows: Sequence[RatingRow], warnings: list[str]) -> Criterion | None:
+        """The criterion meant by rows that name none."""
+        criteria = self._study.rubric.criteria
+        values = {row.value for row in rows if row.status is RowStatus.ANSWERED}
+        if len(criteria) == 1 or not values:
+            return criteria[0]
+        fits = {c.name: _fitting(c, values) for c in criteria if c.level}
+        best = [name for name, count in fits.items() if count == max(fits.values()) > 0]
+        if len(best) != 1:
+            return None
+        warnings.append(
+            f"Rows without a criterion were read as {quoted(best[0])}, whose scale their values fit."
+        )
+        return self._study.rubric.criterion(best[0])
+
+    def take(self, row: RatingRow) -> None:
+        item = self._items.get(row.item)
+        if item is None:
+            raise InputError(f"the study {quoted(self._study.name)} has no item {quoted(row.item)}.")
+        criterion = self._study.rubric.criterion(row.criterion) if row.criterion else self._default
+        if criterion is None:
+            names = listed((c.name for c in self._study.rubric.criteria), "or")
+            raise InputError(f"it needs a criterion column that says {names}.")
+        if item not in self.prompts:
+            self.prompts[item] = prompts_for(self._study.rubric, studies.item(self._db, item).view)
+        work, slot = self.work[item, self._rater(row)], Slot(criterion.name, row.turn, row.facet)
+        work.flagged |= row.flagged
+        work.notes[slot] = row.note
+        if row.status is RowStatus.CONFLICT or (row.status is RowStatus.MISSING and not row.saw):
+            return
+        self._check_slot(item, criterion, slot)
+        if row.status is RowStatus.ANSWERED:
+            answer = Answer(Status.ANSWERED, criterion.parse(row.value))
+        else:
+            answer = RETRACTED if row.status is RowStatus.MISSING else Answer(Status(row.status.value))
+        work.saw.update(row.saw.split())
+        if (work.later if row.saw else work.blind).setdefault(slot, answer) != answer:
+            raise InputError(f"an earlier row gives {quoted(row.rater)} another answer to the same question.")
+
+    def _check_slot(self, item: str, criterion: Criterion, slot: Slot) -> None:
+        slots = [s for prompt in self.prompts[item] if prompt.criterion is criterion for s in prompt.slots]
+        if slot.facet not in criterion.facets:
+            facets = (
+                listed(map(quoted, criterion.facets), "or") if criterion.per_research_question else "blank"
+            )
+            raise InputError(f"the facet of {quoted(criterion.name)} must be {facets}.")
+        if slot not in slots:
+            turns = listed(sorted({s.turn for s in slots}), "or") if criterion.target.role else "blank"
+            raise InputError(f"for {quoted(criterion.name)} on this item the turn must be {turns}.")
+
+    def _rater(self, row: RatingRow) -> str:
+        key = name_key(row.rater)
+        if key not in self.raters:
+            known = raters.find(self._db, row.rater)
+            stated = (
+                RaterKind.JUDGE
+                if key in self._judges
+                else RaterKind(row.rater_kind)
+                if row.rater_kind
+                else None
+            )
+            kind = stated or (known.kind if known else RaterKind.PERSON)
+            if known and (known.kind is RaterKind.JUDGE) != (kind is RaterKind.JUDGE):
+                raise InputError(f"{quoted(known.name)} is a {known.kind} in this project, not a {kind}.")
+            self.raters[key] = (clean_name(row.rater, "rater"), kind)
+        return key
+
+
+def _fitting(criterion: Criterion, values: Iterable[str]) -> int:
+    count = 0
+    for value in values:
+        try:
+            criterion.parse(value)
+            count += 1
+        except InputError:
+            continue
+    return count

@@ -1,0 +1,74 @@
+"""The one way in which a judgment reaches the project."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from earwitness.domain.ids import new_id
+from earwitness.domain.prompts import Prompt, state_of
+from earwitness.domain.rating import (
+    RETRACTED,
+    Action,
+    Answer,
+    Rating,
+    Reveal,
+    Slot,
+    Step,
+    undisputed,
+    unsuperseded,
+)
+from earwitness.store import ratings
+from earwitness.store.queues import Queue
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """One rater's ratings of one item."""
+
+    queue: Queue
+    item: str
+    prompts: Sequence[Prompt] = ()
+
+    def history(self) -> list[Rating]:
+        return ratings.of_item(self.queue.db, self.queue.study, self.item, self.queue.rater)
+
+    def reveals(self) -> list[Reveal]:
+        return ratings.reveals_of_item(self.queue.db, self.queue.study, self.item, self.queue.rater)
+
+    def record(
+        self,
+        action: Action,
+        answers: Mapping[Slot, Answer],
+        seconds: float | None = None,
+        undoes: str | None = None,
+    ) -> list[Rating]:
+        """Appends the answers that differ from those standing, and returns the new ratings."""
+        db, study, rater = self.queue.db, self.queue.study, self.queue.rater
+        with db.writing():
+            # Read under the lock, so that a second window's answer is superseded rather than contradicted.
+            history = self.history()
+            current: dict[Slot, list[Rating]] = {}
+            for rating in unsuperseded(history):
+                current.setdefault(rating.slot, []).append(rating)
+            step, added = Step(new_id(), self.item, action), []
+            for slot, answer in answers.items():
+                earlier = current.get(slot, [])
+                if ({rating.answer for rating in earlier} or {RETRACTED}) != {answer}:
+                    added.append(
+                        Rating(
+                            new_id(), self.item, rater, slot, answer, tuple(r.id for r in earlier), step.id
+                        )
+                    )
+            if added or undoes:
+                ratings.add_step(db, study, rater, step, seconds, undoes)
+                ratings.add(db, study, added)
+                self.queue.set_state(self.item, state_of(self.prompts, undisputed(history + added)))
+        return added
+
+    def reveal(self, shown: str) -> None:
+        """Notes that the rater has seen others' answers. Nothing that they answer from now on is blind."""
+        with self.queue.db.writing():
+            if not any(reveal.shown == shown for reveal in self.reveals()):
+                known = frozenset(rating.id for rating in self.history())
+                ratings.add_reveal(
+                    self.queue.db, self.queue.study, Reveal(self.item, self.queue.rater, shown, known)
+                )

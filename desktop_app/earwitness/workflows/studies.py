@@ -1,0 +1,121 @@
+"""A project's studies: their items, their raters and how far they have got."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from earwitness.domain.assign import own_order
+from earwitness.domain.errors import InputError
+from earwitness.domain.item import Item, ItemSource
+from earwitness.domain.prompts import prompts_for, state_of
+from earwitness.domain.rating import Rater, RaterKind, undisputed
+from earwitness.domain.study import NO_COMPARISON, RaterProgress, State, Study, Tally, Unit
+from earwitness.domain.words import clean_name, listed, plural, quoted
+from earwitness.store import queues, raters, ratings, studies
+from earwitness.workflows.project import Project
+
+
+@dataclass(frozen=True)
+class Overview:
+    study: Study
+    groups: dict[str, int]
+    interviews: int
+    progress: tuple[RaterProgress, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def facts(self) -> tuple[tuple[str, str], ...]:
+        plan, rubric = self.study.plan, self.study.rubric
+        items = plural(sum(self.groups.values()), plan.unit.value)
+        if plan.unit is Unit.EXCERPT:
+            items += f" of about {plural(plan.size, 'exchange')}"
+        groups = ", ".join(f"{name} {count:,}" for name, count in sorted(self.groups.items()))
+        shared = (
+            "every item"
+            if plan.shared_percent == 100
+            else f"{plan.shared_percent}% of items, one for the rest"
+        )
+        return (
+            ("Rubric", f"{rubric.title} (version {rubric.version[:8]})"),
+            ("Items", f"{items}, from {plural(self.interviews, 'interview')}"),
+            ("Datasets", listed(plan.datasets)),
+            ("Compares", "Nothing" if plan.compare == NO_COMPARISON else f"{plan.compare}: {groups}"),
+            ("Overlap", f"Planned with {plural(plan.overlap or len(plan.raters), 'rater')} for {shared}"),
+            ("Seed", str(plan.seed)),
+        )
+
+
+def all_studies(project: Project) -> list[Study]:
+    return studies.all_studies(project.db)
+
+
+def named(project: Project, name: str) -> Study:
+    study = studies.find(project.db, name)
+    if study is None:
+        has = listed(quoted(other.name) for other in all_studies(project)) or "none"
+        raise InputError(f"there is no study {quoted(name)}. It has {has}.", file=project.path.name)
+    return study
+
+
+def items(project: Project, study: Study) -> Iterator[tuple[Item, ItemSource]]:
+    sources = studies.sources(project.db, study.id)
+    return ((item, sources[item.id]) for item in studies.items(project.db, study.id))
+
+
+def overview(project: Project, study: Study) -> Overview:
+    db = project.db
+    with db.reading():
+        sources, tallies = studies.sources(db, study.id).values(), queues.tallies(db, study.id)
+        return Overview(
+            study,
+            dict(Counter(source.group for source in sources)),
+            len({(source.dataset, source.transcript) for source in sources}),
+            tuple(
+                RaterProgress(rater, tallies[rater.id])
+                for rater in raters.all_raters(db)
+                if rater.id in tallies
+            ),
+            tuple(studies.draw_warnings(db, study.id)),
+        )
+
+
+def people(project: Project) -> list[str]:
+    return [rater.name for rater in raters.all_raters(project.db) if rater.kind is RaterKind.PERSON]
+
+
+def work_of(project: Project, person: str) -> list[tuple[Study, Tally]]:
+    """The studies in which this person has items."""
+    rater = raters.find(project.db, person)
+    if rater is None:
+        return []
+    work = [(study, queues.Queue(project.db, study.id, rater.id).tally()) for study in all_studies(project)]
+    return [(study, tally) for study, tally in work if tally.total]
+
+
+def enrol(project: Project, name: str, kind: RaterKind | None = None) -> Rater:
+    """The rater of this name, added if new. With no `kind`, anyone but a judge will do."""
+    name = clean_name(name, "rater")
+    rater = raters.find(project.db, name) or raters.add(project.db, name, kind or RaterKind.PERSON)
+    if (rater.kind is RaterKind.JUDGE) != (kind is RaterKind.JUDGE):
+        raise InputError(f"{quoted(rater.name)} is already the name of a {rater.kind} in this project.")
+    return rater
+
+
+def add_rater(project: Project, study: Study, name: str) -> Rater:
+    """Gives one more person every item, in an order of their own."""
+    db = project.db
+    with db.writing():
+        rater = enrol(project, name)
+        queue = queues.Queue(db, study.id, rater.id)
+        if queue.tally().total:
+            raise InputError(f"{quoted(rater.name)} already rates {quoted(study.name)}.")
+        ids = studies.item_ids(db, study.id)
+
+        def state(item: str) -> State:
+            given = ratings.of_item(db, study.id, item, rater.id)  # imported before they joined
+            if not given:
+                return State.PENDING
+            return state_of(prompts_for(study.rubric, studies.item(db, item).view), undisputed(given))
+
+        queue.fill([(ids[i], state(ids[i])) for i in own_order(range(len(ids)), study.plan.seed, rater.name)])
+    return rater

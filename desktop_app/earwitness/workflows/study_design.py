@@ -1,0 +1,169 @@
+"""Previewing and creating a study."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+from earwitness.domain.assign import assign, check_plan
+from earwitness.domain.draw import Draw, draw
+from earwitness.domain.errors import InputError
+from earwitness.domain.excerpts import Interview, Span
+from earwitness.domain.ids import new_id
+from earwitness.domain.item import BlindView, Item
+from earwitness.domain.rubric import Rubric
+from earwitness.domain.study import NO_COMPARISON, Plan, State, Study
+from earwitness.domain.transcript import TEXT_FIELDS, Dataset, Guide, TranscriptSummary
+from earwitness.domain.words import clean_name, listed, plural, quoted
+from earwitness.store import studies, transcripts
+from earwitness.store.queues import Queue
+from earwitness.workflows import browsing
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import enrol
+
+_MOST_GROUPS_OFFERED = 30
+
+
+@dataclass(frozen=True)
+class Preview:
+    """Exactly what creating the study would store."""
+
+    rubric: Rubric
+    plan: Plan
+    draw: Draw
+    queues: dict[str, list[int]]
+    warnings: tuple[str, ...]
+    example: BlindView
+
+    @property
+    def sentence(self) -> str:
+        groups, loads = self.draw.groups, sorted({len(queue) for queue in self.queues.values()})
+        each = f"{loads[0]:,}" if len(loads) == 1 else f"{loads[0]:,} to {loads[-1]:,}"
+        items = plural(len(self.draw.spans), self.plan.unit.value)
+        interviews = plural(sum(group.interviews for group in groups), "interview")
+        return f"{items} from {interviews}; {each} for each rater."
+
+
+def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[str]:
+    """The fields that divide these datasets into a few groups."""
+    names = {dataset.name for dataset in browsing.named_datasets(project, datasets)}
+    values: dict[str, set[str]] = defaultdict(set)
+    total = 0
+    for summary in browsing.each_summary(project):
+        if summary.dataset in names:
+            total += 1
+            for name in ("origin", "dataset", *TEXT_FIELDS, *summary.details.metadata):
+                values[name].add(_group(summary, name))
+    most = min(_MOST_GROUPS_OFFERED, max(total - 1, 2))
+    return [name for name, found in values.items() if 2 <= len(found - {""}) <= most]
+
+
+def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = QUIETLY) -> Preview:
+    check_plan(plan)
+    with project.db.reading():
+        datasets = browsing.named_datasets(project, plan.datasets)
+        interviews, compare, warnings = _material(project, datasets, plan, progress)
+        rubric = rubric.bound_to(_shared_guide(datasets)) if rubric.needs_guide else rubric
+        progress.report("Drawing items")
+        drawn = draw(interviews, plan)
+        plan = replace(
+            plan,
+            raters=tuple(clean_name(name, "rater") for name in plan.raters),
+            items=len(drawn.spans),
+            datasets=tuple(dataset.name for dataset in datasets),
+            compare=compare,
+            overlap=plan.overlap or len(plan.raters),
+        )
+        queues = assign([span.interview.group for span in drawn.spans], plan)
+        if plan.overlap == 1 or plan.shared_percent == 0:
+            warnings.append("No item has two raters, so there will be no agreement to report.")
+        _, example = next(_views(project, drawn.spans[:1]))
+    return Preview(rubric, plan, drawn, queues, (*warnings, *drawn.warnings), example)
+
+
+def create(project: Project, name: str, planned: Preview, progress: Progress = QUIETLY) -> Study:
+    db, spans = project.db, planned.draw.spans
+    study = Study(new_id(), clean_name(name, "study"), planned.rubric, planned.plan)
+    items = {}
+    for index, view in _views(project, spans):
+        progress.report("Cutting items", len(items) / len(spans))
+        items[index] = Item(new_id(), view)
+    # Stored in a shuffled order, so that matched items are not neighbours in any listing.
+    order = Random(f"{study.plan.seed}/store").sample(range(len(spans)), len(spans))
+    kind = "random" if study.plan.compare == NO_COMPARISON else "matched"
+    with db.writing():
+        if studies.find(db, study.name):
+            raise InputError(f"there is already a study called {quoted(study.name)}.", file=project.path.name)
+        studies.add(db, study)
+        studies.add_draw(db, study, kind, planned.warnings, [(items[i], spans[i]) for i in order])
+        for rater, queue in planned.queues.items():
+            Queue(db, study.id, enrol(project, rater).id).fill((items[i].id, State.PENDING) for i in queue)
+    return study
+
+
+def _views(project: Project, spans: Sequence[Span]) -> Iterator[tuple[int, BlindView]]:
+    """Loads each interview once."""
+    indexes = defaultdict(list)
+    for index, span in enumerate(spans):
+        indexes[span.interview.revision].append(index)
+    for revision, members in indexes.items():
+        turns = transcripts.turns(project.db, revision)
+        for index in members:
+            yield index, BlindView.of(turns[spans[index].start : spans[index].stop])
+
+
+def _group(summary: TranscriptSummary, field: str) -> str:
+    return summary.dataset if field == "dataset" else summary.details.group(field)
+
+
+def _material(
+    project: Project, datasets: Sequence[Dataset], plan: Plan, progress: Progress
+) -> tuple[list[Interview], str, list[str]]:
+    """The interviews that can be drawn from, the field compared, and what was left out."""
+    field = plan.compare or "origin"
+    interviews, hashes = [], set()
+    left_out: Counter[str] = Counter()
+    for summary, text_hash, outline in transcripts.outlines(project.db, [dataset.id for dataset in datasets]):
+        progress.check()
+        interview = Interview(
+            summary.revision, outline, "" if field == NO_COMPARISON else _group(summary, field)
+        )
+        if not interview.exchanges:
+            left_out["no question followed by an answer"] += 1
+        elif text_hash in hashes:
+            left_out["the same text as another"] += 1
+        else:
+            interviews.append(interview)
+            hashes.add(text_hash)
+    if not interviews:
+        cause = "no transcript has a question followed by an answer. Check the speakers' roles."
+        raise InputError(
+            cause if left_out else "there are no transcripts. Import some first.", file=project.path.name
+        )
+
+    warnings = []
+    groups = {interview.group for interview in interviews} - {""}
+    if len(groups) >= 2:
+        left_out[f"no known {field}"] += sum(not interview.group for interview in interviews)
+        interviews = [interview for interview in interviews if interview.group]
+    elif plan.compare not in (None, NO_COMPARISON):
+        has = f"only the value {quoted(*groups)}" if groups else "no value"
+        others = listed(comparable_fields(project, plan.datasets), "or") or "none"
+        raise InputError(
+            f"{quoted(field)} has {has} in these transcripts. Fields that can be compared: {others}."
+        )
+    elif field != NO_COMPARISON:
+        warnings.append(
+            "No groups are compared: the transcripts do not include both human and generated ones."
+        )
+        field, interviews = NO_COMPARISON, [replace(interview, group="") for interview in interviews]
+    warnings += [f"Left out: {plural(n, 'transcript')} with {reason}." for reason, n in left_out.items() if n]
+    return interviews, field, warnings
+
+
+def _shared_guide(datasets: Sequence[Dataset]) -> Guide:
+    guides = {dataset.guide for dataset in datasets if dataset.guide}
+    if len(guides) > 1:
+        raise InputError("This rubric uses the interview guide, but the datasets have different guides.")
+    return guides.pop() if guides else Guide()
