@@ -29,12 +29,7 @@ class Project:
         """A row for each transcript, without its text."""
         rows = [
             (
-                *(
-                    s.dataset,
-                    s.id,
-                    s.details.origin.value,
-                    *(getattr(s.details, name) for name in TEXT_FIELDS),
-                ),
+                *(s.dataset, s.id, s.details.origin.value, *(getattr(s.details, name) for name in TEXT_FIELDS)),
                 *(s.source, s.turns, s.words, dict(s.details.metadata)),
             )
             for s in browsing.each_summary(self._project)
@@ -46,22 +41,11 @@ class Project:
     def turns(self) -> pd.DataFrame:
         """A row for each turn of each transcript's current revision."""
         rows = [
-            (
-                summary.dataset,
-                summary.id,
-                number,
-                turn.speaker,
-                turn.role.value,
-                turn.text,
-                turn.start,
-                turn.end,
-            )
+            (summary.dataset, summary.id, number, turn.speaker, turn.role.value, turn.text, turn.start, turn.end)
             for summary in browsing.each_summary(self._project)
             for number, turn in enumerate(browsing.turns(self._project, summary.revision), 1)
         ]
-        return pd.DataFrame(
-            rows, columns=["dataset", "transcript", "turn", "speaker", "role", "text", "start", "end"]
-        )
+        return pd.DataFrame(rows, columns=["dataset", "transcript", "turn", "speaker", "role", "text", "start", "end"])
 
     def studies(self) -> list[str]:
         return [study.name for study in studies.all_studies(self._project)]
@@ -102,9 +86,7 @@ def agreement(
     if level is not None and level not in tuple(Level):
         raise InputError(f"The level {quoted(level)} is not {listed(Level, 'or')}.")
     present = [name for name in COLUMNS if name in ratings.columns]
-    records = (
-        dict(zip(present, map(_cell, row), strict=True)) for row in ratings[present].itertuples(index=False)
-    )
+    records = (dict(zip(present, map(_cell, row), strict=True)) for row in ratings[present].itertuples(index=False))
     choices = analysis.Choices(
         Level(level) if level else None,
         "" if scale is None else cell_text([_cell(point) for point in scale]),

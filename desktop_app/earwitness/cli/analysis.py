@@ -4,15 +4,7 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli.output import (
-    PATH,
-    json_option,
-    project_argument,
-    show,
-    study_argument,
-    terminal_progress,
-    warn,
-)
+from earwitness.cli.output import PATH, json_option, project_argument, show, study_argument, terminal_progress, warn
 from earwitness.cli.studies import judge_option
 from earwitness.cli.transcripts import files_argument
 from earwitness.domain.rubric import Level
@@ -22,20 +14,13 @@ from earwitness.workflows.project import Project
 
 @click.command()
 @files_argument
-@click.option(
-    "--level", type=click.Choice([level.value for level in Level]), help="The level of measurement."
-)
+@click.option("--level", type=click.Choice([level.value for level in Level]), help="The level of measurement.")
 @click.option("--criterion", default="", metavar="NAME", help="Only this criterion.")
 @click.option("--scale", default="", metavar="1,2,3,4", help="Every point of the scale, in order.")
 @judge_option
 @json_option
 def agreement(
-    files: tuple[Path, ...],
-    level: str | None,
-    criterion: str,
-    scale: str,
-    judges: tuple[str, ...],
-    as_json: bool,
+    files: tuple[Path, ...], level: str | None, criterion: str, scale: str, judges: tuple[str, ...], as_json: bool
 ) -> None:
     """Compute agreement on ratings tables, with no project."""
     from earwitness.workflows import analysis, reporting

@@ -40,9 +40,7 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
     try:
         if len(arguments) == 1 and arguments[0] not in earwitness.commands and os.path.isfile(arguments[0]):  # noqa: PTH113
             return open_window(Path(arguments[0]), "")
-        return int(
-            earwitness.main(list(arguments), "earwitness", standalone_mode=False, obj=open_window) or 0
-        )
+        return int(earwitness.main(list(arguments), "earwitness", standalone_mode=False, obj=open_window) or 0)
     except click.UsageError as error:
         error.show()
         message, code = error.format_message(), 2

@@ -13,9 +13,7 @@ from earwitness.workflows.settings import Settings
 
 
 @click.command()
-@click.option(
-    "--out", type=PATH, metavar="PROJECT", help="Where to build it. The default is your data folder."
-)
+@click.option("--out", type=PATH, metavar="PROJECT", help="Where to build it. The default is your data folder.")
 @click.option("--no-window", is_flag=True, help="Only build the project and its report.")
 @json_option
 @click.pass_context
@@ -49,9 +47,5 @@ def check(project_path: Path, as_json: bool) -> int:
     for problem in health.problems:
         say(f"Error: {project_path.name}: {problem}", err=True)
     verdict = f"has {plural(len(health.problems), 'problem')}" if health.problems else "is sound"
-    show(
-        as_json,
-        document,
-        f"{project_path.name} {verdict}. It holds {plural(health.transcripts, 'transcript')}.",
-    )
+    show(as_json, document, f"{project_path.name} {verdict}. It holds {plural(health.transcripts, 'transcript')}.")
     return int(bool(health.problems))

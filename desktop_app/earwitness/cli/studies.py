@@ -5,23 +5,13 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli.output import (
-    PATH,
-    json_option,
-    project_argument,
-    show,
-    study_argument,
-    terminal_progress,
-    warn,
-)
+from earwitness.cli.output import PATH, json_option, project_argument, show, study_argument, terminal_progress, warn
 from earwitness.domain.study import DEFAULT_EXCHANGES, DEFAULT_ITEMS, Plan, Unit
 from earwitness.domain.words import plural, shortened
 from earwitness.workflows import ratings_export, ratings_import, rubrics, studies, study_design
 from earwitness.workflows.project import Project
 
-judge_option = click.option(
-    "--judge", "judges", multiple=True, metavar="NAME", help="A rater who is a model."
-)
+judge_option = click.option("--judge", "judges", multiple=True, metavar="NAME", help="A rater who is a model.")
 
 
 @click.group()
@@ -36,19 +26,13 @@ def study() -> None:
 @click.option("--raters", required=True, metavar="A,B,C")
 @click.option("--items", type=click.IntRange(1), help=f"Distinct items. [default: up to {DEFAULT_ITEMS}]")
 @click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="[default: all]")
-@click.option(
-    "--compare", metavar="FIELD", help="The field whose groups are balanced, or none. [default: origin]"
-)
-@click.option(
-    "--unit", type=click.Choice([unit.value for unit in Unit]), default="excerpt", show_default=True
-)
+@click.option("--compare", metavar="FIELD", help="The field whose groups are balanced, or none. [default: origin]")
+@click.option("--unit", type=click.Choice([unit.value for unit in Unit]), default="excerpt", show_default=True)
 @click.option(
     "--exchanges", type=click.IntRange(1), default=DEFAULT_EXCHANGES, show_default=True, help="In an excerpt."
 )
 @click.option("--overlap", type=click.IntRange(1), help="Raters for each shared item. [default: all]")
-@click.option(
-    "--shared", type=click.IntRange(0, 100), default=100, show_default=True, help="Percent of items shared."
-)
+@click.option("--shared", type=click.IntRange(0, 100), default=100, show_default=True, help="Percent of items shared.")
 @click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", default=0, help="[default: 0]")
 @click.option("--dry-run", is_flag=True, help="Say what would be drawn, and store nothing.")
 @json_option
@@ -105,8 +89,7 @@ def list_(project_path: Path, as_json: bool) -> None:
         for overview in found
     ]
     lines = [
-        f"{o.study.name}: "
-        + ", ".join(f"{p.rater.name} {p.tally.done:,}/{p.tally.total:,}" for p in o.progress)
+        f"{o.study.name}: " + ", ".join(f"{p.rater.name} {p.tally.done:,}/{p.tally.total:,}" for p in o.progress)
         for o in found
     ]
     show(as_json, {"studies": entries}, "\n".join(lines) or "There are no studies.")

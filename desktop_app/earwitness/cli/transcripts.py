@@ -46,9 +46,7 @@ def _json(transcript: Transcript) -> dict[str, Any]:
 
 
 def _glimpse(transcript: Transcript) -> str:
-    lines = [
-        f"  {turn.speaker or '?'} ({turn.role}): {shortened(turn.text, 80)}" for turn in transcript.turns[:4]
-    ]
+    lines = [f"  {turn.speaker or '?'} ({turn.role}): {shortened(turn.text, 80)}" for turn in transcript.turns[:4]]
     return "\n".join([f"{transcript.id}: {plural(len(transcript.turns), 'turn')}", *lines])
 
 
@@ -74,9 +72,7 @@ def import_(
     """Import transcripts, creating PROJECT if it is absent."""
     options = ReadOptions(Origin(origin) if origin else None, interviewers, encoding)
     with Project.for_import(project_path) as project:
-        result = importing.import_files(
-            project, files, options, dataset, update, progress=terminal_progress()
-        )
+        result = importing.import_files(project, files, options, dataset, update, progress=terminal_progress())
     warn(result.warnings)
     document = asdict(result)
     for failure in result.failed:
@@ -89,16 +85,10 @@ def import_(
 @click.command()
 @project_argument
 @click.argument("dataset")
-@click.option(
-    "--topic", "topics", multiple=True, metavar="'TOPIC: SUBTOPIC; SUBTOPIC'", help="Replaces the topics."
-)
-@click.option(
-    "--question", "questions", multiple=True, metavar="TEXT", help="Replaces the research questions."
-)
+@click.option("--topic", "topics", multiple=True, metavar="'TOPIC: SUBTOPIC; SUBTOPIC'", help="Replaces the topics.")
+@click.option("--question", "questions", multiple=True, metavar="TEXT", help="Replaces the research questions.")
 @json_option
-def guide(
-    project_path: Path, dataset: str, topics: tuple[str, ...], questions: tuple[str, ...], as_json: bool
-) -> None:
+def guide(project_path: Path, dataset: str, topics: tuple[str, ...], questions: tuple[str, ...], as_json: bool) -> None:
     """Show or set a dataset's interview guide and research questions."""
     with Project(project_path) as project:
         current = browsing.named_datasets(project, [dataset])[0].guide

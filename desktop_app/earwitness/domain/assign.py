@@ -17,9 +17,7 @@ def check_plan(plan: Plan) -> None:
         if names[name_key(name)] > 1:
             raise InputError(f"The rater {quoted(name)} is listed twice.")
     if plan.overlap is not None and not 1 <= plan.overlap <= len(plan.raters):
-        raise InputError(
-            f"An item cannot have {plural(plan.overlap, 'rater')} in a study with {len(plan.raters)}."
-        )
+        raise InputError(f"An item cannot have {plural(plan.overlap, 'rater')} in a study with {len(plan.raters)}.")
     if not 0 <= plan.shared_percent <= 100:
         raise InputError("The share of items that several people rate must be from 0 to 100 percent.")
     if plan.exchanges < 1 or (plan.items is not None and plan.items < 1):

@@ -88,9 +88,7 @@ def _quotas(available: Mapping[str, int], plan: Plan, random: Random) -> tuple[d
         warnings.append(f"The material allows {plural(wanted, noun)}, fewer than the usual {DEFAULT_ITEMS}.")
     if larger:
         names = listed(map(quoted, larger))
-        warnings.append(
-            f"{wanted:,} does not divide evenly among the groups, so there is one more of {names}."
-        )
+        warnings.append(f"{wanted:,} does not divide evenly among the groups, so there is one more of {names}.")
     return {name: each + (name in larger) for name in available}, warnings
 
 

@@ -10,9 +10,7 @@ _CANDIDATES = [
 ]
 # What Western European text holds beyond ASCII.
 _WESTERN_LETTERS = "àáâãäåæçèéêëìíîïñòóôõöøùúûüÿßœ"
-_WESTERN = re.compile(
-    f"[{_WESTERN_LETTERS}{_WESTERN_LETTERS[:-2].upper()}Œ‘’‚“”„–—…•€£¥§©®™°±·«»¡¿ºª×\xa0\xad]"
-)
+_WESTERN = re.compile(f"[{_WESTERN_LETTERS}{_WESTERN_LETTERS[:-2].upper()}Œ‘’‚“”„–—…•€£¥§©®™°±·«»¡¿ºª×\xa0\xad]")
 _SYMBOL_IN_WORD = re.compile(r"[A-Za-z](?:[‚„•€£¥§©®™°±»«¡¿ºª×]|[À-Þ](?<=[a-z].))[a-z]")
 
 

@@ -52,9 +52,7 @@ def read_ratings(source: Source) -> Iterator[RatingRow]:
     found = False
     for number, cells in sheet.rows():
         found = True
-        yield rating_row(
-            {name: _restored(cells[i]) for name, i in columns.items()}, source.name, f"row {number}"
-        )
+        yield rating_row({name: _restored(cells[i]) for name, i in columns.items()}, source.name, f"row {number}")
     if not found:
         raise InputError("it has a header but no ratings.", file=source.name)
 

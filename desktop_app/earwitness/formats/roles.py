@@ -41,16 +41,12 @@ def cast(turns: Iterable[RawTurn], interviewers: Iterable[str] = ()) -> Casting:
     asked: Counter[str] = Counter()
     sides = {}
     for turn in turns:
-        side = sides[turn.speaker] = (
-            "assistant" if _stem(turn.speaker) in _MACHINE else name_key(turn.speaker)
-        )
+        side = sides[turn.speaker] = "assistant" if _stem(turn.speaker) in _MACHINE else name_key(turn.speaker)
         spoken[side] += 1
         asked[side] += bool(re.search("[?？؟]", turn.text))
     chosen = {name_key(label) for label in interviewers}
     if asking := {side for label, side in sides.items() if name_key(label) in chosen}:
-        others = {
-            label: Role.OTHER if stated_role(label) is Role.OTHER else Role.PARTICIPANT for label in sides
-        }
+        others = {label: Role.OTHER if stated_role(label) is Role.OTHER else Role.PARTICIPANT for label in sides}
         return Casting(others | {label: Role.INTERVIEWER for label in sides if sides[label] in asking}, ())
     stated = {label: stated_role(label) for label in sides}
     unknown = [label for label, role in stated.items() if role is None]

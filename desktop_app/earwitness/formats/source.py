@@ -79,9 +79,7 @@ class Source:
         certain = next((name for bom, name in _BOMS if self.head.startswith(bom)), self.chosen_encoding)
         certain = certain or _unmarked_utf16(self.head)
         if not certain and len(self.head.translate(None, _CONTROLS)) < len(self.head) * 0.99:
-            raise InputError(
-                "this is a binary file, not text in a format that Earwitness reads.", file=self.name
-            )
+            raise InputError("this is a binary file, not text in a format that Earwitness reads.", file=self.name)
         line = self._undecodable_line(certain or "utf-8")
         if line is None:
             return certain or "utf-8"

@@ -19,16 +19,10 @@ def read_table(sheet: Sheet) -> Iterator[RawTranscript]:
     id_column, speaker, text = sheet.column(*ID), sheet.column(*SPEAKER), sheet.column(*TEXT) or 0
     found: dict[str, RawTranscript] = {}
     for number, cells in sheet.rows():
-        fields = {
-            name: cells[i].strip()
-            for i, name in enumerate(sheet.header)
-            if i not in (id_column, speaker, text)
-        }
+        fields = {name: cells[i].strip() for i, name in enumerate(sheet.header) if i not in (id_column, speaker, text)}
         name, place = "" if id_column is None else cells[id_column].strip(), f"row {number}"
         if speaker is None:
-            yield RawTranscript(
-                name or f"{sheet.source.stem}-{number}", labelled_turns(cells[text]), fields, place
-            )
+            yield RawTranscript(name or f"{sheet.source.stem}-{number}", labelled_turns(cells[text]), fields, place)
             continue
         raw = found.setdefault(name, RawTranscript(name or sheet.source.stem, [], fields, place))
         raw.fields = {key: value for key, value in raw.fields.items() if fields[key] in (value, "")}

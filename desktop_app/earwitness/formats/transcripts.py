@@ -47,9 +47,7 @@ def _raw(source: Source) -> Iterator[RawTranscript]:
     if sheet := find_sheet(source, is_header):
         return read_table(sheet)
     if source.suffix in (".csv", ".tsv"):
-        raise InputError(
-            f"no column holds the text. Name one of them {listed(TEXT[:3], 'or')}.", place="row 1"
-        )
+        raise InputError(f"no column holds the text. Name one of them {listed(TEXT[:3], 'or')}.", place="row 1")
     return iter([RawTranscript(source.stem, labelled_turns(source.text()))])
 
 
@@ -66,8 +64,6 @@ def _finished(raw: RawTranscript, source: Source, options: ReadOptions, warn: Wa
     details = details_from(raw.fields)
     if options.origin:
         if details.origin not in (options.origin, Origin.UNKNOWN):
-            warn(
-                f"it marks transcripts as {details.origin}; they were imported as {options.origin}, as asked."
-            )
+            warn(f"it marks transcripts as {details.origin}; they were imported as {options.origin}, as asked.")
         details = replace(details, origin=options.origin)
     return Transcript(raw.id, turns, details, source.name)

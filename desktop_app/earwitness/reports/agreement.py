@@ -76,9 +76,7 @@ def summary_table(analysis: Analysis) -> Table:
         for result in analysis.criteria
     )
     return Table(
-        "",
-        ("Criterion", "Level", "Compared", "Raters", "α (95% interval)", "Percent agreement", "Gwet's AC1"),
-        rows,
+        "", ("Criterion", "Level", "Compared", "Raters", "α (95% interval)", "Percent agreement", "Gwet's AC1"), rows
     )
 
 
@@ -89,15 +87,13 @@ def criterion_parts(result: CriterionResult) -> list[Part]:
         (ESTIMATE_NAMES[name], _cell(name, estimate, reason=True), f"{estimate.n:,}" if estimate.n else "–")
         for name, estimate in result.estimates.items()
     )
-    parts.append(
-        Table("Coefficients", ("Statistic", "Value (95% interval)", f"{result.unit.capitalize()}s"), rows)
+    parts.append(Table("Coefficients", ("Statistic", "Value (95% interval)", f"{result.unit.capitalize()}s"), rows))
+    counted = (
+        f"{plural(result.n_ratings, 'answer')} on {plural(result.n_items, result.unit)}, at the {result.level} level."
     )
-    counted = f"{plural(result.n_ratings, 'answer')} on {plural(result.n_items, result.unit)}, at the {result.level} level."
     how = wording.method(result.alpha, result.by_interview)
     parts.append(
-        Paragraph(
-            " ".join(filter(None, [counted, how and f"Interval for α: {how}.", wording.exclusions(result)]))
-        )
+        Paragraph(" ".join(filter(None, [counted, how and f"Interval for α: {how}.", wording.exclusions(result)])))
     )
     if result.n_ratings:
         parts.append(_distribution(result))
@@ -111,17 +107,13 @@ def criterion_parts(result: CriterionResult) -> list[Part]:
             )
             for pair in result.pairs
         )
-        parts.append(
-            Table("Each pair of raters", ("Raters", "n", *(ESTIMATE_NAMES[n] for n in names)), rows_by_pair)
-        )
+        parts.append(Table("Each pair of raters", ("Raters", "n", *(ESTIMATE_NAMES[n] for n in names)), rows_by_pair))
         reasons = {e.reason for pair in result.pairs for e in pair.estimates.values() if e.reason}
         parts += [Paragraph(f"A pair's figure is undefined where {reason}.") for reason in sorted(reasons)]
     if result.pairs_left_out:
         parts.append(Paragraph(f"Not shown: {plural(result.pairs_left_out, 'pair')} with less overlap."))
     if result.without_rater:
-        without = tuple(
-            (name, str(e), f"{e.n:,}" if e.n else "–") for name, e in result.without_rater.items()
-        )
+        without = tuple((name, str(e), f"{e.n:,}" if e.n else "–") for name, e in result.without_rater.items())
         parts.append(Table("Without each rater in turn", ("Without", "α (95% interval)", "n"), without))
     return parts
 
@@ -153,13 +145,7 @@ def _design(facts: StudyFacts) -> Iterator[Part]:
     yield Table("", (), facts.design)
     yield from (Paragraph(warning, caution=True) for warning in facts.warnings)
     rows = tuple(
-        (
-            p.rater.name,
-            p.rater.kind.value,
-            f"{p.tally.done:,}",
-            f"{p.tally.skipped:,}",
-            f"{p.tally.pending:,}",
-        )
+        (p.rater.name, p.rater.kind.value, f"{p.tally.done:,}", f"{p.tally.skipped:,}", f"{p.tally.pending:,}")
         for p in facts.progress
     )
     yield Table("Assigned raters", ("Rater", "Kind", "Rated", "Skipped", "Not yet rated"), rows)

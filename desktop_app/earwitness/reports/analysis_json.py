@@ -6,10 +6,7 @@ from earwitness.domain.results import Analysis, CriterionResult, Estimate
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
-    return {
-        "criteria": [_criterion(result) for result in analysis.criteria],
-        "warnings": list(analysis.warnings),
-    }
+    return {"criteria": [_criterion(result) for result in analysis.criteria], "warnings": list(analysis.warnings)}
 
 
 def _estimate(estimate: Estimate) -> dict[str, Any]:
@@ -17,9 +14,7 @@ def _estimate(estimate: Estimate) -> dict[str, Any]:
         return {"value": None, "reason": estimate.reason.value, "reason_code": estimate.reason.name.lower()}
     found = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
     how = (
-        {"method": estimate.method.value}
-        if estimate.method
-        else {"method": None, "no_interval": estimate.no_interval}
+        {"method": estimate.method.value} if estimate.method else {"method": None, "no_interval": estimate.no_interval}
     )
     return found | {"n": estimate.n, "clusters": estimate.clusters} | how
 

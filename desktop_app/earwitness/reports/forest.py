@@ -5,6 +5,7 @@ import math
 import threading
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -18,7 +19,7 @@ from earwitness.reports.wording import reading
 
 _TOP, _ROW, _BOTTOM, _RIGHT = 24, 36, 26, 270  # pixels
 # Text stays text in the SVG, so the viewer's fonts draw every script and no label is read as mathematics.
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "earwitness",
     "text.parse_math": False,
@@ -47,10 +48,7 @@ def forest_chart(analysis: Analysis, colours: Colours, width: int, font: str = "
         stream = io.StringIO()
         FigureCanvasSVG(figure)
         figure.savefig(
-            stream,
-            format="svg",
-            transparent=True,
-            metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")),
+            stream, format="svg", transparent=True, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
         )
     svg = stream.getvalue()
     svg = svg[svg.index("<svg") :].replace("font-family: 'DejaVu Sans'", f"font-family: {font}")
@@ -74,17 +72,8 @@ def _draw(axes: Axes, analysis: Analysis, colours: Colours, width: int, height: 
     for tick in range(round(start / step), round(1 / step) + 1):
         axes.plot([x(tick * step)] * 2, [_TOP, height - _BOTTOM], color=colours.line, linewidth=1)
         text(x(tick * step), height - 12, f"{tick * step:.1f}".replace("-", "−"), colours.muted, 12, "center")
-    for threshold, name, align, nudge in (
-        (TENTATIVE, "tentative", "right", 14),
-        (RELIABLE, "reliable", "left", -14),
-    ):
-        axes.plot(
-            [x(threshold)] * 2,
-            [_TOP - 4, height - _BOTTOM],
-            color=colours.muted,
-            linewidth=0.8,
-            dashes=(3, 4),
-        )
+    for threshold, name, align, nudge in ((TENTATIVE, "tentative", "right", 14), (RELIABLE, "reliable", "left", -14)):
+        axes.plot([x(threshold)] * 2, [_TOP - 4, height - _BOTTOM], color=colours.muted, linewidth=0.8, dashes=(3, 4))
         text(x(threshold) + nudge * ((right - left) / (1 - start) > 260), 10, name, colours.muted, 11, align)
     for offset, heading in ((24, "α"), (78, "95% interval"), (190, "Reading")):
         text(right + offset, 10, heading, colours.muted, 12)

@@ -60,9 +60,7 @@ def method(estimate: Estimate, by_interview: bool) -> str:
 
 
 def exclusions(result: CriterionResult) -> str:
-    parts = [
-        f"{result.excluded[key]:,} {name}" for key, name in EXCLUSION_NAMES.items() if key in result.excluded
-    ]
+    parts = [f"{result.excluded[key]:,} {name}" for key, name in EXCLUSION_NAMES.items() if key in result.excluded]
     return f"Answers left out: {listed(parts)}." if parts else ""
 
 

@@ -39,7 +39,7 @@ def agreement(ratings: Ratings, checkpoint: Callable[[], None] = lambda: None) -
         overall |= intraclass(ratings)
 
     pairs, left_out = _overlapping_pairs(ratings)
-    by_pair, without = {}, {}
+    by_pair, without = {}, dict[int, Estimate]()
     for pair in pairs:
         checkpoint()
         by_pair[pair] = estimate(between(ratings, *pair), ratings)

@@ -20,11 +20,7 @@ def alpha(ratings: Ratings) -> Statistic | Undefined:
     """Alpha, its point estimate taken from the `krippendorff` package wherever that can compute it."""
     statistic = alpha_kernel(ratings)
     level = ratings.categories.level
-    if (
-        isinstance(statistic, Undefined)
-        or level.is_set
-        or ratings.n_units * ratings.n_codes**2 > _PACKAGE_CELLS
-    ):
+    if isinstance(statistic, Undefined) or level.is_set or ratings.n_units * ratings.n_codes**2 > _PACKAGE_CELLS:
         return statistic
     value = krippendorff.alpha(
         value_counts=ratings.counts.toarray()[ratings.paired].astype(np.int64),

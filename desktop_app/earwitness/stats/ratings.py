@@ -33,7 +33,7 @@ class Categories:
     def distances(self, a: Ints, b: Ints) -> Floats:
         """Krippendorff's squared distance, except at the ordinal level, where it depends on the sample."""
         if self.level is Level.NOMINAL:
-            return (a != b).astype(float)
+            return np.asarray(a != b, dtype=float)
         if self.members is not None:
             return self._set_distances[a, b]
         x, y = self.positions[a], self.positions[b]

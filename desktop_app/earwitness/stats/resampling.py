@@ -58,9 +58,7 @@ def estimate(statistics: Mapping[Key, Statistic | Undefined], ratings: Ratings) 
             informative = np.bincount(cluster_of[statistic.basis], minlength=n_clusters) > 0
             alike.setdefault(informative.tobytes(), {})[key] = statistic
     for mask, members in alike.items():
-        results = _together(
-            list(members.values()), membership, np.frombuffer(mask, bool), ratings.by_interview
-        )
+        results = _together(list(members.values()), membership, np.frombuffer(mask, bool), ratings.by_interview)
         found.update(zip(members, results, strict=True))
     return {key: found[key] for key in statistics}
 
@@ -73,7 +71,7 @@ def _together(
     edges = np.cumsum([0, *(features.shape[1] for features in tables.values())])
     parts = {key: slice(edges[i], edges[i + 1]) for i, key in enumerate(tables)}
     sums = sparse.csr_array(membership @ columns(*tables.values()))
-    total = np.asarray(sums.sum(axis=0))
+    total = np.asarray(sums.sum(axis=0), dtype=float)
     varied = sums[np.flatnonzero(informative)]
     clusters = varied.shape[0]
 

@@ -12,9 +12,7 @@ def problems(db: Database) -> Iterator[str]:
     for (message,) in db.all("PRAGMA integrity_check(20)"):
         if message != "ok":
             yield f"The file is damaged: {message}"
-    for (table, parent), count in Counter(
-        (row[0], row[2]) for row in db.all("PRAGMA foreign_key_check")
-    ).items():
+    for (table, parent), count in Counter((row[0], row[2]) for row in db.all("PRAGMA foreign_key_check")).items():
         yield f"The table {table} has {plural(count, 'row')} pointing at missing {parent}."
     for (name,) in db.all("SELECT name FROM transcripts WHERE revision_id NOT IN (SELECT id FROM revisions)"):
         yield f"The transcript {quoted(name)} has lost its text."

@@ -48,9 +48,7 @@ def publish(scratch: Path, path: Path) -> None:
         os.link(scratch, path)
     except OSError as error:
         if path.exists():
-            raise InputError(
-                "it already exists, and a project is never overwritten.", file=path.name
-            ) from error
+            raise InputError("it already exists, and a project is never overwritten.", file=path.name) from error
         scratch.rename(path)  # a file system without links
 
 

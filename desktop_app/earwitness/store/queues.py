@@ -22,16 +22,11 @@ class Queue:
     def fill(self, items: Iterable[tuple[str, State]]) -> None:
         self.db.run_many(
             "INSERT INTO assignments VALUES (?, ?, ?, ?, ?, ?)",
-            (
-                (self.study, self.rater, i, new_id(), item, state.value)
-                for i, (item, state) in enumerate(items, 1)
-            ),
+            ((self.study, self.rater, i, new_id(), item, state.value) for i, (item, state) in enumerate(items, 1)),
         )
 
     def item_at(self, position: int) -> str | None:
-        found: str | None = self.db.value(
-            f"SELECT item_id {_OWN} AND position = ?", self.study, self.rater, position
-        )
+        found: str | None = self.db.value(f"SELECT item_id {_OWN} AND position = ?", self.study, self.rater, position)
         return found
 
     def position_of(self, item: str) -> int | None:
@@ -50,14 +45,11 @@ class Queue:
 
     def states(self) -> dict[str, State]:
         return {
-            item: State(state)
-            for item, state in self.db.all(f"SELECT item_id, state {_OWN}", self.study, self.rater)
+            item: State(state) for item, state in self.db.all(f"SELECT item_id, state {_OWN}", self.study, self.rater)
         }
 
     def tally(self) -> Tally:
-        return Tally(
-            **dict(self.db.all(f"SELECT state, count(*) {_OWN} GROUP BY state", self.study, self.rater))
-        )
+        return Tally(**dict(self.db.all(f"SELECT state, count(*) {_OWN} GROUP BY state", self.study, self.rater)))
 
     def set_state(self, item: str, state: State) -> None:
         self.db.run(
@@ -66,9 +58,7 @@ class Queue:
         )
 
     def draft(self, item: str) -> Draft:
-        encoded = self.db.value(
-            "SELECT draft FROM drafts WHERE item_id = ? AND rater_id = ?", item, self.rater
-        )
+        encoded = self.db.value("SELECT draft FROM drafts WHERE item_id = ? AND rater_id = ?", item, self.rater)
         if encoded is None:
             return Draft()
         kept, moves, seconds = json.loads(encoded)
@@ -78,9 +68,7 @@ class Queue:
         if not draft.kept and not draft.moves:
             self.db.run("DELETE FROM drafts WHERE item_id = ? AND rater_id = ?", item, self.rater)
             return
-        encoded = compact_json(
-            [[*draft.kept.items()], [[*move.items()] for move in draft.moves], draft.seconds]
-        )
+        encoded = compact_json([[*draft.kept.items()], [[*move.items()] for move in draft.moves], draft.seconds])
         self.db.run("INSERT OR REPLACE INTO drafts VALUES (NULL, ?, ?, ?)", item, self.rater, encoded)
 
     def last_drafted(self) -> int | None:
@@ -101,6 +89,4 @@ def tallies(db: Database, study: str) -> dict[str, Tally]:
 
 
 def _decoded(entries: list[Row]) -> dict[Slot, Answer]:
-    return {
-        Slot(*slot): Answer(Status(status), as_value(value), note) for slot, (status, value, note) in entries
-    }
+    return {Slot(*slot): Answer(Status(status), as_value(value), note) for slot, (status, value, note) in entries}

@@ -15,9 +15,7 @@ _RATINGS = "SELECT id, item_id, rater_id, criterion, turn, facet, status, value,
 _REVEALS = "SELECT item_id, rater_id, shown, known FROM reveals"
 
 
-def add_step(
-    db: Database, study: str, rater: str, step: Step, seconds: float | None, undoes: str | None
-) -> None:
+def add_step(db: Database, study: str, rater: str, step: Step, seconds: float | None, undoes: str | None) -> None:
     row = (step.id, study, rater, step.item, step.action.value, undoes, seconds, now())
     db.run("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
 
@@ -26,18 +24,7 @@ def add(db: Database, study: str, ratings: Iterable[Rating]) -> None:
     db.run_many(
         "INSERT INTO ratings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            (
-                id_,
-                step,
-                study,
-                item,
-                rater,
-                *slot,
-                status.value,
-                _encoded(value),
-                note,
-                compact_json(supersedes),
-            )
+            (id_, step, study, item, rater, *slot, status.value, _encoded(value), note, compact_json(supersedes))
             for id_, item, rater, slot, (status, value, note), supersedes, step in ratings
         ),
     )
@@ -70,15 +57,7 @@ def recent_seconds(db: Database, study: str, rater: str, limit: int) -> list[flo
 
 
 def add_reveal(db: Database, study: str, reveal: Reveal) -> None:
-    row = (
-        new_id(),
-        study,
-        reveal.item,
-        reveal.rater,
-        reveal.shown,
-        compact_json(sorted(reveal.known)),
-        now(),
-    )
+    row = (new_id(), study, reveal.item, reveal.rater, reveal.shown, compact_json(sorted(reveal.known)), now())
     db.run("INSERT INTO reveals VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
 
 

@@ -75,10 +75,7 @@ def sources(db: Database, study: str) -> dict[str, ItemSource]:
         "WHERE i.study_id = ? ORDER BY i.seq",
         study,
     )
-    return {
-        id_: ItemSource(id_, dataset, name, Origin(origin), *rest)
-        for id_, dataset, name, origin, *rest in rows
-    }
+    return {id_: ItemSource(id_, dataset, name, Origin(origin), *rest) for id_, dataset, name, origin, *rest in rows}
 
 
 def _view(encoded: str) -> BlindView:

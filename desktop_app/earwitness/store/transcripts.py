@@ -49,9 +49,7 @@ def begin_import(db: Database, import_id: str, label: str) -> None:
     db.run("INSERT OR IGNORE INTO imports (id, label, created) VALUES (?, ?, ?)", import_id, label, now())
 
 
-def add(
-    db: Database, dataset: str, name: str, details: Details, source: str, text: Text, by: Authorship
-) -> None:
+def add(db: Database, dataset: str, name: str, details: Details, source: str, text: Text, by: Authorship) -> None:
     key, revision = new_id(), new_id()
     row = (key, dataset, name, *_encoded(details), source, revision, *_size(text))
     db.run(f"INSERT INTO transcripts VALUES (NULL{', ?' * len(row)})", *row)
@@ -61,12 +59,7 @@ def add(
 def revise(db: Database, key: str, text: Text, by: Authorship) -> None:
     parent, revision = db.value("SELECT revision_id FROM transcripts WHERE id = ?", key), new_id()
     _add_revision(db, revision, key, [parent], text, by)
-    db.run(
-        "UPDATE transcripts SET revision_id = ?, n_turns = ?, n_words = ? WHERE id = ?",
-        revision,
-        *_size(text),
-        key,
-    )
+    db.run("UPDATE transcripts SET revision_id = ?, n_turns = ?, n_words = ? WHERE id = ?", revision, *_size(text), key)
 
 
 def set_details(db: Database, key: str, details: Details, source: str) -> None:
@@ -78,9 +71,7 @@ def set_details(db: Database, key: str, details: Details, source: str) -> None:
     )
 
 
-def _add_revision(
-    db: Database, revision: str, key: str, parents: list[str], text: Text, by: Authorship
-) -> None:
+def _add_revision(db: Database, revision: str, key: str, parents: list[str], text: Text, by: Authorship) -> None:
     row = (revision, key, compact_json(parents), *by, now(), text.hash, compact_json(text.outline), text.json)
     seq = db.run(f"INSERT INTO revisions VALUES (NULL{', ?' * len(row)})", *row)
     db.run("INSERT INTO search (rowid, text) VALUES (?, ?)", seq, text.searchable)
@@ -97,8 +88,7 @@ def find(db: Database, dataset: str, name: str) -> TranscriptSummary | None:
 
 def summaries(db: Database, rows: Sequence[int]) -> dict[int, TranscriptSummary]:
     found = db.all(
-        f"SELECT t.seq, {_SUMMARY} {_FROM} WHERE t.seq IN (SELECT value FROM json_each(?))",
-        json.dumps(list(rows)),
+        f"SELECT t.seq, {_SUMMARY} {_FROM} WHERE t.seq IN (SELECT value FROM json_each(?))", json.dumps(list(rows))
     )
     return {row[0]: _summary(row[1:]) for row in found}
 
@@ -137,21 +127,6 @@ def _encoded(d: Details) -> Row:
 
 
 def _summary(row: Row) -> TranscriptSummary:
-    (
-        key,
-        name,
-        dataset,
-        source,
-        revision,
-        n_turns,
-        n_words,
-        origin,
-        generator,
-        asker,
-        topic,
-        person,
-        date,
-        meta,
-    ) = row
+    (key, name, dataset, source, revision, n_turns, n_words, origin, generator, asker, topic, person, date, meta) = row
     details = Details(Origin(origin), generator, asker, topic, person, date, json.loads(meta))
     return TranscriptSummary(key, name, dataset, details, source, revision, n_turns, n_words)

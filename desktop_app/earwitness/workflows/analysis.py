@@ -42,9 +42,7 @@ class Choices:
 
 
 def of_files(paths: Sequence[Path], choices: Choices, progress: Progress = QUIETLY) -> Analysis:
-    return of_rows(
-        [row for path in paths for row in read_ratings(Source.of(path))], choices, progress=progress
-    )
+    return of_rows([row for path in paths for row in read_ratings(Source.of(path))], choices, progress=progress)
 
 
 def of_records(records: Iterable[Mapping[str, str]], choices: Choices) -> Analysis:
@@ -57,10 +55,7 @@ def of_study(project: Project, study: Study, progress: Progress = QUIETLY) -> An
 
 
 def of_rows(
-    rows: Sequence[RatingRow],
-    choices: Choices,
-    rubric: Sequence[Criterion] = (),
-    progress: Progress = QUIETLY,
+    rows: Sequence[RatingRow], choices: Choices, rubric: Sequence[Criterion] = (), progress: Progress = QUIETLY
 ) -> Analysis:
     known = {criterion.name: criterion for criterion in rubric if criterion.level}
     by_criterion: dict[str, list[RatingRow]] = {name: [] for name in known}
@@ -71,14 +66,12 @@ def of_rows(
         by_criterion = _only(by_criterion, choices.criterion)
     judges, warnings = _judges(rows, choices.judges), list[str]()
     interviews = _interviews(rows)
-    results = []
+    results: list[CriterionResult] = []
     for name, own in by_criterion.items():
         progress.report(f"Computing agreement on {name or UNNAMED}", len(results) / len(by_criterion))
         table = _CriterionTable(name or UNNAMED, own, judges, warnings)
         results.append(table.result(choices, known.get(name), interviews, progress))
-    rated = {
-        row.item for own in by_criterion.values() for row in own if _counts(row) and row.rater not in judges
-    }
+    rated = {row.item for own in by_criterion.values() for row in own if _counts(row) and row.rater not in judges}
     return Analysis(
         tuple(results),
         n_items=len(rated),
@@ -105,12 +98,8 @@ def _judges(rows: Sequence[RatingRow], named: Sequence[str]) -> set[str]:
     present = {name_key(name): name for name in {row.rater for row in rows}}
     for name in named:
         if name_key(name) not in present:
-            raise InputError(
-                f"The table has no rater {quoted(name)}. It has {listed(sorted(present.values()))}."
-            )
-    return {present[name_key(name)] for name in named} | {
-        r.rater for r in rows if r.rater_kind == RaterKind.JUDGE
-    }
+            raise InputError(f"The table has no rater {quoted(name)}. It has {listed(sorted(present.values()))}.")
+    return {present[name_key(name)] for name in named} | {r.rater for r in rows if r.rater_kind == RaterKind.JUDGE}
 
 
 def _interviews(rows: Sequence[RatingRow]) -> dict[str, str]:
@@ -147,9 +136,7 @@ class _CriterionTable:
             elif row.saw:
                 self._excluded["not_blind"].add(key)
             else:
-                self._excluded["not_counted" if row.status is RowStatus.ANSWERED else row.status.value].add(
-                    key
-                )
+                self._excluded["not_counted" if row.status is RowStatus.ANSWERED else row.status.value].add(key)
 
     def result(
         self, choices: Choices, criterion: Criterion | None, interviews: Mapping[str, str], progress: Progress
@@ -164,9 +151,7 @@ class _CriterionTable:
         labels = {cell_text(option.value): option.label for option in criterion.options} if criterion else {}
         said = [", ".join(labels.get(p, p) for p in points) or "None of these" for points in coding.answers]
         distribution = Counter(dict.fromkeys(coding.points, 0))
-        for points, count in zip(
-            coding.answers, np.bincount(ratings.code, minlength=len(said)).tolist(), strict=True
-        ):
+        for points, count in zip(coding.answers, np.bincount(ratings.code, minlength=len(said)).tolist(), strict=True):
             distribution.update(dict.fromkeys(points, count))
         result = CriterionResult(
             name=self._name,
@@ -198,9 +183,7 @@ class _CriterionTable:
             level = infer_level(self._cells, scale)
             self._warnings.append(f"No level was given for {quoted(self._name)}, so it was taken as {level}.")
         if level not in tuple(Level):
-            raise InputError(
-                f"the level {quoted(level)} is not {listed(Level, 'or')}.", file=self._rows[0].file
-            )
+            raise InputError(f"the level {quoted(level)} is not {listed(Level, 'or')}.", file=self._rows[0].file)
         return code(self._cells, Level(level), scale)
 
     def _stated(self, column: str) -> str:
@@ -216,9 +199,7 @@ class _CriterionTable:
 
     def _drop_conflicts(self, coding: Coding) -> None:
         clashes = {
-            k: row
-            for k, row in self._repeats
-            if coding.codes[row.value] != coding.codes[self._answers[k].value]
+            k: row for k, row in self._repeats if coding.codes[row.value] != coding.codes[self._answers[k].value]
         }
         for key in clashes:
             del self._answers[key]
@@ -230,26 +211,19 @@ class _CriterionTable:
                 f"different answers to an item ({places})."
             )
 
-    def _arrays(
-        self, units: list[Unit], names: list[str], coding: Coding, interviews: Mapping[str, str]
-    ) -> Ratings:
+    def _arrays(self, units: list[Unit], names: list[str], coding: Coding, interviews: Mapping[str, str]) -> Ratings:
         # An item whose interview is unknown is a cluster of its own.
         clusters = [(interviews.get(item, ""), "" if item in interviews else item) for item, _, _ in units]
         cluster_index = {cluster: index for index, cluster in enumerate(sorted(set(clusters)))}
         unit_index = {unit: index for index, unit in enumerate(units)}
         rater_index = {name: index for index, name in enumerate(names)}
         entries = np.array(
-            [
-                (unit_index[u], rater_index[r], coding.codes[row.value])
-                for (u, r), row in self._answers.items()
-            ],
+            [(unit_index[u], rater_index[r], coding.codes[row.value]) for (u, r), row in self._answers.items()],
             dtype=np.int64,
         ).reshape(-1, 3)
         unit, rater, codes = entries[np.lexsort((entries[:, 1], entries[:, 0]))].T
         cluster_of = np.array([cluster_index[cluster] for cluster in clusters], dtype=np.int64)
-        return Ratings(
-            unit, rater, codes, cluster_of, coding.categories, any(name for name, _ in cluster_index)
-        )
+        return Ratings(unit, rater, codes, cluster_of, coding.categories, any(name for name, _ in cluster_index))
 
 
 def _disagreements(
@@ -260,4 +234,5 @@ def _disagreements(
         if sizes[unit] > 0:
             own = slice(*np.searchsorted(ratings.unit, [unit, unit + 1]))
             given = sorted(zip(ratings.code[own], ratings.rater[own], strict=True))
-            yield Disagreement(*units[unit], float(sizes[unit]), tuple((names[r], said[c]) for c, r in given))
+            item, turn, facet = units[unit]
+            yield Disagreement(item, turn, facet, float(sizes[unit]), tuple((names[r], said[c]) for c, r in given))

@@ -42,9 +42,7 @@ def infer_level(cells: Mapping[str, RatingRow], scale: Sequence[str]) -> Level:
     if not words:
         if len(set(numbers.values())) <= 2:
             return Level.NOMINAL
-        return (
-            Level.ORDINAL if all(isinstance(number, int) for number in numbers.values()) else Level.INTERVAL
-        )
+        return Level.ORDINAL if all(isinstance(number, int) for number in numbers.values()) else Level.INTERVAL
     if not scale and len(words) < len(numbers):
         raise _at(
             cells[words[0]],
@@ -62,16 +60,12 @@ def code(cells: Mapping[str, RatingRow], level: Level, scale: Sequence[str]) -> 
     for text, held in members.items():
         for point in held:
             if _key(point, level) not in points:
-                raise _at(
-                    cells[text], f"{quoted(point)} is not on the scale, which is {listed(scale, 'or')}."
-                )
+                raise _at(cells[text], f"{quoted(point)} is not on the scale, which is {listed(scale, 'or')}.")
     places = _places(points, cells, level, declared=bool(scale))
     keys = sorted(points, key=lambda key: places[key])
     rank = {key: index for index, key in enumerate(keys)}
 
-    chosen = {
-        text: tuple(sorted({rank[_key(point, level)] for point in held})) for text, held in members.items()
-    }
+    chosen = {text: tuple(sorted({rank[_key(point, level)] for point in held})) for text, held in members.items()}
     given = sorted(set(chosen.values()))
     if len(given) > _MOST_TABULATED and (level.is_set or level is Level.RATIO):
         raise InputError(
@@ -115,18 +109,12 @@ def _places(
 ) -> dict[str, float]:
     numbers = {key: number for key in points if (number := as_number(key)) is not None}
     if not level.is_ordered or (len(numbers) < len(points) and declared and level is Level.ORDINAL):
-        order = (
-            list(points)
-            if declared or len(numbers) < len(points)
-            else sorted(points, key=lambda k: numbers[k])
-        )
+        order = list(points) if declared or len(numbers) < len(points) else sorted(points, key=lambda k: numbers[k])
         return {key: float(index) for index, key in enumerate(order)}
     for key, point in points.items():
         if key not in numbers:
             remedy = " Give the scale in order, or use numbers." if level is Level.ORDINAL else ""
-            raise _at(
-                cells.get(point), f"{quoted(point)} is not a number, which the {level} level needs.{remedy}"
-            )
+            raise _at(cells.get(point), f"{quoted(point)} is not a number, which the {level} level needs.{remedy}")
         if level is Level.RATIO and numbers[key] < 0:
             raise _at(cells.get(point), f"{quoted(point)} is negative, which the ratio level does not allow.")
         if abs(numbers[key]) > 1e15:

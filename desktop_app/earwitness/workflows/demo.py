@@ -25,8 +25,7 @@ from earwitness.workflows.settings import user_folder
 
 GUEST = "Guest"
 NOTICE = (
-    "Sample data: every interview is model-written, the “human” group included, "
-    "and the other raters are simulated."
+    "Sample data: every interview is model-written, the “human” group included, and the other raters are simulated."
 )
 REALISM, TECHNIQUE = "Realism pilot", "Interviewer technique"
 # Each simulated rater's leniency and noise, in points of a four-point scale.
@@ -101,9 +100,7 @@ def _fill(project: Project, person: str, progress: Progress) -> None:
             (TECHNIQUE, "interviewer-technique", "interviewer", 40),
         ):
             plan = Plan((*_SIMULATED, person), items=items, compare=compare, overlap=3, seed=7)
-            study = study_design.create(
-                project, name, study_design.preview(project, rubrics.load(rubric), plan)
-            )
+            study = study_design.create(project, name, study_design.preview(project, rubrics.load(rubric), plan))
             for rater in _SIMULATED:
                 progress.report(f"Simulating raters for {name}")
                 _simulate(project, study, rater, impressions)
@@ -136,8 +133,6 @@ def _answer(
             if random.random() < impression[criterion.name].get(str(source.first_turn + turn - 1), 0.02):
                 session.toggle_turn(turn)
     elif criterion.name == "guess":
-        session.answer(
-            "human" if random.gauss(impression["realism"] + leniency, noise) > 2.8 else "generated"
-        )
+        session.answer("human" if random.gauss(impression["realism"] + leniency, noise) > 2.8 else "generated")
     else:
         session.answer(max(1, min(4, round(random.gauss(impression[criterion.name] + leniency, noise)))))

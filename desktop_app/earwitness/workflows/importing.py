@@ -8,14 +8,7 @@ from pathlib import Path
 from earwitness.domain.errors import CancelledError, InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.reading import ReadOptions
-from earwitness.domain.transcript import (
-    DEFAULT_DATASET,
-    TEXT_FIELDS,
-    Details,
-    Origin,
-    Transcript,
-    TranscriptSummary,
-)
+from earwitness.domain.transcript import DEFAULT_DATASET, TEXT_FIELDS, Details, Origin, Transcript, TranscriptSummary
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.formats.source import Source
 from earwitness.formats.transcripts import read_transcripts
@@ -85,12 +78,8 @@ def import_files(
         for number, path in enumerate(paths):
             try:
                 total = 0
-                for total, _ in enumerate(
-                    importer.checked(read(path, options, importer.result.warnings.append)), 1
-                ):
-                    progress.report(
-                        f"Reading {path.name}: {plural(total, 'transcript')}", number / len(paths)
-                    )
+                for total, _ in enumerate(importer.checked(read(path, options, importer.result.warnings.append)), 1):
+                    progress.report(f"Reading {path.name}: {plural(total, 'transcript')}", number / len(paths))
                 done = 0
                 for batch in _batches(read(path, options, lambda _: None)):
                     progress.report(f"Importing {path.name}", (number + done / total) / len(paths))
@@ -109,14 +98,13 @@ class _Importer:
         self.result = ImportResult()
 
     def checked(self, found: Iterable[Transcript]) -> Iterator[Transcript]:
-        dataset, hashes, changed, ignored = datasets.find(self._db, self._dataset), {}, [], []
+        dataset = datasets.find(self._db, self._dataset)
+        hashes, changed, ignored = dict[str, int](), list[str](), list[str]()
         for transcript in found:
             said = hash(tuple((turn.speaker, turn.text) for turn in transcript.turns))
             if hashes.setdefault(transcript.id, said) != said:
                 raise InputError(f"the id {quoted(transcript.id)} is used for two different transcripts.")
-            known = (
-                transcripts.find(self._db, dataset, transcript.id) if dataset and not self._update else None
-            )
+            known = transcripts.find(self._db, dataset, transcript.id) if dataset and not self._update else None
             if known:
                 outcome = self._outcome(known, transcript, Text.of(transcript.turns))
                 if outcome is not _Outcome.DUPLICATE:
@@ -161,9 +149,7 @@ class _Importer:
             return outcome
         if outcome is not _Outcome.NEW_DETAILS:
             transcripts.revise(db, known.key, text, self._by)
-        transcripts.set_details(
-            db, known.key, _overlaid(known.details, transcript.details), transcript.source
-        )
+        transcripts.set_details(db, known.key, _overlaid(known.details, transcript.details), transcript.source)
         return outcome
 
     def _outcome(self, known: TranscriptSummary, transcript: Transcript, text: Text) -> _Outcome:

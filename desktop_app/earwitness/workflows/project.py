@@ -37,9 +37,7 @@ class Project:
         finally:
             unused = is_new and not transcripts.count(project.db) and project.outside_changes() == changes
             project.close()
-            if (
-                unused and not path.with_name(f"{path.name}-wal").exists()
-            ):  # which another user would hold open
+            if unused and not path.with_name(f"{path.name}-wal").exists():  # which another user would hold open
                 path.unlink()
 
     @property
@@ -85,8 +83,6 @@ def check(project: Project) -> Health:
 def check_output(path: Path, what: str, suffixes: tuple[str, ...]) -> None:
     """Refuses a name of the wrong kind, and any name that a project has."""
     if path.suffix.lower() not in suffixes:
-        raise InputError(
-            f"the name of {what} must end in {' or '.join(suffixes)}.", file=path.name or str(path)
-        )
+        raise InputError(f"the name of {what} must end in {' or '.join(suffixes)}.", file=path.name or str(path))
     if os.path.isfile(path) and project_file.is_project(path):  # noqa: PTH113
         raise InputError("this is a project, and a project is never overwritten.", file=path.name)

@@ -13,17 +13,7 @@ from statistics import median
 from earwitness.domain.errors import InputError
 from earwitness.domain.item import Item
 from earwitness.domain.prompts import Prompt, prompts_for, state_of
-from earwitness.domain.rating import (
-    REMARK,
-    RETRACTED,
-    Action,
-    Answer,
-    Draft,
-    Slot,
-    Status,
-    remark,
-    undisputed,
-)
+from earwitness.domain.rating import REMARK, RETRACTED, Action, Answer, Draft, Slot, Status, remark, undisputed
 from earwitness.domain.study import State, Study
 from earwitness.domain.values import Point, Value
 from earwitness.domain.words import quoted
@@ -44,19 +34,16 @@ _UNDONE = {
 
 
 class RatingSession:
-    def __init__(
-        self, project: Project, study: Study, person: str, clock: Callable[[], float] = time.monotonic
-    ):
+    def __init__(self, project: Project, study: Study, person: str, clock: Callable[[], float] = time.monotonic):
         rater = raters.find(project.db, person)
         self._queue = Queue(project.db, study.id, rater.id if rater else "")
         self.tally = self._queue.tally()
         if not self.tally.total:
             raise InputError(f"{quoted(person)} has no items in {quoted(study.name)}.")
-        self.title, self.rubric = study.name, study.rubric
+        self.rubric = study.rubric
+        self.saves = 0  # how many times something has reached the disk
         self._db, self._clock = project.db, clock
-        self._pace = deque(
-            ratings.recent_seconds(self._db, study.id, self._queue.rater, _PACE_FROM), _PACE_FROM
-        )
+        self._pace = deque(ratings.recent_seconds(self._db, study.id, self._queue.rater, _PACE_FROM), _PACE_FROM)
         self._open(self._queue.last_drafted() or self._next_pending(0))
 
     # What is on the screen
@@ -83,9 +70,7 @@ class RatingSession:
 
     def skipped(self) -> list[tuple[int, Item]]:
         positions = self._queue.positions(State.SKIPPED)
-        return [
-            (position, studies.item(self._db, str(self._queue.item_at(position)))) for position in positions
-        ]
+        return [(position, studies.item(self._db, str(self._queue.item_at(position)))) for position in positions]
 
     def marked_turns(self, prompt: Prompt) -> list[int]:
         return [slot.turn for slot in prompt.slots if self.answers.get(slot, RETRACTED).value == 1]
@@ -151,9 +136,7 @@ class RatingSession:
     def submit(self) -> bool:
         """Saves a complete item and opens the next. Otherwise moves to an open question, and returns False."""
         if self.state is not State.DONE:
-            ahead = [
-                i for i, p in enumerate(self.prompts) if i > self.cursor and not p.is_answered(self.answers)
-            ]
+            ahead = [i for i, p in enumerate(self.prompts) if i > self.cursor and not p.is_answered(self.answers)]
             if ahead and not self.prompt.is_open(self.answers):
                 self.cursor = ahead[0]
                 return False
@@ -163,10 +146,9 @@ class RatingSession:
             seconds = self._seconds()
             slots = (slot for prompt in self.prompts for slot in prompt.slots)
             with self._db.writing():
-                self._ledger.record(
-                    Action.SUBMIT, {s: self.answers.get(s, RETRACTED) for s in slots}, seconds
-                )
+                self._ledger.record(Action.SUBMIT, {s: self.answers.get(s, RETRACTED) for s in slots}, seconds)
                 self._queue.save_draft(self._ledger.item, Draft())
+            self.saves += 1
             self._pace.append(seconds)
             self.tally = self.tally.moved(self.state, State.DONE)
         self._open(self._next_pending(self.position))
@@ -196,9 +178,7 @@ class RatingSession:
             step = ratings.last_undoable(self._db, self._queue.study, self._queue.rater)
             if step is None:
                 return None
-            ledger = Ledger(
-                self._queue, step.item, prompts_for(self.rubric, studies.item(self._db, step.item).view)
-            )
+            ledger = Ledger(self._queue, step.item, prompts_for(self.rubric, studies.item(self._db, step.item).view))
             history = ledger.history()
             by_id, current = {rating.id: rating.answer for rating in history}, undisputed(history)
             taken = [r for r in history if r.step == step.id and current.get(r.slot, RETRACTED) == r.answer]
@@ -267,11 +247,13 @@ class RatingSession:
         with self._db.writing():
             self._queue.save_draft(self._ledger.item, draft)
         self._draft, self._since = draft, self._clock()
+        self.saves += 1
         self._overlay()
 
     def _record(self, action: Action, answers: Mapping[Slot, Answer]) -> None:
         before = self.state
         if self._ledger.record(action, answers):
             self._remark_is_latest = REMARK in answers
+            self.saves += 1
         self._load()
         self.tally = self.tally.moved(before, self.state)

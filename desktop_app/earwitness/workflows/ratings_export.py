@@ -25,8 +25,7 @@ def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
     """For each item, a name for its interview that no other interview in the study has."""
     uses = Counter(name for _, name in {(s.dataset, s.transcript) for s in sources.values()})
     return {
-        item: s.transcript if uses[s.transcript] == 1 else f"{s.dataset}/{s.transcript}"
-        for item, s in sources.items()
+        item: s.transcript if uses[s.transcript] == 1 else f"{s.dataset}/{s.transcript}" for item, s in sources.items()
     }
 
 
@@ -52,15 +51,7 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
             for (criterion, turn, facet), answer, status, saw in entries:
                 found.append(
                     RatingRow(
-                        *(
-                            item,
-                            rater.name,
-                            cell_text(answer.value),
-                            criterion,
-                            turn,
-                            facet,
-                            interviews[item],
-                        ),
+                        *(item, rater.name, cell_text(answer.value), criterion, turn, facet, interviews[item]),
                         *(answer.note or remark.note, bool(remark.value), rater.kind.value, status, saw),
                         *scales[criterion],
                         status is RowStatus.ANSWERED and not saw,
@@ -85,9 +76,4 @@ def _entries(
             versions.append((current.get(slot, [RETRACTED]), saw))
         for answers, seen in versions:
             for answer in answers:
-                yield (
-                    slot,
-                    answer,
-                    RowStatus.CONFLICT if len(answers) > 1 else RowStatus.of(answer.status),
-                    seen,
-                )
+                yield (slot, answer, RowStatus.CONFLICT if len(answers) > 1 else RowStatus.of(answer.status), seen)

@@ -85,9 +85,7 @@ def import_rows(
             errors.append(error.at(file=row.file, place=row.place))
     if errors:
         lines = [str(error) for error in errors[:_MOST_ERRORS_LISTED]]
-        raise InputError(
-            "\n".join([*lines, f"{plural(len(errors), 'row')} cannot be used, so nothing was imported."])
-        )
+        raise InputError("\n".join([*lines, f"{plural(len(errors), 'row')} cannot be used, so nothing was imported."]))
     if conflicts := sum(row.status is RowStatus.CONFLICT for row in rows):
         result.warnings.append(f"Left out: {plural(conflicts, 'row')} marked as in conflict.")
 
@@ -128,20 +126,13 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind) -> int:
         ledger.reveal(shown)
     added += len(ledger.record(Action.IMPORT, noted(work.later)))
     if on_item or work.flagged:
-        ledger.record(
-            Action.IMPORT, {REMARK: remark(work.flagged or bool(earlier.value), on_item or earlier.note)}
-        )
+        ledger.record(Action.IMPORT, {REMARK: remark(work.flagged or bool(earlier.value), on_item or earlier.note)})
     return added
 
 
 class _Checker:
     def __init__(
-        self,
-        project: Project,
-        study: Study,
-        rows: Sequence[RatingRow],
-        judges: Collection[str],
-        warnings: list[str],
+        self, project: Project, study: Study, rows: Sequence[RatingRow], judges: Collection[str], warnings: list[str]
     ) -> None:
         self._db, self._study = project.db, study
         self._judges = {name_key(name) for name in judges}
@@ -151,9 +142,7 @@ class _Checker:
                 raise InputError(f"The table has no rater {quoted(name)}. It has {listed(present.values())}.")
         interviews = interview_names(studies.sources(self._db, study.id))
         uses = Counter(interviews.values())
-        self._items = {name: item for item, name in interviews.items() if uses[name] == 1} | {
-            i: i for i in interviews
-        }
+        self._items = {name: item for item, name in interviews.items() if uses[name] == 1} | {i: i for i in interviews}
         self._default = self._only_fit([row for row in rows if not row.criterion], warnings)
         self.prompts: dict[str, list[Prompt]] = {}
         self.raters: dict[str, tuple[str, RaterKind]] = {}
@@ -169,9 +158,7 @@ class _Checker:
         best = [name for name, count in fits.items() if count == max(fits.values()) > 0]
         if len(best) != 1:
             return None
-        warnings.append(
-            f"Rows without a criterion were read as {quoted(best[0])}, whose scale their values fit."
-        )
+        warnings.append(f"Rows without a criterion were read as {quoted(best[0])}, whose scale their values fit.")
         return self._study.rubric.criterion(best[0])
 
     def take(self, row: RatingRow) -> None:
@@ -201,9 +188,7 @@ class _Checker:
     def _check_slot(self, item: str, criterion: Criterion, slot: Slot) -> None:
         slots = [s for prompt in self.prompts[item] if prompt.criterion is criterion for s in prompt.slots]
         if slot.facet not in criterion.facets:
-            facets = (
-                listed(map(quoted, criterion.facets), "or") if criterion.per_research_question else "blank"
-            )
+            facets = listed(map(quoted, criterion.facets), "or") if criterion.per_research_question else "blank"
             raise InputError(f"the facet of {quoted(criterion.name)} must be {facets}.")
         if slot not in slots:
             turns = listed(sorted({s.turn for s in slots}), "or") if criterion.target.role else "blank"
@@ -213,13 +198,7 @@ class _Checker:
         key = name_key(row.rater)
         if key not in self.raters:
             known = raters.find(self._db, row.rater)
-            stated = (
-                RaterKind.JUDGE
-                if key in self._judges
-                else RaterKind(row.rater_kind)
-                if row.rater_kind
-                else None
-            )
+            stated = RaterKind.JUDGE if key in self._judges else RaterKind(row.rater_kind) if row.rater_kind else None
             kind = stated or (known.kind if known else RaterKind.PERSON)
             if known and (known.kind is RaterKind.JUDGE) != (kind is RaterKind.JUDGE):
                 raise InputError(f"{quoted(known.name)} is a {known.kind} in this project, not a {kind}.")

@@ -5,17 +5,7 @@ from dataclasses import dataclass
 
 from earwitness.domain.ids import new_id
 from earwitness.domain.prompts import Prompt, state_of
-from earwitness.domain.rating import (
-    RETRACTED,
-    Action,
-    Answer,
-    Rating,
-    Reveal,
-    Slot,
-    Step,
-    undisputed,
-    unsuperseded,
-)
+from earwitness.domain.rating import RETRACTED, Action, Answer, Rating, Reveal, Slot, Step, undisputed, unsuperseded
 from earwitness.store import ratings
 from earwitness.store.queues import Queue
 
@@ -35,11 +25,7 @@ class Ledger:
         return ratings.reveals_of_item(self.queue.db, self.queue.study, self.item, self.queue.rater)
 
     def record(
-        self,
-        action: Action,
-        answers: Mapping[Slot, Answer],
-        seconds: float | None = None,
-        undoes: str | None = None,
+        self, action: Action, answers: Mapping[Slot, Answer], seconds: float | None = None, undoes: str | None = None
     ) -> list[Rating]:
         """Appends the answers that differ from those standing, and returns the new ratings."""
         db, study, rater = self.queue.db, self.queue.study, self.queue.rater
@@ -54,9 +40,7 @@ class Ledger:
                 earlier = current.get(slot, [])
                 if ({rating.answer for rating in earlier} or {RETRACTED}) != {answer}:
                     added.append(
-                        Rating(
-                            new_id(), self.item, rater, slot, answer, tuple(r.id for r in earlier), step.id
-                        )
+                        Rating(new_id(), self.item, rater, slot, answer, tuple(r.id for r in earlier), step.id)
                     )
             if added or undoes:
                 ratings.add_step(db, study, rater, step, seconds, undoes)
@@ -69,6 +53,4 @@ class Ledger:
         with self.queue.db.writing():
             if not any(reveal.shown == shown for reveal in self.reveals()):
                 known = frozenset(rating.id for rating in self.history())
-                ratings.add_reveal(
-                    self.queue.db, self.queue.study, Reveal(self.item, self.queue.rater, shown, known)
-                )
+                ratings.add_reveal(self.queue.db, self.queue.study, Reveal(self.item, self.queue.rater, shown, known))

@@ -64,7 +64,5 @@ def _document(project: Project, study: Study, found: Analysis, viewer: str) -> D
         result.name: disagreements.reveal(project, study, result.disagreements, viewer, _CASES_QUOTED).shown
         for result in found.criteria
     }
-    facts = StudyFacts(
-        study, project.name, project.notice, overview.facts, overview.progress, overview.warnings
-    )
+    facts = StudyFacts(study, project.name, project.notice, overview.facts, overview.progress, overview.warnings)
     return agreement_report(facts, found, cases)

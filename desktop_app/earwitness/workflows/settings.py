@@ -15,9 +15,7 @@ _MOST_RECENT = 8
 
 
 def user_folder() -> Path:
-    return Path(
-        os.environ.get("EARWITNESS_HOME") or platformdirs.user_data_dir("Earwitness", appauthor=False)
-    )
+    return Path(os.environ.get("EARWITNESS_HOME") or platformdirs.user_data_dir("Earwitness", appauthor=False))
 
 
 @dataclass

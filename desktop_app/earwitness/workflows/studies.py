@@ -30,11 +30,7 @@ class Overview:
         if plan.unit is Unit.EXCERPT:
             items += f" of about {plural(plan.size, 'exchange')}"
         groups = ", ".join(f"{name} {count:,}" for name, count in sorted(self.groups.items()))
-        shared = (
-            "every item"
-            if plan.shared_percent == 100
-            else f"{plan.shared_percent}% of items, one for the rest"
-        )
+        shared = "every item" if plan.shared_percent == 100 else f"{plan.shared_percent}% of items, one for the rest"
         return (
             ("Rubric", f"{rubric.title} (version {rubric.version[:8]})"),
             ("Items", f"{items}, from {plural(self.interviews, 'interview')}"),
@@ -70,11 +66,7 @@ def overview(project: Project, study: Study) -> Overview:
             study,
             dict(Counter(source.group for source in sources)),
             len({(source.dataset, source.transcript) for source in sources}),
-            tuple(
-                RaterProgress(rater, tallies[rater.id])
-                for rater in raters.all_raters(db)
-                if rater.id in tallies
-            ),
+            tuple(RaterProgress(rater, tallies[rater.id]) for rater in raters.all_raters(db) if rater.id in tallies),
             tuple(studies.draw_warnings(db, study.id)),
         )
 

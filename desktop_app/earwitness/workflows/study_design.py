@@ -82,10 +82,17 @@ def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = Q
     return Preview(rubric, plan, drawn, queues, (*warnings, *drawn.warnings), example)
 
 
+def free_name(project: Project, name: str) -> str:
+    name = clean_name(name, "study")
+    if studies.find(project.db, name):
+        raise InputError(f"There is already a study called {quoted(name)}. Choose another name.")
+    return name
+
+
 def create(project: Project, name: str, planned: Preview, progress: Progress = QUIETLY) -> Study:
     db, spans = project.db, planned.draw.spans
-    study = Study(new_id(), clean_name(name, "study"), planned.rubric, planned.plan)
-    items = {}
+    study = Study(new_id(), free_name(project, name), planned.rubric, planned.plan)
+    items: dict[int, Item] = {}
     for index, view in _views(project, spans):
         progress.report("Cutting items", len(items) / len(spans))
         items[index] = Item(new_id(), view)
@@ -93,8 +100,7 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
     order = Random(f"{study.plan.seed}/store").sample(range(len(spans)), len(spans))
     kind = "random" if study.plan.compare == NO_COMPARISON else "matched"
     with db.writing():
-        if studies.find(db, study.name):
-            raise InputError(f"there is already a study called {quoted(study.name)}.", file=project.path.name)
+        free_name(project, study.name)
         studies.add(db, study)
         studies.add_draw(db, study, kind, planned.warnings, [(items[i], spans[i]) for i in order])
         for rater, queue in planned.queues.items():
@@ -126,9 +132,7 @@ def _material(
     left_out: Counter[str] = Counter()
     for summary, text_hash, outline in transcripts.outlines(project.db, [dataset.id for dataset in datasets]):
         progress.check()
-        interview = Interview(
-            summary.revision, outline, "" if field == NO_COMPARISON else _group(summary, field)
-        )
+        interview = Interview(summary.revision, outline, "" if field == NO_COMPARISON else _group(summary, field))
         if not interview.exchanges:
             left_out["no question followed by an answer"] += 1
         elif text_hash in hashes:
@@ -138,9 +142,7 @@ def _material(
             hashes.add(text_hash)
     if not interviews:
         cause = "no transcript has a question followed by an answer. Check the speakers' roles."
-        raise InputError(
-            cause if left_out else "there are no transcripts. Import some first.", file=project.path.name
-        )
+        raise InputError(cause if left_out else "there are no transcripts. Import some first.", file=project.path.name)
 
     warnings = []
     groups = {interview.group for interview in interviews} - {""}
@@ -150,13 +152,9 @@ def _material(
     elif plan.compare not in (None, NO_COMPARISON):
         has = f"only the value {quoted(*groups)}" if groups else "no value"
         others = listed(comparable_fields(project, plan.datasets), "or") or "none"
-        raise InputError(
-            f"{quoted(field)} has {has} in these transcripts. Fields that can be compared: {others}."
-        )
+        raise InputError(f"{quoted(field)} has {has} in these transcripts. Fields that can be compared: {others}.")
     elif field != NO_COMPARISON:
-        warnings.append(
-            "No groups are compared: the transcripts do not include both human and generated ones."
-        )
+        warnings.append("No groups are compared: the transcripts do not include both human and generated ones.")
         field, interviews = NO_COMPARISON, [replace(interview, group="") for interview in interviews]
     warnings += [f"Left out: {plural(n, 'transcript')} with {reason}." for reason, n in left_out.items() if n]
     return interviews, field, warnings

@@ -1,0 +1,72 @@
+"""The one table of actions. It feeds the menus, the shortcuts, the key hints and the help."""
+
+from dataclasses import dataclass
+
+from PySide6.QtGui import QKeySequence
+
+from earwitness.domain import keys
+
+PAGES = ("Transcripts", "Studies", "Rate", "Agreement")
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    menu: str  # empty: a key with no menu entry
+    text: str
+    key: str = ""
+    needs_project: bool = True
+    starts_group: bool = False
+
+    @property
+    def is_for_rating(self) -> bool:
+        """The Rate page reads these keys itself, so that they stay plain letters in a text field."""
+        return self.menu in ("Rate", "")
+
+    @property
+    def printed_key(self) -> str:
+        arrows = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
+        if "+" not in self.key:
+            return arrows.get(self.key, self.key)
+        return QKeySequence(self.key).toString(QKeySequence.SequenceFormat.NativeText)
+
+
+COMMANDS = (
+    Command("new_project", "File", "New project…", "Ctrl+N", needs_project=False),
+    Command("open_project", "File", "Open project…", "Ctrl+O", needs_project=False),
+    Command("close_project", "File", "Close project", "Ctrl+W"),
+    Command("import_transcripts", "File", "Import transcripts…", "Ctrl+I", starts_group=True),
+    Command("new_study", "File", "New study…", "Ctrl+Shift+N"),
+    Command("import_ratings", "File", "Import ratings…"),
+    Command("export_ratings", "File", "Export ratings…"),
+    Command("export_report", "File", "Export report…", "Ctrl+E"),
+    Command("switch_person", "File", "Switch person…", "Ctrl+U", starts_group=True),
+    Command("check_project", "File", "Check project"),
+    Command("quit", "File", "Quit", "Ctrl+Q", needs_project=False, starts_group=True),
+    *(Command(page, "View", page, f"Ctrl+{number}") for number, page in enumerate(PAGES, 1)),
+    Command("search", "View", "Search transcripts", "Ctrl+F"),
+    Command("larger_text", "View", "Larger text", "Ctrl+=", needs_project=False, starts_group=True),
+    Command("smaller_text", "View", "Smaller text", "Ctrl+-", needs_project=False),
+    Command("light", "View", "Light", needs_project=False, starts_group=True),
+    Command("dark", "View", "Dark", needs_project=False),
+    Command("system", "View", "Same as the system", needs_project=False),
+    Command("submit", "Rate", "Submit", "Enter"),
+    Command("undo", "Rate", "Undo", "Ctrl+Z"),
+    Command("skip", "Rate", "Skip", keys.SKIP),
+    Command("not_applicable", "Rate", "Not applicable", keys.NOT_APPLICABLE),
+    Command("flag", "Rate", "Flag", keys.FLAG),
+    Command("note", "Rate", "Note", keys.NOTE),
+    Command("guidelines", "Rate", "Guidelines", keys.GUIDELINES),
+    Command("back", "Rate", "Previous item", "Left", starts_group=True),
+    Command("forward", "Rate", "Next item", "Right"),
+    Command("up", "Rate", "Previous question", "Up"),
+    Command("down", "Rate", "Next question", "Down"),
+    Command("none", "", "None of these", keys.NONE_OF_THESE),
+    Command("next_turn", "", "Point at the next turn", keys.NEXT_TURN),
+    Command("previous_turn", "", "Point at the previous turn", keys.PREVIOUS_TURN),
+    Command("mark_turn", "", "Mark that turn, or else scroll (Page Up and Page Down also scroll)", "Space"),
+    Command("find_option", "", "Type into a long list or a field (Esc leaves it)", keys.FIND_OPTION),
+    Command("shortcuts", "Help", "Keyboard shortcuts", "F1", needs_project=False),
+    Command("about", "Help", "About Earwitness", needs_project=False),
+)
+BY_NAME = {command.name: command for command in COMMANDS}

@@ -1,0 +1,118 @@
+"""The list of disagreements, and the excerpt behind each."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QDialog,
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from earwitness.domain.document import Paragraph, Part, Table
+from earwitness.domain.results import Case
+from earwitness.ui import painting
+from earwitness.ui.document_view import DocumentView
+from earwitness.ui.reader import Mark, Reader, passages_of
+from earwitness.ui.theme import colours, font
+from earwitness.ui.widgets import STRETCH, button, card, column, label, row
+
+Index = QModelIndex | QPersistentModelIndex
+
+
+class CaseList(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cases: Sequence[Case] = ()
+        self.setProperty("look", "bare")
+        self.setAccessibleName("Largest disagreements")
+        self.setItemDelegate(_CaseRow(self))
+        self.setMouseTracking(True)
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def show_cases(self, cases: Sequence[Case]) -> None:
+        self.clear()
+        self.cases = cases
+        for case in cases:
+            QListWidgetItem(f"{case.line} {', '.join(case.disagreement.tallies)}", self)
+
+
+class _CaseRow(QStyledItemDelegate):
+    def __init__(self, owner: CaseList) -> None:
+        super().__init__(owner)
+        self._owner = owner
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, 66)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        case, tokens, area = self._owner.cases[index.row()], colours(), option.rect.adjusted(0, 0, -2, -7)
+        lit = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
+        painter.save()
+        painting.box(painter, area, "", tokens.people if lit else tokens.line)
+        painting.line(
+            painter,
+            QRect(area.left() + 11, area.top() + 6, area.width() - 22, 20),
+            f"“{case.line}”",
+            font(13),
+            tokens.ink,
+        )
+        left = area.left() + 10
+        for tally in case.disagreement.tallies:
+            width = min(painting.pill_width(tally), area.right() - 10 - left)
+            if width > 40:
+                painting.pill(painter, QRect(left, area.top() + 30, width, 21), tally)
+            left += width + 6
+        painter.restore()
+
+
+class CaseDialog(QDialog):
+    def __init__(self, parent: QWidget, question: str, cases: Sequence[Case], index: int, size: int) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Disagreement")
+        self._cases, self._index = cases, index
+        self.reader, self.answers, self._count = (
+            Reader("Excerpt", size),
+            DocumentView("Answers", 14),
+            label(look="muted"),
+        )
+        self._previous, self._next = (button("Previous", lambda: self._show(-1)), button("Next", lambda: self._show(1)))
+        side = card(self.answers)
+        side.setFixedWidth(280)
+        self.setLayout(
+            column(
+                label(question, "title", wrap=True),
+                (row((card(self.reader, padding=4), 1), side, spacing=14), 1),
+                row(self._previous, self._next, 6, self._count, STRETCH, button("Close (Esc)", self.reject)),
+                spacing=12,
+                margins=(22, 18, 22, 18),
+            )
+        )
+        self.resize(980, 620)
+        self._show(0)
+        QTimer.singleShot(0, self, self._scroll)
+
+    def _show(self, step: int) -> None:
+        self._index += step
+        case = self._cases[self._index]
+        turn, facet = case.disagreement.turn, case.disagreement.facet
+        self.reader.show_passages(
+            passages_of(case.view), {turn: Mark(caption="The turn rated", chosen=True)} if turn else {}
+        )
+        about: list[Part] = [Paragraph(facet)] if facet else []
+        self.answers.show_parts([*about, Table("", ("Rater", "Answer"), case.disagreement.answers)])
+        self._count.setText(f"{self._index + 1} of {len(self._cases)}")
+        self._previous.setEnabled(self._index > 0)
+        self._next.setEnabled(self._index < len(self._cases) - 1)
+        self._scroll()
+
+    def _scroll(self) -> None:
+        for turn in self.reader.marks:
+            self.reader.scroll_to(turn)

@@ -1,0 +1,145 @@
+"""What the pages of one open project share."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from earwitness.domain.errors import StorageError
+from earwitness.domain.study import Study
+from earwitness.domain.words import clean_name, name_key, shortened
+from earwitness.ui import painting
+from earwitness.ui.messages import NameDialog, show_error
+from earwitness.ui.tasks import Tasks
+from earwitness.ui.theme import font
+from earwitness.workflows import studies
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.settings import Settings
+
+Result = TypeVar("Result")
+
+
+class Context(QObject):
+    changed = Signal()  # the project's data, or who is using it
+    leaving = Signal()  # the person or the project is about to change: save what is being typed
+    restyled = Signal()
+    rated = Signal(int)  # items left in the study being rated went up or down by this much
+    page_wanted = Signal(str)
+
+    def __init__(self, window: QWidget, project: Project, person: str, settings: Settings, tasks: Tasks) -> None:
+        super().__init__(window)
+        self.window, self.project, self.person, self.settings, self.tasks = (window, project, person, settings, tasks)
+        self._seen = project.outside_changes()
+        self._watch = QTimer(self, interval=1500)
+        self._watch.timeout.connect(self._look_for_changes)
+        self._watch.start()
+
+    @property
+    def folder(self) -> Path:
+        return self.project.path.parent
+
+    @property
+    def study_name(self) -> str:
+        return self.settings.last_study.get(str(self.project.path), "")
+
+    def choose_study(self, name: str) -> None:
+        if name != self.study_name:
+            self.settings.last_study[str(self.project.path)] = name
+            self.settings.save()
+
+    def current_of(self, offered: Sequence[Study]) -> Study | None:
+        return next((study for study in offered if study.name == self.study_name), offered[0] if offered else None)
+
+    def go(self, page: str) -> None:
+        self.page_wanted.emit(page)
+
+    def become(self, name: str) -> None:
+        name = clean_name(name, "rater")
+        self.leaving.emit()
+        self.person = next((p for p in studies.people(self.project) if name_key(p) == name_key(name)), name)
+        self.settings.last_person[str(self.project.path)] = self.person
+        self.settings.save()
+        self.announce()
+
+    def ask_who(self) -> None:
+        why = "Answers are saved under this name. Choose one of the project's raters, or type a name."
+        NameDialog(self.window, "Who is rating?", why, studies.people(self.project), self.become).open()
+
+    def announce(self) -> None:
+        self._seen = self.project.outside_changes()
+        self.changed.emit()
+
+    def background(
+        self,
+        doing: str,
+        work: Callable[[Project, Progress], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[BaseException], object] | None = None,
+        key: str = "",
+    ) -> None:
+        path = self.project.path
+
+        def on_its_own_connection(progress: Progress) -> Result:
+            with Project(path) as project:
+                return work(project, progress)
+
+        self.tasks.start(doing, on_its_own_connection, done, failed or (lambda e: show_error(self.window, e)), key)
+
+    def close(self) -> None:
+        self.leaving.emit()
+        self._watch.stop()
+        self.tasks.stop_all()
+        self.project.close()
+
+    def _look_for_changes(self) -> None:
+        """Another window or a command may be using the project."""
+        try:
+            if not self.tasks.running and self.project.outside_changes() != self._seen:
+                self.announce()
+        except StorageError:
+            return  # Whatever the user does next will meet the same error, and report it once.
+
+
+class Page(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+
+    def refresh(self) -> None:
+        """Called when the page is shown, and when the project changes while it is."""
+        raise NotImplementedError
+
+    def leave(self) -> None:
+        """Called before another page is shown."""
+
+
+class StudyPicker(QComboBox):
+    """A page's title, which opens into a list when there are several studies."""
+
+    picked = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.setProperty("look", "title")
+        self.setAccessibleName("Study")
+        self.activated.connect(self._pick)
+
+    def offer(self, offered: Sequence[Study]) -> Study | None:
+        current = self._context.current_of(offered)
+        if [self.itemData(index) for index in range(self.count())] != [study.name for study in offered]:
+            self.clear()
+            for study in offered:
+                self.addItem(shortened(study.name, 32), study.name)
+        self.setCurrentIndex(offered.index(current) if current else -1)
+        self.setEnabled(len(offered) > 1)
+        self.setFixedWidth(painting.width(self.currentText(), font(20, 500)) + (44 if len(offered) > 1 else 8))
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        return current
+
+    def _pick(self) -> None:
+        self._context.choose_study(self.currentData())
+        self.picked.emit()

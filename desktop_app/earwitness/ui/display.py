@@ -1,0 +1,64 @@
+"""Finds out whether a window can open. Qt would say so by aborting the process."""
+
+import ctypes
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+from earwitness.domain.errors import EarwitnessError
+
+QT_PACKAGES = (
+    "libegl1 libgl1 libfontconfig1 libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
+    "libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0"
+)
+
+
+def require_display() -> None:
+    try:
+        importlib.import_module("PySide6.QtWidgets")
+    except ImportError as error:
+        raise _missing_library(error) from error
+    platform = os.environ.get("QT_QPA_PLATFORM", "")
+    if not sys.platform.startswith("linux") or platform not in ("", "xcb") or (not platform and _has_wayland()):
+        return
+    display = os.environ.get("DISPLAY", "")
+    try:
+        if display:
+            _load_x11_plugin()
+        connects = bool(display) and _x11_connects()
+    except OSError as error:
+        raise _missing_library(error) from error
+    if not connects:
+        cause = f"the display {display} does not answer" if display else "there is no display"
+        raise EarwitnessError(
+            f"The window cannot open, because {cause}. Run this on a desktop, or connect with “ssh -X”. "
+            "The commands in “earwitness --help” need no display."
+        )
+
+
+def _missing_library(error: Exception) -> EarwitnessError:
+    return EarwitnessError(
+        f"The window cannot open, because Qt lacks a system library ({error}).\n"
+        f"On Debian or Ubuntu, run: sudo apt install {QT_PACKAGES}"
+    )
+
+
+def _has_wayland() -> bool:
+    socket = os.environ.get("WAYLAND_DISPLAY")
+    return bool(socket) and Path(os.environ.get("XDG_RUNTIME_DIR", ""), socket or "").exists()
+
+
+def _load_x11_plugin() -> None:
+    from PySide6.QtCore import QLibraryInfo
+
+    plugin = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")
+    ctypes.CDLL(str(plugin))
+
+
+def _x11_connects() -> bool:
+    xcb = ctypes.CDLL("libxcb.so.1")
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    # Left open: an X server that loses its only client restarts, and would then refuse Qt.
+    return not xcb.xcb_connection_has_error(connection)

@@ -1,0 +1,123 @@
+"""Parts of a document, on screen. They are built with a text cursor, so nothing is parsed as markup."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import (
+    QColor,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+    QTextFrameFormat,
+    QTextLength,
+    QTextTableCellFormat,
+    QTextTableFormat,
+)
+from PySide6.QtWidgets import QDialog, QFrame, QTextEdit, QWidget
+
+from earwitness.domain.document import Paragraph, Part, Section, Table
+from earwitness.ui.theme import colours, font
+from earwitness.ui.widgets import STRETCH, button, card, column, label, row
+
+Shown = Sequence[Part | Section]
+
+
+def letters(size: int, colour: str, weight: int = 400) -> QTextCharFormat:
+    style = QTextCharFormat()
+    style.setFont(font(size, weight))
+    style.setForeground(QColor(colour))
+    return style
+
+
+class TextView(QTextEdit):
+    """Read-only, selectable text with no frame of its own."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setReadOnly(True)
+        self.setUndoRedoEnabled(False)
+        self.setTabChangesFocus(True)
+        self.setAcceptDrops(False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+
+
+class DocumentView(TextView):
+    def __init__(self, name: str, size: int = 13) -> None:
+        super().__init__(name)
+        self._size = size
+        self.document().setDocumentMargin(0)
+
+    def show_parts(self, parts: Shown) -> None:
+        self.clear()
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        self._add(cursor, parts)
+        cursor.endEditBlock()
+        self.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def _add(self, cursor: QTextCursor, parts: Shown) -> None:
+        tokens = colours()
+        for part in parts:
+            if isinstance(part, Section):
+                self._paragraph(cursor, part.title, letters(self._size + 1, tokens.ink, 600), above=18)
+                self._add(cursor, part.parts)
+            elif isinstance(part, Paragraph):
+                self._paragraph(cursor, part.text, letters(self._size, tokens.caution if part.caution else tokens.ink))
+            elif isinstance(part, Table):
+                if part.caption:
+                    self._paragraph(cursor, part.caption, letters(self._size, tokens.ink, 600), above=12)
+                self._table(cursor, part)
+
+    def _paragraph(self, cursor: QTextCursor, text: str, style: QTextCharFormat, above: int = 7) -> None:
+        block = QTextBlockFormat()
+        block.setTopMargin(above)
+        block.setLineHeight(118, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+        if text.startswith("• "):
+            block.setLeftMargin(self._size + 4)
+            block.setTextIndent(-self._size * 0.85)
+        if cursor.block().text():
+            cursor.insertBlock()
+        cursor.setBlockFormat(block)
+        cursor.insertText(text, style)
+
+    def _table(self, cursor: QTextCursor, table: Table) -> None:
+        rows, tokens = [table.header, *table.rows] if table.header else table.rows, colours()
+        if not rows:
+            return
+        frame, rule = QTextTableFormat(), QTextTableCellFormat()
+        frame.setBorder(0)
+        frame.setCellSpacing(0)
+        frame.setCellPadding(3)
+        frame.setTopMargin(3)
+        frame.setBottomMargin(8)
+        frame.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
+        rule.setBottomBorder(1)
+        rule.setBottomBorderBrush(QColor(tokens.line))
+        rule.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        rule.setLeftPadding(0)
+        rule.setRightPadding(10)
+        grid = cursor.insertTable(len(rows), len(rows[0]), frame)
+        for y, cells in enumerate(rows):
+            for x, text in enumerate(cells):
+                is_heading = y == 0 if table.header else x == 0
+                grid.cellAt(y, x).setFormat(rule)
+                style = letters(self._size, tokens.muted if is_heading else tokens.ink)
+                grid.cellAt(y, x).firstCursorPosition().insertText(text, style)
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+
+
+class DocumentDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, parts: Shown, size: int = 14) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.view = DocumentView(title, size)
+        self.view.show_parts(parts)
+        closing = row(STRETCH, button("Close (Esc)", self.reject))
+        self.setLayout(
+            column(
+                label(title, "title", wrap=True), (card(self.view), 1), closing, spacing=12, margins=(22, 18, 22, 18)
+            )
+        )
+        self.resize(700, min(720, parent.window().height() - 40))

@@ -1,0 +1,126 @@
+"""Errors, questions and file choosers."""
+
+import logging
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QMessageBox, QWidget
+
+from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.ui.widgets import STRETCH, button, choice, column, label, row, say
+from earwitness.workflows.settings import user_folder
+
+
+def log_file() -> Path:
+    return user_folder() / "earwitness.log"
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, EarwitnessError):
+        return str(error)
+    # The message is left out of the log, because it may quote a transcript.
+    trace = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger("earwitness").error("%s\n%s", type(error).__name__, trace)
+    return (
+        f"Earwitness met a fault of its own ({type(error).__name__}). Everything shown as saved is safe. "
+        f"The details are in {log_file()}."
+    )
+
+
+def inform(parent: QWidget, text: str, more: Sequence[str] = (), problem: bool = False) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setStandardButtons(QMessageBox.StandardButton.Ok)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setWindowTitle("Earwitness")
+    box.setIcon(QMessageBox.Icon.Warning if problem else QMessageBox.Icon.Information)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText("\n\n".join([text, *more[:4]]))
+    if len(more) > 4:
+        box.setDetailedText("\n".join(more))
+    box.open()
+    return box
+
+
+def show_error(parent: QWidget, error: BaseException) -> None:
+    inform(parent, explain(error), problem=True)
+
+
+@contextmanager
+def reporting_errors(parent: QWidget) -> Iterator[None]:
+    try:
+        yield
+    except EarwitnessError as error:
+        show_error(parent, error)
+
+
+class Dialog(QDialog):
+    """A form with Cancel and one action. If the action raises, the form stays open and says why."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.problem = label(look="bad", wrap=True)
+        self.confirm = button(verb, self._confirm, "primary")
+
+    def arrange(self, content: QLayout) -> None:
+        buttons = row(STRETCH, button("Cancel", self.reject), self.confirm)
+        heading = label(self.windowTitle(), "title")
+        self.setLayout(column(heading, (content, 1), self.problem, buttons, spacing=12, margins=(22, 18, 22, 18)))
+        self.problem.hide()
+        self.confirm.setDefault(True)
+
+    def act(self) -> None:
+        raise NotImplementedError
+
+    def _confirm(self) -> None:
+        try:
+            self.act()
+        except EarwitnessError as error:
+            say(self.problem, str(error))
+        else:
+            self.accept()
+
+
+class NameDialog(Dialog):
+    def __init__(self, parent: QWidget, title: str, why: str, known: Sequence[str], chosen: Callable[[str], object]):
+        super().__init__(parent, title, "OK")
+        self._chosen = chosen
+        self.name = choice("Name", ((name, None) for name in known))
+        self.name.setEditable(True)
+        self.name.setCompleter(None)  # type: ignore[arg-type]  # It would turn Ann into Anna.
+        self.name.setEditText("")
+        self.arrange(column(label(why, "muted", wrap=True), self.name))
+        self.setMinimumWidth(420)
+        self.name.setFocus()
+
+    def act(self) -> None:
+        self._chosen(self.name.currentText())
+
+
+def files_to_open(parent: QWidget, title: str, kinds: str, folder: Path) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(folder), f"{kinds};;All files (*)")
+    return [Path(name) for name in names]
+
+
+def file_to_open(parent: QWidget, title: str, kinds: str, folder: Path) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), f"{kinds};;All files (*)")
+    return Path(name) if name else None
+
+
+def file_to_save(parent: QWidget, title: str, kinds: str, suggestion: Path, may_replace: bool = True) -> Path | None:
+    options = QFileDialog.Option(0) if may_replace else QFileDialog.Option.DontConfirmOverwrite
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), kinds, options=options)
+    if not name:
+        return None
+    path = Path(name)
+    if path.suffix and f"*{path.suffix.lower()}" in kinds:
+        return path
+    path = path.with_name(path.name + suggestion.suffix)
+    if path.exists():  # The chooser asked only about the name as it was typed.
+        show_error(parent, InputError("it already exists. Choose it from the list to replace it.", file=path.name))
+        return None
+    return path

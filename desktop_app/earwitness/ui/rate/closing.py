@@ -1,0 +1,46 @@
+"""What a rater sees after their last item."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from earwitness.domain.words import plural, quoted
+from earwitness.ui.widgets import STRETCH, button, card, column, label, row
+from earwitness.workflows.rating_session import RatingSession
+
+
+class Closing(QWidget):
+    def __init__(self, go_to: Callable[[int], object], undo: Callable[[], object]) -> None:
+        super().__init__()
+        self._last = 0
+        self.title, self._text = label(look="title", wrap=True), label(look="muted", wrap=True)
+        self.skipped = QListWidget()
+        self.skipped.setAccessibleName("Skipped items")
+        for signal in (self.skipped.itemClicked, self.skipped.itemActivated):
+            signal.connect(lambda item: go_to(item.data(Qt.ItemDataRole.UserRole)))
+        buttons = row(
+            button("Look over your answers", lambda: go_to(1)),
+            button("Last item (←)", lambda: go_to(self._last)),
+            button("Undo", undo),
+            STRETCH,
+        )
+        panel = card(self.title, self._text, self.skipped, 4, buttons, spacing=10, padding=26)
+        panel.setFixedWidth(620)
+        self.setLayout(column(STRETCH, row(STRETCH, panel, STRETCH), STRETCH))
+
+    def display(self, session: RatingSession) -> None:
+        tally, self._last = session.tally, session.tally.total
+        if tally.skipped:
+            self.title.setText(f"You rated {tally.done:,} of {plural(tally.total, 'item')}")
+            self._text.setText(f"Everything is saved. You skipped {tally.skipped:,}: choose one to rate it now.")
+        else:
+            self.title.setText(
+                f"You have rated all {plural(tally.total, 'item')}" if tally.total > 1 else "You have rated the item"
+            )
+            self._text.setText("Everything is saved, and you can close the window.")
+        self.skipped.clear()
+        for position, item in session.skipped():
+            entry = QListWidgetItem(f"Item {position:,}:  {quoted(item.view.turns[0].text)}", self.skipped)
+            entry.setData(Qt.ItemDataRole.UserRole, position)
+        self.skipped.setVisible(bool(tally.skipped))

@@ -1,0 +1,160 @@
+"""The rating screen's buttons. They paint themselves, which keeps a keypress cheap."""
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
+
+from earwitness.ui import painting
+from earwitness.ui.actions import Command
+from earwitness.ui.theme import colours, font
+from earwitness.ui.widgets import no_mnemonic
+
+
+class KeyedButton(QAbstractButton):
+    """Reached by its printed key. It takes no focus, so that the keys keep working after a click."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setText(no_mnemonic(name))
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def nextCheckState(self) -> None:
+        """A click checks nothing. The button is checked when its answer has been saved."""
+
+
+class WrappingButton(KeyedButton):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._heights: dict[int, int] = {}
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 20)
+
+    def heightForWidth(self, width: int) -> int:
+        if width not in self._heights:
+            self._heights[width] = self.measure(width)
+        return self._heights[width]
+
+    def measure(self, width: int) -> int:
+        raise NotImplementedError
+
+
+class OptionButton(WrappingButton):
+    def __init__(self, key: str, name: str, anchor: str = "") -> None:
+        super().__init__(name)
+        self.key, self._name, self._anchor = key, name, anchor
+        self.setCheckable(True)
+        self.setAccessibleDescription(anchor)
+
+    def measure(self, width: int) -> int:
+        return (
+            painting.height(self._name, font(14, 600), width - 56)
+            + painting.height(self._anchor, font(12), width - 56)
+            + 19
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        tokens, chosen, inner = colours(), self.isChecked(), self.rect().adjusted(46, 9, -10, 0)
+        with QPainter(self) as painter:
+            edge = tokens.people if chosen or self.underMouse() else tokens.line
+            painting.box(painter, self.rect(), tokens.people_tint if chosen else "", edge)
+            painting.key_cap(painter, 11, self.height() // 2, self.key, chosen)
+            painting.text(painter, inner, self._name, font(14, 600), tokens.ink, painting.WRAPPED)
+            inner.adjust(0, painting.height(self._name, font(14, 600), inner.width()) + 1, 0, 0)
+            painting.text(painter, inner, self._anchor, font(12), tokens.muted, painting.WRAPPED)
+
+
+class QuestionButton(WrappingButton):
+    """A criterion's number and question, with its answer once there is one."""
+
+    def __init__(self, count: str, question: str) -> None:
+        super().__init__(question)
+        self._count, self._question = count, question
+        self.is_current, self.status = False, ""
+
+    def show_state(self, is_current: bool, status: str) -> None:
+        if (is_current, status) != (self.is_current, self.status):
+            self.is_current, self.status = is_current, status
+            self.setAccessibleDescription(status)
+            self.update()
+
+    def measure(self, width: int) -> int:
+        return 22 + painting.height(self._question, font(15, 600), width)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        tokens, width = colours(), self.width()
+        with QPainter(self) as painter:
+            painting.text(painter, QRect(0, 0, width, 16), self._count, font(12), tokens.muted)
+            painting.line(
+                painter, QRect(64, 0, width - 64, 16), self.status, font(12, 600), tokens.people, painting.RIGHT
+            )
+            ink = tokens.ink if self.is_current or self.underMouse() else tokens.muted
+            painting.text(
+                painter, self.rect().adjusted(0, 22, 0, 0), self._question, font(15, 600), ink, painting.WRAPPED
+            )
+
+
+class KeyHint(KeyedButton):
+    def __init__(self, command: Command, name: str | None = None) -> None:
+        super().__init__(command.text)
+        self._key, self._name = command.printed_key, command.text if name is None else name
+        self.setCheckable(True)
+        self.setToolTip(command.text)
+        self.setFixedSize(
+            painting.cap_width(self._key) + (painting.width(self._name, font(12)) + 12 if self._name else 0), 26
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        tokens = colours()
+        with QPainter(self) as painter:
+            cap = painting.key_cap(painter, 0, self.height() // 2, self._key, self.isChecked())
+            ink = tokens.people if self.isChecked() or self.underMouse() else tokens.muted
+            painting.text(painter, self.rect().adjusted(cap.width() + 6, 0, 0, 0), self._name, font(12), ink)
+
+
+class Pill(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._caution = False
+
+    def show_text(self, text: str, caution: bool = False) -> None:
+        if text != self.accessibleName():
+            self._caution = caution
+            self.setAccessibleName(text)
+            self.setFixedSize(painting.pill_width(text) if text else 0, 22)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painting.pill(painter, self.rect(), self.accessibleName(), self._caution)
+
+
+class Readout(QWidget):
+    """A line that changes with every key. Unlike a label, it never asks for a new layout."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self._size, self._tone = size, "muted"
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.setMinimumHeight(22)
+
+    def text(self) -> str:
+        return self.accessibleName()
+
+    def show_text(self, text: str, tone: str = "muted") -> None:
+        if (text, tone) != (self.text(), self._tone):
+            self._tone = tone
+            self.setAccessibleName(text)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painting.line(
+                painter, self.rect(), self.text(), font(self._size), getattr(colours(), self._tone), painting.RIGHT
+            )

@@ -1,0 +1,102 @@
+"""A rubric as a form: every question in view, and the current one open."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from earwitness.domain.prompts import Prompt
+from earwitness.domain.rating import Answer, Status
+from earwitness.domain.rubric import Criterion
+from earwitness.domain.words import listed, shortened
+from earwitness.ui.rate.controls import QuestionButton
+from earwitness.ui.rate.inputs import Input, Perform, input_for
+from earwitness.ui.widgets import STRETCH, column, holding, scrolling
+from earwitness.workflows.rating_session import RatingSession
+
+
+def describe(criterion: Criterion, answer: Answer | None) -> str:
+    if answer is None:
+        return ""
+    if answer.status is Status.NOT_APPLICABLE or answer.value is None:
+        return "Not applicable"
+    return shortened(criterion.describe(answer.value))
+
+
+class Form(QWidget):
+    """Built once for a study. Only its state changes from item to item."""
+
+    typed = Signal()
+
+    def __init__(self, session: RatingSession, perform: Perform) -> None:
+        super().__init__()
+        self._session = session
+        asked = [(criterion, facet) for criterion in session.rubric.criteria for facet in criterion.facets]
+        self._sections: dict[tuple[str, str], tuple[QuestionButton, Input]] = {}
+        layout = column(spacing=8, margins=(17, 12, 17, 4))
+        for number, (criterion, facet) in enumerate(asked, 1):
+            question = QuestionButton(f"{number} of {len(asked)}", "\n".join(filter(None, [criterion.question, facet])))
+            question.clicked.connect(lambda _=False, key=(criterion.name, facet): perform(partial(self._open, key)))
+            entry = input_for(criterion, session, perform)
+            entry.typed.connect(self.typed)
+            self._sections[criterion.name, facet] = (question, entry)
+            layout.addWidget(question)
+            layout.addWidget(entry)
+            layout.addSpacing(6)
+            entry.hide()
+        self._area: QScrollArea = scrolling(holding(column(layout, STRETCH)))
+        self._current: Input | None = None
+        self._settled = QTimer(self, singleShot=True, interval=0)
+        self._settled.timeout.connect(self._bring_into_view)
+        self.setLayout(column(self._area))
+
+    @property
+    def input(self) -> Input:
+        return self._sections[_key(self._session.prompt)][1]
+
+    def display(self, moved: bool) -> None:
+        grouped: dict[tuple[str, str], list[Prompt]] = {}
+        for prompt in self._session.prompts:
+            grouped.setdefault(_key(prompt), []).append(prompt)
+        current = self.input
+        for key, (question, entry) in self._sections.items():
+            question.show_state(entry is current, self._status(grouped.get(key, [])))
+        if moved:
+            current.reset()
+        current.display()
+        if current is not self._current:
+            if self._current:
+                self._current.hide()
+            current.show()
+            self._current = current
+            self._settled.start()
+
+    def _bring_into_view(self) -> None:
+        if self._session.item:
+            question, entry = self._sections[_key(self._session.prompt)]
+            self._area.ensureWidgetVisible(entry, 0, 8)
+            self._area.ensureWidgetVisible(question, 0, 12)
+
+    def _open(self, key: tuple[str, str]) -> None:
+        prompts = self._session.prompts
+        self._session.move_cursor(next((i for i, p in enumerate(prompts) if _key(p) == key), self._session.cursor))
+
+    def _status(self, prompts: list[Prompt]) -> str:
+        session = self._session
+        if not prompts:
+            return "No such turns here"
+        answered = sum(prompt.is_answered(session.answers) for prompt in prompts)
+        if len(prompts) > 1:
+            return f"{'✓ ' if answered == len(prompts) else ''}{answered} of {len(prompts)} turns answered"
+        prompt = prompts[0]
+        if not answered:
+            return ""
+        answer = session.answers[prompt.slots[0]]
+        if prompt.criterion.marks_turns and answer.status is Status.ANSWERED:
+            numbers = [prompt.turns.index(turn) + 1 for turn in session.marked_turns(prompt)]
+            return f"✓ Marked {listed(numbers)}" if numbers else "✓ None of these"
+        return f"✓ {describe(prompt.criterion, answer)}"
+
+
+def _key(prompt: Prompt) -> tuple[str, str]:
+    return prompt.criterion.name, prompt.facet

@@ -1,0 +1,81 @@
+"""Chooses the study to rate, or says why there is none."""
+
+from PySide6.QtWidgets import QStackedLayout
+
+from earwitness.domain.words import quoted
+from earwitness.ui.context import Context, Page
+from earwitness.ui.messages import reporting_errors
+from earwitness.ui.rate.screen import RatingScreen
+from earwitness.ui.studies.form import new_study
+from earwitness.ui.widgets import EmptyState
+from earwitness.workflows import studies
+from earwitness.workflows.rating_session import RatingSession
+
+
+class RatePage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.rating: RatingScreen | None = None
+        self._showing = ("", "")
+        self._empty, self._stack = EmptyState(), QStackedLayout(self)
+        self._stack.addWidget(self._empty)
+        context.leaving.connect(self.leave)
+
+    def refresh(self) -> None:
+        context = self.context
+        work = studies.work_of(context.project, context.person)
+        offered = [study for study, _ in work]
+        if all(study.name != context.study_name for study in offered) and work:
+            context.choose_study(next((study for study, tally in work if tally.pending), offered[0]).name)
+        study = context.current_of(offered)
+        wanted = (study.id, context.person) if study else ("", "")
+        if self.rating and wanted == self._showing:
+            self.rating.picker.offer(offered)
+            self.rating.take_in_changes()
+            return
+        self._discard_screen()
+        self._showing = wanted
+        if study is None:
+            self._explain_emptiness()
+            return
+        self.rating = RatingScreen(context, RatingSession(context.project, study, context.person))
+        self.rating.picker.offer(offered)
+        self.rating.picker.picked.connect(self.refresh)
+        self._stack.addWidget(self.rating)
+        self._stack.setCurrentWidget(self.rating)
+        self.setFocusProxy(self.rating)
+        self.rating.begin()
+
+    def leave(self) -> None:
+        if self.rating:
+            self.rating.save_typing()
+
+    def do(self, command: str) -> None:
+        if self.rating:
+            self.rating.do(command)
+
+    def _discard_screen(self) -> None:
+        if self.rating:
+            self.leave()
+            self.setFocusProxy(self._empty)
+            self._stack.removeWidget(self.rating)
+            self.rating.deleteLater()
+            self.rating = None
+
+    def _explain_emptiness(self) -> None:
+        context = self.context
+        study = context.current_of(studies.all_studies(context.project))
+        if study is None:
+            text = "A study draws excerpts from your transcripts and assigns them to raters."
+            self._empty.tell("Nothing to rate yet", text, ("New study…", lambda: new_study(context)))
+            return
+
+        def join() -> None:
+            with reporting_errors(self):
+                studies.add_rater(context.project, study, context.person)
+                context.announce()
+
+        text = f"No study lists {quoted(context.person)} as a rater. Are you listed under another name?"
+        self._empty.tell(
+            "You have no items", text, ("Switch person…", context.ask_who), (f"Join {quoted(study.name)}", join)
+        )

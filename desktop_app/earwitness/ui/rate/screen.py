@@ -1,0 +1,294 @@
+"""One person rating one study. It shows a rating session, which holds nothing that is not blind."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from earwitness.domain import keys
+from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.rubric import Target
+from earwitness.domain.study import State
+from earwitness.ui.actions import BY_NAME, COMMANDS
+from earwitness.ui.context import Context, StudyPicker
+from earwitness.ui.messages import inform
+from earwitness.ui.rate.closing import Closing
+from earwitness.ui.rate.controls import KeyHint, Pill, Readout
+from earwitness.ui.rate.form import Form, describe
+from earwitness.ui.rate.guidelines import GuidelinesDialog
+from earwitness.ui.reader import Mark, Reader, passages_of
+from earwitness.ui.widgets import bar, card, column, field, holding, row
+from earwitness.workflows.rating_session import RatingSession
+
+_HINTS = ("submit", "undo", "skip", "not_applicable", "flag", "guidelines")
+_BY_KEY = {command.key: command.name for command in COMMANDS if command.is_for_rating}
+_KEY_NAMES = {
+    **dict.fromkeys((Qt.Key.Key_Return, Qt.Key.Key_Enter), "Enter"),
+    **{getattr(Qt.Key, f"Key_{name}"): name for name in ("Left", "Right", "Up", "Down", "Space")},
+}
+_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+
+
+def key_name(event: QKeyEvent) -> str:
+    if event.matches(QKeySequence.StandardKey.Undo):
+        return BY_NAME["undo"].key
+    if event.modifiers() & _MODIFIERS:
+        return ""
+    return _KEY_NAMES.get(event.key()) or event.text().upper()
+
+
+def time_left(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes < 1:
+        return "under a minute left"
+    return f"about {minutes} min left" if minutes < 100 else f"about {round(minutes / 60):,} hours left"
+
+
+class RatingScreen(QWidget):
+    def __init__(self, context: Context, session: RatingSession) -> None:
+        super().__init__()
+        self._context, self.session = context, session
+        self._shown: tuple[str, int] = ("", -1)  # the item and the prompt on screen
+        self._pointed, self._pending, self._note_shown = 0, session.tally.pending, ""
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Rating screen")
+
+        self.picker, self.blind, self.state = StudyPicker(context), Pill(), Pill()
+        self.picker.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.count, self._bar, self.status = Readout(13), bar("Items rated"), Readout(12)
+        self._bar.setFixedWidth(160)
+        self.reader = Reader("Excerpt", context.settings.text_size)
+        self.reader.mutes_interviewer = all(c.target is not Target.INTERVIEWER_TURN for c in session.rubric.criteria)
+        self.reader.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.reader.installEventFilter(self)
+        self.reader.turn_clicked.connect(lambda turn: self.perform(partial(self._choose_turn, turn)))
+        self.form, self.note = Form(session, self.perform), field("Note", f"Note ({keys.NOTE})")
+        self.note.editingFinished.connect(self.save_typing)
+        self.closing = Closing(
+            lambda position: self.perform(partial(session.go_to, position)), partial(self.do, "undo")
+        )
+        self.hints = {name: KeyHint(BY_NAME[name]) for name in _HINTS}
+        self.hints |= {name: KeyHint(BY_NAME[name], "") for name in ("back", "forward")}
+        for name, hint in self.hints.items():
+            hint.clicked.connect(lambda _=False, name=name: self.do(name))
+
+        panel = card((self.form, 1), row(self.note, margins=(17, 0, 17, 13)), padding=0)
+        panel.setFixedWidth(370)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(holding(row((card(self.reader, padding=4), 1), panel, spacing=14)))
+        self._pages.addWidget(self.closing)
+        moves = row(self.hints["back"], self.hints["forward"], spacing=4)
+        self.setLayout(
+            column(
+                row(self.picker, self.blind, self.state, (self.count, 1), self._bar, 4, moves),
+                (self._pages, 1),
+                row(*(self.hints[name] for name in _HINTS), (self.status, 1), spacing=9),
+                spacing=10,
+            )
+        )
+        # What is being typed is saved during any pause, so that a crash cannot take it.
+        self._pause = QTimer(self, singleShot=True, interval=2000)
+        self._pause.timeout.connect(self.save_typing)
+        self.note.textEdited.connect(lambda _: self._pause.start())
+        self.form.typed.connect(self._pause.start)
+        context.restyled.connect(self._restyle)
+
+    def begin(self) -> None:
+        self._display()
+        if not self.session.tally.done:
+            self.status.show_text(f"New to this rubric? Press {keys.GUIDELINES} for its guidelines.")
+
+    def take_in_changes(self) -> None:
+        if not self._is_typing:
+            self.session.refresh()
+            self._pending = self.session.tally.pending
+            self._display()
+
+    def do(self, name: str) -> None:
+        session = self.session
+        anywhere: dict[str, Callable[[], object]] = {
+            "undo": self._undo,
+            "back": session.back,
+            "guidelines": self._guidelines,
+        }
+        on_an_item: dict[str, Callable[[], object]] = {
+            "submit": self._submit,
+            "skip": session.skip,
+            "not_applicable": session.not_applicable,
+            "flag": session.toggle_flag,
+            "forward": session.forward,
+            "up": lambda: session.move_cursor(session.cursor - 1),
+            "down": lambda: session.move_cursor(session.cursor + 1),
+            "next_turn": partial(self._point, 1),
+            "previous_turn": partial(self._point, -1),
+            "mark_turn": lambda: self._choose_turn(self._pointed) if self._pointed else self._scroll(1),
+        }
+        if action := anywhere.get(name) or (session.item and on_an_item.get(name)):
+            self.perform(action)
+        elif session.item and name == "note":
+            self.note.setFocus()
+            self.note.end(False)
+        elif session.item and name == "find_option" and self.form.input.editor:
+            self.form.input.editor.setFocus()
+
+    def perform(self, action: Callable[[], object]) -> None:
+        """Saves what was typed, runs the action, and only then changes the screen."""
+        saves = self.session.saves
+        try:
+            self._commit_typing()
+            said = action()
+        except InputError as error:
+            self.status.show_text(error.cause, "bad")
+        except StorageError as error:
+            self.status.show_text("Not saved", "bad")
+            inform(
+                self, "That was not saved. Your answers are still on the screen: try again.", [str(error)], problem=True
+            )
+        else:
+            self._display()
+            if isinstance(said, str):
+                self.status.show_text(said)
+            else:
+                self.status.show_text("Saved" if self.session.saves > saves else "", "good")
+
+    def save_typing(self) -> None:
+        if self._is_typing:
+            self.perform(lambda: None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = key_name(event)
+        if event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self._scroll(1 if event.key() == Qt.Key.Key_PageDown else -1)
+        elif event.isAutoRepeat():
+            return  # A key held down must not answer the next question, or the next item.
+        elif event.key() == Qt.Key.Key_Escape or (self.note.hasFocus() and key == "Enter"):
+            self.save_typing()
+            self.setFocus()
+        elif self.note.hasFocus() or (self.closing.skipped.hasFocus() and key != "Left"):
+            return
+        elif self.session.item and (action := self.form.input.action_for(key)):
+            self.perform(action)
+        elif key in _BY_KEY:
+            self.do(_BY_KEY[key])
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Selecting text moves the focus to the excerpt; the keys still rate."""
+        if isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress and key_name(event).strip():
+            self.keyPressEvent(event)
+            return True
+        return False
+
+    @property
+    def _is_typing(self) -> bool:
+        if self.session.item is None or self._shown[0] != self.session.item.id:
+            return False
+        return self.note.text().strip() != self._note_shown or self.form.input.is_edited
+
+    def _commit_typing(self) -> None:
+        if self._is_typing:
+            if self.note.text().strip() != self._note_shown:
+                self.session.set_note(self.note.text())
+                self._note_shown = self.note.text().strip()
+            self.form.input.commit()
+
+    def _scroll(self, pages: int) -> None:
+        scroll = self.reader.verticalScrollBar()
+        scroll.setValue(scroll.value() + pages * scroll.pageStep() * 4 // 5)
+
+    def _submit(self) -> str | None:
+        cursor = self.session.cursor
+        return None if self.session.submit() or self.session.cursor != cursor else "Answer this question first."
+
+    def _undo(self) -> str:
+        undone = self.session.undo()
+        return f"Undid {undone}." if undone else "There is nothing to undo."
+
+    def _guidelines(self) -> None:
+        GuidelinesDialog(self, self.session.rubric, self._context.settings.text_size).open()
+
+    def _restyle(self) -> None:
+        self.reader.restyle(self._context.settings.text_size)
+
+    def _siblings(self) -> dict[int, int]:
+        """The turns that the current criterion is about, each with the index of its prompt."""
+        now = self.session.prompt
+        same = (
+            (i, p) for i, p in enumerate(self.session.prompts) if p.criterion is now.criterion and p.facet == now.facet
+        )
+        return {turn: index for index, prompt in same for turn in prompt.turns}
+
+    def _choose_turn(self, turn: int) -> None:
+        if self.session.prompt.criterion.marks_turns:
+            self.session.toggle_turn(turn)
+        else:
+            self.session.move_cursor(self._siblings()[turn])
+
+    def _point(self, step: int) -> None:
+        prompt, turns = self.session.prompt, list(self._siblings())
+        if turns:
+            at = self._pointed if prompt.criterion.marks_turns else prompt.turns[0]
+            turn = turns[max(0, min(turns.index(at) + step, len(turns) - 1)) if at else 0]
+            if prompt.criterion.marks_turns:
+                self._pointed = turn
+                self.reader.scroll_to(turn)
+            else:
+                self._choose_turn(turn)
+
+    def _marks(self) -> dict[int, Mark]:
+        session, prompt = self.session, self.session.prompt
+        if prompt.criterion.marks_turns:
+            marked = session.marked_turns(prompt)
+            return {
+                turn: Mark(
+                    str(number) if number <= 9 else "",
+                    "✓ Marked" * (turn in marked),
+                    turn in marked,
+                    turn == self._pointed,
+                )
+                for number, turn in enumerate(prompt.turns, 1)
+            }
+        return {
+            turn: Mark(
+                "", describe(prompt.criterion, session.answers.get(session.prompts[i].slots[0])), i == session.cursor
+            )
+            for turn, i in self._siblings().items()
+        }
+
+    def _display(self) -> None:
+        session, tally = self.session, self.session.tally
+        if tally.pending != self._pending:
+            self._context.rated.emit(tally.pending - self._pending)
+            self._pending = tally.pending
+        where = (
+            f"{session.position:,} of {tally.total:,}" if session.item else f"{tally.done:,} of {tally.total:,} rated"
+        )
+        left = session.seconds_left
+        self.count.show_text(f"{where} · {time_left(left)}" if left and tally.pending else where)
+        self._bar.setMaximum(tally.total)
+        self._bar.setValue(tally.done)
+        self.blind.show_text("Blind" if session.is_blind else "Others' answers seen", caution=not session.is_blind)
+        states = {State.DONE: ["Submitted"], State.SKIPPED: ["Skipped"]}.get(session.state, [])
+        self.state.show_text(" · ".join(states + ["Flagged"] * session.flagged), caution=True)
+        self.hints["flag"].setChecked(session.flagged)
+        self.hints["submit"].setChecked(bool(session.item) and session.is_complete)
+        self._pages.setCurrentIndex(0 if session.item else 1)
+        if session.item is None:
+            self._shown = ("", -1)
+            self.closing.display(session)
+            self.setFocus()
+            return
+        before, self._shown = self._shown, (session.item.id, session.cursor)
+        if before[0] != session.item.id:
+            self.reader.show_passages(passages_of(session.item.view))
+        if before[0] != session.item.id or self.note.text().strip() != session.note:
+            self.note.setText(session.note)
+        self._note_shown = self.note.text().strip()
+        self.form.display(moved=before != self._shown)
+        if before != self._shown:
+            self._pointed = 0
+            (self.form.input.editor or self).setFocus()
+            if len(session.prompt.turns) == 1:
+                self.reader.scroll_to(session.prompt.turns[0])
+        self.reader.set_marks(self._marks())

@@ -1,0 +1,168 @@
+"""Turns, set for reading."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextBlockFormat,
+    QTextCursor,
+)
+from PySide6.QtWidgets import QTextEdit
+
+from earwitness.domain.item import BlindView
+from earwitness.domain.transcript import Role
+from earwitness.ui import painting
+from earwitness.ui.document_view import TextView, letters
+from earwitness.ui.theme import colours, font
+
+_MEASURE = 76  # characters of average width, at most
+_INSET = 22
+_BREAKS = re.compile("\r\n|[\r\n\u2029\ufdd0\ufdd1]")  # Qt would start a block or a frame at these.
+
+
+class Passage(NamedTuple):
+    heading: str
+    role: Role
+    text: str
+
+
+class Mark(NamedTuple):
+    """How a turn is shown while a criterion is about it."""
+
+    key: str = ""
+    caption: str = ""
+    chosen: bool = False
+    pointed_at: bool = False
+
+
+def passages_of(view: BlindView) -> list[Passage]:
+    return [Passage(turn.role.label, turn.role, turn.text) for turn in view.turns]
+
+
+class Reader(TextView):
+    """Each turn is two blocks, a heading and the text. Turns are numbered from 1."""
+
+    turn_clicked = Signal(int)
+
+    def __init__(self, name: str, size: int) -> None:
+        super().__init__(name)
+        self.mutes_interviewer = True
+        self._passages: Sequence[Passage] = ()
+        self.marks: Mapping[int, Mark] = {}
+        self.document().setDocumentMargin(_INSET)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.restyle(size)
+
+    def restyle(self, size: int) -> None:
+        tokens, self._size = colours(), max(11, min(32, size))
+        small = max(11, self._size - 4)
+        self._heading = {
+            role: letters(small, tokens.people if role is Role.PARTICIPANT else tokens.muted, 600) for role in Role
+        }
+        self._ink, self._muted = letters(self._size, tokens.ink), letters(self._size, tokens.muted)
+        self._above, self._body = QTextBlockFormat(), QTextBlockFormat()
+        self._above.setTopMargin(self._size)
+        self._body.setTopMargin(4)
+        self._body.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+        self._fit_measure()
+        self.show_passages(self._passages, self.marks)
+
+    def show_passages(self, passages: Sequence[Passage], marks: Mapping[int, Mark] | None = None) -> None:
+        self._passages, self.marks = passages, marks or {}
+        self.setExtraSelections([])
+        self.document().clear()
+        self.document().setDocumentMargin(_INSET)
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        for index, (heading, role, text) in enumerate(passages):
+            if index:
+                cursor.insertBlock(self._above)
+            cursor.insertText(_BREAKS.sub(" ", heading), self._heading[role])
+            cursor.insertBlock(self._body)
+            muted = role is not Role.PARTICIPANT and self.mutes_interviewer
+            cursor.insertText(_BREAKS.sub("\u2028", text), self._muted if muted else self._ink)
+        cursor.endEditBlock()
+        self.setTextCursor(QTextCursor(self.document()))
+        self.verticalScrollBar().setValue(0)
+
+    def set_marks(self, marks: Mapping[int, Mark]) -> None:
+        if marks != self.marks:
+            self.marks = marks
+            self.viewport().update()
+
+    def highlight(self, terms: Sequence[str]) -> None:
+        """Marks the search terms, and scrolls to the first."""
+        found: list[QTextEdit.ExtraSelection] = []
+        for term in terms:
+            cursor = QTextCursor(self.document())
+            while len(found) < 500 and not (cursor := self.document().find(term, cursor)).isNull():
+                selection = QTextEdit.ExtraSelection()
+                selection.cursor = cursor
+                selection.format.setBackground(QColor(colours().caution_tint))
+                selection.format.setFontUnderline(True)
+                found.append(selection)
+        self.setExtraSelections(found)
+        if found:
+            self.scroll_to(min(selection.cursor.blockNumber() for selection in found) // 2 + 1)
+
+    def scroll_to(self, turn: int) -> None:
+        area, scroll = self.area_of(turn), self.verticalScrollBar()
+        if area.top() < 0 or area.bottom() > self.viewport().height():
+            scroll.setValue(scroll.value() + area.top() - self.viewport().height() // 5)
+
+    def area_of(self, turn: int) -> QRect:
+        document = self.document()
+        heading = document.findBlockByNumber(2 * turn - 2)
+        top = document.documentLayout().blockBoundingRect(heading).top() - 6
+        bottom = document.documentLayout().blockBoundingRect(heading.next()).bottom() + 7
+        return QRect(
+            _INSET - 12,
+            round(top) - self.verticalScrollBar().value(),
+            self.viewport().width() - 2 * _INSET + 24,
+            round(bottom - top),
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_measure()
+        super().resizeEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.marks:
+            with QPainter(self.viewport()) as painter:
+                for turn, mark in self.marks.items():
+                    if (area := self.area_of(turn)).intersects(event.rect()):
+                        self._paint_mark(painter, area, mark)
+        super().paintEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() is Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
+            point = event.position().toPoint()
+            for turn in [turn for turn in self.marks if self.area_of(turn).contains(point)][:1]:
+                self.turn_clicked.emit(turn)
+
+    def _fit_measure(self) -> None:
+        measure = QFontMetrics(font(self._size)).horizontalAdvance("an interview of some length ") * _MEASURE // 28
+        side = max(0, (self.width() - measure - 2 * _INSET - 60) // 2)
+        if side != self.viewportMargins().left():
+            self.setViewportMargins(side, 0, side, 0)
+
+    def _paint_mark(self, painter: QPainter, area: QRect, mark: Mark) -> None:
+        tokens = colours()
+        edge = tokens.ink if mark.pointed_at else tokens.people if mark.chosen else tokens.control
+        painting.box(painter, area, tokens.people_tint if mark.chosen else "", edge)
+        right = area.right() - 5
+        if mark.key:
+            right = painting.key_cap(
+                painter, right - painting.cap_width(mark.key), area.top() + 14, mark.key, mark.chosen
+            ).left()
+        caption = QRect(area.left() + 140, area.top() + 4, right - area.left() - 148, 20)
+        painting.line(painter, caption, mark.caption, font(12, 600), tokens.people, painting.RIGHT)

@@ -1,0 +1,77 @@
+"""The list of pages, in the order of the work."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QFrame
+
+from earwitness.domain.words import shortened
+from earwitness.ui import painting
+from earwitness.ui.actions import BY_NAME, PAGES
+from earwitness.ui.context import Context
+from earwitness.ui.theme import colours, font
+from earwitness.ui.widgets import STRETCH, button, column, label, no_mnemonic, tooltip
+from earwitness.workflows import browsing, studies
+
+
+class PageButton(QAbstractButton):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.count, self.is_current = 0, False
+        self.setText(name)
+        self.setAccessibleName(name)
+        self.setToolTip(BY_NAME[name].printed_key)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def sizeHint(self) -> QSize:
+        return QSize(160, 33)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        tokens, inner = colours(), self.rect().adjusted(10, 0, -10, 0)
+        with QPainter(self) as painter:
+            fill = tokens.card if self.is_current else tokens.line if self.underMouse() else ""
+            painting.box(painter, self.rect(), fill, tokens.people if self.hasFocus() else "")
+            face, ink = (font(14, 600), tokens.people) if self.is_current else (font(14), tokens.ink)
+            painting.text(painter, inner, self.text(), face, ink)
+            if self.count:
+                painting.text(painter, inner, f"{self.count:,}", font(12), tokens.muted, painting.RIGHT)
+
+
+class Sidebar(QFrame):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.setObjectName("sidebar")
+        self.setFixedWidth(184)
+        self._context = context
+        self.buttons = {name: PageButton(name) for name in PAGES}
+        for name, entry in self.buttons.items():
+            entry.clicked.connect(lambda _=False, name=name: context.go(name))
+        self._person = button("", context.ask_who, "link")
+        self._person.setAccessibleName("Switch person")
+        self._person.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        project = label(shortened(context.project.name, 48), "small", wrap=True)
+        heading = column(label("Earwitness", "brand"), project, spacing=1, margins=(10, 0, 0, 14))
+        self.setLayout(
+            column(heading, *self.buttons.values(), STRETCH, self._person, spacing=2, margins=(10, 18, 10, 8))
+        )
+        context.rated.connect(self._rated)
+
+    def refresh(self) -> None:
+        project, person = self._context.project, self._context.person
+        self.buttons["Transcripts"].count = browsing.count(project)
+        self.buttons["Studies"].count = len(studies.all_studies(project))
+        self.buttons["Rate"].count = sum(tally.pending for _, tally in studies.work_of(project, person))
+        self._person.setText(no_mnemonic(f"Rating as {shortened(person, 15)}"))
+        self._person.setToolTip(
+            tooltip(f"Rating as {person}. Click to switch ({BY_NAME['switch_person'].printed_key}).")
+        )
+        self.update()
+
+    def mark(self, current: str) -> None:
+        for name, entry in self.buttons.items():
+            entry.is_current = name == current
+        self.update()
+
+    def _rated(self, change: int) -> None:
+        self.buttons["Rate"].count += change
+        self.buttons["Rate"].update()

@@ -1,0 +1,196 @@
+"""The form for a new study, with a live preview of what it will draw."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSpinBox
+
+from earwitness.domain.document import Paragraph, Part, Table
+from earwitness.domain.errors import InputError
+from earwitness.domain.rubric import Rubric
+from earwitness.domain.study import DEFAULT_EXCHANGES, DEFAULT_ITEMS, NO_COMPARISON, Plan, Study, Unit
+from earwitness.domain.words import plural
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentView
+from earwitness.ui.reader import Reader, passages_of
+from earwitness.ui.transcripts.import_dialog import import_transcripts
+from earwitness.ui.widgets import button, card, choice, column, field, label, refill, row, say
+from earwitness.workflows import browsing, rubrics, study_design
+from earwitness.workflows.study_design import Preview
+
+_UNITS = {"Excerpts": Unit.EXCERPT, "Single exchanges": Unit.EXCHANGE, "Whole interviews": Unit.INTERVIEW}
+
+
+def new_study(context: Context) -> None:
+    if browsing.count(context.project):
+        context.go("Studies")
+        StudyForm(context).open()
+    else:
+        import_transcripts(context)
+
+
+def _number(name: str, low: int, high: int, value: int, suffix: str = "", lowest_means: str = "") -> QSpinBox:
+    box = QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix)
+    box.setSpecialValueText(lowest_means)
+    box.setAccessibleName(name)
+    return box
+
+
+class StudyForm(messages.Dialog):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window, "New study", "Create study")
+        self._context, self._preview = context, list[Preview]()
+        self._rubrics: list[Rubric] = list(rubrics.built_in().values())
+        self.name = field("Name")
+        self.rubric = choice("Rubric", ((rubric.title, None) for rubric in self._rubrics))
+        self._about = label(look="small", wrap=True)
+        self.raters = field("Raters", "Names, with commas between", f"{context.person.replace(',', '')}, ")
+        self.datasets = QListWidget()
+        self.datasets.setAccessibleName("Datasets")
+        for dataset in browsing.all_datasets(context.project):
+            entry = QListWidgetItem(f"{dataset.name} ({dataset.transcripts:,})", self.datasets)
+            entry.setData(Qt.ItemDataRole.UserRole, dataset.name)
+            entry.setCheckState(Qt.CheckState.Checked)
+        self.datasets.setFixedHeight(min(self.datasets.count(), 3) * 28 + 6)
+        self.compare = choice("Compare")
+        self.unit = choice("Items are", ((name, None) for name in _UNITS))
+        self.exchanges = _number("Exchanges in an excerpt", 1, 50, DEFAULT_EXCHANGES, " exchanges")
+        self.items = _number("How many", 0, 1_000_000, 0, lowest_means=f"Up to {DEFAULT_ITEMS}")
+        self.overlap = _number("Raters for each shared item", 0, 999, 0, " raters", "All raters")
+        self.shared = _number("Percent of items shared", 0, 100, 100, "% of items")
+        self.seed = _number("Seed", 0, 2**31 - 1, 0)
+
+        self.sentence, self._summary = label(look="lead", wrap=True), DocumentView("What will be drawn")
+        self._example = Reader("Example item", 13)
+        self._lay_out()
+        self._settle = QTimer(self, singleShot=True, interval=200)
+        self._settle.timeout.connect(self._draw)
+        for spin in (self.exchanges, self.items, self.overlap, self.shared, self.seed):
+            spin.valueChanged.connect(self._edited)
+        for box in (self.rubric, self.compare, self.unit):
+            box.currentIndexChanged.connect(self._edited)
+        self.raters.textChanged.connect(self._edited)
+        self.datasets.itemChanged.connect(self._find_fields)
+        self.finished.connect(self._stop)
+        self._offer_fields([])
+        self._find_fields()
+
+    def act(self) -> None:
+        context, planned = self._context, self._preview[0]
+        name = study_design.free_name(context.project, self.name.text().strip() or self.name.placeholderText())
+
+        def created(study: Study) -> None:
+            context.choose_study(study.name)
+            context.announce()
+
+        context.background(
+            "Creating the study",
+            lambda project, progress: study_design.create(project, name, planned, progress),
+            created,
+        )
+
+    def _lay_out(self) -> None:
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=9)
+        form.addRow("Name", self.name)
+        form.addRow(
+            "Rubric", column(row((self.rubric, 1), button("From file…", self._load_rubric)), self._about, spacing=3)
+        )
+        form.addRow("Raters", column(self.raters, label("Names, with commas between.", "small"), spacing=3))
+        form.addRow("Datasets", self.datasets)
+        form.addRow("Compare", self.compare)
+        form.addRow("Items are", row((self.unit, 1), (self.exchanges, 1)))
+        form.addRow("How many", self.items)
+        form.addRow("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
+        form.addRow("Seed", self.seed)
+        drawn = column(
+            label("What will be drawn", "heading"), self.sentence, (self._summary, 1), margins=(18, 12, 18, 0)
+        )
+        example = row(label("One item, as raters will see it", "small"), margins=(18, 0, 18, 0))
+        self.arrange(
+            row((form, 1), (card((drawn, 1), example, (self._example, 1), spacing=0, padding=4), 1), spacing=22)
+        )
+        self.resize(980, 610)
+
+    def _chosen_datasets(self) -> tuple[str, ...]:
+        entries = map(self.datasets.item, range(self.datasets.count()))
+        return tuple(e.data(Qt.ItemDataRole.UserRole) for e in entries if e.checkState() is Qt.CheckState.Checked)
+
+    def _load_rubric(self) -> None:
+        if path := messages.file_to_open(self, "Choose a rubric", "Rubrics (*.toml)", self._context.folder):
+            with messages.reporting_errors(self):
+                self._rubrics.append(rubrics.load(str(path)))
+                self.rubric.addItem(f"{self._rubrics[-1].title} ({path.name})")
+                self.rubric.setCurrentIndex(len(self._rubrics) - 1)
+
+    def _find_fields(self) -> None:
+        names = self._chosen_datasets()
+        self._edited()
+        self._context.background(
+            "Looking at the transcripts",
+            lambda project, _: study_design.comparable_fields(project, names),
+            self._offer_fields,
+            self._refuse,
+            "fields",
+        )
+
+    def _offer_fields(self, fields: list[str]) -> None:
+        before = self.compare.currentData()
+        others = [(f"Groups by {name}", name) for name in fields if name != "origin"]
+        refill(self.compare, [("Human against generated", None), *others, ("No groups", NO_COMPARISON)])
+        if self.compare.currentData() != before:
+            self._edited()
+
+    def _edited(self) -> None:
+        rubric = self._rubrics[self.rubric.currentIndex()]
+        self._about.setText(rubric.summary or plural(len(rubric.criteria), "criterion", "criteria"))
+        self.name.setPlaceholderText(rubric.title)
+        self.exchanges.setEnabled(_UNITS[self.unit.currentText()] is Unit.EXCERPT)
+        self.confirm.setEnabled(False)  # What is created is exactly what was previewed.
+        self._context.tasks.abandon("preview")
+        self._settle.start()
+
+    def _draw(self) -> None:
+        rubric = self._rubrics[self.rubric.currentIndex()]
+        plan = Plan(
+            raters=tuple(name for name in self.raters.text().split(",") if name.strip()),
+            items=self.items.value() or None,
+            datasets=self._chosen_datasets(),
+            compare=self.compare.currentData(),
+            unit=_UNITS[self.unit.currentText()],
+            exchanges=self.exchanges.value(),
+            overlap=self.overlap.value() or None,
+            shared_percent=self.shared.value(),
+            seed=self.seed.value(),
+        )
+        if not plan.datasets:
+            self._refuse(InputError("Tick at least one dataset."))
+            return
+        self._context.background(
+            "Drawing items",
+            lambda project, progress: study_design.preview(project, rubric, plan, progress),
+            self._show,
+            self._refuse,
+            "preview",
+        )
+
+    def _show(self, preview: Preview) -> None:
+        self._preview = [preview]
+        rows = tuple(
+            (g.name or "All", f"{g.items:,}", f"{g.available:,}", f"{g.interviews:,}", f"{g.mean_words:,.0f}")
+            for g in preview.draw.groups
+        )
+        parts: list[Part] = [Table("", ("Group", "Items", "Possible", "Interviews", "Mean words"), rows)]
+        self.sentence.setText(preview.sentence)
+        self._summary.show_parts(parts + [Paragraph(warning, caution=True) for warning in preview.warnings])
+        self._example.show_passages(passages_of(preview.example))
+        say(self.problem, "")
+        self.confirm.setEnabled(True)
+
+    def _refuse(self, error: BaseException) -> None:
+        self.sentence.setText("This study cannot be drawn.")
+        self._summary.show_parts([Paragraph(messages.explain(error), caution=True)])
+        self._example.show_passages(())
+
+    def _stop(self) -> None:
+        self._settle.stop()
+        for key in ("preview", "fields"):
+            self._context.tasks.abandon(key)

@@ -1,0 +1,125 @@
+"""The project's studies, and how far each rater has got."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QListWidget, QStackedWidget
+
+from earwitness.domain.rating import RaterKind
+from earwitness.domain.study import Study
+from earwitness.ui.context import Context, Page
+from earwitness.ui.messages import NameDialog
+from earwitness.ui.rate.guidelines import GuidelinesDialog
+from earwitness.ui.studies import files
+from earwitness.ui.studies.form import new_study
+from earwitness.ui.widgets import (
+    STRETCH,
+    EmptyState,
+    bar,
+    button,
+    card,
+    clear,
+    column,
+    holding,
+    label,
+    row,
+    say,
+    scrolling,
+)
+from earwitness.workflows import browsing, studies
+
+
+class StudiesPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._studies: list[Study] = []
+        self.list = QListWidget()
+        self.list.setProperty("look", "bare")
+        self.list.setAccessibleName("Studies")
+        self.list.setWordWrap(True)
+        self.list.setSpacing(2)
+        self.list.currentRowChanged.connect(self._select)
+        self._name, self._warnings = label(look="title", wrap=True), label(look="caution", wrap=True)
+        self._facts, self.progress = QGridLayout(), QGridLayout()
+        for grid in (self._facts, self.progress):
+            grid.setHorizontalSpacing(18)
+            grid.setVerticalSpacing(9)
+            grid.setColumnStretch(1, 1)
+        heading = row(
+            (self._name, 1),
+            button("Agreement", partial(context.go, "Agreement")),
+            button("Rate", partial(context.go, "Rate")),
+        )
+        details = column(
+            self._facts, self._warnings, 8, label("Progress", "heading"), self.progress, STRETCH, spacing=10
+        )
+        tools = row(
+            button("Add rater…", self._add_rater),
+            button("Guidelines", lambda: GuidelinesDialog(self, self._study.rubric, context.settings.text_size).open()),
+            STRETCH,
+            button("Import ratings…", partial(files.import_ratings, context)),
+            button("Export ratings…", partial(files.export_ratings, context)),
+        )
+        names = card(self.list, padding=6)
+        names.setFixedWidth(220)
+        self._empty, self._stack = EmptyState(), QStackedWidget()
+        self._stack.addWidget(self._empty)
+        self._stack.addWidget(
+            holding(row(names, (card(heading, (scrolling(holding(details)), 1), tools, spacing=14), 1), spacing=14))
+        )
+        self._new = button("New study…", partial(new_study, context), "primary")
+        self.setLayout(column(row(label("Studies", "title"), STRETCH, self._new), (self._stack, 1), spacing=12))
+        self.setFocusProxy(self.list)
+
+    @property
+    def _study(self) -> Study:
+        return self._studies[self.list.currentRow()]
+
+    def refresh(self) -> None:
+        self._studies = studies.all_studies(self.context.project)
+        current = self.context.current_of(self._studies)
+        self._stack.setCurrentIndex(int(current is not None))
+        self._new.setVisible(current is not None)
+        self.list.clear()
+        if current:
+            self.list.addItems([study.name for study in self._studies])
+            self.list.setCurrentRow(self._studies.index(current))
+        else:
+            verb = "New study…" if browsing.count(self.context.project) else "Import transcripts first…"
+            text = "A study draws excerpts, hides where they came from, and assigns them to raters."
+            self._empty.tell("No studies yet", text, (verb, partial(new_study, self.context)))
+
+    def _select(self, index: int) -> None:
+        if index >= 0:
+            study = self._studies[index]
+            self.context.choose_study(study.name)
+            self._name.setText(study.name)
+            self.context.background(
+                "Counting progress", lambda project, _: studies.overview(project, study), self._show, key="overview"
+            )
+
+    def _show(self, overview: studies.Overview) -> None:
+        clear(self._facts)
+        clear(self.progress)
+        for y, (name, value) in enumerate(overview.facts):
+            self._facts.addWidget(label(name, "muted"), y, 0)
+            self._facts.addWidget(label(value, wrap=True), y, 1)
+        say(self._warnings, "\n".join(overview.warnings))
+        for y, entry in enumerate(overview.progress):
+            tally, meter = entry.tally, bar(f"Progress of {entry.rater.name}")
+            meter.setMaximum(tally.total)
+            meter.setValue(tally.done)
+            notes = [f"{tally.done:,} of {tally.total:,}", *([f"{tally.skipped:,} skipped"] if tally.skipped else [])]
+            notes += [entry.rater.kind.value] if entry.rater.kind is not RaterKind.PERSON else []
+            self.progress.addWidget(label(entry.rater.name), y, 0)
+            self.progress.addWidget(meter, y, 1)
+            self.progress.addWidget(label(" · ".join(notes), "muted"), y, 2)
+
+    def _add_rater(self) -> None:
+        context, study = self.context, self._study
+
+        def add(name: str) -> None:
+            studies.add_rater(context.project, study, name)
+            context.announce()
+
+        why = "They will be given every item of the study, in an order of their own."
+        NameDialog(self, "Add a rater", why, studies.people(context.project), add).open()

@@ -1,0 +1,127 @@
+"""Work that runs off the interface thread, with progress and Cancel."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Thread
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from earwitness.domain.errors import CancelledError
+from earwitness.ui.widgets import bar, button, label, row
+from earwitness.workflows.progress import Progress
+
+Result = TypeVar("Result")
+_QUIET_FOR = 0.6  # seconds; shorter work shows no progress
+
+
+@dataclass(eq=False)
+class Task:
+    doing: str
+    key: str
+    done: Callable[[Any], object]
+    failed: Callable[[BaseException], object]
+    fraction: float | None = None
+    started: float = field(default_factory=time.monotonic)
+    wanted: bool = True
+    result: Any = None
+    error: BaseException | None = None
+
+    def __post_init__(self) -> None:
+        self.progress = Progress(self._heard)
+        self.thread: Thread | None = None
+
+    def _heard(self, doing: str, fraction: float | None) -> None:
+        self.doing, self.fraction = doing, fraction
+
+
+class Tasks(QObject):
+    _ended = Signal(object)
+    began = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.running: list[Task] = []
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        doing: str,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[BaseException], object],
+        key: str = "",
+    ) -> None:
+        """`done` or `failed` is called on the interface thread. A task replaces any other with its `key`."""
+        self.abandon(key)
+        task = Task(doing, key, done, failed)
+
+        def run() -> None:
+            try:
+                task.result = work(task.progress)
+            except Exception as error:
+                task.error = error
+            self._ended.emit(task)
+
+        task.thread = Thread(target=run, name=doing)
+        self.running.append(task)
+        task.thread.start()
+        self.began.emit()
+
+    def abandon(self, key: str) -> None:
+        for task in self.running:
+            if key and task.key == key:
+                task.wanted = False
+                task.progress.cancel()
+
+    def stop_all(self) -> None:
+        for task in self.running:
+            task.wanted = False
+            task.progress.cancel()
+        for task in self.running:
+            if task.thread:
+                task.thread.join()
+
+    def _deliver(self, task: Task) -> None:
+        self.running.remove(task)
+        if not task.wanted:
+            return
+        if task.error is None:
+            task.done(task.result)
+        elif task.key or not isinstance(task.error, CancelledError):  # A view says why it is empty.
+            task.failed(task.error)
+
+
+class TaskStrip(QFrame):
+    """Shows the oldest running task along the foot of the window, so that other work can go on."""
+
+    def __init__(self, tasks: Tasks, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("strip")
+        self._tasks, self._shown = tasks, list[Task]()
+        self._doing, self._bar = label(look="muted", wrap=True), bar("Progress")
+        self._bar.setFixedWidth(220)
+        cancel = button("Cancel", self._cancel)
+        self.setLayout(row((self._doing, 1), self._bar, cancel, spacing=14, margins=(22, 6, 22, 6)))
+        self.discreet = False  # File names stay off the rating screen.
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self.refresh)
+        tasks.began.connect(self._timer.start)
+        self.hide()
+
+    def _cancel(self) -> None:
+        for task in self._shown:
+            task.progress.cancel()
+
+    def refresh(self) -> None:
+        slow = [t for t in self._tasks.running if t.wanted and time.monotonic() - t.started > _QUIET_FOR]
+        self._shown = slow[:1]
+        self.setVisible(bool(slow))
+        self._doing.setText("" if not slow else "Working in the background…" if self.discreet else f"{slow[0].doing}…")
+        if slow:
+            self._bar.setMaximum(0 if slow[0].fraction is None else 1000)
+            self._bar.setValue(round(1000 * (slow[0].fraction or 0)))
+        if not self._tasks.running:
+            self._timer.stop()

@@ -1,0 +1,60 @@
+"""Light and dark, from one set of tokens."""
+
+from dataclasses import asdict
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+from earwitness.bundled import resource
+from earwitness.domain.colours import DARK, LIGHT, Colours
+
+_applied: list[Colours] = []
+
+
+def colours() -> Colours:
+    return _applied[0] if _applied else LIGHT
+
+
+@cache
+def font(size: int, weight: int = 400) -> QFont:
+    chosen = QFont("Inter") if QFontDatabase.hasFamily("Inter") else QFont(QApplication.font())
+    chosen.setPixelSize(size)
+    chosen.setWeight(QFont.Weight(weight))
+    return chosen
+
+
+def apply(mode: str) -> None:
+    """`mode` is light, dark or system."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    dark = mode == "dark" or (mode != "light" and app.styleHints().colorScheme() is Qt.ColorScheme.Dark)
+    tokens = DARK if dark else LIGHT
+    if _applied == [tokens]:
+        return
+    if not _applied:
+        app.setStyle("Fusion")
+        app.setFont(font(14))
+    _applied[:] = [tokens]
+    app.setPalette(_palette(tokens))
+    sheet = Template(resource("templates", "window.qss").read_text("utf-8"))
+    app.setStyleSheet(sheet.substitute(asdict(tokens), icons=resource("icons").as_posix()))
+
+
+def _palette(tokens: Colours) -> QPalette:
+    role, palette = QPalette.ColorRole, QPalette(QColor(tokens.card), QColor(tokens.ground))
+    for colour, roles in (
+        (tokens.ink, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (tokens.card, (role.Base, role.Button, role.ToolTipBase)),
+        (tokens.ground, (role.Window, role.AlternateBase)),
+        (tokens.people, (role.Highlight, role.Link, role.Accent)),
+        (tokens.on_people, (role.HighlightedText,)),
+        (tokens.muted, (role.PlaceholderText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(tokens.muted))
+    return palette

@@ -1,0 +1,145 @@
+"""Filter, search and read the project's transcripts."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView
+
+from earwitness.domain.transcript import TEXT_FIELDS, Origin, TranscriptFilter, TranscriptSummary, Turn
+from earwitness.domain.words import plural, search_terms, shortened
+from earwitness.ui.context import Context, Page
+from earwitness.ui.reader import Passage, Reader
+from earwitness.ui.studies.form import new_study
+from earwitness.ui.transcripts.guide_dialog import GuideDialog
+from earwitness.ui.transcripts.import_dialog import import_transcripts
+from earwitness.ui.transcripts.table import TranscriptTable
+from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, field, holding, label, refill, row
+from earwitness.workflows import browsing
+
+
+def passages(turns: tuple[Turn, ...]) -> list[Passage]:
+    def heading(number: int, turn: Turn) -> str:
+        name = turn.speaker or "Unassigned"
+        parts = [f"{number}  {name}", *([turn.role.value] if name.casefold() != turn.role and turn.speaker else [])]
+        if turn.start is not None:
+            minutes, seconds = divmod(int(max(turn.start, 0)), 60)
+            parts.append(f"{minutes}:{seconds:02}")
+        return " · ".join(parts)
+
+    return [Passage(heading(number, turn), turn.role, turn.text) for number, turn in enumerate(turns, 1)]
+
+
+class TranscriptsPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._total = 0
+        self._reading: tuple[int, TranscriptSummary, str] | None = None
+        self.search = field("Search", 'Search words, ids or "a phrase"')
+        self.search.setClearButtonEnabled(True)
+        self.dataset = choice("Dataset")
+        self.origin = choice("Origin", [("Any origin", ""), *((o.value.capitalize(), o.value) for o in Origin)])
+        self._typing = QTimer(self, singleShot=True, interval=150)
+        self._typing.timeout.connect(self._find)
+        self.search.textChanged.connect(lambda _: self._typing.start())
+        for box in (self.dataset, self.origin):
+            box.currentIndexChanged.connect(self._find)
+            box.setMinimumWidth(170)
+
+        self.model, self.table = TranscriptTable(context.project, self), QTableView()
+        self._set_up_table()
+        self.count = label(look="muted")
+        self._name, self._details = label(look="heading", wrap=True), label(look="small", wrap=True)
+        self.reader = Reader("Transcript", context.settings.text_size)
+        context.restyled.connect(self._restyle)
+        about = column(self._name, self._details, spacing=3, margins=(22, 12, 22, 0))
+        panes = row(
+            (card(self.table, padding=4), 5), (card(about, (self.reader, 1), spacing=0, padding=4), 6), spacing=14
+        )
+        self._empty, self._stack = EmptyState(), QStackedWidget()
+        self._empty.tell(
+            "No transcripts yet",
+            "Drop files anywhere on this window, or choose them. Earwitness reads JSON Lines, CSV and labelled text.",
+            ("Import transcripts…", lambda: import_transcripts(context)),
+        )
+        self._stack.addWidget(self._empty)
+        self._stack.addWidget(holding(column(row((self.search, 1), self.dataset, self.origin), (panes, 1), spacing=12)))
+        self._actions = holding(
+            row(
+                button("Interview guide…", lambda: GuideDialog(context, self.dataset.currentData()).open()),
+                button("New study…", lambda: new_study(context)),
+                button("Import…", lambda: import_transcripts(context), "primary"),
+            )
+        )
+        self.setLayout(
+            column(
+                row(label("Transcripts", "title"), 6, self.count, STRETCH, self._actions), (self._stack, 1), spacing=12
+            )
+        )
+        self.setFocusProxy(self.search)
+
+    def refresh(self) -> None:
+        datasets = browsing.all_datasets(self.context.project)
+        self._total = sum(dataset.transcripts for dataset in datasets)
+        refill(self.dataset, [("All datasets", ""), *((dataset.name, dataset.name) for dataset in datasets)])
+        self._stack.setCurrentIndex(int(self._total > 0))
+        self._actions.setVisible(self._total > 0)
+        self._find()
+
+    def _set_up_table(self) -> None:
+        table = self.table
+        table.setModel(self.model)
+        table.setProperty("look", "bare")
+        table.setAccessibleName("Transcripts")
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.setShowGrid(False)
+        table.setWordWrap(False)
+        table.setTabKeyNavigation(False)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(30)
+        header = table.horizontalHeader()
+        header.setHighlightSections(False)
+        for section, width in enumerate((0, 0, 90, 52, 62)):
+            header.setSectionResizeMode(
+                section, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
+            )
+            if width:
+                header.resizeSection(section, width)
+        table.selectionModel().currentRowChanged.connect(self._read)
+
+    def _find(self) -> None:
+        origin = self.origin.currentData()
+        wanted = TranscriptFilter(self.dataset.currentData(), Origin(origin) if origin else None, self.search.text())
+        self.context.background(
+            "Searching", lambda project, _: browsing.matching(project, wanted), self._list, key="search"
+        )
+
+    def _list(self, handles: list[int]) -> None:
+        reading, scrolled = (self._reading[0] if self._reading else None, self.table.verticalScrollBar().value())
+        self.model.show(handles)
+        everything = plural(self._total, "transcript") if self._total else ""
+        self.count.setText(everything if len(handles) == self._total else f"{len(handles):,} of {everything}")
+        if handles:
+            self.table.verticalScrollBar().setValue(scrolled)
+            self.table.selectRow(handles.index(reading) if reading in handles else 0)
+        self._read()
+
+    def _read(self) -> None:
+        index = self.table.currentIndex()
+        summary = self.model.summary(index.row()) if index.isValid() else None
+        reading = (self.model.handles[index.row()], summary, self.search.text()) if summary else None
+        if reading and reading == self._reading:
+            return
+        self._reading = reading
+        self._name.setText(summary.id if summary else "Nothing matches")
+        self._details.setText(_details(summary) if summary else "Try fewer words, or clear the filters.")
+        self.reader.show_passages(passages(browsing.turns(self.context.project, summary.revision)) if summary else ())
+        self.reader.highlight(search_terms(self.search.text()))
+
+    def _restyle(self) -> None:
+        self.reader.restyle(self.context.settings.text_size)
+
+
+def _details(summary: TranscriptSummary) -> str:
+    details = summary.details
+    known = {"origin": details.origin, **{name: getattr(details, name) for name in TEXT_FIELDS}, "file": summary.source}
+    pairs = [*known.items(), *list(details.metadata.items())[:12]]
+    return " · ".join(f"{shortened(name, 30)}: {shortened(str(value))}" for name, value in pairs if value != "")

@@ -1,0 +1,64 @@
+"""The list of transcripts. It loads a page of summaries at a time, and never any text."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+
+from earwitness.domain.transcript import TranscriptSummary
+from earwitness.workflows import browsing
+from earwitness.workflows.project import Project
+
+HEADINGS = ("Transcript", "Dataset", "Origin", "Turns", "Words")
+_NUMBERS_FROM = 3
+_PAGE = 100
+_ROOT = QModelIndex()
+
+Index = QModelIndex | QPersistentModelIndex
+
+
+class TranscriptTable(QAbstractTableModel):
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project
+        self.handles: Sequence[int] = ()
+        self._loaded: dict[int, TranscriptSummary] = {}
+
+    def show(self, handles: Sequence[int]) -> None:
+        self.beginResetModel()
+        self.handles, self._loaded = handles, {}
+        self.endResetModel()
+
+    def summary(self, row: int) -> TranscriptSummary | None:
+        handle = self.handles[row]
+        if handle not in self._loaded:
+            start = row - row % _PAGE
+            self._loaded |= browsing.summaries(self._project, self.handles[start : start + _PAGE])
+        return self._loaded.get(handle)
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.handles)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        if orientation is not Qt.Orientation.Horizontal:
+            return None
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(section)
+        return HEADINGS[section] if role == Qt.ItemDataRole.DisplayRole else None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(index.column())
+        found = self.summary(index.row()) if role == Qt.ItemDataRole.DisplayRole and index.isValid() else None
+        if found is None:
+            return None
+        return (found.id, found.dataset, found.details.origin.value, f"{found.turns:,}", f"{found.words:,}")[
+            index.column()
+        ]
+
+
+def _alignment(column: int) -> int:
+    side = Qt.AlignmentFlag.AlignRight if column >= _NUMBERS_FROM else Qt.AlignmentFlag.AlignLeft
+    return int(side | Qt.AlignmentFlag.AlignVCenter)

@@ -1,0 +1,170 @@
+"""Small building blocks. All of them show text as text, never as markup."""
+
+import html
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+STRETCH = None
+Child = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None  # an int is a gap, a pair has a stretch
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("look", look)
+    made.setWordWrap(wrap)
+    made.setText(text)
+    if wrap:
+        made.setMinimumWidth(1)  # One long word must not widen the window.
+    return made
+
+
+def say(target: QLabel, text: str) -> None:
+    """Sets a label's text, and hides it if there is none."""
+    target.setText(text)
+    target.setVisible(bool(text))
+
+
+def no_mnemonic(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup, so it is always given escaped markup."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>"
+
+
+def button(text: str, pressed: Callable[[], object], look: str = "") -> QPushButton:
+    made = QPushButton(no_mnemonic(text))
+    made.setProperty("look", look)
+    made.setAccessibleName(text)
+    made.setAutoDefault(False)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+def field(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
+    made = QLineEdit(text)
+    made.setAccessibleName(name)
+    made.setPlaceholderText(placeholder)
+    return made
+
+
+def choice(name: str, entries: Iterable[tuple[str, object]] = ()) -> QComboBox:
+    made = QComboBox()
+    made.setAccessibleName(name)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    made.setMinimumContentsLength(10)
+    refill(made, entries)
+    return made
+
+
+def refill(box: QComboBox, entries: Iterable[tuple[str, object]]) -> None:
+    """Replaces the entries without a signal, keeping the current one if it is still there."""
+    current, blocked = box.currentText(), box.blockSignals(True)
+    box.clear()
+    for text, data in entries:
+        box.addItem(text, data)
+    box.setCurrentIndex(max(box.findText(current), 0))
+    box.blockSignals(blocked)
+
+
+def bar(name: str) -> QProgressBar:
+    made = QProgressBar()
+    made.setAccessibleName(name)
+    made.setTextVisible(False)
+    return made
+
+
+def _filled(layout: QBoxLayout, children: Iterable[Child], spacing: int, margins: tuple[int, int, int, int]) -> None:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for entry in children:
+        child, stretch = entry if isinstance(entry, tuple) else (entry, 0)
+        if child is None:
+            layout.addStretch(1)
+        elif isinstance(child, int):
+            layout.addSpacing(child)
+        elif isinstance(child, QLayout):
+            layout.addLayout(child, stretch)
+        else:
+            layout.addWidget(child, stretch)
+
+
+def row(*children: Child, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    _filled(layout, children, spacing, margins)
+    return layout
+
+
+def column(*children: Child, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QVBoxLayout:
+    layout = QVBoxLayout()
+    _filled(layout, children, spacing, margins)
+    return layout
+
+
+def holding(layout: QLayout, name: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setObjectName(name)
+    frame.setLayout(layout)
+    return frame
+
+
+def card(*children: Child, spacing: int = 8, padding: int = 18) -> QFrame:
+    return holding(
+        column(*children, spacing=spacing, margins=(padding, max(padding - 3, 3), padding, max(padding - 3, 3))), "card"
+    )
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    content.setObjectName("scrolled")
+    area.setWidget(content)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
+
+
+def clear(layout: QLayout) -> None:
+    while entry := layout.takeAt(0):
+        if widget := entry.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := entry.layout():
+            clear(inner)
+
+
+class EmptyState(QWidget):
+    """Says what to do next, and has the button for it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._title, self._text, self._buttons = (label(look="title", wrap=True), label(look="muted", wrap=True), row())
+        for text in (self._title, self._text):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        middle = column(STRETCH, self._title, self._text, 8, row(STRETCH, self._buttons, STRETCH), STRETCH)
+        self.setLayout(row(STRETCH, (middle, 3), STRETCH))
+
+    def tell(self, title: str, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
+        self._title.setText(title)
+        self._text.setText(text)
+        clear(self._buttons)
+        for index, (name, pressed) in enumerate(actions):
+            self._buttons.addWidget(button(name, pressed, "" if index else "primary"))

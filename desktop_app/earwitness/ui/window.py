@@ -1,0 +1,231 @@
+"""The main window: menus, and opening and closing projects."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
+
+from earwitness.domain.document import Table
+from earwitness.domain.words import clean_name, plural
+from earwitness.ui import messages, theme
+from earwitness.ui.actions import COMMANDS, PAGES, Command
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentDialog
+from earwitness.ui.messages import NameDialog, inform, reporting_errors, show_error
+from earwitness.ui.rate.page import RatePage
+from earwitness.ui.studies import files
+from earwitness.ui.studies.form import new_study
+from earwitness.ui.tasks import Tasks, TaskStrip
+from earwitness.ui.transcripts.import_dialog import import_transcripts
+from earwitness.ui.welcome import Welcome
+from earwitness.ui.widgets import column, holding
+from earwitness.ui.workspace import Workspace
+from earwitness.version import __version__
+from earwitness.workflows import demo
+from earwitness.workflows.project import SUFFIX, Health, Project, check
+from earwitness.workflows.settings import Settings, user_folder
+
+_PROJECTS = f"Earwitness projects (*{SUFFIX})"
+_THEMES = ("light", "dark", "system")
+_ON_A_PROJECT: dict[str, Callable[[Context], object]] = {
+    "import_transcripts": import_transcripts,
+    "new_study": new_study,
+    "import_ratings": files.import_ratings,
+    "export_ratings": files.export_ratings,
+    "export_report": files.export_report,
+    "switch_person": Context.ask_who,
+    "search": lambda context: context.go("Transcripts"),
+    **{page: partial(Context.go, page=page) for page in PAGES},
+}
+
+
+class Window(QMainWindow):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        theme.apply(settings.theme)
+        self.settings, self.tasks = settings, Tasks(self)
+        self.workspace: Workspace | None = None
+        self.welcome = Welcome(settings, self._new_project, self._browse, self._try_sample, self.open_project)
+        self._stack, self._strip = QStackedWidget(), TaskStrip(self.tasks, self)
+        self._stack.addWidget(self.welcome)
+        self.setCentralWidget(holding(column((self._stack, 1), self._strip, spacing=0)))
+        self.commands = self._build_menus()
+        self.setAcceptDrops(True)
+        self.setMinimumSize(1000, 620)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        QApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self.close_project()
+
+    def open_project(self, path: Path, person: str = "") -> None:
+        if self.workspace and self.workspace.context.project.path == path.absolute():
+            return
+        with reporting_errors(self):
+            person = person or self.settings.last_person.get(str(path.absolute()), "") or self.settings.name
+            if not person:
+                Project(path).close()  # Say that it cannot be opened before asking for anything.
+                why = "Your answers are saved under this name. You are asked only once."
+                NameDialog(self, "Your name", why, [], partial(self._open_as_new_user, path)).open()
+                return
+            project = Project(path)
+            self.close_project()
+            self.settings.last_person[str(project.path)] = person
+            self.settings.remember(project.path)
+            context = Context(self, project, person, self.settings, self.tasks)
+            self.workspace = Workspace(context)
+            context.page_wanted.connect(self._enable_commands)
+            self._stack.addWidget(self.workspace)
+            self._stack.setCurrentWidget(self.workspace)
+            self.setWindowTitle(f"{project.name} – Earwitness")
+            # Someone with items to rate starts there, and not on a page that shows origins.
+            counts = {name: entry.count for name, entry in self.workspace.sidebar.buttons.items()}
+            context.go("Rate" if counts["Rate"] else "Studies" if counts["Studies"] else "Transcripts")
+
+    def close_project(self) -> None:
+        if self.workspace:
+            self.workspace.context.close()
+            self._stack.removeWidget(self.workspace)
+            self.workspace.context.deleteLater()
+            self.workspace.deleteLater()
+            self.workspace = None
+        self.setWindowTitle("Earwitness")
+        self.welcome.refresh()
+        self._enable_commands()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.close_project()
+        self.tasks.stop_all()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        event.acceptProposedAction()
+        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+            self.open_project(paths[0])
+        elif self.workspace:
+            import_transcripts(self.workspace.context, paths)
+        else:
+            inform(self, "Create or open a project first, then drop the transcripts on it.")
+
+    def _build_menus(self) -> dict[Command, QAction]:
+        menus: dict[str, QMenu] = {}
+        actions, themes = {}, QActionGroup(self)
+        for command in (command for command in COMMANDS if command.menu):
+            if command.menu not in menus:
+                menus[command.menu] = self.menuBar().addMenu(f"&{command.menu}")
+            if command.starts_group:
+                menus[command.menu].addSeparator()
+            action = actions[command] = menus[command.menu].addAction(command.text)
+            if command.is_for_rating:
+                action.setText(f"{command.text}\t{command.printed_key}")
+            else:
+                action.setShortcuts(
+                    [QKeySequence(key) for key in dict.fromkeys([command.key, command.key.replace("=", "+")])]
+                )
+            if command.name in _THEMES:
+                action.setCheckable(True)
+                action.setChecked(command.name == self.settings.theme)
+                themes.addAction(action)
+            action.triggered.connect(lambda _=False, command=command: self._run(command))
+        return actions
+
+    def _enable_commands(self) -> None:
+        rating = bool(self.workspace and self.workspace.current == "Rate")
+        self._strip.discreet = rating
+        self._strip.refresh()
+        for command, action in self.commands.items():
+            action.setEnabled(rating if command.is_for_rating else bool(self.workspace) or not command.needs_project)
+
+    def _run(self, command: Command) -> None:
+        own: dict[str, Callable[[], object]] = {
+            "new_project": self._new_project,
+            "open_project": self._browse,
+            "close_project": self.close_project,
+            "check_project": self._check,
+            "quit": self.close,
+            "larger_text": partial(self._resize_text, 1),
+            "smaller_text": partial(self._resize_text, -1),
+            "shortcuts": self._show_shortcuts,
+            "about": lambda: inform(
+                self, f"Earwitness {__version__}", ["Free software, under the GPL, version 3 or later."]
+            ),
+            **{name: partial(self._set_theme, name) for name in _THEMES},
+        }
+        with reporting_errors(self):
+            if command.name in own:
+                own[command.name]()
+            elif self.workspace and command.name in _ON_A_PROJECT:
+                _ON_A_PROJECT[command.name](self.workspace.context)
+            elif self.workspace and isinstance(self.workspace.page, RatePage):
+                self.workspace.page.do(command.name)
+
+    def _open_as_new_user(self, path: Path, name: str) -> None:
+        self.settings.name = clean_name(name, "rater")
+        self.open_project(path)
+
+    @property
+    def _folder(self) -> Path:
+        own = [path.parent for path in map(Path, self.settings.recent) if path.parent != user_folder()]
+        return own[0] if own else Path.home()
+
+    def _new_project(self) -> None:
+        suggestion = self._folder / f"Interviews{SUFFIX}"
+        if path := messages.file_to_save(self, "New project", _PROJECTS, suggestion, may_replace=False):
+            self.tasks.start(
+                "Creating the project",
+                lambda _: Project.create(path).close(),
+                lambda _: self.open_project(path),
+                partial(show_error, self),
+            )
+
+    def _browse(self) -> None:
+        if path := messages.file_to_open(self, "Open project", _PROJECTS, self._folder):
+            self.open_project(path)
+
+    def _try_sample(self) -> None:
+        if not self.tasks.running:
+            self.tasks.start(
+                "Building the sample",
+                partial(demo.prepare, None, self.settings.name),
+                lambda built: self.open_project(built.project, built.person),
+                partial(show_error, self),
+            )
+
+    def _check(self) -> None:
+        def tell(health: Health) -> None:
+            verdict = "has problems" if health.problems else "is sound"
+            text = f"The project {verdict}. It holds {plural(health.transcripts, 'transcript')}."
+            inform(self, text, health.problems, problem=bool(health.problems))
+
+        if self.workspace:
+            self.workspace.context.background("Checking the project", lambda project, _: check(project), tell)
+
+    def _resize_text(self, step: int) -> None:
+        self.settings.text_size = max(11, min(32, self.settings.text_size + step))
+        self.settings.save()
+        self._restyle()
+
+    def _set_theme(self, name: str) -> None:
+        self.settings.theme = name
+        self.settings.save()
+        self._restyle()
+
+    def _restyle(self) -> None:
+        theme.apply(self.settings.theme)
+        if self.workspace:
+            self.workspace.context.restyled.emit()
+
+    def _show_shortcuts(self) -> None:
+        def rows(for_rating: bool) -> tuple[tuple[str, str], ...]:
+            return tuple(
+                (c.printed_key, c.text.rstrip("…")) for c in COMMANDS if c.key and c.is_for_rating == for_rating
+            )
+
+        answering = (("1 to 9", "Choose that option, or mark that turn"), *rows(True))
+        parts = [Table("While rating", (), answering), Table("Anywhere", (), rows(False))]
+        DocumentDialog(self, "Keyboard shortcuts", parts).open()

@@ -1,0 +1,57 @@
+"""An open project: the sidebar and its pages."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from earwitness.ui.agreement.page import AgreementPage
+from earwitness.ui.context import Context, Page
+from earwitness.ui.messages import reporting_errors
+from earwitness.ui.rate.page import RatePage
+from earwitness.ui.sidebar import Sidebar
+from earwitness.ui.studies.page import StudiesPage
+from earwitness.ui.transcripts.page import TranscriptsPage
+from earwitness.ui.widgets import column, label, row
+
+_PAGES: dict[str, Callable[[Context], Page]] = {
+    "Transcripts": TranscriptsPage,
+    "Studies": StudiesPage,
+    "Rate": RatePage,
+    "Agreement": AgreementPage,
+}
+
+
+class Workspace(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context, self.sidebar, self.current = context, Sidebar(context), ""
+        self._pages: dict[str, Page] = {}
+        self._stack = QStackedWidget()
+        notice = [label(context.project.notice, "notice", wrap=True)] if context.project.notice else []
+        self.setLayout(row(self.sidebar, (column(*notice, (self._stack, 1), spacing=0), 1), spacing=0))
+        context.changed.connect(self._refresh)
+        context.page_wanted.connect(self.show_page)
+        self.sidebar.refresh()
+
+    @property
+    def page(self) -> Page:
+        return self._pages[self.current]
+
+    def show_page(self, name: str) -> None:
+        if self.current:
+            self.page.leave()
+        if name not in self._pages:  # Built on first use, to keep starting quick.
+            self._pages[name] = _PAGES[name](self.context)
+            self._pages[name].setContentsMargins(22, 14, 22, 12)
+            self._stack.addWidget(self._pages[name])
+        self.current = name
+        self._stack.setCurrentWidget(self.page)
+        self.sidebar.mark(name)
+        with reporting_errors(self):
+            self.page.refresh()
+        self.page.setFocus()
+
+    def _refresh(self) -> None:
+        with reporting_errors(self):
+            self.sidebar.refresh()
+            self.page.refresh()
