@@ -96,13 +96,14 @@ class DocumentView(TextView):
         rule.setBottomBorderBrush(QColor(tokens.line))
         rule.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
         rule.setLeftPadding(0)
-        rule.setRightPadding(10)
+        rule.setRightPadding(6)
+        size = self._size if len(rows[0]) < 6 else self._size - 2
         grid = cursor.insertTable(len(rows), len(rows[0]), frame)
         for y, cells in enumerate(rows):
             for x, text in enumerate(cells):
                 is_heading = y == 0 if table.header else x == 0
                 grid.cellAt(y, x).setFormat(rule)
-                style = letters(self._size, tokens.muted if is_heading else tokens.ink)
+                style = letters(size, tokens.muted if is_heading else tokens.ink)
                 grid.cellAt(y, x).firstCursorPosition().insertText(text, style)
         cursor.movePosition(QTextCursor.MoveOperation.End)
 

@@ -44,6 +44,13 @@ def inform(parent: QWidget, text: str, more: Sequence[str] = (), problem: bool =
     return box
 
 
+def confirm(parent: QWidget, consequence: str, verb: str, agreed: Callable[[], object]) -> None:
+    box = inform(parent, consequence, problem=True)
+    box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+    box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: agreed())
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+
+
 def show_error(parent: QWidget, error: BaseException) -> None:
     inform(parent, explain(error), problem=True)
 

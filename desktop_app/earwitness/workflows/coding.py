@@ -72,7 +72,7 @@ def code(cells: Mapping[str, RatingRow], level: Level, scale: Sequence[str]) -> 
             f"The {level} level can handle {_MOST_TABULATED:,} different answers; this has {len(given):,}."
         )
     declared = np.array([places[key] for key in keys], dtype=float)
-    if level.is_set:
+    if level.is_set or any(len(ranks) != 1 for ranks in given):  # At the nominal level, sets match or do not.
         held_by = np.zeros((len(given), len(keys)), dtype=bool)
         for row, ranks in zip(held_by, given, strict=True):
             row[list(ranks)] = True
@@ -93,7 +93,7 @@ def _members(text: str, row: RatingRow, level: Level) -> tuple[str, ...]:
         return (text,)
     if level.is_ordered:
         raise _at(row, f"{quoted(text)} is a set, which needs the jaccard or masi level.")
-    return members if level.is_set else (cell_text(sorted(members)),)
+    return members
 
 
 def _key(point: str, level: Level = Level.NOMINAL) -> str:

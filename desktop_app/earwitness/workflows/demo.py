@@ -29,7 +29,8 @@ NOTICE = (
 )
 REALISM, TECHNIQUE = "Realism pilot", "Interviewer technique"
 # Each simulated rater's leniency and noise, in points of a four-point scale.
-_SIMULATED = {"Simulated A": (0.0, 0.35), "Simulated B": (0.2, 0.45), "Simulated C": (-0.2, 0.55)}
+_SIMULATED = {"Simulated A": (0.0, 0.2), "Simulated B": (0.1, 0.25), "Simulated C": (-0.1, 0.35)}
+_EXCERPT_SPREAD = 0.45  # how far an excerpt strays from the impression of its whole interview
 
 
 @dataclass(frozen=True)
@@ -130,9 +131,13 @@ def _answer(
     if criterion.marks_turns:
         session.none_of_these(advance=False)
         for turn in session.prompt.turns:
-            if random.random() < impression[criterion.name].get(str(source.first_turn + turn - 1), 0.02):
+            if random.gauss(impression[criterion.name].get(str(source.first_turn + turn - 1), 0), noise * 0.7) > 0.5:
                 session.toggle_turn(turn)
-    elif criterion.name == "guess":
-        session.answer("human" if random.gauss(impression["realism"] + leniency, noise) > 2.8 else "generated")
+        return
+    name = "realism" if criterion.name == "guess" else criterion.name
+    excerpt = Random(f"{name}/{source.transcript}/{source.first_turn}").gauss(impression[name], _EXCERPT_SPREAD)
+    score = random.gauss(excerpt + leniency, noise)
+    if criterion.name == "guess":
+        session.answer("human" if score > 2.8 else "generated")
     else:
-        session.answer(max(1, min(4, round(random.gauss(impression[criterion.name] + leniency, noise)))))
+        session.answer(max(1, min(4, round(score))))

@@ -18,13 +18,15 @@ class Cases:
     more: int
 
 
-def reveal(project: Project, study: Study, found: Sequence[Disagreement], viewer: str, limit: int) -> Cases:
-    """The largest disagreements that `viewer` may see. Seeing them is recorded."""
+def reveal(
+    project: Project, study: Study, found: Sequence[Disagreement], viewer: str, limit: int, unrated_too: bool = False
+) -> Cases:
+    """The largest disagreements, on items that `viewer` has rated or will never rate. Seeing them is recorded."""
     db = project.db
     rater = raters.find(db, viewer)
     queue = Queue(db, study.id, rater.id if rater else "")
     states = queue.states()
-    allowed = [entry for entry in found if states.get(entry.item, State.DONE) is State.DONE]
+    allowed = [entry for entry in found if unrated_too or states.get(entry.item, State.DONE) is State.DONE]
     shown = allowed[:limit]
     if states and shown:
         with db.writing():

@@ -13,7 +13,7 @@ from earwitness.ui.agreement.cases import CaseDialog, CaseList
 from earwitness.ui.agreement.chart import ChartView
 from earwitness.ui.context import Context, Page, StudyPicker
 from earwitness.ui.document_view import DocumentView
-from earwitness.ui.messages import explain, reporting_errors
+from earwitness.ui.messages import confirm, explain, reporting_errors
 from earwitness.ui.studies import files
 from earwitness.ui.studies.form import new_study
 from earwitness.ui.theme import colours, font
@@ -41,7 +41,7 @@ class AgreementPage(Page):
         super().__init__(context)
         self.analysis: Analysis | None = None
         self._study: Study | None = None
-        self._limit = _CASES_AT_A_TIME
+        self._limit, self._unrated_too = _CASES_AT_A_TIME, False
         self.picker, self.sentence, self._basis = (
             StudyPicker(context),
             label(look="lead", wrap=True),
@@ -57,11 +57,14 @@ class AgreementPage(Page):
         self.cases.itemActivated.connect(self._open_case)
         self._heading, self.footnote = label(look="heading", wrap=True), label(look="small", wrap=True)
         self._more = button("Show more", self._show_more)
+        self.anyway = button("Show them…", self._ask_to_unblind)
         self._chart_area = scrolling(holding(column(self.chart)))
         chart_card = card(
             label("Krippendorff's α with 95% intervals", "heading"), self._basis, self._chart_area, spacing=3
         )
-        listing = card(label("Largest disagreements", "heading"), (self.cases, 1), row((self.footnote, 1), self._more))
+        listing = card(
+            label("Largest disagreements", "heading"), (self.cases, 1), row((self.footnote, 1), self.anyway, self._more)
+        )
         below = row((card(self._heading, (self.details, 1), spacing=4), 6), (listing, 5), spacing=14)
         self._empty, self._stack = EmptyState(), QStackedWidget()
         self._stack.addWidget(self._empty)
@@ -91,7 +94,7 @@ class AgreementPage(Page):
         if self._study is None or study.id != self._study.id:
             self._tell("Computing agreement…", "")
             self.chart.row, self._limit = 0, _CASES_AT_A_TIME
-        self._study = study
+        self._study, self._unrated_too = study, False
         self.cases.show_cases(())  # They were chosen for whoever was here last.
         context.background("Computing agreement", partial(_analyse, study), self._show, self._failed, "analysis")
 
@@ -151,8 +154,16 @@ class AgreementPage(Page):
         )
 
     def _choose(self) -> None:
-        self._limit = _CASES_AT_A_TIME
+        self._limit, self._unrated_too = _CASES_AT_A_TIME, False
         self._show_criterion()
+
+    def _ask_to_unblind(self) -> None:
+        def unblind() -> None:
+            self._unrated_too = True
+            self._show_criterion()
+
+        why = "Once you have seen others' answers to an item, your own are no longer blind and will not be counted."
+        confirm(self, why, "Show them", unblind)
 
     def _show_more(self) -> None:
         self._limit *= 2
@@ -169,17 +180,16 @@ class AgreementPage(Page):
         self.details.show_parts(criterion_parts(result))
         with reporting_errors(self):
             found = disagreements.reveal(
-                context.project, self._study, result.disagreements, context.person, self._limit
+                context.project, self._study, result.disagreements, context.person, self._limit, self._unrated_too
             )
             self.cases.show_cases(found.shown)
             self._more.setVisible(found.more > 0)
+            self.anyway.setVisible(found.held_back > 0 and not found.more)
             notes = (
                 ["Click one to read its excerpt."] if found.shown else [] if found.held_back else ["There are none."]
             )
             if found.held_back:
-                notes.append(
-                    f"{plural(found.held_back, 'is', 'are')} held back until you have rated the item yourself."
-                )
+                notes.append(f"{plural(found.held_back, 'is', 'are')} held back until you have rated them.")
             say(self.footnote, " ".join(notes))
 
     def _open_case(self) -> None:

@@ -118,7 +118,7 @@ class TypeAhead(Input):
         self.editor = self._query = field("Find an option", f"Type to find, then Enter ({keys.FIND_OPTION})")
         self._query.textChanged.connect(self._filter)
         self._query.installEventFilter(self)
-        self._list = QListWidget()
+        self._list, self._matches = QListWidget(), list[int]()
         self._list.setAccessibleName(criterion.question)
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._list.setWordWrap(True)
@@ -155,7 +155,7 @@ class TypeAhead(Input):
                 self._none.click()
                 return True
             return False
-        rows = [index for index in range(self._list.count()) if not self._list.isRowHidden(index)]
+        rows = self._matches
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             if rows:
                 step = 1 if event.key() == Qt.Key.Key_Down else -1
@@ -179,7 +179,8 @@ class TypeAhead(Input):
             if fits:
                 name = option.label.casefold()
                 matches.append((name != query.strip().casefold(), not name.startswith(query.casefold()), index))
-        self._list.setCurrentRow(min(matches)[-1] if matches and query else -1)
+        self._matches = [index for *_, index in sorted(matches)]  # best first
+        self._list.setCurrentRow(self._matches[0] if matches and query else -1)
 
 
 class Number(Input):

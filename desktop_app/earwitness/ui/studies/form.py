@@ -13,7 +13,7 @@ from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.reader import Reader, passages_of
 from earwitness.ui.transcripts.import_dialog import import_transcripts
-from earwitness.ui.widgets import button, card, choice, column, field, label, refill, row, say
+from earwitness.ui.widgets import STRETCH, button, card, choice, column, field, label, refill, row, say
 from earwitness.workflows import browsing, rubrics, study_design
 from earwitness.workflows.study_design import Preview
 
@@ -59,7 +59,7 @@ class StudyForm(messages.Dialog):
         self.shared = _number("Percent of items shared", 0, 100, 100, "% of items")
         self.seed = _number("Seed", 0, 2**31 - 1, 0)
 
-        self.sentence, self._summary = label(look="lead", wrap=True), DocumentView("What will be drawn")
+        self.sentence, self.summary = label(look="lead", wrap=True), DocumentView("What will be drawn")
         self._example = Reader("Example item", 13)
         self._lay_out()
         self._settle = QTimer(self, singleShot=True, interval=200)
@@ -102,11 +102,15 @@ class StudyForm(messages.Dialog):
         form.addRow("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
         form.addRow("Seed", self.seed)
         drawn = column(
-            label("What will be drawn", "heading"), self.sentence, (self._summary, 1), margins=(18, 12, 18, 0)
+            label("What will be drawn", "heading"), self.sentence, (self.summary, 1), margins=(18, 12, 18, 0)
         )
         example = row(label("One item, as raters will see it", "small"), margins=(18, 0, 18, 0))
         self.arrange(
-            row((form, 1), (card((drawn, 1), example, (self._example, 1), spacing=0, padding=4), 1), spacing=22)
+            row(
+                (column(form, STRETCH), 1),
+                (card((drawn, 1), example, (self._example, 1), spacing=0, padding=4), 1),
+                spacing=22,
+            )
         )
         self.resize(980, 610)
 
@@ -180,14 +184,14 @@ class StudyForm(messages.Dialog):
         )
         parts: list[Part] = [Table("", ("Group", "Items", "Possible", "Interviews", "Mean words"), rows)]
         self.sentence.setText(preview.sentence)
-        self._summary.show_parts(parts + [Paragraph(warning, caution=True) for warning in preview.warnings])
+        self.summary.show_parts(parts + [Paragraph(warning, caution=True) for warning in preview.warnings])
         self._example.show_passages(passages_of(preview.example))
         say(self.problem, "")
         self.confirm.setEnabled(True)
 
     def _refuse(self, error: BaseException) -> None:
         self.sentence.setText("This study cannot be drawn.")
-        self._summary.show_parts([Paragraph(messages.explain(error), caution=True)])
+        self.summary.show_parts([Paragraph(messages.explain(error), caution=True)])
         self._example.show_passages(())
 
     def _stop(self) -> None:

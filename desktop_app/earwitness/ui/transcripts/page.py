@@ -49,7 +49,7 @@ class TranscriptsPage(Page):
         self._name, self._details = label(look="heading", wrap=True), label(look="small", wrap=True)
         self.reader = Reader("Transcript", context.settings.text_size)
         context.restyled.connect(self._restyle)
-        about = column(self._name, self._details, spacing=3, margins=(22, 12, 22, 0))
+        about = column(self._name, self._details, spacing=3, margins=(22, 12, 22, 8))
         panes = row(
             (card(self.table, padding=4), 5), (card(about, (self.reader, 1), spacing=0, padding=4), 6), spacing=14
         )

@@ -1,0 +1,58 @@
+"""Runs Earwitness from a checkout, setting up whatever is missing in `.venv` first.
+
+python3 packaging/run.py demo     any earwitness command, or none for the window
+python3 packaging/run.py test     the test suite; further arguments go to pytest
+python3 packaging/run.py lint     ruff, mypy and the import contracts
+python3 packaging/run.py bench    the benchmarks
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = str(SCRIPTS / ("python.exe" if os.name == "nt" else "python"))
+EXTRAS = {"test": "test", "bench": "test", "lint": "lint"}
+
+
+def prepare(extra: str) -> None:
+    stamp = VENV / f"installed-{extra or 'app'}"
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Setting up {VENV}. This takes a minute or two, once.", file=sys.stderr, flush=True)
+    has_pip = (SCRIPTS / "pip").exists() or (SCRIPTS / "pip.exe").exists()
+    if not has_pip and subprocess.call([sys.executable, "-m", "venv", str(VENV)], stdout=sys.stderr):
+        sys.exit("Python could not make an environment. On Debian or Ubuntu, run: sudo apt install python3-venv")
+    install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable"]
+    if subprocess.call([*install, f".[{extra}]" if extra else "."], cwd=ROOT, stdout=sys.stderr):
+        sys.exit("The dependencies could not be installed; the cause is above.")
+    stamp.write_text(wanted)
+
+
+def main(arguments: list[str]) -> int:
+    task = arguments[0] if arguments else ""
+    prepare(EXTRAS.get(task, ""))
+    commands = {
+        "test": [[PYTHON, "-m", "pytest", *arguments[1:]]],
+        "bench": [[PYTHON, "tests/benchmarks", *arguments[1:]]],
+        "lint": [
+            [PYTHON, "-m", "ruff", "check", "."],
+            [PYTHON, "-m", "ruff", "format", "--check", "."],
+            [PYTHON, "-m", "mypy"],
+            [str(SCRIPTS / "lint-imports")],
+        ],
+    }
+    if task in commands:
+        return max(abs(subprocess.call(command, cwd=ROOT)) for command in commands[task])
+    return subprocess.call([PYTHON, "-m", "earwitness", *arguments])
+
+
+if __name__ == "__main__":
+    if sys.hexversion < 0x030B0000:
+        sys.exit("Earwitness needs Python 3.11 or later.")
+    sys.exit(main(sys.argv[1:]))

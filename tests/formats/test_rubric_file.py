@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import pytest
+
+import samples
+from earwitness.domain.errors import InputError
+from earwitness.domain.rubric import Rubric
+from earwitness.workflows import rubrics
+
+HEAD = 'name = "r"\n[[criteria]]\nname = "c"\nquestion = "Q?"\n'
+
+
+def load(text):
+    Path("mine.toml").write_text(text, "utf-8")
+    return rubrics.load("mine.toml")
+
+
+def test_the_built_in_rubrics_have_the_documented_criteria():
+    realism, technique = rubrics.load("realism"), rubrics.load("interviewer-technique")
+    assert {c.name: c.points for c in realism.criteria} == {"realism": (1, 2, 3, 4), "guess": ("human", "generated")}
+    assert [(c.name, c.marks_turns) for c in technique.criteria] == [
+        *(("coherence", False), ("adaptiveness", False)),
+        *(("leading", True), ("unclear", True), ("rapport", True)),
+    ]
+
+
+def test_every_scale_has_its_level_and_survives_storage():
+    rubric = rubrics.load(samples.EVERY_SCALE)
+    assert [c.level for c in rubric.criteria] == ["nominal", "interval", "jaccard", "masi", "ordinal", None]
+    assert Rubric.from_json(rubric.to_json()) == rubric
+
+
+def test_the_version_follows_content_and_not_layout():
+    text = HEAD + 'scale = "binary"\n'
+    assert load(text).version == load("# a comment\n" + text).version != load(text.replace("Q?", "Q!")).version
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name = ", "mine.toml: this is not a TOML rubric"),
+        ('name = "r"', "“criteria” is missing"),
+        (HEAD + 'scale = "likert"', "criterion 1: “scale” cannot be “likert”"),
+        (HEAD + 'scael = "binary"', "“scael” is not a rubric setting"),
+        (HEAD + 'scale = "ordinal"\noptions = [1]', r"criterion 1 \(c\): this scale needs two or more options"),
+        (HEAD + 'scale = "nominal"\noptions = ["a", "A"]', "the value “A” is used twice"),
+        (HEAD + 'scale = "nominal"\noptions = ["a", {value = "b", key = "s"}]', "key S, which is the key for “Skip”"),
+        (HEAD + 'scale = "nominal"\noptions = ["a", {value = "b", key = "1"}]', "the key “1” is used twice"),
+        (HEAD + 'scale = "nominal"\noptions = ["a", {label = "b"}]', "criterion 1, option 2: “value” is missing"),
+        (HEAD + 'scale = "interval"\nmin = 0\nmax = 1\nstep = 0.3', "must divide the range evenly"),
+        (HEAD + 'scale = "interval"\noptions = ["a", "b"]', "must be numbers"),
+        (HEAD + 'scale = "binary"\noptions = ["yes", "no"]', "the values 1 and 0"),
+        (HEAD + 'scale = "text"\noptional = true', "at least one criterion must not be optional"),
+    ],
+)
+def test_a_wrong_rubric_is_refused_with_the_place_and_the_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)
+
+
+def test_an_unknown_name_lists_the_built_in_rubrics():
+    with pytest.raises(InputError, match="realism and interviewer-technique"):
+        rubrics.load("realsim")

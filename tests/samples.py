@@ -1,0 +1,94 @@
+"""Small made-up inputs for the tests and benchmarks."""
+
+import csv
+import json
+from functools import cache
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from earwitness.domain.reading import ReadOptions
+from earwitness.domain.study import Plan
+from earwitness.workflows import importing, rubrics, study_design
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating_session import RatingSession
+
+FIXTURES = Path(__file__).parent / "fixtures"
+EVERY_SCALE = str(FIXTURES / "every-scale.toml")
+_PUBLIC = Path(__file__).resolve().parents[2] / "shared" / "data"
+_WORDS = ["we", "moved", "before", "winter", "and", "nobody", "said", "much", "about", "the", "rent", "until", "later"]
+
+
+def public(name):
+    """A file by other people, which is kept beside the checkout and not in it."""
+    if not (_PUBLIC / name).exists():
+        pytest.skip("the public data files are not beside this checkout")
+    return _PUBLIC / name
+
+
+@cache
+def _empty_bytes():
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "empty.earwitness")
+        Project.create(path).close()
+        return path.read_bytes()
+
+
+def empty_project(path):
+    path.write_bytes(_empty_bytes())
+    return path
+
+
+def interview(name, origin="human", exchanges=6, words=(15, 30), **fields):
+    random, turns = Random(name), []
+    for number in range(1, exchanges + 1):
+        answer = " ".join(random.choices(_WORDS, k=random.randint(*words)))
+        turns.append({"speaker": "Ines", "role": "interviewer", "text": f"What came next, at step {number}?"})
+        turns.append({"speaker": "Pavel", "role": "participant", "text": f"{answer} {random.randrange(10**9)}."})
+    return {"id": name, "origin": origin, "turns": turns, **fields}
+
+
+def interviews(each=6, **options):
+    return [interview(f"{origin[0]}{i}", origin, **options) for origin in ("human", "generated") for i in range(each)]
+
+
+def jsonl(path, records):
+    Path(path).write_text("".join(json.dumps(record) + "\n" for record in records), "utf-8")
+    return Path(path)
+
+
+def table(path, header, rows):
+    with Path(path).open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows([header.split(","), *rows])
+    return Path(path)
+
+
+def read_table(path):
+    with Path(path).open(newline="", encoding="utf-8-sig") as stream:
+        return list(csv.DictReader(stream))
+
+
+def add(project, records, name="input.jsonl", **options):
+    return importing.import_files(project, [jsonl(project.path.with_name(name), records)], ReadOptions(), **options)
+
+
+def study(project, rubric="realism", name="Pilot", raters=("Ana", "Ben"), items=4, **plan):
+    preview = study_design.preview(project, rubrics.load(rubric), Plan(raters, items, **plan))
+    return study_design.create(project, name, preview)
+
+
+def rate(session, realism=3, guess="human"):
+    session.move_cursor(0)
+    session.answer(realism)
+    session.answer(guess)
+    assert session.submit()
+
+
+def rate_all(project, study, person, score):
+    """`score` gives the realism of an item from its id."""
+    session = RatingSession(project, study, person)
+    while session.item:
+        rate(session, score(session.item.id))
+    return session

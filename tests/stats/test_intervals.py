@@ -1,0 +1,113 @@
+from random import Random
+
+import krippendorff
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from scipy import stats
+
+from earwitness.domain.results import Method
+from earwitness.domain.rubric import Level
+from earwitness.domain.table import RatingRow
+from earwitness.stats.alpha import alpha_kernel
+from earwitness.stats.ratings import Categories, Ratings
+from earwitness.workflows.analysis import Choices, of_rows
+
+
+def package_alpha(matrix, level="ordinal"):
+    return krippendorff.alpha(reliability_data=np.array(matrix, dtype=float).T, level_of_measurement=level)
+
+
+def rows_of(matrix, per_interview=0):
+    return [
+        RatingRow(f"i{i}", f"r{r}", str(value), transcript=f"t{i // per_interview}" if per_interview else "")
+        for i, answers in enumerate(matrix)
+        for r, value in enumerate(answers)
+        if value is not None
+    ]
+
+
+def alpha_of(rows, level=Level.ORDINAL):
+    return of_rows(rows, Choices(level)).criteria[0].alpha
+
+
+def clustered(interviews, each, seed=1):
+    """Raters disagree much more about some interviews than about others."""
+    random, matrix = Random(seed), []
+    for _ in range(interviews):
+        centre, noise = random.gauss(2.5, 0.8), random.choice([0.1, 1.2])
+        matrix += [[max(1, min(4, round(random.gauss(centre, noise)))) for _ in range(3)] for _ in range(each)]
+    return matrix
+
+
+@given(
+    st.lists(st.lists(st.sampled_from([None, 0, 1, 2, 5, 9]), min_size=4, max_size=4), min_size=2, max_size=15),
+    st.sampled_from(["nominal", "ordinal", "interval", "ratio"]),
+)
+def test_the_kernel_equals_the_krippendorff_package(matrix, level):
+    paired = [[v for v in answers if v is not None] for answers in matrix if answers.count(None) <= 2]
+    assume(len(paired) >= 2 and len({v for answers in paired for v in answers}) > 1)
+    points = [0, 1, 2, 5, 9]
+    entries = [(u, r, points.index(v)) for u, row in enumerate(matrix) for r, v in enumerate(row) if v is not None]
+    scale = Categories(Level(level), np.array(points, float), np.array(points, float))
+    kernel = alpha_kernel(Ratings(*np.array(entries).T, np.arange(len(matrix)), scale))
+    assert kernel.finish(kernel.features.sum(axis=0)[None])[0] == pytest.approx(package_alpha(matrix, level))
+
+
+def test_few_interviews_get_a_leave_one_interview_out_jackknife():
+    matrix = clustered(12, 5)
+    left_out = [package_alpha(matrix[: 5 * i] + matrix[5 * i + 5 :]) for i in range(12)]
+    margin = stats.t.ppf(0.975, 11) * np.sqrt(11 / 12 * np.sum((left_out - np.mean(left_out)) ** 2))
+    found, point = alpha_of(rows_of(matrix, 5)), package_alpha(matrix)
+    assert (found.method, found.clusters, found.n) == (Method.JACKKNIFE, 12, 60)
+    assert (found.low, found.value, found.high) == pytest.approx((point - margin, point, min(1, point + margin)))
+
+
+def test_many_interviews_are_resampled_whole():
+    matrix = clustered(120, 6)
+    blocks, random = np.array(matrix).reshape(120, 6, 3), np.random.default_rng(5)
+    resampled = [package_alpha(blocks[random.integers(0, 120, 120)].reshape(-1, 3)) for _ in range(1500)]
+    found, naive = alpha_of(rows_of(matrix, 6)), alpha_of(rows_of(matrix))
+    assert (found.method, found.clusters) == (Method.BOOTSTRAP, 120)
+    assert (found.low, found.high) == pytest.approx(np.percentile(resampled, [2.5, 97.5]), abs=0.015)
+    assert found.high - found.low > 1.5 * (naive.high - naive.low)
+
+
+def test_the_order_of_rows_changes_no_figure():
+    rows = rows_of(clustered(40, 5))
+    shuffled = Random(3).sample(rows, len(rows))
+    assert of_rows(shuffled, Choices(Level.ORDINAL)) == of_rows(rows, Choices(Level.ORDINAL))
+
+
+def test_a_single_interview_gives_a_value_and_no_interval():
+    found = alpha_of(rows_of([[1, 1], [2, 3], [4, 4]], 3))
+    assert (found.low, found.high, found.no_interval) == (None, None, "it rests on a single interview")
+    assert found.value == pytest.approx(package_alpha([[1, 1], [2, 3], [4, 4]]))
+
+
+def test_a_wide_scale_is_computed_without_the_package():
+    values = np.random.default_rng(2).normal(50, 15, (1500, 1)) + np.random.default_rng(3).normal(0, 8, (1500, 2))
+    values = values.round(3)
+    by_definition = 1 - np.mean((values[:, 0] - values[:, 1]) ** 2) / (2 * values.var(ddof=1))
+    assert alpha_of(rows_of(values.tolist()), Level.INTERVAL).value == pytest.approx(by_definition)
+
+
+def test_alpha_without_each_rater_drops_that_rater():
+    matrix = clustered(10, 3)
+    found = of_rows(rows_of(matrix), Choices(Level.ORDINAL)).criteria[0].without_rater
+    assert [e.value for e in found.values()] == pytest.approx(
+        [package_alpha(np.delete(matrix, r, 1)) for r in range(3)]
+    )
+
+
+def test_one_dominant_label_is_explained_in_words():
+    result = of_rows(rows_of([[3, 3, 3]] * 11 + [[3, 3, 1]]), Choices(Level.ORDINAL)).criteria[0]
+    assert result.alpha.value == pytest.approx(0, abs=1e-9)
+    assert "“3” makes up 97% of the answers" in result.cautions[0]
+    assert any("only 12 items" in caution for caution in result.cautions)
+
+
+def test_partial_overlap_gives_one_figure_and_not_a_mean_of_pairs():
+    matrix = [[1, 1, None], [2, 3, None], [4, 4, None], [None, 2, 2], [None, 1, 4], [3, None, 3], [1, None, 2]]
+    assert alpha_of(rows_of(matrix)).value == pytest.approx(package_alpha(matrix))

@@ -1,0 +1,75 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import samples
+from earwitness.domain.errors import EarwitnessError, StorageError
+from earwitness.store import database, project_file
+from earwitness.store.migrations import migrations
+from earwitness.workflows.project import Project, check
+from earwitness.workflows.rating_session import RatingSession
+
+
+def test_a_new_project_has_every_migration_and_durable_settings():
+    with Project.create(Path("new.earwitness")) as project:
+        pragmas = [project.db.value(f"PRAGMA {name}") for name in ("journal_mode", "synchronous", "foreign_keys")]
+        assert pragmas == ["wal", 2, 1]
+        assert project.db.value("PRAGMA user_version") == project_file.FORMAT_VERSION == len(migrations._migrations)
+    assert [path.name for path in Path().iterdir()] == ["new.earwitness"]
+
+
+def test_a_project_is_never_overwritten(project):
+    with pytest.raises(EarwitnessError, match="never overwritten"):
+        Project.create(project.path)
+
+
+def other_database(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("CREATE TABLE notes (text)")
+
+
+def newer_project(path):
+    with closing(sqlite3.connect(samples.empty_project(path))) as connection:
+        connection.execute("PRAGMA user_version = 99")
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda path: path.write_bytes(b""), "not an Earwitness project"),
+        (lambda path: path.write_text("id,text\n" * 200), "not an Earwitness project"),
+        (other_database, "not an Earwitness project"),
+        (newer_project, "format 99, from a newer Earwitness"),
+    ],
+)
+def test_a_file_that_cannot_be_opened_is_named_and_left_alone(make, cause):
+    path = Path("odd.earwitness")
+    make(path)
+    before = path.read_bytes()
+    with pytest.raises(EarwitnessError, match=f"odd.earwitness: .*{cause}"):
+        Project(path)
+    assert (path.read_bytes(), list(Path().iterdir())) == (before, [path])
+
+
+@pytest.mark.parametrize(
+    "statement", ["UPDATE ratings SET value = '1'", "DELETE FROM ratings", "UPDATE revisions SET turns = ''"]
+)
+def test_judgments_and_texts_cannot_be_changed_in_place(corpus, statement):
+    samples.rate(RatingSession(corpus, samples.study(corpus), "Ana"))
+    with pytest.raises(sqlite3.IntegrityError, match="cannot be changed"):
+        corpus.db.run(statement)
+
+
+def test_a_lock_that_is_never_released_gives_a_clear_message(project, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_PATIENCE", 0.02)
+    with Project(project.path) as other, other.db.writing(), pytest.raises(StorageError, match="kept it locked"):
+        samples.add(project, samples.interviews(1))
+
+
+def test_check_finds_text_that_was_tampered_with(corpus):
+    assert check(corpus).problems == ()
+    corpus.db.run("DROP TRIGGER revisions_no_update")
+    corpus.db.run("UPDATE revisions SET turns = replace(turns, 'next', 'last') WHERE seq = 1")
+    assert check(corpus).problems == ("A revision of “h0” no longer matches its hash.",)
