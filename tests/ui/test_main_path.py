@@ -53,7 +53,8 @@ def test_from_an_empty_window_to_an_agreement_report(app, tmp_path):
     form.items.setValue(6)
     app.qtbot.waitUntil(form.confirm.isEnabled)
     assert form.sentence.text() == "6 excerpts from 6 interviews; 6 for each rater."
-    app.click("Create study", form)
+    QTest.keyClick(form.items, Qt.Key.Key_Return)
+    app.settle()
     app.activate()
 
     given = {}

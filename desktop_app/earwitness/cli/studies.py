@@ -112,7 +112,7 @@ def items(project_path: Path, study_name: str, as_json: bool) -> None:
         for item, source in found
     ]
     lines = [
-        f"{i.id}  {s.transcript} {s.first_turn}-{s.last_turn}  {s.origin}  {shortened(i.view.turns[0].text)}"
+        f"{i.id}  {s.transcript} {s.first_turn}-{s.last_turn}  {s.origin}  {shortened(i.view.first_answer)}"
         for i, s in found
     ]
     show(as_json, {"items": entries}, "\n".join(lines))

@@ -35,6 +35,11 @@ class BlindView:
         """The turns of every block, in order. Ratings number them from 1."""
         return tuple(turn for block in self.blocks for turn in block.turns)
 
+    @property
+    def first_answer(self) -> str:
+        """What stands for the item in a list. Its first question would not do: scripts repeat."""
+        return next((turn.text for turn in self.turns if turn.role is Role.PARTICIPANT), "")
+
     def numbers_of(self, role: Role) -> tuple[int, ...]:
         return tuple(number for number, turn in enumerate(self.turns, 1) if turn.role is role)
 

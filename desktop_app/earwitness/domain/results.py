@@ -90,7 +90,8 @@ class Case:
 
     @property
     def line(self) -> str:
-        return shortened(self.view.turns[max(self.disagreement.turn - 1, 0)].text, 160)
+        turn = self.disagreement.turn
+        return shortened(self.view.turns[turn - 1].text if turn else self.view.first_answer, 160)
 
 
 @dataclass(frozen=True)

@@ -78,10 +78,11 @@ class Reader(TextView):
     def show_passages(self, passages: Sequence[Passage], marks: Mapping[int, Mark] | None = None) -> None:
         self._passages, self.marks = passages, marks or {}
         self.setExtraSelections([])
-        self.document().clear()
-        self.document().setDocumentMargin(_INSET)
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.removeSelectedText()
+        cursor.setBlockFormat(QTextBlockFormat())
         for index, (heading, role, text) in enumerate(passages):
             if index:
                 cursor.insertBlock(self._above)

@@ -133,6 +133,7 @@ def card(*children: Child, spacing: int = 8, padding: int = 18) -> QFrame:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
+    """For use inside a card."""
     area = QScrollArea()
     content.setObjectName("scrolled")
     area.setWidget(content)

@@ -41,6 +41,6 @@ class Closing(QWidget):
             self._text.setText("Everything is saved, and you can close the window.")
         self.skipped.clear()
         for position, item in session.skipped():
-            entry = QListWidgetItem(f"Item {position:,}:  {quoted(item.view.turns[0].text)}", self.skipped)
+            entry = QListWidgetItem(f"Item {position:,}:  {quoted(item.view.first_answer)}", self.skipped)
             entry.setData(Qt.ItemDataRole.UserRole, position)
         self.skipped.setVisible(bool(tally.skipped))

@@ -1,7 +1,9 @@
 """The rating screen's buttons. They paint themselves, which keeps a keypress cheap."""
 
+from math import ceil
+
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from earwitness.ui import painting
@@ -26,9 +28,12 @@ class KeyedButton(QAbstractButton):
 
 
 class WrappingButton(KeyedButton):
+    """A part of the form. The same few pictures come back for every item, so each is drawn once."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._heights: dict[int, int] = {}
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -40,6 +45,27 @@ class WrappingButton(KeyedButton):
         if width not in self._heights:
             self._heights[width] = self.measure(width)
         return self._heights[width]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        scale, ground = self.devicePixelRatioF(), colours().card
+        key = repr((self.appearance(), self.width(), self.height(), scale, ground, self.underMouse()))
+        picture = QPixmap()
+        if not QPixmapCache.find(key, picture):
+            picture = QPixmap(ceil(self.width() * scale), ceil(self.height() * scale))
+            picture.setDevicePixelRatio(scale)
+            picture.fill(QColor(ground))
+            with QPainter(picture) as painter:
+                self.draw(painter)
+            QPixmapCache.insert(key, picture)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, picture)
+
+    def appearance(self) -> tuple[object, ...]:
+        """Everything of its own that `draw` depends on."""
+        raise NotImplementedError
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
 
     def measure(self, width: int) -> int:
         raise NotImplementedError
@@ -59,15 +85,17 @@ class OptionButton(WrappingButton):
             + 19
         )
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def appearance(self) -> tuple[object, ...]:
+        return self.key, self._name, self._anchor, self.isChecked()
+
+    def draw(self, painter: QPainter) -> None:
         tokens, chosen, inner = colours(), self.isChecked(), self.rect().adjusted(46, 9, -10, 0)
-        with QPainter(self) as painter:
-            edge = tokens.people if chosen or self.underMouse() else tokens.line
-            painting.box(painter, self.rect(), tokens.people_tint if chosen else "", edge)
-            painting.key_cap(painter, 11, self.height() // 2, self.key, chosen)
-            painting.text(painter, inner, self._name, font(14, 600), tokens.ink, painting.WRAPPED)
-            inner.adjust(0, painting.height(self._name, font(14, 600), inner.width()) + 1, 0, 0)
-            painting.text(painter, inner, self._anchor, font(12), tokens.muted, painting.WRAPPED)
+        edge = tokens.people if chosen or self.underMouse() else tokens.line
+        painting.box(painter, self.rect(), tokens.people_tint if chosen else "", edge)
+        painting.key_cap(painter, 11, self.height() // 2, self.key, chosen)
+        painting.text(painter, inner, self._name, font(14, 600), tokens.ink, painting.WRAPPED)
+        inner.adjust(0, painting.height(self._name, font(14, 600), inner.width()) + 1, 0, 0)
+        painting.text(painter, inner, self._anchor, font(12), tokens.muted, painting.WRAPPED)
 
 
 class QuestionButton(WrappingButton):
@@ -87,17 +115,15 @@ class QuestionButton(WrappingButton):
     def measure(self, width: int) -> int:
         return 22 + painting.height(self._question, font(15, 600), width)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def appearance(self) -> tuple[object, ...]:
+        return self._count, self._question, self.is_current, self.status
+
+    def draw(self, painter: QPainter) -> None:
         tokens, width = colours(), self.width()
-        with QPainter(self) as painter:
-            painting.text(painter, QRect(0, 0, width, 16), self._count, font(12), tokens.muted)
-            painting.line(
-                painter, QRect(64, 0, width - 64, 16), self.status, font(12, 600), tokens.people, painting.RIGHT
-            )
-            ink = tokens.ink if self.is_current or self.underMouse() else tokens.muted
-            painting.text(
-                painter, self.rect().adjusted(0, 22, 0, 0), self._question, font(15, 600), ink, painting.WRAPPED
-            )
+        painting.text(painter, QRect(0, 0, width, 16), self._count, font(12), tokens.muted)
+        painting.line(painter, QRect(64, 0, width - 64, 16), self.status, font(12, 600), tokens.people, painting.RIGHT)
+        ink = tokens.ink if self.is_current or self.underMouse() else tokens.muted
+        painting.text(painter, self.rect().adjusted(0, 22, 0, 0), self._question, font(15, 600), ink, painting.WRAPPED)
 
 
 class KeyHint(KeyedButton):

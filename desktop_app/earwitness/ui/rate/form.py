@@ -33,7 +33,7 @@ class Form(QWidget):
         self._session = session
         asked = [(criterion, facet) for criterion in session.rubric.criteria for facet in criterion.facets]
         self._sections: dict[tuple[str, str], tuple[QuestionButton, Input]] = {}
-        layout = column(spacing=8, margins=(17, 12, 17, 4))
+        layout = column(spacing=8, margins=(14, 12, 14, 4))
         for number, (criterion, facet) in enumerate(asked, 1):
             question = QuestionButton(f"{number} of {len(asked)}", "\n".join(filter(None, [criterion.question, facet])))
             question.clicked.connect(lambda _=False, key=(criterion.name, facet): perform(partial(self._open, key)))

@@ -74,7 +74,7 @@ class RatingScreen(QWidget):
         for name, hint in self.hints.items():
             hint.clicked.connect(lambda _=False, name=name: self.do(name))
 
-        panel = card((self.form, 1), row(self.note, margins=(17, 0, 17, 13)), padding=0)
+        panel = card((self.form, 1), row(self.note, margins=(14, 0, 14, 13)), padding=3)
         panel.setFixedWidth(370)
         self._pages = QStackedWidget()
         self._pages.addWidget(holding(row((card(self.reader, padding=4), 1), panel, spacing=14)))

@@ -1,6 +1,6 @@
 """The form for a new study, with a live preview of what it will draw."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSpinBox
 
 from earwitness.domain.document import Paragraph, Part, Table
@@ -39,6 +39,7 @@ class StudyForm(messages.Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "New study", "Create study")
         self._context, self._preview = context, list[Preview]()
+        self._asked: list[tuple[Rubric, Plan]] = []
         self._rubrics: list[Rubric] = list(rubrics.built_in().values())
         self.name = field("Name")
         self.rubric = choice("Rubric", ((rubric.title, None) for rubric in self._rubrics))
@@ -50,6 +51,7 @@ class StudyForm(messages.Dialog):
             entry = QListWidgetItem(f"{dataset.name} ({dataset.transcripts:,})", self.datasets)
             entry.setData(Qt.ItemDataRole.UserRole, dataset.name)
             entry.setCheckState(Qt.CheckState.Checked)
+            entry.setSizeHint(QSize(0, 28))
         self.datasets.setFixedHeight(min(self.datasets.count(), 3) * 28 + 6)
         self.compare = choice("Compare")
         self.unit = choice("Items are", ((name, None) for name in _UNITS))
@@ -137,22 +139,11 @@ class StudyForm(messages.Dialog):
         )
 
     def _offer_fields(self, fields: list[str]) -> None:
-        before = self.compare.currentData()
         others = [(f"Groups by {name}", name) for name in fields if name != "origin"]
         refill(self.compare, [("Human against generated", None), *others, ("No groups", NO_COMPARISON)])
-        if self.compare.currentData() != before:
-            self._edited()
+        self._edited()
 
     def _edited(self) -> None:
-        rubric = self._rubrics[self.rubric.currentIndex()]
-        self._about.setText(rubric.summary or plural(len(rubric.criteria), "criterion", "criteria"))
-        self.name.setPlaceholderText(rubric.title)
-        self.exchanges.setEnabled(_UNITS[self.unit.currentText()] is Unit.EXCERPT)
-        self.confirm.setEnabled(False)  # What is created is exactly what was previewed.
-        self._context.tasks.abandon("preview")
-        self._settle.start()
-
-    def _draw(self) -> None:
         rubric = self._rubrics[self.rubric.currentIndex()]
         plan = Plan(
             raters=tuple(name for name in self.raters.text().split(",") if name.strip()),
@@ -165,6 +156,18 @@ class StudyForm(messages.Dialog):
             shared_percent=self.shared.value(),
             seed=self.seed.value(),
         )
+        if self._asked == [(rubric, plan)]:
+            return  # A spin box reports a change on Enter even when there is none.
+        self._asked = [(rubric, plan)]
+        self._about.setText(rubric.summary or plural(len(rubric.criteria), "criterion", "criteria"))
+        self.name.setPlaceholderText(rubric.title)
+        self.exchanges.setEnabled(plan.unit is Unit.EXCERPT)
+        self.confirm.setEnabled(False)  # What is created is exactly what was previewed.
+        self._context.tasks.abandon("preview")
+        self._settle.start()
+
+    def _draw(self) -> None:
+        rubric, plan = self._asked[0]
         if not plan.datasets:
             self._refuse(InputError("Tick at least one dataset."))
             return
