@@ -1,6 +1,7 @@
 """Small made-up inputs for the tests and benchmarks."""
 
 import csv
+import io
 import json
 from functools import cache
 from pathlib import Path
@@ -9,8 +10,10 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from earwitness.domain.reading import ReadOptions
+from earwitness.domain.reading import Notes, ReadOptions
 from earwitness.domain.study import Plan
+from earwitness.formats.source import Source
+from earwitness.formats.transcripts.reading import read_transcripts
 from earwitness.workflows import importing, rubrics, study_design
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating_session import RatingSession
@@ -92,3 +95,46 @@ def rate_all(project, study, person, score):
     while session.item:
         rate(session, score(session.item.id))
     return session
+
+
+def read(name, content, notes=None, **options):
+    """The transcripts in a file with this name and content."""
+    data = content if isinstance(content, bytes) else content.encode()
+    source = Source(name, len(data), lambda: io.BytesIO(data))
+    return list(read_transcripts(source, ReadOptions(**options), notes or Notes()))
+
+
+def said(transcript):
+    return [(turn.role[0], turn.text) for turn in transcript.turns]
+
+
+def mutated(original, random):
+    """Cut short, cut into, repeated, or with something awkward put in."""
+    data = bytearray(original)
+    for _ in range(random.randint(1, 3)):
+        at, length = random.randrange(len(data) + 1), random.randint(1, 40)
+        odd = [
+            b'"',
+            b"\n",
+            b"\0",
+            b"\xff",
+            b":",
+            b",",
+            b"{",
+            b"[",
+            b"]",
+            b"<",
+            b"**",
+            b"-->",
+            b"null",
+            b"1e999",
+            b"\\ud800",
+        ]
+        change = random.randrange(8)
+        if change == 0:
+            del data[at:]
+        elif change < 3:
+            del data[at : at + length]
+        else:
+            data[at:at] = data[at : at + length] if change == 3 else random.choice(odd)
+    return bytes(data)

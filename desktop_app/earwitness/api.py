@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.mapping import EVERY_CRITERION, Choices
 from earwitness.domain.rubric import Level
 from earwitness.domain.table import COLUMNS
 from earwitness.domain.transcript import TEXT_FIELDS
@@ -87,11 +88,11 @@ def agreement(
         raise InputError(f"The level {quoted(level)} is not {listed(Level, 'or')}.")
     present = [name for name in COLUMNS if name in ratings.columns]
     records = (dict(zip(present, map(_cell, row), strict=True)) for row in ratings[present].itertuples(index=False))
-    choices = analysis.Choices(
-        Level(level) if level else None,
-        "" if scale is None else cell_text([_cell(point) for point in scale]),
-        criterion or "",
-        (judges,) if isinstance(judges, str) else tuple(judges),
+    choices = Choices(
+        levels={EVERY_CRITERION: Level(level)} if level else {},
+        scales={} if scale is None else {EVERY_CRITERION: cell_text([_cell(point) for point in scale])},
+        criterion=criterion or "",
+        judges=(judges,) if isinstance(judges, str) else tuple(judges),
     )
     return reporting.analysis_json(analysis.of_records(records, choices))
 

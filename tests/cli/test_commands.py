@@ -59,7 +59,7 @@ def test_agreement_works_on_a_bare_table(cli, options, alpha):
     [
         ("7", ["--scale", "1,2,3,4,5"], "t.csv, row 43: “7” is not on the scale"),
         ("NA", [], "t.csv, row 43: “NA” is not a number"),
-        ("-1", ["--level", "ratio"], "is negative"),
+        ("-1", ["--level", "ratio"], "is negative for the ratio level"),
         ("1", ["--judge", "nobody"], "no rater “nobody”"),
     ],
 )
@@ -104,6 +104,7 @@ def test_a_guide_can_be_set_by_command(cli, corpus):
     assert cli("guide", corpus.path, "Interviews", "--json").json == {
         "topics": [{"name": "Home", "subtopics": ["Rent", "Repairs"]}],
         "research_questions": ["Why move?"],
+        "insights": [],
     }
 
 

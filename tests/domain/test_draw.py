@@ -58,7 +58,7 @@ def test_groups_are_matched_on_length_though_one_is_much_wordier():
     drawn = draw(two_groups(20, words=(30, 85)), Plan(("A",), 30))
     generated, human = drawn.groups
     assert generated.mean_words / human.mean_words == pytest.approx(1, abs=0.08)
-    assert drawn.warnings == ()
+    assert [warning.split(":")[0] for warning in drawn.warnings] == ["The number of turns differs"]
 
 
 def test_lengths_that_cannot_be_matched_are_owned_up_to():

@@ -7,12 +7,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from earwitness.domain.results import Method
+from earwitness.domain.results import Estimate, Method
 from earwitness.domain.rubric import Level
 from earwitness.domain.table import RatingRow
 from earwitness.stats.alpha import alpha_kernel
 from earwitness.stats.ratings import Categories, Ratings
-from earwitness.workflows.analysis import Choices, of_rows
+from earwitness.workflows.analysis import of_rows
 
 
 def package_alpha(matrix, level="ordinal"):
@@ -29,7 +29,7 @@ def rows_of(matrix, per_interview=0):
 
 
 def alpha_of(rows, level=Level.ORDINAL):
-    return of_rows(rows, Choices(level)).criteria[0].alpha
+    return of_rows([row._replace(level=level) for row in rows]).criteria[0].alpha
 
 
 def clustered(interviews, each, seed=1):
@@ -77,7 +77,7 @@ def test_many_interviews_are_resampled_whole():
 def test_the_order_of_rows_changes_no_figure():
     rows = rows_of(clustered(40, 5))
     shuffled = Random(3).sample(rows, len(rows))
-    assert of_rows(shuffled, Choices(Level.ORDINAL)) == of_rows(rows, Choices(Level.ORDINAL))
+    assert of_rows(shuffled) == of_rows(rows)
 
 
 def test_a_single_interview_gives_a_value_and_no_interval():
@@ -95,14 +95,14 @@ def test_a_wide_scale_is_computed_without_the_package():
 
 def test_alpha_without_each_rater_drops_that_rater():
     matrix = clustered(10, 3)
-    found = of_rows(rows_of(matrix), Choices(Level.ORDINAL)).criteria[0].without_rater
+    found = of_rows(rows_of(matrix)).criteria[0].without_rater
     assert [e.value for e in found.values()] == pytest.approx(
         [package_alpha(np.delete(matrix, r, 1)) for r in range(3)]
     )
 
 
 def test_one_dominant_label_is_explained_in_words():
-    result = of_rows(rows_of([[3, 3, 3]] * 11 + [[3, 3, 1]]), Choices(Level.ORDINAL)).criteria[0]
+    result = of_rows(rows_of([[3, 3, 3]] * 11 + [[3, 3, 1]])).criteria[0]
     assert result.alpha.value == pytest.approx(0, abs=1e-9)
     assert "“3” makes up 97% of the answers" in result.cautions[0]
     assert any("only 12 items" in caution for caution in result.cautions)
@@ -111,3 +111,12 @@ def test_one_dominant_label_is_explained_in_words():
 def test_partial_overlap_gives_one_figure_and_not_a_mean_of_pairs():
     matrix = [[1, 1, None], [2, 3, None], [4, 4, None], [None, 2, 2], [None, 1, 4], [3, None, 3], [1, None, 2]]
     assert alpha_of(rows_of(matrix)).value == pytest.approx(package_alpha(matrix))
+
+
+def test_a_figure_that_hangs_on_one_interview_says_so():
+    found = alpha_of(rows_of([[1, 1]] * 39 + [[2, 2]], 1))
+    assert (found.value, found.no_interval) == (1, "it is undefined without one particular interview")
+
+
+def test_rounding_does_not_carry_a_figure_over_a_threshold():
+    assert [Estimate(value).figure for value in (0.7996, 0.8, 0.666, 0.5)] == ["0.799", "0.80", "0.666", "0.50"]

@@ -6,9 +6,9 @@ from functools import cache
 import pytest
 
 import samples
-from earwitness.domain.rubric import Level
+from earwitness.domain.mapping import Choices
 from earwitness.domain.table import RatingRow
-from earwitness.workflows.analysis import Choices, of_files, of_rows
+from earwitness.workflows.analysis import of_files, of_rows
 
 CASES = {
     case["case"]: case for case in map(json.loads, (samples.FIXTURES / "reference.jsonl").read_text().splitlines())
@@ -18,8 +18,8 @@ CASES = {
 @cache
 def analysed(name, level):
     case = CASES[name]
-    rows = [RatingRow(*row) for row in case["ratings"]]
-    return of_rows(rows, Choices(Level(level), json.dumps(case["scale"]["values"]))).criteria[0]
+    rows = [RatingRow(*row, level=level, scale=json.dumps(case["scale"]["values"])) for row in case["ratings"]]
+    return of_rows(rows).criteria[0]
 
 
 def estimate_for(name, entry):
@@ -53,6 +53,6 @@ def test_matches_the_reference_value(name, entry):
 
 
 def test_matches_the_published_alphas_of_the_newsroom_ratings():
-    found = of_files([samples.public("ratings/newsroom.csv")], Choices(Level.ORDINAL))
+    found = of_files([samples.public("ratings/newsroom.csv")], Choices())
     published = {"Informativeness": 0.284873, "Relevance": 0.115121, "Fluency": -0.015808, "Coherence": 0.064972}
     assert {result.name: result.alpha.value for result in found.criteria} == pytest.approx(published, abs=1e-6)

@@ -1,4 +1,6 @@
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -73,3 +75,18 @@ def test_check_finds_text_that_was_tampered_with(corpus):
     corpus.db.run("DROP TRIGGER revisions_no_update")
     corpus.db.run("UPDATE revisions SET turns = replace(turns, 'next', 'last') WHERE seq = 1")
     assert check(corpus).problems == ("A revision of “h0” no longer matches its hash.",)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the guard uses Linux's locks")
+def test_answers_survive_other_code_in_the_process_opening_the_projects_files(corpus):
+    def in_another_process(*arguments):
+        return subprocess.run([sys.executable, "-m", "earwitness", *arguments], check=True, capture_output=True).stdout
+
+    session = RatingSession(corpus, samples.study(corpus), "Ana")
+    for path in Path().glob("test.earwitness*"):
+        path.read_bytes()  # as a file chooser does
+    in_another_process("check", corpus.path)
+    samples.rate(session)
+    assert b"Ana 1/4" in in_another_process("study", "list", corpus.path)
+    corpus.close()
+    assert list(Path().glob("test.earwitness-*")) == []

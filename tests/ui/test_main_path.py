@@ -16,11 +16,16 @@ from earwitness.workflows.settings import Settings
 
 
 def import_with(app, origin):
+    app.settle()
     dialog = app.dialog()
     app.qtbot.waitUntil(dialog.confirm.isEnabled)
     dialog.origin.setCurrentText(origin)
+    app.settle()
     app.click("Import", dialog)
-    return app.dismiss()
+    summary = app.dialog()
+    title = summary.windowTitle()
+    summary.reject()
+    return title
 
 
 def test_from_an_empty_window_to_an_agreement_report(app, tmp_path):
@@ -73,7 +78,7 @@ def test_from_an_empty_window_to_an_agreement_report(app, tmp_path):
 
     app.command("Agreement")
     expected = krippendorff.alpha(list(zip(*given.values(), strict=True)), level_of_measurement="ordinal")
-    assert abs(app.page.analysis.criteria[0].alpha.value - expected) < 1e-9
+    assert abs(app.page.view.analysis.criteria[0].alpha.value - expected) < 1e-9
     cases = app.page.cases
     QTest.mouseClick(cases.viewport(), Qt.MouseButton.LeftButton, pos=cases.visualItemRect(cases.item(0)).center())
     assert app.dialog(CaseDialog).reader.toPlainText() == next(iter(given))

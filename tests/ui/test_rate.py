@@ -1,10 +1,11 @@
 import pytest
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractItemView, QApplication
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QSlider
 
 import samples
+from earwitness.ui.rate.controls import OptionButton
 from earwitness.workflows import ratings_export
 
 
@@ -172,3 +173,40 @@ def test_someone_in_no_study_is_offered_a_way_in(app, corpus):
     app.command("Rate")
     app.click("Join “Pilot”")
     assert app.rating.count.text() == "1 of 4"
+
+
+def test_the_second_half_of_a_double_click_answers_nothing(app, study):
+    app.click("Doubtful", app.rating)
+    (option,) = (each for each in app.rating.findChildren(OptionButton) if each.text() == "A person")
+    at = QPointF(option.rect().center())
+    for kind in (QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseButtonRelease):
+        left = Qt.MouseButton.LeftButton
+        QApplication.sendEvent(option, QMouseEvent(kind, at, at, left, left, Qt.KeyboardModifier.NoModifier))
+    assert len(app.rating.session.answers) == 1
+
+
+def test_enter_walks_through_submitted_items_and_opens_a_skipped_one(app, study):
+    app.press("S", *["3", "1", "Return"] * 3, "Return")
+    assert app.rating.count.text().startswith("1 of 4")
+    app.press("Right", "Return")
+    assert app.rating.count.text().startswith("3 of 4")
+
+
+def test_undo_works_from_an_empty_field_and_the_wheel_changes_no_answer(app, corpus):
+    samples.study(corpus, samples.EVERY_SCALE, compare="none")
+    app.open(corpus)
+    app.press("2")
+    slider = app.rating.findChild(QSlider)
+    wheel = QWheelEvent(
+        QPointF(),
+        QPointF(),
+        QPoint(),
+        QPoint(0, 120),
+        Qt.MouseButton.NoButton,
+        Qt.KeyboardModifier.NoModifier,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(slider, wheel)
+    app.press("Ctrl+Z")
+    assert app.rating.session.answers == {}

@@ -189,3 +189,10 @@ def test_after_any_keys_a_restart_shows_what_was_on_screen(corpus, moves):
     assert (again.tally, again.answers, again.flagged) == (session.tally, session.answers, session.flagged)
     assert on_disk(corpus, study).count(("", "skipped")) == session.tally.skipped
     assert sum(status == "answered" for _, status in on_disk(corpus, study)) == session.tally.done
+
+
+def test_a_skip_in_a_stale_window_leaves_the_submission_alone(corpus, study, ana):
+    stale = RatingSession(corpus, study, "Ana")
+    samples.rate(ana)
+    stale.skip()
+    assert on_disk(corpus, study) == [("3", "answered")]

@@ -5,6 +5,7 @@ import pytest
 import samples
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
+from earwitness.domain.mapping import Choices
 from earwitness.domain.rating import Answer, Status
 from earwitness.store import ratings
 from earwitness.workflows import analysis, disagreements, ratings_export, ratings_import, reporting, studies
@@ -35,7 +36,7 @@ def exported(project, study, name="out.csv"):
 
 
 def load(project, study, header, rows, **options):
-    return ratings_import.import_table(project, study, samples.table("in.csv", header, rows), **options)
+    return ratings_import.import_table(project, study, [samples.table("in.csv", header, rows)], Choices(**options))
 
 
 def see_disagreements(project, study, viewer, **options):
@@ -65,7 +66,7 @@ def test_a_note_is_safe_in_a_spreadsheet_and_comes_back_as_typed(corpus, study, 
     assert exported(corpus, study)[0]["note"][0] not in "=+-@"
     assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     Path("out.csv").write_bytes(Path("out.csv").read_bytes().replace(b"Ana", b"Cy"))
-    ratings_import.import_table(corpus, study, Path("out.csv"))
+    ratings_import.import_table(corpus, study, [Path("out.csv")], Choices())
     assert {row.note for row in ratings_export.rows(corpus, study) if row.rater == "Cy"} == {note}
 
 
@@ -106,12 +107,12 @@ def test_an_export_imports_to_the_same_data_and_gives_the_same_figures(corpus, s
     change(ben, see_disagreements(corpus, study, "Ben").shown[0].disagreement.item, 1)
     original = exported(corpus, study)
 
-    assert ratings_import.import_table(corpus, study, Path("out.csv")).imported == 0
+    assert ratings_import.import_table(corpus, study, [Path("out.csv")], Choices()).imported == 0
     with Project(tmp_path / "copy.earwitness") as copy:
-        ratings_import.import_table(copy, study, Path("out.csv"))
+        ratings_import.import_table(copy, study, [Path("out.csv")], Choices())
         assert exported(copy, study, "again.csv") == original == exported(corpus, study, "same.csv")
         assert studies.overview(copy, study).progress == studies.overview(corpus, study).progress
-    from_file = reporting.analysis_json(analysis.of_files([Path("out.csv")], analysis.Choices()))
+    from_file = reporting.analysis_json(analysis.of_files([Path("out.csv")], Choices()))
     from_study = reporting.analysis_json(analysis.of_study(corpus, study))
     for one, other in zip(from_file["criteria"], from_study["criteria"], strict=True):
         for labelled in ("distribution", "cautions"):  # These use the rubric's labels.
@@ -169,3 +170,32 @@ def test_interviews_with_one_id_in_two_datasets_are_two_clusters(project):
     study = samples.study(project)
     samples.rate_all(project, study, "Ana", lambda _: 1)
     assert {row["transcript"] for row in exported(project, study)} == {"Real/1", "Made/1"}
+
+
+def test_someone_who_saw_the_answers_before_joining_is_not_blind(corpus, study, rated):
+    see_disagreements(corpus, study, "Lead")
+    studies.add_rater(corpus, study, "Lead")
+    samples.rate_all(corpus, study, "Lead", lambda _: 2)
+    assert analysis.of_study(corpus, study).criteria[0].excluded == {"not_blind": 2}
+
+
+def test_an_old_export_cannot_turn_an_answer_back_into_a_skip(corpus, study):
+    session = RatingSession(corpus, study, "Ana")
+    session.skip()
+    exported(corpus, study)
+    session.go_to(1)
+    samples.rate(session)
+    ratings_import.import_table(corpus, study, [Path("out.csv")], Choices())
+    assert {row["status"] for row in exported(corpus, study)} == {"answered"}
+
+
+def test_rows_marked_as_not_counted_stay_out_and_notes_stay_on_their_own_answers(corpus, study, items):
+    header = "item,rater,criterion,value,note,counted"
+    load(
+        corpus,
+        study,
+        header,
+        [[items[0], "Dee", "realism", 1, "stiff", ""], [items[1], "Dee", "realism", 1, "", "false"]],
+    )
+    load(corpus, study, header, [[items[0], "Dee", "guess", "human", "a hunch", ""]])
+    assert [row["note"] for row in exported(corpus, study)] == ["stiff", "a hunch"]

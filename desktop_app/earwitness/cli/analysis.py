@@ -4,29 +4,33 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli.output import PATH, json_option, project_argument, show, study_argument, terminal_progress, warn
-from earwitness.cli.studies import judge_option
-from earwitness.cli.transcripts import files_argument
-from earwitness.domain.rubric import Level
+from earwitness.cli.mapping import reads_ratings
+from earwitness.cli.output import (
+    PATH,
+    json_option,
+    project_argument,
+    show,
+    study_argument,
+    terminal_progress,
+    warn,
+)
+from earwitness.domain.mapping import Choices
 from earwitness.workflows import studies
 from earwitness.workflows.project import Project
 
 
 @click.command()
-@files_argument
-@click.option("--level", type=click.Choice([level.value for level in Level]), help="The level of measurement.")
-@click.option("--criterion", default="", metavar="NAME", help="Only this criterion.")
-@click.option("--scale", default="", metavar="1,2,3,4", help="Every point of the scale, in order.")
-@judge_option
+@reads_ratings
+@click.option("--out", type=PATH, metavar="FILE", help="Write a report, as .html or .json.")
 @json_option
-def agreement(
-    files: tuple[Path, ...], level: str | None, criterion: str, scale: str, judges: tuple[str, ...], as_json: bool
-) -> None:
-    """Compute agreement on ratings tables, with no project."""
-    from earwitness.workflows import analysis, reporting
+def agreement(files: tuple[Path, ...], choices: Choices, out: Path | None, as_json: bool) -> None:
+    """Compute agreement on ratings files, with no project."""
+    from earwitness.workflows import analysis, rating_files, reporting
 
-    choices = analysis.Choices(Level(level) if level else None, scale, criterion, judges)
-    found = analysis.of_files(files, choices, terminal_progress())
+    tables = rating_files.RatingFiles(files, choices.encoding)
+    found = analysis.of_mapped(tables.mapped(choices), terminal_progress())
+    if out:
+        reporting.write_table_report(tables.label, found, out)
     warn(found.warnings)
     show(as_json, reporting.analysis_json(found), reporting.summary_text(found))
 

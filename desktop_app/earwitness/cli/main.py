@@ -28,6 +28,7 @@ def earwitness() -> None:
 
 for command in (
     *(projects.demo, projects.check, transcripts.inspect, transcripts.import_, transcripts.guide),
+    *(transcripts.imports, transcripts.export),
     *(studies.study, studies.ratings, analysis.agreement, analysis.report),
 ):
     earwitness.add_command(command)
@@ -46,6 +47,9 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
         message, code = error.format_message(), 2
     except (EarwitnessError, click.Abort) as error:
         message, code = str(error) or "Cancelled.", 1
+        say(f"Error: {message}", err=True)
+    except OSError as error:
+        message, code = f"{error.filename or 'The system refused'}: {error.strerror}.", 1
         say(f"Error: {message}", err=True)
     if "--json" in arguments:
         click.echo(json.dumps({"error": message}))

@@ -4,16 +4,19 @@ import json
 import re
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
 from earwitness.workflows.progress import Progress
+from earwitness.workflows.sources import Failure
 
 PATH = click.Path(path_type=Path, readable=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+files_argument = click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
 project_argument = click.argument("project_path", metavar="PROJECT", type=PATH)
 study_argument = click.argument("study_name", metavar="STUDY")
 
@@ -28,8 +31,27 @@ def say(text: str, err: bool = False) -> None:
 def show(as_json: bool, document: Mapping[str, Any], text: str) -> None:
     if as_json:
         click.echo(json.dumps(document, indent=2, allow_nan=False))
-    else:
+    elif text:
         say(text)
+
+
+def show_failures(failed: Sequence[Failure]) -> dict[str, Any]:
+    """Reports files that could not be read, and returns what they add to the JSON."""
+    for failure in failed:
+        say(f"Error: {failure.reason}", err=True)
+    return {"failed": [asdict(failure) for failure in failed]} | ({"error": failed[0].reason} if failed else {})
+
+
+def pairs(keys: Callable[[str], Any] = str, values: Callable[[str], Any] = str) -> Callable[..., dict[Any, Any]]:
+    """Reads a repeated option of the form A=B."""
+
+    def parsed(_context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[Any, Any]:
+        try:
+            return {keys(key.strip()): values(value.strip()) for key, value in (text.split("=", 1) for text in given)}
+        except ValueError as error:
+            raise click.BadParameter(f"expected {option.metavar}. {getattr(option, 'help', '')}") from error
+
+    return parsed
 
 
 def warn(warnings: Iterable[str]) -> None:

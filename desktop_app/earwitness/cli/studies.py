@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
+from earwitness.cli.mapping import reads_ratings
 from earwitness.cli.output import PATH, json_option, project_argument, show, study_argument, terminal_progress, warn
+from earwitness.domain.mapping import Choices
 from earwitness.domain.study import DEFAULT_EXCHANGES, DEFAULT_ITEMS, Plan, Unit
 from earwitness.domain.words import plural, shortened
-from earwitness.workflows import ratings_export, ratings_import, rubrics, studies, study_design
+from earwitness.workflows import rating_files, ratings_export, ratings_import, rubrics, studies, study_design
 from earwitness.workflows.project import Project
-
-judge_option = click.option("--judge", "judges", multiple=True, metavar="NAME", help="A rater who is a model.")
 
 
 @click.group()
@@ -57,6 +57,7 @@ def create(
     plan = Plan(names, items, datasets, compare, Unit(unit), exchanges, overlap, shared, seed)
     progress = terminal_progress()
     with Project(project_path) as project:
+        study_design.free_name(project, study_name)
         preview = study_design.preview(project, rubrics.load(rubric), plan, progress)
         if not dry_run:
             study_design.create(project, study_name, preview, progress)
@@ -70,6 +71,41 @@ def create(
         "warnings": preview.warnings,
     }
     show(as_json, document, f"{'Would create' if dry_run else 'Created'} {study_name}: {preview.sentence}")
+
+
+@study.command("from-ratings")
+@project_argument
+@study_argument
+@reads_ratings
+@click.option(
+    "--dataset", "datasets", multiple=True, metavar="NAME", help="Where to look for transcripts. [default: all]"
+)
+@json_option
+def from_ratings(
+    project_path: Path,
+    study_name: str,
+    files: tuple[Path, ...],
+    choices: Choices,
+    datasets: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Make a study from ratings collected elsewhere, matched to transcripts by id and turn."""
+    from earwitness.workflows import study_from_table
+
+    progress = terminal_progress()
+    with Project(project_path) as project:
+        tables = rating_files.RatingFiles(files, choices.encoding)
+        mapped = tables.mapped(choices)
+        matching = study_from_table.match(project, mapped.rows, datasets, progress)
+        study_from_table.create(project, study_name, matching, tables.label, progress)
+    warnings = [
+        *mapped.warnings,
+        *matching.warnings,
+        *rating_files.unmatched_warning(rating_files.unmatched(mapped.rows)),
+    ]
+    warn(warnings)
+    document = {"study": study_name, "items": len(matching.items), "matched": matching.matched, "warnings": warnings}
+    show(as_json, document, f"Created {study_name}: {matching.sentence}")
 
 
 @study.command("list")
@@ -138,14 +174,13 @@ def ratings() -> None:
 @ratings.command("import")
 @project_argument
 @study_argument
-@click.argument("file", type=PATH)
-@judge_option
+@reads_ratings
 @json_option
-def import_(project_path: Path, study_name: str, file: Path, judges: tuple[str, ...], as_json: bool) -> None:
-    """Add a ratings table to a study."""
+def import_(project_path: Path, study_name: str, files: tuple[Path, ...], choices: Choices, as_json: bool) -> None:
+    """Add ratings from files to a study."""
     with Project(project_path) as project:
         result = ratings_import.import_table(
-            project, studies.named(project, study_name), file, judges, terminal_progress()
+            project, studies.named(project, study_name), files, choices, terminal_progress()
         )
     warn(result.warnings)
     show(as_json, asdict(result), result.sentence)

@@ -1,48 +1,80 @@
-"""Commands that read transcripts."""
+"""Commands that read and write transcripts."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from earwitness.cli.output import PATH, json_option, project_argument, say, show, terminal_progress, warn
-from earwitness.domain.reading import ReadOptions
-from earwitness.domain.transcript import DEFAULT_DATASET, TEXT_FIELDS, Origin, Transcript
+from earwitness.cli.output import (
+    PATH,
+    files_argument,
+    json_option,
+    pairs,
+    project_argument,
+    show,
+    show_failures,
+    terminal_progress,
+    warn,
+)
+from earwitness.domain.errors import InputError
+from earwitness.domain.reading import Column, ReadOptions
+from earwitness.domain.transcript import DEFAULT_DATASET, Origin, Role, Transcript
 from earwitness.domain.words import plural, shortened
-from earwitness.workflows import browsing, importing
+from earwitness.workflows import browsing, exporting, importing, sources
 from earwitness.workflows.project import Project
 
-files_argument = click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
-interviewer_option = click.option(
-    "--interviewer-label", "interviewers", multiple=True, metavar="LABEL", help="The speaker who interviews."
-)
-encoding_option = click.option("--encoding", default="", help="The text encoding, where the guess is wrong.")
+
+def reads_files(command: Callable[..., int]) -> Callable[..., int]:
+    """Gives a command the choices of the import dialog, as `selection` and `options`."""
+
+    @files_argument
+    @click.option("--origin", type=click.Choice(["human", "generated"]), help="Who gave the answers.")
+    @click.option("--interviewer-label", "interviewers", multiple=True, metavar="LABEL", help="Who interviews.")
+    @click.option(
+        "--role",
+        "roles",
+        multiple=True,
+        metavar="LABEL=ROLE",
+        callback=pairs(values=Role),
+        help="interviewer, participant or other.",
+    )
+    @click.option(
+        "--same", multiple=True, metavar="LABEL=LABEL", callback=pairs(), help="Joins the first label to the second."
+    )
+    @click.option("--not-speaker", "not_speakers", multiple=True, metavar="LABEL", help="Reads this label as speech.")
+    @click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="USE=HEADER",
+        callback=pairs(keys=Column),
+        help=f"Uses: {', '.join(Column)}.",
+    )
+    @click.option("--encoding", default="", metavar="NAME", help="The text encoding, where the guess is wrong.")
+    @click.option("--metadata", type=PATH, metavar="FILE", help="A sheet of details, joined by id.")
+    @wraps(command)
+    def with_choices(files: tuple[Path, ...], metadata: Path | None, origin: str | None, **rest: Any) -> int:
+        roles = dict.fromkeys(rest.pop("interviewers"), Role.INTERVIEWER) | rest.pop("roles")
+        choices = (rest.pop(name) for name in ("same", "not_speakers", "columns"))
+        options = ReadOptions(Origin(origin) if origin else None, rest.pop("encoding"), roles, *choices)
+        return command(selection=sources.Selection(files, metadata), options=options, **rest)
+
+    return with_choices
 
 
 @click.command()
-@files_argument
-@interviewer_option
-@encoding_option
+@reads_files
 @json_option
-def inspect(files: tuple[Path, ...], interviewers: tuple[str, ...], encoding: str, as_json: bool) -> None:
+def inspect(selection: sources.Selection, options: ReadOptions, as_json: bool) -> int:
     """Show how files would be read, without storing anything."""
-    warnings: list[str] = []
-    options = ReadOptions(None, interviewers, encoding)
-    found = [transcript for path in files for transcript in importing.read(path, options, warnings.append)]
+    found, warnings, failed = sources.inspect(selection, options)
     warn(warnings)
-    document = {"transcripts": [_json(transcript) for transcript in found], "warnings": warnings}
-    show(as_json, document, "\n\n".join(map(_glimpse, found)))
-
-
-def _json(transcript: Transcript) -> dict[str, Any]:
-    details = transcript.details
-    return {
-        "id": transcript.id,
-        "origin": details.origin,
-        **{name: value for name in (*TEXT_FIELDS, "metadata") if (value := getattr(details, name))},
-        "turns": [{k: v for k, v in turn._asdict().items() if v is not None} for turn in transcript.turns],
-    }
+    document = {"transcripts": [sources.as_json(transcript) for transcript in found], "warnings": warnings}
+    show(as_json, document | show_failures(failed), "\n\n".join(map(_glimpse, found)))
+    return int(bool(failed))
 
 
 def _glimpse(transcript: Transcript) -> str:
@@ -52,34 +84,66 @@ def _glimpse(transcript: Transcript) -> str:
 
 @click.command("import")
 @project_argument
-@files_argument
+@reads_files
 @click.option("--dataset", default=DEFAULT_DATASET, show_default=True, metavar="NAME")
-@click.option("--origin", type=click.Choice(["human", "generated"]), help="Who gave the answers.")
-@interviewer_option
-@encoding_option
 @click.option("--update", is_flag=True, help="Make a new revision where a known id has different text.")
 @json_option
 def import_(
-    project_path: Path,
-    files: tuple[Path, ...],
-    dataset: str,
-    origin: str | None,
-    interviewers: tuple[str, ...],
-    encoding: str,
-    update: bool,
-    as_json: bool,
+    project_path: Path, selection: sources.Selection, options: ReadOptions, dataset: str, update: bool, as_json: bool
 ) -> int:
-    """Import transcripts, creating PROJECT if it is absent."""
-    options = ReadOptions(Origin(origin) if origin else None, interviewers, encoding)
+    """Import files, folders and zip files, creating PROJECT if it is absent."""
+    each = dict.fromkeys(selection.sources, options)
     with Project.for_import(project_path) as project:
-        result = importing.import_files(project, files, options, dataset, update, progress=terminal_progress())
+        result = importing.import_selection(project, selection, each, dataset, update, progress=terminal_progress())
     warn(result.warnings)
-    document = asdict(result)
-    for failure in result.failed:
-        say(f"Error: {failure.reason}", err=True)
-        document.setdefault("error", failure.reason)
-    show(as_json, document, result.sentence)
+    show(as_json, asdict(result) | show_failures(result.failed), result.sentence)
     return int(bool(result.failed))
+
+
+@click.group()
+def imports() -> None:
+    """List and undo imports of transcripts."""
+
+
+@imports.command("list")
+@project_argument
+@json_option
+def list_(project_path: Path, as_json: bool) -> None:
+    """List the imports, latest first."""
+    with Project(project_path) as project:
+        found = importing.past(project)
+    lines = [f"{e.id}  {e.created}  {e.added:,} added, {e.updated:,} updated  {e.label}" for e in found]
+    show(as_json, {"imports": [entry._asdict() for entry in found]}, "\n".join(lines) or "There are no imports.")
+
+
+@imports.command()
+@project_argument
+@click.argument("import_id", metavar="[ID]", default="")
+@json_option
+def undo(project_path: Path, import_id: str, as_json: bool) -> None:
+    """Undo an import; with no ID, the latest."""
+    with Project(project_path) as project:
+        latest = importing.past(project)[:1]
+        if not latest:
+            raise InputError("there is no import to undo.", file=project_path.name)
+        count = importing.undo(project, import_id or latest[0].id, terminal_progress())
+    show(as_json, {"undone": count}, f"Took back {plural(count, 'transcript')}.")
+
+
+@click.command()
+@project_argument
+@click.option("--dataset", required=True, metavar="NAME")
+@click.option("--format", "kind", type=click.Choice(list(exporting.WRITERS)), default="jsonl", show_default=True)
+@click.option("--out", required=True, type=PATH, metavar="PATH")
+@click.option("--all", "everything", is_flag=True, help="Include transcripts that no reviewer has accepted.")
+@json_option
+def export(project_path: Path, dataset: str, kind: str, out: Path, everything: bool, as_json: bool) -> None:
+    """Write a dataset's transcripts to a file."""
+    with Project(project_path) as project:
+        if not everything:
+            raise InputError("No transcript has been accepted by a reviewer. Add --all to export them as they are.")
+        count = exporting.export(project, dataset, kind, out, terminal_progress())
+    show(as_json, {"exported": count, "out": str(out)}, f"Wrote {plural(count, 'transcript')} to {out}.")
 
 
 @click.command()

@@ -1,7 +1,7 @@
 """Drawing a study's items: seeded, spread over interviews, balanced and matched on length across groups."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from statistics import fmean
@@ -23,6 +23,7 @@ class GroupSummary:
     items: int
     interviews: int
     mean_words: float
+    mean_turns: float
     available: int
 
 
@@ -53,7 +54,7 @@ def draw(interviews: Sequence[Interview], plan: Plan) -> Draw:
     ranked = list(zip(*(pool.chosen for pool in pools), strict=True))
     random.shuffle(ranked)
     sets += [_match(pools, places, random) for places in ranked]
-    random.shuffle(sets)
+    sets = [random.sample(members, len(members)) for members in random.sample(sets, len(sets))]
 
     spans = tuple(span for members in sets for span in members)
     summaries = tuple(_summary(name, spans, available[name]) for name in groups)
@@ -161,15 +162,28 @@ def _match(pools: Sequence[_Pool], places: Sequence[Stretch], random: Random) ->
 def _summary(group: str, spans: Sequence[Span], available: int) -> GroupSummary:
     own = [span for span in spans if span.interview.group == group]
     interviews = len({span.interview for span in own})
-    return GroupSummary(group, len(own), interviews, fmean(span.words for span in own), available)
+    words, turns = fmean(span.words for span in own), fmean(span.stop - span.start for span in own)
+    return GroupSummary(group, len(own), interviews, words, turns, available)
 
 
-def _length_warnings(groups: Sequence[GroupSummary]) -> list[str]:
-    short, long = min(groups, key=lambda g: g.mean_words), max(groups, key=lambda g: g.mean_words)
-    if long.mean_words <= short.mean_words * NOTICEABLE:
-        return []
-    return [
-        f"Lengths could not be matched: items of {quoted(long.name)} average {long.mean_words:,.0f} words and "
-        f"those of {quoted(short.name)} {short.mean_words:,.0f}, so length may give the group away. "
-        "Fewer items leave more room to match."
-    ]
+def _length_warnings(groups: Sequence[GroupSummary]) -> Iterator[str]:
+    for noun, means, lead, remedy in (
+        (
+            "words",
+            {g.name: g.mean_words for g in groups},
+            "Lengths could not be matched",
+            "Fewer items leave more room.",
+        ),
+        (
+            "turns",
+            {g.name: g.mean_turns for g in groups},
+            "The number of turns differs",
+            "Single exchanges avoid this.",
+        ),
+    ):
+        short, long = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
+        if means[long] > means[short] * NOTICEABLE:
+            yield (
+                f"{lead}: items of {quoted(long)} average {means[long]:,.1f} {noun} and those of {quoted(short)} "
+                f"{means[short]:,.1f}, which may give the group away. {remedy}"
+            )

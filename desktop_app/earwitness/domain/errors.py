@@ -1,5 +1,9 @@
 """Failures that are the user's to hear about, as opposed to bugs."""
 
+from collections.abc import Sequence
+
+_MOST_LISTED = 200
+
 
 class EarwitnessError(Exception):
     """Something could not be done. The message says what happened and, where it can, what to do."""
@@ -25,3 +29,11 @@ class StorageError(EarwitnessError):
 class CancelledError(EarwitnessError):
     def __init__(self) -> None:
         super().__init__("Cancelled.")
+
+
+def by_row(errors: Sequence[InputError]) -> InputError:
+    """Many faults as one message, a line for each."""
+    if len(errors) == 1:
+        return errors[0]
+    more = [f"… and {len(errors) - _MOST_LISTED:,} more."] if len(errors) > _MOST_LISTED else []
+    return InputError("\n".join([f"{len(errors):,} rows cannot be used.", *map(str, errors[:_MOST_LISTED]), *more]))

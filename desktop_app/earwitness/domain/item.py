@@ -38,7 +38,8 @@ class BlindView:
     @property
     def first_answer(self) -> str:
         """What stands for the item in a list. Its first question would not do: scripts repeat."""
-        return next((turn.text for turn in self.turns if turn.role is Role.PARTICIPANT), "")
+        answers = (turn.text for turn in self.turns if turn.role is Role.PARTICIPANT)
+        return next(answers, self.turns[0].text if self.turns else self.blocks[0].text)
 
     def numbers_of(self, role: Role) -> tuple[int, ...]:
         return tuple(number for number, turn in enumerate(self.turns, 1) if turn.role is role)
@@ -50,6 +51,17 @@ class Item:
     view: BlindView
 
 
+class Origins(NamedTuple):
+    """What is stored of where an item came from."""
+
+    revision: str | None  # None for a row of a ratings table that matched no transcript
+    first_turn: int
+    last_turn: int
+    group: str
+    key: str = ""  # in the ratings table that the study was made from
+    interview: str = ""  # as that table names it, where there is no revision
+
+
 @dataclass(frozen=True, slots=True)
 class ItemSource:
     """Where an item came from. Never shown while rating."""
@@ -58,7 +70,8 @@ class ItemSource:
     dataset: str
     transcript: str
     origin: Origin
-    revision: str
+    revision: str | None
     first_turn: int  # counted from 1, in the transcript
     last_turn: int
     group: str
+    key: str

@@ -1,12 +1,48 @@
-"""The choices that a user can make about how a file is read."""
+"""The choices that a user can make about how a file is read, and what a reader has to say about it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
 
-from earwitness.domain.transcript import Origin
+from earwitness.domain.transcript import Guide, Origin, Role
+
+
+class Column(StrEnum):
+    """What a column of a table, or a key of a JSON turn, is for."""
+
+    ID = "id"
+    SPEAKER = "speaker"
+    ROLE = "role"
+    TEXT = "text"
+    QUESTION = "question"
+    ANSWER = "answer"
+    START = "start"
+    END = "end"
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     origin: Origin | None = None
-    interviewers: tuple[str, ...] = ()
     encoding: str = ""
+    roles: Mapping[str, Role] = field(default_factory=dict)  # by speaker label
+    same: Mapping[str, str] = field(default_factory=dict)  # a label, and the label of the same person
+    not_speakers: tuple[str, ...] = ()
+    columns: Mapping[Column, str] = field(default_factory=dict)  # an empty name means none
+
+
+@dataclass
+class Notes:
+    """Filled in while one file is read."""
+
+    layout: str = ""
+    encoding: str = ""
+    header: tuple[str, ...] = ()
+    columns: Mapping[Column, str] = field(default_factory=dict)
+    guessed: set[str] = field(default_factory=set)  # labels taken for the interviewer because they ask
+    doubtful: tuple[str, ...] = ()  # read as speech, though they could be speakers
+    guide: Guide = field(default_factory=Guide)
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings and len(self.warnings) < 20:
+            self.warnings.append(message)

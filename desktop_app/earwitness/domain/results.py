@@ -1,5 +1,6 @@
 """What an analysis finds."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from enum import StrEnum
 
 from earwitness.domain.item import BlindView
 from earwitness.domain.rubric import Level
+from earwitness.domain.table import RatingRow
 from earwitness.domain.words import shortened
 
 # Krippendorff's conventional thresholds.
@@ -44,11 +46,16 @@ class Estimate:
     n: int = 0  # the items, or turns, that it rests on
     clusters: int = 0  # the independent groups that they fall into
     method: Method | None = None
+    resamples_dropped: int = 0  # because the figure was undefined in them
     no_interval: str = ""  # why a defined value has no interval
 
     @property
     def figure(self) -> str:
-        return "undefined" if self.value is None else decimal(self.value)
+        if self.value is None:
+            return "undefined"
+        # Rounding must not carry a figure across the line at which it is called reliable, or tentative.
+        lines = (line for line in (TENTATIVE, RELIABLE) if (self.value < line) != (round(self.value, 2) < line))
+        return f"{math.floor(self.value * 1000) / 1000:.3f}" if any(lines) else decimal(self.value)
 
     @property
     def interval(self) -> str:
@@ -101,6 +108,7 @@ class CriterionResult:
     level: Level
     unit: str  # what one rated thing is called: "item" or "turn"
     n_items: int  # rated by anyone
+    n_units: int
     n_ratings: int
     raters: tuple[str, ...]
     by_interview: bool  # whether the intervals treat the interview as the unit
@@ -122,10 +130,11 @@ class CriterionResult:
 @dataclass(frozen=True)
 class Analysis:
     criteria: tuple[CriterionResult, ...]
-    n_items: int = 0
+    n_items: int = 0  # with two or more raters
     n_interviews: int = 0
     raters: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    unmatched: tuple[RatingRow, ...] = ()  # in a file: keys that only one rater has
 
 
 ESTIMATE_NAMES = {

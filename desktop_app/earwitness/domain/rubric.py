@@ -179,6 +179,11 @@ class Rubric:
         return any(c.options_from_guide or c.per_research_question for c in self.criteria)
 
     @property
+    def names(self) -> list[str]:
+        """Everything that a table might call one of the criteria."""
+        return [name for criterion in self.criteria for name in (criterion.name, criterion.label)]
+
+    @property
     def version(self) -> str:
         return content_hash(self.to_json())[:16]
 

@@ -38,6 +38,7 @@ class Plan:
     overlap: int | None = None  # raters for each shared item; None: all of them
     shared_percent: int = 100  # the other items get one rater each
     seed: int = 0
+    table: str = ""  # the ratings file that the study was made from, if it was not drawn
 
     @property
     def size(self) -> int:
@@ -51,6 +52,7 @@ class Study:
     name: str
     rubric: Rubric
     plan: Plan  # with every default filled in
+    rubric_version: str  # as it was when the study was made
 
 
 @dataclass(frozen=True)

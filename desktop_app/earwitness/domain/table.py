@@ -40,5 +40,10 @@ class RatingRow(NamedTuple):
     file: str = ""  # where the row was read, for messages
     place: str = ""
 
+    @property
+    def key(self) -> str:
+        """Names the thing rated, in a study that is made from a table."""
+        return f"{self.item}/{self.turn}" if self.turn else self.item
+
 
 COLUMNS = RatingRow._fields[:-2]

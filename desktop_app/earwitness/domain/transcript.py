@@ -48,6 +48,12 @@ class Details:
     date: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
+    def overlaid(self, new: "Details") -> "Details":
+        """What `new` leaves blank stays as it was."""
+        filled = {name: getattr(new, name) or getattr(self, name) for name in TEXT_FIELDS}
+        origin = self.origin if new.origin is Origin.UNKNOWN else new.origin
+        return Details(origin, metadata={**self.metadata, **new.metadata}, **filled)
+
     def group(self, name: str) -> str:
         """The value of a field or a metadata key as a group name; empty where it is not known."""
         if name == "origin":
@@ -62,6 +68,7 @@ class Transcript:
     turns: tuple[Turn, ...]
     details: Details = field(default_factory=Details)
     source: str = ""
+    longer_id: str = ""  # to use instead if `id` is taken by another file's, or another person's, interview
 
 
 class Outline(NamedTuple):
@@ -87,6 +94,7 @@ class Guide:
 
     topics: tuple[Topic, ...] = ()
     research_questions: tuple[str, ...] = ()
+    insights: tuple[str, ...] = ()  # what the interviews could uncover, where that is known
 
     def __bool__(self) -> bool:
         return bool(self.topics or self.research_questions)

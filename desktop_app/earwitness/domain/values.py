@@ -9,6 +9,7 @@ Point = int | float | str
 Value = Point | tuple[Point, ...]
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_PLAIN = str.maketrans("\u2212０１２３４５６７８９．－", "-0123456789.-")
 
 
 def tidy(number: float) -> int | float:
@@ -17,7 +18,7 @@ def tidy(number: float) -> int | float:
 
 def as_number(text: str) -> int | float | None:
     """The number that a cell spells, with a decimal point or comma; None for anything else, `nan` included."""
-    text = text.strip().replace("\u2212", "-")
+    text = text.strip().translate(_PLAIN)
     if not _NUMBER.fullmatch(text):
         return None
     number = float(text.replace(",", "."))

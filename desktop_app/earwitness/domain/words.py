@@ -60,3 +60,8 @@ def search_terms(query: str) -> list[str]:
     query = re.sub("[“”]", '"', query).replace("\0", " ")
     terms = (phrase.strip() or word for phrase, word in re.findall(r'"([^"]*)"|([^\s"]+)', query))
     return [term for term in terms if term][:50]
+
+
+def natural_order(text: str) -> list[str]:
+    """A sort key that puts P2 before P10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text.casefold())]

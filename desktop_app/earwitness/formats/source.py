@@ -2,13 +2,17 @@
 
 import codecs
 import io
+import lzma
 import os
 import stat
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO
+from zipfile import BadZipFile
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.words import quoted
@@ -30,6 +34,7 @@ class Source:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
+    path: str = ""  # as the user gave it
     chosen_encoding: str = ""
 
     @classmethod
@@ -49,7 +54,7 @@ class Source:
             raise InputError("this is not a file.", file=name)
         if path.suffix.lower().startswith(PROJECT_SUFFIX):
             raise InputError("this is an Earwitness project. Open it instead.", file=name)
-        return cls(name, status.st_size, opened, encoding)
+        return cls(name, status.st_size, opened, str(path), encoding)
 
     @property
     def stem(self) -> str:
@@ -59,26 +64,31 @@ class Source:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
-    @cached_property
+    @property
     def head(self) -> bytes:
-        with self.open() as stream:
-            return stream.read(_HEAD)
+        return self.read(_HEAD)
 
-    def stream(self, newline: str | None = None) -> IO[str]:
-        return io.TextIOWrapper(self.open(), self.encoding, newline=newline)
+    def read(self, limit: int = -1) -> bytes:
+        with self.open() as stream:
+            return stream.read(limit)
+
+    def stream(self) -> IO[str]:
+        encoding = self.encoding  # It may raise, so it is found before anything is opened.
+        return io.TextIOWrapper(self.open(), encoding)
 
     def text(self, limit: int = -1) -> str:
         with self.stream() as stream:
-            return stream.read(limit)
+            return stream.read(limit).lstrip("\ufeff").rstrip("\x1a\0")
 
     @cached_property
     def encoding(self) -> str:
         """An encoding in which the whole file decodes."""
-        if not self.head.strip():
+        head = self.head
+        if not head.strip() and self.size <= len(head):
             raise InputError("the file is empty.", file=self.name)
-        certain = next((name for bom, name in _BOMS if self.head.startswith(bom)), self.chosen_encoding)
-        certain = certain or _unmarked_utf16(self.head)
-        if not certain and len(self.head.translate(None, _CONTROLS)) < len(self.head) * 0.99:
+        certain = next((name for bom, name in _BOMS if head.startswith(bom)), self.chosen_encoding)
+        certain = certain or _unmarked_utf16(head)
+        if not certain and len(head.translate(None, _CONTROLS)) < len(head) * 0.99 - 1:
             raise InputError("this is a binary file, not text in a format that Earwitness reads.", file=self.name)
         line = self._undecodable_line(certain or "utf-8")
         if line is None:
@@ -91,6 +101,14 @@ class Source:
                 place=f"line {line}",
             )
         return guess
+
+    def refuse_unreadable(self, office_kind: str) -> None:
+        """Names the formats that people often have and Earwitness does not read."""
+        if office_kind == "odf" or self.read(5) in (b"{\\rtf", b"\xd0\xcf\x11\xe0\xa1"):
+            raise InputError(
+                "this is an RTF, OpenDocument, old or password-protected Office file. Save it as .docx or .xlsx.",
+                file=self.name,
+            )
 
     @property
     def encoding_is_guess(self) -> bool:
@@ -124,8 +142,20 @@ class Source:
         return guess_code_page(bytes(sample))
 
 
+@contextmanager
+def located(source: Source) -> Iterator[None]:
+    """Puts the file's name on whatever goes wrong while it is read."""
+    try:
+        yield
+    except InputError as error:
+        raise error.at(file=source.name) from None
+    except (OSError, EOFError, UnicodeError, BadZipFile, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"it is damaged, or changed while it was read ({error}).", file=source.name) from error
+
+
 def _unmarked_utf16(head: bytes) -> str:
     even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) < len(head) * 0.3 or min(even, odd) > len(head) * 0.02:
+    if max(even, odd) < max(4, len(head) * 0.04) or min(even, odd) * 20 > max(even, odd):
         return ""
-    return "utf-16-be" if even > odd else "utf-16-le"
+    name = "utf-16-be" if even > odd else "utf-16-le"
+    return name if "".join(head[:2000].decode(name, "ignore").split()).isprintable() else ""

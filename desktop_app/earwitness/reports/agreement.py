@@ -18,7 +18,7 @@ from earwitness.domain.results import (
     CriterionResult,
     Estimate,
 )
-from earwitness.domain.study import NO_COMPARISON, RaterProgress, Study
+from earwitness.domain.study import NO_COMPARISON, Plan, RaterProgress, Study
 from earwitness.domain.words import plural
 from earwitness.reports import wording
 from earwitness.reports.forest import forest_chart
@@ -39,27 +39,41 @@ class StudyFacts:
 
 
 def agreement_report(facts: StudyFacts, analysis: Analysis, cases: Mapping[str, Sequence[Case]]) -> Document:
-    summary: list[Part] = [Paragraph(wording.headline(analysis))]
+    cautions = []
     if waiting := sum(entry.tally.pending for entry in facts.progress):
         total = sum(entry.tally.total for entry in facts.progress)
-        summary.append(
-            Paragraph(f"Rating is not finished: {waiting:,} of {total:,} assignments are open.", caution=True)
+        cautions.append(
+            f"Rating is not finished: {waiting:,} of {total:,} assignments are open. This report quotes raters' "
+            "answers, so keep it from anyone who has yet to rate."
         )
+    sections = [_summary(analysis, cautions)]
+    for result in analysis.criteria:
+        question = facts.study.rubric.criterion(result.name).question
+        asked = [Paragraph(question)] if question != result.label else []
+        sections.append(Section(result.label, (*asked, *criterion_parts(result))))
+        if quoted := cases.get(result.name):
+            sections.append(Section("Largest disagreements", tuple(map(_excerpt, quoted)), level=2))
+    sections += [Section("The study", tuple(_design(facts))), Section("Method", tuple(_method(facts.study.plan)))]
+    subtitle = f"Agreement report · {facts.project} · {date.today().isoformat()}"
+    return Document(facts.study.name, subtitle, facts.notice, tuple(sections))
+
+
+def table_report(label: str, analysis: Analysis) -> Document:
+    """On ratings files alone."""
+    criteria = (Section(result.label, tuple(criterion_parts(result))) for result in analysis.criteria)
+    sections = (_summary(analysis, analysis.warnings), *criteria, Section("Method", tuple(_method(None))))
+    return Document("Agreement report", f"{label} · {date.today().isoformat()}", "", sections)
+
+
+def _summary(analysis: Analysis, cautions: Sequence[str]) -> Section:
+    parts: list[Part] = [Paragraph(wording.headline(analysis)), *(Paragraph(text, caution=True) for text in cautions)]
     if analysis.criteria:
-        caption = f"Krippendorff's α with 95% intervals. {wording.basis(analysis)} · blind answers only"
-        summary += [
+        caption = f"Krippendorff's α with 95% intervals. {wording.basis(analysis)}"
+        parts += [
             Figure(forest_chart(analysis, LIGHT, 820).svg, wording.headline(analysis), caption),
             summary_table(analysis),
         ]
-    sections = [Section("Summary", tuple(summary))]
-    for result in analysis.criteria:
-        question = Paragraph(facts.study.rubric.criterion(result.name).question)
-        sections.append(Section(result.label, (question, *criterion_parts(result))))
-        if quoted := cases.get(result.name):
-            sections.append(Section("Largest disagreements", tuple(map(_excerpt, quoted)), level=2))
-    sections += [Section("The study", tuple(_design(facts))), Section("Method", tuple(_method(facts)))]
-    subtitle = f"Agreement report · {facts.project} · {date.today().isoformat()}"
-    return Document(facts.study.name, subtitle, facts.notice, tuple(sections))
+    return Section("Summary", tuple(parts))
 
 
 def summary_table(analysis: Analysis) -> Table:
@@ -89,7 +103,7 @@ def criterion_parts(result: CriterionResult) -> list[Part]:
     )
     parts.append(Table("Coefficients", ("Statistic", "Value (95% interval)", f"{result.unit.capitalize()}s"), rows))
     counted = (
-        f"{plural(result.n_ratings, 'answer')} on {plural(result.n_items, result.unit)}, at the {result.level} level."
+        f"{plural(result.n_ratings, 'answer')} on {plural(result.n_units, result.unit)}, at the {result.level} level."
     )
     how = wording.method(result.alpha, result.by_interview)
     parts.append(
@@ -151,17 +165,23 @@ def _design(facts: StudyFacts) -> Iterator[Part]:
     yield Table("Assigned raters", ("Rater", "Kind", "Rated", "Skipped", "Not yet rated"), rows)
 
 
-def _method(facts: StudyFacts) -> Iterator[Part]:
-    plan = facts.study.plan
+def _collection(plan: Plan | None) -> str:
+    if plan is None or plan.table:
+        return (
+            "The ratings were collected elsewhere, and are taken to be independent unless their table says otherwise."
+        )
     matched = f", balanced and matched on word count across the values of {plan.compare}"
-    yield Paragraph(
+    return (
         f"Items were drawn at random (seed {plan.seed}), spread over interviews and without overlap"
         f"{'' if plan.compare == NO_COMPARISON else matched}. The rating screen shows each rater the items in an "
         "order of their own, with the speakers' roles and words only: no origin, source, speaker labels or others' "
         "answers. Each person's last answer given before they were shown anyone else's is the one counted. Answers "
-        "imported from a table are taken to be independent unless the table says otherwise. Skipped and "
-        "not-applicable answers are left out and never filled in."
+        "imported from a table are taken to be independent unless the table says otherwise."
     )
+
+
+def _method(plan: Plan | None) -> Iterator[Part]:
+    yield Paragraph(f"{_collection(plan)} Missing, skipped and not-applicable answers are left out, never filled in.")
     yield Paragraph(
         "The headline coefficient is Krippendorff's α at each criterion's level of measurement; criteria are never "
         f"pooled. By Krippendorff's convention, {RELIABLE:.3f} and above is called reliable and {TENTATIVE} and above "
@@ -170,7 +190,8 @@ def _method(facts: StudyFacts) -> Iterator[Part]:
         "correlations follow Shrout and Fleiss, on the items that every rater answered."
     )
     yield Paragraph(
-        "Items from one interview are not independent, so all intervals treat the interview as the unit. With fewer "
+        "Items from one interview are not independent, so intervals treat the interview as the unit wherever it is "
+        "known, and otherwise resample items. With fewer "
         f"than {JACKKNIFE_BELOW} interviews they are leave-one-interview-out jackknife intervals (the estimate ± t × "
         f"its standard error, capped at 1); with more, percentile intervals from {RESAMPLES:,} resamples of "
         f"interviews (seed {RESAMPLING_SEED}). Computed by Earwitness {__version__} with krippendorff "

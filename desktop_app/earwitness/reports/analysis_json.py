@@ -6,7 +6,11 @@ from earwitness.domain.results import Analysis, CriterionResult, Estimate
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
-    return {"criteria": [_criterion(result) for result in analysis.criteria], "warnings": list(analysis.warnings)}
+    return {
+        "criteria": [_criterion(result) for result in analysis.criteria],
+        "unmatched": [{"key": r.key, "rater": r.rater, "file": r.file, "place": r.place} for r in analysis.unmatched],
+        "warnings": list(analysis.warnings),
+    }
 
 
 def _estimate(estimate: Estimate) -> dict[str, Any]:
@@ -24,6 +28,8 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "name": result.name,
         "level": result.level.value,
         "n_items": result.n_items,
+        "unit": result.unit,
+        "n_units": result.n_units,
         "n_raters": len(result.raters),
         "n_ratings": result.n_ratings,
         "raters": list(result.raters),

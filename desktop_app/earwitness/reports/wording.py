@@ -39,11 +39,16 @@ def headline(analysis: Analysis) -> str:
             on = listed(labels) if len(labels) <= 2 else f"{len(labels)} of {len(results)} criteria"
             clauses.append(f"{word.lower()} on {on}")
     sentence = f"Agreement between raters is {listed(clauses) if len(clauses) < 3 else '; '.join(clauses)}"
-    return f"{sentence}: α = {results[0].alpha}." if len(results) == 1 else f"{sentence}."
+    sentence += f": α = {results[0].alpha}." if len(results) == 1 else "."
+    unsure = [r for r in defined if reading(r.alpha) != "Low" and (r.alpha.low is None or r.alpha.low < TENTATIVE)]
+    if unsure:
+        which = listed(quoted(r.label) for r in unsure) if len(unsure) <= 2 else f"{len(unsure)} of them"
+        sentence += f" There is too little data to rule out low agreement{f' on {which}' if len(results) > 1 else ''}."
+    return sentence
 
 
 def basis(analysis: Analysis) -> str:
-    items = plural(analysis.n_items, "item")
+    items = plural(analysis.n_items, "shared item")
     if analysis.n_interviews:
         items += f" from {plural(analysis.n_interviews, 'interview')}"
     unit = "interview" if analysis.n_interviews else "item"
@@ -79,6 +84,8 @@ def cautions(result: CriterionResult) -> Iterator[str]:
             f"{count / result.n_ratings:.0%} of the answers. That much agreement is largely expected by chance, "
             "and alpha turns on the few other answers. Gwet's AC1 is less affected."
         )
+    if alpha.resamples_dropped:
+        yield f"Alpha was undefined in {alpha.resamples_dropped:,} of {RESAMPLES:,} resamples, which were dropped."
     if alpha.no_interval:
         yield f"Alpha has no interval, since {alpha.no_interval}."
     elif alpha.clusters < FEW_CLUSTERS:

@@ -20,7 +20,7 @@ def chance_corrected(ratings: Ratings) -> dict[str, Statistic | Undefined]:
     if reason := ratings.lacking(units_needed=1):
         return dict.fromkeys(names, reason)
 
-    span = float(np.ptp(categories.declared)) or 1.0
+    span = float(np.ptp(categories.declared)) if weighted and len(categories.declared) > 1 else 1.0
     gaps = (categories.positions[pairs.high] - categories.positions[pairs.low]) / span
     powers = [0, *weighted.values()]
     shares = sparse.csr_array(ratings.counts * (1 / np.maximum(ratings.sizes, 1))[:, None])

@@ -95,9 +95,16 @@ def _together(
         bounds = _interval(value, values, method) if clusters > 1 else None
         if bounds:
             low, high = max(bounds[0], min(statistic.lowest, value)), min(bounds[1], max(1.0, value))
-            yield Estimate(value, low, high, n=n, clusters=clusters, method=method)
+            yield Estimate(
+                value, low, high, n=n, clusters=clusters, method=method, resamples_dropped=int(np.isnan(values).sum())
+            )
         else:
-            why = f"it rests on a single {'interview' if by_interview else 'item'}"
+            cluster = "interview" if by_interview else "item"
+            why = (
+                f"it rests on a single {cluster}"
+                if clusters == 1
+                else f"it is undefined without one particular {cluster}"
+            )
             yield Estimate(value, n=n, clusters=clusters, no_interval=why)
 
 

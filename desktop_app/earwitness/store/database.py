@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from earwitness.domain.errors import StorageError
+from earwitness.domain.errors import InputError, StorageError
+from earwitness.store.lock_guard import LockGuard
 
 LOCK_PATIENCE = 10.0  # seconds
 _POLL = 0.001
@@ -35,17 +36,22 @@ class Database:
             self.connection = sqlite3.connect(
                 f"{path.absolute().as_uri()}?mode=rw", uri=True, isolation_level=None, timeout=0
             )
+        self.guard, self._is_open = LockGuard.join(path), True
 
     def close(self) -> None:
-        self.connection.close()
+        if self._is_open:
+            self._is_open = False
+            self.guard.leave(self.connection.close)
 
     @contextmanager
     def translated(self) -> Iterator[None]:
         """Turns the environment's failures into messages. Any other SQL error is a bug, and stays one."""
         try:
             yield
+        except UnicodeEncodeError as error:
+            raise InputError("That holds bytes that are not text in this system's encoding.") from error
         except sqlite3.Error as error:
-            cause = _CAUSES.get(_code(error))
+            cause = _CAUSES.get(sqlite3.SQLITE_CORRUPT if str(error).startswith("no such table") else _code(error))
             if cause is None:
                 raise
             raise StorageError(f"{self.path.name}: {cause}") from error
@@ -116,7 +122,8 @@ class Database:
 
     def give_way(self) -> None:
         """Called between the transactions of a long job, so that someone who is rating gets the lock."""
-        time.sleep(3 * _POLL)
+        if not self.connection.in_transaction:
+            time.sleep(3 * _POLL)
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -28,6 +28,10 @@ def ensure(db: Database, name: str) -> str:
     return str(find(db, name))
 
 
+def guide_of(db: Database, dataset: str) -> Guide:
+    return _guide(db.value("SELECT guide FROM datasets WHERE id = ?", dataset))
+
+
 def set_guide(db: Database, dataset: str, guide: Guide) -> None:
     db.run("UPDATE datasets SET guide = ? WHERE id = ?", compact_json(asdict(guide)), dataset)
 
@@ -35,4 +39,4 @@ def set_guide(db: Database, dataset: str, guide: Guide) -> None:
 def _guide(text: str) -> Guide:
     data = json.loads(text)
     topics = tuple(Topic(topic["name"], tuple(topic["subtopics"])) for topic in data["topics"])
-    return Guide(topics, tuple(data["research_questions"]))
+    return Guide(topics, tuple(data["research_questions"]), tuple(data["insights"]))

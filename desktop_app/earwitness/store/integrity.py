@@ -7,8 +7,15 @@ from earwitness.domain.ids import content_hash
 from earwitness.domain.words import plural, quoted
 from earwitness.store.database import Database
 
+_TABLES = (
+    "project datasets imports import_changes transcripts revisions search raters rubrics studies draws items "
+    "item_sources assignments steps ratings reveals drafts"
+)
+
 
 def problems(db: Database) -> Iterator[str]:
+    for table in sorted(set(_TABLES.split()) - {name for (name,) in db.all("SELECT name FROM sqlite_schema")}):
+        yield f"The table {table} is missing."
     for (message,) in db.all("PRAGMA integrity_check(20)"):
         if message != "ok":
             yield f"The file is damaged: {message}"

@@ -27,6 +27,11 @@ def m001_first_format(db: Database) -> None:
         CREATE TABLE imports (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, label TEXT NOT NULL, created TEXT NOT NULL
         );
+        -- What an import touched, and how that stood before (null: it was not there), so that it can be undone.
+        CREATE TABLE import_changes (
+            import_id TEXT NOT NULL REFERENCES imports(id), record_id TEXT NOT NULL, kind TEXT NOT NULL, before TEXT,
+            PRIMARY KEY (import_id, record_id)
+        ) WITHOUT ROWID;
         CREATE TABLE transcripts (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
             dataset_id TEXT NOT NULL REFERENCES datasets(id), name TEXT NOT NULL,
@@ -43,6 +48,7 @@ def m001_first_format(db: Database) -> None:
             hash TEXT NOT NULL, outline TEXT NOT NULL, turns TEXT NOT NULL
         );
         CREATE INDEX revisions_of_transcript ON revisions (transcript_id);
+        CREATE INDEX revisions_of_import ON revisions (import_id);
         CREATE VIRTUAL TABLE search USING fts5(text, content='', tokenize='unicode61 remove_diacritics 2');
 
         CREATE TABLE raters (
@@ -65,8 +71,9 @@ def m001_first_format(db: Database) -> None:
         CREATE INDEX items_of_study ON items (study_id);
         CREATE TABLE item_sources (
             item_id TEXT PRIMARY KEY REFERENCES items(id), draw_id TEXT NOT NULL REFERENCES draws(id),
-            revision_id TEXT NOT NULL REFERENCES revisions(id),
-            first_turn INTEGER NOT NULL, last_turn INTEGER NOT NULL, group_name TEXT NOT NULL
+            revision_id TEXT REFERENCES revisions(id),
+            first_turn INTEGER NOT NULL, last_turn INTEGER NOT NULL, group_name TEXT NOT NULL,
+            key TEXT NOT NULL, interview TEXT NOT NULL
         ) WITHOUT ROWID;
         CREATE INDEX item_sources_of_revision ON item_sources (revision_id);
         CREATE TABLE assignments (

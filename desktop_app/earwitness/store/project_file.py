@@ -1,8 +1,4 @@
-"""Creating and opening project files.
-
-A project is only ever opened through SQLite. On POSIX, closing any other handle to the same file would drop
-the locks that protect it.
-"""
+"""Creating and opening project files."""
 
 import os
 from contextlib import closing
@@ -23,7 +19,7 @@ def now() -> str:
 
 def create(path: Path) -> None:
     """Builds the file under another name, so that a half-made project never appears."""
-    if path.exists():
+    if os.path.lexists(path):
         raise InputError("it already exists, and a project is never overwritten.", file=path.name)
     scratch = path.with_name(f".{new_id()}.part")
     try:
@@ -47,7 +43,7 @@ def publish(scratch: Path, path: Path) -> None:
     try:
         os.link(scratch, path)
     except OSError as error:
-        if path.exists():
+        if os.path.lexists(path):
             raise InputError("it already exists, and a project is never overwritten.", file=path.name) from error
         scratch.rename(path)  # a file system without links
 
@@ -67,6 +63,8 @@ def connect(path: Path) -> Database:
                 f"{FORMAT_VERSION}: update Earwitness to open it.",
                 file=path.name,
             )
+        if db.value("PRAGMA journal_mode") == "wal":  # A copy made by another tool may not be.
+            db.guard.hold()
         db.run("PRAGMA synchronous = FULL")
         db.run("PRAGMA fullfsync = ON")  # On macOS a plain fsync stops at the drive's cache.
         db.run("PRAGMA foreign_keys = ON")

@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
-from earwitness.domain.excerpts import Span
 from earwitness.domain.ids import compact_json, new_id
-from earwitness.domain.item import BlindTurn, BlindView, Block, Item, ItemSource
+from earwitness.domain.item import BlindTurn, BlindView, Block, Item, ItemSource, Origins
 from earwitness.domain.rubric import Rubric
 from earwitness.domain.study import Plan, Study, Unit
 from earwitness.domain.transcript import Origin, Role
@@ -14,18 +13,18 @@ from earwitness.domain.words import name_key
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
 
-_STUDIES = "SELECT s.id, name, definition, plan FROM studies s JOIN rubrics ON version = rubric_version"
+_STUDIES = "SELECT s.id, name, definition, plan, version FROM studies s JOIN rubrics ON version = rubric_version"
 
 
 def add(db: Database, study: Study) -> None:
-    version = study.rubric.version
+    version = study.rubric_version
     db.run("INSERT OR IGNORE INTO rubrics VALUES (?, ?)", version, study.rubric.to_json())
     row = (study.id, study.name, name_key(study.name), version, compact_json(asdict(study.plan)), now())
     db.run("INSERT INTO studies VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
 
 
 def add_draw(
-    db: Database, study: Study, kind: str, warnings: Sequence[str], drawn: Sequence[tuple[Item, Span]]
+    db: Database, study: Study, kind: str, warnings: Sequence[str], drawn: Sequence[tuple[Item, Origins]]
 ) -> None:
     draw = new_id()
     row = (draw, study.id, kind, study.plan.seed, compact_json(warnings), now())
@@ -35,8 +34,8 @@ def add_draw(
         ((item.id, study.id, compact_json(item.view.blocks)) for item, _ in drawn),
     )
     db.run_many(
-        "INSERT INTO item_sources VALUES (?, ?, ?, ?, ?, ?)",
-        ((item.id, draw, s.interview.revision, s.start + 1, s.stop, s.interview.group) for item, s in drawn),
+        "INSERT INTO item_sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        ((item.id, draw, *origins) for item, origins in drawn),
     )
 
 
@@ -69,9 +68,10 @@ def items(db: Database, study: str) -> Iterator[Item]:
 
 def sources(db: Database, study: str) -> dict[str, ItemSource]:
     rows: Iterable[Row] = db.each(
-        "SELECT i.id, d.name, t.name, origin, r.id, first_turn, last_turn, group_name FROM items i "
-        "JOIN item_sources s ON s.item_id = i.id JOIN revisions r ON r.id = s.revision_id "
-        "JOIN transcripts t ON t.id = r.transcript_id JOIN datasets d ON d.id = t.dataset_id "
+        "SELECT i.id, coalesce(d.name, ''), coalesce(t.name, s.interview), coalesce(origin, 'unknown'), r.id, "
+        "first_turn, last_turn, group_name, key FROM items i JOIN item_sources s ON s.item_id = i.id "
+        "LEFT JOIN revisions r ON r.id = s.revision_id LEFT JOIN transcripts t ON t.id = r.transcript_id "
+        "LEFT JOIN datasets d ON d.id = t.dataset_id "
         "WHERE i.study_id = ? ORDER BY i.seq",
         study,
     )
@@ -90,4 +90,4 @@ def _view(encoded: str) -> BlindView:
 def _study(row: Row) -> Study:
     plan = json.loads(row[3])
     plan.update(raters=tuple(plan["raters"]), datasets=tuple(plan["datasets"]), unit=Unit(plan["unit"]))
-    return Study(row[0], row[1], Rubric.from_json(row[2]), Plan(**plan))
+    return Study(row[0], row[1], Rubric.from_json(row[2]), Plan(**plan), row[4])

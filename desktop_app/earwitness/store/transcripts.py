@@ -27,8 +27,16 @@ class Text:
 
     @classmethod
     def of(cls, turns: Sequence[Turn]) -> "Text":
-        encoded = compact_json([turn[:3] if turn[3:] == (None, None, None) else turn for turn in turns])
+        encoded = _as_json(turns)
         return cls(encoded, content_hash(encoded), Outline.of(turns), searchable(turns))
+
+    @staticmethod
+    def hash_of(turns: Sequence[Turn]) -> str:
+        return content_hash(_as_json(turns))
+
+
+def _as_json(turns: Sequence[Turn]) -> str:
+    return compact_json([turn[:3] if turn[3:] == (None, None, None) else turn for turn in turns])
 
 
 class Authorship(NamedTuple):
@@ -45,15 +53,12 @@ def searchable(turns: Sequence[Turn]) -> str:
     return "\n".join([turn.text for turn in turns])
 
 
-def begin_import(db: Database, import_id: str, label: str) -> None:
-    db.run("INSERT OR IGNORE INTO imports (id, label, created) VALUES (?, ?, ?)", import_id, label, now())
-
-
-def add(db: Database, dataset: str, name: str, details: Details, source: str, text: Text, by: Authorship) -> None:
+def add(db: Database, dataset: str, name: str, details: Details, source: str, text: Text, by: Authorship) -> str:
     key, revision = new_id(), new_id()
     row = (key, dataset, name, *_encoded(details), source, revision, *_size(text))
     db.run(f"INSERT INTO transcripts VALUES (NULL{', ?' * len(row)})", *row)
     _add_revision(db, revision, key, [], text, by)
+    return key
 
 
 def revise(db: Database, key: str, text: Text, by: Authorship) -> None:

@@ -1,6 +1,7 @@
 """Starting the window."""
 
 import logging
+import os
 import signal
 import sys
 from contextlib import suppress
@@ -22,6 +23,10 @@ def run(project: Path | None, person: str = "") -> int:
         handler = RotatingFileHandler(log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)
         logging.basicConfig(handlers=[handler], format="%(asctime)s %(message)s")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every answer is already on the disk.
+    if sys.platform == "linux":
+        # Told a project's type by its name, Qt's file chooser leaves the file, and so SQLite's locks, alone.
+        known = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
+        os.environ["XDG_DATA_DIRS"] = f"{known}:{resource()}"
     app = QApplication(["earwitness"])
     app.setApplicationName("Earwitness")
     app.setWindowIcon(QIcon(str(resource("icons", "earwitness.svg"))))

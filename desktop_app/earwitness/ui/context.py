@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from earwitness.domain.errors import StorageError
+from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.study import Study
 from earwitness.domain.words import clean_name, name_key, shortened
 from earwitness.ui import painting
@@ -32,6 +32,7 @@ class Context(QObject):
     def __init__(self, window: QWidget, project: Project, person: str, settings: Settings, tasks: Tasks) -> None:
         super().__init__(window)
         self.window, self.project, self.person, self.settings, self.tasks = (window, project, person, settings, tasks)
+        self.page, self._put_off = "", list[Callable[[], object]]()
         self._seen = project.outside_changes()
         self._watch = QTimer(self, interval=1500)
         self._watch.timeout.connect(self._look_for_changes)
@@ -53,8 +54,20 @@ class Context(QObject):
     def current_of(self, offered: Sequence[Study]) -> Study | None:
         return next((study for study in offered if study.name == self.study_name), offered[0] if offered else None)
 
+    def require_study(self) -> Study:
+        study = self.current_of(studies.all_studies(self.project))
+        if study is None:
+            raise InputError("There is no study yet. Create one on the Studies page.")
+        return study
+
     def go(self, page: str) -> None:
+        self.page = page
         self.page_wanted.emit(page)
+        while self._put_off and page != "Rate":
+            self._put_off.pop(0)()
+
+    def when_not_rating(self, action: Callable[[], object]) -> None:
+        self._put_off.append(action)
 
     def become(self, name: str) -> None:
         name = clean_name(name, "rater")
@@ -111,6 +124,9 @@ class Page(QWidget):
     def refresh(self) -> None:
         """Called when the page is shown, and when the project changes while it is."""
         raise NotImplementedError
+
+    def take_focus(self) -> None:
+        self.setFocus()
 
     def leave(self) -> None:
         """Called before another page is shown."""

@@ -115,10 +115,15 @@ class DocumentDialog(QDialog):
         self.setWindowTitle(title)
         self.view = DocumentView(title, size)
         self.view.show_parts(parts)
-        closing = row(STRETCH, button("Close (Esc)", self.reject))
+        close = button("Close (Esc)", self.reject)
+        closing = self._buttons = row(STRETCH, close)
         self.setLayout(
             column(
                 label(title, "title", wrap=True), (card(self.view), 1), closing, spacing=12, margins=(22, 18, 22, 18)
             )
         )
         self.resize(700, min(720, parent.window().height() - 40))
+        close.setDefault(True)
+
+    def add_action(self, control: QWidget) -> None:
+        self._buttons.insertWidget(0, control)

@@ -1,12 +1,14 @@
 """Errors, questions and file choosers."""
 
 import logging
+import re
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QMessageBox, QWidget
 
 from earwitness.domain.errors import EarwitnessError, InputError
@@ -51,6 +53,11 @@ def confirm(parent: QWidget, consequence: str, verb: str, agreed: Callable[[], o
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
 
 
+def offer_to_open(parent: QWidget, text: str, path: Path) -> None:
+    opener = inform(parent, text).addButton("Open it", QMessageBox.ButtonRole.ActionRole)
+    opener.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path)))
+
+
 def show_error(parent: QWidget, error: BaseException) -> None:
     inform(parent, explain(error), problem=True)
 
@@ -73,8 +80,8 @@ class Dialog(QDialog):
         self.problem = label(look="bad", wrap=True)
         self.confirm = button(verb, self._confirm, "primary")
 
-    def arrange(self, content: QLayout) -> None:
-        buttons = row(STRETCH, button("Cancel", self.reject), self.confirm)
+    def arrange(self, content: QLayout, aside: QWidget | None = None) -> None:
+        buttons = row((aside, 1) if aside else STRETCH, button("Cancel", self.reject), self.confirm)
         heading = label(self.windowTitle(), "title")
         self.setLayout(column(heading, (content, 1), self.problem, buttons, spacing=12, margins=(22, 18, 22, 18)))
         self.problem.hide()
@@ -116,6 +123,15 @@ def files_to_open(parent: QWidget, title: str, kinds: str, folder: Path) -> list
 def file_to_open(parent: QWidget, title: str, kinds: str, folder: Path) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), f"{kinds};;All files (*)")
     return Path(name) if name else None
+
+
+def folder_to_open(parent: QWidget, title: str, folder: Path) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(folder))
+    return Path(name) if name else None
+
+
+def file_name(text: str) -> str:
+    return re.sub(r"[^\w -]+", "-", text)[:80]
 
 
 def file_to_save(parent: QWidget, title: str, kinds: str, suggestion: Path, may_replace: bool = True) -> Path | None:

@@ -44,7 +44,8 @@ class Mark(NamedTuple):
 
 
 def passages_of(view: BlindView) -> list[Passage]:
-    return [Passage(turn.role.label, turn.role, turn.text) for turn in view.turns]
+    turns = [Passage(turn.role.label, turn.role, turn.text) for turn in view.turns]
+    return turns + [Passage(block.name.capitalize(), Role.OTHER, block.text) for block in view.blocks if block.text]
 
 
 class Reader(TextView):

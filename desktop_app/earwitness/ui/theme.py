@@ -12,6 +12,7 @@ from earwitness.bundled import resource
 from earwitness.domain.colours import DARK, LIGHT, Colours
 
 _applied: list[Colours] = []
+_text_size = [16]
 
 
 def colours() -> Colours:
@@ -26,8 +27,14 @@ def font(size: int, weight: int = 400) -> QFont:
     return chosen
 
 
-def apply(mode: str) -> None:
+def reading_font(size: int, weight: int = 400) -> QFont:
+    """For what is read beside the transcript, and so grows with its text."""
+    return font(size + max(0, _text_size[0] - 16) * 2 // 3, weight)
+
+
+def apply(mode: str, text_size: int) -> None:
     """`mode` is light, dark or system."""
+    _text_size[0] = min(text_size, 32)
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     dark = mode == "dark" or (mode != "light" and app.styleHints().colorScheme() is Qt.ColorScheme.Dark)

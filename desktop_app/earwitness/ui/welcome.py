@@ -19,6 +19,7 @@ class Welcome(QWidget):
         new: Callable[[], None],
         browse: Callable[[], None],
         sample: Callable[[], None],
+        quick: Callable[[], None],
         open_path: Callable[[Path], None],
     ) -> None:
         super().__init__()
@@ -40,6 +41,9 @@ class Welcome(QWidget):
             (button("Try the sample", lambda: self._named(sample)), 1),
         )
         about = label("A project is one file on this computer. Nothing in it is sent anywhere.", "small")
+        elsewhere = row(
+            (label("Already have ratings in a spreadsheet?", "muted"), 1), button("Quick agreement…", quick)
+        )
         tagline = label("Rate interview transcripts blind, and report how far the raters agree.", "muted", wrap=True)
         middle = holding(
             column(
@@ -48,6 +52,7 @@ class Welcome(QWidget):
                 12,
                 card(self._asking, buttons, about, padding=22),
                 self._recent_card,
+                card(elsewhere, padding=22),
             )
         )
         middle.setFixedWidth(560)

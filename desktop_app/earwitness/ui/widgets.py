@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -66,8 +67,13 @@ def field(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
     return made
 
 
+class _Choice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling a form must not change what is in it.
+
+
 def choice(name: str, entries: Iterable[tuple[str, object]] = ()) -> QComboBox:
-    made = QComboBox()
+    made = _Choice()
     made.setAccessibleName(name)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.setMinimumContentsLength(10)

@@ -16,10 +16,13 @@ from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.messages import NameDialog, inform, reporting_errors, show_error
 from earwitness.ui.rate.page import RatePage
+from earwitness.ui.ratings import uses
 from earwitness.ui.studies import files
 from earwitness.ui.studies.form import new_study
 from earwitness.ui.tasks import Tasks, TaskStrip
-from earwitness.ui.transcripts.import_dialog import import_transcripts
+from earwitness.ui.transcripts.export_dialog import ExportDialog
+from earwitness.ui.transcripts.history import undo_an_import
+from earwitness.ui.transcripts.import_dialog import import_folder, import_transcripts
 from earwitness.ui.welcome import Welcome
 from earwitness.ui.widgets import column, holding
 from earwitness.ui.workspace import Workspace
@@ -33,7 +36,11 @@ _THEMES = ("light", "dark", "system")
 _ON_A_PROJECT: dict[str, Callable[[Context], object]] = {
     "import_transcripts": import_transcripts,
     "new_study": new_study,
-    "import_ratings": files.import_ratings,
+    "import_folder": import_folder,
+    "undo_import": undo_an_import,
+    "export_transcripts": lambda context: ExportDialog(context).open(),
+    "study_from_ratings": uses.study_from_ratings,
+    "import_ratings": uses.import_ratings,
     "export_ratings": files.export_ratings,
     "export_report": files.export_report,
     "switch_person": Context.ask_who,
@@ -45,17 +52,19 @@ _ON_A_PROJECT: dict[str, Callable[[Context], object]] = {
 class Window(QMainWindow):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        theme.apply(settings.theme)
+        theme.apply(settings.theme, settings.text_size)
         self.settings, self.tasks = settings, Tasks(self)
         self.workspace: Workspace | None = None
-        self.welcome = Welcome(settings, self._new_project, self._browse, self._try_sample, self.open_project)
+        self.welcome = Welcome(
+            settings, self._new_project, self._browse, self._try_sample, self._quick_agreement, self.open_project
+        )
         self._stack, self._strip = QStackedWidget(), TaskStrip(self.tasks, self)
         self._stack.addWidget(self.welcome)
         self.setCentralWidget(holding(column((self._stack, 1), self._strip, spacing=0)))
         self.commands = self._build_menus()
         self.setAcceptDrops(True)
         self.setMinimumSize(1000, 620)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        self.resize((self.screen().availableSize() - QSize(0, 40)).boundedTo(QSize(1280, 800)))  # less the title bar
         QApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         self.close_project()
 
@@ -147,6 +156,7 @@ class Window(QMainWindow):
             "open_project": self._browse,
             "close_project": self.close_project,
             "check_project": self._check,
+            "quick_agreement": self._quick_agreement,
             "quit": self.close,
             "larger_text": partial(self._resize_text, 1),
             "smaller_text": partial(self._resize_text, -1),
@@ -187,6 +197,9 @@ class Window(QMainWindow):
         if path := messages.file_to_open(self, "Open project", _PROJECTS, self._folder):
             self.open_project(path)
 
+    def _quick_agreement(self) -> None:
+        uses.quick_agreement(self, self.tasks, self._folder)
+
     def _try_sample(self) -> None:
         if not self.tasks.running:
             self.tasks.start(
@@ -216,7 +229,7 @@ class Window(QMainWindow):
         self._restyle()
 
     def _restyle(self) -> None:
-        theme.apply(self.settings.theme)
+        theme.apply(self.settings.theme, self.settings.text_size)
         if self.workspace:
             self.workspace.context.restyled.emit()
 

@@ -49,7 +49,7 @@ class Workspace(QWidget):
         self.sidebar.mark(name)
         with reporting_errors(self):
             self.page.refresh()
-        self.page.setFocus()
+        self.page.take_focus()
 
     def _refresh(self) -> None:
         with reporting_errors(self):

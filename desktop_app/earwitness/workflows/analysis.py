@@ -2,76 +2,82 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.mapping import Choices
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.results import Analysis, CriterionResult, Disagreement, PairResult
-from earwitness.domain.rubric import Criterion, Level
+from earwitness.domain.rubric import Criterion
 from earwitness.domain.study import Study
 from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.values import cell_text
-from earwitness.domain.words import listed, name_key, plural, quoted
-from earwitness.formats.ratings_table import rating_row, read_ratings
-from earwitness.formats.source import Source
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.formats.ratings.standard import rating_row
 from earwitness.reports.wording import cautions
 from earwitness.stats.agreement import agreement, disagreement
 from earwitness.stats.ratings import Ratings
 from earwitness.workflows import ratings_export
-from earwitness.workflows.coding import Coding, code, infer_level, parse_scale
+from earwitness.workflows.coding import Coding, coding_of
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.rating_files import (
+    UNNAMED,
+    Mapped,
+    RatingFiles,
+    applied,
+    one_spelling_each,
+    unmatched,
+    unmatched_warning,
+)
 
 MOST_DISAGREEMENTS = 500
-UNNAMED = "value"
 
 Unit = tuple[str, int, str]  # item, turn, facet
 
 
-@dataclass(frozen=True)
-class Choices:
-    """What the user says about a table. Each overrides the table's own columns."""
-
-    level: Level | None = None
-    scale: str = ""
-    criterion: str = ""
-    judges: tuple[str, ...] = ()
-
-
 def of_files(paths: Sequence[Path], choices: Choices, progress: Progress = QUIETLY) -> Analysis:
-    return of_rows([row for path in paths for row in read_ratings(Source.of(path))], choices, progress=progress)
+    return of_mapped(RatingFiles(paths, choices.encoding).mapped(choices), progress)
+
+
+def of_mapped(mapped: Mapped, progress: Progress = QUIETLY) -> Analysis:
+    found, alone = of_rows(mapped.rows, progress=progress), unmatched(mapped.rows)
+    return replace(found, warnings=(*mapped.warnings, *found.warnings, *unmatched_warning(alone)), unmatched=alone)
 
 
 def of_records(records: Iterable[Mapping[str, str]], choices: Choices) -> Analysis:
-    return of_rows([rating_row(cells, "", f"row {i}") for i, cells in enumerate(records, 1)], choices)
+    rows = [rating_row(cells, "", f"row {number}") for number, cells in enumerate(records, 1)]
+    return of_rows(applied(one_spelling_each(rows), choices))
+
+
+def check(mapped: Mapped) -> list[str]:
+    """What an analysis would warn of or refuse, without the statistics."""
+    warnings = list(mapped.warnings)
+    for name, own in _by_criterion(mapped.rows, ()).items():
+        coding_of(name or UNNAMED, own, warnings)
+    return [*warnings, *unmatched_warning(unmatched(mapped.rows))]
 
 
 def of_study(project: Project, study: Study, progress: Progress = QUIETLY) -> Analysis:
     progress.report("Reading the ratings")
-    return of_rows(ratings_export.rows(project, study, progress), Choices(), study.rubric.criteria, progress)
+    return of_rows(ratings_export.rows(project, study, progress), study.rubric.criteria, progress)
 
 
-def of_rows(
-    rows: Sequence[RatingRow], choices: Choices, rubric: Sequence[Criterion] = (), progress: Progress = QUIETLY
-) -> Analysis:
+def of_rows(rows: Sequence[RatingRow], rubric: Sequence[Criterion] = (), progress: Progress = QUIETLY) -> Analysis:
     known = {criterion.name: criterion for criterion in rubric if criterion.level}
-    by_criterion: dict[str, list[RatingRow]] = {name: [] for name in known}
-    for row in rows:
-        if row.level != FREE_TEXT:
-            by_criterion.setdefault(row.criterion, []).append(row)
-    if choices.criterion:
-        by_criterion = _only(by_criterion, choices.criterion)
-    judges, warnings = _judges(rows, choices.judges), list[str]()
+    by_criterion, warnings = _by_criterion(rows, known), list[str]()
+    judges = {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
     interviews = _interviews(rows)
     results: list[CriterionResult] = []
     for name, own in by_criterion.items():
         progress.report(f"Computing agreement on {name or UNNAMED}", len(results) / len(by_criterion))
         table = _CriterionTable(name or UNNAMED, own, judges, warnings)
-        results.append(table.result(choices, known.get(name), interviews, progress))
-    rated = {row.item for own in by_criterion.values() for row in own if _counts(row) and row.rater not in judges}
+        results.append(table.result(known.get(name), interviews, progress))
+    answers = {(r.item, r.rater) for own in by_criterion.values() for r in own if _counts(r) and r.rater not in judges}
+    rated = {item for item, raters in Counter(item for item, _ in answers).items() if raters > 1}
     return Analysis(
         tuple(results),
         n_items=len(rated),
@@ -81,25 +87,16 @@ def of_rows(
     )
 
 
-def _counts(row: RatingRow) -> bool:
-    return row.counted and row.status is RowStatus.ANSWERED
-
-
-def _only(by_criterion: Mapping[str, list[RatingRow]], wanted: str) -> dict[str, list[RatingRow]]:
-    if list(by_criterion) == [""]:
-        return {wanted: by_criterion[""]}
-    found = {name: own for name, own in by_criterion.items() if name_key(name) == name_key(wanted)}
-    if not found:
-        raise InputError(f"The table has no criterion {quoted(wanted)}. It has {listed(by_criterion)}.")
+def _by_criterion(rows: Sequence[RatingRow], known: Iterable[str]) -> dict[str, list[RatingRow]]:
+    found: dict[str, list[RatingRow]] = {name: [] for name in known}
+    for row in rows:
+        if row.level != FREE_TEXT:
+            found.setdefault(row.criterion, []).append(row)
     return found
 
 
-def _judges(rows: Sequence[RatingRow], named: Sequence[str]) -> set[str]:
-    present = {name_key(name): name for name in {row.rater for row in rows}}
-    for name in named:
-        if name_key(name) not in present:
-            raise InputError(f"The table has no rater {quoted(name)}. It has {listed(sorted(present.values()))}.")
-    return {present[name_key(name)] for name in named} | {r.rater for r in rows if r.rater_kind == RaterKind.JUDGE}
+def _counts(row: RatingRow) -> bool:
+    return row.counted and row.status is RowStatus.ANSWERED
 
 
 def _interviews(rows: Sequence[RatingRow]) -> dict[str, str]:
@@ -124,13 +121,11 @@ class _CriterionTable:
         self._answers: dict[tuple[Unit, str], RatingRow] = {}
         self._repeats: list[tuple[tuple[Unit, str], RatingRow]] = []
         self._excluded: dict[str, set[tuple[Unit, str]]] = defaultdict(set)
-        self._cells: dict[str, RatingRow] = {}
         for row in rows:
             if row.rater in judges:
                 continue
             key = ((row.item, row.turn, row.facet), row.rater)
             if _counts(row):
-                self._cells.setdefault(row.value, row)
                 if self._answers.setdefault(key, row) is not row:
                     self._repeats.append((key, row))
             elif row.saw:
@@ -138,10 +133,8 @@ class _CriterionTable:
             else:
                 self._excluded["not_counted" if row.status is RowStatus.ANSWERED else row.status.value].add(key)
 
-    def result(
-        self, choices: Choices, criterion: Criterion | None, interviews: Mapping[str, str], progress: Progress
-    ) -> CriterionResult:
-        coding = self._coding(choices, criterion)
+    def result(self, criterion: Criterion | None, interviews: Mapping[str, str], progress: Progress) -> CriterionResult:
+        coding = self._coding(criterion)
         self._drop_conflicts(coding)
         units = sorted({unit for unit, _ in self._answers})
         names = sorted({rater for _, rater in self._answers})
@@ -158,7 +151,8 @@ class _CriterionTable:
             label=criterion.label if criterion else self._name,
             level=coding.categories.level,
             unit="turn" if any(turn for _, turn, _ in units) else "item",
-            n_items=len(units),
+            n_items=len({item for item, _, _ in units}),
+            n_units=len(units),
             n_ratings=len(self._answers),
             raters=tuple(names),
             by_interview=ratings.by_interview,
@@ -173,29 +167,13 @@ class _CriterionTable:
         )
         return replace(result, cautions=tuple(cautions(result)))
 
-    def _coding(self, choices: Choices, criterion: Criterion | None) -> Coding:
-        if criterion and criterion.level:
-            return code(self._cells, criterion.level, [cell_text(point) for point in criterion.points])
-        written = choices.scale or self._stated("scale")
-        scale = parse_scale(written) if written else ()
-        level = choices.level or self._stated("level")
-        if not level:
-            level = infer_level(self._cells, scale)
-            self._warnings.append(f"No level was given for {quoted(self._name)}, so it was taken as {level}.")
-        if level not in tuple(Level):
-            raise InputError(f"the level {quoted(level)} is not {listed(Level, 'or')}.", file=self._rows[0].file)
-        return code(self._cells, Level(level), scale)
-
-    def _stated(self, column: str) -> str:
-        first: dict[str, RatingRow] = {}
-        for row in self._rows:
-            if value := getattr(row, column):
-                first.setdefault(value, row)
-        if len(first) > 1:
-            row = list(first.values())[1]
-            cause = f"{quoted(self._name)} has more than one {column}: {listed(map(quoted, first))}."
-            raise InputError(cause, file=row.file, place=row.place)
-        return next(iter(first), "")
+    def _coding(self, criterion: Criterion | None) -> Coding:
+        counted = [*self._answers.values(), *(row for _, row in self._repeats)]
+        if not counted:  # The scale is still wanted, to list the points that nobody chose.
+            stated = (criterion.level or "", cell_text(criterion.points)) if criterion else ("", "")
+            blank = RatingRow("", "", "", status=RowStatus.MISSING, level=stated[0], scale=stated[1])
+            counted = [row._replace(status=RowStatus.MISSING) for row in self._rows[:1]] or [blank]
+        return coding_of(self._name, counted, self._warnings)
 
     def _drop_conflicts(self, coding: Coding) -> None:
         clashes = {

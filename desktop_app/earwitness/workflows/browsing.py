@@ -1,6 +1,7 @@
 """Finding and reading transcripts, and keeping each dataset's guide."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcript import Dataset, Guide, Topic, TranscriptFilter, TranscriptSummary, Turn
@@ -47,7 +48,8 @@ def turns(project: Project, revision: str) -> tuple[Turn, ...]:
 
 def set_guide(project: Project, dataset: str, guide: Guide) -> None:
     with project.db.writing():
-        datasets.set_guide(project.db, named_datasets(project, [dataset])[0].id, guide)
+        (chosen,) = named_datasets(project, [dataset])
+        datasets.set_guide(project.db, chosen.id, replace(guide, insights=guide.insights or chosen.guide.insights))
 
 
 def guide_from_text(outline: str, questions: str) -> Guide:

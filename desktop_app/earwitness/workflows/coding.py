@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earwitness.domain.errors import InputError
+from earwitness.domain.errors import InputError, by_row
 from earwitness.domain.rubric import Level
-from earwitness.domain.table import RatingRow
-from earwitness.domain.values import as_number, as_set, cell_text
+from earwitness.domain.scales import customary_scale, parse_scale, point_key
+from earwitness.domain.table import RatingRow, RowStatus
+from earwitness.domain.values import as_number, as_set
 from earwitness.domain.words import listed, quoted
 from earwitness.stats.ratings import Categories
 
@@ -25,16 +26,45 @@ class Coding:
     points: Sequence[str]  # the whole scale, in order
 
 
-def parse_scale(text: str) -> tuple[str, ...]:
-    """`1,2,3,4`, or a JSON array."""
-    points = as_set(text) or tuple(point.strip() for point in text.split(","))
-    if len(points) < 2 or not all(points) or len({_key(point) for point in points}) < len(points):
-        raise InputError(f"The scale {quoted(text)} must list two or more different values, such as 1,2,3,4.")
-    return points
+class _OffScaleError(Exception):
+    def __init__(self, causes: Mapping[str, str]) -> None:
+        self.causes = causes  # by the text of a cell
 
 
-def infer_level(cells: Mapping[str, RatingRow], scale: Sequence[str]) -> Level:
-    """`cells` holds each distinct value with the first row that has it."""
+def coding_of(name: str, rows: Sequence[RatingRow], warnings: list[str]) -> Coding:
+    """By the rows' own `level` and `scale`, or else by what they hold. Every unusable value is listed by row."""
+    answered = [row for row in rows if row.status is RowStatus.ANSWERED]
+    cells = list(dict.fromkeys(row.value for row in answered))
+    written, level = _stated(name, rows, "scale"), _stated(name, rows, "level")
+    scale = tuple(parse_scale(written)) if written else ()
+    if level and level not in tuple(Level):
+        raise InputError(f"the level {quoted(level)} is not {listed(Level, 'or')}.", file=rows[0].file)
+    if not scale and level in ("", Level.ORDINAL) and (scale := customary_scale(cells)):
+        level = Level.ORDINAL
+        warnings.append(f"{quoted(name)} was taken as ordinal, on the scale {', '.join(scale)}.")
+    try:
+        if not level:
+            level = _infer_level(cells, scale)
+            warnings.append(f"No level was given for {quoted(name)}, so it was taken as {level}.")
+        return _code(cells, Level(level), scale)
+    except _OffScaleError as error:
+        bad = [row for row in answered if row.value in error.causes]
+        raise by_row([InputError(error.causes[row.value], file=row.file, place=row.place) for row in bad]) from None
+
+
+def _stated(name: str, rows: Sequence[RatingRow], column: str) -> str:
+    first: dict[str, RatingRow] = {}
+    for row in rows:
+        if value := getattr(row, column):
+            first.setdefault(value, row)
+    if len(first) > 1:
+        row = list(first.values())[1]
+        cause = f"{quoted(name)} has more than one {column}: {listed(map(quoted, first))}."
+        raise InputError(cause, file=row.file, place=row.place)
+    return next(iter(first), "")
+
+
+def _infer_level(cells: Sequence[str], scale: Sequence[str]) -> Level:
     if any(as_set(text) is not None for text in cells):
         return Level.JACCARD
     numbers = {text: as_number(text) for text in scale or cells}
@@ -44,28 +74,29 @@ def infer_level(cells: Mapping[str, RatingRow], scale: Sequence[str]) -> Level:
             return Level.NOMINAL
         return Level.ORDINAL if all(isinstance(number, int) for number in numbers.values()) else Level.INTERVAL
     if not scale and len(words) < len(numbers):
-        raise _at(
-            cells[words[0]],
-            f"{quoted(words[0])} is not a number, though other values are. Leave the cell blank if it means "
-            "no answer, or choose the nominal level if the values are labels.",
+        remedy = "Give it as a missing code, or choose the nominal level if the values are labels."
+        raise _OffScaleError(
+            {word: f"{quoted(word)} is not a number, though other values are. {remedy}" for word in words}
         )
     return Level.NOMINAL
 
 
-def code(cells: Mapping[str, RatingRow], level: Level, scale: Sequence[str]) -> Coding:
-    members = {text: _members(text, row, level) for text, row in cells.items()}
+def _code(cells: Sequence[str], level: Level, scale: Sequence[str]) -> Coding:
+    def _key(point: str) -> str:
+        return point_key(point, level.is_ordered)
+
+    members = {text: (text,) if (held := as_set(text)) is None else held for text in cells}
     points: dict[str, str] = {}
     for point in scale or sorted({point for held in members.values() for point in held}):
-        points.setdefault(_key(point, level), point)
-    for text, held in members.items():
-        for point in held:
-            if _key(point, level) not in points:
-                raise _at(cells[text], f"{quoted(point)} is not on the scale, which is {listed(scale, 'or')}.")
-    places = _places(points, cells, level, declared=bool(scale))
+        points.setdefault(_key(point), point)
+    by_position = bool(scale) and level is Level.ORDINAL and any(as_number(point) is None for point in scale)
+    if causes := {text: cause for text in cells if (cause := _fault(text, level, points, by_position))}:
+        raise _OffScaleError(causes)
+    places = _places(points, level, bool(scale), by_position)
     keys = sorted(points, key=lambda key: places[key])
     rank = {key: index for index, key in enumerate(keys)}
 
-    chosen = {text: tuple(sorted({rank[_key(point, level)] for point in held})) for text, held in members.items()}
+    chosen = {text: tuple(sorted({rank[_key(point)] for point in held})) for text, held in members.items()}
     given = sorted(set(chosen.values()))
     if len(given) > _MOST_TABULATED and (level.is_set or level is Level.RATIO):
         raise InputError(
@@ -85,42 +116,30 @@ def code(cells: Mapping[str, RatingRow], level: Level, scale: Sequence[str]) -> 
     return Coding(categories, {text: index[ranks] for text, ranks in chosen.items()}, answers, labels)
 
 
-def _members(text: str, row: RatingRow, level: Level) -> tuple[str, ...]:
+def _fault(text: str, level: Level, points: Mapping[str, str], by_position: bool) -> str:
     members = as_set(text)
-    if members is None:
-        if level.is_set and re.search(r"^\[|[,;|]", text):
-            raise _at(row, f'{quoted(text)} is not a set. Write a set as a JSON array, such as ["a", "b"].')
-        return (text,)
-    if level.is_ordered:
-        raise _at(row, f"{quoted(text)} is a set, which needs the jaccard or masi level.")
-    return members
+    if members is not None and level.is_ordered:
+        return f"{quoted(text)} is a set, which needs the jaccard or masi level."
+    if members is None and level.is_set and re.search(r"^\[|[;|]|,\S", text):
+        return f'{quoted(text)} is not a set. Write a set as a JSON array, such as ["a", "b"].'
+    for point in (text,) if members is None else members:
+        number = as_number(point)
+        if point_key(point, level.is_ordered) not in points:
+            return f"{quoted(point)} is not on the scale, which is {listed(points.values(), 'or')}."
+        if not level.is_ordered or by_position:
+            continue
+        if number is None:
+            return f"{quoted(point)} is not a number. Give it as a missing code, or give the scale in order."
+        if abs(number) > 1e15 or (level is Level.RATIO and number < 0):
+            return f"{quoted(point)} is {'negative' if number < 0 else 'too large'} for the {level} level."
+    return ""
 
 
-def _key(point: str, level: Level = Level.NOMINAL) -> str:
-    """`3` and `3.0` are one point, and so are `Yes` and `yes`; but the label `007` is not `7`."""
-    number = as_number(point)
-    if number is None or (not level.is_ordered and re.match(r"0\d", point)):
-        return " ".join(point.casefold().split())
-    return cell_text(number)
-
-
-def _places(
-    points: Mapping[str, str], cells: Mapping[str, RatingRow], level: Level, declared: bool
-) -> dict[str, float]:
+def _places(points: Mapping[str, str], level: Level, declared: bool, by_position: bool) -> dict[str, float]:
     numbers = {key: number for key in points if (number := as_number(key)) is not None}
-    if not level.is_ordered or (len(numbers) < len(points) and declared and level is Level.ORDINAL):
-        order = list(points) if declared or len(numbers) < len(points) else sorted(points, key=lambda k: numbers[k])
-        return {key: float(index) for index, key in enumerate(order)}
-    for key, point in points.items():
-        if key not in numbers:
-            remedy = " Give the scale in order, or use numbers." if level is Level.ORDINAL else ""
-            raise _at(cells.get(point), f"{quoted(point)} is not a number, which the {level} level needs.{remedy}")
-        if level is Level.RATIO and numbers[key] < 0:
-            raise _at(cells.get(point), f"{quoted(point)} is negative, which the ratio level does not allow.")
-        if abs(numbers[key]) > 1e15:
-            raise _at(cells.get(point), f"{quoted(point)} is too large to be a rating.")
-    return {key: float(number) for key, number in numbers.items()}
-
-
-def _at(row: RatingRow | None, cause: str) -> InputError:
-    return InputError(cause, file=row.file if row else "", place=row.place if row else "")
+    if level.is_ordered and not by_position:
+        if len(numbers) < len(points):
+            raise InputError(f"The {level} level needs a scale of numbers, such as 1=Low,2=High.")
+        return {key: float(number) for key, number in numbers.items()}
+    order = list(points) if declared or len(numbers) < len(points) else sorted(points, key=numbers.__getitem__)
+    return {key: float(index) for index, key in enumerate(order)}

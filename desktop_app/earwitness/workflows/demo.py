@@ -1,7 +1,9 @@
 """The sample project, built through the same import, study and rating code as any other."""
 
 import json
+import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -45,8 +47,8 @@ def prepare(out: Path | None = None, person: str = "", progress: Progress = QUIE
     from earwitness.workflows.reporting import write_report
 
     person = person if person and person not in _SIMULATED else GUEST
-    path = out or _own_sample(person)
-    if out or not path.exists():
+    path, person = (out, person) if out else _own_sample(person)
+    if out or not os.path.lexists(path):
         _build(path, person, progress)
     report = path.with_name(f"{path.stem}-report.html")
     with Project(path) as project:
@@ -54,23 +56,21 @@ def prepare(out: Path | None = None, person: str = "", progress: Progress = QUIE
     return Demo(path, report, person)
 
 
-def _own_sample(person: str) -> Path:
+def _own_sample(person: str) -> tuple[Path, str]:
     for number in count(1):
         path = user_folder() / f"sample{'' if number == 1 else f'-{number}'}{SUFFIX}"
-        if not path.exists():
+        if not os.path.lexists(path):
             break
-        try:
-            with Project(path) as project:
-                current = project_file.get_value(project.db, "sample") == __version__
-                if current and any(tally.pending for _, tally in studies.work_of(project, person)):
-                    break
-        except EarwitnessError:
-            continue
-    return path
+        with suppress(EarwitnessError), Project(path) as project:
+            if project_file.get_value(project.db, "sample") == __version__:
+                for name in (person, GUEST):
+                    if any(tally.pending for _, tally in studies.work_of(project, name)):
+                        return path, name
+    return path, person
 
 
 def _build(path: Path, person: str, progress: Progress) -> None:
-    if path.exists():
+    if os.path.lexists(path):
         raise InputError("it already exists, and a project is never overwritten.", file=path.name)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

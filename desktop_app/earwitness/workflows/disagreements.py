@@ -9,6 +9,7 @@ from earwitness.store import raters, studies
 from earwitness.store.queues import Queue
 from earwitness.workflows.project import Project
 from earwitness.workflows.recording import Ledger
+from earwitness.workflows.studies import enrol
 
 
 @dataclass(frozen=True)
@@ -21,15 +22,15 @@ class Cases:
 def reveal(
     project: Project, study: Study, found: Sequence[Disagreement], viewer: str, limit: int, unrated_too: bool = False
 ) -> Cases:
-    """The largest disagreements, on items that `viewer` has rated or will never rate. Seeing them is recorded."""
+    """The largest disagreements, except on items in the queue of `viewer`. Seeing them is recorded."""
     db = project.db
     rater = raters.find(db, viewer)
-    queue = Queue(db, study.id, rater.id if rater else "")
-    states = queue.states()
+    states = Queue(db, study.id, rater.id).states() if rater else {}
     allowed = [entry for entry in found if unrated_too or states.get(entry.item, State.DONE) is State.DONE]
     shown = allowed[:limit]
-    if states and shown:
-        with db.writing():
+    if viewer and shown:
+        with db.writing():  # also for someone who is not a rater, since they may become one
+            queue = Queue(db, study.id, (rater or enrol(project, viewer)).id)
             for item in {entry.item for entry in shown}:
                 Ledger(queue, item).reveal("peers")
     cases = tuple(Case(entry, studies.item(db, entry.item).view) for entry in shown)

@@ -1,39 +1,56 @@
-"""Bringing transcripts into a project."""
+"""Bringing transcripts into a project, and taking an import back."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from earwitness.domain.errors import CancelledError, InputError
 from earwitness.domain.ids import new_id
-from earwitness.domain.reading import ReadOptions
-from earwitness.domain.transcript import DEFAULT_DATASET, TEXT_FIELDS, Details, Origin, Transcript, TranscriptSummary
+from earwitness.domain.reading import Notes, ReadOptions
+from earwitness.domain.transcript import DEFAULT_DATASET, Guide, Transcript
 from earwitness.domain.words import clean_name, listed, plural, quoted
-from earwitness.formats.source import Source
-from earwitness.formats.transcripts import read_transcripts
-from earwitness.store import datasets, transcripts
+from earwitness.store import datasets, imports, transcripts
+from earwitness.store.imports import PastImport
 from earwitness.store.transcripts import Authorship, Text
+from earwitness.workflows import reimport
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.reimport import Change, Outcome
+from earwitness.workflows.sources import Failure, Selection, Speakers
+
+__all__ = ["FileSurvey", "ImportResult", "PastImport", "import_files", "import_selection", "past", "survey", "undo"]
 
 # A transaction of this size holds the lock for a few milliseconds.
 _BATCH_CHARACTERS = 150_000
 _BATCH_TRANSCRIPTS = 50
+_SHOWN = 20  # transcripts, and changes, kept from each file for a preview
 
 
-@dataclass(frozen=True)
-class Failure:
-    file: str
-    reason: str
+@dataclass
+class FileSurvey:
+    """What a file holds, found by reading all of it and storing nothing."""
+
+    name: str
+    notes: Notes = field(default_factory=Notes)
+    error: str = ""
+    count: int = 0
+    turns: int = 0
+    duplicates: int = 0
+    first: list[Transcript] = field(default_factory=list)
+    speakers: Speakers = field(default_factory=Speakers)
+    changed: list[str] = field(default_factory=list)  # known ids with other text
+    changes: list[Change] = field(default_factory=list)
+    differing: list[str] = field(default_factory=list)  # known ids with the same text, but other roles or details
 
 
 @dataclass
 class ImportResult:
+    id: str = ""  # for undoing it; empty if nothing was stored
     imported: int = 0
     updated: int = 0  # of those imported
     duplicates: int = 0
     failed: list[Failure] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     cancelled: bool = False
 
@@ -49,17 +66,39 @@ class ImportResult:
         return "; ".join(parts) + (". Cancelled: import again to finish." if self.cancelled else ".")
 
 
-class _Outcome(Enum):
-    NEW = auto()
-    DUPLICATE = auto()
-    NEW_DETAILS = auto()
-    NEW_ROLES = auto()
-    NEW_TEXT = auto()
-
-
-def read(path: Path, options: ReadOptions, warn: Callable[[str], None]) -> Iterator[Transcript]:
-    """A file's transcripts as they would be imported."""
-    return read_transcripts(Source.of(path, options.encoding), options, warn)
+def survey(
+    project: Project,
+    selection: Selection,
+    name: str,
+    options: ReadOptions,
+    dataset: str,
+    update: bool = False,
+    progress: Progress = QUIETLY,
+) -> FileSurvey:
+    found, db, texts = FileSurvey(name), project.db, dict[str, int]()
+    dataset_id = datasets.find(db, dataset)
+    try:
+        for transcript in selection.read(name, options, found.notes):
+            progress.report(f"Reading {name}: {plural(found.count, 'transcript')}")
+            said = hash(tuple(turn.text for turn in transcript.turns))
+            if texts.setdefault(transcript.id, said) != said:
+                raise InputError(f"the id {quoted(transcript.id)} is used for two different transcripts.", file=name)
+            found.count += 1
+            found.turns += len(transcript.turns)
+            if found.count <= _SHOWN * 10:
+                found.speakers.add(transcript)
+            if found.count <= _SHOWN:
+                found.first.append(transcript)
+            transcript, known, outcome = reimport.standing(db, dataset_id, transcript, update, selection.sources)
+            found.duplicates += outcome is Outcome.DUPLICATE
+            if outcome in (Outcome.NEW_DETAILS, Outcome.NEW_ROLES):
+                found.differing.append(transcript.id)
+            elif known and outcome is Outcome.NEW_TEXT:
+                found.changed.append(transcript.id)
+                found.changes += [reimport.change(db, known, transcript)] if len(found.changes) < _SHOWN else []
+    except InputError as error:
+        found.error = str(error)
+    return found
 
 
 def import_files(
@@ -68,108 +107,154 @@ def import_files(
     options: ReadOptions,
     dataset: str = DEFAULT_DATASET,
     update: bool = False,
+    progress: Progress = QUIETLY,
+) -> ImportResult:
+    selection = Selection(paths)
+    return import_selection(
+        project, selection, dict.fromkeys(selection.sources, options), dataset, update, "", progress
+    )
+
+
+def import_selection(
+    project: Project,
+    selection: Selection,
+    options: Mapping[str, ReadOptions],
+    dataset: str,
+    update: bool,
     author: str = "",
     progress: Progress = QUIETLY,
 ) -> ImportResult:
-    """Each file is read through once before any of it is stored, so a bad one leaves nothing behind."""
-    label = listed((path.name for path in paths), limit=3).encode(errors="replace").decode()
-    importer = _Importer(project, clean_name(dataset, "dataset"), update, Authorship(new_id(), author), label)
+    """Imports the files named in `options`. Each is read through first, so a bad one leaves nothing stored."""
+    importer = _Importer(project, selection, clean_name(dataset, "dataset"), update, author)
+    result = importer.result
+    result.failed += selection.failed
     try:
-        for number, path in enumerate(paths):
+        for number, (name, chosen) in enumerate(options.items()):
+            found = survey(project, selection, name, chosen, dataset, update, progress)
             try:
-                total = 0
-                for total, _ in enumerate(importer.checked(read(path, options, importer.result.warnings.append)), 1):
-                    progress.report(f"Reading {path.name}: {plural(total, 'transcript')}", number / len(paths))
+                importer.check(found)
                 done = 0
-                for batch in _batches(read(path, options, lambda _: None)):
-                    progress.report(f"Importing {path.name}", (number + done / total) / len(paths))
-                    importer.store(batch)
+                for batch in _batches(found.first if found.count <= _SHOWN else selection.read(name, chosen, Notes())):
+                    progress.report(f"Importing {name}", (number + done / found.count) / len(options))
+                    importer.store(batch, found.notes.guide if not done else Guide())
                     done += len(batch)
             except InputError as error:
-                importer.result.failed.append(Failure(str(path), str(error.at(file=path.name))))
+                result.failed.append(Failure(selection.sources[name].path, str(error)))
+        result.warnings += selection.warnings()
     except CancelledError:
-        importer.result.cancelled = True
-    return importer.result
+        result.cancelled = True
+    return result
+
+
+def past(project: Project) -> list[PastImport]:
+    return imports.past(project.db)
+
+
+def undo(project: Project, import_id: str, progress: Progress = QUIETLY) -> int:
+    """Removes what an import added and restores what it updated. If it is interrupted, undoing again finishes."""
+    db, undone = project.db, 0
+    entry = next((entry for entry in past(project) if entry.id == import_id), None)
+    if entry is None:
+        raise InputError(f"there is no import {quoted(import_id)} to undo.", file=project.path.name)
+    if later := imports.later_imports(db, import_id):
+        raise InputError(f"A later import ({listed(later)}) has updated some of these transcripts. Undo that first.")
+    draws_checked = -1
+    while True:
+        progress.report("Undoing the import", undone / max(entry.added + entry.updated, 1))
+        with db.writing():
+            draws, known = imports.draws_made(db), draws_checked
+            draws_checked = draws
+            if draws != known and (used := imports.studies_using(db, import_id)):
+                raise InputError(
+                    f"This import cannot be undone: the study {listed(map(quoted, used))} has items from it."
+                )
+            count = imports.undo_some(db, import_id, _BATCH_TRANSCRIPTS // 2)
+        if not count:
+            return undone
+        undone += count
+        db.give_way()
 
 
 class _Importer:
-    def __init__(self, project: Project, dataset: str, update: bool, by: Authorship, label: str) -> None:
-        self._db, self._dataset, self._update, self._by, self._label = project.db, dataset, update, by, label
+    def __init__(self, project: Project, selection: Selection, dataset: str, update: bool, author: str) -> None:
+        self._db, self._selection, self._dataset, self._update = project.db, selection, dataset, update
+        self._id = new_id()
+        self._by = Authorship(self._id, author)
         self.result = ImportResult()
 
-    def checked(self, found: Iterable[Transcript]) -> Iterator[Transcript]:
-        dataset = datasets.find(self._db, self._dataset)
-        hashes, changed, ignored = dict[str, int](), list[str](), list[str]()
-        for transcript in found:
-            said = hash(tuple((turn.speaker, turn.text) for turn in transcript.turns))
-            if hashes.setdefault(transcript.id, said) != said:
-                raise InputError(f"the id {quoted(transcript.id)} is used for two different transcripts.")
-            known = transcripts.find(self._db, dataset, transcript.id) if dataset and not self._update else None
-            if known:
-                outcome = self._outcome(known, transcript, Text.of(transcript.turns))
-                if outcome is not _Outcome.DUPLICATE:
-                    (changed if outcome is _Outcome.NEW_TEXT else ignored).append(transcript.id)
-            yield transcript
-        if changed:
-            raise self._clash(changed)
-        if ignored:
+    def check(self, found: FileSurvey) -> None:
+        if found.error:
+            raise InputError(found.error)
+        self.result.changes += found.changes
+        if found.changed and not self._update:
+            raise self._clash(found.changed, found.name, found.changes[0])
+        self.result.warnings += [f"{found.name}: {warning}" for warning in found.notes.warnings]
+        if found.differing and not self._update:
             self.result.warnings.append(
-                f"The roles or details of {listed(map(quoted, ignored), limit=3)} differ from those in the project, "
-                "which were kept. Import as an update to replace them."
+                f"{found.name}: the roles or details of {listed(map(quoted, found.differing), limit=3)} differ from "
+                "those in the project, which were kept. Import as an update to replace them."
             )
 
-    def _clash(self, names: list[str]) -> InputError:
-        return InputError(
-            f"the dataset {quoted(self._dataset)} already holds {listed(map(quoted, names), limit=3)} with "
-            "different text. Import as an update to make a new revision, or into another dataset."
-        )
-
-    def store(self, batch: Sequence[Transcript]) -> None:
+    def store(self, batch: Sequence[Transcript], guide: Guide) -> None:
         db, texts = self._db, [Text.of(transcript.turns) for transcript in batch]
         with db.writing():
-            dataset = datasets.ensure(db, self._dataset)
+            dataset = self._prepare_dataset(guide, batch[0].source)
             outcomes = [self._store_one(dataset, *pair) for pair in zip(batch, texts, strict=True)]
-        duplicates = outcomes.count(_Outcome.DUPLICATE)
+        duplicates = outcomes.count(Outcome.DUPLICATE)
         self.result.duplicates += duplicates
         self.result.imported += len(batch) - duplicates
-        self.result.updated += len(batch) - duplicates - outcomes.count(_Outcome.NEW)
+        self.result.updated += len(batch) - duplicates - outcomes.count(Outcome.NEW)
+        self.result.id = self._id if self.result.imported else ""
         db.give_way()
 
-    def _store_one(self, dataset: str, transcript: Transcript, text: Text) -> _Outcome:
+    def _begun(self) -> str:
+        """An import is recorded only once it changes something."""
+        imports.begin(self._db, self._id, self._selection.label)
+        return self._id
+
+    def _clash(self, names: Sequence[str], file: str, change: Change) -> InputError:
+        first = "".join(f" Turn {d.turn} was “{d.before}” and is now “{d.after}”." for d in change.differences[:1])
+        return InputError(
+            f"the dataset {quoted(self._dataset)} already holds {listed(map(quoted, names), limit=3)} with different "
+            f"text.{first} Import as an update to make a new revision, or into another dataset.",
+            file=file,
+        )
+
+    def _prepare_dataset(self, guide: Guide, file: str) -> str:
         db = self._db
-        known = transcripts.find(db, dataset, transcript.id)
-        outcome = self._outcome(known, transcript, text) if known else _Outcome.NEW
-        if outcome is _Outcome.NEW_TEXT and not self._update:
-            raise self._clash([transcript.id])
-        if known and (outcome is _Outcome.DUPLICATE or not self._update):
-            return _Outcome.DUPLICATE
-        transcripts.begin_import(db, str(self._by.import_id), self._label)
+        dataset = datasets.find(db, self._dataset)
+        if dataset is None:
+            dataset = datasets.ensure(db, self._dataset)
+            imports.note_dataset(db, self._begun(), dataset, is_new=True)
+        current = datasets.guide_of(db, dataset) if guide else guide
+        if current != guide and current and not self._update:
+            self.result.warnings.append(f"{file}: the dataset has a different interview guide, which was kept.")
+        elif current != guide:
+            imports.note_dataset(db, self._begun(), dataset, is_new=False)
+            datasets.set_guide(db, dataset, guide)
+        return dataset
+
+    def _store_one(self, dataset: str, given: Transcript, text: Text) -> Outcome:
+        db = self._db
+        transcript, known, outcome = reimport.standing(db, dataset, given, self._update, self._selection.sources)
         if known is None:
-            transcripts.add(db, dataset, transcript.id, transcript.details, transcript.source, text, self._by)
+            self._begun()
+            key = transcripts.add(db, dataset, transcript.id, transcript.details, transcript.source, text, self._by)
+            imports.note_transcript(db, self._id, key, is_new=True)
+            if transcript.id != given.id:
+                self.result.warnings.append(
+                    f"{given.source}: {quoted(given.id)} was taken, so its id is {quoted(transcript.id)}."
+                )
             return outcome
-        if outcome is not _Outcome.NEW_DETAILS:
+        if outcome is Outcome.NEW_TEXT and not self._update:
+            raise self._clash([transcript.id], transcript.source, reimport.change(db, known, transcript))
+        if outcome is Outcome.DUPLICATE or not self._update:
+            return Outcome.DUPLICATE
+        imports.note_transcript(db, self._begun(), known.key, is_new=False)
+        if outcome is not Outcome.NEW_DETAILS:
             transcripts.revise(db, known.key, text, self._by)
-        transcripts.set_details(db, known.key, _overlaid(known.details, transcript.details), transcript.source)
+        transcripts.set_details(db, known.key, known.details.overlaid(transcript.details), transcript.source)
         return outcome
-
-    def _outcome(self, known: TranscriptSummary, transcript: Transcript, text: Text) -> _Outcome:
-        # Corrections made since do not count. An update may go back to an earlier import's text.
-        earlier = transcripts.imported_revisions(self._db, known.key)
-        earlier = earlier[-1:] if self._update else earlier
-        if any(revision.hash == text.hash for revision in earlier):
-            same = _overlaid(known.details, transcript.details) == known.details
-            return _Outcome.DUPLICATE if same else _Outcome.NEW_DETAILS
-        said = [turn.text for turn in transcript.turns]
-        if any([turn.text for turn in transcripts.turns(self._db, r.revision)] == said for r in earlier):
-            return _Outcome.NEW_ROLES
-        return _Outcome.NEW_TEXT
-
-
-def _overlaid(old: Details, new: Details) -> Details:
-    """What a file leaves blank stays as it was."""
-    filled = {name: getattr(new, name) or getattr(old, name) for name in TEXT_FIELDS}
-    origin = old.origin if new.origin is Origin.UNKNOWN else new.origin
-    return replace(old, origin=origin, metadata={**old.metadata, **new.metadata}, **filled)
 
 
 def _batches(found: Iterable[Transcript]) -> Iterator[list[Transcript]]:

@@ -88,6 +88,9 @@ class RatingSession:
     def forward(self) -> None:
         self.go_to(self.position + 1)
 
+    def resume(self) -> None:
+        self._open(self._next_pending(0))
+
     def move_cursor(self, index: int) -> None:
         self.cursor = max(0, min(index, len(self.prompts) - 1))
 
@@ -151,7 +154,9 @@ class RatingSession:
             self.saves += 1
             self._pace.append(seconds)
             self.tally = self.tally.moved(self.state, State.DONE)
-        self._open(self._next_pending(self.position))
+            self._open(self._next_pending(self.position))
+        else:
+            self.forward()
         return True
 
     def skip(self) -> None:
@@ -186,6 +191,8 @@ class RatingSession:
             ledger.record(Action.UNDO, before, undoes=step.id)
             if step.action is Action.SUBMIT:
                 self._queue.save_draft(step.item, Draft({rating.slot: rating.answer for rating in taken}))
+        if not taken:  # An import has since replaced all of it.
+            return self.undo()
         self.tally = self._queue.tally()
         self._open(self._queue.position_of(step.item))
         return f"{_UNDONE[step.action]} item {self.position:,}"

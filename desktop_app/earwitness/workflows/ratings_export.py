@@ -10,7 +10,7 @@ from earwitness.domain.rating import REMARK, RETRACTED, Answer, Rating, Reveal, 
 from earwitness.domain.study import Study
 from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.values import cell_text
-from earwitness.formats.ratings_table import write_ratings
+from earwitness.formats.ratings.standard import write_ratings
 from earwitness.store import raters, ratings, studies
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project, check_output
@@ -23,9 +23,9 @@ def export(project: Project, study: Study, path: Path, progress: Progress = QUIE
 
 def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
     """For each item, a name for its interview that no other interview in the study has."""
-    uses = Counter(name for _, name in {(s.dataset, s.transcript) for s in sources.values()})
+    uses = Counter(name for _, name in {(s.dataset, s.transcript) for s in sources.values() if s.dataset})
     return {
-        item: s.transcript if uses[s.transcript] == 1 else f"{s.dataset}/{s.transcript}" for item, s in sources.items()
+        item: s.transcript if uses[s.transcript] < 2 else f"{s.dataset}/{s.transcript}" for item, s in sources.items()
     }
 
 

@@ -1,11 +1,12 @@
 """Bringing a ratings table into a study."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from earwitness.domain.errors import InputError
+from earwitness.domain.errors import InputError, by_row
+from earwitness.domain.mapping import Choices
 from earwitness.domain.prompts import Prompt, prompts_for
 from earwitness.domain.rating import (
     REMARK,
@@ -13,6 +14,7 @@ from earwitness.domain.rating import (
     Action,
     Answer,
     RaterKind,
+    Rating,
     Slot,
     Status,
     given_blind,
@@ -23,23 +25,22 @@ from earwitness.domain.rubric import Criterion
 from earwitness.domain.study import Study
 from earwitness.domain.table import RatingRow, RowStatus
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
-from earwitness.formats.ratings_table import read_ratings
-from earwitness.formats.source import Source
 from earwitness.store import raters, studies
 from earwitness.store.queues import Queue
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.rating_files import RatingFiles
 from earwitness.workflows.ratings_export import interview_names
 from earwitness.workflows.recording import Ledger
 from earwitness.workflows.studies import enrol
 
 _BATCH = 100  # one rater's answers to one item count as one
-_MOST_ERRORS_LISTED = 8
 
 
 @dataclass
 class RatingsImported:
     imported: int = 0
+    changed: int = 0  # of those imported, the ones that replaced another answer
     unchanged: int = 0
     warnings: list[str] = field(default_factory=list)
 
@@ -61,21 +62,25 @@ class _Work:
 
 
 def import_table(
-    project: Project, study: Study, path: Path, judges: Collection[str] = (), progress: Progress = QUIETLY
+    project: Project, study: Study, paths: Sequence[Path], choices: Choices, progress: Progress = QUIETLY
 ) -> RatingsImported:
-    return import_rows(project, study, list(read_ratings(Source.of(path))), judges, progress)
+    mapped = RatingFiles(paths, choices.encoding).mapped(choices, study.rubric.names)
+    result = import_rows(project, study, mapped.rows, progress)
+    result.warnings[:0] = mapped.warnings
+    return result
 
 
-def import_rows(
-    project: Project,
-    study: Study,
-    rows: Sequence[RatingRow],
-    judges: Collection[str] = (),
-    progress: Progress = QUIETLY,
-) -> RatingsImported:
-    """Every row is checked before any is stored."""
-    result, db = RatingsImported(), project.db
-    checker = _Checker(project, study, rows, judges, result.warnings)
+def check(project: Project, study: Study, rows: Sequence[RatingRow], progress: Progress = QUIETLY) -> list[str]:
+    """What an import would warn of or refuse."""
+    warnings: list[str] = []
+    _checked(project, study, rows, warnings, progress)
+    return warnings
+
+
+def _checked(
+    project: Project, study: Study, rows: Sequence[RatingRow], warnings: list[str], progress: Progress
+) -> "_Checker":
+    checker = _Checker(project, study, rows, warnings)
     errors = []
     for row in rows:
         progress.check()
@@ -84,11 +89,18 @@ def import_rows(
         except InputError as error:
             errors.append(error.at(file=row.file, place=row.place))
     if errors:
-        lines = [str(error) for error in errors[:_MOST_ERRORS_LISTED]]
-        raise InputError("\n".join([*lines, f"{plural(len(errors), 'row')} cannot be used, so nothing was imported."]))
-    if conflicts := sum(row.status is RowStatus.CONFLICT for row in rows):
-        result.warnings.append(f"Left out: {plural(conflicts, 'row')} marked as in conflict.")
+        raise by_row(errors)
+    if left_out := [row.place for row in rows if _is_set_aside(row)]:
+        warnings.append(f"Left out, being in conflict or marked as not counted: {listed(left_out)}.")
+    return checker
 
+
+def import_rows(
+    project: Project, study: Study, rows: Sequence[RatingRow], progress: Progress = QUIETLY
+) -> RatingsImported:
+    """Every row is checked before any is stored."""
+    result, db = RatingsImported(), project.db
+    checker = _checked(project, study, rows, result.warnings, progress)
     work = list(checker.work.items())
     for start in range(0, len(work), _BATCH):
         progress.report("Importing ratings", start / len(work))
@@ -97,16 +109,26 @@ def import_rows(
                 rater = enrol(project, *checker.raters[key])
                 ledger = Ledger(Queue(db, study.id, rater.id), item, checker.prompts[item])
                 added = _store(ledger, entry, rater.kind)
-                result.imported += added
-                result.unchanged += len(entry.blind) + len(entry.later) - added
+                result.imported += len(added)
+                result.changed += sum(bool(rating.supersedes) and rating.slot not in entry.later for rating in added)
+                result.unchanged += len(entry.blind) + len(entry.later) - len(added)
         db.give_way()
+    if result.changed:
+        result.warnings.append(
+            f"{plural(result.changed, 'answer')} in the study differed, and the table's replaced them."
+        )
     return result
 
 
-def _store(ledger: Ledger, work: _Work, kind: RaterKind) -> int:
+def _is_set_aside(row: RatingRow) -> bool:
+    return row.status is RowStatus.CONFLICT or (row.status is RowStatus.ANSWERED and not row.counted and not row.saw)
+
+
+def _store(ledger: Ledger, work: _Work, kind: RaterKind) -> list[Rating]:
     # One note repeated on all of a person's rows is their note on the item; other notes explain one answer.
     notes = set(work.notes.values())
-    on_item = notes.pop() if len(notes) == 1 and kind is not RaterKind.JUDGE else ""
+    repeated = len(work.notes) > 1 or len(ledger.prompts) == 1 or not (work.blind or work.later)
+    on_item = notes.pop() if len(notes) == 1 and repeated and kind is not RaterKind.JUDGE else ""
     history = ledger.history()
     earlier = undisputed(history).get(REMARK, RETRACTED)
     were_blind = undisputed(given_blind(history, ledger.reveals()))
@@ -121,28 +143,23 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind) -> int:
         for s, a in noted(work.blind).items()
         if were_blind.get(s, RETRACTED)[:2] != a[:2] or (a.note and were_blind[s] != a)
     }
-    added = len(ledger.record(Action.IMPORT, blind))
+    added = ledger.record(Action.IMPORT, blind)
     for shown in sorted(work.saw):
         ledger.reveal(shown)
-    added += len(ledger.record(Action.IMPORT, noted(work.later)))
+    added += ledger.record(Action.IMPORT, noted(work.later))
     if on_item or work.flagged:
         ledger.record(Action.IMPORT, {REMARK: remark(work.flagged or bool(earlier.value), on_item or earlier.note)})
     return added
 
 
 class _Checker:
-    def __init__(
-        self, project: Project, study: Study, rows: Sequence[RatingRow], judges: Collection[str], warnings: list[str]
-    ) -> None:
+    def __init__(self, project: Project, study: Study, rows: Sequence[RatingRow], warnings: list[str]) -> None:
         self._db, self._study = project.db, study
-        self._judges = {name_key(name) for name in judges}
-        present = {name_key(row.rater): row.rater for row in rows}
-        for name in judges:
-            if name_key(name) not in present:
-                raise InputError(f"The table has no rater {quoted(name)}. It has {listed(present.values())}.")
-        interviews = interview_names(studies.sources(self._db, study.id))
+        sources = studies.sources(self._db, study.id)
+        interviews = interview_names(sources)
         uses = Counter(interviews.values())
-        self._items = {name: item for item, name in interviews.items() if uses[name] == 1} | {i: i for i in interviews}
+        self._keys = {source.key: item for item, source in sources.items() if source.key}
+        self._items = {name: item for item, name in interviews.items() if uses[name] == 1} | {i: i for i in sources}
         self._default = self._only_fit([row for row in rows if not row.criterion], warnings)
         self.prompts: dict[str, list[Prompt]] = {}
         self.raters: dict[str, tuple[str, RaterKind]] = {}
@@ -162,7 +179,11 @@ class _Checker:
         return self._study.rubric.criterion(best[0])
 
     def take(self, row: RatingRow) -> None:
+        if row.key in self._keys:
+            row = row._replace(item=self._keys[row.key], turn=0)
         item = self._items.get(row.item)
+        if item is None and row.status is RowStatus.MISSING:
+            return
         if item is None:
             raise InputError(f"the study {quoted(self._study.name)} has no item {quoted(row.item)}.")
         criterion = self._study.rubric.criterion(row.criterion) if row.criterion else self._default
@@ -174,7 +195,7 @@ class _Checker:
         work, slot = self.work[item, self._rater(row)], Slot(criterion.name, row.turn, row.facet)
         work.flagged |= row.flagged
         work.notes[slot] = row.note
-        if row.status is RowStatus.CONFLICT or (row.status is RowStatus.MISSING and not row.saw):
+        if _is_set_aside(row) or (row.status is RowStatus.MISSING and not row.saw):
             return
         self._check_slot(item, criterion, slot)
         if row.status is RowStatus.ANSWERED:
@@ -198,7 +219,7 @@ class _Checker:
         key = name_key(row.rater)
         if key not in self.raters:
             known = raters.find(self._db, row.rater)
-            stated = RaterKind.JUDGE if key in self._judges else RaterKind(row.rater_kind) if row.rater_kind else None
+            stated = RaterKind(row.rater_kind) if row.rater_kind else None
             kind = stated or (known.kind if known else RaterKind.PERSON)
             if known and (known.kind is RaterKind.JUDGE) != (kind is RaterKind.JUDGE):
                 raise InputError(f"{quoted(known.name)} is a {known.kind} in this project, not a {kind}.")

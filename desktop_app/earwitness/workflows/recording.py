@@ -5,7 +5,18 @@ from dataclasses import dataclass
 
 from earwitness.domain.ids import new_id
 from earwitness.domain.prompts import Prompt, state_of
-from earwitness.domain.rating import RETRACTED, Action, Answer, Rating, Reveal, Slot, Step, undisputed, unsuperseded
+from earwitness.domain.rating import (
+    RETRACTED,
+    Action,
+    Answer,
+    Rating,
+    Reveal,
+    Slot,
+    Status,
+    Step,
+    undisputed,
+    unsuperseded,
+)
 from earwitness.store import ratings
 from earwitness.store.queues import Queue
 
@@ -38,6 +49,9 @@ class Ledger:
             step, added = Step(new_id(), self.item, action), []
             for slot, answer in answers.items():
                 earlier = current.get(slot, [])
+                gives_up = answer.status in (Status.SKIPPED, Status.FAILED) and action is not Action.UNDO
+                if gives_up and any(rating.answer.settles for rating in earlier):
+                    continue  # A stale window or an old table must not turn an answer into a gap.
                 if ({rating.answer for rating in earlier} or {RETRACTED}) != {answer}:
                     added.append(
                         Rating(new_id(), self.item, rater, slot, answer, tuple(r.id for r in earlier), step.id)

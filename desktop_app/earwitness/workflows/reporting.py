@@ -1,6 +1,7 @@
 """Analyses as reports, charts and JSON."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from earwitness.domain.document import Document
 from earwitness.domain.results import Analysis
 from earwitness.domain.study import Study
 from earwitness.formats.output import replacing
-from earwitness.reports.agreement import StudyFacts, agreement_report, criterion_parts, summary_table
+from earwitness.reports.agreement import StudyFacts, agreement_report, criterion_parts, summary_table, table_report
 from earwitness.reports.analysis_json import analysis_json
 from earwitness.reports.forest import Chart, forest_chart
 from earwitness.reports.html import html
@@ -40,13 +41,20 @@ def write_report(
     check_output(path, "a report", SUFFIXES)
     found = analysis.of_study(project, study, progress)
     progress.report("Writing the report")
-    if path.suffix.lower() == ".json":
-        text = json.dumps(study_json(project, study, found), indent=2, ensure_ascii=False) + "\n"
-    else:
-        text = html(_document(project, study, found, viewer))
+    _write(path, study_json(project, study, found), lambda: _document(project, study, found, viewer))
+    return found
+
+
+def write_table_report(label: str, found: Analysis, path: Path) -> None:
+    check_output(path, "a report", SUFFIXES)
+    _write(path, analysis_json(found), lambda: table_report(label, found))
+
+
+def _write(path: Path, as_json: dict[str, Any], document: Callable[[], Document]) -> None:
+    is_json = path.suffix.lower() == ".json"
+    text = json.dumps(as_json, indent=2, ensure_ascii=False) + "\n" if is_json else html(document())
     with replacing(path) as stream:
         stream.write(text)
-    return found
 
 
 def study_json(project: Project, study: Study, found: Analysis) -> dict[str, Any]:

@@ -26,13 +26,16 @@ class Overview:
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
         plan, rubric = self.study.plan, self.study.rubric
+        if plan.table:
+            size = f"{plural(sum(self.groups.values()), 'item')}, from {plural(self.interviews, 'known interview')}"
+            return ("Made from", plan.table), ("Items", size), ("Criteria", listed(c.label for c in rubric.criteria))
         items = plural(sum(self.groups.values()), plan.unit.value)
         if plan.unit is Unit.EXCERPT:
             items += f" of about {plural(plan.size, 'exchange')}"
         groups = ", ".join(f"{name} {count:,}" for name, count in sorted(self.groups.items()))
         shared = "every item" if plan.shared_percent == 100 else f"{plan.shared_percent}% of items, one for the rest"
         return (
-            ("Rubric", f"{rubric.title} (version {rubric.version[:8]})"),
+            ("Rubric", f"{rubric.title} (version {self.study.rubric_version[:8]})"),
             ("Items", f"{items}, from {plural(self.interviews, 'interview')}"),
             ("Datasets", listed(plan.datasets)),
             ("Compares", "Nothing" if plan.compare == NO_COMPARISON else f"{plan.compare}: {groups}"),
@@ -65,7 +68,7 @@ def overview(project: Project, study: Study) -> Overview:
         return Overview(
             study,
             dict(Counter(source.group for source in sources)),
-            len({(source.dataset, source.transcript) for source in sources}),
+            len({(source.dataset, source.transcript) for source in sources if source.transcript}),
             tuple(RaterProgress(rater, tallies[rater.id]) for rater in raters.all_raters(db) if rater.id in tallies),
             tuple(studies.draw_warnings(db, study.id)),
         )

@@ -10,7 +10,7 @@ from earwitness.domain.draw import Draw, draw
 from earwitness.domain.errors import InputError
 from earwitness.domain.excerpts import Interview, Span
 from earwitness.domain.ids import new_id
-from earwitness.domain.item import BlindView, Item
+from earwitness.domain.item import BlindView, Item, Origins
 from earwitness.domain.rubric import Rubric
 from earwitness.domain.study import NO_COMPARISON, Plan, State, Study
 from earwitness.domain.transcript import TEXT_FIELDS, Dataset, Guide, TranscriptSummary
@@ -91,7 +91,7 @@ def free_name(project: Project, name: str) -> str:
 
 def create(project: Project, name: str, planned: Preview, progress: Progress = QUIETLY) -> Study:
     db, spans = project.db, planned.draw.spans
-    study = Study(new_id(), free_name(project, name), planned.rubric, planned.plan)
+    study = Study(new_id(), free_name(project, name), planned.rubric, planned.plan, planned.rubric.version)
     items: dict[int, Item] = {}
     for index, view in _views(project, spans):
         progress.report("Cutting items", len(items) / len(spans))
@@ -102,10 +102,14 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
     with db.writing():
         free_name(project, study.name)
         studies.add(db, study)
-        studies.add_draw(db, study, kind, planned.warnings, [(items[i], spans[i]) for i in order])
+        studies.add_draw(db, study, kind, planned.warnings, [(items[i], _origins(spans[i])) for i in order])
         for rater, queue in planned.queues.items():
             Queue(db, study.id, enrol(project, rater).id).fill((items[i].id, State.PENDING) for i in queue)
     return study
+
+
+def _origins(span: Span) -> Origins:
+    return Origins(span.interview.revision, span.start + 1, span.stop, span.interview.group)
 
 
 def _views(project: Project, spans: Sequence[Span]) -> Iterator[tuple[int, BlindView]]:

@@ -43,4 +43,5 @@ class Closing(QWidget):
         for position, item in session.skipped():
             entry = QListWidgetItem(f"Item {position:,}:  {quoted(item.view.first_answer)}", self.skipped)
             entry.setData(Qt.ItemDataRole.UserRole, position)
+        self.skipped.setCurrentRow(0)
         self.skipped.setVisible(bool(tally.skipped))

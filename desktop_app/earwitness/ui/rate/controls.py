@@ -3,17 +3,19 @@
 from math import ceil
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QPixmapCache
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from earwitness.ui import painting
 from earwitness.ui.actions import Command
-from earwitness.ui.theme import colours, font
+from earwitness.ui.theme import colours, font, reading_font
 from earwitness.ui.widgets import no_mnemonic
 
 
 class KeyedButton(QAbstractButton):
     """Reached by its printed key. It takes no focus, so that the keys keep working after a click."""
+
+    takes_double_clicks = False
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -22,6 +24,11 @@ class KeyedButton(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        # The first click may have brought the next question, or item, under the pointer.
+        if self.takes_double_clicks:
+            super().mouseDoubleClickEvent(event)
 
     def nextCheckState(self) -> None:
         """A click checks nothing. The button is checked when its answer has been saved."""
@@ -48,7 +55,17 @@ class WrappingButton(KeyedButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         scale, ground = self.devicePixelRatioF(), colours().card
-        key = repr((self.appearance(), self.width(), self.height(), scale, ground, self.underMouse()))
+        key = repr(
+            (
+                self.appearance(),
+                self.width(),
+                self.height(),
+                scale,
+                ground,
+                reading_font(14).pixelSize(),
+                self.underMouse(),
+            )
+        )
         picture = QPixmap()
         if not QPixmapCache.find(key, picture):
             picture = QPixmap(ceil(self.width() * scale), ceil(self.height() * scale))
@@ -59,6 +76,11 @@ class WrappingButton(KeyedButton):
             QPixmapCache.insert(key, picture)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, picture)
+
+    def restyle(self) -> None:
+        self._heights.clear()
+        self.updateGeometry()
+        self.update()
 
     def appearance(self) -> tuple[object, ...]:
         """Everything of its own that `draw` depends on."""
@@ -80,8 +102,8 @@ class OptionButton(WrappingButton):
 
     def measure(self, width: int) -> int:
         return (
-            painting.height(self._name, font(14, 600), width - 56)
-            + painting.height(self._anchor, font(12), width - 56)
+            painting.height(self._name, reading_font(14, 600), width - 56)
+            + painting.height(self._anchor, reading_font(12), width - 56)
             + 19
         )
 
@@ -93,9 +115,9 @@ class OptionButton(WrappingButton):
         edge = tokens.people if chosen or self.underMouse() else tokens.line
         painting.box(painter, self.rect(), tokens.people_tint if chosen else "", edge)
         painting.key_cap(painter, 11, self.height() // 2, self.key, chosen)
-        painting.text(painter, inner, self._name, font(14, 600), tokens.ink, painting.WRAPPED)
-        inner.adjust(0, painting.height(self._name, font(14, 600), inner.width()) + 1, 0, 0)
-        painting.text(painter, inner, self._anchor, font(12), tokens.muted, painting.WRAPPED)
+        painting.text(painter, inner, self._name, reading_font(14, 600), tokens.ink, painting.WRAPPED)
+        inner.adjust(0, painting.height(self._name, reading_font(14, 600), inner.width()) + 1, 0, 0)
+        painting.text(painter, inner, self._anchor, reading_font(12), tokens.muted, painting.WRAPPED)
 
 
 class QuestionButton(WrappingButton):
@@ -113,7 +135,7 @@ class QuestionButton(WrappingButton):
             self.update()
 
     def measure(self, width: int) -> int:
-        return 22 + painting.height(self._question, font(15, 600), width)
+        return 22 + painting.height(self._question, reading_font(15, 600), width)
 
     def appearance(self) -> tuple[object, ...]:
         return self._count, self._question, self.is_current, self.status
@@ -123,7 +145,9 @@ class QuestionButton(WrappingButton):
         painting.text(painter, QRect(0, 0, width, 16), self._count, font(12), tokens.muted)
         painting.line(painter, QRect(64, 0, width - 64, 16), self.status, font(12, 600), tokens.people, painting.RIGHT)
         ink = tokens.ink if self.is_current or self.underMouse() else tokens.muted
-        painting.text(painter, self.rect().adjusted(0, 22, 0, 0), self._question, font(15, 600), ink, painting.WRAPPED)
+        painting.text(
+            painter, self.rect().adjusted(0, 22, 0, 0), self._question, reading_font(15, 600), ink, painting.WRAPPED
+        )
 
 
 class KeyHint(KeyedButton):
@@ -132,6 +156,7 @@ class KeyHint(KeyedButton):
         self._key, self._name = command.printed_key, command.text if name is None else name
         self.setCheckable(True)
         self.setToolTip(command.text)
+        self.takes_double_clicks = command.name in ("back", "forward", "undo")
         self.setFixedSize(
             painting.cap_width(self._key) + (painting.width(self._name, font(12)) + 12 if self._name else 0), 26
         )

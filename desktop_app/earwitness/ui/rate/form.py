@@ -54,6 +54,10 @@ class Form(QWidget):
     def input(self) -> Input:
         return self._sections[_key(self._session.prompt)][1]
 
+    @property
+    def editors(self) -> list[QWidget]:
+        return [entry.editor for _, entry in self._sections.values() if entry.editor]
+
     def display(self, moved: bool) -> None:
         grouped: dict[tuple[str, str], list[Prompt]] = {}
         for prompt in self._session.prompts:

@@ -14,7 +14,12 @@ from earwitness.ui.document_view import DocumentDialog
 
 class GuidelinesDialog(DocumentDialog):
     def __init__(self, parent: QWidget, rubric: Rubric, size: int) -> None:
-        super().__init__(parent, f"Guidelines: {rubric.title}", list(_parts(rubric)), size - 1)
+        super().__init__(
+            parent,
+            f"Guidelines: {rubric.title}",
+            list(_parts(rubric)) or [Paragraph("This rubric has none.")],
+            size - 1,
+        )
         self.view.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QSlider, QWidget
 
 from earwitness.domain import keys
@@ -183,12 +183,17 @@ class TypeAhead(Input):
         self._list.setCurrentRow(self._matches[0] if matches and query else -1)
 
 
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling the form must not change an answer.
+
+
 class Number(Input):
     def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
         super().__init__(criterion, session, perform)
-        self._field: QLineEdit = field(criterion.question, f"{criterion.range}, then Enter")
+        self._field: QLineEdit = field(criterion.question, f"{criterion.range}, then Enter ({keys.FIND_OPTION})")
         self.editor = self._field
-        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider = _Slider(Qt.Orientation.Horizontal)
         self._slider.setAccessibleName(criterion.question)
         self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._slider.setRange(0, len(criterion.points) - 1)

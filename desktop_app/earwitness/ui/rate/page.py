@@ -43,8 +43,10 @@ class RatePage(Page):
         self.rating.picker.picked.connect(self.refresh)
         self._stack.addWidget(self.rating)
         self._stack.setCurrentWidget(self.rating)
-        self.setFocusProxy(self.rating)
         self.rating.begin()
+
+    def take_focus(self) -> None:
+        (self.rating.focus_target if self.rating else self).setFocus()
 
     def leave(self) -> None:
         if self.rating:
@@ -57,7 +59,6 @@ class RatePage(Page):
     def _discard_screen(self) -> None:
         if self.rating:
             self.leave()
-            self.setFocusProxy(self._empty)
             self._stack.removeWidget(self.rating)
             self.rating.deleteLater()
             self.rating = None

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
 
 from earwitness.domain import keys
 from earwitness.domain.errors import InputError, StorageError
@@ -15,7 +15,7 @@ from earwitness.ui.actions import BY_NAME, COMMANDS
 from earwitness.ui.context import Context, StudyPicker
 from earwitness.ui.messages import inform
 from earwitness.ui.rate.closing import Closing
-from earwitness.ui.rate.controls import KeyHint, Pill, Readout
+from earwitness.ui.rate.controls import KeyHint, Pill, Readout, WrappingButton
 from earwitness.ui.rate.form import Form, describe
 from earwitness.ui.rate.guidelines import GuidelinesDialog
 from earwitness.ui.reader import Mark, Reader, passages_of
@@ -26,7 +26,7 @@ _HINTS = ("submit", "undo", "skip", "not_applicable", "flag", "guidelines")
 _BY_KEY = {command.key: command.name for command in COMMANDS if command.is_for_rating}
 _KEY_NAMES = {
     **dict.fromkeys((Qt.Key.Key_Return, Qt.Key.Key_Enter), "Enter"),
-    **{getattr(Qt.Key, f"Key_{name}"): name for name in ("Left", "Right", "Up", "Down", "Space")},
+    **{getattr(Qt.Key, f"Key_{name}"): name for name in ("Left", "Right", "Up", "Down", "Space", "End")},
 }
 _MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 
@@ -74,6 +74,9 @@ class RatingScreen(QWidget):
         for name, hint in self.hints.items():
             hint.clicked.connect(lambda _=False, name=name: self.do(name))
 
+        for watched in (*self.form.editors, self.closing.skipped):
+            watched.installEventFilter(self)
+
         panel = card((self.form, 1), row(self.note, margins=(14, 0, 14, 13)), padding=3)
         panel.setFixedWidth(370)
         self._pages = QStackedWidget()
@@ -95,9 +98,15 @@ class RatingScreen(QWidget):
         self.form.typed.connect(self._pause.start)
         context.restyled.connect(self._restyle)
 
+    @property
+    def focus_target(self) -> QWidget:
+        if self.session.item is None:
+            return self.closing.skipped if self.session.tally.skipped else self
+        return self.form.input.editor or self
+
     def begin(self) -> None:
         self._display()
-        if not self.session.tally.done:
+        if not self.session.tally.done and self.session.rubric.guidelines:
             self.status.show_text(f"New to this rubric? Press {keys.GUIDELINES} for its guidelines.")
 
     def take_in_changes(self) -> None:
@@ -111,6 +120,7 @@ class RatingScreen(QWidget):
         anywhere: dict[str, Callable[[], object]] = {
             "undo": self._undo,
             "back": session.back,
+            "resume": session.resume,
             "guidelines": self._guidelines,
         }
         on_an_item: dict[str, Callable[[], object]] = {
@@ -166,7 +176,7 @@ class RatingScreen(QWidget):
         elif event.key() == Qt.Key.Key_Escape or (self.note.hasFocus() and key == "Enter"):
             self.save_typing()
             self.setFocus()
-        elif self.note.hasFocus() or (self.closing.skipped.hasFocus() and key != "Left"):
+        elif self.note.hasFocus() or (self.closing.skipped.hasFocus() and key == "Enter"):
             return
         elif self.session.item and (action := self.form.input.action_for(key)):
             self.perform(action)
@@ -174,11 +184,22 @@ class RatingScreen(QWidget):
             self.do(_BY_KEY[key])
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Selecting text moves the focus to the excerpt; the keys still rate."""
-        if isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress and key_name(event).strip():
+        """The keys still rate when text has been selected; undo and the arrows also work from an empty field."""
+        if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
+            return False
+        key = key_name(event)
+        if watched is self.reader:
+            is_ours = bool(key.strip())
+        else:
+            is_ours = key in ("Left", "Right", BY_NAME["undo"].key) and not self._field_is_in_use(watched)
+        if is_ours:
             self.keyPressEvent(event)
-            return True
-        return False
+        return is_ours
+
+    def _field_is_in_use(self, editor: QObject) -> bool:
+        if isinstance(editor, QLineEdit):
+            return editor.text() != editor.selectedText()
+        return isinstance(editor, QPlainTextEdit) and bool(editor.toPlainText())
 
     @property
     def _is_typing(self) -> bool:
@@ -210,6 +231,8 @@ class RatingScreen(QWidget):
 
     def _restyle(self) -> None:
         self.reader.restyle(self._context.settings.text_size)
+        for entry in self.form.findChildren(WrappingButton):
+            entry.restyle()
 
     def _siblings(self) -> dict[int, int]:
         """The turns that the current criterion is about, each with the index of its prompt."""
@@ -277,7 +300,7 @@ class RatingScreen(QWidget):
         if session.item is None:
             self._shown = ("", -1)
             self.closing.display(session)
-            self.setFocus()
+            self.focus_target.setFocus()
             return
         before, self._shown = self._shown, (session.item.id, session.cursor)
         if before[0] != session.item.id:
@@ -288,7 +311,7 @@ class RatingScreen(QWidget):
         self.form.display(moved=before != self._shown)
         if before != self._shown:
             self._pointed = 0
-            (self.form.input.editor or self).setFocus()
+            self.focus_target.setFocus()
             if len(session.prompt.turns) == 1:
                 self.reader.scroll_to(session.prompt.turns[0])
         self.reader.set_marks(self._marks())

@@ -182,10 +182,17 @@ class StudyForm(messages.Dialog):
     def _show(self, preview: Preview) -> None:
         self._preview = [preview]
         rows = tuple(
-            (g.name or "All", f"{g.items:,}", f"{g.available:,}", f"{g.interviews:,}", f"{g.mean_words:,.0f}")
+            (
+                g.name or "All",
+                f"{g.items:,}",
+                f"{g.available:,}",
+                f"{g.interviews:,}",
+                f"{g.mean_words:,.0f}",
+                f"{g.mean_turns:,.1f}",
+            )
             for g in preview.draw.groups
         )
-        parts: list[Part] = [Table("", ("Group", "Items", "Possible", "Interviews", "Mean words"), rows)]
+        parts: list[Part] = [Table("", ("Group", "Items", "Possible", "Interviews", "Mean words", "Mean turns"), rows)]
         self.sentence.setText(preview.sentence)
         self.summary.show_parts(parts + [Paragraph(warning, caution=True) for warning in preview.warnings])
         self._example.show_passages(passages_of(preview.example))

@@ -9,6 +9,7 @@ from earwitness.domain.study import Study
 from earwitness.ui.context import Context, Page
 from earwitness.ui.messages import NameDialog
 from earwitness.ui.rate.guidelines import GuidelinesDialog
+from earwitness.ui.ratings.uses import import_ratings, study_from_ratings
 from earwitness.ui.studies import files
 from earwitness.ui.studies.form import new_study
 from earwitness.ui.widgets import (
@@ -56,7 +57,7 @@ class StudiesPage(Page):
             button("Add rater…", self._add_rater),
             button("Guidelines", lambda: GuidelinesDialog(self, self._study.rubric, context.settings.text_size).open()),
             STRETCH,
-            button("Import ratings…", partial(files.import_ratings, context)),
+            button("Import ratings…", partial(import_ratings, context)),
             button("Export ratings…", partial(files.export_ratings, context)),
         )
         names = card(self.list, padding=6)
@@ -66,7 +67,12 @@ class StudiesPage(Page):
         self._stack.addWidget(
             holding(row(names, (card(heading, (scrolling(holding(details)), 1), tools, spacing=14), 1), spacing=14))
         )
-        self._new = button("New study…", partial(new_study, context), "primary")
+        self._new = holding(
+            row(
+                button("From ratings…", partial(study_from_ratings, context)),
+                button("New study…", partial(new_study, context), "primary"),
+            )
+        )
         self.setLayout(column(row(label("Studies", "title"), STRETCH, self._new), (self._stack, 1), spacing=12))
         self.setFocusProxy(self.list)
 
@@ -86,7 +92,12 @@ class StudiesPage(Page):
         else:
             verb = "New study…" if browsing.count(self.context.project) else "Import transcripts first…"
             text = "A study draws excerpts, hides where they came from, and assigns them to raters."
-            self._empty.tell("No studies yet", text, (verb, partial(new_study, self.context)))
+            self._empty.tell(
+                "No studies yet",
+                text,
+                (verb, partial(new_study, self.context)),
+                ("From ratings that you have…", partial(study_from_ratings, self.context)),
+            )
 
     def _select(self, index: int) -> None:
         if index >= 0:

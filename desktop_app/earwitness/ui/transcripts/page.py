@@ -3,28 +3,17 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView
 
-from earwitness.domain.transcript import TEXT_FIELDS, Origin, TranscriptFilter, TranscriptSummary, Turn
-from earwitness.domain.words import plural, search_terms, shortened
+from earwitness.domain.transcript import Origin, TranscriptFilter, TranscriptSummary
+from earwitness.domain.words import plural, search_terms
 from earwitness.ui.context import Context, Page
-from earwitness.ui.reader import Passage, Reader
+from earwitness.ui.reader import Reader
 from earwitness.ui.studies.form import new_study
 from earwitness.ui.transcripts.guide_dialog import GuideDialog
-from earwitness.ui.transcripts.import_dialog import import_transcripts
+from earwitness.ui.transcripts.import_dialog import import_folder, import_transcripts
+from earwitness.ui.transcripts.showing import details_line, passages
 from earwitness.ui.transcripts.table import TranscriptTable
 from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, field, holding, label, refill, row
 from earwitness.workflows import browsing
-
-
-def passages(turns: tuple[Turn, ...]) -> list[Passage]:
-    def heading(number: int, turn: Turn) -> str:
-        name = turn.speaker or "Unassigned"
-        parts = [f"{number}  {name}", *([turn.role.value] if name.casefold() != turn.role and turn.speaker else [])]
-        if turn.start is not None:
-            minutes, seconds = divmod(int(max(turn.start, 0)), 60)
-            parts.append(f"{minutes}:{seconds:02}")
-        return " · ".join(parts)
-
-    return [Passage(heading(number, turn), turn.role, turn.text) for number, turn in enumerate(turns, 1)]
 
 
 class TranscriptsPage(Page):
@@ -56,8 +45,10 @@ class TranscriptsPage(Page):
         self._empty, self._stack = EmptyState(), QStackedWidget()
         self._empty.tell(
             "No transcripts yet",
-            "Drop files anywhere on this window, or choose them. Earwitness reads JSON Lines, CSV and labelled text.",
+            "Drop files, folders or zip files anywhere on this window. "
+            "Earwitness reads text, Word, PDF, HTML, subtitles, spreadsheets and JSON.",
             ("Import transcripts…", lambda: import_transcripts(context)),
+            ("Import a folder…", lambda: import_folder(context)),
         )
         self._stack.addWidget(self._empty)
         self._stack.addWidget(holding(column(row((self.search, 1), self.dataset, self.origin), (panes, 1), spacing=12)))
@@ -130,16 +121,13 @@ class TranscriptsPage(Page):
             return
         self._reading = reading
         self._name.setText(summary.id if summary else "Nothing matches")
-        self._details.setText(_details(summary) if summary else "Try fewer words, or clear the filters.")
+        self._details.setText(
+            f"{details_line(summary.details)} · file: {summary.source}"
+            if summary
+            else "Try fewer words, or clear the filters."
+        )
         self.reader.show_passages(passages(browsing.turns(self.context.project, summary.revision)) if summary else ())
         self.reader.highlight(search_terms(self.search.text()))
 
     def _restyle(self) -> None:
         self.reader.restyle(self.context.settings.text_size)
-
-
-def _details(summary: TranscriptSummary) -> str:
-    details = summary.details
-    known = {"origin": details.origin, **{name: getattr(details, name) for name in TEXT_FIELDS}, "file": summary.source}
-    pairs = [*known.items(), *list(details.metadata.items())[:12]]
-    return " · ".join(f"{shortened(name, 30)}: {shortened(str(value))}" for name, value in pairs if value != "")

@@ -1,8 +1,7 @@
-"""The ratings table as a CSV file."""
+"""The standard ratings table: writing it, and checking one of its rows."""
 
 import csv
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
@@ -11,11 +10,9 @@ from earwitness.domain.table import COLUMNS, RatingRow, RowStatus
 from earwitness.domain.values import as_number
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.output import replacing
-from earwitness.formats.sheets import find_sheet, header_key
-from earwitness.formats.source import Source
+from earwitness.formats.sheets import guarded
 
 REQUIRED = ("item", "rater", "value")
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -33,28 +30,7 @@ def write_ratings(path: Path, rows: Iterable[RatingRow]) -> int:
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    text = "" if value == 0 else str(value)
-    # A leading apostrophe stops a spreadsheet from running text as a formula.
-    return f"'{text}" if _FORMULA.match(text) and as_number(text) is None else text
-
-
-def _restored(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def read_ratings(source: Source) -> Iterator[RatingRow]:
-    sheet = find_sheet(source, lambda keys: all(name in keys for name in REQUIRED))
-    if sheet is None:
-        first = quoted(source.text(500).strip().split("\n")[0])
-        cause = f"a ratings table needs the columns {listed(REQUIRED)}, but this starts {first}."
-        raise InputError(cause, file=source.name, place="row 1")
-    columns = {name: index for name in COLUMNS if (index := sheet.column(header_key(name))) is not None}
-    found = False
-    for number, cells in sheet.rows():
-        found = True
-        yield rating_row({name: _restored(cells[i]) for name, i in columns.items()}, source.name, f"row {number}")
-    if not found:
-        raise InputError("it has a header but no ratings.", file=source.name)
+    return guarded("" if value == 0 else str(value))
 
 
 def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
@@ -79,6 +55,7 @@ def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
     status = RowStatus(one_of("status", tuple(RowStatus)) or RowStatus.ANSWERED)
     if status is RowStatus.ANSWERED and not text("value"):
         status = RowStatus.MISSING
+    saw = one_of("saw", ("peers", "judge", "judge_peers", "none")).replace("_", " ").removeprefix("none")
     return RatingRow(
         item=text("item"),
         rater=text("rater"),
@@ -91,10 +68,10 @@ def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
         flagged=_TRUTH[one_of("flagged", _TRUTH) or "false"],
         rater_kind=one_of("rater_kind", tuple(RaterKind)),
         status=status,
-        saw=text("saw"),
+        saw=saw,
         level=text("level").casefold(),
         scale=text("scale"),
-        counted=_TRUTH[one_of("counted", _TRUTH) or ("false" if text("saw") else "true")],
+        counted=_TRUTH[one_of("counted", _TRUTH) or ("false" if saw else "true")],
         file=file,
         place=place,
     )

@@ -1,0 +1,143 @@
+"""Folders and zip files, as the files inside them."""
+
+import io
+import os
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.words import natural_order
+from earwitness.formats import limits
+from earwitness.formats.source import PROJECT_SUFFIX, Source
+
+_NOT_TEXT = {
+    *(".mp3", ".wav", ".m4a", ".aac", ".flac", ".ogg", ".opus", ".wma", ".mp4", ".mov", ".mkv", ".webm", ".avi"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".heic", ".css", ".js", ".pptx", ".yaml", ".yml", ".toml"),
+}
+_LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
+
+
+@dataclass
+class Gathered:
+    sources: list[Source] = field(default_factory=list)
+    failed: list[tuple[str, InputError]] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+
+
+def gather(paths: Sequence[Path]) -> Gathered:
+    """Every source has a name of its own: its path within the folder or zip file that was given."""
+    found, paths = Gathered(), list(dict.fromkeys(paths))
+    several = Counter(path.name for path in paths)
+    folders = sum(map(os.path.isdir, paths))
+    for path in paths:
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+            before = len(found.sources) + len(found.failed)
+            for file in _walk(path, found):
+                inside = file.relative_to(path.parent if folders > 1 else path).as_posix()
+                if _is_wanted(inside, found):
+                    _add_path(file, inside, found)
+            if len(found.sources) + len(found.failed) == before:
+                found.failed.append((str(path), InputError("this folder holds no files to read.", file=str(path))))
+        else:
+            _add_path(path, path.as_posix() if several[path.name] > 1 else path.name, found)
+    return found
+
+
+def office_kind(source: Source) -> str:
+    """`docx`, `xlsx` or `odf` for a zip file that is really a document; otherwise empty."""
+    if not source.head.startswith(b"PK\x03\x04"):
+        return ""
+    with limits.parsing("a zip, Word or Excel file"), source.open() as stream, zipfile.ZipFile(stream) as archive:
+        names = set(archive.namelist())
+        kind = "odf" if {"mimetype", "content.xml"} <= names else ""
+        if "[Content_Types].xml" in names:
+            kind = "docx" if any(n.startswith("word/") for n in names) else "xlsx" if "xl/workbook.xml" in names else ""
+        if kind:
+            _check_unpacked(archive, limits.WHOLE_BYTES)
+        return kind
+
+
+def _walk(folder: Path, found: Gathered) -> Iterator[Path]:
+    def unreadable(error: OSError) -> None:
+        found.failed.append((error.filename, InputError(f"it cannot be read. {error.strerror}.", file=error.filename)))
+
+    count = 0
+    for parent, folders, files in os.walk(folder, onerror=unreadable):
+        folders[:] = sorted((name for name in folders if not name.startswith(".")), key=natural_order)
+        if (count := count + len(files)) > limits.FILES:
+            raise InputError(f"it holds over {limits.FILES:,} files. Choose a smaller folder.", file=str(folder))
+        yield from (Path(parent, name) for name in sorted(files, key=natural_order))
+
+
+def _is_wanted(name: str, found: Gathered) -> bool:
+    path = PurePosixPath(name)
+    if any(part.lower() in _LITTER or (part.startswith((".", "~$")) and part != "..") for part in path.parts):
+        return False
+    if path.suffix.lower().startswith(PROJECT_SUFFIX):
+        return False
+    if path.suffix.lower() in _NOT_TEXT:
+        found.skipped.append(os.fsencode(name).decode(errors="replace"))
+        return False
+    return True
+
+
+def _add_path(path: Path, name: str, found: Gathered) -> None:
+    try:
+        _add(replace(Source.of(path), name=os.fsencode(name).decode(errors="replace")), found, 0)
+    except InputError as error:
+        found.failed.append((str(path), error.at(file=path.name)))
+
+
+def _add(source: Source, found: Gathered, depth: int) -> None:
+    if not source.head.startswith((b"PK\x03\x04", b"PK\x05\x06")) or office_kind(source):
+        found.sources.append(source)
+        return
+    if depth >= limits.ZIP_DEPTH:
+        raise InputError(f"zip files are nested more than {limits.ZIP_DEPTH} deep. Unpack it first.")
+    with limits.parsing("a zip file"):
+        if depth:
+            limits.check_size(source.size, limits.WHOLE_BYTES)
+        # It stays open for as long as a source refers to it. Nothing is unpacked to the disk.
+        archive = zipfile.ZipFile(io.BytesIO(source.read()) if depth else source.path)
+        _check_unpacked(archive, limits.UNPACKED_BYTES)
+    members = sorted(
+        (entry for entry in archive.infolist() if not entry.is_dir()), key=lambda e: natural_order(e.filename)
+    )
+    members = [entry for entry in members if _is_wanted(entry.filename, found)]
+    if not members:
+        raise InputError("this zip file holds no files to read.")
+    for entry in members:
+        name = f"{source.name}/{entry.filename}"
+        try:
+            if entry.flag_bits & 1:
+                raise InputError("it is protected by a password. Unpack it first.")
+            with limits.parsing("readable in its zip file"):
+                _add(
+                    Source(name, entry.file_size, partial(_open, archive, entry), f"{source.path}/{entry.filename}"),
+                    found,
+                    depth + 1,
+                )
+        except InputError as error:
+            found.failed.append((name, error.at(file=name)))
+    limits.check_size(sum(each.size for each in found.sources), limits.UNPACKED_BYTES, "unpacked, the import")
+
+
+def _open(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    return archive.open(entry)
+
+
+def _check_unpacked(archive: zipfile.ZipFile, limit: int) -> None:
+    entries = archive.infolist()
+    if len(entries) > limits.FILES:
+        raise InputError(f"it holds over {limits.FILES:,} files. Split it.")
+    unpacked, packed = sum(e.file_size for e in entries), sum(e.compress_size for e in entries)
+    limits.check_size(unpacked, limit, "unpacked, it")
+    if unpacked > max(32 * limits.MB, limits.COMPRESSION * packed):
+        raise InputError(
+            f"it would unpack to {unpacked // limits.MB:,} MB, over the limit of {limits.COMPRESSION} times its size."
+        )

@@ -1,0 +1,1 @@
+"""Ratings files: the standard table, coding sheets, and the exports of other tools."""

@@ -1,0 +1,133 @@
+"""The exports of Label Studio and Potato, as plain tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import compact_json
+from earwitness.domain.table import FREE_TEXT
+from earwitness.domain.values import cell_text
+from earwitness.formats.json_file import decoded
+
+Records = list[tuple[str, dict[str, str]]]  # each with its place in the file
+
+_ANSWER_KEYS = ("choices", "rating", "number", "taxonomy", "text", "selected")
+_TICKED = ("on", "true", "1", "yes")
+
+
+def as_text(value: Any) -> str:
+    """A JSON value as a cell. Label Studio wraps an answer in an object, or a list of one."""
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
+        value = value[0]
+    if isinstance(value, dict) and "start" not in value:
+        key = next((key for key in (*_ANSWER_KEYS, "email", "id") if key in value), "")
+        inner = value.get(key, value)
+        value = inner[0] if isinstance(inner, list) and len(inner) == 1 else inner
+    if isinstance(value, bool):
+        return str(value).lower()
+    return compact_json(value) if isinstance(value, dict) else cell_text(value)
+
+
+def is_label_studio(values: Sequence[tuple[str, Any]]) -> bool:
+    return all(isinstance(task.get("annotations"), list) and "data" in task for _, task in values)
+
+
+def label_studio(tasks: Sequence[tuple[str, Any]], warnings: list[str]) -> Records:
+    found: Records = []
+    skips = []
+    for place, task in tasks:
+        data = task["data"] if isinstance(task["data"], dict) else {}
+        about = {"item": as_text(data.get("id", task.get("id")))}
+        about["transcript"] = as_text(
+            next((data[key] for key in ("transcript_id", "interview_id") if key in data), None)
+        )
+        annotations = _objects(task["annotations"])
+        predictions = _objects(
+            [*_objects(task.get("predictions")), *(entry.get("prediction") for entry in annotations)]
+        )
+        people = [(as_text(entry.get("completed_by")), "person", entry) for entry in annotations]
+        judges = {as_text(entry.get("model_version")) or "model": entry for entry in predictions if entry}
+        for rater, kind, entry in [*people, *((name, "judge", entry) for name, entry in judges.items())]:
+            row = about | {"rater": rater, "rater_kind": kind}
+            if entry.get("was_cancelled"):
+                skips.append((place, row))
+                continue
+            for result in _objects(entry.get("result")):
+                value = result.get("value")
+                if not isinstance(value, dict) or "start" in value or not value.keys() & set(_ANSWER_KEYS):
+                    warnings[:] = ["Label Studio's spans and regions are not ratings, and were left out."]
+                    continue
+                level = FREE_TEXT if result.get("type") == "textarea" else ""
+                found.append(
+                    (
+                        place,
+                        row | {"criterion": as_text(result.get("from_name")), "value": as_text(value), "level": level},
+                    )
+                )
+    levels = {row["criterion"]: row["level"] for _, row in found}
+    for place, row in skips:
+        found += [
+            (place, row | {"criterion": name, "status": "skipped", "level": level}) for name, level in levels.items()
+        ]
+    return found
+
+
+def is_label_studio_table(header: Iterable[str]) -> bool:
+    return {"annotation_id", "annotator"} <= set(header)
+
+
+def unwrapped(cell: str) -> str:
+    if cell.startswith(("{", "[{")):
+        with suppress(InputError):
+            return as_text(decoded(cell))
+    return cell
+
+
+def is_potato(header: Iterable[str]) -> bool:
+    names = set(header)
+    return {"instance_id", "user_id"} <= names and (
+        "labels" in names or any("." in name or ":::" in name for name in names)
+    )
+
+
+def potato_labels(row: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """Potato's CSV has a column for each point of each scale."""
+    labels: dict[str, dict[str, str]] = {}
+    for name, cell in row.items():
+        scheme, found, point = name.partition(":::" if ":::" in name else ".")
+        if found and cell.strip():
+            labels.setdefault(scheme, {})[point] = cell.strip()
+    return labels
+
+
+def potato(entries: Iterable[tuple[str, Any, Any, Any]]) -> Records:
+    """Each entry is a place, an item, a rater, and what they ticked or typed in each scheme."""
+    found: Records = []
+    for place, item, rater, labels in entries:
+        for scheme, points in labels.items() if isinstance(labels, dict) else ():
+            given = (
+                {name: as_text(cell) for name, cell in points.items()}
+                if isinstance(points, dict)
+                else {"": as_text(points)}
+            )
+            typed = ("", "slider", "number", "text_box", "select-one")
+            chosen = [
+                cell
+                if name in typed or (cell.lower() not in (*_TICKED, name.lower()) and not cell[:1].isdigit())
+                else name
+                for name, cell in given.items()
+                if cell
+            ]
+            row = {
+                "item": as_text(item),
+                "rater": as_text(rater),
+                "criterion": scheme,
+                "level": FREE_TEXT * ("text_box" in given),
+            }
+            found.append((place, row | {"value": cell_text(chosen) if len(chosen) > 1 else "".join(chosen)}))
+    return found
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []

@@ -1,0 +1,89 @@
+"""Ratings files of any layout, as rows of the standard table."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.mapping import Choices, TablesAre, Use
+from earwitness.domain.table import RatingRow
+from earwitness.domain.words import listed, quoted
+from earwitness.formats.ratings.layout import Layout, Uses, extra_columns, infer, is_standard, named
+from earwitness.formats.ratings.standard import rating_row
+from earwitness.formats.ratings.tables import RatingsTable
+
+_SUMMARY = re.compile(r"total|sum|mean|average|count|n", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reading:
+    layout: Layout
+    warnings: list[str]
+
+    def rows(self) -> list[RatingRow]:
+        return [
+            row
+            for table, uses in self.layout.tables
+            for row in _rows(table, uses, self.layout.tables_are, self.warnings)
+        ]
+
+
+def plan_reading(tables: Sequence[RatingsTable], choices: Choices, criteria: Collection[str] = ()) -> Reading:
+    warnings: list[str] = []
+    layout = infer(tables, choices, criteria, warnings)
+    if not all(is_standard(table) for table, _ in layout.tables) and named(layout.columns, Use.ANSWERS):
+        warnings.insert(0, _described(layout))
+    return Reading(layout, warnings)
+
+
+def _described(layout: Layout) -> str:
+    columns = layout.columns
+    keys = [name for use in (Use.INTERVIEW, Use.KEY, Use.TURN) for name in named(columns, use)]
+    answers = [columns[name] for name in named(columns, Use.ANSWERS)]
+    raters = list(dict.fromkeys(use.rater for use in answers if use.rater))
+    by_column = [f"in {quoted(name)}" for name in named(columns, Use.RATER)]
+    parts = [f"items by {listed(map(quoted, keys))}"]
+    parts.append(f"raters {listed(raters or by_column or [table.name for table, _ in layout.tables])}")
+    if criteria := list(dict.fromkeys(use.criterion for use in answers if use.criterion)):
+        parts.append(f"criteria {listed(criteria)}")
+    return f"The table was read as: {'; '.join(parts)}."
+
+
+def _rows(table: RatingsTable, uses: Uses, tables_are: TablesAre, warnings: list[str]) -> Iterator[RatingRow]:
+    keys, answers = named(uses, Use.KEY), named(uses, Use.ANSWERS)
+    single = {use: next(iter(named(uses, use)), "") for use in Use}
+    if not answers or not (keys or single[Use.INTERVIEW]):
+        what = "holds answers" if not answers else "names the item"
+        has = listed(map(quoted, table.header))
+        cause = f"no column {what}. Name the columns item, rater and value, or say which is which. It has {has}."
+        raise InputError(cause, file=table.file, place="row 1")
+    extras, standard = extra_columns(table, uses), is_standard(table)
+    # Numbers that start again in each interview name an item only together with it.
+    pairs = {(row.get(single[Use.INTERVIEW], ""), tuple(row.get(key, "") for key in keys)) for _, row in table.records}
+    needs_interview = not standard and (
+        not keys or len({key for name, key in pairs if name}) < sum(bool(name) for name, _ in pairs)
+    )
+    needs_interview = needs_interview or (
+        not standard and any(not name for name, _ in pairs) and len(pairs) < len(table.records)
+    )
+    interview = ""
+    for index, (place, row) in enumerate(table.records):
+        # In a coding sheet the interview is often written only on its first row.
+        interview = row.get(single[Use.INTERVIEW], "") or ("" if standard else interview)
+        parts = [interview] * (needs_interview and bool(interview)) + [row.get(key, "") for key in keys]
+        if not standard and not any(row.get(name) for name in answers) and not all(parts):
+            continue
+        if not standard and index >= len(table.records) - 3 and len(parts[0]) > 1 and _SUMMARY.fullmatch(parts[0]):
+            warnings.append(f"{table.file}, {place}: left out as a summary row.")
+            continue
+        cells = {column: row.get(name, "") for column, name in extras.items()}
+        cells |= {"item": "/".join(parts) if all(parts) else "", "transcript": interview}
+        cells |= {"turn": row.get(single[Use.TURN], ""), "note": row.get(single[Use.NOTE], "")}
+        for name in answers:
+            _, rater, criterion = uses[name]
+            cells["rater"] = rater or (row.get(single[Use.RATER], "") if single[Use.RATER] else table.name)
+            cells["criterion"] = criterion or row.get(
+                single[Use.CRITERION], table.name * (tables_are is TablesAre.CRITERIA)
+            )
+            cells["value"] = row.get(name, "")
+            yield rating_row(cells, table.file, f"{place}, column {name}" if len(answers) > 1 else place)

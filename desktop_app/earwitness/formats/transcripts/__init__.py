@@ -1,0 +1,1 @@
+"""Transcript files of every kind. `reading` is the way in."""

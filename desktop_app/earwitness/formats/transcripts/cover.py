@@ -1,0 +1,72 @@
+"""Cover pages and title blocks, which are about an interview and not part of it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from earwitness.domain.words import name_key
+from earwitness.formats.sheets import header_key
+from earwitness.formats.transcripts.lines import Line
+from earwitness.formats.transcripts.roles import named_role
+from earwitness.formats.transcripts.speakers import COVER_KEYS, Label, looks_like_name
+
+_FIELD = re.compile(r"(?:[-*•]\s)?([^\W\d][^:：]{0,39}?)\s?[:：](?!//)\s*(\S.*)")
+_SAYS_WHO = re.compile(r"(?:[Ii]nterviewer (?:is|was)|[Ii]nterviewed by) ((?:[A-Z][\w'’-]+ ?){1,3})")
+_SENTENCE_END = re.compile(r"(?:[?!…？。]|\w{3}\.)[\"”’]?$")
+_LONGEST = 80  # lines
+
+
+def without_cover(labels: Sequence[Label], lines: Sequence[Line]) -> list[Label]:
+    """Drops leading labels that introduce people, as `Interviewer: Dana Cole` does, and do not quote them."""
+    counts = Counter(name_key(label.name) for label in labels)
+    for index, label in enumerate(labels):
+        near = lines[max(0, label.line - 6) : label.line + 4]
+        among_fields = any(line.heading or _is_known_field(line) for line in near)
+        once = counts[name_key(label.name)] == 1 and len(labels) - index > 2
+        spoken = bool(_SENTENCE_END.search(label.rest)) or not label.rest
+        if named_role(label.name) or header_key(label.name) == "system":
+            is_name = looks_like_name(label.rest) and not spoken
+            code_or_full = bool(re.search(r"[\d ]", label.rest)) or name_key(label.rest) in counts
+            introduces = (is_name and (among_fields or once or code_or_full)) or (once and among_fields and not spoken)
+        else:
+            introduces = once and label.style != "timed" and bool(label.rest) and not spoken
+        if not introduces or label.line > _LONGEST or index == len(labels) - 1:
+            return list(labels[index:])
+    return []
+
+
+def _is_known_field(line: Line) -> bool:
+    return bool((match := _FIELD.fullmatch(line.text)) and header_key(match[1]) in COVER_KEYS)
+
+
+def leading_fields(lines: Sequence[Line]) -> int:
+    """How many lines at the top are headings or known fields, in a document with no speakers to go by."""
+    count = next((i for i, line in enumerate(lines) if not line.heading and not _is_known_field(line)), len(lines))
+    return count if count < len(lines) else 0
+
+
+def is_speech(lines: Sequence[Line]) -> bool:
+    """Whether what stands before the first label is someone talking."""
+    if not lines or any(line.heading or _is_known_field(line) for line in lines):
+        return False
+    return lines[-1].text.endswith(("?", "？"))
+
+
+def fields_of(lines: Sequence[Line]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    prose = []
+    for line in lines:
+        match = _FIELD.fullmatch(line.text)
+        if match and not line.heading and len(match[1].split()) <= 4 and match[1] not in fields:
+            fields[match[1]] = match[2].strip("\"' ")
+        else:
+            prose.append(line.text)
+    keys = {header_key(name) for name in fields}
+    if prose and len(prose[0]) <= 150 and "title" not in keys:
+        fields["title"] = prose.pop(0)
+    if prose:
+        fields["preamble"] = "\n".join(prose)
+        if "interviewer" not in keys and (who := _SAYS_WHO.search(fields["preamble"])):
+            fields["interviewer"] = who[1].strip()
+    return fields

@@ -1,0 +1,147 @@
+"""Timed cues: WebVTT, SRT, and the same as Whisper and Teams write them into other files."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from earwitness.domain.reading import Notes, ReadOptions
+from earwitness.domain.words import name_key
+from earwitness.formats.transcripts import cover
+from earwitness.formats.transcripts.labels import inline_label
+from earwitness.formats.transcripts.lines import Line
+from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
+from earwitness.formats.transcripts.roles import is_role_label
+from earwitness.formats.transcripts.speakers import Label, accepted, looks_like_name
+
+_TIME = r"-?\d{1,4}(?::-?\d{1,2}){1,2}(?:[.,]-?\d{1,6})?"
+_TIMING = re.compile(rf"(\[)?\s?({_TIME})\s{{0,4}}-{{1,2}}>\s{{0,4}}({_TIME})\s?(?(1)\]|)", re.ASCII)
+_VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s([^<>]{1,120})>")
+_TAG = re.compile(
+    r"</?(?:[ibuv]|c|lang|ruby|rt|font)(?:[.\s][^<>]{0,200})?>|<\d[\d:.]{4,14}>|\{\\an\d\}", re.IGNORECASE
+)
+_BLOCK = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
+_CUE_NUMBER = re.compile(r"\d+|[\da-f-]{20,}(/[\d-]+)?")
+
+
+class _Cue(NamedTuple):
+    start: str
+    end: str
+    lines: list[str]
+
+
+def has_cues(lines: Sequence[Line]) -> bool:
+    timings = [index for index, line in enumerate(lines[:120]) if _TIMING.match(line.text)]
+    return len(timings) > 1 or (bool(lines) and lines[0].text.startswith("WEBVTT")) or timings in ([0], [1])
+
+
+def read_cues(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawTranscript:
+    notes.layout = "Timed cues"
+    is_vtt = lines[0].text.startswith("WEBVTT")
+    first = next((index for index, line in enumerate(lines) if _TIMING.match(line.text)), len(lines))
+    cues = list(_cues(lines[first:], is_vtt))
+    # Teams pads nothing: its 0:0:1.20 is one second and twenty thousandths.
+    unpadded = any(re.search(r":-?\d(?!\d)", cue.start) for cue in cues)
+    if _first_lines_are_names(cues):
+        cues = [
+            cue._replace(lines=[f"<v {cue.lines[0]}>", *cue.lines[1:]]) if len(cue.lines) > 1 else cue for cue in cues
+        ]
+    pieces = [
+        RawTurn(voice, text, start=_seconds(cue.start, unpadded), end=_seconds(cue.end, unpadded))
+        for cue in cues
+        for voice, text in _voices(cue.lines)
+    ]
+    if not any(piece.speaker for piece in pieces):
+        _read_labels(pieces, options)
+    turns: list[RawTurn] = []
+    for piece in pieces:
+        if turns and not piece.speaker:
+            if turns[-1].start == piece.start and turns[-1].end == piece.end and not turns[-1].speaker:
+                turns[-1].text += f" {piece.text}"
+                continue
+            piece.speaker = turns[-1].speaker
+        turns.append(piece)
+    front = [line for line in lines[:first] if not is_vtt and not _CUE_NUMBER.fullmatch(line.text)]
+    return RawTranscript("", turns, cover.fields_of(front), joiner=" ")
+
+
+def _cues(lines: Sequence[Line], is_vtt: bool) -> Iterator[_Cue]:
+    cue, in_comment = None, False
+    for index, line in enumerate(lines):
+        following = lines[index + 1] if index + 1 < len(lines) else None
+        if timing := _TIMING.match(line.text):
+            if cue:
+                yield cue
+            # Whisper puts the words after the bracket; WebVTT puts settings there.
+            rest = line.text[timing.end() :].strip()
+            is_settings = not timing[1] and re.fullmatch(r"(\w+:\S+\s*)*+", rest)
+            cue, in_comment = _Cue(timing[2], timing[3], [] if is_settings else [rest]), False
+        elif is_vtt and ((line.gap and _BLOCK.match(line.text)) or (in_comment and not line.gap)):
+            in_comment = True
+        elif cue:
+            before_timing = following and _TIMING.match(following.text)
+            is_numbered = _CUE_NUMBER.fullmatch(line.text) and (
+                line.gap or (cue.lines and following and not following.gap)
+            )
+            is_id = before_timing and (is_numbered or (is_vtt and line.gap and cue.lines and not following.gap))  # type: ignore[union-attr]
+            if not is_id:
+                cue.lines.append(line.text)
+    if cue:
+        yield cue
+
+
+def _first_lines_are_names(cues: Sequence[_Cue]) -> bool:
+    names = Counter(
+        cue.lines[0] for cue in cues if len(cue.lines) > 1 and ":" not in cue.lines[0] and looks_like_name(cue.lines[0])
+    )
+    return names.total() >= 0.8 * len(cues) > 0 and len(names) < names.total()
+
+
+def _voices(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """A cue's words by voice tag, or line by line if it has none, since any line may start with a label."""
+    parts = _VOICE.split(" ".join(lines))
+    for voice, said in (
+        zip(["", *parts[1::2]], parts[::2], strict=True) if len(parts) > 1 else (("", line) for line in lines)
+    ):
+        if text := " ".join(
+            re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), _TAG.sub("", said)).split()
+        ):
+            yield html.unescape(voice).strip(), text
+
+
+def _read_labels(pieces: Sequence[RawTurn], options: ReadOptions) -> None:
+    found: list[Label] = []
+    cues = 0
+    for index, piece in enumerate(pieces):
+        previous = pieces[index - 1] if index else None
+        starts_cue = not previous or (previous.start, previous.end) != (piece.start, piece.end)
+        cues += starts_cue
+        label = inline_label(index, Line(piece.text))
+        if label and label.style in ("colon", "bracket") and (starts_cue or looks_like_name(label.name)):
+            found.append(label)
+    labels = accepted(found, options, True)
+    if len(labels) >= 0.7 * cues:
+        # Zoom labels every cue, with whatever people call themselves.
+        refused, taken = {name_key(name) for name in options.not_speakers}, {label.line for label in labels}
+        labels += [
+            label
+            for label in found
+            if label.line not in taken
+            and name_key(label.name) not in refused
+            and (looks_like_name(label.name) or (len(label.name.split()) <= 3 and looks_like_name(label.name.title())))
+        ]
+    elif labels and labels[0].line > 0 and len(labels) < 3 and not is_role_label(labels[0].name):
+        return
+    for label in labels:
+        pieces[label.line].speaker, pieces[label.line].text = label.name, label.rest
+
+
+def _seconds(text: str, unpadded: bool) -> float:
+    if "-" in text:
+        return 0.0  # before the recording began
+    whole, _, fraction = text.replace(",", ".").partition(".")
+    total = 0
+    for part in whole.split(":"):
+        total = total * 60 + int(part)
+    return round(total + float(f"0.{fraction.zfill(3) if unpadded else fraction}0"), 6)

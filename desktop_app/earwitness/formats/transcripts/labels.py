@@ -1,0 +1,89 @@
+"""The ways in which a line can begin with a speaker."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from earwitness.formats.transcripts.lines import Line, continues
+from earwitness.formats.transcripts.raw import CLOCK, seconds
+from earwitness.formats.transcripts.speakers import Label
+
+_TIME = rf"[\[(#]?({CLOCK})(?:\s?[AaPp][Mm])?(?:\s?[-–]\s?{CLOCK})?[\])#]?"
+_NAME = r"([^\W_](?:[^:：\t\[\]()]{0,48}?(?:\s?[(\[][^:()\[\]]{1,30}[)\]])?))"
+_BEFORE = rf"(?:>>\s?|[-•]\s|\d{{1,4}}[.)]?\s{{1,8}}(?=\D))?(?:{_TIME}\s{{0,8}}(?:[-–|]\s)?)?"
+_AFTER = rf"(?:[\s,]{{0,8}}(?:[-–|·]\s)?{_TIME})?"
+_INLINE = (
+    ("bracket", re.compile(rf"{_BEFORE}[\[<]([^\[\]<>:]{{1,50}}):?[\]>]{_AFTER}(?:\s?:|(?=\s|$))")),
+    (
+        "colon",
+        re.compile(
+            rf"{_BEFORE}{_NAME}{_AFTER}\s{{0,3}}(?::(?!//)(?!(?<=\d:)\d)|：)(?:\s{{0,3}}[\[(]({CLOCK})[\])](?=\s+\S))?"
+        ),
+    ),
+    ("colon", re.compile(rf"{_BEFORE}((?:Q|A|Question|Answer) ?\d{{0,3}})[.)]\s(){{0}}")),
+    ("tab", re.compile(rf"{_BEFORE}{_NAME}{_AFTER} {{0,3}}\t")),
+    ("dash", re.compile(rf"{_BEFORE}{_NAME}{_AFTER}\s[-–—]{{1,2}}\s")),
+)
+_NAME_THEN_TIME = re.compile(rf"\[?{_NAME}\]?[\s,]{{1,12}}(?:[-–|·]\s)?{_TIME}\s?:?")
+_TIME_THEN_NAME = re.compile(rf"{_TIME}\s{{1,12}}(?:[-–|·]\s)?\[?{_NAME}\]?:?")
+_ONLY_TIME = re.compile(_TIME)
+
+
+def inline_label(index: int, line: Line, starts_paragraph: bool = True) -> Label | None:
+    """`Name: words`, `**Name** words`, `[Name] words` and their kin, perhaps with a time."""
+    text = line.text
+    matches = [(style, match) for style, pattern in _INLINE if (match := pattern.match(text[:200]))]
+    if matches:
+        style, match = min(matches, key=lambda found: found[1].end(2))  # A later colon is part of the speech.
+        before, name, *after = match.groups()
+        if not match.start(2) < line.bold < match.end(2):
+            clock = before or next(filter(None, after), None)
+            style = "timed" if clock else "bold" if line.bold else style
+            return Label(
+                index, " ".join(name.split()), text[match.end() :].strip(), style, seconds(clock), starts_paragraph
+            )
+    if 0 < line.bold <= 50 and line.bold < len(text):
+        rest = text[line.bold :].lstrip(" \t-–—")
+        clock = _ONLY_TIME.match(rest)
+        rest = rest[clock.end() :].lstrip(": ") if clock else rest
+        if not rest[:1].islower():
+            return Label(
+                index, text[: line.bold].strip(" .-–—"), rest, "bold", clock and seconds(clock[1]), starts_paragraph
+            )
+    return None
+
+
+def inline_labels(lines: Sequence[Line], width: int) -> Iterator[Label]:
+    for index, line in enumerate(lines):
+        previous = lines[index - 1] if index else None
+        follows_on = previous and ((width and continues(previous, line, width)) or previous.text.endswith(":"))
+        if label := inline_label(index, line, not follows_on):
+            yield label
+
+
+def timed_headings(lines: Sequence[Line]) -> Iterator[Label]:
+    """A name and a time on a line of their own, as Otter, Teams and Zoom write them."""
+    for index, line in enumerate(lines):
+        if len(line.text) > 100:
+            continue
+        if match := _NAME_THEN_TIME.fullmatch(line.text):
+            yield Label(index, " ".join(match[1].split()), "", "timed", seconds(match[2]))
+        elif match := _TIME_THEN_NAME.fullmatch(line.text):
+            yield Label(index, " ".join(match[2].split()), "", "timed", seconds(match[1]))
+
+
+def bare_headings(lines: Sequence[Line]) -> Iterator[Label]:
+    """A name on a line of its own."""
+    for index, line in enumerate(lines):
+        if len(line.text) <= 50 and not line.text.endswith((".", "。")):
+            set_apart = line.heading or line.bold >= len(line.text)
+            yield Label(index, line.text.rstrip(":").strip(), "", "bold" if set_apart else "bare")
+
+
+def only_time(text: str) -> float | None:
+    return seconds(match[1]) if (match := _ONLY_TIME.fullmatch(text)) else None
+
+
+def leading_time(text: str) -> tuple[float | None, str]:
+    """`[00:12] words`. The brackets tell it from speech that starts with a time of day."""
+    match = _ONLY_TIME.match(text) if text.startswith(("[", "(")) else None
+    return (seconds(match[1]), text[match.end() :].strip()) if match else (None, text)

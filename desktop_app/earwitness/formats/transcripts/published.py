@@ -1,0 +1,89 @@
+"""The files of InterviewPlayground (Ivey et al., 2026) and InterviewSim (Li et al., 2026)."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.reading import Notes
+from earwitness.domain.transcript import Guide, Role, Topic
+from earwitness.domain.words import plural, quoted
+from earwitness.formats.transcripts.raw import FILE, RawTranscript, RawTurn
+from earwitness.formats.transcripts.records import text_of
+
+# What InterviewSim writes beside a person's interviews.
+COMPANIONS = ("generated_responses.json", "fact_summary.json", "metrics.json")
+
+
+def read(record: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
+    """Empty if the record is neither kind."""
+    if "personality_id" in record and "interviews" in record:
+        notes.layout = "InterviewSim"
+        return _interview_sim(record)
+    if "participants" in record and ("interview_guide" in record or "insights" in record):
+        notes.layout = "InterviewPlayground study"
+        return _playground(record, notes)
+    return []
+
+
+def _objects(record: Mapping[str, Any], key: str, *needed: str) -> list[dict[str, Any]]:
+    found = record.get(key) or []
+    if not isinstance(found, list) or not all(isinstance(entry, dict) for entry in found):
+        raise InputError(f"{quoted(key)} must be a list of objects.")
+    for number, entry in enumerate(found, 1):
+        if missing := [name for name in needed if name not in entry]:
+            raise InputError(f"{quoted(missing[0])} is missing.", place=f"{key} {number}")
+    return [dict(entry) for entry in found]
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    return tuple(filter(None, map(text_of, value))) if isinstance(value, list) else ()
+
+
+def _playground(study: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
+    topics = tuple(
+        Topic(text_of(t["topic"]), _texts(t.get("subtopics"))) for t in _objects(study, "interview_guide", "topic")
+    )
+    notes.guide = Guide(topics, _texts(study.get("research_questions")), _texts(study.get("insights")))
+    found, names, people = [], Counter[str](), _objects(study, "participants")
+    for number, person in enumerate(people, 1):
+        said = _objects(person, "transcript", "role", "content")
+        name = text_of(person.pop("name", "")).strip() or f"participant-{number}"
+        names[name] += 1
+        if said:
+            del person["transcript"]
+            turns = [RawTurn(text_of(turn["role"]).capitalize(), text_of(turn["content"])) for turn in said]
+            fields = {"origin": "generated", "generator": "InterviewPlayground", "person": name}
+            unique = name if names[name] == 1 else f"{name} ({names[name]})"
+            found.append(
+                RawTranscript(
+                    unique, turns, fields | {"metadata": person | {"sequence": number}}, longer_id=f"{FILE}/{unique}"
+                )
+            )
+    if not found:
+        raise InputError(
+            "this InterviewPlayground study has no interviews yet: every participant's transcript is empty."
+        )
+    if len(found) < len(people):
+        notes.warn(f"left out: {plural(len(people) - len(found), 'participant')} not yet interviewed.")
+    return found
+
+
+def _interview_sim(record: Mapping[str, Any]) -> list[RawTranscript]:
+    person, found = text_of(record["personality_id"]), []
+    profile = record["personality"] if isinstance(record.get("personality"), dict) else {}
+    for interview in _objects(record, "interviews", "interview_id", "qa_pairs"):
+        turns = []
+        for pair in _objects(interview, "qa_pairs", "question", "response"):
+            question, response = text_of(pair.pop("question")), text_of(pair.pop("response"))
+            turns.append(RawTurn("Interviewer", question, Role.INTERVIEWER))
+            turns.append(RawTurn("Participant", response, Role.PARTICIPANT, metadata=pair or None))
+        name = text_of(interview.pop("interview_id"))
+        del interview["qa_pairs"]
+        fields = {"origin": "human", "person": person, "metadata": profile | interview}
+        found.append(RawTranscript(name, turns, fields, joiner=None, longer_id=f"{person}/{name}"))
+    if not found:
+        raise InputError("this InterviewSim file lists no interviews.")
+    return sorted(
+        found, key=lambda raw: order if isinstance(order := raw.fields["metadata"].get("sequence"), int) else 0
+    )

@@ -1,0 +1,104 @@
+"""What a reader finds in a file, before roles are settled and fields are checked."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from earwitness.domain.reading import Notes
+from earwitness.domain.transcript import Details, Origin, Role
+from earwitness.domain.values import as_number
+from earwitness.domain.words import quoted
+from earwitness.formats.json_file import check_nesting
+from earwitness.formats.sheets import header_key
+
+FILE = "\0"  # stands for the file's name in a longer id
+CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,6})?"
+ORIGINS = {
+    **dict.fromkeys(("human", "real", "person"), Origin.HUMAN),
+    **dict.fromkeys(("generated", "llm", "ai", "model", "synthetic", "simulated"), Origin.GENERATED),
+    "unknown": Origin.UNKNOWN,
+}
+# The first name for each field is its own, and wins over the others.
+_FIELDS = {
+    "generator": ("generator",),
+    "interviewer": ("interviewer", "interviewedby", "interviewername"),
+    "topic": ("topic",),
+    "person": ("person", "interviewee", "participant", "respondent", "participantid", "personid", "persona"),
+    "date": ("date", "interviewdate", "dateofinterview"),
+}
+
+
+@dataclass(slots=True)
+class RawTurn:
+    speaker: str
+    text: str
+    role: Role | None = None
+    start: float | None = None
+    end: float | None = None
+    metadata: dict[str, Any] | None = None
+
+
+@dataclass
+class RawTranscript:
+    id: str  # empty: the file names it
+    turns: list[RawTurn]
+    fields: dict[str, Any] = field(default_factory=dict)
+    place: str = ""
+    joiner: str | None = "\n\n"  # between one speaker's consecutive pieces; None keeps them as turns of their own
+    longer_id: str = ""
+
+
+def seconds(value: object) -> float | None:
+    """From a number, or from `1:02:03.4` or `02:03`."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return float(value) if abs(value) < 1e8 else None  # Anything larger is a date.
+    text = value.strip(" []()") if isinstance(value, str) else ""
+    if not re.fullmatch(CLOCK, text, re.ASCII):
+        return None if (number := as_number(text.removesuffix("s"))) is None else seconds(number)
+    total = 0.0
+    for part in text.replace(",", ".").split(":"):
+        total = total * 60 + float(part)
+    return round(total, 6)
+
+
+def joined(turns: Iterable[RawTurn], joiner: str) -> list[RawTurn]:
+    """Joins consecutive pieces of one speaker. Those with no speaker stay apart, to be labelled later."""
+    runs: list[list[RawTurn]] = []
+    for turn in turns:
+        if runs and turn.speaker and (turn.speaker, turn.role) == (runs[-1][0].speaker, runs[-1][0].role):
+            runs[-1].append(turn)
+        else:
+            runs.append([turn])
+    return [merged(run, joiner) for run in runs]
+
+
+def merged(run: Sequence[RawTurn], joiner: str) -> RawTurn:
+    first = run[0]
+    if len(run) == 1:
+        return first
+    text = joiner.join(turn.text.strip() for turn in run if turn.text.strip())
+    metadata = {name: value for turn in reversed(run) for name, value in (turn.metadata or {}).items()}
+    return RawTurn(first.speaker, text, first.role, first.start, run[-1].end, metadata or None)
+
+
+def details_from(fields: Mapping[str, Any], notes: Notes) -> Details:
+    """Known names fill the transcript's own fields, and the rest is metadata."""
+    rest = {name: value for name, value in fields.items() if value is not None and value != ""}
+    check_nesting(rest)
+    plain = {header_key(name): name for name, value in reversed(rest.items()) if not isinstance(value, dict | list)}
+    known: dict[str, Any] = {}
+    for target, keys in _FIELDS.items():
+        if name := next((plain[key] for key in keys if key in plain), None):
+            known[target] = str(rest.pop(name)).strip()
+    if name := plain.get("origin"):
+        if origin := ORIGINS.get(str(rest[name]).strip().casefold()):
+            known["origin"] = origin
+            del rest[name]
+        else:
+            notes.warn(f"the origin {quoted(rest[name])} is not human or generated, and was kept as metadata.")
+    for name in [
+        name for name, value in rest.items() if header_key(name) in ("metadata", "meta") and isinstance(value, dict)
+    ]:
+        rest |= rest.pop(name)
+    return Details(**known, metadata=rest)

@@ -1,0 +1,199 @@
+"""A file of any supported kind, recognised by its content, to transcripts."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.reading import Notes, ReadOptions
+from earwitness.domain.transcript import Origin, Role, Transcript, Turn
+from earwitness.domain.words import listed, name_key, plural, quoted
+from earwitness.formats import limits
+from earwitness.formats.archives import office_kind
+from earwitness.formats.json_file import is_json
+from earwitness.formats.sheets import TABLE_SUFFIXES, Grid, grid_of, grids, header_key
+from earwitness.formats.source import Source, located
+from earwitness.formats.transcripts import cover, pages, tables
+from earwitness.formats.transcripts.cues import has_cues
+from earwitness.formats.transcripts.document import read_document
+from earwitness.formats.transcripts.json_layouts import read_json
+from earwitness.formats.transcripts.lines import Line, plain_lines, table_lines
+from earwitness.formats.transcripts.raw import FILE, RawTranscript, details_from, joined
+from earwitness.formats.transcripts.roles import Evidence, cast
+
+_HTML = re.compile(
+    r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|html|head|body|meta|div|p|h[1-6]|table|dl)[\s>]", re.IGNORECASE
+)
+_LOOK_AHEAD = 100  # transcripts, to see who asks in this file
+
+
+def read_transcripts(source: Source, options: ReadOptions, notes: Notes) -> Iterator[Transcript]:
+    source = replace(source, chosen_encoding=options.encoding) if options.encoding != source.chosen_encoding else source
+    with located(source):
+        raws = (_tidied(raw, options) for raw in _raw(source, options, notes))
+        ahead = list(islice(raws, _LOOK_AHEAD))
+        evidence = Evidence(raw.turns for raw in ahead if not all(turn.role for turn in raw.turns))
+        empty, labels, unassigned, count = [], set[str](), 0, 0
+        for count, raw in enumerate(chain(ahead, raws), 1):
+            if not raw.id:
+                raw.id = source.stem if len(ahead) == 1 else f"{source.stem}-{count}"
+                raw.longer_id = source.name if len(ahead) == 1 else f"{source.name}/{count}"
+            if not raw.turns:
+                empty.append(f"{quoted(raw.id)} ({raw.place})" if raw.place else quoted(raw.id))
+                continue
+            try:
+                transcript = _finished(raw, source, options, evidence, notes)
+            except InputError as error:
+                raise error.at(place=raw.place) from None
+            labels.update(turn.speaker for turn in raw.turns)
+            unassigned += not any(turn.speaker for turn in raw.turns)
+            yield transcript
+        if len(empty) == count:
+            raise InputError("it holds no turns." if count < 2 else "none of its transcripts has any turns.")
+    _sum_up(notes, options, labels, empty, unassigned)
+
+
+def _sum_up(notes: Notes, options: ReadOptions, labels: set[str], empty: Sequence[str], unassigned: int) -> None:
+    if empty:
+        notes.warn(f"left out, having no turns: {listed(empty, limit=8)}.")
+    if unassigned:
+        notes.warn(f"no speakers were found in {plural(unassigned, 'transcript')}, so the turns are unassigned.")
+    if notes.guessed:
+        notes.warn(f"the interviewer is a guess, from who asks: {listed(map(quoted, sorted(notes.guessed)), limit=5)}.")
+    asking = [label for label, role in options.roles.items() if role is Role.INTERVIEWER]
+    if asking and notes.guessed and not {*map(name_key, asking)} & {*map(name_key, [*labels, *options.same])}:
+        speakers = listed(map(quoted, sorted(labels - {""})), limit=6) or "none"
+        notes.warn(f"it has no speaker {listed(map(quoted, asking), 'or')}. It has {speakers}.")
+
+
+def _raw(source: Source, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
+    kind, head = office_kind(source), source.read(1024)
+    if kind == "xlsx":
+        return _sheets(grids(source), options, notes)
+    if kind == "docx":
+        return _page(pages.word_page(source), options, notes)
+    if head.lstrip().startswith(b"%PDF-"):
+        return _page(pages.pdf_page(source, notes), options, notes)
+    source.refuse_unreadable(kind)
+    notes.encoding = source.encoding
+    if source.encoding_is_guess:
+        notes.warn(f"it is not Unicode, and its encoding is a guess ({source.encoding}). Check the accents.")
+    if is_json(source):
+        return read_json(source, options, notes)
+    start = source.text(1 << 14)
+    is_html = bool(_HTML.match(start)) or (source.suffix in (".html", ".htm") and "<" in start)
+    if not is_html and not has_cues(plain_lines(start)):
+        (grid,) = grids(source, tables.is_header)
+        if _is_table(source, grid, start, options):
+            if found := tables.find_table(grid, options, notes):
+                return tables.read_table(*found, options, notes)
+            if _is_delimited(grid):
+                raise tables.no_table(grid)
+    limits.check_size(source.size, limits.DOCUMENT_BYTES)
+    text = source.text()
+    if is_html:
+        return _page(pages.html_page(text), options, notes)
+    return _page(pages.text_page(text, source.suffix in (".md", ".markdown") or "**" in start), options, notes)
+
+
+def _is_table(source: Source, grid: Grid, start: str, options: ReadOptions) -> bool:
+    """Prose has commas too, so without a table's extension it takes a header of known names."""
+    first_lines = (line.split(grid.delimiter) for line in start.split("\n")[:8] if not line.startswith("|"))
+    named = any(tables.is_header([header_key(cell) for cell in cells]) and ":" not in cells[0] for cells in first_lines)
+    if named or source.suffix not in TABLE_SUFFIXES:
+        return named or (bool(options.columns) and source.suffix == ".txt" and _is_delimited(grid))
+    return len(re.findall(r"^\w[\w ]{0,30}: ", start, re.MULTILINE)) * 2 <= start.count("\n") or bool(
+        grid.under(tables.is_header)
+    )
+
+
+def _is_delimited(grid: Grid) -> bool:
+    return sum(len(cells) > 1 for _, cells in grid.top) * 2 > len(grid.top)
+
+
+def _sheets(found: Sequence[Grid], options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
+    usable = {grid.title: table for grid in found if (table := tables.find_table(grid, options, notes))}
+    if not usable and not _is_delimited(found[0]):  # a transcript pasted down one column
+        yield read_document(table_lines(cells for _, cells in found[0].read()), options, notes)
+        found = found[1:]
+    elif not usable:
+        raise tables.no_table(found[0])
+    if unused := [quoted(grid.title) for grid in found if grid.title not in usable]:
+        notes.warn(f"no transcripts were found on the sheet {listed(unused)}.")
+    for title, table in usable.items():
+        unnamed = 0
+        for raw in tables.read_table(*table, options, notes):
+            if not raw.id and len(usable) > 1:
+                unnamed += 1
+                raw.id = title if unnamed == 1 else f"{title}-{unnamed}"
+                raw.longer_id = f"{FILE}/{raw.id}"
+            yield raw
+
+
+def _page(page: pages.Page, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
+    """A document's transcript is its table of turns if it has one with a header, and otherwise all its lines."""
+    lines: list[Line] = []
+    rows: list[list[str]] = []
+    for part in page:
+        if isinstance(part, Line):
+            lines.append(part)
+        elif part and (
+            tables.is_header([header_key(cell) for cell in part[0]]) or (rows and len(part[0]) == len(rows[0]))
+        ):
+            rows += part  # A table that runs over several pages may be several tables.
+        else:
+            lines += table_lines(part)
+    found = tables.find_table(grid_of(rows), options, notes) if rows else None
+    if found and sum(len(cell) for row in rows for cell in row) * 4 >= sum(len(line.text) for line in lines):
+        for raw in tables.read_table(*found, options, notes):
+            raw.fields = cover.fields_of(lines) | raw.fields
+            yield raw
+    else:
+        notes.header, notes.columns = (), {}
+        everything = [line for part in page for line in ([part] if isinstance(part, Line) else table_lines(part))]
+        yield read_document(everything, options, notes)
+
+
+def _tidied(raw: RawTranscript, options: ReadOptions) -> RawTranscript:
+    same = {name_key(label): other for label, other in options.same.items()}
+    for turn in raw.turns:
+        turn.text = turn.text.strip()
+        if same or not turn.speaker.isascii():
+            turn.speaker = unicodedata.normalize("NFC", same.get(name_key(turn.speaker), turn.speaker))
+    raw.turns = [turn for turn in raw.turns if turn.text]
+    raw.turns = raw.turns if raw.joiner is None else joined(raw.turns, raw.joiner)
+    return raw
+
+
+def _finished(raw: RawTranscript, source: Source, options: ReadOptions, evidence: Evidence, notes: Notes) -> Transcript:
+    if len(raw.turns) > limits.TURNS:
+        raise InputError(f"{quoted(raw.id)} has {len(raw.turns):,} turns, over the limit of {limits.TURNS:,}.")
+    for number, turn in enumerate(raw.turns, 1):
+        if len(turn.text) > limits.TURN_CHARACTERS:
+            raise InputError(
+                f"turn {number:,} has {len(turn.text):,} characters, over the limit of {limits.TURN_CHARACTERS:,}."
+            )
+    details = details_from(raw.fields, notes)
+    if options.origin:
+        if details.origin not in (options.origin, Origin.UNKNOWN):
+            notes.warn(f"it marks transcripts as {details.origin}; they are read as {options.origin}, as asked.")
+        details = replace(details, origin=options.origin)
+    chosen = {name_key(label): role for label, role in options.roles.items()}
+    casting = cast(raw.turns, chosen, evidence, details.interviewer)
+    overruled = any(name_key(label) in chosen for label in casting.roles)
+    if len(notes.guessed) < 100:
+        notes.guessed.update(casting.guessed)
+    turns = tuple(
+        Turn(
+            t.speaker,
+            t.role if t.role and not overruled else casting.roles[t.speaker],
+            t.text,
+            t.start,
+            t.end,
+            t.metadata,
+        )
+        for t in raw.turns
+    )
+    return Transcript(raw.id, turns, details, source.name, raw.longer_id.replace(FILE, source.stem))

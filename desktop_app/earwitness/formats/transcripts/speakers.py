@@ -1,0 +1,124 @@
+"""Telling a speaker's label from a word that happens to stand before a colon."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from earwitness.domain.reading import ReadOptions
+from earwitness.domain.words import name_key
+from earwitness.formats.sheets import header_key
+from earwitness.formats.transcripts.roles import is_chat_label, is_role_label, stem, words
+
+# Headings of a cover page, as keys.
+COVER_KEYS = words(
+    "date time duration length location place venue title project study topic id transcriptid interviewid "
+    "participantid interviewdate dateofinterview interviewedby interviewername transcriber transcribedby file "
+    "filename recording audio language age gender sex occupation persona origin generator source session "
+    "participants speakers present attendees keywords summarykeywords consent version author name datum fecha"
+)
+_SPEECH = words(
+    "note notes nb ps example examples first second third firstly secondly finally lastly step one two three "
+    "warning tip pros cons update edit summary problem solution reason result results goal plan option rule "
+    "lesson fact point thing bonus context conclusion important remember quote translation truth yes yeah no "
+    "well so and but also plus like honestly basically seriously actually look listen okay ok again anyway "
+    "then now here there why what how when hello hi hey thanks sure right good great ready fine morning evening "
+    "monday tuesday wednesday thursday friday saturday sunday http https chapter part section page "
+    "laughs laughter laughing pause silence inaudible unintelligible crosstalk applause music sighs coughs noise"
+)
+_OPENERS = words("i i'm it it's we he she they you the my our this that there for in on at to as if")
+_DATE = re.compile(r"\d,? (19|20)\d\d\b|\d [^\W\d]+,? (19|20)\d\d\b|\d[/.-]\d+[/.-]\d")
+_PARTICLES = words("de del della der den di da dos du la le van von bin al el y of und and & -")
+
+
+class Label(NamedTuple):
+    """Something at the start of a line that may name a speaker."""
+
+    line: int
+    name: str
+    rest: str
+    style: str = "colon"
+    start: float | None = None
+    starts_paragraph: bool = True
+
+
+def looks_like_name(label: str) -> bool:
+    parts = re.sub(r"\s*[(\[].*", "", label).replace(",", " ").split()
+    if not 1 <= len(parts) <= 5 or re.search(r"[?!;=<>“”\"]|\w{5}\.(\s|$)", label) or not any(map(str.isalpha, label)):
+        return False
+    if _DATE.search(label) or stem(label) in _SPEECH or (len(parts) > 1 and parts[0].casefold() in _OPENERS | _SPEECH):
+        return False
+    return all(not part[0].islower() or (part in _PARTICLES and len(parts) > 2) for part in parts)
+
+
+def accepted(labels: Sequence[Label], options: ReadOptions, lines_are_turns: bool) -> list[Label]:
+    """The labels that start turns, each under its speaker's commonest spelling.
+
+    The two commonest names are the dialogue. Any other must earn its place, by stating a role, by being set like
+    theirs, or by coming back. `lines_are_turns` says that unlabelled lines are rare, so one mention may do.
+    """
+    refused = {name_key(name) for name in options.not_speakers}
+    insisted = {name_key(name) for name in (*options.roles, *options.same, *options.same.values())}
+    uses: dict[str, list[Label]] = defaultdict(list)
+    for label in labels:
+        if (key := _key(label.name)) not in refused and name_key(label.name) not in refused:
+            uses[key].append(label)
+    plausible = [key for key, found in uses.items() if _is_plausible(found) or key in insisted]
+    plausible.sort(key=lambda key: -len(uses[key]) * (3 if is_role_label(key) else 1) - 0.5 * (len(stem(key)) == 1))
+    core = [uses[key] for key in plausible[:2]]
+    if len(core) == 2 and len(core[0]) >= 4 and not _joins(core[1], core[:1], {label.style for label in core[0]}, True):
+        del core[1]
+    styles = {label.style for found in core for label in found}
+    speakers = [
+        uses[key]
+        for key in plausible
+        if any(uses[key] is found for found in core)
+        or key in insisted
+        or _joins(uses[key], core, styles, lines_are_turns)
+    ]
+    return sorted(label for found in speakers for label in _respelt(found))
+
+
+def _key(name: str) -> str:
+    """Q1 and Q2 are one speaker; P1 and P2 are two."""
+    return stem(name) if stem(name) in ("q", "a", "question", "answer") else name_key(name)
+
+
+def _respelt(found: list[Label]) -> Iterable[Label]:
+    name = Counter(label.name for label in found).most_common(1)[0][0]
+    name = name[: len(stem(name))] if _key(name) != name_key(name) else name
+    return (label._replace(name=name) for label in found)
+
+
+def _is_plausible(found: list[Label]) -> bool:
+    name = found[0].name
+    if is_role_label(name) and len(name.split()) <= 5:
+        return True
+    if header_key(name) in COVER_KEYS:
+        return False
+    if looks_like_name(name):
+        return len(found) > 1 or found[0].style not in ("dash", "bare")
+    # A user name, such as `jo_b`, has to keep coming back.
+    lower_case = len(name.split()) <= 3 and looks_like_name(name.title())
+    return lower_case and len(found) > 1 and found[0].style in ("colon", "timed", "bold")
+
+
+def _joins(found: list[Label], core: list[list[Label]], styles: set[str], lines_are_turns: bool) -> bool:
+    first, leaders = found[0], [each[0] for each in core]
+    if is_role_label(first.name) and stem(first.name) not in ("question", "answer", "response", "model", "subject"):
+        return True
+    if all(is_chat_label(label.name) for label in leaders) or not any(label.style in styles for label in found):
+        return False
+    if "colon" not in styles and first.style in ("bold", "timed"):
+        return looks_like_name(first.name) or len(found) > 1
+    if not looks_like_name(first.name) and all(looks_like_name(label.name) for label in leaders):
+        return len(found) * 3 >= len(core[0]) + 6
+    speaks = sum(label.starts_paragraph and not label.rest[:1].islower() for label in found)
+    if len(found) > 1:
+        return speaks * 2 >= len(found) or len(found) * 2 >= len(core[0])
+    if not speaks or first.style != "colon" or len(first.name) == 1:
+        return False
+    if all(label.name.isupper() and len(label.name) > 1 for label in leaders):
+        return first.name.isupper()
+    full_names = all(" " in label.name and not is_role_label(label.name) for label in (first, *leaders))
+    return full_names or (lines_are_turns and not all(is_role_label(label.name) for label in leaders))

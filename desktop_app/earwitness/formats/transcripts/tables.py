@@ -1,0 +1,204 @@
+"""Tables with a row for each turn, for each question and answer, or for each interview."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+from statistics import fmean
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.reading import Column, Notes, ReadOptions
+from earwitness.domain.transcript import Role
+from earwitness.domain.words import listed, quoted
+from earwitness.formats.json_file import decoded
+from earwitness.formats.sheets import Grid, Sheet, first_named, header_key, unguarded
+from earwitness.formats.transcripts import writing
+from earwitness.formats.transcripts.document import labelled_turns
+from earwitness.formats.transcripts.json_layouts import turns_in
+from earwitness.formats.transcripts.raw import RawTranscript, RawTurn, seconds
+from earwitness.formats.transcripts.records import (
+    NAMES,
+    PERSON_IDS,
+    Columns,
+    Record,
+    find_columns,
+    grouped,
+    holds_turns,
+)
+from earwitness.formats.transcripts.roles import is_role_label
+from earwitness.formats.transcripts.speakers import looks_like_name
+
+_WORDS = {*NAMES[Column.TEXT], *NAMES[Column.ANSWER]} - {
+    "value",
+    "line",
+    "a",
+    "participant",
+    "interviewee",
+    "respondent",
+}
+_KNOWN = {name for names in NAMES.values() for name in names} | set(PERSON_IDS)
+
+
+def is_header(keys: Sequence[str]) -> bool:
+    known = _KNOWN.intersection(keys)
+    return len(known) > 1 and bool(
+        known & _WORDS or {"q", "a"} <= known or ({"interviewer", "participant"} <= known and len(keys) < 4)
+    )
+
+
+def find_table(grid: Grid, options: ReadOptions, notes: Notes) -> tuple[Sheet, Columns] | None:
+    """The sheet and its columns, by the user's choice, by their names or else by what they hold."""
+    wanted = {header_key(name) for name in options.columns.values() if name}
+    sheet = (wanted and grid.under(wanted.issubset)) or grid.under(is_header) or grid.under_first_full_row()
+    if not sheet:
+        return None
+    if not is_header([header_key(name) for name in sheet.header]) and _is_a_turn(sheet):
+        sheet = grid.without_header()
+    notes.header, sample = sheet.header, sheet.sample()
+    columns = find_columns(sheet.header, options)
+    if not holds_turns(columns) and not _questions(sheet):
+        columns |= _by_content(sheet.header, sample, columns, options)
+        if not holds_turns(columns):
+            return None
+        notes.warn(f"its columns were guessed from what they hold: the text is {quoted(columns[Column.TEXT])}.")
+    elif Column.TEXT in columns and not {Column.SPEAKER, Column.ROLE} & {*columns, *options.columns}:
+        speaker = _speaker_column([name for name in sheet.header if name not in columns.values()], sample)
+        if speaker:
+            columns[Column.SPEAKER] = speaker
+            notes.warn(f"the speaker was guessed to be in the column {quoted(speaker)}.")
+    notes.columns = columns
+    return sheet, columns
+
+
+def read_table(sheet: Sheet, columns: Columns, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
+    columns, sample = dict(columns), sheet.sample()
+    per_interview = not holds_turns(columns) or (Column.TEXT in columns and _holds_interviews(sample, columns, options))
+    if Column.ID not in options.columns:
+        _settle_id(columns, sheet.header, sample, per_interview)
+    notes.columns = columns
+    if per_interview:
+        notes.layout = "A row for each interview"
+        return _interviews(sheet, columns, options)
+    notes.layout = "A row for each question and answer" if Column.ANSWER in columns else "A row for each turn"
+    return _own_export(sheet, columns) if sheet.header == writing.CSV_HEADER else grouped(sheet.rows, columns)
+
+
+def _own_export(sheet: Sheet, columns: Columns) -> Iterator[RawTranscript]:
+    def restored() -> Iterator[tuple[str, Record]]:
+        return ((place, {name: unguarded(cell) for name, cell in row.items()}) for place, row in sheet.rows())
+
+    return (replace(raw, joiner=None) for raw in grouped(restored, columns))
+
+
+def _is_a_turn(sheet: Sheet) -> bool:
+    """Whether the first row is already dialogue: one of its cells comes back below as a speaker."""
+    below = [cells for number, cells in sheet.grid.top if number > sheet.header_row]
+    return any(
+        (is_role_label(name) or looks_like_name(name)) and any(cells[index : index + 1] == [name] for cells in below)
+        for index, name in enumerate(sheet.header)
+    ) or (len(sheet.header) == 2 and is_role_label(sheet.header[0]) and " " in sheet.header[1])
+
+
+def _questions(sheet: Sheet) -> list[str]:
+    """A survey export has a column for each question."""
+    found = [name for name in sheet.header if "?" in name]
+    return found if len(found) > 1 else []
+
+
+def _by_content(
+    header: Sequence[str], sample: Sequence[Record], known: Columns, options: ReadOptions
+) -> dict[Column, str]:
+    free = [name for name in header if name not in known.values()]
+    if not free or not sample or Column.TEXT in options.columns:
+        return {}
+    text = max(
+        free,
+        key=lambda name: (fmean(row[name].count(" ") for row in sample) > 1, fmean(len(row[name]) for row in sample)),
+    )
+    free.remove(text)
+    speaker = known.get(Column.SPEAKER) or known.get(Column.ROLE) or _speaker_column(free, sample)
+    found = {Column.TEXT: text} | ({Column.SPEAKER: speaker} if speaker and speaker not in known.values() else {})
+    if start := next((n for n in free if all(":" in row[n] and seconds(row[n]) is not None for row in sample)), ""):
+        found[Column.START] = start
+    is_speech = any(" " in row[text].strip() or not row[text].isascii() for row in sample)
+    return found if is_speech and (speaker or _holds_interviews(sample, found, options)) else {}
+
+
+def _speaker_column(names: Sequence[str], sample: Sequence[Record]) -> str:
+    """A few names that keep taking over from each other."""
+    for name in names:
+        said = [cell for row in sample if (cell := row[name].strip())]
+        are_names = all(is_role_label(cell) or looks_like_name(cell) for cell in set(said))
+        alternates = sum(a != b for a, b in pairwise(said)) * 2 >= len(said)
+        if (
+            are_names
+            and alternates
+            and len(set(said)) > 1
+            and (len(set(said)) * 1.5 <= len(said) or is_role_label(said[0]))
+        ):
+            return name
+    return ""
+
+
+def _cell_turns(cell: str, options: ReadOptions) -> list[RawTurn]:
+    if cell.lstrip().startswith(("[{", "[[", '["', "[\n")):
+        with suppress(InputError):
+            if turns := turns_in(decoded(cell), options):
+                return turns
+    return labelled_turns(cell, options)
+
+
+def _holds_interviews(sample: Sequence[Record], columns: Columns, options: ReadOptions) -> bool:
+    if {Column.SPEAKER, Column.ROLE} <= set(columns):
+        return False
+    cells = [row[columns[Column.TEXT]] for row in sample[:8]]
+    dialogues = sum(len({turn.speaker for turn in _cell_turns(cell, options)} - {""}) > 1 for cell in cells)
+    if dialogues * 2 >= len(cells) > 0:
+        return True
+    if {Column.SPEAKER, Column.ROLE, Column.START} & set(columns) or Column.ID not in columns:
+        return False
+    return len({row[columns[Column.ID]] for row in sample}) == len(sample)
+
+
+def _settle_id(
+    columns: dict[Column, str], header: Sequence[str], sample: Sequence[Record], per_interview: bool
+) -> None:
+    def repeats(name: str) -> bool:
+        return len({row[name] for row in sample}) < len(sample)
+
+    # In a table of turns, a plain `id` that never repeats numbers the rows.
+    name = columns.get(Column.ID, "")
+    if (
+        header_key(name) == "id"
+        and not per_interview
+        and len(sample) > 1
+        and not repeats(name)
+        and header != writing.CSV_HEADER
+    ):
+        del columns[Column.ID]
+    person = first_named([name for name in header if name not in columns.values()], PERSON_IDS)
+    if Column.ID not in columns and person and sample:
+        runs = 1 + sum(a != b for a, b in pairwise(row[person] for row in sample if row[person]))
+        if per_interview or Column.ANSWER in columns or runs == len({row[person] for row in sample} - {""}):
+            columns[Column.ID] = person
+
+
+def _interviews(sheet: Sheet, columns: Columns, options: ReadOptions) -> Iterator[RawTranscript]:
+    questions = [] if Column.TEXT in columns else _questions(sheet)
+    for place, row in sheet.rows():
+        name = row.pop(columns.get(Column.ID, ""), "").strip()
+        turns = _cell_turns(row.pop(columns[Column.TEXT]), options) if Column.TEXT in columns else []
+        for question in questions:
+            if (answer := row.pop(question, "")).strip():
+                turns += [
+                    RawTurn("Interviewer", question, Role.INTERVIEWER),
+                    RawTurn("Participant", answer, Role.PARTICIPANT),
+                ]
+        yield RawTranscript(name, turns, {key: value.strip() for key, value in row.items()}, place)
+
+
+def no_table(grid: Grid) -> InputError:
+    sheet = grid.under_first_full_row()
+    has = f" It has {listed(map(quoted, sheet.header), limit=8)}." if sheet else ""
+    cause = f"no column holds the text. Name one of them text, or say which it is.{has}"
+    return InputError(cause, place=grid.place(sheet.header_row if sheet else 1))

@@ -1,0 +1,63 @@
+"""Agreement on ratings files, with no project."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from earwitness.domain.document import Paragraph, Table
+from earwitness.domain.results import Analysis
+from earwitness.ui import messages
+from earwitness.ui.agreement.view import AnalysisView
+from earwitness.ui.document_view import DocumentView
+from earwitness.ui.tasks import Tasks
+from earwitness.ui.widgets import STRETCH, button, card, column, label, row
+
+_LISTED = 30
+
+
+class QuickAgreement(QDialog):
+    def __init__(self, parent: QWidget, tasks: Tasks, files: str, analysis: Analysis, folder: Path) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Quick agreement")
+        self._tasks, self._files, self._analysis, self._folder = tasks, files, analysis, folder
+        self._side = DocumentView("Disagreements and notes")
+        self._side.setMinimumHeight(40)
+        self.view = AnalysisView(tasks, card(self._side))
+        self.view.chosen.connect(self._show_side)
+        self.finished.connect(self.view.forget)
+        buttons = row(STRETCH, button("Close (Esc)", self.reject), button("Export report…", self._export, "primary"))
+        self.setLayout(
+            column(label(files, "title", wrap=True), (self.view, 1), buttons, spacing=12, margins=(22, 18, 22, 18))
+        )
+        self.resize(parent.window().size().boundedTo(QSize(1120, 780)) - QSize(30, 30))
+        self.view.show_analysis(analysis)
+        self._show_side()
+
+    def _show_side(self) -> None:
+        found = self.view.result.disagreements[:_LISTED] if self.view.result else ()
+        rows = tuple(
+            (f"{d.item}, turn {d.turn}" if d.turn else d.item, "; ".join(map(": ".join, d.answers))) for d in found
+        )
+        largest = (
+            Table("Largest disagreements", ("Item", "Answers"), rows)
+            if rows
+            else Paragraph("There are no disagreements.")
+        )
+        self._side.show_parts([largest, *(Paragraph(warning, caution=True) for warning in self._analysis.warnings)])
+
+    def _export(self) -> None:
+        from earwitness.workflows.reporting import write_table_report
+
+        parent, files, analysis = self.parentWidget() or self, self._files, self._analysis
+        if path := messages.file_to_save(
+            self, "Export report", "Reports (*.html *.json)", self._folder / "Agreement report.html"
+        ):
+            self._tasks.start(
+                "Writing the report",
+                lambda _: write_table_report(files, analysis, path),
+                lambda _: messages.offer_to_open(parent, f"Wrote the report to {path}.", path),
+                partial(messages.show_error, parent),
+            )

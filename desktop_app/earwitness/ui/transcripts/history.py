@@ -1,0 +1,74 @@
+"""What an import did, and undoing it."""
+
+from datetime import datetime
+from functools import partial
+
+from PySide6.QtWidgets import QListWidget
+
+from earwitness.domain.document import Paragraph, Section
+from earwitness.domain.errors import InputError
+from earwitness.domain.words import plural
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentDialog
+from earwitness.ui.widgets import button, column, label
+from earwitness.workflows import importing
+
+_MOST_LINES = 300
+
+
+def show_summary(context: Context, result: importing.ImportResult) -> None:
+    context.announce()
+    if context.page == "Rate":  # File names and origins stay off that page.
+        context.when_not_rating(partial(show_summary, context, result))
+        return
+    lines = {"Not imported": [failure.reason for failure in result.failed], "Worth checking": result.warnings}
+    sections = [
+        Section(title, tuple(Paragraph(f"• {line}") for line in found[:_MOST_LINES]))
+        for title, found in lines.items()
+        if found
+    ]
+    dialog = DocumentDialog(context.window, result.sentence, sections or [Paragraph("There is nothing to check.")])
+    if result.id:
+        undo = button("Undo this import", lambda: _undo(context, result.id))
+        undo.clicked.connect(dialog.accept)
+        dialog.add_action(undo)
+    dialog.resize(660, 250 + min(300, 45 * sum(map(len, lines.values()))))
+    dialog.open()
+
+
+def _undo(context: Context, import_id: str) -> None:
+    def done(count: int) -> None:
+        context.announce()
+        messages.inform(context.window, f"Took back {plural(count, 'transcript')}.")
+
+    context.background(
+        "Undoing the import", lambda project, progress: importing.undo(project, import_id, progress), done
+    )
+
+
+def undo_an_import(context: Context) -> None:
+    if not importing.past(context.project):
+        raise InputError("There is no import to undo.")
+    context.go("Transcripts")
+    _History(context).open()
+
+
+class _History(messages.Dialog):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window, "Undo an import", "Undo import")
+        self._context, self._past = context, importing.past(context.project)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Imports")
+        for entry in self._past:
+            when = datetime.fromisoformat(entry.created).astimezone().strftime("%Y-%m-%d %H:%M")
+            self.list.addItem(f"{entry.label}\n{when} · {entry.added:,} added, {entry.updated:,} updated")
+        self.list.setCurrentRow(0)
+        why = (
+            "This removes what it added and restores what it updated. An import that a study draws on cannot be undone."
+        )
+        self.arrange(column(label(why, "muted", wrap=True), self.list))
+        self.resize(560, 420)
+
+    def act(self) -> None:
+        _undo(self._context, self._past[self.list.currentRow()].id)

@@ -1,0 +1,38 @@
+"""A transcript with everything known about it, for the screens that are not blind."""
+
+from collections.abc import Sequence
+
+from earwitness.domain.document import Part, Table
+from earwitness.domain.transcript import TEXT_FIELDS, Details, Turn
+from earwitness.domain.words import shortened
+from earwitness.ui.reader import Passage
+from earwitness.workflows.reimport import Change
+
+
+def passages(turns: Sequence[Turn]) -> list[Passage]:
+    def heading(number: int, turn: Turn) -> str:
+        name = turn.speaker or "Unassigned"
+        parts = [f"{number}  {name}", *([turn.role.value] if name.casefold() != turn.role and turn.speaker else [])]
+        if turn.start is not None:
+            minutes, seconds = divmod(int(max(turn.start, 0)), 60)
+            parts.append(f"{minutes}:{seconds:02}")
+        return " · ".join(parts)
+
+    return [Passage(heading(number, turn), turn.role, turn.text) for number, turn in enumerate(turns, 1)]
+
+
+def details_line(details: Details, most_metadata: int = 12) -> str:
+    known = {"origin": details.origin, **{name: getattr(details, name) for name in TEXT_FIELDS}}
+    pairs = [*known.items(), *list(details.metadata.items())[:most_metadata]]
+    return " · ".join(f"{shortened(name, 30)}: {shortened(str(value), 44)}" for name, value in pairs if value != "")
+
+
+def change_parts(changes: Sequence[Change]) -> list[Part]:
+    return [
+        Table(
+            change.id,
+            ("Turn", "In the project", "In the file"),
+            tuple((str(d.turn), d.before or "–", d.after or "–") for d in change.differences),
+        )
+        for change in changes
+    ]
