@@ -52,8 +52,9 @@ def sound(name, scale):
 
 
 def damaged(name, scale):
-    content, random = sound(name, scale), Random(name)
-    return b"".join(samples.mutated(content[at : at + 500], random) for at in range(0, len(content), 500))
+    """The same damage at each size, late in the file, so that both take the same path through the reader."""
+    content = sound(name, scale)
+    return content[:-200] + samples.mutated(content[-200:], Random(name))
 
 
 def awkward(unit, name, scale):

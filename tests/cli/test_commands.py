@@ -131,7 +131,7 @@ def test_commands_do_not_load_qt(corpus):
 
 
 def test_every_command_and_option_is_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
     waiting = list(earwitness.commands.items())
     for name, command in waiting:
         if isinstance(command, click.Group):

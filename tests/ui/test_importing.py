@@ -28,7 +28,7 @@ def test_the_dialog_previews_takes_corrections_for_similar_files_and_can_be_undo
     app.open(project)
     dialog = dialog_for(app, a_txt=TALK, b_txt=TALK.replace("May", "June"), c_json='{"turns": [')
     assert "1  Ann · interviewer\nWhy?" in dialog.reader.toPlainText()
-    assert dialog.choices.boxes["Role of Ann"].currentText() == "Interviewer (a guess)"
+    assert dialog.choices.boxes["Role of Ann"].currentText() == "Interviewer (guess)"
     assert (dialog.total.text(), browsing.count(project)) == (
         "2 transcripts in 2 files · 1 file will not be imported",
         0,

@@ -184,6 +184,11 @@ def test_zero_can_mean_unrated_in_one_column_and_no_in_the_next_and_a_header_can
     assert [criterion["excluded"] for criterion in found.json["criteria"]] == [{"missing": 1}, {}]
 
 
+def test_a_value_that_looks_like_a_missing_code_is_pointed_out(cli):
+    found = cli("agreement", *files({"a.csv": delimited("id,Ana,Ben", [*by_rater(DEPTH), ("s7", 99, 2)])}))
+    assert "99 was counted as an answer" in found.err
+
+
 def test_any_column_can_be_mapped_by_hand(cli):
     content = delimited("x,y,z,u,v", [("k", n % 3, f"t{n // 3}", a, b) for n, (_, a, b) in enumerate(by_rater(DEPTH))])
     options = ["--key", "z", "--key", "y", "--column", "u=answers:Ana:depth", "--column", "v=answers:Ben:depth"]

@@ -45,4 +45,4 @@ def customary_scale(labels: Collection[str]) -> tuple[str, ...]:
     """The well-known ordered scale that these labels come from, if there is one."""
     keys = {point_key(label) for label in labels}
     scales = (tuple(scale.split(",")) for scale in _CUSTOMARY)
-    return next((scale for scale in scales if len(keys) > 1 and keys <= set(scale)), ())
+    return next((scale for scale in scales if len(keys) > 2 and keys <= set(scale)), ())

@@ -134,11 +134,8 @@ class Source:
 
         sample = bytearray()
         with self.open() as stream:
-            for line in stream:
-                if not line.isascii():
-                    sample += line
-                    if len(sample) > _HEAD:
-                        break
+            while len(sample) < _HEAD and (line := stream.readline(_HEAD)):
+                sample += b"" if line.isascii() else line
         return guess_code_page(bytes(sample))
 
 

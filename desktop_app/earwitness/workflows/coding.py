@@ -46,10 +46,21 @@ def coding_of(name: str, rows: Sequence[RatingRow], warnings: list[str]) -> Codi
         if not level:
             level = _infer_level(cells, scale)
             warnings.append(f"No level was given for {quoted(name)}, so it was taken as {level}.")
+        if not scale and (code := _likely_missing_code(cells)):
+            warnings.append(
+                f"In {quoted(name)}, {code} was counted as an answer. If it means unrated, give it as a missing code."
+            )
         return _code(cells, Level(level), scale)
     except _OffScaleError as error:
         bad = [row for row in answered if row.value in error.causes]
         raise by_row([InputError(error.causes[row.value], file=row.file, place=row.place) for row in bad]) from None
+
+
+def _likely_missing_code(cells: Sequence[str]) -> str:
+    numbers = {as_number(cell) for cell in cells}
+    odd = numbers & {0, -1, -9, -99, 9, 99, 999}
+    rest = numbers - odd
+    return listed(sorted(odd)) if odd and len(rest) > 2 and rest <= set(range(1, 8)) else ""  # type: ignore[type-var]
 
 
 def _stated(name: str, rows: Sequence[RatingRow], column: str) -> str:

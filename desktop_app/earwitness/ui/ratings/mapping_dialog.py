@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, QTimer
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from earwitness.domain.document import Paragraph
 from earwitness.domain.errors import InputError
@@ -56,23 +56,22 @@ class MappingDialog(messages.Dialog):
         self.judges = field("Judges", "Raters who are models, with commas between")
         several = holding(row(label("Each sheet or file is"), self.tables, 10))
         several.setVisible(len(files.names) > 1)
-        grids = column(
-            label("Columns", "heading"),
-            self._columns,
-            10,
-            label("Criteria", "heading"),
-            self._criteria,
-            STRETCH,
-            margins=(0, 0, 8, 0),
-        )
+        self.notes.setFixedHeight(84)
+
+        def panel(grid: QGridLayout) -> QWidget:
+            area = scrolling(holding(column(grid, STRETCH, margins=(0, 0, 8, 0))))
+            area.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+            return card(area, padding=13)
+
         self.arrange(
             column(
-                label(files.label, "muted", wrap=True),
-                (card(scrolling(holding(grids))), 5),
+                (panel(self._columns), 5),
+                (panel(self._criteria), 3),
                 row(several, label("Judges"), (self.judges, 1), *([purpose.extra] if purpose.extra else [])),
-                (card(self.outcome, self.notes, spacing=2), 2),
-                spacing=10,
-            )
+                card(self.outcome, self.notes, spacing=4, padding=13),
+                spacing=8,
+            ),
+            aside=label(files.label, "muted", wrap=True),
         )
         self.resize(parent.window().size().boundedTo(QSize(1080, 780)) - QSize(30, 30))
         self._settle = QTimer(self, singleShot=True, interval=300)
@@ -199,7 +198,7 @@ class MappingDialog(messages.Dialog):
             grid.setColumnStretch(x, stretch)
 
     def _place(self, grid: QGridLayout, y: int, name: str, holds: str, *controls: QComboBox | QLineEdit) -> None:
-        examples = label(shortened(holds, 44), "muted")
+        examples = label(shortened(holds, 34), "muted")
         examples.setMinimumWidth(1)
         for x, widget in enumerate((label(shortened(name, 22)), examples, *controls)):
             grid.addWidget(widget, y, x)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 from earwitness.domain.reading import Column, ReadOptions
 from earwitness.domain.transcript import Origin, Role
 from earwitness.domain.words import plural, shortened
-from earwitness.ui.widgets import STRETCH, choice, clear, column, label
+from earwitness.ui.widgets import STRETCH, choice, clear, column, label, tooltip
 from earwitness.workflows.importing import FileSurvey
 
 ORIGINS = (("Human", Origin.HUMAN.value), ("Generated", Origin.GENERATED.value))
@@ -82,7 +82,7 @@ class FileChoices(QWidget):
             self._heading("Speakers")
         for name in names:
             guess = name in found.notes.guessed
-            entries = [(role.label + " (a guess)" * (guess and role is Role.INTERVIEWER), role.value) for role in Role]
+            entries = [(role.label + " (guess)" * (guess and role is Role.INTERVIEWER), role.value) for role in Role]
             entries += [(f"Same as {shortened(other, 24)}", _SAME + other) for other in counts if other != name]
             entries += (
                 []
@@ -96,8 +96,8 @@ class FileChoices(QWidget):
                 if name in options.same
                 else _SPEECH
             )
-            box = self._add(shortened(name, 18), f"Role of {name}", entries)
-            box.setToolTip(plural(counts.get(name, 0), "turn"))
+            box = self._add(shortened(name, 14), f"Role of {name}", entries)
+            box.setToolTip(tooltip(f"{name}: {plural(counts.get(name, 0), 'turn')}"))
             self._watch(box, current, lambda value, name=name: self._set_speaker(name, value))
 
     def _set_speaker(self, name: str, value: str) -> ReadOptions:
@@ -126,6 +126,7 @@ class FileChoices(QWidget):
 
     def _add(self, text: str, name: str, entries: list[tuple[str, str]]) -> QComboBox:
         box = self.boxes[name] = choice(name, entries)
+        box.setMinimumWidth(120)
         self._grid.addWidget(label(text), self._row, 0)
         self._grid.addWidget(box, self._row, 1)
         self._row += 1

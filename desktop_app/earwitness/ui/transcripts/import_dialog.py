@@ -127,7 +127,7 @@ class ImportDialog(messages.Dialog):
         )
         listing, side = card(self.files, padding=5), card((scrolling(self.choices), 1), self.similar, padding=14)
         listing.setFixedWidth(220)
-        side.setFixedWidth(310)
+        side.setFixedWidth(330)
         panes = row(listing, (card(heading, (self._body, 1), spacing=0, padding=4), 1), side, spacing=12)
         settings = row(
             label("Dataset"), (self.dataset, 1), 10, label("Answers are"), (self.origin, 1), 10, self.sheet, STRETCH
