@@ -81,6 +81,36 @@ LAYOUTS = {
     "numbered-answers.txt": lambda texts: "\n".join(
         f"{i}) {q}\nAnswer: {a}" for i, (q, a) in enumerate(_pairs(texts), 1)
     ),
+    "initials.txt": lambda texts: "\n".join(
+        f"{n}: {t}" for n, t in [*_named(texts[:2], (ASKER, "Ravi Shah")), *_named(texts[2:], ("DC", "Shah"))]
+    ),
+    "numbers.txt": _each("{name}: {text}", ("Interviewer", "007")),
+    "only-questions.txt": lambda texts: "\n\n".join(f"Q: {q}\n\n{a}" for q, a in _pairs(texts)),
+    "one-line.txt": _each("{name}: {text}", ("Interviewer", "Participant"), between=" "),
+    "f4.txt": _each("{i}\t{name}: {text} #00:0{clock}-3#", ("I", "B")),
+    "trint.txt": _each("{name} [00:0{clock}] {text}"),
+    "rev.txt": _each("{name}: (0{clock})\n{text}"),
+    "premiere.txt": _each("00:0{clock}:12 - 00:0{clock}:20\n{name}\n{text}"),
+    "zoom-chat.txt": _each("10:0{clock} From {name} to Everyone:\n\t{text}", between="\n"),
+    "dial-in.vtt": lambda texts: (
+        "WEBVTT\n\n" + _cues(texts, lambda n, t, at: f"{{}}\n{n.replace(ANSWERER, '+1 555 0101')}: {t}")
+    ),
+    "wide-pairs.csv": lambda texts: _delimited(
+        [["pid", *(f"{part}_{i}" for i in range(len(texts) // 2) for part in ("question", "answer"))], ["P1", *texts]]
+    ),
+    "sorted.csv": lambda texts: _delimited(
+        [("turn", "speaker", "text"), *sorted(((i, *t) for i, t in enumerate(_named(texts))), key=lambda row: row[1])]
+    ),
+    "gemini.json": lambda texts: json.dumps(
+        {"contents": [{"role": n, "parts": [{"text": t}]} for n, t in _named(texts, ("model", "user"))]}
+    ),
+    "words.json": lambda texts: json.dumps(
+        {
+            "results": {
+                "words": [{"word": w, "speaker": n, "start": 1, "end": 2} for n, t in _named(texts) for w in t.split()]
+            }
+        }
+    ),
     "bold.md": _each("**{name}:** {text}", before="# Talk\n\n**Date:** 2025-03-03\n\n---\n\n"),
     "bold-bare.md": _each("**{name}** {text}"),
     "front-matter.md": _each("**{name}**: {text}", before="---\ntitle: Talk\ndate: 2025-03-03\n---\n"),

@@ -40,6 +40,11 @@ def test_someone_who_speaks_once_is_still_a_speaker():
     assert speakers("Ann: Why?\nBo: Rent.\nCy: Can I add something.\nAnn: When?\nBo: May.")[2] == "Cy"
 
 
+def test_everyone_in_a_focus_group_is_a_speaker():
+    names = ["Moderator", "P1", "P2", "Moderator", "P1 & P2", "P4", "Several", "Unidentified female", "P2"]
+    assert speakers("\n".join(f"{name}: Well, no." for name in names)) == names
+
+
 def test_a_doubtful_label_is_mentioned_and_the_user_can_settle_it_either_way():
     text, notes = (
         "Interviewer: Why?\nParticipant: Rent.\nMum: Tell her about Bo.\nInterviewer: When?\nParticipant: May.",
@@ -156,6 +161,53 @@ def test_a_blank_speaker_continues_the_turn_and_a_blank_id_the_interview():
     )
     assert [(t.id, len(t.turns)) for t in found] == [("a", 2), ("b", 2)]
     assert (found[0].turns[0].start, found[0].turns[1].text) == (1.5, "Rent.\nAnd work.")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,question,answer\nP1,Why?,Rent.\nP2,Why?,Work."),
+        ("a.csv", "Wer,Question,Answer\nP1,Why?,Rent.\nP1,When?,May.\nP2,Why?,Work."),
+        ("a.csv", "ID,Case,Speaker,Text\n1,P1,Q,Why?\n2,P1,A,Rent.\n3,P2,Q,When?\n4,P2,A,Work."),
+        (
+            "a.csv",
+            "ResponseId,Q1,Q2\nResponse ID,Describe your move.,Why?\n"
+            '"{""ImportId"":1}",,\nP1,Far.,Rent.\nP2,Near.,Work.',
+        ),
+        (
+            "a.json",
+            json.dumps(
+                {
+                    n: [{"speaker": "Q", "text": "Why?"}, {"speaker": "A", "text": a}]
+                    for n, a in (("P1", "Rent."), ("P2", "Work."))
+                }
+            ),
+        ),
+    ],
+)
+def test_two_interviews_in_one_file_are_not_run_together(name, content):
+    first, second = read(name, content)
+    assert (first.id, second.id, second.turns[-1].text) == ("P1", "P2", "Work.")
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("Q: How did you come here?\nA: By bus.\nQ: How did you come here?\nA: On foot.", "may be several interviews"),
+        ("Ann: So.\nAnn: And then.\nAnn: Well.", "only one speaker"),
+        ("Q: Why?\nA: Rent.\nTom's wife: And work.\nQ: When?\nA: May.", "not as a speaker: “Tom's wife”"),
+    ],
+)
+def test_a_reading_that_may_be_wrong_comes_with_a_warning(text, warning):
+    read("a.txt", text, notes := Notes())
+    assert warning in notes.warnings[0]
+
+
+def test_times_in_thousandths_are_recognised():
+    (found,) = read(
+        "a.json", json.dumps({"utterances": [{"speaker": "A", "start": 5250, "end": 6100, "text": "Why so?"}]})
+    )
+    assert found.turns[0][3:5] == (5.25, 6.1)
 
 
 def test_columns_can_be_named():

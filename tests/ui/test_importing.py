@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtTest import QTest
 
 import samples
-from earwitness.workflows import browsing
+from earwitness.domain.reading import ReadOptions
+from earwitness.workflows import browsing, importing
 
 TALK = "Ann: Why?\nBo: Rent.\nAnn: When?\nBo: May."
 
@@ -58,8 +59,8 @@ def test_columns_and_encoding_can_be_put_right(app, project):
 
 def test_changed_text_shows_the_difference_and_offers_a_new_revision(app, project):
     app.open(project)
-    app.click("Import", dialog_for(app, a_txt=TALK))
-    app.dialog().reject()
+    Path("a.txt").write_text(TALK)
+    importing.import_files(project, [Path("a.txt")], ReadOptions(), "Round one")
     dialog = dialog_for(app, a_txt=TALK.replace("May", "June"))
     assert ("May.\nJune." in dialog.text.toPlainText(), dialog.confirm.isEnabled()) == (True, False)
     dialog.revise.click()

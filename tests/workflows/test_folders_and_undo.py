@@ -71,6 +71,22 @@ def test_two_files_of_one_name_are_both_kept_and_importing_again_adds_nothing(pr
     assert [name for name, *_ in contents(project)] == ["talk", "b/talk.txt"]
 
 
+def test_an_update_never_lands_on_another_files_interview(project):
+    load(project, folder({"a/talk.txt": TALK, "b/talk.txt": "Q: When?\nA: May."}))
+    folder({"b/talk.txt": "Q: When?\nA: June."})
+    assert load(project, Path("in/b/talk.txt"), update=True).updated == 1
+    assert [(name, turns[1].text) for name, _, turns in contents(project)] == [
+        ("talk", "Rent."),
+        ("b/talk.txt", "June."),
+    ]
+
+
+def test_two_files_that_give_one_id_different_texts_do_not_update_each_other(project):
+    path = folder({f"{name}.csv": f"interview,speaker,text\nP1,Q,Why?\nP1,A,{name}" for name in ("one", "two")})
+    assert "one.csv has a different transcript with the id “P1”" in load(project, path, update=True).failed[0].reason
+    assert contents(project)[0][2][1].text == "one"
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

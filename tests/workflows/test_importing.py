@@ -1,3 +1,6 @@
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -112,3 +115,21 @@ def test_search_sees_only_the_current_revision(corpus):
 def test_a_missing_file_is_a_failure_that_names_it(project):
     result = importing.import_files(project, [Path("absent.csv")], ReadOptions())
     assert result.failed[0].reason == "absent.csv: it cannot be read. No such file or directory."
+
+
+def test_rating_goes_on_while_another_process_imports_30_mb(corpus):
+    session = RatingSession(corpus, samples.study(corpus), "Ana")
+    samples.rate(session)
+    session.back()
+    template = samples.interview("big", exchanges=12, words=(440, 480))
+    path = samples.jsonl("big.jsonl", (template | {"id": f"n{i}"} for i in range(1000)))
+    assert path.stat().st_size > 30_000_000
+    sizes = set()
+    with subprocess.Popen([sys.executable, "-m", "earwitness", "import", corpus.path, path]) as importer:
+        while importer.poll() is None:
+            session.move_cursor(0)
+            session.answer(session.saves % 2 + 1)  # A lock that was never granted would raise here.
+            sizes.add(browsing.count(corpus))
+            time.sleep(0.02)
+    assert (importer.returncode, browsing.count(corpus)) == (0, 1012)
+    assert sizes - {12, 1012}, "no answer was saved while the import was under way"

@@ -68,6 +68,20 @@ BOTH = {
             "id,depth_A,depth_B,pace_A,pace_B", zip(ITEMS, *DEPTH.values(), *PACE.values(), strict=True), "\t"
         )
     },
+    "names before criteria": {
+        "a.csv": delimited(
+            "id,Ana_depth,Ben_depth,Ana_pace,Ben_pace", zip(ITEMS, *DEPTH.values(), *PACE.values(), strict=True)
+        )
+    },
+    "two header rows": {
+        "a.csv": b",depth,,pace,\n"
+        + delimited("id,Ana,Ben,Ana,Ben", zip(ITEMS, *DEPTH.values(), *PACE.values(), strict=True))
+    },
+    "the headers over again": {
+        "a.csv": delimited(
+            "id,depth,pace,depth,pace", zip(ITEMS, DEPTH["Ana"], PACE["Ana"], DEPTH["Ben"], PACE["Ben"], strict=True)
+        )
+    },
     "a sheet for each rater": {
         "a.xlsx": documents.excel(Ana=own("Ana"), Ben=own("Ben"), Codebook=[["Read this first"]])
     },
@@ -187,6 +201,43 @@ def test_zero_can_mean_unrated_in_one_column_and_no_in_the_next_and_a_header_can
 def test_a_value_that_looks_like_a_missing_code_is_pointed_out(cli):
     found = cli("agreement", *files({"a.csv": delimited("id,Ana,Ben", [*by_rater(DEPTH), ("s7", 99, 2)])}))
     assert "99 was counted as an answer" in found.err
+
+
+def test_summaries_and_background_columns_are_not_ratings(cli):
+    rows = [(i, 30 + n, a, b, a) for n, (i, a, b) in enumerate(by_rater(DEPTH))] + [
+        (name, "", 2.5, 1, "") for name in ("Mean score", "SD")
+    ]
+    found = cli("agreement", *files({"a.csv": delimited("id,age,Ana,Ben,Final code", rows)}), "--json")
+    assert alphas(found) == {"value": pytest.approx(ALPHAS[0])}
+    assert "not used: “age” and “Final code”" in found.err
+
+
+def test_a_rater_who_did_one_interview_has_the_same_keys_as_the_others(cli):
+    ana, cy = [("a", 1, 1), ("a", 2, 2), ("b", 1, 3), ("b", 2, 4)], [("b", 1, 3), ("", 2, 4)]
+    names = files(
+        {f"{name}.csv": delimited("interview,segment,depth", rows) for name, rows in (("Ana", ana), ("Cy", cy))}
+    )
+    assert alphas(cli("agreement", *names, "--json")) == {"depth": 1}
+
+
+@pytest.mark.parametrize(
+    ("pairs", "options", "share"),
+    [
+        ([("1: cost", "1: trust"), ("2: time", "2: time")], [], 0.5),
+        ([("1.1", "1.10"), ("2", "2.0")], ["--level", "nominal"], 0.5),
+        ([("cost, trust", "trust,cost"), ("cost", "trust")], [], 0.5),
+        ([("1,3", "3, 1"), ("2", "2")], ["--level", "jaccard"], 1),
+        ([("Y", "yes"), ("No", "n")], [], 1),
+    ],
+)
+def test_values_are_the_same_only_when_they_mean_the_same(cli, pairs, options, share):
+    content = delimited("id,Ana,Ben", [(f"s{n}", *pair) for n, pair in enumerate(pairs)], "\t")
+    assert (
+        cli("agreement", *files({"a.tsv": content}), *options, "--json").json["criteria"][0]["percent_agreement"][
+            "value"
+        ]
+        == share
+    )
 
 
 def test_any_column_can_be_mapped_by_hand(cli):

@@ -17,9 +17,9 @@ _CUSTOMARY = (
 
 
 def point_key(point: str, ordered: bool = False) -> str:
-    """`3` and `3.0` are one point, and so are `Yes` and `yes`; but the label `007` is not `7`."""
+    """`3` and `3.0` are one point, and so are `Yes` and `yes`; but the label `007` is not `7`, nor `1.10` `1.1`."""
     number = as_number(point)
-    if number is None or (not ordered and re.match(r"0\d", point)):
+    if number is None or (not ordered and re.match(r"0\d|\d+\.\d*[1-9]0+$", point)):
         return " ".join(point.casefold().split())
     return cell_text(number)
 

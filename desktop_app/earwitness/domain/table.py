@@ -37,6 +37,7 @@ class RatingRow(NamedTuple):
     level: str = ""
     scale: str = ""  # a JSON array of the points
     counted: bool = True
+    original_key: str = ""  # in the table that the study was made from
     file: str = ""  # where the row was read, for messages
     place: str = ""
 

@@ -72,6 +72,9 @@ class Grid:
                 return self._sheet(number, cells)
         return None
 
+    def under_row(self, index: int, skipping: int) -> "Sheet":
+        return self._sheet(self.top[index + skipping][0], self.top[index][1])
+
     def without_header(self) -> "Sheet":
         return self._sheet(0, [""] * max(len(cells) for _, cells in self.top))
 

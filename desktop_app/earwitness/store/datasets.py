@@ -22,6 +22,18 @@ def find(db: Database, name: str) -> str | None:
     return found
 
 
+def holding_file(db: Database, file_name: str) -> str:
+    """The name of the dataset that a file of this name was last imported into, if any."""
+    return str(
+        db.value(
+            "SELECT d.name FROM transcripts t JOIN datasets d ON d.id = dataset_id "
+            "WHERE source = ?1 OR substr(source, -length(?1) - 1) = '/' || ?1 ORDER BY t.seq DESC LIMIT 1",
+            file_name,
+        )
+        or ""
+    )
+
+
 def ensure(db: Database, name: str) -> str:
     guide = compact_json(asdict(Guide()))
     db.run("INSERT OR IGNORE INTO datasets VALUES (?, ?, ?, ?)", new_id(), name, name_key(name), guide)

@@ -58,10 +58,10 @@ def studies_using(db: Database, import_id: str) -> list[str]:
 
 
 def later_imports(db: Database, import_id: str) -> list[str]:
-    """The labels of those that have since changed the same transcripts."""
+    """The labels of those that have since changed the same transcripts, or the same guide."""
     rows = db.all(
         "SELECT DISTINCT later.label FROM imports later "
-        "JOIN import_changes theirs ON theirs.import_id = later.id AND theirs.kind = 'transcript' "
+        "JOIN import_changes theirs ON theirs.import_id = later.id AND theirs.before IS NOT NULL "
         "JOIN import_changes ours ON ours.import_id = ?1 AND ours.record_id = theirs.record_id "
         "WHERE later.seq > (SELECT seq FROM imports WHERE id = ?1)",
         import_id,

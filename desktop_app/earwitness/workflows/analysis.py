@@ -81,7 +81,7 @@ def of_rows(rows: Sequence[RatingRow], rubric: Sequence[Criterion] = (), progres
     return Analysis(
         tuple(results),
         n_items=len(rated),
-        n_interviews=len({interviews[item] for item in rated if item in interviews}),
+        n_interviews=len({interviews.get(item) or (item,) for item in rated}) if interviews else 0,
         raters=tuple(sorted({rater for result in results for rater in result.raters})),
         warnings=tuple(warnings),
     )

@@ -36,6 +36,7 @@ class FileSurvey:
     count: int = 0
     turns: int = 0
     duplicates: int = 0
+    texts: dict[str, int] = field(default_factory=dict)  # a hash for each id that cannot give way to a longer one
     first: list[Transcript] = field(default_factory=list)
     speakers: Speakers = field(default_factory=Speakers)
     changed: list[str] = field(default_factory=list)  # known ids with other text
@@ -83,6 +84,8 @@ def survey(
             said = hash(tuple(turn.text for turn in transcript.turns))
             if texts.setdefault(transcript.id, said) != said:
                 raise InputError(f"the id {quoted(transcript.id)} is used for two different transcripts.", file=name)
+            if not transcript.longer_id:
+                found.texts[transcript.id] = said
             found.count += 1
             found.turns += len(transcript.turns)
             if found.count <= _SHOWN * 10:
@@ -146,6 +149,12 @@ def import_selection(
     return result
 
 
+def suggested_dataset(project: Project, selection: Selection, paths: Sequence[Path]) -> str:
+    """Where these files went before, so that a change to one is noticed; otherwise a new dataset named for them."""
+    before = (datasets.holding_file(project.db, name.rpartition("/")[2]) for name in list(selection.sources)[:3])
+    return next(filter(None, before), paths[0].stem if len(paths) == 1 else paths[0].parent.name) or DEFAULT_DATASET
+
+
 def past(project: Project) -> list[PastImport]:
     return imports.past(project.db)
 
@@ -157,7 +166,7 @@ def undo(project: Project, import_id: str, progress: Progress = QUIETLY) -> int:
     if entry is None:
         raise InputError(f"there is no import {quoted(import_id)} to undo.", file=project.path.name)
     if later := imports.later_imports(db, import_id):
-        raise InputError(f"A later import ({listed(later)}) has updated some of these transcripts. Undo that first.")
+        raise InputError(f"A later import ({listed(later)}) has updated some of it. Undo that first.")
     draws_checked = -1
     while True:
         progress.report("Undoing the import", undone / max(entry.added + entry.updated, 1))
@@ -178,16 +187,23 @@ def undo(project: Project, import_id: str, progress: Progress = QUIETLY) -> int:
 class _Importer:
     def __init__(self, project: Project, selection: Selection, dataset: str, update: bool, author: str) -> None:
         self._db, self._selection, self._dataset, self._update = project.db, selection, dataset, update
-        self._id = new_id()
+        self._id, self._seen = new_id(), dict[str, tuple[int, str]]()
         self._by = Authorship(self._id, author)
         self.result = ImportResult()
 
     def check(self, found: FileSurvey) -> None:
         if found.error:
             raise InputError(found.error)
+        for name, said in found.texts.items():
+            if name in self._seen and self._seen[name][0] != said:
+                cause = (
+                    f"{self._seen[name][1]} has a different transcript with the id {quoted(name)}. Rename one of them."
+                )
+                raise InputError(cause, file=found.name)
         self.result.changes += found.changes
         if found.changed and not self._update:
             raise self._clash(found.changed, found.name, found.changes[0])
+        self._seen |= {name: (said, found.name) for name, said in found.texts.items()}
         self.result.warnings += [f"{found.name}: {warning}" for warning in found.notes.warnings]
         if found.differing and not self._update:
             self.result.warnings.append(

@@ -9,9 +9,10 @@ from typing import TypeVar
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.mapping import EVERY_CRITERION, Choices, ColumnUse, TablesAre
+from earwitness.domain.rubric import Level
 from earwitness.domain.scales import parse_scale, point_key
 from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus
-from earwitness.domain.values import cell_text
+from earwitness.domain.values import as_number, as_set, cell_text
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.formats.ratings.reading import plan_reading
 from earwitness.formats.ratings.tables import read_tables
@@ -19,6 +20,7 @@ from earwitness.formats.ratings.tables import read_tables
 Setting = TypeVar("Setting")
 UNNAMED = "value"
 
+_YES_OR_NO = {"y": "yes", "yes": "yes", "true": "yes", "n": "no", "no": "no", "false": "no"}
 _NUMBER_AND_LABEL = re.compile(r"([+-]?\d{1,3})(?:\s?[=:)(]|\.\s|\s[-–—]\s|[-–—](?=[^\W\d]))\s?[^\W\d].*")
 
 
@@ -123,12 +125,17 @@ def applied(rows: Sequence[RatingRow], choices: Choices) -> list[RatingRow]:
             raise InputError(f"The table has no rater {quoted(name)}. It has {listed(raters.values())}.")
     judges = {raters[name_key(name)] for name in choices.judges}
     wanted = [name for name in present if unnamed or name_key(choices.criterion) in ("", name_key(name))]
-    rules = {name: _Rule(name or choices.criterion * unnamed, choices) for name in wanted}
+    cells: dict[str, set[str]] = {name: set() for name in present}
+    for row in rows:
+        cells[row.criterion].add("" if row.scale or row.level == FREE_TEXT else row.value)
+    rules = {name: _Rule(name or choices.criterion * unnamed, choices, cells[name] - {""}) for name in wanted}
     return [rules[row.criterion].on(row, row.rater in judges) for row in rows if row.criterion in rules]
 
 
 class _Rule:
-    def __init__(self, name: str, choices: Choices) -> None:
+    def __init__(self, name: str, choices: Choices, cells: Collection[str]) -> None:
+        """`cells` are the values that were written freely, with no scale of their own to go by."""
+
         def setting(by_criterion: Mapping[str, Setting]) -> Setting | None:
             own = (value for key, value in by_criterion.items() if name_key(key) == name_key(name or UNNAMED))
             return next(own, by_criterion.get(EVERY_CRITERION))
@@ -140,11 +147,14 @@ class _Rule:
         self._missing = {
             point_key(code) for code in (*choices.missing.get(EVERY_CRITERION, ()), *(setting(choices.missing) or ()))
         }
+        self._spellings = _spellings(
+            [cell for cell in cells if point_key(cell) not in self._missing], self._level, scale
+        )
         self._values: dict[str, str] = {}
 
     def on(self, row: RatingRow, is_judge: bool) -> RatingRow:
         if row.value not in self._values:
-            self._values[row.value] = self._value(row.value, is_exact=bool(row.scale) or row.level == FREE_TEXT)
+            self._values[row.value] = self._value(row.value)
         value = self._values[row.value]
         if value == row.value and self._name == row.criterion and not (self._level or self._scale or is_judge):
             return row
@@ -157,8 +167,21 @@ class _Rule:
             rater_kind="judge" if is_judge else row.rater_kind,
         )
 
-    def _value(self, text: str, is_exact: bool) -> str:
-        """A label stands for its point, and `3 - Mostly` for 3."""
-        key, numbered = point_key(text), _NUMBER_AND_LABEL.fullmatch(text)
-        value = self._labels.get(key) or (numbered[1] if numbered and not is_exact else text)
-        return "" if key in self._missing or point_key(value) in self._missing else value
+    def _value(self, text: str) -> str:
+        value = self._labels.get(point_key(text)) or self._spellings.get(text, text)
+        return "" if point_key(text) in self._missing or point_key(value) in self._missing else value
+
+
+def _spellings(cells: Sequence[str], level: str, scale: Collection[str]) -> dict[str, str]:
+    """What a criterion's values stand for, where they are all written in one of a few customary ways."""
+    lists = {cell: [part.strip() for part in re.split("[,;|]", cell) if part.strip()] for cell in cells}
+    several = [parts for cell, parts in lists.items() if len(parts) > 1 and as_number(cell) is None]
+    alone = {point_key(cell) for cell in (*cells, *scale)}
+    are_lists = bool(several) and all(point_key(part) in alone for part in several[0]) and not level
+    if level in (Level.JACCARD, Level.MASI) or are_lists:  # `cost, trust`
+        return {cell: cell_text(parts) for cell, parts in lists.items() if as_set(cell) is None}
+    if not scale and all(cell.casefold() in _YES_OR_NO for cell in cells):
+        return {cell: _YES_OR_NO[cell.casefold()] for cell in cells}
+    numbered = {cell: match[1] for cell in cells if (match := _NUMBER_AND_LABEL.fullmatch(cell))}  # `3 - Mostly`
+    labels = {re.sub(r"\W", "", cell.casefold()) for cell in numbered}
+    return numbered if len(labels) == len(set(numbered.values())) else {}

@@ -35,7 +35,8 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
     scales = {c.name: (c.level.value, cell_text(c.points)) if c.level else (FREE_TEXT, "") for c in criteria}
     found = []
     with db.reading():
-        interviews = interview_names(studies.sources(db, study.id))
+        sources = studies.sources(db, study.id)
+        interviews = interview_names(sources)
         who = {rater.id: rater for rater in raters.all_raters(db)}
         reveals: dict[tuple[str, str], list[Reveal]] = defaultdict(list)
         for reveal in ratings.reveals_of_study(db, study.id):
@@ -55,6 +56,7 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
                         *(answer.note or remark.note, bool(remark.value), rater.kind.value, status, saw),
                         *scales[criterion],
                         status is RowStatus.ANSWERED and not saw,
+                        sources[item].key,
                     )
                 )
     position = {item: index for index, item in enumerate(interviews)}

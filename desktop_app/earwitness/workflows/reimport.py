@@ -1,13 +1,15 @@
 """How a transcript being imported stands to what the dataset already holds."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from enum import Enum, auto
+from pathlib import Path
 from typing import NamedTuple
 
 from earwitness.domain.transcript import Transcript, TranscriptSummary, Turn
 from earwitness.domain.words import shortened
+from earwitness.formats.source import Source
 from earwitness.store import transcripts
 from earwitness.store.database import Database
 from earwitness.store.transcripts import Text
@@ -43,13 +45,21 @@ class Change:
 
 
 def standing(
-    db: Database, dataset: str | None, transcript: Transcript, update: bool, files: Collection[str]
+    db: Database, dataset: str | None, transcript: Transcript, update: bool, files: Mapping[str, Source]
 ) -> Standing:
     """`files` are those of this import. Two of them may well be called the same, and both are wanted."""
     known = transcripts.find(db, dataset, transcript.id) if dataset else None
     if known is None:
         return Standing(transcript, None, Outcome.NEW)
     outcome = _outcome(db, known, transcript, update)
+    if dataset and transcript.longer_id and outcome is Outcome.NEW_TEXT:
+        # An earlier import may have given this very file a longer id, of its name and the folders above it.
+        parts = Path(files[transcript.source].path).absolute().parts
+        endings = (
+            Path(*parts[-count:]).as_posix().encode(errors="replace").decode() for count in range(len(parts), 0, -1)
+        )
+        if own := next((name for name in endings if transcripts.find(db, dataset, name)), None):
+            return standing(db, dataset, replace(transcript, id=own, longer_id=""), update, files)
     other_file = known.source != transcript.source and known.source in files
     people = {known.details.person, transcript.details.person} - {""}
     is_other = len(people) > 1 if transcript.longer_id.startswith(f"{transcript.details.person}/") else False

@@ -16,14 +16,18 @@ from earwitness.formats.ratings.tables import NAMES, RatingsTable
 from earwitness.formats.sheets import first_named, header_key
 
 _NOT_ANSWERS = re.compile(
-    r"text|content|dialogue|utterance|quote|question|answer|response|prompt|speaker|role|origin|source|group|"
-    r"condition|topic|date|time|timestamp|seconds|duration|leadtime|\w*(createdat|updatedat)|annotationid|"
-    r"mean|median|average|avg|sum|total|agreement|agree|match|diff|difference|consensus|final|majority|gold|row|index"
+    r"text|content|dialogue|utterance|quote|question|prompt|speaker|role|origin|source|group|condition|topic|date|"
+    r"time|timestamp|seconds|duration|leadtime|\w*(createdat|updatedat)|annotationid|row|index|unnamed0|"
+    r"age|gender|sex|site|wave|year|cohort|length|words"
+)
+# Beside raters' columns or sheets, these are made from their answers.
+_DERIVED = re.compile(
+    r"(mean|median|average|avg|sum|total|agree|match|diff|consensus|final|majority|gold|adjudicat|resolved|codebook)\w*|sd"
 )
 _RATER = re.compile(
     r"(?:rater|coder|annotator|ann|judge|reviewer|observer|expert|human|worker)\W?\w{0,12}|[rcaj]\W?\d{1,3}|[a-z]", re.I
 )
-_TWICE = re.compile(r".* \(\d+\)")
+_TWICE = re.compile(r"(.+)(?: \((\d+)\)|\.(\d+))")  # as Earwitness, or pandas, tells a repeated header apart
 
 Uses = dict[str, ColumnUse]
 
@@ -52,12 +56,14 @@ def infer(tables: Sequence[RatingsTable], choices: Choices, criteria: Collection
                 f"there is no column {quoted(name)}. It has {listed(map(quoted, headers))}.", file=tables[0].file
             )
         chosen[header_key(name)] = use
-    found = [(table, _uses(table, chosen, warnings)) for table in tables]
+    found = [(table, _uses(table, chosen)) for table in tables]
     usable = [(table, uses) for table, uses in found if named(uses, Use.ANSWERS)]
+    if len(own := [each for each in usable if not _DERIVED.fullmatch(header_key(each[0].name))]) > 1:
+        usable = own if not any(named(uses, Use.RATER) for _, uses in usable) else usable
     if any(named(uses, Use.RATER) for _, uses in usable) and len({table.file for table in tables}) > 1:
         usable = [(t, uses) for t, uses in usable if named(uses, Use.RATER) or "dialogue" not in t.header]
     if usable and (unused := [t.name for t in tables if not any(t is table for table, _ in usable)]):
-        warnings.append(f"No ratings were found in {listed(map(quoted, unused))}.")
+        warnings.append(f"Left out, as holding no rater's answers: {listed(map(quoted, unused))}.")
     tables_are = choices.tables_are or _tables_are(usable, criteria)
     known = {name_key(name) for name in criteria}
     for table, uses in usable:
@@ -69,7 +75,7 @@ def named(uses: Mapping[str, ColumnUse], use: Use) -> list[str]:
     return [name for name, each in uses.items() if each.use is use]
 
 
-def _uses(table: RatingsTable, chosen: Mapping[str, ColumnUse], warnings: list[str]) -> Uses:
+def _uses(table: RatingsTable, chosen: Mapping[str, ColumnUse]) -> Uses:
     uses = {name: chosen[header_key(name)] for name in table.header if header_key(name) in chosen}
     standard = is_standard(table)
 
@@ -86,15 +92,10 @@ def _uses(table: RatingsTable, chosen: Mapping[str, ColumnUse], warnings: list[s
     if not standard and not any(use.use is Use.KEY for use in chosen.values()):
         _complete_key(table, uses, free())
 
-    if not any(use.use is Use.ANSWERS for use in chosen.values()) or not standard:
+    if not any(use.use is Use.ANSWERS for use in chosen.values()):
         value = first_named(free(), NAMES[Use.ANSWERS])
-        long = value and (standard or named(uses, Use.CRITERION))
-        if not any(use.use is Use.ANSWERS for use in chosen.values()):
-            answers = [value] if long else _answer_columns(table, uses, free())
-            uses |= dict.fromkeys(answers, ColumnUse(Use.ANSWERS))
-            passed_over = [name for name in free() if _looks_like_answers(name, table.cells[name])]
-            if passed_over and not long:
-                warnings.append(f"{table.file}: not read as ratings: {listed(map(quoted, passed_over))}.")
+        is_long = value and (standard or named(uses, Use.CRITERION))
+        uses |= dict.fromkeys([value] if is_long else _answer_columns(table, uses, free()), ColumnUse(Use.ANSWERS))
     return {name: uses.get(name, ColumnUse(Use.IGNORE)) for name in table.header}
 
 
@@ -127,7 +128,14 @@ def _looks_like_answers(name: str, cells: Sequence[str]) -> bool:
         cell[0] == "[" for cell in cells
     ):
         return True
-    return _is_numeric(cells) or (_is_short(cells, 32) and (len(set(cells)) <= max(len(cells) * 0.6, 5)))
+    if len(cells) > 9 and list(cells) in ([str(n + first) for n in range(len(cells))] for first in (0, 1)):
+        return False  # It numbers the rows.
+    distinct = len(set(cells))
+    return (
+        _is_numeric(cells)
+        or (_is_short(cells, 32) and distinct <= max(len(cells) * 0.6, 5))
+        or (_is_short(cells, 90) and distinct * 3 <= len(cells))
+    )
 
 
 def _is_numeric(cells: Sequence[str]) -> bool:
@@ -144,6 +152,8 @@ def _answer_columns(table: RatingsTable, uses: Uses, free: Sequence[str]) -> lis
             return len(pairs) > len({key for key, _ in pairs})
 
         return [name for name in found if varies(name)] or found
+    if not named(uses, Use.RATER) and len(found) > 2:
+        found = [name for name in found if not _DERIVED.fullmatch(header_key(name))]
     raters = [name for name in found if _RATER.fullmatch(name)]
     if len(raters) > 1 and not named(uses, Use.RATER) and not _split(found):
         # Beside columns named for raters, another is a rater only if it uses their scale.
@@ -154,13 +164,29 @@ def _answer_columns(table: RatingsTable, uses: Uses, free: Sequence[str]) -> lis
 
 def _split(names: Sequence[str]) -> dict[str, tuple[str, str]]:
     """Headers such as `realism_A`, `realism_B`, `depth_A` and `depth_B`, as rater and criterion."""
-    for pattern in (r"(.+)[ _.:/-]+\(?([^ _.:/()-]+)\)?", r"([^ _.:/-]+(?: ?\d+)?)[ _.:/-]+(.+)"):
+    again = {name: match for name in names if (match := _TWICE.fullmatch(name)) and match[1] in names}
+    if len(again) * 2 >= len(names) > 2:  # The same headers over again, once for each rater.
+        numbers = {name: int(m[2] or 0) or int(m[3]) + 1 for name, m in again.items()}
+        return {name: (f"rater {numbers.get(name, 1)}", again[name][1] if name in again else name) for name in names}
+    for pattern in (
+        r"(.+) / (.+)",
+        r"(.+)[ _.:/-]+\(?([^ _.:/()-]+)\)?",
+        r"([^ _.:/-]+(?: ?\d+)?)[ _.:/-]+(.+)",
+        r"(\D+)(\d+)",
+    ):
         parts = {name: match.groups() for name in names if (match := re.fullmatch(pattern, name))}
         left, right = ({pair[side] for pair in parts.values()} for side in (0, 1))
         if len(parts) == len(names) == len(left) * len(right) and len(left) > 1 and len(right) > 1:
-            rater_first = all(map(_RATER.fullmatch, left))
-            return {name: (a, b) if rater_first else (b, a) for name, (a, b) in parts.items()}
+            return {name: (a, b) if _are_raters(left, right) else (b, a) for name, (a, b) in parts.items()}
     return {}
+
+
+def _are_raters(these: Collection[str], those: Collection[str]) -> bool:
+    """Whether the first names, and not the second, are people's."""
+    if all(map(_RATER.fullmatch, those)):
+        return False
+    capitalised = all(name[0].isupper() for name in these) and not any(name[0].isupper() for name in those)
+    return capitalised or all(map(_RATER.fullmatch, these))
 
 
 def _tables_are(found: Sequence[tuple[RatingsTable, Uses]], criteria: Collection[str]) -> TablesAre:
@@ -179,7 +205,12 @@ def _tables_are(found: Sequence[tuple[RatingsTable, Uses]], criteria: Collection
             if unnamed and (are_criteria or (sheets and set.intersection(*raters)))
             else TablesAre.PARTS
         )
-    if all(len(names) > 1 and all(map(_RATER.fullmatch, names)) for names in answers):
+    titles = [table.name for table, _ in found]
+    in_one_file = len({table.file for table, _ in found}) == 1
+    if all(
+        len(names) > 1 and (all(map(_RATER.fullmatch, names)) or (in_one_file and _are_raters(names, titles)))
+        for names in answers
+    ):
         return TablesAre.CRITERIA if overlap else TablesAre.PARTS
     if all(len(names) == 1 for names in answers) and len({header_key(names[0]) for names in answers}) == len(found):
         return TablesAre.PARTS  # Each has one column, named for its rater.
@@ -196,7 +227,7 @@ def _name_answers(
     answers = named(uses, Use.ANSWERS)
     has_rater = bool(named(uses, Use.RATER)) or tables_are is TablesAre.RATERS
     has_rater = has_rater or all(name_key(name) in criteria for name in answers)
-    split = {} if has_rater or any(map(_TWICE.fullmatch, answers)) else _split(answers)
+    split = {} if has_rater else _split(answers)
     for name in answers:
         given = chosen.get(header_key(name))
         if given and (given.rater or given.criterion):

@@ -13,6 +13,7 @@ from earwitness.formats.json_file import decoded
 Records = list[tuple[str, dict[str, str]]]  # each with its place in the file
 
 _ANSWER_KEYS = ("choices", "rating", "number", "taxonomy", "text", "selected")
+_FIELDS = ("", "slider", "number", "text_box", "select-one")
 _TICKED = ("on", "true", "1", "yes")
 
 
@@ -86,6 +87,8 @@ def unwrapped(cell: str) -> str:
 
 def is_potato(header: Iterable[str]) -> bool:
     names = set(header)
+    if {"user_id", "label_annotations"} <= names:  # as its earlier versions write it
+        return True
     return {"instance_id", "user_id"} <= names and (
         "labels" in names or any("." in name or ":::" in name for name in names)
     )
@@ -111,14 +114,7 @@ def potato(entries: Iterable[tuple[str, Any, Any, Any]]) -> Records:
                 if isinstance(points, dict)
                 else {"": as_text(points)}
             )
-            typed = ("", "slider", "number", "text_box", "select-one")
-            chosen = [
-                cell
-                if name in typed or (cell.lower() not in (*_TICKED, name.lower()) and not cell[:1].isdigit())
-                else name
-                for name, cell in given.items()
-                if cell
-            ]
+            chosen = [_chosen(name, cell) for name, cell in given.items() if cell]
             row = {
                 "item": as_text(item),
                 "rater": as_text(rater),
@@ -127,6 +123,13 @@ def potato(entries: Iterable[tuple[str, Any, Any, Any]]) -> Records:
             }
             found.append((place, row | {"value": cell_text(chosen) if len(chosen) > 1 else "".join(chosen)}))
     return found
+
+
+def _chosen(name: str, cell: str) -> str:
+    """For a tick, the name of what was ticked; for a field, what is in it."""
+    if name in _FIELDS or name.startswith("scale_"):
+        return cell
+    return name if cell.lower() in (*_TICKED, name.lower()) or cell.isdigit() else cell
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:

@@ -12,7 +12,9 @@ from earwitness.formats.ratings.layout import Layout, Uses, extra_columns, infer
 from earwitness.formats.ratings.standard import rating_row
 from earwitness.formats.ratings.tables import RatingsTable
 
-_SUMMARY = re.compile(r"total|sum|mean|average|count|n", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(totals?|sum|mean|median|average|avg|count|sd|std|stdev|min|max|kappa|agreement)\b[^\d]*", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,21 @@ class Reading:
     warnings: list[str]
 
     def rows(self) -> list[RatingRow]:
-        return [
-            row
-            for table, uses in self.layout.tables
-            for row in _rows(table, uses, self.layout.tables_are, self.warnings)
-        ]
+        tables, by_interview = self.layout.tables, _numbering_restarts(self.layout)
+        return [row for each in tables for row in _rows(*each, self.layout.tables_are, by_interview, self.warnings)]
+
+
+def _numbering_restarts(layout: Layout) -> bool:
+    """Keys that start again in each interview name an item only together with it, in every table alike."""
+    owners: dict[tuple[str, ...], str] = {}
+    for table, uses in layout.tables:
+        keys, interview = named(uses, Use.KEY), ""
+        for column in [] if is_standard(table) else named(uses, Use.INTERVIEW)[:1]:
+            for _, row in table.records:
+                interview, key = row.get(column, "") or interview, tuple(row.get(name, "") for name in keys)
+                if not keys or (all(key) and owners.setdefault(key, interview) != interview):
+                    return True
+    return False
 
 
 def plan_reading(tables: Sequence[RatingsTable], choices: Choices, criteria: Collection[str] = ()) -> Reading:
@@ -46,10 +58,14 @@ def _described(layout: Layout) -> str:
     parts.append(f"raters {listed(raters or by_column or [table.name for table, _ in layout.tables])}")
     if criteria := list(dict.fromkeys(use.criterion for use in answers if use.criterion)):
         parts.append(f"criteria {listed(criteria)}")
-    return f"The table was read as: {'; '.join(parts)}."
+    if unused := [name for name in named(columns, Use.IGNORE) if any(t.cells.get(name) for t, _ in layout.tables)]:
+        parts.append(f"not used: {listed(map(quoted, unused), limit=30)}")
+    return f"The table was read as: {'; '.join(parts)}. Correct the mapping if that is wrong."
 
 
-def _rows(table: RatingsTable, uses: Uses, tables_are: TablesAre, warnings: list[str]) -> Iterator[RatingRow]:
+def _rows(
+    table: RatingsTable, uses: Uses, tables_are: TablesAre, by_interview: bool, warnings: list[str]
+) -> Iterator[RatingRow]:
     keys, answers = named(uses, Use.KEY), named(uses, Use.ANSWERS)
     single = {use: next(iter(named(uses, use)), "") for use in Use}
     if not answers or not (keys or single[Use.INTERVIEW]):
@@ -58,22 +74,17 @@ def _rows(table: RatingsTable, uses: Uses, tables_are: TablesAre, warnings: list
         cause = f"no column {what}. Name the columns item, rater and value, or say which is which. It has {has}."
         raise InputError(cause, file=table.file, place="row 1")
     extras, standard = extra_columns(table, uses), is_standard(table)
-    # Numbers that start again in each interview name an item only together with it.
-    pairs = {(row.get(single[Use.INTERVIEW], ""), tuple(row.get(key, "") for key in keys)) for _, row in table.records}
-    needs_interview = not standard and (
-        not keys or len({key for name, key in pairs if name}) < sum(bool(name) for name, _ in pairs)
-    )
-    needs_interview = needs_interview or (
-        not standard and any(not name for name, _ in pairs) and len(pairs) < len(table.records)
-    )
-    interview = ""
+    interview = first_key = ""
     for index, (place, row) in enumerate(table.records):
-        # In a coding sheet the interview is often written only on its first row.
+        # In a coding sheet the interview, or the first of two keys, is often written only on its first row.
         interview = row.get(single[Use.INTERVIEW], "") or ("" if standard else interview)
-        parts = [interview] * (needs_interview and bool(interview)) + [row.get(key, "") for key in keys]
+        parts = [row.get(key, "") for key in keys]
+        if len(parts) > 1:
+            parts[0] = first_key = parts[0] or first_key
+        parts = [interview] * (by_interview and bool(single[Use.INTERVIEW])) + parts
         if not standard and not any(row.get(name) for name in answers) and not all(parts):
             continue
-        if not standard and index >= len(table.records) - 3 and len(parts[0]) > 1 and _SUMMARY.fullmatch(parts[0]):
+        if not standard and index >= len(table.records) - 8 and any(map(_SUMMARY.fullmatch, parts)):
             warnings.append(f"{table.file}, {place}: left out as a summary row.")
             continue
         cells = {column: row.get(name, "") for column, name in extras.items()}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.mapping import Use
+from earwitness.domain.values import as_number
 from earwitness.formats import json_file
 from earwitness.formats.archives import gather, office_kind
 from earwitness.formats.ratings import peers
@@ -78,6 +79,7 @@ def _tables(source: Source, warnings: list[str]) -> Iterator[RatingsTable]:
                 )
             warnings.append(f"{source.name}: the sheet {grid.title} is not a table, and was left out.")
             continue
+        sheet = _with_upper_header(sheet)
         records = [
             (place, {name: unguarded(cell.strip()) for name, cell in row.items()}) for place, row in sheet.rows()
         ]
@@ -101,7 +103,27 @@ def _sheet(grid: Grid) -> Sheet | None:
             if filled[0] >= filled[1] and not any(cell.strip().isdigit() for cell in named.written_header)
             else full
         )
+    if not named and full and all(as_number(cell) is not None for cell in full.written_header[1:]):
+        values = {cell.strip() for _, cells in grid.top[1:] for cell in cells[1:]}
+        if values.issuperset(full.written_header[1:]) and list(full.written_header[1:]) != [
+            str(n) for n in range(1, len(full.header))
+        ]:
+            return grid.without_header()  # The first row is already ratings.
     return named or full
+
+
+def _with_upper_header(sheet: Sheet) -> Sheet:
+    """A row above repeated headers says whose they are, each name standing over several columns."""
+    above = next((cells for number, cells in sheet.grid.top if number == sheet.header_row - 1), [])
+    written = [cell.strip() for cell in sheet.written_header]
+    if sum(bool(cell.strip()) for cell in above) < 2 or len(set(written)) == len(written):
+        return sheet
+    header, upper = [], ""
+    for index, (name, own) in enumerate(zip(sheet.header, written, strict=False)):
+        over = above[index].strip() if index < len(above) else ""
+        upper = over or upper
+        header.append(f"{upper} / {own}" if upper and own and written.count(own) > 1 else name if own else over or name)
+    return replace(sheet, header=tuple(header)) if len(set(header)) == len(sheet.header) else sheet
 
 
 def _from_json(source: Source, warnings: list[str]) -> RatingsTable:
@@ -117,7 +139,10 @@ def _from_json(source: Source, warnings: list[str]) -> RatingsTable:
         records = peers.label_studio(values, notes)
         warnings += notes
     elif values and peers.is_potato(values[0][1]):
-        records = peers.potato((p, v.get("instance_id"), v.get("user_id"), v.get("labels")) for p, v in values)
+        records = peers.potato(
+            (p, v.get("instance_id", v.get("id")), v.get("user_id"), v.get("labels", v.get("label_annotations")))
+            for p, v in values
+        )
     else:
         records = [
             (place, {key: peers.as_text(cell).strip() for key, cell in value.items()}) for place, value in values

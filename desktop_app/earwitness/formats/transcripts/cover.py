@@ -11,9 +11,10 @@ from earwitness.formats.transcripts.lines import Line
 from earwitness.formats.transcripts.roles import named_role
 from earwitness.formats.transcripts.speakers import COVER_KEYS, Label, looks_like_name
 
-_FIELD = re.compile(r"(?:[-*•]\s)?([^\W\d][^:：]{0,39}?)\s?[:：](?!//)\s*(\S.*)")
+_FIELD = re.compile(r"(?:[-*•]\s)?([^\W\d][^:：]{0,39}?)\s?[:：](?!//)(?!(?<=\d:)\d)\s*(\S.*)")
 _SAYS_WHO = re.compile(r"(?:[Ii]nterviewer (?:is|was)|[Ii]nterviewed by) ((?:[A-Z][\w'’-]+ ?){1,3})")
 _SENTENCE_END = re.compile(r"(?:[?!…？。]|\w{3}\.)[\"”’]?$")
+_DATE = re.compile(r"(\w+ \d\d?,? |\d\d? \w+,? )(19|20)\d\d\b|\d{4}-\d\d-\d\d")
 _LONGEST = 80  # lines
 
 
@@ -60,6 +61,8 @@ def fields_of(lines: Sequence[Line]) -> dict[str, Any]:
         match = _FIELD.fullmatch(line.text)
         if match and not line.heading and len(match[1].split()) <= 4 and match[1] not in fields:
             fields[match[1]] = match[2].strip("\"' ")
+        elif "date" not in fields and len(line.text) < 40 and _DATE.match(line.text):
+            fields["date"] = line.text
         else:
             prose.append(line.text)
     keys = {header_key(name) for name in fields}

@@ -9,26 +9,28 @@ from typing import Any
 from earwitness.domain.reading import Notes, ReadOptions
 from earwitness.domain.transcript import Role
 from earwitness.domain.words import listed, name_key, quoted
-from earwitness.formats.sheets import first_named, header_key
+from earwitness.formats.sheets import first_named
 from earwitness.formats.transcripts import cover, cues
 from earwitness.formats.transcripts.labels import (
     bare_headings,
+    broken_at_roles,
     inline_label,
     inline_labels,
     leading_time,
     only_time,
     timed_headings,
+    without_stamps,
 )
 from earwitness.formats.transcripts.lines import LIST_ITEM, Line, continues, plain_lines, running_text, wrap_width
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
-from earwitness.formats.transcripts.roles import is_role_label, stem
-from earwitness.formats.transcripts.speakers import COVER_KEYS, Label, accepted, looks_like_name
+from earwitness.formats.transcripts.roles import is_role_label, named_role, stem
+from earwitness.formats.transcripts.speakers import Label, accepted, could_be_speaker
 
-_NUMBER = re.compile(r"(?:Q(?:uestion)? ?)?(\d{1,3})[.):]\s+")
+_NUMBER = re.compile(r"(?:Q(?:uestion)? ?)?(\d{1,3})(?:[a-z]?[.):]|\.\d\d?\.?)\s+")
 _DATE_LINE = re.compile(r"Date: ?(?=.{0,24}\d).{4,40}", re.IGNORECASE)
 _TOOL_TALK = re.compile(
     r"Transcribed by (https://)?otter\.ai|.{1,60} (started|stopped) transcription"
-    r"|\W{0,3}end of (the )?(interview|recording|transcript|audio)\W{0,3}",
+    r"|Meeting ended after [\d:]+ ?\W?|\W{0,3}end of (the )?(interview|recording|transcript|audio)\W{0,3}",
     re.IGNORECASE,
 )
 
@@ -37,10 +39,19 @@ def read_document(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> 
     if cues.has_cues(lines):
         raw = cues.read_cues(lines, options, notes)
     else:
-        raw = _dialogue([line for line in lines if not _TOOL_TALK.fullmatch(line.text)], options, notes)
+        lines = [line for line in lines if not _TOOL_TALK.fullmatch(line.text)]
+        raw = _dialogue(lines, options, notes)
+        if len({turn.speaker for turn in raw.turns}) == 1:
+            parted = [part for line in lines for part in _at_roles(line)]
+            raw = _dialogue(parted, options, notes) if len(parted) > len(lines) else raw
     if name := first_named(raw.fields, ("transcriptid", "interviewid", "id")):
         raw.id = raw.fields.pop(name)
     return raw
+
+
+def _at_roles(line: Line) -> list[Line]:
+    first, *more = broken_at_roles(line.text).split("\n")
+    return [line._replace(text=first), *(Line(text, True) for text in more)]
 
 
 def labelled_turns(text: str, options: ReadOptions) -> list[RawTurn]:
@@ -49,6 +60,8 @@ def labelled_turns(text: str, options: ReadOptions) -> list[RawTurn]:
     numbers = [number for number, line in enumerate(written) if line.strip()]
     lines = [next(iter(plain_lines(written[number])), Line("")) for number in numbers]
     labels = _speakers_inline(lines, 0, options)
+    if len(labels) == 1 and (parted := broken_at_roles(text)) != text:
+        return labelled_turns(parted, options)
     if not _is_dialogue(labels):
         return _dialogue(plain_lines(text), options, Notes()).turns if len(lines) > 1 else [RawTurn("", text)]
     starts = [*(numbers[label.line] for label in labels), len(written)]
@@ -75,6 +88,7 @@ def _dialogue(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
         top = cover.leading_fields(lines)
         return RawTranscript("", _unassigned(lines[top:], width), cover.fields_of(lines[:top]))
 
+    labels = _with_unlabelled_answers(labels, lines, width)
     front = lines[: labels[0].line]
     opening = cover.is_speech(front)
     raw = RawTranscript("", _unassigned(front, width) if opening else [], {} if opening else cover.fields_of(front))
@@ -83,13 +97,14 @@ def _dialogue(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
     above: dict[str, Any] = {}
     for label, stop in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=True):
         said, below = _split_off_headings(lines[label.line + 1 : stop], stop < len(lines))
-        start = label.start
-        if said and not label.rest and (clock := only_time(said[0].text)) is not None:
-            start, said = clock if start is None else start, said[1:]
-        body = [lines[label.line], *said]
-        text = running_text(label.rest, body, width)
+        start, rest = label.start, label.rest
+        if said and (clock := only_time(rest or said[0].text)) is not None:
+            start, said, rest = clock if start is None else start, said if rest else said[1:], ""
+        # A time on a line of its own is a stamp, unless it could be an answer, as `6:30` could.
+        said = [line for line in said if only_time(line.text) is None or len(line.text) <= 5]
+        text, end = without_stamps(running_text(rest, [lines[label.line], *said], width))
         role = Role(label.name.lower()) if label.style == "question" else None
-        raw.turns.append(RawTurn(label.name, text, role, above.pop("start", start), metadata=above or None))
+        raw.turns.append(RawTurn(label.name, text, role, above.pop("start", start), end, above or None))
         above = below
     raw.fields |= above
     if notes.layout == "Labelled turns":
@@ -101,6 +116,19 @@ def _speakers_inline(lines: Sequence[Line], width: int, options: ReadOptions) ->
     found = list(inline_labels(lines, width))
     paragraphs = 1 + sum(not continues(a, b, width) for a, b in pairwise(lines))
     return accepted(found, options, len(found) >= 0.9 * paragraphs)
+
+
+def _with_unlabelled_answers(labels: list[Label], lines: Sequence[Line], width: int) -> list[Label]:
+    """Where only the questions are labelled, the paragraph after each is its answer."""
+    names = {label.name for label in labels}
+    if len(names) > 1 or not (named_role(labels[0].name) is Role.INTERVIEWER or names == {"Q"}):
+        return labels
+    found = []
+    for label, stop in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=True):
+        below = range(label.line + 1 + (not label.rest), stop)
+        at = next((i for i in below if not continues(lines[i - 1], lines[i], width) and not lines[i].heading), None)
+        found += [label] if at is None else [label, Label(at, "Participant", lines[at].text, "question")]
+    return found
 
 
 def _is_dialogue(labels: Sequence[Label]) -> bool:
@@ -215,8 +243,7 @@ def _mention_doubts(
         and label.style == labels[0].style
         and label.starts_paragraph
         and label.rest[:1].isupper()
-        and looks_like_name(label.name)
-        and header_key(label.name) not in COVER_KEYS
+        and could_be_speaker(label.name)
         and name_key(label.name) not in settled
     ]
     notes.doubtful = tuple(dict.fromkeys(doubts))[:10]

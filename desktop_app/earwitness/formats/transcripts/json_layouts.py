@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from statistics import median
 from typing import Any
 
 from earwitness.domain.errors import InputError
@@ -106,7 +107,7 @@ def _columns(keys: Sequence[str], options: ReadOptions) -> dict[Column, str]:
 
 
 def _is_turn(value: Any, options: ReadOptions) -> bool:
-    if not isinstance(value, dict) or _list_key(value, options, ("content", "parts")):
+    if not isinstance(value, dict) or _list_key(value, options, ("content", "parts", "elements", "words")):
         return False
     columns = _columns(list(value), options)
     if Column.TEXT not in columns:
@@ -137,19 +138,18 @@ def _columns_by_interview(turns: Sequence[Any], options: ReadOptions) -> dict[Co
 
 
 def _list_key(record: Mapping[str, Any], options: ReadOptions, but: Sequence[str] = ()) -> str:
-    """The key of the record's turns: a usual one, or else any that holds a list of turns."""
+    """The key of the record's turns: a usual one, or else the only one that holds a list of turns."""
     lists = [key for key, value in record.items() if isinstance(value, list) and value and key not in but]
-    return first_named(lists, _LISTS) or next(
-        (
-            key
-            for key in lists
-            if isinstance(record[key][0], dict)
-            and {Column.SPEAKER, Column.ROLE, Column.ANSWER} & set(columns := _columns(list(record[key][0]), options))
-            and holds_turns(columns)
-            and key != "words"
-        ),
-        "",
-    )
+    if usual := first_named(lists, _LISTS):
+        return usual
+    keys = {key: _columns(list(record[key][0]), options) for key in lists if isinstance(record[key][0], dict)}
+    spoken = [
+        k
+        for k, found in keys.items()
+        if holds_turns(found) and {Column.SPEAKER, Column.ROLE, Column.ANSWER} & set(found)
+    ]
+    spoken = [key for key in spoken if key != "words"] or spoken
+    return spoken[0] if len(spoken) == 1 else ""
 
 
 def _transcripts(value: Any, options: ReadOptions, notes: Notes, depth: int) -> Iterator[RawTranscript]:
@@ -184,6 +184,8 @@ def _in_record(record: dict[str, Any], options: ReadOptions, notes: Notes, depth
         if key == "turns" and stated not in ORIGINS:
             raise InputError(f"the origin {quoted(rest['origin'])} is not human, generated or unknown.")
         yield _assembled(rest, turns, key)
+    elif len(record) > 1 and all("?" in key and isinstance(said, str) for key, said in record.items()):
+        yield _assembled({}, turns_in([{"question": q, "answer": a} for q, a in record.items()], options), "")
     elif "turns" in record and not isinstance(record["turns"], int | str | dict):
         if record["turns"]:
             raise InputError("a turn needs its words, under a key such as “text” or “content”.", place="turn 1")
@@ -231,17 +233,18 @@ def _assembled(fields: dict[str, Any], turns: list[RawTurn], key: str) -> RawTra
         turns = [turn for turn in turns if turn.speaker.casefold() not in ("system", "developer") or turn.role]
     in_cues = key != "turns" and bool(turns) and all(t.start is not None and t.end is not None for t in turns)
     in_cues = in_cues or header_key(key) in ("segments", "chunks")
-    # Recognisers add the whole text again, and word-by-word detail that is many times its size.
-    in_thousandths = "audio_url" in fields or "audio_duration" in fields
+    lengths = [(t.end - t.start) / (t.text.count(" ") + 1) for t in turns if t.start is not None and t.end is not None]
+    in_thousandths = in_cues and bool(lengths) and median(lengths) > 60  # Nobody takes a minute over each word.
     previous = ""
     for turn in turns:
         json_file.check_nesting(turn.metadata)
         turn.speaker = previous = names.get(turn.speaker, turn.speaker) or (previous if in_cues else "")
         if in_cues:
             turn.metadata = None
-        if in_cues and in_thousandths and isinstance(fields.get("words"), list):
+        if in_thousandths:
             turn.start, turn.end = (turn.start or 0) / 1000, (turn.end or 0) / 1000
-    for repeated in ("text", "words", "word_segments") if in_cues else ():
+    # Recognisers add the whole text again, and word-by-word detail that is many times its size.
+    for repeated in ("text", "transcript", "words", "word_segments", "channels") if in_cues else ():
         fields.pop(repeated, None)
     joiner = " " if in_cues else None if key == "turns" else "\n\n"  # What a file calls turns are left as they are.
     name = first_named([k for k, v in fields.items() if not isinstance(v, dict | list)], _IDS)

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from earwitness.formats.transcripts.lines import Line, continues
 from earwitness.formats.transcripts.raw import CLOCK, seconds
+from earwitness.formats.transcripts.roles import is_role_label
 from earwitness.formats.transcripts.speakers import Label
 
 _TIME = rf"[\[(#]?({CLOCK})(?:\s?[AaPp][Mm])?(?:\s?[-–]\s?{CLOCK})?[\])#]?"
-_NAME = r"([^\W_](?:[^:：\t\[\]()]{0,48}?(?:\s?[(\[][^:()\[\]]{1,30}[)\]])?))"
+_NAME = r"(\+?[^\W_](?:[^:：\t\[\]()]{0,48}?(?:\s?[(\[][^:()\[\]]{1,30}[)\]])?))"
 _BEFORE = rf"(?:>>\s?|[-•]\s|\d{{1,4}}[.)]?\s{{1,8}}(?=\D))?(?:{_TIME}\s{{0,8}}(?:[-–|]\s)?)?"
 _AFTER = rf"(?:[\s,]{{0,8}}(?:[-–|·]\s)?{_TIME})?"
 _INLINE = (
@@ -20,27 +21,35 @@ _INLINE = (
         ),
     ),
     ("colon", re.compile(rf"{_BEFORE}((?:Q|A|Question|Answer) ?\d{{0,3}})[.)]\s(){{0}}")),
+    ("timed", re.compile(rf"{_BEFORE}{_NAME}\s{{1,3}}[\[(]({CLOCK})[\])]\s")),
     ("tab", re.compile(rf"{_BEFORE}{_NAME}{_AFTER} {{0,3}}\t")),
-    ("dash", re.compile(rf"{_BEFORE}{_NAME}{_AFTER}\s[-–—]{{1,2}}\s")),
+    ("dash", re.compile(rf"{_BEFORE}{_NAME}{_AFTER}(?:\s[-–—]{{1,2}}|;)\s")),
 )
 _NAME_THEN_TIME = re.compile(rf"\[?{_NAME}\]?[\s,]{{1,12}}(?:[-–|·]\s)?{_TIME}\s?:?")
 _TIME_THEN_NAME = re.compile(rf"{_TIME}\s{{1,12}}(?:[-–|·]\s)?\[?{_NAME}\]?:?")
 _ONLY_TIME = re.compile(_TIME)
+_MANNER = re.compile(r"(.+?) ?([(\[](?:[a-z]+ing|laughs|sighs|quietly)[)\]])")
+_ZOOM_CHAT = re.compile(r"From (.+?)(?: to .+)?")
+_ROLE_IN_LINE = re.compile(r"(?<=\S) +(?=([^\W\d]{1,14}(?: \d{1,2})?): )")
+_END_STAMP = re.compile(r"#(\d\d:\d\d:\d\d)-(\d)#")
 
 
 def inline_label(index: int, line: Line, starts_paragraph: bool = True) -> Label | None:
     """`Name: words`, `**Name** words`, `[Name] words` and their kin, perhaps with a time."""
     text = line.text
     matches = [(style, match) for style, pattern in _INLINE if (match := pattern.match(text[:200]))]
+    matches = [(style, match) for style, match in matches if style == "colon" or not match[2].isdigit()]
     if matches:
         style, match = min(matches, key=lambda found: found[1].end(2))  # A later colon is part of the speech.
         before, name, *after = match.groups()
         if not match.start(2) < line.bold < match.end(2):
             clock = before or next(filter(None, after), None)
             style = "timed" if clock else "bold" if line.bold else style
-            return Label(
-                index, " ".join(name.split()), text[match.end() :].strip(), style, seconds(clock), starts_paragraph
-            )
+            name, rest = " ".join(name.split()), text[match.end() :].strip()
+            if manner := _MANNER.fullmatch(name):
+                name, rest = manner[1], f"{manner[2]} {rest}"
+            name = chat[1] if (chat := _ZOOM_CHAT.fullmatch(name)) else name
+            return Label(index, name, rest, style, seconds(clock), starts_paragraph)
     if 0 < line.bold <= 50 and line.bold < len(text):
         rest = text[line.bold :].lstrip(" \t-–—")
         clock = _ONLY_TIME.match(rest)
@@ -68,7 +77,10 @@ def timed_headings(lines: Sequence[Line]) -> Iterator[Label]:
         if match := _NAME_THEN_TIME.fullmatch(line.text):
             yield Label(index, " ".join(match[1].split()), "", "timed", seconds(match[2]))
         elif match := _TIME_THEN_NAME.fullmatch(line.text):
-            yield Label(index, " ".join(match[2].split()), "", "timed", seconds(match[1]))
+            name = " ".join(match[2].split())
+            yield Label(
+                index, chat[1] if (chat := _ZOOM_CHAT.fullmatch(name)) else name, "", "timed", seconds(match[1])
+            )
 
 
 def bare_headings(lines: Sequence[Line]) -> Iterator[Label]:
@@ -87,3 +99,18 @@ def leading_time(text: str) -> tuple[float | None, str]:
     """`[00:12] words`. The brackets tell it from speech that starts with a time of day."""
     match = _ONLY_TIME.match(text) if text.startswith(("[", "(")) else None
     return (seconds(match[1]), text[match.end() :].strip()) if match else (None, text)
+
+
+def without_stamps(text: str) -> tuple[str, float | None]:
+    """The transcription tools f4 and f5 close each paragraph with its time, as `#00:01:02-3#`."""
+    stamps = _END_STAMP.findall(text)
+    if not stamps:
+        return text, None
+    return "".join(part.rstrip(" ") for part in _END_STAMP.split(text)[::3]), seconds(".".join(stamps[-1]))
+
+
+def broken_at_roles(text: str) -> str:
+    """For an interview run together on one line."""
+    return _ROLE_IN_LINE.sub(
+        lambda gap: "\n" if gap[1][0].isupper() and (is_role_label(gap[1]) or gap[1] in "QA") else gap[0], text
+    )

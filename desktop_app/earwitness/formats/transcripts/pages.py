@@ -79,7 +79,7 @@ class _HtmlReader:
             "h6",
         ]
     )
-    _UNSEEN = frozenset(["script", "style", "head", "nav", "footer", "noscript", "template", "button", "svg"])
+    _UNSEEN = frozenset(["script", "style", "head", "nav", "aside", "footer", "noscript", "template", "button", "svg"])
 
     def __init__(self) -> None:
         self.page: Page = []
@@ -98,7 +98,7 @@ class _HtmlReader:
         )
         self._open.append((tag, bold))
         self._count(tag, bold, 1)
-        if tag == "br":
+        if tag in ("br", "time"):
             self._runs.append(("\n", False))
         elif tag == "table":
             self._tables.append([])
@@ -191,8 +191,10 @@ def _word_blocks(parent: Any, styles: Mapping[str, str]) -> Iterator[Line | Cell
             continue
         style, runs = styles.get(block.style, ""), []
         for run in _word_children(block, f"{_W}r"):
-            bold = run.find(f"{_W}rPr/{_W}b")
-            runs.append((run.text, "strong" in styles.get(run.style, "") if bold is None else bold.val))
+            marks = (run.find(f"{_W}rPr/{_W}{tag}") for tag in "bi")
+            runs.append(
+                (run.text, any(m is not None and m.val for m in marks) or "strong" in styles.get(run.style, ""))
+            )
         level = block.find(f"{_W}pPr/{_W}numPr/{_W}ilvl")
         is_listed = style == "list number" or (level is not None and level.val == 0 and "bullet" not in style)
         yield from _paragraph(runs, style.startswith(("heading", "title", "subtitle")), is_listed)

@@ -10,10 +10,10 @@ from earwitness.domain.transcript import Details, Origin, Role
 from earwitness.domain.values import as_number
 from earwitness.domain.words import quoted
 from earwitness.formats.json_file import check_nesting
-from earwitness.formats.sheets import header_key
+from earwitness.formats.sheets import first_named, header_key
 
 FILE = "\0"  # stands for the file's name in a longer id
-CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,6})?"
+CLOCK = r"(?:\d\d(?:[:;]\d\d){3}|\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,6})?)"  # the first form ends in frames
 ORIGINS = {
     **dict.fromkeys(("human", "real", "person"), Origin.HUMAN),
     **dict.fromkeys(("generated", "llm", "ai", "model", "synthetic", "simulated"), Origin.GENERATED),
@@ -57,9 +57,23 @@ def seconds(value: object) -> float | None:
     if not re.fullmatch(CLOCK, text, re.ASCII):
         return None if (number := as_number(text.removesuffix("s"))) is None else seconds(number)
     total = 0.0
-    for part in text.replace(",", ".").split(":"):
+    for part in text.replace(",", ".").replace(";", ":").split(":")[:3]:
         total = total * 60 + float(part)
     return round(total, 6)
+
+
+def in_stated_order(turns: Sequence[RawTurn]) -> list[RawTurn] | None:
+    """The turns by their own numbers, if each has one and the file has them in another order."""
+    name = (
+        first_named(turns[0].metadata or (), ("turn", "turnno", "turnnumber", "turnindex", "turnid", "order"))
+        if turns
+        else ""
+    )
+    numbers = [as_number(str((turn.metadata or {}).get(name, ""))) for turn in turns] if name else []
+    known = [number for number in numbers if number is not None]
+    if len(set(known)) < len(turns) or known == sorted(known):
+        return None
+    return [turn for _, turn in sorted(zip(known, turns, strict=True), key=lambda pair: pair[0])]
 
 
 def joined(turns: Iterable[RawTurn], joiner: str) -> list[RawTurn]:

@@ -20,7 +20,7 @@ from earwitness.formats.transcripts.cues import has_cues
 from earwitness.formats.transcripts.document import read_document
 from earwitness.formats.transcripts.json_layouts import read_json
 from earwitness.formats.transcripts.lines import Line, plain_lines, table_lines
-from earwitness.formats.transcripts.raw import FILE, RawTranscript, details_from, joined
+from earwitness.formats.transcripts.raw import FILE, RawTranscript, details_from, in_stated_order, joined
 from earwitness.formats.transcripts.roles import Evidence, cast
 
 _HTML = re.compile(
@@ -32,7 +32,7 @@ _LOOK_AHEAD = 100  # transcripts, to see who asks in this file
 def read_transcripts(source: Source, options: ReadOptions, notes: Notes) -> Iterator[Transcript]:
     source = replace(source, chosen_encoding=options.encoding) if options.encoding != source.chosen_encoding else source
     with located(source):
-        raws = (_tidied(raw, options) for raw in _raw(source, options, notes))
+        raws = (_tidied(raw, options, notes) for raw in _raw(source, options, notes))
         ahead = list(islice(raws, _LOOK_AHEAD))
         evidence = Evidence(raw.turns for raw in ahead if not all(turn.role for turn in raw.turns))
         empty, labels, unassigned, count = [], set[str](), 0, 0
@@ -156,13 +156,16 @@ def _page(page: pages.Page, options: ReadOptions, notes: Notes) -> Iterator[RawT
         yield read_document(everything, options, notes)
 
 
-def _tidied(raw: RawTranscript, options: ReadOptions) -> RawTranscript:
+def _tidied(raw: RawTranscript, options: ReadOptions, notes: Notes) -> RawTranscript:
     same = {name_key(label): other for label, other in options.same.items()}
     for turn in raw.turns:
         turn.text = turn.text.strip()
         if same or not turn.speaker.isascii():
             turn.speaker = unicodedata.normalize("NFC", same.get(name_key(turn.speaker), turn.speaker))
     raw.turns = [turn for turn in raw.turns if turn.text]
+    if raw.joiner is not None and (ordered := in_stated_order(raw.turns)):
+        notes.warn("the rows were put in the order of their turn numbers.")
+        raw.turns = ordered
     raw.turns = raw.turns if raw.joiner is None else joined(raw.turns, raw.joiner)
     return raw
 
@@ -176,6 +179,7 @@ def _finished(raw: RawTranscript, source: Source, options: ReadOptions, evidence
                 f"turn {number:,} has {len(turn.text):,} characters, over the limit of {limits.TURN_CHARACTERS:,}."
             )
     details = details_from(raw.fields, notes)
+    _doubt(raw, notes)
     if options.origin:
         if details.origin not in (options.origin, Origin.UNKNOWN):
             notes.warn(f"it marks transcripts as {details.origin}; they are read as {options.origin}, as asked.")
@@ -197,3 +201,14 @@ def _finished(raw: RawTranscript, source: Source, options: ReadOptions, evidence
         for t in raw.turns
     )
     return Transcript(raw.id, turns, details, source.name, raw.longer_id.replace(FILE, source.stem))
+
+
+def _doubt(raw: RawTranscript, notes: Notes) -> None:
+    """Signs that the file was not read as it was meant."""
+    first = raw.turns[0]
+    if raw.joiner is None:
+        return
+    if first.speaker and all(turn.speaker == first.speaker for turn in raw.turns):
+        notes.warn(f"only one speaker was found in {quoted(raw.id)}.")
+    elif first.text.count(" ") >= 4 and any(turn.text == first.text for turn in raw.turns[1:]):
+        notes.warn(f"the opening of {quoted(raw.id)} comes back later, so it may be several interviews.")

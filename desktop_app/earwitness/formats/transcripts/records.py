@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import cycle
 from typing import Any
 
 from earwitness.domain.errors import InputError
@@ -17,12 +18,14 @@ Columns = Mapping[Column, str]
 
 _NAMES = {
     Column.ID: "transcriptid interviewid conversationid threadid dialogueid dialogid sessionid chatid convid "
-    "interview interviewno interviewnumber conversation session filename file docid document id",
+    "interview interviewno interviewnumber interviewnr conversation session filename file docid document "
+    "caseid case responseid id",
     Column.SPEAKER: "speaker speakername speakerlabel speakerid interlocutor who from author sender talker spk "
     "sprecher hablante locuteur name actor party",
     Column.ROLE: "role speakerrole speakertype",
     Column.TEXT: "text content utterance statement message messagecontent messagetext speech sentence transcript "
-    "transcription dialogue dialog conversation turntext body said value line texto texte",
+    "transcription dialogue dialog conversation turntext body said value line texto texte parts elements "
+    "punctuatedword word",
     Column.QUESTION: "question questiontext q prompt interviewerquestion frage pregunta interviewer",
     Column.ANSWER: "answer answertext response a reply participantresponse antwort respuesta "
     "participant interviewee respondent",
@@ -41,7 +44,9 @@ PERSON_IDS = (
     "respondent",
     "interviewee",
     "person",
+    "pseudonym",
 )
+_ASKING = (Role.INTERVIEWER, Role.PARTICIPANT)
 _ROLES = {role.value: role for role in Role}
 
 
@@ -60,6 +65,8 @@ def find_columns(names: Sequence[str], options: ReadOptions) -> dict[Column, str
     for column in order:
         if column not in found:
             found[column] = first_named([name for name in names if name not in found.values()], NAMES[column])
+    if not (found[Column.TEXT] or found[Column.ANSWER]) and (pairs := column_pairs(names)):
+        found[Column.QUESTION], found[Column.ANSWER] = pairs[0]
     labelled = found[Column.TEXT] and (found[Column.SPEAKER] or found[Column.ROLE])
     if found[Column.QUESTION] and found[Column.ANSWER] and not chosen.get(Column.TEXT):
         # `interviewer` and `participant` beside a text column say who took part, not what they said.
@@ -73,6 +80,17 @@ def find_columns(names: Sequence[str], options: ReadOptions) -> dict[Column, str
     return {column: name for column, name in found.items() if name}
 
 
+def column_pairs(names: Iterable[str]) -> list[tuple[str, str]]:
+    """Such as `question_1` and `answer_1`, or `follow_up_question` and `follow_up_answer`."""
+    by_key = {header_key(name): name for name in names}
+    return [
+        (name, by_key[partner])
+        for key, name in by_key.items()
+        for partner in {key.replace("question", "answer"), key.replace("question", "response")} - {key}
+        if partner in by_key and not key.endswith("id")
+    ]
+
+
 def holds_turns(columns: Columns) -> bool:
     return Column.TEXT in columns or Column.ANSWER in columns
 
@@ -81,6 +99,8 @@ def text_of(value: Any) -> str:
     """Also from a chat message's list of parts."""
     if isinstance(value, str):
         return value
+    if isinstance(value, list) and any(isinstance(part, dict) and part.get("type") == "punct" for part in value):
+        return "".join(str(part.get("value", "")) for part in value if isinstance(part, dict))
     if isinstance(value, list):
         return "\n".join(filter(None, (text_of(part) for part in value if not isinstance(part, list))))
     if isinstance(value, dict):
@@ -103,14 +123,22 @@ def turns_of(record: Record, columns: Columns) -> list[RawTurn]:
         times.append(clock := seconds(record.get(columns.get(column, ""))) if column in columns else None)
         if clock is None:
             used.discard(columns.get(column, ""))
+    span = record.get(columns.get(Column.START, ""))
+    if isinstance(span, list) and len(span) == 2:
+        times, used = [seconds(edge) for edge in span], used | {columns[Column.START]}
     rest = {name: value for name, value in record.items() if name not in used and value not in ("", None, [], {})}
 
     def cell(column: Column) -> str:
         return text_of(record.get(columns[column])) if column in columns else ""
 
     if Column.ANSWER in columns:
-        question = RawTurn("Interviewer", cell(Column.QUESTION), Role.INTERVIEWER, times[0])
-        return [question, RawTurn("Participant", cell(Column.ANSWER), Role.PARTICIPANT, None, times[1], rest or None)]
+        said = [cell(Column.QUESTION), cell(Column.ANSWER)]
+        said += [text_of(rest.pop(name, "")) for pair in column_pairs(record) if not used & set(pair) for name in pair]
+        turns = [RawTurn(role.label, text, role) for role, text in zip(cycle(_ASKING), said, strict=False)]
+        turns[0].start, turns[-1].end = times
+        for answer in turns[1::2]:
+            answer.metadata = dict(rest) or None
+        return turns
     speaker, stated = cell(Column.SPEAKER).strip().removesuffix(":"), cell(Column.ROLE).strip()
     role = _ROLES.get(stated.casefold())
     if stated and speaker and not role:

@@ -31,6 +31,7 @@ _STATED = {
 # A chat log's two sides. Either can be the one who interviews.
 _MACHINE = words("assistant ai bot chatbot model gpt chatgpt agent")
 _PERSON = words("user human")
+_ANYONE = re.compile(r"speaker|several|everyone|(unidentified|unknown) \w+( \w+)?|(male|female) (speaker|voice)")
 _ASKS = re.compile("[?？؟\u037e]|[\u0370-\u03ff];")
 _INVITES = re.compile(r"(?:^|[.!,] )(?:please )?(?:tell (?:me|us)|describe|walk me through|talk me through)\b", re.I)
 
@@ -46,7 +47,11 @@ def is_chat_label(label: str) -> bool:
 
 
 def is_role_label(label: str) -> bool:
-    return is_chat_label(label) or named_role(label) in (Role.INTERVIEWER, Role.PARTICIPANT) or stem(label) == "speaker"
+    return (
+        is_chat_label(label)
+        or named_role(label) in (Role.INTERVIEWER, Role.PARTICIPANT)
+        or bool(_ANYONE.fullmatch(stem(label)))
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -153,7 +158,11 @@ def _side(label: str) -> str:
     return "assistant" if stem(label) in _MACHINE and not label[-1].isdigit() else name_key(label)
 
 
+def short_forms(name: str) -> set[str]:
+    """The keys by which a transcript may go on to call someone: initials, or any one of their names."""
+    parts = re.findall(r"[^\W\d]+", re.sub(r"\(.*", "", name_key(name)))
+    return {*parts, "".join(part[0] for part in parts)} if len(parts) > 1 else set()
+
+
 def _is_called(label: str, name: str) -> bool:
-    parts = re.findall(r"\w+", name_key(name))
-    initials = "".join(part[0] for part in parts) if len(parts) > 1 else None
-    return bool(parts) and name_key(label) in (name_key(name), initials, *parts)
+    return bool(name) and name_key(label) in {name_key(name), name_key(name.partition("(")[0]), *short_forms(name)}

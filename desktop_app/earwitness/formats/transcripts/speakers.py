@@ -8,7 +8,7 @@ from typing import NamedTuple
 from earwitness.domain.reading import ReadOptions
 from earwitness.domain.words import name_key
 from earwitness.formats.sheets import header_key
-from earwitness.formats.transcripts.roles import is_chat_label, is_role_label, stem, words
+from earwitness.formats.transcripts.roles import is_chat_label, is_role_label, short_forms, stem, words
 
 # Headings of a cover page, as keys.
 COVER_KEYS = words(
@@ -51,6 +51,12 @@ def looks_like_name(label: str) -> bool:
     return all(not part[0].islower() or (part in _PARTICLES and len(parts) > 2) for part in parts)
 
 
+def could_be_speaker(label: str) -> bool:
+    """Wider than `looks_like_name`: also `Tom's wife`."""
+    short = len(label.split()) <= 3 and label[0].isupper() and header_key(label) not in COVER_KEYS
+    return short and looks_like_name(label.title().replace("'S", "'s"))
+
+
 def accepted(labels: Sequence[Label], options: ReadOptions, lines_are_turns: bool) -> list[Label]:
     """The labels that start turns, each under its speaker's commonest spelling.
 
@@ -63,11 +69,15 @@ def accepted(labels: Sequence[Label], options: ReadOptions, lines_are_turns: boo
     for label in labels:
         if (key := _key(label.name)) not in refused and name_key(label.name) not in refused:
             uses[key].append(label)
+    _join_short_forms(uses)
     plausible = [key for key, found in uses.items() if _is_plausible(found) or key in insisted]
     plausible.sort(key=lambda key: -len(uses[key]) * (3 if is_role_label(key) else 1) - 0.5 * (len(stem(key)) == 1))
     core = [uses[key] for key in plausible[:2]]
     if len(core) == 2 and len(core[0]) >= 4 and not _joins(core[1], core[:1], {label.style for label in core[0]}, True):
         del core[1]
+    codes = {key: match[1] for key in plausible if (match := re.fullmatch(r"([^\W\d]{1,2})\d+(?:\W.*)?", key))}
+    series = Counter(codes.values())
+    insisted |= {key for key, letters in codes.items() if series[letters] > 1}  # P4 beside P1, in a focus group
     styles = {label.style for found in core for label in found}
     speakers = [
         uses[key]
@@ -77,6 +87,19 @@ def accepted(labels: Sequence[Label], options: ReadOptions, lines_are_turns: boo
         or _joins(uses[key], core, styles, lines_are_turns)
     ]
     return sorted(label for found in speakers for label in _respelt(found))
+
+
+def _join_short_forms(uses: dict[str, list[Label]]) -> None:
+    """`Dana Wells` at first, and `DW` or `Wells` from then on, is one speaker."""
+    introduced = {key: found for key, found in uses.items() if len(found) == 1 and looks_like_name(found[0].name)}
+    claims: dict[str, list[str]] = defaultdict(list)
+    for key, (first,) in introduced.items():
+        for short in short_forms(first.name) if not is_role_label(key) else ():
+            if short in uses and uses[short][0].line > first.line and not is_role_label(short):
+                claims[short].append(key)
+    for short, (full, *rivals) in claims.items():
+        if not rivals:
+            uses[full] += [label._replace(name=uses[full][0].name) for label in uses.pop(short)]
 
 
 def _key(name: str) -> str:
@@ -98,6 +121,8 @@ def _is_plausible(found: list[Label]) -> bool:
         return False
     if looks_like_name(name):
         return len(found) > 1 or found[0].style not in ("dash", "bare")
+    if re.fullmatch(r"\+?\d[\d ()-]+", name):  # a participant's number, or a caller's
+        return len(found) > 1 and found[0].style in ("colon", "timed", "bold")
     # A user name, such as `jo_b`, has to keep coming back.
     lower_case = len(name.split()) <= 3 and looks_like_name(name.title())
     return lower_case and len(found) > 1 and found[0].style in ("colon", "timed", "bold")
@@ -118,6 +143,8 @@ def _joins(found: list[Label], core: list[list[Label]], styles: set[str], lines_
         return speaks * 2 >= len(found) or len(found) * 2 >= len(core[0])
     if not speaks or first.style != "colon" or len(first.name) == 1:
         return False
+    if first.line < min(label.line for label in leaders) and first.rest.endswith("?"):
+        return True
     if all(label.name.isupper() and len(label.name) > 1 for label in leaders):
         return first.name.isupper()
     full_names = all(" " in label.name and not is_role_label(label.name) for label in (first, *leaders))

@@ -21,6 +21,7 @@ from earwitness.formats.transcripts.records import (
     PERSON_IDS,
     Columns,
     Record,
+    column_pairs,
     find_columns,
     grouped,
     holds_turns,
@@ -35,11 +36,16 @@ _WORDS = {*NAMES[Column.TEXT], *NAMES[Column.ANSWER]} - {
     "participant",
     "interviewee",
     "respondent",
+    "word",
+    "parts",
+    "elements",
 }
 _KNOWN = {name for names in NAMES.values() for name in names} | set(PERSON_IDS)
 
 
 def is_header(keys: Sequence[str]) -> bool:
+    if column_pairs(keys):
+        return True
     known = _KNOWN.intersection(keys)
     return len(known) > 1 and bool(
         known & _WORDS or {"q", "a"} <= known or ({"interviewer", "participant"} <= known and len(keys) < 4)
@@ -52,6 +58,8 @@ def find_table(grid: Grid, options: ReadOptions, notes: Notes) -> tuple[Sheet, C
     sheet = (wanted and grid.under(wanted.issubset)) or grid.under(is_header) or grid.under_first_full_row()
     if not sheet:
         return None
+    if any('"ImportId"' in cell for _, cells in grid.top[2:3] for cell in cells):
+        sheet = grid.under_row(1, skipping=1)  # Qualtrics heads each column with a code, the question and an id.
     if not is_header([header_key(name) for name in sheet.header]) and _is_a_turn(sheet):
         sheet = grid.without_header()
     notes.header, sample = sheet.header, sheet.sample()
@@ -101,8 +109,12 @@ def _is_a_turn(sheet: Sheet) -> bool:
 
 def _questions(sheet: Sheet) -> list[str]:
     """A survey export has a column for each question."""
-    found = [name for name in sheet.header if "?" in name]
-    return found if len(found) > 1 else []
+    found = [
+        name
+        for name in sheet.header
+        if "?" in name or (name.count(" ") > 1 and name.endswith(".")) or name.count(" ") > 4
+    ]
+    return found if len(found) > 1 and any("?" in name for name in found) else []
 
 
 def _by_content(
@@ -166,21 +178,31 @@ def _settle_id(
     def repeats(name: str) -> bool:
         return len({row[name] for row in sample}) < len(sample)
 
+    def is_in_runs(name: str) -> bool:
+        values = [row[name] for row in sample if row[name]]
+        return 1 + sum(a != b for a, b in pairwise(values)) == len(set(values))
+
+    def starts_again_with(name: str) -> bool:
+        """Whether each new value of the column comes with the same opening words."""
+        words = columns.get(Column.QUESTION) or columns[Column.TEXT]
+        openings = {row[name]: row[words] for row in reversed(sample)}
+        return len(openings) > 1 and len(set(openings.values())) == 1 and is_in_runs(name)
+
+    if header == writing.CSV_HEADER or not sample:
+        return
     # In a table of turns, a plain `id` that never repeats numbers the rows.
-    name = columns.get(Column.ID, "")
-    if (
-        header_key(name) == "id"
-        and not per_interview
-        and len(sample) > 1
-        and not repeats(name)
-        and header != writing.CSV_HEADER
-    ):
+    name, whole_rows = columns.get(Column.ID, ""), per_interview or len(column_pairs(header)) > 1
+    numbers_rows = header_key(name) in ("id", "responseid") and len(sample) > 1 and not repeats(name)
+    if numbers_rows and not whole_rows and not starts_again_with(name):
         del columns[Column.ID]
-    person = first_named([name for name in header if name not in columns.values()], PERSON_IDS)
-    if Column.ID not in columns and person and sample:
-        runs = 1 + sum(a != b for a, b in pairwise(row[person] for row in sample if row[person]))
-        if per_interview or Column.ANSWER in columns or runs == len({row[person] for row in sample} - {""}):
-            columns[Column.ID] = person
+    if Column.ID in columns:
+        return
+    free = [each for each in header if each not in columns.values() and each != name]
+    person = first_named(free, PERSON_IDS)
+    if person and (whole_rows or Column.ANSWER in columns or is_in_runs(person)):
+        columns[Column.ID] = person
+    elif not per_interview and (found := next(filter(starts_again_with, free), "")):
+        columns[Column.ID] = found
 
 
 def _interviews(sheet: Sheet, columns: Columns, options: ReadOptions) -> Iterator[RawTranscript]:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QStackedW
 
 from earwitness.domain.document import Paragraph, Part
 from earwitness.domain.reading import ReadOptions
-from earwitness.domain.transcript import DEFAULT_DATASET, Origin
+from earwitness.domain.transcript import Origin
 from earwitness.domain.words import clean_name, plural, shortened
 from earwitness.ui import messages
 from earwitness.ui.context import Context
@@ -86,7 +86,7 @@ class ImportDialog(messages.Dialog):
         self.choices, self.similar = FileChoices(), button("Apply to similar files", self._apply_to_similar)
         self.dataset = choice("Dataset", ((dataset.name, None) for dataset in browsing.all_datasets(context.project)))
         self.dataset.setEditable(True)
-        self.dataset.setEditText((paths[0].stem if len(paths) == 1 else paths[0].parent.name) or DEFAULT_DATASET)
+        self.dataset.setEditText(importing.suggested_dataset(context.project, selection, paths))
         self.origin = choice("Origin of the answers", [("As the files say", ""), *ORIGINS])
         self.revise, self.sheet = QCheckBox(), button("Metadata sheet…", self._choose_sheet)
         self.revise.setAccessibleName("Update what has changed")
