@@ -87,6 +87,16 @@ def test_quick_agreement_needs_no_project_and_lets_a_code_be_marked_as_missing(a
     assert "codes.csv" in Path("quick.html").read_text("utf-8")
 
 
+def test_the_encoding_of_a_ratings_file_can_be_put_right(app):
+    Path("lt.csv").write_bytes("id,Rūta,Ben\na,1,1\nb,2,2".encode("cp1257"))
+    app.will_choose("lt.csv")
+    app.command("quick_agreement")
+    dialog = app.dialog()
+    assert "its encoding is a guess" in dialog.notes.toPlainText()
+    choose(app, dialog.encoding, "Baltic")
+    app.qtbot.waitUntil(lambda: dialog.outcome.text() == "4 answers on 2 items, by Rūta and Ben.")
+
+
 def test_a_study_can_be_made_from_ratings_in_the_window(app, corpus):
     app.open(corpus)
     app.will_choose(samples.table("old.csv", "who,Ana,Ben,site", [["h0", 1, 1, 7], ["h1", 2, 4, 7], ["gone", 4, 1, 9]]))

@@ -46,3 +46,27 @@ class Notes:
     def warn(self, message: str) -> None:
         if message not in self.warnings and len(self.warnings) < 20:
             self.warnings.append(message)
+
+
+# Those offered in the window. A command takes any that Python knows.
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "cp1252": "Western (Windows)",
+    "mac_roman": "Western (Mac)",
+    "iso8859_15": "Western (ISO)",
+    "cp1250": "Central European (Windows)",
+    "iso8859_2": "Central European (ISO)",
+    "cp1257": "Baltic",
+    "cp1251": "Cyrillic (Windows)",
+    "koi8_r": "Cyrillic (KOI8-R)",
+    "iso8859_7": "Greek (ISO)",
+    "cp1253": "Greek (Windows)",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese (simplified)",
+    "big5": "Chinese (traditional)",
+    "cp949": "Korean",
+    "cp874": "Thai",
+}

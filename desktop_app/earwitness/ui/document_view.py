@@ -91,7 +91,7 @@ class DocumentView(TextView):
         frame.setCellPadding(3)
         frame.setTopMargin(3)
         frame.setBottomMargin(8)
-        frame.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
+        frame.setWidth(QTextLength(QTextLength.Type.PercentageLength, 99))
         rule.setBottomBorder(1)
         rule.setBottomBorderBrush(QColor(tokens.line))
         rule.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)

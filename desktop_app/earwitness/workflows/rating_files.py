@@ -46,10 +46,15 @@ class RatingFiles:
     """Read once, and then mapped as often as the user changes their mind."""
 
     def __init__(self, paths: Sequence[Path], encoding: str = "") -> None:
-        self._warnings: list[str] = []
-        self._tables = read_tables(paths, encoding, self._warnings)
+        self._paths = paths
+        self._read(encoding)
         self.label = listed(dict.fromkeys(table.file for table in self._tables), limit=3)
         self.names = [table.name for table in self._tables]
+
+    def _read(self, encoding: str) -> None:
+        warnings: list[str] = []
+        self._tables = read_tables(self._paths, encoding, warnings)
+        self._encoding, self._warnings = encoding, warnings
 
     def examples(self, column: str) -> list[str]:
         return list(dict.fromkeys(cell for table in self._tables for cell in table.cells.get(column, [])[:30]))[:5]
@@ -58,6 +63,8 @@ class RatingFiles:
         """`forgiving` passes over settings for criteria that an earlier mapping had and this one has not."""
         mapped = Mapped()
         try:
+            if choices.encoding != self._encoding:
+                self._read(choices.encoding)
             reading = plan_reading(self._tables, choices, criteria)
             mapped.columns, mapped.tables_are = reading.layout.columns, reading.layout.tables_are
             rows = one_spelling_each(reading.rows())

@@ -67,6 +67,8 @@ def _is_header(keys: Sequence[str]) -> bool:
 def _tables(source: Source, warnings: list[str]) -> Iterator[RatingsTable]:
     kind = office_kind(source)
     source.refuse_unreadable(kind)
+    if kind != "xlsx" and source.encoding_is_guess:
+        warnings.append(f"{source.name} is not Unicode, and its encoding is a guess ({source.encoding}).")
     if kind != "xlsx" and json_file.is_json(source):
         yield _from_json(source, warnings)
         return

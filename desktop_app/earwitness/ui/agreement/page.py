@@ -39,7 +39,6 @@ class AgreementPage(Page):
         self._limit, self._unrated_too = _CASES_AT_A_TIME, False
         self.picker, self.cases, self.footnote = StudyPicker(context), CaseList(), label(look="small", wrap=True)
         self.picker.picked.connect(self.refresh)
-        self.cases.setMinimumHeight(40)
         self.cases.itemClicked.connect(self._open_case)
         self.cases.itemActivated.connect(self._open_case)
         self._more, self.anyway = button("Show more", self._show_more), button("Show them…", self._ask_to_unblind)

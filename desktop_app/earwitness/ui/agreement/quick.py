@@ -24,7 +24,6 @@ class QuickAgreement(QDialog):
         self.setWindowTitle("Quick agreement")
         self._tasks, self._files, self._analysis, self._folder = tasks, files, analysis, folder
         self._side = DocumentView("Disagreements and notes")
-        self._side.setMinimumHeight(40)
         self.view = AnalysisView(tasks, card(self._side))
         self.view.chosen.connect(self._show_side)
         self.finished.connect(self.view.forget)

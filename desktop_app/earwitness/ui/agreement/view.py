@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QWidget
 
 from earwitness.domain.results import Analysis, CriterionResult
 from earwitness.ui.agreement.chart import ChartView
@@ -30,7 +30,6 @@ class AnalysisView(QWidget):
         self.analysis: Analysis | None = None
         self.sentence, self._basis = label(look="lead", wrap=True), label(look="small")
         self.chart, self.details, self._heading = ChartView(), DocumentView("Details"), label(look="heading", wrap=True)
-        self.details.setMinimumHeight(40)  # In a small window the chart keeps its room.
         self._resized = QTimer(self, singleShot=True, interval=80)
         self._resized.timeout.connect(self._draw_chart)
         self.chart.widened.connect(self._resized.start)
@@ -38,7 +37,9 @@ class AnalysisView(QWidget):
         self.chart.chosen.connect(self.chosen)
         self._area = scrolling(holding(column(self.chart)))
         chart_card = card(label("Krippendorff's α with 95% intervals", "heading"), self._basis, self._area, spacing=3)
-        below = row((card(self._heading, (self.details, 1), spacing=4), 6), (beside, 5), spacing=14)
+        below = holding(row((card(self._heading, (self.details, 1), spacing=4), 6), (beside, 5), spacing=14))
+        for view in below.findChildren(QAbstractScrollArea):  # In a small window the chart keeps its room.
+            view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.setLayout(column(self.sentence, chart_card, (below, 1), spacing=12))
 
     @property

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QW
 from earwitness.domain.document import Paragraph
 from earwitness.domain.errors import InputError
 from earwitness.domain.mapping import Choices, ColumnUse, TablesAre, Use
+from earwitness.domain.reading import ENCODINGS
 from earwitness.domain.rubric import Level
 from earwitness.domain.words import natural_order, shortened
 from earwitness.ui import messages
@@ -49,11 +50,15 @@ class MappingDialog(messages.Dialog):
         self._tasks, self._files, self._purpose = tasks, files, purpose
         self._choices, self._mapped = Choices(), Mapped()
         self.controls: dict[str, Any] = {}  # by accessible name
-        self._criteria_shown: list[str] = []
+        self._columns_shown, self._criteria_shown = list[str](), list[str]()
         self._columns, self._criteria = QGridLayout(), QGridLayout()
         self.outcome, self.notes = label(look="heading", wrap=True), DocumentView("What was found")
         self.tables = choice("Each sheet or file is", ((text, kind.value) for kind, text in _TABLES.items()))
         self.judges = field("Judges", "Raters who are models, with commas between")
+        self.encoding = choice(
+            "Encoding", [("Detect encoding", ""), *((name, code) for code, name in ENCODINGS.items())]
+        )
+        self.encoding.activated.connect(lambda _: self._change(encoding=self.encoding.currentData(), columns={}))
         several = holding(row(label("Each sheet or file is"), self.tables, 10))
         several.setVisible(len(files.names) > 1)
         self.notes.setFixedHeight(84)
@@ -67,7 +72,8 @@ class MappingDialog(messages.Dialog):
             column(
                 (panel(self._columns), 5),
                 (panel(self._criteria), 3),
-                row(several, label("Judges"), (self.judges, 1), *([purpose.extra] if purpose.extra else [])),
+                row(several, label("Judges"), (self.judges, 1), self.encoding),
+                *([purpose.extra] if purpose.extra else []),
                 card(self.outcome, self.notes, spacing=4, padding=13),
                 spacing=8,
             ),
@@ -121,7 +127,9 @@ class MappingDialog(messages.Dialog):
 
     def _show_columns(self) -> None:
         columns = dict(list(self._mapped.columns.items())[:_MOST_ROWS])
-        if columns and not self._columns.count():
+        if columns and list(columns) != self._columns_shown:
+            self._columns_shown = list(columns)
+            clear(self._columns)
             self._headings(self._columns, ("Column", "Holds", "Use", "Rater", "Criterion"), (0, 3, 0, 2, 2))
             for y, name in enumerate(columns, 1):
                 use = choice(f"Use of {name}", ((text, each.value) for each, text in _USES.items()))

@@ -141,7 +141,7 @@ def study_from_ratings(context: Context) -> None:
             "Create study",
             check,
             act,
-            extra=holding(row(10, label("Name"), name, 10, label("Match to"), dataset)),
+            extra=holding(row(label("Name"), (name, 1), 10, label("Match to"), (dataset, 1))),
         )
 
     _choose(context.window, context.tasks, title, context.folder, purpose)

@@ -6,34 +6,13 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
-from earwitness.domain.reading import Column, ReadOptions
+from earwitness.domain.reading import ENCODINGS, Column, ReadOptions
 from earwitness.domain.transcript import Origin, Role
 from earwitness.domain.words import plural, shortened
 from earwitness.ui.widgets import STRETCH, choice, clear, column, label, tooltip
 from earwitness.workflows.importing import FileSurvey
 
 ORIGINS = (("Human", Origin.HUMAN.value), ("Generated", Origin.GENERATED.value))
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "cp1252": "Western (Windows)",
-    "mac_roman": "Western (Mac)",
-    "iso8859_15": "Western (ISO)",
-    "cp1250": "Central European (Windows)",
-    "iso8859_2": "Central European (ISO)",
-    "cp1257": "Baltic",
-    "cp1251": "Cyrillic (Windows)",
-    "koi8_r": "Cyrillic (KOI8-R)",
-    "iso8859_7": "Greek (ISO)",
-    "cp1253": "Greek (Windows)",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp932": "Japanese",
-    "gb18030": "Chinese (simplified)",
-    "big5": "Chinese (traditional)",
-    "cp949": "Korean",
-    "cp874": "Thai",
-}
 _MOST_SPEAKERS = 12
 _SPEECH, _SAME = "speech", "same:"
 
@@ -66,10 +45,10 @@ class FileChoices(QWidget):
         box = self._add("Origin", "Origin of this file", [("As set below", ""), *ORIGINS])
         self._watch(box, options.origin or "", lambda v: replace(self._options, origin=Origin(v) if v else None))
         if found.notes.encoding or found.error:
-            detected = _ENCODINGS.get(found.notes.encoding, found.notes.encoding.upper().removesuffix("-SIG"))
+            detected = ENCODINGS.get(found.notes.encoding, found.notes.encoding.upper().removesuffix("-SIG"))
             automatic = f"Detected: {detected}" if detected and not options.encoding else "Detect"
             box = self._add(
-                "Encoding", "Encoding", [(automatic, ""), *((name, code) for code, name in _ENCODINGS.items())]
+                "Encoding", "Encoding", [(automatic, ""), *((name, code) for code, name in ENCODINGS.items())]
             )
             self._watch(box, options.encoding, lambda code: replace(self._options, encoding=code))
         if focused in self.boxes:
