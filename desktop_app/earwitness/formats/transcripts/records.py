@@ -139,8 +139,9 @@ def turns_of(record: Record, columns: Columns) -> list[RawTurn]:
         for answer in turns[1::2]:
             answer.metadata = dict(rest) or None
         return turns
-    speaker, stated = cell(Column.SPEAKER).strip().removesuffix(":"), cell(Column.ROLE).strip()
+    speaker, stated = cell(Column.SPEAKER).strip(), cell(Column.ROLE).strip()
     role = _ROLES.get(stated.casefold())
+    speaker = speaker if role else speaker.removesuffix(":")
     if stated and speaker and not role:
         rest[columns[Column.ROLE]] = stated
     if not speaker and not (role and Column.SPEAKER in columns):
