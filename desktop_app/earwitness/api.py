@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.judge_results import DEFAULT_EPSILON
 from earwitness.domain.mapping import EVERY_CRITERION, Choices
 from earwitness.domain.rubric import Level
 from earwitness.domain.table import COLUMNS
@@ -80,6 +81,7 @@ def agreement(
     scale: Sequence[int | float | str] | None = None,
     criterion: str | None = None,
     judges: Sequence[str] = (),
+    epsilon: float = DEFAULT_EPSILON,
 ) -> dict[str, Any]:
     """Agreement on a ratings table with the columns `item`, `rater` and `value`, as `agreement --json` gives it."""
     if missing := [name for name in ("item", "rater", "value") if name not in ratings.columns]:
@@ -92,6 +94,7 @@ def agreement(
         levels={EVERY_CRITERION: Level(level)} if level else {},
         scales={} if scale is None else {EVERY_CRITERION: cell_text([_cell(point) for point in scale])},
         criterion=criterion or "",
+        epsilon=epsilon,
         judges=(judges,) if isinstance(judges, str) else tuple(judges),
     )
     return reporting.analysis_json(analysis.of_records(records, choices))

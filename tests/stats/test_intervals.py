@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from earwitness.domain.results import Estimate, Method
+from earwitness.domain.estimate import Estimate, Method
 from earwitness.domain.rubric import Level
 from earwitness.domain.table import RatingRow
 from earwitness.stats.alpha import alpha_kernel

@@ -150,7 +150,7 @@ def test_a_judge_is_not_counted_among_the_people(corpus, study, items, rated):
     before = analysis.of_study(corpus, study).criteria[0]
     load(corpus, study, "item,rater,value", [[item, "gpt", 1] for item in items], judges=["gpt"])
     after = analysis.of_study(corpus, study).criteria[0]
-    assert (after.estimates, after.raters, after.judges) == (before.estimates, ("Ana", "Ben"), ("gpt",))
+    assert (after.estimates, after.raters, after.judges[0].name) == (before.estimates, ("Ana", "Ben"), "gpt")
 
 
 def test_two_current_answers_are_a_conflict_until_someone_supersedes_both(corpus, study, items, rated):

@@ -1,5 +1,6 @@
 """Commands that compute agreement. They load the statistics only when run."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -14,6 +15,7 @@ from earwitness.cli.output import (
     terminal_progress,
     warn,
 )
+from earwitness.domain.judge_results import DEFAULT_EPSILON
 from earwitness.domain.mapping import Choices
 from earwitness.workflows import studies
 from earwitness.workflows.project import Project
@@ -21,14 +23,21 @@ from earwitness.workflows.project import Project
 
 @click.command()
 @reads_ratings
+@click.option(
+    "--epsilon",
+    type=click.FloatRange(0, 1),
+    default=DEFAULT_EPSILON,
+    show_default=True,
+    help="The judge's allowance in the alternative annotator test.",
+)
 @click.option("--out", type=PATH, metavar="FILE", help="Write a report, as .html or .json.")
 @json_option
-def agreement(files: tuple[Path, ...], choices: Choices, out: Path | None, as_json: bool) -> None:
+def agreement(files: tuple[Path, ...], choices: Choices, epsilon: float, out: Path | None, as_json: bool) -> None:
     """Compute agreement on ratings files, with no project."""
     from earwitness.workflows import analysis, rating_files, reporting
 
     tables = rating_files.RatingFiles(files, choices.encoding)
-    found = analysis.of_mapped(tables.mapped(choices), terminal_progress())
+    found = analysis.of_mapped(tables.mapped(replace(choices, epsilon=epsilon)), terminal_progress())
     if out:
         reporting.write_table_report(tables.label, found, out)
     warn(found.warnings)

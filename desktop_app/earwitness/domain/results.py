@@ -1,72 +1,15 @@
 """What an analysis finds."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 
+from earwitness.domain.estimate import Estimate
 from earwitness.domain.item import BlindView
+from earwitness.domain.judge_results import JudgeResult
 from earwitness.domain.rubric import Level
 from earwitness.domain.table import RatingRow
 from earwitness.domain.words import shortened
-
-# Krippendorff's conventional thresholds.
-RELIABLE = 0.8
-TENTATIVE = 0.667
-FEW_CLUSTERS = 30
-RESAMPLES = 2000
-RESAMPLING_SEED = 0
-
-
-class Undefined(StrEnum):
-    """Why a statistic has no value."""
-
-    FEWER_THAN_TWO_RATERS = "fewer than two raters have answered"
-    NO_ITEM_WITH_TWO_RATINGS = "there is no overlap: no item has answers from two raters"
-    FEWER_THAN_TWO_ITEMS = "only one item has answers to compare"
-    NO_VARIATION = "there is no variation: every answer compared is the same"
-    NO_COMPLETE_ITEMS = "fewer than two items were answered by every rater"
-    ZERO_DENOMINATOR = "the answers vary too little between items"
-
-
-class Method(StrEnum):
-    JACKKNIFE = "jackknife"
-    BOOTSTRAP = "bootstrap"
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A figure with its 95% interval, or the reason that there is none."""
-
-    value: float | None
-    low: float | None = None
-    high: float | None = None
-    reason: Undefined | None = None
-    n: int = 0  # the items, or turns, that it rests on
-    clusters: int = 0  # the independent groups that they fall into
-    method: Method | None = None
-    resamples_dropped: int = 0  # because the figure was undefined in them
-    no_interval: str = ""  # why a defined value has no interval
-
-    @property
-    def figure(self) -> str:
-        if self.value is None:
-            return "undefined"
-        # Rounding must not carry a figure across the line at which it is called reliable, or tentative.
-        lines = (line for line in (TENTATIVE, RELIABLE) if (self.value < line) != (round(self.value, 2) < line))
-        return f"{math.floor(self.value * 1000) / 1000:.3f}" if any(lines) else decimal(self.value)
-
-    @property
-    def interval(self) -> str:
-        return "" if self.low is None or self.high is None else f"{decimal(self.low)} to {decimal(self.high)}"
-
-    def __str__(self) -> str:
-        return f"{self.figure} ({self.reason or self.interval or 'no interval'})"
-
-
-def decimal(number: float) -> str:
-    return f"{number:z.2f}".replace("-", "\u2212")
 
 
 @dataclass(frozen=True)
@@ -119,7 +62,7 @@ class CriterionResult:
     distribution: Mapping[str, int]  # label to count, with the points that nobody chose
     excluded: Mapping[str, int]
     disagreements: tuple[Disagreement, ...]  # largest first
-    judges: tuple[str, ...] = ()
+    judges: tuple[JudgeResult, ...] = ()
     cautions: tuple[str, ...] = ()
 
     @property

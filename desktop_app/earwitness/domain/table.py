@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from earwitness.domain.rating import Status
 
+Unit = tuple[str, int, str]  # one thing rated: an item, a turn of it and a facet
+
 FREE_TEXT = "text"  # the level of answers that have no statistic
 
 
@@ -40,6 +42,14 @@ class RatingRow(NamedTuple):
     original_key: str = ""  # in the table that the study was made from
     file: str = ""  # where the row was read, for messages
     place: str = ""
+
+    @property
+    def unit(self) -> Unit:
+        return self.item, self.turn, self.facet
+
+    @property
+    def counts(self) -> bool:
+        return self.counted and self.status is RowStatus.ANSWERED
 
     @property
     def key(self) -> str:

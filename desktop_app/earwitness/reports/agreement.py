@@ -7,21 +7,13 @@ from importlib.metadata import version
 
 from earwitness.domain.colours import LIGHT
 from earwitness.domain.document import Document, Excerpt, Figure, Paragraph, Part, Section, Table
-from earwitness.domain.results import (
-    ESTIMATE_NAMES,
-    RELIABLE,
-    RESAMPLES,
-    RESAMPLING_SEED,
-    TENTATIVE,
-    Analysis,
-    Case,
-    CriterionResult,
-    Estimate,
-)
+from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Estimate
+from earwitness.domain.results import ESTIMATE_NAMES, Analysis, Case, CriterionResult
 from earwitness.domain.study import NO_COMPARISON, Plan, RaterProgress, Study
 from earwitness.domain.words import plural
 from earwitness.reports import wording
 from earwitness.reports.forest import forest_chart
+from earwitness.reports.judges import METHOD, judge_parts
 from earwitness.stats.resampling import JACKKNIFE_BELOW
 from earwitness.version import __version__
 
@@ -53,7 +45,10 @@ def agreement_report(facts: StudyFacts, analysis: Analysis, cases: Mapping[str, 
         sections.append(Section(result.label, (*asked, *criterion_parts(result))))
         if quoted := cases.get(result.name):
             sections.append(Section("Largest disagreements", tuple(map(_excerpt, quoted)), level=2))
-    sections += [Section("The study", tuple(_design(facts))), Section("Method", tuple(_method(facts.study.plan)))]
+    sections += [
+        Section("The study", tuple(_design(facts))),
+        Section("Method", tuple(_method(facts.study.plan, analysis))),
+    ]
     subtitle = f"Agreement report · {facts.project} · {date.today().isoformat()}"
     return Document(facts.study.name, subtitle, facts.notice, tuple(sections))
 
@@ -61,7 +56,7 @@ def agreement_report(facts: StudyFacts, analysis: Analysis, cases: Mapping[str, 
 def table_report(label: str, analysis: Analysis) -> Document:
     """On ratings files alone."""
     criteria = (Section(result.label, tuple(criterion_parts(result))) for result in analysis.criteria)
-    sections = (_summary(analysis, analysis.warnings), *criteria, Section("Method", tuple(_method(None))))
+    sections = (_summary(analysis, analysis.warnings), *criteria, Section("Method", tuple(_method(None, analysis))))
     return Document("Agreement report", f"{label} · {date.today().isoformat()}", "", sections)
 
 
@@ -97,11 +92,14 @@ def summary_table(analysis: Analysis) -> Table:
 def criterion_parts(result: CriterionResult) -> list[Part]:
     """Everything about one criterion, for the report and the window alike."""
     parts: list[Part] = [Paragraph(caution, caution=True) for caution in result.cautions]
+    parts += [part for judge in result.judges for part in judge_parts(result, judge)]
     rows = tuple(
         (ESTIMATE_NAMES[name], _cell(name, estimate, reason=True), f"{estimate.n:,}" if estimate.n else "–")
         for name, estimate in result.estimates.items()
     )
-    parts.append(Table("Coefficients", ("Statistic", "Value (95% interval)", f"{result.unit.capitalize()}s"), rows))
+    parts.append(
+        Table("Agreement between people", ("Statistic", "Value (95% interval)", f"{result.unit.capitalize()}s"), rows)
+    )
     counted = (
         f"{plural(result.n_ratings, 'answer')} on {plural(result.n_units, result.unit)}, at the {result.level} level."
     )
@@ -180,7 +178,7 @@ def _collection(plan: Plan | None) -> str:
     )
 
 
-def _method(plan: Plan | None) -> Iterator[Part]:
+def _method(plan: Plan | None, analysis: Analysis) -> Iterator[Part]:
     yield Paragraph(f"{_collection(plan)} Missing, skipped and not-applicable answers are left out, never filled in.")
     yield Paragraph(
         "The headline coefficient is Krippendorff's α at each criterion's level of measurement; criteria are never "
@@ -189,6 +187,8 @@ def _method(plan: Plan | None) -> Iterator[Part]:
         "use Gwet's forms for missing data. Weights and chance terms use the whole declared scale. Intraclass "
         "correlations follow Shrout and Fleiss, on the items that every rater answered."
     )
+    if any(result.judges for result in analysis.criteria):
+        yield Paragraph(METHOD)
     yield Paragraph(
         "Items from one interview are not independent, so intervals treat the interview as the unit wherever it is "
         "known, and otherwise resample items. With fewer "

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from earwitness.domain.results import Analysis, CriterionResult, Estimate
+from earwitness.domain.estimate import Estimate
+from earwitness.domain.judge_results import JudgeResult
+from earwitness.domain.results import Analysis, CriterionResult
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
@@ -43,5 +45,24 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "distribution": dict(result.distribution),
         "excluded": dict(result.excluded),
         "cautions": list(result.cautions),
-        "judges": {},
+        "judges": {judge.name: _judge(judge) for judge in result.judges},
+    }
+
+
+def _judge(judge: JudgeResult) -> dict[str, Any]:
+    test = judge.alt_test
+    return {
+        "verdict": judge.verdict.value,
+        **{name: _estimate(estimate) for name, estimate in judge.estimates.items()},
+        "alt_test": {
+            "winning_rate": test.winning_rate,
+            "advantage_probability": test.advantage_probability,
+            "epsilon": test.epsilon,
+            "people": [person._asdict() for person in test.people],
+        },
+        "scored": judge.scored,
+        "failed": judge.failed,
+        "median_ties": judge.ties,
+        "confusion": {label: dict(row) for label, row in judge.confusion.items()},
+        "recall": {label: _estimate(estimate) for label, estimate in judge.recall.items()},
     }

@@ -2,18 +2,10 @@
 
 from collections.abc import Iterator
 
-from earwitness.domain.results import (
-    EXCLUSION_NAMES,
-    FEW_CLUSTERS,
-    RELIABLE,
-    RESAMPLES,
-    TENTATIVE,
-    Analysis,
-    CriterionResult,
-    Estimate,
-    Method,
-)
+from earwitness.domain.estimate import FEW_CLUSTERS, RELIABLE, RESAMPLES, TENTATIVE, Estimate, Method
+from earwitness.domain.results import EXCLUSION_NAMES, Analysis, CriterionResult
 from earwitness.domain.words import listed, plural, quoted
+from earwitness.reports.judges import judge_sentences
 
 _DOMINANT = 0.7  # the share of answers at which one label dominates
 _HIGH_AGREEMENT = 0.75
@@ -26,6 +18,10 @@ def reading(alpha: Estimate) -> str:
 
 
 def headline(analysis: Analysis) -> str:
+    return " ".join([_between_people(analysis), *judge_sentences(analysis)])
+
+
+def _between_people(analysis: Analysis) -> str:
     results = analysis.criteria
     defined = [result for result in results if result.alpha.value is not None]
     if not results:
@@ -71,8 +67,6 @@ def exclusions(result: CriterionResult) -> str:
 
 def cautions(result: CriterionResult) -> Iterator[str]:
     alpha, raw = result.alpha, result.estimates["percent_agreement"].value
-    if result.judges:
-        yield f"These figures are for people only, and leave out {listed(map(quoted, result.judges))}."
     if alpha.value is None:
         yield f"Alpha is undefined because {alpha.reason}."
         return

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from earwitness.domain.results import Estimate, Undefined
+from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.rubric import Level
 from earwitness.stats.alpha import alpha, alpha_kernel
 from earwitness.stats.chance import chance_corrected

@@ -7,7 +7,7 @@ import krippendorff
 import numpy as np
 from scipy import sparse
 
-from earwitness.domain.results import Undefined
+from earwitness.domain.estimate import Undefined
 from earwitness.domain.rubric import Level
 from earwitness.stats.ratings import Floats, Ratings, table
 from earwitness.stats.resampling import Statistic, columns, ratio

@@ -6,7 +6,7 @@ These are Gwet's forms for missing data. A unit with a single answer counts towa
 import numpy as np
 from scipy import sparse
 
-from earwitness.domain.results import Undefined
+from earwitness.domain.estimate import Undefined
 from earwitness.stats.ratings import Floats, Ratings
 from earwitness.stats.resampling import Statistic, columns, ratio
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from earwitness.domain.results import Undefined
+from earwitness.domain.estimate import Undefined
 from earwitness.stats.ratings import Floats, Ratings, table
 from earwitness.stats.resampling import Statistic, columns, ratio
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from earwitness.domain.results import Undefined
+from earwitness.domain.estimate import Undefined
 from earwitness.stats.ratings import Floats, Ratings, table
 from earwitness.stats.resampling import Statistic, columns, ratio
 
@@ -48,6 +48,6 @@ def intraclass(ratings: Ratings) -> dict[str, Statistic | Undefined]:
             return ratio(rows - error, np.maximum(bottom, 0), 1e-9)
 
         lowest = -1 if form == "icc_3_1" else -np.inf
-        return Statistic(features, finish, complete, lowest, if_undefined=Undefined.ZERO_DENOMINATOR)
+        return Statistic(features, finish, complete, lowest=lowest, if_undefined=Undefined.ZERO_DENOMINATOR)
 
     return {form: statistic(form) for form in FORMS}

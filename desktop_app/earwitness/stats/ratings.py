@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from earwitness.domain.results import Undefined
+from earwitness.domain.estimate import Undefined
 from earwitness.domain.rubric import Level
 
 Floats = NDArray[np.floating[Any]]

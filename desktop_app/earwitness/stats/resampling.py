@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 from scipy import sparse, special
 
-from earwitness.domain.results import RESAMPLES, RESAMPLING_SEED, Estimate, Method, Undefined
+from earwitness.domain.estimate import RESAMPLES, RESAMPLING_SEED, Estimate, Method, Undefined
 from earwitness.stats.ratings import Floats, Ints, Mask, Ratings, table
 
 JACKKNIFE_BELOW = 100
@@ -27,6 +27,7 @@ class Statistic:
     finish: Callable[[Floats], Floats]  # from rows of summed features to values, NaN where undefined
     basis: Mask  # the units that have something to compare
     lowest: float = -1
+    highest: float = 1
     value: float | None = None  # the point estimate, where it comes from elsewhere
     if_undefined: Undefined = Undefined.NO_VARIATION
 
@@ -94,7 +95,7 @@ def _together(
         value = float(point) if statistic.value is None else statistic.value
         bounds = _interval(value, values, method) if clusters > 1 else None
         if bounds:
-            low, high = max(bounds[0], min(statistic.lowest, value)), min(bounds[1], max(1.0, value))
+            low, high = max(bounds[0], min(statistic.lowest, value)), min(bounds[1], max(statistic.highest, value))
             yield Estimate(
                 value, low, high, n=n, clusters=clusters, method=method, resamples_dropped=int(np.isnan(values).sum())
             )

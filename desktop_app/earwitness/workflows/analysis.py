@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.judge_results import DEFAULT_EPSILON
 from earwitness.domain.mapping import Choices
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.results import Analysis, CriterionResult, Disagreement, PairResult
 from earwitness.domain.rubric import Criterion
 from earwitness.domain.study import Study
-from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, Unit
 from earwitness.domain.values import cell_text
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.formats.ratings.standard import rating_row
@@ -22,6 +23,7 @@ from earwitness.stats.agreement import agreement, disagreement
 from earwitness.stats.ratings import Ratings
 from earwitness.workflows import ratings_export
 from earwitness.workflows.coding import Coding, coding_of
+from earwitness.workflows.judge_validation import validate
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating_files import (
@@ -36,21 +38,19 @@ from earwitness.workflows.rating_files import (
 
 MOST_DISAGREEMENTS = 500
 
-Unit = tuple[str, int, str]  # item, turn, facet
-
 
 def of_files(paths: Sequence[Path], choices: Choices, progress: Progress = QUIETLY) -> Analysis:
     return of_mapped(RatingFiles(paths, choices.encoding).mapped(choices), progress)
 
 
 def of_mapped(mapped: Mapped, progress: Progress = QUIETLY) -> Analysis:
-    found, alone = of_rows(mapped.rows, progress=progress), unmatched(mapped.rows)
+    found, alone = of_rows(mapped.rows, progress=progress, epsilon=mapped.epsilon), unmatched(mapped.rows)
     return replace(found, warnings=(*mapped.warnings, *found.warnings, *unmatched_warning(alone)), unmatched=alone)
 
 
 def of_records(records: Iterable[Mapping[str, str]], choices: Choices) -> Analysis:
     rows = [rating_row(cells, "", f"row {number}") for number, cells in enumerate(records, 1)]
-    return of_rows(applied(one_spelling_each(rows), choices))
+    return of_rows(applied(one_spelling_each(rows), choices), epsilon=choices.epsilon)
 
 
 def check(mapped: Mapped) -> list[str]:
@@ -66,7 +66,12 @@ def of_study(project: Project, study: Study, progress: Progress = QUIETLY) -> An
     return of_rows(ratings_export.rows(project, study, progress), study.rubric.criteria, progress)
 
 
-def of_rows(rows: Sequence[RatingRow], rubric: Sequence[Criterion] = (), progress: Progress = QUIETLY) -> Analysis:
+def of_rows(
+    rows: Sequence[RatingRow],
+    rubric: Sequence[Criterion] = (),
+    progress: Progress = QUIETLY,
+    epsilon: float = DEFAULT_EPSILON,
+) -> Analysis:
     known = {criterion.name: criterion for criterion in rubric if criterion.level}
     by_criterion, warnings = _by_criterion(rows, known), list[str]()
     judges = {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
@@ -75,8 +80,8 @@ def of_rows(rows: Sequence[RatingRow], rubric: Sequence[Criterion] = (), progres
     for name, own in by_criterion.items():
         progress.report(f"Computing agreement on {name or UNNAMED}", len(results) / len(by_criterion))
         table = _CriterionTable(name or UNNAMED, own, judges, warnings)
-        results.append(table.result(known.get(name), interviews, progress))
-    answers = {(r.item, r.rater) for own in by_criterion.values() for r in own if _counts(r) and r.rater not in judges}
+        results.append(table.result(known.get(name), interviews, epsilon, progress))
+    answers = {(r.item, r.rater) for own in by_criterion.values() for r in own if r.counts and r.rater not in judges}
     rated = {item for item, raters in Counter(item for item, _ in answers).items() if raters > 1}
     return Analysis(
         tuple(results),
@@ -93,10 +98,6 @@ def _by_criterion(rows: Sequence[RatingRow], known: Iterable[str]) -> dict[str, 
         if row.level != FREE_TEXT:
             found.setdefault(row.criterion, []).append(row)
     return found
-
-
-def _counts(row: RatingRow) -> bool:
-    return row.counted and row.status is RowStatus.ANSWERED
 
 
 def _interviews(rows: Sequence[RatingRow]) -> dict[str, str]:
@@ -117,15 +118,16 @@ class _CriterionTable:
 
     def __init__(self, name: str, rows: Sequence[RatingRow], judges: set[str], warnings: list[str]) -> None:
         self._name, self._rows, self._warnings = name, rows, warnings
-        self._judges = tuple(sorted({row.rater for row in rows} & judges))
+        self._judges: dict[str, list[RatingRow]] = {}
         self._answers: dict[tuple[Unit, str], RatingRow] = {}
         self._repeats: list[tuple[tuple[Unit, str], RatingRow]] = []
         self._excluded: dict[str, set[tuple[Unit, str]]] = defaultdict(set)
         for row in rows:
             if row.rater in judges:
+                self._judges.setdefault(row.rater, []).append(row)
                 continue
-            key = ((row.item, row.turn, row.facet), row.rater)
-            if _counts(row):
+            key = (row.unit, row.rater)
+            if row.counts:
                 if self._answers.setdefault(key, row) is not row:
                     self._repeats.append((key, row))
             elif row.saw:
@@ -133,7 +135,9 @@ class _CriterionTable:
             else:
                 self._excluded["not_counted" if row.status is RowStatus.ANSWERED else row.status.value].add(key)
 
-    def result(self, criterion: Criterion | None, interviews: Mapping[str, str], progress: Progress) -> CriterionResult:
+    def result(
+        self, criterion: Criterion | None, interviews: Mapping[str, str], epsilon: float, progress: Progress
+    ) -> CriterionResult:
         coding = self._coding(criterion)
         self._drop_conflicts(coding)
         units = sorted({unit for unit, _ in self._answers})
@@ -163,12 +167,16 @@ class _CriterionTable:
             distribution={labels.get(point, point): count for point, count in distribution.items()},
             excluded={reason: len(keys) for reason, keys in self._excluded.items()},
             disagreements=tuple(_disagreements(ratings, units, names, said)),
-            judges=self._judges,
+            judges=tuple(
+                validate(own, ratings, units, names, coding.codes, said, epsilon)
+                for _, own in sorted(self._judges.items())
+            ),
         )
         return replace(result, cautions=tuple(cautions(result)))
 
     def _coding(self, criterion: Criterion | None) -> Coding:
         counted = [*self._answers.values(), *(row for _, row in self._repeats)]
+        counted += [row for rows in self._judges.values() for row in rows if row.counts]
         if not counted:  # The scale is still wanted, to list the points that nobody chose.
             stated = (criterion.level or "", cell_text(criterion.points)) if criterion else ("", "")
             blank = RatingRow("", "", "", status=RowStatus.MISSING, level=stated[0], scale=stated[1])

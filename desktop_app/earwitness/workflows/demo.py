@@ -14,12 +14,14 @@ from typing import Any
 from earwitness.bundled import resource
 from earwitness.domain.errors import EarwitnessError, InputError, StorageError
 from earwitness.domain.item import ItemSource
-from earwitness.domain.rating import RaterKind
+from earwitness.domain.prompts import prompts_for
+from earwitness.domain.rating import RaterKind, Slot
 from earwitness.domain.reading import ReadOptions
 from earwitness.domain.study import Plan, Study
+from earwitness.domain.table import RatingRow
 from earwitness.store import project_file
 from earwitness.version import __version__
-from earwitness.workflows import importing, rubrics, studies, study_design
+from earwitness.workflows import importing, ratings_import, rubrics, studies, study_design
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.rating_session import RatingSession
@@ -27,11 +29,13 @@ from earwitness.workflows.settings import user_folder
 
 GUEST = "Guest"
 NOTICE = (
-    "Sample data: every interview is model-written, the “human” group included, and the other raters are simulated."
+    "Sample data: every interview is model-written, the “human” group included, "
+    "and the other raters are simulated, as is the judge."
 )
 REALISM, TECHNIQUE = "Realism pilot", "Interviewer technique"
 # Each simulated rater's leniency and noise, in points of a four-point scale.
 _SIMULATED = {"Simulated A": (0.0, 0.2), "Simulated B": (0.1, 0.25), "Simulated C": (-0.1, 0.35)}
+_JUDGE, _JUDGE_NOISE = "Simulated judge", {"leading": 0.9}  # It is made unreliable on one criterion.
 _EXCERPT_SPREAD = 0.45  # how far an excerpt strays from the impression of its whole interview
 
 
@@ -105,39 +109,52 @@ def _fill(project: Project, person: str, progress: Progress) -> None:
             for rater in _SIMULATED:
                 progress.report(f"Simulating raters for {name}")
                 _simulate(project, study, rater, impressions)
+            _simulate_judge(project, study, impressions)
 
 
 def _simulate(project: Project, study: Study, rater: str, impressions: Mapping[str, Any]) -> None:
     sources = {item.id: source for item, source in studies.items(project, study)}
     session = RatingSession(project, study, rater)
     while session.item:
-        source = sources[session.item.id]
-        random = Random(f"{rater}/{source.transcript}/{source.first_turn}")
-        for index in range(len(session.prompts)):
+        for index, prompt in enumerate(session.prompts):
             session.move_cursor(index)
-            _answer(session, impressions[source.transcript], source, random, *_SIMULATED[rater])
+            values = {
+                s.turn: _value(s, sources[session.item.id], impressions, rater, *_SIMULATED[rater])
+                for s in prompt.slots
+            }
+            if prompt.criterion.marks_turns:
+                session.none_of_these(advance=False)
+                for turn in filter(values.get, values):
+                    session.toggle_turn(turn)
+            else:
+                session.answer(values[0])
         session.submit()
 
 
-def _answer(
-    session: RatingSession,
-    impression: Mapping[str, Any],
-    source: ItemSource,
-    random: Random,
-    leniency: float,
-    noise: float,
-) -> None:
-    criterion = session.prompt.criterion
-    if criterion.marks_turns:
-        session.none_of_these(advance=False)
-        for turn in session.prompt.turns:
-            if random.gauss(impression[criterion.name].get(str(source.first_turn + turn - 1), 0), noise * 0.7) > 0.5:
-                session.toggle_turn(turn)
-        return
-    name = "realism" if criterion.name == "guess" else criterion.name
-    excerpt = Random(f"{name}/{source.transcript}/{source.first_turn}").gauss(impression[name], _EXCERPT_SPREAD)
-    score = random.gauss(excerpt + leniency, noise)
-    if criterion.name == "guess":
-        session.answer("human" if score > 2.8 else "generated")
-    else:
-        session.answer(max(1, min(4, round(score))))
+def _simulate_judge(project: Project, study: Study, impressions: Mapping[str, Any]) -> None:
+    rows = [
+        RatingRow(
+            item.id,
+            _JUDGE,
+            str(_value(slot, source, impressions, _JUDGE, 0, _JUDGE_NOISE.get(slot.criterion, 0.25))),
+            *slot,
+            rater_kind=RaterKind.JUDGE,
+        )
+        for item, source in studies.items(project, study)
+        for prompt in prompts_for(study.rubric, item.view)
+        for slot in prompt.slots
+    ]
+    ratings_import.import_rows(project, study, rows)
+
+
+def _value(
+    slot: Slot, source: ItemSource, impressions: Mapping[str, Any], rater: str, leniency: float, noise: float
+) -> int | str:
+    impression, excerpt = impressions[source.transcript], f"{source.transcript}/{source.first_turn}"
+    random = Random(f"{rater}/{excerpt}/{slot.criterion}/{slot.turn}")
+    if slot.turn:
+        likelihood = impression[slot.criterion].get(str(source.first_turn + slot.turn - 1), 0)
+        return int(random.gauss(likelihood, noise * 0.7) > 0.5)
+    name = "realism" if slot.criterion == "guess" else slot.criterion
+    score = random.gauss(Random(f"{name}/{excerpt}").gauss(impression[name], _EXCERPT_SPREAD) + leniency, noise)
+    return ("human" if score > 2.8 else "generated") if slot.criterion == "guess" else max(1, min(4, round(score)))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.judge_results import DEFAULT_EPSILON
 from earwitness.domain.mapping import EVERY_CRITERION, Choices, ColumnUse, TablesAre
 from earwitness.domain.rubric import Level
 from earwitness.domain.scales import parse_scale, point_key
@@ -33,6 +34,7 @@ class Mapped:
     rows: list[RatingRow] = field(default_factory=list)
     values: dict[str, Counter[str]] = field(default_factory=dict)  # as written, by criterion
     warnings: list[str] = field(default_factory=list)
+    epsilon: float = DEFAULT_EPSILON
     error: InputError | None = None
 
     @property
@@ -61,7 +63,7 @@ class RatingFiles:
 
     def attempt(self, choices: Choices, criteria: Collection[str] = (), forgiving: bool = False) -> Mapped:
         """`forgiving` passes over settings for criteria that an earlier mapping had and this one has not."""
-        mapped = Mapped()
+        mapped = Mapped(epsilon=choices.epsilon)
         try:
             if choices.encoding != self._encoding:
                 self._read(choices.encoding)
@@ -97,7 +99,7 @@ def unmatched(rows: Sequence[RatingRow]) -> tuple[RatingRow, ...]:
         if first.setdefault(row.key, row).rater != row.rater:
             shared.add(row.key)
     several = any(row.rater != rows[0].rater for row in rows)
-    return tuple(row for key, row in first.items() if key not in shared and several)
+    return tuple(row for key, row in first.items() if key not in shared and several and row.rater_kind != "judge")
 
 
 def unmatched_warning(alone: Sequence[RatingRow]) -> list[str]:
@@ -118,6 +120,8 @@ def one_spelling_each(rows: Sequence[RatingRow]) -> Sequence[RatingRow]:
 
 def applied(rows: Sequence[RatingRow], choices: Choices) -> list[RatingRow]:
     """Writes the choices into the rows, so that from here on every table is a standard one."""
+    if not 0 <= choices.epsilon <= 1:
+        raise InputError("Epsilon must be from 0 to 1.")
     present = list(dict.fromkeys(row.criterion for row in rows))
     unnamed = present == [""]
     known = {name_key(name or UNNAMED) for name in (*present, choices.criterion * unnamed)}

@@ -63,6 +63,11 @@ def study_json(project: Project, study: Study, found: Analysis) -> dict[str, Any
 
 def summary_text(found: Analysis) -> str:
     notes = [f"{result.label}: {caution}" for result in found.criteria for caution in result.cautions]
+    notes[:0] = [
+        f"{result.label}, judge {judge.name}: α = {judge.alpha}; {judge.verdict.label.lower()}."
+        for result in found.criteria
+        for judge in result.judges
+    ]
     return "\n\n".join([f"{headline(found)}\n{basis(found)}", plain_text(summary_table(found)), *notes])
 
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QStackedWidget
 
 from earwitness.domain.results import Analysis
 from earwitness.domain.study import Study
-from earwitness.domain.words import plural
 from earwitness.ui.agreement.cases import CaseDialog, CaseList
 from earwitness.ui.agreement.view import AnalysisView
 from earwitness.ui.context import Context, Page, StudyPicker
@@ -135,7 +134,7 @@ class AgreementPage(Page):
                 ["Click one to read its excerpt."] if found.shown else [] if found.held_back else ["There are none."]
             )
             if found.held_back:
-                notes.append(f"{plural(found.held_back, 'is', 'are')} held back until you have rated them.")
+                notes.append(f"Held back, on items that you have yet to rate: {found.held_back:,}.")
             say(self.footnote, " ".join(notes))
 
     def _open_case(self) -> None:

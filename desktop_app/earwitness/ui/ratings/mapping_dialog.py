@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QW
 
 from earwitness.domain.document import Paragraph
 from earwitness.domain.errors import InputError
+from earwitness.domain.judge_results import EPSILONS
 from earwitness.domain.mapping import Choices, ColumnUse, TablesAre, Use
 from earwitness.domain.reading import ENCODINGS
 from earwitness.domain.rubric import Level
@@ -42,6 +43,7 @@ class Purpose:
     act: Callable[[Mapped], None]
     criteria: Collection[str] = ()
     extra: QWidget | None = None
+    analyses: bool = False
 
 
 class MappingDialog(messages.Dialog):
@@ -59,6 +61,12 @@ class MappingDialog(messages.Dialog):
             "Encoding", [("Detect encoding", ""), *((name, code) for code, name in ENCODINGS.items())]
         )
         self.encoding.activated.connect(lambda _: self._change(encoding=self.encoding.currentData(), columns={}))
+        self.people = choice("The people are", ((f"People are {who}", epsilon) for who, epsilon in EPSILONS.items()))
+        self.people.setToolTip("Sets how far a judge may fall behind them in the alternative annotator test.")
+        self.people.setMinimumWidth(230)
+        self.people.activated.connect(lambda _: self._change(epsilon=self.people.currentData()))
+        self.people.setHidden(True)
+        self.judges.textEdited.connect(lambda text: self.people.setVisible(bool(text) and purpose.analyses))
         several = holding(row(label("Each sheet or file is"), self.tables, 10))
         several.setVisible(len(files.names) > 1)
         self.notes.setFixedHeight(84)
@@ -72,7 +80,7 @@ class MappingDialog(messages.Dialog):
             column(
                 (panel(self._columns), 5),
                 (panel(self._criteria), 3),
-                row(several, label("Judges"), (self.judges, 1), self.encoding),
+                row(several, label("Judges"), (self.judges, 1), self.people, self.encoding),
                 *([purpose.extra] if purpose.extra else []),
                 card(self.outcome, self.notes, spacing=4, padding=13),
                 spacing=8,

@@ -64,7 +64,7 @@ def quick_agreement(parent: QWidget, tasks: Tasks, folder: Path, paths: Sequence
         tasks,
         title,
         folder,
-        lambda files: Purpose(title, "Compute agreement", check, partial(act, files.label)),
+        lambda files: Purpose(title, "Compute agreement", check, partial(act, files.label), analyses=True),
         paths,
     )
 

@@ -1,0 +1,60 @@
+"""The alternative annotator test (Calderon, Reichart and Dror, 2025).
+
+Each person in turn is set against the judge, and both are scored by how near they come to the other people.
+"""
+
+import numpy as np
+
+from earwitness.domain.judge_results import ALT_TEST_ITEMS, AltTest, PersonTested
+from earwitness.domain.rubric import Level
+from earwitness.stats.ratings import Floats, Ints, Ratings
+
+_FALSE_DISCOVERIES = 0.05
+_TIE = 1e-9
+
+
+def alt_test(people: Ratings, judge: Ints, names: list[str], epsilon: float) -> AltTest:
+    """`judge` has a code for each unit, or -1."""
+    from scipy import stats  # Slow to load, and needed only where there is a judge.
+
+    usable = people.where((people.paired & (judge >= 0))[people.unit])
+    own = _distance_to_all(usable, usable.code)
+    given = judge[usable.unit]
+    judges = _distance_to_all(usable, given) - _distance(usable, given, usable.code)
+    judge_wins, person_wins = judges <= own + _TIE, own <= judges + _TIE
+
+    tested = [rater for rater, n in enumerate(np.bincount(usable.rater).tolist()) if n >= ALT_TEST_ITEMS]
+    p_values = []
+    for rater in tested:
+        lead = (person_wins.astype(int) - judge_wins)[usable.rater == rater]
+        if lead.min() == lead.max():
+            p_values.append(0.0 if lead[0] < epsilon else 1.0)
+        else:
+            p_values.append(float(stats.ttest_1samp(lead, epsilon, alternative="less").pvalue))
+    adjusted = stats.false_discovery_control(p_values, method="by").tolist() if tested else []
+    return AltTest(
+        epsilon,
+        tuple(
+            PersonTested(
+                names[r],
+                int((usable.rater == r).sum()),
+                float(judge_wins[usable.rater == r].mean()),
+                p,
+                p <= _FALSE_DISCOVERIES,
+            )
+            for r, p in zip(tested, adjusted, strict=True)
+        ),
+    )
+
+
+def _distance(ratings: Ratings, a: Ints, b: Ints) -> Floats:
+    """Summed over the other people, this ranks answers as accuracy, root mean squared error or Jaccard would."""
+    level = ratings.categories.level
+    scoring = Level.INTERVAL if level.is_ordered else Level.JACCARD if level.is_set else Level.NOMINAL
+    return ratings.at_level(scoring).categories.distances(a, b)
+
+
+def _distance_to_all(ratings: Ratings, codes: Ints) -> Floats:
+    """For each answer, the summed distance from its entry in `codes` to every answer in the same unit."""
+    met = ratings.counts[ratings.unit].tocoo()
+    return np.asarray(np.bincount(met.row, met.data * _distance(ratings, codes[met.row], met.col), len(codes)), float)

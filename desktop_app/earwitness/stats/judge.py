@@ -1,0 +1,132 @@
+"""A judge against people, on one criterion."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from earwitness.domain.estimate import Estimate, Undefined
+from earwitness.domain.rubric import Level
+from earwitness.stats.alpha import alpha, alpha_kernel
+from earwitness.stats.ratings import Floats, Ints, Ratings, table
+from earwitness.stats.resampling import Statistic, columns, estimate, ratio
+
+MOST_LABELS = 12  # for a confusion matrix, and recall
+
+
+@dataclass(frozen=True)
+class Comparison:
+    estimates: dict[str, Estimate]
+    ties: int  # units in which the people have no single median, or mode
+    confusion: Ints | None  # people's codes by the judge's, one count for each person's answer
+    recall: dict[int, Estimate]
+
+
+def compare(people: Ratings, judge: Ints) -> Comparison:
+    """`judge` has a code for each unit, or -1. Only the units that it answered are used."""
+    shared, level = people.where((judge >= 0)[people.unit]), people.categories.level
+    given, k = judge[shared.unit], people.n_codes
+    middle, ties = _middle(shared)
+    has_middle = np.flatnonzero(middle >= 0)
+    statistics = core(people, judge) | {
+        "median_alpha": _alpha_of_pairs(shared, has_middle, middle[has_middle], judge[has_middle])
+    }
+    if level.is_ordered and len(given):
+        positions = shared.categories.positions
+        statistics["mean_difference"] = replace(
+            _mean(shared, positions[given] - positions[shared.code]), lowest=-np.inf, highest=np.inf
+        )
+        statistics["spearman"] = _spearman(shared, given)
+    if level.is_set and len(given):
+        statistics["mean_jaccard"] = _mean(
+            shared, 1 - shared.at_level(Level.JACCARD).categories.distances(given, shared.code)
+        )
+    if k > MOST_LABELS or shared.categories.members is not None:
+        return Comparison(estimate(statistics, people), ties, None, {})
+    confusion = np.bincount(shared.code * k + given, minlength=k * k).reshape(k, k)
+    recall = {
+        int(code): _mean(shared.where(shared.code == code), (given[shared.code == code] == code).astype(float))
+        for code in np.unique(shared.code)
+    }
+    return Comparison(estimate(statistics, people), ties, confusion, estimate(recall, people))
+
+
+def core(people: Ratings, judge: Ints) -> dict[str, Statistic | Undefined]:
+    """The three figures that the verdict rests on."""
+    shared = people.where((judge >= 0)[people.unit])
+    with_people, among_people = _alpha_of_pairs(shared, shared.unit, shared.code, judge[shared.unit]), alpha(shared)
+    found = {"alpha": with_people, "people_alpha": among_people}
+    if isinstance(with_people, Undefined):
+        return found | {"difference": with_people}
+    if isinstance(among_people, Undefined):
+        return found | {"difference": among_people}
+    split = with_people.features.shape[1]
+
+    def difference(totals: Floats) -> Floats:
+        return with_people.finish(totals[:, :split]) - among_people.finish(totals[:, split:])
+
+    # Both alphas are recomputed on each resample, which is what pairs them.
+    both = columns(with_people.features, among_people.features)
+    return found | {"difference": Statistic(both, difference, with_people.basis, lowest=-2, highest=2)}
+
+
+def _alpha_of_pairs(ratings: Ratings, units: Ints, a: Ints, b: Ints) -> Statistic | Undefined:
+    """Alpha over a table of two columns. Each row belongs to a unit, and is resampled with it."""
+    rows = len(units)
+    if rows == 0:
+        return Undefined.NO_ITEM_WITH_TWO_RATINGS
+    if units.min() == units.max():
+        return Undefined.FEWER_THAN_TWO_ITEMS
+    pairs = Ratings(
+        np.repeat(np.arange(rows), 2), np.tile([0, 1], rows), np.column_stack([a, b]).ravel(), units, ratings.categories
+    )
+    statistic = alpha_kernel(pairs)
+    if isinstance(statistic, Undefined):
+        return statistic
+    by_unit = table(units, np.arange(rows), np.ones(rows), (ratings.n_units, rows))
+    basis = np.bincount(units, minlength=ratings.n_units) > 0
+    return replace(statistic, features=sparse.csr_array(by_unit @ statistic.features), basis=basis)
+
+
+def _middle(ratings: Ratings) -> tuple[Ints, int]:
+    """Each unit's median, the lower if there are two; or its mode, and -1 if there are two. Also how many tied."""
+    middle, rated = np.full(ratings.n_units, -1), np.flatnonzero(ratings.sizes)
+    if len(rated) == 0:
+        return middle, 0
+    if ratings.categories.level.is_ordered:
+        codes = ratings.code[np.lexsort((ratings.code, ratings.unit))]
+        sizes, starts = ratings.sizes[rated], (np.cumsum(ratings.sizes) - ratings.sizes)[rated]
+        middle[rated] = codes[starts + (sizes - 1) // 2]
+        return middle, int((middle[rated] != codes[starts + sizes // 2]).sum())
+    cells, most = ratings.counts.tocoo(), np.zeros(ratings.n_units)
+    np.maximum.at(most, cells.row, cells.data)
+    top = cells.data == most[cells.row]
+    middle[cells.row[top]] = cells.col[top]
+    tied = np.bincount(cells.row[top], minlength=ratings.n_units) > 1
+    middle[tied] = -1
+    return middle, int(tied.sum())
+
+
+def _mean(ratings: Ratings, values: Floats) -> Statistic:
+    """Of one value for each answer."""
+    sums = np.asarray(np.bincount(ratings.unit, values, ratings.n_units), float)
+    features = columns(ratings.sizes.astype(float), sums)
+    return Statistic(features, lambda totals: ratio(totals[:, 1], totals[:, 0]), ratings.sizes > 0, lowest=0)
+
+
+def _spearman(ratings: Ratings, given: Ints) -> Statistic:
+    k = ratings.n_codes
+    kinds, kind_of = np.unique(ratings.code * k + given, return_inverse=True)
+    sides = (kinds // k, kinds % k)
+    margins = [table(np.arange(len(kinds)), side, np.ones(len(kinds)), (len(kinds), k)) for side in sides]
+
+    def finish(totals: Floats) -> Floats:
+        centred = []
+        for side, margin in zip(sides, margins, strict=True):
+            counts = np.asarray(totals @ margin)
+            centred.append((np.cumsum(counts, axis=1) - counts / 2 - counts.sum(axis=1, keepdims=True) / 2)[:, side])
+        x, y = centred
+        return ratio((totals * x * y).sum(axis=1), np.sqrt((totals * x * x).sum(axis=1) * (totals * y * y).sum(axis=1)))
+
+    features = table(ratings.unit, kind_of, np.ones(len(given)), (ratings.n_units, len(kinds)))
+    return Statistic(features, finish, ratings.sizes > 0, if_undefined=Undefined.ONE_SIDE_CONSTANT)
