@@ -4,6 +4,7 @@ import krippendorff
 import pytest
 from PySide6.QtTest import QTest
 
+import documents
 import samples
 from earwitness.domain.reading import ReadOptions
 from earwitness.workflows import browsing, importing
@@ -95,6 +96,17 @@ def test_the_encoding_of_a_ratings_file_can_be_put_right(app):
     assert "its encoding is a guess" in dialog.notes.toPlainText()
     choose(app, dialog.encoding, "Baltic")
     app.qtbot.waitUntil(lambda: dialog.outcome.text() == "4 answers on 2 items, by Rūta and Ben.")
+
+
+def test_a_study_from_a_workbook_is_named_for_the_file_and_not_its_first_rater(app, corpus):
+    app.open(corpus)
+    Path("Round 2.xlsx").write_bytes(
+        documents.excel(Ana=[("id", "depth"), ("h0", 1)], Ben=[("id", "depth"), ("h0", 2)])
+    )
+    app.will_choose("Round 2.xlsx")
+    app.command("study_from_ratings")
+    app.click("Create study", app.dialog())
+    assert app.page.picker.currentText() == "Round 2"
 
 
 def test_a_study_can_be_made_from_ratings_in_the_window(app, corpus):

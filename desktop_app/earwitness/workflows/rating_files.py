@@ -51,6 +51,7 @@ class RatingFiles:
         self._paths = paths
         self._read(encoding)
         self.label = listed(dict.fromkeys(table.file for table in self._tables), limit=3)
+        self.title = paths[0].stem if len(paths) == 1 else "Imported ratings"
         self.names = [table.name for table in self._tables]
 
     def _read(self, encoding: str) -> None:

@@ -106,7 +106,7 @@ def study_from_ratings(context: Context) -> None:
         context.go("Agreement")
 
     def purpose(files: RatingFiles) -> Purpose:
-        name = field("Name of the study", text=files.names[0])
+        name = field("Name of the study", text=files.title)
         known = ((dataset.name, dataset.name) for dataset in browsing.all_datasets(context.project))
         dataset, chosen = choice("Match to", [("All datasets", ""), *known]), list[str]()
 
