@@ -3,8 +3,10 @@ import os
 import threading
 from dataclasses import dataclass
 
+import keyring
 import pytest
 from hypothesis import settings
+from keyring.backend import KeyringBackend
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["PYTEST_QT_API"] = "pyside6"
@@ -20,6 +22,7 @@ except ImportError as error:
 import samples
 from earwitness.cli.main import run
 from earwitness.workflows.project import Project
+from model_server import ModelServer
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -37,6 +40,37 @@ def own_user_folder(tmp_path, monkeypatch):
     threads = set(threading.enumerate())
     yield
     assert set(threading.enumerate()) <= threads, "a thread was left running"
+
+
+class MemoryKeyring(KeyringBackend):
+    priority = 1
+
+    def __init__(self):
+        self.kept = {}
+
+    def get_password(self, service, username):
+        return self.kept.get((service, username))
+
+    def set_password(self, service, username, password):
+        self.kept[service, username] = password
+
+    def delete_password(self, service, username):
+        del self.kept[service, username]
+
+
+@pytest.fixture(autouse=True)
+def own_keyring():
+    keyring.set_keyring(backend := MemoryKeyring())
+    return backend
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A model server on loopback. Retries and a stopped run wait less than they do for users."""
+    monkeypatch.setattr("earwitness.llm.caller.FIRST_BACKOFF", 0.002)
+    monkeypatch.setattr("earwitness.llm.runner.GRACE", 0.3)
+    with ModelServer() as running:
+        yield running
 
 
 @pytest.fixture
@@ -69,5 +103,15 @@ def cli(capsys):
         capsys.readouterr()
         code = run([str(argument) for argument in arguments], lambda *_: pytest.fail("the window was opened"))
         return Outcome(code, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def judge(cli, corpus, server):
+    """Runs `earwitness judge` on the study called Pilot, against the loopback server."""
+
+    def call(*options, study="Pilot"):
+        return cli("judge", corpus.path, study, "--base-url", server.url, "--model", "small", *options, "--json")
 
     return call

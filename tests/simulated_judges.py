@@ -4,9 +4,11 @@ from collections import Counter
 
 import numpy as np
 
-from earwitness.domain.judge_results import DEFAULT_EPSILON, verdict
+from earwitness.domain.judge_results import verdict
 from earwitness.domain.rubric import Level
+from earwitness.domain.study import DEFAULT_EPSILON
 from earwitness.stats.alt_test import alt_test
+from earwitness.stats.corpus_mean import Scores, corpus_means
 from earwitness.stats.judge import core
 from earwitness.stats.ratings import Categories, Ratings
 from earwitness.stats.resampling import estimate
@@ -35,3 +37,26 @@ def verdicts(judge, labels, items, runs):
             verdict(alt_test(people, given, list("abc"), DEFAULT_EPSILON), estimate(core(people, given), people))
         ] += 1
     return found
+
+
+def corrected_means(interviews, sampled, runs):
+    """How often each interval covers people's true mean, which is 0, and its mean width.
+
+    Long interviews score higher, and the judge is half a point too generous. People rate two excerpts of each
+    sampled interview.
+    """
+    random, covered, width = np.random.default_rng(11), Counter(), Counter()
+    for _ in range(runs):
+        level = random.normal(0, 0.6, interviews)
+        sizes = np.where(level > 0, 12, 4)
+        cluster = np.repeat(np.arange(interviews), sizes)
+        truth = level[cluster] + random.normal(0, 0.6, len(cluster))
+        judge = truth + 0.5 + random.normal(0, 0.2, interviews)[cluster] + random.normal(0, 0.3, len(cluster))
+        chosen = ((np.cumsum(sizes) - sizes)[:sampled, None] + [0, 1]).ravel()
+        people = Scores(truth[chosen] + random.normal(0, 0.3, len(chosen)), cluster[chosen])
+        means = corpus_means(people, judge[chosen], Scores(judge, cluster), True, (-9, 9))
+        for name in ("corrected", "people", "judge"):
+            estimate = getattr(means, name)
+            covered[name] += (estimate.low <= 0 <= estimate.high) / runs
+            width[name] += (estimate.high - estimate.low) / runs
+    return covered, width

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from earwitness.domain.errors import EarwitnessError, InputError
-from earwitness.domain.judge_results import DEFAULT_EPSILON
 from earwitness.domain.mapping import EVERY_CRITERION, Choices
 from earwitness.domain.rubric import Level
 from earwitness.domain.table import COLUMNS
@@ -81,7 +80,7 @@ def agreement(
     scale: Sequence[int | float | str] | None = None,
     criterion: str | None = None,
     judges: Sequence[str] = (),
-    epsilon: float = DEFAULT_EPSILON,
+    epsilon: float | None = None,
 ) -> dict[str, Any]:
     """Agreement on a ratings table with the columns `item`, `rater` and `value`, as `agreement --json` gives it."""
     if missing := [name for name in ("item", "rater", "value") if name not in ratings.columns]:

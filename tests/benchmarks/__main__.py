@@ -9,6 +9,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 if sys.platform == "linux" and not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
+import judging
 import keypress
 import readers
 import verdicts
@@ -16,6 +17,6 @@ import verdicts
 # In the current folder, because a temporary folder may be in memory, where a commit costs nothing.
 with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
     os.environ["EARWITNESS_HOME"] = folder
-    chosen = [b for b in (keypress, readers, verdicts) if b.__name__ in sys.argv[1:] or not sys.argv[1:]]
+    chosen = [b for b in (keypress, judging, readers, verdicts) if b.__name__ in sys.argv[1:] or not sys.argv[1:]]
     met = [benchmark.run(Path(folder)) for benchmark in chosen]
 sys.exit(0 if all(met) else 1)

@@ -99,6 +99,11 @@ def test_a_judge_that_always_says_yes_passes_the_test_but_does_not_get_the_verdi
     assert (found["alt_test"]["winning_rate"], found["verdict"]) == (1, "worse")
 
 
+def test_with_two_labels_the_signed_difference_is_in_the_share_of_yes(judged):
+    found = judged(rows_of([[0, 0, 1], [0, 0, 0], [1, 0, 1], [1, 1, 1]]), "--scale", "1,0")
+    assert found["mean_difference"]["value"] == pytest.approx(3 / 4 - 3 / 8)
+
+
 def test_a_judge_with_nothing_in_common_with_the_people_has_undefined_figures(judged):
     found = judged([("a", "Ana", 1), ("a", "Ben", 2), ("b", "Ana", 3), ("b", "Ben", 3), ("z", "judge", 1)])
     assert (found["alpha"]["value"], found["difference"]["value"], found["verdict"]) == (None, None, "too_few")

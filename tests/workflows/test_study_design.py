@@ -64,7 +64,7 @@ def test_a_rubric_takes_options_and_facets_from_the_guide(corpus):
     )
     session = RatingSession(corpus, samples.study(corpus, rubric, exchanges=1), "Ana")
     assert session.prompt.criterion.points == ("Rent", "Home: Other", "Work: Other")
-    assert [p.slots for p in session.prompts] == [
+    assert [tuple(slot[:3] for slot in p.slots) for p in session.prompts] == [
         (("covers", 2, ""),),
         (("relevance", 0, "Why?"),),
         (("relevance", 0, "How?"),),

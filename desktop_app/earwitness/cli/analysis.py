@@ -15,7 +15,6 @@ from earwitness.cli.output import (
     terminal_progress,
     warn,
 )
-from earwitness.domain.judge_results import DEFAULT_EPSILON
 from earwitness.domain.mapping import Choices
 from earwitness.workflows import studies
 from earwitness.workflows.project import Project
@@ -26,13 +25,13 @@ from earwitness.workflows.project import Project
 @click.option(
     "--epsilon",
     type=click.FloatRange(0, 1),
-    default=DEFAULT_EPSILON,
-    show_default=True,
-    help="The judge's allowance in the alternative annotator test.",
+    help="The judge's allowance in the alternative annotator test. [default: the table's, or 0.2]",
 )
 @click.option("--out", type=PATH, metavar="FILE", help="Write a report, as .html or .json.")
 @json_option
-def agreement(files: tuple[Path, ...], choices: Choices, epsilon: float, out: Path | None, as_json: bool) -> None:
+def agreement(
+    files: tuple[Path, ...], choices: Choices, epsilon: float | None, out: Path | None, as_json: bool
+) -> None:
     """Compute agreement on ratings files, with no project."""
     from earwitness.workflows import analysis, rating_files, reporting
 

@@ -1,6 +1,6 @@
 """Commands on studies and their ratings."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
@@ -8,7 +8,7 @@ import click
 from earwitness.cli.mapping import reads_ratings
 from earwitness.cli.output import PATH, json_option, project_argument, show, study_argument, terminal_progress, warn
 from earwitness.domain.mapping import Choices
-from earwitness.domain.study import DEFAULT_EXCHANGES, DEFAULT_ITEMS, Plan, Unit
+from earwitness.domain.study import DEFAULT_EPSILON, DEFAULT_EXCHANGES, DEFAULT_ITEMS, Plan, RevealPolicy, Unit
 from earwitness.domain.words import plural, shortened
 from earwitness.workflows import rating_files, ratings_export, ratings_import, rubrics, studies, study_design
 from earwitness.workflows.project import Project
@@ -34,6 +34,19 @@ def study() -> None:
 @click.option("--overlap", type=click.IntRange(1), help="Raters for each shared item. [default: all]")
 @click.option("--shared", type=click.IntRange(0, 100), default=100, show_default=True, help="Percent of items shared.")
 @click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", default=0, help="[default: 0]")
+@click.option(
+    "--reveal",
+    type=click.Choice([policy.value for policy in RevealPolicy]),
+    default=RevealPolicy.NEVER.value,
+    show_default=True,
+    help="When raters see a judge's answers.",
+)
+@click.option(
+    "--test-split", type=click.IntRange(0, 99), default=0, metavar="PERCENT", help="Of the interviews, held back."
+)
+@click.option(
+    "--epsilon", type=click.FloatRange(0, 1), default=DEFAULT_EPSILON, show_default=True, help="A judge's allowance."
+)
 @click.option("--dry-run", is_flag=True, help="Say what would be drawn, and store nothing.")
 @json_option
 def create(
@@ -49,12 +62,16 @@ def create(
     overlap: int | None,
     shared: int,
     seed: int,
+    reveal: str,
+    test_split: int,
+    epsilon: float,
     dry_run: bool,
     as_json: bool,
 ) -> None:
     """Draw items and assign them to raters."""
     names = tuple(name for name in raters.split(",") if name.strip())
     plan = Plan(names, items, datasets, compare, Unit(unit), exchanges, overlap, shared, seed)
+    plan = replace(plan, reveal=RevealPolicy(reveal), test_percent=test_split, epsilon=epsilon)
     progress = terminal_progress()
     with Project(project_path) as project:
         study_design.free_name(project, study_name)

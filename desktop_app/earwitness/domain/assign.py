@@ -20,6 +20,10 @@ def check_plan(plan: Plan) -> None:
         raise InputError(f"An item cannot have {plural(plan.overlap, 'rater')} in a study with {len(plan.raters)}.")
     if not 0 <= plan.shared_percent <= 100:
         raise InputError("The share of items that several people rate must be from 0 to 100 percent.")
+    if not 0 <= plan.test_percent < 100:
+        raise InputError("The test split must be from 0 to 99 percent of the interviews.")
+    if not 0 <= plan.epsilon <= 1:
+        raise InputError("Epsilon must be from 0 to 1.")
     if plan.exchanges < 1 or (plan.items is not None and plan.items < 1):
         raise InputError("A study needs at least one item, of at least one exchange.")
 

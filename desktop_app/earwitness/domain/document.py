@@ -35,7 +35,15 @@ class Excerpt:
     marked_turn: int = 0
 
 
-Part = Paragraph | Table | Figure | Excerpt
+@dataclass(frozen=True)
+class Verbatim:
+    """Text whose line breaks matter, such as a prompt."""
+
+    caption: str
+    text: str
+
+
+Part = Paragraph | Table | Figure | Excerpt | Verbatim
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,28 @@ def draw(interviews: Sequence[Interview], plan: Plan) -> Draw:
     return Draw(spans, summaries, (*warnings, *_length_warnings(summaries)))
 
 
+def held_back(spans: Sequence[Span], plan: Plan) -> frozenset[Interview]:
+    """The interviews held back, at random and in the same share from each group."""
+    if not plan.test_percent:
+        return frozenset()
+    interviews, random = list(dict.fromkeys(span.interview for span in spans)), Random(f"{plan.seed}/split")
+    if len(interviews) < 2:
+        raise InputError("A test split needs items from two or more interviews.")
+    order = sorted(random.sample(interviews, len(interviews)), key=lambda interview: interview.group)
+    count = max(1, min(len(order) - 1, round(len(order) * plan.test_percent / 100)))
+    return frozenset(order[int((n + 0.5) * len(order) / count)] for n in range(count))
+
+
+def tiles(interview: Interview, plan: Plan) -> list[Span]:
+    """Items of the plan's size that cover every exchange. The last may overlap the one before it."""
+    exchanges = interview.exchanges
+    if plan.unit is Unit.INTERVIEW:
+        return [interview.span(0, len(interview.outline.roles))]
+    size = min(plan.size, len(exchanges))
+    starts = (min(start, len(exchanges) - size) for start in range(0, len(exchanges), size))
+    return [interview.span(exchanges[start][0], exchanges[start + size - 1][1]) for start in starts]
+
+
 def _quotas(available: Mapping[str, int], plan: Plan, random: Random) -> tuple[dict[str, int], list[str]]:
     noun, groups = plan.unit.value, len(available)
     scarcest = min(available, key=lambda name: available[name])

@@ -22,11 +22,15 @@ class Undefined(StrEnum):
     NO_COMPLETE_ITEMS = "fewer than two items were answered by every rater"
     ONE_SIDE_CONSTANT = "the judge, or the people, always gave the same answer"
     ZERO_DENOMINATOR = "the answers vary too little between items"
+    ONE_LENGTH = "every answer has the same length"
+    NO_SAMPLE = "fewer than two items have answers from both people and the judge"
+    NOT_RANDOM = "the items that people rated are not a random sample"
 
 
 class Method(StrEnum):
     JACKKNIFE = "jackknife"
     BOOTSTRAP = "bootstrap"
+    LINEARISED = "linearised"
 
 
 @dataclass(frozen=True)

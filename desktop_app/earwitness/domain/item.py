@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from earwitness.domain.study import Drawn, Split
 from earwitness.domain.transcript import Origin, Role, Turn
+from earwitness.domain.words import count_words
 
 
 class BlindTurn(NamedTuple):
@@ -41,6 +43,11 @@ class BlindView:
         answers = (turn.text for turn in self.turns if turn.role is Role.PARTICIPANT)
         return next(answers, self.turns[0].text if self.turns else self.blocks[0].text)
 
+    def answer_words(self, turn: int) -> int:
+        """The length of what is rated: that turn or, for turn 0, all that the participant says."""
+        rated = [self.turns[turn - 1]] if turn else [each for each in self.turns if each.role is Role.PARTICIPANT]
+        return sum(count_words(each.text) for each in rated)
+
     def numbers_of(self, role: Role) -> tuple[int, ...]:
         return tuple(number for number, turn in enumerate(self.turns, 1) if turn.role is role)
 
@@ -60,6 +67,7 @@ class Origins(NamedTuple):
     group: str
     key: str = ""  # in the ratings table that the study was made from
     interview: str = ""  # as that table names it, where there is no revision
+    split: Split = Split.NONE
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,3 +83,5 @@ class ItemSource:
     last_turn: int
     group: str
     key: str
+    split: Split
+    drawn: Drawn

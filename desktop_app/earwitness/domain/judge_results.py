@@ -1,17 +1,16 @@
 """Whether a judge can stand in for a person, and the evidence."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from statistics import fmean
 from typing import NamedTuple
 
+from earwitness.domain.disagreement import Disagreement
 from earwitness.domain.estimate import Estimate
+from earwitness.domain.study import Split
 
 ALT_TEST_ITEMS = 30  # that a person needs in order to be tested
-# How far the judge may fall behind a person and still win, by what those people cost to replace.
-EPSILONS = {"experts": 0.2, "skilled annotators": 0.15, "crowd workers": 0.1}
-DEFAULT_EPSILON = EPSILONS["experts"]
 TOLERATED_SHORTFALL = 0.1  # in alpha
 
 
@@ -62,31 +61,63 @@ def verdict(test: AltTest, estimates: Mapping[str, Estimate]) -> Verdict:
 
 
 @dataclass(frozen=True)
+class CorpusMean:
+    share_of: str  # the label whose share this is; empty for the mean of a scale
+    estimates: Mapping[str, Estimate]  # "corrected", "people" and "judge"
+    weight: float | None  # λ
+    by_interview: bool  # averaged within each interview first, as a study draws its sample
+    failed: int
+
+
+class Cell(NamedTuple):
+    """Of a confusion matrix."""
+
+    person: str
+    judge: str
+
+
+@dataclass(frozen=True)
 class JudgeResult:
     name: str
     estimates: Mapping[str, Estimate]
     alt_test: AltTest
     scored: int
     failed: int
+    not_applicable: int
     ties: int
     confusion: Mapping[str, Mapping[str, int]]  # by a person's answer, then the judge's
     recall: Mapping[str, Estimate]
+    share_of: str  # with two labels, signed differences are in the share of this one
+    split: Split  # what it was compared on
+    runs: int
+    assisted: bool  # people answered with a judge's scores in view
+    corpus: tuple[CorpusMean, ...]
+    # What is in a cell or, for None, wherever the judge differs from anyone. Largest difference first.
+    cases: Callable[[Cell | None], list[Disagreement]] = field(compare=False, repr=False)
 
     @property
     def alpha(self) -> Estimate:
         return self.estimates["alpha"]
 
     @property
-    def verdict(self) -> Verdict:
-        return verdict(self.alt_test, self.estimates)
+    def verdict(self) -> Verdict | None:
+        return None if self.assisted else verdict(self.alt_test, self.estimates)
+
+    @property
+    def verdict_label(self) -> str:
+        return self.verdict.label if self.verdict else "No verdict"
 
 
 JUDGE_ESTIMATE_NAMES = {
     "alpha": "α, judge against each person",
     "people_alpha": "α between people, same items",
     "difference": "Difference",
-    "mean_difference": "Judge minus person, in scale points",
+    "mean_difference": "Judge minus person",
+    "length_bias": "That excess, for each doubling of length",
+    "origin_bias": "That excess, generated minus human",
     "spearman": "Spearman's ρ",
     "mean_jaccard": "Mean Jaccard",
     "median_alpha": "α against the median person (optimistic)",
+    "tuning_alpha": "α on the tuning items",
+    "repeat_alpha": "α between the judge's own runs",
 }

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from earwitness.domain.judge_results import DEFAULT_EPSILON
 from earwitness.domain.rubric import Level
 
 EVERY_CRITERION = "*"
@@ -48,5 +47,5 @@ class Choices:
     missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     criterion: str = ""  # only this one
     judges: tuple[str, ...] = ()
-    epsilon: float = DEFAULT_EPSILON
+    epsilon: float | None = None
     encoding: str = ""

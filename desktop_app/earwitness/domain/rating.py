@@ -36,6 +36,7 @@ class Slot(NamedTuple):
     criterion: str
     turn: int = 0  # counted from 1 in the item; 0 is the item as a whole
     facet: str = ""
+    repeat: int = 1  # which of a judge's runs
 
 
 # A rater's flag and note on an item share one slot, which no criterion can be named like.
@@ -80,6 +81,7 @@ class Action(StrEnum):
     NOTE = "note"
     UNDO = "undo"
     IMPORT = "import"
+    JUDGE = "judge"
 
 
 class Step(NamedTuple):
@@ -101,6 +103,9 @@ class Draft:
         return {slot: answer for move in (self.kept, *self.moves) for slot, answer in move.items()}
 
 
+PEERS, JUDGE = "peers", "judge"  # what a reveal can show
+
+
 class Reveal(NamedTuple):
     """That a rater was shown others' answers to an item.
 
@@ -110,7 +115,7 @@ class Reveal(NamedTuple):
 
     item: str
     rater: str
-    shown: str  # "peers" or "judge"
+    shown: str
     known: frozenset[str]
 
 

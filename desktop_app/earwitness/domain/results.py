@@ -1,47 +1,21 @@
 """What an analysis finds."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from earwitness.domain.disagreement import Disagreement
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.item import BlindView
 from earwitness.domain.judge_results import JudgeResult
 from earwitness.domain.rubric import Level
+from earwitness.domain.study import RevealPolicy
 from earwitness.domain.table import RatingRow
-from earwitness.domain.words import shortened
+from earwitness.domain.words import natural_order
 
 
 @dataclass(frozen=True)
 class PairResult:
     raters: tuple[str, str]
     estimates: Mapping[str, Estimate]
-
-
-@dataclass(frozen=True)
-class Disagreement:
-    item: str
-    turn: int
-    facet: str
-    size: float  # the mean distance between two answers, from 0 to 1
-    answers: tuple[tuple[str, str], ...]  # rater and label
-
-    @property
-    def tallies(self) -> list[str]:
-        return [f"{count} × {label}" for label, count in Counter(label for _, label in self.answers).items()]
-
-
-@dataclass(frozen=True)
-class Case:
-    """A disagreement with the text that it is about."""
-
-    disagreement: Disagreement
-    view: BlindView
-
-    @property
-    def line(self) -> str:
-        turn = self.disagreement.turn
-        return shortened(self.view.turns[turn - 1].text if turn else self.view.first_answer, 160)
 
 
 @dataclass(frozen=True)
@@ -78,6 +52,12 @@ class Analysis:
     raters: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     unmatched: tuple[RatingRow, ...] = ()  # in a file: keys that only one rater has
+    reveal: RevealPolicy | None = None  # None: the table does not say
+    tried_on_test: tuple[str, ...] = ()  # judges
+
+    @property
+    def judges(self) -> list[str]:
+        return sorted({judge.name for result in self.criteria for judge in result.judges}, key=natural_order)
 
 
 ESTIMATE_NAMES = {
@@ -104,5 +84,6 @@ EXCLUSION_NAMES = {
     "failed": "failed",
     "conflict": "in conflict",
     "not_blind": "given or changed after seeing others' answers",
+    "repeated": "repeated",
     "not_counted": "marked as not counted",
 }

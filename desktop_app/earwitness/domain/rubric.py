@@ -146,6 +146,10 @@ class Criterion:
             return ", ".join(self.describe(member) for member in value) or "None of these"
         return next((option.label for option in self.options if option.value == value), cell_text(value))
 
+    def describe_answer(self, value: Value | None) -> str:
+        """Of an answer that settles its question."""
+        return "Not applicable" if value is None else self.describe(value)
+
     def bound_to(self, guide: Guide) -> "Criterion":
         bound = self
         if self.options_from_guide:

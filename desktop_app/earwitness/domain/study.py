@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from earwitness.domain.rating import Rater
+from earwitness.domain.rating import JUDGE, Rater
 from earwitness.domain.rubric import Rubric
 
 DEFAULT_ITEMS = 100
 DEFAULT_EXCHANGES = 3
 NO_COMPARISON = "none"
+# How far a judge may fall behind a person and still win, by what those people cost to replace.
+EPSILONS = {"experts": 0.2, "skilled annotators": 0.15, "crowd workers": 0.1}
+DEFAULT_EPSILON = EPSILONS["experts"]
 
 
 class Unit(StrEnum):
@@ -25,6 +28,59 @@ class State(StrEnum):
     SKIPPED = "skipped"
 
 
+class RevealPolicy(StrEnum):
+    """When raters are shown a judge's answers."""
+
+    NEVER = "never"
+    AFTER_LAST = "after-last"
+    AFTER_EACH = "after-each"
+    FROM_START = "from-start"
+
+    @property
+    def label(self) -> str:
+        return _POLICIES[self][0]
+
+    @property
+    def consequence(self) -> str:
+        return _POLICIES[self][1]
+
+    def spoils(self, shown: str) -> bool:
+        """Whether answers given after this was shown are set aside. In an assisted study the judge is expected."""
+        return shown != JUDGE or self is not RevealPolicy.FROM_START
+
+
+_POLICIES = {
+    RevealPolicy.NEVER: ("Never", "Raters work alone throughout, and the judge is compared with them in the report."),
+    RevealPolicy.AFTER_LAST: (
+        "After the rater's last item",
+        "Recommended for validating a judge: raters finish blind, and can then compare their answers with it.",
+    ),
+    RevealPolicy.AFTER_EACH: (
+        "After each submission",
+        "Each answer is blind, but raters may pick up the judge's habits, so its verdict carries a caution.",
+    ),
+    RevealPolicy.FROM_START: (
+        "From the start",
+        "Raters answer with the judge's score in view, so the study is assisted and gives no verdict on a judge.",
+    ),
+}
+
+
+class Drawn(StrEnum):
+    """How items were chosen."""
+
+    RANDOM = "random"
+    MATCHED = "matched"  # on length across groups, so not a random sample
+    TABLE = "table"  # by whoever made the ratings table
+    CORPUS = "corpus"  # everything that the study could have drawn, for judges alone
+
+
+class Split(StrEnum):
+    NONE = ""
+    TUNING = "tuning"
+    TEST = "test"
+
+
 @dataclass(frozen=True)
 class Plan:
     """What the lead asks for."""
@@ -39,6 +95,9 @@ class Plan:
     shared_percent: int = 100  # the other items get one rater each
     seed: int = 0
     table: str = ""  # the ratings file that the study was made from, if it was not drawn
+    reveal: RevealPolicy = RevealPolicy.NEVER
+    epsilon: float = DEFAULT_EPSILON
+    test_percent: int = 0  # of the interviews, held back for a judge's verdict
 
     @property
     def size(self) -> int:

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from earwitness.domain.rating import Status
+from earwitness.domain.study import RevealPolicy
 
 Unit = tuple[str, int, str]  # one thing rated: an item, a turn of it and a facet
 
@@ -23,6 +24,11 @@ class RowStatus(StrEnum):
         return cls.MISSING if status is Status.RETRACTED else cls(status.value)
 
 
+def is_spoiled(saw: str, policy: str) -> bool:
+    """Whether an answer given after seeing this is set aside."""
+    return any(map(RevealPolicy(policy or RevealPolicy.NEVER).spoils, saw.split()))
+
+
 class RatingRow(NamedTuple):
     item: str
     rater: str
@@ -40,6 +46,13 @@ class RatingRow(NamedTuple):
     scale: str = ""  # a JSON array of the points
     counted: bool = True
     original_key: str = ""  # in the table that the study was made from
+    repeat: int = 1
+    origin: str = ""
+    answer_words: int = 0  # on a judge's rows
+    drawn: str = ""
+    judge_split: str = ""
+    reveal_policy: str = ""
+    epsilon: str = ""
     file: str = ""  # where the row was read, for messages
     place: str = ""
 

@@ -6,14 +6,16 @@ from datetime import date
 from importlib.metadata import version
 
 from earwitness.domain.colours import LIGHT
-from earwitness.domain.document import Document, Excerpt, Figure, Paragraph, Part, Section, Table
+from earwitness.domain.disagreement import Case
+from earwitness.domain.document import Document, Excerpt, Figure, Paragraph, Part, Section, Table, Verbatim
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Estimate
-from earwitness.domain.results import ESTIMATE_NAMES, Analysis, Case, CriterionResult
-from earwitness.domain.study import NO_COMPARISON, Plan, RaterProgress, Study
+from earwitness.domain.judge import JudgeProgress
+from earwitness.domain.results import ESTIMATE_NAMES, Analysis, CriterionResult
+from earwitness.domain.study import NO_COMPARISON, Plan, RaterProgress, RevealPolicy, Study
 from earwitness.domain.words import plural
 from earwitness.reports import wording
 from earwitness.reports.forest import forest_chart
-from earwitness.reports.judges import METHOD, judge_parts
+from earwitness.reports.judges import judge_cautions, judge_method, judge_parts, judges_table
 from earwitness.stats.resampling import JACKKNIFE_BELOW
 from earwitness.version import __version__
 
@@ -28,9 +30,13 @@ class StudyFacts:
     design: tuple[tuple[str, str], ...]
     progress: tuple[RaterProgress, ...]
     warnings: tuple[str, ...]
+    judges: tuple[JudgeProgress, ...]
 
 
-def agreement_report(facts: StudyFacts, analysis: Analysis, cases: Mapping[str, Sequence[Case]]) -> Document:
+def agreement_report(
+    facts: StudyFacts, analysis: Analysis, cases: Mapping[tuple[str, str], Sequence[Case]]
+) -> Document:
+    """`cases` are by criterion and judge, with no judge for those between people."""
     cautions = []
     if waiting := sum(entry.tally.pending for entry in facts.progress):
         total = sum(entry.tally.total for entry in facts.progress)
@@ -42,31 +48,46 @@ def agreement_report(facts: StudyFacts, analysis: Analysis, cases: Mapping[str, 
     for result in analysis.criteria:
         question = facts.study.rubric.criterion(result.name).question
         asked = [Paragraph(question)] if question != result.label else []
-        sections.append(Section(result.label, (*asked, *criterion_parts(result))))
-        if quoted := cases.get(result.name):
-            sections.append(Section("Largest disagreements", tuple(map(_excerpt, quoted)), level=2))
+        sections += _criterion_sections(result, asked, cases)
     sections += [
         Section("The study", tuple(_design(facts))),
         Section("Method", tuple(_method(facts.study.plan, analysis))),
     ]
+    if prompts := {s.prompt_version: s.prompt for entry in facts.judges if (s := entry.judge.settings)}:
+        quoted_prompts = tuple(Verbatim(f"Prompt {version}", text) for version, text in prompts.items())
+        sections.append(Section("Prompts", quoted_prompts, level=2))
     subtitle = f"Agreement report · {facts.project} · {date.today().isoformat()}"
     return Document(facts.study.name, subtitle, facts.notice, tuple(sections))
 
 
 def table_report(label: str, analysis: Analysis) -> Document:
     """On ratings files alone."""
-    criteria = (Section(result.label, tuple(criterion_parts(result))) for result in analysis.criteria)
+    criteria = (section for result in analysis.criteria for section in _criterion_sections(result, (), {}))
     sections = (_summary(analysis, analysis.warnings), *criteria, Section("Method", tuple(_method(None, analysis))))
     return Document("Agreement report", f"{label} · {date.today().isoformat()}", "", sections)
 
 
+def _criterion_sections(
+    result: CriterionResult, lead: Sequence[Part], cases: Mapping[tuple[str, str], Sequence[Case]]
+) -> Iterator[Section]:
+    yield Section(result.label, (*lead, *criterion_parts(result)))
+    if quoted := cases.get((result.name, "")):
+        yield Section("Largest disagreements", tuple(map(_excerpt, quoted)), level=2)
+    for judge in result.judges:
+        yield Section(f"{judge.name} against people", tuple(judge_parts(result, judge)), level=2)
+        if quoted := cases.get((result.name, judge.name)):
+            yield Section(f"Where {judge.name} differs most", tuple(map(_excerpt, quoted)), level=2)
+
+
 def _summary(analysis: Analysis, cautions: Sequence[str]) -> Section:
+    cautions = [*cautions, *judge_cautions(analysis)]
     parts: list[Part] = [Paragraph(wording.headline(analysis)), *(Paragraph(text, caution=True) for text in cautions)]
     if analysis.criteria:
         caption = f"Krippendorff's α with 95% intervals. {wording.basis(analysis)}"
         parts += [
             Figure(forest_chart(analysis, LIGHT, 820).svg, wording.headline(analysis), caption),
             summary_table(analysis),
+            *([judges_table(analysis.criteria)] if analysis.judges else []),
         ]
     return Section("Summary", tuple(parts))
 
@@ -90,9 +111,8 @@ def summary_table(analysis: Analysis) -> Table:
 
 
 def criterion_parts(result: CriterionResult) -> list[Part]:
-    """Everything about one criterion, for the report and the window alike."""
+    """Agreement between people on one criterion, for the report and the window alike."""
     parts: list[Part] = [Paragraph(caution, caution=True) for caution in result.cautions]
-    parts += [part for judge in result.judges for part in judge_parts(result, judge)]
     rows = tuple(
         (ESTIMATE_NAMES[name], _cell(name, estimate, reason=True), f"{estimate.n:,}" if estimate.n else "–")
         for name, estimate in result.estimates.items()
@@ -149,6 +169,8 @@ def _distribution(result: CriterionResult) -> Table:
 
 def _excerpt(case: Case) -> Excerpt:
     answers = "; ".join(f"{rater}: {label}" for rater, label in case.disagreement.answers)
+    if judge := case.disagreement.judge:
+        answers += f". {judge.name}: {judge.label}{f' (“{judge.reason}”)' if judge.reason else ''}"
     facet = f"{case.disagreement.facet} " if case.disagreement.facet else ""
     return Excerpt(case.line, facet + answers, case.view.turns, case.disagreement.turn)
 
@@ -161,6 +183,8 @@ def _design(facts: StudyFacts) -> Iterator[Part]:
         for p in facts.progress
     )
     yield Table("Assigned raters", ("Rater", "Kind", "Rated", "Skipped", "Not yet rated"), rows)
+    for entry in facts.judges:
+        yield Table(f"The judge {entry.judge.rater.name}", (), tuple(entry.facts.items()))
 
 
 def _collection(plan: Plan | None) -> str:
@@ -169,12 +193,13 @@ def _collection(plan: Plan | None) -> str:
             "The ratings were collected elsewhere, and are taken to be independent unless their table says otherwise."
         )
     matched = f", balanced and matched on word count across the values of {plan.compare}"
+    others = "another person's" if plan.reveal is RevealPolicy.FROM_START else "anyone else's"
     return (
         f"Items were drawn at random (seed {plan.seed}), spread over interviews and without overlap"
         f"{'' if plan.compare == NO_COMPARISON else matched}. The rating screen shows each rater the items in an "
-        "order of their own, with the speakers' roles and words only: no origin, source, speaker labels or others' "
-        "answers. Each person's last answer given before they were shown anyone else's is the one counted. Answers "
-        "imported from a table are taken to be independent unless the table says otherwise."
+        "order of their own, with the speakers' roles and words only: no origin, source, speaker labels or other "
+        f"people's answers. Each person's last answer given before they were shown {others} is the one counted. "
+        "Answers imported from a table are taken to be independent unless the table says otherwise."
     )
 
 
@@ -187,8 +212,7 @@ def _method(plan: Plan | None, analysis: Analysis) -> Iterator[Part]:
         "use Gwet's forms for missing data. Weights and chance terms use the whole declared scale. Intraclass "
         "correlations follow Shrout and Fleiss, on the items that every rater answered."
     )
-    if any(result.judges for result in analysis.criteria):
-        yield Paragraph(METHOD)
+    yield from map(Paragraph, judge_method(analysis))
     yield Paragraph(
         "Items from one interview are not independent, so intervals treat the interview as the unit wherever it is "
         "known, and otherwise resample items. With fewer "

@@ -5,6 +5,7 @@ from typing import Any
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.judge_results import JudgeResult
 from earwitness.domain.results import Analysis, CriterionResult
+from earwitness.reports.judges import judge_cautions
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
@@ -12,6 +13,9 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
         "criteria": [_criterion(result) for result in analysis.criteria],
         "unmatched": [{"key": r.key, "rater": r.rater, "file": r.file, "place": r.place} for r in analysis.unmatched],
         "warnings": list(analysis.warnings),
+        "reveal_policy": analysis.reveal and analysis.reveal.value,
+        "judges_tried_on_test": list(analysis.tried_on_test),
+        "judge_cautions": list(judge_cautions(analysis)),
     }
 
 
@@ -52,7 +56,10 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
 def _judge(judge: JudgeResult) -> dict[str, Any]:
     test = judge.alt_test
     return {
-        "verdict": judge.verdict.value,
+        "verdict": judge.verdict and judge.verdict.value,
+        "assisted": judge.assisted,
+        "split": judge.split.value or None,
+        "runs": judge.runs,
         **{name: _estimate(estimate) for name, estimate in judge.estimates.items()},
         "alt_test": {
             "winning_rate": test.winning_rate,
@@ -62,6 +69,12 @@ def _judge(judge: JudgeResult) -> dict[str, Any]:
         },
         "scored": judge.scored,
         "failed": judge.failed,
+        "not_applicable": judge.not_applicable,
+        "corpus": [
+            {"share_of": mean.share_of or None, "lambda": mean.weight, "failed": mean.failed}
+            | {f"{name}_mean": _estimate(estimate) for name, estimate in mean.estimates.items()}
+            for mean in judge.corpus
+        ],
         "median_ties": judge.ties,
         "confusion": {label: dict(row) for label, row in judge.confusion.items()},
         "recall": {label: _estimate(estimate) for label, estimate in judge.recall.items()},

@@ -4,6 +4,7 @@ import io
 import math
 import threading
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +17,11 @@ from earwitness.domain.colours import Colours
 from earwitness.domain.estimate import RELIABLE, TENTATIVE, Estimate
 from earwitness.domain.judge_results import Verdict
 from earwitness.domain.results import Analysis
-from earwitness.domain.words import shortened
 from earwitness.reports.wording import reading
 
 _TOP, _ROW, _BOTTOM, _RIGHT = 24, 36, 26, 270  # pixels
+_LINE, _NAMES = 18, 130  # where several judges are shown: the height of each, and the width of their names
+_SHAPES = "sD^vP"  # one for each judge that the chart has room for; the tables have them all
 # Text stays text in the SVG, so the viewer's fonts draw every script and no label is read as mathematics.
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -35,18 +37,20 @@ class Chart:
     svg: str
     width: int
     height: int
+    row_height: int
     top: int = _TOP
-    row_height: int = _ROW
 
 
 def forest_chart(analysis: Analysis, colours: Colours, width: int, font: str = "inherit") -> Chart:
-    height = _TOP + _ROW * len(analysis.criteria) + _BOTTOM
+    judges = analysis.judges[-len(_SHAPES) :]
+    row_height = _ROW if len(judges) < 2 else _LINE * (len(judges) + 1) + 12
+    height = _TOP + row_height * len(analysis.criteria) + _BOTTOM
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=(width / 72, height / 72), dpi=72)
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
-        _draw(axes, analysis, colours, width, height)
+        _draw(axes, analysis, judges, colours, Chart("", width, height, row_height))
         stream = io.StringIO()
         FigureCanvasSVG(figure)
         figure.savefig(
@@ -54,16 +58,20 @@ def forest_chart(analysis: Analysis, colours: Colours, width: int, font: str = "
         )
     svg = stream.getvalue()
     svg = svg[svg.index("<svg") :].replace("font-family: 'DejaVu Sans'", f"font-family: {font}")
-    return Chart(svg, width, height)
+    return Chart(svg, width, height, row_height)
 
 
-def _draw(axes: Axes, analysis: Analysis, colours: Colours, width: int, height: int) -> None:
-    labels = ["".join(filter(str.isprintable, shortened(result.label, 28))) for result in analysis.criteria]
-    left, right = 34 + 7.6 * max(map(len, labels), default=0), width - _RIGHT
-    # One judge fits beside the people. The tables have them all.
-    judge = next((each.name for result in analysis.criteria for each in result.judges), None)
-    judged = [next((each for each in result.judges if each.name == judge), None) for result in analysis.criteria]
-    shown = [each.alpha for each in (*analysis.criteria, *judged) if each]
+def _printable(text: str, limit: int) -> str:
+    """Cut in the middle, since names of judges often differ only at the end."""
+    text = "".join(filter(str.isprintable, " ".join(text.split())))
+    return text if len(text) <= limit else f"{text[: limit - 7]}…{text[-6:]}"
+
+
+def _draw(axes: Axes, analysis: Analysis, judges: Sequence[str], colours: Colours, size: Chart) -> None:
+    labels, height = [_printable(result.label, 28) for result in analysis.criteria], size.height
+    left, right = 34 + 7.6 * max(map(len, labels), default=0), size.width - _RIGHT - (_NAMES - 70) * (len(judges) > 1)
+    judged = [{each.name: each for each in result.judges if each.name in judges} for result in analysis.criteria]
+    shown = [result.alpha for result in analysis.criteria] + [each.alpha for row in judged for each in row.values()]
     lows = [alpha.value if alpha.low is None else alpha.low for alpha in shown]
     lowest = min([0, *(low for low in lows if low is not None)])
     step = 0.2 if lowest > -0.4 else 0.5
@@ -81,32 +89,44 @@ def _draw(axes: Axes, analysis: Analysis, colours: Colours, width: int, height: 
     for threshold, name, align, nudge in ((TENTATIVE, "tentative", "right", 14), (RELIABLE, "reliable", "left", -14)):
         axes.plot([x(threshold)] * 2, [_TOP - 4, height - _BOTTOM], color=colours.muted, linewidth=0.8, dashes=(3, 4))
         text(x(threshold) + nudge * ((right - left) / (1 - start) > 260), 10, name, colours.muted, 11, align)
-    if judge is None:
+    if not judges:
         headings = {24: "α", 78: "95% interval", 190: "Reading"}
+    elif len(judges) == 1:
+        headings = {20: "● Raters", 84: "■ Judge", 148: "Judge's verdict"}
     else:
-        headings = {20: "● Raters", 84: "■ Judge", 148: "".join(filter(str.isprintable, shortened(judge, 18)))}
+        headings = {20: "Who", 24 + _NAMES: "α", 78 + _NAMES: "Judge's verdict"}
     for offset, heading in headings.items():
-        text(
-            right + offset, 10, heading, {"●": colours.people, "■": colours.caution}.get(heading[:1], colours.muted), 12
-        )
+        colour = {"●": colours.people, "■": colours.caution}.get(heading[:1], colours.muted)
+        text(right + offset, 10, heading, colour, 12)
 
     def mark(alpha: Estimate, y: float, shape: str, colour: str) -> str:
         if alpha.value is None:
             return "–"
         if alpha.low is not None and alpha.high is not None:
             axes.plot([x(alpha.low), x(alpha.high)], [y, y], color=colour, linewidth=2)
-        axes.plot([x(alpha.value)], [y], shape, color=colour, markersize=8)
+        axes.plot([x(alpha.value)], [y], shape, color=colour, markersize=8 if len(judges) < 2 else 6)
         return alpha.figure
 
     tones = {"Reliable": colours.good, "Tentative": colours.caution, "Low": colours.bad}
     tones |= {Verdict.CAN_STAND_IN.label: colours.good, Verdict.WORSE.label: colours.bad}
     for row, (result, label, against) in enumerate(zip(analysis.criteria, labels, judged, strict=True)):
-        y, alpha = _TOP + _ROW * (row + 0.5), result.alpha
+        y, alpha = _TOP + size.row_height * (row + 0.5), result.alpha
         text(6, y, label, colours.ink)
+        if len(judges) > 1:
+            y -= _LINE * len(judges) / 2
+            text(right + 20, y, "Raters", colours.people, 13)
+            text(right + 24 + _NAMES, y, mark(alpha, y, "o", colours.people), colours.ink, 13)
+            for line, (name, shape) in enumerate(zip(judges, _SHAPES, strict=False), 1):
+                if judge := against.get(name):
+                    at, verdict = y + _LINE * line, judge.verdict_label
+                    text(right + 20, at, _printable(name, 18), colours.caution, 13)
+                    text(right + 24 + _NAMES, at, mark(judge.alpha, at, shape, colours.caution), colours.ink, 13)
+                    text(right + 78 + _NAMES, at, verdict, tones.get(verdict, colours.muted), 13)
+            continue
         text(right + 24, y, mark(alpha, y - 6 * bool(against), "o", colours.people), colours.ink)
-        if judge is None:
+        if not judges:
             text(right + 78, y, alpha.interval or "none" * (alpha.value is not None), colours.muted, 13)
             text(right + 190, y, reading(alpha), tones.get(reading(alpha), colours.muted))
-        elif against:
-            text(right + 88, y, mark(against.alpha, y + 6, "s", colours.caution), colours.ink)
-            text(right + 148, y, against.verdict.label, tones.get(against.verdict.label, colours.muted), 13)
+        for judge in against.values():
+            text(right + 88, y, mark(judge.alpha, y + 6, "s", colours.caution), colours.ink)
+            text(right + 148, y, judge.verdict_label, tones.get(judge.verdict_label, colours.muted), 13)

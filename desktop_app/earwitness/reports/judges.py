@@ -1,9 +1,9 @@
 """A judge against people, in words and tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from earwitness.domain.document import Paragraph, Part, Table
-from earwitness.domain.estimate import TENTATIVE
+from earwitness.domain.estimate import TENTATIVE, Estimate
 from earwitness.domain.judge_results import (
     ALT_TEST_ITEMS,
     JUDGE_ESTIMATE_NAMES,
@@ -12,85 +12,208 @@ from earwitness.domain.judge_results import (
     Verdict,
 )
 from earwitness.domain.results import Analysis, CriterionResult
-from earwitness.domain.words import plural, quoted
+from earwitness.domain.study import RevealPolicy, Split
+from earwitness.domain.words import listed, plural, quoted
 
+_MOST_IN_A_HEADLINE = 2
 _SAYS = {
+    None: "has no verdict, because raters answered with a judge's scores in view",
     Verdict.TOO_FEW: f"has no verdict, which takes two people with {ALT_TEST_ITEMS} shared items each",
     Verdict.CAN_STAND_IN: "can stand in for a rater",
     Verdict.WORSE: "agrees with the raters less than they do with each other",
     Verdict.INCONCLUSIVE: "has been shown neither to match the raters nor to be worse",
 }
-
-METHOD = (
-    "A judge's α is taken over a table with one row for each person's answer beside the judge's, and is compared "
-    "with the people's α on the same items by a paired interval. The alternative annotator test (Calderon, Reichart "
-    f"and Dror, 2025) sets the judge against each person with {ALT_TEST_ITEMS} or more items, with Benjamini-Yekutieli "
-    "correction at 0.05. A judge can stand in if it wins against half of them or more, the interval of its α lies "
-    "above both 0 and half the people's α, and the interval of the difference reaches 0 or lies above "
-    f"−{TOLERATED_SHORTFALL}. Otherwise it is worse if that interval lies below 0. Failed calls are left out."
-)
+_ON = {Split.NONE: "", Split.TUNING: " on the tuning items", Split.TEST: " on the test split"}
+_SHOWN = {
+    RevealPolicy.NEVER: "The rating screen never showed a judge's answers.",
+    RevealPolicy.AFTER_LAST: "Raters could see a judge's answers only after their last item.",
+    RevealPolicy.AFTER_EACH: "Raters were shown a judge's answers to each item after submitting their own.",
+    RevealPolicy.FROM_START: "Raters were shown a judge's answers while they rated, so the study is assisted.",
+}
 
 
 def judge_sentences(analysis: Analysis) -> Iterator[str]:
-    verdicts: dict[str, list[Verdict]] = {}
-    for judge in (judge for result in analysis.criteria for judge in result.judges):
-        verdicts.setdefault(judge.name, []).append(judge.verdict)
-    for name, found in verdicts.items():
-        if len(set(found)) == 1:
-            yield f"The judge {quoted(name)} {_SAYS[found[0]]}."
+    results = {
+        name: [judge for result in analysis.criteria for judge in result.judges if judge.name == name]
+        for name in analysis.judges
+    }
+    passes = {name: sum(judge.verdict is Verdict.CAN_STAND_IN for judge in own) for name, own in results.items()}
+    if len(results) > _MOST_IN_A_HEADLINE and not any(own[0].assisted for own in results.values()):
+        best = listed(quoted(name) for name, count in passes.items() if count == max(passes.values()))
+        on = f"{max(passes.values())} of {plural(len(analysis.criteria), 'criterion', 'criteria')}"
+        found = f"{best} can stand in for a rater on {on}" if any(passes.values()) else "none is shown to stand in"
+        yield f"Of {len(results)} judges, {found}."
+        return
+    for name, own in results.items():
+        verdicts, lead = [judge.verdict for judge in own], f"{_ON[own[0].split]}, the".lstrip(" ,").capitalize()
+        if len(set(verdicts)) == 1:
+            yield f"{lead} judge {quoted(name)} {_SAYS[verdicts[0]]}."
         else:
-            passed = f"{found.count(Verdict.CAN_STAND_IN)} of {len(found)} criteria"
-            worse = f", and is worse than the raters on {n}" if (n := found.count(Verdict.WORSE)) else ""
-            yield f"The judge {quoted(name)} can stand in for a rater on {passed}{worse}."
+            worse = f", and is worse than the raters on {n}" if (n := verdicts.count(Verdict.WORSE)) else ""
+            on = f"{passes[name]} of {len(own)} criteria{worse}"
+            yield f"{lead} judge {quoted(name)} can stand in for a rater on {on}."
+
+
+def judge_cautions(analysis: Analysis) -> Iterator[str]:
+    """What holds for the study as a whole."""
+    if analysis.reveal is RevealPolicy.FROM_START:
+        yield "The study is assisted: people saw a judge's answers as they rated, so their own are not independent."
+    if analysis.reveal is RevealPolicy.AFTER_EACH and analysis.judges:
+        yield "Raters saw a judge after each item and may have picked up its habits, which would flatter it."
+    if untested := sorted({j.name for result in analysis.criteria for j in result.judges if j.split is Split.TUNING}):
+        yield f"Not yet run on the test split: {listed(map(quoted, untested))}. Their figures are provisional."
+    if (tried := len(analysis.tried_on_test)) > 1:
+        yield f"{tried} judges have been tried on the test split. The best of several looks better than it is."
+    elif len(analysis.judges) > 1 and not tried and not untested:
+        yield f"{len(analysis.judges)} judges are compared. The best of several looks better than it is."
+
+
+def judge_method(analysis: Analysis) -> Iterator[str]:
+    if analysis.reveal:
+        yield _SHOWN[analysis.reveal]
+    if not analysis.judges:
+        return
+    judges = [judge for result in analysis.criteria for judge in result.judges]
+    yield (
+        "A judge's α is taken over a table with one row for each person's answer beside the judge's, and is compared "
+        "with the people's α on the same items by a paired interval. The alternative annotator test (Calderon, "
+        f"Reichart and Dror, 2025) sets the judge against each person with {ALT_TEST_ITEMS} or more items, with "
+        "Benjamini-Yekutieli correction at 0.05. A judge can stand in if it wins against half of them or more, the "
+        "interval of its α lies above both 0 and half the people's α, and the interval of the difference reaches 0 or "
+        f"lies above −{TOLERATED_SHORTFALL}. Otherwise it is worse if that interval lies below 0. Failed calls are "
+        f"left out.{' Of repeated runs, only the first is compared with people.' * any(j.runs > 1 for j in judges)}"
+    )
+    if any(judge.split for judge in judges):
+        yield (
+            "Some interviews were held back at random as a test split. A judge that has been run on it is compared "
+            f"with people on those items alone. Judges tried on it: {len(analysis.tried_on_test)}."
+        )
+    if any(judge.corpus for judge in judges):
+        yield (
+            "A corrected mean uses power-tuned prediction-powered inference (Angelopoulos, Duchi and Zrnic, 2023): "
+            "people's mean on the sample, plus λ times the judge's mean on the corpus less its mean on the sample."
+        )
+
+
+def _failures(judge: JudgeResult) -> str:
+    tried = judge.scored + judge.failed + judge.not_applicable
+    return f"{judge.failed:,} of {tried:,} ({judge.failed / max(tried, 1):.0%})"
+
+
+def _figure(estimate: Estimate | None) -> str:
+    return "–" if estimate is None else estimate.figure if estimate.value is None else str(estimate)
+
+
+def judges_table(criteria: Sequence[CriterionResult]) -> Table:
+    """Every judge side by side."""
+    rows = tuple(
+        (
+            result.label,
+            f"{judge.name}{f' ({judge.split})' if judge.split else ''}",
+            *(_figure(judge.estimates.get(name)) for name in ("alpha", "difference", "mean_difference")),
+            _failures(judge),
+            judge.verdict_label,
+        )
+        for result in criteria
+        for judge in result.judges
+    )
+    header = ("Criterion", "Judge", "Judge α", "Minus people's α", "Judge minus person", "Failed", "Verdict")
+    return Table("Judges against people", header, rows)
+
+
+def standing(result: CriterionResult, judge: JudgeResult) -> str:
+    """The verdict, with the two things that it can hide."""
+    parts = [f"{judge.verdict_label}{_ON[judge.split]}."]
+    if (excess := judge.estimates.get("mean_difference")) and excess.value is not None:
+        unit = f"in the share of {quoted(judge.share_of)}" if judge.share_of else "in scale points"
+        parts.append(f"Judge minus person, {unit}: {excess}.")
+    parts.append(f"Failed {result.unit}s: {_failures(judge)}.")
+    return " ".join(parts + [f"Called not applicable: {judge.not_applicable:,}."] * bool(judge.not_applicable))
 
 
 def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
-    test, people = judge.alt_test, judge.estimates["people_alpha"]
-    rows = [
+    yield Paragraph(standing(result, judge))
+    yield from (Paragraph(text, caution=True) for text in _cautions(judge))
+    if judge.corpus:
+        yield from _corpus(result, judge)
+    rows = tuple(
         (label, str(e), f"{e.n:,}" if e.n else "–")
         for name, label in JUDGE_ESTIMATE_NAMES.items()
         if (e := judge.estimates.get(name))
-    ]
-    yield Table(
-        f"{judge.name} against people: {judge.verdict.label.lower()}",
-        ("Statistic", "Value (95% interval)", "n"),
-        tuple(rows),
     )
-    calls = judge.scored + judge.failed
+    yield Table("", ("Statistic", "Value (95% interval)", "n"), rows)
     rule = "the lower of two medians is taken" if result.level.is_ordered else "two modes are left out"
     yield Paragraph(
-        f"It failed on {judge.failed:,} of {plural(calls, result.unit)} ({judge.failed / max(calls, 1):.0%}). "
         "The median person is steadier than any real one, so that figure flatters a judge; "
         f"{rule} ({plural(judge.ties, 'tie')})."
     )
-    if people.value is not None and people.value < TENTATIVE:
-        yield Paragraph(
-            "People themselves agree little here, so the criterion is unreliable whoever rates it.", caution=True
-        )
-    if test.people:
-        caption = (
-            f"Alternative annotator test, ε = {test.epsilon:g}: winning rate {test.winning_rate:.2f}, "
-            f"advantage probability {test.advantage_probability:.2f}"
-        )
-        tested = tuple(
-            (
-                p.name,
-                f"{p.n:,}",
-                f"{p.advantage:.0%}",
-                "< 0.001" if p.adjusted_p < 0.001 else f"{p.adjusted_p:.3f}",
-                "yes" if p.judge_wins else "no",
-            )
-            for p in test.people
-        )
-        yield Table(caption, ("Against", "n", "Judge as good", "Adjusted p", "Judge wins"), tested)
-        if judge.alpha.clusters < judge.alpha.n:
-            shared = "an interview" if result.by_interview else "an item"
-            yield Paragraph(
-                f"That test takes {result.unit}s to be independent, but several here share {shared}.", caution=True
-            )
+    if judge.alt_test.people:
+        yield from _alt_test(result, judge)
     if judge.confusion:
         counts = tuple(
             (label, *(f"{n:,}" for n in row.values()), str(judge.recall.get(label, "–")))
             for label, row in judge.confusion.items()
         )
         yield Table("People's answers (rows) and the judge's (columns)", ("", *judge.confusion, "Recall"), counts)
+
+
+def _cautions(judge: JudgeResult) -> Iterator[str]:
+    people = judge.estimates["people_alpha"]
+    if people.value is not None and people.value < TENTATIVE:
+        yield "People themselves agree little here, so the criterion is unreliable whoever rates it."
+    for name, kinds in (
+        ("length_bias", ("longer", "shorter")),
+        ("origin_bias", ("generated", "human")),
+    ):
+        bias = judge.estimates.get(name)
+        if bias and bias.low is not None and bias.high is not None and (bias.low > 1e-9 or bias.high < -1e-9):
+            leaning = f"more often answers {quoted(judge.share_of)}" if judge.share_of else "scores higher"
+            yield f"Set against people, the judge {leaning} on {kinds[bias.high < 0]} text."
+
+
+def _alt_test(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
+    test = judge.alt_test
+    caption = (
+        f"Alternative annotator test, ε = {test.epsilon:g}: winning rate {test.winning_rate:.2f}, "
+        f"advantage probability {test.advantage_probability:.2f}"
+    )
+    tested = tuple(
+        (
+            p.name,
+            f"{p.n:,}",
+            f"{p.advantage:.0%}",
+            "< 0.001" if p.adjusted_p < 0.001 else f"{p.adjusted_p:.3f}",
+            "yes" if p.judge_wins else "no",
+        )
+        for p in test.people
+    )
+    yield Table(caption, ("Against", "n", "Judge as good", "Adjusted p", "Judge wins"), tested)
+    if judge.alpha.clusters < judge.alpha.n:
+        shared = "an interview" if result.by_interview else "an item"
+        yield Paragraph(f"That test takes {result.unit}s to be independent, but several here share {shared}.", True)
+
+
+def corpus_table(judge: JudgeResult) -> Table:
+    rows = tuple(
+        (
+            f"Share of {quoted(mean.share_of)}" if mean.share_of else "Mean",
+            str(mean.estimates["corrected"]),
+            *(_figure(mean.estimates[name]) for name in ("people", "judge")),
+            "–" if mean.weight is None else f"{mean.weight:.2f}",
+        )
+        for mean in judge.corpus
+    )
+    return Table("Over the whole corpus", ("", "Corrected", "People alone", "Judge alone", "λ"), rows)
+
+
+def _corpus(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
+    yield corpus_table(judge)
+    mean = judge.corpus[0]
+    people, corpus = mean.estimates["people"], mean.estimates["judge"]
+    failed = f", and failed on {mean.failed:,}" if mean.failed else ""
+    text = f"The judge scored {plural(corpus.n, result.unit)} of the corpus{failed}."
+    text += f" People's answers on {people.n:,} correct it." if people.n else ""
+    if mean.by_interview:
+        yield Paragraph(f"{text} Each of its {plural(corpus.clusters, 'interview')} has the same weight.")
+    else:
+        yield Paragraph(f"{text} That holds only if the items that people rated were chosen at random.", True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from earwitness.domain.estimate import FEW_CLUSTERS, RELIABLE, RESAMPLES, TENTATIVE, Estimate, Method
 from earwitness.domain.results import EXCLUSION_NAMES, Analysis, CriterionResult
+from earwitness.domain.study import RevealPolicy
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports.judges import judge_sentences
 
@@ -27,14 +28,15 @@ def _between_people(analysis: Analysis) -> str:
     if not results:
         return "There is no criterion on which agreement can be measured."
     if not defined:
-        return f"Agreement cannot be measured: {results[0].alpha.reason}."
+        return f"Agreement{' between people' * bool(analysis.judges)} cannot be measured: {results[0].alpha.reason}."
     clauses = []
     for word in ("Reliable", "Tentative", "Low", "Undefined"):
         labels = [quoted(result.label) for result in results if reading(result.alpha) == word]
         if labels:
             on = listed(labels) if len(labels) <= 2 else f"{len(labels)} of {len(results)} criteria"
             clauses.append(f"{word.lower()} on {on}")
-    sentence = f"Agreement between raters is {listed(clauses) if len(clauses) < 3 else '; '.join(clauses)}"
+    raters = "assisted raters" if analysis.reveal is RevealPolicy.FROM_START else "raters"
+    sentence = f"Agreement between {raters} is {listed(clauses) if len(clauses) < 3 else '; '.join(clauses)}"
     sentence += f": α = {results[0].alpha}." if len(results) == 1 else "."
     unsure = [r for r in defined if reading(r.alpha) != "Low" and (r.alpha.low is None or r.alpha.low < TENTATIVE)]
     if unsure:

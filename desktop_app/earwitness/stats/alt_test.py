@@ -20,7 +20,7 @@ def alt_test(people: Ratings, judge: Ints, names: list[str], epsilon: float) -> 
     usable = people.where((people.paired & (judge >= 0))[people.unit])
     own = _distance_to_all(usable, usable.code)
     given = judge[usable.unit]
-    judges = _distance_to_all(usable, given) - _distance(usable, given, usable.code)
+    judges = _distance_to_all(usable, given) - distance(usable, given, usable.code)
     judge_wins, person_wins = judges <= own + _TIE, own <= judges + _TIE
 
     tested = [rater for rater, n in enumerate(np.bincount(usable.rater).tolist()) if n >= ALT_TEST_ITEMS]
@@ -47,7 +47,7 @@ def alt_test(people: Ratings, judge: Ints, names: list[str], epsilon: float) -> 
     )
 
 
-def _distance(ratings: Ratings, a: Ints, b: Ints) -> Floats:
+def distance(ratings: Ratings, a: Ints, b: Ints) -> Floats:
     """Summed over the other people, this ranks answers as accuracy, root mean squared error or Jaccard would."""
     level = ratings.categories.level
     scoring = Level.INTERVAL if level.is_ordered else Level.JACCARD if level.is_set else Level.NOMINAL
@@ -57,4 +57,4 @@ def _distance(ratings: Ratings, a: Ints, b: Ints) -> Floats:
 def _distance_to_all(ratings: Ratings, codes: Ints) -> Floats:
     """For each answer, the summed distance from its entry in `codes` to every answer in the same unit."""
     met = ratings.counts[ratings.unit].tocoo()
-    return np.asarray(np.bincount(met.row, met.data * _distance(ratings, codes[met.row], met.col), len(codes)), float)
+    return np.asarray(np.bincount(met.row, met.data * distance(ratings, codes[met.row], met.col), len(codes)), float)

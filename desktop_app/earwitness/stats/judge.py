@@ -22,8 +22,11 @@ class Comparison:
     recall: dict[int, Estimate]
 
 
-def compare(people: Ratings, judge: Ints) -> Comparison:
-    """`judge` has a code for each unit, or -1. Only the units that it answered are used."""
+def compare(people: Ratings, judge: Ints, values: Floats | None) -> Comparison:
+    """`judge` has a code for each unit, or -1. Only the units that it answered are used.
+
+    `values` has a number for each code, where one answer can be said to exceed another.
+    """
     shared, level = people.where((judge >= 0)[people.unit]), people.categories.level
     given, k = judge[shared.unit], people.n_codes
     middle, ties = _middle(shared)
@@ -31,11 +34,10 @@ def compare(people: Ratings, judge: Ints) -> Comparison:
     statistics = core(people, judge) | {
         "median_alpha": _alpha_of_pairs(shared, has_middle, middle[has_middle], judge[has_middle])
     }
+    if values is not None and len(given):
+        excess = _mean(shared, values[given] - values[shared.code])
+        statistics["mean_difference"] = replace(excess, lowest=-np.inf, highest=np.inf)
     if level.is_ordered and len(given):
-        positions = shared.categories.positions
-        statistics["mean_difference"] = replace(
-            _mean(shared, positions[given] - positions[shared.code]), lowest=-np.inf, highest=np.inf
-        )
         statistics["spearman"] = _spearman(shared, given)
     if level.is_set and len(given):
         statistics["mean_jaccard"] = _mean(

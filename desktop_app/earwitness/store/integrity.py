@@ -9,7 +9,7 @@ from earwitness.store.database import Database
 
 _TABLES = (
     "project datasets imports import_changes transcripts revisions search raters rubrics studies draws items "
-    "item_sources assignments steps ratings reveals drafts"
+    "item_sources assignments steps ratings reveals drafts runs calls"
 )
 
 

@@ -52,17 +52,19 @@ def m001_first_format(db: Database) -> None:
         CREATE VIRTUAL TABLE search USING fts5(text, content='', tokenize='unicode61 remove_diacritics 2');
 
         CREATE TABLE raters (
-            id TEXT PRIMARY KEY, name TEXT NOT NULL, name_key TEXT NOT NULL UNIQUE, kind TEXT NOT NULL
+            id TEXT PRIMARY KEY, name TEXT NOT NULL, name_key TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
+            settings TEXT  -- of a judge that is run from here; never a key
         );
         CREATE TABLE rubrics (version TEXT PRIMARY KEY, definition TEXT NOT NULL);
         CREATE TABLE studies (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
             name_key TEXT NOT NULL UNIQUE, rubric_version TEXT NOT NULL REFERENCES rubrics(version),
-            plan TEXT NOT NULL, created TEXT NOT NULL
+            plan TEXT NOT NULL, created TEXT NOT NULL, shown_judge TEXT REFERENCES raters(id)
         );
         CREATE TABLE draws (
             id TEXT PRIMARY KEY, study_id TEXT NOT NULL REFERENCES studies(id), kind TEXT NOT NULL,
-            seed INTEGER NOT NULL, warnings TEXT NOT NULL, created TEXT NOT NULL
+            seed INTEGER NOT NULL, warnings TEXT NOT NULL, created TEXT NOT NULL,
+            last_transcript INTEGER NOT NULL  -- its seq: later ones could not have been drawn
         );
         CREATE TABLE items (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
@@ -73,7 +75,7 @@ def m001_first_format(db: Database) -> None:
             item_id TEXT PRIMARY KEY REFERENCES items(id), draw_id TEXT NOT NULL REFERENCES draws(id),
             revision_id TEXT REFERENCES revisions(id),
             first_turn INTEGER NOT NULL, last_turn INTEGER NOT NULL, group_name TEXT NOT NULL,
-            key TEXT NOT NULL, interview TEXT NOT NULL
+            key TEXT NOT NULL, interview TEXT NOT NULL, split TEXT NOT NULL
         ) WITHOUT ROWID;
         CREATE INDEX item_sources_of_revision ON item_sources (revision_id);
         CREATE TABLE assignments (
@@ -97,7 +99,7 @@ def m001_first_format(db: Database) -> None:
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, step_id TEXT NOT NULL REFERENCES steps(id),
             study_id TEXT NOT NULL REFERENCES studies(id), item_id TEXT NOT NULL REFERENCES items(id),
             rater_id TEXT NOT NULL REFERENCES raters(id),
-            criterion TEXT NOT NULL, turn INTEGER NOT NULL, facet TEXT NOT NULL,
+            criterion TEXT NOT NULL, turn INTEGER NOT NULL, facet TEXT NOT NULL, repeat INTEGER NOT NULL,
             status TEXT NOT NULL, value TEXT, note TEXT NOT NULL, supersedes TEXT NOT NULL
         );
         CREATE INDEX ratings_of_item ON ratings (study_id, item_id, rater_id);
@@ -112,6 +114,20 @@ def m001_first_format(db: Database) -> None:
             seq INTEGER PRIMARY KEY, item_id TEXT NOT NULL REFERENCES items(id),
             rater_id TEXT NOT NULL REFERENCES raters(id), draft TEXT NOT NULL, UNIQUE (item_id, rater_id)
         );
+
+        CREATE TABLE runs (
+            id TEXT PRIMARY KEY, kind TEXT NOT NULL, study_id TEXT REFERENCES studies(id),
+            rater_id TEXT REFERENCES raters(id), created TEXT NOT NULL
+        );
+        -- The request is not kept: it follows from the judge, the rubric and the item.
+        CREATE TABLE calls (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run_id TEXT NOT NULL REFERENCES runs(id),
+            key TEXT NOT NULL, item_id TEXT REFERENCES items(id), repeat INTEGER NOT NULL,
+            fault TEXT, detail TEXT NOT NULL, model TEXT NOT NULL, tokens INTEGER NOT NULL, adjustments TEXT NOT NULL,
+            text TEXT NOT NULL, raw TEXT NOT NULL
+        );
+        CREATE INDEX calls_by_key ON calls (key);
+        CREATE INDEX calls_of_run ON calls (run_id);
         """
         + _append_only("steps")
         + _append_only("ratings")

@@ -16,7 +16,7 @@ def find(db: Database, name: str) -> Rater | None:
     return Rater(row[0], row[1], RaterKind(row[2])) if row else None
 
 
-def add(db: Database, name: str, kind: RaterKind) -> Rater:
+def add(db: Database, name: str, kind: RaterKind, settings: str | None = None) -> Rater:
     rater = Rater(new_id(), name, kind)
-    db.run("INSERT INTO raters VALUES (?, ?, ?, ?)", rater.id, name, name_key(name), kind.value)
+    db.run("INSERT INTO raters VALUES (?, ?, ?, ?, ?)", rater.id, name, name_key(name), kind.value, settings)
     return rater

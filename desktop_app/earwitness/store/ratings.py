@@ -11,7 +11,10 @@ from earwitness.domain.values import Value
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
 
-_RATINGS = "SELECT id, item_id, rater_id, criterion, turn, facet, status, value, note, supersedes, step_id FROM ratings"
+_RATINGS = (
+    "SELECT id, item_id, rater_id, criterion, turn, facet, repeat, status, value, note, supersedes, step_id "
+    "FROM ratings"
+)
 _REVEALS = "SELECT item_id, rater_id, shown, known FROM reveals"
 
 
@@ -22,7 +25,7 @@ def add_step(db: Database, study: str, rater: str, step: Step, seconds: float | 
 
 def add(db: Database, study: str, ratings: Iterable[Rating]) -> None:
     db.run_many(
-        "INSERT INTO ratings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO ratings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             (id_, step, study, item, rater, *slot, status.value, _encoded(value), note, compact_json(supersedes))
             for id_, item, rater, slot, (status, value, note), supersedes, step in ratings
@@ -85,9 +88,9 @@ def _answer(status: str, value: str | None, note: str) -> Answer:
 
 
 def _rating(row: Row) -> Rating:
-    id_, item, rater, criterion, turn, facet, status, value, note, supersedes, step = row
+    id_, item, rater, criterion, turn, facet, repeat, status, value, note, supersedes, step = row
     earlier = () if supersedes == "[]" else tuple(json.loads(supersedes))
-    return Rating(id_, item, rater, Slot(criterion, turn, facet), _answer(status, value, note), earlier, step)
+    return Rating(id_, item, rater, Slot(criterion, turn, facet, repeat), _answer(status, value, note), earlier, step)
 
 
 def _reveal(row: Row) -> Reveal:

@@ -1,13 +1,13 @@
 """Studies, their draws and their items."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from earwitness.domain.ids import compact_json, new_id
 from earwitness.domain.item import BlindTurn, BlindView, Block, Item, ItemSource, Origins
 from earwitness.domain.rubric import Rubric
-from earwitness.domain.study import Plan, Study, Unit
+from earwitness.domain.study import Drawn, Plan, RevealPolicy, Split, Study, Unit
 from earwitness.domain.transcript import Origin, Role
 from earwitness.domain.words import name_key
 from earwitness.store.database import Database, Row
@@ -20,21 +20,21 @@ def add(db: Database, study: Study) -> None:
     version = study.rubric_version
     db.run("INSERT OR IGNORE INTO rubrics VALUES (?, ?)", version, study.rubric.to_json())
     row = (study.id, study.name, name_key(study.name), version, compact_json(asdict(study.plan)), now())
-    db.run("INSERT INTO studies VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
+    db.run("INSERT INTO studies VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)", *row)
 
 
 def add_draw(
-    db: Database, study: Study, kind: str, warnings: Sequence[str], drawn: Sequence[tuple[Item, Origins]]
+    db: Database, study: Study, kind: Drawn, warnings: Sequence[str], drawn: Sequence[tuple[Item, Origins]]
 ) -> None:
     draw = new_id()
-    row = (draw, study.id, kind, study.plan.seed, compact_json(warnings), now())
-    db.run("INSERT INTO draws VALUES (?, ?, ?, ?, ?, ?)", *row)
+    row = (draw, study.id, kind.value, study.plan.seed, compact_json(warnings), now())
+    db.run("INSERT INTO draws VALUES (?, ?, ?, ?, ?, ?, (SELECT coalesce(max(seq), 0) FROM transcripts))", *row)
     db.run_many(
         "INSERT INTO items VALUES (NULL, ?, ?, ?)",
         ((item.id, study.id, compact_json(item.view.blocks)) for item, _ in drawn),
     )
     db.run_many(
-        "INSERT INTO item_sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO item_sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ((item.id, draw, *origins) for item, origins in drawn),
     )
 
@@ -57,25 +57,32 @@ def item(db: Database, item_id: str) -> Item:
     return Item(item_id, _view(db.value("SELECT view FROM items WHERE id = ?", item_id)))
 
 
-def item_ids(db: Database, study: str) -> list[str]:
-    return [id_ for (id_,) in db.all("SELECT id FROM items WHERE study_id = ? ORDER BY seq", study)]
-
-
-def items(db: Database, study: str) -> Iterator[Item]:
-    for id_, view in db.each("SELECT id, view FROM items WHERE study_id = ? ORDER BY seq", study):
-        yield Item(id_, _view(view))
-
-
-def sources(db: Database, study: str) -> dict[str, ItemSource]:
+def sources(db: Database, study: str, corpus_too: bool = False) -> dict[str, ItemSource]:
     rows: Iterable[Row] = db.each(
         "SELECT i.id, coalesce(d.name, ''), coalesce(t.name, s.interview), coalesce(origin, 'unknown'), r.id, "
-        "first_turn, last_turn, group_name, key FROM items i JOIN item_sources s ON s.item_id = i.id "
+        "first_turn, last_turn, group_name, key, split, w.kind "
+        "FROM items i JOIN item_sources s ON s.item_id = i.id JOIN draws w ON w.id = s.draw_id "
         "LEFT JOIN revisions r ON r.id = s.revision_id LEFT JOIN transcripts t ON t.id = r.transcript_id "
         "LEFT JOIN datasets d ON d.id = t.dataset_id "
-        "WHERE i.study_id = ? ORDER BY i.seq",
-        study,
+        "WHERE i.study_id = ? AND (? OR w.kind != 'corpus') ORDER BY i.seq",
+        *(study, corpus_too),
     )
-    return {id_: ItemSource(id_, dataset, name, Origin(origin), *rest) for id_, dataset, name, origin, *rest in rows}
+    return {
+        id_: ItemSource(
+            id_, dataset, name, Origin(origin), revision, first, last, group, key, Split(split), Drawn(kind)
+        )
+        for id_, dataset, name, origin, revision, first, last, group, key, split, kind in rows
+    }
+
+
+def has_corpus(db: Database, study: str) -> bool:
+    return bool(db.value("SELECT 1 FROM draws WHERE study_id = ? AND kind = 'corpus'", study))
+
+
+def imported_since(db: Database, study: str) -> set[str]:
+    """The current revisions of transcripts that came after the study was drawn."""
+    last = db.value("SELECT min(last_transcript) FROM draws WHERE study_id = ?", study)
+    return {revision for (revision,) in db.all("SELECT revision_id FROM transcripts WHERE seq > ?", last)}
 
 
 def _view(encoded: str) -> BlindView:
@@ -90,4 +97,5 @@ def _view(encoded: str) -> BlindView:
 def _study(row: Row) -> Study:
     plan = json.loads(row[3])
     plan.update(raters=tuple(plan["raters"]), datasets=tuple(plan["datasets"]), unit=Unit(plan["unit"]))
+    plan.update(reveal=RevealPolicy(plan["reveal"]))
     return Study(row[0], row[1], Rubric.from_json(row[2]), Plan(**plan), row[4])

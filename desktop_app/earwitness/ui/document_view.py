@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtGui import (
     QColor,
+    QFontDatabase,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
@@ -15,7 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QDialog, QFrame, QTextEdit, QWidget
 
-from earwitness.domain.document import Paragraph, Part, Section, Table
+from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
 from earwitness.ui.theme import colours, font
 from earwitness.ui.widgets import STRETCH, button, card, column, label, row
 
@@ -64,6 +65,12 @@ class DocumentView(TextView):
                 self._add(cursor, part.parts)
             elif isinstance(part, Paragraph):
                 self._paragraph(cursor, part.text, letters(self._size, tokens.caution if part.caution else tokens.ink))
+            elif isinstance(part, Verbatim):
+                if part.caption:
+                    self._paragraph(cursor, part.caption, letters(self._size, tokens.ink, 600), above=12)
+                style = letters(self._size - 1, tokens.ink)
+                style.setFontFamilies(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families())
+                self._paragraph(cursor, part.text.replace("\n", "\u2028"), style)
             elif isinstance(part, Table):
                 if part.caption:
                     self._paragraph(cursor, part.caption, letters(self._size, tokens.ink, 600), above=12)

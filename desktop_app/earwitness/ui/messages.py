@@ -12,7 +12,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QMessageBox, QWidget
 
 from earwitness.domain.errors import EarwitnessError, InputError
-from earwitness.ui.widgets import STRETCH, button, choice, column, label, row, say
+from earwitness.ui.widgets import STRETCH, button, column, label, row, say, typed_choice
 from earwitness.workflows.settings import user_folder
 
 
@@ -103,9 +103,8 @@ class NameDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, why: str, known: Sequence[str], chosen: Callable[[str], object]):
         super().__init__(parent, title, "OK")
         self._chosen = chosen
-        self.name = choice("Name", ((name, None) for name in known))
-        self.name.setEditable(True)
-        self.name.setCompleter(None)  # type: ignore[arg-type]  # It would turn Ann into Anna.
+        self.name = typed_choice("Name")
+        self.name.addItems(known)
         self.name.setEditText("")
         self.arrange(column(label(why, "muted", wrap=True), self.name))
         self.setMinimumWidth(420)

@@ -60,9 +60,10 @@ def pill_width(words: str) -> int:
     return width(words, font(12, 600)) + 24
 
 
-def pill(painter: QPainter, area: QRect, words: str, caution: bool = False) -> None:
+def pill(painter: QPainter, area: QRect, words: str, caution: bool = False, on_tint: bool = False) -> None:
     tokens = colours()
-    box(painter, area, tokens.caution_tint if caution else tokens.people_tint, radius=area.height() / 2)
+    fill = tokens.caution_tint if caution else tokens.card if on_tint else tokens.people_tint
+    box(painter, area, fill, radius=area.height() / 2)
     line(
         painter, area.adjusted(8, 0, -8, 0), words, font(12, 600), tokens.caution if caution else tokens.people, CENTRE
     )

@@ -41,6 +41,7 @@ class Mark(NamedTuple):
     caption: str = ""
     chosen: bool = False
     pointed_at: bool = False
+    judge: str = ""
 
 
 def passages_of(view: BlindView) -> list[Passage]:
@@ -166,5 +167,9 @@ class Reader(TextView):
             right = painting.key_cap(
                 painter, right - painting.cap_width(mark.key), area.top() + 14, mark.key, mark.chosen
             ).left()
+        if mark.judge:
+            width = min(painting.pill_width(mark.judge), area.width() // 2)
+            right -= width + 6 * bool(mark.key)
+            painting.pill(painter, QRect(right, area.top() + 4, width, 20), mark.judge, caution=True)
         caption = QRect(area.left() + 140, area.top() + 4, right - area.left() - 148, 20)
         painting.line(painter, caption, mark.caption, font(12, 600), tokens.people, painting.RIGHT)

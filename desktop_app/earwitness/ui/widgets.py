@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QPushButton,
     QScrollArea,
+    QSpinBox,
     QVBoxLayout,
     QWidget,
 )
@@ -79,6 +80,23 @@ def choice(name: str, entries: Iterable[tuple[str, object]] = ()) -> QComboBox:
     made.setMinimumContentsLength(10)
     refill(made, entries)
     return made
+
+
+def typed_choice(name: str, placeholder: str = "") -> QComboBox:
+    """Takes text that is not in its list."""
+    made = choice(name)
+    made.setLineEdit(field(name, placeholder))
+    made.setCompleter(None)  # type: ignore[arg-type]  # It would turn Ann into Anna.
+    return made
+
+
+def number(
+    name: str, low: int, high: int, value: int, suffix: str = "", lowest_means: str = "", step: int = 1
+) -> QSpinBox:
+    box = QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix, singleStep=step)
+    box.setSpecialValueText(lowest_means)
+    box.setAccessibleName(name)
+    return box
 
 
 def refill(box: QComboBox, entries: Iterable[tuple[str, object]]) -> None:

@@ -14,6 +14,9 @@ from earwitness.ui import messages, theme
 from earwitness.ui.actions import COMMANDS, PAGES, Command
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
+from earwitness.ui.judges.connections import ConnectionDialog
+from earwitness.ui.judges.run_dialog import run_judge
+from earwitness.ui.judges.runs import read_batch
 from earwitness.ui.messages import NameDialog, inform, reporting_errors, show_error
 from earwitness.ui.rate.page import RatePage
 from earwitness.ui.ratings import uses
@@ -43,6 +46,8 @@ _ON_A_PROJECT: dict[str, Callable[[Context], object]] = {
     "import_ratings": uses.import_ratings,
     "export_ratings": files.export_ratings,
     "export_report": files.export_report,
+    "run_judge": run_judge,
+    "read_batch": read_batch,
     "switch_person": Context.ask_who,
     "search": lambda context: context.go("Transcripts"),
     **{page: partial(Context.go, page=page) for page in PAGES},
@@ -157,6 +162,7 @@ class Window(QMainWindow):
             "close_project": self.close_project,
             "check_project": self._check,
             "quick_agreement": self._quick_agreement,
+            "connections": lambda: ConnectionDialog(self, self.tasks).open(),
             "quit": self.close,
             "larger_text": partial(self._resize_text, 1),
             "smaller_text": partial(self._resize_text, -1),

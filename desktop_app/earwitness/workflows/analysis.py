@@ -7,23 +7,23 @@ from pathlib import Path
 
 import numpy as np
 
+from earwitness.domain.disagreement import Disagreement
 from earwitness.domain.errors import InputError
-from earwitness.domain.judge_results import DEFAULT_EPSILON
 from earwitness.domain.mapping import Choices
-from earwitness.domain.rating import RaterKind
-from earwitness.domain.results import Analysis, CriterionResult, Disagreement, PairResult
+from earwitness.domain.rating import JUDGE, RaterKind
+from earwitness.domain.results import Analysis, CriterionResult, PairResult
 from earwitness.domain.rubric import Criterion
-from earwitness.domain.study import Study
-from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, Unit
+from earwitness.domain.study import DEFAULT_EPSILON, RevealPolicy, Split, Study
+from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, Unit, is_spoiled
 from earwitness.domain.values import cell_text
-from earwitness.domain.words import listed, plural, quoted
+from earwitness.domain.words import listed, natural_order, plural, quoted
 from earwitness.formats.ratings.standard import rating_row
 from earwitness.reports.wording import cautions
 from earwitness.stats.agreement import agreement, disagreement
 from earwitness.stats.ratings import Ratings
 from earwitness.workflows import ratings_export
-from earwitness.workflows.coding import Coding, coding_of
-from earwitness.workflows.judge_validation import validate
+from earwitness.workflows.coding import Coding, coding_of, stated
+from earwitness.workflows.judge_validation import People, clusters_of, validate
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating_files import (
@@ -63,24 +63,28 @@ def check(mapped: Mapped) -> list[str]:
 
 def of_study(project: Project, study: Study, progress: Progress = QUIETLY) -> Analysis:
     progress.report("Reading the ratings")
-    return of_rows(ratings_export.rows(project, study, progress), study.rubric.criteria, progress)
+    found = of_rows(ratings_export.rows(project, study, progress), study.rubric.criteria, progress)
+    return replace(found, reveal=None if study.plan.table and not found.judges else study.plan.reveal)
 
 
 def of_rows(
     rows: Sequence[RatingRow],
     rubric: Sequence[Criterion] = (),
     progress: Progress = QUIETLY,
-    epsilon: float = DEFAULT_EPSILON,
+    epsilon: float | None = None,
 ) -> Analysis:
     known = {criterion.name: criterion for criterion in rubric if criterion.level}
     by_criterion, warnings = _by_criterion(rows, known), list[str]()
     judges = {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
     interviews = _interviews(rows)
+    policy, planned = (stated("the table", rows, column) for column in ("reveal_policy", "epsilon"))
+    allowance = float(planned or DEFAULT_EPSILON) if epsilon is None else epsilon
+    assisted = policy == RevealPolicy.FROM_START or any(row.counts and JUDGE in row.saw for row in rows)
     results: list[CriterionResult] = []
     for name, own in by_criterion.items():
         progress.report(f"Computing agreement on {name or UNNAMED}", len(results) / len(by_criterion))
         table = _CriterionTable(name or UNNAMED, own, judges, warnings)
-        results.append(table.result(known.get(name), interviews, epsilon, progress))
+        results.append(table.result(known.get(name), interviews, allowance, assisted, progress))
     answers = {(r.item, r.rater) for own in by_criterion.values() for r in own if r.counts and r.rater not in judges}
     rated = {item for item, raters in Counter(item for item, _ in answers).items() if raters > 1}
     return Analysis(
@@ -89,6 +93,8 @@ def of_rows(
         n_interviews=len({interviews.get(item) or (item,) for item in rated}) if interviews else 0,
         raters=tuple(sorted({rater for result in results for rater in result.raters})),
         warnings=tuple(warnings),
+        reveal=RevealPolicy.FROM_START if assisted else RevealPolicy(policy) if policy else None,
+        tried_on_test=tuple(sorted({r.rater for r in rows if r.rater in judges and r.judge_split == Split.TEST})),
     )
 
 
@@ -127,16 +133,23 @@ class _CriterionTable:
                 self._judges.setdefault(row.rater, []).append(row)
                 continue
             key = (row.unit, row.rater)
-            if row.counts:
+            if row.repeat > 1:
+                self._excluded["repeated"].add(key)
+            elif row.counts:
                 if self._answers.setdefault(key, row) is not row:
                     self._repeats.append((key, row))
-            elif row.saw:
+            elif is_spoiled(row.saw, row.reveal_policy):
                 self._excluded["not_blind"].add(key)
             else:
                 self._excluded["not_counted" if row.status is RowStatus.ANSWERED else row.status.value].add(key)
 
     def result(
-        self, criterion: Criterion | None, interviews: Mapping[str, str], epsilon: float, progress: Progress
+        self,
+        criterion: Criterion | None,
+        interviews: Mapping[str, str],
+        epsilon: float,
+        assisted: bool,
+        progress: Progress,
     ) -> CriterionResult:
         coding = self._coding(criterion)
         self._drop_conflicts(coding)
@@ -146,9 +159,11 @@ class _CriterionTable:
         figures = agreement(ratings, progress.check)
 
         labels = {cell_text(option.value): option.label for option in criterion.options} if criterion else {}
-        said = [", ".join(labels.get(p, p) for p in points) or "None of these" for points in coding.answers]
+        people = People(ratings, units, names, coding, labels, interviews)
         distribution = Counter(dict.fromkeys(coding.points, 0))
-        for points, count in zip(coding.answers, np.bincount(ratings.code, minlength=len(said)).tolist(), strict=True):
+        for points, count in zip(
+            coding.answers, np.bincount(ratings.code, minlength=ratings.n_codes).tolist(), strict=True
+        ):
             distribution.update(dict.fromkeys(points, count))
         result = CriterionResult(
             name=self._name,
@@ -166,10 +181,10 @@ class _CriterionTable:
             without_rater={names[rater]: estimate for rater, estimate in figures.without.items()},
             distribution={labels.get(point, point): count for point, count in distribution.items()},
             excluded={reason: len(keys) for reason, keys in self._excluded.items()},
-            disagreements=tuple(_disagreements(ratings, units, names, said)),
+            disagreements=tuple(_disagreements(people)),
             judges=tuple(
-                validate(own, ratings, units, names, coding.codes, said, epsilon)
-                for _, own in sorted(self._judges.items())
+                validate(self._judges[name], people, epsilon, assisted)
+                for name in sorted(self._judges, key=natural_order)
             ),
         )
         return replace(result, cautions=tuple(cautions(result)))
@@ -198,9 +213,6 @@ class _CriterionTable:
             )
 
     def _arrays(self, units: list[Unit], names: list[str], coding: Coding, interviews: Mapping[str, str]) -> Ratings:
-        # An item whose interview is unknown is a cluster of its own.
-        clusters = [(interviews.get(item, ""), "" if item in interviews else item) for item, _, _ in units]
-        cluster_index = {cluster: index for index, cluster in enumerate(sorted(set(clusters)))}
         unit_index = {unit: index for index, unit in enumerate(units)}
         rater_index = {name: index for index, name in enumerate(names)}
         entries = np.array(
@@ -208,17 +220,12 @@ class _CriterionTable:
             dtype=np.int64,
         ).reshape(-1, 3)
         unit, rater, codes = entries[np.lexsort((entries[:, 1], entries[:, 0]))].T
-        cluster_of = np.array([cluster_index[cluster] for cluster in clusters], dtype=np.int64)
-        return Ratings(unit, rater, codes, cluster_of, coding.categories, any(name for name, _ in cluster_index))
+        by_interview = any(item in interviews for item, _, _ in units)
+        return Ratings(unit, rater, codes, clusters_of(units, interviews), coding.categories, by_interview)
 
 
-def _disagreements(
-    ratings: Ratings, units: Sequence[Unit], names: Sequence[str], said: Sequence[str]
-) -> Iterable[Disagreement]:
-    sizes = disagreement(ratings)
-    for unit in np.argsort(-sizes, kind="stable")[:MOST_DISAGREEMENTS]:
+def _disagreements(people: People) -> Iterable[Disagreement]:
+    sizes = disagreement(people.ratings)
+    for unit in np.argsort(-sizes, kind="stable")[:MOST_DISAGREEMENTS].tolist():
         if sizes[unit] > 0:
-            own = slice(*np.searchsorted(ratings.unit, [unit, unit + 1]))
-            given = sorted(zip(ratings.code[own], ratings.rater[own], strict=True))
-            item, turn, facet = units[unit]
-            yield Disagreement(item, turn, facet, float(sizes[unit]), tuple((names[r], said[c]) for c, r in given))
+            yield people.disagreement(unit, float(sizes[unit]))

@@ -35,7 +35,7 @@ def coding_of(name: str, rows: Sequence[RatingRow], warnings: list[str]) -> Codi
     """By the rows' own `level` and `scale`, or else by what they hold. Every unusable value is listed by row."""
     answered = [row for row in rows if row.status is RowStatus.ANSWERED]
     cells = list(dict.fromkeys(row.value for row in answered))
-    written, level = _stated(name, rows, "scale"), _stated(name, rows, "level")
+    written, level = stated(name, rows, "scale"), stated(name, rows, "level")
     scale = tuple(parse_scale(written)) if written else ()
     if level and level not in tuple(Level):
         raise InputError(f"the level {quoted(level)} is not {listed(Level, 'or')}.", file=rows[0].file)
@@ -63,7 +63,7 @@ def _likely_missing_code(cells: Sequence[str]) -> str:
     return listed(sorted(odd)) if odd and len(rest) > 2 and rest <= set(range(1, 8)) else ""  # type: ignore[type-var]
 
 
-def _stated(name: str, rows: Sequence[RatingRow], column: str) -> str:
+def stated(name: str, rows: Sequence[RatingRow], column: str) -> str:
     first: dict[str, RatingRow] = {}
     for row in rows:
         if value := getattr(row, column):

@@ -13,12 +13,13 @@ from typing import Any
 
 from earwitness.bundled import resource
 from earwitness.domain.errors import EarwitnessError, InputError, StorageError
-from earwitness.domain.item import ItemSource
+from earwitness.domain.item import BlindView, ItemSource
 from earwitness.domain.prompts import prompts_for
 from earwitness.domain.rating import RaterKind, Slot
 from earwitness.domain.reading import ReadOptions
-from earwitness.domain.study import Plan, Study
+from earwitness.domain.study import NO_COMPARISON, Plan, RevealPolicy, Study
 from earwitness.domain.table import RatingRow
+from earwitness.domain.words import shortened
 from earwitness.store import project_file
 from earwitness.version import __version__
 from earwitness.workflows import importing, ratings_import, rubrics, studies, study_design
@@ -100,11 +101,11 @@ def _fill(project: Project, person: str, progress: Progress) -> None:
             project_file.set_value(project.db, key, value)
         for name in _SIMULATED:
             studies.enrol(project, name, RaterKind.SIMULATED)
-        for name, rubric, compare, items in (
-            (REALISM, "realism", "origin", 60),
-            (TECHNIQUE, "interviewer-technique", "interviewer", 40),
+        for name, rubric, compare, items, reveal in (
+            (REALISM, "realism", "origin", 60, RevealPolicy.AFTER_LAST),
+            (TECHNIQUE, "interviewer-technique", NO_COMPARISON, 40, RevealPolicy.AFTER_EACH),
         ):
-            plan = Plan((*_SIMULATED, person), items=items, compare=compare, overlap=3, seed=7)
+            plan = Plan((*_SIMULATED, person), items=items, compare=compare, overlap=3, seed=7, reveal=reveal)
             study = study_design.create(project, name, study_design.preview(project, rubrics.load(rubric), plan))
             for rater in _SIMULATED:
                 progress.report(f"Simulating raters for {name}")
@@ -132,19 +133,23 @@ def _simulate(project: Project, study: Study, rater: str, impressions: Mapping[s
 
 
 def _simulate_judge(project: Project, study: Study, impressions: Mapping[str, Any]) -> None:
-    rows = [
-        RatingRow(
-            item.id,
-            _JUDGE,
-            str(_value(slot, source, impressions, _JUDGE, 0, _JUDGE_NOISE.get(slot.criterion, 0.25))),
-            *slot,
-            rater_kind=RaterKind.JUDGE,
-        )
-        for item, source in studies.items(project, study)
-        for prompt in prompts_for(study.rubric, item.view)
-        for slot in prompt.slots
-    ]
+    if study.plan.compare == NO_COMPARISON:  # A random sample, so the corrected mean can be shown too.
+        study_design.add_corpus(project, study)
+    rows = []
+    for item, source in studies.items(project, study, corpus_too=True):
+        for prompt in prompts_for(study.rubric, item.view):
+            for slot in prompt.slots:
+                value = _value(slot, source, impressions, _JUDGE, 0, _JUDGE_NOISE.get(slot.criterion, 0.25))
+                row = RatingRow(item.id, _JUDGE, str(value), *slot[:3], rater_kind=RaterKind.JUDGE)
+                rows.append(row._replace(note=_reason(item.view, slot, prompt.criterion.describe(value))))
     ratings_import.import_rows(project, study, rows)
+
+
+def _reason(view: BlindView, slot: Slot, answer: str) -> str:
+    about = view.turns[slot.turn - 1].text if slot.turn else view.first_answer
+    return (
+        f"Simulated. A real judge would explain its “{answer}” here, pointing to words such as “{shortened(about, 40)}”"
+    )
 
 
 def _value(

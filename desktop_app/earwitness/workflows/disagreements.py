@@ -1,9 +1,10 @@
-"""Showing someone where raters differed, without spoiling their own blind answers."""
+"""Showing someone others' answers, without spoiling their own blind ones."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from earwitness.domain.results import Case, Disagreement
+from earwitness.domain.disagreement import Case, Disagreement
+from earwitness.domain.rating import JUDGE, PEERS
 from earwitness.domain.study import State, Study
 from earwitness.store import raters, studies
 from earwitness.store.queues import Queue
@@ -19,19 +20,29 @@ class Cases:
     more: int
 
 
+def yet_to_rate(project: Project, study: Study, viewer: str) -> set[str]:
+    rater = raters.find(project.db, viewer)
+    states = Queue(project.db, study.id, rater.id).states() if rater else {}
+    return {item for item, state in states.items() if state is not State.DONE}
+
+
+def note_seen(project: Project, study: Study, viewer: str, shown: str, items: Collection[str]) -> None:
+    """Also for someone who is not a rater, since they may become one."""
+    if viewer and items:
+        with project.db.writing():
+            queue = Queue(project.db, study.id, (raters.find(project.db, viewer) or enrol(project, viewer)).id)
+            for item in items:
+                Ledger(queue, item).reveal(shown)
+
+
 def reveal(
     project: Project, study: Study, found: Sequence[Disagreement], viewer: str, limit: int, unrated_too: bool = False
 ) -> Cases:
-    """The largest disagreements, except on items in the queue of `viewer`. Seeing them is recorded."""
-    db = project.db
-    rater = raters.find(db, viewer)
-    states = Queue(db, study.id, rater.id).states() if rater else {}
-    allowed = [entry for entry in found if unrated_too or states.get(entry.item, State.DONE) is State.DONE]
+    """The first few, except on items in the queue of `viewer`. Seeing them is recorded."""
+    unrated = set() if unrated_too else yet_to_rate(project, study, viewer)
+    allowed = [entry for entry in found if entry.item not in unrated]
     shown = allowed[:limit]
-    if viewer and shown:
-        with db.writing():  # also for someone who is not a rater, since they may become one
-            queue = Queue(db, study.id, (rater or enrol(project, viewer)).id)
-            for item in {entry.item for entry in shown}:
-                Ledger(queue, item).reveal("peers")
-    cases = tuple(Case(entry, studies.item(db, entry.item).view) for entry in shown)
+    note_seen(project, study, viewer, PEERS, {entry.item for entry in shown})
+    note_seen(project, study, viewer, JUDGE, {entry.item for entry in shown if entry.judge})
+    cases = tuple(Case(entry, studies.item(project.db, entry.item).view) for entry in shown)
     return Cases(cases, len(found) - len(allowed), len(allowed) - len(shown))

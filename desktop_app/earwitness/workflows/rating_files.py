@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.judge_results import DEFAULT_EPSILON
 from earwitness.domain.mapping import EVERY_CRITERION, Choices, ColumnUse, TablesAre
 from earwitness.domain.rubric import Level
 from earwitness.domain.scales import parse_scale, point_key
@@ -34,7 +33,7 @@ class Mapped:
     rows: list[RatingRow] = field(default_factory=list)
     values: dict[str, Counter[str]] = field(default_factory=dict)  # as written, by criterion
     warnings: list[str] = field(default_factory=list)
-    epsilon: float = DEFAULT_EPSILON
+    epsilon: float | None = None
     error: InputError | None = None
 
     @property
@@ -121,7 +120,7 @@ def one_spelling_each(rows: Sequence[RatingRow]) -> Sequence[RatingRow]:
 
 def applied(rows: Sequence[RatingRow], choices: Choices) -> list[RatingRow]:
     """Writes the choices into the rows, so that from here on every table is a standard one."""
-    if not 0 <= choices.epsilon <= 1:
+    if choices.epsilon is not None and not 0 <= choices.epsilon <= 1:
         raise InputError("Epsilon must be from 0 to 1.")
     present = list(dict.fromkeys(row.criterion for row in rows))
     unnamed = present == [""]

@@ -1,7 +1,8 @@
 """One person working through a study: queue, cursor, drafts and undo.
 
-The session loads blind views and this rater's own answers, and nothing else. Every method that changes an answer
-returns only once the change is on the disk; if the disk refuses, it raises and the session is as it was.
+The session loads blind views and this rater's own answers, and a judge's only once the study's policy allows. Every
+method that changes an answer returns only once the change is on the disk; if the disk refuses, it raises and the
+session is as it was.
 """
 
 import time
@@ -13,12 +14,13 @@ from statistics import median
 from earwitness.domain.errors import InputError
 from earwitness.domain.item import Item
 from earwitness.domain.prompts import Prompt, prompts_for, state_of
-from earwitness.domain.rating import REMARK, RETRACTED, Action, Answer, Draft, Slot, Status, remark, undisputed
-from earwitness.domain.study import State, Study
+from earwitness.domain.rating import JUDGE, REMARK, RETRACTED, Action, Answer, Draft, Slot, Status, remark, undisputed
+from earwitness.domain.study import RevealPolicy, State, Study
 from earwitness.domain.values import Point, Value
 from earwitness.domain.words import quoted
-from earwitness.store import raters, ratings, studies
+from earwitness.store import judges, raters, ratings, studies
 from earwitness.store.queues import Queue
+from earwitness.workflows import judge_view
 from earwitness.workflows.project import Project
 from earwitness.workflows.recording import Ledger
 
@@ -40,7 +42,9 @@ class RatingSession:
         self.tally = self._queue.tally()
         if not self.tally.total:
             raise InputError(f"{quoted(person)} has no items in {quoted(study.name)}.")
-        self.rubric = study.rubric
+        self.rubric, self.policy = study.rubric, study.plan.reveal
+        self._is_comparing = False
+        self._lingers = False  # on an item that was just submitted
         self.saves = 0  # how many times something has reached the disk
         self._db, self._clock = project.db, clock
         self._pace = deque(ratings.recent_seconds(self._db, study.id, self._queue.rater, _PACE_FROM), _PACE_FROM)
@@ -68,6 +72,12 @@ class RatingSession:
     def seconds_left(self) -> float | None:
         return median(self._pace) * self.tally.pending if len(self._pace) >= 3 else None
 
+    @property
+    def may_compare(self) -> bool:
+        """Whether the rater has finished, and there are a judge's answers to look at."""
+        is_due = self.policy is not RevealPolicy.NEVER and self.tally.done and not self.tally.pending
+        return bool(is_due) and judges.any_in(self._db, self._queue.study)
+
     def skipped(self) -> list[tuple[int, Item]]:
         positions = self._queue.positions(State.SKIPPED)
         return [(position, studies.item(self._db, str(self._queue.item_at(position)))) for position in positions]
@@ -91,13 +101,19 @@ class RatingSession:
     def resume(self) -> None:
         self._open(self._next_pending(0))
 
+    def compare(self) -> None:
+        """Asked for, so that going back to mend a slip in the last item does not end its blindness."""
+        self._is_comparing = self.may_compare
+        self.go_to(1)
+
     def move_cursor(self, index: int) -> None:
         self.cursor = max(0, min(index, len(self.prompts) - 1))
 
     def refresh(self) -> None:
         """Takes in whatever another window or a command has saved."""
-        self.tally, item, cursor = self._queue.tally(), self.item, self.cursor
+        self.tally, item, cursor, lingers = self._queue.tally(), self.item, self.cursor, self._lingers
         self._open(self.position if item else self._next_pending(0))
+        self._lingers = lingers
         if item:
             self.move_cursor(cursor)
 
@@ -137,7 +153,10 @@ class RatingSession:
         self._change(dict.fromkeys(self.prompt.slots, Answer(Status.NOT_APPLICABLE)), advance=True)
 
     def submit(self) -> bool:
-        """Saves a complete item and opens the next. Otherwise moves to an open question, and returns False."""
+        """Saves a complete item and opens the next, or stays to show the judge. Otherwise moves to an open question.
+
+        Returns whether it was complete.
+        """
         if self.state is not State.DONE:
             ahead = [i for i, p in enumerate(self.prompts) if i > self.cursor and not p.is_answered(self.answers)]
             if ahead and not self.prompt.is_open(self.answers):
@@ -154,6 +173,12 @@ class RatingSession:
             self.saves += 1
             self._pace.append(seconds)
             self.tally = self.tally.moved(self.state, State.DONE)
+            if self.policy is RevealPolicy.AFTER_EACH:
+                self._open(self.position)
+                self._lingers = True
+            if not (self._lingers and self.judge):
+                self._open(self._next_pending(self.position))
+        elif self._lingers:
             self._open(self._next_pending(self.position))
         else:
             self.forward()
@@ -210,10 +235,23 @@ class RatingSession:
         self.prompts = prompts_for(self.rubric, self.item.view) if self.item else []
         self._ledger = Ledger(self._queue, item_id or "", self.prompts)
         self._draft = self._queue.draft(self._ledger.item)
-        self.is_blind = not self._ledger.reveals()
         self._since, self._remark_is_latest = self._clock(), False
+        self._lingers = False
         self._load()
-        self.cursor = self._first_open(0)
+        seen = {reveal.shown for reveal in self._ledger.reveals()}
+        self.judge = judge_view.reveal(self._ledger) if self.item and self._judge_is_due(JUDGE in seen) else None
+        self.is_blind = not seen and not (self.judge and self.judge.answers)
+        self.cursor = self._first_open(self._first_difference())
+
+    def _judge_is_due(self, was_seen: bool) -> bool:
+        if self.policy in (RevealPolicy.NEVER, RevealPolicy.FROM_START):
+            return self.policy is RevealPolicy.FROM_START
+        return was_seen or (self.state is State.DONE and (self.policy is RevealPolicy.AFTER_EACH or self._is_comparing))
+
+    def _first_difference(self) -> int:
+        theirs = self.judge.answers if self.judge and self.state is State.DONE else {}
+        differing = {slot for slot, answer in theirs.items() if self.answers.get(slot, answer)[:2] != answer[:2]}
+        return next((index for index, prompt in enumerate(self.prompts) if differing.intersection(prompt.slots)), 0)
 
     def _load(self) -> None:
         self._saved = undisputed(self._ledger.history())

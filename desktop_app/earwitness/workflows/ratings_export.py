@@ -2,13 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
 from earwitness.domain.item import ItemSource
-from earwitness.domain.rating import REMARK, RETRACTED, Answer, Rating, Reveal, Slot, given_blind, standing
-from earwitness.domain.study import Study
-from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating import (
+    JUDGE,
+    REMARK,
+    RETRACTED,
+    Answer,
+    RaterKind,
+    Rating,
+    Reveal,
+    Slot,
+    given_blind,
+    standing,
+)
+from earwitness.domain.study import Drawn, RevealPolicy, Study
+from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
 from earwitness.domain.values import cell_text
 from earwitness.formats.ratings.standard import write_ratings
 from earwitness.store import raters, ratings, studies
@@ -30,12 +42,13 @@ def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
 
 
 def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[RatingRow]:
-    db, criteria = project.db, study.rubric.criteria
+    db, criteria, plan = project.db, study.rubric.criteria, study.plan
     order = {criterion.name: index for index, criterion in enumerate(criteria)}
     scales = {c.name: (c.level.value, cell_text(c.points)) if c.level else (FREE_TEXT, "") for c in criteria}
-    found = []
+    epsilon, found = cell_text(plan.epsilon), []
+    view_of = lru_cache(1)(lambda item: studies.item(db, item).view)
     with db.reading():
-        sources = studies.sources(db, study.id)
+        sources = studies.sources(db, study.id, corpus_too=True)
         interviews = interview_names(sources)
         who = {rater.id: rater for rater in raters.all_raters(db)}
         reveals: dict[tuple[str, str], list[Reveal]] = defaultdict(list)
@@ -43,37 +56,46 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
             reveals[reveal.item, reveal.rater].append(reveal)
         for (item, rater_id), group in groupby(ratings.of_study(db, study.id), lambda r: (r.item, r.rater)):
             progress.check()
-            history, rater = list(group), who[rater_id]
+            history, rater, source = list(group), who[rater_id], sources[item]
             current = standing(history)
             remark = current.pop(REMARK, [RETRACTED])[-1]
-            entries = list(_entries(history, current, reveals.get((item, rater_id), ())))
+            entries = list(_entries(history, current, reveals.get((item, rater_id), ()), plan.reveal))
             if not entries and remark != RETRACTED:
                 entries = [(Slot(criteria[0].name), RETRACTED, RowStatus.MISSING, "")]
-            for (criterion, turn, facet), answer, status, saw in entries:
+            has_words = rater.kind is RaterKind.JUDGE and source.drawn is not Drawn.CORPUS
+            for (criterion, turn, facet, repeat), answer, status, saw in entries:
                 found.append(
                     RatingRow(
                         *(item, rater.name, cell_text(answer.value), criterion, turn, facet, interviews[item]),
                         *(answer.note or remark.note, bool(remark.value), rater.kind.value, status, saw),
                         *scales[criterion],
-                        status is RowStatus.ANSWERED and not saw,
-                        sources[item].key,
+                        status is RowStatus.ANSWERED and not (saw and is_spoiled(saw, plan.reveal)),
+                        original_key=source.key,
+                        repeat=repeat,
+                        origin=source.origin.value,
+                        answer_words=view_of(item).answer_words(turn) if has_words else 0,
+                        drawn="" if source.drawn is Drawn.TABLE else source.drawn.value,
+                        judge_split=source.split.value,
+                        reveal_policy=plan.reveal.value,
+                        epsilon=epsilon,
                     )
                 )
     position = {item: index for index, item in enumerate(interviews)}
-    found.sort(key=lambda row: (position[row.item], row.rater, order[row.criterion], row.facet, row.turn))
+    found.sort(key=lambda row: (position[row.item], row.rater, row.repeat, order[row.criterion], row.facet, row.turn))
     return found
 
 
 def _entries(
-    history: Sequence[Rating], current: Mapping[Slot, list[Answer]], reveals: Sequence[Reveal]
+    history: Sequence[Rating], current: Mapping[Slot, list[Answer]], reveals: Sequence[Reveal], policy: RevealPolicy
 ) -> Iterator[tuple[Slot, Answer, RowStatus, str]]:
-    """The blind answer to each slot, then the current one where that differs."""
-    blind = standing(given_blind(history, reveals)) if reveals else current
-    saw = " ".join(sorted({reveal.shown for reveal in reveals}))
+    """The answer to each slot that counts, then the current one where that differs."""
+    spoiling = [reveal for reveal in reveals if policy.spoils(reveal.shown)]
+    blind = standing(given_blind(history, spoiling)) if spoiling else current
+    saw, assisted = " ".join(sorted({reveal.shown for reveal in reveals})), JUDGE * (len(spoiling) < len(reveals))
     for slot in {**blind, **current}:
         if slot == REMARK:
             continue
-        versions = [(blind.get(slot, []), "")]
+        versions = [(blind.get(slot, []), assisted)]
         if current.get(slot) != blind.get(slot):
             versions.append((current.get(slot, [RETRACTED]), saw))
         for answers, seen in versions:

@@ -22,8 +22,8 @@ from earwitness.domain.rating import (
     undisputed,
 )
 from earwitness.domain.rubric import Criterion
-from earwitness.domain.study import Study
-from earwitness.domain.table import RatingRow, RowStatus
+from earwitness.domain.study import Drawn, RevealPolicy, Study
+from earwitness.domain.table import RatingRow, RowStatus, is_spoiled
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.store import raters, studies
 from earwitness.store.queues import Queue
@@ -108,7 +108,7 @@ def import_rows(
             for (item, key), entry in work[start : start + _BATCH]:
                 rater = enrol(project, *checker.raters[key])
                 ledger = Ledger(Queue(db, study.id, rater.id), item, checker.prompts[item])
-                added = _store(ledger, entry, rater.kind)
+                added = _store(ledger, entry, rater.kind, study.plan.reveal)
                 result.imported += len(added)
                 result.changed += sum(bool(rating.supersedes) and rating.slot not in entry.later for rating in added)
                 result.unchanged += len(entry.blind) + len(entry.later) - len(added)
@@ -124,14 +124,14 @@ def _is_set_aside(row: RatingRow) -> bool:
     return row.status is RowStatus.CONFLICT or (row.status is RowStatus.ANSWERED and not row.counted and not row.saw)
 
 
-def _store(ledger: Ledger, work: _Work, kind: RaterKind) -> list[Rating]:
+def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -> list[Rating]:
     # One note repeated on all of a person's rows is their note on the item; other notes explain one answer.
     notes = set(work.notes.values())
     repeated = len(work.notes) > 1 or len(ledger.prompts) == 1 or not (work.blind or work.later)
     on_item = notes.pop() if len(notes) == 1 and repeated and kind is not RaterKind.JUDGE else ""
     history = ledger.history()
     earlier = undisputed(history).get(REMARK, RETRACTED)
-    were_blind = undisputed(given_blind(history, ledger.reveals()))
+    were_blind = undisputed(given_blind(history, [r for r in ledger.reveals() if policy.spoils(r.shown)]))
 
     def noted(answers: dict[Slot, Answer]) -> dict[Slot, Answer]:
         own = {slot: note for slot, note in work.notes.items() if note not in (on_item, earlier.note)}
@@ -155,8 +155,9 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind) -> list[Rating]:
 class _Checker:
     def __init__(self, project: Project, study: Study, rows: Sequence[RatingRow], warnings: list[str]) -> None:
         self._db, self._study = project.db, study
-        sources = studies.sources(self._db, study.id)
-        interviews = interview_names(sources)
+        sources = studies.sources(self._db, study.id, corpus_too=True)
+        self._corpus = {item for item, source in sources.items() if source.drawn is Drawn.CORPUS}
+        interviews = {item: name for item, name in interview_names(sources).items() if item not in self._corpus}
         uses = Counter(interviews.values())
         self._keys = {source.key: item for item, source in sources.items() if source.key}
         self._items = {name: item for item, name in interviews.items() if uses[name] == 1} | {i: i for i in sources}
@@ -192,10 +193,14 @@ class _Checker:
             raise InputError(f"it needs a criterion column that says {names}.")
         if item not in self.prompts:
             self.prompts[item] = prompts_for(self._study.rubric, studies.item(self._db, item).view)
-        work, slot = self.work[item, self._rater(row)], Slot(criterion.name, row.turn, row.facet)
+        rater, slot = self._rater(row), Slot(criterion.name, row.turn, row.facet, row.repeat)
+        if self.raters[rater][1] is not RaterKind.JUDGE and (row.repeat > 1 or item in self._corpus):
+            what = "repeated runs" if row.repeat > 1 else "answers on items outside the study's sample"
+            raise InputError(f"only a judge can have {what}, and {quoted(row.rater)} is not marked as one.")
+        work, is_later = self.work[item, rater], is_spoiled(row.saw, self._study.plan.reveal)
         work.flagged |= row.flagged
         work.notes[slot] = row.note
-        if _is_set_aside(row) or (row.status is RowStatus.MISSING and not row.saw):
+        if _is_set_aside(row) or (row.status is RowStatus.MISSING and not is_later):
             return
         self._check_slot(item, criterion, slot)
         if row.status is RowStatus.ANSWERED:
@@ -203,7 +208,7 @@ class _Checker:
         else:
             answer = RETRACTED if row.status is RowStatus.MISSING else Answer(Status(row.status.value))
         work.saw.update(row.saw.split())
-        if (work.later if row.saw else work.blind).setdefault(slot, answer) != answer:
+        if (work.later if is_later else work.blind).setdefault(slot, answer) != answer:
             raise InputError(f"an earlier row gives {quoted(row.rater)} another answer to the same question.")
 
     def _check_slot(self, item: str, criterion: Criterion, slot: Slot) -> None:
@@ -211,7 +216,7 @@ class _Checker:
         if slot.facet not in criterion.facets:
             facets = listed(map(quoted, criterion.facets), "or") if criterion.per_research_question else "blank"
             raise InputError(f"the facet of {quoted(criterion.name)} must be {facets}.")
-        if slot not in slots:
+        if slot._replace(repeat=1) not in slots:
             turns = listed(sorted({s.turn for s in slots}), "or") if criterion.target.role else "blank"
             raise InputError(f"for {quoted(criterion.name)} on this item the turn must be {turns}.")
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from earwitness.reports.agreement import StudyFacts, agreement_report, criterion
 from earwitness.reports.analysis_json import analysis_json
 from earwitness.reports.forest import Chart, forest_chart
 from earwitness.reports.html import html
+from earwitness.reports.judges import corpus_table, judge_cautions, judge_parts, judges_table, standing
 from earwitness.reports.plain import plain_text
 from earwitness.reports.wording import basis, headline
 from earwitness.workflows import analysis, disagreements, studies
@@ -26,12 +28,16 @@ __all__ = [
     "criterion_parts",
     "forest_chart",
     "headline",
+    "judge_cautions",
+    "judge_parts",
+    "judges_table",
+    "standing",
     "summary_text",
     "write_report",
 ]
 
 SUFFIXES = (".html", ".htm", ".json")
-_CASES_QUOTED = 5
+_CASES_QUOTED, _JUDGE_CASES_QUOTED = 5, 3
 
 
 def write_report(
@@ -62,20 +68,25 @@ def study_json(project: Project, study: Study, found: Analysis) -> dict[str, Any
 
 
 def summary_text(found: Analysis) -> str:
-    notes = [f"{result.label}: {caution}" for result in found.criteria for caution in result.cautions]
-    notes[:0] = [
-        f"{result.label}, judge {judge.name}: α = {judge.alpha}; {judge.verdict.label.lower()}."
+    tables = [summary_table(found), *([judges_table(found.criteria)] if found.judges else [])]
+    tables += [
+        replace(corpus_table(judge), caption=f"{result.label}, by {judge.name}, over the whole corpus")
         for result in found.criteria
         for judge in result.judges
+        if judge.corpus
     ]
-    return "\n\n".join([f"{headline(found)}\n{basis(found)}", plain_text(summary_table(found)), *notes])
+    notes = [f"{result.label}: {caution}" for result in found.criteria for caution in result.cautions]
+    shown = (f"{table.caption}\n{plain_text(table)}".lstrip("\n") for table in tables)
+    return "\n\n".join([f"{headline(found)}\n{basis(found)}", *shown, *judge_cautions(found), *notes])
 
 
 def _document(project: Project, study: Study, found: Analysis, viewer: str) -> Document:
-    overview = studies.overview(project, study)
-    cases = {
-        result.name: disagreements.reveal(project, study, result.disagreements, viewer, _CASES_QUOTED).shown
-        for result in found.criteria
-    }
-    facts = StudyFacts(study, project.name, project.notice, overview.facts, overview.progress, overview.warnings)
+    overview, cases = studies.overview(project, study), {}
+    for result in found.criteria:
+        for name, entries in [("", result.disagreements), *((j.name, j.cases(None)) for j in result.judges)]:
+            limit = _JUDGE_CASES_QUOTED if name else _CASES_QUOTED
+            cases[result.name, name] = disagreements.reveal(project, study, entries, viewer, limit).shown
+    facts = StudyFacts(
+        study, project.name, project.notice, overview.facts, overview.progress, overview.warnings, overview.judges
+    )
     return agreement_report(facts, found, cases)

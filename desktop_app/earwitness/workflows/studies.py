@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from earwitness.domain.assign import own_order
 from earwitness.domain.errors import InputError
 from earwitness.domain.item import Item, ItemSource
+from earwitness.domain.judge import JudgeProgress
 from earwitness.domain.prompts import prompts_for, state_of
 from earwitness.domain.rating import Rater, RaterKind, undisputed
-from earwitness.domain.study import NO_COMPARISON, RaterProgress, State, Study, Tally, Unit
+from earwitness.domain.study import NO_COMPARISON, RaterProgress, Split, State, Study, Tally, Unit
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store import queues, raters, ratings, studies
+from earwitness.workflows import judges
 from earwitness.workflows.project import Project
 
 
@@ -22,6 +24,8 @@ class Overview:
     interviews: int
     progress: tuple[RaterProgress, ...]
     warnings: tuple[str, ...]
+    held_back: int  # items in the test split
+    judges: tuple[JudgeProgress, ...]
 
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
@@ -34,12 +38,15 @@ class Overview:
             items += f" of about {plural(plan.size, 'exchange')}"
         groups = ", ".join(f"{name} {count:,}" for name, count in sorted(self.groups.items()))
         shared = "every item" if plan.shared_percent == 100 else f"{plan.shared_percent}% of items, one for the rest"
+        split = f"{plural(self.held_back, 'item')}, from {plan.test_percent}% of the interviews"
         return (
             ("Rubric", f"{rubric.title} (version {self.study.rubric_version[:8]})"),
             ("Items", f"{items}, from {plural(self.interviews, 'interview')}"),
             ("Datasets", listed(plan.datasets)),
             ("Compares", "Nothing" if plan.compare == NO_COMPARISON else f"{plan.compare}: {groups}"),
             ("Overlap", f"Planned with {plural(plan.overlap or len(plan.raters), 'rater')} for {shared}"),
+            ("Judge shown", plan.reveal.label),
+            *([("Test split", split)] if plan.test_percent else []),
             ("Seed", str(plan.seed)),
         )
 
@@ -56,9 +63,9 @@ def named(project: Project, name: str) -> Study:
     return study
 
 
-def items(project: Project, study: Study) -> Iterator[tuple[Item, ItemSource]]:
-    sources = studies.sources(project.db, study.id)
-    return ((item, sources[item.id]) for item in studies.items(project.db, study.id))
+def items(project: Project, study: Study, corpus_too: bool = False) -> Iterator[tuple[Item, ItemSource]]:
+    sources = studies.sources(project.db, study.id, corpus_too)
+    return ((studies.item(project.db, item), source) for item, source in sources.items())
 
 
 def overview(project: Project, study: Study) -> Overview:
@@ -71,6 +78,8 @@ def overview(project: Project, study: Study) -> Overview:
             len({(source.dataset, source.transcript) for source in sources if source.transcript}),
             tuple(RaterProgress(rater, tallies[rater.id]) for rater in raters.all_raters(db) if rater.id in tallies),
             tuple(studies.draw_warnings(db, study.id)),
+            sum(source.split is Split.TEST for source in sources),
+            tuple(judges.progress(project, study)),
         )
 
 
@@ -104,7 +113,7 @@ def add_rater(project: Project, study: Study, name: str) -> Rater:
         queue = queues.Queue(db, study.id, rater.id)
         if queue.tally().total:
             raise InputError(f"{quoted(rater.name)} already rates {quoted(study.name)}.")
-        ids = studies.item_ids(db, study.id)
+        ids = list(studies.sources(db, study.id))
 
         def state(item: str) -> State:
             given = ratings.of_item(db, study.id, item, rater.id)  # imported before they joined

@@ -1,18 +1,19 @@
 """Previewing and creating a study."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
 from earwitness.domain.assign import assign, check_plan
-from earwitness.domain.draw import Draw, draw
+from earwitness.domain.draw import Draw, draw, held_back, tiles
 from earwitness.domain.errors import InputError
 from earwitness.domain.excerpts import Interview, Span
 from earwitness.domain.ids import new_id
 from earwitness.domain.item import BlindView, Item, Origins
+from earwitness.domain.judge_results import ALT_TEST_ITEMS
 from earwitness.domain.rubric import Rubric
-from earwitness.domain.study import NO_COMPARISON, Plan, State, Study
+from earwitness.domain.study import NO_COMPARISON, Drawn, Plan, Split, State, Study
 from earwitness.domain.transcript import TEXT_FIELDS, Dataset, Guide, TranscriptSummary
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store import studies, transcripts
@@ -35,6 +36,7 @@ class Preview:
     queues: dict[str, list[int]]
     warnings: tuple[str, ...]
     example: BlindView
+    test: frozenset[Interview]
 
     @property
     def sentence(self) -> str:
@@ -42,7 +44,8 @@ class Preview:
         each = f"{loads[0]:,}" if len(loads) == 1 else f"{loads[0]:,} to {loads[-1]:,}"
         items = plural(len(self.draw.spans), self.plan.unit.value)
         interviews = plural(sum(group.interviews for group in groups), "interview")
-        return f"{items} from {interviews}; {each} for each rater."
+        held = sum(span.interview in self.test for span in self.draw.spans)
+        return f"{items} from {interviews}; {each} for each rater.{f' {held:,} are in the test split.' * bool(held)}"
 
 
 def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[str]:
@@ -78,8 +81,11 @@ def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = Q
         queues = assign([span.interview.group for span in drawn.spans], plan)
         if plan.overlap == 1 or plan.shared_percent == 0:
             warnings.append("No item has two raters, so there will be no agreement to report.")
+        test = held_back(drawn.spans, plan)
+        if 0 < sum(span.interview in test for span in drawn.spans) < ALT_TEST_ITEMS:
+            warnings.append(f"The test split has fewer than the {ALT_TEST_ITEMS} items that a judge's verdict needs.")
         _, example = next(_views(project, drawn.spans[:1]))
-    return Preview(rubric, plan, drawn, queues, (*warnings, *drawn.warnings), example)
+    return Preview(rubric, plan, drawn, queues, (*warnings, *drawn.warnings), example, test)
 
 
 def free_name(project: Project, name: str) -> str:
@@ -98,18 +104,43 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
         items[index] = Item(new_id(), view)
     # Stored in a shuffled order, so that matched items are not neighbours in any listing.
     order = Random(f"{study.plan.seed}/store").sample(range(len(spans)), len(spans))
-    kind = "random" if study.plan.compare == NO_COMPARISON else "matched"
+    kind = Drawn.RANDOM if study.plan.compare == NO_COMPARISON else Drawn.MATCHED
     with db.writing():
         free_name(project, study.name)
         studies.add(db, study)
-        studies.add_draw(db, study, kind, planned.warnings, [(items[i], _origins(spans[i])) for i in order])
+        studies.add_draw(
+            db, study, kind, planned.warnings, [(items[i], _origins(spans[i], planned.test)) for i in order]
+        )
         for rater, queue in planned.queues.items():
             Queue(db, study.id, enrol(project, rater).id).fill((items[i].id, State.PENDING) for i in queue)
     return study
 
 
-def _origins(span: Span) -> Origins:
-    return Origins(span.interview.revision, span.start + 1, span.stop, span.interview.group)
+def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iterator[tuple[Item, Origins]]:
+    """Every interview that the study could have drawn from, cut into items like its own."""
+    if study.plan.table:
+        raise InputError("This study was made from a ratings table, so it is not a sample of a dataset.")
+    datasets = browsing.named_datasets(project, study.plan.datasets)
+    later = studies.imported_since(project.db, study.id)
+    for interview in _material(project, datasets, study.plan, progress)[0]:
+        if interview.revision not in later:
+            progress.check()
+            spans = tiles(interview, study.plan)
+            yield from ((Item(new_id(), view), _origins(spans[i])) for i, view in _views(project, spans))
+
+
+def add_corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> None:
+    if not studies.has_corpus(project.db, study.id):
+        progress.report("Cutting the dataset into items")
+        items = list(corpus(project, study, progress))
+        with project.db.writing():
+            if not studies.has_corpus(project.db, study.id):
+                studies.add_draw(project.db, study, Drawn.CORPUS, (), items)
+
+
+def _origins(span: Span, test: Collection[Interview] = ()) -> Origins:
+    split = Split.NONE if not test else Split.TEST if span.interview in test else Split.TUNING
+    return Origins(span.interview.revision, span.start + 1, span.stop, span.interview.group, split=split)
 
 
 def _views(project: Project, spans: Sequence[Span]) -> Iterator[tuple[int, BlindView]]:

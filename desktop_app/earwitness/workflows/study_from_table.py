@@ -9,7 +9,7 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.item import BlindView, Block, Item, Origins
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.rubric import Criterion, Level, Option, Rubric, Scale, with_keys
-from earwitness.domain.study import NO_COMPARISON, Plan, State, Study, Unit
+from earwitness.domain.study import NO_COMPARISON, Drawn, Plan, RevealPolicy, Split, State, Study, Unit
 from earwitness.domain.table import FREE_TEXT, RatingRow
 from earwitness.domain.transcript import Outline, TranscriptSummary
 from earwitness.domain.values import as_number, cell_text
@@ -59,12 +59,16 @@ def match(
         for name in (summary.id, f"{summary.dataset}/{summary.id}") if summary.dataset in chosen else ():
             known.setdefault(name, []).append(summary)
     warnings: list[str] = []
+    if len(sampled := [row for row in rows if row.drawn != Drawn.CORPUS]) < len(rows) and sampled:
+        rows = sampled
+        warnings.append("Left out: a judge's rows on the whole dataset, which no person was asked to rate.")
     rubric = Rubric("from-table", "From a ratings table", "", tuple(_criteria(rows, warnings)))
     items, unmatched = dict[str, tuple[Item, Origins]](), list[str]()
     for row in rows:
         if row.key not in items:
             progress.check()
-            items[row.key] = _item(project, row, known.get(row.transcript or row.item, []))
+            item, origins = _item(project, row, known.get(row.transcript or row.item, []))
+            items[row.key] = item, origins._replace(split=Split(row.judge_split))
             if items[row.key][1].revision is None:
                 unmatched.append(f"{row.key} ({row.place})")
     if unmatched:
@@ -84,10 +88,13 @@ def create(project: Project, name: str, matching: Matching, label: str, progress
         if row.rater not in judges and row.status != "missing":
             queues.setdefault(row.rater, {})[row.item] = None
     plan = Plan(tuple(queues), len(ids), matching.datasets, NO_COMPARISON, Unit.EXCHANGE, table=label)
+    plan = replace(
+        plan, reveal=RevealPolicy(rows[0].reveal_policy or plan.reveal), epsilon=float(rows[0].epsilon or plan.epsilon)
+    )
     study = Study(new_id(), free_name(project, name), matching.rubric, plan, matching.rubric.version)
     with db.writing():  # One transaction: a study without its ratings would be of no use.
         studies.add(db, study)
-        studies.add_draw(db, study, "table", matching.warnings, matching.items)
+        studies.add_draw(db, study, Drawn.TABLE, matching.warnings, matching.items)
         kinds = {row.rater: RaterKind(row.rater_kind) for row in rows if row.rater_kind}
         for rater, queue in queues.items():
             Queue(db, study.id, enrol(project, rater, kinds.get(rater)).id).fill(

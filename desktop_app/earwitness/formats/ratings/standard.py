@@ -6,8 +6,9 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating import RaterKind
-from earwitness.domain.table import COLUMNS, RatingRow, RowStatus
-from earwitness.domain.values import as_number
+from earwitness.domain.study import RevealPolicy, Split
+from earwitness.domain.table import COLUMNS, RatingRow, RowStatus, is_spoiled
+from earwitness.domain.values import as_number, cell_text
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.output import replacing
 from earwitness.formats.sheets import guarded
@@ -46,12 +47,22 @@ def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
             raise InputError(cause, file=file, place=place)
         return value
 
+    def whole(name: str, lowest: int) -> int:
+        number = as_number(text(name) or str(lowest))
+        if not isinstance(number, int) or number < lowest:
+            cause = f"the {name} {quoted(text(name))} is not a whole number{f' from {lowest}' * bool(lowest)}."
+            raise InputError(cause, file=file, place=place)
+        return number
+
     for name in ("item", "rater"):
         if not text(name):
             raise InputError(f"the {name} is blank.", file=file, place=place)
-    turn = as_number(text("turn") or "0")
-    if not isinstance(turn, int) or turn < 0:
-        raise InputError(f"the turn {quoted(text('turn'))} is not a whole number.", file=file, place=place)
+    turn, policy = whole("turn", 0), text("reveal_policy").casefold()
+    if policy and policy not in tuple(RevealPolicy):
+        cause = f"the reveal_policy {quoted(policy)} is not {listed(RevealPolicy, 'or')}."
+        raise InputError(cause, file=file, place=place)
+    if (epsilon := as_number(text("epsilon") or "0")) is None or not 0 <= epsilon <= 1:
+        raise InputError(f"the epsilon {quoted(text('epsilon'))} is not from 0 to 1.", file=file, place=place)
     status = RowStatus(one_of("status", tuple(RowStatus)) or RowStatus.ANSWERED)
     if status is RowStatus.ANSWERED and not text("value"):
         status = RowStatus.MISSING
@@ -71,7 +82,14 @@ def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
         saw=saw,
         level=text("level").casefold(),
         scale=text("scale"),
-        counted=_TRUTH[one_of("counted", _TRUTH) or ("false" if saw else "true")],
+        counted=_TRUTH[one_of("counted", _TRUTH) or ("false" if is_spoiled(saw, policy) else "true")],
+        repeat=whole("repeat", 1),
+        origin=text("origin").casefold(),
+        answer_words=whole("answer_words", 0),
+        drawn=text("drawn").casefold(),
+        judge_split=one_of("judge_split", (Split.TUNING, Split.TEST)),
+        reveal_policy=policy,
+        epsilon=cell_text(epsilon) if text("epsilon") else "",
         file=file,
         place=place,
     )

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from earwitness.domain.disagreement import Case
 from earwitness.domain.document import Paragraph, Part, Table
-from earwitness.domain.results import Case
 from earwitness.ui import painting
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.reader import Mark, Reader, passages_of
@@ -40,7 +40,8 @@ class CaseList(QListWidget):
         self.clear()
         self.cases = cases
         for case in cases:
-            QListWidgetItem(f"{case.line} {', '.join(case.disagreement.tallies)}", self)
+            judge = [f"judge: {case.disagreement.judge.label}"] if case.disagreement.judge else []
+            QListWidgetItem(f"{case.line} {', '.join([*case.disagreement.tallies, *judge])}", self)
 
 
 class _CaseRow(QStyledItemDelegate):
@@ -63,9 +64,13 @@ class _CaseRow(QStyledItemDelegate):
             font(13),
             tokens.ink,
         )
-        left = area.left() + 10
+        left, right = area.left() + 10, area.right() - 10
+        if judge := case.disagreement.judge:
+            width = min(painting.pill_width(f"Judge: {judge.label}"), area.width() // 2)
+            painting.pill(painter, QRect(right - width, area.top() + 30, width, 21), f"Judge: {judge.label}", True)
+            right -= width + 6
         for tally in case.disagreement.tallies:
-            width = min(painting.pill_width(tally), area.right() - 10 - left)
+            width = min(painting.pill_width(tally), right - left)
             if width > 40:
                 painting.pill(painter, QRect(left, area.top() + 30, width, 21), tally)
             left += width + 6
@@ -107,7 +112,10 @@ class CaseDialog(QDialog):
             passages_of(case.view), {turn: Mark(caption="The turn rated", chosen=True)} if turn else {}
         )
         about: list[Part] = [Paragraph(facet)] if facet else []
-        self.answers.show_parts([*about, Table("", ("Rater", "Answer"), case.disagreement.answers)])
+        about.append(Table("", ("Rater", "Answer"), case.disagreement.answers))
+        if judge := case.disagreement.judge:
+            about += [Paragraph(f"{judge.name}: {judge.label}", True), Paragraph(judge.reason or "It gave no reason.")]
+        self.answers.show_parts(about)
         self._count.setText(f"{self._index + 1} of {len(self._cases)}")
         self._previous.setEnabled(self._index > 0)
         self._next.setEnabled(self._index < len(self._cases) - 1)

@@ -6,10 +6,11 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget
 
 from earwitness.domain.results import Analysis
-from earwitness.domain.study import Study
+from earwitness.domain.study import RevealPolicy, Study
 from earwitness.ui.agreement.cases import CaseDialog, CaseList
 from earwitness.ui.agreement.view import AnalysisView
 from earwitness.ui.context import Context, Page, StudyPicker
+from earwitness.ui.judges.run_dialog import run_judge
 from earwitness.ui.messages import confirm, explain, reporting_errors
 from earwitness.ui.ratings.uses import import_ratings, quick_agreement
 from earwitness.ui.studies import files
@@ -42,15 +43,18 @@ class AgreementPage(Page):
         self.cases.itemActivated.connect(self._open_case)
         self._more, self.anyway = button("Show more", self._show_more), button("Show them…", self._ask_to_unblind)
         footer = row((self.footnote, 1), self.anyway, self._more)
-        self.view = AnalysisView(
-            context.tasks, card(label("Largest disagreements", "heading"), (self.cases, 1), footer)
+        self.caption, self._all = (
+            label(look="heading", wrap=True),
+            button("All", lambda: self.view.detail.choose(None), "link"),
         )
+        self.view = AnalysisView(context.tasks, card(row((self.caption, 1), self._all), (self.cases, 1), footer))
         self.view.chosen.connect(self._choose)
         self._empty, self._stack = EmptyState(), QStackedWidget()
         self._stack.addWidget(self._empty)
         self._stack.addWidget(self.view)
         self._exports = holding(
             row(
+                button("Run judge…", partial(run_judge, context)),
                 button("Export ratings…", partial(files.export_ratings, context)),
                 button("Export report…", partial(files.export_report, context), "primary"),
             )
@@ -92,14 +96,18 @@ class AgreementPage(Page):
 
     def _show(self, outcome: tuple[Analysis, str]) -> None:
         analysis, headline = outcome
-        if all(result.estimates["percent_agreement"].value is None for result in analysis.criteria):
+        has_judge = any(
+            judge.alpha.n or judge.corpus or judge.runs > 1 for r in analysis.criteria for judge in r.judges
+        )
+        if not has_judge and all(result.estimates["percent_agreement"].value is None for result in analysis.criteria):
             rate = ("Rate", partial(self.context.go, "Rate"))
             self._tell(_NOTHING_YET, headline, rate, ("Import ratings…", partial(import_ratings, self.context)))
             return
         if self._stack.currentWidget() is self._empty:
             self._stack.setCurrentWidget(self.view)
             self.view.chart.setFocus()
-        self.view.show_analysis(analysis, "" if self._study and self._study.plan.table else " · blind answers only")
+        is_blind = self._study and not self._study.plan.table and analysis.reveal is not RevealPolicy.FROM_START
+        self.view.show_analysis(analysis, " · blind answers only" if is_blind else "")
         self._show_cases()
 
     def _choose(self) -> None:
@@ -123,9 +131,16 @@ class AgreementPage(Page):
         result, context = self.view.result, self.context
         if result is None or self._study is None:
             return
+        self.caption.setText(self.view.detail.caption)
+        self._all.setVisible(self.view.detail.cell is not None)
         with reporting_errors(self):
             found = disagreements.reveal(
-                context.project, self._study, result.disagreements, context.person, self._limit, self._unrated_too
+                context.project,
+                self._study,
+                self.view.detail.disagreements(),
+                context.person,
+                self._limit,
+                self._unrated_too,
             )
             self.cases.show_cases(found.shown)
             self._more.setVisible(found.more > 0)

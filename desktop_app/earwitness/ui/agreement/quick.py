@@ -36,15 +36,15 @@ class QuickAgreement(QDialog):
         self._show_side()
 
     def _show_side(self) -> None:
-        found = self.view.result.disagreements[:_LISTED] if self.view.result else ()
         rows = tuple(
-            (f"{d.item}, turn {d.turn}" if d.turn else d.item, "; ".join(map(": ".join, d.answers))) for d in found
+            (
+                f"{d.item}, turn {d.turn}" if d.turn else d.item,
+                "; ".join(map(": ".join, [*d.answers, *([d.judge[:2]] if d.judge else [])]))
+                + (f" (“{d.judge.reason}”)" if d.judge and d.judge.reason else ""),
+            )
+            for d in self.view.detail.disagreements()[:_LISTED]
         )
-        largest = (
-            Table("Largest disagreements", ("Item", "Answers"), rows)
-            if rows
-            else Paragraph("There are no disagreements.")
-        )
+        largest = Table(self.view.detail.caption, ("Item", "Answers"), rows) if rows else Paragraph("There are none.")
         self._side.show_parts([largest, *(Paragraph(warning, caution=True) for warning in self._analysis.warnings)])
 
     def _export(self) -> None:

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QWidget
 
 from earwitness.domain.results import Analysis, CriterionResult
 from earwitness.ui.agreement.chart import ChartView
-from earwitness.ui.document_view import DocumentView
+from earwitness.ui.agreement.detail import Detail
 from earwitness.ui.messages import explain
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.theme import colours, font
-from earwitness.ui.widgets import card, column, holding, label, row, scrolling
+from earwitness.ui.widgets import card, column, holding, label, row, say, scrolling
 
 if TYPE_CHECKING:
     from earwitness.workflows.reporting import Chart
@@ -29,7 +29,8 @@ class AnalysisView(QWidget):
         self._tasks, self._key = tasks, f"chart {id(self)}"
         self.analysis: Analysis | None = None
         self.sentence, self._basis = label(look="lead", wrap=True), label(look="small")
-        self.chart, self.details, self._heading = ChartView(), DocumentView("Details"), label(look="heading", wrap=True)
+        self.chart, self.detail, self.cautions = ChartView(), Detail(), label(look="warning", wrap=True)
+        self.detail.changed.connect(self.chosen)
         self._resized = QTimer(self, singleShot=True, interval=80)
         self._resized.timeout.connect(self._draw_chart)
         self.chart.widened.connect(self._resized.start)
@@ -37,10 +38,10 @@ class AnalysisView(QWidget):
         self.chart.chosen.connect(self.chosen)
         self._area = scrolling(holding(column(self.chart)))
         chart_card = card(label("Krippendorff's α with 95% intervals", "heading"), self._basis, self._area, spacing=3)
-        below = holding(row((card(self._heading, (self.details, 1), spacing=4), 6), (beside, 5), spacing=14))
+        below = holding(row((self.detail, 6), (beside, 5), spacing=14))
         for view in below.findChildren(QAbstractScrollArea):  # In a small window the chart keeps its room.
             view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.setLayout(column(self.sentence, chart_card, (below, 1), spacing=12))
+        self.setLayout(column(column(self.sentence, self.cautions, spacing=3), chart_card, (below, 1), spacing=12))
 
     @property
     def result(self) -> CriterionResult | None:
@@ -51,6 +52,7 @@ class AnalysisView(QWidget):
 
         self.analysis = analysis
         self.sentence.setText(reporting.headline(analysis))
+        say(self.cautions, " ".join(reporting.judge_cautions(analysis)))
         self._basis.setText(reporting.basis(analysis) + basis)
         self.chart.setAccessibleDescription(
             "; ".join(f"{result.label}: {result.alpha}" for result in analysis.criteria)
@@ -68,10 +70,7 @@ class AnalysisView(QWidget):
 
     def _show_details(self) -> None:
         if result := self.result:
-            from earwitness.workflows.reporting import criterion_parts
-
-            self._heading.setText(f"{result.label}: in detail")
-            self.details.show_parts(criterion_parts(result))
+            self.detail.show_result(result)
             if chart := self.chart.chart:
                 self._area.ensureVisible(0, chart.top + chart.row_height * self.chart.row, 0, chart.row_height)
 
@@ -83,7 +82,7 @@ class AnalysisView(QWidget):
 
         def show(chart: "Chart") -> None:
             self.chart.show_chart(chart, len(analysis.criteria))
-            self._area.setFixedHeight(min(chart.height, _TALLEST_CHART))
+            self._area.setFixedHeight(min(chart.height, _TALLEST_CHART, max(self.height() // 3, 110)))
             if self.chart.width() > 600 and self.chart.width() != chart.width:
                 self._resized.start()
 

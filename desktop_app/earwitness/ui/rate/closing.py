@@ -6,12 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from earwitness.domain.words import plural, quoted
-from earwitness.ui.widgets import STRETCH, button, card, column, label, row
+from earwitness.ui.widgets import STRETCH, button, card, column, holding, label, row
 from earwitness.workflows.rating_session import RatingSession
 
 
 class Closing(QWidget):
-    def __init__(self, go_to: Callable[[int], object], undo: Callable[[], object]) -> None:
+    def __init__(
+        self, go_to: Callable[[int], object], undo: Callable[[], object], compare: Callable[[], object]
+    ) -> None:
         super().__init__()
         self._last = 0
         self.title, self._text = label(look="title", wrap=True), label(look="muted", wrap=True)
@@ -25,7 +27,9 @@ class Closing(QWidget):
             button("Undo", undo),
             STRETCH,
         )
-        panel = card(self.title, self._text, self.skipped, 4, buttons, spacing=10, padding=26)
+        why = label("Your answers so far are the ones that count.", "small")
+        self.comparing = holding(row(button("Compare with the judge", compare, "primary"), why, STRETCH))
+        panel = card(self.title, self._text, self.skipped, 4, self.comparing, buttons, spacing=10, padding=26)
         panel.setFixedWidth(620)
         self.setLayout(column(STRETCH, row(STRETCH, panel, STRETCH), STRETCH))
 
@@ -39,6 +43,7 @@ class Closing(QWidget):
                 f"You have rated all {plural(tally.total, 'item')}" if tally.total > 1 else "You have rated the item"
             )
             self._text.setText("Everything is saved, and you can close the window.")
+        self.comparing.setVisible(session.may_compare)
         self.skipped.clear()
         for position, item in session.skipped():
             entry = QListWidgetItem(f"Item {position:,}:  {quoted(item.view.first_answer)}", self.skipped)

@@ -99,24 +99,42 @@ class OptionButton(WrappingButton):
         self.key, self._name, self._anchor = key, name, anchor
         self.setCheckable(True)
         self.setAccessibleDescription(anchor)
+        self.choosers: tuple[str, ...] = ()
+
+    def show_choosers(self, you: bool, judge: bool) -> None:
+        if (choosers := ("Judge",) * judge + ("You",) * you) != self.choosers:
+            self.choosers = choosers
+            self.setAccessibleDescription(" ".join([self._anchor, *choosers]))
+            self._heights.clear()
+            self.updateGeometry()
+            self.update()
+
+    @property
+    def _pills_width(self) -> int:
+        return sum(painting.pill_width(chooser) + 4 for chooser in self.choosers)
 
     def measure(self, width: int) -> int:
         return (
-            painting.height(self._name, reading_font(14, 600), width - 56)
+            painting.height(self._name, reading_font(14, 600), width - 56 - self._pills_width)
             + painting.height(self._anchor, reading_font(12), width - 56)
             + 19
         )
 
     def appearance(self) -> tuple[object, ...]:
-        return self.key, self._name, self._anchor, self.isChecked()
+        return self.key, self._name, self._anchor, self.isChecked(), self.choosers
 
     def draw(self, painter: QPainter) -> None:
         tokens, chosen, inner = colours(), self.isChecked(), self.rect().adjusted(46, 9, -10, 0)
         edge = tokens.people if chosen or self.underMouse() else tokens.line
         painting.box(painter, self.rect(), tokens.people_tint if chosen else "", edge)
         painting.key_cap(painter, 11, self.height() // 2, self.key, chosen)
-        painting.text(painter, inner, self._name, reading_font(14, 600), tokens.ink, painting.WRAPPED)
-        inner.adjust(0, painting.height(self._name, reading_font(14, 600), inner.width()) + 1, 0, 0)
+        name, left = inner.adjusted(0, 0, -self._pills_width, 0), self.width() - 3
+        for chooser in self.choosers:
+            left -= painting.pill_width(chooser) + 4
+            area = QRect(left, 6, painting.pill_width(chooser), 20)
+            painting.pill(painter, area, chooser, caution=chooser == "Judge", on_tint=chosen)
+        painting.text(painter, name, self._name, reading_font(14, 600), tokens.ink, painting.WRAPPED)
+        inner.adjust(0, painting.height(self._name, reading_font(14, 600), name.width()) + 1, 0, 0)
         painting.text(painter, inner, self._anchor, reading_font(12), tokens.muted, painting.WRAPPED)
 
 
@@ -160,6 +178,12 @@ class KeyHint(KeyedButton):
         self.setFixedSize(
             painting.cap_width(self._key) + (painting.width(self._name, font(12)) + 12 if self._name else 0), 26
         )
+
+    def rename(self, name: str) -> None:
+        """To something no wider."""
+        if name != self._name:
+            self._name = name
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         tokens = colours()

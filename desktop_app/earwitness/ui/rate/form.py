@@ -8,19 +8,17 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from earwitness.domain.prompts import Prompt
 from earwitness.domain.rating import Answer, Status
 from earwitness.domain.rubric import Criterion
-from earwitness.domain.words import listed, shortened
+from earwitness.domain.study import RevealPolicy
+from earwitness.domain.words import listed, quoted, shortened
 from earwitness.ui.rate.controls import QuestionButton
 from earwitness.ui.rate.inputs import Input, Perform, input_for
-from earwitness.ui.widgets import STRETCH, column, holding, scrolling
+from earwitness.ui.rate.judge_note import JudgeNote
+from earwitness.ui.widgets import STRETCH, column, holding, label, say, scrolling
 from earwitness.workflows.rating_session import RatingSession
 
 
 def describe(criterion: Criterion, answer: Answer | None) -> str:
-    if answer is None:
-        return ""
-    if answer.status is Status.NOT_APPLICABLE or answer.value is None:
-        return "Not applicable"
-    return shortened(criterion.describe(answer.value))
+    return shortened(criterion.describe_answer(answer.value)) if answer else ""
 
 
 class Form(QWidget):
@@ -33,6 +31,7 @@ class Form(QWidget):
         self._session = session
         asked = [(criterion, facet) for criterion in session.rubric.criteria for facet in criterion.facets]
         self._sections: dict[tuple[str, str], tuple[QuestionButton, Input]] = {}
+        self.notes: dict[tuple[str, str], JudgeNote] = {}
         layout = column(spacing=8, margins=(14, 12, 14, 4))
         for number, (criterion, facet) in enumerate(asked, 1):
             question = QuestionButton(f"{number} of {len(asked)}", "\n".join(filter(None, [criterion.question, facet])))
@@ -42,13 +41,18 @@ class Form(QWidget):
             self._sections[criterion.name, facet] = (question, entry)
             layout.addWidget(question)
             layout.addWidget(entry)
+            if session.policy is not RevealPolicy.NEVER:
+                layout.addWidget(self.notes.setdefault((criterion.name, facet), JudgeNote()))
             layout.addSpacing(6)
             entry.hide()
         self._area: QScrollArea = scrolling(holding(column(layout, STRETCH)))
+        self.footnote, self._judge_shown = label(look="small", wrap=True), False
+        self.footnote.setContentsMargins(14, 0, 14, 0)
+        self.footnote.hide()
         self._current: Input | None = None
         self._settled = QTimer(self, singleShot=True, interval=0)
         self._settled.timeout.connect(self._bring_into_view)
-        self.setLayout(column(self._area))
+        self.setLayout(column(self._area, self.footnote))
 
     @property
     def input(self) -> Input:
@@ -65,6 +69,8 @@ class Form(QWidget):
         current = self.input
         for key, (question, entry) in self._sections.items():
             question.show_state(entry is current, self._status(grouped.get(key, [])))
+        if self._session.judge or self._judge_shown:
+            self._show_judge(grouped)
         if moved:
             current.reset()
         current.display()
@@ -74,6 +80,23 @@ class Form(QWidget):
             current.show()
             self._current = current
             self._settled.start()
+
+    def _show_judge(self, grouped: dict[tuple[str, str], list[Prompt]]) -> None:
+        session, judge = self._session, self._session.judge
+        self._judge_shown = judge is not None
+        for key, note in self.notes.items():
+            note.display(
+                grouped.get(key, []), judge.answers if judge else {}, session.answers, key == _key(session.prompt)
+            )
+        if judge and not judge.answers:
+            say(self.footnote, f"{quoted(judge.name)} failed on this item, so it has no score.")
+        elif judge and session.policy is RevealPolicy.FROM_START:
+            say(self.footnote, f"The judge is {quoted(judge.name)}. It can be wrong: give your own answer.")
+        elif judge:
+            counts = "Only what you submitted before seeing it counts for agreement. A change now is kept separately."
+            say(self.footnote, f"The judge is {quoted(judge.name)}. {counts}")
+        else:
+            say(self.footnote, "")
 
     def _bring_into_view(self) -> None:
         if self._session.item:

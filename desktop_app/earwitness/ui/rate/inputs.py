@@ -88,8 +88,11 @@ class Options(Input):
 
     def display(self) -> None:
         super().display()
+        judged = self.session.judge and self.session.judge.answers.get(self.session.prompt.slots[0])
+        theirs = () if not judged else judged.value if isinstance(judged.value, tuple) else (judged.value,)
         for option, entry in self._buttons.items():
             entry.setChecked(self.is_chosen(option))
+            entry.show_choosers(bool(judged) and entry.isChecked(), option.value in theirs)
 
     def action_for(self, key: str) -> Callable[[], object] | None:
         option = next((option for option in self._buttons if option.key == key), None)

@@ -1,4 +1,4 @@
-"""One person rating one study. It shows a rating session, which holds nothing that is not blind."""
+"""One person rating one study. It shows a rating session, which holds only what the rater may see."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,14 +16,15 @@ from earwitness.ui.context import Context, StudyPicker
 from earwitness.ui.messages import inform
 from earwitness.ui.rate.closing import Closing
 from earwitness.ui.rate.controls import KeyHint, Pill, Readout, WrappingButton
-from earwitness.ui.rate.form import Form, describe
+from earwitness.ui.rate.form import Form
 from earwitness.ui.rate.guidelines import GuidelinesDialog
-from earwitness.ui.reader import Mark, Reader, passages_of
+from earwitness.ui.rate.marks import marks, siblings
+from earwitness.ui.reader import Reader, passages_of
 from earwitness.ui.widgets import bar, card, column, field, holding, row
 from earwitness.workflows.rating_session import RatingSession
 
 _HINTS = ("submit", "undo", "skip", "not_applicable", "flag", "guidelines")
-_BY_KEY = {command.key: command.name for command in COMMANDS if command.is_for_rating}
+_BY_KEY = {command.key: command.name for command in COMMANDS if command.is_for_rating and command.key}
 _KEY_NAMES = {
     **dict.fromkeys((Qt.Key.Key_Return, Qt.Key.Key_Enter), "Enter"),
     **{getattr(Qt.Key, f"Key_{name}"): name for name in ("Left", "Right", "Up", "Down", "Space", "End")},
@@ -67,7 +68,9 @@ class RatingScreen(QWidget):
         self.form, self.note = Form(session, self.perform), field("Note", f"Note ({keys.NOTE})")
         self.note.editingFinished.connect(self.save_typing)
         self.closing = Closing(
-            lambda position: self.perform(partial(session.go_to, position)), partial(self.do, "undo")
+            lambda position: self.perform(partial(session.go_to, position)),
+            partial(self.do, "undo"),
+            partial(self.do, "compare"),
         )
         self.hints = {name: KeyHint(BY_NAME[name]) for name in _HINTS}
         self.hints |= {name: KeyHint(BY_NAME[name], "") for name in ("back", "forward")}
@@ -121,6 +124,7 @@ class RatingScreen(QWidget):
             "undo": self._undo,
             "back": session.back,
             "resume": session.resume,
+            "compare": lambda: session.compare() if session.may_compare else "There is no judge to compare with yet.",
             "guidelines": self._guidelines,
         }
         on_an_item: dict[str, Callable[[], object]] = {
@@ -234,22 +238,14 @@ class RatingScreen(QWidget):
         for entry in self.form.findChildren(WrappingButton):
             entry.restyle()
 
-    def _siblings(self) -> dict[int, int]:
-        """The turns that the current criterion is about, each with the index of its prompt."""
-        now = self.session.prompt
-        same = (
-            (i, p) for i, p in enumerate(self.session.prompts) if p.criterion is now.criterion and p.facet == now.facet
-        )
-        return {turn: index for index, prompt in same for turn in prompt.turns}
-
     def _choose_turn(self, turn: int) -> None:
         if self.session.prompt.criterion.marks_turns:
             self.session.toggle_turn(turn)
         else:
-            self.session.move_cursor(self._siblings()[turn])
+            self.session.move_cursor(siblings(self.session)[turn])
 
     def _point(self, step: int) -> None:
-        prompt, turns = self.session.prompt, list(self._siblings())
+        prompt, turns = self.session.prompt, list(siblings(self.session))
         if turns:
             at = self._pointed if prompt.criterion.marks_turns else prompt.turns[0]
             turn = turns[max(0, min(turns.index(at) + step, len(turns) - 1)) if at else 0]
@@ -258,26 +254,6 @@ class RatingScreen(QWidget):
                 self.reader.scroll_to(turn)
             else:
                 self._choose_turn(turn)
-
-    def _marks(self) -> dict[int, Mark]:
-        session, prompt = self.session, self.session.prompt
-        if prompt.criterion.marks_turns:
-            marked = session.marked_turns(prompt)
-            return {
-                turn: Mark(
-                    str(number) if number <= 9 else "",
-                    "✓ Marked" * (turn in marked),
-                    turn in marked,
-                    turn == self._pointed,
-                )
-                for number, turn in enumerate(prompt.turns, 1)
-            }
-        return {
-            turn: Mark(
-                "", describe(prompt.criterion, session.answers.get(session.prompts[i].slots[0])), i == session.cursor
-            )
-            for turn, i in self._siblings().items()
-        }
 
     def _display(self) -> None:
         session, tally = self.session, self.session.tally
@@ -291,9 +267,14 @@ class RatingScreen(QWidget):
         self.count.show_text(f"{where} · {time_left(left)}" if left and tally.pending else where)
         self._bar.setMaximum(tally.total)
         self._bar.setValue(tally.done)
-        self.blind.show_text("Blind" if session.is_blind else "Others' answers seen", caution=not session.is_blind)
+        has_judge = bool(session.judge and session.judge.answers)
+        blindness = "" if has_judge else "Blind" if session.is_blind else "Others' answers seen"
+        self.blind.show_text(blindness if session.item else "", caution=not session.is_blind)
         states = {State.DONE: ["Submitted"], State.SKIPPED: ["Skipped"]}.get(session.state, [])
-        self.state.show_text(" · ".join(states + ["Flagged"] * session.flagged), caution=True)
+        self.state.show_text(
+            " · ".join(states + ["Judge shown"] * has_judge + ["Flagged"] * session.flagged), caution=True
+        )
+        self.hints["submit"].rename("Next" if session.state is State.DONE else BY_NAME["submit"].text)
         self.hints["flag"].setChecked(session.flagged)
         self.hints["submit"].setChecked(bool(session.item) and session.is_complete)
         self._pages.setCurrentIndex(0 if session.item else 1)
@@ -314,4 +295,4 @@ class RatingScreen(QWidget):
             self.focus_target.setFocus()
             if len(session.prompt.turns) == 1:
                 self.reader.scroll_to(session.prompt.turns[0])
-        self.reader.set_marks(self._marks())
+        self.reader.set_marks(marks(session, self._pointed))

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QW
 
 from earwitness.domain.document import Paragraph
 from earwitness.domain.errors import InputError
-from earwitness.domain.judge_results import EPSILONS
 from earwitness.domain.mapping import Choices, ColumnUse, TablesAre, Use
 from earwitness.domain.reading import ENCODINGS
 from earwitness.domain.rubric import Level
+from earwitness.domain.study import EPSILONS
 from earwitness.domain.words import natural_order, shortened
 from earwitness.ui import messages
 from earwitness.ui.document_view import DocumentView

@@ -1,19 +1,28 @@
 """The form for a new study, with a live preview of what it will draw."""
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSpinBox
+from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem
 
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
 from earwitness.domain.rubric import Rubric
-from earwitness.domain.study import DEFAULT_EXCHANGES, DEFAULT_ITEMS, NO_COMPARISON, Plan, Study, Unit
+from earwitness.domain.study import (
+    DEFAULT_EXCHANGES,
+    DEFAULT_ITEMS,
+    EPSILONS,
+    NO_COMPARISON,
+    Plan,
+    RevealPolicy,
+    Study,
+    Unit,
+)
 from earwitness.domain.words import plural
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.reader import Reader, passages_of
 from earwitness.ui.transcripts.import_dialog import import_transcripts
-from earwitness.ui.widgets import STRETCH, button, card, choice, column, field, label, refill, row, say
+from earwitness.ui.widgets import STRETCH, button, card, choice, column, field, label, number, refill, row, say
 from earwitness.workflows import browsing, rubrics, study_design
 from earwitness.workflows.study_design import Preview
 
@@ -26,13 +35,6 @@ def new_study(context: Context) -> None:
         StudyForm(context).open()
     else:
         import_transcripts(context)
-
-
-def _number(name: str, low: int, high: int, value: int, suffix: str = "", lowest_means: str = "") -> QSpinBox:
-    box = QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix)
-    box.setSpecialValueText(lowest_means)
-    box.setAccessibleName(name)
-    return box
 
 
 class StudyForm(messages.Dialog):
@@ -55,20 +57,27 @@ class StudyForm(messages.Dialog):
         self.datasets.setFixedHeight(min(self.datasets.count(), 3) * 28 + 6)
         self.compare = choice("Compare")
         self.unit = choice("Items are", ((name, None) for name in _UNITS))
-        self.exchanges = _number("Exchanges in an excerpt", 1, 50, DEFAULT_EXCHANGES, " exchanges")
-        self.items = _number("How many", 0, 1_000_000, 0, lowest_means=f"Up to {DEFAULT_ITEMS}")
-        self.overlap = _number("Raters for each shared item", 0, 999, 0, " raters", "All raters")
-        self.shared = _number("Percent of items shared", 0, 100, 100, "% of items")
-        self.seed = _number("Seed", 0, 2**31 - 1, 0)
+        self.exchanges = number("Exchanges in an excerpt", 1, 50, DEFAULT_EXCHANGES, " exchanges")
+        self.items = number("How many", 0, 1_000_000, 0, lowest_means=f"Up to {DEFAULT_ITEMS}")
+        self.overlap = number("Raters for each shared item", 0, 999, 0, " raters", "All raters")
+        self.shared = number("Percent of items shared", 0, 100, 100, "% of items")
+        self.seed = number("Seed", 0, 2**31 - 1, 0)
+        self.reveal = choice("Show the judge", ((policy.label, policy.value) for policy in RevealPolicy))
+        self.reveal.setCurrentText(RevealPolicy.AFTER_LAST.label)
+        self.consequence = label(look="small", wrap=True)
+        self.test_split = number("Test split", 0, 99, 0, "% held back", "No test split", step=10)
+        self.test_split.setToolTip("Interviews kept aside, so that a prompt tuned on the rest gets an honest verdict.")
+        self.epsilon = choice("Raters are", ((f"Raters are {who}", epsilon) for who, epsilon in EPSILONS.items()))
+        self.epsilon.setToolTip("The costlier the people, the further a judge may fall behind them (ε) and still pass.")
 
         self.sentence, self.summary = label(look="lead", wrap=True), DocumentView("What will be drawn")
         self._example = Reader("Example item", 13)
         self._lay_out()
         self._settle = QTimer(self, singleShot=True, interval=200)
         self._settle.timeout.connect(self._draw)
-        for spin in (self.exchanges, self.items, self.overlap, self.shared, self.seed):
+        for spin in (self.exchanges, self.items, self.overlap, self.shared, self.seed, self.test_split):
             spin.valueChanged.connect(self._edited)
-        for box in (self.rubric, self.compare, self.unit):
+        for box in (self.rubric, self.compare, self.unit, self.reveal, self.epsilon):
             box.currentIndexChanged.connect(self._edited)
         self.raters.textChanged.connect(self._edited)
         self.datasets.itemChanged.connect(self._find_fields)
@@ -91,18 +100,19 @@ class StudyForm(messages.Dialog):
         )
 
     def _lay_out(self) -> None:
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=9)
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         form.addRow("Name", self.name)
         form.addRow(
             "Rubric", column(row((self.rubric, 1), button("From file…", self._load_rubric)), self._about, spacing=3)
         )
-        form.addRow("Raters", column(self.raters, label("Names, with commas between.", "small"), spacing=3))
+        form.addRow("Raters", row((self.raters, 1), label("with commas between", "small")))
         form.addRow("Datasets", self.datasets)
         form.addRow("Compare", self.compare)
         form.addRow("Items are", row((self.unit, 1), (self.exchanges, 1)))
-        form.addRow("How many", self.items)
+        form.addRow("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
         form.addRow("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
-        form.addRow("Seed", self.seed)
+        form.addRow("Show judge", column(self.reveal, self.consequence, spacing=3))
+        form.addRow("Verdict", row((self.test_split, 2), (self.epsilon, 3)))
         drawn = column(
             label("What will be drawn", "heading"), self.sentence, (self.summary, 1), margins=(18, 12, 18, 0)
         )
@@ -114,7 +124,7 @@ class StudyForm(messages.Dialog):
                 spacing=22,
             )
         )
-        self.resize(980, 610)
+        self.resize(980, 640)
 
     def _chosen_datasets(self) -> tuple[str, ...]:
         entries = map(self.datasets.item, range(self.datasets.count()))
@@ -155,11 +165,15 @@ class StudyForm(messages.Dialog):
             overlap=self.overlap.value() or None,
             shared_percent=self.shared.value(),
             seed=self.seed.value(),
+            reveal=RevealPolicy(self.reveal.currentData()),
+            epsilon=self.epsilon.currentData(),
+            test_percent=self.test_split.value(),
         )
         if self._asked == [(rubric, plan)]:
             return  # A spin box reports a change on Enter even when there is none.
         self._asked = [(rubric, plan)]
         self._about.setText(rubric.summary or plural(len(rubric.criteria), "criterion", "criteria"))
+        self.consequence.setText(plan.reveal.consequence)
         self.name.setPlaceholderText(rubric.title)
         self.exchanges.setEnabled(plan.unit is Unit.EXCERPT)
         self.confirm.setEnabled(False)  # What is created is exactly what was previewed.

@@ -4,10 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QListWidget, QStackedWidget
 
+from earwitness.domain.judge import JudgeProgress
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.study import Study
+from earwitness.domain.words import shortened
 from earwitness.ui.context import Context, Page
-from earwitness.ui.messages import NameDialog
+from earwitness.ui.judges.details import JudgeDetails
+from earwitness.ui.judges.run_dialog import run_judge
+from earwitness.ui.messages import NameDialog, reporting_errors
 from earwitness.ui.rate.guidelines import GuidelinesDialog
 from earwitness.ui.ratings.uses import import_ratings, study_from_ratings
 from earwitness.ui.studies import files
@@ -51,7 +55,13 @@ class StudiesPage(Page):
             button("Rate", partial(context.go, "Rate")),
         )
         details = column(
-            self._facts, self._warnings, 8, label("Progress", "heading"), self.progress, STRETCH, spacing=10
+            self._facts,
+            self._warnings,
+            8,
+            row(label("Progress", "heading"), STRETCH, button("Run judge…", partial(run_judge, context))),
+            self.progress,
+            STRETCH,
+            spacing=10,
         )
         tools = row(
             button("Add rater…", self._add_rater),
@@ -124,6 +134,20 @@ class StudiesPage(Page):
             self.progress.addWidget(label(entry.rater.name), y, 0)
             self.progress.addWidget(meter, y, 1)
             self.progress.addWidget(label(" · ".join(notes), "muted"), y, 2)
+        for y, judged in enumerate(overview.judges, len(overview.progress)):
+            name = judged.judge.rater.name
+            meter, more = bar(f"Progress of {name}"), button("Details", partial(self._show_judge, judged), "link")
+            meter.setProperty("look", "judge")
+            meter.setMaximum(judged.total)
+            meter.setValue(judged.scored)
+            more.setAccessibleName(f"Details of {name}")
+            self.progress.addWidget(label(shortened(name, 28)), y, 0)
+            self.progress.addWidget(meter, y, 1)
+            self.progress.addLayout(row(label(f"{judged.sentence} · judge", "muted"), more, STRETCH), y, 2)
+
+    def _show_judge(self, entry: JudgeProgress) -> None:
+        with reporting_errors(self):
+            JudgeDetails(self.context, self._study, entry).open()
 
     def _add_rater(self) -> None:
         context, study = self.context, self._study

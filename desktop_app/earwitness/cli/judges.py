@@ -1,0 +1,188 @@
+"""Commands that run judges, and look after them."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earwitness.cli.output import (
+    PATH,
+    json_option,
+    project_argument,
+    say,
+    show,
+    study_argument,
+    terminal_progress,
+    warn,
+)
+from earwitness.domain.calls import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, MOST_CONCURRENT, Limits
+from earwitness.domain.connection import Connection
+from earwitness.domain.judge import MOST_REPEATS, JudgeSettings, Scope
+from earwitness.domain.values import as_number
+from earwitness.domain.words import name_key
+from earwitness.workflows import connections, judge_batches, judge_orders, judges, judging, studies
+from earwitness.workflows.project import Project
+
+
+@click.command()
+@project_argument
+@study_argument
+@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint, such as http://localhost:11434/v1.")
+@click.option("--connection", "saved", metavar="NAME", help="A saved connection, in place of --base-url.")
+@click.option("--key-env", default="", metavar="VARIABLE", help="The environment variable that holds the key.")
+@click.option("--model", metavar="NAME")
+@click.option("--name", default="", metavar="JUDGE", help="Alone, resumes that judge. [default: the model's]")
+@click.option("--prompt", type=PATH, metavar="FILE", help="In place of the one that `judges prompt` prints.")
+@click.option("--temperature", metavar="T|none", help="[default: 0]")
+@click.option("--max-tokens", type=click.IntRange(1, 10**7), metavar="N", help="For each reply. [default: no limit]")
+@click.option("--on", "scope", type=click.Choice([scope.value for scope in Scope]), default=Scope.TUNING.value,
+              help="Which items. [default: the study's, less any test split]")  # fmt: skip
+@click.option("--repeats", type=click.IntRange(1, MOST_REPEATS), default=1, help="Runs on each item.")
+@click.option("--concurrency", type=click.IntRange(1, MOST_CONCURRENT), default=DEFAULT_CONCURRENCY, show_default=True)
+@click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="For this run.")
+@click.option("--timeout", type=click.FloatRange(0.01, 86400), default=DEFAULT_TIMEOUT, metavar="SECONDS",
+              help=f"For each reply. [default: {DEFAULT_TIMEOUT}]")  # fmt: skip
+@click.option("--dry-run", is_flag=True, help="Say what would be sent, and show one request.")
+@click.option("--write-batch", type=PATH, metavar="FILE", help="Write the requests as a Batch file, and send nothing.")
+@json_option
+def judge(
+    project_path: Path,
+    study_name: str,
+    name: str,
+    scope: str,
+    repeats: int,
+    concurrency: int,
+    budget: int | None,
+    timeout: float,
+    dry_run: bool,
+    write_batch: Path | None,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    """Have a model rate a study's items. Run it again to take up whatever has no score."""
+    progress = terminal_progress()
+    with Project(project_path) as project:
+        study = studies.named(project, study_name)
+        connection, settings = _chosen(project, name, **given)
+        order = judge_orders.Order(study, settings, name, Scope(scope), repeats)
+        if write_batch and not dry_run:
+            written = judge_batches.write(project, order, write_batch, progress)
+            show(as_json, asdict(written) | {"files": [str(file) for file in written.files]}, written.sentence)
+            return 0
+        notice = judge_orders.notice(project, order, connection, progress)
+        warn(notice.warnings)
+        if dry_run:
+            messages = notice.example.messages if notice.example else ()
+            document = {
+                key: getattr(notice, key) for key in ("judge", "items", "calls", "prompt_tokens", "reply_tokens")
+            }
+            document |= {"host": connection.host, "messages": [message._asdict() for message in messages]}
+            show(as_json, document, "\n\n".join([*(f"[{role}]\n{text}" for role, text in messages), notice.sentence]))
+            return 0
+        say(notice.sentence, err=True)
+        return _report(judging.run(project, order, connection, Limits(concurrency, budget, timeout), progress), as_json)
+
+
+def _chosen(
+    project: Project,
+    name: str,
+    base_url: str | None,
+    saved: str | None,
+    key_env: str,
+    model: str | None,
+    prompt: Path | None,
+    temperature: str | None,
+    max_tokens: int | None,
+) -> tuple[Connection, JudgeSettings]:
+    """Whatever is left unsaid comes from the judge of that name, or else from the defaults."""
+    if base_url and saved:
+        raise click.UsageError("Give --base-url or --connection, not both.")
+    known = next((j.settings for j in judges.all_judges(project) if name_key(j.rater.name) == name_key(name)), None)
+    if saved:
+        connection = connections.with_key_variable(connections.named(saved), key_env)
+    elif base_url or known:
+        connection = connections.at(base_url or (known.base_url if known else ""), key_env)
+    else:
+        raise click.UsageError("Give --base-url or --connection, or the --name of a judge that has been run.")
+    settings = known or JudgeSettings("", connection.model, judges.default_prompt())
+    if not (model := model or settings.model):
+        raise click.UsageError("Missing option '--model'.")
+    if temperature is not None:
+        if as_number(temperature) is None and temperature != "none":
+            raise click.BadParameter("expected a number, or none.", param_hint="--temperature")
+        settings = replace(settings, temperature=as_number(temperature))
+    text = judges.prompt_in(prompt) if prompt else settings.prompt
+    limit = max_tokens or settings.max_tokens
+    return connection, replace(settings, base_url=connection.base_url, model=model, prompt=text, max_tokens=limit)
+
+
+def _report(outcome: judging.Outcome, as_json: bool) -> int:
+    warn(outcome.warnings)
+    document = asdict(outcome)
+    if error := document.pop("stopped"):
+        say(f"Error: {error}", err=True)
+    elif not outcome.is_complete:
+        error = "Not every item has a score. `earwitness judges failures` shows each failed reply."
+        say(f"Error: {error}", err=True)
+    show(as_json, document | ({"error": error} if error else {}), outcome.sentence)
+    return int(not outcome.is_complete)
+
+
+@click.group("judges")
+def judges_() -> None:
+    """List judges and their failures, and read Batch results."""
+
+
+@judges_.command("list")
+@project_argument
+@study_argument
+@json_option
+def list_(project_path: Path, study_name: str, as_json: bool) -> None:
+    """List the judges of a study."""
+    with Project(project_path) as project:
+        found = list(judges.progress(project, studies.named(project, study_name)))
+    entries = [
+        {"name": entry.judge.rater.name, "settings": entry.judge.settings and asdict(entry.judge.settings)}
+        | {key: getattr(entry, key) for key in ("scored", "failed", "total", "tokens", "served", "adjustments")}
+        for entry in found
+    ]
+    lines = ["\n  ".join([e.judge.rater.name, *(": ".join(fact) for fact in e.facts.items())]) for e in found]
+    show(as_json, {"judges": entries}, "\n".join(lines) or "No judge has been run on this study.")
+
+
+@judges_.command()
+@project_argument
+@study_argument
+@click.argument("name", metavar="JUDGE")
+@json_option
+def failures(project_path: Path, study_name: str, name: str, as_json: bool) -> None:
+    """Show the calls that gave no score, with their raw replies."""
+    with Project(project_path) as project:
+        found = judges.failures(project, studies.named(project, study_name), judges.named(project, name).rater)
+    entries = [
+        {"item": call.item, "repeat": call.repeat, "fault": call.reply.fault}
+        | {"reason": call.reply.reason, "raw": call.reply.raw}
+        for call in found
+    ]
+    lines = [f"{call.item}  {call.reply.reason}\n  {call.reply.raw[:2000]}" for call in found]
+    show(as_json, {"failures": entries}, "\n".join(lines) or "There are none.")
+
+
+@judges_.command("read-batch")
+@project_argument
+@study_argument
+@click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+@json_option
+def read_batch(project_path: Path, study_name: str, files: tuple[Path, ...], as_json: bool) -> int:
+    """Read the results, and any errors, of a batch that `judge --write-batch` wrote."""
+    with Project(project_path) as project:
+        study = studies.named(project, study_name)
+        return _report(judge_batches.read(project, study, files, terminal_progress()), as_json)
+
+
+@judges_.command()
+@json_option
+def prompt(as_json: bool) -> None:
+    """Print the standard prompt, to edit and give to `judge --prompt`."""
+    show(as_json, {"prompt": judges.default_prompt()}, judges.default_prompt())

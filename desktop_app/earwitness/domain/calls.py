@@ -1,0 +1,106 @@
+"""A call to a model: what is asked, what comes back, and the limits on a run of them."""
+
+import json
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from earwitness.domain.errors import EarwitnessError
+from earwitness.domain.ids import content_hash
+
+DEFAULT_CONCURRENCY = 8
+MOST_CONCURRENT = 256
+DEFAULT_TIMEOUT = 180  # seconds
+
+
+class Message(NamedTuple):
+    role: str
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    messages: tuple[Message, ...]
+    schema: dict[str, Any] | None = None
+    temperature: float | None = None
+    max_tokens: int | None = None
+    seed: int | None = None
+    expected_reply_tokens: int = 0
+
+    def key(self, *scope: str) -> str:
+        """The same for two calls only if one's reply may stand for the other's."""
+        asked = [self.model, self.messages, self.schema, self.temperature, self.max_tokens, self.seed]
+        return content_hash(json.dumps([scope, asked]))[:32]
+
+    @cached_property
+    def prompt_tokens(self) -> int:
+        """A guess, since every model has its own tokenizer: four bytes of UTF-8 to a token."""
+        return sum(len(message.content.encode()) for message in self.messages) // 4
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.expected_reply_tokens
+
+
+class Fault(StrEnum):
+    """Why a call gave nothing that can be used."""
+
+    REFUSED = "refused"
+    CUT_OFF = "cut_off"
+    FILTERED = "filtered"
+    TRUNCATED_PROMPT = "truncated_prompt"
+    TOO_LONG = "too_long"
+    OFF_SCALE = "off_scale"
+    UNPARSEABLE = "unparseable"
+    TIMED_OUT = "timed_out"
+    UNREACHABLE = "unreachable"
+    RATE_LIMITED = "rate_limited"
+    SERVER_ERROR = "server_error"
+    REJECTED = "rejected"
+    WRONG_KEY = "wrong_key"
+    NO_QUOTA = "no_quota"
+    NOT_FOUND = "not_found"
+    REDIRECTED = "redirected"
+
+    @property
+    def label(self) -> str:
+        return self.value.replace("_", " ").capitalize()
+
+    @property
+    def stops_the_run(self) -> bool:
+        return self in (Fault.WRONG_KEY, Fault.NO_QUOTA, Fault.NOT_FOUND, Fault.REDIRECTED)
+
+    @property
+    def may_pass(self) -> bool:
+        return self in (Fault.UNREACHABLE, Fault.RATE_LIMITED, Fault.SERVER_ERROR)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    raw: str = ""  # the body, as the server sent it
+    fault: Fault | None = None
+    detail: str = ""
+    model: str = ""  # as the server names it
+    tokens: int = 0  # prompt and reply; guessed where the server does not count
+    adjustments: tuple[str, ...] = ()  # how the request was changed to suit the server
+
+    def failing(self, fault: Fault, detail: str) -> "Reply":
+        return replace(self, fault=fault, detail=detail)
+
+    @property
+    def reason(self) -> str:
+        return f"{self.fault.label}: {self.detail}" if self.fault else ""
+
+
+class RunStoppedError(EarwitnessError):
+    """Something that every further call would meet too."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    concurrency: int = DEFAULT_CONCURRENCY
+    budget: int | None = None  # tokens, for this run
+    timeout: float = DEFAULT_TIMEOUT  # for a whole reply

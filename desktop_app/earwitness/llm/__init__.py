@@ -1,0 +1,1 @@
+"""Everything that speaks to a model. Only `client` uses the `openai` package."""

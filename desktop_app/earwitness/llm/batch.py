@@ -1,0 +1,43 @@
+"""The lines of OpenAI Batch files, which vLLM also runs."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from earwitness.domain.calls import Request
+from earwitness.domain.errors import InputError
+from earwitness.llm.dialect import Dialect
+
+MOST_REQUESTS = 50_000
+MOST_BYTES = 200_000_000
+
+
+class Result(NamedTuple):
+    id: str
+    status: int
+    body: str
+
+
+def numbered_lines(requests: Iterable[tuple[str, Request]]) -> Iterator[tuple[int, str]]:
+    """Each request's line, with the number of the file that it belongs in."""
+    number, count, size = 1, 0, 0
+    for name, request in requests:
+        entry = {"custom_id": name, "method": "POST", "url": "/v1/chat/completions", "body": Dialect().body(request)}
+        line = json.dumps(entry) + "\n"  # ASCII, so that its length is its size and no reader splits it.
+        if count and (count == MOST_REQUESTS or size + len(line) > MOST_BYTES):
+            number, count, size = number + 1, 0, 0
+        count, size = count + 1, size + len(line)
+        yield number, line
+
+
+def result_of(entry: Any) -> Result:
+    if not isinstance(entry, dict) or not isinstance(entry.get("custom_id"), str):
+        raise InputError("this is not a line of a batch's results: it has no custom_id.")
+    response, error = entry.get("response"), entry.get("error")
+    if "body" in entry and not response and not error:
+        raise InputError("this is a file of requests. Choose the results that the server made from it.")
+    status = response.get("status_code") if isinstance(response, dict) else None
+    if not error and isinstance(response, dict) and response.get("body") is not None:
+        return Result(entry["custom_id"], status if type(status) is int else 200, json.dumps(response["body"]))
+    body = json.dumps({"error": error or "The batch holds no reply to this request."})
+    return Result(entry["custom_id"], status if type(status) is int and status >= 400 else 500, body)

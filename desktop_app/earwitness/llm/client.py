@@ -1,0 +1,87 @@
+"""One exchange with an endpoint, through the `openai` package, with its risky defaults turned off.
+
+Left alone, that package sends keys and headers from the environment to any address, follows redirects with the
+transcript, retries a spent quota, and waits for ever on a reply that drips.
+"""
+
+import asyncio
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+from urllib.parse import parse_qsl, urlsplit
+
+import httpx2
+import openai
+
+from earwitness.domain.connection import Connection
+
+_HEADERS_KEPT = {"host", "accept", "accept-encoding", "connection", "content-type", "content-length", "user-agent"}
+_CONNECT_SECONDS = 10
+_SHORTEST_SECRET = 8  # A placeholder such as "none" is no secret, and hiding it would damage replies.
+
+
+class Response(NamedTuple):
+    status: int
+    body: str
+    headers: Mapping[str, str]
+
+
+class UnreachableError(Exception):
+    pass
+
+
+class Client:
+    def __init__(self, connection: Connection, key: str, timeout: float) -> None:
+        self._key, self._timeout, self._url = key, timeout, urlsplit(connection.base_url)
+        transport = httpx2.AsyncClient(
+            follow_redirects=False,
+            trust_env=not connection.is_local,  # What stays on this computer must not go through a proxy.
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+            event_hooks={"request": [self._set_headers]},
+        )
+        self._openai = openai.AsyncOpenAI(
+            api_key="set for each request",
+            base_url=self._url._replace(query="").geturl(),
+            default_query=dict(parse_qsl(self._url.query)),
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=transport,
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._openai.close()
+
+    async def _set_headers(self, request: httpx2.Request) -> None:
+        for name in {name.lower() for name in request.headers} - _HEADERS_KEPT:
+            del request.headers[name]
+        if self._key:
+            is_azure = (self._url.hostname or "").endswith((".azure.com", ".azure.us", ".azure.cn")) or self._url.query
+            request.headers.update({"api-key": self._key} if is_azure else {"Authorization": f"Bearer {self._key}"})
+
+    async def send(self, path: str, body: dict[str, Any] | None = None) -> Response:
+        """Posts the body, or with none gets the path. Raises `TimeoutError` or `UnreachableError`."""
+        try:
+            async with asyncio.timeout(self._timeout):
+                # The body is read by our own code, which also reads batch files and expects nothing of it.
+                if body is None:
+                    response = await self._openai.get(path, cast_to=httpx2.Response)
+                else:
+                    response = await self._openai.post(path, body=body, cast_to=httpx2.Response)
+        except openai.APIStatusError as error:
+            response = error.response
+        except (openai.APIError, httpx2.HTTPError) as error:
+            cause = error.__cause__ or error
+            raise UnreachableError(self._without_key(str(cause) or type(cause).__name__)) from None
+        text = self._without_key(response.content.decode(errors="replace"))
+        return Response(response.status_code, text, response.headers)
+
+    def _without_key(self, text: str) -> str:
+        if len(self._key) < _SHORTEST_SECRET:
+            return text
+        escaped = json.dumps(self._key)[1:-1]
+        for spelling in (self._key, escaped, escaped.replace("/", "\\/")):
+            text = text.replace(spelling, "[key]")
+        return text

@@ -1,0 +1,61 @@
+"""Keys, from the system's keyring or the environment. A key is filed under its endpoint's address."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from earwitness.domain.connection import Connection
+from earwitness.domain.errors import InputError
+
+_SERVICE = "Earwitness"
+
+
+@contextmanager
+def _keyring_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Each system's backend raises errors of its own.
+        raise InputError(
+            f"This system's keyring cannot be used ({type(error).__name__}). Unlock it, or put the key in an "
+            "environment variable and give that variable's name."
+        ) from None
+
+
+def key_for(connection: Connection) -> str:
+    """Empty for a server that needs none."""
+    if connection.key_variable:
+        if not (key := os.environ.get(connection.key_variable, "").strip()):
+            raise InputError(f"The environment variable {connection.key_variable} is not set, so there is no key.")
+        return checked(key)
+    if not connection.in_keyring:
+        return ""
+    import keyring
+
+    with _keyring_errors():
+        found = keyring.get_password(_SERVICE, connection.base_url)
+    if not found:
+        raise InputError(f"The keyring has no key for {connection.base_url}. Enter one in the connection.")
+    return checked(found)
+
+
+def checked(key: str) -> str:
+    key = key.strip()
+    if not key.isascii() or not key.isprintable():
+        raise InputError("The key holds characters that no key has. Copy it again.")
+    return key
+
+
+def remember(base_url: str, key: str) -> None:
+    import keyring
+
+    key = checked(key)
+    with _keyring_errors():
+        keyring.set_password(_SERVICE, base_url, key)
+
+
+def forget(base_url: str) -> None:
+    import keyring
+
+    with _keyring_errors():
+        if keyring.get_password(_SERVICE, base_url) is not None:
+            keyring.delete_password(_SERVICE, base_url)

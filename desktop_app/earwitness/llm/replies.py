@@ -1,0 +1,120 @@
+"""What a server sent, live or in a batch file, as a reply or a named fault."""
+
+import json
+import re
+from typing import Any
+
+from earwitness.domain.calls import Fault, Reply, Request
+from earwitness.domain.words import UNSPACED, shortened
+
+_MOST_KEPT = 200_000  # characters of a body
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_QUOTA = re.compile(
+    r"insufficient_quota|billing_hard_limit|billing_not_active|credit balance|insufficient (credits|balance)"
+)
+_FILTERED = re.compile(r"content_filter|content_policy|content management policy|moderation|flagged")
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum context|(prompt|input) is too long|max_model_len")
+_WRONG_KEY = re.compile(r"invalid_api_key|(invalid|incorrect) api key|api key not valid")
+_SMALLEST_CONTEXT = 2048
+
+
+def storable(text: str) -> str:
+    return _NOT_TEXT.sub("\ufffd", text)
+
+
+def _at(value: Any, *path: str | int) -> Any:
+    for step in path:
+        try:
+            value = None if isinstance(value, str) else value[step]
+        except (KeyError, IndexError, TypeError):
+            return None
+    return value
+
+
+def _decoded(body: str) -> Any:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None
+
+
+def reply_of(status: int, body: str, request: Request, counts_tokens: bool = True) -> Reply:
+    document, reply = _decoded(body), Reply(raw=storable(body[:_MOST_KEPT]))
+    # Some gateways put an error inside a 200, for the whole reply or for one choice.
+    error = _at(document, "error") or _at(document, "choices", 0, "error")
+    if status >= 300 or error:
+        code = _at(error, "code")
+        if status < 300:
+            status = int(code) if str(code).isdecimal() and len(str(code)) == 3 else 500
+        return reply.failing(*_fault_of(status, error or document, body))
+    message = _at(document, "choices", 0, "message")
+    finish = _at(document, "choices", 0, "finish_reason")
+    if not isinstance(message, dict) and finish != "content_filter":
+        what = "a web page" if body.lstrip().startswith("<") else "no message" if document else "broken JSON"
+        return reply.failing(Fault.SERVER_ERROR, f"the server sent {what} in place of a reply.")
+
+    text, refusal, model = _text(_at(message, "content")), _at(message, "refusal"), _at(document, "model")
+    read, written = (_count(_at(document, "usage", name)) for name in ("prompt_tokens", "completion_tokens"))
+    tokens = (read or request.prompt_tokens) + (written or len(text) // 4)
+    reply = Reply(
+        storable(text), reply.raw, model=storable(model[:200]) if isinstance(model, str) else "", tokens=tokens
+    )
+    if refusal:
+        return reply.failing(Fault.REFUSED, storable(shortened(str(refusal), 300)))
+    if finish == "content_filter":
+        return reply.failing(Fault.FILTERED, "the server's content filter stopped the reply.")
+    if finish == "length":
+        return reply.failing(
+            Fault.CUT_OFF, "the reply reached a limit on its length. A reasoning model's thinking counts towards it."
+        )
+    if finish == "error":
+        return reply.failing(Fault.SERVER_ERROR, "the server broke off its reply.")
+    if counts_tokens and _was_truncated(read, request):
+        return reply.failing(
+            Fault.TRUNCATED_PROMPT,
+            f"the server read {read:,} tokens of a prompt of about {request.prompt_tokens:,}. Give the model a "
+            "longer context.",
+        )
+    return reply if text.strip() else reply.failing(Fault.UNPARSEABLE, "the reply is empty.")
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(str(_at(part, "text") or "") for part in content if _at(part, "type") == "text")
+    return content if isinstance(content, str) else ""
+
+
+def _count(value: Any) -> int:
+    return value if type(value) is int and 0 < value < 10**9 else 0
+
+
+def _was_truncated(read: int, request: Request) -> bool:
+    """Fewer tokens than any tokenizer could make of it; or exactly a usual context size, and fewer than expected."""
+    text = " ".join(message.content for message in request.messages)
+    fewest = 0.9 * len(text.split()) + (0 if text.isascii() else len(UNSPACED.findall(text)) / 5)
+    fills_context = any(size >= _SMALLEST_CONTEXT and size.bit_count() == 1 for size in (read, read + 1))
+    return 0 < read < fewest or (fills_context and request.prompt_tokens > 1.1 * read)
+
+
+def _fault_of(status: int, error: Any, body: str) -> tuple[Fault, str]:
+    message = error if isinstance(error, str) else _at(error, "message") or _at(error, "detail") or body
+    said = storable(shortened(str(message), 300))
+    # A validation error may quote the request, and so the transcript: only the server's own words are searched.
+    words = f"{_at(error, 'code')} {_at(error, 'type')} {message if isinstance(message, str) else ''}"[:1000].lower()
+    detail = f"the server said “{said}” (status {status})." if said else f"the server gave status {status}."
+    if 300 <= status < 400:
+        return Fault.REDIRECTED, "the server passed the request on to another address, which is never followed."
+    if status == 402 or _QUOTA.search(words):
+        return Fault.NO_QUOTA, detail
+    if status != 401 and _FILTERED.search(words):
+        return Fault.FILTERED, detail
+    if status in (401, 403) or _WRONG_KEY.search(words):
+        # Its message is dropped, because servers quote part of the key in it.
+        return Fault.WRONG_KEY, f"the server did not accept the key, or wants one (status {status})."
+    if status == 429 or "rate_limit" in words:
+        return (Fault.TOO_LONG if "request too large" in words else Fault.RATE_LIMITED), detail
+    if status == 413 or _TOO_LONG.search(words):
+        return Fault.TOO_LONG, detail
+    if status in (404, 405) or "model_not_found" in words:
+        return Fault.NOT_FOUND, f"{detail} Check the model's name, and the address, which usually ends in /v1."
+    return Fault.SERVER_ERROR if status >= 500 or status in (408, 409) else Fault.REJECTED, detail

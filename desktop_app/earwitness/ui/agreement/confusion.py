@@ -1,0 +1,79 @@
+"""A confusion matrix whose cells can be chosen by click or key."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+)
+
+from earwitness.domain.judge_results import Cell
+from earwitness.domain.words import shortened
+from earwitness.ui import painting
+from earwitness.ui.agreement.cases import Index
+from earwitness.ui.theme import colours, font
+from earwitness.ui.widgets import tooltip
+
+_SHARE = Qt.ItemDataRole.UserRole
+
+
+class ConfusionView(QTableWidget):
+    chosen = Signal(object)  # a Cell
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._labels: list[str] = []
+        self.setAccessibleName("Raters' answers against the judge's")
+        self.setProperty("look", "bare")
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setItemDelegate(_Tile(self))
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        for header, smallest in ((self.horizontalHeader(), 56), (self.verticalHeader(), 24)):
+            header.setMinimumSectionSize(smallest)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            header.setSectionsClickable(False)
+            header.setHighlightSections(False)
+        for signal in (self.clicked, self.activated):
+            signal.connect(self._choose)
+
+    def show_counts(self, counts: Mapping[str, Mapping[str, int]]) -> None:
+        self._labels, most = list(counts), max((n for row in counts.values() for n in row.values()), default=0)
+        self.clear()
+        self.setRowCount(len(counts))
+        self.setColumnCount(len(counts))
+        self.setVerticalHeaderLabels([f"Raters: {shortened(name, 14)}" for name in counts])
+        between = " " if len(counts) < 3 else "\n"
+        self.setHorizontalHeaderLabels([f"Judge:{between}{shortened(name, 12)}" for name in counts])
+        for y, (person, row) in enumerate(counts.items()):
+            for x, (judge, count) in enumerate(row.items()):
+                entry, meaning = QTableWidgetItem(f"{count:,}"), f"Raters: {person}. Judge: {judge}. {count:,}"
+                entry.setData(_SHARE, count / max(most, 1))
+                entry.setData(Qt.ItemDataRole.AccessibleTextRole, meaning)
+                entry.setToolTip(tooltip(meaning))
+                self.setItem(y, x, entry)
+
+    def _choose(self, index: QModelIndex) -> None:
+        self.chosen.emit(Cell(self._labels[index.row()], self._labels[index.column()]))
+
+
+class _Tile(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        tokens, area, share = colours(), option.rect.adjusted(2, 2, -2, -2), index.data(_SHARE)
+        fill = QColor(tokens.people)
+        fill.setAlphaF(0.04 + 0.38 * share**0.5)
+        is_lit = option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
+        painter.save()
+        painting.box(painter, area, fill.name(QColor.NameFormat.HexArgb), tokens.ink if is_lit else "")
+        painting.text(painter, area, index.data(), font(15), tokens.ink if share else tokens.muted, painting.CENTRE)
+        painter.restore()

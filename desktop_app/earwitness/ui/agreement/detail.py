@@ -1,0 +1,93 @@
+"""One criterion in detail: where a judge differs, its figures, and those of the people."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
+
+from earwitness.domain.disagreement import Disagreement
+from earwitness.domain.judge_results import Cell, JudgeResult
+from earwitness.domain.results import CriterionResult
+from earwitness.domain.words import shortened
+from earwitness.ui.agreement.confusion import ConfusionView
+from earwitness.ui.document_view import DocumentView
+from earwitness.ui.widgets import STRETCH, choice, column, holding, label, refill, row
+
+_DIFFERENCES, _JUDGE, _PEOPLE = range(3)
+
+
+class Detail(QFrame):
+    """`reporting` is imported late, by which time the analysis has loaded it off the interface thread."""
+
+    changed = Signal()  # which disagreements belong beside it
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._result: CriterionResult | None = None
+        self.cell: Cell | None = None
+        self._heading, self._standing = label(look="heading", wrap=True), label(look="small", wrap=True)
+        self.judges, self.tabs = choice("Judge"), QTabBar()
+        self.judges.setMinimumContentsLength(16)
+        self.tabs.setAccessibleName("Detail")
+        self.tabs.setDrawBase(False)
+        for name in ("Where they differ", "Judge", "People"):
+            self.tabs.addTab(name)
+        self.matrix, self.text, self._stack = ConfusionView(), DocumentView("Details"), QStackedWidget()
+        self._stack.addWidget(holding(column((self.matrix, 1), self._standing, spacing=4)))
+        self._stack.addWidget(self.text)
+        top = row((self._heading, 1), self.judges)
+        self.setLayout(column(top, row(self.tabs, STRETCH), (self._stack, 1), spacing=4, margins=(18, 12, 18, 12)))
+        self.tabs.currentChanged.connect(self._switch)
+        self.judges.activated.connect(self._switch)
+        self.matrix.chosen.connect(self.choose)
+
+    @property
+    def judge(self) -> JudgeResult | None:
+        """None while the people's figures are shown."""
+        found = self._result.judges if self._result and self.tabs.currentIndex() != _PEOPLE else ()
+        return found[self.judges.currentIndex()] if found else None
+
+    @property
+    def caption(self) -> str:
+        if self.cell:
+            return f"Raters: {shortened(self.cell.person, 20)} · Judge: {shortened(self.cell.judge, 20)}"
+        return "Where the judge differs most" if self.judge else "Largest disagreements"
+
+    def disagreements(self) -> Sequence[Disagreement]:
+        return self.judge.cases(self.cell) if self.judge else self._result.disagreements if self._result else ()
+
+    def show_result(self, result: CriterionResult) -> None:
+        if result is not self._result:
+            self._result, self.cell = result, None
+            refill(self.judges, ((judge.name, None) for judge in result.judges))
+        self._heading.setText(result.label)
+        self.tabs.setVisible(bool(result.judges))
+        self._fill()
+
+    def choose(self, cell: Cell | None) -> None:
+        self.cell = cell
+        if cell is None:
+            self.matrix.clearSelection()
+        self.changed.emit()
+
+    def _switch(self) -> None:
+        self._fill()
+        self.choose(None)
+
+    def _fill(self) -> None:
+        from earwitness.workflows import reporting
+
+        result, judge = self._result, self.judge
+        if result is None:
+            return
+        self.judges.setVisible(len(result.judges) > 1 and judge is not None)
+        has_matrix = judge and self.tabs.currentIndex() == _DIFFERENCES and judge.alpha.n and judge.confusion
+        self._stack.setCurrentIndex(0 if has_matrix else 1)
+        if judge and has_matrix:
+            self.matrix.show_counts(judge.confusion)
+            self._standing.setText(f"{reporting.standing(result, judge)} Click a cell to read its {result.unit}s.")
+        else:
+            self.text.show_parts(
+                list(reporting.judge_parts(result, judge)) if judge else reporting.criterion_parts(result)
+            )

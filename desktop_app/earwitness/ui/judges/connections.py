@@ -1,0 +1,160 @@
+"""The dialog in which connections are saved and tested."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+
+from earwitness.domain.connection import Connection
+from earwitness.domain.words import quoted
+from earwitness.ui import messages
+from earwitness.ui.tasks import Tasks
+from earwitness.ui.widgets import (
+    STRETCH,
+    button,
+    choice,
+    column,
+    field,
+    holding,
+    label,
+    number,
+    refill,
+    row,
+    say,
+    typed_choice,
+)
+from earwitness.workflows import connections
+
+_KEY_PLACES = ("None is needed", "In this system's keyring", "In an environment variable")
+_NONE, _KEYRING, _VARIABLE = range(3)
+_TESTING = "connection test"
+
+
+class ConnectionDialog(messages.Dialog):
+    def __init__(self, parent: QWidget, tasks: Tasks, name: str = "", saved: Callable[[str], object] = lambda _: None):
+        super().__init__(parent, "Connections", "Save")
+        self._tasks, self._saved = tasks, saved
+        self.which, self.name = choice("Connection"), field("Name", "The host, unless you give one")
+        self.address = field("Address", connections.USUAL_ADDRESSES["OpenAI"])
+        self.usual = choice("Usual addresses", [("Fill in for…", ""), *connections.USUAL_ADDRESSES.items()])
+        self.key_place = choice("Key", ((place, None) for place in _KEY_PLACES))
+        self.key, self.variable = field("The key"), field("Environment variable", "Its name, such as OPENAI_API_KEY")
+        self.key.setEchoMode(QLineEdit.EchoMode.Password)
+        self.model = typed_choice("Model", "Type a name, or Test to list them")
+        self.rate = number("Requests a minute", 0, 10**6, 0, " requests a minute", "As fast as the server allows")
+        self.counts = QCheckBox("Fail a call if the server's token count shows a truncated prompt")
+        self.outcome, self._remove = label(wrap=True), button("Remove", self._ask_to_remove)
+        self._test = button("Test", self._try)
+
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=9)
+        form.addRow("Connection", row((self.which, 1), self._remove))
+        form.addRow("Address", row((self.address, 3), (self.usual, 1)))
+        form.addRow("Name", self.name)
+        form.addRow("Key", row((self.key_place, 1), (self.key, 1), (self.variable, 1)))
+        form.addRow("", label("A key goes to this address only, and is never put in a project.", "small"))
+        form.addRow("Model", self.model)
+        form.addRow("Pace", self.rate)
+        form.addRow("", self.counts)
+        self.arrange(column(form, self.outcome, STRETCH), holding(row(self._test, STRETCH)))
+        self.resize(680, 500)
+        self.which.activated.connect(self._fill)
+        self.usual.activated.connect(self._use_usual)
+        self.key_place.currentIndexChanged.connect(self._show_key_field)
+        self.address.textChanged.connect(self._show_key_field)
+        self.finished.connect(lambda: tasks.abandon(_TESTING))
+        self._offer(name)
+
+    @property
+    def _edited(self) -> Connection | None:
+        return next((each for each in self._known if each.name == self.which.currentData()), None)
+
+    def _offer(self, name: str) -> None:
+        self._known = connections.saved()
+        refill(self.which, [("New connection", None), *((each.name, each.name) for each in self._known)])
+        self.which.setCurrentIndex(max(self.which.findData(name), 0))
+        self._fill()
+
+    def _fill(self) -> None:
+        shown = self._edited or Connection("")
+        self._tasks.abandon(_TESTING)
+        self.name.setText(shown.name)
+        self.address.setText(shown.base_url)
+        self.key_place.setCurrentIndex(_KEYRING if shown.in_keyring else _VARIABLE if shown.key_variable else _NONE)
+        self.key.clear()
+        self.variable.setText(shown.key_variable)
+        self.model.clear()
+        self.model.setEditText(shown.model)
+        self.rate.setValue(shown.requests_per_minute)
+        self.counts.setChecked(shown.counts_tokens)
+        self._remove.setEnabled(self._edited is not None)
+        self._show_key_field()
+        self._tell("")
+        self.address.setFocus()
+
+    def _use_usual(self) -> None:
+        if address := self.usual.currentData():
+            self.address.setText(address)
+            self.name.setText(self.usual.currentText())
+            self.key.clear()  # It was typed for another address.
+            self.variable.clear()
+            self.key_place.setCurrentIndex(_NONE if Connection(address).is_local else _KEYRING)
+        self.usual.setCurrentIndex(0)
+
+    def _show_key_field(self) -> None:
+        self.key.setVisible(self.key_place.currentIndex() == _KEYRING)
+        self.variable.setVisible(self.key_place.currentIndex() == _VARIABLE)
+        is_kept = self._edited and self._edited.in_keyring and self._edited.base_url == self.address.text().strip()
+        self.key.setPlaceholderText("Saved. Type to replace it" if is_kept else "Paste the key")
+
+    def _entered(self) -> tuple[Connection, str]:
+        place = self.key_place.currentIndex()
+        variable = self.variable.text() if place == _VARIABLE else ""
+        connection = Connection(
+            self.address.text(),
+            self.name.text(),
+            self.model.currentText(),
+            variable,
+            place == _KEYRING,
+            self.rate.value(),
+            self.counts.isChecked(),
+        )
+        return connection, self.key.text() if place == _KEYRING else ""
+
+    def act(self) -> None:
+        self._saved(connections.save(*self._entered(), instead_of=self.which.currentData() or "").name)
+
+    def _try(self) -> None:
+        connection, key = self._entered()
+        self._tell("Testing with a greeting. No transcript is sent…")
+        self._tasks.start(
+            "Testing the connection",
+            lambda progress: connections.try_out(connection, key, progress),
+            self._tested,
+            lambda error: self._tell("", messages.explain(error)),
+            _TESTING,
+        )
+
+    def _tested(self, tested: connections.Tested) -> None:
+        typed = self.model.currentText()
+        refill(self.model, ((model, None) for model in tested.models))
+        self.model.setEditText(typed or (tested.models[0] if len(tested.models) == 1 else ""))
+        if not typed and self.model.currentText():
+            self._try()
+        elif tested.works or (tested.models and not typed):
+            self._tell(f"{'✓ ' * tested.works}{tested.sentence}")
+        else:
+            self._tell("", tested.sentence)
+
+    def _tell(self, outcome: str, problem: str = "") -> None:
+        say(self.outcome, outcome)
+        say(self.problem, problem)
+
+    def _ask_to_remove(self) -> None:
+        name = self.which.currentData()
+
+        def remove() -> None:
+            with messages.reporting_errors(self):
+                connections.remove(name)
+            self._offer("")
+            self._saved("")
+
+        messages.confirm(self, f"{quoted(name)} and its key will be forgotten. Scores are kept.", "Remove", remove)

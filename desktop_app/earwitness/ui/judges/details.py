@@ -1,0 +1,63 @@
+"""One judge in one study: its settings, its prompt and its failed calls."""
+
+from PySide6.QtWidgets import QCheckBox
+
+from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
+from earwitness.domain.judge import JudgeProgress
+from earwitness.domain.rating import JUDGE
+from earwitness.domain.study import RevealPolicy, Study
+from earwitness.domain.words import plural
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentDialog
+from earwitness.ui.judges.run_dialog import run_judge
+from earwitness.ui.messages import reporting_errors
+from earwitness.ui.widgets import button
+from earwitness.workflows import disagreements, judges
+
+_MOST_FAILURES, _LONGEST_REPLY = 50, 3000
+
+
+class JudgeDetails(DocumentDialog):
+    def __init__(self, context: Context, study: Study, entry: JudgeProgress) -> None:
+        judge, parts = entry.judge, list[Part | Section]([Table("", (), tuple(entry.facts.items()))])
+        if failures := _failures(context, study, entry):
+            parts.append(Section("Failed calls", tuple(failures)))
+        if judge.settings:
+            parts.append(Verbatim("Prompt", judge.settings.prompt))
+        super().__init__(context.window, judge.rater.name, parts, 13)
+
+        def show(wanted: bool) -> None:
+            with reporting_errors(self):
+                judges.show_to_raters(context.project, study, judge.rater if wanted else None)
+                context.announce()
+
+        def resume() -> None:
+            self.accept()
+            run_judge(context, entry)
+
+        if study.plan.reveal is not RevealPolicy.NEVER:
+            self.is_shown = QCheckBox("Show raters this judge, not the newest")
+            self.is_shown.setChecked(entry.is_shown)
+            self.is_shown.toggled.connect(show)
+            self.add_action(self.is_shown)
+        if judge.settings:
+            self.add_action(button("Run again or change…", resume))
+
+
+def _failures(context: Context, study: Study, entry: JudgeProgress) -> list[Part]:
+    """A failed reply may still hold the judge's opinion, so it is held back like any other answer."""
+    project, viewer = context.project, context.person
+    unrated = disagreements.yet_to_rate(project, study, viewer)
+    failed, parts = judges.failures(project, study, entry.judge.rater), list[Part]()
+    listed = failed[:_MOST_FAILURES]
+    seen = {call.item for call in listed if call.reply.tokens} - unrated
+    disagreements.note_seen(project, study, viewer, JUDGE, seen)
+    for call in listed:
+        where = f"Item {call.item}{f', run {call.repeat}' * (entry.repeats > 1)}"
+        if call.reply.fault and call.reply.tokens and call.item in unrated:
+            parts.append(
+                Paragraph(f"{where}. {call.reply.fault.label}. The reply is held back until you rate it.", True)
+            )
+        else:
+            parts += [Paragraph(f"{where}. {call.reply.reason}", True), Verbatim("", call.reply.raw[:_LONGEST_REPLY])]
+    return parts + [Paragraph(f"And {plural(len(failed) - len(listed), 'more call')}.")] * (len(failed) > len(listed))

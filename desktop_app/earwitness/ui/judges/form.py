@@ -1,0 +1,118 @@
+"""A judge's settings and a run's limits, as a form."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
+
+from earwitness.domain.calls import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, MOST_CONCURRENT, Limits
+from earwitness.domain.connection import Connection, host_of
+from earwitness.domain.errors import InputError
+from earwitness.domain.judge import MOST_REPEATS, JudgeSettings, Scope
+from earwitness.domain.study import Study
+from earwitness.domain.values import as_number, cell_text
+from earwitness.ui.context import Context
+from earwitness.ui.judges.connections import ConnectionDialog
+from earwitness.ui.messages import reporting_errors
+from earwitness.ui.widgets import button, choice, field, label, number, refill, row
+from earwitness.workflows import connections, judges
+from earwitness.workflows.judge_orders import Order
+
+
+def _scopes(study: Study) -> list[tuple[str, str]]:
+    found = [("The study's items", Scope.TUNING)]
+    if study.plan.test_percent:
+        found = [("The tuning items", Scope.TUNING), ("The test split", Scope.TEST), ("Both", Scope.STUDY)]
+    found += [] if study.plan.table else [("The whole dataset", Scope.DATASET)]
+    return [(text, scope.value) for text, scope in found]
+
+
+class JudgeForm(QWidget):
+    edited = Signal()
+
+    def __init__(self, context: Context, study: Study) -> None:
+        super().__init__()
+        self._context, self._study, self._connections = context, study, list[Connection]()
+        self._judges = {j.rater.name: j.settings for j in judges.all_judges(context.project) if j.settings}
+        self.judge = choice("Judge", [("A new judge", ""), *((name, name) for name in self._judges)])
+        self.name, self.model = field("Name"), field("Model")
+        self.connection, self.scope = choice("Connection"), choice("Items", _scopes(study))
+        self.temperature = field("Temperature", "The server's")
+        self.max_tokens = number("Longest reply", 0, 10**7, 0, " tokens", "No limit", step=500)
+        self.repeats = number("Runs on each item", 1, MOST_REPEATS, 1, " times", "Once")
+        self.concurrency = number("Calls at once", 1, MOST_CONCURRENT, DEFAULT_CONCURRENCY)
+        self.timeout = number("Wait for a reply", 1, 86400, DEFAULT_TIMEOUT, " s", step=30)
+        self.budget = number("Budget", 0, 2 * 10**9, 0, " tokens", "No limit", step=50_000)
+        self.prompt = QPlainTextEdit()  # The dialog places it.
+        self.prompt.setAccessibleName("Prompt")
+        self.prompt.setTabChangesFocus(True)
+
+        form = QFormLayout(self, horizontalSpacing=14, verticalSpacing=8)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow("Judge", self.judge)
+        form.addRow("Connection", row((self.connection, 1), button("Set up…", self._set_up)))
+        form.addRow("Model", self.model)
+        form.addRow("Name", self.name)
+        form.addRow("Temperature", row((self.temperature, 1), label("Reply", "muted"), (self.max_tokens, 1)))
+        form.addRow("", label("Any change above, or to the prompt, makes a new judge.", "small", wrap=True))
+        form.addRow("Items", row((self.scope, 2), (self.repeats, 1)))
+        form.addRow("Calls at once", row((self.concurrency, 1), label("Wait", "muted"), (self.timeout, 1)))
+        form.addRow("Budget", self.budget)
+
+        self.judge.activated.connect(lambda _: self.start_from(self.judge.currentData()))
+        self.connection.activated.connect(self._connection_chosen)
+        for text in (self.name, self.model, self.temperature, self.prompt):
+            text.textChanged.connect(self.edited)
+        self.scope.currentIndexChanged.connect(self.edited)
+        for spin in (self.max_tokens, self.repeats):
+            spin.valueChanged.connect(self.edited)
+
+    def start_from(self, judge: str) -> None:
+        known = self._judges.get(judge)
+        settings = known or JudgeSettings("", "", judges.default_prompt())
+        self.judge.setCurrentIndex(self.judge.findData(judge) if known else 0)
+        self._offer_connections(base_url=settings.base_url)
+        self.name.setText(judge if known else "")
+        self.model.setText(settings.model or (self._connections[0].model if self._connections else ""))
+        self.temperature.setText(cell_text(settings.temperature))
+        self.max_tokens.setValue(settings.max_tokens or 0)
+        self.prompt.setPlainText(settings.prompt)
+        self._prompt_as_given = (self.prompt.toPlainText(), settings.prompt)  # Qt changes some characters.
+        self.edited.emit()
+
+    def chosen(self) -> tuple[Order, Connection]:
+        if not self._connections:
+            raise InputError("There is no connection yet. Choose Set up… to say where the model is served.")
+        connection, typed = self._connections[self.connection.currentIndex()], self.temperature.text().strip()
+        if typed and as_number(typed) is None:
+            raise InputError("The temperature must be a number, or blank for the server's own.")
+        shown, given = self._prompt_as_given
+        prompt = given if self.prompt.toPlainText() == shown else self.prompt.toPlainText()
+        limit = self.max_tokens.value() or None
+        settings = JudgeSettings(connection.base_url, self.model.text(), prompt, as_number(typed), limit)
+        scope = Scope(self.scope.currentData())
+        return Order(self._study, settings, self.name.text(), scope, self.repeats.value()), connection
+
+    def limits(self) -> Limits:
+        return Limits(self.concurrency.value(), self.budget.value() or None, self.timeout.value())
+
+    def _offer_connections(self, name: str = "", base_url: str = "") -> None:
+        self._connections = connections.saved()
+        if base_url and all(each.base_url != base_url for each in self._connections):
+            self._connections.append(connections.at(base_url))  # The judge was run elsewhere.
+        refill(self.connection, ((each.name or host_of(each.base_url), None) for each in self._connections))
+        fits = (
+            i for i, each in enumerate(self._connections) if (each.name == name if name else each.base_url == base_url)
+        )
+        self.connection.setCurrentIndex(next(fits, 0))
+
+    def _connection_chosen(self) -> None:
+        if self._connections:
+            self.model.setText(self._connections[self.connection.currentIndex()].model or self.model.text())
+        self.edited.emit()
+
+    def _set_up(self) -> None:
+        def saved(name: str) -> None:
+            self._offer_connections(name)
+            self._connection_chosen()
+
+        with reporting_errors(self):
+            ConnectionDialog(self, self._context.tasks, self.connection.currentText(), saved).open()

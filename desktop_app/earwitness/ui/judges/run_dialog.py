@@ -1,0 +1,170 @@
+"""Setting up a judge's run: the form, the prompt, a trial, and what will be sent where."""
+
+import json
+from collections.abc import Iterator
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtWidgets import QTabWidget
+
+from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
+from earwitness.domain.errors import EarwitnessError
+from earwitness.domain.judge import JudgeProgress
+from earwitness.domain.study import Study
+from earwitness.domain.words import plural, quoted, shortened
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentView
+from earwitness.ui.judges import runs
+from earwitness.ui.judges.form import JudgeForm
+from earwitness.ui.widgets import STRETCH, button, column, holding, label, row, say
+from earwitness.workflows import judge_orders, judge_trial, judges
+from earwitness.workflows.judge_orders import Notice
+from earwitness.workflows.judge_trial import Trial, Tried
+
+_NOTICE, _TRIAL = "judge notice", "judge trial"
+
+
+def run_judge(context: Context, resumed: JudgeProgress | None = None) -> None:
+    with messages.reporting_errors(context.window):
+        RunDialog(context, context.require_study(), resumed).open()
+
+
+class RunDialog(messages.Dialog):
+    def __init__(self, context: Context, study: Study, resumed: JudgeProgress | None) -> None:
+        super().__init__(context.window, f"Run a judge on {quoted(study.name)}", "Run")
+        self._context, self._study, self._unrated = context, study, 0
+        self.form, self.tabs = JudgeForm(context, study), QTabWidget()
+        self.preview, self.trial = DocumentView("As sent"), DocumentView("Trial")
+        self.notice, self.warnings = label(look="lead", wrap=True), label(look="caution", wrap=True)
+        self._trial_notice = label(look="small", wrap=True)
+        self.try_button, self._batch = (
+            button("Try on five", self._ask_to_try),
+            button("Write a batch file…", self._write),
+        )
+        self._lay_out()
+        self._settle = QTimer(self, singleShot=True, interval=250)
+        self._settle.timeout.connect(self._estimate)
+        self.form.edited.connect(self._edited)
+        self.finished.connect(self._stop)
+        self.form.start_from(resumed.judge.rater.name if resumed else "")
+        if resumed:
+            self.form.scope.setCurrentIndex(max(self.form.scope.findData(resumed.scope.value), 0))
+            self.form.repeats.setValue(resumed.repeats)
+
+    def _lay_out(self) -> None:
+        hint = label("{guidelines} and {questions} are filled in from the rubric. The excerpt follows.", "small", True)
+        standard = button("Restore", lambda: self.form.prompt.setPlainText(judges.default_prompt()))
+        for name, page in (
+            ("Prompt", column((self.form.prompt, 1), row((hint, 1), standard))),
+            ("As sent", column(self.preview)),
+            ("Trial", column((self.trial, 1), row((self._trial_notice, 1), self.try_button))),
+        ):
+            page.setContentsMargins(14, 12, 14, 12)
+            self.tabs.addTab(holding(page), name)
+        self.trial.show_parts([Paragraph("A trial makes no judge and no ratings. A run reuses its replies.")])
+        self.form.setFixedWidth(410)
+        top = row(column(self.form, STRETCH), (self.tabs, 1), spacing=22)
+        self.arrange(column((top, 1), self.notice, self.warnings), holding(row(self._batch, STRETCH)))
+        self.resize((self._context.window.size() - QSize(30, 20)).boundedTo(QSize(1080, 700)))
+
+    def act(self) -> None:
+        runs.start(self._context, *self.form.chosen(), self.form.limits())
+
+    def _edited(self) -> None:
+        for control in (self.confirm, self.try_button, self._batch):
+            control.setEnabled(False)  # Nothing is sent before the notice says where, and how much.
+        self._context.tasks.abandon(_NOTICE)
+        self._settle.start()
+
+    def _estimate(self) -> None:
+        viewer = self._context.person
+        try:
+            order, connection = self.form.chosen()
+        except EarwitnessError as error:
+            self._refuse(error)
+            return
+        self._context.background(
+            "Counting what would be sent",
+            lambda project, progress: (
+                judge_orders.notice(project, order, connection, progress),
+                *judge_trial.notice(project, order, connection, viewer),
+            ),
+            lambda found: self._show_notice(*found),
+            self._refuse,
+            _NOTICE,
+        )
+
+    def _refuse(self, error: BaseException) -> None:
+        self.notice.setText(messages.explain(error))
+        say(self.warnings, "")
+
+    def _show_notice(self, notice: Notice, trial: Notice, unrated: int) -> None:
+        self._unrated = unrated
+        self.form.name.setPlaceholderText(notice.judge)
+        self.notice.setText(notice.sentence)
+        self._trial_notice.setText(
+            trial.sentence if trial.calls else "These replies are known, so nothing will be sent."
+        )
+        say(self.warnings, "\n".join(notice.warnings))
+        say(self.problem, "")
+        if request := notice.example:
+            (_, instructions), (_, task) = request.messages
+            schema = json.dumps(request.schema, indent=1, ensure_ascii=False)
+            self.preview.show_parts(
+                [Verbatim("Instructions", instructions), Verbatim("One item", task), Verbatim("JSON schema", schema)]
+            )
+        for control in (self.confirm, self.try_button, self._batch):
+            control.setEnabled(True)
+
+    def _ask_to_try(self) -> None:
+        if self._unrated:
+            why = (
+                f"You have yet to rate {plural(self._unrated, 'of these items', 'of these items')}. Once you have "
+                "seen the judge's answers, your own are no longer blind and will not be counted."
+            )
+            messages.confirm(self, why, "Try anyway", self._try)
+        else:
+            self._try()
+
+    def _try(self) -> None:
+        (order, connection), limits, viewer = self.form.chosen(), self.form.limits(), self._context.person
+        self.trial.show_parts([Paragraph("Waiting for the replies…")])
+        self._context.background(
+            "Trying the prompt",
+            lambda project, progress: judge_trial.run(project, order, connection, limits, viewer, progress),
+            self._show_trial,
+            lambda error: self.trial.show_parts([Paragraph(messages.explain(error), caution=True)]),
+            _TRIAL,
+        )
+
+    def _show_trial(self, trial: Trial) -> None:
+        sections = [
+            Section(f"{number}. “{shortened(tried.item.view.first_answer, 70)}”", tuple(self._parts(tried)))
+            for number, tried in enumerate(trial.tried, 1)
+        ]
+        self.trial.show_parts([*([Paragraph(trial.stopped, caution=True)] if trial.stopped else []), *sections])
+        self._edited()
+
+    def _parts(self, tried: Tried) -> Iterator[Part]:
+        if tried.reply.fault:
+            yield Paragraph(tried.reply.reason, caution=True)
+            yield Verbatim("Raw reply", tried.reply.raw[:3000])
+            return
+        rows = []
+        for slot, answer in tried.answers.items():
+            criterion = self._study.rubric.criterion(slot.criterion)
+            asked = ", ".join(
+                filter(None, [criterion.label, shortened(slot.facet, 30), f"turn {slot.turn}" * bool(slot.turn)])
+            )
+            people = "; ".join(criterion.describe_answer(each.value) for each in tried.people.get(slot, ()))
+            rows.append((asked, criterion.describe_answer(answer.value), people or "–", answer.note))
+        yield Table("", ("", "Judge", "People", "The judge's reason"), tuple(rows))
+
+    def _write(self) -> None:
+        if runs.write_batch(self._context, self, self.form.chosen()[0]):
+            self.accept()
+
+    def _stop(self) -> None:
+        self._settle.stop()
+        for key in (_NOTICE, _TRIAL):
+            self._context.tasks.abandon(key)

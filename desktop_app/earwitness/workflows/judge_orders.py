@@ -1,0 +1,206 @@
+"""What a judge is asked to do, what that would send, and how a reply becomes ratings."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple
+
+from earwitness.domain.calls import Reply, Request
+from earwitness.domain.connection import Connection, clean_url
+from earwitness.domain.errors import InputError
+from earwitness.domain.item import Item
+from earwitness.domain.judge import FRAMING, MOST_REPEATS, JudgeSettings, Scope
+from earwitness.domain.prompts import prompts_for
+from earwitness.domain.rating import Action, Answer, Rater, Slot
+from earwitness.domain.study import NO_COMPARISON, Study
+from earwitness.domain.words import clean_name, name_key, plural, quoted
+from earwitness.llm.judge_prompt import PLACEHOLDERS, Briefing
+from earwitness.llm.judge_reply import read_reply
+from earwitness.store import calls, studies
+from earwitness.store import judges as stored
+from earwitness.store.queues import Queue
+from earwitness.workflows import judges, study_design
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.recording import Ledger
+
+
+@dataclass(frozen=True)
+class Order:
+    study: Study
+    settings: JudgeSettings
+    name: str = ""  # by default, the model's
+    scope: Scope = Scope.TUNING
+    repeats: int = 1
+
+
+class Job(NamedTuple):
+    item: Item
+    repeat: int
+    request: Request
+    key: str
+
+
+class Docket:
+    """An order, checked and set against what the project already holds."""
+
+    def __init__(self, project: Project, order: Order) -> None:
+        self.project, self.study, self.order = project, order.study, order
+        self.settings = _checked(order)
+        self.name, self.rater = judges.identify(project, self.settings, order.name)
+        self._briefing = Briefing(self.settings, self.study.rubric)
+        self._find_items()
+        if order.scope is Scope.TEST and not self.items:
+            raise InputError(f"{quoted(self.study.name)} has no test split.")
+
+    def _find_items(self) -> None:
+        sources = studies.sources(self.project.db, self.study.id, self.order.scope is Scope.DATASET)
+        self.items = [item for item, source in sources.items() if judges.covers(self.order.scope, source)]
+
+    def begin(self, progress: Progress) -> Rater:
+        """Stores the judge, and any items that only it will rate."""
+        if self.order.scope is Scope.DATASET:
+            study_design.add_corpus(self.project, self.study, progress)
+            self._find_items()
+        self.rater = self.rater or judges.enrol(self.project, self.settings, self.name)
+        self.name = self.rater.name
+        return self.rater
+
+    def attempts(self) -> dict[tuple[str, int], bool]:
+        return stored.attempts(self.project.db, self.study.id, self.rater.id) if self.rater else {}
+
+    def unscored(self) -> list[tuple[str, int]]:
+        """Every first run comes before any second, so that a budget goes to the run that counts."""
+        attempts = self.attempts()
+        wanted = ((item, repeat) for repeat in range(1, self.order.repeats + 1) for item in self.items)
+        return [call for call in wanted if not attempts.get(call)]
+
+    def job(self, item: Item, repeat: int) -> Job:
+        request = self._briefing.request(item.view, repeat)
+        return Job(item, repeat, request, request.key(self.settings.base_url, name_key(self.name)))
+
+    def jobs(self, wanted: Sequence[tuple[str, int]]) -> Iterator[Job]:
+        for item_id, repeat in wanted:
+            if self.has_questions(item := studies.item(self.project.db, item_id)):
+                yield self.job(item, repeat)
+
+    def has_questions(self, item: Item) -> bool:
+        return bool(prompts_for(self.study.rubric, item.view))
+
+    def known_reply(self, job: Job) -> Reply | None:
+        """From a trial, or from the same text in another study."""
+        return calls.good_reply(self.project.db, job.key)
+
+    def record(self, job: Job, reply: Reply, run: str | None) -> tuple[Reply, dict[Slot, Answer]]:
+        """Stores the call under its `run`, if it is a new one, together with the ratings that it gives."""
+        db, (reply, answers) = self.project.db, read_reply(reply, self.study.rubric, job.item.view)
+        with db.writing():
+            if run:
+                calls.add(db, run, job.key, job.item.id, job.repeat, reply)
+            if self.rater:
+                ledger = Ledger(Queue(db, self.study.id, self.rater.id), job.item.id)
+                ledger.record(Action.JUDGE, {slot._replace(repeat=job.repeat): a for slot, a in answers.items()})
+        return reply, answers
+
+
+def _checked(order: Order) -> JudgeSettings:
+    settings = order.settings
+    if not settings.prompt.strip():
+        raise InputError("The prompt is empty.")
+    if settings.temperature is not None and not (
+        math.isfinite(settings.temperature) and 0 <= settings.temperature <= 2
+    ):
+        raise InputError("The temperature must be from 0 to 2.")
+    if not 1 <= order.repeats <= MOST_REPEATS:
+        raise InputError(f"A judge can make from 1 to {MOST_REPEATS} runs.")
+    return replace(
+        settings,
+        base_url=clean_url(settings.base_url),
+        model=clean_name(settings.model, "model"),
+        prompt=settings.prompt.strip(),
+        temperature=None if settings.temperature is None else float(settings.temperature),
+        framing=FRAMING,
+    )
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What is about to leave this computer."""
+
+    judge: str
+    is_new: bool
+    host: str
+    noun: str
+    items: int
+    calls: int
+    prompt_tokens: int
+    reply_tokens: int
+    warnings: tuple[str, ...] = ()
+    example: Request | None = None
+
+    @property
+    def sentence(self) -> str:
+        if not self.calls:
+            return f"Nothing will be sent: {quoted(self.judge)} has answered on all these items."
+        again = f" in {self.calls:,} calls" if self.calls > self.items else ""
+        return (
+            f"{self.host} will receive {plural(self.items, self.noun)}{again}: about {_round(self.prompt_tokens)} "
+            f"tokens, and {_round(self.reply_tokens)} more in replies."
+        )
+
+
+def _round(tokens: int) -> str:
+    return f"{round(tokens, 2 - len(str(tokens))):,}"
+
+
+def notice(project: Project, order: Order, connection: Connection, progress: Progress = QUIETLY) -> Notice:
+    """Stores nothing, and sends nothing."""
+    docket = Docket(project, order)
+    jobs = docket.jobs(docket.unscored())
+    if order.scope is Scope.DATASET and not studies.has_corpus(project.db, order.study.id):
+        corpus = (item for item, _ in study_design.corpus(project, order.study, progress) if docket.has_questions(item))
+        jobs = chain(jobs, (docket.job(item, n + 1) for item in corpus for n in range(order.repeats)))
+    return notice_of(docket, jobs, connection, progress)
+
+
+def notice_of(docket: Docket, jobs: Iterator[Job], connection: Connection, progress: Progress) -> Notice:
+    items, sent, prompt, reply = set[str](), 0, 0, 0
+    for job in jobs:
+        progress.check()
+        if not docket.known_reply(job):
+            items.add(job.item.id)
+            sent, prompt, reply = (
+                sent + 1,
+                prompt + job.request.prompt_tokens,
+                reply + job.request.expected_reply_tokens,
+            )
+    example = next(docket.jobs([(item, 1) for item in docket.items]), None)
+    return Notice(
+        docket.name,
+        docket.rater is None,
+        f"{connection.host}, on this computer," if connection.is_local else connection.host,
+        docket.study.plan.unit.value,
+        len(items),
+        sent,
+        prompt,
+        reply,
+        tuple(_warnings(docket, connection)),
+        example.request if example else None,
+    )
+
+
+def _warnings(docket: Docket, connection: Connection) -> Iterator[str]:
+    order, plan = docket.order, docket.study.plan
+    if order.name.strip() and name_key(order.name) != name_key(docket.name) and not docket.rater:
+        yield f"The name {quoted(order.name)} belongs to other settings, so this is a new judge, {quoted(docket.name)}."
+    if PLACEHOLDERS[1] not in docket.settings.prompt:
+        yield f"The prompt lacks {PLACEHOLDERS[1]}, so the judge is told only what you wrote about the questions."
+    if connection.is_exposed:
+        yield f"The address starts with http, so the text and any key travel to {connection.host} unencrypted."
+    if plan.test_percent and order.scope is not Scope.TUNING:
+        yield "This includes the test split. The report counts the judges tried on it, so tune the prompt first."
+    if order.scope is Scope.DATASET and plan.compare != NO_COMPARISON:
+        yield "The study's items were matched across groups, so they are no random sample and cannot correct the mean."
+    if order.repeats > 1 and docket.settings.temperature == 0:
+        yield "At temperature 0, repeated runs will differ little, whatever the judge's doubts."

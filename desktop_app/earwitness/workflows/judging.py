@@ -1,0 +1,142 @@
+"""Running a judge on a study. Running it again takes up whatever has no score."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import gettempdir
+
+from earwitness.domain.calls import Limits, Reply, Request
+from earwitness.domain.connection import Connection
+from earwitness.domain.errors import InputError
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.llm import keys
+from earwitness.store import calls, studies
+from earwitness.workflows.judge_orders import Docket, Job, Order
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+
+
+@dataclass(frozen=True)
+class Outcome:
+    judge: str
+    scored: int  # items, with those of earlier runs
+    failed: int
+    left: int  # not yet tried
+    calls: int = 0  # in this run
+    tokens: int = 0
+    faults: Mapping[str, int] = field(default_factory=dict)  # calls, by the fault's code
+    stopped: str = ""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.failed and not self.left
+
+    @property
+    def sentence(self) -> str:
+        total = plural(self.scored + self.failed + self.left, "item")
+        parts = [f"{quoted(self.judge)} has scored {self.scored:,} of {total}."]
+        if self.failed:
+            kinds = listed(f"{count:,} {fault.replace('_', ' ')}" for fault, count in self.faults.items())
+            parts.append(f"It failed on {self.failed:,}{f' ({kinds})' if kinds else ''}.")
+        if self.calls:
+            parts.append(f"This took {plural(self.calls, 'call')} and {plural(self.tokens, 'token')}.")
+        return " ".join(parts + ["Run it again to take up the rest."] * (not self.is_complete))
+
+
+class Meter:
+    """What a run has used and met so far."""
+
+    def __init__(self) -> None:
+        self.calls = self.tokens = 0
+        self.faults: Counter[str] = Counter()
+        self._adjustments: set[str] = set()
+        self._first: dict[str, str] = {}
+
+    def count(self, reply: Reply) -> None:
+        self.calls, self.tokens = self.calls + 1, self.tokens + reply.tokens
+        self._adjustments.update(reply.adjustments)
+        if reply.fault:
+            self.faults[reply.fault.value] += 1
+            if not reply.tokens:  # What a model wrote may give its answer away to someone who has yet to rate.
+                self._first.setdefault(reply.fault, reply.reason)
+
+    def outcome(self, docket: Docket, stopped: str = "") -> Outcome:
+        attempts, unscored = docket.attempts(), docket.unscored()
+        failed = {item for item, repeat in unscored if (item, repeat) in attempts}
+        untried = {item for item, _ in unscored} - failed
+        left = {item for item in untried if docket.has_questions(studies.item(docket.project.db, item))}
+        changes = [f"To suit the server: {listed(sorted(self._adjustments))}."] if self._adjustments else []
+        return Outcome(
+            docket.name,
+            len(docket.items) - len(failed) - len(untried),
+            len(failed),
+            len(left),
+            self.calls,
+            self.tokens,
+            dict(self.faults),
+            stopped,
+            (*changes, *self._first.values()),
+        )
+
+
+def key_for(docket: Docket, connection: Connection) -> str:
+    if connection.base_url != docket.settings.base_url:
+        raise InputError(f"The connection is to {connection.base_url}, but the judge is at {docket.settings.base_url}.")
+    return keys.key_for(connection)
+
+
+def run(
+    project: Project, order: Order, connection: Connection, limits: Limits, progress: Progress = QUIETLY
+) -> Outcome:
+    from earwitness.llm.runner import run_calls  # openai is slow to load
+
+    docket, db, meter, reused = Docket(project, order), project.db, Meter(), 0
+    key, judge = key_for(docket, connection), docket.begin(progress)
+
+    def unanswered() -> Iterator[tuple[Job, Request]]:
+        nonlocal reused
+        for job in docket.jobs(wanted):
+            if known := docket.known_reply(job):
+                docket.record(job, known, None)
+                reused += 1
+                db.give_way()
+            else:
+                yield job, job.request
+
+    def save(finished: Sequence[tuple[Job, Reply]]) -> None:
+        with db.writing():
+            replies = [docket.record(job, reply, run_id)[0] for job, reply in finished]
+        for reply in replies:
+            meter.count(reply)
+
+    def tick(pause: float) -> None:
+        done, failed = meter.calls + reused, meter.faults.total()
+        parts = [f"Judging with {quoted(judge.name)}: {done:,} of {len(wanted):,}", plural(meter.tokens, "token")]
+        parts += [f"{failed:,} failed"] * bool(failed) + [f"waiting {pause:.0f} s for a rate limit"] * (pause >= 1)
+        progress.report(", ".join(parts), done / max(len(wanted), 1))
+
+    with _alone(f"{order.study.id}-{judge.id}", judge.name):
+        if not (wanted := docket.unscored()):
+            return meter.outcome(docket)
+        with db.writing():
+            run_id = calls.add_run(db, "judge", order.study.id, judge.id)
+        return meter.outcome(docket, run_calls(connection, key, limits, unanswered(), save, tick))
+
+
+@contextmanager
+def _alone(work: str, judge: str) -> Iterator[None]:
+    """Two runs of one judge on one study would pay for everything twice. The system frees a killed run's lock."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(Path(gettempdir(), f"earwitness-{work}.lock"), blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{quoted(judge)} is already running on this study.") from None
+    try:
+        yield
+    finally:
+        lock.release()
