@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 
 @dataclass
@@ -65,6 +66,17 @@ def error(status, message, headers=None, **fields):
 def obliging(seen):
     has_schema = seen.body.get("response_format", {}).get("type") == "json_schema"
     return completion(seen, instance(seen.schema) if has_schema else realism())
+
+
+def succeeding(_, seen):
+    return {"response": {"status_code": 200, "body": obliging(seen).body}, "error": None}
+
+
+def batch_results(path, result=succeeding):
+    """What a batch server would write, out of order as it may be."""
+    requests = [json.loads(line) for line in Path(path).read_text().splitlines()]
+    assert {(request["method"], request["url"]) for request in requests} == {("POST", "/v1/chat/completions")}
+    return [{"custom_id": r["custom_id"], **result(n, Seen("", {}, r["body"]))} for n, r in enumerate(requests)][::-1]
 
 
 class ModelServer(ThreadingHTTPServer):

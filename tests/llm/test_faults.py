@@ -131,6 +131,14 @@ def test_a_quota_that_runs_out_midway_keeps_what_was_scored(study, judge, server
     assert (stopped["scored"], stopped["failed"], stopped["left"], len(server.seen)) == (2, 0, 2, 3)
 
 
+def test_a_judge_that_declines_gives_no_value_and_the_run_says_so(study, judge, corpus, server):
+    server.behave = answering(realism("not applicable"))
+    assert "called 4 of 8 questions not applicable" in judge().err
+    assert {row.status for row in ratings_export.rows(corpus, study) if row.criterion == "realism"} == {
+        "not_applicable"
+    }
+
+
 def test_a_redirect_is_not_followed(study, judge, server):
     with ModelServer() as elsewhere:
         server.behave = always(Sent("", 307, {"Location": f"{elsewhere.url}/chat/completions"}))
@@ -221,7 +229,7 @@ def test_a_server_without_schemas_is_asked_in_words(complaint, accepted, study, 
     assert judge().json["scored"] == 4
     last = server.seen[-1]
     assert (last.body.get("response_format", {}).get("type"), last.body["temperature"]) == (accepted, 0)
-    assert '{"realism": {"reason": "...", "answer": "..."}' in last.text
+    assert '{"realism": {"reason": "...", "answer": <1 | 2 | 3 | 4>}' in last.text
 
 
 def test_a_model_without_a_system_role_gets_the_same_words(study, judge, server):

@@ -25,6 +25,6 @@ def test_a_real_model_gives_answers_on_the_scale_or_is_cut_off(rubric, corpus, c
             sep="\n",
         )
     assert (found["left"], found["calls"]) == (0, 4)
-    assert found["scored"] > 0
+    assert rows
     assert set(found["faults"]) <= {"cut_off"}  # A small model may ramble on in its reason.
     assert all(row.value in map(str, study.rubric.criterion(row.criterion).points) for row in rows)

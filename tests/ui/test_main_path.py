@@ -160,6 +160,6 @@ def test_rating_starts_without_the_heavy_libraries(corpus):
         "import sys; from pathlib import Path; from PySide6.QtWidgets import QApplication; app = QApplication();"
         "from earwitness.ui.window import Window, Settings; w = Window(Settings());"
         "w.open_project(Path(sys.argv[1]), 'Ana'); assert w.workspace.page.rating; w.close();"
-        "print(sorted({'pandas', 'scipy', 'numpy', 'matplotlib', 'pydantic', 'click'} & set(sys.modules)))"
+        "print(sorted({'pandas', 'scipy', 'numpy', 'matplotlib', 'pydantic', 'click', 'openai'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script, corpus.path], capture_output=True, text=True).stdout == "[]\n"

@@ -18,7 +18,7 @@ from earwitness.workflows import judge_orders, judge_trial, judges, judging, rat
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import check
 from earwitness.workflows.rating_session import RatingSession
-from model_server import Seen, completion, obliging, realism
+from model_server import batch_results, completion, obliging, realism, succeeding
 
 
 @pytest.fixture
@@ -121,14 +121,15 @@ def test_any_change_makes_a_new_judge_and_the_same_settings_find_it_again(corpus
     names = ["small", "small (2)", "small (3)", "small (4)", "large"]
     for calls in (4, 0):
         assert [(f.json["judge"], f.json["calls"]) for f in (judge(*c) for c in changes)] == [(n, calls) for n in names]
-    assert server.seen[4].text.startswith("Be harsh. ## realism")
+    assert server.seen[4].text.startswith("Be harsh. Answer every")
     assert "temperature" not in server.seen[8].body
     taken = judge("--name", "Ana")
     assert (taken.json["judge"], judge("--name", "Ana").json["calls"]) == ("Ana (2)", 0)
     assert "so this is a new judge" in taken.err
     samples.study(corpus, "interviewer-technique", "Other")
     assert cli("judge", corpus.path, "Other", "--name", "small (2)", "--json").json["judge"] == "small (2)"
-    assert server.seen[-1].text.startswith("Be harsh. ## coherence")
+    assert server.seen[-1].text.startswith("Be harsh.")
+    assert "## coherence" in server.seen[-1].text
 
 
 def test_a_trial_makes_no_judge_spares_the_viewers_items_and_is_not_paid_for_twice(corpus, study, order, judge, server):
@@ -160,17 +161,6 @@ def test_a_judge_is_not_sent_to_another_connections_address(corpus, order, serve
         judging.run(corpus, order, Connection(f"{server.url}/other"), Limits())
 
 
-def batch_results(path, result):
-    """What a batch server would write, out of order as it may be."""
-    requests = [json.loads(line) for line in Path(path).read_text().splitlines()]
-    assert {(request["method"], request["url"]) for request in requests} == {("POST", "/v1/chat/completions")}
-    return [{"custom_id": r["custom_id"], **result(n, Seen("", {}, r["body"]))} for n, r in enumerate(requests)][::-1]
-
-
-def succeeding(_, seen):
-    return {"response": {"status_code": 200, "body": obliging(seen).body}, "error": None}
-
-
 def test_a_batch_is_written_read_and_written_again_for_what_failed(study, corpus, judge, cli, server):
     def mixed(number, seen):
         return {
@@ -185,7 +175,7 @@ def test_a_batch_is_written_read_and_written_again_for_what_failed(study, corpus
     assert (first.code, first.json["scored"], again.json["calls"]) == (1, 37, 0)
     assert first.json["faults"] == {"server_error": 1, "too_long": 1, "off_scale": 1}
     assert judge("--write-batch", "in.jsonl").json["requests"] == 3
-    samples.jsonl("late.jsonl", batch_results("in.jsonl", succeeding))
+    samples.jsonl("late.jsonl", batch_results("in.jsonl"))
     for name in ("late.jsonl", "out.jsonl"):  # An old failure does not undo a score.
         assert cli("judges", "read-batch", corpus.path, "Pilot", name, "--json").json["scored"] == 40
     assert server.seen == []
@@ -201,7 +191,7 @@ def test_a_batch_is_split_at_the_servers_limits(limit, value, files, study, judg
 
 def test_a_file_that_is_not_this_studys_results_is_refused_whole(study, corpus, judge, cli):
     judge("--write-batch", "in.jsonl")
-    good = batch_results("in.jsonl", succeeding)
+    good = batch_results("in.jsonl")
     samples.jsonl("foreign.jsonl", [*good, good[0] | {"custom_id": "request-1"}])
     for name, said in [("in.jsonl", "line 1: this is a file of requests"), ("foreign.jsonl", "line 41: the request")]:
         assert f"{name}, {said}" in cli("judges", "read-batch", corpus.path, "Pilot", name).err

@@ -15,7 +15,7 @@ import openai
 
 from earwitness.domain.connection import Connection
 
-_HEADERS_KEPT = {"host", "accept", "accept-encoding", "connection", "content-type", "content-length", "user-agent"}
+_HEADERS_KEPT = set(b"host accept accept-encoding connection content-type content-length user-agent".split())
 _CONNECT_SECONDS = 10
 _SHORTEST_SECRET = 8  # A placeholder such as "none" is no secret, and hiding it would damage replies.
 
@@ -33,13 +33,27 @@ class UnreachableError(Exception):
 class Client:
     def __init__(self, connection: Connection, key: str, timeout: float) -> None:
         self._key, self._timeout, self._url = key, timeout, urlsplit(connection.base_url)
+        self._uses_proxy = not connection.is_local  # What stays on this computer must not go through one.
+        self._certificates = httpx2.create_ssl_context()
+        self._lanes: list[openai.AsyncOpenAI] = []
+        self._idle: list[openai.AsyncOpenAI] = []
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for lane in self._lanes:
+            await lane.close()
+
+    def _new_lane(self) -> openai.AsyncOpenAI:
+        """One for each call in flight, because a shared pool looks over all its connections for every request."""
         transport = httpx2.AsyncClient(
             follow_redirects=False,
-            trust_env=not connection.is_local,  # What stays on this computer must not go through a proxy.
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+            trust_env=self._uses_proxy,
+            verify=self._certificates,
             event_hooks={"request": [self._set_headers]},
         )
-        self._openai = openai.AsyncOpenAI(
+        lane = openai.AsyncOpenAI(
             api_key="set for each request",
             base_url=self._url._replace(query="").geturl(),
             default_query=dict(parse_qsl(self._url.query)),
@@ -47,34 +61,32 @@ class Client:
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             http_client=transport,
         )
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._openai.close()
+        self._lanes.append(lane)
+        return lane
 
     async def _set_headers(self, request: httpx2.Request) -> None:
-        for name in {name.lower() for name in request.headers} - _HEADERS_KEPT:
-            del request.headers[name]
+        request.headers = httpx2.Headers([pair for pair in request.headers.raw if pair[0].lower() in _HEADERS_KEPT])
         if self._key:
             is_azure = (self._url.hostname or "").endswith((".azure.com", ".azure.us", ".azure.cn")) or self._url.query
             request.headers.update({"api-key": self._key} if is_azure else {"Authorization": f"Bearer {self._key}"})
 
     async def send(self, path: str, body: dict[str, Any] | None = None) -> Response:
         """Posts the body, or with none gets the path. Raises `TimeoutError` or `UnreachableError`."""
+        lane = self._idle.pop() if self._idle else self._new_lane()
         try:
             async with asyncio.timeout(self._timeout):
                 # The body is read by our own code, which also reads batch files and expects nothing of it.
                 if body is None:
-                    response = await self._openai.get(path, cast_to=httpx2.Response)
+                    response = await lane.get(path, cast_to=httpx2.Response)
                 else:
-                    response = await self._openai.post(path, body=body, cast_to=httpx2.Response)
+                    response = await lane.post(path, body=body, cast_to=httpx2.Response)
         except openai.APIStatusError as error:
             response = error.response
         except (openai.APIError, httpx2.HTTPError) as error:
             cause = error.__cause__ or error
             raise UnreachableError(self._without_key(str(cause) or type(cause).__name__)) from None
+        finally:
+            self._idle.append(lane)
         text = self._without_key(response.content.decode(errors="replace"))
         return Response(response.status_code, text, response.headers)
 

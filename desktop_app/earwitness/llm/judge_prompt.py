@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from earwitness.bundled import resource
 from earwitness.domain.calls import Message, Request
@@ -21,10 +21,15 @@ from earwitness.domain.values import Point
 
 NOT_APPLICABLE = "not applicable"
 PLACEHOLDERS = ("{guidelines}", "{questions}")
+_DECLINING = (
+    f'Answer every question. Only where one cannot be answered from the excerpt at all, answer "{NOT_APPLICABLE}".'
+)
 _TOKENS_PER_ANSWER = 60
+_MOST_SPELLED_OUT = 10
 
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 Path = tuple[str, ...]
+Node = TypeVar("Node")
 
 
 @cache
@@ -48,20 +53,18 @@ class Briefing:
 
     def __init__(self, settings: JudgeSettings, rubric: Rubric) -> None:
         self._settings, self._rubric = settings, rubric
-        texts = (rubric.guidelines.strip() or "There are none.", "\n\n".join(map(_question, rubric.criteria)))
+        texts = (
+            rubric.guidelines.strip() or "There are none.",
+            "\n\n".join([_DECLINING, *map(_question, rubric.criteria)]),
+        )
         fills = dict(zip(PLACEHOLDERS, texts, strict=True))
         # One pass, so that braces in a rubric stay as they are.
         self._instructions = re.sub("|".join(map(re.escape, fills)), lambda found: fills[found[0]], settings.prompt)
 
     def request(self, view: BlindView, repeat: int = 1) -> Request:
         asked, settings = places(self._rubric, view), self._settings
-        shape = _nested(asked, lambda _: {"reason": "...", "answer": "..."}, dict)
-        task = (
-            f"{_delimited(view)}\n\nReply with one JSON object and nothing else. Fill in every part of this shape:\n"
-            f"{_as_json(shape)}\n"
-            f'Each "answer" is one of the values listed for its question, or "{NOT_APPLICABLE}" if the question '
-            "cannot be answered from this excerpt."
-        )
+        shape = _nested(asked, _answer_shape, _object_shape)
+        task = f"{_delimited(view)}\n\nReply with one JSON object and nothing else, in this shape:\n{shape}"
         return Request(
             settings.model,
             (Message("system", self._instructions), Message("user", task)),
@@ -113,15 +116,30 @@ def _question(criterion: Criterion) -> str:
 
 def _nested(
     asked: dict[Path, tuple[Criterion, Slot]],
-    leaf: Callable[[Criterion], dict[str, Any]],
-    branch: Callable[[dict[str, Any]], dict[str, Any]],
-) -> dict[str, Any]:
+    leaf: Callable[[Criterion], Node],
+    branch: Callable[[dict[str, Node]], Node],
+) -> Node:
     if () in asked:
         return leaf(asked[()][0])
     below: dict[str, dict[Path, tuple[Criterion, Slot]]] = {}
     for path, entry in asked.items():
         below.setdefault(path[0], {})[path[1:]] = entry
     return branch({name: _nested(inner, leaf, branch) for name, inner in below.items()})
+
+
+def _object_shape(members: dict[str, str]) -> str:
+    return "{" + ", ".join(f"{_as_json(name)}: {shape}" for name, shape in members.items()) + "}"
+
+
+def _answer_shape(criterion: Criterion) -> str:
+    """A number is shown without quotes. A model that opened a quote would be led by the schema to decline."""
+    if criterion.range or criterion.scale is Scale.TEXT:
+        answer = f"<a number from {criterion.range}>" if criterion.range else '"..."'
+    else:
+        few = len(criterion.points) <= _MOST_SPELLED_OUT
+        answer = f"<{' | '.join(map(_as_json, criterion.points)) if few else 'a listed value'}>"
+    several = criterion.scale is Scale.MULTI_SELECT
+    return _object_shape({"reason": '"..."', "answer": f"[{answer}, ...]" if several else answer})
 
 
 def _object_schema(properties: dict[str, Any]) -> dict[str, Any]:

@@ -85,7 +85,9 @@ def choice(name: str, entries: Iterable[tuple[str, object]] = ()) -> QComboBox:
 def typed_choice(name: str, placeholder: str = "") -> QComboBox:
     """Takes text that is not in its list."""
     made = choice(name)
-    made.setLineEdit(field(name, placeholder))
+    made.setEditable(True)
+    if editor := made.lineEdit():
+        editor.setPlaceholderText(placeholder)
     made.setCompleter(None)  # type: ignore[arg-type]  # It would turn Ann into Anna.
     return made
 

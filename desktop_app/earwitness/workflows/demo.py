@@ -141,15 +141,13 @@ def _simulate_judge(project: Project, study: Study, impressions: Mapping[str, An
             for slot in prompt.slots:
                 value = _value(slot, source, impressions, _JUDGE, 0, _JUDGE_NOISE.get(slot.criterion, 0.25))
                 row = RatingRow(item.id, _JUDGE, str(value), *slot[:3], rater_kind=RaterKind.JUDGE)
-                rows.append(row._replace(note=_reason(item.view, slot, prompt.criterion.describe(value))))
+                rows.append(row._replace(note=_reason(item.view, slot)))
     ratings_import.import_rows(project, study, rows)
 
 
-def _reason(view: BlindView, slot: Slot, answer: str) -> str:
+def _reason(view: BlindView, slot: Slot) -> str:
     about = view.turns[slot.turn - 1].text if slot.turn else view.first_answer
-    return (
-        f"Simulated. A real judge would explain its “{answer}” here, pointing to words such as “{shortened(about, 40)}”"
-    )
+    return f"Simulated: a real judge would explain here, citing words such as “{shortened(about, 30)}”"
 
 
 def _value(

@@ -99,8 +99,8 @@ def read(project: Project, study: Study, paths: Sequence[Path], progress: Progre
                 job = docket.job(studies.item(db, item), _REPEATS[repeat])
                 reply = reply_of(result.status, result.body, job.request)
                 if (item, job.repeat) not in scored and not calls.has(db, job.key, item, reply.raw):
-                    reply, _ = docket.record(job, reply, run)
-                    meter.count(reply)
+                    reply, answers = docket.record(job, reply, run)
+                    meter.count(reply, answers)
                     scored.update([] if reply.fault else [(item, job.repeat)])
         db.give_way()
     outcome = meter.outcome(docket)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import gettempdir
@@ -10,6 +10,7 @@ from tempfile import gettempdir
 from earwitness.domain.calls import Limits, Reply, Request
 from earwitness.domain.connection import Connection
 from earwitness.domain.errors import InputError
+from earwitness.domain.rating import Answer, Slot, Status
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.llm import keys
 from earwitness.store import calls, studies
@@ -52,10 +53,12 @@ class Meter:
     def __init__(self) -> None:
         self.calls = self.tokens = 0
         self.faults: Counter[str] = Counter()
+        self._statuses: Counter[Status] = Counter()
         self._adjustments: set[str] = set()
         self._first: dict[str, str] = {}
 
-    def count(self, reply: Reply) -> None:
+    def count(self, reply: Reply, answers: Mapping[Slot, Answer]) -> None:
+        self._statuses.update(answer.status for answer in answers.values())
         self.calls, self.tokens = self.calls + 1, self.tokens + reply.tokens
         self._adjustments.update(reply.adjustments)
         if reply.fault:
@@ -69,6 +72,9 @@ class Meter:
         untried = {item for item, _ in unscored} - failed
         left = {item for item in untried if docket.has_questions(studies.item(docket.project.db, item))}
         changes = [f"To suit the server: {listed(sorted(self._adjustments))}."] if self._adjustments else []
+        if declined := self._statuses[Status.NOT_APPLICABLE]:
+            asked = plural(declined + self._statuses[Status.ANSWERED], "question")
+            changes.append(f"It called {declined:,} of {asked} not applicable. Those have no value.")
         return Outcome(
             docket.name,
             len(docket.items) - len(failed) - len(untried),
@@ -108,9 +114,9 @@ def run(
 
     def save(finished: Sequence[tuple[Job, Reply]]) -> None:
         with db.writing():
-            replies = [docket.record(job, reply, run_id)[0] for job, reply in finished]
-        for reply in replies:
-            meter.count(reply)
+            recorded = [docket.record(job, reply, run_id) for job, reply in finished]
+        for reply, answers in recorded:
+            meter.count(reply, answers)
 
     def tick(pause: float) -> None:
         done, failed = meter.calls + reused, meter.faults.total()
@@ -139,4 +145,6 @@ def _alone(work: str, judge: str) -> Iterator[None]:
     try:
         yield
     finally:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
         lock.release()

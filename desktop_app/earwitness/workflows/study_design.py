@@ -45,7 +45,9 @@ class Preview:
         items = plural(len(self.draw.spans), self.plan.unit.value)
         interviews = plural(sum(group.interviews for group in groups), "interview")
         held = sum(span.interview in self.test for span in self.draw.spans)
-        return f"{items} from {interviews}; {each} for each rater.{f' {held:,} are in the test split.' * bool(held)}"
+        return (
+            f"{items} from {interviews}; {each} for each rater.{f' That puts {held:,} in the test split.' * bool(held)}"
+        )
 
 
 def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[str]:

@@ -82,7 +82,7 @@ class AnalysisView(QWidget):
 
         def show(chart: "Chart") -> None:
             self.chart.show_chart(chart, len(analysis.criteria))
-            self._area.setFixedHeight(min(chart.height, _TALLEST_CHART, max(self.height() // 3, 110)))
+            self._area.setFixedHeight(min(chart.height, _TALLEST_CHART, max(self.height() * 3 // 8, 110)))
             if self.chart.width() > 600 and self.chart.width() != chart.width:
                 self._resized.start()
 

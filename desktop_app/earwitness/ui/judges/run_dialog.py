@@ -57,14 +57,15 @@ class RunDialog(messages.Dialog):
         for name, page in (
             ("Prompt", column((self.form.prompt, 1), row((hint, 1), standard))),
             ("As sent", column(self.preview)),
-            ("Trial", column((self.trial, 1), row((self._trial_notice, 1), self.try_button))),
+            ("Trial", column((self.trial, 1), self._trial_notice)),
         ):
             page.setContentsMargins(14, 12, 14, 12)
             self.tabs.addTab(holding(page), name)
         self.trial.show_parts([Paragraph("A trial makes no judge and no ratings. A run reuses its replies.")])
         self.form.setFixedWidth(410)
         top = row(column(self.form, STRETCH), (self.tabs, 1), spacing=22)
-        self.arrange(column((top, 1), self.notice, self.warnings), holding(row(self._batch, STRETCH)))
+        self.arrange(column((top, 1), self.notice, self.warnings), holding(row(self.try_button, self._batch, STRETCH)))
+        self.confirm.setDefault(False)  # Enter in a field must not send a study away.
         self.resize((self._context.window.size() - QSize(30, 20)).boundedTo(QSize(1080, 700)))
 
     def act(self) -> None:
@@ -128,6 +129,7 @@ class RunDialog(messages.Dialog):
 
     def _try(self) -> None:
         (order, connection), limits, viewer = self.form.chosen(), self.form.limits(), self._context.person
+        self.tabs.setCurrentIndex(self.tabs.count() - 1)
         self.trial.show_parts([Paragraph("Waiting for the replies…")])
         self._context.background(
             "Trying the prompt",

@@ -83,7 +83,9 @@ class Form(QWidget):
 
     def _show_judge(self, grouped: dict[tuple[str, str], list[Prompt]]) -> None:
         session, judge = self._session, self._session.judge
-        self._judge_shown = judge is not None
+        if self._judge_shown != (judge is not None):
+            self._judge_shown = judge is not None
+            self._settled.start()
         for key, note in self.notes.items():
             note.display(
                 grouped.get(key, []), judge.answers if judge else {}, session.answers, key == _key(session.prompt)
@@ -93,7 +95,7 @@ class Form(QWidget):
         elif judge and session.policy is RevealPolicy.FROM_START:
             say(self.footnote, f"The judge is {quoted(judge.name)}. It can be wrong: give your own answer.")
         elif judge:
-            counts = "Only what you submitted before seeing it counts for agreement. A change now is kept separately."
+            counts = "Only a blind answer counts for agreement; a change now is kept separately."
             say(self.footnote, f"The judge is {quoted(judge.name)}. {counts}")
         else:
             say(self.footnote, "")
@@ -101,6 +103,8 @@ class Form(QWidget):
     def _bring_into_view(self) -> None:
         if self._session.item:
             question, entry = self._sections[_key(self._session.prompt)]
+            if self._judge_shown:
+                self._area.ensureWidgetVisible(self.notes[_key(self._session.prompt)], 0, 8)
             self._area.ensureWidgetVisible(entry, 0, 8)
             self._area.ensureWidgetVisible(question, 0, 12)
 
