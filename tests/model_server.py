@@ -39,8 +39,6 @@ class Sent:
 
 def instance(schema, pick=lambda values: values[-1]):
     """Something that fits a JSON schema."""
-    if "anyOf" in schema:
-        return instance(schema["anyOf"][0], pick)
     if "enum" in schema:
         return pick(schema["enum"])
     if schema["type"] == "object":

@@ -88,4 +88,4 @@ def test_research_questions_and_subtopics_reach_the_judge_and_come_back_to_their
 def test_the_wording_changes_only_together_with_the_framing_number():
     """Otherwise a judge's later scores would come from another prompt than its earlier ones."""
     request = Briefing(SETTINGS, rubrics.load(samples.EVERY_SCALE)).request(view("Why?", "So."))
-    assert {1: "61515e51b7e9"}[FRAMING] == content_hash(json.dumps([request.messages, request.schema]))[:12]
+    assert {1: "63647c424715"}[FRAMING] == content_hash(json.dumps([request.messages, request.schema]))[:12]

@@ -48,7 +48,7 @@ def test_a_lead_sets_up_a_connection_tries_a_prompt_and_runs_it(app, corpus, ser
     run.form.prompt.setPlainText("<b>Be brief.</b> {questions}")
     assert not run.confirm.isEnabled()
     assert "on this computer, will receive 8 excerpts: about" in ready(app, run).notice.text()
-    assert "<b>Be brief.</b> Answer every" in run.preview.toPlainText()
+    assert "<b>Be brief.</b> ## realism" in run.preview.toPlainText()
     QTest.keyClick(run.form.model, Qt.Key.Key_Return)
     assert (run.isVisible(), len(server.seen)) == (True, 1)
     app.click("Try on five")

@@ -121,7 +121,7 @@ def test_any_change_makes_a_new_judge_and_the_same_settings_find_it_again(corpus
     names = ["small", "small (2)", "small (3)", "small (4)", "large"]
     for calls in (4, 0):
         assert [(f.json["judge"], f.json["calls"]) for f in (judge(*c) for c in changes)] == [(n, calls) for n in names]
-    assert server.seen[4].text.startswith("Be harsh. Answer every")
+    assert server.seen[4].text.startswith("Be harsh. ## realism")
     assert "temperature" not in server.seen[8].body
     taken = judge("--name", "Ana")
     assert (taken.json["judge"], judge("--name", "Ana").json["calls"]) == ("Ana (2)", 0)

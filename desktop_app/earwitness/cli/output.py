@@ -61,12 +61,13 @@ def warn(warnings: Iterable[str]) -> None:
 
 def terminal_progress() -> Progress:
     """Reports every two seconds, so quick commands stay quiet."""
-    due = time.monotonic() + 2
+    due, last = time.monotonic() + 2, ""
 
     def listener(doing: str, fraction: float | None) -> None:
-        nonlocal due
-        if time.monotonic() >= due and sys.stderr:
-            due = time.monotonic() + 2
-            say(doing if fraction is None else f"{doing} ({fraction:.0%})", err=True)
+        nonlocal due, last
+        line = doing if fraction is None else f"{doing} ({fraction:.0%})"
+        if time.monotonic() >= due and line != last and sys.stderr:
+            due, last = time.monotonic() + 2, line
+            say(line, err=True)
 
     return Progress(listener)

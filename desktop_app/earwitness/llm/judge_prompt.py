@@ -19,11 +19,7 @@ from earwitness.domain.rating import Slot
 from earwitness.domain.rubric import Criterion, Rubric, Scale
 from earwitness.domain.values import Point
 
-NOT_APPLICABLE = "not applicable"
 PLACEHOLDERS = ("{guidelines}", "{questions}")
-_DECLINING = (
-    f'Answer every question. Only where one cannot be answered from the excerpt at all, answer "{NOT_APPLICABLE}".'
-)
 _TOKENS_PER_ANSWER = 60
 _MOST_SPELLED_OUT = 10
 
@@ -55,7 +51,7 @@ class Briefing:
         self._settings, self._rubric = settings, rubric
         texts = (
             rubric.guidelines.strip() or "There are none.",
-            "\n\n".join([_DECLINING, *map(_question, rubric.criteria)]),
+            "\n\n".join(map(_question, rubric.criteria)),
         )
         fills = dict(zip(PLACEHOLDERS, texts, strict=True))
         # One pass, so that braces in a rubric stay as they are.
@@ -132,7 +128,6 @@ def _object_shape(members: dict[str, str]) -> str:
 
 
 def _answer_shape(criterion: Criterion) -> str:
-    """A number is shown without quotes. A model that opened a quote would be led by the schema to decline."""
     if criterion.range or criterion.scale is Scale.TEXT:
         answer = f"<a number from {criterion.range}>" if criterion.range else '"..."'
     else:
@@ -147,21 +142,25 @@ def _object_schema(properties: dict[str, Any]) -> dict[str, Any]:
 
 
 def _answer_schema(criterion: Criterion) -> dict[str, Any]:
-    """The reason comes first, so that the answer can follow from it."""
-    answer: dict[str, Any]
-    if criterion.scale is Scale.TEXT:
-        return _object_schema({"reason": {"type": "string"}, "answer": {"type": "string"}})
+    """The reason comes first, so that the answer can follow from it.
+
+    It offers no "not applicable": a judge could pass over the hard items, and small models choose it every time.
+    """
+    answer: dict[str, Any] = {"type": "string"}
     if span := criterion.range:
         kind = _kind((*criterion.points[:2], *criterion.points[-1:]))
-        answer = {"type": kind, "minimum": criterion.points[0], "maximum": criterion.points[-1]}
-        answer["description"] = str(span)
-    else:
+        answer = {
+            "type": kind,
+            "minimum": criterion.points[0],
+            "maximum": criterion.points[-1],
+            "description": str(span),
+        }
+    elif criterion.scale is not Scale.TEXT:
         kind = _kind(criterion.points)
         answer = {"type": kind, "enum": [str(point) if kind == "string" else point for point in criterion.points]}
-        if criterion.scale is Scale.MULTI_SELECT:
-            answer = {"type": "array", "items": answer}
-    either = {"anyOf": [answer, {"type": "string", "enum": [NOT_APPLICABLE]}]}
-    return _object_schema({"reason": {"type": "string"}, "answer": either})
+    if criterion.scale is Scale.MULTI_SELECT:
+        answer = {"type": "array", "items": answer}
+    return _object_schema({"reason": {"type": "string"}, "answer": answer})
 
 
 def _kind(points: Sequence[Point]) -> str:

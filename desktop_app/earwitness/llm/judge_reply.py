@@ -12,7 +12,7 @@ from earwitness.domain.rating import Answer, Slot, Status
 from earwitness.domain.rubric import Criterion, Rubric, Scale
 from earwitness.domain.values import cell_text
 from earwitness.domain.words import quoted
-from earwitness.llm.judge_prompt import NOT_APPLICABLE, places
+from earwitness.llm.judge_prompt import places
 from earwitness.llm.replies import storable
 
 _MOST_STARTS = 200
@@ -73,7 +73,7 @@ def _answer(document: Any, path: tuple[str, ...], criterion: Criterion) -> Answe
     if given is None:
         raise _UnusableError(Fault.UNPARSEABLE, f"the reply has no answer for {', '.join(path)}.")
     note = storable(reason.strip()) if isinstance(reason, str) else ""
-    declines = isinstance(given, str) and given.strip().casefold().replace("_", " ") == NOT_APPLICABLE
+    declines = isinstance(given, str) and given.strip().casefold().replace("_", " ") == "not applicable"
     if criterion.scale is Scale.TEXT and isinstance(given, str):
         text = storable(given.strip())
         return (
