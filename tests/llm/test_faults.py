@@ -188,6 +188,33 @@ def test_a_server_that_keeps_failing_stops_the_run(corpus, judge, server):
     assert (stopped["failed"], stopped["left"], stopped["error"][:17]) == (20, 40, "20 calls in a row")
 
 
+def test_earlier_failures_do_not_hold_up_items_that_were_never_tried(corpus, judge, server):
+    samples.study(corpus, items=60, unit=Unit.EXCHANGE)
+    server.behave = always(Sent("Down", 500))
+    judge("--concurrency", 1)
+    hopeless = [seen.turns for seen in server.seen]
+    server.behave = lambda seen: Sent("Down", 500) if seen.turns in hopeless else obliging(seen)
+    assert judge("--concurrency", 1).json["scored"] == 40
+
+
+def test_an_echo_of_the_request_or_a_passing_error_costs_no_setting(study, judge, server):
+    def validating(seen):
+        if len(server.seen) == 1:
+            return error(500, "The grammar cache is busy; temperature high.")
+        if seen.body["response_format"]["type"] == "json_schema":
+            return Sent({"detail": [{"loc": ["body"], "msg": "json_schema is unknown", "input": seen.body}]}, 422)
+        return obliging(seen)
+
+    server.behave = validating
+    assert judge().json["warnings"] == ["To suit the server: schema not enforced."]
+
+
+def test_attempts_that_fail_count_against_the_budget(study, judge, server):
+    server.behave = answering("{", "error", read=2960)
+    found = judge("--budget", 10_000).json
+    assert (found["tokens"], found["left"], len(server.seen)) == (9000, 3, 3)
+
+
 def test_a_server_that_is_not_there_is_named(study, cli, corpus, server):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

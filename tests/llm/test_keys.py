@@ -77,6 +77,14 @@ def test_a_saved_key_is_in_the_keyring_and_does_not_follow_a_change_of_address(j
     assert (connections.saved(), own_keyring.kept) == ([], {})
 
 
+def test_two_connections_to_one_address_keep_their_own_keys_even_when_renamed(server):
+    for name in ("Lab", "Mine"):
+        connections.save(Connection(server.url, name, "small", in_keyring=True), f"key-of-{name}")
+    connections.save(Connection(server.url, "Group", "small", in_keyring=True), instead_of="Lab")
+    assert all(connections.try_out(each).works for each in connections.saved())
+    assert [seen.headers["authorization"] for seen in server.seen] == ["Bearer key-of-Lab", "Bearer key-of-Mine"]
+
+
 def test_an_azure_deployment_gets_its_version_and_its_own_header(cli, corpus, server, monkeypatch):
     monkeypatch.setenv("MINE", KEY)
     url = f"{server.url}/deployments/d/chat/completions?api-version=2024-10-21"

@@ -99,6 +99,20 @@ def test_a_judge_that_always_says_yes_passes_the_test_but_does_not_get_the_verdi
     assert (found["alt_test"]["winning_rate"], found["verdict"]) == (1, "worse")
 
 
+def test_the_difference_leaves_out_items_that_only_one_person_rated(judged):
+    shared = [[1, 1, 2], [2, 2, 4], [4, 4, 1], [3, 4, 3]]
+    alone = [(f"x{n}", who, n % 4 + 1) for n in range(20) for who in ("a", "judge")]
+    pairs = [(row[2], value) for row in shared for value in row[:2]]
+    expected = ordinal_alpha(pairs) - ordinal_alpha([row[:2] for row in shared])
+    assert judged([*rows_of(shared), *alone])["difference"]["value"] == pytest.approx(expected)
+
+
+def test_a_share_that_people_never_gave_has_no_interval_and_is_not_negative(judged):
+    rows = [*rows_of([[0, 0, 1]] + [[0, 0, 0]] * 9), *((f"x{n}", "judge", 0) for n in range(20))]
+    corrected = judged(rows)["corpus"][0]["corrected_mean"]
+    assert (corrected["value"], corrected["low"]) == (0, None)
+
+
 def test_with_two_labels_the_signed_difference_is_in_the_share_of_yes(judged):
     found = judged(rows_of([[0, 0, 1], [0, 0, 0], [1, 0, 1], [1, 1, 1]]), "--scale", "1,0")
     assert found["mean_difference"]["value"] == pytest.approx(3 / 4 - 3 / 8)

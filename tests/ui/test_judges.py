@@ -179,8 +179,12 @@ def test_a_cell_of_the_confusion_matrix_opens_its_items_for_the_chosen_judge(app
     app.command("Agreement")
     app.settle()
     detail = app.page.view.detail
-    assert all(name in app.page.view.chart.chart.svg for name in ("small", "strict"))
-    QTest.keyClick(detail.judges, Qt.Key.Key_Down)
+    for shown in (True, False):
+        app.page.view.side_by_side.toggle()
+        app.settle()
+        assert [name in app.page.view.chart.chart.svg for name in ("small", "strict")] == [shown, shown]
+    QTest.keyClick(app.page.view.judge, Qt.Key.Key_Down)
+    app.settle()
     cell = detail.matrix.visualItemRect(detail.matrix.item(1, 0)).center()
     QTest.mouseClick(detail.matrix.viewport(), Qt.MouseButton.LeftButton, pos=cell)
     assert (detail.matrix.item(1, 0).text(), app.page.caption.text()) == ("18", "Raters: Lifelike · Judge: Artificial")

@@ -101,6 +101,8 @@ def test_the_sample_opens_on_an_unrated_excerpt_and_no_page_is_empty(app):
     app.command("Studies")
     assert app.page.list.count() == 2
     app.command("Agreement")
+    assert (app.page.cases.count(), "Held back" in app.page.footnote.text()) == (0, True)  # The judge's, that is.
+    app.page.view.detail.tabs.setCurrentIndex(2)
     assert (app.page.cases.count() > 0, app.page.view.result.judges[0].name) == (True, "Simulated judge")
     assert app.page.anyway.isVisible()
 

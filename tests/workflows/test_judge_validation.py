@@ -13,7 +13,7 @@ import samples
 from earwitness.domain.judge_results import Cell
 from earwitness.domain.study import Unit
 from earwitness.workflows import analysis, ratings_export, studies
-from model_server import completion, realism
+from model_server import batch_results, completion, realism
 
 
 def score_of(answer):
@@ -112,7 +112,7 @@ def test_a_leaning_to_long_answers_and_to_an_origin_is_measured(corpus, judge, s
     found = report()["small"]
     assert found["length_bias"]["value"] == pytest.approx(np.polyfit(np.log2(words), excess, 1)[0])
     assert found["origin_bias"]["value"] == pytest.approx(excess[generated].mean() - excess[~generated].mean())
-    assert "scores higher on longer text" in Path("r.html").read_text("utf-8")
+    assert "is greater on longer text" in Path("r.html").read_text("utf-8")
 
 
 def test_a_cell_holds_the_items_that_it_counts_with_the_judges_reasons(corpus, judge, server):
@@ -135,8 +135,10 @@ def test_a_whole_dataset_is_judged_and_its_mean_corrected_by_the_sample(corpus, 
     study, _ = rated(corpus, items=26, compare="none")
     samples.add(corpus, [samples.interview("too late")], "more.jsonl")
     server.behave = scoring(lambda answer, _: min(score_of(answer) + 1, 4))
-    assert judge("--on", "dataset", "--dry-run").json["items"] == 26 + 102
-    assert judge("--on", "dataset", "--concurrency", 1).json["scored"] == 26 + 102
+    assert judge("--on", "dataset", "--dry-run").json["items"] == 102
+    assert judge("--on", "dataset", "--budget", 60_000).json["left"] > 0
+    assert report()["small"]["corpus"][0]["corrected_mean"]["reason_code"] == "unfinished"
+    assert judge("--on", "dataset").json["scored"] == 26 + 102
     assert len(server.seen) == 102  # The study's items are among the dataset's, and are asked once.
 
     by_interview = defaultdict(lambda: defaultdict(list))
@@ -153,6 +155,27 @@ def test_a_whole_dataset_is_judged_and_its_mean_corrected_by_the_sample(corpus, 
     cli("study", "add-rater", corpus.path, "Pilot", "Cy")
     listed = cli("study", "list", corpus.path, "--json").json["studies"][0]
     assert (listed["items"], listed["raters"]["Cy"]["pending"]) == (26, 26)
+
+
+def test_a_random_sample_of_excerpts_is_a_sample_of_what_the_judge_covers(corpus, judge, cli):
+    samples.add(corpus, [samples.interview(f"n{n}", exchanges=n) for n in (2, 4, 5, 7, 11)], "more.jsonl")
+    study = samples.study(corpus, items=25, compare="none")
+    assert judge("--on", "dataset", "--write-batch", "in.jsonl").json["requests"] == 12 * 2 + 1 + 1 + 2 + 2 + 4
+    assert "pay twice" in judge("--dry-run").err
+    samples.jsonl("out.jsonl", batch_results("in.jsonl"))
+    assert cli("judges", "read-batch", corpus.path, "Pilot", "out.jsonl", "--json").json["scored"] == 25 + 34
+    cut = [s for _, s in studies.items(corpus, study, corpus_too=True) if s.drawn == "corpus" and s.transcript == "n11"]
+    assert [(source.first_turn, source.last_turn) for source in cut] == [(1, 4), (5, 10), (11, 16), (17, 22)]
+
+
+def test_a_judge_that_passes_over_many_items_is_flagged(corpus, judge, server, report):
+    _, truth = rated(corpus, items=40)
+    server.behave = scoring(lambda answer, _: score_of(answer) if score_of(answer) > 2 else "not applicable")
+    judge()
+    found = report()
+    assert found["small"]["unanswered"] == sum(score <= 2 for score in truth.values())
+    assert "has no score from “small”" in found["judge_cautions"][0]
+    assert "judge&#39;s intervals rest on only" in Path("r.html").read_text("utf-8")
 
 
 def test_a_matched_draw_corrects_nothing_and_says_so_before_the_run(corpus, judge, report):

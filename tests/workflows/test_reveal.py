@@ -7,7 +7,7 @@ from earwitness.domain.errors import StorageError
 from earwitness.domain.rating import Slot
 from earwitness.domain.study import RevealPolicy
 from earwitness.domain.table import RatingRow, RowStatus
-from earwitness.workflows import analysis, judges, ratings_export, ratings_import, studies
+from earwitness.workflows import analysis, disagreements, judges, ratings_export, ratings_import, studies
 from earwitness.workflows.rating_session import RatingSession
 
 
@@ -102,6 +102,27 @@ def test_the_newest_judge_is_shown_unless_the_lead_chooses(corpus):
     assert RatingSession(corpus, study, "Ana").judge.name == "J"
 
 
+def test_what_was_seen_in_one_study_is_not_blind_in_the_next(corpus):
+    first, _ = judged(corpus, "from-start")
+    second = samples.study(corpus, name="Again")
+    assert "Ana saw others' answers on 1 of these items" in studies.overview(corpus, second).warnings[0]
+    samples.rate_all(corpus, second, "Ana", lambda _: 2)
+    assert sorted(own_rows(corpus, second)) == [*[("2", "", True)] * 3, ("2", "judge", False)]
+    for study in (first, second):  # Ben sees it when both studies exist.
+        samples.rate_all(corpus, study, "Ben", lambda _: 2)
+    assert not any(row.counted for row in ratings_export.rows(corpus, second) if row.rater == "Ben")
+
+
+def test_the_agreement_page_keeps_the_judge_from_a_rater_who_is_midway_or_the_report_says_so(corpus):
+    study, session = judged(corpus, "after-last")
+    samples.rate(session, 1)
+    cases = analysis.of_study(corpus, study).criteria[0].judges[0].cases(None)
+    assert (len(cases), disagreements.reveal(corpus, study, cases, "Ana", 5).shown) == (1, ())
+    assert analysis.of_study(corpus, study).saw_early == ()
+    disagreements.reveal(corpus, study, cases, "Ana", 5, unrated_too=True)
+    assert analysis.of_study(corpus, study).saw_early == ("Ana",)
+
+
 def test_from_the_start_is_analysed_as_assisted_and_gives_no_verdict(corpus, cli):
     study, session = judged(corpus, "from-start")
     assert (session.judge.name, session.is_blind) == ("J", False)
@@ -125,7 +146,7 @@ def test_from_the_start_is_analysed_as_assisted_and_gives_no_verdict(corpus, cli
 
 @pytest.mark.parametrize(
     ("policy", "method", "cautions"),
-    [("never", "never showed", 0), ("after-last", "only after their last", 0), ("after-each", "after submitting", 1)],
+    [("never", "never showed", 0), ("after-last", "only after a rater", 0), ("after-each", "after submitting", 1)],
 )
 def test_the_report_names_the_policy(policy, method, cautions, corpus, cli, tmp_path):
     study, _ = judged(corpus, policy)

@@ -20,7 +20,7 @@ from earwitness.domain.calls import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, MOST_C
 from earwitness.domain.connection import Connection
 from earwitness.domain.judge import MOST_REPEATS, JudgeSettings, Scope
 from earwitness.domain.values import as_number
-from earwitness.domain.words import name_key
+from earwitness.domain.words import listed, name_key, quoted
 from earwitness.workflows import connections, judge_batches, judge_orders, judges, judging, studies
 from earwitness.workflows.project import Project
 
@@ -80,7 +80,7 @@ def judge(
             document |= {"host": connection.host, "messages": [message._asdict() for message in messages]}
             show(as_json, document, "\n\n".join([*(f"[{role}]\n{text}" for role, text in messages), notice.sentence]))
             return 0
-        say(notice.sentence, err=True)
+        say(f"{notice.sentence} {notice.standing}", err=True)
         return _report(judging.run(project, order, connection, Limits(concurrency, budget, timeout), progress), as_json)
 
 
@@ -104,7 +104,8 @@ def _chosen(
     elif base_url or known:
         connection = connections.at(base_url or (known.base_url if known else ""), key_env)
     else:
-        raise click.UsageError("Give --base-url or --connection, or the --name of a judge that has been run.")
+        names = listed(quoted(each.rater.name) for each in judges.all_judges(project) if each.settings) or "none yet"
+        raise click.UsageError(f"Give --base-url or --connection, or the --name of a judge that has been run: {names}.")
     settings = known or JudgeSettings("", connection.model, judges.default_prompt())
     if not (model := model or settings.model):
         raise click.UsageError("Missing option '--model'.")

@@ -77,6 +77,9 @@ class Fault(StrEnum):
         return self in (Fault.UNREACHABLE, Fault.RATE_LIMITED, Fault.SERVER_ERROR)
 
 
+_OF_THE_MODEL = (Fault.REFUSED, Fault.CUT_OFF, Fault.TRUNCATED_PROMPT, Fault.OFF_SCALE, Fault.UNPARSEABLE)
+
+
 @dataclass(frozen=True)
 class Reply:
     text: str = ""
@@ -89,6 +92,11 @@ class Reply:
 
     def failing(self, fault: Fault, detail: str) -> "Reply":
         return replace(self, fault=fault, detail=detail)
+
+    @property
+    def is_the_models(self) -> bool:
+        """Whether the model wrote it, as opposed to the server or nobody. It may then hold the model's opinion."""
+        return self.fault in (None, *_OF_THE_MODEL) or bool(self.text)
 
     @property
     def reason(self) -> str:

@@ -45,15 +45,11 @@ def draw(interviews: Sequence[Interview], plan: Plan) -> Draw:
         groups.setdefault(interview.group, []).append(interview)
     available = {name: sum(capacity(i, plan) for i in members) for name, members in groups.items()}
     quotas, warnings = _quotas(available, plan, random)
-    pools = [_Pool(members, quotas[name], plan, random) for name, members in groups.items()]
-
-    matched = min(quotas.values()) if len(pools) > 1 else 0
-    sets = [[pool.any(pool.chosen.pop())] for pool in pools for _ in range(len(pool.chosen) - matched)]
-    for pool in pools:
-        pool.chosen.sort(key=lambda stretch: fmean(span.words for span in pool.spans(stretch, 0)))
-    ranked = list(zip(*(pool.chosen for pool in pools), strict=True))
-    random.shuffle(ranked)
-    sets += [_match(pools, places, random) for places in ranked]
+    if len(groups) > 1:
+        sets = _matched_sets([_Pool(members, quotas[name], plan, random) for name, members in groups.items()], random)
+    else:  # A true sample of the tiles, so that it can correct a judge's mean over all of them.
+        shares, _ = _shares(interviews, sum(quotas.values()), plan, random)
+        sets = [[span] for interview, n in shares.items() for span in random.sample(tiles(interview, plan), n)]
     sets = [random.sample(members, len(members)) for members in random.sample(sets, len(sets))]
 
     spans = tuple(span for members in sets for span in members)
@@ -74,13 +70,9 @@ def held_back(spans: Sequence[Span], plan: Plan) -> frozenset[Interview]:
 
 
 def tiles(interview: Interview, plan: Plan) -> list[Span]:
-    """Items of the plan's size that cover every exchange. The last may overlap the one before it."""
-    exchanges = interview.exchanges
-    if plan.unit is Unit.INTERVIEW:
-        return [interview.span(0, len(interview.outline.roles))]
-    size = min(plan.size, len(exchanges))
-    starts = (min(start, len(exchanges) - size) for start in range(0, len(exchanges), size))
-    return [interview.span(exchanges[start][0], exchanges[start + size - 1][1]) for start in starts]
+    """Every item that a study with no groups could draw from the interview."""
+    whole = [interview.span(0, len(interview.outline.roles))]
+    return whole if plan.unit is Unit.INTERVIEW else interview.cells(plan.size)
 
 
 def _quotas(available: Mapping[str, int], plan: Plan, random: Random) -> tuple[dict[str, int], list[str]]:
@@ -115,22 +107,28 @@ def _quotas(available: Mapping[str, int], plan: Plan, random: Random) -> tuple[d
     return {name: each + (name in larger) for name in available}, warnings
 
 
+def _shares(
+    interviews: Sequence[Interview], quota: int, plan: Plan, random: Random
+) -> tuple[Counter[Interview], list[Interview]]:
+    """How many items each interview gives, and the interviews that give none."""
+    with_room = order = random.sample(interviews, len(interviews))
+    shares: Counter[Interview] = Counter()
+    while quota:  # Round by round, so that no interview gives a second item before all gave a first.
+        turn = with_room[:quota]
+        shares.update(turn)
+        quota -= len(turn)
+        with_room = [interview for interview in turn if shares[interview] < capacity(interview, plan)]
+    return shares, order[len(shares) :]
+
+
 class _Pool:
     """One group's material: a stretch for each item wanted, and the interviews that were not needed."""
 
     def __init__(self, interviews: Sequence[Interview], quota: int, plan: Plan, random: Random) -> None:
         self._plan, self._random = plan, random
-        order = random.sample(interviews, len(interviews))
-        shares: Counter[Interview] = Counter()
-        with_room = order
-        while quota:  # Round by round, so that no interview gives a second item before all gave a first.
-            turn = with_room[:quota]
-            shares.update(turn)
-            quota -= len(turn)
-            with_room = [interview for interview in turn if shares[interview] < capacity(interview, plan)]
+        shares, self._spare = _shares(interviews, quota, plan, random)
         self.chosen = [s for interview, count in shares.items() for s in stretches(interview, count, random)]
         random.shuffle(self.chosen)
-        self._spare = order[len(shares) :]
         size = plan.size
         # Ever looser ways to reach a length: as asked, an exchange more or fewer, anything up to double.
         self._sizes = [range(size, size + 1)]
@@ -158,6 +156,16 @@ class _Pool:
     def take(self, span: Span, instead_of: Stretch) -> None:
         if span.interview is not instead_of.interview:
             self._spare[self._spare.index(span.interview)] = instead_of.interview
+
+
+def _matched_sets(pools: Sequence[_Pool], random: Random) -> list[list[Span]]:
+    matched = min(len(pool.chosen) for pool in pools)
+    sets = [[pool.any(pool.chosen.pop())] for pool in pools for _ in range(len(pool.chosen) - matched)]
+    for pool in pools:
+        pool.chosen.sort(key=lambda stretch: fmean(span.words for span in pool.spans(stretch, 0)))
+    ranked = list(zip(*(pool.chosen for pool in pools), strict=True))
+    random.shuffle(ranked)
+    return sets + [_match(pools, places, random) for places in ranked]
 
 
 def _match(pools: Sequence[_Pool], places: Sequence[Stretch], random: Random) -> list[Span]:

@@ -24,6 +24,7 @@ class Undefined(StrEnum):
     ZERO_DENOMINATOR = "the answers vary too little between items"
     ONE_LENGTH = "every answer has the same length"
     NO_SAMPLE = "fewer than two items have answers from both people and the judge"
+    UNFINISHED = "the judge has not yet been through the whole corpus"
     NOT_RANDOM = "the items that people rated are not a random sample"
 
 
@@ -46,6 +47,7 @@ class Estimate:
     method: Method | None = None
     resamples_dropped: int = 0  # because the figure was undefined in them
     no_interval: str = ""  # why a defined value has no interval
+    is_coefficient: bool = True  # as opposed to a mean or a difference
 
     @property
     def figure(self) -> str:
@@ -53,7 +55,9 @@ class Estimate:
             return "undefined"
         # Rounding must not carry a figure across the line at which it is called reliable, or tentative.
         lines = (line for line in (TENTATIVE, RELIABLE) if (self.value < line) != (round(self.value, 2) < line))
-        return f"{math.floor(self.value * 1000) / 1000:.3f}" if any(lines) else decimal(self.value)
+        return (
+            f"{math.floor(self.value * 1000) / 1000:.3f}" if self.is_coefficient and any(lines) else decimal(self.value)
+        )
 
     @property
     def interval(self) -> str:

@@ -34,6 +34,13 @@ class Interview:
     def span(self, start: int, stop: int) -> "Span":
         return Span(self, start, stop, self._words_before[stop] - self._words_before[start])
 
+    def cells(self, size: int) -> list["Span"]:
+        """The whole interview, cut in one fixed way into excerpts of about that many exchanges."""
+        exchanges = self.exchanges
+        count = max(1, (2 * len(exchanges) + size) // (2 * size))
+        edges = [len(exchanges) * n // count for n in range(count + 1)]
+        return [self.span(exchanges[start][0], exchanges[stop - 1][1]) for start, stop in pairwise(edges)]
+
     def capacity(self, size: int) -> int:
         """How many excerpts fit without overlap. An interview shorter than one gives what it has."""
         return max(len(self.exchanges) // size, min(len(self.exchanges), 1))

@@ -13,6 +13,7 @@ from earwitness.domain.words import plural
 # Goes up whenever the program words the rubric or the item differently, since that is a change of prompt too.
 FRAMING = 1
 MOST_REPEATS = 20
+BATCH_WRITTEN = "batch written"  # a kind of run
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,15 @@ class JudgeProgress:
     scope: Scope  # the narrowest that holds every item that it has tried
     served: tuple[str, ...] = ()  # the model names that came back
     adjustments: tuple[str, ...] = ()
+    awaits_batch: bool = False
     is_shown: bool = False  # chosen as the one that raters see
 
     @property
     def sentence(self) -> str:
         parts = [f"{self.scored:,} of {self.total:,}"]
         parts += [f"{self.failed:,} failed"] * bool(self.failed) + [f"{self.repeats} runs"] * (self.repeats > 1)
+        if self.awaits_batch:
+            return " · ".join([*parts, BATCH_WRITTEN])
         return " · ".join([*parts, plural(self.tokens, "token") if self.judge.settings else "imported"])
 
     @property
@@ -90,3 +94,4 @@ class FailedCall:
     item: str
     repeat: int
     reply: Reply
+    opening: str  # of the item

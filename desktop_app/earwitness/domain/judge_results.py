@@ -12,6 +12,7 @@ from earwitness.domain.study import Split
 
 ALT_TEST_ITEMS = 30  # that a person needs in order to be tested
 TOLERATED_SHORTFALL = 0.1  # in alpha
+_PATCHY = 0.1
 
 
 class Verdict(StrEnum):
@@ -66,6 +67,7 @@ class CorpusMean:
     estimates: Mapping[str, Estimate]  # "corrected", "people" and "judge"
     weight: float | None  # λ
     by_interview: bool  # averaged within each interview first, as a study draws its sample
+    scored: int
     failed: int
 
 
@@ -84,6 +86,7 @@ class JudgeResult:
     scored: int
     failed: int
     not_applicable: int
+    unanswered: int  # of those that people rated, for any reason
     ties: int
     confusion: Mapping[str, Mapping[str, int]]  # by a person's answer, then the judge's
     recall: Mapping[str, Estimate]
@@ -100,6 +103,11 @@ class JudgeResult:
         return self.estimates["alpha"]
 
     @property
+    def is_patchy(self) -> bool:
+        """Whether it lacks so many answers that the rest may not be typical."""
+        return self.unanswered > _PATCHY * (self.unanswered + self.alpha.n)
+
+    @property
     def verdict(self) -> Verdict | None:
         return None if self.assisted else verdict(self.alt_test, self.estimates)
 
@@ -110,8 +118,8 @@ class JudgeResult:
 
 JUDGE_ESTIMATE_NAMES = {
     "alpha": "α, judge against each person",
-    "people_alpha": "α between people, same items",
-    "difference": "Difference",
+    "people_alpha": "α between people",
+    "difference": "Difference, where people overlap",
     "mean_difference": "Judge minus person",
     "length_bias": "That excess, for each doubling of length",
     "origin_bias": "That excess, generated minus human",

@@ -54,6 +54,7 @@ class Analysis:
     unmatched: tuple[RatingRow, ...] = ()  # in a file: keys that only one rater has
     reveal: RevealPolicy | None = None  # None: the table does not say
     tried_on_test: tuple[str, ...] = ()  # judges
+    saw_early: tuple[str, ...] = ()  # raters who saw a judge midway, against the policy
 
     @property
     def judges(self) -> list[str]:

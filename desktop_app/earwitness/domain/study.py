@@ -44,6 +44,10 @@ class RevealPolicy(StrEnum):
     def consequence(self) -> str:
         return _POLICIES[self][1]
 
+    @property
+    def shows_midway(self) -> bool:
+        return self in (RevealPolicy.AFTER_EACH, RevealPolicy.FROM_START)
+
     def spoils(self, shown: str) -> bool:
         """Whether answers given after this was shown are set aside. In an assisted study the judge is expected."""
         return shown != JUDGE or self is not RevealPolicy.FROM_START

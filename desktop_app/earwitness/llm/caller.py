@@ -9,7 +9,7 @@ from earwitness.domain.connection import Connection
 from earwitness.llm.client import Client, UnreachableError
 from earwitness.llm.dialect import Dialect
 from earwitness.llm.pacing import Pace, wait_asked, wait_foreseen
-from earwitness.llm.replies import reply_of
+from earwitness.llm.replies import complaints, reply_of
 
 FIRST_BACKOFF = 0.5  # seconds; it doubles
 LONGEST_WAIT = 120
@@ -29,22 +29,21 @@ class Caller:
     async def ask(self, request: Request) -> Reply:
         """Raises `RunStoppedError` for a fault that is not this request's own."""
         dialect, attempts, answered = self._dialect, dict.fromkeys(_ATTEMPTS, 0), self._answered
+        tokens = 0  # An attempt that fails may be charged for too.
         while True:
             reply, asked = await self._attempt(request, dialect)
-            fault = reply.fault
-            if other := self._adjusted(dialect, reply, request):
-                dialect = other
-            elif fault and fault.stops_the_run:
-                raise self.stop(reply.reason)
-            elif fault and fault.may_pass and attempts[fault] + 1 < _ATTEMPTS[fault]:
+            fault, tokens = reply.fault, tokens + reply.tokens
+            if fault and fault.may_pass and attempts[fault] + 1 < _ATTEMPTS[fault]:
                 backoff = FIRST_BACKOFF * 2 ** attempts[fault] * self._jitter.uniform(0.75, 1.25)
                 attempts[fault] += 1
                 await self._wait(fault, backoff, asked)
-            elif fault is Fault.RATE_LIMITED and self._answered == answered:  # and so was every other call
+            elif other := self._adjusted(dialect, reply, request):
+                dialect = other
+            elif fault and (fault.stops_the_run or (fault is Fault.RATE_LIMITED and self._answered == answered)):
                 raise self.stop(reply.reason)
             else:
                 self._learn(reply, dialect)
-                return replace(reply, adjustments=dialect.adjustments) if reply.tokens else reply
+                return replace(reply, tokens=tokens, adjustments=dialect.adjustments if reply.is_the_models else ())
 
     def stop(self, why: str) -> RunStoppedError:
         """No request is sent after this."""
@@ -59,7 +58,8 @@ class Caller:
             status, body, headers = await self._client.send("/chat/completions", dialect.body(request))
         except TimeoutError:
             # It is not tried again in this run, since the server may well have charged for it.
-            reply = reply.failing(Fault.TIMED_OUT, f"the whole reply had not come after {self._timeout:g} seconds.")
+            late = f"the whole reply had not come after {self._timeout:g} seconds."
+            reply = Reply(fault=Fault.TIMED_OUT, detail=late, tokens=request.tokens)
             return reply, None
         except UnreachableError as error:
             return reply.failing(Fault.UNREACHABLE, f"{self._connection.host} gave no reply ({error})."), None
@@ -72,12 +72,14 @@ class Caller:
             self.pace.leave(began, reply.fault in (Fault.RATE_LIMITED, Fault.TIMED_OUT))
 
     def _adjusted(self, dialect: Dialect, reply: Reply, request: Request) -> Dialect | None:
-        if reply.fault not in (Fault.REJECTED, Fault.SERVER_ERROR, Fault.NOT_FOUND) or reply.tokens:
+        if reply.fault not in (Fault.REJECTED, Fault.SERVER_ERROR, Fault.NOT_FOUND) or reply.is_the_models:
             return None
         if self._answered and reply.fault is not Fault.REJECTED:
             return None
         is_unexplained = reply.fault is Fault.REJECTED and not self._answered
-        return dialect.yielding_to(reply.raw, request) or (dialect.plainer(request) if is_unexplained else None)
+        return dialect.yielding_to(complaints(reply.raw), request) or (
+            dialect.plainer(request) if is_unexplained else None
+        )
 
     async def _wait(self, fault: Fault, backoff: float, asked: float | None) -> None:
         if asked and asked > LONGEST_WAIT:
@@ -88,13 +90,13 @@ class Caller:
             await asyncio.sleep(asked or backoff)
 
     def _learn(self, reply: Reply, dialect: Dialect) -> None:
-        if reply.tokens:  # The model ran. Only now is an adjustment known to have been the cure.
+        if reply.is_the_models:  # Only now is an adjustment known to have been the cure.
             if not self._answered:
                 self._dialect = dialect
             self._answered, self._failures = self._answered + 1, 0
         elif reply.fault is Fault.UNREACHABLE and not self._was_reached:
             raise self.stop(f"{reply.reason} Check the address, and that the server is running.")
-        elif reply.fault not in (Fault.FILTERED, Fault.TOO_LONG):
+        elif reply.fault not in (Fault.FILTERED, Fault.TOO_LONG, *[Fault.REJECTED] * bool(self._answered)):
             self._failures += 1
             if self._failures >= _FAILURES_IN_A_ROW:
                 self.stop(f"{_FAILURES_IN_A_ROW} calls in a row failed. The last was this. {reply.reason}")

@@ -1,6 +1,7 @@
 """The body of a request, and how it gives way to a server that lacks a feature."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,10 +48,9 @@ class Dialect:
         }
         return {name: value for name, value in body.items() if value is not None}
 
-    def yielding_to(self, complaint: str, request: Request) -> "Dialect | None":
-        """Without the first thing that the complaint names, if the request has it."""
-        named = re.search(r'"(?:param"\s*:|loc"\s*:\s*\[\s*"body",)\s*"([^"]+)"', complaint)
-        for words in (named[1] if named else "", complaint[:2000]):
+    def yielding_to(self, complaints: Sequence[str], request: Request) -> "Dialect | None":
+        """Without the first thing that a complaint names, if the request has it."""
+        for words in complaints:
             for name, pattern in _CONCESSIONS.items():
                 if re.search(pattern, words, re.IGNORECASE) and (other := self._conceding(name, request)):
                     return other

@@ -1,4 +1,4 @@
-"""Keys, from the system's keyring or the environment. A key is filed under its endpoint's address."""
+"""Keys, from the system's keyring or the environment. A key is filed under its connection's name and address."""
 
 import os
 from collections.abc import Iterator
@@ -16,9 +16,13 @@ def _keyring_errors() -> Iterator[None]:
         yield
     except Exception as error:  # Each system's backend raises errors of its own.
         raise InputError(
-            f"This system's keyring cannot be used ({type(error).__name__}). Unlock it, or put the key in an "
-            "environment variable and give that variable's name."
+            f"This system has no keyring, or it is locked ({type(error).__name__}). You can put the key in an "
+            "environment variable instead, and give that variable's name."
         ) from None
+
+
+def entry(connection: Connection) -> str:
+    return f"{connection.name} at {connection.base_url}"
 
 
 def key_for(connection: Connection) -> str:
@@ -32,7 +36,7 @@ def key_for(connection: Connection) -> str:
     import keyring
 
     with _keyring_errors():
-        found = keyring.get_password(_SERVICE, connection.base_url)
+        found = keyring.get_password(_SERVICE, entry(connection))
     if not found:
         raise InputError(f"The keyring has no key for {connection.base_url}. Enter one in the connection.")
     return checked(found)
@@ -45,17 +49,17 @@ def checked(key: str) -> str:
     return key
 
 
-def remember(base_url: str, key: str) -> None:
+def remember(connection: Connection, key: str) -> None:
     import keyring
 
     key = checked(key)
     with _keyring_errors():
-        keyring.set_password(_SERVICE, base_url, key)
+        keyring.set_password(_SERVICE, entry(connection), key)
 
 
-def forget(base_url: str) -> None:
+def forget(connection: Connection) -> None:
     import keyring
 
     with _keyring_errors():
-        if keyring.get_password(_SERVICE, base_url) is not None:
-            keyring.delete_password(_SERVICE, base_url)
+        if keyring.get_password(_SERVICE, entry(connection)) is not None:
+            keyring.delete_password(_SERVICE, entry(connection))

@@ -78,6 +78,16 @@ def reply_of(status: int, body: str, request: Request, counts_tokens: bool = Tru
     return reply if text.strip() else reply.failing(Fault.UNPARSEABLE, "the reply is empty.")
 
 
+def complaints(body: str) -> list[str]:
+    """What an error says is wrong, the most exact first, and without any echo of the request."""
+    document = _decoded(body)
+    error = _at(document, "error") or document or body
+    found = [_at(error, "param"), _at(error, "detail", 0, "loc"), _at(error, "detail", 0, "msg")]
+    found += [_at(error, "message"), _at(error, "metadata", "raw"), _at(error, "detail"), error]
+    texts = (str(each) for number, each in enumerate(found) if isinstance(each, str) or (each and number == 1))
+    return [re.split(r"""['"]input['"]\s*:|input_value=""", text[:2000])[0] for text in texts]
+
+
 def _text(content: Any) -> str:
     if isinstance(content, list):
         return "".join(str(_at(part, "text") or "") for part in content if _at(part, "type") == "text")
@@ -85,7 +95,7 @@ def _text(content: Any) -> str:
 
 
 def _count(value: Any) -> int:
-    return value if type(value) is int and 0 < value < 10**9 else 0
+    return int(value) if type(value) in (int, float) and 0 < value < 10**9 else 0
 
 
 def _was_truncated(read: int, request: Request) -> bool:

@@ -70,6 +70,7 @@ def _judge(judge: JudgeResult) -> dict[str, Any]:
         "scored": judge.scored,
         "failed": judge.failed,
         "not_applicable": judge.not_applicable,
+        "unanswered": judge.unanswered,
         "corpus": [
             {"share_of": mean.share_of or None, "lambda": mean.weight, "failed": mean.failed}
             | {f"{name}_mean": _estimate(estimate) for name, estimate in mean.estimates.items()}

@@ -41,8 +41,10 @@ class Chart:
     top: int = _TOP
 
 
-def forest_chart(analysis: Analysis, colours: Colours, width: int, font: str = "inherit") -> Chart:
-    judges = analysis.judges[-len(_SHAPES) :]
+def forest_chart(
+    analysis: Analysis, colours: Colours, width: int, font: str = "inherit", only_judge: str = ""
+) -> Chart:
+    judges = [only_judge] if only_judge else analysis.judges[-len(_SHAPES) :]
     row_height = _ROW if len(judges) < 2 else _LINE * (len(judges) + 1) + 12
     height = _TOP + row_height * len(analysis.criteria) + _BOTTOM
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from earwitness.domain.document import Paragraph, Part, Table
-from earwitness.domain.estimate import TENTATIVE, Estimate
+from earwitness.domain.estimate import FEW_CLUSTERS, TENTATIVE, Estimate
 from earwitness.domain.judge_results import (
     ALT_TEST_ITEMS,
     JUDGE_ESTIMATE_NAMES,
@@ -16,6 +16,7 @@ from earwitness.domain.study import RevealPolicy, Split
 from earwitness.domain.words import listed, plural, quoted
 
 _MOST_IN_A_HEADLINE = 2
+_FEW_CASES = 10
 _SAYS = {
     None: "has no verdict, because raters answered with a judge's scores in view",
     Verdict.TOO_FEW: f"has no verdict, which takes two people with {ALT_TEST_ITEMS} shared items each",
@@ -26,7 +27,7 @@ _SAYS = {
 _ON = {Split.NONE: "", Split.TUNING: " on the tuning items", Split.TEST: " on the test split"}
 _SHOWN = {
     RevealPolicy.NEVER: "The rating screen never showed a judge's answers.",
-    RevealPolicy.AFTER_LAST: "Raters could see a judge's answers only after their last item.",
+    RevealPolicy.AFTER_LAST: "The rating screen showed a judge's answers only after a rater's last item.",
     RevealPolicy.AFTER_EACH: "Raters were shown a judge's answers to each item after submitting their own.",
     RevealPolicy.FROM_START: "Raters were shown a judge's answers while they rated, so the study is assisted.",
 }
@@ -62,6 +63,19 @@ def judge_cautions(analysis: Analysis) -> Iterator[str]:
         yield "Raters saw a judge after each item and may have picked up its habits, which would flatter it."
     if untested := sorted({j.name for result in analysis.criteria for j in result.judges if j.split is Split.TUNING}):
         yield f"Not yet run on the test split: {listed(map(quoted, untested))}. Their figures are provisional."
+    judges = [judge for result in analysis.criteria for judge in result.judges]
+    if patchy := sorted({judge.name for judge in judges if judge.is_patchy}):
+        yield f"Over a tenth of what people rated has no score from {listed(map(quoted, patchy))}, and is left out."
+    passed = (
+        (result, judge)
+        for result in analysis.criteria
+        for judge in result.judges
+        if judge.verdict is Verdict.CAN_STAND_IN
+    )
+    if weak := dict.fromkeys(quoted(result.label) for result, judge in passed if _people_differ(judge)):
+        yield f"On {listed(weak)}, standing in means little, since people themselves agree little."
+    if analysis.saw_early:
+        yield f"Saw a judge before finishing, and may have picked up its habits: {listed(analysis.saw_early)}."
     if (tried := len(analysis.tried_on_test)) > 1:
         yield f"{tried} judges have been tried on the test split. The best of several looks better than it is."
     elif len(analysis.judges) > 1 and not tried and not untested:
@@ -111,13 +125,23 @@ def judges_table(criteria: Sequence[CriterionResult]) -> Table:
             result.label,
             f"{judge.name}{f' ({judge.split})' if judge.split else ''}",
             *(_figure(judge.estimates.get(name)) for name in ("alpha", "difference", "mean_difference")),
+            f"{judge.alpha.n:,} of {judge.alpha.n + judge.unanswered:,}",
             _failures(judge),
             judge.verdict_label,
         )
         for result in criteria
         for judge in result.judges
     )
-    header = ("Criterion", "Judge", "Judge α", "Minus people's α", "Judge minus person", "Failed", "Verdict")
+    header = (
+        "Criterion",
+        "Judge",
+        "Judge α",
+        "Minus people's α",
+        "Judge minus person",
+        "Compared",
+        "Failed",
+        "Verdict",
+    )
     return Table("Judges against people", header, rows)
 
 
@@ -128,12 +152,13 @@ def standing(result: CriterionResult, judge: JudgeResult) -> str:
         unit = f"in the share of {quoted(judge.share_of)}" if judge.share_of else "in scale points"
         parts.append(f"Judge minus person, {unit}: {excess}.")
     parts.append(f"Failed {result.unit}s: {_failures(judge)}.")
-    return " ".join(parts + [f"Called not applicable: {judge.not_applicable:,}."] * bool(judge.not_applicable))
+    parts += [f"Called not applicable: {judge.not_applicable:,}."] * bool(judge.not_applicable)
+    return " ".join(parts + [f"Rated by people but not by it: {judge.unanswered:,}."] * bool(judge.unanswered))
 
 
 def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
     yield Paragraph(standing(result, judge))
-    yield from (Paragraph(text, caution=True) for text in _cautions(judge))
+    yield from (Paragraph(text, caution=True) for text in _cautions(result, judge))
     if judge.corpus:
         yield from _corpus(result, judge)
     rows = tuple(
@@ -157,18 +182,25 @@ def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
         yield Table("People's answers (rows) and the judge's (columns)", ("", *judge.confusion, "Recall"), counts)
 
 
-def _cautions(judge: JudgeResult) -> Iterator[str]:
-    people = judge.estimates["people_alpha"]
-    if people.value is not None and people.value < TENTATIVE:
+def _people_differ(judge: JudgeResult) -> bool:
+    people = judge.estimates["people_alpha"].value
+    return people is not None and people < TENTATIVE
+
+
+def _cautions(result: CriterionResult, judge: JudgeResult) -> Iterator[str]:
+    if _people_differ(judge):
         yield "People themselves agree little here, so the criterion is unreliable whoever rates it."
+    if judge.alpha.low is not None and judge.alpha.clusters < FEW_CLUSTERS:
+        few = plural(judge.alpha.clusters, "interview" if result.by_interview else "item")
+        yield f"The judge's intervals rest on only {few}. Below {FEW_CLUSTERS} they tend to be too narrow."
     for name, kinds in (
         ("length_bias", ("longer", "shorter")),
         ("origin_bias", ("generated", "human")),
     ):
         bias = judge.estimates.get(name)
         if bias and bias.low is not None and bias.high is not None and (bias.low > 1e-9 or bias.high < -1e-9):
-            leaning = f"more often answers {quoted(judge.share_of)}" if judge.share_of else "scores higher"
-            yield f"Set against people, the judge {leaning} on {kinds[bias.high < 0]} text."
+            share = f", in the share of {quoted(judge.share_of)}," if judge.share_of else ""
+            yield f"The judge's excess over people{share} is greater on {kinds[bias.high < 0]} text."
 
 
 def _alt_test(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
@@ -211,9 +243,17 @@ def _corpus(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
     mean = judge.corpus[0]
     people, corpus = mean.estimates["people"], mean.estimates["judge"]
     failed = f", and failed on {mean.failed:,}" if mean.failed else ""
-    text = f"The judge scored {plural(corpus.n, result.unit)} of the corpus{failed}."
-    text += f" People's answers on {people.n:,} correct it." if people.n else ""
+    text = f"Apart from the sample, the judge scored {plural(mean.scored, result.unit)} of the corpus{failed}."
+    if mean.weight is None:
+        yield Paragraph(text)
+        return
+    text += f" People's answers on {people.n:,} correct it."
     if mean.by_interview:
         yield Paragraph(f"{text} Each of its {plural(corpus.clusters, 'interview')} has the same weight.")
     else:
         yield Paragraph(f"{text} That holds only if the items that people rated were chosen at random.", True)
+    shares = {each.share_of: each.estimates["people"].value or 0 for each in judge.corpus if each.share_of}
+    if rare := [quoted(label) for label, share in shares.items() if min(share, 1 - share) * people.n < _FEW_CASES]:
+        yield Paragraph(
+            f"The sample has under {_FEW_CASES} cases with or without {listed(rare)}: expect a wider error.", True
+        )

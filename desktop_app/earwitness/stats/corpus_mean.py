@@ -48,15 +48,17 @@ def corpus_means(
 
     def estimate(value: float, errors: Floats, basis: Scores) -> Estimate:
         groups, size = len(np.unique(basis.cluster)), len(basis.values)
-        if groups < 2:
-            return Estimate(value, n=size, clusters=groups, no_interval="it rests on a single interview")
+        value = min(max(value, bounds[0]), bounds[1])
+        if groups < 2 or np.ptp(basis.values) == 0:
+            why = "it rests on a single interview" if groups < 2 else "the answers that it rests on are all the same"
+            return Estimate(value, n=size, clusters=groups, no_interval=why, is_coefficient=False)
         # With independent items this is the published interval. Clusters are fewer, and get the usual correction.
         factor = (
             special.ndtri(0.975) if independent else special.stdtrit(groups - 1, 0.975) * np.sqrt(groups / (groups - 1))
         )
         margin = float(factor * np.sqrt(errors @ errors))
-        low, high = max(value - margin, min(bounds[0], value)), min(value + margin, max(bounds[1], value))
-        return Estimate(value, low, high, n=size, clusters=groups, method=Method.LINEARISED)
+        low, high = max(value - margin, bounds[0]), min(value + margin, bounds[1])
+        return Estimate(value, low, high, n=size, clusters=groups, method=Method.LINEARISED, is_coefficient=False)
 
     on_corpus, corpus_errors = corpus.mean(clusters, by_cluster)
     judge = estimate(on_corpus, corpus_errors, corpus)

@@ -58,6 +58,9 @@ def core(people: Ratings, judge: Ints) -> dict[str, Statistic | Undefined]:
     shared = people.where((judge >= 0)[people.unit])
     with_people, among_people = _alpha_of_pairs(shared, shared.unit, shared.code, judge[shared.unit]), alpha(shared)
     found = {"alpha": with_people, "people_alpha": among_people}
+    if not shared.paired[shared.unit].all():  # People's alpha knows nothing of items that one person rated.
+        paired = shared.where(shared.paired[shared.unit])
+        with_people = _alpha_of_pairs(paired, paired.unit, paired.code, judge[paired.unit])
     if isinstance(with_people, Undefined):
         return found | {"difference": with_people}
     if isinstance(among_people, Undefined):

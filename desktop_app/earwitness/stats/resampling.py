@@ -5,7 +5,7 @@ a block of resamples is one matrix product, shared by all the statistics that re
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -93,12 +93,11 @@ def _together(
             yield Estimate(None, reason=statistic.if_undefined, n=n, clusters=clusters)
             continue
         value = float(point) if statistic.value is None else statistic.value
+        found = Estimate(value, n=n, clusters=clusters, is_coefficient=statistic.highest == 1)
         bounds = _interval(value, values, method) if clusters > 1 else None
         if bounds:
             low, high = max(bounds[0], min(statistic.lowest, value)), min(bounds[1], max(statistic.highest, value))
-            yield Estimate(
-                value, low, high, n=n, clusters=clusters, method=method, resamples_dropped=int(np.isnan(values).sum())
-            )
+            yield replace(found, low=low, high=high, method=method, resamples_dropped=int(np.isnan(values).sum()))
         else:
             cluster = "interview" if by_interview else "item"
             why = (
@@ -106,7 +105,7 @@ def _together(
                 if clusters == 1
                 else f"it is undefined without one particular {cluster}"
             )
-            yield Estimate(value, n=n, clusters=clusters, no_interval=why)
+            yield replace(found, no_interval=why)
 
 
 def _interval(value: float, replicates: Floats, method: Method) -> tuple[float, float] | None:

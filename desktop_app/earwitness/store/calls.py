@@ -24,6 +24,12 @@ def add_run(db: Database, kind: str, study: str, rater: str | None) -> str:
     return run
 
 
+def last_kind(db: Database, study: str, rater: str) -> str | None:
+    sql = "SELECT kind FROM runs WHERE study_id = ? AND rater_id = ? ORDER BY rowid DESC LIMIT 1"
+    found: str | None = db.value(sql, study, rater)
+    return found
+
+
 def add(db: Database, run: str, key: str, item: str, repeat: int, reply: Reply) -> None:
     db.run(
         f"INSERT INTO calls (id, run_id, key, item_id, repeat, {_REPLY}) VALUES (?{', ?' * 11})",

@@ -106,7 +106,8 @@ def m001_first_format(db: Database) -> None:
         CREATE TABLE reveals (
             id TEXT PRIMARY KEY, study_id TEXT NOT NULL REFERENCES studies(id),
             item_id TEXT NOT NULL REFERENCES items(id), rater_id TEXT NOT NULL REFERENCES raters(id),
-            shown TEXT NOT NULL, known TEXT NOT NULL, created TEXT NOT NULL
+            shown TEXT NOT NULL, known TEXT NOT NULL, created TEXT NOT NULL,
+            midway INTEGER NOT NULL  -- whether the rater still had items to rate
         );
         CREATE INDEX reveals_of_item ON reveals (study_id, item_id, rater_id);
         -- Answers not yet submitted. They are no one's judgment, so they may be replaced.

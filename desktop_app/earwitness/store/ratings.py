@@ -61,7 +61,28 @@ def recent_seconds(db: Database, study: str, rater: str, limit: int) -> list[flo
 
 def add_reveal(db: Database, study: str, reveal: Reveal) -> None:
     row = (new_id(), study, reveal.item, reveal.rater, reveal.shown, compact_json(sorted(reveal.known)), now())
-    db.run("INSERT INTO reveals VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
+    db.run(
+        "INSERT INTO reveals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, EXISTS (SELECT 1 FROM assignments INDEXED BY "
+        "assignments_left WHERE study_id = ?2 AND rater_id = ?4 AND state != 'done' AND state = 'pending'))",
+        *row,
+    )
+
+
+def saw_judge_midway(db: Database, study: str) -> list[str]:
+    sql = (
+        "SELECT DISTINCT name FROM reveals JOIN raters r ON r.id = rater_id "
+        "WHERE study_id = ? AND shown = 'judge' AND midway ORDER BY name_key"
+    )
+    return [name for (name,) in db.all(sql, study)]
+
+
+def revealed_spans(db: Database, study: str) -> list[Row]:
+    """Each reveal's revision, first and last turn, rater's name and what was shown."""
+    return db.all(
+        "SELECT revision_id, first_turn, last_turn, name, shown FROM reveals JOIN item_sources USING (item_id) "
+        "JOIN raters r ON r.id = rater_id WHERE study_id = ?",
+        study,
+    )
 
 
 def reveals_of_item(db: Database, study: str, item: str, rater: str) -> list[Reveal]:

@@ -14,6 +14,10 @@ from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
 
 _STUDIES = "SELECT s.id, name, definition, plan, version FROM studies s JOIN rubrics ON version = rubric_version"
+_CRITERIA = (
+    "SELECT json_extract(c.value, '$.name') FROM studies JOIN rubrics ON version = rubric_version, "
+    "json_each(definition, '$.criteria') c WHERE studies.id = {}.study_id"
+)
 
 
 def add(db: Database, study: Study) -> None:
@@ -73,6 +77,18 @@ def sources(db: Database, study: str, corpus_too: bool = False) -> dict[str, Ite
         )
         for id_, dataset, name, origin, revision, first, last, group, key, split, kind in rows
     }
+
+
+def twins(db: Database, item: str) -> list[Row]:
+    """The study and id of each item with the same text in another study that shares a criterion."""
+    return db.all(
+        "SELECT j.study_id, j.id FROM item_sources a "
+        "CROSS JOIN item_sources b USING (revision_id, first_turn, last_turn) "
+        "JOIN items i ON i.id = a.item_id JOIN items j ON j.id = b.item_id "
+        "WHERE a.item_id = ? AND i.study_id != j.study_id AND EXISTS ("
+        f"{_CRITERIA.format('i')} INTERSECT {_CRITERIA.format('j')})",
+        item,
+    )
 
 
 def has_corpus(db: Database, study: str) -> bool:

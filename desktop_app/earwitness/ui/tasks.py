@@ -104,6 +104,7 @@ class TaskStrip(QFrame):
         self._doing, self._bar = label(look="muted", wrap=True), bar("Progress")
         self._bar.setFixedWidth(220)
         cancel = button("Cancel", self._cancel)
+        cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click must leave the keys with the page.
         self.setLayout(row((self._doing, 1), self._bar, cancel, spacing=14, margins=(22, 6, 22, 6)))
         self.discreet = False  # File names stay off the rating screen.
         self._timer = QTimer(self, interval=100)
@@ -119,8 +120,9 @@ class TaskStrip(QFrame):
         slow = [t for t in self._tasks.running if t.wanted and time.monotonic() - t.started > _QUIET_FOR]
         self._shown = slow[:1]
         self.setVisible(bool(slow))
-        self._doing.setText("" if not slow else "Working in the background…" if self.discreet else f"{slow[0].doing}…")
         if slow:
+            doing = "Working in the background" if self.discreet else slow[0].doing
+            self._doing.setText("Stopping…" if slow[0].progress.is_cancelled else f"{doing}…")
             self._bar.setMaximum(0 if slow[0].fraction is None else 1000)
             self._bar.setValue(round(1000 * (slow[0].fraction or 0)))
         if not self._tasks.running:

@@ -21,6 +21,7 @@ from earwitness.formats.ratings.standard import rating_row
 from earwitness.reports.wording import cautions
 from earwitness.stats.agreement import agreement, disagreement
 from earwitness.stats.ratings import Ratings
+from earwitness.store.ratings import saw_judge_midway
 from earwitness.workflows import ratings_export
 from earwitness.workflows.coding import Coding, coding_of, stated
 from earwitness.workflows.judge_validation import People, clusters_of, validate
@@ -64,7 +65,10 @@ def check(mapped: Mapped) -> list[str]:
 def of_study(project: Project, study: Study, progress: Progress = QUIETLY) -> Analysis:
     progress.report("Reading the ratings")
     found = of_rows(ratings_export.rows(project, study, progress), study.rubric.criteria, progress)
-    return replace(found, reveal=None if study.plan.table and not found.judges else study.plan.reveal)
+    policy = study.plan.reveal
+    early = [] if policy.shows_midway else saw_judge_midway(project.db, study.id)
+    saw_early = tuple(name for name in early if name in found.raters)
+    return replace(found, reveal=None if study.plan.table and not found.judges else policy, saw_early=saw_early)
 
 
 def of_rows(
@@ -159,7 +163,7 @@ class _CriterionTable:
         figures = agreement(ratings, progress.check)
 
         labels = {cell_text(option.value): option.label for option in criterion.options} if criterion else {}
-        people = People(ratings, units, names, coding, labels, interviews)
+        people = People(ratings, units, names, coding, labels, interviews, {r.item: r.judge_split for r in self._rows})
         distribution = Counter(dict.fromkeys(coding.points, 0))
         for points, count in zip(
             coding.answers, np.bincount(ratings.code, minlength=ratings.n_codes).tolist(), strict=True

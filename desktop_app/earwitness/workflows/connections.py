@@ -85,12 +85,15 @@ def save(connection: Connection, key: str = "", instead_of: str = "") -> Connect
     others = [each for each in known if name_key(each.name) != name_key(instead_of)]
     if any(name_key(each.name) == name_key(connection.name) for each in others):
         raise InputError(f"There is already a connection called {quoted(connection.name)}.")
-    if connection.in_keyring and key.strip():
-        keys.remember(connection.base_url, key)
-    elif connection.in_keyring:
-        keys.key_for(connection)
+    if connection.in_keyring:
+        keys.remember(connection, _key(connection, key, instead_of))
     _write(known, sorted([*others, connection], key=lambda each: name_key(each.name)))
     return connection
+
+
+def _key(connection: Connection, typed: str, instead_of: str) -> str:
+    """A key stays with a connection that is renamed, but not with one that is given another address."""
+    return keys.checked(typed) or keys.key_for(replace(connection, name=instead_of or connection.name))
 
 
 def remove(name: str) -> None:
@@ -101,16 +104,18 @@ def remove(name: str) -> None:
 def _write(before: list[Connection], after: list[Connection]) -> None:
     with replacing(_file()) as stream:
         json.dump([asdict(each) for each in after], stream, indent=2)
-    for address in {c.base_url for c in before if c.in_keyring} - {c.base_url for c in after if c.in_keyring}:
-        keys.forget(address)
+    kept = {keys.entry(each) for each in after if each.in_keyring}
+    for each in before:
+        if each.in_keyring and keys.entry(each) not in kept:
+            keys.forget(each)
 
 
-def try_out(connection: Connection, key: str = "", progress: Progress = QUIETLY) -> Tested:
+def try_out(connection: Connection, key: str = "", instead_of: str = "", progress: Progress = QUIETLY) -> Tested:
     """Lists the server's models, and has the connection's own answer a greeting. No transcript is sent."""
     from earwitness.llm.runner import models_offered, run_calls  # openai is slow to load
 
     connection = cleaned(connection)
-    key = keys.checked(key) or keys.key_for(connection)
+    key = _key(connection, key, instead_of)
     models = tuple(models_offered(connection, key, _TEST_SECONDS / 6))
     offers = f" It offers {plural(len(models), 'model')}." if models else ""
     if not connection.model:

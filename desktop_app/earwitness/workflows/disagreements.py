@@ -16,7 +16,7 @@ from earwitness.workflows.studies import enrol
 @dataclass(frozen=True)
 class Cases:
     shown: tuple[Case, ...]
-    held_back: int  # on items that the viewer has yet to rate
+    held_back: int  # until the viewer has rated
     more: int
 
 
@@ -40,7 +40,8 @@ def reveal(
 ) -> Cases:
     """The first few, except on items in the queue of `viewer`. Seeing them is recorded."""
     unrated = set() if unrated_too else yet_to_rate(project, study, viewer)
-    allowed = [entry for entry in found if entry.item not in unrated]
+    may_see_judge = study.plan.reveal.shows_midway or not unrated  # Otherwise they could learn its habits.
+    allowed = [entry for entry in found if entry.item not in unrated and (may_see_judge or not entry.judge)]
     shown = allowed[:limit]
     note_seen(project, study, viewer, PEERS, {entry.item for entry in shown})
     note_seen(project, study, viewer, JUDGE, {entry.item for entry in shown if entry.judge})

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.judge import MOST_REPEATS, Scope
+from earwitness.domain.judge import BATCH_WRITTEN, MOST_REPEATS, Scope
 from earwitness.domain.study import Study
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.formats import json_file
@@ -44,14 +44,15 @@ def write(project: Project, order: Order, path: Path, progress: Progress = QUIET
     check_output(path, "a batch file", (".jsonl",))
     docket = Docket(project, order)
     judge, files, count = docket.begin(progress), list[Path](), 0
-    wanted = docket.unscored()
+    wanted, asked = docket.unscored(), set[str]()
+    with project.db.writing():
+        run = calls.add_run(project.db, BATCH_WRITTEN, order.study.id, judge.id)
 
     def unanswered() -> Iterator[Job]:
         for job in docket.jobs(wanted):
             progress.report("Writing the batch", count / len(wanted))
-            if known := docket.known_reply(job):
-                docket.record(job, known, None)
-            else:
+            if job.key not in asked and not docket.reuse(job, run):
+                asked.add(job.key)
                 yield job
 
     with ExitStack() as stack:  # No file appears until all are whole.
@@ -103,6 +104,9 @@ def read(project: Project, study: Study, paths: Sequence[Path], progress: Progre
                     meter.count(reply, answers)
                     scored.update([] if reply.fault else [(item, job.repeat)])
         db.give_way()
+    for job in docket.jobs(docket.unscored()):  # Items with the same text were asked about once.
+        progress.check()
+        docket.reuse(job, run)
     outcome = meter.outcome(docket)
     passed_over = [f"Already in the study: {plural(total - meter.calls, 'result')}."] * (total > meter.calls)
     return replace(outcome, warnings=(*outcome.warnings, *passed_over))
@@ -113,6 +117,8 @@ def _results(paths: Sequence[Path]) -> Iterator[tuple[str, str, Result]]:
         source, place = Source.of(path), ""
         try:
             for place, entry in json_file.values(source):
-                yield source.name, place, result_of(entry)
+                yield from (
+                    (source.name, place, result_of(each)) for each in (entry if type(entry) is list else [entry])
+                )
         except InputError as error:
             raise error.at(file=source.name, place=place) from error

@@ -1,20 +1,22 @@
 """What a judge is asked to do, what that would send, and how a reply becomes ratings."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from random import Random
 from typing import NamedTuple
 
 from earwitness.domain.calls import Reply, Request
 from earwitness.domain.connection import Connection, clean_url
 from earwitness.domain.errors import InputError
 from earwitness.domain.item import Item
-from earwitness.domain.judge import FRAMING, MOST_REPEATS, JudgeSettings, Scope
+from earwitness.domain.judge import BATCH_WRITTEN, FRAMING, MOST_REPEATS, JudgeSettings, Scope
 from earwitness.domain.prompts import prompts_for
 from earwitness.domain.rating import Action, Answer, Rater, Slot
 from earwitness.domain.study import NO_COMPARISON, Study
-from earwitness.domain.words import clean_name, name_key, plural, quoted
+from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.llm.judge_prompt import PLACEHOLDERS, Briefing
 from earwitness.llm.judge_reply import read_reply
 from earwitness.store import calls, studies
@@ -71,10 +73,14 @@ class Docket:
         return stored.attempts(self.project.db, self.study.id, self.rater.id) if self.rater else {}
 
     def unscored(self) -> list[tuple[str, int]]:
-        """Every first run comes before any second, so that a budget goes to the run that counts."""
+        """Every first run comes before any second, so that a budget goes to the run that counts.
+
+        Earlier failures come last, in a new order each time, so that a few hopeless items cannot hold up the rest.
+        """
         attempts = self.attempts()
-        wanted = ((item, repeat) for repeat in range(1, self.order.repeats + 1) for item in self.items)
-        return [call for call in wanted if not attempts.get(call)]
+        wanted = [(item, repeat) for repeat in range(1, self.order.repeats + 1) for item in self.items]
+        failed = [call for call in wanted if attempts.get(call) is False]
+        return [call for call in wanted if call not in attempts] + Random().sample(failed, len(failed))
 
     def job(self, item: Item, repeat: int) -> Job:
         request = self._briefing.request(item.view, repeat)
@@ -92,12 +98,17 @@ class Docket:
         """From a trial, or from the same text in another study."""
         return calls.good_reply(self.project.db, job.key)
 
-    def record(self, job: Job, reply: Reply, run: str | None) -> tuple[Reply, dict[Slot, Answer]]:
-        """Stores the call under its `run`, if it is a new one, together with the ratings that it gives."""
+    def reuse(self, job: Job, run: str) -> bool:
+        """Scores the job from a reply that is already paid for, if there is one."""
+        if known := self.known_reply(job):
+            self.record(job, replace(known, tokens=0, raw=""), run)
+        return known is not None
+
+    def record(self, job: Job, reply: Reply, run: str) -> tuple[Reply, dict[Slot, Answer]]:
+        """Stores the call together with the ratings that it gives."""
         db, (reply, answers) = self.project.db, read_reply(reply, self.study.rubric, job.item.view)
         with db.writing():
-            if run:
-                calls.add(db, run, job.key, job.item.id, job.repeat, reply)
+            calls.add(db, run, job.key, job.item.id, job.repeat, reply)
             if self.rater:
                 ledger = Ledger(Queue(db, self.study.id, self.rater.id), job.item.id)
                 ledger.record(Action.JUDGE, {slot._replace(repeat=job.repeat): a for slot, a in answers.items()})
@@ -138,6 +149,12 @@ class Notice:
     reply_tokens: int
     warnings: tuple[str, ...] = ()
     example: Request | None = None
+    reused: int = 0
+
+    @property
+    def standing(self) -> str:
+        who = f"This is a new judge, {quoted(self.judge)}." if self.is_new else f"This continues {quoted(self.judge)}."
+        return who + f" Earlier replies to the same text cover {self.reused:,} more." * bool(self.reused)
 
     @property
     def sentence(self) -> str:
@@ -165,16 +182,15 @@ def notice(project: Project, order: Order, connection: Connection, progress: Pro
 
 
 def notice_of(docket: Docket, jobs: Iterator[Job], connection: Connection, progress: Progress) -> Notice:
-    items, sent, prompt, reply = set[str](), 0, 0, 0
+    items, sent, prompt, reply = set[str](), set[str](), 0, 0
+    total = 0
     for job in jobs:
         progress.check()
-        if not docket.known_reply(job):
+        total += 1
+        if job.key not in sent and not docket.known_reply(job):
             items.add(job.item.id)
-            sent, prompt, reply = (
-                sent + 1,
-                prompt + job.request.prompt_tokens,
-                reply + job.request.expected_reply_tokens,
-            )
+            sent.add(job.key)
+            prompt, reply = prompt + job.request.prompt_tokens, reply + job.request.expected_reply_tokens
     example = next(docket.jobs([(item, 1) for item in docket.items]), None)
     return Notice(
         docket.name,
@@ -182,20 +198,25 @@ def notice_of(docket: Docket, jobs: Iterator[Job], connection: Connection, progr
         f"{connection.host}, on this computer," if connection.is_local else connection.host,
         docket.study.plan.unit.value,
         len(items),
-        sent,
+        len(sent),
         prompt,
         reply,
         tuple(_warnings(docket, connection)),
         example.request if example else None,
+        total - len(sent),
     )
 
 
 def _warnings(docket: Docket, connection: Connection) -> Iterator[str]:
     order, plan = docket.order, docket.study.plan
     if order.name.strip() and name_key(order.name) != name_key(docket.name) and not docket.rater:
-        yield f"The name {quoted(order.name)} belongs to other settings, so this is a new judge, {quoted(docket.name)}."
+        yield f"The name {quoted(order.name)} is taken, so this is a new judge, {quoted(docket.name)}."
+    if docket.rater and calls.last_kind(docket.project.db, docket.study.id, docket.rater.id) == BATCH_WRITTEN:
+        yield "A batch file was written for this judge. If it is being run, read its results first, or pay twice."
     if PLACEHOLDERS[1] not in docket.settings.prompt:
         yield f"The prompt lacks {PLACEHOLDERS[1]}, so the judge is told only what you wrote about the questions."
+    if unknown := sorted(set(re.findall(r"\{\w+\}", docket.settings.prompt)) - set(PLACEHOLDERS)):
+        yield f"The prompt's {listed(unknown)} will be sent as written. Only {listed(PLACEHOLDERS)} are filled in."
     if connection.is_exposed:
         yield f"The address starts with http, so the text and any key travel to {connection.host} unencrypted."
     if plan.test_percent and order.scope is not Scope.TUNING:

@@ -91,7 +91,7 @@ def run(
         for job in jobs
         if job.item.id in found
     )
-    disagreements.note_seen(project, order.study, viewer, JUDGE, [t.item.id for t in tried if t.reply.tokens])
+    disagreements.note_seen(project, order.study, viewer, JUDGE, [t.item.id for t in tried if t.reply.is_the_models])
     disagreements.note_seen(project, order.study, viewer, PEERS, [t.item.id for t in tried if t.people])
     return Trial(tried, stopped)
 

@@ -32,6 +32,7 @@ class People:
     coding: Coding
     labels: Mapping[str, str]  # of the scale's points, where they have any
     interviews: Mapping[str, str]  # by item
+    splits: Mapping[str, str]  # likewise
 
     @cached_property
     def said(self) -> list[str]:
@@ -115,6 +116,7 @@ def validate(rows: Sequence[RatingRow], people: People, epsilon: float, assisted
         scored=len(answers),
         failed=count(RowStatus.FAILED),
         not_applicable=count(RowStatus.NOT_APPLICABLE),
+        unanswered=sum(people.splits.get(unit[0], "") == split and unit not in answers for unit in people.units),
         ties=found.ties,
         confusion={said[code]: dict(zip(said, counts, strict=True)) for code, counts in enumerate(matrix)},
         recall={said[code]: each for code, each in found.recall.items()},
@@ -197,6 +199,7 @@ def _corpus(
     clusters = people.clusters([*(people.units[unit] for unit in sample), *corpus])
     codes = [people.coding.codes[first[unit].value] for unit in corpus]
     failed = len({r.unit for r in rows if r.repeat == 1 and r.status is RowStatus.FAILED} - set(first))
+    untried = any(row.drawn == Drawn.CORPUS and row.status is RowStatus.MISSING for row in rows)
     found, declared = [], people.coding.categories.declared
     for label, values in people.measures().items():
         means = corpus_means(
@@ -209,5 +212,8 @@ def _corpus(
         figures = {"corrected": means.corrected, "people": means.people, "judge": means.judge}
         if shared and not sample:
             figures |= dict.fromkeys(("corrected", "people"), Estimate(None, reason=Undefined.NOT_RANDOM))
-        found.append(CorpusMean(label, figures, means.weight, is_stated, failed))
+        if untried:
+            figures |= dict.fromkeys(("corrected", "judge"), Estimate(None, reason=Undefined.UNFINISHED))
+        weight = None if figures["corrected"].value is None else means.weight
+        found.append(CorpusMean(label, figures, weight, is_stated, len(corpus), failed))
     return tuple(found)

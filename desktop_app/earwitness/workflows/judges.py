@@ -7,7 +7,7 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.item import ItemSource
-from earwitness.domain.judge import FailedCall, Judge, JudgeProgress, JudgeSettings, Scope
+from earwitness.domain.judge import BATCH_WRITTEN, FailedCall, Judge, JudgeProgress, JudgeSettings, Scope
 from earwitness.domain.rating import Rater, RaterKind
 from earwitness.domain.study import Drawn, Split, Study
 from earwitness.domain.words import clean_name, listed, name_key, quoted
@@ -78,7 +78,8 @@ def progress(project: Project, study: Study) -> Iterator[JudgeProgress]:
     """Of the judges that have tried anything in the study."""
     db, sources = project.db, dict[str, ItemSource]()
     for judge in all_judges(project):
-        if attempts := judges.attempts(db, study.id, judge.rater.id):
+        last_run = calls.last_kind(db, study.id, judge.rater.id)
+        if (attempts := judges.attempts(db, study.id, judge.rater.id)) or last_run == BATCH_WRITTEN:
             sources = sources or studies.sources(db, study.id, corpus_too=True)
             tried, failed = {item for item, _ in attempts}, _failed(attempts)
             scope = next(scope for scope in Scope if all(covers(scope, sources[item]) for item in tried))
@@ -89,10 +90,11 @@ def progress(project: Project, study: Study) -> Iterator[JudgeProgress]:
                 failed=len(failed),
                 total=sum(covers(scope, source) for source in sources.values()),
                 tokens=tokens,
-                repeats=max(repeat for _, repeat in attempts),
+                repeats=max((repeat for _, repeat in attempts), default=1),
                 scope=scope,
                 served=served,
                 adjustments=adjustments,
+                awaits_batch=last_run == BATCH_WRITTEN,
                 is_shown=judge.rater.id == judges.shown(db, study.id),
             )
 
@@ -106,7 +108,11 @@ def failures(project: Project, study: Study, judge: Rater) -> list[FailedCall]:
     with project.db.reading():
         attempts = judges.attempts(project.db, study.id, judge.id)
         found = calls.latest_failures(project.db, study.id, judge.id)
-    return [FailedCall(*call, reply) for call, reply in found.items() if not attempts.get(call)]
+    return [
+        FailedCall(item, repeat, reply, studies.item(project.db, item).view.first_answer)
+        for (item, repeat), reply in found.items()
+        if not attempts.get((item, repeat))
+    ]
 
 
 def show_to_raters(project: Project, study: Study, judge: Rater | None) -> None:

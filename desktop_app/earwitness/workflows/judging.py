@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import gettempdir
 
@@ -44,7 +44,7 @@ class Outcome:
             parts.append(f"It failed on {self.failed:,}{f' ({kinds})' if kinds else ''}.")
         if self.calls:
             parts.append(f"This took {plural(self.calls, 'call')} and {plural(self.tokens, 'token')}.")
-        return " ".join(parts + ["Run it again to take up the rest."] * (not self.is_complete))
+        return " ".join(parts + ["The next run takes up the rest."] * (not self.is_complete))
 
 
 class Meter:
@@ -63,7 +63,7 @@ class Meter:
         self._adjustments.update(reply.adjustments)
         if reply.fault:
             self.faults[reply.fault.value] += 1
-            if not reply.tokens:  # What a model wrote may give its answer away to someone who has yet to rate.
+            if not reply.is_the_models:  # What a model wrote may give its answer away to someone who has yet to rate.
                 self._first.setdefault(reply.fault, reply.reason)
 
     def outcome(self, docket: Docket, stopped: str = "") -> Outcome:
@@ -101,20 +101,28 @@ def run(
 
     docket, db, meter, reused = Docket(project, order), project.db, Meter(), 0
     key, judge = key_for(docket, connection), docket.begin(progress)
+    twins: dict[str, list[Job]] = {}  # for each call in flight, the other items with the same text
 
     def unanswered() -> Iterator[tuple[Job, Request]]:
         nonlocal reused
         for job in docket.jobs(wanted):
-            if known := docket.known_reply(job):
-                docket.record(job, known, None)
+            if job.key in twins:
+                twins[job.key].append(job)
+            elif docket.reuse(job, run_id):
                 reused += 1
                 db.give_way()
             else:
+                twins[job.key] = []
                 yield job, job.request
 
     def save(finished: Sequence[tuple[Job, Reply]]) -> None:
+        nonlocal reused
         with db.writing():
             recorded = [docket.record(job, reply, run_id) for job, reply in finished]
+            for job, reply in finished:
+                for twin in twins.pop(job.key):
+                    docket.record(twin, replace(reply, tokens=0), run_id)
+                    reused += 1
         for reply, answers in recorded:
             meter.count(reply, answers)
 

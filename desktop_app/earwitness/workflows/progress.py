@@ -16,8 +16,12 @@ class Progress:
     def cancel(self) -> None:
         self._cancelled.set()
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
     def check(self) -> None:
-        if self._cancelled.is_set():
+        if self.is_cancelled:
             raise CancelledError
 
     def report(self, doing: str, fraction: float | None = None) -> None:

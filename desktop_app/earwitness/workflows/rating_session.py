@@ -239,7 +239,8 @@ class RatingSession:
         self._lingers = False
         self._load()
         seen = {reveal.shown for reveal in self._ledger.reveals()}
-        self.judge = judge_view.reveal(self._ledger) if self.item and self._judge_is_due(JUDGE in seen) else None
+        self.judge_is_due = self.item is not None and self._judge_is_due(JUDGE in seen)
+        self.judge = judge_view.reveal(self._ledger) if self.judge_is_due else None
         self.is_blind = not seen and not (self.judge and self.judge.answers)
         self.cursor = self._first_open(self._first_difference())
 

@@ -80,9 +80,25 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
                         epsilon=epsilon,
                     )
                 )
+    found += _untried(found, [item for item, source in sources.items() if source.drawn is Drawn.CORPUS], interviews)
     position = {item: index for index, item in enumerate(interviews)}
     found.sort(key=lambda row: (position[row.item], row.rater, row.repeat, order[row.criterion], row.facet, row.turn))
     return found
+
+
+def _untried(rows: Sequence[RatingRow], corpus: Sequence[str], interviews: Mapping[str, str]) -> Iterator[RatingRow]:
+    """What a judge has yet to reach of a corpus that it has begun, so that a part cannot pass for the whole."""
+    begun: dict[tuple[str, str], RatingRow] = {}
+    tried: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        if row.drawn == Drawn.CORPUS and row.repeat == 1:
+            begun.setdefault((row.rater, row.criterion), row)
+            tried[row.rater].add(row.item)
+    for (judge, _), row in begun.items():
+        blank = row._replace(value="", turn=0, note="", status=RowStatus.MISSING, counted=False, origin="")
+        yield from (
+            blank._replace(item=item, transcript=interviews[item]) for item in corpus if item not in tried[judge]
+        )
 
 
 def _entries(

@@ -17,7 +17,7 @@ from earwitness.domain.rating import (
     undisputed,
     unsuperseded,
 )
-from earwitness.store import ratings
+from earwitness.store import ratings, studies
 from earwitness.store.queues import Queue
 
 
@@ -63,8 +63,10 @@ class Ledger:
         return added
 
     def reveal(self, shown: str) -> None:
-        """Notes that the rater has seen others' answers. Nothing that they answer from now on is blind."""
-        with self.queue.db.writing():
-            if not any(reveal.shown == shown for reveal in self.reveals()):
-                known = frozenset(rating.id for rating in self.history())
-                ratings.add_reveal(self.queue.db, self.queue.study, Reveal(self.item, self.queue.rater, shown, known))
+        """Notes that the rater has seen others' answers. Nothing that they now answer on this text is blind."""
+        db, rater = self.queue.db, self.queue.rater
+        with db.writing():
+            for study, item in [(self.queue.study, self.item), *studies.twins(db, self.item)]:
+                if not any(reveal.shown == shown for reveal in ratings.reveals_of_item(db, study, item, rater)):
+                    known = frozenset(rating.id for rating in ratings.of_item(db, study, item, rater))
+                    ratings.add_reveal(db, study, Reveal(item, rater, shown, known))

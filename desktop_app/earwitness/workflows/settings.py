@@ -8,6 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
+from earwitness.domain.calls import DEFAULT_CONCURRENCY
 from earwitness.domain.errors import StorageError
 from earwitness.formats.output import replacing
 
@@ -23,6 +24,7 @@ class Settings:
     name: str = ""
     theme: str = "system"
     text_size: int = 16
+    concurrency: int = DEFAULT_CONCURRENCY
     recent: list[str] = field(default_factory=list)
     last_study: dict[str, str] = field(default_factory=dict)  # by project path
     last_person: dict[str, str] = field(default_factory=dict)

@@ -16,11 +16,12 @@ from earwitness.domain.rubric import Rubric
 from earwitness.domain.study import NO_COMPARISON, Drawn, Plan, Split, State, Study
 from earwitness.domain.transcript import TEXT_FIELDS, Dataset, Guide, TranscriptSummary
 from earwitness.domain.words import clean_name, listed, plural, quoted
-from earwitness.store import studies, transcripts
+from earwitness.store import ratings, studies, transcripts
 from earwitness.store.queues import Queue
 from earwitness.workflows import browsing
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.recording import Ledger
 from earwitness.workflows.studies import enrol
 
 _MOST_GROUPS_OFFERED = 30
@@ -37,6 +38,7 @@ class Preview:
     warnings: tuple[str, ...]
     example: BlindView
     test: frozenset[Interview]
+    seen: tuple[tuple[int, str, str], ...]  # an item, a rater, and what an earlier study showed them of it
 
     @property
     def sentence(self) -> str:
@@ -86,8 +88,23 @@ def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = Q
         test = held_back(drawn.spans, plan)
         if 0 < sum(span.interview in test for span in drawn.spans) < ALT_TEST_ITEMS:
             warnings.append(f"The test split has fewer than the {ALT_TEST_ITEMS} items that a judge's verdict needs.")
+        if seen := tuple(_seen_before(project, rubric, drawn.spans)):
+            warnings.append(
+                f"In an earlier study, {listed(sorted({name for _, name, _ in seen}))} saw others' answers on "
+                f"{len({index for index, _, _ in seen}):,} of these items, so theirs cannot be blind. Another seed "
+                "draws other items."
+            )
         _, example = next(_views(project, drawn.spans[:1]))
-    return Preview(rubric, plan, drawn, queues, (*warnings, *drawn.warnings), example, test)
+    return Preview(rubric, plan, drawn, queues, (*warnings, *drawn.warnings), example, test, seen)
+
+
+def _seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iterator[tuple[int, str, str]]:
+    index = {(span.interview.revision, span.start + 1, span.stop): number for number, span in enumerate(spans)}
+    for study in studies.all_studies(project.db):
+        if {c.name for c in study.rubric.criteria} & {c.name for c in rubric.criteria}:
+            for revision, first, last, name, shown in ratings.revealed_spans(project.db, study.id):
+                if (revision, first, last) in index:
+                    yield index[revision, first, last], name, shown
 
 
 def free_name(project: Project, name: str) -> str:
@@ -115,6 +132,8 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
         )
         for rater, queue in planned.queues.items():
             Queue(db, study.id, enrol(project, rater).id).fill((items[i].id, State.PENDING) for i in queue)
+        for index, rater, shown in planned.seen:
+            Ledger(Queue(db, study.id, enrol(project, rater).id), items[index].id).reveal(shown)
     return study
 
 

@@ -11,7 +11,7 @@ from earwitness.domain.results import CriterionResult
 from earwitness.domain.words import shortened
 from earwitness.ui.agreement.confusion import ConfusionView
 from earwitness.ui.document_view import DocumentView
-from earwitness.ui.widgets import STRETCH, choice, column, holding, label, refill, row
+from earwitness.ui.widgets import column, holding, label, row
 
 _DIFFERENCES, _JUDGE, _PEOPLE = range(3)
 
@@ -27,8 +27,7 @@ class Detail(QFrame):
         self._result: CriterionResult | None = None
         self.cell: Cell | None = None
         self._heading, self._standing = label(look="heading", wrap=True), label(look="small", wrap=True)
-        self.judges, self.tabs = choice("Judge"), QTabBar()
-        self.judges.setMinimumContentsLength(16)
+        self._judge, self.tabs = "", QTabBar()
         self.tabs.setAccessibleName("Detail")
         self.tabs.setDrawBase(False)
         for name in ("Where they differ", "Judge", "People"):
@@ -36,17 +35,17 @@ class Detail(QFrame):
         self.matrix, self.text, self._stack = ConfusionView(), DocumentView("Details"), QStackedWidget()
         self._stack.addWidget(holding(column((self.matrix, 1), self._standing, spacing=4)))
         self._stack.addWidget(self.text)
-        top = row((self._heading, 1), self.judges)
-        self.setLayout(column(top, row(self.tabs, STRETCH), (self._stack, 1), spacing=4, margins=(18, 12, 18, 12)))
+        self.setLayout(
+            column(row((self._heading, 1), self.tabs), (self._stack, 1), spacing=4, margins=(18, 12, 18, 12))
+        )
         self.tabs.currentChanged.connect(self._switch)
-        self.judges.activated.connect(self._switch)
         self.matrix.chosen.connect(self.choose)
 
     @property
     def judge(self) -> JudgeResult | None:
         """None while the people's figures are shown."""
         found = self._result.judges if self._result and self.tabs.currentIndex() != _PEOPLE else ()
-        return found[self.judges.currentIndex()] if found else None
+        return next((judge for judge in found if judge.name == self._judge), None)
 
     @property
     def caption(self) -> str:
@@ -57,10 +56,9 @@ class Detail(QFrame):
     def disagreements(self) -> Sequence[Disagreement]:
         return self.judge.cases(self.cell) if self.judge else self._result.disagreements if self._result else ()
 
-    def show_result(self, result: CriterionResult) -> None:
-        if result is not self._result:
-            self._result, self.cell = result, None
-            refill(self.judges, ((judge.name, None) for judge in result.judges))
+    def show_result(self, result: CriterionResult, judge: str) -> None:
+        if result is not self._result or judge != self._judge:
+            self._result, self._judge, self.cell = result, judge, None
         self._heading.setText(result.label)
         self.tabs.setVisible(bool(result.judges))
         self._fill()
@@ -81,7 +79,6 @@ class Detail(QFrame):
         result, judge = self._result, self.judge
         if result is None:
             return
-        self.judges.setVisible(len(result.judges) > 1 and judge is not None)
         has_matrix = judge and self.tabs.currentIndex() == _DIFFERENCES and judge.alpha.n and judge.confusion
         self._stack.setCurrentIndex(0 if has_matrix else 1)
         if judge and has_matrix:

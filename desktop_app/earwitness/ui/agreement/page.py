@@ -149,7 +149,7 @@ class AgreementPage(Page):
                 ["Click one to read its excerpt."] if found.shown else [] if found.held_back else ["There are none."]
             )
             if found.held_back:
-                notes.append(f"Held back, on items that you have yet to rate: {found.held_back:,}.")
+                notes.append(f"Held back until you have done your own rating: {found.held_back:,}.")
             say(self.footnote, " ".join(notes))
 
     def _open_case(self) -> None:

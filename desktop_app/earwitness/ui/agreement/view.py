@@ -1,22 +1,24 @@
 """An analysis on screen: a sentence, the chart, then the detail of the chosen criterion."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QCheckBox, QSizePolicy, QWidget
 
+from earwitness.domain.judge_results import Verdict
 from earwitness.domain.results import Analysis, CriterionResult
 from earwitness.ui.agreement.chart import ChartView
 from earwitness.ui.agreement.detail import Detail
 from earwitness.ui.messages import explain
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.theme import colours, font
-from earwitness.ui.widgets import card, column, holding, label, row, say, scrolling
+from earwitness.ui.widgets import STRETCH, card, choice, column, holding, label, refill, row, say, scrolling
 
 if TYPE_CHECKING:
     from earwitness.workflows.reporting import Chart
 
-_TALLEST_CHART = 240
+_TALLEST_CHART, _ROOM_FOR_THE_REST = 240, 420
 
 
 class AnalysisView(QWidget):
@@ -28,7 +30,7 @@ class AnalysisView(QWidget):
         super().__init__()
         self._tasks, self._key = tasks, f"chart {id(self)}"
         self.analysis: Analysis | None = None
-        self.sentence, self._basis = label(look="lead", wrap=True), label(look="small")
+        self.sentence, self._basis = label(look="lead", wrap=True), label(look="small", wrap=True)
         self.chart, self.detail, self.cautions = ChartView(), Detail(), label(look="warning", wrap=True)
         self.detail.changed.connect(self.chosen)
         self._resized = QTimer(self, singleShot=True, interval=80)
@@ -36,12 +38,18 @@ class AnalysisView(QWidget):
         self.chart.widened.connect(self._resized.start)
         self.chart.chosen.connect(self._show_details)
         self.chart.chosen.connect(self.chosen)
-        self._area = scrolling(holding(column(self.chart)))
-        chart_card = card(label("Krippendorff's α with 95% intervals", "heading"), self._basis, self._area, spacing=3)
-        below = holding(row((self.detail, 6), (beside, 5), spacing=14))
-        for view in below.findChildren(QAbstractScrollArea):  # In a small window the chart keeps its room.
+        self._area = scrolling(holding(column(self.chart, STRETCH, spacing=0)))
+        self.judge, self.side_by_side = choice("Judge"), QCheckBox("Side by side")
+        self.judge.setMinimumContentsLength(18)
+        self.judge.activated.connect(self._judge_chosen)
+        self.side_by_side.toggled.connect(self.restyle)
+        titles = column(label("Krippendorff's α with 95% intervals", "heading"), self._basis, spacing=3)
+        chart_card = card(row((titles, 1), self.judge, self.side_by_side), self._area, spacing=3)
+        self._below = holding(row((self.detail, 6), (beside, 5), spacing=14))
+        for view in self._below.findChildren(QAbstractScrollArea):  # In a small window the chart keeps its room.
             view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.setLayout(column(column(self.sentence, self.cautions, spacing=3), chart_card, (below, 1), spacing=12))
+        self._layout = column(column(self.sentence, self.cautions, spacing=3), chart_card, (self._below, 1), spacing=12)
+        self.setLayout(self._layout)
 
     @property
     def result(self) -> CriterionResult | None:
@@ -57,9 +65,24 @@ class AnalysisView(QWidget):
         self.chart.setAccessibleDescription(
             "; ".join(f"{result.label}: {result.alpha}" for result in analysis.criteria)
         )
+        passes = Counter(j.name for r in analysis.criteria for j in r.judges if j.verdict is Verdict.CAN_STAND_IN)
+        refill(self.judge, ((name, name) for name in sorted(analysis.judges, key=lambda name: -passes[name])))
+        for control in (self.judge, self.side_by_side):
+            control.setVisible(len(analysis.judges) > 1)
         self.restyle()
 
+    @property
+    def _shows_all(self) -> bool:
+        return self.judge.count() > 1 and self.side_by_side.isChecked()
+
+    def _judge_chosen(self) -> None:
+        self.restyle()
+        self.detail.choose(None)
+
     def restyle(self) -> None:
+        self.judge.setEnabled(not self._shows_all)
+        self._below.setVisible(not self._shows_all)  # The chart needs its room.
+        self._layout.setStretch(1, int(self._shows_all))
         self._draw_chart()
         self._show_details()
 
@@ -70,7 +93,7 @@ class AnalysisView(QWidget):
 
     def _show_details(self) -> None:
         if result := self.result:
-            self.detail.show_result(result)
+            self.detail.show_result(result, self.judge.currentText())
             if chart := self.chart.chart:
                 self._area.ensureVisible(0, chart.top + chart.row_height * self.chart.row, 0, chart.row_height)
 
@@ -80,15 +103,19 @@ class AnalysisView(QWidget):
             return
         from earwitness.workflows.reporting import forest_chart
 
+        only = "" if self._shows_all else self.judge.currentText()
+
         def show(chart: "Chart") -> None:
             self.chart.show_chart(chart, len(analysis.criteria))
-            self._area.setFixedHeight(min(chart.height, _TALLEST_CHART, max(self.height() * 3 // 8, 110)))
+            height = min(chart.height + 4, _TALLEST_CHART, max(self.height() - _ROOM_FOR_THE_REST, 110))
+            self._area.setMinimumHeight(height)
+            self._area.setMaximumHeight(self.maximumHeight() if self._shows_all else height)
             if self.chart.width() > 600 and self.chart.width() != chart.width:
                 self._resized.start()
 
         self._tasks.start(
             "Drawing the chart",
-            lambda _: forest_chart(analysis, tokens, width, f"'{family}'"),
+            lambda _: forest_chart(analysis, tokens, width, f"'{family}'", only),
             show,
             lambda error: self._basis.setText(explain(error)),
             self._key,

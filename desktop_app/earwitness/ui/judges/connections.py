@@ -123,11 +123,11 @@ class ConnectionDialog(messages.Dialog):
         self._saved(connections.save(*self._entered(), instead_of=self.which.currentData() or "").name)
 
     def _try(self) -> None:
-        connection, key = self._entered()
+        (connection, key), edited = self._entered(), self.which.currentData() or ""
         self._tell("Testing with a greeting. No transcript is sent…")
         self._tasks.start(
             "Testing the connection",
-            lambda progress: connections.try_out(connection, key, progress),
+            lambda progress: connections.try_out(connection, key, edited, progress),
             self._tested,
             lambda error: self._tell("", messages.explain(error)),
             _TESTING,

@@ -1,12 +1,14 @@
 """One judge in one study: its settings, its prompt and its failed calls."""
 
+from collections import Counter
+
 from PySide6.QtWidgets import QCheckBox
 
 from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
 from earwitness.domain.judge import JudgeProgress
 from earwitness.domain.rating import JUDGE
 from earwitness.domain.study import RevealPolicy, Study
-from earwitness.domain.words import plural
+from earwitness.domain.words import plural, quoted
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.judges.run_dialog import run_judge
@@ -50,11 +52,13 @@ def _failures(context: Context, study: Study, entry: JudgeProgress) -> list[Part
     unrated = disagreements.yet_to_rate(project, study, viewer)
     failed, parts = judges.failures(project, study, entry.judge.rater), list[Part]()
     listed = failed[:_MOST_FAILURES]
-    seen = {call.item for call in listed if call.reply.tokens} - unrated
+    seen = {call.item for call in listed if call.reply.is_the_models} - unrated
     disagreements.note_seen(project, study, viewer, JUDGE, seen)
+    if kinds := Counter(call.reply.fault.label for call in failed if call.reply.fault):
+        parts.append(Table("", (), tuple((kind, plural(count, "call")) for kind, count in kinds.most_common())))
     for call in listed:
-        where = f"Item {call.item}{f', run {call.repeat}' * (entry.repeats > 1)}"
-        if call.reply.fault and call.reply.tokens and call.item in unrated:
+        where = f"{quoted(call.opening)}{f', run {call.repeat}' * (entry.repeats > 1)}"
+        if call.reply.fault and call.reply.is_the_models and call.item in unrated:
             parts.append(
                 Paragraph(f"{where}. {call.reply.fault.label}. The reply is held back until you rate it.", True)
             )

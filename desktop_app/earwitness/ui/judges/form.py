@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
 
-from earwitness.domain.calls import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, MOST_CONCURRENT, Limits
+from earwitness.domain.calls import DEFAULT_TIMEOUT, MOST_CONCURRENT, Limits
 from earwitness.domain.connection import Connection, host_of
 from earwitness.domain.errors import InputError
 from earwitness.domain.judge import MOST_REPEATS, JudgeSettings, Scope
@@ -38,7 +38,7 @@ class JudgeForm(QWidget):
         self.temperature = field("Temperature", "The server's")
         self.max_tokens = number("Longest reply", 0, 10**7, 0, " tokens", "No limit", step=500)
         self.repeats = number("Runs on each item", 1, MOST_REPEATS, 1, " times", "Once")
-        self.concurrency = number("Calls at once", 1, MOST_CONCURRENT, DEFAULT_CONCURRENCY)
+        self.concurrency = number("Calls at once", 1, MOST_CONCURRENT, context.settings.concurrency)
         self.timeout = number("Wait for a reply", 1, 86400, DEFAULT_TIMEOUT, " s", step=30)
         self.budget = number("Budget", 0, 2 * 10**9, 0, " tokens", "No limit", step=50_000)
         self.prompt = QPlainTextEdit()  # The dialog places it.
@@ -78,6 +78,10 @@ class JudgeForm(QWidget):
         self.prompt.setPlainText(settings.prompt)
         self._prompt_as_given = (self.prompt.toPlainText(), settings.prompt)  # Qt changes some characters.
         self.edited.emit()
+
+    @property
+    def has_own_prompt(self) -> bool:
+        return self.prompt.toPlainText() not in (self._prompt_as_given[0], judges.default_prompt())
 
     def chosen(self) -> tuple[Order, Connection]:
         if not self._connections:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QTabWidget
@@ -69,7 +70,16 @@ class RunDialog(messages.Dialog):
         self.resize((self._context.window.size() - QSize(30, 20)).boundedTo(QSize(1080, 700)))
 
     def act(self) -> None:
+        self._context.settings.concurrency = self.form.limits().concurrency
+        self._context.settings.save()
         runs.start(self._context, *self.form.chosen(), self.form.limits())
+
+    def reject(self) -> None:
+        if self.form.has_own_prompt:
+            why = "Your changes to the prompt are kept only when you run it or write a batch."
+            messages.confirm(self, why, "Discard them", partial(self.done, self.DialogCode.Rejected))
+        else:
+            super().reject()
 
     def _edited(self) -> None:
         for control in (self.confirm, self.try_button, self._batch):
@@ -102,7 +112,7 @@ class RunDialog(messages.Dialog):
     def _show_notice(self, notice: Notice, trial: Notice, unrated: int) -> None:
         self._unrated = unrated
         self.form.name.setPlaceholderText(notice.judge)
-        self.notice.setText(notice.sentence)
+        self.notice.setText(f"{notice.sentence} {notice.standing}")
         self._trial_notice.setText(
             trial.sentence if trial.calls else "These replies are known, so nothing will be sent."
         )
@@ -130,21 +140,28 @@ class RunDialog(messages.Dialog):
     def _try(self) -> None:
         (order, connection), limits, viewer = self.form.chosen(), self.form.limits(), self._context.person
         self.tabs.setCurrentIndex(self.tabs.count() - 1)
+        self.trial.setFocus()
         self.trial.show_parts([Paragraph("Waiting for the replies…")])
         self._context.background(
             "Trying the prompt",
             lambda project, progress: judge_trial.run(project, order, connection, limits, viewer, progress),
-            self._show_trial,
+            partial(self._show_trial, str(order.settings)),
             lambda error: self.trial.show_parts([Paragraph(messages.explain(error), caution=True)]),
             _TRIAL,
         )
 
-    def _show_trial(self, trial: Trial) -> None:
+    def _show_trial(self, settings: str, trial: Trial) -> None:
         sections = [
             Section(f"{number}. “{shortened(tried.item.view.first_answer, 70)}”", tuple(self._parts(tried)))
             for number, tried in enumerate(trial.tried, 1)
         ]
-        self.trial.show_parts([*([Paragraph(trial.stopped, caution=True)] if trial.stopped else []), *sections])
+        self.trial.show_parts(
+            [
+                Paragraph(f"Tried with {settings}."),
+                *([Paragraph(trial.stopped, caution=True)] if trial.stopped else []),
+                *sections,
+            ]
+        )
         self._edited()
 
     def _parts(self, tried: Tried) -> Iterator[Part]:

@@ -69,7 +69,7 @@ class Form(QWidget):
         current = self.input
         for key, (question, entry) in self._sections.items():
             question.show_state(entry is current, self._status(grouped.get(key, [])))
-        if self._session.judge or self._judge_shown:
+        if self._session.judge_is_due or self._judge_shown:
             self._show_judge(grouped)
         if moved:
             current.reset()
@@ -83,8 +83,8 @@ class Form(QWidget):
 
     def _show_judge(self, grouped: dict[tuple[str, str], list[Prompt]]) -> None:
         session, judge = self._session, self._session.judge
-        if self._judge_shown != (judge is not None):
-            self._judge_shown = judge is not None
+        if self._judge_shown != session.judge_is_due:
+            self._judge_shown = session.judge_is_due
             self._settled.start()
         for key, note in self.notes.items():
             note.display(
@@ -98,7 +98,7 @@ class Form(QWidget):
             counts = "Only a blind answer counts for agreement; a change now is kept separately."
             say(self.footnote, f"The judge is {quoted(judge.name)}. {counts}")
         else:
-            say(self.footnote, "")
+            say(self.footnote, "No judge has scored this item." * session.judge_is_due)
 
     def _bring_into_view(self) -> None:
         if self._session.item:

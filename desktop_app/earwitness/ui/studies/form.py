@@ -113,6 +113,7 @@ class StudyForm(messages.Dialog):
         form.addRow("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
         form.addRow("Show judge", column(self.reveal, self.consequence, spacing=3))
         form.addRow("Verdict", row((self.test_split, 2), (self.epsilon, 3)))
+        form.addRow("", label("Test items check a tuned prompt. Cheaper raters set a judge a higher bar.", "small"))
         drawn = column(
             label("What will be drawn", "heading"), self.sentence, (self.summary, 1), margins=(18, 12, 18, 0)
         )

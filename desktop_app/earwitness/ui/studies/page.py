@@ -49,6 +49,7 @@ class StudiesPage(Page):
             grid.setHorizontalSpacing(18)
             grid.setVerticalSpacing(9)
             grid.setColumnStretch(1, 1)
+        self.progress.setColumnStretch(2, 1)
         heading = row(
             (self._name, 1),
             button("Agreement", partial(context.go, "Agreement")),
@@ -141,9 +142,9 @@ class StudiesPage(Page):
             meter.setMaximum(judged.total)
             meter.setValue(judged.scored)
             more.setAccessibleName(f"Details of {name}")
-            self.progress.addWidget(label(shortened(name, 28)), y, 0)
+            self.progress.addWidget(label(shortened(name, 22)), y, 0)
             self.progress.addWidget(meter, y, 1)
-            self.progress.addLayout(row(label(f"{judged.sentence} · judge", "muted"), more, STRETCH), y, 2)
+            self.progress.addLayout(row((label(judged.sentence, "muted", wrap=True), 1), more), y, 2)
 
     def _show_judge(self, entry: JudgeProgress) -> None:
         with reporting_errors(self):
