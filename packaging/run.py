@@ -4,6 +4,7 @@ python3 packaging/run.py demo     any earwitness command, or none for the window
 python3 packaging/run.py test     the test suite; further arguments go to pytest
 python3 packaging/run.py lint     ruff, mypy and the import contracts
 python3 packaging/run.py bench    the benchmarks
+python3 packaging/run.py audio    adds what playing recordings needs
 """
 
 import hashlib
@@ -16,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(SCRIPTS / ("python.exe" if os.name == "nt" else "python"))
-EXTRAS = {"test": "test", "bench": "test", "lint": "lint"}
+EXTRAS = {"test": "test", "bench": "test", "lint": "lint", "audio": "audio"}
 
 
 def prepare(extra: str) -> None:
@@ -40,6 +41,7 @@ def main(arguments: list[str]) -> int:
     commands = {
         "test": [[PYTHON, "-m", "pytest", *arguments[1:]]],
         "bench": [[PYTHON, "tests/benchmarks", *arguments[1:]]],
+        "audio": [[PYTHON, "-c", "import PySide6.QtMultimedia; print('Recordings can now be played.')"]],
         "lint": [
             [PYTHON, "-m", "ruff", "check", "."],
             [PYTHON, "-m", "ruff", "format", "--check", "."],

@@ -31,12 +31,12 @@ class Project:
         rows = [
             (
                 *(s.dataset, s.id, s.details.origin.value, *(getattr(s.details, name) for name in TEXT_FIELDS)),
-                *(s.source, s.turns, s.words, dict(s.details.metadata)),
+                *(s.source, s.turns, s.words, dict(s.details.metadata), s.standing.value),
             )
             for s in browsing.each_summary(self._project)
         ]
         return pd.DataFrame(
-            rows, columns=["dataset", "id", "origin", *TEXT_FIELDS, "source", "turns", "words", "metadata"]
+            rows, columns=["dataset", "id", "origin", *TEXT_FIELDS, "source", "turns", "words", "metadata", "standing"]
         )
 
     def turns(self) -> pd.DataFrame:

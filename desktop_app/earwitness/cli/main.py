@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli import analysis, connections, judges, projects, studies, transcripts
+from earwitness.cli import analysis, connections, datasets, judges, projects, studies, transcripts, verify
 from earwitness.cli.output import say
 from earwitness.domain.errors import EarwitnessError
 from earwitness.version import __version__
@@ -28,7 +28,7 @@ def earwitness() -> None:
 
 for command in (
     *(projects.demo, projects.check, transcripts.inspect, transcripts.import_, transcripts.guide),
-    *(transcripts.imports, transcripts.export),
+    *(transcripts.imports, verify.verify, datasets.export, datasets.releases, datasets.erase),
     *(studies.study, studies.ratings, analysis.agreement, analysis.report),
     *(judges.judge, judges.judges_, connections.connection),
 ):

@@ -26,6 +26,7 @@ def study() -> None:
 @click.option("--raters", required=True, metavar="A,B,C")
 @click.option("--items", type=click.IntRange(1), help=f"Distinct items. [default: up to {DEFAULT_ITEMS}]")
 @click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="[default: all]")
+@click.option("--accepted-only", is_flag=True, help="Draw only on transcripts that a reviewer has accepted.")
 @click.option("--compare", metavar="FIELD", help="The field whose groups are balanced, or none. [default: origin]")
 @click.option("--unit", type=click.Choice([unit.value for unit in Unit]), default="excerpt", show_default=True)
 @click.option(
@@ -56,6 +57,7 @@ def create(
     raters: str,
     items: int | None,
     datasets: tuple[str, ...],
+    accepted_only: bool,
     compare: str | None,
     unit: str,
     exchanges: int,
@@ -71,7 +73,9 @@ def create(
     """Draw items and assign them to raters."""
     names = tuple(name for name in raters.split(",") if name.strip())
     plan = Plan(names, items, datasets, compare, Unit(unit), exchanges, overlap, shared, seed)
-    plan = replace(plan, reveal=RevealPolicy(reveal), test_percent=test_split, epsilon=epsilon)
+    plan = replace(
+        plan, reveal=RevealPolicy(reveal), test_percent=test_split, epsilon=epsilon, accepted_only=accepted_only
+    )
     progress = terminal_progress()
     with Project(project_path) as project:
         study_design.free_name(project, study_name)
@@ -155,17 +159,20 @@ def list_(project_path: Path, as_json: bool) -> None:
 def items(project_path: Path, study_name: str, as_json: bool) -> None:
     """List a study's items and where they came from. This is not blind."""
     with Project(project_path) as project:
-        found = list(studies.items(project, studies.named(project, study_name)))
+        chosen = studies.named(project, study_name)
+        found, changed = list(studies.items(project, chosen)), studies.changed_items(project, chosen)
     entries = [
         {
             "id": item.id,
             "turns": [{"speaker": t.role.label, "role": t.role, "text": t.text} for t in item.view.turns],
             **{key: value for key, value in asdict(source).items() if key not in ("item", "revision")},
+            "changed": item.id in changed,
         }
         for item, source in found
     ]
     lines = [
         f"{i.id}  {s.transcript} {s.first_turn}-{s.last_turn}  {s.origin}  {shortened(i.view.first_answer)}"
+        + "  (changed)" * (i.id in changed)
         for i, s in found
     ]
     show(as_json, {"items": entries}, "\n".join(lines))

@@ -23,7 +23,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.reading import Column, ReadOptions
 from earwitness.domain.transcript import DEFAULT_DATASET, Origin, Role, Transcript
 from earwitness.domain.words import plural, shortened
-from earwitness.workflows import browsing, exporting, importing, sources
+from earwitness.workflows import browsing, importing, sources
 from earwitness.workflows.project import Project
 
 
@@ -128,22 +128,6 @@ def undo(project_path: Path, import_id: str, as_json: bool) -> None:
             raise InputError("there is no import to undo.", file=project_path.name)
         count = importing.undo(project, import_id or latest[0].id, terminal_progress())
     show(as_json, {"undone": count}, f"Took back {plural(count, 'transcript')}.")
-
-
-@click.command()
-@project_argument
-@click.option("--dataset", required=True, metavar="NAME")
-@click.option("--format", "kind", type=click.Choice(list(exporting.WRITERS)), default="jsonl", show_default=True)
-@click.option("--out", required=True, type=PATH, metavar="PATH")
-@click.option("--all", "everything", is_flag=True, help="Include transcripts that no reviewer has accepted.")
-@json_option
-def export(project_path: Path, dataset: str, kind: str, out: Path, everything: bool, as_json: bool) -> None:
-    """Write a dataset's transcripts to a file."""
-    with Project(project_path) as project:
-        if not everything:
-            raise InputError("No transcript has been accepted by a reviewer. Add --all to export them as they are.")
-        count = exporting.export(project, dataset, kind, out, terminal_progress())
-    show(as_json, {"exported": count, "out": str(out)}, f"Wrote {plural(count, 'transcript')} to {out}.")
 
 
 @click.command()

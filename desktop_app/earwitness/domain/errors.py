@@ -26,6 +26,11 @@ class StorageError(EarwitnessError):
     """The disk or the project file refused."""
 
 
+class GoneError(EarwitnessError):
+    def __init__(self) -> None:
+        super().__init__("That is no longer in the project: it was erased, or its import was undone.")
+
+
 class CancelledError(EarwitnessError):
     def __init__(self) -> None:
         super().__init__("Cancelled.")

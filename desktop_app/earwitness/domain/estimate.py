@@ -26,12 +26,16 @@ class Undefined(StrEnum):
     NO_SAMPLE = "fewer than two items have answers from both people and the judge"
     UNFINISHED = "the judge has not yet been through the whole corpus"
     NOT_RANDOM = "the items that people rated are not a random sample"
+    NOT_DECIDED = "no transcript has been accepted or rejected"
+    NOT_AUDITED = "no decision has been audited"
 
 
 class Method(StrEnum):
     JACKKNIFE = "jackknife"
     BOOTSTRAP = "bootstrap"
     LINEARISED = "linearised"
+    WILSON = "wilson"
+    CLOPPER_PEARSON = "clopper-pearson"
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,13 @@ class Estimate:
     @property
     def interval(self) -> str:
         return "" if self.low is None or self.high is None else f"{decimal(self.low)} to {decimal(self.high)}"
+
+    @property
+    def as_percent(self) -> str:
+        if self.value is None:
+            return str(self)
+        ends = "no interval" if self.low is None or self.high is None else f"{self.low:.1%} to {self.high:.1%}"
+        return f"{self.value:.1%} ({ends})"
 
     def __str__(self) -> str:
         return f"{self.figure} ({self.reason or self.interval or 'no interval'})"

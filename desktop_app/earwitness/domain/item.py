@@ -1,6 +1,6 @@
 """Items: what a rater sees, kept apart from where it came from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,6 +47,12 @@ class BlindView:
         """The length of what is rated: that turn or, for turn 0, all that the participant says."""
         rated = [self.turns[turn - 1]] if turn else [each for each in self.turns if each.role is Role.PARTICIPANT]
         return sum(count_words(each.text) for each in rated)
+
+    def place_in(self, turns: Sequence[Turn], is_whole: bool) -> int | None:
+        """The number of the turn at which this text stands unchanged in a revision, if it does."""
+        own, said = list(self.turns), [turn[1:3] for turn in turns]
+        starts = (at for at, turn in enumerate(said) if own[:1] == [turn] and said[at : at + len(own)] == own)
+        return None if is_whole and len(own) != len(said) else next((at + 1 for at in starts), None)
 
     def numbers_of(self, role: Role) -> tuple[int, ...]:
         return tuple(number for number, turn in enumerate(self.turns, 1) if turn.role is role)

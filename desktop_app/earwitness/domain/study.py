@@ -77,6 +77,7 @@ class Drawn(StrEnum):
     MATCHED = "matched"  # on length across groups, so not a random sample
     TABLE = "table"  # by whoever made the ratings table
     CORPUS = "corpus"  # everything that the study could have drawn, for judges alone
+    SCREEN = "screen"  # every transcript, whole
 
 
 class Split(StrEnum):
@@ -102,6 +103,8 @@ class Plan:
     reveal: RevealPolicy = RevealPolicy.NEVER
     epsilon: float = DEFAULT_EPSILON
     test_percent: int = 0  # of the interviews, held back for a judge's verdict
+    accepted_only: bool = False
+    is_screen: bool = False  # Its items are whole transcripts, and reviewers' decisions stand for ratings.
 
     @property
     def size(self) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from earwitness.domain.decision import Standing
 from earwitness.domain.words import count_words
 
 DEFAULT_DATASET = "Interviews"
@@ -127,6 +128,13 @@ class TranscriptSummary:
     revision: str
     turns: int
     words: int
+    standing: Standing
+    is_being_audited: bool
+    recording: str
+
+    @property
+    def shown_standing(self) -> str:
+        return self.standing.shown(self.is_being_audited)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def _estimate(estimate: Estimate) -> dict[str, Any]:
+def estimate_json(estimate: Estimate) -> dict[str, Any]:
     if estimate.reason:
         return {"value": None, "reason": estimate.reason.value, "reason_code": estimate.reason.name.lower()}
     found = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
@@ -40,12 +40,12 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "n_ratings": result.n_ratings,
         "raters": list(result.raters),
         "clustered_by": "interview" if result.by_interview else "item",
-        **{name: _estimate(estimate) for name, estimate in result.estimates.items()},
+        **{name: estimate_json(estimate) for name, estimate in result.estimates.items()},
         "pairs": [
-            {"raters": list(pair.raters), **{name: _estimate(e) for name, e in pair.estimates.items()}}
+            {"raters": list(pair.raters), **{name: estimate_json(e) for name, e in pair.estimates.items()}}
             for pair in result.pairs
         ],
-        "alpha_without": {rater: _estimate(estimate) for rater, estimate in result.without_rater.items()},
+        "alpha_without": {rater: estimate_json(estimate) for rater, estimate in result.without_rater.items()},
         "distribution": dict(result.distribution),
         "excluded": dict(result.excluded),
         "cautions": list(result.cautions),
@@ -60,7 +60,7 @@ def _judge(judge: JudgeResult) -> dict[str, Any]:
         "assisted": judge.assisted,
         "split": judge.split.value or None,
         "runs": judge.runs,
-        **{name: _estimate(estimate) for name, estimate in judge.estimates.items()},
+        **{name: estimate_json(estimate) for name, estimate in judge.estimates.items()},
         "alt_test": {
             "winning_rate": test.winning_rate,
             "advantage_probability": test.advantage_probability,
@@ -73,10 +73,10 @@ def _judge(judge: JudgeResult) -> dict[str, Any]:
         "unanswered": judge.unanswered,
         "corpus": [
             {"share_of": mean.share_of or None, "lambda": mean.weight, "failed": mean.failed}
-            | {f"{name}_mean": _estimate(estimate) for name, estimate in mean.estimates.items()}
+            | {f"{name}_mean": estimate_json(estimate) for name, estimate in mean.estimates.items()}
             for mean in judge.corpus
         ],
         "median_ties": judge.ties,
         "confusion": {label: dict(row) for label, row in judge.confusion.items()},
-        "recall": {label: _estimate(estimate) for label, estimate in judge.recall.items()},
+        "recall": {label: estimate_json(estimate) for label, estimate in judge.recall.items()},
     }

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from earwitness.domain.ids import compact_json
 from earwitness.store import transcripts
-from earwitness.store.database import Database
+from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
 
 _STATE = "origin, generator, interviewer, topic, person, date, metadata, source, revision_id, n_turns, n_words"
@@ -44,14 +44,30 @@ def past(db: Database) -> list[PastImport]:
     return [PastImport(*row) for row in rows]
 
 
-def draws_made(db: Database) -> int:
-    return int(db.value("SELECT count(*) FROM draws"))
+def work_done(db: Database) -> Row | None:
+    """It changes with any work that could stand in the way of undoing an import."""
+    return db.one(
+        "SELECT (SELECT count(*) FROM draws), (SELECT max(seq) FROM decisions), (SELECT count(*) FROM edit_drafts), "
+        "(SELECT max(seq) FROM revisions WHERE import_id IS NULL)"
+    )
 
 
 def studies_using(db: Database, import_id: str) -> list[str]:
     rows = db.all(
         "SELECT DISTINCT s.name FROM revisions r JOIN item_sources ON revision_id = r.id "
         "JOIN draws d ON d.id = draw_id JOIN studies s ON s.id = d.study_id WHERE import_id = ?",
+        import_id,
+    )
+    return [name for (name,) in rows]
+
+
+def reviewed(db: Database, import_id: str) -> list[str]:
+    """The names of its transcripts that have since been corrected or decided on."""
+    rows = db.all(
+        "SELECT DISTINCT t.name FROM revisions r JOIN transcripts t ON t.id = r.transcript_id WHERE import_id = ? AND ("
+        "EXISTS (SELECT 1 FROM decisions WHERE revision_id = r.id) "
+        "OR EXISTS (SELECT 1 FROM edit_drafts WHERE transcript_id = t.id) OR EXISTS (SELECT 1 FROM revisions later "
+        "INDEXED BY revisions_of_transcript WHERE transcript_id = t.id AND later.seq > r.seq AND import_id IS NULL))",
         import_id,
     )
     return [name for (name,) in rows]
@@ -78,8 +94,7 @@ def undo_some(db: Database, import_id: str, count: int) -> int:
             "SELECT seq, id FROM revisions INDEXED BY revisions_of_transcript WHERE transcript_id = ? AND import_id = ?"
         )
         for seq, revision in db.all(made, key, import_id):
-            indexed = transcripts.searchable(transcripts.turns(db, revision))
-            db.run("INSERT INTO search (search, rowid, text) VALUES ('delete', ?, ?)", seq, indexed)
+            transcripts.unindex(db, seq, revision)
             db.run("DELETE FROM revisions WHERE seq = ?", seq)
         if before is None:
             db.run("DELETE FROM transcripts WHERE id = ?", key)

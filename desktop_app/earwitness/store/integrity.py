@@ -5,11 +5,14 @@ from collections.abc import Iterator
 
 from earwitness.domain.ids import content_hash
 from earwitness.domain.words import plural, quoted
+from earwitness.store import decisions
 from earwitness.store.database import Database
+from earwitness.store.project_file import UNSCRUBBED, get_value
 
 _TABLES = (
     "project datasets imports import_changes transcripts revisions search raters rubrics studies draws items "
-    "item_sources assignments steps ratings reveals drafts runs calls"
+    "item_sources assignments steps ratings reveals drafts runs calls scans findings dismissals edit_drafts batches "
+    "detail_changes decisions standings audits audit_entries releases release_entries outputs erasures"
 )
 
 
@@ -33,3 +36,7 @@ def problems(db: Database) -> Iterator[str]:
     )
     if orphans:
         yield f"{plural(orphans, 'superseded rating')} cannot be found."
+    if wrong := decisions.stale_standings(db):
+        yield f"The stored standing of {plural(wrong, 'revision')} does not follow from the decisions."
+    if get_value(db, UNSCRUBBED):
+        yield "An erasure was interrupted, so free space may still hold the text. Finish it with `erase finish`."

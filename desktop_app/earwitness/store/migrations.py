@@ -8,6 +8,7 @@ migrations = Migrations("earwitness")
 def _append_only(table: str, events: tuple[str, ...] = ("UPDATE", "DELETE")) -> str:
     return "".join(
         f"CREATE TRIGGER {table}_no_{event.lower()} BEFORE {event} ON {table} "
+        "WHEN NOT EXISTS (SELECT 1 FROM project WHERE key = 'erasing') "
         f"BEGIN SELECT RAISE(ABORT, '{table} cannot be changed'); END;"
         for event in events
     )
@@ -39,12 +40,15 @@ def m001_first_format(db: Database) -> None:
             person TEXT NOT NULL, date TEXT NOT NULL, metadata TEXT NOT NULL, source TEXT NOT NULL,
             -- A cache of the current revision and its size, so that lists load no text.
             revision_id TEXT NOT NULL, n_turns INTEGER NOT NULL, n_words INTEGER NOT NULL,
+            recording TEXT NOT NULL,
             UNIQUE (dataset_id, name)
         );
         CREATE TABLE revisions (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
             transcript_id TEXT NOT NULL REFERENCES transcripts(id), parents TEXT NOT NULL,
-            import_id TEXT REFERENCES imports(id), author TEXT NOT NULL, created TEXT NOT NULL,
+            import_id TEXT REFERENCES imports(id), author TEXT NOT NULL, summary TEXT NOT NULL,
+            redacted TEXT NOT NULL,  -- phrases that it took out, and that earlier revisions still hold
+            created TEXT NOT NULL,
             hash TEXT NOT NULL, outline TEXT NOT NULL, turns TEXT NOT NULL
         );
         CREATE INDEX revisions_of_transcript ON revisions (transcript_id);
@@ -129,10 +133,86 @@ def m001_first_format(db: Database) -> None:
         );
         CREATE INDEX calls_by_key ON calls (key);
         CREATE INDEX calls_of_run ON calls (run_id);
+
+        -- Scans and findings are a cache: they follow from the text and the thresholds.
+        CREATE TABLE scans (
+            transcript_id TEXT PRIMARY KEY REFERENCES transcripts(id) ON DELETE CASCADE,
+            revision_id TEXT NOT NULL, settings TEXT NOT NULL, exact BLOB NOT NULL, near BLOB NOT NULL,
+            last_role TEXT NOT NULL, has_farewell INTEGER NOT NULL
+        );
+        CREATE TABLE findings (
+            transcript_id TEXT NOT NULL REFERENCES transcripts(id) ON DELETE CASCADE,
+            is_comparative INTEGER NOT NULL,  -- whether it rests on other transcripts too
+            kind TEXT NOT NULL, turns TEXT NOT NULL, reason TEXT NOT NULL, span TEXT NOT NULL,
+            other TEXT NOT NULL, mark TEXT NOT NULL
+        );
+        CREATE INDEX findings_of_transcript ON findings (transcript_id);
+        CREATE TABLE dismissals (
+            transcript_id TEXT NOT NULL REFERENCES transcripts(id) ON DELETE CASCADE, mark TEXT NOT NULL,
+            reviewer_id TEXT NOT NULL REFERENCES raters(id), PRIMARY KEY (transcript_id, mark)
+        ) WITHOUT ROWID;
+        CREATE TABLE edit_drafts (
+            transcript_id TEXT NOT NULL REFERENCES transcripts(id) ON DELETE CASCADE,
+            reviewer_id TEXT NOT NULL REFERENCES raters(id), revision_id TEXT NOT NULL,
+            actions TEXT NOT NULL, redacted TEXT NOT NULL, turns TEXT NOT NULL, UNIQUE (transcript_id, reviewer_id)
+        );
+        CREATE TABLE batches (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, reviewer_id TEXT NOT NULL REFERENCES raters(id),
+            label TEXT NOT NULL, size INTEGER NOT NULL, created TEXT NOT NULL, is_undone INTEGER NOT NULL
+        );
+        CREATE TABLE detail_changes (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
+            transcript_id TEXT NOT NULL REFERENCES transcripts(id) ON DELETE CASCADE,
+            reviewer_id TEXT NOT NULL REFERENCES raters(id), batch_id TEXT REFERENCES batches(id),
+            field TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL, created TEXT NOT NULL
+        );
+        CREATE INDEX detail_changes_of_transcript ON detail_changes (transcript_id);
+        CREATE TABLE decisions (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, revision_id TEXT NOT NULL REFERENCES revisions(id),
+            reviewer_id TEXT NOT NULL REFERENCES raters(id), stage TEXT NOT NULL, outcome TEXT NOT NULL,
+            reasons TEXT NOT NULL, note TEXT NOT NULL, batch_id TEXT REFERENCES batches(id),
+            saw_screen INTEGER NOT NULL, supersedes TEXT NOT NULL, created TEXT NOT NULL
+        );
+        CREATE INDEX decisions_of_revision ON decisions (revision_id);
+        -- A cache of what the decisions and the audits say.
+        CREATE TABLE standings (
+            revision_id TEXT PRIMARY KEY REFERENCES revisions(id), standing TEXT NOT NULL,
+            is_sent_back INTEGER NOT NULL,
+            audit_of TEXT  -- while an audit waits, the reviewer whose decision it checks
+        ) WITHOUT ROWID;
+        CREATE TABLE audits (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, seed INTEGER NOT NULL, percents TEXT NOT NULL,
+            rule TEXT NOT NULL, created TEXT NOT NULL
+        );
+        -- Every decision that an audit could have drawn. Those that came in together form a cohort.
+        CREATE TABLE audit_entries (
+            decision_id TEXT PRIMARY KEY REFERENCES decisions(id), cohort TEXT NOT NULL REFERENCES audits(id),
+            stratum TEXT NOT NULL, probability REAL NOT NULL, is_picked INTEGER NOT NULL
+        ) WITHOUT ROWID;
+
+        CREATE TABLE releases (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, dataset TEXT NOT NULL, name TEXT NOT NULL,
+            created TEXT NOT NULL, path TEXT NOT NULL, options TEXT NOT NULL, left_out TEXT NOT NULL
+        );
+        -- An entry outlives its transcript, so that the next release can say that it has gone.
+        CREATE TABLE release_entries (
+            release_id TEXT NOT NULL REFERENCES releases(id), transcript_id TEXT NOT NULL,
+            exported_as TEXT NOT NULL, revision_id TEXT NOT NULL, digest TEXT NOT NULL,
+            PRIMARY KEY (release_id, transcript_id)
+        ) WITHOUT ROWID;
+        -- Other files written from here that may quote a study's items.
+        CREATE TABLE outputs (
+            path TEXT PRIMARY KEY, kind TEXT NOT NULL, study_id TEXT NOT NULL REFERENCES studies(id)
+        );
+        CREATE TABLE erasures (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, summary TEXT NOT NULL, created TEXT NOT NULL,
+            tombstone TEXT NOT NULL, holders TEXT NOT NULL
+        );
         """
         + _append_only("steps")
         + _append_only("ratings")
         + _append_only("reveals")
+        + _append_only("decisions")
         + _append_only("revisions", ("UPDATE",))
         + _append_only("items", ("UPDATE",))
         + "PRAGMA user_version = 1;"

@@ -11,6 +11,7 @@ from earwitness.store.database import Database
 
 APPLICATION_ID = 0x45415257  # "EARW"
 FORMAT_VERSION = 1
+UNSCRUBBED = "unscrubbed"  # set from an erasure until the file has been rewritten
 
 
 def now() -> str:
@@ -30,6 +31,7 @@ def create(path: Path) -> None:
                 db.run(f"PRAGMA application_id = {APPLICATION_ID}")
                 _migrate(db)
                 set_value(db, "id", new_id())
+                set_value(db, "secret", new_id())  # for anonymous ids and tombstones; it never leaves the file
                 db.run("PRAGMA journal_mode = WAL")
             publish(scratch, path)
         finally:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
+from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import compact_json, new_id
 from earwitness.domain.item import BlindTurn, BlindView, Block, Item, ItemSource, Origins
 from earwitness.domain.rubric import Rubric
@@ -58,7 +59,10 @@ def draw_warnings(db: Database, study: str) -> list[str]:
 
 
 def item(db: Database, item_id: str) -> Item:
-    return Item(item_id, _view(db.value("SELECT view FROM items WHERE id = ?", item_id)))
+    encoded = db.value("SELECT view FROM items WHERE id = ?", item_id)
+    if encoded is None:
+        raise GoneError
+    return Item(item_id, _view(encoded))
 
 
 def sources(db: Database, study: str, corpus_too: bool = False) -> dict[str, ItemSource]:
@@ -88,6 +92,18 @@ def twins(db: Database, item: str) -> list[Row]:
         "WHERE a.item_id = ? AND i.study_id != j.study_id AND EXISTS ("
         f"{_CRITERIA.format('i')} INTERSECT {_CRITERIA.format('j')})",
         item,
+    )
+
+
+def edited_since(db: Database, study: str) -> dict[str, str]:
+    """For each item cut from a revision that is no longer current, the one that is."""
+    return dict(
+        db.all(
+            "SELECT i.id, t.revision_id FROM items i JOIN item_sources s ON s.item_id = i.id "
+            "JOIN revisions r ON r.id = s.revision_id JOIN transcripts t ON t.id = r.transcript_id "
+            "WHERE study_id = ? AND t.revision_id != r.id ORDER BY t.seq",
+            study,
+        )
     )
 
 

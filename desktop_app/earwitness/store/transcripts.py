@@ -5,14 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from earwitness.domain.decision import Standing
+from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import compact_json, content_hash, new_id
 from earwitness.domain.transcript import Details, Origin, Outline, Role, TranscriptSummary, Turn
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
 
 _DETAILS = "origin, generator, interviewer, topic, person, date, metadata"
-_SUMMARY = f"t.id, t.name, d.name, source, revision_id, n_turns, n_words, {_DETAILS}"
-_FROM = "FROM transcripts t JOIN datasets d ON d.id = t.dataset_id"
+_SUMMARY = (
+    "t.id, t.name, d.name, source, t.revision_id, n_turns, n_words, coalesce(standing, 'unverified'), "
+    f"audit_of IS NOT NULL, recording, {_DETAILS}"
+)
+_FROM = "FROM transcripts t JOIN datasets d ON d.id = t.dataset_id LEFT JOIN standings USING (revision_id)"
 _ROLES = {role.value: role for role in Role}
 
 
@@ -27,21 +32,23 @@ class Text:
 
     @classmethod
     def of(cls, turns: Sequence[Turn]) -> "Text":
-        encoded = _as_json(turns)
+        encoded = encoded_turns(turns)
         return cls(encoded, content_hash(encoded), Outline.of(turns), searchable(turns))
 
     @staticmethod
     def hash_of(turns: Sequence[Turn]) -> str:
-        return content_hash(_as_json(turns))
+        return content_hash(encoded_turns(turns))
 
 
-def _as_json(turns: Sequence[Turn]) -> str:
+def encoded_turns(turns: Sequence[Turn]) -> str:
     return compact_json([turn[:3] if turn[3:] == (None, None, None) else turn for turn in turns])
 
 
 class Authorship(NamedTuple):
     import_id: str | None
     author: str
+    summary: str = "Imported"
+    redacted: tuple[str, ...] = ()
 
 
 class Imported(NamedTuple):
@@ -55,30 +62,54 @@ def searchable(turns: Sequence[Turn]) -> str:
 
 def add(db: Database, dataset: str, name: str, details: Details, source: str, text: Text, by: Authorship) -> str:
     key, revision = new_id(), new_id()
-    row = (key, dataset, name, *_encoded(details), source, revision, *_size(text))
+    row = (key, dataset, name, *encoded_details(details), source, revision, *_size(text), "")
     db.run(f"INSERT INTO transcripts VALUES (NULL{', ?' * len(row)})", *row)
     _add_revision(db, revision, key, [], text, by)
     return key
 
 
-def revise(db: Database, key: str, text: Text, by: Authorship) -> None:
+def revise(db: Database, key: str, text: Text, by: Authorship) -> str:
     parent, revision = db.value("SELECT revision_id FROM transcripts WHERE id = ?", key), new_id()
     _add_revision(db, revision, key, [parent], text, by)
     db.run("UPDATE transcripts SET revision_id = ?, n_turns = ?, n_words = ? WHERE id = ?", revision, *_size(text), key)
+    return revision
 
 
 def set_details(db: Database, key: str, details: Details, source: str) -> None:
     db.run(
         f"UPDATE transcripts SET ({_DETAILS}, source) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-        *_encoded(details),
+        *encoded_details(details),
         source,
         key,
     )
 
 
 def _add_revision(db: Database, revision: str, key: str, parents: list[str], text: Text, by: Authorship) -> None:
-    row = (revision, key, compact_json(parents), *by, now(), text.hash, compact_json(text.outline), text.json)
+    row = (
+        revision,
+        key,
+        compact_json(parents),
+        *by[:3],
+        compact_json(by.redacted),
+        now(),
+        text.hash,
+        compact_json(text.outline),
+        text.json,
+    )
     seq = db.run(f"INSERT INTO revisions VALUES (NULL{', ?' * len(row)})", *row)
+    db.run("INSERT INTO search (rowid, text) VALUES (?, ?)", seq, text.searchable)
+
+
+def unindex(db: Database, seq: int, revision: str) -> None:
+    """The index keeps no text of its own, so it must be told what it is to forget."""
+    db.run("INSERT INTO search (search, rowid, text) VALUES ('delete', ?, ?)", seq, searchable(turns(db, revision)))
+
+
+def overwrite(db: Database, seq: int, revision: str, text: Text) -> None:
+    """Only an erasure can do this."""
+    row = (text.hash, compact_json(text.outline), text.json, seq)
+    db.run("UPDATE revisions SET (hash, outline, turns) = (?, ?, ?) WHERE seq = ?", *row)
+    db.run("UPDATE transcripts SET n_turns = ?, n_words = ? WHERE revision_id = ?", *_size(text), revision)
     db.run("INSERT INTO search (rowid, text) VALUES (?, ?)", seq, text.searchable)
 
 
@@ -89,6 +120,28 @@ def count(db: Database) -> int:
 def find(db: Database, dataset: str, name: str) -> TranscriptSummary | None:
     row = db.one(f"SELECT {_SUMMARY} {_FROM} WHERE dataset_id = ? AND t.name = ?", dataset, name)
     return _summary(row) if row else None
+
+
+def by_key(db: Database, key: str) -> TranscriptSummary | None:
+    row = db.one(f"SELECT {_SUMMARY} {_FROM} WHERE t.id = ?", key)
+    return _summary(row) if row else None
+
+
+def names(db: Database) -> dict[str, str]:
+    return dict(db.all("SELECT id, name FROM transcripts"))
+
+
+def named(db: Database, name: str) -> list[TranscriptSummary]:
+    """In any dataset."""
+    return [_summary(row) for row in db.all(f"SELECT {_SUMMARY} {_FROM} WHERE t.name = ? ORDER BY t.seq", name)]
+
+
+def of_dataset(db: Database, dataset: str) -> list[TranscriptSummary]:
+    return [_summary(row) for row in db.each(f"SELECT {_SUMMARY} {_FROM} WHERE dataset_id = ? ORDER BY t.seq", dataset)]
+
+
+def set_recording(db: Database, key: str, recording: str) -> None:
+    db.run("UPDATE transcripts SET recording = ? WHERE id = ?", recording, key)
 
 
 def summaries(db: Database, rows: Sequence[int]) -> dict[int, TranscriptSummary]:
@@ -120,6 +173,12 @@ def imported_revisions(db: Database, key: str) -> list[Imported]:
 
 def turns(db: Database, revision: str) -> tuple[Turn, ...]:
     encoded = db.value("SELECT turns FROM revisions WHERE id = ?", revision)
+    if encoded is None:
+        raise GoneError
+    return decoded_turns(encoded)
+
+
+def decoded_turns(encoded: str) -> tuple[Turn, ...]:
     return tuple(Turn(speaker, _ROLES[role], *rest) for speaker, role, *rest in json.loads(encoded))
 
 
@@ -127,11 +186,18 @@ def _size(text: Text) -> tuple[int, int]:
     return len(text.outline.roles), sum(text.outline.words)
 
 
-def _encoded(d: Details) -> Row:
+def encoded_details(d: Details) -> Row:
     return d.origin.value, d.generator, d.interviewer, d.topic, d.person, d.date, compact_json(d.metadata)
 
 
 def _summary(row: Row) -> TranscriptSummary:
-    (key, name, dataset, source, revision, n_turns, n_words, origin, generator, asker, topic, person, date, meta) = row
-    details = Details(Origin(origin), generator, asker, topic, person, date, json.loads(meta))
-    return TranscriptSummary(key, name, dataset, details, source, revision, n_turns, n_words)
+    key, name, dataset, source, revision, n_turns, n_words, standing, in_audit, recording, *details = row
+    return TranscriptSummary(
+        *(key, name, dataset, decoded_details(details), source, revision, n_turns, n_words),
+        *(Standing(standing), bool(in_audit), recording),
+    )
+
+
+def decoded_details(row: Sequence[str]) -> Details:
+    origin, generator, asker, topic, person, date, metadata = row
+    return Details(Origin(origin), generator, asker, topic, person, date, json.loads(metadata))

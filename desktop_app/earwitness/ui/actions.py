@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 
 from earwitness.domain import keys
 
-PAGES = ("Transcripts", "Studies", "Rate", "Agreement")
+PAGES = ("Transcripts", "Studies", "Rate", "Verify", "Agreement", "Datasets")
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,9 @@ class Command:
     starts_group: bool = False
 
     @property
-    def is_for_rating(self) -> bool:
-        """The Rate page reads these keys itself, so that they stay plain letters in a text field."""
-        return self.menu in ("Rate", "")
+    def page(self) -> str:
+        """The page that reads this key itself, so that it stays a plain letter in a text field."""
+        return {"Rate": "Rate", "": "Rate", "Verify": "Verify", "Correct": "Verify"}.get(self.menu, "")
 
     @property
     def printed_key(self) -> str:
@@ -38,7 +38,7 @@ COMMANDS = (
     Command("import_transcripts", "File", "Import transcripts…", "Ctrl+I", starts_group=True),
     Command("import_folder", "File", "Import a folder…"),
     Command("undo_import", "File", "Undo an import…"),
-    Command("export_transcripts", "File", "Export transcripts…"),
+    Command("export_dataset", "File", "Export a dataset…"),
     Command("new_study", "File", "New study…", "Ctrl+Shift+N", starts_group=True),
     Command("study_from_ratings", "File", "New study from ratings…"),
     Command("import_ratings", "File", "Import ratings…"),
@@ -76,6 +76,51 @@ COMMANDS = (
     Command("previous_turn", "", "Point at the previous turn", keys.PREVIOUS_TURN),
     Command("mark_turn", "", "Mark that turn, or else scroll (Page Up and Page Down also scroll)", "Space"),
     Command("find_option", "", "Type into a long list or a field (Esc leaves it)", keys.FIND_OPTION),
+    Command("accept", "Verify", "Accept", "A"),
+    Command("reject", "Verify", "Reject…", "R"),
+    Command("escalate", "Verify", "Escalate…", "E"),
+    Command("take_back", "Verify", "Undo", "Ctrl+Z"),
+    Command("next_transcript", "Verify", "Next transcript", "Right", starts_group=True),
+    Command("previous_transcript", "Verify", "Previous transcript", "Left"),
+    Command("next_finding", "Verify", "Next finding", "N"),
+    Command("previous_finding", "Verify", "Previous finding", "Shift+N"),
+    Command("fix", "Verify", "Apply the finding's fix", "F"),
+    Command("dismiss", "Verify", "Dismiss the finding", "D"),
+    Command("play", "Verify", "Play from this turn, or pause", "Space", starts_group=True),
+    Command("skip_back", "Verify", "Back five seconds", "B"),
+    Command("slower", "Verify", "Slower", ","),
+    Command("faster", "Verify", "Faster", "."),
+    Command("choose_recording", "Verify", "Choose the recording…"),
+    Command("link_recordings", "Verify", "Link recordings from a folder…"),
+    Command("bulk", "Verify", "Decide on the whole list…", starts_group=True),
+    Command("bulk_details", "Verify", "Set a detail on the whole list…"),
+    Command("undo_bulk", "Verify", "Undo a bulk change…"),
+    Command("screen", "Verify", "Run the LLM screen…", starts_group=True),
+    Command("audit", "Verify", "Draw an audit…"),
+    Command("reopen", "Verify", "Reopen a reviewer's work…"),
+    Command("rules", "Verify", "Checks, risk and reasons…"),
+    Command("verification_report", "Verify", "Report"),
+    Command("edit_text", "Correct", "Edit or split the turn", "Enter"),
+    Command("redact", "Correct", "Redact the selected words", "X"),
+    Command("merge", "Correct", "Merge", "M"),
+    Command("delete", "Correct", "Delete", "Del"),
+    Command("to_interviewer", "Correct", "Give to the interviewer", "I", starts_group=True),
+    Command("to_participant", "Correct", "Give to the participant", "P"),
+    Command("to_other", "Correct", "Give to someone else…", "O"),
+    Command("interviewer_on", "Correct", "Interviewer, until the speaker changes", "Shift+I"),
+    Command("participant_on", "Correct", "Participant, until the speaker changes", "Shift+P"),
+    Command("swap", "Correct", "Swap speakers", "S"),
+    Command("swap_on", "Correct", "Swap speakers from here on", "Shift+S"),
+    Command("alternate", "Correct", "Question and answer in turn, from here on", starts_group=True),
+    Command("guess", "Correct", "Guess the unassigned speakers", "G"),
+    Command("join_runs", "Correct", "Join neighbours with the same speaker", "J"),
+    Command("roles", "Correct", "Speakers' roles…", starts_group=True),
+    Command("rename", "Correct", "Rename or redact throughout…"),
+    Command("details", "Correct", "Details…", "T"),
+    Command("save", "Correct", "Save as a revision", "Ctrl+S", starts_group=True),
+    Command("history", "Correct", "History…", "H"),
+    Command("erase_words", "Correct", "Make redactions permanent…", starts_group=True),
+    Command("withdraw", "Correct", "Withdraw this transcript…"),
     Command("shortcuts", "Help", "Keyboard shortcuts", "F1", needs_project=False),
     Command("about", "Help", "About Earwitness", needs_project=False),
 )

@@ -27,13 +27,16 @@ class Context(QObject):
     leaving = Signal()  # the person or the project is about to change: save what is being typed
     restyled = Signal()
     rated = Signal(int)  # items left in the study being rated went up or down by this much
+    reviewed = Signal()  # a transcript's standing has changed
+    erased = Signal()  # Text that a page holds may no longer exist.
     page_wanted = Signal(str)
 
     def __init__(self, window: QWidget, project: Project, person: str, settings: Settings, tasks: Tasks) -> None:
         super().__init__(window)
         self.window, self.project, self.person, self.settings, self.tasks = (window, project, person, settings, tasks)
         self.page, self._put_off = "", list[Callable[[], object]]()
-        self._seen = project.outside_changes()
+        self.to_verify = ""  # the key of a transcript for the Verify page to open
+        self._seen, self._erasures = project.outside_changes(), project.erasures()
         self._watch = QTimer(self, interval=1500)
         self._watch.timeout.connect(self._look_for_changes)
         self._watch.start()
@@ -66,6 +69,10 @@ class Context(QObject):
         while self._put_off and page != "Rate":
             self._put_off.pop(0)()
 
+    def verify(self, key: str) -> None:
+        self.to_verify = key
+        self.go("Verify")
+
     def when_not_rating(self, action: Callable[[], object]) -> None:
         self._put_off.append(action)
 
@@ -82,7 +89,9 @@ class Context(QObject):
         NameDialog(self.window, "Who is rating?", why, studies.people(self.project), self.become).open()
 
     def announce(self) -> None:
-        self._seen = self.project.outside_changes()
+        self._seen, known, self._erasures = self.project.outside_changes(), self._erasures, self.project.erasures()
+        if known != self._erasures:
+            self.erased.emit()
         self.changed.emit()
 
     def background(
@@ -130,6 +139,9 @@ class Page(QWidget):
 
     def leave(self) -> None:
         """Called before another page is shown."""
+
+    def do(self, command: str) -> None:
+        """One of the page's own commands, from a menu."""
 
 
 class StudyPicker(QComboBox):

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
     QTextBlockFormat,
+    QTextCharFormat,
     QTextCursor,
 )
 from PySide6.QtWidgets import QTextEdit
@@ -85,16 +86,36 @@ class Reader(TextView):
         cursor.select(QTextCursor.SelectionType.Document)
         cursor.removeSelectedText()
         cursor.setBlockFormat(QTextBlockFormat())
-        for index, (heading, role, text) in enumerate(passages):
+        for index, (heading, body) in enumerate(map(self._styled, passages)):
             if index:
                 cursor.insertBlock(self._above)
-            cursor.insertText(_BREAKS.sub(" ", heading), self._heading[role])
+            cursor.insertText(*heading)
             cursor.insertBlock(self._body)
-            muted = role is not Role.PARTICIPANT and self.mutes_interviewer
-            cursor.insertText(_BREAKS.sub("\u2028", text), self._muted if muted else self._ink)
+            cursor.insertText(*body)
         cursor.endEditBlock()
         self.setTextCursor(QTextCursor(self.document()))
         self.verticalScrollBar().setValue(0)
+
+    def update_passages(self, passages: Sequence[Passage]) -> None:
+        """Sets only what differs, and stays where it is scrolled to."""
+        scrolled = self.verticalScrollBar().value()
+        changed = [at for at, pair in enumerate(zip(self._passages, passages, strict=False)) if pair[0] != pair[1]]
+        if len(passages) != len(self._passages) or len(changed) > 200:
+            self.show_passages(passages, self.marks)
+            self.area_of(len(passages))  # This lays it all out, so that the scroll bar reaches.
+        else:
+            self._passages = passages
+            for index in changed:
+                for number, (text, style) in enumerate(self._styled(passages[index]), 2 * index):
+                    cursor = QTextCursor(self.document().findBlockByNumber(number))
+                    cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+                    cursor.insertText(text, style)
+        self.verticalScrollBar().setValue(scrolled)
+
+    def _styled(self, passage: Passage) -> tuple[tuple[str, QTextCharFormat], tuple[str, QTextCharFormat]]:
+        heading, role, text = passage
+        ink = self._muted if role is not Role.PARTICIPANT and self.mutes_interviewer else self._ink
+        return (_BREAKS.sub(" ", heading), self._heading[role]), (_BREAKS.sub("\u2028", text), ink)
 
     def set_marks(self, marks: Mapping[int, Mark]) -> None:
         if marks != self.marks:

@@ -11,6 +11,7 @@ from earwitness.ui.context import Context
 from earwitness.ui.theme import colours, font
 from earwitness.ui.widgets import STRETCH, button, column, label, no_mnemonic, tooltip
 from earwitness.workflows import browsing, studies
+from earwitness.workflows.verify import queue
 
 
 class PageButton(QAbstractButton):
@@ -55,21 +56,32 @@ class Sidebar(QFrame):
             column(heading, *self.buttons.values(), STRETCH, self._person, spacing=2, margins=(10, 18, 10, 8))
         )
         context.rated.connect(self._rated)
+        context.reviewed.connect(self._reviewed)
 
     def refresh(self) -> None:
         project, person = self._context.project, self._context.person
         self.buttons["Transcripts"].count = browsing.count(project)
         self.buttons["Studies"].count = len(studies.all_studies(project))
         self.buttons["Rate"].count = sum(tally.pending for _, tally in studies.work_of(project, person))
-        self._person.setText(no_mnemonic(f"Rating as {shortened(person, 15)}"))
+        self.buttons["Datasets"].count = len(browsing.all_datasets(project))
+        self._reviewed()
+        self._name_person()
+
+    def _name_person(self) -> None:
+        person, doing = self._context.person, "Reviewing" if self.buttons["Verify"].is_current else "Rating"
+        self._person.setText(no_mnemonic(f"{doing} as {shortened(person, 21 - len(doing))}"))
         self._person.setToolTip(
-            tooltip(f"Rating as {person}. Click to switch ({BY_NAME['switch_person'].printed_key}).")
+            tooltip(f"{doing} as {person}. Click to switch ({BY_NAME['switch_person'].printed_key}).")
         )
+
+    def _reviewed(self) -> None:
+        self.buttons["Verify"].count = queue.count_waiting(self._context.project, self._context.person)
         self.update()
 
     def mark(self, current: str) -> None:
         for name, entry in self.buttons.items():
             entry.is_current = name == current
+        self._name_person()
         self.update()
 
     def _rated(self, change: int) -> None:

@@ -7,12 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
+    QPlainTextEdit,
     QProgressBar,
     QPushButton,
     QScrollArea,
@@ -65,6 +67,20 @@ def field(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
     made = QLineEdit(text)
     made.setAccessibleName(name)
     made.setPlaceholderText(placeholder)
+    return made
+
+
+def tick(text: str, is_checked: bool = False) -> QCheckBox:
+    made = QCheckBox(no_mnemonic(text))
+    made.setAccessibleName(text)
+    made.setChecked(is_checked)
+    return made
+
+
+def lines(name: str, text: str = "") -> QPlainTextEdit:
+    made = QPlainTextEdit(text)
+    made.setAccessibleName(name)
+    made.setTabChangesFocus(True)
     return made
 
 

@@ -13,17 +13,16 @@ from earwitness.domain.words import clean_name, plural
 from earwitness.ui import messages, theme
 from earwitness.ui.actions import COMMANDS, PAGES, Command
 from earwitness.ui.context import Context
+from earwitness.ui.datasets.export_dialog import ExportDialog
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.judges.connections import ConnectionDialog
 from earwitness.ui.judges.run_dialog import run_judge
 from earwitness.ui.judges.runs import read_batch
 from earwitness.ui.messages import NameDialog, inform, reporting_errors, show_error
-from earwitness.ui.rate.page import RatePage
 from earwitness.ui.ratings import uses
 from earwitness.ui.studies import files
 from earwitness.ui.studies.form import new_study
 from earwitness.ui.tasks import Tasks, TaskStrip
-from earwitness.ui.transcripts.export_dialog import ExportDialog
 from earwitness.ui.transcripts.history import undo_an_import
 from earwitness.ui.transcripts.import_dialog import import_folder, import_transcripts
 from earwitness.ui.welcome import Welcome
@@ -35,13 +34,14 @@ from earwitness.workflows.project import SUFFIX, Health, Project, check
 from earwitness.workflows.settings import Settings, user_folder
 
 _PROJECTS = f"Earwitness projects (*{SUFFIX})"
+_MNEMONICS = {"Verify": "V&erify"}  # View has the V.
 _THEMES = ("light", "dark", "system")
 _ON_A_PROJECT: dict[str, Callable[[Context], object]] = {
     "import_transcripts": import_transcripts,
     "new_study": new_study,
     "import_folder": import_folder,
     "undo_import": undo_an_import,
-    "export_transcripts": lambda context: ExportDialog(context).open(),
+    "export_dataset": lambda context: ExportDialog(context).open(),
     "study_from_ratings": uses.study_from_ratings,
     "import_ratings": uses.import_ratings,
     "export_ratings": files.export_ratings,
@@ -131,11 +131,11 @@ class Window(QMainWindow):
         actions, themes = {}, QActionGroup(self)
         for command in (command for command in COMMANDS if command.menu):
             if command.menu not in menus:
-                menus[command.menu] = self.menuBar().addMenu(f"&{command.menu}")
+                menus[command.menu] = self.menuBar().addMenu(_MNEMONICS.get(command.menu, f"&{command.menu}"))
             if command.starts_group:
                 menus[command.menu].addSeparator()
             action = actions[command] = menus[command.menu].addAction(command.text)
-            if command.is_for_rating:
+            if command.page:
                 action.setText(f"{command.text}\t{command.printed_key}")
             else:
                 action.setShortcuts(
@@ -149,11 +149,11 @@ class Window(QMainWindow):
         return actions
 
     def _enable_commands(self) -> None:
-        rating = bool(self.workspace and self.workspace.current == "Rate")
-        self._strip.discreet = rating
+        page = self.workspace.current if self.workspace else ""
+        self._strip.discreet = page == "Rate"
         self._strip.refresh()
         for command, action in self.commands.items():
-            action.setEnabled(rating if command.is_for_rating else bool(self.workspace) or not command.needs_project)
+            action.setEnabled(command.page == page if command.page else bool(page) or not command.needs_project)
 
     def _run(self, command: Command) -> None:
         own: dict[str, Callable[[], object]] = {
@@ -177,7 +177,7 @@ class Window(QMainWindow):
                 own[command.name]()
             elif self.workspace and command.name in _ON_A_PROJECT:
                 _ON_A_PROJECT[command.name](self.workspace.context)
-            elif self.workspace and isinstance(self.workspace.page, RatePage):
+            elif self.workspace:
                 self.workspace.page.do(command.name)
 
     def _open_as_new_user(self, path: Path, name: str) -> None:
@@ -240,11 +240,12 @@ class Window(QMainWindow):
             self.workspace.context.restyled.emit()
 
     def _show_shortcuts(self) -> None:
-        def rows(for_rating: bool) -> tuple[tuple[str, str], ...]:
-            return tuple(
-                (c.printed_key, c.text.rstrip("…")) for c in COMMANDS if c.key and c.is_for_rating == for_rating
-            )
+        def rows(page: str) -> tuple[tuple[str, str], ...]:
+            return tuple((c.printed_key, c.text.rstrip("…")) for c in COMMANDS if c.key and c.page == page)
 
-        answering = (("1 to 9", "Choose that option, or mark that turn"), *rows(True))
-        parts = [Table("While rating", (), answering), Table("Anywhere", (), rows(False))]
+        rating = Table("While rating", (), (("1 to 9", "Choose that option, or mark that turn"), *rows("Rate")))
+        moving = (("↑ ↓", "Point at a turn; with Shift, take in several"), ("Shift+End", "Take in all from here on"))
+        verifying = Table("While verifying", (), (*moving, *rows("Verify")))
+        on_verify = self.workspace and self.workspace.current == "Verify"
+        parts = [*((verifying, rating) if on_verify else (rating, verifying)), Table("Anywhere", (), rows(""))]
         DocumentDialog(self, "Keyboard shortcuts", parts).open()

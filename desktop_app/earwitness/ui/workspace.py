@@ -6,18 +6,22 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from earwitness.ui.agreement.page import AgreementPage
 from earwitness.ui.context import Context, Page
+from earwitness.ui.datasets.page import DatasetsPage
 from earwitness.ui.messages import reporting_errors
 from earwitness.ui.rate.page import RatePage
 from earwitness.ui.sidebar import Sidebar
 from earwitness.ui.studies.page import StudiesPage
 from earwitness.ui.transcripts.page import TranscriptsPage
+from earwitness.ui.verify.page import VerifyPage
 from earwitness.ui.widgets import column, label, row
 
 _PAGES: dict[str, Callable[[Context], Page]] = {
     "Transcripts": TranscriptsPage,
     "Studies": StudiesPage,
     "Rate": RatePage,
+    "Verify": VerifyPage,
     "Agreement": AgreementPage,
+    "Datasets": DatasetsPage,
 }
 
 
@@ -31,6 +35,7 @@ class Workspace(QWidget):
         self.setLayout(row(self.sidebar, (column(*notice, (self._stack, 1), spacing=0), 1), spacing=0))
         context.changed.connect(self._refresh)
         context.page_wanted.connect(self.show_page)
+        context.erased.connect(self._forget)
         self.sidebar.refresh()
 
     @property
@@ -50,6 +55,16 @@ class Workspace(QWidget):
         with reporting_errors(self):
             self.page.refresh()
         self.page.take_focus()
+
+    def _forget(self) -> None:
+        """These pages keep text in view for as long as they think that it cannot change."""
+        for name in {"Transcripts", "Rate", "Agreement"} & self._pages.keys():
+            page = self._pages.pop(name)
+            self._stack.removeWidget(page)
+            page.deleteLater()
+            if name == self.current:
+                self.current = ""
+                self.show_page(name)
 
     def _refresh(self) -> None:
         with reporting_errors(self):

@@ -65,7 +65,7 @@ def check(mapped: Mapped) -> list[str]:
 def of_study(project: Project, study: Study, progress: Progress = QUIETLY) -> Analysis:
     progress.report("Reading the ratings")
     found = of_rows(ratings_export.rows(project, study, progress), study.rubric.criteria, progress)
-    policy = study.plan.reveal
+    policy = (found.reveal if study.plan.is_screen else None) or study.plan.reveal
     early = [] if policy.shows_midway else saw_judge_midway(project.db, study.id)
     saw_early = tuple(name for name in early if name in found.raters)
     return replace(found, reveal=None if study.plan.table and not found.judges else policy, saw_early=saw_early)

@@ -22,7 +22,7 @@ from earwitness.domain.table import RatingRow
 from earwitness.domain.words import shortened
 from earwitness.store import project_file
 from earwitness.version import __version__
-from earwitness.workflows import importing, ratings_import, rubrics, studies, study_design
+from earwitness.workflows import demo_review, importing, ratings_import, rubrics, studies, study_design
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.rating_session import RatingSession
@@ -31,8 +31,9 @@ from earwitness.workflows.settings import user_folder
 GUEST = "Guest"
 NOTICE = (
     "Sample data: every interview is model-written, the “human” group included, "
-    "and the other raters are simulated, as is the judge."
+    "and the other raters, reviewers and judge are simulated."
 )
+_RATED = "Sample interviews"
 REALISM, TECHNIQUE = "Realism pilot", "Interviewer technique"
 # Each simulated rater's leniency and noise, in points of a four-point scale.
 _SIMULATED = {"Simulated A": (0.0, 0.2), "Simulated B": (0.1, 0.25), "Simulated C": (-0.1, 0.35)}
@@ -90,11 +91,9 @@ def _build(path: Path, person: str, progress: Progress) -> None:
 
 def _fill(project: Project, person: str, progress: Progress) -> None:
     progress.report("Importing the sample interviews")
-    result = importing.import_files(
-        project, [resource("sample", "interviews.jsonl")], ReadOptions(), "Sample interviews"
-    )
-    if result.failed:
-        raise InputError(result.failed[0].reason)
+    for file, dataset in (("interviews.jsonl", _RATED), ("to-verify.jsonl", demo_review.DATASET)):
+        if failed := importing.import_files(project, [resource("sample", file)], ReadOptions(), dataset).failed:
+            raise InputError(failed[0].reason)
     impressions = json.loads(resource("sample", "impressions.json").read_text("utf-8"))["interviews"]
     with project.db.writing():  # Nobody else can see the file yet, so one commit will do.
         for key, value in {"name": "Sample project", "notice": NOTICE, "sample": __version__}.items():
@@ -105,12 +104,14 @@ def _fill(project: Project, person: str, progress: Progress) -> None:
             (REALISM, "realism", "origin", 60, RevealPolicy.AFTER_LAST),
             (TECHNIQUE, "interviewer-technique", NO_COMPARISON, 40, RevealPolicy.AFTER_EACH),
         ):
-            plan = Plan((*_SIMULATED, person), items=items, compare=compare, overlap=3, seed=7, reveal=reveal)
+            plan = Plan((*_SIMULATED, person), items, (_RATED,), compare, overlap=3, seed=7, reveal=reveal)
             study = study_design.create(project, name, study_design.preview(project, rubrics.load(rubric), plan))
             for rater in _SIMULATED:
                 progress.report(f"Simulating raters for {name}")
                 _simulate(project, study, rater, impressions)
             _simulate_judge(project, study, impressions)
+        progress.report("Simulating reviewers")
+        demo_review.simulate(project, _RATED, *_SIMULATED)
 
 
 def _simulate(project: Project, study: Study, rater: str, impressions: Mapping[str, Any]) -> None:

@@ -7,16 +7,19 @@ from pathlib import Path
 from earwitness.domain.errors import CancelledError, InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.reading import Notes, ReadOptions
+from earwitness.domain.scrubbing import Scrubber
 from earwitness.domain.transcript import DEFAULT_DATASET, Guide, Transcript
 from earwitness.domain.words import clean_name, listed, plural, quoted
-from earwitness.store import datasets, imports, transcripts
+from earwitness.store import datasets, erasures, imports, transcripts
 from earwitness.store.imports import PastImport
 from earwitness.store.transcripts import Authorship, Text
 from earwitness.workflows import reimport
+from earwitness.workflows.datasets.tombstones import Gate
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.reimport import Change, Outcome
 from earwitness.workflows.sources import Failure, Selection, Speakers
+from earwitness.workflows.verify import recordings
 
 __all__ = ["FileSurvey", "ImportResult", "PastImport", "import_files", "import_selection", "past", "survey", "undo"]
 
@@ -36,6 +39,8 @@ class FileSurvey:
     count: int = 0
     turns: int = 0
     duplicates: int = 0
+    withdrawn: int = 0
+    erased: list[str] = field(default_factory=list)  # phrases that must not be stored
     texts: dict[str, int] = field(default_factory=dict)  # a hash for each id that cannot give way to a longer one
     first: list[Transcript] = field(default_factory=list)
     speakers: Speakers = field(default_factory=Speakers)
@@ -50,6 +55,7 @@ class ImportResult:
     imported: int = 0
     updated: int = 0  # of those imported
     duplicates: int = 0
+    withdrawn: int = 0  # and so left out
     failed: list[Failure] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -62,6 +68,8 @@ class ImportResult:
             parts[0] += f" ({self.updated:,} as an update)"
         if self.duplicates:
             parts.append(f"{self.duplicates:,} already in the project")
+        if self.withdrawn:
+            parts.append(f"{self.withdrawn:,} left out as withdrawn")
         if self.failed:
             parts.append(f"{plural(len(self.failed), 'file')} failed")
         return "; ".join(parts) + (". Cancelled: import again to finish." if self.cancelled else ".")
@@ -78,8 +86,9 @@ def survey(
 ) -> FileSurvey:
     found, db, texts = FileSurvey(name), project.db, dict[str, int]()
     dataset_id = datasets.find(db, dataset)
+    gate = Gate(db, dataset)
     try:
-        for transcript in selection.read(name, options, found.notes):
+        for transcript in filter(None, map(gate.admit, selection.read(name, options, found.notes))):
             progress.report(f"Reading {name}: {plural(found.count, 'transcript')}")
             said = hash(tuple(turn.text for turn in transcript.turns))
             if texts.setdefault(transcript.id, said) != said:
@@ -101,6 +110,11 @@ def survey(
                 found.changes += [reimport.change(db, known, transcript)] if len(found.changes) < _SHOWN else []
     except InputError as error:
         found.error = str(error)
+    if gate.refused:
+        found.notes.warn(f"left out: {plural(gate.refused, 'transcript')} that had been withdrawn from this project.")
+    if gate.redacted:
+        found.notes.warn(f"words that were erased for good were taken out of {plural(gate.redacted, 'transcript')}.")
+    found.withdrawn, found.erased = gate.refused, gate.erased
     return found
 
 
@@ -137,7 +151,8 @@ def import_selection(
             try:
                 importer.check(found)
                 done = 0
-                for batch in _batches(found.first if found.count <= _SHOWN else selection.read(name, chosen, Notes())):
+                again = filter(None, map(Gate(project.db, dataset).admit, selection.read(name, chosen, Notes())))
+                for batch in _batches(found.first if found.count <= _SHOWN else again):
                     progress.report(f"Importing {name}", (number + done / found.count) / len(options))
                     importer.store(batch, found.notes.guide if not done else Guide())
                     done += len(batch)
@@ -167,16 +182,13 @@ def undo(project: Project, import_id: str, progress: Progress = QUIETLY) -> int:
         raise InputError(f"there is no import {quoted(import_id)} to undo.", file=project.path.name)
     if later := imports.later_imports(db, import_id):
         raise InputError(f"A later import ({listed(later)}) has updated some of it. Undo that first.")
-    draws_checked = -1
+    checked = None
     while True:
         progress.report("Undoing the import", undone / max(entry.added + entry.updated, 1))
         with db.writing():
-            draws, known = imports.draws_made(db), draws_checked
-            draws_checked = draws
-            if draws != known and (used := imports.studies_using(db, import_id)):
-                raise InputError(
-                    f"This import cannot be undone: the study {listed(map(quoted, used))} has items from it."
-                )
+            known, checked = checked, imports.work_done(db)
+            if checked != known:
+                _refuse_if_in_use(project, import_id)
             count = imports.undo_some(db, import_id, _BATCH_TRANSCRIPTS // 2)
         if not count:
             return undone
@@ -184,12 +196,22 @@ def undo(project: Project, import_id: str, progress: Progress = QUIETLY) -> int:
         db.give_way()
 
 
+def _refuse_if_in_use(project: Project, import_id: str) -> None:
+    if used := imports.studies_using(project.db, import_id):
+        raise InputError(f"This import cannot be undone: the study {listed(map(quoted, used))} has items from it.")
+    if names := imports.reviewed(project.db, import_id):
+        raise InputError(
+            f"This import cannot be undone: a reviewer has worked on {listed(map(quoted, names), limit=3)}."
+        )
+
+
 class _Importer:
     def __init__(self, project: Project, selection: Selection, dataset: str, update: bool, author: str) -> None:
         self._db, self._selection, self._dataset, self._update = project.db, selection, dataset, update
+        self._project, self._label = project, selection.label
         self._id, self._seen = new_id(), dict[str, tuple[int, str]]()
         self._by = Authorship(self._id, author)
-        self.result = ImportResult()
+        self.result, self._is_alone, self._erasure = ImportResult(), False, erasures.latest(project.db)
 
     def check(self, found: FileSurvey) -> None:
         if found.error:
@@ -201,6 +223,9 @@ class _Importer:
                 )
                 raise InputError(cause, file=found.name)
         self.result.changes += found.changes
+        self.result.withdrawn += found.withdrawn
+        self._is_alone = found.count == 1
+        self._label = Scrubber(found.erased).name(self._label) if found.erased else self._label
         if found.changed and not self._update:
             raise self._clash(found.changed, found.name, found.changes[0])
         self._seen |= {name: (said, found.name) for name, said in found.texts.items()}
@@ -214,6 +239,8 @@ class _Importer:
     def store(self, batch: Sequence[Transcript], guide: Guide) -> None:
         db, texts = self._db, [Text.of(transcript.turns) for transcript in batch]
         with db.writing():
+            if erasures.latest(db) != self._erasure:
+                raise InputError("something was erased during the import. Import again.", file=batch[0].source)
             dataset = self._prepare_dataset(guide, batch[0].source)
             outcomes = [self._store_one(dataset, *pair) for pair in zip(batch, texts, strict=True)]
         duplicates = outcomes.count(Outcome.DUPLICATE)
@@ -225,7 +252,7 @@ class _Importer:
 
     def _begun(self) -> str:
         """An import is recorded only once it changes something."""
-        imports.begin(self._db, self._id, self._selection.label)
+        imports.begin(self._db, self._id, self._label)
         return self._id
 
     def _clash(self, names: Sequence[str], file: str, change: Change) -> InputError:
@@ -257,6 +284,9 @@ class _Importer:
             self._begun()
             key = transcripts.add(db, dataset, transcript.id, transcript.details, transcript.source, text, self._by)
             imports.note_transcript(db, self._id, key, is_new=True)
+            file = self._selection.sources.get(given.source)
+            if file and self._is_alone and (recording := recordings.beside(Path(file.path))):
+                recordings.link(self._project, key, recording)
             if transcript.id != given.id:
                 self.result.warnings.append(
                     f"{given.source}: {quoted(given.id)} was taken, so its id is {quoted(transcript.id)}."

@@ -20,7 +20,7 @@ from earwitness.workflows import judges
 from earwitness.workflows.judge_orders import Docket, Job, Order
 from earwitness.workflows.judging import Meter, Outcome
 from earwitness.workflows.progress import QUIETLY, Progress
-from earwitness.workflows.project import Project, check_output
+from earwitness.workflows.project import Project, check_output, note_output
 
 _AT_A_TIME = 100
 _REPEATS = {str(repeat): repeat for repeat in range(1, MOST_REPEATS + 1)}
@@ -63,6 +63,8 @@ def write(project: Project, order: Order, path: Path, progress: Progress = QUIET
                 stream = stack.enter_context(replacing(files[-1]))
             stream.write(line)
             count += 1
+    for file in files:
+        note_output(project, order.study, "batch file", file)
     return Written(judge.name, count, tuple(files))
 
 

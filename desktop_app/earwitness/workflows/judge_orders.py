@@ -19,7 +19,7 @@ from earwitness.domain.study import NO_COMPARISON, Study
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.llm.judge_prompt import PLACEHOLDERS, Briefing
 from earwitness.llm.judge_reply import read_reply
-from earwitness.store import calls, studies
+from earwitness.store import calls, screen, studies
 from earwitness.store import judges as stored
 from earwitness.store.queues import Queue
 from earwitness.workflows import judges, study_design
@@ -59,6 +59,9 @@ class Docket:
     def _find_items(self) -> None:
         sources = studies.sources(self.project.db, self.study.id, self.order.scope is Scope.DATASET)
         self.items = [item for item, source in sources.items() if judges.covers(self.order.scope, source)]
+        if self.study.plan.is_screen:  # Nobody will decide on a revision that has been replaced.
+            current = set(screen.current_items(self.project.db, self.study.id).values())
+            self.items = [item for item in self.items if item in current]
 
     def begin(self, progress: Progress) -> Rater:
         """Stores the judge, and any items that only it will rate."""

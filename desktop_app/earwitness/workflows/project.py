@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from earwitness.domain.errors import InputError, StorageError
-from earwitness.store import integrity, project_file, transcripts
+from earwitness.domain.errors import EarwitnessError, InputError, StorageError
+from earwitness.domain.study import Study
+from earwitness.store import erasures, integrity, project_file, releases, transcripts
 
 SUFFIX = ".earwitness"
 
@@ -52,6 +53,9 @@ class Project:
     def outside_changes(self) -> int:
         return project_file.outside_changes(self.db)
 
+    def erasures(self) -> int:
+        return erasures.latest(self.db)
+
     def close(self) -> None:
         self.db.close()
 
@@ -86,3 +90,9 @@ def check_output(path: Path, what: str, suffixes: tuple[str, ...]) -> None:
         raise InputError(f"the name of {what} must end in {' or '.join(suffixes)}.", file=path.name or str(path))
     if os.path.isfile(path) and project_file.is_project(path):  # noqa: PTH113
         raise InputError("this is a project, and a project is never overwritten.", file=path.name)
+
+
+def note_output(project: Project, study: Study, kind: str, path: Path) -> None:
+    """So that an erasure can name the file. A project that cannot be written to may still be reported on."""
+    with suppress(EarwitnessError), project.db.writing():
+        releases.note_output(project.db, str(path.absolute()), kind, study.id)

@@ -25,12 +25,15 @@ from earwitness.domain.values import cell_text
 from earwitness.formats.ratings.standard import write_ratings
 from earwitness.store import raters, ratings, studies
 from earwitness.workflows.progress import QUIETLY, Progress
-from earwitness.workflows.project import Project, check_output
+from earwitness.workflows.project import Project, check_output, note_output
+from earwitness.workflows.verify import screen
 
 
 def export(project: Project, study: Study, path: Path, progress: Progress = QUIETLY) -> int:
     check_output(path, "a ratings table", (".csv", ".tsv"))
-    return write_ratings(path, rows(project, study, progress))
+    count = write_ratings(path, rows(project, study, progress))
+    note_output(project, study, "ratings table", path)
+    return count
 
 
 def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
@@ -80,10 +83,36 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
                         epsilon=epsilon,
                     )
                 )
+        if plan.is_screen:
+            found = _with_reviewers(found, list(screen.reviewers_rows(project, study)), sources, scales, epsilon)
     found += _untried(found, [item for item, source in sources.items() if source.drawn is Drawn.CORPUS], interviews)
     position = {item: index for index, item in enumerate(interviews)}
     found.sort(key=lambda row: (position[row.item], row.rater, row.repeat, order[row.criterion], row.facet, row.turn))
     return found
+
+
+def _with_reviewers(
+    judged: Sequence[RatingRow],
+    decided: Sequence[RatingRow],
+    sources: Mapping[str, ItemSource],
+    scales: Mapping[str, tuple[str, str]],
+    epsilon: str,
+) -> list[RatingRow]:
+    """If any reviewer had the screen's result in view, the study is an assisted one."""
+    policy = RevealPolicy.FROM_START if any(row.saw for row in decided) else RevealPolicy.NEVER
+    interviews = interview_names(sources)
+    filled = (
+        row._replace(
+            transcript=interviews[row.item],
+            level=scales[row.criterion][0],
+            scale=scales[row.criterion][1],
+            origin=sources[row.item].origin.value,
+            drawn=Drawn.SCREEN.value,
+            epsilon=epsilon,
+        )
+        for row in decided
+    )
+    return [row._replace(reveal_policy=policy.value) for row in (*judged, *filled)]
 
 
 def _untried(rows: Sequence[RatingRow], corpus: Sequence[str], interviews: Mapping[str, str]) -> Iterator[RatingRow]:

@@ -19,7 +19,7 @@ from earwitness.reports.plain import plain_text
 from earwitness.reports.wording import basis, headline
 from earwitness.workflows import analysis, disagreements, studies
 from earwitness.workflows.progress import QUIETLY, Progress
-from earwitness.workflows.project import Project, check_output
+from earwitness.workflows.project import Project, check_output, note_output
 
 __all__ = [
     "Chart",
@@ -48,6 +48,7 @@ def write_report(
     found = analysis.of_study(project, study, progress)
     progress.report("Writing the report")
     _write(path, study_json(project, study, found), lambda: _document(project, study, found, viewer))
+    note_output(project, study, "report", path)
     return found
 
 

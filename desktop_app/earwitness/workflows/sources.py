@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.reading import Notes, ReadOptions
+from earwitness.domain.release import SIDECARS
 from earwitness.domain.transcript import Role, Transcript
 from earwitness.domain.words import listed
 from earwitness.formats.archives import gather
@@ -39,7 +40,8 @@ class Selection:
         self.sources: dict[str, Source] = {}
         for source in found.sources:
             path = PurePosixPath(source.name)
-            if path.name in COMPANIONS and str(path.with_name("prepared_input.json")) in names:
+            is_sidecar = len(names) > 1 and path.name.endswith(SIDECARS)
+            if is_sidecar or (path.name in COMPANIONS and str(path.with_name("prepared_input.json")) in names):
                 skipped.append(source.name)
             elif metadata and Path(source.path).absolute() == metadata.absolute():
                 continue

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from earwitness.domain.assign import own_order
 from earwitness.domain.errors import InputError
@@ -12,7 +13,7 @@ from earwitness.domain.prompts import prompts_for, state_of
 from earwitness.domain.rating import Rater, RaterKind, undisputed
 from earwitness.domain.study import NO_COMPARISON, RaterProgress, Split, State, Study, Tally, Unit
 from earwitness.domain.words import clean_name, listed, plural, quoted
-from earwitness.store import queues, raters, ratings, studies
+from earwitness.store import queues, raters, ratings, studies, transcripts
 from earwitness.workflows import judges
 from earwitness.workflows.project import Project
 
@@ -26,10 +27,23 @@ class Overview:
     warnings: tuple[str, ...]
     held_back: int  # items in the test split
     judges: tuple[JudgeProgress, ...]
+    changed: tuple[ItemSource, ...]  # items whose text has since been corrected
 
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
         plan, rubric = self.study.plan, self.study.rubric
+        if plan.is_screen:
+            return (
+                ("Rubric", f"{rubric.title} (version {self.study.rubric_version[:8]})"),
+                (
+                    "Items",
+                    (
+                        f"{plural(sum(self.groups.values()), 'revision')} of "
+                        f"{plural(self.interviews, 'transcript')}, whole"
+                    ),
+                ),
+                ("Raters", "Reviewers, by their decisions on the Verify page"),
+            )
         if plan.table:
             size = f"{plural(sum(self.groups.values()), 'item')}, from {plural(self.interviews, 'known interview')}"
             return ("Made from", plan.table), ("Items", size), ("Criteria", listed(c.label for c in rubric.criteria))
@@ -42,7 +56,7 @@ class Overview:
         return (
             ("Rubric", f"{rubric.title} (version {self.study.rubric_version[:8]})"),
             ("Items", f"{items}, from {plural(self.interviews, 'interview')}"),
-            ("Datasets", listed(plan.datasets)),
+            ("Datasets", listed(plan.datasets) + ", accepted transcripts only" * plan.accepted_only),
             ("Compares", "Nothing" if plan.compare == NO_COMPARISON else f"{plan.compare}: {groups}"),
             ("Overlap", f"Planned with {plural(plan.overlap or len(plan.raters), 'rater')} for {shared}"),
             ("Judge shown", plan.reveal.label),
@@ -72,15 +86,35 @@ def overview(project: Project, study: Study) -> Overview:
     db = project.db
     with db.reading():
         sources, tallies = studies.sources(db, study.id).values(), queues.tallies(db, study.id)
+        stale = changed_items(project, study)
+        changed = tuple(source for source in sources if source.item in stale)
+        edited = (
+            f"The text of {plural(len(changed), 'item')} has been corrected since the draw. "
+            "Raters see, and ratings stay with, the text as it was."
+        )
         return Overview(
             study,
             dict(Counter(source.group for source in sources)),
             len({(source.dataset, source.transcript) for source in sources if source.transcript}),
             tuple(RaterProgress(rater, tallies[rater.id]) for rater in raters.all_raters(db) if rater.id in tallies),
-            tuple(studies.draw_warnings(db, study.id)),
+            (*studies.draw_warnings(db, study.id), *[edited] * bool(changed)),
             sum(source.split is Split.TEST for source in sources),
             tuple(judges.progress(project, study)),
+            changed,
         )
+
+
+def moved_items(project: Project, study: Study) -> dict[str, int | None]:
+    """For each item whose transcript has a newer revision, its first turn there; None if its own text changed."""
+    turns_of = lru_cache(1)(lambda revision: transcripts.turns(project.db, revision))
+    return {
+        item: studies.item(project.db, item).view.place_in(turns_of(revision), study.plan.is_screen)
+        for item, revision in studies.edited_since(project.db, study.id).items()
+    }
+
+
+def changed_items(project: Project, study: Study) -> set[str]:
+    return {item for item, place in moved_items(project, study).items() if place is None}
 
 
 def people(project: Project) -> list[str]:
@@ -107,6 +141,8 @@ def enrol(project: Project, name: str, kind: RaterKind | None = None) -> Rater:
 
 def add_rater(project: Project, study: Study, name: str) -> Rater:
     """Gives one more person every item, in an order of their own."""
+    if study.plan.is_screen:
+        raise InputError("The screen has no raters of its own: reviewers' decisions stand for their ratings.")
     db = project.db
     with db.writing():
         rater = enrol(project, name)

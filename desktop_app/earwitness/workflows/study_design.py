@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from earwitness.domain.assign import assign, check_plan
+from earwitness.domain.decision import Standing
 from earwitness.domain.draw import Draw, draw, held_back, tiles
 from earwitness.domain.errors import InputError
 from earwitness.domain.excerpts import Interview, Span
@@ -25,6 +26,7 @@ from earwitness.workflows.recording import Ledger
 from earwitness.workflows.studies import enrol
 
 _MOST_GROUPS_OFFERED = 30
+_NOT_ACCEPTED = "no reviewer's acceptance"
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,8 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
 
 def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iterator[tuple[Item, Origins]]:
     """Every interview that the study could have drawn from, cut into items like its own."""
+    if study.plan.is_screen:
+        raise InputError("The screen already has every transcript. Run it on the study's own items.")
     if study.plan.table:
         raise InputError("This study was made from a ratings table, so it is not a sample of a dataset.")
     datasets = browsing.named_datasets(project, study.plan.datasets)
@@ -189,13 +193,17 @@ def _material(
     for summary, text_hash, outline in transcripts.outlines(project.db, [dataset.id for dataset in datasets]):
         progress.check()
         interview = Interview(summary.revision, outline, "" if field == NO_COMPARISON else _group(summary, field))
-        if not interview.exchanges:
+        if plan.accepted_only and summary.standing is not Standing.ACCEPTED:
+            left_out[_NOT_ACCEPTED] += 1
+        elif not interview.exchanges:
             left_out["no question followed by an answer"] += 1
         elif text_hash in hashes:
             left_out["the same text as another"] += 1
         else:
             interviews.append(interview)
             hashes.add(text_hash)
+    if not interviews and list(left_out) == [_NOT_ACCEPTED]:
+        raise InputError("no transcript of these has been accepted. Verify some first.", file=project.path.name)
     if not interviews:
         cause = "no transcript has a question followed by an answer. Check the speakers' roles."
         raise InputError(cause if left_out else "there are no transcripts. Import some first.", file=project.path.name)

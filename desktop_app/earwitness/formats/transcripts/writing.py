@@ -1,13 +1,16 @@
-"""Transcripts to files that read back as the same transcripts."""
+"""Transcripts to files. The first two formats read back as the same transcripts."""
 
 import csv
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from earwitness.domain.ids import compact_json
-from earwitness.domain.transcript import TEXT_FIELDS, Transcript
+from earwitness.domain.pairs import pairs_of
+from earwitness.domain.release import Exported
+from earwitness.domain.transcript import TEXT_FIELDS, Role, Transcript, Turn
 from earwitness.domain.values import cell_text
 from earwitness.formats.output import replacing
 from earwitness.formats.sheets import guarded
@@ -24,32 +27,83 @@ CSV_HEADER = (
     *TEXT_FIELDS,
     "metadata",
 )
+_CHAT_ROLES = {Role.INTERVIEWER: "user", Role.PARTICIPANT: "assistant"}
+
+
+def _about(transcript: Transcript) -> dict[str, Any]:
+    details = transcript.details
+    known = {name: value for name in (*TEXT_FIELDS, "metadata") if (value := getattr(details, name))}
+    return {"id": transcript.id, "origin": details.origin.value, **known}
 
 
 def as_json(transcript: Transcript) -> dict[str, Any]:
-    details = transcript.details
-    return {
-        "id": transcript.id,
-        "origin": details.origin.value,
-        **{name: value for name in (*TEXT_FIELDS, "metadata") if (value := getattr(details, name))},
-        "turns": [{k: v for k, v in turn._asdict().items() if v is not None} for turn in transcript.turns],
-    }
+    turns = [{k: v for k, v in turn._asdict().items() if v is not None} for turn in transcript.turns]
+    return _about(transcript) | {"turns": turns}
 
 
-def write_json_lines(path: Path, transcripts: Iterable[Transcript]) -> None:
+def _extras(exported: Exported) -> dict[str, Any]:
+    ratings = {} if exported.ratings is None else {"ratings": exported.ratings}
+    return ({"split": exported.split} if exported.split else {}) | ratings
+
+
+def two_sided(turns: Sequence[Turn]) -> Iterator[tuple[Role, str]]:
+    """Without anyone else's turns, and with each side's run of turns as one."""
+    for role, run in groupby((turn for turn in turns if turn.role is not Role.OTHER), lambda turn: turn.role):
+        yield role, "\n\n".join(turn.text for turn in run)
+
+
+def _write_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
     with replacing(path) as stream:
-        stream.writelines(json.dumps(as_json(transcript), ensure_ascii=False) + "\n" for transcript in transcripts)
+        stream.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
-def write_csv(path: Path, transcripts: Iterable[Transcript]) -> None:
+def write_json_lines(path: Path, exported: Iterable[Exported]) -> None:
+    _write_lines(path, (as_json(each.transcript) | _extras(each) for each in exported))
+
+
+def write_chat(path: Path, exported: Iterable[Exported]) -> None:
+    def record(each: Exported) -> dict[str, Any]:
+        messages = [{"role": _CHAT_ROLES[role], "content": text} for role, text in two_sided(each.transcript.turns)]
+        return _about(each.transcript) | {"messages": messages} | _extras(each)
+
+    _write_lines(path, map(record, exported))
+
+
+def write_pairs(path: Path, exported: Iterable[Exported]) -> None:
+    def records() -> Iterator[dict[str, Any]]:
+        for each in exported:
+            about = _about(each.transcript) | _extras(each._replace(ratings=None))
+            name = about.pop("id")
+            about.pop("metadata", None)
+            for number, pair in enumerate(pairs_of(each.transcript.turns), 1):
+                said = {"question": pair.question, "answer": pair.answer, "first_turn": pair.first_turn}
+                yield {
+                    "transcript_id": name,
+                    "qa_id": f"{name}-q{number}",
+                    **said,
+                    "last_turn": pair.last_turn,
+                    **about,
+                }
+
+    _write_lines(path, records())
+
+
+def write_csv(path: Path, exported: Iterable[Exported], has_split: bool = False) -> None:
     with replacing(path, "utf-8-sig") as stream:
         writer = csv.writer(stream)
-        writer.writerow(CSV_HEADER)
-        for transcript in transcripts:
+        writer.writerow([*CSV_HEADER, *["split"] * has_split])
+        for transcript, split, _, _ in exported:
             details = transcript.details
             about = [details.origin, *(getattr(details, name) for name in TEXT_FIELDS)]
-            about.append(compact_json(details.metadata) if details.metadata else "")
+            about += [compact_json(details.metadata) if details.metadata else "", *[split] * has_split]
             for turn in transcript.turns:
                 extra = compact_json(turn.metadata) if turn.metadata else ""
                 cells = [transcript.id, *turn[:3], cell_text(turn.start), cell_text(turn.end), extra, *about]
                 writer.writerow(map(guarded, cells))
+
+
+def write_records(path: Path, header: Sequence[str], records: Iterable[dict[str, Any]]) -> None:
+    with replacing(path, "utf-8-sig") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(header)
+        writer.writerows([guarded(cell_text(record[name])) for name in header] for record in records)

@@ -24,7 +24,7 @@ from earwitness.ui.widgets import bar, card, column, field, holding, row
 from earwitness.workflows.rating_session import RatingSession
 
 _HINTS = ("submit", "undo", "skip", "not_applicable", "flag", "guidelines")
-_BY_KEY = {command.key: command.name for command in COMMANDS if command.is_for_rating and command.key}
+_BY_KEY = {command.key: command.name for command in COMMANDS if command.page == "Rate" and command.key}
 _KEY_NAMES = {
     **dict.fromkeys((Qt.Key.Key_Return, Qt.Key.Key_Enter), "Enter"),
     **{getattr(Qt.Key, f"Key_{name}"): name for name in ("Left", "Right", "Up", "Down", "Space", "End")},

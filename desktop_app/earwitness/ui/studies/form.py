@@ -22,7 +22,7 @@ from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.reader import Reader, passages_of
 from earwitness.ui.transcripts.import_dialog import import_transcripts
-from earwitness.ui.widgets import STRETCH, button, card, choice, column, field, label, number, refill, row, say
+from earwitness.ui.widgets import STRETCH, button, card, choice, column, field, label, number, refill, row, say, tick
 from earwitness.workflows import browsing, rubrics, study_design
 from earwitness.workflows.study_design import Preview
 
@@ -55,6 +55,8 @@ class StudyForm(messages.Dialog):
             entry.setCheckState(Qt.CheckState.Checked)
             entry.setSizeHint(QSize(0, 28))
         self.datasets.setFixedHeight(min(self.datasets.count(), 3) * 28 + 6)
+        self.accepted_only = tick("Accepted only")
+        self.accepted_only.toggled.connect(self._edited)
         self.compare = choice("Compare")
         self.unit = choice("Items are", ((name, None) for name in _UNITS))
         self.exchanges = number("Exchanges in an excerpt", 1, 50, DEFAULT_EXCHANGES, " exchanges")
@@ -107,7 +109,7 @@ class StudyForm(messages.Dialog):
         )
         form.addRow("Raters", row((self.raters, 1), label("with commas between", "small")))
         form.addRow("Datasets", self.datasets)
-        form.addRow("Compare", self.compare)
+        form.addRow("Compare", row((self.compare, 1), self.accepted_only))
         form.addRow("Items are", row((self.unit, 1), (self.exchanges, 1)))
         form.addRow("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
         form.addRow("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
@@ -169,6 +171,7 @@ class StudyForm(messages.Dialog):
             reveal=RevealPolicy(self.reveal.currentData()),
             epsilon=self.epsilon.currentData(),
             test_percent=self.test_split.value(),
+            accepted_only=self.accepted_only.isChecked(),
         )
         if self._asked == [(rubric, plan)]:
             return  # A spin box reports a change on Enter even when there is none.

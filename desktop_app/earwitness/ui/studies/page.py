@@ -4,11 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QListWidget, QStackedWidget
 
+from earwitness.domain.document import Paragraph, Table
+from earwitness.domain.item import ItemSource
 from earwitness.domain.judge import JudgeProgress
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.study import Study
 from earwitness.domain.words import shortened
 from earwitness.ui.context import Context, Page
+from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.judges.details import JudgeDetails
 from earwitness.ui.judges.run_dialog import run_judge
 from earwitness.ui.messages import NameDialog, reporting_errors
@@ -44,6 +47,8 @@ class StudiesPage(Page):
         self.list.setSpacing(2)
         self.list.currentRowChanged.connect(self._select)
         self._name, self._warnings = label(look="title", wrap=True), label(look="caution", wrap=True)
+        self._changed, self._stale = button("Which items changed…", self._show_changed), tuple[ItemSource, ...]()
+        self._changed.hide()
         self._facts, self.progress = QGridLayout(), QGridLayout()
         for grid in (self._facts, self.progress):
             grid.setHorizontalSpacing(18)
@@ -58,6 +63,7 @@ class StudiesPage(Page):
         details = column(
             self._facts,
             self._warnings,
+            row(self._changed, STRETCH),
             8,
             row(label("Progress", "heading"), STRETCH, button("Run judge…", partial(run_judge, context))),
             self.progress,
@@ -126,6 +132,8 @@ class StudiesPage(Page):
             self._facts.addWidget(label(name, "muted"), y, 0)
             self._facts.addWidget(label(value, wrap=True), y, 1)
         say(self._warnings, "\n".join(overview.warnings))
+        self._stale = overview.changed
+        self._changed.setVisible(bool(self._stale))
         for y, entry in enumerate(overview.progress):
             tally, meter = entry.tally, bar(f"Progress of {entry.rater.name}")
             meter.setMaximum(tally.total)
@@ -145,6 +153,12 @@ class StudiesPage(Page):
             self.progress.addWidget(label(shortened(name, 22)), y, 0)
             self.progress.addWidget(meter, y, 1)
             self.progress.addLayout(row((label(judged.sentence, "muted", wrap=True), 1), more), y, 2)
+
+    def _show_changed(self) -> None:
+        rows = tuple((s.item, s.dataset, s.transcript, f"{s.first_turn}–{s.last_turn}") for s in self._stale[:500])
+        table = Table("", ("Item", "Dataset", "Transcript", "Turns, as drawn"), rows)
+        more = [Paragraph(f"These are the first 500 of {len(self._stale):,}.")] * (len(self._stale) > 500)
+        DocumentDialog(self, "Items whose text has since been corrected", [table, *more], 13).open()
 
     def _show_judge(self, entry: JudgeProgress) -> None:
         with reporting_errors(self):

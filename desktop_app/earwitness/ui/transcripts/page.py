@@ -38,7 +38,8 @@ class TranscriptsPage(Page):
         self._name, self._details = label(look="heading", wrap=True), label(look="small", wrap=True)
         self.reader = Reader("Transcript", context.settings.text_size)
         context.restyled.connect(self._restyle)
-        about = column(self._name, self._details, spacing=3, margins=(22, 12, 22, 8))
+        self._verify = button("Verify or correct", self._open_to_verify, "link")
+        about = column(row((self._name, 1), self._verify), self._details, spacing=3, margins=(22, 12, 22, 8))
         panes = row(
             (card(self.table, padding=4), 5), (card(about, (self.reader, 1), spacing=0, padding=4), 6), spacing=14
         )
@@ -120,14 +121,19 @@ class TranscriptsPage(Page):
         if reading and reading == self._reading:
             return
         self._reading = reading
+        self._verify.setVisible(bool(summary))
         self._name.setText(summary.id if summary else "Nothing matches")
         self._details.setText(
-            f"{details_line(summary.details)} · file: {summary.source}"
+            f"{summary.shown_standing} · {details_line(summary.details)} · file: {summary.source}"
             if summary
             else "Try fewer words, or clear the filters."
         )
         self.reader.show_passages(passages(browsing.turns(self.context.project, summary.revision)) if summary else ())
         self.reader.highlight(search_terms(self.search.text()))
+
+    def _open_to_verify(self) -> None:
+        if self._reading:
+            self.context.verify(self._reading[1].key)
 
     def _restyle(self) -> None:
         self.reader.restyle(self.context.settings.text_size)

@@ -9,13 +9,17 @@ from earwitness.ui.reader import Passage
 from earwitness.workflows.reimport import Change
 
 
+def clock(time: float) -> str:
+    minutes, seconds = divmod(int(max(time, 0)), 60)
+    return f"{minutes}:{seconds:02}"
+
+
 def passages(turns: Sequence[Turn]) -> list[Passage]:
     def heading(number: int, turn: Turn) -> str:
         name = turn.speaker or "Unassigned"
         parts = [f"{number}  {name}", *([turn.role.value] if name.casefold() != turn.role and turn.speaker else [])]
         if turn.start is not None:
-            minutes, seconds = divmod(int(max(turn.start, 0)), 60)
-            parts.append(f"{minutes}:{seconds:02}")
+            parts.append(clock(turn.start))
         return " · ".join(parts)
 
     return [Passage(heading(number, turn), turn.role, turn.text) for number, turn in enumerate(turns, 1)]

@@ -1,0 +1,1 @@
+"""Automatic checks on transcripts. They work offline, raise findings, and decide nothing."""

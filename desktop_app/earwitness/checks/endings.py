@@ -1,0 +1,82 @@
+"""Interviews that stop before their end."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from earwitness.checks.speakers import CLOSERS, QUESTION_MARKS, ends_in_question
+from earwitness.domain.finding import Finding, Kind, Thresholds
+from earwitness.domain.transcript import Outline, Role, Turn
+
+_FAREWELL = re.compile(
+    r"\b(?:thanks?|goodbye|bye|take care|best of luck|good luck|appreciate|have a (?:great|good|nice|lovely|wonderful)"
+    r"|that'?s (?:all|everything)|stop(?:ping)? (?:the )?recording|concludes|end of (?:the )?(?:interview|recording)"
+    r"|danke|merci|gracias|grazie|obrigad[oa]|bedankt|tack|спасибо)\b|谢谢|ありがとう",
+    re.IGNORECASE,
+)
+_BREAKS_OFF = re.compile(
+    r"\[(?:recording|audio|tape) (?:cuts?|stops|ends abruptly)[^\]]{0,20}\]\W*$|\[(?:cut off|truncated)\]\W*$", re.I
+)
+_DANGLING = re.compile(r"(?:[,;:–—-]|\b(?:the|a|an|and|or|but|of|to|because|with|my|was|were|I))$")
+_STOPS = tuple(f".!…。！।{QUESTION_MARKS}")
+_FEWEST_PEERS = 5
+
+
+class Ending(NamedTuple):
+    role: str
+    has_farewell: bool
+
+
+def ending_of(turns: Sequence[Turn]) -> Ending:
+    """Thanks that lead into another question are no farewell."""
+    last = turns[-1]
+    closing = [
+        turn.text[-400:]
+        for turn in turns[-2:]
+        if not ends_in_question(turn.text) and turn.role in (last.role, Role.INTERVIEWER)
+    ]
+    return Ending(last.role.value, any(map(_FAREWELL.search, closing)))
+
+
+def _is_finished(text: str) -> bool:
+    return text.rstrip(CLOSERS).endswith(_STOPS) or (
+        not text.rstrip()[-1:].isalnum() and not _DANGLING.search(text[-12:].rstrip())
+    )
+
+
+def cut_off(turns: Sequence[Turn], outline: Outline, _: Thresholds) -> Iterator[Finding]:
+    last, text = turns[-1], turns[-1].text.rstrip()
+    own = [turn.text for turn in turns[:-1] if turn.role is last.role] or [turn.text for turn in turns[:-1]]
+    punctuates = bool(own) and sum(map(_is_finished, own)) >= 0.7 * len(own)
+    says_goodbye = _FAREWELL.search(re.split(r"[.!?]\s", text)[-1]) and not _DANGLING.search(text[-12:])
+    if _BREAKS_OFF.search(text[-60:]):
+        reason = "The transcript says that the recording broke off."
+    elif last.role is Role.INTERVIEWER and ends_in_question(text) and len(turns) > 1:
+        reason = "It ends on a question that has no answer."
+    elif (
+        not _is_finished(text)
+        and not says_goodbye
+        and (_DANGLING.search(text[-12:]) or (punctuates and outline.words[-1] >= 3))
+    ):
+        reason = "The last turn stops in the middle of a sentence."
+    else:
+        return
+    yield Finding(Kind.TRUNCATED, (len(turns),), reason)
+
+
+class Habit:
+    """How a dataset's interviews usually end."""
+
+    def __init__(self, endings: Sequence[Ending], limits: Thresholds) -> None:
+        needed = max(limits.usual_ending_percent / 100 * (len(endings) - 1), _FEWEST_PEERS)
+        roles = Counter(ending.role for ending in endings)
+        self._says_farewell = sum(ending.has_farewell for ending in endings) >= needed
+        self._ends_on_interviewer = roles[Role.INTERVIEWER] >= needed
+
+    def broken_by(self, ending: Ending, last_turn: int) -> Finding | None:
+        if self._says_farewell and not ending.has_farewell:
+            return Finding(Kind.TRUNCATED, (last_turn,), "It has no closing words, unlike most of its dataset.")
+        if self._ends_on_interviewer and ending == (Role.PARTICIPANT, False):
+            return Finding(Kind.TRUNCATED, (last_turn,), "It ends on an answer, though most of its dataset does not.")
+        return None

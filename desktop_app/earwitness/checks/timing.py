@@ -1,0 +1,30 @@
+"""Times that cannot be right."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from earwitness.domain.finding import Finding, Kind, Thresholds
+from earwitness.domain.transcript import Outline, Turn
+
+_FEWEST_WORDS = 15  # for a rate to mean anything
+_SLOWEST = 1.0  # words a second: how long a turn with no end time may be taken to last
+
+
+def timing(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Iterator[Finding]:
+    faults: dict[str, list[int]] = defaultdict(list)
+    started = busy_until = None
+    for number, (turn, words) in enumerate(zip(turns, outline.words, strict=True), 1):
+        start, end = turn.start, turn.end
+        if start is None:
+            busy_until = None if busy_until is None else max(busy_until + words / _SLOWEST, end or 0)
+            continue
+        if start < 0 or (end is not None and end < start):
+            faults["A turn ends before it starts, or starts before zero."].append(number)
+        elif end is not None and words >= _FEWEST_WORDS and words > limits.most_words_a_second * (end - start):
+            faults["More is said than fits into the time."].append(number)
+        if started is not None and start < started - limits.longest_overlap_seconds:
+            faults["Time runs backwards."].append(number)
+        elif busy_until is not None and start - busy_until > limits.longest_gap_seconds:
+            faults[f"Over {limits.longest_gap_seconds:,} seconds before this turn are unaccounted for."].append(number)
+        started, busy_until = start, max(start + words / _SLOWEST if end is None else end, busy_until or 0)
+    return (Finding(Kind.TIMING, tuple(numbers), reason) for reason, numbers in faults.items())

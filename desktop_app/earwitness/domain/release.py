@@ -1,0 +1,104 @@
+"""A dataset, exported: what was asked for, and what it held."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from earwitness.domain.transcript import Transcript
+from earwitness.domain.words import listed
+
+MANIFEST, CARD, RATINGS = SIDECARS = (".manifest.json", ".card.md", ".ratings.csv")
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+    CHAT = "chat"
+    QA = "qa"
+    INTERVIEWSIM = "interviewsim"
+    PLAYGROUND = "playground"
+
+    @property
+    def label(self) -> str:
+        return _FORMATS[self][0]
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        """The usual one first. None, for a folder."""
+        return _FORMATS[self][1]
+
+    @property
+    def is_two_sided(self) -> bool:
+        """Whether it has room only for an interviewer and a participant."""
+        return self not in (Format.JSONL, Format.CSV)
+
+
+_LINES = (".jsonl", ".ndjson", ".json")
+_FORMATS = {
+    Format.JSONL: ("Transcript JSON Lines", _LINES),
+    Format.CSV: ("CSV, a row for each turn", (".csv",)),
+    Format.CHAT: ("Chat messages", _LINES),
+    Format.QA: ("Question-answer pairs", _LINES),
+    Format.INTERVIEWSIM: ("InterviewSim folders", ()),
+    Format.PLAYGROUND: ("InterviewPlayground study", (".json",)),
+}
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    format: Format = Format.JSONL
+    everything: bool = False  # and not only what is accepted
+    ratings: bool = False
+    split: bool = False
+    anonymous: bool = False
+
+
+class Exported(NamedTuple):
+    transcript: Transcript
+    split: str = ""
+    sequence: int = 0  # among the person's interviews
+    ratings: tuple[Mapping[str, Any], ...] | None = None
+
+
+class Entry(NamedTuple):
+    key: str
+    exported_as: str  # empty once it has been erased
+    revision: str
+    digest: str  # of the text and the details
+
+
+@dataclass(frozen=True)
+class Release:
+    id: str
+    dataset: str
+    name: str
+    created: str
+    path: str
+    options: ExportOptions
+    left_out: Mapping[str, int]
+    transcripts: int
+
+
+@dataclass(frozen=True)
+class Changes:
+    """By the transcripts' keys."""
+
+    since: str  # a release's name; empty for the first
+    added: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+
+    @classmethod
+    def between(cls, since: str, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> "Changes":
+        changed = (key for key in new if key in old and old[key].digest != new[key].digest)
+        return cls(since, tuple(k for k in new if k not in old), tuple(changed), tuple(k for k in old if k not in new))
+
+    def __str__(self) -> str:
+        if not self.since:
+            return "This is the first release."
+        counts = {"added": self.added, "changed": self.changed, "removed": self.removed}
+        return (
+            f"Since {self.since}: "
+            f"{listed(f'{len(keys):,} {how}' for how, keys in counts.items() if keys) or 'no change'}."
+        )

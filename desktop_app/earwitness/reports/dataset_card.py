@@ -1,0 +1,58 @@
+"""A release's manifest, told for people."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from earwitness.domain.audit import Verification
+from earwitness.domain.document import Document, Paragraph, Part, Section, Table
+from earwitness.domain.release import Changes, Release
+from earwitness.reports.verification import cautions, conclusions
+
+_MOST_FILES = 10
+_SPLIT = (
+    "Each person's interviews are in the order of time, and the latest fifth, rounded up, are the test split. "
+    "No interview is in both."
+)
+_ANONYMOUS = (
+    "Ids, people, speakers and raters are replaced by codes, which are the same in every release from this project, "
+    "and metadata is left out. Dates, topics and the words spoken are not changed, and may still identify someone."
+)
+
+
+def _counted(counts: Mapping[str, int]) -> tuple[tuple[str, str], ...]:
+    return tuple((name[:1].upper() + name[1:], f"{count:,}") for name, count in counts.items())
+
+
+def dataset_card(release: Release, manifest: Mapping[str, Any], changes: Changes, verified: Verification) -> Document:
+    options, files = release.options, manifest["files"]
+    chosen = (
+        "Every transcript, whether or not it was accepted."
+        if options.everything
+        else "Only transcripts whose current text a reviewer accepted."
+    )
+    contents: list[Part] = [
+        Paragraph(f"{chosen} {changes}"),
+        Table("", ("", "Count"), _counted(manifest["counts"])),
+        Table("", ("Origin of the answers", "Transcripts"), _counted(manifest["origins"])),
+        Table("", ("Generator", "Transcripts"), tuple((name, f"{n:,}") for name, n in manifest["generators"].items())),
+        *[Paragraph(_SPLIT)] * options.split,
+        *[Paragraph(_ANONYMOUS)] * options.anonymous,
+    ]
+    left_out = (
+        Table("", ("Why", "Transcripts"), _counted(release.left_out)) if release.left_out else Paragraph("Nothing.")
+    )
+    limits = [*manifest["warnings"], "Consent, licence and intended use are for the dataset's authors to state."]
+    hashes = Table(
+        "",
+        ("File", "Bytes", "SHA-256"),
+        tuple((f["path"], f"{f['bytes']:,}", f["sha256"]) for f in files[:_MOST_FILES]),
+    )
+    sections = (
+        Section("Contents", tuple(contents)),
+        Section("Verification", tuple(map(Paragraph, (*conclusions(verified), *cautions(verified))))),
+        Section("Left out", (left_out,)),
+        Section("Limits", tuple(map(Paragraph, limits))),
+        Section("Files", (hashes, Paragraph("The manifest lists every file and transcript, with its hash."))),
+    )
+    subtitle = f"{options.format.label}, exported on {release.created[:10]} with Earwitness {manifest['earwitness']}."
+    return Document(f"{release.dataset}: {release.name}", subtitle, manifest["notice"], sections)

@@ -1,0 +1,37 @@
+"""A document's paragraphs and tables as Markdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from earwitness.domain.document import Document, Paragraph, Table
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]|^[#+=-]|(?<=^\d)[.)](?= )")
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _table(table: Table) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return f"| {' | '.join(map(_text, cells))} |"
+
+    header = table.header or ("",) * len(table.rows[0])
+    return "\n".join([line(header), "|---" * len(header) + "|", *map(line, table.rows)])
+
+
+def _blocks(document: Document) -> Iterator[str]:
+    yield from (f"# {_text(document.title)}", _text(document.subtitle))
+    if document.notice:
+        yield f"> {_text(document.notice)}"
+    for section in document.sections:
+        yield f"{'#' * (section.level + 1)} {_text(section.title)}"
+        for part in section.parts:
+            if isinstance(part, Paragraph):
+                yield _text(part.text)
+            elif isinstance(part, Table) and part.rows:
+                yield from filter(None, [_text(part.caption), _table(part)])
+
+
+def markdown(document: Document) -> str:
+    return "\n\n".join(_blocks(document)) + "\n"

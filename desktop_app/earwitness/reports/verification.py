@@ -1,0 +1,138 @@
+"""The report on verification and its audit. It quotes no transcript."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from earwitness.domain.audit import Audit, Verification
+from earwitness.domain.decision import Standing
+from earwitness.domain.document import Document, Paragraph, Part, Section, Table
+from earwitness.domain.review_rules import ReviewRules, Stratum
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.reports.analysis_json import estimate_json
+from earwitness.reports.plain import plain_text
+
+_METHOD = (
+    "Retention is accepted over accepted and rejected, on current revisions, with a 95% Wilson interval. The audit "
+    "draws a simple random sample from each stratum of risk, bulk decisions included. A second reviewer decides "
+    "without seeing the first decision, which is wrong if the lead, or failing that the auditor, decided otherwise. "
+    "Each audited decision is weighted by its stratum's size over the number audited. The interval is a 95% "
+    "Clopper–Pearson interval at Kish's effective sample size. The share left subtracts the wrong decisions that the "
+    "audit found. A mistake that both reviewers made is not seen. Agreement and overturn rates are not weighted, so "
+    "they lean towards the strata that were sampled most."
+)
+
+
+def conclusions(found: Verification) -> Iterator[str]:
+    accepted, total = found.standings[Standing.ACCEPTED], sum(found.standings.values())
+    decided = accepted + found.standings[Standing.REJECTED]
+    kept = f" {accepted:,} were accepted, a retention of {found.retention.as_percent}." if decided else ""
+    yield f"{decided:,} of {plural(total, 'transcript')} have been decided.{kept}"
+    left, audited = found.wrong_left, sum(cell.audited for cell in found.strata.values())
+    if left.value is None:
+        yield f"The share of wrong decisions is not known: {left.reason}."
+    else:
+        wrong = sum(cell.wrong for cell in found.strata.values())
+        yield (
+            f"A second reviewer checked {plural(audited, 'decision')}, and {f'{wrong:,} did not hold' if wrong else 'all held'}. "
+            f"An estimated {left.value:.1%} of decisions are still wrong, and perhaps as many as {left.high:.1%}."
+        )
+
+
+def cautions(found: Verification) -> Iterator[str]:
+    if waiting := sum(cell.picked - cell.audited for cell in found.strata.values()):
+        yield (
+            f"The audit is not finished: {plural(waiting, 'drawn decision has', 'drawn decisions have')} no "
+            "second reviewer yet."
+        )
+    if found.unsettled:
+        yield f"{plural(found.unsettled, 'dispute')} that no lead has settled counted against the first decision."
+    if found.not_covered and found.wrong_left.value is not None:
+        yield (
+            f"The estimate does not cover {plural(found.not_covered, 'decided transcript')}: decided since the draw, "
+            "by more than one person, or in a stratum with no audit yet."
+        )
+
+
+def _parts(found: Verification, rules: ReviewRules) -> Iterator[Section]:
+    opening: list[Part] = [Paragraph(sentence) for sentence in conclusions(found)]
+    yield Section("Conclusions", (*opening, *(Paragraph(text, caution=True) for text in cautions(found))))
+    rows = [(standing.label, f"{count:,}") for standing, count in found.standings.items()]
+    rows += [("Corrected", f"{found.corrected:,}"), ("Decided only in bulk", f"{found.in_bulk:,}")]
+    reasons = tuple((rules.reason_label(code), f"{count:,}") for code, count in found.reasons.items())
+    tables = [Table("", ("", "Transcripts"), tuple(rows)), Table("", ("Rejected as", "Transcripts"), reasons)]
+    yield Section("Decisions", tuple(table for table in tables if table.rows))
+    if found.audits:
+        strata = tuple((name.capitalize(), *(f"{n:,}" for n in cell)) for name, cell in found.strata.items())
+        shares = (("Wrong at first", found.wrong_at_first.as_percent), ("Wrong and left", found.wrong_left.as_percent))
+        yield Section(
+            "Audit", (Table("", ("Risk", "Decisions", "Drawn", "Audited", "Wrong"), strata), Table("", (), shares))
+        )
+    if found.reviewers:
+        people = tuple(
+            (
+                *(r.name, f"{r.decided:,}" + f", {r.in_bulk:,} in bulk" * bool(r.in_bulk), r.retention.as_percent),
+                f"{r.overturned:,} of {r.audited:,}: {r.overturn_rate.as_percent}" if r.audited else "Not audited",
+            )
+            for r in found.reviewers
+        )
+        alpha = found.agreement["alpha"]
+        agreement = (
+            ("Same decision", found.agreement["percent_agreement"].as_percent),
+            ("Krippendorff's alpha", str(alpha)),
+            ("Gwet's AC1", str(found.agreement["gwet_ac1"])),
+        )
+        yield Section(
+            "Reviewers",
+            (
+                Table("", ("Reviewer", "First decisions", "Accepted", "Overturned"), people),
+                Table(
+                    f"Agreement, on {plural(found.agreement['percent_agreement'].n, 'revision')} decided twice",
+                    (),
+                    agreement,
+                ),
+            ),
+        )
+
+
+def _draw(audit: Audit) -> Paragraph:
+    rates = listed(f"{audit.percents[stratum]}% of {stratum} risk" for stratum in Stratum)
+    return Paragraph(f"Drawn on {audit.created[:10]} with seed {audit.seed}, at {rates}. {audit.rule}")
+
+
+def verification_report(found: Verification, rules: ReviewRules, project: str, notice: str) -> Document:
+    draws = list(map(_draw, found.audits))
+    method = Section("Method", (Paragraph(_METHOD), *(draws or [Paragraph(rules.rule)])))
+    scope = f"the dataset {quoted(found.dataset)}" if found.dataset else "all datasets"
+    return Document("Verification", f"{project}, {scope}", notice, (*_parts(found, rules), method))
+
+
+def verification_text(document: Document) -> str:
+    parts = (part for section in document.sections[:-1] for part in section.parts)
+    return "\n\n".join(
+        f"{part.caption}\n{plain_text(part)}".lstrip("\n") if isinstance(part, Table) else part.text
+        for part in parts
+        if isinstance(part, Table | Paragraph)
+    )
+
+
+def verification_json(found: Verification) -> dict[str, Any]:
+    return {
+        "dataset": found.dataset or None,
+        "transcripts": sum(found.standings.values()),
+        **{standing.value: count for standing, count in found.standings.items()},
+        "corrected": found.corrected,
+        "in_bulk": found.in_bulk,
+        "retention": estimate_json(found.retention),
+        "reasons": dict(found.reasons),
+        "reviewers": [
+            r._asdict() | {"retention": estimate_json(r.retention), "overturn_rate": estimate_json(r.overturn_rate)}
+            for r in found.reviewers
+        ],
+        "agreement": {name: estimate_json(estimate) for name, estimate in found.agreement.items()},
+        "strata": {stratum.value: cell._asdict() for stratum, cell in found.strata.items()},
+        "wrong_at_first": estimate_json(found.wrong_at_first),
+        "wrong_left": estimate_json(found.wrong_left),
+        "unsettled": found.unsettled,
+        "not_covered": found.not_covered,
+        "cautions": list(cautions(found)),
+    }

@@ -1,0 +1,1 @@
+"""The Datasets page: releases and erasure."""

@@ -1,0 +1,146 @@
+"""Withdrawing a participant, and making redactions permanent. Both show what they reach before anything goes."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLayout
+
+from earwitness.domain.document import Paragraph, Part, Section
+from earwitness.domain.errors import InputError
+from earwitness.domain.transcript import TranscriptSummary
+from earwitness.domain.words import listed, quoted
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentDialog, DocumentView
+from earwitness.ui.widgets import card, choice, column, label, lines, row, tick
+from earwitness.workflows.datasets import erasing
+from earwitness.workflows.datasets.erasing import Plan
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+
+Planning = Callable[[Project, Progress], Plan]
+_KEY = "erasure preview"
+
+
+def _still_held(plan: Plan) -> Section:
+    own = "Backups that Earwitness did not make, and anything that was sent on, are not known to it."
+    return Section(
+        "Still held outside the project", (*(Paragraph(f"• {each}") for each in plan.holders), Paragraph(own))
+    )
+
+
+class _EraseDialog(messages.Dialog):
+    def __init__(self, context: Context, title: str) -> None:
+        super().__init__(context.window, title, "Erase for good")
+        self.context, self._plan = context, list[Plan]()
+        self.sentence, self.reach = label(look="lead", wrap=True), DocumentView("What it reaches")
+        self.understood = tick("I understand that this cannot be undone")
+        self.understood.toggled.connect(self._allow)
+        self._settle = QTimer(self, singleShot=True, interval=250)
+        self._settle.timeout.connect(self._preview)
+        self.finished.connect(self._stop)
+
+    def lay_out(self, choices: QLayout) -> None:
+        self.arrange(column(choices, (card(self.sentence, (self.reach, 1)), 1), spacing=12), self.understood)
+        self.confirm.setDefault(False)
+        self.resize(700, min(620, self.context.window.height() - 30))
+        self.edited()
+
+    def planning(self) -> Planning | None:
+        raise NotImplementedError
+
+    def edited(self) -> None:
+        self._plan = []
+        self.understood.setChecked(False)
+        self._allow()
+        self.context.tasks.abandon(_KEY)
+        self._settle.start()
+
+    def _allow(self) -> None:
+        self.confirm.setEnabled(bool(self._plan) and self.understood.isChecked())
+
+    def _preview(self) -> None:
+        if planning := self.planning():
+            self.context.background("Looking for the text", planning, self._show, self._refuse, _KEY)
+        else:
+            self._refuse(InputError("Nothing is chosen yet."))
+
+    def _show(self, plan: Plan) -> None:
+        self._plan = [plan]
+        parts: list[Part] = [Paragraph(f"Transcripts: {listed((quoted(s.id) for s in plan.transcripts), limit=30)}.")]
+        self.sentence.setText(plan.summary)
+        self.reach.show_parts([*parts, *(Paragraph(note, caution=True) for note in plan.notes), _still_held(plan)])
+        self._allow()
+
+    def _refuse(self, error: BaseException) -> None:
+        self.sentence.setText(messages.explain(error))
+        self.reach.show_parts(())
+
+    def _stop(self) -> None:
+        self._settle.stop()
+        self.context.tasks.abandon(_KEY)
+
+    def act(self) -> None:
+        context, plan = self.context, self._plan[0]
+        if any(task.key == "" for task in context.tasks.running):
+            raise InputError("Other work is running, and may be using this text. Wait for it, or cancel it.")
+
+        def done(_: None) -> None:
+            context.announce()
+            DocumentDialog(context.window, "Erased", [Paragraph(plan.summary), _still_held(plan)], 13).open()
+
+        def failed(error: BaseException) -> None:
+            context.announce()
+            messages.show_error(context.window, error)
+
+        context.background("Erasing", lambda project, progress: erasing.erase(project, plan, progress), done, failed)
+
+
+class WithdrawalDialog(_EraseDialog):
+    def __init__(self, context: Context, dataset: str, transcript: TranscriptSummary | None = None) -> None:
+        people = [transcript.details.person] if transcript else erasing.people(context.project, dataset)
+        if not people:
+            raise InputError(
+                "No transcript here names its person. Withdraw one on the Verify page, from the Correct menu."
+            )
+        super().__init__(context, "Withdraw a participant")
+        self._dataset, self._keys = dataset, [transcript.key] if transcript else []
+        first = f"Only the transcript {quoted(transcript.id)}" if transcript else "Choose a person"
+        self.whom = choice("Whom", [(first, ""), *((f"Everything by {name}", name) for name in people if name)])
+        self.whom.currentIndexChanged.connect(self.edited)
+        about = (
+            "Their transcripts go, with every revision, study item, rating and model reply, and cannot be "
+            "imported again."
+        )
+        self.lay_out(column(label(about, "muted", wrap=True), row((self.whom, 1))))
+
+    def planning(self) -> Planning | None:
+        person, keys, dataset = self.whom.currentData(), self._keys, self._dataset
+        if not person and not keys:
+            return None
+        return lambda project, progress: erasing.plan_withdrawal(project, person, keys, dataset, progress)
+
+
+class RedactionDialog(_EraseDialog):
+    def __init__(self, context: Context, transcript: TranscriptSummary) -> None:
+        super().__init__(context, "Make redactions permanent")
+        self._key = transcript.key
+        known = (" ".join(phrase.split()) for phrase in erasing.redactions(context.project, self._key))
+        self.phrases, self.everywhere = (
+            lines("Words to erase", "\n".join(known)),
+            tick("From every transcript that holds them"),
+        )
+        self.phrases.setFixedHeight(96)
+        self.phrases.textChanged.connect(self.edited)
+        self.everywhere.toggled.connect(self.edited)
+        about = (
+            f"Redacted words stay in the history of {quoted(transcript.id)} until they are erased. One phrase "
+            "to a line:"
+        )
+        self.lay_out(column(label(about, "muted", wrap=True), self.phrases, self.everywhere))
+
+    def planning(self) -> Planning | None:
+        key, everywhere = self._key, self.everywhere.isChecked()
+        if not (phrases := [line for line in self.phrases.toPlainText().splitlines() if line.strip()]):
+            return None
+        return lambda project, progress: erasing.plan_redaction(project, key, phrases, everywhere, progress)

@@ -1,0 +1,105 @@
+"""Releasing a dataset, with a preview of what goes and what stays."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFormLayout
+
+from earwitness.domain.document import Paragraph, Part, Table
+from earwitness.domain.errors import InputError
+from earwitness.domain.release import ExportOptions, Format
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentView
+from earwitness.ui.widgets import card, choice, column, field, label, tick
+from earwitness.workflows import browsing
+from earwitness.workflows.datasets import selection
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+
+if TYPE_CHECKING:
+    from earwitness.workflows.datasets.exporting import Written
+
+_KEY = "export preview"
+
+
+class ExportDialog(messages.Dialog):
+    def __init__(self, context: Context, dataset: str = "") -> None:
+        names = [each.name for each in browsing.all_datasets(context.project)]
+        if not names:
+            raise InputError("There are no transcripts to export.")
+        super().__init__(context.window, "Export a dataset", "Export…")
+        context.leaving.emit()  # Corrections in progress become a revision first.
+        self._context, form = context, QFormLayout(horizontalSpacing=14)
+        self.dataset = choice("Dataset", ((name, name) for name in names))
+        self.dataset.setCurrentIndex(names.index(dataset) if dataset in names else 0)
+        self.kind, self.name = choice("Format", ((each.label, each.value) for each in Format)), field("Release")
+        self.ticks = {
+            "everything": tick("Include transcripts that are not accepted"),
+            "ratings": tick("Attach the ratings"),
+            "split": tick("Hold out each person's latest interviews as a test split"),
+            "anonymous": tick("Anonymous ids: codes for ids and names, and no metadata"),
+        }
+        self.sentence, self.summary = label(look="lead", wrap=True), DocumentView("What is left out")
+        for name, control in (("Dataset", self.dataset), ("Format", self.kind), ("Release", self.name)):
+            form.addRow(name, control)
+        form.addRow("", column(*self.ticks.values()))
+        for signal in (
+            self.dataset.currentIndexChanged,
+            self.kind.currentIndexChanged,
+            *(t.toggled for t in self.ticks.values()),
+        ):
+            signal.connect(self._preview)
+        aside = label("A manifest and a dataset card are written beside it.", "small")
+        self.arrange(column(form, (card(self.sentence, (self.summary, 1)), 1), spacing=12), aside)
+        self.resize(640, min(600, context.window.height() - 30))
+        self.finished.connect(lambda _: context.tasks.abandon(_KEY))
+        self._preview()
+
+    @property
+    def _options(self) -> ExportOptions:
+        return ExportOptions(
+            Format(self.kind.currentData()), **{name: box.isChecked() for name, box in self.ticks.items()}
+        )
+
+    def _preview(self) -> None:
+        dataset, options = self.dataset.currentData(), self._options
+        self.confirm.setEnabled(False)
+        self._context.background(
+            "Looking at the dataset",
+            lambda project, progress: selection.select(project, dataset, options, progress),
+            self._show,
+            lambda error: self.sentence.setText(messages.explain(error)),
+            _KEY,
+        )
+
+    def _show(self, planned: selection.Selection) -> None:
+        rows = tuple((reason.capitalize(), f"{count:,}") for reason, count in planned.reasons.items())
+        parts: list[Part] = [Table("", ("Left out", "Transcripts"), rows)] if rows else []
+        self.name.setPlaceholderText(planned.name)
+        self.sentence.setText(planned.sentence)
+        self.summary.show_parts(parts + [Paragraph(warning, caution=True) for warning in planned.warnings])
+        self.confirm.setEnabled(bool(planned.chosen))
+
+    def act(self) -> None:
+        context, dataset, options = self._context, self.dataset.currentData(), self._options
+        name = selection.free_name(context.project, dataset, self.name.text().strip() or self.name.placeholderText())
+        suffix = "".join(options.format.suffixes[:1])
+        suggestion = context.folder / f"{messages.file_name(f'{dataset} {name}')}{suffix}"
+        path = messages.file_to_save(
+            self, "Export" if suffix else "Name the new folder", f"{options.format.label} (*{suffix})", suggestion
+        )
+        if path is None:
+            raise InputError("")
+
+        def write(target: Path, project: Project, progress: Progress) -> "Written":
+            from earwitness.workflows.datasets.exporting import export
+
+            return export(project, dataset, target, options, name, progress)
+
+        def tell(written: "Written") -> None:
+            context.announce()
+            text = "\n\n".join([written.sentence, *written.manifest["warnings"]])
+            messages.offer_to_open(context.window, text, Path(written.release.path).parent)
+
+        context.background("Exporting", lambda project, progress: write(path, project, progress), tell)

@@ -1,0 +1,144 @@
+"""Each dataset's standing, its releases, and what has been erased."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from PySide6.QtWidgets import QListWidget, QStackedWidget
+
+from earwitness.domain.decision import Standing
+from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
+from earwitness.domain.words import listed, plural
+from earwitness.ui import messages
+from earwitness.ui.context import Context, Page
+from earwitness.ui.datasets.erase_dialog import WithdrawalDialog
+from earwitness.ui.datasets.export_dialog import ExportDialog
+from earwitness.ui.datasets.study_dialog import StudyResultsDialog
+from earwitness.ui.document_view import DocumentDialog, DocumentView
+from earwitness.ui.transcripts.import_dialog import import_transcripts
+from earwitness.ui.verify.bulk import UndoBulkDialog
+from earwitness.ui.verify.lead import show_report
+from earwitness.ui.widgets import STRETCH, EmptyState, button, card, column, holding, label, row
+from earwitness.workflows import browsing
+from earwitness.workflows.datasets import erasing, overview
+from earwitness.workflows.datasets.overview import Overview
+
+
+class DatasetsPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._names: list[str] = []
+        self._shown: list[Overview] = []
+        self.list, self.view = QListWidget(), DocumentView("Dataset", 14)
+        self.list.setProperty("look", "bare")
+        self.list.setAccessibleName("Datasets")
+        self.list.setWordWrap(True)
+        self.list.setSpacing(2)
+        self.list.currentRowChanged.connect(self._select)
+        self._name, self.sentence = label(look="title", wrap=True), label(look="lead", wrap=True)
+        unfinished = label("An erasure was interrupted, so the file may still hold the text.", "caution", wrap=True)
+        self._unfinished = holding(row((unfinished, 1), button("Finish it", self._finish)))
+        self._codes = button("Anonymous codes", self._show_codes)
+        heading = row(
+            (self._name, 1),
+            self._codes,
+            button("Report", lambda: show_report(context, self._dataset)),
+            button("Export…", partial(self._ask, ExportDialog), "primary"),
+        )
+        tools = row(
+            button("Decide from a study…", partial(self._ask, StudyResultsDialog)),
+            button("Undo a bulk change…", partial(self._ask, lambda context, _: UndoBulkDialog(context))),
+            STRETCH,
+            button("Withdraw…", partial(self._ask, WithdrawalDialog)),
+        )
+        names = card(self.list, padding=6)
+        names.setFixedWidth(200)
+        self._empty, self._stack = EmptyState(), QStackedWidget()
+        text = "A dataset is a named group of transcripts. Those that reviewers accept are exported from here."
+        self._empty.tell("No datasets yet", text, ("Import transcripts…", partial(import_transcripts, context)))
+        self._stack.addWidget(self._empty)
+        self._stack.addWidget(
+            holding(row(names, (card(heading, self.sentence, (self.view, 1), tools, spacing=12), 1), spacing=14))
+        )
+        self.setLayout(column(label("Datasets", "title"), self._unfinished, (self._stack, 1), spacing=12))
+        self.setFocusProxy(self.list)
+        context.restyled.connect(self.refresh)
+
+    @property
+    def _dataset(self) -> str:
+        return self._names[self.list.currentRow()] if self._names else ""
+
+    def refresh(self) -> None:
+        current, self._names = self._dataset, [each.name for each in browsing.all_datasets(self.context.project)]
+        self._unfinished.setVisible(erasing.is_unfinished(self.context.project))
+        self._stack.setCurrentIndex(int(bool(self._names)))
+        self.list.blockSignals(True)
+        self.list.clear()
+        self.list.addItems(self._names)
+        self.list.blockSignals(False)
+        self.list.setCurrentRow(self._names.index(current) if current in self._names else 0)
+
+    def _select(self, index: int) -> None:
+        if index >= 0:
+            name = self._names[index]
+            self._name.setText(name)
+            self.context.background(
+                "Counting", lambda project, _: overview.of(project, name), self._show, key="dataset"
+            )
+
+    def _show(self, found: Overview) -> None:
+        self._shown = [found]
+        counts = [
+            f"{count:,} {standing.label.lower()}" for standing in Standing if (count := found.standings[standing])
+        ]
+        self.sentence.setText(f"{plural(found.standings.total(), 'transcript')}{': ' * bool(counts)}{listed(counts)}.")
+        self._codes.setVisible(bool(found.codes))
+        self.view.show_parts(list(self._parts(found)))
+
+    def _parts(self, found: Overview) -> Iterator[Part | Section]:
+        told: list[Part] = []
+        for release, changes, names in found.releases:
+            options = release.options
+            extras = {
+                "unaccepted too": options.everything,
+                "with ratings": options.ratings,
+                "split": options.split,
+                "anonymous": options.anonymous,
+            }
+            rows = [
+                ("Held", ", ".join([plural(release.transcripts, "transcript"), *filter(extras.__getitem__, extras)])),
+                ("Written", f"{options.format.label}, on {release.created[:10]}, to {release.path}"),
+                ("Left out", listed(f"{count:,} {why}" for why, count in release.left_out.items())),
+                *(
+                    (how.capitalize(), listed((names[key] or "(erased)" for key in getattr(changes, how)), limit=8))
+                    for how in ("added", "changed", "removed")
+                    if changes.since
+                ),
+            ]
+            told.append(Table(f"{release.name}. {changes}", (), tuple(entry for entry in rows if entry[1])))
+        first = "Nothing has been exported yet. An export holds the accepted transcripts, with a manifest and a card."
+        yield Section("Releases", (Paragraph(f"An export now would hold {found.next}" if told else first), *told))
+        if found.erasures:
+            lines = (
+                (f"{each.created[:10]}: {each.summary}", *(f"• {holder}" for holder in each.holders))
+                for each in found.erasures
+            )
+            yield Section(
+                "Erased from this project, and what still held it",
+                tuple(Paragraph(line) for own in lines for line in own),
+            )
+
+    def _ask(self, dialog: Callable[[Context, str], messages.Dialog]) -> None:
+        with messages.reporting_errors(self):
+            dialog(self.context, self._dataset).open()
+
+    def _show_codes(self) -> None:
+        text = "\n".join("\t".join(entry) for entry in self._shown[0].codes)
+        parts = [
+            Verbatim("Each transcript's code and id, then its person's code and name. Keep this to yourself.", text)
+        ]
+        DocumentDialog(self, "Anonymous codes", parts, 13).open()
+
+    def _finish(self) -> None:
+        self.context.background(
+            "Rewriting the file", lambda project, _: erasing.finish(project), lambda _: self.context.announce()
+        )

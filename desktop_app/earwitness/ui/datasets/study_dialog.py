@@ -1,0 +1,52 @@
+"""Letting a study's results send transcripts to review, or reject them."""
+
+from earwitness.domain.decision import Outcome
+from earwitness.domain.errors import InputError
+from earwitness.domain.transcript import Origin
+from earwitness.domain.values import as_number
+from earwitness.ui.context import Context
+from earwitness.ui.verify.bulk import ProposalDialog, Proposing
+from earwitness.ui.widgets import choice, field, refill, row
+from earwitness.workflows import judges, studies
+from earwitness.workflows.verify import study_results
+from earwitness.workflows.verify.deciding import Verdict
+
+
+class StudyResultsDialog(ProposalDialog):
+    def __init__(self, context: Context, dataset: str) -> None:
+        self._studies = [study for study in studies.all_studies(context.project) if study_results.averageable(study)]
+        if not self._studies:
+            raise InputError("No study has a criterion with a mean. Create one on the Studies page, and rate it.")
+        super().__init__(context, "Decide from a study", (Outcome.REOPEN, Outcome.REJECT))
+        self._dataset, self.study = dataset, choice("Study", ((study.name, None) for study in self._studies))
+        named = [judge.rater.name for judge in judges.all_judges(context.project)]
+        self.raters = choice("Whose ratings", [("People's ratings", ""), *((f"Judge: {name}", name) for name in named)])
+        self.origin = choice("Origin", [("Of any origin", ""), *((f"{o.capitalize()} only", o.value) for o in Origin)])
+        self.criterion, self.side = choice("Criterion"), choice("Under or over", [("under", True), ("over", False)])
+        self.line = field("Line", text="2")
+        self.reason.setCurrentIndex(max(self.reason.findData("unrealistic"), 0))
+        self.form.addRow("Study", row((self.study, 1), (self.raters, 1)))
+        self.form.addRow("Transcripts", self.origin)
+        self.form.addRow("With mean", row((self.criterion, 3), (self.side, 1), (self.line, 1)))
+        self.study.currentIndexChanged.connect(self._offer_criteria)
+        for box in (self.study, self.raters, self.origin, self.criterion, self.side):
+            box.currentIndexChanged.connect(self.edited)
+        self.line.textChanged.connect(self.edited)
+        self._offer_criteria()
+        self.lay_out()
+
+    def _offer_criteria(self) -> None:
+        refill(
+            self.criterion,
+            ((c.label, c.name) for c in study_results.averageable(self._studies[self.study.currentIndex()])),
+        )
+
+    def proposing(self, verdict: Verdict) -> Proposing:
+        if (value := as_number(self.line.text())) is None:
+            raise InputError("Give the line as a number, such as 2.5.")
+        study, origin = self._studies[self.study.currentIndex()], self.origin.currentData()
+        line = study_results.Line(
+            *(self.criterion.currentData(), value, self.side.currentData(), Origin(origin) if origin else None),
+            *(self.raters.currentData(), self._dataset),
+        )
+        return lambda project, progress: study_results.propose(project, study, line, verdict, progress)

@@ -1,0 +1,168 @@
+"""Forms for deciding on many transcripts at once. Each shows what it will do first."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFormLayout, QListWidget
+
+from earwitness.domain.decision import Batch, Outcome
+from earwitness.domain.document import Paragraph, Part, Table
+from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.review_queue import QueueFilter
+from earwitness.domain.words import plural
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentView
+from earwitness.ui.widgets import card, choice, column, field, label
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.verify import bulk, rules
+from earwitness.workflows.verify.bulk import Proposal
+from earwitness.workflows.verify.deciding import Verdict
+
+Proposing = Callable[[Project, Progress], Proposal]
+VERBS = {
+    Outcome.ACCEPT: "Accept",
+    Outcome.REJECT: "Reject",
+    Outcome.ESCALATE: "Escalate",
+    Outcome.REOPEN: "Send to review",
+}
+_KEY, _MOST_LISTED = "bulk preview", 200
+
+
+class ProposalDialog(messages.Dialog):
+    def __init__(self, context: Context, title: str, outcomes: tuple[Outcome, ...]) -> None:
+        super().__init__(context.window, title, "Apply")
+        self.context, self.form, self._proposal = context, QFormLayout(horizontalSpacing=14), list[Proposal]()
+        self.outcome = choice("Decision", ((VERBS[each], each.value) for each in outcomes))
+        self.reason = choice("Reason", ((text, code) for code, text in rules.load(context.project).reasons.items()))
+        self.note = field("Note", "A note, if you like")
+        self.sentence, self.listing = label(look="lead", wrap=True), DocumentView("Transcripts affected")
+        self._settle = QTimer(self, singleShot=True, interval=150)
+        self._settle.timeout.connect(self._preview)
+        self.finished.connect(self._stop)
+
+    def lay_out(self) -> None:
+        """Called once the form has its own rows."""
+        for name, control in (("Decision", self.outcome), ("Reason", self.reason), ("Note", self.note)):
+            self.form.addRow(name, control)
+        self.form.setRowVisible(self.outcome, self.outcome.count() > 1)
+        for signal in (self.outcome.currentIndexChanged, self.reason.currentIndexChanged, self.note.textChanged):
+            signal.connect(self.edited)
+        aside = label("It is marked as bulk, and can be undone.", "small")
+        self.arrange(column(self.form, (card(self.sentence, (self.listing, 1)), 1), spacing=12), aside)
+        self.confirm.setDefault(False)
+        self.resize(720, min(640, self.context.window.height() - 30))
+        self.edited()
+
+    def proposing(self, verdict: Verdict) -> Proposing:
+        raise NotImplementedError
+
+    def edited(self) -> None:
+        self.form.setRowVisible(self.reason, self.outcome.currentData() == Outcome.REJECT)
+        self.confirm.setEnabled(False)  # What is applied is exactly what was previewed.
+        self.context.tasks.abandon(_KEY)
+        self._settle.start()
+
+    def _preview(self) -> None:
+        outcome = Outcome(self.outcome.currentData())
+        verdict = Verdict(outcome, (self.reason.currentData(),) * (outcome is Outcome.REJECT), self.note.text())
+        try:
+            self.context.background(
+                "Looking at the transcripts", self.proposing(verdict), self._show, self._refuse, _KEY
+            )
+        except EarwitnessError as error:
+            self._refuse(error)
+
+    def _show(self, proposal: Proposal) -> None:
+        self._proposal, targets = [proposal], proposal.targets
+        columns = 2 + any(target.why for target in targets)
+        rows = tuple((t.id, t.standing, t.why)[:columns] for t in targets[:_MOST_LISTED])
+        parts: list[Part] = [Table("", ("Transcript", "Now", "Why")[:columns], rows)] if rows else []
+        self.sentence.setText(proposal.sentence)
+        self.listing.show_parts(
+            parts + [Paragraph(f"… and {len(targets) - len(rows):,} more.")] * (len(targets) > len(rows))
+        )
+        self.confirm.setText(f"{VERBS[proposal.verdict.outcome]}: {len(targets):,}")
+        self.confirm.setEnabled(bool(targets))
+
+    def _refuse(self, error: BaseException) -> None:
+        self.sentence.setText(messages.explain(error))
+        self.listing.show_parts(())
+
+    def _stop(self) -> None:
+        self._settle.stop()
+        self.context.tasks.abandon(_KEY)
+
+    def act(self) -> None:
+        context, proposal, person = self.context, self._proposal[0], self.context.person
+
+        def done(batch: Batch) -> None:
+            context.announce()
+            box = messages.inform(
+                context.window, f"{plural(batch.size, 'transcript')} {proposal.verdict.outcome.done}."
+            )
+            box.addButton("Undo", box.ButtonRole.ActionRole).clicked.connect(lambda: undo_batch(context, batch))
+
+        context.background("Deciding", lambda project, progress: bulk.apply(project, proposal, person, progress), done)
+
+
+class BulkDialog(ProposalDialog):
+    def __init__(self, context: Context, wanted: QueueFilter) -> None:
+        super().__init__(context, "Decide on the whole list", tuple(VERBS))
+        self._wanted = wanted
+        self.form.addRow("The list", label(str(wanted)[:1].upper() + str(wanted)[1:], wrap=True))
+        self.lay_out()
+
+    def proposing(self, verdict: Verdict) -> Proposing:
+        person, wanted = self.context.person, self._wanted
+        return lambda project, progress: bulk.propose_for(project, person, wanted, verdict, progress)
+
+
+class ReopenDialog(ProposalDialog):
+    def __init__(self, context: Context) -> None:
+        if not (names := bulk.reviewers(context.project)):
+            raise InputError("Nobody has decided on a transcript yet.")
+        super().__init__(context, "Reopen a reviewer's work", (Outcome.REOPEN,))
+        self.reviewer = choice("Reviewer", ((name, name) for name in names))
+        self.reviewer.currentIndexChanged.connect(self.edited)
+        self.form.addRow("Reviewer", self.reviewer)
+        self.lay_out()
+
+    def proposing(self, verdict: Verdict) -> Proposing:
+        name = self.reviewer.currentData()
+        return lambda project, _: bulk.propose_reopening(project, name, verdict.note)
+
+
+def undo_batch(context: Context, batch: Batch) -> None:
+    def done(count: int) -> None:
+        context.announce()
+        rest = ["The rest have been audited, decided or changed since, and stay as they are."] * (count < batch.size)
+        messages.inform(context.window, f"Took it back on {count:,} of {plural(batch.size, 'transcript')}.", rest)
+
+    context.background("Undoing", partial(_undo, batch.id, context.person), done)
+
+
+def _undo(batch: str, person: str, project: Project, _: Progress) -> int:
+    return bulk.undo(project, batch, person)
+
+
+class UndoBulkDialog(messages.Dialog):
+    def __init__(self, context: Context) -> None:
+        self._batches = bulk.past(context.project)
+        if not self._batches:
+            raise InputError("There is no bulk change to undo.")
+        super().__init__(context.window, "Undo a bulk change", "Undo it")
+        self._context, self.list = context, QListWidget()
+        self.list.setAccessibleName("Bulk changes")
+        self.list.setWordWrap(True)
+        self.list.addItems(
+            [f"{b.label}\n{plural(b.size, 'transcript')}, by {b.reviewer}, {b.created[:10]}" for b in self._batches]
+        )
+        self.list.setCurrentRow(0)
+        self.arrange(column(self.list))
+        self.resize(600, 420)
+
+    def act(self) -> None:
+        undo_batch(self._context, self._batches[self.list.currentRow()])

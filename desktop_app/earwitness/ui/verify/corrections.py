@@ -1,0 +1,69 @@
+"""The commands that correct a transcript, applied to the turns pointed at."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Protocol
+
+from earwitness.domain import edits
+from earwitness.domain.edits import Speaker, Turns
+from earwitness.domain.errors import InputError
+from earwitness.domain.finding import Finding
+from earwitness.domain.transcript import Role
+from earwitness.ui.verify.speakers import OtherSpeakerDialog, RenameDialog, RolesDialog
+from earwitness.ui.verify.turns import TurnsView
+from earwitness.workflows.verify.fixes import guess_speakers
+
+
+class Edit(Protocol):
+    def __call__(self, action: str, change: Callable[[Turns], Turns], removed: Sequence[str] = ()) -> None: ...
+
+
+def commands(view: TurnsView, edit: Edit, finding: Finding | None) -> dict[str, Callable[[], object]]:
+    turns, span = view.turns, view.span
+    rest = range(span.start, len(turns))
+
+    def give(speaker: Speaker, wanted: range) -> None:
+        edit("reassigned a speaker", lambda t: edits.assign(t, wanted, speaker))
+        view.point_at(span.stop)
+
+    def shorten(action: str, change: Callable[[Turns, range], Turns]) -> None:
+        edit(action, lambda t: change(t, span))
+        view.point_at(span.start)
+
+    def redact() -> None:
+        flagged = (view.at, *finding.span) if finding and finding.span and finding.turns[0] == view.at + 1 else None
+        if (words := view.selected_words() or flagged) is None:
+            raise InputError("Select words within one turn first. Without a mouse: Enter, select them, Ctrl+R.")
+        edit("redacted", lambda t: edits.redact(t, *words))
+
+    def set_roles(roles: dict[str, Role]) -> None:
+        edit("set roles", lambda t: edits.set_roles(t, roles))
+
+    def rename(old: str, new: str) -> None:
+        edit("redacted" if new == edits.REDACTED else "renamed", lambda t: edits.rename(t, old, new), [old])
+
+    def offer_renaming() -> None:
+        words = view.selected_words()
+        RenameDialog(view, turns, turns[words[0]].text[words[1] : words[2]].strip() if words else "", rename).open()
+
+    asker, answerer = (edits.usual_speaker(turns, role) for role in (Role.INTERVIEWER, Role.PARTICIPANT))
+    return {
+        "edit_text": view.begin_editing,
+        "redact": redact,
+        "merge": partial(shorten, "merged turns", edits.merge),
+        "delete": partial(shorten, "deleted turns", edits.delete),
+        "to_interviewer": partial(give, asker, span),
+        "to_participant": partial(give, answerer, span),
+        "to_other": lambda: OtherSpeakerDialog(view, turns, partial(give, wanted=span)).open(),
+        "interviewer_on": lambda: give(asker, edits.run_from(turns, span.start)),
+        "participant_on": lambda: give(answerer, edits.run_from(turns, span.start)),
+        "swap": lambda: edit("swapped speakers", lambda t: edits.swap(t, span)),
+        "swap_on": lambda: edit("swapped speakers", lambda t: edits.swap(t, rest)),
+        "alternate": lambda: edit(
+            "labelled turns alternately", lambda t: edits.alternate(t, span if len(span) > 1 else rest)
+        ),
+        "guess": lambda: edit("guessed speakers", guess_speakers),
+        "join_runs": lambda: edit("joined turns", edits.join_runs),
+        "roles": lambda: RolesDialog(view, turns, set_roles).open(),
+        "rename": offer_renaming,
+    }

@@ -1,0 +1,100 @@
+"""Correcting the details of one transcript, or one detail of many."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from earwitness.domain.correction import DETAIL_FIELDS
+from earwitness.domain.errors import InputError
+from earwitness.domain.transcript import TEXT_FIELDS, Origin, TranscriptSummary
+from earwitness.domain.words import plural, quoted, shortened
+from earwitness.ui.context import Context
+from earwitness.ui.messages import Dialog, confirm, inform
+from earwitness.ui.widgets import choice, column, field, holding, label, row, scrolling, typed_choice
+from earwitness.workflows.verify import details
+
+_KEPT = "Details are not text: changing one keeps any decision, and is listed in the history."
+_LONGEST_EDITED = 30_000  # A line edit holds no more.
+
+
+class DetailsDialog(Dialog):
+    def __init__(self, parent: QWidget, summary: TranscriptSummary, chosen: Callable[[dict[str, Any]], object]) -> None:
+        super().__init__(parent, f"Details of {quoted(summary.id)}", "Save")
+        known, form = summary.details, QFormLayout()
+        self._chosen, self.origin = chosen, choice("Origin", ((o.capitalize(), o.value) for o in Origin))
+        self.origin.setCurrentText(known.origin.capitalize())
+        plain = {
+            name: str(value)
+            for name, value in known.metadata.items()
+            if isinstance(value, str | int | float) and len(str(value)) < _LONGEST_EDITED and name not in DETAIL_FIELDS
+        }
+        self.fields = {
+            name: field(name, text=text) for name, text in ({n: getattr(known, n) for n in TEXT_FIELDS} | plain).items()
+        }
+        self._shown = {name: editor.text() for name, editor in self.fields.items()}
+        self.fields["date"].setPlaceholderText("2026-03-31")
+        self.new_name, self.new_value = field("New field", "Another field"), field("Its value", "Its value")
+        form.addRow("Origin", self.origin)
+        for name, editor in self.fields.items():
+            editor.setCursorPosition(0)
+            form.addRow(label(shortened(name.capitalize() if name in TEXT_FIELDS else name, 24)), editor)
+        content = scrolling(holding(form)) if len(plain) > 5 else holding(form)
+        self.arrange(column((content, 1), row(self.new_name, (self.new_value, 1)), label(_KEPT, "small", wrap=True)))
+        self.setMinimumWidth(520)
+
+    def act(self) -> None:
+        values = {name: editor.text() for name, editor in self.fields.items() if editor.text() != self._shown[name]}
+        added = {self.new_name.text(): self.new_value.text()} if self.new_value.text().strip() else {}
+        self._chosen({"origin": self.origin.currentData(), **values, **added})
+
+
+class BulkDetailsDialog(Dialog):
+    def __init__(self, context: Context, keys: Sequence[str]) -> None:
+        if not keys:
+            raise InputError("The list is empty.")
+        super().__init__(context.window, f"Set a detail on {plural(len(keys), 'transcript')}", "Set…")
+        self._context, self._keys, form = context, keys, QFormLayout()
+        self.name, self.value = typed_choice("Field"), typed_choice("Value", "Blank clears it")
+        self.name.addItems(list(DETAIL_FIELDS))
+        self.name.editTextChanged.connect(self._offer)
+        form.addRow("Field", self.name)
+        form.addRow("Value", self.value)
+        self.arrange(
+            column(form, label(f"It applies to the whole list as it is filtered. {_KEPT}", "small", wrap=True))
+        )
+        self.setMinimumWidth(460)
+        self._offer()
+
+    def _offer(self) -> None:
+        self.value.clear()
+        self.value.addItems([origin.value for origin in Origin] * (self.name.currentText() == "origin"))
+
+    def act(self) -> None:
+        context, keys, values = self._context, self._keys, {self.name.currentText().strip(): self.value.currentText()}
+        details.affected(context.project, (), values)
+
+        def done(count: int) -> None:
+            context.announce()
+            inform(
+                context.window,
+                f"Changed {plural(count, 'transcript')}.",
+                ["Undo a bulk change, in the Verify menu, takes it back."],
+            )
+
+        def ask(count: int) -> None:
+            change = partial(
+                context.background,
+                "Setting details",
+                lambda project, _: details.change_many(project, keys, values, context.person),
+                done,
+            )
+            confirm(
+                context.window,
+                f"This changes {quoted(*values)} on {plural(count, 'transcript')}.",
+                "Change them",
+                change,
+            )
+
+        context.background("Counting", lambda project, _: len(details.affected(project, keys, values)), ask)

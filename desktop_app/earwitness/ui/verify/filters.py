@@ -1,0 +1,65 @@
+"""Choosing which transcripts the queue lists."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from earwitness.domain.finding import Kind
+from earwitness.domain.review_queue import QueueFilter, View
+from earwitness.domain.review_rules import Stratum
+from earwitness.ui.widgets import choice, field, refill, row
+
+_CLEAN = "clean"
+
+
+class Filters(QWidget):
+    changed = Signal()
+    chosen = Signal()  # The keys can go back to the transcript.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = choice("List", ((view.label, view.value) for view in View))
+        self.dataset, self.search = choice("Dataset"), field("Search", "Search words or ids")
+        risks = [(f"{stratum.capitalize()} risk", stratum.value) for stratum in Stratum]
+        self.concern = choice(
+            "Risk or finding", [("Any risk", ""), *risks, ("No findings", _CLEAN), *((k.label, k.value) for k in Kind)]
+        )
+        self.concern.setMaxVisibleItems(20)
+        self.search.setClearButtonEnabled(True)
+        self._typing = QTimer(self, singleShot=True, interval=200)
+        self._typing.timeout.connect(self.changed)
+        self.search.textChanged.connect(lambda _: self._typing.start())
+        self.search.returnPressed.connect(self.chosen)
+        for box in (self.view, self.dataset, self.concern):
+            box.currentIndexChanged.connect(lambda _: self.changed.emit())
+            box.textActivated.connect(lambda _: self.chosen.emit())
+        self.view.setFixedWidth(176)
+        self.setLayout(row(self.view, 4, (self.dataset, 2), (self.concern, 2), (self.search, 3)))
+
+    @property
+    def wanted(self) -> QueueFilter:
+        concern = self.concern.currentData()
+        stratum, kind = (
+            Stratum(concern) if concern in tuple(Stratum) else None,
+            Kind(concern) if concern in tuple(Kind) else None,
+        )
+        dataset = self.dataset.currentData() or ""
+        return QueueFilter(View(self.view.currentData()), dataset, stratum, kind, concern == _CLEAN, self.search.text())
+
+    def offer(self, datasets: Sequence[str]) -> None:
+        entries = [("All datasets", ""), *((name, name) for name in datasets)]
+        if [self.dataset.itemData(at) for at in range(self.dataset.count())] != [name for _, name in entries]:
+            refill(self.dataset, entries)
+
+    def show_sizes(self, sizes: Mapping[View, int]) -> None:
+        for at, view in enumerate(View):
+            self.view.setItemText(at, view.label + (f" ({sizes[view]:,})" if view in sizes else ""))
+
+    def show_all(self, view: View) -> None:
+        """Of that list, whatever else was chosen."""
+        for box in (self.dataset, self.concern):
+            box.setCurrentIndex(0)
+        self.search.clear()
+        self._typing.stop()
+        self.view.setCurrentIndex(list(View).index(view))

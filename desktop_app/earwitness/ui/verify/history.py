@@ -1,0 +1,100 @@
+"""A transcript's revisions, what each changed, and the way back."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtGui import QColor, QTextBlockFormat, QTextCursor
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from earwitness.domain.diff import Piece, TurnChange
+from earwitness.domain.document import Paragraph, Part, Table
+from earwitness.domain.words import quoted, shortened
+from earwitness.ui.document_view import DocumentView, letters
+from earwitness.ui.messages import Dialog
+from earwitness.ui.theme import colours
+from earwitness.ui.widgets import card, label, row
+from earwitness.workflows.verify import history
+from earwitness.workflows.verify.review import Review
+
+_MOST_CHANGES = 400
+
+
+class DiffView(DocumentView):
+    """What went is struck out and what came is underlined, so that colour is not needed."""
+
+    def add_changes(self, changes: Sequence[TurnChange]) -> None:
+        cursor, spaced = QTextCursor(self.document()), QTextBlockFormat()
+        spaced.setTopMargin(14)
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.beginEditBlock()
+        for number, speaker, text in changes[:_MOST_CHANGES]:
+            cursor.insertBlock(spaced)
+            cursor.insertText(f"Turn {number}   ", letters(12, colours().muted, 600))
+            self._insert(cursor, [speaker], 12, 600)
+            cursor.insertBlock(QTextBlockFormat())
+            self._insert(cursor, text, 14, 400)
+        if len(changes) > _MOST_CHANGES:
+            cursor.insertBlock(spaced)
+            cursor.insertText(f"… and {len(changes) - _MOST_CHANGES:,} more turns.", letters(13, colours().muted))
+        cursor.endEditBlock()
+
+    def _insert(self, cursor: QTextCursor, pieces: Sequence[Piece], size: int, weight: int) -> None:
+        tokens = colours()
+        same, gone, come = (letters(size, colour, weight) for colour in (tokens.ink, tokens.bad, tokens.good))
+        gone.setFontStrikeOut(True)
+        come.setFontUnderline(True)
+        come.setBackground(QColor(tokens.people_tint))
+        for before, after in pieces:
+            if before == after:
+                cursor.insertText(before, same)
+            else:
+                cursor.insertText(before, gone)
+                cursor.insertText(" " * bool(before and after), same)
+                cursor.insertText(after, come)
+
+
+class HistoryDialog(Dialog):
+    def __init__(self, parent: QWidget, review: Review, go_back: Callable[[str], object]) -> None:
+        super().__init__(parent, f"History of {quoted(review.summary.id)}", "Go back to this revision")
+        self._review, self._go_back = review, go_back
+        self._history = history.of(review.project, review.key, review.person)
+        self._revisions = self._history.revisions[::-1]
+        self.list, self.diff = QListWidget(), DiffView("Changes")
+        self.list.setAccessibleName("Revisions")
+        self.list.setFixedWidth(210)
+        self.list.addItems(
+            [
+                (
+                    f"Revision {r.number}{', current' * (r == self._revisions[0])}\n{shortened(r.author, 14)} "
+                    f"{r.created[:10]}"
+                )
+                for r in self._revisions
+            ]
+        )
+        self.list.currentRowChanged.connect(self._show)
+        self.arrange(
+            row(self.list, (card(self.diff), 1), spacing=14), label("Going back makes a new revision.", "small")
+        )
+        self.confirm.setDefault(False)
+        self.resize(900, min(640, parent.window().height() - 30))
+        self.list.setCurrentRow(0)
+
+    def _show(self, index: int) -> None:
+        revision, before = self._revisions[index], self._revisions[index + 1 : index + 2]
+        parts: list[Part] = [Paragraph(revision.summary)]
+        parts += [Paragraph(f"• {decision}") for decision in self._history.decisions[revision.id]]
+        if not index and self._history.details:
+            rows = tuple(
+                (
+                    c.field,
+                    *(shortened(str("–" if value is None else value)) for value in (c.before, c.after)),
+                    f"{c.author} {c.created[:10]}",
+                )
+                for c in self._history.details
+            )
+            parts.append(Table("Details that were changed", ("Field", "Was", "Became", "By"), rows))
+        self.diff.show_parts(parts)
+        self.diff.add_changes(history.difference(self._review.project, before[0], revision) if before else ())
+        self.confirm.setEnabled(index > 0 and not self._review.is_audit)
+
+    def act(self) -> None:
+        self._go_back(self._revisions[self.list.currentRow()].id)

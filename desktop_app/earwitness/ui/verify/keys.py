@@ -1,0 +1,32 @@
+"""The Verify page's keys: which command each one is, and the ones that move the pointer."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+
+from earwitness.ui.actions import COMMANDS
+from earwitness.ui.verify.turns import TurnsView
+
+_BY_KEY = {command.key: command.name for command in COMMANDS if command.page == "Verify" and command.key}
+# A key held down must not decide on the next transcript.
+_REPEATING = ("to_interviewer", "to_participant", "skip_back")
+
+
+def _name(event: QKeyEvent) -> str:
+    name = QKeySequence(event.keyCombination()).toString()
+    return name.replace("Num+", "").replace("Return", "Enter").replace("Backspace", "Del")
+
+
+def command_of(event: QKeyEvent) -> str | None:
+    """Empty for a command's key that is to be ignored, and None for any other key."""
+    name = _BY_KEY.get(_name(event))
+    return "" if name and event.isAutoRepeat() and name not in _REPEATING else name
+
+
+def move(view: TurnsView, event: QKeyEvent) -> bool:
+    name, scroll = _name(event).removeprefix("Shift+"), view.verticalScrollBar()
+    targets = {"Up": view.at - 1, "Down": view.at + 1, "Home": 0, "End": len(view.turns) - 1}
+    if name in targets:
+        view.point_at(targets[name], extend=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+    elif name in ("PgUp", "PgDown"):
+        scroll.setValue(scroll.value() + scroll.pageStep() * (9 if name == "PgDown" else -9) // 10)
+    return name in (*targets, "PgUp", "PgDown")

@@ -1,0 +1,341 @@
+"""The queue, and moving through it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QMenu, QStackedWidget
+
+from earwitness.domain.decision import Standing
+from earwitness.domain.errors import CancelledError, EarwitnessError, GoneError, InputError
+from earwitness.domain.review_queue import QueueFilter, View
+from earwitness.ui import messages
+from earwitness.ui.actions import BY_NAME, COMMANDS
+from earwitness.ui.context import Context, Page
+from earwitness.ui.rate.controls import KeyHint, Readout
+from earwitness.ui.transcripts.import_dialog import import_transcripts
+from earwitness.ui.verify import keys, lead
+from earwitness.ui.verify.bulk import BulkDialog, ReopenDialog, UndoBulkDialog
+from earwitness.ui.verify.details import BulkDetailsDialog
+from earwitness.ui.verify.filters import Filters
+from earwitness.ui.verify.pane import Done, ReviewPane
+from earwitness.ui.verify.queue_list import QueueList
+from earwitness.ui.verify.rules import RulesDialog
+from earwitness.ui.verify.side import quiet_button
+from earwitness.ui.widgets import STRETCH, EmptyState, column, holding, label, row, tooltip
+from earwitness.workflows import browsing
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.verify import queue, rules, scan
+from earwitness.workflows.verify.review import Review
+
+_SCANNED_FIRST = 200  # transcripts; with more, the queue is shown while they are checked
+_TOOLS = {"Bulk…": "bulk", "Screen…": "screen", "Audit…": "audit", "Rules…": "rules", "Report": "verification_report"}
+_HINTS = {
+    **{"edit_text": "Edit", "to_interviewer": "Interviewer", "to_participant": "Participant", "swap": "Swap"},
+    **{"merge": "Merge", "redact": "Redact", "next_finding": "Finding", "take_back": "Undo"},
+}
+
+
+class VerifyPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.pane: ReviewPane | None = None
+        self._key, self._person, self._done = "", context.person, list[Done]()
+        self._scan_was_cancelled = False
+        self.filters, self.list, self.status = Filters(), QueueList(), Readout(13)
+        self.progress, self._order = label(look="muted"), label(look="small")
+        self._empty, self._stack = EmptyState(), QStackedWidget()
+        self._stack.addWidget(self._empty)
+        self._recount = QTimer(self, singleShot=True, interval=600)
+        self._recount.timeout.connect(self._load)
+        self._lay_out()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Verify page")
+        self.filters.changed.connect(self._refilter)
+        self.filters.chosen.connect(self.take_focus)
+        self.list.clicked.connect(self._clicked)
+        context.leaving.connect(self.leave)
+
+    def _lay_out(self) -> None:
+        tools = [quiet_button(text, partial(self.do, name)) for text, name in _TOOLS.items()]
+        hints = [KeyHint(BY_NAME[name], text) for name, text in _HINTS.items()]
+        for name, hint in zip(_HINTS, hints, strict=True):
+            hint.clicked.connect(lambda _=False, name=name: self.do(name))
+        more = quiet_button("More…", lambda: self._show_menu(more.mapToGlobal(QPoint())), "link")
+        self._hints = holding(row(*hints, more, STRETCH, spacing=7))
+        listing = holding(column(self._order, (self.list, 1), spacing=4))
+        listing.setFixedWidth(176)
+        heading = row(label("Verify", "title"), 6, self.progress, STRETCH, *tools, spacing=6)
+        self.setLayout(
+            column(
+                heading,
+                self.filters,
+                (row(listing, (self._stack, 1), spacing=12), 1),
+                column(self.status, self._hints, spacing=0),
+            )
+        )
+
+    @property
+    def review(self) -> Review | None:
+        return self.pane.review if self.pane and self._key else None
+
+    def refresh(self) -> None:
+        context = self.context
+        if self._person != context.person:
+            self._person, self._done, self._key = context.person, [], ""
+        self.filters.offer([dataset.name for dataset in browsing.all_datasets(context.project)])
+        self._order.setToolTip(tooltip(rules.load(context.project).rule))
+        if wanted := context.to_verify:
+            context.to_verify = ""
+            self.filters.show_all(View.ALL)
+            self._open(wanted)
+        elif self.pane and self.review:
+            try:
+                self.review.reload()
+                self.pane.show_review()
+            except GoneError:
+                self._open("")
+        self._load(scanning=True)
+
+    def take_focus(self) -> None:
+        (self.pane.view if self.pane and self._key else self).setFocus()
+
+    def leave(self) -> None:
+        self._recount.stop()
+        if self.pane and self._key:
+            self.pane.player.pause()
+            with suppress(EarwitnessError):  # The draft is on the disk, and is offered again.
+                self.pane.save()
+            self._recount.stop()
+
+    def _refilter(self) -> None:
+        self._attempt(self._save)
+        self._load(start_over=True)
+
+    def _load(self, scanning: bool = False, start_over: bool = False) -> None:
+        person, wanted = self.context.person, self.filters.wanted
+
+        def work(project: Project, progress: Progress) -> tuple[queue.Queue, bool]:
+            is_behind = scan.backlog(project) > _SCANNED_FIRST
+            if not is_behind:
+                scan.scan(project, progress)
+            return queue.load(project, person, wanted), is_behind
+
+        def show(found: tuple[queue.Queue, bool]) -> None:
+            self._show_queue(found[0], wanted, start_over)
+            if found[1] and scanning:
+                self._scan()
+
+        self.context.background("Checking transcripts", work, show, key="queue")
+
+    def _scan(self) -> None:
+        def stopped(error: BaseException) -> None:
+            self._scan_was_cancelled = isinstance(error, CancelledError)
+            self._say(
+                "The checks were stopped, so the order is not yet by risk."
+                if self._scan_was_cancelled
+                else messages.explain(error),
+                True,
+            )
+
+        if not self._scan_was_cancelled and all(task.key != "scan" for task in self.context.tasks.running):
+            self.context.background("Checking transcripts", scan.scan, lambda _: self._load(), stopped, "scan")
+
+    def _show_queue(self, found: queue.Queue, wanted: QueueFilter, start_over: bool) -> None:
+        is_audit, counts = wanted.view is View.AUDIT, found.standings
+        # While auditing, a count that moved would tell what the first reviewer decided.
+        self.filters.show_sizes({View.AUDIT: found.sizes[View.AUDIT]} if is_audit else found.sizes)
+        self._order.setText("In a random order" if is_audit else "Highest risk first")
+        accepted, total = counts[Standing.ACCEPTED], counts.total()
+        decided = accepted + counts[Standing.REJECTED]
+        kept = f" · {accepted:,} accepted ({accepted / decided:.0%})" if decided else ""
+        self.progress.setText("" if is_audit or not total else f"{decided:,} of {total:,} decided{kept}")
+        self.list.show_entries(found.entries, self._key)
+        if not self._key or (start_over and self.list.queue.row_of(self._key) is None):
+            self._attempt(partial(self._open, found.entries[0].key if found.entries else ""))
+        if start_over and self.pane:
+            self.pane.side.as_lead.setChecked(wanted.view is View.LEAD)
+        if not self._key:
+            self._explain_emptiness(found, wanted)
+
+    def _explain_emptiness(self, found: queue.Queue, wanted: QueueFilter) -> None:
+        if not found.standings:
+            text = "Import some, and the checks will put the doubtful ones first."
+            self._empty.tell(
+                "No transcripts yet", text, ("Import transcripts…", partial(import_transcripts, self.context))
+            )
+        elif wanted != QueueFilter(wanted.view, wanted.dataset):
+            self._empty.tell("Nothing matches", "", ("Clear the filters", partial(self.filters.show_all, wanted.view)))
+        elif waiting := next(
+            (v for v in (View.REVIEW, View.AUDIT, View.LEAD) if found.sizes[v] and v is not wanted.view), None
+        ):
+            self._empty.tell(
+                "This list is empty",
+                "There is other work waiting.",
+                (waiting.label, partial(self.filters.show_all, waiting)),
+            )
+        else:
+            text = "An audit shows how many decisions are wrong. Nobody audits their own."
+            actions = ("Draw an audit…", partial(self.do, "audit")), ("Export…", partial(self.context.go, "Datasets"))
+            self._empty.tell("Nothing is waiting for you here", text, *actions)
+
+    def _save(self) -> None:
+        if self.pane and self.review and not self.review.is_behind:
+            self.pane.save()
+
+    def _open(self, key: str) -> None:
+        review = Review(self.context.project, key, self.context.person) if key else None
+        had_focus, self._key = self.hasFocus() or self._stack.isAncestorOf(self.focusWidget() or self), key
+        if review and self.pane is None:
+            self.pane = self._new_pane(review)
+        self._stack.setCurrentIndex(int(review is not None))
+        self._hints.setVisible(review is not None and not review.is_audit)
+        if self.pane and review:
+            self.pane.open(review)
+        elif self.pane:
+            self.pane.player.release()
+        self.list.mark(key)
+        if had_focus:
+            self.take_focus()
+
+    def _new_pane(self, review: Review) -> ReviewPane:
+        pane = ReviewPane(self.context, review, self.do)
+        pane.did.connect(self._remember)
+        pane.decided.connect(self._move_on)
+        pane.said.connect(self._say)
+        pane.view.installEventFilter(self)
+        pane.view.customContextMenuRequested.connect(lambda at: self._show_menu(pane.view.viewport().mapToGlobal(at)))
+        self._stack.addWidget(pane)
+        self._stack.setCurrentWidget(pane)
+        self._stack.layout().activate()  # type: ignore[union-attr]  # It is about to be scrolled.
+        return pane
+
+    def _remember(self, done: Done) -> None:
+        self._done.append(done._replace(unsaved=self.review.unsaved if self.review else 0))
+        self._changed()
+
+    def _changed(self) -> None:
+        self.context.tasks.abandon("queue")  # It may have been read before this change.
+        self.context.reviewed.emit()
+        self._recount.start()
+
+    def _move_on(self) -> None:
+        entries, row = list(self.list.queue.entries), self.list.queue.row_of(self._key)
+        stays = self.filters.wanted.view is View.ALL
+        if row is not None and not stays:
+            del entries[row]
+            self.list.show_entries(entries, "")
+        self._open(entries[min((row or 0) + stays, len(entries) - 1)].key if entries else "")
+        if not entries:
+            self._empty.tell("", "")
+            self._load()
+
+    def _step(self, step: int) -> None:
+        entries, row = self.list.queue.entries, self.list.queue.row_of(self._key)
+        if not 0 <= (row := 0 if row is None else row + step) < len(entries):
+            raise InputError(f"This is the {'last' if step > 0 else 'first'} of the list.")
+        self._switch_to(entries[row].key)
+
+    def _switch_to(self, key: str) -> None:
+        self._save()
+        self._open(key)
+
+    def _clicked(self, index: QModelIndex) -> None:
+        key = self.list.queue.entries[index.row()].key
+        self._say("", False)
+        self._attempt(partial(self._switch_to, key))
+        self.take_focus()
+
+    def _take_back(self) -> None:
+        is_on_top = (
+            bool(self._done)
+            and self._done[-1].key == self._key
+            and self._done[-1].unsaved >= (self.review.unsaved if self.review else 0) > 0
+        )
+        if self.pane and self.review and self.review.unsaved and not is_on_top:
+            self._say(f"Undid: {self.review.undo_edit()}.", False)
+            self.pane.show_review()
+            return
+        if not self._done:
+            raise InputError("There is nothing to undo. History has the way back to any revision.")
+        done = self._done.pop()
+        if done.key != self._key:
+            self._open(done.key)
+        if self.pane and self.review:
+            done.take_back(self.review)
+            self.review.reload()
+            self.pane.show_review()
+        self._say(f"Undid {done.what}.", False)
+        self._changed()
+        self._load()
+
+    def do(self, command: str) -> None:
+        context, wanted = self.context, self.filters.wanted
+        own: dict[str, Callable[[], object]] = {
+            "take_back": self._take_back,
+            "next_transcript": partial(self._step, 1),
+            "previous_transcript": partial(self._step, -1),
+        }
+        tools: dict[str, Callable[[], object]] = {
+            "bulk": lambda: BulkDialog(context, wanted).open(),
+            "bulk_details": lambda: BulkDetailsDialog(context, [entry.key for entry in self.list.queue.entries]).open(),
+            "undo_bulk": lambda: UndoBulkDialog(context).open(),
+            "screen": lambda: lead.run_screen(context, wanted.dataset),
+            "audit": lambda: lead.AuditDialog(context).open(),
+            "reopen": lambda: ReopenDialog(context).open(),
+            "rules": lambda: RulesDialog(context).open(),
+            "verification_report": lambda: lead.show_report(context, wanted.dataset),
+            "link_recordings": lambda: lead.link_recordings(context),
+        }
+        self._say("", False)
+        if self.pane:
+            self.pane.view.finish_editing()
+        if command in tools:
+            with messages.reporting_errors(self):
+                self._save()
+                tools[command]()
+        elif command in own or (self.pane and self._key):
+            self._attempt(own[command] if command in own or not self.pane else self.pane.commands()[command])
+
+    def _attempt(self, action: Callable[[], object]) -> None:
+        """A refusal that fits is said on the page, where it does not take the keys."""
+        try:
+            action()
+        except EarwitnessError as error:
+            if isinstance(error, InputError) and len(str(error)) < 110:
+                self._say(str(error), True)
+            else:
+                messages.show_error(self, error)
+
+    def _say(self, text: str, is_problem: bool) -> None:
+        self.status.show_text(text, "bad" if is_problem else "muted")
+
+    def _show_menu(self, at: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for command in (command for command in COMMANDS if command.menu == "Correct"):
+            if command.starts_group:
+                menu.addSeparator()
+            menu.addAction(f"{command.text}\t{command.printed_key}", partial(self.do, command.name))
+        menu.popup(at)
+
+    def _take_key(self, event: QKeyEvent) -> bool:
+        if self.pane and self.pane.view.is_editing:
+            if is_save := keys.command_of(event) == "save":
+                self.do("save")
+            return is_save
+        if command := keys.command_of(event):
+            self.do(command)
+        return command is not None or bool(self.pane and self._key and keys.move(self.pane.view, event))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress and self._take_key(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.take_focus()
+        elif not self.filters.isAncestorOf(self.focusWidget() or self):
+            self._take_key(event)

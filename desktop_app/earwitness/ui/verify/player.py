@@ -1,0 +1,123 @@
+"""Playing a transcript's recording. Qt's multimedia module is optional, and loads only when it is wanted."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtWidgets import QSlider, QWidget
+
+from earwitness.domain.errors import InputError
+from earwitness.ui.transcripts.showing import clock
+from earwitness.ui.widgets import button, label, row
+
+if TYPE_CHECKING:
+    from PySide6.QtMultimedia import QMediaPlayer
+
+SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 2.0)
+SKIP = 5000  # milliseconds
+NO_AUDIO = (
+    "Playing recordings needs the audio extra. Close Earwitness, then run: pip install 'earwitness[audio]' "
+    "(in a checkout: python3 packaging/run.py audio). On Linux it also needs the library libpulse0."
+)
+
+
+class Player(QWidget):
+    play_wanted = Signal()
+    reached = Signal(float)  # seconds
+    failed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.media: QMediaPlayer | None = None
+        self.speed, self._path = 1.0, Path()
+        self._wanted: int | None = None  # a position to go to once the file has loaded
+        self._toggle, self._time = button("Play", self.play_wanted.emit), label(look="small")
+        self._toggle.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._toggle.setToolTip("Space plays from the turn pointed at. B goes back. Comma and full stop set the speed.")
+        self._toggle.setFixedWidth(72)
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider.setAccessibleName("Position in the recording")
+        self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._slider.setPageStep(30_000)
+        self._slider.actionTriggered.connect(
+            lambda _: self.media and self.media.setPosition(self._slider.sliderPosition())
+        )
+        self.setLayout(row(self._toggle, (self._slider, 1), self._time, margins=(18, 4, 18, 4)))
+        self.hide()
+
+    @property
+    def is_playing(self) -> bool:
+        return bool(self.media and self.media.isPlaying())
+
+    def offer(self, path: Path | None) -> None:
+        if (path or Path()) != self._path:
+            self.release()
+            self._path = path or Path()
+            self._show_time()
+        self.setVisible(path is not None)
+
+    def release(self) -> None:
+        if self.media:
+            self.media.stop()
+            self.media.setSource(QUrl())
+
+    def pause(self) -> None:
+        if self.media and self.is_playing:
+            self.media.pause()
+
+    def play(self, seconds: float | None) -> None:
+        """With None, from where it was."""
+        if not os.path.isfile(self._path):  # noqa: PTH113
+            raise InputError(f"The recording is no longer at {self._path}. Choose it again, from the Verify menu.")
+        media = self.media = self.media or self._open()
+        if media.source().isEmpty() or media.mediaStatus() is media.MediaStatus.InvalidMedia:
+            self._wanted = round((seconds or 0) * 1000)
+            media.setSource(QUrl.fromLocalFile(self._path))
+        elif seconds is not None:
+            media.setPosition(round(seconds * 1000))
+        media.setPlaybackRate(self.speed)
+        media.play()
+
+    def skip_back(self) -> None:
+        if self.media:
+            self.media.setPosition(max(self.media.position() - SKIP, 0))
+
+    def change_speed(self, steps: int) -> None:
+        self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + steps, len(SPEEDS) - 1))]
+        if self.media:
+            self.media.setPlaybackRate(self.speed)
+        self._show_time()
+
+    def _open(self) -> "QMediaPlayer":
+        try:
+            from PySide6.QtMultimedia import QAudioOutput, QMediaPlayer
+        except ImportError as error:
+            raise InputError(NO_AUDIO) from error
+        media = QMediaPlayer(self)
+        media.setAudioOutput(QAudioOutput(self))
+        media.positionChanged.connect(self._advance)
+        media.durationChanged.connect(self._show_time)
+        media.playbackStateChanged.connect(self._show_time)
+        media.mediaStatusChanged.connect(self._seek_when_loaded)
+        media.errorOccurred.connect(lambda _, why: self.failed.emit(f"{self._path.name} cannot be played: {why}"))
+        return media
+
+    def _seek_when_loaded(self) -> None:
+        if self.media and self._wanted is not None and self.media.isSeekable():
+            wanted, self._wanted = self._wanted, None
+            self.media.setPosition(wanted)
+
+    def _advance(self, position: int) -> None:
+        self._show_time()
+        if self.is_playing and self._wanted is None:
+            self.reached.emit(position / 1000)
+
+    def _show_time(self) -> None:
+        position, duration = (self.media.position(), self.media.duration()) if self.media else (0, 0)
+        self._toggle.setText("Pause" if self.is_playing else "Play")
+        self._slider.setMaximum(duration)
+        if not self._slider.isSliderDown():
+            self._slider.setValue(position)
+        times = f"{clock(position / 1000)} / {clock(duration / 1000)}" if duration else "Space plays from this turn"
+        self._time.setText(times + f" · {self.speed:g}×" * (self.speed != 1))

@@ -1,0 +1,106 @@
+"""The form for thresholds, the risk rule and the reasons for rejecting."""
+
+from dataclasses import fields
+from typing import Any
+
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QTabWidget
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.finding import Thresholds
+from earwitness.domain.review_rules import POINT_LABELS, ReviewRules, reason_code
+from earwitness.domain.values import as_number, cell_text
+from earwitness.ui.context import Context
+from earwitness.ui.messages import Dialog
+from earwitness.ui.widgets import STRETCH, column, field, holding, label, lines, number, row, scrolling, tick
+from earwitness.workflows.verify import rules
+
+_SETTINGS = [each for each in fields(Thresholds) if each.metadata]
+
+
+def _entries(text: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, (" ".join(line.split()) for line in text.splitlines()))))
+
+
+class RulesDialog(Dialog):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window, "Checks, risk and reasons", "Save")
+        self._context, self._known = context, rules.load(context.project)
+        known, grid, form = self._known, QGridLayout(), QFormLayout(horizontalSpacing=14)
+        self.points = {name: number(text, 0, 100, known.points[name]) for name, text in POINT_LABELS.items()}
+        self.medium, self.high = (
+            number("Medium from", 1, 999, known.medium_from),
+            number("High from", 1, 999, known.high_from),
+        )
+        for place, (name, box) in enumerate(self.points.items()):
+            grid.addWidget(label(POINT_LABELS[name]), place % 6, place // 6 * 2)
+            grid.addWidget(box, place % 6, place // 6 * 2 + 1)
+        self.shows_screen = tick("Show reviewers the LLM screen's result", known.shows_screen)
+        self.limits = {
+            s.name: field(s.metadata["label"], text=cell_text(getattr(known.thresholds, s.name))) for s in _SETTINGS
+        }
+        for setting in _SETTINGS:
+            form.addRow(setting.metadata["label"], self.limits[setting.name])
+        self.names = lines("Names", "\n".join(known.thresholds.names))
+        self.reasons = lines("Reasons", "\n".join(known.reasons.values()))
+        self.tabs = QTabWidget()
+        for name, about, content in (
+            (
+                "Risk",
+                (
+                    "A transcript's risk is the sum of these points, with each kind of finding counted once. It "
+                    "orders the queue, and divides the audit."
+                ),
+                column(
+                    grid,
+                    row(label("Medium risk from"), self.medium, label("High risk from"), self.high, STRETCH),
+                    self.shows_screen,
+                    label(
+                        "Hide it to get a verdict on the screen: reviewers who have seen it are not blind.",
+                        "small",
+                        wrap=True,
+                    ),
+                    STRETCH,
+                ),
+            ),
+            (
+                "Checks",
+                "When the automatic checks raise a finding. Changing one scans the project again.",
+                column(scrolling(holding(form))),
+            ),
+            (
+                "Names",
+                "Names that count as personal data, one to a line. They are found as whole words, in any case.",
+                column(self.names),
+            ),
+            (
+                "Reasons",
+                "Reasons for rejecting, one to a line. The first nine get keys. Past decisions keep theirs.",
+                column(self.reasons),
+            ),
+        ):
+            self.tabs.addTab(
+                holding(column(label(about, "small", wrap=True), (content, 1), spacing=10, margins=(14, 12, 14, 12))),
+                name,
+            )
+        self.arrange(column(self.tabs))
+        self.resize(680, 590)
+
+    def act(self) -> None:
+        values: dict[str, Any] = {}
+        for setting in _SETTINGS:
+            value, (low, high) = as_number(self.limits[setting.name].text()), setting.metadata["range"]
+            if value is None or not low <= value <= high or (setting.type is int and not isinstance(value, int)):
+                kind = "a whole number" if setting.type is int else "a number"
+                raise InputError(f"“{setting.metadata['label']}” must be {kind} from {low:,} to {high:,}.")
+            values[setting.name] = value if setting.type is int else float(value)
+        codes = {text: code for code, text in (*ReviewRules().reasons.items(), *self._known.reasons.items())}
+        chosen = ReviewRules(
+            Thresholds(names=tuple(_entries(self.names.toPlainText())), **values),
+            {name: box.value() for name, box in self.points.items()},
+            self.medium.value(),
+            self.high.value(),
+            {codes.get(text) or reason_code(text): text for text in _entries(self.reasons.toPlainText())},
+            self.shows_screen.isChecked(),
+        )
+        rules.save(self._context.project, chosen)
+        self._context.announce()

@@ -1,0 +1,93 @@
+"""Small forms about who speaks."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+
+from earwitness.domain import edits
+from earwitness.domain.edits import REDACTED, Speaker, Turns
+from earwitness.domain.errors import InputError
+from earwitness.domain.transcript import Role
+from earwitness.domain.words import clean_name, plural, shortened
+from earwitness.ui.messages import Dialog
+from earwitness.ui.widgets import choice, column, field, label, typed_choice
+
+_MOST_SPEAKERS = 12
+
+
+def _role_choice(name: str, role: Role) -> QComboBox:
+    made = choice(name, ((each.label, each.value) for each in Role))
+    made.setCurrentText(role.label)
+    return made
+
+
+class OtherSpeakerDialog(Dialog):
+    def __init__(self, parent: QWidget, turns: Turns, chosen: Callable[[Speaker], object]) -> None:
+        super().__init__(parent, "Who says this?", "Assign")
+        self._chosen, known = chosen, dict(reversed(edits.speakers(turns)))
+        self.name, self.role = typed_choice("Speaker", "A name or a label"), _role_choice("Role", Role.OTHER)
+        self.name.addItems(list(known))
+        self.name.setEditText("")
+        self.name.editTextChanged.connect(lambda name: self.role.setCurrentText(known.get(name, Role.OTHER).label))
+        form = QFormLayout()
+        form.addRow("Speaker", self.name)
+        form.addRow("Role", self.role)
+        self.arrange(form)
+        self.setMinimumWidth(400)
+
+    def act(self) -> None:
+        self._chosen((clean_name(self.name.currentText(), "speaker"), Role(self.role.currentData())))
+
+
+class RolesDialog(Dialog):
+    def __init__(self, parent: QWidget, turns: Turns, chosen: Callable[[dict[str, Role]], object]) -> None:
+        counts = Counter(turn.speaker for turn in turns if turn.speaker)
+        if not counts:
+            raise InputError("No turn has a speaker yet. Give turns to one with I and P.")
+        super().__init__(parent, "Speakers' roles", "Set roles")
+        self._chosen, self._usual, form = chosen, dict(reversed(edits.speakers(turns))), QFormLayout()
+        self.roles = {
+            name: _role_choice(f"Role of {name}", self._usual[name]) for name, _ in counts.most_common(_MOST_SPEAKERS)
+        }
+        for name, box in self.roles.items():
+            form.addRow(label(f"{shortened(name, 30)} ({plural(counts[name], 'turn')})"), box)
+        self.arrange(form)
+        self.setMinimumWidth(400)
+
+    def act(self) -> None:
+        self._chosen(
+            {
+                name: Role(box.currentData())
+                for name, box in self.roles.items()
+                if box.currentData() != self._usual[name]
+            }
+        )
+
+
+class RenameDialog(Dialog):
+    def __init__(self, parent: QWidget, turns: Turns, selected: str, chosen: Callable[[str, str], object]) -> None:
+        super().__init__(parent, "Rename or redact throughout", "Replace")
+        self._turns, self._chosen, self._places = turns, chosen, 0
+        self.old, self.new = typed_choice("Find", "A name, or any words"), field("Replace with", REDACTED)
+        self._count, form = label(look="small", wrap=True), QFormLayout()
+        self.old.addItems(list(dict.fromkeys(name for name, _ in edits.speakers(turns))))
+        self.old.editTextChanged.connect(self._recount)
+        self.old.setEditText(selected)
+        form.addRow("Find", self.old)
+        form.addRow("Replace with", self.new)
+        self.arrange(column(form, self._count))
+        self.setMinimumWidth(440)
+        self._recount()
+
+    def _recount(self) -> None:
+        pattern = edits.phrase_pattern([self.old.currentText()])
+        self._places = sum(len(pattern.findall(text)) for turn in self._turns for text in (turn.speaker, turn.text))
+        self._count.setText(
+            f"{plural(self._places, 'place')} in this transcript's speech and labels, as whole words in any case."
+        )
+
+    def act(self) -> None:
+        if not self._places:
+            raise InputError("Those words are not in this transcript.")
+        self._chosen(self.old.currentText().strip(), self.new.text().strip() or REDACTED)

@@ -1,0 +1,227 @@
+"""A transcript's turns, with a cursor over them and an editor that opens in place."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTextCursor
+from PySide6.QtWidgets import QTextEdit
+
+from earwitness.domain.edits import REDACTED, Turns
+from earwitness.domain.finding import Finding
+from earwitness.ui import painting
+from earwitness.ui.reader import Reader
+from earwitness.ui.theme import colours, font
+from earwitness.ui.transcripts.showing import passages
+from earwitness.ui.widgets import lines
+
+EDITING_KEYS = "Enter keeps it · Ctrl+Enter splits here · Ctrl+R redacts the selection · Esc cancels"
+_MOST_TINTED = 300
+_PASSING = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
+
+
+def _units(text: str) -> int:
+    """Qt counts in UTF-16, and shows a Windows line break as one character."""
+    return len(text.replace("\r\n", "\n").encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _offset(text: str, units: int) -> int:
+    low = min(units // 2, len(text))
+    return (
+        next((at for at in range(low, len(text)) if _units(text[:at]) >= units), len(text))
+        if _units(text) != len(text)
+        else units
+    )
+
+
+class TurnsView(Reader):
+    moved = Signal()
+    typed = Signal(int, str, int)  # a turn's position, its new text, and where to split it (0: nowhere)
+    editing_ended = Signal()
+
+    def __init__(self, size: int) -> None:
+        self.turns: Turns = ()
+        self.at = self._anchor = 0
+        self._editing: int | None = None
+        super().__init__("Transcript", size)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.editor = lines("Text of the turn")
+        self.editor.setParent(self.viewport())
+        self.editor.setProperty("look", "inline")
+        self.editor.installEventFilter(self)
+        self.editor.hide()
+        self.verticalScrollBar().valueChanged.connect(self._place_editor)
+
+    @property
+    def span(self) -> range:
+        return range(min(self.at, self._anchor), max(self.at, self._anchor) + 1)
+
+    @property
+    def is_editing(self) -> bool:
+        return self._editing is not None
+
+    def show_turns(self, turns: Turns, is_another: bool) -> None:
+        if is_another or turns != self.turns:
+            self._close_editor()
+            self.turns = turns
+            if is_another:
+                self.at = self._anchor = 0
+                self.show_passages(passages(turns))
+            else:
+                self.update_passages(passages(turns))
+                self.at, self._anchor = (min(each, len(turns) - 1) for each in (self.at, self._anchor))
+                self._unselect()
+
+    def point_at(self, index: int, extend: bool = False) -> None:
+        self.at = max(0, min(index, len(self.turns) - 1))
+        self._anchor = self._anchor if extend else self.at
+        self._unselect()
+        self.scroll_to(self.at + 1)
+        self.viewport().update()
+        self.moved.emit()
+
+    def _unselect(self) -> None:
+        if self.textCursor().hasSelection():
+            scrolled = self.verticalScrollBar().value()
+            self.setTextCursor(QTextCursor(self.document()))
+            self.verticalScrollBar().setValue(scrolled)
+
+    def selected_words(self) -> tuple[int, int, int] | None:
+        """A turn's position, and the characters selected in it, if the selection is within one."""
+        cursor = self.textCursor()
+        block = self.document().findBlock(cursor.selectionStart())
+        if (
+            not cursor.hasSelection()
+            or block != self.document().findBlock(cursor.selectionEnd())
+            or block.blockNumber() % 2 == 0
+        ):
+            return None
+        index = block.blockNumber() // 2
+        start, stop = (
+            _offset(self.turns[index].text, edge - block.position())
+            for edge in (cursor.selectionStart(), cursor.selectionEnd())
+        )
+        return index, start, stop
+
+    def tint(self, findings: Sequence[Finding], current: Finding | None) -> None:
+        """Every finding's own words, and all the turns of the current one unless that is the whole transcript."""
+        places: list[tuple[int, tuple[int, int] | None]] = [
+            (finding.turns[0], finding.span) for finding in findings if finding.span
+        ]
+        if current and not current.span and len(current.turns) < len(self.turns):
+            places += [(number, None) for number in current.turns]
+        selections = []
+        for number, span in places[-_MOST_TINTED:]:
+            text, block = self.turns[number - 1].text, self.document().findBlockByNumber(2 * number - 1)
+            cursor, selection = QTextCursor(block), QTextEdit.ExtraSelection()
+            cursor.setPosition(block.position() + _units(text[: span[0] if span else 0]))
+            cursor.setPosition(
+                block.position() + _units(text[: span[1]] if span else text), QTextCursor.MoveMode.KeepAnchor
+            )
+            selection.cursor = cursor
+            selection.format.setBackground(QColor(colours().caution_tint))
+            selection.format.setFontUnderline(bool(span))
+            selections.append(selection)
+        self.setExtraSelections(selections)
+
+    def begin_editing(self) -> None:
+        words, self._editing = self.selected_words(), self.at
+        self._anchor, text = self.at, self.turns[self.at].text
+        self.scroll_to(self.at + 1)
+        self.editor.setFont(font(self._size))
+        self.editor.setPlainText(text)
+        cursor = self.editor.textCursor()
+        start, stop = words[1:] if words and words[0] == self.at else (len(text), len(text))
+        cursor.setPosition(_units(text[:start]))
+        cursor.setPosition(_units(text[:stop]), QTextCursor.MoveMode.KeepAnchor)
+        self.editor.setTextCursor(cursor)
+        self._place_editor()
+        self.editor.show()
+        self.editor.setFocus()
+
+    def finish_editing(self, split: bool = False) -> None:
+        if (index := self._editing) is not None:
+            # toPlainText would turn no-break spaces into plain ones.
+            text = self.editor.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+            cut = max(_offset(text, self.editor.textCursor().position()), 1) * split
+            is_changed = self.editor.document().isModified()
+            self._close_editor()
+            self.typed.emit(index, text if is_changed else self.turns[index].text, cut)
+
+    def _close_editor(self) -> None:
+        if self._editing is not None:
+            self._editing, had_focus = None, self.editor.hasFocus()
+            if had_focus:
+                self.setFocus()
+            self.editor.hide()
+            self.editing_ended.emit()
+
+    def _place_editor(self) -> None:
+        if self._editing is not None:
+            area, room = self.area_of(self._editing + 1), self.viewport().height()
+            height = min(area.height() + self._size, room - 12)
+            top = max(6, min(area.top() + self._size + 6, room - height - 6))
+            self.editor.setGeometry(QRect(area.left(), top, area.width(), height))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if self._editing is not None and watched is self.editor:
+            if isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress:
+                return self._editor_key(event)
+            if isinstance(event, QFocusEvent) and event.lostFocus() and event.reason() not in _PASSING:
+                self.finish_editing()
+        return super().eventFilter(watched, event)
+
+    def _editor_key(self, event: QKeyEvent) -> bool:
+        held, key = event.modifiers(), event.key()
+        control = bool(held & Qt.KeyboardModifier.ControlModifier)
+        if key == Qt.Key.Key_Escape:
+            self._close_editor()
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not held & Qt.KeyboardModifier.ShiftModifier:
+            if not event.isAutoRepeat():
+                self.finish_editing(split=control)
+        elif control and key == Qt.Key.Key_R:
+            if self.editor.textCursor().hasSelection():
+                self.editor.insertPlainText(REDACTED)
+        else:
+            return False
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """What the editor passes over must not reach the page, where letters decide."""
+        if self._editing is None:
+            super().keyPressEvent(event)
+
+    def _index_at(self, point: QPoint) -> int:
+        return self.cursorForPosition(point).blockNumber() // 2
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self._index_at(event.position().toPoint())
+        self.finish_editing()
+        if event.button() is Qt.MouseButton.LeftButton or index not in self.span:
+            extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self.at, self._anchor = index, self._anchor if extend else index
+            self.viewport().update()
+            self.moved.emit()
+            if extend:
+                return
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if (cursor := self.textCursor()).hasSelection():
+            self._anchor, self.at = (
+                self.document().findBlock(edge).blockNumber() // 2 for edge in (cursor.anchor(), cursor.position())
+            )
+            self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place_editor()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.turns:
+            area = self.area_of(self.span[0] + 1).united(self.area_of(self.span[-1] + 1))
+            with QPainter(self.viewport()) as painter:
+                painting.box(
+                    painter, area.intersected(self.viewport().rect().adjusted(0, -9, 0, 9)), "", colours().people
+                )
+        super().paintEvent(event)

@@ -1,0 +1,1 @@
+"""What leaves a project, and what is taken out of it for good."""

@@ -1,0 +1,59 @@
+"""The ratings that go out with a dataset."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from earwitness.domain.rating import RaterKind
+from earwitness.domain.rubric import Scale
+from earwitness.store import studies as stored
+from earwitness.workflows import ratings_export, studies
+from earwitness.workflows.datasets.selection import Chosen, Names
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+
+COLUMNS = (
+    "transcript",
+    "study",
+    "item",
+    "first_turn",
+    "last_turn",
+    "criterion",
+    "turn",
+    "facet",
+    "rater",
+    "rater_kind",
+    "value",
+)
+
+
+def ratings_of(
+    project: Project, chosen: Sequence[Chosen], names: Names, progress: Progress
+) -> tuple[dict[str, list[dict[str, Any]]], int]:
+    """By transcript, the counted answers on text that still stands as it was rated; and how many others there were.
+
+    Notes and free text stay behind: they may quote what has been redacted since.
+    """
+    keys = {(each.summary.dataset, each.summary.id): each.entry for each in chosen}
+    found, stale = defaultdict(list), 0
+    for study in studies.all_studies(project):
+        sources = stored.sources(project.db, study.id, corpus_too=True)
+        if not any((source.dataset, source.transcript) in keys for source in sources.values()):
+            continue
+        moved, criteria = studies.moved_items(project, study), {c.name: c for c in study.rubric.criteria}
+        for row in ratings_export.rows(project, study, progress):
+            source, criterion = sources[row.item], criteria[row.criterion]
+            entry, first = keys.get((source.dataset, source.transcript)), moved.get(row.item, source.first_turn)
+            if entry is None or not row.counts or row.repeat > 1 or criterion.scale is Scale.TEXT:
+                continue
+            if first is None:
+                stale += 1
+                continue
+            rater = row.rater if row.rater_kind == RaterKind.JUDGE else names.person(row.rater, "r")
+            cells = (
+                *(entry.exported_as, study.name, row.item, first, first + source.last_turn - source.first_turn),
+                *(row.criterion, first + row.turn - 1 if row.turn else None, row.facet, rater, row.rater_kind),
+                criterion.parse(row.value),
+            )
+            found[entry.key].append(dict(zip(COLUMNS, cells, strict=True)))
+    return dict(found), stale

@@ -1,0 +1,200 @@
+"""Writing a release of a dataset: the data, its manifest and its card."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from earwitness.domain.edits import phrase_pattern
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import new_id
+from earwitness.domain.release import CARD, MANIFEST, RATINGS, Changes, Exported, ExportOptions, Format, Release
+from earwitness.domain.transcript import Role, Transcript, Turn
+from earwitness.domain.words import name_key, plural
+from earwitness.formats.output import replacing
+from earwitness.formats.release_files import check_folder, companion, staged
+from earwitness.formats.transcripts import published_writing, writing
+from earwitness.reports.dataset_card import dataset_card
+from earwitness.reports.markdown import markdown
+from earwitness.store import corrections, erasures, releases, transcripts
+from earwitness.store.project_file import now
+from earwitness.version import __version__
+from earwitness.workflows.datasets import attached, selection
+from earwitness.workflows.datasets.selection import Names, Selection
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project, check_output
+from earwitness.workflows.verify import results
+
+
+@dataclass(frozen=True)
+class Written:
+    release: Release
+    changes: Changes
+    manifest: Mapping[str, Any]
+
+    @property
+    def sentence(self) -> str:
+        release, left_out = self.release, sum(self.release.left_out.values())
+        rest = f" {left_out:,} left out." * bool(left_out)
+        return (
+            f"Wrote {plural(release.transcripts, 'transcript')} to {release.path}, as {release.name}.{rest} "
+            f"{self.changes}"
+        )
+
+
+def export(
+    project: Project, dataset: str, path: Path, options: ExportOptions, name: str = "", progress: Progress = QUIETLY
+) -> Written:
+    db, path, names = project.db, Path(os.path.abspath(path)), Names(project, options.anonymous)  # noqa: PTH100
+    _check_place(path, options.format)
+    with staged(path) as stage:
+        with db.reading():
+            planned, erased = selection.select(project, dataset, options, progress), len(erasures.past(db))
+            release = Release(
+                *(
+                    new_id(),
+                    planned.dataset.name,
+                    selection.free_name(project, dataset, name or planned.name),
+                    now(),
+                    str(path),
+                ),
+                *(options, planned.reasons, len(planned.chosen)),
+            )
+            ratings, stale = (
+                attached.ratings_of(project, planned.chosen, names, progress) if options.ratings else ({}, 0)
+            )
+            named: list[str] = []
+            _write(stage.data, planned, _each(project, planned, names, ratings, named, progress))
+            if options.ratings:
+                writing.write_records(
+                    companion(stage.data, RATINGS), attached.COLUMNS, (r for own in ratings.values() for r in own)
+                )
+            verified = results.of(project, dataset, progress)
+            manifest = _manifest(project, release, planned, names)
+        manifest["files"] = stage.hashes()
+        manifest["counts"] |= {"ratings": sum(map(len, ratings.values()))} if options.ratings else {}
+        manifest["warnings"] += [f"Left out: {plural(stale, 'rating')} of text that has since been corrected."] * bool(
+            stale
+        )
+        manifest["warnings"] += [f"The person's name is still spoken in {plural(len(named), 'transcript')}."] * bool(
+            named
+        )
+        card = markdown(dataset_card(release, manifest, planned.changes, verified))
+        for ending, text in ((MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"), (CARD, card)):
+            with replacing(companion(stage.data, ending)) as stream:
+                stream.write(text)
+        progress.check()
+        with db.writing():
+            if len(erasures.past(db)) != erased:
+                raise InputError("Something was erased during the export, so it was not kept. Export again.")
+            selection.free_name(project, dataset, release.name)
+            releases.add(db, release, (each.entry for each in planned.chosen))
+            _check_place(path, options.format)
+            stage.publish()
+    return Written(release, planned.changes, manifest)
+
+
+def _check_place(path: Path, kind: Format) -> None:
+    if not path.name:
+        raise InputError("an export needs a name.", file=str(path))
+    if not kind.suffixes:
+        check_folder(path)
+    elif os.path.isdir(path):  # noqa: PTH112
+        raise InputError("this is a folder, and this format is one file.", file=path.name)
+    else:
+        check_output(path, f"a {kind} export", kind.suffixes if path.suffix else ("",))
+
+
+def _write(path: Path, planned: Selection, exported: Iterable[Exported]) -> None:
+    match planned.options.format:
+        case Format.JSONL:
+            writing.write_json_lines(path, exported)
+        case Format.CSV:
+            writing.write_csv(path, exported, planned.options.split)
+        case Format.CHAT:
+            writing.write_chat(path, exported)
+        case Format.QA:
+            writing.write_pairs(path, exported)
+        case Format.INTERVIEWSIM:
+            published_writing.write_interview_sim(path, exported)
+        case Format.PLAYGROUND:
+            published_writing.write_playground(path, exported, planned.dataset.guide)
+
+
+def _each(
+    project: Project,
+    planned: Selection,
+    names: Names,
+    ratings: Mapping[str, Sequence[Mapping[str, Any]]],
+    named: list[str],
+    progress: Progress,
+) -> Iterator[Exported]:
+    options = planned.options
+    for done, (summary, _, entry, split, sequence) in enumerate(planned.chosen):
+        progress.report("Exporting transcripts", done / len(planned.chosen))
+        transcript = Transcript(entry.exported_as, transcripts.turns(project.db, summary.revision), summary.details)
+        if options.anonymous:
+            pattern = phrase_pattern([summary.details.person])
+            named += [entry.key] * any(pattern.search(turn.text) for turn in transcript.turns)
+            transcript = _anonymous(transcript, names)
+        own = tuple(ratings.get(entry.key, ())) if options.ratings and options.format is Format.JSONL else None
+        yield Exported(transcript, split, sequence, own)
+
+
+def _anonymous(transcript: Transcript, names: Names) -> Transcript:
+    labels: dict[Role, dict[str, int]] = {role: {} for role in Role}
+
+    def plain(turn: Turn) -> Turn:
+        number = labels[turn.role].setdefault(turn.speaker, len(labels[turn.role]) + 1)
+        return turn._replace(speaker=turn.speaker and turn.role.label + f" {number}" * (number > 1), metadata=None)
+
+    was = transcript.details
+    details = replace(was, person=names.person(was.person), interviewer=names.person(was.interviewer, "i"), metadata={})
+    return Transcript(transcript.id, tuple(map(plain, transcript.turns)), details)
+
+
+def _manifest(project: Project, release: Release, planned: Selection, names: Names) -> dict[str, Any]:
+    chosen, changes = planned.chosen, planned.changes
+    summaries = [each.summary for each in chosen]
+    ids = {s.key: names.transcript(s.key, s.id) for s in (*summaries, *(summary for summary, _ in planned.left_out))}
+    return {
+        "manifest_version": 1,
+        "earwitness": __version__,
+        "dataset": release.dataset,
+        "release": release.name,
+        "created": release.created,
+        "notice": project.notice,
+        "options": asdict(release.options),
+        "counts": {
+            "transcripts": len(chosen),
+            "turns": sum(summary.turns for summary in summaries),
+            "words": sum(summary.words for summary in summaries),
+            "people": len({name_key(summary.details.person) for summary in summaries} - {""}),
+            **Counter(each.split for each in chosen if each.split),
+        },
+        "origins": dict(Counter(summary.details.origin.value for summary in summaries)),
+        "generators": dict(Counter(summary.details.generator for summary in summaries if summary.details.generator)),
+        "transcripts": [
+            {
+                "id": each.entry.exported_as,
+                "revision": len(corrections.revisions(project.db, each.entry.key)),
+                "text_sha256": each.hash,
+                "standing": each.summary.standing.value,
+                **({"split": each.split} if each.split else {}),
+            }
+            for each in chosen
+        ],
+        "left_out": [{"id": ids[summary.key], "reason": reason} for summary, reason in planned.left_out],
+        "changes": {
+            "since": changes.since or None,
+            **{
+                how: [ids[key] for key in getattr(changes, how) if key in ids]
+                for how in ("added", "changed", "removed")
+            },
+            "erased": sum(key not in ids for key in changes.removed),
+        },
+        "warnings": list(planned.warnings),
+    }

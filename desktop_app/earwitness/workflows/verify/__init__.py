@@ -1,0 +1,1 @@
+"""Verifying transcripts: scanning, correcting, deciding and auditing."""

@@ -1,0 +1,161 @@
+"""One decision on many transcripts: previewed, marked as bulk, and undone as one."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from earwitness.domain.decision import Batch, Decision, Outcome, Stage, Standing, current, valid
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import new_id
+from earwitness.domain.review_queue import QueueFilter, View
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.store import batches, decisions, raters, transcripts
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import enrol
+from earwitness.workflows.verify import details, queue
+from earwitness.workflows.verify.deciding import Verdict, take_back
+
+_VERBS = {Outcome.ACCEPT: "Accept", Outcome.REJECT: "Reject", Outcome.ESCALATE: "Escalate", Outcome.REOPEN: "Send back"}
+
+
+class Target(NamedTuple):
+    key: str
+    id: str
+    revision: str
+    standing: str  # as it may be shown
+    replaces: tuple[str, ...]
+    held: tuple[str, ...]  # the decisions that stood when this was previewed
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Exactly what applying it would store."""
+
+    verdict: Verdict
+    basis: str
+    targets: tuple[Target, ...]
+    passed_over: Mapping[str, int]
+
+    @property
+    def label(self) -> str:
+        return f"{_VERBS[self.verdict.outcome]}: {self.basis}"
+
+    @property
+    def sentence(self) -> str:
+        parts = [f"{plural(len(self.targets), 'transcript')} will be {self.verdict.outcome.done}."]
+        if replaced := sum(target.standing != Standing.UNVERIFIED.label for target in self.targets):
+            parts.append(f"That replaces an earlier decision on {replaced:,}.")
+        if self.passed_over:
+            parts.append(f"Left alone: {listed(f'{count:,} {why}' for why, count in self.passed_over.items())}.")
+        return " ".join(parts)
+
+
+def propose(
+    project: Project, keys: Mapping[str, str], verdict: Verdict, basis: str, progress: Progress = QUIETLY
+) -> Proposal:
+    """`keys` gives, for each transcript, what is to be noted beside the decision."""
+    targets, passed_over = [], Counter[str]()
+    with project.db.reading():
+        for key, why in keys.items():
+            progress.check()
+            if (summary := transcripts.by_key(project.db, key)) is None:
+                continue
+            held = current(decisions.of_revision(project.db, summary.revision))
+            ids = tuple(decision.id for decision in held)
+            if summary.standing.needs_lead or any(
+                d.stage is Stage.LEAD and d.outcome is not Outcome.REOPEN for d in held
+            ):
+                passed_over["that are for a lead to decide"] += 1
+            elif summary.standing == verdict.outcome.done and not summary.is_being_audited:
+                passed_over[f"already {summary.standing}"] += 1
+            elif verdict.outcome is Outcome.ACCEPT and summary.is_being_audited:
+                passed_over["in audit"] += 1
+            else:
+                targets.append(Target(key, summary.id, summary.revision, summary.shown_standing, ids, ids, why))
+    return Proposal(verdict, basis, tuple(targets), dict(passed_over))
+
+
+def propose_for(
+    project: Project, person: str, wanted: QueueFilter, verdict: Verdict, progress: Progress = QUIETLY
+) -> Proposal:
+    if wanted.view is View.AUDIT:
+        raise InputError("An audit cannot be done in bulk: each transcript needs its own second look.")
+    keys = {entry.key: "" for entry in queue.load(project, person, wanted).entries}
+    return propose(project, keys, verdict, str(wanted), progress)
+
+
+def reviewers(project: Project) -> list[str]:
+    return decisions.reviewers(project.db)
+
+
+def propose_reopening(project: Project, reviewer: str, note: str = "") -> Proposal:
+    """Of one reviewer's decisions on current revisions. Others' decisions on them stand."""
+    rater = raters.find(project.db, reviewer)
+    if rater is None or rater.name not in decisions.reviewers(project.db):
+        has = listed(decisions.reviewers(project.db)) or "none"
+        raise InputError(f"there is no reviewer {quoted(reviewer)}. It has {has}.", file=project.path.name)
+    targets, settled = [], 0
+    with project.db.reading():
+        for revision, history in decisions.by_revision(project.db):
+            held = current(history)
+            own = tuple(d.id for d in held if d.reviewer == rater.name and d.outcome is not Outcome.REOPEN)
+            summary = transcripts.by_key(project.db, history[0].transcript) if own else None
+            if summary is None or summary.revision != revision:
+                continue
+            if any(d.stage is Stage.LEAD and d.id not in own and d.outcome is not Outcome.REOPEN for d in held):
+                settled += 1
+            else:
+                targets.append(
+                    Target(summary.key, summary.id, revision, summary.shown_standing, own, tuple(d.id for d in held))
+                )
+    passed_over = {"that a lead has settled": settled} if settled else {}
+    return Proposal(Verdict(Outcome.REOPEN, note=note), f"the decisions of {rater.name}", tuple(targets), passed_over)
+
+
+def apply(project: Project, proposal: Proposal, person: str, progress: Progress = QUIETLY) -> Batch:
+    db, verdict = project.db, proposal.verdict
+    if not proposal.targets:
+        raise InputError(f"There is nothing to do. {proposal.sentence}")
+    with db.writing():
+        reviewer = enrol(project, person)
+        batch = batches.add(db, reviewer.id, proposal.label, len(proposal.targets))
+        for done, target in enumerate(proposal.targets):
+            progress.report("Deciding", done / len(proposal.targets))
+            summary, held = transcripts.by_key(db, target.key), current(decisions.of_revision(db, target.revision))
+            if summary is None or (summary.revision, tuple(d.id for d in held)) != (target.revision, target.held):
+                raise InputError(f"{quoted(target.id)} has changed since the preview, so nothing was done. Try again.")
+            note = "; ".join(filter(None, [target.why, verdict.note.strip()]))
+            decision = Decision(
+                *(new_id(), target.key, target.revision, reviewer.name, Stage.FIRST, verdict.outcome, verdict.reasons),
+                *(note, batch, False, target.replaces),
+            )
+            decisions.add(db, decision, reviewer.id)
+        return past(project)[0]
+
+
+def past(project: Project) -> list[Batch]:
+    """Those that can be undone, latest first. Changes to details are among them."""
+    return batches.standing(project.db)
+
+
+def undo(project: Project, batch_id: str, person: str) -> int:
+    """Returns how many transcripts it reached. What has been audited, settled or changed again since stays."""
+    db = project.db
+    with db.writing():
+        if all(batch.id != batch_id for batch in past(project)):
+            raise InputError(f"there is no bulk change {quoted(batch_id)} to undo.", file=project.path.name)
+        undone = list(_still_last(project, decisions.of_batch(db, batch_id)))
+        for decision in undone:
+            take_back(project, decision, person)
+        batches.mark_undone(db, batch_id)
+        return len(undone) + details.undo_batch(project, batch_id, person)
+
+
+def _still_last(project: Project, made: Iterable[Decision]) -> Iterable[Decision]:
+    for decision in made:
+        history = valid(decisions.of_revision(project.db, decision.revision))
+        if history and history[-1].id == decision.id:
+            yield decision

@@ -1,0 +1,107 @@
+"""The one way in which a reviewer's decision reaches the project."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from earwitness.domain.decision import Decision, Outcome, Stage, Standing, current, standing_of, valid
+from earwitness.domain.errors import GoneError, InputError
+from earwitness.domain.ids import new_id
+from earwitness.domain.transcript import TranscriptSummary
+from earwitness.domain.words import listed, quoted
+from earwitness.store import decisions, transcripts
+from earwitness.workflows import browsing
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import enrol
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    reasons: tuple[str, ...] = ()
+    note: str = ""
+
+
+class Decided(NamedTuple):
+    decision: Decision
+    standing: Standing
+
+
+def find(project: Project, name: str, dataset: str = "") -> TranscriptSummary:
+    names = {each.name for each in browsing.named_datasets(project, [dataset] if dataset else [])}
+    found = [summary for summary in transcripts.named(project.db, name) if summary.dataset in names]
+    if not found:
+        where = f" in {quoted(dataset)}" * bool(dataset)
+        raise InputError(f"there is no transcript {quoted(name)}{where}.", file=project.path.name)
+    if len(found) > 1:
+        raise InputError(f"{quoted(name)} is in {listed(quoted(s.dataset) for s in found)}. Say which, with --dataset.")
+    return found[0]
+
+
+def summary_of(project: Project, key: str) -> TranscriptSummary:
+    if (summary := transcripts.by_key(project.db, key)) is None:
+        raise GoneError
+    return summary
+
+
+def decide(
+    project: Project,
+    shown: TranscriptSummary,
+    person: str,
+    verdict: Verdict,
+    as_lead: bool = False,
+    saw_screen: bool = False,
+) -> Decided:
+    """On the revision in `shown`, which must still be the current one."""
+    db = project.db
+    with db.writing():
+        if summary_of(project, shown.key).revision != shown.revision:
+            raise InputError(f"{quoted(shown.id)} has just been edited elsewhere. Read it again, then decide.")
+        reviewer, history = enrol(project, person), decisions.of_revision(db, shown.revision)
+        held = current(history)
+        stage = _stage(reviewer.name, held, decisions.audit_of(db, shown.revision), as_lead)
+        if stage is Stage.LEAD and verdict.outcome is Outcome.ESCALATE:
+            raise InputError("A lead has nobody to escalate to. Accept it or reject it.")
+        replaced = tuple(
+            d.id
+            for d in held
+            if d.outcome is Outcome.REOPEN
+            or (d.stage is stage and (stage is Stage.LEAD or d.reviewer == reviewer.name))
+        )
+        decision = Decision(
+            *(new_id(), shown.key, shown.revision, reviewer.name, stage, verdict.outcome),
+            *(tuple(dict.fromkeys(verdict.reasons)), verdict.note.strip(), None, saw_screen, replaced),
+        )
+        decisions.add(db, decision, reviewer.id)
+    return Decided(decision, standing_of([*history, decision]))
+
+
+def _stage(reviewer: str, held: Sequence[Decision], audit_of: str | None, as_lead: bool) -> Stage:
+    if audit_of not in (None, reviewer):
+        return Stage.AUDIT
+    if as_lead:
+        if audit_of:
+            raise InputError("This decision of yours waits for an audit. Someone else must give it.")
+        return Stage.LEAD
+    stages = {decision.stage for decision in held if decision.outcome is not Outcome.REOPEN}
+    if stages - {Stage.FIRST}:  # Whoever decided now would know the others' decisions.
+        done = "A lead has settled this" if Stage.LEAD in stages else "This has been audited"
+        raise InputError(f"{done}, so only a lead can change it. Decide as lead.")
+    return Stage.FIRST
+
+
+def undo(project: Project, decision: Decision, person: str) -> None:
+    db = project.db
+    with db.writing():
+        summary_of(project, decision.transcript)
+        history = valid(decisions.of_revision(db, decision.revision))
+        ids = [each.id for each in history]
+        if decision.id not in ids:
+            return
+        if any(later.stage is not Stage.FIRST for later in history[ids.index(decision.id) + 1 :]):
+            raise InputError("That decision has since been audited or settled, so it stays on record.")
+        take_back(project, decision, person)
+
+
+def take_back(project: Project, decision: Decision, person: str) -> None:
+    reviewer = enrol(project, person)
+    undoing = Decision(new_id(), *decision[1:3], reviewer.name, decision.stage, Outcome.UNDO, supersedes=(decision.id,))
+    decisions.add(project.db, undoing, reviewer.id)

@@ -1,0 +1,58 @@
+"""Correcting origin, person, date and other details. The text, and so any decision on it, is untouched."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from earwitness.domain.correction import detail, with_detail
+from earwitness.domain.errors import InputError
+from earwitness.domain.transcript import Details, TranscriptSummary
+from earwitness.domain.words import clean_name, listed
+from earwitness.store import batches, corrections, transcripts
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import enrol
+from earwitness.workflows.verify.deciding import summary_of
+
+
+def change(
+    project: Project, key: str, values: Mapping[str, Any], person: str, batch: str | None = None
+) -> dict[str, Any]:
+    """Returns what the fields that changed held before."""
+    db, before = project.db, dict[str, Any]()
+    with db.writing():
+        summary, reviewer = summary_of(project, key), enrol(project, person)
+        details = summary.details
+        for name, value in values.items():
+            field = clean_name(name, "field")
+            was, details = detail(details, field), with_detail(details, field, value)
+            if detail(details, field) != was:
+                before[field] = was
+                corrections.note_detail(db, key, reviewer.id, batch, field, was, detail(details, field))
+        transcripts.set_details(db, key, details, summary.source)
+    return before
+
+
+def affected(project: Project, keys: Sequence[str], values: Mapping[str, Any]) -> list[TranscriptSummary]:
+    def changed(details: Details) -> bool:
+        return any(with_detail(details, field, value) != details for field, value in values.items())
+
+    changed(Details())  # A bad value is refused even where nothing is chosen.
+    return [s for key in keys if (s := transcripts.by_key(project.db, key)) and changed(s.details)]
+
+
+def change_many(project: Project, keys: Sequence[str], values: Mapping[str, Any], person: str) -> int:
+    with project.db.writing():
+        if not (chosen := affected(project, keys, values)):
+            raise InputError("That would change nothing.")
+        batch = batches.add(project.db, enrol(project, person).id, f"Set {listed(values)}", len(chosen))
+        for summary in chosen:
+            change(project, summary.key, values, person, batch)
+    return len(chosen)
+
+
+def undo_batch(project: Project, batch: str, person: str) -> int:
+    reached = set()
+    for made in corrections.details_of_batch(project.db, batch):
+        if detail(summary_of(project, made.transcript).details, made.field) == made.after:
+            change(project, made.transcript, {made.field: made.before}, person)
+            reached.add(made.transcript)
+    return len(reached)

@@ -1,0 +1,32 @@
+"""Everything that has been done to a transcript."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from earwitness.domain.correction import DetailChange, Revision
+from earwitness.domain.decision import Decision, valid
+from earwitness.domain.diff import TurnChange, changes
+from earwitness.store import corrections, decisions, transcripts
+from earwitness.workflows.project import Project
+from earwitness.workflows.verify import queue
+
+
+@dataclass(frozen=True)
+class History:
+    revisions: tuple[Revision, ...]
+    decisions: Mapping[str, list[Decision]]  # by revision
+    details: tuple[DetailChange, ...]
+
+
+def of(project: Project, key: str, viewer: str) -> History:
+    """While an audit waits, only the reviewer that it checks is shown any decision."""
+    db = project.db
+    with db.reading():
+        revisions = corrections.revisions(db, key)
+        is_open = not revisions or decisions.audit_of(db, revisions[-1].id) in (None, queue.own_name(project, viewer))
+        decided = {each.id: valid(decisions.of_revision(db, each.id)) if is_open else [] for each in revisions}
+        return History(tuple(revisions), decided, tuple(corrections.detail_changes(db, key)))
+
+
+def difference(project: Project, old: Revision, new: Revision) -> list[TurnChange]:
+    return list(changes(transcripts.turns(project.db, old.id), transcripts.turns(project.db, new.id)))

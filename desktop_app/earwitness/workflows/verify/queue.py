@@ -1,0 +1,69 @@
+"""Transcripts in order of risk."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from earwitness.domain.decision import Standing
+from earwitness.domain.ids import content_hash
+from earwitness.domain.review_queue import QueueFilter, View, Waiting
+from earwitness.domain.review_rules import SENT_BACK
+from earwitness.domain.transcript import TranscriptFilter
+from earwitness.store import decisions, findings, raters, review_queue, search
+from earwitness.workflows import browsing
+from earwitness.workflows.project import Project
+from earwitness.workflows.verify import rules, screen
+
+
+@dataclass(frozen=True)
+class Queue:
+    entries: list[Waiting]
+    sizes: dict[View, int]  # under the rest of the filter
+    standings: Counter[Standing]  # of the dataset
+
+
+def own_name(project: Project, person: str) -> str:
+    """As the project spells it."""
+    rater = raters.find(project.db, person)
+    return rater.name if rater else person
+
+
+def count_waiting(project: Project, person: str) -> int:
+    return decisions.count_waiting(project.db, own_name(project, person))
+
+
+def with_risks(project: Project, dismissed_too: bool = False) -> dict[int, Waiting]:
+    with project.db.reading():
+        rule, kinds, doubts = rules.load(project), findings.kinds(project.db, dismissed_too), screen.failures(project)
+        entries = review_queue.everything(project.db)
+    for handle, entry in entries.items():
+        found, failed = tuple(kinds.get(entry.key, ())), doubts.get(entry.key, 0)
+        if found or failed or entry.is_sent_back:
+            risk = rule.risk([*found, *[SENT_BACK] * entry.is_sent_back], failed)
+            shown = failed * rule.shows_screen
+            entries[handle] = entry._replace(
+                findings=found, screen_failures=shown, risk=risk, stratum=rule.stratum(risk)
+            )
+    return entries
+
+
+def load(project: Project, person: str, wanted: QueueFilter) -> Queue:
+    """An audit comes in a random order, and says nothing of findings or risk, which would hint at the decision."""
+    person = own_name(project, person)
+    names = {dataset.name for dataset in browsing.named_datasets(project, [wanted.dataset] if wanted.dataset else [])}
+    own = {
+        handle: entry if entry.audit_of is None else Waiting(*entry[:6])
+        for handle, entry in with_risks(project).items()
+        if entry.dataset in names
+    }
+    handles = search.matching(project.db, TranscriptFilter(search=wanted.search)) if wanted.search.strip() else own
+    passed = [own[handle] for handle in handles if handle in own and wanted.admits(own[handle])]
+    entries = [entry for entry in passed if entry.is_in(wanted.view, person)]
+    if wanted.view is View.AUDIT:
+        entries.sort(key=lambda entry: content_hash(entry.key))
+    else:
+        entries.sort(key=lambda entry: -entry.risk)
+    sizes = dict.fromkeys(View, 0)
+    for state, count in Counter(entry[3:5] for entry in passed).items():
+        for view in View:
+            sizes[view] += count * Waiting("", "", "", *state, False).is_in(view, person)
+    return Queue(entries, sizes, Counter(entry.standing for entry in own.values()))

@@ -1,0 +1,103 @@
+"""Running the automatic checks over a project. Only what has changed is read again."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from earwitness.checks import transcript as checks
+from earwitness.checks.endings import Ending, Habit, ending_of
+from earwitness.domain.errors import GoneError
+from earwitness.domain.finding import Finding, Kind, Thresholds
+from earwitness.domain.ids import content_hash
+from earwitness.domain.transcript import TranscriptSummary
+from earwitness.store import findings, transcripts
+from earwitness.store.findings import Scan
+from earwitness.store.project_file import get_value, set_value
+from earwitness.workflows import browsing
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.verify import rules
+
+_SAVE_EVERY = 0.25  # seconds
+_COMPARED = "compared"  # which scans the comparative findings were last made from
+
+
+def scan(project: Project, progress: Progress = QUIETLY) -> int:
+    """Returns how many transcripts were read. What is done by the time of a cancel is kept."""
+    from earwitness.checks.duplicates import sketch  # numpy is slow to load
+
+    db, limits = project.db, rules.load(project).thresholds
+    settings = _settings(limits)
+    wanted, ready, due = findings.unscanned(db, settings), list[tuple[Scan, list[Finding]]](), 0.0
+    for done, (key, revision) in enumerate(wanted, 1):
+        progress.report("Checking transcripts", done / len(wanted))
+        with suppress(GoneError):
+            turns = transcripts.turns(db, revision)
+            ready.append(
+                (Scan(key, revision, settings, *sketch(turns), *ending_of(turns)), checks.findings(turns, limits))
+            )
+        if done == len(wanted) or time.monotonic() > due:
+            with db.writing():
+                for entry in ready:
+                    findings.save(db, *entry)
+            ready, due = [], time.monotonic() + _SAVE_EVERY
+    if wanted or get_value(db, _COMPARED) != findings.fingerprint(db):
+        progress.report("Comparing transcripts")
+        _compare(project, limits)
+    return len(wanted)
+
+
+def backlog(project: Project) -> int:
+    return len(findings.unscanned(project.db, _settings(rules.load(project).thresholds)))
+
+
+def _settings(limits: Thresholds) -> str:
+    return content_hash(repr((checks.VERSION, limits)))[:16]
+
+
+def _compare(project: Project, limits: Thresholds) -> None:
+    db, found = project.db, defaultdict[str, list[Finding]](list)
+    with db.reading():
+        scans, fingerprint = findings.scans(db), findings.fingerprint(db)
+    for key, finding in (*_copies([each for each, _, _ in scans], limits), *_odd_endings(project, scans, limits)):
+        found[key].append(finding.marked())
+    with db.writing():
+        findings.set_comparative(db, found)
+        set_value(db, _COMPARED, fingerprint)
+
+
+def _copies(scans: Sequence[Scan], limits: Thresholds) -> Iterator[tuple[str, Finding]]:
+    from earwitness.checks.duplicates import Sketch, copies
+
+    named: dict[str, int] = defaultdict(int)
+    for copy in copies([Sketch(each.exact, each.near) for each in scans], limits.duplicate_percent / 100):
+        about = f"shares about {min(round(copy.likeness * 20) * 5, 95)}% of its phrases"
+        reason = f"Another transcript {'has the same words' if copy.is_exact else about}."
+        for one, other in ((copy.first, copy.second), (copy.second, copy.first)):
+            named[scans[one].key] += 1
+            if named[scans[one].key] <= 5:  # The first of a thousand copies need not list them all.
+                yield scans[one].key, Finding(Kind.DUPLICATE, (), reason, other=scans[other].key)
+
+
+def _odd_endings(
+    project: Project, scans: Sequence[tuple[Scan, str, int]], limits: Thresholds
+) -> Iterator[tuple[str, Finding]]:
+    known, datasets = findings.having(project.db, Kind.TRUNCATED), defaultdict(list)
+    for each, dataset, length in scans:
+        datasets[dataset].append((each.key, Ending(each.last_role, bool(each.has_farewell)), length))
+    for members in datasets.values():
+        habit = Habit([ending for _, ending, _ in members], limits)
+        for key, ending, length in members:
+            if key not in known and (finding := habit.broken_by(ending, length)):
+                yield key, finding
+
+
+def open_findings(project: Project, datasets: Sequence[str] = ()) -> Iterator[tuple[TranscriptSummary, Finding]]:
+    """As of the last scan, without those dismissed. A finding about a whole transcript lists every turn."""
+    names = {dataset.name for dataset in browsing.named_datasets(project, datasets)}
+    found = findings.by_transcript(project.db)
+    for summary in browsing.each_summary(project):
+        for finding in found.get(summary.key, ()) if summary.dataset in names else ():
+            yield summary, replace(finding, turns=finding.turns or tuple(range(1, summary.turns + 1)))

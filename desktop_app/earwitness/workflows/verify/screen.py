@@ -1,0 +1,121 @@
+"""The LLM screen: a study of whole transcripts, with judges and no raters of its own."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from earwitness.domain.decision import Outcome, current
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import new_id
+from earwitness.domain.item import BlindView, Block, Item, Origins
+from earwitness.domain.rating import JUDGE, Answer, RaterKind, Slot, Status, undisputed
+from earwitness.domain.rubric import Criterion
+from earwitness.domain.study import NO_COMPARISON, Drawn, Plan, Study, Unit
+from earwitness.domain.table import RatingRow
+from earwitness.store import decisions, judges, raters, ratings, screen, studies, transcripts
+from earwitness.workflows import browsing, rubrics
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+
+NAME = "LLM screen"
+_AT_A_TIME = 100
+# The reason for rejecting that says a criterion failed.
+_REASONS = {
+    "real_interview": "not_an_interview",
+    "right_person": "wrong_person",
+    "speakers_right": "speakers_wrong",
+    "complete": "incomplete",
+    "intelligible": "unintelligible",
+}
+
+
+class Screened(NamedTuple):
+    judge: str
+    answers: tuple[tuple[Criterion, Answer], ...]
+
+    @property
+    def doubts(self) -> list[tuple[Criterion, Answer]]:
+        return [(c, answer) for c, answer in self.answers if answer.status is Status.ANSWERED and answer.value == 0]
+
+    @property
+    def has_failed(self) -> bool:
+        return not any(answer.settles for _, answer in self.answers)
+
+
+def study_of(project: Project) -> Study | None:
+    return next((study for study in studies.all_studies(project.db) if study.plan.is_screen), None)
+
+
+def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress = QUIETLY) -> tuple[Study, int]:
+    """Gives the screen an item for each current revision that has none, and says how many. Nothing is sent."""
+    db = project.db
+    wanted = [s for d in browsing.named_datasets(project, datasets) for s in transcripts.of_dataset(db, d.id)]
+    if not wanted:
+        raise InputError("there are no transcripts to screen.", file=project.path.name)
+    with db.writing():
+        if (study := study_of(project)) is None:
+            rubric, plan = (
+                rubrics.load("verification"),
+                Plan((), compare=NO_COMPARISON, unit=Unit.INTERVIEW, is_screen=True),
+            )
+            name = next(name for n in range(1, 999) if not studies.find(db, name := NAME + f" {n}" * (n > 1)))
+            studies.add(db, study := Study(new_id(), name, rubric, plan, rubric.version))
+    known = screen.current_items(db, study.id)
+    wanted = [summary for summary in wanted if summary.key not in known]
+    for start in range(0, len(wanted), _AT_A_TIME):
+        progress.report("Preparing the screen", start / len(wanted))
+        items = []
+        for summary in wanted[start : start + _AT_A_TIME]:
+            person = summary.details.person
+            claim = Block("expected participant", text=person or "Nobody is named.")
+            view = BlindView((*BlindView.of(transcripts.turns(db, summary.revision)).blocks, claim))
+            items.append((Item(new_id(), view), Origins(summary.revision, 1, summary.turns, person)))
+        with db.writing():
+            studies.add_draw(db, study, Drawn.SCREEN, (), items)
+        db.give_way()
+    return study, len(wanted)
+
+
+def failures(project: Project) -> dict[str, int]:
+    """For each screened transcript, how many criteria the judge answered no to."""
+    if (study := study_of(project)) is None:
+        return {}
+    chosen = judges.shown(project.db, study.id)
+    return {key: count for key, judge, count in screen.refusals(project.db, study.id) if chosen in (None, judge)}
+
+
+def result(project: Project, key: str) -> Screened | None:
+    db, study = project.db, study_of(project)
+    if study is None or (item := screen.item_of(db, study.id, key)) is None:
+        return None
+    found = []
+    for judge in judges.of_item(db, study.id, item):
+        given = undisputed(ratings.of_item(db, study.id, item, judge.id))
+        found.append(
+            Screened(
+                judge.name, tuple((c, given[Slot(c.name)]) for c in study.rubric.criteria if Slot(c.name) in given)
+            )
+        )
+    return min(found, key=lambda each: each.has_failed, default=None)
+
+
+def reviewers_rows(project: Project, study: Study) -> Iterator[RatingRow]:
+    """Accepting says yes to every criterion. Rejecting says no to those that it gives as reasons, and no more."""
+    kinds = {rater.name: rater.kind for rater in raters.all_raters(project.db)}
+    items = {source.revision: item for item, source in studies.sources(project.db, study.id).items()}
+    for revision, history in decisions.by_revision(project.db):
+        # A reviewer who also settled a dispute is counted once, by their last word.
+        own = {d.reviewer: d for d in current(history) if not d.batch} if revision in items else {}
+        for name, decision in own.items():
+            for criterion, reason in _REASONS.items():
+                if decision.outcome is Outcome.ACCEPT or (
+                    decision.outcome is Outcome.REJECT and reason in decision.reasons
+                ):
+                    value, saw = str(int(decision.outcome is Outcome.ACCEPT)), JUDGE * decision.saw_screen
+                    yield RatingRow(
+                        items[revision],
+                        name,
+                        value,
+                        criterion,
+                        rater_kind=kinds.get(name, RaterKind.PERSON).value,
+                        saw=saw,
+                    )

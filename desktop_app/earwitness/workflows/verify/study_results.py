@@ -1,0 +1,78 @@
+"""Letting a study's results decide: transcripts whose mean rating is past a line."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.rating import RaterKind
+from earwitness.domain.rubric import Criterion, Scale
+from earwitness.domain.study import Study
+from earwitness.domain.transcript import Origin
+from earwitness.domain.values import as_number, cell_text
+from earwitness.domain.words import listed, name_key, plural, quoted
+from earwitness.store import studies
+from earwitness.workflows import browsing, judges, ratings_export
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import changed_items
+from earwitness.workflows.verify import bulk
+from earwitness.workflows.verify.bulk import Proposal
+from earwitness.workflows.verify.deciding import Verdict
+
+
+@dataclass(frozen=True)
+class Line:
+    criterion: str
+    value: float
+    is_under: bool = True
+    origin: Origin | None = None
+    judge: str = ""  # whose ratings; by default, people's
+    dataset: str = ""
+
+
+def averageable(study: Study) -> list[Criterion]:
+    scales = (Scale.BINARY, Scale.ORDINAL, Scale.INTERVAL)
+    return [c for c in study.rubric.criteria if c.scale in scales and not any(isinstance(p, str) for p in c.points)]
+
+
+def propose(project: Project, study: Study, line: Line, verdict: Verdict, progress: Progress = QUIETLY) -> Proposal:
+    """A transcript's mean is over its rated units, each at the mean of its counted answers."""
+    offered = {criterion.name: criterion for criterion in averageable(study)}
+    if line.criterion not in offered:
+        raise InputError(
+            f"{quoted(line.criterion)} has no mean in this study. These have: {listed(offered) or 'none'}."
+        )
+    if not math.isfinite(line.value):
+        raise InputError("The line must be a number.")
+    judge = judges.named(project, line.judge).rater.name if line.judge else ""
+    names = {dataset.name for dataset in browsing.named_datasets(project, [line.dataset] if line.dataset else [])}
+    sources, stale = studies.sources(project.db, study.id, corpus_too=True), changed_items(project, study)
+    scores: dict[tuple[str, str], dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))
+    outdated = set()
+    for row in ratings_export.rows(project, study, progress):
+        is_wanted = name_key(row.rater) == name_key(judge) if judge else row.rater_kind != RaterKind.JUDGE
+        if row.counts and row.repeat == 1 and row.criterion == line.criterion and is_wanted:
+            where = sources[row.item].dataset, sources[row.item].transcript
+            if row.item in stale:
+                outdated.add(where)
+            elif (number := as_number(row.value)) is not None:
+                scores[where][row.unit].append(number)
+    label, chosen = offered[line.criterion].label.lower(), {}
+    for summary in browsing.each_summary(project):
+        units = scores.get((summary.dataset, summary.id))
+        if units and summary.dataset in names and line.origin in (None, summary.details.origin):
+            mean = round(fmean(map(fmean, units.values())), 9)
+            if mean < line.value if line.is_under else mean > line.value:
+                answers = plural(sum(map(len, units.values())), "answer")
+                chosen[summary.key] = f"Mean {label} {mean:.2f} in {quoted(study.name)}, from {answers}"
+    basis = (
+        f"{line.origin or 'all'} transcripts with mean {label} {'under' if line.is_under else 'over'} "
+        f"{cell_text(line.value)}"
+    )
+    proposal = bulk.propose(
+        project, chosen, verdict, f"{basis}{f' by {judge}' * bool(judge)} in {quoted(study.name)}", progress
+    )
+    edited = {"whose rated text has since changed": len(outdated - scores.keys())}
+    return replace(proposal, passed_over={**proposal.passed_over, **{why: n for why, n in edited.items() if n}})
