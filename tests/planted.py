@@ -4,7 +4,12 @@ import json
 from functools import cache
 from random import Random
 
+import samples
 from earwitness.bundled import resource
+from earwitness.domain.finding import Thresholds
+from earwitness.domain.review_rules import ReviewRules
+from earwitness.workflows.project import Project
+from earwitness.workflows.verify import rules, scan
 
 OTHER = {"interviewer": "participant", "participant": "interviewer"}
 NAMES = ("Ottoline Varga", "Kwabena", "Ingrid Solheim")
@@ -155,3 +160,20 @@ def planted(planter, seed):
     for record in records:
         planter(record["turns"], Random(f"{seed}/{planter.__name__}/{record['id']}"))
     return [record | {"id": f"{record['id']}-planted"} for record in records]
+
+
+def recall(planter, seeds, folder):
+    """The share found once they are imported and scanned."""
+    found = 0
+    for seed in seeds:
+        with Project(samples.empty_project(folder / f"{planter.__name__}-{seed}.earwitness")) as project:
+            faulty, sound = planted(planter, seed), clean()
+            # Only a copy needs its original. Elsewhere, whatever is found must be found in the text itself.
+            samples.add(project, faulty + (sound if planter is duplicate else []))
+            rules.save(project, ReviewRules(Thresholds(names=NAMES)))
+            scan.scan(project)
+            flagged = {
+                summary.id for summary, finding in scan.open_findings(project) if finding.kind == planter.__name__
+            }
+            found += sum(record["id"] in flagged for record in faulty)
+    return found / len(seeds) / len(clean())

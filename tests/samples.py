@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from earwitness.domain import edits
+from earwitness.domain.decision import Outcome
 from earwitness.domain.reading import Notes, ReadOptions
 from earwitness.domain.study import Plan
 from earwitness.formats.source import Source
@@ -17,6 +19,9 @@ from earwitness.formats.transcripts.reading import read_transcripts
 from earwitness.workflows import importing, rubrics, study_design
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.verify import deciding
+from earwitness.workflows.verify.deciding import Verdict
+from earwitness.workflows.verify.review import Review
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EVERY_SCALE = str(FIXTURES / "every-scale.toml")
@@ -138,3 +143,22 @@ def mutated(original, random):
         else:
             data[at:at] = data[at : at + length] if change == 3 else random.choice(odd)
     return bytes(data)
+
+
+def review(project, name, person="Ana"):
+    return Review(project, deciding.find(project, name).key, person)
+
+
+def decide(project, name, outcome="accept", person="Ana", *reasons, as_lead=False):
+    return deciding.decide(project, deciding.find(project, name), person, Verdict(Outcome(outcome), reasons), as_lead)
+
+
+def retype(project, name, index, text, person="Ana"):
+    opened = review(project, name, person)
+    opened.edit("edited text", lambda turns: edits.set_text(turns, index, text))
+    assert opened.save()
+    return opened
+
+
+def read_lines(path):
+    return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]

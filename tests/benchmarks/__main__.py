@@ -12,11 +12,14 @@ if sys.platform == "linux" and not os.environ.get("DISPLAY"):
 import judging
 import keypress
 import readers
+import scanning
 import verdicts
 
 # In the current folder, because a temporary folder may be in memory, where a commit costs nothing.
 with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
     os.environ["EARWITNESS_HOME"] = folder
-    chosen = [b for b in (keypress, judging, readers, verdicts) if b.__name__ in sys.argv[1:] or not sys.argv[1:]]
+    chosen = [
+        b for b in (keypress, judging, readers, scanning, verdicts) if b.__name__ in sys.argv[1:] or not sys.argv[1:]
+    ]
     met = [benchmark.run(Path(folder)) for benchmark in chosen]
 sys.exit(0 if all(met) else 1)

@@ -113,7 +113,9 @@ def test_the_demo_without_a_display_writes_its_report_and_says_what_to_do():
     done = process("-m", "earwitness", "demo", "--out", "d.earwitness")
     assert (done.returncode, "The window cannot open" in done.stderr) == (0, True)
     report = Path("d-report.html").read_text("utf-8")
-    assert "model-written, the “human” group included, and the other raters are simulated" in report
+    assert (
+        "model-written, the “human” group included, and the other raters, reviewers and judge are simulated" in report
+    )
 
 
 def test_the_demo_names_a_missing_qt_library():

@@ -13,6 +13,7 @@ class Driver:
 
     def __init__(self, qtbot, monkeypatch):
         self.qtbot, self._monkeypatch = qtbot, monkeypatch
+        self.expected = ("This plugin does not support",)  # The offscreen platform has no window manager.
         self.window = Window(Settings.load())
         self.window.resize(1280, 800)
         self.window.show()
@@ -83,5 +84,4 @@ def app(qtbot, qtlog, monkeypatch):
     driver.window.close()
     driver.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    # The offscreen platform has no window manager, and says so.
-    assert [r.message for r in qtlog.records if "This plugin does not support" not in r.message] == []
+    assert [r.message for r in qtlog.records if not any(known in r.message for known in driver.expected)] == []

@@ -12,8 +12,10 @@ import samples
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.reading import ReadOptions
+from earwitness.domain.release import ExportOptions, Format
 from earwitness.domain.transcript import TranscriptFilter
-from earwitness.workflows import browsing, exporting, importing
+from earwitness.workflows import browsing, importing
+from earwitness.workflows.datasets import exporting
 from earwitness.workflows.project import check
 
 TALK = "Q: Why?\nA: Rent.\n"
@@ -240,7 +242,7 @@ RECORD = st.fixed_dictionaries(
 def test_export_then_import_is_the_identity(project, kind, records):
     first, second = new_id(), new_id()
     samples.add(project, records, dataset=first)
-    exporting.export(project, first, kind, Path(f"out.{kind}"))
+    exporting.export(project, first, Path(f"out.{kind}"), ExportOptions(Format(kind), everything=True))
     load(project, Path(f"out.{kind}"), dataset=second)
-    exporting.export(project, second, "jsonl", Path("again.jsonl"))
+    exporting.export(project, second, Path("again.jsonl"), ExportOptions(everything=True))
     assert [json.loads(line) for line in Path("again.jsonl").read_text("utf-8").rstrip("\n").split("\n")] == records

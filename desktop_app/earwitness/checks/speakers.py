@@ -18,6 +18,9 @@ _INVITES = re.compile(
     r"\b(?:[Tt]ell (?:me|us)|[Ww]alk me|[Tt]alk me through|[Tt]ake me (?:through|back))\b|(?:^"
     r"|[.!] )(?:Please d|D)escribe\b"
 )
+_THANKS = re.compile(
+    r"\b[Tt]hanks?(?: you)?(?: so much| very much)? for (?:your time|joining|coming|talking|being here)"
+)
 _SIDES = {Role.INTERVIEWER: -1, Role.PARTICIPANT: 1}
 
 
@@ -107,7 +110,7 @@ def guessed_roles(turns: Sequence[Turn]) -> list[Role]:
         if is_last or turn.text.rstrip(CLOSERS)[-1:] in tuple(f".!…。{QUESTION_MARKS}"):
             sentence = " ".join(each.text for each in turns[start : index + 1])
             is_tag = re.search(r"\b(?:you know|right|yeah|okay)\?$", sentence, re.IGNORECASE)
-            asks = (ends_in_question(sentence) and not is_tag) or _INVITES.search(sentence)
+            asks = (ends_in_question(sentence) and not is_tag) or _INVITES.search(sentence) or _THANKS.search(sentence)
             roles += [Role.INTERVIEWER if asks else Role.PARTICIPANT] * (index + 1 - start)
             start = index + 1
     return roles

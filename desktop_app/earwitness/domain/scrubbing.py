@@ -57,6 +57,13 @@ class Scrubber:
         parts = (word for phrase in self.phrases for word in _WORD.findall(phrase))
         return Scrubber([*self.phrases, *(word for word in parts if len(word) > 3 and word.casefold() not in kept)])
 
+    def for_names(self) -> "Scrubber":
+        """Also each part of what looks like a name: a file may be called by the surname alone."""
+        names = (words for words in map(str.split, self.phrases) if len(words) <= 4 and words[-1].istitle())
+        return Scrubber(
+            [*self.phrases, *(word for words in names for word in words if len(word) > 2 and word.istitle())]
+        )
+
 
 def quotes_in(text: str) -> set[tuple[str, ...]]:
     """Every run of words long enough to count as a quotation."""

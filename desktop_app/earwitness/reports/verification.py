@@ -33,7 +33,8 @@ def conclusions(found: Verification) -> Iterator[str]:
     else:
         wrong = sum(cell.wrong for cell in found.strata.values())
         yield (
-            f"A second reviewer checked {plural(audited, 'decision')}, and {f'{wrong:,} did not hold' if wrong else 'all held'}. "
+            f"A second reviewer checked {plural(audited, 'decision')}, and "
+            f"{f'{wrong:,} did not hold' if wrong else 'all held'}. "
             f"An estimated {left.value:.1%} of decisions are still wrong, and perhaps as many as {left.high:.1%}."
         )
 

@@ -52,12 +52,12 @@ def scrub_transcript(db: Database, key: str, scrubber: Scrubber) -> None:
 
 
 def _scrub_details(db: Database, key: str, scrubber: Scrubber) -> None:
-    summary = transcripts.by_key(db, key)
+    summary, names = transcripts.by_key(db, key), scrubber.for_names()
     assert summary is not None
-    transcripts.set_details(db, key, scrubber.details(summary.details), scrubber.name(summary.source))
-    if scrubber.name(summary.recording) != summary.recording:
+    transcripts.set_details(db, key, scrubber.details(summary.details), names.name(summary.source))
+    if names.name(summary.recording) != summary.recording:
         transcripts.set_recording(db, key, "")
-    if (name := scrubber.name(summary.id)) != summary.id:
+    if (name := names.name(summary.id)) != summary.id:
         is_taken = any(other.dataset == summary.dataset for other in transcripts.named(db, name))
         db.run("UPDATE transcripts SET name = ? WHERE id = ?", name + f" {key[:6]}" * is_taken, key)
         db.run(
@@ -73,7 +73,7 @@ def _scrub_details(db: Database, key: str, scrubber: Scrubber) -> None:
     ):
         state = json.loads(before)
         details: Details = scrubber.details(transcripts.decoded_details(state[:7]))
-        state[:8] = [*transcripts.encoded_details(details), scrubber.name(state[7])]
+        state[:8] = [*transcripts.encoded_details(details), names.name(state[7])]
         db.run(
             "UPDATE import_changes SET before = ? WHERE import_id = ? AND record_id = ?",
             compact_json(state),
@@ -151,10 +151,14 @@ def _free_text(db: Database) -> Iterator[tuple[str, str]]:
     )
 
 
-def scrub_labels(db: Database, scrubber: Scrubber) -> None:
-    """Lists of imports and warnings name files and groups."""
-    _rewrite(db, "imports", {"label": scrubber.name})
+def scrub_warnings(db: Database, scrubber: Scrubber) -> None:
+    """They name groups, and a group may be a person."""
     _rewrite(db, "draws", {"warnings": _in_json(scrubber.value)})
+
+
+def scrub_file_names(db: Database, scrubber: Scrubber) -> None:
+    _rewrite(db, "imports", {"label": scrubber.name})
+    _rewrite(db, "erasures", {"holders": _in_json(lambda holders: list(dict.fromkeys(map(scrubber.name, holders))))})
 
 
 def maybe_holding(db: Database, phrase: str) -> set[str]:

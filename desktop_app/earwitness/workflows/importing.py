@@ -225,7 +225,7 @@ class _Importer:
         self.result.changes += found.changes
         self.result.withdrawn += found.withdrawn
         self._is_alone = found.count == 1
-        self._label = Scrubber(found.erased).name(self._label) if found.erased else self._label
+        self._label = Scrubber(found.erased).for_names().name(self._label) if found.erased else self._label
         if found.changed and not self._update:
             raise self._clash(found.changed, found.name, found.changes[0])
         self._seen |= {name: (said, found.name) for name, said in found.texts.items()}

@@ -45,8 +45,8 @@ class DatasetsPage(Page):
             button("Export…", partial(self._ask, ExportDialog), "primary"),
         )
         tools = row(
-            button("Decide from a study…", partial(self._ask, StudyResultsDialog)),
-            button("Undo a bulk change…", partial(self._ask, lambda context, _: UndoBulkDialog(context))),
+            button("Decide from a study…", partial(self._ask, lambda context, _: StudyResultsDialog(context))),
+            button("Undo in bulk…", partial(self._ask, lambda context, _: UndoBulkDialog(context))),
             STRETCH,
             button("Withdraw…", partial(self._ask, WithdrawalDialog)),
         )

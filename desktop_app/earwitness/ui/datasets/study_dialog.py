@@ -7,18 +7,20 @@ from earwitness.domain.values import as_number
 from earwitness.ui.context import Context
 from earwitness.ui.verify.bulk import ProposalDialog, Proposing
 from earwitness.ui.widgets import choice, field, refill, row
-from earwitness.workflows import judges, studies
+from earwitness.workflows import browsing, judges, studies
 from earwitness.workflows.verify import study_results
 from earwitness.workflows.verify.deciding import Verdict
 
 
 class StudyResultsDialog(ProposalDialog):
-    def __init__(self, context: Context, dataset: str) -> None:
+    def __init__(self, context: Context) -> None:
         self._studies = [study for study in studies.all_studies(context.project) if study_results.averageable(study)]
         if not self._studies:
             raise InputError("No study has a criterion with a mean. Create one on the Studies page, and rate it.")
         super().__init__(context, "Decide from a study", (Outcome.REOPEN, Outcome.REJECT))
-        self._dataset, self.study = dataset, choice("Study", ((study.name, None) for study in self._studies))
+        names = [dataset.name for dataset in browsing.all_datasets(context.project)]
+        self.dataset = choice("Dataset", [("In any dataset", ""), *((name, name) for name in names)])
+        self.study = choice("Study", ((study.name, None) for study in self._studies))
         named = [judge.rater.name for judge in judges.all_judges(context.project)]
         self.raters = choice("Whose ratings", [("People's ratings", ""), *((f"Judge: {name}", name) for name in named)])
         self.origin = choice("Origin", [("Of any origin", ""), *((f"{o.capitalize()} only", o.value) for o in Origin)])
@@ -26,10 +28,10 @@ class StudyResultsDialog(ProposalDialog):
         self.line = field("Line", text="2")
         self.reason.setCurrentIndex(max(self.reason.findData("unrealistic"), 0))
         self.form.addRow("Study", row((self.study, 1), (self.raters, 1)))
-        self.form.addRow("Transcripts", self.origin)
+        self.form.addRow("Transcripts", row((self.dataset, 1), (self.origin, 1)))
         self.form.addRow("With mean", row((self.criterion, 3), (self.side, 1), (self.line, 1)))
         self.study.currentIndexChanged.connect(self._offer_criteria)
-        for box in (self.study, self.raters, self.origin, self.criterion, self.side):
+        for box in (self.study, self.raters, self.dataset, self.origin, self.criterion, self.side):
             box.currentIndexChanged.connect(self.edited)
         self.line.textChanged.connect(self.edited)
         self._offer_criteria()
@@ -47,6 +49,6 @@ class StudyResultsDialog(ProposalDialog):
         study, origin = self._studies[self.study.currentIndex()], self.origin.currentData()
         line = study_results.Line(
             *(self.criterion.currentData(), value, self.side.currentData(), Origin(origin) if origin else None),
-            *(self.raters.currentData(), self._dataset),
+            *(self.raters.currentData(), self.dataset.currentData()),
         )
         return lambda project, progress: study_results.propose(project, study, line, verdict, progress)

@@ -79,7 +79,7 @@ class ProposalDialog(messages.Dialog):
         self._proposal, targets = [proposal], proposal.targets
         columns = 2 + any(target.why for target in targets)
         rows = tuple((t.id, t.standing, t.why)[:columns] for t in targets[:_MOST_LISTED])
-        parts: list[Part] = [Table("", ("Transcript", "Now", "Why")[:columns], rows)] if rows else []
+        parts: list[Part] = [Table("", ("Transcript", "Now", "Noted")[:columns], rows)] if rows else []
         self.sentence.setText(proposal.sentence)
         self.listing.show_parts(
             parts + [Paragraph(f"… and {len(targets) - len(rows):,} more.")] * (len(targets) > len(rows))

@@ -28,7 +28,10 @@ class DiffView(DocumentView):
         cursor.beginEditBlock()
         for number, speaker, text in changes[:_MOST_CHANGES]:
             cursor.insertBlock(spaced)
-            cursor.insertText(f"Turn {number}   ", letters(12, colours().muted, 600))
+            cursor.insertText(
+                f"{'Turn' if any(piece.after for piece in text) else 'Before turn'} {number}   ",
+                letters(12, colours().muted, 600),
+            )
             self._insert(cursor, [speaker], 12, 600)
             cursor.insertBlock(QTextBlockFormat())
             self._insert(cursor, text, 14, 400)
@@ -61,15 +64,10 @@ class HistoryDialog(Dialog):
         self.list, self.diff = QListWidget(), DiffView("Changes")
         self.list.setAccessibleName("Revisions")
         self.list.setFixedWidth(210)
-        self.list.addItems(
-            [
-                (
-                    f"Revision {r.number}{', current' * (r == self._revisions[0])}\n{shortened(r.author, 14)} "
-                    f"{r.created[:10]}"
-                )
-                for r in self._revisions
-            ]
-        )
+        self.list.setSpacing(3)
+        for each in self._revisions:
+            title = f"Revision {each.number}" + ", current" * (each == self._revisions[0])
+            self.list.addItem(f"{title}\n{shortened(each.author or 'Imported', 14)}, {each.created[:10]}")
         self.list.currentRowChanged.connect(self._show)
         self.arrange(
             row(self.list, (card(self.diff), 1), spacing=14), label("Going back makes a new revision.", "small")

@@ -34,7 +34,7 @@ from earwitness.workflows.verify.review import Review
 _SCANNED_FIRST = 200  # transcripts; with more, the queue is shown while they are checked
 _TOOLS = {"Bulk…": "bulk", "Screen…": "screen", "Audit…": "audit", "Rules…": "rules", "Report": "verification_report"}
 _HINTS = {
-    **{"edit_text": "Edit", "to_interviewer": "Interviewer", "to_participant": "Participant", "swap": "Swap"},
+    **{"edit_text": "Edit", "to_interviewer": "", "to_participant": "Speaker", "swap": "Swap"},
     **{"merge": "Merge", "redact": "Redact", "next_finding": "Finding", "take_back": "Undo"},
 }
 
@@ -66,6 +66,7 @@ class VerifyPage(Page):
             hint.clicked.connect(lambda _=False, name=name: self.do(name))
         more = quiet_button("More…", lambda: self._show_menu(more.mapToGlobal(QPoint())), "link")
         self._hints = holding(row(*hints, more, STRETCH, spacing=7))
+        self.progress.setMinimumWidth(1)
         listing = holding(column(self._order, (self.list, 1), spacing=4))
         listing.setFixedWidth(176)
         heading = row(label("Verify", "title"), 6, self.progress, STRETCH, *tools, spacing=6)
@@ -153,7 +154,11 @@ class VerifyPage(Page):
         decided = accepted + counts[Standing.REJECTED]
         kept = f" · {accepted:,} accepted ({accepted / decided:.0%})" if decided else ""
         self.progress.setText("" if is_audit or not total else f"{decided:,} of {total:,} decided{kept}")
-        self.list.show_entries(found.entries, self._key)
+        entries, row = list(found.entries), self.list.queue.row_of(self._key)
+        if row is not None and not start_over:  # Correcting it lowers its risk, but must not lose the reviewer's place.
+            entries = [entry for entry in entries if entry.key != self._key]
+            entries[row:row] = [entry for entry in found.entries if entry.key == self._key]
+        self.list.show_entries(entries, self._key)
         if not self._key or (start_over and self.list.queue.row_of(self._key) is None):
             self._attempt(partial(self._open, found.entries[0].key if found.entries else ""))
         if start_over and self.pane:

@@ -18,7 +18,7 @@ SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 2.0)
 SKIP = 5000  # milliseconds
 NO_AUDIO = (
     "Playing recordings needs the audio extra. Close Earwitness, then run: pip install 'earwitness[audio]' "
-    "(in a checkout: python3 packaging/run.py audio). On Linux it also needs the library libpulse0."
+    "(in a checkout: python3 packaging/run.py audio). On Linux it also needs the libraries libpulse0 and libxrandr2."
 )
 
 
@@ -95,6 +95,8 @@ class Player(QWidget):
         except ImportError as error:
             raise InputError(NO_AUDIO) from error
         media = QMediaPlayer(self)
+        if not media.isAvailable():
+            raise InputError(NO_AUDIO)
         media.setAudioOutput(QAudioOutput(self))
         media.positionChanged.connect(self._advance)
         media.durationChanged.connect(self._show_time)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from earwitness.domain.edits import REDACTED
@@ -33,6 +34,7 @@ class Plan:
     ratings: int
     notes: tuple[str, ...]
     holders: tuple[str, ...]
+    person: str = ""  # who is withdrawn
 
     @property
     def summary(self) -> str:
@@ -86,7 +88,7 @@ def plan_withdrawal(
     namesakes = [s for s in staying if name_key(s.details.person) == name_key(person)]
     phrases = (theirs[0].details.person,) if theirs and not namesakes else ()
     notes += [f"The same name stays on {_named(namesakes)}."] * bool(namesakes)
-    return _plan(project, True, reached, phrases, notes, progress)
+    return replace(_plan(project, True, reached, phrases, notes, progress), person=person.strip())
 
 
 def _copies(project: Project, chosen: Collection[str]) -> Iterator[str]:
@@ -117,6 +119,11 @@ def plan_redaction(
         raise InputError(f"No revision of {quoted(summary.id)} holds those words, as whole words.")
     live = sum(len(scrubber.spans(t.text)) for s in chosen for t in transcripts.turns(project.db, s.revision))
     notes = [f"The current text still says it in {plural(live, 'place')}, which will be redacted too."] * bool(live)
+    left = " ".join(
+        scrubber.text(f"{t.speaker} {t.text}") for s in chosen for _, v in _versions(project, s) for t in v.turns
+    )
+    if parts := [part for part in scrubber.for_names().phrases[len(wanted) :] if Scrubber([part]).spans(left)]:
+        notes.append(f"Where {listed(map(quoted, parts), 'or')} stands alone it stays, unless you add it.")
     return _plan(project, False, chosen, wanted, notes, progress)
 
 
@@ -202,19 +209,22 @@ def _holders(
 
 def erase(project: Project, plan: Plan, progress: Progress = QUIETLY) -> None:
     """All or nothing. Once the records are gone it cannot be cancelled, and the file is rewritten."""
-    db, scrubber = project.db, Scrubber(plan.phrases)
+    # A person who is only a number is no reason to take that number out of every note.
+    db, scrubber = project.db, Scrubber([p for p in plan.phrases if not (plan.is_withdrawal and p.isdigit())])
     progress.report("Erasing")
     with erasures.erasing(db):
         chosen = [summary_of(project, summary.key) for summary in plan.transcripts]
         versions = [version for summary in chosen for version in _versions(project, summary)]
         items = deletion.items_of(db, [revision for revision, _ in versions])
-        act = _withdraw if plan.is_withdrawal else _redact
+        act = partial(_withdraw, bars_person=bool(plan.person)) if plan.is_withdrawal else _redact
         tombstone = act(project, chosen, [version for _, version in versions], items, scrubber)
         _forget_names(project, scrubber)
+        erasures.add(db, plan.summary, tombstone, plan.holders)
+        rewriting.scrub_warnings(db, scrubber)
         # A file may be named after the person, so the list that is kept has less than the one that was shown.
-        labels = Scrubber([*plan.phrases, *(name for s in chosen for name in (s.id, s.source) if plan.is_withdrawal)])
-        rewriting.scrub_labels(db, labels)
-        erasures.add(db, plan.summary, tombstone, list(dict.fromkeys(map(labels.name, plan.holders))))
+        in_use = {name for summary in browsing.each_summary(project) for name in (summary.id, summary.source)}
+        gone = {name for summary in chosen for name in (summary.id, summary.source) if len(name) > 3} - in_use
+        rewriting.scrub_file_names(db, Scrubber([*scrubber.for_names().phrases, *gone]))
         progress.check()
     finish(project)
 
@@ -225,6 +235,7 @@ def _withdraw(
     versions: Sequence[Transcript],
     items: Collection[str],
     scrubber: Scrubber,
+    bars_person: bool,
 ) -> Tombstone:
     from earwitness.checks.duplicates import sketch
 
@@ -242,7 +253,7 @@ def _withdraw(
     gone -= {(s.dataset, name_key(s.details.person)) for s in browsing.each_summary(project)}
     return Tombstone(
         records=[*(summary.key for summary in chosen), *items],
-        people=[person_mark(secret, *who) for who in sorted(gone)] if scrubber.phrases else [],
+        people=[person_mark(secret, *who) for who in sorted(gone)] if bars_person else [],
         sketches=sorted({tuple(part.hex() for part in sketch(version.turns)) for version in versions}),
     )
 

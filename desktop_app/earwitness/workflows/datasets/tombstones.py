@@ -35,8 +35,9 @@ class Gate:
         before = transcript
         while self._gaps and (phrases := self._phrases(transcript)):
             scrubber = Scrubber(phrases)
-            name, source = scrubber.name(transcript.id), scrubber.name(transcript.source)
-            longer_id = scrubber.name(transcript.longer_id) if source == transcript.source else ""
+            names = scrubber.for_names()
+            name, source = names.name(transcript.id), names.name(transcript.source)
+            longer_id = names.name(transcript.longer_id) if source == transcript.source else ""
             scrubbed = Transcript(
                 name, scrubber.turns(transcript.turns), scrubber.details(transcript.details), source, longer_id
             )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from earwitness.domain.decision import Batch, Decision, Outcome, Stage, Standing, current, valid
@@ -38,6 +38,7 @@ class Proposal:
     basis: str
     targets: tuple[Target, ...]
     passed_over: Mapping[str, int]
+    caution: str = ""
 
     @property
     def label(self) -> str:
@@ -50,7 +51,7 @@ class Proposal:
             parts.append(f"That replaces an earlier decision on {replaced:,}.")
         if self.passed_over:
             parts.append(f"Left alone: {listed(f'{count:,} {why}' for why, count in self.passed_over.items())}.")
-        return " ".join(parts)
+        return " ".join([*parts, self.caution]).strip()
 
 
 def propose(
@@ -83,8 +84,10 @@ def propose_for(
 ) -> Proposal:
     if wanted.view is View.AUDIT:
         raise InputError("An audit cannot be done in bulk: each transcript needs its own second look.")
-    keys = {entry.key: "" for entry in queue.load(project, person, wanted).entries}
-    return propose(project, keys, verdict, str(wanted), progress)
+    entries = queue.load(project, person, wanted).entries
+    proposal = propose(project, {entry.key: entry.concerns for entry in entries}, verdict, str(wanted), progress)
+    doubtful = sum(bool(target.why) for target in proposal.targets) * (verdict.outcome is Outcome.ACCEPT)
+    return replace(proposal, caution=f"Something is still flagged on {doubtful:,} of them." * bool(doubtful))
 
 
 def reviewers(project: Project) -> list[str]:

@@ -1,0 +1,57 @@
+"""Whether scanning costs time in proportion to the corpus, and how many planted faults it finds."""
+
+import json
+import time
+from random import Random
+
+import planted
+from earwitness.domain.reading import ReadOptions
+from earwitness.domain.review_queue import QueueFilter
+from earwitness.workflows import importing
+from earwitness.workflows.project import Project
+from earwitness.workflows.verify import queue, scan
+
+SIZES, EXCHANGES, TARGET = (2_300, 23_000), 29, 1.25
+SEEDS = range(100, 125)  # The tests use others.
+
+
+def corpus(size):
+    """All share one script, and one in fifty is a near copy of the one before."""
+    said = [turn for record in planted.clean() for turn in record["turns"]]
+    random, words = Random(size), [w for t in said if t["role"] == "participant" for w in t["text"].split()]
+    script, turns = random.sample([t for t in said if t["role"] == "interviewer"], EXCHANGES), []
+    for number in range(size):
+        if number % 50 == 49:
+            turns = turns[2:]
+        else:
+            answers = ({"role": "participant", "text": " ".join(random.choices(words, k=130)) + "."} for _ in script)
+            turns = [turn for pair in zip(script, answers, strict=True) for turn in pair]
+        yield {"id": f"t{number}", "turns": turns}
+
+
+def timed(folder, size):
+    source = folder / "corpus.jsonl"
+    with source.open("w") as stream:
+        stream.writelines(json.dumps(record) + "\n" for record in corpus(size))
+    with Project.create(folder / f"scan-{size}.earwitness") as project:
+        importing.import_files(project, [source], ReadOptions())
+        started = time.perf_counter()
+        scan.scan(project)
+        scanned = time.perf_counter()
+        copies = sum("duplicate" in entry.findings for entry in queue.load(project, "", QueueFilter()).entries)
+        print(
+            f"{size:,} transcripts, {source.stat().st_size / 1e6:.0f} MB: scanned in {scanned - started:.1f} s, queue "
+            f"in {time.perf_counter() - scanned:.2f} s; {copies:,} of {size // 50 * 2:,} planted copies flagged"
+        )
+    return (scanned - started) / size
+
+
+def run(folder):
+    recalls = {planter.__name__: planted.recall(planter, SEEDS, folder) for planter in planted.PLANTERS}
+    print(
+        f"Found, of {len(SEEDS) * 40:,} planted each:",
+        ", ".join(f"{name} {share:.1%}" for name, share in recalls.items()),
+    )
+    small, large = (timed(folder, size) for size in SIZES)
+    print(f"Time for each transcript, large over small: {large / small:.2f} (target {TARGET})")
+    return large / small <= TARGET and min(recalls.values()) >= 0.9
