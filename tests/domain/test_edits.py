@@ -75,3 +75,13 @@ def test_a_diff_lists_only_the_turns_that_changed():
 def test_what_was_redacted_is_known_even_if_the_mark_was_typed():
     assert list(redacted_phrases(TURNS, edits.redact(TURNS, 1, 4, 20))) == ["is here. Annette"]
     assert list(redacted_phrases(TURNS, edits.set_text(TURNS, 0, "So where is [redacted] now?"))) == ["Ann"]
+
+
+def test_a_diff_of_joined_turns_shows_only_the_words_that_changed():
+    (change,) = changes(
+        TURNS, edits.set_text(edits.merge(TURNS, range(1, 3)), 1, "ANN is here. Annette left. Mic check.")
+    )
+    assert (change.is_regrouped, [piece for piece in change.text if piece.before != piece.after]) == (
+        True,
+        [("Sound", "Mic")],
+    )

@@ -164,7 +164,10 @@ def test_splitting_and_redacting_count_characters_as_the_text_does(app, verify, 
 def test_half_typed_text_is_kept_when_the_project_closes(app, verify, corpus):
     verify(corpus)
     app.press("Return")
-    app.type(" And wh")
+    app.type(" And w")
+    app.qtbot.waitUntil(lambda: samples.review(corpus, "h0").unsaved == 1)
+    app.press("Ctrl+Return")
+    app.type("h")
     app.command("close_project")
     assert samples.review(corpus, "h0").turns[0].text.endswith("step 1? And wh")
 
@@ -189,6 +192,8 @@ def test_an_auditor_sees_the_first_decision_nowhere_and_the_lead_sees_both(app, 
     show(app, "lead")
     assert "Rejected by Ana (The wrong person)" in in_view()
     assert "Accepted by Ben, auditing" in in_view()
+    app.press("Ctrl+Z")
+    assert standing(corpus, "h0") == "conflict"
     app.press("A")
     assert standing(corpus, "h0") == "accepted"
 

@@ -170,3 +170,28 @@ def test_the_screens_agreement_with_reviewers_is_measured_like_any_judges(corpus
     bulk.apply(corpus, bulk.propose_for(corpus, "Ana", QueueFilter(), Verdict(Outcome.ACCEPT)), "Ana")
     (result,) = next(c for c in analysis.of_study(corpus, screened).criteria if c.name == "complete").judges
     assert (result.confusion, result.assisted) == ({"No": {"No": 1, "Yes": 0}, "Yes": {"No": 1, "Yes": 2}}, is_shown)
+
+
+def test_a_reopened_reviewers_errors_are_not_counted_as_left(project):
+    samples.add(project, planted.clean())
+    names = listed(project, View.REVIEW)
+    for number, name in enumerate(names):
+        decide(project, name, *(("reject", "Bad") if number < 20 else ("accept", "Good")))
+    audit.draw(project, rates(low=50), 1)
+    for name in listed(project, View.AUDIT):
+        if decide(project, name, "accept", "Ben").standing == "conflict":
+            decide(project, name, "accept", "Lee", as_lead=True)
+    bulk.apply(project, bulk.propose_reopening(project, "Bad"), "Lee")
+    assert results.of(project).wrong_left.value == 0
+
+
+def test_the_first_reviewer_can_neither_slip_out_of_an_audit_nor_overrule_it(decided):
+    made = decide(decided, "risky0", "reject").decision
+    audit.draw(decided, rates(), 1)
+    for attempt in (lambda: decide(decided, "risky0", "reject"), lambda: deciding.undo(decided, made, "Ana")):
+        with pytest.raises(InputError, match="audit"):
+            attempt()
+    decide(decided, "risky0", "reject", "Ben")
+    decide(decided, "risky1", "reject", "Ben")
+    assert bulk.propose_for(decided, "Ana", QueueFilter(View.ALL), Verdict(Outcome.ACCEPT)).targets == ()
+    assert "risky1" not in [target.id for target in bulk.propose_reopening(decided, "Ana").targets]

@@ -16,7 +16,7 @@ from earwitness.domain.review_rules import ReviewRules, Stratum
 from earwitness.domain.study import Unit
 from earwitness.domain.transcript import TranscriptFilter
 from earwitness.workflows import browsing, ratings_export, studies
-from earwitness.workflows.datasets import erasing
+from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.project import Project, check
 from earwitness.workflows.rating_session import RatingSession
 from earwitness.workflows.verify import audit, deciding, details, rules, scan, screen
@@ -117,7 +117,7 @@ def test_it_names_what_outside_the_project_still_holds_the_text(corpus, spread, 
     corpus.db.run("PRAGMA wal_checkpoint(TRUNCATE)")
     shutil.copy(corpus.path, tmp_path / "backup.earwitness")
     samples.empty_project(tmp_path / "unrelated.earwitness")
-    holders = "\n".join(erasing.plan_withdrawal(corpus, NAME).holders)
+    holders = "\n".join(erasure_plan.plan_withdrawal(corpus, NAME).holders)
     for expected in ("v1.jsonl", "report.html", "backup.earwitness", "Zébulon_Quarrington.jsonl", "127.0.0.1"):
         assert expected in holders
     assert "unrelated" not in holders
@@ -137,8 +137,8 @@ def test_a_code_that_two_datasets_share_is_not_taken_for_one_person(project):
     for dataset, record in zip("AB", planted.clean(), strict=False):
         samples.add(project, [record | {"person": "P1"}], dataset=dataset)
     with pytest.raises(InputError, match="may not be one person"):
-        erasing.plan_withdrawal(project, "P1")
-    erasing.erase(project, erasing.plan_withdrawal(project, "P1", dataset="A"))
+        erasure_plan.plan_withdrawal(project, "P1")
+    erasing.erase(project, erasure_plan.plan_withdrawal(project, "P1", dataset="A"))
     assert [(s.dataset, s.details.person) for s in browsing.each_summary(project)] == [("B", "P1")]
 
 
@@ -149,8 +149,8 @@ def test_words_that_other_transcripts_hold_stay_there_unless_asked(project):
     samples.add(project, records)
     decide(project, "a")
     key = deciding.find(project, "a").key
-    assert "also in “b”" in erasing.plan_redaction(project, key, ["quarrington"]).notes[-1]
-    erasing.erase(project, erasing.plan_redaction(project, key, ["quarrington"], everywhere=True))
+    assert "also in “b”" in erasure_plan.plan_redaction(project, key, ["quarrington"]).notes[-1]
+    erasing.erase(project, erasure_plan.plan_redaction(project, key, ["quarrington"], everywhere=True))
     assert (traces(project, "quarrington"), deciding.find(project, "a").standing) == ([], "accepted")
 
 
@@ -158,7 +158,7 @@ def test_a_window_that_still_holds_the_words_cannot_write_them_back(corpus):
     samples.add(corpus, [his()], "his.jsonl")
     stale = review(corpus, "Quarrington-1")
     with Project(corpus.path) as other:
-        erasing.erase(other, erasing.plan_redaction(other, stale.key, [PHONE]))
+        erasing.erase(other, erasure_plan.plan_redaction(other, stale.key, [PHONE]))
     with pytest.raises(InputError, match="just been erased"):
         stale.edit("deleted turns", lambda turns: edits.delete(turns, range(1)))
     assert (PHONE in str(stale.turns), traces(corpus, "900418")) == (False, [])
@@ -167,7 +167,7 @@ def test_a_window_that_still_holds_the_words_cannot_write_them_back(corpus):
 def test_an_erasure_that_a_reader_holds_up_says_so_until_it_is_finished(corpus, cli, monkeypatch):
     monkeypatch.setattr("earwitness.store.database.LOCK_PATIENCE", 0.1)
     samples.add(corpus, [his()], "his.jsonl")
-    plan = erasing.plan_withdrawal(corpus, NAME)
+    plan = erasure_plan.plan_withdrawal(corpus, NAME)
     with closing(sqlite3.connect(corpus.path, isolation_level=None)) as reader:
         reader.executescript("BEGIN; SELECT count(*) FROM revisions;")
         with pytest.raises(StorageError, match="may hold traces"):
@@ -177,3 +177,61 @@ def test_an_erasure_that_a_reader_holds_up_says_so_until_it_is_finished(corpus, 
     assert traces(corpus, *PIECES, "xylophone") == []
     with pytest.raises(sqlite3.IntegrityError):
         corpus.db.run("UPDATE revisions SET author = 'anyone'")
+
+
+def scripted(number, name, **fields):
+    """Everyone is asked the same, and greeted by name."""
+    record, script = planted.clean()[number], planted.clean()[30]["turns"]
+    for own, asked in zip(record["turns"][::2], script[::2], strict=False):
+        own["text"] = asked["text"]
+    record["turns"][0]["text"] = f"Hello {name}, and thank you for joining us today."
+    return record | {"id": f"t{number}", "person": name} | fields
+
+
+def test_one_persons_redaction_takes_nothing_from_another_who_was_greeted_the_same_way(project):
+    samples.add(project, [scripted(0, "Maria")])
+    erasing.erase(project, erasure_plan.plan_redaction(project, deciding.find(project, "t0").key, ["Maria"]))
+    samples.add(project, [scripted(0, "Maria"), scripted(1, "Grace")], dataset="Later")
+    assert [summary.details.person for summary in browsing.each_summary(project)] == [
+        "[redacted]",
+        "[redacted]",
+        "Grace",
+    ]
+
+
+def test_a_script_with_the_speakers_swapped_makes_nobody_a_copy(project):
+    records = [scripted(number, name, person="") for number, name in enumerate(("Maria", "Johan", "Zelda"))]
+    for turn in (turn for record in records for turn in record["turns"]):
+        turn["role"] = planted.OTHER[turn["role"]]
+    samples.add(project, records[:2])
+    erasing.erase(project, erasure_plan.plan_withdrawal(project, keys=[deciding.find(project, "t0").key]))
+    samples.add(project, records)
+    assert [summary.id for summary in browsing.each_summary(project)] == ["t1", "t2"]
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        ("Ask Maria Zubrowski.", "Ask [redacted] Zubrowski.", "Ask [redacted]."),
+        ("It is zubrowski07700900123, yes.", "It is [redacted]07700900123, yes."),
+        ("Try maria at zubrowski.example now.", "Try maria@zubrowski.example now.", "Try [redacted] now."),
+        ("Ask Zubrowskiâ€™s cafÃ© today.", "Ask Zubrowski’s café today.", "Ask [redacted] today."),
+    ],
+)
+def test_a_permanent_redaction_finds_the_words_as_each_revision_spelled_them(project, wordings):
+    record = samples.interview("a")
+    record["turns"][1]["text"] = wordings[0]
+    samples.add(project, [record])
+    for wording in wordings[1:]:
+        opened = samples.retype(project, "a", 1, wording)
+    erasing.erase(project, erasure_plan.plan_redaction(project, opened.key))
+    assert (traces(project, "zubrowski"), review(project, "a").turns[1].text) == ([], wordings[-1])
+
+
+def test_names_that_are_also_words_leave_other_notes_alone(project):
+    samples.add(project, [scripted(number, name) for number, name in enumerate(("A", "Will", "Eve May", "Other"))])
+    note = "A good one: I will keep it, and it may do. Better than Will."
+    review(project, "t3").decide(Verdict(Outcome.ACCEPT, note=note))
+    for name in ("A", "Will", "Eve May"):
+        erasing.erase(project, erasure_plan.plan_withdrawal(project, name))
+    assert review(project, "t3").decisions[0].note == note.replace("Will", "[redacted]")

@@ -114,7 +114,9 @@ def awkward(project):
 
 def test_pairs_and_chat_join_runs_and_say_what_they_cannot_hold(awkward, export):
     result = export("qa.jsonl", "--all", "--format", "qa").json
-    assert result["left_out"] == [{"id": "speech", "reason": "no question followed by an answer"}]
+    assert result["left_out"] == [
+        {"id": "speech", "code": "no_exchange", "reason": "no question followed by an answer"}
+    ]
     assert "third speaker" in result["warnings"][0]
     assert [(p["question"], p["answer"], p["first_turn"]) for p in read_lines("qa.jsonl")[:2]] == [
         ("First.\n\nWhy?", "Because.\n\nReally.", 2),
@@ -181,6 +183,7 @@ def test_the_temporal_split_holds_out_each_persons_latest_fifth(project, export)
 def test_anonymous_ids_leave_no_name_in_any_file_or_file_name(project, export, tmp_path, kind):
     about = {
         "person": "Quillon Marsh",
+        "topic": "The life of Marsh",
         "interviewer": "Ines",
         "metadata": {"persona": "Quillon, a vet", "profile": "Quillon"},
     }
@@ -221,3 +224,12 @@ def test_attached_ratings_follow_their_text_and_stay_behind_if_it_changed(corpus
     rated = lines[moved.transcript]["turns"][rating["first_turn"] - 1 : rating["last_turn"]]
     assert ([t["text"] for t in rated], rating["value"]) == ([t.text for t in item.view.turns], 4)
     assert (lines[changed.transcript]["ratings"], len(samples.read_table("out.jsonl.ratings.csv"))) == ([], 14)
+
+
+def test_an_export_spares_the_source_file_and_whatever_it_did_not_write(corpus, export):
+    assert "imported from" in export("input.jsonl").json["error"]
+    Path("out.jsonl.ratings.csv").write_text("mine")
+    assert (export().code, Path("out.jsonl.ratings.csv").read_text()) == (0, "mine")
+    export("sim", "--all", "--format", "interviewsim")
+    Path("sim/h0/prepared_input.json").write_text("edited by hand")
+    assert export("sim", "--all", "--format", "interviewsim").code == export("caf\udce9.jsonl").code == 1

@@ -17,6 +17,7 @@ from earwitness.workflows import importing, ratings_export, studies
 from earwitness.workflows.project import Project, check
 from earwitness.workflows.verify import bulk, deciding, details, history, queue, recordings, rules, scan, study_results
 from earwitness.workflows.verify.deciding import Verdict
+from earwitness.workflows.verify.fixes import fix_for
 from samples import decide, retype, review
 
 ACCEPT, REJECT = Verdict(Outcome.ACCEPT), Verdict(Outcome.REJECT, ("unrealistic",))
@@ -231,3 +232,20 @@ def test_recordings_are_matched_by_name_and_never_by_a_shared_file(corpus, tmp_p
     samples.add(corpus, [samples.interview("alone")], "solo.jsonl")
     assert recordings.link_folder(corpus, tmp_path / "tapes") == 1
     assert [deciding.find(corpus, name).recording for name in ("h0", "h1", "alone")] == ["tapes/H0.mp3", "", "solo.m4a"]
+
+
+def test_a_correction_does_not_take_an_escalation_away_from_the_lead(corpus):
+    review(corpus, "h0").decide(Verdict(Outcome.ESCALATE, note="Consent?"))
+    (decision,) = retype(corpus, "h0", 1, "Corrected.", "Ben").decisions
+    assert (listed(corpus, View.LEAD), "Escalated by Ana (Consent?)" in decision.note) == (["h0"], True)
+
+
+def test_guessed_speakers_stay_a_finding_until_someone_has_read_them(project):
+    record = planted.clean()[0]
+    samples.add(project, [record | {"turns": [turn | {"speaker": "", "role": "other"} for turn in record["turns"]]}])
+    opened = review(project, record["id"])
+    opened.edit(*fix_for(opened.findings[0], opened.turns)[1:])
+    opened.save()
+    assert listed(project, kind=Kind.UNASSIGNED_SPEAKERS) == [record["id"]]
+    opened.dismiss(next(finding for finding in opened.findings if "guessed" in finding.reason))
+    assert listed(project, kind=Kind.UNASSIGNED_SPEAKERS) == []

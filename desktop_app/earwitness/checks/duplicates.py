@@ -11,12 +11,12 @@ from earwitness.checks.repetition import words_of
 from earwitness.domain.transcript import Role, Turn
 
 _BANDS, _ROWS = 32, 3
-_HASHES = _BANDS * _ROWS
+HASHES = _BANDS * _ROWS
 _FEWEST_WORDS = 20  # Below this, answers can be alike by chance.
 _BLOCK = 2000
 # Sketches are stored, so these must be the same everywhere and for ever.
-_FACTORS = np.array([crc32(f"factor {n}".encode()) | 1 for n in range(_HASHES)], dtype=np.uint32)[:, None]
-_OFFSETS = np.array([crc32(f"offset {n}".encode()) for n in range(_HASHES)], dtype=np.uint32)[:, None]
+_FACTORS = np.array([crc32(f"factor {n}".encode()) | 1 for n in range(HASHES)], dtype=np.uint32)[:, None]
+_OFFSETS = np.array([crc32(f"offset {n}".encode()) for n in range(HASHES)], dtype=np.uint32)[:, None]
 
 
 class Sketch(NamedTuple):
@@ -37,13 +37,16 @@ def sketch(turns: Sequence[Turn]) -> Sketch:
     exact = blake2b(
         " ".join(word for _, words in said for word in words).encode() or repr(turns).encode(), digest_size=12
     ).digest()
-    words = [word for role, each in said if role is not Role.INTERVIEWER for word in each]
+    return Sketch(exact, min_hashes([word for role, each in said if role is not Role.INTERVIEWER for word in each]))
+
+
+def min_hashes(words: Sequence[str]) -> bytes:
     if len(words) < _FEWEST_WORDS:
-        return Sketch(exact, b"")
+        return b""
     codes = np.fromiter(map(crc32, map(str.encode, words)), np.uint32, len(words))
     phrases = codes[:-2] * np.uint32(0x9E3779B1) + codes[1:-1] * np.uint32(0x85EBCA77) + codes[2:]
     lowest = [_mixed(phrases[start : start + _BLOCK]).min(axis=1) for start in range(0, len(phrases), _BLOCK)]
-    return Sketch(exact, np.min(lowest, axis=0).astype("<u4").tobytes())
+    return bytes(np.min(lowest, axis=0).astype("<u4").tobytes())
 
 
 def _mixed(phrases: "np.typing.NDArray[np.uint32]") -> "np.typing.NDArray[np.uint32]":
@@ -58,7 +61,7 @@ def copies(sketches: Sequence[Sketch], least: float) -> Iterator[Copy]:
         if first.setdefault(each.exact, index) != index:
             yield Copy(first[each.exact], index, 1, True)
     usable = np.array([index for index in first.values() if sketches[index].near], dtype=np.int64)
-    table = np.frombuffer(b"".join(sketches[index].near for index in usable), "<u4").reshape(-1, _HASHES)
+    table = np.frombuffer(b"".join(sketches[index].near for index in usable), "<u4").reshape(-1, HASHES)
     found: dict[tuple[int, int], float] = {}
     for band in np.hsplit(table, _BANDS):
         order = np.lexsort(band.T)
@@ -70,10 +73,3 @@ def copies(sketches: Sequence[Sketch], least: float) -> Iterator[Copy]:
             pairs = zip(usable[a[alike]].tolist(), usable[b[alike]].tolist(), strict=True)
             found.update(zip(pairs, likeness[alike].tolist(), strict=True))
     yield from (Copy(a, b, share, False) for (a, b), share in sorted(found.items()))
-
-
-def is_copy(one: Sketch, others: Sequence[Sketch], least: float = 0.5) -> bool:
-    if any(one.exact == other.exact for other in others):
-        return True
-    table = np.frombuffer(b"".join(other.near for other in others), "<u4").reshape(-1, _HASHES)
-    return bool(one.near) and bool(((table == np.frombuffer(one.near, "<u4")).mean(axis=1) >= least).any())

@@ -49,10 +49,9 @@ def swapped(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Iter
         if min(by_role) > 0 and any(
             turns[at].role is Role.PARTICIPANT and evidence[at] > 2 for at in range(start, stop)
         ):
-            start, stop = (
-                (0 if start <= 2 < stop - 6 else start),
-                (len(turns) if len(turns) - stop <= 2 < stop - start - 4 else stop),
-            )
+            if stop - start > 6:  # A greeting or a farewell that could be either's goes with the rest.
+                start = 0 if start <= 2 and min(evidence[:start], default=0) > -1 else start
+                stop = len(turns) if len(turns) - stop <= 2 and min(evidence[stop:], default=0) > -1 else stop
             reason = "The participant seems to ask, and the interviewer to answer."
             yield Finding(Kind.SWAPPED_SPEAKERS, tuple(range(start + 1, stop + 1)), reason)
 

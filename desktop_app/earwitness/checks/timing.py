@@ -22,7 +22,7 @@ def timing(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Itera
             faults["A turn ends before it starts, or starts before zero."].append(number)
         elif end is not None and words >= _FEWEST_WORDS and words > limits.most_words_a_second * (end - start):
             faults["More is said than fits into the time."].append(number)
-        if started is not None and start < started - limits.longest_overlap_seconds:
+        if started is not None and max(start, end or start) < started - limits.longest_overlap_seconds:
             faults["Time runs backwards."].append(number)
         elif busy_until is not None and start - busy_until > limits.longest_gap_seconds:
             faults[f"Over {limits.longest_gap_seconds:,} seconds before this turn are unaccounted for."].append(number)

@@ -9,7 +9,7 @@ from earwitness.cli.output import PATH, json_option, project_argument, show, ter
 from earwitness.domain.release import ExportOptions, Format
 from earwitness.domain.words import listed, plural
 from earwitness.workflows import browsing
-from earwitness.workflows.datasets import erasing, selection
+from earwitness.workflows.datasets import erasing, erasure_plan, selection
 from earwitness.workflows.project import Project
 from earwitness.workflows.verify import deciding
 
@@ -60,7 +60,7 @@ def releases(project_path: Path, dataset: str, as_json: bool) -> None:
                     for key, (name, alias) in names.items()
                     if name and key not in changes.removed
                 ]
-                entries.append(asdict(release) | {"ids": held})
+                entries.append(asdict(release) | {"exported": release.transcripts, "transcripts": held})
                 lines.append(
                     f"{each.name} {release.name}: {plural(release.transcripts, 'transcript')} in "
                     f"{release.path}. {changes}"
@@ -82,7 +82,7 @@ def erase() -> None:
 def person(project_path: Path, name: str, dataset: str, yes: bool, as_json: bool) -> None:
     """Withdraw a participant: all their transcripts, and any copies."""
     with Project(project_path) as project:
-        _carry_out(project, erasing.plan_withdrawal(project, name, (), dataset, terminal_progress()), yes, as_json)
+        _carry_out(project, erasure_plan.plan_withdrawal(project, name, (), dataset, terminal_progress()), yes, as_json)
 
 
 @erase.command()
@@ -95,7 +95,9 @@ def transcript(project_path: Path, name: str, dataset: str, yes: bool, as_json: 
     """Withdraw one transcript, and any copies."""
     with Project(project_path) as project:
         keys = [deciding.find(project, name, dataset).key]
-        _carry_out(project, erasing.plan_withdrawal(project, keys=keys, progress=terminal_progress()), yes, as_json)
+        _carry_out(
+            project, erasure_plan.plan_withdrawal(project, keys=keys, progress=terminal_progress()), yes, as_json
+        )
 
 
 @erase.command()
@@ -113,11 +115,11 @@ def words(
     with Project(project_path) as project:
         key = deciding.find(project, name, dataset).key
         _carry_out(
-            project, erasing.plan_redaction(project, key, phrases, everywhere, terminal_progress()), yes, as_json
+            project, erasure_plan.plan_redaction(project, key, phrases, everywhere, terminal_progress()), yes, as_json
         )
 
 
-def _carry_out(project: Project, plan: erasing.Plan, yes: bool, as_json: bool) -> None:
+def _carry_out(project: Project, plan: erasure_plan.Plan, yes: bool, as_json: bool) -> None:
     if yes:
         erasing.erase(project, plan, terminal_progress())
     document = {

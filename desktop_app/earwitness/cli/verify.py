@@ -229,7 +229,7 @@ def _carry_out(project: Project, proposal: bulk.Proposal, reviewer: str, dry_run
     batch = bulk.apply(project, proposal, reviewer, terminal_progress()) if proposal.targets and not dry_run else None
     document = {
         "batch": batch and batch.id,
-        "transcripts": [target.id for target in proposal.targets],
+        "transcripts": [{"dataset": target.dataset, "transcript": target.id} for target in proposal.targets],
         "left_alone": proposal.passed_over,
     }
     show(as_json, document, f"{proposal.sentence} {f'Done, as batch {batch.id}.' if batch else 'Nothing was stored.'}")

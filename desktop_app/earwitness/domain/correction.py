@@ -19,6 +19,7 @@ class Revision(NamedTuple):
     summary: str
     created: str
     redacted: tuple[str, ...]
+    parents: tuple[str, ...]
 
 
 class Draft(NamedTuple):

@@ -10,6 +10,7 @@ from earwitness.domain.edits import REDACTED
 from earwitness.domain.transcript import Turn
 
 _WORDS = re.compile(r"\[redacted\]|\w+|\s+|.", re.DOTALL)
+_SPACED = re.compile(r"\S+")
 _MOST_WORDS_COMPARED = 6000
 
 
@@ -22,6 +23,7 @@ class TurnChange(NamedTuple):
     number: int  # in the newer revision
     speaker: Piece
     text: tuple[Piece, ...]
+    is_regrouped: bool = False  # joined from, or split off, others
 
 
 def _name(turn: Turn | None) -> str:
@@ -47,21 +49,54 @@ def pieces(before: str, after: str) -> tuple[Piece, ...]:
 def changes(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[TurnChange]:
     matcher = SequenceMatcher(None, [turn.text for turn in old], [turn.text for turn in new], autojunk=False)
     for _, i, i_end, j, j_end in matcher.get_opcodes():
+        if i < i_end and j < j_end and i_end - i != j_end - j:
+            yield from _regrouped(old[i:i_end], new[j:j_end], j + 1)
+            continue
         for step, (was, now) in enumerate(zip_longest(old[i:i_end], new[j:j_end])):
             if not (was and now and was[:3] == now[:3]):
                 text = pieces(was.text if was else "", now.text if now else "")
                 yield TurnChange(min(j + step, j_end) + 1, Piece(_name(was), _name(now)), text)
 
 
+def _regrouped(old: Sequence[Turn], new: Sequence[Turn], first: int) -> Iterator[TurnChange]:
+    """Word by word across the turns, so that words which only moved into another are not shown as changed."""
+    was, now = ([(word, at) for at, turn in enumerate(side) for word in turn.text.split()] for side in (old, new))
+    before, after = [word for word, _ in was], [word for word, _ in now]
+    sources: list[list[int]] = [[] for _ in new]  # for each new turn, the old words that it stands for
+    blocks = (
+        SequenceMatcher(None, before, after).get_opcodes() if before != after else [("equal", 0, len(was), 0, len(now))]
+    )
+    for tag, i, i_end, j, _ in blocks if now else ():
+        for step, place in enumerate(range(i, i_end)):
+            sources[now[min(j + step * (tag == "equal"), len(now) - 1)][1]].append(place)
+    for at, (turn, places) in enumerate(zip(new, sources, strict=True)):
+        text = pieces(" ".join(before[place] for place in places), " ".join(turn.text.split()))
+        yield TurnChange(first + at, Piece(_name(old[was[places[0]][1]] if places else None), _name(turn)), text, True)
+
+
+def redacted_since(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[str]:
+    """What stood in an earlier revision where a later one has the mark, whatever was edited in between."""
+    before, after = [turn.text for turn in old], [turn.text for turn in new]
+    for tag, i, i_end, j, j_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        was, now = (_SPACED.findall(" ".join(side)) for side in (before[i:i_end], after[j:j_end]))
+        if tag == "replace" and any(REDACTED in word for word in now):
+            for _, a, a_end, b, b_end in SequenceMatcher(None, was, now, autojunk=len(now) > 3000).get_opcodes():
+                gone, come = " ".join(was[a:a_end]), " ".join(now[b:b_end])
+                if REDACTED in come and gone != come:
+                    yield from _around_marks(gone)
+
+
+def _around_marks(text: str) -> Iterator[str]:
+    return filter(None, (part.strip(' \n.,;:!?"“”') for part in text.split(REDACTED)))
+
+
 def redacted_phrases(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[str]:
     """What one edit replaced by the mark of redaction, however it was made."""
     for was, now in zip(old, new, strict=True) if len(old) == len(new) else ():
         for before, after in ((was.speaker, now.speaker), (was.text, now.text)):
-            if after.count(REDACTED) > before.count(REDACTED):
+            if REDACTED in after and after != before:
                 yield from (
-                    p.before.strip()
-                    for p in _trimmed(before, after)
-                    if REDACTED in p.after and p.before.strip() not in ("", REDACTED)
+                    part for p in _trimmed(before, after) if REDACTED in p.after for part in _around_marks(p.before)
                 )
 
 

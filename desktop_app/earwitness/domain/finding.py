@@ -79,3 +79,9 @@ class Thresholds:
                 and not (low := each.metadata["range"][0]) <= getattr(self, each.name) <= each.metadata["range"][1]
             ):
                 raise InputError(f"{each.name} must be from {low:,} to {each.metadata['range'][1]:,}.")
+
+
+GUESSING = "guessed speakers"  # as a revision's summary says it
+GUESSED = Finding(
+    Kind.UNASSIGNED_SPEAKERS, (), "The speakers were guessed. Read them through, then dismiss this."
+).marked()

@@ -102,3 +102,19 @@ class Changes:
             f"Since {self.since}: "
             f"{listed(f'{len(keys):,} {how}' for how, keys in counts.items() if keys) or 'no change'}."
         )
+
+
+LEFT_OUT = {
+    "unverified": "not verified in its current revision",
+    "rejected": "rejected",
+    "escalated": "escalated, and not yet settled",
+    "conflict": "in conflict, and not yet settled",
+    "no_exchange": "no question followed by an answer",
+    "no_person": "no person is known, so it cannot be split",
+    "one_interview": "the person has only one interview",
+    "undated": "the person has an interview with no usable date or sequence",
+}
+
+
+def in_words(left_out: Mapping[str, int]) -> dict[str, int]:
+    return {LEFT_OUT[code]: count for code, count in left_out.items()}

@@ -7,16 +7,21 @@ from typing import Any
 
 from earwitness.domain.edits import REDACTED, Turns, phrase_pattern
 from earwitness.domain.transcript import TEXT_FIELDS, Details, Turn
+from earwitness.domain.words import UNSPACED
 
 _WORD = re.compile(r"\w+")
 _QUOTE = 6  # words running
 
 
 class Scrubber:
-    def __init__(self, phrases: Sequence[str]) -> None:
+    def __init__(self, phrases: Sequence[str], is_wary: bool = False) -> None:
+        """A wary one is for text about others. It takes a lone word only as a name: "May", and never "may"."""
         self.phrases = tuple(phrases)
+        lone = [phrase for phrase in phrases if is_wary and phrase.isalpha() and not UNSPACED.search(phrase)]
+        names = phrase_pattern([word[0].upper() + word[1:] for word in lone if len(word) > 2]).pattern
+        rest = phrase_pattern([phrase for phrase in phrases if phrase not in lone]).pattern
         # The mark itself is passed over, so that scrubbing twice changes nothing.
-        self._pattern = re.compile(f"{re.escape(REDACTED)}|{phrase_pattern(phrases).pattern}", re.IGNORECASE)
+        self._pattern = re.compile(f"{re.escape(REDACTED)}|{rest}|(?-i:{names})", re.IGNORECASE)
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         return [match.span() for match in self._pattern.finditer(text) if match[0] != REDACTED]

@@ -4,6 +4,7 @@ A redaction is known by what stood around it, and never by a hash of the words t
 found again by trying them all.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -26,7 +27,8 @@ class Gap(NamedTuple):
 class Tombstone:
     records: Sequence[str] = ()  # the ids of the transcripts and items that were deleted or rewritten
     people: Sequence[str] = ()
-    sketches: Sequence[Sequence[str]] = ()  # of each withdrawn revision, in hexadecimal
+    withdrawn: Sequence[Sequence[str]] = ()  # the likeness of each revision, in hexadecimal
+    redacted: Sequence[Sequence[str]] = ()  # likewise, once it had lost the words
     gaps: Sequence[Gap] = ()
 
 
@@ -46,7 +48,10 @@ def stretches(transcript: Transcript) -> Iterator[str]:
     turns, details = transcript.turns, transcript.details
     fields = [*(getattr(details, name) for name in TEXT_FIELDS), *(v for _, v in sorted(details.metadata.items()))]
     yield "\n".join([*map(str, fields), turns[0].text])
+    yield f"{re.sub('[-_.]', ' ', transcript.id)}\n{turns[0].text}"
     for index, turn in enumerate(turns):
+        if turn.metadata:
+            yield "\n".join([*(str(value) for _, value in sorted(turn.metadata.items())), turn.text])
         yield f"{turn.speaker}\n{turn.text}"
         yield f"{turn.speaker}\n{turn.text}\n{turns[(index + 1) % len(turns)].text}"
         yield turn.text

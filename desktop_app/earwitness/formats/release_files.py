@@ -21,18 +21,33 @@ def _files(path: Path) -> list[Path]:
     return sorted(each for each in path.rglob("*") if not each.is_dir()) if path.is_dir() else [path]
 
 
+def _hash(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _listed(path: Path) -> dict[Path, str]:
+    """By the manifest of an earlier export to this place."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        files = json.loads(companion(path, MANIFEST).read_text("utf-8"))["files"]
+        return {path.parent / entry["path"]: entry["sha256"] for entry in files}
+    return {}
+
+
+def _is_ours(file: Path, listed: dict[Path, str]) -> bool:
+    return file in listed and file.is_file() and _hash(file) == listed[file]
+
+
 def check_folder(path: Path) -> None:
     """A folder is replaced only if it is empty, or holds an earlier export and nothing else."""
     if not os.path.lexists(path):
         return
     if not path.is_dir() or path.is_symlink():
         raise InputError("this format needs a folder, and something else has that name.", file=path.name)
-    listed = set()
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        listed = {entry["path"] for entry in json.loads(companion(path, MANIFEST).read_text("utf-8"))["files"]}
-    if any(file.relative_to(path.parent).as_posix() not in listed for file in _files(path)):
+    if not all(_is_ours(file, listed) for listed in [_listed(path)] for file in _files(path)):
         raise InputError(
-            "this folder holds other files, which an export would replace. Choose a new one.", file=path.name
+            "this folder holds other files, or changed ones, which an export would replace. Choose a new one.",
+            file=path.name,
         )
 
 
@@ -44,10 +59,12 @@ class Stage:
     def hashes(self) -> list[dict[str, Any]]:
         found = []
         for file in _files(self.data.parent):
-            with file.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
             found.append(
-                {"path": file.relative_to(self.data.parent).as_posix(), "bytes": file.stat().st_size, "sha256": digest}
+                {
+                    "path": file.relative_to(self.data.parent).as_posix(),
+                    "bytes": file.stat().st_size,
+                    "sha256": _hash(file),
+                }
             )
         return found
 
@@ -56,11 +73,12 @@ class Stage:
         endings = ["", *reversed(SIDECARS)]
         if any(companion(self._path, ending).is_dir() for ending in SIDECARS):
             raise InputError("a folder has the name of one of this export's files.", file=self._path.name)
-        moved = []
+        moved, listed = [], _listed(self._path)
         try:
             for ending in reversed(endings):
                 old = companion(self._path, ending)
-                if os.path.lexists(old) and (ending or old.is_dir()):  # A file is replaced in one step.
+                is_outdated = old.exists() if ending == MANIFEST else _is_ours(old, listed) if ending else old.is_dir()
+                if is_outdated:  # Any other file is replaced in one step, or left alone.
                     moved.append((old.rename(self._folder / f"old{ending}"), old))
             self.data.replace(self._path)
         except OSError:

@@ -5,7 +5,7 @@ from typing import Any
 
 from earwitness.domain.audit import Verification
 from earwitness.domain.document import Document, Paragraph, Part, Section, Table
-from earwitness.domain.release import Changes, Release
+from earwitness.domain.release import Changes, Release, in_words
 from earwitness.reports.verification import cautions, conclusions
 
 _MOST_FILES = 10
@@ -39,7 +39,9 @@ def dataset_card(release: Release, manifest: Mapping[str, Any], changes: Changes
         *[Paragraph(_ANONYMOUS)] * options.anonymous,
     ]
     left_out = (
-        Table("", ("Why", "Transcripts"), _counted(release.left_out)) if release.left_out else Paragraph("Nothing.")
+        Table("", ("Why", "Transcripts"), _counted(in_words(release.left_out)))
+        if release.left_out
+        else Paragraph("Nothing.")
     )
     limits = [*manifest["warnings"], "Consent, licence and intended use are for the dataset's authors to state."]
     hashes = Table(

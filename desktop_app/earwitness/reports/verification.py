@@ -25,17 +25,23 @@ _METHOD = (
 def conclusions(found: Verification) -> Iterator[str]:
     accepted, total = found.standings[Standing.ACCEPTED], sum(found.standings.values())
     decided = accepted + found.standings[Standing.REJECTED]
+    bulk = f", {found.in_bulk:,} of them only in bulk" * bool(found.in_bulk)
     kept = f" {accepted:,} were accepted, a retention of {found.retention.as_percent}." if decided else ""
-    yield f"{decided:,} of {plural(total, 'transcript')} have been decided.{kept}"
+    yield f"{decided:,} of {plural(total, 'transcript')} have been decided{bulk}.{kept}"
     left, audited = found.wrong_left, sum(cell.audited for cell in found.strata.values())
     if left.value is None:
         yield f"The share of wrong decisions is not known: {left.reason}."
     else:
         wrong = sum(cell.wrong for cell in found.strata.values())
+        scope = (
+            f"the {decided - found.not_covered:,} decisions that it covers, out of {decided:,},"
+            if found.not_covered
+            else "decisions"
+        )
         yield (
             f"A second reviewer checked {plural(audited, 'decision')}, and "
-            f"{f'{wrong:,} did not hold' if wrong else 'all held'}. "
-            f"An estimated {left.value:.1%} of decisions are still wrong, and perhaps as many as {left.high:.1%}."
+            f"{f'{wrong:,} did not hold' if wrong else 'all held'}. An estimated {left.value:.1%} of {scope} are "
+            f"still wrong, and perhaps as many as {left.high:.1%}."
         )
 
 

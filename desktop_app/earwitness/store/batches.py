@@ -6,9 +6,9 @@ from earwitness.store.database import Database
 from earwitness.store.project_file import now
 
 
-def add(db: Database, reviewer: str, label: str, size: int) -> str:
+def add(db: Database, reviewer: str, label: str, size: int, reopens: str | None = None) -> str:
     batch = new_id()
-    db.run("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, 0)", batch, reviewer, label, size, now())
+    db.run("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, 0, ?)", batch, reviewer, label, size, now(), reopens)
     return batch
 
 
@@ -23,3 +23,13 @@ def standing(db: Database) -> list[Batch]:
 
 def mark_undone(db: Database, batch: str) -> None:
     db.run("UPDATE batches SET is_undone = 1 WHERE id = ?", batch)
+
+
+def reopened_decisions(db: Database) -> set[str]:
+    """All that a reviewer had decided when their work was reopened, whether or not it could be sent back."""
+    rows = db.all(
+        "SELECT d.id FROM (SELECT reopens, max(r.seq) AS last FROM batches b JOIN decisions r ON batch_id = b.id "
+        "WHERE reopens NOT NULL AND NOT is_undone GROUP BY 1) JOIN raters w ON name = reopens "
+        "JOIN decisions d ON reviewer_id = w.id AND d.seq < last"
+    )
+    return {decision for (decision,) in rows}

@@ -16,15 +16,19 @@ _CHANGES = (
 
 def revisions(db: Database, key: str) -> list[Revision]:
     """Oldest first."""
-    sql = "SELECT id, hash, author, summary, created, redacted FROM revisions WHERE transcript_id = ? ORDER BY seq"
+    sql = (
+        "SELECT id, hash, author, summary, created, redacted, parents FROM revisions WHERE transcript_id = ? "
+        "ORDER BY seq"
+    )
     return [
-        Revision(id_, number, hash_, author, summary, created, tuple(json.loads(redacted)))
-        for number, (id_, hash_, author, summary, created, redacted) in enumerate(db.all(sql, key), 1)
+        Revision(row[0], number, row[1], row[2], row[3], row[4], tuple(json.loads(row[5])), tuple(json.loads(row[6])))
+        for number, row in enumerate(db.all(sql, key), 1)
     ]
 
 
-def corrected(db: Database) -> set[str]:
-    return {key for (key,) in db.all("SELECT transcript_id FROM revisions WHERE import_id IS NULL")}
+def corrected(db: Database, how: str = "") -> set[str]:
+    sql = "SELECT transcript_id FROM revisions WHERE import_id IS NULL AND instr(lower(summary), ?)"
+    return {key for (key,) in db.all(sql, how)}
 
 
 def draft(db: Database, key: str, reviewer: str) -> Draft | None:

@@ -158,7 +158,8 @@ def m001_first_format(db: Database) -> None:
         );
         CREATE TABLE batches (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, reviewer_id TEXT NOT NULL REFERENCES raters(id),
-            label TEXT NOT NULL, size INTEGER NOT NULL, created TEXT NOT NULL, is_undone INTEGER NOT NULL
+            label TEXT NOT NULL, size INTEGER NOT NULL, created TEXT NOT NULL, is_undone INTEGER NOT NULL,
+            reopens TEXT  -- the name of the reviewer whose work it sends back
         );
         CREATE TABLE detail_changes (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
@@ -202,7 +203,7 @@ def m001_first_format(db: Database) -> None:
         ) WITHOUT ROWID;
         -- Other files written from here that may quote a study's items.
         CREATE TABLE outputs (
-            path TEXT PRIMARY KEY, kind TEXT NOT NULL, study_id TEXT NOT NULL REFERENCES studies(id)
+            path TEXT NOT NULL, kind TEXT NOT NULL, study_id TEXT NOT NULL REFERENCES studies(id)
         );
         CREATE TABLE erasures (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, summary TEXT NOT NULL, created TEXT NOT NULL,

@@ -39,7 +39,8 @@ def entries(db: Database, release: str) -> dict[str, Entry]:
 
 
 def note_output(db: Database, path: str, kind: str, study: str) -> None:
-    db.run("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)", path, kind, study)
+    db.run("DELETE FROM outputs WHERE path = ?", path)
+    db.run("INSERT INTO outputs VALUES (?, ?, ?)", path, kind, study)
 
 
 def outputs(db: Database, study: str) -> list[tuple[str, str]]:

@@ -28,32 +28,33 @@ def _in_json(change: Callable[..., object]) -> Change:
     return lambda encoded: compact_json(change(json.loads(encoded)))
 
 
-def _phrase_lists(scrubber: Scrubber) -> Change:
-    return _in_json(lambda phrases: [phrase for phrase in phrases if not scrubber.spans(phrase)])
-
-
 def scrub_transcript(db: Database, key: str, scrubber: Scrubber) -> None:
     """Every revision keeps its id, and so its decisions and ratings."""
+    left = []
     for seq, revision in db.all("SELECT seq, id FROM revisions WHERE transcript_id = ?", key):
         was = transcripts.turns(db, revision)
         if (scrubbed := scrubber.turns(was)) != was:
             transcripts.unindex(db, seq, revision)
             transcripts.overwrite(db, seq, revision, Text.of(scrubbed))
-    _rewrite(db, "revisions", {"redacted": _phrase_lists(scrubber)}, "transcript_id = ?", key)
+            db.run("UPDATE release_entries SET digest = '' WHERE revision_id = ?", revision)
+        left += [f"{turn.speaker}\n{turn.text}" for turn in scrubbed]
+    still_held = _in_json(lambda phrases: [p for p in phrases if Scrubber([p]).spans("\n".join(left))])
+    _rewrite(db, "revisions", {"redacted": still_held}, "transcript_id = ?", key)
 
     def draft(encoded: str) -> str:
         return transcripts.encoded_turns(scrubber.turns(transcripts.decoded_turns(encoded)))
 
-    _rewrite(db, "edit_drafts", {"turns": draft, "redacted": _phrase_lists(scrubber)}, "transcript_id = ?", key)
+    _rewrite(db, "edit_drafts", {"turns": draft, "redacted": still_held}, "transcript_id = ?", key)
     _scrub_details(db, key, scrubber)
     for table in ("scans", "findings", "dismissals"):  # Their hashes were made from the words.
         db.run(f"DELETE FROM {table} WHERE transcript_id = ?", key)
-    db.run("UPDATE release_entries SET digest = '' WHERE transcript_id = ?", key)
 
 
 def _scrub_details(db: Database, key: str, scrubber: Scrubber) -> None:
     summary, names = transcripts.by_key(db, key), scrubber.for_names()
     assert summary is not None
+    if scrubber.details(summary.details) != summary.details:
+        db.run("UPDATE release_entries SET digest = '' WHERE transcript_id = ?", key)
     transcripts.set_details(db, key, scrubber.details(summary.details), names.name(summary.source))
     if names.name(summary.recording) != summary.recording:
         transcripts.set_recording(db, key, "")
@@ -144,6 +145,11 @@ def scrub_notes(db: Database, change: Change, items: Collection[str] | None = No
         _rewrite(db, "decisions", {"note": change}, "note != ''")
 
 
+def scrub_decision_notes(db: Database, change: Change, keys: Collection[str]) -> None:
+    where = f"note != '' AND revision_id IN (SELECT id FROM revisions WHERE transcript_id {_IN})"
+    _rewrite(db, "decisions", {"note": change}, where, json.dumps(list(keys)))
+
+
 def _free_text(db: Database) -> Iterator[tuple[str, str]]:
     return db.each(
         "SELECT s.id, json_extract(c.value, '$.name') FROM studies s JOIN rubrics ON version = rubric_version, "
@@ -158,6 +164,8 @@ def scrub_warnings(db: Database, scrubber: Scrubber) -> None:
 
 def scrub_file_names(db: Database, scrubber: Scrubber) -> None:
     _rewrite(db, "imports", {"label": scrubber.name})
+    for table in ("releases", "outputs"):
+        _rewrite(db, table, {"path": scrubber.name})
     _rewrite(db, "erasures", {"holders": _in_json(lambda holders: list(dict.fromkeys(map(scrubber.name, holders))))})
 
 

@@ -13,8 +13,8 @@ from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog, DocumentView
 from earwitness.ui.widgets import card, choice, column, label, lines, row, tick
-from earwitness.workflows.datasets import erasing
-from earwitness.workflows.datasets.erasing import Plan
+from earwitness.workflows.datasets import erasing, erasure_plan
+from earwitness.workflows.datasets.erasure_plan import Plan
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 
@@ -98,7 +98,7 @@ class _EraseDialog(messages.Dialog):
 
 class WithdrawalDialog(_EraseDialog):
     def __init__(self, context: Context, dataset: str, transcript: TranscriptSummary | None = None) -> None:
-        people = [transcript.details.person] if transcript else erasing.people(context.project, dataset)
+        people = [transcript.details.person] if transcript else erasure_plan.people(context.project, dataset)
         if not people:
             raise InputError(
                 "No transcript here names its person. Withdraw one on the Verify page, from the Correct menu."
@@ -118,14 +118,14 @@ class WithdrawalDialog(_EraseDialog):
         person, keys, dataset = self.whom.currentData(), self._keys, self._dataset
         if not person and not keys:
             return None
-        return lambda project, progress: erasing.plan_withdrawal(project, person, keys, dataset, progress)
+        return lambda project, progress: erasure_plan.plan_withdrawal(project, person, keys, dataset, progress)
 
 
 class RedactionDialog(_EraseDialog):
     def __init__(self, context: Context, transcript: TranscriptSummary) -> None:
         super().__init__(context, "Make redactions permanent")
         self._key = transcript.key
-        known = (" ".join(phrase.split()) for phrase in erasing.redactions(context.project, self._key))
+        known = (" ".join(phrase.split()) for phrase in erasure_plan.redactions(context.project, self._key))
         self.phrases, self.everywhere = (
             lines("Words to erase", "\n".join(known)),
             tick("From every transcript that holds them"),
@@ -143,4 +143,4 @@ class RedactionDialog(_EraseDialog):
         key, everywhere = self._key, self.everywhere.isChecked()
         if not (phrases := [line for line in self.phrases.toPlainText().splitlines() if line.strip()]):
             return None
-        return lambda project, progress: erasing.plan_redaction(project, key, phrases, everywhere, progress)
+        return lambda project, progress: erasure_plan.plan_redaction(project, key, phrases, everywhere, progress)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout
 
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
-from earwitness.domain.release import ExportOptions, Format
+from earwitness.domain.release import ExportOptions, Format, in_words
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentView
@@ -74,7 +74,7 @@ class ExportDialog(messages.Dialog):
         )
 
     def _show(self, planned: selection.Selection) -> None:
-        rows = tuple((reason.capitalize(), f"{count:,}") for reason, count in planned.reasons.items())
+        rows = tuple((reason.capitalize(), f"{count:,}") for reason, count in in_words(planned.reasons).items())
         parts: list[Part] = [Table("", ("Left out", "Transcripts"), rows)] if rows else []
         self.name.setPlaceholderText(planned.name)
         self.sentence.setText(planned.sentence)

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QListWidget, QStackedWidget
 
-from earwitness.domain.decision import Standing
 from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
+from earwitness.domain.release import in_words
 from earwitness.domain.words import listed, plural
 from earwitness.ui import messages
 from earwitness.ui.context import Context, Page
@@ -87,9 +87,7 @@ class DatasetsPage(Page):
 
     def _show(self, found: Overview) -> None:
         self._shown = [found]
-        counts = [
-            f"{count:,} {standing.label.lower()}" for standing in Standing if (count := found.standings[standing])
-        ]
+        counts = [f"{count:,} {standing.lower()}" for standing, count in found.standings.most_common()]
         self.sentence.setText(f"{plural(found.standings.total(), 'transcript')}{': ' * bool(counts)}{listed(counts)}.")
         self._codes.setVisible(bool(found.codes))
         self.view.show_parts(list(self._parts(found)))
@@ -107,7 +105,7 @@ class DatasetsPage(Page):
             rows = [
                 ("Held", ", ".join([plural(release.transcripts, "transcript"), *filter(extras.__getitem__, extras)])),
                 ("Written", f"{options.format.label}, on {release.created[:10]}, to {release.path}"),
-                ("Left out", listed(f"{count:,} {why}" for why, count in release.left_out.items())),
+                ("Left out", listed(f"{count:,} {why}" for why, count in in_words(release.left_out).items())),
                 *(
                     (how.capitalize(), listed((names[key] or "(erased)" for key in getattr(changes, how)), limit=8))
                     for how in ("added", "changed", "removed")

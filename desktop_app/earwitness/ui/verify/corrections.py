@@ -7,7 +7,7 @@ from typing import Protocol
 from earwitness.domain import edits
 from earwitness.domain.edits import Speaker, Turns
 from earwitness.domain.errors import InputError
-from earwitness.domain.finding import Finding
+from earwitness.domain.finding import GUESSING, Finding
 from earwitness.domain.transcript import Role
 from earwitness.ui.verify.speakers import OtherSpeakerDialog, RenameDialog, RolesDialog
 from earwitness.ui.verify.turns import TurnsView
@@ -62,7 +62,7 @@ def commands(view: TurnsView, edit: Edit, finding: Finding | None) -> dict[str, 
         "alternate": lambda: edit(
             "labelled turns alternately", lambda t: edits.alternate(t, span if len(span) > 1 else rest)
         ),
-        "guess": lambda: edit("guessed speakers", guess_speakers),
+        "guess": lambda: edit(GUESSING, guess_speakers),
         "join_runs": lambda: edit("joined turns", edits.join_runs),
         "roles": lambda: RolesDialog(view, turns, set_roles).open(),
         "rename": offer_renaming,

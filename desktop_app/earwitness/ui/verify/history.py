@@ -26,13 +26,14 @@ class DiffView(DocumentView):
         spaced.setTopMargin(14)
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
-        for number, speaker, text in changes[:_MOST_CHANGES]:
+        for number, speaker, text, is_regrouped in changes[:_MOST_CHANGES]:
             cursor.insertBlock(spaced)
             cursor.insertText(
                 f"{'Turn' if any(piece.after for piece in text) else 'Before turn'} {number}   ",
                 letters(12, colours().muted, 600),
             )
             self._insert(cursor, [speaker], 12, 600)
+            cursor.insertText("   joined or split" * is_regrouped, letters(12, colours().muted))
             cursor.insertBlock(QTextBlockFormat())
             self._insert(cursor, text, 14, 400)
         if len(changes) > _MOST_CHANGES:
@@ -66,7 +67,7 @@ class HistoryDialog(Dialog):
         self.list.setFixedWidth(210)
         self.list.setSpacing(3)
         for each in self._revisions:
-            title = f"Revision {each.number}" + ", current" * (each == self._revisions[0])
+            title = f"Revision {each.number}" + ", current" * (each.id == review.revision.id)
             self.list.addItem(f"{title}\n{shortened(each.author or 'Imported', 14)}, {each.created[:10]}")
         self.list.currentRowChanged.connect(self._show)
         self.arrange(
@@ -77,7 +78,8 @@ class HistoryDialog(Dialog):
         self.list.setCurrentRow(0)
 
     def _show(self, index: int) -> None:
-        revision, before = self._revisions[index], self._revisions[index + 1 : index + 2]
+        revision = self._revisions[index]
+        before = [each for each in self._revisions if each.id in revision.parents]
         parts: list[Part] = [Paragraph(revision.summary)]
         parts += [Paragraph(f"• {decision}") for decision in self._history.decisions[revision.id]]
         if not index and self._history.details:
@@ -92,7 +94,7 @@ class HistoryDialog(Dialog):
             parts.append(Table("Details that were changed", ("Field", "Was", "Became", "By"), rows))
         self.diff.show_parts(parts)
         self.diff.add_changes(history.difference(self._review.project, before[0], revision) if before else ())
-        self.confirm.setEnabled(index > 0 and not self._review.is_audit)
+        self.confirm.setEnabled(revision.id != self._review.revision.id and not self._review.is_audit)
 
     def act(self) -> None:
         self._go_back(self._revisions[self.list.currentRow()].id)

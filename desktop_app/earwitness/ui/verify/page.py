@@ -93,7 +93,7 @@ class VerifyPage(Page):
             context.to_verify = ""
             self.filters.show_all(View.ALL)
             self._open(wanted)
-        elif self.pane and self.review:
+        elif self.pane and self.review and not self.pane.view.is_editing:
             try:
                 self.review.reload()
                 self.pane.show_review()
@@ -104,7 +104,12 @@ class VerifyPage(Page):
     def take_focus(self) -> None:
         (self.pane.view if self.pane and self._key else self).setFocus()
 
+    def _seal_audits(self) -> None:
+        """Any other list may show the first decision, after which an audit could not be done again blind."""
+        self._done = [done for done in self._done if not done.is_audit]
+
     def leave(self) -> None:
+        self._seal_audits()
         self._recount.stop()
         if self.pane and self._key:
             self.pane.player.pause()
@@ -113,6 +118,7 @@ class VerifyPage(Page):
             self._recount.stop()
 
     def _refilter(self) -> None:
+        self._seal_audits()
         self._attempt(self._save)
         self._load(start_over=True)
 
@@ -150,10 +156,14 @@ class VerifyPage(Page):
         # While auditing, a count that moved would tell what the first reviewer decided.
         self.filters.show_sizes({View.AUDIT: found.sizes[View.AUDIT]} if is_audit else found.sizes)
         self._order.setText("In a random order" if is_audit else "Highest risk first")
-        accepted, total = counts[Standing.ACCEPTED], counts.total()
+        accepted, total = counts[Standing.ACCEPTED], counts.total() + found.in_audit
         decided = accepted + counts[Standing.REJECTED]
         kept = f" · {accepted:,} accepted ({accepted / decided:.0%})" if decided else ""
-        self.progress.setText("" if is_audit or not total else f"{decided:,} of {total:,} decided{kept}")
+        self.progress.setText(
+            ""
+            if is_audit or not total
+            else f"{decided:,} of {total:,} decided{kept}" + f" · {found.in_audit:,} in audit" * bool(found.in_audit)
+        )
         entries, row = list(found.entries), self.list.queue.row_of(self._key)
         if row is not None and not start_over:  # Correcting it lowers its risk, but must not lose the reviewer's place.
             entries = [entry for entry in entries if entry.key != self._key]
@@ -167,7 +177,7 @@ class VerifyPage(Page):
             self._explain_emptiness(found, wanted)
 
     def _explain_emptiness(self, found: queue.Queue, wanted: QueueFilter) -> None:
-        if not found.standings:
+        if not found.standings and not found.in_audit:
             text = "Import some, and the checks will put the doubtful ones first."
             self._empty.tell(
                 "No transcripts yet", text, ("Import transcripts…", partial(import_transcripts, self.context))
@@ -219,7 +229,8 @@ class VerifyPage(Page):
         return pane
 
     def _remember(self, done: Done) -> None:
-        self._done.append(done._replace(unsaved=self.review.unsaved if self.review else 0))
+        if not done.is_audit or self.filters.wanted.view is View.AUDIT:
+            self._done.append(done._replace(unsaved=self.review.unsaved if self.review else 0))
         self._changed()
 
     def _changed(self) -> None:
@@ -299,6 +310,7 @@ class VerifyPage(Page):
         if self.pane:
             self.pane.view.finish_editing()
         if command in tools:
+            self._seal_audits()
             with messages.reporting_errors(self):
                 self._save()
                 tools[command]()

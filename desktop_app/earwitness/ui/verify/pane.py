@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from earwitness.domain import edits
 from earwitness.domain.decision import Outcome, Stage, Standing
 from earwitness.domain.edits import Turns
-from earwitness.domain.errors import InputError
+from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.finding import Finding
 from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui import messages
@@ -40,6 +40,7 @@ class Done(NamedTuple):
     key: str
     take_back: Callable[[Review], object]
     unsaved: int = 0  # corrections that were waiting at the time
+    is_audit: bool = False
 
 
 class ReviewPane(QWidget):
@@ -51,7 +52,7 @@ class ReviewPane(QWidget):
         super().__init__()
         self._context, self.review = context, review
         self.findings: list[Finding] = []
-        self._at, self._paused_at = 0, -1
+        self._at, self._paused_at, self._has_stash = 0, -1, False
         self._name, self._details = label(look="heading", wrap=True), label(look="small", wrap=True)
         self.view, self.side, self.player = TurnsView(context.settings.text_size), Side(do), Player()
         links = (
@@ -81,7 +82,8 @@ class ReviewPane(QWidget):
             )
         )
         self.view.typed.connect(self._typed)
-        self.view.editing_ended.connect(lambda: self.said.emit("", False))
+        self.view.paused.connect(self._stash)
+        self.view.editing_ended.connect(self._unstash)
         self.side.finding_chosen.connect(self._go_to_finding)
         self.player.play_wanted.connect(partial(do, "play"))
         self.player.reached.connect(self._follow)
@@ -161,8 +163,14 @@ class ReviewPane(QWidget):
             self.show_review()
         if is_new:
             name = f"revision {review.revision.number} of {quoted(review.summary.id)}"
-            self.did.emit(Done(name, review.key, lambda again: again.go_back(before.id)))
-            self.said.emit(f"Saved {name}." + " It is unverified again." * (was is not Standing.UNVERIFIED), False)
+            self.did.emit(
+                Done(
+                    name + ", in a new revision that needs its own decision" * (was is not Standing.UNVERIFIED),
+                    review.key,
+                    lambda again: again.go_back(before.id),
+                )
+            )
+            self.said.emit(f"Saved {name}." + " It is unverified again." * (was is not review.summary.standing), False)
 
     def _save_on_request(self) -> None:
         def overrule() -> None:
@@ -199,6 +207,19 @@ class ReviewPane(QWidget):
         finally:
             self.show_review()
         self.said.emit(f"{action.capitalize()}." if changed else "That changes nothing.", False)
+
+    def _stash(self, index: int, text: str) -> None:
+        if text != self.review.turns[index].text:
+            with suppress(EarwitnessError):  # Keeping the text will meet the same error, and report it.
+                self.review.stash(edits.set_text(self.review.turns, index, text))
+                self._has_stash = True
+
+    def _unstash(self) -> None:
+        self.said.emit("", False)
+        if self._has_stash:
+            self._has_stash = False
+            with suppress(EarwitnessError):
+                self.review.stash(None)
 
     def _typed(self, index: int, text: str, cut: int) -> None:
         with self._telling():
@@ -263,7 +284,10 @@ class ReviewPane(QWidget):
         name, waits = quoted(self.review.summary.id), standing.needs_lead and decision.stage is not Stage.AUDIT
         self.did.emit(
             Done(
-                f"your decision on {name}", decision.transcript, lambda r: deciding.undo(r.project, decision, r.person)
+                f"your decision on {name}",
+                decision.transcript,
+                lambda r: deciding.undo(r.project, decision, r.person),
+                is_audit=decision.stage is Stage.AUDIT,
             )
         )
         self.said.emit(f"{verdict.outcome.done.capitalize()} {name}." + " It waits for a lead." * waits, False)

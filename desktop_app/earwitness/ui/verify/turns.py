@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
@@ -36,6 +36,7 @@ def _offset(text: str, units: int) -> int:
 class TurnsView(Reader):
     moved = Signal()
     typed = Signal(int, str, int)  # a turn's position, its new text, and where to split it (0: nowhere)
+    paused = Signal(int, str)  # while typing
     editing_ended = Signal()
 
     def __init__(self, size: int) -> None:
@@ -49,6 +50,9 @@ class TurnsView(Reader):
         self.editor.setProperty("look", "inline")
         self.editor.installEventFilter(self)
         self.editor.hide()
+        self._pause = QTimer(self, singleShot=True, interval=1500)
+        self._pause.timeout.connect(lambda: self.paused.emit(self._editing, self._typed_text()))
+        self.editor.textChanged.connect(self._pause.start)
         self.verticalScrollBar().valueChanged.connect(self._place_editor)
 
     @property
@@ -140,15 +144,21 @@ class TurnsView(Reader):
 
     def finish_editing(self, split: bool = False) -> None:
         if (index := self._editing) is not None:
-            # toPlainText would turn no-break spaces into plain ones.
-            text = self.editor.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
-            cut = max(_offset(text, self.editor.textCursor().position()), 1) * split
+            text = self._typed_text()
+            cut = _offset(text, self.editor.textCursor().position()) * split
+            if split and not (text[:cut].strip() and text[cut:].strip()):
+                return  # There is nothing to split off, and the next letters typed must not become commands.
             is_changed = self.editor.document().isModified()
             self._close_editor()
             self.typed.emit(index, text if is_changed else self.turns[index].text, cut)
 
+    def _typed_text(self) -> str:
+        """toPlainText would turn no-break spaces into plain ones."""
+        return self.editor.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+
     def _close_editor(self) -> None:
         if self._editing is not None:
+            self._pause.stop()
             self._editing, had_focus = None, self.editor.hasFocus()
             if had_focus:
                 self.setFocus()

@@ -2,16 +2,27 @@
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from earwitness.domain.edits import phrase_pattern
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
-from earwitness.domain.release import CARD, MANIFEST, RATINGS, Changes, Exported, ExportOptions, Format, Release
+from earwitness.domain.release import (
+    CARD,
+    LEFT_OUT,
+    MANIFEST,
+    RATINGS,
+    Changes,
+    Exported,
+    ExportOptions,
+    Format,
+    Release,
+)
+from earwitness.domain.scrubbing import Scrubber
 from earwitness.domain.transcript import Role, Transcript, Turn
 from earwitness.domain.words import name_key, plural
 from earwitness.formats.output import replacing
@@ -19,14 +30,26 @@ from earwitness.formats.release_files import check_folder, companion, staged
 from earwitness.formats.transcripts import published_writing, writing
 from earwitness.reports.dataset_card import dataset_card
 from earwitness.reports.markdown import markdown
-from earwitness.store import corrections, erasures, releases, transcripts
+from earwitness.reports.verification import verification_json
+from earwitness.store import corrections, datasets, erasures, releases, transcripts
 from earwitness.store.project_file import now
+from earwitness.store.transcripts import Text
 from earwitness.version import __version__
 from earwitness.workflows.datasets import attached, selection
 from earwitness.workflows.datasets.selection import Names, Selection
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project, check_output
 from earwitness.workflows.verify import results
+
+_NO_NAME = re.compile(
+    r"(?:interview\w+|participant|speaker|user|assistant|ai|human|host|guest|other|\w)?[\W_]*\d*", re.I
+)
+
+
+@dataclass
+class _Seen:
+    hashes: dict[str, str]
+    named: int = 0
 
 
 @dataclass(frozen=True)
@@ -50,6 +73,8 @@ def export(
 ) -> Written:
     db, path, names = project.db, Path(os.path.abspath(path)), Names(project, options.anonymous)  # noqa: PTH100
     _check_place(path, options.format)
+    if os.path.isfile(path) and datasets.holding_file(db, path.name) and not companion(path, MANIFEST).exists():  # noqa: PTH113
+        raise InputError("transcripts were imported from a file of this name, so it is not replaced.", file=path.name)
     with staged(path) as stage:
         with db.reading():
             planned, erased = selection.select(project, dataset, options, progress), len(erasures.past(db))
@@ -66,22 +91,23 @@ def export(
             ratings, stale = (
                 attached.ratings_of(project, planned.chosen, names, progress) if options.ratings else ({}, 0)
             )
-            named: list[str] = []
-            _write(stage.data, planned, _each(project, planned, names, ratings, named, progress))
+            seen = _Seen({each.entry.key: each.hash for each in planned.chosen})
+            _write(stage.data, planned, _each(project, planned, names, ratings, seen, progress))
             if options.ratings:
                 writing.write_records(
                     companion(stage.data, RATINGS), attached.COLUMNS, (r for own in ratings.values() for r in own)
                 )
             verified = results.of(project, dataset, progress)
-            manifest = _manifest(project, release, planned, names)
+            manifest = _manifest(project, release, planned, names, seen.hashes)
+        manifest["verification"] = verification_json(verified) | {"reviewers": len(verified.reviewers)}
         manifest["files"] = stage.hashes()
         manifest["counts"] |= {"ratings": sum(map(len, ratings.values()))} if options.ratings else {}
         manifest["warnings"] += [f"Left out: {plural(stale, 'rating')} of text that has since been corrected."] * bool(
             stale
         )
-        manifest["warnings"] += [f"The person's name is still spoken in {plural(len(named), 'transcript')}."] * bool(
-            named
-        )
+        manifest["warnings"] += [
+            f"A name of the person or a speaker is still spoken in {plural(seen.named, 'transcript')}."
+        ] * bool(seen.named)
         card = markdown(dataset_card(release, manifest, planned.changes, verified))
         for ending, text in ((MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"), (CARD, card)):
             with replacing(companion(stage.data, ending)) as stream:
@@ -98,8 +124,8 @@ def export(
 
 
 def _check_place(path: Path, kind: Format) -> None:
-    if not path.name:
-        raise InputError("an export needs a name.", file=str(path))
+    if not path.name or re.search("[\ud800-\udfff]", str(path)):
+        raise InputError("an export needs a name, made of text.", file=str(path))
     if not kind.suffixes:
         check_folder(path)
     elif os.path.isdir(path):  # noqa: PTH112
@@ -129,7 +155,7 @@ def _each(
     planned: Selection,
     names: Names,
     ratings: Mapping[str, Sequence[Mapping[str, Any]]],
-    named: list[str],
+    seen: _Seen,
     progress: Progress,
 ) -> Iterator[Exported]:
     options = planned.options
@@ -137,26 +163,36 @@ def _each(
         progress.report("Exporting transcripts", done / len(planned.chosen))
         transcript = Transcript(entry.exported_as, transcripts.turns(project.db, summary.revision), summary.details)
         if options.anonymous:
-            pattern = phrase_pattern([summary.details.person])
-            named += [entry.key] * any(pattern.search(turn.text) for turn in transcript.turns)
-            transcript = _anonymous(transcript, names)
+            known = _names_in(transcript)
+            seen.named += any(known.spans(turn.text) for turn in transcript.turns)
+            transcript = _anonymous(transcript, names, known)
+            seen.hashes[entry.key] = Text.hash_of(transcript.turns)  # The stored one would confirm a guess at a label.
         own = tuple(ratings.get(entry.key, ())) if options.ratings and options.format is Format.JSONL else None
         yield Exported(transcript, split, sequence, own)
 
 
-def _anonymous(transcript: Transcript, names: Names) -> Transcript:
+def _names_in(transcript: Transcript) -> Scrubber:
+    labels = {turn.speaker for turn in transcript.turns if not _NO_NAME.fullmatch(turn.speaker)}
+    return Scrubber(
+        Scrubber([name for name in (transcript.details.person, *labels) if name]).for_names().phrases, is_wary=True
+    )
+
+
+def _anonymous(transcript: Transcript, names: Names, known: Scrubber) -> Transcript:
     labels: dict[Role, dict[str, int]] = {role: {} for role in Role}
 
     def plain(turn: Turn) -> Turn:
         number = labels[turn.role].setdefault(turn.speaker, len(labels[turn.role]) + 1)
         return turn._replace(speaker=turn.speaker and turn.role.label + f" {number}" * (number > 1), metadata=None)
 
-    was = transcript.details
+    was = replace(transcript.details, topic=known.text(transcript.details.topic))
     details = replace(was, person=names.person(was.person), interviewer=names.person(was.interviewer, "i"), metadata={})
     return Transcript(transcript.id, tuple(map(plain, transcript.turns)), details)
 
 
-def _manifest(project: Project, release: Release, planned: Selection, names: Names) -> dict[str, Any]:
+def _manifest(
+    project: Project, release: Release, planned: Selection, names: Names, hashes: Mapping[str, str]
+) -> dict[str, Any]:
     chosen, changes = planned.chosen, planned.changes
     summaries = [each.summary for each in chosen]
     ids = {s.key: names.transcript(s.key, s.id) for s in (*summaries, *(summary for summary, _ in planned.left_out))}
@@ -181,13 +217,15 @@ def _manifest(project: Project, release: Release, planned: Selection, names: Nam
             {
                 "id": each.entry.exported_as,
                 "revision": len(corrections.revisions(project.db, each.entry.key)),
-                "text_sha256": each.hash,
+                "text_sha256": hashes[each.entry.key],
                 "standing": each.summary.standing.value,
                 **({"split": each.split} if each.split else {}),
             }
             for each in chosen
         ],
-        "left_out": [{"id": ids[summary.key], "reason": reason} for summary, reason in planned.left_out],
+        "left_out": [
+            {"id": ids[summary.key], "code": reason, "reason": LEFT_OUT[reason]} for summary, reason in planned.left_out
+        ],
         "changes": {
             "since": changes.since or None,
             **{

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from earwitness.domain.decision import Standing
 from earwitness.domain.release import Changes, ExportOptions, Release
 from earwitness.domain.tombstone import Erasure
 from earwitness.store import erasures, transcripts
@@ -16,7 +15,7 @@ _MOST_RELEASES = 20
 
 @dataclass(frozen=True)
 class Overview:
-    standings: Counter[Standing]
+    standings: Counter[str]  # as they may be shown
     next: str  # what an export like the last would hold now
     releases: tuple[tuple[Release, Changes, Mapping[str, str]], ...]  # latest first, with transcripts' ids by key
     codes: tuple[tuple[str, str, str, str], ...]  # once an anonymous release has been made
@@ -31,7 +30,7 @@ def of(project: Project, dataset: str) -> Overview:
         told = [(release, *selection.contents(project, release)) for release in past[: -_MOST_RELEASES - 1 : -1]]
         coded = summaries if any(release.options.anonymous for release in past) else []
         return Overview(
-            Counter(summary.standing for summary in summaries),
+            Counter(summary.shown_standing for summary in summaries),
             planned.sentence,
             tuple((release, changes, {key: pair[0] for key, pair in ids.items()}) for release, changes, ids in told),
             tuple(

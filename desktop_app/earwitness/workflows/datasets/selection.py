@@ -22,13 +22,6 @@ from earwitness.workflows import browsing
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 
-_UNACCEPTED = {
-    Standing.UNVERIFIED: "not verified in its current revision",
-    Standing.REJECTED: "rejected",
-    Standing.ESCALATED: "escalated, and not yet settled",
-    Standing.CONFLICT: "in conflict, and not yet settled",
-}
-
 
 class Names:
     """Codes that are the same in every release from a project, and cannot be worked back without it."""
@@ -108,9 +101,9 @@ def select(project: Project, dataset: str, options: ExportOptions, progress: Pro
             progress.check()
             text_hash, outline = shapes[summary.key]
             if summary.standing is not Standing.ACCEPTED and not options.everything:
-                left_out.append((summary, _UNACCEPTED[summary.standing]))
+                left_out.append((summary, summary.standing.value))
             elif options.format.is_two_sided and not Interview("", outline).exchanges:
-                left_out.append((summary, "no question followed by an answer"))
+                left_out.append((summary, "no_exchange"))
             else:
                 digest = content_hash(text_hash + compact_json(asdict(summary.details)))
                 entry = Entry(summary.key, names.transcript(summary.key, summary.id), summary.revision, digest)
@@ -136,14 +129,14 @@ def _by_person(
     people, unordered, tied = defaultdict(list), 0, 0
     for each in chosen:
         if split and not each.summary.details.person:
-            left_out.append((each.summary, "no person is known, so it cannot be split"))
+            left_out.append((each.summary, "no_person"))
         else:
             people[name_key(each.summary.details.person or each.summary.id)].append(each)
     for own in people.values():
         order = time_order([each.summary.details for each in own])
         if split and (len(own) < 2 or order is None):
-            why = "has only one interview" if len(own) < 2 else "has an interview with no usable date or sequence"
-            left_out.extend((each.summary, f"the person {why}") for each in own)
+            why = "one_interview" if len(own) < 2 else "undated"
+            left_out.extend((each.summary, why) for each in own)
             continue
         unordered += order is None and len(own) > 1
         own, edge = [own[index] for index in order or range(len(own))], len(own) - held_out(len(own))

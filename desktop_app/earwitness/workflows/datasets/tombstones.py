@@ -1,65 +1,74 @@
 """Keeping erased text from coming back."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from earwitness.domain.scrubbing import Scrubber
-from earwitness.domain.tombstone import Gap, context_of, person_mark, stretches
-from earwitness.domain.transcript import Transcript
+from earwitness.domain.tombstone import Gap, Tombstone, context_of, person_mark, stretches
+from earwitness.domain.transcript import Transcript, Turn
 from earwitness.store import erasures
 from earwitness.store.database import Database
 from earwitness.store.project_file import get_value
 
 
-class Gate:
-    def __init__(self, db: Database, dataset: str) -> None:
-        self._db, self._dataset, self._secret, self._latest = db, dataset, get_value(db, "secret"), -1
-        self.refused = self.redacted = 0
-        self.erased: list[str] = []  # learned from what came in, and never stored
+class _Interviews:
+    def __init__(self, likenesses: Iterable[Sequence[str]]) -> None:
+        from earwitness.checks import recognition  # numpy is slow to load
 
-    def _load(self) -> None:
-        if self._latest != (latest := erasures.latest(self._db)):
-            self._latest, found = latest, erasures.tombstones(self._db)
-            self._people = {mark for tombstone in found for mark in tombstone.people}
-            self._sketches = [tuple(map(bytes.fromhex, each)) for tombstone in found for each in tombstone.sketches]
-            self._gaps: dict[int, list[Gap]] = defaultdict(list)
-            for gap in (gap for tombstone in found for gap in tombstone.gaps):
-                self._gaps[gap.length].append(gap)
+        self._likeness_of = recognition.likeness_of
+        self._known = recognition.Known(recognition.Likeness(*map(bytes.fromhex, each)) for each in likenesses)
 
-    def admit(self, transcript: Transcript) -> Transcript | None:
-        """None if it was withdrawn. Otherwise it comes without whatever was redacted for good."""
-        self._load()
-        if self._sketches and self._was_withdrawn(transcript):
-            self.refused += 1
-            return None
-        # A second phrase may have been erased from text that had already lost the first.
-        before = transcript
-        while self._gaps and (phrases := self._phrases(transcript)):
-            scrubber = Scrubber(phrases)
-            names = scrubber.for_names()
-            name, source = names.name(transcript.id), names.name(transcript.source)
-            longer_id = names.name(transcript.longer_id) if source == transcript.source else ""
-            scrubbed = Transcript(
-                name, scrubber.turns(transcript.turns), scrubber.details(transcript.details), source, longer_id
-            )
-            self.erased += phrases
-            if scrubbed == transcript:
-                break
-            transcript = scrubbed
-        self.redacted += transcript is not before
-        return transcript
+    def include(self, turns: Sequence[Turn]) -> bool:
+        return self._known.holds(self._likeness_of(turns))
 
-    def _was_withdrawn(self, transcript: Transcript) -> bool:
-        from earwitness.checks.duplicates import Sketch, is_copy, sketch
 
-        if person_mark(self._secret, self._dataset, transcript.details.person) in self._people:
-            return True
-        return is_copy(sketch(transcript.turns), [Sketch(*each) for each in self._sketches])
+class _Redaction:
+    def __init__(self, tombstone: Tombstone) -> None:
+        self._interviews, self._gaps = _Interviews(tombstone.redacted), defaultdict[int, list[Gap]](list)
+        for gap in tombstone.gaps:
+            self._gaps[gap.length].append(gap)
 
-    def _phrases(self, transcript: Transcript) -> list[str]:
-        return [
+    def phrases_in(self, transcript: Transcript) -> list[str]:
+        """Only in the same interview: a scripted greeting has the same gap for everyone's name."""
+        phrases = [
             text[start:stop]
             for text in stretches(transcript)
             for gap in self._gaps.get(len(text), ())
             if context_of(text, gap.spans) == gap.context
             for start, stop in gap.spans
         ]
+        return phrases if phrases and self._interviews.include(Scrubber(phrases).turns(transcript.turns)) else []
+
+
+class Gate:
+    def __init__(self, db: Database, dataset: str) -> None:
+        self._dataset, self._secret, found = dataset, get_value(db, "secret"), erasures.tombstones(db)
+        self._people = {mark for tombstone in found for mark in tombstone.people}
+        withdrawn = [each for tombstone in found for each in tombstone.withdrawn]
+        self._withdrawn = _Interviews(withdrawn) if withdrawn else None
+        self._redactions = [_Redaction(tombstone) for tombstone in found if tombstone.gaps]
+        self.refused = self.redacted = 0
+        self.erased: list[str] = []  # learned from what came in, and never stored
+
+    def admit(self, transcript: Transcript) -> Transcript | None:
+        """None if it was withdrawn. Otherwise it comes without whatever was redacted for good."""
+        person, scrubbed = transcript.details.person, self.scrubbed(transcript)
+        if self._withdrawn and (
+            person_mark(self._secret, self._dataset, person) in self._people or self._withdrawn.include(scrubbed.turns)
+        ):
+            self.refused += 1
+            return None
+        self.redacted += scrubbed is not transcript
+        return scrubbed
+
+    def scrubbed(self, transcript: Transcript) -> Transcript:
+        for redaction in self._redactions:  # In their order: each saw the text as the one before had left it.
+            if phrases := redaction.phrases_in(transcript):
+                scrubber = Scrubber(phrases)
+                name, source, longer_id = map(
+                    scrubber.for_names().name, (transcript.id, transcript.source, transcript.longer_id)
+                )
+                turns, details = scrubber.turns(transcript.turns), scrubber.details(transcript.details)
+                transcript = Transcript(name, turns, details, source, longer_id if source == transcript.source else "")
+                self.erased += phrases
+        return transcript

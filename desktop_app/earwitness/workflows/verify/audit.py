@@ -12,7 +12,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.review_rules import Stratum
 from earwitness.domain.transcript import TranscriptSummary
 from earwitness.domain.words import plural
-from earwitness.store import audits, decisions
+from earwitness.store import audits, batches, decisions
 from earwitness.workflows import browsing
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
@@ -26,6 +26,7 @@ class Member(NamedTuple):
     decision: Decision
     entry: Entry | None
     check: Check | None
+    stands: bool  # whether it can still be wrong in the data
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,9 @@ class Drawing:
 
 
 def members(project: Project) -> Iterator[Member]:
-    """First decisions that were audited, and those that stand alone on a current revision."""
+    """First decisions that an audit has taken in, or could."""
     known, summaries = audits.entries(project.db), {s.key: s for s in browsing.each_summary(project)}
+    reopened = batches.reopened_decisions(project.db)
     for revision, history in decisions.by_revision(project.db):
         summary = summaries[history[0].transcript]
         held = [decision for decision in current(history) if decision.outcome is not Outcome.REOPEN]
@@ -52,8 +54,11 @@ def members(project: Project) -> Iterator[Member]:
             if decision.stage is Stage.FIRST and decision.outcome in VERDICTS:
                 entry = known.get(decision.id)
                 check = check_of(decision, history) if entry and entry.is_picked else None
-                if check or (held == [decision] and revision == summary.revision):
-                    yield Member(summary, decision, entry, check)
+                # One that was audited still counts once it is corrected, or the errors found would vanish.
+                is_kept = decision in held and decision.id not in reopened
+                stands = is_kept if check else held == [decision] and revision == summary.revision
+                if stands or entry:
+                    yield Member(summary, decision, entry, check, stands)
 
 
 def last_percents(project: Project) -> Mapping[Stratum, int]:
@@ -102,6 +107,6 @@ def _cells(project: Project) -> dict[tuple[str, Stratum], list[Member]]:
     # A dismissed finding counts here: dismissing it is part of the decision that is being checked.
     strata = {entry.key: entry.stratum for entry in queue.with_risks(project, dismissed_too=True).values()}
     cells = defaultdict(list)
-    for m in sorted(members(project), key=lambda m: (m.transcript.dataset, m.transcript.id)):
+    for m in sorted((m for m in members(project) if m.stands), key=lambda m: (m.transcript.dataset, m.transcript.id)):
         cells[(m.entry.cohort, m.entry.stratum) if m.entry else (_NEW, strata[m.transcript.key])].append(m)
     return cells

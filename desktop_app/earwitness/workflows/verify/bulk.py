@@ -18,10 +18,17 @@ from earwitness.workflows.verify import details, queue
 from earwitness.workflows.verify.deciding import Verdict, take_back
 
 _VERBS = {Outcome.ACCEPT: "Accept", Outcome.REJECT: "Reject", Outcome.ESCALATE: "Escalate", Outcome.REOPEN: "Send back"}
+_PASSED_OVER = {
+    "for_lead": "that only a lead can decide",
+    "unchanged": "already decided so",
+    "audited": "in audit, or audited",
+    "edited": "whose rated text has since changed",
+}
 
 
 class Target(NamedTuple):
     key: str
+    dataset: str
     id: str
     revision: str
     standing: str  # as it may be shown
@@ -39,6 +46,7 @@ class Proposal:
     targets: tuple[Target, ...]
     passed_over: Mapping[str, int]
     caution: str = ""
+    reopens: str | None = None
 
     @property
     def label(self) -> str:
@@ -50,7 +58,9 @@ class Proposal:
         if replaced := sum(target.standing != Standing.UNVERIFIED.label for target in self.targets):
             parts.append(f"That replaces an earlier decision on {replaced:,}.")
         if self.passed_over:
-            parts.append(f"Left alone: {listed(f'{count:,} {why}' for why, count in self.passed_over.items())}.")
+            parts.append(
+                f"Left alone: {listed(f'{count:,} {_PASSED_OVER[why]}' for why, count in self.passed_over.items())}."
+            )
         return " ".join([*parts, self.caution]).strip()
 
 
@@ -69,13 +79,17 @@ def propose(
             if summary.standing.needs_lead or any(
                 d.stage is Stage.LEAD and d.outcome is not Outcome.REOPEN for d in held
             ):
-                passed_over["that are for a lead to decide"] += 1
+                passed_over["for_lead"] += 1
             elif summary.standing == verdict.outcome.done and not summary.is_being_audited:
-                passed_over[f"already {summary.standing}"] += 1
-            elif verdict.outcome is Outcome.ACCEPT and summary.is_being_audited:
-                passed_over["in audit"] += 1
+                passed_over["unchanged"] += 1
+            elif verdict.outcome is Outcome.ACCEPT and (
+                summary.is_being_audited or any(d.stage is Stage.AUDIT for d in held)
+            ):
+                passed_over["audited"] += 1
             else:
-                targets.append(Target(key, summary.id, summary.revision, summary.shown_standing, ids, ids, why))
+                targets.append(
+                    Target(key, summary.dataset, summary.id, summary.revision, summary.shown_standing, ids, ids, why)
+                )
     return Proposal(verdict, basis, tuple(targets), dict(passed_over))
 
 
@@ -108,14 +122,31 @@ def propose_reopening(project: Project, reviewer: str, note: str = "") -> Propos
             summary = transcripts.by_key(project.db, history[0].transcript) if own else None
             if summary is None or summary.revision != revision:
                 continue
-            if any(d.stage is Stage.LEAD and d.id not in own and d.outcome is not Outcome.REOPEN for d in held):
+            is_first = any(d.stage is Stage.FIRST and d.id in own for d in held)
+            if (is_first and summary.standing.needs_lead and len(held) > 1) or any(
+                d.stage is Stage.LEAD and d.id not in own and d.outcome is not Outcome.REOPEN for d in held
+            ):
                 settled += 1
             else:
                 targets.append(
-                    Target(summary.key, summary.id, revision, summary.shown_standing, own, tuple(d.id for d in held))
+                    Target(
+                        summary.key,
+                        summary.dataset,
+                        summary.id,
+                        revision,
+                        summary.shown_standing,
+                        own,
+                        tuple(d.id for d in held),
+                    )
                 )
-    passed_over = {"that a lead has settled": settled} if settled else {}
-    return Proposal(Verdict(Outcome.REOPEN, note=note), f"the decisions of {rater.name}", tuple(targets), passed_over)
+    passed_over = {"for_lead": settled} if settled else {}
+    return Proposal(
+        Verdict(Outcome.REOPEN, note=note),
+        f"the decisions of {rater.name}",
+        tuple(targets),
+        passed_over,
+        reopens=rater.name,
+    )
 
 
 def apply(project: Project, proposal: Proposal, person: str, progress: Progress = QUIETLY) -> Batch:
@@ -124,7 +155,7 @@ def apply(project: Project, proposal: Proposal, person: str, progress: Progress 
         raise InputError(f"There is nothing to do. {proposal.sentence}")
     with db.writing():
         reviewer = enrol(project, person)
-        batch = batches.add(db, reviewer.id, proposal.label, len(proposal.targets))
+        batch = batches.add(db, reviewer.id, proposal.label, len(proposal.targets), proposal.reopens)
         for done, target in enumerate(proposal.targets):
             progress.report("Deciding", done / len(proposal.targets))
             summary, held = transcripts.by_key(db, target.key), current(decisions.of_revision(db, target.revision))
@@ -160,5 +191,7 @@ def undo(project: Project, batch_id: str, person: str) -> int:
 def _still_last(project: Project, made: Iterable[Decision]) -> Iterable[Decision]:
     for decision in made:
         history = valid(decisions.of_revision(project.db, decision.revision))
+        if history and history[-1].batch not in (None, decision.batch):
+            raise InputError("A later bulk change has replaced some of this one. Undo that first.")
         if history and history[-1].id == decision.id:
             yield decision

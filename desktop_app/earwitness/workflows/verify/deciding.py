@@ -77,9 +77,9 @@ def decide(
 def _stage(reviewer: str, held: Sequence[Decision], audit_of: str | None, as_lead: bool) -> Stage:
     if audit_of not in (None, reviewer):
         return Stage.AUDIT
+    if audit_of:
+        raise InputError("This decision of yours waits for an audit. Someone else must give it.")
     if as_lead:
-        if audit_of:
-            raise InputError("This decision of yours waits for an audit. Someone else must give it.")
         return Stage.LEAD
     stages = {decision.stage for decision in held if decision.outcome is not Outcome.REOPEN}
     if stages - {Stage.FIRST}:  # Whoever decided now would know the others' decisions.
@@ -98,6 +98,8 @@ def undo(project: Project, decision: Decision, person: str) -> None:
             return
         if any(later.stage is not Stage.FIRST for later in history[ids.index(decision.id) + 1 :]):
             raise InputError("That decision has since been audited or settled, so it stays on record.")
+        if decision.stage is Stage.FIRST and decisions.audit_of(db, decision.revision):
+            raise InputError("That decision has been drawn for audit, so it stays on record.")
         take_back(project, decision, person)
 
 

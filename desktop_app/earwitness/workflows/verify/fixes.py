@@ -7,7 +7,7 @@ from earwitness.checks.speakers import guessed_roles
 from earwitness.checks.wording import repaired
 from earwitness.domain import edits
 from earwitness.domain.edits import Turns
-from earwitness.domain.finding import Finding, Kind
+from earwitness.domain.finding import GUESSING, Finding, Kind
 from earwitness.domain.transcript import Role
 
 
@@ -36,5 +36,5 @@ def fix_for(finding: Finding, turns: Turns) -> Fix | None:
     if kind is Kind.GARBLED_TEXT and any(repaired(turns[n - 1].text) != turns[n - 1].text for n in finding.turns[:20]):
         return Fix("Repair", "repaired the encoding", lambda t: tuple(u._replace(text=repaired(u.text)) for u in t))
     if kind is Kind.UNASSIGNED_SPEAKERS and any(not turns[n - 1].speaker for n in finding.turns):
-        return Fix("Guess", "guessed speakers", guess_speakers)
+        return Fix("Guess", GUESSING, guess_speakers)
     return None

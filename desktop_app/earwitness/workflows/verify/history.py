@@ -9,6 +9,7 @@ from earwitness.domain.diff import TurnChange, changes
 from earwitness.store import corrections, decisions, transcripts
 from earwitness.workflows.project import Project
 from earwitness.workflows.verify import queue
+from earwitness.workflows.verify.deciding import summary_of
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ def of(project: Project, key: str, viewer: str) -> History:
     db = project.db
     with db.reading():
         revisions = corrections.revisions(db, key)
-        is_open = not revisions or decisions.audit_of(db, revisions[-1].id) in (None, queue.own_name(project, viewer))
+        is_open = decisions.audit_of(db, summary_of(project, key).revision) in (None, queue.own_name(project, viewer))
         decided = {each.id: valid(decisions.of_revision(db, each.id)) if is_open else [] for each in revisions}
         return History(tuple(revisions), decided, tuple(corrections.detail_changes(db, key)))
 

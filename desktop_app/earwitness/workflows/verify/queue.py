@@ -18,7 +18,8 @@ from earwitness.workflows.verify import rules, screen
 class Queue:
     entries: list[Waiting]
     sizes: dict[View, int]  # under the rest of the filter
-    standings: Counter[Standing]  # of the dataset
+    standings: Counter[Standing]  # of the dataset, apart from those in audit
+    in_audit: int
 
 
 def own_name(project: Project, person: str) -> str:
@@ -66,4 +67,5 @@ def load(project: Project, person: str, wanted: QueueFilter) -> Queue:
     for state, count in Counter(entry[3:5] for entry in passed).items():
         for view in View:
             sizes[view] += count * Waiting("", "", "", *state, False).is_in(view, person)
-    return Queue(entries, sizes, Counter(entry.standing for entry in own.values()))
+    standings = Counter(entry.standing for entry in own.values() if entry.audit_of is None)
+    return Queue(entries, sizes, standings, len(own) - standings.total())

@@ -44,13 +44,11 @@ def of(project: Project, dataset: str = "", progress: Progress = QUIETLY) -> Ver
         reason for key in decided if own[key].standing is Standing.REJECTED for reason in _reasons(held[key])
     )
     cells = _cells(members)
-    covered = {
-        m.transcript.key
-        for m in members
-        if m.entry
-        and _sampled(cells[m.entry.cohort, m.entry.stratum]).audited
-        and m.decision.revision == m.transcript.revision
-    }
+    sampled = {key: _sampled(cell) for key, cell in cells.items()}
+    audited = {key: cell for key, cell in sampled.items() if cell.audited}
+    standing = [key for key in audited if key[2]]
+    covered = {m.transcript.key for key in standing for m in cells[key] if m.decision.revision == m.transcript.revision}
+    shown = [member for key, cell in cells.items() if key[2] or key in audited for member in cell]
     return Verification(
         dataset,
         {standing: standings[standing] for standing in Standing},
@@ -60,9 +58,10 @@ def of(project: Project, dataset: str = "", progress: Progress = QUIETLY) -> Ver
         dict(reasons.most_common()),
         _reviewers(histories, members),
         _agreement(histories, progress),
-        {stratum: _sampled([m for (_, s), cell in cells.items() if s is stratum for m in cell]) for stratum in Stratum},
-        *wrong_shares([sampled for cell in cells.values() if (sampled := _sampled(cell)).audited]),
-        unsettled=sum(bool(m.check and not m.check.is_settled) for m in members),
+        {stratum: _sampled([m for m in shown if m.entry and m.entry.stratum is stratum]) for stratum in Stratum},
+        wrong_shares(list(audited.values()))[0],
+        wrong_shares([audited[key] for key in standing])[1],
+        unsettled=sum(bool(m.stands and m.check and not m.check.is_settled) for m in members),
         not_covered=len(set(decided) - covered),
         audits=tuple(drawn),
     )
@@ -74,17 +73,18 @@ def _reasons(held: Sequence[Decision]) -> set[str]:
     return {reason for decision in final for reason in decision.reasons} or {"none_given"}
 
 
-def _cells(members: Sequence[Member]) -> dict[tuple[str, Stratum], list[Member]]:
+def _cells(members: Sequence[Member]) -> dict[tuple[str, Stratum, bool], list[Member]]:
+    """Decisions that were since sent back or replaced are sampled apart from those that stand."""
     cells = defaultdict(list)
     for member in members:
         if member.entry:
-            cells[member.entry.cohort, member.entry.stratum].append(member)
+            cells[member.entry.cohort, member.entry.stratum, member.stands].append(member)
     return cells
 
 
 def _sampled(cell: Sequence[Member]) -> Sampled:
     checks = [member.check for member in cell if member.check]
-    picked = sum(bool(member.entry and member.entry.is_picked) for member in cell)
+    picked = sum(bool(member.entry and member.entry.is_picked and (member.stands or member.check)) for member in cell)
     return Sampled(len(cell), picked, len(checks), sum(check.is_wrong for check in checks))
 
 
@@ -130,16 +130,9 @@ def _agreement(histories: Mapping[str, list[Decision]], progress: Progress) -> d
     for revision, history in histories.items():
         words = _first_words(history)
         replaced = {earlier for decision in history if decision.batch for earlier in decision.supersedes}
-        if (
-            len(
-                apart := [
-                    d
-                    for d in words.values()
-                    if d.id not in replaced or any(e.stage is Stage.AUDIT for e in words.values())
-                ]
-            )
-            > 1
-        ):
+        is_audited = any(decision.stage is Stage.AUDIT for decision in words.values())
+        apart = [decision for decision in words.values() if is_audited or decision.id not in replaced]
+        if len(apart) > 1:
             rows += [
                 RatingRow(revision, d.reviewer, d.outcome.value, level="nominal", scale=json.dumps(VERDICTS))
                 for d in apart

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from earwitness.checks import transcript as checks
 from earwitness.domain.correction import Draft
-from earwitness.domain.decision import Decision, current
+from earwitness.domain.decision import Decision, Outcome, current
 from earwitness.domain.diff import redacted_phrases
 from earwitness.domain.edits import Turns
 from earwitness.domain.errors import InputError
-from earwitness.domain.finding import Finding, Kind
+from earwitness.domain.finding import GUESSED, GUESSING, Finding, Kind
 from earwitness.domain.words import listed, quoted
 from earwitness.store import corrections, decisions, findings, raters, transcripts
 from earwitness.store.transcripts import Authorship, Text
@@ -69,15 +69,20 @@ class Review:
         limits = self.rules.thresholds
         if self._checked[0] != (self.turns, limits):
             self._checked = (self.turns, limits), checks.findings(self.turns, limits)
-        own = self._checked[1]
+        own = self._own
         kinds = {finding.kind for finding in own}
         others = [replace(f, turns=f.turns and (len(self.turns),)) for f in self._comparative if f.kind not in kinds]
         return [finding for finding in (*own, *others) if self.is_audit or finding.mark not in self._dismissed]
 
     @property
+    def _own(self) -> list[Finding]:
+        done = (*self._draft.actions, *(revision.summary.lower() for revision in self.revisions))
+        return self._checked[1] + [GUESSED] * any(GUESSING in each for each in done)
+
+    @property
     def dismissed(self) -> list[Finding]:
         shown = {finding.mark for finding in self.findings}
-        return [f for f in (*self._checked[1], *self._comparative) if f.mark in self._dismissed - shown]
+        return [f for f in (*self._own, *self._comparative) if f.mark in self._dismissed - shown]
 
     def edit(self, action: str, change: Callable[[Turns], Turns], removed: Sequence[str] = ()) -> bool:
         """`action` goes into the revision's summary, and `removed` can later be erased for good."""
@@ -89,6 +94,12 @@ class Review:
         self._keep(Draft(before.base, after, (*before.actions, action), tuple(dict.fromkeys(phrases))))
         self._earlier.append(before)
         return True
+
+    def stash(self, turns: Turns | None) -> None:
+        """Puts text that is still being typed on the disk, in case of a crash. None takes it away again."""
+        draft = self._draft
+        self._keep(draft._replace(turns=turns, actions=(*draft.actions, "edited text")) if turns else draft)
+        self._draft = draft
 
     def require_editable(self) -> None:
         if self.is_audit:
@@ -138,7 +149,13 @@ class Review:
                     "Yours are kept: save them over that, or discard them."
                 )
             if is_new := text.hash != self.revision.hash:
+                escalated = [
+                    d for d in self._decisions if d.outcome is Outcome.ESCALATE and self.summary.standing.needs_lead
+                ]
                 transcripts.revise(db, self.key, text, Authorship(None, self.person, summary, draft.redacted))
+                for decision in escalated[:1]:  # A correction is no answer to whatever the lead was asked.
+                    verdict = Verdict(Outcome.ESCALATE, note=f"Corrected while it waited. {decision}")
+                    deciding.decide(self.project, deciding.summary_of(self.project, self.key), self.person, verdict)
             corrections.save_draft(db, self.key, enrol(self.project, self.person).id, draft._replace(actions=()))
         self._earlier = []
         self.reload()

@@ -9,10 +9,10 @@ from dataclasses import replace
 from earwitness.checks import transcript as checks
 from earwitness.checks.endings import Ending, Habit, ending_of
 from earwitness.domain.errors import GoneError
-from earwitness.domain.finding import Finding, Kind, Thresholds
+from earwitness.domain.finding import GUESSED, GUESSING, Finding, Kind, Thresholds
 from earwitness.domain.ids import content_hash
 from earwitness.domain.transcript import TranscriptSummary
-from earwitness.store import findings, transcripts
+from earwitness.store import corrections, findings, transcripts
 from earwitness.store.findings import Scan
 from earwitness.store.project_file import get_value, set_value
 from earwitness.workflows import browsing
@@ -31,12 +31,16 @@ def scan(project: Project, progress: Progress = QUIETLY) -> int:
     db, limits = project.db, rules.load(project).thresholds
     settings = _settings(limits)
     wanted, ready, due = findings.unscanned(db, settings), list[tuple[Scan, list[Finding]]](), 0.0
+    guessed = corrections.corrected(db, GUESSING) if wanted else set()
     for done, (key, revision) in enumerate(wanted, 1):
         progress.report("Checking transcripts", done / len(wanted))
         with suppress(GoneError):
             turns = transcripts.turns(db, revision)
             ready.append(
-                (Scan(key, revision, settings, *sketch(turns), *ending_of(turns)), checks.findings(turns, limits))
+                (
+                    Scan(key, revision, settings, *sketch(turns), *ending_of(turns)),
+                    checks.findings(turns, limits) + [GUESSED] * (key in guessed),
+                )
             )
         if done == len(wanted) or time.monotonic() > due:
             with db.writing():

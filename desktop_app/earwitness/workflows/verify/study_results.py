@@ -74,5 +74,5 @@ def propose(project: Project, study: Study, line: Line, verdict: Verdict, progre
     proposal = bulk.propose(
         project, chosen, verdict, f"{basis}{f' by {judge}' * bool(judge)} in {quoted(study.name)}", progress
     )
-    edited = {"whose rated text has since changed": len(outdated - scores.keys())}
+    edited = {"edited": len(outdated - scores.keys())}
     return replace(proposal, passed_over={**proposal.passed_over, **{why: n for why, n in edited.items() if n}})

@@ -1,0 +1,52 @@
+"""Telling that a transcript is a known interview, without keeping its text.
+
+This is stricter than the check for copies, since nobody looks before it acts. Both sides must be alike: where the
+speakers were swapped, a shared script passes for the participant's words.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from earwitness.checks.duplicates import HASHES, min_hashes, sketch
+from earwitness.checks.repetition import words_of
+from earwitness.domain.transcript import Role, Turn
+
+_ANSWERS_ALIKE, _QUESTIONS_ALIKE = 0.6, 0.3
+
+
+class Likeness(NamedTuple):
+    exact: bytes
+    answers: bytes
+    questions: bytes
+
+
+def likeness_of(turns: Sequence[Turn]) -> Likeness:
+    asked = [word for turn in turns if turn.role is Role.INTERVIEWER for word in words_of(turn.text)]
+    return Likeness(*sketch(turns), min_hashes(asked))
+
+
+def _hashes(joined: bytes) -> "np.typing.NDArray[np.uint32]":
+    return np.frombuffer(joined, "<u4").reshape(-1, HASHES)
+
+
+class Known:
+    def __init__(self, likenesses: Iterable[Likeness]) -> None:
+        known = list(likenesses)
+        self._exact, self._long = {each.exact for each in known}, [each for each in known if each.answers]
+        self._answers = _hashes(b"".join(each.answers for each in self._long))
+
+    def _alike(self, answers: bytes) -> list[Likeness]:
+        shares = (self._answers == _hashes(answers)).mean(axis=1) if answers else np.zeros(0)
+        return [self._long[index] for index in np.flatnonzero(shares >= _ANSWERS_ALIKE)]
+
+    def may_hold(self, exact: bytes, answers: bytes) -> bool:
+        return exact in self._exact or bool(self._alike(answers))
+
+    def holds(self, one: Likeness) -> bool:
+        return one.exact in self._exact or any(
+            not (one.questions and other.questions)
+            or (_hashes(one.questions) == _hashes(other.questions)).mean() >= _QUESTIONS_ALIKE
+            for other in self._alike(one.answers)
+        )
