@@ -16,6 +16,7 @@ from earwitness.domain.transcript import TEXT_FIELDS
 from earwitness.domain.values import cell_text
 from earwitness.domain.words import listed, quoted
 from earwitness.workflows import analysis, browsing, project, ratings_export, reporting, studies
+from earwitness.workflows.team import labels
 
 __all__ = ["EarwitnessError", "Project", "agreement", "open_project"]
 
@@ -58,6 +59,11 @@ class Project:
         frame["status"] = [row.status.value for row in rows]
         frame["turn"] = pd.array([row.turn or None for row in rows], dtype="Int64")
         return frame
+
+    def labels(self, study: str) -> pd.DataFrame:
+        """The study's final labels. The value is missing where a tie is still open."""
+        found = labels.records(self._project, studies.named(self._project, study))
+        return pd.DataFrame(found, columns=list(labels.COLUMNS))
 
     def close(self) -> None:
         self._project.close()

@@ -11,6 +11,7 @@ if sys.platform == "linux" and not os.environ.get("DISPLAY"):
 
 import judging
 import keypress
+import merging
 import readers
 import scanning
 import verdicts
@@ -19,7 +20,9 @@ import verdicts
 with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
     os.environ["EARWITNESS_HOME"] = folder
     chosen = [
-        b for b in (keypress, judging, readers, scanning, verdicts) if b.__name__ in sys.argv[1:] or not sys.argv[1:]
+        b
+        for b in (keypress, judging, merging, readers, scanning, verdicts)
+        if b.__name__ in sys.argv[1:] or not sys.argv[1:]
     ]
     met = [benchmark.run(Path(folder)) for benchmark in chosen]
 sys.exit(0 if all(met) else 1)

@@ -62,6 +62,13 @@ class Driver:
         (found,) = (dialog for dialog in self.window.findChildren(kind) if dialog.isVisible())
         return found
 
+    def confirm(self, dialog=None):
+        dialog = dialog or self.dialog()
+        self.qtbot.waitUntil(dialog.confirm.isEnabled, timeout=20_000)
+        dialog.confirm.click()
+        self.settle()
+        self.activate()
+
     def dismiss(self):
         """Closes the message box, and returns what it said."""
         box = self.dialog(QMessageBox)

@@ -38,13 +38,6 @@ def show(app, view):
     app.page.take_focus()
 
 
-def confirm(app, dialog):
-    app.qtbot.waitUntil(dialog.confirm.isEnabled, timeout=20_000)
-    dialog.confirm.click()
-    app.settle()
-    app.activate()
-
-
 def standing(project, name):
     return deciding.find(project, name).standing
 
@@ -52,7 +45,7 @@ def standing(project, name):
 def exported(app, name):
     app.will_choose(Path(name).absolute())
     app.command("export_dataset")
-    confirm(app, app.dialog(ExportDialog))
+    app.confirm(app.dialog(ExportDialog))
     assert "Wrote" in app.dismiss()
     return {line["id"]: line["turns"] for line in read_lines(name)}
 
@@ -101,10 +94,10 @@ def test_rejecting_needs_a_reason_and_undo_goes_back_step_by_step(app, verify, c
     dialog.confirm.click()
     assert "at least one reason" in dialog.problem.text()
     app.qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_4)
-    confirm(app, dialog)
+    app.confirm(dialog)
     assert [d.reasons for d in samples.review(corpus, "h0").decisions] == [("incomplete",)]
     app.press("E")
-    confirm(app, app.dialog())
+    app.confirm(app.dialog())
     assert (standing(corpus, "h1"), page.review.summary.id) == ("escalated", "h2")
     app.press("Ctrl+Z", "Ctrl+Z")
     assert [standing(corpus, name) for name in ("h0", "h1")] == ["unverified"] * 2
@@ -130,7 +123,7 @@ def test_the_samples_faults_are_fixed_by_key_and_its_audit_is_finished(app, veri
         history = app.dialog(HistoryDialog)
         assert "07700 900418 [redacted]" in history.diff.toPlainText()
         history.list.setCurrentRow(1)
-        confirm(app, history)
+        app.confirm(history)
         assert (page.review.revision.number, len(page.pane.findings)) == (3, 2)
 
 
@@ -207,14 +200,14 @@ def test_a_lead_edits_the_rules_decides_in_bulk_draws_an_audit_and_reads_the_rep
     assert "whole number" in dialog.problem.text()
     dialog.limits["loop_repeats"].setText("6")
     dialog.reasons.setPlainText("Incomplete\nNo consent")
-    confirm(app, dialog)
+    app.confirm(dialog)
     assert list(rules.load(corpus).reasons) == ["incomplete", "no_consent"]
     app.click("Bulk…")
-    confirm(app, app.dialog())
+    app.confirm(app.dialog())
     assert app.dismiss() == "12 transcripts accepted."
     assert page.progress.text() == "12 of 12 decided · 12 accepted (100%)"
     app.click("Audit…")
-    confirm(app, app.dialog())
+    app.confirm(app.dialog())
     assert "drawn for a second reviewer" in app.dismiss()
     app.click("Report")
     assert "not finished" in app.dialog(DocumentDialog).view.toPlainText()
@@ -250,7 +243,7 @@ def test_a_redaction_is_made_permanent_and_a_person_withdrawn_from_the_window(ap
     app.qtbot.waitUntil(lambda: "1 phrase" in dialog.sentence.text())
     assert not dialog.confirm.isEnabled()
     dialog.understood.click()
-    confirm(app, dialog)
+    app.confirm(dialog)
     app.dialog(DocumentDialog).reject()
     assert not any(b"quarrington" in path.read_bytes() for path in project.path.parent.glob("test.earwitness*"))
     app.command("Datasets")
@@ -259,7 +252,7 @@ def test_a_redaction_is_made_permanent_and_a_person_withdrawn_from_the_window(ap
     dialog.whom.setCurrentIndex(dialog.whom.findData(record["person"]))
     app.qtbot.waitUntil(lambda: "Withdrawal" in dialog.sentence.text())
     dialog.understood.click()
-    confirm(app, dialog)
+    app.confirm(dialog)
     app.dialog(DocumentDialog).reject()
     app.command("Verify")
     assert (browsing.count(project), page.review.summary.id) == (1, planted.clean()[1]["id"])

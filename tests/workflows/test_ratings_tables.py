@@ -11,6 +11,7 @@ from earwitness.store import ratings
 from earwitness.workflows import analysis, disagreements, ratings_export, ratings_import, reporting, studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.team import roster
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ def test_a_change_after_seeing_others_is_exported_apart_and_not_counted(corpus, 
 
 
 def test_disagreements_are_held_back_from_someone_who_has_yet_to_rate_them(corpus, study, items, rated):
-    studies.add_rater(corpus, study, "Cy")
+    roster.add_rater(corpus, study, "Cy")
     assert (see_disagreements(corpus, study, "Cy").shown, see_disagreements(corpus, study, "Cy").held_back) == ((), 2)
     assert [case.disagreement.item for case in see_disagreements(corpus, study, "Cy", unrated_too=True).shown] == items[
         :2
@@ -174,7 +175,7 @@ def test_interviews_with_one_id_in_two_datasets_are_two_clusters(project):
 
 def test_someone_who_saw_the_answers_before_joining_is_not_blind(corpus, study, rated):
     see_disagreements(corpus, study, "Lead")
-    studies.add_rater(corpus, study, "Lead")
+    roster.add_rater(corpus, study, "Lead")
     samples.rate_all(corpus, study, "Lead", lambda _: 2)
     assert analysis.of_study(corpus, study).criteria[0].excluded == {"not_blind": 2}
 

@@ -9,6 +9,7 @@ from earwitness.domain.item import BlindTurn, BlindView, Block, Item
 from earwitness.domain.study import Plan
 from earwitness.workflows import browsing, rubrics, studies, study_design
 from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.team import roster
 
 
 def preview(project, **plan):
@@ -73,7 +74,7 @@ def test_a_rubric_takes_options_and_facets_from_the_guide(corpus):
 
 def test_a_rater_added_later_gets_every_item(corpus):
     study = samples.study(corpus, overlap=1)
-    studies.add_rater(corpus, study, "Cy")
+    roster.add_rater(corpus, study, "Cy")
     assert {p.rater.name: p.tally.pending for p in studies.overview(corpus, study).progress} == {
         "Ana": 2,
         "Ben": 2,

@@ -9,7 +9,18 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli import analysis, connections, datasets, judges, projects, studies, transcripts, verify
+from earwitness.cli import (
+    analysis,
+    connections,
+    datasets,
+    judges,
+    packets,
+    projects,
+    studies,
+    team,
+    transcripts,
+    verify,
+)
 from earwitness.cli.output import say
 from earwitness.domain.errors import EarwitnessError
 from earwitness.version import __version__
@@ -28,11 +39,13 @@ def earwitness() -> None:
 
 for command in (
     *(projects.demo, projects.check, transcripts.inspect, transcripts.import_, transcripts.guide),
-    *(transcripts.imports, verify.verify, datasets.export, datasets.releases, datasets.erase),
+    *(transcripts.imports, verify.verify, datasets.export, datasets.releases, datasets.erase, packets.packet),
     *(studies.study, studies.ratings, analysis.agreement, analysis.report),
     *(judges.judge, judges.judges_, connections.connection),
 ):
     earwitness.add_command(command)
+for command in team.COMMANDS:
+    studies.study.add_command(command)
 
 
 def run(arguments: Sequence[str], open_window: OpenWindow) -> int:

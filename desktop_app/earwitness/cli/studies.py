@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,6 +13,7 @@ from earwitness.domain.study import DEFAULT_EPSILON, DEFAULT_EXCHANGES, DEFAULT_
 from earwitness.domain.words import plural, shortened
 from earwitness.workflows import rating_files, ratings_export, ratings_import, rubrics, studies, study_design
 from earwitness.workflows.project import Project
+from earwitness.workflows.team import roster
 
 
 @click.group()
@@ -159,17 +161,20 @@ def list_(project_path: Path, as_json: bool) -> None:
 def items(project_path: Path, study_name: str, as_json: bool) -> None:
     """List a study's items and where they came from. This is not blind."""
     with Project(project_path) as project:
-        chosen = studies.named(project, study_name)
+        chosen, is_packet = studies.named(project, study_name), bool(project.packet)
         found, changed = list(studies.items(project, chosen)), studies.changed_items(project, chosen)
-    entries = [
-        {
-            "id": item.id,
-            "turns": [{"speaker": t.role.label, "role": t.role, "text": t.text} for t in item.view.turns],
-            **{key: value for key, value in asdict(source).items() if key not in ("item", "revision")},
-            "changed": item.id in changed,
-        }
-        for item, source in found
+    entries: list[dict[str, Any]] = [
+        {"id": item.id, "turns": [{"speaker": t.role.label, "role": t.role, "text": t.text} for t in item.view.turns]}
+        for item, _ in found
     ]
+    if is_packet:
+        show(as_json, {"items": entries}, "\n".join(f"{i.id}  {shortened(i.view.first_answer)}" for i, _ in found))
+        return
+    for entry, (item, source) in zip(entries, found, strict=True):
+        entry.update(
+            {key: value for key, value in asdict(source).items() if key not in ("item", "revision")},
+            changed=item.id in changed,
+        )
     lines = [
         f"{i.id}  {s.transcript} {s.first_turn}-{s.last_turn}  {s.origin}  {shortened(i.view.first_answer)}"
         + "  (changed)" * (i.id in changed)
@@ -186,7 +191,7 @@ def items(project_path: Path, study_name: str, as_json: bool) -> None:
 def add_rater(project_path: Path, study_name: str, name: str, as_json: bool) -> None:
     """Give one more person all of a study's items."""
     with Project(project_path) as project:
-        rater = studies.add_rater(project, studies.named(project, study_name), name)
+        rater = roster.add_rater(project, studies.named(project, study_name), name)
     show(as_json, {"rater": rater.name}, f"Added {rater.name} to {study_name}.")
 
 

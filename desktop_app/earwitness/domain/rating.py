@@ -1,7 +1,7 @@
 """Raters and their judgments, which are only ever appended."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -13,6 +13,10 @@ class RaterKind(StrEnum):
     PERSON = "person"
     JUDGE = "judge"
     SIMULATED = "simulated"  # stands in for a person in sample data
+    KEY = "key"  # the expected answers to practice and gold items
+
+
+ANSWER_KEY = "Answer key"
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,7 @@ class Action(StrEnum):
     UNDO = "undo"
     IMPORT = "import"
     JUDGE = "judge"
+    SETTLE = "settle"  # a lead's choice between a rater's two answers
 
 
 class Step(NamedTuple):
@@ -130,12 +135,30 @@ def standing(ratings: Sequence[Rating]) -> dict[Slot, list[Answer]]:
     for rating in unsuperseded(ratings):
         if rating.answer not in answers[rating.slot]:
             answers[rating.slot].append(rating.answer)
-    return {slot: found for slot, found in answers.items() if found != [RETRACTED]}
+    return {
+        slot: _reconciled(slot, found) if len(found) > 1 else found
+        for slot, found in answers.items()
+        if found != [RETRACTED]
+    }
+
+
+def _reconciled(slot: Slot, found: list[Answer]) -> list[Answer]:
+    """Of two copies' answers, in an order that no merge affects. Notes add up, and a skip gives way to anything."""
+    if slot == REMARK:
+        return [remark(any(each.value for each in found), " / ".join(sorted({each.note for each in found} - {""})))]
+    given = sorted((each for each in found if each.status not in (Status.SKIPPED, Status.FAILED)), key=repr)
+    return given if any(each.settles for each in given) else [max(found, key=repr)]
 
 
 def undisputed(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
     return {slot: answers[0] for slot, answers in standing(ratings).items() if len(answers) == 1}
 
 
-def given_blind(ratings: Iterable[Rating], reveals: Collection[Reveal]) -> list[Rating]:
-    return [rating for rating in ratings if all(rating.id in reveal.known for reveal in reveals)]
+def given_blind(ratings: Sequence[Rating], reveals: Collection[Reveal]) -> list[Rating]:
+    """A choice between two blind answers is blind too, whenever it was made."""
+    blind = {rating.id: rating for rating in ratings if all(rating.id in reveal.known for reveal in reveals)}
+    for rating in ratings:
+        between = [blind[each].answer for each in rating.supersedes if each in blind]
+        if 1 < len(between) == len(rating.supersedes) and rating.answer in between:
+            blind[rating.id] = rating
+    return list(blind.values())

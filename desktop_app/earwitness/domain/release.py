@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from earwitness.domain.transcript import Transcript
 from earwitness.domain.words import listed
 
-MANIFEST, CARD, RATINGS = SIDECARS = (".manifest.json", ".card.md", ".ratings.csv")
+MANIFEST, CARD, RATINGS, LABELS = SIDECARS = (".manifest.json", ".card.md", ".ratings.csv", ".labels.csv")
 
 
 class Format(StrEnum):
@@ -58,7 +58,7 @@ class Exported(NamedTuple):
     transcript: Transcript
     split: str = ""
     sequence: int = 0  # among the person's interviews
-    ratings: tuple[Mapping[str, Any], ...] | None = None
+    attached: Mapping[str, Any] | None = None
 
 
 class Entry(NamedTuple):

@@ -1,7 +1,7 @@
 """What an analysis finds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from earwitness.domain.disagreement import Disagreement
 from earwitness.domain.estimate import Estimate
@@ -55,6 +55,8 @@ class Analysis:
     reveal: RevealPolicy | None = None  # None: the table does not say
     tried_on_test: tuple[str, ...] = ()  # judges
     saw_early: tuple[str, ...] = ()  # raters who saw a judge midway, against the policy
+    excluded: Mapping[str, str] = field(default_factory=dict)  # raters, and why
+    with_excluded: "Analysis | None" = None
 
     @property
     def judges(self) -> list[str]:
@@ -86,5 +88,6 @@ EXCLUSION_NAMES = {
     "conflict": "in conflict",
     "not_blind": "given or changed after seeing others' answers",
     "repeated": "repeated",
+    "rater_excluded": "by an excluded rater",
     "not_counted": "marked as not counted",
 }

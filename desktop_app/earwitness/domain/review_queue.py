@@ -30,6 +30,7 @@ class Waiting(NamedTuple):
     standing: Standing
     audit_of: str | None  # while an audit waits, whose decision it checks
     is_sent_back: bool
+    dealt_to: str | None = None  # who has it in a packet
     findings: tuple[str, ...] = ()  # the kind of each
     screen_failures: int = 0
     risk: int = 0
@@ -38,6 +39,8 @@ class Waiting(NamedTuple):
     def is_in(self, view: View, person: str) -> bool:
         if view is View.ALL:
             return True
+        if self.dealt_to not in (None, person) and view in (View.REVIEW, View.AUDIT):
+            return False
         if self.audit_of is not None:
             return view is View.AUDIT and self.audit_of != person
         if self.standing.needs_lead:

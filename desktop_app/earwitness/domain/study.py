@@ -78,6 +78,12 @@ class Drawn(StrEnum):
     TABLE = "table"  # by whoever made the ratings table
     CORPUS = "corpus"  # everything that the study could have drawn, for judges alone
     SCREEN = "screen"  # every transcript, whole
+    PRACTICE = "practice"
+    GOLD = "gold"
+    REPEAT = "repeat"  # another of the study's items, under a fresh id
+
+
+CHECKS = (Drawn.PRACTICE, Drawn.GOLD, Drawn.REPEAT)  # They check raters, and are in no result.
 
 
 class Split(StrEnum):
@@ -104,6 +110,8 @@ class Plan:
     epsilon: float = DEFAULT_EPSILON
     test_percent: int = 0  # of the interviews, held back for a judge's verdict
     accepted_only: bool = False
+    repeats: int = 0  # items that each rater gets twice
+    follows: str = ""  # the study that had the same items under an earlier rubric
     is_screen: bool = False  # Its items are whole transcripts, and reviewers' decisions stand for ratings.
 
     @property

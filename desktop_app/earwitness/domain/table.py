@@ -53,6 +53,8 @@ class RatingRow(NamedTuple):
     judge_split: str = ""
     reveal_policy: str = ""
     epsilon: str = ""
+    rubric_version: str = ""
+    excluded: str = ""  # why the rater is left out of the analysis
     file: str = ""  # where the row was read, for messages
     place: str = ""
 
@@ -62,7 +64,14 @@ class RatingRow(NamedTuple):
 
     @property
     def counts(self) -> bool:
-        return self.counted and self.status is RowStatus.ANSWERED
+        return self.counted and not self.excluded and self.status is RowStatus.ANSWERED
+
+    @property
+    def readmitted(self) -> "RatingRow":
+        """As it would be if its rater were not excluded."""
+        return (
+            self._replace(excluded="", counted=not is_spoiled(self.saw, self.reveal_policy)) if self.excluded else self
+        )
 
     @property
     def key(self) -> str:

@@ -1,22 +1,23 @@
 """Writing a file whole or not at all."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, BinaryIO
 
 from earwitness.domain.errors import StorageError
 from earwitness.domain.ids import new_id
 
 
 @contextmanager
-def replacing(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
+def replacing_bytes(path: Path) -> Iterator[BinaryIO]:
     scratch = path.parent / f".{new_id()}.part"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with scratch.open("w", encoding=encoding, newline="") as stream:
+            with scratch.open("wb") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
@@ -25,3 +26,13 @@ def replacing(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise StorageError(f"{path}: it cannot be written. {error.strerror}.") from error
+
+
+@contextmanager
+def replacing(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
+    with replacing_bytes(path) as stream:
+        text = io.TextIOWrapper(stream, encoding, newline="")
+        try:
+            yield text
+        finally:
+            text.detach()  # This flushes it, and leaves the file open.

@@ -66,11 +66,16 @@ def read_rubric(source: Source) -> Rubric:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"this is not a TOML rubric. {error}.", file=source.name) from error
     try:
-        return _rubric(_Rubric.model_validate(_with_bare_options(data)))
-    except ValidationError as error:
-        raise _explained(error).at(file=source.name) from error
+        return rubric_of(data)
     except InputError as error:
         raise error.at(file=source.name) from None
+
+
+def rubric_of(data: dict[str, Any]) -> Rubric:
+    try:
+        return _rubric(_Rubric.model_validate(_with_bare_options(data)))
+    except ValidationError as error:
+        raise _explained(error) from error
 
 
 def _with_bare_options(data: dict[str, Any]) -> dict[str, Any]:

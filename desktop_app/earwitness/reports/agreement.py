@@ -1,7 +1,7 @@
 """The agreement report as a document."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from importlib.metadata import version
 
@@ -10,6 +10,7 @@ from earwitness.domain.disagreement import Case
 from earwitness.domain.document import Document, Excerpt, Figure, Paragraph, Part, Section, Table, Verbatim
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Estimate
 from earwitness.domain.judge import JudgeProgress
+from earwitness.domain.labels import RULE, Basis
 from earwitness.domain.results import ESTIMATE_NAMES, Analysis, CriterionResult
 from earwitness.domain.study import NO_COMPARISON, Plan, RaterProgress, RevealPolicy, Study
 from earwitness.domain.words import plural
@@ -31,6 +32,7 @@ class StudyFacts:
     progress: tuple[RaterProgress, ...]
     warnings: tuple[str, ...]
     judges: tuple[JudgeProgress, ...]
+    labels: Mapping[str, int]  # final labels, by how they were reached
 
 
 def agreement_report(
@@ -51,6 +53,11 @@ def agreement_report(
         sections += _criterion_sections(result, asked, cases)
     sections += [
         Section("The study", tuple(_design(facts))),
+        *(
+            [Section("Final labels", tuple(_labels(facts.labels)), level=2)]
+            if facts.labels.get(Basis.ADJUDICATED)
+            else []
+        ),
         Section("Method", tuple(_method(facts.study.plan, analysis))),
     ]
     if prompts := {s.prompt_version: s.prompt for entry in facts.judges if (s := entry.judge.settings)}:
@@ -88,6 +95,16 @@ def _summary(analysis: Analysis, cautions: Sequence[str]) -> Section:
             Figure(forest_chart(analysis, LIGHT, 820).svg, wording.headline(analysis), caption),
             summary_table(analysis),
             *([judges_table(analysis.criteria)] if analysis.judges else []),
+        ]
+    if everyone := analysis.with_excluded:
+        parts += [
+            Table("Excluded from the figures above", ("Rater", "Reason"), tuple(analysis.excluded.items())),
+            replace(summary_table(everyone), caption="With every rater"),
+            *(
+                [replace(judges_table(everyone.criteria), caption="Judges, against every rater")]
+                if everyone.judges
+                else []
+            ),
         ]
     return Section("Summary", tuple(parts))
 
@@ -185,6 +202,11 @@ def _design(facts: StudyFacts) -> Iterator[Part]:
     yield Table("Assigned raters", ("Rater", "Kind", "Rated", "Skipped", "Not yet rated"), rows)
     for entry in facts.judges:
         yield Table(f"The judge {entry.judge.rater.name}", (), tuple(entry.facts.items()))
+
+
+def _labels(counts: Mapping[str, int]) -> Iterator[Part]:
+    yield Paragraph(f"{RULE} No figure of agreement in this report uses them.")
+    yield Table("", ("Reached by", "Labels"), tuple((basis.label, f"{counts.get(basis, 0):,}") for basis in Basis))
 
 
 def _collection(plan: Plan | None) -> str:

@@ -15,6 +15,8 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
         "warnings": list(analysis.warnings),
         "reveal_policy": analysis.reveal and analysis.reveal.value,
         "judges_tried_on_test": list(analysis.tried_on_test),
+        "excluded_raters": dict(analysis.excluded),
+        "with_excluded": analysis.with_excluded and analysis_json(analysis.with_excluded),
         "judge_cautions": list(judge_cautions(analysis)),
     }
 

@@ -1,6 +1,6 @@
 """What the figures mean, in plain sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from earwitness.domain.estimate import FEW_CLUSTERS, RELIABLE, RESAMPLES, TENTATIVE, Estimate, Method
 from earwitness.domain.results import EXCLUSION_NAMES, Analysis, CriterionResult
@@ -89,3 +89,8 @@ def cautions(result: CriterionResult) -> Iterator[str]:
         yield f"The intervals rest on only {clusters}. Below {FEW_CLUSTERS} they tend to be too narrow."
     if alpha.low is not None and alpha.high is not None and alpha.high - alpha.low < 1e-9:
         yield "The interval has no width because every part of the sample gives the same figure. That is not certainty."
+
+
+def exclusion_caution(excluded: Mapping[str, str], everyone: CriterionResult) -> str:
+    who = listed(f"{name} ({reason})" for name, reason in excluded.items())
+    return f"Excluded from these figures: {who}. With every rater, α is {everyone.alpha}."

@@ -135,3 +135,16 @@ def _spearman(ratings: Ratings, given: Ints) -> Statistic:
 
     features = table(ratings.unit, kind_of, np.ones(len(given)), (ratings.n_units, len(kinds)))
     return Statistic(features, finish, ratings.sizes > 0, if_undefined=Undefined.ONE_SIDE_CONSTANT)
+
+
+def against_the_rest(people: Ratings, rater: int, values: Floats | None) -> dict[str, Estimate]:
+    """One person, compared with the others as a judge would be: alpha, and how much higher they rate."""
+    own, is_theirs = np.full(people.n_units, -1), people.rater == rater
+    own[people.unit[is_theirs]] = people.code[is_theirs]
+    rest = people.where(~is_theirs & (own >= 0)[people.unit])
+    wanted = {"alpha": _alpha_of_pairs(rest, rest.unit, rest.code, own[rest.unit])}
+    if values is not None and len(rest.code):
+        wanted["leniency"] = replace(
+            _mean(rest, values[own[rest.unit]] - values[rest.code]), lowest=-np.inf, highest=np.inf
+        )
+    return estimate(wanted, people)

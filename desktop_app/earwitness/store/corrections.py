@@ -50,13 +50,19 @@ def drafts(db: Database) -> list[tuple[str, str]]:
     return db.all("SELECT transcript_id, name FROM edit_drafts JOIN raters r ON r.id = reviewer_id")
 
 
-def note_detail(db: Database, key: str, reviewer: str, batch: str | None, field: str, before: Any, after: Any) -> None:
-    row = (new_id(), key, reviewer, batch, field, compact_json(before), compact_json(after), now())
+def note_detail(
+    db: Database, key: str, reviewer: str, batch: str | None, field: str, before: Any, after: Any, record: str = ""
+) -> None:
+    row = (record or new_id(), key, reviewer, batch, field, compact_json(before), compact_json(after), now())
     db.run("INSERT INTO detail_changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
 
 
 def detail_changes(db: Database, key: str) -> list[DetailChange]:
     return [_change(row) for row in db.all(f"{_CHANGES} WHERE transcript_id = ? ORDER BY seq", key)]
+
+
+def detail_change(db: Database, record: str) -> DetailChange:
+    return _change(db.all(f"{_CHANGES} WHERE detail_changes.id = ?", record)[0])
 
 
 def details_of_batch(db: Database, batch: str) -> list[DetailChange]:

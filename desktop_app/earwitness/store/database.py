@@ -102,6 +102,19 @@ class Database:
             yield
 
     @contextmanager
+    def attempting(self) -> Iterator[None]:
+        """Within a transaction: if this part fails, the rest stands."""
+        self.run("SAVEPOINT attempt")
+        try:
+            yield
+        except InputError:
+            self.run("ROLLBACK TO attempt")
+            raise
+        finally:
+            if self.connection.in_transaction:
+                self.run("RELEASE attempt")
+
+    @contextmanager
     def reading(self) -> Iterator[None]:
         """Several queries see one state of the project."""
         with self._transaction("BEGIN"):

@@ -8,6 +8,7 @@ from earwitness.domain.decision import Decision, Outcome, Stage, current, standi
 from earwitness.domain.ids import compact_json
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
+from earwitness.store.transcripts import STANDING
 
 _DECISIONS = (
     "SELECT d.id, transcript_id, revision_id, name, stage, outcome, reasons, note, batch_id, saw_screen, supersedes "
@@ -71,7 +72,7 @@ def count_waiting(db: Database, person: str) -> int:
         db.value(
             "SELECT (SELECT count(*) FROM transcripts) - count(*) FROM standings s CROSS JOIN revisions r "
             "ON r.id = s.revision_id JOIN transcripts t ON t.id = transcript_id AND t.revision_id = r.id "
-            "WHERE standing IN ('accepted', 'rejected') AND coalesce(audit_of, ?1) = ?1",
+            f"WHERE {STANDING} IN ('accepted', 'rejected') AND coalesce(audit_of, ?1) = ?1",
             person,
         )
     )

@@ -46,6 +46,7 @@ def delete_transcripts(db: Database, keys: Collection[str]) -> None:
     db.run(f"DELETE FROM revisions WHERE transcript_id {_IN}", chosen)
     db.run(f"DELETE FROM transcripts WHERE id {_IN}", chosen)
     db.run(f"DELETE FROM findings WHERE other {_IN}", chosen)
+    db.run(f"DELETE FROM disputes WHERE subject {_IN}", chosen)
     db.run(f"DELETE FROM import_changes WHERE record_id {_IN}", chosen)
     db.run(
         "DELETE FROM import_changes WHERE import_id NOT IN (SELECT import_id FROM import_changes WHERE kind "
@@ -64,9 +65,20 @@ def _delete_items(db: Database, items: dict[str, str]) -> None:
     ):
         told = [*json.loads(warnings), f"Erased with their ratings, after a withdrawal: {plural(count, 'item')}."]
         db.run("UPDATE draws SET warnings = ? WHERE id = ?", compact_json(told), draw)
-    for table in ("ratings", "reveals", "drafts", "calls", "steps", "assignments", "item_sources"):
+    for table in (
+        "ratings",
+        "reveals",
+        "drafts",
+        "calls",
+        "steps",
+        "assignments",
+        "reassigned",
+        "adjudications",
+        "item_sources",
+    ):
         db.run(f"DELETE FROM {table} WHERE item_id {_IN}", chosen)
     db.run(f"DELETE FROM items WHERE id {_IN}", chosen)
+    db.run(f"DELETE FROM disputes WHERE subject {_IN}", chosen)
     for study in set(items.values()):  # A queue has no holes.
         sql = (
             "SELECT row_number() OVER (PARTITION BY rater_id ORDER BY position), study_id, rater_id, position "

@@ -39,8 +39,10 @@ def latest(db: Database) -> int:
     return int(db.value("SELECT max(seq) FROM erasures") or 0)
 
 
-def tombstones(db: Database) -> list[Tombstone]:
-    found = (json.loads(encoded) for (encoded,) in db.all("SELECT tombstone FROM erasures"))
+def tombstones(db: Database, after: int = 0) -> list[Tombstone]:
+    found = (
+        json.loads(encoded) for (encoded,) in db.all("SELECT tombstone FROM erasures WHERE seq > ? ORDER BY seq", after)
+    )
     return [Tombstone(**each | {"gaps": [Gap(*gap) for gap in each["gaps"]]}) for each in found]
 
 

@@ -45,7 +45,7 @@ def save(db: Database, scan: Scan, found: Iterable[Finding]) -> None:
     """Does nothing if the transcript has been edited or erased meanwhile."""
     if db.value("SELECT revision_id FROM transcripts WHERE id = ?", scan.key) == scan.revision:
         db.run("INSERT OR REPLACE INTO scans VALUES (?, ?, ?, ?, ?, ?, ?)", *scan)
-        _replace(db, scan.key, False, found)
+        replace_all(db, scan.key, False, found)
 
 
 def scans(db: Database) -> list[tuple[Scan, str, int]]:
@@ -68,14 +68,14 @@ def set_comparative(db: Database, found: Mapping[str, Sequence[Finding]]) -> Non
         known[row[0]].append(_finding(row))
     for key in {*known, *found}:
         if known[key] != found.get(key, []) and db.value("SELECT 1 FROM transcripts WHERE id = ?", key):
-            _replace(db, key, True, found.get(key, ()))
+            replace_all(db, key, True, found.get(key, ()))
 
 
 def fingerprint(db: Database) -> str:
     return content_hash(db.value("SELECT group_concat(revision_id || settings) FROM scans") or "")
 
 
-def _replace(db: Database, key: str, is_comparative: bool, found: Iterable[Finding]) -> None:
+def replace_all(db: Database, key: str, is_comparative: bool, found: Iterable[Finding]) -> None:
     db.run("DELETE FROM findings WHERE transcript_id = ? AND is_comparative = ?", key, is_comparative)
     db.run_many(
         "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

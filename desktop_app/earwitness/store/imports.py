@@ -48,7 +48,7 @@ def work_done(db: Database) -> Row | None:
     """It changes with any work that could stand in the way of undoing an import."""
     return db.one(
         "SELECT (SELECT count(*) FROM draws), (SELECT max(seq) FROM decisions), (SELECT count(*) FROM edit_drafts), "
-        "(SELECT max(seq) FROM revisions WHERE import_id IS NULL)"
+        "(SELECT max(seq) FROM packets), (SELECT max(seq) FROM revisions WHERE import_id IS NULL)"
     )
 
 
@@ -66,6 +66,7 @@ def reviewed(db: Database, import_id: str) -> list[str]:
     rows = db.all(
         "SELECT DISTINCT t.name FROM revisions r JOIN transcripts t ON t.id = r.transcript_id WHERE import_id = ? AND ("
         "EXISTS (SELECT 1 FROM decisions WHERE revision_id = r.id) "
+        "OR EXISTS (SELECT 1 FROM deals WHERE transcript_id = t.id) "
         "OR EXISTS (SELECT 1 FROM edit_drafts WHERE transcript_id = t.id) OR EXISTS (SELECT 1 FROM revisions later "
         "INDEXED BY revisions_of_transcript WHERE transcript_id = t.id AND later.seq > r.seq AND import_id IS NULL))",
         import_id,

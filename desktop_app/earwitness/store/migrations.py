@@ -72,9 +72,10 @@ def m001_first_format(db: Database) -> None:
         );
         CREATE TABLE items (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
-            study_id TEXT NOT NULL REFERENCES studies(id), view TEXT NOT NULL
+            study_id TEXT NOT NULL REFERENCES studies(id), view TEXT NOT NULL, is_practice INTEGER NOT NULL
         );
         CREATE INDEX items_of_study ON items (study_id);
+        CREATE INDEX practice_items ON items (study_id) WHERE is_practice;
         CREATE TABLE item_sources (
             item_id TEXT PRIMARY KEY REFERENCES items(id), draw_id TEXT NOT NULL REFERENCES draws(id),
             revision_id TEXT REFERENCES revisions(id),
@@ -90,6 +91,11 @@ def m001_first_format(db: Database) -> None:
         ) WITHOUT ROWID;
         CREATE INDEX assignments_left ON assignments (study_id, rater_id, state, position)
             WHERE state != 'done';
+        -- Assignments that were given to someone else. Work on them that comes back late is still taken.
+        CREATE TABLE reassigned (
+            item_id TEXT NOT NULL REFERENCES items(id), rater_id TEXT NOT NULL REFERENCES raters(id),
+            PRIMARY KEY (rater_id, item_id)
+        ) WITHOUT ROWID;
 
         CREATE TABLE steps (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
@@ -205,6 +211,38 @@ def m001_first_format(db: Database) -> None:
         CREATE TABLE outputs (
             path TEXT NOT NULL, kind TEXT NOT NULL, study_id TEXT NOT NULL REFERENCES studies(id)
         );
+
+        CREATE TABLE packets (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
+            rater_id TEXT NOT NULL REFERENCES raters(id), study_id TEXT REFERENCES studies(id),
+            path TEXT NOT NULL, created TEXT NOT NULL, merged TEXT NOT NULL
+        );
+        CREATE TABLE deals (
+            packet_id TEXT NOT NULL REFERENCES packets(id),
+            transcript_id TEXT NOT NULL REFERENCES transcripts(id) ON DELETE CASCADE,
+            revision_id TEXT NOT NULL, state TEXT NOT NULL, PRIMARY KEY (packet_id, transcript_id)
+        ) WITHOUT ROWID;
+        -- Where a merge left two versions of something. The versions themselves are in their own tables.
+        CREATE TABLE disputes (
+            kind TEXT NOT NULL, subject TEXT NOT NULL, about TEXT NOT NULL, PRIMARY KEY (kind, subject, about)
+        ) WITHOUT ROWID;
+        CREATE TABLE set_aside (revision_id TEXT PRIMARY KEY REFERENCES revisions(id) ON DELETE CASCADE) WITHOUT ROWID;
+        CREATE TABLE exclusions (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, study_id TEXT NOT NULL REFERENCES studies(id),
+            rater_id TEXT NOT NULL REFERENCES raters(id),
+            reason TEXT NOT NULL,  -- empty: the rater is taken back in
+            author TEXT NOT NULL, created TEXT NOT NULL
+        );
+        -- Kept apart from ratings, so that no figure of agreement can take one in.
+        CREATE TABLE adjudications (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, study_id TEXT NOT NULL REFERENCES studies(id),
+            item_id TEXT NOT NULL REFERENCES items(id), criterion TEXT NOT NULL, turn INTEGER NOT NULL,
+            facet TEXT NOT NULL, rater_id TEXT NOT NULL REFERENCES raters(id),
+            value TEXT,  -- null: the one before is taken back
+            supersedes TEXT, created TEXT NOT NULL
+        );
+        CREATE INDEX adjudications_of_item ON adjudications (study_id, item_id);
+
         CREATE TABLE erasures (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, summary TEXT NOT NULL, created TEXT NOT NULL,
             tombstone TEXT NOT NULL, holders TEXT NOT NULL
@@ -214,6 +252,8 @@ def m001_first_format(db: Database) -> None:
         + _append_only("ratings")
         + _append_only("reveals")
         + _append_only("decisions")
+        + _append_only("exclusions")
+        + _append_only("adjudications")
         + _append_only("revisions", ("UPDATE",))
         + _append_only("items", ("UPDATE",))
         + "PRAGMA user_version = 1;"

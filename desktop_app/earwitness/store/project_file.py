@@ -1,7 +1,8 @@
 """Creating and opening project files."""
 
 import os
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,7 +20,14 @@ def now() -> str:
 
 
 def create(path: Path) -> None:
-    """Builds the file under another name, so that a half-made project never appears."""
+    with building(path) as db:
+        set_value(db, "id", new_id())
+        db.run("PRAGMA journal_mode = WAL")
+
+
+@contextmanager
+def building(path: Path) -> Iterator[Database]:
+    """Builds the file under another name, so that a half-made project or packet never appears."""
     if os.path.lexists(path):
         raise InputError("it already exists, and a project is never overwritten.", file=path.name)
     scratch = path.with_name(f".{new_id()}.part")
@@ -28,11 +36,13 @@ def create(path: Path) -> None:
         scratch.touch()
         try:
             with closing(Database(scratch)) as db:
+                db.run("PRAGMA synchronous = OFF")  # It is synced once, below.
                 db.run(f"PRAGMA application_id = {APPLICATION_ID}")
                 _migrate(db)
-                set_value(db, "id", new_id())
                 set_value(db, "secret", new_id())  # for anonymous ids and tombstones; it never leaves the file
-                db.run("PRAGMA journal_mode = WAL")
+                yield db
+            with scratch.open("r+b") as stream:
+                os.fsync(stream.fileno())
             publish(scratch, path)
         finally:
             scratch.unlink(missing_ok=True)
@@ -56,6 +66,7 @@ def connect(path: Path) -> Database:
         raise InputError(cause, file=str(path))
     db = Database(path)
     try:
+        db.run("PRAGMA trusted_schema = OFF")  # The file may be somebody else's.
         if db.value("PRAGMA application_id") != APPLICATION_ID:
             raise InputError("this is not an Earwitness project.", file=path.name)
         version = db.value("PRAGMA user_version")
@@ -65,7 +76,7 @@ def connect(path: Path) -> Database:
                 f"{FORMAT_VERSION}: update Earwitness to open it.",
                 file=path.name,
             )
-        if db.value("PRAGMA journal_mode") == "wal":  # A copy made by another tool may not be.
+        if db.value("PRAGMA journal_mode") == "wal":  # A packet is not, so that it is always one whole file.
             db.guard.hold()
         db.run("PRAGMA synchronous = FULL")
         db.run("PRAGMA fullfsync = ON")  # On macOS a plain fsync stops at the drive's cache.

@@ -1,7 +1,7 @@
 """Each rater's queue of items in a study, and the drafts that they have not submitted."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from earwitness.domain.ids import compact_json, new_id
@@ -11,6 +11,7 @@ from earwitness.store.database import Database, Row
 from earwitness.store.ratings import as_value
 
 _OWN = "FROM assignments WHERE study_id = ? AND rater_id = ?"
+_STATES = {state.value: state for state in State}
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,29 @@ class Queue:
             "INSERT INTO assignments VALUES (?, ?, ?, ?, ?, ?)",
             ((self.study, self.rater, i, new_id(), item, state.value) for i, (item, state) in enumerate(items, 1)),
         )
+
+    def rearrange(self, items: Sequence[tuple[str, State]]) -> None:
+        """Whatever the queue loses is remembered, so that late work on it is still taken."""
+        lost = self.states().keys() - {item for item, _ in items}
+        self.db.run_many("INSERT OR IGNORE INTO reassigned VALUES (?, ?)", ((item, self.rater) for item in lost))
+        self.db.run(f"DELETE {_OWN}", self.study, self.rater)
+        self.fill(items)
+
+    def ever_assigned(self) -> set[str]:
+        sql = "SELECT item_id FROM reassigned JOIN items i ON i.id = item_id WHERE study_id = ? AND rater_id = ?"
+        return {
+            item for (item,) in self.db.all(f"SELECT item_id {_OWN} UNION ALL {sql}", *(self.study, self.rater) * 2)
+        }
+
+    def set_states(self, states: Mapping[str, State]) -> None:
+        """An item that was taken away comes back, if it turns out to be done."""
+        known = self.states()
+        self.db.run_many(
+            "UPDATE assignments SET state = ? WHERE item_id = ? AND rater_id = ?",
+            [(state.value, item, self.rater) for item, state in states.items() if known.get(item, state) is not state],
+        )
+        if late := sorted(item for item, state in states.items() if item not in known and state is State.DONE):
+            self.rearrange([*self.states().items(), *((item, State.DONE) for item in late)])
 
     def item_at(self, position: int) -> str | None:
         found: str | None = self.db.value(f"SELECT item_id {_OWN} AND position = ?", self.study, self.rater, position)
@@ -44,9 +68,9 @@ class Queue:
         return [position for (position,) in rows]
 
     def states(self) -> dict[str, State]:
-        return {
-            item: State(state) for item, state in self.db.all(f"SELECT item_id, state {_OWN}", self.study, self.rater)
-        }
+        """In the order of the queue."""
+        rows = self.db.all(f"SELECT item_id, state {_OWN} ORDER BY position", self.study, self.rater)
+        return {item: _STATES[state] for item, state in rows}
 
     def tally(self) -> Tally:
         return Tally(**dict(self.db.all(f"SELECT state, count(*) {_OWN} GROUP BY state", self.study, self.rater)))

@@ -16,6 +16,11 @@ def find(db: Database, name: str) -> Rater | None:
     return Rater(row[0], row[1], RaterKind(row[2])) if row else None
 
 
+def by_id(db: Database, rater: str) -> Rater | None:
+    row = db.one("SELECT id, name, kind FROM raters WHERE id = ?", rater)
+    return Rater(row[0], row[1], RaterKind(row[2])) if row else None
+
+
 def add(db: Database, name: str, kind: RaterKind, settings: str | None = None) -> Rater:
     rater = Rater(new_id(), name, kind)
     db.run("INSERT INTO raters VALUES (?, ?, ?, ?, ?)", rater.id, name, name_key(name), kind.value, settings)

@@ -46,7 +46,7 @@ def of_study(db: Database, study: str) -> Iterator[Rating]:
 def last_undoable(db: Database, study: str, rater: str) -> Step | None:
     row = db.one(
         "SELECT id, item_id, action FROM steps s WHERE study_id = ? AND rater_id = ? "
-        "AND action NOT IN ('undo', 'import') AND NOT EXISTS (SELECT 1 FROM steps WHERE undoes = s.id) "
+        "AND action NOT IN ('undo', 'import', 'settle') AND NOT EXISTS (SELECT 1 FROM steps WHERE undoes = s.id) "
         "ORDER BY seq DESC LIMIT 1",
         *(study, rater),
     )
@@ -57,6 +57,19 @@ def recent_seconds(db: Database, study: str, rater: str, limit: int) -> list[flo
     """The time taken over the latest submissions, oldest first."""
     sql = "SELECT seconds FROM steps WHERE study_id = ? AND rater_id = ? AND seconds > 0 ORDER BY seq DESC LIMIT ?"
     return [seconds for (seconds,) in reversed(db.all(sql, study, rater, limit))]
+
+
+def times(db: Database, study: str) -> list[tuple[str, str, float]]:
+    """Each rater and item, with the time taken over the first submission."""
+    sql = "SELECT rater_id, item_id, seconds, min(seq) FROM steps WHERE study_id = ? AND seconds > 0 GROUP BY 1, 2"
+    return [row[:3] for row in db.all(sql, study)]
+
+
+def remarked(db: Database, study: str) -> list[tuple[str, str]]:
+    """The items and raters that have ever had a flag or a note."""
+    return db.all(
+        "SELECT DISTINCT item_id, rater_id FROM ratings WHERE study_id = ? AND criterion = '' ORDER BY seq", study
+    )
 
 
 def add_reveal(db: Database, study: str, reveal: Reveal) -> None:

@@ -2,7 +2,9 @@
 
 from earwitness.domain.decision import Standing
 from earwitness.domain.review_queue import Waiting
+from earwitness.store import packets
 from earwitness.store.database import Database
+from earwitness.store.transcripts import STANDING
 
 _STANDINGS = {standing.value: standing for standing in Standing}
 
@@ -10,10 +12,11 @@ _STANDINGS = {standing.value: standing for standing in Standing}
 def everything(db: Database) -> dict[int, Waiting]:
     """By row, in the order of import."""
     rows = db.all(
-        "SELECT t.seq, t.id, t.name, d.name, standing, audit_of, is_sent_back AND standing = 'unverified' "
+        f"SELECT t.seq, t.id, t.name, d.name, {STANDING}, audit_of, is_sent_back AND standing = 'unverified' "
         "FROM transcripts t JOIN datasets d ON d.id = dataset_id LEFT JOIN standings USING (revision_id) ORDER BY t.seq"
     )
+    out = packets.dealt_to(db)
     return {
-        row[0]: Waiting(row[1], row[2], row[3], _STANDINGS[row[4] or "unverified"], row[5], bool(row[6]))
-        for row in rows
+        seq: Waiting(key, name, dataset, _STANDINGS[standing], audit_of, bool(is_sent_back), out.get(key))
+        for seq, key, name, dataset, standing, audit_of, is_sent_back in rows
     }

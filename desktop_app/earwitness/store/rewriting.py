@@ -143,6 +143,7 @@ def scrub_notes(db: Database, change: Change, items: Collection[str] | None = No
     _rewrite(db, "drafts", {"draft": _in_json(lambda d: [move(d[0]), list(map(move, d[1])), d[2]])}, where, *parameters)
     if items is None:
         _rewrite(db, "decisions", {"note": change}, "note != ''")
+        _rewrite(db, "exclusions", {"reason": change})
 
 
 def scrub_decision_notes(db: Database, change: Change, keys: Collection[str]) -> None:
@@ -164,7 +165,7 @@ def scrub_warnings(db: Database, scrubber: Scrubber) -> None:
 
 def scrub_file_names(db: Database, scrubber: Scrubber) -> None:
     _rewrite(db, "imports", {"label": scrubber.name})
-    for table in ("releases", "outputs"):
+    for table in ("releases", "outputs", "packets"):
         _rewrite(db, table, {"path": scrubber.name})
     _rewrite(db, "erasures", {"holders": _in_json(lambda holders: list(dict.fromkeys(map(scrubber.name, holders))))})
 

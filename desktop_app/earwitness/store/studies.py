@@ -8,7 +8,7 @@ from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import compact_json, new_id
 from earwitness.domain.item import BlindTurn, BlindView, Block, Item, ItemSource, Origins
 from earwitness.domain.rubric import Rubric
-from earwitness.domain.study import Drawn, Plan, RevealPolicy, Split, Study, Unit
+from earwitness.domain.study import CHECKS, Drawn, Plan, RevealPolicy, Split, Study, Unit
 from earwitness.domain.transcript import Origin, Role
 from earwitness.domain.words import name_key
 from earwitness.store.database import Database, Row
@@ -35,8 +35,8 @@ def add_draw(
     row = (draw, study.id, kind.value, study.plan.seed, compact_json(warnings), now())
     db.run("INSERT INTO draws VALUES (?, ?, ?, ?, ?, ?, (SELECT coalesce(max(seq), 0) FROM transcripts))", *row)
     db.run_many(
-        "INSERT INTO items VALUES (NULL, ?, ?, ?)",
-        ((item.id, study.id, compact_json(item.view.blocks)) for item, _ in drawn),
+        "INSERT INTO items VALUES (NULL, ?, ?, ?, ?)",
+        ((item.id, study.id, compact_json(item.view.blocks), kind is Drawn.PRACTICE) for item, _ in drawn),
     )
     db.run_many(
         "INSERT INTO item_sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -65,15 +65,18 @@ def item(db: Database, item_id: str) -> Item:
     return Item(item_id, _view(encoded))
 
 
-def sources(db: Database, study: str, corpus_too: bool = False) -> dict[str, ItemSource]:
+def sources(db: Database, study: str, corpus_too: bool = False, checks_too: bool = False) -> dict[str, ItemSource]:
+    """In a packet there are none to find, and every field is blank."""
+    left_out = [*[Drawn.CORPUS] * (not corpus_too), *CHECKS * (not checks_too)]
     rows: Iterable[Row] = db.each(
-        "SELECT i.id, coalesce(d.name, ''), coalesce(t.name, s.interview), coalesce(origin, 'unknown'), r.id, "
-        "first_turn, last_turn, group_name, key, split, w.kind "
-        "FROM items i JOIN item_sources s ON s.item_id = i.id JOIN draws w ON w.id = s.draw_id "
+        "SELECT i.id, coalesce(d.name, ''), coalesce(t.name, s.interview, ''), coalesce(origin, 'unknown'), r.id, "
+        "coalesce(first_turn, 0), coalesce(last_turn, 0), coalesce(group_name, ''), coalesce(key, ''), "
+        "coalesce(split, ''), coalesce(w.kind, iif(is_practice, 'practice', 'table')) AS drawn "
+        "FROM items i LEFT JOIN item_sources s ON s.item_id = i.id LEFT JOIN draws w ON w.id = s.draw_id "
         "LEFT JOIN revisions r ON r.id = s.revision_id LEFT JOIN transcripts t ON t.id = r.transcript_id "
         "LEFT JOIN datasets d ON d.id = t.dataset_id "
-        "WHERE i.study_id = ? AND (? OR w.kind != 'corpus') ORDER BY i.seq",
-        *(study, corpus_too),
+        "WHERE i.study_id = ? AND drawn NOT IN (SELECT value FROM json_each(?)) ORDER BY i.seq",
+        *(study, json.dumps(left_out)),
     )
     return {
         id_: ItemSource(
@@ -81,6 +84,41 @@ def sources(db: Database, study: str, corpus_too: bool = False) -> dict[str, Ite
         )
         for id_, dataset, name, origin, revision, first, last, group, key, split, kind in rows
     }
+
+
+def practice_items(db: Database, study: str) -> set[str]:
+    sql = "SELECT id FROM items INDEXED BY practice_items WHERE study_id = ? AND is_practice"
+    return {item for (item,) in db.all(sql, study)}
+
+
+def original(db: Database, item: str) -> str:
+    """The item that this one repeats, or else itself."""
+    sql = "SELECT key FROM item_sources JOIN draws d ON d.id = draw_id WHERE item_id = ? AND kind = 'repeat'"
+    return str(db.value(sql, item) or item)
+
+
+def set_plan(db: Database, study: str, plan: Plan) -> None:
+    db.run("UPDATE studies SET plan = ? WHERE id = ?", compact_json(asdict(plan)), study)
+
+
+def set_rubric(db: Database, study: str, rubric: Rubric) -> None:
+    db.run("INSERT OR IGNORE INTO rubrics VALUES (?, ?)", rubric.version, rubric.to_json())
+    db.run("UPDATE studies SET rubric_version = ? WHERE id = ?", rubric.version, study)
+
+
+def is_in_use(db: Database, study: str) -> bool:
+    drafted = "SELECT 1 FROM drafts JOIN items i ON i.id = item_id WHERE study_id = ?1"
+    others = " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE study_id = ?1" for table in ("steps", "packets", "runs"))
+    return bool(db.value(f"{others} UNION ALL {drafted} LIMIT 1", study))
+
+
+def has_answered(db: Database, study: str, rater: str) -> bool:
+    return bool(db.value("SELECT 1 FROM steps WHERE study_id = ? AND rater_id = ? LIMIT 1", study, rater))
+
+
+def by_id(db: Database, study: str) -> Study | None:
+    row = db.one(f"{_STUDIES} WHERE s.id = ?", study)
+    return _study(row) if row else None
 
 
 def twins(db: Database, item: str) -> list[Row]:

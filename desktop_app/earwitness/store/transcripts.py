@@ -13,8 +13,10 @@ from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
 
 _DETAILS = "origin, generator, interviewer, topic, person, date, metadata"
+IS_FORKED = "t.id IN (SELECT subject FROM disputes WHERE kind = 'revision')"
+STANDING = f"iif({IS_FORKED}, 'conflict', coalesce(standing, 'unverified'))"
 _SUMMARY = (
-    "t.id, t.name, d.name, source, t.revision_id, n_turns, n_words, coalesce(standing, 'unverified'), "
+    f"t.id, t.name, d.name, source, t.revision_id, n_turns, n_words, {STANDING}, "
     f"audit_of IS NOT NULL, recording, {_DETAILS}"
 )
 _FROM = "FROM transcripts t JOIN datasets d ON d.id = t.dataset_id LEFT JOIN standings USING (revision_id)"
@@ -64,15 +66,21 @@ def add(db: Database, dataset: str, name: str, details: Details, source: str, te
     key, revision = new_id(), new_id()
     row = (key, dataset, name, *encoded_details(details), source, revision, *_size(text), "")
     db.run(f"INSERT INTO transcripts VALUES (NULL{', ?' * len(row)})", *row)
-    _add_revision(db, revision, key, [], text, by)
+    add_revision(db, revision, key, [], text, by)
     return key
 
 
 def revise(db: Database, key: str, text: Text, by: Authorship) -> str:
     parent, revision = db.value("SELECT revision_id FROM transcripts WHERE id = ?", key), new_id()
-    _add_revision(db, revision, key, [parent], text, by)
+    add_revision(db, revision, key, [parent], text, by)
     db.run("UPDATE transcripts SET revision_id = ?, n_turns = ?, n_words = ? WHERE id = ?", revision, *_size(text), key)
     return revision
+
+
+def make_current(db: Database, key: str, revision: str) -> None:
+    outline = Outline(*json.loads(db.value("SELECT outline FROM revisions WHERE id = ?", revision)))
+    sql = "UPDATE transcripts SET revision_id = ?, n_turns = ?, n_words = ? WHERE id = ?"
+    db.run(sql, revision, len(outline.roles), sum(outline.words), key)
 
 
 def set_details(db: Database, key: str, details: Details, source: str) -> None:
@@ -84,7 +92,7 @@ def set_details(db: Database, key: str, details: Details, source: str) -> None:
     )
 
 
-def _add_revision(db: Database, revision: str, key: str, parents: list[str], text: Text, by: Authorship) -> None:
+def add_revision(db: Database, revision: str, key: str, parents: list[str], text: Text, by: Authorship) -> None:
     row = (
         revision,
         key,

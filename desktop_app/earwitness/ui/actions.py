@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 
 from earwitness.domain import keys
 
-PAGES = ("Transcripts", "Studies", "Rate", "Verify", "Agreement", "Datasets")
+PAGES = ("Transcripts", "Studies", "Rate", "Verify", "Team", "Adjudicate", "Agreement", "Datasets")
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,10 @@ COMMANDS = (
     Command("export_ratings", "File", "Export ratings…"),
     Command("export_report", "File", "Export report…", "Ctrl+E"),
     Command("quick_agreement", "File", "Quick agreement…", "Ctrl+Shift+A", needs_project=False),
+    Command("make_packets", "File", "Make packets…", starts_group=True),
+    Command("deal_packets", "File", "Deal transcripts to reviewers…"),
+    Command("merge_packets", "File", "Merge returned work…", "Ctrl+M"),
+    Command("send_back", "File", "Send back…", "Ctrl+Shift+S"),
     Command("run_judge", "File", "Run judge…", "Ctrl+J", starts_group=True),
     Command("read_batch", "File", "Read batch results…"),
     Command("connections", "File", "Connections…", needs_project=False),
@@ -125,3 +129,17 @@ COMMANDS = (
     Command("about", "Help", "About Earwitness", needs_project=False),
 )
 BY_NAME = {command.name: command for command in COMMANDS}
+_IN_ANY_PACKET = (
+    "new_project open_project close_project send_back check_project quit larger_text smaller_text light dark system "
+    "shortcuts about"
+)
+_FOR_THE_LEAD = "bulk bulk_details undo_bulk screen audit reopen rules verification_report erase_words withdraw"
+
+
+def is_offered(command: Command, packet_page: str) -> bool:
+    """`packet_page` is the one page of a packet, and empty for a whole project."""
+    if not packet_page:
+        return command.name != "send_back"
+    return command.name in _IN_ANY_PACKET.split() or (
+        command.page == packet_page and command.name not in _FOR_THE_LEAD.split()
+    )

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.packet import PacketKind
 from earwitness.domain.study import Study
 from earwitness.domain.words import clean_name, name_key, shortened
 from earwitness.ui import painting
@@ -29,6 +30,7 @@ class Context(QObject):
     rated = Signal(int)  # items left in the study being rated went up or down by this much
     reviewed = Signal()  # a transcript's standing has changed
     erased = Signal()  # Text that a page holds may no longer exist.
+    disputed = Signal(int)  # how many disagreements are left in the study being adjudicated
     page_wanted = Signal(str)
 
     def __init__(self, window: QWidget, project: Project, person: str, settings: Settings, tasks: Tasks) -> None:
@@ -44,6 +46,12 @@ class Context(QObject):
     @property
     def folder(self) -> Path:
         return self.project.path.parent
+
+    @property
+    def packet_page(self) -> str:
+        """The only page that a packet has."""
+        packet = self.project.packet
+        return "" if packet is None else "Rate" if packet.kind is PacketKind.RATING else "Verify"
 
     @property
     def study_name(self) -> str:
@@ -64,7 +72,7 @@ class Context(QObject):
         return study
 
     def go(self, page: str) -> None:
-        self.page = page
+        self.page = page = self.packet_page or page
         self.page_wanted.emit(page)
         while self._put_off and page != "Rate":
             self._put_off.pop(0)()

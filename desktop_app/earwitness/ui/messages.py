@@ -53,8 +53,8 @@ def confirm(parent: QWidget, consequence: str, verb: str, agreed: Callable[[], o
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
 
 
-def offer_to_open(parent: QWidget, text: str, path: Path) -> None:
-    opener = inform(parent, text).addButton("Open it", QMessageBox.ButtonRole.ActionRole)
+def offer_to_open(parent: QWidget, text: str, path: Path, verb: str = "Open it") -> None:
+    opener = inform(parent, text).addButton(verb, QMessageBox.ButtonRole.ActionRole)
     opener.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path)))
 
 

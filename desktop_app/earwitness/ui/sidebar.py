@@ -57,6 +57,7 @@ class Sidebar(QFrame):
         )
         context.rated.connect(self._rated)
         context.reviewed.connect(self._reviewed)
+        context.disputed.connect(self._disputed)
 
     def refresh(self) -> None:
         project, person = self._context.project, self._context.person
@@ -82,6 +83,10 @@ class Sidebar(QFrame):
         for name, entry in self.buttons.items():
             entry.is_current = name == current
         self._name_person()
+        self.update()
+
+    def _disputed(self, count: int) -> None:
+        self.buttons["Adjudicate"].count = count
         self.update()
 
     def _rated(self, change: int) -> None:

@@ -33,11 +33,11 @@ class Welcome(QWidget):
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
-            signal.connect(lambda item: self._named(lambda: open_path(Path(item.data(Qt.ItemDataRole.UserRole)))))
+            signal.connect(lambda item: self._go_on(lambda: open_path(Path(item.data(Qt.ItemDataRole.UserRole)))))
         self._recent_card = card(label("Recent projects", "heading"), self.recent, padding=22)
         buttons = row(
             (button("New project…", lambda: self._named(new), "primary"), 1),
-            (button("Open project…", lambda: self._named(browse)), 1),
+            (button("Open project or packet…", lambda: self._go_on(browse)), 1),
             (button("Try the sample", lambda: self._named(sample)), 1),
         )
         about = label("A project is one file on this computer. Text leaves it only if you run a judge.", "small")
@@ -69,6 +69,10 @@ class Welcome(QWidget):
         self.recent.setFixedHeight(self.recent.count() * max(self.recent.sizeHintForRow(0), 0) + 6)
         self._recent_card.setVisible(bool(self._settings.recent))
         self.name.setFocus()
+
+    def _go_on(self, then: Callable[[], None]) -> None:
+        """A packet knows whose it is, and a project asks."""
+        self._named(then) if self.name.text().strip() else then()
 
     def _named(self, then: Callable[[], None]) -> None:
         if not self._settings.name:

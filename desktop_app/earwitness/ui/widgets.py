@@ -1,7 +1,7 @@
 """Small building blocks. All of them show text as text, never as markup."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
@@ -19,6 +19,8 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -172,6 +174,39 @@ def card(*children: Child, spacing: int = 8, padding: int = 18) -> QFrame:
     return holding(
         column(*children, spacing=spacing, margins=(padding, max(padding - 3, 3), padding, max(padding - 3, 3))), "card"
     )
+
+
+def grid(name: str, headings: Sequence[str]) -> QTableWidget:
+    """A short table whose rows are chosen whole."""
+    made = QTableWidget(0, len(headings))
+    made.setAccessibleName(name)
+    made.setProperty("look", "bare")
+    made.setHorizontalHeaderLabels(list(headings))
+    made.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+    made.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+    made.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    made.setShowGrid(False)
+    made.setWordWrap(False)
+    made.setTabKeyNavigation(False)
+    made.verticalHeader().hide()
+    header = made.horizontalHeader()
+    header.setHighlightSections(False)
+    header.setStretchLastSection(True)
+    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    return made
+
+
+def fill(table: QTableWidget, rows: Sequence[Sequence[str]]) -> None:
+    """Keeps the chosen row."""
+    chosen = max(0, min(table.currentRow(), len(rows) - 1))
+    table.setRowCount(len(rows))
+    for y, cells in enumerate(rows):
+        for x, text in enumerate(cells):
+            table.setItem(y, x, QTableWidgetItem(text))
+    for x in range(table.columnCount() - 1):
+        table.resizeColumnToContents(x)
+        table.setColumnWidth(x, min(table.columnWidth(x), 220))
+    table.setCurrentCell(chosen, 0)
 
 
 def scrolling(content: QWidget) -> QScrollArea:

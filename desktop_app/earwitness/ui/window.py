@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 from earwitness.domain.document import Table
 from earwitness.domain.words import clean_name, plural
 from earwitness.ui import messages, theme
-from earwitness.ui.actions import COMMANDS, PAGES, Command
+from earwitness.ui.actions import COMMANDS, PAGES, Command, is_offered
 from earwitness.ui.context import Context
 from earwitness.ui.datasets.export_dialog import ExportDialog
 from earwitness.ui.document_view import DocumentDialog
@@ -19,6 +19,9 @@ from earwitness.ui.judges.connections import ConnectionDialog
 from earwitness.ui.judges.run_dialog import run_judge
 from earwitness.ui.judges.runs import read_batch
 from earwitness.ui.messages import NameDialog, inform, reporting_errors, show_error
+from earwitness.ui.packets.making import DealDialog, MakeDialog
+from earwitness.ui.packets.merging import MergeDialog, choose_and_merge
+from earwitness.ui.packets.sending import send_back
 from earwitness.ui.ratings import uses
 from earwitness.ui.studies import files
 from earwitness.ui.studies.form import new_study
@@ -30,10 +33,11 @@ from earwitness.ui.widgets import column, holding
 from earwitness.ui.workspace import Workspace
 from earwitness.version import __version__
 from earwitness.workflows import demo
+from earwitness.workflows.packets import merging
 from earwitness.workflows.project import SUFFIX, Health, Project, check
 from earwitness.workflows.settings import Settings, user_folder
 
-_PROJECTS = f"Earwitness projects (*{SUFFIX})"
+_PROJECTS = f"Earwitness projects and packets (*{SUFFIX})"
 _MNEMONICS = {"Verify": "V&erify"}  # View has the V.
 _THEMES = ("light", "dark", "system")
 _ON_A_PROJECT: dict[str, Callable[[Context], object]] = {
@@ -46,6 +50,10 @@ _ON_A_PROJECT: dict[str, Callable[[Context], object]] = {
     "import_ratings": uses.import_ratings,
     "export_ratings": files.export_ratings,
     "export_report": files.export_report,
+    "make_packets": lambda context: MakeDialog(context).open(),
+    "deal_packets": lambda context: DealDialog(context).open(),
+    "merge_packets": choose_and_merge,
+    "send_back": send_back,
     "run_judge": run_judge,
     "read_batch": read_batch,
     "switch_person": Context.ask_who,
@@ -77,9 +85,10 @@ class Window(QMainWindow):
         if self.workspace and self.workspace.context.project.path == path.absolute():
             return
         with reporting_errors(self):
+            with Project(path) as opened:  # Say that it cannot be opened before asking for anything.
+                person = opened.packet.name if opened.packet else person
             person = person or self.settings.last_person.get(str(path.absolute()), "") or self.settings.name
             if not person:
-                Project(path).close()  # Say that it cannot be opened before asking for anything.
                 why = "Your answers are saved under this name. You are asked only once."
                 NameDialog(self, "Your name", why, [], partial(self._open_as_new_user, path)).open()
                 return
@@ -119,12 +128,18 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.acceptProposedAction()
-        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+        is_lead = bool(self.workspace and not self.workspace.context.project.packet)
+        is_project = len(paths) == 1 and paths[0].suffix.lower() == SUFFIX
+        if self.workspace and is_lead and any(merging.is_mergeable(self.workspace.context.project, p) for p in paths):
+            MergeDialog(self.workspace.context, paths).open()
+        elif is_project:
             self.open_project(paths[0])
+        elif self.workspace and not is_lead:
+            inform(self, "This is a packet, and nothing can be added to it. Drop the files on the project itself.")
         elif self.workspace:
             import_transcripts(self.workspace.context, paths)
         else:
-            inform(self, "Create or open a project first, then drop the transcripts on it.")
+            inform(self, "Create or open a project first, then drop the files on it.")
 
     def _build_menus(self) -> dict[Command, QAction]:
         menus: dict[str, QMenu] = {}
@@ -153,7 +168,13 @@ class Window(QMainWindow):
         self._strip.discreet = page == "Rate"
         self._strip.refresh()
         for command, action in self.commands.items():
-            action.setEnabled(command.page == page if command.page else bool(page) or not command.needs_project)
+            action.setVisible(is_offered(command, self.workspace.context.packet_page if self.workspace else ""))
+            is_usable = command.page == page if command.page else bool(page) or not command.needs_project
+            action.setEnabled(is_usable and action.isVisible())
+        for entry in self.menuBar().actions():
+            entry.setVisible(
+                any(action.isVisible() for command, action in self.commands.items() if command.menu == entry.iconText())
+            )
 
     def _run(self, command: Command) -> None:
         own: dict[str, Callable[[], object]] = {
@@ -240,12 +261,19 @@ class Window(QMainWindow):
             self.workspace.context.restyled.emit()
 
     def _show_shortcuts(self) -> None:
+        only = self.workspace.context.packet_page if self.workspace else ""
+
         def rows(page: str) -> tuple[tuple[str, str], ...]:
-            return tuple((c.printed_key, c.text.rstrip("…")) for c in COMMANDS if c.key and c.page == page)
+            return tuple(
+                (c.printed_key, c.text.rstrip("…"))
+                for c in COMMANDS
+                if c.key and c.page == page and is_offered(c, only)
+            )
 
         rating = Table("While rating", (), (("1 to 9", "Choose that option, or mark that turn"), *rows("Rate")))
         moving = (("↑ ↓", "Point at a turn; with Shift, take in several"), ("Shift+End", "Take in all from here on"))
         verifying = Table("While verifying", (), (*moving, *rows("Verify")))
         on_verify = self.workspace and self.workspace.current == "Verify"
         parts = [*((verifying, rating) if on_verify else (rating, verifying)), Table("Anywhere", (), rows(""))]
+        parts = [parts[0], parts[2]] if only else parts
         DocumentDialog(self, "Keyboard shortcuts", parts).open()

@@ -4,13 +4,16 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from earwitness.ui.adjudicate.page import AdjudicatePage
 from earwitness.ui.agreement.page import AgreementPage
 from earwitness.ui.context import Context, Page
 from earwitness.ui.datasets.page import DatasetsPage
 from earwitness.ui.messages import reporting_errors
+from earwitness.ui.packets.sending import PacketBar
 from earwitness.ui.rate.page import RatePage
 from earwitness.ui.sidebar import Sidebar
 from earwitness.ui.studies.page import StudiesPage
+from earwitness.ui.team.page import TeamPage
 from earwitness.ui.transcripts.page import TranscriptsPage
 from earwitness.ui.verify.page import VerifyPage
 from earwitness.ui.widgets import column, label, row
@@ -20,6 +23,8 @@ _PAGES: dict[str, Callable[[Context], Page]] = {
     "Studies": StudiesPage,
     "Rate": RatePage,
     "Verify": VerifyPage,
+    "Team": TeamPage,
+    "Adjudicate": AdjudicatePage,
     "Agreement": AgreementPage,
     "Datasets": DatasetsPage,
 }
@@ -32,7 +37,9 @@ class Workspace(QWidget):
         self._pages: dict[str, Page] = {}
         self._stack = QStackedWidget()
         notice = [label(context.project.notice, "notice", wrap=True)] if context.project.notice else []
-        self.setLayout(row(self.sidebar, (column(*notice, (self._stack, 1), spacing=0), 1), spacing=0))
+        bar = [PacketBar(context)] if context.project.packet else []
+        self.setLayout(row(self.sidebar, (column(*bar, *notice, (self._stack, 1), spacing=0), 1), spacing=0))
+        self.sidebar.setVisible(not bar)
         context.changed.connect(self._refresh)
         context.page_wanted.connect(self.show_page)
         context.erased.connect(self._forget)
@@ -58,7 +65,7 @@ class Workspace(QWidget):
 
     def _forget(self) -> None:
         """These pages keep text in view for as long as they think that it cannot change."""
-        for name in {"Transcripts", "Rate", "Agreement"} & self._pages.keys():
+        for name in {"Transcripts", "Rate", "Team", "Adjudicate", "Agreement"} & self._pages.keys():
             page = self._pages.pop(name)
             self._stack.removeWidget(page)
             page.deleteLater()

@@ -18,7 +18,7 @@ from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, Unit, is_sp
 from earwitness.domain.values import cell_text
 from earwitness.domain.words import listed, natural_order, plural, quoted
 from earwitness.formats.ratings.standard import rating_row
-from earwitness.reports.wording import cautions
+from earwitness.reports.wording import cautions, exclusion_caution
 from earwitness.stats.agreement import agreement, disagreement
 from earwitness.stats.ratings import Ratings
 from earwitness.store.ratings import saw_judge_midway
@@ -82,6 +82,7 @@ def of_rows(
     judges = {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
     interviews = _interviews(rows)
     policy, planned = (stated("the table", rows, column) for column in ("reveal_policy", "epsilon"))
+    stated("the table", rows, "rubric_version")  # Answers to two versions are not answers to one question.
     allowance = float(planned or DEFAULT_EPSILON) if epsilon is None else epsilon
     assisted = policy == RevealPolicy.FROM_START or any(row.counts and JUDGE in row.saw for row in rows)
     results: list[CriterionResult] = []
@@ -89,6 +90,13 @@ def of_rows(
         progress.report(f"Computing agreement on {name or UNNAMED}", len(results) / len(by_criterion))
         table = _CriterionTable(name or UNNAMED, own, judges, warnings)
         results.append(table.result(known.get(name), interviews, allowance, assisted, progress))
+    excluded = dict(sorted({(row.rater, row.excluded) for row in rows if row.excluded}))
+    everyone = of_rows([row.readmitted for row in rows], rubric, progress, epsilon) if excluded else None
+    if everyone:
+        results = [
+            replace(result, cautions=(*result.cautions, exclusion_caution(excluded, full)))
+            for result, full in zip(results, everyone.criteria, strict=True)
+        ]
     answers = {(r.item, r.rater) for own in by_criterion.values() for r in own if r.counts and r.rater not in judges}
     rated = {item for item, raters in Counter(item for item, _ in answers).items() if raters > 1}
     return Analysis(
@@ -97,9 +105,16 @@ def of_rows(
         n_interviews=len({interviews.get(item) or (item,) for item in rated}) if interviews else 0,
         raters=tuple(sorted({rater for result in results for rater in result.raters})),
         warnings=tuple(warnings),
+        excluded=excluded,
+        with_excluded=everyone,
         reveal=RevealPolicy.FROM_START if assisted else RevealPolicy(policy) if policy else None,
         tried_on_test=tuple(sorted({r.rater for r in rows if r.rater in judges and r.judge_split == Split.TEST})),
     )
+
+
+def people_of(rows: Sequence[RatingRow], criterion: Criterion) -> People:
+    own = [row for row in rows if row.criterion == criterion.name and row.rater_kind != RaterKind.JUDGE]
+    return _CriterionTable(criterion.name, own, set(), []).people(criterion, _interviews(own))
 
 
 def _by_criterion(rows: Sequence[RatingRow], known: Iterable[str]) -> dict[str, list[RatingRow]]:
@@ -142,10 +157,21 @@ class _CriterionTable:
             elif row.counts:
                 if self._answers.setdefault(key, row) is not row:
                     self._repeats.append((key, row))
+            elif row.excluded:
+                self._excluded["rater_excluded"].add(key)
             elif is_spoiled(row.saw, row.reveal_policy):
                 self._excluded["not_blind"].add(key)
             else:
                 self._excluded["not_counted" if row.status is RowStatus.ANSWERED else row.status.value].add(key)
+
+    def people(self, criterion: Criterion | None, interviews: Mapping[str, str]) -> People:
+        coding = self._coding(criterion)
+        self._drop_conflicts(coding)
+        units = sorted({unit for unit, _ in self._answers})
+        names = sorted({rater for _, rater in self._answers})
+        labels = {cell_text(option.value): option.label for option in criterion.options} if criterion else {}
+        splits = {row.item: row.judge_split for row in self._rows}
+        return People(self._arrays(units, names, coding, interviews), units, names, coding, labels, interviews, splits)
 
     def result(
         self,
@@ -155,15 +181,9 @@ class _CriterionTable:
         assisted: bool,
         progress: Progress,
     ) -> CriterionResult:
-        coding = self._coding(criterion)
-        self._drop_conflicts(coding)
-        units = sorted({unit for unit, _ in self._answers})
-        names = sorted({rater for _, rater in self._answers})
-        ratings = self._arrays(units, names, coding, interviews)
+        people = self.people(criterion, interviews)
+        ratings, units, names, coding, labels = people.ratings, people.units, people.names, people.coding, people.labels
         figures = agreement(ratings, progress.check)
-
-        labels = {cell_text(option.value): option.label for option in criterion.options} if criterion else {}
-        people = People(ratings, units, names, coding, labels, interviews, {r.item: r.judge_split for r in self._rows})
         distribution = Counter(dict.fromkeys(coding.points, 0))
         for points, count in zip(
             coding.answers, np.bincount(ratings.code, minlength=ratings.n_codes).tolist(), strict=True

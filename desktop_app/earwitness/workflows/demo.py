@@ -118,6 +118,9 @@ def _simulate(project: Project, study: Study, rater: str, impressions: Mapping[s
     sources = {item.id: source for item, source in studies.items(project, study)}
     session = RatingSession(project, study, rater)
     while session.item:
+        if session.position % 12 == 0:
+            session.toggle_flag()
+            session.set_note("Simulated: a real rater might say here that the excerpt stops in an odd place.")
         for index, prompt in enumerate(session.prompts):
             session.move_cursor(index)
             values = {

@@ -142,6 +142,7 @@ def import_selection(
     progress: Progress = QUIETLY,
 ) -> ImportResult:
     """Imports the files named in `options`. Each is read through first, so a bad one leaves nothing stored."""
+    project.require_whole()
     importer = _Importer(project, selection, clean_name(dataset, "dataset"), update, author)
     result = importer.result
     result.failed += selection.failed

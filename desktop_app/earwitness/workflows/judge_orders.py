@@ -57,7 +57,7 @@ class Docket:
             raise InputError(f"{quoted(self.study.name)} has no test split.")
 
     def _find_items(self) -> None:
-        sources = studies.sources(self.project.db, self.study.id, self.order.scope is Scope.DATASET)
+        sources = studies.sources(self.project.db, self.study.id, self.order.scope is Scope.DATASET, True)
         self.items = [item for item, source in sources.items() if judges.covers(self.order.scope, source)]
         if self.study.plan.is_screen:  # Nobody will decide on a revision that has been replaced.
             current = set(screen.current_items(self.project.db, self.study.id).values())

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from earwitness.domain.errors import StorageError
-from earwitness.domain.rating import JUDGE, REMARK, Answer, Slot, Status, undisputed
-from earwitness.store import judges, ratings
+from earwitness.domain.rating import ANSWER_KEY, JUDGE, REMARK, RETRACTED, Answer, Slot, Status, undisputed
+from earwitness.store import judges, raters, ratings, studies
 from earwitness.workflows.recording import Ledger
 
 
@@ -13,13 +13,27 @@ from earwitness.workflows.recording import Ledger
 class JudgeView:
     name: str
     answers: Mapping[Slot, Answer]  # of its first run; none if it failed
+    is_key: bool = False  # These are the expected answers to a practice item.
+    explanation: str = ""
+
+    @property
+    def title(self) -> str:
+        return "Expected" if self.is_key else "Judge"
+
+
+def expected(ledger: Ledger) -> JudgeView | None:
+    db, key = ledger.queue.db, raters.find(ledger.queue.db, ANSWER_KEY)
+    given = undisputed(ratings.of_item(db, ledger.queue.study, ledger.item, key.id)) if key else {}
+    note, answers = given.pop(REMARK, RETRACTED).note, {slot: a for slot, a in given.items() if a.settles}
+    return JudgeView(ANSWER_KEY, answers, True, note) if answers else None
 
 
 def reveal(ledger: Ledger) -> JudgeView | None:
     """Nothing is handed over until the disk has it that the rater saw it."""
     db, study, failed = ledger.queue.db, ledger.queue.study, None
-    for judge in judges.of_item(db, study, ledger.item):
-        given = undisputed(ratings.of_item(db, study, ledger.item, judge.id))
+    item = studies.original(db, ledger.item)
+    for judge in judges.of_item(db, study, item):
+        given = undisputed(ratings.of_item(db, study, item, judge.id))
         if answers := {s: a for s, a in given.items() if a.settles and s.repeat == 1 and s != REMARK}:
             try:
                 ledger.reveal(JUDGE)

@@ -9,7 +9,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.item import ItemSource
 from earwitness.domain.judge import BATCH_WRITTEN, FailedCall, Judge, JudgeProgress, JudgeSettings, Scope
 from earwitness.domain.rating import Rater, RaterKind
-from earwitness.domain.study import Drawn, Split, Study
+from earwitness.domain.study import CHECKS, Drawn, Split, Study
 from earwitness.domain.words import clean_name, listed, name_key, quoted
 from earwitness.formats.limits import check_size
 from earwitness.formats.source import Source
@@ -71,6 +71,8 @@ def enrol(project: Project, settings: JudgeSettings, name: str) -> Rater:
 def covers(scope: Scope, source: ItemSource) -> bool:
     if source.drawn is Drawn.CORPUS:
         return scope is Scope.DATASET
+    if source.drawn in CHECKS:  # A gold item with no judge's answer would stand out. A repeat has its original's.
+        return source.drawn is Drawn.GOLD and scope is not Scope.TEST
     return scope in (Scope.STUDY, Scope.DATASET) or (source.split is Split.TEST) == (scope is Scope.TEST)
 
 
@@ -80,8 +82,9 @@ def progress(project: Project, study: Study) -> Iterator[JudgeProgress]:
     for judge in all_judges(project):
         last_run = calls.last_kind(db, study.id, judge.rater.id)
         if (attempts := judges.attempts(db, study.id, judge.rater.id)) or last_run == BATCH_WRITTEN:
-            sources = sources or studies.sources(db, study.id, corpus_too=True)
-            tried, failed = {item for item, _ in attempts}, _failed(attempts)
+            sources = sources or studies.sources(db, study.id, corpus_too=True, checks_too=True)
+            tried = {item for item, _ in attempts if covers(Scope.DATASET, sources[item])}
+            failed = _failed(attempts) & tried
             scope = next(scope for scope in Scope if all(covers(scope, sources[item]) for item in tried))
             tokens, served, adjustments = calls.usage(db, study.id, judge.rater.id)
             yield JudgeProgress(

@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from earwitness.domain.errors import EarwitnessError, InputError, StorageError
+from earwitness.domain.packet import Packet, PacketKind
 from earwitness.domain.study import Study
 from earwitness.store import erasures, integrity, project_file, releases, transcripts
 
@@ -49,6 +51,24 @@ class Project:
     def notice(self) -> str:
         """What everyone who sees this project's data or reports must be told."""
         return project_file.get_value(self.db, "notice")
+
+    @cached_property
+    def packet(self) -> Packet | None:
+        """What this file is, if it holds only one person's share of a project."""
+        try:
+            return Packet.from_json(text) if (text := project_file.get_value(self.db, "packet")) else None
+        except InputError as error:
+            raise error.at(file=self.path.name) from error
+
+    @property
+    def is_audit(self) -> bool:
+        return self.packet is not None and self.packet.kind is PacketKind.AUDIT
+
+    def require_whole(self) -> None:
+        if self.packet:
+            raise InputError(
+                f"this is a packet for {self.packet.name}. That is done in the project itself.", file=self.path.name
+            )
 
     def outside_changes(self) -> int:
         return project_file.outside_changes(self.db)

@@ -14,7 +14,19 @@ from statistics import median
 from earwitness.domain.errors import InputError
 from earwitness.domain.item import Item
 from earwitness.domain.prompts import Prompt, prompts_for, state_of
-from earwitness.domain.rating import JUDGE, REMARK, RETRACTED, Action, Answer, Draft, Slot, Status, remark, undisputed
+from earwitness.domain.rating import (
+    JUDGE,
+    REMARK,
+    RETRACTED,
+    Action,
+    Answer,
+    Draft,
+    RaterKind,
+    Slot,
+    Status,
+    remark,
+    undisputed,
+)
 from earwitness.domain.study import RevealPolicy, State, Study
 from earwitness.domain.values import Point, Value
 from earwitness.domain.words import quoted
@@ -42,7 +54,9 @@ class RatingSession:
         self.tally = self._queue.tally()
         if not self.tally.total:
             raise InputError(f"{quoted(person)} has no items in {quoted(study.name)}.")
-        self.rubric, self.policy = study.rubric, study.plan.reveal
+        self.is_key = bool(rater and rater.kind is RaterKind.KEY)
+        self.rubric, self.policy = study.rubric, RevealPolicy.NEVER if self.is_key else study.plan.reveal
+        self.practice = studies.practice_items(project.db, study.id)
         self._is_comparing = False
         self._lingers = False  # on an item that was just submitted
         self.saves = 0  # how many times something has reached the disk
@@ -61,6 +75,10 @@ class RatingSession:
         return not any(prompt.is_open(self.answers) for prompt in self.prompts)
 
     @property
+    def is_practice(self) -> bool:
+        return self.item is not None and self.item.id in self.practice
+
+    @property
     def flagged(self) -> bool:
         return bool(self._saved.get(REMARK, RETRACTED).value)
 
@@ -77,6 +95,14 @@ class RatingSession:
         """Whether the rater has finished, and there are a judge's answers to look at."""
         is_due = self.policy is not RevealPolicy.NEVER and self.tally.done and not self.tally.pending
         return bool(is_due) and judges.any_in(self._db, self._queue.study)
+
+    def is_current(self) -> bool:
+        """False once the study has another rubric, or other practice items, and so needs another form."""
+        study = studies.by_id(self._db, self._queue.study)
+        return (
+            bool(study and study.rubric == self.rubric)
+            and studies.practice_items(self._db, self._queue.study) == self.practice
+        )
 
     def skipped(self) -> list[tuple[int, Item]]:
         positions = self._queue.positions(State.SKIPPED)
@@ -112,9 +138,9 @@ class RatingSession:
     def refresh(self) -> None:
         """Takes in whatever another window or a command has saved."""
         self.tally, item, cursor, lingers = self._queue.tally(), self.item, self.cursor, self._lingers
-        self._open(self.position if item else self._next_pending(0))
+        self._open((self._queue.position_of(item.id) if item else None) or self._next_pending(0))
         self._lingers = lingers
-        if item:
+        if item and item == self.item:
             self.move_cursor(cursor)
 
     # Answering
@@ -173,7 +199,7 @@ class RatingSession:
             self.saves += 1
             self._pace.append(seconds)
             self.tally = self.tally.moved(self.state, State.DONE)
-            if self.policy is RevealPolicy.AFTER_EACH:
+            if self.policy is RevealPolicy.AFTER_EACH or self.is_practice:
                 self._open(self.position)
                 self._lingers = True
             if not (self._lingers and self.judge):
@@ -219,7 +245,7 @@ class RatingSession:
         if not taken:  # An import has since replaced all of it.
             return self.undo()
         self.tally = self._queue.tally()
-        self._open(self._queue.position_of(step.item))
+        self._open(self._queue.position_of(step.item) or self._next_pending(0))
         return f"{_UNDONE[step.action]} item {self.position:,}"
 
     # Inside
@@ -239,8 +265,12 @@ class RatingSession:
         self._lingers = False
         self._load()
         seen = {reveal.shown for reveal in self._ledger.reveals()}
-        self.judge_is_due = self.item is not None and self._judge_is_due(JUDGE in seen)
-        self.judge = judge_view.reveal(self._ledger) if self.judge_is_due else None
+        if self.is_practice:
+            self.judge_is_due = self.state is State.DONE and not self.is_key
+        else:
+            self.judge_is_due = self.item is not None and self._judge_is_due(JUDGE in seen)
+        shown = judge_view.expected if self.is_practice else judge_view.reveal
+        self.judge = shown(self._ledger) if self.judge_is_due else None
         self.is_blind = not seen and not (self.judge and self.judge.answers)
         self.cursor = self._first_open(self._first_difference())
 

@@ -23,7 +23,7 @@ from earwitness.domain.study import Drawn, RevealPolicy, Study
 from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
 from earwitness.domain.values import cell_text
 from earwitness.formats.ratings.standard import write_ratings
-from earwitness.store import raters, ratings, studies
+from earwitness.store import exclusions, raters, ratings, studies
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project, check_output, note_output
 from earwitness.workflows.verify import screen
@@ -49,16 +49,20 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
     order = {criterion.name: index for index, criterion in enumerate(criteria)}
     scales = {c.name: (c.level.value, cell_text(c.points)) if c.level else (FREE_TEXT, "") for c in criteria}
     epsilon, found = cell_text(plan.epsilon), []
+    version = f"v{study.rubric_version}"  # The letter stops a spreadsheet from reading it as a number.
     view_of = lru_cache(1)(lambda item: studies.item(db, item).view)
     with db.reading():
         sources = studies.sources(db, study.id, corpus_too=True)
         interviews = interview_names(sources)
+        left_out = exclusions.standing(db, study.id)
         who = {rater.id: rater for rater in raters.all_raters(db)}
         reveals: dict[tuple[str, str], list[Reveal]] = defaultdict(list)
         for reveal in ratings.reveals_of_study(db, study.id):
             reveals[reveal.item, reveal.rater].append(reveal)
         for (item, rater_id), group in groupby(ratings.of_study(db, study.id), lambda r: (r.item, r.rater)):
             progress.check()
+            if item not in sources:  # practice, gold or a repeat
+                continue
             history, rater, source = list(group), who[rater_id], sources[item]
             current = standing(history)
             remark = current.pop(REMARK, [RETRACTED])[-1]
@@ -72,7 +76,9 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
                         *(item, rater.name, cell_text(answer.value), criterion, turn, facet, interviews[item]),
                         *(answer.note or remark.note, bool(remark.value), rater.kind.value, status, saw),
                         *scales[criterion],
-                        status is RowStatus.ANSWERED and not (saw and is_spoiled(saw, plan.reveal)),
+                        status is RowStatus.ANSWERED
+                        and not (saw and is_spoiled(saw, plan.reveal))
+                        and rater_id not in left_out,
                         original_key=source.key,
                         repeat=repeat,
                         origin=source.origin.value,
@@ -81,6 +87,8 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
                         judge_split=source.split.value,
                         reveal_policy=plan.reveal.value,
                         epsilon=epsilon,
+                        rubric_version=version,
+                        excluded=left_out.get(rater_id, ""),
                     )
                 )
         if plan.is_screen:

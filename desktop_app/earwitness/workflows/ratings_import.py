@@ -22,7 +22,7 @@ from earwitness.domain.rating import (
     undisputed,
 )
 from earwitness.domain.rubric import Criterion
-from earwitness.domain.study import Drawn, RevealPolicy, Study
+from earwitness.domain.study import CHECKS, Drawn, RevealPolicy, Study
 from earwitness.domain.table import RatingRow, RowStatus, is_spoiled
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.store import raters, studies
@@ -90,6 +90,12 @@ def _checked(
             errors.append(error.at(file=row.file, place=row.place))
     if errors:
         raise by_row(errors)
+    if project.packet and (
+        others := {row.rater for row in rows if name_key(row.rater) != name_key(project.packet.name)}
+    ):
+        warnings.append(
+            f"This packet is {project.packet.name}'s, so it will not send back answers by {listed(sorted(others))}."
+        )
     if left_out := [row.place for row in rows if _is_set_aside(row)]:
         warnings.append(f"Left out, being in conflict or marked as not counted: {listed(left_out)}.")
     return checker
@@ -121,7 +127,9 @@ def import_rows(
 
 
 def _is_set_aside(row: RatingRow) -> bool:
-    return row.status is RowStatus.CONFLICT or (row.status is RowStatus.ANSWERED and not row.counted and not row.saw)
+    return row.status is RowStatus.CONFLICT or (
+        row.status is RowStatus.ANSWERED and not (row.counted or row.saw or row.excluded)
+    )
 
 
 def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -> list[Rating]:
@@ -155,11 +163,12 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -
 class _Checker:
     def __init__(self, project: Project, study: Study, rows: Sequence[RatingRow], warnings: list[str]) -> None:
         self._db, self._study = project.db, study
-        sources = studies.sources(self._db, study.id, corpus_too=True)
+        sources = studies.sources(self._db, study.id, corpus_too=True, checks_too=True)
         self._corpus = {item for item, source in sources.items() if source.drawn is Drawn.CORPUS}
-        interviews = {item: name for item, name in interview_names(sources).items() if item not in self._corpus}
+        own = {item: source for item, source in sources.items() if source.drawn not in CHECKS}
+        interviews = {item: name for item, name in interview_names(own).items() if name and item not in self._corpus}
         uses = Counter(interviews.values())
-        self._keys = {source.key: item for item, source in sources.items() if source.key}
+        self._keys = {source.key: item for item, source in own.items() if source.key}
         self._items = {name: item for item, name in interviews.items() if uses[name] == 1} | {i: i for i in sources}
         self._default = self._only_fit([row for row in rows if not row.criterion], warnings)
         self.prompts: dict[str, list[Prompt]] = {}
@@ -180,6 +189,8 @@ class _Checker:
         return self._study.rubric.criterion(best[0])
 
     def take(self, row: RatingRow) -> None:
+        if row.rubric_version not in ("", f"v{self._study.rubric_version}") and not self._study.plan.table:
+            raise InputError(f"it answers another version of the rubric ({row.rubric_version[1:9]}) than this study's.")
         if row.key in self._keys:
             row = row._replace(item=self._keys[row.key], turn=0)
         item = self._items.get(row.item)

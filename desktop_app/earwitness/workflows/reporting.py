@@ -11,7 +11,7 @@ from earwitness.domain.results import Analysis
 from earwitness.domain.study import Study
 from earwitness.formats.output import replacing
 from earwitness.reports.agreement import StudyFacts, agreement_report, criterion_parts, summary_table, table_report
-from earwitness.reports.analysis_json import analysis_json
+from earwitness.reports.analysis_json import analysis_json, estimate_json
 from earwitness.reports.forest import Chart, forest_chart
 from earwitness.reports.html import html
 from earwitness.reports.judges import corpus_table, judge_cautions, judge_parts, judges_table, standing
@@ -20,12 +20,14 @@ from earwitness.reports.wording import basis, headline
 from earwitness.workflows import analysis, disagreements, studies
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project, check_output, note_output
+from earwitness.workflows.team import labels
 
 __all__ = [
     "Chart",
     "analysis_json",
     "basis",
     "criterion_parts",
+    "estimate_json",
     "forest_chart",
     "headline",
     "judge_cautions",
@@ -88,6 +90,13 @@ def _document(project: Project, study: Study, found: Analysis, viewer: str) -> D
             limit = _JUDGE_CASES_QUOTED if name else _CASES_QUOTED
             cases[result.name, name] = disagreements.reveal(project, study, entries, viewer, limit).shown
     facts = StudyFacts(
-        study, project.name, project.notice, overview.facts, overview.progress, overview.warnings, overview.judges
+        study,
+        project.name,
+        project.notice,
+        overview.facts,
+        overview.progress,
+        overview.warnings,
+        overview.judges,
+        labels.counts(project, study),
     )
     return agreement_report(facts, found, cases)

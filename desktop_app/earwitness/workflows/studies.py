@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from earwitness.domain.assign import own_order
 from earwitness.domain.errors import InputError
 from earwitness.domain.item import Item, ItemSource
 from earwitness.domain.judge import JudgeProgress
-from earwitness.domain.prompts import prompts_for, state_of
-from earwitness.domain.rating import Rater, RaterKind, undisputed
-from earwitness.domain.study import NO_COMPARISON, RaterProgress, Split, State, Study, Tally, Unit
+from earwitness.domain.rating import Rater, RaterKind
+from earwitness.domain.study import NO_COMPARISON, Drawn, RaterProgress, Split, Study, Tally, Unit
 from earwitness.domain.words import clean_name, listed, plural, quoted
-from earwitness.store import queues, raters, ratings, studies, transcripts
+from earwitness.store import queues, raters, studies, transcripts
 from earwitness.workflows import judges
 from earwitness.workflows.project import Project
 
@@ -28,6 +26,7 @@ class Overview:
     held_back: int  # items in the test split
     judges: tuple[JudgeProgress, ...]
     changed: tuple[ItemSource, ...]  # items whose text has since been corrected
+    checks: Counter[Drawn]
 
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
@@ -52,6 +51,12 @@ class Overview:
             items += f" of about {plural(plan.size, 'exchange')}"
         groups = ", ".join(f"{name} {count:,}" for name, count in sorted(self.groups.items()))
         shared = "every item" if plan.shared_percent == 100 else f"{plan.shared_percent}% of items, one for the rest"
+        counts = {
+            "practice item": self.checks[Drawn.PRACTICE],
+            "gold item": self.checks[Drawn.GOLD],
+            "repeat": plan.repeats,
+        }
+        checks = listed(plural(count, noun) for noun, count in counts.items() if count)
         split = f"{plural(self.held_back, 'item')}, from {plan.test_percent}% of the interviews"
         return (
             ("Rubric", f"{rubric.title} (version {self.study.rubric_version[:8]})"),
@@ -61,6 +66,8 @@ class Overview:
             ("Overlap", f"Planned with {plural(plan.overlap or len(plan.raters), 'rater')} for {shared}"),
             ("Judge shown", plan.reveal.label),
             *([("Test split", split)] if plan.test_percent else []),
+            *([("Also in queues", f"{checks}, which are in no result")] if checks else []),
+            *([("Follows", f"{plan.follows}, on the same items with an earlier rubric")] if plan.follows else []),
             ("Seed", str(plan.seed)),
         )
 
@@ -78,7 +85,7 @@ def named(project: Project, name: str) -> Study:
 
 
 def items(project: Project, study: Study, corpus_too: bool = False) -> Iterator[tuple[Item, ItemSource]]:
-    sources = studies.sources(project.db, study.id, corpus_too)
+    sources = studies.sources(project.db, study.id, corpus_too, checks_too=bool(project.packet))
     return ((studies.item(project.db, item), source) for item, source in sources.items())
 
 
@@ -96,11 +103,16 @@ def overview(project: Project, study: Study) -> Overview:
             study,
             dict(Counter(source.group for source in sources)),
             len({(source.dataset, source.transcript) for source in sources if source.transcript}),
-            tuple(RaterProgress(rater, tallies[rater.id]) for rater in raters.all_raters(db) if rater.id in tallies),
+            tuple(
+                RaterProgress(rater, tallies[rater.id])
+                for rater in raters.all_raters(db)
+                if rater.id in tallies and rater.kind is not RaterKind.KEY
+            ),
             (*studies.draw_warnings(db, study.id), *[edited] * bool(changed)),
             sum(source.split is Split.TEST for source in sources),
             tuple(judges.progress(project, study)),
             changed,
+            Counter(source.drawn for source in studies.sources(db, study.id, checks_too=True).values()),
         )
 
 
@@ -136,26 +148,4 @@ def enrol(project: Project, name: str, kind: RaterKind | None = None) -> Rater:
     rater = raters.find(project.db, name) or raters.add(project.db, name, kind or RaterKind.PERSON)
     if (rater.kind is RaterKind.JUDGE) != (kind is RaterKind.JUDGE):
         raise InputError(f"{quoted(rater.name)} is already the name of a {rater.kind} in this project.")
-    return rater
-
-
-def add_rater(project: Project, study: Study, name: str) -> Rater:
-    """Gives one more person every item, in an order of their own."""
-    if study.plan.is_screen:
-        raise InputError("The screen has no raters of its own: reviewers' decisions stand for their ratings.")
-    db = project.db
-    with db.writing():
-        rater = enrol(project, name)
-        queue = queues.Queue(db, study.id, rater.id)
-        if queue.tally().total:
-            raise InputError(f"{quoted(rater.name)} already rates {quoted(study.name)}.")
-        ids = list(studies.sources(db, study.id))
-
-        def state(item: str) -> State:
-            given = ratings.of_item(db, study.id, item, rater.id)  # imported before they joined
-            if not given:
-                return State.PENDING
-            return state_of(prompts_for(study.rubric, studies.item(db, item).view), undisputed(given))
-
-        queue.fill([(ids[i], state(ids[i])) for i in own_order(range(len(ids)), study.plan.seed, rater.name)])
     return rater

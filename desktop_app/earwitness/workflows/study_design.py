@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from random import Random
 
 from earwitness.domain.assign import assign, check_plan
@@ -69,11 +70,12 @@ def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[st
 
 
 def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = QUIETLY) -> Preview:
+    project.require_whole()
     check_plan(plan)
     with project.db.reading():
         datasets = browsing.named_datasets(project, plan.datasets)
         interviews, compare, warnings = _material(project, datasets, plan, progress)
-        rubric = rubric.bound_to(_shared_guide(datasets)) if rubric.needs_guide else rubric
+        rubric = rubric.bound_to(shared_guide(datasets)) if rubric.needs_guide else rubric
         progress.report("Drawing items")
         drawn = draw(interviews, plan)
         plan = replace(
@@ -154,6 +156,33 @@ def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iter
             yield from ((Item(new_id(), view), _origins(spans[i])) for i, view in _views(project, spans))
 
 
+def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origins]]:
+    """Items like the study's own that share no turn with any of them, from each group in turn."""
+    if study.plan.table or study.plan.is_screen:
+        raise InputError("This study was not drawn from a dataset, so no more items can be.")
+    sources = studies.sources(project.db, study.id, checks_too=True).values()
+    used, pools = defaultdict[tuple[str, str], set[int]](set), defaultdict[str, list[Span]](list)
+    for source in sources:
+        used[source.dataset, source.transcript].update(range(source.first_turn - 1, source.last_turn))
+    names = {summary.revision: (summary.dataset, summary.id) for summary in browsing.each_summary(project)}
+    datasets, random = (
+        browsing.named_datasets(project, study.plan.datasets),
+        Random(f"{study.plan.seed}/spare/{len(sources)}"),
+    )
+    for interview in _material(project, datasets, study.plan, QUIETLY)[0]:
+        taken = used[names[interview.revision]]
+        pools[interview.group] += [s for s in tiles(interview, study.plan) if taken.isdisjoint(range(s.start, s.stop))]
+    rounds = zip_longest(*(random.sample(pool, min(len(pool), count)) for pool in pools.values()))
+    spans = [span for members in rounds for span in members if span][:count]
+    if len(spans) < count:
+        left = plural(len(spans), study.plan.unit.value)
+        raise InputError(f"Only {left} of these datasets are not in the study already. Ask for fewer, or import more.")
+    return [
+        (Item(new_id(), view), _origins(spans[index]))
+        for index, view in sorted(_views(project, spans), key=lambda each: each[0])
+    ]
+
+
 def add_corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> None:
     if not studies.has_corpus(project.db, study.id):
         progress.report("Cutting the dataset into items")
@@ -224,7 +253,7 @@ def _material(
     return interviews, field, warnings
 
 
-def _shared_guide(datasets: Sequence[Dataset]) -> Guide:
+def shared_guide(datasets: Sequence[Dataset]) -> Guide:
     guides = {dataset.guide for dataset in datasets if dataset.guide}
     if len(guides) > 1:
         raise InputError("This rubric uses the interview guide, but the datasets have different guides.")

@@ -90,6 +90,8 @@ def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
         judge_split=one_of("judge_split", (Split.TUNING, Split.TEST)),
         reveal_policy=policy,
         epsilon=cell_text(epsilon) if text("epsilon") else "",
+        rubric_version=text("rubric_version"),
+        excluded=text("excluded"),
         file=file,
         place=place,
     )

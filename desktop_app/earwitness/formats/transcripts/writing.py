@@ -42,8 +42,7 @@ def as_json(transcript: Transcript) -> dict[str, Any]:
 
 
 def _extras(exported: Exported) -> dict[str, Any]:
-    ratings = {} if exported.ratings is None else {"ratings": exported.ratings}
-    return ({"split": exported.split} if exported.split else {}) | ratings
+    return ({"split": exported.split} if exported.split else {}) | dict(exported.attached or {})
 
 
 def two_sided(turns: Sequence[Turn]) -> Iterator[tuple[Role, str]]:
@@ -72,7 +71,7 @@ def write_chat(path: Path, exported: Iterable[Exported]) -> None:
 def write_pairs(path: Path, exported: Iterable[Exported]) -> None:
     def records() -> Iterator[dict[str, Any]]:
         for each in exported:
-            about = _about(each.transcript) | _extras(each._replace(ratings=None))
+            about = _about(each.transcript) | _extras(each._replace(attached=None))
             name = about.pop("id")
             about.pop("metadata", None)
             for number, pair in enumerate(pairs_of(each.transcript.turns), 1):

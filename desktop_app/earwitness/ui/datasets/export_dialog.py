@@ -36,7 +36,7 @@ class ExportDialog(messages.Dialog):
         self.kind, self.name = choice("Format", ((each.label, each.value) for each in Format)), field("Release")
         self.ticks = {
             "everything": tick("Include transcripts that are not accepted"),
-            "ratings": tick("Attach the ratings"),
+            "ratings": tick("Attach the ratings and final labels"),
             "split": tick("Hold out each person's latest interviews as a test split"),
             "anonymous": tick("Anonymous ids: codes for ids and names, and no metadata"),
         }
@@ -100,6 +100,6 @@ class ExportDialog(messages.Dialog):
         def tell(written: "Written") -> None:
             context.announce()
             text = "\n\n".join([written.sentence, *written.manifest["warnings"]])
-            messages.offer_to_open(context.window, text, Path(written.release.path).parent)
+            messages.offer_to_open(context.window, text, Path(written.release.path).parent, "Show the folder")
 
         context.background("Exporting", lambda project, progress: write(path, project, progress), tell)

@@ -12,7 +12,11 @@ from earwitness.workflows.rating_session import RatingSession
 
 class Closing(QWidget):
     def __init__(
-        self, go_to: Callable[[int], object], undo: Callable[[], object], compare: Callable[[], object]
+        self,
+        go_to: Callable[[int], object],
+        undo: Callable[[], object],
+        compare: Callable[[], object],
+        send: Callable[[], object] | None,
     ) -> None:
         super().__init__()
         self._last = 0
@@ -21,7 +25,9 @@ class Closing(QWidget):
         self.skipped.setAccessibleName("Skipped items")
         for signal in (self.skipped.itemClicked, self.skipped.itemActivated):
             signal.connect(lambda item: go_to(item.data(Qt.ItemDataRole.UserRole)))
+        self._last_step = "Now send it back to your lead." if send else "You can close the window."
         buttons = row(
+            *([button("Send back…", send, "primary")] if send else []),
             button("Look over your answers", lambda: go_to(1)),
             button("Last item (←)", lambda: go_to(self._last)),
             button("Undo", undo),
@@ -42,7 +48,7 @@ class Closing(QWidget):
             self.title.setText(
                 f"You have rated all {plural(tally.total, 'item')}" if tally.total > 1 else "You have rated the item"
             )
-            self._text.setText("Everything is saved, and you can close the window.")
+            self._text.setText(f"Everything is saved. {'Choose Done.' if session.is_key else self._last_step}")
         self.comparing.setVisible(session.may_compare)
         self.skipped.clear()
         for position, item in session.skipped():

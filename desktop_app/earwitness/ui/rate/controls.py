@@ -101,8 +101,8 @@ class OptionButton(WrappingButton):
         self.setAccessibleDescription(anchor)
         self.choosers: tuple[str, ...] = ()
 
-    def show_choosers(self, you: bool, judge: bool) -> None:
-        if (choosers := ("Judge",) * judge + ("You",) * you) != self.choosers:
+    def show_choosers(self, you: bool, other: str) -> None:
+        if (choosers := (other,) * bool(other) + ("You",) * you) != self.choosers:
             self.choosers = choosers
             self.setAccessibleDescription(" ".join([self._anchor, *choosers]))
             self._heights.clear()
@@ -132,7 +132,7 @@ class OptionButton(WrappingButton):
         for chooser in self.choosers:
             left -= painting.pill_width(chooser) + 4
             area = QRect(left, 6, painting.pill_width(chooser), 20)
-            painting.pill(painter, area, chooser, caution=chooser == "Judge", on_tint=chosen)
+            painting.pill(painter, area, chooser, caution=chooser != "You", on_tint=chosen)
         painting.text(painter, name, self._name, reading_font(14, 600), tokens.ink, painting.WRAPPED)
         inner.adjust(0, painting.height(self._name, reading_font(14, 600), name.width()) + 1, 0, 0)
         painting.text(painter, inner, self._anchor, reading_font(12), tokens.muted, painting.WRAPPED)

@@ -41,7 +41,7 @@ class Form(QWidget):
             self._sections[criterion.name, facet] = (question, entry)
             layout.addWidget(question)
             layout.addWidget(entry)
-            if session.policy is not RevealPolicy.NEVER:
+            if session.policy is not RevealPolicy.NEVER or session.practice:
                 layout.addWidget(self.notes.setdefault((criterion.name, facet), JudgeNote()))
             layout.addSpacing(6)
             entry.hide()
@@ -88,9 +88,15 @@ class Form(QWidget):
             self._settled.start()
         for key, note in self.notes.items():
             note.display(
-                grouped.get(key, []), judge.answers if judge else {}, session.answers, key == _key(session.prompt)
+                grouped.get(key, []),
+                judge.answers if judge else {},
+                session.answers,
+                key == _key(session.prompt),
+                judge.title if judge else "",
             )
-        if judge and not judge.answers:
+        if session.is_practice:
+            say(self.footnote, " ".join(filter(None, [judge.explanation, "Practice does not count."])) if judge else "")
+        elif judge and not judge.answers:
             say(self.footnote, f"{quoted(judge.name)} failed on this item, so it has no score.")
         elif judge and session.policy is RevealPolicy.FROM_START:
             say(self.footnote, f"The judge is {quoted(judge.name)}. It can be wrong: give your own answer.")
@@ -103,7 +109,7 @@ class Form(QWidget):
     def _bring_into_view(self) -> None:
         if self._session.item:
             question, entry = self._sections[_key(self._session.prompt)]
-            if self._judge_shown:
+            if self._judge_shown and self.notes:
                 self._area.ensureWidgetVisible(self.notes[_key(self._session.prompt)], 0, 8)
             self._area.ensureWidgetVisible(entry, 0, 8)
             self._area.ensureWidgetVisible(question, 0, 12)

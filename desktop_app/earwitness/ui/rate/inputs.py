@@ -92,7 +92,10 @@ class Options(Input):
         theirs = () if not judged else judged.value if isinstance(judged.value, tuple) else (judged.value,)
         for option, entry in self._buttons.items():
             entry.setChecked(self.is_chosen(option))
-            entry.show_choosers(bool(judged) and entry.isChecked(), option.value in theirs)
+            entry.show_choosers(
+                bool(judged) and entry.isChecked(),
+                self.session.judge.title if self.session.judge and option.value in theirs else "",
+            )
 
     def action_for(self, key: str) -> Callable[[], object] | None:
         option = next((option for option in self._buttons if option.key == key), None)

@@ -20,7 +20,12 @@ class JudgeNote(QWidget):
         self.hide()
 
     def display(
-        self, prompts: Sequence[Prompt], judge: Mapping[Slot, Answer], own: Mapping[Slot, Answer], is_open: bool
+        self,
+        prompts: Sequence[Prompt],
+        judge: Mapping[Slot, Answer],
+        own: Mapping[Slot, Answer],
+        is_open: bool,
+        title: str,
     ) -> None:
         """`prompts` are one question's. Of many turns, a closed question explains only those that differ."""
         given = {slot: judge[slot] for prompt in prompts for slot in prompt.slots if slot in judge}
@@ -47,5 +52,5 @@ class JudgeNote(QWidget):
                 for slot, answer in given.items()
                 if is_open or slot in differing
             ]
-        self.answer.setText(f"Judge: {shortened(said, _LONGEST_REASON)}{verdict}")
+        self.answer.setText(f"{title}: {shortened(said, _LONGEST_REASON)}{verdict}")
         say(self.reason, "\n".join(shortened(reason, _LONGEST_REASON) for reason in reasons))

@@ -19,7 +19,7 @@ def marks(session: RatingSession, pointed_at: int) -> dict[int, Mark]:
     for number, (turn, index) in enumerate(siblings(session).items(), 1):
         slot = Slot(criterion.name, turn, prompt.facet)
         judged = session.judge.answers.get(slot) if session.judge else None
-        judge = f"Judge: {describe(criterion, judged)}" if judged else ""
+        judge = f"{session.judge.title}: {describe(criterion, judged)}" if session.judge and judged else ""
         if criterion.marks_turns:
             key = str(number) if number <= 9 else ""
             found[turn] = Mark(key, "✓ Marked" * (turn in marked), turn in marked, turn == pointed_at, judge)

@@ -10,6 +10,7 @@ from earwitness.ui.studies.form import new_study
 from earwitness.ui.widgets import EmptyState
 from earwitness.workflows import studies
 from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.team import roster
 
 
 class RatePage(Page):
@@ -29,7 +30,7 @@ class RatePage(Page):
             context.choose_study(next((study for study, tally in work if tally.pending), offered[0]).name)
         study = context.current_of(offered)
         wanted = (study.id, context.person) if study else ("", "")
-        if self.rating and wanted == self._showing:
+        if self.rating and wanted == self._showing and self.rating.session.is_current():
             self.rating.picker.offer(offered)
             self.rating.take_in_changes()
             return
@@ -73,7 +74,7 @@ class RatePage(Page):
 
         def join() -> None:
             with reporting_errors(self):
-                studies.add_rater(context.project, study, context.person)
+                roster.add_rater(context.project, study, context.person)
                 context.announce()
 
         text = f"No study lists {quoted(context.person)} as a rater. Are you listed under another name?"

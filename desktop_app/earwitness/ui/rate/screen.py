@@ -14,6 +14,7 @@ from earwitness.domain.study import State
 from earwitness.ui.actions import BY_NAME, COMMANDS
 from earwitness.ui.context import Context, StudyPicker
 from earwitness.ui.messages import inform
+from earwitness.ui.packets.sending import send_back
 from earwitness.ui.rate.closing import Closing
 from earwitness.ui.rate.controls import KeyHint, Pill, Readout, WrappingButton
 from earwitness.ui.rate.form import Form
@@ -71,6 +72,7 @@ class RatingScreen(QWidget):
             lambda position: self.perform(partial(session.go_to, position)),
             partial(self.do, "undo"),
             partial(self.do, "compare"),
+            partial(send_back, context) if context.project.packet else None,
         )
         self.hints = {name: KeyHint(BY_NAME[name]) for name in _HINTS}
         self.hints |= {name: KeyHint(BY_NAME[name], "") for name in ("back", "forward")}
@@ -109,7 +111,9 @@ class RatingScreen(QWidget):
 
     def begin(self) -> None:
         self._display()
-        if not self.session.tally.done and self.session.rubric.guidelines:
+        if self._context.project.packet and not self.session.tally.done:
+            self._guidelines()
+        elif not self.session.tally.done and self.session.rubric.guidelines:
             self.status.show_text(f"New to this rubric? Press {keys.GUIDELINES} for its guidelines.")
 
     def take_in_changes(self) -> None:
@@ -269,10 +273,16 @@ class RatingScreen(QWidget):
         self._bar.setValue(tally.done)
         has_judge = bool(session.judge and session.judge.answers)
         blindness = "" if has_judge else "Blind" if session.is_blind else "Others' answers seen"
-        self.blind.show_text(blindness if session.item else "", caution=not session.is_blind)
+        blindness = "Practice" if session.is_practice else "Gold" if session.is_key else blindness
+        self.blind.show_text(
+            blindness if session.item else "", caution=not session.is_blind and not session.is_practice
+        )
         states = {State.DONE: ["Submitted"], State.SKIPPED: ["Skipped"]}.get(session.state, [])
         self.state.show_text(
-            " · ".join(states + ["Judge shown"] * has_judge + ["Flagged"] * session.flagged), caution=True
+            " · ".join(
+                states + ["Judge shown"] * (has_judge and not session.is_practice) + ["Flagged"] * session.flagged
+            ),
+            caution=True,
         )
         self.hints["submit"].rename("Next" if session.state is State.DONE else BY_NAME["submit"].text)
         self.hints["flag"].setChecked(session.flagged)

@@ -21,9 +21,10 @@ from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.reader import Reader, passages_of
+from earwitness.ui.rubrics.editor import RubricEditor
 from earwitness.ui.transcripts.import_dialog import import_transcripts
 from earwitness.ui.widgets import STRETCH, button, card, choice, column, field, label, number, refill, row, say, tick
-from earwitness.workflows import browsing, rubrics, study_design
+from earwitness.workflows import browsing, rubrics, studies, study_design
 from earwitness.workflows.study_design import Preview
 
 _UNITS = {"Excerpts": Unit.EXCERPT, "Single exchanges": Unit.EXCHANGE, "Whole interviews": Unit.INTERVIEW}
@@ -43,8 +44,11 @@ class StudyForm(messages.Dialog):
         self._context, self._preview = context, list[Preview]()
         self._asked: list[tuple[Rubric, Plan]] = []
         self._rubrics: list[Rubric] = list(rubrics.built_in().values())
+        in_use = {s.rubric.version: s for s in studies.all_studies(context.project) if s.rubric not in self._rubrics}
         self.name = field("Name")
         self.rubric = choice("Rubric", ((rubric.title, None) for rubric in self._rubrics))
+        for study in in_use.values():
+            self._add_rubric(study.rubric, f"as in {study.name}", choose=False)
         self._about = label(look="small", wrap=True)
         self.raters = field("Raters", "Names, with commas between", f"{context.person.replace(',', '')}, ")
         self.datasets = QListWidget()
@@ -105,7 +109,12 @@ class StudyForm(messages.Dialog):
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         form.addRow("Name", self.name)
         form.addRow(
-            "Rubric", column(row((self.rubric, 1), button("From file…", self._load_rubric)), self._about, spacing=3)
+            "Rubric",
+            column(
+                row((self.rubric, 1), button("Edit…", self._edit_rubric), button("File…", self._load_rubric)),
+                self._about,
+                spacing=3,
+            ),
         )
         form.addRow("Raters", row((self.raters, 1), label("with commas between", "small")))
         form.addRow("Datasets", self.datasets)
@@ -136,9 +145,19 @@ class StudyForm(messages.Dialog):
     def _load_rubric(self) -> None:
         if path := messages.file_to_open(self, "Choose a rubric", "Rubrics (*.toml)", self._context.folder):
             with messages.reporting_errors(self):
-                self._rubrics.append(rubrics.load(str(path)))
-                self.rubric.addItem(f"{self._rubrics[-1].title} ({path.name})")
-                self.rubric.setCurrentIndex(len(self._rubrics) - 1)
+                self._add_rubric(rubrics.load(str(path)), path.name)
+
+    def _edit_rubric(self) -> None:
+        rubric = self._rubrics[self.rubric.currentIndex()]
+        RubricEditor(
+            self, self._context, rubric, "Use this rubric", lambda edited: self._add_rubric(edited, "edited")
+        ).open()
+
+    def _add_rubric(self, rubric: Rubric, source: str, choose: bool = True) -> None:
+        self._rubrics.append(rubric)
+        self.rubric.addItem(f"{rubric.title} ({source})")
+        if choose:
+            self.rubric.setCurrentIndex(len(self._rubrics) - 1)
 
     def _find_fields(self) -> None:
         names = self._chosen_datasets()

@@ -14,11 +14,13 @@ from earwitness.ui.context import Context, Page
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.judges.details import JudgeDetails
 from earwitness.ui.judges.run_dialog import run_judge
-from earwitness.ui.messages import NameDialog, reporting_errors
-from earwitness.ui.rate.guidelines import GuidelinesDialog
+from earwitness.ui.messages import reporting_errors
+from earwitness.ui.packets.making import MakeDialog
 from earwitness.ui.ratings.uses import import_ratings, study_from_ratings
+from earwitness.ui.rubrics.editor import revise_rubric
 from earwitness.ui.studies import files
 from earwitness.ui.studies.form import new_study
+from earwitness.ui.team.roster import add_rater
 from earwitness.ui.widgets import (
     STRETCH,
     EmptyState,
@@ -57,6 +59,7 @@ class StudiesPage(Page):
         self.progress.setColumnStretch(2, 1)
         heading = row(
             (self._name, 1),
+            button("Packets…", self._make_packets),
             button("Agreement", partial(context.go, "Agreement")),
             button("Rate", partial(context.go, "Rate")),
         )
@@ -71,8 +74,8 @@ class StudiesPage(Page):
             spacing=10,
         )
         tools = row(
-            button("Add rater…", self._add_rater),
-            button("Guidelines", lambda: GuidelinesDialog(self, self._study.rubric, context.settings.text_size).open()),
+            button("Add rater…", lambda: add_rater(context, self._study)),
+            button("Rubric…", lambda: revise_rubric(context, self._study)),
             STRETCH,
             button("Import ratings…", partial(import_ratings, context)),
             button("Export ratings…", partial(files.export_ratings, context)),
@@ -160,16 +163,10 @@ class StudiesPage(Page):
         more = [Paragraph(f"These are the first 500 of {len(self._stale):,}.")] * (len(self._stale) > 500)
         DocumentDialog(self, "Items whose text has since been corrected", [table, *more], 13).open()
 
+    def _make_packets(self) -> None:
+        with reporting_errors(self):
+            MakeDialog(self.context).open()
+
     def _show_judge(self, entry: JudgeProgress) -> None:
         with reporting_errors(self):
             JudgeDetails(self.context, self._study, entry).open()
-
-    def _add_rater(self) -> None:
-        context, study = self.context, self._study
-
-        def add(name: str) -> None:
-            studies.add_rater(context.project, study, name)
-            context.announce()
-
-        why = "They will be given every item of the study, in an order of their own."
-        NameDialog(self, "Add a rater", why, studies.people(context.project), add).open()

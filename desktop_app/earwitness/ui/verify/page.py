@@ -12,8 +12,9 @@ from earwitness.domain.decision import Standing
 from earwitness.domain.errors import CancelledError, EarwitnessError, GoneError, InputError
 from earwitness.domain.review_queue import QueueFilter, View
 from earwitness.ui import messages
-from earwitness.ui.actions import BY_NAME, COMMANDS
+from earwitness.ui.actions import BY_NAME, COMMANDS, is_offered
 from earwitness.ui.context import Context, Page
+from earwitness.ui.packets.sending import send_back
 from earwitness.ui.rate.controls import KeyHint, Readout
 from earwitness.ui.transcripts.import_dialog import import_transcripts
 from earwitness.ui.verify import keys, lead
@@ -45,7 +46,7 @@ class VerifyPage(Page):
         self.pane: ReviewPane | None = None
         self._key, self._person, self._done = "", context.person, list[Done]()
         self._scan_was_cancelled = False
-        self.filters, self.list, self.status = Filters(), QueueList(), Readout(13)
+        self.filters, self.list, self.status = Filters(), QueueList(context.project.is_audit), Readout(13)
         self.progress, self._order = label(look="muted"), label(look="small")
         self._empty, self._stack = EmptyState(), QStackedWidget()
         self._stack.addWidget(self._empty)
@@ -60,7 +61,11 @@ class VerifyPage(Page):
         context.leaving.connect(self.leave)
 
     def _lay_out(self) -> None:
-        tools = [quiet_button(text, partial(self.do, name)) for text, name in _TOOLS.items()]
+        tools = [
+            quiet_button(text, partial(self.do, name))
+            for text, name in _TOOLS.items()
+            if not self.context.project.packet
+        ]
         hints = [KeyHint(BY_NAME[name], text) for name, text in _HINTS.items()]
         for name, hint in zip(_HINTS, hints, strict=True):
             hint.clicked.connect(lambda _=False, name=name: self.do(name))
@@ -155,7 +160,7 @@ class VerifyPage(Page):
         is_audit, counts = wanted.view is View.AUDIT, found.standings
         # While auditing, a count that moved would tell what the first reviewer decided.
         self.filters.show_sizes({View.AUDIT: found.sizes[View.AUDIT]} if is_audit else found.sizes)
-        self._order.setText("In a random order" if is_audit else "Highest risk first")
+        self._order.setText("In a random order" if is_audit or self.context.project.is_audit else "Highest risk first")
         accepted, total = counts[Standing.ACCEPTED], counts.total() + found.in_audit
         decided = accepted + counts[Standing.REJECTED]
         kept = f" · {accepted:,} accepted ({accepted / decided:.0%})" if decided else ""
@@ -164,15 +169,15 @@ class VerifyPage(Page):
             if is_audit or not total
             else f"{decided:,} of {total:,} decided{kept}" + f" · {found.in_audit:,} in audit" * bool(found.in_audit)
         )
-        entries, row = list(found.entries), self.list.queue.row_of(self._key)
+        entries, row = list(found.entries), self.list.row_of(self._key)
         if row is not None and not start_over:  # Correcting it lowers its risk, but must not lose the reviewer's place.
             entries = [entry for entry in entries if entry.key != self._key]
             entries[row:row] = [entry for entry in found.entries if entry.key == self._key]
         self.list.show_entries(entries, self._key)
-        if not self._key or (start_over and self.list.queue.row_of(self._key) is None):
+        if not self._key or (start_over and self.list.row_of(self._key) is None):
             self._attempt(partial(self._open, found.entries[0].key if found.entries else ""))
         if start_over and self.pane:
-            self.pane.side.as_lead.setChecked(wanted.view is View.LEAD)
+            self.pane.side.as_lead.setChecked(wanted.view is View.LEAD and not self.context.project.packet)
         if not self._key:
             self._explain_emptiness(found, wanted)
 
@@ -185,12 +190,21 @@ class VerifyPage(Page):
         elif wanted != QueueFilter(wanted.view, wanted.dataset):
             self._empty.tell("Nothing matches", "", ("Clear the filters", partial(self.filters.show_all, wanted.view)))
         elif waiting := next(
-            (v for v in (View.REVIEW, View.AUDIT, View.LEAD) if found.sizes[v] and v is not wanted.view), None
+            (
+                v
+                for v in (View.REVIEW, View.AUDIT, View.LEAD)
+                if found.sizes[v] and v is not wanted.view and (v is View.REVIEW or not self.context.project.packet)
+            ),
+            None,
         ):
             self._empty.tell(
                 "This list is empty",
                 "There is other work waiting.",
                 (waiting.label, partial(self.filters.show_all, waiting)),
+            )
+        elif self.context.project.packet:
+            self._empty.tell(
+                "This list is empty", "Everything is saved.", ("Send back…", partial(send_back, self.context))
             )
         else:
             text = "An audit shows how many decisions are wrong. Nobody audits their own."
@@ -239,7 +253,7 @@ class VerifyPage(Page):
         self._recount.start()
 
     def _move_on(self) -> None:
-        entries, row = list(self.list.queue.entries), self.list.queue.row_of(self._key)
+        entries, row = list(self.list.entries), self.list.row_of(self._key)
         stays = self.filters.wanted.view is View.ALL
         if row is not None and not stays:
             del entries[row]
@@ -250,7 +264,7 @@ class VerifyPage(Page):
             self._load()
 
     def _step(self, step: int) -> None:
-        entries, row = self.list.queue.entries, self.list.queue.row_of(self._key)
+        entries, row = self.list.entries, self.list.row_of(self._key)
         if not 0 <= (row := 0 if row is None else row + step) < len(entries):
             raise InputError(f"This is the {'last' if step > 0 else 'first'} of the list.")
         self._switch_to(entries[row].key)
@@ -260,7 +274,7 @@ class VerifyPage(Page):
         self._open(key)
 
     def _clicked(self, index: QModelIndex) -> None:
-        key = self.list.queue.entries[index.row()].key
+        key = self.list.entries[index.row()].key
         self._say("", False)
         self._attempt(partial(self._switch_to, key))
         self.take_focus()
@@ -297,7 +311,7 @@ class VerifyPage(Page):
         }
         tools: dict[str, Callable[[], object]] = {
             "bulk": lambda: BulkDialog(context, wanted).open(),
-            "bulk_details": lambda: BulkDetailsDialog(context, [entry.key for entry in self.list.queue.entries]).open(),
+            "bulk_details": lambda: BulkDetailsDialog(context, [entry.key for entry in self.list.entries]).open(),
             "undo_bulk": lambda: UndoBulkDialog(context).open(),
             "screen": lambda: lead.run_screen(context, wanted.dataset),
             "audit": lambda: lead.AuditDialog(context).open(),
@@ -333,7 +347,11 @@ class VerifyPage(Page):
     def _show_menu(self, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for command in (command for command in COMMANDS if command.menu == "Correct"):
+        for command in (
+            command
+            for command in COMMANDS
+            if command.menu == "Correct" and is_offered(command, self.context.packet_page)
+        ):
             if command.starts_group:
                 menu.addSeparator()
             menu.addAction(f"{command.text}\t{command.printed_key}", partial(self.do, command.name))

@@ -287,7 +287,7 @@ class ReviewPane(QWidget):
                 f"your decision on {name}",
                 decision.transcript,
                 lambda r: deciding.undo(r.project, decision, r.person),
-                is_audit=decision.stage is Stage.AUDIT,
+                is_audit=decision.stage is Stage.AUDIT and not self.review.project.packet,
             )
         )
         self.said.emit(f"{verdict.outcome.done.capitalize()} {name}." + " It waits for a lead." * waits, False)

@@ -88,11 +88,19 @@ class Side(QFrame):
             )
         number = review.revision.number + bool(review.unsaved)
         self._title.setText(f"{'Audit of' if review.is_audit else 'Decide on'} revision {number}")
-        self.as_lead.setVisible(not review.is_audit)
+        self.as_lead.setVisible(not review.is_audit and not review.project.packet)
         self._laid_out.start()
 
     def _add_decisions(self, review: Review) -> None:
-        if review.is_audit:
+        if review.is_forked:
+            self._list.addWidget(
+                label(
+                    "It was edited in two places. Choose between them on the Team page, under Conflicts.",
+                    "caution",
+                    wrap=True,
+                )
+            )
+        if review.is_audit and not review.decisions:
             self._list.addWidget(label("Someone else has decided on this. You are not told how.", "small", wrap=True))
         elif review.decisions:
             self._list.addWidget(label(review.summary.standing.label, "heading"))

@@ -6,11 +6,14 @@ from typing import Any
 
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.rubric import Scale
+from earwitness.domain.table import RatingRow
+from earwitness.domain.values import cell_text
 from earwitness.store import studies as stored
 from earwitness.workflows import ratings_export, studies
 from earwitness.workflows.datasets.selection import Chosen, Names
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.team import labels
 
 COLUMNS = (
     "transcript",
@@ -25,6 +28,16 @@ COLUMNS = (
     "rater_kind",
     "value",
 )
+FINAL = "final"  # in place of a rater's kind: the row is a final label, and its rater says how that was reached
+LABEL_COLUMNS = (*COLUMNS[:-3], "basis", "value")
+
+
+def parted(rows: Sequence[dict[str, Any]]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The ratings, and the final labels."""
+    final = (row | {"basis": row["rater"]} for row in rows if row["rater_kind"] == FINAL)
+    return [row for row in rows if row["rater_kind"] != FINAL], [
+        {name: row[name] for name in LABEL_COLUMNS} for row in final
+    ]
 
 
 def ratings_of(
@@ -41,15 +54,21 @@ def ratings_of(
         if not any((source.dataset, source.transcript) in keys for source in sources.values()):
             continue
         moved, criteria = studies.moved_items(project, study), {c.name: c for c in study.rubric.criteria}
-        for row in ratings_export.rows(project, study, progress):
+        rows = ratings_export.rows(project, study, progress)
+        final = (
+            RatingRow(each.item, each.basis.value, cell_text(each.value), *each.slot[:3], rater_kind=FINAL)
+            for each in labels.of_rows(project, study, rows)
+            if each.value is not None
+        )
+        for row in (*rows, *final):
             source, criterion = sources[row.item], criteria[row.criterion]
             entry, first = keys.get((source.dataset, source.transcript)), moved.get(row.item, source.first_turn)
             if entry is None or not row.counts or row.repeat > 1 or criterion.scale is Scale.TEXT:
                 continue
             if first is None:
-                stale += 1
+                stale += row.rater_kind != FINAL
                 continue
-            rater = row.rater if row.rater_kind == RaterKind.JUDGE else names.person(row.rater, "r")
+            rater = row.rater if row.rater_kind in (RaterKind.JUDGE, FINAL) else names.person(row.rater, "r")
             cells = (
                 *(entry.exported_as, study.name, row.item, first, first + source.last_turn - source.first_turn),
                 *(row.criterion, first + row.turn - 1 if row.turn else None, row.facet, rater, row.rater_kind),

@@ -22,6 +22,7 @@ from earwitness.workflows.verify.deciding import summary_of
 def erase(project: Project, plan: Plan, progress: Progress = QUIETLY) -> None:
     """All or nothing. Once the records are gone it cannot be cancelled, and the file is rewritten."""
     db, scrubber = project.db, Scrubber(plan.phrases)
+    project.require_whole()
     progress.report("Erasing")
     with erasures.erasing(db):
         chosen = [summary_of(project, summary.key) for summary in plan.transcripts]

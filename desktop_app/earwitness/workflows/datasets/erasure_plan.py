@@ -12,7 +12,7 @@ from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.scrubbing import Scrubber
 from earwitness.domain.transcript import Transcript, TranscriptSummary
 from earwitness.domain.words import listed, name_key, plural, quoted
-from earwitness.store import corrections, deletion, findings, judges, releases, rewriting, transcripts
+from earwitness.store import corrections, deletion, findings, judges, packets, releases, rewriting, transcripts
 from earwitness.workflows import browsing
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import SUFFIX, Project
@@ -216,11 +216,13 @@ def _holders(
         yield f"The release {quoted(release.name)} of {quoted(release.dataset)}: {release.path}"
     for study in dict.fromkeys(items.values()):
         yield from (f"A {kind} that may quote it: {path}" for kind, path in releases.outputs(db, study))
+    for sent in packets.holding(db, items, [summary.key for summary in chosen]):
+        yield f"The packet for {sent.name}, and any copy that they have: {sent.path}"
     for path in sorted(project.path.parent.glob(f"*{SUFFIX}*")):
         with suppress(EarwitnessError, OSError):
             if not path.name.endswith(("-wal", "-shm")) and not os.path.samefile(path, project.path):  # noqa: PTH121
                 with Project(path) as other:
-                    if any(transcripts.by_key(other.db, summary.key) for summary in chosen):
+                    if not other.packet and any(transcripts.by_key(other.db, summary.key) for summary in chosen):
                         yield f"A copy of this project: {path}"
     for summary in chosen:
         yield f"The file that it was imported from: {summary.source}"

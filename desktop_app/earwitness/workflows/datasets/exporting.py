@@ -13,6 +13,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.release import (
     CARD,
+    LABELS,
     LEFT_OUT,
     MANIFEST,
     RATINGS,
@@ -93,15 +94,15 @@ def export(
             )
             seen = _Seen({each.entry.key: each.hash for each in planned.chosen})
             _write(stage.data, planned, _each(project, planned, names, ratings, seen, progress))
+            given, final = attached.parted([row for own in ratings.values() for row in own])
             if options.ratings:
-                writing.write_records(
-                    companion(stage.data, RATINGS), attached.COLUMNS, (r for own in ratings.values() for r in own)
-                )
+                writing.write_records(companion(stage.data, RATINGS), attached.COLUMNS, given)
+                writing.write_records(companion(stage.data, LABELS), attached.LABEL_COLUMNS, final)
             verified = results.of(project, dataset, progress)
             manifest = _manifest(project, release, planned, names, seen.hashes)
         manifest["verification"] = verification_json(verified) | {"reviewers": len(verified.reviewers)}
         manifest["files"] = stage.hashes()
-        manifest["counts"] |= {"ratings": sum(map(len, ratings.values()))} if options.ratings else {}
+        manifest["counts"] |= {"ratings": len(given), "labels": len(final)} if options.ratings else {}
         manifest["warnings"] += [f"Left out: {plural(stale, 'rating')} of text that has since been corrected."] * bool(
             stale
         )
@@ -154,7 +155,7 @@ def _each(
     project: Project,
     planned: Selection,
     names: Names,
-    ratings: Mapping[str, Sequence[Mapping[str, Any]]],
+    ratings: Mapping[str, Sequence[dict[str, Any]]],
     seen: _Seen,
     progress: Progress,
 ) -> Iterator[Exported]:
@@ -167,8 +168,8 @@ def _each(
             seen.named += any(known.spans(turn.text) for turn in transcript.turns)
             transcript = _anonymous(transcript, names, known)
             seen.hashes[entry.key] = Text.hash_of(transcript.turns)  # The stored one would confirm a guess at a label.
-        own = tuple(ratings.get(entry.key, ())) if options.ratings and options.format is Format.JSONL else None
-        yield Exported(transcript, split, sequence, own)
+        own = dict(zip(("ratings", "labels"), attached.parted(ratings.get(entry.key, ())), strict=True))
+        yield Exported(transcript, split, sequence, own if options.ratings and options.format is Format.JSONL else None)
 
 
 def _names_in(transcript: Transcript) -> Scrubber:

@@ -75,6 +75,7 @@ def draw(
     """Brings every cohort's strata up to these rates. Adding to a simple random sample at random leaves it one."""
     if any(not 1 <= percents[stratum] <= 100 for stratum in Stratum):
         raise InputError("Each stratum needs a rate from 1 to 100 percent, or nothing could be said of it.")
+    project.require_whole()
     scan.scan(project, progress)
     seed = Random().randrange(2**31) if seed is None else seed  # One known beforehand would tell what escapes.
     db, random = project.db, Random(f"{seed}/audit")

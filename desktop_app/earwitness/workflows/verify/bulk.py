@@ -150,6 +150,7 @@ def propose_reopening(project: Project, reviewer: str, note: str = "") -> Propos
 
 
 def apply(project: Project, proposal: Proposal, person: str, progress: Progress = QUIETLY) -> Batch:
+    project.require_whole()
     db, verdict = project.db, proposal.verdict
     if not proposal.targets:
         raise InputError(f"There is nothing to do. {proposal.sentence}")

@@ -8,7 +8,7 @@ from earwitness.domain.errors import GoneError, InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.transcript import TranscriptSummary
 from earwitness.domain.words import listed, quoted
-from earwitness.store import decisions, transcripts
+from earwitness.store import decisions, disputes, transcripts
 from earwitness.workflows import browsing
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import enrol
@@ -57,7 +57,14 @@ def decide(
             raise InputError(f"{quoted(shown.id)} has just been edited elsewhere. Read it again, then decide.")
         reviewer, history = enrol(project, person), decisions.of_revision(db, shown.revision)
         held = current(history)
-        stage = _stage(reviewer.name, held, decisions.audit_of(db, shown.revision), as_lead)
+        if as_lead or (project.packet and project.packet.rater != reviewer.id):
+            project.require_whole()
+        if disputes.is_forked(db, shown.key):
+            raise InputError(
+                f"{quoted(shown.id)} was edited in two places. Choose between them first, under Conflicts."
+            )
+        audit_of = decisions.audit_of(db, shown.revision)
+        stage = Stage.AUDIT if project.is_audit else _stage(reviewer.name, held, audit_of, as_lead)
         if stage is Stage.LEAD and verdict.outcome is Outcome.ESCALATE:
             raise InputError("A lead has nobody to escalate to. Accept it or reject it.")
         replaced = tuple(
@@ -96,7 +103,9 @@ def undo(project: Project, decision: Decision, person: str) -> None:
         ids = [each.id for each in history]
         if decision.id not in ids:
             return
-        if any(later.stage is not Stage.FIRST for later in history[ids.index(decision.id) + 1 :]):
+        if any(
+            later.stage is not Stage.FIRST and not project.packet for later in history[ids.index(decision.id) + 1 :]
+        ):
             raise InputError("That decision has since been audited or settled, so it stays on record.")
         if decision.stage is Stage.FIRST and decisions.audit_of(db, decision.revision):
             raise InputError("That decision has been drawn for audit, so it stays on record.")

@@ -40,6 +40,7 @@ def affected(project: Project, keys: Sequence[str], values: Mapping[str, Any]) -
 
 
 def change_many(project: Project, keys: Sequence[str], values: Mapping[str, Any], person: str) -> int:
+    project.require_whole()
     with project.db.writing():
         if not (chosen := affected(project, keys, values)):
             raise InputError("That would change nothing.")

@@ -52,20 +52,20 @@ def load(project: Project, person: str, wanted: QueueFilter) -> Queue:
     person = own_name(project, person)
     names = {dataset.name for dataset in browsing.named_datasets(project, [wanted.dataset] if wanted.dataset else [])}
     own = {
-        handle: entry if entry.audit_of is None else Waiting(*entry[:6])
+        handle: entry if entry.audit_of is None and not project.is_audit else Waiting(*entry[:7])
         for handle, entry in with_risks(project).items()
         if entry.dataset in names
     }
     handles = search.matching(project.db, TranscriptFilter(search=wanted.search)) if wanted.search.strip() else own
     passed = [own[handle] for handle in handles if handle in own and wanted.admits(own[handle])]
     entries = [entry for entry in passed if entry.is_in(wanted.view, person)]
-    if wanted.view is View.AUDIT:
+    if wanted.view is View.AUDIT or project.is_audit:
         entries.sort(key=lambda entry: content_hash(entry.key))
     else:
         entries.sort(key=lambda entry: -entry.risk)
     sizes = dict.fromkeys(View, 0)
-    for state, count in Counter(entry[3:5] for entry in passed).items():
+    for state, count in Counter(entry[3:7] for entry in passed).items():
         for view in View:
-            sizes[view] += count * Waiting("", "", "", *state, False).is_in(view, person)
+            sizes[view] += count * Waiting("", "", "", *state).is_in(view, person)
     standings = Counter(entry.standing for entry in own.values() if entry.audit_of is None)
     return Queue(entries, sizes, standings, len(own) - standings.total())

@@ -11,7 +11,7 @@ from earwitness.domain.edits import Turns
 from earwitness.domain.errors import InputError
 from earwitness.domain.finding import GUESSED, GUESSING, Finding, Kind
 from earwitness.domain.words import listed, quoted
-from earwitness.store import corrections, decisions, findings, raters, transcripts
+from earwitness.store import corrections, decisions, disputes, findings, raters, transcripts
 from earwitness.store.transcripts import Authorship, Text
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import enrol
@@ -35,7 +35,8 @@ class Review:
             self.summary, self.rules = deciding.summary_of(self.project, self.key), rules.load(self.project)
             self.revisions = corrections.revisions(db, self.key)
             self.revision = next(each for each in self.revisions if each.id == self.summary.revision)
-            self.is_audit = decisions.audit_of(db, self.revision.id) not in (None, self.person)
+            self.is_audit = self.project.is_audit or decisions.audit_of(db, self.revision.id) not in (None, self.person)
+            self.is_forked = disputes.is_forked(db, self.key)
             self._decisions = current(decisions.of_revision(db, self.revision.id))
             self._dismissed, self._comparative = findings.dismissed(db, self.key), findings.comparative(db, self.key)
             is_shown = self.rules.shows_screen and not self.is_audit
@@ -61,7 +62,7 @@ class Review:
 
     @property
     def decisions(self) -> list[Decision]:
-        return [] if self.is_audit else self._decisions
+        return [] if self.is_audit and not self.project.packet else self._decisions
 
     @property
     def findings(self) -> list[Finding]:
@@ -150,7 +151,9 @@ class Review:
                 )
             if is_new := text.hash != self.revision.hash:
                 escalated = [
-                    d for d in self._decisions if d.outcome is Outcome.ESCALATE and self.summary.standing.needs_lead
+                    d
+                    for d in self._decisions
+                    if d.outcome is Outcome.ESCALATE and self.summary.standing.needs_lead and not self.is_forked
                 ]
                 transcripts.revise(db, self.key, text, Authorship(None, self.person, summary, draft.redacted))
                 for decision in escalated[:1]:  # A correction is no answer to whatever the lead was asked.

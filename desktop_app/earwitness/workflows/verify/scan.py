@@ -47,7 +47,8 @@ def scan(project: Project, progress: Progress = QUIETLY) -> int:
                 for entry in ready:
                     findings.save(db, *entry)
             ready, due = [], time.monotonic() + _SAVE_EVERY
-    if wanted or get_value(db, _COMPARED) != findings.fingerprint(db):
+    # A packet keeps the comparisons that were made with the whole project.
+    if not project.packet and (wanted or get_value(db, _COMPARED) != findings.fingerprint(db)):
         progress.report("Comparing transcripts")
         _compare(project, limits)
     return len(wanted)

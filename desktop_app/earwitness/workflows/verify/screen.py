@@ -47,6 +47,7 @@ def study_of(project: Project) -> Study | None:
 
 def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress = QUIETLY) -> tuple[Study, int]:
     """Gives the screen an item for each current revision that has none, and says how many. Nothing is sent."""
+    project.require_whole()
     db = project.db
     wanted = [s for d in browsing.named_datasets(project, datasets) for s in transcripts.of_dataset(db, d.id)]
     if not wanted:

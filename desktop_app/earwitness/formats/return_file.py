@@ -1,0 +1,45 @@
+"""The small file that a packet sends back: compressed JSON, whose checksum shows any damage."""
+
+import gzip
+import json
+import zlib
+from pathlib import Path
+
+from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.ids import compact_json
+from earwitness.domain.packet import Packet, Parcel, damaged
+from earwitness.formats.output import replacing_bytes
+
+FORMAT = 1
+_LARGEST = 1 << 29  # bytes, once unpacked
+
+
+def write(path: Path, parcel: Parcel) -> None:
+    document = {"earwitness_return": FORMAT, "packet": parcel.packet._asdict(), "tables": parcel.tables}
+    with replacing_bytes(path) as stream:
+        stream.write(gzip.compress(compact_json(document).encode(), mtime=0))
+
+
+def is_return(path: Path) -> bool:
+    """By its first bytes, since mail programs rename files."""
+    try:
+        with path.open("rb") as stream:
+            return stream.read(2) == b"\x1f\x8b"
+    except OSError as error:
+        raise StorageError(f"{path}: it cannot be read. {error.strerror}.") from error
+
+
+def read(path: Path) -> Parcel:
+    try:
+        with gzip.open(path) as stream:
+            data = stream.read(_LARGEST + 1)
+        document = json.loads(data) if len(data) <= _LARGEST else None
+    except (OSError, EOFError, zlib.error, ValueError, RecursionError) as error:
+        raise damaged("it cannot be unpacked") from error
+    if not isinstance(document, dict) or type(version := document.get("earwitness_return")) is not int:
+        raise InputError("this is neither a packet nor a file that one sent back.")
+    if version > FORMAT:
+        raise InputError("it comes from a newer Earwitness. Update Earwitness to merge it.")
+    if not isinstance(document.get("tables"), dict):
+        raise damaged("it holds no work")
+    return Parcel(Packet.from_json(json.dumps(document.get("packet"))), document["tables"])

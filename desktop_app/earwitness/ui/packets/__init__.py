@@ -1,0 +1,1 @@
+"""Making packets, merging them, and working inside one."""

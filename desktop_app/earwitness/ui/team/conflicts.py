@@ -1,0 +1,72 @@
+"""Two versions of one thing, side by side, for the lead to choose."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from earwitness.domain.document import Paragraph
+from earwitness.ui.context import Context
+from earwitness.ui.messages import reporting_errors
+from earwitness.ui.verify.history import DiffView
+from earwitness.ui.widgets import button, clear, column, label, row
+from earwitness.workflows.packets import conflicts
+from earwitness.workflows.packets.conflicts import Conflict
+
+_NONE = "There are none. A conflict is one person's answer changed in two copies, or two edits of one transcript."
+
+
+class ConflictsTab(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self.conflicts = context, list[Conflict]()
+        self.list, self._sides, self._about = QListWidget(), column(), label(look="small", wrap=True)
+        self.list.setAccessibleName("Conflicts")
+        self.list.setWordWrap(True)
+        self.list.setSpacing(3)
+        self.list.setFixedWidth(230)
+        self.list.currentRowChanged.connect(self._show)
+        self.setLayout(column(self._about, (row(self.list, (self._sides, 1), spacing=14), 1), margins=(14, 12, 14, 12)))
+
+    def load(self) -> None:
+        chosen, self.conflicts = self.list.currentRow(), conflicts.open_conflicts(self._context.project)
+        self._about.setText(
+            "Until you choose, neither is counted or exported. The other stays on record." if self.conflicts else _NONE
+        )
+        self.list.blockSignals(True)
+        self.list.clear()
+        self.list.addItems([conflict.title for conflict in self.conflicts])
+        self.list.setCurrentRow(max(0, min(chosen, len(self.conflicts) - 1)))
+        self.list.blockSignals(False)
+
+    def show_chosen(self) -> None:
+        self._show(self.list.currentRow())
+
+    def _show(self, index: int) -> None:
+        clear(self._sides)
+        if not 0 <= index < len(self.conflicts):
+            return
+        conflict, project, sides = self.conflicts[index], self._context.project, row(spacing=18)
+        if conflict.kind == "rating":
+            if (text := conflicts.item_text(project, conflict, self._context.person)) is None:
+                self._sides.addWidget(
+                    label("This is held back until you have rated the item yourself.", "muted", wrap=True)
+                )
+                return
+            excerpt = DiffView("Excerpt", 14)
+            excerpt.show_parts([Paragraph(line) for line in text.splitlines()])
+            self._sides.addWidget(excerpt, 3)
+        for number, told in enumerate(conflict.choices):
+            view, keep = (
+                DiffView(f"Version {number + 1}", 14),
+                button("Keep this one", partial(self._settle, conflict, number)),
+            )
+            keep.setAccessibleName(f"Keep version {number + 1}")
+            view.show_parts([Paragraph(told)])
+            view.add_changes(conflicts.differences(project, conflict, number) if conflict.kind == "revision" else ())
+            sides.addLayout(column((view, 1), keep), 1)
+        self._sides.addLayout(sides, 1)
+
+    def _settle(self, conflict: Conflict, number: int) -> None:
+        with reporting_errors(self):
+            conflicts.settle(self._context.project, conflict.id, number, self._context.person)
+        self._context.announce()

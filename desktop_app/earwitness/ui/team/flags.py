@@ -1,0 +1,59 @@
+"""The raters' flags and notes, each with its excerpt."""
+
+from PySide6.QtWidgets import QWidget
+
+from earwitness.domain.study import Study
+from earwitness.domain.words import shortened
+from earwitness.ui.context import Context
+from earwitness.ui.reader import Reader, passages_of
+from earwitness.ui.widgets import button, column, fill, grid, label, row
+from earwitness.workflows.team import remarks
+from earwitness.workflows.team.remarks import Remark
+
+
+class FlagsTab(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self.remarks = context, list[Remark]()
+        self.table, self.reader = grid("Flags and notes", ("Rater", "Transcript", "Note")), Reader("Excerpt", 14)
+        self.note, self._footnote = label(look="lead", wrap=True), label(look="small", wrap=True)
+        self._verify = button(
+            "Open its transcript", lambda: context.verify(self.remarks[self.table.currentRow()].transcript)
+        )
+        self.table.currentCellChanged.connect(self._read)
+        reading = column(self.note, (self.reader, 1))
+        self.setLayout(
+            column(
+                (row((self.table, 1), (reading, 1), spacing=14), 1),
+                row((self._footnote, 1), self._verify),
+                margins=(14, 12, 14, 12),
+            )
+        )
+
+    def load(self, study: Study) -> None:
+        viewer = self._context.person
+        self._show(([], 0))
+        self._context.background(
+            "Reading the notes", lambda project, _: remarks.of(project, study, viewer), self._show, key="flags"
+        )
+
+    def _show(self, found: tuple[list[Remark], int]) -> None:
+        self.remarks, held_back = found
+        fill(
+            self.table,
+            [
+                (r.rater, r.source.transcript, " ".join(["Flagged."] * r.is_flagged + [shortened(r.note, 120)]))
+                for r in self.remarks
+            ],
+        )
+        held = f"Held back until you have done your own rating: {held_back:,}."
+        self._footnote.setText(
+            held if held_back else "" if self.remarks else "No rater has flagged an item or left a note."
+        )
+        self._read()
+
+    def _read(self) -> None:
+        chosen = self.remarks[self.table.currentRow()] if 0 <= self.table.currentRow() < len(self.remarks) else None
+        self.note.setText(shortened(chosen.note, 900) if chosen else "")
+        self.reader.show_passages(passages_of(chosen.view) if chosen else ())
+        self._verify.setEnabled(bool(chosen and chosen.transcript))

@@ -1,0 +1,69 @@
+"""A study's raters, and the work that is out on other machines."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QTabWidget
+
+from earwitness.ui.context import Context, Page, StudyPicker
+from earwitness.ui.messages import reporting_errors
+from earwitness.ui.packets.making import MakeDialog
+from earwitness.ui.packets.merging import choose_and_merge
+from earwitness.ui.team.conflicts import ConflictsTab
+from earwitness.ui.team.flags import FlagsTab
+from earwitness.ui.team.packets import PacketsTab
+from earwitness.ui.team.raters import RatersTab
+from earwitness.ui.widgets import STRETCH, button, column, label, row
+from earwitness.workflows import studies
+
+
+class TeamPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.picker, self.tabs, self._title = StudyPicker(context), QTabWidget(), label("Team", "title")
+        self.raters, self.flags = RatersTab(context), FlagsTab(context)
+        self.packets, self.conflicts = PacketsTab(context), ConflictsTab(context)
+        for tab, name in (
+            (self.raters, "Raters"),
+            (self.flags, "Flags and notes"),
+            (self.packets, "Packets"),
+            (self.conflicts, "Conflicts"),
+        ):
+            self.tabs.addTab(tab, name)
+        self.tabs.setAccessibleName("Team")
+        self._make = button("Make packets…", self._make_packets)
+        merge = button("Merge returned work…", partial(choose_and_merge, context), "primary")
+        self.setLayout(column(row(self._title, self.picker, STRETCH, self._make, merge), (self.tabs, 1), spacing=10))
+        self.setFocusProxy(self.tabs)
+        self.picker.picked.connect(self.refresh)
+        self.tabs.currentChanged.connect(self._load)
+
+    def refresh(self) -> None:
+        study = self.picker.offer(
+            [each for each in studies.all_studies(self.context.project) if not each.plan.is_screen]
+        )
+        self._title.setVisible(study is None)
+        for control in (self.picker, self._make):
+            control.setVisible(study is not None)
+        self.tabs.blockSignals(True)
+        for tab in (self.raters, self.flags):
+            self.tabs.setTabVisible(self.tabs.indexOf(tab), study is not None)
+        self.tabs.blockSignals(False)
+        self.conflicts.load()
+        count = len(self.conflicts.conflicts)
+        self.tabs.setTabText(self.tabs.indexOf(self.conflicts), "Conflicts" + f" ({count:,})" * bool(count))
+        self._load()
+
+    def _load(self) -> None:
+        tab, name = self.tabs.currentWidget(), self.picker.currentData()
+        with reporting_errors(self):
+            if tab is self.packets:
+                self.packets.load()
+            elif tab is self.conflicts:
+                self.conflicts.show_chosen()
+            elif name and isinstance(tab, RatersTab | FlagsTab):
+                tab.load(studies.named(self.context.project, name))
+
+    def _make_packets(self) -> None:
+        self.context.choose_study(self.picker.currentData())
+        with reporting_errors(self):
+            MakeDialog(self.context).open()

@@ -1,0 +1,1 @@
+"""Work on other machines: making packets, and merging what they send back."""

@@ -1,0 +1,39 @@
+"""What one file added to a project."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from earwitness.domain.words import listed, plural
+
+_NOUNS = {"ratings": "rating", "notes": "note", "revisions": "revision", "decisions": "decision", "details": "detail"}
+
+
+@dataclass
+class Merged:
+    file: str
+    rater: str
+    added: Counter[str] = field(default_factory=Counter)
+    left_out: Counter[str] = field(default_factory=Counter)  # records, by why
+    blanked: int = 0  # notes that may have quoted erased words
+
+    @property
+    def total(self) -> int:
+        return self.added.total() - self.added["notes"]
+
+    @property
+    def news(self) -> str:
+        return (
+            listed(plural(self.added[kind], f"new {noun}") for kind, noun in _NOUNS.items() if self.added[kind])
+            or "Nothing new"
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        found = [
+            f"{self.file}: left out {plural(count, 'record')} that are {why}."
+            for why, count in self.left_out.items()
+            if count
+        ]
+        return found + [
+            f"{self.file}: blanked {plural(self.blanked, 'note')} on text that has since lost words for good."
+        ] * bool(self.blanked)

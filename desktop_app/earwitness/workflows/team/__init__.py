@@ -1,0 +1,1 @@
+"""Running a team: queues, checks on raters, exclusions and final labels."""

@@ -1,0 +1,125 @@
+"""A study's final labels, and adjudicating those on which people differ."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.item import BlindView
+from earwitness.domain.labels import Basis, Label, Opinion, consensus, spread
+from earwitness.domain.prompts import prompts_for
+from earwitness.domain.rating import JUDGE, PEERS, RaterKind, Slot
+from earwitness.domain.study import Study
+from earwitness.domain.table import RatingRow
+from earwitness.domain.values import Value
+from earwitness.domain.words import quoted
+from earwitness.formats.transcripts.writing import write_records
+from earwitness.store import adjudications, disputes, studies
+from earwitness.workflows import disagreements, ratings_export
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project, check_output
+from earwitness.workflows.studies import enrol
+
+COLUMNS = ("item", "transcript", "criterion", "turn", "facet", "value", "basis", "raters", "adjudicator")
+
+
+def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Label]:
+    return of_rows(project, study, ratings_export.rows(project, study, progress))
+
+
+def of_rows(project: Project, study: Study, rows: Sequence[RatingRow]) -> list[Label]:
+    criteria = {criterion.name: criterion for criterion in study.rubric.criteria if criterion.level}
+    parse = cache(lambda name, text: criteria[name].parse(text))
+    given: dict[tuple[str, Slot], tuple[list[Opinion], list[Opinion]]] = defaultdict(lambda: ([], []))
+    for row in rows:
+        if row.counts and row.repeat == 1 and row.criterion in criteria:
+            opinion = Opinion(row.rater, parse(row.criterion, row.value), row.note)
+            given[row.item, Slot(row.criterion, row.turn, row.facet)][row.rater_kind == RaterKind.JUDGE].append(opinion)
+    settled, found = adjudications.standing(project.db, study.id), []
+    for item, slot in dict.fromkeys([*given, *settled]):
+        (people, judges), criterion = given[item, slot], criteria[slot.criterion]
+        values, (ruling, who) = [opinion.value for opinion in people], settled.get((item, slot), (None, ""))
+        if values or who:
+            value, basis = (ruling, Basis.ADJUDICATED) if who else consensus(criterion, values)
+            found.append(Label(item, slot, value, basis, spread(criterion, values), tuple(people), tuple(judges), who))
+    return found
+
+
+def counts(project: Project, study: Study) -> Counter[str]:
+    """Empty if nothing has been adjudicated."""
+    return (
+        Counter(label.basis for label in of(project, study))
+        if adjudications.standing(project.db, study.id)
+        else Counter()
+    )
+
+
+@dataclass(frozen=True)
+class Docket:
+    cases: list[Label]  # largest disagreement first
+    held_back: int  # until the viewer has rated
+    total: int
+
+
+def docket(project: Project, study: Study, viewer: str, progress: Progress = QUIETLY) -> Docket:
+    found, unrated = of(project, study, progress), disagreements.yet_to_rate(project, study, viewer)
+    disputed = sorted((label for label in found if label.spread or label.adjudicator), key=lambda label: -label.spread)
+    cases = [label for label in disputed if label.item not in unrated]
+    if unrated and not study.plan.reveal.shows_midway:  # They could learn its habits.
+        cases = [label._replace(judges=()) for label in cases]
+    return Docket(cases, len(disputed) - len(cases), len(found))
+
+
+def open_case(project: Project, study: Study, case: Label, viewer: str) -> BlindView:
+    """Seeing others' answers is recorded before they are shown."""
+    view = studies.item(project.db, case.item).view
+    for shown in (PEERS, JUDGE) if case.judges else (PEERS,):
+        disagreements.note_seen(project, study, viewer, shown, [case.item])
+    return view
+
+
+def adjudicate(project: Project, study: Study, item: str, slot: Slot, value: Value | None, person: str) -> None:
+    """None takes the adjudication back."""
+    project.require_whole()
+    db = project.db
+    with db.writing():
+        if disputes.study_of(db, item) != study.id:
+            raise InputError(f"The study {quoted(study.name)} has no item {quoted(item)}.")
+        asked = {
+            s
+            for prompt in prompts_for(study.rubric, studies.item(db, item).view)
+            if prompt.criterion.level
+            for s in prompt.slots
+        }
+        if slot not in asked:
+            raise InputError(
+                f"{quoted(slot.criterion)} is not asked of that turn and facet of this item, or has no scale."
+            )
+        adjudications.add(db, study.id, item, slot, enrol(project, person).id, value)
+
+
+def records(project: Project, study: Study, progress: Progress = QUIETLY) -> list[dict[str, object]]:
+    names = ratings_export.interview_names(studies.sources(project.db, study.id, corpus_too=True))
+    cells = (
+        (
+            x.item,
+            names.get(x.item, ""),
+            x.slot.criterion,
+            x.slot.turn or None,
+            x.slot.facet,
+            x.value,
+            x.basis.value,
+            len(x.people),
+            x.adjudicator,
+        )
+        for x in of(project, study, progress)
+    )
+    return [dict(zip(COLUMNS, row, strict=True)) for row in cells]
+
+
+def export(project: Project, study: Study, path: Path, progress: Progress = QUIETLY) -> int:
+    check_output(path, "a table of labels", (".csv",))
+    write_records(path, COLUMNS, found := records(project, study, progress))
+    return len(found)

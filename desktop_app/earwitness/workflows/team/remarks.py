@@ -1,0 +1,41 @@
+"""Every flag and note that raters have left in a study."""
+
+from typing import NamedTuple
+
+from earwitness.domain.item import BlindView, ItemSource
+from earwitness.domain.rating import REMARK, RETRACTED, RaterKind, undisputed
+from earwitness.domain.study import Study
+from earwitness.store import raters, ratings, studies, transcripts
+from earwitness.workflows import disagreements
+from earwitness.workflows.project import Project
+
+
+class Remark(NamedTuple):
+    rater: str
+    is_flagged: bool
+    note: str
+    source: ItemSource
+    view: BlindView
+    transcript: str  # its key, if it has one
+
+
+def of(project: Project, study: Study, viewer: str = "") -> tuple[list[Remark], int]:
+    """Flags first; and how many are held back, being on items that the viewer has yet to rate."""
+    db, found = project.db, []
+    with db.reading():
+        people = {
+            rater.id: rater.name
+            for rater in raters.all_raters(db)
+            if rater.kind not in (RaterKind.JUDGE, RaterKind.KEY)
+        }
+        sources, unrated = studies.sources(db, study.id, True, True), disagreements.yet_to_rate(project, study, viewer)
+        for item, rater in ratings.remarked(db, study.id):
+            left = undisputed(ratings.of_item(db, study.id, item, rater)).get(REMARK, RETRACTED)
+            if rater in people and left != RETRACTED:
+                source = sources[item]
+                key = next((s.key for s in transcripts.named(db, source.transcript) if s.dataset == source.dataset), "")
+                found.append(
+                    Remark(people[rater], bool(left.value), left.note, source, studies.item(db, item).view, key)
+                )
+    shown = sorted((each for each in found if each.source.item not in unrated), key=lambda each: not each.is_flagged)
+    return shown, len(found) - len(shown)

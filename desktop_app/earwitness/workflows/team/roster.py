@@ -1,0 +1,89 @@
+"""Who rates a study: adding people, moving work between them, and leaving someone out of the analysis."""
+
+from earwitness.domain.assign import own_order
+from earwitness.domain.errors import InputError
+from earwitness.domain.rating import Rater, RaterKind
+from earwitness.domain.study import State, Study
+from earwitness.domain.words import listed, name_key, quoted
+from earwitness.store import exclusions, queues, raters, studies
+from earwitness.store.queues import Queue
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import enrol
+from earwitness.workflows.team import checks
+
+
+def members(project: Project, study: Study) -> list[Rater]:
+    tallies = queues.tallies(project.db, study.id)
+    return [rater for rater in raters.all_raters(project.db) if rater.id in tallies and rater.kind is not RaterKind.KEY]
+
+
+def member(project: Project, study: Study, name: str) -> Rater:
+    known = members(project, study)
+    if found := next((rater for rater in known if name_key(rater.name) == name_key(name)), None):
+        return found
+    has = listed(rater.name for rater in known) or "none"
+    raise InputError(f"{quoted(name)} is not a rater of {quoted(study.name)}. It has {has}.", file=project.path.name)
+
+
+def _joining(project: Project, study: Study, name: str) -> tuple[Rater, Queue]:
+    project.require_whole()
+    if study.plan.is_screen:
+        raise InputError("The screen has no raters of its own: reviewers' decisions stand for their ratings.")
+    if (rater := enrol(project, name)).kind is RaterKind.KEY:
+        raise InputError(f"{quoted(rater.name)} is not a person. Choose another name.")
+    return rater, Queue(project.db, study.id, rater.id)
+
+
+def _extend(project: Project, study: Study, queue: Queue, name: str, items: list[str]) -> None:
+    added = [items[index] for index in own_order(range(len(items)), study.plan.seed, name)]
+    queue.rearrange([*queue.states().items(), *((item, checks.state_on(queue, study, item)) for item in added)])
+    checks.distribute(project, study)
+
+
+def add_rater(project: Project, study: Study, name: str) -> Rater:
+    """Gives one more person every item, in an order of their own."""
+    with project.db.writing():
+        rater, queue = _joining(project, study, name)
+        if queue.tally().total:
+            raise InputError(f"{quoted(rater.name)} already rates {quoted(study.name)}.")
+        _extend(project, study, queue, rater.name, list(studies.sources(project.db, study.id)))
+    return rater
+
+
+def movable(project: Project, study: Study, giver: str, taker: str) -> list[str]:
+    """What the one has not submitted and the other does not have, from the end of the queue."""
+    db, other = project.db, raters.find(project.db, taker)
+    has, own = Queue(db, study.id, other.id).states() if other else {}, studies.sources(db, study.id)
+    states = Queue(db, study.id, member(project, study, giver).id).states()
+    return [
+        item for item, state in reversed(states.items()) if state is not State.DONE and item in own and item not in has
+    ]
+
+
+def reassign(project: Project, study: Study, giver: str, taker: str, count: int | None = None) -> int:
+    """Answers that the giver has already made, or sends back later, are kept and counted."""
+    with project.db.writing():
+        if not (items := movable(project, study, giver, taker)[:count]):
+            raise InputError(f"{quoted(giver)} has nothing left to do that {quoted(taker)} does not have already.")
+        source, (rater, queue) = (
+            Queue(project.db, study.id, member(project, study, giver).id),
+            _joining(project, study, taker),
+        )
+        gone = set(items)
+        source.rearrange([(item, state) for item, state in source.states().items() if item not in gone])
+        _extend(project, study, queue, rater.name, items)
+    return len(items)
+
+
+def exclude(project: Project, study: Study, name: str, reason: str | None, author: str = "") -> None:
+    """With None, takes the rater back in. No answer is changed either way."""
+    project.require_whole()
+    with project.db.writing():
+        rater = raters.find(project.db, name)
+        if rater is None or not (
+            studies.has_answered(project.db, study.id, rater.id) and rater.kind is not RaterKind.JUDGE
+        ):
+            rater = member(project, study, name)
+        if reason is not None and not reason.strip():
+            raise InputError("Give a reason. The report states it.")
+        exclusions.add(project.db, study.id, rater.id, " ".join((reason or "").split()), author)
