@@ -116,7 +116,14 @@ def _fill(project: Project, person: str, progress: Progress) -> None:
 
 def _simulate(project: Project, study: Study, rater: str, impressions: Mapping[str, Any]) -> None:
     sources = {item.id: source for item, source in studies.items(project, study)}
-    session = RatingSession(project, study, rater)
+    pace, now = Random(rater), 0.0
+
+    def clock() -> float:
+        nonlocal now
+        now += pace.uniform(2, 14)
+        return now
+
+    session = RatingSession(project, study, rater, clock)
     while session.item:
         if session.position % 12 == 0:
             session.toggle_flag()

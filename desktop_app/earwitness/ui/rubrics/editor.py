@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QFormLayout, QListWidget, QStackedWidget, QTabWidget, QWidget
 
 from earwitness.domain.document import Verbatim
@@ -84,7 +84,7 @@ class RubricEditor(messages.Dialog):
         self._pages.addWidget(holding(column(about, hint, (self.guidelines, 1))))
         self._pages.addWidget(self.criterion)
         self.parts.setAccessibleName("Parts of the rubric")
-        self.parts.setWordWrap(True)
+        self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.parts.setSpacing(2)
         moves = [button(text, partial(self._move, step)) for text, step in (("Up", -1), ("Down", 1))]
         listing = holding(
