@@ -4,6 +4,7 @@ import json
 import sqlite3
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -18,7 +19,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.rating import ANSWER_KEY, PEERS
 from earwitness.domain.study import RevealPolicy, Unit
-from earwitness.workflows import analysis, disagreements, ratings_export, reporting, studies
+from earwitness.workflows import analysis, disagreements, ratings_export, reporting, rubric_editing, studies
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.packets import conflicts, making, merging
 from earwitness.workflows.project import Project, check
@@ -226,6 +227,7 @@ def test_an_answer_changed_in_two_copies_is_kept_twice_until_the_lead_chooses(co
             revise_first(session_in(packet), score)
     assert merge(corpus, path, other).conflicts == 1
     assert answers(corpus, study) == [("2", "conflict"), ("4", "conflict")]
+    assert studies.overview(corpus, study).progress[0].tally.done == 1
     (conflict,) = conflicts.open_conflicts(corpus)
     assert conflict.choices == ("Doubtful", "Lifelike")
     assert conflicts.item_text(corpus, conflict, "Ben") is None
@@ -282,6 +284,8 @@ def setting(table, row, column, value):
         (lambda d: d["packet"].update(project="other"), "another project"),
         (lambda d: d["packet"].update(rater="nobody"), "not in this project"),
         (lambda d: d.update(earwitness_return=99), "newer Earwitness"),
+        (lambda d: d["packet"].update(rubric="earlier"), "another version"),
+        (lambda d: d["packet"].update(erasures=10**30), "damaged"),
         (lambda d: d["tables"].pop("steps"), "damaged"),
         (setting("ratings", 0, 7, "9"), "not on the scale"),
         (setting("ratings", 0, 7, '"2"'), "not on the scale"),
@@ -401,3 +405,37 @@ def test_a_merge_does_not_bring_back_what_was_erased_and_the_packet_is_named(pro
     held = b"".join(each.read_bytes() for each in project.path.parent.glob("test.earwitness*")).lower()
     assert (b"quarrington" in held, b"zubrowski" in held) == (False, False)
     assert making.sent(project)[0].merged
+
+
+def test_one_answer_given_blind_in_two_copies_counts_and_a_reveal_reaches_the_next_version(corpus, judge):
+    study = samples.study(corpus, reveal=RevealPolicy.AFTER_EACH)
+    judge()
+    paths = [hand_out(corpus, study, "Ana", folder) for folder in ("first", "again")]
+    second = rubric_editing.revise(corpus, study, replace(study.rubric, guidelines="Second."))
+    for path in paths:
+        with Project(path) as packet:
+            samples.rate(session_in(packet), 4)
+    samples.rate(RatingSession(corpus, second, "Ana"), 4)
+    merge(corpus, *paths)
+    counted = [[r.counted for r in ratings_export.rows(corpus, s) if r.rater == "Ana"] for s in (study, second)]
+    assert counted == [[True, True], [False, False]]
+
+
+def test_a_skip_that_was_undone_contradicts_no_answer(corpus, study):
+    path = hand_out(corpus, study, "Ana")
+    (session := RatingSession(corpus, study, "Ana")).skip()
+    session.undo()
+    with Project(path) as packet:
+        samples.rate(session_in(packet), 3)
+    assert (merge(corpus, path).conflicts, answers(corpus, study)) == (0, [("3", "answered")])
+
+
+def test_no_packet_is_made_in_which_the_judges_silence_marks_the_gold(corpus, judge):
+    study = samples.study(corpus, reveal=RevealPolicy.AFTER_LAST)
+    judge()
+    checks.set_up(corpus, study, gold=2)
+    samples.rate_all(corpus, study, ANSWER_KEY, lambda _: 1)
+    with pytest.raises(InputError, match="give them away"):
+        hand_out(corpus, study, "Ana")
+    assert judge().json["calls"] == 2
+    assert hand_out(corpus, study, "Ana").exists()

@@ -13,7 +13,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.review_queue import QueueFilter, View
 from earwitness.domain.review_rules import Stratum
-from earwitness.workflows import browsing
+from earwitness.workflows import browsing, studies
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.packets import conflicts, making, merging
 from earwitness.workflows.project import Project, check
@@ -97,6 +97,7 @@ def test_two_edits_of_one_revision_are_both_kept_in_any_order_until_the_lead_cho
 
     merge(corpus, *copies)
     assert [entry.id for entry in queue.load(corpus, "Lee", QueueFilter(View.LEAD)).entries] == ["h0"]
+    assert not any(audit.draw(corpus, dict.fromkeys(Stratum, 100), dry_run=True).picks.values())
     with pytest.raises(InputError, match="two places"):
         decide(corpus, "h0", "accept", "Lee", as_lead=True)
     (conflict,) = conflicts.open_conflicts(corpus)
@@ -185,3 +186,32 @@ def test_a_packet_keeps_findings_from_the_whole_project_and_relinks_recordings(p
         assert recordings.link_folder(packet, tmp_path / "mine") == 1
         scan.scan(packet)
         assert [finding.kind for finding in review(packet, "a").findings] == ["duplicate"]
+
+
+def test_a_late_undo_does_not_wipe_out_what_the_audit_found(corpus):
+    with Project(deal(corpus, "Ana")["Ana"]) as packet:
+        first = decide(packet, "h0").decision
+        merge(corpus, sent(packet, "early"))
+        audit.draw(corpus, dict.fromkeys(Stratum, 100), 1)
+        decide(corpus, "h0", "reject", "Ben")
+        deciding.undo(packet, first, "Ana")
+        decide(packet, "h0", "reject")
+    merge(corpus, packet.path)
+    assert (deciding.find(corpus, "h0").standing, results.of(corpus).wrong_at_first.value) == ("rejected", 1)
+
+
+def test_a_late_correction_does_not_override_the_leads_rejection(corpus):
+    with Project(deal(corpus, "Ana")["Ana"]) as packet:
+        for text in ("Once.", "Twice."):
+            retype(packet, "h0", 1, text)
+        decide(packet, "h0")
+    decide(corpus, "h0", "reject", "Lee", as_lead=True)
+    merge(corpus, packet.path)
+    assert deciding.find(corpus, "h0").standing == "escalated"
+
+
+def test_nobody_is_dealt_a_transcript_that_they_have_yet_to_rate(corpus):
+    behind = {source.transcript for _, source in studies.items(corpus, samples.study(corpus))}
+    assert (
+        set(names_in(deal(corpus, "Ana")["Ana"])) == {summary.id for summary in browsing.each_summary(corpus)} - behind
+    )

@@ -231,3 +231,18 @@ def test_changing_a_rubric_in_use_makes_a_new_version_whose_answers_are_never_mi
         cli("ratings", "export", corpus.path, name, "--out", f"{name}.csv")
     assert "more than one rubric_version" in cli("agreement", "Pilot.csv", "Pilot v2.csv").err
     assert "another version of the rubric" in cli("ratings", "import", corpus.path, "Pilot v2", "Pilot.csv").err
+
+
+def test_the_median_follows_the_listed_order_and_not_applicable_can_leave_a_label_open():
+    data = {"name": "n", "question": "How many?", "scale": "ordinal", "options": [0, 5, 10, "more"]}
+    (criterion,) = rubric_editing.checked({"name": "r", "criteria": [data]}).criteria
+    assert consensus(criterion, [5, "more", 10]) == (10, "consensus")
+    assert (consensus(criterion, [5], declined=2), spread(criterion, [5], declined=2)) == (
+        (None, "open"),
+        pytest.approx(2 / 3),
+    )
+
+
+def test_a_gold_item_cannot_be_given_a_final_label(corpus, checked):
+    with pytest.raises(InputError, match="in its results"):
+        labels.adjudicate(corpus, checked, checks.items(corpus, checked)[2][0].id, Slot("realism"), 2, "Lee")

@@ -22,6 +22,8 @@ from earwitness.workflows.packets import conflicts as clashes
 from earwitness.workflows.packets import making, merging
 from earwitness.workflows.project import Project
 
+_KEYS = {"name": "rater", "path": "file", "out": "still_out"}
+
 
 @click.group()
 def packet() -> None:
@@ -95,7 +97,7 @@ def merge(project_path: Path, files: tuple[Path, ...], dry_run: bool, as_json: b
     if result.refused:
         raise InputError("\n".join(result.refused.values()))
     warn(warnings := [warning for file in result.files for warning in file.warnings])
-    entries = [{"file": file.file, "rater": file.rater, "added": dict(+file.added)} for file in result.files]
+    entries = [{"file": file.file, "rater": file.rater, "counts": dict(+file.added)} for file in result.files]
     document = {"added": result.added, "conflicts": result.conflicts, "files": entries, "warnings": warnings}
     show(as_json, document, result.sentence + " Nothing was stored." * dry_run)
 
@@ -116,7 +118,11 @@ def list_(project_path: Path, as_json: bool) -> None:
         for p in found
     ]
     lines.append(f"Not dealt: {left['review']:,} to review, {left['audit']:,} to audit.")
-    show(as_json, {"packets": [each._asdict() for each in found], "undealt": left}, "\n".join(lines))
+    show(
+        as_json,
+        {"packets": [{_KEYS.get(k, k): v for k, v in each._asdict().items()} for each in found], "undealt": left},
+        "\n".join(lines),
+    )
 
 
 @packet.command()
@@ -143,7 +149,7 @@ def conflicts(project_path: Path, as_json: bool) -> None:
         for c in found
         for line in (f"{c.id}  {c.title}", *(f"  {n}. {told}" for n, told in enumerate(c.choices, 1)))
     ]
-    show(as_json, {"conflicts": entries}, "\n".join(lines) or "There are none.")
+    show(as_json, {"conflicts": len(found), "open": entries}, "\n".join(lines) or "There are none.")
 
 
 @packet.command()

@@ -76,7 +76,7 @@ def exclude(project_path: Path, study_name: str, name: str, reason: str | None, 
         raise click.UsageError("Give either --reason or --undo.")
     with Project(project_path) as project:
         roster.exclude(project, studies.named(project, study_name), name, reason)
-    show(as_json, {"excluded": not undo}, f"{name} is {'back in' if undo else 'left out of'} the analysis.")
+    show(as_json, {"excluded": reason}, f"{name} is {'back in' if undo else 'left out of'} the analysis.")
 
 
 @click.command()
@@ -118,7 +118,7 @@ def checks(project_path: Path, study_name: str, practice: int, gold: int, repeat
         {
             "id": item.id,
             "kind": s.drawn,
-            "repeats": s.key if s.drawn is Drawn.REPEAT else None,
+            "repeat_of": s.key if s.drawn is Drawn.REPEAT else None,
             "turns": [t._asdict() for t in item.view.turns],
         }
         for item, s in found

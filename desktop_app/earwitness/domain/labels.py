@@ -13,7 +13,7 @@ from earwitness.domain.values import Point, Value
 RULE = (
     "The final label is the adjudicated one. Otherwise it is people's consensus, from their counted answers: the "
     "median on an ordered scale, and the lower of two; the commonest label; or the options that over half chose. "
-    "A tie between labels or on an option is left open."
+    "A tie between labels or on an option is left open, as is whatever half or more called not applicable."
 )
 
 
@@ -44,24 +44,26 @@ class Label(NamedTuple):
     people: tuple[Opinion, ...]
     judges: tuple[Opinion, ...]
     adjudicator: str = ""
+    declined: tuple[str, ...] = ()  # who called it not applicable
+    in_conflict: tuple[str, ...] = ()  # whose two answers wait for the lead
 
 
 def _place(criterion: Criterion, value: Value) -> float:
-    return (
-        float(value)
-        if criterion.level != "ordinal" and isinstance(value, int | float)
-        else criterion.points.index(value)
-    )
+    """As in the statistics: by number if every point is one, and otherwise in the order listed."""
+    is_numbered = not any(isinstance(option.value, str) for option in criterion.options)
+    return float(value) if is_numbered and isinstance(value, int | float) else criterion.points.index(value)
 
 
 def _members(value: Value) -> tuple[Point, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def consensus(criterion: Criterion, values: Sequence[Value]) -> tuple[Value | None, Basis]:
+def consensus(criterion: Criterion, values: Sequence[Value], declined: int = 0) -> tuple[Value | None, Basis]:
+    if declined >= len(values):
+        return None, Basis.OPEN
     counts = Counter(values).most_common()
     if len(counts) < 2:
-        return (values[0], Basis.UNANIMOUS if len(values) > 1 else Basis.SINGLE) if values else (None, Basis.OPEN)
+        return values[0], Basis.CONSENSUS if declined else Basis.UNANIMOUS if len(values) > 1 else Basis.SINGLE
     if isinstance(values[0], tuple):
         chosen = Counter(point for value in values for point in _members(value))
         is_tied, found = (
@@ -70,21 +72,22 @@ def consensus(criterion: Criterion, values: Sequence[Value]) -> tuple[Value | No
         )
         return (None, Basis.OPEN) if is_tied else (found, Basis.CONSENSUS)
     if criterion.level and criterion.level.is_ordered:
-        return sorted(values, key=lambda v: v if isinstance(v, int | float) else _place(criterion, v))[
-            (len(values) - 1) // 2
-        ], Basis.CONSENSUS
+        return sorted(values, key=lambda value: _place(criterion, value))[(len(values) - 1) // 2], Basis.CONSENSUS
     return (None, Basis.OPEN) if counts[0][1] == counts[1][1] else (counts[0][0], Basis.CONSENSUS)
 
 
-def spread(criterion: Criterion, values: Sequence[Value]) -> float:
+def spread(criterion: Criterion, values: Sequence[Value], declined: int = 0) -> float:
     """The mean distance between two answers, from 0 to 1 on every scale, so that criteria share one list."""
 
     def distance(a: Value, b: Value) -> float:
         if criterion.level and criterion.level.is_ordered:
-            ends = [_place(criterion, point) for point in criterion.points[:: max(len(criterion.points) - 1, 1)]]
-            return min(abs(_place(criterion, a) - _place(criterion, b)) / abs(ends[-1] - ends[0]), 1)
+            ends = [_place(criterion, o.value) for o in criterion.options] or [
+                _place(criterion, criterion.points[n]) for n in (0, -1)
+            ]
+            return abs(_place(criterion, a) - _place(criterion, b)) / (max(ends) - min(ends))
         return 1 - len({*_members(a)} & {*_members(b)}) / len({*_members(a), *_members(b)})
 
     counts = Counter(values)
     total = sum(counts[a] * counts[b] * distance(a, b) for a, b in combinations(counts, 2))
-    return total and total / (len(values) * (len(values) - 1) / 2)
+    total, raters = total + declined * len(values), len(values) + declined
+    return total and total / (raters * (raters - 1) / 2)

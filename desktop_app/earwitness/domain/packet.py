@@ -31,6 +31,7 @@ class Packet(NamedTuple):
     rater: str
     name: str  # the rater's
     study: str
+    rubric: str  # its version
     erasures: int  # how many the project had seen when it was made
 
     def to_json(self) -> str:
@@ -39,10 +40,15 @@ class Packet(NamedTuple):
     @classmethod
     def from_json(cls, text: str) -> "Packet":
         try:
-            packet = cls(**json.loads(text))
-            if all(type(value) is str for value in packet[:-1]) and type(packet.erasures) is int:
+            given = json.loads(text)
+            packet = cls(*(given[name] for name in cls._fields))
+            if (
+                all(type(value) is str for value in packet[:-1])
+                and type(packet.erasures) is int
+                and 0 <= packet.erasures < 2**31
+            ):
                 return packet._replace(kind=PacketKind(packet.kind))
-        except (ValueError, TypeError, RecursionError):
+        except (ValueError, TypeError, KeyError, RecursionError):
             pass
         raise damaged("it does not say whose packet it is")
 

@@ -44,8 +44,6 @@ def prompts_for(rubric: Rubric, view: BlindView) -> list[Prompt]:
 
 def state_of(prompts: Sequence[Prompt], answers: Mapping[Slot, Answer]) -> State:
     given = [answers[slot] for prompt in prompts for slot in prompt.slots if slot in answers]
-    if any(answer.status is Status.SKIPPED for answer in given):
-        return State.SKIPPED
-    if given and not any(prompt.is_open(answers) for prompt in prompts):
+    if any(answer.settles for answer in given) and not any(prompt.is_open(answers) for prompt in prompts):
         return State.DONE
-    return State.PENDING
+    return State.SKIPPED if any(answer.status is Status.SKIPPED for answer in given) else State.PENDING

@@ -132,7 +132,10 @@ def unsuperseded(ratings: Sequence[Rating]) -> list[Rating]:
 def standing(ratings: Sequence[Rating]) -> dict[Slot, list[Answer]]:
     """One rater's current answers to one item. Two for a slot are a conflict; a retracted slot is left out."""
     answers: dict[Slot, list[Answer]] = defaultdict(list)
+    skips = {rating.id for rating in ratings if rating.answer.status is Status.SKIPPED}
     for rating in unsuperseded(ratings):
+        if skips and rating.answer == RETRACTED and skips.issuperset(rating.supersedes):
+            continue  # Taking back a skip contradicts no answer.
         if rating.answer not in answers[rating.slot]:
             answers[rating.slot].append(rating.answer)
     return {
@@ -154,9 +157,20 @@ def undisputed(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
     return {slot: answers[0] for slot, answers in standing(ratings).items() if len(answers) == 1}
 
 
+def submitted(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
+    """For telling whether an item is done: a question with two answers has been answered."""
+    return {slot: max(answers, key=lambda answer: answer.settles) for slot, answers in standing(ratings).items()}
+
+
 def given_blind(ratings: Sequence[Rating], reveals: Collection[Reveal]) -> list[Rating]:
     """A choice between two blind answers is blind too, whenever it was made."""
     blind = {rating.id: rating for rating in ratings if all(rating.id in reveal.known for reveal in reveals)}
+    if (
+        len(reveals) > 1
+    ):  # One answer given in two copies, each before its own reveal, was blind in whichever came first.
+        first, *others = (standing([r for r in ratings if r.id in reveal.known]) for reveal in reveals)
+        same = {slot for slot, answers in first.items() if all(other.get(slot) == answers for other in others)}
+        blind |= {r.id: r for r in ratings if r.slot in same and any(r.id in reveal.known for reveal in reveals)}
     for rating in ratings:
         between = [blind[each].answer for each in rating.supersedes if each in blind]
         if 1 < len(between) == len(rating.supersedes) and rating.answer in between:

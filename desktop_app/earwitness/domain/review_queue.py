@@ -41,10 +41,10 @@ class Waiting(NamedTuple):
             return True
         if self.dealt_to not in (None, person) and view in (View.REVIEW, View.AUDIT):
             return False
-        if self.audit_of is not None:
-            return view is View.AUDIT and self.audit_of != person
         if self.standing.needs_lead:
             return view is View.LEAD
+        if self.audit_of is not None:
+            return view is View.AUDIT and self.audit_of != person
         return view == (View.REVIEW if self.standing is Standing.UNVERIFIED else self.standing.value)
 
     @property

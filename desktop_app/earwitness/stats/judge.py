@@ -1,5 +1,6 @@
 """A judge against people, on one criterion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -137,11 +138,13 @@ def _spearman(ratings: Ratings, given: Ints) -> Statistic:
     return Statistic(features, finish, ratings.sizes > 0, if_undefined=Undefined.ONE_SIDE_CONSTANT)
 
 
-def against_the_rest(people: Ratings, rater: int, values: Floats | None) -> dict[str, Estimate]:
+def against_the_rest(
+    people: Ratings, rater: int, values: Floats | None, left_out: Sequence[int] = ()
+) -> dict[str, Estimate]:
     """One person, compared with the others as a judge would be: alpha, and how much higher they rate."""
     own, is_theirs = np.full(people.n_units, -1), people.rater == rater
     own[people.unit[is_theirs]] = people.code[is_theirs]
-    rest = people.where(~is_theirs & (own >= 0)[people.unit])
+    rest = people.where(~is_theirs & ~np.isin(people.rater, left_out) & (own >= 0)[people.unit])
     wanted = {"alpha": _alpha_of_pairs(rest, rest.unit, rest.code, own[rest.unit])}
     if values is not None and len(rest.code):
         wanted["leniency"] = replace(

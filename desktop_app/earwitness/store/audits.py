@@ -31,5 +31,9 @@ def entries(db: Database) -> dict[str, Entry]:
     return {row[0]: Entry(row[0], row[1], Stratum(row[2]), row[3], bool(row[4])) for row in rows}
 
 
+def is_picked(db: Database, decision: str) -> bool:
+    return bool(db.value("SELECT is_picked FROM audit_entries WHERE decision_id = ?", decision))
+
+
 def save(db: Database, changed: Iterable[Entry]) -> None:
     db.run_many("INSERT OR REPLACE INTO audit_entries VALUES (?, ?, ?, ?, ?)", changed)

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from earwitness.domain.decision import Decision, Outcome, Stage, current, standing_of
 from earwitness.domain.ids import compact_json
+from earwitness.store.audits import is_picked
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
 from earwitness.store.transcripts import STANDING
@@ -33,8 +34,7 @@ def restate(db: Database, revision: str) -> None:
 def _state(db: Database, history: Sequence[Decision]) -> Row:
     standing = current(history)
     held = [decision for decision in standing if decision.outcome is not Outcome.REOPEN]
-    is_picked = "SELECT is_picked FROM audit_entries WHERE decision_id = ?"
-    audit_of = held[0].reviewer if len(held) == 1 and db.value(is_picked, held[0].id) else None
+    audit_of = held[0].reviewer if len(held) == 1 and is_picked(db, held[0].id) else None
     return standing_of(history).value, len(held) < len(standing), audit_of
 
 

@@ -49,6 +49,10 @@ def is_known(db: Database, packet: Packet) -> bool:
     )
 
 
+def is_anothers(db: Database, packet: Packet) -> bool:
+    return bool(db.value("SELECT 1 FROM packets WHERE id = ? AND rater_id != ?", packet.id, packet.rater))
+
+
 def note_merged(db: Database, packet: Packet) -> None:
     db.run("UPDATE packets SET merged = ? WHERE id = ? AND rater_id = ?", now(), packet.id, packet.rater)
 
@@ -62,6 +66,16 @@ def dealt_to(db: Database) -> dict[str, str]:
     """Who has each transcript that is out."""
     sql = "SELECT transcript_id, name FROM deals JOIN packets p ON p.id = packet_id JOIN raters r ON r.id = rater_id"
     return dict(db.all(f"{sql} WHERE state = ?", OUT))
+
+
+def behind_open_items(db: Database, name: str) -> set[str]:
+    """The transcripts of the items that this person has yet to rate, in any study."""
+    rows = db.all(
+        "SELECT transcript_id FROM assignments JOIN raters w ON w.id = rater_id JOIN item_sources USING (item_id) "
+        "JOIN revisions r ON r.id = revision_id WHERE name = ? AND state != 'done'",
+        name,
+    )
+    return {key for (key,) in rows}
 
 
 def mark_returned(db: Database, packet: str, key: str) -> None:

@@ -105,7 +105,9 @@ class Queue:
 
 
 def tallies(db: Database, study: str) -> dict[str, Tally]:
-    counts: dict[str, dict[str, int]] = {}
+    """Someone whose work has all been reassigned is still a rater."""
+    moved = "SELECT DISTINCT rater_id FROM reassigned JOIN items i ON i.id = item_id WHERE study_id = ?"
+    counts: dict[str, dict[str, int]] = {rater: {} for (rater,) in db.all(moved, study)}
     sql = "SELECT rater_id, state, count(*) FROM assignments WHERE study_id = ? GROUP BY 1, 2"
     for rater, state, count in db.all(sql, study):
         counts.setdefault(rater, {})[state] = count

@@ -60,9 +60,13 @@ def recent_seconds(db: Database, study: str, rater: str, limit: int) -> list[flo
 
 
 def times(db: Database, study: str) -> list[tuple[str, str, float]]:
-    """Each rater and item, with the time taken over the first submission."""
-    sql = "SELECT rater_id, item_id, seconds, min(seq) FROM steps WHERE study_id = ? AND seconds > 0 GROUP BY 1, 2"
+    """Each rater and item, with the time taken over their longest submission."""
+    sql = "SELECT rater_id, item_id, max(seconds) FROM steps WHERE study_id = ? AND seconds > 0 GROUP BY 1, 2"
     return [row[:3] for row in db.all(sql, study)]
+
+
+def given_at(db: Database, step: str) -> str:
+    return str(db.value("SELECT created FROM steps WHERE id = ?", step))
 
 
 def remarked(db: Database, study: str) -> list[tuple[str, str]]:

@@ -86,6 +86,11 @@ def sources(db: Database, study: str, corpus_too: bool = False, checks_too: bool
     }
 
 
+def is_sampled(db: Database, study: str, item: str) -> bool:
+    sql = "SELECT kind FROM item_sources JOIN draws d ON d.id = draw_id WHERE item_id = ? AND study_id = ?"
+    return db.value(sql, item, study) not in (None, Drawn.CORPUS, *CHECKS)
+
+
 def practice_items(db: Database, study: str) -> set[str]:
     sql = "SELECT id FROM items INDEXED BY practice_items WHERE study_id = ? AND is_practice"
     return {item for (item,) in db.all(sql, study)}

@@ -25,6 +25,7 @@ from earwitness.domain.rating import (
     Slot,
     Status,
     remark,
+    submitted,
     undisputed,
 )
 from earwitness.domain.study import RevealPolicy, State, Study
@@ -285,8 +286,8 @@ class RatingSession:
         return next((index for index, prompt in enumerate(self.prompts) if differing.intersection(prompt.slots)), 0)
 
     def _load(self) -> None:
-        self._saved = undisputed(self._ledger.history())
-        self.state = state_of(self.prompts, self._saved)
+        history = self._ledger.history()
+        self._saved, self.state = undisputed(history), state_of(self.prompts, submitted(history))
         if self.state is State.DONE:
             self._draft = Draft()
         self._overlay()

@@ -14,7 +14,7 @@ from earwitness.domain.rating import (
     Slot,
     Status,
     Step,
-    undisputed,
+    submitted,
     unsuperseded,
 )
 from earwitness.store import ratings, studies
@@ -59,7 +59,7 @@ class Ledger:
             if added or undoes:
                 ratings.add_step(db, study, rater, step, seconds, undoes)
                 ratings.add(db, study, added)
-                self.queue.set_state(self.item, state_of(self.prompts, undisputed(history + added)))
+                self.queue.set_state(self.item, state_of(self.prompts, submitted(history + added)))
         return added
 
     def reveal(self, shown: str) -> None:

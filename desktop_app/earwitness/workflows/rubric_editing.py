@@ -20,7 +20,7 @@ from earwitness.domain.transcript import Guide, Role, Topic, Turn
 from earwitness.formats.rubric_file import rubric_of
 from earwitness.formats.rubric_writing import settings_of, write_rubric
 from earwitness.llm.judge_prompt import Briefing, default_prompt
-from earwitness.store import raters, ratings, studies
+from earwitness.store import exclusions, raters, ratings, studies
 from earwitness.store.queues import Queue
 from earwitness.workflows import browsing, study_design
 from earwitness.workflows.project import Project, check_output
@@ -125,6 +125,8 @@ def _carry_over(project: Project, study: Study, successor: Study) -> None:
         for reveal in ratings.reveals_of_study(db, study.id):
             if reveal.item in ids and reveal.rater in people:
                 Ledger(Queue(db, successor.id, reveal.rater), ids[reveal.item]).reveal(reveal.shown)
+    for excluded, reason in exclusions.standing(db, study.id).items():
+        exclusions.add(db, successor.id, excluded, reason, "")
     checks.distribute(project, successor)
 
 

@@ -66,7 +66,7 @@ class Overview:
             ("Overlap", f"Planned with {plural(plan.overlap or len(plan.raters), 'rater')} for {shared}"),
             ("Judge shown", plan.reveal.label),
             *([("Test split", split)] if plan.test_percent else []),
-            *([("Also in queues", f"{checks}, which are in no result")] if checks else []),
+            *([("Also in queues", f"{checks}; in no result")] if checks else []),
             *([("Follows", f"{plan.follows}, on the same items with an earlier rubric")] if plan.follows else []),
             ("Seed", str(plan.seed)),
         )

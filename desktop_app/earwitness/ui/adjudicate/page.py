@@ -144,11 +144,15 @@ class AdjudicatePage(Page):
         if index >= len(self.cases):
             return Face("", "")
         case, criterion = self.cases[index], self._criterion_of(self.cases[index])
-        title = criterion.label + f", turn {case.slot.turn}" * bool(case.slot.turn)
+        title = f"Turn {case.slot.turn}: " * bool(case.slot.turn) + criterion.label
         if case.adjudicator and case.value is not None:
             return Face(title, f"✓ {criterion.describe(case.value)}")
         return Face(
-            title, " / ".join(sorted(criterion.describe(v) for v in {o.value for o in case.people})), is_caution=True
+            title,
+            " / ".join(
+                sorted(criterion.describe(v) for v in {o.value for o in case.people}) + ["N/A"] * bool(case.declined)
+            ),
+            is_caution=True,
         )
 
     def _count(self) -> None:
@@ -174,7 +178,7 @@ class AdjudicatePage(Page):
         assert self._study is not None
         labels.adjudicate(self.context.project, self._study, case.item, case.slot, value, self.context.person)
         final = (
-            consensus(self._criterion_of(case), [o.value for o in case.people])
+            consensus(self._criterion_of(case), [o.value for o in case.people], len(case.declined))
             if value is None
             else (value, Basis.ADJUDICATED)
         )

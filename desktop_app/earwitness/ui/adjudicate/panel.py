@@ -43,7 +43,15 @@ class Panel(QFrame):
         clear(self._body)
         self.choices = _choices(criterion, case)
         self._body.addWidget(
-            label("\n".join(filter(None, [criterion.question, case.slot.facet])), "heading", wrap=True)
+            label(
+                "\n".join(
+                    filter(
+                        None, [criterion.question, case.slot.facet, "Is the marked turn one?" * criterion.marks_turns]
+                    )
+                ),
+                "heading",
+                wrap=True,
+            )
         )
         for key, value in self.choices.items():
             theirs = [opinion for opinion in case.people if opinion.value == value]
@@ -52,9 +60,20 @@ class Panel(QFrame):
             option.setChecked(bool(case.adjudicator) and case.value == value)
             option.clicked.connect(partial(self._choose, value))
             self._body.addWidget(option)
-        standing = (
-            "tied, so it has no label" if case.value is None else f"{criterion.describe(case.value)}, by consensus"
-        )
+        for names, told in (
+            (case.declined, "Not applicable, said {}."),
+            (case.in_conflict, "Not counted, until you settle the conflict on the Team page: {}."),
+        ):
+            if names:
+                self._body.addWidget(
+                    label(
+                        told.format(plural(len(names), "rater") if hides_names else listed(names, limit=6)),
+                        "warning",
+                        wrap=True,
+                    )
+                )
+        rule = "the lower median" if criterion.level and criterion.level.is_ordered else "the commonest"
+        standing = "open, with no label" if case.value is None else f"{criterion.describe(case.value)}, {rule}"
         self._body.addWidget(
             label(
                 f"Settled by {case.adjudicator}." if case.adjudicator else f"If left: {standing}.", "small", wrap=True
@@ -67,9 +86,13 @@ class Panel(QFrame):
             self._body.addWidget(label(f"{name}: {shortened(criterion.describe(opinion.value))}", look, wrap=True))
             if opinion.note:
                 self._body.addWidget(label(shortened(opinion.note, 1200), "reason", wrap=True))
+        if criterion.scale is Scale.MULTI_SELECT:
+            self._body.addWidget(
+                label(f"Options: {'; '.join(option.label for option in criterion.options)}", "small", wrap=True)
+            )
         self.other.clear()
         self.other.setPlaceholderText(
-            "Others, with ; between (/)" if criterion.scale is Scale.MULTI_SELECT else "Another answer (/)"
+            "Another set: first; second (/)" if criterion.scale is Scale.MULTI_SELECT else "Another answer (/)"
         )
         self.other.setVisible(criterion.scale is Scale.MULTI_SELECT or len(self.choices) < len(criterion.points))
 

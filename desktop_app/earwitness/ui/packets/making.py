@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating import RaterKind
-from earwitness.domain.study import RevealPolicy
+from earwitness.domain.study import RevealPolicy, Tally
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
@@ -44,7 +44,7 @@ class MakeDialog(messages.Dialog):
         self._context, self._study, self._caution = context, study, label(look="caution", wrap=True)
         self.people = {}
         for name in people:
-            tally = next(tally for own, tally in studies.work_of(context.project, name) if own.id == study.id)
+            tally = next((t for own, t in studies.work_of(context.project, name) if own.id == study.id), Tally())
             self.people[name] = tick(
                 f"{name}: {plural(tally.total, 'item')}, {tally.done:,} done", tally.done < tally.total
             )
@@ -114,7 +114,10 @@ class DealDialog(messages.Dialog):
         ):
             signal.connect(lambda _: self._settle.start())
         self._settle.timeout.connect(self._preview)
-        about = "No transcript is in two packets. They hold whole transcripts with their details, and no decision."
+        about = (
+            "No transcript is in two packets. They hold whole transcripts with their details, and no decision. "
+            "Nobody gets one that they have yet to rate in a study."
+        )
         self.arrange(column(label(about, "muted", wrap=True), form, (self.sentence, 1), spacing=12))
         self.resize(540, 400)
         self.reviewers.setFocus()

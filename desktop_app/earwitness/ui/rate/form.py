@@ -95,7 +95,10 @@ class Form(QWidget):
                 judge.title if judge else "",
             )
         if session.is_practice:
-            say(self.footnote, " ".join(filter(None, [judge.explanation, "Practice does not count."])) if judge else "")
+            say(
+                self.footnote,
+                f"Why: {judge.explanation}\n" * bool(judge.explanation) + "Practice does not count." if judge else "",
+            )
         elif judge and not judge.answers:
             say(self.footnote, f"{quoted(judge.name)} failed on this item, so it has no score.")
         elif judge and session.policy is RevealPolicy.FROM_START:

@@ -32,7 +32,10 @@ def revise_rubric(context: Context, study: Study) -> None:
     if rubric_editing.is_in_use(context.project, study):
         seen = listed(rubric_editing.unblinded(context.project, study))
         verb = f"Create {quoted(shortened(rubric_editing.successor_name(context.project, study), 28))}"
-        caution = "This rubric is in use, so a change makes a new study on the same items. This one keeps its answers."
+        caution = (
+            "This rubric is in use, so a change makes a new study on the same items. This one keeps its "
+            "answers, and its practice and gold items."
+        )
         caution += f" On items where {seen} saw others' answers, theirs will not be blind." * bool(seen)
     RubricEditor(context.window, context, study.rubric, verb, revise, caution).open()
 

@@ -139,7 +139,7 @@ class StudiesPage(Page):
         self._changed.setVisible(bool(self._stale))
         for y, entry in enumerate(overview.progress):
             tally, meter = entry.tally, bar(f"Progress of {entry.rater.name}")
-            meter.setMaximum(tally.total)
+            meter.setMaximum(max(tally.total, 1))
             meter.setValue(tally.done)
             notes = [f"{tally.done:,} of {tally.total:,}", *([f"{tally.skipped:,} skipped"] if tally.skipped else [])]
             notes += [entry.rater.kind.value] if entry.rater.kind is not RaterKind.PERSON else []

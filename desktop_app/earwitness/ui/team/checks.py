@@ -21,7 +21,7 @@ _ABOUT = {
 
 class ChecksDialog(messages.Dialog):
     def __init__(self, context: Context, study: Study) -> None:
-        super().__init__(context.window, "Practice, gold and repeats", "Add them")
+        super().__init__(context.window, "Practice, gold and repeats", "Bring up to these numbers")
         self._context, self._study, known, grid = context, study, checks.status(context.project, study), QGridLayout()
         counts = (known.drawn[Drawn.PRACTICE], known.drawn[Drawn.GOLD], known.repeats)
         self.counts = [number(name, count, 1000, count) for name, count in zip(_ABOUT, counts, strict=True)]
@@ -36,7 +36,7 @@ class ChecksDialog(messages.Dialog):
         )
         aside = row(button(f"Expected answers ({known.keyed.total():,} of {known.drawn.total():,})…", self._open_key))
         self.arrange(column(label(about, "muted", wrap=True), grid, *[aside] * bool(known.drawn), spacing=14))
-        self.setMinimumWidth(620)
+        self.resize(660, 330)
 
     def _open_key(self) -> None:
         self.reject()

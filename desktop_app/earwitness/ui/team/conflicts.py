@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from earwitness.domain.document import Paragraph
@@ -23,6 +24,7 @@ class ConflictsTab(QWidget):
         self.list.setAccessibleName("Conflicts")
         self.list.setWordWrap(True)
         self.list.setSpacing(3)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFixedWidth(230)
         self.list.currentRowChanged.connect(self._show)
         self.setLayout(column(self._about, (row(self.list, (self._sides, 1), spacing=14), 1), margins=(14, 12, 14, 12)))
@@ -61,7 +63,7 @@ class ConflictsTab(QWidget):
                 button("Keep this one", partial(self._settle, conflict, number)),
             )
             keep.setAccessibleName(f"Keep version {number + 1}")
-            view.show_parts([Paragraph(told)])
+            view.show_parts([Paragraph(text) for text in (told, *conflict.notes[number : number + 1])])
             view.add_changes(conflicts.differences(project, conflict, number) if conflict.kind == "revision" else ())
             sides.addLayout(column((view, 1), keep), 1)
         self._sides.addLayout(sides, 1)

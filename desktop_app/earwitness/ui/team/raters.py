@@ -18,7 +18,8 @@ from earwitness.workflows.team import roster
 
 _HEADINGS = ("Rater", "Done", "Median time", "Gold", "Repeats", "α with the rest", "Leniency", "Look at")
 _LEGEND = (
-    "Gold and repeats count the answers that match. Leniency is how much higher they rate than the others, on "
+    "Gold and repeats count matching answers, on all criteria. Leniency is how much higher they rate than "
+    "the others, on "
     "the same items."
 )
 

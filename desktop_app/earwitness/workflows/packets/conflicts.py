@@ -29,6 +29,7 @@ class Conflict:
     title: str
     choices: tuple[str, ...]  # in words
     values: tuple[Any, ...]
+    notes: tuple[str, ...] = ()  # on each choice
 
     @property
     def id(self) -> str:
@@ -46,14 +47,23 @@ def _answers(project: Project) -> Iterator[Conflict]:
     names = {rater.id: rater.name for rater in raters.all_raters(db)}
     for item, rater in disputes.of_kind(db, disputes.RATING):
         study = known[disputes.study_of(db, item)]
-        for slot, answers in sorted(standing(ratings.of_item(db, study.id, item, rater)).items()):
+        history = ratings.of_item(db, study.id, item, rater)
+        for slot, answers in sorted(standing(history).items()):
             if len(answers) > 1:
                 criterion, turn = study.rubric.criterion(slot.criterion), f", turn {slot.turn}" * bool(slot.turn)
                 told = tuple(criterion.describe_answer(a.value) if a.settles else "No answer" for a in answers)
                 title = (
                     f"{names[rater]} answered {criterion.label}{turn} differently in two copies of {quoted(study.name)}"
                 )
-                yield Conflict(disputes.RATING, item, (study.id, rater, slot), title, told, tuple(answers))
+                when = (
+                    max(ratings.given_at(db, r.step) for r in history if (r.slot, r.answer) == (slot, a))
+                    for a in answers
+                )
+                notes = tuple(
+                    f"To {quoted(criterion.question)}, at {time[:16].replace('T', ' ')} UTC by that computer's clock."
+                    for time in when
+                )
+                yield Conflict(disputes.RATING, item, (study.id, rater, slot), title, told, tuple(answers), notes)
 
 
 def _revisions(project: Project) -> Iterator[Conflict]:

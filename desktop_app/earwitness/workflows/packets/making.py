@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.packet import RETURN_SUFFIX, Packet, PacketKind, Sent
 from earwitness.domain.rating import ANSWER_KEY, REMARK, Rater, RaterKind, undisputed
 from earwitness.domain.review_queue import QueueFilter, View, Waiting
-from earwitness.domain.study import RevealPolicy, Study
+from earwitness.domain.study import Drawn, RevealPolicy, Study
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.formats import return_file
 from earwitness.store import (
@@ -49,7 +49,7 @@ def _write(
     path: Path,
     kind: PacketKind,
     rater: Rater,
-    study: str,
+    study: Study | None,
     fill: Callable[[Database], Sequence[tuple[str, str]]],
 ) -> None:
     """The project is locked throughout, so that what it remembers of the packet is what the packet holds."""
@@ -57,7 +57,13 @@ def _write(
     db = project.db
     with db.writing():
         packet = Packet(
-            new_id(), project_file.get_value(db, "id"), kind, rater.id, rater.name, study, erasures.latest(db)
+            new_id(),
+            project_file.get_value(db, "id"),
+            kind,
+            rater.id,
+            rater.name,
+            *((study.id, study.rubric_version) if study else ("", "")),
+            erasures.latest(db),
         )
         with project_file.building(path) as out, out.writing():
             packing.begin(db, out, packet, rater)
@@ -70,6 +76,9 @@ def create(project: Project, study: Study, name: str, path: Path) -> int:
     checks.distribute(project, study)
     db, rater = project.db, roster.member(project, study, name)
     own = Queue(db, study.id, rater.id)
+    if not own.tally().total:
+        raise InputError(f"{quoted(rater.name)} has no items left in {quoted(study.name)}.")
+    _refuse_if_gold_stands_out(db, study, own.states())
 
     def fill(out: Database) -> Sequence[tuple[str, str]]:
         project_file.set_value(out, "name", study.name)
@@ -83,8 +92,19 @@ def create(project: Project, study: Study, name: str, path: Path) -> int:
                 _pack_judge(db, out, study, item)
         return ()
 
-    _write(project, path, PacketKind.RATING, rater, study.id, fill)
+    _write(project, path, PacketKind.RATING, rater, study, fill)
     return own.tally().total
+
+
+def _refuse_if_gold_stands_out(db: Database, study: Study, items: Collection[str]) -> None:
+    sources = studies.sources(db, study.id, checks_too=True)
+    gold, rest = ([item for item in items if (sources[item].drawn is Drawn.GOLD) == wanted] for wanted in (True, False))
+    if gold and study.plan.reveal is not RevealPolicy.NEVER:
+        is_judged = [any(judges.of_item(db, study.id, item) for item in part) for part in (gold, rest)]
+        if is_judged == [False, True]:
+            raise InputError(
+                "Only the gold items have no judge's answer, which would give them away. Run the judge again first."
+            )
 
 
 def _pack_judge(db: Database, out: Database, study: Study, item: str) -> None:
@@ -125,7 +145,12 @@ def create_all(
 ) -> dict[str, Path]:
     """By default for every person of the study."""
     names, made = (
-        names or [rater.name for rater in roster.members(project, study) if rater.kind is RaterKind.PERSON],
+        names
+        or [
+            rater.name
+            for rater in roster.members(project, study)
+            if rater.kind is RaterKind.PERSON and Queue(project.db, study.id, rater.id).item_at(1)
+        ],
         {},
     )
     if not names:
@@ -144,15 +169,20 @@ def undealt(project: Project, is_audit: bool, dataset: str = "") -> list[Waiting
 def hands(
     project: Project, names: Sequence[str], size: int | None, is_audit: bool, dataset: str = ""
 ) -> dict[str, list[Waiting]]:
-    """Dealt in turn from the top of the queue, so that risk is shared. Nobody audits their own decision."""
+    """Dealt in turn from the top of the queue, so that risk is shared. Nobody audits their own decision,
+    or gets a transcript, with its origin, that they have yet to rate an excerpt of.
+    """
     dealt: dict[str, list[Waiting]] = {
         name: [] for name in {name_key(n): queue.own_name(project, n.strip()) for n in names if n.strip()}.values()
     }
     if not dealt:
         raise InputError("Name at least one reviewer.")
+    unrated = {name: packets.behind_open_items(project.db, name) for name in dealt}
     for entry in undealt(project, is_audit, dataset):
         if able := [
-            name for name, hand in dealt.items() if name != entry.audit_of and (size is None or len(hand) < size)
+            name
+            for name, hand in dealt.items()
+            if name != entry.audit_of and entry.key not in unrated[name] and (size is None or len(hand) < size)
         ]:
             dealt[min(able, key=lambda name: len(dealt[name]))].append(entry)
     return {name: hand for name, hand in dealt.items() if hand}
@@ -171,7 +201,10 @@ def deal(
     scan.scan(project, progress)
     db, kind, made = project.db, PacketKind.AUDIT if is_audit else PacketKind.REVIEW, {}
     if not (dealt := hands(project, names, size, is_audit, dataset)):
-        raise InputError(f"Nothing is left to deal to {listed(names, 'or')} for {kind}.")
+        raise InputError(
+            f"Nothing is left to deal to {listed(names, 'or')} for {kind}. Nobody gets a transcript that "
+            "they have yet to rate."
+        )
     for done, (name, hand) in enumerate(dealt.items()):
         progress.report("Making packets", done / len(dealt))
 
@@ -187,7 +220,7 @@ def deal(
 
         made[name] = free_path(folder, kind.capitalize(), name), len(hand)
         with db.writing():
-            _write(project, made[name][0], kind, enrol(project, name), "", fill)
+            _write(project, made[name][0], kind, enrol(project, name), None, fill)
     return made
 
 

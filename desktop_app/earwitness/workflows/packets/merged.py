@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 
 from earwitness.domain.words import listed, plural
 
-_NOUNS = {"ratings": "rating", "notes": "note", "revisions": "revision", "decisions": "decision", "details": "detail"}
+_NOUNS = {
+    "ratings": "rating",
+    "notes": "flag or note",
+    "revisions": "revision",
+    "decisions": "decision",
+    "details": "detail",
+}
 
 
 @dataclass
@@ -15,6 +21,7 @@ class Merged:
     added: Counter[str] = field(default_factory=Counter)
     left_out: Counter[str] = field(default_factory=Counter)  # records, by why
     blanked: int = 0  # notes that may have quoted erased words
+    unchecked: int = 0  # other notes, written by someone who still had the erased text
 
     @property
     def total(self) -> int:
@@ -23,7 +30,11 @@ class Merged:
     @property
     def news(self) -> str:
         return (
-            listed(plural(self.added[kind], f"new {noun}") for kind, noun in _NOUNS.items() if self.added[kind])
+            listed(
+                plural(self.added[kind], f"new {noun}", "new flags or notes" * (kind == "notes"))
+                for kind, noun in _NOUNS.items()
+                if self.added[kind]
+            )
             or "Nothing new"
         )
 
@@ -34,6 +45,10 @@ class Merged:
             for why, count in self.left_out.items()
             if count
         ]
+        if self.unchecked > self.blanked:
+            found.append(
+                f"{self.file} predates an erasure. Read its notes on other items, which could name what was erased."
+            )
         return found + [
             f"{self.file}: blanked {plural(self.blanked, 'note')} on text that has since lost words for good."
         ] * bool(self.blanked)

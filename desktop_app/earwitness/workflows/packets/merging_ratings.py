@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 from earwitness.domain.edits import REDACTED
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json
+from earwitness.domain.ids import compact_json, content_hash
 from earwitness.domain.item import BlindView
 from earwitness.domain.packet import Packet, Parcel, Rows, damaged, decoded, texts
 from earwitness.domain.prompts import Prompt, prompts_for, state_of
-from earwitness.domain.rating import JUDGE, PEERS, Action, RaterKind, Status, standing, undisputed
+from earwitness.domain.rating import JUDGE, PEERS, Action, RaterKind, Status, standing, submitted
 from earwitness.domain.rubric import Scale
 from earwitness.domain.study import State, Study
 from earwitness.domain.values import cell_text
 from earwitness.domain.words import quoted
-from earwitness.store import disputes, erasures, parcels, raters, ratings, studies
+from earwitness.store import disputes, erasures, packets, parcels, raters, ratings, studies
 from earwitness.store.queues import Queue
 from earwitness.workflows.packets.merged import Merged
 from earwitness.workflows.project import Project
@@ -42,6 +42,10 @@ class RatingsMerger:
         study, rater = studies.by_id(db, packet.study), raters.by_id(db, packet.rater)
         if study is None or rater is None or rater.kind in (RaterKind.JUDGE, RaterKind.KEY):
             raise InputError("its study or its rater is not in this project. Is this an older copy of the project?")
+        if packet.rubric != study.rubric_version:
+            raise InputError(f"it answers another version of the rubric than {quoted(study.name)} now has.")
+        if packets.is_anothers(db, packet):
+            raise damaged("it was made for someone else")
         result.rater, queue = rater.name, Queue(db, study.id, rater.id)
         allowed, known = queue.ever_assigned(), parcels.known_steps(db, packet)
         steps = _new_steps(parcel.tables["steps"], known, allowed)
@@ -58,10 +62,22 @@ class RatingsMerger:
         for item, rows in items.items():
             states[item] = self._check(study, packet, item, rows, item in had_work)
         rows = [row for own in items.values() for row in own]
-        parcels.add_ratings(db, packet, steps, rows, _reveals(parcel.tables["reveals"], allowed))
+        parcels.add_ratings(db, packet, steps, rows, reveals := _reveals(parcel.tables["reveals"], allowed))
+        self._spoil_successors(study, packet, reveals)
         queue.set_states({item: state or self._settle(study, packet, item) for item, state in states.items()})
         notes = sum(not row[3] for row in rows)
+        result.unchecked = notes * (erasures.latest(db) > packet.erasures)
         result.added.update(ratings=len(rows) - notes, notes=notes)
+
+    def _spoil_successors(self, study: Study, packet: Packet, reveals: Rows) -> None:
+        """No answer to the same text in a later study can be shown to have come before these."""
+        order = [each.id for each in studies.all_studies(self._db)]
+        if later := order[order.index(study.id) + 1 :]:
+            for id_, item, shown, _, created, _ in reveals:
+                for other, twin in studies.twins(self._db, item):
+                    if other in later:
+                        reveal = (f"r{content_hash(id_ + twin)[:19]}", twin, shown, "[]", created, 0)
+                        parcels.add_ratings(self._db, packet._replace(study=other), (), (), [reveal])
 
     def _form(self, study: Study, item: str) -> _Form:
         has_turns = any(criterion.target.role for criterion in study.rubric.criteria)
@@ -96,7 +112,7 @@ class RatingsMerger:
         history = ratings.of_item(self._db, study.id, item, packet.rater)
         clashes = any(len(answers) > 1 for answers in standing(history).values())
         disputes.mark(self._db, disputes.RATING, item, packet.rater, clashes)
-        return state_of(self._form(study, item).prompts, undisputed(history))
+        return state_of(self._form(study, item).prompts, submitted(history))
 
     def _blank_notes(self, study: Study, packet: Packet, items: dict[str, list[Row]], result: Merged) -> None:
         """What was erased is not known, so nothing that was written about that text can be let in."""

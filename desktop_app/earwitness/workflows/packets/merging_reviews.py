@@ -1,16 +1,29 @@
 """A verification packet's work: revisions, decisions, details and dismissals, on the transcripts dealt in it."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 from earwitness.domain.correction import detail, with_detail
-from earwitness.domain.decision import Decision, Outcome, Stage
+from earwitness.domain.decision import Decision, Outcome, Stage, current
 from earwitness.domain.errors import InputError
+from earwitness.domain.ids import content_hash
 from earwitness.domain.packet import PacketKind, Parcel, damaged, decoded, texts
 from earwitness.domain.rating import Rater
 from earwitness.domain.scrubbing import Scrubber
 from earwitness.domain.transcript import TEXT_FIELDS, Role, Transcript, Turn
-from earwitness.store import corrections, decisions, disputes, erasures, findings, packets, parcels, raters, transcripts
+from earwitness.store import (
+    audits,
+    corrections,
+    decisions,
+    disputes,
+    erasures,
+    findings,
+    packets,
+    parcels,
+    raters,
+    transcripts,
+)
 from earwitness.store.transcripts import Authorship, Text
 from earwitness.workflows.datasets.tombstones import Gate
 from earwitness.workflows.packets.merged import Merged
@@ -19,6 +32,7 @@ from earwitness.workflows.verify.deciding import summary_of
 
 _NOT_DEALT = "on transcripts that were erased, or never dealt in it"
 _ERASED_FROM = "corrections to a transcript that has since lost words for good"
+_LATE = "Corrected in a packet, though the earlier text had been decided on."
 _OUTCOMES = set(Outcome) - {Outcome.REOPEN}
 
 
@@ -95,6 +109,7 @@ class _Merger:
                 phrases = tuple(phrase for phrase in texts(redacted) if key not in self.erased_from)
                 by = Authorship(None, self._rater.name, summary[:1000], phrases)
                 transcripts.add_revision(db, revision, key, parents, Text.of(scrubber.turns(_turns(turns))), by)
+                self._escalate_if_decided(key, parents[0], revision)
                 self._result.added["revisions"] += 1
                 edited.add(key)
             self._own[revision] = key
@@ -119,15 +134,39 @@ class _Merger:
                 raise damaged("it holds a decision that its reviewer could not have made")
             seen[id_] = revision
             if owner is None:
+                if outcome == Outcome.UNDO and self._has_been_checked(revision, replaced):
+                    outcome = Outcome.REOPEN  # It no longer stands, but what an audit found of it does.
                 told = (tuple(texts(reasons)), self._scrubber(key).text(note), None, False, replaced)
                 decisions.add(db, Decision(id_, key, revision, name, stage, Outcome(outcome), *told), self._rater.id)
                 self._result.added["decisions"] += 1
         for key in {self._own[revision] for revision in seen.values()}:
             packets.mark_returned(db, self._parcel.packet.id, key)
 
+    def _has_been_checked(self, revision: str, undone: tuple[str, ...]) -> bool:
+        later = any(
+            d.stage is not Stage.FIRST and d.reviewer != self._rater.name
+            for d in decisions.of_revision(self._db, revision)
+        )
+        return self._parcel.packet.kind is PacketKind.REVIEW and (
+            later or any(audits.is_picked(self._db, each) for each in undone)
+        )
+
+    def _escalate_if_decided(self, key: str, parent: str, revision: str) -> None:
+        """A late correction must not quietly put aside what somebody else has decided meanwhile."""
+        held, name = current(decisions.of_revision(self._db, parent)), self._rater.name
+        others = [
+            d for d in held if d.outcome is not Outcome.REOPEN and (d.reviewer != name or d.note.startswith(_LATE))
+        ]
+        if others:
+            note = others[-1].note if others[-1].note.startswith(_LATE) else f"{_LATE} {others[-1]}."
+            escalation = Decision(
+                f"e{content_hash(revision)[:19]}", key, revision, name, Stage.FIRST, Outcome.ESCALATE, note=note
+            )
+            decisions.add(self._db, escalation, self._rater.id)
+
     def add_details(self) -> None:
         """A change applies if the detail is still what the reviewer saw. Otherwise the lead chooses."""
-        db = self._db
+        db, chains = self._db, defaultdict[tuple[str, str], list[tuple[str, Any, Any]]](list)
         for id_, key, field, *encoded in self._parcel.tables["detail_changes"]:
             if key not in self.dealt:
                 self._result.left_out[_NOT_DEALT] += 1
@@ -137,14 +176,19 @@ class _Merger:
                 self._result.left_out[_ERASED_FROM] += 1
             else:
                 before, after = map(decoded, encoded)
-                summary = summary_of(self._project, key)
-                changed = with_detail(summary.details, field, _fitting(field, after))
-                corrections.note_detail(db, key, self._rater.id, None, field, before, after, id_)
-                if detail(summary.details, field) in (before, after):
-                    transcripts.set_details(db, key, changed, summary.source)
-                else:
-                    disputes.mark(db, disputes.DETAIL, key, id_, True)
+                corrections.note_detail(db, key, self._rater.id, None, field, before, _fitting(field, after), id_)
+                chains[key, field].append((id_, before, after))
                 self._result.added["details"] += 1
+        for (key, field), chain in chains.items():
+            summary, (last, _, after) = summary_of(self._project, key), chain[-1]
+            changed = with_detail(summary.details, field, after)
+            for subject, record in disputes.of_kind(db, disputes.DETAIL):  # What the reviewer has since changed again.
+                if subject == key and corrections.detail_change(db, record)[1:5:2] == (field, chain[0][1]):
+                    disputes.mark(db, disputes.DETAIL, key, record, False)
+            if detail(summary.details, field) in (after, *(before for _, before, _ in chain)):
+                transcripts.set_details(db, key, changed, summary.source)
+            else:
+                disputes.mark(db, disputes.DETAIL, key, last, True)
 
 
 def _fitting(field: str, value: Any) -> Any:

@@ -9,7 +9,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.item import Item, ItemSource, Origins
 from earwitness.domain.prompts import prompts_for, state_of
-from earwitness.domain.rating import ANSWER_KEY, RaterKind, undisputed
+from earwitness.domain.rating import ANSWER_KEY, RaterKind, submitted
 from earwitness.domain.study import CHECKS, Drawn, State, Study
 from earwitness.domain.words import quoted
 from earwitness.store import queues, raters, ratings, studies
@@ -74,7 +74,7 @@ def state_on(queue: Queue, study: Study, item: str) -> State:
     """Of an item that is about to join a queue. Answers to it may have been imported."""
     given = ratings.of_item(queue.db, study.id, item, queue.rater)
     return (
-        state_of(prompts_for(study.rubric, studies.item(queue.db, item).view), undisputed(given))
+        state_of(prompts_for(study.rubric, studies.item(queue.db, item).view), submitted(given))
         if given
         else State.PENDING
     )

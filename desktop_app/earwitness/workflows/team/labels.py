@@ -12,11 +12,11 @@ from earwitness.domain.labels import Basis, Label, Opinion, consensus, spread
 from earwitness.domain.prompts import prompts_for
 from earwitness.domain.rating import JUDGE, PEERS, RaterKind, Slot
 from earwitness.domain.study import Study
-from earwitness.domain.table import RatingRow
+from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
 from earwitness.domain.values import Value
 from earwitness.domain.words import quoted
 from earwitness.formats.transcripts.writing import write_records
-from earwitness.store import adjudications, disputes, studies
+from earwitness.store import adjudications, studies
 from earwitness.workflows import disagreements, ratings_export
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project, check_output
@@ -33,17 +33,47 @@ def of_rows(project: Project, study: Study, rows: Sequence[RatingRow]) -> list[L
     criteria = {criterion.name: criterion for criterion in study.rubric.criteria if criterion.level}
     parse = cache(lambda name, text: criteria[name].parse(text))
     given: dict[tuple[str, Slot], tuple[list[Opinion], list[Opinion]]] = defaultdict(lambda: ([], []))
+    declined: dict[tuple[str, Slot], tuple[str, ...]] = defaultdict(tuple)
+    clashing: dict[tuple[str, Slot], set[str]] = defaultdict(set)
+    written: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in rows:
+        if row.counts and row.level == FREE_TEXT:
+            written[row.item, row.rater].append(row.value)
+    for row in rows:
+        if row.status is RowStatus.CONFLICT:
+            clashing[row.item, Slot(row.criterion, row.turn, row.facet)].add(row.rater)
+        is_counted_person = row.rater_kind != RaterKind.JUDGE and not (
+            row.excluded or is_spoiled(row.saw, row.reveal_policy)
+        )
+        if row.status is RowStatus.NOT_APPLICABLE and is_counted_person:
+            declined[row.item, Slot(row.criterion, row.turn, row.facet)] += (row.rater,)
         if row.counts and row.repeat == 1 and row.criterion in criteria:
-            opinion = Opinion(row.rater, parse(row.criterion, row.value), row.note)
+            opinion = Opinion(
+                row.rater,
+                parse(row.criterion, row.value),
+                " ".join([row.note, *written.get((row.item, row.rater), ())]).strip(),
+            )
             given[row.item, Slot(row.criterion, row.turn, row.facet)][row.rater_kind == RaterKind.JUDGE].append(opinion)
     settled, found = adjudications.standing(project.db, study.id), []
     for item, slot in dict.fromkeys([*given, *settled]):
         (people, judges), criterion = given[item, slot], criteria[slot.criterion]
         values, (ruling, who) = [opinion.value for opinion in people], settled.get((item, slot), (None, ""))
         if values or who:
-            value, basis = (ruling, Basis.ADJUDICATED) if who else consensus(criterion, values)
-            found.append(Label(item, slot, value, basis, spread(criterion, values), tuple(people), tuple(judges), who))
+            others = declined.get((item, slot), ())
+            value, basis = (ruling, Basis.ADJUDICATED) if who else consensus(criterion, values, len(others))
+            found.append(
+                Label(
+                    item,
+                    slot,
+                    value,
+                    basis,
+                    spread(criterion, values, len(others)),
+                    tuple(people),
+                    tuple(judges),
+                    who,
+                    others,
+                )
+            )
     return found
 
 
@@ -85,8 +115,8 @@ def adjudicate(project: Project, study: Study, item: str, slot: Slot, value: Val
     project.require_whole()
     db = project.db
     with db.writing():
-        if disputes.study_of(db, item) != study.id:
-            raise InputError(f"The study {quoted(study.name)} has no item {quoted(item)}.")
+        if not studies.is_sampled(db, study.id, item):
+            raise InputError(f"The study {quoted(study.name)} has no item {quoted(item)} in its results.")
         asked = {
             s
             for prompt in prompts_for(study.rubric, studies.item(db, item).view)

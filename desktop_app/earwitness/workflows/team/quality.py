@@ -38,7 +38,10 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Mem
                 times[rater][item] = seconds
         words = cache(lambda item: sum(count_words(turn.text) for turn in studies.item(db, item).view.turns))
         paces = {rater.id: median(times[rater.id].values()) for rater in people if times[rater.id]}
-        compared, answers = _against_the_rest(study, rows, progress), _answers(rows)
+        compared, answers = (
+            _against_the_rest(study, rows, {r.name for r in people if r.id in excluded}, progress),
+            _answers(rows),
+        )
         return [
             Member(
                 rater.name,
@@ -58,7 +61,7 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Mem
 
 
 def _against_the_rest(
-    study: Study, rows: Sequence[RatingRow], progress: Progress
+    study: Study, rows: Sequence[RatingRow], excluded: set[str], progress: Progress
 ) -> dict[str, dict[str, dict[str, Estimate]]]:
     found: dict[str, dict[str, dict[str, Estimate]]] = defaultdict(dict)
     for criterion in (each for each in study.rubric.criteria if each.level):
@@ -66,7 +69,9 @@ def _against_the_rest(
         values = next(iter(measures.values())) if len(measures := people.measures()) == 1 else None
         for index, name in enumerate(people.names):
             progress.report("Comparing raters")
-            found[name][criterion.name] = against_the_rest(people.ratings, index, values)
+            found[name][criterion.name] = against_the_rest(
+                people.ratings, index, values, [at for at, other in enumerate(people.names) if other in excluded]
+            )
     return found
 
 

@@ -70,7 +70,13 @@ def reassign(project: Project, study: Study, giver: str, taker: str, count: int 
             _joining(project, study, taker),
         )
         gone = set(items)
-        source.rearrange([(item, state) for item, state in source.states().items() if item not in gone])
+        kept, own = (
+            {i: state for i, state in source.states().items() if i not in gone},
+            studies.sources(project.db, study.id),
+        )
+        has_work = any(state is not State.DONE and item in own for item, state in kept.items())
+        # Left with checks alone, they would look unfinished and could tell what those are.
+        source.rearrange([(item, state) for item, state in kept.items() if has_work or state is State.DONE])
         _extend(project, study, queue, rater.name, items)
     return len(items)
 

@@ -56,7 +56,11 @@ def members(project: Project) -> Iterator[Member]:
                 check = check_of(decision, history) if entry and entry.is_picked else None
                 # One that was audited still counts once it is corrected, or the errors found would vanish.
                 is_kept = decision in held and decision.id not in reopened
-                stands = is_kept if check else held == [decision] and revision == summary.revision
+                stands = (
+                    is_kept
+                    if check
+                    else held == [decision] and revision == summary.revision and not summary.standing.needs_lead
+                )
                 if stands or entry:
                     yield Member(summary, decision, entry, check, stands)
 
