@@ -87,6 +87,7 @@ def agreement(
     criterion: str | None = None,
     judges: Sequence[str] = (),
     epsilon: float | None = None,
+    by: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Agreement on a ratings table with the columns `item`, `rater` and `value`, as `agreement --json` gives it."""
     if missing := [name for name in ("item", "rater", "value") if name not in ratings.columns]:
@@ -102,7 +103,7 @@ def agreement(
         epsilon=epsilon,
         judges=(judges,) if isinstance(judges, str) else tuple(judges),
     )
-    return reporting.analysis_json(analysis.of_records(records, choices))
+    return reporting.analysis_json(analysis.of_records(records, choices, (by,) if isinstance(by, str) else by))
 
 
 def _cell(value: Any) -> str:

@@ -7,7 +7,7 @@ import samples
 from earwitness.domain.errors import InputError
 from earwitness.domain.item import BlindTurn, BlindView, Block, Item
 from earwitness.domain.study import Plan
-from earwitness.workflows import browsing, rubrics, studies, study_design
+from earwitness.workflows import browsing, material, rubrics, studies, study_design
 from earwitness.workflows.rating_session import RatingSession
 from earwitness.workflows.team import roster
 
@@ -33,7 +33,7 @@ def test_each_item_is_the_stated_turns_of_its_transcript(corpus):
 
 def test_any_field_or_metadata_key_can_be_compared(project):
     samples.add(project, [samples.interview(f"t{i}", metadata={"site": "AB"[i < 2]}) for i in range(8)])
-    assert study_design.comparable_fields(project) == ["site"]
+    assert material.comparable_fields(project) == ["site"]
     assert {g.name: g.items for g in preview(project, compare="site").draw.groups} == {"A": 4, "B": 4}
     with pytest.raises(InputError, match=r"“origin” has only the value “human”.*can be compared: site"):
         preview(project, compare="origin")

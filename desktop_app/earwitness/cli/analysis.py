@@ -8,6 +8,7 @@ import click
 from earwitness.cli.mapping import reads_ratings
 from earwitness.cli.output import (
     PATH,
+    REPORT_KINDS,
     json_option,
     project_argument,
     show,
@@ -15,9 +16,14 @@ from earwitness.cli.output import (
     terminal_progress,
     warn,
 )
+from earwitness.domain.document import ReportOptions
 from earwitness.domain.mapping import Choices
 from earwitness.workflows import studies
 from earwitness.workflows.project import Project
+
+by_option = click.option(
+    "--by", multiple=True, metavar="FIELD", help="Break results down by it. [default: the compared field and origin]"
+)
 
 
 @click.command()
@@ -27,16 +33,22 @@ from earwitness.workflows.project import Project
     type=click.FloatRange(0, 1),
     help="The judge's allowance in the alternative annotator test. [default: the table's, or 0.2]",
 )
-@click.option("--out", type=PATH, metavar="FILE", help="Write a report, as .html or .json.")
+@click.option("--out", type=PATH, metavar="FILE", help=f"Write a report: {REPORT_KINDS}.")
+@by_option
 @json_option
 def agreement(
-    files: tuple[Path, ...], choices: Choices, epsilon: float | None, out: Path | None, as_json: bool
+    files: tuple[Path, ...],
+    choices: Choices,
+    epsilon: float | None,
+    out: Path | None,
+    by: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     """Compute agreement on ratings files, with no project."""
     from earwitness.workflows import analysis, rating_files, reporting
 
     tables = rating_files.RatingFiles(files, choices.encoding)
-    found = analysis.of_mapped(tables.mapped(replace(choices, epsilon=epsilon)), terminal_progress())
+    found = analysis.of_mapped(tables.mapped(replace(choices, epsilon=epsilon)), terminal_progress(), by)
     if out:
         reporting.write_table_report(tables.label, found, out)
     warn(found.warnings)
@@ -46,18 +58,34 @@ def agreement(
 @click.command()
 @project_argument
 @study_argument
-@click.option("--out", type=PATH, metavar="FILE", help="Write the report, as .html or .json.")
+@click.option("--out", type=PATH, metavar="FILE", help=f"Write the report: {REPORT_KINDS}.")
+@click.option("--ratings", type=PATH, metavar="FILE", help="Also write the ratings table that gives its figures.")
+@by_option
+@click.option("--anonymous", is_flag=True, help="Number the raters in place of their names.")
+@click.option("--no-quotes", is_flag=True, help="Leave out excerpts, notes, judges' reasons and prompts.")
 @json_option
-def report(project_path: Path, study_name: str, out: Path | None, as_json: bool) -> None:
-    """Report on agreement in a study."""
-    from earwitness.workflows import analysis, reporting
+def report(
+    project_path: Path,
+    study_name: str,
+    out: Path | None,
+    ratings: Path | None,
+    by: tuple[str, ...],
+    anonymous: bool,
+    no_quotes: bool,
+    as_json: bool,
+) -> None:
+    """Report on a study: agreement, judges and groups."""
+    from earwitness.workflows import ratings_export, report_files, reporting
 
-    progress = terminal_progress()
+    for path, check in ((out, report_files.check), (ratings, ratings_export.check)):
+        if path:
+            check(path)
     with Project(project_path) as project:
-        study = studies.named(project, study_name)
-        if out:
-            found = reporting.write_report(project, study, out, progress=progress)
-        else:
-            found = analysis.of_study(project, study, progress)
-        lines = [project.notice, reporting.summary_text(found), f"Wrote {out}." if out else ""]
-        show(as_json, reporting.study_json(project, study, found), "\n\n".join(filter(None, lines)))
+        study, options = studies.named(project, study_name), ReportOptions(by, anonymous, not no_quotes)
+        made = reporting.StudyReport(project, study, options, progress=terminal_progress())
+        written = made.write(out) if out else []
+        if ratings:
+            made.write_ratings(ratings)
+            written.append(ratings)
+        lines = [project.notice, reporting.summary_text(made.analysis), "\n".join(f"Wrote {p}." for p in written)]
+        show(as_json, made.as_json(), "\n\n".join(filter(None, lines)))

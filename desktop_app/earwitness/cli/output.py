@@ -11,9 +11,11 @@ from typing import Any
 
 import click
 
+from earwitness.domain.document import REPORT_FORMATS
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.sources import Failure
 
+REPORT_KINDS = ", ".join(REPORT_FORMATS)
 PATH = click.Path(path_type=Path, readable=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 files_argument = click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")

@@ -8,10 +8,21 @@ import click
 
 from earwitness.cli.mapping import reads_ratings
 from earwitness.cli.output import PATH, json_option, project_argument, show, study_argument, terminal_progress, warn
+from earwitness.domain.cues import Cue
 from earwitness.domain.mapping import Choices
-from earwitness.domain.study import DEFAULT_EPSILON, DEFAULT_EXCHANGES, DEFAULT_ITEMS, Plan, RevealPolicy, Unit
+from earwitness.domain.study import (
+    DEFAULT_EPSILON,
+    DEFAULT_EXCHANGES,
+    DEFAULT_ITEMS,
+    DEFAULT_MARGIN,
+    DEFAULT_WIDTH,
+    Plan,
+    RevealPolicy,
+    Unit,
+    usual_unit,
+)
 from earwitness.domain.words import plural, shortened
-from earwitness.workflows import rating_files, ratings_export, ratings_import, rubrics, studies, study_design
+from earwitness.workflows import extending, rating_files, ratings_export, ratings_import, rubrics, studies, study_design
 from earwitness.workflows.project import Project
 from earwitness.workflows.team import roster
 
@@ -30,7 +41,9 @@ def study() -> None:
 @click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="[default: all]")
 @click.option("--accepted-only", is_flag=True, help="Draw only on transcripts that a reviewer has accepted.")
 @click.option("--compare", metavar="FIELD", help="The field whose groups are balanced, or none. [default: origin]")
-@click.option("--unit", type=click.Choice([unit.value for unit in Unit]), default="excerpt", show_default=True)
+@click.option(
+    "--unit", type=click.Choice([unit.value for unit in Unit]), help="[default: excerpt; for traits, interview]"
+)
 @click.option(
     "--exchanges", type=click.IntRange(1), default=DEFAULT_EXCHANGES, show_default=True, help="In an excerpt."
 )
@@ -50,6 +63,8 @@ def study() -> None:
 @click.option(
     "--epsilon", type=click.FloatRange(0, 1), default=DEFAULT_EPSILON, show_default=True, help="A judge's allowance."
 )
+@click.option("--margin", type=float, default=DEFAULT_MARGIN, show_default=True, help="For equivalence, in points.")
+@click.option("--mask", "masks", type=click.Choice([cue.value for cue in Cue]), multiple=True, help="A cue to mask.")
 @click.option("--dry-run", is_flag=True, help="Say what would be drawn, and store nothing.")
 @json_option
 def create(
@@ -61,7 +76,7 @@ def create(
     datasets: tuple[str, ...],
     accepted_only: bool,
     compare: str | None,
-    unit: str,
+    unit: str | None,
     exchanges: int,
     overlap: int | None,
     shared: int,
@@ -69,19 +84,25 @@ def create(
     reveal: str,
     test_split: int,
     epsilon: float,
+    margin: float,
+    masks: tuple[str, ...],
     dry_run: bool,
     as_json: bool,
 ) -> None:
     """Draw items and assign them to raters."""
-    names = tuple(name for name in raters.split(",") if name.strip())
-    plan = Plan(names, items, datasets, compare, Unit(unit), exchanges, overlap, shared, seed)
+    from earwitness.workflows import blinding
+
+    names, chosen = tuple(name for name in raters.split(",") if name.strip()), rubrics.load(rubric)
+    plan = Plan(names, items, datasets, compare, Unit(unit or usual_unit(chosen)), exchanges, overlap, shared, seed)
+    plan = replace(plan, margin=margin, masks=tuple(map(Cue, masks)))
     plan = replace(
         plan, reveal=RevealPolicy(reveal), test_percent=test_split, epsilon=epsilon, accepted_only=accepted_only
     )
     progress = terminal_progress()
     with Project(project_path) as project:
         study_design.free_name(project, study_name)
-        preview = study_design.preview(project, rubrics.load(rubric), plan, progress)
+        preview = study_design.preview(project, chosen, plan, progress)
+        audited = blinding.of_preview(project, preview)
         if not dry_run:
             study_design.create(project, study_name, preview, progress)
     warn(preview.warnings)
@@ -92,8 +113,10 @@ def create(
         "groups": [asdict(group) for group in preview.draw.groups],
         "raters": {name: len(queue) for name, queue in preview.queues.items()},
         "warnings": preview.warnings,
+        "blinding": blinding.blinding_json(audited, preview.plan),
     }
-    show(as_json, document, f"{'Would create' if dry_run else 'Created'} {study_name}: {preview.sentence}")
+    lines = [f"{'Would create' if dry_run else 'Created'} {study_name}: {preview.sentence}", preview.power]
+    show(as_json, document, "\n".join(filter(None, [*lines, blinding.blinding_sentence(audited) if audited else ""])))
 
 
 @study.command("from-ratings")
@@ -193,6 +216,55 @@ def add_rater(project_path: Path, study_name: str, name: str, as_json: bool) -> 
     with Project(project_path) as project:
         rater = roster.add_rater(project, studies.named(project, study_name), name)
     show(as_json, {"rater": rater.name}, f"Added {rater.name} to {study_name}.")
+
+
+@study.command()
+@project_argument
+@study_argument
+@click.option("--items", "count", required=True, type=click.IntRange(1), help="How many more.")
+@json_option
+def extend(project_path: Path, study_name: str, count: int, as_json: bool) -> None:
+    """Add items by a further random draw."""
+    with Project(project_path) as project:
+        done = extending.extend(project, studies.named(project, study_name), count, terminal_progress())
+    warn(done.warnings)
+    show(as_json, asdict(done), done.sentence)
+
+
+@study.command("blinding")
+@project_argument
+@study_argument
+@json_option
+def blinding_(project_path: Path, study_name: str, as_json: bool) -> None:
+    """Show what on the surface of the items could give their group away."""
+    from earwitness.workflows import blinding, reporting
+
+    with Project(project_path) as project:
+        chosen = studies.named(project, study_name)
+        found = blinding.of_study(project, chosen)
+    text = reporting.plain_parts(blinding.blinding_parts(found, chosen.plan))
+    show(as_json, blinding.blinding_json(found, chosen.plan), text)
+
+
+@study.command("plan")
+@click.option("--width", type=float, default=DEFAULT_WIDTH, show_default=True, help="Of the 95% interval on alpha.")
+@click.option("--margin", type=float, default=DEFAULT_MARGIN, show_default=True, help="For equivalence, in points.")
+@click.option("--per-interview", type=click.IntRange(1), default=1, show_default=True, help="Excerpts from each.")
+@click.option("--pilot", type=(PATH, str), metavar="PROJECT STUDY", help="A study whose ratings to go by.")
+@click.option("--criterion", default="", metavar="NAME", help="Of the pilot. [default: its first]")
+@json_option
+def plan_(
+    width: float, margin: float, per_interview: int, pilot: tuple[Path, str] | None, criterion: str, as_json: bool
+) -> None:
+    """Work out how many excerpts and raters a study needs."""
+    from earwitness.workflows import planner, reporting
+
+    basis = planner.Basis()
+    if pilot:
+        with Project(pilot[0]) as project:
+            basis = planner.from_pilot(project, studies.named(project, pilot[1]), criterion, terminal_progress())
+    asked = (basis, width, margin, per_interview)
+    show(as_json, planner.as_json(*asked), reporting.plain_parts(planner.parts(*asked)))
 
 
 @click.group()

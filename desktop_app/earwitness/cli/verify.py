@@ -10,6 +10,7 @@ import click
 from earwitness.cli.datasets import dataset_option
 from earwitness.cli.output import (
     PATH,
+    REPORT_KINDS,
     json_option,
     pairs,
     project_argument,
@@ -283,14 +284,16 @@ def audit(project_path: Path, seed: int | None, dry_run: bool, as_json: bool, **
 @verify.command()
 @project_argument
 @dataset_option
-@click.option("--out", type=PATH, metavar="FILE", help="Also write it, as .html or .json.")
+@click.option("--out", type=PATH, metavar="FILE", help=f"Also write it: {REPORT_KINDS}.")
+@click.option("--anonymous", is_flag=True, help="Number the reviewers in place of their names.")
 @json_option
-def report(project_path: Path, dataset: str, out: Path | None, as_json: bool) -> None:
+def report(project_path: Path, dataset: str, out: Path | None, anonymous: bool, as_json: bool) -> None:
     """Report retention, reasons, agreement and the share of wrong decisions."""
     from earwitness.workflows.verify import results
 
     with Project(project_path) as project:
         found = results.of(project, dataset, terminal_progress())
+        found = results.anonymous(found) if anonymous else found
         if out:
             results.write(project, found, out)
         show(as_json, results.as_json(project, found), results.verification_text(results.document(project, found)))

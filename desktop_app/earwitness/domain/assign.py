@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from math import inf
 from random import Random
 
 from earwitness.domain.errors import InputError
@@ -24,6 +25,8 @@ def check_plan(plan: Plan) -> None:
         raise InputError("The test split must be from 0 to 99 percent of the interviews.")
     if not 0 <= plan.epsilon <= 1:
         raise InputError("Epsilon must be from 0 to 1.")
+    if not 0.001 <= plan.margin < inf:
+        raise InputError("The equivalence margin must be a number of 0.001 or more.")
     if plan.exchanges < 1 or (plan.items is not None and plan.items < 1):
         raise InputError("A study needs at least one item, of at least one exchange.")
 

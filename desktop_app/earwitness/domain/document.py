@@ -1,8 +1,22 @@
 """A report's content, free of any format. Every string is plain text."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 from earwitness.domain.item import BlindTurn
+
+REPORT_FORMATS = {
+    ".html": "Web page",
+    ".pdf": "PDF",
+    ".xlsx": "Excel workbook",
+    ".json": "JSON",
+    ".md": "Markdown",
+    ".tex": "LaTeX tables",
+    ".svg": "Charts as SVG",
+    ".png": "Charts as PNG",
+}
+Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
@@ -18,11 +32,23 @@ class Table:
     rows: tuple[tuple[str, ...], ...]
 
 
+class Picture(Protocol):
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
+    def svg(self, font: str = ...) -> str: ...
+
+    def png(self) -> bytes: ...
+
+
 @dataclass(frozen=True)
 class Figure:
-    svg: str
-    description: str
-    caption: str = ""
+    drawing: Picture
+    name: str
+    caption: str
 
 
 @dataclass(frozen=True)
@@ -59,3 +85,14 @@ class Document:
     subtitle: str
     notice: str
     sections: tuple[Section, ...]
+
+    def each(self, kind: type[Kind]) -> Iterator[tuple[str, Kind]]:
+        """The parts of one kind, each with the title of its section."""
+        return ((s.title, part) for s in self.sections for part in s.parts if isinstance(part, kind))
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    by: tuple[str, ...] = ()  # the fields to break the results down by; empty: the usual ones
+    anonymous: bool = False
+    quotes: bool = True

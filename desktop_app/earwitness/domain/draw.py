@@ -53,8 +53,8 @@ def draw(interviews: Sequence[Interview], plan: Plan) -> Draw:
     sets = [random.sample(members, len(members)) for members in random.sample(sets, len(sets))]
 
     spans = tuple(span for members in sets for span in members)
-    summaries = tuple(_summary(name, spans, available[name]) for name in groups)
-    return Draw(spans, summaries, (*warnings, *_length_warnings(summaries)))
+    summaries = tuple(summary(name, spans, available[name]) for name in groups)
+    return Draw(spans, summaries, (*warnings, *length_warnings(summaries)))
 
 
 def held_back(spans: Sequence[Span], plan: Plan) -> frozenset[Interview]:
@@ -189,14 +189,14 @@ def _match(pools: Sequence[_Pool], places: Sequence[Stretch], random: Random) ->
     return best
 
 
-def _summary(group: str, spans: Sequence[Span], available: int) -> GroupSummary:
+def summary(group: str, spans: Sequence[Span], available: int) -> GroupSummary:
     own = [span for span in spans if span.interview.group == group]
     interviews = len({span.interview for span in own})
     words, turns = fmean(span.words for span in own), fmean(span.stop - span.start for span in own)
     return GroupSummary(group, len(own), interviews, words, turns, available)
 
 
-def _length_warnings(groups: Sequence[GroupSummary]) -> Iterator[str]:
+def length_warnings(groups: Sequence[GroupSummary]) -> Iterator[str]:
     for noun, means, lead, remedy in (
         (
             "words",

@@ -26,6 +26,8 @@ class Undefined(StrEnum):
     NO_SAMPLE = "fewer than two items have answers from both people and the judge"
     UNFINISHED = "the judge has not yet been through the whole corpus"
     NOT_RANDOM = "the items that people rated are not a random sample"
+    SMALL_GROUP = "a group has fewer than two interviews"
+    ONE_TRUTH = "the items rated all have the same right answer"
     NOT_DECIDED = "no transcript has been accepted or rejected"
     NOT_AUDITED = "no decision has been audited"
 
@@ -34,6 +36,8 @@ class Method(StrEnum):
     JACKKNIFE = "jackknife"
     BOOTSTRAP = "bootstrap"
     LINEARISED = "linearised"
+    WELCH = "welch"
+    FISHER = "fisher"
     WILSON = "wilson"
     CLOPPER_PEARSON = "clopper-pearson"
 

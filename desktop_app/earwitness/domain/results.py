@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from earwitness.domain.comparison import Breakdown, Guessing
 from earwitness.domain.disagreement import Disagreement
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.judge_results import JudgeResult
@@ -38,6 +39,8 @@ class CriterionResult:
     disagreements: tuple[Disagreement, ...]  # largest first
     judges: tuple[JudgeResult, ...] = ()
     cautions: tuple[str, ...] = ()
+    breakdowns: tuple[Breakdown, ...] = ()
+    guessing: tuple[Guessing, ...] = ()
 
     @property
     def alpha(self) -> Estimate:
@@ -56,6 +59,7 @@ class Analysis:
     tried_on_test: tuple[str, ...] = ()  # judges
     saw_early: tuple[str, ...] = ()  # raters who saw a judge midway, against the policy
     excluded: Mapping[str, str] = field(default_factory=dict)  # raters, and why
+    fields: tuple[str, ...] = ()  # that the items could be broken down by
     with_excluded: "Analysis | None" = None
 
     @property

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from earwitness.domain.cues import Cue
 from earwitness.domain.rating import JUDGE, Rater
 from earwitness.domain.rubric import Rubric
 
 DEFAULT_ITEMS = 100
 DEFAULT_EXCHANGES = 3
 NO_COMPARISON = "none"
+DEFAULT_MARGIN = 0.25
+DEFAULT_WIDTH = 0.2  # of the interval on alpha that a study is planned for
+TRAITS_RUBRIC = "participant-traits"
 # How far a judge may fall behind a person and still win, by what those people cost to replace.
 EPSILONS = {"experts": 0.2, "skilled annotators": 0.15, "crowd workers": 0.1}
 DEFAULT_EPSILON = EPSILONS["experts"]
@@ -18,6 +22,10 @@ class Unit(StrEnum):
     EXCERPT = "excerpt"
     EXCHANGE = "exchange"
     INTERVIEW = "interview"
+
+
+def usual_unit(rubric: Rubric) -> Unit:
+    return Unit.INTERVIEW if rubric.name == TRAITS_RUBRIC else Unit.EXCERPT
 
 
 class State(StrEnum):
@@ -74,7 +82,7 @@ class Drawn(StrEnum):
     """How items were chosen."""
 
     RANDOM = "random"
-    MATCHED = "matched"  # on length across groups, so not a random sample
+    MATCHED = "matched"  # on length across groups, or on traits, so not a random sample
     TABLE = "table"  # by whoever made the ratings table
     CORPUS = "corpus"  # everything that the study could have drawn, for judges alone
     SCREEN = "screen"  # every transcript, whole
@@ -112,7 +120,15 @@ class Plan:
     accepted_only: bool = False
     repeats: int = 0  # items that each rater gets twice
     follows: str = ""  # the study that had the same items under an earlier rubric
+    margin: float = DEFAULT_MARGIN  # Groups that differ by less, in points of a scale, are equivalent.
+    masks: tuple[Cue, ...] = ()
+    word_limit: int = 0  # of an answer, where length is masked
+    balanced: tuple[str, ...] = ()  # the guessed traits whose levels the draw evens out
     is_screen: bool = False  # Its items are whole transcripts, and reviewers' decisions stand for ratings.
+
+    @property
+    def drawn(self) -> Drawn:
+        return Drawn.RANDOM if self.compare == NO_COMPARISON and not self.balanced else Drawn.MATCHED
 
     @property
     def size(self) -> int:

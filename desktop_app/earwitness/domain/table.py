@@ -55,6 +55,10 @@ class RatingRow(NamedTuple):
     epsilon: str = ""
     rubric_version: str = ""
     excluded: str = ""  # why the rater is left out of the analysis
+    groups: str = ""  # a JSON object of the interview's fields
+    compared: str = ""  # the field that the study set out to compare
+    margin: str = ""
+    truth: str = ""  # the right answer, where one is known
     file: str = ""  # where the row was read, for messages
     place: str = ""
 

@@ -3,22 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from importlib.metadata import version
 
-from earwitness.domain.colours import LIGHT
+from earwitness.domain.cues import Blinding
 from earwitness.domain.disagreement import Case
 from earwitness.domain.document import Document, Excerpt, Figure, Paragraph, Part, Section, Table, Verbatim
-from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Estimate
+from earwitness.domain.estimate import Estimate
 from earwitness.domain.judge import JudgeProgress
 from earwitness.domain.labels import RULE, Basis
-from earwitness.domain.results import ESTIMATE_NAMES, Analysis, CriterionResult
-from earwitness.domain.study import NO_COMPARISON, Plan, RaterProgress, RevealPolicy, Study
+from earwitness.domain.results import ESTIMATE_NAMES, EXCLUSION_NAMES, Analysis, CriterionResult
+from earwitness.domain.study import RaterProgress, Study
 from earwitness.domain.words import plural
-from earwitness.reports import wording
-from earwitness.reports.forest import forest_chart
-from earwitness.reports.judges import judge_cautions, judge_method, judge_parts, judges_table
-from earwitness.stats.resampling import JACKKNIFE_BELOW
-from earwitness.version import __version__
+from earwitness.reports import groups, guesses, wording
+from earwitness.reports.blinding import blinding_parts, blinding_sentence
+from earwitness.reports.forest import forest_drawing
+from earwitness.reports.judges import judge_cautions, judge_parts, judges_table
+from earwitness.reports.method import method
+from earwitness.reports.references import method_sections
 
 _MOST_LABELS = 30
 
@@ -33,51 +33,70 @@ class StudyFacts:
     warnings: tuple[str, ...]
     judges: tuple[JudgeProgress, ...]
     labels: Mapping[str, int]  # final labels, by how they were reached
+    blinding: Blinding | None
 
 
 def agreement_report(
-    facts: StudyFacts, analysis: Analysis, cases: Mapping[tuple[str, str], Sequence[Case]]
+    facts: StudyFacts, analysis: Analysis, cases: Mapping[tuple[str, str], Sequence[Case]], quotes: bool
 ) -> Document:
     """`cases` are by criterion and judge, with no judge for those between people."""
     cautions = []
     if waiting := sum(entry.tally.pending for entry in facts.progress):
         total = sum(entry.tally.total for entry in facts.progress)
         cautions.append(
-            f"Rating is not finished: {waiting:,} of {total:,} assignments are open. This report quotes raters' "
-            "answers, so keep it from anyone who has yet to rate."
+            f"Rating is not finished: {waiting:,} of {total:,} assignments are open. Keep this report from anyone "
+            "who has yet to rate."
         )
-    sections = [_summary(analysis, cautions)]
+    if facts.blinding and facts.blinding.is_leaky:
+        cautions.append(blinding_sentence(facts.blinding))
+    sections, plan = list(_summary(analysis, cautions)), facts.study.plan
     for result in analysis.criteria:
         question = facts.study.rubric.criterion(result.name).question
         asked = [Paragraph(question)] if question != result.label else []
         sections += _criterion_sections(result, asked, cases)
-    sections += [
-        Section("The study", tuple(_design(facts))),
-        *(
-            [Section("Final labels", tuple(_labels(facts.labels)), level=2)]
-            if facts.labels.get(Basis.ADJUDICATED)
-            else []
-        ),
-        Section("Method", tuple(_method(facts.study.plan, analysis))),
-    ]
-    if prompts := {s.prompt_version: s.prompt for entry in facts.judges if (s := entry.judge.settings)}:
+    sections.append(Section("The study", tuple(_design(facts))))
+    if facts.blinding or plan.masks:
+        sections.append(Section("Blinding", tuple(blinding_parts(facts.blinding, plan)), level=2))
+    if facts.labels.get(Basis.ADJUDICATED):
+        sections.append(Section("Final labels", tuple(_labels(facts.labels)), level=2))
+    prompts = {s.prompt_version: s.prompt for entry in facts.judges if (s := entry.judge.settings)}
+    if prompts and quotes:  # A tuned prompt may quote examples.
         quoted_prompts = tuple(Verbatim(f"Prompt {version}", text) for version, text in prompts.items())
         sections.append(Section("Prompts", quoted_prompts, level=2))
-    subtitle = f"Agreement report · {facts.project} · {date.today().isoformat()}"
+    sections += [_exclusions(analysis), *method_sections(method(plan, dict(facts.design)["Items"], analysis))]
+    subtitle = f"Study report · {facts.project} · {date.today().isoformat()}"
     return Document(facts.study.name, subtitle, facts.notice, tuple(sections))
 
 
 def table_report(label: str, analysis: Analysis) -> Document:
     """On ratings files alone."""
     criteria = (section for result in analysis.criteria for section in _criterion_sections(result, (), {}))
-    sections = (_summary(analysis, analysis.warnings), *criteria, Section("Method", tuple(_method(None, analysis))))
+    ending = (_exclusions(analysis), *method_sections(method(None, "", analysis)))
+    sections = (*_summary(analysis, analysis.warnings), *criteria, *ending)
     return Document("Agreement report", f"{label} · {date.today().isoformat()}", "", sections)
+
+
+def comparison_sentences(analysis: Analysis) -> list[str]:
+    return [*(text for r in analysis.criteria for text in groups.conclusions(r)), *guesses.conclusions(analysis)]
+
+
+def comparison_sections(result: CriterionResult) -> Iterator[Section]:
+    if result.guessing:
+        yield Section(f"{result.label}: right and wrong", tuple(guesses.parts(result)), level=2)
+    for field in groups.fields(result):
+        yield Section(f"{result.label} by {field}", tuple(groups.parts(result, field)), level=2)
 
 
 def _criterion_sections(
     result: CriterionResult, lead: Sequence[Part], cases: Mapping[tuple[str, str], Sequence[Case]]
 ) -> Iterator[Section]:
-    yield Section(result.label, (*lead, *criterion_parts(result)))
+    compared = list(comparison_sections(result))
+    yield Section(result.label, (*lead, *([] if compared else criterion_parts(result))))
+    if compared:
+        yield from (
+            *compared,
+            Section(f"{result.label}: how far people agree", tuple(criterion_parts(result)), level=2),
+        )
     if quoted := cases.get((result.name, "")):
         yield Section("Largest disagreements", tuple(map(_excerpt, quoted)), level=2)
     for judge in result.judges:
@@ -86,27 +105,40 @@ def _criterion_sections(
             yield Section(f"Where {judge.name} differs most", tuple(map(_excerpt, quoted)), level=2)
 
 
-def _summary(analysis: Analysis, cautions: Sequence[str]) -> Section:
-    cautions = [*cautions, *judge_cautions(analysis)]
-    parts: list[Part] = [Paragraph(wording.headline(analysis)), *(Paragraph(text, caution=True) for text in cautions)]
+def _summary(analysis: Analysis, cautions: Sequence[str]) -> Iterator[Section]:
+    parts: list[Part] = list(map(Paragraph, [*comparison_sentences(analysis), wording.headline(analysis)]))
+    parts += [Paragraph(text, caution=True) for text in (*cautions, *judge_cautions(analysis))]
+    yield Section("Conclusions", tuple(parts))
     if analysis.criteria:
         caption = f"Krippendorff's α with 95% intervals. {wording.basis(analysis)}"
-        parts += [
-            Figure(forest_chart(analysis, LIGHT, 820).svg, wording.headline(analysis), caption),
-            summary_table(analysis),
-            *([judges_table(analysis.criteria)] if analysis.judges else []),
-        ]
+        tables = (summary_table(analysis), *([judges_table(analysis.criteria)] if analysis.judges else []))
+        yield Section("Agreement", (Figure(forest_drawing(analysis), "Agreement", caption), *tables), level=2)
+
+
+def _exclusions(analysis: Analysis) -> Section:
+    rows = tuple(
+        (result.label, name.capitalize(), f"{result.excluded[key]:,}")
+        for result in analysis.criteria
+        for key, name in EXCLUSION_NAMES.items()
+        if key in result.excluded
+    )
+    parts: list[Part] = [
+        Table("People's answers left out", ("Criterion", "Reason", "Answers"), rows)
+        if rows
+        else Paragraph("None of people's answers was left out.")
+    ]
     if everyone := analysis.with_excluded:
         parts += [
             Table("Excluded from the figures above", ("Rater", "Reason"), tuple(analysis.excluded.items())),
             replace(summary_table(everyone), caption="With every rater"),
             *(
                 [replace(judges_table(everyone.criteria), caption="Judges, against every rater")]
-                if everyone.judges
-                else []
+                * bool(everyone.judges)
             ),
+            *(Paragraph(f"With every rater: {text}") for text in comparison_sentences(everyone)),
         ]
-    return Section("Summary", tuple(parts))
+    parts += [Paragraph(f"{r.label}: {text}", caution=True) for r in analysis.criteria for text in r.cautions]
+    return Section("Exclusions and cautions", tuple(parts))
 
 
 def summary_table(analysis: Analysis) -> Table:
@@ -207,39 +239,3 @@ def _design(facts: StudyFacts) -> Iterator[Part]:
 def _labels(counts: Mapping[str, int]) -> Iterator[Part]:
     yield Paragraph(f"{RULE} No figure of agreement in this report uses them.")
     yield Table("", ("Reached by", "Labels"), tuple((basis.label, f"{counts.get(basis, 0):,}") for basis in Basis))
-
-
-def _collection(plan: Plan | None) -> str:
-    if plan is None or plan.table:
-        return (
-            "The ratings were collected elsewhere, and are taken to be independent unless their table says otherwise."
-        )
-    matched = f", balanced and matched on word count across the values of {plan.compare}"
-    others = "another person's" if plan.reveal is RevealPolicy.FROM_START else "anyone else's"
-    return (
-        f"Items were drawn at random (seed {plan.seed}), spread over interviews and without overlap"
-        f"{'' if plan.compare == NO_COMPARISON else matched}. The rating screen shows each rater the items in an "
-        "order of their own, with the speakers' roles and words only: no origin, source, speaker labels or other "
-        f"people's answers. Each person's last answer given before they were shown {others} is the one counted. "
-        "Answers imported from a table are taken to be independent unless the table says otherwise."
-    )
-
-
-def _method(plan: Plan | None, analysis: Analysis) -> Iterator[Part]:
-    yield Paragraph(f"{_collection(plan)} Missing, skipped and not-applicable answers are left out, never filled in.")
-    yield Paragraph(
-        "The headline coefficient is Krippendorff's α at each criterion's level of measurement; criteria are never "
-        f"pooled. By Krippendorff's convention, {RELIABLE:.3f} and above is called reliable and {TENTATIVE} and above "
-        "tentative; the words describe the estimate, so read them with its interval. Fleiss' κ and Gwet's AC1 and AC2 "
-        "use Gwet's forms for missing data. Weights and chance terms use the whole declared scale. Intraclass "
-        "correlations follow Shrout and Fleiss, on the items that every rater answered."
-    )
-    yield from map(Paragraph, judge_method(analysis))
-    yield Paragraph(
-        "Items from one interview are not independent, so intervals treat the interview as the unit wherever it is "
-        "known, and otherwise resample items. With fewer "
-        f"than {JACKKNIFE_BELOW} interviews they are leave-one-interview-out jackknife intervals (the estimate ± t × "
-        f"its standard error, capped at 1); with more, percentile intervals from {RESAMPLES:,} resamples of "
-        f"interviews (seed {RESAMPLING_SEED}). Computed by Earwitness {__version__} with krippendorff "
-        f"{version('krippendorff')} and NumPy {version('numpy')}."
-    )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from earwitness.domain.comparison import Breakdown
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.judge_results import JudgeResult
 from earwitness.domain.results import Analysis, CriterionResult
@@ -17,6 +18,7 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
         "judges_tried_on_test": list(analysis.tried_on_test),
         "excluded_raters": dict(analysis.excluded),
         "with_excluded": analysis.with_excluded and analysis_json(analysis.with_excluded),
+        "fields": list(analysis.fields),
         "judge_cautions": list(judge_cautions(analysis)),
     }
 
@@ -52,6 +54,44 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "excluded": dict(result.excluded),
         "cautions": list(result.cautions),
         "judges": {judge.name: _judge(judge) for judge in result.judges},
+        "breakdowns": [_breakdown(found) for found in result.breakdowns],
+        "guessing": [
+            {"rater": g.rater or None, "is_judge": g.is_judge, "answers": g.answers, "chance": g.chance}
+            | {name: estimate_json(estimate) for name, estimate in g.estimates.items()}
+            for g in result.guessing
+        ],
+    }
+
+
+def _breakdown(found: Breakdown) -> dict[str, Any]:
+    return {
+        "field": found.field,
+        "judge": found.judge or None,
+        "share_of": found.share_of or None,
+        "unknown": found.unknown,
+        "groups": [
+            {
+                "name": g.name,
+                "mean": estimate_json(g.mean),
+                "interview_mean": g.interview_mean,
+                "distribution": dict(g.distribution),
+            }
+            for g in found.groups
+        ],
+        "differences": [
+            {
+                "groups": list(pair),
+                "verdict": d.verdict.value,
+                "difference": estimate_json(d.estimate),
+                "interval_90": d.interval_90 and list(d.interval_90),
+                "margin": d.margin,
+                "equivalence_p": d.equivalence_p,
+                "welch": {"t": d.t, "df": d.df, "p": d.p},
+                "mann_whitney": {"u": d.u, "p": d.u_p},
+                "cliffs_delta": estimate_json(d.cliffs_delta),
+            }
+            for pair, d in found.differences.items()
+        ],
     }
 
 

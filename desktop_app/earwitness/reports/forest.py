@@ -1,35 +1,23 @@
 """Alpha and its interval for each criterion: the one chart code for the window and the reports."""
 
-import io
 import math
-import threading
-import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
 
-import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
 
-from earwitness.domain.colours import Colours
+from earwitness.domain.colours import LIGHT, Colours
 from earwitness.domain.estimate import RELIABLE, TENTATIVE, Estimate
 from earwitness.domain.judge_results import Verdict
 from earwitness.domain.results import Analysis
+from earwitness.reports.charts import WIDTH
+from earwitness.reports.drawing import Drawing, printable, write
 from earwitness.reports.wording import reading
 
 _TOP, _ROW, _BOTTOM, _RIGHT = 24, 36, 26, 270  # pixels
 _LINE, _NAMES = 18, 130  # where several judges are shown: the height of each, and the width of their names
 _SHAPES = "sD^vP"  # one for each judge that the chart has room for; the tables have them all
-# Text stays text in the SVG, so the viewer's fonts draw every script and no label is read as mathematics.
-_STYLE: dict[Any, Any] = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "earwitness",
-    "text.parse_math": False,
-    "font.family": "DejaVu Sans",
-}
-_drawing = threading.Lock()  # matplotlib's settings are global
 
 
 @dataclass(frozen=True)
@@ -41,36 +29,24 @@ class Chart:
     top: int = _TOP
 
 
-def forest_chart(
-    analysis: Analysis, colours: Colours, width: int, font: str = "inherit", only_judge: str = ""
-) -> Chart:
+def _drawing(analysis: Analysis, colours: Colours, width: int, only_judge: str) -> tuple[Drawing, Chart]:
     judges = [only_judge] if only_judge else analysis.judges[-len(_SHAPES) :]
     row_height = _ROW if len(judges) < 2 else _LINE * (len(judges) + 1) + 12
-    height = _TOP + row_height * len(analysis.criteria) + _BOTTOM
-    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=(width / 72, height / 72), dpi=72)
-        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
-        axes.set_axis_off()
-        _draw(axes, analysis, judges, colours, Chart("", width, height, row_height))
-        stream = io.StringIO()
-        FigureCanvasSVG(figure)
-        figure.savefig(
-            stream, format="svg", transparent=True, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
-    svg = stream.getvalue()
-    svg = svg[svg.index("<svg") :].replace("font-family: 'DejaVu Sans'", f"font-family: {font}")
-    return Chart(svg, width, height, row_height)
+    size = Chart("", width, _TOP + row_height * len(analysis.criteria) + _BOTTOM, row_height)
+    return Drawing(width, size.height, lambda axes: _draw(axes, analysis, judges, colours, size)), size
 
 
-def _printable(text: str, limit: int) -> str:
-    """Cut in the middle, since names of judges often differ only at the end."""
-    text = "".join(filter(str.isprintable, " ".join(text.split())))
-    return text if len(text) <= limit else f"{text[: limit - 7]}…{text[-6:]}"
+def forest_drawing(analysis: Analysis) -> Drawing:
+    return _drawing(analysis, LIGHT, WIDTH, "")[0]
+
+
+def forest_chart(analysis: Analysis, colours: Colours, width: int, font: str, only_judge: str = "") -> Chart:
+    drawing, size = _drawing(analysis, colours, width, only_judge)
+    return replace(size, svg=drawing.svg(font))
 
 
 def _draw(axes: Axes, analysis: Analysis, judges: Sequence[str], colours: Colours, size: Chart) -> None:
-    labels, height = [_printable(result.label, 28) for result in analysis.criteria], size.height
+    labels, height = [printable(result.label, 28) for result in analysis.criteria], size.height
     left, right = 34 + 7.6 * max(map(len, labels), default=0), size.width - _RIGHT - (_NAMES - 70) * (len(judges) > 1)
     judged = [{each.name: each for each in result.judges if each.name in judges} for result in analysis.criteria]
     shown = [result.alpha for result in analysis.criteria] + [each.alpha for row in judged for each in row.values()]
@@ -82,9 +58,7 @@ def _draw(axes: Axes, analysis: Analysis, judges: Sequence[str], colours: Colour
     def x(value: float) -> float:
         return left + (value - start) / (1 - start) * (right - left)
 
-    def text(at: float, y: float, words: str, colour: str, size: float = 14, align: str = "left") -> None:
-        axes.text(at, y + size * 0.36, words, color=colour, fontsize=size, ha=align, va="baseline")
-
+    text = partial(write, axes)
     for tick in range(round(start / step), round(1 / step) + 1):
         axes.plot([x(tick * step)] * 2, [_TOP, height - _BOTTOM], color=colours.line, linewidth=1)
         text(x(tick * step), height - 12, f"{tick * step:.1f}".replace("-", "−"), colours.muted, 12, "center")
@@ -121,7 +95,7 @@ def _draw(axes: Axes, analysis: Analysis, judges: Sequence[str], colours: Colour
             for line, (name, shape) in enumerate(zip(judges, _SHAPES, strict=False), 1):
                 if judge := against.get(name):
                     at, verdict = y + _LINE * line, judge.verdict_label
-                    text(right + 20, at, _printable(name, 18), colours.caution, 13)
+                    text(right + 20, at, printable(name, 18), colours.caution, 13)
                     text(right + 24 + _NAMES, at, mark(judge.alpha, at, shape, colours.caution), colours.ink, 13)
                     text(right + 78 + _NAMES, at, verdict, tones.get(verdict, colours.muted), 13)
             continue

@@ -1,5 +1,7 @@
 """A document as one HTML file that needs nothing else."""
 
+import re
+
 import jinja2
 
 from earwitness.bundled import resource
@@ -12,5 +14,6 @@ def html(document: Document) -> str:
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["kind"] = lambda part: type(part).__name__
+    environment.tests["figure"] = lambda cell: bool(re.fullmatch(r"[−<\d][\d\s.,%()−tof]{0,30}", cell))
     template = environment.from_string(resource("templates", "report.html").read_text("utf-8"))
     return template.render(document=document, colours=LIGHT)

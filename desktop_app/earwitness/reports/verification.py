@@ -5,11 +5,14 @@ from typing import Any
 
 from earwitness.domain.audit import Audit, Verification
 from earwitness.domain.decision import Standing
-from earwitness.domain.document import Document, Paragraph, Part, Section, Table
+from earwitness.domain.document import Document, Figure, Paragraph, Part, Section, Table
 from earwitness.domain.review_rules import ReviewRules, Stratum
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports.analysis_json import estimate_json
-from earwitness.reports.plain import plain_text
+from earwitness.reports.charts import Line, intervals
+from earwitness.reports.plain import plain_parts
+from earwitness.reports.references import method_sections
+from earwitness.version import __version__
 
 _METHOD = (
     "Retention is accepted over accepted and rejected, on current revisions, with a 95% Wilson interval. The audit "
@@ -62,7 +65,12 @@ def cautions(found: Verification) -> Iterator[str]:
 
 def _parts(found: Verification, rules: ReviewRules) -> Iterator[Section]:
     opening: list[Part] = [Paragraph(sentence) for sentence in conclusions(found)]
-    yield Section("Conclusions", (*opening, *(Paragraph(text, caution=True) for text in cautions(found))))
+    opening += [Paragraph(text, caution=True) for text in cautions(found)]
+    kept = [("Accepted", found.retention), *((f"Accepted by {r.name}", r.retention) for r in found.reviewers)]
+    kept += [("Wrong at first", found.wrong_at_first), ("Wrong and left", found.wrong_left)]
+    if lines := [Line(label, share, share.as_percent) for label, share in kept if share.value is not None]:
+        opening.append(Figure(intervals(lines, is_share=True), "Decisions", "Shares of decisions, with 95% intervals."))
+    yield Section("Conclusions", tuple(opening))
     rows = [(standing.label, f"{count:,}") for standing, count in found.standings.items()]
     rows += [("Corrected", f"{found.corrected:,}"), ("Decided only in bulk", f"{found.in_bulk:,}")]
     reasons = tuple((rules.reason_label(code), f"{count:,}") for code, count in found.reasons.items())
@@ -101,25 +109,23 @@ def _parts(found: Verification, rules: ReviewRules) -> Iterator[Section]:
         )
 
 
-def _draw(audit: Audit) -> Paragraph:
+def _draw(audit: Audit) -> str:
     rates = listed(f"{audit.percents[stratum]}% of {stratum} risk" for stratum in Stratum)
-    return Paragraph(f"Drawn on {audit.created[:10]} with seed {audit.seed}, at {rates}. {audit.rule}")
+    return f"Drawn on {audit.created[:10]} with seed {audit.seed}, at {rates}. {audit.rule}"
 
 
 def verification_report(found: Verification, rules: ReviewRules, project: str, notice: str) -> Document:
     draws = list(map(_draw, found.audits))
-    method = Section("Method", (Paragraph(_METHOD), *(draws or [Paragraph(rules.rule)])))
+    computed = (
+        f"Agreement is nominal α (Krippendorff, 2004) and AC1 (Gwet, 2014). Computed by Earwitness {__version__}."
+    )
+    method = method_sections([_METHOD, *(draws or [rules.rule]), computed])
     scope = f"the dataset {quoted(found.dataset)}" if found.dataset else "all datasets"
-    return Document("Verification", f"{project}, {scope}", notice, (*_parts(found, rules), method))
+    return Document("Verification", f"{project}, {scope}", notice, (*_parts(found, rules), *method))
 
 
 def verification_text(document: Document) -> str:
-    parts = (part for section in document.sections[:-1] for part in section.parts)
-    return "\n\n".join(
-        f"{part.caption}\n{plain_text(part)}".lstrip("\n") if isinstance(part, Table) else part.text
-        for part in parts
-        if isinstance(part, Table | Paragraph)
-    )
+    return plain_parts(part for section in document.sections[:-2] for part in section.parts)
 
 
 def verification_json(found: Verification) -> dict[str, Any]:

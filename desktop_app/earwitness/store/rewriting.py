@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.item import BlindView
 from earwitness.domain.scrubbing import Scrubber
 from earwitness.domain.transcript import Details
 from earwitness.store import transcripts
@@ -83,7 +84,7 @@ def _scrub_details(db: Database, key: str, scrubber: Scrubber) -> None:
         )
 
 
-def scrub_items(db: Database, items: Collection[str], scrubber: Scrubber) -> list[str]:
+def scrub_items(db: Database, items: Collection[str], scrubber: Scrubber, anew: Mapping[str, BlindView]) -> list[str]:
     """Returns those that held the words. A model's replies about them are emptied, whatever they say."""
 
     def view(blocks: list[Any]) -> object:
@@ -95,7 +96,7 @@ def scrub_items(db: Database, items: Collection[str], scrubber: Scrubber) -> lis
     held = []
     for item in items:
         was = db.value("SELECT view FROM items WHERE id = ?", item)
-        if (scrubbed := _in_json(view)(was)) != was:
+        if (scrubbed := _in_json(view)(compact_json(anew[item].blocks) if item in anew else was)) != was:
             held.append(item)
             db.run("UPDATE items SET view = ? WHERE id = ?", scrubbed, item)
         labels = db.all("SELECT group_name, key, interview FROM item_sources WHERE item_id = ?", item)[0]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
+from earwitness.domain.cues import Cue
 from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import compact_json, new_id
 from earwitness.domain.item import BlindTurn, BlindView, Block, Item, ItemSource, Origins
@@ -172,5 +173,7 @@ def _view(encoded: str) -> BlindView:
 def _study(row: Row) -> Study:
     plan = json.loads(row[3])
     plan.update(raters=tuple(plan["raters"]), datasets=tuple(plan["datasets"]), unit=Unit(plan["unit"]))
-    plan.update(reveal=RevealPolicy(plan["reveal"]))
+    plan.update(
+        reveal=RevealPolicy(plan["reveal"]), masks=tuple(map(Cue, plan["masks"])), balanced=tuple(plan["balanced"])
+    )
     return Study(row[0], row[1], Rubric.from_json(row[2]), Plan(**plan), row[4])

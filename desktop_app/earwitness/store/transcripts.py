@@ -209,3 +209,8 @@ def _summary(row: Row) -> TranscriptSummary:
 def decoded_details(row: Sequence[str]) -> Details:
     origin, generator, asker, topic, person, date, metadata = row
     return Details(Origin(origin), generator, asker, topic, person, date, json.loads(metadata))
+
+
+def person_of(db: Database, revision: str) -> str:
+    sql = "SELECT person FROM revisions r JOIN transcripts t ON t.id = r.transcript_id WHERE r.id = ?"
+    return str(db.value(sql, revision) or "")

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import (
     QColor,
     QFontDatabase,
+    QImage,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
@@ -14,9 +15,9 @@ from PySide6.QtGui import (
     QTextTableCellFormat,
     QTextTableFormat,
 )
-from PySide6.QtWidgets import QDialog, QFrame, QTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QLayout, QTextEdit, QWidget
 
-from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
+from earwitness.domain.document import Figure, Paragraph, Part, Section, Table, Verbatim
 from earwitness.ui.theme import colours, font
 from earwitness.ui.widgets import STRETCH, button, card, column, label, row
 
@@ -71,6 +72,9 @@ class DocumentView(TextView):
                 style = letters(self._size - 1, tokens.ink)
                 style.setFontFamilies(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families())
                 self._paragraph(cursor, part.text.replace("\n", "\u2028"), style)
+            elif isinstance(part, Figure):
+                self._figure(cursor, part)
+                self._paragraph(cursor, part.caption, letters(self._size - 1, tokens.muted), above=2)
             elif isinstance(part, Table):
                 if part.caption:
                     self._paragraph(cursor, part.caption, letters(self._size, tokens.ink, 600), above=12)
@@ -87,6 +91,16 @@ class DocumentView(TextView):
             cursor.insertBlock()
         cursor.setBlockFormat(block)
         cursor.insertText(text, style)
+
+    def _figure(self, cursor: QTextCursor, figure: Figure) -> None:
+        width, ratio = min(figure.drawing.width, self.window().width() - 120), self.devicePixelRatio()
+        image = QImage.fromData(figure.drawing.png())
+        image = image.scaledToWidth(round(width * ratio), Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
+        block = QTextBlockFormat()
+        block.setTopMargin(8)
+        cursor.insertBlock(block)
+        cursor.insertImage(image)
 
     def _table(self, cursor: QTextCursor, table: Table) -> None:
         rows, tokens = [table.header, *table.rows] if table.header else table.rows, colours()
@@ -124,13 +138,14 @@ class DocumentDialog(QDialog):
         self.view.show_parts(parts)
         close = button("Close (Esc)", self.reject)
         closing = self._buttons = row(STRETCH, close)
-        self.setLayout(
-            column(
-                label(title, "title", wrap=True), (card(self.view), 1), closing, spacing=12, margins=(22, 18, 22, 18)
-            )
-        )
+        heading = label(title, "title", wrap=True)
+        self._layout = column(heading, (card(self.view), 1), closing, spacing=12, margins=(22, 18, 22, 18))
+        self.setLayout(self._layout)
         self.resize(700, min(720, parent.window().height() - 40))
         close.setDefault(True)
 
     def add_action(self, control: QWidget) -> None:
         self._buttons.insertWidget(0, control)
+
+    def add_above(self, controls: QLayout) -> None:
+        self._layout.insertLayout(1, controls)

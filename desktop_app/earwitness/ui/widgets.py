@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QComboBox,
+    QDoubleSpinBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -115,6 +116,12 @@ def number(
 ) -> QSpinBox:
     box = QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix, singleStep=step)
     box.setSpecialValueText(lowest_means)
+    box.setAccessibleName(name)
+    return box
+
+
+def decimal_number(name: str, low: float, high: float, value: float, suffix: str = "") -> QDoubleSpinBox:
+    box = QDoubleSpinBox(minimum=low, maximum=high, value=value, suffix=suffix, singleStep=0.05)
     box.setAccessibleName(name)
     return box
 

@@ -1,12 +1,13 @@
 """Agreement between people, from the rows of a ratings table or from a study."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from earwitness.domain.comparison import GUESS, SCORE
 from earwitness.domain.disagreement import Disagreement
 from earwitness.domain.errors import InputError
 from earwitness.domain.mapping import Choices
@@ -22,7 +23,7 @@ from earwitness.reports.wording import cautions, exclusion_caution
 from earwitness.stats.agreement import agreement, disagreement
 from earwitness.stats.ratings import Ratings
 from earwitness.store.ratings import saw_judge_midway
-from earwitness.workflows import ratings_export
+from earwitness.workflows import groups, guesses, ratings_export
 from earwitness.workflows.coding import Coding, coding_of, stated
 from earwitness.workflows.judge_validation import People, clusters_of, validate
 from earwitness.workflows.progress import QUIETLY, Progress
@@ -44,14 +45,14 @@ def of_files(paths: Sequence[Path], choices: Choices, progress: Progress = QUIET
     return of_mapped(RatingFiles(paths, choices.encoding).mapped(choices), progress)
 
 
-def of_mapped(mapped: Mapped, progress: Progress = QUIETLY) -> Analysis:
-    found, alone = of_rows(mapped.rows, progress=progress, epsilon=mapped.epsilon), unmatched(mapped.rows)
+def of_mapped(mapped: Mapped, progress: Progress = QUIETLY, by: Sequence[str] = ()) -> Analysis:
+    found, alone = of_rows(mapped.rows, progress=progress, epsilon=mapped.epsilon, by=by), unmatched(mapped.rows)
     return replace(found, warnings=(*mapped.warnings, *found.warnings, *unmatched_warning(alone)), unmatched=alone)
 
 
-def of_records(records: Iterable[Mapping[str, str]], choices: Choices) -> Analysis:
+def of_records(records: Iterable[Mapping[str, str]], choices: Choices, by: Sequence[str] = ()) -> Analysis:
     rows = [rating_row(cells, "", f"row {number}") for number, cells in enumerate(records, 1)]
-    return of_rows(applied(one_spelling_each(rows), choices), epsilon=choices.epsilon)
+    return of_rows(applied(one_spelling_each(rows), choices), epsilon=choices.epsilon, by=by)
 
 
 def check(mapped: Mapped) -> list[str]:
@@ -62,12 +63,24 @@ def check(mapped: Mapped) -> list[str]:
     return [*warnings, *unmatched_warning(unmatched(mapped.rows))]
 
 
-def of_study(project: Project, study: Study, progress: Progress = QUIETLY) -> Analysis:
+def of_study(project: Project, study: Study, progress: Progress = QUIETLY, by: Sequence[str] = ()) -> Analysis:
     progress.report("Reading the ratings")
-    found = of_rows(ratings_export.rows(project, study, progress), study.rubric.criteria, progress)
+    return of_study_rows(project, study, ratings_export.rows(project, study, progress), progress, by)
+
+
+def of_study_rows(
+    project: Project,
+    study: Study,
+    rows: Sequence[RatingRow],
+    progress: Progress,
+    by: Sequence[str],
+    alias: Callable[[str], str] = str,
+) -> Analysis:
+    """`alias` gives the name that a rater has in the rows."""
+    found = of_rows(rows, study.rubric.criteria, progress, by=by)
     policy = (found.reveal if study.plan.is_screen else None) or study.plan.reveal
     early = [] if policy.shows_midway else saw_judge_midway(project.db, study.id)
-    saw_early = tuple(name for name in early if name in found.raters)
+    saw_early = tuple(sorted(name for name in map(alias, early) if name in found.raters))
     return replace(found, reveal=None if study.plan.table and not found.judges else policy, saw_early=saw_early)
 
 
@@ -76,6 +89,7 @@ def of_rows(
     rubric: Sequence[Criterion] = (),
     progress: Progress = QUIETLY,
     epsilon: float | None = None,
+    by: Sequence[str] = (),
 ) -> Analysis:
     known = {criterion.name: criterion for criterion in rubric if criterion.level}
     by_criterion, warnings = _by_criterion(rows, known), list[str]()
@@ -85,13 +99,22 @@ def of_rows(
     stated("the table", rows, "rubric_version")  # Answers to two versions are not answers to one question.
     allowance = float(planned or DEFAULT_EPSILON) if epsilon is None else epsilon
     assisted = policy == RevealPolicy.FROM_START or any(row.counts and JUDGE in row.saw for row in rows)
-    results: list[CriterionResult] = []
-    for name, own in by_criterion.items():
+    grouping, results = groups.grouping(rows, by), list[CriterionResult]()
+    tables = {name: _CriterionTable(name or UNNAMED, own, judges, warnings) for name, own in by_criterion.items()}
+    raters = {name: table.everyone(known.get(name), interviews) for name, table in tables.items()}
+    for name, (people, *judged) in raters.items():
         progress.report(f"Computing agreement on {name or UNNAMED}", len(results) / len(by_criterion))
-        table = _CriterionTable(name or UNNAMED, own, judges, warnings)
-        results.append(table.result(known.get(name), interviews, allowance, assisted, progress))
+        right = guesses.truths(by_criterion[name], people)
+        scorers = raters.get(SCORE, []) if name == GUESS else []
+        results.append(
+            replace(
+                tables[name].result(known.get(name), people, allowance, assisted, progress),
+                breakdowns=tuple(groups.breakdowns(people, judged, grouping)),
+                guessing=tuple(guesses.scored(raters[name], scorers, right)) if right else (),
+            )
+        )
     excluded = dict(sorted({(row.rater, row.excluded) for row in rows if row.excluded}))
-    everyone = of_rows([row.readmitted for row in rows], rubric, progress, epsilon) if excluded else None
+    everyone = of_rows([row.readmitted for row in rows], rubric, progress, epsilon, by) if excluded else None
     if everyone:
         results = [
             replace(result, cautions=(*result.cautions, exclusion_caution(excluded, full)))
@@ -106,6 +129,7 @@ def of_rows(
         raters=tuple(sorted({rater for result in results for rater in result.raters})),
         warnings=tuple(warnings),
         excluded=excluded,
+        fields=tuple(grouping.values),
         with_excluded=everyone,
         reveal=RevealPolicy.FROM_START if assisted else RevealPolicy(policy) if policy else None,
         tried_on_test=tuple(sorted({r.rater for r in rows if r.rater in judges and r.judge_split == Split.TEST})),
@@ -173,15 +197,19 @@ class _CriterionTable:
         splits = {row.item: row.judge_split for row in self._rows}
         return People(self._arrays(units, names, coding, interviews), units, names, coding, labels, interviews, splits)
 
+    def everyone(self, criterion: Criterion | None, interviews: Mapping[str, str]) -> list[People]:
+        """The people, and then each judge."""
+        people, judges = self.people(criterion, interviews), sorted(self._judges, key=natural_order)
+        return [people, *(groups.judge_as_rater(self._judges[name], people) for name in judges)]
+
     def result(
         self,
         criterion: Criterion | None,
-        interviews: Mapping[str, str],
+        people: People,
         epsilon: float,
         assisted: bool,
         progress: Progress,
     ) -> CriterionResult:
-        people = self.people(criterion, interviews)
         ratings, units, names, coding, labels = people.ratings, people.units, people.names, people.coding, people.labels
         figures = agreement(ratings, progress.check)
         distribution = Counter(dict.fromkeys(coding.points, 0))

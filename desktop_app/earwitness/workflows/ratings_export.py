@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
+from earwitness.domain.ids import compact_json
 from earwitness.domain.item import ItemSource
 from earwitness.domain.rating import (
     JUDGE,
@@ -19,19 +20,29 @@ from earwitness.domain.rating import (
     given_blind,
     standing,
 )
-from earwitness.domain.study import Drawn, RevealPolicy, Study
+from earwitness.domain.study import NO_COMPARISON, Drawn, RevealPolicy, Study
 from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
 from earwitness.domain.values import cell_text
 from earwitness.formats.ratings.standard import write_ratings
 from earwitness.store import exclusions, raters, ratings, studies
+from earwitness.workflows import item_fields
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project, check_output, note_output
 from earwitness.workflows.verify import screen
 
 
 def export(project: Project, study: Study, path: Path, progress: Progress = QUIETLY) -> int:
+    check(path)
+    return write(project, study, path, rows(project, study, progress))
+
+
+def check(path: Path) -> None:
     check_output(path, "a ratings table", (".csv", ".tsv"))
-    count = write_ratings(path, rows(project, study, progress))
+
+
+def write(project: Project, study: Study, path: Path, found: Sequence[RatingRow]) -> int:
+    check(path)
+    count = write_ratings(path, found)
     note_output(project, study, "ratings table", path)
     return count
 
@@ -49,11 +60,14 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
     order = {criterion.name: index for index, criterion in enumerate(criteria)}
     scales = {c.name: (c.level.value, cell_text(c.points)) if c.level else (FREE_TEXT, "") for c in criteria}
     epsilon, found = cell_text(plan.epsilon), []
+    compared, margin = "" if plan.compare == NO_COMPARISON else plan.compare or "", cell_text(plan.margin)
     version = f"v{study.rubric_version}"  # The letter stops a spreadsheet from reading it as a number.
     view_of = lru_cache(1)(lambda item: studies.item(db, item).view)
     with db.reading():
         sources = studies.sources(db, study.id, corpus_too=True)
         interviews = interview_names(sources)
+        known = item_fields.summaries(project, sources)
+        groups = {item: compact_json(held) for item, held in item_fields.groups(study, known).items() if held}
         left_out = exclusions.standing(db, study.id)
         who = {rater.id: rater for rater in raters.all_raters(db)}
         reveals: dict[tuple[str, str], list[Reveal]] = defaultdict(list)
@@ -89,6 +103,10 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
                         epsilon=epsilon,
                         rubric_version=version,
                         excluded=left_out.get(rater_id, ""),
+                        groups=groups.get(item, ""),
+                        compared=compared,
+                        margin=margin,
+                        truth=item_fields.truth(criteria[order[criterion]], known.get(item)),
                     )
                 )
         if plan.is_screen:
@@ -132,7 +150,9 @@ def _untried(rows: Sequence[RatingRow], corpus: Sequence[str], interviews: Mappi
             begun.setdefault((row.rater, row.criterion), row)
             tried[row.rater].add(row.item)
     for (judge, _), row in begun.items():
-        blank = row._replace(value="", turn=0, note="", status=RowStatus.MISSING, counted=False, origin="")
+        blank = row._replace(
+            value="", turn=0, note="", status=RowStatus.MISSING, counted=False, origin="", groups="", truth=""
+        )
         yield from (
             blank._replace(item=item, transcript=interviews[item]) for item in corpus if item not in tried[judge]
         )

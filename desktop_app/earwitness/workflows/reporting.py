@@ -1,31 +1,48 @@
 """Analyses as reports, charts and JSON."""
 
-import json
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from earwitness.domain.document import Document
+from earwitness.domain.anonymity import Aliases
+from earwitness.domain.cues import Blinding
+from earwitness.domain.document import Document, ReportOptions
+from earwitness.domain.ids import content_hash
+from earwitness.domain.rating import RaterKind
 from earwitness.domain.results import Analysis
 from earwitness.domain.study import Study
-from earwitness.formats.output import replacing
-from earwitness.reports.agreement import StudyFacts, agreement_report, criterion_parts, summary_table, table_report
+from earwitness.domain.table import FREE_TEXT, RatingRow
+from earwitness.domain.words import natural_order
+from earwitness.reports.agreement import (
+    StudyFacts,
+    agreement_report,
+    comparison_sections,
+    comparison_sentences,
+    criterion_parts,
+    summary_table,
+    table_report,
+)
 from earwitness.reports.analysis_json import analysis_json, estimate_json
+from earwitness.reports.blinding import blinding_json
 from earwitness.reports.forest import Chart, forest_chart
-from earwitness.reports.html import html
 from earwitness.reports.judges import corpus_table, judge_cautions, judge_parts, judges_table, standing
-from earwitness.reports.plain import plain_text
+from earwitness.reports.plain import plain_parts
 from earwitness.reports.wording import basis, headline
-from earwitness.workflows import analysis, disagreements, studies
+from earwitness.store import raters
+from earwitness.workflows import analysis, blinding, disagreements, ratings_export, report_files, studies
 from earwitness.workflows.progress import QUIETLY, Progress
-from earwitness.workflows.project import Project, check_output, note_output
-from earwitness.workflows.team import labels
+from earwitness.workflows.project import Project, note_output
+from earwitness.workflows.team import labels, roster
 
 __all__ = [
     "Chart",
     "analysis_json",
     "basis",
+    "comparison_sections",
+    "comparison_sentences",
     "criterion_parts",
     "estimate_json",
     "forest_chart",
@@ -33,41 +50,113 @@ __all__ = [
     "judge_cautions",
     "judge_parts",
     "judges_table",
+    "plain_parts",
     "standing",
     "summary_text",
     "write_report",
 ]
 
-SUFFIXES = (".html", ".htm", ".json")
 _CASES_QUOTED, _JUDGE_CASES_QUOTED = 5, 3
+_USUAL = ReportOptions()
+
+
+class StudyReport:
+    """One reading of a study, from which the report and its ratings table are both written."""
+
+    def __init__(
+        self,
+        project: Project,
+        study: Study,
+        options: ReportOptions = _USUAL,
+        viewer: str = "",
+        progress: Progress = QUIETLY,
+    ) -> None:
+        """`viewer` is whoever will read it: it holds nothing that would unblind their own rating."""
+        self._project, self._study, self._options, self._viewer = project, study, options, viewer
+        progress.report("Reading the ratings")
+        rows = ratings_export.rows(project, study, progress)
+        self._aliases = Aliases(self._people(rows) if options.anonymous else ())
+        self._rows = rows if options.quotes and not options.anonymous else list(self._disclosed(rows))
+        found = analysis.of_study_rows(project, study, self._rows, progress, options.by, self._aliases.name)
+        is_rating = bool(viewer and disagreements.yet_to_rate(project, study, viewer))
+        self.analysis = _without_own_score(found, self._aliases.name(viewer)) if is_rating else found
+
+    def write(self, path: Path) -> list[Path]:
+        written = report_files.write(path, self._document, self.as_json)
+        note_output(self._project, self._study, "report", path)
+        return written
+
+    def write_ratings(self, path: Path) -> None:
+        ratings_export.write(self._project, self._study, path, self._rows)
+
+    def as_json(self) -> dict[str, Any]:
+        about = {"study": self._study.name, "notice": self._project.notice}
+        return about | analysis_json(self.analysis) | {"blinding": blinding_json(self._blinding, self._study.plan)}
+
+    @cached_property
+    def _blinding(self) -> Blinding | None:
+        return blinding.of_study(self._project, self._study)
+
+    def _people(self, rows: Sequence[RatingRow]) -> list[str]:
+        """In the order of their random ids, which is the same in every report and says nothing of their names."""
+        db, named = self._project.db, {row.rater for row in rows}
+        named |= {rater.name for rater in roster.members(self._project, self._study)}
+        known = {r.name: r.id for r in raters.all_raters(db) if r.kind is not RaterKind.JUDGE}
+        named -= {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
+        return sorted(named, key=lambda name: known.get(name) or content_hash(self._study.id + name))
+
+    def _disclosed(self, rows: Sequence[RatingRow]) -> Iterator[RatingRow]:
+        name, text, quotes = self._aliases.name, self._aliases.text, self._options.quotes
+        # Sorted anew, since the old order was that of the names.
+        for _, own in groupby(rows, lambda row: row.item):
+            for row in sorted(own, key=lambda row: name(row.rater)):
+                if quotes or row.level != FREE_TEXT:
+                    value = text(row.value) if row.level == FREE_TEXT else row.value
+                    note = text(row.note) if quotes else ""
+                    yield row._replace(rater=name(row.rater), value=value, note=note, excluded=text(row.excluded))
+
+    def _document(self) -> Document:
+        project, study, text = self._project, self._study, self._aliases.text
+        overview, cases = studies.overview(project, study), {}
+        for result in self.analysis.criteria if self._options.quotes else ():
+            for name, entries in [("", result.disagreements), *((j.name, j.cases(None)) for j in result.judges)]:
+                limit = _JUDGE_CASES_QUOTED if name else _CASES_QUOTED
+                cases[result.name, name] = disagreements.reveal(project, study, entries, self._viewer, limit).shown
+        progress = [
+            replace(p, rater=replace(p.rater, name=self._aliases.name(p.rater.name))) for p in overview.progress
+        ]
+        facts = StudyFacts(
+            study,
+            project.name,
+            project.notice,
+            tuple((name, text(value) if name == "Made from" else value) for name, value in overview.facts),
+            tuple(sorted(progress, key=lambda entry: natural_order(entry.rater.name))),
+            tuple(map(text, overview.warnings)),
+            overview.judges,
+            labels.counts(project, study),
+            self._blinding,
+        )
+        return agreement_report(facts, self.analysis, cases, self._options.quotes)
+
+
+def _without_own_score(found: Analysis, viewer: str) -> Analysis:
+    """Someone who could watch their accuracy move would learn the answer to each item."""
+    criteria = (replace(r, guessing=tuple(g for g in r.guessing if g.rater != viewer)) for r in found.criteria)
+    everyone = found.with_excluded and _without_own_score(found.with_excluded, viewer)
+    return replace(found, criteria=tuple(criteria), with_excluded=everyone)
 
 
 def write_report(
     project: Project, study: Study, path: Path, viewer: str = "", progress: Progress = QUIETLY
 ) -> Analysis:
-    """`viewer` is whoever will read it: the report quotes no item that they have yet to rate."""
-    check_output(path, "a report", SUFFIXES)
-    found = analysis.of_study(project, study, progress)
-    progress.report("Writing the report")
-    _write(path, study_json(project, study, found), lambda: _document(project, study, found, viewer))
-    note_output(project, study, "report", path)
-    return found
+    report_files.check(path)
+    report = StudyReport(project, study, viewer=viewer, progress=progress)
+    report.write(path)
+    return report.analysis
 
 
-def write_table_report(label: str, found: Analysis, path: Path) -> None:
-    check_output(path, "a report", SUFFIXES)
-    _write(path, analysis_json(found), lambda: table_report(label, found))
-
-
-def _write(path: Path, as_json: dict[str, Any], document: Callable[[], Document]) -> None:
-    is_json = path.suffix.lower() == ".json"
-    text = json.dumps(as_json, indent=2, ensure_ascii=False) + "\n" if is_json else html(document())
-    with replacing(path) as stream:
-        stream.write(text)
-
-
-def study_json(project: Project, study: Study, found: Analysis) -> dict[str, Any]:
-    return {"study": study.name, "notice": project.notice, **analysis_json(found)}
+def write_table_report(label: str, found: Analysis, path: Path) -> list[Path]:
+    return report_files.write(path, lambda: table_report(label, found), lambda: analysis_json(found))
 
 
 def summary_text(found: Analysis) -> str:
@@ -79,24 +168,12 @@ def summary_text(found: Analysis) -> str:
         if judge.corpus
     ]
     notes = [f"{result.label}: {caution}" for result in found.criteria for caution in result.cautions]
-    shown = (f"{table.caption}\n{plain_text(table)}".lstrip("\n") for table in tables)
-    return "\n\n".join([f"{headline(found)}\n{basis(found)}", *shown, *judge_cautions(found), *notes])
-
-
-def _document(project: Project, study: Study, found: Analysis, viewer: str) -> Document:
-    overview, cases = studies.overview(project, study), {}
-    for result in found.criteria:
-        for name, entries in [("", result.disagreements), *((j.name, j.cases(None)) for j in result.judges)]:
-            limit = _JUDGE_CASES_QUOTED if name else _CASES_QUOTED
-            cases[result.name, name] = disagreements.reveal(project, study, entries, viewer, limit).shown
-    facts = StudyFacts(
-        study,
-        project.name,
-        project.notice,
-        overview.facts,
-        overview.progress,
-        overview.warnings,
-        overview.judges,
-        labels.counts(project, study),
+    return "\n\n".join(
+        [
+            *comparison_sentences(found),
+            f"{headline(found)}\n{basis(found)}",
+            plain_parts(tables),
+            *judge_cautions(found),
+            *notes,
+        ]
     )
-    return agreement_report(facts, found, cases)

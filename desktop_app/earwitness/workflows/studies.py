@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.item import Item, ItemSource
+from earwitness.domain.item import BlindView, Item, ItemSource
 from earwitness.domain.judge import JudgeProgress
 from earwitness.domain.rating import Rater, RaterKind
 from earwitness.domain.study import NO_COMPARISON, Drawn, RaterProgress, Split, Study, Tally, Unit
@@ -63,6 +63,9 @@ class Overview:
             ("Items", f"{items}, from {plural(self.interviews, 'interview')}"),
             ("Datasets", listed(plan.datasets) + ", accepted transcripts only" * plan.accepted_only),
             ("Compares", "Nothing" if plan.compare == NO_COMPARISON else f"{plan.compare}: {groups}"),
+            *([("Margin", f"{plan.margin:g} points, for equivalence")] if plan.compare != NO_COMPARISON else []),
+            *([("Balanced on", listed(plan.balanced))] if plan.balanced else []),
+            *([("Masked", listed(cue.label for cue in plan.masks).capitalize())] if plan.masks else []),
             ("Overlap", f"Planned with {plural(plan.overlap or len(plan.raters), 'rater')} for {shared}"),
             ("Judge shown", plan.reveal.label),
             *([("Test split", split)] if plan.test_percent else []),
@@ -118,11 +121,16 @@ def overview(project: Project, study: Study) -> Overview:
 
 def moved_items(project: Project, study: Study) -> dict[str, int | None]:
     """For each item whose transcript has a newer revision, its first turn there; None if its own text changed."""
-    turns_of = lru_cache(1)(lambda revision: transcripts.turns(project.db, revision))
-    return {
-        item: studies.item(project.db, item).view.place_in(turns_of(revision), study.plan.is_screen)
-        for item, revision in studies.edited_since(project.db, study.id).items()
-    }
+    db, edited = project.db, studies.edited_since(project.db, study.id)
+    turns_of = lru_cache(2)(lambda revision: transcripts.turns(db, revision))
+    sources = studies.sources(db, study.id, True, True) if edited and study.plan.masks else {}
+
+    def unmasked(item: str) -> BlindView:
+        if source := sources.get(item):
+            return BlindView.of(turns_of(source.revision)[source.first_turn - 1 : source.last_turn])
+        return studies.item(db, item).view
+
+    return {item: unmasked(item).place_in(turns_of(now), study.plan.is_screen) for item, now in edited.items()}
 
 
 def changed_items(project: Project, study: Study) -> set[str]:

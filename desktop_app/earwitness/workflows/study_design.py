@@ -1,33 +1,49 @@
 """Previewing and creating a study."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from random import Random
+from statistics import median_high
 
 from earwitness.domain.assign import assign, check_plan
-from earwitness.domain.decision import Standing
+from earwitness.domain.balance import balanced, most_even, unevenness
+from earwitness.domain.cues import Cue
 from earwitness.domain.draw import Draw, draw, held_back, tiles
 from earwitness.domain.errors import InputError
 from earwitness.domain.excerpts import Interview, Span
 from earwitness.domain.ids import new_id
 from earwitness.domain.item import BlindView, Item, Origins
 from earwitness.domain.judge_results import ALT_TEST_ITEMS
-from earwitness.domain.rubric import Rubric
-from earwitness.domain.study import NO_COMPARISON, Drawn, Plan, Split, State, Study
-from earwitness.domain.transcript import TEXT_FIELDS, Dataset, Guide, TranscriptSummary
+from earwitness.domain.rubric import Rubric, Target
+from earwitness.domain.study import (
+    DEFAULT_ITEMS,
+    DEFAULT_MARGIN,
+    NO_COMPARISON,
+    TRAITS_RUBRIC,
+    Drawn,
+    Plan,
+    Split,
+    State,
+    Study,
+    Unit,
+)
+from earwitness.domain.transcript import Dataset, Guide
+from earwitness.domain.values import cell_text
 from earwitness.domain.words import clean_name, listed, plural, quoted
-from earwitness.store import ratings, studies, transcripts
+from earwitness.store import ratings, studies
 from earwitness.store.queues import Queue
 from earwitness.workflows import browsing
+from earwitness.workflows.cutting import Cutter, Place
+from earwitness.workflows.material import assigned_levels, material
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.recording import Ledger
 from earwitness.workflows.studies import enrol
 
-_MOST_GROUPS_OFFERED = 30
-_NOT_ACCEPTED = "no reviewer's acceptance"
+_SHORTEST_LIMIT = 10
+_FOR_EQUIVALENCE = 170  # at the default margin
 
 
 @dataclass(frozen=True)
@@ -44,6 +60,19 @@ class Preview:
     seen: tuple[tuple[int, str, str], ...]  # an item, a rater, and what an earlier study showed them of it
 
     @property
+    def power(self) -> str:
+        """Empty unless the study could test equivalence."""
+        if len(self.draw.groups) < 2 or not any(c.level and c.level.is_ordered for c in self.rubric.criteria):
+            return ""
+        smallest, margin = min(self.draw.groups, key=lambda group: group.items), self.plan.margin
+        needed = float(f"{_FOR_EQUIVALENCE * (DEFAULT_MARGIN / margin) ** 2:.2g}")
+        return (
+            f"To show groups equivalent within ±{margin:g} points takes about {needed:,.0f} independent "
+            "excerpts a group "
+            f"(SD 0.78, 80% power). This has {smallest.items:,}, from {plural(smallest.interviews, 'interview')}."
+        )
+
+    @property
     def sentence(self) -> str:
         groups, loads = self.draw.groups, sorted({len(queue) for queue in self.queues.values()})
         each = f"{loads[0]:,}" if len(loads) == 1 else f"{loads[0]:,} to {loads[-1]:,}"
@@ -55,28 +84,19 @@ class Preview:
         )
 
 
-def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[str]:
-    """The fields that divide these datasets into a few groups."""
-    names = {dataset.name for dataset in browsing.named_datasets(project, datasets)}
-    values: dict[str, set[str]] = defaultdict(set)
-    total = 0
-    for summary in browsing.each_summary(project):
-        if summary.dataset in names:
-            total += 1
-            for name in ("origin", "dataset", *TEXT_FIELDS, *summary.details.metadata):
-                values[name].add(_group(summary, name))
-    most = min(_MOST_GROUPS_OFFERED, max(total - 1, 2))
-    return [name for name, found in values.items() if 2 <= len(found - {""}) <= most]
-
-
 def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = QUIETLY) -> Preview:
     project.require_whole()
     check_plan(plan)
+    if rubric.name == TRAITS_RUBRIC:
+        plan = replace(plan, compare=plan.compare or NO_COMPARISON)
+    if Cue.INTERVIEWER in plan.masks and any(c.target is Target.INTERVIEWER_TURN for c in rubric.criteria):
+        raise InputError("This rubric asks about the interviewer's turns, so they cannot be hidden.")
     with project.db.reading():
         datasets = browsing.named_datasets(project, plan.datasets)
-        interviews, compare, warnings = _material(project, datasets, plan, progress)
+        interviews, compare, warnings = material(project, datasets, plan, progress)
         rubric = rubric.bound_to(shared_guide(datasets)) if rubric.needs_guide else rubric
         progress.report("Drawing items")
+        interviews, plan = _balance(project, rubric, interviews, plan, warnings)
         drawn = draw(interviews, plan)
         plan = replace(
             plan,
@@ -84,6 +104,8 @@ def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = Q
             items=len(drawn.spans),
             datasets=tuple(dataset.name for dataset in datasets),
             compare=compare,
+            masks=tuple(cue for cue in Cue if cue in plan.masks),
+            word_limit=_word_limit(drawn.spans) if Cue.LENGTH in plan.masks else 0,
             overlap=plan.overlap or len(plan.raters),
         )
         queues = assign([span.interview.group for span in drawn.spans], plan)
@@ -92,17 +114,17 @@ def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = Q
         test = held_back(drawn.spans, plan)
         if 0 < sum(span.interview in test for span in drawn.spans) < ALT_TEST_ITEMS:
             warnings.append(f"The test split has fewer than the {ALT_TEST_ITEMS} items that a judge's verdict needs.")
-        if seen := tuple(_seen_before(project, rubric, drawn.spans)):
+        if seen := tuple(seen_before(project, rubric, drawn.spans)):
             warnings.append(
                 f"In an earlier study, {listed(sorted({name for _, name, _ in seen}))} saw others' answers on "
                 f"{len({index for index, _, _ in seen}):,} of these items, so theirs cannot be blind. Another seed "
                 "draws other items."
             )
-        _, example = next(_views(project, drawn.spans[:1]))
+        _, example = next(_views(project, plan, drawn.spans[:1]))
     return Preview(rubric, plan, drawn, queues, (*warnings, *drawn.warnings), example, test, seen)
 
 
-def _seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iterator[tuple[int, str, str]]:
+def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iterator[tuple[int, str, str]]:
     index = {(span.interview.revision, span.start + 1, span.stop): number for number, span in enumerate(spans)}
     for study in studies.all_studies(project.db):
         if {c.name for c in study.rubric.criteria} & {c.name for c in rubric.criteria}:
@@ -122,17 +144,20 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
     db, spans = project.db, planned.draw.spans
     study = Study(new_id(), free_name(project, name), planned.rubric, planned.plan, planned.rubric.version)
     items: dict[int, Item] = {}
-    for index, view in _views(project, spans):
+    for index, view in _views(project, study.plan, spans):
         progress.report("Cutting items", len(items) / len(spans))
         items[index] = Item(new_id(), view)
     # Stored in a shuffled order, so that matched items are not neighbours in any listing.
     order = Random(f"{study.plan.seed}/store").sample(range(len(spans)), len(spans))
-    kind = Drawn.RANDOM if study.plan.compare == NO_COMPARISON else Drawn.MATCHED
     with db.writing():
         free_name(project, study.name)
         studies.add(db, study)
         studies.add_draw(
-            db, study, kind, planned.warnings, [(items[i], _origins(spans[i], planned.test)) for i in order]
+            db,
+            study,
+            study.plan.drawn,
+            planned.warnings,
+            [(items[i], origins(spans[i], planned.test or None)) for i in order],
         )
         for rater, queue in planned.queues.items():
             Queue(db, study.id, enrol(project, rater).id).fill((items[i].id, State.PENDING) for i in queue)
@@ -149,11 +174,11 @@ def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iter
         raise InputError("This study was made from a ratings table, so it is not a sample of a dataset.")
     datasets = browsing.named_datasets(project, study.plan.datasets)
     later = studies.imported_since(project.db, study.id)
-    for interview in _material(project, datasets, study.plan, progress)[0]:
+    for interview in material(project, datasets, study.plan, progress)[0]:
         if interview.revision not in later:
             progress.check()
             spans = tiles(interview, study.plan)
-            yield from ((Item(new_id(), view), _origins(spans[i])) for i, view in _views(project, spans))
+            yield from ((Item(new_id(), view), origins(spans[i])) for i, view in _views(project, study.plan, spans))
 
 
 def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origins]]:
@@ -169,7 +194,7 @@ def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origin
         browsing.named_datasets(project, study.plan.datasets),
         Random(f"{study.plan.seed}/spare/{len(sources)}"),
     )
-    for interview in _material(project, datasets, study.plan, QUIETLY)[0]:
+    for interview in material(project, datasets, study.plan, QUIETLY)[0]:
         taken = used[names[interview.revision]]
         pools[interview.group] += [s for s in tiles(interview, study.plan) if taken.isdisjoint(range(s.start, s.stop))]
     rounds = zip_longest(*(random.sample(pool, min(len(pool), count)) for pool in pools.values()))
@@ -178,8 +203,8 @@ def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origin
         left = plural(len(spans), study.plan.unit.value)
         raise InputError(f"Only {left} of these datasets are not in the study already. Ask for fewer, or import more.")
     return [
-        (Item(new_id(), view), _origins(spans[index]))
-        for index, view in sorted(_views(project, spans), key=lambda each: each[0])
+        (Item(new_id(), view), origins(spans[index]))
+        for index, view in sorted(_views(project, study.plan, spans), key=lambda each: each[0])
     ]
 
 
@@ -192,65 +217,43 @@ def add_corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> 
                 studies.add_draw(project.db, study, Drawn.CORPUS, (), items)
 
 
-def _origins(span: Span, test: Collection[Interview] = ()) -> Origins:
-    split = Split.NONE if not test else Split.TEST if span.interview in test else Split.TUNING
+def origins(span: Span, test: Collection[Interview] | None = None) -> Origins:
+    split = Split.NONE if test is None else Split.TEST if span.interview in test else Split.TUNING
     return Origins(span.interview.revision, span.start + 1, span.stop, span.interview.group, split=split)
 
 
-def _views(project: Project, spans: Sequence[Span]) -> Iterator[tuple[int, BlindView]]:
-    """Loads each interview once."""
-    indexes = defaultdict(list)
-    for index, span in enumerate(spans):
-        indexes[span.interview.revision].append(index)
-    for revision, members in indexes.items():
-        turns = transcripts.turns(project.db, revision)
-        for index in members:
-            yield index, BlindView.of(turns[spans[index].start : spans[index].stop])
+def _views(project: Project, plan: Plan, spans: Sequence[Span]) -> Iterator[tuple[int, BlindView]]:
+    return Cutter(project, plan).views(list(map(Place.of, spans)))
 
 
-def _group(summary: TranscriptSummary, field: str) -> str:
-    return summary.dataset if field == "dataset" else summary.details.group(field)
+def _balance(
+    project: Project, rubric: Rubric, interviews: list[Interview], plan: Plan, warnings: list[str]
+) -> tuple[list[Interview], Plan]:
+    """Where whole interviews are guessed at, those to draw: as even as can be in the levels of every trait."""
+    levels = assigned_levels(project, rubric, interviews)
+    if not levels:
+        if rubric.name == TRAITS_RUBRIC:
+            warnings.append("No transcript has an assigned trait in its metadata, so the guesses cannot be scored.")
+        return interviews, plan
+    if plan.unit is not Unit.INTERVIEW or any(interview.group for interview in interviews):
+        warnings.append("Traits are balanced only in a study of whole interviews that compares no groups.")
+        return interviews, plan
+    count = plan.items or min(most_even(levels), DEFAULT_ITEMS - 1)
+    chosen, traits = balanced(levels, count, Random(f"{plan.seed}/balance")), dict(next(iter(levels.values())))
+    possible = {name: {cell_text(o.value): o.label for o in rubric.criterion(name).options} for name in traits}
+    if lacking := len(interviews) - len(levels):
+        warnings.append(f"Left out: {plural(lacking, 'transcript')} without every assigned trait.")
+    warnings += unevenness([levels[interview] for interview in chosen], possible)
+    return chosen, replace(plan, items=count, balanced=tuple(traits))
 
 
-def _material(
-    project: Project, datasets: Sequence[Dataset], plan: Plan, progress: Progress
-) -> tuple[list[Interview], str, list[str]]:
-    """The interviews that can be drawn from, the field compared, and what was left out."""
-    field = plan.compare or "origin"
-    interviews, hashes = [], set()
-    left_out: Counter[str] = Counter()
-    for summary, text_hash, outline in transcripts.outlines(project.db, [dataset.id for dataset in datasets]):
-        progress.check()
-        interview = Interview(summary.revision, outline, "" if field == NO_COMPARISON else _group(summary, field))
-        if plan.accepted_only and summary.standing is not Standing.ACCEPTED:
-            left_out[_NOT_ACCEPTED] += 1
-        elif not interview.exchanges:
-            left_out["no question followed by an answer"] += 1
-        elif text_hash in hashes:
-            left_out["the same text as another"] += 1
-        else:
-            interviews.append(interview)
-            hashes.add(text_hash)
-    if not interviews and list(left_out) == [_NOT_ACCEPTED]:
-        raise InputError("no transcript of these has been accepted. Verify some first.", file=project.path.name)
-    if not interviews:
-        cause = "no transcript has a question followed by an answer. Check the speakers' roles."
-        raise InputError(cause if left_out else "there are no transcripts. Import some first.", file=project.path.name)
-
-    warnings = []
-    groups = {interview.group for interview in interviews} - {""}
-    if len(groups) >= 2:
-        left_out[f"no known {field}"] += sum(not interview.group for interview in interviews)
-        interviews = [interview for interview in interviews if interview.group]
-    elif plan.compare not in (None, NO_COMPARISON):
-        has = f"only the value {quoted(*groups)}" if groups else "no value"
-        others = listed(comparable_fields(project, plan.datasets), "or") or "none"
-        raise InputError(f"{quoted(field)} has {has} in these transcripts. Fields that can be compared: {others}.")
-    elif field != NO_COMPARISON:
-        warnings.append("No groups are compared: the transcripts do not include both human and generated ones.")
-        field, interviews = NO_COMPARISON, [replace(interview, group="") for interview in interviews]
-    warnings += [f"Left out: {plural(n, 'transcript')} with {reason}." for reason, n in left_out.items() if n]
-    return interviews, field, warnings
+def _word_limit(spans: Sequence[Span]) -> int:
+    """The median answer of the group that says least."""
+    answers: dict[str, list[int]] = defaultdict(list)
+    for span in spans:
+        roles, words = span.interview.outline
+        answers[span.interview.group] += [words[at] for at in range(span.start, span.stop) if roles[at] == "p"]
+    return max(min(map(median_high, answers.values())), _SHORTEST_LIMIT)
 
 
 def shared_guide(datasets: Sequence[Dataset]) -> Guide:

@@ -1,7 +1,9 @@
 """The standard ratings table: writing it, and checking one of its rows."""
 
 import csv
+import json
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
@@ -63,6 +65,11 @@ def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
         raise InputError(cause, file=file, place=place)
     if (epsilon := as_number(text("epsilon") or "0")) is None or not 0 <= epsilon <= 1:
         raise InputError(f"the epsilon {quoted(text('epsilon'))} is not from 0 to 1.", file=file, place=place)
+    if (margin := as_number(text("margin") or "1")) is None or margin <= 0:
+        raise InputError(f"the margin {quoted(text('margin'))} is not a number above 0.", file=file, place=place)
+    if not _is_fields(text("groups")):
+        cause = f'the groups {quoted(text("groups"))} are not a JSON object of texts, such as {{"site": "north"}}.'
+        raise InputError(cause, file=file, place=place)
     status = RowStatus(one_of("status", tuple(RowStatus)) or RowStatus.ANSWERED)
     if status is RowStatus.ANSWERED and not text("value"):
         status = RowStatus.MISSING
@@ -92,6 +99,19 @@ def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
         epsilon=cell_text(epsilon) if text("epsilon") else "",
         rubric_version=text("rubric_version"),
         excluded=text("excluded"),
+        groups=text("groups"),
+        compared=text("compared"),
+        margin=cell_text(margin) if text("margin") else "",
+        truth=text("truth"),
         file=file,
         place=place,
     )
+
+
+@lru_cache(4096)
+def _is_fields(cell: str) -> bool:
+    try:
+        fields = json.loads(cell or "{}")
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(fields, dict) and all(isinstance(value, str) for value in fields.values())

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 from earwitness.domain.results import Analysis
 from earwitness.domain.study import RevealPolicy, Study
 from earwitness.ui.agreement.cases import CaseDialog, CaseList
+from earwitness.ui.agreement.groups import GroupsDialog
 from earwitness.ui.agreement.view import AnalysisView
 from earwitness.ui.context import Context, Page, StudyPicker
 from earwitness.ui.judges.run_dialog import run_judge
@@ -55,6 +56,7 @@ class AgreementPage(Page):
         self._exports = holding(
             row(
                 button("Run judge…", partial(run_judge, context)),
+                button("Groups…", lambda: GroupsDialog(context).open()),
                 button("Export ratings…", partial(files.export_ratings, context)),
                 button("Export report…", partial(files.export_report, context), "primary"),
             )

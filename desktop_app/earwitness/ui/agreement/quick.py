@@ -11,6 +11,7 @@ from earwitness.domain.results import Analysis
 from earwitness.ui import messages
 from earwitness.ui.agreement.view import AnalysisView
 from earwitness.ui.document_view import DocumentView
+from earwitness.ui.report_dialog import ReportDialog, say_written
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.widgets import STRETCH, button, card, column, label, row
 
@@ -51,12 +52,13 @@ class QuickAgreement(QDialog):
         from earwitness.workflows.reporting import write_table_report
 
         parent, files, analysis = self.parentWidget() or self, self._files, self._analysis
-        if path := messages.file_to_save(
-            self, "Export report", "Reports (*.html *.json)", self._folder / "Agreement report.html"
-        ):
+
+        def write(path: Path) -> None:
             self._tasks.start(
                 "Writing the report",
                 lambda _: write_table_report(files, analysis, path),
-                lambda _: messages.offer_to_open(parent, f"Wrote the report to {path}.", path),
+                partial(say_written, parent),
                 partial(messages.show_error, parent),
             )
+
+        ReportDialog(self, self._folder / "Agreement report", (), write).open()

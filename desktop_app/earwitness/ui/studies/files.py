@@ -1,15 +1,20 @@
 """Writing the current study's ratings and report to files."""
 
+from functools import partial
 from pathlib import Path
 
+from earwitness.domain.document import ReportOptions
 from earwitness.domain.study import Study
 from earwitness.domain.words import plural
 from earwitness.ui import messages
 from earwitness.ui.context import Context
-from earwitness.workflows import ratings_export
+from earwitness.ui.report_dialog import ReportDialog, say_written
+from earwitness.ui.widgets import choice, refill, tick
+from earwitness.workflows import item_fields, ratings_export
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 
+USUAL_FIELDS = ("By the study's own groups", "")
 _TABLES = "Tables (*.csv *.tsv)"
 
 
@@ -25,23 +30,40 @@ def export_ratings(context: Context) -> None:
         )
 
 
-def export_report(context: Context) -> None:
+def export_report(context: Context, field: str = "") -> None:
     study, viewer = context.require_study(), context.person
-    kinds = "Reports (*.html *.json)"
-    path = messages.file_to_save(context.window, "Export report", kinds, _suggested(context, study, "report.html"))
-    if path is None:
-        return
+    by = choice("Groups", [USUAL_FIELDS, *[(f"By {field}", field)] * bool(field)])
+    by.setCurrentIndex(by.count() - 1)
+    anonymous, no_quotes = tick("Anonymous raters"), tick("No quoted text")
+    table = tick("Also write the ratings table that gives its figures")
 
-    def write(project: Project, progress: Progress) -> None:
-        from earwitness.workflows.reporting import write_report
+    def export(path: Path) -> None:
+        chosen = by.currentData()
+        options = ReportOptions((chosen,) if chosen else (), anonymous.isChecked(), not no_quotes.isChecked())
+        ratings = [path.with_name(f"{path.stem} ratings.csv")] * table.isChecked()
 
-        write_report(project, study, path, viewer, progress)
+        def write(project: Project, progress: Progress) -> list[Path]:
+            from earwitness.workflows.reporting import StudyReport
 
-    context.background(
-        "Writing the report",
-        write,
-        lambda _: messages.offer_to_open(context.window, f"Wrote the report to {path}.", path),
+            report = StudyReport(project, study, options, viewer, progress)
+            written = report.write(path)
+            for each in ratings:
+                report.write_ratings(each)
+            return written + ratings
+
+        context.background("Writing the report", write, partial(say_written, context.window))
+
+    dialog = ReportDialog(
+        context.window, _suggested(context, study, "report"), [by, anonymous, no_quotes, table], export
     )
+    dialog.finished.connect(lambda: context.tasks.abandon("report fields"))
+    context.background(
+        "Looking at the transcripts",
+        lambda project, _: item_fields.dividing(project, study),
+        lambda fields: refill(by, [USUAL_FIELDS, *((f"By {name}", name) for name in fields)]),
+        key="report fields",
+    )
+    dialog.open()
 
 
 def _suggested(context: Context, study: Study, ending: str) -> Path:

@@ -1,20 +1,25 @@
 """The form for a new study, with a live preview of what it will draw."""
 
-from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem
+from functools import partial
 
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QStackedWidget, QTabBar
+
+from earwitness.domain.cues import Blinding
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
 from earwitness.domain.rubric import Rubric
 from earwitness.domain.study import (
     DEFAULT_EXCHANGES,
     DEFAULT_ITEMS,
+    DEFAULT_MARGIN,
     EPSILONS,
     NO_COMPARISON,
     Plan,
     RevealPolicy,
     Study,
     Unit,
+    usual_unit,
 )
 from earwitness.domain.words import plural
 from earwitness.ui import messages
@@ -22,9 +27,29 @@ from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.reader import Reader, passages_of
 from earwitness.ui.rubrics.editor import RubricEditor
+from earwitness.ui.studies.blinding import Masks
+from earwitness.ui.studies.planner import Planner
 from earwitness.ui.transcripts.import_dialog import import_transcripts
-from earwitness.ui.widgets import STRETCH, button, card, choice, column, field, label, number, refill, row, say, tick
-from earwitness.workflows import browsing, rubrics, studies, study_design
+from earwitness.ui.widgets import (
+    STRETCH,
+    button,
+    card,
+    choice,
+    column,
+    decimal_number,
+    field,
+    holding,
+    label,
+    number,
+    refill,
+    row,
+    say,
+    scrolling,
+    tick,
+)
+from earwitness.workflows import browsing, material, rubrics, studies, study_design
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
 from earwitness.workflows.study_design import Preview
 
 _UNITS = {"Excerpts": Unit.EXCERPT, "Single exchanges": Unit.EXCHANGE, "Whole interviews": Unit.INTERVIEW}
@@ -36,6 +61,12 @@ def new_study(context: Context) -> None:
         StudyForm(context).open()
     else:
         import_transcripts(context)
+
+
+def _audit(preview: Preview, project: Project, _: Progress) -> Blinding | None:
+    from earwitness.workflows import blinding
+
+    return blinding.of_preview(project, preview)
 
 
 class StudyForm(messages.Dialog):
@@ -76,6 +107,13 @@ class StudyForm(messages.Dialog):
         self.epsilon = choice("Raters are", ((f"Raters are {who}", epsilon) for who, epsilon in EPSILONS.items()))
         self.epsilon.setToolTip("The costlier the people, the further a judge may fall behind them (ε) and still pass.")
 
+        self.margin = decimal_number("Equivalence margin", 0.01, 1000, DEFAULT_MARGIN, " points")
+        self.margin.setToolTip("Groups that are shown to differ by less than this are called equivalent.")
+        self.masks, self.tabs = Masks(), QTabBar()
+        self.masks.changed.connect(self._edited)
+        self.margin.valueChanged.connect(self._edited)
+        self.rubric.currentIndexChanged.connect(self._suit_rubric)
+
         self.sentence, self.summary = label(look="lead", wrap=True), DocumentView("What will be drawn")
         self._example = Reader("Example item", 13)
         self._lay_out()
@@ -106,7 +144,7 @@ class StudyForm(messages.Dialog):
         )
 
     def _lay_out(self) -> None:
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=6)
         form.addRow("Name", self.name)
         form.addRow(
             "Rubric",
@@ -119,24 +157,32 @@ class StudyForm(messages.Dialog):
         form.addRow("Raters", row((self.raters, 1), label("with commas between", "small")))
         form.addRow("Datasets", self.datasets)
         form.addRow("Compare", row((self.compare, 1), self.accepted_only))
+        plan = button("How many do I need?", lambda: Planner(self, self._context, margin=self.margin.value()).open())
+        form.addRow("Margin", row((self.margin, 1), (plan, 1)))
         form.addRow("Items are", row((self.unit, 1), (self.exchanges, 1)))
         form.addRow("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
         form.addRow("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
         form.addRow("Show judge", column(self.reveal, self.consequence, spacing=3))
         form.addRow("Verdict", row((self.test_split, 2), (self.epsilon, 3)))
         form.addRow("", label("Test items check a tuned prompt. Cheaper raters set a judge a higher bar.", "small"))
-        drawn = column(
-            label("What will be drawn", "heading"), self.sentence, (self.summary, 1), margins=(18, 12, 18, 0)
-        )
+        pages = QStackedWidget()
+        pages.addWidget(holding(column(self.sentence, (self.summary, 1))))
+        pages.addWidget(scrolling(self.masks))
+        self.tabs.setAccessibleName("Preview")
+        self.tabs.setDrawBase(False)
+        for name in ("What will be drawn", "Blinding"):
+            self.tabs.addTab(name)
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        drawn = column(row(self.tabs, STRETCH), (pages, 1), margins=(18, 8, 18, 6))
         example = row(label("One item, as raters will see it", "small"), margins=(18, 0, 18, 0))
         self.arrange(
             row(
                 (column(form, STRETCH), 1),
-                (card((drawn, 1), example, (self._example, 1), spacing=0, padding=4), 1),
+                (card((drawn, 5), example, (self._example, 3), spacing=0, padding=4), 1),
                 spacing=22,
             )
         )
-        self.resize(980, 640)
+        self.resize(1000, 660)
 
     def _chosen_datasets(self) -> tuple[str, ...]:
         entries = map(self.datasets.item, range(self.datasets.count()))
@@ -164,7 +210,7 @@ class StudyForm(messages.Dialog):
         self._edited()
         self._context.background(
             "Looking at the transcripts",
-            lambda project, _: study_design.comparable_fields(project, names),
+            lambda project, _: material.comparable_fields(project, names),
             self._offer_fields,
             self._refuse,
             "fields",
@@ -174,6 +220,11 @@ class StudyForm(messages.Dialog):
         others = [(f"Groups by {name}", name) for name in fields if name != "origin"]
         refill(self.compare, [("Human against generated", None), *others, ("No groups", NO_COMPARISON)])
         self._edited()
+
+    def _suit_rubric(self) -> None:
+        if (unit := usual_unit(self._rubrics[self.rubric.currentIndex()])) is Unit.INTERVIEW:
+            self.unit.setCurrentIndex(list(_UNITS.values()).index(unit))
+            self.compare.setCurrentIndex(self.compare.findData(NO_COMPARISON))
 
     def _edited(self) -> None:
         rubric = self._rubrics[self.rubric.currentIndex()]
@@ -191,6 +242,8 @@ class StudyForm(messages.Dialog):
             epsilon=self.epsilon.currentData(),
             test_percent=self.test_split.value(),
             accepted_only=self.accepted_only.isChecked(),
+            margin=round(self.margin.value(), 2),
+            masks=self.masks.chosen,
         )
         if self._asked == [(rubric, plan)]:
             return  # A spin box reports a change on Enter even when there is none.
@@ -200,7 +253,8 @@ class StudyForm(messages.Dialog):
         self.name.setPlaceholderText(rubric.title)
         self.exchanges.setEnabled(plan.unit is Unit.EXCERPT)
         self.confirm.setEnabled(False)  # What is created is exactly what was previewed.
-        self._context.tasks.abandon("preview")
+        for key in ("preview", "blinding"):
+            self._context.tasks.abandon(key)
         self._settle.start()
 
     def _draw(self) -> None:
@@ -231,7 +285,24 @@ class StudyForm(messages.Dialog):
         )
         parts: list[Part] = [Table("", ("Group", "Items", "Possible", "Interviews", "Mean words", "Mean turns"), rows)]
         self.sentence.setText(preview.sentence)
-        self.summary.show_parts(parts + [Paragraph(warning, caution=True) for warning in preview.warnings])
+        parts += [Paragraph(warning, caution=True) for warning in preview.warnings]
+        parts += [Paragraph(preview.power)] * bool(preview.power)
+        self.summary.show_parts(parts)
+
+        def audited(found: Blinding | None) -> None:
+            self.masks.show_audit(found, "No groups are compared, so there is nothing to give away.")
+            if found and found.is_leaky:
+                self.summary.show_parts(
+                    [parts[0], Paragraph(f"{self.masks.sentence.text()} See Blinding.", True), *parts[1:]]
+                )
+
+        self._context.background(
+            "Auditing the blinding",
+            partial(_audit, preview),
+            audited,
+            lambda error: self.masks.show_audit(None, messages.explain(error)),
+            "blinding",
+        )
         self._example.show_passages(passages_of(preview.example))
         say(self.problem, "")
         self.confirm.setEnabled(True)
@@ -239,9 +310,10 @@ class StudyForm(messages.Dialog):
     def _refuse(self, error: BaseException) -> None:
         self.sentence.setText("This study cannot be drawn.")
         self.summary.show_parts([Paragraph(messages.explain(error), caution=True)])
+        self.masks.show_audit(None, messages.explain(error))
         self._example.show_passages(())
 
     def _stop(self) -> None:
         self._settle.stop()
-        for key in ("preview", "fields"):
+        for key in ("preview", "fields", "blinding"):
             self._context.tasks.abandon(key)

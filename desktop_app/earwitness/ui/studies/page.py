@@ -19,7 +19,10 @@ from earwitness.ui.packets.making import MakeDialog
 from earwitness.ui.ratings.uses import import_ratings, study_from_ratings
 from earwitness.ui.rubrics.editor import revise_rubric
 from earwitness.ui.studies import files
+from earwitness.ui.studies.blinding import show_blinding
+from earwitness.ui.studies.extend import ExtendDialog
 from earwitness.ui.studies.form import new_study
+from earwitness.ui.studies.planner import Planner
 from earwitness.ui.team.roster import add_rater
 from earwitness.ui.widgets import (
     STRETCH,
@@ -51,6 +54,8 @@ class StudiesPage(Page):
         self._name, self._warnings = label(look="title", wrap=True), label(look="caution", wrap=True)
         self._changed, self._stale = button("Which items changed…", self._show_changed), tuple[ItemSource, ...]()
         self._changed.hide()
+        self._blinding = button("Blinding…", lambda: show_blinding(context, self._study))
+        self._extend = button("Extend…", lambda: ExtendDialog(context, self._study).open())
         self._facts, self.progress = QGridLayout(), QGridLayout()
         for grid in (self._facts, self.progress):
             grid.setHorizontalSpacing(18)
@@ -66,7 +71,7 @@ class StudiesPage(Page):
         details = column(
             self._facts,
             self._warnings,
-            row(self._changed, STRETCH),
+            row(self._blinding, self._extend, self._changed, STRETCH),
             8,
             row(label("Progress", "heading"), STRETCH, button("Run judge…", partial(run_judge, context))),
             self.progress,
@@ -89,6 +94,7 @@ class StudiesPage(Page):
         )
         self._new = holding(
             row(
+                button("How many do I need?", lambda: Planner(self, context, self._study).open()),
                 button("From ratings…", partial(study_from_ratings, context)),
                 button("New study…", partial(new_study, context), "primary"),
             )
@@ -124,6 +130,8 @@ class StudiesPage(Page):
             study = self._studies[index]
             self.context.choose_study(study.name)
             self._name.setText(study.name)
+            for control in (self._blinding, self._extend):
+                control.setVisible(not (study.plan.table or study.plan.is_screen))
             self.context.background(
                 "Counting progress", lambda project, _: studies.overview(project, study), self._show, key="overview"
             )

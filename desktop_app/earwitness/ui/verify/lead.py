@@ -1,12 +1,13 @@
 """The lead's tools: the screen, recordings, drawing an audit, and the report."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout
 
-from earwitness.domain.document import Document
+from earwitness.domain.document import Document, Figure
 from earwitness.domain.review_rules import Stratum
 from earwitness.domain.study import Study
 from earwitness.domain.words import plural
@@ -14,7 +15,8 @@ from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.judges.run_dialog import RunDialog
-from earwitness.ui.widgets import button, column, label, number
+from earwitness.ui.report_dialog import ReportDialog, say_written
+from earwitness.ui.widgets import button, column, label, number, tick
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.verify import audit, recordings, rules, screen
@@ -55,22 +57,30 @@ def show_report(context: Context, dataset: str) -> None:
         from earwitness.workflows.verify import results
 
         found = results.of(project, dataset, progress)
-        return found, results.document(project, found)
+        document = results.document(project, found)
+        for _, figure in document.each(Figure):
+            figure.drawing.png()  # Drawn here, off the interface thread, and kept.
+        return found, document
 
     def export(dialog: DocumentDialog, found: "Verification") -> None:
         from earwitness.workflows.verify import results
 
-        if path := messages.file_to_save(
-            dialog, "Export report", "Reports (*.html *.json)", context.folder / "Verification.html"
-        ):
-            with messages.reporting_errors(dialog):
-                results.write(context.project, found, path)
-                messages.offer_to_open(dialog, f"Wrote the report to {path}.", path)
+        def write(path: Path) -> None:
+            shown = results.anonymous(found) if anonymous.isChecked() else found
+            context.background(
+                "Writing the report",
+                lambda project, _: results.write(project, shown, path),
+                partial(say_written, context.window),
+            )
+
+        anonymous = tick("Anonymous reviewers")
+        ReportDialog(dialog, context.folder / "Verification", [anonymous], write).open()
 
     def show(done: tuple["Verification", Document]) -> None:
-        dialog = DocumentDialog(context.window, f"Verification: {dataset or 'all datasets'}", done[1].sections, 13)
+        dialog = DocumentDialog(context.window, f"Verification: {dataset or 'all datasets'}", (), 13)
         dialog.add_action(button("Export…", partial(export, dialog, done[0])))
         dialog.resize(820, dialog.height())
+        dialog.view.show_parts(done[1].sections)
         dialog.open()
 
     context.background("Computing the report", work, show)

@@ -12,6 +12,7 @@ from earwitness.domain.words import name_key
 from earwitness.store import deletion, erasures, rewriting
 from earwitness.store.project_file import get_value
 from earwitness.workflows import browsing
+from earwitness.workflows.cutting import masked_holding
 from earwitness.workflows.datasets.erasure_plan import Plan, versions_of
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
@@ -83,9 +84,10 @@ def _redact(
     scrubber: Scrubber,
 ) -> Tombstone:
     db = project.db
+    cut_anew = masked_holding(project, set(items), scrubber)
     for summary in chosen:
         rewriting.scrub_transcript(db, summary.key, scrubber)
-    held = rewriting.scrub_items(db, items, scrubber)
+    held = rewriting.scrub_items(db, items, scrubber, cut_anew())
     keys, thorough = (
         [s.key for s in chosen],
         scrubber.with_parts(scrubber.text(t.text) for v in versions for t in v.turns),

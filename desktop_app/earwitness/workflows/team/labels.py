@@ -72,6 +72,7 @@ def of_rows(project: Project, study: Study, rows: Sequence[RatingRow]) -> list[L
                     tuple(judges),
                     who,
                     others,
+                    tuple(sorted(clashing.get((item, slot), ()))),
                 )
             )
     return found

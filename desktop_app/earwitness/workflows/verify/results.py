@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,12 @@ from earwitness.domain.document import Document
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.review_rules import Stratum
 from earwitness.domain.table import RatingRow
-from earwitness.formats.output import replacing
-from earwitness.reports.html import html
 from earwitness.reports.verification import verification_json, verification_report, verification_text
 from earwitness.stats.proportions import wilson, wrong_shares
 from earwitness.store import audits, corrections, decisions
-from earwitness.workflows import analysis, browsing
+from earwitness.workflows import analysis, browsing, report_files
 from earwitness.workflows.progress import QUIETLY, Progress
-from earwitness.workflows.project import Project, check_output
+from earwitness.workflows.project import Project
 from earwitness.workflows.verify import audit, rules
 from earwitness.workflows.verify.audit import Member
 
@@ -152,13 +151,11 @@ def as_json(project: Project, found: Verification) -> dict[str, Any]:
     return verification_json(found) | {"notice": project.notice}
 
 
-def write(project: Project, found: Verification, path: Path) -> None:
-    check_output(path, "a report", (".html", ".htm", ".json"))
-    is_json = path.suffix.lower() == ".json"
-    text = (
-        json.dumps(as_json(project, found), indent=2, ensure_ascii=False) + "\n"
-        if is_json
-        else html(document(project, found))
-    )
-    with replacing(path) as stream:
-        stream.write(text)
+def anonymous(found: Verification) -> Verification:
+    """Numbered by how many decisions each made."""
+    order = enumerate(sorted(found.reviewers, key=lambda reviewer: (-reviewer.decided, reviewer.retention.value)), 1)
+    return replace(found, reviewers=tuple(reviewer._replace(name=f"Reviewer {number}") for number, reviewer in order))
+
+
+def write(project: Project, found: Verification, path: Path) -> list[Path]:
+    return report_files.write(path, lambda: document(project, found), lambda: as_json(project, found))

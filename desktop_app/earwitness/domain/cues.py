@@ -1,0 +1,69 @@
+"""Surface cues that can give an item's group away."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from earwitness.domain.estimate import Estimate
+
+TELLING = 0.7  # the AUC from which a cue is worth masking
+
+
+class Cue(StrEnum):
+    MARKDOWN = "markdown"
+    ASSISTANT = "assistant-phrases"
+    MARKS = "transcriber-marks"
+    NAMES = "names"
+    TYPOGRAPHY = "typography"
+    LENGTH = "length"
+    INTERVIEWER = "interviewer"
+
+    @property
+    def label(self) -> str:
+        return _WORDS[self][0]
+
+    @property
+    def mask(self) -> str:
+        """What masking it does."""
+        return _WORDS[self][1]
+
+
+_WORDS = {
+    Cue.MARKDOWN: ("Markdown", "markdown and line breaks were removed"),
+    Cue.ASSISTANT: ("Assistant phrases", "an assistant's stock phrases were removed"),
+    Cue.MARKS: ("Transcriber's marks", "transcriber's marks, time stamps and stage directions were removed"),
+    Cue.NAMES: ("Names", "names used in address were removed, and other names replaced by [name]"),
+    Cue.TYPOGRAPHY: ("Quotes and dashes", "quotes, dashes and ellipses were put in one style"),
+    Cue.LENGTH: ("Length", "long answers were cut"),
+    Cue.INTERVIEWER: ("Interviewer's wording", "the interviewer's words were hidden"),
+}
+
+
+@dataclass(frozen=True)
+class CueResult:
+    auc: Estimate
+    by_group: Mapping[str, float]
+    measure: str  # what `by_group` is the mean of; empty for the share of items that have the cue
+    example: str = ""
+
+
+@dataclass(frozen=True)
+class Blinding:
+    """How well the groups can be told apart by the surface of the items, as raters see them."""
+
+    field: str
+    items: int
+    auc: Estimate  # of every cue together
+    cues: Mapping[Cue, CueResult]
+
+    @property
+    def telling(self) -> list[Cue]:
+        return [cue for cue, found in self.cues.items() if is_telling(found.auc)]
+
+    @property
+    def is_leaky(self) -> bool:
+        return bool(self.telling) or is_telling(self.auc)
+
+
+def is_telling(auc: Estimate) -> bool:
+    return auc.value is not None and auc.value >= TELLING and (auc.low is None or auc.low > 0.5)

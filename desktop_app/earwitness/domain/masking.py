@@ -1,0 +1,130 @@
+"""Finding surface cues in an item, and masking them. The transcript is never changed."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+
+from earwitness.domain.cues import Cue
+from earwitness.domain.item import BlindView
+from earwitness.domain.transcript import Role, Turn
+from earwitness.domain.words import UNSPACED, count_words
+
+HIDDEN, NAME, NOTHING_LEFT = "[hidden]", "[name]", "..."
+
+_ACTS = (
+    r"laugh|chuckl|sigh|paus|inaudible|unintelligible|indistinct|cough|crosstalk|overlap|smil|nod|shrug|silence|clears"
+    r"|sniff|cries|crying|whisper|noise|hesitat|grin|leans"
+)
+_PLACEHOLDER = r"[\[<](?i:redacted|(?:\w+[ _])?name|person|participant|interviewe[er])(?:[ _]?\d+)?[\]>]"
+_MARKS = re.compile(
+    rf"(?!{_PLACEHOLDER}|{re.escape(HIDDEN)})\[[^\[\]\n]{{1,60}}\](?!\()|\(\([^()\n]{{1,60}}\)\)|\(\d*\.\d*\)"
+    rf"|\(\d{{1,2}}:\d\d(?::\d\d)?\)|(?i:\((?:\w+ )?(?:{_ACTS})[\w :]{{0,30}}\)|<(?:{_ACTS})\w*>"
+    rf"|\*(?:\w+ )?(?:{_ACTS})[\w ,]{{0,40}}\*)"
+)
+_MARKDOWN = re.compile(
+    r"^[ \t]*(?:#{1,6} +|[-*•] +|\d{1,2}[.)] +|> +|```\w*|[-*_]{3,}$)"
+    r"|(\*{1,3}|`|(?<!\w)_{1,2})(?=[^\s*_])([^\n*`]{0,300}?[^\s*_`])\1(?!\w)|\[([^\[\]\n]{1,200})\]\([^()\s]{1,300}\)",
+    re.MULTILINE,
+)
+_ASSISTANT = re.compile(
+    r"(?:^|(?<=[.!?] )|(?<=\n))(?:"
+    r"(?:(?:that['’]s|that is|what) (?:such )?an? )?(?:really |very )?"
+    r"(?:great|excellent|fantastic|wonderful|thoughtful|insightful|fascinating) question[.!,:—-]+"
+    r"|(?:certainly|absolutely|of course|sure)!"
+    r"|as an? (?:ai|artificial intelligence|(?:large )?language model)(?: language model| assistant| model)?,"
+    r"|(?:i hope (?:this|that) helps|(?:please )?let me know if you|feel free to ask|is there anything else i can"
+    r"|i['’]d be (?:happy|glad) to|thank you (?:so much )?for sharing|here(?:['’]s| is) (?:a|my) (?:response|answer))"
+    r"[^.!?:\n]{0,120}[.!?:]*"
+    r"|(?:in (?:summary|conclusion)|to summari[sz]e),|it['’]s (?:important to note|worth noting) that"
+    r")\s*(\w?)",
+    re.IGNORECASE,
+)
+_CAPITALISED = r"[A-ZÀ-ÖØ-ÞΑ-ΩА-Я][a-zß-öø-ÿά-ώа-я]+"
+_INTRODUCED = re.compile(
+    rf"\b(?:(?:Mr|Mrs|Ms|Dr|Prof)\.? |(?i:my name(?: is|['’]s) |(?:thanks|thank you|hello|hi|welcome),? ))"
+    rf"({_CAPITALISED}(?: {_CAPITALISED})?)"
+)
+_NOT_NAMES = re.compile(
+    r"(?i)interview\w*|participant|respondent|speaker|moderator|researcher|host|guest|user|assistant|human|unknown"
+    r"|subject|other|person|model|the|and|god|mrs?|ms|dr|prof"
+)
+_TYPOGRAPHY = {
+    "'": re.compile("[‘’]"),
+    '"': re.compile("[“”„«»]"),
+    ", ": re.compile(r" ?(?:—|--+) ?| [–-] "),
+    "-": re.compile("–"),
+    "...": re.compile(r"…|\. \. \."),
+}
+STYLES = [re.compile(style) for style in ("[‘’“”]", "['\"]", "[„«»]", "—", "–", "--", " - ", "…", r"\.\.\.")]
+_SENTENCE_END = re.compile(r"[.!?…][\"'”’]?(?=\s)|[。！？]")
+
+
+def names_in(turns: Sequence[Turn], known: Iterable[str]) -> frozenset[str]:
+    """From a whole interview: its speakers' labels, whoever is greeted or introduced, and the `known` names."""
+    introduced = (name for turn in turns for name in _INTRODUCED.findall(turn.text))
+    words = {word for name in {*known, *(t.speaker for t in turns), *introduced} for word in re.findall(r"\w+", name)}
+    usable = (word for word in words if word.isalpha() and len(word) > 1 and not _NOT_NAMES.fullmatch(word))
+    return frozenset(word.capitalize() if word.isupper() or word.islower() else word for word in usable)
+
+
+@lru_cache(64)
+def _name_pattern(names: frozenset[str]) -> str:
+    each = (re.escape(name) if UNSPACED.search(name) else rf"\b{re.escape(name)}\b" for name in sorted(names))
+    one = f"(?:{'|'.join([_PLACEHOLDER, *each])})"
+    return f"{one}(?: {one}){{0,3}}"
+
+
+def found(cue: Cue, text: str, names: frozenset[str]) -> list[str]:
+    """For the cues that are bits of text."""
+    if cue is Cue.NAMES:
+        return re.findall(_name_pattern(names), text)
+    if cue is Cue.TYPOGRAPHY:
+        return [match for pattern in _TYPOGRAPHY.values() for match in pattern.findall(text)]
+    if cue is Cue.ASSISTANT:
+        return [match[0].removesuffix(match[1]).strip() for match in _ASSISTANT.finditer(text)]
+    if cue is Cue.MARKDOWN:
+        return [match[0].strip() for match in _MARKDOWN.finditer(_MARKS.sub("", text))] + ["¶"] * text.count("\n\n")
+    return [match[0] for match in _MARKS.finditer(text)]
+
+
+def masked(turns: Iterable[Turn], cues: Collection[Cue], names: frozenset[str], word_limit: int) -> BlindView:
+    """Every turn keeps its place. What is removed leaves no sign, since the sign would be a cue itself."""
+    return BlindView.of(turn._replace(text=_mask(turn, cues, names, word_limit)) if cues else turn for turn in turns)
+
+
+def _mask(turn: Turn, cues: Collection[Cue], names: frozenset[str], word_limit: int) -> str:
+    text = turn.text
+    if Cue.INTERVIEWER in cues and turn.role is Role.INTERVIEWER:
+        return HIDDEN
+    if Cue.MARKS in cues:
+        text = _tidy(_MARKS.sub(" ", text), text)
+    if Cue.MARKDOWN in cues:
+        text = " ".join(_MARKDOWN.sub(lambda match: match[2] or match[3] or "", text).split())
+    while Cue.ASSISTANT in cues and _ASSISTANT.search(text):
+        text = _ASSISTANT.sub(lambda match: match[1].upper(), text, count=1).strip()
+    if Cue.NAMES in cues:
+        name = _name_pattern(names)
+        text = re.sub(name, NAME, re.sub(rf", {name}(?=[,.!?])", "", text))
+    if Cue.TYPOGRAPHY in cues:
+        for plain, pattern in _TYPOGRAPHY.items():
+            text = pattern.sub(plain, text)
+        text = _tidy(text, turn.text)
+    if Cue.LENGTH in cues and turn.role is Role.PARTICIPANT:
+        text = _cut(text, word_limit)
+    return text or NOTHING_LEFT
+
+
+def _tidy(text: str, was: str) -> str:
+    if text == was:
+        return text
+    text = re.sub(r" (?=[,?!]|\.(?![.\w]))", "", re.sub(" {2,}", " ", text))
+    return re.sub(r",(?=[,?!]|\.(?!\.))|(?<=[^.]\.),(?= )", "", text).strip(" ,\n")
+
+
+def _cut(text: str, limit: int) -> str:
+    """To whole sentences where one ends in time, and otherwise to words."""
+    if count_words(text) <= limit:
+        return text
+    head = text[: 2 * limit] if UNSPACED.search(text[:20]) else " ".join(text.split()[:limit])
+    ends = [match.end() for match in _SENTENCE_END.finditer(f"{head} ")]
+    return head[: ends[-1]] if ends else head.rstrip(",;:") + "."

@@ -1,0 +1,61 @@
+"""A blinding audit and a study's masks, in words, as a table and as JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from earwitness.domain.cues import Blinding, Cue, CueResult, is_telling
+from earwitness.domain.document import Paragraph, Part, Table
+from earwitness.domain.study import Plan
+from earwitness.domain.words import listed
+from earwitness.reports.analysis_json import estimate_json
+
+
+def blinding_sentence(found: Blinding) -> str:
+    if found.auc.value is None:
+        return f"Blinding cannot be audited: {found.auc.reason}."
+    sentence = f"Surface cues alone tell the groups apart with an AUC of {found.auc}, where 0.5 is chance."
+    if telling := listed(cue.label.lower() for cue in found.telling):
+        return f"{sentence} Raters could go by {telling}."
+    return sentence + " Together they could give a group away." * is_telling(found.auc)
+
+
+def masks_sentence(plan: Plan) -> str:
+    done = [cue.mask + f" to at most {plan.word_limit} words" * (cue is Cue.LENGTH) for cue in plan.masks]
+    return (
+        f"In the view of raters and judges, for all groups alike, {'; '.join(done)}." if done else "No cue was masked."
+    )
+
+
+def cue_cells(found: CueResult) -> tuple[str, str]:
+    """Where the cue is found, and its AUC."""
+    if not any(found.by_group.values()):
+        return "None", "–"
+    each = ", ".join(f"{name} {value:{'.0f' if found.measure else '.0%'}}" for name, value in found.by_group.items())
+    return f"{found.measure or 'Items'}: {each}", found.auc.figure if found.auc.reason else str(found.auc)
+
+
+def blinding_parts(found: Blinding | None, plan: Plan) -> Iterator[Part]:
+    if found:
+        yield Paragraph(blinding_sentence(found), caution=found.is_leaky)
+        rows = tuple(
+            (cue.label, "Yes" if cue in plan.masks else "No", *cue_cells(each)) for cue, each in found.cues.items()
+        )
+        header = ("Cue", "Masked", "Found", "AUC (95% interval)")
+        yield Table(f"Cues to {found.field} in {found.items:,} items, as raters see them", header, rows)
+    else:
+        yield Paragraph("The study compares no groups, so there is nothing to give away.")
+    yield Paragraph(masks_sentence(plan))
+
+
+def blinding_json(found: Blinding | None, plan: Plan) -> dict[str, Any]:
+    cues = found.cues if found else {}
+    return {
+        "masks": [cue.value for cue in plan.masks],
+        "word_limit": plan.word_limit or None,
+        "field": found and found.field,
+        "auc": found and estimate_json(found.auc),
+        "cues": {
+            cue.value: {"auc": estimate_json(c.auc), "measure": c.measure or None, "by_group": dict(c.by_group)}
+            for cue, c in cues.items()
+        },
+    }

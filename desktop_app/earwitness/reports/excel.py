@@ -1,0 +1,76 @@
+"""A document as a workbook, with a sheet for each main section."""
+
+import io
+import re
+
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Alignment, Font
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
+
+from earwitness.domain.document import Document, Excerpt, Paragraph, Part, Table, Verbatim
+
+_COLUMNS, _WIDTH, _LONGEST = 8, 22, 32_767
+_NUMBER = re.compile(r"−?(?:0|[1-9]\d{0,2}(?:,\d{3}){0,3})(\.\d{1,3})?")
+
+
+class _Sheet:
+    def __init__(self, sheet: Worksheet) -> None:
+        self._sheet, self._row = sheet, 1
+        for column in range(1, 2 * _COLUMNS):
+            sheet.column_dimensions[get_column_letter(column)].width = _WIDTH
+
+    def line(self, *texts: str, bold: bool = False) -> None:
+        for column, text in enumerate(texts, 1):
+            cell = self._sheet.cell(self._row, column)
+            if column > 1 and not bold and (number := _NUMBER.fullmatch(text)):
+                cell.value = float(text.replace(",", "").replace("−", "-"))
+                cell.number_format = "#,##0" + re.sub(r"\d", "0", number[1] or "")
+            else:
+                cell.value = ILLEGAL_CHARACTERS_RE.sub("", text)[:_LONGEST]
+                cell.data_type, cell.quotePrefix = "s", text.startswith(tuple("=+-@"))  # never a formula
+            cell.font, cell.alignment = Font(bold=bold), Alignment("left", "top", wrap_text=True)
+        self._row += 1
+
+    def prose(self, text: str, bold: bool = False) -> None:
+        lines = sum(len(line) // (_COLUMNS * _WIDTH) + 1 for line in text.split("\n"))
+        self._sheet.row_dimensions[self._row].height = min(15.5 * lines, 409)  # Merged cells are not fitted.
+        self.line(text, bold=bold)
+        self._sheet.merge_cells(f"A{self._row - 1}:{get_column_letter(_COLUMNS)}{self._row - 1}")
+
+    def add(self, part: Part) -> None:
+        if isinstance(part, Paragraph):
+            self.prose(part.text)
+        elif isinstance(part, Table):
+            if part.caption:
+                self.prose(part.caption, bold=True)
+            if part.header:
+                self.line(*part.header, bold=True)
+            for row in part.rows:
+                self.line(*row)
+        elif isinstance(part, Excerpt):
+            self.prose(f"“{part.line}”\n{part.answers}")
+        elif isinstance(part, Verbatim):
+            self.prose(f"{part.caption}\n{part.text}")
+        else:
+            return
+        self.line()
+
+
+def excel(document: Document) -> bytes:
+    book, stream = Workbook(), io.BytesIO()
+    book.remove(book.worksheets[0])
+    for section in document.sections:
+        if section.level == 1:
+            name = re.sub(r"[\\/*?:\[\]'\x00-\x1f]", " ", section.title)[:27].strip() or "Sheet"
+            sheet = _Sheet(book.create_sheet(name))
+            for text in (
+                filter(None, (document.title, document.subtitle, document.notice)) if len(book.worksheets) == 1 else ()
+            ):
+                sheet.prose(text, bold=text is document.title)
+        sheet.prose(section.title, bold=True)
+        for part in section.parts:
+            sheet.add(part)
+    book.save(stream)
+    return stream.getvalue()

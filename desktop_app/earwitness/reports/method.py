@@ -1,0 +1,78 @@
+"""The methods of a study's report, filled in from what was done."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Method
+from earwitness.domain.results import Analysis
+from earwitness.domain.study import NO_COMPARISON, Plan, RevealPolicy
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.reports import groups, guesses
+from earwitness.reports.blinding import masks_sentence
+from earwitness.reports.judges import judge_method
+from earwitness.stats.resampling import JACKKNIFE_BELOW
+from earwitness.version import __version__
+
+
+def _collection(plan: Plan | None, sample: str) -> str:
+    if plan is None or plan.table:
+        return (
+            "The ratings were collected elsewhere, and are taken to be independent unless their table says otherwise."
+        )
+    if plan.is_screen:
+        return f"The items are {sample}. Reviewers' decisions stand for their ratings."
+    matched = f", balanced and matched on word count across the values of {plan.compare}" * (
+        plan.compare != NO_COMPARISON
+    )
+    balanced = f", and chosen to even out the levels of {listed(plan.balanced)}" * bool(plan.balanced)
+    others = "another person's" if plan.reveal is RevealPolicy.FROM_START else "anyone else's"
+    return (
+        f"The sample is {sample}. It was drawn at random (seed {plan.seed}), spread over interviews and without overlap"
+        f"{matched}{balanced}. Each rater saw the items in an order of their own, with the speakers' roles and words "
+        f"only: no origin, source, speaker labels or other people's answers. {masks_sentence(plan)} Each person's last "
+        f"answer given before they were shown {others} is the one counted. Answers imported from a table are taken "
+        "to be independent unless the table says otherwise."
+    )
+
+
+def _intervals(analysis: Analysis) -> str:
+    used = {e.method for r in analysis.criteria for e in (r.alpha, *(judge.alpha for judge in r.judges))}
+    used |= {group.mean.method for r in analysis.criteria for found in r.breakdowns for group in found.groups}
+    if not any(result.by_interview for result in analysis.criteria):
+        return (
+            f"The items' interviews are not known, so 95% intervals are percentiles of {RESAMPLES:,} resamples of "
+            f"items (seed {RESAMPLING_SEED})."
+        )
+    ways = {
+        Method.JACKKNIFE: f"Over fewer than {JACKKNIFE_BELOW} interviews they are leave-one-interview-out jackknife "
+        "intervals (the estimate ± t × its standard error, kept within the possible range).",
+        Method.BOOTSTRAP: f"Over {JACKKNIFE_BELOW} interviews or more they are percentiles of {RESAMPLES:,} resamples "
+        f"of interviews (seed {RESAMPLING_SEED}).",
+    }
+    lead = "Items from one interview are not independent, so 95% intervals treat the interview as the unit."
+    return " ".join([lead, *(way for method, way in ways.items() if method in used)])
+
+
+def method(plan: Plan | None, sample: str, analysis: Analysis) -> Iterator[str]:
+    answers = sum(result.n_ratings for result in analysis.criteria)
+    yield (
+        f"{_collection(plan, sample)} {plural(len(analysis.raters), 'rater')} gave "
+        f"{plural(answers, 'counted answer')}. "
+        "Missing, skipped and not-applicable answers are left out, never filled in."
+    )
+    levels = listed(f"{result.level} for {quoted(result.label)}" for result in analysis.criteria)
+    has_icc = any("icc_2_1" in result.estimates for result in analysis.criteria)
+    yield (
+        f"Agreement is Krippendorff's α (Krippendorff, 2004) at each criterion's level of measurement ({levels}); "
+        f"criteria are never pooled. By convention, {RELIABLE:.3f} and above is called reliable and {TENTATIVE} and "
+        "above tentative; the words describe the estimate, so read them with its interval. Fleiss' κ and Gwet's "
+        "coefficients use the forms for missing data (Gwet, 2014). Weights and chance terms use the whole "
+        "declared scale."
+        + " Intraclass correlations follow Shrout and Fleiss (1979), on the items that every rater answered."
+        * has_icc
+    )
+    yield from (*groups.method(analysis), *guesses.method(analysis), *judge_method(analysis))
+    yield (
+        f"{_intervals(analysis)} Computed by Earwitness {__version__} with krippendorff {version('krippendorff')}, "
+        f"NumPy {version('numpy')} and SciPy {version('scipy')}."
+    )

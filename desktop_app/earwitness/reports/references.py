@@ -1,0 +1,66 @@
+"""The works that a methods paragraph cites."""
+
+from collections.abc import Iterable
+
+from earwitness.domain.document import Paragraph, Section
+
+# By the words with which a method cites each.
+_WORKS = {
+    "Zrnic, 2023": (
+        "Angelopoulos, A. N., Duchi, J. C., & Zrnic, T. (2023). PPI++: Efficient prediction-powered inference. "
+        "arXiv:2311.01453."
+    ),
+    "Yekutieli": (
+        "Benjamini, Y., & Yekutieli, D. (2001). The control of the false discovery rate in multiple testing "
+        "under dependency. Annals of Statistics, 29(4), 1165–1188."
+    ),
+    "Dror, 2025": (
+        "Calderon, N., Reichart, R., & Dror, R. (2025). The alternative annotator test for LLM-as-a-judge: How "
+        "to statistically justify replacing human annotators with LLMs. arXiv:2501.10970."
+    ),
+    "Cliff, 1993": (
+        "Cliff, N. (1993). Dominance statistics: Ordinal analyses to answer ordinal questions. Psychological "
+        "Bulletin, 114(3), 494–509."
+    ),
+    "Clopper": (
+        "Clopper, C. J., & Pearson, E. S. (1934). The use of confidence or fiducial limits illustrated in the "
+        "case of the binomial. Biometrika, 26(4), 404–413."
+    ),
+    "Cohen, 1968": (
+        "Cohen, J. (1968). Weighted kappa: Nominal scale agreement with provision for scaled disagreement or "
+        "partial credit. Psychological Bulletin, 70(4), 213–220."
+    ),
+    "Gwet, 2014": "Gwet, K. L. (2014). Handbook of Inter-Rater Reliability (4th ed.). Advanced Analytics.",
+    "Hautus, 1995": (
+        "Hautus, M. J. (1995). Corrections for extreme proportions and their biasing effects on estimated "
+        "values of d′. Behavior Research Methods, Instruments, & Computers, 27(1), 46–51."
+    ),
+    "Kish": "Kish, L. (1965). Survey Sampling. Wiley.",
+    "Krippendorff, 2004": (
+        "Krippendorff, K. (2004). Content Analysis: An Introduction to Its Methodology (2nd ed.). Sage."
+    ),
+    "Schuirmann, 1987": (
+        "Schuirmann, D. J. (1987). A comparison of the two one-sided tests procedure and the power approach for "
+        "assessing the equivalence of average bioavailability. Journal of Pharmacokinetics and "
+        "Biopharmaceutics, 15(6), 657–680."
+    ),
+    "Shrout and Fleiss": (
+        "Shrout, P. E., & Fleiss, J. L. (1979). Intraclass correlations: Uses in assessing rater reliability. "
+        "Psychological Bulletin, 86(2), 420–428."
+    ),
+    "Welch, 1947": (
+        "Welch, B. L. (1947). The generalization of Student's problem when several different population "
+        "variances are involved. Biometrika, 34(1/2), 28–35."
+    ),
+    "Wilson interval": (
+        "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. Journal of "
+        "the American Statistical Association, 22(158), 209–212."
+    ),
+}
+
+
+def method_sections(paragraphs: Iterable[str]) -> tuple[Section, Section]:
+    """The method, and the references that it cites."""
+    texts = list(paragraphs)
+    cited = (work for words, work in _WORKS.items() if any(words in text for text in texts))
+    return Section("Method", tuple(map(Paragraph, texts))), Section("References", tuple(map(Paragraph, cited)), level=2)

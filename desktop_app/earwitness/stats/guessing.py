@@ -1,0 +1,102 @@
+"""Guesses against known answers: accuracy, kappa, d′ and AUC, with the interview as the unit."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from earwitness.domain.estimate import Estimate, Undefined
+from earwitness.stats.proportions import wilson
+from earwitness.stats.ratings import Floats, Ints, Ratings, table
+from earwitness.stats.resampling import Statistic, estimate, ratio
+
+
+@dataclass(frozen=True)
+class Crossed:
+    """One entry for each answer: its unit, the right point of the scale, and the point given."""
+
+    unit: Ints
+    truth: Ints
+    given: Ints
+
+    def statistic(self, units: int, truths: int, points: int) -> Statistic:
+        cells = table(self.unit, self.truth * points + self.given, np.ones(len(self.unit)), (units, truths * points))
+        return Statistic(cells, lambda totals: totals, np.bincount(self.unit, minlength=units) > 0)
+
+
+def score(guesses: Crossed, points: int, is_ordered: bool, frame: Ratings) -> tuple[float, dict[str, Estimate]]:
+    """The accuracy expected by chance, and the estimates. `frame` gives the units' clusters."""
+    base, steps = guesses.statistic(frame.n_units, points, points), np.arange(points)
+    apart = np.abs(steps[:, None] - steps)
+
+    def misses(totals: Floats, power: int) -> tuple[Floats, Floats]:
+        """The mean distance from the truth: as found, and if the same guesses were dealt at random."""
+        shares = ratio(totals, totals.sum(axis=1, keepdims=True)).reshape(-1, points, points)
+        weights = (apart > 0) * apart**power
+        expected = np.einsum("ri,ij,rj->r", shares.sum(axis=2), weights, shares.sum(axis=1))
+        return (shares * weights).sum(axis=(1, 2)), expected
+
+    def kappa(power: int) -> Statistic:
+        return replace(base, finish=lambda totals: 1 - ratio(*misses(totals, power)))
+
+    wanted = {
+        "accuracy": replace(base, finish=lambda totals: 1 - misses(totals, 0)[0], lowest=0),
+        "above_chance": replace(base, finish=lambda totals: -np.subtract(*misses(totals, 0))),
+        **({"kappa_linear": kappa(1), "kappa_quadratic": kappa(2)} if is_ordered and points > 2 else {}),
+    }
+    if points == 2:
+        wanted["d_prime"] = replace(
+            base, finish=_d_prime, lowest=-np.inf, highest=np.inf, if_undefined=Undefined.ONE_TRUTH
+        )
+    elif not is_ordered:
+        wanted["kappa"] = kappa(0)
+    found, totals = estimate(wanted, frame), np.asarray(base.features.sum(axis=0))
+    chance, accuracy = float(1 - misses(totals[None], 0)[1][0]), found["accuracy"]
+    if accuracy.value in (0, 1):  # Resampling would claim certainty.
+        bounds = wilson(round(accuracy.value * accuracy.clusters), accuracy.clusters, Undefined.ONE_TRUTH)
+        found["accuracy"] = accuracy = replace(bounds, n=accuracy.n, clusters=accuracy.clusters)
+        low, high = (None if end is None else end - chance for end in (accuracy.low, accuracy.high))
+        found["above_chance"] = replace(accuracy, value=found["above_chance"].value, low=low, high=high)
+    if points == 2:
+        found["d_prime"] = _no_narrower_than_binomial(found["d_prime"], totals)
+    return chance, {name: _uncertain(each) for name, each in found.items()}
+
+
+def auc(scores: Crossed, points: int, frame: Ratings) -> Estimate:
+    """The chance that a unit whose truth is 1 scores above one whose truth is 0. A tie counts half."""
+
+    def finish(totals: Floats) -> Floats:
+        lower, upper = totals[:, :points], totals[:, points:]
+        wins = (upper * (lower.cumsum(axis=1) - lower / 2)).sum(axis=1)
+        return ratio(wins, lower.sum(axis=1) * upper.sum(axis=1))
+
+    base = scores.statistic(frame.n_units, 2, points)
+    wanted = replace(base, finish=finish, lowest=0, if_undefined=Undefined.ONE_TRUTH)
+    return _uncertain(estimate({"auc": wanted}, frame)["auc"])
+
+
+def _rates(totals: Floats) -> tuple[Floats, Floats]:
+    """Of false alarms and of hits, with half an answer added to each cell (Hautus, 1995), and their counts."""
+    cells = totals.reshape(-1, 2, 2)
+    return (cells[:, :, 1] + 0.5) / (cells.sum(axis=2) + 1), cells.sum(axis=2)
+
+
+def _d_prime(totals: Floats) -> Floats:
+    rates, counts = _rates(totals)
+    return np.where((counts > 0.5).all(axis=1), np.diff(special.ndtri(rates), axis=1)[:, 0], np.nan)
+
+
+def _no_narrower_than_binomial(found: Estimate, totals: Floats) -> Estimate:
+    """An empty cell stays empty in every resample, which hides its uncertainty."""
+    if totals.all() or found.value is None or found.low is None or found.high is None:
+        return found
+    rates, counts = _rates(totals[None])
+    density = np.exp(-(special.ndtri(rates) ** 2) / 2) / np.sqrt(2 * np.pi)
+    reach = float(special.ndtri(0.975) * np.sqrt((rates * (1 - rates) / (counts + 1) / density**2).sum()))
+    return replace(found, low=min(found.low, found.value - reach), high=max(found.high, found.value + reach))
+
+
+def _uncertain(found: Estimate) -> Estimate:
+    if found.low is not None and found.high is not None and found.high - found.low < 1e-9:
+        found = replace(found, low=None, high=None, method=None, no_interval="every part of the sample gives the same")
+    return replace(found, is_coefficient=False)

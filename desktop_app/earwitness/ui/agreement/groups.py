@@ -1,0 +1,56 @@
+"""A study's results by origin, generator or any other field, and how well raters guessed."""
+
+from functools import partial
+
+from earwitness.domain.document import Figure, Paragraph, Part, ReportOptions, Section
+from earwitness.domain.study import Study
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentDialog
+from earwitness.ui.messages import explain
+from earwitness.ui.studies.files import USUAL_FIELDS, export_report
+from earwitness.ui.widgets import button, choice, refill
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+
+Found = tuple[list[Part | Section], tuple[str, ...]]
+_NOTHING = "There is nothing to compare yet. That takes ratings of items from two or more groups; try another field."
+
+
+def _compare(study: Study, field: str, viewer: str, project: Project, progress: Progress) -> Found:
+    from earwitness.workflows import reporting
+
+    options = ReportOptions((field,) if field else ())
+    analysis = reporting.StudyReport(project, study, options, viewer, progress).analysis
+    sections = [section for result in analysis.criteria for section in reporting.comparison_sections(result)]
+    for figure in (part for section in sections for part in section.parts if isinstance(part, Figure)):
+        progress.check()
+        figure.drawing.png()  # Drawn here, off the interface thread, and kept.
+    return [*map(Paragraph, reporting.comparison_sentences(analysis) or [_NOTHING]), *sections], analysis.fields
+
+
+class GroupsDialog(DocumentDialog):
+    def __init__(self, context: Context) -> None:
+        self._context, self._study = context, context.require_study()
+        super().__init__(context.window, f"Groups in {self._study.name}", (), 13)
+        self.field = choice("Break down by", [USUAL_FIELDS])
+        self.field.setMinimumContentsLength(26)
+        self.field.activated.connect(self._compute)
+        self.add_action(button("Export report…", lambda: export_report(context, self.field.currentData())))
+        self.add_action(self.field)
+        self.resize(920, self.height())
+        self.finished.connect(lambda: context.tasks.abandon("groups"))
+        self._compute()
+
+    def _compute(self) -> None:
+        self.view.show_parts([Paragraph("Comparing the groups…")])
+        self._context.background(
+            "Comparing the groups",
+            partial(_compare, self._study, self.field.currentData(), self._context.person),
+            self._show,
+            lambda error: self.view.show_parts([Paragraph(explain(error), caution=True)]),
+            "groups",
+        )
+
+    def _show(self, found: Found) -> None:
+        self.view.show_parts(found[0])
+        refill(self.field, [USUAL_FIELDS, *((f"By {name}", name) for name in found[1])])

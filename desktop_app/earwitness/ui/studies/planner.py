@@ -1,0 +1,68 @@
+"""How many excerpts and raters a study needs."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from earwitness.domain.document import Paragraph
+from earwitness.domain.study import DEFAULT_MARGIN, DEFAULT_WIDTH, Study
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentDialog
+from earwitness.ui.messages import explain
+from earwitness.ui.widgets import choice, decimal_number, number
+from earwitness.workflows import studies
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+
+if TYPE_CHECKING:
+    from earwitness.workflows.planner import Basis
+
+
+class Planner(DocumentDialog):
+    def __init__(
+        self, parent: QWidget, context: Context, pilot: Study | None = None, margin: float = DEFAULT_MARGIN
+    ) -> None:
+        super().__init__(parent, "How many do I need?", (), 13)
+        self._context = context
+        self._basis: Basis | None = None
+        self._pilots = [(s, c) for s in studies.all_studies(context.project) for c in s.rubric.criteria if c.level]
+        self.pilot = choice("Pilot", [("None", None), *((f"{s.name}: {c.label}", None) for s, c in self._pilots)])
+        self.pilot.setCurrentIndex(next((at for at, (s, _) in enumerate(self._pilots, 1) if s == pilot), 0))
+        self.interval = decimal_number("Width of the interval on α", 0.02, 1, DEFAULT_WIDTH)
+        self.margin = decimal_number("Equivalence margin", 0.01, 1000, margin, " points")
+        self.each = number("Excerpts from each interview", 1, 1000, 1)
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=6)
+        for control in (self.pilot, self.interval, self.margin, self.each):
+            form.addRow(control.accessibleName(), control)
+        self.add_above(form)
+        for spin in (self.interval, self.margin, self.each):
+            spin.valueChanged.connect(self._fill)
+        self.pilot.currentIndexChanged.connect(self._read_pilot)
+        self.finished.connect(lambda: context.tasks.abandon("planner"))
+        self._read_pilot()
+
+    def _read_pilot(self) -> None:
+        chosen = self._pilots[self.pilot.currentIndex() - 1] if self.pilot.currentIndex() else None
+
+        def read(project: Project, progress: Progress) -> "Basis":
+            from earwitness.workflows import planner
+
+            return planner.from_pilot(project, chosen[0], chosen[1].name, progress) if chosen else planner.Basis()
+
+        def show(basis: "Basis") -> None:
+            self._basis = basis
+            self._fill()
+
+        self._basis = None
+        self.view.show_parts([Paragraph("Working it out…")])
+        self._context.background(
+            "Planning", read, show, lambda error: self.view.show_parts([Paragraph(explain(error), True)]), "planner"
+        )
+
+    def _fill(self) -> None:
+        if self._basis:
+            from earwitness.workflows.planner import parts
+
+            self.view.show_parts(
+                list(parts(self._basis, self.interval.value(), self.margin.value(), self.each.value()))
+            )

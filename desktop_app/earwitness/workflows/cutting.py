@@ -1,0 +1,65 @@
+"""Cutting a study's items out of their interviews, with its masks applied."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from earwitness.domain.cues import Cue
+from earwitness.domain.excerpts import Span
+from earwitness.domain.item import BlindView
+from earwitness.domain.masking import masked, names_in
+from earwitness.domain.scrubbing import Scrubber
+from earwitness.domain.study import Plan
+from earwitness.domain.transcript import Turn
+from earwitness.store import studies, transcripts
+from earwitness.workflows.project import Project
+from earwitness.workflows.verify import rules
+
+
+class Place(NamedTuple):
+    revision: str
+    start: int  # a slice of the turns
+    stop: int
+
+    @classmethod
+    def of(cls, span: Span) -> "Place":
+        return cls(span.interview.revision, span.start, span.stop)
+
+
+class Cutter:
+    def __init__(self, project: Project, plan: Plan) -> None:
+        self._project, self._plan = project, plan
+
+    @cached_property
+    def _listed_names(self) -> tuple[str, ...]:
+        return rules.load(self._project).thresholds.names
+
+    def names(self, revision: str, turns: Sequence[Turn]) -> frozenset[str]:
+        return names_in(turns, (transcripts.person_of(self._project.db, revision), *self._listed_names))
+
+    def views(self, places: Sequence[Place]) -> Iterator[tuple[int, BlindView]]:
+        """Loads each interview once, so they do not come in order."""
+        indexes, plan = defaultdict(list), self._plan
+        for index, place in enumerate(places):
+            indexes[place.revision].append(index)
+        for revision, members in indexes.items():
+            turns = transcripts.turns(self._project.db, revision)
+            names = self.names(revision, turns) if Cue.NAMES in plan.masks else frozenset()
+            for index in members:
+                yield index, masked(turns[places[index].start : places[index].stop], plan.masks, names, plan.word_limit)
+
+
+def masked_holding(project: Project, items: Collection[str], scrubber: Scrubber) -> Callable[[], dict[str, BlindView]]:
+    """A mask can respell a phrase, so masked items that hold it are cut anew. Call the result after scrubbing."""
+    db, wanted = project.db, []
+    for study in (study for study in studies.all_studies(db) if study.plan.masks):
+        sources = (s for s in studies.sources(db, study.id, True, True).values() if s.item in items)
+        places = {s.item: Place(s.revision, s.first_turn - 1, s.last_turn) for s in sources if s.revision}
+        said = {i: transcripts.turns(db, p.revision)[p.start : p.stop] for i, p in places.items()}
+        wanted.append((study.plan, {i: p for i, p in places.items() if any(scrubber.spans(t.text) for t in said[i])}))
+    return lambda: {
+        list(places)[index]: view
+        for plan, places in wanted
+        for index, view in Cutter(project, plan).views(list(places.values()))
+    }
