@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 import documents
 import samples
 from earwitness.domain.reading import ReadOptions
+from earwitness.ui.report_dialog import ReportDialog
 from earwitness.workflows import browsing, importing
 
 TALK = "Ann: Why?\nBo: Rent.\nAnn: When?\nBo: May."
@@ -85,6 +86,7 @@ def test_quick_agreement_needs_no_project_and_lets_a_code_be_marked_as_missing(a
     assert result.view.result.alpha.value == pytest.approx(krippendorff.alpha(given, level_of_measurement="ordinal"))
     app.will_choose("quick.html")
     app.click("Export report…", result)
+    app.confirm(app.dialog(ReportDialog))
     assert "codes.csv" in Path("quick.html").read_text("utf-8")
 
 

@@ -86,6 +86,7 @@ def test_from_an_empty_window_to_an_agreement_report(app, tmp_path):
 
     app.will_choose(tmp_path / "report.html")
     app.click("Export report…")
+    app.confirm()
     assert "report.html" in app.dismiss()
     assert f"{expected:.2f} (" in (tmp_path / "report.html").read_text("utf-8")
     assert (Settings.load().name, Settings.load().recent) == ("Ana", [str(tmp_path / "pilot.earwitness")])

@@ -118,6 +118,10 @@ def test_an_export_imports_to_the_same_data_and_gives_the_same_figures(corpus, s
     for one, other in zip(from_file["criteria"], from_study["criteria"], strict=True):
         for labelled in ("distribution", "cautions"):  # These use the rubric's labels.
             del one[labelled], other[labelled]
+        for found in (*one["breakdowns"], *other["breakdowns"]):
+            found["share_of"] = bool(found["share_of"])
+            for group in found["groups"]:
+                group["distribution"] = list(group["distribution"].values())
         assert one == other
 
 

@@ -5,7 +5,9 @@ from collections.abc import Collection, Sequence
 from math import inf
 from random import Random
 
+from earwitness.domain.cues import Cue
 from earwitness.domain.errors import InputError
+from earwitness.domain.rubric import Rubric, Target
 from earwitness.domain.study import Plan
 from earwitness.domain.words import clean_name, name_key, plural, quoted
 
@@ -29,6 +31,11 @@ def check_plan(plan: Plan) -> None:
         raise InputError("The equivalence margin must be a number of 0.001 or more.")
     if plan.exchanges < 1 or (plan.items is not None and plan.items < 1):
         raise InputError("A study needs at least one item, of at least one exchange.")
+
+
+def check_masks(rubric: Rubric, plan: Plan) -> None:
+    if Cue.INTERVIEWER in plan.masks and any(c.target is Target.INTERVIEWER_TURN for c in rubric.criteria):
+        raise InputError("This rubric asks about the interviewer's turns, so they cannot be hidden.")
 
 
 def assign(groups: Sequence[str], plan: Plan) -> dict[str, list[int]]:

@@ -62,6 +62,7 @@ class Breakdown:
     groups: tuple[Group, ...]
     differences: Mapping[tuple[str, str], Difference]
     unknown: int  # items with no value for the field
+    is_planned: bool  # whether the study was drawn to compare this field
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,13 @@ _ACTS = (
     r"|sniff|cries|crying|whisper|noise|hesitat|grin|leans"
 )
 _PLACEHOLDER = r"[\[<](?i:redacted|(?:\w+[ _])?name|person|participant|interviewe[er])(?:[ _]?\d+)?[\]>]"
+# Words that stand for speech, such as [COMPANY] or [my boss]. Without them the sentence would break.
+_STAND_IN = (
+    rf"\[(?![^\]\n]{{0,40}}(?i:{_ACTS}|music|applause|blank))(?:[A-Z][A-Z_ \d]+|(?:my|our|his|her|their|the"
+    r"|an?) [^\]\n]+)\]"
+)
 _MARKS = re.compile(
-    rf"(?!{_PLACEHOLDER}|{re.escape(HIDDEN)})\[[^\[\]\n]{{1,60}}\](?!\()|\(\([^()\n]{{1,60}}\)\)|\(\d*\.\d*\)"
+    rf"(?!{_PLACEHOLDER}|{re.escape(HIDDEN)}|{_STAND_IN})\[[^\[\]\n]{{1,60}}\](?!\()|\(\([^()\n]{{1,60}}\)\)|\(\d*\.\d*\)"
     rf"|\(\d{{1,2}}:\d\d(?::\d\d)?\)|(?i:\((?:\w+ )?(?:{_ACTS})[\w :]{{0,30}}\)|<(?:{_ACTS})\w*>"
     rf"|\*(?:\w+ )?(?:{_ACTS})[\w ,]{{0,40}}\*)"
 )
@@ -33,7 +38,8 @@ _ASSISTANT = re.compile(
     r"|(?:certainly|absolutely|of course|sure)!"
     r"|as an? (?:ai|artificial intelligence|(?:large )?language model)(?: language model| assistant| model)?,"
     r"|(?:i hope (?:this|that) helps|(?:please )?let me know if you|feel free to ask|is there anything else i can"
-    r"|i['’]d be (?:happy|glad) to|thank you (?:so much )?for sharing|here(?:['’]s| is) (?:a|my) (?:response|answer))"
+    r"|i['’]d be (?:happy|glad) to (?:help|share|explain|elaborate|assist)|thank you (?:so much )?for sharing"
+    r"|here(?:['’]s| is) (?:a|my) (?:response|answer))"
     r"[^.!?:\n]{0,120}[.!?:]*"
     r"|(?:in (?:summary|conclusion)|to summari[sz]e),|it['’]s (?:important to note|worth noting) that"
     r")\s*(\w?)",
@@ -48,20 +54,77 @@ _NOT_NAMES = re.compile(
     r"(?i)interview\w*|participant|respondent|speaker|moderator|researcher|host|guest|user|assistant|human|unknown"
     r"|subject|other|person|model|the|and|god|mrs?|ms|dr|prof"
 )
+_OPENERS = frozenset(
+    [
+        "it",
+        "that",
+        "this",
+        "there",
+        "so",
+        "we",
+        "you",
+        "he",
+        "she",
+        "they",
+        "what",
+        "how",
+        "why",
+        "when",
+        "where",
+        "who",
+        "yes",
+        "yeah",
+        "no",
+        "well",
+        "but",
+        "now",
+        "okay",
+        "ok",
+        "let",
+        "can",
+        "could",
+        "do",
+        "did",
+        "is",
+        "are",
+        "was",
+        "my",
+        "your",
+        "our",
+        "if",
+        "in",
+        "for",
+        "to",
+        "um",
+        "uh",
+        "oh",
+        "good",
+        "great",
+        "nice",
+        "sure",
+        "thanks",
+        "thank",
+        "just",
+        "very",
+    ]
+)
 _TYPOGRAPHY = {
     "'": re.compile("[‘’]"),
     '"': re.compile("[“”„«»]"),
-    ", ": re.compile(r" ?(?:—|--+) ?| [–-] "),
+    ", ": re.compile(r" ?(?:—|--+) ?|(?<!\d) [–-] | [–-] (?!\d)"),
     "-": re.compile("–"),
     "...": re.compile(r"…|\. \. \."),
 }
-STYLES = [re.compile(style) for style in ("[‘’“”]", "['\"]", "[„«»]", "—", "–", "--", " - ", "…", r"\.\.\.")]
+STYLES = [re.compile(style) for style in ("[‘’“”]", "[„«»]", "—", "–", "--", " - ", "…", r"\.\.\.")]
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’]?(?=\s)|[。！？]")
 
 
 def names_in(turns: Sequence[Turn], known: Iterable[str]) -> frozenset[str]:
     """From a whole interview: its speakers' labels, whoever is greeted or introduced, and the `known` names."""
-    introduced = (name for turn in turns for name in _INTRODUCED.findall(turn.text))
+    text = "\n".join(turn.text for turn in turns)
+    ordinary = set(re.findall(r"\w+", text))  # A word that is also written in lower case is no name.
+    greeted = (word for name in _INTRODUCED.findall(text) for word in name.split())
+    introduced = (word for word in greeted if word.lower() not in ordinary and word.lower() not in _OPENERS)
     words = {word for name in {*known, *(t.speaker for t in turns), *introduced} for word in re.findall(r"\w+", name)}
     usable = (word for word in words if word.isalpha() and len(word) > 1 and not _NOT_NAMES.fullmatch(word))
     return frozenset(word.capitalize() if word.isupper() or word.islower() else word for word in usable)

@@ -124,6 +124,7 @@ class Plan:
     masks: tuple[Cue, ...] = ()
     word_limit: int = 0  # of an answer, where length is masked
     balanced: tuple[str, ...] = ()  # the guessed traits whose levels the draw evens out
+    extensions: tuple[int, ...] = ()  # the size of each further draw
     is_screen: bool = False  # Its items are whole transcripts, and reviewers' decisions stand for ratings.
 
     @property

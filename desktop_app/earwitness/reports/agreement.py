@@ -34,13 +34,14 @@ class StudyFacts:
     judges: tuple[JudgeProgress, ...]
     labels: Mapping[str, int]  # final labels, by how they were reached
     blinding: Blinding | None
+    cautions: tuple[str, ...]
 
 
 def agreement_report(
     facts: StudyFacts, analysis: Analysis, cases: Mapping[tuple[str, str], Sequence[Case]], quotes: bool
 ) -> Document:
     """`cases` are by criterion and judge, with no judge for those between people."""
-    cautions = []
+    cautions = list(facts.cautions)
     if waiting := sum(entry.tally.pending for entry in facts.progress):
         total = sum(entry.tally.total for entry in facts.progress)
         cautions.append(
@@ -77,7 +78,9 @@ def table_report(label: str, analysis: Analysis) -> Document:
 
 
 def comparison_sentences(analysis: Analysis) -> list[str]:
-    return [*(text for r in analysis.criteria for text in groups.conclusions(r)), *guesses.conclusions(analysis)]
+    """Guesses are reported by whether they were right."""
+    compared = (text for result in analysis.criteria if not result.guessing for text in groups.conclusions(result))
+    return [*compared, *guesses.conclusions(analysis)]
 
 
 def comparison_sections(result: CriterionResult) -> Iterator[Section]:
@@ -125,7 +128,7 @@ def _exclusions(analysis: Analysis) -> Section:
     parts: list[Part] = [
         Table("People's answers left out", ("Criterion", "Reason", "Answers"), rows)
         if rows
-        else Paragraph("None of people's answers was left out.")
+        else Paragraph("No person's answer was left out.")
     ]
     if everyone := analysis.with_excluded:
         parts += [

@@ -68,6 +68,7 @@ def _breakdown(found: Breakdown) -> dict[str, Any]:
         "field": found.field,
         "judge": found.judge or None,
         "share_of": found.share_of or None,
+        "planned": found.is_planned,
         "unknown": found.unknown,
         "groups": [
             {

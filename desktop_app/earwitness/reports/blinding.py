@@ -29,7 +29,7 @@ def masks_sentence(plan: Plan) -> str:
 def cue_cells(found: CueResult) -> tuple[str, str]:
     """Where the cue is found, and its AUC."""
     if not any(found.by_group.values()):
-        return "None", "–"
+        return "Nowhere", "–"
     each = ", ".join(f"{name} {value:{'.0f' if found.measure else '.0%'}}" for name, value in found.by_group.items())
     return f"{found.measure or 'Items'}: {each}", found.auc.figure if found.auc.reason else str(found.auc)
 
@@ -43,7 +43,7 @@ def blinding_parts(found: Blinding | None, plan: Plan) -> Iterator[Part]:
         header = ("Cue", "Masked", "Found", "AUC (95% interval)")
         yield Table(f"Cues to {found.field} in {found.items:,} items, as raters see them", header, rows)
     else:
-        yield Paragraph("The study compares no groups, so there is nothing to give away.")
+        yield Paragraph("The study was not drawn to compare groups, so there is no audit.")
     yield Paragraph(masks_sentence(plan))
 
 
@@ -59,3 +59,9 @@ def blinding_json(found: Blinding | None, plan: Plan) -> dict[str, Any]:
             for cue, c in cues.items()
         },
     }
+
+
+METHOD = (
+    "The blinding audit fitted a ridge classifier to surface features of the items as shown, cross-validated in five "
+    "folds by interview, and reports the AUC of its held-out scores with an approximate interval."
+)

@@ -49,7 +49,7 @@ def fields(result: CriterionResult) -> list[str]:
 
 def conclusions(result: CriterionResult) -> Iterator[str]:
     """People's comparisons, or the judges' where nobody else has rated."""
-    for field in () if result.name == GUESS and result.guessing else fields(result):
+    for field in fields(result):
         own = [found for found in result.breakdowns if found.field == field]
         each = [found for found in own if not found.judge] or own
         verdicts = [difference.verdict for found in each for difference in found.differences.values()]
@@ -63,6 +63,8 @@ def conclusions(result: CriterionResult) -> Iterator[str]:
 def cautions(result: CriterionResult, field: str) -> Iterator[str]:
     found = next(found for found in result.breakdowns if found.field == field)
     tests = sum(len(b.differences) for b in result.breakdowns if (b.field, b.judge) == (field, found.judge))
+    if not found.is_planned:
+        yield f"The items were not drawn to compare {field}, so its groups may differ in length or in other ways."
     if tests > 1:
         yield f"These {tests:,} comparisons are not corrected for their number, so one may differ by chance."
     if (clusters := sum(group.mean.clusters for group in found.groups)) < FEW_CLUSTERS:

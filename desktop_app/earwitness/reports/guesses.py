@@ -69,8 +69,8 @@ def method(analysis: Analysis) -> Iterator[str]:
         yield (
             "Guesses were scored against what is recorded of each interview. Chance is the accuracy expected if the "
             "same guesses were dealt to the items at random."
-            + " For d′, half an answer was added to each cell (Hautus, 1995)."
-            * ("d_prime" in names)
+            + " A judge that has been run on the test split is scored on that alone." * bool(analysis.tried_on_test)
+            + " For d′, half an answer was added to each cell (Hautus, 1995)." * ("d_prime" in names)
             + " AUC is the chance that a human item gets a higher realism score than a generated one, a tie counting "
             "half."
             * ("auc" in names)

@@ -7,11 +7,21 @@ from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TEN
 from earwitness.domain.results import Analysis
 from earwitness.domain.study import NO_COMPARISON, Plan, RevealPolicy
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports import groups, guesses
+from earwitness.reports import blinding, groups, guesses
 from earwitness.reports.blinding import masks_sentence
 from earwitness.reports.judges import judge_method
 from earwitness.stats.resampling import JACKKNIFE_BELOW
 from earwitness.version import __version__
+
+
+def _extensions(plan: Plan) -> str:
+    if not plan.extensions:
+        return ""
+    first = (plan.items or 0) - sum(plan.extensions)
+    taught = " Raters may have seen a judge's answers between draws." * (plan.reveal is RevealPolicy.AFTER_LAST)
+    return (
+        f" The first draw had {first:,} items, and was extended by {listed(f'{n:,}' for n in plan.extensions)}.{taught}"
+    )
 
 
 def _collection(plan: Plan | None, sample: str) -> str:
@@ -21,14 +31,16 @@ def _collection(plan: Plan | None, sample: str) -> str:
         )
     if plan.is_screen:
         return f"The items are {sample}. Reviewers' decisions stand for their ratings."
-    matched = f", balanced and matched on word count across the values of {plan.compare}" * (
-        plan.compare != NO_COMPARISON
-    )
+    matched = (
+        f", with equal numbers for each {plan.compare}, matched on word count before any masking as far as "
+        "the material allowed"
+    ) * (plan.compare != NO_COMPARISON)
     balanced = f", and chosen to even out the levels of {listed(plan.balanced)}" * bool(plan.balanced)
     others = "another person's" if plan.reveal is RevealPolicy.FROM_START else "anyone else's"
     return (
         f"The sample is {sample}. It was drawn at random (seed {plan.seed}), spread over interviews and without overlap"
-        f"{matched}{balanced}. Each rater saw the items in an order of their own, with the speakers' roles and words "
+        f"{matched}{balanced}.{_extensions(plan)} Each rater saw the items in an order of their own, with "
+        "the speakers' roles and words "
         f"only: no origin, source, speaker labels or other people's answers. {masks_sentence(plan)} Each person's last "
         f"answer given before they were shown {others} is the one counted. Answers imported from a table are taken "
         "to be independent unless the table says otherwise."
@@ -60,6 +72,7 @@ def method(plan: Plan | None, sample: str, analysis: Analysis) -> Iterator[str]:
         f"{plural(answers, 'counted answer')}. "
         "Missing, skipped and not-applicable answers are left out, never filled in."
     )
+    yield from [blinding.METHOD] * bool(plan and plan.compare != NO_COMPARISON)
     levels = listed(f"{result.level} for {quoted(result.label)}" for result in analysis.criteria)
     has_icc = any("icc_2_1" in result.estimates for result in analysis.criteria)
     yield (

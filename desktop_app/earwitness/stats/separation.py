@@ -29,7 +29,8 @@ def separation(features: Floats, group: Ints, interview: Ints) -> Estimate:
         value += float(above.mean()) / len(targets)
         influence[inside] += (above - above.mean()) / len(above) / len(targets)
         influence[~inside] += (below - below.mean()) / len(below) / len(targets)
-    error = np.sqrt((np.bincount(interview, influence) ** 2).sum() * interviews / (interviews - 2))
+    # The scores are not fixed: each interview also trains the other folds, which about doubles the variance.
+    error = np.sqrt(2 * (np.bincount(interview, influence) ** 2).sum() * interviews / (interviews - 2))
     if error < 1e-9:
         why = "every interview gives the same"
         return Estimate(value, n=len(group), clusters=interviews, no_interval=why, is_coefficient=False)

@@ -116,3 +116,10 @@ def tallies(db: Database, study: str) -> dict[str, Tally]:
 
 def _decoded(entries: list[Row]) -> dict[Slot, Answer]:
     return {Slot(*slot): Answer(Status(status), as_value(value), note) for slot, (status, value, note) in entries}
+
+
+def relieved(db: Database, study: str) -> set[str]:
+    """Raters who have had work taken away, and have none left."""
+    sql = "SELECT DISTINCT rater_id FROM reassigned JOIN items i ON i.id = item_id WHERE study_id = ?"
+    left = tallies(db, study)
+    return {rater for (rater,) in db.all(sql, study) if not left.get(rater, Tally()).pending}

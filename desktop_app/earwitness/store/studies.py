@@ -176,4 +176,11 @@ def _study(row: Row) -> Study:
     plan.update(
         reveal=RevealPolicy(plan["reveal"]), masks=tuple(map(Cue, plan["masks"])), balanced=tuple(plan["balanced"])
     )
+    plan.update(extensions=tuple(plan["extensions"]))
     return Study(row[0], row[1], Rubric.from_json(row[2]), Plan(**plan), row[4])
+
+
+def inherit_population(db: Database, study: str, earlier: str) -> None:
+    """What had been imported when the earlier study was drawn is what this one is a sample of."""
+    last = db.value("SELECT min(last_transcript) FROM draws WHERE study_id = ?", earlier)
+    db.run("UPDATE draws SET last_transcript = ? WHERE study_id = ?", last, study)

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from earwitness.domain.words import count_words, natural_order, shortened
 from earwitness.reports.blinding import blinding_json, blinding_parts, blinding_sentence, cue_cells
 from earwitness.stats.ratings import Floats
 from earwitness.stats.separation import separation, stacked
-from earwitness.store import studies, transcripts
+from earwitness.store import studies
 from earwitness.workflows.cutting import Cutter, Place
 from earwitness.workflows.project import Project
 from earwitness.workflows.study_design import Preview
@@ -58,7 +57,6 @@ def _audit(project: Project, plan: Plan, items: Sequence[_Shown]) -> Blinding | 
         return None
     # In an order that depends on the words alone, so that a preview and its study get the same folds.
     items, cutter = sorted(items, key=lambda item: item.view.turns), Cutter(project, plan)
-    names = cache(lambda revision: cutter.names(revision, transcripts.turns(project.db, revision)))
     numbers: dict[str, int] = {}
     interview = np.array([numbers.setdefault(item.place.revision, len(numbers)) for item in items])
     group = np.array([groups.index(item.group) for item in items])
@@ -69,7 +67,9 @@ def _audit(project: Project, plan: Plan, items: Sequence[_Shown]) -> Blinding | 
 
     cues, surface = {}, []
     for cue in _IN_TEXT:
-        hits = [[h for t in i.view.turns for h in masking.found(cue, t.text, names(i.place.revision))] for i in items]
+        hits = [
+            [h for t in i.view.turns for h in masking.found(cue, t.text, cutter.names(i.place.revision))] for i in items
+        ]
         counts = np.array([len(each) for each in hits], dtype=float)
         surface.append(np.log1p(_styles(items) if cue is Cue.TYPOGRAPHY else counts[:, None]))
         commonest = Counter(hit.strip() for each in hits for hit in each).most_common(1)

@@ -11,7 +11,6 @@ from earwitness.domain.item import BlindView
 from earwitness.domain.masking import masked, names_in
 from earwitness.domain.scrubbing import Scrubber
 from earwitness.domain.study import Plan
-from earwitness.domain.transcript import Turn
 from earwitness.store import studies, transcripts
 from earwitness.workflows.project import Project
 from earwitness.workflows.verify import rules
@@ -30,13 +29,19 @@ class Place(NamedTuple):
 class Cutter:
     def __init__(self, project: Project, plan: Plan) -> None:
         self._project, self._plan = project, plan
+        self._names: dict[str, frozenset[str]] = {}
 
     @cached_property
     def _listed_names(self) -> tuple[str, ...]:
         return rules.load(self._project).thresholds.names
 
-    def names(self, revision: str, turns: Sequence[Turn]) -> frozenset[str]:
-        return names_in(turns, (transcripts.person_of(self._project.db, revision), *self._listed_names))
+    def names(self, revision: str) -> frozenset[str]:
+        """They are remembered, even if the transcript then loses them."""
+        if revision not in self._names:
+            db = self._project.db
+            known = (transcripts.person_of(db, revision), *self._listed_names)
+            self._names[revision] = names_in(transcripts.turns(db, revision), known)
+        return self._names[revision]
 
     def views(self, places: Sequence[Place]) -> Iterator[tuple[int, BlindView]]:
         """Loads each interview once, so they do not come in order."""
@@ -45,7 +50,7 @@ class Cutter:
             indexes[place.revision].append(index)
         for revision, members in indexes.items():
             turns = transcripts.turns(self._project.db, revision)
-            names = self.names(revision, turns) if Cue.NAMES in plan.masks else frozenset()
+            names = self.names(revision) if Cue.NAMES in plan.masks else frozenset()
             for index in members:
                 yield index, masked(turns[places[index].start : places[index].stop], plan.masks, names, plan.word_limit)
 
@@ -57,9 +62,8 @@ def masked_holding(project: Project, items: Collection[str], scrubber: Scrubber)
         sources = (s for s in studies.sources(db, study.id, True, True).values() if s.item in items)
         places = {s.item: Place(s.revision, s.first_turn - 1, s.last_turn) for s in sources if s.revision}
         said = {i: transcripts.turns(db, p.revision)[p.start : p.stop] for i, p in places.items()}
-        wanted.append((study.plan, {i: p for i, p in places.items() if any(scrubber.spans(t.text) for t in said[i])}))
-    return lambda: {
-        list(places)[index]: view
-        for plan, places in wanted
-        for index, view in Cutter(project, plan).views(list(places.values()))
-    }
+        held, cutter = [i for i in places if any(scrubber.spans(t.text) for t in said[i])], Cutter(project, study.plan)
+        for item in held:  # Before they are scrubbed, or a part of a name would come unmasked.
+            cutter.names(places[item].revision)
+        wanted.append((held, cutter.views([places[item] for item in held])))
+    return lambda: {held[index]: view for held, views in wanted for index, view in views}

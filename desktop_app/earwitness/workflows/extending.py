@@ -13,7 +13,7 @@ from earwitness.domain.excerpts import Interview, Span
 from earwitness.domain.further import draw_further, unused
 from earwitness.domain.ids import new_id
 from earwitness.domain.item import Item, ItemSource
-from earwitness.domain.study import CHECKS, Drawn, Plan, Split, State, Study
+from earwitness.domain.study import CHECKS, Drawn, Plan, RevealPolicy, Split, State, Study
 from earwitness.domain.words import plural
 from earwitness.store import exclusions, queues, studies
 from earwitness.store.queues import Queue
@@ -36,8 +36,8 @@ class Extension:
     @property
     def sentence(self) -> str:
         return (
-            f"Added {plural(self.added, 'item')}, which makes {self.items:,}. Anyone who rates from a packet needs a "
-            "new one, and a judge needs running again."
+            f"Added {plural(self.added, 'item')}, which makes {self.items:,}. A judge needs running again. For anyone "
+            "who rates from a packet, merge what they have done and only then make them a new one."
         )
 
 
@@ -58,8 +58,8 @@ def extend(project: Project, study: Study, count: int, progress: Progress = QUIE
         items = {i: Item(new_id(), view) for i, view in Cutter(project, plan).views(list(map(Place.of, spans)))}
         placed = [(items[i], study_design.origins(spans[i], test)) for i in random.sample(range(count), count)]
         studies.add_draw(db, study, plan.drawn, warnings, placed)
-        studies.set_plan(db, study.id, replace(plan, items=len(sample) + count))
-        left_out = exclusions.standing(db, study.id)
+        studies.set_plan(db, study.id, replace(plan, items=len(sample) + count, extensions=(*plan.extensions, count)))
+        left_out = {*exclusions.standing(db, study.id), *queues.relieved(db, study.id)}
         members = {rater.name: rater.id for rater in roster.members(project, study) if rater.id not in left_out}
         if not members:
             raise InputError("The study has no rater to give the items to. Add one first.")
@@ -90,8 +90,7 @@ def _draw(
     free = {i: unused(i, taken[i.revision], plan) * (i.revision not in barred) for i in interviews if i.group in groups}
     if {interview.group for interview in free} != groups:
         raise InputError("A group that the study compares has no transcript left to draw from.")
-    if plan.balanced:
-        levels = assigned_levels(project, study.rubric, interviews)
+    if plan.balanced and (levels := assigned_levels(project, study.rubric, interviews)):
         had = [held for interview, held in levels.items() if uses[interview.revision]]
         chosen = balanced({i: held for i, held in levels.items() if free[i]}, count, random, had)
         free = {i: spans * (i in chosen) for i, spans in free.items()}
@@ -116,4 +115,9 @@ def _warnings(project: Project, study: Study, spans: Sequence[Span]) -> tuple[st
         f"The study was extended by {plural(len(spans), 'item')} when {plural(rated, 'assignment')} had been rated. "
         "Intervals and tests do not allow for a decision to go on that was made on seeing results."
     )
-    return (*[late] * bool(rated), *(f"In the further draw: {text}" for text in length_warnings(groups)))
+    taught = "Raters who had finished may have seen the judge's answers before they rated the further items."
+    return (
+        *[late] * bool(rated),
+        *[taught] * (study.plan.reveal is RevealPolicy.AFTER_LAST),
+        *(f"In the further draw: {text}" for text in length_warnings(groups)),
+    )

@@ -11,14 +11,14 @@ import numpy as np
 from earwitness.domain.comparison import PEOPLE, Breakdown, Group
 from earwitness.domain.errors import InputError
 from earwitness.domain.study import DEFAULT_MARGIN, Drawn
-from earwitness.domain.table import RatingRow, Unit
+from earwitness.domain.table import RatingRow
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import listed, name_key, natural_order, quoted
 from earwitness.stats.ratings import Floats, Ints, Ratings
 from earwitness.stats.resampling import Statistic, columns, estimate, ratio
 from earwitness.stats.two_samples import compare
 from earwitness.workflows.coding import stated
-from earwitness.workflows.judge_validation import People
+from earwitness.workflows.judge_validation import People, runs_of
 
 _MOST_PAIRED, _MOST_SHARES = 4, 8
 
@@ -28,6 +28,7 @@ class Grouping:
     values: Mapping[str, Mapping[str, str]]  # by field, then by item
     shown: tuple[str, ...]
     margin: float
+    planned: str
 
 
 def grouping(rows: Sequence[RatingRow], by: Sequence[str]) -> Grouping:
@@ -46,18 +47,16 @@ def grouping(rows: Sequence[RatingRow], by: Sequence[str]) -> Grouping:
         if name_key(field) not in known:
             others = listed(usable, "or") or "none"
             raise InputError(f"{quoted(field)} does not divide these items into groups. Fields that do: {others}.")
-    usual = [stated("the table", rows, "compared"), "origin", *["generator"] * (len(generators) > 1)]
+    planned = stated("the table", rows, "compared")
+    usual = [planned, "origin", *["generator"] * (len(generators) > 1)]
     shown = dict.fromkeys(known[name_key(field)] for field in by or usual if name_key(field) in known)
-    return Grouping(usable, tuple(shown), float(stated("the table", rows, "margin") or DEFAULT_MARGIN))
+    return Grouping(usable, tuple(shown), float(stated("the table", rows, "margin") or DEFAULT_MARGIN), planned)
 
 
 def judge_as_rater(rows: Sequence[RatingRow], people: People) -> People:
     """The judge's first run on the study's own items, in the shape of people's answers."""
-    codes: dict[Unit, int] = {
-        row.unit: people.coding.codes[row.value]
-        for row in rows
-        if row.counts and row.repeat == 1 and row.drawn != Drawn.CORPUS
-    }
+    first = runs_of(rows, people.coding).get(1, {})
+    codes = {unit: people.coding.codes[row.value] for unit, row in first.items() if row.drawn != Drawn.CORPUS}
     units = sorted(codes)
     ratings = Ratings(
         np.arange(len(units)),
@@ -77,7 +76,13 @@ def breakdowns(people: People, judges: Sequence[People], by: Grouping) -> Iterat
             labels = np.array([by.values[field].get(item, "") for item, _, _ in raters.units], dtype=object)
             if len(set(labels) - {""}) > 1:
                 for share_of, values in measures.items():
-                    yield _breakdown(raters, labels, values, Breakdown(field, name, share_of, (), {}, 0), by.margin)
+                    yield _breakdown(
+                        raters,
+                        labels,
+                        values,
+                        Breakdown(field, name, share_of, (), {}, 0, field == by.planned),
+                        by.margin,
+                    )
 
 
 def item_means(raters: People, values: Floats) -> tuple[Ints, Floats]:

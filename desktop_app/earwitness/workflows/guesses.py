@@ -7,6 +7,7 @@ import numpy as np
 from earwitness.domain.comparison import GUESS, PEOPLE, Guessing
 from earwitness.domain.errors import InputError
 from earwitness.domain.scales import point_key
+from earwitness.domain.study import Split
 from earwitness.domain.table import RatingRow
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import quoted
@@ -33,12 +34,15 @@ def truths(rows: Sequence[RatingRow], people: People) -> dict[str, int]:
     return found
 
 
-def scored(guessers: Sequence[People], scorers: Sequence[People], known: Mapping[str, int]) -> Iterator[Guessing]:
+def scored(guessers: Sequence[People], scorers: Sequence[People], right: Mapping[str, int]) -> Iterator[Guessing]:
     """People come first in each list, and then the judges. `scorers` gave the realism scores, if there are any."""
     points = guessers[0].coding.points
     scores = {name: (raters, rater) for raters in scorers for name, rater in _each(raters)}
     for raters in guessers:
         place = np.array([points.index(held[0]) for held in raters.coding.answers], dtype=np.int64)
+        # A judge may have been tuned on the rest.
+        tested = {item for item, _, _ in raters.units if raters.splits.get(item) == Split.TEST}
+        known = {i: at for i, at in right.items() if i in tested} if tested and raters is not guessers[0] else right
         for name, rater in _each(raters):
             guesses = _crossed(raters, rater, known, place)
             if not len(guesses.unit):

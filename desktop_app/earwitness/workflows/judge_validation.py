@@ -72,7 +72,7 @@ def clusters_of(units: Sequence[Unit], interviews: Mapping[str, str]) -> Ints:
 
 def validate(rows: Sequence[RatingRow], people: People, epsilon: float, assisted: bool) -> JudgeResult:
     """`rows` are one judge's. Its first run is the one compared, on the test split if it has been there."""
-    runs = _runs(rows, people.coding)
+    runs = runs_of(rows, people.coding)
     sampled = [row for row in rows if row.repeat == 1 and row.drawn != Drawn.CORPUS]
     splits = {row.judge_split for row in sampled}
     split = next((split for split in (Split.TEST, Split.TUNING) if split in splits), Split.NONE)
@@ -129,7 +129,7 @@ def validate(rows: Sequence[RatingRow], people: People, epsilon: float, assisted
     )
 
 
-def _runs(rows: Sequence[RatingRow], coding: Coding) -> dict[int, dict[Unit, RatingRow]]:
+def runs_of(rows: Sequence[RatingRow], coding: Coding) -> dict[int, dict[Unit, RatingRow]]:
     """Each run's answers. Two that differ are a conflict, and are left out."""
     runs: dict[int, dict[Unit, RatingRow]] = {}
     clashes = set()

@@ -1,8 +1,9 @@
 """Analyses as reports, charts and JSON."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,12 @@ from typing import Any
 from earwitness.domain.anonymity import Aliases
 from earwitness.domain.cues import Blinding
 from earwitness.domain.document import Document, ReportOptions
-from earwitness.domain.ids import content_hash
+from earwitness.domain.ids import compact_json, content_hash
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.results import Analysis
 from earwitness.domain.study import Study
-from earwitness.domain.table import FREE_TEXT, RatingRow
-from earwitness.domain.words import natural_order
+from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.words import name_key, natural_order
 from earwitness.reports.agreement import (
     StudyFacts,
     agreement_report,
@@ -57,6 +58,7 @@ __all__ = [
 ]
 
 _CASES_QUOTED, _JUDGE_CASES_QUOTED = 5, 3
+_HELD_BACK = "Until you have finished rating, your own answers are left out of the groups and the guesses."
 _USUAL = ReportOptions()
 
 
@@ -78,8 +80,14 @@ class StudyReport:
         self._aliases = Aliases(self._people(rows) if options.anonymous else ())
         self._rows = rows if options.quotes and not options.anonymous else list(self._disclosed(rows))
         found = analysis.of_study_rows(project, study, self._rows, progress, options.by, self._aliases.name)
-        is_rating = bool(viewer and disagreements.yet_to_rate(project, study, viewer))
-        self.analysis = _without_own_score(found, self._aliases.name(viewer)) if is_rating else found
+        self.analysis, self.cautions = found, tuple[str, ...]()
+        known = raters.find(project.db, viewer)
+        own = self._aliases.name(known.name) if known else ""
+        if any(row.rater == own for row in self._rows) and disagreements.yet_to_rate(project, study, viewer):
+            # Someone who could watch the groups' figures move would learn the group of each item that they rate.
+            others = [r._replace(status=RowStatus.MISSING) if r.rater == own else r for r in self._rows]
+            apart = analysis.of_rows(others, study.rubric.criteria, progress, by=options.by)
+            self.analysis, self.cautions = _with_groups_of(apart, found), (_HELD_BACK,)
 
     def write(self, path: Path) -> list[Path]:
         written = report_files.write(path, self._document, self.as_json)
@@ -90,7 +98,7 @@ class StudyReport:
         ratings_export.write(self._project, self._study, path, self._rows)
 
     def as_json(self) -> dict[str, Any]:
-        about = {"study": self._study.name, "notice": self._project.notice}
+        about = {"study": self._study.name, "notice": self._project.notice, "cautions": list(self.cautions)}
         return about | analysis_json(self.analysis) | {"blinding": blinding_json(self._blinding, self._study.plan)}
 
     @cached_property
@@ -107,13 +115,22 @@ class StudyReport:
 
     def _disclosed(self, rows: Sequence[RatingRow]) -> Iterator[RatingRow]:
         name, text, quotes = self._aliases.name, self._aliases.text, self._options.quotes
+        shown = {*map(name_key, self._options.by), name_key(self._study.plan.compare or ""), "generator"}
+
+        @cache
+        def fields(cell: str) -> str:
+            """Only those in the report. A rater may also have been an interviewer."""
+            kept = {field: text(value) for field, value in json.loads(cell or "{}").items() if name_key(field) in shown}
+            return compact_json(kept) if kept else ""
+
         # Sorted anew, since the old order was that of the names.
         for _, own in groupby(rows, lambda row: row.item):
             for row in sorted(own, key=lambda row: name(row.rater)):
                 if quotes or row.level != FREE_TEXT:
                     value = text(row.value) if row.level == FREE_TEXT else row.value
                     note = text(row.note) if quotes else ""
-                    yield row._replace(rater=name(row.rater), value=value, note=note, excluded=text(row.excluded))
+                    row = row._replace(rater=name(row.rater), value=value, note=note, excluded=text(row.excluded))
+                    yield row._replace(groups=fields(row.groups))
 
     def _document(self) -> Document:
         project, study, text = self._project, self._study, self._aliases.text
@@ -135,15 +152,16 @@ class StudyReport:
             overview.judges,
             labels.counts(project, study),
             self._blinding,
+            self.cautions,
         )
         return agreement_report(facts, self.analysis, cases, self._options.quotes)
 
 
-def _without_own_score(found: Analysis, viewer: str) -> Analysis:
-    """Someone who could watch their accuracy move would learn the answer to each item."""
-    criteria = (replace(r, guessing=tuple(g for g in r.guessing if g.rater != viewer)) for r in found.criteria)
-    everyone = found.with_excluded and _without_own_score(found.with_excluded, viewer)
-    return replace(found, criteria=tuple(criteria), with_excluded=everyone)
+def _with_groups_of(apart: Analysis, found: Analysis) -> Analysis:
+    pairs = zip(found.criteria, apart.criteria, strict=True)
+    criteria = tuple(replace(result, breakdowns=own.breakdowns, guessing=own.guessing) for result, own in pairs)
+    everyone = found.with_excluded and apart.with_excluded and _with_groups_of(apart.with_excluded, found.with_excluded)
+    return replace(found, criteria=criteria, with_excluded=everyone)
 
 
 def write_report(

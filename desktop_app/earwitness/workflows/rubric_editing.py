@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from earwitness.bundled import resource
+from earwitness.domain.assign import check_masks
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.item import BlindView, Item, Origins
@@ -89,6 +90,7 @@ def revise(project: Project, study: Study, rubric: Rubric, name: str = "") -> St
         rubric = rubric.bound_to(study_design.shared_guide(browsing.named_datasets(project, study.plan.datasets)))
     if rubric == study.rubric:
         raise InputError("That is the rubric that the study has.")
+    check_masks(rubric, study.plan)
     with db.writing():
         if not is_in_use(project, study):
             studies.set_rubric(db, study.id, rubric)
@@ -117,6 +119,7 @@ def _carry_over(project: Project, study: Study, successor: Study) -> None:
         ]
         studies.add_draw(db, successor, kind, warnings, drawn)
         warnings = []
+    studies.inherit_population(db, successor.id, study.id)
     for rater in roster.members(project, study):
         own = [(ids[item], State.PENDING) for item in Queue(db, study.id, rater.id).states() if item in ids]
         Queue(db, successor.id, rater.id).fill(own)

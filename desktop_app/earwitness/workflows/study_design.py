@@ -7,7 +7,7 @@ from itertools import zip_longest
 from random import Random
 from statistics import median_high
 
-from earwitness.domain.assign import assign, check_plan
+from earwitness.domain.assign import assign, check_masks, check_plan
 from earwitness.domain.balance import balanced, most_even, unevenness
 from earwitness.domain.cues import Cue
 from earwitness.domain.draw import Draw, draw, held_back, tiles
@@ -16,7 +16,7 @@ from earwitness.domain.excerpts import Interview, Span
 from earwitness.domain.ids import new_id
 from earwitness.domain.item import BlindView, Item, Origins
 from earwitness.domain.judge_results import ALT_TEST_ITEMS
-from earwitness.domain.rubric import Rubric, Target
+from earwitness.domain.rubric import Rubric
 from earwitness.domain.study import (
     DEFAULT_ITEMS,
     DEFAULT_MARGIN,
@@ -67,7 +67,7 @@ class Preview:
         smallest, margin = min(self.draw.groups, key=lambda group: group.items), self.plan.margin
         needed = float(f"{_FOR_EQUIVALENCE * (DEFAULT_MARGIN / margin) ** 2:.2g}")
         return (
-            f"To show groups equivalent within ±{margin:g} points takes about {needed:,.0f} independent "
+            f"Showing equivalence takes about {needed:,.0f} independent "
             "excerpts a group "
             f"(SD 0.78, 80% power). This has {smallest.items:,}, from {plural(smallest.interviews, 'interview')}."
         )
@@ -89,8 +89,7 @@ def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = Q
     check_plan(plan)
     if rubric.name == TRAITS_RUBRIC:
         plan = replace(plan, compare=plan.compare or NO_COMPARISON)
-    if Cue.INTERVIEWER in plan.masks and any(c.target is Target.INTERVIEWER_TURN for c in rubric.criteria):
-        raise InputError("This rubric asks about the interviewer's turns, so they cannot be hidden.")
+    check_masks(rubric, plan)
     with project.db.reading():
         datasets = browsing.named_datasets(project, plan.datasets)
         interviews, compare, warnings = material(project, datasets, plan, progress)

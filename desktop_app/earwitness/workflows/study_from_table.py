@@ -91,6 +91,7 @@ def create(project: Project, name: str, matching: Matching, label: str, progress
     plan = replace(
         plan, reveal=RevealPolicy(rows[0].reveal_policy or plan.reveal), epsilon=float(rows[0].epsilon or plan.epsilon)
     )
+    plan = replace(plan, margin=float(rows[0].margin or plan.margin))
     study = Study(new_id(), free_name(project, name), matching.rubric, plan, matching.rubric.version)
     with db.writing():  # One transaction: a study without its ratings would be of no use.
         studies.add(db, study)

@@ -20,12 +20,17 @@ def _compare(study: Study, field: str, viewer: str, project: Project, progress: 
     from earwitness.workflows import reporting
 
     options = ReportOptions((field,) if field else ())
-    analysis = reporting.StudyReport(project, study, options, viewer, progress).analysis
+    report = reporting.StudyReport(project, study, options, viewer, progress)
+    analysis, cautions = report.analysis, [Paragraph(text, caution=True) for text in report.cautions]
     sections = [section for result in analysis.criteria for section in reporting.comparison_sections(result)]
     for figure in (part for section in sections for part in section.parts if isinstance(part, Figure)):
         progress.check()
         figure.drawing.png()  # Drawn here, off the interface thread, and kept.
-    return [*map(Paragraph, reporting.comparison_sentences(analysis) or [_NOTHING]), *sections], analysis.fields
+    return [
+        *map(Paragraph, reporting.comparison_sentences(analysis) or [_NOTHING] * (not sections)),
+        *cautions,
+        *sections,
+    ], analysis.fields
 
 
 class GroupsDialog(DocumentDialog):

@@ -109,6 +109,7 @@ class StudyForm(messages.Dialog):
 
         self.margin = decimal_number("Equivalence margin", 0.01, 1000, DEFAULT_MARGIN, " points")
         self.margin.setToolTip("Groups that are shown to differ by less than this are called equivalent.")
+        self.power = label(look="small", wrap=True)
         self.masks, self.tabs = Masks(), QTabBar()
         self.masks.changed.connect(self._edited)
         self.margin.valueChanged.connect(self._edited)
@@ -158,7 +159,7 @@ class StudyForm(messages.Dialog):
         form.addRow("Datasets", self.datasets)
         form.addRow("Compare", row((self.compare, 1), self.accepted_only))
         plan = button("How many do I need?", lambda: Planner(self, self._context, margin=self.margin.value()).open())
-        form.addRow("Margin", row((self.margin, 1), (plan, 1)))
+        form.addRow("Margin", column(row((self.margin, 1), (plan, 1)), self.power, spacing=3))
         form.addRow("Items are", row((self.unit, 1), (self.exchanges, 1)))
         form.addRow("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
         form.addRow("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
@@ -286,7 +287,7 @@ class StudyForm(messages.Dialog):
         parts: list[Part] = [Table("", ("Group", "Items", "Possible", "Interviews", "Mean words", "Mean turns"), rows)]
         self.sentence.setText(preview.sentence)
         parts += [Paragraph(warning, caution=True) for warning in preview.warnings]
-        parts += [Paragraph(preview.power)] * bool(preview.power)
+        say(self.power, preview.power)
         self.summary.show_parts(parts)
 
         def audited(found: Blinding | None) -> None:

@@ -132,6 +132,10 @@ def cautions(project: Project, study: Study) -> list[str]:
                 f"This study shows a judge, but none has scored {plural(unjudged, 'item')}. A packet has "
                 "only the scores that there are now."
             )
+    if study.plan.extensions:
+        found.append(
+            "The study was extended. Merge each rater's work first, or their new packet will ask for it again."
+        )
     if waiting := checks.status(project, study).unkeyed:
         found.append(
             f"{plural(waiting, 'practice or gold item has', 'practice or gold items have')} no expected "

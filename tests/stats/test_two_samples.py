@@ -1,0 +1,100 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from scipy import stats
+
+import samples
+import simulated_studies
+from earwitness.domain.estimate import Undefined
+from earwitness.stats import planning
+from earwitness.stats.correlation import fisher, pearson
+from earwitness.stats.proportions import wilson
+from earwitness.stats.two_samples import compare
+from earwitness.workflows import planner
+
+REFERENCE = json.loads((samples.FIXTURES / "two-samples.json").read_text())
+SAMPLES = {name: np.array(values) for name, values in REFERENCE["samples"].items()}
+
+
+def computed(case, statistic, params):
+    end = statistic.partition("_ci_")[2] or "value"
+    if case == "wilson":
+        return getattr(wilson(params["successes"], params["n"], Undefined.NOT_DECIDED), end)
+    if case.startswith("pearson"):
+        return getattr(fisher(**params) if params else pearson(SAMPLES["human"], SAMPLES["judge"]), end)
+    found = compare(SAMPLES["real"], SAMPLES["synthetic"], params.get("margin"))
+    plain = {"welch_t": found.t, "welch_df": found.df, "welch_p": found.p, "tost_p": found.equivalence_p}
+    plain |= {"mann_whitney_u": found.u, "mann_whitney_p": found.u_p, "cliffs_delta": found.cliffs_delta.value}
+    return plain[statistic] if end == "value" else getattr(found.estimate, end)
+
+
+@pytest.mark.parametrize("entry", REFERENCE["expected"], ids=lambda entry: entry["statistic"])
+def test_matches_the_reference_value(entry):
+    assert computed(entry["case"], entry["statistic"], entry["params"]) == pytest.approx(entry["value"], abs=1e-9)
+
+
+@given(*[st.lists(st.integers(1, 4), min_size=2, max_size=25)] * 2)
+def test_ranks_agree_with_scipy_and_with_counting_pairs(first, second):
+    assume(len(set(first)) > 1)
+    found, ranks = (
+        compare(np.array(first, float), np.array(second, float), 0.25),
+        stats.mannwhitneyu(first, second, method="asymptotic"),
+    )
+    assert (found.u, found.u_p) == pytest.approx((ranks.statistic, ranks.pvalue))
+    assert found.cliffs_delta.value == pytest.approx(np.sign(np.subtract.outer(first, second)).mean())
+
+
+@pytest.mark.parametrize(
+    ("gap", "size", "verdict", "is_detected"),
+    [
+        (0, 400, "equivalent", False),
+        (0.1, 2000, "equivalent", True),
+        (0.6, 50, "different", True),
+        (0, 20, "inconclusive", False),
+    ],
+)
+def test_the_verdict_is_the_first_that_applies(gap, size, verdict, is_detected):
+    spread = np.tile([-0.8, 0.8], size // 2)
+    found = compare(spread + gap, spread, 0.25)
+    assert (found.verdict, found.is_detected) == (verdict, is_detected)
+
+
+@pytest.mark.parametrize(("first", "second"), [([3], [1, 2, 3]), ([3, 3, 3], [3, 3]), ([4, 4], [1, 1])])
+def test_too_little_or_no_variation_gives_no_test(first, second):
+    found = compare(np.array(first, float), np.array(second, float), 0.25)
+    assert (found.verdict, found.p, found.estimate.low) == ("inconclusive", None, None)
+
+
+def test_intervals_cover_the_truth_on_correlated_excerpts():
+    assert all(0.91 <= share <= 0.97 for share in simulated_studies.coverage("skewed", 0.5, 1000))
+
+
+@pytest.mark.parametrize("each", [1, 5])
+def test_the_planned_size_has_80_percent_power(each):
+    need, random = planner.needs(planner.Basis(), 0.2, 0.25, each)[0], np.random.default_rng(3)
+    assert each > 1 or 165 <= need.group_items <= 172
+    shape = (1500, 2, need.group_interviews)
+    means = 0.78 * (random.normal(0, 0.2**0.5, shape) + random.normal(0, 0.8**0.5, (*shape, each)).mean(axis=3))
+    assert np.mean([compare(*pair, 0.25).verdict == "equivalent" for pair in means]) == pytest.approx(0.8, abs=0.035)
+
+
+@pytest.mark.parametrize("index", [0, 2])
+def test_the_planned_size_gives_about_the_width_asked_for(index):
+    need, random = planner.needs(planner.Basis(), 0.2, 0.25, 4)[index], np.random.default_rng(3)
+    shape = {"interviews": need.alpha_interviews, "each": 4, "raters": need.raters, "noise": 0.53}
+    found = [
+        simulated_studies.alpha_of(simulated_studies.answers(random, "balanced", 0.2, **shape)) for _ in range(150)
+    ]
+    assert np.mean([each.value for each in found]) == pytest.approx(0.7, abs=0.03)
+    assert np.mean([each.high - each.low for each in found]) == pytest.approx(0.2, abs=0.025)
+
+
+def test_a_pilots_variances_are_recovered():
+    random, interview = np.random.default_rng(1), np.repeat(np.arange(4000), 4)
+    group = interview % 2
+    means = 3 * group + random.normal(0, 0.5, 4000)[interview] + random.normal(0, np.hypot(0.7, 0.6 / 3**0.5), 16_000)
+    found = planning.variances(means, 0.36, 3, interview, group)
+    assert (found.interview, found.item) == pytest.approx((0.25, 0.49), abs=0.02)
