@@ -61,9 +61,11 @@ def test_a_pdf_keeps_users_text_opens_with_conclusions_and_ends_with_the_method(
 
 
 def test_a_workbook_has_numbers_as_numbers_and_no_formula(report):
-    report("r.xlsx")
+    alpha = report("r.xlsx")["criteria"][0]["alpha"]
     cells = [cell for sheet in openpyxl.load_workbook("r.xlsx") for row in sheet for cell in row]
-    assert {*RATERS, *GROUPS, 12} <= {cell.value for cell in cells}
+    assert {*RATERS, *GROUPS, 12, *(round(alpha[end], 2) for end in ("value", "low", "high"))} <= {
+        cell.value for cell in cells
+    }
     assert not [cell.value for cell in cells if cell.data_type == "f"]
 
 

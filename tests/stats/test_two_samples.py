@@ -38,7 +38,7 @@ def test_matches_the_reference_value(entry):
 
 @given(*[st.lists(st.integers(1, 4), min_size=2, max_size=25)] * 2)
 def test_ranks_agree_with_scipy_and_with_counting_pairs(first, second):
-    assume(len(set(first)) > 1)
+    assume(len(set(first)) > 1 and len(set(second)) > 1)
     found, ranks = (
         compare(np.array(first, float), np.array(second, float), 0.25),
         stats.mannwhitneyu(first, second, method="asymptotic"),
@@ -62,7 +62,9 @@ def test_the_verdict_is_the_first_that_applies(gap, size, verdict, is_detected):
     assert (found.verdict, found.is_detected) == (verdict, is_detected)
 
 
-@pytest.mark.parametrize(("first", "second"), [([3], [1, 2, 3]), ([3, 3, 3], [3, 3]), ([4, 4], [1, 1])])
+@pytest.mark.parametrize(
+    ("first", "second"), [([3], [1, 2, 3]), ([3, 3, 3], [3, 3]), ([4, 4], [1, 1]), ([4, 4], [1, 2, 3] * 8)]
+)
 def test_too_little_or_no_variation_gives_no_test(first, second):
     found = compare(np.array(first, float), np.array(second, float), 0.25)
     assert (found.verdict, found.p, found.estimate.low) == ("inconclusive", None, None)

@@ -24,7 +24,7 @@ TELLS = {
 @pytest.mark.parametrize(
     ("cue", "text", "shown"),
     [
-        (Cue.MARKDOWN, "## Why\n\n- **Pay** is _low_\n- See [this](http://a.b)", "Why Pay is low See this"),
+        (Cue.MARKDOWN, "## Why\n\n- **Pay** is _low_\n- See [this](http://a.b)", "Why. Pay is low. See this."),
         (Cue.MARKDOWN, "I made 3*4*5 of my_file_name.", "I made 3*4*5 of my_file_name."),
         (Cue.ASSISTANT, "Certainly! In summary, it paid. I hope this helps!", "It paid."),
         (
@@ -42,7 +42,19 @@ TELLS = {
         (Cue.TYPOGRAPHY, "“It’s 9–5” — or so…", '"It\'s 9-5", or so...'),
         (Cue.NAMES, "Hi, It's good. It is hard.", "Hi, It's good. It is hard."),
         (Cue.ASSISTANT, "I'd be happy to leave that job.", "I'd be happy to leave that job."),
-        (Cue.MARKS, "At [COMPANY], [my boss] left [LAUGHTER].", "At [COMPANY], [my boss] left."),
+        (Cue.MARKS, "At [COMPANY], [my boss] left [LAUGHTER].", "At [COMPANY], my boss left."),
+        (
+            Cue.MARKS,
+            "Those whose [lives] it cost (no overlap with mine).",
+            "Those whose lives it cost (no overlap with mine).",
+        ),
+        (Cue.MARKS, "[00:01:02] In the U.S., yes.", "In the U.S., yes."),
+        (Cue.MARKDOWN, "25. **That is *my* age**", "25. That is my age"),
+        (Cue.ASSISTANT, "Of course!", "Of course!"),
+        (Cue.ASSISTANT, "Let me know if you need money, I said.", "Let me know if you need money, I said."),
+        (Cue.NAMES, "I met Anna, Pavel, and Carl.", "I met Anna, [name], and Carl."),
+        (Cue.NAMES, "My name is Łukasz O'Brien. Hi Ірина. Ірина's here.", "My name is [name]. Hi. [name]'s here."),
+        (Cue.LENGTH, "I saw Dr. Ray on the first day.", "I saw Dr. Ray on."),
         (Cue.TYPOGRAPHY, "About 10 - 20 hours - or so.", "About 10 - 20 hours, or so."),
         (Cue.LENGTH, "One two three. Four five six seven.", "One two three."),
         (Cue.LENGTH, "One two three four five, six seven.", "One two three four five."),

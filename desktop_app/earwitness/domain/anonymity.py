@@ -1,9 +1,14 @@
 """Numbers in place of people's names, for a report that leaves the team."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from earwitness.domain.words import UNSPACED
+
+
+def _unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
 
 
 class Aliases:
@@ -11,6 +16,7 @@ class Aliases:
         """Numbered in the order given. With no names it changes nothing."""
         self._aliases = {name: f"Rater {number}" for number, name in enumerate(names, 1)}
         parts = {part: alias for name, alias in self._aliases.items() for part in name.split() if len(part) > 2}
+        parts |= {_unaccented(part): alias for part, alias in parts.items()}
         self._spellings = {text.casefold(): alias for text, alias in (parts | self._aliases).items()}
         each = (
             re.escape(text) if UNSPACED.search(text) else rf"(?<![^\W_]){re.escape(text)}(?![^\W_])"

@@ -8,7 +8,7 @@ from random import Random
 from earwitness.domain.cues import Cue
 from earwitness.domain.errors import InputError
 from earwitness.domain.rubric import Rubric, Target
-from earwitness.domain.study import Plan
+from earwitness.domain.study import DEFAULT_MARGIN, Plan
 from earwitness.domain.words import clean_name, name_key, plural, quoted
 
 
@@ -33,7 +33,13 @@ def check_plan(plan: Plan) -> None:
         raise InputError("A study needs at least one item, of at least one exchange.")
 
 
-def check_masks(rubric: Rubric, plan: Plan) -> None:
+def check_fit(rubric: Rubric, plan: Plan) -> None:
+    scales = (
+        [p for p in c.points if not isinstance(p, str)] for c in rubric.criteria if c.level and c.level.is_ordered
+    )
+    widest = max((max(points) - min(points) for points in scales if points), default=inf)
+    if plan.margin >= widest and plan.margin != DEFAULT_MARGIN:
+        raise InputError(f"A margin of {plan.margin:g} spans the whole scale, so any two groups would be equivalent.")
     if Cue.INTERVIEWER in plan.masks and any(c.target is Target.INTERVIEWER_TURN for c in rubric.criteria):
         raise InputError("This rubric asks about the interviewer's turns, so they cannot be hidden.")
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from earwitness.domain.estimate import Estimate
 
+FEW_IN_A_GROUP = 5
 PEOPLE = ""  # in place of a rater's name: every person together
 # The built-in realism rubric's criteria. The guess is of the origin, and the score gives its AUC.
 GUESS, SCORE = "guess", "realism"

@@ -29,11 +29,14 @@ class Cue(StrEnum):
 
 
 _WORDS = {
-    Cue.MARKDOWN: ("Markdown", "markdown and line breaks were removed"),
+    Cue.MARKDOWN: ("Markdown or paragraphs", "markdown and line breaks were removed"),
     Cue.ASSISTANT: ("Assistant phrases", "an assistant's stock phrases were removed"),
     Cue.MARKS: ("Transcriber's marks", "transcriber's marks, time stamps and stage directions were removed"),
-    Cue.NAMES: ("Names", "names used in address were removed, and other names replaced by [name]"),
-    Cue.TYPOGRAPHY: ("Quotes and dashes", "quotes, dashes and ellipses were put in one style"),
+    Cue.NAMES: (
+        "Names",
+        "names that were detected were removed where used in address, and otherwise replaced by [name]",
+    ),
+    Cue.TYPOGRAPHY: ("Style of punctuation", "quotes, dashes and ellipses were put in one style"),
     Cue.LENGTH: ("Length", "long answers were cut"),
     Cue.INTERVIEWER: ("Interviewer's wording", "the interviewer's words were hidden"),
 }

@@ -115,7 +115,11 @@ def _summary(analysis: Analysis, cautions: Sequence[str]) -> Iterator[Section]:
     if analysis.criteria:
         caption = f"Krippendorff's α with 95% intervals. {wording.basis(analysis)}"
         tables = (summary_table(analysis), *([judges_table(analysis.criteria)] if analysis.judges else []))
-        yield Section("Agreement", (Figure(forest_drawing(analysis), "Agreement", caption), *tables), level=2)
+        has_points = any(
+            e.value is not None for r in analysis.criteria for e in (r.alpha, *(j.alpha for j in r.judges))
+        )
+        chart = [Figure(forest_drawing(analysis), "Agreement", caption)] * has_points
+        yield Section("Agreement", (*chart, *tables), level=2)
 
 
 def _exclusions(analysis: Analysis) -> Section:

@@ -32,10 +32,13 @@ def intervals(
     left, right = 30 + _LETTER * max(map(len, labels)), WIDTH - 36 - 7 * max(len(line.said) for line in lines)
     ends = [end for line in lines for end in (line.estimate.value, line.estimate.low, line.estimate.high) if end]
     ends += [0, 1] if is_share else [-1.2 * (margin or 0.1), 1.2 * (margin or 0.1)]
+    if margin:  # One very wide interval must not squeeze the rest. It runs off the end.
+        reach = 3 * max(margin, *(abs(line.estimate.value or 0) for line in lines))
+        ends = [min(max(end, -reach), reach) for end in ends]
     ticks = [float(tick) for tick in MaxNLocator(5, steps=[1, 2, 2.5, 5]).tick_values(min(ends), max(ends))]
 
     def x(value: float) -> float:
-        return left + (value - ticks[0]) / (ticks[-1] - ticks[0]) * (right - left)
+        return left + (min(max(value, ticks[0]), ticks[-1]) - ticks[0]) / (ticks[-1] - ticks[0]) * (right - left)
 
     def draw(axes: Axes) -> None:
         if margin:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterator
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -12,21 +13,34 @@ from openpyxl.worksheet.worksheet import Worksheet
 from earwitness.domain.document import Document, Excerpt, Paragraph, Part, Table, Verbatim
 
 _COLUMNS, _WIDTH, _LONGEST = 8, 22, 32_767
-_NUMBER = re.compile(r"−?(?:0|[1-9]\d{0,2}(?:,\d{3}){0,3})(\.\d{1,3})?")
+_FIGURE = r"−?(?:0|[1-9]\d{0,2}(?:,\d{3}){0,3})(?:\.\d{1,3})?%?"
+_NUMBER, _ESTIMATE = re.compile(_FIGURE), re.compile(rf"({_FIGURE}) \(({_FIGURE}) to ({_FIGURE})\)")
+
+
+def _spread(table: Table) -> Table:
+    """An estimate takes three cells, so that each can be a number."""
+    wide = {x for row in table.rows for x, cell in enumerate(row) if x and _ESTIMATE.fullmatch(cell)}
+
+    def cells(row: tuple[str, ...], beside: tuple[str, str]) -> Iterator[str]:
+        for x, cell in enumerate(row):
+            yield from (cell,) if x not in wide else m.groups() if (m := _ESTIMATE.fullmatch(cell)) else (cell, *beside)
+
+    header = tuple(cells(tuple(h.removesuffix(" (95% interval)") for h in table.header), ("95% low", "95% high")))
+    return Table(table.caption, header, tuple(tuple(cells(row, ("", ""))) for row in table.rows))
 
 
 class _Sheet:
     def __init__(self, sheet: Worksheet) -> None:
         self._sheet, self._row = sheet, 1
-        for column in range(1, 2 * _COLUMNS):
+        for column in range(1, 3 * _COLUMNS):
             sheet.column_dimensions[get_column_letter(column)].width = _WIDTH
 
     def line(self, *texts: str, bold: bool = False) -> None:
         for column, text in enumerate(texts, 1):
             cell = self._sheet.cell(self._row, column)
-            if column > 1 and not bold and (number := _NUMBER.fullmatch(text)):
-                cell.value = float(text.replace(",", "").replace("−", "-"))
-                cell.number_format = "#,##0" + re.sub(r"\d", "0", number[1] or "")
+            if column > 1 and not bold and _NUMBER.fullmatch(text):
+                cell.value = float(text.replace(",", "").replace("−", "-").replace("%", "e-2"))
+                cell.number_format = "#,##0" + re.sub(r"\d", "0", re.sub(r"^[−\d,]+", "", text))
             else:
                 cell.value = ILLEGAL_CHARACTERS_RE.sub("", text)[:_LONGEST]
                 cell.data_type, cell.quotePrefix = "s", text.startswith(tuple("=+-@"))  # never a formula
@@ -43,6 +57,7 @@ class _Sheet:
         if isinstance(part, Paragraph):
             self.prose(part.text)
         elif isinstance(part, Table):
+            part = _spread(part)
             if part.caption:
                 self.prose(part.caption, bold=True)
             if part.header:

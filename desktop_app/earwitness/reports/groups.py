@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from earwitness.domain.comparison import GUESS, Breakdown, Difference, Likeness
+from earwitness.domain.comparison import FEW_IN_A_GROUP, GUESS, Breakdown, Difference, Likeness
 from earwitness.domain.document import Figure, Paragraph, Part, Table
 from earwitness.domain.estimate import FEW_CLUSTERS, Estimate, decimal
 from earwitness.domain.results import Analysis, CriterionResult
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import charts
+from earwitness.reports.drawing import printable
 
 _MOST_ANSWERS, _MOST_SENTENCES = 7, 3
 
@@ -57,7 +58,10 @@ def conclusions(result: CriterionResult) -> Iterator[str]:
             yield " ".join(sentence for found in each for sentence in _sentences(result, found))
         else:
             tally = listed(f"{verdicts.count(v):,} {v}" for v in Likeness if v in verdicts)
-            yield f"By {field}, the {len(verdicts):,} comparisons on {quoted(result.label)} come out {tally}."
+            yield (
+                f"By {field}, the {len(verdicts):,} comparisons on {quoted(result.label)} come out {tally}, with "
+                "no correction for their number."
+            )
 
 
 def cautions(result: CriterionResult, field: str) -> Iterator[str]:
@@ -69,6 +73,8 @@ def cautions(result: CriterionResult, field: str) -> Iterator[str]:
         yield f"These {tests:,} comparisons are not corrected for their number, so one may differ by chance."
     if (clusters := sum(group.mean.clusters for group in found.groups)) < FEW_CLUSTERS:
         yield f"The comparison rests on only {plural(clusters, 'interview' if result.by_interview else 'item')}."
+    if few := [group.name for group in found.groups if group.mean.clusters < FEW_IN_A_GROUP]:
+        yield f"Fewer than {FEW_IN_A_GROUP} interviews stand for {listed(few, limit=5)}, so those verdicts are weak."
     if found.unknown:
         yield f"Left out: {plural(found.unknown, 'item')} with no known {field}."
 
@@ -145,7 +151,11 @@ def _differences_chart(title: str, pairs: Sequence[tuple[Breakdown, str, Differe
     pairs = [each for each in pairs if is_one or each[0] is pairs[0][0]]  # The tables have the judges'.
     lines = [
         charts.Line(
-            (b.judge or "People") if is_one else pair, d.estimate, d.verdict.title(), bool(b.judge), d.interval_90
+            (b.judge or "People") if is_one else " − ".join(printable(name, 18) for name in pair.split(" − ", 1)),
+            d.estimate,
+            d.verdict.title(),
+            bool(b.judge),
+            d.interval_90,
         )
         for b, pair, d in pairs
     ]

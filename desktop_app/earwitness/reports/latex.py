@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from earwitness.domain.document import Document, Table
 
 _PREAMBLE = "% Needs \\usepackage{booktabs,tabularx}. For text in scripts other than Latin, use XeLaTeX or LuaLaTeX."
+_MOST_ROWS = 15
 _SPELLINGS = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
@@ -21,7 +22,15 @@ def _text(text: str) -> str:
     return _LONE_SYMBOL.sub(lambda match: f"$\\{_SYMBOLS[match[0]]}$", re.sub("-(?=-)", "-{}", plain))
 
 
-def _lines(table: Table, title: str) -> Iterator[str]:
+def _pages(table: Table, title: str) -> Iterator[Table]:
+    """A float cannot break across pages."""
+    for start in range(0, len(table.rows), _MOST_ROWS):
+        yield Table(
+            (table.caption or title) + ", continued" * bool(start), table.header, table.rows[start : start + _MOST_ROWS]
+        )
+
+
+def _lines(table: Table) -> Iterator[str]:
     def line(cells: Sequence[str]) -> str:
         return " & ".join(map(_text, cells)) + r" \\"
 
@@ -33,7 +42,7 @@ def _lines(table: Table, title: str) -> Iterator[str]:
     shares = (width * len(wanted) / sum(wanted) for width in wanted)
     columns = "".join(rf">{{\raggedright\arraybackslash\hsize={share:.3f}\hsize}}X" for share in shares)
     size = r"\small" if len(wanted) < 6 else r"\scriptsize\setlength{\tabcolsep}{3pt}"
-    yield from (r"\begin{table}[!ht]", rf"\centering{size}", rf"\caption{{{_text(table.caption or title)}}}")
+    yield from (r"\begin{table}[!ht]", rf"\centering{size}", rf"\caption{{{_text(table.caption)}}}")
     yield from (rf"\begin{{tabularx}}{{\linewidth}}{{{columns}}}", r"\toprule")
     yield from (line(table.header), r"\midrule") if table.header else ()
     yield from (*map(line, table.rows), r"\bottomrule", r"\end{tabularx}", r"\end{table}", "")
@@ -41,5 +50,5 @@ def _lines(table: Table, title: str) -> Iterator[str]:
 
 def latex(document: Document) -> str:
     about = (f"% {' '.join(text.split())}" for text in (document.title, document.subtitle, document.notice) if text)
-    tables = (line for title, table in document.each(Table) if table.rows for line in _lines(table, title))
+    tables = (line for title, table in document.each(Table) for part in _pages(table, title) for line in _lines(part))
     return "\n".join([*about, _PREAMBLE, "", *tables])

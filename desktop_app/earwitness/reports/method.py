@@ -39,7 +39,7 @@ def _collection(plan: Plan | None, sample: str) -> str:
     others = "another person's" if plan.reveal is RevealPolicy.FROM_START else "anyone else's"
     return (
         f"The sample is {sample}. It was drawn at random (seed {plan.seed}), spread over interviews and without overlap"
-        f"{matched}{balanced}.{_extensions(plan)} Each rater saw the items in an order of their own, with "
+        f"{matched}{balanced}.{_extensions(plan)} Items are shown to each rater in an order of their own, with "
         "the speakers' roles and words "
         f"only: no origin, source, speaker labels or other people's answers. {masks_sentence(plan)} Each person's last "
         f"answer given before they were shown {others} is the one counted. Answers imported from a table are taken "

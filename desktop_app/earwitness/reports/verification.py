@@ -14,8 +14,9 @@ from earwitness.reports.plain import plain_parts
 from earwitness.reports.references import method_sections
 from earwitness.version import __version__
 
-_METHOD = (
-    "Retention is accepted over accepted and rejected, on current revisions, with a 95% Wilson interval. The audit "
+_METHOD = "Retention is accepted over accepted and rejected, on current revisions, with a 95% Wilson interval."
+_AUDIT = (
+    "The audit "
     "draws a simple random sample from each stratum of risk, bulk decisions included. A second reviewer decides "
     "without seeing the first decision, which is wrong if the lead, or failing that the auditor, decided otherwise. "
     "Each audited decision is weighted by its stratum's size over the number audited. The interval is a 95% "
@@ -119,7 +120,7 @@ def verification_report(found: Verification, rules: ReviewRules, project: str, n
     computed = (
         f"Agreement is nominal α (Krippendorff, 2004) and AC1 (Gwet, 2014). Computed by Earwitness {__version__}."
     )
-    method = method_sections([_METHOD, *(draws or [rules.rule]), computed])
+    method = method_sections([_METHOD, *([_AUDIT, *draws] if draws else [rules.rule]), computed])
     scope = f"the dataset {quoted(found.dataset)}" if found.dataset else "all datasets"
     return Document("Verification", f"{project}, {scope}", notice, (*_parts(found, rules), *method))
 

@@ -8,7 +8,7 @@ from scipy import special
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.stats.proportions import wilson
 from earwitness.stats.ratings import Floats, Ints, Ratings, table
-from earwitness.stats.resampling import Statistic, estimate, ratio
+from earwitness.stats.resampling import Statistic, estimate, never_certain, ratio
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def score(guesses: Crossed, points: int, is_ordered: bool, frame: Ratings) -> tu
         found["above_chance"] = replace(accuracy, value=found["above_chance"].value, low=low, high=high)
     if points == 2:
         found["d_prime"] = _no_narrower_than_binomial(found["d_prime"], totals)
-    return chance, {name: _uncertain(each) for name, each in found.items()}
+    return chance, {name: never_certain(each) for name, each in found.items()}
 
 
 def auc(scores: Crossed, points: int, frame: Ratings) -> Estimate:
@@ -72,7 +72,7 @@ def auc(scores: Crossed, points: int, frame: Ratings) -> Estimate:
 
     base = scores.statistic(frame.n_units, 2, points)
     wanted = replace(base, finish=finish, lowest=0, if_undefined=Undefined.ONE_TRUTH)
-    return _uncertain(estimate({"auc": wanted}, frame)["auc"])
+    return never_certain(estimate({"auc": wanted}, frame)["auc"])
 
 
 def _rates(totals: Floats) -> tuple[Floats, Floats]:
@@ -94,9 +94,3 @@ def _no_narrower_than_binomial(found: Estimate, totals: Floats) -> Estimate:
     density = np.exp(-(special.ndtri(rates) ** 2) / 2) / np.sqrt(2 * np.pi)
     reach = float(special.ndtri(0.975) * np.sqrt((rates * (1 - rates) / (counts + 1) / density**2).sum()))
     return replace(found, low=min(found.low, found.value - reach), high=max(found.high, found.value + reach))
-
-
-def _uncertain(found: Estimate) -> Estimate:
-    if found.low is not None and found.high is not None and found.high - found.low < 1e-9:
-        found = replace(found, low=None, high=None, method=None, no_interval="every part of the sample gives the same")
-    return replace(found, is_coefficient=False)

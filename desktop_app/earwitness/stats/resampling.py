@@ -146,3 +146,10 @@ def _distinct_rows(matrix: sparse.csr_array) -> tuple[Ints, Ints]:
     running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed ^ (mixed >> np.uint64(29)))])
     _, first, repeats = np.unique(np.diff(running[matrix.indptr]), return_index=True, return_counts=True)
     return first, repeats
+
+
+def never_certain(found: Estimate) -> Estimate:
+    """For a mean or a share: an interval with no width is withheld."""
+    if found.low is not None and found.high is not None and found.high - found.low < 1e-9:
+        found = replace(found, low=None, high=None, method=None, no_interval="every part of the sample gives the same")
+    return replace(found, is_coefficient=False)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from earwitness.domain.comparison import Difference
+from earwitness.domain.comparison import FEW_IN_A_GROUP, Difference
 from earwitness.domain.estimate import Estimate, Method, Undefined
 from earwitness.stats.ratings import Floats
 
@@ -17,8 +17,11 @@ def compare(first: Floats, second: Floats, margin: float | None) -> Difference:
         return Difference(lacking, lacking, margin)
     gap, parts = float(first.mean() - second.mean()), np.array([first.var(ddof=1) / n, second.var(ddof=1) / m])
     delta, error = _cliff(first.round(_ROUNDING), second.round(_ROUNDING)), float(np.sqrt(parts.sum()))
-    if error < 10**-_ROUNDING:
-        why = "nothing varies within either group"
+    # A few equal values are no evidence that a group does not vary.
+    if error < 10**-_ROUNDING or any(
+        len(own) < FEW_IN_A_GROUP and np.ptp(own) < 10**-_ROUNDING for own in (first, second)
+    ):
+        why = "nothing varies within a group"
         return Difference(Estimate(gap, n=n + m, clusters=n + m, no_interval=why, is_coefficient=False), delta, margin)
     df = float(parts.sum() ** 2 / (parts[0] ** 2 / (n - 1) + parts[1] ** 2 / (m - 1)))
     wide, narrow = (float(special.stdtrit(df, level)) * error for level in (0.975, 0.95))

@@ -172,11 +172,9 @@ def _view(encoded: str) -> BlindView:
 
 def _study(row: Row) -> Study:
     plan = json.loads(row[3])
-    plan.update(raters=tuple(plan["raters"]), datasets=tuple(plan["datasets"]), unit=Unit(plan["unit"]))
-    plan.update(
-        reveal=RevealPolicy(plan["reveal"]), masks=tuple(map(Cue, plan["masks"])), balanced=tuple(plan["balanced"])
-    )
-    plan.update(extensions=tuple(plan["extensions"]))
+    plan = {name: tuple(value) if isinstance(value, list) else value for name, value in plan.items()}
+    plan.update(unit=Unit(plan["unit"]), reveal=RevealPolicy(plan["reveal"]))
+    plan.update(masks=tuple(map(Cue, plan.get("masks", ()))))
     return Study(row[0], row[1], Rubric.from_json(row[2]), Plan(**plan), row[4])
 
 

@@ -15,7 +15,7 @@ from earwitness.domain.table import RatingRow
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import listed, name_key, natural_order, quoted
 from earwitness.stats.ratings import Floats, Ints, Ratings
-from earwitness.stats.resampling import Statistic, columns, estimate, ratio
+from earwitness.stats.resampling import Statistic, columns, estimate, never_certain, ratio
 from earwitness.stats.two_samples import compare
 from earwitness.workflows.coding import stated
 from earwitness.workflows.judge_validation import People, runs_of
@@ -113,7 +113,7 @@ def _breakdown(raters: People, labels: Ints, values: Floats, blank: Breakdown, m
         for points, count in zip(raters.coding.answers, given, strict=True):
             counts.update(dict.fromkeys(points, count))
         distribution = {raters.labels.get(point, point): count for point, count in counts.items()}
-        mean = replace(found[name], is_coefficient=False)
+        mean = never_certain(found[name])
         groups.append(Group(name, mean, float(samples[name].mean()), distribution))
     pairs = [(b, a) for a, b in combinations(names, 2) if len(names) <= _MOST_PAIRED or a == names[0]]
     # The margin is in points of a scale, and would be far too lenient on a share.

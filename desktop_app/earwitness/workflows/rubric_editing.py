@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from earwitness.bundled import resource
-from earwitness.domain.assign import check_masks
+from earwitness.domain.assign import check_fit
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.item import BlindView, Item, Origins
@@ -90,7 +90,7 @@ def revise(project: Project, study: Study, rubric: Rubric, name: str = "") -> St
         rubric = rubric.bound_to(study_design.shared_guide(browsing.named_datasets(project, study.plan.datasets)))
     if rubric == study.rubric:
         raise InputError("That is the rubric that the study has.")
-    check_masks(rubric, study.plan)
+    check_fit(rubric, study.plan)
     with db.writing():
         if not is_in_use(project, study):
             studies.set_rubric(db, study.id, rubric)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from random import Random
 from statistics import median_high
 
-from earwitness.domain.assign import assign, check_masks, check_plan
+from earwitness.domain.assign import assign, check_fit, check_plan
 from earwitness.domain.balance import balanced, most_even, unevenness
 from earwitness.domain.cues import Cue
 from earwitness.domain.draw import Draw, draw, held_back, tiles
@@ -80,7 +80,8 @@ class Preview:
         interviews = plural(sum(group.interviews for group in groups), "interview")
         held = sum(span.interview in self.test for span in self.draw.spans)
         return (
-            f"{items} from {interviews}; {each} for each rater.{f' That puts {held:,} in the test split.' * bool(held)}"
+            f"{items}{f' from {interviews}' * (items != interviews)}; {each} for each "
+            f"rater.{f' That puts {held:,} in the test split.' * bool(held)}"
         )
 
 
@@ -89,7 +90,7 @@ def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = Q
     check_plan(plan)
     if rubric.name == TRAITS_RUBRIC:
         plan = replace(plan, compare=plan.compare or NO_COMPARISON)
-    check_masks(rubric, plan)
+    check_fit(rubric, plan)
     with project.db.reading():
         datasets = browsing.named_datasets(project, plan.datasets)
         interviews, compare, warnings = material(project, datasets, plan, progress)
