@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from earwitness.domain.item import BlindView
-from earwitness.domain.words import shortened
+from earwitness.domain.words import cut_at_a_word
 
 
 class JudgeAnswer(NamedTuple):
@@ -38,4 +38,4 @@ class Case:
     @property
     def line(self) -> str:
         turn = self.disagreement.turn
-        return shortened(self.view.turns[turn - 1].text if turn else self.view.first_answer, 160)
+        return cut_at_a_word(self.view.turns[turn - 1].text if turn else self.view.first_answer, 160)

@@ -29,6 +29,11 @@ def listed(parts: Iterable[object], last: str = "and", limit: int = 12) -> str:
     return "".join(texts) if len(texts) < 2 else f"{', '.join(texts[:-1])} {last} {texts[-1]}"
 
 
+def cut_at_a_word(text: str, limit: int) -> str:
+    short = shortened(text, limit)
+    return short if short == " ".join(text.split()) else re.sub(r"[,.;:]? \S{0,20}…$", "…", short)
+
+
 def shortened(text: str, limit: int = 60) -> str:
     flat = " ".join(text[: limit * 4].split())
     return flat if len(flat) <= limit else flat[: limit - 1].rstrip() + "…"

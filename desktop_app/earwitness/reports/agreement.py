@@ -145,6 +145,8 @@ def _exclusions(analysis: Analysis) -> Section:
             *(Paragraph(f"With every rater: {text}") for text in comparison_sentences(everyone)),
         ]
     parts += [Paragraph(f"{r.label}: {text}", caution=True) for r in analysis.criteria for text in r.cautions]
+    of_groups = (text for r in analysis.criteria for field in groups.fields(r) for text in groups.cautions(r, field))
+    parts += [Paragraph(text, caution=True) for text in dict.fromkeys(of_groups)]
     return Section("Exclusions and cautions", tuple(parts))
 
 

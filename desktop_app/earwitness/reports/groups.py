@@ -70,9 +70,12 @@ def cautions(result: CriterionResult, field: str) -> Iterator[str]:
     if not found.is_planned:
         yield f"The items were not drawn to compare {field}, so its groups may differ in length or in other ways."
     if tests > 1:
-        yield f"These {tests:,} comparisons are not corrected for their number, so one may differ by chance."
+        yield f"The {tests:,} comparisons by {field} are not corrected for their number, so one may differ by chance."
     if (clusters := sum(group.mean.clusters for group in found.groups)) < FEW_CLUSTERS:
-        yield f"The comparison rests on only {plural(clusters, 'interview' if result.by_interview else 'item')}."
+        yield (
+            f"The comparison by {field} rests on only "
+            f"{plural(clusters, 'interview' if result.by_interview else 'item')}."
+        )
     if few := [group.name for group in found.groups if group.mean.clusters < FEW_IN_A_GROUP]:
         yield f"Fewer than {FEW_IN_A_GROUP} interviews stand for {listed(few, limit=5)}, so those verdicts are weak."
     if found.unknown:

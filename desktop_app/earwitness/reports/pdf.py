@@ -115,6 +115,9 @@ def _flowables(document: Document, story: _Story) -> Iterator[platypus.Flowable]
     waiting: list[platypus.Flowable] = []  # A heading, and a short line under it, stay with what follows them.
     for section in document.sections:
         waiting.append(story.text(section.title, _HEADINGS[section.level]))
+        if section is document.sections[-1]:  # The references are not split for the sake of a few lines.
+            yield platypus.KeepTogether([*waiting, *(block for part in section.parts for block in story.blocks(part))])
+            return
         for part in section.parts:
             blocks, waiting = [*waiting, *story.blocks(part)], []
             if part is section.parts[0] and section.level == 1 and isinstance(part, Paragraph) and len(part.text) < 200:
@@ -123,7 +126,6 @@ def _flowables(document: Document, story: _Story) -> Iterator[platypus.Flowable]
                 yield from (platypus.CondPageBreak(140), *blocks)
             elif blocks:
                 yield platypus.KeepTogether(blocks)
-    yield from waiting
 
 
 def pdf(document: Document) -> bytes:

@@ -178,12 +178,12 @@ class StudyForm(messages.Dialog):
         example = row(label("One item, as raters will see it", "small"), margins=(18, 0, 18, 0))
         self.arrange(
             row(
-                (column(form, STRETCH), 1),
-                (card((drawn, 5), example, (self._example, 3), spacing=0, padding=4), 1),
-                spacing=22,
+                (card(scrolling(holding(column(form, STRETCH, margins=(6, 4, 6, 4)))), padding=4), 12),
+                (card((drawn, 5), example, (self._example, 3), spacing=0, padding=4), 9),
+                spacing=12,
             )
         )
-        self.resize(1000, 660)
+        self.resize(min(1100, self._context.window.width() - 14), min(760, self._context.window.height() - 30))
 
     def _chosen_datasets(self) -> tuple[str, ...]:
         entries = map(self.datasets.item, range(self.datasets.count()))
