@@ -166,3 +166,8 @@ def test_a_judges_guesses_are_scored_on_the_test_split_alone():
     ]
     (found,) = analysis.of_rows(rows).criteria[0].guessing
     assert (found.answers, found.estimates["accuracy"].value) == (6, 0.5)
+
+
+def test_a_study_that_compares_nothing_is_broken_down_only_on_request():
+    rows = [guess(f"{o}{n}", "A", o, o, compared="none") for o in ("human", "generated") for n in range(3)]
+    assert [len(analysis.of_rows(rows, by=by).criteria[0].breakdowns) for by in ((), ["origin"])] == [0, 1]

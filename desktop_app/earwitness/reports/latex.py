@@ -36,7 +36,7 @@ def _lines(table: Table) -> Iterator[str]:
 
     # Each column takes a share of the line, so that no table runs into the margin.
     wanted = [
-        max(*(len(word) + 2 for cell in column for word in cell.split() or [""]), min(max(map(len, column)), 22) * 0.8)
+        max(*(len(word) + 4 for cell in column for word in cell.split() or [""]), min(max(map(len, column)), 22) * 0.8)
         for column in zip(*([table.header, *table.rows] if table.header else table.rows), strict=True)
     ]
     shares = (width * len(wanted) / sum(wanted) for width in wanted)

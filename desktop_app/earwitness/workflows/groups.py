@@ -8,9 +8,9 @@ from itertools import combinations
 
 import numpy as np
 
-from earwitness.domain.comparison import PEOPLE, Breakdown, Group
+from earwitness.domain.comparison import PEOPLE, SCORE, Breakdown, Group
 from earwitness.domain.errors import InputError
-from earwitness.domain.study import DEFAULT_MARGIN, Drawn
+from earwitness.domain.study import DEFAULT_MARGIN, NO_COMPARISON, Drawn
 from earwitness.domain.table import RatingRow
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import listed, name_key, natural_order, quoted
@@ -32,7 +32,7 @@ class Grouping:
 
 
 def grouping(rows: Sequence[RatingRow], by: Sequence[str]) -> Grouping:
-    """With no `by`: the field that the study compares, the origin, and the generator if there are several."""
+    """With no `by`: the field that the study compares and, if it is about origin or realism, origin and generator."""
     values: dict[str, dict[str, str]] = defaultdict(dict)
     for item, origin, cell in {(r.item, r.origin, r.groups) for r in rows if r.drawn != Drawn.CORPUS}:
         for field, value in {"origin": origin * (origin != Origin.UNKNOWN), **json.loads(cell or "{}")}.items():
@@ -48,7 +48,9 @@ def grouping(rows: Sequence[RatingRow], by: Sequence[str]) -> Grouping:
             others = listed(usable, "or") or "none"
             raise InputError(f"{quoted(field)} does not divide these items into groups. Fields that do: {others}.")
     planned = stated("the table", rows, "compared")
-    usual = [planned, "origin", *["generator"] * (len(generators) > 1)]
+    usual = [planned] * (planned != NO_COMPARISON)
+    if planned in ("", "origin", "generator") or any(row.criterion == SCORE for row in rows):
+        usual += ["origin", *["generator"] * (len(generators) > 1)]
     shown = dict.fromkeys(known[name_key(field)] for field in by or usual if name_key(field) in known)
     return Grouping(usable, tuple(shown), float(stated("the table", rows, "margin") or DEFAULT_MARGIN), planned)
 

@@ -20,7 +20,7 @@ from earwitness.domain.rating import (
     given_blind,
     standing,
 )
-from earwitness.domain.study import NO_COMPARISON, Drawn, RevealPolicy, Study
+from earwitness.domain.study import Drawn, RevealPolicy, Study
 from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
 from earwitness.domain.values import cell_text
 from earwitness.formats.ratings.standard import write_ratings
@@ -60,7 +60,7 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
     order = {criterion.name: index for index, criterion in enumerate(criteria)}
     scales = {c.name: (c.level.value, cell_text(c.points)) if c.level else (FREE_TEXT, "") for c in criteria}
     epsilon, found = cell_text(plan.epsilon), []
-    compared, margin = "" if plan.compare == NO_COMPARISON else plan.compare or "", cell_text(plan.margin)
+    compared, margin = "" if plan.table else plan.compare or "", cell_text(plan.margin)
     version = f"v{study.rubric_version}"  # The letter stops a spreadsheet from reading it as a number.
     view_of = lru_cache(1)(lambda item: studies.item(db, item).view)
     with db.reading():

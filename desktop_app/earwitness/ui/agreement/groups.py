@@ -13,7 +13,7 @@ from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 
 Found = tuple[list[Part | Section], tuple[str, ...]]
-_NOTHING = "There is nothing to compare yet. That takes ratings of items from two or more groups; try another field."
+_NOTHING = "No groups are compared here. Choose a field below. It needs rated items from two or more of its groups."
 
 
 def _compare(study: Study, field: str, viewer: str, project: Project, progress: Progress) -> Found:
