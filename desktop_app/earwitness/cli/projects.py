@@ -7,6 +7,7 @@ import click
 from earwitness.cli.output import PATH, json_option, project_argument, say, show, terminal_progress
 from earwitness.domain.errors import EarwitnessError
 from earwitness.domain.words import plural
+from earwitness.workflows import backing_up
 from earwitness.workflows import demo as sample
 from earwitness.workflows import project as projects
 from earwitness.workflows.settings import Settings
@@ -49,3 +50,38 @@ def check(project_path: Path, as_json: bool) -> int:
     verdict = f"has {plural(len(health.problems), 'problem')}" if health.problems else "is sound"
     show(as_json, document, f"{project_path.name} {verdict}. It holds {plural(health.transcripts, 'transcript')}.")
     return int(bool(health.problems))
+
+
+@click.group()
+def backup() -> None:
+    """Make, list and restore backups."""
+
+
+@backup.command()
+@project_argument
+@json_option
+def make(project_path: Path, as_json: bool) -> None:
+    """Back up a project now."""
+    with projects.Project(project_path) as project:
+        made = backing_up.back_up(project, terminal_progress())
+    show(as_json, {"backup": str(made.path)}, f"Wrote {made.path}.")
+
+
+@backup.command("list")
+@project_argument
+@json_option
+def list_(project_path: Path, as_json: bool) -> None:
+    """List a project's backups, newest first."""
+    found = backing_up.existing(project_path)
+    entries = [{"path": str(each.path), "made": each.made.isoformat()} for each in found]
+    lines = (f"{backing_up.when(each)}  {each.path}" for each in found)
+    show(as_json, {"backups": entries}, "\n".join(lines) or "There are no backups.")
+
+
+@backup.command()
+@project_argument
+@json_option
+def restore(project_path: Path, as_json: bool) -> None:
+    """Make a new project from the newest good backup."""
+    used, path = backing_up.restore(project_path, progress=terminal_progress())
+    show(as_json, {"project": str(path), "backup": str(used.path)}, f"Wrote {path}. {project_path.name} is unchanged.")

@@ -26,6 +26,10 @@ class StorageError(EarwitnessError):
     """The disk or the project file refused."""
 
 
+class DamagedError(StorageError):
+    """The file is not as it was written."""
+
+
 class GoneError(EarwitnessError):
     def __init__(self) -> None:
         super().__init__("That is no longer in the project: it was erased, or its import was undone.")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.errors import DamagedError, InputError, StorageError
 from earwitness.store.lock_guard import LockGuard
 
 LOCK_PATIENCE = 10.0  # seconds
@@ -20,7 +20,7 @@ _CAUSES = {
     sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Check that you may read and write its folder.",
     sqlite3.SQLITE_PERM: "you do not have permission to use it.",
     sqlite3.SQLITE_IOERR: "the disk reported an error. Check that it is connected and not full.",
-    sqlite3.SQLITE_CORRUPT: "the file is damaged. Go back to a copy of it.",
+    sqlite3.SQLITE_CORRUPT: "the file is damaged. Restore a backup, or go back to a copy of it.",
     sqlite3.SQLITE_NOTADB: "this is not an Earwitness project.",
 }
 
@@ -51,10 +51,11 @@ class Database:
         except UnicodeEncodeError as error:
             raise InputError("That holds bytes that are not text in this system's encoding.") from error
         except sqlite3.Error as error:
-            cause = _CAUSES.get(sqlite3.SQLITE_CORRUPT if str(error).startswith("no such table") else _code(error))
-            if cause is None:
+            code = sqlite3.SQLITE_CORRUPT if str(error).startswith("no such table") else _code(error)
+            if code not in _CAUSES:
                 raise
-            raise StorageError(f"{self.path.name}: {cause}") from error
+            kind = DamagedError if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) else StorageError
+            raise kind(f"{self.path.name}: {_CAUSES[code]}") from error
 
     def _execute(self, sql: str, parameters: Sequence[Any]) -> sqlite3.Cursor:
         # SQLite's own wait backs off to 100 ms, and would keep missing the gaps that an import leaves.

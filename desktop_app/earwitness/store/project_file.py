@@ -8,6 +8,7 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.ids import new_id
+from earwitness.store import backups
 from earwitness.store.database import Database
 
 APPLICATION_ID = 0x45415257  # "EARW"
@@ -82,6 +83,7 @@ def connect(path: Path) -> Database:
         db.run("PRAGMA fullfsync = ON")  # On macOS a plain fsync stops at the drive's cache.
         db.run("PRAGMA foreign_keys = ON")
         if version < FORMAT_VERSION:
+            backups.make(db, is_before_upgrade=True)
             _migrate(db)
     except BaseException:
         db.close()

@@ -53,6 +53,7 @@ COMMANDS = (
     Command("read_batch", "File", "Read batch results…"),
     Command("connections", "File", "Connections…", needs_project=False),
     Command("switch_person", "File", "Switch person…", "Ctrl+U", starts_group=True),
+    Command("backups", "File", "Backups…"),
     Command("check_project", "File", "Check project"),
     Command("quit", "File", "Quit", "Ctrl+Q", needs_project=False, starts_group=True),
     *(Command(page, "View", page, f"Ctrl+{number}") for number, page in enumerate(PAGES, 1)),
@@ -130,7 +131,8 @@ COMMANDS = (
 )
 BY_NAME = {command.name: command for command in COMMANDS}
 _IN_ANY_PACKET = (
-    "new_project open_project close_project send_back check_project quit larger_text smaller_text light dark system "
+    "backups new_project open_project close_project send_back check_project quit larger_text smaller_text "
+    "light dark system "
     "shortcuts about"
 )
 _FOR_THE_LEAD = "bulk bulk_details undo_bulk screen audit reopen rules verification_report erase_words withdraw"

@@ -1,6 +1,7 @@
 """The main window: menus, and opening and closing projects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -9,15 +10,18 @@ from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, Q
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
 from earwitness.domain.document import Table
+from earwitness.domain.errors import EarwitnessError
 from earwitness.domain.words import clean_name, plural
 from earwitness.ui import messages, theme
 from earwitness.ui.actions import COMMANDS, PAGES, Command, is_offered
+from earwitness.ui.backups import Backups, BackupsDialog, Restorer
 from earwitness.ui.context import Context
 from earwitness.ui.datasets.export_dialog import ExportDialog
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.judges.connections import ConnectionDialog
 from earwitness.ui.judges.run_dialog import run_judge
 from earwitness.ui.judges.runs import read_batch
+from earwitness.ui.location import warning_for
 from earwitness.ui.messages import NameDialog, inform, reporting_errors, show_error
 from earwitness.ui.packets.making import DealDialog, MakeDialog
 from earwitness.ui.packets.merging import MergeDialog, choose_and_merge
@@ -68,6 +72,7 @@ class Window(QMainWindow):
         theme.apply(settings.theme, settings.text_size)
         self.settings, self.tasks = settings, Tasks(self)
         self.workspace: Workspace | None = None
+        self._restorer = Restorer(self, self.tasks, self._open_restored)
         self.welcome = Welcome(
             settings, self._new_project, self._browse, self._try_sample, self._quick_agreement, self.open_project
         )
@@ -84,7 +89,7 @@ class Window(QMainWindow):
     def open_project(self, path: Path, person: str = "") -> None:
         if self.workspace and self.workspace.context.project.path == path.absolute():
             return
-        with reporting_errors(self):
+        with self._offering_backups(path):
             with Project(path) as opened:  # Say that it cannot be opened before asking for anything.
                 person = opened.packet.name if opened.packet else person
             person = person or self.settings.last_person.get(str(path.absolute()), "") or self.settings.name
@@ -94,10 +99,12 @@ class Window(QMainWindow):
                 return
             project = Project(path)
             self.close_project()
+            is_new_here = str(project.path) not in self.settings.recent
             self.settings.last_person[str(project.path)] = person
             self.settings.remember(project.path)
             context = Context(self, project, person, self.settings, self.tasks)
             self.workspace = Workspace(context)
+            self.backups = Backups(context)
             context.page_wanted.connect(self._enable_commands)
             self._stack.addWidget(self.workspace)
             self._stack.setCurrentWidget(self.workspace)
@@ -105,9 +112,20 @@ class Window(QMainWindow):
             # Someone with items to rate starts there, and not on a page that shows origins.
             counts = {name: entry.count for name, entry in self.workspace.sidebar.buttons.items()}
             context.go("Rate" if counts["Rate"] else "Studies" if counts["Studies"] else "Transcripts")
+            if warning := is_new_here and not project.packet and warning_for(project.path):
+                inform(self, warning, problem=True)
+
+    @contextmanager
+    def _offering_backups(self, path: Path) -> Iterator[None]:
+        """Whatever is wrong with the file, even that it is gone, a backup may help."""
+        try:
+            yield
+        except EarwitnessError as error:
+            self._restorer.offer(inform(self, str(error), problem=True), path)
 
     def close_project(self) -> None:
         if self.workspace:
+            self.backups.stop()
             self.workspace.context.close()
             self._stack.removeWidget(self.workspace)
             self.workspace.context.deleteLater()
@@ -182,6 +200,7 @@ class Window(QMainWindow):
             "open_project": self._browse,
             "close_project": self.close_project,
             "check_project": self._check,
+            "backups": self._show_backups,
             "quick_agreement": self._quick_agreement,
             "connections": lambda: ConnectionDialog(self, self.tasks).open(),
             "quit": self.close,
@@ -200,6 +219,13 @@ class Window(QMainWindow):
                 _ON_A_PROJECT[command.name](self.workspace.context)
             elif self.workspace:
                 self.workspace.page.do(command.name)
+
+    def _show_backups(self) -> None:
+        if self.workspace:
+            BackupsDialog(self.workspace.context, self._restorer).open()
+
+    def _open_restored(self, path: Path, original: Path) -> None:
+        self.open_project(path, self.settings.last_person.get(str(original.absolute()), ""))
 
     def _open_as_new_user(self, path: Path, name: str) -> None:
         self.settings.name = clean_name(name, "rater")
@@ -237,13 +263,16 @@ class Window(QMainWindow):
             )
 
     def _check(self) -> None:
-        def tell(health: Health) -> None:
+        def tell(path: Path, health: Health) -> None:
             verdict = "has problems" if health.problems else "is sound"
             text = f"The project {verdict}. It holds {plural(health.transcripts, 'transcript')}."
-            inform(self, text, health.problems, problem=bool(health.problems))
+            box = inform(self, text, health.problems, problem=bool(health.problems))
+            if health.problems:
+                self._restorer.offer(box, path)
 
         if self.workspace:
-            self.workspace.context.background("Checking the project", lambda project, _: check(project), tell)
+            context = self.workspace.context
+            context.background("Checking the project", lambda p, _: check(p), partial(tell, context.project.path))
 
     def _resize_text(self, step: int) -> None:
         self.settings.text_size = max(11, min(32, self.settings.text_size + step))

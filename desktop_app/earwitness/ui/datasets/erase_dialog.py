@@ -23,7 +23,10 @@ _KEY = "erasure preview"
 
 
 def _still_held(plan: Plan) -> Section:
-    own = "Backups that Earwitness did not make, and anything that was sent on, are not known to it."
+    own = (
+        "The backups beside the project are deleted too. Other backups, and anything that was sent on, are not "
+        "known to Earwitness."
+    )
     return Section(
         "Still held outside the project", (*(Paragraph(f"• {each}") for each in plan.holders), Paragraph(own))
     )

@@ -9,7 +9,7 @@ from earwitness.domain.scrubbing import Scrubber, quotes_in
 from earwitness.domain.tombstone import Erasure, Tombstone, gaps_of, person_mark
 from earwitness.domain.transcript import Role, Transcript, TranscriptSummary, Turn
 from earwitness.domain.words import name_key
-from earwitness.store import deletion, erasures, rewriting
+from earwitness.store import backups, deletion, erasures, rewriting
 from earwitness.store.project_file import get_value
 from earwitness.workflows import browsing
 from earwitness.workflows.cutting import masked_holding
@@ -111,6 +111,7 @@ def _forget_names(project: Project, scrubber: Scrubber) -> None:
 
 
 def finish(project: Project) -> None:
+    backups.remove_all(project.db)
     erasures.rewrite_file(project.db)
 
 

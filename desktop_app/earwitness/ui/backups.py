@@ -1,0 +1,89 @@
+"""Backups in the window: making them as people work, and restoring one."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QListWidget, QMessageBox, QWidget
+
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.tasks import Tasks
+from earwitness.ui.widgets import button, column, label
+from earwitness.workflows import backing_up
+from earwitness.workflows.backing_up import Backup
+
+_FIRST, _EVERY = 60_000, 15 * 60_000  # milliseconds
+_ABOUT = (
+    "While a project is open and changing, it is backed up every 15 minutes, in a folder beside it. "
+    "Restoring makes a new project and leaves this one as it is."
+)
+
+
+class Backups(QTimer):
+    """A failure is told once, and not again until a backup has succeeded."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._context, self._has_told = context, False
+        self.timeout.connect(self.make)
+        self.start(_FIRST)
+
+    def make(self) -> None:
+        self.setInterval(_EVERY)
+        self._context.background("Backing up", backing_up.back_up_if_changed, self._made, self._failed, "backup")
+
+    def _made(self, _: Backup | None) -> None:
+        self._has_told = False
+
+    def _failed(self, error: BaseException) -> None:
+        if not self._has_told:
+            self._has_told = True
+            messages.show_error(self._context.window, error)
+
+
+class Restorer:
+    def __init__(self, window: QWidget, tasks: Tasks, open_project: Callable[[Path, Path], object]) -> None:
+        """`open_project` is given the restored file and the original."""
+        self._window, self._tasks, self._open = window, tasks, open_project
+
+    def restore(self, path: Path, backup: Backup | None = None) -> None:
+        def done(found: tuple[Backup, Path]) -> None:
+            self._open(found[1], path)
+            text = f"This is {found[1].name}. It has the work done until {backing_up.when(found[0])}."
+            messages.inform(self._window, f"{text} {path.name} is unchanged.")
+
+        work = partial(backing_up.restore, path, backup)
+        self._tasks.start("Restoring", work, done, partial(messages.show_error, self._window))
+
+    def offer(self, box: QMessageBox, path: Path) -> None:
+        if backing_up.existing(path):
+            offered = box.addButton("Restore the newest good backup", QMessageBox.ButtonRole.ActionRole)
+            offered.clicked.connect(lambda: self.restore(path))
+
+
+class BackupsDialog(messages.Dialog):
+    def __init__(self, context: Context, restorer: Restorer) -> None:
+        super().__init__(context.window, "Backups", "Restore")
+        self._context, self._restorer, self._backups = context, restorer, list[Backup]()
+        self.list = QListWidget()
+        self.list.setAccessibleName("Backups")
+        self.list.setSpacing(3)
+        self.arrange(column(label(_ABOUT, "muted", wrap=True), (self.list, 1)), button("Back up now", self._back_up))
+        self.finished.connect(lambda: context.tasks.abandon("backup now"))
+        self.resize(520, 400)
+        self._fill()
+
+    def act(self) -> None:
+        self._restorer.restore(self._context.project.path, self._backups[self.list.currentRow()])
+
+    def _back_up(self) -> None:
+        self._context.background("Backing up", backing_up.back_up, lambda _: self._fill(), key="backup now")
+
+    def _fill(self) -> None:
+        self._backups = backing_up.existing(self._context.project.path)
+        self.list.clear()
+        self.list.addItems([backing_up.when(b) + ", before an upgrade" * b.is_before_upgrade for b in self._backups])
+        self.list.setCurrentRow(0)
+        self.confirm.setEnabled(bool(self._backups))

@@ -1,0 +1,79 @@
+"""Making backups, and getting a project back from one."""
+
+import os
+import shutil
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from earwitness.domain.errors import DamagedError, EarwitnessError, InputError, StorageError
+from earwitness.domain.ids import new_id
+from earwitness.store import backups, erasures, project_file
+from earwitness.store.backups import Backup, existing
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import SUFFIX, Project, check
+
+__all__ = ["Backup", "back_up", "back_up_if_changed", "existing", "restore", "when"]
+
+
+def when(backup: Backup) -> str:
+    return backup.made.astimezone().strftime("%Y-%m-%d %H:%M:%S")
+
+
+def back_up(project: Project, progress: Progress = QUIETLY) -> Backup:
+    db, erased = project.db, project.erasures()
+    if erasures.is_unfinished(db):
+        raise InputError("An erasure was interrupted, and a backup would hold its text. Finish it first.")
+    made = backups.make(db, lambda share: progress.report("Backing up", share))
+    if project.erasures() != erased:
+        backups.remove_all(db)
+        raise InputError("Something was erased while the backup was being made, so it was not kept.")
+    backups.rotate(db)
+    return made
+
+
+def back_up_if_changed(project: Project, progress: Progress = QUIETLY) -> Backup | None:
+    changed = 0.0
+    for path in (project.path, project.path.with_name(f"{project.path.name}-wal")):
+        with suppress(OSError):
+            state = path.stat()
+            changed = max(changed, state.st_mtime * bool(state.st_size))
+    is_current = any(backup.made.timestamp() > changed for backup in backups.own(project.db))
+    return None if is_current else back_up(project, progress)
+
+
+def restore(path: Path, backup: Backup | None = None, progress: Progress = QUIETLY) -> tuple[Backup, Path]:
+    """That backup, or else the newest that is sound, as a new project beside `path`, which is left as it is."""
+    candidates = [backup] if backup else existing(path)
+    for candidate in candidates:
+        progress.report(f"Checking the backup of {when(candidate)}")
+        scratch = path.with_name(f".{new_id()}.part")
+        try:
+            shutil.copy(candidate.path, scratch)
+            if _is_sound(scratch):
+                with scratch.open("r+b") as stream:
+                    os.fsync(stream.fileno())
+                project_file.publish(scratch, restored := _free_name(path, candidate))
+                return candidate, restored
+        except OSError as error:
+            raise StorageError(f"{path.name}: it cannot be restored. {error.strerror}.") from error
+        finally:
+            scratch.unlink(missing_ok=True)
+            shutil.rmtree(backups.folder_of(scratch), ignore_errors=True)  # made if it needed an upgrade
+    if not candidates:
+        raise InputError(f"it has no backup in {backups.folder_of(path)}.", file=path.name)
+    raise DamagedError(f"{path.name}: {'that backup is' if backup else 'all its backups are'} damaged.")
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        with Project(path) as project:
+            return not check(project).problems
+    except EarwitnessError:
+        return False
+
+
+def _free_name(path: Path, backup: Backup) -> Path:
+    stem = f"{path.stem} as of {when(backup)[:-3].replace(':', '')}"
+    names = (path.with_name(f"{stem}{f' ({number})' * (number > 1)}{SUFFIX}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))

@@ -1,0 +1,16 @@
+from random import Random
+
+import pytest
+
+import killing
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    killing.prepare(folder := tmp_path_factory.mktemp("prepared"))
+    return folder
+
+
+@pytest.mark.parametrize("kind", killing.KINDS)
+def test_a_killed_process_loses_nothing_that_it_acknowledged(prepared, tmp_path, kind):
+    killing.kill_once(kind, prepared, tmp_path, Random(kind))

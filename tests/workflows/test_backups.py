@@ -1,0 +1,105 @@
+import shutil
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+
+import pytest
+
+import samples
+import team
+from earwitness.domain.errors import DamagedError, StorageError
+from earwitness.store import backups, project_file
+from earwitness.workflows import backing_up, browsing, studies
+from earwitness.workflows.datasets import erasing, erasure_plan
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.verify import deciding
+
+
+def damage(path):
+    content = path.read_bytes()
+    path.write_bytes(content[: len(content) // 2] + b"\xff" * (len(content) - len(content) // 2))
+
+
+def test_a_backup_is_of_one_moment_and_does_not_hold_up_a_rater(corpus, monkeypatch):
+    monkeypatch.setattr(backups, "_PAGES_AT_A_TIME", 20)
+    study = samples.study(corpus)
+    with Project(corpus.path) as other:
+        session = RatingSession(other, study, "Ana")
+        samples.rate(session, 1)
+        made = backups.make(corpus.db, lambda _: session.item and samples.rate(session, 4))
+    assert len(team.answers(corpus, study)) == 4
+    with Project(backing_up.restore(corpus.path, made)[1]) as restored:
+        assert team.answers(restored, study) == [("1", "answered")]
+
+
+def test_the_newest_good_backup_is_restored_and_the_damaged_file_is_left_alone(corpus, cli):
+    good = backing_up.back_up(corpus)
+    samples.study(corpus)
+    damage(backing_up.back_up(corpus).path)
+    corpus.close()
+    damage(corpus.path)
+    broken = corpus.path.read_bytes()
+    first, second = (cli("backup", "restore", corpus.path, "--json").json for _ in range(2))
+    assert (first["backup"], corpus.path.read_bytes()) == (str(good.path), broken)
+    assert first["project"] != second["project"]
+    assert cli("check", first["project"], "--json").json == {"ok": True, "transcripts": 12, "problems": []}
+
+
+def test_a_damaged_project_does_not_push_out_its_backups(corpus):
+    good = backing_up.back_up(corpus)
+    corpus.close()
+    content = corpus.path.read_bytes()
+    corpus.path.write_bytes(content[:-8192] + b"\xff" * 8192)
+    with pytest.raises(DamagedError), Project(corpus.path) as project:
+        backing_up.back_up(project)
+    assert list(good.path.parent.iterdir()) == [good.path]
+
+
+def test_old_backups_are_thinned_to_one_a_day(corpus):
+    newest, noon = backing_up.back_up(corpus), datetime(2001, 6, 20, 12).astimezone().astimezone(UTC)
+    times = [noon - timedelta(days=day, minutes=minutes) for day in range(8) for minutes in (0, 15, 30)]
+    for made in times:
+        (newest.path.parent / f"{made:%Y-%m-%dT%H%M%S.%f}Z {newest.project}.earwitness").touch()
+    (anothers := newest.path.parent / "2000-01-01T000000.000000Z another.earwitness").touch()
+    backups.rotate(corpus.db)
+    assert [backup.made for backup in backups.own(corpus.db)] == [newest.made, *(times[at] for at in (0, 1, 3, 6, 9))]
+    assert anothers.exists()
+
+
+def test_nothing_is_backed_up_twice(corpus):
+    assert backing_up.back_up_if_changed(corpus)
+    assert not backing_up.back_up_if_changed(corpus)
+    samples.study(corpus)
+    assert backing_up.back_up_if_changed(corpus)
+
+
+def test_an_upgrade_is_preceded_by_a_backup_and_does_not_start_without_one(corpus, monkeypatch):
+    corpus.close()
+    monkeypatch.setattr(project_file, "FORMAT_VERSION", 2)
+    monkeypatch.setattr(project_file, "_migrate", lambda db: db.run("PRAGMA user_version = 2"))
+    before = corpus.path.read_bytes()
+    with monkeypatch.context() as full, pytest.raises(StorageError, match="fill the disk"):  # noqa: PT012
+        full.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+        Project(corpus.path)
+    assert corpus.path.read_bytes() == before
+    Project(corpus.path).close()
+    (made,) = backing_up.existing(corpus.path)
+    assert (made.is_before_upgrade, made.path.read_bytes()[63], corpus.path.read_bytes()[63]) == (True, 1, 2)
+
+
+def test_an_erasure_deletes_the_backups_even_under_an_earlier_name(corpus):
+    made = backing_up.back_up(corpus)
+    corpus.close()
+    with Project(corpus.path.rename(corpus.path.with_stem("renamed"))) as project:
+        backing_up.back_up(project)
+        erasing.erase(project, erasure_plan.plan_withdrawal(project, keys=[deciding.find(project, "h0").key]))
+        assert (browsing.count(project), backing_up.existing(project.path), made.path.exists()) == (11, [], False)
+
+
+def test_a_packet_is_backed_up_and_still_merges(corpus):
+    study = samples.study(corpus)
+    with Project(team.hand_out(corpus, study, "Ana")) as packet:
+        samples.rate_all(packet, studies.all_studies(packet)[0], "Ana", lambda _: 2)
+        backing_up.back_up(packet)
+    team.merge(corpus, backing_up.restore(packet.path)[1])
+    assert team.answers(corpus, study) == [("2", "answered")] * 4
