@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import samples
+import team
 from earwitness.domain.errors import EarwitnessError, StorageError
 from earwitness.store import database, project_file
 from earwitness.store.migrations import migrations
@@ -90,3 +91,36 @@ def test_answers_survive_other_code_in_the_process_opening_the_projects_files(co
     assert b"Ana 1/4" in in_another_process("study", "list", corpus.path)
     corpus.close()
     assert list(Path().glob("test.earwitness-*")) == []
+
+
+def test_an_answer_is_not_saved_into_a_file_that_was_moved_and_can_be_retried(corpus):
+    study = samples.study(corpus)
+    session = RatingSession(corpus, study, "Ana")
+    session.answer(2)
+    session.answer("human")
+    moved = corpus.path.rename(corpus.path.with_stem("moved"))
+    with pytest.raises(StorageError, match="moved, replaced or deleted while open"):
+        session.submit()
+    moved.rename(corpus.path)
+    assert session.submit()
+    assert team.answers(corpus, study) == [("2", "answered")]
+
+
+def test_deleting_the_log_of_an_open_project_stops_saving_and_loses_nothing(corpus):
+    study = samples.study(corpus)
+    session = RatingSession(corpus, study, "Ana")
+    samples.rate(session, 2)
+    Path(f"{corpus.path}-wal").unlink()
+    with pytest.raises(StorageError, match="Close the project and open it again"):
+        samples.rate(session, 4)
+    corpus.close()
+    with Project(corpus.path) as again:
+        assert team.answers(again, study) == [("2", "answered")]
+
+
+def test_a_full_disk_is_named_and_the_work_can_be_retried(corpus):
+    corpus.db.run(f"PRAGMA max_page_count = {corpus.db.value('PRAGMA page_count')}")
+    with pytest.raises(StorageError, match="the disk is full"):
+        samples.study(corpus, items=24)
+    corpus.db.run("PRAGMA max_page_count = 1000000")
+    assert samples.study(corpus, items=24).plan.items == 24

@@ -1,5 +1,6 @@
 """A connection to a project file, with durable transactions and errors in plain words."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,6 +38,20 @@ class Database:
                 f"{path.absolute().as_uri()}?mode=rw", uri=True, isolation_level=None, timeout=0
             )
         self.guard, self._is_open = LockGuard.join(path), True
+        self._watched: dict[str, int | None] = {}
+
+    def watch(self) -> None:
+        """From now on, refuse to save into a file that has lost its name. SQLite would report success."""
+        names = (os.path.realpath(self.path) + suffix for suffix in ("", "-wal"))
+        self._watched = {name: _inode(name) for name in names if os.path.exists(name)}  # noqa: PTH110
+
+    def _require_files(self) -> None:
+        for name, inode in self._watched.items():
+            if _inode(name) != inode:
+                remedy = (
+                    "Close the project and open it again." if name.endswith("-wal") else "Put it back and try again."
+                )
+                raise StorageError(f"{Path(name).name}: it was moved, replaced or deleted while open. {remedy}")
 
     def close(self) -> None:
         if self._is_open:
@@ -99,8 +114,11 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """All of it is on the disk when the block ends, or none of it. A nested block joins the outer one."""
+        is_outermost = not self.connection.in_transaction
         with self._transaction("BEGIN IMMEDIATE"):
             yield
+            if is_outermost:
+                self._require_files()
 
     @contextmanager
     def attempting(self) -> Iterator[None]:
@@ -142,3 +160,10 @@ class Database:
 
 def _code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _inode(name: str) -> int | None:
+    try:
+        return os.stat(name).st_ino  # noqa: PTH116
+    except OSError:
+        return None

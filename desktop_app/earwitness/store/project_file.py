@@ -85,6 +85,7 @@ def connect(path: Path) -> Database:
         if version < FORMAT_VERSION:
             backups.make(db, is_before_upgrade=True)
             _migrate(db)
+        db.watch()
     except BaseException:
         db.close()
         raise

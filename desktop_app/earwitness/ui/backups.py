@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QListWidget, QMessageBox, QWidget
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.tasks import Tasks
-from earwitness.ui.widgets import button, column, label
+from earwitness.ui.widgets import STRETCH, button, column, holding, label, row
 from earwitness.workflows import backing_up
 from earwitness.workflows.backing_up import Backup
 
@@ -70,7 +70,10 @@ class BackupsDialog(messages.Dialog):
         self.list = QListWidget()
         self.list.setAccessibleName("Backups")
         self.list.setSpacing(3)
-        self.arrange(column(label(_ABOUT, "muted", wrap=True), (self.list, 1)), button("Back up now", self._back_up))
+        self.arrange(
+            column(label(_ABOUT, "muted", wrap=True), (self.list, 1)),
+            holding(row(button("Back up now", self._back_up), STRETCH)),
+        )
         self.finished.connect(lambda: context.tasks.abandon("backup now"))
         self.resize(520, 400)
         self._fill()
