@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
@@ -64,15 +65,12 @@ def _likely_missing_code(cells: Sequence[str]) -> str:
 
 
 def stated(name: str, rows: Sequence[RatingRow], column: str) -> str:
-    first: dict[str, RatingRow] = {}
-    for row in rows:
-        if value := getattr(row, column):
-            first.setdefault(value, row)
-    if len(first) > 1:
-        row = list(first.values())[1]
-        cause = f"{quoted(name)} has more than one {column}: {listed(map(quoted, first))}."
+    values: list[str] = list(filter(None, dict.fromkeys(map(attrgetter(column), rows))))
+    if len(values) > 1:
+        row = next(row for row in rows if getattr(row, column) == values[1])
+        cause = f"{quoted(name)} has more than one {column}: {listed(map(quoted, values))}."
         raise InputError(cause, file=row.file, place=row.place)
-    return next(iter(first), "")
+    return next(iter(values), "")
 
 
 def _infer_level(cells: Sequence[str], scale: Sequence[str]) -> Level:

@@ -1,6 +1,7 @@
 """Answers that can be right or wrong, scored for each rater."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -25,9 +26,10 @@ def truths(rows: Sequence[RatingRow], people: People) -> dict[str, int]:
         return {}
     is_ordered = coding.categories.level.is_ordered
     places, found = {point_key(point, is_ordered): at for at, point in enumerate(coding.points)}, {}
+    place_of = cache(lambda said: places.get(point_key(said, is_ordered)))
     for row in rows:
         if (said := row.truth or row.origin * (row.criterion == GUESS)) and not row.turn:
-            if (place := places.get(point_key(said, is_ordered))) is not None:
+            if (place := place_of(said)) is not None:
                 found[row.item] = place
             elif row.truth:
                 raise InputError(f"the truth {quoted(said)} is not on the scale.", file=row.file, place=row.place)
