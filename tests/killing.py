@@ -1,9 +1,12 @@
 """Kills a working process at a random moment, and checks what it leaves. Run it for the long form."""
 
 import json
+import os
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -11,13 +14,21 @@ from tempfile import TemporaryDirectory
 
 import samples
 import team
+from earwitness.domain.calls import Limits
+from earwitness.domain.connection import Connection
+from earwitness.domain.judge import JudgeSettings
 from earwitness.store import project_file
-from earwitness.workflows import backing_up, browsing, ratings_export, studies
+from earwitness.store.migrations import migrations
+from earwitness.workflows import backing_up, browsing, judges, judging, ratings_export, studies
+from earwitness.workflows.judge_orders import Order
 from earwitness.workflows.packets import merging
+from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project, check
 from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.settings import Settings
+from model_server import ModelServer, obliging
 
-KINDS = ("rating", "import", "merge", "backup", "creation")
+KINDS = ("rating", "window", "import", "merge", "judging", "migration", "backup", "creation")
 ITEMS, PER_FILE, RATERS = 200, 20, tuple(f"R{number}" for number in range(8))
 
 
@@ -29,6 +40,60 @@ def prepare(folder):
         for name in RATERS:
             with Project(team.hand_out(project, study, name, folder / name)) as packet, packet.db.writing():
                 samples.rate_all(packet, studies.all_studies(packet)[0], name, lambda _: 2)
+
+
+def add_a_migration():
+    """The released ones are few and quick, so this one rewrites every item, slowly, through the same machinery."""
+
+    @migrations()
+    def m999_rewrite_items(db):
+        db.execute("CREATE TABLE copied (id, view)")
+        for step, row in enumerate(db.execute("SELECT id, view FROM items").fetchall()):
+            db.execute("INSERT INTO copied VALUES (?, ?)", (row[0], row[1] * 30))  # enough to spill into the log
+            tell(step) if step in (0, ITEMS // 4) else None
+        db.execute(f"PRAGMA user_version = {project_file.FORMAT_VERSION}")
+
+    project_file.FORMAT_VERSION += 1
+
+
+def tell(done):
+    print(json.dumps(done), flush=True)
+
+
+def rate_in_the_window(path):
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    from PySide6.QtTest import QTest
+
+    from earwitness.ui.app import application
+    from earwitness.ui.window import Window
+
+    app, window = application(), Window(Settings())
+    window.show()
+    window.open_project(path, "Ana")
+    screen = window.workspace.page.rating
+    for step in range(ITEMS):
+        item = screen.session.item.id
+        QTest.keyClicks(screen, f"{step % 4 + 1}1\r")
+        app.processEvents()
+        assert (screen.status.text(), screen.session.tally.done) == ("Saved", step + 1)
+        yield [item, str(step % 4 + 1)]
+
+
+def judge(path, url):
+    """Tells how many items the progress line has called done."""
+
+    def heard(doing, share):
+        if doing.startswith("Judging") and share:
+            tell(round(share * ITEMS))
+
+    with Project(path) as project:
+        order = Order(studies.named(project, "Pilot"), JudgeSettings(url, "small", judges.default_prompt()))
+        judging.run(project, order, Connection(url), Limits(4), Progress(heard))
+
+
+def slowly(seen):
+    time.sleep(0.02)
+    return obliging(seen)
 
 
 def work(kind, path, prepared):
@@ -59,7 +124,15 @@ def kill_once(kind, prepared, folder, random):
     """Returns whether the process was still at work."""
     path = folder / "work.earwitness"
     path.write_bytes((prepared / "start.earwitness").read_bytes())
-    with subprocess.Popen([sys.executable, __file__, kind, path, prepared], stdout=subprocess.PIPE) as process:
+    with (
+        ModelServer() as server,
+        subprocess.Popen(
+            [sys.executable, __file__, kind, path, prepared, server.url],
+            stdout=subprocess.PIPE,
+            env=os.environ | {"EARWITNESS_HOME": str(folder)},
+        ) as process,
+    ):
+        server.behave = slowly
         lines = [process.stdout.readline()]
         started = time.monotonic()
         lines.append(process.stdout.readline())
@@ -68,12 +141,20 @@ def kill_once(kind, prepared, folder, random):
         process.kill()
         told = [json.loads(line) for line in [*lines, *process.stdout] if line.endswith(b"\n")]
     assert len(told) >= 2
+    if kind == "migration":  # The next start finishes it.
+        subprocess.run([sys.executable, __file__, kind, path], stdout=subprocess.DEVNULL, check=True)
+        with closing(sqlite3.connect(path)) as db:
+            assert db.execute("SELECT count(*), count(DISTINCT id) FROM copied").fetchone() == (ITEMS, ITEMS)
+            db.execute(f"PRAGMA user_version = {project_file.FORMAT_VERSION}")
+        assert backing_up.existing(path)[0].is_before_upgrade
     with Project(path) as project:
         assert check(project).problems == ()
         rows = [
             row for row in ratings_export.rows(project, studies.named(project, "Pilot")) if row.criterion == "realism"
         ]
-        if kind in ("rating", "backup"):
+        if kind == "judging":
+            assert told[-1] <= len(rows) == len({row.item for row in rows})
+        elif kind in ("rating", "window", "backup"):
             assert set(map(tuple, told)) <= {(row.item, row.value) for row in rows}
         elif kind == "import":
             assert browsing.count(project) - 100 in (PER_FILE * len(told), PER_FILE * (len(told) + 1))
@@ -88,9 +169,19 @@ def kill_once(kind, prepared, folder, random):
     return was_working
 
 
+def work_until_killed(kind, path, prepared="", url=""):
+    if kind == "migration":
+        add_a_migration()
+        Project(Path(path)).close()
+    elif kind == "judging":
+        judge(Path(path), url)
+    else:
+        for done in rate_in_the_window(Path(path)) if kind == "window" else work(kind, Path(path), Path(prepared)):
+            tell(done)
+
+
 if __name__ == "__main__" and sys.argv[1:]:
-    for done in work(sys.argv[1], *map(Path, sys.argv[2:])):
-        print(json.dumps(done), flush=True)
+    work_until_killed(*sys.argv[1:])
 elif __name__ == "__main__":
     with TemporaryDirectory(dir=".", prefix=".bench-") as scratch:
         prepare(root := Path(scratch).absolute())

@@ -1,18 +1,22 @@
 """Chooses between a command and the window."""
 
+import gc
 import sys
 from pathlib import Path
 
+from earwitness.workflows.bulk_memory import uncollected
 from earwitness.workflows.project import SUFFIX
 
 
 def open_window(project: Path | None, person: str = "") -> int:
     """Raises, with advice, where Qt would otherwise abort the process."""
-    from earwitness.ui.display import require_display
+    with uncollected():
+        from earwitness.ui.display import require_display
 
-    require_display()
-    from earwitness.ui.app import run
+        require_display()
+        from earwitness.ui.app import run
 
+        gc.freeze()  # Modules are never garbage.
     return run(project, person)
 
 

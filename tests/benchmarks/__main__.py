@@ -11,18 +11,18 @@ if sys.platform == "linux" and not os.environ.get("DISPLAY"):
 
 import intervals
 import judging
-import keypress
 import merging
 import readers
+import scale
 import scanning
 import verdicts
 
 # In the current folder, because a temporary folder may be in memory, where a commit costs nothing.
 with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
-    os.environ["EARWITNESS_HOME"] = folder
+    os.environ["EARWITNESS_HOME"] = str(Path(folder).absolute())
     chosen = [
         b
-        for b in (intervals, keypress, judging, merging, readers, scanning, verdicts)
+        for b in (scale, intervals, judging, merging, readers, scanning, verdicts)
         if b.__name__ in sys.argv[1:] or not sys.argv[1:]
     ]
     met = [benchmark.run(Path(folder)) for benchmark in chosen]

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 CONCURRENCY, DELAY, CALLS, TARGET = 32, 0.1, 3200, 0.8
 _ANSWERS = {"realism": {"reason": "It reads so.", "answer": 3}, "guess": {"reason": "It does.", "answer": "human"}}
@@ -27,6 +28,15 @@ async def _serve():
     server = await asyncio.start_server(handle, "127.0.0.1", 0)
     print(server.sockets[0].getsockname()[1], flush=True)
     await server.serve_forever()
+
+
+@contextmanager
+def server():
+    with subprocess.Popen([sys.executable, __file__], stdout=subprocess.PIPE) as process:
+        try:
+            yield f"http://127.0.0.1:{int(process.stdout.readline())}/v1"
+        finally:
+            process.kill()
 
 
 async def _bare(url, body):
@@ -53,22 +63,15 @@ def run(folder):
     from earwitness.workflows import judge_orders, judges, judging
     from earwitness.workflows.project import Project
 
-    with (
-        subprocess.Popen([sys.executable, __file__], stdout=subprocess.PIPE) as server,
-        Project.create(folder / "judging.earwitness") as project,
-    ):
-        try:
-            url = f"http://127.0.0.1:{int(server.stdout.readline())}/v1"
-            samples.add(project, samples.interviews(CALLS // 8, exchanges=12))
-            study = samples.study(project, items=CALLS, compare="none")
-            order = judge_orders.Order(study, JudgeSettings(url, "model", judges.default_prompt()))
-            example = judge_orders.notice(project, order, Connection(url)).example
-            bare = asyncio.run(_bare(url, Dialect().body(example)))
-            began = time.perf_counter()
-            outcome = judging.run(project, order, Connection(url), Limits(CONCURRENCY))
-            ours = time.perf_counter() - began
-        finally:
-            server.kill()
+    with server() as url, Project.create(folder / "judging.earwitness") as project:
+        samples.add(project, samples.interviews(CALLS // 8, exchanges=12))
+        study = samples.study(project, items=CALLS, compare="none")
+        order = judge_orders.Order(study, JudgeSettings(url, "model", judges.default_prompt()))
+        example = judge_orders.notice(project, order, Connection(url)).example
+        bare = asyncio.run(_bare(url, Dialect().body(example)))
+        began = time.perf_counter()
+        outcome = judging.run(project, order, Connection(url), Limits(CONCURRENCY))
+        ours = time.perf_counter() - began
     ideal = CALLS * DELAY / CONCURRENCY
     print(f"Judging {outcome.scored:,} items in {outcome.calls:,} calls, {CONCURRENCY} at once, each reply saved")
     print(f"  {ideal / ours:.0%} of the ideal rate (target {TARGET:.0%}); the bare client: {ideal / bare:.0%}")

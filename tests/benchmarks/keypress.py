@@ -6,20 +6,18 @@ bare window of the same size and font, and painted. The two are timed in alterna
 
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from statistics import median, quantiles
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTextEdit
 
-import samples
 from earwitness.ui.theme import font
 from earwitness.ui.window import Window
-from earwitness.workflows.project import Project
 from earwitness.workflows.settings import Settings
 
-ITEMS, ROUNDS, WARM_UP, TARGET = 10_000, 400, 20, 2.0
+ROUNDS, WARM_UP = 300, 20
 
 
 class Painted(QObject):
@@ -32,36 +30,66 @@ class Painted(QObject):
         self.seen |= event.type() is QEvent.Type.Paint
         return False
 
-    def time(self, action):
+    def time(self, action, until=lambda: True):
+        """In milliseconds, to the first paint after `until` holds."""
         QApplication.processEvents()
         self.seen = False
         start = time.perf_counter()
         action()
-        while not self.seen:
-            QApplication.processEvents()
+        while not (self.seen and until()):
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()  # whatever the paint left to do
         return (time.perf_counter() - start) * 1000
 
 
-def run(folder):
-    path = folder / "bench.earwitness"
-    with Project.create(path) as project:
-        samples.add(project, samples.interviews(ITEMS // 8, exchanges=12, words=(35, 50)))
-        samples.study(project, items=ITEMS, raters=("Ana", "Ben", "Cy"))
+def idle(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
 
-    application = QApplication()
-    window, bare = Window(Settings()), QTextEdit(readOnly=True)
-    bare.setFont(font(16))
-    for widget, left in ((window, 0), (bare, 1280)):
-        widget.setGeometry(left, 0, 1280, 800)
-        widget.show()
-        assert QTest.qWaitForWindowExposed(widget)
+
+def shown(widget, left=0):
+    widget.setGeometry(left, 0, 1280, 800)
+    widget.show()
+    assert QTest.qWaitForWindowExposed(widget)
+    return widget
+
+
+@contextmanager
+def window_on(path, study):
+    window = shown(Window(Settings(last_study={str(path): study})))
     window.open_project(path, "Ana")
-    screen = window.workspace.page.rating
-    ours, floor = Painted(screen.reader.viewport()), Painted(bare.viewport())
+    window.backups.stop()
+    try:
+        yield window
+    finally:
+        window.close()
 
-    with closing(sqlite3.connect(folder / "floor.db", isolation_level=None)) as connection:
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE t (value)")
+
+def submit(screen, painted, pause=0):
+    for key in (Qt.Key.Key_3, Qt.Key.Key_1):
+        QTest.keyClick(screen, key)
+        idle(pause)
+    done = screen.session.tally.done
+    took = painted.time(lambda: QTest.keyClick(screen, Qt.Key.Key_Return))
+    assert screen.session.tally.done == done + 1
+    return took
+
+
+def summary(times):
+    return {"median": median(times), "p95": quantiles(times, n=20)[-1]}
+
+
+def against_floor(path, study):
+    with (
+        window_on(path, study) as window,
+        closing(sqlite3.connect(path.with_name("floor.db"), isolation_level=None)) as connection,
+    ):
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE IF NOT EXISTS t (v)"
+        )
+        screen, bare = window.workspace.page.rating, shown(QTextEdit(readOnly=True, font=font(16)), 1280)
+        ours, floor = Painted(screen.reader.viewport()), Painted(bare.viewport())
 
         def least(text):
             connection.execute("INSERT INTO t VALUES (3)")
@@ -69,19 +97,22 @@ def run(folder):
 
         times = []
         for _ in range(WARM_UP + ROUNDS):
-            for key in (Qt.Key.Key_3, Qt.Key.Key_1):
-                QTest.keyClick(screen, key)
-                application.processEvents()
-            submit = ours.time(lambda: QTest.keyClick(screen, Qt.Key.Key_Return))
-            text = screen.reader.toPlainText()
-            times.append((submit, floor.time(lambda text=text: least(text))))
-    assert screen.session.tally.done == WARM_UP + ROUNDS
-    window.close()
-
+            took, text = submit(screen, ours), screen.reader.toPlainText()
+            times.append((took, floor.time(lambda text=text: least(text))))
     submits, floors = zip(*times[WARM_UP:], strict=True)
-    ratio = median(submits) / median(floors)
-    print(f"Keypress to next item painted: {ITEMS:,} items, {ROUNDS} rounds, on {application.platformName()}")
-    for name, found in (("Earwitness", submits), ("Floor", floors)):
-        print(f"  {name:<11} median {median(found):5.2f} ms   p95 {quantiles(found, n=20)[-1]:5.2f} ms")
-    print(f"  Ratio {ratio:.2f} (target {TARGET})")
-    return ratio <= TARGET
+    return summary(submits) | {"floor": median(floors)}
+
+
+def beside(path, study, work):
+    """While `work` runs in the window's background, from its start to its end or for 300 items, at 20 keys a second."""
+    with window_on(path, study) as window:
+        screen, times, failures = window.workspace.page.rating, [], []
+        painted = Painted(screen.reader.viewport())
+        for _ in range(WARM_UP):
+            submit(screen, painted)
+        if work:
+            window.workspace.context.background("Working", work, id, failures.append)
+        while (window.tasks.running or not work) and len(times) < ROUNDS:
+            times.append(submit(screen, painted, pause=50))
+    assert not failures, failures
+    return summary(times)

@@ -1,16 +1,25 @@
+import json
+import os
+import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import samples
 import team
 from earwitness.domain.errors import EarwitnessError, StorageError
+from earwitness.domain.transcript import Role, Turn
+from earwitness.domain.words import count_words
 from earwitness.store import database, project_file
 from earwitness.store.migrations import migrations
+from earwitness.store.revision_text import Text
 from earwitness.workflows.project import Project, check
 from earwitness.workflows.rating_session import RatingSession
 
@@ -124,3 +133,61 @@ def test_a_full_disk_is_named_and_the_work_can_be_retried(corpus):
         samples.study(corpus, items=24)
     corpus.db.run("PRAGMA max_page_count = 1000000")
     assert samples.study(corpus, items=24).plan.items == 24
+
+
+def test_a_project_that_is_moved_while_open_and_then_closed_has_every_answer(corpus):
+    study = samples.study(corpus)
+    samples.rate(RatingSession(corpus, study, "Ana"), 2)
+    moved = corpus.path.rename(corpus.path.with_stem("moved"))
+    corpus.close()
+    with Project(moved) as again:
+        assert team.answers(again, study) == [("2", "answered")]
+
+
+@contextmanager
+def as_an_ordinary_user(folder):
+    """Permissions do not bind root."""
+    if os.geteuid():
+        yield
+        return
+    for path in (folder, *folder.iterdir()):
+        os.chown(path, 65534, 65534)
+    os.seteuid(65534)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sets POSIX permissions")
+@pytest.mark.parametrize("locked", ["file", "folder"])
+def test_a_read_only_project_says_so_and_works_once_it_is_writable(corpus, locked):
+    def rate():
+        with Project(path) as project:
+            samples.rate(RatingSession(project, study, "Ana"), 2)
+            return team.answers(project, study)
+
+    study = samples.study(corpus)
+    corpus.close()
+    with TemporaryDirectory() as folder:
+        path = Path(shutil.copy(corpus.path, folder))
+        guarded = path if locked == "file" else path.parent
+        with as_an_ordinary_user(path.parent):
+            guarded.chmod(0o555)
+            with pytest.raises(StorageError, match="read-only"):
+                rate()
+            guarded.chmod(0o755)
+            assert rate() == [("2", "answered")]
+
+
+@given(st.lists(st.tuples(st.text(), st.sampled_from(Role), st.text(), st.none() | st.floats(0, 1e7)), min_size=1))
+def test_stored_text_has_one_spelling_whichever_encoder_wrote_it(rows):
+    turns = tuple(Turn(*row) for row in rows)
+    spelled = [row[:3] if row[3] is None else (*row, None, None) for row in rows]
+    assert Text.of(turns).utf8 == json.dumps(spelled, ensure_ascii=False, separators=(",", ":")).encode()
+    assert Text.of(turns).turns == turns
+
+
+@given(st.text(st.characters(max_codepoint=127)))
+def test_words_are_what_lies_between_spaces(text):
+    assert count_words(text) == len(text.split())

@@ -2,15 +2,17 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import samples
 from earwitness.domain.reading import ReadOptions
 from earwitness.domain.transcript import Origin, TranscriptFilter
-from earwitness.workflows import browsing, importing
+from earwitness.store.long_job import LongJob
+from earwitness.workflows import browsing, importing, indexing
 from earwitness.workflows.progress import Progress
-from earwitness.workflows.project import Project
+from earwitness.workflows.project import Project, check
 from earwitness.workflows.rating_session import RatingSession
 
 
@@ -58,9 +60,14 @@ def test_a_file_that_goes_bad_late_leaves_nothing_and_spares_the_others(project)
     assert ids(project) == ["007"]
 
 
-def test_someone_can_rate_between_the_transactions_of_an_import(corpus):
+@pytest.fixture
+def one_at_a_time(monkeypatch):
+    monkeypatch.setattr(LongJob, "has_time", False)
+
+
+def test_someone_can_rate_between_the_transactions_of_an_import(corpus, one_at_a_time):
     session = RatingSession(corpus, samples.study(corpus, items=12), "Ana")
-    path = samples.jsonl("many.jsonl", [samples.interview(f"n{i}") for i in range(200)])
+    path = samples.jsonl("many.jsonl", [samples.interview(f"n{i}") for i in range(4)])
     seen = []
 
     def rate_now(doing, _):
@@ -70,16 +77,16 @@ def test_someone_can_rate_between_the_transactions_of_an_import(corpus):
 
     with Project(corpus.path) as other:
         importing.import_files(other, [path], ReadOptions(), progress=Progress(rate_now))
-    assert seen == [12, 62, 112, 162]
+    assert seen == [12, 13, 14, 15]
     assert session.tally.done == 4
 
 
-def test_a_cancelled_import_is_finished_by_importing_again(project):
+def test_a_cancelled_import_is_finished_by_importing_again(project, one_at_a_time):
     path = samples.jsonl("many.jsonl", samples.interviews(60))
     progress = Progress(lambda doing, _: doing.startswith("Importing") and progress.cancel())
     first = importing.import_files(project, [path], ReadOptions(), progress=progress)
     second = importing.import_files(project, [path], ReadOptions())
-    assert (first.cancelled, first.imported, second.imported, second.duplicates) == (True, 50, 70, 50)
+    assert (first.cancelled, first.imported, second.imported, second.duplicates) == (True, 1, 119, 1)
 
 
 def test_an_open_project_is_never_read_as_a_transcript(project):
@@ -133,3 +140,28 @@ def test_rating_goes_on_while_another_process_imports_30_mb(corpus):
             time.sleep(0.02)
     assert (importer.returncode, browsing.count(corpus)) == (0, 1012)
     assert sizes - {12, 1012}, "no answer was saved while the import was under way"
+
+
+def test_transactions_shorten_once_someone_else_writes(corpus, monkeypatch):
+    def pieces(job):
+        with job.turn():
+            return next(count for count in range(1, 1000) if not job.has_time)
+
+    ticks = iter(range(10_000))
+    monkeypatch.setattr("earwitness.store.long_job.time", SimpleNamespace(monotonic=lambda: next(ticks) / 1024))
+    with Project(corpus.path) as other:
+        alone = pieces(job := LongJob(other.db))
+        samples.study(corpus)
+        assert (alone, pieces(job), pieces(job)) == (41, 3, 3)
+
+
+def test_a_search_covers_what_a_large_import_left_unindexed(corpus, monkeypatch):
+    monkeypatch.setattr(importing, "_INDEXED_AT_ONCE", 0)
+    records = [samples.interview(name) for name in ("kept", "undone")]
+    for record in records:
+        record["turns"][1]["text"] = "A walrus came ashore."
+        last = samples.add(corpus, [record], f"{record['id']}.jsonl")
+    importing.undo(corpus, last.id)
+    assert indexing.waiting(corpus) == 1
+    assert ids(corpus, search="walr") == ids(corpus, search='"came ashore"') == ["kept"]
+    assert (indexing.waiting(corpus), check(corpus).problems) == (0, ())

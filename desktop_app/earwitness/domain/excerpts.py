@@ -1,9 +1,9 @@
 """Where an interview can be cut."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from random import Random
 from typing import NamedTuple
@@ -15,6 +15,11 @@ _EXCHANGE = re.compile("i[io]*+p(?:[po]*p)?")
 _MOST_WINDOWS = 24
 
 
+@lru_cache(maxsize=1024)  # Most interviews alternate, and so differ only in length.
+def _exchanges(roles: str) -> Sequence[tuple[int, int]]:
+    return tuple(match.span() for match in _EXCHANGE.finditer(roles, 0, roles.rfind("p") + 1))
+
+
 @dataclass(frozen=True, eq=False)
 class Interview:
     revision: str
@@ -22,10 +27,9 @@ class Interview:
     group: str = ""
 
     @cached_property
-    def exchanges(self) -> list[tuple[int, int]]:
+    def exchanges(self) -> Sequence[tuple[int, int]]:
         """Each exchange as a slice of the turns."""
-        roles = self.outline.roles
-        return [match.span() for match in _EXCHANGE.finditer(roles, 0, roles.rfind("p") + 1)]
+        return _exchanges(self.outline.roles)
 
     @cached_property
     def _words_before(self) -> list[int]:

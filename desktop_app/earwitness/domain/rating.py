@@ -131,6 +131,9 @@ def unsuperseded(ratings: Sequence[Rating]) -> list[Rating]:
 
 def standing(ratings: Sequence[Rating]) -> dict[Slot, list[Answer]]:
     """One rater's current answers to one item. Two for a slot are a conflict; a retracted slot is left out."""
+    first = {rating.slot: [rating.answer] for rating in ratings if not rating.supersedes and rating.answer != RETRACTED}
+    if len(first) == len(ratings):  # Each question was answered once, as most are.
+        return first
     answers: dict[Slot, list[Answer]] = defaultdict(list)
     skips = {rating.id for rating in ratings if rating.answer.status is Status.SKIPPED}
     for rating in unsuperseded(ratings):

@@ -21,7 +21,11 @@ class RowStatus(StrEnum):
 
     @classmethod
     def of(cls, status: Status) -> "RowStatus":
-        return cls.MISSING if status is Status.RETRACTED else cls(status.value)
+        return _OF_STATUS[status]
+
+
+_OF_STATUS = {s: RowStatus.MISSING if s is Status.RETRACTED else RowStatus(s.value) for s in Status}
+_ANSWERED = RowStatus.ANSWERED
 
 
 def is_spoiled(saw: str, policy: str) -> bool:
@@ -68,7 +72,7 @@ class RatingRow(NamedTuple):
 
     @property
     def counts(self) -> bool:
-        return self.counted and not self.excluded and self.status is RowStatus.ANSWERED
+        return self.counted and not self.excluded and self.status is _ANSWERED
 
     @property
     def readmitted(self) -> "RatingRow":

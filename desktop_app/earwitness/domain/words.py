@@ -8,12 +8,13 @@ from earwitness.domain.errors import InputError
 
 # Scripts written without spaces between words: Thai, kana and the Han characters.
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+_SPACE_OR_NOT = b"".join(b" " if chr(byte).isspace() else b"x" for byte in range(256))
 
 
 def count_words(text: str) -> int:
     """Words between spaces; in a script without spaces, two characters count as one word."""
     if text.isascii():
-        return len(text.split())
+        return (b" " + text.encode().translate(_SPACE_OR_NOT)).count(b" x")  # a third of the time of a split
     spaced, characters = UNSPACED.subn(" ", text)
     return len(spaced.split()) + (characters + 1) // 2
 

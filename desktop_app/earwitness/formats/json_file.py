@@ -56,7 +56,7 @@ def values(source: Source) -> Iterator[tuple[str, Any]]:
 
 
 def _parsed(text: str, first_line: int) -> Iterator[tuple[str, Any]]:
-    end, line, suspect = 0, first_line, _SUSPECT.search(text)
+    end, line, suspect = 0, first_line, "\\" in text and _SUSPECT.search(text)
     previous = 0
     while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line, previous = line + text.count("\n", previous, start), start

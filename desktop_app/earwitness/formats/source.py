@@ -122,7 +122,7 @@ class Source:
         decoder, line = codecs.getincrementaldecoder(encoding)(), 1
         with self.open() as stream:
             try:
-                while chunk := stream.read(1 << 20):
+                while chunk := stream.read(_HEAD):
                     line += decoder.decode(chunk).count("\n")
                 decoder.decode(b"", final=True)
             except UnicodeError as error:

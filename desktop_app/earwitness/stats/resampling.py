@@ -133,7 +133,9 @@ def _resampled_sums(sums: sparse.csr_array) -> Iterator[Floats]:
         if few_patterns:
             weights = random.multinomial(clusters, repeats / clusters, size).astype(float)
         else:
-            picks = random.integers(0, clusters, (size, clusters))
+            picks = random.integers(
+                0, clusters, (size, clusters), np.uint16 if clusters < 5000 else np.int64
+            )  # quicker
             weights = np.array([np.bincount(row, minlength=clusters) for row in picks], dtype=float)
         yield np.asarray(weights @ matrix)
 

@@ -70,19 +70,23 @@ def make(db: Database, advance: Callable[[float], object] = float, is_before_upg
             raise StorageError(f"{db.path.name}: no backup was made, since it would fill the disk. Free some space.")
         try:
             scratch.touch(db.path.stat().st_mode & 0o666 | 0o600)
-            with closing(Database(scratch)) as copy, db.reading(), db.translated():
-                db.value("SELECT count(*) FROM sqlite_schema")  # The first read fixes the moment.
-                db.connection.backup(
-                    copy.connection, pages=_PAGES_AT_A_TIME, progress=lambda _, left, total: advance(1 - left / total)
-                )
-                if not _is_whole(copy.connection):
-                    raise DamagedError(f"{db.path.name}: the file is damaged, so no backup was made of it.")
-            with scratch.open("r+b") as stream:
-                os.fsync(stream.fileno())
+            copy_into(db, scratch, advance)
             scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)
     return Backup(made, path, identity, is_before_upgrade)
+
+
+def copy_into(db: Database, empty: Path, advance: Callable[[float], object]) -> None:
+    with closing(Database(empty)) as copy, db.reading(), db.translated():
+        db.value("SELECT count(*) FROM sqlite_schema")  # The first read fixes the moment.
+        db.connection.backup(
+            copy.connection, pages=_PAGES_AT_A_TIME, progress=lambda _, left, total: advance(1 - left / total)
+        )
+        if not _is_whole(copy.connection):
+            raise DamagedError(f"{db.path.name}: the file is damaged, so no copy was made of it.")
+    with empty.open("r+b") as stream:
+        os.fsync(stream.fileno())
 
 
 def _is_whole(connection: sqlite3.Connection) -> bool:

@@ -7,7 +7,7 @@ from earwitness.domain.correction import DetailChange, Draft, Revision
 from earwitness.domain.ids import compact_json, new_id
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
-from earwitness.store.transcripts import decoded_turns, encoded_turns
+from earwitness.store.revision_text import decoded_turns, encoded_turns
 
 _CHANGES = (
     "SELECT transcript_id, field, before, after, name, created FROM detail_changes JOIN raters r ON r.id = reviewer_id"

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from earwitness.domain.errors import DamagedError, InputError, StorageError
 from earwitness.store.lock_guard import LockGuard
 
 LOCK_PATIENCE = 10.0  # seconds
-_POLL = 0.001
+_POLL = 0.0003
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program has kept it locked. Close that program and try again.",
@@ -45,17 +45,33 @@ class Database:
         names = (os.path.realpath(self.path) + suffix for suffix in ("", "-wal"))
         self._watched = {name: _inode(name) for name in names if os.path.exists(name)}  # noqa: PTH110
 
+    @property
+    def lost_file(self) -> str:
+        """The name of one of its files that is no longer there, if any."""
+        return next((Path(name).name for name, inode in self._watched.items() if _inode(name) != inode), "")
+
     def _require_files(self) -> None:
-        for name, inode in self._watched.items():
-            if _inode(name) != inode:
-                remedy = (
-                    "Close the project and open it again." if name.endswith("-wal") else "Put it back and try again."
-                )
-                raise StorageError(f"{Path(name).name}: it was moved, replaced or deleted while open. {remedy}")
+        if name := self.lost_file:
+            remedy = "Close the project and open it again" if name.endswith("-wal") else "Put it back and try again"
+            raise StorageError(
+                f"{name}: it was moved, replaced or deleted while open. {remedy}, or use File ▸ Save a copy."
+            )
+
+    @contextmanager
+    def unwatched(self) -> Iterator[None]:
+        """For saving into a file that has no name, just before it is copied to one."""
+        watched, self._watched = self._watched, {}
+        try:
+            yield
+        finally:
+            self._watched = watched
 
     def close(self) -> None:
         if self._is_open:
             self._is_open = False
+            if self.lost_file:  # SQLite would leave the latest answers in a log beside where the file used to be.
+                with suppress(sqlite3.Error):
+                    self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             self.guard.leave(self.connection.close)
 
     @contextmanager
@@ -155,7 +171,7 @@ class Database:
     def give_way(self) -> None:
         """Called between the transactions of a long job, so that someone who is rating gets the lock."""
         if not self.connection.in_transaction:
-            time.sleep(3 * _POLL)
+            time.sleep(5 * _POLL)
 
 
 def _code(error: sqlite3.Error) -> int:

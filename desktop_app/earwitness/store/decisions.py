@@ -71,7 +71,8 @@ def count_waiting(db: Database, person: str) -> int:
     return int(
         db.value(
             "SELECT (SELECT count(*) FROM transcripts) - count(*) FROM standings s CROSS JOIN revisions r "
-            "ON r.id = s.revision_id JOIN transcripts t ON t.id = transcript_id AND t.revision_id = r.id "
+            "INDEXED BY revisions_without_text ON r.id = s.revision_id JOIN transcripts t ON t.id = "
+            "transcript_id AND t.revision_id = r.id "
             f"WHERE {STANDING} IN ('accepted', 'rejected') AND coalesce(audit_of, ?1) = ?1",
             person,
         )

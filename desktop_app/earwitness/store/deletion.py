@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from earwitness.domain.ids import compact_json
 from earwitness.domain.words import plural
-from earwitness.store import transcripts
+from earwitness.store import search_index
 from earwitness.store.database import Database
 
 _IN = "IN (SELECT value FROM json_each(?))"
@@ -41,8 +41,8 @@ def delete_transcripts(db: Database, keys: Collection[str]) -> None:
     )
     for table in ("decisions", "standings"):
         db.run(f"DELETE FROM {table} WHERE revision_id {_IN}", revisions)
-    for seq, revision in stored:
-        transcripts.unindex(db, seq, revision)
+    for seq, _ in stored:
+        search_index.remove(db, seq)
     db.run(f"DELETE FROM revisions WHERE transcript_id {_IN}", chosen)
     db.run(f"DELETE FROM transcripts WHERE id {_IN}", chosen)
     db.run(f"DELETE FROM findings WHERE other {_IN}", chosen)

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from earwitness.domain.errors import StorageError
 from earwitness.domain.ids import compact_json, new_id
 from earwitness.domain.tombstone import Erasure, Gap, Tombstone
-from earwitness.store import database
+from earwitness.store import database, search_index
 from earwitness.store.database import Database
 from earwitness.store.project_file import UNSCRUBBED, get_value, now, set_value
 
@@ -52,7 +52,7 @@ def is_unfinished(db: Database) -> bool:
 
 def rewrite_file(db: Database) -> None:
     """Leaves nothing in the search index, in free pages or in the write-ahead log."""
-    db.run("INSERT INTO search (search) VALUES ('optimize')")
+    search_index.drop_removed(db)
     db.run("VACUUM")
     _empty_log(db)
     db.run("DELETE FROM project WHERE key = ?", UNSCRUBBED)

@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from earwitness.domain.ids import compact_json
-from earwitness.store import transcripts
+from earwitness.store import search_index
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
 
@@ -91,11 +91,9 @@ def undo_some(db: Database, import_id: str, count: int) -> int:
     changes = "SELECT record_id, before FROM import_changes WHERE import_id = ? AND kind = ?"
     rows = db.all(f"{changes} LIMIT ?", import_id, "transcript", count)
     for key, before in rows:
-        made = (
-            "SELECT seq, id FROM revisions INDEXED BY revisions_of_transcript WHERE transcript_id = ? AND import_id = ?"
-        )
-        for seq, revision in db.all(made, key, import_id):
-            transcripts.unindex(db, seq, revision)
+        made = "SELECT seq FROM revisions INDEXED BY revisions_of_transcript WHERE transcript_id = ? AND import_id = ?"
+        for (seq,) in db.all(made, key, import_id):
+            search_index.remove(db, seq)
             db.run("DELETE FROM revisions WHERE seq = ?", seq)
         if before is None:
             db.run("DELETE FROM transcripts WHERE id = ?", key)

@@ -10,7 +10,8 @@ from earwitness.store.database import Database
 from earwitness.store.project_file import UNSCRUBBED, get_value
 
 _TABLES = (
-    "project datasets imports import_changes transcripts revisions search raters rubrics studies draws items "
+    "project datasets imports import_changes transcripts revisions search words unindexed raters rubrics "
+    "studies draws items "
     "item_sources assignments steps ratings reveals drafts runs calls scans findings dismissals edit_drafts batches "
     "detail_changes decisions standings audits audit_entries releases release_entries outputs erasures "
     "reassigned packets deals disputes set_aside exclusions adjudications"

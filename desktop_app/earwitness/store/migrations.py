@@ -52,8 +52,14 @@ def m001_first_format(db: Database) -> None:
             hash TEXT NOT NULL, outline TEXT NOT NULL, turns TEXT NOT NULL
         );
         CREATE INDEX revisions_of_transcript ON revisions (transcript_id);
+        CREATE INDEX revisions_without_text ON revisions (id, transcript_id, hash, outline);
         CREATE INDEX revisions_of_import ON revisions (import_id);
         CREATE VIRTUAL TABLE search USING fts5(text, content='', tokenize='unicode61 remove_diacritics 2');
+        -- Without positions, for a short word and all that begin with it, which the first is slow to merge.
+        CREATE VIRTUAL TABLE words USING fts5(
+            text, content='', detail=none, columnsize=0, tokenize='unicode61 remove_diacritics 2'
+        );
+        CREATE TABLE unindexed (seq INTEGER PRIMARY KEY REFERENCES revisions(seq));
 
         CREATE TABLE raters (
             id TEXT PRIMARY KEY, name TEXT NOT NULL, name_key TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,

@@ -15,7 +15,8 @@ from earwitness.store import findings, raters, ratings, studies, transcripts
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import get_value, set_value
 from earwitness.store.queues import Queue
-from earwitness.store.transcripts import Authorship, Text
+from earwitness.store.revision_text import Text
+from earwitness.store.transcripts import Authorship
 
 
 def _insert(out: Database, table: str, rows: Sequence[Row]) -> None:

@@ -1,8 +1,9 @@
 """Creating and opening project files."""
 
 import os
+import stat
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -65,6 +66,7 @@ def connect(path: Path) -> Database:
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
         cause = "this is a folder, not a project." if os.path.isdir(path) else "there is no such file."  # noqa: PTH112
         raise InputError(cause, file=str(path))
+    _unprotect_log(path)
     db = Database(path)
     try:
         db.run("PRAGMA trusted_schema = OFF")  # The file may be somebody else's.
@@ -82,6 +84,7 @@ def connect(path: Path) -> Database:
         db.run("PRAGMA synchronous = FULL")
         db.run("PRAGMA fullfsync = ON")  # On macOS a plain fsync stops at the drive's cache.
         db.run("PRAGMA foreign_keys = ON")
+        db.run("PRAGMA cache_size = -64000")  # kB, at most. Ids are random, so indexes are read all over.
         if version < FORMAT_VERSION:
             backups.make(db, is_before_upgrade=True)
             _migrate(db)
@@ -90,6 +93,15 @@ def connect(path: Path) -> Database:
         db.close()
         raise
     return db
+
+
+def _unprotect_log(path: Path) -> None:
+    """Opening a read-only project leaves read-only files beside it, which would keep it so for good."""
+    for suffix in ("-wal", "-shm"):
+        with suppress(OSError):
+            beside = Path(os.path.realpath(path) + suffix)
+            if path.stat().st_mode & stat.S_IWUSR and not beside.stat().st_mode & stat.S_IWUSR:
+                beside.chmod(stat.S_IMODE(path.stat().st_mode))
 
 
 def is_project(path: Path) -> bool:
@@ -115,6 +127,11 @@ def get_value(db: Database, key: str) -> str:
 
 def set_value(db: Database, key: str, value: str) -> None:
     db.run("INSERT OR REPLACE INTO project VALUES (?, ?)", key, value)
+
+
+def put_off_checkpoints(db: Database) -> None:
+    """The commit that fills the log must copy it into the file. This leaves that to any other connection."""
+    db.run("PRAGMA wal_autocheckpoint = 4000")
 
 
 def outside_changes(db: Database) -> int:

@@ -125,10 +125,13 @@ def _answer(status: str, value: str | None, note: str) -> Answer:
     return Answer(Status(status), None if value is None else as_value(json.loads(value)), note)
 
 
+_slot = lru_cache(maxsize=1024)(Slot)
+
+
 def _rating(row: Row) -> Rating:
     id_, item, rater, criterion, turn, facet, repeat, status, value, note, supersedes, step = row
     earlier = () if supersedes == "[]" else tuple(json.loads(supersedes))
-    return Rating(id_, item, rater, Slot(criterion, turn, facet, repeat), _answer(status, value, note), earlier, step)
+    return Rating(id_, item, rater, _slot(criterion, turn, facet, repeat), _answer(status, value, note), earlier, step)
 
 
 def _reveal(row: Row) -> Reveal:

@@ -10,7 +10,7 @@ from earwitness.domain.scrubbing import Scrubber
 from earwitness.domain.transcript import Details
 from earwitness.store import transcripts
 from earwitness.store.database import Database
-from earwitness.store.transcripts import Text
+from earwitness.store.revision_text import Text, decoded_turns, encoded_turns
 
 Change = Callable[[str], str]
 _IN = "IN (SELECT value FROM json_each(?))"
@@ -35,7 +35,6 @@ def scrub_transcript(db: Database, key: str, scrubber: Scrubber) -> None:
     for seq, revision in db.all("SELECT seq, id FROM revisions WHERE transcript_id = ?", key):
         was = transcripts.turns(db, revision)
         if (scrubbed := scrubber.turns(was)) != was:
-            transcripts.unindex(db, seq, revision)
             transcripts.overwrite(db, seq, revision, Text.of(scrubbed))
             db.run("UPDATE release_entries SET digest = '' WHERE revision_id = ?", revision)
         left += [f"{turn.speaker}\n{turn.text}" for turn in scrubbed]
@@ -43,7 +42,7 @@ def scrub_transcript(db: Database, key: str, scrubber: Scrubber) -> None:
     _rewrite(db, "revisions", {"redacted": still_held}, "transcript_id = ?", key)
 
     def draft(encoded: str) -> str:
-        return transcripts.encoded_turns(scrubber.turns(transcripts.decoded_turns(encoded)))
+        return encoded_turns(scrubber.turns(decoded_turns(encoded)))
 
     _rewrite(db, "edit_drafts", {"turns": draft, "redacted": still_held}, "transcript_id = ?", key)
     _scrub_details(db, key, scrubber)
@@ -173,7 +172,7 @@ def scrub_file_names(db: Database, scrubber: Scrubber) -> None:
 
 def maybe_holding(db: Database, phrase: str) -> set[str]:
     """Transcripts with a revision or details that may hold the phrase. The caller must look."""
-    indexed = "r.seq IN (SELECT rowid FROM search(?))"
+    indexed = "r.seq IN (SELECT rowid FROM search(?) UNION ALL SELECT seq FROM unindexed)"
     # The index has neither speakers' labels nor scripts without spaces.
     stored = (
         "instr(lower(turns), lower(?)) OR instr(lower(t.name || person || interviewer || topic || metadata), lower(?))"

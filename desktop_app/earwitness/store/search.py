@@ -1,10 +1,13 @@
 """Filtering and full-text search of transcripts."""
 
+import re
+
 from earwitness.domain.ids import compact_json
 from earwitness.domain.transcript import TranscriptFilter
 from earwitness.domain.words import UNSPACED, name_key, search_terms
 from earwitness.store.database import Database
 
+_ONE_TOKEN = re.compile("[0-9A-Za-zÀ-ÖØ-öø-žΑ-Ρά-ώЁ-џ]+")
 _LABELS = "lower(t.name || ' ' || topic || ' ' || person || ' ' || generator || ' ' || interviewer)"
 
 
@@ -23,7 +26,8 @@ def matching(db: Database, wanted: TranscriptFilter) -> list[int]:
             in_text = "instr((SELECT turns FROM revisions WHERE id = revision_id), ?)"
             parameters.append(compact_json(term)[1:-1])
         else:
-            in_text = "revision_id IN (SELECT id FROM revisions WHERE seq IN (SELECT rowid FROM search(?)))"
+            table = "words" if _ONE_TOKEN.fullmatch(term) else "search"
+            in_text = f"(SELECT seq FROM revisions WHERE id = revision_id) IN (SELECT rowid FROM {table}(?))"
             parameters.append(f'"{term}"*')
         conditions.append(f"({in_text} OR instr({_LABELS}, lower(?)))")
         parameters.append(term)

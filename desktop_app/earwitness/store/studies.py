@@ -74,7 +74,8 @@ def sources(db: Database, study: str, corpus_too: bool = False, checks_too: bool
         "coalesce(first_turn, 0), coalesce(last_turn, 0), coalesce(group_name, ''), coalesce(key, ''), "
         "coalesce(split, ''), coalesce(w.kind, iif(is_practice, 'practice', 'table')) AS drawn "
         "FROM items i LEFT JOIN item_sources s ON s.item_id = i.id LEFT JOIN draws w ON w.id = s.draw_id "
-        "LEFT JOIN revisions r ON r.id = s.revision_id LEFT JOIN transcripts t ON t.id = r.transcript_id "
+        "LEFT JOIN revisions r INDEXED BY revisions_without_text ON r.id = s.revision_id "
+        "LEFT JOIN transcripts t ON t.id = r.transcript_id "
         "LEFT JOIN datasets d ON d.id = t.dataset_id "
         "WHERE i.study_id = ? AND drawn NOT IN (SELECT value FROM json_each(?)) ORDER BY i.seq",
         *(study, json.dumps(left_out)),

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+import orjson
 
 from earwitness.domain.decision import Standing
 from earwitness.domain.errors import GoneError
-from earwitness.domain.ids import compact_json, content_hash, new_id
-from earwitness.domain.transcript import Details, Origin, Outline, Role, TranscriptSummary, Turn
+from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.transcript import Details, Origin, Outline, TranscriptSummary, Turn
+from earwitness.store import search_index
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
+from earwitness.store.revision_text import Text, decoded_turns
 
 _DETAILS = "origin, generator, interviewer, topic, person, date, metadata"
 IS_FORKED = "t.id IN (SELECT subject FROM disputes WHERE kind = 'revision')"
@@ -20,30 +23,6 @@ _SUMMARY = (
     f"audit_of IS NOT NULL, recording, {_DETAILS}"
 )
 _FROM = "FROM transcripts t JOIN datasets d ON d.id = t.dataset_id LEFT JOIN standings USING (revision_id)"
-_ROLES = {role.value: role for role in Role}
-
-
-@dataclass(frozen=True)
-class Text:
-    """Turns made ready to store. This is the slow part, so it is done before the project is locked."""
-
-    json: str
-    hash: str
-    outline: Outline
-    searchable: str
-
-    @classmethod
-    def of(cls, turns: Sequence[Turn]) -> "Text":
-        encoded = encoded_turns(turns)
-        return cls(encoded, content_hash(encoded), Outline.of(turns), searchable(turns))
-
-    @staticmethod
-    def hash_of(turns: Sequence[Turn]) -> str:
-        return content_hash(encoded_turns(turns))
-
-
-def encoded_turns(turns: Sequence[Turn]) -> str:
-    return compact_json([turn[:3] if turn[3:] == (None, None, None) else turn for turn in turns])
 
 
 class Authorship(NamedTuple):
@@ -56,10 +35,6 @@ class Authorship(NamedTuple):
 class Imported(NamedTuple):
     revision: str
     hash: str
-
-
-def searchable(turns: Sequence[Turn]) -> str:
-    return "\n".join([turn.text for turn in turns])
 
 
 def add(db: Database, dataset: str, name: str, details: Details, source: str, text: Text, by: Authorship) -> str:
@@ -102,23 +77,19 @@ def add_revision(db: Database, revision: str, key: str, parents: list[str], text
         now(),
         text.hash,
         compact_json(text.outline),
-        text.json,
+        text.utf8,
     )
-    seq = db.run(f"INSERT INTO revisions VALUES (NULL{', ?' * len(row)})", *row)
-    db.run("INSERT INTO search (rowid, text) VALUES (?, ?)", seq, text.searchable)
-
-
-def unindex(db: Database, seq: int, revision: str) -> None:
-    """The index keeps no text of its own, so it must be told what it is to forget."""
-    db.run("INSERT INTO search (search, rowid, text) VALUES ('delete', ?, ?)", seq, searchable(turns(db, revision)))
+    seq = db.run(f"INSERT INTO revisions VALUES (NULL{', ?' * (len(row) - 1)}, CAST(? AS TEXT))", *row)
+    (search_index.add_later if by.import_id else search_index.add)(db, seq)
 
 
 def overwrite(db: Database, seq: int, revision: str, text: Text) -> None:
     """Only an erasure can do this."""
-    row = (text.hash, compact_json(text.outline), text.json, seq)
-    db.run("UPDATE revisions SET (hash, outline, turns) = (?, ?, ?) WHERE seq = ?", *row)
+    row = (text.hash, compact_json(text.outline), text.utf8, seq)
+    search_index.remove(db, seq)
+    db.run("UPDATE revisions SET (hash, outline, turns) = (?, ?, CAST(? AS TEXT)) WHERE seq = ?", *row)
     db.run("UPDATE transcripts SET n_turns = ?, n_words = ? WHERE revision_id = ?", *_size(text), revision)
-    db.run("INSERT INTO search (rowid, text) VALUES (?, ?)", seq, text.searchable)
+    search_index.add(db, seq)
 
 
 def count(db: Database) -> int:
@@ -166,11 +137,12 @@ def each_summary(db: Database) -> Iterator[TranscriptSummary]:
 def outlines(db: Database, datasets: Sequence[str]) -> Iterator[tuple[TranscriptSummary, str, Outline]]:
     """Each transcript with the hash and outline of its current revision, in an order set by names alone."""
     for row in db.each(
-        f"SELECT r.hash, r.outline, {_SUMMARY} {_FROM} JOIN revisions r ON r.id = t.revision_id "
+        f"SELECT r.hash, r.outline, {_SUMMARY} {_FROM} JOIN revisions r INDEXED BY revisions_without_text ON "
+        "r.id = t.revision_id "
         "WHERE dataset_id IN (SELECT value FROM json_each(?)) ORDER BY d.name_key, t.name",
         json.dumps(list(datasets)),
     ):
-        yield _summary(row[2:]), row[0], Outline(*json.loads(row[1]))
+        yield _summary(row[2:]), row[0], Outline(*orjson.loads(row[1]))
 
 
 def imported_revisions(db: Database, key: str) -> list[Imported]:
@@ -179,15 +151,11 @@ def imported_revisions(db: Database, key: str) -> list[Imported]:
     return [Imported(*row) for row in db.all(sql, key)]
 
 
-def turns(db: Database, revision: str) -> tuple[Turn, ...]:
-    encoded = db.value("SELECT turns FROM revisions WHERE id = ?", revision)
+def turns(db: Database, revision: str, start: int = 0, stop: int | None = None) -> tuple[Turn, ...]:
+    encoded = db.value("SELECT CAST(turns AS BLOB) FROM revisions WHERE id = ?", revision)
     if encoded is None:
         raise GoneError
-    return decoded_turns(encoded)
-
-
-def decoded_turns(encoded: str) -> tuple[Turn, ...]:
-    return tuple(Turn(speaker, _ROLES[role], *rest) for speaker, role, *rest in json.loads(encoded))
+    return decoded_turns(encoded, slice(start, stop))
 
 
 def _size(text: Text) -> tuple[int, int]:
@@ -208,7 +176,9 @@ def _summary(row: Row) -> TranscriptSummary:
 
 def decoded_details(row: Sequence[str]) -> Details:
     origin, generator, asker, topic, person, date, metadata = row
-    return Details(Origin(origin), generator, asker, topic, person, date, json.loads(metadata))
+    return Details(
+        Origin(origin), generator, asker, topic, person, date, {} if metadata == "{}" else json.loads(metadata)
+    )
 
 
 def person_of(db: Database, revision: str) -> str:

@@ -53,6 +53,7 @@ COMMANDS = (
     Command("read_batch", "File", "Read batch results…"),
     Command("connections", "File", "Connections…", needs_project=False),
     Command("switch_person", "File", "Switch person…", "Ctrl+U", starts_group=True),
+    Command("save_copy", "File", "Save a copy…"),
     Command("backups", "File", "Backups…"),
     Command("check_project", "File", "Check project"),
     Command("quit", "File", "Quit", "Ctrl+Q", needs_project=False, starts_group=True),
@@ -131,7 +132,7 @@ COMMANDS = (
 )
 BY_NAME = {command.name: command for command in COMMANDS}
 _IN_ANY_PACKET = (
-    "backups new_project open_project close_project send_back check_project quit larger_text smaller_text "
+    "backups save_copy new_project open_project close_project send_back check_project quit larger_text smaller_text "
     "light dark system "
     "shortcuts about"
 )

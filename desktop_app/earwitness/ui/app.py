@@ -1,38 +1,46 @@
 """Starting the window."""
 
-import logging
 import os
 import signal
 import sys
-from contextlib import suppress
-from logging.handlers import RotatingFileHandler
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from earwitness.bundled import resource
-from earwitness.ui.messages import log_file, show_error
+from earwitness.ui import faults
+from earwitness.ui.messages import show_error
 from earwitness.ui.window import Window
 from earwitness.workflows.settings import Settings
 
 
-def run(project: Path | None, person: str = "") -> int:
-    with suppress(OSError):
-        log_file().parent.mkdir(parents=True, exist_ok=True)
-        handler = RotatingFileHandler(log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)
-        logging.basicConfig(handlers=[handler], format="%(asctime)s %(message)s")
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every answer is already on the disk.
+def application() -> QApplication:
     if sys.platform == "linux":
         # Told a project's type by its name, Qt's file chooser leaves the file, and so SQLite's locks, alone.
         known = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
         os.environ["XDG_DATA_DIRS"] = f"{known}:{resource()}"
+    # Each call into Qt or SQLite hands Python to a background thread, which by default keeps it for 5 ms.
+    sys.setswitchinterval(0.0001)
     app = QApplication(["earwitness"])
     app.setApplicationName("Earwitness")
     app.setWindowIcon(QIcon(str(resource("icons", "earwitness.svg"))))
+    return app
+
+
+def run(project: Path | None, person: str = "") -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every answer is already on the disk.
+    app = application()
     window = Window(Settings.load())
-    sys.excepthook = lambda _kind, error, _trace: show_error(window, error)
+    faults.catch_all(
+        partial(show_error, window), lambda: any(box.isVisible() for box in window.findChildren(QMessageBox))
+    )
     window.show()
     if project:
-        window.open_project(project, person)
+        try:
+            window.open_project(project, person)
+        except Exception as error:
+            window.close_project()
+            show_error(window, error)
     return app.exec()

@@ -13,6 +13,7 @@ from earwitness.ui.tasks import Tasks
 from earwitness.ui.widgets import STRETCH, button, column, holding, label, row
 from earwitness.workflows import backing_up
 from earwitness.workflows.backing_up import Backup
+from earwitness.workflows.project import SUFFIX
 
 _FIRST, _EVERY = 60_000, 15 * 60_000  # milliseconds
 _ABOUT = (
@@ -56,6 +57,23 @@ class Restorer:
 
         work = partial(backing_up.restore, path, backup)
         self._tasks.start("Restoring", work, done, partial(messages.show_error, self._window))
+
+    def save_copy(self, context: Context) -> None:
+        """If the project's own file has gone, work goes on in the copy."""
+        project = context.project
+        suggestion = project.path.with_stem(f"{project.path.stem} copy")
+        path = messages.file_to_save(
+            self._window, "Save a copy", f"Projects (*{SUFFIX})", suggestion, may_replace=False
+        )
+        if path and project.is_lost:
+            backing_up.rescue(project, path, context.leaving.emit)
+            self._open(path, project.path)
+        elif path:
+            context.background(
+                "Saving a copy",
+                lambda own, progress: backing_up.save_copy(own, path, progress),
+                lambda _: messages.inform(self._window, f"Saved {path.name}. You are still in {project.path.name}."),
+            )
 
     def offer(self, box: QMessageBox, path: Path) -> None:
         if backing_up.existing(path):

@@ -15,7 +15,7 @@ from earwitness.ui import painting
 from earwitness.ui.messages import NameDialog, show_error
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.theme import font
-from earwitness.workflows import studies
+from earwitness.workflows import indexing, studies
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.settings import Settings
@@ -37,11 +37,14 @@ class Context(QObject):
         super().__init__(window)
         self.window, self.project, self.person, self.settings, self.tasks = (window, project, person, settings, tasks)
         self.page, self._put_off = "", list[Callable[[], object]]()
+        project.favour()
+        self._may_index = True
         self.to_verify = ""  # the key of a transcript for the Verify page to open
         self._seen, self._erasures = project.outside_changes(), project.erasures()
         self._watch = QTimer(self, interval=1500)
         self._watch.timeout.connect(self._look_for_changes)
         self._watch.start()
+        self._seen = -1 if indexing.waiting(project) else self._seen  # so that the first look starts on the index
 
     @property
     def folder(self) -> Path:
@@ -101,6 +104,17 @@ class Context(QObject):
         if known != self._erasures:
             self.erased.emit()
         self.changed.emit()
+        self._index()
+
+    def _index(self) -> None:
+        """If it fails or is cancelled, it is left to the next search, which will say why."""
+
+        def ended(error: BaseException | None) -> None:
+            self._may_index = error is None
+
+        if self._may_index and indexing.waiting(self.project):
+            self._may_index = False
+            self.background("Indexing", indexing.catch_up, ended, ended, "index")
 
     def background(
         self,

@@ -1,8 +1,6 @@
 """Errors, questions and file choosers."""
 
-import logging
 import re
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,23 +10,17 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QMessageBox, QWidget
 
 from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.ui import faults
 from earwitness.ui.widgets import STRETCH, button, column, label, row, say, typed_choice
-from earwitness.workflows.settings import user_folder
-
-
-def log_file() -> Path:
-    return user_folder() / "earwitness.log"
 
 
 def explain(error: BaseException) -> str:
     if isinstance(error, EarwitnessError):
         return str(error)
-    # The message is left out of the log, because it may quote a transcript.
-    trace = "".join(traceback.format_tb(error.__traceback__))
-    logging.getLogger("earwitness").error("%s\n%s", type(error).__name__, trace)
+    faults.log(error)
     return (
         f"Earwitness met a fault of its own ({type(error).__name__}). Everything shown as saved is safe. "
-        f"The details are in {log_file()}."
+        f"The details are in {faults.log_file()}."
     )
 
 

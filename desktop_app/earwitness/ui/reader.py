@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtCore import QRect, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -26,6 +26,7 @@ from earwitness.ui.theme import colours, font
 
 _MEASURE = 76  # characters of average width, at most
 _INSET = 22
+_AT_ONCE = 40  # turns
 _BREAKS = re.compile("\r\n|[\r\n\u2029\ufdd0\ufdd1]")  # Qt would start a block or a frame at these.
 
 
@@ -60,6 +61,10 @@ class Reader(TextView):
         self.mutes_interviewer = True
         self._passages: Sequence[Passage] = ()
         self.marks: Mapping[int, Mark] = {}
+        self._terms: Sequence[str] = ()
+        self._set = 0  # how many of the passages are in the document
+        self._setting = QTimer(self, singleShot=True, interval=5)
+        self._setting.timeout.connect(lambda: self.set_through(self._set + _AT_ONCE))
         self.document().setDocumentMargin(_INSET)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.restyle(size)
@@ -79,22 +84,38 @@ class Reader(TextView):
         self.show_passages(self._passages, self.marks)
 
     def show_passages(self, passages: Sequence[Passage], marks: Mapping[int, Mark] | None = None) -> None:
-        self._passages, self.marks = passages, marks or {}
+        self._passages, self.marks, self._terms = passages, marks or {}, ()
         self.setExtraSelections([])
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
         cursor.select(QTextCursor.SelectionType.Document)
         cursor.removeSelectedText()
         cursor.setBlockFormat(QTextBlockFormat())
-        for index, (heading, body) in enumerate(map(self._styled, passages)):
-            if index:
+        self._set = 0
+        self.set_through(_AT_ONCE)
+        cursor.endEditBlock()
+        self.setTextCursor(QTextCursor(self.document()))
+        self.verticalScrollBar().setValue(0)
+
+    def set_through(self, turn: int) -> None:
+        """A long transcript is set a part at a time. This is called before the text of a turn is looked for."""
+        if min(turn, len(self._passages)) <= self._set:
+            return
+        cursor = QTextCursor(self.document())
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.beginEditBlock()
+        for heading, body in map(self._styled, self._passages[self._set : turn]):
+            if self._set:
                 cursor.insertBlock(self._above)
             cursor.insertText(*heading)
             cursor.insertBlock(self._body)
             cursor.insertText(*body)
+            self._set += 1
         cursor.endEditBlock()
-        self.setTextCursor(QTextCursor(self.document()))
-        self.verticalScrollBar().setValue(0)
+        if self._set < len(self._passages):
+            self._setting.start()
+        elif self._terms:
+            self._mark_terms()
 
     def update_passages(self, passages: Sequence[Passage]) -> None:
         """Sets only what differs, and stays where it is scrolled to."""
@@ -104,6 +125,7 @@ class Reader(TextView):
             self.show_passages(passages, self.marks)
             self.area_of(len(passages))  # This lays it all out, so that the scroll bar reaches.
         else:
+            self.set_through(len(passages))
             self._passages = passages
             for index in changed:
                 for number, (text, style) in enumerate(self._styled(passages[index]), 2 * index):
@@ -124,8 +146,17 @@ class Reader(TextView):
 
     def highlight(self, terms: Sequence[str]) -> None:
         """Marks the search terms, and scrolls to the first."""
+        self._terms, wanted = terms, [term.casefold() for term in terms]
+        holding = (
+            n for n, each in enumerate(self._passages, 1) if any(term in each.text.casefold() for term in wanted)
+        )
+        self.set_through(next(holding, 0) if terms else 0)
+        if found := self._mark_terms():
+            self.scroll_to(min(selection.cursor.blockNumber() for selection in found) // 2 + 1)
+
+    def _mark_terms(self) -> list[QTextEdit.ExtraSelection]:
         found: list[QTextEdit.ExtraSelection] = []
-        for term in terms:
+        for term in self._terms:
             cursor = QTextCursor(self.document())
             while len(found) < 500 and not (cursor := self.document().find(term, cursor)).isNull():
                 selection = QTextEdit.ExtraSelection()
@@ -134,8 +165,7 @@ class Reader(TextView):
                 selection.format.setFontUnderline(True)
                 found.append(selection)
         self.setExtraSelections(found)
-        if found:
-            self.scroll_to(min(selection.cursor.blockNumber() for selection in found) // 2 + 1)
+        return found
 
     def scroll_to(self, turn: int) -> None:
         area, scroll = self.area_of(turn), self.verticalScrollBar()
@@ -143,6 +173,7 @@ class Reader(TextView):
             scroll.setValue(scroll.value() + area.top() - self.viewport().height() // 5)
 
     def area_of(self, turn: int) -> QRect:
+        self.set_through(turn + 1)
         document = self.document()
         heading = document.findBlockByNumber(2 * turn - 2)
         top = document.documentLayout().blockBoundingRect(heading).top() - 6

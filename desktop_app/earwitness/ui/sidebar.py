@@ -1,6 +1,6 @@
 """The list of pages, in the order of the work."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame
 
@@ -55,6 +55,8 @@ class Sidebar(QFrame):
         self.setLayout(
             column(heading, *self.buttons.values(), STRETCH, self._person, spacing=2, margins=(10, 18, 10, 8))
         )
+        self._repaint = QTimer(self, singleShot=True, interval=100)  # The next item is painted first.
+        self._repaint.timeout.connect(self.buttons["Rate"].update)
         context.rated.connect(self._rated)
         context.reviewed.connect(self._reviewed)
         context.disputed.connect(self._disputed)
@@ -92,4 +94,4 @@ class Sidebar(QFrame):
 
     def _rated(self, change: int) -> None:
         self.buttons["Rate"].count += change
-        self.buttons["Rate"].update()
+        self._repaint.start()

@@ -12,58 +12,24 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 from earwitness.domain.document import Table
 from earwitness.domain.errors import EarwitnessError
 from earwitness.domain.words import clean_name, plural
-from earwitness.ui import messages, theme
-from earwitness.ui.actions import COMMANDS, PAGES, Command, is_offered
+from earwitness.ui import messages, project_commands, theme
+from earwitness.ui.actions import COMMANDS, Command, is_offered
 from earwitness.ui.backups import Backups, BackupsDialog, Restorer
 from earwitness.ui.context import Context
-from earwitness.ui.datasets.export_dialog import ExportDialog
 from earwitness.ui.document_view import DocumentDialog
-from earwitness.ui.judges.connections import ConnectionDialog
-from earwitness.ui.judges.run_dialog import run_judge
-from earwitness.ui.judges.runs import read_batch
 from earwitness.ui.location import warning_for
 from earwitness.ui.messages import NameDialog, inform, reporting_errors, show_error
-from earwitness.ui.packets.making import DealDialog, MakeDialog
-from earwitness.ui.packets.merging import MergeDialog, choose_and_merge
-from earwitness.ui.packets.sending import send_back
-from earwitness.ui.ratings import uses
-from earwitness.ui.studies import files
-from earwitness.ui.studies.form import new_study
 from earwitness.ui.tasks import Tasks, TaskStrip
-from earwitness.ui.transcripts.history import undo_an_import
-from earwitness.ui.transcripts.import_dialog import import_folder, import_transcripts
 from earwitness.ui.welcome import Welcome
 from earwitness.ui.widgets import column, holding
 from earwitness.ui.workspace import Workspace
 from earwitness.version import __version__
-from earwitness.workflows import demo
-from earwitness.workflows.packets import merging
 from earwitness.workflows.project import SUFFIX, Health, Project, check
 from earwitness.workflows.settings import Settings, user_folder
 
 _PROJECTS = f"Earwitness projects and packets (*{SUFFIX})"
 _MNEMONICS = {"Verify": "V&erify"}  # View has the V.
 _THEMES = ("light", "dark", "system")
-_ON_A_PROJECT: dict[str, Callable[[Context], object]] = {
-    "import_transcripts": import_transcripts,
-    "new_study": new_study,
-    "import_folder": import_folder,
-    "undo_import": undo_an_import,
-    "export_dataset": lambda context: ExportDialog(context).open(),
-    "study_from_ratings": uses.study_from_ratings,
-    "import_ratings": uses.import_ratings,
-    "export_ratings": files.export_ratings,
-    "export_report": files.export_report,
-    "make_packets": lambda context: MakeDialog(context).open(),
-    "deal_packets": lambda context: DealDialog(context).open(),
-    "merge_packets": choose_and_merge,
-    "send_back": send_back,
-    "run_judge": run_judge,
-    "read_batch": read_batch,
-    "switch_person": Context.ask_who,
-    "search": lambda context: context.go("Transcripts"),
-    **{page: partial(Context.go, page=page) for page in PAGES},
-}
 
 
 class Window(QMainWindow):
@@ -88,7 +54,9 @@ class Window(QMainWindow):
 
     def open_project(self, path: Path, person: str = "") -> None:
         if self.workspace and self.workspace.context.project.path == path.absolute():
-            return
+            if not self.workspace.context.project.is_lost:
+                return
+            self.close_project()  # Two files must not share one log.
         with self._offering_backups(path):
             with Project(path) as opened:  # Say that it cannot be opened before asking for anything.
                 person = opened.packet.name if opened.packet else person
@@ -144,6 +112,9 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
+        from earwitness.ui.packets.merging import MergeDialog
+        from earwitness.workflows.packets import merging
+
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.acceptProposedAction()
         is_lead = bool(self.workspace and not self.workspace.context.project.packet)
@@ -155,7 +126,7 @@ class Window(QMainWindow):
         elif self.workspace and not is_lead:
             inform(self, "This is a packet, and nothing can be added to it. Drop the files on the project itself.")
         elif self.workspace:
-            import_transcripts(self.workspace.context, paths)
+            project_commands.ACTIONS["import_transcripts"](self.workspace.context, paths)
         else:
             inform(self, "Create or open a project first, then drop the files on it.")
 
@@ -200,9 +171,10 @@ class Window(QMainWindow):
             "open_project": self._browse,
             "close_project": self.close_project,
             "check_project": self._check,
+            "save_copy": self._save_copy,
             "backups": self._show_backups,
             "quick_agreement": self._quick_agreement,
-            "connections": lambda: ConnectionDialog(self, self.tasks).open(),
+            "connections": self._show_connections,
             "quit": self.close,
             "larger_text": partial(self._resize_text, 1),
             "smaller_text": partial(self._resize_text, -1),
@@ -215,10 +187,17 @@ class Window(QMainWindow):
         with reporting_errors(self):
             if command.name in own:
                 own[command.name]()
-            elif self.workspace and command.name in _ON_A_PROJECT:
-                _ON_A_PROJECT[command.name](self.workspace.context)
-            elif self.workspace:
+            elif self.workspace and not project_commands.run(command.name, self.workspace.context):
                 self.workspace.page.do(command.name)
+
+    def _show_connections(self) -> None:
+        from earwitness.ui.judges.connections import ConnectionDialog
+
+        ConnectionDialog(self, self.tasks).open()
+
+    def _save_copy(self) -> None:
+        if self.workspace:
+            self._restorer.save_copy(self.workspace.context)
 
     def _show_backups(self) -> None:
         if self.workspace:
@@ -251,9 +230,13 @@ class Window(QMainWindow):
             self.open_project(path)
 
     def _quick_agreement(self) -> None:
+        from earwitness.ui.ratings import uses
+
         uses.quick_agreement(self, self.tasks, self._folder)
 
     def _try_sample(self) -> None:
+        from earwitness.workflows import demo
+
         if not self.tasks.running:
             self.tasks.start(
                 "Building the sample",

@@ -1,33 +1,16 @@
 """An open project: the sidebar and its pages."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from earwitness.ui.adjudicate.page import AdjudicatePage
-from earwitness.ui.agreement.page import AgreementPage
+from earwitness.ui.actions import PAGES
 from earwitness.ui.context import Context, Page
-from earwitness.ui.datasets.page import DatasetsPage
+from earwitness.ui.deferred import Deferred
 from earwitness.ui.messages import reporting_errors
 from earwitness.ui.packets.sending import PacketBar
-from earwitness.ui.rate.page import RatePage
 from earwitness.ui.sidebar import Sidebar
-from earwitness.ui.studies.page import StudiesPage
-from earwitness.ui.team.page import TeamPage
-from earwitness.ui.transcripts.page import TranscriptsPage
-from earwitness.ui.verify.page import VerifyPage
 from earwitness.ui.widgets import column, label, row
 
-_PAGES: dict[str, Callable[[Context], Page]] = {
-    "Transcripts": TranscriptsPage,
-    "Studies": StudiesPage,
-    "Rate": RatePage,
-    "Verify": VerifyPage,
-    "Team": TeamPage,
-    "Adjudicate": AdjudicatePage,
-    "Agreement": AgreementPage,
-    "Datasets": DatasetsPage,
-}
+PAGE_CLASSES = {name: Deferred(f"{name.lower()}.page:{name}Page") for name in PAGES}
 
 
 class Workspace(QWidget):
@@ -53,7 +36,7 @@ class Workspace(QWidget):
         if self.current:
             self.page.leave()
         if name not in self._pages:  # Built on first use, to keep starting quick.
-            self._pages[name] = _PAGES[name](self.context)
+            self._pages[name] = PAGE_CLASSES[name](self.context)
             self._pages[name].setContentsMargins(22, 14, 22, 12)
             self._stack.addWidget(self._pages[name])
         self.current = name

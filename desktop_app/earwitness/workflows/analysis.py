@@ -24,6 +24,7 @@ from earwitness.stats.agreement import agreement, disagreement
 from earwitness.stats.ratings import Ratings
 from earwitness.store.ratings import saw_judge_midway
 from earwitness.workflows import groups, guesses, ratings_export
+from earwitness.workflows.bulk_memory import uncollected
 from earwitness.workflows.coding import Coding, coding_of, stated
 from earwitness.workflows.judge_validation import People, clusters_of, validate
 from earwitness.workflows.progress import QUIETLY, Progress
@@ -63,6 +64,7 @@ def check(mapped: Mapped) -> list[str]:
     return [*warnings, *unmatched_warning(unmatched(mapped.rows))]
 
 
+@uncollected()
 def of_study(project: Project, study: Study, progress: Progress = QUIETLY, by: Sequence[str] = ()) -> Analysis:
     progress.report("Reading the ratings")
     return of_study_rows(project, study, ratings_export.rows(project, study, progress), progress, by)
@@ -84,6 +86,7 @@ def of_study_rows(
     return replace(found, reveal=None if study.plan.table and not found.judges else policy, saw_early=saw_early)
 
 
+@uncollected()
 def of_rows(
     rows: Sequence[RatingRow],
     rubric: Sequence[Criterion] = (),
@@ -93,12 +96,12 @@ def of_rows(
 ) -> Analysis:
     known = {criterion.name: criterion for criterion in rubric if criterion.level}
     by_criterion, warnings = _by_criterion(rows, known), list[str]()
-    judges = {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
+    judges = {rater for rater, kind in {(row.rater, row.rater_kind) for row in rows} if kind == RaterKind.JUDGE}
     interviews = _interviews(rows)
     policy, planned = (stated("the table", rows, column) for column in ("reveal_policy", "epsilon"))
     stated("the table", rows, "rubric_version")  # Answers to two versions are not answers to one question.
     allowance = float(planned or DEFAULT_EPSILON) if epsilon is None else epsilon
-    assisted = policy == RevealPolicy.FROM_START or any(row.counts and JUDGE in row.saw for row in rows)
+    assisted = policy == RevealPolicy.FROM_START or any(row.saw and row.counts and JUDGE in row.saw for row in rows)
     grouping, results = groups.grouping(rows, by), list[CriterionResult]()
     tables = {name: _CriterionTable(name or UNNAMED, own, judges, warnings) for name, own in by_criterion.items()}
     raters = {name: table.everyone(known.get(name), interviews) for name, table in tables.items()}

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -13,7 +14,7 @@ from earwitness.store.backups import Backup, existing
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import SUFFIX, Project, check
 
-__all__ = ["Backup", "back_up", "back_up_if_changed", "existing", "restore", "when"]
+__all__ = ["Backup", "back_up", "back_up_if_changed", "existing", "rescue", "restore", "save_copy", "when"]
 
 
 def when(backup: Backup) -> str:
@@ -40,6 +41,29 @@ def back_up_if_changed(project: Project, progress: Progress = QUIETLY) -> Backup
             changed = max(changed, state.st_mtime * bool(state.st_size))
     is_current = any(backup.made.timestamp() > changed for backup in backups.own(project.db))
     return None if is_current else back_up(project, progress)
+
+
+def save_copy(project: Project, path: Path, progress: Progress = QUIETLY) -> None:
+    """It reads through the open connection, so it works even if the project's file has been deleted."""
+    if os.path.lexists(path):
+        raise InputError("it already exists, and a project is never overwritten.", file=path.name)
+    scratch = path.with_name(f".{new_id()}.part")
+    try:
+        try:
+            scratch.touch()
+            backups.copy_into(project.db, scratch, lambda share: progress.report("Saving a copy", share))
+            project_file.publish(scratch, path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(f"{path}: it cannot be written. {error.strerror}.") from error
+
+
+def rescue(project: Project, path: Path, save_the_rest: Callable[[], object]) -> None:
+    """Of a project that has lost its file. `save_the_rest` saves what is still only on the screen."""
+    with project.db.unwatched():
+        save_the_rest()
+    save_copy(project, path)
 
 
 def restore(path: Path, backup: Backup | None = None, progress: Progress = QUIETLY) -> tuple[Backup, Path]:

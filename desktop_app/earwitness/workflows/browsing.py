@@ -7,6 +7,8 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.transcript import Dataset, Guide, Topic, TranscriptFilter, TranscriptSummary, Turn
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.store import datasets, search, transcripts
+from earwitness.workflows import indexing
+from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 
 
@@ -29,8 +31,10 @@ def count(project: Project) -> int:
     return transcripts.count(project.db)
 
 
-def matching(project: Project, wanted: TranscriptFilter) -> list[int]:
+def matching(project: Project, wanted: TranscriptFilter, progress: Progress = QUIETLY) -> list[int]:
     """Handles for `summaries`, so that a list can load one page at a time."""
+    if wanted.search.strip():
+        indexing.catch_up(project, progress)
     return search.matching(project.db, wanted)
 
 

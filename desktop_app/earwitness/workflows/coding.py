@@ -34,8 +34,8 @@ class _OffScaleError(Exception):
 
 def coding_of(name: str, rows: Sequence[RatingRow], warnings: list[str]) -> Coding:
     """By the rows' own `level` and `scale`, or else by what they hold. Every unusable value is listed by row."""
-    answered = [row for row in rows if row.status is RowStatus.ANSWERED]
-    cells = list(dict.fromkeys(row.value for row in answered))
+    given = dict.fromkeys(map(attrgetter("value", "status"), rows))
+    cells = [value for value, status in given if status is RowStatus.ANSWERED]
     written, level = stated(name, rows, "scale"), stated(name, rows, "level")
     scale = tuple(parse_scale(written)) if written else ()
     if level and level not in tuple(Level):
@@ -53,7 +53,7 @@ def coding_of(name: str, rows: Sequence[RatingRow], warnings: list[str]) -> Codi
             )
         return _code(cells, Level(level), scale)
     except _OffScaleError as error:
-        bad = [row for row in answered if row.value in error.causes]
+        bad = [row for row in rows if row.status is RowStatus.ANSWERED and row.value in error.causes]
         raise by_row([InputError(error.causes[row.value], file=row.file, place=row.place) for row in bad]) from None
 
 

@@ -49,10 +49,12 @@ class Cutter:
         for index, place in enumerate(places):
             indexes[place.revision].append(index)
         for revision, members in indexes.items():
-            turns = transcripts.turns(self._project.db, revision)
+            first, last = min(places[i].start for i in members), max(places[i].stop for i in members)
+            turns = transcripts.turns(self._project.db, revision, first, last)
             names = self.names(revision) if Cue.NAMES in plan.masks else frozenset()
             for index in members:
-                yield index, masked(turns[places[index].start : places[index].stop], plan.masks, names, plan.word_limit)
+                own = turns[places[index].start - first : places[index].stop - first]
+                yield index, masked(own, plan.masks, names, plan.word_limit)
 
 
 def masked_holding(project: Project, items: Collection[str], scrubber: Scrubber) -> Callable[[], dict[str, BlindView]]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from operator import attrgetter
 
 import numpy as np
 
@@ -34,7 +35,8 @@ class Grouping:
 def grouping(rows: Sequence[RatingRow], by: Sequence[str]) -> Grouping:
     """With no `by`: the field that the study compares and, if it is about origin or realism, origin and generator."""
     values: dict[str, dict[str, str]] = defaultdict(dict)
-    for item, origin, cell in {(r.item, r.origin, r.groups) for r in rows if r.drawn != Drawn.CORPUS}:
+    distinct = set(map(attrgetter("drawn", "item", "origin", "groups"), rows))
+    for item, origin, cell in {row[1:] for row in distinct if row[0] != Drawn.CORPUS}:
         for field, value in {"origin": origin * (origin != Origin.UNKNOWN), **json.loads(cell or "{}")}.items():
             if value and values[field].setdefault(item, value) != value:
                 raise InputError(f"The item {quoted(item)} has more than one {field}.")

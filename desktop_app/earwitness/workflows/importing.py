@@ -1,7 +1,9 @@
 """Bringing transcripts into a project, and taking an import back."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from earwitness.domain.errors import CancelledError, InputError
@@ -10,10 +12,13 @@ from earwitness.domain.reading import Notes, ReadOptions
 from earwitness.domain.scrubbing import Scrubber
 from earwitness.domain.transcript import DEFAULT_DATASET, Guide, Transcript
 from earwitness.domain.words import clean_name, listed, plural, quoted
+from earwitness.formats.spool import Spool
 from earwitness.store import datasets, erasures, imports, transcripts
 from earwitness.store.imports import PastImport
-from earwitness.store.transcripts import Authorship, Text
-from earwitness.workflows import reimport
+from earwitness.store.long_job import LongJob
+from earwitness.store.revision_text import Text
+from earwitness.store.transcripts import Authorship
+from earwitness.workflows import indexing, reimport
 from earwitness.workflows.datasets.tombstones import Gate
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
@@ -23,10 +28,11 @@ from earwitness.workflows.verify import recordings
 
 __all__ = ["FileSurvey", "ImportResult", "PastImport", "import_files", "import_selection", "past", "survey", "undo"]
 
-# A transaction of this size holds the lock for a few milliseconds.
-_BATCH_CHARACTERS = 150_000
-_BATCH_TRANSCRIPTS = 50
+_UNDONE_AT_ONCE = 25
+_INDEXED_AT_ONCE = 300  # transcripts; more are left for the window, or the first search
 _SHOWN = 20  # transcripts, and changes, kept from each file for a preview
+
+_Ready = tuple[Transcript, Text]  # The turns are in the second alone.
 
 
 @dataclass
@@ -83,18 +89,21 @@ def survey(
     dataset: str,
     update: bool = False,
     progress: Progress = QUIETLY,
+    keep: Callable[[Transcript], object] = id,
 ) -> FileSurvey:
+    """`keep` is given each transcript that could be stored."""
     found, db, texts = FileSurvey(name), project.db, dict[str, int]()
     dataset_id = datasets.find(db, dataset)
     gate = Gate(db, dataset)
     try:
         for transcript in filter(None, map(gate.admit, selection.read(name, options, found.notes))):
             progress.report(f"Reading {name}: {plural(found.count, 'transcript')}")
-            said = hash(tuple(turn.text for turn in transcript.turns))
+            said = hash(tuple([turn.text for turn in transcript.turns]))
             if texts.setdefault(transcript.id, said) != said:
                 raise InputError(f"the id {quoted(transcript.id)} is used for two different transcripts.", file=name)
             if not transcript.longer_id:
                 found.texts[transcript.id] = said
+            keep(transcript)
             found.count += 1
             found.turns += len(transcript.turns)
             if found.count <= _SHOWN * 10:
@@ -148,21 +157,24 @@ def import_selection(
     result.failed += selection.failed
     try:
         for number, (name, chosen) in enumerate(options.items()):
-            found = survey(project, selection, name, chosen, dataset, update, progress)
-            try:
-                importer.check(found)
-                done = 0
-                again = filter(None, map(Gate(project.db, dataset).admit, selection.read(name, chosen, Notes())))
-                for batch in _batches(found.first if found.count <= _SHOWN else again):
-                    progress.report(f"Importing {name}", (number + done / found.count) / len(options))
-                    importer.store(batch, found.notes.guide if not done else Guide())
-                    done += len(batch)
-            except InputError as error:
-                result.failed.append(Failure(selection.sources[name].path, str(error)))
+            with closing(Spool[_Ready](project.path.parent)) as spool:
+                found = survey(project, selection, name, chosen, dataset, update, progress, partial(_make_ready, spool))
+                try:
+                    importer.check(found)
+                    for done in importer.store(iter(spool), found):
+                        progress.report(f"Importing {name}", (number + done / found.count) / len(options))
+                except InputError as error:
+                    result.failed.append(Failure(selection.sources[name].path, str(error)))
         result.warnings += selection.warnings()
+        if indexing.waiting(project) <= _INDEXED_AT_ONCE:
+            indexing.catch_up(project)
     except CancelledError:
         result.cancelled = True
     return result
+
+
+def _make_ready(spool: Spool[_Ready], transcript: Transcript) -> None:
+    spool.add((replace(transcript, turns=()), Text.of(transcript.turns)))
 
 
 def suggested_dataset(project: Project, selection: Selection, paths: Sequence[Path]) -> str:
@@ -190,7 +202,7 @@ def undo(project: Project, import_id: str, progress: Progress = QUIETLY) -> int:
             known, checked = checked, imports.work_done(db)
             if checked != known:
                 _refuse_if_in_use(project, import_id)
-            count = imports.undo_some(db, import_id, _BATCH_TRANSCRIPTS // 2)
+            count = imports.undo_some(db, import_id, _UNDONE_AT_ONCE)
         if not count:
             return undone
         undone += count
@@ -211,7 +223,8 @@ class _Importer:
         self._db, self._selection, self._dataset, self._update = project.db, selection, dataset, update
         self._project, self._label = project, selection.label
         self._id, self._seen = new_id(), dict[str, tuple[int, str]]()
-        self._by = Authorship(self._id, author)
+        self._by, self._job = Authorship(self._id, author), LongJob(project.db)
+        self._has_begun = False
         self.result, self._is_alone, self._erasure = ImportResult(), False, erasures.latest(project.db)
 
     def check(self, found: FileSurvey) -> None:
@@ -237,23 +250,31 @@ class _Importer:
                 "those in the project, which were kept. Import as an update to replace them."
             )
 
-    def store(self, batch: Sequence[Transcript], guide: Guide) -> None:
-        db, texts = self._db, [Text.of(transcript.turns) for transcript in batch]
-        with db.writing():
-            if erasures.latest(db) != self._erasure:
-                raise InputError("something was erased during the import. Import again.", file=batch[0].source)
-            dataset = self._prepare_dataset(guide, batch[0].source)
-            outcomes = [self._store_one(dataset, *pair) for pair in zip(batch, texts, strict=True)]
-        duplicates = outcomes.count(Outcome.DUPLICATE)
-        self.result.duplicates += duplicates
-        self.result.imported += len(batch) - duplicates
-        self.result.updated += len(batch) - duplicates - outcomes.count(Outcome.NEW)
-        self.result.id = self._id if self.result.imported else ""
-        db.give_way()
+    def store(self, ready: Iterator[_Ready], found: FileSurvey) -> Iterator[int]:
+        """Yields how many are stored, before each transaction."""
+        db, done = self._db, 0
+        while done < found.count:
+            yield done
+            with self._job.turn():
+                self._has_begun = False  # The last transaction may have failed.
+                if erasures.latest(db) != self._erasure:
+                    raise InputError("something was erased during the import. Import again.", file=found.name)
+                dataset, outcomes = self._prepare_dataset(Guide() if done else found.notes.guide, found.name), []
+                for transcript, text in ready:
+                    outcomes.append(self._store_one(dataset, transcript, text))
+                    if not self._job.has_time:
+                        break
+            done, duplicates = done + len(outcomes), outcomes.count(Outcome.DUPLICATE)
+            self.result.duplicates += duplicates
+            self.result.imported += len(outcomes) - duplicates
+            self.result.updated += len(outcomes) - duplicates - outcomes.count(Outcome.NEW)
+            self.result.id = self._id if self.result.imported else ""
 
     def _begun(self) -> str:
         """An import is recorded only once it changes something."""
-        imports.begin(self._db, self._id, self._label)
+        if not self._has_begun:
+            imports.begin(self._db, self._id, self._label)
+            self._has_begun = True
         return self._id
 
     def _clash(self, names: Sequence[str], file: str, change: Change) -> InputError:
@@ -280,7 +301,10 @@ class _Importer:
 
     def _store_one(self, dataset: str, given: Transcript, text: Text) -> Outcome:
         db = self._db
-        transcript, known, outcome = reimport.standing(db, dataset, given, self._update, self._selection.sources)
+        transcript, known, outcome = given, None, Outcome.NEW
+        if transcripts.find(db, dataset, given.id):
+            whole = replace(given, turns=text.turns)
+            transcript, known, outcome = reimport.standing(db, dataset, whole, self._update, self._selection.sources)
         if known is None:
             self._begun()
             key = transcripts.add(db, dataset, transcript.id, transcript.details, transcript.source, text, self._by)
@@ -302,15 +326,3 @@ class _Importer:
             transcripts.revise(db, known.key, text, self._by)
         transcripts.set_details(db, known.key, known.details.overlaid(transcript.details), transcript.source)
         return outcome
-
-
-def _batches(found: Iterable[Transcript]) -> Iterator[list[Transcript]]:
-    batch, size = [], 0
-    for transcript in found:
-        batch.append(transcript)
-        size += sum(len(turn.text) for turn in transcript.turns)
-        if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_TRANSCRIPTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

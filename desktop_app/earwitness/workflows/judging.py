@@ -106,6 +106,7 @@ def run(
     def unanswered() -> Iterator[tuple[Job, Request]]:
         nonlocal reused
         for job in docket.jobs(wanted):
+            progress.give_way()
             if job.key in twins:
                 twins[job.key].append(job)
             elif docket.reuse(job, run_id):
@@ -117,6 +118,7 @@ def run(
 
     def save(finished: Sequence[tuple[Job, Reply]]) -> None:
         nonlocal reused
+        progress.give_way()
         with db.writing():
             recorded = [docket.record(job, reply, run_id) for job, reply in finished]
             for job, reply in finished:

@@ -64,11 +64,20 @@ class Project:
     def is_audit(self) -> bool:
         return self.packet is not None and self.packet.kind is PacketKind.AUDIT
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether its file was moved or deleted while open."""
+        return bool(self.db.lost_file)
+
     def require_whole(self) -> None:
         if self.packet:
             raise InputError(
                 f"this is a packet for {self.packet.name}. That is done in the project itself.", file=self.path.name
             )
+
+    def favour(self) -> None:
+        """For the connection that a person waits on."""
+        project_file.put_off_checkpoints(self.db)
 
     def outside_changes(self) -> int:
         return project_file.outside_changes(self.db)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from earwitness.domain.ids import compact_json
@@ -13,6 +14,7 @@ from earwitness.domain.rating import (
     REMARK,
     RETRACTED,
     Answer,
+    Rater,
     RaterKind,
     Rating,
     Reveal,
@@ -26,9 +28,12 @@ from earwitness.domain.values import cell_text
 from earwitness.formats.ratings.standard import write_ratings
 from earwitness.store import exclusions, raters, ratings, studies
 from earwitness.workflows import item_fields
+from earwitness.workflows.bulk_memory import uncollected
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project, check_output, note_output
 from earwitness.workflows.verify import screen
+
+_AFTER_REPEAT = RatingRow._fields.index("repeat") + 1
 
 
 def export(project: Project, study: Study, path: Path, progress: Progress = QUIETLY) -> int:
@@ -55,13 +60,19 @@ def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
     }
 
 
+@uncollected()
 def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[RatingRow]:
     db, criteria, plan = project.db, study.rubric.criteria, study.plan
     order = {criterion.name: index for index, criterion in enumerate(criteria)}
     scales = {c.name: (c.level.value, cell_text(c.points)) if c.level else (FREE_TEXT, "") for c in criteria}
-    epsilon, found = cell_text(plan.epsilon), []
+    epsilon, found = cell_text(plan.epsilon), list[RatingRow]()
     compared, margin = "" if plan.table else plan.compare or "", cell_text(plan.margin)
     version = f"v{study.rubric_version}"  # The letter stops a spreadsheet from reading it as a number.
+    common = RatingRow("", "", "", reveal_policy=plan.reveal.value, epsilon=epsilon, rubric_version=version)
+    of_criterion = {
+        name: common._replace(criterion=name, level=level, scale=scale, compared=compared, margin=margin)
+        for name, (level, scale) in scales.items()
+    }
     view_of = lru_cache(1)(lambda item: studies.item(db, item).view)
     with db.reading():
         sources = studies.sources(db, study.id, corpus_too=True)
@@ -73,48 +84,60 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
         reveals: dict[tuple[str, str], list[Reveal]] = defaultdict(list)
         for reveal in ratings.reveals_of_study(db, study.id):
             reveals[reveal.item, reveal.rater].append(reveal)
-        for (item, rater_id), group in groupby(ratings.of_study(db, study.id), lambda r: (r.item, r.rater)):
+        for item, of_item in groupby(ratings.of_study(db, study.id), attrgetter("item")):
             progress.check()
             if item not in sources:  # practice, gold or a repeat
                 continue
-            history, rater, source = list(group), who[rater_id], sources[item]
-            current = standing(history)
-            remark = current.pop(REMARK, [RETRACTED])[-1]
-            entries = list(_entries(history, current, reveals.get((item, rater_id), ()), plan.reveal))
-            if not entries and remark != RETRACTED:
-                entries = [(Slot(criteria[0].name), RETRACTED, RowStatus.MISSING, "")]
-            has_words = rater.kind is RaterKind.JUDGE and source.drawn is not Drawn.CORPUS
-            for (criterion, turn, facet, repeat), answer, status, saw in entries:
-                found.append(
-                    RatingRow(
-                        *(item, rater.name, cell_text(answer.value), criterion, turn, facet, interviews[item]),
-                        *(answer.note or remark.note, bool(remark.value), rater.kind.value, status, saw),
-                        *scales[criterion],
-                        status is RowStatus.ANSWERED
-                        and not (saw and is_spoiled(saw, plan.reveal))
-                        and rater_id not in left_out,
-                        original_key=source.key,
-                        repeat=repeat,
-                        origin=source.origin.value,
-                        answer_words=view_of(item).answer_words(turn) if has_words else 0,
-                        drawn="" if source.drawn is Drawn.TABLE else source.drawn.value,
-                        judge_split=source.split.value,
-                        reveal_policy=plan.reveal.value,
-                        epsilon=epsilon,
-                        rubric_version=version,
-                        excluded=left_out.get(rater_id, ""),
-                        groups=groups.get(item, ""),
-                        compared=compared,
-                        margin=margin,
-                        truth=item_fields.truth(criteria[order[criterion]], known.get(item)),
-                    )
+            source = sources[item]
+            blanks = {
+                name: blank._replace(
+                    item=item,
+                    transcript=interviews[item],
+                    original_key=source.key,
+                    origin=source.origin.value,
+                    drawn="" if source.drawn is Drawn.TABLE else source.drawn.value,
+                    judge_split=source.split.value,
+                    groups=groups.get(item, ""),
+                    truth=item_fields.truth(criteria[order[name]], known.get(item)),
                 )
+                for name, blank in of_criterion.items()
+            }
+            for rater_id, group in groupby(of_item, attrgetter("rater")):
+                rater, revealed = who[rater_id], reveals.get((item, rater_id), ())
+                own = list(_own_rows(blanks, rater, list(group), revealed, plan.reveal))
+                if rater_id in left_out:
+                    own = [row._replace(excluded=left_out[rater_id], counted=False) for row in own]
+                if rater.kind is RaterKind.JUDGE and source.drawn is not Drawn.CORPUS:
+                    own = [row._replace(answer_words=view_of(item).answer_words(row.turn)) for row in own]
+                found += own
         if plan.is_screen:
             found = _with_reviewers(found, list(screen.reviewers_rows(project, study)), sources, scales, epsilon)
     found += _untried(found, [item for item, source in sources.items() if source.drawn is Drawn.CORPUS], interviews)
     position = {item: index for index, item in enumerate(interviews)}
     found.sort(key=lambda row: (position[row.item], row.rater, row.repeat, order[row.criterion], row.facet, row.turn))
     return found
+
+
+def _own_rows(
+    blanks: Mapping[str, RatingRow],
+    rater: Rater,
+    history: Sequence[Rating],
+    reveals: Sequence[Reveal],
+    policy: RevealPolicy,
+) -> Iterator[RatingRow]:
+    """One rater's rows on one item. `blanks` has what is the same for every rater, by criterion."""
+    current = standing(history)
+    remark = current.pop(REMARK, [RETRACTED])[-1]
+    entries = list(_entries(history, current, reveals, policy))
+    if not entries and remark != RETRACTED:
+        entries = [(Slot(next(iter(blanks))), RETRACTED, RowStatus.MISSING, "")]
+    about = (bool(remark.value), str(rater.kind))
+    for (criterion, turn, facet, repeat), answer, status, saw in entries:
+        blank, counted = blanks[criterion], status is RowStatus.ANSWERED and not (saw and is_spoiled(saw, policy))
+        # By position, since naming thirty fields would take longer than all the rest.
+        given = (blank.item, rater.name, cell_text(answer.value), criterion, turn, facet, blank.transcript)
+        rest = (answer.note or remark.note, *about, status, saw, blank.level, blank.scale, counted)
+        yield RatingRow._make((*given, *rest, blank.original_key, repeat, *blank[_AFTER_REPEAT:]))
 
 
 def _with_reviewers(
@@ -162,6 +185,9 @@ def _entries(
     history: Sequence[Rating], current: Mapping[Slot, list[Answer]], reveals: Sequence[Reveal], policy: RevealPolicy
 ) -> Iterator[tuple[Slot, Answer, RowStatus, str]]:
     """The answer to each slot that counts, then the current one where that differs."""
+    if not reveals and all(len(answers) == 1 for answers in current.values()):
+        yield from [(slot, answer, RowStatus.of(answer.status), "") for slot, (answer,) in current.items()]
+        return
     spoiling = [reveal for reveal in reveals if policy.spoils(reveal.shown)]
     blind = standing(given_blind(history, spoiling)) if spoiling else current
     saw, assisted = " ".join(sorted({reveal.shown for reveal in reveals})), JUDGE * (len(spoiling) < len(reveals))

@@ -12,7 +12,7 @@ from earwitness.domain.words import shortened
 from earwitness.formats.source import Source
 from earwitness.store import transcripts
 from earwitness.store.database import Database
-from earwitness.store.transcripts import Text
+from earwitness.store.revision_text import Text
 
 _MOST_DIFFERENCES = 30
 

@@ -35,6 +35,7 @@ from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store import ratings, studies
 from earwitness.store.queues import Queue
 from earwitness.workflows import browsing
+from earwitness.workflows.bulk_memory import uncollected
 from earwitness.workflows.cutting import Cutter, Place
 from earwitness.workflows.material import assigned_levels, material
 from earwitness.workflows.progress import QUIETLY, Progress
@@ -85,6 +86,7 @@ class Preview:
         )
 
 
+@uncollected()
 def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = QUIETLY) -> Preview:
     project.require_whole()
     check_plan(plan)
@@ -140,6 +142,7 @@ def free_name(project: Project, name: str) -> str:
     return name
 
 
+@uncollected()
 def create(project: Project, name: str, planned: Preview, progress: Progress = QUIETLY) -> Study:
     db, spans = project.db, planned.draw.spans
     study = Study(new_id(), free_name(project, name), planned.rubric, planned.plan, planned.rubric.version)

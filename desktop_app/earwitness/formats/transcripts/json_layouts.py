@@ -1,6 +1,7 @@
 """Transcripts in JSON: chat messages, lists of turns, parallel arrays and diarised segments."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 from statistics import median
 from typing import Any
@@ -47,6 +48,7 @@ _TEXTS = ("texts", "utterances", "utt", "turns", "messages", "sentences", "lines
 _SPEAKERS = ("speakers", "speakerids", "speakernames", "roles", *NAMES[Column.SPEAKER], "role")
 _SPEAKER_MAPS = ("speakers", "speakermap", "speakernames", "speakerlabels", "speakermapping")
 _IDS = ("id", *(name for name in NAMES[Column.ID] if name.endswith("id")), "blockid", "uuid")
+_PLAIN = {Column.TEXT, Column.SPEAKER, Column.ROLE}
 _DEEPEST = 6  # levels of wrapping
 
 
@@ -89,6 +91,8 @@ def turns_in(value: Any, options: ReadOptions) -> list[RawTurn]:
         return [RawTurn(speaker, text) for speaker, text in value]
     if not any(_is_turn(entry, options) for entry in value[:5]):
         return []
+    if plain := _plain_turns(value, options):
+        return plain
     turns, known = [], dict[tuple[str, ...], dict[Column, str]]()
     for number, entry in enumerate(value, 1):
         keys = tuple(entry) if isinstance(entry, dict) else ()
@@ -100,10 +104,33 @@ def turns_in(value: Any, options: ReadOptions) -> list[RawTurn]:
     return turns
 
 
+def _plain_turns(entries: list[Any], options: ReadOptions) -> list[RawTurn]:
+    """The usual list, which has only who spoke and their words. Who spoke is worked out once for each speaker."""
+    keys = entries[0].keys() if isinstance(entries[0], dict) else {}.keys()
+    columns = _columns(tuple(keys), options)
+    if Column.TEXT not in columns or len(columns) != len(keys) or not columns.keys() <= _PLAIN:
+        return []
+    text, speaker, role = columns[Column.TEXT], columns.get(Column.SPEAKER), columns.get(Column.ROLE)
+    turns, known = [], dict[tuple[str, str], RawTurn]()
+    for entry in entries:
+        if type(entry) is not dict or entry.keys() != keys:
+            return []
+        said, who = entry[text], (entry.get(speaker, ""), entry.get(role, ""))
+        if not type(said) is type(who[0]) is type(who[1]) is str:
+            return []
+        like = known.get(who) or known.setdefault(who, turns_of(entry, columns)[0])
+        turns.append(RawTurn(like.speaker, said, like.role, None, None, like.metadata and dict(like.metadata)))
+    return turns
+
+
 def _columns(keys: Sequence[str], options: ReadOptions) -> dict[Column, str]:
+    return dict(_columns_among(tuple(keys), tuple(options.columns.items())))
+
+
+@lru_cache(maxsize=64)
+def _columns_among(keys: tuple[str, ...], choices: tuple[tuple[Column, str], ...]) -> dict[Column, str]:
     present = {header_key(key) for key in keys}
-    chosen = {column: name for column, name in options.columns.items() if header_key(name) in present}
-    return find_columns(keys, ReadOptions(columns=chosen))
+    return find_columns(keys, ReadOptions(columns={c: name for c, name in choices if header_key(name) in present}))
 
 
 def _is_turn(value: Any, options: ReadOptions) -> bool:
@@ -237,7 +264,8 @@ def _assembled(fields: dict[str, Any], turns: list[RawTurn], key: str) -> RawTra
     in_thousandths = in_cues and bool(lengths) and median(lengths) > 60  # Nobody takes a minute over each word.
     previous = ""
     for turn in turns:
-        json_file.check_nesting(turn.metadata)
+        if turn.metadata:
+            json_file.check_nesting(turn.metadata)
         turn.speaker = previous = names.get(turn.speaker, turn.speaker) or (previous if in_cues else "")
         if in_cues:
             turn.metadata = None

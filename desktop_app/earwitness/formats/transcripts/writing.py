@@ -37,8 +37,13 @@ def _about(transcript: Transcript) -> dict[str, Any]:
 
 
 def as_json(transcript: Transcript) -> dict[str, Any]:
-    turns = [{k: v for k, v in turn._asdict().items() if v is not None} for turn in transcript.turns]
-    return _about(transcript) | {"turns": turns}
+    return _about(transcript) | {"turns": [_turn_json(turn) for turn in transcript.turns]}
+
+
+def _turn_json(turn: Turn) -> dict[str, Any]:
+    if turn[3:] == (None, None, None):
+        return {"speaker": turn.speaker, "role": turn.role, "text": turn.text}
+    return {name: value for name, value in turn._asdict().items() if value is not None}
 
 
 def _extras(exported: Exported) -> dict[str, Any]:

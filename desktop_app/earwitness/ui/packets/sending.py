@@ -10,10 +10,11 @@ from earwitness.domain.words import shortened
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import button, label, row
-from earwitness.workflows.packets import making
 
 
 def send_back(context: Context) -> None:
+    from earwitness.workflows.packets import making  # An annotator's window starts without it.
+
     context.leaving.emit()  # What is being typed is saved first.
     suggestion = context.project.path.with_suffix(RETURN_SUFFIX)
     if path := messages.file_to_save(context.window, "Send back", f"Returned work (*{RETURN_SUFFIX})", suggestion):

@@ -3,14 +3,13 @@
 from PySide6.QtWidgets import QStackedLayout
 
 from earwitness.domain.words import quoted
+from earwitness.ui import project_commands
 from earwitness.ui.context import Context, Page
 from earwitness.ui.messages import reporting_errors
 from earwitness.ui.rate.screen import RatingScreen
-from earwitness.ui.studies.form import new_study
 from earwitness.ui.widgets import EmptyState
 from earwitness.workflows import studies
 from earwitness.workflows.rating_session import RatingSession
-from earwitness.workflows.team import roster
 
 
 class RatePage(Page):
@@ -69,10 +68,14 @@ class RatePage(Page):
         study = context.current_of(studies.all_studies(context.project))
         if study is None:
             text = "A study draws excerpts from your transcripts and assigns them to raters."
-            self._empty.tell("Nothing to rate yet", text, ("New study…", lambda: new_study(context)))
+            self._empty.tell(
+                "Nothing to rate yet", text, ("New study…", lambda: project_commands.run("new_study", context))
+            )
             return
 
         def join() -> None:
+            from earwitness.workflows.team import roster  # The window starts without it.
+
             with reporting_errors(self):
                 roster.add_rater(context.project, study, context.person)
                 context.announce()

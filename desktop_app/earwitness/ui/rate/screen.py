@@ -22,6 +22,7 @@ from earwitness.ui.rate.guidelines import GuidelinesDialog
 from earwitness.ui.rate.marks import marks, siblings
 from earwitness.ui.reader import Reader, passages_of
 from earwitness.ui.widgets import bar, card, column, field, holding, row
+from earwitness.workflows.progress import hold_back
 from earwitness.workflows.rating_session import RatingSession
 
 _HINTS = ("submit", "undo", "skip", "not_applicable", "flag", "guidelines")
@@ -153,6 +154,7 @@ class RatingScreen(QWidget):
 
     def perform(self, action: Callable[[], object]) -> None:
         """Saves what was typed, runs the action, and only then changes the screen."""
+        hold_back()
         saves = self.session.saves
         try:
             self._commit_typing()

@@ -5,11 +5,10 @@ from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView
 
 from earwitness.domain.transcript import Origin, TranscriptFilter, TranscriptSummary
 from earwitness.domain.words import plural, search_terms
+from earwitness.ui import project_commands
 from earwitness.ui.context import Context, Page
 from earwitness.ui.reader import Reader
-from earwitness.ui.studies.form import new_study
 from earwitness.ui.transcripts.guide_dialog import GuideDialog
-from earwitness.ui.transcripts.import_dialog import import_folder, import_transcripts
 from earwitness.ui.transcripts.showing import details_line, passages
 from earwitness.ui.transcripts.table import TranscriptTable
 from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, field, holding, label, refill, row
@@ -27,6 +26,7 @@ class TranscriptsPage(Page):
         self.origin = choice("Origin", [("Any origin", ""), *((o.value.capitalize(), o.value) for o in Origin)])
         self._typing = QTimer(self, singleShot=True, interval=150)
         self._typing.timeout.connect(self._find)
+        self.search.returnPressed.connect(self._find)
         self.search.textChanged.connect(lambda _: self._typing.start())
         for box in (self.dataset, self.origin):
             box.currentIndexChanged.connect(self._find)
@@ -48,16 +48,16 @@ class TranscriptsPage(Page):
             "No transcripts yet",
             "Drop files, folders or zip files anywhere on this window. "
             "Earwitness reads text, Word, PDF, HTML, subtitles, spreadsheets and JSON.",
-            ("Import transcripts…", lambda: import_transcripts(context)),
-            ("Import a folder…", lambda: import_folder(context)),
+            ("Import transcripts…", lambda: project_commands.run("import_transcripts", context)),
+            ("Import a folder…", lambda: project_commands.run("import_folder", context)),
         )
         self._stack.addWidget(self._empty)
         self._stack.addWidget(holding(column(row((self.search, 1), self.dataset, self.origin), (panes, 1), spacing=12)))
         self._actions = holding(
             row(
                 button("Interview guide…", lambda: GuideDialog(context, self.dataset.currentData()).open()),
-                button("New study…", lambda: new_study(context)),
-                button("Import…", lambda: import_transcripts(context), "primary"),
+                button("New study…", lambda: project_commands.run("new_study", context)),
+                button("Import…", lambda: project_commands.run("import_transcripts", context), "primary"),
             )
         )
         self.setLayout(
@@ -98,10 +98,14 @@ class TranscriptsPage(Page):
         table.selectionModel().currentRowChanged.connect(self._read)
 
     def _find(self) -> None:
+        self._typing.stop()
         origin = self.origin.currentData()
         wanted = TranscriptFilter(self.dataset.currentData(), Origin(origin) if origin else None, self.search.text())
         self.context.background(
-            "Searching", lambda project, _: browsing.matching(project, wanted), self._list, key="search"
+            "Searching",
+            lambda project, progress: browsing.matching(project, wanted, progress),
+            self._list,
+            key="search",
         )
 
     def _list(self, handles: list[int]) -> None:

@@ -134,7 +134,7 @@ class VerifyPage(Page):
             is_behind = scan.backlog(project) > _SCANNED_FIRST
             if not is_behind:
                 scan.scan(project, progress)
-            return queue.load(project, person, wanted), is_behind
+            return queue.load(project, person, wanted, progress), is_behind
 
         def show(found: tuple[queue.Queue, bool]) -> None:
             self._show_queue(found[0], wanted, start_over)

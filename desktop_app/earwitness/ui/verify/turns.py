@@ -113,6 +113,7 @@ class TurnsView(Reader):
         ]
         if current and not current.span and len(current.turns) < len(self.turns):
             places += [(number, None) for number in current.turns]
+        self.set_through(max((number + 1 for number, _ in places[-_MOST_TINTED:]), default=0))
         selections = []
         for number, span in places[-_MOST_TINTED:]:
             text, block = self.turns[number - 1].text, self.document().findBlockByNumber(2 * number - 1)

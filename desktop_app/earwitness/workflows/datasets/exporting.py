@@ -34,7 +34,7 @@ from earwitness.reports.markdown import markdown
 from earwitness.reports.verification import verification_json
 from earwitness.store import corrections, datasets, erasures, releases, transcripts
 from earwitness.store.project_file import now
-from earwitness.store.transcripts import Text
+from earwitness.store.revision_text import Text
 from earwitness.version import __version__
 from earwitness.workflows.datasets import attached, selection
 from earwitness.workflows.datasets.selection import Names, Selection

@@ -24,7 +24,8 @@ from earwitness.store import (
     raters,
     transcripts,
 )
-from earwitness.store.transcripts import Authorship, Text
+from earwitness.store.revision_text import Text, decoded_turns
+from earwitness.store.transcripts import Authorship
 from earwitness.workflows.datasets.tombstones import Gate
 from earwitness.workflows.packets.merged import Merged
 from earwitness.workflows.project import Project
@@ -64,7 +65,7 @@ def _turns(encoded: str) -> tuple[Turn, ...]:
 
     if not (isinstance(found, list) and found and all(map(is_turn, found))):
         raise damaged("the turns of a revision cannot be read")
-    return transcripts.decoded_turns(encoded)
+    return decoded_turns(encoded)
 
 
 class _Merger:

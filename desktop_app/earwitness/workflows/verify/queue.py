@@ -8,8 +8,9 @@ from earwitness.domain.ids import content_hash
 from earwitness.domain.review_queue import QueueFilter, View, Waiting
 from earwitness.domain.review_rules import SENT_BACK
 from earwitness.domain.transcript import TranscriptFilter
-from earwitness.store import decisions, findings, raters, review_queue, search
+from earwitness.store import decisions, findings, raters, review_queue
 from earwitness.workflows import browsing
+from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.verify import rules, screen
 
@@ -47,16 +48,16 @@ def with_risks(project: Project, dismissed_too: bool = False) -> dict[int, Waiti
     return entries
 
 
-def load(project: Project, person: str, wanted: QueueFilter) -> Queue:
+def load(project: Project, person: str, wanted: QueueFilter, progress: Progress = QUIETLY) -> Queue:
     """An audit comes in a random order, and says nothing of findings or risk, which would hint at the decision."""
-    person = own_name(project, person)
+    person, words = own_name(project, person), wanted.search.strip()
     names = {dataset.name for dataset in browsing.named_datasets(project, [wanted.dataset] if wanted.dataset else [])}
     own = {
         handle: entry if entry.audit_of is None and not project.is_audit else Waiting(*entry[:7])
         for handle, entry in with_risks(project).items()
         if entry.dataset in names
     }
-    handles = search.matching(project.db, TranscriptFilter(search=wanted.search)) if wanted.search.strip() else own
+    handles = browsing.matching(project, TranscriptFilter(search=words), progress) if words else own
     passed = [own[handle] for handle in handles if handle in own and wanted.admits(own[handle])]
     entries = [entry for entry in passed if entry.is_in(wanted.view, person)]
     if wanted.view is View.AUDIT or project.is_audit:

@@ -12,7 +12,8 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.finding import GUESSED, GUESSING, Finding, Kind
 from earwitness.domain.words import listed, quoted
 from earwitness.store import corrections, decisions, disputes, findings, raters, transcripts
-from earwitness.store.transcripts import Authorship, Text
+from earwitness.store.revision_text import Text
+from earwitness.store.transcripts import Authorship
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import enrol
 from earwitness.workflows.verify import deciding, queue, rules, screen

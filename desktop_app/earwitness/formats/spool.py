@@ -1,0 +1,43 @@
+"""Holding more records than fit in memory, until they are wanted."""
+
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import Generic, TypeVar
+
+from earwitness.domain.errors import StorageError
+
+Record = TypeVar("Record")
+_IN_MEMORY = 8 << 20
+
+
+class Spool(Generic[Record]):
+    """Its file has no name, so that nothing else can write to it and no crash leaves it behind."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._count = folder, 0
+        self._file = SpooledTemporaryFile(_IN_MEMORY, buffering=1 << 20, dir=str(folder))  # noqa: SIM115
+
+    def add(self, record: Record) -> None:
+        with self._explained():
+            self._file.write(pickle.dumps(record))
+        self._count += 1
+
+    def __iter__(self) -> Iterator[Record]:
+        with self._explained():
+            self._file.seek(0)
+            for _ in range(self._count):
+                yield pickle.load(self._file)
+
+    def close(self) -> None:
+        with suppress(OSError):  # It could not write what nobody will now read.
+            self._file.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StorageError(f"{self._folder}: a working file cannot be written. {error.strerror}.") from error

@@ -1,0 +1,40 @@
+"""What each menu command that works on the open project does."""
+
+from collections.abc import Callable
+from functools import partial
+
+from earwitness.ui.actions import PAGES
+from earwitness.ui.context import Context
+from earwitness.ui.deferred import Deferred
+
+DIALOGS = {
+    "export_dataset": Deferred("datasets.export_dialog:ExportDialog"),
+    "make_packets": Deferred("packets.making:MakeDialog"),
+    "deal_packets": Deferred("packets.making:DealDialog"),
+}
+ACTIONS: dict[str, Callable[..., object]] = {
+    "import_transcripts": Deferred("transcripts.import_dialog:import_transcripts"),
+    "import_folder": Deferred("transcripts.import_dialog:import_folder"),
+    "undo_import": Deferred("transcripts.history:undo_an_import"),
+    "new_study": Deferred("studies.form:new_study"),
+    "study_from_ratings": Deferred("ratings.uses:study_from_ratings"),
+    "import_ratings": Deferred("ratings.uses:import_ratings"),
+    "export_ratings": Deferred("studies.files:export_ratings"),
+    "export_report": Deferred("studies.files:export_report"),
+    "merge_packets": Deferred("packets.merging:choose_and_merge"),
+    "send_back": Deferred("packets.sending:send_back"),
+    "run_judge": Deferred("judges.run_dialog:run_judge"),
+    "read_batch": Deferred("judges.runs:read_batch"),
+    "switch_person": Context.ask_who,
+    "search": partial(Context.go, page="Transcripts"),
+    **{page: partial(Context.go, page=page) for page in PAGES},
+}
+
+
+def run(name: str, context: Context) -> bool:
+    """False if it is not one of these, and so is a page's own."""
+    if name in DIALOGS:
+        DIALOGS[name](context).open()
+    elif name in ACTIONS:
+        ACTIONS[name](context)
+    return name in DIALOGS or name in ACTIONS

@@ -1,0 +1,40 @@
+"""Run as a process, this starts the window on a project, or else an empty Qt window, and says when it has painted."""
+
+import os
+import sys
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QApplication, QWidget
+
+
+class Watch(QObject):
+    def eventFilter(self, watched, event):
+        if event.type() is QEvent.Type.Paint:
+            QTimer.singleShot(0, leave)
+        return False
+
+
+def leave():
+    print(*{"scipy", "openai", "matplotlib", "pandas"} & sys.modules.keys(), flush=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    watch = Watch()
+    if sys.argv[1:]:
+        from earwitness.__main__ import main
+        from earwitness.ui.reader import Reader
+
+        def show_passages(reader, passages, *rest, usual=Reader.show_passages):
+            usual(reader, passages, *rest)
+            if passages:
+                reader.viewport().installEventFilter(watch)
+
+        Reader.show_passages = show_passages
+        main()
+    else:
+        application, window = QApplication(), QWidget()
+        window.installEventFilter(watch)
+        window.resize(1280, 800)
+        window.show()
+        application.exec()

@@ -1,0 +1,62 @@
+import gzip
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import samples
+import team
+from earwitness.domain.transcript import TranscriptFilter
+from earwitness.store.project_file import FORMAT_VERSION
+from earwitness.workflows import browsing, studies
+from earwitness.workflows.project import Project, check
+from earwitness.workflows.rating_session import RatingSession
+from format_fixtures import FOLDER
+
+each_format = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+
+
+def unpacked(version, name):
+    path = Path(f"{name}.earwitness")
+    path.write_bytes(gzip.decompress((FOLDER / str(version) / f"{name}.gz").read_bytes()))
+    return path
+
+
+def query(path, sql):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute(sql).fetchall()
+
+
+def record_ids(path):
+    columns = "SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE c.name = 'id' AND c.type = 'TEXT'"
+    return {row for (table,) in query(path, columns) for row in query(path, f"SELECT id FROM {table}")}
+
+
+@each_format
+@pytest.mark.parametrize("name", ["project", "packet"])
+def test_a_file_of_each_format_keeps_every_record_and_ends_with_the_current_schema(version, name):
+    before = record_ids(path := unpacked(version, name))
+    with Project(path) as opened:
+        assert check(opened).problems == ()
+    assert len(before) > 10
+    assert before <= record_ids(path)
+    schema, new = "SELECT name, sql FROM sqlite_schema ORDER BY name", samples.empty_project(Path("new.earwitness"))
+    assert query(path, schema) == query(new, schema), "A change of schema is a migration. See format_fixtures.py."
+
+
+@each_format
+def test_work_goes_on_in_a_project_and_a_packet_of_each_format(version):
+    with Project(unpacked(version, "project")) as project, Project(unpacked(version, "packet")) as packet:
+        study = studies.named(project, "Pilot")
+        (found,) = browsing.summaries(project, browsing.matching(project, TranscriptFilter(search="cafe"))).values()
+        assert (found.id, found.standing) == ("h0", "accepted")
+        assert browsing.turns(project, found.revision)[1].text == "Corrected, with a café."
+        assert [answer.value for answer in RatingSession(project, study, "Ana").answers.values()] == [3]
+        assert team.answers(project, study, "Ana") == [("2", "answered")]
+        assert team.answers(project, study, "small") == [("4", "answered")] * 4
+        team.merge(project, unpacked(version, "returned"))
+        assert team.answers(project, study, "Ben") == [("3", "answered")]
+        samples.rate(team.session_in(packet), 1)
+        team.merge(project, team.sent(packet, "again"))
+        assert sorted(team.answers(project, study, "Ben")) == [("1", "answered"), ("3", "answered")]

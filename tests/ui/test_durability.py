@@ -1,0 +1,156 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import samples
+import team
+from earwitness.store import database
+from earwitness.ui import project_commands, workspace
+from earwitness.ui.deferred import Deferred
+from earwitness.ui.window import Window
+from earwitness.workflows import browsing, importing, indexing, ratings_export
+from earwitness.workflows.project import Project, check
+from earwitness.workflows.settings import Settings
+
+
+@pytest.fixture
+def study(app, corpus):
+    made = samples.study(corpus)
+    app.open(corpus)
+    return made
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be deleted there")
+def test_a_project_deleted_while_open_is_rescued_with_what_is_on_screen(app, corpus, study):
+    app.press("2", "1", "Return", "3", "1")
+    corpus.close()
+    for path in Path().glob("test.earwitness*"):
+        path.unlink()
+    app.rating.note.setText("Worth a second look")
+    app.press("Return")
+    assert "Save a copy" in app.dismiss()
+    app.will_choose("rescued.earwitness")
+    app.command("save_copy")
+    app.press("Return")
+    with Project(Path("rescued.earwitness")) as rescued:
+        rows = [row for row in ratings_export.rows(rescued, study) if row.criterion == "realism"]
+        assert sorted((row.value, row.note) for row in rows) == [("2", ""), ("3", "Worth a second look")]
+        assert check(rescued).problems == ()
+
+
+def test_a_copy_of_an_open_project_is_whole_and_replaces_nothing(app, corpus, study):
+    app.press("2", "1", "Return")
+    app.will_choose("copy.earwitness")
+    app.command("save_copy")
+    assert app.dismiss() == "Saved copy.earwitness. You are still in test.earwitness."
+    app.command("save_copy")
+    assert "never overwritten" in app.dismiss()
+    assert [path.name for path in Path().glob("copy*")] == ["copy.earwitness"]
+    with Project(Path("copy.earwitness")) as copy:
+        assert team.answers(copy, study) == [("2", "answered")]
+
+
+def test_an_answer_waits_on_screen_while_another_process_holds_the_lock(app, corpus, study, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_PATIENCE", 0.02)
+    app.press("2", "1")
+    hold = "import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('BEGIN IMMEDIATE'); input('\\n')"
+    with subprocess.Popen(
+        [sys.executable, "-c", hold, corpus.path], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as other:
+        other.stdout.readline()
+        app.press("Return")
+        assert "kept it locked" in app.dismiss()
+        other.communicate(b"\n")
+    app.press("Return")
+    assert team.answers(corpus, study) == [("2", "answered")]
+
+
+def test_a_second_window_and_a_command_see_each_others_work(app, corpus, study, cli):
+    second = Window(Settings())
+    second.open_project(corpus.path, "Ana")
+    app.press("2", "1", "Return")
+    assert cli("import", corpus.path, samples.jsonl("more.jsonl", [samples.interview("more")])).code == 0
+    counts = second.workspace.sidebar.buttons
+    app.qtbot.waitUntil(lambda: (counts["Rate"].count, counts["Transcripts"].count) == (3, 13))
+    for closing in (second, app.window, corpus):
+        closing.close()
+    second.deleteLater()
+    assert [path.name for path in Path().glob("test.earwitness*")] == ["test.earwitness"]
+
+
+def test_the_window_indexes_what_a_large_import_left(app, project, monkeypatch):
+    monkeypatch.setattr(importing, "_INDEXED_AT_ONCE", 0)
+    samples.add(project, samples.interviews())
+    assert indexing.waiting(project) == 12
+    app.open(project)
+    app.qtbot.waitUntil(lambda: not indexing.waiting(project))
+
+
+def test_a_list_loads_the_text_of_only_the_transcript_being_read(app, project, monkeypatch):
+    samples.add(project, samples.interviews(150, exchanges=1))
+    read, usual = [], browsing.turns
+    monkeypatch.setattr(browsing, "turns", lambda *asked: read.append(asked) or usual(*asked))
+    app.open(project)
+    assert (app.page.count.text(), len(read)) == ("300 transcripts", 1)
+
+
+def test_a_long_transcript_is_set_in_parts_and_a_search_reaches_its_end(app, project):
+    record = samples.interview("long", exchanges=150)
+    record["turns"][-1]["text"] = "A walrus."
+    samples.add(project, [record])
+    app.open(project)
+    reader = app.page.reader
+    app.qtbot.waitUntil(lambda: reader.document().blockCount() == 600)
+    assert reader.toPlainText().split("\n")[1::2] == [turn["text"] for turn in record["turns"]]
+    app.type("walrus\r")
+    app.settle()
+    assert [found.cursor.selectedText() for found in reader.extraSelections()] == ["walrus"]
+    assert reader.viewport().rect().intersects(reader.area_of(300))
+
+
+def test_everything_that_is_loaded_late_exists():
+    tables = (project_commands.ACTIONS, project_commands.DIALOGS, workspace.PAGE_CLASSES)
+    deferred = [entry for table in tables for entry in table.values() if isinstance(entry, Deferred)]
+    assert [entry.load().__name__ for entry in deferred] == [entry.name.split(":")[1] for entry in deferred]
+
+
+_WITH_A_BUG = """
+import sys
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+from earwitness.__main__ import main
+from earwitness.ui import sidebar, window
+
+def bug(*_):
+    try:
+        {}[sys.stdin.read()]
+    except KeyError as error:
+        raise ValueError(error.args[0]) from error
+
+def look():
+    (shown,) = [w for w in QApplication.topLevelWidgets() if isinstance(w, window.Window)]
+    print(*(box.text() for box in shown.findChildren(QMessageBox)), shown.isVisible(), sep="|")
+    QApplication.exit(0)
+
+def show(self, usual=window.Window.show):
+    usual(self)
+    QTimer.singleShot(400, look)
+
+window.Window.show = show
+%s = bug
+main()
+"""
+
+
+@pytest.mark.parametrize("broken", ["sidebar.Sidebar.refresh", "sidebar.PageButton.paintEvent"])
+def test_a_bug_is_told_once_and_logged_without_its_words(corpus, broken):
+    Settings(name="Ana").save()
+    command = [sys.executable, "-c", _WITH_A_BUG % broken, corpus.path]
+    ran = subprocess.run(command, input="my neighbour sk-secret", capture_output=True, text=True, timeout=60)
+    told, is_up = ran.stdout.strip().split("|")
+    assert (ran.returncode, is_up, "fault of its own (ValueError)" in told) == (0, "True", True)
+    logged = Path("home/earwitness.log").read_text()
+    assert all(part in logged for part in ("ValueError", "after KeyError", "in bug"))
+    assert "neighbour" not in logged + told + ran.stderr
