@@ -34,7 +34,7 @@ class Figure(NamedTuple):
         ratio = self.value / (self.floor or 1)
         compared = f"{ratio:.2f}x" if ratio > 0.1 else f"1/{1 / ratio:.0f}"
         against = f", {compared} of {self.floor:.3g}" if self.floor else ""
-        return f"{self.value:.3g} {self.unit}{against}{' MISSED' * (not self.is_met)}"
+        return f"{self.value:.4g} {self.unit}{against}{' MISSED' * (not self.is_met)}"
 
 
 def measure(name, *arguments):
@@ -66,12 +66,11 @@ def at_size(folder, tenths):
     yield "Export, memory", Figure(exported["megabytes"], "MB", limit=300)
 
     items = 1000 * tenths
-    created = measure("creating", path, "Rated", items, FIFTEEN)
+    measure("creating", path, "Rated", items, FIFTEEN)
     measure("answering", path, "Rated")
     analysed = measure("analysing", path, "Rated")
     assert analysed["ratings"] == 30 * items
     yield "Create a study, 3 raters", Figure(measure("creating", path, "Beside", items, THREE)["seconds"], "s", limit=3)
-    yield "Create a study, 15 raters", Figure(created["seconds"], "s")
     yield "Analyse 30 ratings an item", Figure(analysed["seconds"], "s", limit=3)
     for name, interviews, times in (("Alpha with its interval", items, 300), ("The same, clustered", items // 4, 200)):
         found = measure("alpha", items, interviews)

@@ -15,7 +15,7 @@ from earwitness.domain.estimate import RESAMPLES, RESAMPLING_SEED, Estimate, Met
 from earwitness.stats.ratings import Floats, Ints, Mask, Ratings, table
 
 JACKKNIFE_BELOW = 100
-_BLOCK_CELLS = 250_000
+_BLOCK_CELLS = 100_000
 _DENSE_CELLS = 20_000_000
 
 Key = TypeVar("Key")
@@ -136,7 +136,9 @@ def _resampled_sums(sums: sparse.csr_array) -> Iterator[Floats]:
             picks = random.integers(
                 0, clusters, (size, clusters), np.uint16 if clusters < 5000 else np.int64
             )  # quicker
-            weights = np.array([np.bincount(row, minlength=clusters) for row in picks], dtype=float)
+            weights = np.empty((size, clusters))
+            for row, picked in zip(weights, picks, strict=True):
+                row[:] = np.bincount(picked, minlength=clusters)
         yield np.asarray(weights @ matrix)
 
 

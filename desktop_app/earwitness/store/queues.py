@@ -11,6 +11,10 @@ from earwitness.store.database import Database, Row
 from earwitness.store.ratings import as_value
 
 _OWN = "FROM assignments WHERE study_id = ? AND rater_id = ?"
+_LEFT = (
+    "SELECT count(*) FROM assignments INDEXED BY assignments_left "
+    "WHERE study_id = ? AND rater_id = ? AND state != 'done' AND state"
+)
 _STATES = {state.value: state for state in State}
 
 
@@ -73,7 +77,12 @@ class Queue:
         return {item: _STATES[state] for item, state in rows}
 
     def tally(self) -> Tally:
-        return Tally(**dict(self.db.all(f"SELECT state, count(*) {_OWN} GROUP BY state", self.study, self.rater)))
+        """A queue has no holes, so its length is its last position."""
+        total, skipped, pending = self.db.all(
+            f"SELECT (SELECT coalesce(max(position), 0) {_OWN}), ({_LEFT} = 'skipped'), ({_LEFT} = 'pending')",
+            *(self.study, self.rater) * 3,
+        )[0]
+        return Tally(total - skipped - pending, skipped, pending)
 
     def set_state(self, item: str, state: State) -> None:
         self.db.run(

@@ -1,5 +1,6 @@
 """Filtering and full-text search of transcripts."""
 
+import json
 import re
 
 from earwitness.domain.ids import compact_json
@@ -31,5 +32,5 @@ def matching(db: Database, wanted: TranscriptFilter) -> list[int]:
             parameters.append(f'"{term}"*')
         conditions.append(f"({in_text} OR instr({_LABELS}, lower(?)))")
         parameters.append(term)
-    sql = f"SELECT seq FROM transcripts t WHERE {' AND '.join(conditions)} ORDER BY seq"
-    return [seq for (seq,) in db.all(sql, *parameters)]
+    sql = f"SELECT json_group_array(seq) FROM transcripts t WHERE {' AND '.join(conditions)}"  # quicker than rows
+    return sorted(json.loads(db.value(sql, *parameters)))

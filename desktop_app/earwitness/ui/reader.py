@@ -94,7 +94,10 @@ class Reader(TextView):
         self._set = 0
         self.set_through(_AT_ONCE)
         cursor.endEditBlock()
-        self.setTextCursor(QTextCursor(self.document()))
+        if self.textCursor().position() or self.textCursor().anchor():
+            start = QTextCursor(self.document())
+            start.setKeepPositionOnInsert(True)  # It then stays here from item to item, which saves moving it.
+            self.setTextCursor(start)
         self.verticalScrollBar().setValue(0)
 
     def set_through(self, turn: int) -> None:
