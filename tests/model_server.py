@@ -66,6 +66,12 @@ def obliging(seen):
     return completion(seen, instance(seen.schema) if has_schema else realism())
 
 
+def embeddings(seen, vector_of):
+    """Out of order, as a server may give them."""
+    data = [{"index": at, "embedding": vector_of(text)} for at, text in enumerate(seen.body["input"])]
+    return Sent({"data": data[::-1], "usage": {"prompt_tokens": len(data)}})
+
+
 def succeeding(_, seen):
     return {"response": {"status_code": 200, "body": obliging(seen).body}, "error": None}
 

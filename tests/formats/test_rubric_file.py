@@ -59,5 +59,7 @@ def test_a_wrong_rubric_is_refused_with_the_place_and_the_cause(text, message):
 
 
 def test_an_unknown_name_lists_the_built_in_rubrics():
-    with pytest.raises(InputError, match="realism, interviewer-technique, participant-traits and verification"):
+    with pytest.raises(
+        InputError, match=r"realism, answer-relevance, guide-coverage, interviewer-technique, .* and verification"
+    ):
         rubrics.load("realsim")

@@ -191,3 +191,8 @@ def test_stored_text_has_one_spelling_whichever_encoder_wrote_it(rows):
 @given(st.text(st.characters(max_codepoint=127)))
 def test_words_are_what_lies_between_spaces(text):
     assert count_words(text) == len(text.split())
+
+
+@pytest.mark.parametrize("number", [2**70 + 1, 10**400])
+def test_a_very_long_integer_in_a_turns_metadata_is_kept_exactly(number):
+    assert Text.of([Turn("A", Role.OTHER, "Hm.", metadata={"n": number})]).turns[0].metadata == {"n": number}

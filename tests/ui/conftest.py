@@ -88,6 +88,7 @@ class Driver:
 def app(qtbot, qtlog, monkeypatch):
     driver = Driver(qtbot, monkeypatch)
     yield driver
+    driver.window.close_project()
     driver.window.close()
     driver.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PySide6.QtWidgets import QMessageBox
 
 import samples
 import team
@@ -10,7 +11,7 @@ from earwitness.store import database
 from earwitness.ui import project_commands, workspace
 from earwitness.ui.deferred import Deferred
 from earwitness.ui.window import Window
-from earwitness.workflows import browsing, importing, indexing, ratings_export
+from earwitness.workflows import backing_up, browsing, importing, indexing, ratings_export
 from earwitness.workflows.project import Project, check
 from earwitness.workflows.settings import Settings
 
@@ -154,3 +155,43 @@ def test_a_bug_is_told_once_and_logged_without_its_words(corpus, broken):
     logged = Path("home/earwitness.log").read_text()
     assert all(part in logged for part in ("ValueError", "after KeyError", "in bug"))
     assert "neighbour" not in logged + told + ran.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced there")
+def test_a_file_put_in_the_projects_place_is_left_alone_and_closing_asks_first(app, corpus, study):
+    backing_up.save_copy(corpus, other := Path("other.earwitness").absolute())
+    app.press("2", "1", "Return")
+    corpus.close()
+    content = other.read_bytes()
+    other.replace(corpus.path)
+    app.window.backups.make()
+    app.settle()
+    assert "replaced" in app.dismiss()
+    assert not app.window.close()
+    app.will_choose("rescued.earwitness")
+    app.click("Save a copy…", app.dialog(QMessageBox))
+    assert team.answers(app.window.workspace.context.project, study) == [("2", "answered")]
+    with Project(corpus.path) as replacement:
+        assert check(replacement).problems == ()
+    assert corpus.path.read_bytes() == content
+
+
+def test_a_note_that_cannot_be_saved_keeps_the_project_open_until_that_is_chosen(app, study):
+    app.press("N")
+    app.type("Look again")
+    app.window.workspace.context.project.db.run("PRAGMA query_only = ON")
+    app.command("close_project")
+    assert "What you typed is not saved" in app.dialog(QMessageBox).text()
+    assert app.rating.note.text() == "Look again"
+    app.click("Close anyway", app.dialog(QMessageBox))
+    assert app.window.workspace is None
+
+
+def test_a_key_that_was_not_saved_is_tried_again_from_the_message(app, study):
+    database = app.window.workspace.context.project.db
+    database.run("PRAGMA query_only = ON")
+    app.press("4")
+    database.run("PRAGMA query_only = OFF")
+    app.click("Try again", app.dialog(QMessageBox))
+    app.qtbot.waitUntil(lambda: app.rating.status.text() == "Saved")
+    assert [answer.value for answer in app.rating.session.answers.values()] == [4]

@@ -103,3 +103,63 @@ def test_a_packet_is_backed_up_and_still_merges(corpus):
         backing_up.back_up(packet)
     team.merge(corpus, backing_up.restore(packet.path)[1])
     assert team.answers(corpus, study) == [("2", "answered")] * 4
+
+
+def withdraw(project):
+    erasing.erase(project, plan := erasure_plan.plan_withdrawal(project, keys=[deciding.find(project, "h0").key]))
+    return plan
+
+
+def test_a_project_with_changed_text_is_backed_up_apart_from_the_sound_backups(corpus):
+    good = backing_up.back_up(corpus)
+    corpus.db.run("DROP TRIGGER revisions_no_update")
+    corpus.db.run("UPDATE revisions SET turns = replace(turns, 'next', 'last') WHERE seq = 1")
+    samples.study(corpus)
+    for _ in range(4):
+        with pytest.raises(DamagedError, match="no longer matches its hash"):
+            backing_up.back_up(corpus)
+    flawed, sound = backing_up.existing(corpus.path)
+    assert (flawed.has_problems, sound, backing_up.restore(corpus.path)[0]) == (True, good, good)
+    with Project(backing_up.restore(corpus.path, flawed)[1]) as chosen:
+        assert len(studies.all_studies(chosen)) == 1
+
+
+def test_a_backup_dated_ahead_neither_stops_nor_pushes_out_others(corpus):
+    made = backing_up.back_up(corpus)
+    for year in range(2995, 2999):
+        shutil.copy(made.path, made.path.with_name(f"{year}{made.path.name[4:]}"))
+    samples.study(corpus)
+    assert backing_up.back_up_if_changed(corpus).path.exists()
+
+
+def test_a_packet_does_not_take_over_the_backups_of_another_of_its_name(corpus):
+    study = samples.study(corpus)
+    with Project(team.hand_out(corpus, study, "Ana", "out")) as first:
+        anas = backing_up.back_up(first)
+    first.path.unlink()
+    with Project(team.hand_out(corpus, study, "Ben", "out")) as second:
+        made = [backing_up.back_up(second) for _ in range(4)]
+        assert (anas.path.exists(), backing_up.own(second)) == (True, made[:0:-1])
+
+
+def test_erasing_in_a_copy_names_the_original_and_leaves_its_backups(corpus):
+    made = backing_up.back_up(corpus)
+    backing_up.save_copy(corpus, path := corpus.path.with_stem("copy"))
+    (half_made := path.with_name(backups.scratch_for(corpus.db))).write_bytes(path.read_bytes())
+    (unreadable := path.with_stem("broken")).write_bytes(path.read_bytes()[100:])
+    with Project(path) as copy:
+        holders = "\n".join(withdraw(copy).holders)
+    assert (made.path.exists(), half_made.exists()) == (True, False)
+    assert f"any backups of it: {corpus.path}" in holders
+    assert f"may be a copy of this project: {unreadable}" in holders
+
+
+def test_nothing_is_erased_in_a_damaged_file_and_its_backups_stay(corpus):
+    made, page = backing_up.back_up(corpus), corpus.db.value("SELECT rootpage FROM sqlite_schema WHERE name = 'audits'")
+    corpus.close()
+    with corpus.path.open("r+b") as stream:
+        stream.seek((page - 1) * 4096)
+        stream.write(b"\xff" * 4096)
+    with Project(corpus.path) as project, pytest.raises(DamagedError):
+        withdraw(project)
+    assert made.path.exists()

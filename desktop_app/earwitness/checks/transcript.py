@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from itertools import islice
 
 from earwitness.checks import endings, repetition, speakers, timing, wording
-from earwitness.domain.finding import Finding, Thresholds
+from earwitness.domain.finding import MOST_OF_A_CHECK, Finding, Thresholds
 from earwitness.domain.transcript import Outline, Turn
 
 VERSION = 1  # Raise it when a check changes, and every project is scanned again.
-_MOST_OF_A_CHECK = 200
 _CHECKS = (
     *(speakers.swapped, speakers.unassigned, speakers.no_dialogue, repetition.loops, endings.cut_off),
     *(wording.garbled, timing.timing, wording.personal_data, wording.model_artifacts),
@@ -17,7 +16,7 @@ _CHECKS = (
 
 def findings(turns: Sequence[Turn], limits: Thresholds) -> list[Finding]:
     outline = Outline.of(turns)
-    found = (finding for check in _CHECKS for finding in islice(check(turns, outline, limits), _MOST_OF_A_CHECK))
+    found = (finding for check in _CHECKS for finding in islice(check(turns, outline, limits), MOST_OF_A_CHECK))
     return sorted(
         (finding.marked(turns) for finding in found), key=lambda finding: (finding.turns[:1], finding.span or ())
     )

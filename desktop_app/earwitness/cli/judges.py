@@ -1,11 +1,13 @@
 """Commands that run judges, and look after them."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from earwitness.cli.model_options import connection_from, endpoint_options, limit_options, limits_from, together
 from earwitness.cli.output import (
     PATH,
     json_option,
@@ -16,7 +18,6 @@ from earwitness.cli.output import (
     terminal_progress,
     warn,
 )
-from earwitness.domain.calls import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, MOST_CONCURRENT, Limits
 from earwitness.domain.connection import Connection
 from earwitness.domain.judge import MOST_REPEATS, JudgeSettings, Scope
 from earwitness.domain.values import as_number
@@ -24,37 +25,31 @@ from earwitness.domain.words import listed, name_key, quoted
 from earwitness.workflows import connections, judge_batches, judge_orders, judges, judging, studies
 from earwitness.workflows.project import Project
 
+_SEE_FAILURES = "`earwitness judges failures` shows each failed reply."
+judge_options: Callable[[Any], Any] = together(
+    endpoint_options,
+    click.option("--name", default="", metavar="JUDGE", help="Alone, resumes that judge. [default: the model's]"),
+    click.option("--prompt", type=PATH, metavar="FILE", help="In place of the one that `judges prompt` prints."),
+    click.option("--temperature", metavar="T|none", help="[default: 0]"),
+)
+
 
 @click.command()
 @project_argument
 @study_argument
-@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint, such as http://localhost:11434/v1.")
-@click.option("--connection", "saved", metavar="NAME", help="A saved connection, in place of --base-url.")
-@click.option("--key-env", default="", metavar="VARIABLE", help="The environment variable that holds the key.")
-@click.option("--model", metavar="NAME")
-@click.option("--name", default="", metavar="JUDGE", help="Alone, resumes that judge. [default: the model's]")
-@click.option("--prompt", type=PATH, metavar="FILE", help="In place of the one that `judges prompt` prints.")
-@click.option("--temperature", metavar="T|none", help="[default: 0]")
-@click.option("--max-tokens", type=click.IntRange(1, 10**7), metavar="N", help="For each reply. [default: no limit]")
+@judge_options
 @click.option("--on", "scope", type=click.Choice([scope.value for scope in Scope]), default=Scope.TUNING.value,
               help="Which items. [default: the study's, less any test split]")  # fmt: skip
 @click.option("--repeats", type=click.IntRange(1, MOST_REPEATS), default=1, help="Runs on each item.")
-@click.option("--concurrency", type=click.IntRange(1, MOST_CONCURRENT), default=DEFAULT_CONCURRENCY, show_default=True)
-@click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="For this run.")
-@click.option("--timeout", type=click.FloatRange(0.01, 86400), default=DEFAULT_TIMEOUT, metavar="SECONDS",
-              help=f"For each reply. [default: {DEFAULT_TIMEOUT}]")  # fmt: skip
+@limit_options
 @click.option("--dry-run", is_flag=True, help="Say what would be sent, and show one request.")
 @click.option("--write-batch", type=PATH, metavar="FILE", help="Write the requests as a Batch file, and send nothing.")
 @json_option
 def judge(
     project_path: Path,
     study_name: str,
-    name: str,
     scope: str,
     repeats: int,
-    concurrency: int,
-    budget: int | None,
-    timeout: float,
     dry_run: bool,
     write_batch: Path | None,
     as_json: bool,
@@ -64,8 +59,8 @@ def judge(
     progress = terminal_progress()
     with Project(project_path) as project:
         study = studies.named(project, study_name)
-        connection, settings = _chosen(project, name, **given)
-        order = judge_orders.Order(study, settings, name, Scope(scope), repeats)
+        connection, settings = chosen_judge(project, given)
+        order = judge_orders.Order(study, settings, given["name"], Scope(scope), repeats)
         if write_batch and not dry_run:
             written = judge_batches.write(project, order, write_batch, progress)
             show(as_json, asdict(written) | {"files": [str(file) for file in written.files]}, written.sentence)
@@ -81,29 +76,17 @@ def judge(
             show(as_json, document, "\n\n".join([*(f"[{role}]\n{text}" for role, text in messages), notice.sentence]))
             return 0
         say(f"{notice.sentence} {notice.standing}", err=True)
-        return _report(judging.run(project, order, connection, Limits(concurrency, budget, timeout), progress), as_json)
+        return report_outcome(judging.run(project, order, connection, limits_from(given), progress), as_json)
 
 
-def _chosen(
-    project: Project,
-    name: str,
-    base_url: str | None,
-    saved: str | None,
-    key_env: str,
-    model: str | None,
-    prompt: Path | None,
-    temperature: str | None,
-    max_tokens: int | None,
-) -> tuple[Connection, JudgeSettings]:
-    """Whatever is left unsaid comes from the judge of that name, or else from the defaults."""
-    if base_url and saved:
-        raise click.UsageError("Give --base-url or --connection, not both.")
+def chosen_judge(project: Project, given: Mapping[str, Any]) -> tuple[Connection, JudgeSettings]:
+    """From `judge_options`. Whatever is left unsaid comes from the judge of that name, or else from the defaults."""
+    name, model, prompt, temperature, max_tokens = (
+        given[key] for key in ("name", "model", "prompt", "temperature", "max_tokens")
+    )
     known = next((j.settings for j in judges.all_judges(project) if name_key(j.rater.name) == name_key(name)), None)
-    if saved:
-        connection = connections.with_key_variable(connections.named(saved), key_env)
-    elif base_url or known:
-        connection = connections.at(base_url or (known.base_url if known else ""), key_env)
-    else:
+    connection = connection_from(given) or (connections.at(known.base_url, given["key_env"]) if known else None)
+    if connection is None:
         names = listed(quoted(each.rater.name) for each in judges.all_judges(project) if each.settings) or "none yet"
         raise click.UsageError(f"Give --base-url or --connection, or the --name of a judge that has been run: {names}.")
     settings = known or JudgeSettings("", connection.model, judges.default_prompt())
@@ -118,13 +101,13 @@ def _chosen(
     return connection, replace(settings, base_url=connection.base_url, model=model, prompt=text, max_tokens=limit)
 
 
-def _report(outcome: judging.Outcome, as_json: bool) -> int:
+def report_outcome(outcome: judging.Outcome, as_json: bool, advice: str = _SEE_FAILURES) -> int:
     warn(outcome.warnings)
     document = asdict(outcome)
     if error := document.pop("stopped"):
         say(f"Error: {error}", err=True)
     elif not outcome.is_complete:
-        error = "Not every item has a score. `earwitness judges failures` shows each failed reply."
+        error = f"Not every item has a score. {advice}"
         say(f"Error: {error}", err=True)
     show(as_json, document | ({"error": error} if error else {}), outcome.sentence)
     return int(not outcome.is_complete)
@@ -179,7 +162,7 @@ def read_batch(project_path: Path, study_name: str, files: tuple[Path, ...], as_
     """Read the results, and any errors, of a batch that `judge --write-batch` wrote."""
     with Project(project_path) as project:
         study = studies.named(project, study_name)
-        return _report(judge_batches.read(project, study, files, terminal_progress()), as_json)
+        return report_outcome(judge_batches.read(project, study, files, terminal_progress()), as_json)
 
 
 @judges_.command()

@@ -11,11 +11,13 @@ import click
 
 from earwitness.cli import (
     analysis,
+    card,
     connections,
     datasets,
     judges,
     packets,
     projects,
+    simulate,
     studies,
     team,
     transcripts,
@@ -41,7 +43,7 @@ for command in (
     *(projects.demo, projects.check, projects.backup, transcripts.inspect, transcripts.import_, transcripts.guide),
     *(transcripts.imports, verify.verify, datasets.export, datasets.releases, datasets.erase, packets.packet),
     *(studies.study, studies.ratings, analysis.agreement, analysis.report),
-    *(judges.judge, judges.judges_, connections.connection),
+    *(judges.judge, judges.judges_, connections.connection, simulate.simulate, card.card),
 ):
     earwitness.add_command(command)
 for command in team.COMMANDS:

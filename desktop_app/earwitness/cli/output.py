@@ -12,6 +12,8 @@ from typing import Any
 import click
 
 from earwitness.domain.document import REPORT_FORMATS
+from earwitness.domain.study import Study
+from earwitness.domain.words import plural, quoted
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.sources import Failure
 
@@ -42,6 +44,12 @@ def show_failures(failed: Sequence[Failure]) -> dict[str, Any]:
     for failure in failed:
         say(f"Error: {failure.reason}", err=True)
     return {"failed": [asdict(failure) for failure in failed]} | ({"error": failed[0].reason} if failed else {})
+
+
+def show_study(as_json: bool, study: Study, warnings: Sequence[str]) -> None:
+    warn(warnings)
+    made = f"Created {quoted(study.name)}, with {plural(study.plan.items or 0, study.plan.unit.value)}."
+    show(as_json, {"study": study.name, "items": study.plan.items, "warnings": list(warnings)}, made)
 
 
 def pairs(keys: Callable[[str], Any] = str, values: Callable[[str], Any] = str) -> Callable[..., dict[Any, Any]]:

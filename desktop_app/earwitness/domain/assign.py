@@ -8,7 +8,7 @@ from random import Random
 from earwitness.domain.cues import Cue
 from earwitness.domain.errors import InputError
 from earwitness.domain.rubric import Rubric, Target
-from earwitness.domain.study import DEFAULT_MARGIN, Plan
+from earwitness.domain.study import DEFAULT_MARGIN, NO_COMPARISON, Plan
 from earwitness.domain.words import clean_name, name_key, plural, quoted
 
 
@@ -29,6 +29,10 @@ def check_plan(plan: Plan) -> None:
         raise InputError("Epsilon must be from 0 to 1.")
     if not 0.001 <= plan.margin < inf:
         raise InputError("The equivalence margin must be a number of 0.001 or more.")
+    if plan.unit.is_fixed and plan.compare not in (None, NO_COMPARISON):
+        raise InputError(
+            f"A study of {plan.unit}s is a random sample, and cannot be matched across groups. Compare nothing."
+        )
     if plan.exchanges < 1 or (plan.items is not None and plan.items < 1):
         raise InputError("A study needs at least one item, of at least one exchange.")
 

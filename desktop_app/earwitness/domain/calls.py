@@ -28,16 +28,17 @@ class Request:
     max_tokens: int | None = None
     seed: int | None = None
     expected_reply_tokens: int = 0
+    inputs: tuple[str, ...] = ()  # texts to embed, in place of messages
 
     def key(self, *scope: str) -> str:
         """The same for two calls only if one's reply may stand for the other's."""
-        asked = [self.model, self.messages, self.schema, self.temperature, self.max_tokens, self.seed]
+        asked = [self.model, self.messages, self.schema, self.temperature, self.max_tokens, self.seed, *self.inputs]
         return content_hash(json.dumps([scope, asked]))[:32]
 
     @cached_property
     def prompt_tokens(self) -> int:
         """A guess, since every model has its own tokenizer: four bytes of UTF-8 to a token."""
-        return sum(len(message.content.encode()) for message in self.messages) // 4
+        return sum(len(text.encode()) for text in (*self.inputs, *(message.content for message in self.messages))) // 4
 
     @property
     def tokens(self) -> int:
@@ -101,6 +102,13 @@ class Reply:
     @property
     def reason(self) -> str:
         return f"{self.fault.label}: {self.detail}" if self.fault else ""
+
+
+class UnusableError(Exception):
+    """Raised by whatever reads a reply."""
+
+    def __init__(self, fault: Fault, detail: str) -> None:
+        self.fault, self.detail = fault, detail
 
 
 class RunStoppedError(EarwitnessError):

@@ -35,6 +35,8 @@ class Draw:
 
 
 def capacity(interview: Interview, plan: Plan) -> int:
+    if plan.unit.is_fixed:
+        return len(tiles(interview, plan))
     return 1 if plan.unit is Unit.INTERVIEW else interview.capacity(plan.size)
 
 
@@ -71,6 +73,8 @@ def held_back(spans: Sequence[Span], plan: Plan) -> frozenset[Interview]:
 
 def tiles(interview: Interview, plan: Plan) -> list[Span]:
     """Every item that a study with no groups could draw from the interview."""
+    if plan.unit.is_fixed:
+        return interview.chunks() if plan.unit is Unit.CHUNK else interview.answers()
     whole = [interview.span(0, len(interview.outline.roles))]
     return whole if plan.unit is Unit.INTERVIEW else interview.cells(plan.size)
 

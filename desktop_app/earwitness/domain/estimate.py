@@ -28,6 +28,10 @@ class Undefined(StrEnum):
     NOT_RANDOM = "the items that people rated are not a random sample"
     SMALL_GROUP = "a group has fewer than two interviews"
     ONE_TRUTH = "the items rated all have the same right answer"
+    FEW_PAIRS = "there are fewer than three pairs"
+    NO_SPREAD = "one side is the same in every pair"
+    NOT_SCORED = "the judge has not scored it"
+    NOT_IN_GUIDE = "the dataset lacks the guide, questions or insights that it needs"
     NOT_DECIDED = "no transcript has been accepted or rejected"
     NOT_AUDITED = "no decision has been audited"
 

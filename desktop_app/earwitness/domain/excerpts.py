@@ -13,6 +13,7 @@ from earwitness.domain.transcript import Outline
 # A question, perhaps in several turns, up to the last answer before the next question.
 _EXCHANGE = re.compile("i[io]*+p(?:[po]*p)?")
 _MOST_WINDOWS = 24
+_CHUNK = 10
 
 
 @lru_cache(maxsize=1024)  # Most interviews alternate, and so differ only in length.
@@ -44,6 +45,16 @@ class Interview:
         count = max(1, (2 * len(exchanges) + size) // (2 * size))
         edges = [len(exchanges) * n // count for n in range(count + 1)]
         return [self.span(exchanges[start][0], exchanges[stop - 1][1]) for start, stop in pairwise(edges)]
+
+    def chunks(self) -> list["Span"]:
+        """Of ten turns. A last one of under five joins the one before."""
+        total = len(self.outline.roles)
+        starts = [at for at in range(0, total, _CHUNK) if not at or total - at >= _CHUNK // 2]
+        return [self.span(start, stop) for start, stop in pairwise([*starts, total])]
+
+    def answers(self) -> list["Span"]:
+        """Each exchange, together with the one before it."""
+        return [self.span(self.exchanges[max(at - 1, 0)][0], stop) for at, (_, stop) in enumerate(self.exchanges)]
 
     def capacity(self, size: int) -> int:
         """How many excerpts fit without overlap. An interview shorter than one gives what it has."""

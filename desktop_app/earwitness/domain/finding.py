@@ -10,6 +10,8 @@ from earwitness.domain.ids import content_hash
 from earwitness.domain.transcript import Turn
 from earwitness.domain.words import listed
 
+MOST_OF_A_CHECK = 200  # findings in one transcript
+
 
 class Kind(StrEnum):
     SWAPPED_SPEAKERS = "swapped_speakers"

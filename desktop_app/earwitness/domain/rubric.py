@@ -102,7 +102,7 @@ class Criterion:
     options: tuple[Option, ...] = ()
     range: Range | None = None
     optional: bool = False
-    options_from_guide: bool = False
+    options_from: str = ""  # "guide" for its subtopics, or "insights"
     per_research_question: bool = False
     facets: tuple[str, ...] = ("",)
 
@@ -152,7 +152,15 @@ class Criterion:
 
     def bound_to(self, guide: Guide) -> "Criterion":
         bound = self
-        if self.options_from_guide:
+        if self.options_from == "insights":
+            if len(guide.insights) < 2:
+                raise InputError(
+                    f"{quoted(self.name)} takes its options from a setting's insights, but the datasets have "
+                    "fewer than two."
+                )
+            options = tuple(Option(number, insight) for number, insight in enumerate(guide.insights, 1))
+            bound = replace(bound, options=with_keys(options, self.scale))
+        elif self.options_from:
             if len(guide.subtopics) < 2:
                 raise InputError(
                     f"{quoted(self.name)} takes its options from the interview guide, but the datasets have "
@@ -180,7 +188,7 @@ class Rubric:
 
     @property
     def needs_guide(self) -> bool:
-        return any(c.options_from_guide or c.per_research_question for c in self.criteria)
+        return any(c.options_from or c.per_research_question for c in self.criteria)
 
     @property
     def names(self) -> list[str]:

@@ -22,10 +22,26 @@ class Unit(StrEnum):
     EXCERPT = "excerpt"
     EXCHANGE = "exchange"
     INTERVIEW = "interview"
+    CHUNK = "chunk"  # These two are the report card's.
+    ANSWER = "answer"
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is cut in one way only, and so cannot be matched on length."""
+        return self in (Unit.CHUNK, Unit.ANSWER)
+
+
+_USUAL_UNITS = {
+    TRAITS_RUBRIC: Unit.INTERVIEW,
+    "participant-experience": Unit.CHUNK,
+    "planted-insights": Unit.CHUNK,
+    "answer-relevance": Unit.ANSWER,
+    "guide-coverage": Unit.ANSWER,
+}
 
 
 def usual_unit(rubric: Rubric) -> Unit:
-    return Unit.INTERVIEW if rubric.name == TRAITS_RUBRIC else Unit.EXCERPT
+    return _USUAL_UNITS.get(rubric.name, Unit.EXCERPT)
 
 
 class State(StrEnum):
@@ -126,6 +142,7 @@ class Plan:
     balanced: tuple[str, ...] = ()  # the guessed traits whose levels the draw evens out
     extensions: tuple[int, ...] = ()  # the size of each further draw
     is_screen: bool = False  # Its items are whole transcripts, and reviewers' decisions stand for ratings.
+    is_card: bool = False  # It holds a judge's answers for report cards, and has no raters.
 
     @property
     def drawn(self) -> Drawn:

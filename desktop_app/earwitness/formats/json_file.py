@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from earwitness.domain.errors import InputError
@@ -74,6 +75,13 @@ def _parsed(text: str, first_line: int) -> Iterator[tuple[str, Any]]:
                 "it holds half of a character (a lone \\ud800 to \\udfff), which is not text.", place=f"line {line}"
             )
         yield f"line {line}", value
+
+
+def only_object(source: Source, kind: str) -> dict[str, Any]:
+    found = [value for _, value in islice(values(source), 2)]
+    if len(found) != 1 or not isinstance(found[0], dict):
+        raise InputError(f"{kind} must be one JSON object.")
+    return found[0]
 
 
 def decoded(text: str) -> Any:

@@ -48,7 +48,7 @@ class _Criterion(_Strict):
     step: Annotated[float, Field(gt=0)] = 1
     distance: Literal["jaccard", "masi"] = "jaccard"
     optional: bool = False
-    options_from: Literal["guide"] | None = None
+    options_from: Literal["guide", "insights"] | None = None
     repeat_for: Literal["research-questions"] | None = None
 
 
@@ -159,7 +159,7 @@ def _criterion(model: _Criterion) -> Criterion:
         options=options,
         range=span,
         optional=model.optional,
-        options_from_guide=bool(model.options_from),
+        options_from=model.options_from or "",
         per_research_question=bool(model.repeat_for),
     )
 

@@ -24,10 +24,10 @@ def _criterion(c: Criterion) -> dict[str, Any]:
     settings = {
         **{"name": c.name, "label": c.label, "question": c.question, "help": c.help, "scale": c.scale.value},
         **{"target": c.target.value, "optional": c.optional},
-        "options_from": "guide" * c.options_from_guide,
+        "options_from": c.options_from,
         "repeat_for": "research-questions" * c.per_research_question,
         "distance": "masi" * (c.scale is Scale.MULTI_SELECT and c.level is Level.MASI),
-        "options": [] if c.options_from_guide else options,
+        "options": [] if c.options_from else options,
     }
     span = {"min": c.range.minimum, "max": c.range.maximum, "step": c.range.step} if c.range else {}
     return {name: value for name, value in settings.items() if value} | span

@@ -18,9 +18,9 @@ _FAILURES_IN_A_ROW = 20
 
 
 class Caller:
-    def __init__(self, client: Client, connection: Connection, limits: Limits) -> None:
+    def __init__(self, client: Client, connection: Connection, limits: Limits, pace: Pace) -> None:
         self._client, self._connection, self._timeout = client, connection, limits.timeout
-        self.pace = Pace(limits.concurrency, connection.requests_per_minute)
+        self.pace = pace
         self.stopped: RunStoppedError | None = None
         self._dialect, self._jitter = Dialect(), Random()
         self._was_reached = False
@@ -55,7 +55,8 @@ class Caller:
         try:
             if self.stopped:
                 raise self.stopped
-            status, body, headers = await self._client.send("/chat/completions", dialect.body(request))
+            path = "/embeddings" if request.inputs else "/chat/completions"
+            status, body, headers = await self._client.send(path, dialect.body(request))
         except TimeoutError:
             # It is not tried again in this run, since the server may well have charged for it.
             late = f"the whole reply had not come after {self._timeout:g} seconds."

@@ -29,6 +29,8 @@ class Dialect:
         return tuple(name for name in _CONCESSIONS if name in self.conceded)
 
     def body(self, request: Request) -> dict[str, Any]:
+        if request.inputs:
+            return {"model": request.model, "input": list(request.inputs), "encoding_format": "float"}
         messages = [message._asdict() for message in request.messages]
         if _SYSTEM in self.conceded and [m.role for m in request.messages[:2]] == ["system", "user"]:
             messages[:2] = [{"role": "user", "content": "\n\n".join(m.content for m in request.messages[:2])}]

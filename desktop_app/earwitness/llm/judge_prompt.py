@@ -18,6 +18,7 @@ from earwitness.domain.prompts import prompts_for
 from earwitness.domain.rating import Slot
 from earwitness.domain.rubric import Criterion, Rubric, Scale
 from earwitness.domain.values import Point
+from earwitness.llm.structured import object_schema
 
 PLACEHOLDERS = ("{guidelines}", "{questions}")
 _TOKENS_PER_ANSWER = 60
@@ -64,7 +65,7 @@ class Briefing:
         return Request(
             settings.model,
             (Message("system", self._instructions), Message("user", task)),
-            _nested(asked, _answer_schema, _object_schema),
+            _nested(asked, _answer_schema, object_schema),
             settings.temperature,
             settings.max_tokens,
             seed=repeat,
@@ -137,10 +138,6 @@ def _answer_shape(criterion: Criterion) -> str:
     return _object_shape({"reason": '"..."', "answer": f"[{answer}, ...]" if several else answer})
 
 
-def _object_schema(properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
 def _answer_schema(criterion: Criterion) -> dict[str, Any]:
     """The reason comes first, so that the answer can follow from it.
 
@@ -160,7 +157,7 @@ def _answer_schema(criterion: Criterion) -> dict[str, Any]:
         answer = {"type": kind, "enum": [str(point) if kind == "string" else point for point in criterion.points]}
     if criterion.scale is Scale.MULTI_SELECT:
         answer = {"type": "array", "items": answer}
-    return _object_schema({"reason": {"type": "string"}, "answer": answer})
+    return object_schema({"reason": {"type": "string"}, "answer": answer})
 
 
 def _kind(points: Sequence[Point]) -> str:

@@ -2,9 +2,11 @@
 
 import json
 import re
+import struct
+from dataclasses import replace
 from typing import Any
 
-from earwitness.domain.calls import Fault, Reply, Request
+from earwitness.domain.calls import Fault, Reply, Request, UnusableError
 from earwitness.domain.words import UNSPACED, shortened
 
 _MOST_KEPT = 200_000  # characters of a body
@@ -47,6 +49,8 @@ def reply_of(status: int, body: str, request: Request, counts_tokens: bool = Tru
         if status < 300:
             status = int(code) if str(code).isdecimal() and len(str(code)) == 3 else 500
         return reply.failing(*_fault_of(status, error or document, body))
+    if request.inputs:
+        return _embeddings(document, request)
     message = _at(document, "choices", 0, "message")
     finish = _at(document, "choices", 0, "finish_reason")
     if not isinstance(message, dict) and finish != "content_filter":
@@ -76,6 +80,31 @@ def reply_of(status: int, body: str, request: Request, counts_tokens: bool = Tru
             "longer context.",
         )
     return reply if text.strip() else reply.failing(Fault.UNPARSEABLE, "the reply is empty.")
+
+
+def _embeddings(document: Any, request: Request) -> Reply:
+    """Its text is a JSON list of the vectors, in the order asked for."""
+    reply = Reply(tokens=_count(_at(document, "usage", "prompt_tokens")) or request.prompt_tokens)
+    try:
+        placed = {entry.get("index", at): entry["embedding"] for at, entry in enumerate(document["data"])}
+        vectors = [[float(number) for number in placed.pop(at)] for at in range(len(request.inputs))]
+        if not placed and all(vector and all(abs(number) < 1e38 for number in vector) for vector in vectors):
+            return replace(reply, text=json.dumps(vectors))
+    except (TypeError, LookupError, ValueError, AttributeError, OverflowError):
+        pass
+    return reply.failing(Fault.UNPARSEABLE, "the reply does not hold one vector of numbers for each text.")
+
+
+def vectors_in(text: str) -> list[bytes]:
+    return [struct.pack(f"<{len(vector)}f", *vector) for vector in json.loads(text)]
+
+
+def spoken(text: str) -> str:
+    """Without a reasoning model's thinking."""
+    _, closed, after = text.partition("</think>")
+    if said := (after if closed else text.partition("<think>")[0]).strip():
+        return said
+    raise UnusableError(Fault.UNPARSEABLE, "the reply holds nothing but thinking.")
 
 
 def complaints(body: str) -> list[str]:

@@ -1,21 +1,44 @@
-"""A run of calls: concurrent, within a budget, and saved as they finish."""
+"""A run of calls: concurrent, within a budget, and saved as they finish. All model work goes through here."""
 
 import asyncio
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import Generic, TypeVar
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from typing import TypeVar
 
 from earwitness.domain.calls import Limits, Reply, Request, RunStoppedError
 from earwitness.domain.connection import Connection
 from earwitness.domain.errors import CancelledError
 from earwitness.llm.caller import Caller
 from earwitness.llm.client import Client, UnreachableError
+from earwitness.llm.pacing import Pace
 
 Job = TypeVar("Job")
+Work = Callable[["Exchange"], Awaitable[object]]
 GRACE = 2.0  # seconds that a stopped run gives to the calls in flight, which are paid for already
 _HEAD_START = 2.0  # for the first call, so that a wrong key or parameter is met once and not by every worker
 _TICK = 0.1
+
+
+def run_work(
+    keys: Mapping[Connection, str], limits: Limits, work: Iterator[Work], tick: Callable[[float], None] = lambda _: None
+) -> str:
+    """Returns why the run stopped early, if it did. Every callback is made on the calling thread.
+
+    `tick` is told how many seconds of a pause for a rate limit are left, and stops the run by raising
+    `CancelledError`.
+    """
+
+    async def main() -> str:
+        async with AsyncExitStack() as stack:
+            clients = {c: await stack.enter_async_context(Client(c, key, limits.timeout)) for c, key in keys.items()}
+            return await Exchange(clients, limits).complete(work, tick)
+
+    try:
+        return asyncio.run(main())
+    except KeyboardInterrupt:
+        return str(CancelledError())
 
 
 def run_calls(
@@ -26,20 +49,22 @@ def run_calls(
     save: Callable[[Sequence[tuple[Job, Reply]]], None],
     tick: Callable[[float], None] = lambda _: None,
 ) -> str:
-    """Returns why the run stopped early, if it did. Every callback is made on the calling thread.
+    """Calls that do not depend on each other. A worker's reply is saved before it takes a new job."""
+    unsaved: list[tuple[Job, Reply]] = []
 
-    No worker takes a new job before its last reply is saved, so a kill loses only the calls in flight. `tick` is
-    told how many seconds of a pause for a rate limit are left, and stops the run by raising `CancelledError`.
-    """
+    def flush() -> None:
+        finished, unsaved[:] = unsaved[:], []
+        if finished:
+            save(finished)
 
-    async def main() -> str:
-        async with Client(connection, key, limits.timeout) as client:
-            return await _Run(Caller(client, connection, limits), limits, jobs, save).complete(tick)
+    async def call(job: Job, request: Request, exchange: Exchange) -> None:
+        unsaved.append((job, await exchange.ask(connection.base_url, request)))
+        try:
+            await asyncio.sleep(0)  # Replies that came together share one commit.
+        finally:
+            flush()
 
-    try:
-        return asyncio.run(main())
-    except KeyboardInterrupt:
-        return str(CancelledError())
+    return run_work({connection: key}, limits, (partial(call, *entry) for entry in jobs), tick)
 
 
 def models_offered(connection: Connection, key: str, timeout: float) -> list[str]:
@@ -54,32 +79,49 @@ def models_offered(connection: Connection, key: str, timeout: float) -> list[str
     return []
 
 
-class _Run(Generic[Job]):
-    def __init__(
-        self,
-        caller: Caller,
-        limits: Limits,
-        jobs: Iterator[tuple[Job, Request]],
-        save: Callable[[Sequence[tuple[Job, Reply]]], None],
-    ) -> None:
-        self._caller, self._limits, self._jobs, self._save = caller, limits, jobs, save
-        self._unsaved: list[tuple[Job, Reply]] = []
+class Exchange:
+    """One run's way to its endpoints. What stops one of them stops all."""
+
+    def __init__(self, clients: Mapping[Connection, Client], limits: Limits) -> None:
+        self._limits, self._callers = limits, dict[tuple[str, str, bool], Caller]()
+        self._endpoints = {
+            c.base_url: (client, c, limits, Pace(limits.concurrency, c.requests_per_minute))
+            for c, client in clients.items()
+        }
         self._spent = self._reserved = self._guessed = 0
         self._settled, self._over_budget = asyncio.Event(), False
+        self._cancelled: RunStoppedError | None = None
 
-    async def complete(self, tick: Callable[[float], None]) -> str:
-        workers = [asyncio.create_task(self._work(follows=n > 0)) for n in range(self._limits.concurrency)]
+    async def ask(self, base_url: str, request: Request) -> Reply:
+        """Raises `RunStoppedError` once the run is over."""
+        if stopped := self._stop_all():
+            raise stopped
+        # Each model may need requests changed in its own way.
+        if (served := (base_url, request.model, bool(request.inputs))) not in self._callers:
+            self._callers[served] = Caller(*self._endpoints[base_url])
+        caller, held = self._callers[served], await self._reserve(request)
         try:
-            while not self._caller.stopped:
+            reply = await caller.ask(request)
+            self._spent += reply.tokens
+            self._guessed += request.tokens * bool(reply.tokens)
+            return reply
+        finally:
+            self._reserved -= held
+            self._settled.set()
+
+    async def complete(self, work: Iterator[Work], tick: Callable[[float], None]) -> str:
+        workers = [asyncio.create_task(self._work(work, follows=n > 0)) for n in range(self._limits.concurrency)]
+        try:
+            while not self._stop_all():
                 done, busy = await asyncio.wait(workers, timeout=_TICK, return_when=asyncio.FIRST_EXCEPTION)
                 for worker in done:
                     worker.result()
                 if not busy:
                     break
                 try:
-                    tick(self._caller.pace.pause_left)
+                    tick(max(pace.pause_left for *_, pace in self._endpoints.values()))
                 except CancelledError as error:
-                    self._caller.stop(str(error))
+                    self._cancelled = RunStoppedError(str(error))
             self._settled.set()
             for worker in (await asyncio.wait(workers, timeout=GRACE))[0]:
                 worker.result()
@@ -87,35 +129,29 @@ class _Run(Generic[Job]):
             for worker in workers:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
-            self._flush()
-        if self._caller.stopped:
-            return str(self._caller.stopped)
+        if stopped := self._stop_all():
+            return str(stopped)
         return f"The budget of {self._limits.budget:,} tokens allows no further call." if self._over_budget else ""
 
-    async def _work(self, follows: bool) -> None:
+    def _stop_all(self) -> RunStoppedError | None:
+        """If there is cause to."""
+        stopped = next((caller.stopped for caller in self._callers.values() if caller.stopped), self._cancelled)
+        for caller in self._callers.values() if stopped else ():
+            caller.stop(str(stopped))
+        return stopped
+
+    async def _work(self, work: Iterator[Work], follows: bool) -> None:
         if follows:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._settled.wait(), _HEAD_START)
         with suppress(RunStoppedError):
-            while not self._caller.stopped and not self._over_budget and (entry := next(self._jobs, None)):
-                job, request = entry
-                if (held := await self._reserve(request)) is None:
-                    break
-                try:
-                    reply = await self._caller.ask(request)
-                    self._spent += reply.tokens
-                    self._guessed += request.tokens * bool(reply.tokens)
-                    self._unsaved.append((job, reply))
-                finally:
-                    self._reserved -= held
-                    self._settled.set()
-                await asyncio.sleep(0)  # Replies that came together share one commit.
-                self._flush()
+            while not self._stop_all() and not self._over_budget and (piece := next(work, None)):
+                await piece(self)
         self._settled.set()
 
-    async def _reserve(self, request: Request) -> int | None:
-        """Sets tokens aside for a call, or returns None if they are not there."""
-        while True:
+    async def _reserve(self, request: Request) -> int:
+        """Sets tokens aside for a call."""
+        while not self._over_budget:
             # The guess is scaled by how earlier guesses turned out, which matters for reasoning models.
             wanted = round(request.tokens * (self._spent / self._guessed if self._guessed else 1))
             if self._limits.budget is None or self._spent + self._reserved + wanted <= self._limits.budget:
@@ -123,11 +159,7 @@ class _Run(Generic[Job]):
                     self._reserved += wanted
                     return wanted
             elif not self._reserved:
-                self._over_budget = True
-                return None
+                break
             await asyncio.sleep(_TICK / 10)
-
-    def _flush(self) -> None:
-        finished, self._unsaved = self._unsaved, []
-        if finished:
-            self._save(finished)
+        self._over_budget = True
+        raise RunStoppedError

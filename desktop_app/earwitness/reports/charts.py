@@ -25,13 +25,17 @@ class Line(NamedTuple):
 
 
 def intervals(
-    lines: Sequence[Line], mark: tuple[float, str] | None = None, margin: float | None = None, is_share: bool = False
+    lines: Sequence[Line],
+    mark: tuple[float, str] | None = None,
+    margin: float | None = None,
+    is_share: bool = False,
+    span: tuple[float, float] | None = None,
 ) -> Drawing:
-    """`mark` is a named line to compare with, and `margin` shades a band on either side of zero."""
+    """`mark` is a named line to compare with, `margin` a band on either side of zero, and `span` the least axis."""
     labels, height = [printable(line.label, 40) for line in lines], _TOP + _ROW * len(lines) + _BOTTOM
     left, right = 30 + _LETTER * max(map(len, labels)), WIDTH - 36 - 7 * max(len(line.said) for line in lines)
     ends = [end for line in lines for end in (line.estimate.value, line.estimate.low, line.estimate.high) if end]
-    ends += [0, 1] if is_share else [-1.2 * (margin or 0.1), 1.2 * (margin or 0.1)]
+    ends += span or ([0, 1] if is_share else [-1.2 * (margin or 0.1), 1.2 * (margin or 0.1)])
     if margin:  # One very wide interval must not squeeze the rest. It runs off the end.
         reach = 3 * max(margin, *(abs(line.estimate.value or 0) for line in lines))
         ends = [min(max(end, -reach), reach) for end in ends]

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Method
 from earwitness.domain.results import Analysis
-from earwitness.domain.study import NO_COMPARISON, Plan, RevealPolicy
+from earwitness.domain.study import NO_COMPARISON, Plan, RevealPolicy, Unit
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import blinding, groups, guesses
 from earwitness.reports.blinding import masks_sentence
@@ -36,9 +36,10 @@ def _collection(plan: Plan | None, sample: str) -> str:
         "the material allowed"
     ) * (plan.compare != NO_COMPARISON)
     balanced = f", and chosen to even out the levels of {listed(plan.balanced)}" * bool(plan.balanced)
+    apart = "" if plan.unit is Unit.ANSWER else " and without overlap"  # An answer comes with the one before.
     others = "another person's" if plan.reveal is RevealPolicy.FROM_START else "anyone else's"
     return (
-        f"The sample is {sample}. It was drawn at random (seed {plan.seed}), spread over interviews and without overlap"
+        f"The sample is {sample}. It was drawn at random (seed {plan.seed}), spread over interviews{apart}"
         f"{matched}{balanced}.{_extensions(plan)} Items are shown to each rater in an order of their own, with "
         "the speakers' roles and words "
         f"only: no origin, source, speaker labels or other people's answers. {masks_sentence(plan)} Each person's last "

@@ -18,6 +18,10 @@ _WORKS = {
         "Calderon, N., Reichart, R., & Dror, R. (2025). The alternative annotator test for LLM-as-a-judge: How "
         "to statistically justify replacing human annotators with LLMs. arXiv:2501.10970."
     ),
+    "Ivey et al., 2026": (
+        "Ivey, J., Liang, A., Wang, A. Y. S., Mandell, M., Xiao, Z., & Field, A. (2026). InterviewPlayground: A "
+        "validated simulation environment for evaluating AI interviewers. arXiv:2610.12023."
+    ),
     "Cliff, 1993": (
         "Cliff, N. (1993). Dominance statistics: Ordinal analyses to answer ordinal questions. Psychological "
         "Bulletin, 114(3), 494–509."

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earwitness.domain.errors import DamagedError, StorageError
-from earwitness.domain.ids import new_id
+from earwitness.domain.ids import content_hash, new_id
 from earwitness.store.database import Database
 
 _FOLDER, _STAMP = "-backups", "%Y-%m-%dT%H%M%S.%fZ"
-_NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d{6}\.\d{6}Z) (\w+)( before upgrade)?\.earwitness")
+_NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d{6}\.\d{6}Z) (\w+)( before upgrade| with problems)?\.earwitness")
+_UPGRADE, _PROBLEMS = " before upgrade", " with problems"
 _PAGES_AT_A_TIME, _SPARE_BYTES = 2000, 50_000_000
 _KEEP_NEWEST, _KEEP_DAYS = 3, 5
 
@@ -25,17 +26,24 @@ class Backup(NamedTuple):
     path: Path
     project: str  # the start of its id: another project may once have had the same file name
     is_before_upgrade: bool
+    has_problems: bool = False  # It opens, but the project did not pass its check.
 
 
 def folder_of(project: Path) -> Path:
-    return project.with_name(project.name + _FOLDER)
+    return Path(os.path.realpath(project) + _FOLDER)
 
 
 def existing(project: Path) -> list[Backup]:
     """Newest first. The project itself need not be readable."""
     matches = ((path, _NAME.fullmatch(path.name)) for path in folder_of(project).glob("*"))
     found = (
-        Backup(datetime.strptime(match[1], _STAMP).replace(tzinfo=UTC), path, match[2], bool(match[3]))
+        Backup(
+            datetime.strptime(match[1], _STAMP).replace(tzinfo=UTC),
+            path,
+            match[2],
+            match[3] == _UPGRADE,
+            match[3] == _PROBLEMS,
+        )
         for path, match in matches
         if match
     )
@@ -48,7 +56,21 @@ def own(db: Database) -> list[Backup]:
 
 
 def _identity(db: Database) -> str:
-    return re.sub(r"\W", "", str(db.value("SELECT value FROM project WHERE key = 'id'") or ""))[:8] or "packet"
+    """A packet has its project's id, and so goes by its own description."""
+    known: dict[str, str] = dict(db.all("SELECT key, value FROM project WHERE key IN ('id', 'packet')"))
+    return content_hash(known["packet"])[:8] if "packet" in known else re.sub(r"\W", "", known.get("id", ""))[:8]
+
+
+def scratch_for(db: Database) -> str:
+    """A name for a copy that is half made, by which an erasure can find it."""
+    return f".{_identity(db)}.{new_id()}.part"
+
+
+def mark_problems(backup: Backup) -> Backup:
+    with _explained("A backup could not be renamed"):
+        return backup._replace(
+            path=backup.path.rename(backup.path.with_stem(backup.path.stem + _PROBLEMS)), has_problems=True
+        )
 
 
 @contextmanager
@@ -62,8 +84,8 @@ def _explained(what: str) -> Iterator[None]:
 def make(db: Database, advance: Callable[[float], object] = float, is_before_upgrade: bool = False) -> Backup:
     """Of one moment, while others go on writing. A damaged project gives none, so it cannot push out a good one."""
     folder, identity, made = folder_of(db.path), _identity(db), datetime.now(UTC)
-    path = folder / f"{made.strftime(_STAMP)} {identity}{' before upgrade' * is_before_upgrade}.earwitness"
-    scratch = folder / f".{identity}.{new_id()}.part"
+    path = folder / f"{made.strftime(_STAMP)} {identity}{_UPGRADE * is_before_upgrade}.earwitness"
+    scratch = folder / scratch_for(db)
     with _explained(f"{db.path.name}: no backup could be made in {folder}"):
         folder.mkdir(exist_ok=True)
         if shutil.disk_usage(folder).free < db.path.stat().st_size + _SPARE_BYTES:
@@ -95,9 +117,11 @@ def _is_whole(connection: sqlite3.Connection) -> bool:
 
 def rotate(db: Database) -> None:
     """Keeps the newest few, the last of each recent working day, and those made before an upgrade."""
-    usual = [backup for backup in own(db) if not backup.is_before_upgrade]
-    last_of_day = {backup.made.astimezone().date(): backup for backup in reversed(usual)}
-    kept = {*usual[:_KEEP_NEWEST], *list(last_of_day.values())[-_KEEP_DAYS:]}
+    now = datetime.now(UTC)  # One that a wrong clock dated ahead must not count as the newest.
+    usual = [backup for backup in own(db) if not backup.is_before_upgrade and backup.made <= now]
+    sound, flawed = ([backup for backup in usual if backup.has_problems is kind] for kind in (False, True))
+    last_of_day = {backup.made.astimezone().date(): backup for backup in reversed(sound)}
+    kept = {*sound[:_KEEP_NEWEST], *list(last_of_day.values())[-_KEEP_DAYS:], *flawed[:1]}
     with _explained("An old backup could not be removed"):
         for backup in set(usual) - kept:
             backup.path.unlink(missing_ok=True)
@@ -106,10 +130,22 @@ def rotate(db: Database) -> None:
                 left.unlink(missing_ok=True)
 
 
+def require_whole(db: Database) -> None:
+    with db.translated():
+        if not _is_whole(db.connection):
+            raise DamagedError(f"{db.path.name}: the file is damaged. Restore a backup, and erase from that.")
+
+
 def remove_all(db: Database) -> None:
-    """Also those under a name that the project once had, and any that is half made."""
-    identity = _identity(db)
+    """Also those under a name that the project once had, and any copy that is half made. Another file's stay."""
+    identity, own_folder = _identity(db), folder_of(db.path)
+    folders = [
+        f
+        for f in own_folder.parent.glob(f"*{_FOLDER}")
+        if f == own_folder or not Path(str(f).removesuffix(_FOLDER)).exists()
+    ]
     with _explained("A backup that holds the erased text could not be removed"):
-        for path in [path for folder in db.path.parent.glob(f"*{_FOLDER}") for path in folder.glob(f"*{identity}*")]:
-            if _NAME.match(path.name) or path.name.startswith(f".{identity}."):
-                path.unlink(missing_ok=True)
+        for folder in (*folders, own_folder.parent, db.path.parent):
+            for path in list(folder.glob(f"*{identity}*")):
+                if path.name.startswith(f".{identity}.") or (folder in folders and _NAME.match(path.name)):
+                    path.unlink(missing_ok=True)

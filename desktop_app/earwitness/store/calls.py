@@ -1,6 +1,7 @@
 """Runs of calls to a model, and each call's reply."""
 
 import json
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from earwitness.domain.calls import Fault, Reply
@@ -18,9 +19,9 @@ class Usage(NamedTuple):
     adjustments: tuple[str, ...]
 
 
-def add_run(db: Database, kind: str, study: str, rater: str | None) -> str:
+def add_run(db: Database, kind: str, study: str | None, rater: str | None, simulation: str | None = None) -> str:
     run = new_id()
-    db.run("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", run, kind, study, rater, now())
+    db.run("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", run, kind, study, rater, simulation, now())
     return run
 
 
@@ -30,10 +31,12 @@ def last_kind(db: Database, study: str, rater: str) -> str | None:
     return found
 
 
-def add(db: Database, run: str, key: str, item: str, repeat: int, reply: Reply) -> None:
+def add(
+    db: Database, run: str, key: str, item: str | None, repeat: int, reply: Reply, conversation: str | None = None
+) -> None:
     db.run(
-        f"INSERT INTO calls (id, run_id, key, item_id, repeat, {_REPLY}) VALUES (?{', ?' * 11})",
-        *(new_id(), run, key, item, repeat, reply.text, reply.raw, reply.fault and reply.fault.value),
+        f"INSERT INTO calls (id, run_id, key, item_id, repeat, conversation_id, {_REPLY}) VALUES (?{', ?' * 12})",
+        *(new_id(), run, key, item, repeat, conversation, reply.text, reply.raw, reply.fault and reply.fault.value),
         *(reply.detail, reply.model, reply.tokens, compact_json(reply.adjustments)),
     )
 
@@ -57,6 +60,16 @@ def usage(db: Database, study: str, judge: str) -> Usage:
     rows = db.all(f"SELECT sum(tokens), model, adjustments {_OF_JUDGE} GROUP BY 2, 3", study, judge)
     adjustments = sorted({name for row in rows for name in json.loads(row[2])})
     return Usage(sum(row[0] for row in rows), tuple(sorted({row[1] for row in rows} - {""})), tuple(adjustments))
+
+
+def vectors(db: Database, keys: Sequence[str]) -> dict[str, bytes]:
+    return dict(
+        db.all("SELECT key, vector FROM embeddings WHERE key IN (SELECT value FROM json_each(?))", json.dumps(keys))
+    )
+
+
+def keep_vectors(db: Database, found: Mapping[str, bytes]) -> None:
+    db.run_many("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", found.items())
 
 
 def _reply(row: Row) -> Reply:

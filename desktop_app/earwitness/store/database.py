@@ -50,7 +50,7 @@ class Database:
         """The name of one of its files that is no longer there, if any."""
         return next((Path(name).name for name, inode in self._watched.items() if _inode(name) != inode), "")
 
-    def _require_files(self) -> None:
+    def require_files(self) -> None:
         if name := self.lost_file:
             remedy = "Close the project and open it again" if name.endswith("-wal") else "Put it back and try again"
             raise StorageError(
@@ -134,7 +134,7 @@ class Database:
         with self._transaction("BEGIN IMMEDIATE"):
             yield
             if is_outermost:
-                self._require_files()
+                self.require_files()
 
     @contextmanager
     def attempting(self) -> Iterator[None]:

@@ -132,14 +132,38 @@ def m001_first_format(db: Database) -> None:
             rater_id TEXT NOT NULL REFERENCES raters(id), draft TEXT NOT NULL, UNIQUE (item_id, rater_id)
         );
 
+        CREATE TABLE settings (
+            version TEXT PRIMARY KEY, name TEXT NOT NULL,
+            name_key TEXT UNIQUE,  -- null: only a simulation still needs it
+            content TEXT NOT NULL
+        );
+        CREATE TABLE simulations (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, system TEXT NOT NULL, dataset TEXT NOT NULL,
+            dataset_key TEXT NOT NULL, plan TEXT NOT NULL, created TEXT NOT NULL
+        );
+        CREATE TABLE conversations (
+            id TEXT PRIMARY KEY, simulation_id TEXT NOT NULL REFERENCES simulations(id), position INTEGER NOT NULL,
+            name TEXT NOT NULL, ending TEXT, reason TEXT NOT NULL, transcript_id TEXT REFERENCES transcripts(id),
+            n_turns INTEGER NOT NULL, turns TEXT NOT NULL,  -- until it is over
+            UNIQUE (simulation_id, position)
+        );
+        CREATE INDEX conversation_of_transcript ON conversations (transcript_id);
+        CREATE TABLE embeddings (key TEXT PRIMARY KEY, vector BLOB NOT NULL);
+        -- Scores from another program's files: numbers alone, with no names and no words.
+        CREATE TABLE evaluations (
+            id TEXT PRIMARY KEY, key TEXT NOT NULL UNIQUE, file TEXT NOT NULL, origin TEXT NOT NULL,
+            interviewer TEXT NOT NULL, topic TEXT NOT NULL, judge TEXT NOT NULL, scores TEXT NOT NULL
+        );
+
         CREATE TABLE runs (
             id TEXT PRIMARY KEY, kind TEXT NOT NULL, study_id TEXT REFERENCES studies(id),
-            rater_id TEXT REFERENCES raters(id), created TEXT NOT NULL
+            rater_id TEXT REFERENCES raters(id), simulation_id TEXT REFERENCES simulations(id), created TEXT NOT NULL
         );
-        -- The request is not kept: it follows from the judge, the rubric and the item.
+        -- The request is not kept: it follows from the judge, the rubric and the item, or from the simulation.
         CREATE TABLE calls (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run_id TEXT NOT NULL REFERENCES runs(id),
             key TEXT NOT NULL, item_id TEXT REFERENCES items(id), repeat INTEGER NOT NULL,
+            conversation_id TEXT REFERENCES conversations(id),
             fault TEXT, detail TEXT NOT NULL, model TEXT NOT NULL, tokens INTEGER NOT NULL, adjustments TEXT NOT NULL,
             text TEXT NOT NULL, raw TEXT NOT NULL
         );

@@ -137,3 +137,10 @@ def put_off_checkpoints(db: Database) -> None:
 def outside_changes(db: Database) -> int:
     """A number that changes whenever another connection has written to the project."""
     return int(db.value("PRAGMA data_version"))
+
+
+def has_other_work(db: Database) -> bool:
+    """Besides transcripts, and whatever rests on them."""
+    return bool(
+        db.value("SELECT 1 FROM calls UNION ALL SELECT 1 FROM settings UNION ALL SELECT 1 FROM evaluations LIMIT 1")
+    )

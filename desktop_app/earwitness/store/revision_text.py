@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import orjson
@@ -50,8 +51,9 @@ def encoded_turns(turns: Sequence[Turn]) -> str:
 
 
 def decoded_turns(encoded: str | bytes, part: slice = _ALL) -> tuple[Turn, ...]:
-    rows = orjson.loads(encoded)[part]
-    if all(len(row) == 3 for row in rows):
-        return tuple([Turn(speaker, _ROLES[role], text) for speaker, role, text in rows])
-    # Metadata may hold a very long integer, which orjson would round.
+    with suppress(orjson.JSONDecodeError):
+        rows = orjson.loads(encoded)[part]
+        if all(len(row) == 3 for row in rows):
+            return tuple([Turn(speaker, _ROLES[role], text) for speaker, role, text in rows])
+    # Metadata may hold a very long integer, which orjson would round or refuse.
     return tuple(Turn(speaker, _ROLES[role], *rest) for speaker, role, *rest in json.loads(encoded)[part])

@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 
 from earwitness.domain import keys
 
-PAGES = ("Transcripts", "Studies", "Rate", "Verify", "Team", "Adjudicate", "Agreement", "Datasets")
+PAGES = ("Transcripts", "Studies", "Rate", "Verify", "Team", "Adjudicate", "Agreement", "Datasets", "Simulate")
 
 
 @dataclass(frozen=True)

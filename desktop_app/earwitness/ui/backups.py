@@ -103,8 +103,13 @@ class BackupsDialog(messages.Dialog):
         self._context.background("Backing up", backing_up.back_up, lambda _: self._fill(), key="backup now")
 
     def _fill(self) -> None:
-        self._backups = backing_up.existing(self._context.project.path)
+        self._backups = backing_up.own(self._context.project)
         self.list.clear()
-        self.list.addItems([backing_up.when(b) + ", before an upgrade" * b.is_before_upgrade for b in self._backups])
+        self.list.addItems(
+            [
+                backing_up.when(b) + ", before an upgrade" * b.is_before_upgrade + ", with problems" * b.has_problems
+                for b in self._backups
+            ]
+        )
         self.list.setCurrentRow(0)
         self.confirm.setEnabled(bool(self._backups))

@@ -38,7 +38,8 @@ class Context(QObject):
         self.window, self.project, self.person, self.settings, self.tasks = (window, project, person, settings, tasks)
         self.page, self._put_off = "", list[Callable[[], object]]()
         project.favour()
-        self._may_index = True
+        self._may_index, self.is_closed = True, False
+        self.refusals: list[str] | None = None  # While it is a list, a page puts a failure to save here, untold.
         self.to_verify = ""  # the key of a transcript for the Verify page to open
         self._seen, self._erasures = project.outside_changes(), project.erasures()
         self._watch = QTimer(self, interval=1500)
@@ -127,13 +128,22 @@ class Context(QObject):
         path = self.project.path
 
         def on_its_own_connection(progress: Progress) -> Result:
+            self.project.require_file()  # Another file of its name, opened with this one's log, would be damaged.
             with Project(path) as project:
                 return work(project, progress)
 
         self.tasks.start(doing, on_its_own_connection, done, failed or (lambda e: show_error(self.window, e)), key)
 
-    def close(self) -> None:
+    def save_typing(self) -> list[str]:
+        """Why any of it could not be saved."""
+        self.refusals = refusals = list[str]()
         self.leaving.emit()
+        self.refusals = None
+        return refusals
+
+    def close(self) -> None:
+        self.save_typing()
+        self.is_closed = True
         self._watch.stop()
         self.tasks.stop_all()
         self.project.close()

@@ -38,11 +38,12 @@ def inform(parent: QWidget, text: str, more: Sequence[str] = (), problem: bool =
     return box
 
 
-def confirm(parent: QWidget, consequence: str, verb: str, agreed: Callable[[], object]) -> None:
+def confirm(parent: QWidget, consequence: str, verb: str, agreed: Callable[[], object]) -> QMessageBox:
     box = inform(parent, consequence, problem=True)
     box.setStandardButtons(QMessageBox.StandardButton.Cancel)
     box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: agreed())
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    return box
 
 
 def offer_to_open(parent: QWidget, text: str, path: Path, verb: str = "Open it") -> None:

@@ -113,8 +113,9 @@ class TaskStrip(QFrame):
         self.hide()
 
     def _cancel(self) -> None:
-        for task in self._shown:
-            task.progress.cancel()
+        for task in self._tasks.running:
+            if any(task.doing == shown.doing for shown in self._shown):  # Two may be waiting on the same work.
+                task.progress.cancel()
 
     def refresh(self) -> None:
         slow = [t for t in self._tasks.running if t.wanted and time.monotonic() - t.started > _QUIET_FOR]

@@ -40,7 +40,7 @@ class Welcome(QWidget):
             (button("Open project or packet…", lambda: self._go_on(browse)), 1),
             (button("Try the sample", lambda: self._named(sample)), 1),
         )
-        about = label("A project is one file on this computer. Text leaves it only if you run a judge.", "small")
+        about = label("A project is one file on this computer. Text leaves it only if you run a model.", "small")
         elsewhere = row(
             (label("Already have ratings in a spreadsheet?", "muted"), 1), button("Quick agreement…", quick)
         )

@@ -17,6 +17,7 @@ from earwitness.ui.actions import COMMANDS, Command, is_offered
 from earwitness.ui.backups import Backups, BackupsDialog, Restorer
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
+from earwitness.ui.leaving import may_leave
 from earwitness.ui.location import warning_for
 from earwitness.ui.messages import NameDialog, inform, reporting_errors, show_error
 from earwitness.ui.tasks import Tasks, TaskStrip
@@ -53,10 +54,20 @@ class Window(QMainWindow):
         self.close_project()
 
     def open_project(self, path: Path, person: str = "") -> None:
-        if self.workspace and self.workspace.context.project.path == path.absolute():
-            if not self.workspace.context.project.is_lost:
-                return
-            self.close_project()  # Two files must not share one log.
+        project = self.workspace.context.project if self.workspace else None
+        if project and project.path == path.absolute() and not project.is_lost:
+            return
+        if self._may_leave(partial(self.open_project, path, person)):
+            self._open(path, person)
+
+    def _may_leave(self, then: Callable[[], object]) -> bool:
+        def anyway() -> None:
+            self.close_project()
+            then()
+
+        return self.workspace is None or may_leave(self.workspace.context, anyway, self._save_copy)
+
+    def _open(self, path: Path, person: str) -> None:
         with self._offering_backups(path):
             with Project(path) as opened:  # Say that it cannot be opened before asking for anything.
                 person = opened.packet.name if opened.packet else person
@@ -76,7 +87,8 @@ class Window(QMainWindow):
             context.page_wanted.connect(self._enable_commands)
             self._stack.addWidget(self.workspace)
             self._stack.setCurrentWidget(self.workspace)
-            self.setWindowTitle(f"{project.name} – Earwitness")
+            file = f" ({project.path.name})" * (project.name != project.path.stem)  # Copies share a name.
+            self.setWindowTitle(f"{project.name}{file} – Earwitness")
             # Someone with items to rate starts there, and not on a page that shows origins.
             counts = {name: entry.count for name, entry in self.workspace.sidebar.buttons.items()}
             context.go("Rate" if counts["Rate"] else "Studies" if counts["Studies"] else "Transcripts")
@@ -104,8 +116,14 @@ class Window(QMainWindow):
         self._enable_commands()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.close_project()
-        self.tasks.stop_all()
+        event.setAccepted(self._may_leave(self.close))
+        if event.isAccepted():
+            self.close_project()
+            self.tasks.stop_all()
+
+    def _ask_to_close(self) -> None:
+        if self._may_leave(lambda: None):
+            self.close_project()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -169,7 +187,7 @@ class Window(QMainWindow):
         own: dict[str, Callable[[], object]] = {
             "new_project": self._new_project,
             "open_project": self._browse,
-            "close_project": self.close_project,
+            "close_project": self._ask_to_close,
             "check_project": self._check,
             "save_copy": self._save_copy,
             "backups": self._show_backups,
@@ -204,7 +222,7 @@ class Window(QMainWindow):
             BackupsDialog(self.workspace.context, self._restorer).open()
 
     def _open_restored(self, path: Path, original: Path) -> None:
-        self.open_project(path, self.settings.last_person.get(str(original.absolute()), ""))
+        self._open(path, self.settings.last_person.get(str(original.absolute()), ""))
 
     def _open_as_new_user(self, path: Path, name: str) -> None:
         self.settings.name = clean_name(name, "rater")

@@ -48,7 +48,7 @@ class Workspace(QWidget):
 
     def _forget(self) -> None:
         """These pages keep text in view for as long as they think that it cannot change."""
-        for name in {"Transcripts", "Rate", "Team", "Adjudicate", "Agreement"} & self._pages.keys():
+        for name in {"Transcripts", "Rate", "Team", "Adjudicate", "Agreement", "Simulate"} & self._pages.keys():
             page = self._pages.pop(name)
             self._stack.removeWidget(page)
             page.deleteLater()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
@@ -14,7 +15,7 @@ from earwitness.store.backups import Backup, existing
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import SUFFIX, Project, check
 
-__all__ = ["Backup", "back_up", "back_up_if_changed", "existing", "rescue", "restore", "save_copy", "when"]
+__all__ = ["Backup", "back_up", "back_up_if_changed", "existing", "own", "rescue", "restore", "save_copy", "when"]
 
 
 def when(backup: Backup) -> str:
@@ -29,8 +30,20 @@ def back_up(project: Project, progress: Progress = QUIETLY) -> Backup:
     if project.erasures() != erased:
         backups.remove_all(db)
         raise InputError("Something was erased while the backup was being made, so it was not kept.")
+    with Project(made.path) as copy:
+        problems = check(copy).problems
+    made = backups.mark_problems(made) if problems else made
     backups.rotate(db)
+    if problems:
+        raise DamagedError(
+            f"{project.path.name}: {problems[0]} It was backed up as it is, and the sound backups were kept."
+        )
     return made
+
+
+def own(project: Project) -> list[Backup]:
+    """Without those of another project or packet that once had its name."""
+    return backups.own(project.db)
 
 
 def back_up_if_changed(project: Project, progress: Progress = QUIETLY) -> Backup | None:
@@ -39,7 +52,7 @@ def back_up_if_changed(project: Project, progress: Progress = QUIETLY) -> Backup
         with suppress(OSError):
             state = path.stat()
             changed = max(changed, state.st_mtime * bool(state.st_size))
-    is_current = any(backup.made.timestamp() > changed for backup in backups.own(project.db))
+    is_current = any(changed < backup.made.timestamp() <= time.time() for backup in backups.own(project.db))
     return None if is_current else back_up(project, progress)
 
 
@@ -47,7 +60,7 @@ def save_copy(project: Project, path: Path, progress: Progress = QUIETLY) -> Non
     """It reads through the open connection, so it works even if the project's file has been deleted."""
     if os.path.lexists(path):
         raise InputError("it already exists, and a project is never overwritten.", file=path.name)
-    scratch = path.with_name(f".{new_id()}.part")
+    scratch = path.with_name(backups.scratch_for(project.db))
     try:
         try:
             scratch.touch()
@@ -71,10 +84,10 @@ def restore(path: Path, backup: Backup | None = None, progress: Progress = QUIET
     candidates = [backup] if backup else existing(path)
     for candidate in candidates:
         progress.report(f"Checking the backup of {when(candidate)}")
-        scratch = path.with_name(f".{new_id()}.part")
+        scratch = path.with_name(f".{candidate.project}.{new_id()}.part")
         try:
             shutil.copy(candidate.path, scratch)
-            if _is_sound(scratch):
+            if _is_sound(scratch, candidate is backup and backup.has_problems):
                 with scratch.open("r+b") as stream:
                     os.fsync(stream.fileno())
                 project_file.publish(scratch, restored := _free_name(path, candidate))
@@ -89,10 +102,10 @@ def restore(path: Path, backup: Backup | None = None, progress: Progress = QUIET
     raise DamagedError(f"{path.name}: {'that backup is' if backup else 'all its backups are'} damaged.")
 
 
-def _is_sound(path: Path) -> bool:
+def _is_sound(path: Path, has_known_problems: bool) -> bool:
     try:
         with Project(path) as project:
-            return not check(project).problems
+            return has_known_problems or not check(project).problems
     except EarwitnessError:
         return False
 

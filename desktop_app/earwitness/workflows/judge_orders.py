@@ -35,6 +35,7 @@ class Order:
     name: str = ""  # by default, the model's
     scope: Scope = Scope.TUNING
     repeats: int = 1
+    only: frozenset[str] | None = None  # of the items in the scope
 
 
 class Job(NamedTuple):
@@ -49,7 +50,9 @@ class Docket:
 
     def __init__(self, project: Project, order: Order) -> None:
         self.project, self.study, self.order = project, order.study, order
-        self.settings = _checked(order)
+        if not 1 <= order.repeats <= MOST_REPEATS:
+            raise InputError(f"A judge can make from 1 to {MOST_REPEATS} runs.")
+        self.settings = checked(order.settings)
         self.name, self.rater = judges.identify(project, self.settings, order.name)
         self._briefing = Briefing(self.settings, self.study.rubric)
         self._find_items()
@@ -59,6 +62,8 @@ class Docket:
     def _find_items(self) -> None:
         sources = studies.sources(self.project.db, self.study.id, self.order.scope is Scope.DATASET, True)
         self.items = [item for item, source in sources.items() if judges.covers(self.order.scope, source)]
+        if self.order.only is not None:
+            self.items = [item for item in self.items if item in self.order.only]
         if self.study.plan.is_screen:  # Nobody will decide on a revision that has been replaced.
             current = set(screen.current_items(self.project.db, self.study.id).values())
             self.items = [item for item in self.items if item in current]
@@ -118,16 +123,13 @@ class Docket:
         return reply, answers
 
 
-def _checked(order: Order) -> JudgeSettings:
-    settings = order.settings
+def checked(settings: JudgeSettings) -> JudgeSettings:
     if not settings.prompt.strip():
         raise InputError("The prompt is empty.")
     if settings.temperature is not None and not (
         math.isfinite(settings.temperature) and 0 <= settings.temperature <= 2
     ):
         raise InputError("The temperature must be from 0 to 2.")
-    if not 1 <= order.repeats <= MOST_REPEATS:
-        raise InputError(f"A judge can make from 1 to {MOST_REPEATS} runs.")
     return replace(
         settings,
         base_url=clean_url(settings.base_url),
@@ -198,7 +200,7 @@ def notice_of(docket: Docket, jobs: Iterator[Job], connection: Connection, progr
     return Notice(
         docket.name,
         docket.rater is None,
-        f"{connection.host}, on this computer," if connection.is_local else connection.host,
+        host_of(connection),
         docket.study.plan.unit.value,
         len(items),
         len(sent),
@@ -208,6 +210,15 @@ def notice_of(docket: Docket, jobs: Iterator[Job], connection: Connection, progr
         example.request if example else None,
         total - len(sent),
     )
+
+
+def host_of(connection: Connection) -> str:
+    return f"{connection.host}, on this computer," if connection.is_local else connection.host
+
+
+def exposure(connection: Connection) -> Iterator[str]:
+    if connection.is_exposed:
+        yield f"The address starts with http, so the text and any key travel to {connection.host} unencrypted."
 
 
 def _warnings(docket: Docket, connection: Connection) -> Iterator[str]:
@@ -220,8 +231,7 @@ def _warnings(docket: Docket, connection: Connection) -> Iterator[str]:
         yield f"The prompt lacks {PLACEHOLDERS[1]}, so the judge is told only what you wrote about the questions."
     if unknown := sorted(set(re.findall(r"\{\w+\}", docket.settings.prompt)) - set(PLACEHOLDERS)):
         yield f"The prompt's {listed(unknown)} will be sent as written. Only {listed(PLACEHOLDERS)} are filled in."
-    if connection.is_exposed:
-        yield f"The address starts with http, so the text and any key travel to {connection.host} unencrypted."
+    yield from exposure(connection)
     if plan.test_percent and order.scope is not Scope.TUNING:
         yield "This includes the test split. The report counts the judges tried on it, so tune the prompt first."
     if order.scope is Scope.DATASET and plan.compare != NO_COMPARISON:

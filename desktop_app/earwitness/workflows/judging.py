@@ -2,10 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from tempfile import gettempdir
 
 from earwitness.domain.calls import Limits, Reply, Request
 from earwitness.domain.connection import Connection
@@ -15,6 +12,7 @@ from earwitness.domain.words import listed, plural, quoted
 from earwitness.llm import keys
 from earwitness.store import calls, studies
 from earwitness.workflows.judge_orders import Docket, Job, Order
+from earwitness.workflows.model_work import alone
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 
@@ -134,27 +132,9 @@ def run(
         parts += [f"{failed:,} failed"] * bool(failed) + [f"waiting {pause:.0f} s for a rate limit"] * (pause >= 1)
         progress.report(", ".join(parts), done / max(len(wanted), 1))
 
-    with _alone(f"{order.study.id}-{judge.id}", judge.name):
+    with alone(f"{order.study.id}-{judge.id}", f"{quoted(judge.name)} is already running on this study."):
         if not (wanted := docket.unscored()):
             return meter.outcome(docket)
         with db.writing():
             run_id = calls.add_run(db, "judge", order.study.id, judge.id)
         return meter.outcome(docket, run_calls(connection, key, limits, unanswered(), save, tick))
-
-
-@contextmanager
-def _alone(work: str, judge: str) -> Iterator[None]:
-    """Two runs of one judge on one study would pay for everything twice. The system frees a killed run's lock."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(Path(gettempdir(), f"earwitness-{work}.lock"), blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"{quoted(judge)} is already running on this study.") from None
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            Path(lock.lock_file).unlink()
-        lock.release()

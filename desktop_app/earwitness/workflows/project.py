@@ -38,7 +38,12 @@ class Project:
         try:
             yield project
         finally:
-            unused = is_new and not transcripts.count(project.db) and project.outside_changes() == changes
+            unused = (
+                is_new
+                and not transcripts.count(project.db)
+                and not project_file.has_other_work(project.db)
+                and project.outside_changes() == changes
+            )
             project.close()
             if unused and not path.with_name(f"{path.name}-wal").exists():  # which another user would hold open
                 path.unlink()
@@ -68,6 +73,10 @@ class Project:
     def is_lost(self) -> bool:
         """Whether its file was moved or deleted while open."""
         return bool(self.db.lost_file)
+
+    def require_file(self) -> None:
+        """It may be called from any thread."""
+        self.db.require_files()
 
     def require_whole(self) -> None:
         if self.packet:

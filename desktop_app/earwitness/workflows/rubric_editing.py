@@ -32,7 +32,9 @@ from earwitness.workflows.team import checks, roster
 
 __all__ = ["settings_of"]
 
-_EXAMPLE_GUIDE = Guide((Topic("A subtopic"), Topic("Another subtopic")), ("A research question",))
+_EXAMPLE_GUIDE = Guide(
+    (Topic("A subtopic"), Topic("Another subtopic")), ("A research question",), ("An insight", "Another insight")
+)
 
 
 def checked(settings: dict[str, Any]) -> Rubric:

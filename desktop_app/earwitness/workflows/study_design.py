@@ -90,7 +90,7 @@ class Preview:
 def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = QUIETLY) -> Preview:
     project.require_whole()
     check_plan(plan)
-    if rubric.name == TRAITS_RUBRIC:
+    if rubric.name == TRAITS_RUBRIC or plan.unit.is_fixed:
         plan = replace(plan, compare=plan.compare or NO_COMPARISON)
     check_fit(rubric, plan)
     with project.db.reading():

@@ -9,12 +9,12 @@ from typing import Any
 
 from earwitness.domain.pairs import pairs_of
 from earwitness.domain.release import Exported
+from earwitness.domain.setting import TRAITS
 from earwitness.domain.transcript import Guide
 from earwitness.domain.words import name_key
 from earwitness.formats.output import replacing
 from earwitness.formats.transcripts.writing import two_sided
 
-TRAITS = ("knowledge", "understanding", "reflexivity", "memory", "verbosity", "disclosure")
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)$", re.IGNORECASE)  # on Windows
 
 

@@ -11,6 +11,7 @@ from earwitness.ui.context import Context
 from earwitness.workflows import judge_batches, judging
 from earwitness.workflows.judge_orders import Order
 
+_SEE_FAILURES = "The Studies page has each failed reply, under the judge's Details."
 _BATCHES = "Batch files (*.jsonl)"
 
 
@@ -18,7 +19,7 @@ def start(context: Context, order: Order, connection: Connection, limits: Limits
     context.background(
         "Starting the judge",
         lambda project, progress: judging.run(project, order, connection, limits, progress),
-        partial(_tell, context),
+        partial(tell, context),
     )
 
 
@@ -41,15 +42,15 @@ def read_batch(context: Context) -> None:
         context.background(
             "Reading the results",
             lambda project, progress: judge_batches.read(project, study, paths, progress),
-            partial(_tell, context),
+            partial(tell, context),
         )
 
 
-def _tell(context: Context, outcome: judging.Outcome) -> None:
+def tell(context: Context, outcome: judging.Outcome, advice: str = _SEE_FAILURES) -> None:
     context.announce()
     if context.page == "Rate":  # A message box would take the keys of someone who is rating.
-        context.when_not_rating(partial(_tell, context, outcome))
+        context.when_not_rating(partial(tell, context, outcome, advice))
         return
     lines = list(filter(None, [outcome.stopped, outcome.sentence, *outcome.warnings]))
-    lines += ["The Studies page has each failed reply, under the judge's Details."] * bool(outcome.failed)
+    lines += [advice] * bool(outcome.failed)
     messages.inform(context.window, lines[0], lines[1:], problem=not outcome.is_complete)

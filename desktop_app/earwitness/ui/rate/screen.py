@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QPlainTextEdit, QStackedWidget, QWidget
 
 from earwitness.domain import keys
 from earwitness.domain.errors import InputError, StorageError
@@ -163,9 +163,13 @@ class RatingScreen(QWidget):
             self.status.show_text(error.cause, "bad")
         except StorageError as error:
             self.status.show_text("Not saved", "bad")
-            inform(
-                self, "That was not saved. Your answers are still on the screen: try again.", [str(error)], problem=True
-            )
+            if self._context.refusals is not None:
+                self._context.refusals.append(str(error))
+            elif not QApplication.activeModalWidget():  # A message takes the focus, which tries to save again.
+                box = inform(self, "That was not saved. Everything before it was.", [str(error)], problem=True)
+                again = box.addButton("Try again", QMessageBox.ButtonRole.AcceptRole)
+                again.clicked.connect(lambda: QTimer.singleShot(0, self, partial(self.perform, action)))
+                box.setDefaultButton(again)
         else:
             self._display()
             if isinstance(said, str):
@@ -174,7 +178,7 @@ class RatingScreen(QWidget):
                 self.status.show_text("Saved" if self.session.saves > saves else "", "good")
 
     def save_typing(self) -> None:
-        if self._is_typing:
+        if self._is_typing and not self._context.is_closed:
             self.perform(lambda: None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

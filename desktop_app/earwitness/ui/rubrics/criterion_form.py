@@ -46,6 +46,7 @@ class CriterionForm(QWidget):
             ("optional", True): tick("Optional"),
             ("repeat_for", "research-questions"): tick("For each research question"),
             ("options_from", "guide"): tick("The options are the interview guide's subtopics"),
+            ("options_from", "insights"): tick("The options are a setting's insights"),
         }
         self.options = QTableWidget(0, len(_COLUMNS))
         self.options.setAccessibleName("Options")
@@ -67,12 +68,12 @@ class CriterionForm(QWidget):
             form.addRow(name.capitalize(), self.texts[name])
         form.addRow("Scale", self.scale)
         form.addRow("Asked of", self.target)
-        optional, repeated, self._from_guide = self.ticks.values()
+        optional, repeated, *self._sources = self.ticks.values()
         self.setLayout(
             column(
                 form,
                 row(optional, (repeated, 1)),
-                self._from_guide,
+                *self._sources,
                 self._range,
                 (self.options, 1000),
                 self._hint,
@@ -118,10 +119,13 @@ class CriterionForm(QWidget):
 
     def _changed(self) -> None:
         scale, rows = self.scale.currentData(), self._rows()
-        self._from_guide.setVisible(may_follow_guide := scale in (Scale.NOMINAL, Scale.MULTI_SELECT))
+        may_follow_guide = scale in (Scale.NOMINAL, Scale.MULTI_SELECT)
+        ticked = [box for box in self._sources if box.isChecked()]
+        for box in self._sources:
+            box.setVisible(may_follow_guide and (box in ticked or not ticked))
         self._range.setVisible(scale == Scale.INTERVAL)
         for widget in (self.options, self._hint):
-            widget.setVisible(self._has_options and not (may_follow_guide and self._from_guide.isChecked()))
+            widget.setVisible(self._has_options and not (may_follow_guide and ticked))
         if not rows or rows[-1]:
             self.options.setRowCount(len(rows) + 1)
         self.edited.emit()

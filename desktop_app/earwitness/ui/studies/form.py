@@ -52,7 +52,13 @@ from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.study_design import Preview
 
-_UNITS = {"Excerpts": Unit.EXCERPT, "Single exchanges": Unit.EXCHANGE, "Whole interviews": Unit.INTERVIEW}
+_UNITS = {
+    "Excerpts": Unit.EXCERPT,
+    "Single exchanges": Unit.EXCHANGE,
+    "Whole interviews": Unit.INTERVIEW,
+    "Chunks of ten turns": Unit.CHUNK,
+    "Answers in context": Unit.ANSWER,
+}
 
 
 def new_study(context: Context) -> None:
@@ -223,7 +229,7 @@ class StudyForm(messages.Dialog):
         self._edited()
 
     def _suit_rubric(self) -> None:
-        if (unit := usual_unit(self._rubrics[self.rubric.currentIndex()])) is Unit.INTERVIEW:
+        if (unit := usual_unit(self._rubrics[self.rubric.currentIndex()])) is not Unit.EXCERPT:
             self.unit.setCurrentIndex(list(_UNITS.values()).index(unit))
             self.compare.setCurrentIndex(self.compare.findData(NO_COMPARISON))
 

@@ -3,16 +3,18 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView
 
+from earwitness.domain.errors import CancelledError
 from earwitness.domain.transcript import Origin, TranscriptFilter, TranscriptSummary
 from earwitness.domain.words import plural, search_terms
 from earwitness.ui import project_commands
 from earwitness.ui.context import Context, Page
+from earwitness.ui.messages import show_error
 from earwitness.ui.reader import Reader
 from earwitness.ui.transcripts.guide_dialog import GuideDialog
 from earwitness.ui.transcripts.showing import details_line, passages
 from earwitness.ui.transcripts.table import TranscriptTable
 from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, field, holding, label, refill, row
-from earwitness.workflows import browsing
+from earwitness.workflows import browsing, indexing
 
 
 class TranscriptsPage(Page):
@@ -89,7 +91,7 @@ class TranscriptsPage(Page):
         table.verticalHeader().setDefaultSectionSize(30)
         header = table.horizontalHeader()
         header.setHighlightSections(False)
-        for section, width in enumerate((0, 0, 90, 52, 62)):
+        for section, width in enumerate((0, 0, 90, 58, 76)):
             header.setSectionResizeMode(
                 section, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
             )
@@ -101,12 +103,20 @@ class TranscriptsPage(Page):
         self._typing.stop()
         origin = self.origin.currentData()
         wanted = TranscriptFilter(self.dataset.currentData(), Origin(origin) if origin else None, self.search.text())
+        if wanted.search.strip() and indexing.waiting(self.context.project):
+            self.count.setText("The search is waiting for the index…")
         self.context.background(
             "Searching",
             lambda project, progress: browsing.matching(project, wanted, progress),
             self._list,
-            key="search",
+            self._unlisted,
+            "search",
         )
+
+    def _unlisted(self, error: BaseException) -> None:
+        self.count.setText("The search was not finished")
+        if not isinstance(error, CancelledError):
+            show_error(self, error)
 
     def _list(self, handles: list[int]) -> None:
         reading, scrolled = (self._reading[0] if self._reading else None, self.table.verticalScrollBar().value())

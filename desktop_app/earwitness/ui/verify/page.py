@@ -137,6 +137,7 @@ class VerifyPage(Page):
             return queue.load(project, person, wanted, progress), is_behind
 
         def show(found: tuple[queue.Queue, bool]) -> None:
+            self.list.is_checked = not found[1]
             self._show_queue(found[0], wanted, start_over)
             if found[1] and scanning:
                 self._scan()

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from earwitness.domain.finding import Finding
+from earwitness.domain.finding import MOST_OF_A_CHECK, Finding
 from earwitness.domain.words import plural, shortened
 from earwitness.ui.actions import BY_NAME
 from earwitness.ui.rate.controls import OptionButton
@@ -67,7 +67,8 @@ class Side(QFrame):
         self._current = None
         self._add_decisions(review)
         self._add_screen(review)
-        self._list.addWidget(label(plural(len(findings), "finding") if findings else "No findings", "heading"))
+        counted = "At least " * (len(findings) >= MOST_OF_A_CHECK) + plural(len(findings), "finding")
+        self._list.addWidget(label(counted if findings else "No findings", "heading"))
         for index in range(max(at - _AROUND, 0), min(at + _AROUND + 1, len(findings))):
             buttons = []
             if index == at and not review.is_audit:

@@ -9,7 +9,7 @@ from earwitness.domain.scrubbing import Scrubber, quotes_in
 from earwitness.domain.tombstone import Erasure, Tombstone, gaps_of, person_mark
 from earwitness.domain.transcript import Role, Transcript, TranscriptSummary, Turn
 from earwitness.domain.words import name_key
-from earwitness.store import backups, deletion, erasures, rewriting
+from earwitness.store import backups, deletion, erasures, rewriting, simulations
 from earwitness.store.project_file import get_value
 from earwitness.workflows import browsing
 from earwitness.workflows.cutting import masked_holding
@@ -25,11 +25,13 @@ def erase(project: Project, plan: Plan, progress: Progress = QUIETLY) -> None:
     db, scrubber = project.db, Scrubber(plan.phrases)
     project.require_whole()
     progress.report("Erasing")
+    backups.require_whole(db)  # or the backups would go, and the file could not be rewritten
     with erasures.erasing(db):
         chosen = [summary_of(project, summary.key) for summary in plan.transcripts]
         versions = [version for summary in chosen for version in versions_of(project, summary)]
         items = deletion.items_of(db, [revision for revision, _ in versions])
         act = partial(_withdraw, person=plan.person) if plan.is_withdrawal else _redact
+        simulations.erase(db, [summary.key for summary in chosen], plan.is_withdrawal)
         tombstone = act(project, chosen, [version for _, version in versions], items, scrubber)
         _forget_names(project, scrubber)
         erasures.add(db, plan.summary, tombstone, plan.holders)

@@ -1,8 +1,6 @@
 """What a withdrawal or a permanent redaction would reach, and what it cannot."""
 
-import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
@@ -219,11 +217,14 @@ def _holders(
     for sent in packets.holding(db, items, [summary.key for summary in chosen]):
         yield f"The packet for {sent.name}, and any copy that they have: {sent.path}"
     for path in sorted(project.path.parent.glob(f"*{SUFFIX}*")):
-        with suppress(EarwitnessError, OSError):
-            if not path.name.endswith(("-wal", "-shm")) and not os.path.samefile(path, project.path):  # noqa: PTH121
+        try:
+            if path.is_file() and not path.name.endswith(("-wal", "-shm")) and not path.samefile(project.path):
                 with Project(path) as other:
                     if not other.packet and any(transcripts.by_key(other.db, summary.key) for summary in chosen):
-                        yield f"A copy of this project: {path}"
+                        yield f"A copy of this project, and any backups of it: {path}"
+        except (EarwitnessError, OSError):
+            if path.suffix == SUFFIX:
+                yield f"A file that cannot be read, and may be a copy of this project: {path}"
     for summary in chosen:
         yield f"The file that it was imported from: {summary.source}"
         if recording := recordings.path_of(project, summary):

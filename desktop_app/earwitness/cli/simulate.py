@@ -1,0 +1,200 @@
+"""Commands that run the published interview systems."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earwitness.cli.model_options import Roles, role_options
+from earwitness.cli.output import PATH, json_option, project_argument, say, show, show_study, terminal_progress, warn
+from earwitness.domain.errors import InputError
+from earwitness.domain.setting import MEMORIES, MOST_MEMORIES, MOST_PARTICIPANTS, PARTICIPANTS, Setting
+from earwitness.domain.simulation import MINUTES, MOST_ANSWERS, InterviewerChoice, InterviewerKind, PlaygroundPlan
+from earwitness.domain.words import name_key, quoted
+from earwitness.workflows import judges
+from earwitness.workflows.project import Project
+
+_BUILT_IN = (InterviewerKind.ADAPTIVE.value, InterviewerKind.SCRIPTED.value)
+_setting = click.option(
+    "--setting", "source", required=True, metavar="FILE|NAME", help="A study file, or a setting's name."
+)
+_memories = click.option(
+    "--memories",
+    type=click.IntRange(1, MOST_MEMORIES),
+    default=MEMORIES,
+    show_default=True,
+    help="For each participant that is generated.",
+)
+_participants = click.option(
+    "--participants",
+    type=click.IntRange(1, MOST_PARTICIPANTS),
+    metavar="N",
+    help=f"Any that are missing are generated. [default: all, or {PARTICIPANTS} if it has none]",
+)
+_seed = click.option("--seed", type=int, default=0, show_default=True)
+
+
+@click.group()
+def simulate() -> None:
+    """Generate interviews with a published system."""
+
+
+@simulate.command()
+@project_argument
+@_setting
+@_participants
+@click.option(
+    "--max-turns",
+    type=click.IntRange(1, 4000),
+    default=MOST_ANSWERS,
+    show_default=True,
+    help="Answers in an interview.",
+)
+@click.option(
+    "--minutes",
+    type=click.FloatRange(0, 1440, min_open=True),
+    default=MINUTES,
+    show_default=True,
+    help="Of estimated time.",
+)
+@click.option("--dataset", default="", metavar="NAME", help="[default: the setting's name and the interviewer's]")
+@click.option("--interviewer", type=click.Choice(_BUILT_IN), help="[default: adaptive]")
+@click.option("--interviewer-prompt", type=PATH, metavar="FILE", help="Your own interviewer, as a system prompt.")
+@click.option("--interviewer-python", metavar="FILE.py:FUNCTION", help="Your own interviewer, as a function.")
+@click.option("--interviewer-name", default="", metavar="NAME", help="As its transcripts name it.")
+@click.option("--embedding-model", metavar="NAME", help="For retrieving memories. [default: a lexical ranking]")
+@_memories
+@_seed
+@role_options
+@json_option
+def playground(project_path: Path, source: str, participants: int | None, as_json: bool, **given: Any) -> int:
+    """Interview simulated participants. The same command again takes up whatever is unfinished.
+
+    The roles are participant, interviewer, embedder and writer, who generates participants.
+    """
+    from earwitness.workflows.simulate import playground  # scipy is slow to load
+
+    if given["embedding_model"]:
+        given["role_model"].setdefault("embedder", given["embedding_model"])
+    roles = Roles(given, "participant", "interviewer", "embedder", "writer")
+    embedder = (
+        roles.model("embedder")._replace(temperature=None, max_tokens=None) if roles.is_named("embedder") else None
+    )
+    choices = (_interviewer(given, roles), roles.model("participant"), embedder, given["minutes"], given["max_turns"])
+    (plan := PlaygroundPlan("", *choices, given["seed"])).check()
+    with Project.for_import(project_path) as project:
+        order = playground.Order(
+            _peopled(project, source, participants, given, roles), plan, participants, given["dataset"]
+        )
+        notice, warnings = playground.notice(project, order, roles.access)
+        warn(warnings)
+        say(notice, err=True)
+        outcome = playground.run(project, order, roles.access, terminal_progress())
+    warn(outcome.warnings)
+    done = outcome.simulation
+    if error := outcome.stopped or ("" if done.is_finished else "Not every interview is finished."):
+        say(f"Error: {error}", err=True)
+    counts = {
+        "generated": outcome.generated,
+        "finished": done.finished,
+        "incomplete": done.incomplete,
+        "left": done.left,
+    }
+    used = {"dataset": done.dataset, "calls": outcome.calls, "tokens": outcome.tokens}
+    show(as_json, counts | used | ({"error": error} if error else {}), outcome.sentence)
+    return int(bool(error))
+
+
+def _interviewer(given: dict[str, Any], roles: Roles) -> InterviewerChoice:
+    usual, prompt, function, name = (given[f"interviewer{end}"] for end in ("", "_prompt", "_python", "_name"))
+    if sum(map(bool, (usual, prompt, function))) > 1:
+        raise click.UsageError("Give only one of --interviewer, --interviewer-prompt and --interviewer-python.")
+    if function:
+        return InterviewerChoice(InterviewerKind.PYTHON, name or function.rpartition(":")[2], None, function)
+    kind = InterviewerKind.PROMPT if prompt else InterviewerKind(usual or _BUILT_IN[0])
+    name = name or (prompt.stem if prompt else kind.value.capitalize())
+    return InterviewerChoice(kind, name, roles.model("interviewer"), judges.prompt_in(prompt) if prompt else "")
+
+
+def _peopled(project: Project, source: str, count: int | None, given: dict[str, Any], roles: Roles) -> Setting:
+    from earwitness.workflows.simulate import settings
+
+    setting, warnings = settings.named_or_read(project, source)
+    warn(warnings)
+    count = count or len(setting.participants) or PARTICIPANTS
+    if sum(each.is_ready for each in setting.participants[:count]) == count:
+        return setting
+    wanted = settings.Wanted(setting, count, roles.model("writer"), given["memories"], given["seed"])
+    say(settings.notice(wanted, roles.access), err=True)
+    return settings.generate(project, wanted, roles.access, terminal_progress())
+
+
+@simulate.command("setting")
+@project_argument
+@_setting
+@_participants
+@_memories
+@_seed
+@click.option("--out", type=PATH, metavar="FILE", help="Also write it as a study file.")
+@role_options
+@json_option
+def setting_(
+    project_path: Path, source: str, participants: int | None, out: Path | None, as_json: bool, **given: Any
+) -> None:
+    """Keep a setting in the project, in place of any of its name, generating the participants that it lacks."""
+    from earwitness.workflows.simulate import settings
+
+    with Project.for_import(project_path) as project:
+        setting = _peopled(project, source, participants, given, Roles(given, "writer"))
+        if out:
+            settings.export(setting, out)
+        settings.save(project, setting, instead_of=setting.name)
+    show(
+        as_json,
+        {"setting": setting.name, "participants": len(setting.participants)},
+        f"{quoted(setting.name)}: {setting.sentence}",
+    )
+
+
+@simulate.command("list")
+@project_argument
+@json_option
+def list_(project_path: Path, as_json: bool) -> None:
+    """List the simulations, and why any interview is incomplete."""
+    from earwitness.workflows.simulate import runs
+
+    with Project(project_path) as project:
+        found = [
+            (each, {c.name: c.reason for c in runs.conversations(project, each.id) if c.reason})
+            for each in runs.all_simulations(project)
+        ]
+    keys = ("system", "dataset", "finished", "incomplete", "left", "tokens")
+    entries = [{key: getattr(each, key) for key in keys} | {"reasons": reasons} for each, reasons in found]
+    lines = [
+        "\n  ".join([f"{each.dataset}: {each.sentence}", *map(": ".join, reasons.items())]) for each, reasons in found
+    ]
+    show(as_json, {"simulations": entries}, "\n".join(lines) or "Nothing has been simulated.")
+
+
+@simulate.command()
+@project_argument
+@click.argument("name", metavar="STUDY")
+@click.option("--dataset", required=True, metavar="NAME", help="That of a finished simulation.")
+@click.option("--human", required=True, metavar="DATASET")
+@click.option("--raters", required=True, metavar="A,B,C")
+@click.option("--items", type=click.IntRange(1), metavar="N")
+@json_option
+def realism(
+    project_path: Path, name: str, dataset: str, human: str, raters: str, items: int | None, as_json: bool
+) -> None:
+    """Make a blind realism study of a simulation against a human dataset."""
+    from earwitness.workflows.simulate import runs
+
+    with Project(project_path) as project:
+        simulation = next((s for s in runs.all_simulations(project) if name_key(s.dataset) == name_key(dataset)), None)
+        if simulation is None:
+            raise InputError(f"no simulation has the dataset {quoted(dataset)}.", file=project_path.name)
+        show_study(
+            as_json,
+            *runs.realism_study(project, simulation, human, name, raters.split(","), items, terminal_progress()),
+        )

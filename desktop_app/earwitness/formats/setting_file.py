@@ -1,0 +1,138 @@
+"""A setting as the study file of the `interviewplayground` package."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.setting import RECALLED, TRAITS, Degree, Memory, Participant, Setting
+from earwitness.domain.transcript import Guide, Topic
+from earwitness.domain.words import clean_name, name_key, plural, quoted
+from earwitness.formats import json_file
+from earwitness.formats.output import replacing
+from earwitness.formats.source import Source, located
+
+_DEGREES = {degree.casefold(): degree for degree in Degree}
+
+
+def read_setting(source: Source) -> tuple[Setting, list[str]]:
+    """With its warnings."""
+    with located(source):
+        study = json_file.only_object(source, "a study file")
+        if "interview_guide" not in study:
+            raise InputError("this is not a study file: it has no “interview_guide”.")
+        topics = tuple(_topic(entry, n) for n, entry in enumerate(_list(study, "interview_guide"), 1))
+        guide = Guide(topics, _texts(study, "research_questions"), _texts(study, "insights"))
+        people, names, entries = [], Counter[str](), _list(study, "participants")
+        for number, entry in enumerate(entries, 1):
+            try:
+                people.append(_participant(entry, number, names))
+            except InputError as error:
+                raise InputError(
+                    error.cause, place=", ".join(filter(None, [f"participant {number}", error.place]))
+                ) from None
+        name = clean_name(_text(study, "name") or source.stem.replace("_", " "), "setting")
+        setting = Setting(name, guide, tuple(people), _text(study, "notice"))
+        setting.check()
+    unknown = sum(not entry.get(trait) for entry in entries for trait in TRAITS)
+    said = sum(bool(entry.get("transcript")) for entry in entries)
+    return setting, [
+        *[f"{source.name}: {plural(unknown, 'trait is', 'traits are')} not given, and taken as Medium."]
+        * bool(unknown),
+        *[f"{source.name}: it also holds {plural(said, 'interview')}. Import it as transcripts for those."]
+        * bool(said),
+    ]
+
+
+def _list(record: Mapping[str, Any], key: str) -> list[Any]:
+    if not isinstance(found := record.get(key, []), list | None):
+        raise InputError(f"{quoted(key)} must be a list.")
+    return found or []
+
+
+def _text(record: Mapping[str, Any], key: str) -> str:
+    if not isinstance(found := record.get(key), str | None):
+        raise InputError(f"{quoted(key)} must be text.")
+    return (found or "").strip()
+
+
+def _texts(record: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    if not all(isinstance(entry, str) and entry.strip() for entry in _list(record, key)):
+        raise InputError(f"every entry of {quoted(key)} must be text, and not blank.")
+    return tuple(" ".join(entry.split()) for entry in _list(record, key))
+
+
+def _topic(entry: Any, number: int) -> Topic:
+    entry = {"topic": entry} if isinstance(entry, str) else entry
+    if not isinstance(entry, dict) or not _text(entry, "topic"):
+        raise InputError("each entry of the guide needs a “topic”.", place=f"topic {number}")
+    return Topic(" ".join(_text(entry, "topic").split()), _texts(entry, "subtopics"))
+
+
+def _participant(entry: Any, number: int, names: Counter[str]) -> Participant:
+    if not isinstance(entry, dict):
+        raise InputError("a participant must be an object.")
+    name = clean_name(_text(entry, "name") or f"Participant {number}", "participant")
+    names[name_key(name)] += 1
+    traits = {trait: _DEGREES.get(_text(entry, trait).casefold() or "medium") for trait in TRAITS}
+    if wrong := next((trait for trait, degree in traits.items() if degree is None), ""):
+        raise InputError(f"{quoted(wrong)} must be Low, Medium or High, not {quoted(entry[wrong])}.")
+    recalled = RECALLED if entry.get("retrieval_top_k") is None else entry["retrieval_top_k"]
+    if type(recalled) is not int or recalled < 1:
+        raise InputError("“retrieval_top_k” must be a whole number of 1 or more.")
+    memories = []
+    for at, memory in enumerate(_list(entry, "memories"), 1):
+        try:
+            memories.append(_memory(memory))
+        except InputError as error:
+            raise error.at(place=f"memory {at}") from None
+    return Participant(
+        name + f" ({names[name_key(name)]})" * (names[name_key(name)] > 1),
+        _text(entry, "persona"),
+        {trait: degree for trait, degree in traits.items() if degree},
+        tuple(memory for memory in memories if memory.content),  # Their blank ones are waiting to be generated.
+        recalled,
+    )
+
+
+def _memory(entry: Any) -> Memory:
+    entry = {"content": entry} if isinstance(entry, str) else entry
+    if not isinstance(entry, dict) or "content" not in entry:
+        raise InputError("a memory needs its “content”.")
+    if any(type(index) is not int for index in _list(entry, "insight_indices")):
+        raise InputError("“insight_indices” must be whole numbers, counted from 0.")
+    if any(entry.get(mark) not in (True, False, None) for mark in ("reflexive", "sensitive")):
+        raise InputError("“reflexive” and “sensitive” must be true or false.")
+    held = tuple(_list(entry, "insight_indices"))
+    return Memory(_text(entry, "content"), held, bool(entry.get("reflexive")), bool(entry.get("sensitive")))
+
+
+def write_setting(path: Path, setting: Setting) -> None:
+    guide = setting.guide
+    study = {
+        "name": setting.name,
+        **({"notice": setting.notice} if setting.notice else {}),
+        "insights": guide.insights,
+        "research_questions": guide.research_questions,
+        "interview_guide": [{"topic": topic.name, "subtopics": topic.subtopics} for topic in guide.topics],
+        "participants": [
+            {
+                "name": each.name,
+                "persona": each.persona,
+                **each.traits,
+                "retrieval_top_k": each.recalled,
+                "transcript": [],
+            }
+            | {
+                "memories": [
+                    dict(zip(("content", "insight_indices", "reflexive", "sensitive"), m, strict=True))
+                    for m in each.memories
+                ]
+            }
+            for each in setting.participants
+        ],
+    }
+    with replacing(path) as stream:
+        stream.write(json.dumps(study, ensure_ascii=False, indent=1) + "\n")

@@ -1,0 +1,46 @@
+"""Asking for a JSON object, and finding it in a reply."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from earwitness.domain.calls import Fault, UnusableError
+from earwitness.domain.words import quoted
+
+_MOST_STARTS = 200
+
+
+def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in pairs:
+        if found.setdefault(name, value) is not value and found[name] != value:
+            raise UnusableError(Fault.UNPARSEABLE, f"the reply gives {quoted(name)} twice.")
+    return found
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+
+
+def only_object(text: str, names: set[str]) -> Any:
+    """Servers that enforce no schema let a model think aloud, fence its JSON or add a sentence."""
+    if not text.lstrip().startswith("{"):
+        _, closed, after = text.partition("</think>")
+        text = after if closed else text.partition("<think>")[0]
+    found, end = [], 0
+    for _, start in zip(range(_MOST_STARTS), re.compile(r'\{\s*["}]').finditer(text), strict=False):
+        if start.start() >= end:
+            with suppress(ValueError, RecursionError):
+                value, end = _DECODER.raw_decode(text, start.start())
+                if (names & value.keys() or not names) and value not in found:
+                    found.append(value)
+        if end == len(text):
+            break
+    if len(found) != 1:
+        cause = "holds several sets of answers" if found else "holds no JSON object with the answers"
+        raise UnusableError(Fault.UNPARSEABLE, f"the reply {cause}.")
+    return found[0]

@@ -1,0 +1,1 @@
+"""The interview generators. They call models through a switchboard, and store nothing."""

@@ -1,0 +1,156 @@
+"""The interviewers. Each is given a brief and the words said so far, and so can see no memory and no insight."""
+
+import asyncio
+import importlib.util
+import inspect
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from earwitness.domain.calls import Message
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import content_hash
+from earwitness.domain.item import BlindTurn
+from earwitness.domain.simulation import InterviewerChoice, InterviewerKind, Model
+from earwitness.domain.transcript import Guide, Role, Topic
+from earwitness.domain.words import quoted, shortened
+from earwitness.llm.replies import storable
+from earwitness.llm.switchboard import CallFailedError, Switchboard
+from earwitness.simulators.prompts import filled, prompts_of, seed_for, version_of
+
+END = "[END]"
+
+
+@dataclass(frozen=True)
+class Brief:
+    topic: str
+    research_questions: tuple[str, ...]
+    topics: tuple[Topic, ...]
+
+    @classmethod
+    def of(cls, topic: str, guide: Guide) -> "Brief":
+        return cls(topic, guide.research_questions, guide.topics)
+
+    @property
+    def fills(self) -> dict[str, str]:
+        guide = "\n".join(line for t in self.topics for line in (t.name, *(f"- {s}" for s in t.subtopics)))
+        questions = "\n".join(f"- {question}" for question in self.research_questions) or "None are given."
+        return {"topic": self.topic, "guide": guide, "research_questions": questions}
+
+
+class Moment(NamedTuple):
+    """Where one interview stands."""
+
+    turns: Sequence[BlindTurn]
+    minutes_left: float
+    answers_left: int
+    seed: int
+    conversation: str
+
+
+Interviewer = Callable[[Switchboard, Moment], Awaitable[str | None]]  # None ends the interview.
+
+
+def prepare(choice: InterviewerChoice, brief: Brief, seed: int) -> tuple[Interviewer, str]:
+    """The interviewer, and the version of its prompt or code. A user's Python is run from here on."""
+    prompts = prompts_of("playground")["interviewer"]
+    if choice.kind is InterviewerKind.PYTHON:
+        function, version = _loaded(choice.source)
+        return _calling(function, brief), version
+    if choice.model is None:
+        raise InputError("This interviewer needs a model.")
+    if choice.kind is InterviewerKind.SCRIPTED:
+        return _scripted(choice.model, brief, seed), version_of(prompts["script"])
+    is_own = choice.kind is InterviewerKind.PROMPT
+    parts = (
+        choice.source if is_own else prompts["adaptive"],
+        prompts["opening"],
+        "{answer}" if is_own else prompts["next"],
+    )
+    return _prompted(choice.model, brief, *parts), version_of(*parts)
+
+
+def _scripted(model: Model, brief: Brief, seed: int) -> Interviewer:
+    """A subtopic that is not yet a question is put into words once, and everyone is asked those words."""
+    script = [(topic.name, subtopic) for topic in brief.topics for subtopic in topic.subtopics or (topic.name,)]
+
+    async def ask(board: Switchboard, moment: Moment) -> str | None:
+        if (asked := len(moment.turns) // 2) >= len(script):
+            return None
+        heading, subtopic = script[asked]
+        if subtopic.endswith(("?", "？", "؟")):
+            return subtopic
+        task = filled(
+            prompts_of("playground")["interviewer"]["script"], topic=brief.topic, heading=heading, subtopic=subtopic
+        )
+        return await board.say(model, [Message("user", task)], seed_for(seed, "script", asked))
+
+    return ask
+
+
+def _prompted(model: Model, brief: Brief, system: str, opening: str, onward: str) -> Interviewer:
+    async def ask(board: Switchboard, moment: Moment) -> str | None:
+        messages = [Message("system", filled(system, **brief.fills)), Message("user", opening)]
+        messages += [Message("assistant" if t.role is Role.INTERVIEWER else "user", t.text) for t in moment.turns]
+        if moment.turns:
+            left = {"minutes": max(1, round(moment.minutes_left)), "answers": moment.answers_left}
+            messages[-1] = Message("user", filled(onward, answer=moment.turns[-1].text, **left))
+        return await board.say(model, messages, moment.seed, moment.conversation)
+
+    return ask
+
+
+def _calling(function: Callable[..., Any], brief: Brief) -> Interviewer:
+    async def ask(_: Switchboard, moment: Moment) -> str | None:
+        transcript = [{"role": turn.role.value, "content": turn.text} for turn in moment.turns]
+        about = {
+            "topic": brief.topic,
+            "research_questions": list(brief.research_questions),
+            "interview_guide": [{"topic": t.name, "subtopics": list(t.subtopics)} for t in brief.topics],
+            "minutes_left": moment.minutes_left,
+            "seed": moment.seed,
+        }
+
+        def call() -> Any:
+            try:
+                return function(transcript, about)
+            except (StopIteration, SystemExit) as error:  # Neither can cross a future.
+                raise RuntimeError(type(error).__name__) from error
+
+        try:
+            said = await asyncio.to_thread(call)
+            said = await said if inspect.isawaitable(said) else said
+        except Exception as error:
+            raise CallFailedError(f"The interviewer's function raised {_described(error)}") from error
+        if said is not None and not (isinstance(said, str) and said.strip()):
+            raise CallFailedError("The interviewer's function must return a question, or None to end the interview.")
+        return said and storable(said.strip())
+
+    return ask
+
+
+def _loaded(source: str) -> tuple[Callable[..., Any], str]:
+    place, _, name = source.rpartition(":")
+    if not place or not re.fullmatch(r"[\w.]+", name):
+        raise InputError(f"{quoted(source)} does not name a function. Write FILE.py:FUNCTION or MODULE:FUNCTION.")
+    try:
+        if spec := importlib.util.spec_from_file_location("own_interviewer", place):
+            module, code = importlib.util.module_from_spec(spec), Path(place).read_bytes()
+            exec(compile(code, place, "exec"), vars(module))  # so that the code that is hashed is the code that runs
+            function = getattr(module, name)
+        else:
+            function = resolve_name(source)
+            file = getattr(inspect.getmodule(function), "__file__", None)
+            code = Path(file).read_bytes() if file else source.encode()
+    except (Exception, SystemExit) as error:
+        raise InputError(f"it cannot be loaded: {_described(error)}", file=source) from error
+    if not callable(function):
+        raise InputError("this is not a function.", file=source)
+    return function, content_hash(code.hex())[:8]
+
+
+def _described(error: BaseException) -> str:
+    return storable(f"{type(error).__name__}: {shortened(str(error), 200)}")

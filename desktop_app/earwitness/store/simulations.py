@@ -1,0 +1,107 @@
+"""Simulations and their conversations."""
+
+import json
+from collections.abc import Collection, Sequence
+
+from earwitness.domain.errors import GoneError
+from earwitness.domain.ids import new_id
+from earwitness.domain.simulation import Conversation, Ending, Simulation
+from earwitness.domain.transcript import Turn
+from earwitness.domain.words import name_key
+from earwitness.store.database import Database
+from earwitness.store.project_file import now
+from earwitness.store.revision_text import decoded_turns, encoded_turns
+
+
+def find(db: Database, system: str, dataset: str, plan: str) -> str | None:
+    sql = "SELECT id FROM simulations WHERE system = ? AND dataset_key = ? AND plan = ?"
+    found: str | None = db.value(sql, system, name_key(dataset), plan)
+    return found
+
+
+def add(db: Database, system: str, dataset: str, plan: str) -> str:
+    row = (simulation := new_id(), system, dataset, name_key(dataset), plan, now())
+    db.run("INSERT INTO simulations VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
+    return simulation
+
+
+def add_conversations(db: Database, simulation: str, names: Sequence[str]) -> None:
+    """Those that it does not have yet."""
+    db.run_many(
+        "INSERT OR IGNORE INTO conversations VALUES (?, ?, ?, ?, NULL, '', NULL, 0, '[]')",
+        ((new_id(), simulation, position, name) for position, name in enumerate(names)),
+    )
+
+
+def all_simulations(db: Database) -> list[Simulation]:
+    """Newest first."""
+    found = []
+    for id_, system, dataset, plan, created in db.all(
+        "SELECT id, system, dataset, plan, created FROM simulations ORDER BY seq DESC"
+    ):
+        counts = db.all("SELECT ending, count(*) FROM conversations WHERE simulation_id = ? GROUP BY 1", id_)
+        tokens = db.value("SELECT total(tokens) FROM runs JOIN calls ON run_id = runs.id WHERE simulation_id = ?", id_)
+        found.append(
+            Simulation(
+                id_, system, dataset, plan, created, {ending and Ending(ending): n for ending, n in counts}, int(tokens)
+            )
+        )
+    return found
+
+
+def conversations(db: Database, simulation: str) -> list[Conversation]:
+    rows = db.all(
+        "SELECT id, position, name, n_turns, ending, reason, transcript_id FROM conversations "
+        "WHERE simulation_id = ? ORDER BY position",
+        simulation,
+    )
+    return [
+        Conversation(id_, at, name, n, ending and Ending(ending), *rest) for id_, at, name, n, ending, *rest in rows
+    ]
+
+
+def turns(db: Database, conversation: str) -> tuple[Turn, ...]:
+    """Of one that is not over. After that they are in its transcript."""
+    return decoded_turns(db.value("SELECT turns FROM conversations WHERE id = ?", conversation))
+
+
+def require_unerased(db: Database, conversation: str) -> None:
+    if db.value("SELECT ending FROM conversations WHERE id = ?", conversation) == Ending.ERASED:
+        raise GoneError
+
+
+def grow(db: Database, conversation: str, said: Sequence[Turn]) -> None:
+    require_unerased(db, conversation)
+    sql = "UPDATE conversations SET n_turns = ?, turns = ?, ending = NULL, reason = '' WHERE id = ?"
+    db.run(sql, len(said), encoded_turns(said), conversation)
+
+
+def end(db: Database, conversation: str, ending: Ending, reason: str, transcript: str | None) -> None:
+    db.run(
+        "UPDATE conversations SET ending = ?, reason = ?, transcript_id = ?, turns = iif(?, turns, '[]') WHERE id = ?",
+        *(ending.value, reason, transcript, ending is Ending.INCOMPLETE, conversation),
+    )
+
+
+def erase(db: Database, transcripts: Collection[str], is_withdrawal: bool) -> None:
+    """Empties what a simulation holds of these transcripts, which can then not be taken up again."""
+    own, chosen = "transcript_id IN (SELECT value FROM json_each(?))", json.dumps(list(transcripts))
+    db.run(
+        "UPDATE calls SET key = id, text = '', raw = '', detail = '' "
+        f"WHERE conversation_id IN (SELECT id FROM conversations WHERE {own})",
+        chosen,
+    )
+    db.run(f"UPDATE conversations SET ending = 'erased' WHERE ending IS NULL AND {own}", chosen)
+    db.run(
+        (
+            "UPDATE conversations SET turns = '[]', reason = '', ending = replace(ending, 'incomplete', "
+            f"'erased') WHERE {own}"
+        ),
+        chosen,
+    )
+    if is_withdrawal:
+        db.run(
+            f"UPDATE conversations SET name = '', n_turns = 0, ending = 'erased', transcript_id = NULL WHERE {own}",
+            chosen,
+        )
+    db.run("DELETE FROM embeddings")  # A cache, which cannot say whose words it was made from.

@@ -1,0 +1,1 @@
+"""The report card, on the Simulate page."""

@@ -1,0 +1,86 @@
+"""The interviews, and then the turns, behind one number of a report card."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QListWidget, QWidget
+
+from earwitness.domain.card import Column
+from earwitness.domain.measures import Measure, Part
+from earwitness.domain.words import shortened
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.reader import Mark, Reader
+from earwitness.ui.transcripts.showing import passages
+from earwitness.ui.widgets import STRETCH, button, card, column, fill, grid, label, row
+from earwitness.workflows.card import cards
+
+
+class BehindDialog(QDialog):
+    def __init__(self, parent: QWidget, context: Context, measure: Measure, chosen: Column) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(f"{measure.label}: {chosen.label}")
+        self._context, self._measure, self._parts = context, measure, list[Part]()
+        own = (each for each in chosen.interviews if measure.name in each.values)
+        self._interviews = sorted(
+            own, key=lambda each: (each.values[measure.name] is None, -(each.values[measure.name] or 0))
+        )
+        self.interviews, self.parts = grid("Interviews", ("Interview", "Value")), QListWidget()
+        self.parts.setAccessibleName("What counts towards it")
+        self.parts.setProperty("look", "bare")
+        self.parts.setWordWrap(True)
+        self.parts.setSpacing(2)
+        self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.reader, self.said = Reader("Transcript", context.settings.text_size), label(look="muted", wrap=True)
+        self.reader.mutes_interviewer = False
+        lists = column((card(self.interviews, padding=4), 2), (card(self.parts, padding=6), 3), spacing=10)
+        heading = label(f"{self.windowTitle()}, {cards.cell(measure, chosen)}", "title", wrap=True)
+        closing = row((self.said, 100), STRETCH, button("Close (Esc)", self.reject))
+        self.setLayout(
+            column(
+                heading,
+                (row((lists, 2), (card(self.reader, padding=4), 3), spacing=14), 1),
+                closing,
+                spacing=12,
+                margins=(22, 18, 22, 18),
+            )
+        )
+        self.resize((context.window.size() - QSize(30, 20)).boundedTo(QSize(1100, 720)))
+        self.interviews.currentCellChanged.connect(self._show_interview)
+        self.parts.currentRowChanged.connect(self._point)
+        values = (each.values[measure.name] for each in self._interviews)
+        fill(
+            self.interviews,
+            [
+                (each.summary.id, "Missing" if v is None else measure.shown(v))
+                for each, v in zip(self._interviews, values, strict=True)
+            ],
+        )
+
+    def _show_interview(self) -> None:
+        with messages.reporting_errors(self):
+            interview = self._interviews[self.interviews.currentRow()]
+            parts, turns, held_back = cards.behind(
+                self._context.project, self._measure, interview, self._context.person
+            )
+            self.parts.clear()
+            self._parts = list(parts)
+            self.reader.show_passages(passages(turns))
+            self.parts.addItems(
+                [
+                    f"{_place(part)}: {part.said}" + f"\n{shortened(part.reason, 300)}" * bool(part.reason)
+                    for part in parts
+                ]
+            )
+            nothing = "" if parts else "Nothing in this interview counts towards it."
+            self.said.setText(held_back or nothing or f"The unit is: {self._measure.unit}.")
+            self.parts.setCurrentRow(0)
+
+    def _point(self, at: int) -> None:
+        if at >= 0:
+            part = self._parts[at]
+            self.reader.set_marks({turn: Mark(chosen=True) for turn in range(part.start + 1, part.stop + 1)})
+            self.reader.scroll_to(part.start + 1)
+
+
+def _place(part: Part) -> str:
+    return f"Turn {part.stop}" if part.stop == part.start + 1 else f"Turns {part.start + 1} to {part.stop}"

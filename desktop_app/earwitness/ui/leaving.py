@@ -1,0 +1,23 @@
+"""Asking before a project is closed with something unsaved."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QMessageBox
+
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+
+
+def may_leave(context: Context, anyway: Callable[[], object], save_copy: Callable[[], object]) -> bool:
+    """If not, it asks, and calls `anyway` should that be the answer."""
+    refusals = context.save_typing()
+    if context.project.is_lost:
+        why = (
+            f"{context.project.path.name} was moved, replaced or deleted while open. Unless it was only moved, closing "
+            "loses everything since the last backup."
+        )
+        box = messages.confirm(context.window, why, "Close anyway", anyway)
+        box.addButton("Save a copy…", QMessageBox.ButtonRole.ActionRole).clicked.connect(lambda: save_copy())
+    elif refusals:
+        messages.confirm(context.window, f"What you typed is not saved. {refusals[0]}", "Close anyway", anyway)
+    return not (context.project.is_lost or refusals)

@@ -1,0 +1,127 @@
+"""Setting up a run of InterviewPlayground."""
+
+from collections.abc import Callable
+
+from earwitness.domain.simulation import MINUTES, MOST_ANSWERS, InterviewerChoice, InterviewerKind, PlaygroundPlan
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.simulate.models import Models
+from earwitness.ui.simulate.sending import Noticing, SendingDialog
+from earwitness.ui.widgets import STRETCH, button, choice, column, field, holding, label, lines, number, row
+from earwitness.workflows.model_work import Access
+from earwitness.workflows.simulate import playground, settings
+from earwitness.workflows.simulate.playground import Order
+
+_KINDS = {
+    InterviewerKind.ADAPTIVE: ("Adaptive", "It follows the guide, probes what is vague or promising, and moves on."),
+    InterviewerKind.SCRIPTED: (
+        "Scripted",
+        (
+            "It asks everyone the guide's subtopics in order, in the same words. A subtopic that is not a "
+            "question is put into words once, by the model."
+        ),
+    ),
+    InterviewerKind.PROMPT: (
+        "My own prompt",
+        (
+            "A system prompt. {topic}, {research_questions} and {guide} are filled in. A reply with [END] in it "
+            "ends the interview."
+        ),
+    ),
+    InterviewerKind.PYTHON: (
+        "My own Python function",
+        (
+            "It is called as function(transcript, brief), and returns the next question, or None to end. It "
+            "runs on this computer, with your rights."
+        ),
+    ),
+}
+
+
+class PlaygroundDialog(SendingDialog):
+    def __init__(self, context: Context, start: Callable[[Order, Access], object], setting: str = "") -> None:
+        super().__init__(context, "Interview simulated participants", "Run")
+        self._start = start
+        self.setting = choice("Setting", ((name, name) for name in settings.names(context.project)))
+        self.setting.setCurrentIndex(max(self.setting.findData(setting), 0))
+        self.participants, self.seed = number("Participants", 1, 1, 1), number("Seed", 0, 10**9, 0)
+        self.minutes = number("Estimated time", 1, 1440, MINUTES, " minutes")
+        self.answers = number("Most answers", 1, 4000, MOST_ANSWERS, " answers")
+        self.dataset, self.name = field("Dataset"), field("Interviewer's name")
+        self.kind = choice("Interviewer", ((text, kind.value) for kind, (text, _) in _KINDS.items()))
+        self.prompt, self.function = lines("System prompt"), field("Function", "file.py:function")
+        self._about, self._python = (
+            label(look="small", wrap=True),
+            holding(row((self.function, 1), button("Choose…", self._choose))),
+        )
+        self.form.addRow("Setting", self.setting)
+        self.form.addRow("Participants", row((self.participants, 1), label("Seed", "muted"), (self.seed, 1)))
+        self.form.addRow("End at", row((self.minutes, 1), label("or", "muted"), (self.answers, 1)))
+        self.form.addRow("Dataset", self.dataset)
+        self.models = Models(
+            self, context, self.form, {"Answers by": "", "Questions by": "", "Embeddings by": "None: rank by words"}
+        )
+        asker = column(
+            label("Interviewer", "heading"),
+            self.kind,
+            self.name,
+            self._about,
+            (self.prompt, 100),
+            self._python,
+            STRETCH,
+        )
+        self.setting.currentIndexChanged.connect(self._setting_chosen)
+        self.kind.currentIndexChanged.connect(self._kind_chosen)
+        for changed in (
+            self.models.edited,
+            self.dataset.textChanged,
+            self.name.textChanged,
+            self.prompt.textChanged,
+            self.function.textChanged,
+            self.participants.valueChanged,
+        ):
+            changed.connect(self.edited)
+        self._setting_chosen()
+        self.lay_out(row((self.form, 3), (asker, 2), spacing=22), 940, 600)
+        self._kind_chosen()
+
+    def noticing(self) -> Noticing:
+        order, access = self._order(), self.models.access
+        self.dataset.setPlaceholderText(order.dataset_name)
+        return lambda project, _: playground.notice(project, order, access)
+
+    def act(self) -> None:
+        self._start(self._order(), self.models.access)
+
+    def _order(self) -> Order:
+        kind = InterviewerKind(self.kind.currentData())
+        source = {InterviewerKind.PROMPT: self.prompt.toPlainText(), InterviewerKind.PYTHON: self.function.text()}.get(
+            kind, ""
+        )
+        model = None if kind is InterviewerKind.PYTHON else self.models.model("Questions by")
+        asker = InterviewerChoice(kind, self.name.text().strip() or self.kind.currentText(), model, source)
+        embedder = self.models.model("Embeddings by")
+        limits = (self.minutes.value(), self.answers.value(), self.seed.value())
+        plan = PlaygroundPlan(
+            "", asker, self.models.model("Answers by"), embedder if embedder.name.strip() else None, *limits
+        )
+        return Order(self._chosen, plan, self.participants.value(), self.dataset.text())
+
+    def _setting_chosen(self) -> None:
+        self._chosen = settings.named(self.context.project, self.setting.currentData())
+        self.participants.setMaximum(max(len(self._chosen.participants), 1))
+        self.participants.setValue(self.participants.maximum())
+        self.edited()
+
+    def _kind_chosen(self) -> None:
+        kind = InterviewerKind(self.kind.currentData())
+        self._about.setText(_KINDS[kind][1])
+        self.name.setPlaceholderText(f"Name: {self.kind.currentText()}")
+        self.prompt.setVisible(kind is InterviewerKind.PROMPT)
+        self._python.setVisible(kind is InterviewerKind.PYTHON)
+        self.models.rows["Questions by"].setEnabled(kind is not InterviewerKind.PYTHON)
+        self.edited()
+
+    def _choose(self) -> None:
+        if path := messages.file_to_open(self, "The interviewer's file", "Python (*.py)", self.context.folder):
+            self.function.setText(f"{path}:{self.function.text().rpartition(':')[2] or 'next_question'}")

@@ -1,0 +1,210 @@
+"""The simulations, with each conversation as it grows."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QListWidget, QStackedWidget
+
+from earwitness.domain.document import Paragraph, Table
+from earwitness.domain.errors import InputError
+from earwitness.domain.simulation import Conversation, InterviewerKind, Simulation
+from earwitness.domain.transcript import Turn
+from earwitness.domain.words import plural, quoted
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentDialog
+from earwitness.ui.reader import Reader
+from earwitness.ui.simulate.models import Models
+from earwitness.ui.simulate.playground_dialog import PlaygroundDialog
+from earwitness.ui.simulate.sending import Noticing, SendingDialog
+from earwitness.ui.simulate.study_dialog import ReadyStudyDialog
+from earwitness.ui.transcripts.showing import passages
+from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, holding, label, refill, row, say
+from earwitness.workflows.model_work import Access
+from earwitness.workflows.simulate import playground, runs
+from earwitness.workflows.simulate.playground import Order
+
+
+class RunsTab(QStackedWidget):
+    def __init__(self, context: Context, show_card: Callable[[str], object]) -> None:
+        super().__init__()
+        self._context, self._simulations, self._conversations = context, list[Simulation](), list[Conversation]()
+        self._read: tuple[Conversation | None, tuple[Turn, ...]] = (None, ())
+        self.runs, self.list = choice("Run"), QListWidget()
+        self.list.setProperty("look", "bare")
+        self.list.setAccessibleName("Interviews")
+        self.list.setSpacing(2)
+        self.sentence, self.reason = label(look="lead", wrap=True), label(look="caution", wrap=True)
+        self.reader = Reader("Conversation", context.settings.text_size)
+        self._resume, self._realism = (
+            button("Resume…", self._ask_to_resume),
+            button("Realism study…", self._ask_for_realism),
+        )
+        self._recalled = button("Memories retrieved", self._show_recalled, "link")
+        names = card(self.list, padding=6)
+        names.setFixedWidth(250)
+        above = row(
+            label("Simulated. No real person said this.", "small"), STRETCH, self._recalled, margins=(22, 6, 14, 0)
+        )
+        self.reason.setContentsMargins(22, 0, 22, 8)
+        tools = row(
+            (self.runs, 1),
+            self._resume,
+            button("Details", self._show_details),
+            button("Report card", lambda: show_card(self._current.dataset)),
+            self._realism,
+        )
+        empty = EmptyState()
+        text = "An interviewer talks to a setting's simulated participants. One setting is built in, to start with."
+        empty.tell("Nothing has been simulated yet", text, ("Set up a run…", self.new_run))
+        self.addWidget(empty)
+        self.addWidget(
+            holding(
+                column(
+                    tools,
+                    self.sentence,
+                    (row(names, (card(above, (self.reader, 1), self.reason, spacing=0, padding=4), 1), spacing=14), 1),
+                    spacing=10,
+                )
+            )
+        )
+        self.runs.currentIndexChanged.connect(self._show_run)
+        self.list.currentRowChanged.connect(self._show_conversation)
+        self._live = QTimer(self, interval=400)
+        self._live.timeout.connect(lambda: self.refresh() if self.isVisible() else None)
+        context.restyled.connect(lambda: self.reader.restyle(context.settings.text_size))
+
+    @property
+    def _current(self) -> Simulation:
+        return self._simulations[self.runs.currentIndex()]
+
+    def new_run(self, setting: str = "") -> None:
+        with messages.reporting_errors(self):
+            PlaygroundDialog(self._context, self.start, setting).open()
+
+    def start(self, order: Order, access: Access) -> None:
+        context = self._context
+
+        def ended(outcome: runs.Outcome | BaseException) -> None:
+            context.announce()
+            if context.page == "Rate":  # A message box would take the keys of someone who is rating.
+                context.when_not_rating(partial(ended, outcome))
+            elif isinstance(outcome, BaseException):
+                messages.show_error(context.window, outcome)
+            elif outcome.stopped or outcome.warnings or context.page != "Simulate":
+                lines = list(filter(None, [outcome.stopped, outcome.sentence, *outcome.warnings]))
+                messages.inform(context.window, lines[0], lines[1:], problem=not outcome.simulation.is_finished)
+
+        context.background(
+            "Starting the simulation",
+            lambda project, progress: playground.run(project, order, access, progress),
+            ended,
+            ended,
+        )
+        self._live.start()
+
+    def refresh(self) -> None:
+        known, self._simulations = {each.id for each in self._simulations}, runs.all_simulations(self._context.project)
+        if not self._context.tasks.running:
+            self._live.stop()
+        if known != {each.id for each in self._simulations}:
+            refill(self.runs, ((f"{each.dataset} · {each.created[:10]}", each.id) for each in self._simulations))
+            self.runs.setCurrentIndex(0)
+        self.setCurrentIndex(int(bool(self._simulations)))
+        self._show_run()
+
+    def _show_run(self) -> None:
+        if not self._simulations:
+            return
+        run, self._conversations = self._current, runs.conversations(self._context.project, self._current.id)
+        self.sentence.setText(f"{run.sentence} {plural(run.tokens, 'token')} used.")
+        self._resume.setVisible(not run.is_finished and not self._live.isActive())
+        self._realism.setEnabled(run.is_finished)
+        entries = [f"{each.name}\n{plural(each.turns // 2, 'answer')} · {each.status}" for each in self._conversations]
+        if len(entries) != self.list.count():
+            self.list.blockSignals(True)
+            self.list.clear()
+            self.list.addItems(entries)
+            self.list.setCurrentRow(0)
+            self.list.blockSignals(False)
+        for at, text in enumerate(entries):
+            self.list.item(at).setText(text)
+        self._show_conversation()
+
+    def _show_conversation(self) -> None:
+        shown, chosen = self._read[0], self._conversations[self.list.currentRow()]
+        if chosen == shown:
+            return
+        self._read = chosen, runs.turns(self._context.project, chosen)
+        say(self.reason, chosen.reason and f"This interview is incomplete. {chosen.reason}")
+        self._recalled.setEnabled(len(self._read[1]) > 1)
+        scroll = self.reader.verticalScrollBar()
+        if shown is None or shown.id != chosen.id:
+            self.reader.show_passages(passages(self._read[1]))
+        elif said := passages(self._read[1]):
+            is_following = scroll.value() == scroll.maximum()
+            self.reader.update_passages(said)
+            scroll.setValue(scroll.maximum() if is_following else scroll.value())
+
+    def _show_recalled(self) -> None:
+        turns = self._read[1]
+        parts = [
+            Table(
+                f"{number}. {turns[number - 1].text}",
+                (),
+                tuple((str(m["memory"]), m["content"]) for m in turn.metadata["retrieved"]),
+            )
+            for number, turn in enumerate(turns)
+            if turn.metadata and "retrieved" in turn.metadata
+        ]
+        DocumentDialog(
+            self, "What came to mind at each question", parts or [Paragraph("None are recorded.")], 13
+        ).open()
+
+    def _show_details(self) -> None:
+        facts = playground.facts(playground.order_of(self._context.project, self._current))
+        dialog = DocumentDialog(self, self._current.dataset, [Table("", (), tuple(facts))])
+        dialog.resize(660, 380)
+        dialog.open()
+
+    def _ask_to_resume(self) -> None:
+        with messages.reporting_errors(self):
+            ResumeDialog(self._context, playground.order_of(self._context.project, self._current), self.start).open()
+
+    def _ask_for_realism(self) -> None:
+        run, human = self._current, runs.human_datasets(self._context.project)
+        if not human:
+            messages.show_error(
+                self, InputError("No transcript has a human origin yet. Import some, and mark them as human.")
+            )
+            return
+        ReadyStudyDialog(
+            self._context,
+            "Study its realism",
+            (
+                f"People rate excerpts of {quoted(run.dataset)} and of a human dataset, blind, in equal numbers "
+                "and matched on length. For masks and other choices, use New study."
+            ),
+            choice("Human dataset", ((name, name) for name in human)),
+            lambda _: f"Realism of {run.dataset}",
+            lambda project, *asked: runs.realism_study(project, run, *asked),
+        ).open()
+
+
+class ResumeDialog(SendingDialog):
+    """A project may have come from someone else, so this says what it will call and where it will send."""
+
+    def __init__(self, context: Context, order: Order, start: Callable[[Order, Access], object]) -> None:
+        super().__init__(context, f"Resume {quoted(order.dataset)}", "Resume")
+        self._order, self._start, self.models = order, start, Models(self, context, self.form, {})
+        self.form.setRowVisible(0, False)
+        self.lay_out(self.form, 600, 320)
+
+    def noticing(self) -> Noticing:
+        order, access, asker = self._order, self.models.access, self._order.plan.interviewer
+        code = [f"This runs {asker.source} on this computer."] * (asker.kind is InterviewerKind.PYTHON)
+        return lambda project, _: (playground.notice(project, order, access)[0], code)
+
+    def act(self) -> None:
+        self._start(self._order, self.models.access)

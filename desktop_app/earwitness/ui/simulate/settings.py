@@ -1,0 +1,152 @@
+"""The settings of InterviewPlayground."""
+
+from collections.abc import Iterator
+
+from PySide6.QtWidgets import QWidget
+
+from earwitness.domain.document import Paragraph, Part, Section, Table
+from earwitness.domain.setting import MEMORIES, MOST_MEMORIES, MOST_PARTICIPANTS, PARTICIPANTS, TRAITS, Setting
+from earwitness.domain.transcript import Guide
+from earwitness.domain.words import listed, quoted
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentView
+from earwitness.ui.simulate.models import Models
+from earwitness.ui.simulate.sending import Noticing, SendingDialog
+from earwitness.ui.simulate.setting_editor import SettingEditor
+from earwitness.ui.widgets import STRETCH, button, card, choice, column, label, number, refill, row
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.simulate import settings
+
+_STUDY_FILES = "Study files (*.json)"
+
+
+class SettingsTab(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._setting = context, settings.built_in()
+        self.names, self.view, self.sentence = (
+            choice("Setting"),
+            DocumentView("Setting", 14),
+            label(look="lead", wrap=True),
+        )
+        self._remove = button("Remove", self._ask_to_remove)
+        top = row(
+            (self.names, 1),
+            button("New…", lambda: self._edit(Setting("", Guide()))),
+            button("Load a study file…", self._load),
+        )
+        tools = row(
+            button("Edit…", lambda: self._edit(self._setting)),
+            button("Generate participants…", self._generate),
+            STRETCH,
+            button("Export…", self._export),
+            self._remove,
+        )
+        self.setLayout(column(top, (card(self.sentence, (self.view, 1), tools, spacing=10), 1), spacing=10))
+        self.names.currentIndexChanged.connect(self._show)
+        context.restyled.connect(self._show)
+
+    def refresh(self, name: str = "") -> None:
+        refill(self.names, ((each, each) for each in settings.names(self._context.project)))
+        self.names.setCurrentText(name)
+        self._show()
+
+    def _show(self) -> None:
+        self._setting = settings.named(self._context.project, self.names.currentData())
+        self._remove.setVisible(settings.is_own(self._context.project, self._setting.name))
+        self.sentence.setText(self._setting.sentence)
+        self.view.show_parts(list(_parts(self._setting)))
+
+    def _edit(self, setting: Setting) -> None:
+        SettingEditor(self._context, setting, self.refresh).open()
+
+    def _load(self) -> None:
+        if path := messages.file_to_open(self, "Load a study file", _STUDY_FILES, self._context.folder):
+            with messages.reporting_errors(self):
+                setting, warnings = settings.read(path)
+                self.refresh(settings.save(self._context.project, setting).name)
+                if warnings:
+                    messages.inform(self, warnings[0], warnings[1:])
+
+    def _generate(self) -> None:
+        with messages.reporting_errors(self):
+            GenerateDialog(self._context, self._setting).open()
+
+    def _export(self) -> None:
+        suggestion = self._context.folder / f"{messages.file_name(self._setting.name)}.json"
+        if path := messages.file_to_save(self, "Export the setting", _STUDY_FILES, suggestion):
+            with messages.reporting_errors(self):
+                settings.export(self._setting, path)
+                messages.inform(self, f"Wrote {path}.")
+
+    def _ask_to_remove(self) -> None:
+        def remove() -> None:
+            with messages.reporting_errors(self):
+                settings.remove(self._context.project, self._setting.name)
+                self.refresh()
+
+        messages.confirm(
+            self, f"Remove {quoted(self._setting.name)}? Its runs and their transcripts stay.", "Remove", remove
+        )
+
+
+def _parts(setting: Setting) -> Iterator[Part | Section]:
+    guide, people = setting.guide, setting.participants
+    if setting.notice:
+        yield Paragraph(setting.notice, caution=True)
+    yield Section(
+        "Research questions",
+        tuple(Paragraph(f"• {each}") for each in guide.research_questions) or (Paragraph("None."),),
+    )
+    yield Section(
+        "Interview guide", (Table("", (), tuple((t.name, "\u2028".join(t.subtopics)) for t in guide.topics)),)
+    )
+    held = (
+        listed((each.name for each in people if n in each.planted), limit=3) or "Nobody"
+        for n in range(len(guide.insights))
+    )
+    rows = tuple((str(n), text, who) for n, (text, who) in enumerate(zip(guide.insights, held, strict=True), 1))
+    yield Section("Insights", (Table("", ("", "Insight", "Planted in"), rows) if rows else Paragraph("None."),))
+    rows_of_people = tuple((each.name, *(each.traits[t] for t in TRAITS), f"{len(each.memories):,}") for each in people)
+    table = Table("", ("", *(trait.capitalize() for trait in TRAITS), "Memories"), rows_of_people)
+    yield Section(
+        "Participants", (table if people else Paragraph("None yet. Generate them, or write them under Edit."),)
+    )
+
+
+class GenerateDialog(SendingDialog):
+    def __init__(self, context: Context, setting: Setting) -> None:
+        super().__init__(context, f"Generate participants for {quoted(setting.name)}", "Generate")
+        self._setting, has = setting, len(setting.participants)
+        self.count = number("Participants in all", max(has, 1), MOST_PARTICIPANTS, max(has, PARTICIPANTS))
+        self.memories, self.seed = (
+            number("Memories each", 1, MOST_MEMORIES, MEMORIES, step=10),
+            number("Seed", 0, 10**9, 0),
+        )
+        for control in (self.count, self.memories, self.seed):
+            self.form.addRow(control.accessibleName(), control)
+            control.valueChanged.connect(self.edited)
+        self.models = Models(self, context, self.form, {"Written by": ""})
+        self.models.edited.connect(self.edited)
+        self.lay_out(self.form, 620, 500)
+
+    def _wanted(self) -> settings.Wanted:
+        return settings.Wanted(
+            self._setting, self.count.value(), self.models.model("Written by"), self.memories.value(), self.seed.value()
+        )
+
+    def noticing(self) -> Noticing:
+        wanted, access = self._wanted(), self.models.access
+        return lambda *_: (settings.notice(wanted, access), ())
+
+    def act(self) -> None:
+        wanted, access, context = self._wanted(), self.models.access, self.context
+
+        def work(project: Project, progress: Progress) -> Setting:
+            return settings.save_generated(
+                project, wanted.setting, settings.generate(project, wanted, access, progress)
+            )
+
+        context.background("Writing participants", work, lambda _: context.announce())

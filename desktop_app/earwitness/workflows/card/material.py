@@ -1,0 +1,120 @@
+"""The interviews that a report card covers, and the studies that hold the judge's answers on them.
+
+There is one such study for each rubric and guide. It has no raters, and is in no list.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+
+from earwitness.domain.decision import Standing
+from earwitness.domain.draw import tiles
+from earwitness.domain.errors import InputError
+from earwitness.domain.excerpts import Interview, Span
+from earwitness.domain.ids import new_id
+from earwitness.domain.measures import COVERAGE, INSIGHTS, PLANTED, RELEVANCE, RUBRICS
+from earwitness.domain.rubric import Rubric
+from earwitness.domain.simulation import is_incomplete
+from earwitness.domain.study import NO_COMPARISON, Plan, Study
+from earwitness.domain.transcript import Guide, TranscriptSummary
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.store import studies, transcripts
+from earwitness.workflows import browsing, rubrics
+from earwitness.workflows.cutting import Place
+from earwitness.workflows.project import Project
+
+_LACKING = {
+    RELEVANCE: "no research questions, so no relevant volume or novel responses",
+    COVERAGE: "no guide with two or more subtopics, so no guide coverage or novel responses",
+}
+
+
+@dataclass(frozen=True)
+class Covered:
+    summary: TranscriptSummary
+    interview: Interview
+    rubrics: Mapping[str, Rubric]  # those that apply to it, bound to its guide
+    planted: frozenset[int]
+
+    def spans(self, rubric: str) -> list[Span]:
+        return tiles(self.interview, plan_for(rubric))
+
+
+def plan_for(rubric: str) -> Plan:
+    return Plan((), compare=NO_COMPARISON, unit=RUBRICS[rubric], is_card=True)
+
+
+def covered(project: Project, names: Sequence[str]) -> tuple[list[Covered], list[str]]:
+    """Of these datasets or of all, with what was left out."""
+    project.require_whole()
+    found, left_out, lacking = [], Counter[str](), dict[str, list[str]]()
+    for dataset in browsing.named_datasets(project, names):
+        bound = dict(_bound(dataset.guide))
+        for name in _LACKING.keys() - bound.keys():
+            lacking.setdefault(name, []).append(quoted(dataset.name))
+        for summary, _, outline in transcripts.outlines(project.db, [dataset.id]):
+            interview, planted = Interview(summary.revision, outline), _planted(summary, dataset.guide)
+            if is_incomplete(summary.details):
+                left_out["incomplete"] += 1
+            elif summary.standing is Standing.REJECTED:
+                left_out["rejected by a reviewer"] += 1
+            elif not interview.exchanges:
+                left_out["without a question and its answer"] += 1
+            else:
+                own = {name: rubric for name, rubric in bound.items() if planted or name != INSIGHTS}
+                found.append(Covered(summary, interview, own, planted))
+    cautions = [f"Left out as {why}: {plural(n, 'interview')}." for why, n in left_out.items()]
+    cautions += [
+        f"In {listed(own)}: {_LACKING[name]}. Add them under Transcripts, Interview guide."
+        for name, own in sorted(lacking.items())
+    ]
+    return found, cautions
+
+
+def _bound(guide: Guide) -> Iterator[tuple[str, Rubric]]:
+    for name in RUBRICS:
+        with suppress(InputError):
+            yield name, rubrics.load(name).bound_to(guide)
+
+
+def _planted(summary: TranscriptSummary, guide: Guide) -> frozenset[int]:
+    """Our own interviews list them. Those from a study file have the memories that carry them."""
+    known, memories = summary.details.metadata.get(PLANTED), summary.details.metadata.get("memories")
+    if not isinstance(known, list):
+        carried = (
+            (m.get("insight_indices") for m in memories if isinstance(m, dict)) if isinstance(memories, list) else ()
+        )
+        known = [n + 1 for held in carried if isinstance(held, list) for n in held if type(n) is int]
+    return frozenset(n for n in known if type(n) is int and 1 <= n <= len(guide.insights))
+
+
+def places_by_rubric(found: Sequence[Covered]) -> dict[Rubric, list[Place]]:
+    wanted: dict[Rubric, list[Place]] = {}
+    for each in found:
+        for name, rubric in each.rubrics.items():
+            wanted.setdefault(rubric, []).extend(map(Place.of, each.spans(name)))
+    return wanted
+
+
+def card_studies(project: Project) -> list[Study]:
+    return [study for study in studies.all_studies(project.db) if study.plan.is_card]
+
+
+def study_of(project: Project, rubric: Rubric) -> Study | None:
+    return next((study for study in card_studies(project) if study.rubric == rubric), None)
+
+
+def ensure_study(project: Project, rubric: Rubric) -> Study:
+    with project.db.writing():
+        if (study := study_of(project, rubric)) is None:
+            names = (f"Report card: {rubric.title}" + f" {n}" * (n > 1) for n in count(1))
+            name = next(name for name in names if not studies.find(project.db, name))
+            studies.add(project.db, study := Study(new_id(), name, rubric, plan_for(rubric.name), rubric.version))
+    return study
+
+
+def items_of(project: Project, study: Study | None) -> dict[Place, str]:
+    sources = studies.sources(project.db, study.id, corpus_too=True).values() if study else ()
+    return {Place(s.revision or "", s.first_turn - 1, s.last_turn): s.item for s in sources}

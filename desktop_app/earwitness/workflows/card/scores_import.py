@@ -1,0 +1,57 @@
+"""Scores from elsewhere: the package's evaluation files, and participants' own survey answers."""
+
+from pathlib import Path
+
+from earwitness.domain.errors import InputError, by_row
+from earwitness.domain.measures import Evaluation
+from earwitness.domain.transcript import Origin
+from earwitness.domain.words import clean_name, quoted
+from earwitness.formats.score_files import read_evaluation, read_survey
+from earwitness.formats.source import Source
+from earwitness.store import playground, transcripts
+from earwitness.workflows import browsing
+from earwitness.workflows.project import Project
+from earwitness.workflows.verify import details
+
+
+def evaluations(project: Project) -> list[Evaluation]:
+    return playground.evaluations(project.db)
+
+
+def import_evaluation(project: Project, path: Path, origin: Origin, interviewer: str, topic: str) -> Evaluation:
+    """The file does not say whose interviews it scores. It replaces any with the same three."""
+    project.require_whole()
+    source = Source.of(path)
+    found = Evaluation(
+        source.name,
+        origin,
+        clean_name(interviewer, "interviewer"),
+        clean_name(topic, "topic"),
+        *read_evaluation(source),
+    )
+    with project.db.writing():
+        playground.save_evaluation(project.db, found)
+    return found
+
+
+def remove_evaluation(project: Project, evaluation: Evaluation) -> None:
+    with project.db.writing():
+        playground.remove_evaluation(project.db, evaluation)
+
+
+def import_survey(project: Project, dataset: str, path: Path, person: str) -> int:
+    """Into the metadata of each transcript, all or none. Returns how many have scores in the file."""
+    project.require_whole()
+    source, (chosen,) = Source.of(path), browsing.named_datasets(project, [dataset])
+    rows = read_survey(source)
+    with project.db.writing():
+        found = [(row, transcripts.find(project.db, chosen.id, row.transcript)) for row in rows]
+        if unknown := [row for row, summary in found if summary is None]:
+            cause = f"{quoted(chosen.name)} has no transcript "
+            raise by_row(
+                [InputError(f"{cause}{quoted(r.transcript)}.", file=source.name, place=r.place) for r in unknown]
+            )
+        for row, summary in found:
+            if summary:
+                details.change(project, summary.key, row.scores, person)
+    return len(rows)

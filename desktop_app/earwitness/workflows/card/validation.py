@@ -1,0 +1,61 @@
+"""Whether the report card's judge has been tried against people, and setting up a study that does so."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from earwitness.domain.card import Validation
+from earwitness.domain.judge import Judge, Scope
+from earwitness.domain.measures import MEASURES, RUBRICS
+from earwitness.domain.rubric import Criterion, Rubric
+from earwitness.domain.study import NO_COMPARISON, Plan, Study
+from earwitness.store import calls
+from earwitness.workflows import analysis, rubrics, studies, study_design
+from earwitness.workflows.judge_orders import Docket, Order
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+
+
+def of(project: Project, judge: Judge, progress: Progress = QUIETLY) -> dict[str, tuple[Validation, ...]]:
+    """By measure. A study counts if it asked the same question, under the same guidelines, and people answered."""
+    found = defaultdict[tuple[str, str], list[Validation]](list)
+    for study in studies.all_studies(project):
+        alike = [(name, c.name) for name in RUBRICS for c in study.rubric.criteria if _is_same(study.rubric, c, name)]
+        if not alike or not calls.last_kind(project.db, study.id, judge.rater.id):
+            continue
+        results = {result.name: result for result in analysis.of_study(project, study, progress).criteria}
+        for rubric, criterion in alike:
+            for own in results[criterion].judges if results[criterion].n_ratings else ():
+                if own.name == judge.rater.name:
+                    found[rubric, criterion].append(
+                        Validation(study.name, criterion, study.plan.unit.value, own.verdict, own.alpha)
+                    )
+    return {m.name: tuple(each for asked in m.criteria.items() for each in found[asked]) for m in MEASURES}
+
+
+def _is_same(rubric: Rubric, criterion: Criterion, name: str) -> bool:
+    unbound = replace(criterion, facets=("",), options=() if criterion.options_from else criterion.options)
+    return rubric.guidelines == rubrics.load(name).guidelines and unbound in rubrics.load(name).criteria
+
+
+def create(
+    project: Project,
+    rubric: str,
+    datasets: Sequence[str],
+    name: str,
+    raters: Sequence[str],
+    items: int | None,
+    judge: Judge | None,
+    progress: Progress = QUIETLY,
+) -> tuple[Study, tuple[str, ...]]:
+    """A random sample of the very chunks or answers on the card, with whatever the judge has said of them."""
+    plan = Plan(tuple(raters), items, tuple(datasets), NO_COMPARISON, RUBRICS[rubric])
+    preview = study_design.preview(project, rubrics.load(rubric), plan, progress)
+    study, warnings = study_design.create(project, name, preview, progress), preview.warnings
+    if judge and judge.settings:
+        docket = Docket(project, Order(study, judge.settings, judge.rater.name, Scope.STUDY))
+        with project.db.writing():
+            run = calls.add_run(project.db, "judge", study.id, judge.rater.id)
+            lacking = sum(not docket.reuse(job, run) for job in docket.jobs(docket.unscored()))
+        warnings += (f"The judge has not scored {lacking:,} of these. Run it on the study.",) * bool(lacking)
+    return study, warnings

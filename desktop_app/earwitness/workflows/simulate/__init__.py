@@ -1,0 +1,1 @@
+"""Running the published interview systems."""

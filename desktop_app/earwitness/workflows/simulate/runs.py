@@ -1,0 +1,101 @@
+"""What the simulations of every system share: their lists, their transcripts, and a study of their realism."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.simulation import Conversation, Ending, Simulation
+from earwitness.domain.study import Plan, Study
+from earwitness.domain.transcript import Details, Origin, Turn
+from earwitness.domain.words import name_key, plural, quoted
+from earwitness.store import datasets, simulations, transcripts
+from earwitness.store.revision_text import Text
+from earwitness.store.transcripts import Authorship
+from earwitness.workflows import browsing, rubrics, study_design
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+
+
+@dataclass(frozen=True)
+class Outcome:
+    simulation: Simulation
+    generated: int  # interviews finished in this run
+    calls: int
+    tokens: int
+    stopped: str
+    warnings: tuple[str, ...]
+
+    @property
+    def sentence(self) -> str:
+        used = f" This took {plural(self.calls, 'call')} and {plural(self.tokens, 'token')}." * bool(self.calls)
+        rest = " The next run takes up the rest." * (not self.simulation.is_finished)
+        return f"{quoted(self.simulation.dataset)}: {self.simulation.sentence}{used}{rest}"
+
+
+def all_simulations(project: Project) -> list[Simulation]:
+    return simulations.all_simulations(project.db)
+
+
+def by_id(project: Project, simulation: str) -> Simulation:
+    return next(each for each in all_simulations(project) if each.id == simulation)
+
+
+def conversations(project: Project, simulation: str) -> list[Conversation]:
+    return simulations.conversations(project.db, simulation)
+
+
+def turns(project: Project, conversation: Conversation) -> tuple[Turn, ...]:
+    with project.db.reading():
+        growing = simulations.turns(project.db, conversation.id)
+        summary = transcripts.by_key(project.db, conversation.transcript or "")
+        return growing or (transcripts.turns(project.db, summary.revision) if summary else ())
+
+
+def store(
+    project: Project,
+    simulation: Simulation,
+    conversation: Conversation,
+    said: Sequence[Turn],
+    details: Details,
+    ending: Ending,
+    reason: str = "",
+) -> None:
+    """As a transcript, once there is an answer in it. One that was incomplete gains a revision."""
+    db, key, by = project.db, conversation.transcript, Authorship(None, details.generator, "Simulated")
+    with db.writing():
+        simulations.require_unerased(db, conversation.id)
+        known, text = transcripts.by_key(db, key or ""), Text.of(said)
+        if known:
+            if len(said) > conversation.turns:
+                transcripts.revise(db, known.key, text, by._replace(summary="Simulated further"))
+            transcripts.set_details(db, known.key, known.details.overlaid(details), known.source)
+        elif len(said) > 1:
+            dataset = datasets.ensure(db, simulation.dataset)
+            names = (conversation.name + f" ({number})" * (number > 1) for number in count(1))
+            name = next(name for name in names if not transcripts.find(db, dataset, name))
+            key = transcripts.add(db, dataset, name, details, "Simulation", text, by)
+        simulations.end(db, conversation.id, ending, reason, key)
+
+
+def human_datasets(project: Project) -> list[str]:
+    return sorted({each.dataset for each in browsing.each_summary(project) if each.details.origin is Origin.HUMAN})
+
+
+def realism_study(
+    project: Project,
+    simulation: Simulation,
+    human: str,
+    name: str,
+    raters: Sequence[str],
+    items: int | None = None,
+    progress: Progress = QUIETLY,
+) -> tuple[Study, tuple[str, ...]]:
+    """A blind study of its dataset against a human one, with the warnings of the draw."""
+    if not simulation.is_finished:
+        raise InputError(f"Only {simulation.sentence} Resume the run first.")
+    if name_key(human) not in map(name_key, human_datasets(project)):
+        raise InputError(f"{quoted(human)} has no transcript whose origin is human.")
+    plan = Plan(tuple(raters), items, (simulation.dataset, human), "origin")
+    preview = study_design.preview(project, rubrics.load("realism"), plan, progress)
+    return study_design.create(project, name, preview, progress), preview.warnings
