@@ -303,3 +303,10 @@ def test_a_study_file_of_the_package_loads_and_runs(simulate, project):
         assert (len(setting.participants), {len(p.memories) for p in setting.participants}, warnings) == (30, {200}, [])
         assert simulate(path, "--max-turns", 2).json["generated"] == 30
     assert len(presets) == 3
+
+
+def test_a_reply_that_ran_on_is_asked_for_again_with_another_seed(simulate, server):
+    server.behave = lambda s: (
+        completion(s, "And so", "length") if s.body["seed"] == server.seen[0].body["seed"] else playing(s)
+    )
+    assert [simulate(study_file(person("Ada")), "--max-turns", 1).code for _ in range(2)] == [1, 0]

@@ -312,3 +312,12 @@ def test_both_reports_are_written_in_every_format(score, cli, project, suffix):
     for command in ("show", "validity"):
         assert cli("card", command, project.path, "--out", f"{command}{suffix}").code == 0
         assert Path(f"{command}{suffix}").stat().st_size > 500
+
+
+def test_each_interviewer_has_a_column_and_human_and_generated_answers_are_kept_apart(cli, project):
+    samples.add(project, list(paired_interviews())[-4:], dataset="Talks")
+    samples.add(
+        project, [interview("x", *SHORT, interviewer="D"), interview("y", *SHORT)], "more.jsonl", dataset="More"
+    )
+    columns = [(column["label"], len(column["interviews"])) for column in values(cli, project)[1]]
+    assert columns == [("More", 1), ("D, More", 1), ("C, generated", 2), ("C, human", 1), ("D, Talks", 1)]

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from earwitness.domain.calls import Message, Reply, Request, UnusableError
@@ -25,6 +26,8 @@ class Records(Protocol):
     """Where replies are kept, so that none is paid for twice."""
 
     def known(self, key: str) -> Reply | None: ...
+
+    def misses(self, key: str) -> int: ...
 
     def keep(self, key: str, reply: Reply, conversation: str | None) -> None: ...
 
@@ -60,7 +63,8 @@ class Switchboard:
             if known := self._records.known(key):
                 with suppress(UnusableError):
                     return read(known.text)
-            reply = await self._exchange.ask(model.base_url, request)
+            # A server that repeats itself would give the same useless reply to the same seed.
+            reply = await self._exchange.ask(model.base_url, replace(request, seed=seed + self._records.misses(key)))
             try:
                 found = [] if reply.fault else [read(reply.text)]
             except UnusableError as error:

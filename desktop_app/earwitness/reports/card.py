@@ -54,9 +54,9 @@ def headline(card: Card) -> str:
         return f"No judge has scored these {plural(count, 'interview')} yet, so only their length is known."
     judged = [measure for measure in MEASURES if measure.criteria]
     passed = sum(card.standing(measure) == Verdict.CAN_STAND_IN.label for measure in judged)
+    standing = f"can stand in for a person on {passed}" if passed else "is not shown to match people on any"
     return (
-        f"{plural(count, 'interview')}, scored by {quoted(card.judge)}. It has been shown to stand in for a person on "
-        f"{passed or 'none'} of the {len(judged)} measures that need a judge."
+        f"{plural(count, 'interview')}, scored by {quoted(card.judge)}, which {standing} of its {len(judged)} measures."
     )
 
 

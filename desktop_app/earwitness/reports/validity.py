@@ -31,6 +31,7 @@ def headline(validity: Validity) -> str:
     pairs, found = plural(len(validity.pairs), "pair"), _published(validity)
     if not found:
         return f"With {pairs}, no measure has a correlation. It takes at least three pairs that differ."
+    pairs = "up to " * any(0 < len(each.pairs) < len(validity.pairs) for each in validity.measures) + pairs
     clear = sum((each.r.low or 0) > 0 for each in validity.measures if each.measure.is_published)
     return (
         f"Over {pairs}, simulated and human scores have a mean r of {decimal(fmean(found))} on "
@@ -71,11 +72,13 @@ def validity_sections(validity: Validity) -> list[Section]:
         _table("", validity.measures),
         Table("Interviews in each pair", ("Interviewer", "Topic", "Simulated", "Human"), rows),
     )
-    return [
-        Section("Cautions", tuple(Paragraph(text, caution=True) for text in validity.cautions)),
-        *[Section("Simulated against human", results)] * bool(validity.pairs),
-        *([Section("Participants' own scores", tuple(_survey_parts(validity)))] if validity.surveys else []),
-    ]
+    first, *cautions = (Paragraph(text, caution=True) for text in validity.cautions)
+    sections = (
+        Section("Simulated against human", (first, *results) if validity.pairs else ()),
+        Section("Participants' own scores", tuple(_survey_parts(validity)) if validity.surveys else ()),
+        Section("Cautions", tuple(cautions) if validity.pairs else (*cautions, first)),
+    )
+    return [section for section in sections if section.parts]
 
 
 def summary_text(validity: Validity) -> str:

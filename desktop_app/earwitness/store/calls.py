@@ -46,6 +46,10 @@ def good_reply(db: Database, key: str) -> Reply | None:
     return _reply(row) if row else None
 
 
+def failed_replies(db: Database, key: str) -> list[Reply]:
+    return [_reply(row) for row in db.all(f"SELECT {_REPLY} FROM calls WHERE key = ? AND fault IS NOT NULL", key)]
+
+
 def has(db: Database, key: str, item: str, raw: str) -> bool:
     return bool(db.value("SELECT 1 FROM calls WHERE key = ? AND item_id = ? AND raw = ?", key, item, raw))
 

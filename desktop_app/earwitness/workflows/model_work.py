@@ -100,6 +100,9 @@ class Run:
     def known(self, key: str) -> Reply | None:
         return calls.good_reply(self._db, key)
 
+    def misses(self, key: str) -> int:
+        return sum(reply.is_the_models for reply in calls.failed_replies(self._db, key))
+
     def keep(self, key: str, reply: Reply, conversation: str | None) -> None:
         self._progress.give_way()
         with self._db.writing():

@@ -33,7 +33,7 @@ class BehindDialog(QDialog):
         self.reader, self.said = Reader("Transcript", context.settings.text_size), label(look="muted", wrap=True)
         self.reader.mutes_interviewer = False
         lists = column((card(self.interviews, padding=4), 2), (card(self.parts, padding=6), 3), spacing=10)
-        heading = label(f"{self.windowTitle()}, {cards.cell(measure, chosen)}", "title", wrap=True)
+        heading = label(f"{measure.label}: {cards.cell(measure, chosen)} for {chosen.label}", "title", wrap=True)
         closing = row((self.said, 100), STRETCH, button("Close (Esc)", self.reject))
         self.setLayout(
             column(
@@ -72,7 +72,7 @@ class BehindDialog(QDialog):
                 ]
             )
             nothing = "" if parts else "Nothing in this interview counts towards it."
-            self.said.setText(held_back or nothing or f"The unit is: {self._measure.unit}.")
+            self.said.setText(held_back or nothing or f"{self._measure.label}: {self._measure.unit}.")
             self.parts.setCurrentRow(0)
 
     def _point(self, at: int) -> None:

@@ -10,6 +10,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import plural
 from earwitness.ui import messages
+from earwitness.ui.card.datasets import DatasetPicker
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.report_dialog import ReportDialog, say_written
@@ -42,13 +43,20 @@ class ValidityTab(QWidget):
             label(look="lead", wrap=True),
             DocumentView("Predictive validity"),
         )
+        self.datasets = DatasetPicker(context)
+        self.datasets.picked.connect(self.refresh)
         self._export = button("Export…", self._ask_to_export)
         files, survey = (
             button("Evaluation files…", lambda: EvaluationsDialog(context).open()),
             button("Import a survey…", self._ask_for_survey),
         )
         self.setLayout(
-            column(row((self.source, 1), survey, files, self._export), self.sentence, (card(self.view), 1), spacing=10)
+            column(
+                row(self.datasets, (self.source, 1), survey, files, self._export),
+                self.sentence,
+                (card(self.view), 1),
+                spacing=10,
+            )
         )
         self.source.activated.connect(self.refresh)
         context.restyled.connect(lambda: self.refresh() if self.isVisible() else None)
@@ -60,10 +68,14 @@ class ValidityTab(QWidget):
         ]
         sources += [("Imported evaluation files", None)] * bool(scores_import.evaluations(project))
         refill(self.source, sources or [("Datasets, not yet scored", "")])
-        judge = self.source.currentData()
+        self.datasets.refresh()
+        judge, datasets = self.source.currentData(), self.datasets.chosen
+        self.datasets.setVisible(judge is not None and bool(datasets))
 
         def work(project: Project, progress: Progress) -> tuple[Validity, list[Section]]:
-            found = validity.of_files(project) if judge is None else validity.of_judge(project, (), judge, progress)
+            found = (
+                validity.of_files(project) if judge is None else validity.of_judge(project, datasets, judge, progress)
+            )
             sections = validity.validity_sections(found)
             for part in (part for section in sections for part in section.parts if isinstance(part, Figure)):
                 part.drawing.png()  # It is kept, so the window does not wait for it.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QStackedWidget
 
 from earwitness.domain.document import Paragraph, Table
@@ -35,6 +35,8 @@ class RunsTab(QStackedWidget):
         self.list.setProperty("look", "bare")
         self.list.setAccessibleName("Interviews")
         self.list.setSpacing(2)
+        self.list.setWordWrap(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.sentence, self.reason = label(look="lead", wrap=True), label(look="caution", wrap=True)
         self.reader = Reader("Conversation", context.settings.text_size)
         self._resume, self._realism = (

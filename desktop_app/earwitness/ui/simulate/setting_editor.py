@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QListWidget, QTabWidget
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QListWidget, QPlainTextEdit, QTabWidget
 
 from earwitness.domain.memory_lines import as_lines, from_lines, renumbered
 from earwitness.domain.setting import TRAITS, Degree, Participant, Setting
@@ -39,6 +39,7 @@ class SettingEditor(messages.Dialog):
         self.list.setFixedWidth(170)
         self.traits = {trait: choice(trait.capitalize(), ((d.value, d.value) for d in Degree)) for trait in TRAITS}
         self.tabs = QTabWidget()
+        self._as_shown = {self.outline: self.outline.toPlainText()}
         self._lay_out()
         self.list.addItems([each.name for each in self._people])
         self.list.currentRowChanged.connect(self._open)
@@ -63,6 +64,7 @@ class SettingEditor(messages.Dialog):
             ),
         )
         levels, form = QGridLayout(), QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        levels.setSpacing(8)
         for at, (trait, box) in enumerate(self.traits.items()):
             box.setMinimumContentsLength(6)
             levels.addWidget(label(trait.capitalize(), "muted"), at // 3, at % 3 * 2)
@@ -100,18 +102,23 @@ class SettingEditor(messages.Dialog):
         guide = replace(
             browsing.guide_from_text(self.outline.toPlainText(), self.questions.toPlainText()), insights=insights
         )
+        guide = guide if self._is_edited(self.outline) else replace(guide, topics=self._was.guide.topics)
         people = renumbered(self._people, self._was.guide.insights, insights)
         return replace(self._was, name=self.name.text(), guide=guide, participants=people)
 
+    def _is_edited(self, editor: QPlainTextEdit) -> bool:
+        """What is not is kept as it was, since Qt changes some characters."""
+        return editor.toPlainText() != self._as_shown[editor]
+
     def _keep(self) -> None:
         if 0 <= self._at < len(self._people):
-            was, is_edited = self._people[self._at], self.memories.toPlainText() != self._lines_shown
+            was = self._people[self._at]
             self._people[self._at] = replace(
                 was,
                 name=self.person.text().strip(),
-                persona=self.persona.toPlainText().strip(),
+                persona=self.persona.toPlainText().strip() if self._is_edited(self.persona) else was.persona,
                 traits={trait: Degree(box.currentData()) for trait, box in self.traits.items()},
-                memories=from_lines(self.memories.toPlainText()) if is_edited else was.memories,
+                memories=from_lines(self.memories.toPlainText()) if self._is_edited(self.memories) else was.memories,
             )
 
     def _open(self, at: int) -> None:
@@ -121,7 +128,7 @@ class SettingEditor(messages.Dialog):
         self.person.setText(who.name)
         self.persona.setPlainText(who.persona)
         self.memories.setPlainText(as_lines(who.memories))
-        self._lines_shown = self.memories.toPlainText()
+        self._as_shown |= {editor: editor.toPlainText() for editor in (self.persona, self.memories)}
         for trait, box in self.traits.items():
             box.setCurrentText(who.traits[trait])
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QComboBox, QFormLayout
 
 from earwitness.domain.study import DEFAULT_ITEMS, Study
+from earwitness.domain.words import quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import column, field, label, number, say
@@ -61,5 +62,5 @@ class ReadyStudyDialog(messages.Dialog):
         self._context.choose_study(made[0].name)
         self._context.go("Studies")
         self._context.announce()
-        if unstored := [warning for warning in made[1] if warning.startswith("The judge")]:
-            messages.inform(self._context.window, unstored[0])
+        if made[1]:
+            messages.inform(self._context.window, f"Created {quoted(made[0].name)}.", made[1])

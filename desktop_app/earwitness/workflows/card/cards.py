@@ -83,28 +83,32 @@ def of(project: Project, datasets: Sequence[str] = (), judge_name: str = "", pro
         project.notice,
         columns,
         validation.of(project, judge, progress) if judge else {},
-        (*cautions, *(_cautions(columns) if judge else ())),
+        (*(_cautions(columns) if judge else ()), *cautions),
     )
 
 
 def _columns(interviews: Sequence[Scored]) -> Iterator[Column]:
-    askers, members = defaultdict[str, set[str]](set), defaultdict[tuple[str, str], list[Scored]](list)
+    """Human and generated answers are never averaged together."""
+    askers, members = defaultdict[str, set[str]](set), defaultdict[tuple[str, str, str], list[Scored]](list)
     for each in interviews:
         askers[each.summary.dataset].add(name_key(each.summary.details.interviewer))
     spelling: dict[str, str] = {}
     for each in interviews:
-        asker = each.summary.details.interviewer * (len(askers[each.summary.dataset]) <= _MOST_INTERVIEWERS)
-        members[each.summary.dataset, spelling.setdefault(name_key(asker), asker)].append(each)
-    uses = Counter(asker for _, asker in members)
-    for (dataset, asker), own in sorted(members.items(), key=lambda entry: [*map(natural_order, entry[0])]):
-        label = (
-            asker
-            if asker and uses[asker] == 1
-            else dataset
-            if len(askers[dataset]) == 1 or not asker
-            else f"{asker}, in {dataset}"
+        dataset, details = each.summary.dataset, each.summary.details
+        asker = details.interviewer * (len(askers[dataset]) <= _MOST_INTERVIEWERS)
+        members[dataset, spelling.setdefault(name_key(asker), asker), details.origin.value].append(each)
+    for (dataset, asker, origin), own in sorted(members.items(), key=lambda entry: [*map(natural_order, entry[0])]):
+        namesakes = [key for key in members if key[1] == asker]
+        names_dataset = not asker or any(key[0] != dataset for key in namesakes)
+        has_both = sum(key[0] == dataset for key in namesakes) > 1
+        parts = [
+            asker * (not names_dataset or name_key(asker) not in name_key(dataset)),
+            dataset * names_dataset,
+            origin * has_both,
+        ]
+        yield Column(
+            dataset, asker, ", ".join(filter(None, parts)), tuple(own), {m.name: _estimate(m, own) for m in MEASURES}
         )
-        yield Column(dataset, asker, label, tuple(own), {m.name: _estimate(m, own) for m in MEASURES})
 
 
 def _estimate(measure: Measure, interviews: Sequence[Scored]) -> Estimate:

@@ -57,7 +57,7 @@ def covered(project: Project, names: Sequence[str]) -> tuple[list[Covered], list
         for summary, _, outline in transcripts.outlines(project.db, [dataset.id]):
             interview, planted = Interview(summary.revision, outline), _planted(summary, dataset.guide)
             if is_incomplete(summary.details):
-                left_out["incomplete"] += 1
+                left_out["marked as incomplete"] += 1
             elif summary.standing is Standing.REJECTED:
                 left_out["rejected by a reviewer"] += 1
             elif not interview.exchanges:
@@ -65,7 +65,7 @@ def covered(project: Project, names: Sequence[str]) -> tuple[list[Covered], list
             else:
                 own = {name: rubric for name, rubric in bound.items() if planted or name != INSIGHTS}
                 found.append(Covered(summary, interview, own, planted))
-    cautions = [f"Left out as {why}: {plural(n, 'interview')}." for why, n in left_out.items()]
+    cautions = [f"Left out: {plural(n, 'interview')} {why}." for why, n in left_out.items()]
     cautions += [
         f"In {listed(own)}: {_LACKING[name]}. Add them under Transcripts, Interview guide."
         for name, own in sorted(lacking.items())
