@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import sys
 import threading
 from collections import Counter
 from pathlib import Path
@@ -310,3 +311,70 @@ def test_a_reply_that_ran_on_is_asked_for_again_with_another_seed(simulate, serv
         completion(s, "And so", "length") if s.body["seed"] == server.seen[0].body["seed"] else playing(s)
     )
     assert [simulate(study_file(person("Ada")), "--max-turns", 1).code for _ in range(2)] == [1, 0]
+
+
+def failing_at(words, status=400):
+    return lambda seen: error(status, "No.") if words in seen.body["messages"][-1]["content"] else playing(seen)
+
+
+def test_turns_from_a_run_that_was_stopped_between_two_others_are_kept(simulate, server, project):
+    setting = study_file(person("Ada"))
+    for server.behave in (failing_at("answer 1"), failing_at("answer 4", 402), lambda seen: completion(seen, "[END]")):
+        simulate(setting)
+    assert len(stored(project)["Ada"][1]) == 8
+
+
+def test_a_corrected_interview_is_not_resumed_over_its_corrections(simulate, server, project):
+    server.behave = failing_at("answer 1")
+    simulate(setting := study_file(person("Ada")))
+    samples.retype(project, "Ada", 1, "Corrected.")
+    server.behave = playing
+    assert "has been corrected since" in simulate(setting).err
+    assert [turn.text for turn in stored(project)["Ada"][1]] == ["And question 1?", "Corrected."]
+
+
+def test_another_prompt_is_another_dataset_and_mixing_them_is_pointed_out(simulate, cli, project):
+    asked, made = (study_file(person("Ada")), "--max-turns", 1, "--interviewer-prompt", "p.txt"), []
+    for prompt in ("Ask.", "Ask nicely.", "Ask."):
+        Path("p.txt").write_text(prompt)
+        made.append(simulate(*asked).json["dataset"])
+        simulate(*asked, "--dataset", "Both")
+    assert made == ["moving, p", "moving, p 2", "moving, p"]
+    assert "averaged together in “p, Both”." in cli("card", "show", project.path).out
+
+
+def test_generated_participants_are_the_same_again_after_a_reply_that_had_to_be_repeated(simulate, server):
+    server.behave = lambda seen: completion(seen, "Oops") if seen is server.seen[0] else playing(seen)
+    asked = (study_file(), "--participants", 1, "--memories", 3, "--max-turns", 1)
+    first, sent = simulate(*asked), len(server.seen)
+    assert (first.json["generated"], simulate(*asked).json["generated"], len(server.seen)) == (1, 0, sent)
+
+
+def test_erased_words_leave_a_conversation_that_is_not_yet_a_transcript(simulate, server, project):
+    def telling(seen):
+        if is_answering(seen):
+            return (
+                error(402, "No.")
+                if "PERSONA of Bo" in seen.text and "question 2" in seen.text
+                else completion(seen, "Ask Zebulon.")
+            )
+        return playing(seen)
+
+    server.behave = telling
+    simulate(study_file(person("Ada"), person("Bo")), "--max-turns", 2, "--concurrency", 1)
+    (ada,) = browsing.each_summary(project)
+    erasing.erase(project, erasure_plan.plan_redaction(project, ada.key, ["Zebulon"], everywhere=True))
+    project.close()
+    assert b"Zebulon" not in project.path.read_bytes()
+
+
+def test_a_function_may_import_a_file_beside_it_and_is_held_to_the_timeout(simulate, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    Path("beside_the_interviewer.py").write_text("import threading\nGO = threading.Event()")
+    Path("own.py").write_text("from beside_the_interviewer import GO\ndef ask(transcript, brief):\n    GO.wait()")
+    known = set(threading.enumerate())
+    ran = simulate(study_file(person("Ada")), "--interviewer-python", "own.py:ask", "--timeout", 0.05)
+    sys.modules.pop("beside_the_interviewer").GO.set()
+    for thread in set(threading.enumerate()) - known:
+        thread.join()
+    assert (ran.json["incomplete"], "TimeoutError" in ran.err) == (1, True)

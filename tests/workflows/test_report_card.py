@@ -16,6 +16,7 @@ from earwitness.workflows import browsing, studies
 from earwitness.workflows.card import cards
 from earwitness.workflows.project import check
 from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.team import roster
 from model_server import completion, error
 
 GUIDE = Guide(
@@ -321,3 +322,18 @@ def test_each_interviewer_has_a_column_and_human_and_generated_answers_are_kept_
     )
     columns = [(column["label"], len(column["interviews"])) for column in values(cli, project)[1]]
     assert columns == [("More", 1), ("D, More", 1), ("C, generated", 2), ("C, human", 1), ("D, Talks", 1)]
+
+
+def test_looking_behind_a_number_unblinds_the_interview_however_a_study_cuts_it(score, project):
+    score(interview("long", *LONG))
+    earlier = samples.study(project, "interviewer-technique", "Earlier", ("Ben",), 2, compare="none")
+    cards.behind(project, BY_NAME["leading"], cards.of(project).columns[0].interviews[0], "Ana")
+    roster.add_rater(project, earlier, "Ana")
+    later = samples.study(project, "interviewer-technique", "Later", ("Ana",), 2, compare="none", exchanges=2)
+    assert [RatingSession(project, study, "Ana").is_blind for study in (earlier, later)] == [False, False]
+    assert RatingSession(project, earlier, "Ben").is_blind
+
+
+def test_an_import_can_still_be_undone_once_its_card_is_scored(score, cli, project):
+    score(interview("long", *LONG))
+    assert (cli("imports", "undo", project.path).code, browsing.count(project), check(project).problems) == (0, 0, ())

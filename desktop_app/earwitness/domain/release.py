@@ -109,6 +109,7 @@ LEFT_OUT = {
     "rejected": "rejected",
     "escalated": "escalated, and not yet settled",
     "conflict": "in conflict, and not yet settled",
+    "incomplete": "left incomplete by a simulation",
     "no_exchange": "no question followed by an answer",
     "no_person": "no person is known, so it cannot be split",
     "one_interview": "the person has only one interview",

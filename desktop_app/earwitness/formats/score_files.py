@@ -64,9 +64,9 @@ def _score(entry: Mapping[str, Any], keys: tuple[str, ...], place: str) -> list[
     """One, or none."""
     for key in (key for key in keys if entry.get(key) is not None):
         value = len(entry[key]) if key.endswith("utterances") and isinstance(entry[key], list) else entry[key]
-        if type(value) not in (int, float) or not 0 <= value < 1e12:
+        if (number := as_number(str(value))) is None or not 0 <= number < 1e12:
             raise InputError(f"{quoted(key)} must be a number of 0 or more, not {quoted(value)}.", place=place)
-        return [float(value)]
+        return [float(number)]
     return []
 
 
@@ -95,6 +95,8 @@ def read_survey(source: Source) -> list[SurveyRow]:
                 faults.append(
                     InputError(f"{quoted(wrong[0])} is not a number. Leave a missing score blank.", place=place)
                 )
+            elif scores and not name:
+                faults.append(InputError("it does not say which transcript it is of.", place=place))
             elif scores and rows.setdefault(name, SurveyRow(name, scores, place)).scores != scores:
                 faults.append(InputError(f"{quoted(name)} has other scores on {rows[name].place}.", place=place))
         if faults or not rows:

@@ -9,6 +9,7 @@ from typing import Any
 from earwitness.domain.errors import InputError
 from earwitness.domain.setting import RECALLED, TRAITS, Degree, Memory, Participant, Setting
 from earwitness.domain.transcript import Guide, Topic
+from earwitness.domain.values import as_number
 from earwitness.domain.words import clean_name, name_key, plural, quoted
 from earwitness.formats import json_file
 from earwitness.formats.output import replacing
@@ -64,6 +65,10 @@ def _texts(record: Mapping[str, Any], key: str) -> tuple[str, ...]:
     return tuple(" ".join(entry.split()) for entry in _list(record, key))
 
 
+def _whole(value: Any) -> int | None:
+    return number if type(number := as_number(str(value))) is int else None
+
+
 def _topic(entry: Any, number: int) -> Topic:
     entry = {"topic": entry} if isinstance(entry, str) else entry
     if not isinstance(entry, dict) or not _text(entry, "topic"):
@@ -79,8 +84,8 @@ def _participant(entry: Any, number: int, names: Counter[str]) -> Participant:
     traits = {trait: _DEGREES.get(_text(entry, trait).casefold() or "medium") for trait in TRAITS}
     if wrong := next((trait for trait, degree in traits.items() if degree is None), ""):
         raise InputError(f"{quoted(wrong)} must be Low, Medium or High, not {quoted(entry[wrong])}.")
-    recalled = RECALLED if entry.get("retrieval_top_k") is None else entry["retrieval_top_k"]
-    if type(recalled) is not int or recalled < 1:
+    recalled = RECALLED if entry.get("retrieval_top_k") is None else _whole(entry["retrieval_top_k"])
+    if recalled is None or recalled < 1:
         raise InputError("“retrieval_top_k” must be a whole number of 1 or more.")
     memories = []
     for at, memory in enumerate(_list(entry, "memories"), 1):
@@ -101,11 +106,11 @@ def _memory(entry: Any) -> Memory:
     entry = {"content": entry} if isinstance(entry, str) else entry
     if not isinstance(entry, dict) or "content" not in entry:
         raise InputError("a memory needs its “content”.")
-    if any(type(index) is not int for index in _list(entry, "insight_indices")):
+    held = tuple(index for given in _list(entry, "insight_indices") if (index := _whole(given)) is not None)
+    if len(held) < len(_list(entry, "insight_indices")):
         raise InputError("“insight_indices” must be whole numbers, counted from 0.")
     if any(entry.get(mark) not in (True, False, None) for mark in ("reflexive", "sensitive")):
         raise InputError("“reflexive” and “sensitive” must be true or false.")
-    held = tuple(_list(entry, "insight_indices"))
     return Memory(_text(entry, "content"), held, bool(entry.get("reflexive")), bool(entry.get("sensitive")))
 
 

@@ -88,6 +88,7 @@ class Exchange:
             c.base_url: (client, c, limits, Pace(limits.concurrency, c.requests_per_minute))
             for c, client in clients.items()
         }
+        self.timeout = limits.timeout
         self._spent = self._reserved = self._guessed = 0
         self._settled, self._over_budget = asyncio.Event(), False
         self._cancelled: RunStoppedError | None = None

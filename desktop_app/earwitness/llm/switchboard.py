@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from earwitness.llm.runner import Exchange
 
 Read = TypeVar("Read")
-_EMBEDDED_AT_ONCE = 50
+_EMBEDDED_AT_ONCE, _ATTEMPTS = 50, 3
 
 
 class CallFailedError(Exception):
@@ -44,6 +44,25 @@ class Switchboard:
     async def say(self, model: Model, messages: Sequence[Message], seed: int, conversation: str | None = None) -> str:
         """A reply in plain words."""
         return await self.ask(model, messages, seed, spoken, None, conversation)
+
+    async def insist(
+        self,
+        model: Model,
+        messages: Sequence[Message],
+        seed: int,
+        read: Callable[[str], Read],
+        schema: dict[str, Any],
+        conversation: str | None = None,
+    ) -> Read:
+        """For material that is being prepared, where any usable reply will do."""
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(CallFailedError):
+                return await self.ask(model, messages, seed, read, schema, conversation)
+        return await self.ask(model, messages, seed, read, schema, conversation)
+
+    @property
+    def timeout(self) -> float:
+        return self._exchange.timeout
 
     async def ask(
         self,

@@ -4,10 +4,14 @@ import asyncio
 import importlib.util
 import inspect
 import re
+import sys
 from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
+from threading import Thread
 from typing import Any, NamedTuple
 
 from earwitness.domain.calls import Message
@@ -104,7 +108,7 @@ def _prompted(model: Model, brief: Brief, system: str, opening: str, onward: str
 
 
 def _calling(function: Callable[..., Any], brief: Brief) -> Interviewer:
-    async def ask(_: Switchboard, moment: Moment) -> str | None:
+    async def ask(board: Switchboard, moment: Moment) -> str | None:
         transcript = [{"role": turn.role.value, "content": turn.text} for turn in moment.turns]
         about = {
             "topic": brief.topic,
@@ -114,15 +118,10 @@ def _calling(function: Callable[..., Any], brief: Brief) -> Interviewer:
             "seed": moment.seed,
         }
 
-        def call() -> Any:
-            try:
-                return function(transcript, about)
-            except (StopIteration, SystemExit) as error:  # Neither can cross a future.
-                raise RuntimeError(type(error).__name__) from error
-
         try:
-            said = await asyncio.to_thread(call)
-            said = await said if inspect.isawaitable(said) else said
+            async with asyncio.timeout(board.timeout):
+                said = await _on_a_thread(partial(function, transcript, about))
+                said = await said if inspect.isawaitable(said) else said
         except Exception as error:
             raise CallFailedError(f"The interviewer's function raised {_described(error)}") from error
         if said is not None and not (isinstance(said, str) and said.strip()):
@@ -132,6 +131,22 @@ def _calling(function: Callable[..., Any], brief: Brief) -> Interviewer:
     return ask
 
 
+async def _on_a_thread(call: Callable[[], Any]) -> Any:
+    """One that nothing waits for, so that a function that hangs cannot keep the run from stopping."""
+    outcome: Future[Any] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            is_usual = isinstance(error, Exception) and not isinstance(error, StopIteration)
+            outcome.set_exception(error if is_usual else RuntimeError(type(error).__name__))
+
+    Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(outcome)
+
+
 def _loaded(source: str) -> tuple[Callable[..., Any], str]:
     place, _, name = source.rpartition(":")
     if not place or not re.fullmatch(r"[\w.]+", name):
@@ -139,6 +154,8 @@ def _loaded(source: str) -> tuple[Callable[..., Any], str]:
     try:
         if spec := importlib.util.spec_from_file_location("own_interviewer", place):
             module, code = importlib.util.module_from_spec(spec), Path(place).read_bytes()
+            sys.modules[spec.name] = module
+            sys.path += {str(Path(place).parent)} - set(sys.path)  # for the files beside it
             exec(compile(code, place, "exec"), vars(module))  # so that the code that is hashed is the code that runs
             function = getattr(module, name)
         else:

@@ -15,14 +15,13 @@ from earwitness.domain.simulation import Model
 from earwitness.domain.words import name_key, plural, shortened
 from earwitness.llm.replies import storable
 from earwitness.llm.structured import object_schema, only_object
-from earwitness.llm.switchboard import CallFailedError, Switchboard
+from earwitness.llm.switchboard import Switchboard
 from earwitness.simulators.interviewers import Brief
 from earwitness.simulators.participant import trait_lines
 from earwitness.simulators.prompts import filled, prompts_of, seed_for
 
 Read = TypeVar("Read")
 AT_ONCE = 10  # memories in a reply
-_ATTEMPTS = 3
 _TEXT, _YES_OR_NO = {"type": "string"}, {"type": "boolean"}
 _MEMORY = object_schema({"content": _TEXT, "reflexive": _YES_OR_NO, "sensitive": _YES_OR_NO})
 
@@ -106,13 +105,8 @@ class Writer:
     ) -> Read:
         about = Brief.of(self._setting.name, self._setting.guide).fills
         about |= {"persona": self._who.persona, "traits": trait_lines(self._who)}
-        ask = partial(self._board.ask, self._model, [Message("user", filled(self._prompts[task], **about, **fills))])
-        for attempt in range(_ATTEMPTS - 1):
-            try:
-                return await ask(seed_for(*self._seed, task, step, attempt), read, schema)
-            except CallFailedError:
-                continue
-        return await ask(seed_for(*self._seed, task, step), read, schema)
+        asked = [Message("user", filled(self._prompts[task], **about, **fills))]
+        return await self._board.insist(self._model, asked, seed_for(*self._seed, task, step), read, schema)
 
 
 def _words(document: Any, key: str) -> str:

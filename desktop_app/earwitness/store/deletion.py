@@ -1,4 +1,4 @@
-"""Deleting transcripts with everything that rests on them. Only for use while erasing."""
+"""Deleting transcripts with everything that rests on them. But for `delete_judged`, only while erasing."""
 
 import json
 from collections.abc import Collection
@@ -7,6 +7,7 @@ from earwitness.domain.ids import compact_json
 from earwitness.domain.words import plural
 from earwitness.store import search_index
 from earwitness.store.database import Database
+from earwitness.store.project_file import set_value
 
 _IN = "IN (SELECT value FROM json_each(?))"
 
@@ -54,6 +55,14 @@ def delete_transcripts(db: Database, keys: Collection[str]) -> None:
     )
     db.run("DELETE FROM imports WHERE id NOT IN (SELECT import_id FROM import_changes)")
     db.run(f"UPDATE release_entries SET exported_as = '', digest = '' WHERE transcript_id {_IN}", chosen)
+
+
+def delete_judged(db: Database, revision: str) -> None:
+    """What a report card holds of a revision whose import is undone. The caller knows that no person rated it."""
+    if items := items_of(db, [revision]):
+        set_value(db, "erasing", "1")
+        _delete_items(db, items)
+        db.run("DELETE FROM project WHERE key = 'erasing'")
 
 
 def _delete_items(db: Database, items: dict[str, str]) -> None:

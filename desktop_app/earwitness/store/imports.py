@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from earwitness.domain.ids import compact_json
-from earwitness.store import search_index
+from earwitness.store import deletion, search_index
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
 
@@ -55,7 +55,8 @@ def work_done(db: Database) -> Row | None:
 def studies_using(db: Database, import_id: str) -> list[str]:
     rows = db.all(
         "SELECT DISTINCT s.name FROM revisions r JOIN item_sources ON revision_id = r.id "
-        "JOIN draws d ON d.id = draw_id JOIN studies s ON s.id = d.study_id WHERE import_id = ?",
+        "JOIN draws d ON d.id = draw_id JOIN studies s ON s.id = d.study_id WHERE import_id = ? "
+        "AND NOT json_extract(plan, '$.is_card')",
         import_id,
     )
     return [name for (name,) in rows]
@@ -91,8 +92,11 @@ def undo_some(db: Database, import_id: str, count: int) -> int:
     changes = "SELECT record_id, before FROM import_changes WHERE import_id = ? AND kind = ?"
     rows = db.all(f"{changes} LIMIT ?", import_id, "transcript", count)
     for key, before in rows:
-        made = "SELECT seq FROM revisions INDEXED BY revisions_of_transcript WHERE transcript_id = ? AND import_id = ?"
-        for (seq,) in db.all(made, key, import_id):
+        made = (
+            "SELECT seq, id FROM revisions INDEXED BY revisions_of_transcript WHERE transcript_id = ? AND import_id = ?"
+        )
+        for seq, revision in db.all(made, key, import_id):
+            deletion.delete_judged(db, revision)
             search_index.remove(db, seq)
             db.run("DELETE FROM revisions WHERE seq = ?", seq)
         if before is None:

@@ -1,7 +1,7 @@
 """Simulations and their conversations."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import new_id
@@ -11,6 +11,8 @@ from earwitness.domain.words import name_key
 from earwitness.store.database import Database
 from earwitness.store.project_file import now
 from earwitness.store.revision_text import decoded_turns, encoded_turns
+
+_EMPTY_CALLS = "UPDATE calls SET key = id, text = '', raw = '', detail = ''"
 
 
 def find(db: Database, system: str, dataset: str, plan: str) -> str | None:
@@ -83,12 +85,19 @@ def end(db: Database, conversation: str, ending: Ending, reason: str, transcript
     )
 
 
+def forget_stopped(db: Database, holds: Callable[[Sequence[Turn]], bool]) -> None:
+    """A conversation that is not yet a transcript begins again, if it holds erased words."""
+    for key, said in db.all("SELECT id, turns FROM conversations WHERE transcript_id IS NULL AND turns != '[]'"):
+        if holds(decoded_turns(said)):
+            db.run(f"{_EMPTY_CALLS} WHERE conversation_id = ?", key)
+            db.run("UPDATE conversations SET n_turns = 0, turns = '[]' WHERE id = ?", key)
+
+
 def erase(db: Database, transcripts: Collection[str], is_withdrawal: bool) -> None:
     """Empties what a simulation holds of these transcripts, which can then not be taken up again."""
     own, chosen = "transcript_id IN (SELECT value FROM json_each(?))", json.dumps(list(transcripts))
     db.run(
-        "UPDATE calls SET key = id, text = '', raw = '', detail = '' "
-        f"WHERE conversation_id IN (SELECT id FROM conversations WHERE {own})",
+        f"{_EMPTY_CALLS} WHERE conversation_id IN (SELECT id FROM conversations WHERE {own})",
         chosen,
     )
     db.run(f"UPDATE conversations SET ending = 'erased' WHERE ending IS NULL AND {own}", chosen)

@@ -9,6 +9,7 @@ from earwitness.domain.decision import Standing
 from earwitness.domain.errors import InputError
 from earwitness.domain.excerpts import Interview
 from earwitness.domain.rubric import Rubric
+from earwitness.domain.simulation import is_incomplete
 from earwitness.domain.study import NO_COMPARISON, Plan
 from earwitness.domain.transcript import TEXT_FIELDS, Dataset
 from earwitness.domain.words import listed, plural, quoted
@@ -47,6 +48,8 @@ def material(
         interview = Interview(summary.revision, outline, "" if field == NO_COMPARISON else value_of(summary, field))
         if plan.accepted_only and summary.standing is not Standing.ACCEPTED:
             left_out[_NOT_ACCEPTED] += 1
+        elif is_incomplete(summary.details):
+            left_out["a simulation that is incomplete"] += 1
         elif not interview.exchanges:
             left_out["no question followed by an answer"] += 1
         elif text_hash in hashes:

@@ -60,6 +60,10 @@ class Access:
 
     def to(self, models: Iterable[Model]) -> list[Connection]:
         known = {each.base_url: each for each in self.chosen}
+        if other := next((each for each in self.chosen if each != known[each.base_url]), None):
+            raise InputError(
+                f"Two different connections to {other.host} are chosen. One run uses one for each address."
+            )
         return [known.get(url) or connections.at(url) for url in dict.fromkeys(model.base_url for model in models)]
 
     def notice(self, models: Iterable[Model], what: str) -> str:

@@ -87,7 +87,10 @@ class Preview:
 
 
 @uncollected()
-def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = QUIETLY) -> Preview:
+def preview(
+    project: Project, rubric: Rubric, plan: Plan, progress: Progress = QUIETLY, among: Collection[str] | None = None
+) -> Preview:
+    """`among` narrows the draw to those revisions."""
     project.require_whole()
     check_plan(plan)
     if rubric.name == TRAITS_RUBRIC or plan.unit.is_fixed:
@@ -96,6 +99,8 @@ def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = Q
     with project.db.reading():
         datasets = browsing.named_datasets(project, plan.datasets)
         interviews, compare, warnings = material(project, datasets, plan, progress)
+        if among is not None and not (interviews := [each for each in interviews if each.revision in among]):
+            raise InputError("None of these transcripts can be drawn from.")
         rubric = rubric.bound_to(shared_guide(datasets)) if rubric.needs_guide else rubric
         progress.report("Drawing items")
         interviews, plan = _balance(project, rubric, interviews, plan, warnings)
@@ -127,10 +132,14 @@ def preview(project: Project, rubric: Rubric, plan: Plan, progress: Progress = Q
 
 
 def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iterator[tuple[int, str, str]]:
+    """Whoever looks behind a report card sees the whole interview, however it is cut here."""
     index = {(span.interview.revision, span.start + 1, span.stop): number for number, span in enumerate(spans)}
     for study in studies.all_studies(project.db):
         if {c.name for c in study.rubric.criteria} & {c.name for c in rubric.criteria}:
-            for revision, first, last, name, shown in ratings.revealed_spans(project.db, study.id):
+            revealed = ratings.revealed_spans(project.db, study.id)
+            for revision, name, shown in sorted({(row[0], *row[3:]) for row in revealed}) if study.plan.is_card else ():
+                yield from ((number, name, shown) for key, number in index.items() if key[0] == revision)
+            for revision, first, last, name, shown in () if study.plan.is_card else revealed:
                 if (revision, first, last) in index:
                     yield index[revision, first, last], name, shown
 

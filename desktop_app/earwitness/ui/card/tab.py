@@ -145,7 +145,10 @@ class CardTab(QStackedWidget):
             and not is_open
             and any(MEASURES[y].name in each.values for each in self.card.columns[x - 2].interviews)
         ):
-            BehindDialog(self, self._context, MEASURES[y], self.card.columns[x - 2]).open()
+            if why := cards.held_back(self._context.project, MEASURES[y], self._context.person):
+                messages.inform(self, why)
+            else:
+                BehindDialog(self, self._context, MEASURES[y], self.card.columns[x - 2]).open()
 
     def _show_cautions(self) -> None:
         messages.inform(self, "\n\n".join(self.card.cautions))

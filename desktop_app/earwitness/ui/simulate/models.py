@@ -46,7 +46,11 @@ class Models(QObject):
 
     @property
     def access(self) -> Access:
-        chosen = (self._saved[box.currentIndex()] for box in self.connections.values() if self._saved)
+        chosen = (
+            self._saved[box.currentIndex()]
+            for role, box in self.connections.items()
+            if self._saved and self.names[role].text().strip() and self.rows[role].isEnabled()
+        )
         return Access(
             Limits(self.concurrency.value(), self.budget.value() or None, self.timeout.value()), tuple(chosen)
         )

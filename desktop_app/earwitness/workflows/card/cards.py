@@ -13,11 +13,13 @@ from earwitness.domain.judge import Judge
 from earwitness.domain.measures import MEASURES, Judged, Measure, Part, Record
 from earwitness.domain.rating import JUDGE, Answer, Slot, Status, undisputed
 from earwitness.domain.rubric import Rubric
-from earwitness.domain.transcript import Origin, Turn
+from earwitness.domain.study import RevealPolicy, Study
+from earwitness.domain.transcript import Details, Origin, Turn
 from earwitness.domain.words import listed, name_key, natural_order, plural, quoted
 from earwitness.reports.card import POOR_TRANSFER, card_json, card_report, cell, headline, summary_text
 from earwitness.stats.means import mean
 from earwitness.store import calls, ratings, transcripts
+from earwitness.store import studies as stored
 from earwitness.workflows import disagreements, judges, report_files, studies
 from earwitness.workflows.card import material, validation
 from earwitness.workflows.cutting import Place
@@ -83,7 +85,7 @@ def of(project: Project, datasets: Sequence[str] = (), judge_name: str = "", pro
         project.notice,
         columns,
         validation.of(project, judge, progress) if judge else {},
-        (*(_cautions(columns) if judge else ()), *cautions),
+        (*mixed({c.label: c.interviews for c in columns}), *(_cautions(columns) if judge else ()), *cautions),
     )
 
 
@@ -120,6 +122,18 @@ def _estimate(measure: Measure, interviews: Sequence[Scored]) -> Estimate:
     return mean([value for value, _ in known], people, measure.bounds)
 
 
+def mixed(groups: Mapping[str, Sequence[Scored]]) -> Iterator[str]:
+    """A caution, if the interviews of any group were made in different ways."""
+
+    def making(details: Details) -> tuple[str, ...]:
+        return details.generator, *map(details.group, ("interviewer_version", "interviewer_model", "prompt_version"))
+
+    if names := [
+        quoted(name) for name, own in groups.items() if len({making(each.summary.details) for each in own}) > 1
+    ]:
+        yield f"Interviews made with different prompts or models are averaged together in {listed(names, limit=4)}."
+
+
 def _cautions(columns: Sequence[Column]) -> Iterator[str]:
     interviews = [each for column in columns for each in column.interviews]
     parts = [judged for each in interviews for own in each.record.judged.values() for judged in own]
@@ -151,15 +165,29 @@ class Behind(NamedTuple):
     held_back: str  # why the parts are not shown
 
 
+def _sharing(project: Project, measure: Measure) -> list[Study]:
+    asked = set(measure.criteria.values())
+    return [study for study in studies.all_studies(project) if asked & {c.name for c in study.rubric.criteria}]
+
+
+def held_back(project: Project, measure: Measure, viewer: str) -> str:
+    """Why the viewer may not see the measure for single interviews, if they may not."""
+    for study in _sharing(project, measure):
+        if study.plan.reveal is not RevealPolicy.FROM_START and disagreements.yet_to_rate(project, study, viewer):
+            return f"The judge's answers are held back until you have finished rating {quoted(study.name)}."
+    return ""
+
+
 def behind(project: Project, measure: Measure, interview: Scored, viewer: str) -> Behind:
-    """Seeing the judge's answers is recorded, and waits until the viewer has rated what they would unblind."""
-    record, asked = interview.record, set(measure.criteria.values())
-    for study in studies.all_studies(project):
-        shares = asked & {criterion.name for criterion in study.rubric.criteria}
-        if shares and not study.plan.reveal.shows_midway and disagreements.yet_to_rate(project, study, viewer):
-            return Behind(
-                (), (), f"The judge's answers are held back until you have finished rating {quoted(study.name)}."
-            )
+    """Seeing the judge's answers is recorded, in every study that asks the same of this interview."""
+    if why := held_back(project, measure, viewer):
+        return Behind((), (), why)
+    record = interview.record
+    for study in _sharing(project, measure):
+        sources = stored.sources(project.db, study.id, checks_too=True).values()
+        disagreements.note_seen(
+            project, study, viewer, JUDGE, [s.item for s in sources if s.revision == record.interview.revision]
+        )
     for name in measure.criteria:
         if study_of_card := material.study_of(project, record.rubrics[name]):
             items = [judged.item for judged in record.judged[name] if judged.item]

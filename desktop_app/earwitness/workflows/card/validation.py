@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from earwitness.domain.card import Validation
+from earwitness.domain.errors import InputError
 from earwitness.domain.judge import Judge, Scope
 from earwitness.domain.measures import MEASURES, RUBRICS
 from earwitness.domain.rubric import Criterion, Rubric
 from earwitness.domain.study import NO_COMPARISON, Plan, Study
 from earwitness.store import calls
 from earwitness.workflows import analysis, rubrics, studies, study_design
+from earwitness.workflows.card import material
 from earwitness.workflows.judge_orders import Docket, Order
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
@@ -49,8 +51,11 @@ def create(
     progress: Progress = QUIETLY,
 ) -> tuple[Study, tuple[str, ...]]:
     """A random sample of the very chunks or answers on the card, with whatever the judge has said of them."""
-    plan = Plan(tuple(raters), items, tuple(datasets), NO_COMPARISON, RUBRICS[rubric])
-    preview = study_design.preview(project, rubrics.load(rubric), plan, progress)
+    covered = [each.summary for each in material.covered(project, datasets)[0] if rubric in each.rubrics]
+    if not covered:
+        raise InputError(f"The card has nothing under the rubric {rubric} in these datasets.")
+    plan = Plan(tuple(raters), items, tuple({each.dataset for each in covered}), NO_COMPARISON, RUBRICS[rubric])
+    preview = study_design.preview(project, rubrics.load(rubric), plan, progress, {each.revision for each in covered})
     study, warnings = study_design.create(project, name, preview, progress), preview.warnings
     if judge and judge.settings:
         docket = Docket(project, Order(study, judge.settings, judge.rater.name, Scope.STUDY))

@@ -42,6 +42,9 @@ def of_judge(project: Project, datasets: Sequence[str] = (), name: str = "", pro
         )
     if lacking := sum(None in each.values.values() for own in groups.values() for each in own):
         cautions.append(f"The judge has not scored all of {plural(lacking, 'interview')}, so some means lack them.")
+    cautions += cards.mixed(
+        {f"{asker} on {topic}": own for (origin, asker, topic), own in groups.items() if origin is Origin.GENERATED}
+    )
     sides = [_side(own) for own in groups.values()]
     source = f"the judge {quoted(judge.rater.name)}" if judge else "the measures that need no judge"
     real = [each for each in interviews if each.summary.details.origin is Origin.HUMAN]

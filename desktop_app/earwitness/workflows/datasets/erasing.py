@@ -32,6 +32,7 @@ def erase(project: Project, plan: Plan, progress: Progress = QUIETLY) -> None:
         items = deletion.items_of(db, [revision for revision, _ in versions])
         act = partial(_withdraw, person=plan.person) if plan.is_withdrawal else _redact
         simulations.erase(db, [summary.key for summary in chosen], plan.is_withdrawal)
+        simulations.forget_stopped(db, lambda turns: scrubber.turns(turns) != tuple(turns))
         tombstone = act(project, chosen, [version for _, version in versions], items, scrubber)
         _forget_names(project, scrubber)
         erasures.add(db, plan.summary, tombstone, plan.holders)

@@ -14,6 +14,7 @@ from earwitness.domain.finding import Kind
 from earwitness.domain.ids import compact_json, content_hash
 from earwitness.domain.pairs import TEST, TRAIN, held_out, moment, time_order
 from earwitness.domain.release import Changes, Entry, ExportOptions, Format, Release
+from earwitness.domain.simulation import is_incomplete
 from earwitness.domain.transcript import Dataset, TranscriptSummary
 from earwitness.domain.words import clean_name, name_key, plural, quoted
 from earwitness.store import corrections, findings, releases, transcripts
@@ -102,6 +103,8 @@ def select(project: Project, dataset: str, options: ExportOptions, progress: Pro
             text_hash, outline = shapes[summary.key]
             if summary.standing is not Standing.ACCEPTED and not options.everything:
                 left_out.append((summary, summary.standing.value))
+            elif options.format in (Format.PLAYGROUND, Format.INTERVIEWSIM) and is_incomplete(summary.details):
+                left_out.append((summary, "incomplete"))  # These formats could not say so.
             elif options.format.is_two_sided and not Interview("", outline).exchanges:
                 left_out.append((summary, "no_exchange"))
             else:

@@ -1,6 +1,6 @@
 """Interviewing a setting's participants. The same order again takes up whatever is unfinished."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -68,7 +68,7 @@ def _checked(project: Project, order: Order) -> PlaygroundPlan:
     setting.check()
     if len(order.people) < (order.participants or 1) or not all(each.is_ready for each in order.people):
         raise InputError(f"Not all these participants of {quoted(setting.name)} are there yet. Generate them first.")
-    known = datasets.find(project.db, order.dataset_name)
+    known = order.dataset.strip() and datasets.find(project.db, order.dataset_name)
     if known and (guide := datasets.guide_of(project.db, known)) and guide != setting.guide:
         raise InputError(f"The dataset {quoted(order.dataset_name)} has another interview guide. Choose another name.")
     source, (place, _, function) = asker.source.strip(), asker.source.strip().rpartition(":")
@@ -107,11 +107,15 @@ def run(project: Project, order: Order, access: Access, progress: Progress = QUI
     if order.plan.versions not in (("", ""), plan.versions):
         raise InputError("A prompt, or the interviewer's code, has changed since this run began. Start a new run.")
     with db.writing():
-        key = (SYSTEM, order.dataset_name, plan.to_json())
+        key = (
+            SYSTEM,
+            runs.place_for(project, SYSTEM, plan.to_json(), order.dataset, order.dataset_name),
+            plan.to_json(),
+        )
         simulation_id = simulations.find(db, *key) or simulations.add(db, *key)
         simulations.add_conversations(db, simulation_id, [each.name for each in order.people])
         playground.keep_setting(db, setting)
-        datasets.set_guide(db, datasets.ensure(db, order.dataset_name), setting.guide)
+        datasets.set_guide(db, datasets.ensure(db, key[1]), setting.guide)
     simulation, go = runs.by_id(project, simulation_id), Run(project, SYSTEM, progress, simulation_id)
     ended, reasons = list[Ending](), list[str]()
 
@@ -142,19 +146,14 @@ def run(project: Project, order: Order, access: Access, progress: Progress = QUI
         return f"Simulating: {len(ended):,} of {plural(len(due), 'interview')}", len(ended) / max(len(due), 1)
 
     with model_work.alone(simulation_id, "This simulation is already running."):
-        due = list(_due(project, simulation_id, len(order.people)))
+        due, corrected = runs.due(project, simulation_id, len(order.people))
+        reasons += corrected
         stopped = go.do(plan.models, access, (partial(converse, each) for each in due), status)
     changes = [f"To suit the server: {listed(sorted(go.adjustments))}."] * bool(go.adjustments)
     finished = sum(ending is not Ending.INCOMPLETE for ending in ended)
     return runs.Outcome(
         runs.by_id(project, simulation_id), finished, go.calls, go.tokens, stopped, (*changes, *reasons[:3])
     )
-
-
-def _due(project: Project, simulation: str, count: int) -> Iterator[Conversation]:
-    """Earlier failures come last, so that they cannot hold up the rest."""
-    found = (each for each in runs.conversations(project, simulation)[:count] if each.is_due)
-    yield from sorted(found, key=lambda each: each.ending is not None)
 
 
 def _details(setting: Setting, plan: PlaygroundPlan, who: Participant, said: Sequence[Turn], ending: Ending) -> Details:

@@ -8,13 +8,15 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.simulation import Conversation, Ending, Simulation
 from earwitness.domain.study import Plan, Study
 from earwitness.domain.transcript import Details, Origin, Turn
-from earwitness.domain.words import name_key, plural, quoted
-from earwitness.store import datasets, simulations, transcripts
+from earwitness.domain.words import clean_name, name_key, plural, quoted
+from earwitness.store import corrections, datasets, simulations, transcripts
 from earwitness.store.revision_text import Text
 from earwitness.store.transcripts import Authorship
 from earwitness.workflows import browsing, rubrics, study_design
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
+
+_SIMULATED, _FURTHER = "Simulated", "Simulated further"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,30 @@ def turns(project: Project, conversation: Conversation) -> tuple[Turn, ...]:
         return growing or (transcripts.turns(project.db, summary.revision) if summary else ())
 
 
+def due(project: Project, simulation: str, first: int | None = None) -> tuple[list[Conversation], list[str]]:
+    """With a warning for each that is left as it is. Earlier failures come last, so that they hold nothing up."""
+    found = sorted(
+        (c for c in conversations(project, simulation)[:first] if c.is_due), key=lambda c: c.ending is not None
+    )
+    corrected = [each for each in found if _is_corrected(project, each)]
+    warnings = [f"{each.name} has been corrected since, so it stays incomplete." for each in corrected]
+    return [each for each in found if each not in corrected], warnings
+
+
+def _is_corrected(project: Project, conversation: Conversation) -> bool:
+    """Then going on with it would undo somebody's corrections."""
+    revisions = corrections.revisions(project.db, conversation.transcript or "")
+    return bool(revisions) and revisions[-1].summary not in (_SIMULATED, _FURTHER)
+
+
+def place_for(project: Project, system: str, plan: str, dataset: str, usual: str) -> str:
+    """The dataset that is asked for. Otherwise the usual one, numbered if that holds other interviews."""
+    if dataset.strip():
+        return clean_name(dataset, "dataset")
+    names = (clean_name(usual[:190] + f" {number}" * (number > 1), "dataset") for number in count(1))
+    return next(n for n in names if simulations.find(project.db, system, n, plan) or not datasets.find(project.db, n))
+
+
 def store(
     project: Project,
     simulation: Simulation,
@@ -62,13 +88,13 @@ def store(
     reason: str = "",
 ) -> None:
     """As a transcript, once there is an answer in it. One that was incomplete gains a revision."""
-    db, key, by = project.db, conversation.transcript, Authorship(None, details.generator, "Simulated")
+    db, key, by = project.db, conversation.transcript, Authorship(None, details.generator, _SIMULATED)
     with db.writing():
         simulations.require_unerased(db, conversation.id)
         known, text = transcripts.by_key(db, key or ""), Text.of(said)
         if known:
-            if len(said) > conversation.turns:
-                transcripts.revise(db, known.key, text, by._replace(summary="Simulated further"))
+            if text.hash != Text.hash_of(transcripts.turns(db, known.revision)):
+                transcripts.revise(db, known.key, text, by._replace(summary=_FURTHER))
             transcripts.set_details(db, known.key, known.details.overlaid(details), known.source)
         elif len(said) > 1:
             dataset = datasets.ensure(db, simulation.dataset)
@@ -97,5 +123,7 @@ def realism_study(
     if name_key(human) not in map(name_key, human_datasets(project)):
         raise InputError(f"{quoted(human)} has no transcript whose origin is human.")
     plan = Plan(tuple(raters), items, (simulation.dataset, human), "origin")
-    preview = study_design.preview(project, rubrics.load("realism"), plan, progress)
+    own = {each.transcript for each in conversations(project, simulation.id)}
+    among = {s.revision for s in browsing.each_summary(project) if s.key in own or s.details.origin is Origin.HUMAN}
+    preview = study_design.preview(project, rubrics.load("realism"), plan, progress, among)
     return study_design.create(project, name, preview, progress), preview.warnings
