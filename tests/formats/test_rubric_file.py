@@ -59,7 +59,5 @@ def test_a_wrong_rubric_is_refused_with_the_place_and_the_cause(text, message):
 
 
 def test_an_unknown_name_lists_the_built_in_rubrics():
-    with pytest.raises(
-        InputError, match=r"realism, answer-relevance, guide-coverage, interviewer-technique, .* and verification"
-    ):
+    with pytest.raises(InputError, match=r"realism, answer-relevance, big-five, .* and verification"):
         rubrics.load("realsim")

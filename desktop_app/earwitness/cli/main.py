@@ -14,6 +14,7 @@ from earwitness.cli import (
     card,
     connections,
     datasets,
+    fidelity,
     judges,
     packets,
     projects,
@@ -43,7 +44,7 @@ for command in (
     *(projects.demo, projects.check, projects.backup, transcripts.inspect, transcripts.import_, transcripts.guide),
     *(transcripts.imports, verify.verify, datasets.export, datasets.releases, datasets.erase, packets.packet),
     *(studies.study, studies.ratings, analysis.agreement, analysis.report),
-    *(judges.judge, judges.judges_, connections.connection, simulate.simulate, card.card),
+    *(judges.judge, judges.judges_, connections.connection, simulate.simulate, card.card, fidelity.fidelity),
 ):
     earwitness.add_command(command)
 for command in team.COMMANDS:

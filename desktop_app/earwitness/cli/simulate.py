@@ -1,18 +1,31 @@
 """Commands that run the published interview systems."""
 
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from earwitness.cli.model_options import Roles, role_options
 from earwitness.cli.output import PATH, json_option, project_argument, say, show, show_study, terminal_progress, warn
 from earwitness.domain.errors import InputError
+from earwitness.domain.persona import USUAL_K, Method, PersonaPlan
 from earwitness.domain.setting import MEMORIES, MOST_MEMORIES, MOST_PARTICIPANTS, PARTICIPANTS, Setting
-from earwitness.domain.simulation import MINUTES, MOST_ANSWERS, InterviewerChoice, InterviewerKind, PlaygroundPlan
+from earwitness.domain.simulation import (
+    MINUTES,
+    MOST_ANSWERS,
+    InterviewerChoice,
+    InterviewerKind,
+    Model,
+    PlaygroundPlan,
+)
 from earwitness.domain.words import name_key, quoted
 from earwitness.workflows import judges
 from earwitness.workflows.project import Project
+
+if TYPE_CHECKING:
+    from earwitness.workflows.simulate.runs import Outcome
 
 _BUILT_IN = (InterviewerKind.ADAPTIVE.value, InterviewerKind.SCRIPTED.value)
 _setting = click.option(
@@ -31,6 +44,7 @@ _participants = click.option(
     metavar="N",
     help=f"Any that are missing are generated. [default: all, or {PARTICIPANTS} if it has none]",
 )
+_embedding = click.option("--embedding-model", metavar="NAME", help="For retrieval. [default: a lexical ranking]")
 _seed = click.option("--seed", type=int, default=0, show_default=True)
 
 
@@ -62,7 +76,7 @@ def simulate() -> None:
 @click.option("--interviewer-prompt", type=PATH, metavar="FILE", help="Your own interviewer, as a system prompt.")
 @click.option("--interviewer-python", metavar="FILE.py:FUNCTION", help="Your own interviewer, as a function.")
 @click.option("--interviewer-name", default="", metavar="NAME", help="As its transcripts name it.")
-@click.option("--embedding-model", metavar="NAME", help="For retrieving memories. [default: a lexical ranking]")
+@_embedding
 @_memories
 @_seed
 @role_options
@@ -74,12 +88,8 @@ def playground(project_path: Path, source: str, participants: int | None, as_jso
     """
     from earwitness.workflows.simulate import playground  # scipy is slow to load
 
-    if given["embedding_model"]:
-        given["role_model"].setdefault("embedder", given["embedding_model"])
     roles = Roles(given, "participant", "interviewer", "embedder", "writer")
-    embedder = (
-        roles.model("embedder")._replace(temperature=None, max_tokens=None) if roles.is_named("embedder") else None
-    )
+    embedder = _embedder(given, roles)
     choices = (_interviewer(given, roles), roles.model("participant"), embedder, given["minutes"], given["max_turns"])
     (plan := PlaygroundPlan("", *choices, given["seed"])).check()
     with Project.for_import(project_path) as project:
@@ -90,6 +100,10 @@ def playground(project_path: Path, source: str, participants: int | None, as_jso
         warn(warnings)
         say(notice, err=True)
         outcome = playground.run(project, order, roles.access, terminal_progress())
+    return _report(outcome, as_json, {"dataset": outcome.simulation.dataset})
+
+
+def _report(outcome: "Outcome", as_json: bool, more: Mapping[str, Any]) -> int:
     warn(outcome.warnings)
     done = outcome.simulation
     if error := outcome.stopped or ("" if done.is_finished else "Not every interview is finished."):
@@ -100,9 +114,15 @@ def playground(project_path: Path, source: str, participants: int | None, as_jso
         "incomplete": done.incomplete,
         "left": done.left,
     }
-    used = {"dataset": done.dataset, "calls": outcome.calls, "tokens": outcome.tokens}
+    used = {"calls": outcome.calls, "tokens": outcome.tokens, "warnings": list(outcome.warnings), **more}
     show(as_json, counts | used | ({"error": error} if error else {}), outcome.sentence)
     return int(bool(error))
+
+
+def _embedder(given: dict[str, Any], roles: Roles) -> Model | None:
+    if given["embedding_model"]:
+        given["role_model"].setdefault("embedder", given["embedding_model"])
+    return roles.model("embedder")._replace(temperature=None, max_tokens=None) if roles.is_named("embedder") else None
 
 
 def _interviewer(given: dict[str, Any], roles: Roles) -> InterviewerChoice:
@@ -127,6 +147,50 @@ def _peopled(project: Project, source: str, count: int | None, given: dict[str, 
     wanted = settings.Wanted(setting, count, roles.model("writer"), given["memories"], given["seed"])
     say(settings.notice(wanted, roles.access), err=True)
     return settings.generate(project, wanted, roles.access, terminal_progress())
+
+
+@simulate.command()
+@project_argument
+@click.option(
+    "--from", "source", required=True, metavar="DATASET", help="Of real interviews, with a person and a date."
+)
+@click.option(
+    "--method", "methods", required=True, multiple=True, type=click.Choice([method.value for method in Method])
+)
+@click.option("--k", type=click.IntRange(1), default=USUAL_K, show_default=True, help="Pairs in the context.")
+@click.option("--all", "everything", is_flag=True, help="Also transcripts that are not accepted.")
+@click.option("--profiles", type=PATH, metavar="FILE", help="A table of person, profile and long profile.")
+@click.option("--people", type=click.IntRange(1), metavar="N", help="Only the first so many.")
+@click.option(
+    "--context-tokens", type=click.IntRange(1), metavar="N", help="Report a longer prompt without sending it."
+)
+@click.option(
+    "--dataset", default="", metavar="NAME", help="For the answers. [default: after the source and the method]"
+)
+@_embedding
+@_seed
+@role_options
+@json_option
+def persona(project_path: Path, source: str, methods: tuple[str, ...], as_json: bool, **given: Any) -> int:
+    """Answer real people's latest interviews from their earlier ones. The roles are person and embedder."""
+    from earwitness.workflows.simulate import persona, runs
+
+    if given["dataset"] and len(methods) > 1:
+        raise click.UsageError("Each method has a dataset of its own, so --dataset takes only one --method.")
+    roles, left_out = Roles(given, "person", "embedder"), dict[str, str]()
+    rest = (roles.model("person"), given["k"], _embedder(given, roles), given["seed"], given["context_tokens"])
+    options = [given[key] for key in ("everything", "profiles", "people", "dataset")]
+    orders = [persona.Order(PersonaPlan(source, method, *rest), *options) for method in dict.fromkeys(methods)]
+    with Project.for_import(project_path) as project:
+        notices = [persona.notice(project, order, roles.access) for order in orders]
+        warn(dict.fromkeys(warning for _, warnings, _ in notices for warning in warnings))
+        for notice, _, why in notices:
+            say(notice, err=True)
+            left_out |= why
+        outcome = runs.in_turn(
+            [partial(persona.run, order=order) for order in orders], roles.access, project, terminal_progress()
+        )
+    return _report(outcome, as_json, {"dataset": outcome.simulation.dataset, "left_out": left_out})
 
 
 @simulate.command("setting")

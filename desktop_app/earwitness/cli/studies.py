@@ -42,7 +42,9 @@ def study() -> None:
 @click.option("--accepted-only", is_flag=True, help="Draw only on transcripts that a reviewer has accepted.")
 @click.option("--compare", metavar="FIELD", help="The field whose groups are balanced, or none. [default: origin]")
 @click.option(
-    "--unit", type=click.Choice([unit.value for unit in Unit]), help="[default: excerpt, unless the rubric has its own]"
+    "--unit",
+    type=click.Choice([unit.value for unit in Unit if unit is not Unit.ITEM]),
+    help="[default: excerpt, unless the rubric has its own]",
 )
 @click.option(
     "--exchanges", type=click.IntRange(1), default=DEFAULT_EXCHANGES, show_default=True, help="In an excerpt."

@@ -120,3 +120,7 @@ class Limits:
     concurrency: int = DEFAULT_CONCURRENCY
     budget: int | None = None  # tokens, for this run
     timeout: float = DEFAULT_TIMEOUT  # for a whole reply
+
+    def after(self, tokens: int) -> "Limits":
+        """For the next part of the same work."""
+        return replace(self, budget=self.budget and max(self.budget - tokens, 0))

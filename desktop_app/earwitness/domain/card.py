@@ -1,6 +1,6 @@
 """A report card, and how well simulated cards predict real ones."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ from earwitness.domain.estimate import Estimate
 from earwitness.domain.judge_results import Verdict
 from earwitness.domain.measures import Measure, Record
 from earwitness.domain.transcript import TranscriptSummary
+
+TOO_FEW_RATERS = "A verdict on the judge takes three raters. More can be added on the Team page."
 
 
 class Scored(NamedTuple):
@@ -39,6 +41,17 @@ class Validation(NamedTuple):
     alpha: Estimate
 
 
+def standing_of(found: Sequence[Validation], criteria: Collection[str]) -> str:
+    """A measure is only as well validated as the weakest of its criteria, in the least favourable study."""
+    if not criteria:
+        return "Needs no judge"
+    if {each.criterion for each in found} < set(criteria):
+        return "Not validated"
+    worst_first = (Verdict.WORSE, Verdict.INCONCLUSIVE, Verdict.TOO_FEW, None, Verdict.CAN_STAND_IN)
+    weakest = min((each.verdict for each in found), key=worst_first.index)
+    return weakest.label if weakest else "No verdict"
+
+
 @dataclass(frozen=True)
 class Card:
     judge: str  # empty: none has been run
@@ -49,19 +62,7 @@ class Card:
     cautions: tuple[str, ...]
 
     def standing(self, measure: Measure) -> str:
-        """A measure is only as well validated as the weakest of its criteria, in the least favourable study."""
-        found = self.validations.get(measure.name, ())
-        if not measure.criteria:
-            return "Needs no judge"
-        if {each.criterion for each in found} < set(measure.criteria.values()):
-            return "Not validated"
-        verdicts = {each.verdict for each in found}
-        weakest = next(
-            v
-            for v in (Verdict.WORSE, Verdict.INCONCLUSIVE, Verdict.TOO_FEW, None, Verdict.CAN_STAND_IN)
-            if v in verdicts
-        )
-        return weakest.label if weakest else "No verdict"
+        return standing_of(self.validations.get(measure.name, ()), measure.criteria.values())
 
 
 class Pair(NamedTuple):

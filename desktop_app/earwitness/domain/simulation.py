@@ -32,6 +32,7 @@ class Ending(StrEnum):
     TIME = "time"
     TURN_LIMIT = "turn limit"
     CHOICE = "interviewer's choice"
+    QUESTIONS = "the last question"
     INCOMPLETE = "incomplete"  # A call failed.
     ERASED = "erased"
 

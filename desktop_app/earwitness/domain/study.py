@@ -24,6 +24,7 @@ class Unit(StrEnum):
     INTERVIEW = "interview"
     CHUNK = "chunk"  # These two are the report card's.
     ANSWER = "answer"
+    ITEM = "item"  # made by a simulation
 
     @property
     def is_fixed(self) -> bool:
@@ -142,7 +143,13 @@ class Plan:
     balanced: tuple[str, ...] = ()  # the guessed traits whose levels the draw evens out
     extensions: tuple[int, ...] = ()  # the size of each further draw
     is_screen: bool = False  # Its items are whole transcripts, and reviewers' decisions stand for ratings.
-    is_card: bool = False  # It holds a judge's answers for report cards, and has no raters.
+    is_hidden: bool = False  # It holds judges' answers for a report, and has no raters.
+    prepared: str = ""  # what its items are, if a simulation made them
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether its items were cut from datasets, so that more can be."""
+        return not (self.table or self.is_screen or self.prepared)
 
     @property
     def drawn(self) -> Drawn:

@@ -8,6 +8,7 @@ from earwitness.domain.errors import InputError
 
 # Scripts written without spaces between words: Thai, kana and the Han characters.
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+_TOKEN = re.compile(r"\w+")
 _SPACE_OR_NOT = b"".join(b" " if chr(byte).isspace() else b"x" for byte in range(256))
 
 
@@ -17,6 +18,11 @@ def count_words(text: str) -> int:
         return (b" " + text.encode().translate(_SPACE_OR_NOT)).count(b" x")  # a third of the time of a split
     spaced, characters = UNSPACED.subn(" ", text)
     return len(spaced.split()) + (characters + 1) // 2
+
+
+def tokens(text: str) -> list[str]:
+    """For comparing texts: words without case or punctuation, and each character of a script without spaces."""
+    return _TOKEN.findall((text if text.isascii() else UNSPACED.sub(r" \g<0> ", text)).casefold())
 
 
 def plural(count: int, noun: str, many: str = "") -> str:

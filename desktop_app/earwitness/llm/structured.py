@@ -7,12 +7,24 @@ from typing import Any
 
 from earwitness.domain.calls import Fault, UnusableError
 from earwitness.domain.words import quoted
+from earwitness.llm.replies import storable
 
 _MOST_STARTS = 200
 
 
 def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def texts_schema(*keys: str) -> dict[str, Any]:
+    return object_schema({key: {"type": "string"} for key in keys})
+
+
+def text_at(document: Any, key: str) -> str:
+    found = document.get(key) if isinstance(document, dict) else None
+    if not isinstance(found, str) or not found.strip():
+        raise UnusableError(Fault.UNPARSEABLE, f"the reply has no {key}.")
+    return storable(found.strip())
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from earwitness.domain.document import Document, Figure, Paragraph, Section, Tab
 from earwitness.domain.estimate import Undefined
 from earwitness.domain.judge_results import Verdict
 from earwitness.domain.measures import MEASURES, Measure
+from earwitness.domain.transcript import Details
 from earwitness.domain.words import plural, quoted
 from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals
@@ -67,7 +68,11 @@ def _tables(card: Card) -> Iterator[Table]:
             "Means over interviews, with 95% intervals",
             ("Measure", *(column.label for column in columns), "Judge against people"),
             (
-                ("Interviews", *(f"{len(column.interviews):,}" for column in columns), ""),
+                (
+                    "Interviews",
+                    *(f"{len(c.interviews):,}, {c.interviews[0].summary.details.origin}" for c in columns),
+                    "",
+                ),
                 *(
                     (f"{m.label} ({m.unit})", *(cell(m, column) for column in columns), card.standing(m))
                     for m in MEASURES
@@ -95,6 +100,18 @@ def _charts(card: Card) -> Iterator[Figure]:
             )
 
 
+def _answers(column: Column) -> str:
+    def made(details: Details) -> str:
+        known = {
+            "by": details.generator,
+            "retrieval:": details.group("retrieval"),
+            "prompt": details.group("prompt_version"),
+        }
+        return ", ".join([details.origin.capitalize(), *(f"{name} {text}" for name, text in known.items() if text)])
+
+    return "; ".join(sorted({made(each.summary.details) for each in column.interviews})[:4])
+
+
 def card_report(card: Card) -> Document:
     tried = dict.fromkeys(each for own in card.validations.values() for each in own)
     rows = tuple(
@@ -102,12 +119,14 @@ def card_report(card: Card) -> Document:
     )
     evidence = Table("", ("Criterion", "Study", "Unit", "α with people", "Verdict"), rows)
     none = Paragraph("No study in this project has compared this judge with people on these rubrics.")
-    sources = tuple((c.label, c.dataset, c.interviewer or "Any", f"{len(c.interviews):,}") for c in card.columns)
+    sources = tuple(
+        (c.label, c.dataset, c.interviewer or "Any", _answers(c), f"{len(c.interviews):,}") for c in card.columns
+    )
     sections = (
         Section("Summary", (Paragraph(headline(card)), *_tables(card), *_cautions(card))),
         Section("Side by side", tuple(_charts(card))),
         Section("The judge against people", (evidence if rows else none,) * bool(card.judge)),
-        Section("Interviews", (Table("", ("Column", "Dataset", "Interviewer", "Interviews"), sources),)),
+        Section("Interviews", (Table("", ("Column", "Dataset", "Interviewer", "Answers", "Interviews"), sources),)),
         *method_sections([_METHOD, _INTERVALS, *[f"The judge was {card.settings}."] * bool(card.settings)]),
     )
     return Document("Report card", "Interviewers, side by side", card.notice, tuple(s for s in sections if s.parts))

@@ -29,6 +29,13 @@ def _collection(plan: Plan | None, sample: str) -> str:
         return (
             "The ratings were collected elsewhere, and are taken to be independent unless their table says otherwise."
         )
+    if plan.prepared:
+        return (
+            f"The items are {sample}: a simple random sample of {plan.prepared}. Each rater had an order of "
+            "their own, and "
+            "was not told which model or method made an item. Each person's last answer given before they were shown "
+            "anyone else's is the one counted."
+        )
     if plan.is_screen:
         return f"The items are {sample}. Reviewers' decisions stand for their ratings."
     matched = (

@@ -18,6 +18,11 @@ _WORKS = {
         "Calderon, N., Reichart, R., & Dror, R. (2025). The alternative annotator test for LLM-as-a-judge: How "
         "to statistically justify replacing human annotators with LLMs. arXiv:2501.10970."
     ),
+    "Holm, 1979": (
+        "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
+        "Statistics, 6(2), 65–70."
+    ),
+    "Li et al., 2026": "Li et al. (2026). InterviewSim. arXiv:2602.20294.",
     "Ivey et al., 2026": (
         "Ivey, J., Liang, A., Wang, A. Y. S., Mandell, M., Xiao, Z., & Field, A. (2026). InterviewPlayground: A "
         "validated simulation environment for evaluating AI interviewers. arXiv:2610.12023."

@@ -77,6 +77,10 @@ def prepare(choice: InterviewerChoice, brief: Brief, seed: int) -> tuple[Intervi
     return _prompted(choice.model, brief, *parts), version_of(*parts)
 
 
+def unfilled(prompt: str) -> list[str]:
+    return sorted(set(re.findall(r"\{\w+\}", filled(prompt, **dict.fromkeys(Brief("", (), ()).fills, "")))))
+
+
 def _scripted(model: Model, brief: Brief, seed: int) -> Interviewer:
     """A subtopic that is not yet a question is put into words once, and everyone is asked those words."""
     script = [(topic.name, subtopic) for topic in brief.topics for subtopic in topic.subtopics or (topic.name,)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from math import ceil
 from random import Random
 
 from earwitness.domain.calls import Message
@@ -16,6 +17,7 @@ from earwitness.simulators.retrieval import Embedded, Index, Lexical, nearest
 # From the paper: the noise on retrieval by memory, and syllables a minute and seconds of delay by verbosity.
 NOISE = {Degree.HIGH: 0.0, Degree.MEDIUM: 0.075, Degree.LOW: 0.15}
 PACE = {Degree.LOW: (167.7, 11.3), Degree.MEDIUM: (189.5, 16.0), Degree.HIGH: (216.1, 26.6)}
+_USUAL_SYLLABLES = {Degree.LOW: 25, Degree.MEDIUM: 80, Degree.HIGH: 180}
 _VOWELS = re.compile("[aeiouyà-æè-ïò-öø-ýαεηιουωά-ίόύώаеиоуыэюяё]+")
 
 
@@ -37,6 +39,12 @@ def seconds_taken(turns: Iterable[Turn], verbosity: Degree) -> float:
     return sum(syllables(turn.text) / rate * 60 + delay for turn in turns if turn.role is Role.PARTICIPANT)
 
 
+def usual_answers(participant: Participant, minutes: float) -> int:
+    """How many fit, at about the length that the prompt asks for."""
+    rate, delay = PACE[verbosity := participant.traits["verbosity"]]
+    return ceil(minutes * 60 / (_USUAL_SYLLABLES[verbosity] / rate * 60 + delay))
+
+
 def trait_lines(participant: Participant) -> str:
     return "\n".join(f"- {prompts_of('playground')['traits'][t][participant.traits[t]]}" for t in TRAITS)
 
@@ -51,9 +59,8 @@ class Respondent:
         """The last turn is the question."""
         who, prompts, place = self._who, prompts_of("playground")["participant"], (self._who.name, len(turns))
         random = Random(seed_for(self._plan.seed, "noise", *place))
-        found = nearest(
-            await self._index.similarities(turns[-1].text), who.recalled, NOISE[who.traits["memory"]], random
-        )
+        (scores,) = await self._index.similarities([turns[-1].text])
+        found = nearest(scores + [random.gauss(0, NOISE[who.traits["memory"]]) for _ in scores], who.recalled)
         recalled = "\n".join(_line(who.memories[at]) for at in found)
         messages = [
             Message("system", filled(prompts["system"], name=who.name, persona=who.persona, traits=trait_lines(who))),

@@ -13,8 +13,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.setting import INSIGHTS_EACH, TRAITS, Degree, Memory, Participant, Setting
 from earwitness.domain.simulation import Model
 from earwitness.domain.words import name_key, plural, shortened
-from earwitness.llm.replies import storable
-from earwitness.llm.structured import object_schema, only_object
+from earwitness.llm.structured import object_schema, only_object, text_at, texts_schema
 from earwitness.llm.switchboard import Switchboard
 from earwitness.simulators.interviewers import Brief
 from earwitness.simulators.participant import trait_lines
@@ -73,7 +72,7 @@ class Writer:
     async def participant(self, memories: int) -> Participant:
         if not self._who.persona:
             hints = {name: self._random.choice(choices) for name, choices in self._prompts["hints"].items()}
-            schema = object_schema({"name": _TEXT, "persona": _TEXT})
+            schema = texts_schema("name", "persona")
             name, persona = await self._ask(
                 "persona", schema, _persona, 0, name=self._who.name or "Choose one.", **hints
             )
@@ -109,21 +108,14 @@ class Writer:
         return await self._board.insist(self._model, asked, seed_for(*self._seed, task, step), read, schema)
 
 
-def _words(document: Any, key: str) -> str:
-    found = document.get(key) if isinstance(document, dict) else None
-    if not isinstance(found, str) or not found.strip():
-        raise UnusableError(Fault.UNPARSEABLE, f"the reply has no {key}.")
-    return storable(found.strip())
-
-
 def _persona(text: str) -> tuple[str, str]:
     document = only_object(text, {"name", "persona"})
-    name = "".join(filter(str.isprintable, shortened(_words(document, "name"), 40)))
-    return name or "Participant", _words(document, "persona")
+    name = "".join(filter(str.isprintable, shortened(text_at(document, "name"), 40)))
+    return name or "Participant", text_at(document, "persona")
 
 
 def _memory(entry: Any) -> Memory:
-    return Memory(_words(entry, "content"), (), entry.get("reflexive") is True, entry.get("sensitive") is True)
+    return Memory(text_at(entry, "content"), (), entry.get("reflexive") is True, entry.get("sensitive") is True)
 
 
 def _one_memory(text: str) -> Memory:

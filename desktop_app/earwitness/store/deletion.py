@@ -36,7 +36,7 @@ def delete_transcripts(db: Database, keys: Collection[str]) -> None:
     chosen = json.dumps(list(keys))
     stored = db.all(f"SELECT seq, id FROM revisions WHERE transcript_id {_IN}", chosen)
     revisions = json.dumps([revision for _, revision in stored])
-    _delete_items(db, items_of(db, [revision for _, revision in stored]))
+    delete_items(db, items_of(db, [revision for _, revision in stored]))
     db.run(
         f"DELETE FROM audit_entries WHERE decision_id IN (SELECT id FROM decisions WHERE revision_id {_IN})", revisions
     )
@@ -61,11 +61,11 @@ def delete_judged(db: Database, revision: str) -> None:
     """What a report card holds of a revision whose import is undone. The caller knows that no person rated it."""
     if items := items_of(db, [revision]):
         set_value(db, "erasing", "1")
-        _delete_items(db, items)
+        delete_items(db, items)
         db.run("DELETE FROM project WHERE key = 'erasing'")
 
 
-def _delete_items(db: Database, items: dict[str, str]) -> None:
+def delete_items(db: Database, items: dict[str, str]) -> None:
     chosen = json.dumps(list(items))
     for draw, warnings, count in db.all(
         f"SELECT d.id, warnings, count(*) FROM item_sources JOIN draws d ON d.id = draw_id WHERE item_id {_IN} "

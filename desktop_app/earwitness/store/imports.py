@@ -56,17 +56,18 @@ def studies_using(db: Database, import_id: str) -> list[str]:
     rows = db.all(
         "SELECT DISTINCT s.name FROM revisions r JOIN item_sources ON revision_id = r.id "
         "JOIN draws d ON d.id = draw_id JOIN studies s ON s.id = d.study_id WHERE import_id = ? "
-        "AND NOT json_extract(plan, '$.is_card')",
+        "AND NOT json_extract(plan, '$.is_hidden')",
         import_id,
     )
     return [name for (name,) in rows]
 
 
 def reviewed(db: Database, import_id: str) -> list[str]:
-    """The names of its transcripts that have since been corrected or decided on."""
+    """The names of its transcripts that have since been corrected, decided on or simulated from."""
     rows = db.all(
         "SELECT DISTINCT t.name FROM revisions r JOIN transcripts t ON t.id = r.transcript_id WHERE import_id = ? AND ("
         "EXISTS (SELECT 1 FROM decisions WHERE revision_id = r.id) "
+        "OR EXISTS (SELECT 1 FROM subject_sources WHERE revision_id = r.id) "
         "OR EXISTS (SELECT 1 FROM deals WHERE transcript_id = t.id) "
         "OR EXISTS (SELECT 1 FROM edit_drafts WHERE transcript_id = t.id) OR EXISTS (SELECT 1 FROM revisions later "
         "INDEXED BY revisions_of_transcript WHERE transcript_id = t.id AND later.seq > r.seq AND import_id IS NULL))",

@@ -15,7 +15,8 @@ _TABLES = (
     "item_sources assignments steps ratings reveals drafts runs calls scans findings dismissals edit_drafts batches "
     "detail_changes decisions standings audits audit_entries releases release_entries outputs erasures "
     "reassigned packets deals disputes set_aside exclusions adjudications "
-    "settings simulations conversations embeddings evaluations"
+    "settings simulations conversations embeddings evaluations subjects subject_sources subject_conversations "
+    "simulated_answers questions"
 )
 
 

@@ -148,6 +148,31 @@ def m001_first_format(db: Database) -> None:
             UNIQUE (simulation_id, position)
         );
         CREATE INDEX conversation_of_transcript ON conversations (transcript_id);
+        -- A real person who is simulated. The same interviews, split and profiles are the same subject.
+        CREATE TABLE subjects (
+            id TEXT PRIMARY KEY, person TEXT NOT NULL, profile TEXT NOT NULL, long_profile TEXT NOT NULL,
+            summary TEXT NOT NULL, dropped INTEGER NOT NULL, near_copies INTEGER NOT NULL
+        );
+        CREATE TABLE subject_sources (
+            subject_id TEXT NOT NULL REFERENCES subjects(id), position INTEGER NOT NULL,
+            revision_id TEXT NOT NULL REFERENCES revisions(id), is_held_out INTEGER NOT NULL,
+            PRIMARY KEY (subject_id, position)
+        ) WITHOUT ROWID;
+        CREATE INDEX subjects_of_revision ON subject_sources (revision_id);
+        CREATE TABLE subject_conversations (
+            conversation_id TEXT PRIMARY KEY REFERENCES conversations(id),
+            subject_id TEXT NOT NULL REFERENCES subjects(id), revision_id TEXT NOT NULL REFERENCES revisions(id)
+        ) WITHOUT ROWID;
+        -- As the model gave them. Their transcript may since have been corrected.
+        CREATE TABLE simulated_answers (
+            id TEXT PRIMARY KEY, conversation_id TEXT NOT NULL REFERENCES conversations(id), turn INTEGER NOT NULL,
+            text TEXT NOT NULL, quiz TEXT, UNIQUE (conversation_id, turn)
+        );
+        CREATE TABLE questions (
+            subject_id TEXT NOT NULL REFERENCES subjects(id), id TEXT PRIMARY KEY,
+            revision_id TEXT NOT NULL REFERENCES revisions(id), turn INTEGER NOT NULL, fact TEXT NOT NULL,
+            text TEXT NOT NULL, options TEXT NOT NULL, UNIQUE (subject_id, revision_id, turn)
+        );
         CREATE TABLE embeddings (key TEXT PRIMARY KEY, vector BLOB NOT NULL);
         -- Scores from another program's files: numbers alone, with no names and no words.
         CREATE TABLE evaluations (

@@ -12,7 +12,7 @@ from earwitness.store.database import Database
 from earwitness.store.project_file import now
 from earwitness.store.revision_text import decoded_turns, encoded_turns
 
-_EMPTY_CALLS = "UPDATE calls SET key = id, text = '', raw = '', detail = ''"
+EMPTY_CALLS = "UPDATE calls SET key = id, text = '', raw = '', detail = ''"
 
 
 def find(db: Database, system: str, dataset: str, plan: str) -> str | None:
@@ -78,10 +78,13 @@ def grow(db: Database, conversation: str, said: Sequence[Turn]) -> None:
     db.run(sql, len(said), encoded_turns(said), conversation)
 
 
-def end(db: Database, conversation: str, ending: Ending, reason: str, transcript: str | None) -> None:
+def end(db: Database, conversation: str, n_turns: int, ending: Ending, reason: str, transcript: str | None) -> None:
     db.run(
-        "UPDATE conversations SET ending = ?, reason = ?, transcript_id = ?, turns = iif(?, turns, '[]') WHERE id = ?",
-        *(ending.value, reason, transcript, ending is Ending.INCOMPLETE, conversation),
+        (
+            "UPDATE conversations SET n_turns = ?, ending = ?, reason = ?, transcript_id = ?, turns = iif(?, "
+            "turns, '[]') WHERE id = ?"
+        ),
+        *(n_turns, ending.value, reason, transcript, ending is Ending.INCOMPLETE, conversation),
     )
 
 
@@ -89,7 +92,7 @@ def forget_stopped(db: Database, holds: Callable[[Sequence[Turn]], bool]) -> Non
     """A conversation that is not yet a transcript begins again, if it holds erased words."""
     for key, said in db.all("SELECT id, turns FROM conversations WHERE transcript_id IS NULL AND turns != '[]'"):
         if holds(decoded_turns(said)):
-            db.run(f"{_EMPTY_CALLS} WHERE conversation_id = ?", key)
+            db.run(f"{EMPTY_CALLS} WHERE conversation_id = ?", key)
             db.run("UPDATE conversations SET n_turns = 0, turns = '[]' WHERE id = ?", key)
 
 
@@ -97,7 +100,7 @@ def erase(db: Database, transcripts: Collection[str], is_withdrawal: bool) -> No
     """Empties what a simulation holds of these transcripts, which can then not be taken up again."""
     own, chosen = "transcript_id IN (SELECT value FROM json_each(?))", json.dumps(list(transcripts))
     db.run(
-        f"{_EMPTY_CALLS} WHERE conversation_id IN (SELECT id FROM conversations WHERE {own})",
+        f"{EMPTY_CALLS} WHERE conversation_id IN (SELECT id FROM conversations WHERE {own})",
         chosen,
     )
     db.run(f"UPDATE conversations SET ending = 'erased' WHERE ending IS NULL AND {own}", chosen)

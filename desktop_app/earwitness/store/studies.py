@@ -134,10 +134,28 @@ def twins(db: Database, item: str) -> list[Row]:
         "SELECT j.study_id, j.id FROM item_sources a "
         "CROSS JOIN item_sources b USING (revision_id, first_turn, last_turn) "
         "JOIN items i ON i.id = a.item_id JOIN items j ON j.id = b.item_id "
-        "WHERE a.item_id = ? AND i.study_id != j.study_id AND EXISTS ("
+        "JOIN studies s ON s.id = i.study_id "
+        "WHERE a.item_id = ? AND i.study_id != j.study_id AND (a.key = b.key OR json_extract(s.plan, "
+        "'$.prepared') = '') "
+        "AND EXISTS ("
         f"{_CRITERIA.format('i')} INTERSECT {_CRITERIA.format('j')})",
         item,
     )
+
+
+def shown_on_twins(db: Database, item: str) -> list[Row]:
+    """Each rater who has seen others' answers to the same item in another study, and whose those were."""
+    sql = "SELECT rater_id, shown FROM reveals WHERE study_id = ? AND item_id = ?"
+    return sorted({row for twin in twins(db, item) for row in db.all(sql, *twin)})
+
+
+def keyed(db: Database, study: str, wanted: Iterable[Origins]) -> dict[str, str]:
+    """The items that the study has for these, by key."""
+    sql = (
+        "SELECT key, item_id FROM item_sources JOIN items i ON i.id = item_id WHERE revision_id = ? AND key = ? "
+        "AND +study_id = ?"
+    )
+    return dict(row for each in wanted for row in db.all(sql, each.revision, each.key, study))
 
 
 def edited_since(db: Database, study: str) -> dict[str, str]:

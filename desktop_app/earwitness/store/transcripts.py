@@ -119,6 +119,15 @@ def of_dataset(db: Database, dataset: str) -> list[TranscriptSummary]:
     return [_summary(row) for row in db.each(f"SELECT {_SUMMARY} {_FROM} WHERE dataset_id = ? ORDER BY t.seq", dataset)]
 
 
+def of_person(db: Database, dataset: str, person: str) -> list[TranscriptSummary]:
+    return [
+        _summary(row)
+        for row in db.all(
+            f"SELECT {_SUMMARY} {_FROM} WHERE dataset_id = ? AND person = ? ORDER BY t.seq", dataset, person
+        )
+    ]
+
+
 def set_recording(db: Database, key: str, recording: str) -> None:
     db.run("UPDATE transcripts SET recording = ? WHERE id = ?", recording, key)
 

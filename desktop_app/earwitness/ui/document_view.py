@@ -93,7 +93,10 @@ class DocumentView(TextView):
         cursor.insertText(text, style)
 
     def _figure(self, cursor: QTextCursor, figure: Figure) -> None:
-        width, ratio = min(figure.drawing.width, self.window().width() - 120), self.devicePixelRatio()
+        width, ratio = (
+            min(figure.drawing.width, self.width() - 24 if self.isVisible() else self.window().width() - 120),
+            self.devicePixelRatio(),
+        )
         image = QImage.fromData(figure.drawing.png())
         image = image.scaledToWidth(round(width * ratio), Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(ratio)

@@ -71,10 +71,10 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.problem = label(look="bad", wrap=True)
-        self.confirm = button(verb, self._confirm, "primary")
+        self.cancel, self.confirm = button("Cancel", self.reject), button(verb, self._confirm, "primary")
 
     def arrange(self, content: QLayout, aside: QWidget | None = None) -> None:
-        buttons = row((aside, 1) if aside else STRETCH, button("Cancel", self.reject), self.confirm)
+        buttons = row((aside, 1) if aside else STRETCH, self.cancel, self.confirm)
         heading = label(self.windowTitle(), "title")
         self.setLayout(column(heading, (content, 1), self.problem, buttons, spacing=12, margins=(22, 18, 22, 18)))
         self.problem.hide()

@@ -43,7 +43,7 @@ class Extension:
 
 def extend(project: Project, study: Study, count: int, progress: Progress = QUIETLY) -> Extension:
     project.require_whole()
-    if study.plan.table or study.plan.is_screen:
+    if not study.plan.is_cut:
         raise InputError("This study was not drawn from a dataset, so no more items can be.")
     if count < 1:
         raise InputError("Ask for at least one more item.")

@@ -214,7 +214,8 @@ def _refuse_if_in_use(project: Project, import_id: str) -> None:
         raise InputError(f"This import cannot be undone: the study {listed(map(quoted, used))} has items from it.")
     if names := imports.reviewed(project.db, import_id):
         raise InputError(
-            f"This import cannot be undone: a reviewer has worked on {listed(map(quoted, names), limit=3)}."
+            "This import cannot be undone: a reviewer or a simulation has worked on "
+            f"{listed(map(quoted, names), limit=3)}."
         )
 
 

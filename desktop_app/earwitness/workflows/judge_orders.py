@@ -70,7 +70,7 @@ class Docket:
 
     def begin(self, progress: Progress) -> Rater:
         """Stores the judge, and any items that only it will rate."""
-        if self.order.scope is Scope.DATASET:
+        if self.order.scope is Scope.DATASET and self.order.only is None:
             study_design.add_corpus(self.project, self.study, progress)
             self._find_items()
         self.rater = self.rater or judges.enrol(self.project, self.settings, self.name)

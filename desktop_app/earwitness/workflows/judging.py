@@ -31,7 +31,7 @@ class Outcome:
 
     @property
     def is_complete(self) -> bool:
-        return not self.failed and not self.left
+        return not (self.failed or self.left or self.stopped)
 
     @property
     def sentence(self) -> str:

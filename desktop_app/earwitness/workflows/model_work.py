@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
@@ -57,6 +57,9 @@ class Access:
 
     limits: Limits = field(default_factory=Limits)
     chosen: tuple[Connection, ...] = ()
+
+    def after(self, tokens: int) -> "Access":
+        return replace(self, limits=self.limits.after(tokens))
 
     def to(self, models: Iterable[Model]) -> list[Connection]:
         known = {each.base_url: each for each in self.chosen}

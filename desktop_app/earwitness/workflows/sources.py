@@ -64,6 +64,11 @@ class Selection:
     def warnings(self) -> list[str]:
         """About the selection as a whole, once every file has been read."""
         skipped = [f"Skipped, not being transcripts: {listed(self._skipped, limit=6)}."] if self._skipped else []
+        if any(name.endswith(COMPANIONS[0]) for name in self._skipped):
+            skipped.append(
+                "For InterviewSim's own answers and scores, import the folder under Simulate, Fidelity, or "
+                "with `fidelity import`."
+            )
         return skipped + (self._sheet.warnings() if self._sheet else [])
 
 

@@ -43,9 +43,13 @@ class Overview:
                 ),
                 ("Raters", "Reviewers, by their decisions on the Verify page"),
             )
-        if plan.table:
+        if plan.table or plan.prepared:
             size = f"{plural(sum(self.groups.values()), 'item')}, from {plural(self.interviews, 'known interview')}"
-            return ("Made from", plan.table), ("Items", size), ("Criteria", listed(c.label for c in rubric.criteria))
+            return (
+                ("Made from", plan.table or f"A random sample of {plan.prepared}"),
+                ("Items", size),
+                ("Criteria", listed(c.label for c in rubric.criteria)),
+            )
         items = plural(sum(self.groups.values()), plan.unit.value)
         if plan.unit is Unit.EXCERPT:
             items += f" of about {plural(plan.size, 'exchange')}"
@@ -76,12 +80,12 @@ class Overview:
 
 
 def all_studies(project: Project) -> list[Study]:
-    return [study for study in studies.all_studies(project.db) if not study.plan.is_card]
+    return [study for study in studies.all_studies(project.db) if not study.plan.is_hidden]
 
 
 def named(project: Project, name: str) -> Study:
     study = studies.find(project.db, name)
-    if study is None or study.plan.is_card:
+    if study is None or study.plan.is_hidden:
         has = listed(quoted(other.name) for other in all_studies(project)) or "none"
         raise InputError(f"there is no study {quoted(name)}. It has {has}.", file=project.path.name)
     return study
@@ -121,7 +125,7 @@ def overview(project: Project, study: Study) -> Overview:
 
 def moved_items(project: Project, study: Study) -> dict[str, int | None]:
     """For each item whose transcript has a newer revision, its first turn there; None if its own text changed."""
-    db, edited = project.db, studies.edited_since(project.db, study.id)
+    db, edited = project.db, {} if study.plan.prepared else studies.edited_since(project.db, study.id)
     turns_of = lru_cache(2)(lambda revision: transcripts.turns(db, revision))
     sources = studies.sources(db, study.id, True, True) if edited and study.plan.masks else {}
 

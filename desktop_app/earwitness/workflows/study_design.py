@@ -123,7 +123,8 @@ def preview(
             warnings.append(f"The test split has fewer than the {ALT_TEST_ITEMS} items that a judge's verdict needs.")
         if seen := tuple(seen_before(project, rubric, drawn.spans)):
             warnings.append(
-                f"In an earlier study, {listed(sorted({name for _, name, _ in seen}))} saw others' answers on "
+                f"In an earlier study or on a report card, {listed(sorted({name for _, name, _ in seen}))} "
+                "saw others' answers on "
                 f"{len({index for index, _, _ in seen}):,} of these items, so theirs cannot be blind. Another seed "
                 "draws other items."
             )
@@ -135,11 +136,13 @@ def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iter
     """Whoever looks behind a report card sees the whole interview, however it is cut here."""
     index = {(span.interview.revision, span.start + 1, span.stop): number for number, span in enumerate(spans)}
     for study in studies.all_studies(project.db):
-        if {c.name for c in study.rubric.criteria} & {c.name for c in rubric.criteria}:
+        if not study.plan.prepared and {c.name for c in study.rubric.criteria} & {c.name for c in rubric.criteria}:
             revealed = ratings.revealed_spans(project.db, study.id)
-            for revision, name, shown in sorted({(row[0], *row[3:]) for row in revealed}) if study.plan.is_card else ():
+            for revision, name, shown in (
+                sorted({(row[0], *row[3:]) for row in revealed}) if study.plan.is_hidden else ()
+            ):
                 yield from ((number, name, shown) for key, number in index.items() if key[0] == revision)
-            for revision, first, last, name, shown in () if study.plan.is_card else revealed:
+            for revision, first, last, name, shown in () if study.plan.is_hidden else revealed:
                 if (revision, first, last) in index:
                     yield index[revision, first, last], name, shown
 
@@ -182,8 +185,10 @@ def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iter
     """Every interview that the study could have drawn from, cut into items like its own."""
     if study.plan.is_screen:
         raise InputError("The screen already has every transcript. Run it on the study's own items.")
-    if study.plan.table:
-        raise InputError("This study was made from a ratings table, so it is not a sample of a dataset.")
+    if not study.plan.is_cut:
+        raise InputError(
+            "This study was made from a ratings table or a simulation, so it is not a sample of a dataset."
+        )
     datasets = browsing.named_datasets(project, study.plan.datasets)
     later = studies.imported_since(project.db, study.id)
     for interview in material(project, datasets, study.plan, progress)[0]:
@@ -195,7 +200,7 @@ def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iter
 
 def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origins]]:
     """Items like the study's own that share no turn with any of them, from each group in turn."""
-    if study.plan.table or study.plan.is_screen:
+    if not study.plan.is_cut:
         raise InputError("This study was not drawn from a dataset, so no more items can be.")
     sources = studies.sources(project.db, study.id, checks_too=True).values()
     used, pools = defaultdict[tuple[str, str], set[int]](set), defaultdict[str, list[Span]](list)

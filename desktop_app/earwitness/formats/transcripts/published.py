@@ -26,7 +26,7 @@ def read(record: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
     return []
 
 
-def _objects(record: Mapping[str, Any], key: str, *needed: str) -> list[dict[str, Any]]:
+def objects(record: Mapping[str, Any], key: str, *needed: str) -> list[dict[str, Any]]:
     found = record.get(key) or []
     if not isinstance(found, list) or not all(isinstance(entry, dict) for entry in found):
         raise InputError(f"{quoted(key)} must be a list of objects.")
@@ -42,12 +42,12 @@ def _texts(value: Any) -> tuple[str, ...]:
 
 def _playground(study: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
     topics = tuple(
-        Topic(text_of(t["topic"]), _texts(t.get("subtopics"))) for t in _objects(study, "interview_guide", "topic")
+        Topic(text_of(t["topic"]), _texts(t.get("subtopics"))) for t in objects(study, "interview_guide", "topic")
     )
     notes.guide = Guide(topics, _texts(study.get("research_questions")), _texts(study.get("insights")))
-    found, names, people = [], Counter[str](), _objects(study, "participants")
+    found, names, people = [], Counter[str](), objects(study, "participants")
     for number, person in enumerate(people, 1):
-        said = _objects(person, "transcript", "role", "content")
+        said = objects(person, "transcript", "role", "content")
         name = text_of(person.pop("name", "")).strip() or f"participant-{number}"
         names[name] += 1
         if said:
@@ -72,9 +72,9 @@ def _playground(study: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
 def _interview_sim(record: Mapping[str, Any]) -> list[RawTranscript]:
     person, found = text_of(record["personality_id"]), []
     profile = record["personality"] if isinstance(record.get("personality"), dict) else {}
-    for interview in _objects(record, "interviews", "interview_id", "qa_pairs"):
+    for interview in objects(record, "interviews", "interview_id", "qa_pairs"):
         turns = []
-        for pair in _objects(interview, "qa_pairs", "question", "response"):
+        for pair in objects(interview, "qa_pairs", "question", "response"):
             question, response = text_of(pair.pop("question")), text_of(pair.pop("response"))
             turns.append(RawTurn("Interviewer", question, Role.INTERVIEWER))
             turns.append(RawTurn("Participant", response, Role.PARTICIPANT, metadata=pair or None))

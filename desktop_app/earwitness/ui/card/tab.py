@@ -1,7 +1,7 @@
 """Interviewers side by side."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableWidget, QTableWidgetItem
@@ -16,7 +16,7 @@ from earwitness.ui.card.behind import BehindDialog
 from earwitness.ui.card.datasets import DatasetPicker
 from earwitness.ui.card.scoring import ScoringDialog
 from earwitness.ui.context import Context
-from earwitness.ui.report_dialog import ReportDialog, say_written
+from earwitness.ui.simulate import reading
 from earwitness.ui.simulate.study_dialog import ReadyStudyDialog
 from earwitness.ui.theme import colours
 from earwitness.ui.widgets import (
@@ -49,6 +49,8 @@ class CardTab(QStackedWidget):
         self._more = button("", self._show_cautions, "link")
         self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectItems)
         self.table.verticalHeader().setDefaultSectionSize(29)
+        self.table.verticalHeader().setHighlightSections(False)
+        self.table.verticalHeader().show()  # It stays in view when many columns scroll.
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setStretchLastSection(False)
         self.table.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
@@ -107,7 +109,9 @@ class CardTab(QStackedWidget):
     def _show(self, found: Card) -> None:
         self.card, tokens = found, colours()
         self.sentence.setText(
-            cards.headline(found) + " Choose a number to read the turns behind it." * bool(found.columns)
+            cards.headline(found)
+            + " Choose a number to read the turns behind it; you are then no longer blind to that interview."
+            * bool(found.columns)
         )
         say(self.cautions, found.cautions[0] if found.cautions else "")
         self._more.setText(f"All {len(found.cautions)} cautions")
@@ -116,39 +120,34 @@ class CardTab(QStackedWidget):
         self._validate.setEnabled(bool(found.judge))
         self._export.setEnabled(bool(found.columns))
         headings = [f"{shortened(c.label, 30)}\n{plural(len(c.interviews), 'interview')}" for c in found.columns]
-        self.table.setColumnCount(len(headings) + 2)
+        self.table.setColumnCount(len(headings) + 1)
         self.table.setRowCount(len(MEASURES))
-        self.table.setHorizontalHeaderLabels(["Measure", "Judge against people", *headings])
+        self.table.setHorizontalHeaderLabels(["Judge against people", *headings])
+        self.table.setVerticalHeaderLabels([f"{measure.label} ({measure.unit})" for measure in MEASURES])
         inks = {Verdict.CAN_STAND_IN.label: tokens.good, Verdict.WORSE.label: tokens.bad}
         for y, measure in enumerate(MEASURES):
             standing = found.standing(measure)
-            cells = [
-                QTableWidgetItem(text)
-                for text in (measure.label, standing, *(cards.cell(measure, c) for c in found.columns))
-            ]
+            cells = [QTableWidgetItem(text) for text in (standing, *(cards.cell(measure, c) for c in found.columns))]
             tried = (
                 f"{v.study}: α with people on {v.criterion} is {v.alpha}"
                 for v in found.validations.get(measure.name, ())
             )
-            cells[0].setToolTip(
-                tooltip(f"{measure.label}: {measure.unit}. The mean over interviews, with its 95% interval.")
-            )
-            cells[1].setToolTip(tooltip("\n".join(tried) or standing))
-            cells[1].setForeground(QColor(inks.get(standing, tokens.caution if measure.criteria else tokens.muted)))
+            cells[0].setToolTip(tooltip("\n".join(tried) or standing))
+            cells[0].setForeground(QColor(inks.get(standing, tokens.caution if measure.criteria else tokens.muted)))
             for x, cell in enumerate(cells):
                 self.table.setItem(y, x, cell)
 
     def _look_behind(self, y: int, x: int) -> None:
         is_open = any(dialog.isVisible() for dialog in self.findChildren(BehindDialog))  # Both signals may come.
         if (
-            x >= 2
+            x >= 1
             and not is_open
-            and any(MEASURES[y].name in each.values for each in self.card.columns[x - 2].interviews)
+            and any(MEASURES[y].name in each.values for each in self.card.columns[x - 1].interviews)
         ):
             if why := cards.held_back(self._context.project, MEASURES[y], self._context.person):
                 messages.inform(self, why)
             else:
-                BehindDialog(self, self._context, MEASURES[y], self.card.columns[x - 2]).open()
+                BehindDialog(self, self._context, MEASURES[y], self.card.columns[x - 1]).open()
 
     def _show_cautions(self) -> None:
         messages.inform(self, "\n\n".join(self.card.cautions))
@@ -178,11 +177,4 @@ class CardTab(QStackedWidget):
         ).open()
 
     def _ask_to_export(self) -> None:
-        found, window = self.card, self._context.window
-
-        def write(path: Path) -> None:
-            self._context.background(
-                "Writing the report", lambda *_: cards.write(found, path), lambda files: say_written(window, files)
-            )
-
-        ReportDialog(self, self._context.folder / "Report card", (), write).open()
+        reading.export(self, self._context, "Report card", partial(cards.write, self.card))

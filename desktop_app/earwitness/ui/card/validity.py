@@ -1,11 +1,11 @@
 """Simulated scores against human ones."""
 
-from pathlib import Path
+from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from earwitness.domain.card import Validity
-from earwitness.domain.document import Figure, Section
+from earwitness.domain.document import Section
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import plural
@@ -13,7 +13,7 @@ from earwitness.ui import messages
 from earwitness.ui.card.datasets import DatasetPicker
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentView
-from earwitness.ui.report_dialog import ReportDialog, say_written
+from earwitness.ui.simulate import reading
 from earwitness.ui.widgets import (
     STRETCH,
     button,
@@ -76,10 +76,7 @@ class ValidityTab(QWidget):
             found = (
                 validity.of_files(project) if judge is None else validity.of_judge(project, datasets, judge, progress)
             )
-            sections = validity.validity_sections(found)
-            for part in (part for section in sections for part in section.parts if isinstance(part, Figure)):
-                part.drawing.png()  # It is kept, so the window does not wait for it.
-            return found, sections
+            return found, reading.drawn(validity.validity_sections(found))
 
         self._context.background("Pairing the interviews", work, self._show, key="validity")
 
@@ -94,14 +91,8 @@ class ValidityTab(QWidget):
             SurveyDialog(self._context).open()
 
     def _ask_to_export(self) -> None:
-        (found,), window = self._found, self._context.window
-
-        def write(path: Path) -> None:
-            self._context.background(
-                "Writing the report", lambda *_: validity.write(found, path), lambda files: say_written(window, files)
-            )
-
-        ReportDialog(self, self._context.folder / "Predictive validity", (), write).open()
+        for found in self._found:
+            reading.export(self, self._context, "Predictive validity", partial(validity.write, found))
 
 
 class SurveyDialog(messages.Dialog):
@@ -146,6 +137,7 @@ class EvaluationsDialog(messages.Dialog):
             )
         )
         self.arrange(column(label(about, "muted", wrap=True), form, tools, (card(self.table, padding=4), 1)))
+        self.cancel.hide()
         self.resize(700, 560)
         self.finished.connect(lambda: context.announce())
         self._fill()

@@ -21,7 +21,7 @@ def _scopes(study: Study) -> list[tuple[str, str]]:
     found = [("The study's items", Scope.TUNING)]
     if study.plan.test_percent:
         found = [("The tuning items", Scope.TUNING), ("The test split", Scope.TEST), ("Both", Scope.STUDY)]
-    found += [] if study.plan.table else [("The whole dataset", Scope.DATASET)]
+    found += [] if study.plan.table or study.plan.prepared else [("The whole dataset", Scope.DATASET)]
     return [(text, scope.value) for text, scope in found]
 
 

@@ -13,6 +13,7 @@ from earwitness.domain.rubric import Target
 from earwitness.domain.study import State
 from earwitness.ui.actions import BY_NAME, COMMANDS
 from earwitness.ui.context import Context, StudyPicker
+from earwitness.ui.item_view import ItemView
 from earwitness.ui.messages import inform
 from earwitness.ui.packets.sending import send_back
 from earwitness.ui.rate.closing import Closing
@@ -20,7 +21,6 @@ from earwitness.ui.rate.controls import KeyHint, Pill, Readout, WrappingButton
 from earwitness.ui.rate.form import Form
 from earwitness.ui.rate.guidelines import GuidelinesDialog
 from earwitness.ui.rate.marks import marks, siblings
-from earwitness.ui.reader import Reader, passages_of
 from earwitness.ui.widgets import bar, card, column, field, holding, row
 from earwitness.workflows.progress import hold_back
 from earwitness.workflows.rating_session import RatingSession
@@ -62,7 +62,8 @@ class RatingScreen(QWidget):
         self.picker.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.count, self._bar, self.status = Readout(13), bar("Items rated"), Readout(12)
         self._bar.setFixedWidth(160)
-        self.reader = Reader("Excerpt", context.settings.text_size)
+        self.item_view = ItemView(context.settings.text_size)
+        self.reader = self.item_view.reader
         self.reader.mutes_interviewer = all(c.target is not Target.INTERVIEWER_TURN for c in session.rubric.criteria)
         self.reader.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.reader.installEventFilter(self)
@@ -86,7 +87,7 @@ class RatingScreen(QWidget):
         panel = card((self.form, 1), row(self.note, margins=(14, 0, 14, 13)), padding=3)
         panel.setFixedWidth(370)
         self._pages = QStackedWidget()
-        self._pages.addWidget(holding(row((card(self.reader, padding=4), 1), panel, spacing=14)))
+        self._pages.addWidget(holding(row((card(self.item_view, padding=4), 1), panel, spacing=14)))
         self._pages.addWidget(self.closing)
         moves = row(self.hints["back"], self.hints["forward"], spacing=4)
         self.setLayout(
@@ -229,8 +230,8 @@ class RatingScreen(QWidget):
             self.form.input.commit()
 
     def _scroll(self, pages: int) -> None:
-        scroll = self.reader.verticalScrollBar()
-        scroll.setValue(scroll.value() + pages * scroll.pageStep() * 4 // 5)
+        for scroll in (each.verticalScrollBar() for each in (self.reader, *self.item_view.panes)):
+            scroll.setValue(scroll.value() + pages * scroll.pageStep() * 4 // 5)
 
     def _submit(self) -> str | None:
         cursor = self.session.cursor
@@ -244,7 +245,7 @@ class RatingScreen(QWidget):
         GuidelinesDialog(self, self.session.rubric, self._context.settings.text_size).open()
 
     def _restyle(self) -> None:
-        self.reader.restyle(self._context.settings.text_size)
+        self.item_view.restyle(self._context.settings.text_size)
         for entry in self.form.findChildren(WrappingButton):
             entry.restyle()
 
@@ -301,7 +302,7 @@ class RatingScreen(QWidget):
             return
         before, self._shown = self._shown, (session.item.id, session.cursor)
         if before[0] != session.item.id:
-            self.reader.show_passages(passages_of(session.item.view))
+            self.item_view.show_item(session.item.view)
         if before[0] != session.item.id or self.note.text().strip() != session.note:
             self.note.setText(session.note)
         self._note_shown = self.note.text().strip()

@@ -1,27 +1,51 @@
 """Simulating interviews, and scoring the interviewers."""
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from collections.abc import Sequence
 
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar
+
+from earwitness.domain import persona
+from earwitness.domain.simulation import Simulation
 from earwitness.ui.card.tab import CardTab
 from earwitness.ui.card.validity import ValidityTab
 from earwitness.ui.context import Context, Page
+from earwitness.ui.fidelity.tab import FidelityTab
 from earwitness.ui.messages import reporting_errors
+from earwitness.ui.simulate.persona_dialog import PersonaDialog
+from earwitness.ui.simulate.playground_dialog import PlaygroundDialog
 from earwitness.ui.simulate.runs import RunsTab
+from earwitness.ui.simulate.sending import Work
 from earwitness.ui.simulate.settings import SettingsTab
 from earwitness.ui.widgets import STRETCH, button, column, label, row
+from earwitness.workflows.model_work import Access
+from earwitness.workflows.simulate import settings
+
+_Tab = RunsTab | SettingsTab | CardTab | ValidityTab | FidelityTab
 
 
 class SimulatePage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.runs, self.settings = RunsTab(context, self._show_card), SettingsTab(context)
-        self.card, self.validity = CardTab(context), ValidityTab(context)
-        self.tabs, self._stack = QTabBar(), QStackedWidget()
-        self._tabs: dict[str, RunsTab | SettingsTab | CardTab | ValidityTab] = {
+        offers = [
+            ("Interview invented participants…", self._new_playground),
+            ("Simulate real people…", self._new_persona),
+        ]
+        self.runs, self.settings = RunsTab(context, offers, self._show_report), SettingsTab(context)
+        self.card, self.validity, self.fidelity = (
+            CardTab(context),
+            ValidityTab(context),
+            FidelityTab(context, self._new_persona),
+        )
+        self.tabs, self._stack, self.new_run = QTabBar(), QStackedWidget(), button("New run", lambda: None, "primary")
+        self.new_run.setMenu(menu := QMenu(self))
+        for text, chosen in offers:
+            menu.addAction(text, chosen)
+        self._tabs: dict[str, _Tab] = {
             "Runs": self.runs,
             "Settings": self.settings,
             "Report card": self.card,
             "Predictive validity": self.validity,
+            "Fidelity": self.fidelity,
         }
         self.tabs.setAccessibleName("Parts of the Simulate page")
         self.tabs.setDrawBase(False)
@@ -29,7 +53,7 @@ class SimulatePage(Page):
             self.tabs.addTab(name)
             self._stack.addWidget(tab)
         self.tabs.currentChanged.connect(self.refresh)
-        top = row(label("Simulate", "title"), 14, self.tabs, STRETCH, button("New run…", self._new_run, "primary"))
+        top = row(label("Simulate", "title"), 14, self.tabs, STRETCH, self.new_run)
         self.setLayout(column(top, (self._stack, 1), spacing=12))
         self.setFocusProxy(self.tabs)
 
@@ -38,10 +62,26 @@ class SimulatePage(Page):
         with reporting_errors(self):
             self._tabs[self.tabs.tabText(self.tabs.currentIndex())].refresh()
 
-    def _new_run(self) -> None:
+    def _start(self, work: Sequence[Work], access: Access) -> None:
         self.tabs.setCurrentIndex(0)
-        self.runs.new_run(self.settings.names.currentText())
+        self.runs.start(work, access)
 
-    def _show_card(self, dataset: str) -> None:
-        self.card.datasets.choose_like(dataset)
-        self.tabs.setCurrentIndex(self._stack.indexOf(self.card))
+    def _new_playground(self) -> None:
+        with reporting_errors(self):
+            like, setting = self.runs.playground_plan, self.settings.names.currentText()
+            if like and self._stack.currentWidget() is self.runs:
+                setting = settings.of_version(self.context.project, like.setting).name
+            PlaygroundDialog(self.context, self._start, setting, like).open()
+
+    def _new_persona(self) -> None:
+        with reporting_errors(self):
+            PersonaDialog(self.context, self._start).open()
+
+    def _show_report(self, simulation: Simulation) -> None:
+        if simulation.system == persona.SYSTEM:
+            self.fidelity.choose(persona.PersonaPlan.from_json(simulation.plan).source)
+        else:
+            self.card.datasets.choose_like(simulation.dataset)
+        self.tabs.setCurrentIndex(
+            self._stack.indexOf(self.fidelity if simulation.system == persona.SYSTEM else self.card)
+        )

@@ -1,14 +1,13 @@
 """Setting up a run of InterviewPlayground."""
 
-from collections.abc import Callable
+from functools import partial
 
 from earwitness.domain.simulation import MINUTES, MOST_ANSWERS, InterviewerChoice, InterviewerKind, PlaygroundPlan
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.models import Models
-from earwitness.ui.simulate.sending import Noticing, SendingDialog
+from earwitness.ui.simulate.sending import Noticing, SendingDialog, Start
 from earwitness.ui.widgets import STRETCH, button, choice, column, field, holding, label, lines, number, row
-from earwitness.workflows.model_work import Access
 from earwitness.workflows.simulate import playground, settings
 from earwitness.workflows.simulate.playground import Order
 
@@ -39,7 +38,8 @@ _KINDS = {
 
 
 class PlaygroundDialog(SendingDialog):
-    def __init__(self, context: Context, start: Callable[[Order, Access], object], setting: str = "") -> None:
+    def __init__(self, context: Context, start: Start, setting: str = "", like: PlaygroundPlan | None = None) -> None:
+        """`like` is an earlier run, whose limits and interviewer are offered again."""
         super().__init__(context, "Interview simulated participants", "Run")
         self._start = start
         self.setting = choice("Setting", ((name, name) for name in settings.names(context.project)))
@@ -82,6 +82,8 @@ class PlaygroundDialog(SendingDialog):
         ):
             changed.connect(self.edited)
         self._setting_chosen()
+        if like:
+            self._start_from(like)
         self.lay_out(row((self.form, 3), (asker, 2), spacing=22), 940, 600)
         self._kind_chosen()
 
@@ -91,7 +93,7 @@ class PlaygroundDialog(SendingDialog):
         return lambda project, _: playground.notice(project, order, access)
 
     def act(self) -> None:
-        self._start(self._order(), self.models.access)
+        self._start([partial(playground.run, order=self._order())], self.models.access)
 
     def _order(self) -> Order:
         kind = InterviewerKind(self.kind.currentData())
@@ -106,6 +108,13 @@ class PlaygroundDialog(SendingDialog):
             "", asker, self.models.model("Answers by"), embedder if embedder.name.strip() else None, *limits
         )
         return Order(self._chosen, plan, self.participants.value(), self.dataset.text())
+
+    def _start_from(self, plan: PlaygroundPlan) -> None:
+        for box, value in ((self.minutes, round(plan.minutes)), (self.answers, plan.answers), (self.seed, plan.seed)):
+            box.setValue(value)
+        if plan.interviewer.kind is InterviewerKind.PROMPT:  # Never a function: the project may be someone else's.
+            self.kind.setCurrentIndex(self.kind.findData(plan.interviewer.kind.value))
+            self.prompt.setPlainText(plan.interviewer.source)
 
     def _setting_chosen(self) -> None:
         self._chosen = settings.named(self.context.project, self.setting.currentData())

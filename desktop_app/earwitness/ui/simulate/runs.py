@@ -1,33 +1,38 @@
 """The simulations, with each conversation as it grows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QStackedWidget
 
-from earwitness.domain.document import Paragraph, Table
+from earwitness.domain.document import Table
 from earwitness.domain.errors import InputError
-from earwitness.domain.simulation import Conversation, InterviewerKind, Simulation
+from earwitness.domain.simulation import Conversation, PlaygroundPlan, Simulation
 from earwitness.domain.transcript import Turn
 from earwitness.domain.words import plural, quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.reader import Reader
-from earwitness.ui.simulate.models import Models
-from earwitness.ui.simulate.playground_dialog import PlaygroundDialog
-from earwitness.ui.simulate.sending import Noticing, SendingDialog
+from earwitness.ui.simulate.resume_dialog import ResumeDialog
+from earwitness.ui.simulate.sending import Work
 from earwitness.ui.simulate.study_dialog import ReadyStudyDialog
 from earwitness.ui.transcripts.showing import passages
 from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, holding, label, refill, row, say
 from earwitness.workflows.model_work import Access
 from earwitness.workflows.simulate import playground, runs
-from earwitness.workflows.simulate.playground import Order
+from earwitness.workflows.simulate.systems import SYSTEMS
 
 
 class RunsTab(QStackedWidget):
-    def __init__(self, context: Context, show_card: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        offers: Sequence[tuple[str, Callable[[], object]]],
+        show_report: Callable[[Simulation], object],
+    ) -> None:
+        """`offers` are the ways to begin a run."""
         super().__init__()
         self._context, self._simulations, self._conversations = context, list[Simulation](), list[Conversation]()
         self._read: tuple[Conversation | None, tuple[Turn, ...]] = (None, ())
@@ -54,12 +59,15 @@ class RunsTab(QStackedWidget):
             (self.runs, 1),
             self._resume,
             button("Details", self._show_details),
-            button("Report card", lambda: show_card(self._current.dataset)),
+            button("Report", lambda: show_report(self._current)),
             self._realism,
         )
         empty = EmptyState()
-        text = "An interviewer talks to a setting's simulated participants. One setting is built in, to start with."
-        empty.tell("Nothing has been simulated yet", text, ("Set up a run…", self.new_run))
+        text = (
+            "Have an interviewer talk to invented participants, for which one setting is built in, or simulate "
+            "real people from their own interviews."
+        )
+        empty.tell("Nothing has been simulated yet", text, *offers)
         self.addWidget(empty)
         self.addWidget(
             holding(
@@ -81,11 +89,13 @@ class RunsTab(QStackedWidget):
     def _current(self) -> Simulation:
         return self._simulations[self.runs.currentIndex()]
 
-    def new_run(self, setting: str = "") -> None:
-        with messages.reporting_errors(self):
-            PlaygroundDialog(self._context, self.start, setting).open()
+    @property
+    def playground_plan(self) -> PlaygroundPlan | None:
+        """That of the run in view, if it is one."""
+        is_one = bool(self._simulations) and self._current.system == playground.SYSTEM
+        return PlaygroundPlan.from_json(self._current.plan) if is_one else None
 
-    def start(self, order: Order, access: Access) -> None:
+    def start(self, work: Sequence[Work], access: Access) -> None:
         context = self._context
 
         def ended(outcome: runs.Outcome | BaseException) -> None:
@@ -100,7 +110,7 @@ class RunsTab(QStackedWidget):
 
         context.background(
             "Starting the simulation",
-            lambda project, progress: playground.run(project, order, access, progress),
+            partial(runs.in_turn, work, access),
             ended,
             ended,
         )
@@ -140,7 +150,7 @@ class RunsTab(QStackedWidget):
             return
         self._read = chosen, runs.turns(self._context.project, chosen)
         say(self.reason, chosen.reason and f"This interview is incomplete. {chosen.reason}")
-        self._recalled.setEnabled(len(self._read[1]) > 1)
+        self._recalled.setVisible(any("retrieved" in (turn.metadata or ()) for turn in self._read[1]))
         scroll = self.reader.verticalScrollBar()
         if shown is None or shown.id != chosen.id:
             self.reader.show_passages(passages(self._read[1]))
@@ -160,19 +170,17 @@ class RunsTab(QStackedWidget):
             for number, turn in enumerate(turns)
             if turn.metadata and "retrieved" in turn.metadata
         ]
-        DocumentDialog(
-            self, "What came to mind at each question", parts or [Paragraph("None are recorded.")], 13
-        ).open()
+        DocumentDialog(self, "What came to mind at each question", parts, 13).open()
 
     def _show_details(self) -> None:
-        facts = playground.facts(playground.order_of(self._context.project, self._current))
+        facts = SYSTEMS[self._current.system].facts(self._context.project, self._current)
         dialog = DocumentDialog(self, self._current.dataset, [Table("", (), tuple(facts))])
         dialog.resize(660, 380)
         dialog.open()
 
     def _ask_to_resume(self) -> None:
         with messages.reporting_errors(self):
-            ResumeDialog(self._context, playground.order_of(self._context.project, self._current), self.start).open()
+            ResumeDialog(self._context, self._current, self.start).open()
 
     def _ask_for_realism(self) -> None:
         run, human = self._current, runs.human_datasets(self._context.project)
@@ -192,21 +200,3 @@ class RunsTab(QStackedWidget):
             lambda _: f"Realism of {run.dataset}",
             lambda project, *asked: runs.realism_study(project, run, *asked),
         ).open()
-
-
-class ResumeDialog(SendingDialog):
-    """A project may have come from someone else, so this says what it will call and where it will send."""
-
-    def __init__(self, context: Context, order: Order, start: Callable[[Order, Access], object]) -> None:
-        super().__init__(context, f"Resume {quoted(order.dataset)}", "Resume")
-        self._order, self._start, self.models = order, start, Models(self, context, self.form, {})
-        self.form.setRowVisible(0, False)
-        self.lay_out(self.form, 600, 320)
-
-    def noticing(self) -> Noticing:
-        order, access, asker = self._order, self.models.access, self._order.plan.interviewer
-        code = [f"This runs {asker.source} on this computer."] * (asker.kind is InterviewerKind.PYTHON)
-        return lambda project, _: (playground.notice(project, order, access)[0], code)
-
-    def act(self) -> None:
-        self._start(self._order, self.models.access)

@@ -9,10 +9,14 @@ from earwitness.domain.errors import EarwitnessError
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import STRETCH, column, label, say
+from earwitness.workflows.model_work import Access
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.simulate.runs import Outcome
 
 Noticing = Callable[[Project, Progress], tuple[str, Sequence[str]]]
+Work = Callable[..., Outcome]  # of the project, and by name `access` and `progress`
+Start = Callable[[Sequence[Work], Access], object]
 _NOTICE = "notice of sending"
 
 

@@ -1,6 +1,7 @@
 """The settings of InterviewPlayground."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -31,6 +32,7 @@ class SettingsTab(QWidget):
             DocumentView("Setting", 14),
             label(look="lead", wrap=True),
         )
+        self._asked: dict[str, int] = {}
         self._remove = button("Remove", self._ask_to_remove)
         top = row(
             (self.names, 1),
@@ -72,7 +74,7 @@ class SettingsTab(QWidget):
 
     def _generate(self) -> None:
         with messages.reporting_errors(self):
-            GenerateDialog(self._context, self._setting).open()
+            GenerateDialog(self._context, self._setting, self._asked).open()
 
     def _export(self) -> None:
         suggestion = self._context.folder / f"{messages.file_name(self._setting.name)}.json"
@@ -117,7 +119,8 @@ def _parts(setting: Setting) -> Iterator[Part | Section]:
 
 
 class GenerateDialog(SendingDialog):
-    def __init__(self, context: Context, setting: Setting) -> None:
+    def __init__(self, context: Context, setting: Setting, asked: dict[str, int]) -> None:
+        """`asked` keeps the numbers, since only the same ones take up a try that stopped."""
         super().__init__(context, f"Generate participants for {quoted(setting.name)}", "Generate")
         self._setting, has = setting, len(setting.participants)
         self.count = number("Participants in all", max(has, 1), MOST_PARTICIPANTS, max(has, PARTICIPANTS))
@@ -127,6 +130,8 @@ class GenerateDialog(SendingDialog):
         )
         for control in (self.count, self.memories, self.seed):
             self.form.addRow(control.accessibleName(), control)
+            control.setValue(asked.get(control.accessibleName(), control.value()))
+            control.valueChanged.connect(partial(asked.__setitem__, control.accessibleName()))
             control.valueChanged.connect(self.edited)
         self.models = Models(self, context, self.form, {"Written by": ""})
         self.models.edited.connect(self.edited)

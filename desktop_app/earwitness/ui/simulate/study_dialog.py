@@ -9,6 +9,7 @@ from earwitness.domain.words import quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import column, field, label, number, say
+from earwitness.workflows import studies
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 
@@ -24,7 +25,14 @@ class ReadyStudyDialog(messages.Dialog):
     ) -> None:
         super().__init__(context.window, title, "Create study")
         self._context, self.chosen, self._create, self._is_made = context, chosen, create, False
-        self.name, self.raters = field("Name"), field("Raters", "Names, with commas between", context.person)
+        self.name, self.raters = (
+            field("Name"),
+            field(
+                "Raters",
+                "Names, with commas between",
+                ", ".join(dict.fromkeys([context.person, *studies.people(context.project)[:3]])),
+            ),
+        )
         self.items = number("Items", 0, 10**6, 0, lowest_means=f"Up to {DEFAULT_ITEMS}", step=10)
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         for control in (chosen, self.name, self.raters, self.items):

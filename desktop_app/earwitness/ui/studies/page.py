@@ -131,7 +131,7 @@ class StudiesPage(Page):
             self.context.choose_study(study.name)
             self._name.setText(study.name)
             for control in (self._blinding, self._extend):
-                control.setVisible(not (study.plan.table or study.plan.is_screen))
+                control.setVisible(study.plan.is_cut)
             self.context.background(
                 "Counting progress", lambda project, _: studies.overview(project, study), self._show, key="overview"
             )

@@ -2,25 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from earwitness.domain.card import Card, Column, Scored
 from earwitness.domain.estimate import FEW_CLUSTERS, Estimate, Undefined
 from earwitness.domain.judge import Judge
-from earwitness.domain.measures import MEASURES, Judged, Measure, Part, Record
-from earwitness.domain.rating import JUDGE, Answer, Slot, Status, undisputed
+from earwitness.domain.measures import MEASURES, RUBRICS, Judged, Measure, Part, Record
+from earwitness.domain.rating import JUDGE, Answer, Slot, Status
 from earwitness.domain.rubric import Rubric
 from earwitness.domain.study import RevealPolicy, Study
 from earwitness.domain.transcript import Details, Origin, Turn
 from earwitness.domain.words import listed, name_key, natural_order, plural, quoted
 from earwitness.reports.card import POOR_TRANSFER, card_json, card_report, cell, headline, summary_text
 from earwitness.stats.means import mean
-from earwitness.store import calls, ratings, transcripts
 from earwitness.store import studies as stored
-from earwitness.workflows import disagreements, judges, report_files, studies
+from earwitness.store import transcripts
+from earwitness.workflows import disagreements, hidden_studies, judges, report_files, studies
 from earwitness.workflows.card import material, validation
 from earwitness.workflows.cutting import Place
 from earwitness.workflows.progress import QUIETLY, Progress
@@ -28,15 +26,14 @@ from earwitness.workflows.project import Project
 
 __all__ = ["card_json", "cell", "headline", "summary_text"]
 
+_UNEVEN = 1.5  # the most answers in a column, over the fewest
 _MOST_INTERVIEWERS = 8  # in a dataset; with more it is one column
-_Answers = dict[Place, tuple[str, Mapping[Slot, Answer]]]
+_Answers = Mapping[str, tuple[str, Mapping[Slot, Answer]]]
 
 
 def judges_used(project: Project) -> list[Judge]:
     """Newest first."""
-    own = material.card_studies(project)
-    known = reversed(judges.all_judges(project))
-    return [judge for judge in known if any(calls.last_kind(project.db, s.id, judge.rater.id) for s in own)]
+    return hidden_studies.judges_of(project, RUBRICS)
 
 
 def judge_named(project: Project, name: str) -> Judge | None:
@@ -58,7 +55,9 @@ def scored(
                 answers = (
                     known[rubric] if rubric in known else known.setdefault(rubric, _answers(project, rubric, judge))
                 )
-                judged[name] = [Judged(span, *answers.get(Place.of(span), ("", {}))) for span in each.spans(name)]
+                judged[name] = [
+                    Judged(span, *answers.get(material.key_of(Place.of(span)), ("", {}))) for span in each.spans(name)
+                ]
             record = Record(each.interview, each.rubrics, judged, each.planted)
             interviews.append(
                 Scored(each.summary, record, {m.name: m.of(record) for m in MEASURES if m.applies_to(record)})
@@ -67,11 +66,7 @@ def scored(
 
 
 def _answers(project: Project, rubric: Rubric, judge: Judge | None) -> _Answers:
-    if judge is None or (study := material.study_of(project, rubric)) is None:
-        return {}
-    own = (rating for rating in ratings.of_study(project.db, study.id) if rating.rater == judge.rater.id)
-    given = {item: undisputed(list(history)) for item, history in groupby(own, attrgetter("item"))}
-    return {place: (item, given[item]) for place, item in material.items_of(project, study).items() if item in given}
+    return hidden_studies.answers(project, hidden_studies.find(project, rubric))[judge.rater.id] if judge else {}
 
 
 def of(project: Project, datasets: Sequence[str] = (), judge_name: str = "", progress: Progress = QUIETLY) -> Card:
@@ -153,6 +148,9 @@ def _cautions(columns: Sequence[Column]) -> Iterator[str]:
             "A mean is over the excerpts that were scored. A count, sum or share leaves out an interview that lacks "
             "any, and longer interviews are likelier to."
         )
+    lengths = [found.value for column in columns if (found := column.estimates["turns"]).value]
+    if lengths and max(lengths) > _UNEVEN * min(lengths):
+        yield "Some columns have much longer interviews than others, and every count, sum and share grows with length."
     if small := [quoted(column.label) for column in columns if len(column.interviews) < FEW_CLUSTERS]:
         yield f"There are fewer than {FEW_CLUSTERS} interviews in {listed(small, limit=4)}, so the intervals are rough."
     if any(each.summary.details.origin is Origin.GENERATED for each in interviews):
@@ -189,7 +187,7 @@ def behind(project: Project, measure: Measure, interview: Scored, viewer: str) -
             project, study, viewer, JUDGE, [s.item for s in sources if s.revision == record.interview.revision]
         )
     for name in measure.criteria:
-        if study_of_card := material.study_of(project, record.rubrics[name]):
+        if study_of_card := hidden_studies.find(project, record.rubrics[name]):
             items = [judged.item for judged in record.judged[name] if judged.item]
             disagreements.note_seen(project, study_of_card, viewer, JUDGE, items)
     return Behind(list(measure.parts(record)), transcripts.turns(project.db, record.interview.revision), "")

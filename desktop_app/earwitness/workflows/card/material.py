@@ -1,26 +1,21 @@
-"""The interviews that a report card covers, and the studies that hold the judge's answers on them.
-
-There is one such study for each rubric and guide. It has no raters, and is in no list.
-"""
+"""The interviews that a report card covers."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 
 from earwitness.domain.decision import Standing
 from earwitness.domain.draw import tiles
 from earwitness.domain.errors import InputError
 from earwitness.domain.excerpts import Interview, Span
-from earwitness.domain.ids import new_id
 from earwitness.domain.measures import COVERAGE, INSIGHTS, PLANTED, RELEVANCE, RUBRICS
 from earwitness.domain.rubric import Rubric
 from earwitness.domain.simulation import is_incomplete
-from earwitness.domain.study import NO_COMPARISON, Plan, Study
+from earwitness.domain.study import NO_COMPARISON, Plan
 from earwitness.domain.transcript import Guide, TranscriptSummary
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.store import studies, transcripts
+from earwitness.store import transcripts
 from earwitness.workflows import browsing, rubrics
 from earwitness.workflows.cutting import Place
 from earwitness.workflows.project import Project
@@ -43,7 +38,7 @@ class Covered:
 
 
 def plan_for(rubric: str) -> Plan:
-    return Plan((), compare=NO_COMPARISON, unit=RUBRICS[rubric], is_card=True)
+    return Plan((), compare=NO_COMPARISON, unit=RUBRICS[rubric], is_hidden=True)
 
 
 def covered(project: Project, names: Sequence[str]) -> tuple[list[Covered], list[str]]:
@@ -98,23 +93,5 @@ def places_by_rubric(found: Sequence[Covered]) -> dict[Rubric, list[Place]]:
     return wanted
 
 
-def card_studies(project: Project) -> list[Study]:
-    return [study for study in studies.all_studies(project.db) if study.plan.is_card]
-
-
-def study_of(project: Project, rubric: Rubric) -> Study | None:
-    return next((study for study in card_studies(project) if study.rubric == rubric), None)
-
-
-def ensure_study(project: Project, rubric: Rubric) -> Study:
-    with project.db.writing():
-        if (study := study_of(project, rubric)) is None:
-            names = (f"Report card: {rubric.title}" + f" {n}" * (n > 1) for n in count(1))
-            name = next(name for name in names if not studies.find(project.db, name))
-            studies.add(project.db, study := Study(new_id(), name, rubric, plan_for(rubric.name), rubric.version))
-    return study
-
-
-def items_of(project: Project, study: Study | None) -> dict[Place, str]:
-    sources = studies.sources(project.db, study.id, corpus_too=True).values() if study else ()
-    return {Place(s.revision or "", s.first_turn - 1, s.last_turn): s.item for s in sources}
+def key_of(place: Place) -> str:
+    return "/".join(map(str, place))

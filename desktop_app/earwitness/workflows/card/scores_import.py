@@ -51,6 +51,13 @@ def import_survey(project: Project, dataset: str, path: Path, person: str) -> in
             raise by_row(
                 [InputError(f"{cause}{quoted(r.transcript)}.", file=source.name, place=r.place) for r in unknown]
             )
+        if made := [row for row, summary in found if summary and summary.details.origin is not Origin.HUMAN]:
+            raise by_row(
+                [
+                    InputError(f"the origin of {quoted(r.transcript)} is not human.", file=source.name, place=r.place)
+                    for r in made
+                ]
+            )
         for row, summary in found:
             if summary:
                 details.change(project, summary.key, row.scores, person)

@@ -1,29 +1,24 @@
 """Having a judge answer the report card's rubrics."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 from earwitness.domain.calls import Limits
 from earwitness.domain.connection import Connection
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import new_id
-from earwitness.domain.item import Item, Origins
+from earwitness.domain.item import Origins
 from earwitness.domain.judge import JudgeSettings, Scope
 from earwitness.domain.rubric import Rubric
-from earwitness.domain.study import Drawn
 from earwitness.domain.words import name_key
 from earwitness.llm.judge_prompt import Briefing
-from earwitness.store import calls, studies
-from earwitness.workflows import judge_orders, judges, judging
+from earwitness.store import calls
+from earwitness.workflows import hidden_studies, judge_orders, judges, judging
 from earwitness.workflows.card import material
 from earwitness.workflows.cutting import Cutter, Place
 from earwitness.workflows.judge_orders import Notice, Order
-from earwitness.workflows.model_work import alone
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
-
-_AT_A_TIME = 500
 
 
 @dataclass(frozen=True)
@@ -61,40 +56,18 @@ def notice(project: Project, order: CardOrder, connection: Connection, progress:
 def run(
     project: Project, order: CardOrder, connection: Connection, limits: Limits, progress: Progress = QUIETLY
 ) -> judging.Outcome:
-    wanted, outcomes = _wanted(project, order), list[judging.Outcome]()
-    name = judges.identify(project, judge_orders.checked(order.settings), order.name)[0]
-    for rubric, places in wanted.items():
-        if any(outcome.stopped for outcome in outcomes):
-            outcomes.append(judging.Outcome(name, 0, 0, len(places)))
-            continue
-        spent = sum(outcome.tokens for outcome in outcomes)
-        left = replace(limits, budget=limits.budget and max(limits.budget - spent, 0))
-        outcomes.append(
-            judging.run(project, _prepared(project, order, rubric, places, progress), connection, left, progress)
+    def prepared(rubric: Rubric, places: Sequence[Place]) -> Order:
+        study = hidden_studies.ensure(project, rubric, material.plan_for(rubric.name))
+        cut = ((view, places[index]) for index, view in Cutter(project, study.plan).views(places))
+        pieces = ((view, Origins(at.revision, at.start + 1, at.stop, "", material.key_of(at))) for view, at in cut)
+        return Order(
+            study,
+            order.settings,
+            order.name,
+            Scope.DATASET,
+            only=hidden_studies.filled(project, study, pieces, progress),
         )
-    scored, failed, untried, made, tokens = (
-        sum(getattr(outcome, field) for outcome in outcomes)
-        for field in ("scored", "failed", "left", "calls", "tokens")
-    )
-    faults = dict(sum((Counter(outcome.faults) for outcome in outcomes), Counter()))
-    stopped = next((outcome.stopped for outcome in outcomes if outcome.stopped), "")
-    warnings = tuple(dict.fromkeys(warning for outcome in outcomes for warning in outcome.warnings))
-    return judging.Outcome(name, scored, failed, untried, made, tokens, faults, stopped, warnings)
 
-
-def _prepared(project: Project, order: CardOrder, rubric: Rubric, places: Sequence[Place], progress: Progress) -> Order:
-    db, study = project.db, material.ensure_study(project, rubric)
-    with alone(study.id, "Another judge is being set up for the report card. Try again in a moment."):
-        items = material.items_of(project, study)
-        new = [place for place in places if place not in items]
-        for start in range(0, len(new), _AT_A_TIME):
-            progress.report("Cutting the interviews", start / len(new))
-            some, drawn = new[start : start + _AT_A_TIME], []
-            for index, view in Cutter(project, study.plan).views(some):
-                place = some[index]
-                items[place] = new_id()
-                drawn.append((Item(items[place], view), Origins(place.revision, place.start + 1, place.stop, "")))
-            with db.writing():
-                studies.add_draw(db, study, Drawn.CORPUS, (), drawn)
-            db.give_way()
-    return Order(study, order.settings, order.name, Scope.DATASET, only=frozenset(items[place] for place in places))
+    orders = [partial(prepared, *entry) for entry in _wanted(project, order).items()]
+    name = judges.identify(project, judge_orders.checked(order.settings), order.name)[0]
+    return hidden_studies.judge(project, name, orders, connection, limits, progress)

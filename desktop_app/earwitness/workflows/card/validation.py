@@ -1,17 +1,14 @@
 """Whether the report card's judge has been tried against people, and setting up a study that does so."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
-from earwitness.domain.card import Validation
+from earwitness.domain.card import TOO_FEW_RATERS, Validation
 from earwitness.domain.errors import InputError
 from earwitness.domain.judge import Judge, Scope
 from earwitness.domain.measures import MEASURES, RUBRICS
-from earwitness.domain.rubric import Criterion, Rubric
 from earwitness.domain.study import NO_COMPARISON, Plan, Study
 from earwitness.store import calls
-from earwitness.workflows import analysis, rubrics, studies, study_design
+from earwitness.workflows import prepared_studies, rubrics, study_design
 from earwitness.workflows.card import material
 from earwitness.workflows.judge_orders import Docket, Order
 from earwitness.workflows.progress import QUIETLY, Progress
@@ -19,25 +16,9 @@ from earwitness.workflows.project import Project
 
 
 def of(project: Project, judge: Judge, progress: Progress = QUIETLY) -> dict[str, tuple[Validation, ...]]:
-    """By measure. A study counts if it asked the same question, under the same guidelines, and people answered."""
-    found = defaultdict[tuple[str, str], list[Validation]](list)
-    for study in studies.all_studies(project):
-        alike = [(name, c.name) for name in RUBRICS for c in study.rubric.criteria if _is_same(study.rubric, c, name)]
-        if not alike or not calls.last_kind(project.db, study.id, judge.rater.id):
-            continue
-        results = {result.name: result for result in analysis.of_study(project, study, progress).criteria}
-        for rubric, criterion in alike:
-            for own in results[criterion].judges if results[criterion].n_ratings else ():
-                if own.name == judge.rater.name:
-                    found[rubric, criterion].append(
-                        Validation(study.name, criterion, study.plan.unit.value, own.verdict, own.alpha)
-                    )
+    """By measure."""
+    found = prepared_studies.verdicts(project, judge, RUBRICS, progress)
     return {m.name: tuple(each for asked in m.criteria.items() for each in found[asked]) for m in MEASURES}
-
-
-def _is_same(rubric: Rubric, criterion: Criterion, name: str) -> bool:
-    unbound = replace(criterion, facets=("",), options=() if criterion.options_from else criterion.options)
-    return rubric.guidelines == rubrics.load(name).guidelines and unbound in rubrics.load(name).criteria
 
 
 def create(
@@ -57,6 +38,7 @@ def create(
     plan = Plan(tuple(raters), items, tuple({each.dataset for each in covered}), NO_COMPARISON, RUBRICS[rubric])
     preview = study_design.preview(project, rubrics.load(rubric), plan, progress, {each.revision for each in covered})
     study, warnings = study_design.create(project, name, preview, progress), preview.warnings
+    warnings += (TOO_FEW_RATERS,) * (len(raters) < 3)
     if judge and judge.settings:
         docket = Docket(project, Order(study, judge.settings, judge.rater.name, Scope.STUDY))
         with project.db.writing():

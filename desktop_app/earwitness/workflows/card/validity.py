@@ -7,8 +7,9 @@ from statistics import fmean
 
 import numpy as np
 
-from earwitness.domain.card import Correlation, Pair, Scored, Survey, Validity
+from earwitness.domain.card import Correlation, Pair, Scored, Survey, Validity, standing_of
 from earwitness.domain.errors import InputError
+from earwitness.domain.judge_results import Verdict
 from earwitness.domain.measures import MEASURES, SURVEYS, Evaluation, Measure
 from earwitness.domain.transcript import Origin
 from earwitness.domain.values import as_number
@@ -18,7 +19,7 @@ from earwitness.reports.validity import headline, summary_text, validity_json, v
 from earwitness.stats.correlation import pearson, spearman
 from earwitness.store import playground
 from earwitness.workflows import report_files
-from earwitness.workflows.card import cards
+from earwitness.workflows.card import cards, validation
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 
@@ -45,6 +46,18 @@ def of_judge(project: Project, datasets: Sequence[str] = (), name: str = "", pro
     cautions += cards.mixed(
         {f"{asker} on {topic}": own for (origin, asker, topic), own in groups.items() if origin is Origin.GENERATED}
     )
+    tried = validation.of(project, judge, progress) if judge else {}
+    judged = [measure for measure in MEASURES if measure.criteria and measure.is_published]
+    if judge and (
+        doubtful := sum(standing_of(tried[m.name], m.criteria.values()) != Verdict.CAN_STAND_IN.label for m in judged)
+    ):
+        cautions.insert(
+            0,
+            (
+                f"The judge is not shown to match people on {doubtful} of its {len(judged)} measures, and scores "
+                "both sides."
+            ),
+        )
     sides = [_side(own) for own in groups.values()]
     source = f"the judge {quoted(judge.rater.name)}" if judge else "the measures that need no judge"
     real = [each for each in interviews if each.summary.details.origin is Origin.HUMAN]

@@ -51,7 +51,7 @@ def ratings_of(
     found, stale = defaultdict(list), 0
     for study in studies.all_studies(project):
         sources = stored.sources(project.db, study.id, corpus_too=True)
-        if not any((source.dataset, source.transcript) in keys for source in sources.values()):
+        if study.plan.prepared or not any((source.dataset, source.transcript) in keys for source in sources.values()):
             continue
         moved, criteria = studies.moved_items(project, study), {c.name: c for c in study.rubric.criteria}
         rows = ratings_export.rows(project, study, progress)

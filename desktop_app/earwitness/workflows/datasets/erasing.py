@@ -9,7 +9,7 @@ from earwitness.domain.scrubbing import Scrubber, quotes_in
 from earwitness.domain.tombstone import Erasure, Tombstone, gaps_of, person_mark
 from earwitness.domain.transcript import Role, Transcript, TranscriptSummary, Turn
 from earwitness.domain.words import name_key
-from earwitness.store import backups, deletion, erasures, rewriting, simulations
+from earwitness.store import backups, deletion, erasures, rewriting, simulations, subjects
 from earwitness.store.project_file import get_value
 from earwitness.workflows import browsing
 from earwitness.workflows.cutting import masked_holding
@@ -29,9 +29,15 @@ def erase(project: Project, plan: Plan, progress: Progress = QUIETLY) -> None:
     with erasures.erasing(db):
         chosen = [summary_of(project, summary.key) for summary in plan.transcripts]
         versions = [version for summary in chosen for version in versions_of(project, summary)]
-        items = deletion.items_of(db, [revision for revision, _ in versions])
+        keys = [summary.key for summary in chosen]
+        simulated = subjects.resting_on(db, keys)
+        prepared = subjects.items(db, simulated)
+        items = deletion.items_of(db, [revision for revision, _ in versions]) | prepared
+        if plan.is_withdrawal:
+            deletion.delete_items(db, prepared)
+        subjects.erase(db, simulated, keys, None if plan.is_withdrawal else scrubber.text)
         act = partial(_withdraw, person=plan.person) if plan.is_withdrawal else _redact
-        simulations.erase(db, [summary.key for summary in chosen], plan.is_withdrawal)
+        simulations.erase(db, keys, plan.is_withdrawal)
         simulations.forget_stopped(db, lambda turns: scrubber.turns(turns) != tuple(turns))
         tombstone = act(project, chosen, [version for _, version in versions], items, scrubber)
         _forget_names(project, scrubber)

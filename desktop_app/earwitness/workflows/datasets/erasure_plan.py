@@ -4,13 +4,25 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
+from earwitness.domain.connection import host_of
 from earwitness.domain.diff import redacted_since
 from earwitness.domain.edits import REDACTED
 from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.persona import PersonaPlan
 from earwitness.domain.scrubbing import Scrubber
 from earwitness.domain.transcript import Transcript, TranscriptSummary
 from earwitness.domain.words import listed, name_key, plural, quoted
-from earwitness.store import corrections, deletion, findings, judges, packets, releases, rewriting, transcripts
+from earwitness.store import (
+    corrections,
+    deletion,
+    findings,
+    judges,
+    packets,
+    releases,
+    rewriting,
+    subjects,
+    transcripts,
+)
 from earwitness.workflows import browsing
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import SUFFIX, Project
@@ -188,6 +200,11 @@ def _plan(
     progress: Progress,
 ) -> Plan:
     db, scrubber, keys = project.db, Scrubber(phrases), {summary.key for summary in chosen}
+    simulated = subjects.resting_on(db, keys)
+    made = [summary_of(project, key) for key in subjects.derived(db, simulated) if key not in keys]
+    made = [summary for summary in made if is_withdrawal or _holds(project, summary, scrubber)]
+    chosen, keys = [*chosen, *made], keys | {summary.key for summary in made}
+    notes = [*notes, *[f"That includes {plural(len(made), 'transcript')} simulated from it."] * bool(made)]
     with db.reading():
         revisions = [
             revision
@@ -197,7 +214,7 @@ def _plan(
             or scrubber.turns(version.turns) != version.turns
             or scrubber.details(version.details) != version.details
         ]
-        items = deletion.items_of(db, revisions)
+        items = deletion.items_of(db, revisions) | subjects.items(db, simulated)
         elsewhere = [summary for summary in _holding(project, scrubber, progress) if summary.key not in keys]
         stays = f"{'The name' if is_withdrawal else 'Some of it'} is also in {_named(elsewhere)}, where it stays."
         holders = tuple(dict.fromkeys(_holders(project, chosen, revisions, items)))
@@ -229,6 +246,10 @@ def _holders(
         yield f"The file that it was imported from: {summary.source}"
         if recording := recordings.path_of(project, summary):
             yield f"Its recording: {recording}"
+    for plan in subjects.plans(db, subjects.resting_on(db, [summary.key for summary in chosen])):
+        yield from (
+            f"A model server that was sent it: {host_of(m.base_url)}" for m in PersonaPlan.from_json(plan).models
+        )
     settings = {judge.rater.id: judge.settings for judge in judges.all_judges(db)}
     for judge in deletion.judges_sent(db, items):
         known = settings.get(judge or "")

@@ -23,6 +23,7 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.simulate import runs
 
 SYSTEM = "playground"
+_PROMPT_TOKENS, _EXCHANGE_TOKENS = 500, 120  # for an estimate
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,25 @@ def order_of(project: Project, simulation: Simulation) -> Order:
     )
 
 
-def facts(order: Order) -> list[tuple[str, str]]:
+def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> tuple[str, list[str]]:
+    asker = (order := order_of(project, simulation)).plan.interviewer
+    return notice(project, order, access)[0], [f"This runs {asker.source} on this computer."] * (
+        asker.kind is InterviewerKind.PYTHON
+    )
+
+
+def resume(project: Project, simulation: Simulation, access: Access, progress: Progress) -> runs.Outcome:
+    return run(project, order_of(project, simulation), access, progress)
+
+
+def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
+    order = order_of(project, simulation)
     plan, asker = order.plan, order.plan.interviewer
     how = asker.source if asker.kind is InterviewerKind.PYTHON else f"{asker.model}, prompt"
     return [
         ("Setting", order.setting.name),
         ("Interviewer", f"{asker.name} ({how} {plan.versions[1]})"),
+        *[("Its prompt", asker.source)] * (asker.kind is InterviewerKind.PROMPT),
         ("Participants", f"{plan.participant}, prompt {plan.versions[0]}"),
         ("Retrieval", plan.retrieval),
         ("Ends by", f"{plan.minutes:g} minutes or {plural(plan.answers, 'answer')}"),
@@ -92,10 +106,21 @@ def notice(project: Project, order: Order, access: Access) -> tuple[str, list[st
         warnings.append(f"None of these participants holds insight {listed((n + 1 for n in left), 'or')}.")
     if not plan.embedder:
         warnings.append("No embedding model is named, so memories are ranked by the words they share with a question.")
-    what = (
-        f"the setting and the conversations, for {plural(len(order.people), 'interview')} of about two calls an answer"
-    )
+    if plan.interviewer.kind is InterviewerKind.PROMPT and (odd := interviewers.unfilled(plan.interviewer.source)):
+        warnings.append(f"Nothing takes the place of {listed(odd, 'or')} in the interviewer's prompt.")
+    what = f"the setting and the conversations, for {plural(len(order.people), 'interview')}: {_cost(order)}"
     return access.notice(plan.models, what), warnings
+
+
+def _cost(order: Order) -> str:
+    """Each call carries the conversation so far, so tokens grow with the square of the answers."""
+    plan, kind = order.plan, order.plan.interviewer.kind
+    script = sum(len(topic.subtopics) or 1 for topic in order.setting.guide)
+    most = min(plan.answers, script) if kind is InterviewerKind.SCRIPTED else plan.answers
+    lengths = [min(most, participant.usual_answers(each, plan.minutes)) for each in order.people]
+    speakers = 1 if kind in (InterviewerKind.SCRIPTED, InterviewerKind.PYTHON) else 2
+    tokens = speakers * sum(n * (_PROMPT_TOKENS + _EXCHANGE_TOKENS * (n + 1) // 2) for n in lengths)
+    return f"roughly {plural(speakers * sum(lengths), 'reply', 'replies')} and {float(f'{tokens:.1g}'):,.0f} tokens"
 
 
 def run(project: Project, order: Order, access: Access, progress: Progress = QUIETLY) -> runs.Outcome:
@@ -149,11 +174,7 @@ def run(project: Project, order: Order, access: Access, progress: Progress = QUI
         due, corrected = runs.due(project, simulation_id, len(order.people))
         reasons += corrected
         stopped = go.do(plan.models, access, (partial(converse, each) for each in due), status)
-    changes = [f"To suit the server: {listed(sorted(go.adjustments))}."] * bool(go.adjustments)
-    finished = sum(ending is not Ending.INCOMPLETE for ending in ended)
-    return runs.Outcome(
-        runs.by_id(project, simulation_id), finished, go.calls, go.tokens, stopped, (*changes, *reasons[:3])
-    )
+    return runs.outcome(project, simulation, go, ended, stopped, reasons[:3])
 
 
 def _details(setting: Setting, plan: PlaygroundPlan, who: Participant, said: Sequence[Turn], ending: Ending) -> Details:

@@ -1,22 +1,23 @@
 """What the simulations of every system share: their lists, their transcripts, and a study of their realism."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.simulation import Conversation, Ending, Simulation
 from earwitness.domain.study import Plan, Study
 from earwitness.domain.transcript import Details, Origin, Turn
-from earwitness.domain.words import clean_name, name_key, plural, quoted
+from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.store import corrections, datasets, simulations, transcripts
 from earwitness.store.revision_text import Text
 from earwitness.store.transcripts import Authorship
 from earwitness.workflows import browsing, rubrics, study_design
+from earwitness.workflows.model_work import Access, Run
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 
-_SIMULATED, _FURTHER = "Simulated", "Simulated further"
+_SOURCE, _SIMULATED, _FURTHER = "Simulation", "Simulated", "Simulated further"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,27 @@ class Outcome:
         used = f" This took {plural(self.calls, 'call')} and {plural(self.tokens, 'token')}." * bool(self.calls)
         rest = " The next run takes up the rest." * (not self.simulation.is_finished)
         return f"{quoted(self.simulation.dataset)}: {self.simulation.sentence}{used}{rest}"
+
+
+def outcome(
+    project: Project, simulation: Simulation, run: Run, ended: Sequence[Ending], stopped: str, warnings: Sequence[str]
+) -> Outcome:
+    changes = [f"To suit the server: {listed(sorted(run.adjustments))}."] * bool(run.adjustments)
+    finished = sum(ending is not Ending.INCOMPLETE for ending in ended)
+    return Outcome(by_id(project, simulation.id), finished, run.calls, run.tokens, stopped, (*changes, *warnings))
+
+
+def in_turn(work: Sequence[Callable[..., Outcome]], access: Access, project: Project, progress: Progress) -> Outcome:
+    """Several runs within one budget, as one outcome: that of the first to be left unfinished, or else of the last."""
+    done: list[Outcome] = []
+    for each in work:
+        done.append(each(project, access=access.after(sum(outcome.tokens for outcome in done)), progress=progress))
+        if done[-1].stopped:
+            break
+    generated, calls, tokens = map(sum, zip(*((each.generated, each.calls, each.tokens) for each in done), strict=True))
+    warnings = tuple(dict.fromkeys(warning for outcome in done for warning in outcome.warnings))
+    shown = next((outcome for outcome in done if not outcome.simulation.is_finished), done[-1])
+    return replace(shown, stopped=done[-1].stopped, warnings=warnings, generated=generated, calls=calls, tokens=tokens)
 
 
 def all_simulations(project: Project) -> list[Simulation]:
@@ -100,8 +122,13 @@ def store(
             dataset = datasets.ensure(db, simulation.dataset)
             names = (conversation.name + f" ({number})" * (number > 1) for number in count(1))
             name = next(name for name in names if not transcripts.find(db, dataset, name))
-            key = transcripts.add(db, dataset, name, details, "Simulation", text, by)
-        simulations.end(db, conversation.id, ending, reason, key)
+            key = transcripts.add(db, dataset, name, details, _SOURCE, text, by)
+        simulations.end(db, conversation.id, len(said), ending, reason, key)
+
+
+def datasets_of_people(project: Project) -> list[str]:
+    """Those with a transcript that names a person, and was not simulated here."""
+    return sorted({s.dataset for s in browsing.each_summary(project) if s.details.person and s.source != _SOURCE})
 
 
 def human_datasets(project: Project) -> list[str]:

@@ -45,6 +45,10 @@ def named(project: Project, name: str) -> Setting:
     return found
 
 
+def of_version(project: Project, version: str) -> Setting:
+    return playground.setting_of(project.db, version)
+
+
 def read(path: Path) -> tuple[Setting, list[str]]:
     """With its warnings."""
     return read_setting(Source.of(path))

@@ -1,0 +1,107 @@
+"""Commands that measure how faithful simulated people are."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earwitness.cli.judges import chosen_judge, judge_options, report_outcome
+from earwitness.cli.model_options import limit_options, limits_from
+from earwitness.cli.output import (
+    PATH,
+    REPORT_KINDS,
+    json_option,
+    project_argument,
+    say,
+    show,
+    show_study,
+    terminal_progress,
+    warn,
+)
+from earwitness.domain.fidelity import ANSWER, PERSONALITY, REVIEW, THEMES
+from earwitness.workflows.model_work import Access
+from earwitness.workflows.project import Project
+
+_source = click.option("--from", "source", default="", metavar="DATASET", help="The real one. [default: the latest]")
+
+
+@click.group()
+def fidelity() -> None:
+    """Score and compare simulations of real people, on InterviewSim's metrics."""
+
+
+@fidelity.command()
+@project_argument
+@_source
+@click.option("--tag-themes", is_flag=True, help="Also tag each held-out pair with a theme.")
+@click.option(
+    "--theme", "themes", multiple=True, metavar="NAME", help="One of your own, in place of the built-in four."
+)
+@judge_options
+@limit_options
+@json_option
+def score(
+    project_path: Path, source: str, tag_themes: bool, themes: tuple[str, ...], as_json: bool, **given: Any
+) -> int:
+    """Write facts and questions, quiz each simulation, and have a judge score it. Run it again for what is left."""
+    from earwitness.workflows.fidelity import scoring  # scipy is slow to load
+
+    with Project(project_path) as project:
+        connection, settings = chosen_judge(project, given)
+        order = scoring.FidelityOrder(source, settings, given["name"], themes if themes or tag_themes else None)
+        access = Access(limits_from(given), (connection,))
+        say(scoring.notice(project, order, access), err=True)
+        outcome = scoring.run(project, order, access, terminal_progress())
+    return report_outcome(outcome, as_json, "`earwitness fidelity report` says what is missing.")
+
+
+@fidelity.command()
+@project_argument
+@_source
+@click.option("--by", multiple=True, metavar="FIELD", help="Break it down by a detail of the real interviews.")
+@click.option("--out", type=PATH, metavar="FILE", help=f"Write a report: {REPORT_KINDS}.")
+@json_option
+def report(project_path: Path, source: str, by: tuple[str, ...], out: Path | None, as_json: bool) -> None:
+    """Compare the methods, for each judge apart."""
+    from earwitness.workflows.fidelity import comparing
+
+    with Project(project_path) as project:
+        found = comparing.of(project, source, by, terminal_progress())
+    if out:
+        comparing.write(found, out)
+    show(as_json, comparing.comparison_json(found), comparing.summary_text(found))
+
+
+@fidelity.command()
+@project_argument
+@click.argument("name", metavar="STUDY")
+@_source
+@click.option("--rubric", type=click.Choice([ANSWER, PERSONALITY, THEMES, REVIEW]), default=ANSWER, show_default=True)
+@click.option("--raters", required=True, metavar="A,B,C")
+@click.option("--items", type=click.IntRange(1), metavar="N")
+@json_option
+def study(
+    project_path: Path, name: str, source: str, rubric: str, raters: str, items: int | None, as_json: bool
+) -> None:
+    """Make a study in which people rate what the judges have, or review the multiple-choice questions."""
+    from earwitness.workflows.fidelity import by_people
+
+    with Project(project_path) as project:
+        show_study(as_json, *by_people.create(project, source, rubric, name, raters.split(","), items))
+
+
+@fidelity.command("import")
+@project_argument
+@click.argument("folder", type=PATH)
+@click.option("--dataset", default="InterviewSim", show_default=True, metavar="NAME", help="For the real interviews.")
+@click.option("--method", default="imported", show_default=True, metavar="NAME", help="What made the answers.")
+@click.option("--judge", default="InterviewSim judge", show_default=True, metavar="NAME", help="What made the scores.")
+@json_option
+def import_(project_path: Path, folder: Path, dataset: str, method: str, judge: str, as_json: bool) -> None:
+    """Import a person's InterviewSim folder, or a folder of them, with its answers and scores."""
+    from earwitness.workflows.fidelity import folder_import
+
+    with Project.for_import(project_path) as project:
+        found = folder_import.import_folder(project, folder, dataset, method, judge, terminal_progress())
+    warn(found.warnings)
+    show(as_json, {"people": found.people, "answers": found.answers, "scores": found.scores}, found.sentence)

@@ -1,0 +1,187 @@
+"""The real people who are simulated: their splits, their simulated answers, and what those are tested against."""
+
+import json
+from collections.abc import Callable, Collection
+
+from earwitness.domain.errors import GoneError
+from earwitness.domain.fidelity import Question
+from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.persona import Answered, Profile, Subject
+from earwitness.store.database import Database
+from earwitness.store.simulations import EMPTY_CALLS
+
+_IN = "IN (SELECT value FROM json_each(?))"
+
+
+def keep(db: Database, subject: Subject) -> None:
+    db.run("INSERT OR IGNORE INTO subjects VALUES (?, ?, ?, ?, '', 0, 0)", subject.id, subject.person, *subject.profile)
+    sides = enumerate((*subject.training, *subject.held_out))
+    rows = ((subject.id, at, revision, at >= len(subject.training)) for at, revision in sides)
+    db.run_many("INSERT OR IGNORE INTO subject_sources VALUES (?, ?, ?, ?)", rows)
+
+
+def by_id(db: Database, subject: str) -> Subject:
+    if (row := db.one("SELECT person, profile, long_profile FROM subjects WHERE id = ?", subject)) is None:
+        raise GoneError
+    sources = db.all(
+        "SELECT revision_id, is_held_out FROM subject_sources WHERE subject_id = ? ORDER BY position", subject
+    )
+    training, test = (tuple(revision for revision, is_held_out in sources if is_held_out == side) for side in (0, 1))
+    return Subject(subject, row[0], training, test, Profile(*row[1:]))
+
+
+def tie(db: Database, conversation: str, subject: str, revision: str) -> None:
+    db.run("INSERT OR IGNORE INTO subject_conversations VALUES (?, ?, ?)", conversation, subject, revision)
+
+
+def ties(db: Database, simulation: str) -> dict[str, tuple[str, str]]:
+    """For each conversation, its subject and the real revision that it answers again."""
+    sql = (
+        "SELECT c.id, subject_id, revision_id FROM conversations c JOIN subject_conversations ON conversation_id = c.id"
+    )
+    return {
+        key: (subject, revision)
+        for key, subject, revision in db.all(f"{sql} WHERE simulation_id = ? ORDER BY position", simulation)
+    }
+
+
+def transcript_of(db: Database, revision: str) -> str:
+    return str(db.value("SELECT transcript_id FROM revisions WHERE id = ?", revision))
+
+
+def note_leaks(db: Database, subject: str, dropped: int, near_copies: int) -> None:
+    db.run("UPDATE subjects SET dropped = ?, near_copies = ? WHERE id = ?", dropped, near_copies, subject)
+
+
+def leaks(db: Database, subjects: Collection[str]) -> list[tuple[str, int, int]]:
+    """Each person who had any, with the pairs dropped and the interviews that were near copies."""
+    return db.all(
+        f"SELECT person, dropped, near_copies FROM subjects WHERE dropped AND id {_IN} ORDER BY 1",
+        json.dumps(list(subjects)),
+    )
+
+
+def add_answer(db: Database, conversation: str, turn: int, text: str) -> None:
+    db.run("INSERT OR IGNORE INTO simulated_answers VALUES (?, ?, ?, ?, NULL)", new_id(), conversation, turn, text)
+
+
+def texts(db: Database, conversation: str) -> dict[int, str]:
+    """By the first turn of the real pair."""
+    return dict(
+        db.all("SELECT turn, text FROM simulated_answers WHERE conversation_id = ? ORDER BY turn", conversation)
+    )
+
+
+def answers(db: Database, simulation: str) -> list[Answered]:
+    rows = db.all(
+        "SELECT a.id, c.id, subject_id, revision_id, turn, quiz FROM conversations c JOIN subject_conversations s ON "
+        "s.conversation_id = c.id JOIN simulated_answers a ON a.conversation_id = c.id WHERE simulation_id "
+        "= ? ORDER BY position, turn",
+        simulation,
+    )
+    return [Answered(*row) for row in rows]
+
+
+def set_quiz(db: Database, answer: str, kind: str) -> None:
+    db.run("UPDATE simulated_answers SET quiz = ? WHERE id = ?", kind, answer)
+
+
+def summary(db: Database, subject: str) -> str:
+    return str(db.value("SELECT summary FROM subjects WHERE id = ?", subject) or "")
+
+
+def set_summary(db: Database, subject: str, text: str) -> None:
+    """The first stays, so that every method and judge is held to the same one."""
+    db.run("UPDATE subjects SET summary = ? WHERE id = ? AND summary = ''", text, subject)
+
+
+def add_question(db: Database, subject: str, question: Question) -> None:
+    db.run(
+        "INSERT OR IGNORE INTO questions VALUES (?, ?, ?, ?, ?, ?, ?)",
+        subject,
+        *question[:5],
+        compact_json(question.options),
+    )
+
+
+def questions(db: Database, subject: str) -> dict[tuple[str, int], Question]:
+    """By the revision and first turn of their pair."""
+    rows = db.all("SELECT id, revision_id, turn, fact, text, options FROM questions WHERE subject_id = ?", subject)
+    return {(r[1], r[2]): Question(r[0], r[1], r[2], r[3], r[4], tuple(map(tuple, json.loads(r[5])))) for r in rows}
+
+
+def resting_on(db: Database, transcripts: Collection[str]) -> list[str]:
+    sql = (
+        "SELECT DISTINCT subject_id FROM revisions r JOIN subject_sources ON revision_id = r.id WHERE "
+        f"transcript_id {_IN}"
+    )
+    return [subject for (subject,) in db.all(sql, json.dumps(list(transcripts)))]
+
+
+def derived(db: Database, subjects: Collection[str]) -> list[str]:
+    """The transcripts that were simulated from them."""
+    sql = "SELECT transcript_id FROM subject_conversations JOIN conversations c ON c.id = conversation_id"
+    return [
+        key for (key,) in db.all(f"{sql} WHERE transcript_id NOT NULL AND subject_id {_IN}", json.dumps(list(subjects)))
+    ]
+
+
+def plans(db: Database, subjects: Collection[str]) -> list[str]:
+    sql = (
+        "SELECT DISTINCT plan FROM subject_conversations JOIN conversations c ON c.id = conversation_id JOIN "
+        "simulations s ON s.id = simulation_id"
+    )
+    return [plan for (plan,) in db.all(f"{sql} WHERE subject_id {_IN}", json.dumps(list(subjects)))]
+
+
+def items(db: Database, subjects: Collection[str]) -> dict[str, str]:
+    """The study of each item that was made of their answers, any of which may draw on any of their interviews."""
+    return dict(
+        db.all(
+            "SELECT i.id, study_id FROM subject_sources JOIN item_sources USING (revision_id) JOIN items i "
+            "ON i.id = item_id "
+            f"JOIN studies s ON s.id = study_id WHERE json_extract(plan, '$.prepared') != '' AND subject_id {_IN}",
+            json.dumps(list(subjects)),
+        )
+    )
+
+
+def erase(
+    db: Database, subjects: Collection[str], transcripts: Collection[str], scrub: Callable[[str], str] | None
+) -> None:
+    """With no `scrub` it is a withdrawal, of these subjects and of any answers in these simulated transcripts."""
+    own = (
+        f"(SELECT conversation_id FROM subject_conversations WHERE subject_id {_IN} UNION SELECT id FROM "
+        f"conversations WHERE transcript_id {_IN})"
+    )
+    chosen, keys = json.dumps(list(subjects)), json.dumps(list(transcripts))
+    db.run(f"{EMPTY_CALLS} WHERE conversation_id IN {own}", chosen, keys)
+    if scrub:
+        db.connection.create_function("scrubbed", 1, scrub)
+        db.connection.create_function(
+            "scrubbed_options", 1, lambda text: compact_json([[k, scrub(w)] for k, w in json.loads(text)])
+        )
+        db.run(f"UPDATE simulated_answers SET text = scrubbed(text) WHERE conversation_id IN {own}", chosen, keys)
+        db.run(f"UPDATE conversations SET name = scrubbed(name) WHERE id IN {own}", chosen, keys)
+        texts = ", ".join(f"{name} = scrubbed({name})" for name in ("person", "profile", "long_profile", "summary"))
+        db.run(f"UPDATE subjects SET {texts} WHERE id {_IN}", chosen)
+        db.run(
+            (
+                "UPDATE questions SET fact = scrubbed(fact), text = scrubbed(text), options = "
+                f"scrubbed_options(options) WHERE subject_id {_IN}"
+            ),
+            chosen,
+        )
+        return
+    db.run(f"DELETE FROM simulated_answers WHERE conversation_id IN {own}", chosen, keys)
+    db.run(
+        (
+            "UPDATE conversations SET name = '', n_turns = 0, turns = '[]', reason = '', ending = 'erased' "
+            f"WHERE id IN {own}"
+        ),
+        chosen,
+        keys,
+    )
+    for table in ("questions", "subject_conversations", "subject_sources"):
+        db.run(f"DELETE FROM {table} WHERE subject_id {_IN}", chosen)
+    db.run(f"DELETE FROM subjects WHERE id {_IN}", chosen)

@@ -1,0 +1,1 @@
+"""The fidelity of simulated people, on the Simulate page."""

@@ -1,0 +1,76 @@
+"""Scoring simulated people, and importing what InterviewSim made."""
+
+from PySide6.QtWidgets import QFormLayout
+
+from earwitness.domain.words import quoted
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.judges import runs
+from earwitness.ui.simulate.judge_dialog import JudgeDialog
+from earwitness.ui.simulate.sending import Noticing
+from earwitness.ui.widgets import column, field, label, lines, tick
+from earwitness.workflows.fidelity import folder_import, pieces, scoring
+from earwitness.workflows.model_work import Access
+
+
+class FidelityDialog(JudgeDialog):
+    def __init__(self, context: Context, source: str, judge: str) -> None:
+        super().__init__(context, "Score the simulations", f"Every simulation of the people in {quoted(source)}", judge)
+        self._source, self.tags = source, tick("Tag each held-out pair with one of these")
+        self.themes = lines("Themes", "\n".join(map(str, pieces.latest_themes(context.project).criteria[0].points)))
+        self.themes.setFixedHeight(96)
+        self.themes.setEnabled(False)
+        self.form.addRow("Themes", column(self.tags, self.themes))
+        self.tags.toggled.connect(self.themes.setEnabled)
+        for changed in (self.tags.toggled, self.themes.textChanged):
+            changed.connect(self.edited)
+        self.lay_out(self.form, 680, 600)
+
+    def _order(self) -> tuple[scoring.FidelityOrder, Access]:
+        settings, name, connection = self.chosen()
+        themes = tuple(self.themes.toPlainText().splitlines()) if self.tags.isChecked() else None
+        return scoring.FidelityOrder(self._source, settings, name, themes), Access(
+            self.models.access.limits, (connection,)
+        )
+
+    def noticing(self) -> Noticing:
+        order, access = self._order()
+        return lambda project, _: (scoring.notice(project, order, access), ())
+
+    def act(self) -> None:
+        (order, access), context = self._order(), self.context
+        context.background(
+            "Starting the judge",
+            lambda project, progress: scoring.run(project, order, access, progress),
+            lambda outcome: runs.tell(context, outcome, "The report leaves those out, and says where."),
+        )
+
+
+class FolderDialog(messages.Dialog):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window, "Import an InterviewSim folder", "Choose the folder…")
+        usual = {"Dataset": folder_import.DATASET, "Method": folder_import.METHOD, "Judge": folder_import.JUDGE}
+        self._context, self.names = context, [field(name, text=text) for name, text in usual.items()]
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        for control in self.names:
+            form.addRow(control.accessibleName(), control)
+        about = (
+            "One person's folder, or a folder of them, with prepared_input.json, generated_responses.json and any "
+            "metrics.json. The files do not say what made the answers or the scores, so name those here."
+        )
+        self.arrange(column(label(about, "muted", wrap=True), form, spacing=12))
+        self.setMinimumWidth(540)
+
+    def act(self) -> None:
+        context, (dataset, method, judge) = self._context, (control.text() for control in self.names)
+
+        def tell(found: folder_import.Imported) -> None:
+            context.announce()
+            messages.inform(context.window, found.sentence, found.warnings)
+
+        if path := messages.folder_to_open(self, "Import an InterviewSim folder", context.folder):
+            context.background(
+                "Importing",
+                lambda project, progress: folder_import.import_folder(project, path, dataset, method, judge, progress),
+                tell,
+            )

@@ -1,0 +1,100 @@
+"""Setting up runs of InterviewSim."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.persona import USUAL_K, Method, PersonaPlan
+from earwitness.domain.words import plural
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.simulate.models import Models
+from earwitness.ui.simulate.sending import Noticing, SendingDialog, Start
+from earwitness.ui.widgets import STRETCH, button, choice, column, field, label, number, row, tick
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.simulate import persona, runs
+
+_METHODS = {
+    Method.SIMPLE: "Simple: only their name",
+    Method.PROFILE: "Profile",
+    Method.LONG_PROFILE: "Long profile",
+    Method.CHRONOLOGICAL: "Chronological: the latest k pairs",
+    Method.RANDOM: "Random: any k pairs",
+    Method.RETRIEVAL: "Retrieval: the k nearest pairs",
+    Method.HYBRID: "Hybrid: half nearest, half latest",
+}
+
+
+class PersonaDialog(SendingDialog):
+    def __init__(self, context: Context, start: Start) -> None:
+        if not (real := runs.datasets_of_people(context.project)):
+            raise InputError(
+                "This takes real interviews that name a person and a date in their details. Import some first."
+            )
+        super().__init__(context, "Simulate real people from their interviews", "Run")
+        self._start, self.source = start, choice("Real interviews", ((name, name) for name in real))
+        self.everything, self.profiles = (
+            tick("Also those that are not accepted"),
+            field("Profiles", "From each person's metadata"),
+        )
+        self.people, self.seed = number("People", 0, 10**6, 0, lowest_means="All"), number("Seed", 0, 10**9, 0)
+        self.k = number("Pairs in the context", 1, 10**6, USUAL_K, step=50)
+        self.room = number("The model's context", 0, 10**8, 0, " tokens", "Not known", step=4096)
+        self.methods = {
+            method: tick(text, method in (Method.SIMPLE, Method.RETRIEVAL)) for method, text in _METHODS.items()
+        }
+        self.form.addRow("Interviews", row((self.source, 1), self.everything))
+        self.form.addRow("People", row((self.people, 1), label("Seed", "muted"), (self.seed, 1)))
+        self.form.addRow("Profiles", row((self.profiles, 1), button("Choose…", self._choose)))
+        self.models = Models(self, context, self.form, {"Answers by": "", "Embeddings by": "None: match by words"})
+        sizes = (row(label("k"), (self.k, 1)), row(label("Model's context"), (self.room, 1)))
+        methods = column(label("Methods", "heading"), *self.methods.values(), 6, *sizes, STRETCH)
+        changes = (
+            self.models.edited,
+            self.source.currentIndexChanged,
+            self.profiles.textChanged,
+            self.people.valueChanged,
+            self.k.valueChanged,
+        )
+        for changed in (*changes, *(box.toggled for box in (self.everything, *self.methods.values()))):
+            changed.connect(self.edited)
+        self.lay_out(row((self.form, 2), (methods, 1), spacing=22), 960, 600)
+
+    def _orders(self) -> list[persona.Order]:
+        if not (chosen := [method for method, box in self.methods.items() if box.isChecked()]):
+            raise InputError("Choose at least one method.")
+        model, embedder, file = (
+            self.models.model("Answers by"),
+            self.models.model("Embeddings by"),
+            self.profiles.text().strip(),
+        )
+        rest = (
+            self.k.value(),
+            embedder if embedder.name.strip() else None,
+            self.seed.value(),
+            self.room.value() or None,
+        )
+        options = (self.everything.isChecked(), Path(file) if file else None, self.people.value() or None)
+        return [
+            persona.Order(PersonaPlan(self.source.currentData(), method.value, model, *rest), *options)
+            for method in chosen
+        ]
+
+    def noticing(self) -> Noticing:
+        orders, access = self._orders(), self.models.access
+
+        def notice(project: Project, _: Progress) -> tuple[str, Sequence[str]]:
+            found = [persona.notice(project, order, access) for order in orders]
+            each = f" That is for the last of {plural(len(orders), 'method')}, which run in turn." * (len(orders) > 1)
+            return found[-1][0] + each, list(dict.fromkeys(warning for _, warnings, _ in found for warning in warnings))
+
+        return notice
+
+    def act(self) -> None:
+        self._start([partial(persona.run, order=order) for order in self._orders()], self.models.access)
+
+    def _choose(self) -> None:
+        if path := messages.file_to_open(self, "Profiles", "Tables (*.csv *.tsv *.xlsx)", self.context.folder):
+            self.profiles.setText(str(path))

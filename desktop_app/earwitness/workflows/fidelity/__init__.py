@@ -1,0 +1,1 @@
+"""Measuring how faithful simulated people are."""

@@ -1,0 +1,35 @@
+"""People's part: rating what the judge has, and reviewing the multiple-choice questions."""
+
+from collections.abc import Sequence
+
+from earwitness.domain.card import TOO_FEW_RATERS
+from earwitness.domain.fidelity import REVIEW, THEMES
+from earwitness.domain.study import Study
+from earwitness.store import studies as stored
+from earwitness.workflows import prepared_studies, rubrics, studies
+from earwitness.workflows.fidelity import pieces
+from earwitness.workflows.project import Project
+from earwitness.workflows.team import labels
+
+
+def create(
+    project: Project, source: str, rubric: str, name: str, raters: Sequence[str], items: int | None
+) -> tuple[Study, tuple[str, ...]]:
+    asked = pieces.latest_themes(project) if rubric == THEMES else rubrics.load(rubric)
+    found = pieces.of(project, pieces.tried_on(project, source), rubric)
+    return prepared_studies.create(project, asked, pieces.WHAT[rubric], found, name, raters, items), (
+        TOO_FEW_RATERS,
+    ) * (len(raters) < 3 and rubric != REVIEW)
+
+
+def rejected(project: Project) -> set[str]:
+    """The questions that any review finds unsound, or leaves tied."""
+    found = set()
+    for study in studies.all_studies(project):
+        if study.plan.prepared == pieces.WHAT[REVIEW]:
+            sources = stored.sources(project.db, study.id)
+            doubted = (each for each in labels.of(project, study) if each.slot.criterion == "sound" and each.value != 1)
+            found |= {
+                sources[each.item].key for each in doubted if each.value == 0 or any(o.value == 0 for o in each.people)
+            }
+    return found

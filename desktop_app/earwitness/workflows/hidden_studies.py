@@ -1,0 +1,118 @@
+"""Studies that only hold judges' answers for a report. They have no raters, and are in no list."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count, groupby, islice
+from operator import attrgetter
+
+from earwitness.domain.calls import Limits
+from earwitness.domain.connection import Connection
+from earwitness.domain.ids import new_id
+from earwitness.domain.item import BlindView, Item, Origins
+from earwitness.domain.judge import Judge
+from earwitness.domain.rating import Answer, Slot, undisputed
+from earwitness.domain.rubric import Rubric
+from earwitness.domain.study import Drawn, Plan, Study
+from earwitness.store import calls, ratings, studies
+from earwitness.workflows import judges, judging
+from earwitness.workflows.judge_orders import Order
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+
+Piece = tuple[BlindView, Origins]  # Its `key` names it within a study.
+_AT_A_TIME = 200
+
+
+def under(project: Project, rubrics: Iterable[str]) -> list[Study]:
+    """Those whose rubric has one of these names."""
+    names = set(rubrics)
+    return [study for study in studies.all_studies(project.db) if study.plan.is_hidden and study.rubric.name in names]
+
+
+def find(project: Project, rubric: Rubric) -> Study | None:
+    return next((study for study in under(project, [rubric.name]) if study.rubric == rubric), None)
+
+
+def ensure(project: Project, rubric: Rubric, plan: Plan) -> Study:
+    with project.db.writing():
+        if (study := find(project, rubric)) is None:
+            names = (f"Judged for reports: {rubric.title}" + f" {n}" * (n > 1) for n in count(1))
+            name = next(name for name in names if not studies.find(project.db, name))
+            studies.add(
+                project.db, study := Study(new_id(), name, rubric, replace(plan, is_hidden=True), rubric.version)
+            )
+    return study
+
+
+def items_of(project: Project, study: Study | None) -> dict[str, str]:
+    """By key."""
+    return (
+        {source.key: item for item, source in studies.sources(project.db, study.id, corpus_too=True).items()}
+        if study
+        else {}
+    )
+
+
+def filled(project: Project, study: Study, pieces: Iterable[Piece], progress: Progress) -> frozenset[str]:
+    """The items for these pieces, made where they are new."""
+    db, known, wanted, rest = project.db, items_of(project, study), set[str](), iter(pieces)
+    while some := list(islice(rest, _AT_A_TIME)):
+        progress.report("Preparing what is to be judged")
+        new = {origins.key: (Item(new_id(), view), origins) for view, origins in some if origins.key not in known}
+        if new:
+            with db.writing():
+                known |= studies.keyed(
+                    db, study.id, [origins for _, origins in new.values()]
+                )  # by another run, meanwhile
+                studies.add_draw(db, study, Drawn.CORPUS, (), [entry for key, entry in new.items() if key not in known])
+            known = {key: item.id for key, (item, _) in new.items()} | known
+            db.give_way()
+        wanted.update(known[origins.key] for _, origins in some)
+    return frozenset(wanted)
+
+
+def judges_of(project: Project, rubrics: Iterable[str]) -> list[Judge]:
+    """Newest first."""
+    own, known = under(project, rubrics), reversed(judges.all_judges(project))
+    return [judge for judge in known if any(calls.last_kind(project.db, study.id, judge.rater.id) for study in own)]
+
+
+def answers(project: Project, study: Study | None) -> Mapping[str, Mapping[str, tuple[str, Mapping[Slot, Answer]]]]:
+    """By a judge's id and then an item's key: the item, and what the judge has answered."""
+    found = defaultdict[str, dict[str, tuple[str, Mapping[Slot, Answer]]]](dict)
+    keys = {item: key for key, item in items_of(project, study).items()}
+    for (item, rater), own in groupby(
+        ratings.of_study(project.db, study.id) if study else (), attrgetter("item", "rater")
+    ):
+        found[rater][keys[item]] = (item, undisputed(list(own)))
+    return found
+
+
+def judge(
+    project: Project,
+    name: str,
+    orders: Sequence[Callable[[], Order]],
+    connection: Connection,
+    limits: Limits,
+    progress: Progress,
+) -> judging.Outcome:
+    """One after another, within one budget, as one outcome."""
+
+    def each() -> Iterator[judging.Outcome]:
+        left = limits
+        for order in orders:
+            yield (outcome := judging.run(project, order(), connection, left, progress))
+            left = left.after(outcome.tokens)
+            if outcome.stopped:
+                return
+
+    outcomes = list(each())
+    scored, failed, untried, made, tokens = (
+        sum(getattr(outcome, field) for outcome in outcomes)
+        for field in ("scored", "failed", "left", "calls", "tokens")
+    )
+    faults = dict(sum((Counter(outcome.faults) for outcome in outcomes), Counter()))
+    stopped = next((outcome.stopped for outcome in outcomes if outcome.stopped), "")
+    warnings = tuple(dict.fromkeys(warning for outcome in outcomes for warning in outcome.warnings))
+    return judging.Outcome(name, scored, failed, untried, made, tokens, faults, stopped, warnings)

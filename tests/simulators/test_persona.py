@@ -1,0 +1,378 @@
+import json
+import re
+from itertools import product
+from pathlib import Path
+from random import Random
+
+import pytest
+from scipy import stats
+
+import samples
+from earwitness.domain.fidelity import Question, personality_similarity, vote
+from earwitness.domain.persona import Method, context
+from earwitness.domain.release import Format
+from earwitness.stats.sign_flip import holm, sign_flip
+from earwitness.workflows import browsing, studies
+from earwitness.workflows.datasets import erasing, erasure_plan
+from earwitness.workflows.project import check
+from earwitness.workflows.rating_session import RatingSession
+from model_server import completion, error
+from simulated_people import folder, is_standing_in, person, playing
+
+
+@pytest.fixture
+def run(cli, project, server):
+    server.behave = playing
+
+    def call(command, *options):
+        asked = (
+            ("--from", "Real", "--base-url", server.url, "--model", "small") if command in ("persona", "score") else ()
+        )
+        return cli(
+            "simulate" if command == "persona" else "fidelity", command, project.path, *asked, *options, "--json"
+        )
+
+    return call
+
+
+def add(project, *people):
+    samples.add(project, [record for own in people for record in own], dataset="Real")
+
+
+def shown(seen):
+    return re.findall(r'"answer": "(\S+)', seen.body["messages"][0]["content"])
+
+
+def test_the_latest_fifth_is_held_out_and_whoever_cannot_be_split_is_named(run, project):
+    undated, nameless = person("Undated", 3), person("", 1)
+    undated[1]["date"] = "last spring"
+    add(project, person("Six", 6)[::-1], person("Five", 5), person("Two", 2), person("One", 1), undated, nameless)
+    ran = run("persona", "--method", "simple", "--all")
+    made = {each.id for each in browsing.each_summary(project) if each.dataset != "Real"}
+    assert made == {f"{name} (simulated)" for name in ("Six-4", "Six-5", "Five-4", "Two-1")}
+    assert (ran.json["generated"], "naming no person" in ran.err) == (4, True)
+    assert ran.json["left_out"] == {
+        "One": "only one interview",
+        "Undated": "an interview with no usable date or sequence",
+    }
+
+
+def test_only_accepted_transcripts_are_used_unless_all_are_asked_for(run, project, server):
+    add(project, person("Ada", 4))
+    assert "is accepted" in run("persona", "--method", "chronological").err
+    for name in ("Ada-0", "Ada-2"):
+        samples.decide(project, name)
+    assert run("persona", "--method", "chronological").code == 0
+    assert {tuple(shown(seen)) for seen in server.seen} == {("Ada-0-0", "Ada-0-1", "Ada-0-2")}
+
+
+@pytest.mark.parametrize(
+    ("method", "k", "expected"),
+    [
+        ("simple", 4, []),
+        ("profile", 4, []),
+        ("chronological", 4, [6, 7, 8, 9]),
+        ("chronological", 50, list(range(10))),
+        ("retrieval", 3, [2, 9, 0]),
+        ("hybrid", 6, [2, 9, 0, 7, 8]),
+        ("hybrid", 3, [2, 9]),
+    ],
+)
+def test_each_methods_selection_and_order(method, k, expected):
+    assert context(Method(method), k, 10, [2, 9, 0, 5, 1, 3], Random(0)) == expected
+
+
+def test_the_prompts_hold_what_each_method_selects(run, project, server):
+    add(project, person("Ada", 4))  # The questions are about boats, cheese and dogs, in that order.
+
+    def contexts(method, *options):
+        server.seen = []
+        assert run("persona", "--all", "--method", method, *options).code == 0
+        return [shown(seen) for seen in server.seen if is_standing_in(seen)]
+
+    nearest = [[f"Ada-{n}-{topic}" for n in range(3)] for topic in range(3)]
+    assert contexts("retrieval", "--k", 3) == contexts("retrieval", "--k", 3, "--embedding-model", "vectors") == nearest
+    assert contexts("hybrid", "--k", 6)[1] == ["Ada-0-1", "Ada-1-1", "Ada-2-1", "Ada-2-0", "Ada-2-2"]
+    first, again, other = (
+        contexts("random", "--k", 4, "--seed", seed, "--dataset", f"D{n}")[0] for n, seed in enumerate((1, 1, 2))
+    )
+    assert (first == again == sorted(set(first)) != other, len(first)) == (True, 4)
+    samples.table("profiles.csv", "Person,Long profile", [("ada", "FROM THE FILE")])
+    for method, expected in (("profile", "SHORT Ada"), ("long-profile", "FROM THE FILE")):
+        assert contexts(method, "--profiles", "profiles.csv") == [[]] * 3
+        assert re.findall("SHORT Ada|LONG Ada|FROM THE FILE", server.seen[0].text) == [expected]
+
+
+def test_nothing_held_out_reaches_a_simulation_under_any_method_even_through_a_near_copy(run, project, server):
+    ada, bo = person("Ada", 5), person("Bo", 5)
+    held = [turn["text"] for record in (ada[4], bo[4]) for turn in record["turns"][1::2]]
+    ada[1]["turns"] = [
+        turn | {"text": turn["text"].upper().replace(" ", ", ", 2) + " Indeed."} for turn in ada[4]["turns"]
+    ]
+    bo[2]["turns"][3]["text"] += " " + " ".join(held[3].split()[2:11])
+    bo[2]["turns"] += person("Cy", 1)[0]["turns"] * 2
+    add(project, ada, bo)
+    ran = run("persona", "--all", *(part for method in Method for part in ("--method", method.value)))
+    assert (ran.code, ran.json["generated"], run("score").code) == (0, 14, 0)
+    prompts = [" ".join(re.findall(r"\w+", seen.text.lower())) for seen in server.seen if is_standing_in(seen)]
+    assert (len(prompts), sum("letter alone" in text for text in prompts)) == (84, 42)
+    runs_of_words = {
+        " ".join(words[at : at + 4])
+        for text in held
+        for words in [re.findall(r"\w+", text.lower())]
+        for at in range(len(words) - 3)
+    }
+    assert [words for words in (*runs_of_words, "factsummary") if any(words in text for text in prompts)] == []
+    assert any("bo 2 0" in text for text in prompts)
+    for told in (ran.json["warnings"], run("report").json["cautions"]):
+        assert any("near copy" in text and text.endswith("for Ada.") for text in told)
+        assert any(text.endswith(": 4 training pairs.") for text in told)
+
+
+def test_a_profile_or_a_question_that_repeats_a_held_out_answer_is_not_sent(run, project, server):
+    ada = person("Ada", 2)
+    secret = ada[1]["turns"][1]["text"]
+    ada[1]["metadata"]["profile"], ada[1]["turns"][4]["text"] = f"She says: {secret}", f"You said “{secret}” Why?"
+    add(project, ada)
+    assert "The profile repeats a held-out answer" in run("persona", "--all", "--method", "profile").err
+    assert (run("persona", "--all", "--method", "simple").code, len(server.seen)) == (0, 2)
+
+
+def test_a_context_that_does_not_fit_is_reported_and_never_cut(run, project, server):
+    add(project, person("Ada", 5))
+    ran = run("persona", "--all", "--method", "chronological", "--context-tokens", 200)
+    assert (ran.code, server.seen, "3 questions have no answer. Too long" in ran.err) == (1, [], True)
+    server.behave = lambda _: error(400, "This model's maximum context length is 10 tokens.")
+    ran = run("persona", "--all", "--method", "chronological")
+    assert (ran.json["incomplete"], "Too long" in ran.err, {len(shown(seen)) for seen in server.seen}) == (
+        1,
+        True,
+        {12},
+    )
+
+
+def test_one_failed_question_holds_up_no_other_and_alone_is_asked_again(run, project, server):
+    add(project, person("Ada", 2))
+    server.behave = lambda seen: error(400, "No.") if "boats" in seen.body["messages"][-1]["content"] else playing(seen)
+    assert run("persona", "--all", "--method", "simple").json["incomplete"] == 1
+    server.behave, server.seen = playing, []
+    assert (run("persona", "--all", "--method", "simple").code, len(server.seen)) == (0, 1)
+    made = list(browsing.each_summary(project))[-1]
+    assert [turn.text for turn in browsing.turns(project, made.revision)[::2]] == [
+        turn["text"] for turn in person("Ada", 2)[1]["turns"][::2]
+    ]
+    assert (made.details.origin, made.details.metadata["simulated_from"]) == ("generated", "Ada-1")
+
+
+@pytest.mark.parametrize("kind", Format)
+@pytest.mark.parametrize("anonymous", [(), ("--anonymous",)])
+def test_every_export_says_that_the_answers_are_simulated(run, cli, project, kind, anonymous):
+    add(project, person("Ada", 2))
+    run("persona", "--all", "--method", "simple", "--dataset", "Made")
+    out = Path("out" + (kind.suffixes or [""])[0])
+    assert (
+        cli("export", project.path, "--dataset", "Made", "--format", kind.value, "--all", "--out", out, *anonymous).code
+        == 0
+    )
+    (data,) = out.glob("*/prepared_input.json") if out.is_dir() else [out]
+    assert re.search("simulat", data.read_text(), re.I)
+
+
+@pytest.mark.parametrize(
+    ("levels", "level"), [((1, 1, 3), 1), ((3, 2, 3), 3), ((2, 2, 1), 2), ((3, 1, 2), 2), ((1, 3, 2), 2)]
+)
+def test_a_trait_is_the_mode_of_three_runs_and_neutral_on_a_tie(levels, level):
+    assert vote(levels) == level
+    assert personality_similarity([1, 2, 3, 1, 2], [3, 2, 2, 1, 1]) == pytest.approx(0.6)
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind"),
+    [
+        ("B", "correct"),
+        (" (b). ", "correct"),
+        ("The answer is: B", "correct"),
+        ("B. Two dogs", "correct"),
+        ("two dogs.", "correct"),
+        ("A", "opposite_negation"),
+        ("C", "near_miss"),
+        ("D", "malformed"),
+        ("A or B", "malformed"),
+        ("A dog, I think", "malformed"),
+        ("B. No dogs", "malformed"),
+        ("Both", "malformed"),
+    ],
+)
+def test_a_choice_is_read_strictly(reply, kind):
+    options = (("opposite_negation", "No dogs"), ("correct", "Two dogs"), ("near_miss", "Three dogs"))
+    assert Question("", "", 1, "", "Pets?", options).kind_chosen(reply) == kind
+
+
+@pytest.mark.parametrize("n", [2, 5, 13, 15])
+def test_the_sign_flip_test_matches_full_enumeration(n):
+    differences = [Random(f"{n}/{at}").randint(-4, 7) / 10 for at in range(n)]
+    tenths = [round(10 * each) for each in differences]
+    exact = (
+        sum(abs(sum(map(int.__mul__, signs, tenths))) >= abs(sum(tenths)) for signs in product((1, -1), repeat=n))
+        / 2**n
+    )
+    assert sign_flip(differences) == pytest.approx(
+        exact, abs=1e-12 if n <= 13 else 3 * (exact * (1 - exact) / 10_000) ** 0.5 + 1e-4
+    )
+    assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+def test_the_report_averages_by_person_for_each_judge_with_tests_and_breakdowns(run, project):
+    """See `playing` for the scores. Ada has two held-out interviews and the others one, so pooling would differ."""
+    add(project, person("Ada", 6, "chef"), person("Bo", 2, "chef"), person("Cy", 2, "poet"))
+    run("persona", "--all", "--method", "simple", "--method", "chronological")
+    assert (
+        run("score", "--tag-themes").code,
+        run("score", "--model", "harsh").code,
+        run("score", "--tag-themes").json["calls"],
+    ) == (0, 0, 0)
+    report = run("report", "--by", "occupation", "--out", "report.html").json
+    small, harsh = report["judges"]["small"], report["judges"]["harsh"]
+
+    def values(metric):
+        return [metric["methods"][name]["value"] for name in ("simple", "chronological 100")]
+
+    content, by_person = small["content_similarity"], [(5 + 5 + 3) / 3, (4 + 4 + 3) / 3, (2 + 2 + 3) / 3]
+    assert values(content) == pytest.approx([1, sum(by_person) / 3])
+    assert values(harsh["content_similarity"]) == [1, 1]
+    assert values(small["contradiction_ratio"]) == pytest.approx([1 / 3, 0])
+    assert values(small["personality_similarity"]) == pytest.approx([1 - 5 / 10, 1])
+    assert values(report["knowledge"]["knowledge_accuracy"]) == pytest.approx([0, 2 / 3])
+    assert values(report["knowledge"]["knowledge_reward"]) == pytest.approx([(-1 - 1 - 0.5) / 3, (1 + 1 - 0.5) / 3])
+    (test,), expected = content["tests"], stats.ttest_rel([1, 1, 1], by_person).confidence_interval()
+    assert (test["p"], test["difference"]["high"]) == (2 / 8, pytest.approx(expected.high))
+    assert content["by"]["occupation"]["chef"]["chronological 100"]["value"] == pytest.approx(4)
+    assert {theme: own["simple"]["value"] for theme, own in small["contradiction_ratio"]["by"]["theme"].items()} == {
+        "Life story": 0,
+        "Social identity": 1,
+    }
+    assert "None is a quotation" in Path("report.html").read_text()
+
+
+def test_a_failed_run_of_the_judge_or_the_quiz_is_missing_and_not_a_score(run, project, server):
+    add(project, person("Ada", 2))
+    run("persona", "--all", "--method", "chronological")
+
+    def failing(seen):
+        is_third_run = "openness" in seen.text and seen.body["seed"] == 3
+        return (
+            error(400, "No.")
+            if is_third_run or (is_standing_in(seen) and "dogs?" in seen.body["messages"][-1]["content"])
+            else playing(seen)
+        )
+
+    server.behave = failing
+    assert run("score").code == 1
+    report = run("report").json
+    assert "personality_similarity" not in report["judges"]["small"]
+    assert [
+        report["knowledge"]["knowledge_reward"]["methods"]["chronological 100"][key]
+        for key in ("value", "scored", "total")
+    ] == [1, 2, 3]
+
+
+def test_a_question_that_reviewers_reject_leaves_the_score(run, project):
+    add(project, person("Ada", 2))
+    run("persona", "--all", "--method", "chronological")
+    run("score")
+    run("study", "Review", "--rubric", "question-review", "--raters", "Ana")
+    session = RatingSession(project, studies.named(project, "Review"), "Ana")
+    while session.item:
+        session.answer(int("dogs" not in session.item.view.turns[0].text))
+        session.submit()
+    report = run("report").json
+    assert report["knowledge"]["knowledge_accuracy"]["methods"]["chronological 100"]["value"] == 1
+    assert "as rejected by reviewers: 1 question." in " ".join(report["cautions"])
+
+
+def test_an_interviewsim_folder_is_ready_for_people_to_validate_its_judge(run, cli, project):
+    for name in ("Ada", "Bo"):
+        folder(Path("all", name), name, 20)
+    assert run("import", "all").json == run("import", "all").json == {"people": 2, "answers": 40, "scores": 80}
+    assert (browsing.count(project), run("study", "Check", "--raters", "Ana,Ben,Cy").json["items"]) == (6, 40)
+    study = studies.named(project, "Check")
+    for slip, name in enumerate(study.plan.raters):
+        session = RatingSession(project, study, name)
+        while session.item:
+            question, *texts = session.item.view.blocks
+            number = int(re.search(r"\d+", question.turns[0].text)[0])
+            assert [(block.name, block.text.split()[0]) for block in texts] == [
+                ("real answer", "Real"),
+                ("generated answer", "Made"),
+                ("fact summary", "Known"),
+            ]
+            session.answer((number + (number % 10 == slip)) % 5 + 1)
+            session.answer("contradiction" if number % 4 else "neutral")
+            session.submit()
+    verdicts = [
+        each["judges"]["InterviewSim judge"]["verdict"]
+        for each in cli("report", project.path, "Check", "--json").json["criteria"]
+    ]
+    judged = run("report").json["judges"]["InterviewSim judge"]
+    assert verdicts == ["can_stand_in", "worse"]
+    assert [(each["methods"]["imported"]["value"], each["judge_against_people"]) for each in judged.values()] == [
+        (3, "Can stand in"),
+        (0.25, "Worse than raters"),
+    ]
+    assert (
+        cli("report", project.path, "Check", "--out", "check.html").code
+        == cli("packet", "create", project.path, "Check", "--rater", "Ana", "--out", "a.earwitness").code
+        == 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("file", "before", "after", "cause"),
+    [
+        ("metrics.json", '"score": 1', '"score": 9', "“9” is not on the scale"),
+        ("metrics.json", '"r0"', '"r99"', "“r99” is not a response"),
+        ("generated_responses.json", '"q0"', '"q99"', "it answers “q99”"),
+        ("prepared_input.json", "{", "", "Bo/prepared_input.json"),
+    ],
+)
+def test_a_wrong_folder_stores_nothing(run, project, file, before, after, cause):
+    for name in ("Ada", "Bo"):
+        folder(Path("all", name), name, 2)
+    (path := Path("all", "Bo", file)).write_text(path.read_text().replace(before, after, 1))
+    ran = run("import", "all")
+    assert (ran.code, cause in ran.err, browsing.count(project)) == (1, True, 0)
+
+
+@pytest.mark.parametrize("is_withdrawal", [True, False])
+def test_an_erasure_reaches_all_that_was_simulated_from_the_words(run, project, server, is_withdrawal):
+    def repeating(seen):
+        reply = playing(seen)
+        said = reply.body["choices"][0]["message"]["content"]
+        return (
+            completion(seen, re.sub("FACTSUMMARY|Simulated|Which", r"\g<0> Zebulon", said))
+            if "Ada" in seen.text
+            else reply
+        )
+
+    ada = person("Ada", 3)
+    ada[0]["turns"][1]["text"] += " Ask Zebulon."
+    add(project, ada, person("Bo", 2))
+    server.behave = repeating
+    run("persona", "--all", "--method", "chronological")
+    run("score")
+    run("study", "Check", "--raters", "Ana")
+    key = next(browsing.each_summary(project)).key
+    plan = (
+        erasure_plan.plan_withdrawal(project, keys=[key])
+        if is_withdrawal
+        else erasure_plan.plan_redaction(project, key, ["Zebulon"])
+    )
+    assert ("1 transcript simulated from it" in " ".join(plan.notes), "A model server" in " ".join(plan.holders)) == (
+        True,
+        True,
+    )
+    erasing.erase(project, plan)
+    assert (run("report").json["people"], check(project).problems) == (2 - is_withdrawal, ())
+    project.close()
+    assert b"zebulon" not in project.path.read_bytes().lower()
+    assert json.loads(run("score").out)["failed"] == 0
