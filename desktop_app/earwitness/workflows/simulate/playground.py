@@ -115,7 +115,7 @@ def notice(project: Project, order: Order, access: Access) -> tuple[str, list[st
 def _cost(order: Order) -> str:
     """Each call carries the conversation so far, so tokens grow with the square of the answers."""
     plan, kind = order.plan, order.plan.interviewer.kind
-    script = sum(len(topic.subtopics) or 1 for topic in order.setting.guide)
+    script = sum(len(topic.subtopics) or 1 for topic in order.setting.guide.topics)
     most = min(plan.answers, script) if kind is InterviewerKind.SCRIPTED else plan.answers
     lengths = [min(most, participant.usual_answers(each, plan.minutes)) for each in order.people]
     speakers = 1 if kind in (InterviewerKind.SCRIPTED, InterviewerKind.PYTHON) else 2
