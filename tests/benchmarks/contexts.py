@@ -43,7 +43,7 @@ async def chosen(project, people):
         material = Material(project, subject.id)
         for revision in subject.held_out:
             questions = [pair.question for pair in material.askable(revision)]
-            count += len(await material.stand_in(None, PLAN).contexts(questions))
+            count += len(await material.stand_in(None, PLAN, "").contexts(questions))
     return count
 
 

@@ -12,10 +12,12 @@ from earwitness.domain.fidelity import Question, personality_similarity, vote
 from earwitness.domain.persona import Method, context
 from earwitness.domain.release import Format
 from earwitness.stats.sign_flip import holm, sign_flip
-from earwitness.workflows import browsing, studies
+from earwitness.workflows import browsing, ratings_export, studies
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.project import check
 from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.simulate import runs
+from earwitness.workflows.verify.review import Review
 from model_server import completion, error
 from simulated_people import folder, is_standing_in, person, playing
 
@@ -32,6 +34,7 @@ def run(cli, project, server):
             "simulate" if command == "persona" else "fidelity", command, project.path, *asked, *options, "--json"
         )
 
+    call.model = ("--base-url", server.url, "--model", "small")
     return call
 
 
@@ -166,7 +169,8 @@ def test_one_failed_question_holds_up_no_other_and_alone_is_asked_again(run, pro
 
 @pytest.mark.parametrize("kind", Format)
 @pytest.mark.parametrize("anonymous", [(), ("--anonymous",)])
-def test_every_export_says_that_the_answers_are_simulated(run, cli, project, kind, anonymous):
+def test_every_export_says_that_the_answers_are_simulated(run, cli, project, server, kind, anonymous):
+    server.behave = lambda seen: completion(seen, "Yes.")
     add(project, person("Ada", 2))
     run("persona", "--all", "--method", "simple", "--dataset", "Made")
     out = Path("out" + (kind.suffixes or [""])[0])
@@ -175,7 +179,10 @@ def test_every_export_says_that_the_answers_are_simulated(run, cli, project, kin
         == 0
     )
     (data,) = out.glob("*/prepared_input.json") if out.is_dir() else [out]
-    assert re.search("simulat", data.read_text(), re.I)
+    assert "(simulated)" in data.read_text()
+    if kind is Format.INTERVIEWSIM:
+        cli("import", project.path, data, "--dataset", "Back")
+        assert {s.details.origin for s in browsing.each_summary(project) if s.dataset == "Back"} == {"generated"}
 
 
 @pytest.mark.parametrize(
@@ -201,6 +208,9 @@ def test_a_trait_is_the_mode_of_three_runs_and_neutral_on_a_tie(levels, level):
         ("A dog, I think", "malformed"),
         ("B. No dogs", "malformed"),
         ("Both", "malformed"),
+        ("The correct answer is B", "correct"),
+        ("**Answer:** B", "correct"),
+        ("B\n\nBecause I have two.", "correct"),
     ],
 )
 def test_a_choice_is_read_strictly(reply, kind):
@@ -376,3 +386,104 @@ def test_an_erasure_reaches_all_that_was_simulated_from_the_words(run, project, 
     project.close()
     assert b"zebulon" not in project.path.read_bytes().lower()
     assert json.loads(run("score").out)["failed"] == 0
+
+
+@pytest.mark.parametrize("is_withdrawal", [True, False])
+def test_erasing_a_simulated_transcript_reaches_the_items_made_of_it(run, project, server, is_withdrawal):
+    add(project, person("Ada", 2))
+    server.behave = lambda seen: completion(seen, "Ask Zebulon.")
+    run("persona", "--all", "--method", "simple")
+    server.behave = playing
+    run("score")
+    run("study", "Check", "--raters", "Ana")
+    keys = [each.key for each in browsing.each_summary(project) if each.dataset != "Real"]
+    plan = (
+        erasure_plan.plan_withdrawal(project, keys=keys)
+        if is_withdrawal
+        else erasure_plan.plan_redaction(project, keys[0], ["Zebulon"])
+    )
+    erasing.erase(project, plan)
+    assert (check(project).problems, run("report").code) == ((), 0)
+    project.close()
+    assert b"zebulon" not in project.path.read_bytes().lower()
+
+
+def test_a_question_that_quotes_most_of_an_answer_is_kept_out_but_not_one_that_its_answer_echoes(run, project, server):
+    ada, echoed = person("Ada", 2), "the best thing about a long day on the water"
+    most = ada[1]["turns"][1]["text"].split(" ", 1)[1]
+    ada[0]["turns"] += person("Bo", 1)[0]["turns"]
+    ada[0]["turns"][0]["text"] = ada[1]["turns"][2]["text"] = f"You said {most}. Why?"
+    ada[1]["turns"][4]["text"], ada[1]["turns"][5]["text"] = f"What is {echoed}?", f"Oh, {echoed} is lunch."
+    add(project, ada)
+    run("persona", "--all", "--method", "chronological")
+    assert [(most in seen.text, echoed in seen.text) for seen in server.seen] == [(False, False), (False, True)]
+
+
+def test_a_profiles_file_does_not_change_the_questions_that_a_person_is_tested_on(run, project, server):
+    add(project, person("Ada", 2))
+    Path("p.csv").write_text("person,profile\nAda,From the file\n")
+    run("persona", "--all", "--method", "simple")
+    run("persona", "--all", "--method", "profile", "--profiles", "p.csv")
+    run("score")
+    assert sum("near_miss" in json.dumps(seen.body.get("response_format")) for seen in server.seen) == 3
+    assert sum("From the file" in seen.text for seen in server.seen) == 6
+
+
+def test_an_unwritten_question_is_missing_and_a_malformed_reply_is_counted(run, project, server):
+    add(project, person("Ada", 2))
+    run("persona", "--all", "--method", "chronological")
+    server.behave = lambda seen: (
+        completion(seen, "No.") if "near_miss" in json.dumps(seen.body) and "boats" in seen.text else playing(seen)
+    )
+    run("score")
+    found = run("report").json
+    assert [(m["scored"], m["total"]) for m in found["knowledge"]["knowledge_accuracy"]["methods"].values()] == [(2, 3)]
+    assert any(text.endswith("1 under “chronological 100”.") for text in found["cautions"])
+
+
+def test_an_imported_judge_keeps_its_content_scores_once_a_summary_is_written(run, cli, project):
+    folder(Path("Ada"), "Ada", 4)
+    Path("Ada", "fact_summary.json").unlink()
+    run("import", "Ada")
+    cli("fidelity", "score", project.path, *run.model)
+    run("study", "Check", "--raters", "Ana")
+    rows = ratings_export.rows(project, studies.named(project, "Check"))
+    kept = sorted((row.criterion, row.value) for row in rows if row.rater == "InterviewSim judge")
+    assert kept == [("content_similarity", n) for n in "1234"]
+
+
+def test_a_correction_after_the_split_is_told_before_anything_is_sent(run, project):
+    add(project, person("Ada", 2))
+    run("persona", "--all", "--method", "simple")
+    assert "corrected after" not in run("score").err
+    review = Review(project, next(browsing.each_summary(project)).key, "Ana")
+    review.edit("Delete", lambda turns: turns[:-2])
+    review.save()
+    assert "Interviews of Ada were corrected after the split" in run("score").err.splitlines()[0]
+
+
+def test_a_higher_limit_takes_up_the_same_run(run, project):
+    add(project, person("Ada", 2))
+    assert run("persona", "--all", "--method", "chronological", "--context-tokens", "50").code == 1
+    assert (run("persona", "--all", "--method", "chronological").code, len(runs.all_simulations(project))) == (0, 1)
+
+
+def test_methods_are_not_paired_across_different_splits(run, project):
+    add(project, person("Ada", 2), person("Bo", 2), person("Cy", 2))
+    run("persona", "--all", "--method", "simple")
+    add(project, person("Cy", 3)[2:])
+    run("persona", "--all", "--method", "chronological")
+    run("score")
+    told = run("report").json
+    assert any("same interviews of Cy." in text for text in told["cautions"])
+    assert [test["p"] for test in told["judges"]["small"]["content_similarity"]["tests"]] == [2 / 2**2]
+
+
+def test_a_report_on_imported_answers_claims_neither_a_run_nor_a_winner_in_a_tie(run, project):
+    folder(Path("Ada"), "Ada", 5)
+    run("import", "Ada", "--method", "one")
+    run("import", "Ada", "--method", "two")
+    run("report", "--out", "r.html")
+    text = Path("r.html").read_text()
+    assert "3.00 for “one” and “two”." in text
+    assert not re.search("written for Earwitness|Big Five|multiple-choice|the best", text)

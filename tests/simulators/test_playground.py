@@ -339,7 +339,7 @@ def test_another_prompt_is_another_dataset_and_mixing_them_is_pointed_out(simula
         Path("p.txt").write_text(prompt)
         made.append(simulate(*asked).json["dataset"])
         simulate(*asked, "--dataset", "Both")
-    assert made == ["moving, p", "moving, p 2", "moving, p"]
+    assert made == ["moving, p", "moving, p (2)", "moving, p"]
     assert "averaged together in “p, Both”." in cli("card", "show", project.path).out
 
 

@@ -16,7 +16,12 @@ REWARDS = {CORRECT: 1.0, "opposite_negation": -1.0, "near_miss": -0.5, "plausibl
 OPTION_KINDS = tuple(REWARDS)[:4]
 LETTERS = "ABCD"
 _CHOICE = re.compile(
-    r"(?:(?:the |my )?(?:answer|option|choice)(?: is)?\W+)?\W*([a-d])\W*(?:(?<=\W)(.+?)\W*)?", re.I | re.S
+    (
+        r"(?:\W*(?:the |my )?(?:correct |right |final )?(?:answer|option"
+        r"|choice)(?: is)?\W+)?"
+        r"\W*([a-d])\W*(?:(?<=\W)(.+?)\W*)?"
+    ),
+    re.I | re.S,
 )
 
 
@@ -35,8 +40,9 @@ class Question(NamedTuple):
         return "\n".join(f"{letter}. {words}" for letter, (_, words) in zip(LETTERS, self.options, strict=False))
 
     def kind_chosen(self, reply: str) -> str:
-        """A reply is a letter, perhaps with its own option's words, or those words alone."""
-        found = _CHOICE.fullmatch(reply.strip()[:2000])
+        """A reply's first paragraph is a letter, perhaps with its own option's words, or those words alone."""
+        reply = reply.strip().partition("\n\n")[0][:300]
+        found = _CHOICE.fullmatch(reply)
         for letter, (kind, words) in zip(LETTERS, self.options, strict=False):
             if tokens(reply) == tokens(words) or (
                 found and found[1].upper() == letter and tokens(found[2] or words) == tokens(words)
@@ -116,3 +122,4 @@ class Comparison:
     cautions: tuple[str, ...]
     fields: tuple[str, ...]  # that it could be broken down by
     facts: tuple[tuple[str, str], ...]  # how each method and judge was run
+    imported: tuple[str, ...]  # the methods that were run elsewhere

@@ -14,17 +14,22 @@ def _triples(words: Sequence[str]) -> Iterable[tuple[str, ...]]:
 
 
 class HeldOut:
-    def __init__(self, answers: Iterable[str]) -> None:
-        said = [tokens(answer) for answer in answers]
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        said = [tokens(pair.answer) for pair in pairs]
+        asked = (set(_triples(tokens(pair.question))) for pair in pairs)
+        self._unasked = {
+            t for words, echoes in zip(said, asked, strict=True) for t in _triples(words) if t not in echoes
+        }
         self._whole = {f" {' '.join(words)} " for words in said}
         self._triples = {triple for words in said for triple in _triples(words)}
         self._telling = [whole for whole in self._whole if whole.count(" ") > _TELLING]
         self._short = [whole for whole in self._telling if whole.count(" ") <= _RUN]
 
     def is_quoted_in(self, text: str) -> bool:
-        """A whole answer of four words or more."""
-        flat = f" {' '.join(tokens(text))} "
-        return any(whole in flat for whole in self._telling)
+        """A whole answer of four words or more, or a run of eight words that are no echo of its own question."""
+        words = tokens(text)
+        flat, hits = f" {' '.join(words)} ", bytes(map(self._unasked.__contains__, _triples(words)))
+        return b"\1" * (_RUN - 2) in hits or any(whole in flat for whole in self._telling)
 
     def leaks_into(self, text: str) -> bool:
         """It is an answer, or holds a short one or a run of eight of their words, or half of it is made of them."""

@@ -16,6 +16,7 @@ from earwitness.domain.words import name_key, natural_order
 
 SYSTEM, USUAL_K = "persona", 100
 SIMULATED_FROM = "simulated_from"  # the key, in a transcript's metadata, of the real interview's id
+MARK = " (simulated)"  # in an id, which every format keeps, even when it is made anonymous
 
 
 class Method(StrEnum):
@@ -67,14 +68,11 @@ class Subject:
     person: str
     training: tuple[str, ...]
     held_out: tuple[str, ...]
-    profile: Profile
 
     @classmethod
-    def of(cls, person: str, training: Sequence[str], test: Sequence[str], profile: Profile) -> "Subject":
-        """The same material is the same subject, so that every method shares its facts and questions."""
-        return cls(
-            content_hash(compact_json([training, test, profile]))[:24], person, tuple(training), tuple(test), profile
-        )
+    def of(cls, person: str, training: Sequence[str], test: Sequence[str]) -> "Subject":
+        """The same interviews are the same subject, so that every method shares its facts and questions."""
+        return cls(content_hash(compact_json([training, test]))[:24], person, tuple(training), tuple(test))
 
 
 class Split(NamedTuple):
@@ -82,6 +80,7 @@ class Split(NamedTuple):
     left_out: dict[str, str]  # by person, why
     nameless: int  # transcripts
     tied: list[str]  # people whose split falls between two interviews of the same time
+    profiles: dict[str, Profile]  # by subject
 
 
 def split(interviews: Iterable[TranscriptSummary], profiles: Mapping[str, Profile]) -> Split:
@@ -89,7 +88,7 @@ def split(interviews: Iterable[TranscriptSummary], profiles: Mapping[str, Profil
     people = defaultdict[str, list[TranscriptSummary]](list)
     for each in interviews:
         people[name_key(each.details.person)].append(each)
-    found = Split([], {}, len(people.pop("", ())), [])
+    found = Split([], {}, len(people.pop("", ())), [], {})
     for key in sorted(people, key=natural_order):
         person, order = people[key][0].details.person, time_order([each.details for each in people[key]])
         if len(people[key]) < 2 or order is None:
@@ -106,7 +105,8 @@ def split(interviews: Iterable[TranscriptSummary], profiles: Mapping[str, Profil
         )
         profile = Profile(*(given or kept for given, kept in zip(profiles.get(key, Profile()), known, strict=True)))
         revisions = [each.revision for each in own]
-        found.subjects.append(Subject.of(person, revisions[:edge], revisions[edge:], profile))
+        found.subjects.append(subject := Subject.of(person, revisions[:edge], revisions[edge:]))
+        found.profiles[subject.id] = profile
     return found
 
 
@@ -119,7 +119,7 @@ class PersonaPlan:
     embedder: Model | None = None
     seed: int = 0
     context_tokens: int | None = None  # what the model can take, where that is given
-    material: str = ""  # a hash of the subjects
+    material: str = ""  # a hash of the subjects, and of any profiles
     version: str = ""  # of the prompt
 
     @property
@@ -154,3 +154,12 @@ class Answered(NamedTuple):
     revision: str  # of the real interview
     turn: int  # the first of the real pair, from 1
     quiz: str | None  # the kind of option that the simulation chose, on that pair's question
+
+
+def answer_key(answer: str, has_summary: bool) -> str:
+    """Of an item. An answer is another item once there is a fact summary to show beside it."""
+    return answer + "/facts" * has_summary
+
+
+def collection_key(subject: str, simulation: str = "real") -> str:
+    return f"{subject}/{simulation}"

@@ -5,8 +5,8 @@ from typing import Any
 
 from earwitness.domain.document import Document, Figure, Paragraph, Part, Section, Table
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.fidelity import Comparison, Metric, Result
-from earwitness.domain.words import plural, quoted
+from earwitness.domain.fidelity import CONTENT, CONTRADICTION, REWARD, TRAITS, Comparison, Metric, Result
+from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals
 from earwitness.reports.plain import plain_parts
@@ -14,27 +14,42 @@ from earwitness.reports.references import method_sections
 
 SIMULATED = "The answers compared here were made by a model. None is a quotation of the person simulated."
 _ABREAST = 3
-_METHOD = (
-    "The design follows InterviewSim (Li et al., 2026), with prompts and rubrics written for Earwitness. "
-    "For each person, "
-    "the latest fifth of their interviews, rounded up, was held out, and a model answered its questions one at a time. "
-    "Content similarity is a judge's score from 1 to 5. The contradiction ratio is the share of answers "
-    "that it finds to "
-    "contradict a summary of facts from the held-out answers. For personality it placed the real and the "
-    "generated answers, "
-    "as collections, on each Big Five trait from 1 to 3; the level is the mode of three runs, or 2 where "
-    "all differ, and "
-    "similarity is 1 less a tenth of the summed differences. For knowledge, one fact from each held-out pair became a "
-    "multiple-choice question: the right option earns 1, its reverse −1, and any other or a malformed reply −0.5."
+_RUN = (
+    "The design follows InterviewSim (Li et al., 2026), with prompts and rubrics written for Earwitness. For each "
+    "person, the latest fifth of their interviews, rounded up, was held out, and a model answered its questions one "
+    "at a time."
 )
+_IMPORTED = "The answers under {} were imported from files of InterviewSim (Li et al., 2026), and not made here."
+_METRICS = {
+    CONTENT: "Content similarity is a judge's score from 1 to 5.",
+    CONTRADICTION: "The contradiction ratio is the share of answers found to contradict a summary of held-out facts.",
+    TRAITS: (
+        "For personality, a judge placed the real and the generated answers, as collections, on each Big Five trait "
+        "from 1 to 3; the level is the mode of three runs, or 2 where all differ, and similarity is 1 less a tenth "
+        "of the summed differences."
+    ),
+    REWARD: (
+        "For knowledge, one fact from each held-out pair became a multiple-choice question: the right option earns 1, "
+        "its reverse −1, and any other or a malformed reply −0.5."
+    ),
+}
 _STATISTICS = (
-    "Each metric was averaged within a person and then over people, with Student's 95% interval. A failed "
-    "call was left "
-    "missing. Methods were compared by a two-sided paired sign-flip test over people, exact for up to 13 "
-    "and otherwise from "
-    "10,000 random flips, with p corrected within each metric and judge (Holm, 1979). Intervals and "
-    "breakdowns are not corrected."
+    "Each metric was averaged within a person and then over people, with Student's 95% interval. There is none for "
+    "one person, or where all have the same value. A failed call was left missing. Methods were compared by a "
+    "two-sided paired sign-flip test over people, exact for up to 13 and otherwise from 10,000 random flips, with p "
+    "corrected within each metric and judge (Holm, 1979). Intervals and breakdowns are not corrected."
 )
+
+
+def _method(comparison: Comparison) -> str:
+    imported, used = comparison.imported, {result.metric for _, own in _groups(comparison) for result in own}
+    return " ".join(
+        [
+            *[_RUN] * (len(imported) < len(comparison.methods)),
+            *[_IMPORTED.format(listed(map(quoted, imported)))] * bool(imported),
+            *(text for metric, text in _METRICS.items() if metric in used),
+        ]
+    )
 
 
 def _cell(metric: Metric, found: Estimate) -> str:
@@ -53,10 +68,13 @@ def headline(comparison: Comparison) -> str:
     for judge, (result, *_) in comparison.by_judge.items():
         if known := {method: found.value for method, found in result.estimates.items() if found.value is not None}:
             best = (min if result.metric.lower_is_better else max)(known, key=known.__getitem__)
-            said = f"{result.metric.label.lower()} is {result.metric.shown(known[best])} for {best}"
+            level = [method for method, value in known.items() if abs(value - known[best]) < 1e-9]
+            said = (
+                f"{result.metric.label.lower()} is {result.metric.shown(known[best])} for {listed(map(quoted, level))}"
+            )
             beaten = sum(test.adjusted_p < 0.05 for test in result.tests if best in test[:2])
-            lead = f", the best, which differs significantly from {beaten or 'none'} of the rest" * (len(known) > 1)
-            return f"{basis}. By {quoted(judge)}, {said}{lead}."
+            lead = f". That is the best, and significantly so against {beaten} of {plural(len(known) - 1, 'other')}"
+            return f"{basis}. By {quoted(judge)}, {said}{lead * (len(level) == 1 < len(known))}."
     return f"{basis}. No judge has scored the answers yet."
 
 
@@ -85,7 +103,11 @@ def _details(methods: Sequence[str], result: Result) -> Iterator[Part]:
             (f"{t.first} − {t.second}", _cell(metric, t.difference), f"{t.difference.n:,}", _p(t.p), _p(t.adjusted_p))
             for t in result.tests
         )
-        yield Table("Paired sign-flip tests", ("Methods", "Difference", "People", "p", "Holm's p"), rows)
+        yield Table(
+            f"Paired sign-flip tests of {metric.label.lower()}",
+            ("Methods", "Difference", "People", "p", "Holm's p"),
+            rows,
+        )
     for field, groups in result.breakdowns.items():
         for some in (methods[start : start + _ABREAST] for start in range(0, len(methods) * bool(groups), _ABREAST)):
             cells = tuple(
@@ -133,7 +155,7 @@ def comparison_report(comparison: Comparison) -> Document:
         Section("Summary", (Paragraph(headline(comparison)),)),
         *comparison_sections(comparison),
         Section("How each was run", (Table("", (), comparison.facts),)),
-        *method_sections([_METHOD, _STATISTICS]),
+        *method_sections([_method(comparison), _STATISTICS]),
     )
     return Document("Fidelity of simulated people", f"From {comparison.source}", comparison.notice, sections)
 

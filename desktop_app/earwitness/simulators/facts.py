@@ -50,7 +50,5 @@ def _question(blank: Question, pair: Pair, held_out: HeldOut, text: str) -> Ques
     shuffled = Random(seed_for(pair.question, pair.answer)).sample(list(options.values()), len(options))
     made = blank._replace(fact=text_at(document, "fact"), text=text_at(document, "question"), options=tuple(shuffled))
     if len(options) < 3 or held_out.is_quoted_in(f"{made.text}\n{made.listing}"):
-        raise UnusableError(
-            Fault.UNPARSEABLE, "the question has under three options, or quotes a whole held-out answer."
-        )
+        raise UnusableError(Fault.UNPARSEABLE, "the question has under three options, or quotes a held-out answer.")
     return made

@@ -150,8 +150,8 @@ def m001_first_format(db: Database) -> None:
         CREATE INDEX conversation_of_transcript ON conversations (transcript_id);
         -- A real person who is simulated. The same interviews, split and profiles are the same subject.
         CREATE TABLE subjects (
-            id TEXT PRIMARY KEY, person TEXT NOT NULL, profile TEXT NOT NULL, long_profile TEXT NOT NULL,
-            summary TEXT NOT NULL, dropped INTEGER NOT NULL, near_copies INTEGER NOT NULL
+            id TEXT PRIMARY KEY, person TEXT NOT NULL, summary TEXT NOT NULL,
+            dropped INTEGER NOT NULL, near_copies INTEGER NOT NULL
         );
         CREATE TABLE subject_sources (
             subject_id TEXT NOT NULL REFERENCES subjects(id), position INTEGER NOT NULL,
@@ -161,7 +161,8 @@ def m001_first_format(db: Database) -> None:
         CREATE INDEX subjects_of_revision ON subject_sources (revision_id);
         CREATE TABLE subject_conversations (
             conversation_id TEXT PRIMARY KEY REFERENCES conversations(id),
-            subject_id TEXT NOT NULL REFERENCES subjects(id), revision_id TEXT NOT NULL REFERENCES revisions(id)
+            subject_id TEXT NOT NULL REFERENCES subjects(id), revision_id TEXT NOT NULL REFERENCES revisions(id),
+            profile TEXT NOT NULL
         ) WITHOUT ROWID;
         -- As the model gave them. Their transcript may since have been corrected.
         CREATE TABLE simulated_answers (

@@ -27,6 +27,10 @@ def add(db: Database, system: str, dataset: str, plan: str) -> str:
     return simulation
 
 
+def set_plan(db: Database, simulation: str, plan: str) -> None:
+    db.run("UPDATE simulations SET plan = ? WHERE id = ?", plan, simulation)
+
+
 def add_conversations(db: Database, simulation: str, names: Sequence[str]) -> None:
     """Those that it does not have yet."""
     db.run_many(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from earwitness.domain.errors import GoneError
 from earwitness.domain.fidelity import Question
 from earwitness.domain.ids import compact_json, new_id
-from earwitness.domain.persona import Answered, Profile, Subject
+from earwitness.domain.persona import Answered, Subject, answer_key, collection_key
 from earwitness.store.database import Database
 from earwitness.store.simulations import EMPTY_CALLS
 
@@ -14,24 +14,28 @@ _IN = "IN (SELECT value FROM json_each(?))"
 
 
 def keep(db: Database, subject: Subject) -> None:
-    db.run("INSERT OR IGNORE INTO subjects VALUES (?, ?, ?, ?, '', 0, 0)", subject.id, subject.person, *subject.profile)
+    db.run("INSERT OR IGNORE INTO subjects VALUES (?, ?, '', 0, 0)", subject.id, subject.person)
     sides = enumerate((*subject.training, *subject.held_out))
     rows = ((subject.id, at, revision, at >= len(subject.training)) for at, revision in sides)
     db.run_many("INSERT OR IGNORE INTO subject_sources VALUES (?, ?, ?, ?)", rows)
 
 
 def by_id(db: Database, subject: str) -> Subject:
-    if (row := db.one("SELECT person, profile, long_profile FROM subjects WHERE id = ?", subject)) is None:
+    if (row := db.one("SELECT person FROM subjects WHERE id = ?", subject)) is None:
         raise GoneError
     sources = db.all(
         "SELECT revision_id, is_held_out FROM subject_sources WHERE subject_id = ? ORDER BY position", subject
     )
     training, test = (tuple(revision for revision, is_held_out in sources if is_held_out == side) for side in (0, 1))
-    return Subject(subject, row[0], training, test, Profile(*row[1:]))
+    return Subject(subject, row[0], training, test)
 
 
-def tie(db: Database, conversation: str, subject: str, revision: str) -> None:
-    db.run("INSERT OR IGNORE INTO subject_conversations VALUES (?, ?, ?)", conversation, subject, revision)
+def tie(db: Database, conversation: str, subject: str, revision: str, profile: str) -> None:
+    db.run("INSERT OR IGNORE INTO subject_conversations VALUES (?, ?, ?, ?)", conversation, subject, revision, profile)
+
+
+def profile(db: Database, conversation: str) -> str:
+    return str(db.value("SELECT profile FROM subject_conversations WHERE conversation_id = ?", conversation) or "")
 
 
 def ties(db: Database, simulation: str) -> dict[str, tuple[str, str]]:
@@ -134,16 +138,34 @@ def plans(db: Database, subjects: Collection[str]) -> list[str]:
     return [plan for (plan,) in db.all(f"{sql} WHERE subject_id {_IN}", json.dumps(list(subjects)))]
 
 
-def items(db: Database, subjects: Collection[str]) -> dict[str, str]:
-    """The study of each item that was made of their answers, any of which may draw on any of their interviews."""
-    return dict(
-        db.all(
-            "SELECT i.id, study_id FROM subject_sources JOIN item_sources USING (revision_id) JOIN items i "
-            "ON i.id = item_id "
-            f"JOIN studies s ON s.id = study_id WHERE json_extract(plan, '$.prepared') != '' AND subject_id {_IN}",
-            json.dumps(list(subjects)),
-        )
+def items(db: Database, subjects: Collection[str], transcripts: Collection[str]) -> dict[str, str]:
+    """The study of each item made of these subjects' answers, or of those in these simulated transcripts."""
+    prepared = (
+        "SELECT i.id, study_id FROM item_sources o JOIN items i ON i.id = item_id JOIN studies s ON s.id = study_id "
+        "WHERE json_extract(plan, '$.prepared') != ''"
     )
+    simulated = db.all(
+        "SELECT a.id, subject_id, simulation_id FROM conversations c JOIN subject_conversations s ON "
+        f"s.conversation_id = c.id JOIN simulated_answers a ON a.conversation_id = c.id WHERE transcript_id {_IN}",
+        json.dumps(list(transcripts)),
+    )
+    keys = {
+        key
+        for answer, subject, simulation in simulated
+        for key in (answer_key(answer, False), answer_key(answer, True), collection_key(subject, simulation))
+    }
+    theirs = f"revision_id IN (SELECT revision_id FROM subject_sources WHERE subject_id {_IN})"
+    found = db.all(f"{prepared} AND {theirs}", json.dumps(list(subjects)))
+    return dict([*found, *(db.all(f"{prepared} AND o.key {_IN}", json.dumps(list(keys))) if keys else ())])
+
+
+def corrected_since(db: Database, subjects: Collection[str]) -> list[str]:
+    """The people who have an interview with a later revision than the one that was split."""
+    sql = (
+        "SELECT DISTINCT s.person FROM subjects s JOIN subject_sources o ON subject_id = s.id JOIN revisions r ON "
+        f"r.id = o.revision_id JOIN transcripts t ON t.id = r.transcript_id WHERE t.revision_id != r.id AND s.id {_IN}"
+    )
+    return sorted(person for (person,) in db.all(sql, json.dumps(list(subjects))))
 
 
 def erase(
@@ -163,8 +185,10 @@ def erase(
         )
         db.run(f"UPDATE simulated_answers SET text = scrubbed(text) WHERE conversation_id IN {own}", chosen, keys)
         db.run(f"UPDATE conversations SET name = scrubbed(name) WHERE id IN {own}", chosen, keys)
-        texts = ", ".join(f"{name} = scrubbed({name})" for name in ("person", "profile", "long_profile", "summary"))
-        db.run(f"UPDATE subjects SET {texts} WHERE id {_IN}", chosen)
+        db.run(
+            f"UPDATE subject_conversations SET profile = scrubbed(profile) WHERE conversation_id IN {own}", chosen, keys
+        )
+        db.run(f"UPDATE subjects SET person = scrubbed(person), summary = scrubbed(summary) WHERE id {_IN}", chosen)
         db.run(
             (
                 "UPDATE questions SET fact = scrubbed(fact), text = scrubbed(text), options = "

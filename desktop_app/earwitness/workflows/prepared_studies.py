@@ -1,7 +1,7 @@
 """Studies in which people rate items that a simulation has prepared, and what they say of a judge."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -37,8 +37,12 @@ def create(
     name: str,
     raters: Sequence[str],
     items: int | None,
+    earlier: Callable[[str], tuple[str, str]] = lambda key: (key, ""),
 ) -> Study:
-    """On a random sample of the pieces, with whatever any judge has said of them."""
+    """On a random sample of the pieces, with whatever any judge has said of them.
+
+    For a piece that a judge never saw, `earlier` gives the key of one like it, and the criterion that carries over.
+    """
     project.require_whole()
     db, random, size, sample = project.db, Random(name), items or DEFAULT_ITEMS, list[Piece]()
     check_plan(plan := replace(plan_for(what), raters=tuple(raters), items=items))
@@ -66,8 +70,11 @@ def create(
                 Ledger(Queue(db, study.id, rater), item.id).reveal(shown)
         for judge, given in judged.items():
             calls.add_run(db, "copied", study.id, judge)
-            for item, origins in (entry for entry in drawn if entry[1].key in given):
-                Ledger(Queue(db, study.id, judge), item.id).record(Action.JUDGE, given[origins.key][1])
+            for item, origins in drawn:
+                key, criterion = (origins.key, None) if origins.key in given else earlier(origins.key)
+                said = given[key][1] if key in given else {}
+                if kept := {slot: answer for slot, answer in said.items() if criterion in (None, slot.criterion)}:
+                    Ledger(Queue(db, study.id, judge), item.id).record(Action.JUDGE, kept)
     return study
 
 

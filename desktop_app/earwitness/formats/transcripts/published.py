@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.persona import MARK
 from earwitness.domain.reading import Notes
 from earwitness.domain.transcript import Guide, Role, Topic
 from earwitness.domain.words import plural, quoted
@@ -80,7 +81,8 @@ def _interview_sim(record: Mapping[str, Any]) -> list[RawTranscript]:
             turns.append(RawTurn("Participant", response, Role.PARTICIPANT, metadata=pair or None))
         name = text_of(interview.pop("interview_id"))
         del interview["qa_pairs"]
-        fields = {"origin": "human", "person": person, "metadata": profile | interview}
+        origin = "generated" if MARK in name else "human"
+        fields = {"origin": origin, "person": person, "metadata": profile | interview}
         found.append(RawTranscript(name, turns, fields, joiner=None, longer_id=f"{person}/{name}"))
     if not found:
         raise InputError("this InterviewSim file lists no interviews.")

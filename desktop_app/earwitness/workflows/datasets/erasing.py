@@ -31,7 +31,7 @@ def erase(project: Project, plan: Plan, progress: Progress = QUIETLY) -> None:
         versions = [version for summary in chosen for version in versions_of(project, summary)]
         keys = [summary.key for summary in chosen]
         simulated = subjects.resting_on(db, keys)
-        prepared = subjects.items(db, simulated)
+        prepared = subjects.items(db, simulated, keys)
         items = deletion.items_of(db, [revision for revision, _ in versions]) | prepared
         if plan.is_withdrawal:
             deletion.delete_items(db, prepared)

@@ -214,7 +214,7 @@ def _plan(
             or scrubber.turns(version.turns) != version.turns
             or scrubber.details(version.details) != version.details
         ]
-        items = deletion.items_of(db, revisions) | subjects.items(db, simulated)
+        items = deletion.items_of(db, revisions) | subjects.items(db, simulated, keys)
         elsewhere = [summary for summary in _holding(project, scrubber, progress) if summary.key not in keys]
         stays = f"{'The name' if is_withdrawal else 'Some of it'} is also in {_named(elsewhere)}, where it stays."
         holders = tuple(dict.fromkeys(_holders(project, chosen, revisions, items)))

@@ -13,6 +13,7 @@ from earwitness.domain.excerpts import Interview
 from earwitness.domain.finding import Kind
 from earwitness.domain.ids import compact_json, content_hash
 from earwitness.domain.pairs import TEST, TRAIN, held_out, moment, time_order
+from earwitness.domain.persona import MARK
 from earwitness.domain.release import Changes, Entry, ExportOptions, Format, Release
 from earwitness.domain.simulation import is_incomplete
 from earwitness.domain.transcript import Dataset, TranscriptSummary
@@ -36,7 +37,8 @@ class Names:
         return f"{letter}-{hmac.new(self._secret, f'{letter}/{of}'.encode(), 'sha256').hexdigest()[:12]}"
 
     def transcript(self, key: str, name: str) -> str:
-        return self._code("t", key, name)
+        code = self._code("t", key, name)
+        return code + MARK * (MARK in name and MARK not in code)
 
     def person(self, name: str, letter: str = "p") -> str:
         return self._code(letter, name_key(name), name)

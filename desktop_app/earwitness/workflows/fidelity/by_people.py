@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from earwitness.domain.card import TOO_FEW_RATERS
-from earwitness.domain.fidelity import REVIEW, THEMES
+from earwitness.domain.fidelity import CONTENT, REVIEW, THEMES
+from earwitness.domain.persona import answer_key
 from earwitness.domain.study import Study
 from earwitness.store import studies as stored
 from earwitness.workflows import prepared_studies, rubrics, studies
 from earwitness.workflows.fidelity import pieces
 from earwitness.workflows.project import Project
+from earwitness.workflows.simulate.subjects import outdated
 from earwitness.workflows.team import labels
 
 
@@ -16,10 +18,17 @@ def create(
     project: Project, source: str, rubric: str, name: str, raters: Sequence[str], items: int | None
 ) -> tuple[Study, tuple[str, ...]]:
     asked = pieces.latest_themes(project) if rubric == THEMES else rubrics.load(rubric)
-    found = pieces.of(project, pieces.tried_on(project, source), rubric)
-    return prepared_studies.create(project, asked, pieces.WHAT[rubric], found, name, raters, items), (
-        TOO_FEW_RATERS,
-    ) * (len(raters) < 3 and rubric != REVIEW)
+    tried = pieces.tried_on(project, source)
+    study = prepared_studies.create(
+        project, asked, pieces.WHAT[rubric], pieces.of(project, tried, rubric), name, raters, items, _judged_earlier
+    )
+    few = (TOO_FEW_RATERS,) * (len(raters) < 3 and rubric != REVIEW)
+    return study, (*few, *outdated(project, pieces.subjects_of(tried)))
+
+
+def _judged_earlier(key: str) -> tuple[str, str]:
+    """A judge that saw an answer before there was a fact summary still gave its content the same score."""
+    return answer_key(key.partition("/")[0], False), CONTENT.criterion
 
 
 def rejected(project: Project) -> set[str]:

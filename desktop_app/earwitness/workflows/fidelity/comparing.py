@@ -1,6 +1,6 @@
 """The comparison of methods: every metric by person, with intervals, tests and breakdowns."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
@@ -14,13 +14,13 @@ from earwitness.domain.estimate import FEW_CLUSTERS, Estimate, Undefined
 from earwitness.domain.fidelity import ANSWER, PERSONALITY, REWARDS, RUNS, THEMES, Comparison, Metric, Result, Test
 from earwitness.domain.judge import Judge
 from earwitness.domain.pairs import pairs_of
-from earwitness.domain.persona import Answered
+from earwitness.domain.persona import Answered, answer_key, collection_key
 from earwitness.domain.rating import Answer, Slot, Status
 from earwitness.domain.words import listed, name_key, natural_order, plural, quoted
 from earwitness.reports.fidelity import comparison_json, comparison_report, comparison_sections, headline, summary_text
 from earwitness.stats.means import mean
 from earwitness.stats.sign_flip import holm, sign_flip
-from earwitness.store import subjects, transcripts
+from earwitness.store import calls, subjects, transcripts
 from earwitness.workflows import hidden_studies, prepared_studies, report_files, rubrics
 from earwitness.workflows.fidelity import by_people, pieces
 from earwitness.workflows.fidelity.pieces import Tried
@@ -64,15 +64,14 @@ def of(project: Project, source: str = "", by: Sequence[str] = (), progress: Pro
             if results := tuple(_judged(project, judge, tables, *(own[judge.rater.id] for own in given.values()))):
                 by_judge[judge.rater.name] = results
                 facts.append((f"Judge {judge.rater.name}", str(judge.settings or "Imported")))
+        facts += [("Themes", f"Tagged by {tables.tagger}")] * bool(tables.tagger)
         questions = {subject: subjects.questions(project.db, subject) for subject in tables.people}
-        quizzed = [
+        quizzed = [  # A question that could not be written counts as missing.
             (t.label, a)
             for t, a in tables.answers
             if t.plan.model
-            and (q := questions[a.subject].get((a.revision, a.turn)))
-            and q.text
-            and q.id not in rejected
-        ]
+            and ((q := questions[a.subject].get((a.revision, a.turn))) is None or (q.text and q.id not in rejected))
+        ] * bool(by_judge or any(questions.values()))
         knowledge = (
             tables.result(
                 fidelity.ACCURACY,
@@ -83,7 +82,7 @@ def of(project: Project, source: str = "", by: Sequence[str] = (), progress: Pro
             ),
         )
         left_out = sum(each.id in rejected for own in questions.values() for each in own.values())
-        cautions = (*_cautions(tried, tables, left_out), *leak_warnings(project, tables.people))
+        cautions = (*_cautions(tried, tables, left_out), *_malformed(quizzed), *leak_warnings(project, tables.people))
     people = len(set(tables.people.values()))
     return Comparison(
         tried[0].plan.source,
@@ -95,6 +94,7 @@ def of(project: Project, source: str = "", by: Sequence[str] = (), progress: Pro
         cautions,
         tables.fields,
         tuple(facts),
+        tuple(each.label for each in tried if not each.plan.model),
     )
 
 
@@ -108,16 +108,14 @@ def _judged(
 ) -> Iterator[Result]:
     content, contradiction, traits = list[_Value](), list[_Value](), list[_Value]()
     for tried, answer in tables.answers:
-        _, own = (
-            answers.get(pieces.answer_key(answer, True)) or answers.get(pieces.answer_key(answer, False)) or ("", {})
-        )
+        _, own = answers.get(answer_key(answer.id, True)) or answers.get(answer_key(answer.id, False)) or ("", {})
         score, label = _value(own, fidelity.CONTENT.criterion), _value(own, fidelity.CONTRADICTION.criterion)
         content.append(_Value(tried.label, answer, score if isinstance(score, int) else None))
         contradiction.append(_Value(tried.label, answer, None if label is None else float(label == "contradiction")))
     for tried in tables.tried:
         for subject, (first, *_) in tried.answers.items():
             real, made = (
-                _levels(collections.get(pieces.collection_key(subject, side), ("", {}))[1])
+                _levels(collections.get(collection_key(subject, side), ("", {}))[1])
                 for side in ("real", tried.simulation.id)
             )
             traits.append(
@@ -130,7 +128,7 @@ def _judged(
         (fidelity.TRAITS, traits),
     ):
         if any(each.value is not None for each in values) or (
-            metric is fidelity.CONTENT and any(pieces.answer_key(a, True) in answers for _, a in tables.answers)
+            metric is fidelity.CONTENT and any(answer_key(a.id, True) in answers for _, a in tables.answers)
         ):
             criteria = (
                 [metric.criterion] if metric.criterion else [c.name for c in rubrics.load(metric.rubric).criteria]
@@ -151,11 +149,12 @@ class _Tables:
     def __init__(self, project: Project, tried: Sequence[Tried], by: Sequence[str]) -> None:
         self.tried, self.methods = tried, [each.label for each in tried]
         self.answers = [(each, answer) for each in tried for own in each.answers.values() for answer in own]
-        self.people = {s: name_key(subjects.by_id(project.db, s).person) for s in pieces.subjects_of(tried)}
+        self.names = {s: subjects.by_id(project.db, s).person for s in pieces.subjects_of(tried)}
+        self.people = {subject: name_key(name) for subject, name in self.names.items()}
         self._details = {
             r: persona.real_of(project, r).details for r in {answer.revision for _, answer in self.answers}
         }
-        self._themes = _themes(project, self._details)
+        self.tagger, self.themes = _themes(project, self._details)
         names = {"interviewer", "topic", *(name for details in self._details.values() for name in details.metadata)}
         spread = {
             name: {details.group(name) for details in self._details.values()} - {""}
@@ -169,7 +168,7 @@ class _Tables:
                 f"{listed(self.fields, 'or') or 'none'}."
             )
         self._by = [
-            *[THEME] * bool(self._themes),
+            *[THEME] * bool(self.themes),
             *(known[key] for key in dict.fromkeys(map(name_key, by)) if key != THEME),
         ]
 
@@ -185,7 +184,7 @@ class _Tables:
             for each in values:
                 place = (each.answer.revision, each.answer.turn)
                 for name in (
-                    self._themes.get(place, ())
+                    self.themes.get(place, ())
                     if field == THEME
                     else filter(None, [self._details[place[0]].group(field)])
                 ):
@@ -194,14 +193,21 @@ class _Tables:
                 name: self._estimates(metric, self._by_person(groups[name]))
                 for name in sorted(groups, key=natural_order)
             }
-        return Result(metric, standing, self._estimates(metric, people), scored, _tests(metric, people), breakdowns)
+        return Result(
+            metric,
+            standing,
+            self._estimates(metric, people),
+            scored,
+            _tests(metric, self._by_person(values, by_split=True)),
+            breakdowns,
+        )
 
-    def _by_person(self, values: Iterable[_Value]) -> dict[str, dict[str, float]]:
+    def _by_person(self, values: Iterable[_Value], by_split: bool = False) -> dict[str, dict[str, float]]:
         """For each method, each person's mean."""
         found = {method: defaultdict[str, list[float]](list) for method in self.methods}
         for method, answer, value in values:
             if value is not None:
-                found[method][self.people[answer.subject]].append(value)
+                found[method][answer.subject if by_split else self.people[answer.subject]].append(value)
         return {method: {person: fmean(own) for person, own in people.items()} for method, people in found.items()}
 
     def _estimates(self, metric: Metric, people: Mapping[str, Mapping[str, float]]) -> dict[str, Estimate]:
@@ -224,22 +230,26 @@ def _tests(metric: Metric, people: Mapping[str, Mapping[str, float]]) -> tuple[T
     )
 
 
-def _themes(project: Project, revisions: Iterable[str]) -> dict[tuple[str, int], tuple[str, ...]]:
-    """By the latest judge under the latest list. With none, the tags that came with the answers."""
+def _themes(project: Project, revisions: Iterable[str]) -> tuple[str, dict[tuple[str, int], tuple[str, ...]]]:
+    """The latest judge to try the latest list, and its tags. With none, the tags that came with the answers."""
     wanted = set(revisions)
     for study in reversed(hidden_studies.under(project, [THEMES])):
         given = hidden_studies.answers(project, study)
+        if not any(key.partition("/")[0] in wanted for key in hidden_studies.items_of(project, study)):
+            continue
         for judge in hidden_studies.judges_of(project, [THEMES]):
             tags = ((key.split("/"), _value(answers, THEME)) for key, (_, answers) in given[judge.rater.id].items())
-            if found := {(r, int(turn)): (tag,) for (r, turn), tag in tags if r in wanted and isinstance(tag, str)}:
-                return dict(found)
+            if calls.last_kind(project.db, study.id, judge.rater.id):
+                return judge.rater.name, {
+                    (r, int(turn)): (tag,) for (r, turn), tag in tags if r in wanted and isinstance(tag, str)
+                }
     tagged = (
         (r, pair)
         for r in wanted
         for pair in pairs_of(transcripts.turns(project.db, r))
         if isinstance(pair.metadata.get("tags"), list)
     )
-    return {
+    return "", {
         (r, pair.first_turn): tuple(dict.fromkeys(map(str, pair.metadata["tags"])))
         for r, pair in tagged
         if pair.metadata["tags"]
@@ -251,16 +261,25 @@ def _cautions(tried: Sequence[Tried], tables: _Tables, rejected: int) -> Iterato
         yield (
             f"Some questions have no answer under {listed(short)}, so their means are of other questions than the rest."
         )
-    if len({frozenset(each.answers) for each in tried}) > 1:
+    shared = set.intersection(*(set(each.answers) for each in tried))
+    if uneven := sorted({name for subject, name in tables.names.items() if subject not in shared}):
         yield (
-            "The methods were not all run on the same people and interviews. A test uses the people that its "
-            "two methods share."
+            f"The methods were not all run on the same interviews of {listed(uneven, limit=6)}. A test uses the people "
+            "that its two methods share on the same split."
         )
+    if tables.tagger and (untagged := len({(a.revision, a.turn) for _, a in tables.answers} - tables.themes.keys())):
+        yield f"Left out of the themes, having no tag from {quoted(tables.tagger)}: {plural(untagged, 'pair')}."
     if (people := len(set(tables.people.values()))) < FEW_CLUSTERS:
         hopeless = " Under six, no difference can be significant." * (people < 6 and len(tried) > 1)
         yield f"With {plural(people, 'person', 'people')}, the intervals are rough.{hopeless}"
     if rejected:
         yield f"Left out of knowledge, as rejected by reviewers: {plural(rejected, 'question')}."
+
+
+def _malformed(quizzed: Iterable[tuple[str, Answered]]) -> Iterator[str]:
+    if counts := Counter(method for method, answer in quizzed if answer.quiz == fidelity.MALFORMED):
+        each = listed(f"{count:,} under {quoted(method)}" for method, count in counts.items())
+        yield f"Quiz replies that named no one option, and so count as wrong: {each}."
 
 
 def write(comparison: Comparison, path: Path) -> list[Path]:

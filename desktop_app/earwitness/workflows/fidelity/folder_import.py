@@ -7,7 +7,7 @@ from pathlib import Path
 from earwitness.domain.errors import InputError
 from earwitness.domain.fidelity import ANSWER
 from earwitness.domain.pairs import pairs_of, time_order
-from earwitness.domain.persona import PersonaPlan, Profile, Subject
+from earwitness.domain.persona import PersonaPlan, Subject, answer_key
 from earwitness.domain.rating import Action, Answer, RaterKind, Slot, Status
 from earwitness.domain.reading import ReadOptions
 from earwitness.domain.words import clean_name, plural, quoted
@@ -118,9 +118,7 @@ def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> 
     said = {places[each.qa_id]: each.text for each in folder.responses}
     answered = {revision for revision, _ in said}
     training, test = ([s.revision for s in own if (s.revision in answered) is side] for side in (False, True))
-    subject = Subject.of(
-        folder.person, training, test, Profile(*(own[-1].details.group(key) for key in ("profile", "long_profile")))
-    )
+    subject = Subject.of(folder.person, training, test)
     simulation = persona.enrol(project, plan, "", [subject])
     subjects.set_summary(db, subject.id, folder.summary)
     if folder.summary and subjects.summary(db, subject.id) != folder.summary:
@@ -144,7 +142,7 @@ def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> 
             persona.finish(project, simulation, conversation, material, revision)
     has_summary = bool(subjects.summary(db, subject.id))
     keys = {
-        (a.revision, a.turn): pieces.answer_key(a, has_summary)
+        (a.revision, a.turn): answer_key(a.id, has_summary)
         for a in subjects.answers(db, simulation.id)
         if a.subject == subject.id
     }

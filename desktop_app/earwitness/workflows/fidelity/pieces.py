@@ -10,7 +10,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.fidelity import ANSWER, CORRECT, LETTERS, PERSONALITY, REVIEW, THEMES
 from earwitness.domain.item import BlindTurn, BlindView, Block, Origins
 from earwitness.domain.pairs import Pair
-from earwitness.domain.persona import SYSTEM, Answered, PersonaPlan
+from earwitness.domain.persona import SYSTEM, Answered, PersonaPlan, answer_key, collection_key
 from earwitness.domain.rubric import Option, Rubric, with_keys
 from earwitness.domain.simulation import Simulation
 from earwitness.domain.transcript import Role
@@ -105,16 +105,8 @@ def themes_rubric(themes: Sequence[str]) -> Rubric:
     )
 
 
-def answer_key(answer: Answered, has_summary: bool) -> str:
-    return answer.id + "/facts" * has_summary
-
-
 def pair_key(revision: str, turn: int) -> str:
     return f"{revision}/{turn}"
-
-
-def collection_key(subject: str, simulation: str = "real") -> str:
-    return f"{subject}/{simulation}"
 
 
 def _question(pair: Pair) -> Block:
@@ -144,7 +136,7 @@ def of(project: Project, tried: Sequence[Tried], rubric: str, needs_summary: boo
                 for answer, pair, text in own:
                     sides = (Block("real answer", text=pair.answer), Block("generated answer", text=text))
                     view = BlindView((_question(pair), *sides, Block("fact summary", text=summary or NO_SUMMARY)))
-                    yield view, _origins(answer.revision, pair, answer_key(answer, bool(summary)), each.label)
+                    yield view, _origins(answer.revision, pair, answer_key(answer.id, bool(summary)), each.label)
         elif rubric == PERSONALITY:
             collections = {
                 collection_key(subject, e.simulation.id): [text for *_, text in own]

@@ -21,7 +21,7 @@ from earwitness.workflows.judge_orders import Order
 from earwitness.workflows.model_work import Access, Run, alone
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
-from earwitness.workflows.simulate.subjects import Material
+from earwitness.workflows.simulate.subjects import Material, outdated
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def notice(project: Project, order: FidelityOrder, access: Access) -> str:
     return (
         f"{judged}{quiz} This {'continues' if rater else 'is a new judge,'} {quoted(name)}. What has been done "
         "is not sent again."
-    )
+    ) + "".join(f" {warning}" for warning in outdated(project, pieces.subjects_of(tried)))
 
 
 def run(project: Project, order: FidelityOrder, access: Access, progress: Progress = QUIETLY) -> judging.Outcome:
@@ -166,7 +166,7 @@ class _Testing:
         known = subjects.questions(self._db, material.subject.id)
         unasked = (answer for answer in tried.answers[material.subject.id] if answer.quiz is None)
         if due := [(a, made) for a in unasked if (made := known.get((a.revision, a.turn))) and made.text]:
-            stand_in = material.stand_in(board, tried.plan)
+            stand_in = material.stand_in(board, tried.plan, due[0][0].conversation)
             for (answer, made), places in zip(
                 due, await stand_in.contexts([made.text for _, made in due]), strict=True
             ):

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from earwitness.domain.decision import Standing
 from earwitness.domain.errors import GoneError, InputError
-from earwitness.domain.ids import content_hash
+from earwitness.domain.ids import compact_json, content_hash
 from earwitness.domain.pairs import Pair
-from earwitness.domain.persona import SIMULATED_FROM, SYSTEM, USUAL_K, Method, PersonaPlan, Split, Subject, split
+from earwitness.domain.persona import MARK, SIMULATED_FROM, SYSTEM, USUAL_K, Method, PersonaPlan, Split, Subject, split
 from earwitness.domain.simulation import ENDED, Conversation, Ending, Simulation
 from earwitness.domain.transcript import Details, Origin, Role, TranscriptSummary, Turn
 from earwitness.domain.words import listed, name_key, plural, quoted
@@ -25,7 +25,7 @@ from earwitness.workflows.model_work import Access, Run
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.simulate import runs
-from earwitness.workflows.simulate.subjects import Material, leak_warnings
+from earwitness.workflows.simulate.subjects import Material, leak_warnings, outdated
 
 __all__ = ["SYSTEM"]
 
@@ -57,7 +57,7 @@ def _prepared(project: Project, order: Order) -> tuple[PersonaPlan, Split, list[
     profiles = read_profiles(Source.of(order.profiles)) if order.profiles else {}
     found = split(chosen, profiles)
     found.left_out.update(
-        {s.person: f"no {method.replace('-', ' ')}" for s in found.subjects if s.profile.under(method) == ""}
+        {s.person: f"no {method.replace('-', ' ')}" for s in found.subjects if found.profiles[s.id].under(method) == ""}
     )
     found = found._replace(subjects=[s for s in found.subjects if s.person not in found.left_out][: order.people])
     strangers = profiles.keys() - {name_key(each.details.person) for each in known}
@@ -78,7 +78,7 @@ def _prepared(project: Project, order: Order) -> tuple[PersonaPlan, Split, list[
         model=model_work.checked(plan.model),
         k=(plan.k or USUAL_K) * method.uses_pairs,
         embedder=model_work.checked(plan.embedder) if plan.embedder and method.retrieves else None,
-        material=content_hash(" ".join(subject.id for subject in found.subjects))[:16],
+        material=content_hash(compact_json([(s.id, found.profiles[s.id].under(method)) for s in found.subjects]))[:16],
         version=prompt_version(),
     )
     return checked, found, warnings
@@ -124,7 +124,9 @@ def _sent(plan: PersonaPlan, who: str) -> str:
 
 def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> tuple[str, list[str]]:
     plan = PersonaPlan.from_json(simulation.plan)
-    return access.notice(plan.models, _sent(plan, "real people and their unanswered questions")), []
+    return access.notice(plan.models, _sent(plan, "real people and their unanswered questions")), list(
+        outdated(project, {subject for subject, _ in subjects.ties(project.db, simulation.id).values()})
+    )
 
 
 def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
@@ -138,10 +140,19 @@ def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
     ]
 
 
-def enrol(project: Project, plan: PersonaPlan, dataset: str, people: Sequence[Subject]) -> Simulation:
+def enrol(
+    project: Project,
+    plan: PersonaPlan,
+    dataset: str,
+    people: Sequence[Subject],
+    profiles: Mapping[str, str] | None = None,
+) -> Simulation:
     """The simulation, with a conversation for each of these people's held-out interviews."""
     db = project.db
     with db.writing():
+        for earlier in (each for each in runs.all_simulations(project) if each.system == SYSTEM):
+            if replace(PersonaPlan.from_json(earlier.plan), context_tokens=plan.context_tokens) == plan:
+                simulations.set_plan(db, earlier.id, plan.to_json())  # The limit changes no answer.
         key = (
             SYSTEM,
             runs.place_for(project, SYSTEM, plan.to_json(), dataset, f"{plan.source}, simulated by {plan.label}"),
@@ -156,14 +167,14 @@ def enrol(project: Project, plan: PersonaPlan, dataset: str, people: Sequence[Su
             for revision in subject.held_out
             if (subject.id, revision) not in tied
         ]
-        names = [f"{real_of(project, revision).id} (simulated)" for _, revision in new]
+        names = [real_of(project, revision).id + MARK for _, revision in new]
         simulations.add_conversations(db, simulation, [*(each.name for each in before), *names])
         for subject in people:
             subjects.keep(db, subject)
         for conversation, (subject, revision) in zip(
             runs.conversations(project, simulation)[len(before) :], new, strict=True
         ):
-            subjects.tie(db, conversation.id, subject.id, revision)
+            subjects.tie(db, conversation.id, subject.id, revision, (profiles or {}).get(subject.id, ""))
     return runs.by_id(project, simulation)
 
 
@@ -176,7 +187,8 @@ def real_of(project: Project, revision: str) -> TranscriptSummary:
 def run(project: Project, order: Order, access: Access, progress: Progress = QUIETLY) -> runs.Outcome:
     progress.report("Making the split")
     plan, found, _ = _prepared(project, order)
-    return resume(project, enrol(project, plan, order.dataset, found.subjects), access, progress)
+    profiles = {subject: profile.under(Method(plan.method)) or "" for subject, profile in found.profiles.items()}
+    return resume(project, enrol(project, plan, order.dataset, found.subjects, profiles), access, progress)
 
 
 def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> runs.Outcome:
@@ -193,7 +205,7 @@ def resume(project: Project, simulation: Simulation, access: Access, progress: P
             material, said = material_of(subject), subjects.texts(db, conversation.id)
             asked = [pair for pair in material.askable(revision) if pair.first_turn not in said]
             try:
-                stand_in = material.stand_in(board, plan)
+                stand_in = material.stand_in(board, plan, conversation.id)
                 for pair, places in zip(asked, await stand_in.contexts([each.question for each in asked]), strict=True):
                     try:
                         said[pair.first_turn] = await stand_in.answer(pair.question, places, conversation.id)

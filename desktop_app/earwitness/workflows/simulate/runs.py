@@ -96,7 +96,7 @@ def place_for(project: Project, system: str, plan: str, dataset: str, usual: str
     """The dataset that is asked for. Otherwise the usual one, numbered if that holds other interviews."""
     if dataset.strip():
         return clean_name(dataset, "dataset")
-    names = (clean_name(usual[:190] + f" {number}" * (number > 1), "dataset") for number in count(1))
+    names = (clean_name(usual[:190] + f" ({number})" * (number > 1), "dataset") for number in count(1))
     return next(n for n in names if simulations.find(project.db, system, n, plan) or not datasets.find(project.db, n))
 
 

@@ -23,7 +23,7 @@ class Material:
 
     @cached_property
     def held_out(self) -> HeldOut:
-        return HeldOut(pair.answer for pairs in self.real.values() for pair in pairs)
+        return HeldOut([pair for pairs in self.real.values() for pair in pairs])
 
     @cached_property
     def training(self) -> Cleaned:
@@ -37,16 +37,25 @@ class Material:
         """Not a question that quotes a held-out answer."""
         return [pair for pair in self.real[revision] if not self.held_out.is_quoted_in(pair.question)]
 
-    def stand_in(self, board: Switchboard, plan: PersonaPlan) -> StandIn:
+    def stand_in(self, board: Switchboard, plan: PersonaPlan, conversation: str) -> StandIn:
         method, training = Method(plan.method), self.training.pairs
-        if (profile := self.subject.profile.under(method)) and self.held_out.leaks_into(profile):
+        if (profile := subjects.profile(self._db, conversation)) and self.held_out.leaks_into(profile):
             raise CallFailedError("The profile repeats a held-out answer, so it was not sent.")
         if method.uses_pairs and not training:
             raise CallFailedError("No training pair is left, once those that repeat a held-out answer are dropped.")
         return StandIn(board, plan, self.subject.person, profile, training if method.uses_pairs else ())
 
 
+def outdated(project: Project, among: Collection[str]) -> Iterator[str]:
+    if people := subjects.corrected_since(project.db, among):
+        yield (
+            f"Interviews of {listed(people, limit=6)} were corrected after the split. The earlier text is what is sent "
+            "and shown, with anything since redacted, unless the redaction is made permanent."
+        )
+
+
 def leak_warnings(project: Project, among: Collection[str]) -> Iterator[str]:
+    yield from outdated(project, among)
     found = subjects.leaks(project.db, among)
     if copied := [person for person, _, near_copies in found if near_copies]:
         yield (
