@@ -20,7 +20,7 @@ from earwitness.workflows.simulate.subjects import Material
 
 PEOPLE, INTERVIEWS, PAIRS, WIDTH = 1_000, 23, 671, 384
 TRACED, MEMORY_TARGET, SPEED_TARGET = (10, 100), 1.25, 5
-PLAN = PersonaPlan("corpus", Method.HYBRID, Model("http://127.0.0.1:1/v1", "never called"), k=100)
+PLAN = PersonaPlan("Interviews", Method.HYBRID, Model("http://127.0.0.1:1/v1", "never called"), k=100)
 
 
 def corpus():

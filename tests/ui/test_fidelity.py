@@ -36,6 +36,7 @@ def test_from_real_interviews_to_a_comparison_and_its_report(app, page):
     assert "content similarity is 4.00 for “retrieval 100”" in page.fidelity.sentence.text()  # (13/3 + 11/3) / 2
     app.will_choose(Path("fidelity.html").absolute())
     app.click("Export…")
+    app.confirm()
     assert "None is a quotation" in Path("fidelity.html").read_text()
 
 
