@@ -14,6 +14,7 @@ from earwitness.cli import (
     card,
     connections,
     datasets,
+    exam,
     fidelity,
     judges,
     packets,
@@ -45,6 +46,7 @@ for command in (
     *(transcripts.imports, verify.verify, datasets.export, datasets.releases, datasets.erase, packets.packet),
     *(studies.study, studies.ratings, analysis.agreement, analysis.report),
     *(judges.judge, judges.judges_, connections.connection, simulate.simulate, card.card, fidelity.fidelity),
+    exam.exam,
 ):
     earwitness.add_command(command)
 for command in team.COMMANDS:

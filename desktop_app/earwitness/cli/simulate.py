@@ -10,6 +10,7 @@ import click
 from earwitness.cli.model_options import Roles, role_options
 from earwitness.cli.output import PATH, json_option, project_argument, say, show, show_study, terminal_progress, warn
 from earwitness.domain.errors import InputError
+from earwitness.domain.exam import ATTEMPTS, FOLLOW_UPS, MOST, ExamPlan, Way
 from earwitness.domain.persona import USUAL_K, Method, PersonaPlan
 from earwitness.domain.setting import MEMORIES, MOST_MEMORIES, MOST_PARTICIPANTS, PARTICIPANTS, Setting
 from earwitness.domain.simulation import (
@@ -191,6 +192,48 @@ def persona(project_path: Path, source: str, methods: tuple[str, ...], as_json: 
             [partial(persona.run, order=order) for order in orders], roles.access, project, terminal_progress()
         )
     return _report(outcome, as_json, {"dataset": outcome.simulation.dataset, "left_out": left_out})
+
+
+@simulate.command()
+@project_argument
+@click.option("--questions", type=PATH, metavar="FILE", help="CSV, Excel or JSON Lines. [default: the built-in ones]")
+@click.option(
+    "--modify",
+    "ways",
+    multiple=True,
+    default=[Way.PARAPHRASE.value],
+    show_default=True,
+    type=click.Choice([way.value for way in Way]),
+    help="Give it again for a run of each.",
+)
+@click.option("--attempts", type=click.IntRange(1, MOST), default=ATTEMPTS, show_default=True)
+@click.option("--follow-ups", type=click.IntRange(0, MOST), default=FOLLOW_UPS, show_default=True)
+@click.option("--repeats", type=click.IntRange(1, MOST), default=1, show_default=True, help="Runs of each question.")
+@click.option("--first", type=click.IntRange(1), metavar="N", help="Only the first so many questions.")
+@click.option("--dataset", default="", metavar="NAME", help="[default: after the questions and the candidate]")
+@_seed
+@role_options
+@json_option
+def exam(project_path: Path, ways: tuple[str, ...], as_json: bool, **given: Any) -> int:
+    """Examine a model by interview. The roles are candidate, interviewer and grader."""
+    from earwitness.workflows.simulate import exam, runs
+
+    if given["dataset"] and len(set(ways)) > 1:
+        raise click.UsageError("Each way has a dataset of its own, so --dataset takes only one --modify.")
+    roles = Roles(given, "candidate", "interviewer", "grader")
+    models = (roles.model("candidate"), roles.model("interviewer"), roles.model("grader"))
+    counts, options = (
+        [given[k] for k in keys]
+        for keys in (("attempts", "follow_ups", "seed"), ("questions", "first", "repeats", "dataset"))
+    )
+    orders = [exam.Order(ExamPlan("", *models, Way(way), *counts), *options) for way in dict.fromkeys(ways)]
+    with Project.for_import(project_path) as project:
+        notices = [exam.notice(project, order, roles.access) for order in orders]
+        warn(notices[0][1])
+        say("\n".join(notice for notice, _ in notices), err=True)
+        work = [partial(exam.run, order=order) for order in orders]
+        outcome = runs.in_turn(work, roles.access, project, terminal_progress())
+    return _report(outcome, as_json, {"dataset": outcome.simulation.dataset})
 
 
 @simulate.command("setting")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+from earwitness.domain.ids import content_hash
 from earwitness.domain.item import BlindTurn
 
 REPORT_FORMATS = {
@@ -23,6 +24,20 @@ Kind = TypeVar("Kind")
 class Paragraph:
     text: str
     caution: bool = False
+    links: tuple[str, ...] = ()  # titles of sections, which its text ends by naming
+
+    @property
+    def spans(self) -> list[tuple[str, bool]]:
+        """Its text in pieces, and whether each is a link."""
+        rest, found = self.text, list[tuple[str, bool]]()
+        for title in reversed(self.links):
+            rest, _, after = rest.rpartition(title)
+            found[:0] = (title, True), (after, False)
+        return [(rest, False), *found]
+
+
+def anchor(title: str) -> str:
+    return f"s{content_hash(title)[:10]}"
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Undefined(StrEnum):
     ONE_TRUTH = "the items rated all have the same right answer"
     FEW_PAIRS = "there are fewer than three pairs"
     NO_SPREAD = "one side is the same in every pair"
+    NO_CASES = "there is no such case"
     NOT_SCORED = "the judge has not scored it"
     NOT_IN_GUIDE = "the dataset lacks the guide, questions or insights that it needs"
     NOT_DECIDED = "no transcript has been accepted or rejected"
@@ -88,3 +89,7 @@ class Estimate:
 
 def decimal(number: float) -> str:
     return f"{number:z.2f}".replace("-", "\u2212")
+
+
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"

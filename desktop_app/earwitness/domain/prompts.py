@@ -30,7 +30,8 @@ class Prompt:
 
 def prompts_for(rubric: Rubric, view: BlindView) -> list[Prompt]:
     prompts = []
-    for criterion in rubric.criteria:
+    parts = {"", *(block.name for block in view.blocks)}
+    for criterion in (each for each in rubric.criteria if each.only_with in parts):
         role = criterion.target.role
         turns = view.numbers_of(role) if role else (0,)
         for facet in criterion.facets:

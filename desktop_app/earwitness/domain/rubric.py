@@ -105,6 +105,7 @@ class Criterion:
     options_from: str = ""  # "guide" for its subtopics, or "insights"
     per_research_question: bool = False
     facets: tuple[str, ...] = ("",)
+    only_with: str = ""  # the name of a part that an item must have, for this to be asked of it
 
     @property
     def marks_turns(self) -> bool:

@@ -50,6 +50,7 @@ class _Criterion(_Strict):
     optional: bool = False
     options_from: Literal["guide", "insights"] | None = None
     repeat_for: Literal["research-questions"] | None = None
+    only_with: str = ""
 
 
 class _Rubric(_Strict):
@@ -161,6 +162,7 @@ def _criterion(model: _Criterion) -> Criterion:
         optional=model.optional,
         options_from=model.options_from or "",
         per_research_question=bool(model.repeat_for),
+        only_with=model.only_with,
     )
 
 

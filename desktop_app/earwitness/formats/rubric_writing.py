@@ -25,6 +25,7 @@ def _criterion(c: Criterion) -> dict[str, Any]:
         **{"name": c.name, "label": c.label, "question": c.question, "help": c.help, "scale": c.scale.value},
         **{"target": c.target.value, "optional": c.optional},
         "options_from": c.options_from,
+        "only_with": c.only_with,
         "repeat_for": "research-questions" * c.per_research_question,
         "distance": "masi" * (c.scale is Scale.MULTI_SELECT and c.level is Level.MASI),
         "options": [] if c.options_from else options,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from earwitness.domain.document import Document, Figure, Paragraph, Part, Section, Table
-from earwitness.domain.estimate import Estimate
+from earwitness.domain.estimate import Estimate, p_text
 from earwitness.domain.fidelity import CONTENT, CONTRADICTION, REWARD, TRAITS, Comparison, Metric, Result
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports.analysis_json import estimate_json
@@ -100,7 +100,13 @@ def _details(methods: Sequence[str], result: Result) -> Iterator[Part]:
         )
     if result.tests:
         rows = tuple(
-            (f"{t.first} − {t.second}", _cell(metric, t.difference), f"{t.difference.n:,}", _p(t.p), _p(t.adjusted_p))
+            (
+                f"{t.first} − {t.second}",
+                _cell(metric, t.difference),
+                f"{t.difference.n:,}",
+                p_text(t.p),
+                p_text(t.adjusted_p),
+            )
             for t in result.tests
         )
         yield Table(
@@ -115,10 +121,6 @@ def _details(methods: Sequence[str], result: Result) -> Iterator[Part]:
                 for name, own in groups.items()
             )
             yield Table(f"By {field}", (field.capitalize(), "People", *some), cells)
-
-
-def _p(value: float) -> str:
-    return "< 0.001" if value < 0.001 else f"{value:.3f}"
 
 
 def _groups(comparison: Comparison) -> list[tuple[str, Sequence[Result]]]:

@@ -6,13 +6,14 @@ import jinja2
 
 from earwitness.bundled import resource
 from earwitness.domain.colours import LIGHT
-from earwitness.domain.document import Document
+from earwitness.domain.document import Document, anchor
 
 
 def html(document: Document) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    environment.filters["anchor"] = anchor
     environment.filters["kind"] = lambda part: type(part).__name__
     environment.tests["figure"] = lambda cell: bool(re.fullmatch(r"[−<\d][\d\s.,%()−tof]{0,30}", cell))
     template = environment.from_string(resource("templates", "report.html").read_text("utf-8"))

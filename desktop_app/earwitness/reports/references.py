@@ -22,6 +22,7 @@ _WORKS = {
         "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
         "Statistics, 6(2), 65–70."
     ),
+    "Kim et al., 2024": "Kim et al. (2024). LLM-as-an-Interviewer. arXiv:2412.10424.",
     "Li et al., 2026": "Li et al. (2026). InterviewSim. arXiv:2602.20294.",
     "Ivey et al., 2026": (
         "Ivey, J., Liang, A., Wang, A. Y. S., Mandell, M., Xiao, Z., & Field, A. (2026). InterviewPlayground: A "

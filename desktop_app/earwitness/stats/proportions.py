@@ -11,12 +11,12 @@ from earwitness.domain.estimate import Estimate, Method, Undefined
 _Z = 1.959963984540054
 
 
-def wilson(hits: int, n: int, if_none: Undefined) -> Estimate:
+def wilson(hits: float, n: float, if_none: Undefined) -> Estimate:
     if not n:
         return Estimate(None, reason=if_none)
     centre, half = hits + _Z**2 / 2, _Z * sqrt(hits * (n - hits) / n + _Z**2 / 4)
     low, high = ((centre + side * half) / (n + _Z**2) for side in (-1, 1))
-    return Estimate(hits / n, low if hits else 0.0, high if hits < n else 1.0, n=n, method=Method.WILSON)
+    return Estimate(hits / n, low if hits else 0.0, high if hits < n else 1.0, n=round(n), method=Method.WILSON)
 
 
 def wrong_shares(cells: Sequence[Sampled]) -> tuple[Estimate, Estimate]:

@@ -16,7 +16,7 @@ _TABLES = (
     "detail_changes decisions standings audits audit_entries releases release_entries outputs erasures "
     "reassigned packets deals disputes set_aside exclusions adjudications "
     "settings simulations conversations embeddings evaluations subjects subject_sources subject_conversations "
-    "simulated_answers questions"
+    "simulated_answers questions exam_seats exam_summaries"
 )
 
 

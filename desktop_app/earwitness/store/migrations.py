@@ -174,6 +174,16 @@ def m001_first_format(db: Database) -> None:
             revision_id TEXT NOT NULL REFERENCES revisions(id), turn INTEGER NOT NULL, fact TEXT NOT NULL,
             text TEXT NOT NULL, options TEXT NOT NULL, UNIQUE (subject_id, revision_id, turn)
         );
+        -- The revision is that of the interview as it finished, which is what its grades are of.
+        CREATE TABLE exam_seats (
+            conversation_id TEXT PRIMARY KEY REFERENCES conversations(id), question TEXT NOT NULL, answer TEXT NOT NULL,
+            solution TEXT NOT NULL, topic TEXT NOT NULL, repeat INTEGER NOT NULL,
+            revision_id TEXT REFERENCES revisions(id)
+        );
+        CREATE INDEX exam_seats_of_revision ON exam_seats (revision_id);
+        CREATE TABLE exam_summaries (
+            simulation_id TEXT PRIMARY KEY REFERENCES simulations(id), finished INTEGER NOT NULL, findings TEXT NOT NULL
+        );
         CREATE TABLE embeddings (key TEXT PRIMARY KEY, vector BLOB NOT NULL);
         -- Scores from another program's files: numbers alone, with no names and no words.
         CREATE TABLE evaluations (

@@ -7,6 +7,7 @@ from PySide6.QtGui import (
     QColor,
     QFontDatabase,
     QImage,
+    QMouseEvent,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
@@ -47,7 +48,8 @@ class TextView(QTextEdit):
 class DocumentView(TextView):
     def __init__(self, name: str, size: int = 13) -> None:
         super().__init__(name)
-        self._size = size
+        self._size, self._headings = size, dict[str, int]()
+        self.viewport().setMouseTracking(True)
         self.document().setDocumentMargin(0)
 
     def show_parts(self, parts: Shown) -> None:
@@ -58,14 +60,42 @@ class DocumentView(TextView):
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
+    def follow(self, title: str) -> None:
+        self.moveCursor(QTextCursor.MoveOperation.End)  # so that the heading comes to rest at the top
+        cursor = self.textCursor()
+        cursor.setPosition(self._headings[title])
+        self.setTextCursor(cursor)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        is_on_link = self.anchorAt(event.position().toPoint())
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if is_on_link else Qt.CursorShape.IBeamCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if (title := self.anchorAt(event.position().toPoint())) and not self.textCursor().hasSelection():
+            self.follow(title)
+
+    def _link(self, title: str) -> QTextCharFormat:
+        style = letters(self._size, colours().people)
+        style.setAnchor(True)
+        style.setAnchorHref(title)
+        style.setFontUnderline(True)
+        return style
+
     def _add(self, cursor: QTextCursor, parts: Shown) -> None:
         tokens = colours()
         for part in parts:
             if isinstance(part, Section):
                 self._paragraph(cursor, part.title, letters(self._size + 1, tokens.ink, 600), above=18)
+                self._headings[part.title] = cursor.block().position()
                 self._add(cursor, part.parts)
             elif isinstance(part, Paragraph):
-                self._paragraph(cursor, part.text, letters(self._size, tokens.caution if part.caution else tokens.ink))
+                plain = letters(self._size, tokens.caution if part.caution else tokens.ink)
+                (start, _), *rest = part.spans
+                self._paragraph(cursor, start, plain)
+                for text, is_link in rest:
+                    cursor.insertText(text, self._link(text) if is_link else plain)
             elif isinstance(part, Verbatim):
                 if part.caption:
                     self._paragraph(cursor, part.caption, letters(self._size, tokens.ink, 600), above=12)

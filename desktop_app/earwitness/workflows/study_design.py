@@ -96,6 +96,8 @@ def preview(
     if rubric.name == TRAITS_RUBRIC or plan.unit.is_fixed:
         plan = replace(plan, compare=plan.compare or NO_COMPARISON)
     check_fit(rubric, plan)
+    if all(criterion.only_with not in ("", "excerpt") for criterion in rubric.criteria):
+        raise InputError("This rubric asks nothing of an excerpt. For an exam, use Check the examiner.")
     with project.db.reading():
         datasets = browsing.named_datasets(project, plan.datasets)
         interviews, compare, warnings = material(project, datasets, plan, progress)

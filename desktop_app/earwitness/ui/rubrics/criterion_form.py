@@ -142,6 +142,7 @@ class CriterionForm(QWidget):
         found: dict[str, Any] = {name: texts[name] for name in ("label", "question", "help")}
         found |= {"name": texts["name"] or _slug(texts["label"]), "scale": scale, "target": self.target.currentData()}
         found |= dict(setting for setting, box in self.ticks.items() if box.isChecked())
+        found |= {name: value for name, value in self._shown.items() if name == "only_with"}
         if scale not in (Scale.NOMINAL, Scale.MULTI_SELECT):
             found.pop("options_from", None)
         if scale == Scale.INTERVAL:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar
 
-from earwitness.domain import persona
+from earwitness.domain import exam, persona
 from earwitness.domain.simulation import Simulation
 from earwitness.ui.card.tab import CardTab
 from earwitness.ui.card.validity import ValidityTab
 from earwitness.ui.context import Context, Page
+from earwitness.ui.exam.tab import ExamTab
 from earwitness.ui.fidelity.tab import FidelityTab
 from earwitness.ui.messages import reporting_errors
+from earwitness.ui.simulate.exam_dialog import ExamDialog
 from earwitness.ui.simulate.persona_dialog import PersonaDialog
 from earwitness.ui.simulate.playground_dialog import PlaygroundDialog
 from earwitness.ui.simulate.runs import RunsTab
@@ -20,7 +22,7 @@ from earwitness.ui.widgets import STRETCH, button, column, label, row
 from earwitness.workflows.model_work import Access
 from earwitness.workflows.simulate import settings
 
-_Tab = RunsTab | SettingsTab | CardTab | ValidityTab | FidelityTab
+_Tab = RunsTab | SettingsTab | CardTab | ValidityTab | FidelityTab | ExamTab
 
 
 class SimulatePage(Page):
@@ -29,6 +31,7 @@ class SimulatePage(Page):
         offers = [
             ("Interview invented participants…", self._new_playground),
             ("Simulate real people…", self._new_persona),
+            ("Examine a model…", self._new_exam),
         ]
         self.runs, self.settings = RunsTab(context, offers, self._show_report), SettingsTab(context)
         self.card, self.validity, self.fidelity = (
@@ -36,6 +39,7 @@ class SimulatePage(Page):
             ValidityTab(context),
             FidelityTab(context, self._new_persona),
         )
+        self.exams = ExamTab(context, self._new_exam)
         self.tabs, self._stack, self.new_run = QTabBar(), QStackedWidget(), button("New run", lambda: None, "primary")
         self.new_run.setMenu(menu := QMenu(self))
         for text, chosen in offers:
@@ -46,6 +50,7 @@ class SimulatePage(Page):
             "Report card": self.card,
             "Predictive validity": self.validity,
             "Fidelity": self.fidelity,
+            "Exams": self.exams,
         }
         self.tabs.setAccessibleName("Parts of the Simulate page")
         self.tabs.setDrawBase(False)
@@ -77,11 +82,16 @@ class SimulatePage(Page):
         with reporting_errors(self):
             PersonaDialog(self.context, self._start).open()
 
+    def _new_exam(self) -> None:
+        with reporting_errors(self):
+            ExamDialog(self.context, self._start).open()
+
     def _show_report(self, simulation: Simulation) -> None:
         if simulation.system == persona.SYSTEM:
             self.fidelity.choose(persona.PersonaPlan.from_json(simulation.plan).source)
+        elif simulation.system == exam.SYSTEM:
+            self.exams.choose(exam.ExamPlan.from_json(simulation.plan).questions)
         else:
             self.card.datasets.choose_like(simulation.dataset)
-        self.tabs.setCurrentIndex(
-            self._stack.indexOf(self.fidelity if simulation.system == persona.SYSTEM else self.card)
-        )
+        tab = {persona.SYSTEM: self.fidelity, exam.SYSTEM: self.exams}.get(simulation.system, self.card)
+        self.tabs.setCurrentIndex(self._stack.indexOf(tab))

@@ -63,10 +63,7 @@ class RunsTab(QStackedWidget):
             self._realism,
         )
         empty = EmptyState()
-        text = (
-            "Have an interviewer talk to invented participants, for which one setting is built in, or simulate "
-            "real people from their own interviews."
-        )
+        text = "Have an interviewer talk to invented participants, simulate real people, or examine a model."
         empty.tell("Nothing has been simulated yet", text, *offers)
         self.addWidget(empty)
         self.addWidget(

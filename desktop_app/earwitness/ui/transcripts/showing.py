@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from earwitness.domain.document import Part, Table
+from earwitness.domain.exam import Step, step_of
 from earwitness.domain.transcript import TEXT_FIELDS, Details, Turn
 from earwitness.domain.words import shortened
 from earwitness.ui.reader import Passage
@@ -18,6 +19,8 @@ def passages(turns: Sequence[Turn]) -> list[Passage]:
     def heading(number: int, turn: Turn) -> str:
         name = turn.speaker or "Unassigned"
         parts = [f"{number}  {name}", *([turn.role.value] if name.casefold() != turn.role and turn.speaker else [])]
+        if (step := step_of(turn)) is not Step.ASIDE:
+            parts.append(step.value)
         if turn.start is not None:
             parts.append(clock(turn.start))
         return " · ".join(parts)

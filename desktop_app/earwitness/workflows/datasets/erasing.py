@@ -9,7 +9,7 @@ from earwitness.domain.scrubbing import Scrubber, quotes_in
 from earwitness.domain.tombstone import Erasure, Tombstone, gaps_of, person_mark
 from earwitness.domain.transcript import Role, Transcript, TranscriptSummary, Turn
 from earwitness.domain.words import name_key
-from earwitness.store import backups, deletion, erasures, rewriting, simulations, subjects
+from earwitness.store import backups, deletion, erasures, exams, rewriting, simulations, subjects
 from earwitness.store.project_file import get_value
 from earwitness.workflows import browsing
 from earwitness.workflows.cutting import masked_holding
@@ -36,6 +36,7 @@ def erase(project: Project, plan: Plan, progress: Progress = QUIETLY) -> None:
         if plan.is_withdrawal:
             deletion.delete_items(db, prepared)
         subjects.erase(db, simulated, keys, None if plan.is_withdrawal else scrubber.text)
+        exams.erase(db, keys, None if plan.is_withdrawal else scrubber.text)
         act = partial(_withdraw, person=plan.person) if plan.is_withdrawal else _redact
         simulations.erase(db, keys, plan.is_withdrawal)
         simulations.forget_stopped(db, lambda turns: scrubber.turns(turns) != tuple(turns))

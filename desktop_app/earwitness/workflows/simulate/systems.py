@@ -7,7 +7,7 @@ from earwitness.domain.simulation import Simulation
 from earwitness.workflows.model_work import Access
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
-from earwitness.workflows.simulate import persona, playground
+from earwitness.workflows.simulate import exam, persona, playground
 from earwitness.workflows.simulate.runs import Outcome
 
 
@@ -19,4 +19,4 @@ class System(Protocol):
     def resume(self, project: Project, simulation: Simulation, access: Access, progress: Progress) -> Outcome: ...
 
 
-SYSTEMS: Mapping[str, System] = {playground.SYSTEM: playground, persona.SYSTEM: persona}
+SYSTEMS: Mapping[str, System] = {playground.SYSTEM: playground, persona.SYSTEM: persona, exam.SYSTEM: exam}

@@ -1,0 +1,1 @@
+"""The Exams tab of the Simulate page."""

@@ -1,0 +1,75 @@
+"""Setting up exams by interview."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.exam import ATTEMPTS, FOLLOW_UPS, MOST, ExamPlan, Way
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.simulate.models import Models
+from earwitness.ui.simulate.sending import Noticing, SendingDialog, Start
+from earwitness.ui.widgets import STRETCH, button, column, field, label, number, row, tick
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.simulate import exam
+
+_ROLES = ("Candidate", "Interviewer", "Grader")
+_WAYS = {
+    Way.NONE: "As they are",
+    Way.PARAPHRASE: "Paraphrased",
+    Way.WITHHOLD: "With a fact withheld",
+    Way.RELATED: "As related questions",
+}
+
+
+class ExamDialog(SendingDialog):
+    def __init__(self, context: Context, start: Start) -> None:
+        super().__init__(context, "Examine a model by interview", "Run")
+        self._start, self.file = start, field("Questions", "The built-in ones, or a CSV, Excel or JSON Lines file")
+        self.first, self.seed = number("How many", 0, 10**6, 0, lowest_means="All"), number("Seed", 0, 10**9, 0)
+        self.attempts, self.follow_ups = (
+            number("Attempts", 1, MOST, ATTEMPTS),
+            number("Follow-ups", 0, MOST, FOLLOW_UPS),
+        )
+        self.repeats = number("Runs of each", 1, MOST, 1)
+        self.ways = {way: tick(text, way in (Way.NONE, Way.PARAPHRASE)) for way, text in _WAYS.items()}
+        self.form.addRow("Questions", row((self.file, 1), button("Choose…", self._choose)))
+        self.form.addRow("How many", row((self.first, 1), label("Seed", "muted"), (self.seed, 1)))
+        self.models = Models(self, context, self.form, dict.fromkeys(_ROLES, ""))
+        counts = (self.attempts, self.follow_ups, self.repeats)
+        sizes = (row((label(box.accessibleName()), 1), (box, 1)) for box in counts)
+        side = column(label("Ask the questions", "heading"), *self.ways.values(), 6, *sizes, STRETCH)
+        changes = (*(box.valueChanged for box in (self.first, *counts)), *(box.toggled for box in self.ways.values()))
+        for changed in (self.models.edited, self.file.textChanged, *changes):
+            changed.connect(self.edited)
+        self.lay_out(row((self.form, 5), (side, 2), spacing=22), 920, 560)
+
+    def _orders(self) -> list[exam.Order]:
+        if not (ways := [way for way, box in self.ways.items() if box.isChecked()]):
+            raise InputError("Choose at least one way to ask the questions.")
+        (candidate, interviewer, grader), file = map(self.models.model, _ROLES), self.file.text().strip()
+        counts = (self.attempts.value(), self.follow_ups.value(), self.seed.value())
+        plans = (ExamPlan("", candidate, interviewer, grader, way, *counts) for way in ways)
+        return [
+            exam.Order(plan, Path(file) if file else None, self.first.value() or None, self.repeats.value())
+            for plan in plans
+        ]
+
+    def noticing(self) -> Noticing:
+        orders, access = self._orders(), self.models.access
+
+        def notice(project: Project, _: Progress) -> tuple[str, Sequence[str]]:
+            said, warnings = exam.notice(project, orders[-1], access)
+            return said + f" That is for each of {len(orders)} ways, which run in turn." * (len(orders) > 1), warnings
+
+        return notice
+
+    def act(self) -> None:
+        self._start([partial(exam.run, order=order) for order in self._orders()], self.models.access)
+
+    def _choose(self) -> None:
+        kinds = "Questions (*.csv *.tsv *.xlsx *.jsonl *.json)"
+        if path := messages.file_to_open(self, "Questions", kinds, self.context.folder):
+            self.file.setText(str(path))

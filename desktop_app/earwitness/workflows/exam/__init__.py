@@ -1,0 +1,1 @@
+"""What follows an exam: its report, and people's check of the examiner."""

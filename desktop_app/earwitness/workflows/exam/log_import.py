@@ -1,0 +1,77 @@
+"""Bringing in interviews that the `interview-eval` package ran."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.exam import SYSTEM, ExamPlan, Problem, Step, Way, step_of
+from earwitness.domain.simulation import Model
+from earwitness.domain.transcript import Turn
+from earwitness.domain.words import clean_name, plural
+from earwitness.formats.exam_log import read_log
+from earwitness.formats.source import Source
+from earwitness.store import exams, transcripts
+from earwitness.workflows.exam import steps
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.simulate import exam, runs
+
+QUESTIONS, CANDIDATE, INTERVIEWER = "interview-eval", "Candidate", "Interviewer"
+
+
+class Imported(NamedTuple):
+    added: int
+    known: int
+
+    @property
+    def sentence(self) -> str:
+        return f"Imported {plural(self.added, 'interview')}." + f" The project had {self.known:,} already." * bool(
+            self.known
+        )
+
+
+def import_logs(
+    project: Project,
+    paths: Sequence[Path],
+    questions: str = QUESTIONS,
+    candidate: str = CANDIDATE,
+    interviewer: str = INTERVIEWER,
+    progress: Progress = QUIETLY,
+) -> Imported:
+    """Files, and the logs in folders. All or none are stored. A question that comes again is a repeated run."""
+    project.require_whole()
+    files = [each for path in paths for each in (sorted(path.rglob("*.log")) if path.is_dir() else [path])]
+    if not files:
+        raise InputError("There is no .log file there.")
+    db, logs = project.db, [(each.stem, read_log(Source.of(each))) for each in files]
+    examiner, examined = (
+        Model("", clean_name(interviewer, "interviewer")),
+        Model("", clean_name(candidate, "candidate")),
+    )
+    plan = ExamPlan(clean_name(questions, "question set"), examined, examiner, examiner, Way.NONE, 1, 0)
+    with db.writing():
+        own = (each for each in runs.all_simulations(project) if (each.system, each.plan) == (SYSTEM, plan.to_json()))
+        had = [seat for each in own for seat in exams.seats(db, each.id).values()]
+        seen = {_words(transcripts.turns(db, seat.revision)) for seat in had if seat.revision}
+        repeats, new = Counter({seat.problem.key: seat.repeat for seat in had}), dict[tuple[str, int], list[Turn]]()
+        wanted = []
+        for name, turns in logs:
+            if _words(turns) not in seen:
+                seen.add(_words(turns))
+                problem = Problem(next(turn.text for turn in turns if step_of(turn) is Step.QUESTION), "")
+                repeats[problem.key] += 1
+                new[problem.key, repeats[problem.key]] = turns
+                wanted.append((name, problem, repeats[problem.key]))
+        simulation, study = exam.enrol(project, plan, "", wanted), steps.grades_study(project)
+        seats = exams.seats(db, simulation.id)
+        for number, conversation in enumerate(runs.due(project, simulation.id)[0]):
+            progress.report("Importing", number / len(new))
+            seat = seats[conversation.id]
+            exam.finish(project, study, simulation, conversation, seat, new[seat.problem.key, seat.repeat])
+    return Imported(len(new), len(logs) - len(new))
+
+
+def _words(turns: Sequence[Turn]) -> tuple[str, ...]:
+    return tuple(turn.text for turn in turns)
