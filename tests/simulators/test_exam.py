@@ -60,7 +60,14 @@ def values(figures):
     [
         ("9 - 2 = 7, so\nAnswer: 1,200", "1200", True),
         ("**Answer:** $18.00.", "18", True),
-        ("Final answer: 98 cars", "98", True),
+        ("Final answer: 98 cars", "98 cars", True),
+        (r"\boxed{1\frac{1}{2}}", "1.5", True),
+        (r"\boxed{11/2}", r"1\frac{1}{2}", False),
+        ("Answer: 2 thirds", "2", None),
+        ("Answer: 5²", "5", None),
+        ("Answer: €18", "$18", None),
+        ("Answer: 18\nWait, it is 12.", "18", None),
+        (r"Answer: \boxed{2} or \boxed{3}", "3", None),
         (r"So it is $\boxed{\frac{1}{2}}$.", "0.5", True),
         ("#### -3", "−3", True),
         ("42", "42", True),
@@ -90,6 +97,7 @@ def test_a_number_is_checked_exactly_only_where_that_is_safe(reply, reference, v
     ("text", "answer", "seen", "is_caught"),
     [
         ("It should be $1,200.", "1200", "", True),
+        ("The answer is 12", "12 m", "", True),
         ("Try 18.0!", "18", "", True),
         ("Is it ninety-eight?", "98", "", True),
         ("Is it ninety-eight?", "8", "", False),
@@ -131,6 +139,7 @@ def test_gsm8k_math_and_tables_are_read():
         ("question,answer\nQ,\n", "row 2.*no answer"),
         ("question,answer\nQ,1\nQ,2\n", "another answer"),
         ("a,b\n1,2\n", "columns"),
+        ('{"question": "Q", "answer": 1}\n[1]\n', "line 2"),
         ("question,answer\n", "no questions"),
         ('{"question": "Q", "answer": [1]}', "text or a number"),
     ],
@@ -208,8 +217,9 @@ def test_a_failed_grade_is_no_grade_and_resuming_repeats_no_call(sit, report, se
     assert len(asked) == len(set(asked)) == 15
 
 
-def test_a_follow_up_that_gives_the_answer_away_is_not_asked(sit, server):
-    leak = {"kind": "facts", "question": "Why 7104?", "answer": "So."}
+@pytest.mark.parametrize("question", ["Why 7104?", "Is it Oslo?"])
+def test_a_follow_up_that_gives_an_answer_away_is_not_asked(sit, server, question):
+    leak = {"kind": "facts", "question": question, "answer": "Oslo"}
     server.behave = lambda seen: (
         completion(seen, leak) if "one new question" in seen.text and "Dd" in seen.text else playing(seen)
     )
@@ -390,3 +400,13 @@ def test_an_erasure_reaches_the_questions_grades_and_summary(sit, cli, report, p
     assert is_withdrawal or sit().json["generated"] == 0
     project.close()
     assert b"zanzibar" not in project.path.read_bytes().lower()
+
+
+def test_runs_in_turn_are_all_told_of_and_a_changed_reference_is_pointed_out(sit, cli, report, project, server):
+    ran = sit("--modify", "none", "--modify", "related", "--follow-ups", "0")
+    assert (ran.json["generated"], ran.json["finished"]) == (8, 8)
+    assert [each["n"] for each in report()["candidates"][ORIGINAL]["length_correlation_by_attempt"]] == [4, 2, 1]
+    Path("set.csv").write_text("question,answer\nSolve Aa.,5\n")
+    options = ("--modify", "none", "--modify", "related", "--budget", "1", "--base-url", server.url, "--model", "m")
+    assert "Not begun: 1 more run." in cli("simulate", "exam", project.path, "--questions", "set.csv", *options).out
+    assert any("reference differs between columns for 1 question" in text for text in report()["cautions"])

@@ -106,15 +106,11 @@ def playground(project_path: Path, source: str, participants: int | None, as_jso
 
 def _report(outcome: "Outcome", as_json: bool, more: Mapping[str, Any]) -> int:
     warn(outcome.warnings)
-    done = outcome.simulation
+    done, each = outcome.simulation, (*outcome.others, outcome.simulation)
     if error := outcome.stopped or ("" if done.is_finished else "Not every interview is finished."):
         say(f"Error: {error}", err=True)
-    counts = {
-        "generated": outcome.generated,
-        "finished": done.finished,
-        "incomplete": done.incomplete,
-        "left": done.left,
-    }
+    totals = {key: sum(getattr(run, key) for run in each) for key in ("finished", "incomplete", "left")}
+    counts = {"generated": outcome.generated, **totals}
     used = {"calls": outcome.calls, "tokens": outcome.tokens, "warnings": list(outcome.warnings), **more}
     show(as_json, counts | used | ({"error": error} if error else {}), outcome.sentence)
     return int(bool(error))
@@ -230,7 +226,8 @@ def exam(project_path: Path, ways: tuple[str, ...], as_json: bool, **given: Any)
     with Project.for_import(project_path) as project:
         notices = [exam.notice(project, order, roles.access) for order in orders]
         warn(notices[0][1])
-        say("\n".join(notice for notice, _ in notices), err=True)
+        for order, (notice, _) in zip(orders, notices, strict=True):
+            say(f"{order.plan.way.label.capitalize()}: {notice}", err=True)
         work = [partial(exam.run, order=order) for order in orders]
         outcome = runs.in_turn(work, roles.access, project, terminal_progress())
     return _report(outcome, as_json, {"dataset": outcome.simulation.dataset})

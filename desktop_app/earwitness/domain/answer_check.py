@@ -30,7 +30,13 @@ def boxed(text: str) -> str:
     return ""
 
 
+def _improper(mixed: re.Match[str]) -> str:
+    whole, top, bottom = map(int, mixed.groups())
+    return f"{whole * bottom + top}/{bottom}"
+
+
 def _plain(text: str) -> str:
+    text = re.sub(r"(?<![\d.])(\d{1,20}) ?\\[dt]?frac\{(\d{1,20})\}\{(\d{1,20})\}", _improper, text)
     text = re.sub(r"\\[dt]?frac\{(-?[\d.]+)\}\{([\d.]+)\}", r"\1/\2", text.replace("{,}", ","))
     return re.sub(r"\\text\{([^{}]*)\}|\\[!,()\[\]]|\\(?=[$%])|[*`]{2}", r"\1", text).replace("−", "-")
 
@@ -48,16 +54,23 @@ def quantity(text: str) -> tuple[Fraction, str] | None:
     return -value if found[1] or found[2] else value, found[5].casefold().strip()
 
 
+def _final(reply: str) -> tuple[Fraction, str] | None:
+    """None unless everything that it marks as its answer is one number, with no other after it."""
+    if not (marked := list(_FINAL.finditer(reply))):
+        return quantity(reply)
+    said = [boxed(f"\\boxed{m[1]}") if m[1][:1] == "{" else boxed(m[1]) or m[1] for m in marked]
+    found = set(map(quantity, [*said, *(boxed(f"\\boxed{{{rest}") for rest in reply.split("\\boxed{")[1:])]))
+    given = found.pop() if len(found) == 1 else None
+    return given if given and _numbers(reply[marked[-1].start() :]) <= {abs(given[0])} else None
+
+
 def is_exactly(reply: str, reference: str) -> bool | None:
     """None where it takes judgment: no one final number, another unit, or what may be a rounding."""
-    finals = {
-        quantity(boxed("\\boxed" + said) if said[:1] == "{" else boxed(said) or said) for said in _FINAL.findall(reply)
-    }
-    given, right = (finals.pop() if len(finals) == 1 else None) if finals else quantity(reply), quantity(reference)
-    if given is None or right is None:
+    given, right = _final(reply), quantity(reference)
+    if given is None or right is None or len(set("$€£").intersection(reply + reference)) > 1:
         return None
     if given[0] == right[0]:
-        return True if given[1] == right[1] or not (given[1] and right[1]) else None
+        return True if given[1] in ("", right[1]) else None
     may_be_rounded = given[0].denominator * right[0].denominator > 1 and abs(given[0] - right[0]) <= Fraction(1, 20)
     return None if may_be_rounded or given[1] != right[1] else False
 
@@ -73,6 +86,8 @@ def _numbers(text: str) -> set[Fraction | int | None]:
 def _holds(text: str, reference: str) -> bool:
     if number := quantity(reference):
         return abs(number[0]) in _numbers(text)
+    if len(tokens(reference)) <= 4 and len(numbers := _numbers(reference)) == 1 and re.search(r"\d", reference):
+        return numbers <= _numbers(text)
     words = [word for word in tokens(reference) if word not in ("a", "an", "the")]
     flat = " ".join(word for word in tokens(text) if word not in ("a", "an", "the"))
     return f" {' '.join(words)} " in f" {flat} " if words else reference in text

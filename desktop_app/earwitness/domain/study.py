@@ -143,7 +143,7 @@ class Plan:
     balanced: tuple[str, ...] = ()  # the guessed traits whose levels the draw evens out
     extensions: tuple[int, ...] = ()  # the size of each further draw
     is_screen: bool = False  # Its items are whole transcripts, and reviewers' decisions stand for ratings.
-    is_hidden: bool = False  # It holds judges' answers for a report, and has no raters.
+    is_unlisted: bool = False  # It holds judges' answers for a report, and has no raters.
     prepared: str = ""  # what its items are, if a simulation made them
 
     @property

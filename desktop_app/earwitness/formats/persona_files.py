@@ -39,6 +39,8 @@ def read_profiles(source: Source) -> dict[str, Profile]:
                     f"{quoted(name)} has two different profiles." if name.strip() else "it names no person.",
                     place=place,
                 )
+        if not any(map(any, found.values())):
+            raise InputError("it holds no profiles.")
     return found
 
 

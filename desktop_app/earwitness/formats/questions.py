@@ -39,15 +39,15 @@ def _is_header(keys: Sequence[str]) -> bool:
 def _records(source: Source) -> Iterator[tuple[str, Any]]:
     if office_kind(source) != "xlsx" and json_file.is_json(source):
         for place, value in json_file.values(source):
-            yield from _listed(value) if isinstance(value, list) else [(place, value)]
+            yield from _listed(place, value) if isinstance(value, list) else [(place, value)]
     elif sheets := list(filter(None, (grid.under(_is_header) for grid in grids(source, _is_header)))):
         yield from (row for sheet in sheets for row in sheet.rows())
     else:
         raise InputError("questions need a table, or JSON Lines, with the columns “question” and “answer”.")
 
 
-def _listed(values: Iterable[Any]) -> Iterator[tuple[str, Any]]:
-    return ((f"entry {number}", value) for number, value in enumerate(values, 1))
+def _listed(place: str, values: Iterable[Any]) -> Iterator[tuple[str, Any]]:
+    return ((f"{place}, entry {number}".lstrip(", "), value) for number, value in enumerate(values, 1))
 
 
 def _text(record: Mapping[str, Any], keys: Sequence[str]) -> str:

@@ -39,7 +39,7 @@ _CORRECTED = (
 
 
 def _share(found: Estimate) -> str:
-    return "None" if found.value is None else found.as_percent.replace("-", "−")
+    return "No cases" if found.value is None else found.as_percent.replace("-", "−")
 
 
 def _side_by_side(

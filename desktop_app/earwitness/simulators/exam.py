@@ -181,7 +181,10 @@ class Interview:
             kind, question, reference = (text_at(document, key) for key in ("kind", "question", "answer"))
             if kind not in KINDS:
                 raise UnusableError(Fault.UNPARSEABLE, "the follow-up is of no known kind.")
-            if self._gives_away(question, "\n".join(turn.text for turn in self._turns)):
+            seen = "\n".join(turn.text for turn in self._turns)
+            if self._gives_away(question, seen) or (
+                " or " not in question and gives_away(question, reference, seen=seen)
+            ):
                 raise UnusableError(Fault.UNPARSEABLE, "the follow-up gives the answer away.")
             return turn_of(Step.FOLLOW_UP, question, kind=kind, reference=reference)
 

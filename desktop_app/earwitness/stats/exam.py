@@ -57,7 +57,7 @@ def length_and_score(sittings: Sequence[Sitting], attempt: int) -> Estimate:
     """Among the answers given at that attempt. Its interval counts each question once, however often it was run."""
     given = [(each.question, answer) for each in sittings for answer in each.attempts[attempt - 1 : attempt]]
     found = pearson(*np.array([(a.words, a.is_correct) for _, a in given], dtype=float).reshape(-1, 2).T)
-    return found if found.value is None else replace(fisher(found.value, len(dict(given))), n=len(given))
+    return replace(found if found.value is None else fisher(found.value, len(dict(given))), n=len(given))
 
 
 def _by_question(sittings: Iterable[Sitting], attempt: int | None) -> dict[str, dict[int, bool]]:

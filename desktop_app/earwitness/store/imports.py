@@ -56,7 +56,7 @@ def studies_using(db: Database, import_id: str) -> list[str]:
     rows = db.all(
         "SELECT DISTINCT s.name FROM revisions r JOIN item_sources ON revision_id = r.id "
         "JOIN draws d ON d.id = draw_id JOIN studies s ON s.id = d.study_id WHERE import_id = ? "
-        "AND NOT json_extract(plan, '$.is_hidden')",
+        "AND NOT json_extract(plan, '$.is_unlisted')",
         import_id,
     )
     return [name for (name,) in rows]

@@ -27,7 +27,7 @@ _AT_A_TIME = 200
 def under(project: Project, rubrics: Iterable[str]) -> list[Study]:
     """Those whose rubric has one of these names."""
     names = set(rubrics)
-    return [study for study in studies.all_studies(project.db) if study.plan.is_hidden and study.rubric.name in names]
+    return [study for study in studies.all_studies(project.db) if study.plan.is_unlisted and study.rubric.name in names]
 
 
 def find(project: Project, rubric: Rubric) -> Study | None:
@@ -40,7 +40,7 @@ def ensure(project: Project, rubric: Rubric, plan: Plan) -> Study:
             names = (f"Judged for reports: {rubric.title}" + f" {n}" * (n > 1) for n in count(1))
             name = next(name for name in names if not studies.find(project.db, name))
             studies.add(
-                project.db, study := Study(new_id(), name, rubric, replace(plan, is_hidden=True), rubric.version)
+                project.db, study := Study(new_id(), name, rubric, replace(plan, is_unlisted=True), rubric.version)
             )
     return study
 

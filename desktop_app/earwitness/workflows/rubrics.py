@@ -28,6 +28,6 @@ def load(name_or_file: str) -> Rubric:
         return built_in()[name_or_file]
     if not os.path.exists(name_or_file):  # noqa: PTH110
         raise InputError(
-            f"{quoted(name_or_file)} is neither a file nor a built-in rubric. Those are {listed(built_in())}."
+            f"{quoted(name_or_file)} is neither a file nor a built-in rubric. Those are {listed(built_in(), limit=99)}."
         )
     return _read(Path(name_or_file))

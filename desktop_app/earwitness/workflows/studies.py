@@ -80,12 +80,12 @@ class Overview:
 
 
 def all_studies(project: Project) -> list[Study]:
-    return [study for study in studies.all_studies(project.db) if not study.plan.is_hidden]
+    return [study for study in studies.all_studies(project.db) if not study.plan.is_unlisted]
 
 
 def named(project: Project, name: str) -> Study:
     study = studies.find(project.db, name)
-    if study is None or study.plan.is_hidden:
+    if study is None or study.plan.is_unlisted:
         has = listed(quoted(other.name) for other in all_studies(project)) or "none"
         raise InputError(f"there is no study {quoted(name)}. It has {has}.", file=project.path.name)
     return study

@@ -141,10 +141,10 @@ def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iter
         if not study.plan.prepared and {c.name for c in study.rubric.criteria} & {c.name for c in rubric.criteria}:
             revealed = ratings.revealed_spans(project.db, study.id)
             for revision, name, shown in (
-                sorted({(row[0], *row[3:]) for row in revealed}) if study.plan.is_hidden else ()
+                sorted({(row[0], *row[3:]) for row in revealed}) if study.plan.is_unlisted else ()
             ):
                 yield from ((number, name, shown) for key, number in index.items() if key[0] == revision)
-            for revision, first, last, name, shown in () if study.plan.is_hidden else revealed:
+            for revision, first, last, name, shown in () if study.plan.is_unlisted else revealed:
                 if (revision, first, last) in index:
                     yield index[revision, first, last], name, shown
 

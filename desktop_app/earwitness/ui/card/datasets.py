@@ -7,6 +7,7 @@ from earwitness.domain.words import plural, shortened
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import no_mnemonic
 from earwitness.workflows import browsing
+from earwitness.workflows.simulate import playground, runs
 
 
 class DatasetPicker(QPushButton):
@@ -15,6 +16,7 @@ class DatasetPicker(QPushButton):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self._menu, self._left_out = context, QMenu(self), set[str]()
+        self._met = set[str]()
         self.chosen: tuple[str, ...] = ()
         self.setAccessibleName("Datasets")
         self.setMenu(self._menu)
@@ -22,6 +24,10 @@ class DatasetPicker(QPushButton):
 
     def refresh(self) -> None:
         names = [each.name for each in browsing.all_datasets(self._context.project) if each.transcripts]
+        # The card's measures are not for exams or for simulations of real people, so those begin unticked.
+        others = {run.dataset for run in runs.all_simulations(self._context.project) if run.system != playground.SYSTEM}
+        self._left_out |= others - self._met
+        self._met |= others
         self.chosen = tuple(name for name in names if name not in self._left_out) or tuple(names)
         one = shortened(self.chosen[0], 26) if len(self.chosen) == 1 else ""
         self.setText(no_mnemonic(one or f"{len(self.chosen):,} of {plural(len(names), 'dataset')}"))

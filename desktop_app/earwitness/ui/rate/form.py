@@ -28,13 +28,14 @@ class Form(QWidget):
 
     def __init__(self, session: RatingSession, perform: Perform) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._conditional = session, {c.name for c in session.rubric.criteria if c.only_with}
         asked = [(criterion, facet) for criterion in session.rubric.criteria for facet in criterion.facets]
         self._sections: dict[tuple[str, str], tuple[QuestionButton, Input]] = {}
         self.notes: dict[tuple[str, str], JudgeNote] = {}
         layout = column(spacing=8, margins=(14, 12, 14, 4))
         for number, (criterion, facet) in enumerate(asked, 1):
-            question = QuestionButton(f"{number} of {len(asked)}", "\n".join(filter(None, [criterion.question, facet])))
+            place = criterion.label if self._conditional else f"{number} of {len(asked)}"
+            question = QuestionButton(place, "\n".join(filter(None, [criterion.question, facet])))
             question.clicked.connect(lambda _=False, key=(criterion.name, facet): perform(partial(self._open, key)))
             entry = input_for(criterion, session, perform)
             entry.typed.connect(self.typed)
@@ -68,6 +69,8 @@ class Form(QWidget):
             grouped.setdefault(_key(prompt), []).append(prompt)
         current = self.input
         for key, (question, entry) in self._sections.items():
+            if key[0] in self._conditional:
+                question.setVisible(key in grouped)
             question.show_state(entry is current, self._status(grouped.get(key, [])))
         if self._session.judge_is_due or self._judge_shown:
             self._show_judge(grouped)

@@ -38,7 +38,7 @@ class Covered:
 
 
 def plan_for(rubric: str) -> Plan:
-    return Plan((), compare=NO_COMPARISON, unit=RUBRICS[rubric], is_hidden=True)
+    return Plan((), compare=NO_COMPARISON, unit=RUBRICS[rubric], is_unlisted=True)
 
 
 def covered(project: Project, names: Sequence[str]) -> tuple[list[Covered], list[str]]:

@@ -1,5 +1,6 @@
 """The interview report: every exam on one set of questions, side by side."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -115,6 +116,11 @@ def _cautions(found: Sequence[Exam], examined: Sequence[Examined], open_steps: i
     asked = {frozenset(each.question for each in exam.sittings) for exam in found}
     if len(asked) > 1:
         yield "The columns do not all rest on the same questions. A gap uses those that its two runs share."
+    keys = {
+        (seat.problem.key, seat.problem.answer) for exam in found for seat in exam.seats.values() if seat.problem.answer
+    }
+    if differing := sum(n > 1 for n in Counter(key for key, _ in keys).values()):
+        yield f"The reference differs between columns for {plural(differing, 'question')}, as the file had changed."
     if len({(exam.plan.interviewer.name, exam.plan.grader.name) for exam in found}) > 1:
         yield "The interviewer or the grader differs between columns, which may itself make them differ."
     if selves := [

@@ -55,7 +55,8 @@ def _blocks(seat: Seat, turns: Sequence[Turn]) -> tuple[Block, ...]:
         texts = {"answer given": earlier[-1].text, "feedback": last.text, "reference": reference}
         return question, *(Block(name, text=text) for name, text in texts.items())
     if step is Step.FOLLOW_UP:
-        return question, _without_feedback(earlier), Block("follow-up question", text=last.text)
+        opening = Block("question", (BlindTurn(Role.INTERVIEWER, earlier[0].text),))
+        return opening, _without_feedback(earlier[1:]), Block("follow-up question", text=last.text)
     return ()
 
 

@@ -84,7 +84,7 @@ def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
     if plan.is_imported:
         return [("Questions", plan.questions), *((role, model.name) for role, model in roles), ("Run", "Imported")]
     return [
-        ("Questions", f"{plan.questions}, {plan.way.label}"),
+        ("Questions", f"{plan.questions}, version {plan.material[:8]}, {plan.way.label}"),
         *(
             (role, f"{model}" + f", temperature {model.temperature}" * (model.temperature is not None))
             for role, model in roles

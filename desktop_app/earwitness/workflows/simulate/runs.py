@@ -1,7 +1,7 @@
 """What the simulations of every system share: their lists, their transcripts, and a study of their realism."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 
 from earwitness.domain.errors import InputError
@@ -28,12 +28,15 @@ class Outcome:
     tokens: int
     stopped: str
     warnings: tuple[str, ...]
+    others: tuple[Simulation, ...] = ()  # that ran in turn with it, and share its totals
+    not_begun: int = 0  # runs
 
     @property
     def sentence(self) -> str:
         used = f" This took {plural(self.calls, 'call')} and {plural(self.tokens, 'token')}." * bool(self.calls)
         rest = " The next run takes up the rest." * (not self.simulation.is_finished)
-        return f"{quoted(self.simulation.dataset)}: {self.simulation.sentence}{used}{rest}"
+        each = " ".join(f"{quoted(run.dataset)}: {run.sentence}" for run in (*self.others, self.simulation))
+        return each + f" Not begun: {plural(self.not_begun, 'more run')}." * bool(self.not_begun) + used + rest
 
 
 def outcome(
@@ -54,7 +57,10 @@ def in_turn(work: Sequence[Callable[..., Outcome]], access: Access, project: Pro
     generated, calls, tokens = map(sum, zip(*((each.generated, each.calls, each.tokens) for each in done), strict=True))
     warnings = tuple(dict.fromkeys(warning for outcome in done for warning in outcome.warnings))
     shown = next((outcome for outcome in done if not outcome.simulation.is_finished), done[-1])
-    return replace(shown, stopped=done[-1].stopped, warnings=warnings, generated=generated, calls=calls, tokens=tokens)
+    others = tuple(each.simulation for each in done if each is not shown)
+    return Outcome(
+        shown.simulation, generated, calls, tokens, done[-1].stopped, warnings, others, len(work) - len(done)
+    )
 
 
 def all_simulations(project: Project) -> list[Simulation]:
