@@ -1,12 +1,15 @@
+import threading
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox, QPushButton
 
 from earwitness.domain.connection import Connection
+from earwitness.domain.exam import Way
 from earwitness.workflows import connections
-from scripted_exams import log, playing, questions
+from scripted_exams import is_candidate, log, playing, questions
 from ui.test_simulate import go_to, named_controls
 
 
@@ -60,3 +63,29 @@ def test_people_are_asked_only_about_the_step_that_they_see(app, page):
     assert sorted(asked) == [["correct", "error"]] * 4 + [["feedback_correct", "feedback_free"]] * 2 + [["relevant"]]
     app.command("Simulate")
     assert "Steps that people found right" in page.exams.view.toPlainText()
+
+
+def test_a_cancelled_exam_keeps_its_turns_and_is_resumed(app, page, server):
+    go_on = threading.Event()
+    server.behave = lambda seen: (go_on.wait(30) if "one new question" in seen.text else 0, playing(seen))[1]
+    app.click("Examine a model…")
+    dialog = app.dialog()
+    dialog.file.setText(questions())
+    dialog.first.setValue(1)
+    dialog.ways[Way.PARAPHRASE].setChecked(False)
+    app.qtbot.waitUntil(dialog.confirm.isEnabled)
+    dialog.confirm.click()
+    app.qtbot.waitUntil(lambda: "Answer: 7101" in page.runs.reader.toPlainText(), timeout=20_000)
+    app.qtbot.waitUntil(
+        lambda: any(b.isVisible() and b.text() == "Cancel" for b in app.window.findChildren(QPushButton))
+    )
+    app.click("Cancel")
+    go_on.set()
+    app.qtbot.waitUntil(page.runs._resume.isVisible)
+    assert page.runs.sentence.text().startswith("0 of 1 interview finished.")
+    for box in app.window.findChildren(QMessageBox):
+        box.accept()
+    app.click("Resume…")
+    app.confirm()
+    assert page.runs.sentence.text().startswith("1 of 1 interview finished.")
+    assert sum(map(is_candidate, server.seen)) == 3

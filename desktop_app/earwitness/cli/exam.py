@@ -4,7 +4,16 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli.output import PATH, REPORT_KINDS, json_option, project_argument, show, show_study, terminal_progress
+from earwitness.cli.output import (
+    PATH,
+    REPORT_KINDS,
+    json_option,
+    project_argument,
+    show,
+    show_study,
+    terminal_progress,
+    warn,
+)
 from earwitness.workflows.project import Project
 
 _set = click.option("--set", "questions", default="", metavar="NAME", help="Of questions. [default: the latest]")
@@ -61,4 +70,5 @@ def import_(
 
     with Project.for_import(project_path) as project:
         found = log_import.import_logs(project, paths, questions, candidate, interviewer, terminal_progress())
+    warn(found.warnings)
     show(as_json, found._asdict(), found.sentence)

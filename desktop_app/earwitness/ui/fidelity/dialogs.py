@@ -1,14 +1,15 @@
 """Scoring simulated people, and importing what InterviewSim made."""
 
-from PySide6.QtWidgets import QFormLayout
+from collections.abc import Sequence
 
 from earwitness.domain.words import quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.judges import runs
 from earwitness.ui.simulate.judge_dialog import JudgeDialog
+from earwitness.ui.simulate.naming_dialog import Importing, NamingDialog
 from earwitness.ui.simulate.sending import Noticing
-from earwitness.ui.widgets import column, field, label, lines, tick
+from earwitness.ui.widgets import column, lines, tick
 from earwitness.workflows.fidelity import folder_import, pieces, scoring
 from earwitness.workflows.model_work import Access
 
@@ -46,31 +47,17 @@ class FidelityDialog(JudgeDialog):
         )
 
 
-class FolderDialog(messages.Dialog):
+class FolderDialog(NamingDialog):
     def __init__(self, context: Context) -> None:
-        super().__init__(context.window, "Import an InterviewSim folder", "Choose the folder…")
         usual = {"Dataset": folder_import.DATASET, "Method": folder_import.METHOD, "Judge": folder_import.JUDGE}
-        self._context, self.names = context, [field(name, text=text) for name, text in usual.items()]
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        for control in self.names:
-            form.addRow(control.accessibleName(), control)
         about = (
             "One person's folder, or a folder of them, with prepared_input.json, generated_responses.json and any "
             "metrics.json. The files do not say what made the answers or the scores, so name those here."
         )
-        self.arrange(column(label(about, "muted", wrap=True), form, spacing=12))
-        self.setMinimumWidth(540)
+        super().__init__(context, "Import an InterviewSim folder", "Choose the folder…", about, usual)
 
-    def act(self) -> None:
-        context, (dataset, method, judge) = self._context, (control.text() for control in self.names)
-
-        def tell(found: folder_import.Imported) -> None:
-            context.announce()
-            messages.inform(context.window, found.sentence, found.warnings)
-
-        if path := messages.folder_to_open(self, "Import an InterviewSim folder", context.folder):
-            context.background(
-                "Importing",
-                lambda project, progress: folder_import.import_folder(project, path, dataset, method, judge, progress),
-                tell,
-            )
+    def importing(self, names: Sequence[str]) -> Importing | None:
+        dataset, method, judge = names
+        if not (path := messages.folder_to_open(self, "An InterviewSim folder", self.context.folder)):
+            return None
+        return lambda project, progress: folder_import.import_folder(project, path, dataset, method, judge, progress)

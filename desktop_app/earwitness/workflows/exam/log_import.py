@@ -27,9 +27,11 @@ class Imported(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        return f"Imported {plural(self.added, 'interview')}." + f" The project had {self.known:,} already." * bool(
-            self.known
-        )
+        return f"Imported {plural(self.added, 'interview')}."
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"Left out, being in the project already: {plural(self.known, 'log')}."] * bool(self.known)
 
 
 def import_logs(
