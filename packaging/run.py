@@ -5,6 +5,9 @@ python3 packaging/run.py test     the test suite; further arguments go to pytest
 python3 packaging/run.py lint     ruff, mypy and the import contracts
 python3 packaging/run.py bench    the benchmarks
 python3 packaging/run.py audio    adds what playing recordings needs
+python3 packaging/run.py app      builds the stand-alone app and its installer in `dist`, and tries it
+python3 packaging/run.py installs tries a wheel made from the sdist, and an install from this clone's git URL
+python3 packaging/run.py pictures takes the manual's screenshots; with a folder, photographs every page and dialog
 """
 
 import hashlib
@@ -17,7 +20,15 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(SCRIPTS / ("python.exe" if os.name == "nt" else "python"))
-EXTRAS = {"test": "test", "bench": "test", "lint": "lint", "audio": "audio"}
+EXTRAS = {
+    "test": "test",
+    "bench": "test",
+    "lint": "lint",
+    "audio": "audio",
+    "app": "build",
+    "installs": "build",
+    "pictures": "test",
+}
 
 
 def prepare(extra: str) -> None:
@@ -41,6 +52,9 @@ def main(arguments: list[str]) -> int:
     commands = {
         "test": [[PYTHON, "-m", "pytest", *arguments[1:]]],
         "bench": [[PYTHON, "tests/benchmarks", *arguments[1:]]],
+        "app": [[PYTHON, "packaging/build_app.py"]],
+        "installs": [[PYTHON, "packaging/installs.py"]],
+        "pictures": [[PYTHON, "tests/pictures", *arguments[1:]]],
         "audio": [[PYTHON, "-c", "import PySide6.QtMultimedia; print('Recordings can now be played.')"]],
         "lint": [
             [PYTHON, "-m", "ruff", "check", "."],

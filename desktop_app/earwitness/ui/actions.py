@@ -9,6 +9,11 @@ from earwitness.domain import keys
 PAGES = ("Transcripts", "Studies", "Rate", "Verify", "Team", "Adjudicate", "Agreement", "Datasets", "Simulate")
 
 
+def printed(key: str) -> str:
+    """As this system writes it: Ctrl is ⌘ on a Mac."""
+    return QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
+
+
 @dataclass(frozen=True)
 class Command:
     name: str
@@ -28,7 +33,7 @@ class Command:
         arrows = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
         if "+" not in self.key:
             return arrows.get(self.key, self.key)
-        return QKeySequence(self.key).toString(QKeySequence.SequenceFormat.NativeText)
+        return printed(self.key)
 
 
 COMMANDS = (
@@ -47,7 +52,7 @@ COMMANDS = (
     Command("quick_agreement", "File", "Quick agreement…", "Ctrl+Shift+A", needs_project=False),
     Command("make_packets", "File", "Make packets…", starts_group=True),
     Command("deal_packets", "File", "Deal transcripts to reviewers…"),
-    Command("merge_packets", "File", "Merge returned work…", "Ctrl+M"),
+    Command("merge_packets", "File", "Merge returned work…", "Ctrl+Shift+M"),
     Command("send_back", "File", "Send back…", "Ctrl+Shift+S"),
     Command("run_judge", "File", "Run judge…", "Ctrl+J", starts_group=True),
     Command("read_batch", "File", "Read batch results…"),

@@ -6,7 +6,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from earwitness.bundled import resource
@@ -14,6 +15,19 @@ from earwitness.ui import faults
 from earwitness.ui.messages import show_error
 from earwitness.ui.window import Window
 from earwitness.workflows.settings import Settings
+
+
+class OpenedFiles(QObject):
+    """macOS does not pass a double-clicked file as an argument, but sends the running app an event."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self._window.open_project(Path(event.file()))
+        return isinstance(event, QFileOpenEvent)
 
 
 def application() -> QApplication:
@@ -25,6 +39,7 @@ def application() -> QApplication:
     sys.setswitchinterval(0.0001)
     app = QApplication(["earwitness"])
     app.setApplicationName("Earwitness")
+    app.setDesktopFileName("earwitness")
     app.setWindowIcon(QIcon(str(resource("icons", "earwitness.svg"))))
     return app
 
@@ -36,6 +51,8 @@ def run(project: Path | None, person: str = "") -> int:
     faults.catch_all(
         partial(show_error, window), lambda: any(box.isVisible() for box in window.findChildren(QMessageBox))
     )
+    if sys.platform == "darwin":
+        app.installEventFilter(OpenedFiles(window))
     window.show()
     if project:
         try:

@@ -7,11 +7,7 @@ import sys
 from pathlib import Path
 
 from earwitness.domain.errors import EarwitnessError
-
-QT_PACKAGES = (
-    "libegl1 libgl1 libfontconfig1 libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
-    "libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0"
-)
+from earwitness.ui import system_libraries
 
 
 def require_display() -> None:
@@ -38,10 +34,8 @@ def require_display() -> None:
 
 
 def _missing_library(error: Exception) -> EarwitnessError:
-    return EarwitnessError(
-        f"The window cannot open, because Qt lacks a system library ({error}).\n"
-        f"On Debian or Ubuntu, run: sudo apt install {QT_PACKAGES}"
-    )
+    advice = system_libraries.advice(system_libraries.FOR_THE_WINDOW, str(error))
+    return EarwitnessError(f"The window cannot open, because Qt cannot load ({error}).\n{advice}".strip())
 
 
 def _has_wayland() -> bool:

@@ -9,6 +9,7 @@ from earwitness.domain.edits import Speaker, Turns
 from earwitness.domain.errors import InputError
 from earwitness.domain.finding import GUESSING, Finding
 from earwitness.domain.transcript import Role
+from earwitness.ui.actions import printed
 from earwitness.ui.verify.speakers import OtherSpeakerDialog, RenameDialog, RolesDialog
 from earwitness.ui.verify.turns import TurnsView
 from earwitness.workflows.verify.fixes import guess_speakers
@@ -33,7 +34,9 @@ def commands(view: TurnsView, edit: Edit, finding: Finding | None) -> dict[str, 
     def redact() -> None:
         flagged = (view.at, *finding.span) if finding and finding.span and finding.turns[0] == view.at + 1 else None
         if (words := view.selected_words() or flagged) is None:
-            raise InputError("Select words within one turn first. Without a mouse: Enter, select them, Ctrl+R.")
+            raise InputError(
+                f"Select words within one turn first. Without a mouse: Enter, select them, {printed('Ctrl+R')}."
+            )
         edit("redacted", lambda t: edits.redact(t, *words))
 
     def set_roles(roles: dict[str, Role]) -> None:

@@ -16,6 +16,7 @@ from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.finding import Finding
 from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui import messages
+from earwitness.ui.actions import BY_NAME
 from earwitness.ui.context import Context
 from earwitness.ui.datasets.erase_dialog import RedactionDialog, WithdrawalDialog
 from earwitness.ui.transcripts.showing import details_line
@@ -66,7 +67,7 @@ class ReviewPane(QWidget):
         self._draft_bar = holding(
             row(
                 (self._unsaved, 1),
-                quiet_button("Save (Ctrl+S)", partial(do, "save"), "link"),
+                quiet_button(f"Save ({BY_NAME['save'].printed_key})", partial(do, "save"), "link"),
                 self._discard,
                 spacing=0,
                 margins=(18, 2, 10, 2),

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
 from earwitness.domain.errors import InputError
+from earwitness.ui import system_libraries
 from earwitness.ui.transcripts.showing import clock
 from earwitness.ui.widgets import button, label, row
 
@@ -16,10 +17,16 @@ if TYPE_CHECKING:
 
 SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 2.0)
 SKIP = 5000  # milliseconds
-NO_AUDIO = (
-    "Playing recordings needs the audio extra. Close Earwitness, then run: pip install 'earwitness[audio]' "
-    "(in a checkout: python3 packaging/run.py audio). On Linux it also needs the libraries libpulse0 and libxrandr2."
+_NO_EXTRA = (
+    "Playing recordings needs the audio extra. Close Earwitness, then run: pip install PySide6-Addons "
+    "(in a checkout: python3 packaging/run.py audio). The stand-alone app has it already."
 )
+
+
+def _no_audio(has_extra: bool) -> InputError:
+    advice = system_libraries.advice(system_libraries.FOR_AUDIO)
+    cause = "Recordings cannot be played, because Qt's sound libraries did not load." if has_extra else _NO_EXTRA
+    return InputError(f"{cause}\n{advice}".strip())
 
 
 class Player(QWidget):
@@ -93,10 +100,10 @@ class Player(QWidget):
         try:
             from PySide6.QtMultimedia import QAudioOutput, QMediaPlayer
         except ImportError as error:
-            raise InputError(NO_AUDIO) from error
+            raise _no_audio(has_extra=not isinstance(error, ModuleNotFoundError)) from error
         media = QMediaPlayer(self)
         if not media.isAvailable():
-            raise InputError(NO_AUDIO)
+            raise _no_audio(has_extra=True)
         media.setAudioOutput(QAudioOutput(self))
         media.positionChanged.connect(self._advance)
         media.durationChanged.connect(self._show_time)

@@ -9,12 +9,15 @@ from PySide6.QtWidgets import QTextEdit
 from earwitness.domain.edits import REDACTED, Turns
 from earwitness.domain.finding import Finding
 from earwitness.ui import painting
+from earwitness.ui.actions import printed
 from earwitness.ui.reader import Reader
 from earwitness.ui.theme import colours, font
 from earwitness.ui.transcripts.showing import passages
 from earwitness.ui.widgets import lines
 
-EDITING_KEYS = "Enter keeps it · Ctrl+Enter splits here · Ctrl+R redacts the selection · Esc cancels"
+EDITING_KEYS = (
+    f"Enter keeps it · {printed('Ctrl+Enter')} splits here · {printed('Ctrl+R')} redacts the selection · Esc cancels"
+)
 _MOST_TINTED = 300
 _PASSING = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
 

@@ -1,0 +1,80 @@
+"""Runs inside the stand-alone app, to show that nothing was left out of the bundle."""
+
+import importlib
+import pkgutil
+import sys
+import time
+import traceback
+import wave
+from collections.abc import Callable
+from pathlib import Path
+
+import keyring.backend
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+import earwitness
+from earwitness.ui.actions import PAGES
+from earwitness.ui.app import application
+from earwitness.ui.verify.player import Player
+from earwitness.ui.window import Window
+from earwitness.workflows import demo
+from earwitness.workflows.settings import Settings
+
+
+def _wait(what: str, has_happened: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 120
+    while not has_happened():
+        if time.monotonic() > deadline:
+            raise TimeoutError(what)
+        QApplication.processEvents()
+        time.sleep(0.01)
+
+
+def _load_everything() -> None:
+    for module in pkgutil.walk_packages(earwitness.__path__, "earwitness."):
+        importlib.import_module(module.name)
+    keyring.backend.get_all_keyring()
+    if not {"keyring.backends.SecretService", "keyring.backends.Windows", "keyring.backends.macOS"} <= set(sys.modules):
+        raise RuntimeError("the system keyrings were left out")
+
+
+def _visit_pages(folder: Path) -> None:
+    sample, window = demo.prepare(), Window(Settings.load())
+    window.show()
+    window.open_project(sample.project, sample.person)
+    if window.workspace is None or window.windowIcon().pixmap(32).isNull():
+        raise RuntimeError("the sample did not open, or the icon cannot be drawn")
+    for page in PAGES:
+        window.workspace.context.go(page)
+        _wait(f"loading {page}", lambda: not window.tasks.running)
+        window.grab().save(str(folder / f"{page}.png"))
+        if boxes := window.findChildren(QMessageBox):
+            raise RuntimeError(f"{page}: {boxes[0].text()}")
+    window.close()
+
+
+def _play(folder: Path) -> None:
+    with wave.open(str(folder / "silence.wav"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(2 * 8000 * 10))
+    player, reached = Player(), list[float]()
+    player.reached.connect(reached.append)
+    player.offer(folder / "silence.wav")
+    player.play(4)
+    _wait("playing a recording", lambda: reached and reached[-1] > 4)
+    player.release()
+
+
+def main(folder: str) -> int:
+    """Leaves a picture of each page in `folder`, and any faults in `faults.txt`: the app may have no terminal."""
+    faults: list[str] = []
+    sys.excepthook = lambda *raised: faults.extend(traceback.format_exception(*raised))
+    try:
+        application()
+        _load_everything()
+        _visit_pages(Path(folder))
+        _play(Path(folder))
+    except Exception:
+        faults.append(traceback.format_exc())
+    Path(folder, "faults.txt").write_text("".join(faults), "utf-8")
+    return int(bool(faults))
