@@ -18,7 +18,7 @@ import docx
 
 from virtual_screen import virtual_screen
 
-_REPORTS = {".html": b"<svg", ".pdf": b"%PDF", ".xlsx": b"xl/workbook.xml", ".md": b"alpha", ".tex": b"tabular"}
+_REPORTS = {".html": b"<svg", ".pdf": b"%PDF", ".xlsx": b"xl/workbook.xml", ".md": b"Krippendorff", ".tex": b"tabular"}
 _STUDY = "Realism pilot"
 
 

@@ -112,7 +112,7 @@ def test_a_long_transcript_is_set_in_parts_and_a_search_reaches_its_end(app, pro
 
 
 def test_everything_that_is_loaded_late_exists():
-    tables = (project_commands.ACTIONS, project_commands.DIALOGS, workspace.PAGE_CLASSES)
+    tables = (project_commands.ACTIONS, workspace.PAGE_CLASSES)
     deferred = [entry for table in tables for entry in table.values() if isinstance(entry, Deferred)]
     assert [entry.load().__name__ for entry in deferred] == [entry.name.split(":")[1] for entry in deferred]
 

@@ -6,10 +6,10 @@ import samples
 from earwitness.domain.connection import Connection
 from earwitness.domain.study import RevealPolicy, Unit
 from earwitness.ui.agreement.cases import CaseDialog
+from earwitness.ui.controls import OptionButton
 from earwitness.ui.judges.connections import ConnectionDialog
 from earwitness.ui.judges.details import JudgeDetails
 from earwitness.ui.judges.run_dialog import RunDialog
-from earwitness.ui.rate.controls import OptionButton
 from earwitness.ui.studies.form import StudyForm
 from earwitness.workflows import connections, judges, ratings_export, studies
 from model_server import batch_results, completion, error, instance, obliging, realism

@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QSlider
 
 import samples
-from earwitness.ui.rate.controls import OptionButton
+from earwitness.ui.controls import OptionButton
 from earwitness.workflows import ratings_export
 
 

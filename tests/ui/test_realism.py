@@ -43,7 +43,7 @@ def test_groups_are_shown_by_any_field_and_exported_anonymously(app, project):
         samples.rate_all(project, study, rater, lambda item: 4 if origin[item] == "human" else 2)
     app.open(project)
     app.command("Agreement")
-    app.click("Groups…")
+    app.click("Compare groups…")
     groups = app.dialog(GroupsDialog)
     assert "4.00 for human and 2.00 for generated" in groups.view.toPlainText()
     groups.field.setCurrentText("By site")

@@ -20,7 +20,7 @@ from earwitness.workflows.verify import deciding
 
 @pytest.fixture(autouse=True)
 def chosen_folder(monkeypatch):
-    monkeypatch.setattr("earwitness.ui.messages.folder_to_open", lambda *_: Path("out").absolute())
+    monkeypatch.setattr("earwitness.ui.choosers.folder_to_open", lambda *_: Path("out").absolute())
 
 
 def in_view(widget):

@@ -216,7 +216,7 @@ def test_a_lead_edits_the_rules_decides_in_bulk_draws_an_audit_and_reads_the_rep
 def test_every_command_of_the_page_runs_and_every_control_of_its_forms_has_a_name(app, verify, corpus, monkeypatch):
     decide(corpus, "g5")
     app.will_choose(samples.jsonl("tape.wav", []))
-    monkeypatch.setattr("earwitness.ui.messages.folder_to_open", lambda *_: Path.cwd())
+    monkeypatch.setattr("earwitness.ui.choosers.folder_to_open", lambda *_: Path.cwd())
     verify(corpus)
     forms = set()
     for command in (command for command in COMMANDS if command.page == "Verify"):

@@ -133,13 +133,14 @@ COMMANDS = (
     Command("erase_words", "Correct", "Make redactions permanent…", starts_group=True),
     Command("withdraw", "Correct", "Withdraw this transcript…"),
     Command("shortcuts", "Help", "Keyboard shortcuts", "F1", needs_project=False),
+    Command("manual", "Help", "Manual", "Shift+F1", needs_project=False),
+    Command("tour", "Help", "Tour of the sample", "F2", needs_project=False),
     Command("about", "Help", "About Earwitness", needs_project=False),
 )
 BY_NAME = {command.name: command for command in COMMANDS}
 _IN_ANY_PACKET = (
     "backups save_copy new_project open_project close_project send_back check_project quit larger_text smaller_text "
-    "light dark system "
-    "shortcuts about"
+    "light dark system shortcuts manual about"
 )
 _FOR_THE_LEAD = "bulk bulk_details undo_bulk screen audit reopen rules verification_report erase_words withdraw"
 
@@ -148,6 +149,8 @@ def is_offered(command: Command, packet_page: str) -> bool:
     """`packet_page` is the one page of a packet, and empty for a whole project."""
     if not packet_page:
         return command.name != "send_back"
+    if command.name == "search":
+        return packet_page == "Verify"
     return command.name in _IN_ANY_PACKET.split() or (
         command.page == packet_page and command.name not in _FOR_THE_LEAD.split()
     )

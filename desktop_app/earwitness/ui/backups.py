@@ -7,8 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QListWidget, QMessageBox, QWidget
 
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.widgets import STRETCH, button, column, holding, label, row
 from earwitness.workflows import backing_up
@@ -62,7 +63,7 @@ class Restorer:
         """If the project's own file has gone, work goes on in the copy."""
         project = context.project
         suggestion = project.path.with_stem(f"{project.path.stem} copy")
-        path = messages.file_to_save(
+        path = choosers.file_to_save(
             self._window, "Save a copy", f"Projects (*{SUFFIX})", suggestion, may_replace=False
         )
         if path and project.is_lost:
@@ -81,7 +82,7 @@ class Restorer:
             offered.clicked.connect(lambda: self.restore(path))
 
 
-class BackupsDialog(messages.Dialog):
+class BackupsDialog(Dialog):
     def __init__(self, context: Context, restorer: Restorer) -> None:
         super().__init__(context.window, "Backups", "Restore")
         self._context, self._restorer, self._backups = context, restorer, list[Backup]()
@@ -93,7 +94,7 @@ class BackupsDialog(messages.Dialog):
             holding(row(button("Back up now", self._back_up), STRETCH)),
         )
         self.finished.connect(lambda: context.tasks.abandon("backup now"))
-        self.resize(520, 400)
+        self.fit(520, 400)
         self._fill()
 
     def act(self) -> None:

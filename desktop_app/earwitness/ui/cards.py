@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from earwitness.ui import painting
 from earwitness.ui.theme import colours, font
-from earwitness.ui.widgets import tooltip
+from earwitness.ui.widgets import Index, tooltip
 
-Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
 

@@ -5,16 +5,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.packet import PacketKind
 from earwitness.domain.study import Study
-from earwitness.domain.words import clean_name, name_key, shortened
-from earwitness.ui import painting
-from earwitness.ui.messages import NameDialog, show_error
+from earwitness.domain.words import clean_name, name_key
+from earwitness.ui.dialogs import NameDialog
+from earwitness.ui.messages import show_error
 from earwitness.ui.tasks import Tasks
-from earwitness.ui.theme import font
 from earwitness.workflows import indexing, studies
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
@@ -97,8 +96,8 @@ class Context(QObject):
         self.announce()
 
     def ask_who(self) -> None:
-        why = "Answers are saved under this name. Choose one of the project's raters, or type a name."
-        NameDialog(self.window, "Who is rating?", why, studies.people(self.project), self.become).open()
+        why = "Ratings and decisions are saved under this name. Choose one of the project's people, or type a name."
+        NameDialog(self.window, "Who is working?", why, studies.people(self.project), self.become).open()
 
     def announce(self) -> None:
         self._seen, known, self._erasures = self.project.outside_changes(), self._erasures, self.project.erasures()
@@ -155,51 +154,3 @@ class Context(QObject):
                 self.announce()
         except StorageError:
             return  # Whatever the user does next will meet the same error, and report it once.
-
-
-class Page(QWidget):
-    def __init__(self, context: Context) -> None:
-        super().__init__()
-        self.context = context
-
-    def refresh(self) -> None:
-        """Called when the page is shown, and when the project changes while it is."""
-        raise NotImplementedError
-
-    def take_focus(self) -> None:
-        self.setFocus()
-
-    def leave(self) -> None:
-        """Called before another page is shown."""
-
-    def do(self, command: str) -> None:
-        """One of the page's own commands, from a menu."""
-
-
-class StudyPicker(QComboBox):
-    """A page's title, which opens into a list when there are several studies."""
-
-    picked = Signal()
-
-    def __init__(self, context: Context) -> None:
-        super().__init__()
-        self._context = context
-        self.setProperty("look", "title")
-        self.setAccessibleName("Study")
-        self.activated.connect(self._pick)
-
-    def offer(self, offered: Sequence[Study]) -> Study | None:
-        current = self._context.current_of(offered)
-        if [self.itemData(index) for index in range(self.count())] != [study.name for study in offered]:
-            self.clear()
-            for study in offered:
-                self.addItem(shortened(study.name, 32), study.name)
-        self.setCurrentIndex(offered.index(current) if current else -1)
-        self.setEnabled(len(offered) > 1)
-        self.setFixedWidth(painting.width(self.currentText(), font(20, 500)) + (44 if len(offered) > 1 else 8))
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
-        return current
-
-    def _pick(self) -> None:
-        self._context.choose_study(self.currentData())
-        self.picked.emit()

@@ -16,3 +16,8 @@ class Deferred:
 
     def __call__(self, *arguments: object) -> Any:
         return self.load()(*arguments)
+
+
+class DeferredDialog(Deferred):
+    def __call__(self, *arguments: object) -> Any:
+        return super().__call__(*arguments).open()

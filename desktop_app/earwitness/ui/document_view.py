@@ -16,11 +16,12 @@ from PySide6.QtGui import (
     QTextTableCellFormat,
     QTextTableFormat,
 )
-from PySide6.QtWidgets import QDialog, QFrame, QLayout, QTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QTextEdit, QWidget
 
 from earwitness.domain.document import Figure, Paragraph, Part, Section, Table, Verbatim
+from earwitness.ui.dialogs import Frame
 from earwitness.ui.theme import colours, font
-from earwitness.ui.widgets import STRETCH, button, card, column, label, row
+from earwitness.ui.widgets import STRETCH, button, card, label, row
 
 Shown = Sequence[Part | Section]
 
@@ -162,23 +163,19 @@ class DocumentView(TextView):
         cursor.movePosition(QTextCursor.MoveOperation.End)
 
 
-class DocumentDialog(QDialog):
+class DocumentDialog(Frame):
     def __init__(self, parent: QWidget, title: str, parts: Shown, size: int = 14) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(title)
+        super().__init__(parent, title)
         self.view = DocumentView(title, size)
         self.view.show_parts(parts)
         close = button("Close (Esc)", self.reject)
-        closing = self._buttons = row(STRETCH, close)
-        heading = label(title, "title", wrap=True)
-        self._layout = column(heading, (card(self.view), 1), closing, spacing=12, margins=(22, 18, 22, 18))
-        self.setLayout(self._layout)
-        self.resize(700, min(720, parent.window().height() - 40))
+        self._buttons = row(STRETCH, close)
+        self.stack(label(title, "title", wrap=True), (card(self.view), 1), self._buttons)
+        self.fit(700, 720)
         close.setDefault(True)
 
     def add_action(self, control: QWidget) -> None:
         self._buttons.insertWidget(0, control)
 
     def add_above(self, controls: QLayout) -> None:
-        self._layout.insertLayout(1, controls)
+        self.body.insertLayout(1, controls)

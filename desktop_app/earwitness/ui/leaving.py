@@ -1,4 +1,4 @@
-"""Asking before a project is closed with something unsaved."""
+"""Asking before a project is closed with something unsaved or unfinished."""
 
 from collections.abc import Callable
 
@@ -20,4 +20,9 @@ def may_leave(context: Context, anyway: Callable[[], object], save_copy: Callabl
         box.addButton("Save a copy…", QMessageBox.ButtonRole.ActionRole).clicked.connect(lambda: save_copy())
     elif refusals:
         messages.confirm(context.window, f"What you typed is not saved. {refusals[0]}", "Close anyway", anyway)
-    return not (context.project.is_lost or refusals)
+    elif running := context.tasks.long_running():
+        why = f"Work is still going on ({running[0].doing}). Closing stops it. A model's run can be resumed later."
+        messages.confirm(context.window, why, "Stop and close", anyway)
+    else:
+        return True
+    return False

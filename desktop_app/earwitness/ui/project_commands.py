@@ -5,14 +5,12 @@ from functools import partial
 
 from earwitness.ui.actions import PAGES
 from earwitness.ui.context import Context
-from earwitness.ui.deferred import Deferred
+from earwitness.ui.deferred import Deferred, DeferredDialog
 
-DIALOGS = {
-    "export_dataset": Deferred("datasets.export_dialog:ExportDialog"),
-    "make_packets": Deferred("packets.making:MakeDialog"),
-    "deal_packets": Deferred("packets.making:DealDialog"),
-}
 ACTIONS: dict[str, Callable[..., object]] = {
+    "export_dataset": DeferredDialog("datasets.export_dialog:ExportDialog"),
+    "make_packets": DeferredDialog("packets.making:MakeDialog"),
+    "deal_packets": DeferredDialog("packets.making:DealDialog"),
     "import_transcripts": Deferred("transcripts.import_dialog:import_transcripts"),
     "import_folder": Deferred("transcripts.import_dialog:import_folder"),
     "undo_import": Deferred("transcripts.history:undo_an_import"),
@@ -26,15 +24,12 @@ ACTIONS: dict[str, Callable[..., object]] = {
     "run_judge": Deferred("judges.run_dialog:run_judge"),
     "read_batch": Deferred("judges.runs:read_batch"),
     "switch_person": Context.ask_who,
-    "search": partial(Context.go, page="Transcripts"),
     **{page: partial(Context.go, page=page) for page in PAGES},
 }
 
 
 def run(name: str, context: Context) -> bool:
     """False if it is not one of these, and so is a page's own."""
-    if name in DIALOGS:
-        DIALOGS[name](context).open()
-    elif name in ACTIONS:
+    if name in ACTIONS:
         ACTIONS[name](context)
-    return name in DIALOGS or name in ACTIONS
+    return name in ACTIONS

@@ -6,11 +6,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from earwitness.domain.document import REPORT_FORMATS
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import choice
 
 
-class ReportDialog(messages.Dialog):
+class ReportDialog(Dialog):
     """`chosen` is given the file. It is called while the `options` can still be read."""
 
     def __init__(
@@ -30,7 +31,7 @@ class ReportDialog(messages.Dialog):
         suffix = self.format.currentData()
         suggestion = self._suggestion.with_name(self._suggestion.name + suffix)
         kinds = f"{REPORT_FORMATS[suffix]} (*{suffix});;Any report ({' '.join(f'*{s}' for s in REPORT_FORMATS)})"
-        if path := messages.file_to_save(self, "Export report", kinds, suggestion):
+        if path := choosers.file_to_save(self, "Export report", kinds, suggestion):
             self._chosen(path)
 
 

@@ -1,7 +1,7 @@
 """The list of pages, in the order of the work."""
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame
 
 from earwitness.domain.words import shortened
@@ -9,7 +9,7 @@ from earwitness.ui import painting
 from earwitness.ui.actions import BY_NAME, PAGES
 from earwitness.ui.context import Context
 from earwitness.ui.theme import colours, font
-from earwitness.ui.widgets import STRETCH, button, column, label, no_mnemonic, tooltip
+from earwitness.ui.widgets import STRETCH, column, is_enter, label, no_mnemonic, quiet_button, tooltip
 from earwitness.workflows import browsing, studies
 from earwitness.workflows.verify import queue
 
@@ -26,6 +26,9 @@ class PageButton(QAbstractButton):
 
     def sizeHint(self) -> QSize:
         return QSize(160, 33)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.click() if is_enter(event) else super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         tokens, inner = colours(), self.rect().adjusted(10, 0, -10, 0)
@@ -47,9 +50,8 @@ class Sidebar(QFrame):
         self.buttons = {name: PageButton(name) for name in PAGES}
         for name, entry in self.buttons.items():
             entry.clicked.connect(lambda _=False, name=name: context.go(name))
-        self._person = button("", context.ask_who, "link")
+        self._person = quiet_button("", context.ask_who, "link")
         self._person.setAccessibleName("Switch person")
-        self._person.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         project = label(shortened(context.project.name, 48), "small", wrap=True)
         heading = column(label("Earwitness", "brand"), project, spacing=1, margins=(10, 0, 0, 14))
         self.setLayout(

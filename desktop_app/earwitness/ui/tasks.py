@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from earwitness.domain.errors import CancelledError
-from earwitness.ui.widgets import bar, button, label, row
+from earwitness.ui.widgets import bar, label, quiet_button, row
 from earwitness.workflows.progress import Progress
 
 Result = TypeVar("Result")
@@ -32,6 +32,10 @@ class Task:
     def __post_init__(self) -> None:
         self.progress = Progress(self._heard)
         self.thread: Thread | None = None
+
+    @property
+    def is_slow(self) -> bool:
+        return self.wanted and time.monotonic() - self.started > _QUIET_FOR
 
     def _heard(self, doing: str, fraction: float | None) -> None:
         self.doing, self.fraction = doing, fraction
@@ -70,6 +74,10 @@ class Tasks(QObject):
         task.thread.start()
         self.began.emit()
 
+    def long_running(self) -> list[Task]:
+        """Those that the user asked for and can see. One with a key only feeds a view."""
+        return [task for task in self.running if task.is_slow and not task.key]
+
     def abandon(self, key: str) -> None:
         for task in self.running:
             if key and task.key == key:
@@ -103,8 +111,7 @@ class TaskStrip(QFrame):
         self._tasks, self._shown = tasks, list[Task]()
         self._doing, self._bar = label(look="muted", wrap=True), bar("Progress")
         self._bar.setFixedWidth(220)
-        cancel = button("Cancel", self._cancel)
-        cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click must leave the keys with the page.
+        cancel = quiet_button("Cancel", self._cancel)
         self.setLayout(row((self._doing, 1), self._bar, cancel, spacing=14, margins=(22, 6, 22, 6)))
         self.discreet = False  # File names stay off the rating screen.
         self._timer = QTimer(self, interval=100)
@@ -118,7 +125,7 @@ class TaskStrip(QFrame):
                 task.progress.cancel()
 
     def refresh(self) -> None:
-        slow = [t for t in self._tasks.running if t.wanted and time.monotonic() - t.started > _QUIET_FOR]
+        slow = [task for task in self._tasks.running if task.is_slow]
         self._shown = slow[:1]
         self.setVisible(bool(slow))
         if slow:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from earwitness.domain.errors import InputError
@@ -25,7 +25,9 @@ class Welcome(QWidget):
         super().__init__()
         self._settings = settings
         self.name, self._problem = field("Your name", "Your name or initials"), label(look="bad")
-        why = label("Your answers are saved under this name. You are asked only once.", "small")
+        why = label(
+            "Your work is saved under this name. To open a packet, skip this: it has your name already.", "small", True
+        )
         self._asking = holding(column(label("Your name", "heading"), self.name, why, self._problem, 6, spacing=5))
         self.recent = QListWidget()
         self.recent.setProperty("look", "bare")
@@ -35,8 +37,10 @@ class Welcome(QWidget):
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(lambda item: self._go_on(lambda: open_path(Path(item.data(Qt.ItemDataRole.UserRole)))))
         self._recent_card = card(label("Recent projects", "heading"), self.recent, padding=22)
+        self._new = button("New project…", lambda: self._named(new), "primary")
+        self.name.returnPressed.connect(lambda: QTimer.singleShot(0, self, self._new.setFocus))
         buttons = row(
-            (button("New project…", lambda: self._named(new), "primary"), 1),
+            (self._new, 1),
             (button("Open project or packet…", lambda: self._go_on(browse)), 1),
             (button("Try the sample", lambda: self._named(sample)), 1),
         )
@@ -68,7 +72,8 @@ class Welcome(QWidget):
             item.setToolTip(tooltip(str(path)))
         self.recent.setFixedHeight(self.recent.count() * max(self.recent.sizeHintForRow(0), 0) + 6)
         self._recent_card.setVisible(bool(self._settings.recent))
-        self.name.setFocus()
+        self.recent.setCurrentRow(0)
+        (self.name if not self._settings.name else self.recent if self._settings.recent else self._new).setFocus()
 
     def _go_on(self, then: Callable[[], None]) -> None:
         """A packet knows whose it is, and a project asks."""

@@ -3,8 +3,8 @@
 import html
 from collections.abc import Callable, Iterable, Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+Index = QModelIndex | QPersistentModelIndex
 STRETCH = None
 Child = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None  # an int is a gap, a pair has a stretch
 
@@ -56,13 +57,33 @@ def tooltip(text: str) -> str:
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>"
 
 
+def is_enter(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt's own answers only to Space, and hands Enter to a dialog's default button."""
+        if not is_enter(event):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self.click()
+
+
 def button(text: str, pressed: Callable[[], object], look: str = "") -> QPushButton:
-    made = QPushButton(no_mnemonic(text))
+    made = _Button(no_mnemonic(text))
     made.setProperty("look", look)
     made.setAccessibleName(text)
     made.setAutoDefault(False)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.clicked.connect(lambda: pressed())
+    return made
+
+
+def quiet_button(text: str, pressed: Callable[[], object], look: str = "") -> QPushButton:
+    """A click leaves the keys with the page."""
+    made = button(text, pressed, look)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
 
 

@@ -9,22 +9,20 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
-from earwitness.domain.document import Table
 from earwitness.domain.errors import EarwitnessError
 from earwitness.domain.words import clean_name, plural
-from earwitness.ui import messages, project_commands, theme
+from earwitness.ui import choosers, help, project_commands, theme
 from earwitness.ui.actions import COMMANDS, Command, is_offered
 from earwitness.ui.backups import Backups, BackupsDialog, Restorer
 from earwitness.ui.context import Context
-from earwitness.ui.document_view import DocumentDialog
+from earwitness.ui.dialogs import NameDialog
 from earwitness.ui.leaving import may_leave
 from earwitness.ui.location import warning_for
-from earwitness.ui.messages import NameDialog, inform, reporting_errors, show_error
+from earwitness.ui.messages import inform, reporting_errors, show_error
 from earwitness.ui.tasks import Tasks, TaskStrip
 from earwitness.ui.welcome import Welcome
 from earwitness.ui.widgets import column, holding
 from earwitness.ui.workspace import Workspace
-from earwitness.version import __version__
 from earwitness.workflows.project import SUFFIX, Health, Project, check
 from earwitness.workflows.settings import Settings, user_folder
 
@@ -92,6 +90,8 @@ class Window(QMainWindow):
             # Someone with items to rate starts there, and not on a page that shows origins.
             counts = {name: entry.count for name, entry in self.workspace.sidebar.buttons.items()}
             context.go("Rate" if counts["Rate"] else "Studies" if counts["Studies"] else "Transcripts")
+            if self.workspace.tour and not self.settings.has_toured:
+                self.workspace.tour.begin()
             if warning := is_new_here and not project.packet and warning_for(project.path):
                 inform(self, warning, problem=True)
 
@@ -184,6 +184,7 @@ class Window(QMainWindow):
             )
 
     def _run(self, command: Command) -> None:
+        page, packet_page = (self.workspace.current, self.workspace.context.packet_page) if self.workspace else ("", "")
         own: dict[str, Callable[[], object]] = {
             "new_project": self._new_project,
             "open_project": self._browse,
@@ -196,10 +197,11 @@ class Window(QMainWindow):
             "quit": self.close,
             "larger_text": partial(self._resize_text, 1),
             "smaller_text": partial(self._resize_text, -1),
-            "shortcuts": self._show_shortcuts,
-            "about": lambda: inform(
-                self, f"Earwitness {__version__}", ["Free software, under the GPL, version 3 or later."]
-            ),
+            "shortcuts": partial(help.show_shortcuts, self, page, packet_page),
+            "manual": partial(help.show_manual, self, page),
+            "search": self._search,
+            "tour": self._tour,
+            "about": partial(help.show_about, self),
             **{name: partial(self._set_theme, name) for name in _THEMES},
         }
         with reporting_errors(self):
@@ -235,7 +237,7 @@ class Window(QMainWindow):
 
     def _new_project(self) -> None:
         suggestion = self._folder / f"Interviews{SUFFIX}"
-        if path := messages.file_to_save(self, "New project", _PROJECTS, suggestion, may_replace=False):
+        if path := choosers.file_to_save(self, "New project", _PROJECTS, suggestion, may_replace=False):
             self.tasks.start(
                 "Creating the project",
                 lambda _: Project.create(path).close(),
@@ -244,7 +246,7 @@ class Window(QMainWindow):
             )
 
     def _browse(self) -> None:
-        if path := messages.file_to_open(self, "Open project", _PROJECTS, self._folder):
+        if path := choosers.file_to_open(self, "Open project", _PROJECTS, self._folder):
             self.open_project(path)
 
     def _quick_agreement(self) -> None:
@@ -262,6 +264,20 @@ class Window(QMainWindow):
                 lambda built: self.open_project(built.project, built.person),
                 partial(show_error, self),
             )
+
+    def _search(self) -> None:
+        if self.workspace and not self.workspace.page.begin_search():
+            self.workspace.context.go("Transcripts")
+
+    def _tour(self) -> None:
+        tour = self.workspace.tour if self.workspace else None
+        if tour is None:
+            self.settings.has_toured = False
+            self._try_sample()
+        elif tour.isVisible():
+            tour.advance()
+        else:
+            tour.begin()
 
     def _check(self) -> None:
         def tell(path: Path, health: Health) -> None:
@@ -289,21 +305,3 @@ class Window(QMainWindow):
         theme.apply(self.settings.theme, self.settings.text_size)
         if self.workspace:
             self.workspace.context.restyled.emit()
-
-    def _show_shortcuts(self) -> None:
-        only = self.workspace.context.packet_page if self.workspace else ""
-
-        def rows(page: str) -> tuple[tuple[str, str], ...]:
-            return tuple(
-                (c.printed_key, c.text.rstrip("…"))
-                for c in COMMANDS
-                if c.key and c.page == page and is_offered(c, only)
-            )
-
-        rating = Table("While rating", (), (("1 to 9", "Choose that option, or mark that turn"), *rows("Rate")))
-        moving = (("↑ ↓", "Point at a turn; with Shift, take in several"), ("Shift+End", "Take in all from here on"))
-        verifying = Table("While verifying", (), (*moving, *rows("Verify")))
-        on_verify = self.workspace and self.workspace.current == "Verify"
-        parts = [*((verifying, rating) if on_verify else (rating, verifying)), Table("Anywhere", (), rows(""))]
-        parts = [parts[0], parts[2]] if only else parts
-        DocumentDialog(self, "Keyboard shortcuts", parts).open()

@@ -3,11 +3,13 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from earwitness.ui.actions import PAGES
-from earwitness.ui.context import Context, Page
+from earwitness.ui.context import Context
 from earwitness.ui.deferred import Deferred
 from earwitness.ui.messages import reporting_errors
 from earwitness.ui.packets.sending import PacketBar
+from earwitness.ui.page import Page
 from earwitness.ui.sidebar import Sidebar
+from earwitness.ui.tour import Tour
 from earwitness.ui.widgets import column, label, row
 
 PAGE_CLASSES = {name: Deferred(f"{name.lower()}.page:{name}Page") for name in PAGES}
@@ -21,7 +23,9 @@ class Workspace(QWidget):
         self._stack = QStackedWidget()
         notice = [label(context.project.notice, "notice", wrap=True)] if context.project.notice else []
         bar = [PacketBar(context)] if context.project.packet else []
-        self.setLayout(row(self.sidebar, (column(*bar, *notice, (self._stack, 1), spacing=0), 1), spacing=0))
+        self.tour = Tour(context) if context.project.is_sample else None
+        above = [*bar, *notice, *([self.tour] if self.tour else [])]
+        self.setLayout(row(self.sidebar, (column(*above, (self._stack, 1), spacing=0), 1), spacing=0))
         self.sidebar.setVisible(not bar)
         context.changed.connect(self._refresh)
         context.page_wanted.connect(self.show_page)

@@ -53,6 +53,10 @@ class Project:
         return project_file.get_value(self.db, "name") or self.path.stem
 
     @property
+    def is_sample(self) -> bool:
+        return bool(project_file.get_value(self.db, "sample"))
+
+    @property
     def notice(self) -> str:
         """What everyone who sees this project's data or reports must be told."""
         return project_file.get_value(self.db, "notice")

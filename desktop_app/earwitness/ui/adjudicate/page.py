@@ -14,18 +14,31 @@ from earwitness.domain.rubric import Criterion, Scale
 from earwitness.domain.study import Study
 from earwitness.domain.values import Value, cell_text
 from earwitness.domain.words import plural
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.actions import BY_NAME
 from earwitness.ui.adjudicate.panel import Panel
 from earwitness.ui.cards import CardList, Face
-from earwitness.ui.context import Context, Page, StudyPicker
-from earwitness.ui.rate.controls import KeyHint, Readout
+from earwitness.ui.context import Context
+from earwitness.ui.controls import KeyHint, Readout
+from earwitness.ui.key_names import key_name
+from earwitness.ui.page import Page, StudyPicker
 from earwitness.ui.rate.guidelines import GuidelinesDialog
-from earwitness.ui.rate.screen import key_name
 from earwitness.ui.reader import Mark, Reader, passages_of
 from earwitness.ui.studies.form import new_study
-from earwitness.ui.verify.side import quiet_button
-from earwitness.ui.widgets import STRETCH, EmptyState, card, choice, column, holding, label, refill, row, tick, tooltip
+from earwitness.ui.widgets import (
+    STRETCH,
+    EmptyState,
+    card,
+    choice,
+    column,
+    holding,
+    label,
+    quiet_button,
+    refill,
+    row,
+    tick,
+    tooltip,
+)
 from earwitness.workflows import studies
 from earwitness.workflows.team import labels
 from earwitness.workflows.team.labels import Docket
@@ -257,8 +270,8 @@ class AdjudicatePage(Page):
 
     def _export(self) -> None:
         context, study = self.context, self._study
-        suggestion = context.folder / f"{messages.file_name(study.name if study else '')} labels.csv"
-        if study and (path := messages.file_to_save(self, "Export labels", "Tables (*.csv)", suggestion)):
+        suggestion = context.folder / f"{choosers.file_name(study.name if study else '')} labels.csv"
+        if study and (path := choosers.file_to_save(self, "Export labels", "Tables (*.csv)", suggestion)):
             context.background(
                 "Exporting labels",
                 lambda project, progress: labels.export(project, study, path, progress),

@@ -9,7 +9,7 @@ from earwitness.domain.labels import Label, Opinion, consensus
 from earwitness.domain.rubric import MOST_KEYED_OPTIONS, Criterion, Scale
 from earwitness.domain.values import Value
 from earwitness.domain.words import listed, plural, shortened
-from earwitness.ui.rate.controls import OptionButton
+from earwitness.ui.controls import OptionButton
 from earwitness.ui.widgets import STRETCH, clear, column, field, holding, label, scrolling
 
 _MOST_NOTES = 30

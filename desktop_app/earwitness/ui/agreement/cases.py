@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, QTimer
+from PySide6.QtCore import QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
-    QDialog,
     QListWidget,
     QListWidgetItem,
     QStyle,
@@ -17,12 +16,11 @@ from PySide6.QtWidgets import (
 from earwitness.domain.disagreement import Case
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.ui import painting
+from earwitness.ui.dialogs import Frame
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.reader import Mark, Reader, passages_of
 from earwitness.ui.theme import colours, font
-from earwitness.ui.widgets import STRETCH, button, card, column, label, row
-
-Index = QModelIndex | QPersistentModelIndex
+from earwitness.ui.widgets import STRETCH, Index, button, card, label, row
 
 
 class CaseList(QListWidget):
@@ -77,11 +75,9 @@ class _CaseRow(QStyledItemDelegate):
         painter.restore()
 
 
-class CaseDialog(QDialog):
+class CaseDialog(Frame):
     def __init__(self, parent: QWidget, question: str, cases: Sequence[Case], index: int, size: int) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Disagreement")
+        super().__init__(parent, "Disagreement")
         self._cases, self._index = cases, index
         self.reader, self.answers, self._count = (
             Reader("Excerpt", size),
@@ -91,16 +87,12 @@ class CaseDialog(QDialog):
         self._previous, self._next = (button("Previous", lambda: self._show(-1)), button("Next", lambda: self._show(1)))
         side = card(self.answers)
         side.setFixedWidth(280)
-        self.setLayout(
-            column(
-                label(question, "title", wrap=True),
-                (row((card(self.reader, padding=4), 1), side, spacing=14), 1),
-                row(self._previous, self._next, 6, self._count, STRETCH, button("Close (Esc)", self.reject)),
-                spacing=12,
-                margins=(22, 18, 22, 18),
-            )
+        self.stack(
+            label(question, "title", wrap=True),
+            (row((card(self.reader, padding=4), 1), side, spacing=14), 1),
+            row(self._previous, self._next, 6, self._count, STRETCH, button("Close (Esc)", self.reject)),
         )
-        self.resize(980, 620)
+        self.fit(980, 620)
         self._show(0)
         QTimer.singleShot(0, self, self._scroll)
 

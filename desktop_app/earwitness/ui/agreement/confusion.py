@@ -17,9 +17,8 @@ from PySide6.QtWidgets import (
 from earwitness.domain.judge_results import Cell
 from earwitness.domain.words import shortened
 from earwitness.ui import painting
-from earwitness.ui.agreement.cases import Index
 from earwitness.ui.theme import colours, font
-from earwitness.ui.widgets import tooltip
+from earwitness.ui.widgets import Index, tooltip
 
 _SHARE = Qt.ItemDataRole.UserRole
 

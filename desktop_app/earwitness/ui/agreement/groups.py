@@ -42,7 +42,7 @@ class GroupsDialog(DocumentDialog):
         self.field.activated.connect(self._compute)
         self.add_action(button("Export report…", lambda: export_report(context, self.field.currentData())))
         self.add_action(self.field)
-        self.resize(920, self.height())
+        self.fit(920, 720)
         self.finished.connect(lambda: context.tasks.abandon("groups"))
         self._compute()
 

@@ -10,9 +10,10 @@ from earwitness.domain.study import RevealPolicy, Study
 from earwitness.ui.agreement.cases import CaseDialog, CaseList
 from earwitness.ui.agreement.groups import GroupsDialog
 from earwitness.ui.agreement.view import AnalysisView
-from earwitness.ui.context import Context, Page, StudyPicker
+from earwitness.ui.context import Context
 from earwitness.ui.judges.run_dialog import run_judge
 from earwitness.ui.messages import confirm, explain, reporting_errors
+from earwitness.ui.page import Page, StudyPicker
 from earwitness.ui.ratings.uses import import_ratings, quick_agreement
 from earwitness.ui.studies import files
 from earwitness.ui.studies.form import new_study
@@ -56,7 +57,7 @@ class AgreementPage(Page):
         self._exports = holding(
             row(
                 button("Run judge…", partial(run_judge, context)),
-                button("Groups…", lambda: GroupsDialog(context).open()),
+                button("Compare groups…", lambda: GroupsDialog(context).open()),
                 button("Export ratings…", partial(files.export_ratings, context)),
                 button("Export report…", partial(files.export_report, context), "primary"),
             )

@@ -3,36 +3,32 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.document import Paragraph, Table
 from earwitness.domain.results import Analysis
 from earwitness.ui import messages
 from earwitness.ui.agreement.view import AnalysisView
+from earwitness.ui.dialogs import Frame
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.report_dialog import ReportDialog, say_written
 from earwitness.ui.tasks import Tasks
-from earwitness.ui.widgets import STRETCH, button, card, column, label, row
+from earwitness.ui.widgets import STRETCH, button, card, label, row
 
 _LISTED = 30
 
 
-class QuickAgreement(QDialog):
+class QuickAgreement(Frame):
     def __init__(self, parent: QWidget, tasks: Tasks, files: str, analysis: Analysis, folder: Path) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Quick agreement")
+        super().__init__(parent, "Quick agreement")
         self._tasks, self._files, self._analysis, self._folder = tasks, files, analysis, folder
         self._side = DocumentView("Disagreements and notes")
         self.view = AnalysisView(tasks, card(self._side))
         self.view.chosen.connect(self._show_side)
         self.finished.connect(self.view.forget)
         buttons = row(STRETCH, button("Close (Esc)", self.reject), button("Export report…", self._export, "primary"))
-        self.setLayout(
-            column(label(files, "title", wrap=True), (self.view, 1), buttons, spacing=12, margins=(22, 18, 22, 18))
-        )
-        self.resize(parent.window().size().boundedTo(QSize(1120, 780)) - QSize(30, 30))
+        self.stack(label(files, "title", wrap=True), (self.view, 1), buttons)
+        self.fit(1090, 750)
         self.view.show_analysis(analysis)
         self._show_side()
 

@@ -9,9 +9,10 @@ from earwitness.domain.document import Section
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import plural
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.card.datasets import DatasetPicker
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.simulate import reading
 from earwitness.ui.widgets import (
@@ -95,7 +96,7 @@ class ValidityTab(QWidget):
             reading.export(self, self._context, "Predictive validity", partial(validity.write, found))
 
 
-class SurveyDialog(messages.Dialog):
+class SurveyDialog(Dialog):
     def __init__(self, context: Context) -> None:
         if not (human := runs.human_datasets(context.project)):
             raise InputError("A survey belongs to human interviews, and no transcript has a human origin yet.")
@@ -112,13 +113,13 @@ class SurveyDialog(messages.Dialog):
 
     def act(self) -> None:
         context = self._context
-        if path := messages.file_to_open(self, "Import a survey", "Tables (*.csv *.tsv *.xlsx)", context.folder):
+        if path := choosers.file_to_open(self, "Import a survey", "Tables (*.csv *.tsv *.xlsx)", context.folder):
             count = scores_import.import_survey(context.project, self.dataset.currentData(), path, context.person)
             context.announce()
             messages.inform(context.window, f"Imported the scores of {plural(count, 'participant')}.")
 
 
-class EvaluationsDialog(messages.Dialog):
+class EvaluationsDialog(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Evaluation files", "Done")
         self._context, self.table = context, grid("Evaluations", ("Topic", "Interviewer", "Participants", "File"))
@@ -157,7 +158,7 @@ class EvaluationsDialog(messages.Dialog):
         with messages.reporting_errors(self):
             if not (about[1].strip() and about[2].strip()):
                 raise InputError("Name the topic and the interviewer first.")
-            if path := messages.file_to_open(
+            if path := choosers.file_to_open(
                 self, "Import an evaluation", "Evaluations (*.json)", self._context.folder
             ):
                 scores_import.import_evaluation(self._context.project, path, *about)

@@ -1,8 +1,5 @@
 """Withdrawing a participant, and making redactions permanent. Both show what they reach before anything goes."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLayout
 
 from earwitness.domain.document import Paragraph, Part, Section
@@ -11,15 +8,12 @@ from earwitness.domain.transcript import TranscriptSummary
 from earwitness.domain.words import listed, quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentDialog, DocumentView
+from earwitness.ui.preview import Preview, Work
 from earwitness.ui.widgets import card, choice, column, label, lines, row, tick
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.datasets.erasure_plan import Plan
-from earwitness.workflows.progress import Progress
-from earwitness.workflows.project import Project
-
-Planning = Callable[[Project, Progress], Plan]
-_KEY = "erasure preview"
 
 
 def _still_held(plan: Plan) -> Section:
@@ -32,59 +26,43 @@ def _still_held(plan: Plan) -> Section:
     )
 
 
-class _EraseDialog(messages.Dialog):
+class _EraseDialog(Dialog):
     def __init__(self, context: Context, title: str) -> None:
         super().__init__(context.window, title, "Erase for good")
-        self.context, self._plan = context, list[Plan]()
+        self.context = context
         self.sentence, self.reach = label(look="lead", wrap=True), DocumentView("What it reaches")
         self.understood = tick("I understand that this cannot be undone")
         self.understood.toggled.connect(self._allow)
-        self._settle = QTimer(self, singleShot=True, interval=250)
-        self._settle.timeout.connect(self._preview)
-        self.finished.connect(self._stop)
+        self._preview = Preview(self, context, "Looking for the text", self.planning, self._show, self._refuse)
 
     def lay_out(self, choices: QLayout) -> None:
         self.arrange(column(choices, (card(self.sentence, (self.reach, 1)), 1), spacing=12), self.understood)
         self.confirm.setDefault(False)
-        self.resize(700, min(620, self.context.window.height() - 30))
+        self.fit(700, 620)
         self.edited()
 
-    def planning(self) -> Planning | None:
+    def planning(self) -> Work[Plan]:
         raise NotImplementedError
 
     def edited(self) -> None:
-        self._plan = []
+        self._preview.soon()
         self.understood.setChecked(False)
-        self._allow()
-        self.context.tasks.abandon(_KEY)
-        self._settle.start()
 
     def _allow(self) -> None:
-        self.confirm.setEnabled(bool(self._plan) and self.understood.isChecked())
-
-    def _preview(self) -> None:
-        if planning := self.planning():
-            self.context.background("Looking for the text", planning, self._show, self._refuse, _KEY)
-        else:
-            self._refuse(InputError("Nothing is chosen yet."))
+        self.confirm.setEnabled(self._preview.result is not None and self.understood.isChecked())
 
     def _show(self, plan: Plan) -> None:
-        self._plan = [plan]
         parts: list[Part] = [Paragraph(f"Transcripts: {listed((quoted(s.id) for s in plan.transcripts), limit=30)}.")]
         self.sentence.setText(plan.summary)
         self.reach.show_parts([*parts, *(Paragraph(note, caution=True) for note in plan.notes), _still_held(plan)])
         self._allow()
 
-    def _refuse(self, error: BaseException) -> None:
-        self.sentence.setText(messages.explain(error))
+    def _refuse(self, why: str) -> None:
+        self.sentence.setText(why)
         self.reach.show_parts(())
 
-    def _stop(self) -> None:
-        self._settle.stop()
-        self.context.tasks.abandon(_KEY)
-
     def act(self) -> None:
-        context, plan = self.context, self._plan[0]
+        context, plan = self.context, self._preview.shown
         if any(task.key == "" for task in context.tasks.running):
             raise InputError("Other work is running, and may be using this text. Wait for it, or cancel it.")
 
@@ -117,10 +95,10 @@ class WithdrawalDialog(_EraseDialog):
         )
         self.lay_out(column(label(about, "muted", wrap=True), row((self.whom, 1))))
 
-    def planning(self) -> Planning | None:
+    def planning(self) -> Work[Plan]:
         person, keys, dataset = self.whom.currentData(), self._keys, self._dataset
         if not person and not keys:
-            return None
+            raise InputError("Nothing is chosen yet.")
         return lambda project, progress: erasure_plan.plan_withdrawal(project, person, keys, dataset, progress)
 
 
@@ -142,8 +120,8 @@ class RedactionDialog(_EraseDialog):
         )
         self.lay_out(column(label(about, "muted", wrap=True), self.phrases, self.everywhere))
 
-    def planning(self) -> Planning | None:
+    def planning(self) -> Work[Plan]:
         key, everywhere = self._key, self.everywhere.isChecked()
         if not (phrases := [line for line in self.phrases.toPlainText().splitlines() if line.strip()]):
-            return None
+            raise InputError("Nothing is chosen yet.")
         return lambda project, progress: erasure_plan.plan_redaction(project, key, phrases, everywhere, progress)

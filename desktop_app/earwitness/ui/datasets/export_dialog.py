@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QFormLayout
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
 from earwitness.domain.release import ExportOptions, Format, in_words
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
+from earwitness.ui.preview import Preview, Work
 from earwitness.ui.widgets import card, choice, column, field, label, tick
 from earwitness.workflows import browsing
 from earwitness.workflows.datasets import selection
@@ -20,10 +22,8 @@ from earwitness.workflows.project import Project
 if TYPE_CHECKING:
     from earwitness.workflows.datasets.exporting import Written
 
-_KEY = "export preview"
 
-
-class ExportDialog(messages.Dialog):
+class ExportDialog(Dialog):
     def __init__(self, context: Context, dataset: str = "") -> None:
         names = [each.name for each in browsing.all_datasets(context.project)]
         if not names:
@@ -44,17 +44,17 @@ class ExportDialog(messages.Dialog):
         for name, control in (("Dataset", self.dataset), ("Format", self.kind), ("Release", self.name)):
             form.addRow(name, control)
         form.addRow("", column(*self.ticks.values()))
+        preview = Preview(self, context, "Looking at the dataset", self._selecting, self._show, self.sentence.setText)
         for signal in (
             self.dataset.currentIndexChanged,
             self.kind.currentIndexChanged,
             *(t.toggled for t in self.ticks.values()),
         ):
-            signal.connect(self._preview)
+            signal.connect(preview.now)
         aside = label("A manifest and a dataset card are written beside it.", "small")
         self.arrange(column(form, (card(self.sentence, (self.summary, 1)), 1), spacing=12), aside)
-        self.resize(640, min(600, context.window.height() - 30))
-        self.finished.connect(lambda _: context.tasks.abandon(_KEY))
-        self._preview()
+        self.fit(640, 600)
+        preview.now()
 
     @property
     def _options(self) -> ExportOptions:
@@ -62,16 +62,9 @@ class ExportDialog(messages.Dialog):
             Format(self.kind.currentData()), **{name: box.isChecked() for name, box in self.ticks.items()}
         )
 
-    def _preview(self) -> None:
+    def _selecting(self) -> Work[selection.Selection]:
         dataset, options = self.dataset.currentData(), self._options
-        self.confirm.setEnabled(False)
-        self._context.background(
-            "Looking at the dataset",
-            lambda project, progress: selection.select(project, dataset, options, progress),
-            self._show,
-            lambda error: self.sentence.setText(messages.explain(error)),
-            _KEY,
-        )
+        return lambda project, progress: selection.select(project, dataset, options, progress)
 
     def _show(self, planned: selection.Selection) -> None:
         rows = tuple((reason.capitalize(), f"{count:,}") for reason, count in in_words(planned.reasons).items())
@@ -85,8 +78,8 @@ class ExportDialog(messages.Dialog):
         context, dataset, options = self._context, self.dataset.currentData(), self._options
         name = selection.free_name(context.project, dataset, self.name.text().strip() or self.name.placeholderText())
         suffix = "".join(options.format.suffixes[:1])
-        suggestion = context.folder / f"{messages.file_name(f'{dataset} {name}')}{suffix}"
-        path = messages.file_to_save(
+        suggestion = context.folder / f"{choosers.file_name(f'{dataset} {name}')}{suffix}"
+        path = choosers.file_to_save(
             self, "Export" if suffix else "Name the new folder", f"{options.format.label} (*{suffix})", suggestion
         )
         if path is None:

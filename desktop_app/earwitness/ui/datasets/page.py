@@ -9,14 +9,16 @@ from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
 from earwitness.domain.release import in_words
 from earwitness.domain.words import listed, plural
 from earwitness.ui import messages
-from earwitness.ui.context import Context, Page
+from earwitness.ui.context import Context
 from earwitness.ui.datasets.erase_dialog import WithdrawalDialog
 from earwitness.ui.datasets.export_dialog import ExportDialog
 from earwitness.ui.datasets.study_dialog import StudyResultsDialog
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentDialog, DocumentView
+from earwitness.ui.page import Page
 from earwitness.ui.transcripts.import_dialog import import_transcripts
 from earwitness.ui.verify.bulk import UndoBulkDialog
-from earwitness.ui.verify.lead import show_report
+from earwitness.ui.verify.report import show_report
 from earwitness.ui.widgets import STRETCH, EmptyState, button, card, column, holding, label, row
 from earwitness.workflows import browsing
 from earwitness.workflows.datasets import erasing, overview
@@ -125,7 +127,7 @@ class DatasetsPage(Page):
                 tuple(Paragraph(line) for own in lines for line in own),
             )
 
-    def _ask(self, dialog: Callable[[Context, str], messages.Dialog]) -> None:
+    def _ask(self, dialog: Callable[[Context, str], Dialog]) -> None:
         with messages.reporting_errors(self):
             dialog(self.context, self._dataset).open()
 

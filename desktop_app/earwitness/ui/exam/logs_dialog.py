@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from earwitness.ui import messages
+from earwitness.ui import choosers
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.naming_dialog import Importing, NamingDialog
 from earwitness.workflows.exam.log_import import CANDIDATE, INTERVIEWER, QUESTIONS, import_logs
@@ -16,6 +16,6 @@ class LogsDialog(NamingDialog):
 
     def importing(self, names: Sequence[str]) -> Importing | None:
         questions, candidate, interviewer = names
-        if not (paths := messages.files_to_open(self, "Logs", "Logs (*.log *.txt)", self.context.folder)):
+        if not (paths := choosers.files_to_open(self, "Logs", "Logs (*.log *.txt)", self.context.folder)):
             return None
         return lambda project, progress: import_logs(project, paths, questions, candidate, interviewer, progress)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from earwitness.domain.words import quoted
-from earwitness.ui import messages
+from earwitness.ui import choosers
 from earwitness.ui.context import Context
 from earwitness.ui.judges import runs
 from earwitness.ui.simulate.judge_dialog import JudgeDialog
@@ -58,6 +58,6 @@ class FolderDialog(NamingDialog):
 
     def importing(self, names: Sequence[str]) -> Importing | None:
         dataset, method, judge = names
-        if not (path := messages.folder_to_open(self, "An InterviewSim folder", self.context.folder)):
+        if not (path := choosers.folder_to_open(self, "An InterviewSim folder", self.context.folder)):
             return None
         return lambda project, progress: folder_import.import_folder(project, path, dataset, method, judge, progress)

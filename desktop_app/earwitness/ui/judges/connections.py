@@ -5,8 +5,10 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from earwitness.domain.connection import Connection
+from earwitness.domain.errors import InputError
 from earwitness.domain.words import quoted
 from earwitness.ui import messages
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.widgets import (
     STRETCH,
@@ -29,7 +31,7 @@ _NONE, _KEYRING, _VARIABLE = range(3)
 _TESTING = "connection test"
 
 
-class ConnectionDialog(messages.Dialog):
+class ConnectionDialog(Dialog):
     def __init__(self, parent: QWidget, tasks: Tasks, name: str = "", saved: Callable[[str], object] = lambda _: None):
         super().__init__(parent, "Connections", "Save")
         self._tasks, self._saved = tasks, saved
@@ -55,7 +57,7 @@ class ConnectionDialog(messages.Dialog):
         form.addRow("Pace", self.rate)
         form.addRow("", self.counts)
         self.arrange(column(form, self.outcome, STRETCH), holding(row(self._test, STRETCH)))
-        self.resize(680, 500)
+        self.fit(680, 500)
         self.which.activated.connect(self._fill)
         self.usual.activated.connect(self._use_usual)
         self.key_place.currentIndexChanged.connect(self._show_key_field)
@@ -120,6 +122,9 @@ class ConnectionDialog(messages.Dialog):
         return connection, self.key.text() if place == _KEYRING else ""
 
     def act(self) -> None:
+        if self.model.count() and not self.model.currentText().strip():
+            self.model.setFocus()
+            raise InputError("Choose one of the server's models, in the list at Model.")
         self._saved(connections.save(*self._entered(), instead_of=self.which.currentData() or "").name)
 
     def _try(self) -> None:

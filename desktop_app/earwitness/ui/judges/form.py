@@ -33,7 +33,7 @@ class JudgeForm(QWidget):
         self._context, self._study, self._connections = context, study, list[Connection]()
         self._judges = {j.rater.name: j.settings for j in judges.all_judges(context.project) if j.settings}
         self.judge = choice("Judge", [("A new judge", ""), *((name, name) for name in self._judges)])
-        self.name, self.model = field("Name"), field("Model")
+        self.name, self.model = field("Name"), field("Model", "As the server names it")
         self.connection, self.scope = choice("Connection"), choice("Items", _scopes(study))
         self.temperature = field("Temperature", "The server's")
         self.max_tokens = number("Longest reply", 0, 10**7, 0, " tokens", "No limit", step=500)
@@ -50,7 +50,7 @@ class JudgeForm(QWidget):
         form.addRow("Judge", self.judge)
         form.addRow("Connection", row((self.connection, 1), button("Set up…", self._set_up)))
         form.addRow("Model", self.model)
-        form.addRow("Name", self.name)
+        form.addRow("Call the judge", self.name)
         form.addRow("Temperature", self.temperature)
         form.addRow("Longest reply", self.max_tokens)
         form.addRow(label("Any change above, or to the prompt, makes a new judge.", "small"))
@@ -89,6 +89,8 @@ class JudgeForm(QWidget):
         connection, typed = self._connections[self.connection.currentIndex()], self.temperature.text().strip()
         if typed and as_number(typed) is None:
             raise InputError("The temperature must be a number, or blank for the server's own.")
+        if not self.model.text().strip():
+            raise InputError("Fill in Model. Set up… and then Test lists those that the server has.")
         shown, given = self._prompt_as_given
         prompt = given if self.prompt.toPlainText() == shown else self.prompt.toPlainText()
         limit = self.max_tokens.value() or None

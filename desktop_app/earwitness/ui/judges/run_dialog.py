@@ -4,25 +4,25 @@ import json
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QTabWidget
 
 from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
-from earwitness.domain.errors import EarwitnessError
 from earwitness.domain.judge import JudgeProgress
 from earwitness.domain.study import Study
 from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.judges import runs
 from earwitness.ui.judges.form import JudgeForm
+from earwitness.ui.preview import Preview, Work
 from earwitness.ui.widgets import STRETCH, button, column, holding, label, row, say
 from earwitness.workflows import judge_orders, judge_trial, judges
 from earwitness.workflows.judge_orders import Notice
 from earwitness.workflows.judge_trial import Trial, Tried
 
-_NOTICE, _TRIAL = "judge notice", "judge trial"
+_TRIAL = "judge trial"
 
 
 def run_judge(context: Context, resumed: JudgeProgress | None = None) -> None:
@@ -30,7 +30,7 @@ def run_judge(context: Context, resumed: JudgeProgress | None = None) -> None:
         RunDialog(context, context.require_study(), resumed).open()
 
 
-class RunDialog(messages.Dialog):
+class RunDialog(Dialog):
     def __init__(self, context: Context, study: Study, resumed: JudgeProgress | None) -> None:
         super().__init__(context.window, f"Run a judge on {quoted(study.name)}", "Run")
         self._context, self._study, self._unrated = context, study, 0
@@ -43,10 +43,13 @@ class RunDialog(messages.Dialog):
             button("Write a batch file…", self._write),
         )
         self._lay_out()
-        self._settle = QTimer(self, singleShot=True, interval=250)
-        self._settle.timeout.connect(self._estimate)
-        self.form.edited.connect(self._edited)
-        self.finished.connect(self._stop)
+        # Nothing is sent before the notice says where, and how much.
+        sending = (self.try_button, self._batch)
+        self._preview = Preview(
+            self, context, "Counting what would be sent", self._estimate, self._show_notice, self._refuse, sending
+        )
+        self.form.edited.connect(self._preview.soon)
+        self.finished.connect(lambda: context.tasks.abandon(_TRIAL))
         self.form.start_from(resumed.judge.rater.name if resumed else "")
         if resumed:
             self.form.scope.setCurrentIndex(max(self.form.scope.findData(resumed.scope.value), 0))
@@ -67,7 +70,7 @@ class RunDialog(messages.Dialog):
         top = row(column(self.form, STRETCH), (self.tabs, 1), spacing=22)
         self.arrange(column((top, 1), self.notice, self.warnings), holding(row(self.try_button, self._batch, STRETCH)))
         self.confirm.setDefault(False)  # Enter in a field must not send a study away.
-        self.resize((self._context.window.size() - QSize(30, 20)).boundedTo(QSize(1080, 700)))
+        self.fit(1080, 700)
 
     def act(self) -> None:
         self._context.settings.concurrency = self.form.limits().concurrency
@@ -81,36 +84,20 @@ class RunDialog(messages.Dialog):
         else:
             super().reject()
 
-    def _edited(self) -> None:
-        for control in (self.confirm, self.try_button, self._batch):
-            control.setEnabled(False)  # Nothing is sent before the notice says where, and how much.
-        self._context.tasks.abandon(_NOTICE)
-        self._settle.start()
-
-    def _estimate(self) -> None:
+    def _estimate(self) -> Work[tuple[Notice, Notice, int]]:
         viewer = self._context.person
-        try:
-            order, connection = self.form.chosen()
-        except EarwitnessError as error:
-            self._refuse(error)
-            return
-        self._context.background(
-            "Counting what would be sent",
-            lambda project, progress: (
-                judge_orders.notice(project, order, connection, progress),
-                *judge_trial.notice(project, order, connection, viewer),
-            ),
-            lambda found: self._show_notice(*found),
-            self._refuse,
-            _NOTICE,
+        order, connection = self.form.chosen()
+        return lambda project, progress: (
+            judge_orders.notice(project, order, connection, progress),
+            *judge_trial.notice(project, order, connection, viewer),
         )
 
-    def _refuse(self, error: BaseException) -> None:
-        self.notice.setText(messages.explain(error))
+    def _refuse(self, why: str) -> None:
+        self.notice.setText(why)
         say(self.warnings, "")
 
-    def _show_notice(self, notice: Notice, trial: Notice, unrated: int) -> None:
-        self._unrated = unrated
+    def _show_notice(self, found: tuple[Notice, Notice, int]) -> None:
+        notice, trial, self._unrated = found
         self.form.name.setPlaceholderText(notice.judge)
         self.notice.setText(f"{notice.sentence} {notice.standing}")
         self._trial_notice.setText(
@@ -162,7 +149,7 @@ class RunDialog(messages.Dialog):
                 *sections,
             ]
         )
-        self._edited()
+        self._preview.soon()
 
     def _parts(self, tried: Tried) -> Iterator[Part]:
         if tried.reply.fault:
@@ -182,8 +169,3 @@ class RunDialog(messages.Dialog):
     def _write(self) -> None:
         if runs.write_batch(self._context, self, self.form.chosen()[0]):
             self.accept()
-
-    def _stop(self) -> None:
-        self._settle.stop()
-        for key in (_NOTICE, _TRIAL):
-            self._context.tasks.abandon(key)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.calls import Limits
 from earwitness.domain.connection import Connection
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
 from earwitness.workflows import judge_batches, judging
 from earwitness.workflows.judge_orders import Order
@@ -24,8 +24,8 @@ def start(context: Context, order: Order, connection: Connection, limits: Limits
 
 
 def write_batch(context: Context, parent: QWidget, order: Order) -> bool:
-    suggested = context.folder / f"{messages.file_name(order.study.name)} batch.jsonl"
-    path = messages.file_to_save(parent, "Write a batch file", _BATCHES, suggested)
+    suggested = context.folder / f"{choosers.file_name(order.study.name)} batch.jsonl"
+    path = choosers.file_to_save(parent, "Write a batch file", _BATCHES, suggested)
     next_step = "When the server has run it, choose File, Read batch results."
     if path:
         context.background(
@@ -38,7 +38,7 @@ def write_batch(context: Context, parent: QWidget, order: Order) -> bool:
 
 def read_batch(context: Context) -> None:
     study = context.require_study()
-    if paths := messages.files_to_open(context.window, "Read batch results", _BATCHES, context.folder):
+    if paths := choosers.files_to_open(context.window, "Read batch results", _BATCHES, context.folder):
         context.background(
             "Reading the results",
             lambda project, progress: judge_batches.read(project, study, paths, progress),

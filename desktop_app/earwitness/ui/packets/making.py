@@ -2,25 +2,26 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.study import RevealPolicy, Tally
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
+from earwitness.ui.preview import Preview, Work
 from earwitness.ui.widgets import choice, column, field, holding, label, number, say, scrolling, tick
 from earwitness.workflows import browsing, studies
 from earwitness.workflows.packets import making
 from earwitness.workflows.team import roster
 
-_KEY = "deal preview"
+_KEY = "packet cautions"
 
 
-def _folder(dialog: messages.Dialog, context: Context) -> Path:
-    if (folder := messages.folder_to_open(dialog, "The folder for the packets", context.folder)) is None:
+def _folder(dialog: Dialog, context: Context) -> Path:
+    if (folder := choosers.folder_to_open(dialog, "The folder for the packets", context.folder)) is None:
         raise InputError("")
     return folder
 
@@ -34,7 +35,7 @@ def _tell(context: Context, paths: list[Path]) -> None:
     messages.offer_to_open(context.window, text, paths[0].parent, "Show the folder")
 
 
-class MakeDialog(messages.Dialog):
+class MakeDialog(Dialog):
     def __init__(self, context: Context) -> None:
         study = context.require_study()
         people = [rater.name for rater in roster.members(context.project, study) if rater.kind is RaterKind.PERSON]
@@ -89,7 +90,7 @@ class MakeDialog(messages.Dialog):
         )
 
 
-class DealDialog(messages.Dialog):
+class DealDialog(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Deal transcripts to reviewers", "Choose a folder…")
         self._context, form = context, QFormLayout(horizontalSpacing=14)
@@ -98,7 +99,8 @@ class DealDialog(messages.Dialog):
         self.dataset = choice("Dataset", [("All datasets", ""), *((name, name) for name in names)])
         self.reviewers = field("Reviewers", "Names, with commas between")
         self.each = number("For each", 0, 1_000_000, 0, " transcripts", "Share them all", step=10)
-        self.sentence, self._settle = label(look="lead", wrap=True), QTimer(self, singleShot=True, interval=200)
+        self.sentence = label(look="lead", wrap=True)
+        self._preview = Preview(self, context, "Dealing", self._dealing, self._show, self.sentence.setText)
         for name, control in (
             ("Work", self.work),
             ("Dataset", self.dataset),
@@ -112,17 +114,15 @@ class DealDialog(messages.Dialog):
             self.reviewers.textChanged,
             self.each.valueChanged,
         ):
-            signal.connect(lambda _: self._settle.start())
-        self._settle.timeout.connect(self._preview)
+            signal.connect(self._preview.soon)
         about = (
             "No transcript is in two packets. They hold whole transcripts with their details, and no decision. "
             "Nobody gets one that they have yet to rate in a study."
         )
         self.arrange(column(label(about, "muted", wrap=True), form, (self.sentence, 1), spacing=12))
-        self.resize(540, 400)
+        self.fit(540, 400)
         self.reviewers.setFocus()
-        self.finished.connect(self._stop)
-        self._preview()
+        self._preview.now()
 
     def _choices(self) -> tuple[list[str], int | None, bool, str]:
         return (
@@ -132,16 +132,9 @@ class DealDialog(messages.Dialog):
             self.dataset.currentData(),
         )
 
-    def _preview(self) -> None:
+    def _dealing(self) -> Work[dict[str, int]]:
         chosen = self._choices()
-        self.confirm.setEnabled(False)
-        self._context.background(
-            "Dealing",
-            lambda project, _: {name: len(hand) for name, hand in making.hands(project, *chosen).items()},
-            self._show,
-            lambda error: self.sentence.setText(messages.explain(error)),
-            _KEY,
-        )
+        return lambda project, _: {name: len(hand) for name, hand in making.hands(project, *chosen).items()}
 
     def _show(self, hands: dict[str, int]) -> None:
         shares = listed(f"{count:,} for {name}" for name, count in hands.items())
@@ -149,10 +142,6 @@ class DealDialog(messages.Dialog):
             f"{plural(sum(hands.values()), 'transcript')}: {shares}." if hands else "Nothing is left to deal to them."
         )
         self.confirm.setEnabled(bool(hands))
-
-    def _stop(self) -> None:
-        self._settle.stop()
-        self._context.tasks.abandon(_KEY)
 
     def act(self) -> None:
         context, (names, size, is_audit, dataset) = self._context, self._choices()

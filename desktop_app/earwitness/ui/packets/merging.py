@@ -6,24 +6,24 @@ from pathlib import Path
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.packet import RETURN_SUFFIX
 from earwitness.domain.words import plural
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
+from earwitness.ui.preview import Preview, Work
 from earwitness.ui.widgets import card, column, label
 from earwitness.workflows.packets import merging
 from earwitness.workflows.packets.merging import Merge
 from earwitness.workflows.project import SUFFIX
 
-_KEY = "merge preview"
-
 
 def choose_and_merge(context: Context) -> None:
     kinds = f"Returned work and packets (*{RETURN_SUFFIX} *{SUFFIX})"
-    if paths := messages.files_to_open(context.window, "Merge returned work", kinds, context.folder):
+    if paths := choosers.files_to_open(context.window, "Merge returned work", kinds, context.folder):
         MergeDialog(context, paths).open()
 
 
-class MergeDialog(messages.Dialog):
+class MergeDialog(Dialog):
     def __init__(self, context: Context, paths: Sequence[Path]) -> None:
         super().__init__(context.window, "Merge returned work", "Merge")
         context.leaving.emit()
@@ -31,16 +31,12 @@ class MergeDialog(messages.Dialog):
         self.sentence, self.files = label("Reading…", "lead", wrap=True), DocumentView("Files")
         aside = label("Nothing is overwritten, and merging a file twice is harmless.", "small")
         self.arrange(column((card(self.sentence, (self.files, 1)), 1)), aside)
-        self.resize(720, 460)
-        self.confirm.setEnabled(False)
-        self.finished.connect(lambda _: context.tasks.abandon(_KEY))
-        context.background(
-            "Reading the files",
-            lambda project, progress: merging.merge(project, paths, True, progress),
-            self._show,
-            lambda error: self.sentence.setText(messages.explain(error)),
-            _KEY,
-        )
+        self.fit(720, 460)
+        Preview(self, context, "Reading the files", self._trial, self._show, self.sentence.setText).now()
+
+    def _trial(self) -> Work[Merge]:
+        paths = self._paths
+        return lambda project, progress: merging.merge(project, paths, True, progress)
 
     def _show(self, preview: Merge) -> None:
         self._paths = [path for path in self._paths if path not in preview.refused]

@@ -23,11 +23,12 @@ class Closing(QWidget):
         self.title, self._text = label(look="title", wrap=True), label(look="muted", wrap=True)
         self.skipped = QListWidget()
         self.skipped.setAccessibleName("Skipped items")
-        for signal in (self.skipped.itemClicked, self.skipped.itemActivated):
-            signal.connect(lambda item: go_to(item.data(Qt.ItemDataRole.UserRole)))
+        self.skipped.itemClicked.connect(self.go_on)
+        self._go_to, self._send = go_to, send
         self._last_step = "Now send it back to your lead." if send else "You can close the window."
+        self._sending = [button("Send back…", send, "primary")] if send else []
         buttons = row(
-            *([button("Send back…", send, "primary")] if send else []),
+            *self._sending,
             button("Look over your answers", lambda: go_to(1)),
             button("Last item (←)", lambda: go_to(self._last)),
             button("Undo", undo),
@@ -39,6 +40,13 @@ class Closing(QWidget):
         panel.setFixedWidth(620)
         self.setLayout(column(STRETCH, row(STRETCH, panel, STRETCH), STRETCH))
 
+    def go_on(self) -> None:
+        """What Enter does here."""
+        if skipped := self.skipped.currentItem():
+            self._go_to(skipped.data(Qt.ItemDataRole.UserRole))
+        elif self._send:
+            self._send()
+
     def display(self, session: RatingSession) -> None:
         tally, self._last = session.tally, session.tally.total
         if tally.skipped:
@@ -49,6 +57,8 @@ class Closing(QWidget):
                 f"You have rated all {plural(tally.total, 'item')}" if tally.total > 1 else "You have rated the item"
             )
             self._text.setText(f"Everything is saved. {'Choose Done.' if session.is_key else self._last_step}")
+        for sending in self._sending:
+            sending.setText("Send back…" if tally.skipped else "Send back… (Enter)")
         self.comparing.setVisible(session.may_compare)
         self.skipped.clear()
         for position, item in session.skipped():

@@ -10,7 +10,7 @@ from earwitness.domain.rating import Answer, Status
 from earwitness.domain.rubric import Criterion
 from earwitness.domain.study import RevealPolicy
 from earwitness.domain.words import listed, quoted, shortened
-from earwitness.ui.rate.controls import QuestionButton
+from earwitness.ui.controls import QuestionButton
 from earwitness.ui.rate.inputs import Input, Perform, input_for
 from earwitness.ui.rate.judge_note import JudgeNote
 from earwitness.ui.widgets import STRETCH, column, holding, label, say, scrolling

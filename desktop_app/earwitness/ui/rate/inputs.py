@@ -11,8 +11,8 @@ from earwitness.domain import keys
 from earwitness.domain.rating import RETRACTED, Answer
 from earwitness.domain.rubric import Criterion, Option, Scale
 from earwitness.domain.values import cell_text
-from earwitness.ui.rate.controls import OptionButton
-from earwitness.ui.widgets import column, field, label
+from earwitness.ui.controls import OptionButton
+from earwitness.ui.widgets import column, field, is_enter, label
 from earwitness.workflows.rating_session import RatingSession
 
 # Runs a change to the session, and shows the outcome.
@@ -167,7 +167,7 @@ class TypeAhead(Input):
                 step = 1 if event.key() == Qt.Key.Key_Down else -1
                 self._list.setCurrentRow(rows[(rows.index(self._list.currentRow()) + step) % len(rows)])
             return True
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if is_enter(event):
             if rows:
                 self._take(self._list.currentRow())
             return True
@@ -246,9 +246,8 @@ class FreeText(Input):
         """Passes Enter, and Up on the first line, to the page."""
         if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
             return False
-        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         leaves = event.key() == Qt.Key.Key_Up and self._text.cursorRect().top() < self._text.cursorRect().height()
-        if leaves or (is_enter and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
+        if leaves or (is_enter(event) and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
             event.ignore()
             return True
         return False

@@ -4,8 +4,9 @@ from PySide6.QtWidgets import QStackedLayout
 
 from earwitness.domain.words import quoted
 from earwitness.ui import project_commands
-from earwitness.ui.context import Context, Page
+from earwitness.ui.context import Context
 from earwitness.ui.messages import reporting_errors
+from earwitness.ui.page import Page
 from earwitness.ui.rate.screen import RatingScreen
 from earwitness.ui.widgets import EmptyState
 from earwitness.workflows import studies

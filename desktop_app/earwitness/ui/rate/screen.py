@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QPlainTextEdit, QStackedWidget, QWidget
 
 from earwitness.domain import keys
@@ -12,12 +12,14 @@ from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.rubric import Target
 from earwitness.domain.study import State
 from earwitness.ui.actions import BY_NAME, COMMANDS
-from earwitness.ui.context import Context, StudyPicker
+from earwitness.ui.context import Context
+from earwitness.ui.controls import KeyHint, Pill, Readout, WrappingButton
 from earwitness.ui.item_view import ItemView
+from earwitness.ui.key_names import key_name
 from earwitness.ui.messages import inform
 from earwitness.ui.packets.sending import send_back
+from earwitness.ui.page import StudyPicker
 from earwitness.ui.rate.closing import Closing
-from earwitness.ui.rate.controls import KeyHint, Pill, Readout, WrappingButton
 from earwitness.ui.rate.form import Form
 from earwitness.ui.rate.guidelines import GuidelinesDialog
 from earwitness.ui.rate.marks import marks, siblings
@@ -27,19 +29,6 @@ from earwitness.workflows.rating_session import RatingSession
 
 _HINTS = ("submit", "undo", "skip", "not_applicable", "flag", "guidelines")
 _BY_KEY = {command.key: command.name for command in COMMANDS if command.page == "Rate" and command.key}
-_KEY_NAMES = {
-    **dict.fromkeys((Qt.Key.Key_Return, Qt.Key.Key_Enter), "Enter"),
-    **{getattr(Qt.Key, f"Key_{name}"): name for name in ("Left", "Right", "Up", "Down", "Space", "End")},
-}
-_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
-
-
-def key_name(event: QKeyEvent) -> str:
-    if event.matches(QKeySequence.StandardKey.Undo):
-        return BY_NAME["undo"].key
-    if event.modifiers() & _MODIFIERS:
-        return ""
-    return _KEY_NAMES.get(event.key()) or event.text().upper()
 
 
 def time_left(seconds: float) -> str:
@@ -116,7 +105,7 @@ class RatingScreen(QWidget):
         if self._context.project.packet and not self.session.tally.done:
             self._guidelines()
         elif not self.session.tally.done and self.session.rubric.guidelines:
-            self.status.show_text(f"New to this rubric? Press {keys.GUIDELINES} for its guidelines.")
+            self.status.show_text(f"{keys.GUIDELINES} shows the guidelines. Space scrolls.")
 
     def take_in_changes(self) -> None:
         if not self._is_typing:
@@ -191,8 +180,10 @@ class RatingScreen(QWidget):
         elif event.key() == Qt.Key.Key_Escape or (self.note.hasFocus() and key == "Enter"):
             self.save_typing()
             self.setFocus()
-        elif self.note.hasFocus() or (self.closing.skipped.hasFocus() and key == "Enter"):
+        elif self.note.hasFocus():
             return
+        elif self.session.item is None and key == "Enter":
+            self.closing.go_on()
         elif self.session.item and (action := self.form.input.action_for(key)):
             self.perform(action)
         elif key in _BY_KEY:
@@ -205,6 +196,8 @@ class RatingScreen(QWidget):
         key = key_name(event)
         if watched is self.reader:
             is_ours = bool(key.strip())
+        elif watched is self.closing.skipped and key == "Enter":
+            is_ours = True
         else:
             is_ours = key in ("Left", "Right", BY_NAME["undo"].key) and not self._field_is_in_use(watched)
         if is_ours:
@@ -294,7 +287,10 @@ class RatingScreen(QWidget):
         self.hints["submit"].rename("Next" if session.state is State.DONE else BY_NAME["submit"].text)
         self.hints["flag"].setChecked(session.flagged)
         self.hints["submit"].setChecked(bool(session.item) and session.is_complete)
-        self._pages.setCurrentIndex(0 if session.item else 1)
+        if self._pages.currentIndex() != (has_ended := int(session.item is None)):
+            self._pages.setCurrentIndex(has_ended)
+            for name in set(_HINTS) - {"undo", "guidelines"}:
+                self.hints[name].setVisible(not has_ended)
         if session.item is None:
             self._shown = ("", -1)
             self.closing.display(session)
@@ -305,6 +301,7 @@ class RatingScreen(QWidget):
             self.item_view.show_item(session.item.view)
         if before[0] != session.item.id or self.note.text().strip() != session.note:
             self.note.setText(session.note)
+            self.note.setCursorPosition(0)
         self._note_shown = self.note.text().strip()
         self.form.display(moved=before != self._shown)
         if before != self._shown:

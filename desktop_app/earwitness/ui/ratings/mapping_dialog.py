@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from earwitness.domain.document import Paragraph
@@ -16,6 +16,7 @@ from earwitness.domain.rubric import Level
 from earwitness.domain.study import EPSILONS
 from earwitness.domain.words import natural_order, shortened
 from earwitness.ui import messages
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.widgets import STRETCH, card, choice, clear, column, field, holding, label, row, scrolling
@@ -46,7 +47,7 @@ class Purpose:
     analyses: bool = False
 
 
-class MappingDialog(messages.Dialog):
+class MappingDialog(Dialog):
     def __init__(self, parent: QWidget, tasks: Tasks, files: RatingFiles, purpose: Purpose) -> None:
         super().__init__(parent, purpose.title, purpose.verb)
         self._tasks, self._files, self._purpose = tasks, files, purpose
@@ -87,7 +88,7 @@ class MappingDialog(messages.Dialog):
             ),
             aside=label(files.label, "muted", wrap=True),
         )
-        self.resize(parent.window().size().boundedTo(QSize(1080, 780)) - QSize(30, 30))
+        self.fit(1050, 750)
         self._settle = QTimer(self, singleShot=True, interval=300)
         self._settle.timeout.connect(self._read)
         self.tables.activated.connect(

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.results import Analysis
 from earwitness.domain.study import Study
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.agreement.quick import QuickAgreement
 from earwitness.ui.context import Context
 from earwitness.ui.ratings.mapping_dialog import MappingDialog, Purpose
@@ -30,7 +30,7 @@ def _choose(
     purpose: Callable[[RatingFiles], Purpose],
     paths: Sequence[Path] = (),
 ) -> None:
-    if paths := paths or messages.files_to_open(parent, title, _KINDS, folder):
+    if paths := paths or choosers.files_to_open(parent, title, _KINDS, folder):
         tasks.start(
             "Reading the ratings",
             lambda _: RatingFiles(paths),

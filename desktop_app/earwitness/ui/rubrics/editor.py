@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFormLayout, QListWidget, QStackedWidget, QTabWidget, QWidget
 
 from earwitness.domain.document import Verbatim
@@ -11,8 +11,9 @@ from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.rubric import Rubric
 from earwitness.domain.study import Study
 from earwitness.domain.words import listed, quoted, shortened
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.rate.form import Form
 from earwitness.ui.rubrics.criterion_form import CriterionForm
@@ -40,7 +41,7 @@ def revise_rubric(context: Context, study: Study) -> None:
     RubricEditor(context.window, context, study.rubric, verb, revise, caution).open()
 
 
-class RubricEditor(messages.Dialog):
+class RubricEditor(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -107,7 +108,7 @@ class RubricEditor(messages.Dialog):
         aside = holding(row(button("Save as a file…", self._save), STRETCH))
         self.arrange(column((row(listing, (self._pages, 1), self.tabs, spacing=14), 1), *cautions), aside)
         self.confirm.setDefault(False)
-        self.resize((self._context.window.size() - QSize(20, 20)).boundedTo(QSize(1140, 740)))
+        self.fit(1140, 740)
 
     @property
     def _at(self) -> int:
@@ -181,13 +182,15 @@ class RubricEditor(messages.Dialog):
     def _save(self) -> None:
         with messages.reporting_errors(self):
             rubric = self._check(self.settings)
-            suggestion = self._context.folder / f"{messages.file_name(rubric.title)}.toml"
-            if path := messages.file_to_save(self, "Save the rubric", "Rubrics (*.toml)", suggestion):
+            suggestion = self._context.folder / f"{choosers.file_name(rubric.title)}.toml"
+            if path := choosers.file_to_save(self, "Save the rubric", "Rubrics (*.toml)", suggestion):
                 self._write(rubric, path)
 
     def act(self) -> None:
         if (rubric := self._check(self.settings)) == self._original:
             raise InputError("Nothing has been changed.")
+        if len({criterion.question for criterion in rubric.criteria}) < len(rubric.criteria):
+            raise InputError("Two criteria ask the same question, so raters could not tell them apart.")
         self._chosen(rubric)
 
     def reject(self) -> None:

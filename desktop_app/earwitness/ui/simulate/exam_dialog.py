@@ -6,7 +6,7 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.exam import ATTEMPTS, FOLLOW_UPS, MOST, ExamPlan, Way
-from earwitness.ui import messages
+from earwitness.ui import choosers
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.models import Models
 from earwitness.ui.simulate.sending import Noticing, SendingDialog, Start
@@ -71,5 +71,5 @@ class ExamDialog(SendingDialog):
 
     def _choose(self) -> None:
         kinds = "Questions (*.csv *.tsv *.xlsx *.jsonl *.json)"
-        if path := messages.file_to_open(self, "Questions", kinds, self.context.folder):
+        if path := choosers.file_to_open(self, "Questions", kinds, self.context.folder):
             self.file.setText(str(path))

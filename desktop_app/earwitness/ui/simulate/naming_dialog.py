@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFormLayout
 
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import column, field, label
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
@@ -23,7 +24,7 @@ class Imported(Protocol):
 Importing = Callable[[Project, Progress], Imported]
 
 
-class NamingDialog(messages.Dialog):
+class NamingDialog(Dialog):
     def __init__(self, context: Context, title: str, verb: str, about: str, usual: Mapping[str, str]) -> None:
         super().__init__(context.window, title, verb)
         self.context, self.names = context, [field(name, text=text) for name, text in usual.items()]

@@ -8,10 +8,11 @@ from earwitness.domain import exam, persona
 from earwitness.domain.simulation import Simulation
 from earwitness.ui.card.tab import CardTab
 from earwitness.ui.card.validity import ValidityTab
-from earwitness.ui.context import Context, Page
+from earwitness.ui.context import Context
 from earwitness.ui.exam.tab import ExamTab
 from earwitness.ui.fidelity.tab import FidelityTab
 from earwitness.ui.messages import reporting_errors
+from earwitness.ui.page import Page
 from earwitness.ui.simulate.exam_dialog import ExamDialog
 from earwitness.ui.simulate.persona_dialog import PersonaDialog
 from earwitness.ui.simulate.playground_dialog import PlaygroundDialog

@@ -7,7 +7,7 @@ from pathlib import Path
 from earwitness.domain.errors import InputError
 from earwitness.domain.persona import USUAL_K, Method, PersonaPlan
 from earwitness.domain.words import plural
-from earwitness.ui import messages
+from earwitness.ui import choosers
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.models import Models
 from earwitness.ui.simulate.sending import Noticing, SendingDialog, Start
@@ -96,5 +96,5 @@ class PersonaDialog(SendingDialog):
         self._start([partial(persona.run, order=order) for order in self._orders()], self.models.access)
 
     def _choose(self) -> None:
-        if path := messages.file_to_open(self, "Profiles", "Tables (*.csv *.tsv *.xlsx)", self.context.folder):
+        if path := choosers.file_to_open(self, "Profiles", "Tables (*.csv *.tsv *.xlsx)", self.context.folder):
             self.profiles.setText(str(path))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from earwitness.domain.simulation import MINUTES, MOST_ANSWERS, InterviewerChoice, InterviewerKind, PlaygroundPlan
-from earwitness.ui import messages
+from earwitness.ui import choosers
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.models import Models
 from earwitness.ui.simulate.sending import Noticing, SendingDialog, Start
@@ -132,5 +132,5 @@ class PlaygroundDialog(SendingDialog):
         self.edited()
 
     def _choose(self) -> None:
-        if path := messages.file_to_open(self, "The interviewer's file", "Python (*.py)", self.context.folder):
+        if path := choosers.file_to_open(self, "The interviewer's file", "Python (*.py)", self.context.folder):
             self.function.setText(f"{path}:{self.function.text().rpartition(':')[2] or 'next_question'}")

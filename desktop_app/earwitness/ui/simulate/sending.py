@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QLayout
 from earwitness.domain.errors import EarwitnessError
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import STRETCH, column, label, say
 from earwitness.workflows.model_work import Access
 from earwitness.workflows.progress import Progress
@@ -20,7 +21,7 @@ Start = Callable[[Sequence[Work], Access], object]
 _NOTICE = "notice of sending"
 
 
-class SendingDialog(messages.Dialog):
+class SendingDialog(Dialog):
     def __init__(self, context: Context, title: str, verb: str) -> None:
         super().__init__(context.window, title, verb)
         self.context, self.form = context, QFormLayout(horizontalSpacing=14, verticalSpacing=8)

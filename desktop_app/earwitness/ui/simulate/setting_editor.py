@@ -10,6 +10,7 @@ from earwitness.domain.memory_lines import as_lines, from_lines, renumbered
 from earwitness.domain.setting import TRAITS, Degree, Participant, Setting
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import button, choice, column, field, holding, label, lines, row
 from earwitness.workflows import browsing
 from earwitness.workflows.simulate import settings
@@ -20,7 +21,7 @@ _MEMORIES = (
 )
 
 
-class SettingEditor(messages.Dialog):
+class SettingEditor(Dialog):
     def __init__(self, context: Context, setting: Setting, saved: Callable[[str], object]) -> None:
         super().__init__(context.window, "Edit the setting" if setting.name else "New setting", "Save")
         self._context, self._was, self._saved = context, setting, saved

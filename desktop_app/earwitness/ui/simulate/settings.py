@@ -9,7 +9,7 @@ from earwitness.domain.document import Paragraph, Part, Section, Table
 from earwitness.domain.setting import MEMORIES, MOST_MEMORIES, MOST_PARTICIPANTS, PARTICIPANTS, TRAITS, Setting
 from earwitness.domain.transcript import Guide
 from earwitness.domain.words import listed, quoted
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.simulate.models import Models
@@ -65,7 +65,7 @@ class SettingsTab(QWidget):
         SettingEditor(self._context, setting, self.refresh).open()
 
     def _load(self) -> None:
-        if path := messages.file_to_open(self, "Load a study file", _STUDY_FILES, self._context.folder):
+        if path := choosers.file_to_open(self, "Load a study file", _STUDY_FILES, self._context.folder):
             with messages.reporting_errors(self):
                 setting, warnings = settings.read(path)
                 self.refresh(settings.save(self._context.project, setting).name)
@@ -77,8 +77,8 @@ class SettingsTab(QWidget):
             GenerateDialog(self._context, self._setting, self._asked).open()
 
     def _export(self) -> None:
-        suggestion = self._context.folder / f"{messages.file_name(self._setting.name)}.json"
-        if path := messages.file_to_save(self, "Export the setting", _STUDY_FILES, suggestion):
+        suggestion = self._context.folder / f"{choosers.file_name(self._setting.name)}.json"
+        if path := choosers.file_to_save(self, "Export the setting", _STUDY_FILES, suggestion):
             with messages.reporting_errors(self):
                 settings.export(self._setting, path)
                 messages.inform(self, f"Wrote {path}.")

@@ -8,6 +8,7 @@ from earwitness.domain.study import DEFAULT_ITEMS, Study
 from earwitness.domain.words import quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import column, field, label, number, say
 from earwitness.workflows import studies
 from earwitness.workflows.progress import Progress
@@ -17,7 +18,7 @@ from earwitness.workflows.project import Project
 Create = Callable[[Project, str, str, Sequence[str], int | None, Progress], tuple[Study, Sequence[str]]]
 
 
-class ReadyStudyDialog(messages.Dialog):
+class ReadyStudyDialog(Dialog):
     """The study is named after `chosen`, unless it is given a name."""
 
     def __init__(

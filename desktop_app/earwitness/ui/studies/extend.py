@@ -3,6 +3,7 @@
 from earwitness.domain.study import Study
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.studies.planner import Planner
 from earwitness.ui.widgets import button, column, label, number, row
 from earwitness.workflows import extending
@@ -13,7 +14,7 @@ _WHY = (
 )
 
 
-class ExtendDialog(messages.Dialog):
+class ExtendDialog(Dialog):
     def __init__(self, context: Context, study: Study) -> None:
         super().__init__(context.window, "Extend the study", "Draw them")
         self._context, self._study = context, study

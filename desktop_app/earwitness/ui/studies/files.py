@@ -6,7 +6,7 @@ from pathlib import Path
 from earwitness.domain.document import ReportOptions
 from earwitness.domain.study import Study
 from earwitness.domain.words import plural
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
 from earwitness.ui.report_dialog import ReportDialog, say_written
 from earwitness.ui.widgets import choice, refill, tick
@@ -20,7 +20,7 @@ _TABLES = "Tables (*.csv *.tsv)"
 
 def export_ratings(context: Context) -> None:
     study = context.require_study()
-    if path := messages.file_to_save(
+    if path := choosers.file_to_save(
         context.window, "Export ratings", _TABLES, _suggested(context, study, "ratings.csv")
     ):
         context.background(
@@ -67,4 +67,4 @@ def export_report(context: Context, field: str = "") -> None:
 
 
 def _suggested(context: Context, study: Study, ending: str) -> Path:
-    return context.folder / f"{messages.file_name(study.name)} {ending}"
+    return context.folder / f"{choosers.file_name(study.name)} {ending}"

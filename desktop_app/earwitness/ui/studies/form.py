@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QStackedWidget, QTabBar
 
 from earwitness.domain.cues import Blinding
@@ -22,9 +22,11 @@ from earwitness.domain.study import (
     usual_unit,
 )
 from earwitness.domain.words import plural
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
+from earwitness.ui.preview import Preview, Work
 from earwitness.ui.reader import Reader, passages_of
 from earwitness.ui.rubrics.editor import RubricEditor
 from earwitness.ui.studies.blinding import Masks
@@ -50,7 +52,6 @@ from earwitness.ui.widgets import (
 from earwitness.workflows import browsing, material, rubrics, studies, study_design
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
-from earwitness.workflows.study_design import Preview
 
 _UNITS = {
     "Excerpts": Unit.EXCERPT,
@@ -59,6 +60,10 @@ _UNITS = {
     "Chunks of ten turns": Unit.CHUNK,
     "Answers in context": Unit.ANSWER,
 }
+_VERDICT = (
+    "Whether a judge can stand in for a rater. It takes two people with 30 shared items each. Hold back a test split "
+    "if you will tune the prompt."
+)
 
 
 def new_study(context: Context) -> None:
@@ -69,16 +74,16 @@ def new_study(context: Context) -> None:
         import_transcripts(context)
 
 
-def _audit(preview: Preview, project: Project, _: Progress) -> Blinding | None:
+def _audit(preview: study_design.Preview, project: Project, _: Progress) -> Blinding | None:
     from earwitness.workflows import blinding
 
     return blinding.of_preview(project, preview)
 
 
-class StudyForm(messages.Dialog):
+class StudyForm(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "New study", "Create study")
-        self._context, self._preview = context, list[Preview]()
+        self._context = context
         self._asked: list[tuple[Rubric, Plan]] = []
         self._rubrics: list[Rubric] = list(rubrics.built_in().values())
         in_use = {s.rubric.version: s for s in studies.all_studies(context.project) if s.rubric not in self._rubrics}
@@ -105,6 +110,7 @@ class StudyForm(messages.Dialog):
         self.overlap = number("Raters for each shared item", 0, 999, 0, " raters", "All raters")
         self.shared = number("Percent of items shared", 0, 100, 100, "% of items")
         self.seed = number("Seed", 0, 2**31 - 1, 0)
+        self.seed.setToolTip("The same seed draws the same items. Change it for another draw.")
         self.reveal = choice("Show the judge", ((policy.label, policy.value) for policy in RevealPolicy))
         self.reveal.setCurrentText(RevealPolicy.AFTER_LAST.label)
         self.consequence = label(look="small", wrap=True)
@@ -124,8 +130,7 @@ class StudyForm(messages.Dialog):
         self.sentence, self.summary = label(look="lead", wrap=True), DocumentView("What will be drawn")
         self._example = Reader("Example item", 13)
         self._lay_out()
-        self._settle = QTimer(self, singleShot=True, interval=200)
-        self._settle.timeout.connect(self._draw)
+        self._preview = Preview(self, context, "Drawing items", self._draw, self._show, self._refuse)
         for spin in (self.exchanges, self.items, self.overlap, self.shared, self.seed, self.test_split):
             spin.valueChanged.connect(self._edited)
         for box in (self.rubric, self.compare, self.unit, self.reveal, self.epsilon):
@@ -137,7 +142,7 @@ class StudyForm(messages.Dialog):
         self._find_fields()
 
     def act(self) -> None:
-        context, planned = self._context, self._preview[0]
+        context, planned = self._context, self._preview.shown
         name = study_design.free_name(context.project, self.name.text().strip() or self.name.placeholderText())
 
         def created(study: Study) -> None:
@@ -165,13 +170,13 @@ class StudyForm(messages.Dialog):
         form.addRow("Datasets", self.datasets)
         form.addRow("Compare", row((self.compare, 1), self.accepted_only))
         plan = button("How many do I need?", lambda: Planner(self, self._context, margin=self.margin.value()).open())
-        form.addRow("Margin", column(row((self.margin, 1), (plan, 1)), self.power, spacing=3))
+        form.addRow("Same within", column(row((self.margin, 1), (plan, 1)), self.power, spacing=3))
         form.addRow("Items are", row((self.unit, 1), (self.exchanges, 1)))
         form.addRow("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
         form.addRow("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
         form.addRow("Show judge", column(self.reveal, self.consequence, spacing=3))
         form.addRow("Verdict", row((self.test_split, 2), (self.epsilon, 3)))
-        form.addRow("", label("Test items check a tuned prompt. Cheaper raters set a judge a higher bar.", "small"))
+        form.addRow("", label(_VERDICT, "small", wrap=True))
         pages = QStackedWidget()
         pages.addWidget(holding(column(self.sentence, (self.summary, 1))))
         pages.addWidget(scrolling(self.masks))
@@ -189,14 +194,14 @@ class StudyForm(messages.Dialog):
                 spacing=12,
             )
         )
-        self.resize(min(1100, self._context.window.width() - 14), min(760, self._context.window.height() - 30))
+        self.fit(1100, 760)
 
     def _chosen_datasets(self) -> tuple[str, ...]:
         entries = map(self.datasets.item, range(self.datasets.count()))
         return tuple(e.data(Qt.ItemDataRole.UserRole) for e in entries if e.checkState() is Qt.CheckState.Checked)
 
     def _load_rubric(self) -> None:
-        if path := messages.file_to_open(self, "Choose a rubric", "Rubrics (*.toml)", self._context.folder):
+        if path := choosers.file_to_open(self, "Choose a rubric", "Rubrics (*.toml)", self._context.folder):
             with messages.reporting_errors(self):
                 self._add_rubric(rubrics.load(str(path)), path.name)
 
@@ -219,7 +224,7 @@ class StudyForm(messages.Dialog):
             "Looking at the transcripts",
             lambda project, _: material.comparable_fields(project, names),
             self._offer_fields,
-            self._refuse,
+            lambda error: self._refuse(messages.explain(error)),
             "fields",
         )
 
@@ -259,26 +264,16 @@ class StudyForm(messages.Dialog):
         self.consequence.setText(plan.reveal.consequence)
         self.name.setPlaceholderText(rubric.title)
         self.exchanges.setEnabled(plan.unit is Unit.EXCERPT)
-        self.confirm.setEnabled(False)  # What is created is exactly what was previewed.
-        for key in ("preview", "blinding"):
-            self._context.tasks.abandon(key)
-        self._settle.start()
+        self._context.tasks.abandon("blinding")
+        self._preview.soon()
 
-    def _draw(self) -> None:
+    def _draw(self) -> Work[study_design.Preview]:
         rubric, plan = self._asked[0]
         if not plan.datasets:
-            self._refuse(InputError("Tick at least one dataset."))
-            return
-        self._context.background(
-            "Drawing items",
-            lambda project, progress: study_design.preview(project, rubric, plan, progress),
-            self._show,
-            self._refuse,
-            "preview",
-        )
+            raise InputError("Tick at least one dataset.")
+        return lambda project, progress: study_design.preview(project, rubric, plan, progress)
 
-    def _show(self, preview: Preview) -> None:
-        self._preview = [preview]
+    def _show(self, preview: study_design.Preview) -> None:
         rows = tuple(
             (
                 g.name or "All",
@@ -314,13 +309,12 @@ class StudyForm(messages.Dialog):
         say(self.problem, "")
         self.confirm.setEnabled(True)
 
-    def _refuse(self, error: BaseException) -> None:
+    def _refuse(self, why: str) -> None:
         self.sentence.setText("This study cannot be drawn.")
-        self.summary.show_parts([Paragraph(messages.explain(error), caution=True)])
-        self.masks.show_audit(None, messages.explain(error))
+        self.summary.show_parts([Paragraph(why, caution=True)])
+        self.masks.show_audit(None, why)
         self._example.show_passages(())
 
     def _stop(self) -> None:
-        self._settle.stop()
-        for key in ("preview", "fields", "blinding"):
+        for key in ("fields", "blinding"):
             self._context.tasks.abandon(key)

@@ -10,12 +10,13 @@ from earwitness.domain.judge import JudgeProgress
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.study import Study
 from earwitness.domain.words import shortened
-from earwitness.ui.context import Context, Page
+from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.judges.details import JudgeDetails
 from earwitness.ui.judges.run_dialog import run_judge
 from earwitness.ui.messages import reporting_errors
 from earwitness.ui.packets.making import MakeDialog
+from earwitness.ui.page import Page
 from earwitness.ui.ratings.uses import import_ratings, study_from_ratings
 from earwitness.ui.rubrics.editor import revise_rubric
 from earwitness.ui.studies import files

@@ -1,12 +1,12 @@
 """Setting up practice items, gold items and repeats, and giving the expected answers."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QGridLayout
+from PySide6.QtWidgets import QGridLayout
 
 from earwitness.domain.rating import ANSWER_KEY
 from earwitness.domain.study import Drawn, Study
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog, Frame
 from earwitness.ui.rate.screen import RatingScreen
 from earwitness.ui.widgets import button, column, label, number, row
 from earwitness.workflows.rating_session import RatingSession
@@ -19,7 +19,7 @@ _ABOUT = {
 }
 
 
-class ChecksDialog(messages.Dialog):
+class ChecksDialog(Dialog):
     def __init__(self, context: Context, study: Study) -> None:
         super().__init__(context.window, "Practice, gold and repeats", "Bring up to these numbers")
         self._context, self._study, known, grid = context, study, checks.status(context.project, study), QGridLayout()
@@ -36,7 +36,7 @@ class ChecksDialog(messages.Dialog):
         )
         aside = row(button(f"Expected answers ({known.keyed.total():,} of {known.drawn.total():,})…", self._open_key))
         self.arrange(column(label(about, "muted", wrap=True), grid, *[aside] * bool(known.drawn), spacing=14))
-        self.resize(660, 330)
+        self.fit(660, 330)
 
     def _open_key(self) -> None:
         self.reject()
@@ -53,13 +53,11 @@ class ChecksDialog(messages.Dialog):
         context.background("Drawing items", lambda project, _: checks.set_up(project, study, *counts), done)
 
 
-class KeyDialog(QDialog):
+class KeyDialog(Frame):
     """The rating screen, with the answer key as the rater."""
 
     def __init__(self, context: Context, study: Study) -> None:
-        super().__init__(context.window)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Expected answers")
+        super().__init__(context.window, "Expected answers")
         self._context, self._study = context, study
         self.rating = RatingScreen(context, RatingSession(context.project, study, ANSWER_KEY))
         self.rating.picker.offer([study])
@@ -68,8 +66,8 @@ class KeyDialog(QDialog):
             "one that has no clear answer, and it is not used."
         )
         top = row((label(about, "caution", wrap=True), 1), button("Done", self.accept, "primary"))
-        self.setLayout(column(top, (self.rating, 1), spacing=10, margins=(18, 14, 18, 12)))
-        self.resize((context.window.size() - QSize(20, 20)).boundedTo(QSize(1120, 760)))
+        self.stack(top, (self.rating, 1))
+        self.fit(1120, 760)
         self.finished.connect(self._hand_out)
         self.rating.begin()
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from earwitness.domain.document import Paragraph
 from earwitness.ui.context import Context
+from earwitness.ui.diff_view import DiffView
 from earwitness.ui.messages import reporting_errors
-from earwitness.ui.verify.history import DiffView
 from earwitness.ui.widgets import button, clear, column, label, row
 from earwitness.workflows.packets import conflicts
 from earwitness.workflows.packets.conflicts import Conflict

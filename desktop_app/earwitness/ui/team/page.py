@@ -4,10 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabWidget
 
-from earwitness.ui.context import Context, Page, StudyPicker
+from earwitness.ui.context import Context
 from earwitness.ui.messages import reporting_errors
 from earwitness.ui.packets.making import MakeDialog
 from earwitness.ui.packets.merging import choose_and_merge
+from earwitness.ui.page import Page, StudyPicker
 from earwitness.ui.team.conflicts import ConflictsTab
 from earwitness.ui.team.flags import FlagsTab
 from earwitness.ui.team.packets import PacketsTab

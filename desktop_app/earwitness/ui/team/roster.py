@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFormLayout
 from earwitness.domain.study import Study
 from earwitness.domain.words import plural, quoted
 from earwitness.ui.context import Context
-from earwitness.ui.messages import Dialog, NameDialog
+from earwitness.ui.dialogs import Dialog, NameDialog
 from earwitness.ui.widgets import column, field, label, number, typed_choice
 from earwitness.workflows import studies
 from earwitness.workflows.team import roster

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QPlainTextEdit
 
 from earwitness.ui.context import Context
-from earwitness.ui.messages import Dialog
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import choice, column, label
 from earwitness.workflows import browsing
 
@@ -37,7 +37,7 @@ class GuideDialog(Dialog):
                 (self.questions, 1),
             )
         )
-        self.resize(600, 580)
+        self.fit(600, 580)
         self._editing = ""
         self._switch()
         self.dataset.currentIndexChanged.connect(self._switch)

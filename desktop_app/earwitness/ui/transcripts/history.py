@@ -10,6 +10,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.words import plural
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.widgets import button, column, label
 from earwitness.workflows import importing
@@ -33,7 +34,7 @@ def show_summary(context: Context, result: importing.ImportResult) -> None:
         undo = button("Undo this import", lambda: _undo(context, result.id))
         undo.clicked.connect(dialog.accept)
         dialog.add_action(undo)
-    dialog.resize(660, 250 + min(300, 45 * sum(map(len, lines.values()))))
+    dialog.fit(660, 250 + min(300, 45 * sum(map(len, lines.values()))))
     dialog.open()
 
 
@@ -54,7 +55,7 @@ def undo_an_import(context: Context) -> None:
     _History(context).open()
 
 
-class _History(messages.Dialog):
+class _History(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Undo an import", "Undo import")
         self._context, self._past = context, importing.past(context.project)
@@ -68,7 +69,7 @@ class _History(messages.Dialog):
             "This removes what it added and restores what it updated. An import that a study draws on cannot be undone."
         )
         self.arrange(column(label(why, "muted", wrap=True), self.list))
-        self.resize(560, 420)
+        self.fit(560, 420)
 
     def act(self) -> None:
         _undo(self._context, self._past[self.list.currentRow()].id)

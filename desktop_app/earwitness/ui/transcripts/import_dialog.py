@@ -5,15 +5,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QStackedWidget
 
 from earwitness.domain.document import Paragraph, Part
 from earwitness.domain.reading import ReadOptions
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import clean_name, plural, shortened
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.reader import Reader
 from earwitness.ui.transcripts.file_choices import ORIGINS, FileChoices
@@ -46,7 +47,7 @@ _FILES_AT_A_TIME = 25
 
 
 def import_transcripts(context: Context, paths: Sequence[Path] = ()) -> None:
-    if paths := paths or messages.files_to_open(context.window, "Import transcripts", _KINDS, context.folder):
+    if paths := paths or choosers.files_to_open(context.window, "Import transcripts", _KINDS, context.folder):
         context.go("Transcripts")
         context.background(
             "Looking at the files",
@@ -56,11 +57,11 @@ def import_transcripts(context: Context, paths: Sequence[Path] = ()) -> None:
 
 
 def import_folder(context: Context) -> None:
-    if folder := messages.folder_to_open(context.window, "Import a folder of transcripts", context.folder):
+    if folder := choosers.folder_to_open(context.window, "Import a folder of transcripts", context.folder):
         import_transcripts(context, [folder])
 
 
-class ImportDialog(messages.Dialog):
+class ImportDialog(Dialog):
     def __init__(self, context: Context, paths: Sequence[Path], selection: Selection) -> None:
         super().__init__(context.window, "Import transcripts", "Import")
         self._context, self._paths, self._selection = context, paths, selection
@@ -133,7 +134,7 @@ class ImportDialog(messages.Dialog):
             label("Dataset"), (self.dataset, 1), 10, label("Answers are"), (self.origin, 1), 10, self.sheet, STRETCH
         )
         self.arrange(column((panes, 1), settings, self.revise, spacing=10), aside=self.total)
-        self.resize(self._context.window.size().boundedTo(QSize(1200, 760)) - QSize(30, 30))
+        self.fit(1170, 730)
 
     @property
     def _current(self) -> str:
@@ -221,6 +222,8 @@ class ImportDialog(messages.Dialog):
             else []
         )
         parts += [f"still reading {len(ticked) - len(read):,}…"] if len(read) < len(ticked) else []
+        if any(found.details.origin is Origin.UNKNOWN for each in good for found in each.first):
+            parts.append("not marked as human or generated")
         self.total.setText(" · ".join(parts))
         self.confirm.setEnabled(bool(good))
 
@@ -285,7 +288,7 @@ class ImportDialog(messages.Dialog):
             self._read_more()
 
     def _choose_sheet(self) -> None:
-        if path := messages.file_to_open(
+        if path := choosers.file_to_open(
             self, "Choose a metadata sheet", "Tables (*.csv *.tsv *.xlsx)", self._paths[0].parent
         ):
             paths = self._paths

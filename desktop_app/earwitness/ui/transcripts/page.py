@@ -1,14 +1,15 @@
 """Filter, search and read the project's transcripts."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView
 
 from earwitness.domain.errors import CancelledError
 from earwitness.domain.transcript import Origin, TranscriptFilter, TranscriptSummary
 from earwitness.domain.words import plural, search_terms
 from earwitness.ui import project_commands
-from earwitness.ui.context import Context, Page
-from earwitness.ui.messages import show_error
+from earwitness.ui.context import Context
+from earwitness.ui.messages import reporting_errors, show_error
+from earwitness.ui.page import Page
 from earwitness.ui.reader import Reader
 from earwitness.ui.transcripts.guide_dialog import GuideDialog
 from earwitness.ui.transcripts.showing import details_line, passages
@@ -57,6 +58,7 @@ class TranscriptsPage(Page):
         self._stack.addWidget(holding(column(row((self.search, 1), self.dataset, self.origin), (panes, 1), spacing=12)))
         self._actions = holding(
             row(
+                button("Set origin or topic…", self._set_detail),
                 button("Interview guide…", lambda: GuideDialog(context, self.dataset.currentData()).open()),
                 button("New study…", lambda: project_commands.run("new_study", context)),
                 button("Import…", lambda: project_commands.run("import_transcripts", context), "primary"),
@@ -86,6 +88,7 @@ class TranscriptsPage(Page):
         table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         table.setShowGrid(False)
         table.setWordWrap(False)
+        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Ids often differ only at the end.
         table.setTabKeyNavigation(False)
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(30)
@@ -144,6 +147,20 @@ class TranscriptsPage(Page):
         )
         self.reader.show_passages(passages(browsing.turns(self.context.project, summary.revision)) if summary else ())
         self.reader.highlight(search_terms(self.search.text()))
+
+    def _set_detail(self) -> None:
+        handles = self.model.handles
+        self.context.background(
+            "Listing the transcripts",
+            lambda project, _: [summary.key for summary in browsing.summaries(project, handles).values()],
+            self._ask_for_detail,
+        )
+
+    def _ask_for_detail(self, keys: list[str]) -> None:
+        from earwitness.ui.verify.details import BulkDetailsDialog
+
+        with reporting_errors(self):
+            BulkDetailsDialog(self.context, keys).open()
 
     def _open_to_verify(self) -> None:
         if self._reading:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
 from earwitness.domain.transcript import TranscriptSummary
+from earwitness.ui.widgets import Index
 from earwitness.workflows import browsing
 from earwitness.workflows.project import Project
 
@@ -12,8 +13,6 @@ HEADINGS = ("Transcript", "Dataset", "Origin", "Turns", "Words")
 _NUMBERS_FROM = 3
 _PAGE = 100
 _ROOT = QModelIndex()
-
-Index = QModelIndex | QPersistentModelIndex
 
 
 class TranscriptTable(QAbstractTableModel):

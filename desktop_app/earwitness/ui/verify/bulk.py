@@ -1,19 +1,19 @@
 """Forms for deciding on many transcripts at once. Each shows what it will do first."""
 
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QListWidget
 
 from earwitness.domain.decision import Batch, Outcome
 from earwitness.domain.document import Paragraph, Part, Table
-from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.errors import InputError
 from earwitness.domain.review_queue import QueueFilter
 from earwitness.domain.words import plural
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
+from earwitness.ui.preview import Preview, Work
 from earwitness.ui.widgets import card, choice, column, field, label
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
@@ -21,27 +21,25 @@ from earwitness.workflows.verify import bulk, rules
 from earwitness.workflows.verify.bulk import Proposal
 from earwitness.workflows.verify.deciding import Verdict
 
-Proposing = Callable[[Project, Progress], Proposal]
+Proposing = Work[Proposal]
 VERBS = {
     Outcome.ACCEPT: "Accept",
     Outcome.REJECT: "Reject",
     Outcome.ESCALATE: "Escalate",
     Outcome.REOPEN: "Send to review",
 }
-_KEY, _MOST_LISTED = "bulk preview", 200
+_MOST_LISTED = 200
 
 
-class ProposalDialog(messages.Dialog):
+class ProposalDialog(Dialog):
     def __init__(self, context: Context, title: str, outcomes: tuple[Outcome, ...]) -> None:
         super().__init__(context.window, title, "Apply")
-        self.context, self.form, self._proposal = context, QFormLayout(horizontalSpacing=14), list[Proposal]()
+        self.context, self.form = context, QFormLayout(horizontalSpacing=14)
         self.outcome = choice("Decision", ((VERBS[each], each.value) for each in outcomes))
         self.reason = choice("Reason", ((text, code) for code, text in rules.load(context.project).reasons.items()))
         self.note = field("Note", "A note, if you like")
         self.sentence, self.listing = label(look="lead", wrap=True), DocumentView("Transcripts affected")
-        self._settle = QTimer(self, singleShot=True, interval=150)
-        self._settle.timeout.connect(self._preview)
-        self.finished.connect(self._stop)
+        self._preview = Preview(self, context, "Looking at the transcripts", self._ask, self._show, self._refuse)
 
     def lay_out(self) -> None:
         """Called once the form has its own rows."""
@@ -53,7 +51,7 @@ class ProposalDialog(messages.Dialog):
         aside = label("It is marked as bulk, and can be undone.", "small")
         self.arrange(column(self.form, (card(self.sentence, (self.listing, 1)), 1), spacing=12), aside)
         self.confirm.setDefault(False)
-        self.resize(720, min(640, self.context.window.height() - 30))
+        self.fit(720, 640)
         self.edited()
 
     def proposing(self, verdict: Verdict) -> Proposing:
@@ -61,22 +59,15 @@ class ProposalDialog(messages.Dialog):
 
     def edited(self) -> None:
         self.form.setRowVisible(self.reason, self.outcome.currentData() == Outcome.REJECT)
-        self.confirm.setEnabled(False)  # What is applied is exactly what was previewed.
-        self.context.tasks.abandon(_KEY)
-        self._settle.start()
+        self._preview.soon()
 
-    def _preview(self) -> None:
+    def _ask(self) -> Proposing:
         outcome = Outcome(self.outcome.currentData())
         verdict = Verdict(outcome, (self.reason.currentData(),) * (outcome is Outcome.REJECT), self.note.text())
-        try:
-            self.context.background(
-                "Looking at the transcripts", self.proposing(verdict), self._show, self._refuse, _KEY
-            )
-        except EarwitnessError as error:
-            self._refuse(error)
+        return self.proposing(verdict)
 
     def _show(self, proposal: Proposal) -> None:
-        self._proposal, targets = [proposal], proposal.targets
+        targets = proposal.targets
         columns = 2 + any(target.why for target in targets)
         rows = tuple((t.id, t.standing, t.why)[:columns] for t in targets[:_MOST_LISTED])
         parts: list[Part] = [Table("", ("Transcript", "Now", "Noted")[:columns], rows)] if rows else []
@@ -87,16 +78,12 @@ class ProposalDialog(messages.Dialog):
         self.confirm.setText(f"{VERBS[proposal.verdict.outcome]}: {len(targets):,}")
         self.confirm.setEnabled(bool(targets))
 
-    def _refuse(self, error: BaseException) -> None:
-        self.sentence.setText(messages.explain(error))
+    def _refuse(self, why: str) -> None:
+        self.sentence.setText(why)
         self.listing.show_parts(())
 
-    def _stop(self) -> None:
-        self._settle.stop()
-        self.context.tasks.abandon(_KEY)
-
     def act(self) -> None:
-        context, proposal, person = self.context, self._proposal[0], self.context.person
+        context, proposal, person = self.context, self._preview.shown, self.context.person
 
         def done(batch: Batch) -> None:
             context.announce()
@@ -148,7 +135,7 @@ def _undo(batch: str, person: str, project: Project, _: Progress) -> int:
     return bulk.undo(project, batch, person)
 
 
-class UndoBulkDialog(messages.Dialog):
+class UndoBulkDialog(Dialog):
     def __init__(self, context: Context) -> None:
         self._batches = bulk.past(context.project)
         if not self._batches:
@@ -162,7 +149,7 @@ class UndoBulkDialog(messages.Dialog):
         )
         self.list.setCurrentRow(0)
         self.arrange(column(self.list))
-        self.resize(600, 420)
+        self.fit(600, 420)
 
     def act(self) -> None:
         undo_batch(self._context, self._batches[self.list.currentRow()])

@@ -11,7 +11,8 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.transcript import TEXT_FIELDS, Origin, TranscriptSummary
 from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui.context import Context
-from earwitness.ui.messages import Dialog, confirm, inform
+from earwitness.ui.dialogs import Dialog
+from earwitness.ui.messages import confirm, inform
 from earwitness.ui.widgets import choice, column, field, holding, label, row, scrolling, typed_choice
 from earwitness.workflows.verify import details
 

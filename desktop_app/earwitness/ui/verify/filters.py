@@ -30,7 +30,6 @@ class Filters(QWidget):
         self._typing = QTimer(self, singleShot=True, interval=200)
         self._typing.timeout.connect(self.changed)
         self.search.textChanged.connect(lambda _: self._typing.start())
-        self.search.returnPressed.connect(self.chosen)
         for box in (self.view, self.dataset, self.concern):
             box.currentIndexChanged.connect(lambda _: self.changed.emit())
             box.textActivated.connect(lambda _: self.chosen.emit())

@@ -1,59 +1,16 @@
 """A transcript's revisions, what each changed, and the way back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from PySide6.QtGui import QColor, QTextBlockFormat, QTextCursor
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from earwitness.domain.diff import Piece, TurnChange
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.words import quoted, shortened
-from earwitness.ui.document_view import DocumentView, letters
-from earwitness.ui.messages import Dialog
-from earwitness.ui.theme import colours
+from earwitness.ui.dialogs import Dialog
+from earwitness.ui.diff_view import DiffView
 from earwitness.ui.widgets import card, label, row
 from earwitness.workflows.verify import history
 from earwitness.workflows.verify.review import Review
-
-_MOST_CHANGES = 400
-
-
-class DiffView(DocumentView):
-    """What went is struck out and what came is underlined, so that colour is not needed."""
-
-    def add_changes(self, changes: Sequence[TurnChange]) -> None:
-        cursor, spaced = QTextCursor(self.document()), QTextBlockFormat()
-        spaced.setTopMargin(14)
-        cursor.movePosition(QTextCursor.MoveOperation.End)
-        cursor.beginEditBlock()
-        for number, speaker, text, is_regrouped in changes[:_MOST_CHANGES]:
-            cursor.insertBlock(spaced)
-            cursor.insertText(
-                f"{'Turn' if any(piece.after for piece in text) else 'Before turn'} {number}   ",
-                letters(12, colours().muted, 600),
-            )
-            self._insert(cursor, [speaker], 12, 600)
-            cursor.insertText("   joined or split" * is_regrouped, letters(12, colours().muted))
-            cursor.insertBlock(QTextBlockFormat())
-            self._insert(cursor, text, 14, 400)
-        if len(changes) > _MOST_CHANGES:
-            cursor.insertBlock(spaced)
-            cursor.insertText(f"… and {len(changes) - _MOST_CHANGES:,} more turns.", letters(13, colours().muted))
-        cursor.endEditBlock()
-
-    def _insert(self, cursor: QTextCursor, pieces: Sequence[Piece], size: int, weight: int) -> None:
-        tokens = colours()
-        same, gone, come = (letters(size, colour, weight) for colour in (tokens.ink, tokens.bad, tokens.good))
-        gone.setFontStrikeOut(True)
-        come.setFontUnderline(True)
-        come.setBackground(QColor(tokens.people_tint))
-        for before, after in pieces:
-            if before == after:
-                cursor.insertText(before, same)
-            else:
-                cursor.insertText(before, gone)
-                cursor.insertText(" " * bool(before and after), same)
-                cursor.insertText(after, come)
 
 
 class HistoryDialog(Dialog):
@@ -74,7 +31,7 @@ class HistoryDialog(Dialog):
             row(self.list, (card(self.diff), 1), spacing=14), label("Going back makes a new revision.", "small")
         )
         self.confirm.setDefault(False)
-        self.resize(900, min(640, parent.window().height() - 30))
+        self.fit(900, 640)
         self.list.setCurrentRow(0)
 
     def _show(self, index: int) -> None:

@@ -30,3 +30,9 @@ def move(view: TurnsView, event: QKeyEvent) -> bool:
     elif name in ("PgUp", "PgDown"):
         scroll.setValue(scroll.value() + scroll.pageStep() * (9 if name == "PgDown" else -9) // 10)
     return name in (*targets, "PgUp", "PgDown")
+
+
+def typed(event: QKeyEvent) -> str:
+    """The text that a key would put in an editor."""
+    held = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
+    return "" if event.modifiers() & held else event.text()

@@ -11,21 +11,26 @@ from PySide6.QtWidgets import QMenu, QStackedWidget
 from earwitness.domain.decision import Standing
 from earwitness.domain.errors import CancelledError, EarwitnessError, GoneError, InputError
 from earwitness.domain.review_queue import QueueFilter, View
+from earwitness.domain.words import search_terms
 from earwitness.ui import messages
 from earwitness.ui.actions import BY_NAME, COMMANDS, is_offered
-from earwitness.ui.context import Context, Page
+from earwitness.ui.context import Context
+from earwitness.ui.controls import KeyHint, Readout
 from earwitness.ui.packets.sending import send_back
-from earwitness.ui.rate.controls import KeyHint, Readout
+from earwitness.ui.page import Page
 from earwitness.ui.transcripts.import_dialog import import_transcripts
-from earwitness.ui.verify import keys, lead
+from earwitness.ui.verify import keys
+from earwitness.ui.verify.audit_dialog import AuditDialog
 from earwitness.ui.verify.bulk import BulkDialog, ReopenDialog, UndoBulkDialog
 from earwitness.ui.verify.details import BulkDetailsDialog
 from earwitness.ui.verify.filters import Filters
 from earwitness.ui.verify.pane import Done, ReviewPane
 from earwitness.ui.verify.queue_list import QueueList
+from earwitness.ui.verify.recordings import link_recordings
+from earwitness.ui.verify.report import show_report
 from earwitness.ui.verify.rules import RulesDialog
-from earwitness.ui.verify.side import quiet_button
-from earwitness.ui.widgets import STRETCH, EmptyState, column, holding, label, row, tooltip
+from earwitness.ui.verify.screen import run_screen
+from earwitness.ui.widgets import STRETCH, EmptyState, column, holding, label, quiet_button, row, tooltip
 from earwitness.workflows import browsing
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
@@ -57,6 +62,7 @@ class VerifyPage(Page):
         self.setAccessibleName("Verify page")
         self.filters.changed.connect(self._refilter)
         self.filters.chosen.connect(self.take_focus)
+        self.filters.search.returnPressed.connect(self._find_next)
         self.list.clicked.connect(self._clicked)
         context.leaving.connect(self.leave)
 
@@ -108,6 +114,18 @@ class VerifyPage(Page):
 
     def take_focus(self) -> None:
         (self.pane.view if self.pane and self._key else self).setFocus()
+
+    def begin_search(self) -> bool:
+        self.filters.search.setFocus()
+        self.filters.search.selectAll()
+        return True
+
+    def _find_next(self) -> None:
+        terms = search_terms(self.filters.search.text())
+        if self.pane and self.review and self.pane.view.select_next(terms):
+            self._say("Enter goes to the next. Esc, then X, redacts this one.", False)
+        else:
+            self.take_focus()
 
     def _seal_audits(self) -> None:
         """Any other list may show the first decision, after which an audit could not be done again blind."""
@@ -314,12 +332,12 @@ class VerifyPage(Page):
             "bulk": lambda: BulkDialog(context, wanted).open(),
             "bulk_details": lambda: BulkDetailsDialog(context, [entry.key for entry in self.list.entries]).open(),
             "undo_bulk": lambda: UndoBulkDialog(context).open(),
-            "screen": lambda: lead.run_screen(context, wanted.dataset),
-            "audit": lambda: lead.AuditDialog(context).open(),
+            "screen": lambda: run_screen(context, wanted.dataset),
+            "audit": lambda: AuditDialog(context).open(),
             "reopen": lambda: ReopenDialog(context).open(),
             "rules": lambda: RulesDialog(context).open(),
-            "verification_report": lambda: lead.show_report(context, wanted.dataset),
-            "link_recordings": lambda: lead.link_recordings(context),
+            "verification_report": lambda: show_report(context, wanted.dataset),
+            "link_recordings": lambda: link_recordings(context),
         }
         self._say("", False)
         if self.pane:
@@ -363,7 +381,10 @@ class VerifyPage(Page):
             if is_save := keys.command_of(event) == "save":
                 self.do("save")
             return is_save
-        if command := keys.command_of(event):
+        command = keys.command_of(event)
+        if self.pane and self.review and command != "redact" and self.pane.type_over(keys.typed(event)):
+            return True
+        if command:
             self.do(command)
         return command is not None or bool(self.pane and self._key and keys.move(self.pane.view, event))
 

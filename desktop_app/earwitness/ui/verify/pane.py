@@ -15,19 +15,20 @@ from earwitness.domain.edits import Turns
 from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.finding import Finding
 from earwitness.domain.words import plural, quoted, shortened
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.actions import BY_NAME
 from earwitness.ui.context import Context
 from earwitness.ui.datasets.erase_dialog import RedactionDialog, WithdrawalDialog
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.transcripts.showing import details_line
 from earwitness.ui.verify import corrections
 from earwitness.ui.verify.details import DetailsDialog
 from earwitness.ui.verify.history import HistoryDialog
 from earwitness.ui.verify.player import Player
 from earwitness.ui.verify.reasons import ReasonsDialog
-from earwitness.ui.verify.side import Side, quiet_button
+from earwitness.ui.verify.side import Side
 from earwitness.ui.verify.turns import EDITING_KEYS, TurnsView
-from earwitness.ui.widgets import card, column, holding, label, row
+from earwitness.ui.widgets import card, column, holding, label, quiet_button, row
 from earwitness.workflows.verify import deciding, details, recordings
 from earwitness.workflows.verify.deciding import Verdict
 from earwitness.workflows.verify.fixes import fix_for
@@ -154,6 +155,11 @@ class ReviewPane(QWidget):
             "choose_recording": self._choose_recording,
         }
 
+    def type_over(self, text: str) -> bool:
+        if is_editing := not self.review.is_audit and self.view.type_over(text):
+            self.said.emit(EDITING_KEYS, False)
+        return is_editing
+
     def save(self, over_others: bool = False) -> None:
         self.view.finish_editing()
         review = self.review
@@ -187,7 +193,7 @@ class ReviewPane(QWidget):
         else:
             self.save()
 
-    def _after_saving(self, dialog: Callable[[], messages.Dialog]) -> None:
+    def _after_saving(self, dialog: Callable[[], Dialog]) -> None:
         if not self.review.is_behind:
             self.save()
         dialog().open()
@@ -314,7 +320,7 @@ class ReviewPane(QWidget):
 
     def _choose_recording(self) -> None:
         kinds = f"Recordings ({' '.join(f'*{suffix}' for suffix in recordings.SUFFIXES)})"
-        if path := messages.file_to_open(self, "Choose the recording", kinds, self._context.folder):
+        if path := choosers.file_to_open(self, "Choose the recording", kinds, self._context.folder):
             recordings.link(self.review.project, self.review.key, path)
             self.review.reload()
             self.show_review()

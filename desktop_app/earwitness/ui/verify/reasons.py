@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from earwitness.domain.decision import Outcome
 from earwitness.domain.errors import InputError
 from earwitness.domain.words import shortened
-from earwitness.ui.messages import Dialog
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import column, field, holding, label, scrolling, tick
 from earwitness.workflows.verify.deciding import Verdict
 

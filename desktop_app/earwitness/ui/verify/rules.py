@@ -10,7 +10,7 @@ from earwitness.domain.finding import Thresholds
 from earwitness.domain.review_rules import POINT_LABELS, ReviewRules, reason_code
 from earwitness.domain.values import as_number, cell_text
 from earwitness.ui.context import Context
-from earwitness.ui.messages import Dialog
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import STRETCH, column, field, holding, label, lines, number, row, scrolling, tick
 from earwitness.workflows.verify import rules
 
@@ -83,7 +83,7 @@ class RulesDialog(Dialog):
                 name,
             )
         self.arrange(column(self.tabs))
-        self.resize(680, 590)
+        self.fit(680, 590)
 
     def act(self) -> None:
         values: dict[str, Any] = {}

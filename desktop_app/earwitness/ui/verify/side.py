@@ -10,19 +10,12 @@ from PySide6.QtWidgets import QFrame, QPushButton
 from earwitness.domain.finding import MOST_OF_A_CHECK, Finding
 from earwitness.domain.words import plural, shortened
 from earwitness.ui.actions import BY_NAME
-from earwitness.ui.rate.controls import OptionButton
-from earwitness.ui.widgets import STRETCH, button, clear, column, holding, label, row, scrolling, tick
+from earwitness.ui.controls import OptionButton
+from earwitness.ui.widgets import STRETCH, clear, column, holding, label, quiet_button, row, scrolling, tick
 from earwitness.workflows.verify.fixes import fix_for
 from earwitness.workflows.verify.review import Review
 
 _AROUND = 12  # findings listed on each side of the current one
-
-
-def quiet_button(text: str, pressed: Callable[[], object], look: str = "") -> QPushButton:
-    """A click leaves the keys with the page."""
-    made = button(text, pressed, look)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return made
 
 
 class _FindingCard(QFrame):
@@ -108,6 +101,8 @@ class Side(QFrame):
             for decision in review.decisions:
                 told = decision._replace(reasons=tuple(map(review.rules.reason_label, decision.reasons)))
                 self._list.addWidget(label(shortened(str(told), 400), "reason", wrap=True))
+            if review.unsaved:
+                self._list.addWidget(label("Your corrections undo this, until you decide again.", "caution", wrap=True))
             self._list.addSpacing(6)
 
     def _add_screen(self, review: Review) -> None:

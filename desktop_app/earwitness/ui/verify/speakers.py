@@ -10,7 +10,7 @@ from earwitness.domain.edits import REDACTED, Speaker, Turns
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcript import Role
 from earwitness.domain.words import clean_name, plural, shortened
-from earwitness.ui.messages import Dialog
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import choice, column, field, label, typed_choice
 
 _MOST_SPEAKERS = 12

@@ -1,5 +1,6 @@
 """A transcript's turns, with a cursor over them and an editor that opens in place."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, QTimer, Signal
@@ -13,7 +14,7 @@ from earwitness.ui.actions import printed
 from earwitness.ui.reader import Reader
 from earwitness.ui.theme import colours, font
 from earwitness.ui.transcripts.showing import passages
-from earwitness.ui.widgets import lines
+from earwitness.ui.widgets import is_enter, lines
 
 EDITING_KEYS = (
     f"Enter keeps it · {printed('Ctrl+Enter')} splits here · {printed('Ctrl+R')} redacts the selection · Esc cancels"
@@ -119,13 +120,8 @@ class TurnsView(Reader):
         self.set_through(max((number + 1 for number, _ in places[-_MOST_TINTED:]), default=0))
         selections = []
         for number, span in places[-_MOST_TINTED:]:
-            text, block = self.turns[number - 1].text, self.document().findBlockByNumber(2 * number - 1)
-            cursor, selection = QTextCursor(block), QTextEdit.ExtraSelection()
-            cursor.setPosition(block.position() + _units(text[: span[0] if span else 0]))
-            cursor.setPosition(
-                block.position() + _units(text[: span[1]] if span else text), QTextCursor.MoveMode.KeepAnchor
-            )
-            selection.cursor = cursor
+            selection = QTextEdit.ExtraSelection()
+            selection.cursor = self._cursor_on(number, span)
             selection.format.setBackground(QColor(colours().caution_tint))
             selection.format.setFontUnderline(bool(span))
             selections.append(selection)
@@ -145,6 +141,35 @@ class TurnsView(Reader):
         self._place_editor()
         self.editor.show()
         self.editor.setFocus()
+
+    def type_over(self, text: str) -> bool:
+        """As in any editor, if words are selected. The letter would otherwise be taken for a command."""
+        words = self.selected_words()
+        if words is None or not text.strip() or not text.isprintable():
+            return False
+        self.at = words[0]
+        self.begin_editing()
+        self.editor.insertPlainText(text)
+        return True
+
+    def select_next(self, terms: Sequence[str]) -> bool:
+        """The next place after the pointer where one of these starts a word, going round to the top."""
+        pattern = re.compile("|".join(rf"(?<!\w){re.escape(term)}\w*" for term in terms) or "(?!)", re.IGNORECASE)
+        here = (self.selected_words() or (self.at, -1))[:2]
+        places = [(at, *found.span()) for at, turn in enumerate(self.turns) for found in pattern.finditer(turn.text)]
+        if places:
+            index, start, stop = next((place for place in places if place[:2] > here), places[0])
+            self.point_at(index)
+            self.setTextCursor(self._cursor_on(index + 1, (start, stop)))
+        return bool(places)
+
+    def _cursor_on(self, number: int, span: tuple[int, int] | None) -> QTextCursor:
+        text, block = self.turns[number - 1].text, self.document().findBlockByNumber(2 * number - 1)
+        start, stop = span or (0, len(text))
+        cursor = QTextCursor(block)
+        cursor.setPosition(block.position() + _units(text[:start]))
+        cursor.setPosition(block.position() + _units(text[:stop]), QTextCursor.MoveMode.KeepAnchor)
+        return cursor
 
     def finish_editing(self, split: bool = False) -> None:
         if (index := self._editing) is not None:
@@ -189,7 +214,7 @@ class TurnsView(Reader):
         control = bool(held & Qt.KeyboardModifier.ControlModifier)
         if key == Qt.Key.Key_Escape:
             self._close_editor()
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not held & Qt.KeyboardModifier.ShiftModifier:
+        elif is_enter(event) and not held & Qt.KeyboardModifier.ShiftModifier:
             if not event.isAutoRepeat():
                 self.finish_editing(split=control)
         elif control and key == Qt.Key.Key_R:

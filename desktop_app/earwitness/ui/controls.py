@@ -1,4 +1,4 @@
-"""The rating screen's buttons. They paint themselves, which keeps a keypress cheap."""
+"""Buttons with printed keys, and readouts. They paint themselves, which keeps a keypress cheap."""
 
 from math import ceil
 

@@ -1,0 +1,82 @@
+"""The manual, for those who have the app and no repository. It is the only text that is shown as markup."""
+
+from PySide6.QtCore import QByteArray, Qt, QUrl
+from PySide6.QtGui import QColor, QImage, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+
+from earwitness.bundled import manual_folder
+from earwitness.ui.dialogs import Frame
+from earwitness.ui.theme import colours
+from earwitness.ui.widgets import STRETCH, button, card, row
+
+_PICTURE_WIDTH = 640
+
+
+def contents() -> dict[str, str]:
+    """Each page's file, by its title, in the order of the contents page."""
+    lines = (manual_folder() / "README.md").read_text("utf-8").splitlines()
+    links = (line[3:].partition(")")[0].partition("](") for line in lines if line.startswith("| ["))
+    return {title: file for title, _, file in links}
+
+
+class _Pages(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
+        found = super().loadResource(kind, name)
+        if kind != QTextDocument.ResourceType.ImageResource.value or not isinstance(found, QByteArray):
+            return found
+        ratio = self.devicePixelRatio()
+        smoothly = Qt.TransformationMode.SmoothTransformation
+        picture = QImage.fromData(found).scaledToWidth(round(_PICTURE_WIDTH * ratio), smoothly)
+        picture.setDevicePixelRatio(ratio)
+        return picture
+
+
+class ManualDialog(Frame):
+    def __init__(self, parent: QWidget, page: str) -> None:
+        super().__init__(parent, "Manual")
+        self._files = contents()
+        self.list, self.view = QListWidget(), _Pages()
+        self.list.setAccessibleName("Pages")
+        self.list.setProperty("look", "bare")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.addItems(list(self._files))
+        self.list.currentTextChanged.connect(self._turn_to)
+        self.view.setAccessibleName("Manual")
+        self.view.setFrameShape(QTextBrowser.Shape.NoFrame)
+        self.view.setOpenExternalLinks(True)
+        self.view.sourceChanged.connect(self._shown)
+        names = card(self.list, padding=6)
+        names.setFixedWidth(220)
+        self.stack((row(names, (card(self.view), 1), spacing=14), 1), row(STRETCH, button("Close (Esc)", self.reject)))
+        self.fit(1000, 760)
+        self.list.setCurrentRow(list(self._files.values()).index(page))
+        self.view.setFocus()
+
+    def _turn_to(self, title: str) -> None:
+        if self.view.source().fileName() != self._files[title]:
+            self.view.setSource(QUrl.fromLocalFile(manual_folder() / self._files[title]))
+
+    def _shown(self, source: QUrl) -> None:
+        self._restyle(source.fragment())
+        if (name := source.fileName()) in self._files.values():
+            self.list.setCurrentRow(list(self._files.values()).index(name))
+
+    def _restyle(self, fragment: str) -> None:
+        """Qt's Markdown has cramped tables and headings, and no anchors on the headings."""
+        document = self.view.document()
+        for table in (frame for frame in document.rootFrame().childFrames() if isinstance(frame, QTextTable)):
+            style = table.format()
+            style.setCellPadding(5)
+            style.setBorder(1)
+            style.setBorderCollapse(True)
+            style.setBorderBrush(QColor(colours().line))
+            table.setFormat(style)
+        for block in map(document.findBlockByNumber, range(document.blockCount())):
+            if block.blockFormat().headingLevel():
+                spaced, cursor = block.blockFormat(), QTextCursor(block)
+                spaced.setTopMargin(16)
+                spaced.setBottomMargin(6)
+                cursor.setBlockFormat(spaced)
+                if fragment == "-".join("".join(c for c in block.text().lower() if c.isalnum() or c in " -").split()):
+                    self.view.moveCursor(QTextCursor.MoveOperation.End)  # so that the heading comes to rest at the top
+                    self.view.setTextCursor(cursor)

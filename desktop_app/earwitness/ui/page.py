@@ -1,0 +1,64 @@
+"""What every page is, and the picker that several have for a title."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from earwitness.domain.study import Study
+from earwitness.domain.words import shortened
+from earwitness.ui import painting
+from earwitness.ui.context import Context
+from earwitness.ui.theme import font
+
+
+class Page(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+
+    def refresh(self) -> None:
+        """Called when the page is shown, and when the project changes while it is."""
+        raise NotImplementedError
+
+    def take_focus(self) -> None:
+        self.setFocus()
+
+    def begin_search(self) -> bool:
+        """False if the page has no search of its own."""
+        return False
+
+    def leave(self) -> None:
+        """Called before another page is shown."""
+
+    def do(self, command: str) -> None:
+        """One of the page's own commands, from a menu."""
+
+
+class StudyPicker(QComboBox):
+    """A page's title, which opens into a list when there are several studies."""
+
+    picked = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.setProperty("look", "title")
+        self.setAccessibleName("Study")
+        self.activated.connect(self._pick)
+
+    def offer(self, offered: Sequence[Study]) -> Study | None:
+        current = self._context.current_of(offered)
+        if [self.itemData(index) for index in range(self.count())] != [study.name for study in offered]:
+            self.clear()
+            for study in offered:
+                self.addItem(shortened(study.name, 32), study.name)
+        self.setCurrentIndex(offered.index(current) if current else -1)
+        self.setEnabled(len(offered) > 1)
+        self.setFixedWidth(painting.width(self.currentText(), font(20, 500)) + (44 if len(offered) > 1 else 8))
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        return current
+
+    def _pick(self) -> None:
+        self._context.choose_study(self.currentData())
+        self.picked.emit()

@@ -1,0 +1,50 @@
+"""The verification report, on screen and to a file."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from earwitness.domain.document import Document, Figure
+from earwitness.ui.context import Context
+from earwitness.ui.document_view import DocumentDialog
+from earwitness.ui.report_dialog import ReportDialog, say_written
+from earwitness.ui.widgets import button, tick
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+
+if TYPE_CHECKING:
+    from earwitness.domain.audit import Verification
+
+
+def show_report(context: Context, dataset: str) -> None:
+    def work(project: Project, progress: Progress) -> tuple["Verification", Document]:
+        from earwitness.workflows.verify import results
+
+        found = results.of(project, dataset, progress)
+        document = results.document(project, found)
+        for _, figure in document.each(Figure):
+            figure.drawing.png()  # Drawn here, off the interface thread, and kept.
+        return found, document
+
+    def export(dialog: DocumentDialog, found: "Verification") -> None:
+        from earwitness.workflows.verify import results
+
+        def write(path: Path) -> None:
+            shown = results.anonymous(found) if anonymous.isChecked() else found
+            context.background(
+                "Writing the report",
+                lambda project, _: results.write(project, shown, path),
+                partial(say_written, context.window),
+            )
+
+        anonymous = tick("Anonymous reviewers")
+        ReportDialog(dialog, context.folder / "Verification", [anonymous], write).open()
+
+    def show(done: tuple["Verification", Document]) -> None:
+        dialog = DocumentDialog(context.window, f"Verification: {dataset or 'all datasets'}", (), 13)
+        dialog.add_action(button("Export…", partial(export, dialog, done[0])))
+        dialog.fit(820, 720)
+        dialog.view.show_parts(done[1].sections)
+        dialog.open()
+
+    context.background("Computing the report", work, show)
