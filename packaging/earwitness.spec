@@ -20,7 +20,20 @@ sys.path.insert(0, str(HERE))
 from notices import notices_for  # noqa: E402
 
 # Plugins for things that the app never does. Each would bring large libraries with it.
-UNUSED = ("virtualkeyboard", "qpdf", "Qt6Pdf", "QtPdf", "egl", "Egl", "linuxfb", "qvnc", "vkkhr", "evdev", "opengl32sw")
+UNUSED = (
+    "virtualkeyboard",
+    "VirtualKeyboard",
+    "qpdf",
+    "Qt6Pdf",
+    "QtPdf",
+    "egl",
+    "Egl",
+    "linuxfb",
+    "qvnc",
+    "vkkhr",
+    "evdev",
+    "opengl32sw",
+)
 
 
 def draw_icon():

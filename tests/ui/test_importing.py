@@ -33,7 +33,7 @@ def test_the_dialog_previews_takes_corrections_for_similar_files_and_can_be_undo
     assert "1  Ann · interviewer\nWhy?" in dialog.reader.toPlainText()
     assert dialog.choices.boxes["Role of Ann"].currentText() == "Interviewer (guess)"
     assert (dialog.total.text(), browsing.count(project)) == (
-        "2 transcripts in 2 files · 1 file will not be imported",
+        "2 transcripts in 2 files · 1 file will not be imported · not marked as human or generated",
         0,
     )
 

@@ -41,6 +41,8 @@ def drop(app, *paths):
 def send_back(app, name):
     app.will_choose(path := Path(f"{name}.earwitness-return").absolute())
     app.command("send_back")
+    if "This would hold" in app.dialog().text():
+        app.click("Send what is done", app.dialog())
     assert "to your lead" in app.dismiss()
     return path
 

@@ -274,7 +274,7 @@ def test_without_the_audio_extra_playing_says_how_to_get_it(app, verify, recorde
     monkeypatch.setitem(sys.modules, "PySide6.QtMultimedia", None)
     verify(recorded)
     app.press("Space")
-    assert "earwitness[audio]" in app.dismiss()
+    assert "pip install PySide6-Addons" in app.dismiss()
 
 
 def test_a_recording_plays_from_any_turn_with_speed_and_skip_back(app, verify, recorded):

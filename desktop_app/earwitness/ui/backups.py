@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QListWidget, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog
 from earwitness.ui.tasks import Tasks
-from earwitness.ui.widgets import STRETCH, button, column, holding, label, row
+from earwitness.ui.widgets import STRETCH, button, column, holding, label, row, short_list
 from earwitness.workflows import backing_up
 from earwitness.workflows.backing_up import Backup
 from earwitness.workflows.project import SUFFIX
@@ -86,11 +86,10 @@ class BackupsDialog(Dialog):
     def __init__(self, context: Context, restorer: Restorer) -> None:
         super().__init__(context.window, "Backups", "Restore")
         self._context, self._restorer, self._backups = context, restorer, list[Backup]()
-        self.list = QListWidget()
-        self.list.setAccessibleName("Backups")
-        self.list.setSpacing(3)
+        self.list = short_list("Backups")
+        self._none = label("There are none yet.")
         self.arrange(
-            column(label(_ABOUT, "muted", wrap=True), (self.list, 1)),
+            column(label(_ABOUT, "muted", wrap=True), self._none, (self.list, 1)),
             holding(row(button("Back up now", self._back_up), STRETCH)),
         )
         self.finished.connect(lambda: context.tasks.abandon("backup now"))
@@ -105,6 +104,7 @@ class BackupsDialog(Dialog):
 
     def _fill(self) -> None:
         self._backups = backing_up.own(self._context.project)
+        self._none.setVisible(not self._backups)
         self.list.clear()
         self.list.addItems(
             [

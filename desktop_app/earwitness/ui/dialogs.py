@@ -17,6 +17,7 @@ class Frame(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
+        self._is_fitted = False
         above = parent.window()
         self._room: QSize = above._room if isinstance(above, Frame) else above.size() - QSize(20, 20)
 
@@ -28,6 +29,8 @@ class Frame(QDialog):
         """Enter presses the button in focus, so Qt must not be left to start on Cancel, or on Undo."""
         super().showEvent(event)
         if not event.spontaneous():
+            if not self._is_fitted and self.hasHeightForWidth():  # Qt measures wrapped text at too narrow a width.
+                self.resize(self.width(), self.heightForWidth(self.width()))
             QTimer.singleShot(0, self, self._leave_side_buttons)
 
     def _leave_side_buttons(self) -> None:
@@ -36,6 +39,7 @@ class Frame(QDialog):
 
     def fit(self, width: int, height: int) -> None:
         """That size, or as near as the main window allows."""
+        self._is_fitted = True
         self.resize(QSize(width, height).boundedTo(self._room))
 
 

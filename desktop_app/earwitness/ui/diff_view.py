@@ -14,7 +14,14 @@ _MOST_CHANGES = 400
 class DiffView(DocumentView):
     """What went is struck out and what came is underlined, so that colour is not needed."""
 
+    _changes: Sequence[TurnChange] = ()
+
+    def redraw(self) -> None:
+        super().redraw()
+        self.add_changes(self._changes)
+
     def add_changes(self, changes: Sequence[TurnChange]) -> None:
+        self._changes = changes
         cursor, spaced = QTextCursor(self.document()), QTextBlockFormat()
         spaced.setTopMargin(14)
         cursor.movePosition(QTextCursor.MoveOperation.End)

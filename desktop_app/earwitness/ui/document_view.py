@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import (
     QColor,
     QFontDatabase,
-    QImage,
     QMouseEvent,
     QTextBlockFormat,
     QTextCharFormat,
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QTextEdit, QWidget
 
 from earwitness.domain.document import Figure, Paragraph, Part, Section, Table, Verbatim
 from earwitness.ui.dialogs import Frame
+from earwitness.ui.figures import themed
 from earwitness.ui.theme import colours, font
 from earwitness.ui.widgets import STRETCH, button, card, label, row
 
@@ -52,8 +52,20 @@ class DocumentView(TextView):
         self._size, self._headings = size, dict[str, int]()
         self.viewport().setMouseTracking(True)
         self.document().setDocumentMargin(0)
+        self.setViewportMargins(0, 0, 4, 0)
+        self._parts: Shown = ()
+        self._tokens = colours()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() is QEvent.Type.PaletteChange and getattr(self, "_tokens", colours()) is not colours():
+            self.redraw()
+
+    def redraw(self) -> None:
+        self.show_parts(self._parts)
 
     def show_parts(self, parts: Shown) -> None:
+        self._parts, self._tokens = parts, colours()
         self.clear()
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
@@ -128,7 +140,7 @@ class DocumentView(TextView):
             min(figure.drawing.width, self.width() - 24 if self.isVisible() else self.window().width() - 120),
             self.devicePixelRatio(),
         )
-        image = QImage.fromData(figure.drawing.png())
+        image = themed(figure.drawing.png())
         image = image.scaledToWidth(round(width * ratio), Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(ratio)
         block = QTextBlockFormat()

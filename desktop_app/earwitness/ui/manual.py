@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import QByteArray, Qt, QUrl
 from PySide6.QtGui import QColor, QImage, QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from earwitness.bundled import manual_folder
 from earwitness.ui.dialogs import Frame
 from earwitness.ui.theme import colours
-from earwitness.ui.widgets import STRETCH, button, card, row
+from earwitness.ui.widgets import STRETCH, button, card, row, short_list
 
 _PICTURE_WIDTH = 640
 
@@ -35,10 +35,7 @@ class ManualDialog(Frame):
     def __init__(self, parent: QWidget, page: str) -> None:
         super().__init__(parent, "Manual")
         self._files = contents()
-        self.list, self.view = QListWidget(), _Pages()
-        self.list.setAccessibleName("Pages")
-        self.list.setProperty("look", "bare")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list, self.view = short_list("Pages", is_bare=True), _Pages()
         self.list.addItems(list(self._files))
         self.list.currentTextChanged.connect(self._turn_to)
         self.view.setAccessibleName("Manual")

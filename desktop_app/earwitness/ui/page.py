@@ -40,20 +40,22 @@ class StudyPicker(QComboBox):
 
     picked = Signal()
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, title: str) -> None:
+        """`title` is shown while there is no study."""
         super().__init__()
-        self._context = context
+        self._context, self._title = context, title
         self.setProperty("look", "title")
         self.setAccessibleName("Study")
         self.activated.connect(self._pick)
 
     def offer(self, offered: Sequence[Study]) -> Study | None:
         current = self._context.current_of(offered)
-        if [self.itemData(index) for index in range(self.count())] != [study.name for study in offered]:
+        names = [study.name for study in offered] or [""]
+        if [self.itemData(index) for index in range(self.count())] != names:
             self.clear()
-            for study in offered:
-                self.addItem(shortened(study.name, 32), study.name)
-        self.setCurrentIndex(offered.index(current) if current else -1)
+            for name in names:
+                self.addItem(shortened(name or self._title, 32), name)
+        self.setCurrentIndex(offered.index(current) if current else 0)
         self.setEnabled(len(offered) > 1)
         self.setFixedWidth(painting.width(self.currentText(), font(20, 500)) + (44 if len(offered) > 1 else 8))
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)

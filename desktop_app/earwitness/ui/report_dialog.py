@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from earwitness.domain.document import REPORT_FORMATS
 from earwitness.ui import choosers, messages
 from earwitness.ui.dialogs import Dialog
-from earwitness.ui.widgets import choice
+from earwitness.ui.widgets import choice, form_layout
 
 
 class ReportDialog(Dialog):
@@ -20,7 +20,7 @@ class ReportDialog(Dialog):
         super().__init__(parent, "Export report", "Export…")
         self._suggestion, self._chosen = suggestion, chosen
         self.format = choice("Format", ((f"{name} ({suffix})", suffix) for suffix, name in REPORT_FORMATS.items()))
-        self.form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        self.form = form_layout()
         self.form.addRow("Format", self.format)
         for option in options:
             self.form.addRow(option.accessibleName() if isinstance(option, QComboBox) else "", option)

@@ -13,6 +13,8 @@ from earwitness.ui.widgets import STRETCH, column, is_enter, label, no_mnemonic,
 from earwitness.workflows import browsing, studies
 from earwitness.workflows.verify import queue
 
+_DOING = {"Rate": "Rating", "Verify": "Reviewing"}
+
 
 class PageButton(QAbstractButton):
     def __init__(self, name: str) -> None:
@@ -74,7 +76,8 @@ class Sidebar(QFrame):
         self._name_person()
 
     def _name_person(self) -> None:
-        person, doing = self._context.person, "Reviewing" if self.buttons["Verify"].is_current else "Rating"
+        person = self._context.person
+        doing = next((verb for page, verb in _DOING.items() if self.buttons[page].is_current), "Working")
         self._person.setText(no_mnemonic(f"{doing} as {shortened(person, 21 - len(doing))}"))
         self._person.setToolTip(
             tooltip(f"{doing} as {person}. Click to switch ({BY_NAME['switch_person'].printed_key}).")

@@ -73,7 +73,7 @@ class Welcome(QWidget):
         self.recent.setFixedHeight(self.recent.count() * max(self.recent.sizeHintForRow(0), 0) + 6)
         self._recent_card.setVisible(bool(self._settings.recent))
         self.recent.setCurrentRow(0)
-        (self.name if not self._settings.name else self.recent if self._settings.recent else self._new).setFocus()
+        (self.recent if self._settings.recent else self._new if self._settings.name else self.name).setFocus()
 
     def _go_on(self, then: Callable[[], None]) -> None:
         """A packet knows whose it is, and a project asks."""

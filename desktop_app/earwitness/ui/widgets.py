@@ -10,11 +10,13 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
+    QListWidget,
     QPlainTextEdit,
     QProgressBar,
     QPushButton,
@@ -202,6 +204,24 @@ def card(*children: Child, spacing: int = 8, padding: int = 18) -> QFrame:
     return holding(
         column(*children, spacing=spacing, margins=(padding, max(padding - 3, 3), padding, max(padding - 3, 3))), "card"
     )
+
+
+def short_list(name: str, is_bare: bool = False) -> QListWidget:
+    """A bare one has no frame, for use inside a card."""
+    made = QListWidget()
+    made.setAccessibleName(name)
+    made.setProperty("look", "bare" * is_bare)
+    made.setWordWrap(True)
+    made.setSpacing(2)
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return made
+
+
+def form_layout(spacing: int = 8) -> QFormLayout:
+    """Set out in full, since each system's own defaults differ."""
+    made = QFormLayout(horizontalSpacing=14, verticalSpacing=spacing)
+    made.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return made
 
 
 def grid(name: str, headings: Sequence[str]) -> QTableWidget:

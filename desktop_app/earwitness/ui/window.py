@@ -283,6 +283,7 @@ class Window(QMainWindow):
         def tell(path: Path, health: Health) -> None:
             verdict = "has problems" if health.problems else "is sound"
             text = f"The project {verdict}. It holds {plural(health.transcripts, 'transcript')}."
+            text = f"The packet {verdict}." if context.project.packet else text
             box = inform(self, text, health.problems, problem=bool(health.problems))
             if health.problems:
                 self._restorer.offer(box, path)

@@ -52,7 +52,11 @@ class AdjudicatePage(Page):
         self._study: Study | None = None
         self._docket, self.cases, self.at = Docket([], 0, 0), list[Label](), 0
         self._done: list[Label] = []  # each as it was before it was settled
-        self.picker, self.criterion, self.hide_names = StudyPicker(context), choice("Criterion"), tick("Hide names")
+        self.picker, self.criterion, self.hide_names = (
+            StudyPicker(context, "Adjudicate"),
+            choice("Criterion"),
+            tick("Hide names"),
+        )
         self.list, self.panel = (
             CardList("Disagreements", self._face),
             Panel(lambda value: self._attempt(partial(self._settle, value))),
@@ -97,7 +101,6 @@ class AdjudicatePage(Page):
         study = self._study = self.picker.offer(
             [s for s in studies.all_studies(context.project) if not s.plan.is_screen]
         )
-        self.picker.setVisible(study is not None)
         self._tools.setVisible(study is not None)
         if study is None:
             self._tell(

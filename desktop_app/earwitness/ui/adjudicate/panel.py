@@ -29,7 +29,7 @@ class Panel(QFrame):
     def __init__(self, settle: Callable[[Value], object]) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.setFixedWidth(300)
+        self.setFixedWidth(264)
         self._settle, self._body, self.choices = settle, column(spacing=7), dict[str, Value]()
         self.other = field("Another answer", "Another answer (/)")
         self.setLayout(

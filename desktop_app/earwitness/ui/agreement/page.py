@@ -39,7 +39,11 @@ class AgreementPage(Page):
         super().__init__(context)
         self._study: Study | None = None
         self._limit, self._unrated_too = _CASES_AT_A_TIME, False
-        self.picker, self.cases, self.footnote = StudyPicker(context), CaseList(), label(look="small", wrap=True)
+        self.picker, self.cases, self.footnote = (
+            StudyPicker(context, "Agreement"),
+            CaseList(),
+            label(look="small", wrap=True),
+        )
         self.picker.picked.connect(self.refresh)
         self.cases.itemClicked.connect(self._open_case)
         self.cases.itemActivated.connect(self._open_case)
@@ -69,7 +73,6 @@ class AgreementPage(Page):
     def refresh(self) -> None:
         context = self.context
         study = self.picker.offer(studies.all_studies(context.project))
-        self.picker.setVisible(study is not None)
         self._exports.setVisible(study is not None)
         if study is None:
             self._tell(

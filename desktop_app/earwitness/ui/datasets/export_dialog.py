@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFormLayout
-
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
 from earwitness.domain.release import ExportOptions, Format, in_words
@@ -13,7 +11,7 @@ from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.preview import Preview, Work
-from earwitness.ui.widgets import card, choice, column, field, label, tick
+from earwitness.ui.widgets import card, choice, column, field, form_layout, label, tick
 from earwitness.workflows import browsing
 from earwitness.workflows.datasets import selection
 from earwitness.workflows.progress import Progress
@@ -30,7 +28,7 @@ class ExportDialog(Dialog):
             raise InputError("There are no transcripts to export.")
         super().__init__(context.window, "Export a dataset", "Export…")
         context.leaving.emit()  # Corrections in progress become a revision first.
-        self._context, form = context, QFormLayout(horizontalSpacing=14)
+        self._context, form = context, form_layout()
         self.dataset = choice("Dataset", ((name, name) for name in names))
         self.dataset.setCurrentIndex(names.index(dataset) if dataset in names else 0)
         self.kind, self.name = choice("Format", ((each.label, each.value) for each in Format)), field("Release")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from PySide6.QtWidgets import QListWidget, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
 from earwitness.domain.release import in_words
@@ -19,7 +19,7 @@ from earwitness.ui.page import Page
 from earwitness.ui.transcripts.import_dialog import import_transcripts
 from earwitness.ui.verify.bulk import UndoBulkDialog
 from earwitness.ui.verify.report import show_report
-from earwitness.ui.widgets import STRETCH, EmptyState, button, card, column, holding, label, row
+from earwitness.ui.widgets import STRETCH, EmptyState, button, card, column, holding, label, row, short_list
 from earwitness.workflows import browsing
 from earwitness.workflows.datasets import erasing, overview
 from earwitness.workflows.datasets.overview import Overview
@@ -30,11 +30,7 @@ class DatasetsPage(Page):
         super().__init__(context)
         self._names: list[str] = []
         self._shown: list[Overview] = []
-        self.list, self.view = QListWidget(), DocumentView("Dataset", 14)
-        self.list.setProperty("look", "bare")
-        self.list.setAccessibleName("Datasets")
-        self.list.setWordWrap(True)
-        self.list.setSpacing(2)
+        self.list, self.view = short_list("Datasets", is_bare=True), DocumentView("Dataset", 14)
         self.list.currentRowChanged.connect(self._select)
         self._name, self.sentence = label(look="title", wrap=True), label(look="lead", wrap=True)
         unfinished = label("An erasure was interrupted, so the file may still hold the text.", "caution", wrap=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from earwitness.domain.connection import Connection
 from earwitness.domain.errors import InputError
@@ -16,6 +16,7 @@ from earwitness.ui.widgets import (
     choice,
     column,
     field,
+    form_layout,
     holding,
     label,
     number,
@@ -47,7 +48,7 @@ class ConnectionDialog(Dialog):
         self.outcome, self._remove = label(wrap=True), button("Remove", self._ask_to_remove)
         self._test = button("Test", self._try)
 
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=9)
+        form = form_layout()
         form.addRow("Connection", row((self.which, 1), self._remove))
         form.addRow("Address", row((self.address, 3), (self.usual, 1)))
         form.addRow("Name", self.name)

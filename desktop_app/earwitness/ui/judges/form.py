@@ -1,7 +1,7 @@
 """A judge's settings and a run's limits, as a form."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from earwitness.domain.calls import DEFAULT_TIMEOUT, MOST_CONCURRENT, Limits
 from earwitness.domain.connection import Connection, host_of
@@ -12,7 +12,7 @@ from earwitness.domain.values import as_number, cell_text
 from earwitness.ui.context import Context
 from earwitness.ui.judges.connections import ConnectionDialog
 from earwitness.ui.messages import reporting_errors
-from earwitness.ui.widgets import button, choice, field, label, number, refill, row
+from earwitness.ui.widgets import button, choice, field, form_layout, label, number, refill, row
 from earwitness.workflows import connections, judges
 from earwitness.workflows.judge_orders import Order
 
@@ -45,7 +45,7 @@ class JudgeForm(QWidget):
         self.prompt.setAccessibleName("Prompt")
         self.prompt.setTabChangesFocus(True)
 
-        form = QFormLayout(self, horizontalSpacing=14, verticalSpacing=8)
+        self.setLayout(form := form_layout())
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Judge", self.judge)
         form.addRow("Connection", row((self.connection, 1), button("Set up…", self._set_up)))

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFormLayout
-
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.study import RevealPolicy, Tally
@@ -12,7 +10,7 @@ from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog
 from earwitness.ui.preview import Preview, Work
-from earwitness.ui.widgets import choice, column, field, holding, label, number, say, scrolling, tick
+from earwitness.ui.widgets import choice, column, field, form_layout, holding, label, number, say, scrolling, tick
 from earwitness.workflows import browsing, studies
 from earwitness.workflows.packets import making
 from earwitness.workflows.team import roster
@@ -93,7 +91,7 @@ class MakeDialog(Dialog):
 class DealDialog(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Deal transcripts to reviewers", "Choose a folder…")
-        self._context, form = context, QFormLayout(horizontalSpacing=14)
+        self._context, form = context, form_layout()
         self.work = choice("Work", [("To review", False), ("To audit", True)])
         names = [dataset.name for dataset in browsing.all_datasets(context.project)]
         self.dataset = choice("Dataset", [("All datasets", ""), *((name, name) for name in names)])

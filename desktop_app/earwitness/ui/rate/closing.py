@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidgetItem, QWidget
 
 from earwitness.domain.words import plural, quoted
-from earwitness.ui.widgets import STRETCH, button, card, column, holding, label, row
+from earwitness.ui.widgets import STRETCH, button, card, column, holding, label, row, short_list
 from earwitness.workflows.rating_session import RatingSession
 
 
@@ -21,8 +21,7 @@ class Closing(QWidget):
         super().__init__()
         self._last = 0
         self.title, self._text = label(look="title", wrap=True), label(look="muted", wrap=True)
-        self.skipped = QListWidget()
-        self.skipped.setAccessibleName("Skipped items")
+        self.skipped = short_list("Skipped items")
         self.skipped.itemClicked.connect(self.go_on)
         self._go_to, self._send = go_to, send
         self._last_step = "Now send it back to your lead." if send else "You can close the window."

@@ -8,7 +8,7 @@ from earwitness.ui.context import Context
 from earwitness.ui.messages import reporting_errors
 from earwitness.ui.page import Page
 from earwitness.ui.rate.screen import RatingScreen
-from earwitness.ui.widgets import EmptyState
+from earwitness.ui.widgets import EmptyState, column, holding, label
 from earwitness.workflows import studies
 from earwitness.workflows.rating_session import RatingSession
 
@@ -19,7 +19,7 @@ class RatePage(Page):
         self.rating: RatingScreen | None = None
         self._showing = ("", "")
         self._empty, self._stack = EmptyState(), QStackedLayout(self)
-        self._stack.addWidget(self._empty)
+        self._stack.addWidget(holding(column(label("Rate", "title"), (self._empty, 1))))
         context.leaving.connect(self.leave)
 
     def refresh(self) -> None:

@@ -47,7 +47,7 @@ class RatingScreen(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Rating screen")
 
-        self.picker, self.blind, self.state = StudyPicker(context), Pill(), Pill()
+        self.picker, self.blind, self.state = StudyPicker(context, "Rate"), Pill(), Pill()
         self.picker.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.count, self._bar, self.status = Readout(13), bar("Items rated"), Readout(12)
         self._bar.setFixedWidth(160)

@@ -215,7 +215,7 @@ class MappingDialog(Dialog):
             grid.setColumnStretch(x, stretch)
 
     def _place(self, grid: QGridLayout, y: int, name: str, holds: str, *controls: QComboBox | QLineEdit) -> None:
-        examples = label(shortened(holds, 34), "muted")
+        examples = label(shortened(holds, 24), "muted")
         examples.setMinimumWidth(1)
         for x, widget in enumerate((label(shortened(name, 22)), examples, *controls)):
             grid.addWidget(widget, y, x)

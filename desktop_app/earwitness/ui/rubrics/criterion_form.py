@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from earwitness.domain.rubric import Scale, Target
 from earwitness.domain.values import as_number, cell_text
-from earwitness.ui.widgets import choice, column, field, holding, label, row, tick
+from earwitness.ui.widgets import choice, column, field, form_layout, holding, label, row, tick
 
 _SCALES = {
     "Ordered, such as 1 to 4": Scale.ORDINAL,
@@ -62,7 +62,7 @@ class CriterionForm(QWidget):
         )
         self._hint, form = (
             label("Type in the last row to add an option. Clear a row to remove it.", "small", wrap=True),
-            QFormLayout(),
+            form_layout(),
         )
         for name in ("label", "question", "help", "name"):
             form.addRow(name.capitalize(), self.texts[name])

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFormLayout, QListWidget, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from earwitness.domain.document import Verbatim
 from earwitness.domain.errors import EarwitnessError, InputError
@@ -17,7 +17,20 @@ from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.rate.form import Form
 from earwitness.ui.rubrics.criterion_form import CriterionForm
-from earwitness.ui.widgets import STRETCH, button, clear, column, field, holding, label, lines, row, say
+from earwitness.ui.widgets import (
+    STRETCH,
+    button,
+    clear,
+    column,
+    field,
+    form_layout,
+    holding,
+    label,
+    lines,
+    row,
+    say,
+    short_list,
+)
 
 _NEW = {"label": "New criterion", "question": "What is the question?", "scale": "ordinal"}
 
@@ -61,7 +74,7 @@ class RubricEditor(Dialog):
             rubric_editing.settings_of(rubric),
         )
         self._original = self._check(self.settings)
-        self.parts, self.criterion, self._pages = QListWidget(), CriterionForm(), QStackedWidget()
+        self.parts, self.criterion, self._pages = short_list("Parts of the rubric"), CriterionForm(), QStackedWidget()
         self.texts = {name: field(name.capitalize(), text=self.settings[name]) for name in ("title", "summary")}
         self.guidelines, self.prompt = lines("Guidelines", rubric.guidelines), DocumentView("The judge's prompt")
         self._form_place, self._settle = column(), QTimer(self, singleShot=True, interval=300)
@@ -80,16 +93,13 @@ class RubricEditor(Dialog):
         self._preview()
 
     def _lay_out(self, caution: str) -> None:
-        about, self.tabs = QFormLayout(), QTabWidget()
+        about, self.tabs = form_layout(), QTabWidget()
         for name, editor in self.texts.items():
             about.addRow(name.capitalize(), editor)
             editor.setCursorPosition(0)
         hint = label("Guidelines. A line that starts with # is a heading, and one with - a bullet.", "small", wrap=True)
         self._pages.addWidget(holding(column(about, hint, (self.guidelines, 1))))
         self._pages.addWidget(self.criterion)
-        self.parts.setAccessibleName("Parts of the rubric")
-        self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.parts.setSpacing(2)
         moves = [button(text, partial(self._move, step)) for text, step in (("Up", -1), ("Down", 1))]
         listing = holding(
             column(

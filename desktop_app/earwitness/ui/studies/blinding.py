@@ -23,7 +23,7 @@ class Masks(QWidget):
         self._cells = {cue: (label(look="small", wrap=True), label(look="small")) for cue in Cue}
         table = QGridLayout()
         table.setHorizontalSpacing(10)
-        table.setVerticalSpacing(2)
+        table.setVerticalSpacing(6)
         table.setColumnStretch(1, 1)
         for x, heading in enumerate(("Mask", "Found", "AUC")):
             table.addWidget(label(heading, "small"), 0, x)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QTabBar
 
 from earwitness.domain.cues import Blinding
 from earwitness.domain.document import Paragraph, Part, Table
@@ -40,6 +40,7 @@ from earwitness.ui.widgets import (
     column,
     decimal_number,
     field,
+    form_layout,
     holding,
     label,
     number,
@@ -156,7 +157,7 @@ class StudyForm(Dialog):
         )
 
     def _lay_out(self) -> None:
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=6)
+        form = form_layout(spacing=6)
         form.addRow("Name", self.name)
         form.addRow(
             "Rubric",

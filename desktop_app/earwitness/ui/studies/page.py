@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QListWidget, QStackedWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget
 
 from earwitness.domain.document import Paragraph, Table
 from earwitness.domain.item import ItemSource
@@ -38,6 +38,7 @@ from earwitness.ui.widgets import (
     row,
     say,
     scrolling,
+    short_list,
 )
 from earwitness.workflows import browsing, studies
 
@@ -46,11 +47,7 @@ class StudiesPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._studies: list[Study] = []
-        self.list = QListWidget()
-        self.list.setProperty("look", "bare")
-        self.list.setAccessibleName("Studies")
-        self.list.setWordWrap(True)
-        self.list.setSpacing(2)
+        self.list = short_list("Studies", is_bare=True)
         self.list.currentRowChanged.connect(self._select)
         self._name, self._warnings = label(look="title", wrap=True), label(look="caution", wrap=True)
         self._changed, self._stale = button("Which items changed…", self._show_changed), tuple[ItemSource, ...]()
@@ -78,6 +75,7 @@ class StudiesPage(Page):
             self.progress,
             STRETCH,
             spacing=10,
+            margins=(0, 0, 6, 0),
         )
         tools = row(
             button("Add rater…", lambda: add_rater(context, self._study)),

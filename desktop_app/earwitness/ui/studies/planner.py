@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.document import Paragraph
 from earwitness.domain.study import DEFAULT_MARGIN, DEFAULT_WIDTH, Study
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.messages import explain
-from earwitness.ui.widgets import choice, decimal_number, number
+from earwitness.ui.widgets import choice, decimal_number, form_layout, number
 from earwitness.workflows import studies
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
@@ -31,7 +31,7 @@ class Planner(DocumentDialog):
         self.interval = decimal_number("Width of the interval on α", 0.02, 1, DEFAULT_WIDTH)
         self.margin = decimal_number("Equivalence margin", 0.01, 1000, margin, " points")
         self.each = number("Excerpts from each interview", 1, 1000, 1)
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=6)
+        form = form_layout(spacing=6)
         for control in (self.pilot, self.interval, self.margin, self.each):
             form.addRow(control.accessibleName(), control)
         self.add_above(form)

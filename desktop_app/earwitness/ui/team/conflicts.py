@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.document import Paragraph
 from earwitness.ui.context import Context
 from earwitness.ui.diff_view import DiffView
 from earwitness.ui.messages import reporting_errors
-from earwitness.ui.widgets import button, clear, column, label, row
+from earwitness.ui.widgets import button, clear, column, label, row, short_list
 from earwitness.workflows.packets import conflicts
 from earwitness.workflows.packets.conflicts import Conflict
 
@@ -20,12 +20,9 @@ class ConflictsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self.conflicts = context, list[Conflict]()
-        self.list, self._sides, self._about = QListWidget(), column(), label(look="small", wrap=True)
-        self.list.setAccessibleName("Conflicts")
-        self.list.setWordWrap(True)
-        self.list.setSpacing(3)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list, self._sides, self._about = short_list("Conflicts"), column(), label(look="muted", wrap=True)
         self.list.setFixedWidth(230)
+        self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.list.currentRowChanged.connect(self._show)
         self.setLayout(column(self._about, (row(self.list, (self._sides, 1), spacing=14), 1), margins=(14, 12, 14, 12)))
 
@@ -34,6 +31,7 @@ class ConflictsTab(QWidget):
         self._about.setText(
             "Until you choose, neither is counted or exported. The other stays on record." if self.conflicts else _NONE
         )
+        self.list.setVisible(bool(self.conflicts))
         self.list.blockSignals(True)
         self.list.clear()
         self.list.addItems([conflict.title for conflict in self.conflicts])

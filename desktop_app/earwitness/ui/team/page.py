@@ -13,14 +13,14 @@ from earwitness.ui.team.conflicts import ConflictsTab
 from earwitness.ui.team.flags import FlagsTab
 from earwitness.ui.team.packets import PacketsTab
 from earwitness.ui.team.raters import RatersTab
-from earwitness.ui.widgets import STRETCH, button, column, label, row
+from earwitness.ui.widgets import STRETCH, button, column, row
 from earwitness.workflows import studies
 
 
 class TeamPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.picker, self.tabs, self._title = StudyPicker(context), QTabWidget(), label("Team", "title")
+        self.picker, self.tabs = StudyPicker(context, "Team"), QTabWidget()
         self.raters, self.flags = RatersTab(context), FlagsTab(context)
         self.packets, self.conflicts = PacketsTab(context), ConflictsTab(context)
         for tab, name in (
@@ -33,7 +33,7 @@ class TeamPage(Page):
         self.tabs.setAccessibleName("Team")
         self._make = button("Make packets…", self._make_packets)
         merge = button("Merge returned work…", partial(choose_and_merge, context), "primary")
-        self.setLayout(column(row(self._title, self.picker, STRETCH, self._make, merge), (self.tabs, 1), spacing=10))
+        self.setLayout(column(row(self.picker, STRETCH, self._make, merge), (self.tabs, 1), spacing=10))
         self.setFocusProxy(self.tabs)
         self.picker.picked.connect(self.refresh)
         self.tabs.currentChanged.connect(self._load)
@@ -42,9 +42,7 @@ class TeamPage(Page):
         study = self.picker.offer(
             [each for each in studies.all_studies(self.context.project) if not each.plan.is_screen]
         )
-        self._title.setVisible(study is None)
-        for control in (self.picker, self._make):
-            control.setVisible(study is not None)
+        self._make.setVisible(study is not None)
         self.tabs.blockSignals(True)
         for tab in (self.raters, self.flags):
             self.tabs.setTabVisible(self.tabs.indexOf(tab), study is not None)

@@ -1,12 +1,10 @@
 """Small forms that change who rates what."""
 
-from PySide6.QtWidgets import QFormLayout
-
 from earwitness.domain.study import Study
 from earwitness.domain.words import plural, quoted
 from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog, NameDialog
-from earwitness.ui.widgets import column, field, label, number, typed_choice
+from earwitness.ui.widgets import column, field, form_layout, label, number, typed_choice
 from earwitness.workflows import studies
 from earwitness.workflows.team import roster
 
@@ -24,7 +22,7 @@ class ReassignDialog(Dialog):
     def __init__(self, context: Context, study: Study, giver: str) -> None:
         roster.member(context.project, study, giver)
         super().__init__(context.window, f"Reassign work of {quoted(giver)}", "Move")
-        self._context, self._study, self._giver, form = context, study, giver, QFormLayout()
+        self._context, self._study, self._giver, form = context, study, giver, form_layout()
         self.taker, self.count = (
             typed_choice("To", "A rater, or someone new"),
             number("Items", 0, 1_000_000, 0, lowest_means="All"),

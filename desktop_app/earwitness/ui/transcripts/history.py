@@ -3,8 +3,6 @@
 from datetime import datetime
 from functools import partial
 
-from PySide6.QtWidgets import QListWidget
-
 from earwitness.domain.document import Paragraph, Section
 from earwitness.domain.errors import InputError
 from earwitness.domain.words import plural
@@ -12,7 +10,7 @@ from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentDialog
-from earwitness.ui.widgets import button, column, label
+from earwitness.ui.widgets import button, column, label, short_list
 from earwitness.workflows import importing
 
 _MOST_LINES = 300
@@ -59,8 +57,7 @@ class _History(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Undo an import", "Undo import")
         self._context, self._past = context, importing.past(context.project)
-        self.list = QListWidget()
-        self.list.setAccessibleName("Imports")
+        self.list = short_list("Imports")
         for entry in self._past:
             when = datetime.fromisoformat(entry.created).astimezone().strftime("%Y-%m-%d %H:%M")
             self.list.addItem(f"{entry.label}\n{when} · {entry.added:,} added, {entry.updated:,} updated")

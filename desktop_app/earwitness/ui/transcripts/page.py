@@ -1,6 +1,7 @@
 """Filter, search and read the project's transcripts."""
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView
 
 from earwitness.domain.errors import CancelledError
@@ -13,7 +14,7 @@ from earwitness.ui.page import Page
 from earwitness.ui.reader import Reader
 from earwitness.ui.transcripts.guide_dialog import GuideDialog
 from earwitness.ui.transcripts.showing import details_line, passages
-from earwitness.ui.transcripts.table import TranscriptTable
+from earwitness.ui.transcripts.table import HEADINGS, TranscriptTable
 from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, field, holding, label, refill, row
 from earwitness.workflows import browsing, indexing
 
@@ -78,6 +79,11 @@ class TranscriptsPage(Page):
         self._stack.setCurrentIndex(int(self._total > 0))
         self._actions.setVisible(self._total > 0)
         self._find()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The ids need the room more. The dataset is still in the filter."""
+        self.table.setColumnHidden(HEADINGS.index("Words"), self.width() < 1200)
+        self.table.setColumnHidden(HEADINGS.index("Dataset"), self.width() < 1000)
 
     def _set_up_table(self) -> None:
         table = self.table

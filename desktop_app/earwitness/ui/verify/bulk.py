@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFormLayout, QListWidget
-
 from earwitness.domain.decision import Batch, Outcome
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
@@ -14,7 +12,7 @@ from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.preview import Preview, Work
-from earwitness.ui.widgets import card, choice, column, field, label
+from earwitness.ui.widgets import card, choice, column, field, form_layout, label, short_list
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.verify import bulk, rules
@@ -34,7 +32,7 @@ _MOST_LISTED = 200
 class ProposalDialog(Dialog):
     def __init__(self, context: Context, title: str, outcomes: tuple[Outcome, ...]) -> None:
         super().__init__(context.window, title, "Apply")
-        self.context, self.form = context, QFormLayout(horizontalSpacing=14)
+        self.context, self.form = context, form_layout()
         self.outcome = choice("Decision", ((VERBS[each], each.value) for each in outcomes))
         self.reason = choice("Reason", ((text, code) for code, text in rules.load(context.project).reasons.items()))
         self.note = field("Note", "A note, if you like")
@@ -141,9 +139,7 @@ class UndoBulkDialog(Dialog):
         if not self._batches:
             raise InputError("There is no bulk change to undo.")
         super().__init__(context.window, "Undo a bulk change", "Undo it")
-        self._context, self.list = context, QListWidget()
-        self.list.setAccessibleName("Bulk changes")
-        self.list.setWordWrap(True)
+        self._context, self.list = context, short_list("Bulk changes")
         self.list.addItems(
             [f"{b.label}\n{plural(b.size, 'transcript')}, by {b.reviewer}, {b.created[:10]}" for b in self._batches]
         )

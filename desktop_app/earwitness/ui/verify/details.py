@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.correction import DETAIL_FIELDS
 from earwitness.domain.errors import InputError
@@ -13,7 +13,7 @@ from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog
 from earwitness.ui.messages import confirm, inform
-from earwitness.ui.widgets import choice, column, field, holding, label, row, scrolling, typed_choice
+from earwitness.ui.widgets import choice, column, field, form_layout, holding, label, row, scrolling, typed_choice
 from earwitness.workflows.verify import details
 
 _KEPT = "Details are not text: changing one keeps any decision, and is listed in the history."
@@ -23,7 +23,7 @@ _LONGEST_EDITED = 30_000  # A line edit holds no more.
 class DetailsDialog(Dialog):
     def __init__(self, parent: QWidget, summary: TranscriptSummary, chosen: Callable[[dict[str, Any]], object]) -> None:
         super().__init__(parent, f"Details of {quoted(summary.id)}", "Save")
-        known, form = summary.details, QFormLayout()
+        known, form = summary.details, form_layout()
         self._chosen, self.origin = chosen, choice("Origin", ((o.capitalize(), o.value) for o in Origin))
         self.origin.setCurrentText(known.origin.capitalize())
         plain = {
@@ -56,7 +56,7 @@ class BulkDetailsDialog(Dialog):
         if not keys:
             raise InputError("The list is empty.")
         super().__init__(context.window, f"Set a detail on {plural(len(keys), 'transcript')}", "Set…")
-        self._context, self._keys, form = context, keys, QFormLayout()
+        self._context, self._keys, form = context, keys, form_layout()
         self.name, self.value = typed_choice("Field"), typed_choice("Value", "Blank clears it")
         self.name.addItems(list(DETAIL_FIELDS))
         self.name.editTextChanged.connect(self._offer)

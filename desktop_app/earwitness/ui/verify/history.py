@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.words import quoted, shortened
 from earwitness.ui.dialogs import Dialog
 from earwitness.ui.diff_view import DiffView
-from earwitness.ui.widgets import card, label, row
+from earwitness.ui.widgets import card, label, row, short_list
 from earwitness.workflows.verify import history
 from earwitness.workflows.verify.review import Review
 
@@ -19,10 +19,8 @@ class HistoryDialog(Dialog):
         self._review, self._go_back = review, go_back
         self._history = history.of(review.project, review.key, review.person)
         self._revisions = self._history.revisions[::-1]
-        self.list, self.diff = QListWidget(), DiffView("Changes")
-        self.list.setAccessibleName("Revisions")
+        self.list, self.diff = short_list("Revisions"), DiffView("Changes")
         self.list.setFixedWidth(210)
-        self.list.setSpacing(3)
         for each in self._revisions:
             title = f"Revision {each.number}" + ", current" * (each.id == review.revision.id)
             self.list.addItem(f"{title}\n{shortened(each.author or 'Imported', 14)}, {each.created[:10]}")

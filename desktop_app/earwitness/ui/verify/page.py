@@ -81,6 +81,7 @@ class VerifyPage(Page):
         listing = holding(column(self._order, (self.list, 1), spacing=4))
         listing.setFixedWidth(176)
         heading = row(label("Verify", "title"), 6, self.progress, STRETCH, *tools, spacing=6)
+        self._for_transcripts = [self.filters, listing, *tools]
         self.setLayout(
             column(
                 heading,
@@ -98,7 +99,10 @@ class VerifyPage(Page):
         context = self.context
         if self._person != context.person:
             self._person, self._done, self._key = context.person, [], ""
-        self.filters.offer([dataset.name for dataset in browsing.all_datasets(context.project)])
+        datasets = browsing.all_datasets(context.project)
+        self.filters.offer([dataset.name for dataset in datasets])
+        for control in self._for_transcripts:
+            control.setVisible(bool(datasets))
         self._order.setToolTip(tooltip(rules.load(context.project).rule))
         if wanted := context.to_verify:
             context.to_verify = ""

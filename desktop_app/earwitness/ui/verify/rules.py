@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QTabWidget
+from PySide6.QtWidgets import QGridLayout, QTabWidget
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.finding import Thresholds
@@ -11,7 +11,19 @@ from earwitness.domain.review_rules import POINT_LABELS, ReviewRules, reason_cod
 from earwitness.domain.values import as_number, cell_text
 from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog
-from earwitness.ui.widgets import STRETCH, column, field, holding, label, lines, number, row, scrolling, tick
+from earwitness.ui.widgets import (
+    STRETCH,
+    column,
+    field,
+    form_layout,
+    holding,
+    label,
+    lines,
+    number,
+    row,
+    scrolling,
+    tick,
+)
 from earwitness.workflows.verify import rules
 
 _SETTINGS = [each for each in fields(Thresholds) if each.metadata]
@@ -25,7 +37,7 @@ class RulesDialog(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Checks, risk and reasons", "Save")
         self._context, self._known = context, rules.load(context.project)
-        known, grid, form = self._known, QGridLayout(), QFormLayout(horizontalSpacing=14)
+        known, grid, form = self._known, QGridLayout(), form_layout()
         self.points = {name: number(text, 0, 100, known.points[name]) for name, text in POINT_LABELS.items()}
         self.medium, self.high = (
             number("Medium from", 1, 999, known.medium_from),

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from earwitness.domain import edits
 from earwitness.domain.edits import REDACTED, Speaker, Turns
@@ -11,7 +11,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.transcript import Role
 from earwitness.domain.words import clean_name, plural, shortened
 from earwitness.ui.dialogs import Dialog
-from earwitness.ui.widgets import choice, column, field, label, typed_choice
+from earwitness.ui.widgets import choice, column, field, form_layout, label, typed_choice
 
 _MOST_SPEAKERS = 12
 
@@ -30,7 +30,7 @@ class OtherSpeakerDialog(Dialog):
         self.name.addItems(list(known))
         self.name.setEditText("")
         self.name.editTextChanged.connect(lambda name: self.role.setCurrentText(known.get(name, Role.OTHER).label))
-        form = QFormLayout()
+        form = form_layout()
         form.addRow("Speaker", self.name)
         form.addRow("Role", self.role)
         self.arrange(form)
@@ -46,7 +46,7 @@ class RolesDialog(Dialog):
         if not counts:
             raise InputError("No turn has a speaker yet. Give turns to one with I and P.")
         super().__init__(parent, "Speakers' roles", "Set roles")
-        self._chosen, self._usual, form = chosen, dict(reversed(edits.speakers(turns))), QFormLayout()
+        self._chosen, self._usual, form = chosen, dict(reversed(edits.speakers(turns))), form_layout()
         self.roles = {
             name: _role_choice(f"Role of {name}", self._usual[name]) for name, _ in counts.most_common(_MOST_SPEAKERS)
         }
@@ -70,7 +70,7 @@ class RenameDialog(Dialog):
         super().__init__(parent, "Rename or redact throughout", "Replace")
         self._turns, self._chosen, self._places = turns, chosen, 0
         self.old, self.new = typed_choice("Find", "A name, or any words"), field("Replace with", REDACTED)
-        self._count, form = label(look="small", wrap=True), QFormLayout()
+        self._count, form = label(look="small", wrap=True), form_layout()
         self.old.addItems(list(dict.fromkeys(name for name, _ in edits.speakers(turns))))
         self.old.editTextChanged.connect(self._recount)
         self.old.setEditText(selected)

@@ -1,0 +1,92 @@
+"""The manual's screenshots, and a picture of every view."""
+
+import re
+
+import clipping
+import staging
+import visiting
+from PIL import Image
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QPainter
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QTabWidget
+
+from earwitness.bundled import manual_folder
+from earwitness.ui.window import Window
+from earwitness.workflows import demo
+from earwitness.workflows.settings import Settings
+
+SMALLEST = QSize(1024, 700)
+
+
+def window_of(size, theme, **settings):
+    window = Window(Settings(theme=theme, **settings))
+    window.resize(size)
+    window.show()
+    window.activateWindow()
+    return window
+
+
+def photograph(window, path):
+    """With its dialogs over it."""
+    visiting.settle(window)
+    picture = window.grab()
+    with QPainter(picture) as painter:
+        for dialog in visiting.open_dialogs(window):
+            painter.fillRect(window.rect(), "#60000000")
+            painter.drawPixmap(window.rect().center() - dialog.rect().center(), dialog.grab())
+    picture.save(str(path))
+
+
+def every_view(stage, folder, theme):
+    """Returns what is clipped."""
+    window, found, count = window_of(SMALLEST, theme), [], 0
+
+    def look(name, top):
+        nonlocal count
+        count += 1
+        photograph(window, folder / f"{count:03} {re.sub(r'[^A-Za-z0-9 -]', '', name)[:70]}.png")
+        found.extend(f"{name}: {fault}" for fault in clipping.faults(top, SMALLEST))
+
+    visiting.visit_all(window, stage, look)
+    window.close()
+    return found
+
+
+def for_the_manual(stage):
+    window = window_of(QSize(1200, 750), "light", name=staging.PERSON, has_toured=True)
+
+    def do(name):
+        next(action for command, action in window.commands.items() if command.name == name).trigger()
+        visiting.settle(window)
+
+    def take(name):
+        photograph(window, path := manual_folder() / f"{name}.png")
+        Image.open(path).convert("RGB").quantize(256, dither=Image.Dither.NONE).save(path, optimize=True)
+        for dialog in visiting.open_dialogs(window):
+            dialog.done(0)
+
+    window.open_project(stage.sample, staging.PERSON)
+    window.workspace.context.choose_study(demo.REALISM)
+    QTest.keyClick(window.workspace.page.rating, "3")
+    take("rate")
+    do("Verify")
+    take("verify")
+    do("new_study")
+    take("study")
+    window.workspace.context.become("Simulated A")
+    do("dark")
+    do("Agreement")
+    take("agreement")
+    do("light")
+    window.open_project(stage.empty, staging.PERSON)
+    with visiting.choosing(stage.chosen):
+        do("import_transcripts")
+    take("import")
+    window.open_project(stage.full, staging.PERSON)
+    do("Simulate")
+    tabs = window.workspace.page.findChild(QTabWidget)
+    for title, name in (("Report card", "report-card"), ("Fidelity", "fidelity"), ("Exams", "exam")):
+        tabs.setCurrentIndex([tabs.tabText(at) for at in range(tabs.count())].index(title))
+        take(name)
+    window.close()

@@ -1,0 +1,102 @@
+"""The projects and files that are photographed. Every model in them is a scripted server on loopback."""
+
+import io
+import re
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import samples
+import scripted_exams
+import simulated_interviews
+import simulated_people
+import team
+from earwitness.bundled import resource
+from earwitness.cli.main import run
+from earwitness.domain.connection import Connection
+from earwitness.workflows import connections, demo, studies
+from earwitness.workflows.packets import making
+from earwitness.workflows.project import Project
+from model_server import ModelServer, completion, instance
+
+PERSON = "Guest"
+_QUESTIONS = ("How do you sleep in the day?", "What keeps you on nights?", "What is the journey home like?")
+
+
+@dataclass
+class Stage:
+    sample: Path
+    full: Path
+    empty: Path
+    rating_packet: Path
+    review_packet: Path
+    chosen: dict[str, Path]  # what is picked in a file chooser, by words in its title
+
+
+def _command(*arguments):
+    with redirect_stdout(said := io.StringIO()), redirect_stderr(said):
+        code = run([str(each) for each in arguments], None)
+    assert code == 0, said.getvalue()
+
+
+def _interviewing(seen):
+    """Questions and scores that vary, and answers made of the memories that were retrieved."""
+    random = Random(seen.text)
+    if "response_format" in seen.body:
+        return completion(seen, instance(seen.schema, lambda values: random.choice([*values, values[0]])))
+    if simulated_interviews.is_answering(seen):
+        memories = re.findall("^- ([^(\n]*)", seen.body["messages"][-1]["content"], re.M)
+        return completion(seen, " ".join(memories[: random.randint(1, 3)]))
+    return completion(seen, random.choice(_QUESTIONS))
+
+
+def _simulate(path):
+    with ModelServer() as server:
+        model = ("--base-url", server.url, "--model", "scripted")
+        server.behave = _interviewing
+        for way in ("adaptive", "scripted"):
+            options = ("--setting", "Night shifts", "--interviewer", way, "--max-turns", 5, "--dataset", way)
+            _command("simulate", "playground", path, *options, *model)
+        _command("card", "score", path, "--dataset", "adaptive", "--dataset", "scripted", *model)
+        server.behave = simulated_people.playing
+        people = [each for name in ("Ada", "Bo", "Cy") for each in simulated_people.person(name, 3)]
+        _command("import", path, samples.jsonl(Path("Made-up people.jsonl"), people), "--dataset", "Made-up people")
+        for method in ("simple", "retrieval"):
+            _command("simulate", "persona", path, "--from", "Made-up people", "--all", "--method", method, *model)
+        _command("fidelity", "score", path, *model)
+        server.behave = scripted_exams.playing
+        for way in ("none", "paraphrase"):
+            _command("simulate", "exam", path, "--questions", scripted_exams.questions(), "--modify", way, *model)
+    connections.save(Connection(server.url, "Local", "scripted"))
+
+
+def build():
+    """In the current folder."""
+    here = Path.cwd()
+    sample = demo.prepare(here / "sample.earwitness", PERSON).project
+    full = team.copy_of(sample, "full")
+    _simulate(full)
+    _command("study", "checks", full, demo.REALISM, "--gold", 1)
+    _command("ratings", "export", full, demo.REALISM, "--out", "ratings.csv")
+    with Project(full) as project:
+        rating = team.hand_out(project, studies.named(project, demo.REALISM), PERSON)
+        ((review, _),) = making.deal(project, ["Reviewer"], here, 2, False, "").values()
+    with Project(team.copy_of(rating, "returned")) as packet:
+        samples.rate(team.session_in(packet))
+        returned = team.sent(packet, PERSON)
+    simulated_people.folder(here / "Di", "Di", 2)
+    Path("exam.log").write_text(scripted_exams.log())
+    survey = samples.table(here / "survey.csv", "transcript,comfort,experience", [("market-01", 3, 4)])
+    Path("evaluation.json").write_text("{}")
+    chosen = {
+        "import transcripts": resource("sample", "interviews.jsonl"),
+        "merge": returned,
+        "ratings": here / "ratings.csv",
+        "quick agreement": here / "ratings.csv",
+        "interviewsim": here / "Di",
+        "logs": here / "exam.log",
+        "survey": survey,
+        "evaluation": here / "evaluation.json",
+    }
+    return Stage(sample, full, samples.empty_project(here / "Empty.earwitness"), rating, review, chosen)
