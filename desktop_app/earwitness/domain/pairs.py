@@ -12,7 +12,10 @@ from earwitness.domain.values import as_number
 
 TRAIN, TEST = "train", "test"
 # A date such as 03/04/2025 is left out: it could be March or April.
-_DATES = ("%Y", "%Y-%m", "%Y/%m/%d", "%d.%m.%Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%B %Y", "%b %Y")
+_DATES = ("%Y", "%Y-%m", "%Y/%m/%d", "%d.%m.%Y", "%d <%m> %Y", "<%m> %d %Y", "<%m> %Y")
+# `strptime` would read months in the system's language once Qt has set the locale, and in English in a command.
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {form: f"<{n}>" for n, name in enumerate(_MONTH_NAMES.split(), 1) for form in (name, name[:3])}
 
 
 class Pair(NamedTuple):
@@ -39,7 +42,8 @@ def pairs_of(turns: Sequence[Turn]) -> list[Pair]:
 def moment(date: str) -> datetime | None:
     with suppress(ValueError):
         return datetime.fromisoformat(date.strip()).replace(tzinfo=None)
-    plain = " ".join(re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", " ", date).split())
+    words = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", " ", date).split()
+    plain = " ".join(_MONTHS.get(word.lower(), word) for word in words)
     for layout in _DATES:
         with suppress(ValueError):
             return datetime.strptime(plain, layout)

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
@@ -16,7 +17,8 @@ def wait_asked(headers: Mapping[str, str]) -> float | None:
         if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", value := headers.get(name, "").strip()):
             return float(value) * unit
     with suppress(ValueError, OverflowError):
-        return max(0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
+        until = parsedate_to_datetime(headers.get("retry-after", ""))
+        return max(0, until.replace(tzinfo=until.tzinfo or UTC).timestamp() - time.time())  # HTTP's dates are in GMT.
     return None
 
 
