@@ -5,21 +5,22 @@ import os
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.file_names import is_litter
+from earwitness.domain.refusals import cause_of
 from earwitness.domain.words import natural_order
 from earwitness.formats import limits
 from earwitness.formats.source import PROJECT_SUFFIX, Source
 
-_NOT_TEXT = {
-    *(".mp3", ".wav", ".m4a", ".aac", ".flac", ".ogg", ".opus", ".wma", ".mp4", ".mov", ".mkv", ".webm", ".avi"),
-    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".heic", ".css", ".js", ".pptx", ".yaml", ".yml", ".toml"),
-}
-_LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
+_RECORDINGS = ".mp3 .wav .m4a .aac .flac .ogg .opus .wma .mp4 .mov .mkv .webm .avi"
+_NOT_TEXT = frozenset(f"{_RECORDINGS} .png .jpg .jpeg .gif .svg .heic .css .js .pptx .yaml .yml .toml".split())
+_UTF8_NAME = 0x800  # a flag of a zip entry
 
 
 @dataclass
@@ -64,19 +65,24 @@ def office_kind(source: Source) -> str:
 
 def _walk(folder: Path, found: Gathered) -> Iterator[Path]:
     def unreadable(error: OSError) -> None:
-        found.failed.append((error.filename, InputError(f"it cannot be read. {error.strerror}.", file=error.filename)))
+        refusal = InputError(f"it cannot be read. {cause_of(error)}", file=error.filename)
+        found.failed.append((error.filename, refusal))
 
     count = 0
     for parent, folders, files in os.walk(folder, onerror=unreadable):
-        folders[:] = sorted((name for name in folders if not name.startswith(".")), key=natural_order)
+        folders[:] = sorted((name for name in folders if not _is_hidden(name)), key=natural_order)
         if (count := count + len(files)) > limits.FILES:
             raise InputError(f"it holds over {limits.FILES:,} files. Choose a smaller folder.", file=str(folder))
         yield from (Path(parent, name) for name in sorted(files, key=natural_order))
 
 
+def _is_hidden(name: str) -> bool:
+    return is_litter(name) or (name.startswith((".", "~$")) and name != "..")
+
+
 def _is_wanted(name: str, found: Gathered) -> bool:
     path = PurePosixPath(name)
-    if any(part.lower() in _LITTER or (part.startswith((".", "~$")) and part != "..") for part in path.parts):
+    if any(map(_is_hidden, path.parts)):
         return False
     if path.suffix.lower().startswith(PROJECT_SUFFIX):
         return False
@@ -105,26 +111,30 @@ def _add(source: Source, found: Gathered, depth: int) -> None:
         # It stays open for as long as a source refers to it. Nothing is unpacked to the disk.
         archive = zipfile.ZipFile(io.BytesIO(source.read()) if depth else source.path)
         _check_unpacked(archive, limits.UNPACKED_BYTES)
-    members = sorted(
-        (entry for entry in archive.infolist() if not entry.is_dir()), key=lambda e: natural_order(e.filename)
-    )
-    members = [entry for entry in members if _is_wanted(entry.filename, found)]
+    named = sorted(((_name_of(entry), entry) for entry in archive.infolist()), key=lambda pair: natural_order(pair[0]))
+    members = [(inside, entry) for inside, entry in named if not inside.endswith("/") and _is_wanted(inside, found)]
     if not members:
         raise InputError("this zip file holds no files to read.")
-    for entry in members:
-        name = f"{source.name}/{entry.filename}"
+    for inside, entry in members:
+        name = f"{source.name}/{inside}"
         try:
             if entry.flag_bits & 1:
                 raise InputError("it is protected by a password. Unpack it first.")
+            member = Source(name, entry.file_size, partial(_open, archive, entry), f"{source.path}/{inside}")
             with limits.parsing("readable in its zip file"):
-                _add(
-                    Source(name, entry.file_size, partial(_open, archive, entry), f"{source.path}/{entry.filename}"),
-                    found,
-                    depth + 1,
-                )
+                _add(member, found, depth + 1)
         except InputError as error:
             found.failed.append((name, error.at(file=name)))
     limits.check_size(sum(each.size for each in found.sources), limits.UNPACKED_BYTES, "unpacked, the import")
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """Windows PowerShell parts folders with a backslash, and macOS writes UTF-8 without saying so."""
+    name = entry.filename.replace("\\", "/")
+    if not entry.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return name.encode("cp437").decode()
+    return name
 
 
 def _open(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:

@@ -7,25 +7,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, BinaryIO
 
-from earwitness.domain.errors import StorageError
 from earwitness.domain.ids import new_id
+from earwitness.domain.refusals import explained, patiently
 
 
 @contextmanager
 def replacing_bytes(path: Path) -> Iterator[BinaryIO]:
     scratch = path.parent / f".{new_id()}.part"
-    try:
+    with explained(f"{path}: it cannot be written"):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with scratch.open("wb") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
-            scratch.replace(path)
+            patiently(lambda: scratch.replace(path))
         finally:
-            scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise StorageError(f"{path}: it cannot be written. {error.strerror}.") from error
+            patiently(lambda: scratch.unlink(missing_ok=True))
 
 
 @contextmanager

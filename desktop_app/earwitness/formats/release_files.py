@@ -3,13 +3,16 @@
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.errors import InputError
+from earwitness.domain.file_names import is_litter
+from earwitness.domain.refusals import explained, patiently
 from earwitness.domain.release import MANIFEST, SIDECARS
 
 
@@ -18,7 +21,10 @@ def companion(path: Path, ending: str) -> Path:
 
 
 def _files(path: Path) -> list[Path]:
-    return sorted(each for each in path.rglob("*") if not each.is_dir()) if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    found = (each for each in path.rglob("*") if not each.is_dir() and not is_litter(each.name))
+    return sorted(found, key=lambda each: each.parts)  # Windows would sort whole paths without regard to case.
 
 
 def _hash(file: Path) -> str:
@@ -44,29 +50,29 @@ def check_folder(path: Path) -> None:
         return
     if not path.is_dir() or path.is_symlink():
         raise InputError("this format needs a folder, and something else has that name.", file=path.name)
-    if not all(_is_ours(file, listed) for listed in [_listed(path)] for file in _files(path)):
+    listed = _listed(path)
+    if not all(_is_ours(file, listed) for file in _files(path)):
         raise InputError(
             "this folder holds other files, or changed ones, which an export would replace. Choose a new one.",
             file=path.name,
         )
 
 
+def _move(old: Path, new: Path) -> None:
+    patiently(lambda: old.replace(new))
+
+
 class Stage:
-    def __init__(self, path: Path, folder: Path) -> None:
-        self._path, self._folder, self.data = path, folder, folder / "new" / path.name
-        self.data.parent.mkdir()
+    def __init__(self, path: Path, fresh: Path, outdated: Path) -> None:
+        self._path, self._outdated = path, outdated
+        self.data = fresh / path.name
 
     def hashes(self) -> list[dict[str, Any]]:
-        found = []
-        for file in _files(self.data.parent):
-            found.append(
-                {
-                    "path": file.relative_to(self.data.parent).as_posix(),
-                    "bytes": file.stat().st_size,
-                    "sha256": _hash(file),
-                }
-            )
-        return found
+        folder = self.data.parent
+        return [
+            {"path": file.relative_to(folder).as_posix(), "bytes": file.stat().st_size, "sha256": _hash(file)}
+            for file in _files(folder)
+        ]
 
     def publish(self) -> None:
         """The manifest goes first and comes last, so one that is there describes the files beside it."""
@@ -79,22 +85,27 @@ class Stage:
                 old = companion(self._path, ending)
                 is_outdated = old.exists() if ending == MANIFEST else _is_ours(old, listed) if ending else old.is_dir()
                 if is_outdated:  # Any other file is replaced in one step, or left alone.
-                    moved.append((old.rename(self._folder / f"old{ending}"), old))
-            self.data.replace(self._path)
+                    aside = self._outdated / f"old{ending}"
+                    _move(old, aside)
+                    moved.append((aside, old))
+            _move(self.data, self._path)
         except OSError:
             for aside, old in moved:
-                aside.rename(old)
+                _move(aside, old)
             raise
         for ending in endings[1:]:
             if (new := companion(self.data, ending)).exists():
-                new.replace(companion(self._path, ending))
+                _move(new, companion(self._path, ending))
 
 
 @contextmanager
 def staged(path: Path) -> Iterator[Stage]:
-    try:
+    with explained(f"{path}: it cannot be written"), ExitStack() as stack:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent, prefix=".export-") as folder:
-            yield Stage(path, Path(folder))
-    except OSError as error:
-        raise StorageError(f"{path}: it cannot be written. {error.strerror}.") from error
+        outdated = TemporaryDirectory(dir=path.parent, prefix=".export-")
+        stack.callback(patiently, outdated.cleanup)
+        # On Windows a file made inside a temporary folder stays its maker's alone, wherever it is moved to.
+        fresh = Path(f"{outdated.name}-new")
+        fresh.mkdir()
+        stack.callback(patiently, lambda: shutil.rmtree(fresh))
+        yield Stage(path, fresh, Path(outdated.name))

@@ -5,9 +5,10 @@ import json
 import zlib
 from pathlib import Path
 
-from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.errors import InputError
 from earwitness.domain.ids import compact_json
 from earwitness.domain.packet import Packet, Parcel, damaged
+from earwitness.domain.refusals import explained
 from earwitness.formats.output import replacing_bytes
 
 FORMAT = 1
@@ -22,11 +23,8 @@ def write(path: Path, parcel: Parcel) -> None:
 
 def is_return(path: Path) -> bool:
     """By its first bytes, since mail programs rename files."""
-    try:
-        with path.open("rb") as stream:
-            return stream.read(2) == b"\x1f\x8b"
-    except OSError as error:
-        raise StorageError(f"{path}: it cannot be read. {error.strerror}.") from error
+    with explained(f"{path}: it cannot be read"), path.open("rb") as stream:
+        return stream.read(2) == b"\x1f\x8b"
 
 
 def read(path: Path) -> Parcel:

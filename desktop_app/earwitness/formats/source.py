@@ -5,6 +5,7 @@ import io
 import lzma
 import os
 import stat
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from typing import IO
 from zipfile import BadZipFile
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.refusals import cause_of
 from earwitness.domain.words import quoted
 
 PROJECT_SUFFIX = ".earwitness"
@@ -43,12 +45,12 @@ class Source:
             try:
                 return path.open("rb")
             except OSError as error:
-                raise InputError(f"it cannot be read. {error.strerror}.", file=path.name) from error
+                raise InputError(f"it cannot be read. {cause_of(error)}", file=path.name) from error
 
         try:
             status = path.stat()
         except OSError as error:
-            raise InputError(f"it cannot be read. {error.strerror}.", file=str(path)) from error
+            raise InputError(f"it cannot be read. {cause_of(error)}", file=str(path)) from error
         name = os.fsencode(path.name).decode(errors="replace")
         if not stat.S_ISREG(status.st_mode):
             raise InputError("this is not a file.", file=name)
@@ -58,7 +60,8 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return PurePosixPath(self.name).stem
+        """It may become an id, so its accents are spelt as they are typed. macOS often stores them apart."""
+        return unicodedata.normalize("NFC", PurePosixPath(self.name).stem)
 
     @property
     def suffix(self) -> str:

@@ -2,31 +2,32 @@
 
 import pickle
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Generic, TypeVar
 
-from earwitness.domain.errors import StorageError
+from earwitness.domain.refusals import explained
 
 Record = TypeVar("Record")
 _IN_MEMORY = 8 << 20
 
 
 class Spool(Generic[Record]):
-    """Its file has no name, so that nothing else can write to it and no crash leaves it behind."""
+    """The system deletes its file once that is closed, so no crash leaves it behind."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._count = folder, 0
+        self._failure = f"{folder}: a working file cannot be written"
+        self._count = 0
         self._file = SpooledTemporaryFile(_IN_MEMORY, buffering=1 << 20, dir=str(folder))  # noqa: SIM115
 
     def add(self, record: Record) -> None:
-        with self._explained():
+        with explained(self._failure):
             self._file.write(pickle.dumps(record))
         self._count += 1
 
     def __iter__(self) -> Iterator[Record]:
-        with self._explained():
+        with explained(self._failure):
             self._file.seek(0)
             for _ in range(self._count):
                 yield pickle.load(self._file)
@@ -34,10 +35,3 @@ class Spool(Generic[Record]):
     def close(self) -> None:
         with suppress(OSError):  # It could not write what nobody will now read.
             self._file.close()
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise StorageError(f"{self._folder}: a working file cannot be written. {error.strerror}.") from error

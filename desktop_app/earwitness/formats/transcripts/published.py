@@ -12,7 +12,8 @@ from earwitness.domain.words import plural, quoted
 from earwitness.formats.transcripts.raw import FILE, RawTranscript, RawTurn
 from earwitness.formats.transcripts.records import text_of
 
-# What InterviewSim writes beside a person's interviews.
+# A person's interviews, and what InterviewSim writes beside them.
+PREPARED = "prepared_input.json"
 COMPANIONS = ("generated_responses.json", "fact_summary.json", "metrics.json")
 
 

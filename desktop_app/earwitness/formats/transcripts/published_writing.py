@@ -7,15 +7,15 @@ from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
+from earwitness.domain.file_names import portable_stem
 from earwitness.domain.pairs import pairs_of
 from earwitness.domain.release import Exported
 from earwitness.domain.setting import TRAITS
 from earwitness.domain.transcript import Guide
 from earwitness.domain.words import name_key
 from earwitness.formats.output import replacing
+from earwitness.formats.transcripts.published import PREPARED
 from earwitness.formats.transcripts.writing import two_sided
-
-_RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)$", re.IGNORECASE)  # on Windows
 
 
 def _free(name: str, taken: set[str]) -> str:
@@ -38,10 +38,8 @@ def write_interview_sim(folder: Path, exported: Iterable[Exported]) -> None:
     folders: set[str] = set()
     for _, group in groupby(exported, lambda each: name_key(person_of(each))):
         own = list(group)
-        name = re.sub(r"[^\w-]+", "_", person_of(own[0])).strip("_")[:60] or "person"
-        with replacing(
-            folder / _free(name + "_" * bool(_RESERVED.match(name)), folders) / "prepared_input.json"
-        ) as stream:
+        name = portable_stem(re.sub(r"[^\w-]+", "_", person_of(own[0])).strip("_")[:60], "person")
+        with replacing(folder / _free(name, folders) / PREPARED) as stream:
             json.dump(_personality(own), stream, ensure_ascii=False, indent=1)
 
 
