@@ -4,14 +4,16 @@ import os
 import re
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from earwitness.domain.errors import DamagedError, StorageError
 from earwitness.domain.ids import content_hash, new_id
+from earwitness.domain.refusals import explained, patiently
+from earwitness.store import disk
 from earwitness.store.database import Database
 
 _FOLDER, _STAMP = "-backups", "%Y-%m-%dT%H%M%S.%fZ"
@@ -67,18 +69,10 @@ def scratch_for(db: Database) -> str:
 
 
 def mark_problems(backup: Backup) -> Backup:
-    with _explained("A backup could not be renamed"):
-        return backup._replace(
-            path=backup.path.rename(backup.path.with_stem(backup.path.stem + _PROBLEMS)), has_problems=True
-        )
-
-
-@contextmanager
-def _explained(what: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(f"{what}. {error.strerror}.") from error
+    marked = backup.path.with_stem(backup.path.stem + _PROBLEMS)
+    with explained("A backup could not be renamed"):
+        patiently(lambda: backup.path.rename(marked))
+    return backup._replace(path=marked, has_problems=True)
 
 
 def make(db: Database, advance: Callable[[float], object] = float, is_before_upgrade: bool = False) -> Backup:
@@ -86,16 +80,16 @@ def make(db: Database, advance: Callable[[float], object] = float, is_before_upg
     folder, identity, made = folder_of(db.path), _identity(db), datetime.now(UTC)
     path = folder / f"{made.strftime(_STAMP)} {identity}{_UPGRADE * is_before_upgrade}.earwitness"
     scratch = folder / scratch_for(db)
-    with _explained(f"{db.path.name}: no backup could be made in {folder}"):
+    with explained(f"{db.path.name}: no backup could be made in {folder}"):
         folder.mkdir(exist_ok=True)
         if shutil.disk_usage(folder).free < db.path.stat().st_size + _SPARE_BYTES:
             raise StorageError(f"{db.path.name}: no backup was made, since it would fill the disk. Free some space.")
         try:
             scratch.touch(db.path.stat().st_mode & 0o666 | 0o600)
             copy_into(db, scratch, advance)
-            scratch.replace(path)
+            patiently(lambda: scratch.replace(path))
         finally:
-            scratch.unlink(missing_ok=True)
+            disk.remove(scratch)
     return Backup(made, path, identity, is_before_upgrade)
 
 
@@ -107,8 +101,7 @@ def copy_into(db: Database, empty: Path, advance: Callable[[float], object]) -> 
         )
         if not _is_whole(copy.connection):
             raise DamagedError(f"{db.path.name}: the file is damaged, so no copy was made of it.")
-    with empty.open("r+b") as stream:
-        os.fsync(stream.fileno())
+    disk.sync(empty)
 
 
 def _is_whole(connection: sqlite3.Connection) -> bool:
@@ -122,12 +115,12 @@ def rotate(db: Database) -> None:
     sound, flawed = ([backup for backup in usual if backup.has_problems is kind] for kind in (False, True))
     last_of_day = {backup.made.astimezone().date(): backup for backup in reversed(sound)}
     kept = {*sound[:_KEEP_NEWEST], *list(last_of_day.values())[-_KEEP_DAYS:], *flawed[:1]}
-    with _explained("An old backup could not be removed"):
+    with explained("An old backup could not be removed"):
         for backup in set(usual) - kept:
-            backup.path.unlink(missing_ok=True)
+            disk.remove(backup.path)
         for left in folder_of(db.path).glob(".*.part*"):  # by a process that was killed
-            if datetime.now(UTC).timestamp() - left.stat().st_mtime > 3600:
-                left.unlink(missing_ok=True)
+            if now.timestamp() - left.stat().st_mtime > 3600:
+                disk.remove(left)
 
 
 def require_whole(db: Database) -> None:
@@ -139,13 +132,11 @@ def require_whole(db: Database) -> None:
 def remove_all(db: Database) -> None:
     """Also those under a name that the project once had, and any copy that is half made. Another file's stay."""
     identity, own_folder = _identity(db), folder_of(db.path)
-    folders = [
-        f
-        for f in own_folder.parent.glob(f"*{_FOLDER}")
-        if f == own_folder or not Path(str(f).removesuffix(_FOLDER)).exists()
-    ]
-    with _explained("A backup that holds the erased text could not be removed"):
+    # Its own is not looked for by name: on macOS the project may have been opened under another case or spelling.
+    others = own_folder.parent.glob(f"*{_FOLDER}")
+    folders = [own_folder, *(each for each in others if not Path(str(each).removesuffix(_FOLDER)).exists())]
+    with explained("A backup that holds the erased text could not be removed"):
         for folder in (*folders, own_folder.parent, db.path.parent):
             for path in list(folder.glob(f"*{identity}*")):
                 if path.name.startswith(f".{identity}.") or (folder in folders and _NAME.match(path.name)):
-                    path.unlink(missing_ok=True)
+                    disk.remove(path)

@@ -2,11 +2,14 @@
 
 import os
 import sqlite3
+import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
+from weakref import WeakSet
 
 from earwitness.domain.errors import DamagedError, InputError, StorageError
 from earwitness.store.lock_guard import LockGuard
@@ -18,7 +21,9 @@ _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program has kept it locked. Close that program and try again.",
     sqlite3.SQLITE_FULL: "the disk is full. Free some space and try again.",
     sqlite3.SQLITE_READONLY: "the file or its folder is read-only. Copy it to a folder of your own.",
-    sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Check that you may read and write its folder.",
+    sqlite3.SQLITE_CANTOPEN: (
+        "it cannot be opened. Check that you may read and write its folder, and that no other program is holding it."
+    ),
     sqlite3.SQLITE_PERM: "you do not have permission to use it.",
     sqlite3.SQLITE_IOERR: "the disk reported an error. Check that it is connected and not full.",
     sqlite3.SQLITE_CORRUPT: "the file is damaged. Restore a backup, or go back to a copy of it.",
@@ -34,25 +39,28 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self.translated():
-            self.connection = sqlite3.connect(
-                f"{path.absolute().as_uri()}?mode=rw", uri=True, isolation_level=None, timeout=0
-            )
-        self.guard, self._is_open = LockGuard.join(path), True
-        self._watched: dict[str, int | None] = {}
+            self.connection = sqlite3.connect(uri_of(path.absolute()), uri=True, isolation_level=None, timeout=0)
+        self.guard = LockGuard.join(path)
+        self._is_open = True
+        self._watched: dict[str, int] = {}
+        self._unfinished = WeakSet[sqlite3.Cursor]()
 
     def watch(self) -> None:
         """From now on, refuse to save into a file that has lost its name. SQLite would report success."""
-        names = (os.path.realpath(self.path) + suffix for suffix in ("", "-wal"))
-        self._watched = {name: _inode(name) for name in names if os.path.exists(name)}  # noqa: PTH110
+        # On macOS the log has no steady identity, so its index, which comes and goes with it, is watched too.
+        suffixes = ("", "-wal", "-shm") if sys.platform == "darwin" else ("", "-wal")
+        names = (os.path.realpath(self.path) + suffix for suffix in suffixes)
+        self._watched = {name: identity for name in names if (identity := _identity(name)) is not None}
 
     @property
     def lost_file(self) -> str:
         """The name of one of its files that is no longer there, if any."""
-        return next((Path(name).name for name, inode in self._watched.items() if _inode(name) != inode), "")
+        return next((Path(name).name for name, was in self._watched.items() if _identity(name) != was), "")
 
     def require_files(self) -> None:
         if name := self.lost_file:
-            remedy = "Close the project and open it again" if name.endswith("-wal") else "Put it back and try again"
+            is_log = name.endswith(("-wal", "-shm"))
+            remedy = "Close the project and open it again" if is_log else "Put it back and try again"
             raise StorageError(
                 f"{name}: it was moved, replaced or deleted while open. {remedy}, or use File ▸ Save a copy."
             )
@@ -69,6 +77,8 @@ class Database:
     def close(self) -> None:
         if self._is_open:
             self._is_open = False
+            for cursor in self._unfinished:  # SQLite would keep the file open for it, and Windows then locks its name.
+                cursor.close()
             if self.lost_file:  # SQLite would leave the latest answers in a log beside where the file used to be.
                 with suppress(sqlite3.Error):
                     self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -116,6 +126,7 @@ class Database:
     def each(self, sql: str, *parameters: Any) -> Iterator[Row]:
         with self.translated():
             cursor = self._execute(sql, parameters)
+            self._unfinished.add(cursor)
             while rows := cursor.fetchmany(200):
                 yield from rows
 
@@ -178,8 +189,21 @@ def _code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _inode(name: str) -> int | None:
+def uri_of(path: PurePath) -> str:
+    """For opening a file without creating it.
+
+    The whole path is escaped, separators included. `Path.as_uri` makes a host of a network share's server, and
+    SQLite refuses any host.
+    """
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=rw"
+
+
+def _identity(name: str) -> int | None:
+    """None if there is no such file, and 0 where only its presence can be relied on."""
     try:
-        return os.stat(name).st_ino  # noqa: PTH116
+        inode = os.stat(name).st_ino  # noqa: PTH116
     except OSError:
         return None
+    # Windows cannot replace an open file, and its network and cloud drives may renumber one. On a FAT drive macOS
+    # renumbers an empty file, such as a fresh log, when it is first written to.
+    return 0 if sys.platform == "win32" or (sys.platform == "darwin" and name.endswith("-wal")) else inode

@@ -23,15 +23,16 @@ def find(db: Database, name: str) -> str | None:
 
 
 def holding_file(db: Database, file_name: str) -> str:
-    """The name of the dataset that a file of this name was last imported into, if any."""
-    return str(
-        db.value(
-            "SELECT d.name FROM transcripts t JOIN datasets d ON d.id = dataset_id "
-            "WHERE source = ?1 OR substr(source, -length(?1) - 1) = '/' || ?1 ORDER BY t.seq DESC LIMIT 1",
-            file_name,
-        )
-        or ""
+    """The name of the dataset that a file of this name was last imported into, if any.
+
+    Case and the spelling of accents are ignored, as Windows and macOS may ignore them.
+    """
+    rows = db.all(
+        "SELECT source, d.name, max(t.seq) FROM transcripts t JOIN datasets d ON d.id = dataset_id "
+        "GROUP BY source ORDER BY 3 DESC"
     )
+    wanted = name_key(file_name)
+    return next((name for source, name, _ in rows if name_key(source.rpartition("/")[2]) == wanted), "")
 
 
 def ensure(db: Database, name: str) -> str:

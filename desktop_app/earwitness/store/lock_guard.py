@@ -1,9 +1,11 @@
 """Keeps an open project locked, whatever else this process does with its files.
 
-SQLite's locks on Linux belong to the process, and all vanish when any code in it closes the same file: a file
-chooser that looks inside to pick an icon is enough. The next program to close the project would then take itself
+SQLite's locks on Linux and macOS belong to the process, and all vanish when any code in it closes the same file: a
+file chooser that looks inside to pick an icon is enough. The next program to close the project would then take itself
 for the last user and delete the write-ahead log, and later answers would be saved into a deleted file. So the two
 locks that mean "in use" are taken a second time, in the kind that belongs to a descriptor.
+
+On Windows every lock already belongs to a handle, so there the guard does nothing.
 """
 
 import os
@@ -16,6 +18,7 @@ from pathlib import Path
 
 # From SQLite's file format: the log index's dead-man switch, and the database's shared range.
 _RANGES = (("-shm", 128, 1), ("", 0x40000002, 510))
+_MACOS_OFD_SETLK = 90  # Python's `fcntl` has the name only if it was built with a recent SDK.
 
 _mutex = threading.RLock()
 _guards: dict[str, "LockGuard"] = {}
@@ -25,7 +28,9 @@ class LockGuard:
     """One for each project file, shared by this process's connections to it."""
 
     def __init__(self, path: str) -> None:
-        self._path, self._users, self._descriptors = path, 0, list[int]()
+        self._path = path
+        self._users = 0
+        self._descriptors: list[int] = []
 
     @classmethod
     def join(cls, path: Path) -> "LockGuard":
@@ -38,7 +43,7 @@ class LockGuard:
     def hold(self) -> None:
         """Called once a connection has read from the project, and so has SQLite's own locks."""
         with _mutex, suppress(OSError):  # A file system may not have such locks.
-            if sys.platform == "linux" and not self._descriptors:
+            if sys.platform in ("linux", "darwin") and not self._descriptors:
                 for suffix, start, length in _RANGES:
                     self._descriptors.append(os.open(self._path + suffix, os.O_RDONLY))
                     _lock(self._descriptors[-1], True, start, length)
@@ -59,8 +64,12 @@ class LockGuard:
 
 
 def _lock(descriptor: int, hold: bool, start: int, length: int) -> None:
-    if sys.platform == "linux":
+    if sys.platform != "win32":
         import fcntl
 
+        # Each system orders the fields of `struct flock` in its own way.
         kind = fcntl.F_RDLCK if hold else fcntl.F_UNLCK
-        fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, struct.pack("hhqqi4x", kind, os.SEEK_SET, start, length, 0))
+        if sys.platform == "darwin":
+            fcntl.fcntl(descriptor, _MACOS_OFD_SETLK, struct.pack("qqihh", start, length, 0, kind, os.SEEK_SET))
+        else:
+            fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, struct.pack("hhqqi4x", kind, os.SEEK_SET, start, length, 0))

@@ -16,18 +16,21 @@ class LongJob:
     """Long transactions while nobody else writes to the project, and short ones once somebody does."""
 
     def __init__(self, db: Database) -> None:
-        self._db, self._changes, self._alone_from, self._until = db, outside_changes(db), 0.0, 0.0
+        self._db = db
+        self._changes = outside_changes(db)
+        self._alone_from = self._until = 0.0  # by `perf_counter`, since on Windows `monotonic` moves in steps of 16 ms
 
     @property
     def has_time(self) -> bool:
-        return time.monotonic() < self._until
+        return time.perf_counter() < self._until
 
     @contextmanager
     def turn(self) -> Iterator[None]:
         """One transaction. Do at least one piece of work in it, and more while `has_time`."""
         with self._db.writing():
-            now, known, self._changes = time.monotonic(), self._changes, outside_changes(self._db)
-            self._alone_from = self._alone_from if known == self._changes else now + _COMPANY_FOR
+            now = time.perf_counter()
+            if (changes := outside_changes(self._db)) != self._changes:
+                self._changes, self._alone_from = changes, now + _COMPANY_FOR
             self._until = now + (_ALONE if now >= self._alone_from else _IN_COMPANY)
             yield
         self._db.give_way()

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.ids import new_id
-from earwitness.store import backups
+from earwitness.domain.refusals import explained
+from earwitness.store import backups, disk
 from earwitness.store.database import Database
 
 APPLICATION_ID = 0x45415257  # "EARW"
@@ -30,10 +31,9 @@ def create(path: Path) -> None:
 @contextmanager
 def building(path: Path) -> Iterator[Database]:
     """Builds the file under another name, so that a half-made project or packet never appears."""
-    if os.path.lexists(path):
-        raise InputError("it already exists, and a project is never overwritten.", file=path.name)
+    disk.require_free(path)
     scratch = path.with_name(f".{new_id()}.part")
-    try:
+    with explained(f"{path}: the project cannot be created"):
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch()
         try:
@@ -43,23 +43,15 @@ def building(path: Path) -> Iterator[Database]:
                 _migrate(db)
                 set_value(db, "secret", new_id())  # for anonymous ids and tombstones; it never leaves the file
                 yield db
-            with scratch.open("r+b") as stream:
-                os.fsync(stream.fileno())
             publish(scratch, path)
         finally:
-            scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise StorageError(f"{path}: the project cannot be created. {error.strerror}.") from error
+            disk.remove(scratch)
 
 
 def publish(scratch: Path, path: Path) -> None:
-    """Gives a closed project its name, unless something has that name."""
-    try:
-        os.link(scratch, path)
-    except OSError as error:
-        if os.path.lexists(path):
-            raise InputError("it already exists, and a project is never overwritten.", file=path.name) from error
-        scratch.rename(path)  # a file system without links
+    """Gives a closed project its name once it is all on the disk, unless something has that name."""
+    disk.sync(scratch)
+    disk.rename_to_free(scratch, path)
 
 
 def connect(path: Path) -> Database:
