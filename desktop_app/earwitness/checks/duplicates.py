@@ -34,9 +34,8 @@ class Copy(NamedTuple):
 def sketch(turns: Sequence[Turn]) -> Sketch:
     """Likeness leaves the interviewer out, since a whole dataset may share a script."""
     said = [(turn.role, words_of(turn.text)) for turn in turns]
-    exact = blake2b(
-        " ".join(word for _, words in said for word in words).encode() or repr(turns).encode(), digest_size=12
-    ).digest()
+    spoken = " ".join(word for _, words in said for word in words)
+    exact = blake2b((spoken or repr(turns)).encode(), digest_size=12).digest()
     return Sketch(exact, min_hashes([word for role, each in said if role is not Role.INTERVIEWER for word in each]))
 
 

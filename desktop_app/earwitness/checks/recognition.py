@@ -34,7 +34,8 @@ def _hashes(joined: bytes) -> "np.typing.NDArray[np.uint32]":
 class Known:
     def __init__(self, likenesses: Iterable[Likeness]) -> None:
         known = list(likenesses)
-        self._exact, self._long = {each.exact for each in known}, [each for each in known if each.answers]
+        self._exact = {each.exact for each in known}
+        self._long = [each for each in known if each.answers]
         self._answers = _hashes(b"".join(each.answers for each in self._long))
 
     def _alike(self, answers: bytes) -> list[Likeness]:

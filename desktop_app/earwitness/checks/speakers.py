@@ -15,8 +15,8 @@ CLOSERS = "\"'”’»)]*_ \n"
 _YOU = re.compile(r"\b[Yy]ou(?:rs?|rself)?\b")
 _ME = re.compile(r"\b(?:I|[Mm]y|myself|[Ww]e|[Oo]ur)\b")
 _INVITES = re.compile(
-    r"\b(?:[Tt]ell (?:me|us)|[Ww]alk me|[Tt]alk me through|[Tt]ake me (?:through|back))\b|(?:^"
-    r"|[.!] )(?:Please d|D)escribe\b"
+    r"\b(?:[Tt]ell (?:me|us)|[Ww]alk me|[Tt]alk me through|[Tt]ake me (?:through|back))\b"
+    r"|(?:^|[.!] )(?:Please d|D)escribe\b"
 )
 _THANKS = re.compile(
     r"\b[Tt]hanks?(?: you)?(?: so much| very much)? for (?:your time|joining|coming|talking|being here)"
@@ -84,7 +84,8 @@ def _is_nameless(turn: Turn) -> bool:
 
 
 def no_dialogue(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Iterator[Finding]:
-    roles, words, exchanges = set(outline.roles), sum(outline.words), len(Interview("", outline).exchanges)
+    roles, words = set(outline.roles), sum(outline.words)
+    exchanges = len(Interview("", outline).exchanges)
     if words < limits.fewest_words:
         reason = f"It is too short: {plural(words, 'word')}."
     elif roles == {"o"} and len(turns) > 1:
@@ -92,10 +93,8 @@ def no_dialogue(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> 
     elif not {"i", "p"} <= roles:
         reason = f"It is a monologue: there is no {'participant' if 'i' in roles else 'interviewer'}."
     elif exchanges < limits.fewest_exchanges:
-        reason = (
-            f"It has {f'only {exchanges}' if exchanges else 'no'} {'questions' if exchanges > 1 else 'question'} "
-            "with an answer."
-        )
+        asked = f"only {plural(exchanges, 'question')}" if exchanges else "no question"
+        reason = f"It has {asked} with an answer."
     else:
         return
     yield Finding(Kind.NO_DIALOGUE, tuple(range(1, len(turns) + 1)), reason)

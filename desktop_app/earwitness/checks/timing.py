@@ -26,5 +26,6 @@ def timing(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Itera
             faults["Time runs backwards."].append(number)
         elif busy_until is not None and start - busy_until > limits.longest_gap_seconds:
             faults[f"Over {limits.longest_gap_seconds:,} seconds before this turn are unaccounted for."].append(number)
-        started, busy_until = start, max(start + words / _SLOWEST if end is None else end, busy_until or 0)
+        started = start
+        busy_until = max(start + words / _SLOWEST if end is None else end, busy_until or 0)
     return (Finding(Kind.TIMING, tuple(numbers), reason) for reason, numbers in faults.items())

@@ -3,14 +3,21 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from earwitness.checks import endings, repetition, speakers, timing, wording
+from earwitness.checks import artifacts, endings, personal_data, repetition, speakers, timing, wording
 from earwitness.domain.finding import MOST_OF_A_CHECK, Finding, Thresholds
 from earwitness.domain.transcript import Outline, Turn
 
 VERSION = 1  # Raise it when a check changes, and every project is scanned again.
 _CHECKS = (
-    *(speakers.swapped, speakers.unassigned, speakers.no_dialogue, repetition.loops, endings.cut_off),
-    *(wording.garbled, timing.timing, wording.personal_data, wording.model_artifacts),
+    speakers.swapped,
+    speakers.unassigned,
+    speakers.no_dialogue,
+    repetition.loops,
+    endings.cut_off,
+    wording.garbled,
+    timing.timing,
+    personal_data.personal_data,
+    artifacts.model_artifacts,
 )
 
 

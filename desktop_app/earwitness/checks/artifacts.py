@@ -1,0 +1,56 @@
+"""A model's own voice, or its prompt, in a participant's turn."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from earwitness.domain.finding import Finding, Kind, Thresholds
+from earwitness.domain.transcript import Outline, Role, Turn
+
+_ARTIFACTS = {
+    "The participant speaks as an AI.": (
+        r"\bas an? (?:ai|artificial intelligence)(?: language model| assistant| model)?,? i\b"
+        r"|\bas an? (?:large |ai )?language model\b(?:,| i\b)|^\W*as an ai (?:language model|assistant)\b"
+        r"|\bi(?:['’]m| am) (?:just |only )?an? "
+        r"(?:ai(?: assistant| model| language model)?|(?:large )?language model|chatbot)"
+        r"(?:[,.]| and\b| so\b| created| developed| trained| made| designed)"
+        r"|\bi (?:do not|don['’]t) have (?:any )?personal (?:experiences|opinions|feelings|memories|beliefs)\b"
+        r"|\bmy (?:knowledge cut-?off|last (?:knowledge|training) update)"
+        r"|\bi was (?:trained|created) by (?:openai|anthropic|google)"
+    ),
+    "This reads like an assistant's boilerplate.": (
+        r"\bi(?: cannot| can['’]t|['’]m unable to| am unable to) (?:assist|help|comply) with (?:that|this) request"
+        r"|\bsorry, but i can(?:not|['’]t) (?:assist|help) with that|\bhow (?:can|may) i assist you\b"
+        r"|^\W*(?:sure|certainly|of course|absolutely|okay)\W+here(?:['’]s| is| are) (?:a|an|the|my|some|how)\b"
+        r"[^.\n]{0,60}\b(?:response|answer|reply|version|respond)"
+        r"|\bi hope (?:this|that) helps\W+(?:please )?(?:let me know|feel free)"
+        r"|\blet me know if you(?:['’]d like me to| would like me to| need (?:any )?further assistance)"
+        r"|\bis there anything else i can (?:help|assist) you with"
+    ),
+    "This looks like part of a prompt.": (
+        r"<\|\w{2,20}\|>|\[/?inst\]|<</?sys>>|</?(?:think|system|persona|instructions)>|\{\{ ?\w+ ?\}\}"
+        r"|\{(?:persona|name|question)\w*\}"
+        r"|(?:^|\n)\W*(?:system(?: prompt| message)?|instructions?|persona)\W{0,2}:|### (?:instruction|response)"
+        r"|\byou are (?:role-?playing|playing the (?:role|part)|simulating|a helpful (?:ai )?assistant"
+        r"|an? (?:simulated )?(?:interview )?participant)"
+        r"|(?:^|[.!\n] ?)\W*(?:stay|remain|respond|answer) in character\b"
+        r"|\b(?:do not|never|don['’]t) (?:break character|reveal that you are)"
+        r"|\[(?:insert |your name)[^\]]{0,30}\]"
+    ),
+}
+_PATTERNS = {reason: re.compile(pattern, re.IGNORECASE) for reason, pattern in _ARTIFACTS.items()}
+# Every pattern holds one of these. Looking for them first is many times quicker.
+_CUE_LIST = (
+    "s an ai|s an art|m an ai|t an ai|y an ai|language model|chatbot|have personal|any personal|cut-off|cutoff|"
+    "update|ed by|request|assist|help|here's|here’s|here is|here are|like me to|<|[|{|###|"
+    "system|instruction|persona|you are|character"
+)
+_CUES = _CUE_LIST.split("|")
+
+
+def model_artifacts(turns: Sequence[Turn], _: Outline, __: Thresholds) -> Iterator[Finding]:
+    for number, turn in enumerate(turns, 1):
+        if turn.role is Role.PARTICIPANT and any(map(turn.text.lower().__contains__, _CUES)):
+            for reason, pattern in _PATTERNS.items():
+                if match := pattern.search(turn.text):
+                    yield Finding(Kind.MODEL_ARTIFACT, (number,), reason, match.span())
+                    break
