@@ -21,6 +21,10 @@ class InputError(EarwitnessError):
         """The same error, located by a caller that knows more than the code that raised it."""
         return InputError(self.cause, file=self.file or file, place=self.place or place)
 
+    def within(self, place: str) -> "InputError":
+        """The same error, with a wider place put before its own."""
+        return InputError(self.cause, file=self.file, place=", ".join(filter(None, [place, self.place])))
+
 
 class StorageError(EarwitnessError):
     """The disk or the project file refused."""

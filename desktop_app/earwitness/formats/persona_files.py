@@ -8,12 +8,12 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.persona import Profile
 from earwitness.domain.words import name_key, quoted
 from earwitness.formats import json_file
-from earwitness.formats.sheets import first_named, grids
+from earwitness.formats.sheets import first_named, sheets_under
 from earwitness.formats.source import Source, located
-from earwitness.formats.transcripts.published import COMPANIONS, objects
+from earwitness.formats.transcripts.published import COMPANIONS, PREPARED, objects
 from earwitness.formats.transcripts.records import text_of
 
-INPUT = "prepared_input.json"
+INPUT = PREPARED
 _RESPONSES, _FACTS, _METRICS = COMPANIONS
 _PEOPLE = ("person", "name", "personalityid", "personid", "id")
 
@@ -25,15 +25,13 @@ def read_profiles(source: Source) -> dict[str, Profile]:
         return bool(first_named(keys, _PEOPLE) and first_named(keys, ("profile", "longprofile")))
 
     with located(source):
-        sheet = next(filter(None, (grid.under(is_header) for grid in grids(source, is_header))), None)
+        sheet = next(sheets_under(source, is_header), None)
         if sheet is None:
             raise InputError("profiles need a table with the columns “person”, and “profile” or “long profile”.")
         found: dict[str, Profile] = {}
         for place, cells in sheet.rows():
-            name, profile = (
-                cells[sheet.named(*_PEOPLE)],
-                Profile(*(cells.get(sheet.named(key), "").strip() for key in ("profile", "longprofile"))),
-            )
+            name = cells[sheet.named(*_PEOPLE)]
+            profile = Profile(*(cells.get(sheet.named(key), "").strip() for key in ("profile", "longprofile")))
             if not name.strip() or found.setdefault(name_key(name), profile) != profile:
                 raise InputError(
                     f"{quoted(name)} has two different profiles." if name.strip() else "it names no person.",
@@ -83,10 +81,8 @@ def read_folder(path: Path) -> Folder:
     def responses(document: dict[str, Any]) -> dict[str, Response]:
         found: dict[str, Response] = {}
         for entry in objects(document, "generated_responses", "response_id", "qa_id", "response"):
-            key, response = (
-                text_of(entry["response_id"]),
-                Response(text_of(entry["qa_id"]), text_of(entry["response"]).strip(), {}),
-            )
+            key = text_of(entry["response_id"])
+            response = Response(text_of(entry["qa_id"]), text_of(entry["response"]).strip(), {})
             if key in found or not response.text:
                 raise InputError(f"the response {quoted(key)} is {'there twice' if key in found else 'blank'}.")
             found[key] = response

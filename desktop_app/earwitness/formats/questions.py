@@ -9,7 +9,7 @@ from earwitness.domain.exam import Problem
 from earwitness.domain.words import plural
 from earwitness.formats import json_file
 from earwitness.formats.archives import office_kind
-from earwitness.formats.sheets import first_named, grids
+from earwitness.formats.sheets import first_named, sheets_under
 from earwitness.formats.source import Source, located
 
 _COLUMNS = (("question", "problem"), ("answer", "finalanswer"), ("solution",), ("topic", "subject", "type"))
@@ -40,7 +40,7 @@ def _records(source: Source) -> Iterator[tuple[str, Any]]:
     if office_kind(source) != "xlsx" and json_file.is_json(source):
         for place, value in json_file.values(source):
             yield from _listed(place, value) if isinstance(value, list) else [(place, value)]
-    elif sheets := list(filter(None, (grid.under(_is_header) for grid in grids(source, _is_header)))):
+    elif sheets := list(sheets_under(source, _is_header)):
         yield from (row for sheet in sheets for row in sheet.rows())
     else:
         raise InputError("questions need a table, or JSON Lines, with the columns “question” and “answer”.")

@@ -22,8 +22,13 @@ def _criterion(c: Criterion) -> dict[str, Any]:
         for o, plain in zip(c.options, usual, strict=True)
     ]
     settings = {
-        **{"name": c.name, "label": c.label, "question": c.question, "help": c.help, "scale": c.scale.value},
-        **{"target": c.target.value, "optional": c.optional},
+        "name": c.name,
+        "label": c.label,
+        "question": c.question,
+        "help": c.help,
+        "scale": c.scale.value,
+        "target": c.target.value,
+        "optional": c.optional,
         "options_from": c.options_from,
         "only_with": c.only_with,
         "repeat_for": "research-questions" * c.per_research_question,

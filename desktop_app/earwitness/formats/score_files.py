@@ -1,6 +1,6 @@
 """Scores for the report card that were made elsewhere."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from earwitness.domain.errors import InputError, by_row
@@ -8,7 +8,7 @@ from earwitness.domain.measures import SURVEYS
 from earwitness.domain.values import as_number
 from earwitness.domain.words import listed, quoted, shortened
 from earwitness.formats import json_file
-from earwitness.formats.sheets import first_named, grids
+from earwitness.formats.sheets import first_named, sheets_under
 from earwitness.formats.source import Source, located
 
 # By the part of an evaluation, and then by our measure: its key for a participant, and any other that stands for it.
@@ -41,7 +41,8 @@ _SURVEY_COLUMNS = {
 def read_evaluation(source: Source) -> tuple[str, dict[str, list[float]]]:
     """The judge's name, and each measure's scores. Where only an average is given, that is the one score."""
     with located(source):
-        document, scores = json_file.only_object(source, "an evaluation"), dict[str, list[float]]()
+        document = json_file.only_object(source, "an evaluation")
+        scores = dict[str, list[float]]()
         results = document["results"] if isinstance(document.get("results"), dict) else document
         for name, measures in _KEYS.items():
             part = results.get(name) or {}
@@ -77,11 +78,11 @@ class SurveyRow(NamedTuple):
 
 
 def read_survey(source: Source) -> list[SurveyRow]:
-    def is_header(keys: Any) -> bool:
+    def is_header(keys: Sequence[str]) -> bool:
         return bool(first_named(keys, _IDS)) and any(first_named(keys, names) for names in _SURVEY_COLUMNS.values())
 
     with located(source):
-        sheet = next(filter(None, (grid.under(is_header) for grid in grids(source, is_header))), None)
+        sheet = next(sheets_under(source, is_header), None)
         if sheet is None:
             raise InputError("a survey needs a column “transcript”, and “comfort” or “overall experience”.")
         columns = {
@@ -89,7 +90,8 @@ def read_survey(source: Source) -> list[SurveyRow]:
         }
         rows, faults = dict[str, SurveyRow](), []
         for place, cells in sheet.rows():
-            name, given = cells[sheet.named(*_IDS)].strip(), {key: cells[c].strip() for key, c in columns.items()}
+            name = cells[sheet.named(*_IDS)].strip()
+            given = {key: cells[c].strip() for key, c in columns.items()}
             scores = {key: number for key, text in given.items() if (number := as_number(text)) is not None}
             if wrong := [text for key, text in given.items() if text and key not in scores]:
                 faults.append(

@@ -26,25 +26,26 @@ def read_setting(source: Source) -> tuple[Setting, list[str]]:
             raise InputError("this is not a study file: it has no “interview_guide”.")
         topics = tuple(_topic(entry, n) for n, entry in enumerate(_list(study, "interview_guide"), 1))
         guide = Guide(topics, _texts(study, "research_questions"), _texts(study, "insights"))
-        people, names, entries = [], Counter[str](), _list(study, "participants")
+        people = []
+        names = Counter[str]()
+        entries = _list(study, "participants")
         for number, entry in enumerate(entries, 1):
             try:
                 people.append(_participant(entry, number, names))
             except InputError as error:
-                raise InputError(
-                    error.cause, place=", ".join(filter(None, [f"participant {number}", error.place]))
-                ) from None
+                raise error.within(f"participant {number}") from None
         name = clean_name(_text(study, "name") or source.stem.replace("_", " "), "setting")
         setting = Setting(name, guide, tuple(people), _text(study, "notice"))
         setting.check()
     unknown = sum(not entry.get(trait) for entry in entries for trait in TRAITS)
     said = sum(bool(entry.get("transcript")) for entry in entries)
-    return setting, [
-        *[f"{source.name}: {plural(unknown, 'trait is', 'traits are')} not given, and taken as Medium."]
-        * bool(unknown),
-        *[f"{source.name}: it also holds {plural(said, 'interview')}. Import it as transcripts for those."]
-        * bool(said),
-    ]
+    warnings = []
+    if unknown:
+        warnings.append(f"{source.name}: {plural(unknown, 'trait is', 'traits are')} not given, and taken as Medium.")
+    if said:
+        held = plural(said, "interview")
+        warnings.append(f"{source.name}: it also holds {held}. Import it as transcripts for those.")
+    return setting, warnings
 
 
 def _list(record: Mapping[str, Any], key: str) -> list[Any]:
@@ -114,30 +115,32 @@ def _memory(entry: Any) -> Memory:
     return Memory(_text(entry, "content"), held, bool(entry.get("reflexive")), bool(entry.get("sensitive")))
 
 
-def write_setting(path: Path, setting: Setting) -> None:
-    guide = setting.guide
-    study = {
-        "name": setting.name,
-        **({"notice": setting.notice} if setting.notice else {}),
+def guide_json(guide: Guide) -> dict[str, Any]:
+    return {
         "insights": guide.insights,
         "research_questions": guide.research_questions,
         "interview_guide": [{"topic": topic.name, "subtopics": topic.subtopics} for topic in guide.topics],
-        "participants": [
-            {
-                "name": each.name,
-                "persona": each.persona,
-                **each.traits,
-                "retrieval_top_k": each.recalled,
-                "transcript": [],
-            }
-            | {
-                "memories": [
-                    dict(zip(("content", "insight_indices", "reflexive", "sensitive"), m, strict=True))
-                    for m in each.memories
-                ]
-            }
-            for each in setting.participants
-        ],
+    }
+
+
+def _participant_json(each: Participant) -> dict[str, Any]:
+    keys = ("content", "insight_indices", "reflexive", "sensitive")
+    return {
+        "name": each.name,
+        "persona": each.persona,
+        **each.traits,
+        "retrieval_top_k": each.recalled,
+        "transcript": [],
+        "memories": [dict(zip(keys, memory, strict=True)) for memory in each.memories],
+    }
+
+
+def write_setting(path: Path, setting: Setting) -> None:
+    study = {
+        "name": setting.name,
+        **({"notice": setting.notice} if setting.notice else {}),
+        **guide_json(setting.guide),
+        "participants": [_participant_json(each) for each in setting.participants],
     }
     with replacing(path) as stream:
         stream.write(json.dumps(study, ensure_ascii=False, indent=1) + "\n")

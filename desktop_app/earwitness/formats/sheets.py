@@ -144,6 +144,11 @@ def grids(source: Source, is_header: Callable[[Sequence[str]], bool] = lambda _:
     return [Grid(partial(_delimited, source, delimiter), delimiter=delimiter)]
 
 
+def sheets_under(source: Source, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Sheet]:
+    """The file's tables whose header, given as keys, is recognised."""
+    return filter(None, (grid.under(is_header) for grid in grids(source, is_header)))
+
+
 def grid_of(rows: Sequence[list[str]], title: str = "") -> Grid:
     return Grid(lambda: enumerate(rows, 1), title)
 

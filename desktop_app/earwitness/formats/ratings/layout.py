@@ -124,9 +124,8 @@ def _is_short(cells: Sequence[str], limit: int) -> bool:
 def _looks_like_answers(name: str, cells: Sequence[str]) -> bool:
     if _NOT_ANSWERS.fullmatch(header_key(name)) or header_key(name) in NAMES[Use.NOTE] or not cells:
         return False
-    if all(as_set(cell) is not None or cell[:1].isalnum() for cell in cells[:200]) and any(
-        cell[0] == "[" for cell in cells
-    ):
+    has_sets = any(cell[0] == "[" for cell in cells)
+    if has_sets and all(as_set(cell) is not None or cell[:1].isalnum() for cell in cells[:200]):
         return True
     if len(cells) > 9 and list(cells) in ([str(n + first) for n in range(len(cells))] for first in (0, 1)):
         return False  # It numbers the rows.

@@ -60,12 +60,8 @@ def label_studio(tasks: Sequence[tuple[str, Any]], warnings: list[str]) -> Recor
                     warnings[:] = ["Label Studio's spans and regions are not ratings, and were left out."]
                     continue
                 level = FREE_TEXT if result.get("type") == "textarea" else ""
-                found.append(
-                    (
-                        place,
-                        row | {"criterion": as_text(result.get("from_name")), "value": as_text(value), "level": level},
-                    )
-                )
+                answer = {"criterion": as_text(result.get("from_name")), "value": as_text(value), "level": level}
+                found.append((place, row | answer))
     levels = {row["criterion"]: row["level"] for _, row in found}
     for place, row in skips:
         found += [

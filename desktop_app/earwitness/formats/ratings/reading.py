@@ -34,7 +34,8 @@ def _numbering_restarts(layout: Layout) -> bool:
         keys, interview = named(uses, Use.KEY), ""
         for column in [] if is_standard(table) else named(uses, Use.INTERVIEW)[:1]:
             for _, row in table.records:
-                interview, key = row.get(column, "") or interview, tuple(row.get(name, "") for name in keys)
+                interview = row.get(column, "") or interview
+                key = tuple(row.get(name, "") for name in keys)
                 if not keys or (all(key) and owners.setdefault(key, interview) != interview):
                     return True
     return False

@@ -50,7 +50,8 @@ def read_tables(paths: Sequence[Path], encoding: str, warnings: list[str]) -> li
     found = gather(paths)
     if found.failed:
         raise found.failed[0][1]
-    stems, tables = Counter(source.stem for source in found.sources), list[RatingsTable]()
+    stems = Counter(source.stem for source in found.sources)
+    tables = list[RatingsTable]()
     for source in found.sources:
         with located(source):
             own = [table for table in _tables(replace(source, chosen_encoding=encoding), warnings) if table.records]
@@ -107,9 +108,8 @@ def _sheet(grid: Grid) -> Sheet | None:
         )
     if not named and full and all(as_number(cell) is not None for cell in full.written_header[1:]):
         values = {cell.strip() for _, cells in grid.top[1:] for cell in cells[1:]}
-        if values.issuperset(full.written_header[1:]) and list(full.written_header[1:]) != [
-            str(n) for n in range(1, len(full.header))
-        ]:
+        first, counting = list(full.written_header[1:]), [str(n) for n in range(1, len(full.header))]
+        if values.issuperset(first) and first != counting:
             return grid.without_header()  # The first row is already ratings.
     return named or full
 

@@ -101,12 +101,10 @@ def _first_lines_are_names(cues: Sequence[_Cue]) -> bool:
 def _voices(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
     """A cue's words by voice tag, or line by line if it has none, since any line may start with a label."""
     parts = _VOICE.split(" ".join(lines))
-    for voice, said in (
-        zip(["", *parts[1::2]], parts[::2], strict=True) if len(parts) > 1 else (("", line) for line in lines)
-    ):
-        if text := " ".join(
-            re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), _TAG.sub("", said)).split()
-        ):
+    spoken = zip(["", *parts[1::2]], parts[::2], strict=True) if len(parts) > 1 else (("", line) for line in lines)
+    for voice, said in spoken:
+        plain = re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), _TAG.sub("", said))
+        if text := " ".join(plain.split()):
             yield html.unescape(voice).strip(), text
 
 
@@ -123,7 +121,8 @@ def _read_labels(pieces: Sequence[RawTurn], options: ReadOptions) -> None:
     labels = accepted(found, options, True)
     if len(labels) >= 0.7 * cues:
         # Zoom labels every cue, with whatever people call themselves.
-        refused, taken = {name_key(name) for name in options.not_speakers}, {label.line for label in labels}
+        refused = {name_key(name) for name in options.not_speakers}
+        taken = {label.line for label in labels}
         labels += [
             label
             for label in found

@@ -25,25 +25,11 @@ from earwitness.formats.transcripts.records import (
     unpack_metadata,
 )
 
-_LISTS = (
-    "turns",
-    "messages",
-    "conversation",
-    "conversations",
-    "dialogue",
-    "dialog",
-    "transcript",
-    "utterances",
-    "segments",
-    "exchanges",
-    "qapairs",
-    "chat",
-    "history",
-    "lines",
-    "interview",
-    "transcription",
-    "chunks",
+_LIST_NAMES = (
+    "turns messages conversation conversations dialogue dialog transcript utterances segments exchanges qapairs chat "
+    "history lines interview transcription chunks"
 )
+_LISTS = tuple(_LIST_NAMES.split())
 _TEXTS = ("texts", "utterances", "utt", "turns", "messages", "sentences", "lines", *NAMES[Column.TEXT])
 _SPEAKERS = ("speakers", "speakerids", "speakernames", "roles", *NAMES[Column.SPEAKER], "role")
 _SPEAKER_MAPS = ("speakers", "speakermap", "speakernames", "speakerlabels", "speakermapping")
@@ -64,19 +50,17 @@ def read_json(source: Source, options: ReadOptions, notes: Notes) -> Iterator[Ra
         try:
             found = list(_transcripts(value, options, notes, 0))
             if not found:
-                has = (
-                    f" It has the keys {listed(map(quoted, value), limit=8)}."
-                    if isinstance(value, dict) and value
-                    else ""
-                )
-                raise InputError(
-                    f"no turns were found. Expected a list of them, under a key such as “turns” or “messages”.{has}"
-                )
+                raise _no_turns(value)
         except InputError as error:
-            raise InputError(error.cause, place=", ".join(filter(None, [at, error.place]))) from None
+            raise error.within(at) from None
         for raw in found:
             raw.place = at
             yield raw
+
+
+def _no_turns(value: Any) -> InputError:
+    has = f" It has the keys {listed(map(quoted, value), limit=8)}." if isinstance(value, dict) and value else ""
+    return InputError(f"no turns were found. Expected a list of them, under a key such as “turns” or “messages”.{has}")
 
 
 def turns_in(value: Any, options: ReadOptions) -> list[RawTurn]:

@@ -48,8 +48,7 @@ def inline_label(index: int, line: Line, starts_paragraph: bool = True) -> Label
             name, rest = " ".join(name.split()), text[match.end() :].strip()
             if manner := _MANNER.fullmatch(name):
                 name, rest = manner[1], f"{manner[2]} {rest}"
-            name = chat[1] if (chat := _ZOOM_CHAT.fullmatch(name)) else name
-            return Label(index, name, rest, style, seconds(clock), starts_paragraph)
+            return Label(index, _sender(name), rest, style, seconds(clock), starts_paragraph)
     if 0 < line.bold <= 50 and line.bold < len(text):
         rest = text[line.bold :].lstrip(" \t-–—")
         clock = _ONLY_TIME.match(rest)
@@ -59,6 +58,10 @@ def inline_label(index: int, line: Line, starts_paragraph: bool = True) -> Label
                 index, text[: line.bold].strip(" .-–—"), rest, "bold", clock and seconds(clock[1]), starts_paragraph
             )
     return None
+
+
+def _sender(name: str) -> str:
+    return chat[1] if (chat := _ZOOM_CHAT.fullmatch(name)) else name
 
 
 def inline_labels(lines: Sequence[Line], width: int) -> Iterator[Label]:
@@ -77,10 +80,7 @@ def timed_headings(lines: Sequence[Line]) -> Iterator[Label]:
         if match := _NAME_THEN_TIME.fullmatch(line.text):
             yield Label(index, " ".join(match[1].split()), "", "timed", seconds(match[2]))
         elif match := _TIME_THEN_NAME.fullmatch(line.text):
-            name = " ".join(match[2].split())
-            yield Label(
-                index, chat[1] if (chat := _ZOOM_CHAT.fullmatch(name)) else name, "", "timed", seconds(match[1])
-            )
+            yield Label(index, _sender(" ".join(match[2].split())), "", "timed", seconds(match[1]))
 
 
 def bare_headings(lines: Sequence[Line]) -> Iterator[Label]:

@@ -47,7 +47,9 @@ def _playground(study: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
         Topic(text_of(t["topic"]), _texts(t.get("subtopics"))) for t in objects(study, "interview_guide", "topic")
     )
     notes.guide = Guide(topics, _texts(study.get("research_questions")), _texts(study.get("insights")))
-    found, names, people = [], Counter[str](), objects(study, "participants")
+    found = []
+    names = Counter[str]()
+    people = objects(study, "participants")
     for number, person in enumerate(people, 1):
         said = objects(person, "transcript", "role", "content")
         name = text_of(person.pop("name", "")).strip() or f"participant-{number}"

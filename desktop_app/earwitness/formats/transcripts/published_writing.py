@@ -10,10 +10,11 @@ from typing import Any
 from earwitness.domain.file_names import portable_stem
 from earwitness.domain.pairs import pairs_of
 from earwitness.domain.release import Exported
-from earwitness.domain.setting import TRAITS
-from earwitness.domain.transcript import Guide
+from earwitness.domain.setting import TRAITS, Degree
+from earwitness.domain.transcript import Guide, Transcript
 from earwitness.domain.words import name_key
 from earwitness.formats.output import replacing
+from earwitness.formats.setting_file import guide_json
 from earwitness.formats.transcripts.published import PREPARED
 from earwitness.formats.transcripts.writing import two_sided
 
@@ -26,6 +27,10 @@ def _free(name: str, taken: set[str]) -> str:
 
 def _text(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def person_of(each: Exported) -> str:
@@ -49,17 +54,9 @@ def _personality(own: Sequence[Exported]) -> dict[str, Any]:
     for each in own:
         pairs = []
         for number, pair in enumerate(pairs_of(each.transcript.turns), 1):
-            tags = pair.metadata.get("tags")
-            pairs.append(
-                {
-                    "qa_id": _free(_text(pair.metadata.get("qa_id")).strip() or f"{each.transcript.id}-q{number}", ids),
-                    "question": pair.question,
-                    "response": pair.answer,
-                    "tags": list(dict.fromkeys(filter(None, (_text(tag).strip() for tag in tags))))
-                    if isinstance(tags, list)
-                    else [],
-                }
-            )
+            qa_id = _free(_text(pair.metadata.get("qa_id")).strip() or f"{each.transcript.id}-q{number}", ids)
+            tags = dict.fromkeys(filter(None, (_text(tag).strip() for tag in _list(pair.metadata.get("tags")))))
+            pairs.append({"qa_id": qa_id, "question": pair.question, "response": pair.answer, "tags": list(tags)})
         interviews.append({"interview_id": each.transcript.id, "sequence": each.sequence, "qa_pairs": pairs})
     profiles = {
         name: next(filter(None, (_text(each.transcript.details.metadata.get(name)) for each in own)), "")
@@ -73,34 +70,24 @@ def _personality(own: Sequence[Exported]) -> dict[str, Any]:
     }
 
 
-def write_playground(path: Path, exported: Iterable[Exported], guide: Guide) -> None:
+def _participant(transcript: Transcript) -> dict[str, Any]:
     """A trait that is not known is null: it is never made up."""
-    setting = {
-        "insights": guide.insights,
-        "research_questions": guide.research_questions,
-        "interview_guide": [{"topic": topic.name, "subtopics": topic.subtopics} for topic in guide.topics],
+    known = transcript.details.metadata
+    degrees = {trait: _text(known.get(trait)).capitalize() for trait in TRAITS}
+    recalled = known.get("retrieval_top_k")
+    return {
+        "persona": _text(known.get("persona")),
+        "name": transcript.id,
+        **{trait: degree if degree in tuple(Degree) else None for trait, degree in degrees.items()},
+        **({"retrieval_top_k": recalled} if type(recalled) is int else {}),
+        "transcript": [{"role": role.value, "content": text} for role, text in two_sided(transcript.turns)],
+        "memories": [each for each in _list(known.get("memories")) if isinstance(each, dict) and "content" in each],
     }
+
+
+def write_playground(path: Path, exported: Iterable[Exported], guide: Guide) -> None:
     with replacing(path) as stream:
-        stream.write(json.dumps(setting, ensure_ascii=False)[:-1] + ', "participants": [')
+        stream.write(json.dumps(guide_json(guide), ensure_ascii=False)[:-1] + ', "participants": [')
         for number, each in enumerate(exported):
-            known = each.transcript.details.metadata
-            memories, top = known.get("memories"), known.get("retrieval_top_k")
-            participant = {
-                "persona": _text(known.get("persona")),
-                "name": each.transcript.id,
-                **{
-                    trait: _text(known.get(trait)).capitalize()
-                    if _text(known.get(trait)).capitalize() in ("Low", "Medium", "High")
-                    else None
-                    for trait in TRAITS
-                },
-                **({"retrieval_top_k": top} if type(top) is int else {}),
-                "transcript": [
-                    {"role": role.value, "content": text} for role, text in two_sided(each.transcript.turns)
-                ],
-                "memories": [m for m in memories if isinstance(m, dict) and "content" in m]
-                if isinstance(memories, list)
-                else [],
-            }
-            stream.write("," * bool(number) + "\n" + json.dumps(participant, ensure_ascii=False))
+            stream.write("," * bool(number) + "\n" + json.dumps(_participant(each.transcript), ensure_ascii=False))
         stream.write("\n]}\n")

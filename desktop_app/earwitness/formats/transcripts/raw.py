@@ -64,11 +64,8 @@ def seconds(value: object) -> float | None:
 
 def in_stated_order(turns: Sequence[RawTurn]) -> list[RawTurn] | None:
     """The turns by their own numbers, if each has one and the file has them in another order."""
-    name = (
-        first_named(turns[0].metadata or (), ("turn", "turnno", "turnnumber", "turnindex", "turnid", "order"))
-        if turns
-        else ""
-    )
+    keys = ("turn", "turnno", "turnnumber", "turnindex", "turnid", "order")
+    name = first_named(turns[0].metadata or (), keys) if turns else ""
     numbers = [as_number(str((turn.metadata or {}).get(name, ""))) for turn in turns] if name else []
     known = [number for number in numbers if number is not None]
     if len(set(known)) < len(turns) or known == sorted(known):
@@ -111,8 +108,7 @@ def details_from(fields: Mapping[str, Any], notes: Notes) -> Details:
             del rest[name]
         else:
             notes.warn(f"the origin {quoted(rest[name])} is not human or generated, and was kept as metadata.")
-    for name in [
-        name for name, value in rest.items() if header_key(name) in ("metadata", "meta") and isinstance(value, dict)
-    ]:
+    nested = [key for key, value in rest.items() if header_key(key) in ("metadata", "meta") and isinstance(value, dict)]
+    for name in nested:
         rest |= rest.pop(name)
     return Details(**known, metadata=rest)

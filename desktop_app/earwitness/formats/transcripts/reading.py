@@ -18,10 +18,13 @@ from earwitness.formats.source import Source, located
 from earwitness.formats.transcripts import cover, pages, tables
 from earwitness.formats.transcripts.cues import has_cues
 from earwitness.formats.transcripts.document import read_document
+from earwitness.formats.transcripts.html_file import html_page
 from earwitness.formats.transcripts.json_layouts import read_json
 from earwitness.formats.transcripts.lines import Line, plain_lines, table_lines
+from earwitness.formats.transcripts.pdf_file import pdf_page
 from earwitness.formats.transcripts.raw import FILE, RawTranscript, details_from, in_stated_order, joined
 from earwitness.formats.transcripts.roles import Evidence, cast
+from earwitness.formats.transcripts.word_file import word_page
 
 _HTML = re.compile(
     r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|html|head|body|meta|div|p|h[1-6]|table|dl)[\s>]", re.IGNORECASE
@@ -73,9 +76,9 @@ def _raw(source: Source, options: ReadOptions, notes: Notes) -> Iterator[RawTran
     if kind == "xlsx":
         return _sheets(grids(source), options, notes)
     if kind == "docx":
-        return _page(pages.word_page(source), options, notes)
+        return _page(word_page(source), options, notes)
     if head.lstrip().startswith(b"%PDF-"):
-        return _page(pages.pdf_page(source, notes), options, notes)
+        return _page(pdf_page(source, notes), options, notes)
     source.refuse_unreadable(kind)
     notes.encoding = source.encoding
     if source.encoding_is_guess:
@@ -94,7 +97,7 @@ def _raw(source: Source, options: ReadOptions, notes: Notes) -> Iterator[RawTran
     limits.check_size(source.size, limits.DOCUMENT_BYTES)
     text = source.text()
     if is_html:
-        return _page(pages.html_page(text), options, notes)
+        return _page(html_page(text), options, notes)
     return _page(pages.text_page(text, source.suffix in (".md", ".markdown") or "**" in start), options, notes)
 
 
@@ -104,9 +107,8 @@ def _is_table(source: Source, grid: Grid, start: str, options: ReadOptions) -> b
     named = any(tables.is_header([header_key(cell) for cell in cells]) and ":" not in cells[0] for cells in first_lines)
     if named or source.suffix not in TABLE_SUFFIXES:
         return named or (bool(options.columns) and source.suffix == ".txt" and _is_delimited(grid))
-    return len(re.findall(r"^\w[\w ]{0,30}: ", start, re.MULTILINE)) * 2 <= start.count("\n") or bool(
-        grid.under(tables.is_header)
-    )
+    labelled = len(re.findall(r"^\w[\w ]{0,30}: ", start, re.MULTILINE))
+    return labelled * 2 <= start.count("\n") or bool(grid.under(tables.is_header))
 
 
 def _is_delimited(grid: Grid) -> bool:
@@ -189,16 +191,9 @@ def _finished(raw: RawTranscript, source: Source, options: ReadOptions, evidence
     overruled = any(name_key(label) in chosen for label in casting.roles)
     if len(notes.guessed) < 100:
         notes.guessed.update(casting.guessed)
+    roles = (t.role if t.role and not overruled else casting.roles[t.speaker] for t in raw.turns)
     turns = tuple(
-        Turn(
-            t.speaker,
-            t.role if t.role and not overruled else casting.roles[t.speaker],
-            t.text,
-            t.start,
-            t.end,
-            t.metadata,
-        )
-        for t in raw.turns
+        Turn(t.speaker, role, t.text, t.start, t.end, t.metadata) for t, role in zip(raw.turns, roles, strict=True)
     )
     return Transcript(raw.id, turns, details, source.name, raw.longer_id.replace(FILE, source.stem))
 

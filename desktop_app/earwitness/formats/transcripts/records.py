@@ -33,19 +33,11 @@ _NAMES = {
     Column.END: "end endtime endsec endseconds stop offset",
 }
 NAMES = {column: tuple(names.split()) for column, names in _NAMES.items()}
-PERSON_IDS = (
-    "participantid",
-    "respondentid",
-    "intervieweeid",
-    "personid",
-    "subjectid",
-    "pid",
-    "participant",
-    "respondent",
-    "interviewee",
-    "person",
-    "pseudonym",
+_PERSON_NAMES = (
+    "participantid respondentid intervieweeid personid subjectid pid participant respondent interviewee person "
+    "pseudonym"
 )
+PERSON_IDS = tuple(_PERSON_NAMES.split())
 _ASKING = (Role.INTERVIEWER, Role.PARTICIPANT)
 _ROLES = {role.value: role for role in Role}
 
@@ -56,13 +48,7 @@ def find_columns(names: Sequence[str], options: ReadOptions) -> dict[Column, str
         if name and not chosen[column]:
             raise InputError(f"there is no column {quoted(name)}. It has {listed(map(quoted, names))}.")
     found = dict(chosen)
-    order = [
-        Column.TEXT,
-        Column.QUESTION,
-        Column.ANSWER,
-        *(c for c in Column if c not in (Column.TEXT, Column.QUESTION, Column.ANSWER)),
-    ]
-    for column in order:
+    for column in (Column.TEXT, Column.QUESTION, Column.ANSWER, *Column):  # The words have first pick of the names.
         if column not in found:
             found[column] = first_named([name for name in names if name not in found.values()], NAMES[column])
     if not (found[Column.TEXT] or found[Column.ANSWER]) and (pairs := column_pairs(names)):
@@ -104,14 +90,10 @@ def text_of(value: Any) -> str:
     if isinstance(value, list):
         return "\n".join(filter(None, (text_of(part) for part in value if not isinstance(part, list))))
     if isinstance(value, dict):
-        inner = next(
-            (value[key] for key in ("text", "parts", "value", "name", "role", "label", "id") if key in value), None
-        )
-        return (
-            ""
-            if isinstance(inner, dict) or value.get("type", "text") not in ("text", "input_text", "output_text")
-            else text_of(inner)
-        )
+        keys = ("text", "parts", "value", "name", "role", "label", "id")
+        inner = next((value[key] for key in keys if key in value), None)
+        is_text = value.get("type", "text") in ("text", "input_text", "output_text")
+        return text_of(inner) if is_text and not isinstance(inner, dict) else ""
     return "" if value is None else json.dumps(value)
 
 

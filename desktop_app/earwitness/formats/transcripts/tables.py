@@ -29,17 +29,8 @@ from earwitness.formats.transcripts.records import (
 from earwitness.formats.transcripts.roles import is_role_label
 from earwitness.formats.transcripts.speakers import looks_like_name
 
-_WORDS = {*NAMES[Column.TEXT], *NAMES[Column.ANSWER]} - {
-    "value",
-    "line",
-    "a",
-    "participant",
-    "interviewee",
-    "respondent",
-    "word",
-    "parts",
-    "elements",
-}
+_VAGUE = {"value", "line", "a", "participant", "interviewee", "respondent", "word", "parts", "elements"}
+_WORDS = {*NAMES[Column.TEXT], *NAMES[Column.ANSWER]} - _VAGUE
 _KNOWN = {name for names in NAMES.values() for name in names} | set(PERSON_IDS)
 
 
@@ -191,7 +182,8 @@ def _settle_id(
     if header == writing.CSV_HEADER or not sample:
         return
     # In a table of turns, a plain `id` that never repeats numbers the rows.
-    name, whole_rows = columns.get(Column.ID, ""), per_interview or len(column_pairs(header)) > 1
+    name = columns.get(Column.ID, "")
+    whole_rows = per_interview or len(column_pairs(header)) > 1
     numbers_rows = header_key(name) in ("id", "responseid") and len(sample) > 1 and not repeats(name)
     if numbers_rows and not whole_rows and not starts_again_with(name):
         del columns[Column.ID]
