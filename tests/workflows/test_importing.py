@@ -148,7 +148,7 @@ def test_transactions_shorten_once_someone_else_writes(corpus, monkeypatch):
             return next(count for count in range(1, 1000) if not job.has_time)
 
     ticks = iter(range(10_000))
-    monkeypatch.setattr("earwitness.store.long_job.time", SimpleNamespace(monotonic=lambda: next(ticks) / 1024))
+    monkeypatch.setattr("earwitness.store.long_job.time", SimpleNamespace(perf_counter=lambda: next(ticks) / 1024))
     with Project(corpus.path) as other:
         alone = pieces(job := LongJob(other.db))
         samples.study(corpus)

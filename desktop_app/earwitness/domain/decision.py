@@ -59,10 +59,8 @@ class Decision(NamedTuple):
     def __str__(self) -> str:
         role = {Stage.FIRST: "", Stage.AUDIT: ", auditing", Stage.LEAD: ", as lead"}[self.stage]
         why = "; ".join(filter(None, [", ".join(self.reasons), self.note]))
-        return (
-            f"{self.outcome.done.capitalize()} by "
-            f"{self.reviewer}{role}{', in bulk' * bool(self.batch)}{f' ({why})' * bool(why)}"
-        )
+        bulk = ", in bulk" * bool(self.batch)
+        return f"{self.outcome.done.capitalize()} by {self.reviewer}{role}{bulk}" + f" ({why})" * bool(why)
 
 
 def valid(decisions: Sequence[Decision]) -> list[Decision]:

@@ -63,7 +63,8 @@ def held_back(spans: Sequence[Span], plan: Plan) -> frozenset[Interview]:
     """The interviews held back, at random and in the same share from each group."""
     if not plan.test_percent:
         return frozenset()
-    interviews, random = list(dict.fromkeys(span.interview for span in spans)), Random(f"{plan.seed}/split")
+    interviews = list(dict.fromkeys(span.interview for span in spans))
+    random = Random(f"{plan.seed}/split")
     if len(interviews) < 2:
         raise InputError("A test split needs items from two or more interviews.")
     order = sorted(random.sample(interviews, len(interviews)), key=lambda interview: interview.group)
@@ -201,19 +202,11 @@ def summary(group: str, spans: Sequence[Span], available: int) -> GroupSummary:
 
 
 def length_warnings(groups: Sequence[GroupSummary]) -> Iterator[str]:
+    words = {group.name: group.mean_words for group in groups}
+    turns = {group.name: group.mean_turns for group in groups}
     for noun, means, lead, remedy in (
-        (
-            "words",
-            {g.name: g.mean_words for g in groups},
-            "Lengths could not be matched",
-            "Fewer items leave more room.",
-        ),
-        (
-            "turns",
-            {g.name: g.mean_turns for g in groups},
-            "The number of turns differs",
-            "Single exchanges avoid this.",
-        ),
+        ("words", words, "Lengths could not be matched", "Fewer items leave more room."),
+        ("turns", turns, "The number of turns differs", "Single exchanges avoid this."),
     ):
         short, long = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
         if means[long] > means[short] * NOTICEABLE:

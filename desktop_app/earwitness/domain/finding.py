@@ -76,11 +76,10 @@ class Thresholds:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            if (
-                each.metadata
-                and not (low := each.metadata["range"][0]) <= getattr(self, each.name) <= each.metadata["range"][1]
-            ):
-                raise InputError(f"{each.name} must be from {low:,} to {each.metadata['range'][1]:,}.")
+            if each.metadata:
+                low, high = each.metadata["range"]
+                if not low <= getattr(self, each.name) <= high:
+                    raise InputError(f"{each.name} must be from {low:,} to {high:,}.")
 
 
 GUESSING = "guessed speakers"  # as a revision's summary says it

@@ -66,10 +66,8 @@ def consensus(criterion: Criterion, values: Sequence[Value], declined: int = 0) 
         return values[0], Basis.CONSENSUS if declined else Basis.UNANIMOUS if len(values) > 1 else Basis.SINGLE
     if isinstance(values[0], tuple):
         chosen = Counter(point for value in values for point in _members(value))
-        is_tied, found = (
-            any(2 * n == len(values) for n in chosen.values()),
-            tuple(p for p in criterion.points if 2 * chosen[p] > len(values)),
-        )
+        is_tied = any(2 * n == len(values) for n in chosen.values())
+        found = tuple(p for p in criterion.points if 2 * chosen[p] > len(values))
         return (None, Basis.OPEN) if is_tied else (found, Basis.CONSENSUS)
     if criterion.level and criterion.level.is_ordered:
         return sorted(values, key=lambda value: _place(criterion, value))[(len(values) - 1) // 2], Basis.CONSENSUS

@@ -168,9 +168,8 @@ def submitted(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
 def given_blind(ratings: Sequence[Rating], reveals: Collection[Reveal]) -> list[Rating]:
     """A choice between two blind answers is blind too, whenever it was made."""
     blind = {rating.id: rating for rating in ratings if all(rating.id in reveal.known for reveal in reveals)}
-    if (
-        len(reveals) > 1
-    ):  # One answer given in two copies, each before its own reveal, was blind in whichever came first.
+    # One answer given in two copies, each before its own reveal, was blind in whichever came first.
+    if len(reveals) > 1:
         first, *others = (standing([r for r in ratings if r.id in reveal.known]) for reveal in reveals)
         same = {slot for slot, answers in first.items() if all(other.get(slot) == answers for other in others)}
         blind |= {r.id: r for r in ratings if r.slot in same and any(r.id in reveal.known for reveal in reveals)}

@@ -98,10 +98,8 @@ class Changes:
         if not self.since:
             return "This is the first release."
         counts = {"added": self.added, "changed": self.changed, "removed": self.removed}
-        return (
-            f"Since {self.since}: "
-            f"{listed(f'{len(keys):,} {how}' for how, keys in counts.items() if keys) or 'no change'}."
-        )
+        told = listed(f"{len(keys):,} {how}" for how, keys in counts.items() if keys)
+        return f"Since {self.since}: {told or 'no change'}."
 
 
 LEFT_OUT = {

@@ -59,9 +59,8 @@ def stretches(transcript: Transcript) -> Iterator[str]:
 
 def context_of(text: str, spans: Sequence[Sequence[int]]) -> str:
     edges = [0, *(edge for span in spans for edge in span), len(text)]
-    return content_hash(compact_json([text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True)]))[
-        :24
-    ]
+    around = [text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+    return content_hash(compact_json(around))[:24]
 
 
 def gaps_of(transcript: Transcript, scrubber: Scrubber) -> Iterator[Gap]:

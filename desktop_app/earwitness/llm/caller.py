@@ -28,7 +28,9 @@ class Caller:
 
     async def ask(self, request: Request) -> Reply:
         """Raises `RunStoppedError` for a fault that is not this request's own."""
-        dialect, attempts, answered = self._dialect, dict.fromkeys(_ATTEMPTS, 0), self._answered
+        dialect = self._dialect
+        attempts = dict.fromkeys(_ATTEMPTS, 0)
+        answered = self._answered
         tokens = 0  # An attempt that fails may be charged for too.
         while True:
             reply, asked = await self._attempt(request, dialect)

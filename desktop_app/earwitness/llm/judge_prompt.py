@@ -25,7 +25,7 @@ _TOKENS_PER_ANSWER = 60
 _MOST_SPELLED_OUT = 10
 
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
-Path = tuple[str, ...]
+Keys = tuple[str, ...]  # that lead to an answer in the reply
 Node = TypeVar("Node")
 
 
@@ -34,7 +34,7 @@ def default_prompt() -> str:
     return resource("prompts", "judge.txt").read_text("utf-8").strip()
 
 
-def places(rubric: Rubric, view: BlindView) -> dict[Path, tuple[Criterion, Slot]]:
+def places(rubric: Rubric, view: BlindView) -> dict[Keys, tuple[Criterion, Slot]]:
     """Where in the reply each answer belongs."""
     found = {}
     for prompt in prompts_for(rubric, view):
@@ -112,13 +112,13 @@ def _question(criterion: Criterion) -> str:
 
 
 def _nested(
-    asked: dict[Path, tuple[Criterion, Slot]],
+    asked: dict[Keys, tuple[Criterion, Slot]],
     leaf: Callable[[Criterion], Node],
     branch: Callable[[dict[str, Node]], Node],
 ) -> Node:
     if () in asked:
         return leaf(asked[()][0])
-    below: dict[str, dict[Path, tuple[Criterion, Slot]]] = {}
+    below: dict[str, dict[Keys, tuple[Criterion, Slot]]] = {}
     for path, entry in asked.items():
         below.setdefault(path[0], {})[path[1:]] = entry
     return branch({name: _nested(inner, leaf, branch) for name, inner in below.items()})

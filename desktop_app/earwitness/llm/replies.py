@@ -57,7 +57,9 @@ def reply_of(status: int, body: str, request: Request, counts_tokens: bool = Tru
         what = "a web page" if body.lstrip().startswith("<") else "no message" if document else "broken JSON"
         return reply.failing(Fault.SERVER_ERROR, f"the server sent {what} in place of a reply.")
 
-    text, refusal, model = _text(_at(message, "content")), _at(message, "refusal"), _at(document, "model")
+    text = _text(_at(message, "content"))
+    refusal = _at(message, "refusal")
+    model = _at(document, "model")
     read, written = (_count(_at(document, "usage", name)) for name in ("prompt_tokens", "completion_tokens"))
     tokens = (read or request.prompt_tokens) + (written or len(text) // 4)
     reply = Reply(
@@ -99,10 +101,14 @@ def vectors_in(text: str) -> list[bytes]:
     return [struct.pack(f"<{len(vector)}f", *vector) for vector in json.loads(text)]
 
 
-def spoken(text: str) -> str:
-    """Without a reasoning model's thinking."""
+def without_thinking(text: str) -> str:
     _, closed, after = text.partition("</think>")
-    if said := (after if closed else text.partition("<think>")[0]).strip():
+    return after if closed else text.partition("<think>")[0]
+
+
+def spoken(text: str) -> str:
+    """What a reasoning model says, once it has thought."""
+    if said := without_thinking(text).strip():
         return said
     raise UnusableError(Fault.UNPARSEABLE, "the reply holds nothing but thinking.")
 

@@ -100,7 +100,8 @@ class Exchange:
         # Each model may need requests changed in its own way.
         if (served := (base_url, request.model, bool(request.inputs))) not in self._callers:
             self._callers[served] = Caller(*self._endpoints[base_url])
-        caller, held = self._callers[served], await self._reserve(request)
+        caller = self._callers[served]
+        held = await self._reserve(request)
         try:
             reply = await caller.ask(request)
             self._spent += reply.tokens

@@ -7,7 +7,7 @@ from typing import Any
 
 from earwitness.domain.calls import Fault, UnusableError
 from earwitness.domain.words import quoted
-from earwitness.llm.replies import storable
+from earwitness.llm.replies import storable, without_thinking
 
 _MOST_STARTS = 200
 
@@ -41,8 +41,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
 def only_object(text: str, names: set[str]) -> Any:
     """Servers that enforce no schema let a model think aloud, fence its JSON or add a sentence."""
     if not text.lstrip().startswith("{"):
-        _, closed, after = text.partition("</think>")
-        text = after if closed else text.partition("<think>")[0]
+        text = without_thinking(text)
     found, end = [], 0
     for _, start in zip(range(_MOST_STARTS), re.compile(r'\{\s*["}]').finditer(text), strict=False):
         if start.start() >= end:

@@ -32,19 +32,11 @@ def alt_test(people: Ratings, judge: Ints, names: list[str], epsilon: float) -> 
         else:
             p_values.append(float(stats.ttest_1samp(lead, epsilon, alternative="less").pvalue))
     adjusted = stats.false_discovery_control(p_values, method="by").tolist() if tested else []
-    return AltTest(
-        epsilon,
-        tuple(
-            PersonTested(
-                names[r],
-                int((usable.rater == r).sum()),
-                float(judge_wins[usable.rater == r].mean()),
-                p,
-                p <= _FALSE_DISCOVERIES,
-            )
-            for r, p in zip(tested, adjusted, strict=True)
-        ),
-    )
+    results = []
+    for rater, p in zip(tested, adjusted, strict=True):
+        wins = judge_wins[usable.rater == rater]
+        results.append(PersonTested(names[rater], len(wins), float(wins.mean()), p, p <= _FALSE_DISCOVERIES))
+    return AltTest(epsilon, tuple(results))
 
 
 def distance(ratings: Ratings, a: Ints, b: Ints) -> Floats:

@@ -57,7 +57,8 @@ def compare(people: Ratings, judge: Ints, values: Floats | None) -> Comparison:
 def core(people: Ratings, judge: Ints) -> dict[str, Statistic | Undefined]:
     """The three figures that the verdict rests on."""
     shared = people.where((judge >= 0)[people.unit])
-    with_people, among_people = _alpha_of_pairs(shared, shared.unit, shared.code, judge[shared.unit]), alpha(shared)
+    with_people = _alpha_of_pairs(shared, shared.unit, shared.code, judge[shared.unit])
+    among_people = alpha(shared)
     found = {"alpha": with_people, "people_alpha": among_people}
     if not shared.paired[shared.unit].all():  # People's alpha knows nothing of items that one person rated.
         paired = shared.where(shared.paired[shared.unit])

@@ -96,7 +96,8 @@ def _together(
         found = Estimate(value, n=n, clusters=clusters, is_coefficient=statistic.highest == 1)
         bounds = _interval(value, values, method) if clusters > 1 else None
         if bounds:
-            low, high = max(bounds[0], min(statistic.lowest, value)), min(bounds[1], max(statistic.highest, value))
+            low = max(bounds[0], min(statistic.lowest, value))
+            high = min(bounds[1], max(statistic.highest, value))
             yield replace(found, low=low, high=high, method=method, resamples_dropped=int(np.isnan(values).sum()))
         else:
             cluster = "interview" if by_interview else "item"
@@ -133,9 +134,8 @@ def _resampled_sums(sums: sparse.csr_array) -> Iterator[Floats]:
         if few_patterns:
             weights = random.multinomial(clusters, repeats / clusters, size).astype(float)
         else:
-            picks = random.integers(
-                0, clusters, (size, clusters), np.uint16 if clusters < 5000 else np.int64
-            )  # quicker
+            kind = np.uint16 if clusters < 5000 else np.int64  # The narrower is quicker.
+            picks = random.integers(0, clusters, (size, clusters), kind)
             weights = np.empty((size, clusters))
             for row, picked in zip(weights, picks, strict=True):
                 row[:] = np.bincount(picked, minlength=clusters)

@@ -25,7 +25,8 @@ def separation(features: Floats, group: Ints, interview: Ints) -> Estimate:
     for target in targets:
         inside = group == target
         scores = _held_out(features, inside, fold[interview]).round(9)
-        above, below = placements(scores[inside], scores[~inside]), 1 - placements(scores[~inside], scores[inside])
+        above = placements(scores[inside], scores[~inside])
+        below = 1 - placements(scores[~inside], scores[inside])
         value += float(above.mean()) / len(targets)
         influence[inside] += (above - above.mean()) / len(above) / len(targets)
         influence[~inside] += (below - below.mean()) / len(below) / len(targets)

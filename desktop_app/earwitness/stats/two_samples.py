@@ -15,8 +15,10 @@ def compare(first: Floats, second: Floats, margin: float | None) -> Difference:
     if min(n, m) < 2:
         lacking = Estimate(None, reason=Undefined.SMALL_GROUP)
         return Difference(lacking, lacking, margin)
-    gap, parts = float(first.mean() - second.mean()), np.array([first.var(ddof=1) / n, second.var(ddof=1) / m])
-    delta, error = _cliff(first.round(_ROUNDING), second.round(_ROUNDING)), float(np.sqrt(parts.sum()))
+    gap = float(first.mean() - second.mean())
+    parts = np.array([first.var(ddof=1) / n, second.var(ddof=1) / m])
+    delta = _cliff(first.round(_ROUNDING), second.round(_ROUNDING))
+    error = float(np.sqrt(parts.sum()))
     # A few equal values are no evidence that a group does not vary.
     if error < 10**-_ROUNDING or any(
         len(own) < FEW_IN_A_GROUP and np.ptp(own) < 10**-_ROUNDING for own in (first, second)

@@ -77,7 +77,9 @@ def mark_problems(backup: Backup) -> Backup:
 
 def make(db: Database, advance: Callable[[float], object] = float, is_before_upgrade: bool = False) -> Backup:
     """Of one moment, while others go on writing. A damaged project gives none, so it cannot push out a good one."""
-    folder, identity, made = folder_of(db.path), _identity(db), datetime.now(UTC)
+    folder = folder_of(db.path)
+    identity = _identity(db)
+    made = datetime.now(UTC)
     path = folder / f"{made.strftime(_STAMP)} {identity}{_UPGRADE * is_before_upgrade}.earwitness"
     scratch = folder / scratch_for(db)
     with explained(f"{db.path.name}: no backup could be made in {folder}"):

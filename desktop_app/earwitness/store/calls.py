@@ -36,8 +36,19 @@ def add(
 ) -> None:
     db.run(
         f"INSERT INTO calls (id, run_id, key, item_id, repeat, conversation_id, {_REPLY}) VALUES (?{', ?' * 12})",
-        *(new_id(), run, key, item, repeat, conversation, reply.text, reply.raw, reply.fault and reply.fault.value),
-        *(reply.detail, reply.model, reply.tokens, compact_json(reply.adjustments)),
+        new_id(),
+        run,
+        key,
+        item,
+        repeat,
+        conversation,
+        reply.text,
+        reply.raw,
+        reply.fault and reply.fault.value,
+        reply.detail,
+        reply.model,
+        reply.tokens,
+        compact_json(reply.adjustments),
     )
 
 

@@ -31,6 +31,7 @@ _CAUSES = {
 }
 
 Row = tuple[Any, ...]
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # Its parameter is a JSON array, of any length.
 
 
 class Database:

@@ -21,8 +21,17 @@ def add(db: Database, decision: Decision, reviewer: str) -> None:
     d = decision
     db.run(
         "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(d.id, d.revision, reviewer, d.stage.value, d.outcome.value, compact_json(d.reasons), d.note, d.batch),
-        *(d.saw_screen, compact_json(d.supersedes), now()),
+        d.id,
+        d.revision,
+        reviewer,
+        d.stage.value,
+        d.outcome.value,
+        compact_json(d.reasons),
+        d.note,
+        d.batch,
+        d.saw_screen,
+        compact_json(d.supersedes),
+        now(),
     )
     restate(db, d.revision)
 
@@ -70,9 +79,9 @@ def count_waiting(db: Database, person: str) -> int:
     """Transcripts that are unverified, wait for a lead, or can be audited by this person."""
     return int(
         db.value(
-            "SELECT (SELECT count(*) FROM transcripts) - count(*) FROM standings s CROSS JOIN revisions r "
-            "INDEXED BY revisions_without_text ON r.id = s.revision_id JOIN transcripts t ON t.id = "
-            "transcript_id AND t.revision_id = r.id "
+            "SELECT (SELECT count(*) FROM transcripts) - count(*) FROM standings s "
+            "CROSS JOIN revisions r INDEXED BY revisions_without_text ON r.id = s.revision_id "
+            "JOIN transcripts t ON t.id = transcript_id AND t.revision_id = r.id "
             f"WHERE {STANDING} IN ('accepted', 'rejected') AND coalesce(audit_of, ?1) = ?1",
             person,
         )
@@ -82,6 +91,15 @@ def count_waiting(db: Database, person: str) -> int:
 def _decision(row: Row) -> Decision:
     id_, transcript, revision, name, stage, outcome, reasons, note, batch, saw, supersedes = row
     return Decision(
-        *(id_, transcript, revision, name, Stage(stage), Outcome(outcome), tuple(json.loads(reasons)), note, batch),
-        *(bool(saw), tuple(json.loads(supersedes))),
+        id_,
+        transcript,
+        revision,
+        name,
+        Stage(stage),
+        Outcome(outcome),
+        tuple(json.loads(reasons)),
+        note,
+        batch,
+        bool(saw),
+        tuple(json.loads(supersedes)),
     )

@@ -15,13 +15,19 @@ from earwitness.store.project_file import UNSCRUBBED, get_value, now, set_value
 
 
 @contextmanager
+def changes_allowed(db: Database) -> Iterator[None]:
+    """Within a transaction, makes the triggers yield that keep records from being changed or deleted."""
+    set_value(db, "erasing", "1")
+    yield
+    db.run("DELETE FROM project WHERE key = 'erasing'")
+
+
+@contextmanager
 def erasing(db: Database) -> Iterator[None]:
     """One transaction in which records that are otherwise only appended may be changed."""
     db.run("PRAGMA secure_delete = ON")
-    with db.writing():
-        set_value(db, "erasing", "1")
+    with db.writing(), changes_allowed(db):
         yield
-        db.run("DELETE FROM project WHERE key = 'erasing'")
         set_value(db, UNSCRUBBED, "1")
 
 

@@ -11,10 +11,9 @@ from earwitness.store.project_file import UNSCRUBBED, get_value
 
 _TABLES = (
     "project datasets imports import_changes transcripts revisions search words unindexed raters rubrics "
-    "studies draws items "
-    "item_sources assignments steps ratings reveals drafts runs calls scans findings dismissals edit_drafts batches "
-    "detail_changes decisions standings audits audit_entries releases release_entries outputs erasures "
-    "reassigned packets deals disputes set_aside exclusions adjudications "
+    "studies draws items item_sources assignments steps ratings reveals drafts runs calls scans findings dismissals "
+    "edit_drafts batches detail_changes decisions standings audits audit_entries releases release_entries "
+    "outputs erasures reassigned packets deals disputes set_aside exclusions adjudications "
     "settings simulations conversations embeddings evaluations subjects subject_sources subject_conversations "
     "simulated_answers questions exam_seats exam_summaries"
 )

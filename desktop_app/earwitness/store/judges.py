@@ -21,7 +21,8 @@ def attempts(db: Database, study: str, judge: str) -> dict[tuple[str, int], bool
         "SELECT item_id, repeat, max(status IN ('answered', 'not_applicable')) FROM items i CROSS JOIN ratings r "
         "ON r.study_id = i.study_id AND item_id = i.id WHERE i.study_id = ? AND rater_id = ? AND criterion != '' "
         "GROUP BY 1, 2",
-        *(study, judge),
+        study,
+        judge,
     )
     return {(item, repeat): bool(scored) for item, repeat, scored in rows}
 
@@ -33,7 +34,8 @@ def of_item(db: Database, study: str, item: str) -> list[Rater]:
         "AND j.id = coalesce(shown_judge, j.id) "
         "AND EXISTS (SELECT 1 FROM ratings WHERE study_id = ?1 AND item_id = ?2 AND rater_id = j.id) "
         "ORDER BY j.rowid DESC",
-        *(study, item),
+        study,
+        item,
     )
     return [Rater(id_, name, RaterKind.JUDGE) for id_, name in rows]
 

@@ -32,15 +32,17 @@ def begin(db: Database, out: Database, packet: Packet, rater: Rater) -> None:
 
 def pack_queue(queue: Queue, out: Database, study: Study, name: str) -> list[str]:
     """The items in the rater's own order, with whatever the rater has done on them so far."""
-    db, states, own = queue.db, queue.states(), (queue.study, queue.rater)
+    db = queue.db
+    states = queue.states()
+    own = (queue.study, queue.rater)
     plan = Plan((name,), unit=study.plan.unit, reveal=study.plan.reveal)
     studies.add(out, Study(study.id, study.name, study.rubric, plan, study.rubric_version))
     items = "SELECT NULL, id, study_id, view, is_practice FROM items WHERE id = ?"
     _insert(out, "items", [db.all(items, item)[0] for item in states])
     Queue(out, *own).fill(states.items())
     theirs = (
-        "WHERE study_id = ?1 AND rater_id = ?2 AND item_id IN (SELECT item_id FROM assignments WHERE study_id = "
-        "?1 AND rater_id = ?2)"
+        "WHERE study_id = ?1 AND rater_id = ?2 "
+        "AND item_id IN (SELECT item_id FROM assignments WHERE study_id = ?1 AND rater_id = ?2)"
     )
     for table, columns in {
         "steps": "NULL, id, study_id, rater_id, item_id, action, undoes, seconds, created",

@@ -25,25 +25,21 @@ def read(db: Database, packet: Packet) -> Parcel:
             plain = {name for (name,) in db.all("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0")}
             if not {*TABLES, "raters"} <= plain or db.value("PRAGMA quick_check(1)") != "ok":
                 raise damaged("its tables are not whole")
-            tables = {
-                name: db.all(
-                    (
-                        f"SELECT {', '.join(columns)} FROM {name} WHERE {_OWNERS[name]} ORDER BY "
-                        f"{'1' if name == 'dismissals' else 'rowid'}"
-                    ),
-                    packet.rater,
-                )
-                for name, columns in TABLES.items()
-            }
+            tables = {name: _own_rows(db, name, packet.rater) for name in TABLES}
             others = (
-                "SELECT count(*) FROM ratings WHERE rater_id != ?1 AND step_id IN (SELECT id FROM steps WHERE "
-                "action != 'judge')"
+                "SELECT count(*) FROM ratings "
+                "WHERE rater_id != ?1 AND step_id IN (SELECT id FROM steps WHERE action != 'judge')"
             )
             if packet.kind is not PacketKind.RATING:
                 others = "SELECT count(*) FROM decisions WHERE reviewer_id != ?1"
             return Parcel(packet, tables, db.value(others, packet.rater))
     except (sqlite3.Error, UnicodeDecodeError) as error:
         raise damaged("its tables cannot be read") from error
+
+
+def _own_rows(db: Database, table: str, rater: str) -> list[Row]:
+    order = "1" if table == "dismissals" else "rowid"
+    return db.all(f"SELECT {', '.join(TABLES[table])} FROM {table} WHERE {_OWNERS[table]} ORDER BY {order}", rater)
 
 
 @contextmanager

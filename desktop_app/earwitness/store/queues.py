@@ -15,6 +15,7 @@ _LEFT = (
     "SELECT count(*) FROM assignments INDEXED BY assignments_left "
     "WHERE study_id = ? AND rater_id = ? AND state != 'done' AND state"
 )
+_RELIEVED_OF_SOME = "SELECT DISTINCT rater_id FROM reassigned JOIN items i ON i.id = item_id WHERE study_id = ?"
 _STATES = {state.value: state for state in State}
 
 
@@ -67,7 +68,11 @@ class Queue:
         rows = self.db.all(
             "SELECT position FROM assignments INDEXED BY assignments_left WHERE study_id = ? AND rater_id = ? "
             "AND state != 'done' AND state = ? AND position > ? ORDER BY position LIMIT ?",
-            *(self.study, self.rater, state.value, after, limit),
+            self.study,
+            self.rater,
+            state.value,
+            after,
+            limit,
         )
         return [position for (position,) in rows]
 
@@ -87,7 +92,9 @@ class Queue:
     def set_state(self, item: str, state: State) -> None:
         self.db.run(
             "UPDATE assignments SET state = ?1 WHERE item_id = ?2 AND rater_id = ?3 AND state != ?1",
-            *(state.value, item, self.rater),
+            state.value,
+            item,
+            self.rater,
         )
 
     def draft(self, item: str) -> Draft:
@@ -108,15 +115,15 @@ class Queue:
         found: int | None = self.db.value(
             "SELECT position FROM drafts d CROSS JOIN assignments a USING (item_id, rater_id) "
             "WHERE study_id = ? AND rater_id = ? AND state = 'pending' ORDER BY d.seq DESC LIMIT 1",
-            *(self.study, self.rater),
+            self.study,
+            self.rater,
         )
         return found
 
 
 def tallies(db: Database, study: str) -> dict[str, Tally]:
     """Someone whose work has all been reassigned is still a rater."""
-    moved = "SELECT DISTINCT rater_id FROM reassigned JOIN items i ON i.id = item_id WHERE study_id = ?"
-    counts: dict[str, dict[str, int]] = {rater: {} for (rater,) in db.all(moved, study)}
+    counts: dict[str, dict[str, int]] = {rater: {} for (rater,) in db.all(_RELIEVED_OF_SOME, study)}
     sql = "SELECT rater_id, state, count(*) FROM assignments WHERE study_id = ? GROUP BY 1, 2"
     for rater, state, count in db.all(sql, study):
         counts.setdefault(rater, {})[state] = count
@@ -129,6 +136,5 @@ def _decoded(entries: list[Row]) -> dict[Slot, Answer]:
 
 def relieved(db: Database, study: str) -> set[str]:
     """Raters who have had work taken away, and have none left."""
-    sql = "SELECT DISTINCT rater_id FROM reassigned JOIN items i ON i.id = item_id WHERE study_id = ?"
     left = tallies(db, study)
-    return {rater for (rater,) in db.all(sql, study) if not left.get(rater, Tally()).pending}
+    return {rater for (rater,) in db.all(_RELIEVED_OF_SOME, study) if not left[rater].pending}

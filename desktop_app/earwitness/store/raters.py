@@ -6,19 +6,21 @@ from earwitness.domain.words import name_key
 from earwitness.store.database import Database
 
 
-def all_raters(db: Database) -> list[Rater]:
-    rows = db.all("SELECT id, name, kind FROM raters ORDER BY name_key")
+def _raters(db: Database, clause: str, *parameters: str) -> list[Rater]:
+    rows = db.all(f"SELECT id, name, kind FROM raters {clause}", *parameters)
     return [Rater(id_, name, RaterKind(kind)) for id_, name, kind in rows]
 
 
+def all_raters(db: Database) -> list[Rater]:
+    return _raters(db, "ORDER BY name_key")
+
+
 def find(db: Database, name: str) -> Rater | None:
-    row = db.one("SELECT id, name, kind FROM raters WHERE name_key = ?", name_key(name))
-    return Rater(row[0], row[1], RaterKind(row[2])) if row else None
+    return next(iter(_raters(db, "WHERE name_key = ?", name_key(name))), None)
 
 
 def by_id(db: Database, rater: str) -> Rater | None:
-    row = db.one("SELECT id, name, kind FROM raters WHERE id = ?", rater)
-    return Rater(row[0], row[1], RaterKind(row[2])) if row else None
+    return next(iter(_raters(db, "WHERE id = ?", rater)), None)
 
 
 def add(db: Database, name: str, kind: RaterKind, settings: str | None = None) -> Rater:

@@ -48,7 +48,8 @@ def last_undoable(db: Database, study: str, rater: str) -> Step | None:
         "SELECT id, item_id, action FROM steps s WHERE study_id = ? AND rater_id = ? "
         "AND action NOT IN ('undo', 'import', 'settle') AND NOT EXISTS (SELECT 1 FROM steps WHERE undoes = s.id) "
         "ORDER BY seq DESC LIMIT 1",
-        *(study, rater),
+        study,
+        rater,
     )
     return Step(row[0], row[1], Action(row[2])) if row else None
 
@@ -62,7 +63,7 @@ def recent_seconds(db: Database, study: str, rater: str, limit: int) -> list[flo
 def times(db: Database, study: str) -> list[tuple[str, str, float]]:
     """Each rater and item, with the time taken over their longest submission."""
     sql = "SELECT rater_id, item_id, max(seconds) FROM steps WHERE study_id = ? AND seconds > 0 GROUP BY 1, 2"
-    return [row[:3] for row in db.all(sql, study)]
+    return db.all(sql, study)
 
 
 def given_at(db: Database, step: str) -> str:
@@ -79,8 +80,9 @@ def remarked(db: Database, study: str) -> list[tuple[str, str]]:
 def add_reveal(db: Database, study: str, reveal: Reveal) -> None:
     row = (new_id(), study, reveal.item, reveal.rater, reveal.shown, compact_json(sorted(reveal.known)), now())
     db.run(
-        "INSERT INTO reveals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, EXISTS (SELECT 1 FROM assignments INDEXED BY "
-        "assignments_left WHERE study_id = ?2 AND rater_id = ?4 AND state != 'done' AND state = 'pending'))",
+        "INSERT INTO reveals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, "
+        "EXISTS (SELECT 1 FROM assignments INDEXED BY assignments_left "
+        "WHERE study_id = ?2 AND rater_id = ?4 AND state != 'done' AND state = 'pending'))",
         *row,
     )
 

@@ -9,11 +9,10 @@ from earwitness.domain.item import BlindView
 from earwitness.domain.scrubbing import Scrubber
 from earwitness.domain.transcript import Details
 from earwitness.store import transcripts
-from earwitness.store.database import Database
+from earwitness.store.database import IN_LIST, Database
 from earwitness.store.revision_text import Text, decoded_turns, encoded_turns
 
 Change = Callable[[str], str]
-_IN = "IN (SELECT value FROM json_each(?))"
 
 
 def _rewrite(db: Database, table: str, columns: Mapping[str, Change], where: str = "1", *parameters: str) -> None:
@@ -61,12 +60,8 @@ def _scrub_details(db: Database, key: str, scrubber: Scrubber) -> None:
     if (name := names.name(summary.id)) != summary.id:
         is_taken = any(other.dataset == summary.dataset for other in transcripts.named(db, name))
         db.run("UPDATE transcripts SET name = ? WHERE id = ?", name + f" {key[:6]}" * is_taken, key)
-        db.run(
-            "UPDATE release_entries SET exported_as = ? WHERE transcript_id = ? AND exported_as = ?",
-            name,
-            key,
-            summary.id,
-        )
+        sql = "UPDATE release_entries SET exported_as = ? WHERE transcript_id = ? AND exported_as = ?"
+        db.run(sql, name, key, summary.id)
     values = _in_json(scrubber.value)
     _rewrite(db, "detail_changes", {"before": values, "after": values}, "transcript_id = ? AND field != 'origin'", key)
     for import_id, before in db.all(
@@ -75,12 +70,8 @@ def _scrub_details(db: Database, key: str, scrubber: Scrubber) -> None:
         state = json.loads(before)
         details: Details = scrubber.details(transcripts.decoded_details(state[:7]))
         state[:8] = [*transcripts.encoded_details(details), names.name(state[7])]
-        db.run(
-            "UPDATE import_changes SET before = ? WHERE import_id = ? AND record_id = ?",
-            compact_json(state),
-            import_id,
-            key,
-        )
+        sql = "UPDATE import_changes SET before = ? WHERE import_id = ? AND record_id = ?"
+        db.run(sql, compact_json(state), import_id, key)
 
 
 def scrub_items(db: Database, items: Collection[str], scrubber: Scrubber, anew: Mapping[str, BlindView]) -> list[str]:
@@ -104,7 +95,7 @@ def scrub_items(db: Database, items: Collection[str], scrubber: Scrubber, anew: 
             *map(scrubber.name, labels),
             item,
         )
-    for (seq,) in db.all(f"SELECT seq FROM calls WHERE item_id {_IN}", json.dumps(held)):
+    for (seq,) in db.all(f"SELECT seq FROM calls WHERE item_id {IN_LIST}", json.dumps(held)):
         db.run("UPDATE calls SET key = ?, text = '', raw = '', detail = '' WHERE seq = ?", new_id(), seq)
     return held
 
@@ -112,33 +103,21 @@ def scrub_items(db: Database, items: Collection[str], scrubber: Scrubber, anew: 
 def scrub_notes(db: Database, change: Change, items: Collection[str] | None = None) -> None:
     """Notes, reasons and free-text answers: anyone's on these items, or else what people wrote anywhere."""
     people = "rater_id IN (SELECT id FROM raters WHERE kind != 'judge')"
-    where, parameters = (people, ()) if items is None else (f"item_id {_IN}", (json.dumps(list(items)),))
+    where, parameters = (people, ()) if items is None else (f"item_id {IN_LIST}", (json.dumps(list(items)),))
     free_text = set(_free_text(db))
     _rewrite(db, "ratings", {"note": change}, f"note != '' AND {where}", *parameters)
     for study, criterion in free_text:
-        _rewrite(
-            db,
-            "ratings",
-            {"value": _in_json(change)},
-            f"study_id = ? AND criterion = ? AND {where}",
-            study,
-            criterion,
-            *parameters,
-        )
+        of_criterion = f"study_id = ? AND criterion = ? AND {where}"
+        _rewrite(db, "ratings", {"value": _in_json(change)}, of_criterion, study, criterion, *parameters)
 
-    def move(entries: list[list[list[str]]]) -> object:
-        texts = {criterion for _, criterion in free_text}
-        return [
-            [
-                slot,
-                [
-                    status,
-                    value and change(value) if slot[0] in texts and isinstance(value, str) else value,
-                    change(note),
-                ],
-            ]
-            for slot, (status, value, note) in entries
-        ]
+    texts = {criterion for _, criterion in free_text}
+
+    def answer(criterion: str, status: str, value: Any, note: str) -> list[Any]:
+        is_text = value and criterion in texts and isinstance(value, str)
+        return [status, change(value) if is_text else value, change(note)]
+
+    def move(entries: list[Any]) -> object:
+        return [[slot, answer(slot[0], *given)] for slot, given in entries]
 
     _rewrite(db, "drafts", {"draft": _in_json(lambda d: [move(d[0]), list(map(move, d[1])), d[2]])}, where, *parameters)
     if items is None:
@@ -147,7 +126,7 @@ def scrub_notes(db: Database, change: Change, items: Collection[str] | None = No
 
 
 def scrub_decision_notes(db: Database, change: Change, keys: Collection[str]) -> None:
-    where = f"note != '' AND revision_id IN (SELECT id FROM revisions WHERE transcript_id {_IN})"
+    where = f"note != '' AND revision_id IN (SELECT id FROM revisions WHERE transcript_id {IN_LIST})"
     _rewrite(db, "decisions", {"note": change}, where, json.dumps(list(keys)))
 
 

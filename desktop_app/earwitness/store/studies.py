@@ -78,7 +78,8 @@ def sources(db: Database, study: str, corpus_too: bool = False, checks_too: bool
         "LEFT JOIN transcripts t ON t.id = r.transcript_id "
         "LEFT JOIN datasets d ON d.id = t.dataset_id "
         "WHERE i.study_id = ? AND drawn NOT IN (SELECT value FROM json_each(?)) ORDER BY i.seq",
-        *(study, json.dumps(left_out)),
+        study,
+        json.dumps(left_out),
     )
     return {
         id_: ItemSource(
@@ -135,10 +136,9 @@ def twins(db: Database, item: str) -> list[Row]:
         "CROSS JOIN item_sources b USING (revision_id, first_turn, last_turn) "
         "JOIN items i ON i.id = a.item_id JOIN items j ON j.id = b.item_id "
         "JOIN studies s ON s.id = i.study_id "
-        "WHERE a.item_id = ? AND i.study_id != j.study_id AND (a.key = b.key OR json_extract(s.plan, "
-        "'$.prepared') = '') "
-        "AND EXISTS ("
-        f"{_CRITERIA.format('i')} INTERSECT {_CRITERIA.format('j')})",
+        "WHERE a.item_id = ? AND i.study_id != j.study_id "
+        "AND (a.key = b.key OR json_extract(s.plan, '$.prepared') = '') "
+        f"AND EXISTS ({_CRITERIA.format('i')} INTERSECT {_CRITERIA.format('j')})",
         item,
     )
 
@@ -176,7 +176,7 @@ def has_corpus(db: Database, study: str) -> bool:
 
 def imported_since(db: Database, study: str) -> set[str]:
     """The current revisions of transcripts that came after the study was drawn."""
-    last = db.value("SELECT min(last_transcript) FROM draws WHERE study_id = ?", study)
+    last = _last_transcript(db, study)
     return {revision for (revision,) in db.all("SELECT revision_id FROM transcripts WHERE seq > ?", last)}
 
 
@@ -199,5 +199,9 @@ def _study(row: Row) -> Study:
 
 def inherit_population(db: Database, study: str, earlier: str) -> None:
     """What had been imported when the earlier study was drawn is what this one is a sample of."""
-    last = db.value("SELECT min(last_transcript) FROM draws WHERE study_id = ?", earlier)
-    db.run("UPDATE draws SET last_transcript = ? WHERE study_id = ?", last, study)
+    db.run("UPDATE draws SET last_transcript = ? WHERE study_id = ?", _last_transcript(db, earlier), study)
+
+
+def _last_transcript(db: Database, study: str) -> int | None:
+    found: int | None = db.value("SELECT min(last_transcript) FROM draws WHERE study_id = ?", study)
+    return found

@@ -39,23 +39,28 @@ class Imported(NamedTuple):
 
 def add(db: Database, dataset: str, name: str, details: Details, source: str, text: Text, by: Authorship) -> str:
     key, revision = new_id(), new_id()
-    row = (key, dataset, name, *encoded_details(details), source, revision, *_size(text), "")
+    row = (key, dataset, name, *encoded_details(details), source, revision, *_size(text.outline), "")
     db.run(f"INSERT INTO transcripts VALUES (NULL{', ?' * len(row)})", *row)
     add_revision(db, revision, key, [], text, by)
     return key
 
 
 def revise(db: Database, key: str, text: Text, by: Authorship) -> str:
-    parent, revision = db.value("SELECT revision_id FROM transcripts WHERE id = ?", key), new_id()
+    parent = db.value("SELECT revision_id FROM transcripts WHERE id = ?", key)
+    revision = new_id()
     add_revision(db, revision, key, [parent], text, by)
-    db.run("UPDATE transcripts SET revision_id = ?, n_turns = ?, n_words = ? WHERE id = ?", revision, *_size(text), key)
+    _point_at(db, key, revision, text.outline)
     return revision
 
 
 def make_current(db: Database, key: str, revision: str) -> None:
     outline = Outline(*json.loads(db.value("SELECT outline FROM revisions WHERE id = ?", revision)))
+    _point_at(db, key, revision, outline)
+
+
+def _point_at(db: Database, key: str, revision: str, outline: Outline) -> None:
     sql = "UPDATE transcripts SET revision_id = ?, n_turns = ?, n_words = ? WHERE id = ?"
-    db.run(sql, revision, len(outline.roles), sum(outline.words), key)
+    db.run(sql, revision, *_size(outline), key)
 
 
 def set_details(db: Database, key: str, details: Details, source: str) -> None:
@@ -88,7 +93,7 @@ def overwrite(db: Database, seq: int, revision: str, text: Text) -> None:
     row = (text.hash, compact_json(text.outline), text.utf8, seq)
     search_index.remove(db, seq)
     db.run("UPDATE revisions SET (hash, outline, turns) = (?, ?, CAST(? AS TEXT)) WHERE seq = ?", *row)
-    db.run("UPDATE transcripts SET n_turns = ?, n_words = ? WHERE revision_id = ?", *_size(text), revision)
+    db.run("UPDATE transcripts SET n_turns = ?, n_words = ? WHERE revision_id = ?", *_size(text.outline), revision)
     search_index.add(db, seq)
 
 
@@ -120,12 +125,8 @@ def of_dataset(db: Database, dataset: str) -> list[TranscriptSummary]:
 
 
 def of_person(db: Database, dataset: str, person: str) -> list[TranscriptSummary]:
-    return [
-        _summary(row)
-        for row in db.all(
-            f"SELECT {_SUMMARY} {_FROM} WHERE dataset_id = ? AND person = ? ORDER BY t.seq", dataset, person
-        )
-    ]
+    sql = f"SELECT {_SUMMARY} {_FROM} WHERE dataset_id = ? AND person = ? ORDER BY t.seq"
+    return [_summary(row) for row in db.all(sql, dataset, person)]
 
 
 def set_recording(db: Database, key: str, recording: str) -> None:
@@ -146,8 +147,8 @@ def each_summary(db: Database) -> Iterator[TranscriptSummary]:
 def outlines(db: Database, datasets: Sequence[str]) -> Iterator[tuple[TranscriptSummary, str, Outline]]:
     """Each transcript with the hash and outline of its current revision, in an order set by names alone."""
     for row in db.each(
-        f"SELECT r.hash, r.outline, {_SUMMARY} {_FROM} JOIN revisions r INDEXED BY revisions_without_text ON "
-        "r.id = t.revision_id "
+        f"SELECT r.hash, r.outline, {_SUMMARY} {_FROM} "
+        "JOIN revisions r INDEXED BY revisions_without_text ON r.id = t.revision_id "
         "WHERE dataset_id IN (SELECT value FROM json_each(?)) ORDER BY d.name_key, t.name",
         json.dumps(list(datasets)),
     ):
@@ -167,8 +168,8 @@ def turns(db: Database, revision: str, start: int = 0, stop: int | None = None) 
     return decoded_turns(encoded, slice(start, stop))
 
 
-def _size(text: Text) -> tuple[int, int]:
-    return len(text.outline.roles), sum(text.outline.words)
+def _size(outline: Outline) -> tuple[int, int]:
+    return len(outline.roles), sum(outline.words)
 
 
 def encoded_details(d: Details) -> Row:
@@ -178,8 +179,17 @@ def encoded_details(d: Details) -> Row:
 def _summary(row: Row) -> TranscriptSummary:
     key, name, dataset, source, revision, n_turns, n_words, standing, in_audit, recording, *details = row
     return TranscriptSummary(
-        *(key, name, dataset, decoded_details(details), source, revision, n_turns, n_words),
-        *(Standing(standing), bool(in_audit), recording),
+        key,
+        name,
+        dataset,
+        decoded_details(details),
+        source,
+        revision,
+        n_turns,
+        n_words,
+        Standing(standing),
+        bool(in_audit),
+        recording,
     )
 
 
