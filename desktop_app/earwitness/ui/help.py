@@ -13,7 +13,7 @@ _MANUAL_PAGES = {
     "Transcripts": "importing.md",
     "Studies": "running-a-study.md",
     "Rate": "annotating.md",
-    "Verify": "verifying.md",
+    "Verify": "reviewing.md",
     "Team": "teams.md",
     "Adjudicate": "teams.md",
     "Agreement": "statistics.md",

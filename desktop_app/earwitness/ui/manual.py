@@ -9,14 +9,18 @@ from earwitness.ui.dialogs import Frame
 from earwitness.ui.theme import colours
 from earwitness.ui.widgets import STRETCH, button, card, row, short_list
 
+_PAGES = (
+    "installing annotating running-a-study reviewing importing rubrics studies realism ratings judges teams datasets "
+    "playground report-card personas exams reports backups privacy statistics commands python performance "
+    "architecture development"
+)
 _PICTURE_WIDTH = 640
 
 
 def contents() -> dict[str, str]:
-    """Each page's file, by its title, in the order of the contents page."""
-    lines = (manual_folder() / "README.md").read_text("utf-8").splitlines()
-    links = (line[3:].partition(")")[0].partition("](") for line in lines if line.startswith("| ["))
-    return {title: file for title, _, file in links}
+    """Each page's file, by its title."""
+    pages = (manual_folder() / f"{name}.md" for name in _PAGES.split())
+    return {page.read_text("utf-8").partition("\n")[0].removeprefix("# "): page.name for page in pages}
 
 
 class _Pages(QTextBrowser):
