@@ -31,8 +31,15 @@ class Project:
         """A row for each transcript, without its text."""
         rows = [
             (
-                *(s.dataset, s.id, s.details.origin.value, *(getattr(s.details, name) for name in TEXT_FIELDS)),
-                *(s.source, s.turns, s.words, dict(s.details.metadata), s.standing.value),
+                s.dataset,
+                s.id,
+                s.details.origin.value,
+                *(getattr(s.details, name) for name in TEXT_FIELDS),
+                s.source,
+                s.turns,
+                s.words,
+                dict(s.details.metadata),
+                s.standing.value,
             )
             for s in browsing.each_summary(self._project)
         ]

@@ -81,7 +81,8 @@ def report(
         if path:
             check(path)
     with Project(project_path) as project:
-        study, options = studies.named(project, study_name), ReportOptions(by, anonymous, not no_quotes)
+        study = studies.named(project, study_name)
+        options = ReportOptions(by, anonymous, not no_quotes)
         made = reporting.StudyReport(project, study, options, progress=terminal_progress())
         written = made.write(out) if out else []
         if ratings:

@@ -42,10 +42,28 @@ def earwitness() -> None:
 
 
 for command in (
-    *(projects.demo, projects.check, projects.backup, transcripts.inspect, transcripts.import_, transcripts.guide),
-    *(transcripts.imports, verify.verify, datasets.export, datasets.releases, datasets.erase, packets.packet),
-    *(studies.study, studies.ratings, analysis.agreement, analysis.report),
-    *(judges.judge, judges.judges_, connections.connection, simulate.simulate, card.card, fidelity.fidelity),
+    projects.demo,
+    projects.check,
+    projects.backup,
+    transcripts.inspect,
+    transcripts.import_,
+    transcripts.guide,
+    transcripts.imports,
+    verify.verify,
+    datasets.export,
+    datasets.releases,
+    datasets.erase,
+    packets.packet,
+    studies.study,
+    studies.ratings,
+    analysis.agreement,
+    analysis.report,
+    judges.judge,
+    judges.judges_,
+    connections.connection,
+    simulate.simulate,
+    card.card,
+    fidelity.fidelity,
     exam.exam,
 ):
     earwitness.add_command(command)

@@ -52,7 +52,9 @@ def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
         def overall(value: Any) -> dict[str, Any]:
             return {EVERY_CRITERION: value} if value else {}
 
-        level, interview, tables_are = given.pop("level"), given.pop("interview"), given.pop("tables_are")
+        level = given.pop("level")
+        interview = given.pop("interview")
+        tables_are = given.pop("tables_are")
         columns = dict.fromkeys(given.pop("keys"), ColumnUse(Use.KEY)) | given.pop("columns")
         choices = Choices(
             columns=columns | ({interview: ColumnUse(Use.INTERVIEW)} if interview else {}),

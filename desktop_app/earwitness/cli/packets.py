@@ -108,10 +108,8 @@ def merge(project_path: Path, files: tuple[Path, ...], dry_run: bool, as_json: b
 def list_(project_path: Path, as_json: bool) -> None:
     """List the packets given out, and what remains to be dealt."""
     with Project(project_path) as project:
-        found, left = (
-            making.sent(project),
-            {kind: len(making.undealt(project, kind == "audit")) for kind in ("review", "audit")},
-        )
+        found = making.sent(project)
+        left = {kind: len(making.undealt(project, kind == "audit")) for kind in ("review", "audit")}
     lines = [
         f"{p.id}  {p.name}  {p.study or f'{p.kind}: {p.out:,} out, {p.returned:,} returned'}  "
         + (f"merged {p.merged[:10]}" if p.merged else "nothing back yet")

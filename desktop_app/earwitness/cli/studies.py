@@ -187,7 +187,8 @@ def items(project_path: Path, study_name: str, as_json: bool) -> None:
     """List a study's items and where they came from. This is not blind."""
     with Project(project_path) as project:
         chosen, is_packet = studies.named(project, study_name), bool(project.packet)
-        found, changed = list(studies.items(project, chosen)), studies.changed_items(project, chosen)
+        found = list(studies.items(project, chosen))
+        changed = studies.changed_items(project, chosen)
     entries: list[dict[str, Any]] = [
         {"id": item.id, "turns": [{"speaker": t.role.label, "role": t.role, "text": t.text} for t in item.view.turns]}
         for item, _ in found

@@ -96,10 +96,8 @@ def _criterion_sections(
     compared = list(comparison_sections(result))
     yield Section(result.label, (*lead, *([] if compared else criterion_parts(result))))
     if compared:
-        yield from (
-            *compared,
-            Section(f"{result.label}: how far people agree", tuple(criterion_parts(result)), level=2),
-        )
+        yield from compared
+        yield Section(f"{result.label}: how far people agree", tuple(criterion_parts(result)), level=2)
     if quoted := cases.get((result.name, "")):
         yield Section("Largest disagreements", tuple(map(_excerpt, quoted)), level=2)
     for judge in result.judges:
@@ -135,15 +133,11 @@ def _exclusions(analysis: Analysis) -> Section:
         else Paragraph("No person's answer was left out.")
     ]
     if everyone := analysis.with_excluded:
-        parts += [
-            Table("Excluded from the figures above", ("Rater", "Reason"), tuple(analysis.excluded.items())),
-            replace(summary_table(everyone), caption="With every rater"),
-            *(
-                [replace(judges_table(everyone.criteria), caption="Judges, against every rater")]
-                * bool(everyone.judges)
-            ),
-            *(Paragraph(f"With every rater: {text}") for text in comparison_sentences(everyone)),
-        ]
+        parts.append(Table("Excluded from the figures above", ("Rater", "Reason"), tuple(analysis.excluded.items())))
+        parts.append(replace(summary_table(everyone), caption="With every rater"))
+        if everyone.judges:
+            parts.append(replace(judges_table(everyone.criteria), caption="Judges, against every rater"))
+        parts += [Paragraph(f"With every rater: {text}") for text in comparison_sentences(everyone)]
     parts += [Paragraph(f"{r.label}: {text}", caution=True) for r in analysis.criteria for text in r.cautions]
     of_groups = (text for r in analysis.criteria for field in groups.fields(r) for text in groups.cautions(r, field))
     parts += [Paragraph(text, caution=True) for text in dict.fromkeys(of_groups)]
@@ -153,12 +147,10 @@ def _exclusions(analysis: Analysis) -> Section:
 def summary_table(analysis: Analysis) -> Table:
     rows = tuple(
         (
-            *(
-                result.label,
-                result.level.value,
-                plural(result.alpha.n, result.unit) if result.alpha.n else "–",
-                str(len(result.raters)),
-            ),
+            result.label,
+            result.level.value,
+            plural(result.alpha.n, result.unit) if result.alpha.n else "–",
+            str(len(result.raters)),
             *(_cell(name, result.estimates[name]) for name in ("alpha", "percent_agreement", "gwet_ac1")),
         )
         for result in analysis.criteria
@@ -220,7 +212,8 @@ def _cell(name: str, estimate: Estimate, reason: bool = False) -> str:
 def _distribution(result: CriterionResult) -> Table:
     counts, caption = list(result.distribution.items()), "Answers given"
     if len(counts) > _MOST_LABELS:
-        counts, caption = sorted(counts, key=lambda entry: -entry[1])[:_MOST_LABELS], "The commonest answers"
+        counts = sorted(counts, key=lambda entry: -entry[1])[:_MOST_LABELS]
+        caption = "The commonest answers"
     rows = tuple((label, f"{count:,}", f"{count / result.n_ratings:.0%}") for label, count in counts)
     return Table(caption, ("Answer", "Count", "Share"), rows)
 

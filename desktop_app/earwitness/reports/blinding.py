@@ -9,6 +9,11 @@ from earwitness.domain.study import Plan
 from earwitness.domain.words import listed
 from earwitness.reports.analysis_json import estimate_json
 
+METHOD = (
+    "The blinding audit fitted a ridge classifier to surface features of the items as shown, cross-validated in five "
+    "folds by interview, and reports the AUC of its held-out scores with an approximate interval."
+)
+
 
 def blinding_sentence(found: Blinding) -> str:
     if found.auc.value is None:
@@ -59,9 +64,3 @@ def blinding_json(found: Blinding | None, plan: Plan) -> dict[str, Any]:
             for cue, c in cues.items()
         },
     }
-
-
-METHOD = (
-    "The blinding audit fitted a ridge classifier to surface features of the items as shown, cross-validated in five "
-    "folds by interview, and reports the AUC of its held-out scores with an approximate interval."
-)

@@ -32,8 +32,10 @@ def intervals(
     span: tuple[float, float] | None = None,
 ) -> Drawing:
     """`mark` is a named line to compare with, `margin` a band on either side of zero, and `span` the least axis."""
-    labels, height = [printable(line.label, 40) for line in lines], _TOP + _ROW * len(lines) + _BOTTOM
-    left, right = 30 + _LETTER * max(map(len, labels)), WIDTH - 36 - 7 * max(len(line.said) for line in lines)
+    labels = [printable(line.label, 40) for line in lines]
+    height = _TOP + _ROW * len(lines) + _BOTTOM
+    left = 30 + _LETTER * max(map(len, labels))
+    right = WIDTH - 36 - 7 * max(len(line.said) for line in lines)
     ends = [end for line in lines for end in (line.estimate.value, line.estimate.low, line.estimate.high) if end]
     ends += span or ([0, 1] if is_share else [-1.2 * (margin or 0.1), 1.2 * (margin or 0.1)])
     if margin:  # One very wide interval must not squeeze the rest. It runs off the end.
@@ -56,11 +58,9 @@ def intervals(
             axes.plot([x(mark[0])] * 2, [_TOP - 4, height - _BOTTOM], color=LIGHT.muted, linewidth=0.8, dashes=(3, 4))
             write(axes, x(mark[0]), 10, mark[1], LIGHT.muted, 12, "center")
         for row, (line, label) in enumerate(zip(lines, labels, strict=True)):
-            y, found, colour = (
-                _TOP + _ROW * (row + 0.5),
-                line.estimate,
-                LIGHT.caution if line.is_judge else LIGHT.people,
-            )
+            y = _TOP + _ROW * (row + 0.5)
+            found = line.estimate
+            colour = LIGHT.caution if line.is_judge else LIGHT.people
             write(axes, 6, y, label, LIGHT.ink, 13)
             write(axes, right + 22, y, line.said, LIGHT.ink, 12)
             for (low, high), width in (((found.low, found.high), 1.5), (line.inner or (None, None), 4)):

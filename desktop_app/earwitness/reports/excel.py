@@ -80,10 +80,9 @@ def excel(document: Document) -> bytes:
         if section.level == 1:
             name = re.sub(r"[\\/*?:\[\]'\x00-\x1f]", " ", section.title)[:27].strip() or "Sheet"
             sheet = _Sheet(book.create_sheet(name))
-            for text in (
-                filter(None, (document.title, document.subtitle, document.notice)) if len(book.worksheets) == 1 else ()
-            ):
-                sheet.prose(text, bold=text is document.title)
+            if len(book.worksheets) == 1:
+                for text in filter(None, (document.title, document.subtitle, document.notice)):
+                    sheet.prose(text, bold=text is document.title)
         sheet.prose(section.title, bold=True)
         for part in section.parts:
             sheet.add(part)

@@ -119,8 +119,13 @@ def parts(result: CriterionResult, field: str, with_charts: bool = True) -> Iter
         ),
         tuple(
             (
-                *(by(b), pair, "–" if d.t is None else f"{decimal(d.t)} ({d.df:.1f})", _p(d.p), _p(d.equivalence_p)),
-                *("–" if d.u is None else f"{d.u:,.1f} ({_p(d.u_p)})", _short(d.cliffs_delta)),
+                by(b),
+                pair,
+                "–" if d.t is None else f"{decimal(d.t)} ({d.df:.1f})",
+                _p(d.p),
+                _p(d.equivalence_p),
+                "–" if d.u is None else f"{d.u:,.1f} ({_p(d.u_p)})",
+                _short(d.cliffs_delta),
             )
             for b, pair, d in pairs
         ),

@@ -10,6 +10,11 @@ from earwitness.domain.words import listed, quoted
 from earwitness.reports import charts
 
 _NAMES = {"d_prime": "d′", "auc": "AUC", "kappa": "κ", "kappa_linear": "Linear κ", "kappa_quadratic": "Quadratic κ"}
+_METHODS = {
+    "d_prime": "For d′, half an answer was added to each cell (Hautus, 1995).",
+    "auc": "AUC is the chance that a human item gets a higher realism score than a generated one, a tie counting half.",
+    "kappa_linear": "Weighted κ (Cohen, 1968) is between the guessed and the assigned level.",
+}
 
 
 def _percent(found: Estimate) -> str:
@@ -65,14 +70,12 @@ def _cell(found: Estimate | None) -> str:
 
 def method(analysis: Analysis) -> Iterator[str]:
     names = {name for result in analysis.criteria for found in result.guessing for name in found.estimates}
-    if names:
-        yield (
-            "Guesses were scored against what is recorded of each interview. Chance is the accuracy expected if the "
-            "same guesses were dealt to the items at random."
-            + " A judge that has been run on the test split is scored on that alone." * bool(analysis.tried_on_test)
-            + " For d′, half an answer was added to each cell (Hautus, 1995)." * ("d_prime" in names)
-            + " AUC is the chance that a human item gets a higher realism score than a generated one, a tie counting "
-            "half."
-            * ("auc" in names)
-            + " Weighted κ (Cohen, 1968) is between the guessed and the assigned level." * ("kappa_linear" in names)
-        )
+    if not names:
+        return
+    sentences = [
+        "Guesses were scored against what is recorded of each interview.",
+        "Chance is the accuracy expected if the same guesses were dealt to the items at random.",
+    ]
+    if analysis.tried_on_test:
+        sentences.append("A judge that has been run on the test split is scored on that alone.")
+    yield " ".join([*sentences, *(text for name, text in _METHODS.items() if name in names)])

@@ -46,7 +46,8 @@ def judge_sentences(analysis: Analysis) -> Iterator[str]:
         yield f"Of {len(results)} judges, {found}."
         return
     for name, own in results.items():
-        verdicts, lead = [judge.verdict for judge in own], f"{_ON[own[0].split]}, the".lstrip(" ,").capitalize()
+        verdicts = [judge.verdict for judge in own]
+        lead = f"{_ON[own[0].split]}, the".lstrip(" ,").capitalize()
         if len(set(verdicts)) == 1:
             yield f"{lead} judge {quoted(name)} {_SAYS[verdicts[0]]}."
         else:

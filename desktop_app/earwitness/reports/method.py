@@ -8,7 +8,6 @@ from earwitness.domain.results import Analysis
 from earwitness.domain.study import NO_COMPARISON, Plan, RevealPolicy, Unit
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import blinding, groups, guesses
-from earwitness.reports.blinding import masks_sentence
 from earwitness.reports.judges import judge_method
 from earwitness.stats.resampling import JACKKNIFE_BELOW
 from earwitness.version import __version__
@@ -31,10 +30,9 @@ def _collection(plan: Plan | None, sample: str) -> str:
         )
     if plan.prepared:
         return (
-            f"The items are {sample}: a simple random sample of {plan.prepared}. Each rater had an order of "
-            "their own, and "
-            "was not told which model or method made an item. Each person's last answer given before they were shown "
-            "anyone else's is the one counted."
+            f"The items are {sample}: a simple random sample of {plan.prepared}. Each rater had an order of their own, "
+            "and was not told which model or method made an item. Each person's last answer given before they were "
+            "shown anyone else's is the one counted."
         )
     if plan.is_screen:
         return f"The items are {sample}. Reviewers' decisions stand for their ratings."
@@ -48,10 +46,9 @@ def _collection(plan: Plan | None, sample: str) -> str:
     return (
         f"The sample is {sample}. It was drawn at random (seed {plan.seed}), spread over interviews{apart}"
         f"{matched}{balanced}.{_extensions(plan)} Items are shown to each rater in an order of their own, with "
-        "the speakers' roles and words "
-        f"only: no origin, source, speaker labels or other people's answers. {masks_sentence(plan)} Each person's last "
-        f"answer given before they were shown {others} is the one counted. Answers imported from a table are taken "
-        "to be independent unless the table says otherwise."
+        "the speakers' roles and words only: no origin, source, speaker labels or other people's answers. "
+        f"{blinding.masks_sentence(plan)} Each person's last answer given before they were shown {others} is the one "
+        "counted. Answers imported from a table are taken to be independent unless the table says otherwise."
     )
 
 
@@ -77,20 +74,20 @@ def method(plan: Plan | None, sample: str, analysis: Analysis) -> Iterator[str]:
     answers = sum(result.n_ratings for result in analysis.criteria)
     yield (
         f"{_collection(plan, sample)} {plural(len(analysis.raters), 'rater')} gave "
-        f"{plural(answers, 'counted answer')}. "
-        "Missing, skipped and not-applicable answers are left out, never filled in."
+        f"{plural(answers, 'counted answer')}. Missing, skipped and not-applicable answers are left out, never "
+        "filled in."
     )
-    yield from [blinding.METHOD] * bool(plan and plan.compare != NO_COMPARISON)
+    if plan and plan.compare != NO_COMPARISON:
+        yield blinding.METHOD
     levels = listed(f"{result.level} for {quoted(result.label)}" for result in analysis.criteria)
     has_icc = any("icc_2_1" in result.estimates for result in analysis.criteria)
+    icc = " Intraclass correlations follow Shrout and Fleiss (1979), on the items that every rater answered."
     yield (
         f"Agreement is Krippendorff's α (Krippendorff, 2004) at each criterion's level of measurement ({levels}); "
         f"criteria are never pooled. By convention, {RELIABLE:.3f} and above is called reliable and {TENTATIVE} and "
         "above tentative; the words describe the estimate, so read them with its interval. Fleiss' κ and Gwet's "
         "coefficients use the forms for missing data (Gwet, 2014). Weights and chance terms use the whole "
-        "declared scale."
-        + " Intraclass correlations follow Shrout and Fleiss (1979), on the items that every rater answered."
-        * has_icc
+        f"declared scale.{icc if has_icc else ''}"
     )
     yield from (*groups.method(analysis), *guesses.method(analysis), *judge_method(analysis))
     yield (

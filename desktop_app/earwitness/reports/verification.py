@@ -16,10 +16,9 @@ from earwitness.version import __version__
 
 _METHOD = "Retention is accepted over accepted and rejected, on current revisions, with a 95% Wilson interval."
 _AUDIT = (
-    "The audit "
-    "draws a simple random sample from each stratum of risk, bulk decisions included. A second reviewer decides "
-    "without seeing the first decision, which is wrong if the lead, or failing that the auditor, decided otherwise. "
-    "Each audited decision is weighted by its stratum's size over the number audited. The interval is a 95% "
+    "The audit draws a simple random sample from each stratum of risk, bulk decisions included. A second reviewer "
+    "decides without seeing the first decision, which is wrong if the lead, or failing that the auditor, decided "
+    "otherwise. Each audited decision is weighted by its stratum's size over the number audited. The interval is a 95% "
     "Clopper–Pearson interval at Kish's effective sample size. The share left subtracts the wrong decisions that the "
     "audit found. A mistake that both reviewers made is not seen. Agreement and overturn rates are not weighted, so "
     "they lean towards the strata that were sampled most."
@@ -86,7 +85,9 @@ def _parts(found: Verification, rules: ReviewRules) -> Iterator[Section]:
     if found.reviewers:
         people = tuple(
             (
-                *(r.name, f"{r.decided:,}" + f", {r.in_bulk:,} in bulk" * bool(r.in_bulk), r.retention.as_percent),
+                r.name,
+                f"{r.decided:,}" + f", {r.in_bulk:,} in bulk" * bool(r.in_bulk),
+                r.retention.as_percent,
                 f"{r.overturned:,} of {r.audited:,}: {r.overturn_rate.as_percent}" if r.audited else "Not audited",
             )
             for r in found.reviewers
@@ -97,17 +98,9 @@ def _parts(found: Verification, rules: ReviewRules) -> Iterator[Section]:
             ("Krippendorff's alpha", str(alpha)),
             ("Gwet's AC1", str(found.agreement["gwet_ac1"])),
         )
-        yield Section(
-            "Reviewers",
-            (
-                Table("", ("Reviewer", "First decisions", "Accepted", "Overturned"), people),
-                Table(
-                    f"Agreement, on {plural(found.agreement['percent_agreement'].n, 'revision')} decided twice",
-                    (),
-                    agreement,
-                ),
-            ),
-        )
+        twice = plural(found.agreement["percent_agreement"].n, "revision")
+        each = Table("", ("Reviewer", "First decisions", "Accepted", "Overturned"), people)
+        yield Section("Reviewers", (each, Table(f"Agreement, on {twice} decided twice", (), agreement)))
 
 
 def _draw(audit: Audit) -> str:

@@ -47,7 +47,8 @@ def of_files(paths: Sequence[Path], choices: Choices, progress: Progress = QUIET
 
 
 def of_mapped(mapped: Mapped, progress: Progress = QUIETLY, by: Sequence[str] = ()) -> Analysis:
-    found, alone = of_rows(mapped.rows, progress=progress, epsilon=mapped.epsilon, by=by), unmatched(mapped.rows)
+    found = of_rows(mapped.rows, progress=progress, epsilon=mapped.epsilon, by=by)
+    alone = unmatched(mapped.rows)
     return replace(found, warnings=(*mapped.warnings, *found.warnings, *unmatched_warning(alone)), unmatched=alone)
 
 
@@ -213,7 +214,11 @@ class _CriterionTable:
         assisted: bool,
         progress: Progress,
     ) -> CriterionResult:
-        ratings, units, names, coding, labels = people.ratings, people.units, people.names, people.coding, people.labels
+        ratings = people.ratings
+        units = people.units
+        names = people.names
+        coding = people.coding
+        labels = people.labels
         figures = agreement(ratings, progress.check)
         distribution = Counter(dict.fromkeys(coding.points, 0))
         for points, count in zip(

@@ -49,7 +49,8 @@ class Cutter:
         for index, place in enumerate(places):
             indexes[place.revision].append(index)
         for revision, members in indexes.items():
-            first, last = min(places[i].start for i in members), max(places[i].stop for i in members)
+            first = min(places[i].start for i in members)
+            last = max(places[i].stop for i in members)
             turns = transcripts.turns(self._project.db, revision, first, last)
             names = self.names(revision) if Cue.NAMES in plan.masks else frozenset()
             for index in members:
@@ -64,7 +65,8 @@ def masked_holding(project: Project, items: Collection[str], scrubber: Scrubber)
         sources = (s for s in studies.sources(db, study.id, True, True).values() if s.item in items)
         places = {s.item: Place(s.revision, s.first_turn - 1, s.last_turn) for s in sources if s.revision}
         said = {i: transcripts.turns(db, p.revision)[p.start : p.stop] for i, p in places.items()}
-        held, cutter = [i for i in places if any(scrubber.spans(t.text) for t in said[i])], Cutter(project, study.plan)
+        held = [i for i in places if any(scrubber.spans(t.text) for t in said[i])]
+        cutter = Cutter(project, study.plan)
         for item in held:  # Before they are scrubbed, or a part of a name would come unmasked.
             cutter.names(places[item].revision)
         wanted.append((held, cutter.views([places[item] for item in held])))

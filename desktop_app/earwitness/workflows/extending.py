@@ -80,7 +80,8 @@ def _draw(
 ) -> list[Span]:
     plan, groups = study.plan, {source.group for source in sources}
     interviews = material(project, browsing.named_datasets(project, plan.datasets), plan, progress)[0]
-    taken, uses = defaultdict[str | None, set[int]](set), Counter(s.revision for s in sources if s.drawn not in CHECKS)
+    taken = defaultdict[str | None, set[int]](set)
+    uses = Counter(s.revision for s in sources if s.drawn not in CHECKS)
     for source in sources:
         taken[source.revision].update(range(source.first_turn - 1, source.last_turn))
     # A corrected transcript has new turn numbers, and a random sample must stay one of the same population.

@@ -51,7 +51,8 @@ def scored(guessers: Sequence[People], scorers: Sequence[People], right: Mapping
                 continue
             chance, found = score(guesses, len(points), raters.coding.categories.level.is_ordered, raters.ratings)
             if name in scores and Origin.HUMAN in points and len(points) == 2:
-                (own, index), is_human = scores[name], {i: int(points[at] == Origin.HUMAN) for i, at in known.items()}
+                own, index = scores[name]
+                is_human = {i: int(points[at] == Origin.HUMAN) for i, at in known.items()}
                 ranks = _crossed(own, index, is_human, np.arange(own.ratings.n_codes))
                 if len(ranks.unit) and own.coding.categories.level.is_ordered:
                     found["auc"] = auc(ranks, own.ratings.n_codes, own.ratings)

@@ -221,12 +221,17 @@ def _refuse_if_in_use(project: Project, import_id: str) -> None:
 
 class _Importer:
     def __init__(self, project: Project, selection: Selection, dataset: str, update: bool, author: str) -> None:
-        self._db, self._selection, self._dataset, self._update = project.db, selection, dataset, update
+        self._db = project.db
+        self._selection = selection
+        self._dataset = dataset
+        self._update = update
         self._project, self._label = project, selection.label
         self._id, self._seen = new_id(), dict[str, tuple[int, str]]()
         self._by, self._job = Authorship(self._id, author), LongJob(project.db)
         self._has_begun = False
-        self.result, self._is_alone, self._erasure = ImportResult(), False, erasures.latest(project.db)
+        self.result = ImportResult()
+        self._is_alone = False
+        self._erasure = erasures.latest(project.db)
 
     def check(self, found: FileSurvey) -> None:
         if found.error:
@@ -260,7 +265,8 @@ class _Importer:
                 self._has_begun = False  # The last transaction may have failed.
                 if erasures.latest(db) != self._erasure:
                     raise InputError("something was erased during the import. Import again.", file=found.name)
-                dataset, outcomes = self._prepare_dataset(Guide() if done else found.notes.guide, found.name), []
+                dataset = self._prepare_dataset(Guide() if done else found.notes.guide, found.name)
+                outcomes = []
                 for transcript, text in ready:
                     outcomes.append(self._store_one(dataset, transcript, text))
                     if not self._job.has_time:

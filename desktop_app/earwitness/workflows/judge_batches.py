@@ -90,7 +90,9 @@ def read(project: Project, study: Study, paths: Sequence[Path], progress: Progre
     scope = next(scope for scope in Scope if all(judges.covers(scope, sources[item]) for item in items))
     docket, meter = Docket(project, Order(study, settings, judge.name, scope, repeats)), Meter()
     docket.rater, docket.name = judge, judge.name  # whatever has changed since the requests were written
-    scored, results, seen = {call for call, ok in docket.attempts().items() if ok}, _results(paths), 0
+    scored = {call for call, ok in docket.attempts().items() if ok}
+    results = _results(paths)
+    seen = 0
     with db.writing():
         run = calls.add_run(db, "batch", study.id, judge.id)
     while chunk := list(islice(results, _AT_A_TIME)):

@@ -1,6 +1,5 @@
 """What a judge is asked to do, what that would send, and how a reply becomes ratings."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -126,9 +125,7 @@ class Docket:
 def checked(settings: JudgeSettings) -> JudgeSettings:
     if not settings.prompt.strip():
         raise InputError("The prompt is empty.")
-    if settings.temperature is not None and not (
-        math.isfinite(settings.temperature) and 0 <= settings.temperature <= 2
-    ):
+    if settings.temperature is not None and not 0 <= settings.temperature <= 2:
         raise InputError("The temperature must be from 0 to 2.")
     return replace(
         settings,
@@ -195,7 +192,8 @@ def notice_of(docket: Docket, jobs: Iterator[Job], connection: Connection, progr
         if job.key not in sent and not docket.known_reply(job):
             items.add(job.item.id)
             sent.add(job.key)
-            prompt, reply = prompt + job.request.prompt_tokens, reply + job.request.expected_reply_tokens
+            prompt = prompt + job.request.prompt_tokens
+            reply = reply + job.request.expected_reply_tokens
     example = next(docket.jobs([(item, 1) for item in docket.items]), None)
     return Notice(
         docket.name,

@@ -40,7 +40,8 @@ class People:
         return [", ".join(self.labels.get(p, p) for p in points) or "None of these" for points in self.coding.answers]
 
     def disagreement(self, unit: int, size: float, judge: JudgeAnswer | None = None) -> Disagreement:
-        own, (item, turn, facet) = slice(*np.searchsorted(self.ratings.unit, [unit, unit + 1])), self.units[unit]
+        own = slice(*np.searchsorted(self.ratings.unit, [unit, unit + 1]))
+        item, turn, facet = self.units[unit]
         given = sorted(zip(self.ratings.code[own], self.ratings.rater[own], strict=True))
         return Disagreement(item, turn, facet, size, tuple((self.names[r], self.said[c]) for c, r in given), judge)
 
@@ -152,7 +153,8 @@ def _biases(answers: Mapping[Unit, RatingRow], judge: Ints, people: People) -> d
     if len(measures := people.measures()) != 1 or not (judge >= 0).any():
         return {}
     (values,) = measures.values()
-    excess, rows = values[judge] - people.unit_means(values), [answers.get(unit) for unit in people.units]
+    excess = values[judge] - people.unit_means(values)
+    rows = [answers.get(unit) for unit in people.units]
     words = np.array([row.answer_words if row else 0 for row in rows])
     human, generated = (
         np.array([bool(row and row.origin == origin) for row in rows]) for origin in (Origin.HUMAN, Origin.GENERATED)

@@ -24,7 +24,8 @@ class JudgeView:
 def expected(ledger: Ledger) -> JudgeView | None:
     db, key = ledger.queue.db, raters.find(ledger.queue.db, ANSWER_KEY)
     given = undisputed(ratings.of_item(db, ledger.queue.study, ledger.item, key.id)) if key else {}
-    note, answers = given.pop(REMARK, RETRACTED).note, {slot: a for slot, a in given.items() if a.settles}
+    note = given.pop(REMARK, RETRACTED).note
+    answers = {slot: a for slot, a in given.items() if a.settles}
     return JudgeView(ANSWER_KEY, answers, True, note) if answers else None
 
 

@@ -74,7 +74,8 @@ def material(
         raise InputError(f"{quoted(field)} has {has} in these transcripts. Fields that can be compared: {others}.")
     elif field != NO_COMPARISON:
         warnings.append("No groups are compared: the transcripts do not include both human and generated ones.")
-        field, interviews = NO_COMPARISON, [replace(interview, group="") for interview in interviews]
+        field = NO_COMPARISON
+        interviews = [replace(interview, group="") for interview in interviews]
     warnings += [f"Left out: {plural(n, 'transcript')} with {reason}." for reason, n in left_out.items() if n]
     return interviews, field, warnings
 

@@ -114,16 +114,20 @@ def parts(basis: Basis, width: float, margin: float, per_interview: int) -> Iter
     yield Table(
         f"For a 95% interval on α that is {width:g} wide",
         ("Raters for each", "Excerpts", "Interviews", "Ratings in all"),
-        tuple((str(n.raters), *map("{:,}".format, (n[1], n[2], n[1] * n.raters))) for n in found),
+        tuple(_row(need.raters, need.alpha_items, need.alpha_interviews) for need in found),
     )
     yield Paragraph(basis.notes[0])
     if basis.spread:
         yield Table(
             f"For {POWER:.0%} power to show two like groups equivalent within ±{margin:g} points",
             ("Raters for each", "Excerpts a group", "Interviews a group", "Ratings in all"),
-            tuple((str(n.raters), *map("{:,}".format, (n[3], n[4], 2 * (n[3] or 0) * n.raters))) for n in found),
+            tuple(_row(need.raters, need.group_items or 0, need.group_interviews or 0, samples=2) for need in found),
         )
     yield Paragraph(basis.notes[1])
+
+
+def _row(raters: int, items: int, interviews: int, samples: int = 1) -> tuple[str, ...]:
+    return tuple(f"{count:,}" for count in (raters, items, interviews, samples * items * raters))
 
 
 def as_json(basis: Basis, width: float, margin: float, per_interview: int) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.mapping import EVERY_CRITERION, Choices, ColumnUse, TablesAre
+from earwitness.domain.rating import RaterKind
 from earwitness.domain.rubric import Level
 from earwitness.domain.scales import parse_scale, point_key
 from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus
@@ -99,7 +100,9 @@ def unmatched(rows: Sequence[RatingRow]) -> tuple[RatingRow, ...]:
         if first.setdefault(row.key, row).rater != row.rater:
             shared.add(row.key)
     several = any(row.rater != rows[0].rater for row in rows)
-    return tuple(row for key, row in first.items() if key not in shared and several and row.rater_kind != "judge")
+    return tuple(
+        row for key, row in first.items() if key not in shared and several and row.rater_kind != RaterKind.JUDGE
+    )
 
 
 def unmatched_warning(alone: Sequence[RatingRow]) -> list[str]:
@@ -153,7 +156,9 @@ class _Rule:
 
         written = setting(choices.scales)
         scale = parse_scale(written) if written else {}
-        self._name, self._level, self._scale = name, setting(choices.levels) or "", cell_text(scale) if scale else ""
+        self._name = name
+        self._level = setting(choices.levels) or ""
+        self._scale = cell_text(scale) if scale else ""
         self._labels = {point_key(label): point for point, label in scale.items()}
         self._missing = {
             point_key(code) for code in (*choices.missing.get(EVERY_CRITERION, ()), *(setting(choices.missing) or ()))
@@ -175,7 +180,7 @@ class _Rule:
             criterion=self._name,
             level=row.level if row.level == FREE_TEXT else self._level or row.level,
             scale=self._scale or row.scale,
-            rater_kind="judge" if is_judge else row.rater_kind,
+            rater_kind=RaterKind.JUDGE.value if is_judge else row.rater_kind,
         )
 
     def _value(self, text: str) -> str:

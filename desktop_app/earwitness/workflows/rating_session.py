@@ -56,7 +56,8 @@ class RatingSession:
         if not self.tally.total:
             raise InputError(f"{quoted(person)} has no items in {quoted(study.name)}.")
         self.is_key = bool(rater and rater.kind is RaterKind.KEY)
-        self.rubric, self.policy = study.rubric, RevealPolicy.NEVER if self.is_key else study.plan.reveal
+        self.rubric = study.rubric
+        self.policy = RevealPolicy.NEVER if self.is_key else study.plan.reveal
         self.practice = studies.practice_items(project.db, study.id)
         self._is_comparing = False
         self._lingers = False  # on an item that was just submitted
@@ -138,7 +139,10 @@ class RatingSession:
 
     def refresh(self) -> None:
         """Takes in whatever another window or a command has saved."""
-        self.tally, item, cursor, lingers = self._queue.tally(), self.item, self.cursor, self._lingers
+        self.tally = self._queue.tally()
+        item = self.item
+        cursor = self.cursor
+        lingers = self._lingers
         self._open((self._queue.position_of(item.id) if item else None) or self._next_pending(0))
         self._lingers = lingers
         if item and item == self.item:

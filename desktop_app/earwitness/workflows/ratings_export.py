@@ -133,7 +133,8 @@ def _own_rows(
         entries = [(Slot(next(iter(blanks))), RETRACTED, RowStatus.MISSING, "")]
     about = (bool(remark.value), str(rater.kind))
     for (criterion, turn, facet, repeat), answer, status, saw in entries:
-        blank, counted = blanks[criterion], status is RowStatus.ANSWERED and not (saw and is_spoiled(saw, policy))
+        blank = blanks[criterion]
+        counted = status is RowStatus.ANSWERED and not (saw and is_spoiled(saw, policy))
         # By position, since naming thirty fields would take longer than all the rest.
         given = (blank.item, rater.name, cell_text(answer.value), criterion, turn, facet, blank.transcript)
         rest = (answer.note or remark.note, *about, status, saw, blank.level, blank.scale, counted)
@@ -190,7 +191,8 @@ def _entries(
         return
     spoiling = [reveal for reveal in reveals if policy.spoils(reveal.shown)]
     blind = standing(given_blind(history, spoiling)) if spoiling else current
-    saw, assisted = " ".join(sorted({reveal.shown for reveal in reveals})), JUDGE * (len(spoiling) < len(reveals))
+    saw = " ".join(sorted({reveal.shown for reveal in reveals}))
+    assisted = JUDGE * (len(spoiling) < len(reveals))
     for slot in {**blind, **current}:
         if slot == REMARK:
             continue

@@ -89,7 +89,8 @@ def differences(old: Sequence[Turn], new: Sequence[Turn]) -> tuple[Difference, .
     found = []
     for tag, i, i_end, j, j_end in SequenceMatcher(None, before, after).get_opcodes():
         for step in range(0 if tag == "equal" else min(max(i_end - i, j_end - j), _MOST_DIFFERENCES)):
-            was, now = before[i + step] if i + step < i_end else "", after[j + step] if j + step < j_end else ""
+            was = before[i + step] if i + step < i_end else ""
+            now = after[j + step] if j + step < j_end else ""
             alike = next(
                 (at for at, (a, b) in enumerate(zip(was, now, strict=False)) if a != b), min(len(was), len(now))
             )

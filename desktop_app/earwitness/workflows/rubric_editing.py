@@ -56,7 +56,9 @@ class Sandbox:
         self.view = BlindView.of(Turn("", Role(turn["role"]), turn["text"]) for turn in first["turns"][:4])
 
     def session(self, rubric: Rubric) -> RatingSession:
-        db, bound, item = self._project.db, rubric.bound_to(_EXAMPLE_GUIDE), Item(new_id(), self.view)
+        db = self._project.db
+        bound = rubric.bound_to(_EXAMPLE_GUIDE)
+        item = Item(new_id(), self.view)
         study = Study(new_id(), new_id(), bound, Plan(("You",)), bound.version)
         with db.writing():
             studies.add(db, study)

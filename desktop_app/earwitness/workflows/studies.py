@@ -31,39 +31,35 @@ class Overview:
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
         plan, rubric = self.study.plan, self.study.rubric
+        count = sum(self.groups.values())
+        version = f"{rubric.title} (version {self.study.rubric_version[:8]})"
         if plan.is_screen:
             return (
-                ("Rubric", f"{rubric.title} (version {self.study.rubric_version[:8]})"),
-                (
-                    "Items",
-                    (
-                        f"{plural(sum(self.groups.values()), 'revision')} of "
-                        f"{plural(self.interviews, 'transcript')}, whole"
-                    ),
-                ),
+                ("Rubric", version),
+                ("Items", f"{plural(count, 'revision')} of {plural(self.interviews, 'transcript')}, whole"),
                 ("Raters", "Reviewers, by their decisions on the Verify page"),
             )
         if plan.table or plan.prepared:
-            size = f"{plural(sum(self.groups.values()), 'item')}, from {plural(self.interviews, 'known interview')}"
+            size = f"{plural(count, 'item')}, from {plural(self.interviews, 'known interview')}"
             return (
                 ("Made from", plan.table or f"A random sample of {plan.prepared}"),
                 ("Items", size),
                 ("Criteria", listed(c.label for c in rubric.criteria)),
             )
-        items = plural(sum(self.groups.values()), plan.unit.value)
+        items = plural(count, plan.unit.value)
         if plan.unit is Unit.EXCERPT:
             items += f" of about {plural(plan.size, 'exchange')}"
-        groups = ", ".join(f"{name} {count:,}" for name, count in sorted(self.groups.items()))
+        groups = ", ".join(f"{name} {n:,}" for name, n in sorted(self.groups.items()))
         shared = "every item" if plan.shared_percent == 100 else f"{plan.shared_percent}% of items, one for the rest"
         counts = {
             "practice item": self.checks[Drawn.PRACTICE],
             "gold item": self.checks[Drawn.GOLD],
             "repeat": plan.repeats,
         }
-        checks = listed(plural(count, noun) for noun, count in counts.items() if count)
+        checks = listed(plural(n, noun) for noun, n in counts.items() if n)
         split = f"{plural(self.held_back, 'item')}, from {plan.test_percent}% of the interviews"
         return (
-            ("Rubric", f"{rubric.title} (version {self.study.rubric_version[:8]})"),
+            ("Rubric", version),
             ("Items", f"{items}, from {plural(self.interviews, 'interview')}"),
             ("Datasets", listed(plan.datasets) + ", accepted transcripts only" * plan.accepted_only),
             ("Compares", "Nothing" if plan.compare == NO_COMPARISON else f"{plan.compare}: {groups}"),
@@ -125,7 +121,8 @@ def overview(project: Project, study: Study) -> Overview:
 
 def moved_items(project: Project, study: Study) -> dict[str, int | None]:
     """For each item whose transcript has a newer revision, its first turn there; None if its own text changed."""
-    db, edited = project.db, {} if study.plan.prepared else studies.edited_since(project.db, study.id)
+    db = project.db
+    edited = {} if study.plan.prepared else studies.edited_since(project.db, study.id)
     turns_of = lru_cache(2)(lambda revision: transcripts.turns(db, revision))
     sources = studies.sources(db, study.id, True, True) if edited and study.plan.masks else {}
 

@@ -68,8 +68,7 @@ class Preview:
         smallest, margin = min(self.draw.groups, key=lambda group: group.items), self.plan.margin
         needed = float(f"{_FOR_EQUIVALENCE * (DEFAULT_MARGIN / margin) ** 2:.2g}")
         return (
-            f"Showing equivalence takes about {needed:,.0f} independent "
-            "excerpts a group "
+            f"Showing equivalence takes about {needed:,.0f} independent excerpts a group "
             f"(SD 0.78, 80% power). This has {smallest.items:,}, from {plural(smallest.interviews, 'interview')}."
         )
 
@@ -80,10 +79,9 @@ class Preview:
         items = plural(len(self.draw.spans), self.plan.unit.value)
         interviews = plural(sum(group.interviews for group in groups), "interview")
         held = sum(span.interview in self.test for span in self.draw.spans)
-        return (
-            f"{items}{f' from {interviews}' * (items != interviews)}; {each} for each "
-            f"rater.{f' That puts {held:,} in the test split.' * bool(held)}"
-        )
+        source = f" from {interviews}" if items != interviews else ""
+        split = f" That puts {held:,} in the test split." if held else ""
+        return f"{items}{source}; {each} for each rater.{split}"
 
 
 @uncollected()
@@ -124,11 +122,10 @@ def preview(
         if 0 < sum(span.interview in test for span in drawn.spans) < ALT_TEST_ITEMS:
             warnings.append(f"The test split has fewer than the {ALT_TEST_ITEMS} items that a judge's verdict needs.")
         if seen := tuple(seen_before(project, rubric, drawn.spans)):
+            who, count = listed(sorted({name for _, name, _ in seen})), len({index for index, _, _ in seen})
             warnings.append(
-                f"In an earlier study or on a report card, {listed(sorted({name for _, name, _ in seen}))} "
-                "saw others' answers on "
-                f"{len({index for index, _, _ in seen}):,} of these items, so theirs cannot be blind. Another seed "
-                "draws other items."
+                f"In an earlier study or on a report card, {who} saw others' answers on {count:,} of these items, "
+                "so theirs cannot be blind. Another seed draws other items."
             )
         _, example = next(_views(project, plan, drawn.spans[:1]))
     return Preview(rubric, plan, drawn, queues, (*warnings, *drawn.warnings), example, test, seen)
@@ -140,13 +137,13 @@ def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iter
     for study in studies.all_studies(project.db):
         if not study.plan.prepared and {c.name for c in study.rubric.criteria} & {c.name for c in rubric.criteria}:
             revealed = ratings.revealed_spans(project.db, study.id)
-            for revision, name, shown in (
-                sorted({(row[0], *row[3:]) for row in revealed}) if study.plan.is_unlisted else ()
-            ):
-                yield from ((number, name, shown) for key, number in index.items() if key[0] == revision)
-            for revision, first, last, name, shown in () if study.plan.is_unlisted else revealed:
-                if (revision, first, last) in index:
-                    yield index[revision, first, last], name, shown
+            if study.plan.is_unlisted:
+                for revision, name, shown in sorted({(row[0], *row[3:]) for row in revealed}):
+                    yield from ((number, name, shown) for key, number in index.items() if key[0] == revision)
+            else:
+                for revision, first, last, name, shown in revealed:
+                    if (revision, first, last) in index:
+                        yield index[revision, first, last], name, shown
 
 
 def free_name(project: Project, name: str) -> str:
@@ -209,10 +206,8 @@ def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origin
     for source in sources:
         used[source.dataset, source.transcript].update(range(source.first_turn - 1, source.last_turn))
     names = {summary.revision: (summary.dataset, summary.id) for summary in browsing.each_summary(project)}
-    datasets, random = (
-        browsing.named_datasets(project, study.plan.datasets),
-        Random(f"{study.plan.seed}/spare/{len(sources)}"),
-    )
+    datasets = browsing.named_datasets(project, study.plan.datasets)
+    random = Random(f"{study.plan.seed}/spare/{len(sources)}")
     for interview in material(project, datasets, study.plan, QUIETLY)[0]:
         taken = used[names[interview.revision]]
         pools[interview.group] += [s for s in tiles(interview, study.plan) if taken.isdisjoint(range(s.start, s.stop))]
@@ -258,7 +253,8 @@ def _balance(
         warnings.append("Traits are balanced only in a study of whole interviews that compares no groups.")
         return interviews, plan
     count = plan.items or min(most_even(levels), DEFAULT_ITEMS - 1)
-    chosen, traits = balanced(levels, count, Random(f"{plan.seed}/balance")), dict(next(iter(levels.values())))
+    chosen = balanced(levels, count, Random(f"{plan.seed}/balance"))
+    traits = dict(next(iter(levels.values())))
     possible = {name: {cell_text(o.value): o.label for o in rubric.criterion(name).options} for name in traits}
     if lacking := len(interviews) - len(levels):
         warnings.append(f"Left out: {plural(lacking, 'transcript')} without every assigned trait.")

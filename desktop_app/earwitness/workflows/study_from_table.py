@@ -10,7 +10,7 @@ from earwitness.domain.item import BlindView, Block, Item, Origins
 from earwitness.domain.rating import RaterKind
 from earwitness.domain.rubric import Criterion, Level, Option, Rubric, Scale, with_keys
 from earwitness.domain.study import NO_COMPARISON, Drawn, Plan, RevealPolicy, Split, State, Study, Unit
-from earwitness.domain.table import FREE_TEXT, RatingRow
+from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.transcript import Outline, TranscriptSummary
 from earwitness.domain.values import as_number, cell_text
 from earwitness.domain.words import listed, plural, quoted
@@ -85,13 +85,15 @@ def create(project: Project, name: str, matching: Matching, label: str, progress
     judges = {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
     queues: dict[str, dict[str, None]] = {}
     for row in rows:
-        if row.rater not in judges and row.status != "missing":
+        if row.rater not in judges and row.status is not RowStatus.MISSING:
             queues.setdefault(row.rater, {})[row.item] = None
     plan = Plan(tuple(queues), len(ids), matching.datasets, NO_COMPARISON, Unit.EXCHANGE, table=label)
     plan = replace(
-        plan, reveal=RevealPolicy(rows[0].reveal_policy or plan.reveal), epsilon=float(rows[0].epsilon or plan.epsilon)
+        plan,
+        reveal=RevealPolicy(rows[0].reveal_policy or plan.reveal),
+        epsilon=float(rows[0].epsilon or plan.epsilon),
+        margin=float(rows[0].margin or plan.margin),
     )
-    plan = replace(plan, margin=float(rows[0].margin or plan.margin))
     study = Study(new_id(), free_name(project, name), matching.rubric, plan, matching.rubric.version)
     with db.writing():  # One transaction: a study without its ratings would be of no use.
         studies.add(db, study)

@@ -34,10 +34,9 @@ LABEL_COLUMNS = (*COLUMNS[:-3], "basis", "value")
 
 def parted(rows: Sequence[dict[str, Any]]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """The ratings, and the final labels."""
+    given = [row for row in rows if row["rater_kind"] != FINAL]
     final = (row | {"basis": row["rater"]} for row in rows if row["rater_kind"] == FINAL)
-    return [row for row in rows if row["rater_kind"] != FINAL], [
-        {name: row[name] for name in LABEL_COLUMNS} for row in final
-    ]
+    return given, [{name: row[name] for name in LABEL_COLUMNS} for row in final]
 
 
 def ratings_of(
@@ -53,7 +52,8 @@ def ratings_of(
         sources = stored.sources(project.db, study.id, corpus_too=True)
         if study.plan.prepared or not any((source.dataset, source.transcript) in keys for source in sources.values()):
             continue
-        moved, criteria = studies.moved_items(project, study), {c.name: c for c in study.rubric.criteria}
+        moved = studies.moved_items(project, study)
+        criteria = {c.name: c for c in study.rubric.criteria}
         rows = ratings_export.rows(project, study, progress)
         final = (
             RatingRow(each.item, each.basis.value, cell_text(each.value), *each.slot[:3], rater_kind=FINAL)
@@ -62,7 +62,8 @@ def ratings_of(
         )
         for row in (*rows, *final):
             source, criterion = sources[row.item], criteria[row.criterion]
-            entry, first = keys.get((source.dataset, source.transcript)), moved.get(row.item, source.first_turn)
+            entry = keys.get((source.dataset, source.transcript))
+            first = moved.get(row.item, source.first_turn)
             if entry is None or not row.counts or row.repeat > 1 or criterion.scale is Scale.TEXT:
                 continue
             if first is None:
@@ -70,8 +71,16 @@ def ratings_of(
                 continue
             rater = row.rater if row.rater_kind in (RaterKind.JUDGE, FINAL) else names.person(row.rater, "r")
             cells = (
-                *(entry.exported_as, study.name, row.item, first, first + source.last_turn - source.first_turn),
-                *(row.criterion, first + row.turn - 1 if row.turn else None, row.facet, rater, row.rater_kind),
+                entry.exported_as,
+                study.name,
+                row.item,
+                first,
+                first + source.last_turn - source.first_turn,
+                row.criterion,
+                first + row.turn - 1 if row.turn else None,
+                row.facet,
+                rater,
+                row.rater_kind,
                 criterion.parse(row.value),
             )
             found[entry.key].append(dict(zip(COLUMNS, cells, strict=True)))

@@ -98,10 +98,8 @@ def _redact(
     for summary in chosen:
         rewriting.scrub_transcript(db, summary.key, scrubber)
     held = rewriting.scrub_items(db, items, scrubber, cut_anew())
-    keys, thorough = (
-        [s.key for s in chosen],
-        scrubber.with_parts(scrubber.text(t.text) for v in versions for t in v.turns),
-    )
+    keys = [s.key for s in chosen]
+    thorough = scrubber.with_parts(scrubber.text(t.text) for v in versions for t in v.turns)
     rewriting.scrub_notes(db, thorough.text, items)
     rewriting.scrub_decision_notes(db, thorough.text, keys)
     rewriting.scrub_notes(db, Scrubber(scrubber.phrases, is_wary=True).text)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
 
 from earwitness.domain.connection import host_of
 from earwitness.domain.diff import redacted_since
@@ -68,7 +67,8 @@ def people(project: Project, dataset: str) -> list[str]:
 def redactions(project: Project, key: str) -> list[str]:
     """What reviewers have redacted or renamed, in every form that an earlier revision still holds it."""
     summary, revisions = summary_of(project, key), corrections.revisions(project.db, key)
-    now, versions = transcripts.turns(project.db, summary.revision), [v for _, v in versions_of(project, summary)]
+    now = transcripts.turns(project.db, summary.revision)
+    versions = [v for _, v in versions_of(project, summary)]
     said, held = (
         "\n".join(f"{t.speaker}\n{t.text}" for t in turns) for turns in (now, [t for v in versions for t in v.turns])
     )
@@ -253,7 +253,5 @@ def _holders(
     settings = {judge.rater.id: judge.settings for judge in judges.all_judges(db)}
     for judge in deletion.judges_sent(db, items):
         known = settings.get(judge or "")
-        yield (
-            "A model server that was sent it: "
-            f"{urlsplit(known.base_url).netloc if known else 'the one used for a trial'}"
-        )
+        host = host_of(known.base_url) if known else "the one used for a trial"
+        yield f"A model server that was sent it: {host}"

@@ -78,16 +78,11 @@ def export(
         raise InputError("transcripts were imported from a file of this name, so it is not replaced.", file=path.name)
     with staged(path) as stage:
         with db.reading():
-            planned, erased = selection.select(project, dataset, options, progress), len(erasures.past(db))
+            planned = selection.select(project, dataset, options, progress)
+            erased = len(erasures.past(db))
+            name = selection.free_name(project, dataset, name or planned.name)
             release = Release(
-                *(
-                    new_id(),
-                    planned.dataset.name,
-                    selection.free_name(project, dataset, name or planned.name),
-                    now(),
-                    str(path),
-                ),
-                *(options, planned.reasons, len(planned.chosen)),
+                new_id(), planned.dataset.name, name, now(), str(path), options, planned.reasons, len(planned.chosen)
             )
             ratings, stale = (
                 attached.ratings_of(project, planned.chosen, names, progress) if options.ratings else ({}, 0)
@@ -103,12 +98,7 @@ def export(
         manifest["verification"] = verification_json(verified) | {"reviewers": len(verified.reviewers)}
         manifest["files"] = stage.hashes()
         manifest["counts"] |= {"ratings": len(given), "labels": len(final)} if options.ratings else {}
-        manifest["warnings"] += [f"Left out: {plural(stale, 'rating')} of text that has since been corrected."] * bool(
-            stale
-        )
-        manifest["warnings"] += [
-            f"A name of the person or a speaker is still spoken in {plural(seen.named, 'transcript')}."
-        ] * bool(seen.named)
+        manifest["warnings"] += _late_warnings(stale, seen.named)
         card = markdown(dataset_card(release, manifest, planned.changes, verified))
         for ending, text in ((MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"), (CARD, card)):
             with replacing(companion(stage.data, ending)) as stream:
@@ -122,6 +112,14 @@ def export(
             _check_place(path, options.format)
             stage.publish()
     return Written(release, planned.changes, manifest)
+
+
+def _late_warnings(stale: int, named: int) -> Iterator[str]:
+    """What is known only once every transcript has been read."""
+    if stale:
+        yield f"Left out: {plural(stale, 'rating')} of text that has since been corrected."
+    if named:
+        yield f"A name of the person or a speaker is still spoken in {plural(named, 'transcript')}."
 
 
 def _check_place(path: Path, kind: Format) -> None:

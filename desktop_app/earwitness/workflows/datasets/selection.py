@@ -86,7 +86,8 @@ def contents(project: Project, release: Release) -> tuple[Changes, dict[str, tup
     """What a release changed, and for its transcripts and those that it dropped, their id and what they were called."""
     known = past(project, release.dataset)
     before = known[: [each.id for each in known].index(release.id)][-1:]
-    old, new = releases.entries(project.db, before[0].id) if before else {}, releases.entries(project.db, release.id)
+    old = releases.entries(project.db, before[0].id) if before else {}
+    new = releases.entries(project.db, release.id)
     ids = transcripts.names(project.db)
     names = {key: (ids.get(key, ""), entry.exported_as) for key, entry in (old | new).items()}
     return Changes.between(before[0].name if before else "", old, new), names
@@ -114,9 +115,10 @@ def select(project: Project, dataset: str, options: ExportOptions, progress: Pro
                 entry = Entry(summary.key, names.transcript(summary.key, summary.id), summary.revision, digest)
                 chosen.append(Chosen(summary, text_hash, entry))
                 third_voices += options.format.is_two_sided and "o" in outline.roles
-        warnings = [
-            f"This format has no third speaker: such turns are left out of {plural(third_voices, 'transcript')}."
-        ] * bool(third_voices)
+        warnings = []
+        if third_voices:
+            affected = plural(third_voices, "transcript")
+            warnings.append(f"This format has no third speaker: such turns are left out of {affected}.")
         if options.split or options.format is Format.INTERVIEWSIM:
             chosen = list(_by_person(chosen, options.split, left_out, warnings))
         warnings += _concerns(project, chosen, options)
@@ -144,7 +146,8 @@ def _by_person(
             left_out.extend((each.summary, why) for each in own)
             continue
         unordered += order is None and len(own) > 1
-        own, edge = [own[index] for index in order or range(len(own))], len(own) - held_out(len(own))
+        own = [own[index] for index in order or range(len(own))]
+        edge = len(own) - held_out(len(own))
         when = [(moment(each.summary.details.date), each.summary.details.metadata.get("sequence")) for each in own]
         tied += split and when[edge - 1] == when[edge]
         for place, each in enumerate(own):
@@ -168,7 +171,8 @@ def _by_person(
 def _concerns(project: Project, chosen: Sequence[Chosen], options: ExportOptions) -> Iterator[str]:
     if not chosen and not options.everything:
         yield "No transcript is both accepted and fit for these options, so the export is empty."
-    found, splits = findings.by_transcript(project.db), {each.summary.key: each.split for each in chosen}
+    found = findings.by_transcript(project.db)
+    splits = {each.summary.key: each.split for each in chosen}
     if exposed := sum(any(f.kind is Kind.PERSONAL_DATA for f in found.get(key, ())) for key in splits):
         yield f"Personal data was flagged, and neither redacted nor dismissed, in {plural(exposed, 'transcript')}."
     if leaks := sum(

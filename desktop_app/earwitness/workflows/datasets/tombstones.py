@@ -24,7 +24,8 @@ class _Interviews:
 
 class _Redaction:
     def __init__(self, tombstone: Tombstone) -> None:
-        self._interviews, self._gaps = _Interviews(tombstone.redacted), defaultdict[int, list[Gap]](list)
+        self._interviews = _Interviews(tombstone.redacted)
+        self._gaps = defaultdict[int, list[Gap]](list)
         for gap in tombstone.gaps:
             self._gaps[gap.length].append(gap)
 
@@ -42,7 +43,9 @@ class _Redaction:
 
 class Gate:
     def __init__(self, db: Database, dataset: str) -> None:
-        self._dataset, self._secret, found = dataset, get_value(db, "secret"), erasures.tombstones(db)
+        self._dataset = dataset
+        self._secret = get_value(db, "secret")
+        found = erasures.tombstones(db)
         self._people = {mark for tombstone in found for mark in tombstone.people}
         withdrawn = [each for tombstone in found for each in tombstone.withdrawn]
         self._withdrawn = _Interviews(withdrawn) if withdrawn else None
@@ -68,7 +71,8 @@ class Gate:
                 name, source, longer_id = map(
                     scrubber.for_names().name, (transcript.id, transcript.source, transcript.longer_id)
                 )
-                turns, details = scrubber.turns(transcript.turns), scrubber.details(transcript.details)
+                turns = scrubber.turns(transcript.turns)
+                details = scrubber.details(transcript.details)
                 transcript = Transcript(name, turns, details, source, longer_id if source == transcript.source else "")
                 self.erased += phrases
         return transcript

@@ -50,7 +50,8 @@ def _answers(project: Project) -> Iterator[Conflict]:
         history = ratings.of_item(db, study.id, item, rater)
         for slot, answers in sorted(standing(history).items()):
             if len(answers) > 1:
-                criterion, turn = study.rubric.criterion(slot.criterion), f", turn {slot.turn}" * bool(slot.turn)
+                criterion = study.rubric.criterion(slot.criterion)
+                turn = f", turn {slot.turn}" * bool(slot.turn)
                 told = tuple(criterion.describe_answer(a.value) if a.settles else "No answer" for a in answers)
                 title = (
                     f"{names[rater]} answered {criterion.label}{turn} differently in two copies of {quoted(study.name)}"
@@ -69,7 +70,8 @@ def _answers(project: Project) -> Iterator[Conflict]:
 def _revisions(project: Project) -> Iterator[Conflict]:
     db = project.db
     for key, _ in disputes.of_kind(db, disputes.REVISION):
-        known, heads = {each.id: each for each in corrections.revisions(db, key)}, disputes.heads(db, key)
+        known = {each.id: each for each in corrections.revisions(db, key)}
+        heads = disputes.heads(db, key)
         told = (
             " ".join(
                 [

@@ -125,7 +125,7 @@ def cautions(project: Project, study: Study) -> list[str]:
         items = [
             item
             for item, s in studies.sources(db, study.id, checks_too=True).items()
-            if s.drawn not in ("practice", "repeat")
+            if s.drawn not in (Drawn.PRACTICE, Drawn.REPEAT)
         ]
         if unjudged := sum(not judges.of_item(db, study.id, item) for item in items):
             found.append(
@@ -148,15 +148,12 @@ def create_all(
     project: Project, study: Study, folder: Path, names: Sequence[str] = (), progress: Progress = QUIETLY
 ) -> dict[str, Path]:
     """By default for every person of the study."""
-    names, made = (
-        names
-        or [
-            rater.name
-            for rater in roster.members(project, study)
-            if rater.kind is RaterKind.PERSON and Queue(project.db, study.id, rater.id).item_at(1)
-        ],
-        {},
-    )
+    names = names or [
+        rater.name
+        for rater in roster.members(project, study)
+        if rater.kind is RaterKind.PERSON and Queue(project.db, study.id, rater.id).item_at(1)
+    ]
+    made = {}
     if not names:
         raise InputError(f"{quoted(study.name)} has no people to make packets for.")
     for done, name in enumerate(names):

@@ -29,14 +29,12 @@ class Merged:
 
     @property
     def news(self) -> str:
-        return (
-            listed(
-                plural(self.added[kind], f"new {noun}", "new flags or notes" * (kind == "notes"))
-                for kind, noun in _NOUNS.items()
-                if self.added[kind]
-            )
-            or "Nothing new"
+        counts = (
+            plural(self.added[kind], f"new {noun}", "new flags or notes" * (kind == "notes"))
+            for kind, noun in _NOUNS.items()
+            if self.added[kind]
         )
+        return listed(counts) or "Nothing new"
 
     @property
     def warnings(self) -> list[str]:
@@ -49,6 +47,7 @@ class Merged:
             found.append(
                 f"{self.file} predates an erasure. Read its notes on other items, which could name what was erased."
             )
-        return found + [
-            f"{self.file}: blanked {plural(self.blanked, 'note')} on text that has since lost words for good."
-        ] * bool(self.blanked)
+        if self.blanked:
+            blanked = plural(self.blanked, "note")
+            found.append(f"{self.file}: blanked {blanked} on text that has since lost words for good.")
+        return found

@@ -91,7 +91,9 @@ class RatingsMerger:
 
     def _check(self, study: Study, packet: Packet, item: str, rows: Rows, had_work: bool) -> State | None:
         """The item's state, where these rows alone make it plain."""
-        form, slots, is_plain = self._form(study, item), {(row[3], row[4], row[5]) for row in rows}, not had_work
+        form = self._form(study, item)
+        slots = {(row[3], row[4], row[5]) for row in rows}
+        is_plain = not had_work
         if not slots <= form.slots:
             raise damaged("it answers a question that the study does not ask")
         for row in rows:

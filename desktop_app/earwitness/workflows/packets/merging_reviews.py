@@ -70,7 +70,11 @@ def _turns(encoded: str) -> tuple[Turn, ...]:
 
 class _Merger:
     def __init__(self, project: Project, parcel: Parcel, rater: Rater, result: Merged) -> None:
-        self._project, self._db, self._parcel, self._rater, self._result = project, project.db, parcel, rater, result
+        self._project = project
+        self._db = project.db
+        self._parcel = parcel
+        self._rater = rater
+        self._result = result
         self.dealt = packets.dealt(project.db, parcel.packet.id)
         self._own = {revision: key for key, revision in self.dealt.items()}  # the revisions that it may build on
         since = erasures.tombstones(project.db, parcel.packet.erasures)
@@ -83,9 +87,8 @@ class _Merger:
         for revision, key, *_, turns in self._parcel.tables["revisions"]:
             if key in self.erased_from and revision == self.dealt[key]:
                 gate, summary = Gate(self._db, ""), summary_of(self._project, key)
-                if gate.scrubbed(Transcript(summary.id, _turns(turns), summary.details)).turns != transcripts.turns(
-                    self._db, revision
-                ):
+                scrubbed = gate.scrubbed(Transcript(summary.id, _turns(turns), summary.details))
+                if scrubbed.turns != transcripts.turns(self._db, revision):
                     self._result.left_out[_ERASED_FROM] += 1
                     del self._own[revision], self.dealt[key]
                 found[key] = Scrubber(gate.erased)
@@ -127,10 +130,8 @@ class _Merger:
                 self._result.left_out[_NOT_DEALT] += 1
                 continue
             replaced, owner = tuple(texts(encoded)), parcels.owner_of(db, "decisions", id_)
-            is_own = all(seen.get(each) == revision for each in replaced) and owner in (
-                None,
-                (revision, self._rater.id),
-            )
+            replaces_own = all(seen.get(each) == revision for each in replaced)
+            is_own = replaces_own and owner in (None, (revision, self._rater.id))
             if stated != stage or outcome not in _OUTCOMES or not is_own:
                 raise damaged("it holds a decision that its reviewer could not have made")
             seen[id_] = revision

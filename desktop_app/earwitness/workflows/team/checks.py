@@ -42,7 +42,8 @@ def _fresh(project: Project, study: Study) -> Study:
 
 
 def status(project: Project, study: Study) -> Status:
-    states, sources = _key_states(project, study), studies.sources(project.db, study.id, checks_too=True)
+    states = _key_states(project, study)
+    sources = studies.sources(project.db, study.id, checks_too=True)
     keyed = Counter(sources[item].drawn for item, state in states.items() if state is State.DONE)
     waiting = sum(state is State.PENDING for state in states.values())
     return Status(Counter(sources[item].drawn for item in states), keyed, waiting, _fresh(project, study).plan.repeats)
@@ -72,34 +73,25 @@ def set_up(project: Project, study: Study, practice: int = 0, gold: int = 0, rep
 
 def state_on(queue: Queue, study: Study, item: str) -> State:
     """Of an item that is about to join a queue. Answers to it may have been imported."""
-    given = ratings.of_item(queue.db, study.id, item, queue.rater)
-    return (
-        state_of(prompts_for(study.rubric, studies.item(queue.db, item).view), submitted(given))
-        if given
-        else State.PENDING
-    )
+    if not (given := ratings.of_item(queue.db, study.id, item, queue.rater)):
+        return State.PENDING
+    return state_of(prompts_for(study.rubric, studies.item(queue.db, item).view), submitted(given))
 
 
 def distribute(project: Project, study: Study) -> None:
     """Into the part of each queue that has not been reached. Someone who has finished gets nothing more."""
     db = project.db
     with db.writing():
-        study, ready = (
-            _fresh(project, study),
-            [item for item, state in _key_states(project, study).items() if state is State.DONE],
-        )
+        study = _fresh(project, study)
+        ready = [item for item, state in _key_states(project, study).items() if state is State.DONE]
         if not ready and not study.plan.repeats:
             return
-        sources, tallies = studies.sources(db, study.id, checks_too=True), queues.tallies(db, study.id)
+        sources = studies.sources(db, study.id, checks_too=True)
+        tallies = queues.tallies(db, study.id)
         for rater in raters.all_raters(db):
             if rater.kind is not RaterKind.KEY and rater.id in tallies and tallies[rater.id].pending:
-                _mix_in(
-                    Queue(db, study.id, rater.id),
-                    study,
-                    sources,
-                    ready,
-                    Random(f"{study.plan.seed}/checks/{rater.name}"),
-                )
+                random = Random(f"{study.plan.seed}/checks/{rater.name}")
+                _mix_in(Queue(db, study.id, rater.id), study, sources, ready, random)
 
 
 def _mix_in(queue: Queue, study: Study, sources: Mapping[str, ItemSource], ready: list[str], random: Random) -> None:

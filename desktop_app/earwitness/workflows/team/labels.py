@@ -57,7 +57,8 @@ def of_rows(project: Project, study: Study, rows: Sequence[RatingRow]) -> list[L
     settled, found = adjudications.standing(project.db, study.id), []
     for item, slot in dict.fromkeys([*given, *settled]):
         (people, judges), criterion = given[item, slot], criteria[slot.criterion]
-        values, (ruling, who) = [opinion.value for opinion in people], settled.get((item, slot), (None, ""))
+        values = [opinion.value for opinion in people]
+        ruling, who = settled.get((item, slot), (None, ""))
         if values or who:
             others = declined.get((item, slot), ())
             value, basis = (ruling, Basis.ADJUDICATED) if who else consensus(criterion, values, len(others))
@@ -80,11 +81,9 @@ def of_rows(project: Project, study: Study, rows: Sequence[RatingRow]) -> list[L
 
 def counts(project: Project, study: Study) -> Counter[str]:
     """Empty if nothing has been adjudicated."""
-    return (
-        Counter(label.basis for label in of(project, study))
-        if adjudications.standing(project.db, study.id)
-        else Counter()
-    )
+    if not adjudications.standing(project.db, study.id):
+        return Counter()
+    return Counter(label.basis for label in of(project, study))
 
 
 @dataclass(frozen=True)

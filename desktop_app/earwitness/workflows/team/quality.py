@@ -31,17 +31,16 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Mem
         people = [
             r for r in raters.all_raters(db) if (r.id in tallies or r.name in named) and r.kind is not RaterKind.KEY
         ]
-        sources, excluded = studies.sources(db, study.id, checks_too=True), exclusions.standing(db, study.id)
+        sources = studies.sources(db, study.id, checks_too=True)
+        excluded = exclusions.standing(db, study.id)
         times: dict[str, dict[str, float]] = defaultdict(dict)
         for rater, item, seconds in ratings.times(db, study.id):
             if item in sources and sources[item].drawn is not Drawn.PRACTICE:
                 times[rater][item] = seconds
         words = cache(lambda item: sum(count_words(turn.text) for turn in studies.item(db, item).view.turns))
         paces = {rater.id: median(times[rater.id].values()) for rater in people if times[rater.id]}
-        compared, answers = (
-            _against_the_rest(study, rows, {r.name for r in people if r.id in excluded}, progress),
-            _answers(rows),
-        )
+        compared = _against_the_rest(study, rows, {r.name for r in people if r.id in excluded}, progress)
+        answers = _answers(rows)
         return [
             Member(
                 rater.name,
@@ -77,11 +76,9 @@ def _against_the_rest(
 
 def _matches(project: Project, study: Study, rater: str, sources: Mapping[str, ItemSource]) -> tuple[Matches, Matches]:
     """With the key on gold items, and with their own first answers on repeats."""
-    db, key, scaled = (
-        project.db,
-        raters.find(project.db, ANSWER_KEY),
-        {c.name for c in study.rubric.criteria if c.level},
-    )
+    db = project.db
+    key = raters.find(project.db, ANSWER_KEY)
+    scaled = {c.name for c in study.rubric.criteria if c.level}
 
     def given(item: str, who: str) -> dict[Slot, Answer]:
         reveals = [r for r in ratings.reveals_of_item(db, study.id, item, who) if study.plan.reveal.spoils(r.shown)]

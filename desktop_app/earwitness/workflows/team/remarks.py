@@ -28,7 +28,8 @@ def of(project: Project, study: Study, viewer: str = "") -> tuple[list[Remark], 
             for rater in raters.all_raters(db)
             if rater.kind not in (RaterKind.JUDGE, RaterKind.KEY)
         }
-        sources, unrated = studies.sources(db, study.id, True, True), disagreements.yet_to_rate(project, study, viewer)
+        sources = studies.sources(db, study.id, True, True)
+        unrated = disagreements.yet_to_rate(project, study, viewer)
         for item, rater in ratings.remarked(db, study.id):
             left = undisputed(ratings.of_item(db, study.id, item, rater)).get(REMARK, RETRACTED)
             if rater in people and left != RETRACTED:

@@ -53,7 +53,8 @@ def add_rater(project: Project, study: Study, name: str) -> Rater:
 def movable(project: Project, study: Study, giver: str, taker: str) -> list[str]:
     """What the one has not submitted and the other does not have, from the end of the queue."""
     db, other = project.db, raters.find(project.db, taker)
-    has, own = Queue(db, study.id, other.id).states() if other else {}, studies.sources(db, study.id)
+    has = Queue(db, study.id, other.id).states() if other else {}
+    own = studies.sources(db, study.id)
     states = Queue(db, study.id, member(project, study, giver).id).states()
     return [
         item for item, state in reversed(states.items()) if state is not State.DONE and item in own and item not in has
@@ -65,15 +66,11 @@ def reassign(project: Project, study: Study, giver: str, taker: str, count: int 
     with project.db.writing():
         if not (items := movable(project, study, giver, taker)[:count]):
             raise InputError(f"{quoted(giver)} has nothing left to do that {quoted(taker)} does not have already.")
-        source, (rater, queue) = (
-            Queue(project.db, study.id, member(project, study, giver).id),
-            _joining(project, study, taker),
-        )
+        source = Queue(project.db, study.id, member(project, study, giver).id)
+        rater, queue = _joining(project, study, taker)
         gone = set(items)
-        kept, own = (
-            {i: state for i, state in source.states().items() if i not in gone},
-            studies.sources(project.db, study.id),
-        )
+        kept = {i: state for i, state in source.states().items() if i not in gone}
+        own = studies.sources(project.db, study.id)
         has_work = any(state is not State.DONE and item in own for item, state in kept.items())
         # Left with checks alone, they would look unfinished and could tell what those are.
         source.rearrange([(item, state) for item, state in kept.items() if has_work or state is State.DONE])

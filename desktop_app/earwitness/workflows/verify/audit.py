@@ -37,15 +37,14 @@ class Drawing:
 
     @property
     def sentence(self) -> str:
-        return (
-            f"{sum(self.picks.values()):,} of {plural(sum(self.sizes.values()), 'decision')} drawn for a second "
-            "reviewer."
-        )
+        decided = plural(sum(self.sizes.values()), "decision")
+        return f"{sum(self.picks.values()):,} of {decided} drawn for a second reviewer."
 
 
 def members(project: Project) -> Iterator[Member]:
     """First decisions that an audit has taken in, or could."""
-    known, summaries = audits.entries(project.db), {s.key: s for s in browsing.each_summary(project)}
+    known = audits.entries(project.db)
+    summaries = {s.key: s for s in browsing.each_summary(project)}
     reopened = batches.reopened_decisions(project.db)
     for revision, history in decisions.by_revision(project.db):
         summary = summaries[history[0].transcript]

@@ -128,16 +128,9 @@ def propose_reopening(project: Project, reviewer: str, note: str = "") -> Propos
             ):
                 settled += 1
             else:
+                ids = tuple(d.id for d in held)
                 targets.append(
-                    Target(
-                        summary.key,
-                        summary.dataset,
-                        summary.id,
-                        revision,
-                        summary.shown_standing,
-                        own,
-                        tuple(d.id for d in held),
-                    )
+                    Target(summary.key, summary.dataset, summary.id, revision, summary.shown_standing, own, ids)
                 )
     passed_over = {"for_lead": settled} if settled else {}
     return Proposal(
@@ -159,13 +152,22 @@ def apply(project: Project, proposal: Proposal, person: str, progress: Progress 
         batch = batches.add(db, reviewer.id, proposal.label, len(proposal.targets), proposal.reopens)
         for done, target in enumerate(proposal.targets):
             progress.report("Deciding", done / len(proposal.targets))
-            summary, held = transcripts.by_key(db, target.key), current(decisions.of_revision(db, target.revision))
+            summary = transcripts.by_key(db, target.key)
+            held = current(decisions.of_revision(db, target.revision))
             if summary is None or (summary.revision, tuple(d.id for d in held)) != (target.revision, target.held):
                 raise InputError(f"{quoted(target.id)} has changed since the preview, so nothing was done. Try again.")
             note = "; ".join(filter(None, [target.why, verdict.note.strip()]))
             decision = Decision(
-                *(new_id(), target.key, target.revision, reviewer.name, Stage.FIRST, verdict.outcome, verdict.reasons),
-                *(note, batch, False, target.replaces),
+                new_id(),
+                target.key,
+                target.revision,
+                reviewer.name,
+                Stage.FIRST,
+                verdict.outcome,
+                verdict.reasons,
+                note,
+                batch,
+                supersedes=target.replaces,
             )
             decisions.add(db, decision, reviewer.id)
         return past(project)[0]

@@ -74,8 +74,16 @@ def decide(
             or (d.stage is stage and (stage is Stage.LEAD or d.reviewer == reviewer.name))
         )
         decision = Decision(
-            *(new_id(), shown.key, shown.revision, reviewer.name, stage, verdict.outcome),
-            *(tuple(dict.fromkeys(verdict.reasons)), verdict.note.strip(), None, saw_screen, replaced),
+            new_id(),
+            shown.key,
+            shown.revision,
+            reviewer.name,
+            stage,
+            verdict.outcome,
+            tuple(dict.fromkeys(verdict.reasons)),
+            verdict.note.strip(),
+            saw_screen=saw_screen,
+            supersedes=replaced,
         )
         decisions.add(db, decision, reviewer.id)
     return Decided(decision, standing_of([*history, decision]))

@@ -35,7 +35,9 @@ def count_waiting(project: Project, person: str) -> int:
 
 def with_risks(project: Project, dismissed_too: bool = False) -> dict[int, Waiting]:
     with project.db.reading():
-        rule, kinds, doubts = rules.load(project), findings.kinds(project.db, dismissed_too), screen.failures(project)
+        rule = rules.load(project)
+        kinds = findings.kinds(project.db, dismissed_too)
+        doubts = screen.failures(project)
         entries = review_queue.everything(project.db)
     for handle, entry in entries.items():
         found, failed = tuple(kinds.get(entry.key, ())), doubts.get(entry.key, 0)

@@ -33,19 +33,23 @@ class Review:
         """Takes in what has been done elsewhere."""
         db = self._db
         with db.reading():
-            self.summary, self.rules = deciding.summary_of(self.project, self.key), rules.load(self.project)
+            self.summary = deciding.summary_of(self.project, self.key)
+            self.rules = rules.load(self.project)
             self.revisions = corrections.revisions(db, self.key)
             self.revision = next(each for each in self.revisions if each.id == self.summary.revision)
             self.is_audit = self.project.is_audit or decisions.audit_of(db, self.revision.id) not in (None, self.person)
             self.is_forked = disputes.is_forked(db, self.key)
             self._decisions = current(decisions.of_revision(db, self.revision.id))
-            self._dismissed, self._comparative = findings.dismissed(db, self.key), findings.comparative(db, self.key)
+            self._dismissed = findings.dismissed(db, self.key)
+            self._comparative = findings.comparative(db, self.key)
             is_shown = self.rules.shows_screen and not self.is_audit
             self.screened = screen.result(self.project, self.key) if is_shown else None
             reviewer = raters.find(db, self.person)
             kept = corrections.draft(db, self.key, reviewer.id) if reviewer and not self.is_audit else None
             if self._loaded != (loaded := (self.revision.id, self.revision.hash)):
-                self._loaded, self._saved, self._earlier = loaded, transcripts.turns(db, self.revision.id), []
+                self._loaded = loaded
+                self._saved = transcripts.turns(db, self.revision.id)
+                self._earlier = []
             self._draft = kept or Draft(self.revision.id, self._saved)
 
     @property
@@ -136,7 +140,8 @@ class Review:
         db, draft = self._db, self._draft
         if not draft.actions:
             return False
-        text, was = Text.of(draft.turns), {f.kind for f in checks.findings(self._saved, self.rules.thresholds)}
+        text = Text.of(draft.turns)
+        was = {f.kind for f in checks.findings(self._saved, self.rules.thresholds)}
         fixed = [
             kind.label.lower() for kind in Kind if kind in was - {f.kind for f in (*self.findings, *self.dismissed)}
         ]
@@ -147,8 +152,7 @@ class Review:
                 self.reload()
                 raise InputError(
                     f"{self.revision.author or 'An import'} has changed {quoted(self.summary.id)} since your "
-                    "corrections began. "
-                    "Yours are kept: save them over that, or discard them."
+                    "corrections began. Yours are kept: save them over that, or discard them."
                 )
             if is_new := text.hash != self.revision.hash:
                 escalated = [

@@ -54,10 +54,8 @@ def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress =
         raise InputError("there are no transcripts to screen.", file=project.path.name)
     with db.writing():
         if (study := study_of(project)) is None:
-            rubric, plan = (
-                rubrics.load("verification"),
-                Plan((), compare=NO_COMPARISON, unit=Unit.INTERVIEW, is_screen=True),
-            )
+            rubric = rubrics.load("verification")
+            plan = Plan((), compare=NO_COMPARISON, unit=Unit.INTERVIEW, is_screen=True)
             name = next(name for n in range(1, 999) if not studies.find(db, name := NAME + f" {n}" * (n > 1)))
             studies.add(db, study := Study(new_id(), name, rubric, plan, rubric.version))
     known = screen.current_items(db, study.id)
@@ -111,7 +109,8 @@ def reviewers_rows(project: Project, study: Study) -> Iterator[RatingRow]:
                 if decision.outcome is Outcome.ACCEPT or (
                     decision.outcome is Outcome.REJECT and reason in decision.reasons
                 ):
-                    value, saw = str(int(decision.outcome is Outcome.ACCEPT)), JUDGE * decision.saw_screen
+                    value = str(int(decision.outcome is Outcome.ACCEPT))
+                    saw = JUDGE * decision.saw_screen
                     yield RatingRow(
                         items[revision],
                         name,
