@@ -8,7 +8,8 @@ import pytest
 import samples
 from earwitness.domain.mapping import Choices
 from earwitness.domain.table import RatingRow
-from earwitness.workflows.analysis import of_files, of_rows
+from earwitness.workflows.analysis import of_rows
+from rating_tables import of_files
 
 CASES = {
     case["case"]: case for case in map(json.loads, (samples.FIXTURES / "reference.jsonl").read_text().splitlines())

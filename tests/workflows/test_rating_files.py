@@ -11,6 +11,7 @@ import samples
 from earwitness.domain.errors import InputError
 from earwitness.domain.mapping import Choices
 from earwitness.workflows import analysis, disagreements, studies
+from rating_tables import of_files
 
 ITEMS = ["s1", "s2", "s3", "s4", "s5", "s6"]
 DEPTH = {"Ana": [4, 2, 3, 1, 3, 2], "Ben": [4, 1, 4, 1, 3, 2]}
@@ -301,7 +302,7 @@ def test_a_damaged_file_gives_a_result_or_a_clear_error(layout):
     for _ in range(15):
         paths = files({name: samples.mutated(content, random) for name, content in BOTH[layout].items()})
         with suppress(InputError):
-            found = analysis.of_files(list(map(Path, paths)), Choices())
+            found = of_files(list(map(Path, paths)), Choices())
             assert all(result.alpha.reason or -1 <= result.alpha.value <= 1 for result in found.criteria)
 
 

@@ -12,6 +12,7 @@ from earwitness.workflows import analysis, disagreements, ratings_export, rating
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating_session import RatingSession
 from earwitness.workflows.team import roster
+from rating_tables import of_files
 
 
 @pytest.fixture
@@ -113,7 +114,7 @@ def test_an_export_imports_to_the_same_data_and_gives_the_same_figures(corpus, s
         ratings_import.import_table(copy, study, [Path("out.csv")], Choices())
         assert exported(copy, study, "again.csv") == original == exported(corpus, study, "same.csv")
         assert studies.overview(copy, study).progress == studies.overview(corpus, study).progress
-    from_file = reporting.analysis_json(analysis.of_files([Path("out.csv")], Choices()))
+    from_file = reporting.analysis_json(of_files([Path("out.csv")], Choices()))
     from_study = reporting.analysis_json(analysis.of_study(corpus, study))
     for one, other in zip(from_file["criteria"], from_study["criteria"], strict=True):
         for labelled in ("distribution", "cautions"):  # These use the rubric's labels.

@@ -13,7 +13,7 @@ from earwitness.domain.labels import RULE, Basis
 from earwitness.domain.results import ESTIMATE_NAMES, EXCLUSION_NAMES, Analysis, CriterionResult
 from earwitness.domain.study import RaterProgress, Study
 from earwitness.domain.words import plural
-from earwitness.reports import groups, guesses, wording
+from earwitness.reports import cells, groups, guesses, wording
 from earwitness.reports.blinding import blinding_parts, blinding_sentence
 from earwitness.reports.forest import forest_drawing
 from earwitness.reports.judges import judge_cautions, judge_parts, judges_table
@@ -164,7 +164,7 @@ def criterion_parts(result: CriterionResult) -> list[Part]:
     """Agreement between people on one criterion, for the report and the window alike."""
     parts: list[Part] = [Paragraph(caution, caution=True) for caution in result.cautions]
     rows = tuple(
-        (ESTIMATE_NAMES[name], _cell(name, estimate, reason=True), f"{estimate.n:,}" if estimate.n else "–")
+        (ESTIMATE_NAMES[name], _cell(name, estimate, reason=True), cells.size(estimate))
         for name, estimate in result.estimates.items()
     )
     parts.append(
@@ -195,18 +195,15 @@ def criterion_parts(result: CriterionResult) -> list[Part]:
     if result.pairs_left_out:
         parts.append(Paragraph(f"Not shown: {plural(result.pairs_left_out, 'pair')} with less overlap."))
     if result.without_rater:
-        without = tuple((name, str(e), f"{e.n:,}" if e.n else "–") for name, e in result.without_rater.items())
+        without = tuple((name, str(e), cells.size(e)) for name, e in result.without_rater.items())
         parts.append(Table("Without each rater in turn", ("Without", "α (95% interval)", "n"), without))
     return parts
 
 
 def _cell(name: str, estimate: Estimate, reason: bool = False) -> str:
-    if estimate.value is None:
-        return str(estimate) if reason else estimate.figure
-    if name != "percent_agreement":
-        return str(estimate)
-    interval = "no interval" if estimate.low is None else f"{estimate.low:.0%} to {estimate.high:.0%}"
-    return f"{estimate.value:.0%} ({interval})"
+    if estimate.value is None and not reason:
+        return estimate.figure
+    return cells.percent(estimate) if name == "percent_agreement" else str(estimate)
 
 
 def _distribution(result: CriterionResult) -> Table:

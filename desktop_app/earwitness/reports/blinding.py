@@ -7,6 +7,7 @@ from earwitness.domain.cues import Blinding, Cue, CueResult, is_telling
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.study import Plan
 from earwitness.domain.words import listed
+from earwitness.reports import cells
 from earwitness.reports.analysis_json import estimate_json
 
 METHOD = (
@@ -36,7 +37,7 @@ def cue_cells(found: CueResult) -> tuple[str, str]:
     if not any(found.by_group.values()):
         return "Nowhere", "–"
     each = ", ".join(f"{name} {value:{'.0f' if found.measure else '.0%'}}" for name, value in found.by_group.items())
-    return f"{found.measure or 'Items'}: {each}", found.auc.figure if found.auc.reason else str(found.auc)
+    return f"{found.measure or 'Items'}: {each}", cells.brief(found.auc)
 
 
 def blinding_parts(found: Blinding | None, plan: Plan) -> Iterator[Part]:

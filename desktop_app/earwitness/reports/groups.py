@@ -4,21 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from earwitness.domain.comparison import FEW_IN_A_GROUP, GUESS, Breakdown, Difference, Likeness
 from earwitness.domain.document import Figure, Paragraph, Part, Table
-from earwitness.domain.estimate import FEW_CLUSTERS, Estimate, decimal
+from earwitness.domain.estimate import FEW_CLUSTERS, Estimate, decimal, p_text
 from earwitness.domain.results import Analysis, CriterionResult
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports import charts
+from earwitness.reports import cells, charts
 from earwitness.reports.drawing import printable
 
 _MOST_ANSWERS, _MOST_SENTENCES = 7, 3
 
 
 def _p(p: float | None) -> str:
-    return "–" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def _short(found: Estimate) -> str:
-    return found.figure if found.reason else str(found)
+    return cells.BLANK if p is None else p_text(p)
 
 
 def _verdict(difference: Difference) -> str:
@@ -39,7 +35,7 @@ def _sentences(result: CriterionResult, found: Breakdown) -> Iterator[str]:
     means = listed(f"{decimal(group.interview_mean)} for {group.name}" for group in found.groups)
     yield f"By {found.field}, {found.judge or 'raters'} put the {what} {quoted(result.label)} at {means}."
     for (first, second), difference in found.differences.items():
-        yield f"The difference, {first} minus {second}, is {_short(difference.estimate)}: {_verdict(difference)}."
+        yield f"The difference, {first} minus {second}, is {cells.brief(difference.estimate)}: {_verdict(difference)}."
 
 
 def fields(result: CriterionResult) -> list[str]:
@@ -72,10 +68,8 @@ def cautions(result: CriterionResult, field: str) -> Iterator[str]:
     if tests > 1:
         yield f"The {tests:,} comparisons by {field} are not corrected for their number, so one may differ by chance."
     if (clusters := sum(group.mean.clusters for group in found.groups)) < FEW_CLUSTERS:
-        yield (
-            f"The comparison by {field} rests on only "
-            f"{plural(clusters, 'interview' if result.by_interview else 'item')}."
-        )
+        noun = "interview" if result.by_interview else "item"
+        yield f"The comparison by {field} rests on only {plural(clusters, noun)}."
     if few := [group.name for group in found.groups if group.mean.clusters < FEW_IN_A_GROUP]:
         yield f"Fewer than {FEW_IN_A_GROUP} interviews stand for {listed(few, limit=5)}, so those verdicts are weak."
     if found.unknown:
@@ -102,7 +96,13 @@ def parts(result: CriterionResult, field: str, with_charts: bool = True) -> Iter
         f"{measured}: differences between the means of {'interviews' if result.by_interview else 'items'}",
         ("Rated by", "Groups", "Difference (95% interval)", "90% interval", "Verdict"),
         tuple(
-            (by(b), pair, _short(d.estimate), " to ".join(map(decimal, d.interval_90 or ())) or "–", d.verdict.title())
+            (
+                by(b),
+                pair,
+                cells.brief(d.estimate),
+                " to ".join(map(decimal, d.interval_90 or ())) or "–",
+                d.verdict.title(),
+            )
             for b, pair, d in pairs
         ),
     )
@@ -125,7 +125,7 @@ def parts(result: CriterionResult, field: str, with_charts: bool = True) -> Iter
                 _p(d.p),
                 _p(d.equivalence_p),
                 "–" if d.u is None else f"{d.u:,.1f} ({_p(d.u_p)})",
-                _short(d.cliffs_delta),
+                cells.brief(d.cliffs_delta),
             )
             for b, pair, d in pairs
         ),

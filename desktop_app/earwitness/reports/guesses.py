@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from earwitness.domain.comparison import GUESS, Guessing
 from earwitness.domain.document import Figure, Paragraph, Part, Table
-from earwitness.domain.estimate import Estimate
 from earwitness.domain.results import Analysis, CriterionResult
 from earwitness.domain.words import listed, quoted
-from earwitness.reports import charts
+from earwitness.reports import cells, charts
 
 _NAMES = {"d_prime": "d′", "auc": "AUC", "kappa": "κ", "kappa_linear": "Linear κ", "kappa_quadratic": "Quadratic κ"}
 _METHODS = {
@@ -15,11 +14,6 @@ _METHODS = {
     "auc": "AUC is the chance that a human item gets a higher realism score than a generated one, a tie counting half.",
     "kappa_linear": "Weighted κ (Cohen, 1968) is between the guessed and the assigned level.",
 }
-
-
-def _percent(found: Estimate) -> str:
-    ends = "no interval" if found.low is None else f"{found.low:.0%} to {found.high:.0%}"
-    return str(found) if found.value is None else f"{found.value:.0%} ({ends})"
 
 
 def _standing(found: Guessing) -> str:
@@ -38,8 +32,9 @@ def conclusions(analysis: Analysis) -> Iterator[str]:
         return
     for result, found in scored:
         what = "an item's origin" if result.name == GUESS else quoted(result.label)
+        accuracy = cells.percent(found.estimates["accuracy"])
         yield (
-            f"{found.rater or 'Raters'} guessed {what} correctly {_percent(found.estimates['accuracy'])} of the time, "
+            f"{found.rater or 'Raters'} guessed {what} correctly {accuracy} of the time, "
             f"which is {_standing(found)} chance ({found.chance:.0%})."
         )
 
@@ -48,13 +43,15 @@ def parts(result: CriterionResult) -> Iterator[Part]:
     title = f"{result.label}: guesses against the known answer"
     names = [name for name in _NAMES if any(name in found.estimates for found in result.guessing)]
     lines = [
-        charts.Line(g.rater or "All people", g.estimates["accuracy"], _percent(g.estimates["accuracy"]), g.is_judge)
+        charts.Line(
+            g.rater or "All people", g.estimates["accuracy"], cells.percent(g.estimates["accuracy"]), g.is_judge
+        )
         for g in result.guessing
     ]
     chart = charts.intervals(lines, (result.guessing[0].chance, "chance"), is_share=True)
     yield Figure(chart, f"{result.label} accuracy", f"{result.label}: correct guesses, with 95% intervals.")
     rows = tuple(
-        (line.label, f"{g.answers:,}", line.said, f"{g.chance:.0%}", *(_cell(g.estimates.get(n)) for n in names))
+        (line.label, f"{g.answers:,}", line.said, f"{g.chance:.0%}", *(cells.brief(g.estimates.get(n)) for n in names))
         for line, g in zip(lines, result.guessing, strict=True)
     )
     yield Table(
@@ -62,10 +59,6 @@ def parts(result: CriterionResult) -> Iterator[Part]:
     )
     reasons = {e.reason for found in result.guessing for e in found.estimates.values() if e.reason}
     yield from (Paragraph(f"A figure is undefined where {reason}.") for reason in sorted(reasons))
-
-
-def _cell(found: Estimate | None) -> str:
-    return "–" if found is None else found.figure if found.reason else str(found)
 
 
 def method(analysis: Analysis) -> Iterator[str]:

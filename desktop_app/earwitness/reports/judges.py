@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from earwitness.domain.document import Paragraph, Part, Table
-from earwitness.domain.estimate import FEW_CLUSTERS, TENTATIVE, Estimate
+from earwitness.domain.estimate import FEW_CLUSTERS, TENTATIVE, p_text
 from earwitness.domain.judge_results import (
     ALT_TEST_ITEMS,
     JUDGE_ESTIMATE_NAMES,
@@ -14,6 +14,7 @@ from earwitness.domain.judge_results import (
 from earwitness.domain.results import Analysis, CriterionResult
 from earwitness.domain.study import RevealPolicy, Split
 from earwitness.domain.words import listed, plural, quoted
+from earwitness.reports import cells
 
 _MOST_IN_A_HEADLINE = 2
 _FEW_CASES = 10
@@ -115,17 +116,13 @@ def _failures(judge: JudgeResult) -> str:
     return f"{judge.failed:,} of {tried:,} ({judge.failed / max(tried, 1):.0%})"
 
 
-def _figure(estimate: Estimate | None) -> str:
-    return "–" if estimate is None else estimate.figure if estimate.value is None else str(estimate)
-
-
 def judges_table(criteria: Sequence[CriterionResult]) -> Table:
     """Every judge side by side."""
     rows = tuple(
         (
             result.label,
             f"{judge.name}{f' ({judge.split})' if judge.split else ''}",
-            *(_figure(judge.estimates.get(name)) for name in ("alpha", "difference", "mean_difference")),
+            *(cells.brief(judge.estimates.get(name)) for name in ("alpha", "difference", "mean_difference")),
             f"{judge.alpha.n:,} of {judge.alpha.n + judge.unanswered:,}",
             _failures(judge),
             judge.verdict_label,
@@ -163,7 +160,7 @@ def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
     if judge.corpus:
         yield from _corpus(result, judge)
     rows = tuple(
-        (label, str(e), f"{e.n:,}" if e.n else "–")
+        (label, str(e), cells.size(e))
         for name, label in JUDGE_ESTIMATE_NAMES.items()
         if (e := judge.estimates.get(name))
     )
@@ -211,13 +208,7 @@ def _alt_test(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
         f"advantage probability {test.advantage_probability:.2f}"
     )
     tested = tuple(
-        (
-            p.name,
-            f"{p.n:,}",
-            f"{p.advantage:.0%}",
-            "< 0.001" if p.adjusted_p < 0.001 else f"{p.adjusted_p:.3f}",
-            "yes" if p.judge_wins else "no",
-        )
+        (p.name, f"{p.n:,}", f"{p.advantage:.0%}", p_text(p.adjusted_p), "yes" if p.judge_wins else "no")
         for p in test.people
     )
     yield Table(caption, ("Against", "n", "Judge as good", "Adjusted p", "Judge wins"), tested)
@@ -231,7 +222,7 @@ def corpus_table(judge: JudgeResult) -> Table:
         (
             f"Share of {quoted(mean.share_of)}" if mean.share_of else "Mean",
             str(mean.estimates["corrected"]),
-            *(_figure(mean.estimates[name]) for name in ("people", "judge")),
+            *(cells.brief(mean.estimates[name]) for name in ("people", "judge")),
             "–" if mean.weight is None else f"{mean.weight:.2f}",
         )
         for mean in judge.corpus

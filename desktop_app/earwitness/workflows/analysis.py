@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -32,7 +31,6 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.rating_files import (
     UNNAMED,
     Mapped,
-    RatingFiles,
     applied,
     one_spelling_each,
     unmatched,
@@ -40,10 +38,6 @@ from earwitness.workflows.rating_files import (
 )
 
 MOST_DISAGREEMENTS = 500
-
-
-def of_files(paths: Sequence[Path], choices: Choices, progress: Progress = QUIETLY) -> Analysis:
-    return of_mapped(RatingFiles(paths, choices.encoding).mapped(choices), progress)
 
 
 def of_mapped(mapped: Mapped, progress: Progress = QUIETLY, by: Sequence[str] = ()) -> Analysis:
@@ -214,21 +208,12 @@ class _CriterionTable:
         assisted: bool,
         progress: Progress,
     ) -> CriterionResult:
-        ratings = people.ratings
-        units = people.units
-        names = people.names
-        coding = people.coding
-        labels = people.labels
+        ratings, units, names = people.ratings, people.units, people.names
         figures = agreement(ratings, progress.check)
-        distribution = Counter(dict.fromkeys(coding.points, 0))
-        for points, count in zip(
-            coding.answers, np.bincount(ratings.code, minlength=ratings.n_codes).tolist(), strict=True
-        ):
-            distribution.update(dict.fromkeys(points, count))
         result = CriterionResult(
             name=self._name,
             label=criterion.label if criterion else self._name,
-            level=coding.categories.level,
+            level=people.coding.categories.level,
             unit="turn" if any(turn for _, turn, _ in units) else "item",
             n_items=len({item for item, _, _ in units}),
             n_units=len(units),
@@ -239,7 +224,7 @@ class _CriterionTable:
             pairs=tuple(PairResult((names[a], names[b]), found) for (a, b), found in figures.pairs.items()),
             pairs_left_out=figures.pairs_left_out,
             without_rater={names[rater]: estimate for rater, estimate in figures.without.items()},
-            distribution={labels.get(point, point): count for point, count in distribution.items()},
+            distribution=people.distribution(ratings.code),
             excluded={reason: len(keys) for reason, keys in self._excluded.items()},
             disagreements=tuple(_disagreements(people)),
             judges=tuple(

@@ -27,6 +27,11 @@ def named_datasets(project: Project, names: Sequence[str]) -> list[Dataset]:
     return [dataset for key, dataset in known.items() if key in wanted or not wanted]
 
 
+def dataset_names(project: Project, name: str) -> set[str]:
+    """That one, as the project spells it, or all of them if `name` is empty."""
+    return {dataset.name for dataset in named_datasets(project, [name] if name else [])}
+
+
 def count(project: Project) -> int:
     return transcripts.count(project.db)
 

@@ -1,7 +1,7 @@
 """A criterion's answers broken down by a field of the transcripts."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -80,13 +80,8 @@ def breakdowns(people: People, judges: Sequence[People], by: Grouping) -> Iterat
             labels = np.array([by.values[field].get(item, "") for item, _, _ in raters.units], dtype=object)
             if len(set(labels) - {""}) > 1:
                 for share_of, values in measures.items():
-                    yield _breakdown(
-                        raters,
-                        labels,
-                        values,
-                        Breakdown(field, name, share_of, (), {}, 0, field == by.planned),
-                        by.margin,
-                    )
+                    blank = Breakdown(field, name, share_of, (), {}, 0, field == by.planned)
+                    yield _breakdown(raters, labels, values, blank, by.margin)
 
 
 def item_means(raters: People, values: Floats) -> tuple[Ints, Floats]:
@@ -112,11 +107,7 @@ def _breakdown(raters: People, labels: Ints, values: Floats, blank: Breakdown, m
     for name, own in members.items():
         _, interview = np.unique(frame.cluster_of[own], return_inverse=True)
         samples[name] = np.bincount(interview, means[own]) / np.bincount(interview)
-        counts = Counter(dict.fromkeys(raters.coding.points, 0))
-        given = np.bincount(ratings.code[(labels == name)[ratings.unit]], minlength=ratings.n_codes).tolist()
-        for points, count in zip(raters.coding.answers, given, strict=True):
-            counts.update(dict.fromkeys(points, count))
-        distribution = {raters.labels.get(point, point): count for point, count in counts.items()}
+        distribution = raters.distribution(ratings.code[(labels == name)[ratings.unit]])
         mean = never_certain(found[name])
         groups.append(Group(name, mean, float(samples[name].mean()), distribution))
     pairs = [(b, a) for a, b in combinations(names, 2) if len(names) <= _MOST_PAIRED or a == names[0]]

@@ -1,5 +1,6 @@
 """A judge's rows of a ratings table, set against the people's."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -59,6 +60,19 @@ class People:
             points = [next((p for p in points if p.casefold() in ("1", "yes", "true")), points[1])]
         return {self.labels.get(p, p): np.array([p in held for held in coding.answers], dtype=float) for p in points}
 
+    def only_measure(self) -> Floats | None:
+        """None where there are several, or none."""
+        measures = list(self.measures().values())
+        return measures[0] if len(measures) == 1 else None
+
+    def distribution(self, codes: Ints) -> dict[str, int]:
+        """How often these answers hold each point of the scale, by its label."""
+        counts = Counter(dict.fromkeys(self.coding.points, 0))
+        given = np.bincount(codes, minlength=self.ratings.n_codes).tolist()
+        for points, count in zip(self.coding.answers, given, strict=True):
+            counts.update(dict.fromkeys(points, count))
+        return {self.labels.get(point, point): count for point, count in counts.items()}
+
     def unit_means(self, values: Floats) -> Floats:
         totals = np.bincount(self.ratings.unit, values[self.ratings.code], self.ratings.n_units)
         return np.asarray(totals / np.maximum(self.ratings.sizes, 1), dtype=float)
@@ -82,7 +96,8 @@ def validate(rows: Sequence[RatingRow], people: People, epsilon: float, assisted
     answers = {unit: row for unit, row in first.items() if row.judge_split == split and row.drawn != Drawn.CORPUS}
     ratings, said, judge = people.ratings, people.said, _codes(answers, people)
 
-    found = compare(ratings, judge, next(iter(measures.values())) if len(measures := people.measures()) == 1 else None)
+    measures = people.measures()
+    found = compare(ratings, judge, people.only_measure())
     estimates = found.estimates | _biases(answers, judge, people) | _steadiness(runs, people)
     if split is Split.TEST and Split.TUNING in splits:
         tuned = _codes({unit: row for unit, row in first.items() if row.judge_split == Split.TUNING}, people)
@@ -150,9 +165,8 @@ def _codes(answers: Mapping[Unit, RatingRow], people: People) -> Ints:
 
 
 def _biases(answers: Mapping[Unit, RatingRow], judge: Ints, people: People) -> dict[str, Estimate]:
-    if len(measures := people.measures()) != 1 or not (judge >= 0).any():
+    if (values := people.only_measure()) is None or not (judge >= 0).any():
         return {}
-    (values,) = measures.values()
     excess = values[judge] - people.unit_means(values)
     rows = [answers.get(unit) for unit in people.units]
     words = np.array([row.answer_words if row else 0 for row in rows])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from earwitness.domain.errors import StorageError
 from earwitness.domain.rating import ANSWER_KEY, JUDGE, REMARK, RETRACTED, Answer, Slot, Status, undisputed
 from earwitness.store import judges, raters, ratings, studies
+from earwitness.store.database import Database
 from earwitness.workflows.recording import Ledger
 
 
@@ -21,6 +22,12 @@ class JudgeView:
         return "Expected" if self.is_key else "Judge"
 
 
+def first_run(db: Database, study: str, item: str, judge: str) -> dict[Slot, Answer]:
+    """What a rater may be shown of a judge, in the project and in a packet alike."""
+    given = undisputed(ratings.of_item(db, study, item, judge))
+    return {slot: answer for slot, answer in given.items() if answer.settles and slot.repeat == 1 and slot != REMARK}
+
+
 def expected(ledger: Ledger) -> JudgeView | None:
     db, key = ledger.queue.db, raters.find(ledger.queue.db, ANSWER_KEY)
     given = undisputed(ratings.of_item(db, ledger.queue.study, ledger.item, key.id)) if key else {}
@@ -34,13 +41,13 @@ def reveal(ledger: Ledger) -> JudgeView | None:
     db, study, failed = ledger.queue.db, ledger.queue.study, None
     item = studies.original(db, ledger.item)
     for judge in judges.of_item(db, study, item):
-        given = undisputed(ratings.of_item(db, study, item, judge.id))
-        if answers := {s: a for s, a in given.items() if a.settles and s.repeat == 1 and s != REMARK}:
+        if answers := first_run(db, study, item, judge.id):
             try:
                 ledger.reveal(JUDGE)
             except StorageError:
                 return None  # The rater's next answer will meet the same error, and report it.
             return JudgeView(judge.name, answers)
+        given = undisputed(ratings.of_item(db, study, item, judge.id))
         if any(answer.status is Status.FAILED for answer in given.values()):
             failed = failed or JudgeView(judge.name, {})
     return failed

@@ -88,7 +88,7 @@ def plan_withdrawal(
 ) -> Plan:
     """Of a person's transcripts, or of these, and of every copy of them."""
     scan.scan(project, progress)
-    names = {each.name for each in browsing.named_datasets(project, [dataset] if dataset else [])}
+    names = browsing.dataset_names(project, dataset)
     everyone = {summary.key: summary for summary in browsing.each_summary(project)}
     theirs = [s for s in everyone.values() if person.strip() and name_key(s.details.person) == name_key(person)]
     chosen = {

@@ -9,7 +9,7 @@ from pathlib import Path
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.packet import RETURN_SUFFIX, Packet, PacketKind, Sent
-from earwitness.domain.rating import ANSWER_KEY, REMARK, Rater, RaterKind, undisputed
+from earwitness.domain.rating import ANSWER_KEY, Rater, RaterKind, undisputed
 from earwitness.domain.review_queue import QueueFilter, View, Waiting
 from earwitness.domain.study import Drawn, RevealPolicy, Study
 from earwitness.domain.words import listed, name_key, plural, quoted
@@ -28,6 +28,7 @@ from earwitness.store import (
 )
 from earwitness.store.database import Database
 from earwitness.store.queues import Queue
+from earwitness.workflows import judge_view
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.studies import enrol
@@ -111,11 +112,8 @@ def _pack_judge(db: Database, out: Database, study: Study, item: str) -> None:
     """The one that the rater would be shown here."""
     original = studies.original(db, item)
     for judge in judges.of_item(db, study.id, original):
-        given = undisputed(ratings.of_item(db, study.id, original, judge.id)).items()
-        if answers := [
-            (slot, answer) for slot, answer in given if answer.settles and slot.repeat == 1 and slot != REMARK
-        ]:
-            packing.pack_answers(out, study.id, judge.name, item, answers)
+        if answers := judge_view.first_run(db, study.id, original, judge.id):
+            packing.pack_answers(out, study.id, judge.name, item, answers.items())
             return
 
 

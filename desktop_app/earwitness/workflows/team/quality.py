@@ -65,7 +65,7 @@ def _against_the_rest(
     found: dict[str, dict[str, dict[str, Estimate]]] = defaultdict(dict)
     for criterion in (each for each in study.rubric.criteria if each.level):
         people = analysis.people_of(rows, criterion)
-        values = next(iter(measures.values())) if len(measures := people.measures()) == 1 else None
+        values = people.only_measure()
         for index, name in enumerate(people.names):
             progress.report("Comparing raters")
             found[name][criterion.name] = against_the_rest(

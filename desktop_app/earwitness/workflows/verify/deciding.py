@@ -26,7 +26,7 @@ class Decided(NamedTuple):
 
 
 def find(project: Project, name: str, dataset: str = "") -> TranscriptSummary:
-    names = {each.name for each in browsing.named_datasets(project, [dataset] if dataset else [])}
+    names = browsing.dataset_names(project, dataset)
     found = [summary for summary in transcripts.named(project.db, name) if summary.dataset in names]
     if not found:
         where = f" in {quoted(dataset)}" * bool(dataset)

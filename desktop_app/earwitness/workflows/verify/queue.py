@@ -53,7 +53,7 @@ def with_risks(project: Project, dismissed_too: bool = False) -> dict[int, Waiti
 def load(project: Project, person: str, wanted: QueueFilter, progress: Progress = QUIETLY) -> Queue:
     """An audit comes in a random order, and says nothing of findings or risk, which would hint at the decision."""
     person, words = own_name(project, person), wanted.search.strip()
-    names = {dataset.name for dataset in browsing.named_datasets(project, [wanted.dataset] if wanted.dataset else [])}
+    names = browsing.dataset_names(project, wanted.dataset)
     own = {
         handle: entry if entry.audit_of is None and not project.is_audit else Waiting(*entry[:7])
         for handle, entry in with_risks(project).items()

@@ -47,7 +47,7 @@ def propose(project: Project, study: Study, line: Line, verdict: Verdict, progre
     if not math.isfinite(line.value):
         raise InputError("The line must be a number.")
     judge = judges.named(project, line.judge).rater.name if line.judge else ""
-    names = {dataset.name for dataset in browsing.named_datasets(project, [line.dataset] if line.dataset else [])}
+    names = browsing.dataset_names(project, line.dataset)
     sources = studies.sources(project.db, study.id, corpus_too=True)
     stale = changed_items(project, study)
     scores: dict[tuple[str, str], dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))

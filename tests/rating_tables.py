@@ -1,0 +1,8 @@
+"""Ratings files, analysed as the `agreement` command does it."""
+
+from earwitness.workflows.analysis import of_mapped
+from earwitness.workflows.rating_files import RatingFiles
+
+
+def of_files(paths, choices):
+    return of_mapped(RatingFiles(paths, choices.encoding).mapped(choices))
