@@ -8,9 +8,9 @@ import click
 from earwitness.cli.mapping import reads_ratings
 from earwitness.cli.output import (
     PATH,
-    REPORT_KINDS,
     json_option,
     project_argument,
+    report_option,
     show,
     study_argument,
     terminal_progress,
@@ -33,7 +33,7 @@ by_option = click.option(
     type=click.FloatRange(0, 1),
     help="The judge's allowance in the alternative annotator test. [default: the table's, or 0.2]",
 )
-@click.option("--out", type=PATH, metavar="FILE", help=f"Write a report: {REPORT_KINDS}.")
+@report_option
 @by_option
 @json_option
 def agreement(
@@ -58,7 +58,7 @@ def agreement(
 @click.command()
 @project_argument
 @study_argument
-@click.option("--out", type=PATH, metavar="FILE", help=f"Write the report: {REPORT_KINDS}.")
+@report_option
 @click.option("--ratings", type=PATH, metavar="FILE", help="Also write the ratings table that gives its figures.")
 @by_option
 @click.option("--anonymous", is_flag=True, help="Number the raters in place of their names.")

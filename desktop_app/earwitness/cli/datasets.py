@@ -1,20 +1,16 @@
-"""Commands that release a dataset, and that erase from it."""
+"""Commands that release a dataset."""
 
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from earwitness.cli.output import PATH, json_option, project_argument, show, terminal_progress, warn
+from earwitness.cli.output import PATH, dataset_option, json_option, project_argument, show, terminal_progress, warn
 from earwitness.domain.release import ExportOptions, Format
-from earwitness.domain.words import listed, plural
+from earwitness.domain.words import plural
 from earwitness.workflows import browsing
-from earwitness.workflows.datasets import erasing, erasure_plan, selection
+from earwitness.workflows.datasets import selection
 from earwitness.workflows.project import Project
-from earwitness.workflows.verify import deciding
-
-dataset_option = click.option("--dataset", default="", metavar="NAME", help="Only this dataset.")
-_yes_option = click.option("--yes", is_flag=True, help="Do it. Without this, it only says what would be erased.")
 
 
 @click.command()
@@ -66,88 +62,3 @@ def releases(project_path: Path, dataset: str, as_json: bool) -> None:
                     f"{release.path}. {changes}"
                 )
     show(as_json, {"releases": entries}, "\n".join(lines) or "Nothing has been exported.")
-
-
-@click.group()
-def erase() -> None:
-    """Delete text from the project for good."""
-
-
-@erase.command()
-@project_argument
-@click.argument("name")
-@dataset_option
-@_yes_option
-@json_option
-def person(project_path: Path, name: str, dataset: str, yes: bool, as_json: bool) -> None:
-    """Withdraw a participant: all their transcripts, and any copies."""
-    with Project(project_path) as project:
-        _carry_out(project, erasure_plan.plan_withdrawal(project, name, (), dataset, terminal_progress()), yes, as_json)
-
-
-@erase.command()
-@project_argument
-@click.argument("name", metavar="TRANSCRIPT")
-@dataset_option
-@_yes_option
-@json_option
-def transcript(project_path: Path, name: str, dataset: str, yes: bool, as_json: bool) -> None:
-    """Withdraw one transcript, and any copies."""
-    with Project(project_path) as project:
-        keys = [deciding.find(project, name, dataset).key]
-        _carry_out(
-            project, erasure_plan.plan_withdrawal(project, keys=keys, progress=terminal_progress()), yes, as_json
-        )
-
-
-@erase.command()
-@project_argument
-@click.argument("name", metavar="TRANSCRIPT")
-@click.option("--phrase", "phrases", multiple=True, metavar="TEXT", help="[default: all that was redacted in it]")
-@click.option("--everywhere", is_flag=True, help="From every transcript that holds them.")
-@dataset_option
-@_yes_option
-@json_option
-def words(
-    project_path: Path, name: str, phrases: tuple[str, ...], everywhere: bool, dataset: str, yes: bool, as_json: bool
-) -> None:
-    """Make a redaction permanent."""
-    with Project(project_path) as project:
-        key = deciding.find(project, name, dataset).key
-        _carry_out(
-            project, erasure_plan.plan_redaction(project, key, phrases, everywhere, terminal_progress()), yes, as_json
-        )
-
-
-def _carry_out(project: Project, plan: erasure_plan.Plan, yes: bool, as_json: bool) -> None:
-    if yes:
-        erasing.erase(project, plan, terminal_progress())
-    document = {
-        "erased": yes,
-        "transcripts": [{"dataset": summary.dataset, "transcript": summary.id} for summary in plan.transcripts],
-        **{name: getattr(plan, name) for name in ("revisions", "items", "ratings", "notes", "holders")},
-    }
-    lines = [f"{plan.summary} {'Done.' if yes else 'Nothing has been erased: add --yes. It cannot be undone.'}"]
-    lines += [f"Transcripts: {listed(summary.id for summary in plan.transcripts)}.", *plan.notes]
-    show(as_json, document, "\n".join([*lines, "Still held outside the project:", *(f"  {h}" for h in plan.holders)]))
-
-
-@erase.command()
-@project_argument
-@json_option
-def finish(project_path: Path, as_json: bool) -> None:
-    """Rewrite the file, after an erasure that was interrupted."""
-    with Project(project_path) as project:
-        erasing.finish(project)
-    show(as_json, {"finished": True}, "The file has been rewritten, and holds nothing that was deleted.")
-
-
-@erase.command("list")
-@project_argument
-@json_option
-def list_(project_path: Path, as_json: bool) -> None:
-    """List past erasures, and what outside the project still held the text."""
-    with Project(project_path) as project:
-        found = erasing.past(project)
-    lines = [line for each in found for line in (f"{each.created}  {each.summary}", *(f"  {h}" for h in each.holders))]
-    show(as_json, {"erasures": [each._asdict() for each in found]}, "\n".join(lines) or "Nothing has been erased.")

@@ -10,6 +10,7 @@ import click
 from earwitness.cli.model_options import connection_from, endpoint_options, limit_options, limits_from, together
 from earwitness.cli.output import (
     PATH,
+    files_argument,
     json_option,
     project_argument,
     say,
@@ -38,8 +39,13 @@ judge_options: Callable[[Any], Any] = together(
 @project_argument
 @study_argument
 @judge_options
-@click.option("--on", "scope", type=click.Choice([scope.value for scope in Scope]), default=Scope.TUNING.value,
-              help="Which items. [default: the study's, less any test split]")  # fmt: skip
+@click.option(
+    "--on",
+    "scope",
+    type=click.Choice([scope.value for scope in Scope]),
+    default=Scope.TUNING.value,
+    help="Which items. [default: the study's, less any test split]",
+)
 @click.option("--repeats", type=click.IntRange(1, MOST_REPEATS), default=1, help="Runs on each item.")
 @limit_options
 @click.option("--dry-run", is_flag=True, help="Say what would be sent, and show one request.")
@@ -104,10 +110,8 @@ def chosen_judge(project: Project, given: Mapping[str, Any]) -> tuple[Connection
 def report_outcome(outcome: judging.Outcome, as_json: bool, advice: str = _SEE_FAILURES) -> int:
     warn(outcome.warnings)
     document = asdict(outcome)
-    if error := document.pop("stopped"):
-        say(f"Error: {error}", err=True)
-    elif not outcome.is_complete:
-        error = f"Not every item has a score. {advice}"
+    error = document.pop("stopped") or ("" if outcome.is_complete else f"Not every item has a score. {advice}")
+    if error:
         say(f"Error: {error}", err=True)
     show(as_json, document | ({"error": error} if error else {}), outcome.sentence)
     return int(not outcome.is_complete)
@@ -156,7 +160,7 @@ def failures(project_path: Path, study_name: str, name: str, as_json: bool) -> N
 @judges_.command("read-batch")
 @project_argument
 @study_argument
-@click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+@files_argument
 @json_option
 def read_batch(project_path: Path, study_name: str, files: tuple[Path, ...], as_json: bool) -> int:
     """Read the results, and any errors, of a batch that `judge --write-batch` wrote."""

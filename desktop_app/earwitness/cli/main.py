@@ -14,13 +14,17 @@ from earwitness.cli import (
     card,
     connections,
     datasets,
+    decisions,
+    erase,
     exam,
     fidelity,
     judges,
     packets,
     projects,
+    ratings,
     simulate,
     studies,
+    study_design,
     team,
     transcripts,
     verify,
@@ -52,10 +56,10 @@ for command in (
     verify.verify,
     datasets.export,
     datasets.releases,
-    datasets.erase,
+    erase.erase,
     packets.packet,
     studies.study,
-    studies.ratings,
+    ratings.ratings,
     analysis.agreement,
     analysis.report,
     judges.judge,
@@ -67,8 +71,10 @@ for command in (
     exam.exam,
 ):
     earwitness.add_command(command)
-for command in team.COMMANDS:
+for command in (*study_design.COMMANDS, *team.COMMANDS):
     studies.study.add_command(command)
+for command in decisions.COMMANDS:
+    verify.verify.add_command(command)
 
 
 def run(arguments: Sequence[str], open_window: OpenWindow) -> int:

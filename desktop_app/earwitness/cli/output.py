@@ -1,4 +1,4 @@
-"""How commands speak: results on standard output, everything else on standard error."""
+"""What commands share: common arguments, results on standard output, and everything else on standard error."""
 
 import json
 import re
@@ -23,6 +23,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 files_argument = click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
 project_argument = click.argument("project_path", metavar="PROJECT", type=PATH)
 study_argument = click.argument("study_name", metavar="STUDY")
+dataset_option = click.option("--dataset", default="", metavar="NAME", help="Only this dataset.")
+datasets_option = click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="[default: all]")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would be done, and store nothing.")
+report_option = click.option("--out", type=PATH, metavar="FILE", help=f"Write a report: {REPORT_KINDS}.")
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli.datasets import dataset_option
 from earwitness.cli.output import (
     PATH,
+    dataset_option,
+    dry_run_option,
     files_argument,
     json_option,
     project_argument,
@@ -67,11 +68,8 @@ def deal(
     with Project(project_path) as project:
         made = making.deal(project, reviewers.split(","), out, size, audit, dataset, terminal_progress())
     entries = [{"reviewer": name, "file": str(path), "transcripts": count} for name, (path, count) in made.items()]
-    show(
-        as_json,
-        {"packets": entries},
-        "\n".join(f"{name}: {plural(n, 'transcript')} in {path}" for name, (path, n) in made.items()),
-    )
+    lines = [f"{name}: {plural(count, 'transcript')} in {path}" for name, (path, count) in made.items()]
+    show(as_json, {"packets": entries}, "\n".join(lines))
 
 
 @packet.command()
@@ -88,7 +86,7 @@ def send(packet_path: Path, out: Path, as_json: bool) -> None:
 @packet.command()
 @project_argument
 @files_argument
-@click.option("--dry-run", is_flag=True, help="Say what would be added, and store nothing.")
+@dry_run_option
 @json_option
 def merge(project_path: Path, files: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     """Merge packets, or the files that they sent back. If any is refused, none is merged."""
@@ -116,11 +114,8 @@ def list_(project_path: Path, as_json: bool) -> None:
         for p in found
     ]
     lines.append(f"Not dealt: {left['review']:,} to review, {left['audit']:,} to audit.")
-    show(
-        as_json,
-        {"packets": [{_KEYS.get(k, k): v for k, v in each._asdict().items()} for each in found], "undealt": left},
-        "\n".join(lines),
-    )
+    entries = [{_KEYS.get(key, key): value for key, value in each._asdict().items()} for each in found]
+    show(as_json, {"packets": entries, "undealt": left}, "\n".join(lines))
 
 
 @packet.command()

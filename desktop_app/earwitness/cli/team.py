@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from earwitness.cli.output import PATH, json_option, project_argument, show, study_argument, terminal_progress
+from earwitness.cli.studies import item_json
 from earwitness.domain.labels import RULE, Basis
 from earwitness.domain.rating import ANSWER_KEY, Slot
 from earwitness.domain.study import Drawn
@@ -49,12 +50,24 @@ def team(project_path: Path, study_name: str, as_json: bool) -> None:
     show(as_json, {"raters": entries}, "\n".join(lines))
 
 
+@click.command("add-rater")
+@project_argument
+@study_argument
+@click.argument("name")
+@json_option
+def add_rater(project_path: Path, study_name: str, name: str, as_json: bool) -> None:
+    """Give one more person all of a study's items."""
+    with Project(project_path) as project:
+        rater = roster.add_rater(project, studies.named(project, study_name), name)
+    show(as_json, {"rater": rater.name}, f"Added {rater.name} to {study_name}.")
+
+
 @click.command()
 @project_argument
 @study_argument
 @click.argument("giver", metavar="FROM")
 @click.argument("taker", metavar="TO")
-@click.option("--items", type=click.IntRange(1), help="[default: all that can be moved]")
+@click.option("--items", type=click.IntRange(1), metavar="N", help="[default: all that can be moved]")
 @json_option
 def reassign(project_path: Path, study_name: str, giver: str, taker: str, items: int | None, as_json: bool) -> None:
     """Move items that one person has not submitted to another, who may be new."""
@@ -115,18 +128,14 @@ def checks(project_path: Path, study_name: str, practice: int, gold: int, repeat
         checking.set_up(project, study, practice, gold, repeats)
         found, waiting = checking.items(project, study), checking.status(project, study).unkeyed
     entries = [
-        {
-            "id": item.id,
-            "kind": s.drawn,
-            "repeat_of": s.key if s.drawn is Drawn.REPEAT else None,
-            "turns": [t._asdict() for t in item.view.turns],
-        }
+        item_json(item) | {"kind": s.drawn, "repeat_of": s.key if s.drawn is Drawn.REPEAT else None}
         for item, s in found
     ]
     lines = [f"{item.id}  {s.drawn}  {shortened(item.view.first_answer)}" for item, s in found]
-    lines += [
-        f"{waiting:,} need expected answers: give them in the window, or import ratings by {quoted(ANSWER_KEY)}."
-    ] * bool(waiting)
+    if waiting:
+        lines.append(
+            f"{waiting:,} need expected answers: give them in the window, or import ratings by {quoted(ANSWER_KEY)}."
+        )
     show(as_json, {"items": entries, "unanswered": waiting}, "\n".join(lines) or "There are none.")
 
 
@@ -199,4 +208,4 @@ def adjudicate(
     )
 
 
-COMMANDS = (team, reassign, exclude, flags, checks, revise, labels, adjudicate)
+COMMANDS = (team, add_rater, reassign, exclude, flags, checks, revise, labels, adjudicate)
