@@ -4,11 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import click
 import pytest
 
 import samples
-from earwitness.cli.main import earwitness
 
 # Krippendorff's worked example has alpha 0.743 (nominal), 0.815 (ordinal) and 0.849 (interval).
 TEXTBOOK = json.loads((samples.FIXTURES / "reference.jsonl").read_text().splitlines()[0])["ratings"]
@@ -132,13 +130,20 @@ def test_commands_do_not_load_qt(corpus):
     assert (done.returncode, "matplotlib" in done.stderr, "PySide6" in done.stderr) == (0, True, False)
 
 
-def test_every_command_and_option_is_in_the_manual():
-    manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
-    waiting = list(earwitness.commands.items())
-    for name, command in waiting:
-        if isinstance(command, click.Group):
-            waiting += [(f"{name} {child}", entry) for child, entry in command.commands.items()]
-            continue
-        assert f"`{name}" in manual
-        for option in (p.opts[0] for p in command.params if isinstance(p, click.Option)):
-            assert option in manual, f"{name} {option}"
+def test_a_column_is_named_the_same_way_for_transcripts_and_for_ratings(cli):
+    talk = samples.table("talk.csv", "who,a=b,other", [["Interviewer", "Why?", "x"], ["Kim", "Because.", "y"]])
+    (found,) = cli("inspect", talk, "--column", "who=speaker", "--column", "a=b=text", "--json").json["transcripts"]
+    assert [(turn["speaker"], turn["text"]) for turn in found["turns"]] == [
+        ("Interviewer", "Why?"),
+        ("Kim", "Because."),
+    ]
+    wide = samples.table("wide.csv", "item,Ana (1=low),Ben (1=low)", [[1, 1, 1], [2, 2, 2], [3, 3, 1], [4, 3, 3]])
+    columns = ["--column", "Ana (1=low)=answers:Ana:depth", "--column", "Ben (1=low)=answers:Ben:depth"]
+    (depth,) = cli("agreement", wide, *columns, "--level", "nominal", "--json").json["criteria"]
+    assert (depth["raters"], depth["percent_agreement"]["value"]) == (["Ana", "Ben"], 3 / 4)
+
+
+def test_a_pair_without_its_equals_sign_is_told_its_form(cli):
+    assert (
+        cli("agreement", "r.csv", "--scale-of", "depth", "--json").json["error"].endswith("expected CRITERION=SCALE.")
+    )

@@ -37,7 +37,8 @@ def test_bulk_audit_settling_and_reopening_by_command(corpus, verify):
         "conflict",
     ]
     assert (
-        verify("decide", picked["transcript"], "reject", "--reviewer", "Lee", "--lead").json["standing"] == "rejected"
+        verify("decide", picked["transcript"], "reject", "--reviewer", "Lee", "--as-lead").json["standing"]
+        == "rejected"
     )
     assert len(verify("reopen", "Ana", "--reviewer", "Lee").json["transcripts"]) == 5
     assert verify("report").json["unverified"] == 11

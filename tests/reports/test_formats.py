@@ -95,7 +95,7 @@ def test_latex_tables_compile():
 
 @pytest.mark.parametrize("name", ["r.html", "r.pdf", "r.xlsx", "r.md", "r.json"])
 def test_an_anonymous_report_without_quotes_names_nobody_and_quotes_nothing(report, name):
-    report(name, "--anonymous", "--no-quotes", "--ratings", "r.csv")
+    report(name, "--anonymous", "--no-quotes", "--ratings-out", "r.csv")
     for text in map(text_of, (name, "r.csv")):
         assert "Rater 2" in text
         assert not re.search("Zoë|Ελένη|Дмитрий|Quince", text)
@@ -110,7 +110,7 @@ def figures(found):
 
 @pytest.mark.parametrize("options", [(), ("--anonymous", "--no-quotes")])
 def test_the_table_exported_with_a_report_gives_its_figures(cli, report, options):
-    written, again = report("r.json", "--ratings", "r.csv", *options), cli("agreement", "r.csv", "--json").json
+    written, again = report("r.json", "--ratings-out", "r.csv", *options), cli("agreement", "r.csv", "--json").json
     assert [b["field"] for b in again["criteria"][0]["breakdowns"]] == ["site", "origin"]
     assert figures(again["criteria"]) == figures(written["criteria"])
 

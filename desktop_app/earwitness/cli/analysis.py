@@ -59,7 +59,7 @@ def agreement(
 @project_argument
 @study_argument
 @report_option
-@click.option("--ratings", type=PATH, metavar="FILE", help="Also write the ratings table that gives its figures.")
+@click.option("--ratings-out", type=PATH, metavar="FILE", help="Also write the ratings table that gives its figures.")
 @by_option
 @click.option("--anonymous", is_flag=True, help="Number the raters in place of their names.")
 @click.option("--no-quotes", is_flag=True, help="Leave out excerpts, notes, judges' reasons and prompts.")
@@ -68,7 +68,7 @@ def report(
     project_path: Path,
     study_name: str,
     out: Path | None,
-    ratings: Path | None,
+    ratings_out: Path | None,
     by: tuple[str, ...],
     anonymous: bool,
     no_quotes: bool,
@@ -77,7 +77,7 @@ def report(
     """Report on a study: agreement, judges and groups."""
     from earwitness.workflows import ratings_export, report_files, reporting
 
-    for path, check in ((out, report_files.check), (ratings, ratings_export.check)):
+    for path, check in ((out, report_files.check), (ratings_out, ratings_export.check)):
         if path:
             check(path)
     with Project(project_path) as project:
@@ -85,8 +85,8 @@ def report(
         options = ReportOptions(by, anonymous, not no_quotes)
         made = reporting.StudyReport(project, study, options, progress=terminal_progress())
         written = made.write(out) if out else []
-        if ratings:
-            made.write_ratings(ratings)
-            written.append(ratings)
+        if ratings_out:
+            made.write_ratings(ratings_out)
+            written.append(ratings_out)
         lines = [project.notice, reporting.summary_text(made.analysis), "\n".join(f"Wrote {p}." for p in written)]
         show(as_json, made.as_json(), "\n\n".join(filter(None, lines)))

@@ -1,6 +1,7 @@
 """Commands on saved connections."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
+from typing import Any
 
 import click
 
@@ -8,6 +9,19 @@ from earwitness.cli.output import json_option, show, terminal_progress
 from earwitness.domain.connection import Connection
 from earwitness.domain.errors import InputError
 from earwitness.workflows import connections
+
+
+def _connection_json(found: Connection) -> dict[str, Any]:
+    """The keys are the options of `connection add`."""
+    return {
+        "name": found.name,
+        "base_url": found.base_url,
+        "model": found.model,
+        "key_env": found.key_variable,
+        "keyring": found.in_keyring,
+        "requests_per_minute": found.requests_per_minute,
+        "ignore_token_counts": not found.counts_tokens,
+    }
 
 
 @click.group()
@@ -40,7 +54,7 @@ def add(
     wanted = Connection(base_url, name, model, key_env, in_keyring, requests_per_minute, not ignore_token_counts)
     key = click.prompt("Key", hide_input=True, err=True) if connections.cleaned(wanted).in_keyring else ""
     saved = connections.save(wanted, key, instead_of=name)
-    show(as_json, asdict(saved), f"Saved {saved.name}, for {saved.base_url}.")
+    show(as_json, _connection_json(saved), f"Saved {saved.name}, for {saved.base_url}.")
 
 
 @connection.command("list")
@@ -51,7 +65,7 @@ def list_(as_json: bool) -> None:
     lines = [
         f"{c.name}: {c.base_url}, {'key in the keyring' if c.in_keyring else c.key_variable or 'no key'}" for c in found
     ]
-    show(as_json, {"connections": [asdict(each) for each in found]}, "\n".join(lines) or "There are none.")
+    show(as_json, {"connections": [_connection_json(each) for each in found]}, "\n".join(lines) or "There are none.")
 
 
 @connection.command()

@@ -2,11 +2,12 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
 from earwitness.cli.output import PATH, dataset_option, json_option, project_argument, show, terminal_progress, warn
-from earwitness.domain.release import ExportOptions, Format
+from earwitness.domain.release import ExportOptions, Format, Release
 from earwitness.domain.words import plural
 from earwitness.workflows import browsing
 from earwitness.workflows.datasets import selection
@@ -56,9 +57,20 @@ def releases(project_path: Path, dataset: str, as_json: bool) -> None:
                     for key, (name, alias) in names.items()
                     if name and key not in changes.removed
                 ]
-                entries.append(asdict(release) | {"exported": release.transcripts, "transcripts": held})
-                lines.append(
-                    f"{each.name} {release.name}: {plural(release.transcripts, 'transcript')} in "
-                    f"{release.path}. {changes}"
-                )
+                entries.append(_release_json(release) | {"transcripts": held})
+                size = plural(release.transcripts, "transcript")
+                lines.append(f"{each.name} {release.name}: {size} in {release.path}. {changes}")
     show(as_json, {"releases": entries}, "\n".join(lines) or "Nothing has been exported.")
+
+
+def _release_json(release: Release) -> dict[str, Any]:
+    return {
+        "id": release.id,
+        "dataset": release.dataset,
+        "name": release.name,
+        "created": release.created,
+        "out": release.path,
+        "options": asdict(release.options),
+        "exported": release.transcripts,
+        "left_out": dict(release.left_out),
+    }

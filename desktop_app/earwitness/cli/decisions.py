@@ -93,7 +93,7 @@ def list_(project_path: Path, reviewer: str, as_json: bool, **chosen: Any) -> No
 @_reason_option
 @_note_option
 @dataset_option
-@click.option("--lead", is_flag=True, help="Settle it, whatever others have decided.")
+@click.option("--as-lead", is_flag=True, help="Settle it, whatever others have decided.")
 @json_option
 def decide(
     project_path: Path,
@@ -103,17 +103,17 @@ def decide(
     reasons: tuple[str, ...],
     note: str,
     dataset: str,
-    lead: bool,
+    as_lead: bool,
     as_json: bool,
 ) -> None:
     """Decide on a transcript's current revision."""
     with Project(project_path) as project:
         summary = deciding.find(project, name, dataset)
         decision, standing = deciding.decide(
-            project, summary, reviewer, _verdict(project, outcome, reasons, note), lead
+            project, summary, reviewer, _verdict(project, outcome, reasons, note), as_lead
         )
     document = {"dataset": summary.dataset, "transcript": summary.id, "stage": decision.stage, "standing": standing}
-    waits = f" It is {standing.label.lower()}, and waits for a decision with --lead." * standing.needs_lead
+    waits = f" It is {standing.label.lower()}, and waits for a decision with --as-lead." * standing.needs_lead
     show(as_json, document, f"{summary.id}: {decision}.{waits}")
 
 

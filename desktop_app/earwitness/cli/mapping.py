@@ -26,7 +26,9 @@ def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
 
     @files_argument
     @click.option("--level", type=click.Choice([level.value for level in Level]), help="The level of measurement.")
-    @click.option("--level-of", "levels", multiple=True, metavar="CRITERION=LEVEL", callback=pairs(values=Level))
+    @click.option(
+        "--level-of", "levels", multiple=True, metavar="CRITERION=LEVEL", callback=pairs(values=Level, at_last=True)
+    )
     @click.option("--scale", metavar="1,2,3,4", help="Every point, in order. Also 1..7, low,high or 1=No,2=Yes.")
     @click.option("--scale-of", "scales", multiple=True, metavar="CRITERION=SCALE", callback=pairs())
     @click.option("--missing", multiple=True, metavar="CODE", help="A value that means no answer.")
@@ -40,7 +42,7 @@ def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
         "columns",
         multiple=True,
         metavar="HEADER=USE",
-        callback=pairs(values=_column_use),
+        callback=pairs(values=_column_use, at_last=True),
         help=f"Uses: {', '.join(Use)}, or answers:RATER:CRITERION.",
     )
     @click.option(

@@ -56,14 +56,17 @@ def show_study(as_json: bool, study: Study, warnings: Sequence[str]) -> None:
     show(as_json, {"study": study.name, "items": study.plan.items, "warnings": list(warnings)}, made)
 
 
-def pairs(keys: Callable[[str], Any] = str, values: Callable[[str], Any] = str) -> Callable[..., dict[Any, Any]]:
-    """Reads a repeated option of the form A=B."""
+def pairs(
+    keys: Callable[[str], Any] = str, values: Callable[[str], Any] = str, at_last: bool = False
+) -> Callable[..., dict[Any, Any]]:
+    """Reads a repeated option of the form A=B. With `at_last` it is A, and not B, that may hold an equals sign."""
 
-    def parsed(_context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[Any, Any]:
+    def parsed(_context: click.Context, option: click.Option, given: Sequence[str]) -> dict[Any, Any]:
+        halves = (text.rsplit("=", 1) if at_last else text.split("=", 1) for text in given)
         try:
-            return {keys(key.strip()): values(value.strip()) for key, value in (text.split("=", 1) for text in given)}
+            return {keys(key.strip()): values(value.strip()) for key, value in halves}
         except ValueError as error:
-            raise click.BadParameter(f"expected {option.metavar}. {getattr(option, 'help', '')}") from error
+            raise click.BadParameter(f"expected {option.metavar}. {option.help or ''}".strip()) from error
 
     return parsed
 

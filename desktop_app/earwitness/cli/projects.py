@@ -73,7 +73,7 @@ def make(project_path: Path, as_json: bool) -> None:
 def list_(project_path: Path, as_json: bool) -> None:
     """List a project's backups, newest first."""
     found = backing_up.existing(project_path)
-    entries = [{"path": str(each.path), "made": each.made.isoformat()} for each in found]
+    entries = [{"file": str(each.path), "created": each.made.isoformat()} for each in found]
     lines = (f"{backing_up.when(each)}  {each.path}" for each in found)
     show(as_json, {"backups": entries}, "\n".join(lines) or "There are no backups.")
 

@@ -1,6 +1,5 @@
 """Commands that move ratings in and out as a table."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -38,7 +37,8 @@ def import_(project_path: Path, study_name: str, files: tuple[Path, ...], choice
             project, studies.named(project, study_name), files, choices, terminal_progress()
         )
     warn(result.warnings)
-    show(as_json, asdict(result), result.sentence)
+    counts = {"imported": result.imported, "updated": result.changed, "duplicates": result.unchanged}
+    show(as_json, counts | {"warnings": result.warnings}, result.sentence)
 
 
 @ratings.command()

@@ -1,6 +1,6 @@
 """Commands that read and write transcripts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import wraps
 from pathlib import Path
@@ -27,6 +27,12 @@ from earwitness.workflows import browsing, importing, sources
 from earwitness.workflows.project import Project
 
 
+def _columns(context: click.Context, option: click.Option, given: Sequence[str]) -> dict[Column, str]:
+    """One at a time, since two uses may have the same header, or none."""
+    parse = pairs(values=Column, at_last=True)
+    return {use: header for text in given for header, use in parse(context, option, [text]).items()}
+
+
 def reads_files(command: Callable[..., int]) -> Callable[..., int]:
     """Gives a command the choices of the import dialog, as `selection` and `options`."""
 
@@ -49,9 +55,9 @@ def reads_files(command: Callable[..., int]) -> Callable[..., int]:
         "--column",
         "columns",
         multiple=True,
-        metavar="USE=HEADER",
-        callback=pairs(keys=Column),
-        help=f"Uses: {', '.join(Column)}.",
+        metavar="HEADER=USE",
+        callback=_columns,
+        help=f"Uses: {', '.join(Column)}. With no header, no column has that use.",
     )
     @click.option("--encoding", default="", metavar="NAME", help="The text encoding, where the guess is wrong.")
     @click.option("--metadata", type=PATH, metavar="FILE", help="A sheet of details, joined by id.")

@@ -136,7 +136,10 @@ def verification_json(found: Verification) -> dict[str, Any]:
             for r in found.reviewers
         ],
         "agreement": {name: estimate_json(estimate) for name, estimate in found.agreement.items()},
-        "strata": {stratum.value: cell._asdict() for stratum, cell in found.strata.items()},
+        "strata": {
+            stratum.value: {"decisions": cell.size, "drawn": cell.picked, "audited": cell.audited, "wrong": cell.wrong}
+            for stratum, cell in found.strata.items()
+        },
         "wrong_at_first": estimate_json(found.wrong_at_first),
         "wrong_left": estimate_json(found.wrong_left),
         "unsettled": found.unsettled,
