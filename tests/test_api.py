@@ -30,3 +30,16 @@ def test_agreement_takes_numbers_gaps_and_sets_as_pandas_holds_them():
 def test_bad_input_raises_the_public_error():
     with pytest.raises(earwitness.EarwitnessError, match="no column “rater”"):
         earwitness.agreement(pd.DataFrame({"item": [], "value": []}))
+
+
+def test_a_scale_can_be_written_as_for_the_command():
+    frame = pd.DataFrame({"item": [1, 1, 2, 2], "rater": ["a", "b"] * 2, "value": [1, 1, 2, 3]})
+    assert earwitness.agreement(frame, scale="1..4")["criteria"][0]["distribution"] == {"1": 2, "2": 1, "3": 1, "4": 0}
+
+
+def test_labels_can_be_joined_to_their_ratings(corpus):
+    samples.rate_all(corpus, samples.study(corpus), "Ana", lambda _: 3)
+    with earwitness.open_project(corpus.path) as project:
+        ratings, labels = project.ratings("Pilot"), project.labels("Pilot")
+    assert labels["turn"].dtype == ratings["turn"].dtype == "Int64"
+    assert len(ratings.merge(labels, on=["item", "criterion", "turn", "facet"])) == 8

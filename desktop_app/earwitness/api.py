@@ -70,7 +70,7 @@ class Project:
     def labels(self, study: str) -> pd.DataFrame:
         """The study's final labels. The value is missing where a tie is still open."""
         found = labels.records(self._project, studies.named(self._project, study))
-        return pd.DataFrame(found, columns=list(labels.COLUMNS))
+        return pd.DataFrame(found, columns=list(labels.COLUMNS)).astype({"turn": "Int64"})
 
     def close(self) -> None:
         self._project.close()
@@ -83,6 +83,7 @@ class Project:
 
 
 def open_project(path: str | PathLike[str]) -> Project:
+    """Opens a project or a packet that exists."""
     return Project(path)
 
 
@@ -90,7 +91,7 @@ def agreement(
     ratings: pd.DataFrame,
     *,
     level: str | None = None,
-    scale: Sequence[int | float | str] | None = None,
+    scale: str | Sequence[int | float | str] | None = None,
     criterion: str | None = None,
     judges: Sequence[str] = (),
     epsilon: float | None = None,
@@ -105,12 +106,16 @@ def agreement(
     records = (dict(zip(present, map(_cell, row), strict=True)) for row in ratings[present].itertuples(index=False))
     choices = Choices(
         levels={EVERY_CRITERION: Level(level)} if level else {},
-        scales={} if scale is None else {EVERY_CRITERION: cell_text([_cell(point) for point in scale])},
+        scales={} if scale is None else {EVERY_CRITERION: _scale(scale)},
         criterion=criterion or "",
         epsilon=epsilon,
         judges=(judges,) if isinstance(judges, str) else tuple(judges),
     )
     return reporting.analysis_json(analysis.of_records(records, choices, (by,) if isinstance(by, str) else by))
+
+
+def _scale(scale: str | Sequence[int | float | str]) -> str:
+    return scale if isinstance(scale, str) else cell_text([_cell(point) for point in scale])
 
 
 def _cell(value: Any) -> str:

@@ -4,17 +4,18 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import samples
 
 # Krippendorff's worked example has alpha 0.743 (nominal), 0.815 (ordinal) and 0.849 (interval).
-TEXTBOOK = json.loads((samples.FIXTURES / "reference.jsonl").read_text().splitlines()[0])["ratings"]
+TEXTBOOK = json.loads((samples.FIXTURES / "reference.jsonl").read_text("utf-8").splitlines()[0])["ratings"]
 
 
 def process(*arguments, **environment):
     clean = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
-    return subprocess.run([sys.executable, *arguments], env=clean | environment, capture_output=True, text=True)
+    return subprocess.run([sys.executable, *arguments], env=clean | environment, capture_output=True, encoding="utf-8")
 
 
 def test_a_script_can_go_from_files_to_a_report(cli):
@@ -95,6 +96,16 @@ def test_no_output_can_replace_a_project(cli, corpus):
     assert cli("report", corpus.path, "Pilot", "--out", corpus.path).code == 1
     assert cli("demo", "--out", corpus.path, "--no-window").code == 1
     assert (cli("check", disguised).code, cli("check", corpus.path, "--json").json["transcripts"]) == (0, 12)
+
+
+def test_a_report_does_not_replace_the_ratings_that_it_is_on(cli):
+    book = openpyxl.Workbook()
+    for row in (["item", "rater", "value"], *TEXTBOOK):
+        book.active.append(row)
+    book.save("ratings.xlsx")
+    before = Path("ratings.xlsx").read_bytes()
+    found = cli("agreement", "ratings.xlsx", "--out", Path("ratings.xlsx").absolute())
+    assert (found.code, Path("ratings.xlsx").read_bytes() == before) == (1, True)
 
 
 def test_a_guide_can_be_set_by_command(cli, corpus):

@@ -9,8 +9,9 @@ import pytest
 from pypdf import PdfReader
 
 import samples
-from earwitness.domain.document import Document, Section, Table
+from earwitness.domain.document import Document, Paragraph, Section, Table
 from earwitness.reports.latex import latex
+from earwitness.reports.markdown import markdown
 from earwitness.workflows import studies
 from earwitness.workflows.rating_session import RatingSession
 
@@ -121,3 +122,8 @@ def test_the_verification_report_takes_the_same_formats(cli, corpus, name):
     assert cli("verify", "report", corpus.path, "--out", name, "--anonymous").code == 0
     assert "Reviewer 1" in text_of(name)
     assert not re.search(r"\bAna\b", text_of(name))
+
+
+def test_a_paragraph_that_starts_with_a_number_is_not_a_markdown_list():
+    document = Document("T", "", "", (Section("S", (Paragraph("1. Depth"), Paragraph("12) Tone"))),))
+    assert markdown(document).endswith("1\\. Depth\n\n12\\) Tone\n")

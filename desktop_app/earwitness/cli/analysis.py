@@ -48,6 +48,8 @@ def agreement(
     from earwitness.workflows import analysis, rating_files, reporting
 
     tables = rating_files.RatingFiles(files, choices.encoding)
+    if out:
+        tables.refuse_to_replace(out)
     found = analysis.of_mapped(tables.mapped(replace(choices, epsilon=epsilon)), terminal_progress(), by)
     if out:
         reporting.write_table_report(tables.label, found, out)

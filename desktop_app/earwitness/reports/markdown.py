@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from earwitness.domain.document import Document, Paragraph, Table
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]|^[#+=-]|(?<=^\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]|^[#+=-]")
+_NUMBERED = re.compile(r"^(\d+)([.)] )")
 
 
 def _text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
 
 
 def _table(table: Table) -> str:

@@ -1,5 +1,6 @@
 """Ratings from files, through the user's mapping of columns, scales and missing codes."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -58,6 +59,11 @@ class RatingFiles:
         warnings: list[str] = []
         self._tables = read_tables(self._paths, encoding, warnings)
         self._encoding, self._warnings = encoding, warnings
+
+    def refuse_to_replace(self, path: Path) -> None:
+        """A workbook can be a report as well as ratings."""
+        if os.path.exists(path) and any(path.samefile(each) for each in self._paths):  # noqa: PTH110
+            raise InputError("the ratings were read from this file, so it is not replaced.", file=path.name)
 
     def examples(self, column: str) -> list[str]:
         return list(dict.fromkeys(cell for table in self._tables for cell in table.cells.get(column, [])[:30]))[:5]
