@@ -77,16 +77,22 @@ for command in decisions.COMMANDS:
     verify.verify.add_command(command)
 
 
-def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
+def _prepare_streams() -> None:
+    """A pipe or a file gets UTF-8. On Windows it would get a code page, which lacks α and most scripts."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+
+
+def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
+    _prepare_streams()
     try:
         if len(arguments) == 1 and arguments[0] not in earwitness.commands and os.path.isfile(arguments[0]):  # noqa: PTH113
             return open_window(Path(arguments[0]), "")
         return int(earwitness.main(list(arguments), "earwitness", standalone_mode=False, obj=open_window) or 0)
     except click.UsageError as error:
-        error.show()
+        if sys.stderr:  # A windowed build has none.
+            error.show()
         message, code = error.format_message(), 2
     except (EarwitnessError, click.Abort) as error:
         message, code = str(error) or "Cancelled.", 1

@@ -1,6 +1,8 @@
 """What commands share: common arguments, results on standard output, and everything else on standard error."""
 
+import glob
 import json
+import os
 import re
 import sys
 import time
@@ -17,10 +19,21 @@ from earwitness.domain.words import plural, quoted
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.sources import Failure
 
+
+def expanded(_context: click.Context, _argument: click.Parameter, paths: Sequence[Path]) -> tuple[Path, ...]:
+    """Windows shells leave `*` and `?` to the program. What matches nothing is kept, to be named in an error."""
+    found = []
+    for path in paths:
+        pattern = str(path).replace("[", "[[]")  # Brackets are common in names, and no wildcard there.
+        matches = [] if os.path.lexists(path) else sorted(glob.glob(pattern))  # noqa: PTH207 (It may be absolute.)
+        found += [Path(match) for match in matches] or [path]
+    return tuple(found)
+
+
 REPORT_KINDS = ", ".join(REPORT_FORMATS)
 PATH = click.Path(path_type=Path, readable=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-files_argument = click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+files_argument = click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...", callback=expanded)
 project_argument = click.argument("project_path", metavar="PROJECT", type=PATH)
 study_argument = click.argument("study_name", metavar="STUDY")
 dataset_option = click.option("--dataset", default="", metavar="NAME", help="Only this dataset.")

@@ -73,13 +73,17 @@ class _Sheet:
         self.line()
 
 
+def _sheet_name(title: str) -> str:
+    name = re.sub(r"[\\/*?:\[\]'\x00-\x1f]", " ", title)[:27].strip() or "Sheet"
+    return f"{name} 1" if name.casefold() == "history" else name  # Excel keeps that name for itself.
+
+
 def excel(document: Document) -> bytes:
     book, stream = Workbook(), io.BytesIO()
     book.remove(book.worksheets[0])
     for section in document.sections:
         if section.level == 1:
-            name = re.sub(r"[\\/*?:\[\]'\x00-\x1f]", " ", section.title)[:27].strip() or "Sheet"
-            sheet = _Sheet(book.create_sheet(name))
+            sheet = _Sheet(book.create_sheet(_sheet_name(section.title)))
             if len(book.worksheets) == 1:
                 for text in filter(None, (document.title, document.subtitle, document.notice)):
                     sheet.prose(text, bold=text is document.title)

@@ -1,7 +1,10 @@
 """The methods of a study's report, filled in from what was done."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
+from importlib import metadata
+
+import numpy as np
+import scipy
 
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Method
 from earwitness.domain.results import Analysis
@@ -70,6 +73,14 @@ def _intervals(analysis: Analysis) -> str:
     return " ".join([lead, *(way for method, way in ways.items() if method in used)])
 
 
+def _libraries() -> str:
+    try:
+        alpha = f"krippendorff {metadata.version('krippendorff')}"
+    except metadata.PackageNotFoundError:  # A frozen build may lack it, and the package does not know its own.
+        alpha = "krippendorff"
+    return f"{alpha}, NumPy {np.__version__} and SciPy {scipy.__version__}"
+
+
 def method(plan: Plan | None, sample: str, analysis: Analysis) -> Iterator[str]:
     answers = sum(result.n_ratings for result in analysis.criteria)
     yield (
@@ -90,7 +101,4 @@ def method(plan: Plan | None, sample: str, analysis: Analysis) -> Iterator[str]:
         f"declared scale.{icc if has_icc else ''}"
     )
     yield from (*groups.method(analysis), *guesses.method(analysis), *judge_method(analysis))
-    yield (
-        f"{_intervals(analysis)} Computed by Earwitness {__version__} with krippendorff {version('krippendorff')}, "
-        f"NumPy {version('numpy')} and SciPy {version('scipy')}."
-    )
+    yield f"{_intervals(analysis)} Computed by Earwitness {__version__} with {_libraries()}."

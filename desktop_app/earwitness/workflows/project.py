@@ -38,15 +38,16 @@ class Project:
         try:
             yield project
         finally:
-            unused = (
-                is_new
-                and not transcripts.count(project.db)
-                and not project_file.has_other_work(project.db)
-                and project.outside_changes() == changes
-            )
-            project.close()
+            with project:
+                unused = (
+                    is_new
+                    and not transcripts.count(project.db)
+                    and not project_file.has_other_work(project.db)
+                    and project.outside_changes() == changes
+                )
             if unused and not path.with_name(f"{path.name}-wal").exists():  # which another user would hold open
-                path.unlink()
+                with suppress(PermissionError):  # Windows refuses while any program has it open.
+                    path.unlink()
 
     @property
     def name(self) -> str:

@@ -50,7 +50,8 @@ class Sandbox:
     """A throwaway project with one of the sample's excerpts, so that a preview is the real form."""
 
     def __init__(self) -> None:
-        self._folder = TemporaryDirectory(prefix="earwitness-preview-")
+        # Windows refuses to delete a file while a virus scanner, say, has it open.
+        self._folder = TemporaryDirectory(prefix="earwitness-preview-", ignore_cleanup_errors=True)
         self._project = Project.create(Path(self._folder.name, "preview.earwitness"))
         first = json.loads(resource("sample", "interviews.jsonl").read_text("utf-8").partition("\n")[0])
         self.view = BlindView.of(Turn("", Role(turn["role"]), turn["text"]) for turn in first["turns"][:4])

@@ -35,14 +35,19 @@ from earwitness.workflows.studies import enrol
 from earwitness.workflows.team import checks, roster
 from earwitness.workflows.verify import deciding, queue, rules, scan
 
+_MOST_BYTES = 90  # of each part of a file's name, which can have 255 in all
+
 
 def sent(project: Project) -> list[Sent]:
     return packets.sent(project.db)
 
 
-def free_path(folder: Path, *parts: str) -> Path:
-    stem = " - ".join(re.sub(r"[^\w -]+", "-", part)[:60] for part in parts)
-    return next(p for n in count(1) if not os.path.lexists(p := folder / f"{stem}{f' {n}' * (n > 1)}{SUFFIX}"))
+def _free_path(folder: Path, *parts: str) -> Path:
+    """It differs from its neighbours in more than case, since the folder may be copied to any system."""
+    safe = (re.sub(r"[^\w -]+", "-", part)[:60].encode()[:_MOST_BYTES].decode(errors="ignore") for part in parts)
+    stem, taken = " - ".join(safe), {name_key(path.name) for path in folder.glob("*")}
+    names = (f"{stem}{f' {n}' * (n > 1)}{SUFFIX}" for n in count(1))
+    return folder / next(name for name in names if name_key(name) not in taken)
 
 
 def _write(
@@ -156,7 +161,7 @@ def create_all(
         raise InputError(f"{quoted(study.name)} has no people to make packets for.")
     for done, name in enumerate(names):
         progress.report("Making packets", done / len(names))
-        made[name] = free_path(folder, study.name, name)
+        made[name] = _free_path(folder, study.name, name)
         create(project, study, name, made[name])
     return made
 
@@ -217,7 +222,7 @@ def deal(
                 packing.pack_transcript(db, out, summary, () if is_audit else findings.dismissed(db, summary.key))
             return [(summary.key, summary.revision) for summary in summaries]
 
-        made[name] = free_path(folder, kind.capitalize(), name), len(hand)
+        made[name] = _free_path(folder, kind.capitalize(), name), len(hand)
         with db.writing():
             _write(project, made[name][0], kind, enrol(project, name), None, fill)
     return made
