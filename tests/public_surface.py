@@ -1,0 +1,211 @@
+"""What scripts can depend on: commands, options, JSON keys and the Python API.
+
+`fixtures/public_surface.txt` has a line for each subject, with the facts that have been promised of it. Running this
+file adds the present ones, and takes none away. A fact that starts with `!` is something that the caller must give.
+"""
+
+import inspect
+import io
+import json
+import os
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from shlex import split
+from tempfile import TemporaryDirectory
+
+import click
+
+import earwitness
+import samples
+from earwitness.cli import main
+from model_server import ModelServer
+
+PROMISED = samples.FIXTURES / "public_surface.txt"
+
+# P stands for the project. A name in braces is something that only an earlier command can tell.
+_SCRIPT = """
+inspect in.jsonl
+import P in.jsonl --dataset D
+import P more.jsonl --dataset E
+imports list P
+imports undo P
+guide P D --topic Home
+study plan
+study create P S --rubric realism --raters Ana,Ben --items 4
+study items P S
+ratings import P S ratings.csv
+ratings export P S --out out.csv
+study from-ratings P T ratings.csv
+study add-rater P S Cem
+study extend P S --items 2
+study checks P S --gold 1
+study list P
+study blinding P S
+study team P S
+study flags P S
+study exclude P S Cem --reason Left
+study adjudicate P S {item} realism 2 --lead Lee
+study labels P S
+study revise P S --rubric interviewer-technique
+connection add local --base-url {url} --model small
+connection list
+connection test local
+connection remove local
+judges prompt
+judge P S --base-url {url} --model small --dry-run
+judge P S --base-url {url} --model small --write-batch batch.jsonl
+judge P S --base-url {url} --model small
+judges list P S
+judges failures P S small
+agreement ratings.csv
+report P S
+packet create P S --rater Cem --out cem.earwitness
+packet send cem.earwitness --out cem.earwitness-return
+packet merge P cem.earwitness-return
+packet conflicts P
+packet deal P --reviewers Kim --size 1 --out dealt
+packet list P
+packet recall P {packet}
+verify rules P
+verify scan P
+verify list P
+verify decide P h0 accept --reviewer Ana
+verify from-study P S review --criterion realism --under 3 --reviewer Lee --dry-run
+verify bulk P accept --reviewer Ana
+verify audit P --seed 1
+verify reopen P Ana --reviewer Lee
+verify undo P --reviewer Lee
+verify report P
+verify screen P
+verify recordings P dealt
+export P --dataset D --out d.jsonl
+releases P
+backup make P
+backup list P
+backup restore P
+erase words P h1 --phrase rent
+erase transcript P h2
+erase person P Pavel --yes
+erase list P
+erase finish P
+check P
+study reassign P S Cem Dee --items 1
+"""
+
+
+def commands(group=main.earwitness, prefix=""):
+    """By their whole names."""
+    found = {}
+    for name, command in sorted(group.commands.items()):
+        found |= commands(command, f"{prefix}{name} ") if isinstance(command, click.Group) else {prefix + name: command}
+    return found
+
+
+def options(command):
+    return {name: each for each in command.params if isinstance(each, click.Option) for name in each.opts}
+
+
+def api():
+    """Each public name and method, with its parameters."""
+    found = {name: getattr(earwitness, name) for name in earwitness.__all__}
+    found |= {f"Project.{name}": each for name, each in vars(earwitness.Project).items() if not name.startswith("_")}
+    return {name: _parameters(each) for name, each in found.items()}
+
+
+def _parameters(member):
+    if not (inspect.isfunction(member) or member is earwitness.Project):
+        return []
+    return [each for each in inspect.signature(member).parameters.values() if each.name != "self"]
+
+
+def _command_facts(command):
+    arguments = [each for each in command.params if isinstance(each, click.Argument)]
+    for name, each in [*((f"#{place}", each) for place, each in enumerate(arguments, 1)), *options(command).items()]:
+        if isinstance(each.type, click.Choice):
+            yield from (f"{name}={choice}" for choice in each.type.choices)
+        else:
+            yield name if getattr(each, "is_flag", False) else f"{name}="
+        if each.multiple or each.nargs == -1:
+            yield f"{name}..."
+        if each.required:
+            yield f"!{name}"
+
+
+def _parameter_facts(parameters):
+    for place, each in enumerate(parameters, 1):
+        yield f"{each.name}="
+        if each.kind is not each.KEYWORD_ONLY:
+            yield f"#{place}={each.name}"
+        if each.default is each.empty:
+            yield f"!{each.name}"
+
+
+def signatures():
+    found = {name: set(_command_facts(command)) for name, command in commands().items()}
+    return found | {f"earwitness.{name}": set(_parameter_facts(each)) for name, each in api().items()}
+
+
+def _keys(document):
+    """Those at the top, and those of the entries of its lists."""
+    for key, value in document.items():
+        yield key
+        entries = value if isinstance(value, list) else ()
+        yield from (f"{key}.{inner}" for entry in entries if isinstance(entry, dict) for inner in entry)
+
+
+def _printed(arguments):
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+        code = main.run([*arguments, "--json"], None)
+    assert code == 0, (arguments, err.getvalue())
+    return json.loads(out.getvalue())
+
+
+def results(url):
+    """The keys that commands print and the columns of the API's frames, from a project made in the current folder."""
+    records = [*samples.interviews(), samples.interview("short", exchanges=1, words=(1, 2), person="Pavel")]
+    samples.jsonl("in.jsonl", records)
+    samples.jsonl("more.jsonl", [samples.interview("later")])
+    found, known = {}, {"url": url}
+    for line in _SCRIPT.strip().splitlines():
+        name = next(name for name in commands() if f"{line} ".startswith(f"{name} "))
+        document = _printed(["p.earwitness" if word == "P" else word for word in split(line.format(**known))])
+        found.setdefault(f"{name} --json", set()).update(_keys(document))
+        if name == "study items":
+            known["item"] = document["items"][0]["id"]
+            rows = [[item["id"], rater, 2, "true"] for item in document["items"] for rater in ("Ana", "Ben")]
+            samples.table("ratings.csv", "item,rater,value,flagged", rows)
+        elif name == "packet list":
+            known["packet"] = next(each["id"] for each in document["packets"] if each["still_out"])
+    with earwitness.open_project("p.earwitness") as project:
+        frames = {"transcripts": project.transcripts(), "turns": project.turns()}
+        frames |= {"ratings": project.ratings("S"), "labels": project.labels("S")}
+    return found | {f"earwitness.Project.{name}()": set(frame.columns) for name, frame in frames.items()}
+
+
+def promised():
+    lines = (line.partition(":") for line in PROMISED.read_text("utf-8").splitlines())
+    return {subject: set(facts.split()) for subject, _, facts in lines}
+
+
+def broken(promises, present):
+    """What has gone, and what a caller must now give that they once need not."""
+    found = [f"{subject} has gone" for subject in promises if subject not in present]
+    for subject in promises.keys() & present.keys():
+        old, new = promises[subject], present[subject]
+        found += [f"{subject} has lost {fact}" for fact in old - new if not fact.startswith("!")]
+        found += [f"{subject} now needs {fact[1:]}" for fact in new - old if fact.startswith("!")]
+    return sorted(found)
+
+
+def _promise_the_present():
+    with TemporaryDirectory() as folder, chdir(folder), ModelServer() as server:
+        os.environ["EARWITNESS_HOME"] = folder
+        present = signatures() | results(server.url)
+    earlier = promised() if PROMISED.exists() else {}
+    if faults := broken(earlier, present):
+        raise SystemExit("\n".join(faults))
+    lines = (" ".join([f"{subject}:", *sorted(facts)]) for subject, facts in sorted(present.items()))
+    PROMISED.write_text("\n".join(lines) + "\n", "utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    _promise_the_present()
