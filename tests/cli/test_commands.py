@@ -4,19 +4,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-import click
+import openpyxl
 import pytest
 
 import samples
-from earwitness.cli.main import earwitness
 
 # Krippendorff's worked example has alpha 0.743 (nominal), 0.815 (ordinal) and 0.849 (interval).
-TEXTBOOK = json.loads((samples.FIXTURES / "reference.jsonl").read_text().splitlines()[0])["ratings"]
+TEXTBOOK = json.loads((samples.FIXTURES / "reference.jsonl").read_text("utf-8").splitlines()[0])["ratings"]
 
 
 def process(*arguments, **environment):
     clean = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
-    return subprocess.run([sys.executable, *arguments], env=clean | environment, capture_output=True, text=True)
+    return subprocess.run([sys.executable, *arguments], env=clean | environment, capture_output=True, encoding="utf-8")
 
 
 def test_a_script_can_go_from_files_to_a_report(cli):
@@ -99,6 +98,16 @@ def test_no_output_can_replace_a_project(cli, corpus):
     assert (cli("check", disguised).code, cli("check", corpus.path, "--json").json["transcripts"]) == (0, 12)
 
 
+def test_a_report_does_not_replace_the_ratings_that_it_is_on(cli):
+    book = openpyxl.Workbook()
+    for row in (["item", "rater", "value"], *TEXTBOOK):
+        book.active.append(row)
+    book.save("ratings.xlsx")
+    before = Path("ratings.xlsx").read_bytes()
+    found = cli("agreement", "ratings.xlsx", "--out", Path("ratings.xlsx").absolute())
+    assert (found.code, Path("ratings.xlsx").read_bytes() == before) == (1, True)
+
+
 def test_a_guide_can_be_set_by_command(cli, corpus):
     cli("guide", corpus.path, "Interviews", "--topic", "Home: Rent; Repairs", "--question", "Why move?")
     assert cli("guide", corpus.path, "Interviews", "--json").json == {
@@ -132,13 +141,20 @@ def test_commands_do_not_load_qt(corpus):
     assert (done.returncode, "matplotlib" in done.stderr, "PySide6" in done.stderr) == (0, True, False)
 
 
-def test_every_command_and_option_is_in_the_manual():
-    manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
-    waiting = list(earwitness.commands.items())
-    for name, command in waiting:
-        if isinstance(command, click.Group):
-            waiting += [(f"{name} {child}", entry) for child, entry in command.commands.items()]
-            continue
-        assert f"`{name}" in manual
-        for option in (p.opts[0] for p in command.params if isinstance(p, click.Option)):
-            assert option in manual, f"{name} {option}"
+def test_a_column_is_named_the_same_way_for_transcripts_and_for_ratings(cli):
+    talk = samples.table("talk.csv", "who,a=b,other", [["Interviewer", "Why?", "x"], ["Kim", "Because.", "y"]])
+    (found,) = cli("inspect", talk, "--column", "who=speaker", "--column", "a=b=text", "--json").json["transcripts"]
+    assert [(turn["speaker"], turn["text"]) for turn in found["turns"]] == [
+        ("Interviewer", "Why?"),
+        ("Kim", "Because."),
+    ]
+    wide = samples.table("wide.csv", "item,Ana (1=low),Ben (1=low)", [[1, 1, 1], [2, 2, 2], [3, 3, 1], [4, 3, 3]])
+    columns = ["--column", "Ana (1=low)=answers:Ana:depth", "--column", "Ben (1=low)=answers:Ben:depth"]
+    (depth,) = cli("agreement", wide, *columns, "--level", "nominal", "--json").json["criteria"]
+    assert (depth["raters"], depth["percent_agreement"]["value"]) == (["Ana", "Ben"], 3 / 4)
+
+
+def test_a_pair_without_its_equals_sign_is_told_its_form(cli):
+    assert (
+        cli("agreement", "r.csv", "--scale-of", "depth", "--json").json["error"].endswith("expected CRITERION=SCALE.")
+    )

@@ -9,8 +9,9 @@ import pytest
 from pypdf import PdfReader
 
 import samples
-from earwitness.domain.document import Document, Section, Table
+from earwitness.domain.document import Document, Paragraph, Section, Table
 from earwitness.reports.latex import latex
+from earwitness.reports.markdown import markdown
 from earwitness.workflows import studies
 from earwitness.workflows.rating_session import RatingSession
 
@@ -95,7 +96,7 @@ def test_latex_tables_compile():
 
 @pytest.mark.parametrize("name", ["r.html", "r.pdf", "r.xlsx", "r.md", "r.json"])
 def test_an_anonymous_report_without_quotes_names_nobody_and_quotes_nothing(report, name):
-    report(name, "--anonymous", "--no-quotes", "--ratings", "r.csv")
+    report(name, "--anonymous", "--no-quotes", "--ratings-out", "r.csv")
     for text in map(text_of, (name, "r.csv")):
         assert "Rater 2" in text
         assert not re.search("Zoë|Ελένη|Дмитрий|Quince", text)
@@ -110,7 +111,7 @@ def figures(found):
 
 @pytest.mark.parametrize("options", [(), ("--anonymous", "--no-quotes")])
 def test_the_table_exported_with_a_report_gives_its_figures(cli, report, options):
-    written, again = report("r.json", "--ratings", "r.csv", *options), cli("agreement", "r.csv", "--json").json
+    written, again = report("r.json", "--ratings-out", "r.csv", *options), cli("agreement", "r.csv", "--json").json
     assert [b["field"] for b in again["criteria"][0]["breakdowns"]] == ["site", "origin"]
     assert figures(again["criteria"]) == figures(written["criteria"])
 
@@ -121,3 +122,8 @@ def test_the_verification_report_takes_the_same_formats(cli, corpus, name):
     assert cli("verify", "report", corpus.path, "--out", name, "--anonymous").code == 0
     assert "Reviewer 1" in text_of(name)
     assert not re.search(r"\bAna\b", text_of(name))
+
+
+def test_a_paragraph_that_starts_with_a_number_is_not_a_markdown_list():
+    document = Document("T", "", "", (Section("S", (Paragraph("1. Depth"), Paragraph("12) Tone"))),))
+    assert markdown(document).endswith("1\\. Depth\n\n12\\) Tone\n")

@@ -8,9 +8,9 @@ import click
 from earwitness.cli.mapping import reads_ratings
 from earwitness.cli.output import (
     PATH,
-    REPORT_KINDS,
     json_option,
     project_argument,
+    report_option,
     show,
     study_argument,
     terminal_progress,
@@ -33,7 +33,7 @@ by_option = click.option(
     type=click.FloatRange(0, 1),
     help="The judge's allowance in the alternative annotator test. [default: the table's, or 0.2]",
 )
-@click.option("--out", type=PATH, metavar="FILE", help=f"Write a report: {REPORT_KINDS}.")
+@report_option
 @by_option
 @json_option
 def agreement(
@@ -48,6 +48,8 @@ def agreement(
     from earwitness.workflows import analysis, rating_files, reporting
 
     tables = rating_files.RatingFiles(files, choices.encoding)
+    if out:
+        tables.refuse_to_replace(out)
     found = analysis.of_mapped(tables.mapped(replace(choices, epsilon=epsilon)), terminal_progress(), by)
     if out:
         reporting.write_table_report(tables.label, found, out)
@@ -58,8 +60,8 @@ def agreement(
 @click.command()
 @project_argument
 @study_argument
-@click.option("--out", type=PATH, metavar="FILE", help=f"Write the report: {REPORT_KINDS}.")
-@click.option("--ratings", type=PATH, metavar="FILE", help="Also write the ratings table that gives its figures.")
+@report_option
+@click.option("--ratings-out", type=PATH, metavar="FILE", help="Also write the ratings table that gives its figures.")
 @by_option
 @click.option("--anonymous", is_flag=True, help="Number the raters in place of their names.")
 @click.option("--no-quotes", is_flag=True, help="Leave out excerpts, notes, judges' reasons and prompts.")
@@ -68,7 +70,7 @@ def report(
     project_path: Path,
     study_name: str,
     out: Path | None,
-    ratings: Path | None,
+    ratings_out: Path | None,
     by: tuple[str, ...],
     anonymous: bool,
     no_quotes: bool,
@@ -77,15 +79,16 @@ def report(
     """Report on a study: agreement, judges and groups."""
     from earwitness.workflows import ratings_export, report_files, reporting
 
-    for path, check in ((out, report_files.check), (ratings, ratings_export.check)):
+    for path, check in ((out, report_files.check), (ratings_out, ratings_export.check)):
         if path:
             check(path)
     with Project(project_path) as project:
-        study, options = studies.named(project, study_name), ReportOptions(by, anonymous, not no_quotes)
+        study = studies.named(project, study_name)
+        options = ReportOptions(by, anonymous, not no_quotes)
         made = reporting.StudyReport(project, study, options, progress=terminal_progress())
         written = made.write(out) if out else []
-        if ratings:
-            made.write_ratings(ratings)
-            written.append(ratings)
+        if ratings_out:
+            made.write_ratings(ratings_out)
+            written.append(ratings_out)
         lines = [project.notice, reporting.summary_text(made.analysis), "\n".join(f"Wrote {p}." for p in written)]
         show(as_json, made.as_json(), "\n\n".join(filter(None, lines)))

@@ -14,13 +14,17 @@ from earwitness.cli import (
     card,
     connections,
     datasets,
+    decisions,
+    erase,
     exam,
     fidelity,
     judges,
     packets,
     projects,
+    ratings,
     simulate,
     studies,
+    study_design,
     team,
     transcripts,
     verify,
@@ -42,27 +46,53 @@ def earwitness() -> None:
 
 
 for command in (
-    *(projects.demo, projects.check, projects.backup, transcripts.inspect, transcripts.import_, transcripts.guide),
-    *(transcripts.imports, verify.verify, datasets.export, datasets.releases, datasets.erase, packets.packet),
-    *(studies.study, studies.ratings, analysis.agreement, analysis.report),
-    *(judges.judge, judges.judges_, connections.connection, simulate.simulate, card.card, fidelity.fidelity),
+    projects.demo,
+    projects.check,
+    projects.backup,
+    transcripts.inspect,
+    transcripts.import_,
+    transcripts.guide,
+    transcripts.imports,
+    verify.verify,
+    datasets.export,
+    datasets.releases,
+    erase.erase,
+    packets.packet,
+    studies.study,
+    ratings.ratings,
+    analysis.agreement,
+    analysis.report,
+    judges.judge,
+    judges.judges_,
+    connections.connection,
+    simulate.simulate,
+    card.card,
+    fidelity.fidelity,
     exam.exam,
 ):
     earwitness.add_command(command)
-for command in team.COMMANDS:
+for command in (*study_design.COMMANDS, *team.COMMANDS):
     studies.study.add_command(command)
+for command in decisions.COMMANDS:
+    verify.verify.add_command(command)
+
+
+def _prepare_streams() -> None:
+    """A pipe or a file gets UTF-8. On Windows it would get a code page, which lacks α and most scripts."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
 
 
 def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    _prepare_streams()
     try:
         if len(arguments) == 1 and arguments[0] not in earwitness.commands and os.path.isfile(arguments[0]):  # noqa: PTH113
             return open_window(Path(arguments[0]), "")
         return int(earwitness.main(list(arguments), "earwitness", standalone_mode=False, obj=open_window) or 0)
     except click.UsageError as error:
-        error.show()
+        if sys.stderr:  # A windowed build has none.
+            error.show()
         message, code = error.format_message(), 2
     except (EarwitnessError, click.Abort) as error:
         message, code = str(error) or "Cancelled.", 1

@@ -1,6 +1,8 @@
-"""How commands speak: results on standard output, everything else on standard error."""
+"""What commands share: common arguments, results on standard output, and everything else on standard error."""
 
+import glob
 import json
+import os
 import re
 import sys
 import time
@@ -17,12 +19,27 @@ from earwitness.domain.words import plural, quoted
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.sources import Failure
 
+
+def expanded(_context: click.Context, _argument: click.Parameter, paths: Sequence[Path]) -> tuple[Path, ...]:
+    """Windows shells leave `*` and `?` to the program. What matches nothing is kept, to be named in an error."""
+    found = []
+    for path in paths:
+        pattern = str(path).replace("[", "[[]")  # Brackets are common in names, and no wildcard there.
+        matches = [] if os.path.lexists(path) else sorted(glob.glob(pattern))  # noqa: PTH207 (It may be absolute.)
+        found += [Path(match) for match in matches] or [path]
+    return tuple(found)
+
+
 REPORT_KINDS = ", ".join(REPORT_FORMATS)
 PATH = click.Path(path_type=Path, readable=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-files_argument = click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+files_argument = click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...", callback=expanded)
 project_argument = click.argument("project_path", metavar="PROJECT", type=PATH)
 study_argument = click.argument("study_name", metavar="STUDY")
+dataset_option = click.option("--dataset", default="", metavar="NAME", help="Only this dataset.")
+datasets_option = click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="[default: all]")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would be done, and store nothing.")
+report_option = click.option("--out", type=PATH, metavar="FILE", help=f"Write a report: {REPORT_KINDS}.")
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -52,14 +69,17 @@ def show_study(as_json: bool, study: Study, warnings: Sequence[str]) -> None:
     show(as_json, {"study": study.name, "items": study.plan.items, "warnings": list(warnings)}, made)
 
 
-def pairs(keys: Callable[[str], Any] = str, values: Callable[[str], Any] = str) -> Callable[..., dict[Any, Any]]:
-    """Reads a repeated option of the form A=B."""
+def pairs(
+    keys: Callable[[str], Any] = str, values: Callable[[str], Any] = str, at_last: bool = False
+) -> Callable[..., dict[Any, Any]]:
+    """Reads a repeated option of the form A=B. With `at_last` it is A, and not B, that may hold an equals sign."""
 
-    def parsed(_context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[Any, Any]:
+    def parsed(_context: click.Context, option: click.Option, given: Sequence[str]) -> dict[Any, Any]:
+        halves = (text.rsplit("=", 1) if at_last else text.split("=", 1) for text in given)
         try:
-            return {keys(key.strip()): values(value.strip()) for key, value in (text.split("=", 1) for text in given)}
+            return {keys(key.strip()): values(value.strip()) for key, value in halves}
         except ValueError as error:
-            raise click.BadParameter(f"expected {option.metavar}. {getattr(option, 'help', '')}") from error
+            raise click.BadParameter(f"expected {option.metavar}. {option.help or ''}".strip()) from error
 
     return parsed
 

@@ -1,5 +1,6 @@
 """A judge's rows of a ratings table, set against the people's."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,7 +41,8 @@ class People:
         return [", ".join(self.labels.get(p, p) for p in points) or "None of these" for points in self.coding.answers]
 
     def disagreement(self, unit: int, size: float, judge: JudgeAnswer | None = None) -> Disagreement:
-        own, (item, turn, facet) = slice(*np.searchsorted(self.ratings.unit, [unit, unit + 1])), self.units[unit]
+        own = slice(*np.searchsorted(self.ratings.unit, [unit, unit + 1]))
+        item, turn, facet = self.units[unit]
         given = sorted(zip(self.ratings.code[own], self.ratings.rater[own], strict=True))
         return Disagreement(item, turn, facet, size, tuple((self.names[r], self.said[c]) for c, r in given), judge)
 
@@ -57,6 +59,19 @@ class People:
         if is_either_or:
             points = [next((p for p in points if p.casefold() in ("1", "yes", "true")), points[1])]
         return {self.labels.get(p, p): np.array([p in held for held in coding.answers], dtype=float) for p in points}
+
+    def only_measure(self) -> Floats | None:
+        """None where there are several, or none."""
+        measures = list(self.measures().values())
+        return measures[0] if len(measures) == 1 else None
+
+    def distribution(self, codes: Ints) -> dict[str, int]:
+        """How often these answers hold each point of the scale, by its label."""
+        counts = Counter(dict.fromkeys(self.coding.points, 0))
+        given = np.bincount(codes, minlength=self.ratings.n_codes).tolist()
+        for points, count in zip(self.coding.answers, given, strict=True):
+            counts.update(dict.fromkeys(points, count))
+        return {self.labels.get(point, point): count for point, count in counts.items()}
 
     def unit_means(self, values: Floats) -> Floats:
         totals = np.bincount(self.ratings.unit, values[self.ratings.code], self.ratings.n_units)
@@ -81,7 +96,8 @@ def validate(rows: Sequence[RatingRow], people: People, epsilon: float, assisted
     answers = {unit: row for unit, row in first.items() if row.judge_split == split and row.drawn != Drawn.CORPUS}
     ratings, said, judge = people.ratings, people.said, _codes(answers, people)
 
-    found = compare(ratings, judge, next(iter(measures.values())) if len(measures := people.measures()) == 1 else None)
+    measures = people.measures()
+    found = compare(ratings, judge, people.only_measure())
     estimates = found.estimates | _biases(answers, judge, people) | _steadiness(runs, people)
     if split is Split.TEST and Split.TUNING in splits:
         tuned = _codes({unit: row for unit, row in first.items() if row.judge_split == Split.TUNING}, people)
@@ -149,10 +165,10 @@ def _codes(answers: Mapping[Unit, RatingRow], people: People) -> Ints:
 
 
 def _biases(answers: Mapping[Unit, RatingRow], judge: Ints, people: People) -> dict[str, Estimate]:
-    if len(measures := people.measures()) != 1 or not (judge >= 0).any():
+    if (values := people.only_measure()) is None or not (judge >= 0).any():
         return {}
-    (values,) = measures.values()
-    excess, rows = values[judge] - people.unit_means(values), [answers.get(unit) for unit in people.units]
+    excess = values[judge] - people.unit_means(values)
+    rows = [answers.get(unit) for unit in people.units]
     words = np.array([row.answer_words if row else 0 for row in rows])
     human, generated = (
         np.array([bool(row and row.origin == origin) for row in rows]) for origin in (Origin.HUMAN, Origin.GENERATED)

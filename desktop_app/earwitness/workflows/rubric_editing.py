@@ -50,13 +50,16 @@ class Sandbox:
     """A throwaway project with one of the sample's excerpts, so that a preview is the real form."""
 
     def __init__(self) -> None:
-        self._folder = TemporaryDirectory(prefix="earwitness-preview-")
+        # Windows refuses to delete a file while a virus scanner, say, has it open.
+        self._folder = TemporaryDirectory(prefix="earwitness-preview-", ignore_cleanup_errors=True)
         self._project = Project.create(Path(self._folder.name, "preview.earwitness"))
         first = json.loads(resource("sample", "interviews.jsonl").read_text("utf-8").partition("\n")[0])
         self.view = BlindView.of(Turn("", Role(turn["role"]), turn["text"]) for turn in first["turns"][:4])
 
     def session(self, rubric: Rubric) -> RatingSession:
-        db, bound, item = self._project.db, rubric.bound_to(_EXAMPLE_GUIDE), Item(new_id(), self.view)
+        db = self._project.db
+        bound = rubric.bound_to(_EXAMPLE_GUIDE)
+        item = Item(new_id(), self.view)
         study = Study(new_id(), new_id(), bound, Plan(("You",)), bound.version)
         with db.writing():
             studies.add(db, study)

@@ -9,7 +9,7 @@ from pathlib import Path
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.packet import RETURN_SUFFIX, Packet, PacketKind, Sent
-from earwitness.domain.rating import ANSWER_KEY, REMARK, Rater, RaterKind, undisputed
+from earwitness.domain.rating import ANSWER_KEY, Rater, RaterKind, undisputed
 from earwitness.domain.review_queue import QueueFilter, View, Waiting
 from earwitness.domain.study import Drawn, RevealPolicy, Study
 from earwitness.domain.words import listed, name_key, plural, quoted
@@ -28,20 +28,26 @@ from earwitness.store import (
 )
 from earwitness.store.database import Database
 from earwitness.store.queues import Queue
+from earwitness.workflows import judge_view
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.studies import enrol
 from earwitness.workflows.team import checks, roster
 from earwitness.workflows.verify import deciding, queue, rules, scan
 
+_MOST_BYTES = 90  # of each part of a file's name, which can have 255 in all
+
 
 def sent(project: Project) -> list[Sent]:
     return packets.sent(project.db)
 
 
-def free_path(folder: Path, *parts: str) -> Path:
-    stem = " - ".join(re.sub(r"[^\w -]+", "-", part)[:60] for part in parts)
-    return next(p for n in count(1) if not os.path.lexists(p := folder / f"{stem}{f' {n}' * (n > 1)}{SUFFIX}"))
+def _free_path(folder: Path, *parts: str) -> Path:
+    """It differs from its neighbours in more than case, since the folder may be copied to any system."""
+    safe = (re.sub(r"[^\w -]+", "-", part)[:60].encode()[:_MOST_BYTES].decode(errors="ignore") for part in parts)
+    stem, taken = " - ".join(safe), {name_key(path.name) for path in folder.glob("*")}
+    names = (f"{stem}{f' {n}' * (n > 1)}{SUFFIX}" for n in count(1))
+    return folder / next(name for name in names if name_key(name) not in taken)
 
 
 def _write(
@@ -111,11 +117,8 @@ def _pack_judge(db: Database, out: Database, study: Study, item: str) -> None:
     """The one that the rater would be shown here."""
     original = studies.original(db, item)
     for judge in judges.of_item(db, study.id, original):
-        given = undisputed(ratings.of_item(db, study.id, original, judge.id)).items()
-        if answers := [
-            (slot, answer) for slot, answer in given if answer.settles and slot.repeat == 1 and slot != REMARK
-        ]:
-            packing.pack_answers(out, study.id, judge.name, item, answers)
+        if answers := judge_view.first_run(db, study.id, original, judge.id):
+            packing.pack_answers(out, study.id, judge.name, item, answers.items())
             return
 
 
@@ -125,7 +128,7 @@ def cautions(project: Project, study: Study) -> list[str]:
         items = [
             item
             for item, s in studies.sources(db, study.id, checks_too=True).items()
-            if s.drawn not in ("practice", "repeat")
+            if s.drawn not in (Drawn.PRACTICE, Drawn.REPEAT)
         ]
         if unjudged := sum(not judges.of_item(db, study.id, item) for item in items):
             found.append(
@@ -148,20 +151,17 @@ def create_all(
     project: Project, study: Study, folder: Path, names: Sequence[str] = (), progress: Progress = QUIETLY
 ) -> dict[str, Path]:
     """By default for every person of the study."""
-    names, made = (
-        names
-        or [
-            rater.name
-            for rater in roster.members(project, study)
-            if rater.kind is RaterKind.PERSON and Queue(project.db, study.id, rater.id).item_at(1)
-        ],
-        {},
-    )
+    names = names or [
+        rater.name
+        for rater in roster.members(project, study)
+        if rater.kind is RaterKind.PERSON and Queue(project.db, study.id, rater.id).item_at(1)
+    ]
+    made = {}
     if not names:
         raise InputError(f"{quoted(study.name)} has no people to make packets for.")
     for done, name in enumerate(names):
         progress.report("Making packets", done / len(names))
-        made[name] = free_path(folder, study.name, name)
+        made[name] = _free_path(folder, study.name, name)
         create(project, study, name, made[name])
     return made
 
@@ -222,7 +222,7 @@ def deal(
                 packing.pack_transcript(db, out, summary, () if is_audit else findings.dismissed(db, summary.key))
             return [(summary.key, summary.revision) for summary in summaries]
 
-        made[name] = free_path(folder, kind.capitalize(), name), len(hand)
+        made[name] = _free_path(folder, kind.capitalize(), name), len(hand)
         with db.writing():
             _write(project, made[name][0], kind, enrol(project, name), None, fill)
     return made

@@ -26,7 +26,7 @@ class Decided(NamedTuple):
 
 
 def find(project: Project, name: str, dataset: str = "") -> TranscriptSummary:
-    names = {each.name for each in browsing.named_datasets(project, [dataset] if dataset else [])}
+    names = browsing.dataset_names(project, dataset)
     found = [summary for summary in transcripts.named(project.db, name) if summary.dataset in names]
     if not found:
         where = f" in {quoted(dataset)}" * bool(dataset)
@@ -74,8 +74,16 @@ def decide(
             or (d.stage is stage and (stage is Stage.LEAD or d.reviewer == reviewer.name))
         )
         decision = Decision(
-            *(new_id(), shown.key, shown.revision, reviewer.name, stage, verdict.outcome),
-            *(tuple(dict.fromkeys(verdict.reasons)), verdict.note.strip(), None, saw_screen, replaced),
+            new_id(),
+            shown.key,
+            shown.revision,
+            reviewer.name,
+            stage,
+            verdict.outcome,
+            tuple(dict.fromkeys(verdict.reasons)),
+            verdict.note.strip(),
+            saw_screen=saw_screen,
+            supersedes=replaced,
         )
         decisions.add(db, decision, reviewer.id)
     return Decided(decision, standing_of([*history, decision]))

@@ -35,7 +35,9 @@ def count_waiting(project: Project, person: str) -> int:
 
 def with_risks(project: Project, dismissed_too: bool = False) -> dict[int, Waiting]:
     with project.db.reading():
-        rule, kinds, doubts = rules.load(project), findings.kinds(project.db, dismissed_too), screen.failures(project)
+        rule = rules.load(project)
+        kinds = findings.kinds(project.db, dismissed_too)
+        doubts = screen.failures(project)
         entries = review_queue.everything(project.db)
     for handle, entry in entries.items():
         found, failed = tuple(kinds.get(entry.key, ())), doubts.get(entry.key, 0)
@@ -51,7 +53,7 @@ def with_risks(project: Project, dismissed_too: bool = False) -> dict[int, Waiti
 def load(project: Project, person: str, wanted: QueueFilter, progress: Progress = QUIETLY) -> Queue:
     """An audit comes in a random order, and says nothing of findings or risk, which would hint at the decision."""
     person, words = own_name(project, person), wanted.search.strip()
-    names = {dataset.name for dataset in browsing.named_datasets(project, [wanted.dataset] if wanted.dataset else [])}
+    names = browsing.dataset_names(project, wanted.dataset)
     own = {
         handle: entry if entry.audit_of is None and not project.is_audit else Waiting(*entry[:7])
         for handle, entry in with_risks(project).items()
