@@ -79,6 +79,7 @@ verify screen P
 verify recordings P dealt
 export P --dataset D --out d.jsonl
 releases P
+study reassign P S Cem Dee --items 1
 backup make P
 backup list P
 backup restore P
@@ -88,7 +89,6 @@ erase person P Pavel --yes
 erase list P
 erase finish P
 check P
-study reassign P S Cem Dee --items 1
 """
 
 

@@ -112,7 +112,7 @@ def test_a_leaning_to_long_answers_and_to_an_origin_is_measured(corpus, judge, s
     found = report()["small"]
     assert found["length_bias"]["value"] == pytest.approx(np.polyfit(np.log2(words), excess, 1)[0])
     assert found["origin_bias"]["value"] == pytest.approx(excess[generated].mean() - excess[~generated].mean())
-    assert "is greater on longer text" in Path("r.html").read_text("utf-8")
+    assert "scores higher on longer text than on shorter" in Path("r.html").read_text("utf-8")
 
 
 def test_a_cell_holds_the_items_that_it_counts_with_the_judges_reasons(corpus, judge, server):

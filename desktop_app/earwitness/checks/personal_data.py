@@ -1,11 +1,12 @@
 """Email addresses, phone numbers and listed names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from earwitness.domain.edits import phrase_pattern
-from earwitness.domain.finding import Finding, Kind, Thresholds
+from earwitness.domain.finding import MOST_OF_A_CHECK, Finding, Kind, Thresholds
 from earwitness.domain.transcript import Outline, Turn
 
 _EMAIL = re.compile(
@@ -21,6 +22,7 @@ _NOT_A_PHONE = re.compile(
     r"|[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000|[1-9]\d{0,2}(?:\.\d{3}){2,}|\d+\.\d+|\d+000(?: ?- ?\d+000)?"  # amounts
     r"|[1-9]\d{6,8}|\d\d?(?:[ .-]+[1-9]\d?)+"  # too few digits to tell; counting
 )
+_LONGEST_NAME = 4  # words
 _names = lru_cache(4)(phrase_pattern)
 
 
@@ -45,3 +47,19 @@ def personal_data(turns: Sequence[Turn], _: Outline, limits: Thresholds) -> Iter
     labelled = limits.names and [n for n, turn in enumerate(turns, 1) if _names(limits.names).search(turn.speaker)]
     if labelled:
         yield Finding(Kind.PERSONAL_DATA, tuple(labelled), "A speaker's label is a name from your list.")
+
+
+def left_behind(turns: Sequence[Turn], removed: Iterable[str]) -> list[Finding]:
+    """Wherever a word of a name that was redacted or replaced still stands: "Steve", after "Wright, Steve"."""
+    split = (re.findall(r"[^\W\d_]+", phrase) for phrase in removed)
+    names = (words for words in split if len(words) <= _LONGEST_NAME and all(word[0].isupper() for word in words))
+    wanted = {word for words in names for word in words if len(word) > 2}
+    if not wanted:
+        return []
+    pattern = re.compile(rf"\b(?:{'|'.join(wanted)})\b")
+    found = (
+        Finding(Kind.PERSONAL_DATA, (number,), "Part of a name that was removed elsewhere.", match.span())
+        for number, turn in enumerate(turns, 1)
+        for match in pattern.finditer(turn.text)
+    )
+    return list(islice(found, MOST_OF_A_CHECK))

@@ -1,6 +1,6 @@
 """Every check that needs only the transcript itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from earwitness.checks import artifacts, endings, personal_data, repetition, speakers, timing, wording
@@ -21,9 +21,10 @@ _CHECKS = (
 )
 
 
-def findings(turns: Sequence[Turn], limits: Thresholds) -> list[Finding]:
+def findings(turns: Sequence[Turn], limits: Thresholds, removed: Iterable[str] = ()) -> list[Finding]:
+    """`removed` are the phrases that reviewers have redacted or replaced."""
     outline = Outline.of(turns)
-    found = (finding for check in _CHECKS for finding in islice(check(turns, outline, limits), MOST_OF_A_CHECK))
-    return sorted(
-        (finding.marked(turns) for finding in found), key=lambda finding: (finding.turns[:1], finding.span or ())
-    )
+    found = [finding for check in _CHECKS for finding in islice(check(turns, outline, limits), MOST_OF_A_CHECK)]
+    places = {(finding.turns, finding.span) for finding in found}
+    found += [each for each in personal_data.left_behind(turns, removed) if (each.turns, each.span) not in places]
+    return sorted((each.marked(turns) for each in found), key=lambda each: (each.turns[:1], each.span or ()))

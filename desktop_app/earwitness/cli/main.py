@@ -31,6 +31,7 @@ from earwitness.cli import (
 )
 from earwitness.cli.output import say
 from earwitness.domain.errors import EarwitnessError
+from earwitness.domain.refusals import cause_of
 from earwitness.version import __version__
 
 OpenWindow = Callable[[Path | None, str], int]
@@ -98,7 +99,7 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
         message, code = str(error) or "Cancelled.", 1
         say(f"Error: {message}", err=True)
     except OSError as error:
-        message, code = f"{error.filename or 'The system refused'}: {error.strerror}.", 1
+        message, code = f"{error.filename or 'The system refused'}: {cause_of(error)}", 1
         say(f"Error: {message}", err=True)
     if "--json" in arguments:
         click.echo(json.dumps({"error": message}))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import groupby
+from itertools import chain, count, groupby
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcript import Role, Turn
@@ -138,4 +138,11 @@ def rename(turns: Turns, old: str, new: str) -> Turns:
     def replaced(text: str) -> str:
         return pattern.sub(lambda _: new.strip(), text)
 
-    return tuple(turn._replace(speaker=replaced(turn.speaker), text=replaced(turn.text)) for turn in turns)
+    labels = {turn.speaker: turn.speaker for turn in turns}
+    for label in labels:
+        wanted = replaced(label)
+        if wanted != label:  # Two people who are both redacted must stay two speakers.
+            others = (f"{wanted} {number}" for number in count(2))
+            free = (name for name in chain([wanted], others) if name not in labels.values())
+            labels[label] = next(free) if new.strip() == REDACTED else wanted
+    return tuple(turn._replace(speaker=labels[turn.speaker], text=replaced(turn.text)) for turn in turns)

@@ -83,6 +83,4 @@ class Thresholds:
 
 
 GUESSING = "guessed speakers"  # as a revision's summary says it
-GUESSED = Finding(
-    Kind.UNASSIGNED_SPEAKERS, (), "The speakers were guessed. Read them through, then dismiss this."
-).marked()
+GUESSED = Finding(Kind.UNASSIGNED_SPEAKERS, (), "The speakers were guessed, so check who says what.").marked()

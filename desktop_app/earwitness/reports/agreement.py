@@ -11,8 +11,9 @@ from earwitness.domain.estimate import Estimate
 from earwitness.domain.judge import JudgeProgress
 from earwitness.domain.labels import RULE, Basis
 from earwitness.domain.results import ESTIMATE_NAMES, EXCLUSION_NAMES, Analysis, CriterionResult
+from earwitness.domain.rubric import Rubric
 from earwitness.domain.study import RaterProgress, Study
-from earwitness.domain.words import plural
+from earwitness.domain.words import listed, plural
 from earwitness.reports import cells, groups, guesses, wording
 from earwitness.reports.blinding import blinding_parts, blinding_sentence
 from earwitness.reports.forest import forest_drawing
@@ -21,6 +22,7 @@ from earwitness.reports.method import method
 from earwitness.reports.references import method_sections
 
 _MOST_LABELS = 30
+_FILLED_IN = "{guidelines} and {questions} were filled in from the rubric, and the item followed."
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class StudyFacts:
     labels: Mapping[str, int]  # final labels, by how they were reached
     blinding: Blinding | None
     cautions: tuple[str, ...]
+    signs: tuple[str, ...]  # of careless rating, each with the rater's name
 
 
 def agreement_report(
@@ -45,8 +48,8 @@ def agreement_report(
     if waiting := sum(entry.tally.pending for entry in facts.progress):
         total = sum(entry.tally.total for entry in facts.progress)
         cautions.append(
-            f"Rating is not finished: {waiting:,} of {total:,} assignments are open. Keep this report from anyone "
-            "who has yet to rate."
+            f"Rating is not finished: {waiting:,} of {total:,} assignments {'is' if waiting == 1 else 'are'} open. "
+            "Keep this report from anyone who has yet to rate."
         )
     if facts.blinding and facts.blinding.is_leaky:
         cautions.append(blinding_sentence(facts.blinding))
@@ -60,11 +63,16 @@ def agreement_report(
         sections.append(Section("Blinding", tuple(blinding_parts(facts.blinding, plan)), level=2))
     if facts.labels.get(Basis.ADJUDICATED):
         sections.append(Section("Final labels", tuple(_labels(facts.labels)), level=2))
+    if not plan.table:
+        sections.append(Section("The rubric", tuple(_rubric(facts.study.rubric, quotes)), level=2))
     prompts = {s.prompt_version: s.prompt for entry in facts.judges if (s := entry.judge.settings)}
     if prompts and quotes:  # A tuned prompt may quote examples.
         quoted_prompts = tuple(Verbatim(f"Prompt {version}", text) for version, text in prompts.items())
-        sections.append(Section("Prompts", quoted_prompts, level=2))
-    sections += [_exclusions(analysis), *method_sections(method(plan, dict(facts.design)["Items"], analysis))]
+        sections.append(Section("Prompts", (Paragraph(_FILLED_IN), *quoted_prompts), level=2))
+    sections += [
+        _exclusions(analysis, facts.signs),
+        *method_sections(method(plan, dict(facts.design)["Items"], analysis)),
+    ]
     subtitle = f"Study report · {facts.project} · {date.today().isoformat()}"
     return Document(facts.study.name, subtitle, facts.notice, tuple(sections))
 
@@ -108,6 +116,7 @@ def _criterion_sections(
 
 def _summary(analysis: Analysis, cautions: Sequence[str]) -> Iterator[Section]:
     parts: list[Part] = list(map(Paragraph, [*comparison_sentences(analysis), wording.headline(analysis)]))
+    parts.append(Paragraph(f"{wording.basis(analysis)}. Brackets hold 95% intervals."))
     parts += [Paragraph(text, caution=True) for text in (*cautions, *judge_cautions(analysis))]
     yield Section("Conclusions", tuple(parts))
     if analysis.criteria:
@@ -120,7 +129,7 @@ def _summary(analysis: Analysis, cautions: Sequence[str]) -> Iterator[Section]:
         yield Section("Agreement", (*chart, *tables), level=2)
 
 
-def _exclusions(analysis: Analysis) -> Section:
+def _exclusions(analysis: Analysis, signs: Sequence[str] = ()) -> Section:
     rows = tuple(
         (result.label, name.capitalize(), f"{result.excluded[key]:,}")
         for result in analysis.criteria
@@ -138,7 +147,10 @@ def _exclusions(analysis: Analysis) -> Section:
         if everyone.judges:
             parts.append(replace(judges_table(everyone.criteria), caption="Judges, against every rater"))
         parts += [Paragraph(f"With every rater: {text}") for text in comparison_sentences(everyone)]
-    parts += [Paragraph(f"{r.label}: {text}", caution=True) for r in analysis.criteria for text in r.cautions]
+    parts += [Paragraph(sign, caution=True) for sign in signs]
+    for text in dict.fromkeys(text for result in analysis.criteria for text in result.cautions):
+        labels = listed(result.label for result in analysis.criteria if text in result.cautions)
+        parts.append(Paragraph(f"{labels}: {text}", caution=True))
     of_groups = (text for r in analysis.criteria for field in groups.fields(r) for text in groups.cautions(r, field))
     parts += [Paragraph(text, caution=True) for text in dict.fromkeys(of_groups)]
     return Section("Exclusions and cautions", tuple(parts))
@@ -220,7 +232,8 @@ def _excerpt(case: Case) -> Excerpt:
     if judge := case.disagreement.judge:
         answers += f". {judge.name}: {judge.label}{f' (“{judge.reason}”)' if judge.reason else ''}"
     facet = f"{case.disagreement.facet} " if case.disagreement.facet else ""
-    return Excerpt(case.line, facet + answers, case.view.turns, case.disagreement.turn)
+    place = f". From item {case.disagreement.item}, of {plural(len(case.view.turns), 'turn')}."
+    return Excerpt(case.line, facet + answers + place, case.view.turns, case.disagreement.turn)
 
 
 def _design(facts: StudyFacts) -> Iterator[Part]:
@@ -235,6 +248,18 @@ def _design(facts: StudyFacts) -> Iterator[Part]:
         yield Table(f"The judge {entry.judge.rater.name}", (), tuple(entry.facts.items()))
 
 
+def _rubric(rubric: Rubric, quotes: bool) -> Iterator[Part]:
+    """Guidelines may quote examples."""
+    if quotes and rubric.guidelines.strip():
+        yield Verbatim("Guidelines", rubric.guidelines.strip())
+    for criterion in rubric.criteria:
+        options = "; ".join(f"{o.value}, {o.label}" + f" ({o.anchor})" * bool(o.anchor) for o in criterion.options)
+        yield Paragraph(" ".join(filter(None, [f"{criterion.label}: {criterion.question}", criterion.help, options])))
+
+
 def _labels(counts: Mapping[str, int]) -> Iterator[Part]:
-    yield Paragraph(f"{RULE} No figure of agreement in this report uses them.")
+    yield Paragraph(
+        f"{RULE} The adjudicator could see every answer, a judge's too. No figure of agreement in this "
+        "report uses them."
+    )
     yield Table("", ("Reached by", "Labels"), tuple((basis.label, f"{counts.get(basis, 0):,}") for basis in Basis))

@@ -48,6 +48,9 @@ def blinding_parts(found: Blinding | None, plan: Plan) -> Iterator[Part]:
         )
         header = ("Cue", "Masked", "Found", "AUC (95% interval)")
         yield Table(f"Cues to {found.field} in {found.items:,} items, as raters see them", header, rows)
+        yield Paragraph(
+            "Names are those of speakers, listed people and anyone greeted or introduced. Others are missed."
+        )
     else:
         yield Paragraph("The study was not drawn to compare groups, so there is no audit.")
     yield Paragraph(masks_sentence(plan))

@@ -32,7 +32,11 @@ def dataset_card(release: Release, manifest: Mapping[str, Any], changes: Changes
     )
     contents: list[Part] = [
         Paragraph(f"{chosen} {changes}"),
-        Table("", ("", "Count"), _counted(manifest["counts"])),
+        Table(
+            "",
+            ("", "Count"),
+            _counted({name: count for name, count in manifest["counts"].items() if count or name != "people"}),
+        ),
         Table("", ("Origin of the answers", "Transcripts"), _counted(manifest["origins"])),
         Table("", ("Generator", "Transcripts"), tuple((name, f"{n:,}") for name, n in manifest["generators"].items())),
         *[Paragraph(_SPLIT)] * options.split,

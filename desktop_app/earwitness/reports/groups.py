@@ -187,5 +187,5 @@ def method(analysis: Analysis) -> Iterator[str]:
                 "one-sided tests; Schuirmann, 1987)"
                 for margin in margins - {None}
             )
-            + "."
+            + ". The verdict rests on Welch's interval alone: on few interviews, U and δ's interval can disagree."
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from earwitness.domain.document import Paragraph, Part, Table
-from earwitness.domain.estimate import FEW_CLUSTERS, TENTATIVE, p_text
+from earwitness.domain.estimate import FEW_CLUSTERS, TENTATIVE, Estimate, p_text
 from earwitness.domain.judge_results import (
     ALT_TEST_ITEMS,
     JUDGE_ESTIMATE_NAMES,
@@ -28,7 +28,9 @@ _SAYS = {
 _ON = {Split.NONE: "", Split.TUNING: " on the tuning items", Split.TEST: " on the test split"}
 _SHOWN = {
     RevealPolicy.NEVER: "The rating screen never showed a judge's answers.",
-    RevealPolicy.AFTER_LAST: "The rating screen showed a judge's answers only after a rater's last item.",
+    RevealPolicy.AFTER_LAST: (
+        "The rating screen offered a judge's answers, if there were any by then, only after a rater's last item."
+    ),
     RevealPolicy.AFTER_EACH: "Raters were shown a judge's answers to each item after submitting their own.",
     RevealPolicy.FROM_START: "Raters were shown a judge's answers while they rated, so the study is assisted.",
 }
@@ -99,6 +101,8 @@ def judge_method(analysis: Analysis) -> Iterator[str]:
         f"lies above −{TOLERATED_SHORTFALL}. Otherwise it is worse if that interval lies below 0. Failed calls are "
         f"left out.{' Of repeated runs, only the first is compared with people.' * any(j.runs > 1 for j in judges)}"
     )
+    if not any(judge.alt_test.people for judge in judges):
+        yield "Nobody had enough items for that test, so it was not run."
     if any(judge.split for judge in judges):
         yield (
             "Some interviews were held back at random as a test split. A judge that has been run on it is compared "
@@ -174,10 +178,16 @@ def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
         yield from _alt_test(result, judge)
     if judge.confusion:
         counts = tuple(
-            (label, *(f"{n:,}" for n in row.values()), str(judge.recall.get(label, "–")))
+            (label, *(f"{n:,}" for n in row.values()), _recall(judge.recall.get(label)))
             for label, row in judge.confusion.items()
         )
         yield Table("People's answers (rows) and the judge's (columns)", ("", *judge.confusion, "Recall"), counts)
+
+
+def _recall(found: Estimate | None) -> str:
+    if found and found.low is not None and found.low == found.high:  # None or all: that is no certainty.
+        return f"{found.figure} (no interval)"
+    return str(found or "–")
 
 
 def _people_differ(judge: JudgeResult) -> bool:
@@ -198,7 +208,10 @@ def _cautions(result: CriterionResult, judge: JudgeResult) -> Iterator[str]:
         bias = judge.estimates.get(name)
         if bias and bias.low is not None and bias.high is not None and (bias.low > 1e-9 or bias.high < -1e-9):
             share = f", in the share of {quoted(judge.share_of)}," if judge.share_of else ""
-            yield f"The judge's excess over people{share} is greater on {kinds[bias.high < 0]} text."
+            yield (
+                f"Compared with people, the judge scores{share} higher on {kinds[bias.high < 0]} text than on "
+                f"{kinds[bias.high >= 0]}."
+            )
 
 
 def _alt_test(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:

@@ -51,7 +51,7 @@ def _collection(plan: Plan | None, sample: str) -> str:
         f"{matched}{balanced}.{_extensions(plan)} Items are shown to each rater in an order of their own, with "
         "the speakers' roles and words only: no origin, source, speaker labels or other people's answers. "
         f"{blinding.masks_sentence(plan)} Each person's last answer given before they were shown {others} is the one "
-        "counted. Answers imported from a table are taken to be independent unless the table says otherwise."
+        "counted. Any answers imported from a table are taken to be independent unless the table says otherwise."
     )
 
 

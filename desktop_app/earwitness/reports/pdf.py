@@ -2,6 +2,7 @@
 
 import io
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -52,6 +53,11 @@ _HEADINGS = {1: _style(14, _BOLD, spaceBefore=18, spaceAfter=6), 2: _style(10.5,
 class _Story:
     def __init__(self) -> None:
         self.has_lost_text = False
+        self._numbers = Counter[str]()
+
+    def _numbered(self, kind: str, caption: str) -> str:
+        self._numbers[kind] += 1
+        return f"{kind} {self._numbers[kind]}. {caption}"
 
     def drawable(self, text: str) -> str:
         shown = [c for c in unicodedata.normalize("NFC", text) if c.isspace() or unicodedata.category(c)[0] != "C"]
@@ -70,15 +76,18 @@ class _Story:
             image = platypus.Image(
                 io.BytesIO(part.drawing.png()), part.drawing.width * scale, part.drawing.height * scale
             )
-            return [platypus.Spacer(0, 5), image, self.text(part.caption, _SMALL)]
+            return [platypus.Spacer(0, 5), image, self.text(self._numbered("Figure", part.caption), _SMALL)]
         if isinstance(part, Excerpt):
             quote = _style(8.5, leftIndent=10, spaceAfter=1)
             answers = _style(8, colour=LIGHT.people, leftIndent=10, spaceAfter=7)
             return [self.text(f"“{part.line}”", quote), self.text(part.answers, answers)]
         if isinstance(part, Verbatim):
             return [self.text(part.caption, _SMALL), self.text(part.text, _style(7.5, spaceAfter=10))]
-        caption = [self.text(part.caption, _style(8.5, _BOLD, spaceBefore=4, spaceAfter=2))] * bool(part.caption)
-        return [*caption, self._table(part), platypus.Spacer(0, 11)] if part.rows else []
+        if not part.rows:
+            return []
+        bold = _style(8.5, _BOLD, spaceBefore=4, spaceAfter=2)
+        caption = [self.text(self._numbered("Table", part.caption), bold)] if part.caption else []
+        return [*caption, self._table(part), platypus.Spacer(0, 11)]
 
     def _table(self, table: Table) -> platypus.Flowable:
         rows = [table.header, *table.rows] if table.header else table.rows

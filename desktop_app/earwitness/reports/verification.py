@@ -37,7 +37,7 @@ def conclusions(found: Verification) -> Iterator[str]:
     else:
         wrong = sum(cell.wrong for cell in found.strata.values())
         scope = (
-            f"the {decided - found.not_covered:,} decisions that it covers, out of {decided:,},"
+            f"the decisions that the audit covers ({decided - found.not_covered:,} of {decided:,})"
             if found.not_covered
             else "decisions"
         )

@@ -27,7 +27,7 @@ def revisions(db: Database, key: str) -> list[Revision]:
 
 
 def corrected(db: Database, how: str = "") -> set[str]:
-    sql = "SELECT transcript_id FROM revisions WHERE import_id IS NULL AND instr(lower(summary), ?)"
+    sql = "SELECT transcript_id FROM revisions WHERE import_id IS NULL AND parents != '[]' AND instr(lower(summary), ?)"
     return {key for (key,) in db.all(sql, how)}
 
 

@@ -100,7 +100,7 @@ def m001_first_format(db: Database) -> None:
         -- Assignments that were given to someone else. Work on them that comes back late is still taken.
         CREATE TABLE reassigned (
             item_id TEXT NOT NULL REFERENCES items(id), rater_id TEXT NOT NULL REFERENCES raters(id),
-            PRIMARY KEY (rater_id, item_id)
+            PRIMARY KEY (item_id, rater_id)  -- In another order, SQLite 3.40's quick_check calls the table damaged.
         ) WITHOUT ROWID;
 
         CREATE TABLE steps (

@@ -1,11 +1,11 @@
 """Asking for files and folders."""
 
-import re
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.file_names import portable_stem
 from earwitness.ui.messages import show_error
 
 
@@ -25,7 +25,7 @@ def folder_to_open(parent: QWidget, title: str, folder: Path) -> Path | None:
 
 
 def file_name(text: str) -> str:
-    return re.sub(r"[^\w -]+", "-", text)[:80]
+    return portable_stem(text.replace(".", "-"), "Untitled")
 
 
 def file_to_save(parent: QWidget, title: str, kinds: str, suggestion: Path, may_replace: bool = True) -> Path | None:

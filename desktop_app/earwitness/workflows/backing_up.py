@@ -8,9 +8,10 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from earwitness.domain.errors import DamagedError, EarwitnessError, InputError, StorageError
+from earwitness.domain.errors import DamagedError, EarwitnessError, InputError
 from earwitness.domain.ids import new_id
-from earwitness.store import backups, erasures, project_file
+from earwitness.domain.refusals import explained
+from earwitness.store import backups, disk, erasures, project_file
 from earwitness.store.backups import Backup, existing
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import SUFFIX, Project, check
@@ -58,18 +59,15 @@ def back_up_if_changed(project: Project, progress: Progress = QUIETLY) -> Backup
 
 def save_copy(project: Project, path: Path, progress: Progress = QUIETLY) -> None:
     """It reads through the open connection, so it works even if the project's file has been deleted."""
-    if os.path.lexists(path):
-        raise InputError("it already exists, and a project is never overwritten.", file=path.name)
+    disk.require_free(path)
     scratch = path.with_name(backups.scratch_for(project.db))
-    try:
+    with explained(f"{path}: it cannot be written"):
         try:
             scratch.touch()
             backups.copy_into(project.db, scratch, lambda share: progress.report("Saving a copy", share))
             project_file.publish(scratch, path)
         finally:
-            scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise StorageError(f"{path}: it cannot be written. {error.strerror}.") from error
+            disk.remove(scratch)
 
 
 def rescue(project: Project, path: Path, save_the_rest: Callable[[], object]) -> None:
@@ -85,18 +83,15 @@ def restore(path: Path, backup: Backup | None = None, progress: Progress = QUIET
     for candidate in candidates:
         progress.report(f"Checking the backup of {when(candidate)}")
         scratch = path.with_name(f".{candidate.project}.{new_id()}.part")
-        try:
-            shutil.copy(candidate.path, scratch)
-            if _is_sound(scratch, candidate is backup and backup.has_problems):
-                with scratch.open("r+b") as stream:
-                    os.fsync(stream.fileno())
-                project_file.publish(scratch, restored := _free_name(path, candidate))
-                return candidate, restored
-        except OSError as error:
-            raise StorageError(f"{path.name}: it cannot be restored. {error.strerror}.") from error
-        finally:
-            scratch.unlink(missing_ok=True)
-            shutil.rmtree(backups.folder_of(scratch), ignore_errors=True)  # made if it needed an upgrade
+        with explained(f"{path.name}: it cannot be restored"):
+            try:
+                shutil.copy(candidate.path, scratch)
+                if _is_sound(scratch, candidate is backup and backup.has_problems):
+                    project_file.publish(scratch, restored := _free_name(path, candidate))
+                    return candidate, restored
+            finally:
+                disk.remove(scratch)
+                shutil.rmtree(backups.folder_of(scratch), ignore_errors=True)  # made if it needed an upgrade
     if not candidates:
         raise InputError(f"it has no backup in {backups.folder_of(path)}.", file=path.name)
     raise DamagedError(f"{path.name}: {'that backup is' if backup else 'all its backups are'} damaged.")

@@ -8,19 +8,20 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from earwitness.bundled import resource
-from earwitness.domain.errors import EarwitnessError, InputError, StorageError
+from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.ids import new_id
 from earwitness.domain.item import BlindView, ItemSource
 from earwitness.domain.prompts import prompts_for
 from earwitness.domain.rating import RaterKind, Slot
 from earwitness.domain.reading import ReadOptions
+from earwitness.domain.refusals import explained
 from earwitness.domain.study import NO_COMPARISON, Plan, RevealPolicy, Study
 from earwitness.domain.table import RatingRow
 from earwitness.domain.words import shortened
-from earwitness.store import project_file
+from earwitness.store import disk, project_file
 from earwitness.version import __version__
 from earwitness.workflows import demo_review, importing, ratings_import, rubrics, studies, study_design
 from earwitness.workflows.progress import QUIETLY, Progress
@@ -76,17 +77,16 @@ def _own_sample(person: str) -> tuple[Path, str]:
 
 
 def _build(path: Path, person: str, progress: Progress) -> None:
-    if os.path.lexists(path):
-        raise InputError("it already exists, and a project is never overwritten.", file=path.name)
-    try:
+    disk.require_free(path)
+    scratch = path.with_name(f".{new_id()}{SUFFIX}")
+    with explained(f"{path}: the project cannot be created"):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent, prefix=".sample-") as folder:
-            scratch = Path(folder, path.name)
+        try:
             with Project.create(scratch) as project:
                 _fill(project, person, progress)
             project_file.publish(scratch, path)
-    except OSError as error:
-        raise StorageError(f"{path}: the project cannot be created. {error.strerror}.") from error
+        finally:
+            disk.remove(scratch)
 
 
 def _fill(project: Project, person: str, progress: Progress) -> None:

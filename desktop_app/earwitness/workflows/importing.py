@@ -248,8 +248,11 @@ class _Importer:
         self._label = Scrubber(found.erased).for_names().name(self._label) if found.erased else self._label
         if found.changed and not self._update:
             raise self._clash(found.changed, found.name, found.changes[0])
+        seen = found.texts.keys() & self._seen.keys()
         self._seen |= {name: (said, found.name) for name, said in found.texts.items()}
         self.result.warnings += [f"{found.name}: {warning}" for warning in found.notes.warnings]
+        if found.duplicates == found.count == 1 and seen:
+            self.result.warnings.append(f"{found.name}: left out, as another file of that name has the same words.")
         if found.differing and not self._update:
             self.result.warnings.append(
                 f"{found.name}: the roles or details of {listed(map(quoted, found.differing), limit=3)} differ from "

@@ -36,7 +36,7 @@ from earwitness.store import raters
 from earwitness.workflows import analysis, blinding, disagreements, ratings_export, report_files, studies
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project, note_output
-from earwitness.workflows.team import labels, roster
+from earwitness.workflows.team import labels, quality, roster
 
 __all__ = [
     "Chart",
@@ -77,6 +77,7 @@ class StudyReport:
         self._project, self._study, self._options, self._viewer = project, study, options, viewer
         progress.report("Reading the ratings")
         rows = ratings_export.rows(project, study, progress)
+        self._named_rows = rows
         self._aliases = Aliases(self._people(rows) if options.anonymous else ())
         self._rows = rows if options.quotes and not options.anonymous else list(self._disclosed(rows))
         found = analysis.of_study_rows(project, study, self._rows, progress, options.by, self._aliases.name)
@@ -142,6 +143,7 @@ class StudyReport:
         progress = [
             replace(p, rater=replace(p.rater, name=self._aliases.name(p.rater.name))) for p in overview.progress
         ]
+        signs = quality.signs(project, study, self._named_rows)
         facts = StudyFacts(
             study,
             project.name,
@@ -153,6 +155,7 @@ class StudyReport:
             labels.counts(project, study),
             self._blinding,
             self.cautions,
+            tuple(sorted(f"{self._aliases.name(name)}. {sign}" for name, own in signs.items() for sign in own)),
         )
         return agreement_report(facts, self.analysis, cases, self._options.quotes)
 

@@ -62,7 +62,10 @@ def _sum_up(notes: Notes, options: ReadOptions, labels: set[str], empty: Sequenc
     if empty:
         notes.warn(f"left out, having no turns: {listed(empty, limit=8)}.")
     if unassigned:
-        notes.warn(f"no speakers were found in {plural(unassigned, 'transcript')}, so the turns are unassigned.")
+        notes.warn(
+            f"no speakers were found in {plural(unassigned, 'transcript')}, so the turns are unassigned. "
+            "Label them in Verify."
+        )
     if notes.guessed:
         notes.warn(f"the interviewer is a guess, from who asks: {listed(map(quoted, sorted(notes.guessed)), limit=5)}.")
     asking = [label for label, role in options.roles.items() if role is Role.INTERVIEWER]

@@ -14,12 +14,13 @@ from earwitness.ui.document_view import DocumentView
 from earwitness.ui.report_dialog import ReportDialog, say_written
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.widgets import STRETCH, button, card, label, row
+from earwitness.workflows.rating_files import RatingFiles
 
 _LISTED = 30
 
 
 class QuickAgreement(Frame):
-    def __init__(self, parent: QWidget, tasks: Tasks, files: str, analysis: Analysis, folder: Path) -> None:
+    def __init__(self, parent: QWidget, tasks: Tasks, files: RatingFiles, analysis: Analysis, folder: Path) -> None:
         super().__init__(parent, "Quick agreement")
         self._tasks, self._files, self._analysis, self._folder = tasks, files, analysis, folder
         self._side = DocumentView("Disagreements and notes")
@@ -27,7 +28,7 @@ class QuickAgreement(Frame):
         self.view.chosen.connect(self._show_side)
         self.finished.connect(self.view.forget)
         buttons = row(STRETCH, button("Close (Esc)", self.reject), button("Export report…", self._export, "primary"))
-        self.stack(label(files, "title", wrap=True), (self.view, 1), buttons)
+        self.stack(label(files.label, "title", wrap=True), (self.view, 1), buttons)
         self.fit(1090, 750)
         self.view.show_analysis(analysis)
         self._show_side()
@@ -50,9 +51,10 @@ class QuickAgreement(Frame):
         parent, files, analysis = self.parentWidget() or self, self._files, self._analysis
 
         def write(path: Path) -> None:
+            files.refuse_to_replace(path)
             self._tasks.start(
                 "Writing the report",
-                lambda _: write_table_report(files, analysis, path),
+                lambda _: write_table_report(files.label, analysis, path),
                 partial(say_written, parent),
                 partial(messages.show_error, parent),
             )

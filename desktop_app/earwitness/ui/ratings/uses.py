@@ -50,11 +50,11 @@ def quick_agreement(parent: QWidget, tasks: Tasks, folder: Path, paths: Sequence
 
         return analysis.of_mapped(mapped, progress)
 
-    def act(label: str, mapped: Mapped) -> None:
+    def act(files: RatingFiles, mapped: Mapped) -> None:
         tasks.start(
             "Computing agreement",
             partial(analyse, mapped),
-            lambda found: QuickAgreement(parent, tasks, label, found, folder).open(),
+            lambda found: QuickAgreement(parent, tasks, files, found, folder).open(),
             partial(messages.show_error, parent),
         )
 
@@ -64,7 +64,7 @@ def quick_agreement(parent: QWidget, tasks: Tasks, folder: Path, paths: Sequence
         tasks,
         title,
         folder,
-        lambda files: Purpose(title, "Compute agreement", check, partial(act, files.label), analyses=True),
+        lambda files: Purpose(title, "Compute agreement", check, partial(act, files), analyses=True),
         paths,
     )
 

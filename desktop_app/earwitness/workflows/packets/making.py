@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.file_names import portable_stem
 from earwitness.domain.ids import new_id
 from earwitness.domain.packet import RETURN_SUFFIX, Packet, PacketKind, Sent
 from earwitness.domain.rating import ANSWER_KEY, Rater, RaterKind, undisputed
@@ -45,7 +46,7 @@ def sent(project: Project) -> list[Sent]:
 def _free_path(folder: Path, *parts: str) -> Path:
     """It differs from its neighbours in more than case, since the folder may be copied to any system."""
     safe = (re.sub(r"[^\w -]+", "-", part)[:60].encode()[:_MOST_BYTES].decode(errors="ignore") for part in parts)
-    stem, taken = " - ".join(safe), {name_key(path.name) for path in folder.glob("*")}
+    stem, taken = portable_stem(" - ".join(safe), "Packet"), {name_key(path.name) for path in folder.glob("*")}
     names = (f"{stem}{f' {n}' * (n > 1)}{SUFFIX}" for n in count(1))
     return folder / next(name for name in names if name_key(name) not in taken)
 
@@ -132,8 +133,8 @@ def cautions(project: Project, study: Study) -> list[str]:
         ]
         if unjudged := sum(not judges.of_item(db, study.id, item) for item in items):
             found.append(
-                f"This study shows a judge, but none has scored {plural(unjudged, 'item')}. A packet has "
-                "only the scores that there are now."
+                f"No judge has scored {plural(unjudged, 'item')} yet. You can run one later; only these raters "
+                "will then not see its answers."
             )
     if study.plan.extensions:
         found.append(

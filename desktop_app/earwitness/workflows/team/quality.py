@@ -33,14 +33,10 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Mem
         ]
         sources = studies.sources(db, study.id, checks_too=True)
         excluded = exclusions.standing(db, study.id)
-        times: dict[str, dict[str, float]] = defaultdict(dict)
-        for rater, item, seconds in ratings.times(db, study.id):
-            if item in sources and sources[item].drawn is not Drawn.PRACTICE:
-                times[rater][item] = seconds
-        words = cache(lambda item: sum(count_words(turn.text) for turn in studies.item(db, item).view.turns))
-        paces = {rater.id: median(times[rater.id].values()) for rater in people if times[rater.id]}
+        times = _times(project, study, sources)
+        paces = {rater: median(own.values()) for rater, own in times.items()}
         compared = _against_the_rest(study, rows, {r.name for r in people if r.id in excluded}, progress)
-        answers = _answers(rows)
+        found = signs(project, study, rows)
         return [
             Member(
                 rater.name,
@@ -49,14 +45,37 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Mem
                 *_matches(project, study, rater.id, sources),
                 {name: found["alpha"] for name, found in compared[rater.name].items()},
                 {name: found["leniency"] for name, found in compared[rater.name].items() if "leniency" in found},
-                (
-                    *_speeding([s * _FASTEST < words(item) for item, s in times[rater.id].items()], paces, rater.id),
-                    *_sameness(study, answers, rater.name),
-                ),
+                found.get(rater.name, ()),
                 excluded.get(rater.id, ""),
             )
             for rater in people
         ]
+
+
+def _times(project: Project, study: Study, sources: Mapping[str, ItemSource]) -> dict[str, dict[str, float]]:
+    """By the rater's id, and then the item."""
+    times: dict[str, dict[str, float]] = defaultdict(dict)
+    for rater, item, seconds in ratings.times(project.db, study.id):
+        if item in sources and sources[item].drawn is not Drawn.PRACTICE:
+            times[rater][item] = seconds
+    return times
+
+
+def signs(project: Project, study: Study, rows: Sequence[RatingRow]) -> dict[str, tuple[str, ...]]:
+    """Of careless rating, by the rater's name."""
+    db = project.db
+    times = _times(project, study, studies.sources(db, study.id, checks_too=True))
+    people = [rater for rater in raters.all_raters(db) if rater.kind not in (RaterKind.KEY, RaterKind.JUDGE)]
+    paces = {rater.id: median(times[rater.id].values()) for rater in people if rater.id in times}
+    words = cache(lambda item: sum(count_words(turn.text) for turn in studies.item(db, item).view.turns))
+    answers = _answers([row.readmitted for row in rows if row.rater_kind != RaterKind.JUDGE])
+    return {
+        rater.name: (
+            *_speeding([s * _FASTEST < words(item) for item, s in times[rater.id].items()], paces, rater.id),
+            *_sameness(study, answers, rater.name),
+        )
+        for rater in people
+    }
 
 
 def _against_the_rest(

@@ -73,8 +73,9 @@ class Review:
     def findings(self) -> list[Finding]:
         """On the text as it now is. An auditor gets the dismissed ones too."""
         limits = self.rules.thresholds
-        if self._checked[0] != (self.turns, limits):
-            self._checked = (self.turns, limits), checks.findings(self.turns, limits)
+        removed = {*self._draft.redacted, *(phrase for revision in self.revisions for phrase in revision.redacted)}
+        if self._checked[0] != (self.turns, limits, removed):
+            self._checked = (self.turns, limits, removed), checks.findings(self.turns, limits, removed)
         own = self._own
         kinds = {finding.kind for finding in own}
         others = [replace(f, turns=f.turns and (len(self.turns),)) for f in self._comparative if f.kind not in kinds]

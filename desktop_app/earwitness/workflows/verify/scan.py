@@ -32,14 +32,17 @@ def scan(project: Project, progress: Progress = QUIETLY) -> int:
     settings = _settings(limits)
     wanted, ready, due = findings.unscanned(db, settings), list[tuple[Scan, list[Finding]]](), 0.0
     guessed = corrections.corrected(db, GUESSING) if wanted else set()
+    corrected = corrections.corrected(db) if wanted else set()
     for done, (key, revision) in enumerate(wanted, 1):
         progress.report("Checking transcripts", done / len(wanted))
         with suppress(GoneError):
             turns = transcripts.turns(db, revision)
+            earlier = corrections.revisions(db, key) if key in corrected else ()
+            removed = [phrase for each in earlier for phrase in each.redacted]
             ready.append(
                 (
                     Scan(key, revision, settings, *sketch(turns), *ending_of(turns)),
-                    checks.findings(turns, limits) + [GUESSED] * (key in guessed),
+                    checks.findings(turns, limits, removed) + [GUESSED] * (key in guessed),
                 )
             )
         if done == len(wanted) or time.monotonic() > due:
