@@ -487,3 +487,10 @@ def test_a_report_on_imported_answers_claims_neither_a_run_nor_a_winner_in_a_tie
     text = Path("r.html").read_text()
     assert "3.00 for “one” and “two”." in text
     assert not re.search("written for Earwitness|Big Five|multiple-choice|the best", text)
+
+
+def test_the_notice_of_several_methods_says_what_each_sends(run, project):
+    add(project, person("Ada", 2))
+    ran = run("persona", "--all", "--method", "profile", "--method", "random", "--method", "chronological")
+    assert re.search(r"^Run 1 of 3: .* with a profile\.$", ran.err, re.M)
+    assert re.search(r"^Each of runs 2 and 3 of 3: .* their own answers\.$", ran.err, re.M)

@@ -11,8 +11,9 @@ import pytest
 
 import samples
 from earwitness.domain.calls import Limits
+from earwitness.domain.playground import InterviewerChoice, InterviewerKind, PlaygroundPlan
 from earwitness.domain.setting import TRAITS, Degree
-from earwitness.domain.simulation import InterviewerChoice, InterviewerKind, Model, PlaygroundPlan
+from earwitness.domain.simulation import Model
 from earwitness.simulators.participant import syllables
 from earwitness.simulators.prompts import prompts_of
 from earwitness.workflows import browsing, studies
@@ -241,13 +242,13 @@ def test_a_cancelled_run_is_taken_up_with_the_very_requests_of_an_unbroken_one(p
         return playing(seen)
 
     server.behave = cancelling
-    first = playground.run(project, order, Access(), progress)
+    first = order.run(project, Access(), progress)
     (conversation,) = runs.conversations(project, first.simulation.id)
     assert (first.stopped, conversation.status, browsing.count(project)) == ("Cancelled.", "Begun", 0)
     assert [turn.text for turn in runs.turns(project, conversation)][:2] == ["And question 1?", "It was answer 1."]
-    assert playground.run(project, playground.order_of(project, first.simulation), Access()).simulation.is_finished
+    assert playground.resume(project, first.simulation, Access()).simulation.is_finished
     broken, server.seen, server.behave = [json.dumps(seen.body) for seen in server.seen], [], playing
-    playground.run(project, playground.Order(order.setting, order.plan, dataset="Again"), Access())
+    playground.Order(order.setting, order.plan, dataset="Again").run(project, Access())
     assert list(dict.fromkeys(broken)) == [json.dumps(seen.body) for seen in server.seen]
 
 
@@ -255,7 +256,7 @@ def test_interviews_run_at_once_up_to_the_limit(project, server):
     together = threading.Barrier(3)
     server.behave = lambda seen: (together.wait(30) if is_answering(seen) else 0, playing(seen))[1]
     order = order_for(server, *map(person, "ABCDEF"), answers=1)
-    assert playground.run(project, order, Access(Limits(3))).generated == 6
+    assert order.run(project, Access(Limits(3))).generated == 6
 
 
 def test_each_role_can_have_its_own_endpoint_and_a_budget_stops_the_run(simulate, server):

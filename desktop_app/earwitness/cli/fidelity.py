@@ -6,13 +6,12 @@ from typing import Any
 import click
 
 from earwitness.cli.judges import chosen_judge, judge_options, report_outcome
-from earwitness.cli.model_options import limit_options, limits_from
+from earwitness.cli.model_options import limit_options, limits_from, tell
 from earwitness.cli.output import (
     PATH,
     REPORT_KINDS,
     json_option,
     project_argument,
-    say,
     show,
     show_study,
     terminal_progress,
@@ -50,7 +49,7 @@ def score(
         connection, settings = chosen_judge(project, given)
         order = scoring.FidelityOrder(source, settings, given["name"], themes if themes or tag_themes else None)
         access = Access(limits_from(given), (connection,))
-        say(scoring.notice(project, order, access), err=True)
+        tell(scoring.notice(project, order, access))
         outcome = scoring.run(project, order, access, terminal_progress())
     return report_outcome(outcome, as_json, "`earwitness fidelity report` says what is missing.")
 

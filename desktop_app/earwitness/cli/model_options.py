@@ -1,17 +1,17 @@
-"""The options by which commands name models and limit a run."""
+"""The options by which commands name models and limit a run, and the notice of what is sent to them."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import click
 
-from earwitness.cli.output import pairs
+from earwitness.cli.output import pairs, say, warn
 from earwitness.domain.calls import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, MOST_CONCURRENT, Limits
 from earwitness.domain.connection import Connection
 from earwitness.domain.simulation import Model
 from earwitness.domain.words import listed
 from earwitness.workflows import connections
-from earwitness.workflows.model_work import Access
+from earwitness.workflows.model_work import Access, Sending
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -76,6 +76,11 @@ def connection_from(given: Mapping[str, Any]) -> Connection | None:
     return connections.at(given["base_url"], given["key_env"]) if given["base_url"] else None
 
 
+def tell(sending: Sending) -> None:
+    warn(sending.warnings)
+    say(sending.sentence, err=True)
+
+
 class Roles:
     """The model for each role, from `role_options`."""
 
@@ -92,14 +97,18 @@ class Roles:
     def access(self) -> Access:
         return Access(limits_from(self._given), (*self._own.values(), *filter(None, [self._usual])))
 
-    def is_named(self, role: str) -> bool:
-        return role in self._given["role_model"] or role in self._own
+    def embedder(self) -> Model | None:
+        """None unless one is named, since the usual model is unlikely to give embeddings."""
+        name = self._given["role_model"].get("embedder") or self._given["embedding_model"]
+        if not (name or "embedder" in self._own):
+            return None
+        return self.model("embedder", name)._replace(temperature=None, max_tokens=None)
 
-    def model(self, role: str) -> Model:
+    def model(self, role: str, name: str | None = None) -> Model:
         given, connection = self._given, self._own.get(role, self._usual)
         if connection is None:
             raise click.UsageError("Give --base-url or --connection.")
         own_model = connection.model if role in self._own else ""
-        if not (name := given["role_model"].get(role) or own_model or given["model"] or connection.model):
+        if not (name := name or given["role_model"].get(role) or own_model or given["model"] or connection.model):
             raise click.UsageError("Missing option '--model'.")
         return Model(connection.base_url, name, given["temperature"], given["max_tokens"])

@@ -106,6 +106,10 @@ class ExamPlan:
         return not self.candidate.base_url
 
     @property
+    def is_self_graded(self) -> bool:
+        return self.candidate[:2] == self.grader[:2] and not self.is_imported
+
+    @property
     def label(self) -> str:
         return f"{self.candidate.name}, {'imported' if self.is_imported else self.way.label}"
 

@@ -1,18 +1,14 @@
 """A simulation: a set of conversations between models, each of which becomes a generated transcript."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from earwitness.domain.connection import host_of
-from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json
 from earwitness.domain.transcript import Details
-from earwitness.domain.words import clean_name, plural
+from earwitness.domain.words import plural
 
-MINUTES, MOST_ANSWERS = 30, 200
 ENDED = "ended"  # the key, in a transcript's metadata, that says how
 
 
@@ -37,66 +33,27 @@ class Ending(StrEnum):
     ERASED = "erased"
 
 
+_STATUSES = {  # short enough to share a line with the number of answers
+    Ending.TIME: "Out of time",
+    Ending.TURN_LIMIT: "At the limit",
+    Ending.CHOICE: "Ended by choice",
+    Ending.QUESTIONS: "Finished",
+    Ending.INCOMPLETE: "Incomplete",
+    Ending.ERASED: "Erased",
+}
+
+
+def numbered(name: str, number: int) -> str:
+    """The first of a name goes without."""
+    return f"{name} ({number})" if number > 1 else name
+
+
+def told_apart(labels: Sequence[str]) -> list[str]:
+    return [numbered(label, labels[: at + 1].count(label)) for at, label in enumerate(labels)]
+
+
 def is_incomplete(details: Details) -> bool:
     return details.metadata.get(ENDED) == Ending.INCOMPLETE
-
-
-class InterviewerKind(StrEnum):
-    ADAPTIVE = "adaptive"
-    SCRIPTED = "scripted"
-    PROMPT = "prompt"
-    PYTHON = "python"
-
-
-@dataclass(frozen=True)
-class InterviewerChoice:
-    kind: InterviewerKind
-    name: str
-    model: Model | None = None  # A Python function has none.
-    source: str = ""  # the system prompt, or where the function is
-
-
-@dataclass(frozen=True)
-class PlaygroundPlan:
-    """Everything that shapes the interviews. The same plan again is the same simulation, taken up where it stopped."""
-
-    setting: str  # its version
-    interviewer: InterviewerChoice
-    participant: Model
-    embedder: Model | None = None  # None: memories are ranked by the words that they share with the question
-    minutes: float = MINUTES
-    answers: int = MOST_ANSWERS
-    seed: int = 0
-    versions: tuple[str, str] = ("", "")  # of the participant's prompt, and of the interviewer's prompt or code
-
-    @property
-    def models(self) -> list[Model]:
-        return [model for model in (self.participant, self.interviewer.model, self.embedder) if model]
-
-    @property
-    def retrieval(self) -> str:
-        return f"embeddings by {self.embedder.name}" if self.embedder else "lexical"
-
-    def check(self) -> None:
-        clean_name(self.interviewer.name, "interviewer")
-        if not 0 < self.minutes <= 1440 or self.answers < 1:
-            raise InputError("An interview needs at least one answer, and a time of up to 24 hours.")
-        if self.interviewer.kind is InterviewerKind.PROMPT and not self.interviewer.source.strip():
-            raise InputError("The interviewer's prompt is empty.")
-
-    def to_json(self) -> str:
-        return compact_json(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> "PlaygroundPlan":
-        def model(fields: list[Any] | None) -> Model | None:
-            return Model(*fields) if fields else None
-
-        data = json.loads(text)
-        asker = data["interviewer"]
-        asker |= {"kind": InterviewerKind(asker["kind"]), "model": model(asker["model"])}
-        data |= {"interviewer": InterviewerChoice(**asker), "versions": tuple(data["versions"])}
-        return cls(**data | {"participant": Model(*data["participant"]), "embedder": model(data["embedder"])})
 
 
 @dataclass(frozen=True)
@@ -117,9 +74,9 @@ class Conversation:
 
     @property
     def status(self) -> str:
-        if self.ending in (Ending.INCOMPLETE, Ending.ERASED):
-            return self.ending.capitalize()
-        return f"Ended by {self.ending}" if self.ending else "Begun" if self.turns else "Waiting"
+        if self.ending is None:
+            return "Begun" if self.turns else "Waiting"
+        return _STATUSES[self.ending]
 
 
 @dataclass(frozen=True)

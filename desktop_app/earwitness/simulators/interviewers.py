@@ -18,7 +18,8 @@ from earwitness.domain.calls import Message
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.item import BlindTurn
-from earwitness.domain.simulation import InterviewerChoice, InterviewerKind, Model
+from earwitness.domain.playground import InterviewerChoice, InterviewerKind
+from earwitness.domain.simulation import Model
 from earwitness.domain.transcript import Guide, Role, Topic
 from earwitness.domain.words import quoted, shortened
 from earwitness.llm.replies import storable

@@ -6,8 +6,8 @@ from math import ceil
 from random import Random
 
 from earwitness.domain.calls import Message
+from earwitness.domain.playground import PlaygroundPlan
 from earwitness.domain.setting import TRAITS, Degree, Memory, Participant
-from earwitness.domain.simulation import PlaygroundPlan
 from earwitness.domain.transcript import Role, Turn
 from earwitness.domain.words import UNSPACED
 from earwitness.llm.switchboard import Switchboard

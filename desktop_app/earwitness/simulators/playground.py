@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from earwitness.domain.item import BlindView
+from earwitness.domain.playground import PlaygroundPlan
 from earwitness.domain.setting import Participant
-from earwitness.domain.simulation import Ending, PlaygroundPlan
+from earwitness.domain.simulation import Ending
 from earwitness.domain.transcript import Role, Turn
 from earwitness.llm.switchboard import CallFailedError, Switchboard
 from earwitness.simulators.interviewers import END, Interviewer, Moment

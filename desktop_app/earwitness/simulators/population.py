@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from math import ceil
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,7 +21,7 @@ from earwitness.simulators.participant import trait_lines
 from earwitness.simulators.prompts import filled, prompts_of, seed_for
 
 Read = TypeVar("Read")
-AT_ONCE = 10  # memories in a reply
+_AT_ONCE = 10  # memories in a reply
 _TEXT, _YES_OR_NO = {"type": "string"}, {"type": "boolean"}
 _MEMORY = object_schema({"content": _TEXT, "reflexive": _YES_OR_NO, "sensitive": _YES_OR_NO})
 
@@ -29,6 +30,11 @@ class Casting(NamedTuple):
     position: int
     participant: Participant  # with whatever is known already
     insights: tuple[int, ...]  # to be planted
+
+    def calls(self, memories: int) -> int:
+        """How many it takes to write, if every reply is usable."""
+        bank = len(self.insights) + ceil((memories - len(self.insights)) / _AT_ONCE)
+        return (0 if self.participant.persona else 1) + (0 if self.participant.memories else bank)
 
 
 def cast(setting: Setting, total: int, memories: int, seed: int) -> list[Casting]:
@@ -39,7 +45,8 @@ def cast(setting: Setting, total: int, memories: int, seed: int) -> list[Casting
     people = [*given, *(Participant("", traits={t: levels[t][n] for t in TRAITS}) for n in range(missing))]
     holders = Counter(insight for each in given for insight in each.planted)
     bare, insights = sum(not each.memories for each in people), range(len(setting.guide.insights))
-    each = min(len(insights), max(min(INSIGHTS_EACH, memories), -(-len(setting.unplanted(total)) // max(bare, 1))))
+    to_plant_all = ceil(len(setting.unplanted(total)) / max(bare, 1))
+    each = min(len(insights), max(min(INSIGHTS_EACH, memories), to_plant_all))
     if bare and each > memories:
         raise InputError(
             f"To plant every insight, each participant needs at least {plural(each, 'memory', 'memories')}."
@@ -87,7 +94,7 @@ class Writer:
             )
             bank.append(told._replace(insights=(insight,)))
         areas, batch = self._prompts["areas"], 0
-        while (wanted := min(AT_ONCE, size - len(bank))) > 0:
+        while (wanted := min(_AT_ONCE, size - len(bank))) > 0:
             schema = object_schema(
                 {"memories": {"type": "array", "items": _MEMORY, "minItems": wanted, "maxItems": wanted}}
             )

@@ -31,12 +31,12 @@ def set_plan(db: Database, simulation: str, plan: str) -> None:
     db.run("UPDATE simulations SET plan = ? WHERE id = ?", plan, simulation)
 
 
-def add_conversations(db: Database, simulation: str, names: Sequence[str]) -> None:
-    """Those that it does not have yet."""
-    db.run_many(
-        "INSERT OR IGNORE INTO conversations VALUES (?, ?, ?, ?, NULL, '', NULL, 0, '[]')",
-        ((new_id(), simulation, position, name) for position, name in enumerate(names)),
-    )
+def add_conversations(db: Database, simulation: str, names: Sequence[str]) -> list[str]:
+    """After those that it has. Returns their ids."""
+    first = db.value("SELECT count(*) FROM conversations WHERE simulation_id = ?", simulation)
+    rows = [(new_id(), simulation, position, name) for position, name in enumerate(names, first)]
+    db.run_many("INSERT INTO conversations VALUES (?, ?, ?, ?, NULL, '', NULL, 0, '[]')", rows)
+    return [row[0] for row in rows]
 
 
 def all_simulations(db: Database) -> list[Simulation]:

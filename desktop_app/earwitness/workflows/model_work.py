@@ -52,6 +52,15 @@ def checked(model: Model) -> Model:
 
 
 @dataclass(frozen=True)
+class Sending:
+    """What some work would send, and where. It is shown before anything is sent."""
+
+    sentence: str
+    warnings: Sequence[str] = ()
+    left_out: Mapping[str, str] = field(default_factory=dict)  # by person, why
+
+
+@dataclass(frozen=True)
 class Access:
     """How a run reaches its models. An address that is not listed has its saved connection, or none."""
 

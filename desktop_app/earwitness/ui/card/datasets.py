@@ -3,11 +3,12 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from earwitness.domain import playground
 from earwitness.domain.words import plural, shortened
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import no_mnemonic
 from earwitness.workflows import browsing
-from earwitness.workflows.simulate import playground, runs
+from earwitness.workflows.simulate import runs
 
 
 class DatasetPicker(QPushButton):

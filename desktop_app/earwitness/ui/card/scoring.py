@@ -8,6 +8,7 @@ from earwitness.ui.simulate.judge_dialog import JudgeDialog
 from earwitness.ui.simulate.sending import Noticing
 from earwitness.workflows.card import scoring
 from earwitness.workflows.card.scoring import CardOrder
+from earwitness.workflows.model_work import Sending
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 
@@ -25,9 +26,9 @@ class ScoringDialog(JudgeDialog):
     def noticing(self) -> Noticing:
         order, connection = self._chosen()
 
-        def notice(project: Project, progress: Progress) -> tuple[str, tuple[str, ...]]:
+        def notice(project: Project, progress: Progress) -> Sending:
             found = scoring.notice(project, order, connection, progress)
-            return f"{found.sentence} {found.standing}", found.warnings
+            return Sending(f"{found.sentence} {found.standing}", found.warnings)
 
         return notice
 

@@ -31,7 +31,7 @@ from earwitness.ui.widgets import (
 from earwitness.workflows.card import cards, scores_import, validity
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
-from earwitness.workflows.simulate import runs
+from earwitness.workflows.simulate import realism
 
 
 class ValidityTab(QWidget):
@@ -97,7 +97,7 @@ class ValidityTab(QWidget):
 
 class SurveyDialog(messages.Dialog):
     def __init__(self, context: Context) -> None:
-        if not (human := runs.human_datasets(context.project)):
+        if not (human := realism.human_datasets(context.project)):
             raise InputError("A survey belongs to human interviews, and no transcript has a human origin yet.")
         super().__init__(context.window, "Import participants' own scores", "Choose the file…")
         self._context, self.dataset = context, choice("Dataset", ((name, name) for name in human))

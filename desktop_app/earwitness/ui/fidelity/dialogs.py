@@ -36,7 +36,7 @@ class FidelityDialog(JudgeDialog):
 
     def noticing(self) -> Noticing:
         order, access = self._order()
-        return lambda project, _: (scoring.notice(project, order, access), ())
+        return lambda project, _: scoring.notice(project, order, access)
 
     def act(self) -> None:
         (order, access), context = self._order(), self.context

@@ -1,7 +1,5 @@
 """Setting up exams by interview."""
 
-from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
@@ -9,10 +7,8 @@ from earwitness.domain.exam import ATTEMPTS, FOLLOW_UPS, MOST, ExamPlan, Way
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.models import Models
-from earwitness.ui.simulate.sending import Noticing, SendingDialog, Start
+from earwitness.ui.simulate.run_dialog import RunDialog, Start
 from earwitness.ui.widgets import STRETCH, button, column, field, label, number, row, tick
-from earwitness.workflows.progress import Progress
-from earwitness.workflows.project import Project
 from earwitness.workflows.simulate import exam
 
 _ROLES = ("Candidate", "Interviewer", "Grader")
@@ -24,10 +20,10 @@ _WAYS = {
 }
 
 
-class ExamDialog(SendingDialog):
+class ExamDialog(RunDialog):
     def __init__(self, context: Context, start: Start) -> None:
-        super().__init__(context, "Examine a model by interview", "Run")
-        self._start, self.file = start, field("Questions", "The built-in ones, or a CSV, Excel or JSON Lines file")
+        super().__init__(context, "Examine a model by interview", start)
+        self.file = field("Questions", "The built-in ones, or a CSV, Excel or JSON Lines file")
         self.first, self.seed = number("How many", 0, 10**6, 0, lowest_means="All"), number("Seed", 0, 10**9, 0)
         self.attempts, self.follow_ups = (
             number("Attempts", 1, MOST, ATTEMPTS),
@@ -46,28 +42,14 @@ class ExamDialog(SendingDialog):
             changed.connect(self.edited)
         self.lay_out(row((self.form, 5), (side, 2), spacing=22), 920, 560)
 
-    def _orders(self) -> list[exam.Order]:
+    def orders(self) -> list[exam.Order]:
         if not (ways := [way for way, box in self.ways.items() if box.isChecked()]):
             raise InputError("Choose at least one way to ask the questions.")
-        (candidate, interviewer, grader), file = map(self.models.model, _ROLES), self.file.text().strip()
+        candidate, interviewer, grader = map(self.models.model, _ROLES)
         counts = (self.attempts.value(), self.follow_ups.value(), self.seed.value())
-        plans = (ExamPlan("", candidate, interviewer, grader, way, *counts) for way in ways)
-        return [
-            exam.Order(plan, Path(file) if file else None, self.first.value() or None, self.repeats.value())
-            for plan in plans
-        ]
-
-    def noticing(self) -> Noticing:
-        orders, access = self._orders(), self.models.access
-
-        def notice(project: Project, _: Progress) -> tuple[str, Sequence[str]]:
-            said, warnings = exam.notice(project, orders[-1], access)
-            return said + f" That is for each of {len(orders)} ways, which run in turn." * (len(orders) > 1), warnings
-
-        return notice
-
-    def act(self) -> None:
-        self._start([partial(exam.run, order=order) for order in self._orders()], self.models.access)
+        plans = [ExamPlan("", candidate, interviewer, grader, way, *counts) for way in ways]
+        file = Path(typed) if (typed := self.file.text().strip()) else None
+        return [exam.Order(plan, file, self.first.value() or None, self.repeats.value()) for plan in plans]
 
     def _choose(self) -> None:
         kinds = "Questions (*.csv *.tsv *.xlsx *.jsonl *.json)"

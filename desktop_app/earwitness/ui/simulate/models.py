@@ -56,14 +56,20 @@ class Models(QObject):
         )
 
     def model(self, role: str) -> Model:
-        if not self._saved:
-            raise InputError("There is no connection yet. Choose Connections… to say where the model is served.")
+        url = self._url(role)
         if (typed := self.temperature.text().strip()) and as_number(typed) is None:
             raise InputError("The temperature must be a number, or blank for the server's own.")
-        url = self._saved[self.connections[role].currentIndex()].base_url
-        if role in self._optional:
-            return Model(url, self.names[role].text())
         return Model(url, self.names[role].text(), as_number(typed), self.max_tokens.value() or None)
+
+    def embedder(self, role: str) -> Model | None:
+        """None if it is left blank."""
+        name = self.names[role].text()
+        return Model(self._url(role), name) if name.strip() else None
+
+    def _url(self, role: str) -> str:
+        if not self._saved:
+            raise InputError("There is no connection yet. Choose Connections… to say where the model is served.")
+        return self._saved[self.connections[role].currentIndex()].base_url
 
     def _offer(self, name: str = "") -> None:
         self._saved = connections.saved()

@@ -16,11 +16,11 @@ from earwitness.ui.simulate.exam_dialog import ExamDialog
 from earwitness.ui.simulate.persona_dialog import PersonaDialog
 from earwitness.ui.simulate.playground_dialog import PlaygroundDialog
 from earwitness.ui.simulate.runs import RunsTab
-from earwitness.ui.simulate.sending import Work
 from earwitness.ui.simulate.settings import SettingsTab
 from earwitness.ui.widgets import STRETCH, button, column, label, row
 from earwitness.workflows.model_work import Access
 from earwitness.workflows.simulate import settings
+from earwitness.workflows.simulate.orders import Order
 
 _Tab = RunsTab | SettingsTab | CardTab | ValidityTab | FidelityTab | ExamTab
 
@@ -67,9 +67,9 @@ class SimulatePage(Page):
         with reporting_errors(self):
             self._tabs[self.tabs.tabText(self.tabs.currentIndex())].refresh()
 
-    def _start(self, work: Sequence[Work], access: Access) -> None:
+    def _start(self, orders: Sequence[Order], access: Access) -> None:
         self.tabs.setCurrentIndex(0)
-        self.runs.start(work, access)
+        self.runs.start(orders, access)
 
     def _new_playground(self) -> None:
         with reporting_errors(self):

@@ -1,20 +1,15 @@
 """Setting up runs of InterviewSim."""
 
-from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.persona import USUAL_K, Method, PersonaPlan
-from earwitness.domain.words import plural
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.models import Models
-from earwitness.ui.simulate.sending import Noticing, SendingDialog, Start
+from earwitness.ui.simulate.run_dialog import RunDialog, Start
 from earwitness.ui.widgets import STRETCH, button, choice, column, field, label, number, row, tick
-from earwitness.workflows.progress import Progress
-from earwitness.workflows.project import Project
-from earwitness.workflows.simulate import persona, runs
+from earwitness.workflows.simulate import persona
 
 _METHODS = {
     Method.SIMPLE: "Simple: only their name",
@@ -27,14 +22,14 @@ _METHODS = {
 }
 
 
-class PersonaDialog(SendingDialog):
+class PersonaDialog(RunDialog):
     def __init__(self, context: Context, start: Start) -> None:
-        if not (real := runs.datasets_of_people(context.project)):
+        if not (real := persona.datasets_of_people(context.project)):
             raise InputError(
                 "This takes real interviews that name a person and a date in their details. Import some first."
             )
-        super().__init__(context, "Simulate real people from their interviews", "Run")
-        self._start, self.source = start, choice("Real interviews", ((name, name) for name in real))
+        super().__init__(context, "Simulate real people from their interviews", start)
+        self.source = choice("Real interviews", ((name, name) for name in real))
         self.everything, self.profiles = (
             tick("Also those that are not accepted"),
             field("Profiles", "From each person's metadata"),
@@ -62,38 +57,15 @@ class PersonaDialog(SendingDialog):
             changed.connect(self.edited)
         self.lay_out(row((self.form, 2), (methods, 1), spacing=22), 960, 600)
 
-    def _orders(self) -> list[persona.Order]:
+    def orders(self) -> list[persona.Order]:
         if not (chosen := [method for method, box in self.methods.items() if box.isChecked()]):
             raise InputError("Choose at least one method.")
-        model, embedder, file = (
-            self.models.model("Answers by"),
-            self.models.model("Embeddings by"),
-            self.profiles.text().strip(),
-        )
-        rest = (
-            self.k.value(),
-            embedder if embedder.name.strip() else None,
-            self.seed.value(),
-            self.room.value() or None,
-        )
-        options = (self.everything.isChecked(), Path(file) if file else None, self.people.value() or None)
-        return [
-            persona.Order(PersonaPlan(self.source.currentData(), method.value, model, *rest), *options)
-            for method in chosen
-        ]
-
-    def noticing(self) -> Noticing:
-        orders, access = self._orders(), self.models.access
-
-        def notice(project: Project, _: Progress) -> tuple[str, Sequence[str]]:
-            found = [persona.notice(project, order, access) for order in orders]
-            each = f" That is for the last of {plural(len(orders), 'method')}, which run in turn." * (len(orders) > 1)
-            return found[-1][0] + each, list(dict.fromkeys(warning for _, warnings, _ in found for warning in warnings))
-
-        return notice
-
-    def act(self) -> None:
-        self._start([partial(persona.run, order=order) for order in self._orders()], self.models.access)
+        source = self.source.currentData()
+        model, embedder = self.models.model("Answers by"), self.models.embedder("Embeddings by")
+        numbers = (self.seed.value(), self.room.value() or None)
+        plans = [PersonaPlan(source, method.value, model, self.k.value(), embedder, *numbers) for method in chosen]
+        file = Path(typed) if (typed := self.profiles.text().strip()) else None
+        return [persona.Order(plan, self.everything.isChecked(), file, self.people.value() or None) for plan in plans]
 
     def _choose(self) -> None:
         if path := messages.file_to_open(self, "Profiles", "Tables (*.csv *.tsv *.xlsx)", self.context.folder):

@@ -1,54 +1,48 @@
 """Setting up a run of InterviewPlayground."""
 
-from functools import partial
-
-from earwitness.domain.simulation import MINUTES, MOST_ANSWERS, InterviewerChoice, InterviewerKind, PlaygroundPlan
+from earwitness.domain.playground import MINUTES, MOST_ANSWERS, InterviewerChoice, InterviewerKind, PlaygroundPlan
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.models import Models
-from earwitness.ui.simulate.sending import Noticing, SendingDialog, Start
+from earwitness.ui.simulate.run_dialog import RunDialog, Start
 from earwitness.ui.widgets import STRETCH, button, choice, column, field, holding, label, lines, number, row
-from earwitness.workflows.simulate import playground, settings
+from earwitness.workflows.simulate import settings
 from earwitness.workflows.simulate.playground import Order
 
 _KINDS = {
-    InterviewerKind.ADAPTIVE: ("Adaptive", "It follows the guide, probes what is vague or promising, and moves on."),
+    InterviewerKind.ADAPTIVE: "Adaptive",
+    InterviewerKind.SCRIPTED: "Scripted",
+    InterviewerKind.PROMPT: "My own prompt",
+    InterviewerKind.PYTHON: "My own Python function",
+}
+_ABOUT = {
+    InterviewerKind.ADAPTIVE: "It follows the guide, probes what is vague or promising, and moves on.",
     InterviewerKind.SCRIPTED: (
-        "Scripted",
-        (
-            "It asks everyone the guide's subtopics in order, in the same words. A subtopic that is not a "
-            "question is put into words once, by the model."
-        ),
+        "It asks everyone the guide's subtopics in order, in the same words. "
+        "A subtopic that is not a question is put into words once, by the model."
     ),
     InterviewerKind.PROMPT: (
-        "My own prompt",
-        (
-            "A system prompt. {topic}, {research_questions} and {guide} are filled in. A reply with [END] in it "
-            "ends the interview."
-        ),
+        "A system prompt. {topic}, {research_questions} and {guide} are filled in. "
+        "A reply with [END] in it ends the interview."
     ),
     InterviewerKind.PYTHON: (
-        "My own Python function",
-        (
-            "It is called as function(transcript, brief), and returns the next question, or None to end. It "
-            "runs on this computer, with your rights."
-        ),
+        "It is called as function(transcript, brief), and returns the next question, or None to end. "
+        "It runs on this computer, with your rights."
     ),
 }
 
 
-class PlaygroundDialog(SendingDialog):
+class PlaygroundDialog(RunDialog):
     def __init__(self, context: Context, start: Start, setting: str = "", like: PlaygroundPlan | None = None) -> None:
         """`like` is an earlier run, whose limits and interviewer are offered again."""
-        super().__init__(context, "Interview simulated participants", "Run")
-        self._start = start
+        super().__init__(context, "Interview simulated participants", start)
         self.setting = choice("Setting", ((name, name) for name in settings.names(context.project)))
         self.setting.setCurrentIndex(max(self.setting.findData(setting), 0))
         self.participants, self.seed = number("Participants", 1, 1, 1), number("Seed", 0, 10**9, 0)
         self.minutes = number("Estimated time", 1, 1440, MINUTES, " minutes")
         self.answers = number("Most answers", 1, 4000, MOST_ANSWERS, " answers")
         self.dataset, self.name = field("Dataset"), field("Interviewer's name")
-        self.kind = choice("Interviewer", ((text, kind.value) for kind, (text, _) in _KINDS.items()))
+        self.kind = choice("Interviewer", ((text, kind.value) for kind, text in _KINDS.items()))
         self.prompt, self.function = lines("System prompt"), field("Function", "file.py:function")
         self._about, self._python = (
             label(look="small", wrap=True),
@@ -87,27 +81,21 @@ class PlaygroundDialog(SendingDialog):
         self.lay_out(row((self.form, 3), (asker, 2), spacing=22), 940, 600)
         self._kind_chosen()
 
-    def noticing(self) -> Noticing:
-        order, access = self._order(), self.models.access
-        self.dataset.setPlaceholderText(order.dataset_name)
-        return lambda project, _: playground.notice(project, order, access)
-
-    def act(self) -> None:
-        self._start([partial(playground.run, order=self._order())], self.models.access)
-
-    def _order(self) -> Order:
-        kind = InterviewerKind(self.kind.currentData())
-        source = {InterviewerKind.PROMPT: self.prompt.toPlainText(), InterviewerKind.PYTHON: self.function.text()}.get(
-            kind, ""
-        )
-        model = None if kind is InterviewerKind.PYTHON else self.models.model("Questions by")
-        asker = InterviewerChoice(kind, self.name.text().strip() or self.kind.currentText(), model, source)
-        embedder = self.models.model("Embeddings by")
+    def orders(self) -> list[Order]:
         limits = (self.minutes.value(), self.answers.value(), self.seed.value())
-        plan = PlaygroundPlan(
-            "", asker, self.models.model("Answers by"), embedder if embedder.name.strip() else None, *limits
-        )
-        return Order(self._chosen, plan, self.participants.value(), self.dataset.text())
+        model, embedder = self.models.model("Answers by"), self.models.embedder("Embeddings by")
+        plan = PlaygroundPlan("", self._interviewer(), model, embedder, *limits)
+        order = Order(self._chosen, plan, self.participants.value(), self.dataset.text())
+        self.dataset.setPlaceholderText(order.dataset_name)
+        return [order]
+
+    def _interviewer(self) -> InterviewerChoice:
+        kind = InterviewerKind(self.kind.currentData())
+        name = self.name.text().strip() or self.kind.currentText()
+        if kind is InterviewerKind.PYTHON:
+            return InterviewerChoice(kind, name, None, self.function.text())
+        prompt = self.prompt.toPlainText() if kind is InterviewerKind.PROMPT else ""
+        return InterviewerChoice(kind, name, self.models.model("Questions by"), prompt)
 
     def _start_from(self, plan: PlaygroundPlan) -> None:
         for box, value in ((self.minutes, round(plan.minutes)), (self.answers, plan.answers), (self.seed, plan.seed)):
@@ -124,7 +112,7 @@ class PlaygroundDialog(SendingDialog):
 
     def _kind_chosen(self) -> None:
         kind = InterviewerKind(self.kind.currentData())
-        self._about.setText(_KINDS[kind][1])
+        self._about.setText(_ABOUT[kind])
         self.name.setPlaceholderText(f"Name: {self.kind.currentText()}")
         self.prompt.setVisible(kind is InterviewerKind.PROMPT)
         self._python.setVisible(kind is InterviewerKind.PYTHON)

@@ -6,23 +6,24 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QStackedWidget
 
+from earwitness.domain import playground
 from earwitness.domain.document import Table
 from earwitness.domain.errors import InputError
-from earwitness.domain.simulation import Conversation, PlaygroundPlan, Simulation
+from earwitness.domain.playground import PlaygroundPlan
+from earwitness.domain.simulation import Conversation, Simulation
 from earwitness.domain.transcript import Turn
 from earwitness.domain.words import plural, quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.reader import Reader
-from earwitness.ui.simulate.resume_dialog import ResumeDialog
-from earwitness.ui.simulate.sending import Work
+from earwitness.ui.simulate.run_dialog import ResumeDialog
 from earwitness.ui.simulate.study_dialog import ReadyStudyDialog
 from earwitness.ui.transcripts.showing import passages
 from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, holding, label, refill, row, say
 from earwitness.workflows.model_work import Access
-from earwitness.workflows.simulate import playground, runs
-from earwitness.workflows.simulate.systems import SYSTEMS
+from earwitness.workflows.simulate import orders, realism, runs, systems
+from earwitness.workflows.simulate.orders import Order, Outcome
 
 
 class RunsTab(QStackedWidget):
@@ -92,10 +93,10 @@ class RunsTab(QStackedWidget):
         is_one = bool(self._simulations) and self._current.system == playground.SYSTEM
         return PlaygroundPlan.from_json(self._current.plan) if is_one else None
 
-    def start(self, work: Sequence[Work], access: Access) -> None:
+    def start(self, wanted: Sequence[Order], access: Access) -> None:
         context = self._context
 
-        def ended(outcome: runs.Outcome | BaseException) -> None:
+        def ended(outcome: Outcome | BaseException) -> None:
             context.announce()
             if context.page == "Rate":  # A message box would take the keys of someone who is rating.
                 context.when_not_rating(partial(ended, outcome))
@@ -107,7 +108,7 @@ class RunsTab(QStackedWidget):
 
         context.background(
             "Starting the simulation",
-            partial(runs.in_turn, work, access),
+            lambda project, progress: orders.run(project, wanted, access, progress),
             ended,
             ended,
         )
@@ -170,7 +171,7 @@ class RunsTab(QStackedWidget):
         DocumentDialog(self, "What came to mind at each question", parts, 13).open()
 
     def _show_details(self) -> None:
-        facts = SYSTEMS[self._current.system].facts(self._context.project, self._current)
+        facts = systems.facts(self._context.project, self._current)
         dialog = DocumentDialog(self, self._current.dataset, [Table("", (), tuple(facts))])
         dialog.resize(660, 380)
         dialog.open()
@@ -180,7 +181,7 @@ class RunsTab(QStackedWidget):
             ResumeDialog(self._context, self._current, self.start).open()
 
     def _ask_for_realism(self) -> None:
-        run, human = self._current, runs.human_datasets(self._context.project)
+        run, human = self._current, realism.human_datasets(self._context.project)
         if not human:
             messages.show_error(
                 self, InputError("No transcript has a human origin yet. Import some, and mark them as human.")
@@ -195,5 +196,5 @@ class RunsTab(QStackedWidget):
             ),
             choice("Human dataset", ((name, name) for name in human)),
             lambda _: f"Realism of {run.dataset}",
-            lambda project, *asked: runs.realism_study(project, run, *asked),
+            lambda project, *asked: realism.create(project, run, *asked),
         ).open()

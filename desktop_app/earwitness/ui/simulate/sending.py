@@ -1,6 +1,6 @@
 """A form whose action sends text to a model, and so waits until it has said what will go where."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QLayout
@@ -9,14 +9,11 @@ from earwitness.domain.errors import EarwitnessError
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import STRETCH, column, label, say
-from earwitness.workflows.model_work import Access
+from earwitness.workflows.model_work import Sending
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
-from earwitness.workflows.simulate.runs import Outcome
 
-Noticing = Callable[[Project, Progress], tuple[str, Sequence[str]]]
-Work = Callable[..., Outcome]  # of the project, and by name `access` and `progress`
-Start = Callable[[Sequence[Work], Access], object]
+Noticing = Callable[[Project, Progress], Sending]
 _NOTICE = "notice of sending"
 
 
@@ -36,7 +33,7 @@ class SendingDialog(messages.Dialog):
         self.edited()
 
     def noticing(self) -> Noticing:
-        """Reads the form. What it returns runs in the background, and gives the notice and any warnings."""
+        """Reads the form. What it returns runs in the background."""
         raise NotImplementedError
 
     def edited(self) -> None:
@@ -50,9 +47,9 @@ class SendingDialog(messages.Dialog):
         except EarwitnessError as error:
             self._refuse(error)
 
-    def _show(self, found: tuple[str, Sequence[str]]) -> None:
-        self.notice.setText(found[0])
-        say(self.warnings, "\n".join(found[1]))
+    def _show(self, sending: Sending) -> None:
+        self.notice.setText(sending.sentence)
+        say(self.warnings, "\n".join(sending.warnings))
         self.confirm.setEnabled(True)
 
     def _refuse(self, error: BaseException) -> None:

@@ -16,7 +16,7 @@ from earwitness.store import exams, transcripts
 from earwitness.workflows.exam import steps
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
-from earwitness.workflows.simulate import exam, runs
+from earwitness.workflows.simulate import conducting, exam, runs
 
 QUESTIONS, CANDIDATE, INTERVIEWER = "interview-eval", "Candidate", "Interviewer"
 
@@ -54,7 +54,7 @@ def import_logs(
     )
     plan = ExamPlan(clean_name(questions, "question set"), examined, examiner, examiner, Way.NONE, 1, 0)
     with db.writing():
-        own = (each for each in runs.all_simulations(project) if (each.system, each.plan) == (SYSTEM, plan.to_json()))
+        own = (each for each in runs.of_system(project, SYSTEM) if each.plan == plan.to_json())
         had = [seat for each in own for seat in exams.seats(db, each.id).values()]
         seen = {_words(transcripts.turns(db, seat.revision)) for seat in had if seat.revision}
         repeats, new = Counter({seat.problem.key: seat.repeat for seat in had}), dict[tuple[str, int], list[Turn]]()
@@ -65,10 +65,10 @@ def import_logs(
                 problem = Problem(next(turn.text for turn in turns if step_of(turn) is Step.QUESTION), "")
                 repeats[problem.key] += 1
                 new[problem.key, repeats[problem.key]] = turns
-                wanted.append((name, problem, repeats[problem.key]))
+                wanted.append(exam.Entry(name, problem, repeats[problem.key]))
         simulation, study = exam.enrol(project, plan, "", wanted), steps.grades_study(project)
         seats = exams.seats(db, simulation.id)
-        for number, conversation in enumerate(runs.due(project, simulation.id)[0]):
+        for number, conversation in enumerate(conducting.due(project, simulation.id)[0]):
             progress.report("Importing", number / len(new))
             seat = seats[conversation.id]
             exam.finish(project, study, simulation, conversation, seat, new[seat.problem.key, seat.repeat])

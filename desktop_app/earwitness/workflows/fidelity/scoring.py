@@ -18,7 +18,7 @@ from earwitness.workflows import hidden_studies, judge_orders, judges, judging, 
 from earwitness.workflows.fidelity import pieces
 from earwitness.workflows.fidelity.pieces import Tried
 from earwitness.workflows.judge_orders import Order
-from earwitness.workflows.model_work import Access, Run, alone
+from earwitness.workflows.model_work import Access, Run, Sending, alone
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.simulate.subjects import Material, outdated
@@ -39,32 +39,24 @@ class FidelityOrder:
 
     @property
     def rubrics(self) -> list[Rubric]:
-        return [
-            rubrics.load(ANSWER),
-            rubrics.load(PERSONALITY),
-            *([] if self.themes is None else [pieces.themes_rubric(self.themes)]),
-        ]
+        tagging = [] if self.themes is None else [pieces.themes_rubric(self.themes)]
+        return [rubrics.load(ANSWER), rubrics.load(PERSONALITY), *tagging]
+
+    def check(self) -> None:
+        pieces.themes_rubric(self.themes or ())
 
 
-def notice(project: Project, order: FidelityOrder, access: Access) -> str:
-    tried, _ = pieces.tried_on(project, order.source), order.rubrics
+def notice(project: Project, order: FidelityOrder, access: Access) -> Sending:
+    tried = pieces.tried_on(project, order.source)
+    order.check()
     name, rater = judges.identify(project, judge_orders.checked(order.settings), order.name)
-    count, quizzed = (
-        sum(len(own) for each in tried for own in each.answers.values()),
-        [m for each in tried for m in each.plan.models],
-    )
-    judged = access.notice(
-        [order.writer], f"real held-out answers and {plural(count, 'simulated one')}, in up to two calls for each"
-    )
-    quiz = (
-        f" {access.notice(quizzed, 'a multiple-choice question for each, with the context of its method')}"
-        if quizzed
-        else ""
-    )
-    return (
-        f"{judged}{quiz} This {'continues' if rater else 'is a new judge,'} {quoted(name)}. What has been done "
-        "is not sent again."
-    ) + "".join(f" {warning}" for warning in outdated(project, pieces.subjects_of(tried)))
+    answers = plural(sum(len(own) for each in tried for own in each.answers.values()), "simulated one")
+    said = [access.notice([order.writer], f"real held-out answers and {answers}, in up to two calls for each")]
+    if quizzed := [model for each in tried for model in each.plan.models]:
+        said.append(access.notice(quizzed, "a multiple-choice question for each, with the context of its method"))
+    said.append(f"This continues {quoted(name)}." if rater else f"This is a new judge, {quoted(name)}.")
+    said.append("What has been done is not sent again.")
+    return Sending(" ".join(said), list(outdated(project, pieces.subjects_of(tried))))
 
 
 def run(project: Project, order: FidelityOrder, access: Access, progress: Progress = QUIETLY) -> judging.Outcome:

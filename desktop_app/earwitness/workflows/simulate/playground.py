@@ -1,15 +1,14 @@
-"""Interviewing a setting's participants. The same order again takes up whatever is unfinished."""
+"""Interviewing a setting's participants."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
-from earwitness.domain.errors import GoneError, InputError
+from earwitness.domain.errors import InputError
 from earwitness.domain.measures import PLANTED
+from earwitness.domain.playground import SYSTEM, InterviewerKind, PlaygroundPlan
 from earwitness.domain.setting import Participant, Setting
-from earwitness.domain.simulation import ENDED, Conversation, Ending, InterviewerKind, PlaygroundPlan, Simulation
+from earwitness.domain.simulation import ENDED, Conversation, Ending, Simulation
 from earwitness.domain.transcript import Details, Origin, Turn
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.llm.switchboard import CallFailedError, Switchboard
@@ -17,12 +16,12 @@ from earwitness.simulators import interviewers, participant
 from earwitness.simulators.playground import interview
 from earwitness.store import datasets, playground, simulations
 from earwitness.workflows import model_work
-from earwitness.workflows.model_work import Access, Run
+from earwitness.workflows.model_work import Access, Sending
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
-from earwitness.workflows.simulate import runs
+from earwitness.workflows.simulate import conducting, runs
+from earwitness.workflows.simulate.orders import Outcome
 
-SYSTEM = "playground"
 _PROMPT_TOKENS, _EXCHANGE_TOKENS = 500, 120  # for an estimate
 
 
@@ -41,27 +40,54 @@ class Order:
     def dataset_name(self) -> str:
         return clean_name(self.dataset.strip() or f"{self.setting.name}, {self.plan.interviewer.name}"[:200], "dataset")
 
+    def notice(self, project: Project, access: Access) -> Sending:
+        plan = _checked(project, self)
+        what = f"the setting and the conversations, for {plural(len(self.people), 'interview')}: {_cost(self)}"
+        return Sending(access.notice(plan.models, what), list(_warnings(self, plan)))
 
-def order_of(project: Project, simulation: Simulation) -> Order:
+    def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> Outcome:
+        plan = _checked(project, self)
+        brief = interviewers.Brief.of(self.setting.name, self.setting.guide)
+        asker, version = interviewers.prepare(plan.interviewer, brief, plan.seed)
+        plan = replace(plan, versions=(participant.prompt_version(), version))
+        if self.plan.versions not in (("", ""), plan.versions):
+            raise InputError("A prompt, or the interviewer's code, has changed since this run began. Start a new run.")
+        simulation = _enrol(project, self, plan)
+
+        async def converse(conversation: Conversation, board: Switchboard) -> str:
+            who = self.setting.participants[conversation.position]
+            said = conducting.Growing(project, conversation)
+            reason = ""
+            try:
+                ending = await interview(board, plan, asker, who, conversation.id, said.turns, said.save)
+            except CallFailedError as error:
+                ending, reason = Ending.INCOMPLETE, str(error)
+            details = _details(self.setting, plan, who, said.turns, ending)
+            conducting.store(project, simulation, conversation, said.turns, details, ending, reason)
+            return reason
+
+        return conducting.conduct(project, simulation, plan.models, converse, access, progress, first=len(self.people))
+
+
+def _order_of(project: Project, simulation: Simulation) -> Order:
     plan = PlaygroundPlan.from_json(simulation.plan)
-    return Order(
-        playground.setting_of(project.db, plan.setting), plan, sum(simulation.endings.values()), simulation.dataset
-    )
+    setting = playground.setting_of(project.db, plan.setting)
+    return Order(setting, plan, sum(simulation.endings.values()), simulation.dataset)
 
 
-def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> tuple[str, list[str]]:
-    asker = (order := order_of(project, simulation)).plan.interviewer
-    return notice(project, order, access)[0], [f"This runs {asker.source} on this computer."] * (
-        asker.kind is InterviewerKind.PYTHON
-    )
+def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> Sending:
+    order = _order_of(project, simulation)
+    asker = order.plan.interviewer
+    warnings = [f"This runs {asker.source} on this computer."] if asker.kind is InterviewerKind.PYTHON else []
+    return Sending(order.notice(project, access).sentence, warnings)
 
 
-def resume(project: Project, simulation: Simulation, access: Access, progress: Progress) -> runs.Outcome:
-    return run(project, order_of(project, simulation), access, progress)
+def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
+    return _order_of(project, simulation).run(project, access, progress)
 
 
 def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
-    order = order_of(project, simulation)
+    order = _order_of(project, simulation)
     plan, asker = order.plan, order.plan.interviewer
     how = asker.source if asker.kind is InterviewerKind.PYTHON else f"{asker.model}, prompt"
     return [
@@ -85,7 +111,8 @@ def _checked(project: Project, order: Order) -> PlaygroundPlan:
     known = order.dataset.strip() and datasets.find(project.db, order.dataset_name)
     if known and (guide := datasets.guide_of(project.db, known)) and guide != setting.guide:
         raise InputError(f"The dataset {quoted(order.dataset_name)} has another interview guide. Choose another name.")
-    source, (place, _, function) = asker.source.strip(), asker.source.strip().rpartition(":")
+    source = asker.source.strip()
+    place, _, function = source.rpartition(":")
     if asker.kind is InterviewerKind.PYTHON and place.endswith(".py"):
         source = f"{Path(place).absolute()}:{function}"
     model = None if asker.kind is InterviewerKind.PYTHON or not asker.model else model_work.checked(asker.model)
@@ -99,17 +126,13 @@ def _checked(project: Project, order: Order) -> PlaygroundPlan:
     )
 
 
-def notice(project: Project, order: Order, access: Access) -> tuple[str, list[str]]:
-    """What would be sent where, and any warnings. It stores nothing, and runs nobody's Python."""
-    plan, warnings = _checked(project, order), []
+def _warnings(order: Order, plan: PlaygroundPlan) -> Iterator[str]:
     if left := order.setting.unplanted(order.participants):
-        warnings.append(f"None of these participants holds insight {listed((n + 1 for n in left), 'or')}.")
+        yield f"None of these participants holds insight {listed((n + 1 for n in left), 'or')}."
     if not plan.embedder:
-        warnings.append("No embedding model is named, so memories are ranked by the words they share with a question.")
+        yield "No embedding model is named, so memories are ranked by the words they share with a question."
     if plan.interviewer.kind is InterviewerKind.PROMPT and (odd := interviewers.unfilled(plan.interviewer.source)):
-        warnings.append(f"Nothing takes the place of {listed(odd, 'or')} in the interviewer's prompt.")
-    what = f"the setting and the conversations, for {plural(len(order.people), 'interview')}: {_cost(order)}"
-    return access.notice(plan.models, what), warnings
+        yield f"Nothing takes the place of {listed(odd, 'or')} in the interviewer's prompt."
 
 
 def _cost(order: Order) -> str:
@@ -123,58 +146,16 @@ def _cost(order: Order) -> str:
     return f"roughly {plural(speakers * sum(lengths), 'reply', 'replies')} and {float(f'{tokens:.1g}'):,.0f} tokens"
 
 
-def run(project: Project, order: Order, access: Access, progress: Progress = QUIETLY) -> runs.Outcome:
-    db, plan, setting = project.db, _checked(project, order), order.setting
-    asker, version = interviewers.prepare(
-        plan.interviewer, interviewers.Brief.of(setting.name, setting.guide), plan.seed
-    )
-    plan = replace(plan, versions=(participant.prompt_version(), version))
-    if order.plan.versions not in (("", ""), plan.versions):
-        raise InputError("A prompt, or the interviewer's code, has changed since this run began. Start a new run.")
+def _enrol(project: Project, order: Order, plan: PlaygroundPlan) -> Simulation:
+    """The simulation, with a conversation for each participant."""
+    db = project.db
     with db.writing():
-        key = (
-            SYSTEM,
-            runs.place_for(project, SYSTEM, plan.to_json(), order.dataset, order.dataset_name),
-            plan.to_json(),
-        )
-        simulation_id = simulations.find(db, *key) or simulations.add(db, *key)
-        simulations.add_conversations(db, simulation_id, [each.name for each in order.people])
-        playground.keep_setting(db, setting)
-        datasets.set_guide(db, datasets.ensure(db, key[1]), setting.guide)
-    simulation, go = runs.by_id(project, simulation_id), Run(project, SYSTEM, progress, simulation_id)
-    ended, reasons = list[Ending](), list[str]()
-
-    async def converse(conversation: Conversation, board: Switchboard) -> None:
-        who, said, reason = (
-            setting.participants[conversation.position],
-            list(simulations.turns(db, conversation.id)),
-            "",
-        )
-
-        def grown(turns: Sequence[Turn]) -> None:
-            said[:] = turns
-            with db.writing():
-                simulations.grow(db, conversation.id, turns)
-
-        with suppress(GoneError):  # It was withdrawn meanwhile.
-            try:
-                ending = await interview(board, plan, asker, who, conversation.id, said, grown)
-            except CallFailedError as error:
-                ending, reason = Ending.INCOMPLETE, str(error)
-                reasons.append(f"{who.name} is incomplete. {reason}")
-            runs.store(
-                project, simulation, conversation, said, _details(setting, plan, who, said, ending), ending, reason
-            )
-            ended.append(ending)
-
-    def status() -> tuple[str, float]:
-        return f"Simulating: {len(ended):,} of {plural(len(due), 'interview')}", len(ended) / max(len(due), 1)
-
-    with model_work.alone(simulation_id, "This simulation is already running."):
-        due, corrected = runs.due(project, simulation_id, len(order.people))
-        reasons += corrected
-        stopped = go.do(plan.models, access, (partial(converse, each) for each in due), status)
-    return runs.outcome(project, simulation, go, ended, stopped, reasons[:3])
+        simulation = conducting.ensure(project, SYSTEM, plan.to_json(), order.dataset, order.dataset_name)
+        known = len(runs.conversations(project, simulation.id))
+        simulations.add_conversations(db, simulation.id, [each.name for each in order.people[known:]])
+        playground.keep_setting(db, order.setting)
+        datasets.set_guide(db, datasets.ensure(db, simulation.dataset), order.setting.guide)
+    return runs.by_id(project, simulation.id)
 
 
 def _details(setting: Setting, plan: PlaygroundPlan, who: Participant, said: Sequence[Turn], ending: Ending) -> Details:

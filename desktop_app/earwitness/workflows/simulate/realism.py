@@ -1,0 +1,38 @@
+"""A blind study of a simulation against human interviews."""
+
+from collections.abc import Sequence
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.simulation import Simulation
+from earwitness.domain.study import Plan, Study
+from earwitness.domain.transcript import Origin
+from earwitness.domain.words import name_key, quoted
+from earwitness.workflows import browsing, rubrics, study_design
+from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.simulate import runs
+
+
+def human_datasets(project: Project) -> list[str]:
+    return sorted({each.dataset for each in browsing.each_summary(project) if each.details.origin is Origin.HUMAN})
+
+
+def create(
+    project: Project,
+    simulation: Simulation,
+    human: str,
+    name: str,
+    raters: Sequence[str],
+    items: int | None = None,
+    progress: Progress = QUIETLY,
+) -> tuple[Study, tuple[str, ...]]:
+    """A blind study of its dataset against a human one, with the warnings of the draw."""
+    if not simulation.is_finished:
+        raise InputError(f"Only {simulation.sentence} Resume the run first.")
+    if name_key(human) not in map(name_key, human_datasets(project)):
+        raise InputError(f"{quoted(human)} has no transcript whose origin is human.")
+    plan = Plan(tuple(raters), items, (simulation.dataset, human), "origin")
+    own = {each.transcript for each in runs.conversations(project, simulation.id)}
+    among = {s.revision for s in browsing.each_summary(project) if s.key in own or s.details.origin is Origin.HUMAN}
+    preview = study_design.preview(project, rubrics.load("realism"), plan, progress, among)
+    return study_design.create(project, name, preview, progress), preview.warnings
