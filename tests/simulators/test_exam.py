@@ -354,7 +354,7 @@ def test_logs_import_into_the_same_shape_once(cli, report, project):
     for name, text in {"a": log(), "b": log("Other?", (False, False)), "c": log(verdicts=(True,)), "d": log()}.items():
         Path("logs", f"{name}.log").write_text(text)
     added = [cli("exam", "import", project.path, "logs", "--candidate", "old", "--json").json for _ in range(2)]
-    assert added == [{"added": 3, "known": 1}, {"added": 0, "known": 4}]
+    assert [(each["imported"], each["duplicates"]) for each in added] == [(3, 1), (0, 4)]
     assert steps(project)[1] == (
         "aside > aside > question > answer > feedback > answer > aside > follow-up > follow-up answer > feedback > "
         "follow-up retry > aside"

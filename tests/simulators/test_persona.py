@@ -8,12 +8,15 @@ import pytest
 from scipy import stats
 
 import samples
+from earwitness.domain import fidelity
+from earwitness.domain.estimate import Estimate
 from earwitness.domain.fidelity import Question, personality_similarity, vote
 from earwitness.domain.persona import Method, context
 from earwitness.domain.release import Format
 from earwitness.stats.sign_flip import holm, sign_flip
 from earwitness.workflows import browsing, ratings_export, studies
 from earwitness.workflows.datasets import erasing, erasure_plan
+from earwitness.workflows.fidelity import comparing
 from earwitness.workflows.project import check
 from earwitness.workflows.rating_session import RatingSession
 from earwitness.workflows.simulate import runs
@@ -303,7 +306,9 @@ def test_a_question_that_reviewers_reject_leaves_the_score(run, project):
 def test_an_interviewsim_folder_is_ready_for_people_to_validate_its_judge(run, cli, project):
     for name in ("Ada", "Bo"):
         folder(Path("all", name), name, 20)
-    assert run("import", "all").json == run("import", "all").json == {"people": 2, "answers": 40, "scores": 80}
+    first, again = run("import", "all").json, run("import", "all").json
+    assert first == {"imported": 40, "duplicates": 0, "people": 2, "scores": 80, "warnings": []}
+    assert (again["imported"], again["duplicates"], again["people"], again["scores"]) == (0, 40, 2, 80)
     assert (browsing.count(project), run("study", "Check", "--raters", "Ana,Ben,Cy").json["items"]) == (6, 40)
     study = studies.named(project, "Check")
     for slip, name in enumerate(study.plan.raters):
@@ -486,7 +491,7 @@ def test_a_report_on_imported_answers_claims_neither_a_run_nor_a_winner_in_a_tie
     run("report", "--out", "r.html")
     text = Path("r.html").read_text()
     assert "3.00 for “one” and “two”." in text
-    assert not re.search("written for Earwitness|Big Five|multiple-choice|the best", text)
+    assert not re.search("written for Earwitness|Big Five|multiple-choice|the best|better than", text)
 
 
 def test_the_notice_of_several_methods_says_what_each_sends(run, project):
@@ -494,3 +499,61 @@ def test_the_notice_of_several_methods_says_what_each_sends(run, project):
     ran = run("persona", "--all", "--method", "profile", "--method", "random", "--method", "chronological")
     assert re.search(r"^Run 1 of 3: .* with a profile\.$", ran.err, re.M)
     assert re.search(r"^Each of runs 2 and 3 of 3: .* their own answers\.$", ran.err, re.M)
+
+
+@pytest.mark.parametrize("blank", ["null", "NaN", '""'])
+def test_a_blank_score_in_a_folder_is_reported_as_missing_and_not_counted(run, blank):
+    folder(Path("Ada"), "Ada", 3)
+    (path := Path("Ada", "metrics.json")).write_text(path.read_text().replace('"score": 1', f'"score": {blank}'))
+    found = run("import", "Ada").json
+    assert (found["scores"], found["warnings"]) == (5, ["Missing, being blank in metrics.json: 1 score."])
+
+
+def test_each_metric_is_under_its_judge_and_the_judges_standing_is_not_a_method(run, project):
+    add(project, person("Ada", 2), person("Bo", 2))
+    run("persona", "--all", "--method", "simple", "--method", "chronological")
+    run("score")
+    sections = comparing.REPORTER.sections(comparing.of(project))
+    assert [(each.level, each.title.partition(",")[0]) for each in sections] == [
+        (1, "Cautions"),
+        (1, "Judged by small"),
+        (2, "Content similarity"),
+        (2, "Contradiction ratio"),
+        (2, "Personality similarity"),
+        (1, "Knowledge"),
+        (2, "Knowledge accuracy"),
+        (2, "Knowledge reward"),
+    ]
+    means, standing = sections[1].parts
+    assert [row[0] for row in means.rows] == ["simple", "chronological 100"]
+    assert (standing.caption, standing.rows[0]) == ("The judge against people", ("Content similarity", "Not validated"))
+
+
+@pytest.mark.parametrize(
+    ("p_values", "said"),
+    [
+        ([0.01], "That is significantly better than “0”."),
+        ([0.2], "That is not significantly better than “0”."),
+        ([0.2, 0.2], "That is the best, but not significantly better than any other."),
+        ([0.01, 0.2], "That is the best, and significantly better than 1 of the other 2."),
+        ([0.01, 0.01], "That is the best, and significantly better than all the others."),
+    ],
+)
+def test_the_headline_says_which_methods_the_best_one_beats(p_values, said):
+    estimates = {"best": Estimate(4.0)} | {str(n): Estimate(1.0) for n in range(len(p_values))}
+    tests = tuple(fidelity.Test(str(n), "best", Estimate(-3.0), p, p) for n, p in enumerate(p_values))
+    result = fidelity.Result(fidelity.CONTENT, "", estimates, {}, tests, {})
+    comparison = fidelity.Comparison("Real", "", tuple(estimates), 8, {"J": (result,)}, (), (), (), (), ())
+    assert comparing.REPORTER.headline(comparison).endswith(f"content similarity is 4.00 for “best”. {said}")
+
+
+def test_the_seed_decides_the_sample_of_a_study_for_people(run, project):
+    def drawn(name, seed):
+        run("study", name, "--raters", "Ana", "--items", 5, "--seed", seed)
+        study = studies.named(project, name)
+        assert study.plan.seed == seed
+        return [item.view for item, _ in studies.items(project, study)]
+
+    folder(Path("Ada"), "Ada", 20)
+    run("import", "Ada")
+    assert drawn("One", 7) == drawn("Two", 7) != drawn("Three", 8)

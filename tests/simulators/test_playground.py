@@ -341,7 +341,7 @@ def test_another_prompt_is_another_dataset_and_mixing_them_is_pointed_out(simula
         made.append(simulate(*asked).json["dataset"])
         simulate(*asked, "--dataset", "Both")
     assert made == ["moving, p", "moving, p (2)", "moving, p"]
-    assert "averaged together in “p, Both”." in cli("card", "show", project.path).out
+    assert "averaged together in “p, Both”." in cli("card", "report", project.path).out
 
 
 def test_generated_participants_are_the_same_again_after_a_reply_that_had_to_be_repeated(simulate, server):

@@ -30,7 +30,7 @@ def test_from_questions_to_the_evidence_behind_a_summary_and_a_report(app, page)
     assert ("12 interviews" in dialog.notice.text(), named_controls(dialog)) == (True, True)
     dialog.file.setText(questions())
     app.confirm()
-    assert "2  Candidate · participant · answer" in page.runs.reader.toPlainText()
+    assert "2  Candidate · answer" in page.runs.reader.toPlainText()
     app.click("Report")
     assert page.exams.sentence.text().startswith("“small, original” got 50.0% right at once and 75.0% by attempt 3")
     view = page.exams.view

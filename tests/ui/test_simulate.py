@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPlainTextE
 
 import samples
 from earwitness.domain.connection import Connection
+from earwitness.domain.simulation import Conversation, Ending
 from earwitness.workflows import connections, studies
 from earwitness.workflows.simulate import settings
 from model_server import completion, error, instance
@@ -44,7 +45,7 @@ def run(app, answers=2):
     dialog.confirm.click()
 
 
-def test_from_the_built_in_setting_to_the_turns_behind_a_number_and_a_report(app, page, server):
+def test_from_the_built_in_setting_to_the_turns_behind_a_number_and_a_report(app, page, project, server):
     go_on = threading.Event()
     server.behave = lambda seen: (go_on.wait(30) if "question 2" in seen.text else 0, playing(seen))[1]
     run(app)
@@ -81,8 +82,19 @@ def test_from_the_built_in_setting_to_the_turns_behind_a_number_and_a_report(app
     assert "Leading questions" in Path("card.html").read_text()
     app.dismiss()
     app.click("Validate…")
+    app.dialog().seed.setValue(7)
     app.confirm()
     assert app.window.workspace.current == "Studies"
+    assert [study.plan.seed for study in studies.all_studies(project)] == [7]
+
+
+@pytest.mark.parametrize("ending", Ending)
+def test_the_status_of_an_interview_fits_on_one_line(page, ending):
+    status = Conversation("", 0, "Ada", 400, ending, "", None).status
+    names = page.runs.list
+    room = names.parentWidget().maximumWidth() - 50  # less the margins and a scroll bar
+    names.ensurePolished()
+    assert names.fontMetrics().horizontalAdvance(f"200 answers · {status}") <= room
 
 
 def test_an_incomplete_run_says_why_is_resumed_and_becomes_a_realism_study(app, page, project, server):

@@ -13,7 +13,7 @@ from earwitness.domain.measures import MEASURES
 from earwitness.domain.transcript import Guide, Outline, Topic
 from earwitness.stats.means import mean
 from earwitness.workflows import browsing, studies
-from earwitness.workflows.card import cards
+from earwitness.workflows.card import behind, cards
 from earwitness.workflows.project import check
 from earwitness.workflows.rating_session import RatingSession
 from earwitness.workflows.team import roster
@@ -92,7 +92,7 @@ def score(cli, project, server):
 
 
 def values(cli, project):
-    columns = cli("card", "show", project.path, "--json").json["columns"]
+    columns = cli("card", "report", project.path, "--json").json["columns"]
     return {each.pop("id"): each for column in columns for each in column["interviews"]}, columns
 
 
@@ -147,11 +147,11 @@ def test_a_failed_call_is_missing_and_never_the_lowest_point_or_no(score, cli, p
     names = ("coherence", "leading", "comfort", "relevant_volume", "novel_responses", "guide_coverage", "turns")
     assert [found["broken"][name] for name in names] == [4, None, 2.5, None, None, None, 12]
     assert [column["measures"]["leading"][key] for key in ("value", "n", "missing")] == [3, 1, 1]
-    assert "failed on 3 of" in cli("card", "show", project.path).out
+    assert "failed on 3 of" in cli("card", "report", project.path).out
 
 
 def test_a_dataset_with_no_guide_or_no_judge_has_the_measures_that_it_can(cli, corpus):
-    shown = cli("card", "show", corpus.path, "--json").json
+    shown = cli("card", "report", corpus.path, "--json").json
     measures = shown["columns"][0]["measures"]
     assert (shown["judge"], measures["turns"]["value"]) == (None, 6)
     assert [measures[name]["reason_code"] for name in ("coherence", "guide_coverage")] == ["not_scored", "not_in_guide"]
@@ -181,10 +181,10 @@ def test_people_rate_the_very_chunks_that_the_judge_did_and_the_card_shows_its_v
     score(*(interview(name, (f"{name}? comfort={level}", "Hm.")) for name, level in levels.items()))
     judged, sent = {json.dumps(seen.turns) for seen in server.seen}, len(server.seen)
     asked = ("--rubric", "participant-experience", "--raters", "Ana,Ben,Cy")
-    assert cli("card", "validate", project.path, "Check", *asked).code == 0
+    assert cli("card", "study", project.path, "Check", *asked).code == 0
     study, card = studies.named(project, "Check"), cards.of(project)
     assert card.standing(BY_NAME["comfort"]) == "Not validated"
-    assert "held back" in cards.behind(project, BY_NAME["comfort"], card.columns[0].interviews[0], "Ana").held_back
+    assert "held back" in behind.of(project, BY_NAME["comfort"], card.columns[0].interviews[0], "Ana").held_back
     for slip, name in enumerate(study.plan.raters):
         session = RatingSession(project, study, name)
         while session.item:
@@ -210,13 +210,13 @@ def test_people_rate_the_very_chunks_that_the_judge_did_and_the_card_shows_its_v
 def test_a_number_leads_to_its_turns_and_having_seen_them_is_remembered(score, cli, project):
     score(interview("long", *LONG))
     (own,) = cards.of(project).columns[0].interviews
-    behind = cards.behind(project, BY_NAME["leading"], own, "Ana")
-    assert [(part.start, part.reason) for part in behind.parts] == [
+    found = behind.of(project, BY_NAME["leading"], own, "Ana")
+    assert [(part.start, part.reason) for part in found.parts] == [
         (2, "As leading."),
         (4, "As leading."),
         (20, "As leading."),
     ]
-    made = cli("card", "validate", project.path, "Check", "--rubric", "interviewer-technique", "--raters", "Ana,Ben")
+    made = cli("card", "study", project.path, "Check", "--rubric", "interviewer-technique", "--raters", "Ana,Ben")
     assert "Ana saw others' answers on 2 of these items" in made.err
 
 
@@ -252,7 +252,8 @@ def test_validity_pairs_by_interviewer_and_topic_and_sets_surveys_against_the_ju
     own = [7, 5, 6, 2, 3]
     samples.table("survey.csv", "Transcript,Comfort", [(f"{a}{t}2", n) for (a, t), n in zip(CELLS, own, strict=True)])
     assert cli("card", "import-survey", project.path, "survey.csv", "--dataset", "Talks", "--json").json == {
-        "imported": 5
+        "imported": 5,
+        "warnings": [],
     }
     found = cli("card", "validity", project.path, "--json", "--out", "validity.html").json
     measures = {each["name"]: each for each in found["measures"]}
@@ -310,7 +311,7 @@ def test_validity_works_on_imported_evaluation_files_which_leave_no_names_or_wor
 @pytest.mark.parametrize("suffix", [".html", ".pdf", ".xlsx", ".md", ".tex", ".svg", ".png", ".json"])
 def test_both_reports_are_written_in_every_format(score, cli, project, suffix):
     score(*list(paired_interviews())[:9])
-    for command in ("show", "validity"):
+    for command in ("report", "validity"):
         assert cli("card", command, project.path, "--out", f"{command}{suffix}").code == 0
         assert Path(f"{command}{suffix}").stat().st_size > 500
 
@@ -327,7 +328,7 @@ def test_each_interviewer_has_a_column_and_human_and_generated_answers_are_kept_
 def test_looking_behind_a_number_unblinds_the_interview_however_a_study_cuts_it(score, project):
     score(interview("long", *LONG))
     earlier = samples.study(project, "interviewer-technique", "Earlier", ("Ben",), 2, compare="none")
-    cards.behind(project, BY_NAME["leading"], cards.of(project).columns[0].interviews[0], "Ana")
+    behind.of(project, BY_NAME["leading"], cards.of(project).columns[0].interviews[0], "Ana")
     roster.add_rater(project, earlier, "Ana")
     later = samples.study(project, "interviewer-technique", "Later", ("Ana",), 2, compare="none", exchanges=2)
     assert [RatingSession(project, study, "Ana").is_blind for study in (earlier, later)] == [False, False]

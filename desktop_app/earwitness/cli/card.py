@@ -9,7 +9,6 @@ from earwitness.cli.judges import chosen_judge, judge_options, report_outcome
 from earwitness.cli.model_options import limit_options, limits_from
 from earwitness.cli.output import (
     PATH,
-    REPORT_KINDS,
     json_option,
     project_argument,
     say,
@@ -18,6 +17,7 @@ from earwitness.cli.output import (
     terminal_progress,
     warn,
 )
+from earwitness.cli.report_commands import report_options, show_import, show_report, study_options, study_order
 from earwitness.domain.measures import RUBRICS
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import plural
@@ -25,7 +25,6 @@ from earwitness.workflows.project import Project
 
 _datasets = click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="[default: all]")
 _judge = click.option("--judge", default="", metavar="NAME", help="[default: the newest that has scored a card]")
-_out = click.option("--out", type=PATH, metavar="FILE", help=f"Write a report: {REPORT_KINDS}.")
 
 
 @click.group()
@@ -50,63 +49,40 @@ def score(project_path: Path, datasets: tuple[str, ...], dry_run: bool, as_json:
         notice = scoring.notice(project, order, connection, progress)
         warn(notice.warnings)
         if dry_run:
-            show(
-                as_json,
-                {key: getattr(notice, key) for key in ("judge", "calls", "prompt_tokens", "reply_tokens")},
-                notice.sentence,
-            )
+            counts = {key: getattr(notice, key) for key in ("judge", "calls", "prompt_tokens", "reply_tokens")}
+            show(as_json, counts, notice.sentence)
             return 0
         say(f"{notice.sentence} {notice.standing}", err=True)
         outcome = scoring.run(project, order, connection, limits_from(given), progress)
-    return report_outcome(outcome, as_json, "`earwitness card show` says what is missing.")
+    return report_outcome(outcome, as_json, "`earwitness card report` says what is missing.")
 
 
-@card.command("show")
+@card.command()
 @project_argument
 @_datasets
 @_judge
-@_out
-@json_option
-def show_(project_path: Path, datasets: tuple[str, ...], judge: str, out: Path | None, as_json: bool) -> None:
+@report_options
+def report(project_path: Path, datasets: tuple[str, ...], judge: str, out: Path | None, as_json: bool) -> None:
     """Show the interviewers side by side."""
     from earwitness.workflows.card import cards  # scipy and matplotlib are slow to load
 
     with Project(project_path) as project:
         found = cards.of(project, datasets, judge, terminal_progress())
-    if out:
-        cards.write(found, out)
-    show(as_json, cards.card_json(found), cards.summary_text(found))
+    show_report(cards.REPORTER, found, out, as_json)
 
 
 @card.command()
 @project_argument
-@click.argument("name", metavar="STUDY")
 @click.option("--rubric", required=True, type=click.Choice(list(RUBRICS)))
-@click.option("--raters", required=True, metavar="A,B,C")
-@click.option("--items", type=click.IntRange(1), metavar="N")
 @_datasets
 @_judge
-@json_option
-def validate(
-    project_path: Path,
-    name: str,
-    rubric: str,
-    raters: str,
-    items: int | None,
-    datasets: tuple[str, ...],
-    judge: str,
-    as_json: bool,
-) -> None:
+@study_options
+def study(project_path: Path, rubric: str, datasets: tuple[str, ...], judge: str, as_json: bool, **given: Any) -> None:
     """Make a study in which people rate a sample of what the judge has scored."""
-    from earwitness.workflows.card import cards, validation
+    from earwitness.workflows.card import validation
 
     with Project(project_path) as project:
-        show_study(
-            as_json,
-            *validation.create(
-                project, rubric, datasets, name, raters.split(","), items, cards.judge_named(project, judge)
-            ),
-        )
+        show_study(as_json, *validation.create(project, rubric, datasets, judge, study_order(given)))
 
 
 @card.command("validity")
@@ -114,8 +90,7 @@ def validate(
 @_datasets
 @_judge
 @click.option("--files", is_flag=True, help="Of the imported evaluation files, in place of datasets.")
-@_out
-@json_option
+@report_options
 def validity_(
     project_path: Path, datasets: tuple[str, ...], judge: str, files: bool, out: Path | None, as_json: bool
 ) -> None:
@@ -128,9 +103,7 @@ def validity_(
         found = (
             validity.of_files(project) if files else validity.of_judge(project, datasets, judge, terminal_progress())
         )
-    if out:
-        validity.write(found, out)
-    show(as_json, validity.validity_json(found), validity.summary_text(found))
+    show_report(validity.REPORTER, found, out, as_json)
 
 
 @card.command("import-evaluation")
@@ -146,7 +119,11 @@ def import_evaluation(project_path: Path, file: Path, origin: str, interviewer: 
 
     with Project.for_import(project_path) as project:
         found = scores_import.import_evaluation(project, file, Origin(origin), interviewer, topic)
-    show(as_json, {"measures": list(found.scores)}, f"Imported {plural(len(found.scores), 'measure')}.")
+    show_import(
+        as_json,
+        {"imported": len(found.scores), "measures": list(found.scores)},
+        f"Imported {plural(len(found.scores), 'measure')}.",
+    )
 
 
 @card.command("import-survey")
@@ -161,4 +138,4 @@ def import_survey(project_path: Path, file: Path, dataset: str, reviewer: str, a
 
     with Project(project_path) as project:
         count = scores_import.import_survey(project, dataset, file, reviewer)
-    show(as_json, {"imported": count}, f"Imported the scores of {plural(count, 'participant')}.")
+    show_import(as_json, {"imported": count}, f"Imported the scores of {plural(count, 'participant')}.")

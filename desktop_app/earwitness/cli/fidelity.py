@@ -9,14 +9,12 @@ from earwitness.cli.judges import chosen_judge, judge_options, report_outcome
 from earwitness.cli.model_options import limit_options, limits_from, tell
 from earwitness.cli.output import (
     PATH,
-    REPORT_KINDS,
     json_option,
     project_argument,
-    show,
     show_study,
     terminal_progress,
-    warn,
 )
+from earwitness.cli.report_commands import report_options, show_import, show_report, study_options, study_order
 from earwitness.domain.fidelity import ANSWER, PERSONALITY, REVIEW, THEMES
 from earwitness.workflows.model_work import Access
 from earwitness.workflows.project import Project
@@ -58,35 +56,27 @@ def score(
 @project_argument
 @_source
 @click.option("--by", multiple=True, metavar="FIELD", help="Break it down by a detail of the real interviews.")
-@click.option("--out", type=PATH, metavar="FILE", help=f"Write a report: {REPORT_KINDS}.")
-@json_option
+@report_options
 def report(project_path: Path, source: str, by: tuple[str, ...], out: Path | None, as_json: bool) -> None:
     """Compare the methods, for each judge apart."""
     from earwitness.workflows.fidelity import comparing
 
     with Project(project_path) as project:
         found = comparing.of(project, source, by, terminal_progress())
-    if out:
-        comparing.write(found, out)
-    show(as_json, comparing.comparison_json(found), comparing.summary_text(found))
+    show_report(comparing.REPORTER, found, out, as_json)
 
 
 @fidelity.command()
 @project_argument
-@click.argument("name", metavar="STUDY")
 @_source
 @click.option("--rubric", type=click.Choice([ANSWER, PERSONALITY, THEMES, REVIEW]), default=ANSWER, show_default=True)
-@click.option("--raters", required=True, metavar="A,B,C")
-@click.option("--items", type=click.IntRange(1), metavar="N")
-@json_option
-def study(
-    project_path: Path, name: str, source: str, rubric: str, raters: str, items: int | None, as_json: bool
-) -> None:
+@study_options
+def study(project_path: Path, source: str, rubric: str, as_json: bool, **given: Any) -> None:
     """Make a study in which people rate what the judges have, or review the multiple-choice questions."""
     from earwitness.workflows.fidelity import by_people
 
     with Project(project_path) as project:
-        show_study(as_json, *by_people.create(project, source, rubric, name, raters.split(","), items))
+        show_study(as_json, *by_people.create(project, source, rubric, study_order(given)))
 
 
 @fidelity.command("import")
@@ -102,5 +92,5 @@ def import_(project_path: Path, folder: Path, dataset: str, method: str, judge: 
 
     with Project.for_import(project_path) as project:
         found = folder_import.import_folder(project, folder, dataset, method, judge, terminal_progress())
-    warn(found.warnings)
-    show(as_json, {"people": found.people, "answers": found.answers, "scores": found.scores}, found.sentence)
+    counts = {key: getattr(found, key) for key in ("imported", "duplicates", "people", "scores")}
+    show_import(as_json, counts, found.sentence, found.warnings)

@@ -52,19 +52,16 @@ class Sitting(NamedTuple):
             )
 
         caught = tuple(count for turn in turns if (count := known(turn, "caught")) is not None)
-        answers = map(graded, (Step.ANSWER, Step.FOLLOW_UP_ANSWER, Step.FOLLOW_UP_RETRY))
-        main, follow_ups, retries = answers
-        has_asked = any(step_of(turn) is Step.REQUEST for turn in turns)
         return cls(
             seat.conversation,
             seat.problem.key,
             seat.repeat,
             seat.problem.topic,
-            main,
-            follow_ups,
-            retries,
-            has_asked,
-            caught,
+            attempts=graded(Step.ANSWER),
+            follow_ups=graded(Step.FOLLOW_UP_ANSWER),
+            retries=graded(Step.FOLLOW_UP_RETRY),
+            has_asked=any(step_of(turn) is Step.REQUEST for turn in turns),
+            caught=caught,
         )
 
     def is_right_by(self, attempt: int | None = None) -> bool:

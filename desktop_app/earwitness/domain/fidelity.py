@@ -15,14 +15,8 @@ CORRECT, MALFORMED = "correct", "malformed"
 REWARDS = {CORRECT: 1.0, "opposite_negation": -1.0, "near_miss": -0.5, "plausible_misconception": -0.5, MALFORMED: -0.5}
 OPTION_KINDS = tuple(REWARDS)[:4]
 LETTERS = "ABCD"
-_CHOICE = re.compile(
-    (
-        r"(?:\W*(?:the |my )?(?:correct |right |final )?(?:answer|option"
-        r"|choice)(?: is)?\W+)?"
-        r"\W*([a-d])\W*(?:(?<=\W)(.+?)\W*)?"
-    ),
-    re.I | re.S,
-)
+_LEAD_IN = r"\W*(?:the |my )?(?:correct |right |final )?(?:answer|option|choice)(?: is)?\W+"
+_CHOICE = re.compile(rf"(?:{_LEAD_IN})?\W*([a-d])\W*(?:(?<=\W)(.+?)\W*)?", re.I | re.S)
 
 
 class Question(NamedTuple):
@@ -86,7 +80,6 @@ ACCURACY, REWARD = (
     Metric("knowledge_accuracy", "Knowledge accuracy", (0, 1)),
     Metric("knowledge_reward", "Knowledge reward", (-1, 1)),
 )
-METRICS = (CONTENT, CONTRADICTION, TRAITS, ACCURACY, REWARD)
 
 
 class Test(NamedTuple):

@@ -36,7 +36,7 @@ class Ending(StrEnum):
 _STATUSES = {  # short enough to share a line with the number of answers
     Ending.TIME: "Out of time",
     Ending.TURN_LIMIT: "At the limit",
-    Ending.CHOICE: "Ended by choice",
+    Ending.CHOICE: "Wrapped up",
     Ending.QUESTIONS: "Finished",
     Ending.INCOMPLETE: "Incomplete",
     Ending.ERASED: "Erased",

@@ -14,12 +14,12 @@ from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals
 from earwitness.reports.plain import plain_parts
 from earwitness.reports.references import method_sections
+from earwitness.reports.side_by_side import abreast, cautions, filled, with_interval
 
 POOR_TRANSFER = (
     "Comfort and overall experience transfer poorly from simulation to people. Simulated participants voice the "
     "unease that real ones keep for the survey, so an interviewer can look more sensitive than it is."
 )
-_ABREAST = 3  # columns that fit across a page
 _METHOD = (
     "The measures follow InterviewPlayground (Ivey et al., 2026), with rubrics and prompts written for Earwitness, so "
     "that paper's figures for its judge do not carry over. Interviews were cut into chunks of 10 turns, and a last "
@@ -37,14 +37,10 @@ _INTERVALS = (
 
 def cell(measure: Measure, column: Column, in_full: bool = True) -> str:
     found, missing = column.estimates[measure.name], column.missing(measure)
-    if found.value is None:
-        return "Not scored" if found.reason is Undefined.NOT_SCORED else "Does not apply"
-    ends = (
-        "no interval"
-        if found.low is None or found.high is None
-        else f"{measure.shown(found.low)} to {measure.shown(found.high)}"
-    )
-    return f"{measure.shown(found.value)} ({ends})" + f", {missing:,} missing" * bool(missing and in_full)
+    if found.value is None and found.reason is not Undefined.NOT_SCORED:
+        return "Does not apply"
+    tells_missing = in_full and missing and found.value is not None
+    return with_interval(found, measure.shown) + (f", {missing:,} missing" if tells_missing else "")
 
 
 def headline(card: Card) -> str:
@@ -62,31 +58,15 @@ def headline(card: Card) -> str:
 
 
 def _tables(card: Card) -> Iterator[Table]:
-    for start in range(0, len(card.columns), _ABREAST):
-        columns = card.columns[start : start + _ABREAST]
-        yield Table(
-            "Means over interviews, with 95% intervals",
-            ("Measure", *(column.label for column in columns), "Judge against people"),
-            (
-                (
-                    "Interviews",
-                    *(f"{len(c.interviews):,}, {c.interviews[0].summary.details.origin}" for c in columns),
-                    "",
-                ),
-                *(
-                    (f"{m.label} ({m.unit})", *(cell(m, column) for column in columns), card.standing(m))
-                    for m in MEASURES
-                ),
-            ),
-        )
-
-
-def _cautions(card: Card) -> Iterator[Paragraph]:
-    return (Paragraph(text, caution=True) for text in card.cautions)
+    for columns in abreast(card.columns):
+        header = ("Measure", *(column.label for column in columns), "Judge against people")
+        sizes = (f"{len(c.interviews):,}, {c.interviews[0].summary.details.origin}" for c in columns)
+        rows = ((f"{m.label} ({m.unit})", *(cell(m, c) for c in columns), card.standing(m)) for m in MEASURES)
+        yield Table("Means over interviews, with 95% intervals", header, (("Interviews", *sizes, ""), *rows))
 
 
 def summary_text(card: Card) -> str:
-    return plain_parts([Paragraph(headline(card)), *_tables(card), *_cautions(card)])
+    return plain_parts([Paragraph(headline(card)), *_tables(card), *cautions(card.cautions)])
 
 
 def _charts(card: Card) -> Iterator[Figure]:
@@ -112,7 +92,7 @@ def _answers(column: Column) -> str:
     return "; ".join(sorted({made(each.summary.details) for each in column.interviews})[:4])
 
 
-def card_report(card: Card) -> Document:
+def sections(card: Card) -> list[Section]:
     tried = dict.fromkeys(each for own in card.validations.values() for each in own)
     rows = tuple(
         (v.criterion, v.study, v.unit, str(v.alpha), v.verdict.label if v.verdict else "No verdict") for v in tried
@@ -122,17 +102,22 @@ def card_report(card: Card) -> Document:
     sources = tuple(
         (c.label, c.dataset, c.interviewer or "Any", _answers(c), f"{len(c.interviews):,}") for c in card.columns
     )
-    sections = (
-        Section("Summary", (Paragraph(headline(card)), *_tables(card), *_cautions(card))),
+    found = (
+        Section("Summary", (Paragraph(headline(card)), *_tables(card), *cautions(card.cautions))),
         Section("Side by side", tuple(_charts(card))),
         Section("The judge against people", (evidence if rows else none,) * bool(card.judge)),
         Section("Interviews", (Table("", ("Column", "Dataset", "Interviewer", "Answers", "Interviews"), sources),)),
-        *method_sections([_METHOD, _INTERVALS, *[f"The judge was {card.settings}."] * bool(card.settings)]),
     )
-    return Document("Report card", "Interviewers, side by side", card.notice, tuple(s for s in sections if s.parts))
+    return filled(found)
 
 
-def card_json(card: Card) -> dict[str, Any]:
+def document(card: Card) -> Document:
+    judge = [f"The judge was {card.settings}."] if card.settings else []
+    body = (*sections(card), *method_sections([_METHOD, _INTERVALS, *judge]))
+    return Document("Report card", "Interviewers, side by side", card.notice, body)
+
+
+def report_json(card: Card) -> dict[str, Any]:
     def validations(measure: Measure) -> list[dict[str, Any]]:
         return [v._asdict() | {"alpha": estimate_json(v.alpha)} for v in card.validations.get(measure.name, ())]
 
@@ -141,7 +126,13 @@ def card_json(card: Card) -> dict[str, Any]:
         "notice": card.notice,
         "cautions": list(card.cautions),
         "measures": [
-            {"name": m.name, "label": m.label, "unit": m.unit, "judge": card.standing(m), "validations": validations(m)}
+            {
+                "name": m.name,
+                "label": m.label,
+                "unit": m.unit,
+                "judge_against_people": card.standing(m),
+                "validations": validations(m),
+            }
             for m in MEASURES
         ],
         "columns": [

@@ -9,10 +9,10 @@ from earwitness.domain.exam_results import Examined, ExamReport, Scores, Shown
 from earwitness.domain.transcript import Turn
 from earwitness.domain.words import listed, plural, quoted, shortened
 from earwitness.reports.charts import Line, intervals
-from earwitness.reports.plain import plain_parts
 from earwitness.reports.references import method_sections
+from earwitness.reports.side_by_side import abreast, as_document, as_text, cautions, filled
 
-_ABREAST, _QUOTED = 3, 700  # columns, and characters of a turn
+_QUOTED = 700  # characters of a turn
 _WHEN = {"first": "First attempt", "final": "In the end"}
 _RUN = (
     "The design follows LLM-as-an-Interviewer (Kim et al., 2024), with prompts written for Earwitness. A final number "
@@ -48,13 +48,12 @@ def _side_by_side(
     shown: Callable[[Estimate], str] = _share,
 ) -> Iterator[Table]:
     """Each figure has beside it the number that it rests on."""
-    names = [name for name, own in columns.items() if own]
-    for some in (names[start : start + _ABREAST] for start in range(0, len(names), _ABREAST)):
+
+    def cells(found: Estimate | None) -> tuple[str, str]:
+        return (shown(found), f"{found.n:,}") if found else ("", "")
+
+    for some in abreast([name for name, own in columns.items() if own]):
         rows = dict.fromkeys(row for name in some for row in columns[name])
-
-        def cells(found: Estimate | None) -> tuple[str, str]:
-            return (shown(found), f"{found.n:,}") if found else ("", "")
-
         body = tuple(
             (row[:1].upper() + row[1:], *(c for name in some for c in cells(columns[name].get(row)))) for row in rows
         )
@@ -78,10 +77,10 @@ def headline(report: ExamReport) -> str:
         later = f" and {last:.1%} by attempt {len(each.scores.by_attempt)}" * (len(each.scores.by_attempt) > 1)
         return f"{quoted(each.label)} got {first:.1%} right at once{later}, over {plural(each.finished, 'interview')}."
 
-    more = len(report.examined) - 2
-    return " ".join(
-        [*map(said, report.examined[:2]), *[f"{more} more {'is' if more == 1 else 'are'} below."] * (more > 0)]
-    )
+    sentences = [said(each) for each in report.examined[:2]]
+    if more := len(report.examined[2:]):
+        sentences.append(f"{plural(more, 'more is', 'more are')} below.")
+    return " ".join(sentences)
 
 
 def _accuracy(examined: Sequence[Examined]) -> Iterator[Part]:
@@ -174,9 +173,9 @@ def _described(each: Examined) -> Iterator[Paragraph]:
 
 
 def _turn(turn: Turn) -> tuple[str, str, str]:
-    verdict = {True: "Right", False: "Wrong"}.get(known(turn, "correct"), "") + f": {known(turn, 'error')}" * bool(
-        known(turn, "error")
-    )
+    verdict = {True: "Right", False: "Wrong"}.get(known(turn, "correct"), "")
+    if error := known(turn, "error"):
+        verdict += f": {error}"
     text = turn.text if len(turn.text) <= _QUOTED else f"{shortened(turn.text, _QUOTED - 200)} {turn.text[-200:]}"
     return step_of(turn).capitalize(), " ".join(text.split()), verdict
 
@@ -187,17 +186,17 @@ def _interview(shown: Shown) -> Table:
 
 
 def _figures(report: ExamReport) -> list[Section]:
-    sections = (
-        Section("Cautions", tuple(Paragraph(text, caution=True) for text in report.cautions)),
+    found = (
+        Section("Cautions", cautions(report.cautions)),
         Section("Accuracy", tuple(_accuracy(report.examined))),
         Section("Memorising, length and chance", tuple(_robustness(report))),
         Section("The examiner, checked by people", tuple(_checked(report))),
         *(Section(f"Strengths and weaknesses: {e.label}", tuple(_described(e))) for e in report.examined if e.finished),
     )
-    return [section for section in sections if section.parts]
+    return filled(found)
 
 
-def exam_sections(report: ExamReport) -> list[Section]:
+def sections(report: ExamReport) -> list[Section]:
     quotes = [
         Section(_title(e, key), (_interview(shown),), 2) for e in report.examined for key, shown in e.shown.items()
     ]
@@ -208,11 +207,10 @@ def exam_sections(report: ExamReport) -> list[Section]:
 
 
 def summary_text(report: ExamReport) -> str:
-    parts = (part for section in _figures(report) for part in (Paragraph(section.title), *section.parts))
-    return plain_parts([Paragraph(headline(report)), *parts])
+    return as_text(headline(report), _figures(report))
 
 
-def exam_report(report: ExamReport) -> Document:
+def document(report: ExamReport) -> Document:
     imported = [quoted(each.label) for each in report.examined if each.is_imported]
     method = [
         *[_RUN] * (len(imported) < len(report.examined)),
@@ -220,10 +218,9 @@ def exam_report(report: ExamReport) -> Document:
         _STATISTICS,
         *[_CORRECTED] * bool(report.examiners),
     ]
-    sections = (
-        Section("Summary", (Paragraph(headline(report)),)),
-        *exam_sections(report),
+    body = (
+        *sections(report),
         Section("How each was run", tuple(Table(each.label, (), each.facts) for each in report.examined)),
         *method_sections(method),
     )
-    return Document("Interview report", report.questions, report.notice, sections)
+    return as_document("Interview report", report.questions, report.notice, headline(report), body)

@@ -48,11 +48,12 @@ def _examined(each: Examined) -> dict[str, Any]:
     }
 
 
-def exam_json(report: ExamReport) -> dict[str, Any]:
+def report_json(report: ExamReport) -> dict[str, Any]:
     return {
         "questions": report.questions,
+        "notice": report.notice,
+        "cautions": list(report.cautions),
         "candidates": {each.label: _examined(each) for each in report.examined},
         "gaps": [gap._asdict() | {"difference": _figure(gap.difference)} for gap in report.gaps],
         "examiners": {model: _keyed(steps) for model, steps in report.examiners.items()},
-        "cautions": list(report.cautions),
     }

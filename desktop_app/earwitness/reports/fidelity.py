@@ -1,19 +1,19 @@
 """The comparison of simulation methods as a document, as text and as JSON."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
-from earwitness.domain.document import Document, Figure, Paragraph, Part, Section, Table
-from earwitness.domain.estimate import Estimate, p_text
-from earwitness.domain.fidelity import CONTENT, CONTRADICTION, REWARD, TRAITS, Comparison, Metric, Result
+from earwitness.domain.document import Document, Figure, Part, Section, Table
+from earwitness.domain.estimate import p_text
+from earwitness.domain.fidelity import CONTENT, CONTRADICTION, REWARD, TRAITS, Comparison, Result
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals
-from earwitness.reports.plain import plain_parts
 from earwitness.reports.references import method_sections
+from earwitness.reports.side_by_side import abreast, as_document, as_text, cautions, filled, with_interval
 
-SIMULATED = "The answers compared here were made by a model. None is a quotation of the person simulated."
-_ABREAST = 3
+_SIMULATED = "The answers compared here were made by a model. None is a quotation of the person simulated."
 _RUN = (
     "The design follows InterviewSim (Li et al., 2026), with prompts and rubrics written for Earwitness. For each "
     "person, the latest fifth of their interviews, rounded up, was held out, and a model answered its questions one "
@@ -42,124 +42,104 @@ _STATISTICS = (
 
 
 def _method(comparison: Comparison) -> str:
-    imported, used = comparison.imported, {result.metric for _, own in _groups(comparison) for result in own}
-    return " ".join(
-        [
-            *[_RUN] * (len(imported) < len(comparison.methods)),
-            *[_IMPORTED.format(listed(map(quoted, imported)))] * bool(imported),
-            *(text for metric, text in _METRICS.items() if metric in used),
-        ]
-    )
-
-
-def _cell(metric: Metric, found: Estimate) -> str:
-    if found.value is None:
-        return "Not scored"
-    ends = (
-        "no interval"
-        if found.low is None or found.high is None
-        else f"{metric.shown(found.low)} to {metric.shown(found.high)}"
-    )
-    return f"{metric.shown(found.value)} ({ends})"
+    said = [_RUN] if len(comparison.imported) < len(comparison.methods) else []
+    if comparison.imported:
+        said.append(_IMPORTED.format(listed(map(quoted, comparison.imported))))
+    used = {result.metric for _, results in _groups(comparison) for result in results}
+    return " ".join([*said, *(text for metric, text in _METRICS.items() if metric in used)])
 
 
 def headline(comparison: Comparison) -> str:
     basis = f"{plural(len(comparison.methods), 'method')}, on {plural(comparison.people, 'person', 'people')}"
     for judge, (result, *_) in comparison.by_judge.items():
         if known := {method: found.value for method, found in result.estimates.items() if found.value is not None}:
-            best = (min if result.metric.lower_is_better else max)(known, key=known.__getitem__)
-            level = [method for method, value in known.items() if abs(value - known[best]) < 1e-9]
-            said = (
-                f"{result.metric.label.lower()} is {result.metric.shown(known[best])} for {listed(map(quoted, level))}"
-            )
-            beaten = sum(test.adjusted_p < 0.05 for test in result.tests if best in test[:2])
-            lead = f". That is the best, and significantly so against {beaten} of {plural(len(known) - 1, 'other')}"
-            return f"{basis}. By {quoted(judge)}, {said}{lead * (len(level) == 1 < len(known))}."
+            metric = result.metric
+            best = (min if metric.lower_is_better else max)(known.values())
+            level = [method for method, value in known.items() if abs(value - best) < 1e-9]
+            said = f"{metric.label.lower()} is {metric.shown(best)} for {listed(map(quoted, level))}"
+            others = [method for method in known if method not in level]
+            lead = f" {_lead(result, level[0], others)}" if len(level) == 1 and others else ""
+            return f"{basis}. By {quoted(judge)}, {said}.{lead}"
     return f"{basis}. No judge has scored the answers yet."
 
 
-def _overview(methods: Sequence[str], results: Sequence[Result]) -> Table:
+def _lead(result: Result, best: str, others: Sequence[str]) -> str:
+    beaten = sum(test.adjusted_p < 0.05 for test in result.tests if best in (test.first, test.second))
+    if len(others) == 1:
+        return f"That is {'significantly' if beaten else 'not significantly'} better than {quoted(others[0])}."
+    if not beaten:
+        return "That is the best, but not significantly better than any other."
+    which = "all the others" if beaten == len(others) else f"{beaten} of the other {len(others)}"
+    return f"That is the best, and significantly better than {which}."
+
+
+def _overview(methods: Sequence[str], results: Sequence[Result]) -> Iterator[Table]:
     def cell(result: Result, method: str) -> str:
         scored, total = result.scored[method]
-        return _cell(result.metric, result.estimates[method]) + f", {total - scored:,} missing" * (0 < scored < total)
+        missing = f", {total - scored:,} missing" if 0 < scored < total else ""
+        return with_interval(result.estimates[method], result.metric.shown) + missing
 
-    rows = [(method, *(cell(result, method) for result in results)) for method in methods]
-    rows += [("Judge against people", *(result.standing for result in results))] * bool(results[0].metric.rubric)
-    return Table(
-        "Means over people, with 95% intervals", ("Method", *(result.metric.label for result in results)), tuple(rows)
-    )
+    labels = tuple(result.metric.label for result in results)
+    rows = tuple((method, *(cell(result, method) for result in results)) for method in methods)
+    yield Table("Means over people, with 95% intervals", ("Method", *labels), rows)
+    if standings := tuple((result.metric.label, result.standing) for result in results if result.metric.rubric):
+        yield Table("The judge against people", ("Metric", "Verdict"), standings)
 
 
 def _details(methods: Sequence[str], result: Result) -> Iterator[Part]:
     metric = result.metric
-    lines = [Line(method, found, _cell(metric, found)) for method, found in result.estimates.items()]
+    cell = partial(with_interval, shown=metric.shown)
     if len(methods) > 1:
+        lines = [Line(method, found, cell(found)) for method, found in result.estimates.items()]
         drawing = intervals(lines, is_share=metric.is_share, span=None if metric.is_share else metric.bounds)
-        yield Figure(
-            drawing, metric.label, f"{metric.label}. {'Lower' if metric.lower_is_better else 'Higher'} is better."
-        )
+        better = "Lower" if metric.lower_is_better else "Higher"
+        yield Figure(drawing, metric.label, f"{metric.label}. {better} is better.")
     if result.tests:
+        header = ("Methods", "Difference", "People", "p", "Holm's p")
         rows = tuple(
-            (
-                f"{t.first} − {t.second}",
-                _cell(metric, t.difference),
-                f"{t.difference.n:,}",
-                p_text(t.p),
-                p_text(t.adjusted_p),
-            )
+            (f"{t.first} − {t.second}", cell(t.difference), f"{t.difference.n:,}", p_text(t.p), p_text(t.adjusted_p))
             for t in result.tests
         )
-        yield Table(
-            f"Paired sign-flip tests of {metric.label.lower()}",
-            ("Methods", "Difference", "People", "p", "Holm's p"),
-            rows,
-        )
+        yield Table(f"Paired sign-flip tests of {metric.label.lower()}", header, rows)
     for field, groups in result.breakdowns.items():
-        for some in (methods[start : start + _ABREAST] for start in range(0, len(methods) * bool(groups), _ABREAST)):
+        for some in abreast(methods) if groups else ():
             cells = tuple(
-                (name, f"{max(own[m].n for m in some):,}", *(_cell(metric, own[m]) for m in some))
+                (name, f"{max(own[m].n for m in some):,}", *(cell(own[m]) for m in some))
                 for name, own in groups.items()
             )
             yield Table(f"By {field}", (field.capitalize(), "People", *some), cells)
 
 
-def _groups(comparison: Comparison) -> list[tuple[str, Sequence[Result]]]:
-    judged = [(f"Judged by {judge}", results) for judge, results in comparison.by_judge.items()]
-    return [*judged, *[("Knowledge", comparison.knowledge)] * bool(comparison.knowledge)]
+def _groups(comparison: Comparison) -> Iterator[tuple[str, Sequence[Result]]]:
+    yield from ((f"Judged by {judge}", results) for judge, results in comparison.by_judge.items())
+    if comparison.knowledge:
+        yield "Knowledge", comparison.knowledge
 
 
-def comparison_sections(comparison: Comparison) -> list[Section]:
-    methods, cautions = (
-        comparison.methods,
-        tuple(Paragraph(text, caution=True) for text in (SIMULATED, *comparison.cautions)),
-    )
-    sections = [Section(title, (_overview(methods, results),)) for title, results in _groups(comparison)]
-    sections.append(Section("Cautions", cautions))
+def sections(comparison: Comparison) -> list[Section]:
+    """Each metric comes under its judge, or under knowledge."""
+    methods = comparison.methods
+    found = [Section("Cautions", cautions((_SIMULATED, *comparison.cautions)))]
     for title, results in _groups(comparison):
-        sections += [
-            Section(
-                r.metric.label + f", {title[0].lower()}{title[1:]}" * bool(r.metric.rubric),
-                tuple(_details(methods, r)),
-                level=2,
-            )
-            for r in results
-        ]
-    return [section for section in sections if section.parts]
+        found.append(Section(title, tuple(_overview(methods, results))))
+        for result in results:
+            whose = f", {title[0].lower()}{title[1:]}" if result.metric.rubric else ""
+            found.append(Section(result.metric.label + whose, tuple(_details(methods, result)), level=2))
+    return filled(found)
 
 
 def summary_text(comparison: Comparison) -> str:
-    parts = (part for section in comparison_sections(comparison) for part in (Paragraph(section.title), *section.parts))
-    return plain_parts([Paragraph(headline(comparison)), *parts])
+    return as_text(headline(comparison), sections(comparison))
 
 
-def comparison_report(comparison: Comparison) -> Document:
-    sections = (
-        Section("Summary", (Paragraph(headline(comparison)),)),
-        *comparison_sections(comparison),
+def document(comparison: Comparison) -> Document:
+    body = (
+        *sections(comparison),
         Section("How each was run", (Table("", (), comparison.facts),)),
         *method_sections([_method(comparison), _STATISTICS]),
     )
-    return Document("Fidelity of simulated people", f"From {comparison.source}", comparison.notice, sections)
+    title, subtitle = "Fidelity of simulated people", f"From {comparison.source}"
+    return as_document(title, subtitle, comparison.notice, headline(comparison), body)
 
 
 def _json(result: Result) -> dict[str, Any]:
@@ -177,11 +157,11 @@ def _json(result: Result) -> dict[str, Any]:
     }
 
 
-def comparison_json(comparison: Comparison) -> dict[str, Any]:
+def report_json(comparison: Comparison) -> dict[str, Any]:
     return {
         "source": comparison.source,
         "notice": comparison.notice,
-        "cautions": [SIMULATED, *comparison.cautions],
+        "cautions": [_SIMULATED, *comparison.cautions],
         "people": comparison.people,
         "methods": list(comparison.methods),
         "judges": {judge: {r.metric.name: _json(r) for r in results} for judge, results in comparison.by_judge.items()},

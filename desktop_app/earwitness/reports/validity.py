@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from earwitness.domain.card import Correlation, Validity
-from earwitness.domain.document import Document, Figure, Paragraph, Part, Section, Table
+from earwitness.domain.document import Document, Figure, Part, Section, Table
 from earwitness.domain.estimate import decimal
+from earwitness.domain.validity import Correlation, Validity
 from earwitness.domain.words import plural
 from earwitness.reports.analysis_json import estimate_json
-from earwitness.reports.plain import plain_parts
 from earwitness.reports.references import method_sections
 from earwitness.reports.scatter import ABREAST, Plot, scatters
+from earwitness.reports.side_by_side import as_document, as_text, cautions, filled
 
 _METHOD = (
     "As in InterviewPlayground (Ivey et al., 2026), simulated and human interviews were paired by interviewer and "
@@ -64,7 +64,7 @@ def _survey_parts(validity: Validity) -> Iterator[Part]:
     yield from _figures(plots, "A survey may have its own scale, so only the pattern matters.")
 
 
-def validity_sections(validity: Validity) -> list[Section]:
+def sections(validity: Validity) -> list[Section]:
     plots = [_plot(each, "Simulated", "Human") for each in validity.measures]
     rows = tuple((asker, topic, f"{made:,}", f"{real:,}") for asker, topic, made, real in validity.pairs)
     results: tuple[Part, ...] = (
@@ -72,27 +72,22 @@ def validity_sections(validity: Validity) -> list[Section]:
         _table("", validity.measures),
         Table("Interviews in each pair", ("Interviewer", "Topic", "Simulated", "Human"), rows),
     )
-    first, *cautions = (Paragraph(text, caution=True) for text in validity.cautions)
-    sections = (
+    first, *rest = cautions(validity.cautions)
+    found = (
         Section("Simulated against human", (first, *results) if validity.pairs else ()),
         Section("Participants' own scores", tuple(_survey_parts(validity)) if validity.surveys else ()),
-        Section("Cautions", tuple(cautions) if validity.pairs else (*cautions, first)),
+        Section("Cautions", tuple(rest) if validity.pairs else (*rest, first)),
     )
-    return [section for section in sections if section.parts]
+    return filled(found)
 
 
 def summary_text(validity: Validity) -> str:
-    parts = (part for section in validity_sections(validity) for part in section.parts)
-    return plain_parts([Paragraph(headline(validity)), *parts])
+    return as_text(headline(validity), sections(validity))
 
 
-def validity_report(validity: Validity) -> Document:
-    sections = (
-        Section("Summary", (Paragraph(headline(validity)),)),
-        *validity_sections(validity),
-        *method_sections([_METHOD]),
-    )
-    return Document("Predictive validity", f"From {validity.source}", validity.notice, sections)
+def document(validity: Validity) -> Document:
+    body = (*sections(validity), *method_sections([_METHOD]))
+    return as_document("Predictive validity", f"From {validity.source}", validity.notice, headline(validity), body)
 
 
 def _json(found: Correlation, with_pairs: bool = True) -> dict[str, Any]:
@@ -105,7 +100,7 @@ def _json(found: Correlation, with_pairs: bool = True) -> dict[str, Any]:
     return figures | ({"pairs": [pair._asdict() for pair in found.pairs]} if with_pairs else {})
 
 
-def validity_json(validity: Validity) -> dict[str, Any]:
+def report_json(validity: Validity) -> dict[str, Any]:
     return {
         "source": validity.source,
         "notice": validity.notice,

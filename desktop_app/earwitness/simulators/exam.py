@@ -39,7 +39,7 @@ def prompt_version() -> str:
     return version_of(prompts_of("exam"))
 
 
-def as_lines(turns: Sequence[Turn]) -> str:
+def _as_lines(turns: Sequence[Turn]) -> str:
     return "\n".join(json.dumps({turn.speaker: turn.text}, ensure_ascii=False) for turn in turns)
 
 
@@ -76,7 +76,7 @@ class Interview:
 
     def _task(self, template: str, problem: Problem | None = None, **fills: str) -> list[Message]:
         about = filled(self._prompts["problem"], **(problem or self._problem)._asdict())
-        return [Message("user", filled(template, problem=about, interview=as_lines(self._turns), **fills))]
+        return [Message("user", filled(template, problem=about, interview=_as_lines(self._turns), **fills))]
 
     def _note(self, **more: Any) -> None:
         self._turns[-1] = self._turns[-1]._replace(metadata={**(self._turns[-1].metadata or {}), **more})
@@ -86,7 +86,7 @@ class Interview:
 
     async def _modify(self) -> None:
         way, original, prompts = self._plan.way, self._problem.question, self._prompts["modify"]
-        keys = ("question", "fact")[: 1 + (way is Way.WITHHOLD)]
+        keys = ("question", "fact") if way is Way.WITHHOLD else ("question",)
 
         def read(text: str) -> Turn:
             question, *fact = (text_at(only_object(text, set(keys)), key) for key in keys)
@@ -94,13 +94,8 @@ class Interview:
                 raise UnusableError(Fault.UNPARSEABLE, "the question is unchanged.")
             if self._gives_away("\n".join([question, *fact]), original):
                 raise UnusableError(Fault.UNPARSEABLE, "the new question gives the answer away.")
-            return turn_of(
-                Step.QUESTION,
-                question,
-                None,
-                modified=way.value,
-                **dict.fromkeys(["withheld"] * len(fact), "".join(fact)),
-            )
+            held = {"withheld": fact[0]} if fact else {}
+            return turn_of(Step.QUESTION, question, None, modified=way.value, **held)
 
         if way is Way.NONE:
             return self._turns.append(turn_of(Step.QUESTION, original))

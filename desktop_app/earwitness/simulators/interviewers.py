@@ -1,29 +1,19 @@
 """The interviewers. Each is given a brief and the words said so far, and so can see no memory and no insight."""
 
-import asyncio
-import importlib.util
-import inspect
 import re
-import sys
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from pkgutil import resolve_name
-from threading import Thread
 from typing import Any, NamedTuple
 
 from earwitness.domain.calls import Message
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import content_hash
 from earwitness.domain.item import BlindTurn
 from earwitness.domain.playground import InterviewerChoice, InterviewerKind
 from earwitness.domain.simulation import Model
 from earwitness.domain.transcript import Guide, Role, Topic
-from earwitness.domain.words import quoted, shortened
-from earwitness.llm.replies import storable
-from earwitness.llm.switchboard import CallFailedError, Switchboard
+from earwitness.llm.switchboard import Switchboard
+from earwitness.simulators import own_function
 from earwitness.simulators.prompts import filled, prompts_of, seed_for, version_of
 
 END = "[END]"
@@ -63,7 +53,7 @@ def prepare(choice: InterviewerChoice, brief: Brief, seed: int) -> tuple[Intervi
     """The interviewer, and the version of its prompt or code. A user's Python is run from here on."""
     prompts = prompts_of("playground")["interviewer"]
     if choice.kind is InterviewerKind.PYTHON:
-        function, version = _loaded(choice.source)
+        function, version = own_function.loaded(choice.source)
         return _calling(function, brief), version
     if choice.model is None:
         raise InputError("This interviewer needs a model.")
@@ -123,56 +113,6 @@ def _calling(function: Callable[..., Any], brief: Brief) -> Interviewer:
             "seed": moment.seed,
         }
 
-        try:
-            async with asyncio.timeout(board.timeout):
-                said = await _on_a_thread(partial(function, transcript, about))
-                said = await said if inspect.isawaitable(said) else said
-        except Exception as error:
-            raise CallFailedError(f"The interviewer's function raised {_described(error)}") from error
-        if said is not None and not (isinstance(said, str) and said.strip()):
-            raise CallFailedError("The interviewer's function must return a question, or None to end the interview.")
-        return said and storable(said.strip())
+        return await own_function.ask(partial(function, transcript, about), board.timeout)
 
     return ask
-
-
-async def _on_a_thread(call: Callable[[], Any]) -> Any:
-    """One that nothing waits for, so that a function that hangs cannot keep the run from stopping."""
-    outcome: Future[Any] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(call())
-        except BaseException as error:
-            is_usual = isinstance(error, Exception) and not isinstance(error, StopIteration)
-            outcome.set_exception(error if is_usual else RuntimeError(type(error).__name__))
-
-    Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(outcome)
-
-
-def _loaded(source: str) -> tuple[Callable[..., Any], str]:
-    place, _, name = source.rpartition(":")
-    if not place or not re.fullmatch(r"[\w.]+", name):
-        raise InputError(f"{quoted(source)} does not name a function. Write FILE.py:FUNCTION or MODULE:FUNCTION.")
-    try:
-        if spec := importlib.util.spec_from_file_location("own_interviewer", place):
-            module, code = importlib.util.module_from_spec(spec), Path(place).read_bytes()
-            sys.modules[spec.name] = module
-            sys.path += {str(Path(place).parent)} - set(sys.path)  # for the files beside it
-            exec(compile(code, place, "exec"), vars(module))  # so that the code that is hashed is the code that runs
-            function = getattr(module, name)
-        else:
-            function = resolve_name(source)
-            file = getattr(inspect.getmodule(function), "__file__", None)
-            code = Path(file).read_bytes() if file else source.encode()
-    except (Exception, SystemExit) as error:
-        raise InputError(f"it cannot be loaded: {_described(error)}", file=source) from error
-    if not callable(function):
-        raise InputError("this is not a function.", file=source)
-    return function, content_hash(code.hex())[:8]
-
-
-def _described(error: BaseException) -> str:
-    return storable(f"{type(error).__name__}: {shortened(str(error), 200)}")

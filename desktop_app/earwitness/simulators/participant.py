@@ -12,7 +12,7 @@ from earwitness.domain.transcript import Role, Turn
 from earwitness.domain.words import UNSPACED
 from earwitness.llm.switchboard import Switchboard
 from earwitness.simulators.prompts import filled, prompts_of, seed_for, version_of
-from earwitness.simulators.retrieval import Embedded, Index, Lexical, nearest
+from earwitness.simulators.retrieval import index_of, nearest
 
 # From the paper: the noise on retrieval by memory, and syllables a minute and seconds of delay by verbosity.
 NOISE = {Degree.HIGH: 0.0, Degree.MEDIUM: 0.075, Degree.LOW: 0.15}
@@ -53,7 +53,7 @@ class Respondent:
     def __init__(self, participant: Participant, plan: PlaygroundPlan, board: Switchboard, conversation: str) -> None:
         self._who, self._plan, self._board, self._conversation = participant, plan, board, conversation
         texts = [memory.content for memory in participant.memories]
-        self._index: Index = Embedded(texts, board, plan.embedder) if plan.embedder else Lexical(texts)
+        self._index = index_of(texts, board, plan.embedder)
 
     async def answer(self, turns: Sequence[Turn]) -> Turn:
         """The last turn is the question."""

@@ -10,7 +10,7 @@ from earwitness.domain.pairs import Pair
 from earwitness.domain.persona import Method, PersonaPlan, context
 from earwitness.llm.switchboard import CallFailedError, Switchboard
 from earwitness.simulators.prompts import filled, prompts_of, seed_for, version_of
-from earwitness.simulators.retrieval import Embedded, Index, Lexical, nearest
+from earwitness.simulators.retrieval import Index, index_of, nearest
 
 
 def prompt_version() -> str:
@@ -32,16 +32,16 @@ class StandIn:
         assert plan.model
         self._board, self._plan, self._model, self._method = board, plan, plan.model, Method(plan.method)
         self._person, self._profile, self._training = person, profile, training
-        self._prompts, self._index = prompts_of("persona")["answering"], list[Index]()
+        self._prompts = prompts_of("persona")["answering"]
+        self._index: Index | None = None
         if self._method.retrieves and training:
-            asked = [pair.question for pair in training]
-            self._index.append(Embedded(asked, board, plan.embedder) if plan.embedder else Lexical(asked))
+            self._index = index_of([pair.question for pair in training], board, plan.embedder)
 
     async def contexts(self, questions: Sequence[str]) -> list[list[int]]:
         """For each question, the places of its training pairs. One matrix product serves them all."""
         plan, ranked = self._plan, [list[int]()] * len(questions)
-        for index in self._index if questions else ():
-            ranked = [nearest(row, plan.k) for row in await index.similarities(questions)]
+        if self._index and questions:
+            ranked = [nearest(row, plan.k) for row in await self._index.similarities(questions)]
         return [
             context(self._method, plan.k, len(self._training), near, Random(seed_for(plan.seed, self._person)))
             for near in ranked

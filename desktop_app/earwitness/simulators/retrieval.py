@@ -67,6 +67,10 @@ class Embedded:
         return _unit(np.array(vectors, dtype=float))
 
 
+def index_of(texts: Sequence[str], board: Switchboard, embedder: Model | None) -> Index:
+    return Embedded(texts, board, embedder) if embedder else Lexical(texts)
+
+
 def _unit(vectors: Floats) -> Floats:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.where(lengths, lengths, 1))

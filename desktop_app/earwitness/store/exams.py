@@ -6,9 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from earwitness.domain.exam import SYSTEM, Finding, Problem, Seat
 from earwitness.domain.ids import compact_json
 from earwitness.store.database import Database
-from earwitness.store.simulations import EMPTY_CALLS
-
-_OWN = "SELECT id FROM conversations WHERE transcript_id IN (SELECT value FROM json_each(?))"
+from earwitness.store.simulations import AMONG, EMPTY_CALLS, rewrite
 
 
 def add(db: Database, seats: Iterable[Seat]) -> None:
@@ -36,10 +34,8 @@ def finish(db: Database, conversation: str) -> str:
 
 def summary(db: Database, simulation: str) -> tuple[int, list[Finding]]:
     """With the number of interviews that were finished when it was written."""
-    count, body = db.one("SELECT finished, findings FROM exam_summaries WHERE simulation_id = ?", simulation) or (
-        0,
-        "[]",
-    )
+    row = db.one("SELECT finished, findings FROM exam_summaries WHERE simulation_id = ?", simulation)
+    count, body = row or (0, "[]")
     return count, [Finding(side, text, tuple(evidence)) for side, text, evidence in json.loads(body)]
 
 
@@ -50,19 +46,13 @@ def set_summary(db: Database, simulation: str, finished: int, findings: Sequence
 def erase(db: Database, transcripts: Collection[str], scrub: Callable[[str], str] | None) -> None:
     """With no `scrub` it is a withdrawal. Summaries and shared modifications may quote any interview, and go."""
     keys = json.dumps(list(transcripts))
-    if not db.value(f"SELECT 1 FROM exam_seats WHERE conversation_id IN ({_OWN})", keys):
+    theirs = f"FROM conversations WHERE transcript_id {AMONG}"
+    own = f"conversation_id IN (SELECT id {theirs})"
+    if not db.value(f"SELECT 1 FROM exam_seats WHERE {own}", keys):
         return
-    db.run(
-        (
-            "DELETE FROM exam_summaries WHERE simulation_id IN (SELECT simulation_id FROM conversations WHERE "
-            f"id IN ({_OWN}))"
-        ),
-        keys,
-    )
+    db.run(f"DELETE FROM exam_summaries WHERE simulation_id IN (SELECT simulation_id {theirs})", keys)
     db.run(f"{EMPTY_CALLS} WHERE conversation_id IS NULL AND run_id IN (SELECT id FROM runs WHERE kind = ?)", SYSTEM)
     if scrub:
-        db.connection.create_function("scrubbed", 1, scrub)
-        texts = ", ".join(f"{name} = scrubbed({name})" for name in Problem._fields)
-        db.run(f"UPDATE exam_seats SET {texts} WHERE conversation_id IN ({_OWN})", keys)
+        rewrite(db, scrub, "exam_seats", Problem._fields, own, keys)
     else:
-        db.run(f"DELETE FROM exam_seats WHERE conversation_id IN ({_OWN})", keys)
+        db.run(f"DELETE FROM exam_seats WHERE {own}", keys)

@@ -13,6 +13,7 @@ from earwitness.store.project_file import now
 from earwitness.store.revision_text import decoded_turns, encoded_turns
 
 EMPTY_CALLS = "UPDATE calls SET key = id, text = '', raw = '', detail = ''"
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def find(db: Database, system: str, dataset: str, plan: str) -> str | None:
@@ -42,16 +43,12 @@ def add_conversations(db: Database, simulation: str, names: Sequence[str]) -> li
 def all_simulations(db: Database) -> list[Simulation]:
     """Newest first."""
     found = []
-    for id_, system, dataset, plan, created in db.all(
-        "SELECT id, system, dataset, plan, created FROM simulations ORDER BY seq DESC"
-    ):
-        counts = db.all("SELECT ending, count(*) FROM conversations WHERE simulation_id = ? GROUP BY 1", id_)
-        tokens = db.value("SELECT total(tokens) FROM runs JOIN calls ON run_id = runs.id WHERE simulation_id = ?", id_)
-        found.append(
-            Simulation(
-                id_, system, dataset, plan, created, {ending and Ending(ending): n for ending, n in counts}, int(tokens)
-            )
-        )
+    rows = db.all("SELECT id, system, dataset, plan, created FROM simulations ORDER BY seq DESC")
+    for key, system, dataset, plan, created in rows:
+        counts = db.all("SELECT ending, count(*) FROM conversations WHERE simulation_id = ? GROUP BY 1", key)
+        endings = {ending and Ending(ending): n for ending, n in counts}
+        tokens = db.value("SELECT total(tokens) FROM runs JOIN calls ON run_id = runs.id WHERE simulation_id = ?", key)
+        found.append(Simulation(key, system, dataset, plan, created, endings, int(tokens)))
     return found
 
 
@@ -83,13 +80,20 @@ def grow(db: Database, conversation: str, said: Sequence[Turn]) -> None:
 
 
 def end(db: Database, conversation: str, n_turns: int, ending: Ending, reason: str, transcript: str | None) -> None:
-    db.run(
-        (
-            "UPDATE conversations SET n_turns = ?, ending = ?, reason = ?, transcript_id = ?, turns = iif(?, "
-            "turns, '[]') WHERE id = ?"
-        ),
-        *(n_turns, ending.value, reason, transcript, ending is Ending.INCOMPLETE, conversation),
+    sql = (
+        "UPDATE conversations SET n_turns = ?, ending = ?, reason = ?, transcript_id = ?, "
+        "turns = iif(?, turns, '[]') WHERE id = ?"
     )
+    db.run(sql, n_turns, ending.value, reason, transcript, ending is Ending.INCOMPLETE, conversation)
+
+
+def rewrite(
+    db: Database, scrub: Callable[[str], str], table: str, columns: Sequence[str], where: str, *parameters: str
+) -> None:
+    """Passes these columns of the chosen rows through `scrub`."""
+    db.connection.create_function("scrubbed", 1, scrub)
+    changes = ", ".join(f"{column} = scrubbed({column})" for column in columns)
+    db.run(f"UPDATE {table} SET {changes} WHERE {where}", *parameters)
 
 
 def forget_stopped(db: Database, holds: Callable[[Sequence[Turn]], bool]) -> None:
@@ -102,22 +106,13 @@ def forget_stopped(db: Database, holds: Callable[[Sequence[Turn]], bool]) -> Non
 
 def erase(db: Database, transcripts: Collection[str], is_withdrawal: bool) -> None:
     """Empties what a simulation holds of these transcripts, which can then not be taken up again."""
-    own, chosen = "transcript_id IN (SELECT value FROM json_each(?))", json.dumps(list(transcripts))
+    own, keys = f"transcript_id {AMONG}", json.dumps(list(transcripts))
+    db.run(f"{EMPTY_CALLS} WHERE conversation_id IN (SELECT id FROM conversations WHERE {own})", keys)
     db.run(
-        f"{EMPTY_CALLS} WHERE conversation_id IN (SELECT id FROM conversations WHERE {own})",
-        chosen,
+        f"UPDATE conversations SET ending = 'erased' WHERE (ending IS NULL OR ending = 'incomplete') AND {own}", keys
     )
-    db.run(f"UPDATE conversations SET ending = 'erased' WHERE ending IS NULL AND {own}", chosen)
-    db.run(
-        (
-            "UPDATE conversations SET turns = '[]', reason = '', ending = replace(ending, 'incomplete', "
-            f"'erased') WHERE {own}"
-        ),
-        chosen,
-    )
+    db.run(f"UPDATE conversations SET turns = '[]', reason = '' WHERE {own}", keys)
     if is_withdrawal:
-        db.run(
-            f"UPDATE conversations SET name = '', n_turns = 0, ending = 'erased', transcript_id = NULL WHERE {own}",
-            chosen,
-        )
+        forgotten = "name = '', n_turns = 0, ending = 'erased', transcript_id = NULL"
+        db.run(f"UPDATE conversations SET {forgotten} WHERE {own}", keys)
     db.run("DELETE FROM embeddings")  # A cache, which cannot say whose words it was made from.

@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Callable, Collection
+from functools import partial
 
 from earwitness.domain.errors import GoneError
 from earwitness.domain.fidelity import Question
 from earwitness.domain.ids import compact_json, new_id
 from earwitness.domain.persona import Answered, Subject, answer_key, collection_key
 from earwitness.store.database import Database
-from earwitness.store.simulations import EMPTY_CALLS
+from earwitness.store.simulations import AMONG, EMPTY_CALLS, rewrite
 
-_IN = "IN (SELECT value FROM json_each(?))"
+_TIED = "conversations c JOIN subject_conversations s ON s.conversation_id = c.id"
+_ANSWERED = f"{_TIED} JOIN simulated_answers a ON a.conversation_id = c.id"
 
 
 def keep(db: Database, subject: Subject) -> None:
@@ -40,13 +42,8 @@ def profile(db: Database, conversation: str) -> str:
 
 def ties(db: Database, simulation: str) -> dict[str, tuple[str, str]]:
     """For each conversation, its subject and the real revision that it answers again."""
-    sql = (
-        "SELECT c.id, subject_id, revision_id FROM conversations c JOIN subject_conversations ON conversation_id = c.id"
-    )
-    return {
-        key: (subject, revision)
-        for key, subject, revision in db.all(f"{sql} WHERE simulation_id = ? ORDER BY position", simulation)
-    }
+    sql = f"SELECT c.id, subject_id, revision_id FROM {_TIED} WHERE simulation_id = ? ORDER BY position"
+    return {key: (subject, revision) for key, subject, revision in db.all(sql, simulation)}
 
 
 def transcript_of(db: Database, revision: str) -> str:
@@ -60,7 +57,7 @@ def note_leaks(db: Database, subject: str, dropped: int, near_copies: int) -> No
 def leaks(db: Database, subjects: Collection[str]) -> list[tuple[str, int, int]]:
     """Each person who had any, with the pairs dropped and the interviews that were near copies."""
     return db.all(
-        f"SELECT person, dropped, near_copies FROM subjects WHERE dropped AND id {_IN} ORDER BY 1",
+        f"SELECT person, dropped, near_copies FROM subjects WHERE dropped AND id {AMONG} ORDER BY 1",
         json.dumps(list(subjects)),
     )
 
@@ -77,13 +74,8 @@ def texts(db: Database, conversation: str) -> dict[int, str]:
 
 
 def answers(db: Database, simulation: str) -> list[Answered]:
-    rows = db.all(
-        "SELECT a.id, c.id, subject_id, revision_id, turn, quiz FROM conversations c JOIN subject_conversations s ON "
-        "s.conversation_id = c.id JOIN simulated_answers a ON a.conversation_id = c.id WHERE simulation_id "
-        "= ? ORDER BY position, turn",
-        simulation,
-    )
-    return [Answered(*row) for row in rows]
+    sql = f"SELECT a.id, c.id, subject_id, revision_id, turn, quiz FROM {_ANSWERED} WHERE simulation_id = ?"
+    return [Answered(*row) for row in db.all(f"{sql} ORDER BY position, turn", simulation)]
 
 
 def set_quiz(db: Database, answer: str, kind: str) -> None:
@@ -111,31 +103,26 @@ def add_question(db: Database, subject: str, question: Question) -> None:
 def questions(db: Database, subject: str) -> dict[tuple[str, int], Question]:
     """By the revision and first turn of their pair."""
     rows = db.all("SELECT id, revision_id, turn, fact, text, options FROM questions WHERE subject_id = ?", subject)
-    return {(r[1], r[2]): Question(r[0], r[1], r[2], r[3], r[4], tuple(map(tuple, json.loads(r[5])))) for r in rows}
+    return {
+        (revision, turn): Question(key, revision, turn, fact, text, tuple(map(tuple, json.loads(options))))
+        for key, revision, turn, fact, text, options in rows
+    }
 
 
 def resting_on(db: Database, transcripts: Collection[str]) -> list[str]:
-    sql = (
-        "SELECT DISTINCT subject_id FROM revisions r JOIN subject_sources ON revision_id = r.id WHERE "
-        f"transcript_id {_IN}"
-    )
-    return [subject for (subject,) in db.all(sql, json.dumps(list(transcripts)))]
+    sql = "SELECT DISTINCT subject_id FROM revisions r JOIN subject_sources ON revision_id = r.id"
+    return [subject for (subject,) in db.all(f"{sql} WHERE transcript_id {AMONG}", json.dumps(list(transcripts)))]
 
 
 def derived(db: Database, subjects: Collection[str]) -> list[str]:
     """The transcripts that were simulated from them."""
-    sql = "SELECT transcript_id FROM subject_conversations JOIN conversations c ON c.id = conversation_id"
-    return [
-        key for (key,) in db.all(f"{sql} WHERE transcript_id NOT NULL AND subject_id {_IN}", json.dumps(list(subjects)))
-    ]
+    sql = f"SELECT transcript_id FROM {_TIED} WHERE transcript_id NOT NULL AND subject_id {AMONG}"
+    return [key for (key,) in db.all(sql, json.dumps(list(subjects)))]
 
 
 def plans(db: Database, subjects: Collection[str]) -> list[str]:
-    sql = (
-        "SELECT DISTINCT plan FROM subject_conversations JOIN conversations c ON c.id = conversation_id JOIN "
-        "simulations s ON s.id = simulation_id"
-    )
-    return [plan for (plan,) in db.all(f"{sql} WHERE subject_id {_IN}", json.dumps(list(subjects)))]
+    sql = f"SELECT DISTINCT plan FROM {_TIED} JOIN simulations m ON m.id = simulation_id WHERE subject_id {AMONG}"
+    return [plan for (plan,) in db.all(sql, json.dumps(list(subjects)))]
 
 
 def items(db: Database, subjects: Collection[str], transcripts: Collection[str]) -> dict[str, str]:
@@ -145,8 +132,7 @@ def items(db: Database, subjects: Collection[str], transcripts: Collection[str])
         "WHERE json_extract(plan, '$.prepared') != ''"
     )
     simulated = db.all(
-        "SELECT a.id, subject_id, simulation_id FROM conversations c JOIN subject_conversations s ON "
-        f"s.conversation_id = c.id JOIN simulated_answers a ON a.conversation_id = c.id WHERE transcript_id {_IN}",
+        f"SELECT a.id, subject_id, simulation_id FROM {_ANSWERED} WHERE transcript_id {AMONG}",
         json.dumps(list(transcripts)),
     )
     keys = {
@@ -154,16 +140,17 @@ def items(db: Database, subjects: Collection[str], transcripts: Collection[str])
         for answer, subject, simulation in simulated
         for key in (answer_key(answer, False), answer_key(answer, True), collection_key(subject, simulation))
     }
-    theirs = f"revision_id IN (SELECT revision_id FROM subject_sources WHERE subject_id {_IN})"
+    theirs = f"revision_id IN (SELECT revision_id FROM subject_sources WHERE subject_id {AMONG})"
     found = db.all(f"{prepared} AND {theirs}", json.dumps(list(subjects)))
-    return dict([*found, *(db.all(f"{prepared} AND o.key {_IN}", json.dumps(list(keys))) if keys else ())])
+    return dict([*found, *(db.all(f"{prepared} AND o.key {AMONG}", json.dumps(list(keys))) if keys else ())])
 
 
 def corrected_since(db: Database, subjects: Collection[str]) -> list[str]:
     """The people who have an interview with a later revision than the one that was split."""
     sql = (
-        "SELECT DISTINCT s.person FROM subjects s JOIN subject_sources o ON subject_id = s.id JOIN revisions r ON "
-        f"r.id = o.revision_id JOIN transcripts t ON t.id = r.transcript_id WHERE t.revision_id != r.id AND s.id {_IN}"
+        "SELECT DISTINCT s.person FROM subjects s JOIN subject_sources o ON subject_id = s.id "
+        "JOIN revisions r ON r.id = o.revision_id JOIN transcripts t ON t.id = r.transcript_id "
+        f"WHERE t.revision_id != r.id AND s.id {AMONG}"
     )
     return sorted(person for (person,) in db.all(sql, json.dumps(list(subjects))))
 
@@ -173,39 +160,26 @@ def erase(
 ) -> None:
     """With no `scrub` it is a withdrawal, of these subjects and of any answers in these simulated transcripts."""
     own = (
-        f"(SELECT conversation_id FROM subject_conversations WHERE subject_id {_IN} UNION SELECT id FROM "
-        f"conversations WHERE transcript_id {_IN})"
+        f"(SELECT conversation_id FROM subject_conversations WHERE subject_id {AMONG} "
+        f"UNION SELECT id FROM conversations WHERE transcript_id {AMONG})"
     )
     chosen, keys = json.dumps(list(subjects)), json.dumps(list(transcripts))
     db.run(f"{EMPTY_CALLS} WHERE conversation_id IN {own}", chosen, keys)
     if scrub:
-        db.connection.create_function("scrubbed", 1, scrub)
-        db.connection.create_function(
-            "scrubbed_options", 1, lambda text: compact_json([[k, scrub(w)] for k, w in json.loads(text)])
-        )
-        db.run(f"UPDATE simulated_answers SET text = scrubbed(text) WHERE conversation_id IN {own}", chosen, keys)
-        db.run(f"UPDATE conversations SET name = scrubbed(name) WHERE id IN {own}", chosen, keys)
-        db.run(
-            f"UPDATE subject_conversations SET profile = scrubbed(profile) WHERE conversation_id IN {own}", chosen, keys
-        )
-        db.run(f"UPDATE subjects SET person = scrubbed(person), summary = scrubbed(summary) WHERE id {_IN}", chosen)
-        db.run(
-            (
-                "UPDATE questions SET fact = scrubbed(fact), text = scrubbed(text), options = "
-                f"scrubbed_options(options) WHERE subject_id {_IN}"
-            ),
-            chosen,
-        )
+        rewrite(db, scrub, "simulated_answers", ["text"], f"conversation_id IN {own}", chosen, keys)
+        rewrite(db, scrub, "conversations", ["name"], f"id IN {own}", chosen, keys)
+        rewrite(db, scrub, "subject_conversations", ["profile"], f"conversation_id IN {own}", chosen, keys)
+        rewrite(db, scrub, "subjects", ["person", "summary"], f"id {AMONG}", chosen)
+        rewrite(db, scrub, "questions", ["fact", "text"], f"subject_id {AMONG}", chosen)
+        rewrite(db, partial(_scrubbed_options, scrub), "questions", ["options"], f"subject_id {AMONG}", chosen)
         return
     db.run(f"DELETE FROM simulated_answers WHERE conversation_id IN {own}", chosen, keys)
-    db.run(
-        (
-            "UPDATE conversations SET name = '', n_turns = 0, turns = '[]', reason = '', ending = 'erased' "
-            f"WHERE id IN {own}"
-        ),
-        chosen,
-        keys,
-    )
+    forgotten = "name = '', n_turns = 0, turns = '[]', reason = '', ending = 'erased'"
+    db.run(f"UPDATE conversations SET {forgotten} WHERE id IN {own}", chosen, keys)
     for table in ("questions", "subject_conversations", "subject_sources"):
-        db.run(f"DELETE FROM {table} WHERE subject_id {_IN}", chosen)
-    db.run(f"DELETE FROM subjects WHERE id {_IN}", chosen)
+        db.run(f"DELETE FROM {table} WHERE subject_id {AMONG}", chosen)
+    db.run(f"DELETE FROM subjects WHERE id {AMONG}", chosen)
+
+
+def _scrubbed_options(scrub: Callable[[str], str], options: str) -> str:
+    return compact_json([[kind, scrub(words)] for kind, words in json.loads(options)])

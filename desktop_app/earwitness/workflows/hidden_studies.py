@@ -1,7 +1,7 @@
 """Studies that only hold judges' answers for a report. They have no raters, and are in no list."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, groupby, islice
 from operator import attrgetter
@@ -11,7 +11,7 @@ from earwitness.domain.connection import Connection
 from earwitness.domain.ids import new_id
 from earwitness.domain.item import BlindView, Item, Origins
 from earwitness.domain.judge import Judge
-from earwitness.domain.rating import Answer, Slot, undisputed
+from earwitness.domain.rating import Answer, Slot, Status, undisputed
 from earwitness.domain.rubric import Rubric
 from earwitness.domain.study import Drawn, Plan, Study
 from earwitness.store import calls, ratings, studies
@@ -21,6 +21,7 @@ from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 
 Piece = tuple[BlindView, Origins]  # Its `key` names it within a study.
+Given = Mapping[str, tuple[str, Mapping[Slot, Answer]]]  # by an item's key: the item, and a judge's answers
 _AT_A_TIME = 200
 
 
@@ -39,19 +40,14 @@ def ensure(project: Project, rubric: Rubric, plan: Plan) -> Study:
         if (study := find(project, rubric)) is None:
             names = (f"Judged for reports: {rubric.title}" + f" {n}" * (n > 1) for n in count(1))
             name = next(name for name in names if not studies.find(project.db, name))
-            studies.add(
-                project.db, study := Study(new_id(), name, rubric, replace(plan, is_unlisted=True), rubric.version)
-            )
+            study = Study(new_id(), name, rubric, replace(plan, is_unlisted=True), rubric.version)
+            studies.add(project.db, study)
     return study
 
 
-def items_of(project: Project, study: Study | None) -> dict[str, str]:
+def items_of(project: Project, study: Study) -> dict[str, str]:
     """By key."""
-    return (
-        {source.key: item for item, source in studies.sources(project.db, study.id, corpus_too=True).items()}
-        if study
-        else {}
-    )
+    return {source.key: item for item, source in studies.sources(project.db, study.id, corpus_too=True).items()}
 
 
 def filled(project: Project, study: Study, pieces: Iterable[Piece], progress: Progress) -> frozenset[str]:
@@ -62,9 +58,8 @@ def filled(project: Project, study: Study, pieces: Iterable[Piece], progress: Pr
         new = {origins.key: (Item(new_id(), view), origins) for view, origins in some if origins.key not in known}
         if new:
             with db.writing():
-                known |= studies.keyed(
-                    db, study.id, [origins for _, origins in new.values()]
-                )  # by another run, meanwhile
+                # Another run may have made some of them meanwhile.
+                known |= studies.keyed(db, study.id, [origins for _, origins in new.values()])
                 studies.add_draw(db, study, Drawn.CORPUS, (), [entry for key, entry in new.items() if key not in known])
             known = {key: item.id for key, (item, _) in new.items()} | known
             db.give_way()
@@ -78,15 +73,20 @@ def judges_of(project: Project, rubrics: Iterable[str]) -> list[Judge]:
     return [judge for judge in known if any(calls.last_kind(project.db, study.id, judge.rater.id) for study in own)]
 
 
-def answers(project: Project, study: Study | None) -> Mapping[str, Mapping[str, tuple[str, Mapping[Slot, Answer]]]]:
-    """By a judge's id and then an item's key: the item, and what the judge has answered."""
+def answers(project: Project, rubric: Rubric) -> Mapping[str, Given]:
+    """By a judge's id. One that has not answered has an empty entry."""
     found = defaultdict[str, dict[str, tuple[str, Mapping[Slot, Answer]]]](dict)
-    keys = {item: key for key, item in items_of(project, study).items()}
-    for (item, rater), own in groupby(
-        ratings.of_study(project.db, study.id) if study else (), attrgetter("item", "rater")
-    ):
-        found[rater][keys[item]] = (item, undisputed(list(own)))
+    if study := find(project, rubric):
+        keys = {item: key for key, item in items_of(project, study).items()}
+        for (item, rater), own in groupby(ratings.of_study(project.db, study.id), attrgetter("item", "rater")):
+            found[rater][keys[item]] = (item, undisputed(list(own)))
     return found
+
+
+def value_of(answers: Mapping[Slot, Answer], criterion: str, repeat: int = 1) -> object:
+    """None unless it was answered."""
+    found = answers.get(Slot(criterion, repeat=repeat))
+    return found.value if found and found.status is Status.ANSWERED else None
 
 
 def judge(
@@ -98,21 +98,20 @@ def judge(
     progress: Progress,
 ) -> judging.Outcome:
     """One after another, within one budget, as one outcome."""
-
-    def each() -> Iterator[judging.Outcome]:
-        left = limits
-        for order in orders:
-            yield (outcome := judging.run(project, order(), connection, left, progress))
-            left = left.after(outcome.tokens)
-            if outcome.stopped:
-                return
-
-    outcomes = list(each())
-    scored, failed, untried, made, tokens = (
-        sum(getattr(outcome, field) for outcome in outcomes)
-        for field in ("scored", "failed", "left", "calls", "tokens")
+    outcomes: list[judging.Outcome] = []
+    for order in orders:
+        left = limits.after(sum(each.tokens for each in outcomes))
+        outcomes.append(judging.run(project, order(), connection, left, progress))
+        if outcomes[-1].stopped:
+            break
+    return judging.Outcome(
+        name,
+        scored=sum(each.scored for each in outcomes),
+        failed=sum(each.failed for each in outcomes),
+        left=sum(each.left for each in outcomes),
+        calls=sum(each.calls for each in outcomes),
+        tokens=sum(each.tokens for each in outcomes),
+        faults=dict(sum((Counter(each.faults) for each in outcomes), Counter())),
+        stopped=outcomes[-1].stopped if outcomes else "",
+        warnings=tuple(dict.fromkeys(warning for each in outcomes for warning in each.warnings)),
     )
-    faults = dict(sum((Counter(outcome.faults) for outcome in outcomes), Counter()))
-    stopped = next((outcome.stopped for outcome in outcomes if outcome.stopped), "")
-    warnings = tuple(dict.fromkeys(warning for outcome in outcomes for warning in outcome.warnings))
-    return judging.Outcome(name, scored, failed, untried, made, tokens, faults, stopped, warnings)

@@ -1,12 +1,12 @@
 """Studies in which people rate items that a simulation has prepared, and what they say of a judge."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
 from random import Random
+from typing import NamedTuple
 
 from earwitness.domain.assign import assign, check_plan
-from earwitness.domain.card import Validation
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.item import Item
@@ -14,6 +14,7 @@ from earwitness.domain.judge import Judge
 from earwitness.domain.rating import Action
 from earwitness.domain.rubric import Criterion, Rubric
 from earwitness.domain.study import DEFAULT_ITEMS, NO_COMPARISON, Drawn, Plan, State, Study, Unit
+from earwitness.domain.validation import Validation
 from earwitness.domain.words import clean_name, plural
 from earwitness.store import calls, studies
 from earwitness.store.queues import Queue
@@ -23,6 +24,30 @@ from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.recording import Ledger
 from earwitness.workflows.studies import all_studies, enrol
+
+_TOO_FEW_RATERS = "A verdict on the judge takes three raters. More can be added on the Team page."
+
+
+@dataclass(frozen=True)
+class StudyOrder:
+    """What is left to choose, where a simulation or a report has settled a study's design."""
+
+    name: str
+    raters: tuple[str, ...]
+    items: int | None = None
+    seed: int = 0
+
+    def applied_to(self, plan: Plan) -> Plan:
+        return replace(plan, raters=self.raters, items=self.items, seed=self.seed)
+
+    @property
+    def warnings_for_a_verdict(self) -> tuple[str, ...]:
+        return (_TOO_FEW_RATERS,) if len(self.raters) < 3 else ()
+
+
+class Created(NamedTuple):
+    study: Study
+    warnings: tuple[str, ...] = ()
 
 
 def plan_for(what: str) -> Plan:
@@ -34,9 +59,7 @@ def create(
     rubric: Rubric,
     what: str,
     pieces: Iterable[Piece],
-    name: str,
-    raters: Sequence[str],
-    items: int | None,
+    order: StudyOrder,
     earlier: Callable[[str], tuple[str, str]] = lambda key: (key, ""),
 ) -> Study:
     """On a random sample of the pieces, with whatever any judge has said of them.
@@ -44,24 +67,24 @@ def create(
     For a piece that a judge never saw, `earlier` gives the key of one like it, and the criterion that carries over.
     """
     project.require_whole()
-    db, random, size, sample = project.db, Random(name), items or DEFAULT_ITEMS, list[Piece]()
-    check_plan(plan := replace(plan_for(what), raters=tuple(raters), items=items))
-    for seen, piece in enumerate(pieces):  # a reservoir, since they need not all fit in memory
-        place = seen if seen < size else random.randrange(seen + 1)
-        sample[place : place + 1] = [piece] * (place < size)
-    if len(sample) < (items or 1):
+    db = project.db
+    plan = order.applied_to(plan_for(what))
+    check_plan(plan)
+    random = Random(order.seed)
+    sample = _sample(pieces, order.items or DEFAULT_ITEMS, random)
+    if not sample:
+        raise InputError(f"There are no {what} yet.")
+    if len(sample) < (order.items or 0):
         raise InputError(
             f"There {'is' if len(sample) == 1 else 'are'} only {plural(len(sample), 'item')} to draw from."
-            if sample
-            else f"There are no {what} yet."
         )
-    plan = replace(
-        plan, raters=tuple(clean_name(each, "rater") for each in raters), items=len(sample), overlap=len(raters)
-    )
+    raters = tuple(clean_name(each, "rater") for each in order.raters)
+    plan = replace(plan, raters=raters, items=len(sample), overlap=len(raters))
     drawn = [(Item(new_id(), view), origins) for view, origins in random.sample(sample, len(sample))]
-    judged = hidden_studies.answers(project, hidden_studies.find(project, rubric))
+    judged = hidden_studies.answers(project, rubric)
     with db.writing():
-        studies.add(db, study := Study(new_id(), study_design.free_name(project, name), rubric, plan, rubric.version))
+        study = Study(new_id(), study_design.free_name(project, order.name), rubric, plan, rubric.version)
+        studies.add(db, study)
         studies.add_draw(db, study, Drawn.RANDOM, (), drawn)
         for rater, queue in assign([""] * len(drawn), plan).items():
             Queue(db, study.id, enrol(project, rater).id).fill((drawn[at][0].id, State.PENDING) for at in queue)
@@ -76,6 +99,17 @@ def create(
                 if kept := {slot: answer for slot, answer in said.items() if criterion in (None, slot.criterion)}:
                     Ledger(Queue(db, study.id, judge), item.id).record(Action.JUDGE, kept)
     return study
+
+
+def _sample(pieces: Iterable[Piece], size: int, random: Random) -> list[Piece]:
+    """By a reservoir, since they need not all fit in memory."""
+    sample: list[Piece] = []
+    for seen, piece in enumerate(pieces):
+        if seen < size:
+            sample.append(piece)
+        elif (place := random.randrange(seen + 1)) < size:
+            sample[place] = piece
+    return sample
 
 
 def verdicts(

@@ -1,10 +1,12 @@
 """Commands on the runs of any system."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from earwitness.cli.output import json_option, project_argument, show, show_study, terminal_progress
+from earwitness.cli.report_commands import study_options, study_order
 from earwitness.workflows.project import Project
 
 
@@ -30,19 +32,13 @@ def list_(project_path: Path, as_json: bool) -> None:
 
 @click.command()
 @project_argument
-@click.argument("name", metavar="STUDY")
 @click.option("--dataset", required=True, metavar="NAME", help="That of a finished simulation.")
 @click.option("--human", required=True, metavar="DATASET")
-@click.option("--raters", required=True, metavar="A,B,C")
-@click.option("--items", type=click.IntRange(1), metavar="N")
-@json_option
-def realism(
-    project_path: Path, name: str, dataset: str, human: str, raters: str, items: int | None, as_json: bool
-) -> None:
+@study_options
+def realism(project_path: Path, dataset: str, human: str, as_json: bool, **given: Any) -> None:
     """Make a blind realism study of a simulation against a human dataset."""
     from earwitness.workflows.simulate import realism, runs
 
     with Project(project_path) as project:
         simulation = runs.with_dataset(project, dataset)
-        made = realism.create(project, simulation, human, name, raters.split(","), items, terminal_progress())
-        show_study(as_json, *made)
+        show_study(as_json, *realism.create(project, simulation, human, study_order(given), terminal_progress()))

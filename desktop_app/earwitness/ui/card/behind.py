@@ -11,7 +11,7 @@ from earwitness.ui.context import Context
 from earwitness.ui.reader import Mark, Reader
 from earwitness.ui.transcripts.showing import passages
 from earwitness.ui.widgets import STRETCH, button, card, column, fill, grid, label, row
-from earwitness.workflows.card import cards
+from earwitness.workflows.card import behind, cards
 
 
 class BehindDialog(QDialog):
@@ -59,9 +59,7 @@ class BehindDialog(QDialog):
     def _show_interview(self) -> None:
         with messages.reporting_errors(self):
             interview = self._interviews[self.interviews.currentRow()]
-            parts, turns, held_back = cards.behind(
-                self._context.project, self._measure, interview, self._context.person
-            )
+            parts, turns, held_back = behind.of(self._context.project, self._measure, interview, self._context.person)
             self.parts.clear()
             self._parts = list(parts)
             self.reader.show_passages(passages(turns))

@@ -1,19 +1,17 @@
 """The interview report."""
 
 from collections.abc import Callable
-from functools import partial
 
-from PySide6.QtWidgets import QStackedWidget
-
-from earwitness.domain.document import Section
+from earwitness.domain.exam import ExamPlan
 from earwitness.domain.exam_results import ExamReport
+from earwitness.domain.simulation import Simulation
 from earwitness.ui.context import Context
-from earwitness.ui.document_view import DocumentView
 from earwitness.ui.exam.logs_dialog import LogsDialog
-from earwitness.ui.simulate import reading
+from earwitness.ui.simulate.report_tab import DocumentTab
 from earwitness.ui.simulate.study_dialog import ReadyStudyDialog
-from earwitness.ui.widgets import EmptyState, button, card, choice, column, holding, label, refill, row
+from earwitness.ui.widgets import button, choice, refill, row
 from earwitness.workflows.exam import checking, reporting, sittings
+from earwitness.workflows.prepared_studies import Created, StudyOrder
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 
@@ -24,66 +22,40 @@ _CHECKING = (
 )
 
 
-class ExamTab(QStackedWidget):
+class ExamTab(DocumentTab[ExamReport]):
     def __init__(self, context: Context, new_run: Callable[[], object]) -> None:
-        super().__init__()
-        self._context, self._found, self.questions = context, list[ExamReport](), choice("Questions")
-        self.sentence, self.view = label(look="lead", wrap=True), DocumentView("Interview report")
-        buttons = {
-            "Check the examiner…": self._ask_people,
-            "Import…": self._ask_to_import,
-            "Export…": self._ask_to_export,
-        }
-        empty, text = (
-            EmptyState(),
-            "One model questions another, gives feedback and follows up. A few questions are built in.",
-        )
-        empty.tell(
+        super().__init__(context, "Interview report", reporting.REPORTER)
+        self.questions = choice("Questions")
+        self.empty.tell(
             "No model has been examined yet",
-            text,
+            "One model questions another, gives feedback and follows up. A few questions are built in.",
             ("Examine a model…", new_run),
             ("Import interview-eval logs…", self._ask_to_import),
         )
-        top = row((self.questions, 1), *(button(name, pressed) for name, pressed in buttons.items()))
-        self.addWidget(empty)
-        self.addWidget(holding(column(top, self.sentence, (card(self.view), 1), spacing=10)))
+        buttons = (button("Check the examiner…", self._ask_people), button("Import…", self._ask_to_import))
+        self.lay_out_under(row((self.questions, 1), *buttons, self.export))
         self.questions.activated.connect(self.refresh)
-        context.restyled.connect(lambda: self.refresh() if self.isVisible() else None)
 
-    def choose(self, questions: str) -> None:
+    def choose(self, run: Simulation) -> None:
+        questions = ExamPlan.from_json(run.plan).questions
         refill(self.questions, [(questions, questions)])
 
     def refresh(self) -> None:
-        refill(self.questions, ((name, name) for name in sittings.question_sets(self._context.project)))
-        self.setCurrentIndex(int(bool(questions := self.questions.currentText())))
-
-        def work(project: Project, progress: Progress) -> tuple[ExamReport, list[Section]]:
-            found = reporting.of(project, questions, progress)
-            return found, reading.drawn(reporting.exam_sections(found))
-
+        refill(self.questions, ((name, name) for name in sittings.question_sets(self.context.project)))
+        questions = self.questions.currentText()
+        self.set_empty(not questions)
         if questions:
-            self._context.background("Working out the report", work, self._show, key="exam")
-
-    def _show(self, found: tuple[ExamReport, list[Section]]) -> None:
-        self._found = [found[0]]
-        self.sentence.setText(reporting.headline(found[0]))
-        self.view.show_parts(found[1])
+            self.work_out(
+                "Working out the report", lambda project, progress: reporting.of(project, questions, progress)
+            )
 
     def _ask_people(self) -> None:
-        sets = choice("Questions", ((name, name) for name in sittings.question_sets(self._context.project)))
+        def create(project: Project, questions: str, order: StudyOrder, _: Progress) -> Created:
+            return checking.create(project, questions, order)
+
+        sets = choice("Questions", ((name, name) for name in sittings.question_sets(self.context.project)))
         sets.setCurrentIndex(self.questions.currentIndex())
-        ReadyStudyDialog(
-            self._context,
-            "Check the examiner",
-            _CHECKING,
-            sets,
-            lambda name: f"Examiner on {name}",
-            lambda project, *asked: (checking.create(project, *asked[:4]), ()),
-        ).open()
+        ReadyStudyDialog(self.context, "Check the examiner", _CHECKING, sets, "Examiner on {}", create).open()
 
     def _ask_to_import(self) -> None:
-        LogsDialog(self._context).open()
-
-    def _ask_to_export(self) -> None:
-        for found in self._found:
-            reading.export(self, self._context, "Interview report", partial(reporting.write, found))
+        LogsDialog(self.context).open()

@@ -10,7 +10,7 @@ from earwitness.ui.simulate.judge_dialog import JudgeDialog
 from earwitness.ui.simulate.naming_dialog import Importing, NamingDialog
 from earwitness.ui.simulate.sending import Noticing
 from earwitness.ui.widgets import column, lines, tick
-from earwitness.workflows.fidelity import folder_import, pieces, scoring
+from earwitness.workflows.fidelity import folder_import, scoring, themes
 from earwitness.workflows.model_work import Access
 
 
@@ -18,7 +18,7 @@ class FidelityDialog(JudgeDialog):
     def __init__(self, context: Context, source: str, judge: str) -> None:
         super().__init__(context, "Score the simulations", f"Every simulation of the people in {quoted(source)}", judge)
         self._source, self.tags = source, tick("Tag each held-out pair with one of these")
-        self.themes = lines("Themes", "\n".join(map(str, pieces.latest_themes(context.project).criteria[0].points)))
+        self.themes = lines("Themes", "\n".join(map(str, themes.latest(context.project).criteria[0].points)))
         self.themes.setFixedHeight(96)
         self.themes.setEnabled(False)
         self.form.addRow("Themes", column(self.tags, self.themes))
@@ -29,10 +29,9 @@ class FidelityDialog(JudgeDialog):
 
     def _order(self) -> tuple[scoring.FidelityOrder, Access]:
         settings, name, connection = self.chosen()
-        themes = tuple(self.themes.toPlainText().splitlines()) if self.tags.isChecked() else None
-        return scoring.FidelityOrder(self._source, settings, name, themes), Access(
-            self.models.access.limits, (connection,)
-        )
+        names = tuple(self.themes.toPlainText().splitlines()) if self.tags.isChecked() else None
+        order = scoring.FidelityOrder(self._source, settings, name, names)
+        return order, Access(self.models.access.limits, (connection,))
 
     def noticing(self) -> Noticing:
         order, access = self._order()

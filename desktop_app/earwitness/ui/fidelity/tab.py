@@ -1,20 +1,18 @@
 """The methods of simulating real people, compared."""
 
 from collections.abc import Callable
-from functools import partial
 
-from PySide6.QtWidgets import QStackedWidget
-
-from earwitness.domain.document import Section
 from earwitness.domain.fidelity import ANSWER, PERSONALITY, REVIEW, THEMES, Comparison
+from earwitness.domain.persona import PersonaPlan
+from earwitness.domain.simulation import Simulation
 from earwitness.ui import messages
 from earwitness.ui.context import Context
-from earwitness.ui.document_view import DocumentView
 from earwitness.ui.fidelity.dialogs import FidelityDialog, FolderDialog
-from earwitness.ui.simulate import reading
+from earwitness.ui.simulate.report_tab import DocumentTab
 from earwitness.ui.simulate.study_dialog import ReadyStudyDialog
-from earwitness.ui.widgets import EmptyState, button, card, choice, column, holding, label, refill, row
-from earwitness.workflows.fidelity import by_people, comparing, pieces
+from earwitness.ui.widgets import button, choice, refill, row
+from earwitness.workflows.fidelity import by_people, comparing, methods
+from earwitness.workflows.prepared_studies import Created, StudyOrder
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 
@@ -24,88 +22,68 @@ _TASKS = {
     THEMES: "Tag themes",
     REVIEW: "Review the multiple-choice questions",
 }
+_ASKING = (
+    "People get a random sample, and are not told the method. "
+    "Every judge's scores on those items come too, so the study gives each a verdict. "
+    "A question that reviewers reject leaves the knowledge score. Nothing is sent to a model."
+)
 
 
-class FidelityTab(QStackedWidget):
+class FidelityTab(DocumentTab[Comparison]):
     def __init__(self, context: Context, new_run: Callable[[], object]) -> None:
-        super().__init__()
-        self._context, self._found = context, list[Comparison]()
-        self.source, self.by = choice("Real interviews"), choice("Break down by")
-        self.sentence, self.view = label(look="lead", wrap=True), DocumentView("Comparison of methods")
-        buttons = {
-            "Score…": self._ask_to_score,
-            "Ask people…": self._ask_people,
-            "Import…": self._ask_to_import,
-            "Export…": self._ask_to_export,
-        }
-        empty = EmptyState()
-        text = (
-            "A model answers a real person's latest interviews from their earlier ones, and is scored on how "
-            "near it comes."
-        )
-        empty.tell(
+        super().__init__(context, "Fidelity", comparing.REPORTER)
+        self.source = choice("Real interviews")
+        self.by = choice("Break down by")
+        self.empty.tell(
             "Nobody has been simulated yet",
-            text,
+            "A model answers a real person's latest interviews from their earlier ones, "
+            "and is scored on how near it comes.",
             ("Simulate real people…", new_run),
             ("Import an InterviewSim folder…", self._ask_to_import),
         )
-        top = row((self.source, 2), (self.by, 1), *(button(name, pressed) for name, pressed in buttons.items()))
-        self.addWidget(empty)
-        self.addWidget(holding(column(top, self.sentence, (card(self.view), 1), spacing=10)))
+        buttons = (
+            button("Score…", self._ask_to_score),
+            button("Ask people…", self._ask_people),
+            button("Import…", self._ask_to_import),
+        )
+        self.lay_out_under(row((self.source, 2), (self.by, 1), *buttons, self.export))
         self.source.activated.connect(lambda: self.by.setCurrentIndex(0))
         for box in (self.source, self.by):
             box.activated.connect(self.refresh)
-        context.restyled.connect(lambda: self.refresh() if self.isVisible() else None)
 
-    def choose(self, source: str) -> None:
+    def choose(self, run: Simulation) -> None:
+        source = PersonaPlan.from_json(run.plan).source
         refill(self.source, [(source, source)])
         self.by.setCurrentIndex(0)
 
     def refresh(self) -> None:
-        refill(self.source, ((name, name) for name in pieces.sources(self._context.project)))
-        self.setCurrentIndex(int(bool(source := self.source.currentText())))
-        by = list(filter(None, [self.by.currentData()]))
-
-        def work(project: Project, progress: Progress) -> tuple[Comparison, list[Section]]:
-            found = comparing.of(project, source, by, progress)
-            return found, reading.drawn(comparing.comparison_sections(found))
-
+        refill(self.source, ((name, name) for name in methods.sources(self.context.project)))
+        source = self.source.currentText()
+        by = [field] if (field := self.by.currentData()) else []
+        self.set_empty(not source)
         if source:
-            self._context.background("Comparing the methods", work, self._show, key="fidelity")
+            self.work_out(
+                "Comparing the methods", lambda project, progress: comparing.of(project, source, by, progress)
+            )
 
-    def _show(self, found: tuple[Comparison, list[Section]]) -> None:
-        self._found = [found[0]]
-        refill(self.by, [("By theme only", ""), *((f"Also by {name}", name) for name in found[0].fields)])
-        self.by.setVisible(bool(found[0].fields))
-        self.sentence.setText(comparing.headline(found[0]))
-        self.view.show_parts(found[1])
+    def show_found(self, found: Comparison) -> None:
+        super().show_found(found)
+        refill(self.by, [("By theme only", ""), *((f"Also by {name}", name) for name in found.fields)])
+        self.by.setVisible(bool(found.fields))
 
     def _ask_to_score(self) -> None:
+        judges = list(self.found.by_judge) if self.found else []
         with messages.reporting_errors(self):
-            latest = next((name for found in self._found for name in reversed(list(found.by_judge))), "")
-            FidelityDialog(self._context, self.source.currentText(), latest).open()
+            FidelityDialog(self.context, self.source.currentText(), judges[-1] if judges else "").open()
 
     def _ask_people(self) -> None:
         source = self.source.currentText()
-        about = (
-            "People get a random sample, and are not told the method. Every judge's scores on those items "
-            "come too, so the "
-            "study gives each a verdict. A question that reviewers reject leaves the knowledge score. "
-            "Nothing is sent to a model."
-        )
+
+        def create(project: Project, rubric: str, order: StudyOrder, _: Progress) -> Created:
+            return by_people.create(project, source, rubric, order)
+
         tasks = choice("Task", ((text, rubric) for rubric, text in _TASKS.items()))
-        ReadyStudyDialog(
-            self._context,
-            "Ask people",
-            about,
-            tasks,
-            str,
-            lambda project, *asked: by_people.create(project, source, *asked[:4]),
-        ).open()
+        ReadyStudyDialog(self.context, "Ask people", _ASKING, tasks, "{}", create).open()
 
     def _ask_to_import(self) -> None:
-        FolderDialog(self._context).open()
-
-    def _ask_to_export(self) -> None:
-        for found in self._found:
-            reading.export(self, self._context, "Fidelity", partial(comparing.write, found))
+        FolderDialog(self.context).open()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar
 
-from earwitness.domain import exam, persona
+from earwitness.domain import exam, persona, playground
 from earwitness.domain.simulation import Simulation
 from earwitness.ui.card.tab import CardTab
 from earwitness.ui.card.validity import ValidityTab
@@ -52,6 +52,11 @@ class SimulatePage(Page):
             "Fidelity": self.fidelity,
             "Exams": self.exams,
         }
+        self._reports: dict[str, CardTab | FidelityTab | ExamTab] = {
+            playground.SYSTEM: self.card,
+            persona.SYSTEM: self.fidelity,
+            exam.SYSTEM: self.exams,
+        }
         self.tabs.setAccessibleName("Parts of the Simulate page")
         self.tabs.setDrawBase(False)
         for name, tab in self._tabs.items():
@@ -87,11 +92,6 @@ class SimulatePage(Page):
             ExamDialog(self.context, self._start).open()
 
     def _show_report(self, simulation: Simulation) -> None:
-        if simulation.system == persona.SYSTEM:
-            self.fidelity.choose(persona.PersonaPlan.from_json(simulation.plan).source)
-        elif simulation.system == exam.SYSTEM:
-            self.exams.choose(exam.ExamPlan.from_json(simulation.plan).questions)
-        else:
-            self.card.datasets.choose_like(simulation.dataset)
-        tab = {persona.SYSTEM: self.fidelity, exam.SYSTEM: self.exams}.get(simulation.system, self.card)
+        tab = self._reports[simulation.system]
+        tab.choose(simulation)
         self.tabs.setCurrentIndex(self._stack.indexOf(tab))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget
 from earwitness.domain import playground
 from earwitness.domain.document import Table
 from earwitness.domain.errors import InputError
+from earwitness.domain.exam import Step, step_of
 from earwitness.domain.playground import PlaygroundPlan
 from earwitness.domain.simulation import Conversation, Simulation
 from earwitness.domain.transcript import Turn
@@ -16,12 +17,15 @@ from earwitness.domain.words import plural, quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
-from earwitness.ui.reader import Reader
+from earwitness.ui.reader import Passage, Reader
 from earwitness.ui.simulate.run_dialog import ResumeDialog
 from earwitness.ui.simulate.study_dialog import ReadyStudyDialog
 from earwitness.ui.transcripts.showing import passages
 from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, holding, label, refill, row, say
 from earwitness.workflows.model_work import Access
+from earwitness.workflows.prepared_studies import Created, StudyOrder
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
 from earwitness.workflows.simulate import orders, realism, runs, systems
 from earwitness.workflows.simulate.orders import Order, Outcome
 
@@ -67,16 +71,9 @@ class RunsTab(QStackedWidget):
         text = "Have an interviewer talk to invented participants, simulate real people, or examine a model."
         empty.tell("Nothing has been simulated yet", text, *offers)
         self.addWidget(empty)
-        self.addWidget(
-            holding(
-                column(
-                    tools,
-                    self.sentence,
-                    (row(names, (card(above, (self.reader, 1), self.reason, spacing=0, padding=4), 1), spacing=14), 1),
-                    spacing=10,
-                )
-            )
-        )
+        conversation = card(above, (self.reader, 1), self.reason, spacing=0, padding=4)
+        panes = row(names, (conversation, 1), spacing=14)
+        self.addWidget(holding(column(tools, self.sentence, (panes, 1), spacing=10)))
         self.runs.currentIndexChanged.connect(self._show_run)
         self.list.currentRowChanged.connect(self._show_conversation)
         self._live = QTimer(self, interval=400)
@@ -151,8 +148,8 @@ class RunsTab(QStackedWidget):
         self._recalled.setVisible(any("retrieved" in (turn.metadata or ()) for turn in self._read[1]))
         scroll = self.reader.verticalScrollBar()
         if shown is None or shown.id != chosen.id:
-            self.reader.show_passages(passages(self._read[1]))
-        elif said := passages(self._read[1]):
+            self.reader.show_passages(_passages(self._read[1]))
+        elif said := _passages(self._read[1]):
             is_following = scroll.value() == scroll.maximum()
             self.reader.update_passages(said)
             scroll.setValue(scroll.maximum() if is_following else scroll.value())
@@ -181,20 +178,26 @@ class RunsTab(QStackedWidget):
             ResumeDialog(self._context, self._current, self.start).open()
 
     def _ask_for_realism(self) -> None:
-        run, human = self._current, realism.human_datasets(self._context.project)
-        if not human:
-            messages.show_error(
-                self, InputError("No transcript has a human origin yet. Import some, and mark them as human.")
-            )
-            return
-        ReadyStudyDialog(
-            self._context,
-            "Study its realism",
-            (
-                f"People rate excerpts of {quoted(run.dataset)} and of a human dataset, blind, in equal numbers "
-                "and matched on length. For masks and other choices, use New study."
-            ),
-            choice("Human dataset", ((name, name) for name in human)),
-            lambda _: f"Realism of {run.dataset}",
-            lambda project, *asked: realism.create(project, run, *asked),
-        ).open()
+        run = self._current
+
+        def create(project: Project, human: str, order: StudyOrder, progress: Progress) -> Created:
+            return realism.create(project, run, human, order, progress)
+
+        about = (
+            f"People rate excerpts of {quoted(run.dataset)} and of a human dataset, blind, "
+            "in equal numbers and matched on length. For masks and other choices, use New study."
+        )
+        with messages.reporting_errors(self):
+            if not (names := realism.human_datasets(self._context.project)):
+                raise InputError("No transcript has a human origin yet. Import some, and mark them as human.")
+            offered = choice("Human dataset", ((name, name) for name in names))
+            name = f"Realism of {run.dataset}"
+            ReadyStudyDialog(self._context, "Study its realism", about, offered, name, create).open()
+
+
+def _passages(turns: Sequence[Turn]) -> list[Passage]:
+    """In an exam, the step says all that the role would."""
+    return [
+        passage if step_of(turn) is Step.ASIDE else passage._replace(heading=f"{n}  {turn.speaker} · {step_of(turn)}")
+        for n, (turn, passage) in enumerate(zip(turns, passages(turns), strict=True), 1)
+    ]

@@ -1,47 +1,44 @@
 """A short form for a study whose design is already settled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtWidgets import QComboBox, QFormLayout
 
-from earwitness.domain.study import DEFAULT_ITEMS, Study
+from earwitness.domain.study import DEFAULT_ITEMS
 from earwitness.domain.words import quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import column, field, label, number, say
 from earwitness.workflows import studies
+from earwitness.workflows.prepared_studies import Created, StudyOrder
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 
-# Given what was chosen, the study's name, its raters and how many items.
-Create = Callable[[Project, str, str, Sequence[str], int | None, Progress], tuple[Study, Sequence[str]]]
+Create = Callable[[Project, str, StudyOrder, Progress], Created]  # The string is what was chosen.
+_TASK = "ready study"
 
 
 class ReadyStudyDialog(messages.Dialog):
-    """The study is named after `chosen`, unless it is given a name."""
+    """Unless the study is given a name, it has `usual_name`, in which `{}` stands for what is `chosen`."""
 
     def __init__(
-        self, context: Context, title: str, about: str, chosen: QComboBox, naming: Callable[[str], str], create: Create
+        self, context: Context, title: str, about: str, chosen: QComboBox, usual_name: str, create: Create
     ) -> None:
         super().__init__(context.window, title, "Create study")
         self._context, self.chosen, self._create, self._is_made = context, chosen, create, False
-        self.name, self.raters = (
-            field("Name"),
-            field(
-                "Raters",
-                "Names, with commas between",
-                ", ".join(dict.fromkeys([context.person, *studies.people(context.project)[:3]])),
-            ),
-        )
+        people = dict.fromkeys([context.person, *studies.people(context.project)[:3]])
+        self.name = field("Name")
+        self.raters = field("Raters", "Names, with commas between", ", ".join(people))
         self.items = number("Items", 0, 10**6, 0, lowest_means=f"Up to {DEFAULT_ITEMS}", step=10)
+        self.seed = number("Seed", 0, 10**9, 0)
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        for control in (chosen, self.name, self.raters, self.items):
+        for control in (chosen, self.name, self.raters, self.items, self.seed):
             form.addRow(control.accessibleName(), control)
-        chosen.currentTextChanged.connect(lambda text: self.name.setPlaceholderText(naming(text)))
-        self.name.setPlaceholderText(naming(chosen.currentText()))
+        chosen.currentTextChanged.connect(lambda text: self.name.setPlaceholderText(usual_name.replace("{}", text)))
+        self.name.setPlaceholderText(usual_name.replace("{}", chosen.currentText()))
         self.arrange(column(label(about, "muted", wrap=True), form, spacing=12))
         self.setMinimumWidth(560)
-        self.finished.connect(lambda: context.tasks.abandon("ready study"))
+        self.finished.connect(lambda: context.tasks.abandon(_TASK))
 
     def accept(self) -> None:
         """Only once the study is there."""
@@ -49,26 +46,28 @@ class ReadyStudyDialog(messages.Dialog):
             super().accept()
 
     def act(self) -> None:
-        name, raters = self.name.text().strip() or self.name.placeholderText(), self.raters.text().split(",")
-        asked = (self.chosen.currentData(), name, [each for each in raters if each.strip()], self.items.value() or None)
+        name = self.name.text().strip() or self.name.placeholderText()
+        raters = tuple(each for each in self.raters.text().split(",") if each.strip())
+        order = StudyOrder(name, raters, self.items.value() or None, self.seed.value())
+        chosen = self.chosen.currentData()
         self.confirm.setEnabled(False)
         self._context.background(
             "Creating the study",
-            lambda project, progress: self._create(project, *asked, progress),
+            lambda project, progress: self._create(project, chosen, order, progress),
             self._made,
             self._failed,
-            "ready study",
+            _TASK,
         )
 
     def _failed(self, error: BaseException) -> None:
         say(self.problem, messages.explain(error))
         self.confirm.setEnabled(True)
 
-    def _made(self, made: tuple[Study, Sequence[str]]) -> None:
+    def _made(self, made: Created) -> None:
         self._is_made = True
         self.accept()
-        self._context.choose_study(made[0].name)
+        self._context.choose_study(made.study.name)
         self._context.go("Studies")
         self._context.announce()
-        if made[1]:
-            messages.inform(self._context.window, f"Created {quoted(made[0].name)}.", made[1])
+        if made.warnings:
+            messages.inform(self._context.window, f"Created {quoted(made.study.name)}.", made.warnings)

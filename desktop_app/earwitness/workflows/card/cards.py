@@ -1,50 +1,41 @@
-"""Reading a report card from what a judge has answered, and the turns behind each number."""
+"""Reading a report card from what a judge has answered."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from functools import cache
 
 from earwitness.domain.card import Card, Column, Scored
 from earwitness.domain.estimate import FEW_CLUSTERS, Estimate, Undefined
 from earwitness.domain.judge import Judge
-from earwitness.domain.measures import MEASURES, RUBRICS, Judged, Measure, Part, Record
-from earwitness.domain.rating import JUDGE, Answer, Slot, Status
+from earwitness.domain.measures import MEASURES, Judged, Measure, Record
+from earwitness.domain.rating import Status
 from earwitness.domain.rubric import Rubric
-from earwitness.domain.study import RevealPolicy, Study
-from earwitness.domain.transcript import Details, Origin, Turn
+from earwitness.domain.transcript import Details, Origin
 from earwitness.domain.words import listed, name_key, natural_order, plural, quoted
-from earwitness.reports.card import POOR_TRANSFER, card_json, card_report, cell, headline, summary_text
+from earwitness.reports.card import POOR_TRANSFER, cell, document, headline, report_json, sections, summary_text
 from earwitness.stats.means import mean
-from earwitness.store import studies as stored
-from earwitness.store import transcripts
-from earwitness.workflows import disagreements, hidden_studies, judges, report_files, studies
+from earwitness.workflows import hidden_studies
 from earwitness.workflows.card import material, validation
 from earwitness.workflows.cutting import Place
+from earwitness.workflows.hidden_studies import Given
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.reporter import Reporter
 
-__all__ = ["card_json", "cell", "headline", "summary_text"]
+__all__ = ["cell"]  # for the window
 
+REPORTER = Reporter(headline, sections, summary_text, document, report_json)
 _UNEVEN = 1.5  # the most answers in a column, over the fewest
 _MOST_INTERVIEWERS = 8  # in a dataset; with more it is one column
-_Answers = Mapping[str, tuple[str, Mapping[Slot, Answer]]]
-
-
-def judges_used(project: Project) -> list[Judge]:
-    """Newest first."""
-    return hidden_studies.judges_of(project, RUBRICS)
-
-
-def judge_named(project: Project, name: str) -> Judge | None:
-    """With no name, the newest that has scored a card."""
-    return judges.named(project, name) if name else next(iter(judges_used(project)), None)
 
 
 def scored(
     project: Project, datasets: Sequence[str], judge: Judge | None, progress: Progress = QUIETLY
 ) -> tuple[list[Scored], list[str]]:
-    known: dict[Rubric, _Answers] = {}
+    @cache
+    def given(rubric: Rubric) -> Given:
+        return hidden_studies.answers(project, rubric)[judge.rater.id] if judge else {}
+
     interviews = []
     with project.db.reading():
         found, cautions = material.covered(project, datasets)
@@ -52,26 +43,18 @@ def scored(
             progress.check()
             judged = {}
             for name, rubric in each.rubrics.items():
-                answers = (
-                    known[rubric] if rubric in known else known.setdefault(rubric, _answers(project, rubric, judge))
-                )
-                judged[name] = [
-                    Judged(span, *answers.get(material.key_of(Place.of(span)), ("", {}))) for span in each.spans(name)
-                ]
+                keyed = ((span, material.key_of(Place.of(span))) for span in each.spans(name))
+                answers = given(rubric)
+                judged[name] = [Judged(span, *answers.get(key, ("", {}))) for span, key in keyed]
             record = Record(each.interview, each.rubrics, judged, each.planted)
-            interviews.append(
-                Scored(each.summary, record, {m.name: m.of(record) for m in MEASURES if m.applies_to(record)})
-            )
+            values = {measure.name: measure.of(record) for measure in MEASURES if measure.applies_to(record)}
+            interviews.append(Scored(each.summary, record, values))
     return interviews, cautions
-
-
-def _answers(project: Project, rubric: Rubric, judge: Judge | None) -> _Answers:
-    return hidden_studies.answers(project, hidden_studies.find(project, rubric))[judge.rater.id] if judge else {}
 
 
 def of(project: Project, datasets: Sequence[str] = (), judge_name: str = "", progress: Progress = QUIETLY) -> Card:
     progress.report("Reading the report card")
-    judge = judge_named(project, judge_name)
+    judge = material.judge_named(project, judge_name)
     interviews, cautions = scored(project, datasets, judge, progress)
     columns = tuple(_columns(interviews))
     return Card(
@@ -123,9 +106,8 @@ def mixed(groups: Mapping[str, Sequence[Scored]]) -> Iterator[str]:
     def making(details: Details) -> tuple[str, ...]:
         return details.generator, *map(details.group, ("interviewer_version", "interviewer_model", "prompt_version"))
 
-    if names := [
-        quoted(name) for name, own in groups.items() if len({making(each.summary.details) for each in own}) > 1
-    ]:
+    ways = {name: {making(each.summary.details) for each in own} for name, own in groups.items()}
+    if names := [quoted(name) for name, own in ways.items() if len(own) > 1]:
         yield f"Interviews made with different prompts or models are averaged together in {listed(names, limit=4)}."
 
 
@@ -155,46 +137,3 @@ def _cautions(columns: Sequence[Column]) -> Iterator[str]:
         yield f"There are fewer than {FEW_CLUSTERS} interviews in {listed(small, limit=4)}, so the intervals are rough."
     if any(each.summary.details.origin is Origin.GENERATED for each in interviews):
         yield POOR_TRANSFER
-
-
-class Behind(NamedTuple):
-    parts: Sequence[Part]
-    turns: Sequence[Turn]
-    held_back: str  # why the parts are not shown
-
-
-def _sharing(project: Project, measure: Measure) -> list[Study]:
-    asked = set(measure.criteria.values())
-    return [study for study in studies.all_studies(project) if asked & {c.name for c in study.rubric.criteria}]
-
-
-def held_back(project: Project, measure: Measure, viewer: str) -> str:
-    """Why the viewer may not see the measure for single interviews, if they may not."""
-    for study in _sharing(project, measure):
-        if study.plan.reveal is not RevealPolicy.FROM_START and disagreements.yet_to_rate(project, study, viewer):
-            return f"The judge's answers are held back until you have finished rating {quoted(study.name)}."
-    return ""
-
-
-def behind(project: Project, measure: Measure, interview: Scored, viewer: str) -> Behind:
-    """Seeing the judge's answers is recorded, in every study that asks the same of this interview."""
-    if why := held_back(project, measure, viewer):
-        return Behind((), (), why)
-    record = interview.record
-    for study in _sharing(project, measure):
-        sources = stored.sources(project.db, study.id, checks_too=True).values()
-        disagreements.note_seen(
-            project, study, viewer, JUDGE, [s.item for s in sources if s.revision == record.interview.revision]
-        )
-    for name in measure.criteria:
-        if study_of_card := hidden_studies.find(project, record.rubrics[name]):
-            items = [judged.item for judged in record.judged[name] if judged.item]
-            disagreements.note_seen(project, study_of_card, viewer, JUDGE, items)
-    return Behind(list(measure.parts(record)), transcripts.turns(project.db, record.interview.revision), "")
-
-
-def write(card: Card, path: Path) -> list[Path]:
-    def as_json() -> dict[str, Any]:
-        return card_json(card)
-
-    return report_files.write(path, lambda: card_report(card), as_json)

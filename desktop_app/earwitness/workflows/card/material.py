@@ -1,4 +1,4 @@
-"""The interviews that a report card covers."""
+"""The interviews that a report card covers, and the judges that have scored any."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,6 +9,7 @@ from earwitness.domain.decision import Standing
 from earwitness.domain.draw import tiles
 from earwitness.domain.errors import InputError
 from earwitness.domain.excerpts import Interview, Span
+from earwitness.domain.judge import Judge
 from earwitness.domain.measures import COVERAGE, INSIGHTS, PLANTED, RELEVANCE, RUBRICS
 from earwitness.domain.rubric import Rubric
 from earwitness.domain.simulation import is_incomplete
@@ -16,7 +17,7 @@ from earwitness.domain.study import NO_COMPARISON, Plan
 from earwitness.domain.transcript import Guide, TranscriptSummary
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.store import transcripts
-from earwitness.workflows import browsing, rubrics
+from earwitness.workflows import browsing, hidden_studies, judges, rubrics
 from earwitness.workflows.cutting import Place
 from earwitness.workflows.project import Project
 
@@ -35,6 +36,16 @@ class Covered:
 
     def spans(self, rubric: str) -> list[Span]:
         return tiles(self.interview, plan_for(rubric))
+
+
+def judges_used(project: Project) -> list[Judge]:
+    """Newest first."""
+    return hidden_studies.judges_of(project, RUBRICS)
+
+
+def judge_named(project: Project, name: str) -> Judge | None:
+    """With no name, the newest that has scored a card."""
+    return judges.named(project, name) if name else next(iter(judges_used(project)), None)
 
 
 def plan_for(rubric: str) -> Plan:

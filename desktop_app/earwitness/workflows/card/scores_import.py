@@ -46,18 +46,17 @@ def import_survey(project: Project, dataset: str, path: Path, person: str) -> in
     rows = read_survey(source)
     with project.db.writing():
         found = [(row, transcripts.find(project.db, chosen.id, row.transcript)) for row in rows]
-        if unknown := [row for row, summary in found if summary is None]:
-            cause = f"{quoted(chosen.name)} has no transcript "
-            raise by_row(
-                [InputError(f"{cause}{quoted(r.transcript)}.", file=source.name, place=r.place) for r in unknown]
-            )
-        if made := [row for row, summary in found if summary and summary.details.origin is not Origin.HUMAN]:
-            raise by_row(
-                [
-                    InputError(f"the origin of {quoted(r.transcript)} is not human.", file=source.name, place=r.place)
-                    for r in made
-                ]
-            )
+        causes = {
+            row.place: f"{quoted(chosen.name)} has no transcript {quoted(row.transcript)}."
+            for row, summary in found
+            if summary is None
+        } or {
+            row.place: f"the origin of {quoted(row.transcript)} is not human."
+            for row, summary in found
+            if summary and summary.details.origin is not Origin.HUMAN
+        }
+        if causes:
+            raise by_row([InputError(cause, file=source.name, place=place) for place, cause in causes.items()])
         for row, summary in found:
             if summary:
                 details.change(project, summary.key, row.scores, person)

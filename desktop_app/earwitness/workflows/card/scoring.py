@@ -44,9 +44,8 @@ def notice(project: Project, order: CardOrder, connection: Connection, progress:
         for _, view in Cutter(project, material.plan_for(rubric.name)).views(places):
             progress.check()
             request = briefing.request(view)
-            if (key := request.key(settings.base_url, name_key(name))) not in sent and not calls.good_reply(
-                project.db, key
-            ):
+            key = request.key(settings.base_url, name_key(name))
+            if key not in sent and not calls.good_reply(project.db, key):
                 sent.add(key)
                 prompt, reply = prompt + request.prompt_tokens, reply + request.expected_reply_tokens
     host, warnings = judge_orders.host_of(connection), tuple(judge_orders.exposure(connection))
@@ -60,13 +59,8 @@ def run(
         study = hidden_studies.ensure(project, rubric, material.plan_for(rubric.name))
         cut = ((view, places[index]) for index, view in Cutter(project, study.plan).views(places))
         pieces = ((view, Origins(at.revision, at.start + 1, at.stop, "", material.key_of(at))) for view, at in cut)
-        return Order(
-            study,
-            order.settings,
-            order.name,
-            Scope.DATASET,
-            only=hidden_studies.filled(project, study, pieces, progress),
-        )
+        items = hidden_studies.filled(project, study, pieces, progress)
+        return Order(study, order.settings, order.name, Scope.DATASET, only=items)
 
     orders = [partial(prepared, *entry) for entry in _wanted(project, order).items()]
     name = judges.identify(project, judge_orders.checked(order.settings), order.name)[0]

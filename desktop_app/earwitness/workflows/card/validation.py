@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from earwitness.domain.card import TOO_FEW_RATERS, Validation
 from earwitness.domain.errors import InputError
 from earwitness.domain.judge import Judge, Scope
 from earwitness.domain.measures import MEASURES, RUBRICS
-from earwitness.domain.study import NO_COMPARISON, Plan, Study
+from earwitness.domain.study import NO_COMPARISON, Plan
+from earwitness.domain.validation import Validation
 from earwitness.store import calls
 from earwitness.workflows import prepared_studies, rubrics, study_design
 from earwitness.workflows.card import material
 from earwitness.workflows.judge_orders import Docket, Order
+from earwitness.workflows.prepared_studies import Created, StudyOrder
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 
@@ -25,24 +26,26 @@ def create(
     project: Project,
     rubric: str,
     datasets: Sequence[str],
-    name: str,
-    raters: Sequence[str],
-    items: int | None,
-    judge: Judge | None,
+    judge_name: str,
+    order: StudyOrder,
     progress: Progress = QUIETLY,
-) -> tuple[Study, tuple[str, ...]]:
+) -> Created:
     """A random sample of the very chunks or answers on the card, with whatever the judge has said of them."""
+    judge = material.judge_named(project, judge_name)
     covered = [each.summary for each in material.covered(project, datasets)[0] if rubric in each.rubrics]
     if not covered:
         raise InputError(f"The card has nothing under the rubric {rubric} in these datasets.")
-    plan = Plan(tuple(raters), items, tuple({each.dataset for each in covered}), NO_COMPARISON, RUBRICS[rubric])
+    plan = order.applied_to(
+        Plan((), None, tuple(sorted({each.dataset for each in covered})), NO_COMPARISON, RUBRICS[rubric])
+    )
     preview = study_design.preview(project, rubrics.load(rubric), plan, progress, {each.revision for each in covered})
-    study, warnings = study_design.create(project, name, preview, progress), preview.warnings
-    warnings += (TOO_FEW_RATERS,) * (len(raters) < 3)
+    study = study_design.create(project, order.name, preview, progress)
+    warnings = (*preview.warnings, *order.warnings_for_a_verdict)
     if judge and judge.settings:
         docket = Docket(project, Order(study, judge.settings, judge.rater.name, Scope.STUDY))
         with project.db.writing():
             run = calls.add_run(project.db, "judge", study.id, judge.rater.id)
             lacking = sum(not docket.reuse(job, run) for job in docket.jobs(docket.unscored()))
-        warnings += (f"The judge has not scored {lacking:,} of these. Run it on the study.",) * bool(lacking)
-    return study, warnings
+        if lacking:
+            warnings += (f"The judge has not scored {lacking:,} of these. Run it on the study.",)
+    return Created(study, warnings)

@@ -2,34 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
-from earwitness.domain.card import Correlation, Pair, Scored, Survey, Validity, standing_of
-from earwitness.domain.errors import InputError
+from earwitness.domain.card import Scored
 from earwitness.domain.judge_results import Verdict
 from earwitness.domain.measures import MEASURES, SURVEYS, Evaluation, Measure
 from earwitness.domain.transcript import Origin
+from earwitness.domain.validation import standing_of
+from earwitness.domain.validity import Correlation, Pair, Survey, Validity
 from earwitness.domain.values import as_number
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.reports.card import POOR_TRANSFER
-from earwitness.reports.validity import headline, summary_text, validity_json, validity_report, validity_sections
+from earwitness.reports.validity import document, headline, report_json, sections, summary_text
 from earwitness.stats.correlation import pearson, spearman
 from earwitness.store import playground
-from earwitness.workflows import report_files
-from earwitness.workflows.card import cards, validation
+from earwitness.workflows.card import cards, material, validation
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
-
-__all__ = ["headline", "summary_text", "validity_json", "validity_sections"]
+from earwitness.workflows.reporter import Reporter
 
 _FEW_PAIRS = 10
 
 
 def of_judge(project: Project, datasets: Sequence[str] = (), name: str = "", progress: Progress = QUIETLY) -> Validity:
-    judge = cards.judge_named(project, name)
+    judge = material.judge_named(project, name)
     interviews, cautions = cards.scored(project, datasets, judge, progress)
     groups = defaultdict[tuple[Origin, str, str], list[Scored]](list)
     for each in interviews:
@@ -48,16 +46,10 @@ def of_judge(project: Project, datasets: Sequence[str] = (), name: str = "", pro
     )
     tried = validation.of(project, judge, progress) if judge else {}
     judged = [measure for measure in MEASURES if measure.criteria and measure.is_published]
-    if judge and (
-        doubtful := sum(standing_of(tried[m.name], m.criteria.values()) != Verdict.CAN_STAND_IN.label for m in judged)
-    ):
-        cautions.insert(
-            0,
-            (
-                f"The judge is not shown to match people on {doubtful} of its {len(judged)} measures, and scores "
-                "both sides."
-            ),
-        )
+    standings = [standing_of(tried[m.name], m.criteria.values()) for m in judged] if judge else []
+    if doubtful := sum(standing != Verdict.CAN_STAND_IN.label for standing in standings):
+        which = f"{doubtful} of its {len(judged)} measures"
+        cautions.insert(0, f"The judge is not shown to match people on {which}, and scores both sides.")
     sides = [_side(own) for own in groups.values()]
     source = f"the judge {quoted(judge.rater.name)}" if judge else "the measures that need no judge"
     real = [each for each in interviews if each.summary.details.origin is Origin.HUMAN]
@@ -143,7 +135,8 @@ def _surveys(real: Sequence[Scored], pairs: Sequence[tuple[Evaluation, Evaluatio
             yield Survey(_correlation(measure, judged), _correlation(measure, _means(pairs, measure.name, key)))
 
 
-def write(validity: Validity, path: Path) -> list[Path]:
-    if not validity.pairs and not validity.surveys:
-        raise InputError(" ".join([headline(validity), *validity.cautions[1:]]))
-    return report_files.write(path, lambda: validity_report(validity), lambda: validity_json(validity))
+def _refusal(validity: Validity) -> str:
+    return "" if validity.pairs or validity.surveys else " ".join([headline(validity), *validity.cautions[1:]])
+
+
+REPORTER = Reporter(headline, sections, summary_text, document, report_json, _refusal)

@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.exam import EXACT, RUBRIC
 from earwitness.domain.exam_results import Verdicts
-from earwitness.domain.study import Study
 from earwitness.stats.exam import share
 from earwitness.store import studies as stored
 from earwitness.workflows import prepared_studies, rubrics, studies
 from earwitness.workflows.exam import sittings, steps
 from earwitness.workflows.exam.sittings import Exam
+from earwitness.workflows.prepared_studies import Created, StudyOrder
 from earwitness.workflows.project import Project
 from earwitness.workflows.team import labels
 
-STEPS = {
+_STEPS = {
     "valid": "modified question valid",
     "correct": "grade right",
     "feedback_correct": "feedback correct",
@@ -24,14 +24,14 @@ STEPS = {
 }
 
 
-def create(project: Project, questions: str, name: str, raters: Sequence[str], items: int | None) -> Study:
+def create(project: Project, questions: str, order: StudyOrder) -> Created:
     pieces = (
         piece
         for exam in sittings.on(project, questions)
         for seat, turns in exam.interviews()
         for piece in steps.pieces(seat, turns, exam.label)
     )
-    return prepared_studies.create(project, rubrics.load(RUBRIC), steps.WHAT, pieces, name, raters, items)
+    return Created(prepared_studies.create(project, rubrics.load(RUBRIC), steps.WHAT, pieces, order))
 
 
 def verdicts(project: Project) -> tuple[dict[str, Verdicts], set[tuple[str, int]]]:
@@ -39,7 +39,7 @@ def verdicts(project: Project) -> tuple[dict[str, Verdicts], set[tuple[str, int]
     given = defaultdict[tuple[str, int, str], set[object]](set)
     for study in (each for each in studies.all_studies(project) if each.plan.prepared == steps.WHAT):
         sources = stored.sources(project.db, study.id)
-        for label in (each for each in labels.of(project, study) if each.slot.criterion in STEPS):
+        for label in (each for each in labels.of(project, study) if each.slot.criterion in _STEPS):
             conversation, _, turn = sources[label.item].key.partition("/")
             given[conversation, int(turn), label.slot.criterion].add(label.value)
     found, disputed = defaultdict[str, dict[tuple[int, str], bool]](dict), set[tuple[str, int]]()
@@ -63,11 +63,11 @@ def accuracy(exams: Sequence[Exam], found: Mapping[str, Verdicts]) -> dict[str, 
                 if criterion == "correct":
                     who, is_so = EXACT if grades[turn].is_exact else plan.grader.name, is_so == grades[turn].is_correct
                 shared = (plan.interviewer, plan.way, plan.seed, each.question, each.repeat, is_so)
-                outcomes[who][shared if criterion == "valid" else key] = (STEPS[criterion], each.question, is_so)
+                outcomes[who][shared if criterion == "valid" else key] = (_STEPS[criterion], each.question, is_so)
     return {
         who: {
             step: share((question, is_so) for name, question, is_so in own.values() if step in (name, "all steps"))
-            for step in (*STEPS.values(), "all steps")
+            for step in (*_STEPS.values(), "all steps")
         }
         for who, own in outcomes.items()
     }

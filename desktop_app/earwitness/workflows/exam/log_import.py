@@ -22,16 +22,16 @@ QUESTIONS, CANDIDATE, INTERVIEWER = "interview-eval", "Candidate", "Interviewer"
 
 
 class Imported(NamedTuple):
-    added: int
-    known: int
+    imported: int
+    duplicates: int
 
     @property
     def sentence(self) -> str:
-        return f"Imported {plural(self.added, 'interview')}."
+        return f"Imported {plural(self.imported, 'interview')}."
 
     @property
     def warnings(self) -> list[str]:
-        return [f"Left out, being in the project already: {plural(self.known, 'log')}."] * bool(self.known)
+        return [f"Left out, being in the project already: {plural(self.duplicates, 'log')}."] * bool(self.duplicates)
 
 
 def import_logs(

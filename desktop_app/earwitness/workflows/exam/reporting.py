@@ -3,27 +3,25 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from pathlib import Path
 
 from earwitness.domain.estimate import FEW_CLUSTERS
 from earwitness.domain.exam import ERRORS, NOT_MODIFIED, Way
 from earwitness.domain.exam_results import UNSTATED, Examined, ExamReport, Gap, Shown, Sitting, Verdicts
 from earwitness.domain.words import listed, natural_order, plural, quoted
-from earwitness.reports.exam import exam_report, exam_sections, headline, summary_text
-from earwitness.reports.exam_json import exam_json
+from earwitness.reports.exam import document, headline, sections, summary_text
+from earwitness.reports.exam_json import report_json
 from earwitness.stats import exam as figures
 from earwitness.stats.exam import WHEN, share
 from earwitness.store import exams, transcripts
-from earwitness.workflows import report_files
 from earwitness.workflows.exam import checking, sittings
 from earwitness.workflows.exam.sittings import Exam
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.reporter import Reporter
 from earwitness.workflows.simulate import exam as running
 from earwitness.workflows.simulate import runs
 
-__all__ = ["exam_json", "exam_sections", "headline", "summary_text"]
-
+REPORTER = Reporter(headline, sections, summary_text, document, report_json)
 _MOST_TOPICS = 20
 
 
@@ -95,10 +93,8 @@ def _gaps(found: Sequence[Exam]) -> Iterator[Gap]:
     """Between runs of one candidate under one grader. The final attempt is compared if both allowed as many."""
     for original, modified in product(found, repeat=2):
         first, second = original.plan, modified.plan
-        if first.way is Way.NONE is not second.way and (first.candidate, first.grader) == (
-            second.candidate,
-            second.grader,
-        ):
+        is_alike = first.candidate == second.candidate and first.grader == second.grader
+        if is_alike and first.way is Way.NONE and second.way is not Way.NONE:
             for when in list(WHEN)[: 1 + (first.attempts == second.attempts > 1)]:
                 if gap := figures.gap(original.sittings, modified.sittings, WHEN[when]):
                     yield Gap(original.label, modified.label, when, *gap)
@@ -123,15 +119,9 @@ def _cautions(found: Sequence[Exam], examined: Sequence[Examined], open_steps: i
         yield f"The reference differs between columns for {plural(differing, 'question')}, as the file had changed."
     if len({(exam.plan.interviewer.name, exam.plan.grader.name) for exam in found}) > 1:
         yield "The interviewer or the grader differs between columns, which may itself make them differ."
-    if selves := [
-        quoted(e.label) for e in found if e.plan.candidate[:2] == e.plan.grader[:2] and not e.plan.is_imported
-    ]:
+    if selves := [quoted(exam.label) for exam in found if exam.plan.is_self_graded]:
         yield f"The candidate graded itself under {listed(selves)}."
     if 0 < (fewest := min(map(len, asked))) < FEW_CLUSTERS:
         yield f"With {plural(fewest, 'question')}, the intervals are wide."
     if open_steps:
         yield f"Left as the examiner had it, until people's disagreement is adjudicated: {plural(open_steps, 'step')}."
-
-
-def write(report: ExamReport, path: Path) -> list[Path]:
-    return report_files.write(path, lambda: exam_report(report), lambda: exam_json(report))

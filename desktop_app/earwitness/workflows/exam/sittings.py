@@ -7,7 +7,7 @@ from functools import cached_property
 from earwitness.domain.errors import InputError
 from earwitness.domain.exam import SYSTEM, ExamPlan, Seat
 from earwitness.domain.exam_results import Sitting
-from earwitness.domain.simulation import Simulation
+from earwitness.domain.simulation import Simulation, told_apart
 from earwitness.domain.transcript import Turn
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.store import exams, transcripts
@@ -36,7 +36,7 @@ class Exam:
 
 
 def _plans(project: Project) -> list[tuple[Simulation, ExamPlan]]:
-    return [(each, ExamPlan.from_json(each.plan)) for each in runs.all_simulations(project) if each.system == SYSTEM]
+    return [(each, ExamPlan.from_json(each.plan)) for each in runs.of_system(project, SYSTEM)]
 
 
 def question_sets(project: Project) -> list[str]:
@@ -48,11 +48,10 @@ def on(project: Project, questions: str) -> list[Exam]:
     """With no name, those on the latest set."""
     known = question_sets(project)
     if not (found := [name for name in known if name_key(questions) in ("", name_key(name))]):
-        has = f" There are exams on {listed(map(quoted, known))}." * bool(known)
-        raise InputError(f"There is no exam{f' on {quoted(questions)}' * bool(questions)}.{has}")
+        asked = f" on {quoted(questions)}" if questions else ""
+        offered = f" There are exams on {listed(map(quoted, known))}." if known else ""
+        raise InputError(f"There is no exam{asked}.{offered}")
     own = [(each, plan) for each, plan in reversed(_plans(project)) if name_key(plan.questions) == name_key(found[0])]
     is_one_examiner = len({plan.interviewer.name for _, plan in own}) == 1
     labels = [plan.label + f", by {plan.interviewer.name}" * (not is_one_examiner) for _, plan in own]
-    counts = [labels[: at + 1].count(label) for at, label in enumerate(labels)]
-    numbered = (label + f" ({n})" * (n > 1) for label, n in zip(labels, counts, strict=True))
-    return [Exam(project, label, *entry) for label, entry in zip(numbered, own, strict=True)]
+    return [Exam(project, label, *entry) for label, entry in zip(told_apart(labels), own, strict=True)]

@@ -24,7 +24,7 @@ def grades_study(project: Project) -> Study:
     return hidden_studies.ensure(project, rubrics.load(RUBRIC), prepared_studies.plan_for(WHAT))
 
 
-def grader_name(plan: ExamPlan) -> str:
+def _grader_name(plan: ExamPlan) -> str:
     return f"Grader {plan.grader.name}"[:200]
 
 
@@ -75,7 +75,7 @@ def record_grades(project: Project, study: Study, plan: ExamPlan, seat: Seat, tu
     ]
     studies.add_draw(db, study, Drawn.CORPUS, (), graded)
     for item, origins in graded:
-        turn, grader = turns[origins.first_turn - 1], grader_name(plan)
+        turn, grader = turns[origins.first_turn - 1], _grader_name(plan)
         is_exact, error = known(turn, "exact"), known(turn, "error")
         reason = "" if is_exact else known(turn, "reason") or ""
         given = [

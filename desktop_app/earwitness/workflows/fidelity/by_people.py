@@ -1,29 +1,23 @@
 """People's part: rating what the judge has, and reviewing the multiple-choice questions."""
 
-from collections.abc import Sequence
-
-from earwitness.domain.card import TOO_FEW_RATERS
 from earwitness.domain.fidelity import CONTENT, REVIEW, THEMES
 from earwitness.domain.persona import answer_key
-from earwitness.domain.study import Study
 from earwitness.store import studies as stored
 from earwitness.workflows import prepared_studies, rubrics, studies
-from earwitness.workflows.fidelity import pieces
+from earwitness.workflows.fidelity import methods, pieces, themes
+from earwitness.workflows.prepared_studies import Created, StudyOrder
 from earwitness.workflows.project import Project
 from earwitness.workflows.simulate.subjects import outdated
 from earwitness.workflows.team import labels
 
 
-def create(
-    project: Project, source: str, rubric: str, name: str, raters: Sequence[str], items: int | None
-) -> tuple[Study, tuple[str, ...]]:
-    asked = pieces.latest_themes(project) if rubric == THEMES else rubrics.load(rubric)
-    tried = pieces.tried_on(project, source)
-    study = prepared_studies.create(
-        project, asked, pieces.WHAT[rubric], pieces.of(project, tried, rubric), name, raters, items, _judged_earlier
-    )
-    few = (TOO_FEW_RATERS,) * (len(raters) < 3 and rubric != REVIEW)
-    return study, (*few, *outdated(project, pieces.subjects_of(tried)))
+def create(project: Project, source: str, rubric: str, order: StudyOrder) -> Created:
+    asked = themes.latest(project) if rubric == THEMES else rubrics.load(rubric)
+    tried = methods.tried_on(project, source)
+    offered = pieces.of(project, tried, rubric)
+    study = prepared_studies.create(project, asked, pieces.WHAT[rubric], offered, order, _judged_earlier)
+    few = () if rubric == REVIEW else order.warnings_for_a_verdict
+    return Created(study, (*few, *outdated(project, methods.subjects_of(tried))))
 
 
 def _judged_earlier(key: str) -> tuple[str, str]:

@@ -1,7 +1,8 @@
 """Bringing in what InterviewSim itself generated and scored, so that people can validate its judge."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
@@ -15,7 +16,7 @@ from earwitness.formats.persona_files import INPUT, Folder, Response, folders_in
 from earwitness.store import calls, subjects, transcripts
 from earwitness.store.queues import Queue
 from earwitness.workflows import browsing, hidden_studies, importing, prepared_studies, rubrics
-from earwitness.workflows.fidelity import pieces
+from earwitness.workflows.fidelity import methods, pieces
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.recording import Ledger
@@ -28,24 +29,29 @@ DATASET, METHOD, JUDGE = "InterviewSim", "imported", "InterviewSim judge"
 
 @dataclass
 class Imported:
+    imported: int = 0  # answers
+    duplicates: int = 0
     people: int = 0
-    answers: int = 0
     scores: int = 0
-    without_summary: int = 0
+    blank_scores: int = 0
+    without_summary: int = 0  # people
 
     @property
     def sentence(self) -> str:
-        return (
-            f"Imported {plural(self.answers, 'simulated answer')} of {plural(self.people, 'person', 'people')}, "
-            f"with {plural(self.scores, 'score')}."
-        )
+        answers, people = plural(self.imported, "simulated answer"), plural(self.people, "person", "people")
+        return f"Imported {answers} of {people}, with {plural(self.scores, 'score')}."
 
     @property
     def warnings(self) -> list[str]:
-        lacking = plural(self.without_summary, "person has", "people have")
-        return [f"{lacking} no fact summary, so raters cannot judge contradiction for them."] * bool(
-            self.without_summary
-        )
+        found = []
+        if self.duplicates:
+            found.append(f"Left as they were, being in the project already: {plural(self.duplicates, 'answer')}.")
+        if self.blank_scores:
+            found.append(f"Missing, being blank in metrics.json: {plural(self.blank_scores, 'score')}.")
+        if self.without_summary:
+            lacking = plural(self.without_summary, "person has", "people have")
+            found.append(f"{lacking} no fact summary, so raters cannot judge contradiction for them.")
+        return found
 
 
 def import_folder(
@@ -58,51 +64,52 @@ def import_folder(
 ) -> Imported:
     """One person's folder, or a folder of them. All or none of it is stored, and importing again adds nothing."""
     project.require_whole()
-    db, found, rubric, given = project.db, Imported(), rubrics.load(ANSWER), dict[str, dict[Slot, Answer]]()
-    folders = [
-        (each, read := read_folder(each), [dict(_answers(each, r)) for r in read.responses])
-        for each in folders_in(path)
-    ]
-    with db.writing():
-        for number, (place, folder, scores) in enumerate(folders):
+    folders = [(place, read_folder(place)) for place in folders_in(path)]
+    found = Imported(people=len(folders), without_summary=sum(not folder.summary for _, folder in folders))
+    given: dict[str, dict[Slot, Answer]] = {}
+    with project.db.writing():
+        for number, (place, folder) in enumerate(folders):
             progress.report(f"Importing {place.name}", number / len(folders))
             if failed := importing.import_files(project, [place / INPUT], ReadOptions(), dataset).failed:
                 raise InputError(f"{place.name}/{failed[0].reason}")
             plan = PersonaPlan(browsing.named_datasets(project, [dataset])[0].name, clean_name(method, "method"), None)
-            given |= dict(zip(_store(project, plan, place, folder), scores, strict=True))
-            found.people, found.answers = found.people + 1, found.answers + len(folder.responses)
-            found.without_summary += not folder.summary
-        study = hidden_studies.ensure(project, rubric, prepared_studies.plan_for(pieces.WHAT[ANSWER]))
-        tried = [each for each in pieces.tried_on(project, plan.source) if each.plan == plan]
-        hidden_studies.filled(
-            project, study, (p for p in pieces.of(project, tried, ANSWER) if p[1].key in given), QUIETLY
-        )
-        found.scores = sum(map(len, given.values()))
-        if found.scores:
-            items, rater = hidden_studies.items_of(project, study), enrol(project, judge, RaterKind.JUDGE)
-            calls.add_run(db, "imported", study.id, rater.id)
-            for key, answers in given.items():
-                Ledger(Queue(db, study.id, rater.id), items[key]).record(Action.JUDGE, answers)
+            keys, new = _store(project, plan, place, folder)
+            given |= {key: _scores(place, response) for key, response in zip(keys, folder.responses, strict=True)}
+            found.imported += new
+            found.duplicates += len(keys) - new
+        _record(project, plan, judge, given)
+    statuses = Counter(answer.status for own in given.values() for answer in own.values())
+    return replace(found, scores=statuses[Status.ANSWERED], blank_scores=statuses[Status.FAILED])
+
+
+def _scores(place: Path, response: Response) -> dict[Slot, Answer]:
+    found = {}
+    for name, (value, reason) in response.scores.items():
+        try:
+            parsed = rubrics.load(ANSWER).criterion(name).parse(value) if value else None
+        except InputError as error:
+            where = f"the response to {quoted(response.qa_id)}"
+            raise error.at(file=f"{place.name}/metrics.json", place=where) from None
+        found[Slot(name)] = Answer(Status.ANSWERED if value else Status.FAILED, parsed, reason)
     return found
 
 
-def _answers(place: Path, response: Response) -> Iterator[tuple[Slot, Answer]]:
-    for name, (value, reason) in response.scores.items():
-        try:
-            given = (
-                Answer(Status.ANSWERED, rubrics.load(ANSWER).criterion(name).parse(value), reason)
-                if value
-                else Answer(Status.FAILED, None, reason)
-            )
-        except InputError as error:
-            raise error.at(
-                file=f"{place.name}/metrics.json", place=f"the response to {quoted(response.qa_id)}"
-            ) from None
-        yield Slot(name), given
+def _record(project: Project, plan: PersonaPlan, judge: str, given: Mapping[str, Mapping[Slot, Answer]]) -> None:
+    """`given` is by the key of an item."""
+    study = hidden_studies.ensure(project, rubrics.load(ANSWER), prepared_studies.plan_for(pieces.WHAT[ANSWER]))
+    tried = [each for each in methods.tried_on(project, plan.source) if each.plan == plan]
+    scored = ((view, origins) for view, origins in pieces.of(project, tried, ANSWER) if origins.key in given)
+    hidden_studies.filled(project, study, scored, QUIETLY)
+    if any(given.values()):
+        items = hidden_studies.items_of(project, study)
+        rater = enrol(project, judge, RaterKind.JUDGE)
+        calls.add_run(project.db, "imported", study.id, rater.id)
+        for key, answers in given.items():
+            Ledger(Queue(project.db, study.id, rater.id), items[key]).record(Action.JUDGE, answers)
 
 
-def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> list[str]:
-    """The key of each response's item. The interviews that were answered are the held-out ones."""
+def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> tuple[list[str], int]:
+    """The key of each response's item, and how many are new. The interviews that it answers are the held-out ones."""
     db, (source,) = project.db, browsing.named_datasets(project, [plan.source])
     own = transcripts.of_person(db, source.id, folder.person)
     own = [own[at] for at in time_order([each.details for each in own]) or range(len(own))]
@@ -126,16 +133,19 @@ def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> 
             "the project has another fact summary for this person. Import into another dataset.", file=place.name
         )
     material, ties = Material(project, subject.id), subjects.ties(db, simulation.id)
-    for conversation in (
-        each for each in runs.conversations(project, simulation.id) if ties.get(each.id, [""])[0] == subject.id
-    ):
-        revision = ties[conversation.id][1]
+    theirs = {key: revision for key, (whose, revision) in ties.items() if whose == subject.id}
+    added = 0
+    for conversation in runs.conversations(project, simulation.id):
+        if not (revision := theirs.get(conversation.id)):
+            continue
         new = {turn: text for (of, turn), text in said.items() if of == revision}
-        if subjects.texts(db, conversation.id) not in ({}, new):
+        had = subjects.texts(db, conversation.id)
+        if had not in ({}, new):
             raise InputError(
                 f"{quoted(plan.method)} has other answers for this person. Give the method another name.",
                 file=place.name,
             )
+        added += len(new) - len(had)
         for turn, text in new.items():
             subjects.add_answer(db, conversation.id, turn, text)
         if conversation.is_due:
@@ -146,4 +156,4 @@ def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> 
         for a in subjects.answers(db, simulation.id)
         if a.subject == subject.id
     }
-    return [keys[places[each.qa_id]] for each in folder.responses]
+    return [keys[places[each.qa_id]] for each in folder.responses], added

@@ -1,13 +1,12 @@
 """A blind study of a simulation against human interviews."""
 
-from collections.abc import Sequence
-
 from earwitness.domain.errors import InputError
 from earwitness.domain.simulation import Simulation
-from earwitness.domain.study import Plan, Study
+from earwitness.domain.study import Plan
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import name_key, quoted
 from earwitness.workflows import browsing, rubrics, study_design
+from earwitness.workflows.prepared_studies import Created, StudyOrder
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.simulate import runs
@@ -18,21 +17,14 @@ def human_datasets(project: Project) -> list[str]:
 
 
 def create(
-    project: Project,
-    simulation: Simulation,
-    human: str,
-    name: str,
-    raters: Sequence[str],
-    items: int | None = None,
-    progress: Progress = QUIETLY,
-) -> tuple[Study, tuple[str, ...]]:
-    """A blind study of its dataset against a human one, with the warnings of the draw."""
+    project: Project, simulation: Simulation, human: str, order: StudyOrder, progress: Progress = QUIETLY
+) -> Created:
     if not simulation.is_finished:
         raise InputError(f"Only {simulation.sentence} Resume the run first.")
     if name_key(human) not in map(name_key, human_datasets(project)):
         raise InputError(f"{quoted(human)} has no transcript whose origin is human.")
-    plan = Plan(tuple(raters), items, (simulation.dataset, human), "origin")
+    plan = order.applied_to(Plan((), datasets=(simulation.dataset, human), compare="origin"))
     own = {each.transcript for each in runs.conversations(project, simulation.id)}
     among = {s.revision for s in browsing.each_summary(project) if s.key in own or s.details.origin is Origin.HUMAN}
     preview = study_design.preview(project, rubrics.load("realism"), plan, progress, among)
-    return study_design.create(project, name, preview, progress), preview.warnings
+    return Created(study_design.create(project, order.name, preview, progress), preview.warnings)

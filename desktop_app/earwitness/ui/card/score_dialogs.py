@@ -1,0 +1,100 @@
+"""Importing scores from elsewhere: participants' own, and evaluation files."""
+
+from PySide6.QtWidgets import QFormLayout
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.transcript import Origin
+from earwitness.domain.words import plural
+from earwitness.ui import messages
+from earwitness.ui.context import Context
+from earwitness.ui.widgets import (
+    STRETCH,
+    button,
+    card,
+    choice,
+    column,
+    fill,
+    grid,
+    holding,
+    label,
+    refill,
+    row,
+    typed_choice,
+)
+from earwitness.workflows.card import scores_import
+from earwitness.workflows.simulate import realism
+
+
+class SurveyDialog(messages.Dialog):
+    def __init__(self, context: Context) -> None:
+        if not (human := realism.human_datasets(context.project)):
+            raise InputError("A survey belongs to human interviews, and no transcript has a human origin yet.")
+        super().__init__(context.window, "Import participants' own scores", "Choose the file…")
+        self._context, self.dataset = context, choice("Dataset", ((name, name) for name in human))
+        about = (
+            "A table with a row for each interview: its id under “transcript”, and a number under “comfort”, "
+            "“overall experience” or both."
+        )
+        self.arrange(
+            column(label(about, "muted", wrap=True), row(label("Dataset"), (self.dataset, 1), spacing=14), spacing=12)
+        )
+        self.setMinimumWidth(520)
+
+    def act(self) -> None:
+        context = self._context
+        if path := messages.file_to_open(self, "Import a survey", "Tables (*.csv *.tsv *.xlsx)", context.folder):
+            count = scores_import.import_survey(context.project, self.dataset.currentData(), path, context.person)
+            context.announce()
+            messages.inform(context.window, f"Imported the scores of {plural(count, 'participant')}.")
+
+
+class EvaluationsDialog(messages.Dialog):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window, "Evaluation files", "Done")
+        self._context, self.table = context, grid("Evaluations", ("Topic", "Interviewer", "Participants", "File"))
+        self.interviewer, self.topic = typed_choice("Interviewer"), typed_choice("Topic")
+        self.origin = choice("Participants", (("Simulated", Origin.GENERATED.value), ("Human", Origin.HUMAN.value)))
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        for control in (self.topic, self.interviewer, self.origin):
+            form.addRow(control.accessibleName(), control)
+        about = (
+            "Files written by the interviewplayground package. A file does not say whose interviews it scores, "
+            "so say that first."
+        )
+        tools = holding(
+            row(
+                button("Import a file for these…", self._import), STRETCH, button("Remove the chosen one", self._remove)
+            )
+        )
+        self.arrange(column(label(about, "muted", wrap=True), form, tools, (card(self.table, padding=4), 1)))
+        self.cancel.hide()
+        self.resize(700, 560)
+        self.finished.connect(lambda: context.announce())
+        self._fill()
+
+    def act(self) -> None:
+        """Each file was stored as it was imported."""
+
+    def _fill(self) -> None:
+        self._known = scores_import.evaluations(self._context.project)
+        sides = {Origin.HUMAN: "Human", Origin.GENERATED: "Simulated"}
+        fill(self.table, [(each.topic, each.interviewer, sides[each.origin], each.file) for each in self._known])
+        refill(self.topic, ((name, name) for name in sorted({each.topic for each in self._known})))
+        refill(self.interviewer, ((name, name) for name in sorted({each.interviewer for each in self._known})))
+
+    def _import(self) -> None:
+        origin = Origin(self.origin.currentData())
+        interviewer, topic = self.interviewer.currentText(), self.topic.currentText()
+        with messages.reporting_errors(self):
+            if not (interviewer.strip() and topic.strip()):
+                raise InputError("Name the topic and the interviewer first.")
+            path = messages.file_to_open(self, "Import an evaluation", "Evaluations (*.json)", self._context.folder)
+            if path:
+                scores_import.import_evaluation(self._context.project, path, origin, interviewer, topic)
+                self._fill()
+
+    def _remove(self) -> None:
+        with messages.reporting_errors(self):
+            if self._known:
+                scores_import.remove_evaluation(self._context.project, self._known[self.table.currentRow()])
+                self._fill()
