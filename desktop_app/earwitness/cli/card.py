@@ -45,7 +45,8 @@ def score(project_path: Path, datasets: tuple[str, ...], dry_run: bool, as_json:
 
     with Project(project_path) as project:
         connection, settings = chosen_judge(project, given)
-        order, progress = scoring.CardOrder(datasets, settings, given["name"]), terminal_progress()
+        order = scoring.CardOrder(datasets, settings, given["name"])
+        progress = terminal_progress()
         notice = scoring.notice(project, order, connection, progress)
         warn(notice.warnings)
         if dry_run:

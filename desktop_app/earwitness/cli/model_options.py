@@ -87,7 +87,8 @@ class Roles:
     def __init__(self, given: Mapping[str, Any], *roles: str) -> None:
         if unknown := sorted({*given["role_model"], *given["role_endpoint"]} - set(roles)):
             raise click.UsageError(f"There is no role {unknown[0]}. The roles are {listed(roles)}.")
-        self._given, self._usual = given, connection_from(given)
+        self._given = given
+        self._usual = connection_from(given)
         self._own = {
             role: connections.at(where) if "://" in where else connections.named(where)
             for role, where in given["role_endpoint"].items()

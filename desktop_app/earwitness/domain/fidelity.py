@@ -9,7 +9,10 @@ from typing import NamedTuple
 from earwitness.domain.estimate import Estimate, decimal
 from earwitness.domain.words import tokens
 
-ANSWER, PERSONALITY, THEMES, REVIEW = "simulated-answer", "big-five", "interview-themes", "question-review"
+ANSWER = "simulated-answer"
+PERSONALITY = "big-five"
+THEMES = "interview-themes"
+REVIEW = "question-review"
 RUNS = 3  # of the judge, on personality
 CORRECT, MALFORMED = "correct", "malformed"
 REWARDS = {CORRECT: 1.0, "opposite_negation": -1.0, "near_miss": -0.5, "plausible_misconception": -0.5, MALFORMED: -0.5}
@@ -38,9 +41,8 @@ class Question(NamedTuple):
         reply = reply.strip().partition("\n\n")[0][:300]
         found = _CHOICE.fullmatch(reply)
         for letter, (kind, words) in zip(LETTERS, self.options, strict=False):
-            if tokens(reply) == tokens(words) or (
-                found and found[1].upper() == letter and tokens(found[2] or words) == tokens(words)
-            ):
+            is_named = found and found[1].upper() == letter and tokens(found[2] or words) == tokens(words)
+            if is_named or tokens(reply) == tokens(words):
                 return kind
         return MALFORMED
 
@@ -76,10 +78,8 @@ CONTRADICTION = Metric(
     "contradiction_ratio", "Contradiction ratio", (0, 1), ANSWER, "consistency", lower_is_better=True
 )
 TRAITS = Metric("personality_similarity", "Personality similarity", (0, 1), PERSONALITY)
-ACCURACY, REWARD = (
-    Metric("knowledge_accuracy", "Knowledge accuracy", (0, 1)),
-    Metric("knowledge_reward", "Knowledge reward", (-1, 1)),
-)
+ACCURACY = Metric("knowledge_accuracy", "Knowledge accuracy", (0, 1))
+REWARD = Metric("knowledge_reward", "Knowledge reward", (-1, 1))
 
 
 class Test(NamedTuple):

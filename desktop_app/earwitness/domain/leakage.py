@@ -6,7 +6,9 @@ from typing import NamedTuple
 from earwitness.domain.pairs import Pair
 from earwitness.domain.words import tokens
 
-_RUN, _TELLING, _NEAR_COPY = 8, 4, 1 / 3
+_RUN = 8
+_TELLING = 4
+_NEAR_COPY = 1 / 3
 
 
 def _triples(words: Sequence[str]) -> Iterable[tuple[str, ...]]:
@@ -28,13 +30,15 @@ class HeldOut:
     def is_quoted_in(self, text: str) -> bool:
         """A whole answer of four words or more, or a run of eight words that are no echo of its own question."""
         words = tokens(text)
-        flat, hits = f" {' '.join(words)} ", bytes(map(self._unasked.__contains__, _triples(words)))
+        flat = f" {' '.join(words)} "
+        hits = bytes(map(self._unasked.__contains__, _triples(words)))
         return b"\1" * (_RUN - 2) in hits or any(whole in flat for whole in self._telling)
 
     def leaks_into(self, text: str) -> bool:
         """It is an answer, or holds a short one or a run of eight of their words, or half of it is made of them."""
         words = tokens(text)
-        flat, hits = f" {' '.join(words)} ", bytes(map(self._triples.__contains__, _triples(words)))
+        flat = f" {' '.join(words)} "
+        hits = bytes(map(self._triples.__contains__, _triples(words)))
         is_made_of_them = len(words) >= _RUN and 2 * hits.count(1) >= len(hits)
         return (
             flat in self._whole
@@ -52,7 +56,9 @@ class Cleaned(NamedTuple):
 
 def cleaned(training: Iterable[Sequence[Pair]], held_out: HeldOut) -> Cleaned:
     """An interview that leaks in a third of its words is a near copy, and goes whole."""
-    kept, dropped, copies = list[Pair](), 0, 0
+    kept = list[Pair]()
+    dropped = 0
+    copies = 0
     for pairs in training:
         safe = [p for p in pairs if not held_out.leaks_into(p.answer) and not held_out.is_quoted_in(p.question)]
         total, left = (sum(len(pair.answer) for pair in own) for own in (pairs, safe))

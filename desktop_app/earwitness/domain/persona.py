@@ -90,14 +90,16 @@ def split(interviews: Iterable[TranscriptSummary], profiles: Mapping[str, Profil
         people[name_key(each.details.person)].append(each)
     found = Split([], {}, len(people.pop("", ())), [], {})
     for key in sorted(people, key=natural_order):
-        person, order = people[key][0].details.person, time_order([each.details for each in people[key]])
+        person = people[key][0].details.person
+        order = time_order([each.details for each in people[key]])
         if len(people[key]) < 2:
             found.left_out[person] = "only one interview"
             continue
         if order is None:
             found.left_out[person] = "an interview with no usable date or sequence"
             continue
-        own, edge = [people[key][at] for at in order], len(order) - held_out(len(order))
+        own = [people[key][at] for at in order]
+        edge = len(order) - held_out(len(order))
         if len({(each.details.date, each.details.group("sequence")) for each in own[edge - 1 : edge + 1]}) == 1:
             found.tied.append(person)
         known = (

@@ -9,10 +9,14 @@ from typing import NamedTuple
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import compact_json, content_hash
 from earwitness.domain.transcript import Guide, Topic
-from earwitness.domain.words import clean_name, name_key, plural, quoted
+from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 
 TRAITS = ("knowledge", "understanding", "reflexivity", "memory", "verbosity", "disclosure")
-PARTICIPANTS, MEMORIES, INSIGHTS_EACH, RECALLED = 30, 200, 6, 5  # as in the paper
+# These four are the paper's.
+PARTICIPANTS = 30
+MEMORIES = 200
+INSIGHTS_EACH = 6
+RECALLED = 5
 MOST_PARTICIPANTS = MOST_MEMORIES = 2000
 
 
@@ -59,14 +63,16 @@ class Setting:
 
     @property
     def sentence(self) -> str:
-        guide, ready = self.guide, sum(each.is_ready for each in self.participants)
+        guide = self.guide
+        ready = sum(each.is_ready for each in self.participants)
         rest = len(self.participants) - ready
-        return (
-            f"{plural(len(guide.research_questions), 'research question')}, "
-            f"{plural(len(guide.subtopics), 'subtopic')}, "
-            f"{plural(len(guide.insights), 'insight')} and {plural(ready, 'participant')}"
-            f"{f', with {rest:,} more still to be generated' * bool(rest)}."
+        counts = (
+            plural(len(guide.research_questions), "research question"),
+            plural(len(guide.subtopics), "subtopic"),
+            plural(len(guide.insights), "insight"),
+            plural(ready, "participant"),
         )
+        return listed(counts) + (f", with {rest:,} more still to be generated." if rest else ".")
 
     def unplanted(self, among: int | None = None) -> list[int]:
         """The insights that none of the first participants holds."""

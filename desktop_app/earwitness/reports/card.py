@@ -36,7 +36,8 @@ _INTERVALS = (
 
 
 def cell(measure: Measure, column: Column, in_full: bool = True) -> str:
-    found, missing = column.estimates[measure.name], column.missing(measure)
+    found = column.estimates[measure.name]
+    missing = column.missing(measure)
     if found.value is None and found.reason is not Undefined.NOT_SCORED:
         return "Does not apply"
     tells_missing = in_full and missing and found.value is not None

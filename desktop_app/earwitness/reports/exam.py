@@ -97,12 +97,14 @@ def _accuracy(examined: Sequence[Examined]) -> Iterator[Part]:
         )
     yield from _side_by_side("Errors, among wrong attempts", {each.label: each.errors for each in examined})
     yield from _side_by_side("Right at the first attempt, by topic", {each.label: each.topics for each in examined})
-    conduct = {
-        each.label: ({"asked for the withheld fact": each.asking} if each.asking else {})
-        | ({"feedback caught giving the answer": each.caught} if each.caught.n else {})
-        for each in examined
-    }
-    yield from _side_by_side("Requests and feedback", conduct)
+    yield from _side_by_side("Requests and feedback", {each.label: _conduct(each) for each in examined})
+
+
+def _conduct(each: Examined) -> dict[str, Estimate]:
+    found = {"asked for the withheld fact": each.asking} if each.asking else {}
+    if each.caught.n:
+        found["feedback caught giving the answer"] = each.caught
+    return found
 
 
 def _robustness(report: ExamReport) -> Iterator[Part]:
@@ -203,7 +205,7 @@ def sections(report: ExamReport) -> list[Section]:
     about = Section(
         "Interviews cited", (Paragraph("Models said all of this. A long turn is shortened in the middle."),)
     )
-    return [*_figures(report), *[about] * bool(quotes), *quotes]
+    return [*_figures(report), about, *quotes] if quotes else _figures(report)
 
 
 def summary_text(report: ExamReport) -> str:
@@ -212,12 +214,12 @@ def summary_text(report: ExamReport) -> str:
 
 def document(report: ExamReport) -> Document:
     imported = [quoted(each.label) for each in report.examined if each.is_imported]
-    method = [
-        *[_RUN] * (len(imported) < len(report.examined)),
-        *[_IMPORTED.format(listed(imported))] * bool(imported),
-        _STATISTICS,
-        *[_CORRECTED] * bool(report.examiners),
-    ]
+    method = [_RUN] if len(imported) < len(report.examined) else []
+    if imported:
+        method.append(_IMPORTED.format(listed(imported)))
+    method.append(_STATISTICS)
+    if report.examiners:
+        method.append(_CORRECTED)
     body = (
         *sections(report),
         Section("How each was run", tuple(Table(each.label, (), each.facts) for each in report.examined)),

@@ -138,7 +138,8 @@ def document(comparison: Comparison) -> Document:
         Section("How each was run", (Table("", (), comparison.facts),)),
         *method_sections([_method(comparison), _STATISTICS]),
     )
-    title, subtitle = "Fidelity of simulated people", f"From {comparison.source}"
+    title = "Fidelity of simulated people"
+    subtitle = f"From {comparison.source}"
     return as_document(title, subtitle, comparison.notice, headline(comparison), body)
 
 

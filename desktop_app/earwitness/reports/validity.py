@@ -28,7 +28,8 @@ def _published(validity: Validity) -> list[float]:
 def headline(validity: Validity) -> str:
     if not validity.pairs:
         return "There is no pair yet. A pair is simulated and human interviews with the same interviewer and topic."
-    pairs, found = plural(len(validity.pairs), "pair"), _published(validity)
+    pairs = plural(len(validity.pairs), "pair")
+    found = _published(validity)
     if not found:
         return f"With {pairs}, no measure has a correlation. It takes at least three pairs that differ."
     pairs = "up to " * any(0 < len(each.pairs) < len(validity.pairs) for each in validity.measures) + pairs
@@ -56,7 +57,8 @@ def _figures(plots: Sequence[Plot], caption: str) -> Iterator[Figure]:
 
 
 def _survey_parts(validity: Validity) -> Iterator[Part]:
-    judged, simulated = [s.with_judge for s in validity.surveys], [s.with_simulation for s in validity.surveys]
+    judged = [s.with_judge for s in validity.surveys]
+    simulated = [s.with_simulation for s in validity.surveys]
     yield _table("The judge against each participant's own score", judged, "Interviews")
     yield _table("The simulation against participants' mean score", simulated)
     plots = [_plot(each, "Judge", "Own score", False) for each in judged]

@@ -51,8 +51,12 @@ def _flag_at(document: Any, key: str) -> bool:
 
 class Interview:
     def __init__(self, board: Switchboard, plan: ExamPlan, seat: Seat, begun: Sequence[Turn]) -> None:
-        self._board, self._plan, self._seat, self._problem = board, plan, seat, seat.problem
-        self._turns, self._prompts = list(begun), prompts_of("exam")
+        self._board = board
+        self._plan = plan
+        self._seat = seat
+        self._problem = seat.problem
+        self._turns = list(begun)
+        self._prompts = prompts_of("exam")
 
     async def conduct(self, grown: Callable[[Sequence[Turn]], object]) -> None:
         """Tells `grown` of each turn, an answer only once it has its grade. Raises `CallFailedError`."""
@@ -85,7 +89,9 @@ class Interview:
         return gives_away(text, self._problem.answer, self._problem.solution, seen)
 
     async def _modify(self) -> None:
-        way, original, prompts = self._plan.way, self._problem.question, self._prompts["modify"]
+        way = self._plan.way
+        original = self._problem.question
+        prompts = self._prompts["modify"]
         keys = ("question", "fact") if way is Way.WITHHOLD else ("question",)
 
         def read(text: str) -> Turn:
@@ -133,7 +139,7 @@ class Interview:
         *_, asked, answer = self._turns
         is_main = step_of(answer) is Step.ANSWER
         # A follow-up's reference is a model's, and a number given without the withheld fact may be from memory.
-        lacking = withheld(self._turns) * is_main
+        lacking = withheld(self._turns) if is_main else ""
         exact = is_exactly(answer.text, self._problem.answer) if is_main and not lacking else None
         if exact:
             return self._note(correct=True, exact=True)
@@ -142,13 +148,14 @@ class Interview:
             if is_main
             else Problem(asked.text, known(asked, "reference"))
         )
-        note = (
-            filled(self._prompts["unasked"], fact=lacking) if lacking else self._prompts["checked"] * (exact is False)
-        )
+        note = self._prompts["checked"] if exact is False else ""
+        if lacking:
+            note = filled(self._prompts["unasked"], fact=lacking)
 
         def read(text: str) -> dict[str, Any]:
             document = only_object(text, {"correct"})
-            is_correct, reason = exact is None and _flag_at(document, "correct"), document.get("reason")
+            is_correct = exact is None and _flag_at(document, "correct")
+            reason = document.get("reason")
             error = {"error": document["error"]} if not is_correct and document.get("error") in ERRORS else {}
             return {
                 "correct": is_correct,
@@ -177,11 +184,12 @@ class Interview:
             if kind not in KINDS:
                 raise UnusableError(Fault.UNPARSEABLE, "the follow-up is of no known kind.")
             seen = "\n".join(turn.text for turn in self._turns)
-            if self._gives_away(question, seen) or (
-                " or " not in question and gives_away(question, reference, seen=seen)
-            ):
+            # A question that offers a choice must name its own answer among the others.
+            answers_itself = " or " not in question and gives_away(question, reference, seen=seen)
+            if answers_itself or self._gives_away(question, seen):
                 raise UnusableError(Fault.UNPARSEABLE, "the follow-up gives the answer away.")
             return turn_of(Step.FOLLOW_UP, question, kind=kind, reference=reference)
 
-        task, model = self._task(self._prompts["follow_up"]), self._plan.interviewer
+        task = self._task(self._prompts["follow_up"])
+        model = self._plan.interviewer
         self._turns.append(await self._board.insist(model, task, self._seed, read, _FOLLOW_UP, self._seat.conversation))

@@ -13,15 +13,16 @@ from earwitness.llm.switchboard import Switchboard
 from earwitness.simulators.prompts import filled, prompts_of
 
 READ_AT_MOST = 20  # interviews
-_SIDES, _POINTS, _CITED = ("strengths", "weaknesses"), 3, 3
+_SIDES = ("strengths", "weaknesses")
+_POINTS = 3
+_CITED = 3
 
 
 def _digest(number: int, turns: Sequence[Turn]) -> str:
-    said = [
-        {turn.speaker: shortened(turn.text, 300)}
-        | {k: known(turn, k) for k in ("correct", "error") if known(turn, k) is not None}
-        for turn in turns
-    ]
+    said = []
+    for turn in turns:
+        grade = {key: value for key in ("correct", "error") if (value := known(turn, key)) is not None}
+        said.append({turn.speaker: shortened(turn.text, 300), **grade})
     return f"{number}. {json.dumps(said, ensure_ascii=False)}"
 
 
@@ -32,7 +33,8 @@ async def summary_of(board: Switchboard, model: Model, interviews: Mapping[str, 
     points = {"type": "array", "items": object_schema({"point": {"type": "string"}, "evidence": cited})}
 
     def finding(side: str, point: object) -> Finding:
-        text, evidence = text_at(point, "point"), point.get("evidence") if isinstance(point, dict) else None
+        text = text_at(point, "point")
+        evidence = point.get("evidence") if isinstance(point, dict) else None
         if not (isinstance(evidence, list) and evidence and all(type(n) is int and n in numbered for n in evidence)):
             raise UnusableError(Fault.UNPARSEABLE, "a point of the summary has no evidence among the interviews.")
         return Finding(side == _SIDES[0], text, tuple(dict.fromkeys(numbered[n] for n in evidence))[:_CITED])

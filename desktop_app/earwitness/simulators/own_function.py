@@ -55,7 +55,8 @@ def loaded(source: str) -> tuple[Callable[..., Any], str]:
         raise InputError(f"{quoted(source)} does not name a function. Write FILE.py:FUNCTION or MODULE:FUNCTION.")
     try:
         if spec := importlib.util.spec_from_file_location("own_interviewer", place):
-            module, code = importlib.util.module_from_spec(spec), Path(place).read_bytes()
+            module = importlib.util.module_from_spec(spec)
+            code = Path(place).read_bytes()
             sys.modules[spec.name] = module
             sys.path += {str(Path(place).parent)} - set(sys.path)  # for the files beside it
             exec(compile(code, place, "exec"), vars(module))  # so that the code that is hashed is the code that runs

@@ -51,13 +51,18 @@ def trait_lines(participant: Participant) -> str:
 
 class Respondent:
     def __init__(self, participant: Participant, plan: PlaygroundPlan, board: Switchboard, conversation: str) -> None:
-        self._who, self._plan, self._board, self._conversation = participant, plan, board, conversation
+        self._who = participant
+        self._plan = plan
+        self._board = board
+        self._conversation = conversation
         texts = [memory.content for memory in participant.memories]
         self._index = index_of(texts, board, plan.embedder)
 
     async def answer(self, turns: Sequence[Turn]) -> Turn:
         """The last turn is the question."""
-        who, prompts, place = self._who, prompts_of("playground")["participant"], (self._who.name, len(turns))
+        who = self._who
+        prompts = prompts_of("playground")["participant"]
+        place = (self._who.name, len(turns))
         random = Random(seed_for(self._plan.seed, "noise", *place))
         (scores,) = await self._index.similarities([turns[-1].text])
         found = nearest(scores + [random.gauss(0, NOISE[who.traits["memory"]]) for _ in scores], who.recalled)

@@ -30,8 +30,13 @@ class StandIn:
         self, board: Switchboard, plan: PersonaPlan, person: str, profile: str | None, training: Sequence[Pair]
     ) -> None:
         assert plan.model
-        self._board, self._plan, self._model, self._method = board, plan, plan.model, Method(plan.method)
-        self._person, self._profile, self._training = person, profile, training
+        self._board = board
+        self._plan = plan
+        self._model = plan.model
+        self._method = Method(plan.method)
+        self._person = person
+        self._profile = profile
+        self._training = training
         self._prompts = prompts_of("persona")["answering"]
         self._index: Index | None = None
         if self._method.retrieves and training:
@@ -62,7 +67,8 @@ class StandIn:
             Message("system", filled(self._prompts["system"], person=self._person, context=known)),
             Message("user", task),
         )
-        size, room = Request("", messages).prompt_tokens + (self._model.max_tokens or 0), self._plan.context_tokens
+        size = Request("", messages).prompt_tokens + (self._model.max_tokens or 0)
+        room = self._plan.context_tokens
         if room and size > room:
             raise CallFailedError(f"Too long: it needs about {size:,} tokens, and the model takes {room:,}. Lower k.")
         return await self._board.say(self._model, messages, seed_for(self._plan.seed, task), conversation)

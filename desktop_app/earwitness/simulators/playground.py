@@ -23,7 +23,8 @@ async def interview(
     grown: Callable[[Sequence[Turn]], object],
 ) -> Ending:
     """Goes on from `begun`, and tells `grown` of every turn. Raises `CallFailedError` where a turn cannot be had."""
-    turns, respondent = list(begun), Respondent(participant, plan, board, conversation)
+    turns = list(begun)
+    respondent = Respondent(participant, plan, board, conversation)
     while True:
         if turns and (turns[-1].metadata or {}).get("closing"):
             return Ending.CHOICE
@@ -38,7 +39,8 @@ async def interview(
         said = await interviewer(
             board, Moment(BlindView.of(turns).turns, minutes_left, answers_left, seed, conversation)
         )
-        words, is_closing = (said or "").replace(END, "").strip(), said is None or END in said
+        words = (said or "").replace(END, "").strip()
+        is_closing = said is None or END in said
         if is_closing and not turns:
             raise CallFailedError("The interviewer ended the interview before it had asked anything.")
         if not words:

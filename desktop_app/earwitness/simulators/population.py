@@ -44,7 +44,8 @@ def cast(setting: Setting, total: int, memories: int, seed: int) -> list[Casting
     levels = {t: random.sample((random.sample(list(Degree), 3) * missing)[:missing], missing) for t in TRAITS}
     people = [*given, *(Participant("", traits={t: levels[t][n] for t in TRAITS}) for n in range(missing))]
     holders = Counter(insight for each in given for insight in each.planted)
-    bare, insights = sum(not each.memories for each in people), range(len(setting.guide.insights))
+    bare = sum(not each.memories for each in people)
+    insights = range(len(setting.guide.insights))
     to_plant_all = ceil(len(setting.unplanted(total)) / max(bare, 1))
     each = min(len(insights), max(min(INSIGHTS_EACH, memories), to_plant_all))
     if bare and each > memories:
@@ -72,9 +73,14 @@ def named_apart(people: Sequence[Participant]) -> tuple[Participant, ...]:
 
 class Writer:
     def __init__(self, board: Switchboard, model: Model, setting: Setting, casting: Casting, seed: int) -> None:
-        self._board, self._model, self._setting, self._casting = board, model, setting, casting
-        self._seed, self._prompts = (seed, casting.position), prompts_of("playground")["population"]
-        self._who, self._random = casting.participant, Random(f"{seed}/person/{casting.position}")
+        self._board = board
+        self._model = model
+        self._setting = setting
+        self._casting = casting
+        self._seed = (seed, casting.position)
+        self._prompts = prompts_of("playground")["population"]
+        self._who = casting.participant
+        self._random = Random(f"{seed}/person/{casting.position}")
 
     async def participant(self, memories: int) -> Participant:
         if not self._who.persona:
@@ -98,10 +104,8 @@ class Writer:
             schema = object_schema(
                 {"memories": {"type": "array", "items": _MEMORY, "minItems": wanted, "maxItems": wanted}}
             )
-            area, read = (
-                filled(areas[batch % len(areas)], topic=self._setting.name),
-                partial(_new_memories, tuple(bank)),
-            )
+            area = filled(areas[batch % len(areas)], topic=self._setting.name)
+            read = partial(_new_memories, tuple(bank))
             bank += (await self._ask("memories", schema, read, batch, count=wanted, area=area))[:wanted]
             batch += 1
         return tuple(self._random.sample(bank, len(bank)))
@@ -130,7 +134,8 @@ def _one_memory(text: str) -> Memory:
 
 
 def _new_memories(bank: Sequence[Memory], text: str) -> list[Memory]:
-    entries, known = only_object(text, {"memories"})["memories"], {name_key(memory.content) for memory in bank}
+    entries = only_object(text, {"memories"})["memories"]
+    known = {name_key(memory.content) for memory in bank}
     given = {name_key(memory.content): memory for memory in map(_memory, entries if isinstance(entries, list) else ())}
     if not given.keys() - known:
         raise UnusableError(Fault.UNPARSEABLE, "the reply has no memory that is new.")

@@ -52,7 +52,9 @@ def _counted(text: str) -> Counter[str]:
 
 class Embedded:
     def __init__(self, texts: Sequence[str], board: Switchboard, model: Model) -> None:
-        self._texts, self._board, self._model = texts, board, model
+        self._texts = texts
+        self._board = board
+        self._model = model
         self._matrix: Floats | None = None
 
     async def similarities(self, questions: Sequence[str]) -> Floats:

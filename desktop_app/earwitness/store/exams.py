@@ -17,8 +17,8 @@ def add(db: Database, seats: Iterable[Seat]) -> None:
 def seats(db: Database, simulation: str) -> dict[str, Seat]:
     """By conversation, in their order."""
     rows = db.all(
-        "SELECT id, question, answer, solution, topic, repeat, revision_id FROM conversations JOIN exam_seats ON "
-        "conversation_id = id WHERE simulation_id = ? ORDER BY position",
+        "SELECT id, question, answer, solution, topic, repeat, revision_id "
+        "FROM conversations JOIN exam_seats ON conversation_id = id WHERE simulation_id = ? ORDER BY position",
         simulation,
     )
     return {row[0]: Seat(row[0], Problem(*row[1:5]), *row[5:]) for row in rows}

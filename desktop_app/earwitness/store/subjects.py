@@ -163,7 +163,8 @@ def erase(
         f"(SELECT conversation_id FROM subject_conversations WHERE subject_id {AMONG} "
         f"UNION SELECT id FROM conversations WHERE transcript_id {AMONG})"
     )
-    chosen, keys = json.dumps(list(subjects)), json.dumps(list(transcripts))
+    chosen = json.dumps(list(subjects))
+    keys = json.dumps(list(transcripts))
     db.run(f"{EMPTY_CALLS} WHERE conversation_id IN {own}", chosen, keys)
     if scrub:
         rewrite(db, scrub, "simulated_answers", ["text"], f"conversation_id IN {own}", chosen, keys)

@@ -52,7 +52,10 @@ def items_of(project: Project, study: Study) -> dict[str, str]:
 
 def filled(project: Project, study: Study, pieces: Iterable[Piece], progress: Progress) -> frozenset[str]:
     """The items for these pieces, made where they are new."""
-    db, known, wanted, rest = project.db, items_of(project, study), set[str](), iter(pieces)
+    db = project.db
+    known = items_of(project, study)
+    wanted = set[str]()
+    rest = iter(pieces)
     while some := list(islice(rest, _AT_A_TIME)):
         progress.report("Preparing what is to be judged")
         new = {origins.key: (Item(new_id(), view), origins) for view, origins in some if origins.key not in known}
@@ -69,7 +72,8 @@ def filled(project: Project, study: Study, pieces: Iterable[Piece], progress: Pr
 
 def judges_of(project: Project, rubrics: Iterable[str]) -> list[Judge]:
     """Newest first."""
-    own, known = under(project, rubrics), reversed(judges.all_judges(project))
+    own = under(project, rubrics)
+    known = reversed(judges.all_judges(project))
     return [judge for judge in known if any(calls.last_kind(project.db, study.id, judge.rater.id) for study in own)]
 
 

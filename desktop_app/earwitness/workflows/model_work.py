@@ -89,7 +89,9 @@ class Run:
     """One go at some work. Each reply is saved as it comes."""
 
     def __init__(self, project: Project, kind: str, progress: Progress, simulation: str | None = None) -> None:
-        self._db, self._progress, self._id = project.db, progress, ""
+        self._db = project.db
+        self._progress = progress
+        self._id = ""
         self._begin = partial(calls.add_run, project.db, kind, None, None, simulation)
         self.calls = self.tokens = 0
         self.adjustments: set[str] = set()
@@ -126,7 +128,9 @@ class Run:
                 simulations.require_unerased(self._db, conversation)
             run = self._id or self._begin()
             calls.add(self._db, run, key, None, 1, reply, conversation)
-        self._id, self.calls, self.tokens = run, self.calls + 1, self.tokens + reply.tokens
+        self._id = run
+        self.calls = self.calls + 1
+        self.tokens = self.tokens + reply.tokens
         self.adjustments.update(reply.adjustments)
 
     def vectors(self, keys: Sequence[str]) -> Mapping[str, bytes]:

@@ -19,42 +19,34 @@ class BehindDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(f"{measure.label}: {chosen.label}")
-        self._context, self._measure, self._parts = context, measure, list[Part]()
+        self._context = context
+        self._measure = measure
+        self._parts = list[Part]()
         own = (each for each in chosen.interviews if measure.name in each.values)
         self._interviews = sorted(
             own, key=lambda each: (each.values[measure.name] is None, -(each.values[measure.name] or 0))
         )
-        self.interviews, self.parts = grid("Interviews", ("Interview", "Value")), QListWidget()
+        self.interviews = grid("Interviews", ("Interview", "Value"))
+        self.parts = QListWidget()
         self.parts.setAccessibleName("What counts towards it")
         self.parts.setProperty("look", "bare")
         self.parts.setWordWrap(True)
         self.parts.setSpacing(2)
         self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.reader, self.said = Reader("Transcript", context.settings.text_size), label(look="muted", wrap=True)
+        self.reader = Reader("Transcript", context.settings.text_size)
+        self.said = label(look="muted", wrap=True)
         self.reader.mutes_interviewer = False
         lists = column((card(self.interviews, padding=4), 2), (card(self.parts, padding=6), 3), spacing=10)
         heading = label(f"{measure.label}: {cards.cell(measure, chosen)} for {chosen.label}", "title", wrap=True)
         closing = row((self.said, 100), STRETCH, button("Close (Esc)", self.reject))
-        self.setLayout(
-            column(
-                heading,
-                (row((lists, 2), (card(self.reader, padding=4), 3), spacing=14), 1),
-                closing,
-                spacing=12,
-                margins=(22, 18, 22, 18),
-            )
-        )
+        panes = row((lists, 2), (card(self.reader, padding=4), 3), spacing=14)
+        self.setLayout(column(heading, (panes, 1), closing, spacing=12, margins=(22, 18, 22, 18)))
         self.resize((context.window.size() - QSize(30, 20)).boundedTo(QSize(1100, 720)))
         self.interviews.currentCellChanged.connect(self._show_interview)
         self.parts.currentRowChanged.connect(self._point)
         values = (each.values[measure.name] for each in self._interviews)
-        fill(
-            self.interviews,
-            [
-                (each.summary.id, "Missing" if v is None else measure.shown(v))
-                for each, v in zip(self._interviews, values, strict=True)
-            ],
-        )
+        shown = ("Missing" if value is None else measure.shown(value) for value in values)
+        fill(self.interviews, list(zip((each.summary.id for each in self._interviews), shown, strict=True)))
 
     def _show_interview(self) -> None:
         with messages.reporting_errors(self):
@@ -63,12 +55,7 @@ class BehindDialog(QDialog):
             self.parts.clear()
             self._parts = list(parts)
             self.reader.show_passages(passages(turns))
-            self.parts.addItems(
-                [
-                    f"{_place(part)}: {part.said}" + f"\n{shortened(part.reason, 300)}" * bool(part.reason)
-                    for part in parts
-                ]
-            )
+            self.parts.addItems([_entry(part) for part in parts])
             nothing = "" if parts else "Nothing in this interview counts towards it."
             self.said.setText(held_back or nothing or f"{self._measure.label}: {self._measure.unit}.")
             self.parts.setCurrentRow(0)
@@ -80,5 +67,7 @@ class BehindDialog(QDialog):
             self.reader.scroll_to(part.start + 1)
 
 
-def _place(part: Part) -> str:
-    return f"Turn {part.stop}" if part.stop == part.start + 1 else f"Turns {part.start + 1} to {part.stop}"
+def _entry(part: Part) -> str:
+    place = f"Turn {part.stop}" if part.stop == part.start + 1 else f"Turns {part.start + 1} to {part.stop}"
+    reason = f"\n{shortened(part.reason, 300)}" if part.reason else ""
+    return f"{place}: {part.said}{reason}"

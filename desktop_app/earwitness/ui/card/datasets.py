@@ -16,7 +16,9 @@ class DatasetPicker(QPushButton):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._menu, self._left_out = context, QMenu(self), set[str]()
+        self._context = context
+        self._menu = QMenu(self)
+        self._left_out = set[str]()
         self._met = set[str]()
         self.chosen: tuple[str, ...] = ()
         self.setAccessibleName("Datasets")

@@ -30,7 +30,8 @@ class SurveyDialog(messages.Dialog):
         if not (human := realism.human_datasets(context.project)):
             raise InputError("A survey belongs to human interviews, and no transcript has a human origin yet.")
         super().__init__(context.window, "Import participants' own scores", "Choose the file…")
-        self._context, self.dataset = context, choice("Dataset", ((name, name) for name in human))
+        self._context = context
+        self.dataset = choice("Dataset", ((name, name) for name in human))
         about = (
             "A table with a row for each interview: its id under “transcript”, and a number under “comfort”, "
             "“overall experience” or both."
@@ -51,8 +52,10 @@ class SurveyDialog(messages.Dialog):
 class EvaluationsDialog(messages.Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Evaluation files", "Done")
-        self._context, self.table = context, grid("Evaluations", ("Topic", "Interviewer", "Participants", "File"))
-        self.interviewer, self.topic = typed_choice("Interviewer"), typed_choice("Topic")
+        self._context = context
+        self.table = grid("Evaluations", ("Topic", "Interviewer", "Participants", "File"))
+        self.interviewer = typed_choice("Interviewer")
+        self.topic = typed_choice("Topic")
         self.origin = choice("Participants", (("Simulated", Origin.GENERATED.value), ("Human", Origin.HUMAN.value)))
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         for control in (self.topic, self.interviewer, self.origin):
@@ -84,7 +87,8 @@ class EvaluationsDialog(messages.Dialog):
 
     def _import(self) -> None:
         origin = Origin(self.origin.currentData())
-        interviewer, topic = self.interviewer.currentText(), self.topic.currentText()
+        interviewer = self.interviewer.currentText()
+        topic = self.topic.currentText()
         with messages.reporting_errors(self):
             if not (interviewer.strip() and topic.strip()):
                 raise InputError("Name the topic and the interviewer first.")

@@ -33,7 +33,9 @@ class ScoringDialog(JudgeDialog):
         return notice
 
     def act(self) -> None:
-        (order, connection), limits, context = self._chosen(), self.models.access.limits, self.context
+        (order, connection) = self._chosen()
+        limits = self.models.access.limits
+        context = self.context
         context.background(
             "Starting the judge",
             lambda project, progress: scoring.run(project, order, connection, limits, progress),

@@ -17,7 +17,8 @@ from earwitness.workflows.model_work import Access
 class FidelityDialog(JudgeDialog):
     def __init__(self, context: Context, source: str, judge: str) -> None:
         super().__init__(context, "Score the simulations", f"Every simulation of the people in {quoted(source)}", judge)
-        self._source, self.tags = source, tick("Tag each held-out pair with one of these")
+        self._source = source
+        self.tags = tick("Tag each held-out pair with one of these")
         self.themes = lines("Themes", "\n".join(map(str, themes.latest(context.project).criteria[0].points)))
         self.themes.setFixedHeight(96)
         self.themes.setEnabled(False)

@@ -24,11 +24,10 @@ class ExamDialog(RunDialog):
     def __init__(self, context: Context, start: Start) -> None:
         super().__init__(context, "Examine a model by interview", start)
         self.file = field("Questions", "The built-in ones, or a CSV, Excel or JSON Lines file")
-        self.first, self.seed = number("How many", 0, 10**6, 0, lowest_means="All"), number("Seed", 0, 10**9, 0)
-        self.attempts, self.follow_ups = (
-            number("Attempts", 1, MOST, ATTEMPTS),
-            number("Follow-ups", 0, MOST, FOLLOW_UPS),
-        )
+        self.first = number("How many", 0, 10**6, 0, lowest_means="All")
+        self.seed = number("Seed", 0, 10**9, 0)
+        self.attempts = number("Attempts", 1, MOST, ATTEMPTS)
+        self.follow_ups = number("Follow-ups", 0, MOST, FOLLOW_UPS)
         self.repeats = number("Runs of each", 1, MOST, 1)
         self.ways = {way: tick(text, way in (Way.NONE, Way.PARAPHRASE)) for way, text in _WAYS.items()}
         self.form.addRow("Questions", row((self.file, 1), button("Choose…", self._choose)))

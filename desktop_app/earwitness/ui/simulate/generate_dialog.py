@@ -17,12 +17,11 @@ class GenerateDialog(SendingDialog):
     def __init__(self, context: Context, setting: Setting, asked: dict[str, int]) -> None:
         """`asked` keeps the numbers, since only the same ones take up a try that stopped."""
         super().__init__(context, f"Generate participants for {quoted(setting.name)}", "Generate")
-        self._setting, has = setting, len(setting.participants)
+        self._setting = setting
+        has = len(setting.participants)
         self.count = number("Participants in all", max(has, 1), MOST_PARTICIPANTS, max(has, PARTICIPANTS))
-        self.memories, self.seed = (
-            number("Memories each", 1, MOST_MEMORIES, MEMORIES, step=10),
-            number("Seed", 0, 10**9, 0),
-        )
+        self.memories = number("Memories each", 1, MOST_MEMORIES, MEMORIES, step=10)
+        self.seed = number("Seed", 0, 10**9, 0)
         for control in (self.count, self.memories, self.seed):
             self.form.addRow(control.accessibleName(), control)
             control.setValue(asked.get(control.accessibleName(), control.value()))
@@ -42,7 +41,9 @@ class GenerateDialog(SendingDialog):
         return lambda *_: generating.notice(wanted, access)
 
     def act(self) -> None:
-        wanted, access, context = self._wanted(), self.models.access, self.context
+        wanted = self._wanted()
+        access = self.models.access
+        context = self.context
 
         def work(project: Project, progress: Progress) -> Setting:
             written = generating.generate(project, wanted, access, progress)

@@ -24,7 +24,9 @@ class Models(QObject):
 
     def __init__(self, dialog: QWidget, context: Context, form: QFormLayout, roles: Mapping[str, str]) -> None:
         super().__init__(dialog)
-        self._dialog, self._context, self._optional = dialog, context, {role for role in roles if roles[role]}
+        self._dialog = dialog
+        self._context = context
+        self._optional = {role for role in roles if roles[role]}
         self.connections = {role: choice(f"{role}: connection") for role in roles}
         self.names = {role: field(f"{role}: model", blank or "Model") for role, blank in roles.items()}
         self.rows = {role: holding(row((self.connections[role], 1), (self.names[role], 1))) for role in roles}

@@ -26,7 +26,8 @@ Importing = Callable[[Project, Progress], Imported]
 class NamingDialog(messages.Dialog):
     def __init__(self, context: Context, title: str, verb: str, about: str, usual: Mapping[str, str]) -> None:
         super().__init__(context.window, title, verb)
-        self.context, self.names = context, [field(name, text=text) for name, text in usual.items()]
+        self.context = context
+        self.names = [field(name, text=text) for name, text in usual.items()]
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         for control in self.names:
             form.addRow(control.accessibleName(), control)

@@ -33,14 +33,15 @@ class SimulatePage(Page):
             ("Simulate real people…", self._new_persona),
             ("Examine a model…", self._new_exam),
         ]
-        self.runs, self.settings = RunsTab(context, offers, self._show_report), SettingsTab(context)
-        self.card, self.validity, self.fidelity = (
-            CardTab(context),
-            ValidityTab(context),
-            FidelityTab(context, self._new_persona),
-        )
+        self.runs = RunsTab(context, offers, self._show_report)
+        self.settings = SettingsTab(context)
+        self.card = CardTab(context)
+        self.validity = ValidityTab(context)
+        self.fidelity = FidelityTab(context, self._new_persona)
         self.exams = ExamTab(context, self._new_exam)
-        self.tabs, self._stack, self.new_run = QTabBar(), QStackedWidget(), button("New run", lambda: None, "primary")
+        self.tabs = QTabBar()
+        self._stack = QStackedWidget()
+        self.new_run = button("New run", lambda: None, "primary")
         self.new_run.setMenu(menu := QMenu(self))
         for text, chosen in offers:
             menu.addAction(text, chosen)
@@ -78,7 +79,8 @@ class SimulatePage(Page):
 
     def _new_playground(self) -> None:
         with reporting_errors(self):
-            like, setting = self.runs.playground_plan, self.settings.names.currentText()
+            like = self.runs.playground_plan
+            setting = self.settings.names.currentText()
             if like and self._stack.currentWidget() is self.runs:
                 setting = settings.of_version(self.context.project, like.setting).name
             PlaygroundDialog(self.context, self._start, setting, like).open()

@@ -30,11 +30,10 @@ class PersonaDialog(RunDialog):
             )
         super().__init__(context, "Simulate real people from their interviews", start)
         self.source = choice("Real interviews", ((name, name) for name in real))
-        self.everything, self.profiles = (
-            tick("Also those that are not accepted"),
-            field("Profiles", "From each person's metadata"),
-        )
-        self.people, self.seed = number("People", 0, 10**6, 0, lowest_means="All"), number("Seed", 0, 10**9, 0)
+        self.everything = tick("Also those that are not accepted")
+        self.profiles = field("Profiles", "From each person's metadata")
+        self.people = number("People", 0, 10**6, 0, lowest_means="All")
+        self.seed = number("Seed", 0, 10**9, 0)
         self.k = number("Pairs in the context", 1, 10**6, USUAL_K, step=50)
         self.room = number("The model's context", 0, 10**8, 0, " tokens", "Not known", step=4096)
         self.methods = {
@@ -61,7 +60,8 @@ class PersonaDialog(RunDialog):
         if not (chosen := [method for method, box in self.methods.items() if box.isChecked()]):
             raise InputError("Choose at least one method.")
         source = self.source.currentData()
-        model, embedder = self.models.model("Answers by"), self.models.embedder("Embeddings by")
+        model = self.models.model("Answers by")
+        embedder = self.models.embedder("Embeddings by")
         numbers = (self.seed.value(), self.room.value() or None)
         plans = [PersonaPlan(source, method.value, model, self.k.value(), embedder, *numbers) for method in chosen]
         file = Path(typed) if (typed := self.profiles.text().strip()) else None

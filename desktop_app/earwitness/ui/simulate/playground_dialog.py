@@ -38,16 +38,17 @@ class PlaygroundDialog(RunDialog):
         super().__init__(context, "Interview simulated participants", start)
         self.setting = choice("Setting", ((name, name) for name in settings.names(context.project)))
         self.setting.setCurrentIndex(max(self.setting.findData(setting), 0))
-        self.participants, self.seed = number("Participants", 1, 1, 1), number("Seed", 0, 10**9, 0)
+        self.participants = number("Participants", 1, 1, 1)
+        self.seed = number("Seed", 0, 10**9, 0)
         self.minutes = number("Estimated time", 1, 1440, MINUTES, " minutes")
         self.answers = number("Most answers", 1, 4000, MOST_ANSWERS, " answers")
-        self.dataset, self.name = field("Dataset"), field("Interviewer's name")
+        self.dataset = field("Dataset")
+        self.name = field("Interviewer's name")
         self.kind = choice("Interviewer", ((text, kind.value) for kind, text in _KINDS.items()))
-        self.prompt, self.function = lines("System prompt"), field("Function", "file.py:function")
-        self._about, self._python = (
-            label(look="small", wrap=True),
-            holding(row((self.function, 1), button("Choose…", self._choose))),
-        )
+        self.prompt = lines("System prompt")
+        self.function = field("Function", "file.py:function")
+        self._about = label(look="small", wrap=True)
+        self._python = holding(row((self.function, 1), button("Choose…", self._choose)))
         self.form.addRow("Setting", self.setting)
         self.form.addRow("Participants", row((self.participants, 1), label("Seed", "muted"), (self.seed, 1)))
         self.form.addRow("End at", row((self.minutes, 1), label("or", "muted"), (self.answers, 1)))
@@ -83,7 +84,8 @@ class PlaygroundDialog(RunDialog):
 
     def orders(self) -> list[Order]:
         limits = (self.minutes.value(), self.answers.value(), self.seed.value())
-        model, embedder = self.models.model("Answers by"), self.models.embedder("Embeddings by")
+        model = self.models.model("Answers by")
+        embedder = self.models.embedder("Embeddings by")
         plan = PlaygroundPlan("", self._interviewer(), model, embedder, *limits)
         order = Order(self._chosen, plan, self.participants.value(), self.dataset.text())
         self.dataset.setPlaceholderText(order.dataset_name)

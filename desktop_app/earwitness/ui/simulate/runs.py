@@ -39,20 +39,22 @@ class RunsTab(QStackedWidget):
     ) -> None:
         """`offers` are the ways to begin a run."""
         super().__init__()
-        self._context, self._simulations, self._conversations = context, list[Simulation](), list[Conversation]()
+        self._context = context
+        self._simulations = list[Simulation]()
+        self._conversations = list[Conversation]()
         self._read: tuple[Conversation | None, tuple[Turn, ...]] = (None, ())
-        self.runs, self.list = choice("Run"), QListWidget()
+        self.runs = choice("Run")
+        self.list = QListWidget()
         self.list.setProperty("look", "bare")
         self.list.setAccessibleName("Interviews")
         self.list.setSpacing(2)
         self.list.setWordWrap(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.sentence, self.reason = label(look="lead", wrap=True), label(look="caution", wrap=True)
+        self.sentence = label(look="lead", wrap=True)
+        self.reason = label(look="caution", wrap=True)
         self.reader = Reader("Conversation", context.settings.text_size)
-        self._resume, self._realism = (
-            button("Resume…", self._ask_to_resume),
-            button("Realism study…", self._ask_for_realism),
-        )
+        self._resume = button("Resume…", self._ask_to_resume)
+        self._realism = button("Realism study…", self._ask_for_realism)
         self._recalled = button("Memories retrieved", self._show_recalled, "link")
         names = card(self.list, padding=6)
         names.setFixedWidth(250)
@@ -112,7 +114,8 @@ class RunsTab(QStackedWidget):
         self._live.start()
 
     def refresh(self) -> None:
-        known, self._simulations = {each.id for each in self._simulations}, runs.all_simulations(self._context.project)
+        known = {each.id for each in self._simulations}
+        self._simulations = runs.all_simulations(self._context.project)
         if not self._context.tasks.running:
             self._live.stop()
         if known != {each.id for each in self._simulations}:
@@ -124,7 +127,8 @@ class RunsTab(QStackedWidget):
     def _show_run(self) -> None:
         if not self._simulations:
             return
-        run, self._conversations = self._current, runs.conversations(self._context.project, self._current.id)
+        run = self._current
+        self._conversations = runs.conversations(self._context.project, self._current.id)
         self.sentence.setText(f"{run.sentence} {plural(run.tokens, 'token')} used.")
         self._resume.setVisible(not run.is_finished and not self._live.isActive())
         self._realism.setEnabled(run.is_finished)
@@ -140,7 +144,8 @@ class RunsTab(QStackedWidget):
         self._show_conversation()
 
     def _show_conversation(self) -> None:
-        shown, chosen = self._read[0], self._conversations[self.list.currentRow()]
+        shown = self._read[0]
+        chosen = self._conversations[self.list.currentRow()]
         if chosen == shown:
             return
         self._read = chosen, runs.turns(self._context.project, chosen)

@@ -20,8 +20,10 @@ _NOTICE = "notice of sending"
 class SendingDialog(messages.Dialog):
     def __init__(self, context: Context, title: str, verb: str) -> None:
         super().__init__(context.window, title, verb)
-        self.context, self.form = context, QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        self.notice, self.warnings = label(look="lead", wrap=True), label(look="caution", wrap=True)
+        self.context = context
+        self.form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        self.notice = label(look="lead", wrap=True)
+        self.warnings = label(look="caution", wrap=True)
         self._settle = QTimer(self, singleShot=True, interval=250)
         self._settle.timeout.connect(self._estimate)
         self.finished.connect(self._stop)

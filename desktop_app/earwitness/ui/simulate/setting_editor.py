@@ -23,18 +23,19 @@ _MEMORIES = (
 class SettingEditor(messages.Dialog):
     def __init__(self, context: Context, setting: Setting, saved: Callable[[str], object]) -> None:
         super().__init__(context.window, "Edit the setting" if setting.name else "New setting", "Save")
-        self._context, self._was, self._saved = context, setting, saved
-        self._people, self._at = list(setting.participants), -1
+        self._context = context
+        self._was = setting
+        self._saved = saved
+        self._people = list(setting.participants)
+        self._at = -1
         self.name = field("Topic", "What the study is about, in a few words", setting.name)
         self.questions = lines("Research questions", "\n".join(setting.guide.research_questions))
         self.outline = lines("Interview guide", browsing.guide_outline(setting.guide))
         self.insights = lines("Insights", "\n".join(setting.guide.insights))
-        self.list, self.person, self.persona, self.memories = (
-            QListWidget(),
-            field("Name"),
-            lines("Persona"),
-            lines("Memories"),
-        )
+        self.list = QListWidget()
+        self.person = field("Name")
+        self.persona = lines("Persona")
+        self.memories = lines("Memories")
         self.list.setAccessibleName("Participants")
         self.list.setFixedWidth(170)
         self.traits = {trait: choice(trait.capitalize(), ((d.value, d.value) for d in Degree)) for trait in TRAITS}
@@ -56,14 +57,15 @@ class SettingEditor(messages.Dialog):
             (self.outline, 1),
         )
         right = column(
-            *(label("Research questions", "heading"), label("One to a line.", "small"), (self.questions, 1)),
-            *(
-                label("Insights", "heading"),
-                label("What an interviewer could discover, one to a line. No interviewer sees them.", "small", True),
-                (self.insights, 2),
-            ),
+            label("Research questions", "heading"),
+            label("One to a line.", "small"),
+            (self.questions, 1),
+            label("Insights", "heading"),
+            label("What an interviewer could discover, one to a line. No interviewer sees them.", "small", True),
+            (self.insights, 2),
         )
-        levels, form = QGridLayout(), QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        levels = QGridLayout()
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         levels.setSpacing(8)
         for at, (trait, box) in enumerate(self.traits.items()):
             box.setMinimumContentsLength(6)
@@ -123,7 +125,8 @@ class SettingEditor(messages.Dialog):
 
     def _open(self, at: int) -> None:
         self._keep()
-        self._at, who = at, self._people[at] if at >= 0 else Participant("")
+        self._at = at
+        who = self._people[at] if at >= 0 else Participant("")
         self._one.setEnabled(at >= 0)
         self.person.setText(who.name)
         self.persona.setPlainText(who.persona)

@@ -22,12 +22,11 @@ _STUDY_FILES = "Study files (*.json)"
 class SettingsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._setting = context, settings.built_in()
-        self.names, self.view, self.sentence = (
-            choice("Setting"),
-            DocumentView("Setting", 14),
-            label(look="lead", wrap=True),
-        )
+        self._context = context
+        self._setting = settings.built_in()
+        self.names = choice("Setting")
+        self.view = DocumentView("Setting", 14)
+        self.sentence = label(look="lead", wrap=True)
         self._asked: dict[str, int] = {}
         self._remove = button("Remove", self._ask_to_remove)
         top = row(
@@ -94,13 +93,10 @@ def _parts(setting: Setting) -> Iterator[Part | Section]:
     guide, people = setting.guide, setting.participants
     if setting.notice:
         yield Paragraph(setting.notice, caution=True)
-    yield Section(
-        "Research questions",
-        tuple(Paragraph(f"• {each}") for each in guide.research_questions) or (Paragraph("None."),),
-    )
-    yield Section(
-        "Interview guide", (Table("", (), tuple((t.name, "\u2028".join(t.subtopics)) for t in guide.topics)),)
-    )
+    questions = tuple(Paragraph(f"• {each}") for each in guide.research_questions)
+    yield Section("Research questions", questions or (Paragraph("None."),))
+    topics = tuple((topic.name, "\u2028".join(topic.subtopics)) for topic in guide.topics)
+    yield Section("Interview guide", (Table("", (), topics),))
     held = (
         listed((each.name for each in people if n in each.planted), limit=3) or "Nobody"
         for n in range(len(guide.insights))

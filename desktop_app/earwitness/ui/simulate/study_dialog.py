@@ -25,7 +25,10 @@ class ReadyStudyDialog(messages.Dialog):
         self, context: Context, title: str, about: str, chosen: QComboBox, usual_name: str, create: Create
     ) -> None:
         super().__init__(context.window, title, "Create study")
-        self._context, self.chosen, self._create, self._is_made = context, chosen, create, False
+        self._context = context
+        self.chosen = chosen
+        self._create = create
+        self._is_made = False
         people = dict.fromkeys([context.person, *studies.people(context.project)[:3]])
         self.name = field("Name")
         self.raters = field("Raters", "Names, with commas between", ", ".join(people))

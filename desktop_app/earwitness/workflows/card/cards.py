@@ -69,7 +69,8 @@ def of(project: Project, datasets: Sequence[str] = (), judge_name: str = "", pro
 
 def _columns(interviews: Sequence[Scored]) -> Iterator[Column]:
     """Human and generated answers are never averaged together."""
-    askers, members = defaultdict[str, set[str]](set), defaultdict[tuple[str, str, str], list[Scored]](list)
+    askers = defaultdict[str, set[str]](set)
+    members = defaultdict[tuple[str, str, str], list[Scored]](list)
     for each in interviews:
         askers[each.summary.dataset].add(name_key(each.summary.details.interviewer))
     spelling: dict[str, str] = {}
@@ -81,14 +82,9 @@ def _columns(interviews: Sequence[Scored]) -> Iterator[Column]:
         namesakes = [key for key in members if key[1] == asker]
         names_dataset = not asker or any(key[0] != dataset for key in namesakes)
         has_both = sum(key[0] == dataset for key in namesakes) > 1
-        parts = [
-            asker * (not names_dataset or name_key(asker) not in name_key(dataset)),
-            dataset * names_dataset,
-            origin * has_both,
-        ]
-        yield Column(
-            dataset, asker, ", ".join(filter(None, parts)), tuple(own), {m.name: _estimate(m, own) for m in MEASURES}
-        )
+        names_asker = not names_dataset or name_key(asker) not in name_key(dataset)
+        label = ", ".join(filter(None, (asker * names_asker, dataset * names_dataset, origin * has_both)))
+        yield Column(dataset, asker, label, tuple(own), {m.name: _estimate(m, own) for m in MEASURES})
 
 
 def _estimate(measure: Measure, interviews: Sequence[Scored]) -> Estimate:

@@ -55,13 +55,16 @@ def plan_for(rubric: str) -> Plan:
 def covered(project: Project, names: Sequence[str]) -> tuple[list[Covered], list[str]]:
     """Of these datasets or of all, with what was left out."""
     project.require_whole()
-    found, left_out, lacking = [], Counter[str](), dict[str, list[str]]()
+    found = []
+    left_out = Counter[str]()
+    lacking = dict[str, list[str]]()
     for dataset in browsing.named_datasets(project, names):
         bound = dict(_bound(dataset.guide))
         for name in _LACKING.keys() - bound.keys():
             lacking.setdefault(name, []).append(quoted(dataset.name))
         for summary, _, outline in transcripts.outlines(project.db, [dataset.id]):
-            interview, planted = Interview(summary.revision, outline), _planted(summary, dataset.guide)
+            interview = Interview(summary.revision, outline)
+            planted = _planted(summary, dataset.guide)
             if is_incomplete(summary.details):
                 left_out["marked as incomplete"] += 1
             elif summary.standing is Standing.REJECTED:
@@ -87,7 +90,8 @@ def _bound(guide: Guide) -> Iterator[tuple[str, Rubric]]:
 
 def _planted(summary: TranscriptSummary, guide: Guide) -> frozenset[int]:
     """Our own interviews list them. Those from a study file have the memories that carry them."""
-    known, memories = summary.details.metadata.get(PLANTED), summary.details.metadata.get("memories")
+    known = summary.details.metadata.get(PLANTED)
+    memories = summary.details.metadata.get("memories")
     if not isinstance(known, list):
         carried = (
             (m.get("insight_indices") for m in memories if isinstance(m, dict)) if isinstance(memories, list) else ()

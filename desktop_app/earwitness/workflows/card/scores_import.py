@@ -42,7 +42,8 @@ def remove_evaluation(project: Project, evaluation: Evaluation) -> None:
 def import_survey(project: Project, dataset: str, path: Path, person: str) -> int:
     """Into the metadata of each transcript, all or none. Returns how many have scores in the file."""
     project.require_whole()
-    source, (chosen,) = Source.of(path), browsing.named_datasets(project, [dataset])
+    source = Source.of(path)
+    (chosen,) = browsing.named_datasets(project, [dataset])
     rows = read_survey(source)
     with project.db.writing():
         found = [(row, transcripts.find(project.db, chosen.id, row.transcript)) for row in rows]

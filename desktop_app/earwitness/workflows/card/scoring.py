@@ -38,7 +38,10 @@ def _wanted(project: Project, order: CardOrder) -> dict[Rubric, list[Place]]:
 def notice(project: Project, order: CardOrder, connection: Connection, progress: Progress = QUIETLY) -> Notice:
     """Stores nothing, and sends nothing."""
     settings = judge_orders.checked(order.settings)
-    (name, rater), sent, prompt, reply = judges.identify(project, settings, order.name), set[str](), 0, 0
+    (name, rater) = judges.identify(project, settings, order.name)
+    sent = set[str]()
+    prompt = 0
+    reply = 0
     for rubric, places in _wanted(project, order).items():
         briefing = Briefing(settings, rubric)
         for _, view in Cutter(project, material.plan_for(rubric.name)).views(places):
@@ -47,8 +50,10 @@ def notice(project: Project, order: CardOrder, connection: Connection, progress:
             key = request.key(settings.base_url, name_key(name))
             if key not in sent and not calls.good_reply(project.db, key):
                 sent.add(key)
-                prompt, reply = prompt + request.prompt_tokens, reply + request.expected_reply_tokens
-    host, warnings = judge_orders.host_of(connection), tuple(judge_orders.exposure(connection))
+                prompt = prompt + request.prompt_tokens
+                reply = reply + request.expected_reply_tokens
+    host = judge_orders.host_of(connection)
+    warnings = tuple(judge_orders.exposure(connection))
     return Notice(name, rater is None, host, "excerpt", len(sent), len(sent), prompt, reply, warnings)
 
 

@@ -42,7 +42,8 @@ def verdicts(project: Project) -> tuple[dict[str, Verdicts], set[tuple[str, int]
         for label in (each for each in labels.of(project, study) if each.slot.criterion in _STEPS):
             conversation, _, turn = sources[label.item].key.partition("/")
             given[conversation, int(turn), label.slot.criterion].add(label.value)
-    found, disputed = defaultdict[str, dict[tuple[int, str], bool]](dict), set[tuple[str, int]]()
+    found = defaultdict[str, dict[tuple[int, str], bool]](dict)
+    disputed = set[tuple[str, int]]()
     for (conversation, number, criterion), values in given.items():
         if len(settled := values - {None}) == 1:
             found[conversation][number, criterion] = bool(settled.pop())
@@ -61,7 +62,8 @@ def accuracy(exams: Sequence[Exam], found: Mapping[str, Verdicts]) -> dict[str, 
             for (turn, criterion), is_so in found.get(each.conversation, {}).items():
                 who, key = plan.interviewer.name, (each.conversation, turn, criterion)
                 if criterion == "correct":
-                    who, is_so = EXACT if grades[turn].is_exact else plan.grader.name, is_so == grades[turn].is_correct
+                    who = EXACT if grades[turn].is_exact else plan.grader.name
+                    is_so = is_so == grades[turn].is_correct
                 shared = (plan.interviewer, plan.way, plan.seed, each.question, each.repeat, is_so)
                 outcomes[who][shared if criterion == "valid" else key] = (_STEPS[criterion], each.question, is_so)
     return {

@@ -18,7 +18,9 @@ from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.simulate import conducting, exam, runs
 
-QUESTIONS, CANDIDATE, INTERVIEWER = "interview-eval", "Candidate", "Interviewer"
+QUESTIONS = "interview-eval"
+CANDIDATE = "Candidate"
+INTERVIEWER = "Interviewer"
 
 
 class Imported(NamedTuple):
@@ -47,17 +49,17 @@ def import_logs(
     files = [each for path in paths for each in (sorted(path.rglob("*.log")) if path.is_dir() else [path])]
     if not files:
         raise InputError("There is no .log file there.")
-    db, logs = project.db, [(each.stem, read_log(Source.of(each))) for each in files]
-    examiner, examined = (
-        Model("", clean_name(interviewer, "interviewer")),
-        Model("", clean_name(candidate, "candidate")),
-    )
+    db = project.db
+    logs = [(each.stem, read_log(Source.of(each))) for each in files]
+    examiner = Model("", clean_name(interviewer, "interviewer"))
+    examined = Model("", clean_name(candidate, "candidate"))
     plan = ExamPlan(clean_name(questions, "question set"), examined, examiner, examiner, Way.NONE, 1, 0)
     with db.writing():
         own = (each for each in runs.of_system(project, SYSTEM) if each.plan == plan.to_json())
         had = [seat for each in own for seat in exams.seats(db, each.id).values()]
         seen = {_words(transcripts.turns(db, seat.revision)) for seat in had if seat.revision}
-        repeats, new = Counter({seat.problem.key: seat.repeat for seat in had}), dict[tuple[str, int], list[Turn]]()
+        repeats = Counter({seat.problem.key: seat.repeat for seat in had})
+        new = dict[tuple[str, int], list[Turn]]()
         wanted = []
         for name, turns in logs:
             if _words(turns) not in seen:
@@ -66,7 +68,8 @@ def import_logs(
                 repeats[problem.key] += 1
                 new[problem.key, repeats[problem.key]] = turns
                 wanted.append(exam.Entry(name, problem, repeats[problem.key]))
-        simulation, study = exam.enrol(project, plan, "", wanted), steps.grades_study(project)
+        simulation = exam.enrol(project, plan, "", wanted)
+        study = steps.grades_study(project)
         seats = exams.seats(db, simulation.id)
         for number, conversation in enumerate(conducting.due(project, simulation.id)[0]):
             progress.report("Importing", number / len(new))

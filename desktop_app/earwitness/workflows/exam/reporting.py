@@ -28,7 +28,8 @@ _MOST_TOPICS = 20
 def of(project: Project, questions: str = "", progress: Progress = QUIETLY) -> ExamReport:
     progress.report("Working out the report")
     with project.db.reading():
-        found, (verdicts, disputed) = sittings.on(project, questions), checking.verdicts(project)
+        found = sittings.on(project, questions)
+        (verdicts, disputed) = checking.verdicts(project)
         examined = tuple(_examined(project, exam, verdicts, progress) for exam in found)
         open_steps = sum(any(conversation in exam.seats for exam in found) for conversation, _ in disputed)
         cautions = tuple(_cautions(found, examined, open_steps))
@@ -38,15 +39,20 @@ def of(project: Project, questions: str = "", progress: Progress = QUIETLY) -> E
 
 def _examined(project: Project, exam: Exam, verdicts: Mapping[str, Verdicts], progress: Progress) -> Examined:
     progress.check()
-    own, plan, conversations = exam.sittings, exam.plan, runs.conversations(project, exam.simulation.id)
+    own = exam.sittings
+    plan = exam.plan
+    conversations = runs.conversations(project, exam.simulation.id)
     attempts = max([plan.attempts, *(len(each.attempts) for each in own)])
     unmodified = sum(each.reason.startswith(NOT_MODIFIED) for each in conversations)
     checked = {(each.conversation, turn) for each in own for turn, _ in verdicts.get(each.conversation, ())}
     corrected = list(filter(None, (each.corrected(verdicts.get(each.conversation, {})) for each in own)))
     wrong = [(each.question, answer.error) for each in own for answer in each.attempts if not answer.is_correct]
-    errors = [*ERRORS * (not plan.is_imported), *{UNSTATED} & {error for _, error in wrong}]
+    errors = [] if plan.is_imported else list(ERRORS)
+    if any(error == UNSTATED for _, error in wrong):
+        errors.append(UNSTATED)
     topics = sorted({each.topic for each in own} - {""}, key=natural_order)
-    examples, summary = _examples(own), exams.summary(project.db, exam.simulation.id)[1]
+    examples = _examples(own)
+    summary = exams.summary(project.db, exam.simulation.id)[1]
     quoted_ones = {*examples.values(), *(key for finding in summary for key in finding.evidence)}
     return Examined(
         label=exam.label,
@@ -61,7 +67,8 @@ def _examined(project: Project, exam: Exam, verdicts: Mapping[str, Verdicts], pr
         errors={kind: share((question, error == kind) for question, error in wrong) for kind in errors},
         topics={
             topic: share((each.question, each.is_right_by(1)) for each in own if each.topic == topic)
-            for topic in topics * (1 < len(topics) <= _MOST_TOPICS)
+            for topic in topics
+            if 1 < len(topics) <= _MOST_TOPICS
         },
         asking=share((each.question, each.has_asked) for each in own) if plan.way is Way.WITHHOLD else None,
         caught=share((each.question, bool(count)) for each in own for count in each.caught),

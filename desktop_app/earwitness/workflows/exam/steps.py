@@ -50,7 +50,7 @@ def _blocks(seat: Seat, turns: Sequence[Turn]) -> tuple[Block, ...]:
         return question, Block("original question", text=problem.question), Block("reference", text=reference)
     if step.is_graded:  # Feedback would give an earlier grade away, so only a follow-up has what led up to it.
         shown = (question, Block("candidate's answer", text=last.text), Block("reference", text=reference))
-        return (*shown, *[_without_feedback(earlier[: earlier.index(asked)])] * (step is not Step.ANSWER))
+        return shown if step is Step.ANSWER else (*shown, _without_feedback(earlier[: earlier.index(asked)]))
     if step is Step.FEEDBACK and not known(last, "set"):
         texts = {"answer given": earlier[-1].text, "feedback": last.text, "reference": reference}
         return question, *(Block(name, text=text) for name, text in texts.items())
@@ -81,7 +81,9 @@ def record_grades(project: Project, study: Study, plan: ExamPlan, seat: Seat, tu
         given = [
             (EXACT if is_exact else grader, "correct", Answer(Status.ANSWERED, int(known(turn, "correct")), reason))
         ]
-        for judge, criterion, answer in given + [(grader, "error", Answer(Status.ANSWERED, error))] * bool(error):
+        if error:
+            given.append((grader, "error", Answer(Status.ANSWERED, error)))
+        for judge, criterion, answer in given:
             rater = enrol(project, judge, RaterKind.JUDGE)
             if not calls.last_kind(db, study.id, rater.id):
                 calls.add_run(db, "imported", study.id, rater.id)

@@ -24,7 +24,9 @@ from earwitness.workflows.simulate import persona, runs
 from earwitness.workflows.simulate.subjects import Material
 from earwitness.workflows.studies import enrol
 
-DATASET, METHOD, JUDGE = "InterviewSim", "imported", "InterviewSim judge"
+DATASET = "InterviewSim"
+METHOD = "imported"
+JUDGE = "InterviewSim judge"
 
 
 @dataclass
@@ -38,7 +40,8 @@ class Imported:
 
     @property
     def sentence(self) -> str:
-        answers, people = plural(self.imported, "simulated answer"), plural(self.people, "person", "people")
+        answers = plural(self.imported, "simulated answer")
+        people = plural(self.people, "person", "people")
         return f"Imported {answers} of {people}, with {plural(self.scores, 'score')}."
 
     @property
@@ -110,7 +113,8 @@ def _record(project: Project, plan: PersonaPlan, judge: str, given: Mapping[str,
 
 def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> tuple[list[str], int]:
     """The key of each response's item, and how many are new. The interviews that it answers are the held-out ones."""
-    db, (source,) = project.db, browsing.named_datasets(project, [plan.source])
+    db = project.db
+    (source,) = browsing.named_datasets(project, [plan.source])
     own = transcripts.of_person(db, source.id, folder.person)
     own = [own[at] for at in time_order([each.details for each in own]) or range(len(own))]
     places = {
@@ -132,7 +136,8 @@ def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> 
         raise InputError(
             "the project has another fact summary for this person. Import into another dataset.", file=place.name
         )
-    material, ties = Material(project, subject.id), subjects.ties(db, simulation.id)
+    material = Material(project, subject.id)
+    ties = subjects.ties(db, simulation.id)
     theirs = {key: revision for key, (whose, revision) in ties.items() if whose == subject.id}
     added = 0
     for conversation in runs.conversations(project, simulation.id):

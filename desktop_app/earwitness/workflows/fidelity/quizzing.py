@@ -22,7 +22,10 @@ class Quizzing:
     """For one person after another: the summary, the questions, and each simulation's choices."""
 
     def __init__(self, project: Project, tried: Sequence[Tried], writer: Model, progress: Progress) -> None:
-        self._project, self._db, self._tried, self._writer = project, project.db, tried, writer
+        self._project = project
+        self._db = project.db
+        self._tried = tried
+        self._writer = writer
         self.run = Run(project, "fidelity", progress)
         self.failures: list[str] = []
         self._done = 0  # people

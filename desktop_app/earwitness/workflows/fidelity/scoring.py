@@ -64,19 +64,17 @@ def run(project: Project, order: FidelityOrder, access: Access, progress: Progre
 
     def prepared(rubric: Rubric) -> Order:
         study = hidden_studies.ensure(project, rubric, prepared_studies.plan_for(pieces.WHAT[rubric.name]))
-        items = hidden_studies.filled(
-            project, study, pieces.of(project, tried, rubric.name, needs_summary=True), progress
-        )
+        offered = pieces.of(project, tried, rubric.name, needs_summary=True)
+        items = hidden_studies.filled(project, study, offered, progress)
         return Order(study, order.settings, order.name, Scope.DATASET, RUNS if rubric.name == PERSONALITY else 1, items)
 
     limits = access.limits.after(quiz.tokens)
     orders = [] if stopped else [partial(prepared, rubric) for rubric in wanted]
     judged = hidden_studies.judge(project, name, orders, access.to([order.writer])[0], limits, progress)
-    told = (
-        [f"Of the fact summaries, questions and quiz answers, {len(failures):,} failed. The first: {failures[0]}"]
-        if failures
-        else []
-    )
+    told = []
+    if failures:
+        count = f"{len(failures):,} failed"
+        told.append(f"Of the fact summaries, questions and quiz answers, {count}. The first: {failures[0]}")
     return replace(
         judged,
         left=judged.left + len(failures),

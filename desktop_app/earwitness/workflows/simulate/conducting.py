@@ -120,7 +120,9 @@ def store(
     reason: str,
 ) -> None:
     """As a transcript, once there is an answer in it. One that was incomplete gains a revision."""
-    db, key, by = project.db, conversation.transcript, Authorship(None, details.generator, _SIMULATED)
+    db = project.db
+    key = conversation.transcript
+    by = Authorship(None, details.generator, _SIMULATED)
     with db.writing():
         simulations.require_unerased(db, conversation.id)
         known, text = transcripts.by_key(db, key or ""), Text.of(said)

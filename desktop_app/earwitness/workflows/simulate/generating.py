@@ -44,7 +44,9 @@ def notice(wanted: Wanted, access: Access) -> Sending:
 def generate(project: Project, wanted: Wanted, access: Access, progress: Progress = QUIETLY) -> Setting:
     """The setting with all its participants, unsaved. If it raises, asking again pays only for what is left."""
     project.require_whole()
-    setting, castings, model = wanted.setting, wanted.castings, model_work.checked(wanted.model)
+    setting = wanted.setting
+    castings = wanted.castings
+    model = model_work.checked(wanted.model)
     people: dict[int, Participant] = dict(enumerate(setting.participants))
     done, failures = list[int](), list[str]()
 

@@ -240,12 +240,14 @@ def finish(
     reason: str = "",
 ) -> None:
     """Its id, person and speaker all say that it is simulated, so that every export format does."""
-    plan, real = PersonaPlan.from_json(simulation.plan), real_of(project, revision)
+    plan = PersonaPlan.from_json(simulation.plan)
+    real = real_of(project, revision)
     ending = Ending.INCOMPLETE if reason else Ending.QUESTIONS
     made = {"method": plan.method, "k": plan.k, "retrieval": plan.retrieval, "prompt_version": plan.version}
     metadata: dict[str, object] = {SIMULATED_FROM: real.id, "simulated_from_dataset": real.dataset, ENDED: ending.value}
     metadata |= {key: value for key, value in made.items() if value}
-    generator, person = plan.model.name if plan.model else "InterviewSim", f"Simulation of {material.subject.person}"
+    generator = plan.model.name if plan.model else "InterviewSim"
+    person = f"Simulation of {material.subject.person}"
     details = Details(
         Origin.GENERATED, generator, real.details.interviewer, real.details.topic, person, metadata=metadata
     )

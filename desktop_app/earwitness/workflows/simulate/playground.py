@@ -103,7 +103,9 @@ def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
 
 def _checked(project: Project, order: Order) -> PlaygroundPlan:
     project.require_whole()
-    plan, asker, setting = order.plan, order.plan.interviewer, order.setting
+    plan = order.plan
+    asker = order.plan.interviewer
+    setting = order.setting
     plan.check()
     setting.check()
     if len(order.people) < (order.participants or 1) or not all(each.is_ready for each in order.people):

@@ -15,7 +15,8 @@ from earwitness.workflows.project import Project
 
 class Material:
     def __init__(self, project: Project, subject: str) -> None:
-        self._db, self.subject = project.db, subjects.by_id(project.db, subject)
+        self._db = project.db
+        self.subject = subjects.by_id(project.db, subject)
         self.real = {revision: self._pairs(revision) for revision in self.subject.held_out}
 
     def _pairs(self, revision: str) -> list[Pair]:
@@ -58,10 +59,8 @@ def leak_warnings(project: Project, among: Collection[str]) -> Iterator[str]:
     yield from outdated(project, among)
     found = subjects.leaks(project.db, among)
     if copied := [person for person, _, near_copies in found if near_copies]:
-        yield (
-            "A training interview is a near copy of a held-out one, and was kept out of every prompt, for "
-            f"{listed(copied, limit=6)}."
-        )
+        people = listed(copied, limit=6)
+        yield f"A training interview is a near copy of a held-out one, and was kept out of every prompt, for {people}."
     if found:
         pairs = plural(sum(dropped for _, dropped, _ in found), "training pair")
         yield f"Kept out of every prompt, for repeating a held-out answer or being in such a copy: {pairs}."
