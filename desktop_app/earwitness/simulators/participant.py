@@ -6,13 +6,13 @@ from math import ceil
 from random import Random
 
 from earwitness.domain.calls import Message
+from earwitness.domain.playground import PlaygroundPlan
 from earwitness.domain.setting import TRAITS, Degree, Memory, Participant
-from earwitness.domain.simulation import PlaygroundPlan
 from earwitness.domain.transcript import Role, Turn
 from earwitness.domain.words import UNSPACED
 from earwitness.llm.switchboard import Switchboard
 from earwitness.simulators.prompts import filled, prompts_of, seed_for, version_of
-from earwitness.simulators.retrieval import Embedded, Index, Lexical, nearest
+from earwitness.simulators.retrieval import index_of, nearest
 
 # From the paper: the noise on retrieval by memory, and syllables a minute and seconds of delay by verbosity.
 NOISE = {Degree.HIGH: 0.0, Degree.MEDIUM: 0.075, Degree.LOW: 0.15}
@@ -51,13 +51,18 @@ def trait_lines(participant: Participant) -> str:
 
 class Respondent:
     def __init__(self, participant: Participant, plan: PlaygroundPlan, board: Switchboard, conversation: str) -> None:
-        self._who, self._plan, self._board, self._conversation = participant, plan, board, conversation
+        self._who = participant
+        self._plan = plan
+        self._board = board
+        self._conversation = conversation
         texts = [memory.content for memory in participant.memories]
-        self._index: Index = Embedded(texts, board, plan.embedder) if plan.embedder else Lexical(texts)
+        self._index = index_of(texts, board, plan.embedder)
 
     async def answer(self, turns: Sequence[Turn]) -> Turn:
         """The last turn is the question."""
-        who, prompts, place = self._who, prompts_of("playground")["participant"], (self._who.name, len(turns))
+        who = self._who
+        prompts = prompts_of("playground")["participant"]
+        place = (self._who.name, len(turns))
         random = Random(seed_for(self._plan.seed, "noise", *place))
         (scores,) = await self._index.similarities([turns[-1].text])
         found = nearest(scores + [random.gauss(0, NOISE[who.traits["memory"]]) for _ in scores], who.recalled)

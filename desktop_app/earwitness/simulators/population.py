@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from math import ceil
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,7 +21,7 @@ from earwitness.simulators.participant import trait_lines
 from earwitness.simulators.prompts import filled, prompts_of, seed_for
 
 Read = TypeVar("Read")
-AT_ONCE = 10  # memories in a reply
+_AT_ONCE = 10  # memories in a reply
 _TEXT, _YES_OR_NO = {"type": "string"}, {"type": "boolean"}
 _MEMORY = object_schema({"content": _TEXT, "reflexive": _YES_OR_NO, "sensitive": _YES_OR_NO})
 
@@ -30,6 +31,11 @@ class Casting(NamedTuple):
     participant: Participant  # with whatever is known already
     insights: tuple[int, ...]  # to be planted
 
+    def calls(self, memories: int) -> int:
+        """How many it takes to write, if every reply is usable."""
+        bank = len(self.insights) + ceil((memories - len(self.insights)) / _AT_ONCE)
+        return (0 if self.participant.persona else 1) + (0 if self.participant.memories else bank)
+
 
 def cast(setting: Setting, total: int, memories: int, seed: int) -> list[Casting]:
     """Those of the first `total` who are missing or unfinished. Levels are as even as can be, and so are insights."""
@@ -38,8 +44,10 @@ def cast(setting: Setting, total: int, memories: int, seed: int) -> list[Casting
     levels = {t: random.sample((random.sample(list(Degree), 3) * missing)[:missing], missing) for t in TRAITS}
     people = [*given, *(Participant("", traits={t: levels[t][n] for t in TRAITS}) for n in range(missing))]
     holders = Counter(insight for each in given for insight in each.planted)
-    bare, insights = sum(not each.memories for each in people), range(len(setting.guide.insights))
-    each = min(len(insights), max(min(INSIGHTS_EACH, memories), -(-len(setting.unplanted(total)) // max(bare, 1))))
+    bare = sum(not each.memories for each in people)
+    insights = range(len(setting.guide.insights))
+    to_plant_all = ceil(len(setting.unplanted(total)) / max(bare, 1))
+    each = min(len(insights), max(min(INSIGHTS_EACH, memories), to_plant_all))
     if bare and each > memories:
         raise InputError(
             f"To plant every insight, each participant needs at least {plural(each, 'memory', 'memories')}."
@@ -65,9 +73,14 @@ def named_apart(people: Sequence[Participant]) -> tuple[Participant, ...]:
 
 class Writer:
     def __init__(self, board: Switchboard, model: Model, setting: Setting, casting: Casting, seed: int) -> None:
-        self._board, self._model, self._setting, self._casting = board, model, setting, casting
-        self._seed, self._prompts = (seed, casting.position), prompts_of("playground")["population"]
-        self._who, self._random = casting.participant, Random(f"{seed}/person/{casting.position}")
+        self._board = board
+        self._model = model
+        self._setting = setting
+        self._casting = casting
+        self._seed = (seed, casting.position)
+        self._prompts = prompts_of("playground")["population"]
+        self._who = casting.participant
+        self._random = Random(f"{seed}/person/{casting.position}")
 
     async def participant(self, memories: int) -> Participant:
         if not self._who.persona:
@@ -87,14 +100,12 @@ class Writer:
             )
             bank.append(told._replace(insights=(insight,)))
         areas, batch = self._prompts["areas"], 0
-        while (wanted := min(AT_ONCE, size - len(bank))) > 0:
+        while (wanted := min(_AT_ONCE, size - len(bank))) > 0:
             schema = object_schema(
                 {"memories": {"type": "array", "items": _MEMORY, "minItems": wanted, "maxItems": wanted}}
             )
-            area, read = (
-                filled(areas[batch % len(areas)], topic=self._setting.name),
-                partial(_new_memories, tuple(bank)),
-            )
+            area = filled(areas[batch % len(areas)], topic=self._setting.name)
+            read = partial(_new_memories, tuple(bank))
             bank += (await self._ask("memories", schema, read, batch, count=wanted, area=area))[:wanted]
             batch += 1
         return tuple(self._random.sample(bank, len(bank)))
@@ -123,7 +134,8 @@ def _one_memory(text: str) -> Memory:
 
 
 def _new_memories(bank: Sequence[Memory], text: str) -> list[Memory]:
-    entries, known = only_object(text, {"memories"})["memories"], {name_key(memory.content) for memory in bank}
+    entries = only_object(text, {"memories"})["memories"]
+    known = {name_key(memory.content) for memory in bank}
     given = {name_key(memory.content): memory for memory in map(_memory, entries if isinstance(entries, list) else ())}
     if not given.keys() - known:
         raise UnusableError(Fault.UNPARSEABLE, "the reply has no memory that is new.")

@@ -52,7 +52,9 @@ def _counted(text: str) -> Counter[str]:
 
 class Embedded:
     def __init__(self, texts: Sequence[str], board: Switchboard, model: Model) -> None:
-        self._texts, self._board, self._model = texts, board, model
+        self._texts = texts
+        self._board = board
+        self._model = model
         self._matrix: Floats | None = None
 
     async def similarities(self, questions: Sequence[str]) -> Floats:
@@ -65,6 +67,10 @@ class Embedded:
         if {len(vector) for vector in vectors} != {width or len(vectors[0])}:
             raise CallFailedError(f"{self._model} gives embeddings of another length than it did before.")
         return _unit(np.array(vectors, dtype=float))
+
+
+def index_of(texts: Sequence[str], board: Switchboard, embedder: Model | None) -> Index:
+    return Embedded(texts, board, embedder) if embedder else Lexical(texts)
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -3,11 +3,12 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from earwitness.domain import playground
 from earwitness.domain.words import plural, shortened
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import no_mnemonic
 from earwitness.workflows import browsing
-from earwitness.workflows.simulate import playground, runs
+from earwitness.workflows.simulate import runs
 
 
 class DatasetPicker(QPushButton):
@@ -15,7 +16,9 @@ class DatasetPicker(QPushButton):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._menu, self._left_out = context, QMenu(self), set[str]()
+        self._context = context
+        self._menu = QMenu(self)
+        self._left_out = set[str]()
         self._met = set[str]()
         self.chosen: tuple[str, ...] = ()
         self.setAccessibleName("Datasets")

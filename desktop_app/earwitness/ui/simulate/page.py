@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar
 
-from earwitness.domain import exam, persona
+from earwitness.domain import exam, persona, playground
 from earwitness.domain.simulation import Simulation
 from earwitness.ui.card.tab import CardTab
 from earwitness.ui.card.validity import ValidityTab
@@ -17,11 +17,11 @@ from earwitness.ui.simulate.exam_dialog import ExamDialog
 from earwitness.ui.simulate.persona_dialog import PersonaDialog
 from earwitness.ui.simulate.playground_dialog import PlaygroundDialog
 from earwitness.ui.simulate.runs import RunsTab
-from earwitness.ui.simulate.sending import Work
 from earwitness.ui.simulate.settings import SettingsTab
 from earwitness.ui.widgets import STRETCH, button, column, label, row
 from earwitness.workflows.model_work import Access
 from earwitness.workflows.simulate import settings
+from earwitness.workflows.simulate.orders import Order
 
 _Tab = RunsTab | SettingsTab | CardTab | ValidityTab | FidelityTab | ExamTab
 
@@ -34,14 +34,15 @@ class SimulatePage(Page):
             ("Simulate real people…", self._new_persona),
             ("Examine a model…", self._new_exam),
         ]
-        self.runs, self.settings = RunsTab(context, offers, self._show_report), SettingsTab(context)
-        self.card, self.validity, self.fidelity = (
-            CardTab(context),
-            ValidityTab(context),
-            FidelityTab(context, self._new_persona),
-        )
+        self.runs = RunsTab(context, offers, self._show_report)
+        self.settings = SettingsTab(context)
+        self.card = CardTab(context)
+        self.validity = ValidityTab(context)
+        self.fidelity = FidelityTab(context, self._new_persona)
         self.exams = ExamTab(context, self._new_exam)
-        self.tabs, self._stack, self.new_run = QTabBar(), QStackedWidget(), button("New run", lambda: None, "primary")
+        self.tabs = QTabBar()
+        self._stack = QStackedWidget()
+        self.new_run = button("New run", lambda: None, "primary")
         self.new_run.setMenu(menu := QMenu(self))
         for text, chosen in offers:
             menu.addAction(text, chosen)
@@ -52,6 +53,11 @@ class SimulatePage(Page):
             "Predictive validity": self.validity,
             "Fidelity": self.fidelity,
             "Exams": self.exams,
+        }
+        self._reports: dict[str, CardTab | FidelityTab | ExamTab] = {
+            playground.SYSTEM: self.card,
+            persona.SYSTEM: self.fidelity,
+            exam.SYSTEM: self.exams,
         }
         self.tabs.setAccessibleName("Parts of the Simulate page")
         self.tabs.setDrawBase(False)
@@ -68,13 +74,14 @@ class SimulatePage(Page):
         with reporting_errors(self):
             self._tabs[self.tabs.tabText(self.tabs.currentIndex())].refresh()
 
-    def _start(self, work: Sequence[Work], access: Access) -> None:
+    def _start(self, orders: Sequence[Order], access: Access) -> None:
         self.tabs.setCurrentIndex(0)
-        self.runs.start(work, access)
+        self.runs.start(orders, access)
 
     def _new_playground(self) -> None:
         with reporting_errors(self):
-            like, setting = self.runs.playground_plan, self.settings.names.currentText()
+            like = self.runs.playground_plan
+            setting = self.settings.names.currentText()
             if like and self._stack.currentWidget() is self.runs:
                 setting = settings.of_version(self.context.project, like.setting).name
             PlaygroundDialog(self.context, self._start, setting, like).open()
@@ -88,11 +95,6 @@ class SimulatePage(Page):
             ExamDialog(self.context, self._start).open()
 
     def _show_report(self, simulation: Simulation) -> None:
-        if simulation.system == persona.SYSTEM:
-            self.fidelity.choose(persona.PersonaPlan.from_json(simulation.plan).source)
-        elif simulation.system == exam.SYSTEM:
-            self.exams.choose(exam.ExamPlan.from_json(simulation.plan).questions)
-        else:
-            self.card.datasets.choose_like(simulation.dataset)
-        tab = {persona.SYSTEM: self.fidelity, exam.SYSTEM: self.exams}.get(simulation.system, self.card)
+        tab = self._reports[simulation.system]
+        tab.choose(simulation)
         self.tabs.setCurrentIndex(self._stack.indexOf(tab))

@@ -6,23 +6,28 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QStackedWidget
 
+from earwitness.domain import playground
 from earwitness.domain.document import Table
 from earwitness.domain.errors import InputError
-from earwitness.domain.simulation import Conversation, PlaygroundPlan, Simulation
+from earwitness.domain.exam import Step, step_of
+from earwitness.domain.playground import PlaygroundPlan
+from earwitness.domain.simulation import Conversation, Simulation
 from earwitness.domain.transcript import Turn
 from earwitness.domain.words import plural, quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
-from earwitness.ui.reader import Reader
-from earwitness.ui.simulate.resume_dialog import ResumeDialog
-from earwitness.ui.simulate.sending import Work
+from earwitness.ui.reader import Passage, Reader
+from earwitness.ui.simulate.run_dialog import ResumeDialog
 from earwitness.ui.simulate.study_dialog import ReadyStudyDialog
 from earwitness.ui.transcripts.showing import passages
 from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, holding, label, refill, row, say
 from earwitness.workflows.model_work import Access
-from earwitness.workflows.simulate import playground, runs
-from earwitness.workflows.simulate.systems import SYSTEMS
+from earwitness.workflows.prepared_studies import Created, StudyOrder
+from earwitness.workflows.progress import Progress
+from earwitness.workflows.project import Project
+from earwitness.workflows.simulate import orders, realism, runs, systems
+from earwitness.workflows.simulate.orders import Order, Outcome
 
 
 class RunsTab(QStackedWidget):
@@ -34,20 +39,22 @@ class RunsTab(QStackedWidget):
     ) -> None:
         """`offers` are the ways to begin a run."""
         super().__init__()
-        self._context, self._simulations, self._conversations = context, list[Simulation](), list[Conversation]()
+        self._context = context
+        self._simulations = list[Simulation]()
+        self._conversations = list[Conversation]()
         self._read: tuple[Conversation | None, tuple[Turn, ...]] = (None, ())
-        self.runs, self.list = choice("Run"), QListWidget()
+        self.runs = choice("Run")
+        self.list = QListWidget()
         self.list.setProperty("look", "bare")
         self.list.setAccessibleName("Interviews")
         self.list.setSpacing(2)
         self.list.setWordWrap(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.sentence, self.reason = label(look="lead", wrap=True), label(look="caution", wrap=True)
+        self.sentence = label(look="lead", wrap=True)
+        self.reason = label(look="caution", wrap=True)
         self.reader = Reader("Conversation", context.settings.text_size)
-        self._resume, self._realism = (
-            button("Resume…", self._ask_to_resume),
-            button("Realism study…", self._ask_for_realism),
-        )
+        self._resume = button("Resume…", self._ask_to_resume)
+        self._realism = button("Realism study…", self._ask_for_realism)
         self._recalled = button("Memories retrieved", self._show_recalled, "link")
         names = card(self.list, padding=6)
         names.setFixedWidth(250)
@@ -66,16 +73,9 @@ class RunsTab(QStackedWidget):
         text = "Have an interviewer talk to invented participants, simulate real people, or examine a model."
         empty.tell("Nothing has been simulated yet", text, *offers)
         self.addWidget(empty)
-        self.addWidget(
-            holding(
-                column(
-                    tools,
-                    self.sentence,
-                    (row(names, (card(above, (self.reader, 1), self.reason, spacing=0, padding=4), 1), spacing=14), 1),
-                    spacing=10,
-                )
-            )
-        )
+        conversation = card(above, (self.reader, 1), self.reason, spacing=0, padding=4)
+        panes = row(names, (conversation, 1), spacing=14)
+        self.addWidget(holding(column(tools, self.sentence, (panes, 1), spacing=10)))
         self.runs.currentIndexChanged.connect(self._show_run)
         self.list.currentRowChanged.connect(self._show_conversation)
         self._live = QTimer(self, interval=400)
@@ -92,10 +92,10 @@ class RunsTab(QStackedWidget):
         is_one = bool(self._simulations) and self._current.system == playground.SYSTEM
         return PlaygroundPlan.from_json(self._current.plan) if is_one else None
 
-    def start(self, work: Sequence[Work], access: Access) -> None:
+    def start(self, wanted: Sequence[Order], access: Access) -> None:
         context = self._context
 
-        def ended(outcome: runs.Outcome | BaseException) -> None:
+        def ended(outcome: Outcome | BaseException) -> None:
             context.announce()
             if context.page == "Rate":  # A message box would take the keys of someone who is rating.
                 context.when_not_rating(partial(ended, outcome))
@@ -107,14 +107,15 @@ class RunsTab(QStackedWidget):
 
         context.background(
             "Starting the simulation",
-            partial(runs.in_turn, work, access),
+            lambda project, progress: orders.run(project, wanted, access, progress),
             ended,
             ended,
         )
         self._live.start()
 
     def refresh(self) -> None:
-        known, self._simulations = {each.id for each in self._simulations}, runs.all_simulations(self._context.project)
+        known = {each.id for each in self._simulations}
+        self._simulations = runs.all_simulations(self._context.project)
         if not self._context.tasks.running:
             self._live.stop()
         if known != {each.id for each in self._simulations}:
@@ -126,7 +127,8 @@ class RunsTab(QStackedWidget):
     def _show_run(self) -> None:
         if not self._simulations:
             return
-        run, self._conversations = self._current, runs.conversations(self._context.project, self._current.id)
+        run = self._current
+        self._conversations = runs.conversations(self._context.project, self._current.id)
         self.sentence.setText(f"{run.sentence} {plural(run.tokens, 'token')} used.")
         self._resume.setVisible(not run.is_finished and not self._live.isActive())
         self._realism.setEnabled(run.is_finished)
@@ -142,7 +144,8 @@ class RunsTab(QStackedWidget):
         self._show_conversation()
 
     def _show_conversation(self) -> None:
-        shown, chosen = self._read[0], self._conversations[self.list.currentRow()]
+        shown = self._read[0]
+        chosen = self._conversations[self.list.currentRow()]
         if chosen == shown:
             return
         self._read = chosen, runs.turns(self._context.project, chosen)
@@ -150,8 +153,8 @@ class RunsTab(QStackedWidget):
         self._recalled.setVisible(any("retrieved" in (turn.metadata or ()) for turn in self._read[1]))
         scroll = self.reader.verticalScrollBar()
         if shown is None or shown.id != chosen.id:
-            self.reader.show_passages(passages(self._read[1]))
-        elif said := passages(self._read[1]):
+            self.reader.show_passages(_passages(self._read[1]))
+        elif said := _passages(self._read[1]):
             is_following = scroll.value() == scroll.maximum()
             self.reader.update_passages(said)
             scroll.setValue(scroll.maximum() if is_following else scroll.value())
@@ -170,7 +173,7 @@ class RunsTab(QStackedWidget):
         DocumentDialog(self, "What came to mind at each question", parts, 13).open()
 
     def _show_details(self) -> None:
-        facts = SYSTEMS[self._current.system].facts(self._context.project, self._current)
+        facts = systems.facts(self._context.project, self._current)
         dialog = DocumentDialog(self, self._current.dataset, [Table("", (), tuple(facts))])
         dialog.resize(660, 380)
         dialog.open()
@@ -180,20 +183,26 @@ class RunsTab(QStackedWidget):
             ResumeDialog(self._context, self._current, self.start).open()
 
     def _ask_for_realism(self) -> None:
-        run, human = self._current, runs.human_datasets(self._context.project)
-        if not human:
-            messages.show_error(
-                self, InputError("No transcript has a human origin yet. Import some, and mark them as human.")
-            )
-            return
-        ReadyStudyDialog(
-            self._context,
-            "Study its realism",
-            (
-                f"People rate excerpts of {quoted(run.dataset)} and of a human dataset, blind, in equal numbers "
-                "and matched on length. For masks and other choices, use New study."
-            ),
-            choice("Human dataset", ((name, name) for name in human)),
-            lambda _: f"Realism of {run.dataset}",
-            lambda project, *asked: runs.realism_study(project, run, *asked),
-        ).open()
+        run = self._current
+
+        def create(project: Project, human: str, order: StudyOrder, progress: Progress) -> Created:
+            return realism.create(project, run, human, order, progress)
+
+        about = (
+            f"People rate excerpts of {quoted(run.dataset)} and of a human dataset, blind, "
+            "in equal numbers and matched on length. For masks and other choices, use New study."
+        )
+        with messages.reporting_errors(self):
+            if not (names := realism.human_datasets(self._context.project)):
+                raise InputError("No transcript has a human origin yet. Import some, and mark them as human.")
+            offered = choice("Human dataset", ((name, name) for name in names))
+            name = f"Realism of {run.dataset}"
+            ReadyStudyDialog(self._context, "Study its realism", about, offered, name, create).open()
+
+
+def _passages(turns: Sequence[Turn]) -> list[Passage]:
+    """In an exam, the step says all that the role would."""
+    return [
+        passage if step_of(turn) is Step.ASIDE else passage._replace(heading=f"{n}  {turn.speaker} · {step_of(turn)}")
+        for n, (turn, passage) in enumerate(zip(turns, passages(turns), strict=True), 1)
+    ]

@@ -1,6 +1,6 @@
 """A form whose action sends text to a model, and so waits until it has said what will go where."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QLayout
@@ -10,22 +10,21 @@ from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import STRETCH, column, label, say
-from earwitness.workflows.model_work import Access
+from earwitness.workflows.model_work import Sending
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
-from earwitness.workflows.simulate.runs import Outcome
 
-Noticing = Callable[[Project, Progress], tuple[str, Sequence[str]]]
-Work = Callable[..., Outcome]  # of the project, and by name `access` and `progress`
-Start = Callable[[Sequence[Work], Access], object]
+Noticing = Callable[[Project, Progress], Sending]
 _NOTICE = "notice of sending"
 
 
 class SendingDialog(Dialog):
     def __init__(self, context: Context, title: str, verb: str) -> None:
         super().__init__(context.window, title, verb)
-        self.context, self.form = context, QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        self.notice, self.warnings = label(look="lead", wrap=True), label(look="caution", wrap=True)
+        self.context = context
+        self.form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        self.notice = label(look="lead", wrap=True)
+        self.warnings = label(look="caution", wrap=True)
         self._settle = QTimer(self, singleShot=True, interval=250)
         self._settle.timeout.connect(self._estimate)
         self.finished.connect(self._stop)
@@ -37,7 +36,7 @@ class SendingDialog(Dialog):
         self.edited()
 
     def noticing(self) -> Noticing:
-        """Reads the form. What it returns runs in the background, and gives the notice and any warnings."""
+        """Reads the form. What it returns runs in the background."""
         raise NotImplementedError
 
     def edited(self) -> None:
@@ -51,9 +50,9 @@ class SendingDialog(Dialog):
         except EarwitnessError as error:
             self._refuse(error)
 
-    def _show(self, found: tuple[str, Sequence[str]]) -> None:
-        self.notice.setText(found[0])
-        say(self.warnings, "\n".join(found[1]))
+    def _show(self, sending: Sending) -> None:
+        self.notice.setText(sending.sentence)
+        say(self.warnings, "\n".join(sending.warnings))
         self.confirm.setEnabled(True)
 
     def _refuse(self, error: BaseException) -> None:

@@ -1,4 +1,4 @@
-"""The interviews that a report card covers."""
+"""The interviews that a report card covers, and the judges that have scored any."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,6 +9,7 @@ from earwitness.domain.decision import Standing
 from earwitness.domain.draw import tiles
 from earwitness.domain.errors import InputError
 from earwitness.domain.excerpts import Interview, Span
+from earwitness.domain.judge import Judge
 from earwitness.domain.measures import COVERAGE, INSIGHTS, PLANTED, RELEVANCE, RUBRICS
 from earwitness.domain.rubric import Rubric
 from earwitness.domain.simulation import is_incomplete
@@ -16,7 +17,7 @@ from earwitness.domain.study import NO_COMPARISON, Plan
 from earwitness.domain.transcript import Guide, TranscriptSummary
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.store import transcripts
-from earwitness.workflows import browsing, rubrics
+from earwitness.workflows import browsing, hidden_studies, judges, rubrics
 from earwitness.workflows.cutting import Place
 from earwitness.workflows.project import Project
 
@@ -37,6 +38,16 @@ class Covered:
         return tiles(self.interview, plan_for(rubric))
 
 
+def judges_used(project: Project) -> list[Judge]:
+    """Newest first."""
+    return hidden_studies.judges_of(project, RUBRICS)
+
+
+def judge_named(project: Project, name: str) -> Judge | None:
+    """With no name, the newest that has scored a card."""
+    return judges.named(project, name) if name else next(iter(judges_used(project)), None)
+
+
 def plan_for(rubric: str) -> Plan:
     return Plan((), compare=NO_COMPARISON, unit=RUBRICS[rubric], is_unlisted=True)
 
@@ -44,13 +55,16 @@ def plan_for(rubric: str) -> Plan:
 def covered(project: Project, names: Sequence[str]) -> tuple[list[Covered], list[str]]:
     """Of these datasets or of all, with what was left out."""
     project.require_whole()
-    found, left_out, lacking = [], Counter[str](), dict[str, list[str]]()
+    found = []
+    left_out = Counter[str]()
+    lacking = dict[str, list[str]]()
     for dataset in browsing.named_datasets(project, names):
         bound = dict(_bound(dataset.guide))
         for name in _LACKING.keys() - bound.keys():
             lacking.setdefault(name, []).append(quoted(dataset.name))
         for summary, _, outline in transcripts.outlines(project.db, [dataset.id]):
-            interview, planted = Interview(summary.revision, outline), _planted(summary, dataset.guide)
+            interview = Interview(summary.revision, outline)
+            planted = _planted(summary, dataset.guide)
             if is_incomplete(summary.details):
                 left_out["marked as incomplete"] += 1
             elif summary.standing is Standing.REJECTED:
@@ -76,7 +90,8 @@ def _bound(guide: Guide) -> Iterator[tuple[str, Rubric]]:
 
 def _planted(summary: TranscriptSummary, guide: Guide) -> frozenset[int]:
     """Our own interviews list them. Those from a study file have the memories that carry them."""
-    known, memories = summary.details.metadata.get(PLANTED), summary.details.metadata.get("memories")
+    known = summary.details.metadata.get(PLANTED)
+    memories = summary.details.metadata.get("memories")
     if not isinstance(known, list):
         carried = (
             (m.get("insight_indices") for m in memories if isinstance(m, dict)) if isinstance(memories, list) else ()

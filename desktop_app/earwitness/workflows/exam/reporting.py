@@ -3,34 +3,33 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from pathlib import Path
 
 from earwitness.domain.estimate import FEW_CLUSTERS
 from earwitness.domain.exam import ERRORS, NOT_MODIFIED, Way
 from earwitness.domain.exam_results import UNSTATED, Examined, ExamReport, Gap, Shown, Sitting, Verdicts
 from earwitness.domain.words import listed, natural_order, plural, quoted
-from earwitness.reports.exam import exam_report, exam_sections, headline, summary_text
-from earwitness.reports.exam_json import exam_json
+from earwitness.reports.exam import document, headline, sections, summary_text
+from earwitness.reports.exam_json import report_json
 from earwitness.stats import exam as figures
 from earwitness.stats.exam import WHEN, share
 from earwitness.store import exams, transcripts
-from earwitness.workflows import report_files
 from earwitness.workflows.exam import checking, sittings
 from earwitness.workflows.exam.sittings import Exam
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.reporter import Reporter
 from earwitness.workflows.simulate import exam as running
 from earwitness.workflows.simulate import runs
 
-__all__ = ["exam_json", "exam_sections", "headline", "summary_text"]
-
+REPORTER = Reporter(headline, sections, summary_text, document, report_json)
 _MOST_TOPICS = 20
 
 
 def of(project: Project, questions: str = "", progress: Progress = QUIETLY) -> ExamReport:
     progress.report("Working out the report")
     with project.db.reading():
-        found, (verdicts, disputed) = sittings.on(project, questions), checking.verdicts(project)
+        found = sittings.on(project, questions)
+        (verdicts, disputed) = checking.verdicts(project)
         examined = tuple(_examined(project, exam, verdicts, progress) for exam in found)
         open_steps = sum(any(conversation in exam.seats for exam in found) for conversation, _ in disputed)
         cautions = tuple(_cautions(found, examined, open_steps))
@@ -40,15 +39,20 @@ def of(project: Project, questions: str = "", progress: Progress = QUIETLY) -> E
 
 def _examined(project: Project, exam: Exam, verdicts: Mapping[str, Verdicts], progress: Progress) -> Examined:
     progress.check()
-    own, plan, conversations = exam.sittings, exam.plan, runs.conversations(project, exam.simulation.id)
+    own = exam.sittings
+    plan = exam.plan
+    conversations = runs.conversations(project, exam.simulation.id)
     attempts = max([plan.attempts, *(len(each.attempts) for each in own)])
     unmodified = sum(each.reason.startswith(NOT_MODIFIED) for each in conversations)
     checked = {(each.conversation, turn) for each in own for turn, _ in verdicts.get(each.conversation, ())}
     corrected = list(filter(None, (each.corrected(verdicts.get(each.conversation, {})) for each in own)))
     wrong = [(each.question, answer.error) for each in own for answer in each.attempts if not answer.is_correct]
-    errors = [*ERRORS * (not plan.is_imported), *{UNSTATED} & {error for _, error in wrong}]
+    errors = [] if plan.is_imported else list(ERRORS)
+    if any(error == UNSTATED for _, error in wrong):
+        errors.append(UNSTATED)
     topics = sorted({each.topic for each in own} - {""}, key=natural_order)
-    examples, summary = _examples(own), exams.summary(project.db, exam.simulation.id)[1]
+    examples = _examples(own)
+    summary = exams.summary(project.db, exam.simulation.id)[1]
     quoted_ones = {*examples.values(), *(key for finding in summary for key in finding.evidence)}
     return Examined(
         label=exam.label,
@@ -63,7 +67,8 @@ def _examined(project: Project, exam: Exam, verdicts: Mapping[str, Verdicts], pr
         errors={kind: share((question, error == kind) for question, error in wrong) for kind in errors},
         topics={
             topic: share((each.question, each.is_right_by(1)) for each in own if each.topic == topic)
-            for topic in topics * (1 < len(topics) <= _MOST_TOPICS)
+            for topic in topics
+            if 1 < len(topics) <= _MOST_TOPICS
         },
         asking=share((each.question, each.has_asked) for each in own) if plan.way is Way.WITHHOLD else None,
         caught=share((each.question, bool(count)) for each in own for count in each.caught),
@@ -95,10 +100,8 @@ def _gaps(found: Sequence[Exam]) -> Iterator[Gap]:
     """Between runs of one candidate under one grader. The final attempt is compared if both allowed as many."""
     for original, modified in product(found, repeat=2):
         first, second = original.plan, modified.plan
-        if first.way is Way.NONE is not second.way and (first.candidate, first.grader) == (
-            second.candidate,
-            second.grader,
-        ):
+        is_alike = first.candidate == second.candidate and first.grader == second.grader
+        if is_alike and first.way is Way.NONE and second.way is not Way.NONE:
             for when in list(WHEN)[: 1 + (first.attempts == second.attempts > 1)]:
                 if gap := figures.gap(original.sittings, modified.sittings, WHEN[when]):
                     yield Gap(original.label, modified.label, when, *gap)
@@ -123,15 +126,9 @@ def _cautions(found: Sequence[Exam], examined: Sequence[Examined], open_steps: i
         yield f"The reference differs between columns for {plural(differing, 'question')}, as the file had changed."
     if len({(exam.plan.interviewer.name, exam.plan.grader.name) for exam in found}) > 1:
         yield "The interviewer or the grader differs between columns, which may itself make them differ."
-    if selves := [
-        quoted(e.label) for e in found if e.plan.candidate[:2] == e.plan.grader[:2] and not e.plan.is_imported
-    ]:
+    if selves := [quoted(exam.label) for exam in found if exam.plan.is_self_graded]:
         yield f"The candidate graded itself under {listed(selves)}."
     if 0 < (fewest := min(map(len, asked))) < FEW_CLUSTERS:
         yield f"With {plural(fewest, 'question')}, the intervals are wide."
     if open_steps:
         yield f"Left as the examiner had it, until people's disagreement is adjudicated: {plural(open_steps, 'step')}."
-
-
-def write(report: ExamReport, path: Path) -> list[Path]:
-    return report_files.write(path, lambda: exam_report(report), lambda: exam_json(report))
