@@ -21,10 +21,8 @@ def shoot(theme, out):
     """In a process of its own, since Qt reads the scale only once."""
     with TemporaryDirectory() as folder, chdir(folder):
         os.environ["EARWITNESS_HOME"] = str(Path(folder, "home"))
-        import camera
-        import staging
-
         from earwitness.ui.app import application
+        from pictures import camera, staging
 
         _app, stage = application(), staging.build()
         if not out:

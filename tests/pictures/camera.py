@@ -2,9 +2,6 @@
 
 import re
 
-import clipping
-import staging
-import visiting
 from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter
@@ -15,6 +12,7 @@ from earwitness.bundled import manual_folder
 from earwitness.ui.window import Window
 from earwitness.workflows import demo
 from earwitness.workflows.settings import Settings
+from pictures import clipping, staging, visiting
 
 SMALLEST = QSize(1024, 700)
 

@@ -34,10 +34,10 @@ class Stage:
     chosen: dict[str, Path]  # what is picked in a file chooser, by words in its title
 
 
-def _command(*arguments):
+def _command(*arguments, exits=0):
     with redirect_stdout(said := io.StringIO()), redirect_stderr(said):
         code = run([str(each) for each in arguments], None)
-    assert code == 0, said.getvalue()
+    assert code == exits, said.getvalue()
 
 
 def _interviewing(seen):
@@ -68,6 +68,9 @@ def _simulate(path):
         server.behave = scripted_exams.playing
         for way in ("none", "paraphrase"):
             _command("simulate", "exam", path, "--questions", scripted_exams.questions(), "--modify", way, *model)
+        server.behave = _interviewing
+        unfinished = ("--setting", "Night shifts", "--dataset", "unfinished", "--budget", 2500, "--concurrency", 1)
+        _command("simulate", "playground", path, *unfinished, *model, exits=1)
     connections.save(Connection(server.url, "Local", "scripted"))
 
 

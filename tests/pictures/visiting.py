@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QTabBar,
     QTableWidget,
 )
+from shiboken6 import isValid
 
 from earwitness.ui.actions import PAGES
 
@@ -94,7 +95,8 @@ class Visitor:
         settle(self.window)
 
     def _own(self, area, kind):
-        return [each for each in area.findChildren(kind) if each.isVisible() and each.window() is area.window()]
+        found = area.findChildren(kind) if isValid(area) else []
+        return [each for each in found if each.isVisible() and each.window() is area.window()]
 
     def _within(self, name, area, page=""):
         tried = set()
@@ -140,7 +142,10 @@ class Visitor:
                 self._seen.add((name, type(dialog), title))
                 visit = self._see if isinstance(dialog, QMessageBox) else self._within
                 visit(f"{name} dialog {title}", dialog)
-            dialog.done(QDialog.DialogCode.Rejected)
+                if title == "Quick agreement" and hasattr(dialog, "confirm"):  # It changes nothing.
+                    self._try(name, dialog.confirm.click, "")
+            if isValid(dialog):  # One may have given way to another.
+                dialog.done(QDialog.DialogCode.Rejected)
         settle(self.window)
 
 

@@ -57,7 +57,10 @@ def swapped(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Iter
 
 
 def _best_stretches(values: Sequence[float], least: float) -> Iterator[tuple[int, int]]:
-    start, total, best, stop = 0, 0.0, 0.0, 0
+    start = 0
+    total = 0.0
+    best = 0.0
+    stop = 0
     for index, value in enumerate([*values, float("-inf")]):
         total += value
         if total > best:

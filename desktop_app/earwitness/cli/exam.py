@@ -7,6 +7,7 @@ import click
 
 from earwitness.cli.output import (
     PATH,
+    expanded,
     json_option,
     project_argument,
     show_study,
@@ -50,7 +51,7 @@ def study(project_path: Path, questions: str, as_json: bool, **given: Any) -> No
 
 @exam.command("import")
 @project_argument
-@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="LOG...")
+@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="LOG...", callback=expanded)
 @click.option("--questions", default="interview-eval", show_default=True, metavar="NAME", help="The set.")
 @click.option("--candidate", default="Candidate", show_default=True, metavar="NAME", help="The model examined.")
 @click.option("--interviewer", default="Interviewer", show_default=True, metavar="NAME", help="It also graded.")

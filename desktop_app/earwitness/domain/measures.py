@@ -19,7 +19,9 @@ from earwitness.domain.transcript import Origin
 from earwitness.domain.values import Point
 from earwitness.domain.words import listed, plural, shortened
 
-TECHNIQUE, EXPERIENCE, RELEVANCE = "interviewer-technique", "participant-experience", "answer-relevance"
+TECHNIQUE = "interviewer-technique"
+EXPERIENCE = "participant-experience"
+RELEVANCE = "answer-relevance"
 COVERAGE, INSIGHTS = "guide-coverage", "planted-insights"
 RUBRICS = {
     TECHNIQUE: Unit.CHUNK,

@@ -9,6 +9,7 @@ from earwitness.domain.decision import Standing
 from earwitness.domain.words import count_words
 
 DEFAULT_DATASET = "Interviews"
+SIMULATED_SOURCE = "Simulation"  # in place of a file's name
 TEXT_FIELDS = ("generator", "interviewer", "topic", "person", "date")
 
 

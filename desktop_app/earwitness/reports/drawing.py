@@ -46,7 +46,8 @@ class Drawing:
     def _saved(self, **how: Any) -> bytes:
         with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-            figure, stream = Figure(figsize=(self.width / 72, self.height / 72), dpi=72), io.BytesIO()
+            figure = Figure(figsize=(self.width / 72, self.height / 72), dpi=72)
+            stream = io.BytesIO()
             axes = figure.add_axes((0, 0, 1, 1), xlim=(0, self.width), ylim=(self.height, 0))
             axes.set_axis_off()
             self.draw(axes)

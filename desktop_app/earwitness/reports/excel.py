@@ -14,7 +14,8 @@ from earwitness.domain.document import Document, Excerpt, Paragraph, Part, Table
 
 _COLUMNS, _WIDTH, _LONGEST = 8, 22, 32_767
 _FIGURE = r"−?(?:0|[1-9]\d{0,2}(?:,\d{3}){0,3})(?:\.\d{1,3})?%?"
-_NUMBER, _ESTIMATE = re.compile(_FIGURE), re.compile(rf"({_FIGURE}) \(({_FIGURE}) to ({_FIGURE})\)")
+_NUMBER = re.compile(_FIGURE)
+_ESTIMATE = re.compile(rf"({_FIGURE}) \(({_FIGURE}) to ({_FIGURE})\)")
 
 
 def _spread(table: Table) -> Table:

@@ -47,7 +47,8 @@ def forest_chart(analysis: Analysis, colours: Colours, width: int, font: str, on
 
 def _draw(axes: Axes, analysis: Analysis, judges: Sequence[str], colours: Colours, size: Chart) -> None:
     labels, height = [printable(result.label, 28) for result in analysis.criteria], size.height
-    left, right = 34 + 7.6 * max(map(len, labels), default=0), size.width - _RIGHT - (_NAMES - 70) * (len(judges) > 1)
+    left = 34 + 7.6 * max(map(len, labels), default=0)
+    right = size.width - _RIGHT - (_NAMES - 70) * (len(judges) > 1)
     judged = [{each.name: each for each in result.judges if each.name in judges} for result in analysis.criteria]
     shown = [result.alpha for result in analysis.criteria] + [each.alpha for row in judged for each in row.values()]
     lows = [alpha.value if alpha.low is None else alpha.low for alpha in shown]

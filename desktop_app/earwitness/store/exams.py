@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from earwitness.domain.exam import SYSTEM, Finding, Problem, Seat
 from earwitness.domain.ids import compact_json
-from earwitness.store.database import Database
-from earwitness.store.simulations import AMONG, EMPTY_CALLS, rewrite
+from earwitness.store.database import IN_LIST, Database
+from earwitness.store.simulations import EMPTY_CALLS, rewrite
 
 
 def add(db: Database, seats: Iterable[Seat]) -> None:
@@ -46,7 +46,7 @@ def set_summary(db: Database, simulation: str, finished: int, findings: Sequence
 def erase(db: Database, transcripts: Collection[str], scrub: Callable[[str], str] | None) -> None:
     """With no `scrub` it is a withdrawal. Summaries and shared modifications may quote any interview, and go."""
     keys = json.dumps(list(transcripts))
-    theirs = f"FROM conversations WHERE transcript_id {AMONG}"
+    theirs = f"FROM conversations WHERE transcript_id {IN_LIST}"
     own = f"conversation_id IN (SELECT id {theirs})"
     if not db.value(f"SELECT 1 FROM exam_seats WHERE {own}", keys):
         return

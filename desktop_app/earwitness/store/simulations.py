@@ -8,12 +8,11 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.simulation import Conversation, Ending, Simulation
 from earwitness.domain.transcript import Turn
 from earwitness.domain.words import name_key
-from earwitness.store.database import Database
+from earwitness.store.database import IN_LIST, Database
 from earwitness.store.project_file import now
 from earwitness.store.revision_text import decoded_turns, encoded_turns
 
 EMPTY_CALLS = "UPDATE calls SET key = id, text = '', raw = '', detail = ''"
-AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def find(db: Database, system: str, dataset: str, plan: str) -> str | None:
@@ -106,7 +105,7 @@ def forget_stopped(db: Database, holds: Callable[[Sequence[Turn]], bool]) -> Non
 
 def erase(db: Database, transcripts: Collection[str], is_withdrawal: bool) -> None:
     """Empties what a simulation holds of these transcripts, which can then not be taken up again."""
-    own, keys = f"transcript_id {AMONG}", json.dumps(list(transcripts))
+    own, keys = f"transcript_id {IN_LIST}", json.dumps(list(transcripts))
     db.run(f"{EMPTY_CALLS} WHERE conversation_id IN (SELECT id FROM conversations WHERE {own})", keys)
     db.run(
         f"UPDATE conversations SET ending = 'erased' WHERE (ending IS NULL OR ending = 'incomplete') AND {own}", keys

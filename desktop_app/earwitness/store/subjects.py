@@ -8,8 +8,8 @@ from earwitness.domain.errors import GoneError
 from earwitness.domain.fidelity import Question
 from earwitness.domain.ids import compact_json, new_id
 from earwitness.domain.persona import Answered, Subject, answer_key, collection_key
-from earwitness.store.database import Database
-from earwitness.store.simulations import AMONG, EMPTY_CALLS, rewrite
+from earwitness.store.database import IN_LIST, Database
+from earwitness.store.simulations import EMPTY_CALLS, rewrite
 
 _TIED = "conversations c JOIN subject_conversations s ON s.conversation_id = c.id"
 _ANSWERED = f"{_TIED} JOIN simulated_answers a ON a.conversation_id = c.id"
@@ -57,7 +57,7 @@ def note_leaks(db: Database, subject: str, dropped: int, near_copies: int) -> No
 def leaks(db: Database, subjects: Collection[str]) -> list[tuple[str, int, int]]:
     """Each person who had any, with the pairs dropped and the interviews that were near copies."""
     return db.all(
-        f"SELECT person, dropped, near_copies FROM subjects WHERE dropped AND id {AMONG} ORDER BY 1",
+        f"SELECT person, dropped, near_copies FROM subjects WHERE dropped AND id {IN_LIST} ORDER BY 1",
         json.dumps(list(subjects)),
     )
 
@@ -111,17 +111,17 @@ def questions(db: Database, subject: str) -> dict[tuple[str, int], Question]:
 
 def resting_on(db: Database, transcripts: Collection[str]) -> list[str]:
     sql = "SELECT DISTINCT subject_id FROM revisions r JOIN subject_sources ON revision_id = r.id"
-    return [subject for (subject,) in db.all(f"{sql} WHERE transcript_id {AMONG}", json.dumps(list(transcripts)))]
+    return [subject for (subject,) in db.all(f"{sql} WHERE transcript_id {IN_LIST}", json.dumps(list(transcripts)))]
 
 
 def derived(db: Database, subjects: Collection[str]) -> list[str]:
     """The transcripts that were simulated from them."""
-    sql = f"SELECT transcript_id FROM {_TIED} WHERE transcript_id NOT NULL AND subject_id {AMONG}"
+    sql = f"SELECT transcript_id FROM {_TIED} WHERE transcript_id NOT NULL AND subject_id {IN_LIST}"
     return [key for (key,) in db.all(sql, json.dumps(list(subjects)))]
 
 
 def plans(db: Database, subjects: Collection[str]) -> list[str]:
-    sql = f"SELECT DISTINCT plan FROM {_TIED} JOIN simulations m ON m.id = simulation_id WHERE subject_id {AMONG}"
+    sql = f"SELECT DISTINCT plan FROM {_TIED} JOIN simulations m ON m.id = simulation_id WHERE subject_id {IN_LIST}"
     return [plan for (plan,) in db.all(sql, json.dumps(list(subjects)))]
 
 
@@ -132,7 +132,7 @@ def items(db: Database, subjects: Collection[str], transcripts: Collection[str])
         "WHERE json_extract(plan, '$.prepared') != ''"
     )
     simulated = db.all(
-        f"SELECT a.id, subject_id, simulation_id FROM {_ANSWERED} WHERE transcript_id {AMONG}",
+        f"SELECT a.id, subject_id, simulation_id FROM {_ANSWERED} WHERE transcript_id {IN_LIST}",
         json.dumps(list(transcripts)),
     )
     keys = {
@@ -140,9 +140,9 @@ def items(db: Database, subjects: Collection[str], transcripts: Collection[str])
         for answer, subject, simulation in simulated
         for key in (answer_key(answer, False), answer_key(answer, True), collection_key(subject, simulation))
     }
-    theirs = f"revision_id IN (SELECT revision_id FROM subject_sources WHERE subject_id {AMONG})"
+    theirs = f"revision_id IN (SELECT revision_id FROM subject_sources WHERE subject_id {IN_LIST})"
     found = db.all(f"{prepared} AND {theirs}", json.dumps(list(subjects)))
-    return dict([*found, *(db.all(f"{prepared} AND o.key {AMONG}", json.dumps(list(keys))) if keys else ())])
+    return dict([*found, *(db.all(f"{prepared} AND o.key {IN_LIST}", json.dumps(list(keys))) if keys else ())])
 
 
 def corrected_since(db: Database, subjects: Collection[str]) -> list[str]:
@@ -150,7 +150,7 @@ def corrected_since(db: Database, subjects: Collection[str]) -> list[str]:
     sql = (
         "SELECT DISTINCT s.person FROM subjects s JOIN subject_sources o ON subject_id = s.id "
         "JOIN revisions r ON r.id = o.revision_id JOIN transcripts t ON t.id = r.transcript_id "
-        f"WHERE t.revision_id != r.id AND s.id {AMONG}"
+        f"WHERE t.revision_id != r.id AND s.id {IN_LIST}"
     )
     return sorted(person for (person,) in db.all(sql, json.dumps(list(subjects))))
 
@@ -160,8 +160,8 @@ def erase(
 ) -> None:
     """With no `scrub` it is a withdrawal, of these subjects and of any answers in these simulated transcripts."""
     own = (
-        f"(SELECT conversation_id FROM subject_conversations WHERE subject_id {AMONG} "
-        f"UNION SELECT id FROM conversations WHERE transcript_id {AMONG})"
+        f"(SELECT conversation_id FROM subject_conversations WHERE subject_id {IN_LIST} "
+        f"UNION SELECT id FROM conversations WHERE transcript_id {IN_LIST})"
     )
     chosen = json.dumps(list(subjects))
     keys = json.dumps(list(transcripts))
@@ -170,16 +170,16 @@ def erase(
         rewrite(db, scrub, "simulated_answers", ["text"], f"conversation_id IN {own}", chosen, keys)
         rewrite(db, scrub, "conversations", ["name"], f"id IN {own}", chosen, keys)
         rewrite(db, scrub, "subject_conversations", ["profile"], f"conversation_id IN {own}", chosen, keys)
-        rewrite(db, scrub, "subjects", ["person", "summary"], f"id {AMONG}", chosen)
-        rewrite(db, scrub, "questions", ["fact", "text"], f"subject_id {AMONG}", chosen)
-        rewrite(db, partial(_scrubbed_options, scrub), "questions", ["options"], f"subject_id {AMONG}", chosen)
+        rewrite(db, scrub, "subjects", ["person", "summary"], f"id {IN_LIST}", chosen)
+        rewrite(db, scrub, "questions", ["fact", "text"], f"subject_id {IN_LIST}", chosen)
+        rewrite(db, partial(_scrubbed_options, scrub), "questions", ["options"], f"subject_id {IN_LIST}", chosen)
         return
     db.run(f"DELETE FROM simulated_answers WHERE conversation_id IN {own}", chosen, keys)
     forgotten = "name = '', n_turns = 0, turns = '[]', reason = '', ending = 'erased'"
     db.run(f"UPDATE conversations SET {forgotten} WHERE id IN {own}", chosen, keys)
     for table in ("questions", "subject_conversations", "subject_sources"):
-        db.run(f"DELETE FROM {table} WHERE subject_id {AMONG}", chosen)
-    db.run(f"DELETE FROM subjects WHERE id {AMONG}", chosen)
+        db.run(f"DELETE FROM {table} WHERE subject_id {IN_LIST}", chosen)
+    db.run(f"DELETE FROM subjects WHERE id {IN_LIST}", chosen)
 
 
 def _scrubbed_options(scrub: Callable[[str], str], options: str) -> str:

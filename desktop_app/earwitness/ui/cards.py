@@ -45,7 +45,9 @@ class _Card(QStyledItemDelegate):
         return QSize(100, 56)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        face, tokens, area = self._model.face(index.row()), colours(), option.rect.adjusted(0, 0, 0, -6)
+        face = self._model.face(index.row())
+        tokens = colours()
+        area = option.rect.adjusted(0, 0, 0, -6)
         is_open = bool(option.state & QStyle.StateFlag.State_Selected)
         painting.box(painter, area, *((tokens.people_tint, tokens.people) if is_open else (tokens.card, tokens.line)))
         painting.line(painter, area.adjusted(11, 6, -8, -25), face.title, font(13, 600), tokens.ink)

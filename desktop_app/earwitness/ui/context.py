@@ -34,7 +34,11 @@ class Context(QObject):
 
     def __init__(self, window: QWidget, project: Project, person: str, settings: Settings, tasks: Tasks) -> None:
         super().__init__(window)
-        self.window, self.project, self.person, self.settings, self.tasks = (window, project, person, settings, tasks)
+        self.window = window
+        self.project = project
+        self.person = person
+        self.settings = settings
+        self.tasks = tasks
         self.page, self._put_off = "", list[Callable[[], object]]()
         project.favour()
         self._may_index, self.is_closed = True, False
@@ -100,7 +104,9 @@ class Context(QObject):
         NameDialog(self.window, "Who is working?", why, studies.people(self.project), self.become).open()
 
     def announce(self) -> None:
-        self._seen, known, self._erasures = self.project.outside_changes(), self._erasures, self.project.erasures()
+        self._seen = self.project.outside_changes()
+        known = self._erasures
+        self._erasures = self.project.erasures()
         if known != self._erasures:
             self.erased.emit()
         self.changed.emit()

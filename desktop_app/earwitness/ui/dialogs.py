@@ -49,7 +49,8 @@ class Dialog(Frame):
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
         super().__init__(parent, title)
         self.problem = label(look="bad", wrap=True)
-        self.cancel, self.confirm = button("Cancel", self.reject), button(verb, self._confirm, "primary")
+        self.cancel = button("Cancel", self.reject)
+        self.confirm = button(verb, self._confirm, "primary")
 
     def arrange(self, content: QLayout, aside: QWidget | None = None) -> None:
         buttons = row((aside, 1) if aside else STRETCH, self.cancel, self.confirm)

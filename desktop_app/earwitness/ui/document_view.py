@@ -136,10 +136,8 @@ class DocumentView(TextView):
         cursor.insertText(text, style)
 
     def _figure(self, cursor: QTextCursor, figure: Figure) -> None:
-        width, ratio = (
-            min(figure.drawing.width, self.width() - 24 if self.isVisible() else self.window().width() - 120),
-            self.devicePixelRatio(),
-        )
+        width = min(figure.drawing.width, self.width() - 24 if self.isVisible() else self.window().width() - 120)
+        ratio = self.devicePixelRatio()
         image = themed(figure.drawing.png())
         image = image.scaledToWidth(round(width * ratio), Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(ratio)

@@ -1,6 +1,6 @@
 """The manual, for those who have the app and no repository. It is the only text that is shown as markup."""
 
-from PySide6.QtCore import QByteArray, Qt, QUrl
+from PySide6.QtCore import QByteArray, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QColor, QImage, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
@@ -54,13 +54,13 @@ class ManualDialog(Frame):
         self.view.setFocus()
 
     def _turn_to(self, title: str) -> None:
-        if self.view.source().fileName() != self._files[title]:
-            self.view.setSource(QUrl.fromLocalFile(manual_folder() / self._files[title]))
+        self.view.setSource(QUrl.fromLocalFile(manual_folder() / self._files[title]))
 
     def _shown(self, source: QUrl) -> None:
         self._restyle(source.fragment())
         if (name := source.fileName()) in self._files.values():
-            self.list.setCurrentRow(list(self._files.values()).index(name))
+            with QSignalBlocker(self.list):
+                self.list.setCurrentRow(list(self._files.values()).index(name))
 
     def _restyle(self, fragment: str) -> None:
         """Qt's Markdown has cramped tables and headings, and no anchors on the headings."""

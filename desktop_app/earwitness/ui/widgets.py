@@ -282,7 +282,9 @@ class EmptyState(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._title, self._text, self._buttons = (label(look="title", wrap=True), label(look="muted", wrap=True), row())
+        self._title = label(look="title", wrap=True)
+        self._text = label(look="muted", wrap=True)
+        self._buttons = row()
         for text in (self._title, self._text):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         middle = column(STRETCH, self._title, self._text, 8, row(STRETCH, self._buttons, STRETCH), STRETCH)

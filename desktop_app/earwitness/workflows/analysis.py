@@ -197,7 +197,8 @@ class _CriterionTable:
 
     def everyone(self, criterion: Criterion | None, interviews: Mapping[str, str]) -> list[People]:
         """The people, and then each judge."""
-        people, judges = self.people(criterion, interviews), sorted(self._judges, key=natural_order)
+        people = self.people(criterion, interviews)
+        judges = sorted(self._judges, key=natural_order)
         return [people, *(groups.judge_as_rater(self._judges[name], people) for name in judges)]
 
     def result(

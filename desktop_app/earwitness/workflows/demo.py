@@ -164,7 +164,8 @@ def _reason(view: BlindView, slot: Slot) -> str:
 def _value(
     slot: Slot, source: ItemSource, impressions: Mapping[str, Any], rater: str, leniency: float, noise: float
 ) -> int | str:
-    impression, excerpt = impressions[source.transcript], f"{source.transcript}/{source.first_turn}"
+    impression = impressions[source.transcript]
+    excerpt = f"{source.transcript}/{source.first_turn}"
     random = Random(f"{rater}/{excerpt}/{slot.criterion}/{slot.turn}")
     if slot.turn:
         likelihood = impression[slot.criterion].get(str(source.first_turn + slot.turn - 1), 0)

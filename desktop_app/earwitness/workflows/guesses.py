@@ -25,7 +25,8 @@ def truths(rows: Sequence[RatingRow], people: People) -> dict[str, int]:
     if coding.categories.members is not None or not 2 <= len(coding.points) <= _MOST_POINTS:
         return {}
     is_ordered = coding.categories.level.is_ordered
-    places, found = {point_key(point, is_ordered): at for at, point in enumerate(coding.points)}, {}
+    places = {point_key(point, is_ordered): at for at, point in enumerate(coding.points)}
+    found = {}
     place_of = cache(lambda said: places.get(point_key(said, is_ordered)))
     for row in rows:
         if (said := row.truth or row.origin * (row.criterion == GUESS)) and not row.turn:

@@ -72,7 +72,10 @@ def read(project: Project, study: Study, paths: Sequence[Path], progress: Progre
     """Every line is checked before any is stored. Reading a file again adds nothing."""
     db, sources = project.db, studies.sources(project.db, study.id, corpus_too=True)
     known = {judge.rater.id: (judge.rater, judge.settings) for judge in judges.all_judges(project) if judge.settings}
-    owners, items, repeats, total = set[str](), set[str](), 1, 0
+    owners = set[str]()
+    items = set[str]()
+    repeats = 1
+    total = 0
     for file, place, result in _results(paths):
         progress.report("Checking the results")
         owner, item, repeat = [*result.id.split("-", 2), "", ""][:3]

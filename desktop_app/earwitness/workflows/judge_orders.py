@@ -184,7 +184,10 @@ def notice(project: Project, order: Order, connection: Connection, progress: Pro
 
 
 def notice_of(docket: Docket, jobs: Iterator[Job], connection: Connection, progress: Progress) -> Notice:
-    items, sent, prompt, reply = set[str](), set[str](), 0, 0
+    items = set[str]()
+    sent = set[str]()
+    prompt = 0
+    reply = 0
     total = 0
     for job in jobs:
         progress.check()

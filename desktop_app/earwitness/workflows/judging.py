@@ -97,7 +97,10 @@ def run(
 ) -> Outcome:
     from earwitness.llm.runner import run_calls  # openai is slow to load
 
-    docket, db, meter, reused = Docket(project, order), project.db, Meter(), 0
+    docket = Docket(project, order)
+    db = project.db
+    meter = Meter()
+    reused = 0
     key, judge = key_for(docket, connection), docket.begin(progress)
     twins: dict[str, list[Job]] = {}  # for each call in flight, the other items with the same text
 

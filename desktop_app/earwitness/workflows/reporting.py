@@ -74,7 +74,10 @@ class StudyReport:
         progress: Progress = QUIETLY,
     ) -> None:
         """`viewer` is whoever will read it: it holds nothing that would unblind their own rating."""
-        self._project, self._study, self._options, self._viewer = project, study, options, viewer
+        self._project = project
+        self._study = study
+        self._options = options
+        self._viewer = viewer
         progress.report("Reading the ratings")
         rows = ratings_export.rows(project, study, progress)
         self._named_rows = rows

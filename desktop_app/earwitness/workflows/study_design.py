@@ -122,7 +122,8 @@ def preview(
         if 0 < sum(span.interview in test for span in drawn.spans) < ALT_TEST_ITEMS:
             warnings.append(f"The test split has fewer than the {ALT_TEST_ITEMS} items that a judge's verdict needs.")
         if seen := tuple(seen_before(project, rubric, drawn.spans)):
-            who, count = listed(sorted({name for _, name, _ in seen})), len({index for index, _, _ in seen})
+            who = listed(sorted({name for _, name, _ in seen}))
+            count = len({index for index, _, _ in seen})
             warnings.append(
                 f"In an earlier study or on a report card, {who} saw others' answers on {count:,} of these items, "
                 "so theirs cannot be blind. Another seed draws other items."

@@ -108,7 +108,8 @@ def _sheet(grid: Grid) -> Sheet | None:
         )
     if not named and full and all(as_number(cell) is not None for cell in full.written_header[1:]):
         values = {cell.strip() for _, cells in grid.top[1:] for cell in cells[1:]}
-        first, counting = list(full.written_header[1:]), [str(n) for n in range(1, len(full.header))]
+        first = list(full.written_header[1:])
+        counting = [str(n) for n in range(1, len(full.header))]
         if values.issuperset(first) and first != counting:
             return grid.without_header()  # The first row is already ratings.
     return named or full

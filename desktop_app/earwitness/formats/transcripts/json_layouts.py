@@ -94,7 +94,9 @@ def _plain_turns(entries: list[Any], options: ReadOptions) -> list[RawTurn]:
     columns = _columns(tuple(keys), options)
     if Column.TEXT not in columns or len(columns) != len(keys) or not columns.keys() <= _PLAIN:
         return []
-    text, speaker, role = columns[Column.TEXT], columns.get(Column.SPEAKER), columns.get(Column.ROLE)
+    text = columns[Column.TEXT]
+    speaker = columns.get(Column.SPEAKER)
+    role = columns.get(Column.ROLE)
     turns, known = [], dict[tuple[str, str], RawTurn]()
     for entry in entries:
         if type(entry) is not dict or entry.keys() != keys:

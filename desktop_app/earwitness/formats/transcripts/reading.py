@@ -38,7 +38,10 @@ def read_transcripts(source: Source, options: ReadOptions, notes: Notes) -> Iter
         raws = (_tidied(raw, options, notes) for raw in _raw(source, options, notes))
         ahead = list(islice(raws, _LOOK_AHEAD))
         evidence = Evidence(raw.turns for raw in ahead if not all(turn.role for turn in raw.turns))
-        empty, labels, unassigned, count = [], set[str](), 0, 0
+        empty = []
+        labels = set[str]()
+        unassigned = 0
+        count = 0
         for count, raw in enumerate(chain(ahead, raws), 1):
             if not raw.id:
                 raw.id = source.stem if len(ahead) == 1 else f"{source.stem}-{count}"

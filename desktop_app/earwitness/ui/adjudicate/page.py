@@ -52,20 +52,14 @@ class AdjudicatePage(Page):
         self._study: Study | None = None
         self._docket, self.cases, self.at = Docket([], 0, 0), list[Label](), 0
         self._done: list[Label] = []  # each as it was before it was settled
-        self.picker, self.criterion, self.hide_names = (
-            StudyPicker(context, "Adjudicate"),
-            choice("Criterion"),
-            tick("Hide names"),
-        )
-        self.list, self.panel = (
-            CardList("Disagreements", self._face),
-            Panel(lambda value: self._attempt(partial(self._settle, value))),
-        )
-        self.reader, self.status, self.count = (
-            Reader("Excerpt", context.settings.text_size),
-            Readout(13),
-            label(look="small"),
-        )
+        self.picker = StudyPicker(context, "Adjudicate")
+        self.criterion = choice("Criterion")
+        self.hide_names = tick("Hide names")
+        self.list = CardList("Disagreements", self._face)
+        self.panel = Panel(lambda value: self._attempt(partial(self._settle, value)))
+        self.reader = Reader("Excerpt", context.settings.text_size)
+        self.status = Readout(13)
+        self.count = label(look="small")
         self._empty, self._stack = EmptyState(), QStackedWidget()
         self._lay_out()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -110,7 +104,8 @@ class AdjudicatePage(Page):
             )
             return
         refill(self.criterion, [("All criteria", ""), *((c.label, c.name) for c in study.rubric.criteria if c.level)])
-        kept, viewer = self.cases[self.at] if self.cases and before == study else None, context.person
+        kept = self.cases[self.at] if self.cases and before == study else None
+        viewer = context.person
         self._done = self._done if before == study else []
         self.cases = []
         self._tell("Finding the disagreements…", "")
@@ -256,10 +251,8 @@ class AdjudicatePage(Page):
         return key in actions
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        scroll, pages = (
-            self.reader.verticalScrollBar(),
-            {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1, Qt.Key.Key_Space: 1},
-        )
+        scroll = self.reader.verticalScrollBar()
+        pages = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1, Qt.Key.Key_Space: 1}
         if event.key() == Qt.Key.Key_Escape:
             self.setFocus()
         elif event.key() in pages:

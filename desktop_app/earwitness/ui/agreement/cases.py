@@ -51,7 +51,9 @@ class _CaseRow(QStyledItemDelegate):
         return QSize(100, 66)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        case, tokens, area = self._owner.cases[index.row()], colours(), option.rect.adjusted(0, 0, -2, -7)
+        case = self._owner.cases[index.row()]
+        tokens = colours()
+        area = option.rect.adjusted(0, 0, -2, -7)
         lit = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
         painter.save()
         painting.box(painter, area, "", tokens.people if lit else tokens.line)
@@ -79,12 +81,11 @@ class CaseDialog(Frame):
     def __init__(self, parent: QWidget, question: str, cases: Sequence[Case], index: int, size: int) -> None:
         super().__init__(parent, "Disagreement")
         self._cases, self._index = cases, index
-        self.reader, self.answers, self._count = (
-            Reader("Excerpt", size),
-            DocumentView("Answers", 14),
-            label(look="muted"),
-        )
-        self._previous, self._next = (button("Previous", lambda: self._show(-1)), button("Next", lambda: self._show(1)))
+        self.reader = Reader("Excerpt", size)
+        self.answers = DocumentView("Answers", 14)
+        self._count = label(look="muted")
+        self._previous = button("Previous", lambda: self._show(-1))
+        self._next = button("Next", lambda: self._show(1))
         side = card(self.answers)
         side.setFixedWidth(280)
         self.stack(

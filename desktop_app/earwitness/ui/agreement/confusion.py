@@ -47,7 +47,8 @@ class ConfusionView(QTableWidget):
             signal.connect(self._choose)
 
     def show_counts(self, counts: Mapping[str, Mapping[str, int]]) -> None:
-        self._labels, most = list(counts), max((n for row in counts.values() for n in row.values()), default=0)
+        self._labels = list(counts)
+        most = max((n for row in counts.values() for n in row.values()), default=0)
         self.clear()
         self.setRowCount(len(counts))
         self.setColumnCount(len(counts))
@@ -56,7 +57,8 @@ class ConfusionView(QTableWidget):
         self.setHorizontalHeaderLabels([f"Judge:{between}{shortened(name, 12)}" for name in counts])
         for y, (person, row) in enumerate(counts.items()):
             for x, (judge, count) in enumerate(row.items()):
-                entry, meaning = QTableWidgetItem(f"{count:,}"), f"Raters: {person}. Judge: {judge}. {count:,}"
+                entry = QTableWidgetItem(f"{count:,}")
+                meaning = f"Raters: {person}. Judge: {judge}. {count:,}"
                 entry.setData(_SHARE, count / max(most, 1))
                 entry.setData(Qt.ItemDataRole.AccessibleTextRole, meaning)
                 entry.setToolTip(tooltip(meaning))

@@ -26,13 +26,16 @@ class Detail(QFrame):
         self.setObjectName("card")
         self._result: CriterionResult | None = None
         self.cell: Cell | None = None
-        self._heading, self._standing = label(look="heading", wrap=True), label(look="small", wrap=True)
+        self._heading = label(look="heading", wrap=True)
+        self._standing = label(look="small", wrap=True)
         self._judge, self.tabs = "", QTabBar()
         self.tabs.setAccessibleName("Detail")
         self.tabs.setDrawBase(False)
         for name in ("Where they differ", "Judge", "People"):
             self.tabs.addTab(name)
-        self.matrix, self.text, self._stack = ConfusionView(), DocumentView("Details"), QStackedWidget()
+        self.matrix = ConfusionView()
+        self.text = DocumentView("Details")
+        self._stack = QStackedWidget()
         self._stack.addWidget(holding(column((self.matrix, 1), self._standing, spacing=4)))
         self._stack.addWidget(self.text)
         self.setLayout(

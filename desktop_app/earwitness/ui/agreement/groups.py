@@ -21,7 +21,8 @@ def _compare(study: Study, field: str, viewer: str, project: Project, progress: 
 
     options = ReportOptions((field,) if field else ())
     report = reporting.StudyReport(project, study, options, viewer, progress)
-    analysis, cautions = report.analysis, [Paragraph(text, caution=True) for text in report.cautions]
+    analysis = report.analysis
+    cautions = [Paragraph(text, caution=True) for text in report.cautions]
     sections = [section for result in analysis.criteria for section in reporting.comparison_sections(result)]
     for figure in (part for section in sections for part in section.parts if isinstance(part, Figure)):
         progress.check()

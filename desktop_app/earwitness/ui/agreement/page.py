@@ -39,20 +39,17 @@ class AgreementPage(Page):
         super().__init__(context)
         self._study: Study | None = None
         self._limit, self._unrated_too = _CASES_AT_A_TIME, False
-        self.picker, self.cases, self.footnote = (
-            StudyPicker(context, "Agreement"),
-            CaseList(),
-            label(look="small", wrap=True),
-        )
+        self.picker = StudyPicker(context, "Agreement")
+        self.cases = CaseList()
+        self.footnote = label(look="small", wrap=True)
         self.picker.picked.connect(self.refresh)
         self.cases.itemClicked.connect(self._open_case)
         self.cases.itemActivated.connect(self._open_case)
-        self._more, self.anyway = button("Show more", self._show_more), button("Show them…", self._ask_to_unblind)
+        self._more = button("Show more", self._show_more)
+        self.anyway = button("Show them…", self._ask_to_unblind)
         footer = row((self.footnote, 1), self.anyway, self._more)
-        self.caption, self._all = (
-            label(look="heading", wrap=True),
-            button("All", lambda: self.view.detail.choose(None), "link"),
-        )
+        self.caption = label(look="heading", wrap=True)
+        self._all = button("All", lambda: self.view.detail.choose(None), "link")
         self.view = AnalysisView(context.tasks, card(row((self.caption, 1), self._all), (self.cases, 1), footer))
         self.view.chosen.connect(self._choose)
         self._empty, self._stack = EmptyState(), QStackedWidget()

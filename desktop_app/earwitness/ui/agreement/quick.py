@@ -22,7 +22,10 @@ _LISTED = 30
 class QuickAgreement(Frame):
     def __init__(self, parent: QWidget, tasks: Tasks, files: RatingFiles, analysis: Analysis, folder: Path) -> None:
         super().__init__(parent, "Quick agreement")
-        self._tasks, self._files, self._analysis, self._folder = tasks, files, analysis, folder
+        self._tasks = tasks
+        self._files = files
+        self._analysis = analysis
+        self._folder = folder
         self._side = DocumentView("Disagreements and notes")
         self.view = AnalysisView(tasks, card(self._side))
         self.view.chosen.connect(self._show_side)

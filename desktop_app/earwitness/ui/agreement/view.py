@@ -31,7 +31,9 @@ class AnalysisView(QWidget):
         self._tasks, self._key = tasks, f"chart {id(self)}"
         self.analysis: Analysis | None = None
         self.sentence, self._basis = label(look="lead", wrap=True), label(look="small", wrap=True)
-        self.chart, self.detail, self.cautions = ChartView(), Detail(), label(look="warning", wrap=True)
+        self.chart = ChartView()
+        self.detail = Detail()
+        self.cautions = label(look="warning", wrap=True)
         self.detail.changed.connect(self.chosen)
         self._resized = QTimer(self, singleShot=True, interval=80)
         self._resized.timeout.connect(self._draw_chart)
@@ -98,7 +100,10 @@ class AnalysisView(QWidget):
                 self._area.ensureVisible(0, chart.top + chart.row_height * self.chart.row, 0, chart.row_height)
 
     def _draw_chart(self) -> None:
-        analysis, tokens, width, family = self.analysis, colours(), max(self.chart.width(), 600), font(14).family()
+        analysis = self.analysis
+        tokens = colours()
+        width = max(self.chart.width(), 600)
+        family = font(14).family()
         if analysis is None:
             return
         from earwitness.workflows.reporting import forest_chart

@@ -1,24 +1,22 @@
 """The interviews, and then the turns, behind one number of a report card."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.card import Column
 from earwitness.domain.measures import Measure, Part
 from earwitness.domain.words import shortened
 from earwitness.ui import messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Frame
 from earwitness.ui.reader import Mark, Reader
 from earwitness.ui.transcripts.showing import passages
-from earwitness.ui.widgets import STRETCH, button, card, column, fill, grid, label, row
+from earwitness.ui.widgets import STRETCH, button, card, column, fill, grid, label, row, short_list
 from earwitness.workflows.card import behind, cards
 
 
-class BehindDialog(QDialog):
+class BehindDialog(Frame):
     def __init__(self, parent: QWidget, context: Context, measure: Measure, chosen: Column) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(f"{measure.label}: {chosen.label}")
+        super().__init__(parent, f"{measure.label}: {chosen.label}")
         self._context = context
         self._measure = measure
         self._parts = list[Part]()
@@ -27,12 +25,7 @@ class BehindDialog(QDialog):
             own, key=lambda each: (each.values[measure.name] is None, -(each.values[measure.name] or 0))
         )
         self.interviews = grid("Interviews", ("Interview", "Value"))
-        self.parts = QListWidget()
-        self.parts.setAccessibleName("What counts towards it")
-        self.parts.setProperty("look", "bare")
-        self.parts.setWordWrap(True)
-        self.parts.setSpacing(2)
-        self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.parts = short_list("What counts towards it", is_bare=True)
         self.reader = Reader("Transcript", context.settings.text_size)
         self.said = label(look="muted", wrap=True)
         self.reader.mutes_interviewer = False
@@ -40,8 +33,8 @@ class BehindDialog(QDialog):
         heading = label(f"{measure.label}: {cards.cell(measure, chosen)} for {chosen.label}", "title", wrap=True)
         closing = row((self.said, 100), STRETCH, button("Close (Esc)", self.reject))
         panes = row((lists, 2), (card(self.reader, padding=4), 3), spacing=14)
-        self.setLayout(column(heading, (panes, 1), closing, spacing=12, margins=(22, 18, 22, 18)))
-        self.resize((context.window.size() - QSize(30, 20)).boundedTo(QSize(1100, 720)))
+        self.stack(heading, (panes, 1), closing)
+        self.fit(1100, 720)
         self.interviews.currentCellChanged.connect(self._show_interview)
         self.parts.currentRowChanged.connect(self._point)
         values = (each.values[measure.name] for each in self._interviews)

@@ -1,12 +1,11 @@
 """Importing scores from elsewhere: participants' own, and evaluation files."""
 
-from PySide6.QtWidgets import QFormLayout
-
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcript import Origin
 from earwitness.domain.words import plural
-from earwitness.ui import messages
+from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
+from earwitness.ui.dialogs import Dialog
 from earwitness.ui.widgets import (
     STRETCH,
     button,
@@ -14,6 +13,7 @@ from earwitness.ui.widgets import (
     choice,
     column,
     fill,
+    form_layout,
     grid,
     holding,
     label,
@@ -25,7 +25,7 @@ from earwitness.workflows.card import scores_import
 from earwitness.workflows.simulate import realism
 
 
-class SurveyDialog(messages.Dialog):
+class SurveyDialog(Dialog):
     def __init__(self, context: Context) -> None:
         if not (human := realism.human_datasets(context.project)):
             raise InputError("A survey belongs to human interviews, and no transcript has a human origin yet.")
@@ -43,13 +43,13 @@ class SurveyDialog(messages.Dialog):
 
     def act(self) -> None:
         context = self._context
-        if path := messages.file_to_open(self, "Import a survey", "Tables (*.csv *.tsv *.xlsx)", context.folder):
+        if path := choosers.file_to_open(self, "Import a survey", "Tables (*.csv *.tsv *.xlsx)", context.folder):
             count = scores_import.import_survey(context.project, self.dataset.currentData(), path, context.person)
             context.announce()
             messages.inform(context.window, f"Imported the scores of {plural(count, 'participant')}.")
 
 
-class EvaluationsDialog(messages.Dialog):
+class EvaluationsDialog(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Evaluation files", "Done")
         self._context = context
@@ -57,7 +57,7 @@ class EvaluationsDialog(messages.Dialog):
         self.interviewer = typed_choice("Interviewer")
         self.topic = typed_choice("Topic")
         self.origin = choice("Participants", (("Simulated", Origin.GENERATED.value), ("Human", Origin.HUMAN.value)))
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        form = form_layout()
         for control in (self.topic, self.interviewer, self.origin):
             form.addRow(control.accessibleName(), control)
         about = (
@@ -71,7 +71,7 @@ class EvaluationsDialog(messages.Dialog):
         )
         self.arrange(column(label(about, "muted", wrap=True), form, tools, (card(self.table, padding=4), 1)))
         self.cancel.hide()
-        self.resize(700, 560)
+        self.fit(700, 560)
         self.finished.connect(lambda: context.announce())
         self._fill()
 
@@ -92,7 +92,7 @@ class EvaluationsDialog(messages.Dialog):
         with messages.reporting_errors(self):
             if not (interviewer.strip() and topic.strip()):
                 raise InputError("Name the topic and the interviewer first.")
-            path = messages.file_to_open(self, "Import an evaluation", "Evaluations (*.json)", self._context.folder)
+            path = choosers.file_to_open(self, "Import an evaluation", "Evaluations (*.json)", self._context.folder)
             if path:
                 scores_import.import_evaluation(self._context.project, path, origin, interviewer, topic)
                 self._fill()

@@ -107,10 +107,8 @@ class RedactionDialog(_EraseDialog):
         super().__init__(context, "Make redactions permanent")
         self._key = transcript.key
         known = (" ".join(phrase.split()) for phrase in erasure_plan.redactions(context.project, self._key))
-        self.phrases, self.everywhere = (
-            lines("Words to erase", "\n".join(known)),
-            tick("From every transcript that holds them"),
-        )
+        self.phrases = lines("Words to erase", "\n".join(known))
+        self.everywhere = tick("From every transcript that holds them")
         self.phrases.setFixedHeight(96)
         self.phrases.textChanged.connect(self.edited)
         self.everywhere.toggled.connect(self.edited)

@@ -31,14 +31,16 @@ class ExportDialog(Dialog):
         self._context, form = context, form_layout()
         self.dataset = choice("Dataset", ((name, name) for name in names))
         self.dataset.setCurrentIndex(names.index(dataset) if dataset in names else 0)
-        self.kind, self.name = choice("Format", ((each.label, each.value) for each in Format)), field("Release")
+        self.kind = choice("Format", ((each.label, each.value) for each in Format))
+        self.name = field("Release")
         self.ticks = {
             "everything": tick("Include transcripts that are not accepted"),
             "ratings": tick("Attach the ratings and final labels"),
             "split": tick("Hold out each person's latest interviews as a test split"),
             "anonymous": tick("Anonymous ids: codes for ids and names, and no metadata"),
         }
-        self.sentence, self.summary = label(look="lead", wrap=True), DocumentView("What is left out")
+        self.sentence = label(look="lead", wrap=True)
+        self.summary = DocumentView("What is left out")
         for name, control in (("Dataset", self.dataset), ("Format", self.kind), ("Release", self.name)):
             form.addRow(name, control)
         form.addRow("", column(*self.ticks.values()))

@@ -66,7 +66,8 @@ class DatasetsPage(Page):
         return self._names[self.list.currentRow()] if self._names else ""
 
     def refresh(self) -> None:
-        current, self._names = self._dataset, [each.name for each in browsing.all_datasets(self.context.project)]
+        current = self._dataset
+        self._names = [each.name for each in browsing.all_datasets(self.context.project)]
         self._unfinished.setVisible(erasing.is_unfinished(self.context.project))
         self._stack.setCurrentIndex(int(bool(self._names)))
         self.list.blockSignals(True)

@@ -24,7 +24,8 @@ class StudyResultsDialog(ProposalDialog):
         named = [judge.rater.name for judge in judges.all_judges(context.project)]
         self.raters = choice("Whose ratings", [("People's ratings", ""), *((f"Judge: {name}", name) for name in named)])
         self.origin = choice("Origin", [("Of any origin", ""), *((f"{o.capitalize()} only", o.value) for o in Origin)])
-        self.criterion, self.side = choice("Criterion"), choice("Under or over", [("under", True), ("over", False)])
+        self.criterion = choice("Criterion")
+        self.side = choice("Under or over", [("under", True), ("over", False)])
         self.line = field("Line", text="2")
         self.reason.setCurrentIndex(max(self.reason.findData("unrealistic"), 0))
         self.form.addRow("Study", row((self.study, 1), (self.raters, 1)))

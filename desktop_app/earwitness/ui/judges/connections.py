@@ -36,11 +36,13 @@ class ConnectionDialog(Dialog):
     def __init__(self, parent: QWidget, tasks: Tasks, name: str = "", saved: Callable[[str], object] = lambda _: None):
         super().__init__(parent, "Connections", "Save")
         self._tasks, self._saved = tasks, saved
-        self.which, self.name = choice("Connection"), field("Name", "The host, unless you give one")
+        self.which = choice("Connection")
+        self.name = field("Name", "The host, unless you give one")
         self.address = field("Address", connections.USUAL_ADDRESSES["OpenAI"])
         self.usual = choice("Usual addresses", [("Fill in for…", ""), *connections.USUAL_ADDRESSES.items()])
         self.key_place = choice("Key", ((place, None) for place in _KEY_PLACES))
-        self.key, self.variable = field("The key"), field("Environment variable", "Its name, such as OPENAI_API_KEY")
+        self.key = field("The key")
+        self.variable = field("Environment variable", "Its name, such as OPENAI_API_KEY")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.model = typed_choice("Model", "Type a name, or Test to list them")
         self.rate = number("Requests a minute", 0, 10**6, 0, " requests a minute", "As fast as the server allows")

@@ -21,7 +21,8 @@ _MOST_FAILURES, _LONGEST_REPLY = 50, 3000
 
 class JudgeDetails(DocumentDialog):
     def __init__(self, context: Context, study: Study, entry: JudgeProgress) -> None:
-        judge, parts = entry.judge, list[Part | Section]([Table("", (), tuple(entry.facts.items()))])
+        judge = entry.judge
+        parts = list[Part | Section]([Table("", (), tuple(entry.facts.items()))])
         if failures := _failures(context, study, entry):
             parts.append(Section("Failed calls", tuple(failures)))
         if judge.settings:

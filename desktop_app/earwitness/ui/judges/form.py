@@ -86,7 +86,8 @@ class JudgeForm(QWidget):
     def chosen(self) -> tuple[Order, Connection]:
         if not self._connections:
             raise InputError("There is no connection yet. Choose Set up… to say where the model is served.")
-        connection, typed = self._connections[self.connection.currentIndex()], self.temperature.text().strip()
+        connection = self._connections[self.connection.currentIndex()]
+        typed = self.temperature.text().strip()
         if typed and as_number(typed) is None:
             raise InputError("The temperature must be a number, or blank for the server's own.")
         if not self.model.text().strip():

@@ -36,12 +36,11 @@ class RunDialog(Dialog):
         self._context, self._study, self._unrated = context, study, 0
         self.form, self.tabs = JudgeForm(context, study), QTabWidget()
         self.preview, self.trial = DocumentView("As sent"), DocumentView("Trial")
-        self.notice, self.warnings = label(look="lead", wrap=True), label(look="caution", wrap=True)
+        self.notice = label(look="lead", wrap=True)
+        self.warnings = label(look="caution", wrap=True)
         self._trial_notice = label(look="small", wrap=True)
-        self.try_button, self._batch = (
-            button("Try on five", self._ask_to_try),
-            button("Write a batch file…", self._write),
-        )
+        self.try_button = button("Try on five", self._ask_to_try)
+        self._batch = button("Write a batch file…", self._write)
         self._lay_out()
         # Nothing is sent before the notice says where, and how much.
         sending = (self.try_button, self._batch)
@@ -125,7 +124,9 @@ class RunDialog(Dialog):
             self._try()
 
     def _try(self) -> None:
-        (order, connection), limits, viewer = self.form.chosen(), self.form.limits(), self._context.person
+        (order, connection) = self.form.chosen()
+        limits = self.form.limits()
+        viewer = self._context.person
         self.tabs.setCurrentIndex(self.tabs.count() - 1)
         self.trial.setFocus()
         self.trial.show_parts([Paragraph("Waiting for the replies…")])

@@ -40,7 +40,9 @@ class MakeDialog(Dialog):
         if not people:
             raise InputError(f"{quoted(study.name)} has no people to make packets for.")
         super().__init__(context.window, f"Packets for {quoted(study.name)}", "Choose a folder…")
-        self._context, self._study, self._caution = context, study, label(look="caution", wrap=True)
+        self._context = context
+        self._study = study
+        self._caution = label(look="caution", wrap=True)
         self.people = {}
         for name in people:
             tally = next((t for own, t in studies.work_of(context.project, name) if own.id == study.id), Tally())
@@ -73,11 +75,9 @@ class MakeDialog(Dialog):
         self.adjustSize()
 
     def act(self) -> None:
-        context, study, names = (
-            self._context,
-            self._study,
-            [name for name, box in self.people.items() if box.isChecked()],
-        )
+        context = self._context
+        study = self._study
+        names = [name for name, box in self.people.items() if box.isChecked()]
         if not names:
             raise InputError("Tick at least one person.")
         folder = _folder(self, context)

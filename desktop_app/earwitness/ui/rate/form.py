@@ -28,7 +28,8 @@ class Form(QWidget):
 
     def __init__(self, session: RatingSession, perform: Perform) -> None:
         super().__init__()
-        self._session, self._conditional = session, {c.name for c in session.rubric.criteria if c.only_with}
+        self._session = session
+        self._conditional = {c.name for c in session.rubric.criteria if c.only_with}
         asked = [(criterion, facet) for criterion in session.rubric.criteria for facet in criterion.facets]
         self._sections: dict[tuple[str, str], tuple[QuestionButton, Input]] = {}
         self.notes: dict[tuple[str, str], JudgeNote] = {}

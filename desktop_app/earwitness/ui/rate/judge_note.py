@@ -32,12 +32,14 @@ class JudgeNote(QWidget):
         self.setVisible(bool(given))
         if not given:
             return
-        criterion, slots = prompts[0].criterion, [slot for prompt in prompts for slot in prompt.slots]
+        criterion = prompts[0].criterion
+        slots = [slot for prompt in prompts for slot in prompt.slots]
         compared = [slot for slot in given if slot in own]
         differing = [slot for slot in compared if own[slot][:2] != given[slot][:2]]
         verdict = "" if not compared else " · differs from you" if differing else " · same as you"
         if not slots[0].turn:
-            said, reasons = criterion.describe_answer(given[slots[0]].value), [given[slots[0]].note]
+            said = criterion.describe_answer(given[slots[0]].value)
+            reasons = [given[slots[0]].note]
         else:
             marked = [slots.index(slot) + 1 for slot, answer in given.items() if answer.value == 1]
             said = (

@@ -60,10 +60,8 @@ class CriterionForm(QWidget):
         self._range = holding(
             row(*(w for name in ("min", "max", "step") for w in (label(name.capitalize(), "muted"), self.texts[name])))
         )
-        self._hint, form = (
-            label("Type in the last row to add an option. Clear a row to remove it.", "small", wrap=True),
-            form_layout(),
-        )
+        self._hint = label("Type in the last row to add an option. Clear a row to remove it.", "small", wrap=True)
+        form = form_layout()
         for name in ("label", "question", "help", "name"):
             form.addRow(name.capitalize(), self.texts[name])
         form.addRow("Scale", self.scale)
@@ -138,7 +136,8 @@ class CriterionForm(QWidget):
         return scale != Scale.TEXT and (scale != Scale.BINARY or was_binary) and not is_ranged
 
     def settings(self) -> dict[str, Any]:
-        scale, texts = self.scale.currentData(), {name: editor.text().strip() for name, editor in self.texts.items()}
+        scale = self.scale.currentData()
+        texts = {name: editor.text().strip() for name, editor in self.texts.items()}
         found: dict[str, Any] = {name: texts[name] for name in ("label", "question", "help")}
         found |= {"name": texts["name"] or _slug(texts["label"]), "scale": scale, "target": self.target.currentData()}
         found |= dict(setting for setting, box in self.ticks.items() if box.isChecked())

@@ -68,15 +68,16 @@ class RubricEditor(Dialog):
 
         super().__init__(parent, "Rubric", verb)
         self._context, self._chosen, self._sandbox = context, chosen, rubric_editing.Sandbox()
-        self._check, self._write, self.settings = (
-            rubric_editing.checked,
-            rubric_editing.save,
-            rubric_editing.settings_of(rubric),
-        )
+        self._check = rubric_editing.checked
+        self._write = rubric_editing.save
+        self.settings = rubric_editing.settings_of(rubric)
         self._original = self._check(self.settings)
-        self.parts, self.criterion, self._pages = short_list("Parts of the rubric"), CriterionForm(), QStackedWidget()
+        self.parts = short_list("Parts of the rubric")
+        self.criterion = CriterionForm()
+        self._pages = QStackedWidget()
         self.texts = {name: field(name.capitalize(), text=self.settings[name]) for name in ("title", "summary")}
-        self.guidelines, self.prompt = lines("Guidelines", rubric.guidelines), DocumentView("The judge's prompt")
+        self.guidelines = lines("Guidelines", rubric.guidelines)
+        self.prompt = DocumentView("The judge's prompt")
         self._form_place, self._settle = column(), QTimer(self, singleShot=True, interval=300)
         self.form: Form | None = None
         self._lay_out(caution)
@@ -168,7 +169,8 @@ class RubricEditor(Dialog):
     def _preview(self) -> None:
         try:
             rubric = self._check(self.settings)
-            session, (instructions, task) = self._sandbox.session(rubric), self._sandbox.prompt(rubric)
+            session = self._sandbox.session(rubric)
+            (instructions, task) = self._sandbox.prompt(rubric)
         except EarwitnessError as error:
             say(self.problem, str(error)[:1].upper() + str(error)[1:])
             return

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
-from PySide6.QtWidgets import QFormLayout
-
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog
-from earwitness.ui.widgets import column, field, label
+from earwitness.ui.widgets import column, field, form_layout, label
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
 
@@ -29,7 +27,7 @@ class NamingDialog(Dialog):
         super().__init__(context.window, title, verb)
         self.context = context
         self.names = [field(name, text=text) for name, text in usual.items()]
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        form = form_layout()
         for control in self.names:
             form.addRow(control.accessibleName(), control)
         self.arrange(column(label(about, "muted", wrap=True), form, spacing=12))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.persona import USUAL_K, Method, PersonaPlan
-from earwitness.ui import messages
+from earwitness.ui import choosers
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.models import Models
 from earwitness.ui.simulate.run_dialog import RunDialog, Start
@@ -68,5 +68,5 @@ class PersonaDialog(RunDialog):
         return [persona.Order(plan, self.everything.isChecked(), file, self.people.value() or None) for plan in plans]
 
     def _choose(self) -> None:
-        if path := messages.file_to_open(self, "Profiles", "Tables (*.csv *.tsv *.xlsx)", self.context.folder):
+        if path := choosers.file_to_open(self, "Profiles", "Tables (*.csv *.tsv *.xlsx)", self.context.folder):
             self.profiles.setText(str(path))

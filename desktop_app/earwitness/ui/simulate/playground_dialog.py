@@ -1,7 +1,7 @@
 """Setting up a run of InterviewPlayground."""
 
 from earwitness.domain.playground import MINUTES, MOST_ANSWERS, InterviewerChoice, InterviewerKind, PlaygroundPlan
-from earwitness.ui import messages
+from earwitness.ui import choosers
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.models import Models
 from earwitness.ui.simulate.run_dialog import RunDialog, Start
@@ -122,5 +122,5 @@ class PlaygroundDialog(RunDialog):
         self.edited()
 
     def _choose(self) -> None:
-        if path := messages.file_to_open(self, "The interviewer's file", "Python (*.py)", self.context.folder):
+        if path := choosers.file_to_open(self, "The interviewer's file", "Python (*.py)", self.context.folder):
             self.function.setText(f"{path}:{self.function.text().rpartition(':')[2] or 'next_question'}")

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QListWidget, QStackedWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget
 
 from earwitness.domain import playground
 from earwitness.domain.document import Table
 from earwitness.domain.errors import InputError
-from earwitness.domain.exam import Step, step_of
 from earwitness.domain.playground import PlaygroundPlan
 from earwitness.domain.simulation import Conversation, Simulation
 from earwitness.domain.transcript import Turn
@@ -17,11 +16,24 @@ from earwitness.domain.words import plural, quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.document_view import DocumentDialog
-from earwitness.ui.reader import Passage, Reader
+from earwitness.ui.reader import Reader
 from earwitness.ui.simulate.run_dialog import ResumeDialog
 from earwitness.ui.simulate.study_dialog import ReadyStudyDialog
 from earwitness.ui.transcripts.showing import passages
-from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, holding, label, refill, row, say
+from earwitness.ui.widgets import (
+    STRETCH,
+    EmptyState,
+    button,
+    card,
+    choice,
+    column,
+    holding,
+    label,
+    refill,
+    row,
+    say,
+    short_list,
+)
 from earwitness.workflows.model_work import Access
 from earwitness.workflows.prepared_studies import Created, StudyOrder
 from earwitness.workflows.progress import Progress
@@ -44,12 +56,7 @@ class RunsTab(QStackedWidget):
         self._conversations = list[Conversation]()
         self._read: tuple[Conversation | None, tuple[Turn, ...]] = (None, ())
         self.runs = choice("Run")
-        self.list = QListWidget()
-        self.list.setProperty("look", "bare")
-        self.list.setAccessibleName("Interviews")
-        self.list.setSpacing(2)
-        self.list.setWordWrap(True)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = short_list("Interviews", is_bare=True)
         self.sentence = label(look="lead", wrap=True)
         self.reason = label(look="caution", wrap=True)
         self.reader = Reader("Conversation", context.settings.text_size)
@@ -153,8 +160,8 @@ class RunsTab(QStackedWidget):
         self._recalled.setVisible(any("retrieved" in (turn.metadata or ()) for turn in self._read[1]))
         scroll = self.reader.verticalScrollBar()
         if shown is None or shown.id != chosen.id:
-            self.reader.show_passages(_passages(self._read[1]))
-        elif said := _passages(self._read[1]):
+            self.reader.show_passages(passages(self._read[1]))
+        elif said := passages(self._read[1]):
             is_following = scroll.value() == scroll.maximum()
             self.reader.update_passages(said)
             scroll.setValue(scroll.maximum() if is_following else scroll.value())
@@ -175,7 +182,7 @@ class RunsTab(QStackedWidget):
     def _show_details(self) -> None:
         facts = systems.facts(self._context.project, self._current)
         dialog = DocumentDialog(self, self._current.dataset, [Table("", (), tuple(facts))])
-        dialog.resize(660, 380)
+        dialog.fit(660, 380)
         dialog.open()
 
     def _ask_to_resume(self) -> None:
@@ -198,11 +205,3 @@ class RunsTab(QStackedWidget):
             offered = choice("Human dataset", ((name, name) for name in names))
             name = f"Realism of {run.dataset}"
             ReadyStudyDialog(self._context, "Study its realism", about, offered, name, create).open()
-
-
-def _passages(turns: Sequence[Turn]) -> list[Passage]:
-    """In an exam, the step says all that the role would."""
-    return [
-        passage if step_of(turn) is Step.ASIDE else passage._replace(heading=f"{n}  {turn.speaker} · {step_of(turn)}")
-        for n, (turn, passage) in enumerate(zip(turns, passages(turns), strict=True), 1)
-    ]

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QListWidget, QPlainTextEdit, QTabWidget
+from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QTabWidget
 
 from earwitness.domain.memory_lines import as_lines, from_lines, renumbered
 from earwitness.domain.setting import TRAITS, Degree, Participant, Setting
 from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.dialogs import Dialog
-from earwitness.ui.widgets import button, choice, column, field, holding, label, lines, row
+from earwitness.ui.widgets import button, choice, column, field, form_layout, holding, label, lines, row, short_list
 from earwitness.workflows import browsing
 from earwitness.workflows.simulate import settings
 
@@ -33,11 +32,10 @@ class SettingEditor(Dialog):
         self.questions = lines("Research questions", "\n".join(setting.guide.research_questions))
         self.outline = lines("Interview guide", browsing.guide_outline(setting.guide))
         self.insights = lines("Insights", "\n".join(setting.guide.insights))
-        self.list = QListWidget()
+        self.list = short_list("Participants")
         self.person = field("Name")
         self.persona = lines("Persona")
         self.memories = lines("Memories")
-        self.list.setAccessibleName("Participants")
         self.list.setFixedWidth(170)
         self.traits = {trait: choice(trait.capitalize(), ((d.value, d.value) for d in Degree)) for trait in TRAITS}
         self.tabs = QTabWidget()
@@ -49,7 +47,7 @@ class SettingEditor(Dialog):
         self.list.setCurrentRow(0)
         self._one.setEnabled(bool(self._people))
         self._untouched = self._setting()
-        self.resize((context.window.size() - QSize(30, 20)).boundedTo(QSize(960, 680)))
+        self.fit(960, 680)
 
     def _lay_out(self) -> None:
         left = column(
@@ -66,7 +64,7 @@ class SettingEditor(Dialog):
             (self.insights, 2),
         )
         levels = QGridLayout()
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        form = form_layout()
         levels.setSpacing(8)
         for at, (trait, box) in enumerate(self.traits.items()):
             box.setMinimumContentsLength(6)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QComboBox, QFormLayout
+from PySide6.QtWidgets import QComboBox
 
 from earwitness.domain.study import DEFAULT_ITEMS
 from earwitness.domain.words import quoted
 from earwitness.ui import messages
 from earwitness.ui.context import Context
-from earwitness.ui.widgets import column, field, label, number, say
+from earwitness.ui.dialogs import Dialog
+from earwitness.ui.widgets import column, field, form_layout, label, number, say
 from earwitness.workflows import studies
 from earwitness.workflows.prepared_studies import Created, StudyOrder
 from earwitness.workflows.progress import Progress
@@ -18,7 +19,7 @@ Create = Callable[[Project, str, StudyOrder, Progress], Created]  # The string i
 _TASK = "ready study"
 
 
-class ReadyStudyDialog(messages.Dialog):
+class ReadyStudyDialog(Dialog):
     """Unless the study is given a name, it has `usual_name`, in which `{}` stands for what is `chosen`."""
 
     def __init__(
@@ -34,7 +35,7 @@ class ReadyStudyDialog(messages.Dialog):
         self.raters = field("Raters", "Names, with commas between", ", ".join(people))
         self.items = number("Items", 0, 10**6, 0, lowest_means=f"Up to {DEFAULT_ITEMS}", step=10)
         self.seed = number("Seed", 0, 10**9, 0)
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        form = form_layout()
         for control in (chosen, self.name, self.raters, self.items, self.seed):
             form.addRow(control.accessibleName(), control)
         chosen.currentTextChanged.connect(lambda text: self.name.setPlaceholderText(usual_name.replace("{}", text)))

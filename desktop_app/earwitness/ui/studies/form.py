@@ -128,7 +128,8 @@ class StudyForm(Dialog):
         self.margin.valueChanged.connect(self._edited)
         self.rubric.currentIndexChanged.connect(self._suit_rubric)
 
-        self.sentence, self.summary = label(look="lead", wrap=True), DocumentView("What will be drawn")
+        self.sentence = label(look="lead", wrap=True)
+        self.summary = DocumentView("What will be drawn")
         self._example = Reader("Example item", 13)
         self._lay_out()
         self._preview = Preview(self, context, "Drawing items", self._draw, self._show, self._refuse)

@@ -49,8 +49,10 @@ class StudiesPage(Page):
         self._studies: list[Study] = []
         self.list = short_list("Studies", is_bare=True)
         self.list.currentRowChanged.connect(self._select)
-        self._name, self._warnings = label(look="title", wrap=True), label(look="caution", wrap=True)
-        self._changed, self._stale = button("Which items changed…", self._show_changed), tuple[ItemSource, ...]()
+        self._name = label(look="title", wrap=True)
+        self._warnings = label(look="caution", wrap=True)
+        self._changed = button("Which items changed…", self._show_changed)
+        self._stale = tuple[ItemSource, ...]()
         self._changed.hide()
         self._blinding = button("Blinding…", lambda: show_blinding(context, self._study))
         self._extend = button("Extend…", lambda: ExtendDialog(context, self._study).open())
@@ -155,7 +157,8 @@ class StudiesPage(Page):
             self.progress.addWidget(label(" · ".join(notes), "muted"), y, 2)
         for y, judged in enumerate(overview.judges, len(overview.progress)):
             name = judged.judge.rater.name
-            meter, more = bar(f"Progress of {name}"), button("Details", partial(self._show_judge, judged), "link")
+            meter = bar(f"Progress of {name}")
+            more = button("Details", partial(self._show_judge, judged), "link")
             meter.setProperty("look", "judge")
             meter.setMaximum(judged.total)
             meter.setValue(judged.scored)

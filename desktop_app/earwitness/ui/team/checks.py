@@ -22,7 +22,10 @@ _ABOUT = {
 class ChecksDialog(Dialog):
     def __init__(self, context: Context, study: Study) -> None:
         super().__init__(context.window, "Practice, gold and repeats", "Bring up to these numbers")
-        self._context, self._study, known, grid = context, study, checks.status(context.project, study), QGridLayout()
+        self._context = context
+        self._study = study
+        known = checks.status(context.project, study)
+        grid = QGridLayout()
         counts = (known.drawn[Drawn.PRACTICE], known.drawn[Drawn.GOLD], known.repeats)
         self.counts = [number(name, count, 1000, count) for name, count in zip(_ABOUT, counts, strict=True)]
         for y, ((name, about), box) in enumerate(zip(_ABOUT.items(), self.counts, strict=True)):

@@ -20,14 +20,17 @@ class ConflictsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self.conflicts = context, list[Conflict]()
-        self.list, self._sides, self._about = short_list("Conflicts"), column(), label(look="muted", wrap=True)
+        self.list = short_list("Conflicts")
+        self._sides = column()
+        self._about = label(look="muted", wrap=True)
         self.list.setFixedWidth(230)
         self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.list.currentRowChanged.connect(self._show)
         self.setLayout(column(self._about, (row(self.list, (self._sides, 1), spacing=14), 1), margins=(14, 12, 14, 12)))
 
     def load(self) -> None:
-        chosen, self.conflicts = self.list.currentRow(), conflicts.open_conflicts(self._context.project)
+        chosen = self.list.currentRow()
+        self.conflicts = conflicts.open_conflicts(self._context.project)
         self._about.setText(
             "Until you choose, neither is counted or exported. The other stays on record." if self.conflicts else _NONE
         )
@@ -56,10 +59,8 @@ class ConflictsTab(QWidget):
             excerpt.show_parts([Paragraph(line) for line in text.splitlines()])
             self._sides.addWidget(excerpt, 3)
         for number, told in enumerate(conflict.choices):
-            view, keep = (
-                DiffView(f"Version {number + 1}", 14),
-                button("Keep this one", partial(self._settle, conflict, number)),
-            )
+            view = DiffView(f"Version {number + 1}", 14)
+            keep = button("Keep this one", partial(self._settle, conflict, number))
             keep.setAccessibleName(f"Keep version {number + 1}")
             view.show_parts([Paragraph(text) for text in (told, *conflict.notes[number : number + 1])])
             view.add_changes(conflicts.differences(project, conflict, number) if conflict.kind == "revision" else ())

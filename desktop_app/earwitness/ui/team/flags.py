@@ -15,7 +15,8 @@ class FlagsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self.remarks = context, list[Remark]()
-        self.table, self.reader = grid("Flags and notes", ("Rater", "Transcript", "Note")), Reader("Excerpt", 14)
+        self.table = grid("Flags and notes", ("Rater", "Transcript", "Note"))
+        self.reader = Reader("Excerpt", 14)
         self.note, self._footnote = label(look="lead", wrap=True), label(look="small", wrap=True)
         self._verify = button(
             "Open its transcript", lambda: context.verify(self.remarks[self.table.currentRow()].transcript)

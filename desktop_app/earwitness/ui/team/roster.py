@@ -22,11 +22,12 @@ class ReassignDialog(Dialog):
     def __init__(self, context: Context, study: Study, giver: str) -> None:
         roster.member(context.project, study, giver)
         super().__init__(context.window, f"Reassign work of {quoted(giver)}", "Move")
-        self._context, self._study, self._giver, form = context, study, giver, form_layout()
-        self.taker, self.count = (
-            typed_choice("To", "A rater, or someone new"),
-            number("Items", 0, 1_000_000, 0, lowest_means="All"),
-        )
+        self._context = context
+        self._study = study
+        self._giver = giver
+        form = form_layout()
+        self.taker = typed_choice("To", "A rater, or someone new")
+        self.count = number("Items", 0, 1_000_000, 0, lowest_means="All")
         self.taker.addItems([name for name in studies.people(context.project) if name != giver])
         self.taker.setEditText("")
         self._possible = label(look="lead", wrap=True)
@@ -55,7 +56,10 @@ class ReassignDialog(Dialog):
 class ExcludeDialog(Dialog):
     def __init__(self, context: Context, study: Study, name: str) -> None:
         super().__init__(context.window, f"Exclude {quoted(name)}", "Exclude")
-        self._context, self._study, self._name, self.reason = context, study, name, field("Reason", "Why")
+        self._context = context
+        self._study = study
+        self._name = name
+        self.reason = field("Reason", "Why")
         about = (
             "Their answers are kept, and leave the figures and the final labels. Reports give the reason, and "
             "the results both with and without them."

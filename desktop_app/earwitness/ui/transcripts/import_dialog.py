@@ -74,17 +74,14 @@ class ImportDialog(Dialog):
         self.files.setAccessibleName("Files")
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.files.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self._layout, self._about, self.notes = (
-            label(look="heading", wrap=True),
-            label(look="small", wrap=True),
-            label(look="caution", wrap=True),
-        )
-        self.shown, self.reader, self.text = (
-            choice("Transcript shown"),
-            Reader("Preview", 14),
-            DocumentView("About this file", 14),
-        )
-        self.choices, self.similar = FileChoices(), button("Apply to similar files", self._apply_to_similar)
+        self._layout = label(look="heading", wrap=True)
+        self._about = label(look="small", wrap=True)
+        self.notes = label(look="caution", wrap=True)
+        self.shown = choice("Transcript shown")
+        self.reader = Reader("Preview", 14)
+        self.text = DocumentView("About this file", 14)
+        self.choices = FileChoices()
+        self.similar = button("Apply to similar files", self._apply_to_similar)
         self.dataset = choice("Dataset", ((dataset.name, None) for dataset in browsing.all_datasets(context.project)))
         self.dataset.setEditable(True)
         self.dataset.setEditText(importing.suggested_dataset(context.project, selection, paths))
@@ -107,10 +104,8 @@ class ImportDialog(Dialog):
 
     def act(self) -> None:
         context, selection, update = self._context, self._selection, self.revise.isChecked()
-        dataset, options = (
-            clean_name(self.dataset.currentText(), "dataset"),
-            {n: self._effective(n) for n in self._ticked()},
-        )
+        dataset = clean_name(self.dataset.currentText(), "dataset")
+        options = {n: self._effective(n) for n in self._ticked()}
         context.background(
             "Importing",
             lambda project, progress: importing.import_selection(
@@ -126,7 +121,8 @@ class ImportDialog(Dialog):
         heading = column(
             row((self._layout, 1), (self.shown, 1)), self._about, self.notes, spacing=5, margins=(18, 10, 14, 2)
         )
-        listing, side = card(self.files, padding=5), card((scrolling(self.choices), 1), self.similar, padding=14)
+        listing = card(self.files, padding=5)
+        side = card((scrolling(self.choices), 1), self.similar, padding=14)
         listing.setFixedWidth(220)
         side.setFixedWidth(330)
         panes = row(listing, (card(heading, (self._body, 1), spacing=0, padding=4), 1), side, spacing=12)
@@ -148,10 +144,8 @@ class ImportDialog(Dialog):
         return replace(self._options[name], origin=self._options[name].origin or (Origin(overall) if overall else None))
 
     def _take(self, selection: Selection) -> None:
-        self._selection, self._options = (
-            selection,
-            {name: self._options.get(name, ReadOptions()) for name in selection.sources},
-        )
+        self._selection = selection
+        self._options = {name: self._options.get(name, ReadOptions()) for name in selection.sources}
         with QSignalBlocker(self.files):
             self.files.clear()
             self._entries = {}
@@ -178,7 +172,9 @@ class ImportDialog(Dialog):
         """The file in view first, then the rest a few at a time."""
         waiting = [name for name in self._options if name not in self.surveys]
         names = [self._current] if self._current in waiting else waiting[:_FILES_AT_A_TIME]
-        chosen, selection, dataset = {n: self._effective(n) for n in names}, self._selection, self.dataset.currentText()
+        chosen = {n: self._effective(n) for n in names}
+        selection = self._selection
+        dataset = self.dataset.currentText()
         self._sum_up()
 
         def read(project: Project, progress: Progress) -> list[FileSurvey]:

@@ -39,7 +39,8 @@ class TranscriptsPage(Page):
         self.model, self.table = TranscriptTable(context.project, self), QTableView()
         self._set_up_table()
         self.count = label(look="muted")
-        self._name, self._details = label(look="heading", wrap=True), label(look="small", wrap=True)
+        self._name = label(look="heading", wrap=True)
+        self._details = label(look="small", wrap=True)
         self.reader = Reader("Transcript", context.settings.text_size)
         context.restyled.connect(self._restyle)
         self._verify = button("Verify or correct", self._open_to_verify, "link")
@@ -128,7 +129,8 @@ class TranscriptsPage(Page):
             show_error(self, error)
 
     def _list(self, handles: list[int]) -> None:
-        reading, scrolled = (self._reading[0] if self._reading else None, self.table.verticalScrollBar().value())
+        reading = self._reading[0] if self._reading else None
+        scrolled = self.table.verticalScrollBar().value()
         self.model.show(handles)
         everything = plural(self._total, "transcript") if self._total else ""
         self.count.setText(everything if len(handles) == self._total else f"{len(handles):,} of {everything}")

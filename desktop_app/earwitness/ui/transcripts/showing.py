@@ -18,9 +18,11 @@ def clock(time: float) -> str:
 def passages(turns: Sequence[Turn]) -> list[Passage]:
     def heading(number: int, turn: Turn) -> str:
         name = turn.speaker or "Unassigned"
-        parts = [f"{number}  {name}", *([turn.role.value] if name.casefold() != turn.role and turn.speaker else [])]
-        if (step := step_of(turn)) is not Step.ASIDE:
+        parts = [f"{number}  {name}"]
+        if (step := step_of(turn)) is not Step.ASIDE:  # In an exam, that says all that the role would.
             parts.append(step.value)
+        elif turn.speaker and name.casefold() != turn.role:
+            parts.append(turn.role.value)
         if turn.start is not None:
             parts.append(clock(turn.start))
         return " · ".join(parts)

@@ -22,7 +22,8 @@ class AuditDialog(Dialog):
         super().__init__(context.window, "Draw an audit", "Draw")
         self._context, last, grid = context, audit.last_percents(context.project), QGridLayout()
         self.rates = {s: number(f"Rate for {s} risk", 1, 100, last[s], "%", step=5) for s in Stratum}
-        self._counts, self.sentence = {s: label(look="muted") for s in Stratum}, label(look="lead", wrap=True)
+        self._counts = {s: label(look="muted") for s in Stratum}
+        self.sentence = label(look="lead", wrap=True)
         preview = Preview(self, context, "Counting decisions", self._trial, self._show, self.sentence.setText)
         for y, stratum in enumerate(Stratum):
             for x, widget in enumerate(

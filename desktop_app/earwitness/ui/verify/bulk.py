@@ -36,7 +36,8 @@ class ProposalDialog(Dialog):
         self.outcome = choice("Decision", ((VERBS[each], each.value) for each in outcomes))
         self.reason = choice("Reason", ((text, code) for code, text in rules.load(context.project).reasons.items()))
         self.note = field("Note", "A note, if you like")
-        self.sentence, self.listing = label(look="lead", wrap=True), DocumentView("Transcripts affected")
+        self.sentence = label(look="lead", wrap=True)
+        self.listing = DocumentView("Transcripts affected")
         self._preview = Preview(self, context, "Looking at the transcripts", self._ask, self._show, self._refuse)
 
     def lay_out(self) -> None:

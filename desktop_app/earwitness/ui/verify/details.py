@@ -24,7 +24,8 @@ class DetailsDialog(Dialog):
     def __init__(self, parent: QWidget, summary: TranscriptSummary, chosen: Callable[[dict[str, Any]], object]) -> None:
         super().__init__(parent, f"Details of {quoted(summary.id)}", "Save")
         known, form = summary.details, form_layout()
-        self._chosen, self.origin = chosen, choice("Origin", ((o.capitalize(), o.value) for o in Origin))
+        self._chosen = chosen
+        self.origin = choice("Origin", ((o.capitalize(), o.value) for o in Origin))
         self.origin.setCurrentText(known.origin.capitalize())
         plain = {
             name: str(value)
@@ -36,7 +37,8 @@ class DetailsDialog(Dialog):
         }
         self._shown = {name: editor.text() for name, editor in self.fields.items()}
         self.fields["date"].setPlaceholderText("2026-03-31")
-        self.new_name, self.new_value = field("New field", "Another field"), field("Its value", "Its value")
+        self.new_name = field("New field", "Another field")
+        self.new_value = field("Its value", "Its value")
         form.addRow("Origin", self.origin)
         for name, editor in self.fields.items():
             editor.setCursorPosition(0)
@@ -73,7 +75,9 @@ class BulkDetailsDialog(Dialog):
         self.value.addItems([origin.value for origin in Origin] * (self.name.currentText() == "origin"))
 
     def act(self) -> None:
-        context, keys, values = self._context, self._keys, {self.name.currentText().strip(): self.value.currentText()}
+        context = self._context
+        keys = self._keys
+        values = {self.name.currentText().strip(): self.value.currentText()}
         details.affected(context.project, (), values)
 
         def done(count: int) -> None:

@@ -39,10 +39,8 @@ class Filters(QWidget):
     @property
     def wanted(self) -> QueueFilter:
         concern = self.concern.currentData()
-        stratum, kind = (
-            Stratum(concern) if concern in tuple(Stratum) else None,
-            Kind(concern) if concern in tuple(Kind) else None,
-        )
+        stratum = Stratum(concern) if concern in tuple(Stratum) else None
+        kind = Kind(concern) if concern in tuple(Kind) else None
         dataset = self.dataset.currentData() or ""
         return QueueFilter(View(self.view.currentData()), dataset, stratum, kind, concern == _CLEAN, self.search.text())
 

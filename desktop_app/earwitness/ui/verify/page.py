@@ -51,7 +51,9 @@ class VerifyPage(Page):
         self.pane: ReviewPane | None = None
         self._key, self._person, self._done = "", context.person, list[Done]()
         self._scan_was_cancelled = False
-        self.filters, self.list, self.status = Filters(), QueueList(context.project.is_audit), Readout(13)
+        self.filters = Filters()
+        self.list = QueueList(context.project.is_audit)
+        self.status = Readout(13)
         self.progress, self._order = label(look="muted"), label(look="small")
         self._empty, self._stack = EmptyState(), QStackedWidget()
         self._stack.addWidget(self._empty)
@@ -240,7 +242,8 @@ class VerifyPage(Page):
 
     def _open(self, key: str) -> None:
         review = Review(self.context.project, key, self.context.person) if key else None
-        had_focus, self._key = self.hasFocus() or self._stack.isAncestorOf(self.focusWidget() or self), key
+        had_focus = self.hasFocus() or self._stack.isAncestorOf(self.focusWidget() or self)
+        self._key = key
         if review and self.pane is None:
             self.pane = self._new_pane(review)
         self._stack.setCurrentIndex(int(review is not None))

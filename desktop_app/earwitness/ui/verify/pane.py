@@ -55,16 +55,17 @@ class ReviewPane(QWidget):
         self._context, self.review = context, review
         self.findings: list[Finding] = []
         self._at, self._paused_at, self._has_stash = 0, -1, False
-        self._name, self._details = label(look="heading", wrap=True), label(look="small", wrap=True)
-        self.view, self.side, self.player = TurnsView(context.settings.text_size), Side(do), Player()
+        self._name = label(look="heading", wrap=True)
+        self._details = label(look="small", wrap=True)
+        self.view = TurnsView(context.settings.text_size)
+        self.side = Side(do)
+        self.player = Player()
         links = (
             quiet_button(text, partial(do, name), "link")
             for text, name in (("Details", "details"), ("History", "history"))
         )
-        self._unsaved, self._discard = (
-            label(look="warning", wrap=True),
-            quiet_button("Discard", partial(do, "discard"), "link"),
-        )
+        self._unsaved = label(look="warning", wrap=True)
+        self._discard = quiet_button("Discard", partial(do, "discard"), "link")
         self._draft_bar = holding(
             row(
                 (self._unsaved, 1),
@@ -288,7 +289,8 @@ class ReviewPane(QWidget):
             self.review.reload()
             self.show_review()
             raise
-        name, waits = quoted(self.review.summary.id), standing.needs_lead and decision.stage is not Stage.AUDIT
+        name = quoted(self.review.summary.id)
+        waits = standing.needs_lead and decision.stage is not Stage.AUDIT
         self.did.emit(
             Done(
                 f"your decision on {name}",

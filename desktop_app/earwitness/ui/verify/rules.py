@@ -39,10 +39,8 @@ class RulesDialog(Dialog):
         self._context, self._known = context, rules.load(context.project)
         known, grid, form = self._known, QGridLayout(), form_layout()
         self.points = {name: number(text, 0, 100, known.points[name]) for name, text in POINT_LABELS.items()}
-        self.medium, self.high = (
-            number("Medium from", 1, 999, known.medium_from),
-            number("High from", 1, 999, known.high_from),
-        )
+        self.medium = number("Medium from", 1, 999, known.medium_from)
+        self.high = number("High from", 1, 999, known.high_from)
         for place, (name, box) in enumerate(self.points.items()):
             grid.addWidget(label(POINT_LABELS[name]), place % 6, place // 6 * 2)
             grid.addWidget(box, place % 6, place // 6 * 2 + 1)
@@ -100,7 +98,8 @@ class RulesDialog(Dialog):
     def act(self) -> None:
         values: dict[str, Any] = {}
         for setting in _SETTINGS:
-            value, (low, high) = as_number(self.limits[setting.name].text()), setting.metadata["range"]
+            value = as_number(self.limits[setting.name].text())
+            (low, high) = setting.metadata["range"]
             if value is None or not low <= value <= high or (setting.type is int and not isinstance(value, int)):
                 kind = "a whole number" if setting.type is int else "a number"
                 raise InputError(f"“{setting.metadata['label']}” must be {kind} from {low:,} to {high:,}.")

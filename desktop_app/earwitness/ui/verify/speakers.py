@@ -26,7 +26,8 @@ class OtherSpeakerDialog(Dialog):
     def __init__(self, parent: QWidget, turns: Turns, chosen: Callable[[Speaker], object]) -> None:
         super().__init__(parent, "Who says this?", "Assign")
         self._chosen, known = chosen, dict(reversed(edits.speakers(turns)))
-        self.name, self.role = typed_choice("Speaker", "A name or a label"), _role_choice("Role", Role.OTHER)
+        self.name = typed_choice("Speaker", "A name or a label")
+        self.role = _role_choice("Role", Role.OTHER)
         self.name.addItems(list(known))
         self.name.setEditText("")
         self.name.editTextChanged.connect(lambda name: self.role.setCurrentText(known.get(name, Role.OTHER).label))
@@ -46,7 +47,9 @@ class RolesDialog(Dialog):
         if not counts:
             raise InputError("No turn has a speaker yet. Give turns to one with I and P.")
         super().__init__(parent, "Speakers' roles", "Set roles")
-        self._chosen, self._usual, form = chosen, dict(reversed(edits.speakers(turns))), form_layout()
+        self._chosen = chosen
+        self._usual = dict(reversed(edits.speakers(turns)))
+        form = form_layout()
         self.roles = {
             name: _role_choice(f"Role of {name}", self._usual[name]) for name, _ in counts.most_common(_MOST_SPEAKERS)
         }
@@ -69,7 +72,8 @@ class RenameDialog(Dialog):
     def __init__(self, parent: QWidget, turns: Turns, selected: str, chosen: Callable[[str, str], object]) -> None:
         super().__init__(parent, "Rename or redact throughout", "Replace")
         self._turns, self._chosen, self._places = turns, chosen, 0
-        self.old, self.new = typed_choice("Find", "A name, or any words"), field("Replace with", REDACTED)
+        self.old = typed_choice("Find", "A name, or any words")
+        self.new = field("Replace with", REDACTED)
         self._count, form = label(look="small", wrap=True), form_layout()
         self.old.addItems(list(dict.fromkeys(name for name, _ in edits.speakers(turns))))
         self.old.editTextChanged.connect(self._recount)

@@ -164,7 +164,8 @@ class TurnsView(Reader):
         return bool(places)
 
     def _cursor_on(self, number: int, span: tuple[int, int] | None) -> QTextCursor:
-        text, block = self.turns[number - 1].text, self.document().findBlockByNumber(2 * number - 1)
+        text = self.turns[number - 1].text
+        block = self.document().findBlockByNumber(2 * number - 1)
         start, stop = span or (0, len(text))
         cursor = QTextCursor(block)
         cursor.setPosition(block.position() + _units(text[:start]))

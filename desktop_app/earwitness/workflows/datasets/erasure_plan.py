@@ -9,7 +9,7 @@ from earwitness.domain.edits import REDACTED
 from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.persona import PersonaPlan
 from earwitness.domain.scrubbing import Scrubber
-from earwitness.domain.transcript import Transcript, TranscriptSummary
+from earwitness.domain.transcript import SIMULATED_SOURCE, Transcript, TranscriptSummary
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.store import (
     corrections,
@@ -243,7 +243,8 @@ def _holders(
             if path.suffix == SUFFIX:
                 yield f"A file that cannot be read, and may be a copy of this project: {path}"
     for summary in chosen:
-        yield f"The file that it was imported from: {summary.source}"
+        if summary.source != SIMULATED_SOURCE:
+            yield f"The file that it was imported from: {summary.source}"
         if recording := recordings.path_of(project, summary):
             yield f"Its recording: {recording}"
     for plan in subjects.plans(db, subjects.resting_on(db, [summary.key for summary in chosen])):

@@ -46,7 +46,8 @@ def sent(project: Project) -> list[Sent]:
 def _free_path(folder: Path, *parts: str) -> Path:
     """It differs from its neighbours in more than case, since the folder may be copied to any system."""
     safe = (re.sub(r"[^\w -]+", "-", part)[:60].encode()[:_MOST_BYTES].decode(errors="ignore") for part in parts)
-    stem, taken = portable_stem(" - ".join(safe), "Packet"), {name_key(path.name) for path in folder.glob("*")}
+    stem = portable_stem(" - ".join(safe), "Packet")
+    taken = {name_key(path.name) for path in folder.glob("*")}
     names = (f"{stem}{f' {n}' * (n > 1)}{SUFFIX}" for n in count(1))
     return folder / next(name for name in names if name_key(name) not in taken)
 

@@ -7,7 +7,7 @@ from itertools import count
 
 from earwitness.domain.errors import GoneError
 from earwitness.domain.simulation import Conversation, Ending, Model, Simulation, numbered
-from earwitness.domain.transcript import Details, Turn
+from earwitness.domain.transcript import SIMULATED_SOURCE, Details, Turn
 from earwitness.domain.words import clean_name, listed, plural
 from earwitness.llm.switchboard import Switchboard
 from earwitness.store import corrections, datasets, simulations, transcripts
@@ -19,7 +19,6 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.simulate import runs
 from earwitness.workflows.simulate.orders import Outcome
 
-SOURCE = "Simulation"
 _SIMULATED, _FURTHER = "Simulated", "Simulated further"  # the summaries of its revisions
 _MOST_TOLD = 3  # warnings about single conversations
 
@@ -134,5 +133,5 @@ def store(
             dataset = datasets.ensure(db, simulation.dataset)
             names = (numbered(conversation.name, number) for number in count(1))
             name = next(name for name in names if not transcripts.find(db, dataset, name))
-            key = transcripts.add(db, dataset, name, details, SOURCE, text, by)
+            key = transcripts.add(db, dataset, name, details, SIMULATED_SOURCE, text, by)
         simulations.end(db, conversation.id, len(said), ending, reason, key)

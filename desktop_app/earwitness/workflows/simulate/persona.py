@@ -22,7 +22,7 @@ from earwitness.domain.persona import (
     split,
 )
 from earwitness.domain.simulation import ENDED, Conversation, Ending, Simulation
-from earwitness.domain.transcript import Details, Origin, Role, TranscriptSummary, Turn
+from earwitness.domain.transcript import SIMULATED_SOURCE, Details, Origin, Role, TranscriptSummary, Turn
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.formats.persona_files import read_profiles
 from earwitness.formats.source import Source
@@ -64,7 +64,7 @@ class Order:
 def datasets_of_people(project: Project) -> list[str]:
     """Those with a transcript that names a person, and was not simulated here."""
     known = browsing.each_summary(project)
-    return sorted({each.dataset for each in known if each.details.person and each.source != conducting.SOURCE})
+    return sorted({each.dataset for each in known if each.details.person and each.source != SIMULATED_SOURCE})
 
 
 def _prepared(project: Project, order: Order) -> tuple[PersonaPlan, Split, list[str]]:

@@ -94,7 +94,8 @@ class Docket:
 
 
 def docket(project: Project, study: Study, viewer: str, progress: Progress = QUIETLY) -> Docket:
-    found, unrated = of(project, study, progress), disagreements.yet_to_rate(project, study, viewer)
+    found = of(project, study, progress)
+    unrated = disagreements.yet_to_rate(project, study, viewer)
     disputed = sorted((label for label in found if label.spread or label.adjudicator), key=lambda label: -label.spread)
     cases = [label for label in disputed if label.item not in unrated]
     if unrated and not study.plan.reveal.shows_midway:  # They could learn its habits.

@@ -1,0 +1,17 @@
+from pathlib import Path
+
+import pypdf
+
+import samples
+
+
+def test_a_report_has_the_rubric_numbered_tables_and_who_rushed_by_their_alias(cli, corpus):
+    study = samples.study(corpus, items=6)
+    for person in ("Ana", "Ben"):
+        samples.rate_all(corpus, study, person, lambda *_: 3)
+    assert cli("report", corpus.path, "Pilot", "--out", "r.pdf", "--anonymous").code == 0
+    text = " ".join(" ".join(page.extract_text() for page in pypdf.PdfReader(Path("r.pdf")).pages).split())
+    assert "Rater 1. Speeding: 6 of 6 items" in text
+    assert ("Ana" in text.split(), "Ana." in text.split()) == (False, False)
+    assert "I cannot imagine a person answering this way." in text
+    assert ("Table 1. " in text, "Table 2. " in text) == (True, True)
