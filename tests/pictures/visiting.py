@@ -85,6 +85,14 @@ class Visitor:
                 if is_due and action.isEnabled() and _opens_something(command.text):
                     self._try(name, action.trigger, page)
 
+    def tour(self, path, person):
+        self.window.open_project(path, person)
+        tour = self.window.workspace.tour
+        tour.begin()
+        while tour.isVisible():
+            self._see(f"tour {tour.title.text()}", self.window)
+            tour.advance()
+
     def _see(self, name, top):
         settle(self.window)
         self._look(name, top)
@@ -101,9 +109,9 @@ class Visitor:
     def _within(self, name, area, page=""):
         tried = set()
         self._see(name, area.window())
+        bars = {tabs: tabs.currentIndex() for tabs in self._own(area, QTabBar)}
         self._controls(name, area, page, tried)
-        for tabs in self._own(area, QTabBar):
-            first = tabs.currentIndex()
+        for tabs, first in bars.items():
             for index in (at for at in range(tabs.count()) if at != first and tabs.isTabVisible(at)):
                 tabs.setCurrentIndex(index)
                 self._see(f"{name} {tabs.tabText(index)}", area.window())
@@ -154,6 +162,7 @@ def visit_all(window, stage, look):
     visitor = Visitor(window, look)
     with choosing(stage.chosen):
         visitor.welcome("welcome first")
+        visitor.tour(stage.sample, "Guest")
         visitor.project("empty", stage.empty, "Guest")
         visitor.project("full", stage.full, "Simulated A")
         visitor.project("rating-packet", stage.rating_packet, "")

@@ -23,6 +23,10 @@ def contents() -> dict[str, str]:
     return {page.read_text("utf-8").partition("\n")[0].removeprefix("# "): page.name for page in pages}
 
 
+def _anchor(heading: str) -> str:
+    return "-".join("".join(c for c in heading.lower() if c.isalnum() or c in " -").split())
+
+
 class _Pages(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         found = super().loadResource(kind, name)
@@ -73,11 +77,12 @@ class ManualDialog(Frame):
             style.setBorderBrush(QColor(colours().line))
             table.setFormat(style)
         for block in map(document.findBlockByNumber, range(document.blockCount())):
-            if block.blockFormat().headingLevel():
-                spaced, cursor = block.blockFormat(), QTextCursor(block)
-                spaced.setTopMargin(16)
-                spaced.setBottomMargin(6)
-                cursor.setBlockFormat(spaced)
-                if fragment == "-".join("".join(c for c in block.text().lower() if c.isalnum() or c in " -").split()):
-                    self.view.moveCursor(QTextCursor.MoveOperation.End)  # so that the heading comes to rest at the top
-                    self.view.setTextCursor(cursor)
+            spaced, cursor, is_heading = block.blockFormat(), QTextCursor(block), block.blockFormat().headingLevel()
+            spaced.setNonBreakableLines(False)
+            if not cursor.currentTable() and not spaced.hasProperty(spaced.Property.BlockCodeFence):
+                spaced.setTopMargin(18 if is_heading else 4 if block.textList() else 9)
+                spaced.setBottomMargin(9 - 5 * bool(block.textList()))
+            cursor.setBlockFormat(spaced)
+            if is_heading and fragment == _anchor(block.text()):
+                self.view.moveCursor(QTextCursor.MoveOperation.End)  # so that the heading comes to rest at the top
+                self.view.setTextCursor(cursor)

@@ -25,7 +25,7 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.recording import Ledger
 from earwitness.workflows.studies import all_studies, enrol
 
-_TOO_FEW_RATERS = "A verdict on the judge takes three raters. More can be added on the Team page."
+_TOO_FEW_RATERS = "A verdict on the judge takes two raters. More can be added on the Team page."
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class StudyOrder:
 
     @property
     def warnings_for_a_verdict(self) -> tuple[str, ...]:
-        return (_TOO_FEW_RATERS,) if len(self.raters) < 3 else ()
+        return (_TOO_FEW_RATERS,) if len(self.raters) < 2 else ()
 
 
 class Created(NamedTuple):

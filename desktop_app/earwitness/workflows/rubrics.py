@@ -10,6 +10,8 @@ from earwitness.domain.rubric import Rubric
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.source import Source
 
+_FOR_SIMULATIONS = ("simulated-answer", "question-review", "examiner-steps")
+
 
 def _read(path: Path) -> Rubric:
     from earwitness.formats.rubric_file import read_rubric  # pydantic is slow to load
@@ -21,6 +23,11 @@ def _read(path: Path) -> Rubric:
 def built_in() -> dict[str, Rubric]:
     paths = sorted(resource("rubrics").glob("*.toml"), key=lambda path: (path.stem != "realism", path.stem))
     return {path.stem: _read(path) for path in paths}
+
+
+def for_transcripts() -> list[Rubric]:
+    """Without those whose items only a simulation can supply."""
+    return [rubric for name, rubric in built_in().items() if name not in _FOR_SIMULATIONS]
 
 
 def load(name_or_file: str) -> Rubric:

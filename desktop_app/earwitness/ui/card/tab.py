@@ -1,5 +1,6 @@
 """Interviewers side by side."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
@@ -8,7 +9,7 @@ from earwitness.domain.judge_results import Verdict
 from earwitness.domain.measures import MEASURES, RUBRICS
 from earwitness.domain.simulation import Simulation
 from earwitness.domain.words import plural, shortened
-from earwitness.ui import messages
+from earwitness.ui import messages, project_commands
 from earwitness.ui.card.behind import BehindDialog
 from earwitness.ui.card.datasets import DatasetPicker
 from earwitness.ui.card.scoring import ScoringDialog
@@ -25,7 +26,7 @@ from earwitness.workflows.project import Project
 
 _VALIDATING = (
     "People rate a random sample of the very chunks or answers that the judge scored, without seeing its answers. "
-    "A verdict takes three raters who share at least 30 items. Nothing is sent to a model."
+    "A verdict takes two raters who share at least 30 items. Nothing is sent to a model."
 )
 _HINT = "Choose a number to read the turns behind it; you are then no longer blind to that interview."
 
@@ -41,6 +42,8 @@ class CardTab(ReportTab[Card]):
         self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectItems)
         self.table.verticalHeader().setDefaultSectionSize(29)
         self.table.verticalHeader().setHighlightSections(False)
+        self.table.verticalHeader().setMaximumWidth(290)
+        self.table.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.table.verticalHeader().show()  # It stays in view when many columns scroll.
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setStretchLastSection(False)
@@ -51,6 +54,7 @@ class CardTab(ReportTab[Card]):
         self.empty.tell(
             "No interviews to score",
             "A report card covers any dataset, human or generated. Import one, or start a run.",
+            ("Import transcripts…", lambda: project_commands.run("import_transcripts", context)),
         )
         score = button("Score with a judge…", self._ask_to_score)
         tools = row(self.datasets, self.judge, STRETCH, score, self._validate, self.export)

@@ -9,7 +9,7 @@ from earwitness.ui.judges import runs
 from earwitness.ui.simulate.judge_dialog import JudgeDialog
 from earwitness.ui.simulate.naming_dialog import Importing, NamingDialog
 from earwitness.ui.simulate.sending import Noticing
-from earwitness.ui.widgets import column, lines, tick
+from earwitness.ui.widgets import STRETCH, column, lines, tick
 from earwitness.workflows.fidelity import folder_import, scoring, themes
 from earwitness.workflows.model_work import Access
 
@@ -26,7 +26,7 @@ class FidelityDialog(JudgeDialog):
         self.tags.toggled.connect(self.themes.setEnabled)
         for changed in (self.tags.toggled, self.themes.textChanged):
             changed.connect(self.edited)
-        self.lay_out(self.form, 680, 600)
+        self.lay_out(column(self.form, STRETCH), 680, 600)
 
     def _order(self) -> tuple[scoring.FidelityOrder, Access]:
         settings, name, connection = self.chosen()

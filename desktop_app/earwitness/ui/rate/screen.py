@@ -104,8 +104,8 @@ class RatingScreen(QWidget):
         self._display()
         if self._context.project.packet and not self.session.tally.done:
             self._guidelines()
-        elif not self.session.tally.done and self.session.rubric.guidelines:
-            self.status.show_text(f"{keys.GUIDELINES} shows the guidelines. Space scrolls.")
+        if not self.session.tally.done:
+            self.status.show_text("Space scrolls the excerpt.")
 
     def take_in_changes(self) -> None:
         if not self._is_typing:

@@ -86,8 +86,9 @@ class StudyForm(Dialog):
         super().__init__(context.window, "New study", "Create study")
         self._context = context
         self._asked: list[tuple[Rubric, Plan]] = []
-        self._rubrics: list[Rubric] = list(rubrics.built_in().values())
-        in_use = {s.rubric.version: s for s in studies.all_studies(context.project) if s.rubric not in self._rubrics}
+        self._rubrics: list[Rubric] = rubrics.for_transcripts()
+        built_in = rubrics.built_in().values()
+        in_use = {s.rubric.version: s for s in studies.all_studies(context.project) if s.rubric not in built_in}
         self.name = field("Name")
         self.rubric = choice("Rubric", ((rubric.title, None) for rubric in self._rubrics))
         for study in in_use.values():
