@@ -2,11 +2,8 @@
 
 import re
 
-from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QTabWidget
 
 from earwitness.bundled import manual_folder
 from earwitness.ui.window import Window
@@ -52,25 +49,27 @@ def every_view(stage, folder, theme):
 
 
 def for_the_manual(stage):
-    window = window_of(QSize(1200, 750), "light", name=staging.PERSON, has_toured=True)
+    window = window_of(QSize(1280, 800), "light", name=staging.PERSON, has_toured=True)
 
     def do(name):
         next(action for command, action in window.commands.items() if command.name == name).trigger()
         visiting.settle(window)
 
     def take(name):
-        photograph(window, path := manual_folder() / f"{name}.png")
-        Image.open(path).convert("RGB").quantize(256, dither=Image.Dither.NONE).save(path, optimize=True)
+        photograph(window, manual_folder() / f"{name}.png")
         for dialog in visiting.open_dialogs(window):
             dialog.done(0)
 
     window.open_project(stage.sample, staging.PERSON)
     window.workspace.context.choose_study(demo.REALISM)
-    QTest.keyClick(window.workspace.page.rating, "3")
     take("rate")
     do("Verify")
     take("verify")
     do("new_study")
+    (form,) = visiting.open_dialogs(window)
+    form.raters.setText("Guest, Second rater, Third rater")
+    form.accepted_only.setChecked(True)
+    form.items.setValue(60)
     take("study")
     window.workspace.context.become("Simulated A")
     do("dark")
@@ -83,7 +82,7 @@ def for_the_manual(stage):
     take("import")
     window.open_project(stage.full, staging.PERSON)
     do("Simulate")
-    tabs = window.workspace.page.findChild(QTabWidget)
+    tabs = window.workspace.page.tabs
     for title, name in (("Report card", "report-card"), ("Fidelity", "fidelity"), ("Exams", "exam")):
         tabs.setCurrentIndex([tabs.tabText(at) for at in range(tabs.count())].index(title))
         take(name)
