@@ -9,6 +9,8 @@ from hypothesis import settings
 from keyring.backend import KeyringBackend
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if "SYSTEMROOT" in os.environ:  # On Windows, the offscreen platform does not find the fonts by itself.
+    os.environ["QT_QPA_FONTDIR"] = os.environ["SYSTEMROOT"] + "\\Fonts"
 os.environ["PYTEST_QT_API"] = "pyside6"
 try:
     import PySide6.QtWidgets  # noqa: F401

@@ -78,7 +78,7 @@ def succeeding(_, seen):
 
 def batch_results(path, result=succeeding):
     """What a batch server would write, out of order as it may be."""
-    requests = [json.loads(line) for line in Path(path).read_text().splitlines()]
+    requests = [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
     assert {(request["method"], request["url"]) for request in requests} == {("POST", "/v1/chat/completions")}
     return [{"custom_id": r["custom_id"], **result(n, Seen("", {}, r["body"]))} for n, r in enumerate(requests)][::-1]
 

@@ -26,8 +26,6 @@ jobs:
         # A Linux app runs only where the C library is at least as new as the builder's.
         os: [ubuntu-22.04, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
-    env:
-      PYTHONUTF8: "1"
     steps:
       - uses: actions/checkout@v4
         with:

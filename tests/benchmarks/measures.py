@@ -25,7 +25,7 @@ def seconds(work):
 def peak_megabytes():
     status = Path("/proc/self/status")  # On Linux, `ru_maxrss` starts from the parent's.
     if status.exists():
-        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1000
+        return int(status.read_text("utf-8").split("VmHWM:")[1].split()[0]) / 1000
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 

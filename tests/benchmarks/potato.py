@@ -64,7 +64,7 @@ def measure(folder):
                 times.append((time.perf_counter() - began) * 1000)
                 assert item != last
             status = Path(f"/proc/{server.pid}/status")
-            memory = int(status.read_text().split("VmHWM:")[1].split()[0]) / 1000 if status.exists() else None
+            memory = int(status.read_text("utf-8").split("VmHWM:")[1].split()[0]) / 1000 if status.exists() else None
         finally:
             server.kill()
     return {"median": median(times), "start": started, "megabytes": memory}

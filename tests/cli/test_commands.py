@@ -127,6 +127,7 @@ def test_the_demo_without_a_display_writes_its_report_and_says_what_to_do():
     )
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere Qt brings all its libraries")
 def test_the_demo_names_a_missing_qt_library():
     Path("PySide6").mkdir()
     Path("PySide6/__init__.py").write_text("raise ImportError('libEGL.so.1: cannot open shared object file')")

@@ -69,7 +69,7 @@ def test_a_key_that_the_server_echoes_reaches_no_file_and_no_output(judge, cli, 
 
 def test_a_saved_key_is_in_the_keyring_and_does_not_follow_a_change_of_address(judge, server, own_keyring):
     connections.save(Connection(server.url, "Mine", in_keyring=True), KEY)
-    assert KEY not in (user_folder() / "connections.json").read_text()
+    assert KEY not in (user_folder() / "connections.json").read_text("utf-8")
     assert (judge().code, server.seen[0].headers["authorization"]) == (0, f"Bearer {KEY}")
     with pytest.raises(InputError, match="has no key for"):
         connections.save(Connection(f"{server.url}/other", "Mine", in_keyring=True), instead_of="Mine")
@@ -123,7 +123,7 @@ def test_damaged_connections_are_reported_and_not_overwritten(server):
     (user_folder() / "connections.json").write_text('[{"base_url": 7}]')
     with pytest.raises(StorageError, match="cannot be read"):
         connections.save(Connection(server.url))
-    assert (user_folder() / "connections.json").read_text() == '[{"base_url": 7}]'
+    assert (user_folder() / "connections.json").read_text("utf-8") == '[{"base_url": 7}]'
 
 
 def test_testing_a_connection_sends_a_greeting_and_says_what_is_wrong(cli, server):

@@ -4,6 +4,7 @@ import re
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QPushButton
 
 from earwitness.bundled import manual_folder
 from earwitness.ui.window import Window
@@ -82,6 +83,7 @@ def for_the_manual(stage):
     take("import")
     window.open_project(stage.full, staging.PERSON)
     do("Simulate")
+    next(b for b in window.findChildren(QPushButton) if b.isVisible() and b.text() == "Report").click()
     tabs = window.workspace.page.tabs
     for title, name in (("Report card", "report-card"), ("Fidelity", "fidelity"), ("Exams", "exam")):
         tabs.setCurrentIndex([tabs.tabText(at) for at in range(tabs.count())].index(title))

@@ -1,14 +1,19 @@
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 import pypdf
 
 import samples
+from earwitness.workflows.rating_session import RatingSession
 
 
 def test_a_report_has_the_rubric_numbered_tables_and_who_rushed_by_their_alias(cli, corpus):
     study = samples.study(corpus, items=6)
     for person in ("Ana", "Ben"):
-        samples.rate_all(corpus, study, person, lambda *_: 3)
+        session = RatingSession(corpus, study, person, partial(next, count(step=0.1)))
+        while session.item:
+            samples.rate(session)
     assert cli("report", corpus.path, "Pilot", "--out", "r.pdf", "--anonymous").code == 0
     text = " ".join(" ".join(page.extract_text() for page in pypdf.PdfReader(Path("r.pdf")).pages).split())
     assert "Rater 1. Speeding: 6 of 6 items" in text

@@ -291,7 +291,7 @@ def test_the_report_is_written_in_every_format(sit, report, suffix):
     report("--out", f"r{suffix}")
     assert Path(f"r{suffix}").stat().st_size > 2000
     if suffix == ".html":
-        text = Path("r.html").read_text()
+        text = Path("r.html").read_text("utf-8")
         targets = set(re.findall(r'<a href="#(\w+)"', text))
         assert (len(targets), targets <= set(re.findall(r'<section id="(\w+)"', text))) == (8, True)
         assert ("Model-written by teacher" in text, "<b>gives up" in text) == (True, False)

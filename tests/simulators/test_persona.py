@@ -182,7 +182,7 @@ def test_every_export_says_that_the_answers_are_simulated(run, cli, project, ser
         == 0
     )
     (data,) = out.glob("*/prepared_input.json") if out.is_dir() else [out]
-    assert "(simulated)" in data.read_text()
+    assert "(simulated)" in data.read_text("utf-8")
     if kind is Format.INTERVIEWSIM:
         cli("import", project.path, data, "--dataset", "Back")
         assert {s.details.origin for s in browsing.each_summary(project) if s.dataset == "Back"} == {"generated"}
@@ -264,7 +264,7 @@ def test_the_report_averages_by_person_for_each_judge_with_tests_and_breakdowns(
         "Life story": 0,
         "Social identity": 1,
     }
-    assert "None is a quotation" in Path("report.html").read_text()
+    assert "None is a quotation" in Path("report.html").read_text("utf-8")
 
 
 def test_a_failed_run_of_the_judge_or_the_quiz_is_missing_and_not_a_score(run, project, server):
@@ -353,7 +353,7 @@ def test_an_interviewsim_folder_is_ready_for_people_to_validate_its_judge(run, c
 def test_a_wrong_folder_stores_nothing(run, project, file, before, after, cause):
     for name in ("Ada", "Bo"):
         folder(Path("all", name), name, 2)
-    (path := Path("all", "Bo", file)).write_text(path.read_text().replace(before, after, 1))
+    (path := Path("all", "Bo", file)).write_text(path.read_text("utf-8").replace(before, after, 1))
     ran = run("import", "all")
     assert (ran.code, cause in ran.err, browsing.count(project)) == (1, True, 0)
 
@@ -489,7 +489,7 @@ def test_a_report_on_imported_answers_claims_neither_a_run_nor_a_winner_in_a_tie
     run("import", "Ada", "--method", "one")
     run("import", "Ada", "--method", "two")
     run("report", "--out", "r.html")
-    text = Path("r.html").read_text()
+    text = Path("r.html").read_text("utf-8")
     assert "3.00 for “one” and “two”." in text
     assert not re.search("written for Earwitness|Big Five|multiple-choice|the best|better than", text)
 
@@ -504,7 +504,7 @@ def test_the_notice_of_several_methods_says_what_each_sends(run, project):
 @pytest.mark.parametrize("blank", ["null", "NaN", '""'])
 def test_a_blank_score_in_a_folder_is_reported_as_missing_and_not_counted(run, blank):
     folder(Path("Ada"), "Ada", 3)
-    (path := Path("Ada", "metrics.json")).write_text(path.read_text().replace('"score": 1', f'"score": {blank}'))
+    (path := Path("Ada", "metrics.json")).write_text(path.read_text("utf-8").replace('"score": 1', f'"score": {blank}'))
     found = run("import", "Ada").json
     assert (found["scores"], found["warnings"]) == (5, ["Missing, being blank in metrics.json: 1 score."])
 

@@ -151,7 +151,7 @@ def test_no_interviewer_sees_a_memory_an_insight_or_the_persona(simulate, server
     Path("own.py").write_text(OWN)
     assert simulate(study_file(person("Ada")), "--max-turns", 3, *how).code == 0
     given = [json.dumps(seen.body) for seen in server.seen if not is_answering(seen)]
-    given += Path("asked.jsonl").read_text().splitlines() if "own.py:ask" in how else []
+    given += Path("asked.jsonl").read_text("utf-8").splitlines() if "own.py:ask" in how else []
     assert any("neighbours" in text for text in given)
     assert not re.search("MEMORY|INSIGHT|PERSONA", "".join(given))
     assert not any("INSIGHT" in seen.text for seen in server.seen if is_answering(seen))

@@ -8,7 +8,7 @@ from earwitness.stats.corpus_mean import Scores, corpus_means
 from simulated_judges import corrected_means
 
 # A character for each item, and a dot where no person rated it.
-REFERENCE = json.loads((samples.FIXTURES / "corrected-mean.json").read_text())
+REFERENCE = json.loads((samples.FIXTURES / "corrected-mean.json").read_text("utf-8"))
 PARTS = {"ppi_mean": "value", "ppi_ci_low": "low", "ppi_ci_high": "high"}
 
 

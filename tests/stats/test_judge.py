@@ -9,7 +9,7 @@ from scipy import stats
 import samples
 from simulated_judges import LABELS, verdicts
 
-REFERENCE = json.loads((samples.FIXTURES / "alt-test.json").read_text())
+REFERENCE = json.loads((samples.FIXTURES / "alt-test.json").read_text("utf-8"))
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ from earwitness.workflows.analysis import of_rows
 from rating_tables import of_files
 
 CASES = {
-    case["case"]: case for case in map(json.loads, (samples.FIXTURES / "reference.jsonl").read_text().splitlines())
+    case["case"]: case
+    for case in map(json.loads, (samples.FIXTURES / "reference.jsonl").read_text("utf-8").splitlines())
 }
 
 

@@ -15,7 +15,7 @@ from earwitness.stats.proportions import wilson
 from earwitness.stats.two_samples import compare
 from earwitness.workflows import planner
 
-REFERENCE = json.loads((samples.FIXTURES / "two-samples.json").read_text())
+REFERENCE = json.loads((samples.FIXTURES / "two-samples.json").read_text("utf-8"))
 SAMPLES = {name: np.array(values) for name, values in REFERENCE["samples"].items()}
 
 

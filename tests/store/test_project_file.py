@@ -102,6 +102,7 @@ def test_answers_survive_other_code_in_the_process_opening_the_projects_files(co
     assert list(Path().glob("test.earwitness-*")) == []
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be moved or deleted there")
 def test_an_answer_is_not_saved_into_a_file_that_was_moved_and_can_be_retried(corpus):
     study = samples.study(corpus)
     session = RatingSession(corpus, study, "Ana")
@@ -115,6 +116,7 @@ def test_an_answer_is_not_saved_into_a_file_that_was_moved_and_can_be_retried(co
     assert team.answers(corpus, study) == [("2", "answered")]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be moved or deleted there")
 def test_deleting_the_log_of_an_open_project_stops_saving_and_loses_nothing(corpus):
     study = samples.study(corpus)
     session = RatingSession(corpus, study, "Ana")
@@ -135,6 +137,7 @@ def test_a_full_disk_is_named_and_the_work_can_be_retried(corpus):
     assert samples.study(corpus, items=24).plan.items == 24
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be moved or deleted there")
 def test_a_project_that_is_moved_while_open_and_then_closed_has_every_answer(corpus):
     study = samples.study(corpus)
     samples.rate(RatingSession(corpus, study, "Ana"), 2)

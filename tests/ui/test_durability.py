@@ -152,7 +152,7 @@ def test_a_bug_is_told_once_and_logged_without_its_words(corpus, broken):
     ran = subprocess.run(command, input="my neighbour sk-secret", capture_output=True, text=True, timeout=60)
     told, is_up = ran.stdout.strip().split("|")
     assert (ran.returncode, is_up, "fault of its own (ValueError)" in told) == (0, "True", True)
-    logged = Path("home/earwitness.log").read_text()
+    logged = Path("home/earwitness.log").read_text("utf-8")
     assert all(part in logged for part in ("ValueError", "after KeyError", "in bug"))
     assert "neighbour" not in logged + told + ran.stderr
 

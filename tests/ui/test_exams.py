@@ -43,7 +43,7 @@ def test_from_questions_to_the_evidence_behind_a_summary_and_a_report(app, page)
     app.will_choose("exam.md")
     app.click("Export…")
     app.confirm()
-    assert "Original less modified" in Path("exam.md").read_text()
+    assert "Original less modified" in Path("exam.md").read_text("utf-8")
 
 
 def test_people_are_asked_only_about_the_step_that_they_see(app, page):

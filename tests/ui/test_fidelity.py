@@ -37,7 +37,7 @@ def test_from_real_interviews_to_a_comparison_and_its_report(app, page):
     app.will_choose(Path("fidelity.html").absolute())
     app.click("Export…")
     app.confirm()
-    assert "None is a quotation" in Path("fidelity.html").read_text()
+    assert "None is a quotation" in Path("fidelity.html").read_text("utf-8")
 
 
 def test_people_rate_an_imported_folder_with_the_three_texts_side_by_side(app, page, project, monkeypatch):

@@ -79,7 +79,7 @@ def test_from_the_built_in_setting_to_the_turns_behind_a_number_and_a_report(app
     app.will_choose("card.html")
     app.click("Export…")
     app.confirm()
-    assert "Leading questions" in Path("card.html").read_text()
+    assert "Leading questions" in Path("card.html").read_text("utf-8")
     app.dismiss()
     app.click("Validate…")
     app.dialog().seed.setValue(7)

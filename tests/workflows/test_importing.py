@@ -53,7 +53,7 @@ def test_a_wrong_origin_is_pointed_out_and_an_update_corrects_it(corpus):
 
 def test_a_file_that_goes_bad_late_leaves_nothing_and_spares_the_others(project):
     bad = samples.jsonl("bad.jsonl", samples.interviews(60))
-    bad.write_text(bad.read_text() + "{oops\n")
+    bad.write_text(bad.read_text("utf-8") + "{oops\n")
     good = samples.jsonl("good.jsonl", [samples.interview("007")])
     result = importing.import_files(project, [bad, good], ReadOptions())
     assert result.failed[0].reason.startswith("bad.jsonl, line 121: ")
@@ -121,7 +121,9 @@ def test_search_sees_only_the_current_revision(corpus):
 
 def test_a_missing_file_is_a_failure_that_names_it(project):
     result = importing.import_files(project, [Path("absent.csv")], ReadOptions())
-    assert result.failed[0].reason == "absent.csv: it cannot be read. No such file or directory."
+    with pytest.raises(FileNotFoundError) as missing:  # Each system has its own words for it.
+        Path("absent.csv").stat()
+    assert result.failed[0].reason == f"absent.csv: it cannot be read. {missing.value.strerror}."
 
 
 def test_rating_goes_on_while_another_process_imports_30_mb(corpus):

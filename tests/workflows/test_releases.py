@@ -83,7 +83,7 @@ def test_an_export_never_replaces_a_project_or_a_folder_of_other_files(corpus, e
     assert "holds other files" in export("mine", "--all", "--format", "interviewsim").json["error"]
     assert "needs a folder" in export(corpus.path, "--all", "--format", "interviewsim").json["error"]
     assert "never overwritten" in export(samples.empty_project(Path("bare")), "--all").json["error"]
-    assert Path("mine/notes.txt").read_text() == "keep"
+    assert Path("mine/notes.txt").read_text("utf-8") == "keep"
 
 
 @pytest.fixture
@@ -128,8 +128,10 @@ def test_pairs_and_chat_join_runs_and_say_what_they_cannot_hold(awkward, export)
 
 def test_interviewsim_folders_satisfy_the_strict_schema_and_import_back(awkward, export, cli):
     assert export("to/sim", "--all", "--format", "interviewsim").json["exported"] == 4
-    schema = json.loads((samples.FIXTURES / "interviewsim.schema.json").read_text())
-    people = {path.parent.name: json.loads(path.read_text()) for path in Path("to/sim").glob("*/prepared_input.json")}
+    schema = json.loads((samples.FIXTURES / "interviewsim.schema.json").read_text("utf-8"))
+    people = {
+        path.parent.name: json.loads(path.read_text("utf-8")) for path in Path("to/sim").glob("*/prepared_input.json")
+    }
     assert sorted(people) == ["A_b-2", "a_B", "nobody"]
     for person in people.values():
         jsonschema.validate(person, schema)
@@ -145,7 +147,7 @@ def test_a_playground_study_keeps_known_traits_and_makes_up_none(project, export
         project, [samples.interview("a", metadata={"verbosity": "High", "persona": "A nurse"}), samples.interview("b")]
     )
     export("study.json", "--all", "--format", "playground")
-    first, second = json.loads(Path("study.json").read_text())["participants"]
+    first, second = json.loads(Path("study.json").read_text("utf-8"))["participants"]
     assert (first["persona"], first["verbosity"], first["memory"], second["verbosity"]) == (
         "A nurse",
         "High",
@@ -229,7 +231,7 @@ def test_attached_ratings_follow_their_text_and_stay_behind_if_it_changed(corpus
 def test_an_export_spares_the_source_file_and_whatever_it_did_not_write(corpus, export):
     assert "imported from" in export("input.jsonl").json["error"]
     Path("out.jsonl.ratings.csv").write_text("mine")
-    assert (export().code, Path("out.jsonl.ratings.csv").read_text()) == (0, "mine")
+    assert (export().code, Path("out.jsonl.ratings.csv").read_text("utf-8")) == (0, "mine")
     export("sim", "--all", "--format", "interviewsim")
     Path("sim/h0/prepared_input.json").write_text("edited by hand")
     assert export("sim", "--all", "--format", "interviewsim").code == export("caf\udce9.jsonl").code == 1

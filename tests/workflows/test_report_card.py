@@ -262,7 +262,7 @@ def test_validity_pairs_by_interviewer_and_topic_and_sets_surveys_against_the_ju
     (survey,) = found["surveys"]
     assert_correlation(survey["with_judge"], HUMAN, own)
     assert_correlation(survey["with_simulation"], SIMULATED, own)
-    page = Path("validity.html").read_text()
+    page = Path("validity.html").read_text("utf-8")
     assert all(part in page for part in ("transfer poorly", "With no human partner: “D” on “x”", "<svg"))
 
 

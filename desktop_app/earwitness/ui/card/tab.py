@@ -1,6 +1,5 @@
 """Interviewers side by side."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
@@ -42,8 +41,7 @@ class CardTab(ReportTab[Card]):
         self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectItems)
         self.table.verticalHeader().setDefaultSectionSize(29)
         self.table.verticalHeader().setHighlightSections(False)
-        self.table.verticalHeader().setMaximumWidth(290)
-        self.table.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.table.verticalHeader().setMaximumWidth(315)
         self.table.verticalHeader().show()  # It stays in view when many columns scroll.
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setStretchLastSection(False)

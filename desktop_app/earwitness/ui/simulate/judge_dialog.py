@@ -6,7 +6,7 @@ from earwitness.domain.simulation import Model
 from earwitness.ui.context import Context
 from earwitness.ui.simulate.models import Models
 from earwitness.ui.simulate.sending import SendingDialog
-from earwitness.ui.widgets import choice, label
+from earwitness.ui.widgets import choice, column, label
 from earwitness.workflows import judges
 
 _ROLE = "Model"
@@ -17,7 +17,7 @@ class JudgeDialog(SendingDialog):
         super().__init__(context, title, "Score")
         self._known = {each.rater.name: each.settings for each in judges.all_judges(context.project) if each.settings}
         self.judge = choice("Judge", [("A new judge", ""), *((name, name) for name in self._known)])
-        self.form.addRow("To score", label(scored, wrap=True))
+        self.form.addRow("To score", column(label(scored, wrap=True)))
         self.form.addRow("Judge", self.judge)
         self.models = Models(self, context, self.form, {_ROLE: ""})
         self.models.temperature.setText("0")

@@ -98,7 +98,7 @@ class BulkDialog(ProposalDialog):
     def __init__(self, context: Context, wanted: QueueFilter) -> None:
         super().__init__(context, "Decide on the whole list", tuple(VERBS))
         self._wanted = wanted
-        self.form.addRow("The list", label(str(wanted)[:1].upper() + str(wanted)[1:], wrap=True))
+        self.form.addRow("The list", column(label(str(wanted)[:1].upper() + str(wanted)[1:], wrap=True)))
         self.lay_out()
 
     def proposing(self, verdict: Verdict) -> Proposing:

@@ -40,7 +40,7 @@ class Side(QFrame):
     def __init__(self, do: Callable[[str], object]) -> None:
         super().__init__()
         self.setObjectName("card")
-        self._do, self._list, self._title = do, column(spacing=7), label(look="heading")
+        self._do, self._list, self._title = do, column(spacing=7), label(look="heading", wrap=True)
         self._scroll = scrolling(holding(column(self._list, STRETCH, spacing=0)))
         self._current: QFrame | None = None
         self._laid_out = QTimer(self, singleShot=True, interval=0)
