@@ -27,14 +27,11 @@ def text(painter: QPainter, area: QRect, words: str, face: QFont, colour: str, f
 
 def line(painter: QPainter, area: QRect, words: str, face: QFont, colour: str, flags: int = LEFT) -> None:
     """Text cut to fit on one line."""
-    text(
-        painter,
-        area,
-        QFontMetrics(face).elidedText(words, Qt.TextElideMode.ElideRight, area.width()),
-        face,
-        colour,
-        flags,
-    )
+    text(painter, area, elided(words, face, area.width()), face, colour, flags)
+
+
+def elided(words: str, face: QFont, within: int) -> str:
+    return QFontMetrics(face).elidedText(words, Qt.TextElideMode.ElideRight, within)
 
 
 def width(words: str, face: QFont) -> int:

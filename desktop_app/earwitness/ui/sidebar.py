@@ -78,7 +78,7 @@ class Sidebar(QFrame):
     def _name_person(self) -> None:
         person = self._context.person
         doing = next((verb for page, verb in _DOING.items() if self.buttons[page].is_current), "Working")
-        self._person.setText(no_mnemonic(f"{doing} as {shortened(person, 21 - len(doing))}"))
+        self._person.setText(no_mnemonic(painting.elided(f"{doing} as {person}", font(12), self.width() - 44)))
         self._person.setToolTip(
             tooltip(f"{doing} as {person}. Click to switch ({BY_NAME['switch_person'].printed_key}).")
         )

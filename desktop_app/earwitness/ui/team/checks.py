@@ -39,7 +39,7 @@ class ChecksDialog(Dialog):
         )
         aside = row(button(f"Expected answers ({known.keyed.total():,} of {known.drawn.total():,})…", self._open_key))
         self.arrange(column(label(about, "muted", wrap=True), grid, *[aside] * bool(known.drawn), spacing=14))
-        self.fit(660, 330)
+        self.setMinimumWidth(660)
 
     def _open_key(self) -> None:
         self.reject()
