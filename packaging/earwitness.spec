@@ -47,7 +47,10 @@ def draw_icon():
 
 
 def is_used(entry):
-    return not any(word in Path(entry[0]).name for word in UNUSED) and "translations" not in Path(entry[0]).parts
+    return (
+        not any(word in entry[0] for word in UNUSED if "PySide6" in entry[0] + entry[1])
+        and "translations" not in Path(entry[0]).parts
+    )
 
 
 found = Analysis(

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def python(*arguments, **how):
-    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True, **how).stdout
+    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, encoding="utf-8", **how).stdout
 
 
 def test_a_wheel_from_the_sdist_has_every_resource_and_runs_the_demo_elsewhere(tmp_path):

@@ -26,6 +26,10 @@ jobs:
         # A Linux app runs only where the C library is at least as new as the builder's.
         os: [ubuntu-22.04, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
+    env:
+      # Otherwise PyInstaller only warns of a bundle that macOS would call damaged.
+      PYINSTALLER_STRICT_BUNDLE_CODESIGN_ERROR: "1"
+      PYINSTALLER_VERIFY_BUNDLE_SIGNATURE: "1"
     steps:
       - uses: actions/checkout@v4
         with:

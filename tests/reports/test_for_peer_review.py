@@ -19,4 +19,6 @@ def test_a_report_has_the_rubric_numbered_tables_and_who_rushed_by_their_alias(c
     assert "Rater 1. Speeding: 6 of 6 items" in text
     assert ("Ana" in text.split(), "Ana." in text.split()) == (False, False)
     assert "I cannot imagine a person answering this way." in text
+    assert cli("report", corpus.path, "Pilot", "--out", "r.md", "--no-quotes").code == 0
+    assert "I cannot imagine" not in Path("r.md").read_text("utf-8")
     assert ("Table 1. " in text, "Table 2. " in text) == (True, True)

@@ -106,12 +106,34 @@ def test_a_search_goes_from_match_to_match_and_x_redacts_the_one_in_view(app, pa
     assert [(f.turns, f.span) for f in pane.findings if f.kind == "personal_data"] == [((2,), (0, 5))]
 
 
+def select_by_hand(view, word):
+    view.setTextCursor(view.document().find(word))
+
+
 def test_typing_over_a_selected_word_replaces_it_and_runs_no_command(app, pane):
-    pane.view.select_next(["station"])
+    select_by_hand(pane.view, "station")
     app.type("s")
     app.type("tand")
     app.press("Return")
-    assert pane.review.turns[3][1:3] == ("participant", "Then Steve left the stand.")
+    select_by_hand(pane.view, "Then Steve ")
+    app.press("Backspace", "Return")
+    assert pane.review.turns[3][1:3] == ("participant", "left the stand.")
+
+
+def test_a_match_that_is_still_selected_does_not_swallow_a_decision(app, project, pane):
+    pane.view.select_next(["station"])
+    app.press("A")
+    assert [summary.standing for summary in browsing.each_summary(project)] == ["accepted"]
+
+
+def test_enter_after_a_click_does_not_press_that_button_again(app, corpus):
+    app.open(corpus)
+    app.command("backups")
+    app.click("Back up now", dialog := app.dialog())
+    assert dialog.list.count() == 1
+    app.qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+    app.settle()
+    assert "It has the work done until" in app.dismiss()
 
 
 def test_a_forgotten_origin_is_set_from_the_transcripts_page(app, project, pane):

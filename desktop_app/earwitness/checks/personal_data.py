@@ -23,6 +23,7 @@ _NOT_A_PHONE = re.compile(
     r"|[1-9]\d{6,8}|\d\d?(?:[ .-]+[1-9]\d?)+"  # too few digits to tell; counting
 )
 _LONGEST_NAME = 4  # words
+_NO_NAMES = {"The", "And", "For", "New", "Mrs", "Miss"}
 _names = lru_cache(4)(phrase_pattern)
 
 
@@ -53,7 +54,7 @@ def left_behind(turns: Sequence[Turn], removed: Iterable[str]) -> list[Finding]:
     """Wherever a word of a name that was redacted or replaced still stands: "Steve", after "Wright, Steve"."""
     split = (re.findall(r"[^\W\d_]+", phrase) for phrase in removed)
     names = (words for words in split if len(words) <= _LONGEST_NAME and all(word[0].isupper() for word in words))
-    wanted = {word for words in names for word in words if len(word) > 2}
+    wanted = {word for words in names for word in words if len(word) > 2} - _NO_NAMES
     if not wanted:
         return []
     pattern = re.compile(rf"\b(?:{'|'.join(wanted)})\b")
@@ -62,4 +63,6 @@ def left_behind(turns: Sequence[Turn], removed: Iterable[str]) -> list[Finding]:
         for number, turn in enumerate(turns, 1)
         for match in pattern.finditer(turn.text)
     )
-    return list(islice(found, MOST_OF_A_CHECK))
+    labelled = tuple(number for number, turn in enumerate(turns, 1) if pattern.search(turn.speaker))
+    label = Finding(Kind.PERSONAL_DATA, labelled, "A speaker's label is part of a name that was removed.")
+    return [*islice(found, MOST_OF_A_CHECK), *[label] * bool(labelled)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from earwitness.checks import artifacts, endings, personal_data, repetition, speakers, timing, wording
-from earwitness.domain.finding import MOST_OF_A_CHECK, Finding, Thresholds
+from earwitness.domain.finding import MOST_OF_A_CHECK, Finding, Kind, Thresholds
 from earwitness.domain.transcript import Outline, Turn
 
 VERSION = 1  # Raise it when a check changes, and every project is scanned again.
@@ -25,6 +25,6 @@ def findings(turns: Sequence[Turn], limits: Thresholds, removed: Iterable[str] =
     """`removed` are the phrases that reviewers have redacted or replaced."""
     outline = Outline.of(turns)
     found = [finding for check in _CHECKS for finding in islice(check(turns, outline, limits), MOST_OF_A_CHECK)]
-    places = {(finding.turns, finding.span) for finding in found}
+    places = {(finding.turns, finding.span) for finding in found if finding.kind is Kind.PERSONAL_DATA}
     found += [each for each in personal_data.left_behind(turns, removed) if (each.turns, each.span) not in places]
     return sorted((each.marked(turns) for each in found), key=lambda each: (each.turns[:1], each.span or ()))

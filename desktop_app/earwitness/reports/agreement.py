@@ -1,6 +1,6 @@
 """The agreement report as a document."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -38,6 +38,7 @@ class StudyFacts:
     blinding: Blinding | None
     cautions: tuple[str, ...]
     signs: tuple[str, ...]  # of careless rating, each with the rater's name
+    disclosed: Callable[[str], str]  # takes raters' names out of free text, if the report is anonymous
 
 
 def agreement_report(
@@ -64,10 +65,12 @@ def agreement_report(
     if facts.labels.get(Basis.ADJUDICATED):
         sections.append(Section("Final labels", tuple(_labels(facts.labels)), level=2))
     if not plan.table:
-        sections.append(Section("The rubric", tuple(_rubric(facts.study.rubric, quotes)), level=2))
+        sections.append(Section("The rubric", tuple(_rubric(facts.study.rubric, quotes, facts.disclosed)), level=2))
     prompts = {s.prompt_version: s.prompt for entry in facts.judges if (s := entry.judge.settings)}
     if prompts and quotes:  # A tuned prompt may quote examples.
-        quoted_prompts = tuple(Verbatim(f"Prompt {version}", text) for version, text in prompts.items())
+        quoted_prompts = tuple(
+            Verbatim(f"Prompt {version}", facts.disclosed(text)) for version, text in prompts.items()
+        )
         sections.append(Section("Prompts", (Paragraph(_FILLED_IN), *quoted_prompts), level=2))
     sections += [
         _exclusions(analysis, facts.signs),
@@ -248,13 +251,14 @@ def _design(facts: StudyFacts) -> Iterator[Part]:
         yield Table(f"The judge {entry.judge.rater.name}", (), tuple(entry.facts.items()))
 
 
-def _rubric(rubric: Rubric, quotes: bool) -> Iterator[Part]:
-    """Guidelines may quote examples."""
+def _rubric(rubric: Rubric, quotes: bool, disclosed: Callable[[str], str]) -> Iterator[Part]:
+    """Guidelines, help and anchors may quote examples, or name a rater."""
     if quotes and rubric.guidelines.strip():
-        yield Verbatim("Guidelines", rubric.guidelines.strip())
+        yield Verbatim("Guidelines", disclosed(rubric.guidelines.strip()))
     for criterion in rubric.criteria:
-        options = "; ".join(f"{o.value}, {o.label}" + f" ({o.anchor})" * bool(o.anchor) for o in criterion.options)
-        yield Paragraph(" ".join(filter(None, [f"{criterion.label}: {criterion.question}", criterion.help, options])))
+        options = (f"{o.value}, {o.label}" + f" ({o.anchor})" * bool(o.anchor and quotes) for o in criterion.options)
+        said = [f"{criterion.label}: {criterion.question}", criterion.help * quotes, "; ".join(options)]
+        yield Paragraph(disclosed(" ".join(filter(None, said))))
 
 
 def _labels(counts: Mapping[str, int]) -> Iterator[Part]:

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -64,9 +64,21 @@ def is_enter(event: QKeyEvent) -> bool:
 
 
 class _Button(QPushButton):
+    """Enter presses it if it was reached by keyboard. Qt's own hands Enter to a dialog's default button."""
+
+    _was_clicked = False
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._was_clicked = True  # Enter after a click on Remove must confirm the form, and not remove again.
+        super().mousePressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._was_clicked = False
+        super().focusInEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Qt's own answers only to Space, and hands Enter to a dialog's default button."""
-        if not is_enter(event):
+        if self._was_clicked or not is_enter(event):
             super().keyPressEvent(event)
         elif not event.isAutoRepeat():
             self.click()

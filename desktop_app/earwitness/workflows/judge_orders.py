@@ -18,13 +18,15 @@ from earwitness.domain.study import NO_COMPARISON, Study
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.llm.judge_prompt import PLACEHOLDERS, Briefing
 from earwitness.llm.judge_reply import read_reply
-from earwitness.store import calls, screen, studies
+from earwitness.store import calls, studies
 from earwitness.store import judges as stored
 from earwitness.store.queues import Queue
 from earwitness.workflows import judges, study_design
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 from earwitness.workflows.recording import Ledger
+from earwitness.workflows.studies import redaction_caution
+from earwitness.workflows.verify import screen
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,8 @@ class Docket:
         self.items = [item for item, source in sources.items() if judges.covers(self.order.scope, source)]
         if self.order.only is not None:
             self.items = [item for item in self.items if item in self.order.only]
-        if self.study.plan.is_screen:  # Nobody will decide on a revision that has been replaced.
-            current = set(screen.current_items(self.project.db, self.study.id).values())
+        if self.study.plan.is_screen:
+            current = screen.items_to_send(self.project, self.study)
             self.items = [item for item in self.items if item in current]
 
     def begin(self, progress: Progress) -> Rater:
@@ -233,6 +235,8 @@ def _warnings(docket: Docket, connection: Connection) -> Iterator[str]:
     if unknown := sorted(set(re.findall(r"\{\w+\}", docket.settings.prompt)) - set(PLACEHOLDERS)):
         yield f"The prompt's {listed(unknown)} will be sent as written. Only {listed(PLACEHOLDERS)} are filled in."
     yield from exposure(connection)
+    if not plan.is_screen:
+        yield from redaction_caution(docket.project, docket.study)
     if plan.test_percent and order.scope is not Scope.TUNING:
         yield "This includes the test split. The report counts the judges tried on it, so tune the prompt first."
     if order.scope is Scope.DATASET and plan.compare != NO_COMPARISON:

@@ -159,6 +159,7 @@ class StudyReport:
             self._blinding,
             self.cautions,
             tuple(sorted(f"{self._aliases.name(name)}. {sign}" for name, own in signs.items() for sign in own)),
+            text,
         )
         return agreement_report(facts, self.analysis, cases, self._options.quotes)
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from earwitness.domain.edits import phrase_pattern
 from earwitness.domain.errors import InputError
 from earwitness.domain.item import BlindView, Item, ItemSource
 from earwitness.domain.judge import JudgeProgress
 from earwitness.domain.rating import Rater, RaterKind
 from earwitness.domain.study import NO_COMPARISON, Drawn, RaterProgress, Split, Study, Tally, Unit
 from earwitness.domain.words import clean_name, listed, plural, quoted
-from earwitness.store import queues, raters, studies, transcripts
+from earwitness.store import corrections, queues, raters, studies, transcripts
 from earwitness.workflows import judges
 from earwitness.workflows.project import Project
 
@@ -136,6 +137,18 @@ def moved_items(project: Project, study: Study) -> dict[str, int | None]:
 
 def changed_items(project: Project, study: Study) -> set[str]:
     return {item for item, place in moved_items(project, study).items() if place is None}
+
+
+def redaction_caution(project: Project, study: Study) -> list[str]:
+    """An item keeps the words that it was drawn with, and is about to be sent somewhere."""
+    db = project.db
+    if not (changed := changed_items(project, study)):
+        return []
+    revisions = (revision for key in corrections.corrected(db) for revision in corrections.revisions(db, key))
+    removed = phrase_pattern([phrase for revision in revisions for phrase in revision.redacted])
+    count = sum(any(removed.search(turn.text) for turn in studies.item(db, item).view.turns) for item in changed)
+    advice = "To take them out, choose Make redactions permanent in Verify."
+    return [f"Words that were redacted after the draw are still in {plural(count, 'item')}. {advice}"] * bool(count)
 
 
 def people(project: Project) -> list[str]:

@@ -32,7 +32,9 @@ def move(view: TurnsView, event: QKeyEvent) -> bool:
     return name in (*targets, "PgUp", "PgDown")
 
 
-def typed(event: QKeyEvent) -> str:
-    """The text that a key would put in an editor."""
-    held = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
-    return "" if event.modifiers() & held else event.text()
+def typed(event: QKeyEvent) -> str | None:
+    """What a key would put in the place of selected words: nothing for Delete, and None if it is no such key."""
+    if _name(event) == "Del":
+        return ""
+    held = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier)
+    return event.text() if event.text().strip() and event.text().isprintable() and not held else None

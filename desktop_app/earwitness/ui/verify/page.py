@@ -388,8 +388,8 @@ class VerifyPage(Page):
             if is_save := keys.command_of(event) == "save":
                 self.do("save")
             return is_save
-        command = keys.command_of(event)
-        if self.pane and self.review and command != "redact" and self.pane.type_over(keys.typed(event)):
+        command, text = keys.command_of(event), keys.typed(event)
+        if self.pane and self.review and command != "redact" and text is not None and self.pane.type_over(text):
             return True
         if command:
             self.do(command)

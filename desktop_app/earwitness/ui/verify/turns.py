@@ -47,6 +47,7 @@ class TurnsView(Reader):
         self.turns: Turns = ()
         self.at = self._anchor = 0
         self._editing: int | None = None
+        self._found: tuple[int, int, int] | None = None  # selected by a search, and not by the user
         super().__init__("Transcript", size)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.editor = lines("Text of the turn")
@@ -143,9 +144,9 @@ class TurnsView(Reader):
         self.editor.setFocus()
 
     def type_over(self, text: str) -> bool:
-        """As in any editor, if words are selected. The letter would otherwise be taken for a command."""
+        """As in any editor, if the user has selected words. The key would otherwise be taken for a command."""
         words = self.selected_words()
-        if words is None or not text.strip() or not text.isprintable():
+        if words is None or (words == self._found and text):
             return False
         self.at = words[0]
         self.begin_editing()
@@ -161,6 +162,7 @@ class TurnsView(Reader):
             index, start, stop = next((place for place in places if place[:2] > here), places[0])
             self.point_at(index)
             self.setTextCursor(self._cursor_on(index + 1, (start, stop)))
+            self._found = (index, start, stop)
         return bool(places)
 
     def _cursor_on(self, number: int, span: tuple[int, int] | None) -> QTextCursor:
@@ -234,7 +236,7 @@ class TurnsView(Reader):
         return self.cursorForPosition(point).blockNumber() // 2
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        index = self._index_at(event.position().toPoint())
+        index, self._found = self._index_at(event.position().toPoint()), None
         self.finish_editing()
         if event.button() is Qt.MouseButton.LeftButton or index not in self.span:
             extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)

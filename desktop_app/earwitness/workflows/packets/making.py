@@ -32,7 +32,7 @@ from earwitness.store.queues import Queue
 from earwitness.workflows import judge_view
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import SUFFIX, Project
-from earwitness.workflows.studies import enrol
+from earwitness.workflows.studies import enrol, redaction_caution
 from earwitness.workflows.team import checks, roster
 from earwitness.workflows.verify import deciding, queue, rules, scan
 
@@ -125,7 +125,7 @@ def _pack_judge(db: Database, out: Database, study: Study, item: str) -> None:
 
 
 def cautions(project: Project, study: Study) -> list[str]:
-    db, found = project.db, []
+    db, found = project.db, redaction_caution(project, study)
     if study.plan.reveal is not RevealPolicy.NEVER:
         items = [
             item

@@ -11,7 +11,7 @@ from earwitness.domain.rating import ANSWER_KEY, Answer, RaterKind, Slot, given_
 from earwitness.domain.study import Drawn, Study, Tally
 from earwitness.domain.table import RatingRow
 from earwitness.domain.team import Matches, Member
-from earwitness.domain.words import count_words, quoted
+from earwitness.domain.words import count_words
 from earwitness.stats.judge import against_the_rest
 from earwitness.store import exclusions, queues, raters, ratings, studies
 from earwitness.workflows import analysis, ratings_export
@@ -137,5 +137,5 @@ def _sameness(study: Study, answers: Mapping[str, Mapping[str, Counter[str]]], n
             ((value, count),) = own.most_common(1)
             others = sum((counts for who, counts in by_rater.items() if who != name), Counter[str]())
             if count >= _SAME_SHARE * own.total() and not others[value] >= _OTHERS_VARY * others.total() > 0:
-                said = quoted(criterion.describe(criterion.parse(value)))
-                yield f"One answer throughout: {said} on {criterion.label}, {count:,} times in {own.total():,}."
+                # Which answer is not said: it would unblind a reader who has yet to rate.
+                yield f"One answer throughout: the same on {criterion.label}, {count:,} times in {own.total():,}."

@@ -12,12 +12,14 @@ from earwitness.domain.rubric import Criterion
 from earwitness.domain.study import NO_COMPARISON, Drawn, Plan, Study, Unit
 from earwitness.domain.table import RatingRow
 from earwitness.store import decisions, judges, raters, ratings, screen, studies, transcripts
+from earwitness.store.project_file import get_value, set_value
 from earwitness.workflows import browsing, rubrics
 from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
 
 NAME = "LLM screen"
 _AT_A_TIME = 100
+_DATASETS = "screened datasets"
 # The reason for rejecting that says a criterion failed.
 _REASONS = {
     "real_interview": "not_an_interview",
@@ -49,7 +51,8 @@ def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress =
     """Gives the screen an item for each current revision that has none, and says how many. Nothing is sent."""
     project.require_whole()
     db = project.db
-    wanted = [s for d in browsing.named_datasets(project, datasets) for s in transcripts.of_dataset(db, d.id)]
+    chosen = browsing.named_datasets(project, datasets)
+    wanted = [s for d in chosen for s in transcripts.of_dataset(db, d.id)]
     if not wanted:
         raise InputError("there are no transcripts to screen.", file=project.path.name)
     with db.writing():
@@ -58,6 +61,7 @@ def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress =
             plan = Plan((), compare=NO_COMPARISON, unit=Unit.INTERVIEW, is_screen=True)
             name = next(name for n in range(1, 999) if not studies.find(db, name := NAME + f" {n}" * (n > 1)))
             studies.add(db, study := Study(new_id(), name, rubric, plan, rubric.version))
+        set_value(db, _DATASETS, " ".join(dataset.id for dataset in chosen))
     known = screen.current_items(db, study.id)
     wanted = [summary for summary in wanted if summary.key not in known]
     for start in range(0, len(wanted), _AT_A_TIME):
@@ -72,6 +76,15 @@ def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress =
             studies.add_draw(db, study, Drawn.SCREEN, (), items)
         db.give_way()
     return study, len(wanted)
+
+
+def items_to_send(project: Project, study: Study) -> set[str]:
+    """Those of the datasets that were last prepared. Nobody will decide on a revision that has been replaced."""
+    db, items = project.db, screen.current_items(project.db, study.id)
+    keys = (
+        summary.key for dataset in get_value(db, _DATASETS).split() for summary in transcripts.of_dataset(db, dataset)
+    )
+    return {items[key] for key in keys if key in items}
 
 
 def failures(project: Project) -> dict[str, int]:
