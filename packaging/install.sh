@@ -21,7 +21,10 @@ else
   cp -R "$app/share/." "$data"
   {
     grep -v '^Exec=' "$app/share/applications/earwitness.desktop"
-    printf 'Exec="%s" %%f\n' "$app/earwitness"
+    case $app in
+    *[!A-Za-z0-9/._-]*) printf 'Exec="%s" %%f\n' "$app/earwitness" ;;
+    *) printf 'Exec=%s %%f\n' "$app/earwitness" ;; # Without a desktop, xdg-open cannot read quotes.
+    esac
   } >"$data/applications/earwitness.desktop"
   said="Earwitness is now in your applications menu, and opens .earwitness files."
 fi

@@ -104,6 +104,26 @@ def test_a_search_goes_from_match_to_match_and_x_redacts_the_one_in_view(app, pa
         "Then [redacted] left the station.",
     ]
     assert [(f.turns, f.span) for f in pane.findings if f.kind == "personal_data"] == [((2,), (0, 5))]
+    app.press("A")
+    assert "still in 1 place" in app.dismiss()
+    app.press("F")
+    assert pane.review.turns[1].text == "[redacted] came, with Ann."
+
+
+def test_clearing_a_search_that_matches_nothing_brings_the_list_back(app, pane):
+    app.page.filters.search.setText("zzz")
+    app.qtbot.waitUntil(lambda: not app.page.list.entries and not app.window.tasks.running)
+    app.settle()
+    app.click("Clear the filters")
+    assert [entry.id for entry in app.page.list.entries] == ["one"]
+
+
+def test_enter_in_a_number_confirms_a_form_that_has_a_preview(app, pane):
+    app.press("A")
+    app.command("audit")
+    app.qtbot.keyClick(next(iter(app.dialog().rates.values())), Qt.Key.Key_Return)
+    app.settle()
+    assert "until audited" in app.dismiss()
 
 
 def select_by_hand(view, word):

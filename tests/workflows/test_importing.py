@@ -167,3 +167,10 @@ def test_a_search_covers_what_a_large_import_left_unindexed(corpus, monkeypatch)
     assert indexing.waiting(corpus) == 1
     assert ids(corpus, search="walr") == ids(corpus, search='"came ashore"') == ["kept"]
     assert (indexing.waiting(corpus), check(corpus).problems) == (0, ())
+
+
+def test_a_file_that_repeats_another_of_the_same_import_is_named(project):
+    for name in ("talk.txt", "talk.md"):
+        Path(name).write_text("Interviewer: Why?\nParticipant: Because.\n", "utf-8")
+    result = importing.import_files(project, [Path("talk.txt"), Path("talk.md")], ReadOptions())
+    assert "talk.md: left out, as talk.txt has the same name and words." in result.warnings

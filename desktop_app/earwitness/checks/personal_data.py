@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
-from earwitness.domain.edits import phrase_pattern
-from earwitness.domain.finding import MOST_OF_A_CHECK, Finding, Kind, Thresholds
+from earwitness.domain.edits import name_words, phrase_pattern
+from earwitness.domain.finding import LEFT_BEHIND, MOST_OF_A_CHECK, Finding, Kind, Thresholds
 from earwitness.domain.transcript import Outline, Turn
 
 _EMAIL = re.compile(
@@ -22,8 +22,6 @@ _NOT_A_PHONE = re.compile(
     r"|[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000|[1-9]\d{0,2}(?:\.\d{3}){2,}|\d+\.\d+|\d+000(?: ?- ?\d+000)?"  # amounts
     r"|[1-9]\d{6,8}|\d\d?(?:[ .-]+[1-9]\d?)+"  # too few digits to tell; counting
 )
-_LONGEST_NAME = 4  # words
-_NO_NAMES = {"The", "And", "For", "New", "Mrs", "Miss"}
 _names = lru_cache(4)(phrase_pattern)
 
 
@@ -52,14 +50,12 @@ def personal_data(turns: Sequence[Turn], _: Outline, limits: Thresholds) -> Iter
 
 def left_behind(turns: Sequence[Turn], removed: Iterable[str]) -> list[Finding]:
     """Wherever a word of a name that was redacted or replaced still stands: "Steve", after "Wright, Steve"."""
-    split = (re.findall(r"[^\W\d_]+", phrase) for phrase in removed)
-    names = (words for words in split if len(words) <= _LONGEST_NAME and all(word[0].isupper() for word in words))
-    wanted = {word for words in names for word in words if len(word) > 2} - _NO_NAMES
+    wanted = {word for phrase in removed for word in name_words(phrase)}
     if not wanted:
         return []
     pattern = re.compile(rf"\b(?:{'|'.join(wanted)})\b")
     found = (
-        Finding(Kind.PERSONAL_DATA, (number,), "Part of a name that was removed elsewhere.", match.span())
+        Finding(Kind.PERSONAL_DATA, (number,), LEFT_BEHIND, match.span())
         for number, turn in enumerate(turns, 1)
         for match in pattern.finditer(turn.text)
     )

@@ -10,6 +10,8 @@ from earwitness.domain.transcript import Role, Turn
 from earwitness.domain.words import UNSPACED
 
 REDACTED = "[redacted]"
+_LONGEST_NAME = 4  # words
+_NO_NAMES = {"The", "And", "For", "New", "Mrs", "Miss"}
 Turns = tuple[Turn, ...]
 Speaker = tuple[str, Role]
 
@@ -26,6 +28,13 @@ def phrase_pattern(phrases: Sequence[str]) -> re.Pattern[str]:
         for each in cleaned
     )
     return re.compile("|".join(parts) or r"(?!)", re.IGNORECASE)
+
+
+def name_words(phrase: str) -> list[str]:
+    """Each word that could stand alone for the person, if the phrase looks like a name."""
+    words = re.findall(r"[^\W\d_]+", phrase)
+    is_name = len(words) <= _LONGEST_NAME and all(word[0].isupper() for word in words)
+    return [word for word in words if is_name and len(word) > 2 and word not in _NO_NAMES]
 
 
 def speakers(turns: Turns) -> list[Speaker]:

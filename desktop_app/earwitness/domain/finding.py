@@ -82,5 +82,6 @@ class Thresholds:
                     raise InputError(f"{each.name} must be from {low:,} to {high:,}.")
 
 
+LEFT_BEHIND = "Part of a name that was removed elsewhere."
 GUESSING = "guessed speakers"  # as a revision's summary says it
 GUESSED = Finding(Kind.UNASSIGNED_SPEAKERS, (), "The speakers were guessed, so check who says what.").marked()

@@ -8,6 +8,8 @@ from earwitness.domain.study import Drawn, Split
 from earwitness.domain.transcript import Origin, Role, Turn
 from earwitness.domain.words import count_words
 
+_TELLING = 20  # characters
+
 
 class BlindTurn(NamedTuple):
     role: Role
@@ -39,9 +41,10 @@ class BlindView:
 
     @property
     def first_answer(self) -> str:
-        """What stands for the item in a list. Its first question would not do: scripts repeat."""
-        answers = (turn.text for turn in self.turns if turn.role is Role.PARTICIPANT)
-        return next(answers, self.turns[0].text if self.turns else self.blocks[0].text)
+        """What stands for the item in a list. A question would not do, as scripts repeat, and nor would a bare yes."""
+        answers = [turn.text for turn in self.turns if turn.role is Role.PARTICIPANT]
+        telling = (text for text in answers if len(text) >= _TELLING)
+        return next(telling, max(answers, key=len, default=self.turns[0].text if self.turns else self.blocks[0].text))
 
     def answer_words(self, turn: int) -> int:
         """The length of what is rated: that turn or, for turn 0, all that the participant says."""

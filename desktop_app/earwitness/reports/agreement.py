@@ -1,5 +1,6 @@
 """The agreement report as a document."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -52,6 +53,8 @@ def agreement_report(
             f"Rating is not finished: {waiting:,} of {total:,} assignments {'is' if waiting == 1 else 'are'} open. "
             "Keep this report from anyone who has yet to rate."
         )
+    if facts.signs:
+        cautions.append("There are signs of careless rating. They are listed under Exclusions and cautions.")
     if facts.blinding and facts.blinding.is_leaky:
         cautions.append(blinding_sentence(facts.blinding))
     sections, plan = list(_summary(analysis, cautions)), facts.study.plan
@@ -254,7 +257,7 @@ def _design(facts: StudyFacts) -> Iterator[Part]:
 def _rubric(rubric: Rubric, quotes: bool, disclosed: Callable[[str], str]) -> Iterator[Part]:
     """Guidelines, help and anchors may quote examples, or name a rater."""
     if quotes and rubric.guidelines.strip():
-        yield Verbatim("Guidelines", disclosed(rubric.guidelines.strip()))
+        yield Verbatim("Guidelines", disclosed(re.sub("(?m)^# (.*)", r"\1:", rubric.guidelines.strip())))
     for criterion in rubric.criteria:
         options = (f"{o.value}, {o.label}" + f" ({o.anchor})" * bool(o.anchor and quotes) for o in criterion.options)
         said = [f"{criterion.label}: {criterion.question}", criterion.help * quotes, "; ".join(options)]

@@ -17,7 +17,7 @@ from earwitness.ui.tasks import Tasks
 from earwitness.workflows import indexing, studies
 from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
-from earwitness.workflows.settings import Settings
+from earwitness.workflows.settings import Settings, user_folder
 
 Result = TypeVar("Result")
 
@@ -52,7 +52,8 @@ class Context(QObject):
 
     @property
     def folder(self) -> Path:
-        return self.project.path.parent
+        """Where file choosers start. The sample's own folder is hidden."""
+        return Path.home() if self.project.path.parent == user_folder() else self.project.path.parent
 
     @property
     def packet_page(self) -> str:

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Iterable, Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -146,10 +146,23 @@ def typed_choice(name: str, placeholder: str = "") -> QComboBox:
     return made
 
 
+class _Number(QSpinBox):
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self, self.selectAll)  # Digits cannot be typed into words such as "Up to 100".
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt's reports a change on Enter, which would start a form's preview again just as it is confirmed."""
+        if is_enter(event) and self.hasAcceptableInput():
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+
 def number(
     name: str, low: int, high: int, value: int, suffix: str = "", lowest_means: str = "", step: int = 1
 ) -> QSpinBox:
-    box = QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix, singleStep=step)
+    box = _Number(minimum=low, maximum=high, value=value, suffix=suffix, singleStep=step)
     box.setSpecialValueText(lowest_means)
     box.setAccessibleName(name)
     return box

@@ -228,6 +228,7 @@ class _Importer:
         self._project, self._label = project, selection.label
         self._id, self._seen = new_id(), dict[str, tuple[int, str]]()
         self._by, self._job = Authorship(self._id, author), LongJob(project.db)
+        self._files: dict[str, str] = {}  # the first to hold each lone transcript, by its id
         self._has_begun = False
         self.result = ImportResult()
         self._is_alone = False
@@ -248,11 +249,12 @@ class _Importer:
         self._label = Scrubber(found.erased).for_names().name(self._label) if found.erased else self._label
         if found.changed and not self._update:
             raise self._clash(found.changed, found.name, found.changes[0])
-        seen = found.texts.keys() & self._seen.keys()
         self._seen |= {name: (said, found.name) for name, said in found.texts.items()}
         self.result.warnings += [f"{found.name}: {warning}" for warning in found.notes.warnings]
-        if found.duplicates == found.count == 1 and seen:
-            self.result.warnings.append(f"{found.name}: left out, as another file of that name has the same words.")
+        if found.count == 1:
+            first = self._files.setdefault(found.first[0].id, found.name)
+            if found.duplicates and first != found.name:
+                self.result.warnings.append(f"{found.name}: left out, as {first} has the same name and words.")
         if found.differing and not self._update:
             self.result.warnings.append(
                 f"{found.name}: the roles or details of {listed(map(quoted, found.differing), limit=3)} differ from "

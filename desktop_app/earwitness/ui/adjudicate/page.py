@@ -155,16 +155,12 @@ class AdjudicatePage(Page):
         if index >= len(self.cases):
             return Face("", "")
         case, criterion = self.cases[index], self._criterion_of(self.cases[index])
-        title = f"Turn {case.slot.turn}: " * bool(case.slot.turn) + criterion.label
+        opening = labels.opening(self.context.project, case)
+        about = f"Turn {case.slot.turn}: " * bool(case.slot.turn) + criterion.label
         if case.adjudicator and case.value is not None:
-            return Face(title, f"✓ {criterion.describe(case.value)}")
-        return Face(
-            title,
-            " / ".join(
-                sorted(criterion.describe(v) for v in {o.value for o in case.people}) + ["N/A"] * bool(case.declined)
-            ),
-            is_caution=True,
-        )
+            return Face(opening, f"✓ {criterion.describe(case.value)}", more=about)
+        given = sorted(criterion.describe(value) for value in {opinion.value for opinion in case.people})
+        return Face(opening, " / ".join(given + ["N/A"] * bool(case.declined)), True, about)
 
     def _count(self) -> None:
         self.count.setText(f"{sum(bool(case.adjudicator) for case in self.cases):,} of {len(self.cases):,} settled")

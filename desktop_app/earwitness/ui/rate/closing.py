@@ -24,7 +24,7 @@ class Closing(QWidget):
         self.skipped = short_list("Skipped items")
         self.skipped.itemClicked.connect(self.go_on)
         self._go_to, self._send = go_to, send
-        self._last_step = "Now send it back to your lead." if send else "You can close the window."
+        self._last_step = "Send it back to your lead, if you have not yet." if send else "You can close the window."
         self._sending = [button("Send back…", send, "primary")] if send else []
         buttons = row(
             *self._sending,
@@ -34,7 +34,9 @@ class Closing(QWidget):
             STRETCH,
         )
         why = label("Your answers so far are the ones that count.", "small")
-        self.comparing = holding(row(button("Compare with the judge", compare, "primary"), why, STRETCH))
+        self.comparing = holding(
+            row(button("Compare with the judge", compare, "" if send else "primary"), why, STRETCH)
+        )
         panel = card(self.title, self._text, self.skipped, 4, self.comparing, buttons, spacing=10, padding=26)
         panel.setFixedWidth(620)
         self.setLayout(column(STRETCH, row(STRETCH, panel, STRETCH), STRETCH))

@@ -30,7 +30,7 @@ class AuditDialog(Dialog):
                 (label(f"{stratum.capitalize()} risk"), self.rates[stratum], self._counts[stratum])
             ):
                 grid.addWidget(widget, y, x)
-            self.rates[stratum].valueChanged.connect(preview.soon)
+            self.rates[stratum].valueChanged.connect(preview.now)
         grid.setColumnStretch(2, 1)
         about = (
             "Decisions are drawn at random from all datasets, bulk ones included. Anyone but the first reviewer "

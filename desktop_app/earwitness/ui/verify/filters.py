@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.finding import Kind
@@ -55,8 +55,12 @@ class Filters(QWidget):
 
     def show_all(self, view: View) -> None:
         """Of that list, whatever else was chosen."""
-        for box in (self.dataset, self.concern):
-            box.setCurrentIndex(0)
-        self.search.clear()
-        self._typing.stop()
-        self.view.setCurrentIndex(list(View).index(view))
+        before = self.wanted
+        with QSignalBlocker(self):
+            for box in (self.dataset, self.concern):
+                box.setCurrentIndex(0)
+            self.search.clear()
+            self._typing.stop()
+            self.view.setCurrentIndex(list(View).index(view))
+        if self.wanted != before:
+            self.changed.emit()

@@ -101,6 +101,7 @@ class VerifyPage(Page):
         context = self.context
         if self._person != context.person:
             self._person, self._done, self._key = context.person, [], ""
+            self.filters.show_all(View.REVIEW)
         datasets = browsing.all_datasets(context.project)
         self.filters.offer([dataset.name for dataset in datasets])
         for control in self._for_transcripts:

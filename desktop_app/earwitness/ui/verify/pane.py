@@ -13,7 +13,7 @@ from earwitness.domain import edits
 from earwitness.domain.decision import Outcome, Stage, Standing
 from earwitness.domain.edits import Turns
 from earwitness.domain.errors import EarwitnessError, InputError
-from earwitness.domain.finding import Finding
+from earwitness.domain.finding import LEFT_BEHIND, Finding
 from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui import choosers, messages
 from earwitness.ui.actions import BY_NAME
@@ -137,7 +137,7 @@ class ReviewPane(QWidget):
             "details": lambda: DetailsDialog(self, review.summary, self._set_details).open(),
         }
         return {name: partial(correct, command) for name, command in changing.items()} | {
-            "accept": lambda: self._decide(Verdict(Outcome.ACCEPT)),
+            "accept": self._accept,
             "reject": lambda: ReasonsDialog(self, Outcome.REJECT, review.rules.reasons, self._decide).open(),
             "escalate": lambda: ReasonsDialog(self, Outcome.ESCALATE, {}, self._decide).open(),
             "next_finding": partial(self._step_finding, 1),
@@ -214,7 +214,10 @@ class ReviewPane(QWidget):
             changed = self.review.edit(action, change, removed)
         finally:
             self.show_review()
-        self.said.emit(f"{action.capitalize()}." if changed else "That changes nothing.", False)
+        if changed and (left := sum(finding.reason == LEFT_BEHIND for finding in self.findings)):
+            self.said.emit(f"{action.capitalize()}. Part of a removed name is left in {plural(left, 'place')}.", True)
+        else:
+            self.said.emit(f"{action.capitalize()}." if changed else "That changes nothing.", False)
 
     def _stash(self, index: int, text: str) -> None:
         if text != self.review.turns[index].text:
@@ -280,6 +283,21 @@ class ReviewPane(QWidget):
     def _go_back(self, revision: str) -> None:
         self.review.return_to(revision)
         self.save()
+
+    def _accept(self) -> None:
+        def anyway() -> None:
+            with self._telling():
+                self._decide(Verdict(Outcome.ACCEPT))
+
+        left = [at for at, finding in enumerate(self.findings) if finding.reason == LEFT_BEHIND]
+        if left and not self.review.is_audit:
+            self._go_to_finding(left[0])
+            why = (
+                f"Part of a name that was removed is still in {plural(len(left), 'place')}. F redacts the one in view."
+            )
+            messages.confirm(self, why, "Accept anyway", anyway)
+        else:
+            self._decide(Verdict(Outcome.ACCEPT))
 
     def _decide(self, verdict: Verdict) -> None:
         self.save()

@@ -17,7 +17,7 @@ from earwitness.domain.persona import MARK
 from earwitness.domain.release import Changes, Entry, ExportOptions, Format, Release
 from earwitness.domain.simulation import is_incomplete
 from earwitness.domain.transcript import Dataset, TranscriptSummary
-from earwitness.domain.words import clean_name, name_key, plural, quoted
+from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.store import corrections, findings, releases, transcripts
 from earwitness.store.project_file import get_value
 from earwitness.workflows import browsing
@@ -173,8 +173,11 @@ def _concerns(project: Project, chosen: Sequence[Chosen], options: ExportOptions
         yield "No transcript is both accepted and fit for these options, so the export is empty."
     found = findings.by_transcript(project.db)
     splits = {each.summary.key: each.split for each in chosen}
-    if exposed := sum(any(f.kind is Kind.PERSONAL_DATA for f in found.get(key, ())) for key in splits):
-        yield f"Personal data was flagged, and neither redacted nor dismissed, in {plural(exposed, 'transcript')}."
+    flagged = (each.summary for each in chosen if each.summary.key in found)
+    if exposed := [s.id for s in flagged if any(f.kind is Kind.PERSONAL_DATA for f in found[s.key])]:
+        which = "" if options.anonymous else f": {listed(map(quoted, exposed), limit=5)}"
+        where = plural(len(exposed), "transcript") + which
+        yield f"Personal data was flagged, and neither redacted nor dismissed, in {where}."
     if leaks := sum(
         any(splits.get(f.other) == TRAIN for f in found.get(key, ())) for key in splits if splits[key] == TEST
     ):

@@ -14,7 +14,7 @@ from earwitness.domain.rating import JUDGE, PEERS, RaterKind, Slot
 from earwitness.domain.study import Study
 from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
 from earwitness.domain.values import Value
-from earwitness.domain.words import quoted
+from earwitness.domain.words import quoted, shortened
 from earwitness.formats.transcripts.writing import write_records
 from earwitness.store import adjudications, studies
 from earwitness.workflows import disagreements, ratings_export
@@ -101,6 +101,11 @@ def docket(project: Project, study: Study, viewer: str, progress: Progress = QUI
     if unrated and not study.plan.reveal.shows_midway:  # They could learn its habits.
         cases = [label._replace(judges=()) for label in cases]
     return Docket(cases, len(disputed) - len(cases), len(found))
+
+
+def opening(project: Project, case: Label) -> str:
+    view = studies.item(project.db, case.item).view
+    return shortened(view.turns[case.slot.turn - 1].text if case.slot.turn else view.first_answer, 60)
 
 
 def open_case(project: Project, study: Study, case: Label, viewer: str) -> BlindView:
