@@ -213,9 +213,9 @@ class Pill(QWidget):
 class Readout(QWidget):
     """A line that changes with every key. Unlike a label, it never asks for a new layout."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, side: int = painting.RIGHT) -> None:
         super().__init__()
-        self._size, self._tone = size, "muted"
+        self._size, self._side, self._tone = size, side, "muted"
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setMinimumHeight(22)
 
@@ -231,5 +231,5 @@ class Readout(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painting.line(
-                painter, self.rect(), self.text(), font(self._size), getattr(colours(), self._tone), painting.RIGHT
+                painter, self.rect(), self.text(), font(self._size), getattr(colours(), self._tone), self._side
             )

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Iterable, Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -22,6 +22,8 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSpinBox,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
@@ -231,6 +233,14 @@ def card(*children: Child, spacing: int = 8, padding: int = 18) -> QFrame:
     )
 
 
+class _WrappedRow(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        """Qt forgets the padding when it wraps, and then cuts off the last words."""
+        within = QRect(0, 0, max(option.widget.width() - 38, 40), 0)
+        text = option.fontMetrics.boundingRect(within, Qt.TextFlag.TextWordWrap, str(index.data()))
+        return QSize(within.width(), text.height() + 8)
+
+
 def short_list(name: str, is_bare: bool = False) -> QListWidget:
     """A bare one has no frame, for use inside a card."""
     made = QListWidget()
@@ -238,6 +248,8 @@ def short_list(name: str, is_bare: bool = False) -> QListWidget:
     made.setProperty("look", "bare" * is_bare)
     made.setWordWrap(True)
     made.setSpacing(2)
+    made.setItemDelegate(_WrappedRow(made))
+    made.setResizeMode(QListWidget.ResizeMode.Adjust)
     made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return made
 

@@ -15,7 +15,8 @@ from earwitness.domain.reading import ENCODINGS
 from earwitness.domain.rubric import Level
 from earwitness.domain.study import EPSILONS
 from earwitness.domain.words import natural_order, shortened
-from earwitness.ui import messages
+from earwitness.ui import messages, painting
+from earwitness.ui.controls import Readout
 from earwitness.ui.dialogs import Dialog
 from earwitness.ui.document_view import DocumentView
 from earwitness.ui.tasks import Tasks
@@ -215,8 +216,8 @@ class MappingDialog(Dialog):
             grid.setColumnStretch(x, stretch)
 
     def _place(self, grid: QGridLayout, y: int, name: str, holds: str, *controls: QComboBox | QLineEdit) -> None:
-        examples = label(shortened(holds, 24), "muted")
-        examples.setMinimumWidth(1)
+        examples = Readout(14, painting.LEFT)
+        examples.show_text(shortened(holds, 80))
         for x, widget in enumerate((label(shortened(name, 22)), examples, *controls)):
             grid.addWidget(widget, y, x)
         self.controls |= {control.accessibleName(): control for control in controls}

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QGridLayout, QLayout, QListWidget, QListWidgetItem, QStackedWidget, QTabBar
 
 from earwitness.domain.cues import Blinding
 from earwitness.domain.document import Paragraph, Part, Table
@@ -40,7 +40,6 @@ from earwitness.ui.widgets import (
     column,
     decimal_number,
     field,
-    form_layout,
     holding,
     label,
     number,
@@ -159,9 +158,18 @@ class StudyForm(Dialog):
         )
 
     def _lay_out(self) -> None:
-        form = form_layout(spacing=6)
-        form.addRow("Name", self.name)
-        form.addRow(
+        form = QGridLayout()  # A form layout mismeasures wrapped text when it scrolls, and its rows then overlap.
+        form.setHorizontalSpacing(14)
+        form.setVerticalSpacing(6)
+        form.setColumnStretch(1, 1)
+
+        def add(name: str, controls: QLayout) -> None:
+            y = form.rowCount()
+            form.addLayout(column(7, label(name), spacing=0), y, 0, Qt.AlignmentFlag.AlignTop)
+            form.addLayout(controls, y, 1)
+
+        add("Name", row(self.name))
+        add(
             "Rubric",
             column(
                 row((self.rubric, 1), button("Edit…", self._edit_rubric), button("File…", self._load_rubric)),
@@ -169,17 +177,17 @@ class StudyForm(Dialog):
                 spacing=3,
             ),
         )
-        form.addRow("Raters", row((self.raters, 1), label("with commas between", "small")))
-        form.addRow("Datasets", self.datasets)
-        form.addRow("Compare", row((self.compare, 1), self.accepted_only))
+        add("Raters", row((self.raters, 1), label("with commas between", "small")))
+        add("Datasets", column(self.datasets))
+        add("Compare", row((self.compare, 1), self.accepted_only))
         plan = button("How many do I need?", lambda: Planner(self, self._context, margin=self.margin.value()).open())
-        form.addRow("Same within", column(row((self.margin, 1), (plan, 1)), self.power, spacing=3))
-        form.addRow("Items are", row((self.unit, 1), (self.exchanges, 1)))
-        form.addRow("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
-        form.addRow("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
-        form.addRow("Show judge", column(self.reveal, self.consequence, spacing=3))
-        verdict = row((self.test_split, 2), (self.epsilon, 3))
-        form.addRow("Verdict", column(verdict, label(_VERDICT, "small", wrap=True), spacing=3))
+        add("Same within", column(row((self.margin, 1), (plan, 1)), self.power, spacing=3))
+        add("Items are", row((self.unit, 1), (self.exchanges, 1)))
+        add("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
+        add("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
+        add("Show judge", column(self.reveal, self.consequence, spacing=3))
+        add("Verdict", row((self.test_split, 2), (self.epsilon, 3)))
+        settings = column(form, label(_VERDICT, "small", wrap=True), STRETCH, margins=(6, 4, 6, 4))
         pages = QStackedWidget()
         pages.addWidget(holding(column(self.sentence, (self.summary, 1))))
         pages.addWidget(scrolling(self.masks))
@@ -192,7 +200,7 @@ class StudyForm(Dialog):
         example = row(label("One item, as raters will see it", "small"), margins=(18, 0, 18, 0))
         self.arrange(
             row(
-                (card(scrolling(holding(column(form, STRETCH, margins=(6, 4, 6, 4)))), padding=4), 12),
+                (card(scrolling(holding(settings)), padding=4), 12),
                 (card((drawn, 5), example, (self._example, 3), spacing=0, padding=4), 9),
                 spacing=12,
             )
