@@ -3,8 +3,12 @@ from itertools import count
 from pathlib import Path
 
 import pypdf
+import pytest
+from matplotlib.figure import Figure
 
 import samples
+from earwitness.domain.estimate import Estimate
+from earwitness.reports import charts
 from earwitness.workflows.rating_session import RatingSession
 
 
@@ -22,3 +26,10 @@ def test_a_report_has_the_rubric_numbered_tables_and_who_rushed_by_their_alias(c
     assert cli("report", corpus.path, "Pilot", "--out", "r.md", "--no-quotes").code == 0
     assert "I cannot imagine" not in Path("r.md").read_text("utf-8")
     assert ("Table 1. " in text, "Table 2. " in text) == (True, True)
+
+
+@pytest.mark.parametrize(("low", "high", "arrows"), [(-1.8, 2.5, "<>"), (0.1, 2.5, ">"), (0.1, 0.5, "")])
+def test_an_interval_that_runs_off_the_chart_ends_in_an_arrow(low, high, arrows):
+    axes = Figure().add_subplot()
+    charts.intervals([charts.Line("People", Estimate(0.33, low=low, high=high), "")], margin=0.25).draw(axes)
+    assert "".join(line.get_marker() for line in axes.lines if line.get_marker() in ("<", ">")) == arrows

@@ -38,7 +38,7 @@ def intervals(
     right = WIDTH - 36 - 7 * max(len(line.said) for line in lines)
     ends = [end for line in lines for end in (line.estimate.value, line.estimate.low, line.estimate.high) if end]
     ends += span or ([0, 1] if is_share else [-1.2 * (margin or 0.1), 1.2 * (margin or 0.1)])
-    if margin:  # One very wide interval must not squeeze the rest. It runs off the end.
+    if margin:  # One very wide interval must not squeeze the rest. It ends in an arrow.
         reach = 3 * max(margin, *(abs(line.estimate.value or 0) for line in lines))
         ends = [min(max(end, -reach), reach) for end in ends]
     ticks = [float(tick) for tick in MaxNLocator(5, steps=[1, 2, 2.5, 5]).tick_values(min(ends), max(ends))]
@@ -66,6 +66,10 @@ def intervals(
             for (low, high), width in (((found.low, found.high), 1.5), (line.inner or (None, None), 4)):
                 if low is not None and high is not None:
                     axes.plot([x(low), x(high)], [y, y], color=colour, linewidth=width, solid_capstyle="butt")
+            if found.low is not None and found.low < ticks[0]:
+                axes.plot([left], [y], "<", color=colour, markersize=10)
+            if found.high is not None and found.high > ticks[-1]:
+                axes.plot([right], [y], ">", color=colour, markersize=10)
             if found.value is not None:
                 axes.plot([x(found.value)], [y], "s" if line.is_judge else "o", color=colour, markersize=9)
 
