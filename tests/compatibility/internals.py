@@ -1,0 +1,72 @@
+"""What neither a command nor the API can do. No other file in this folder imports an internal name."""
+
+from contextlib import contextmanager
+from random import Random
+from unittest.mock import patch
+
+from earwitness.cli.main import run
+from earwitness.domain import edits
+from earwitness.workflows import importing, rubrics, studies
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.verify import deciding, details
+from earwitness.workflows.verify.review import Review
+
+
+def exit_code_of(arguments):
+    return run(arguments, None)
+
+
+def rubric_version(name_or_file):
+    return rubrics.load(name_or_file).version
+
+
+def every_import_being_large():
+    """Within this, an import leaves its text to be indexed later."""
+    return patch.object(importing, "_INDEXED_AT_ONCE", 0)
+
+
+@contextmanager
+def rating_screen(path, study, rater):
+    """Yields the rater's session, on a clock that makes each answer take a few seconds."""
+    seconds = iter(range(0, 10**6, 3))
+    with Project(path) as project:
+        yield RatingSession(project, studies.named(project, study), rater, lambda: next(seconds) / 2)
+
+
+def answer_every_question(session, seed):
+    """Fills in the open item at random, without submitting it."""
+    random = Random(f"{seed}/{session.position}")
+    for index, prompt in enumerate(session.prompts):
+        session.move_cursor(index)
+        if prompt.criterion.marks_turns:
+            session.toggle_turn(random.choice(prompt.turns))
+        elif prompt.criterion.scale == "text":
+            session.enter_text("Très naturel, 自然")
+        elif prompt.criterion.scale == "multi-select":
+            session.toggle_option(random.choice(prompt.criterion.points))
+        else:
+            session.answer(random.choice(prompt.criterion.points), advance=False)
+
+
+def rate(session, count, seed):
+    """Submits the next `count` items, or as many as are left."""
+    for _ in range(min(count, session.tally.pending)):
+        session.resume()
+        answer_every_question(session, seed)
+        assert session.submit()
+
+
+@contextmanager
+def review_screen(path, transcript, reviewer):
+    with Project(path) as project:
+        yield Review(project, deciding.find(project, transcript).key, reviewer)
+
+
+def retype(review, index, text):
+    """Changes one turn, without saving it as a revision."""
+    review.edit("edited text", lambda turns: edits.set_text(turns, index, text))
+
+
+def change_details(review, **values):
+    details.change(review.project, review.key, values, review.person)
