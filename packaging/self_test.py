@@ -16,9 +16,9 @@ import earwitness
 from earwitness.ui.actions import PAGES
 from earwitness.ui.app import application
 from earwitness.ui.verify.player import Player
-from earwitness.ui.window import Window
+from earwitness.ui.window.main_window import Window
 from earwitness.workflows import demo
-from earwitness.workflows.settings import Settings
+from earwitness.workflows.user_settings import Settings
 
 
 def _wait(what: str, has_happened: Callable[[], object]) -> None:

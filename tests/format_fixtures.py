@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 
 import samples
 import team
-from earwitness.domain.calls import Limits
-from earwitness.domain.connection import Connection
-from earwitness.domain.judge import JudgeSettings
+from earwitness.domain.judges.calls import Limits
+from earwitness.domain.judges.connection import Connection
+from earwitness.domain.judges.judge import JudgeSettings
 from earwitness.store.project_file import FORMAT_VERSION
-from earwitness.workflows import judges, judging
-from earwitness.workflows.judge_orders import Order
+from earwitness.workflows.judges import judges, judging
+from earwitness.workflows.judges.judge_orders import JudgeOrder
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.verify import scan
 from model_server import ModelServer
 
@@ -37,7 +37,7 @@ def make():
         session.undo()
         samples.rate(session, 2)
         session.answer(3)
-        order = Order(study, JudgeSettings(server.url, "small", judges.default_prompt()))
+        order = JudgeOrder(study, JudgeSettings(server.url, "small", judges.default_prompt()))
         judging.run(project, order, Connection(server.url), Limits(1))
         with Project(team.hand_out(project, study, "Ben", ".")) as packet:
             samples.rate(team.session_in(packet), 3)

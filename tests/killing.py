@@ -14,18 +14,22 @@ from tempfile import TemporaryDirectory
 
 import samples
 import team
-from earwitness.domain.calls import Limits
-from earwitness.domain.connection import Connection
-from earwitness.domain.judge import JudgeSettings
+from earwitness.domain.judges.calls import Limits
+from earwitness.domain.judges.connection import Connection
+from earwitness.domain.judges.judge import JudgeSettings
+from earwitness.domain.progress import Progress
 from earwitness.store import project_file
 from earwitness.store.migrations import migrations
-from earwitness.workflows import backing_up, browsing, judges, judging, ratings_export, studies
-from earwitness.workflows.judge_orders import Order
-from earwitness.workflows.packets import merging
-from earwitness.workflows.progress import Progress
+from earwitness.workflows import backing_up
+from earwitness.workflows.judges import judges, judging
+from earwitness.workflows.judges.judge_orders import JudgeOrder
 from earwitness.workflows.project import Project, check
-from earwitness.workflows.rating_session import RatingSession
-from earwitness.workflows.settings import Settings
+from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating.rating_session import RatingSession
+from earwitness.workflows.studies import studies
+from earwitness.workflows.team.packets import merging
+from earwitness.workflows.transcripts import browsing
+from earwitness.workflows.user_settings import Settings
 from model_server import ModelServer, obliging
 
 KINDS = ("rating", "window", "import", "merge", "judging", "migration", "backup", "creation")
@@ -65,7 +69,7 @@ def rate_in_the_window(path):
     from PySide6.QtTest import QTest
 
     from earwitness.ui.app import application
-    from earwitness.ui.window import Window
+    from earwitness.ui.window.main_window import Window
 
     app, window = application(), Window(Settings())
     window.show()
@@ -87,7 +91,7 @@ def judge(path, url):
             tell(round(share * ITEMS))
 
     with Project(path) as project:
-        order = Order(studies.named(project, "Pilot"), JudgeSettings(url, "small", judges.default_prompt()))
+        order = JudgeOrder(studies.named(project, "Pilot"), JudgeSettings(url, "small", judges.default_prompt()))
         judging.run(project, order, Connection(url), Limits(4), Progress(heard))
 
 

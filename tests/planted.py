@@ -6,8 +6,8 @@ from random import Random
 
 import samples
 from earwitness.bundled import resource
-from earwitness.domain.finding import Thresholds
-from earwitness.domain.review_rules import ReviewRules
+from earwitness.domain.verify.finding import Thresholds
+from earwitness.domain.verify.review_rules import ReviewRules
 from earwitness.workflows.project import Project
 from earwitness.workflows.verify import rules, scan
 

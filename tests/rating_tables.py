@@ -1,7 +1,7 @@
 """Ratings files, analysed as the `agreement` command does it."""
 
-from earwitness.workflows.analysis import of_mapped
-from earwitness.workflows.rating_files import RatingFiles
+from earwitness.workflows.agreement.analysing import of_mapped
+from earwitness.workflows.rating.rating_files import RatingFiles
 
 
 def of_files(paths, choices):

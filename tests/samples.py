@@ -10,15 +10,16 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from earwitness.domain import edits
-from earwitness.domain.decision import Outcome
-from earwitness.domain.reading import Notes, ReadOptions
-from earwitness.domain.study import Plan
+from earwitness.domain.studies.study import Plan
+from earwitness.domain.transcripts.read_options import Notes, ReadOptions
+from earwitness.domain.verify import edits
+from earwitness.domain.verify.decision import Outcome
 from earwitness.formats.source import Source
 from earwitness.formats.transcripts.reading import read_transcripts
-from earwitness.workflows import importing, rubrics, study_design
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.rating.rating_session import RatingSession
+from earwitness.workflows.studies import rubrics, study_design
+from earwitness.workflows.transcripts import importing
 from earwitness.workflows.verify import deciding
 from earwitness.workflows.verify.deciding import Verdict
 from earwitness.workflows.verify.review import Review

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from earwitness.domain.setting import TRAITS
+from earwitness.domain.simulation.setting import TRAITS
 from model_server import completion, embeddings, instance
 
 GUIDE = [{"topic": "Home", "subtopics": ["Why did you move?", "the new neighbours"]}, {"topic": "Any regrets?"}]

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from earwitness.domain.judge_results import verdict
-from earwitness.domain.rubric import Level
-from earwitness.domain.study import DEFAULT_EPSILON
+from earwitness.domain.judges.judge_results import verdict
+from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.study import DEFAULT_EPSILON
 from earwitness.stats.alt_test import alt_test
 from earwitness.stats.corpus_mean import Scores, corpus_means
 from earwitness.stats.judge import core

@@ -3,10 +3,11 @@
 import shutil
 from pathlib import Path
 
-from earwitness.workflows import ratings_export, studies
-from earwitness.workflows.packets import making, merging
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating.rating_session import RatingSession
+from earwitness.workflows.studies import studies
+from earwitness.workflows.team.packets import making, merging
 
 
 def hand_out(project, study, name, folder=None):

@@ -4,7 +4,7 @@ import gc
 import sys
 from pathlib import Path
 
-from earwitness.workflows.bulk_memory import uncollected
+from earwitness.domain.bulk_memory import uncollected
 from earwitness.workflows.project import SUFFIX
 
 

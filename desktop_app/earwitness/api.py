@@ -9,14 +9,18 @@ import numpy as np
 import pandas as pd
 
 from earwitness.domain.errors import EarwitnessError, InputError
-from earwitness.domain.mapping import EVERY_CRITERION, Choices
-from earwitness.domain.rubric import Level
-from earwitness.domain.table import COLUMNS
-from earwitness.domain.transcript import TEXT_FIELDS
-from earwitness.domain.values import cell_text
+from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices
+from earwitness.domain.rating.ratings_table import COLUMNS
+from earwitness.domain.rating.values import cell_text
+from earwitness.domain.studies.rubric import Level
+from earwitness.domain.transcripts.transcript import TEXT_FIELDS
 from earwitness.domain.words import listed, quoted
-from earwitness.workflows import analysis, browsing, project, ratings_export, reporting, studies
+from earwitness.workflows import project
+from earwitness.workflows.agreement import analysing, reporting
+from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.studies import studies
 from earwitness.workflows.team import labels
+from earwitness.workflows.transcripts import browsing
 
 __all__ = ["EarwitnessError", "Project", "agreement", "open_project"]
 
@@ -111,7 +115,7 @@ def agreement(
         epsilon=epsilon,
         judges=(judges,) if isinstance(judges, str) else tuple(judges),
     )
-    return reporting.analysis_json(analysis.of_records(records, choices, (by,) if isinstance(by, str) else by))
+    return reporting.analysis_json(analysing.of_records(records, choices, (by,) if isinstance(by, str) else by))
 
 
 def _scale(scale: str | Sequence[int | float | str]) -> str:

@@ -9,14 +9,15 @@ from random import Random
 
 import numpy as np
 
-from earwitness.domain.persona import Method, PersonaPlan, split
-from earwitness.domain.reading import ReadOptions
-from earwitness.domain.simulation import Model
-from earwitness.simulators.retrieval import Embedded
-from earwitness.store import subjects, transcripts
-from earwitness.workflows import browsing, importing
+from earwitness.domain.simulation.persona import Method, PersonaPlan, split
+from earwitness.domain.simulation.simulation import Model
+from earwitness.domain.transcripts.read_options import ReadOptions
+from earwitness.simulation.persona.subjects import Material
+from earwitness.simulation.retrieval import Embedded
+from earwitness.store.simulation import subjects
+from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
-from earwitness.workflows.simulate.subjects import Material
+from earwitness.workflows.transcripts import browsing, importing
 
 PEOPLE, INTERVIEWS, PAIRS, WIDTH = 1_000, 23, 671, 384
 TRACED, MEMORY_TARGET, SPEED_TARGET = (10, 100), 1.25, 5

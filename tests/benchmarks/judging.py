@@ -56,17 +56,17 @@ async def _bare(url, body):
 
 def run(folder):
     import samples
-    from earwitness.domain.calls import Limits
-    from earwitness.domain.connection import Connection
-    from earwitness.domain.judge import JudgeSettings
-    from earwitness.llm.dialect import Dialect
-    from earwitness.workflows import judge_orders, judges, judging
+    from earwitness.domain.judges.calls import Limits
+    from earwitness.domain.judges.connection import Connection
+    from earwitness.domain.judges.judge import JudgeSettings
+    from earwitness.llm.server_compatibility import Dialect
+    from earwitness.workflows.judges import judge_orders, judges, judging
     from earwitness.workflows.project import Project
 
     with server() as url, Project.create(folder / "judging.earwitness") as project:
         samples.add(project, samples.interviews(CALLS // 8, exchanges=12))
         study = samples.study(project, items=CALLS, compare="none")
-        order = judge_orders.Order(study, JudgeSettings(url, "model", judges.default_prompt()))
+        order = judge_orders.JudgeOrder(study, JudgeSettings(url, "model", judges.default_prompt()))
         example = judge_orders.notice(project, order, Connection(url)).example
         bare = asyncio.run(_bare(url, Dialect().body(example)))
         began = time.perf_counter()

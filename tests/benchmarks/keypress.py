@@ -13,9 +13,9 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTextEdit
 
-from earwitness.ui.theme import font
-from earwitness.ui.window import Window
-from earwitness.workflows.settings import Settings
+from earwitness.ui.widgets.theme import font
+from earwitness.ui.window.main_window import Window
+from earwitness.workflows.user_settings import Settings
 
 ROUNDS, WARM_UP = 300, 20
 

@@ -12,8 +12,8 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from earwitness.workflows import studies
 from earwitness.workflows.project import Project
+from earwitness.workflows.studies import studies
 
 
 def seconds(work):
@@ -47,14 +47,14 @@ def import_floor(source):
 
 
 def _import(project, source, dataset, *progress):
-    from earwitness.domain.reading import ReadOptions
-    from earwitness.workflows import importing
+    from earwitness.domain.transcripts.read_options import ReadOptions
+    from earwitness.workflows.transcripts import importing
 
     assert not importing.import_files(project, [Path(source)], ReadOptions(), dataset, False, *progress).failed
 
 
 def importing(path, source, dataset):
-    from earwitness.workflows import importing  # noqa: F401 (loaded before the clock starts)
+    from earwitness.workflows.transcripts import importing  # noqa: F401 (loaded before the clock starts)
 
     def work():
         with Project(Path(path)) as project:
@@ -64,14 +64,14 @@ def importing(path, source, dataset):
 
 
 def indexing(path):
-    from earwitness.workflows import indexing
+    from earwitness.workflows.transcripts import indexing
 
     with Project(Path(path)) as project:
         return {"seconds": seconds(lambda: indexing.catch_up(project))}
 
 
 def exporting(path):
-    from earwitness.domain.release import ExportOptions, Format
+    from earwitness.domain.datasets.release import ExportOptions, Format
     from earwitness.workflows.datasets import exporting
 
     out, options = Path(path).with_name("release.jsonl"), ExportOptions(Format.JSONL, everything=True)
@@ -92,10 +92,10 @@ def creating(path, name, items, raters):
 
 def answering(path, name):
     """Not timed: every rater answers both questions about every item."""
-    from earwitness.domain.rating import Action, Answer, Slot, Status
-    from earwitness.store import raters
-    from earwitness.store.queues import Queue
-    from earwitness.workflows.recording import Ledger
+    from earwitness.domain.rating.rating import Action, Answer, Slot, Status
+    from earwitness.store.rating import raters
+    from earwitness.store.rating.queues import Queue
+    from earwitness.workflows.rating.ledger import Ledger
 
     with Project(Path(path)) as project, project.db.writing():
         study, random = studies.named(project, name), Random(1)
@@ -111,11 +111,11 @@ def answering(path, name):
 
 
 def analysing(path, name):
-    from earwitness.workflows import analysis
+    from earwitness.workflows.agreement import analysing
 
     with Project(Path(path)) as project:
         found = []
-        took = seconds(lambda: found.append(analysis.of_study(project, studies.named(project, name))))
+        took = seconds(lambda: found.append(analysing.of_study(project, studies.named(project, name))))
     return {"seconds": took, "ratings": sum(result.n_ratings for result in found[0].criteria)}
 
 
@@ -124,7 +124,7 @@ def alpha(items, interviews):
     import krippendorff
     import numpy as np
 
-    from earwitness.domain.rubric import Level
+    from earwitness.domain.studies.rubric import Level
     from earwitness.stats import alpha, resampling
     from earwitness.stats.ratings import Categories, Ratings
 
@@ -182,14 +182,16 @@ def keypress_beside_judge(path, study):
     import judging
     import keypress
 
-    from earwitness.domain.calls import Limits
-    from earwitness.domain.connection import Connection
-    from earwitness.domain.judge import JudgeSettings
-    from earwitness.workflows import judge_orders, judges
-    from earwitness.workflows.judging import run
+    from earwitness.domain.judges.calls import Limits
+    from earwitness.domain.judges.connection import Connection
+    from earwitness.domain.judges.judge import JudgeSettings
+    from earwitness.workflows.judges import judge_orders, judges
+    from earwitness.workflows.judges.judging import run
 
     def work(project, progress):
-        order = judge_orders.Order(studies.named(project, study), JudgeSettings(url, "model", judges.default_prompt()))
+        order = judge_orders.JudgeOrder(
+            studies.named(project, study), JudgeSettings(url, "model", judges.default_prompt())
+        )
         return run(project, order, Connection(url), Limits(judging.CONCURRENCY), progress)
 
     _application()

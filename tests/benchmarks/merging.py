@@ -11,8 +11,8 @@ from statistics import median
 
 import samples
 import team
-from earwitness.workflows.packets import merging
 from earwitness.workflows.project import Project
+from earwitness.workflows.team.packets import merging
 
 PACKETS, ITEMS, TARGET = 50, 1000, 5
 

@@ -14,7 +14,7 @@ import corpus
 import potato
 
 from earwitness.workflows.project import Project
-from earwitness.workflows.settings import Settings
+from earwitness.workflows.user_settings import Settings
 
 HERE, FRAME, GROWTH = Path(__file__).parent, 1000 / 60, 12
 THREE, FIFTEEN = ("Ana", "Ben", "Cy"), tuple(f"R{number}" for number in range(15))

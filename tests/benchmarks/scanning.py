@@ -5,10 +5,10 @@ import time
 from random import Random
 
 import planted
-from earwitness.domain.reading import ReadOptions
-from earwitness.domain.review_queue import QueueFilter
-from earwitness.workflows import importing
+from earwitness.domain.transcripts.read_options import ReadOptions
+from earwitness.domain.verify.review_queue import QueueFilter
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import importing
 from earwitness.workflows.verify import queue, scan
 
 SIZES, EXCHANGES, TARGET = (2_300, 23_000), 29, 1.25

@@ -23,7 +23,7 @@ if __name__ == "__main__":
     watch = Watch()
     if sys.argv[1:]:
         from earwitness.__main__ import main
-        from earwitness.ui.reader import Reader
+        from earwitness.ui.widgets.reader import Reader
 
         def show_passages(reader, passages, *rest, usual=Reader.show_passages):
             usual(reader, passages, *rest)

@@ -6,9 +6,9 @@ import planted
 import samples
 from earwitness.checks import transcript as checks
 from earwitness.checks.speakers import guessed_roles
-from earwitness.domain.finding import Kind, Thresholds
-from earwitness.domain.review_rules import ReviewRules
-from earwitness.domain.transcript import Role, Turn
+from earwitness.domain.transcripts.transcript import Role, Turn
+from earwitness.domain.verify.finding import Kind, Thresholds
+from earwitness.domain.verify.review_rules import ReviewRules
 from earwitness.workflows.verify import rules, scan
 
 NAMED = ReviewRules(Thresholds(names=planted.NAMES))

@@ -10,7 +10,7 @@ import pytest
 
 import samples
 from earwitness.cli.main import earwitness
-from earwitness.workflows import studies
+from earwitness.workflows.studies import studies
 from public_surface import api, commands, options, promised
 
 ROOT = Path(__file__).parents[2]

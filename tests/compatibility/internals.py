@@ -5,10 +5,11 @@ from random import Random
 from unittest.mock import patch
 
 from earwitness.cli.main import run
-from earwitness.domain import edits
-from earwitness.workflows import importing, rubrics, studies
+from earwitness.domain.verify import edits
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.rating.rating_session import RatingSession
+from earwitness.workflows.studies import rubrics, studies
+from earwitness.workflows.transcripts import importing
 from earwitness.workflows.verify import deciding, details
 from earwitness.workflows.verify.review import Review
 

@@ -6,8 +6,8 @@ import pytest
 
 import documents
 from earwitness.domain.errors import InputError
-from earwitness.domain.reading import Column, Notes
-from earwitness.domain.transcript import Role
+from earwitness.domain.transcripts.read_options import Column, Notes
+from earwitness.domain.transcripts.transcript import Role
 from earwitness.formats import limits
 from samples import read, said
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import samples
 from earwitness.domain.errors import InputError
-from earwitness.domain.reading import ReadOptions
-from earwitness.workflows import sources
+from earwitness.domain.transcripts.read_options import ReadOptions
+from earwitness.workflows.transcripts import sources
 from layouts import LAYOUTS, written
 
 DIALOGUE = (

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from earwitness.domain import refusals
+from earwitness.domain import file_errors
 from earwitness.domain.errors import StorageError
 from earwitness.domain.file_names import portable_stem
 from earwitness.formats.archives import gather
@@ -18,8 +18,8 @@ from earwitness.formats.source import Source
 @pytest.fixture
 def held_open(monkeypatch):
     """Makes that many attempts to replace a file fail as they do on Windows."""
-    monkeypatch.setattr(refusals, "sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr(refusals, "_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(file_errors, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(file_errors, "_PAUSES", (0, 0, 0))
 
     def hold(times):
         left, replace = iter(range(times)), Path.replace
@@ -59,12 +59,12 @@ def test_an_export_waits_for_a_scanner_and_leaves_no_working_folder(held_open, t
 
 
 def test_a_path_too_long_for_windows_is_named_as_the_likely_cause(held_open):
-    assert "too long for Windows" in refusals.cause_of(FileNotFoundError(2, "No such file", "C:\\" + "a" * 260))
-    assert refusals.cause_of(FileNotFoundError(2, "No such file", "C:\\a")) == "No such file."
+    assert "too long for Windows" in file_errors.cause_of(FileNotFoundError(2, "No such file", "C:\\" + "a" * 260))
+    assert file_errors.cause_of(FileNotFoundError(2, "No such file", "C:\\a")) == "No such file."
 
 
 def test_an_error_with_no_number_still_says_what_happened():
-    assert refusals.cause_of(OSError("The drive went away.")) == "The drive went away."
+    assert file_errors.cause_of(OSError("The drive went away.")) == "The drive went away."
 
 
 def test_looking_into_an_exports_folder_does_not_stop_it_being_replaced(tmp_path):

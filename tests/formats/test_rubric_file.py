@@ -4,8 +4,8 @@ import pytest
 
 import samples
 from earwitness.domain.errors import InputError
-from earwitness.domain.rubric import Rubric
-from earwitness.workflows import rubrics
+from earwitness.domain.studies.rubric import Rubric
+from earwitness.workflows.studies import rubrics
 
 HEAD = 'name = "r"\n[[criteria]]\nname = "c"\nquestion = "Q?"\n'
 

@@ -8,9 +8,9 @@ from itertools import count
 import pytest
 
 import samples
-from earwitness.domain.study import Unit
+from earwitness.domain.studies.study import Unit
 from earwitness.llm.pacing import wait_asked, wait_foreseen
-from earwitness.workflows import ratings_export
+from earwitness.workflows.rating import ratings_export
 from model_server import ModelServer, Sent, completion, error, obliging, realism
 
 

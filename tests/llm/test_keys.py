@@ -7,10 +7,10 @@ import pytest
 from keyring.backends.fail import Keyring as NoKeyring
 
 import samples
-from earwitness.domain.connection import OPENAI, Connection
 from earwitness.domain.errors import InputError, StorageError
-from earwitness.workflows import connections
-from earwitness.workflows.settings import user_folder
+from earwitness.domain.judges.connection import OPENAI, Connection
+from earwitness.workflows.judges import connections
+from earwitness.workflows.user_settings import user_folder
 from model_server import ModelServer, completion, error, realism
 
 KEY = "sk-planted/secret-0123456789"

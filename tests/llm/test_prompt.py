@@ -5,15 +5,15 @@ import jsonschema
 import pytest
 
 import samples
-from earwitness.domain.calls import Reply
 from earwitness.domain.ids import content_hash
-from earwitness.domain.item import BlindTurn, BlindView, Block
-from earwitness.domain.judge import FRAMING, JudgeSettings
-from earwitness.domain.rating import Slot
-from earwitness.domain.transcript import Guide, Role, Topic
+from earwitness.domain.judges.calls import Reply
+from earwitness.domain.judges.judge import FRAMING, JudgeSettings
+from earwitness.domain.rating.rating import Slot
+from earwitness.domain.studies.item import BlindTurn, BlindView, Block
+from earwitness.domain.transcripts.transcript import Guide, Role, Topic
 from earwitness.llm.judge_prompt import Briefing
 from earwitness.llm.judge_reply import read_reply
-from earwitness.workflows import rubrics
+from earwitness.workflows.studies import rubrics
 from model_server import instance
 
 SETTINGS = JudgeSettings("http://localhost/v1", "m", "{guidelines}\n{questions}")

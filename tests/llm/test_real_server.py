@@ -5,7 +5,7 @@ import os
 import pytest
 
 import samples
-from earwitness.workflows import ratings_export
+from earwitness.workflows.rating import ratings_export
 
 URL, MODEL = os.environ.get("EARWITNESS_TEST_URL"), os.environ.get("EARWITNESS_TEST_MODEL")
 KEY = ["--key-env", "EARWITNESS_TEST_KEY"] if os.environ.get("EARWITNESS_TEST_KEY") else []

@@ -7,9 +7,9 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QPushButton
 
 from earwitness.bundled import manual_folder
-from earwitness.ui.window import Window
+from earwitness.ui.window.main_window import Window
 from earwitness.workflows import demo
-from earwitness.workflows.settings import Settings
+from earwitness.workflows.user_settings import Settings
 from pictures import clipping, staging, visiting
 
 SMALLEST = QSize(1024, 700)

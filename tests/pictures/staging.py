@@ -14,10 +14,12 @@ import simulated_people
 import team
 from earwitness.bundled import resource
 from earwitness.cli.main import run
-from earwitness.domain.connection import Connection
-from earwitness.workflows import connections, demo, studies
-from earwitness.workflows.packets import making
+from earwitness.domain.judges.connection import Connection
+from earwitness.workflows import demo
+from earwitness.workflows.judges import connections
 from earwitness.workflows.project import Project
+from earwitness.workflows.studies import studies
+from earwitness.workflows.team.packets import making
 from model_server import ModelServer, completion, instance
 
 PERSON = "Guest"

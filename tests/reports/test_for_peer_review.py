@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 import samples
 from earwitness.domain.estimate import Estimate
 from earwitness.reports import charts
-from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.rating.rating_session import RatingSession
 
 
 def test_a_report_has_the_rubric_numbered_tables_and_who_rushed_by_their_alias(cli, corpus):

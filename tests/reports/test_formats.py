@@ -12,8 +12,8 @@ import samples
 from earwitness.domain.document import Document, Paragraph, Section, Table
 from earwitness.reports.latex import latex
 from earwitness.reports.markdown import markdown
-from earwitness.workflows import studies
-from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.rating.rating_session import RatingSession
+from earwitness.workflows.studies import studies
 
 RATERS, GROUPS = ("Zoë Ελένη", "=Дмитрий+1"), ("<b>$x_1$ & 5%", "@SUM(A1)")
 

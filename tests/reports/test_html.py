@@ -3,7 +3,8 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import samples
-from earwitness.workflows import reporting, studies
+from earwitness.workflows.agreement import reporting
+from earwitness.workflows.studies import studies
 
 HOSTILE = "<script>alert(1)</script>$\\frac$ Ωж&amp;"
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from earwitness.domain.estimate import Estimate, Method
-from earwitness.domain.rubric import Level
-from earwitness.domain.table import RatingRow
+from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.studies.rubric import Level
 from earwitness.stats.alpha import alpha_kernel
 from earwitness.stats.ratings import Categories, Ratings
-from earwitness.workflows.analysis import of_rows
+from earwitness.workflows.agreement.analysing import of_rows
 
 
 def package_alpha(matrix, level="ordinal"):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from earwitness.domain.audit import Sampled
 from earwitness.domain.estimate import Undefined
+from earwitness.domain.verify.audit import Sampled
 from earwitness.stats.proportions import wilson, wrong_shares
 
 

@@ -6,9 +6,9 @@ from functools import cache
 import pytest
 
 import samples
-from earwitness.domain.mapping import Choices
-from earwitness.domain.table import RatingRow
-from earwitness.workflows.analysis import of_rows
+from earwitness.domain.rating.mapping import Choices
+from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.workflows.agreement.analysing import of_rows
 from rating_tables import of_files
 
 CASES = {

@@ -13,7 +13,7 @@ from earwitness.stats import planning
 from earwitness.stats.correlation import fisher, pearson
 from earwitness.stats.proportions import wilson
 from earwitness.stats.two_samples import compare
-from earwitness.workflows import planner
+from earwitness.workflows.studies import planner
 
 REFERENCE = json.loads((samples.FIXTURES / "two-samples.json").read_text("utf-8"))
 SAMPLES = {name: np.array(values) for name, values in REFERENCE["samples"].items()}

@@ -7,11 +7,12 @@ import pytest
 
 import samples
 import team
-from earwitness.domain.transcript import TranscriptFilter
+from earwitness.domain.transcripts.transcript import TranscriptFilter
 from earwitness.store.project_file import FORMAT_VERSION
-from earwitness.workflows import browsing, studies
 from earwitness.workflows.project import Project, check
-from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.rating.rating_session import RatingSession
+from earwitness.workflows.studies import studies
+from earwitness.workflows.transcripts import browsing
 from format_fixtures import FOLDER
 
 each_format = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 import samples
 import team
 from earwitness.domain.errors import EarwitnessError, StorageError
-from earwitness.domain.transcript import Role, Turn
+from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.domain.words import count_words
 from earwitness.store import database, project_file
 from earwitness.store.migrations import migrations
-from earwitness.store.revision_text import Text
+from earwitness.store.transcripts.revision_text import Text
 from earwitness.workflows.project import Project, check
-from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.rating.rating_session import RatingSession
 
 
 def test_a_new_project_has_every_migration_and_durable_settings():

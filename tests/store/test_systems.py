@@ -12,7 +12,9 @@ import pytest
 
 import samples
 from earwitness.domain.errors import InputError, StorageError
-from earwitness.store import backups, database, datasets, disk, lock_guard, transcripts
+from earwitness.store import backups, database, disk, lock_guard
+from earwitness.store.datasets import datasets
+from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
 
 
@@ -94,7 +96,7 @@ def test_a_backup_that_another_program_holds_is_named_as_such(corpus, monkeypatc
         raise error
 
     backups.make(corpus.db)
-    monkeypatch.setattr("earwitness.domain.refusals._PAUSES", ())
+    monkeypatch.setattr("earwitness.domain.file_errors._PAUSES", ())
     with monkeypatch.context() as patch:
         patch.setattr(Path, "unlink", in_use)
         with pytest.raises(StorageError, match=r"could not be removed\. Another program has it open"):

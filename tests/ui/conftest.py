@@ -4,8 +4,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QMessageBox
 
-from earwitness.ui.window import Window
-from earwitness.workflows.settings import Settings
+from earwitness.ui.window.main_window import Window
+from earwitness.workflows.user_settings import Settings
 
 
 class Driver:

@@ -1,9 +1,10 @@
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from earwitness.ui import location
-from earwitness.workflows import backing_up, browsing
+from earwitness.ui.window import location
+from earwitness.workflows import backing_up
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
 
 
 def test_the_window_backs_up_and_offers_the_backup_when_the_file_is_damaged(app, corpus):

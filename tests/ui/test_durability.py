@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QMessageBox
 import samples
 import team
 from earwitness.store import database
-from earwitness.ui import project_commands, workspace
+from earwitness.ui import project_commands
 from earwitness.ui.deferred import Deferred
-from earwitness.ui.window import Window
-from earwitness.workflows import backing_up, browsing, importing, indexing, ratings_export
+from earwitness.ui.window import workspace
+from earwitness.ui.window.main_window import Window
+from earwitness.workflows import backing_up
 from earwitness.workflows.project import Project, check
-from earwitness.workflows.settings import Settings
+from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.transcripts import browsing, importing, indexing
+from earwitness.workflows.user_settings import Settings
 
 
 @pytest.fixture

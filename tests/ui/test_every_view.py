@@ -5,7 +5,7 @@ import pkgutil
 from PySide6.QtCore import QSize
 
 import earwitness.ui
-from earwitness.ui.dialogs import Frame
+from earwitness.ui.widgets.dialogs import Frame
 from pictures import clipping, staging, visiting
 
 

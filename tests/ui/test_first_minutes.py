@@ -13,10 +13,12 @@ import team
 from earwitness.bundled import manual_folder
 from earwitness.domain.colours import DARK
 from earwitness.reports.drawing import Drawing
-from earwitness.ui import figures, manual, system_libraries
+from earwitness.ui import system_libraries
 from earwitness.ui.app import OpenedFiles
-from earwitness.workflows import browsing
-from earwitness.workflows.settings import Settings
+from earwitness.ui.widgets import figures
+from earwitness.ui.window import manual
+from earwitness.workflows.transcripts import browsing
+from earwitness.workflows.user_settings import Settings
 
 
 def test_the_tour_rates_shows_the_judge_fixes_and_exports_and_is_then_gone(app):

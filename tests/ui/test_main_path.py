@@ -12,7 +12,7 @@ import samples
 from earwitness.domain.colours import DARK, LIGHT
 from earwitness.ui.actions import PAGES
 from earwitness.ui.agreement.cases import CaseDialog
-from earwitness.workflows.settings import Settings
+from earwitness.workflows.user_settings import Settings
 
 
 def import_with(app, origin):
@@ -161,7 +161,7 @@ def test_rating_starts_without_the_heavy_libraries(corpus):
     samples.study(corpus)
     script = (
         "import sys; from pathlib import Path; from PySide6.QtWidgets import QApplication; app = QApplication();"
-        "from earwitness.ui.window import Window, Settings; w = Window(Settings());"
+        "from earwitness.ui.window.main_window import Window, Settings; w = Window(Settings());"
         "w.open_project(Path(sys.argv[1]), 'Ana'); assert w.workspace.page.rating; w.close();"
         "print(sorted({'pandas', 'scipy', 'numpy', 'matplotlib', 'pydantic', 'click', 'openai'} & set(sys.modules)))"
     )

@@ -8,10 +8,12 @@ import samples
 import team
 from earwitness.domain.errors import DamagedError, StorageError
 from earwitness.store import backups, project_file
-from earwitness.workflows import backing_up, browsing, studies
+from earwitness.workflows import backing_up
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating_session import RatingSession
+from earwitness.workflows.rating.rating_session import RatingSession
+from earwitness.workflows.studies import studies
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import deciding
 
 

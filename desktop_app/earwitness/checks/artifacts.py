@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from earwitness.domain.finding import Finding, Kind, Thresholds
-from earwitness.domain.transcript import Outline, Role, Turn
+from earwitness.domain.transcripts.transcript import Outline, Role, Turn
+from earwitness.domain.verify.finding import Finding, Kind, Thresholds
 
 _ARTIFACTS = {
     "The participant speaks as an AI.": (

@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from earwitness.checks.repetition import words_of
-from earwitness.domain.transcript import Role, Turn
+from earwitness.domain.transcripts.transcript import Role, Turn
 
 _BANDS, _ROWS = 32, 3
 HASHES = _BANDS * _ROWS

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from earwitness.checks.speakers import CLOSERS, QUESTION_MARKS, ends_in_question
-from earwitness.domain.finding import Finding, Kind, Thresholds
-from earwitness.domain.transcript import Outline, Role, Turn
+from earwitness.domain.transcripts.transcript import Outline, Role, Turn
+from earwitness.domain.verify.finding import Finding, Kind, Thresholds
 
 _FAREWELL = re.compile(
     r"\b(?:thanks?|goodbye|bye|take care|best of luck|good luck|appreciate|have a (?:great|good|nice|lovely|wonderful)"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
-from earwitness.domain.edits import name_words, phrase_pattern
-from earwitness.domain.finding import LEFT_BEHIND, MOST_OF_A_CHECK, Finding, Kind, Thresholds
-from earwitness.domain.transcript import Outline, Turn
+from earwitness.domain.transcripts.transcript import Outline, Turn
+from earwitness.domain.verify.edits import name_words, phrase_pattern
+from earwitness.domain.verify.finding import LEFT_BEHIND, MOST_OF_A_CHECK, Finding, Kind, Thresholds
 
 _EMAIL = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}(?:@| ?[\[(]at[\])] ?)[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.[^\W\d_]{2,24}\b"

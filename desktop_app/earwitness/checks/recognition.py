@@ -11,7 +11,7 @@ import numpy as np
 
 from earwitness.checks.duplicates import HASHES, min_hashes, sketch
 from earwitness.checks.repetition import words_of
-from earwitness.domain.transcript import Role, Turn
+from earwitness.domain.transcripts.transcript import Role, Turn
 
 _ANSWERS_ALIKE, _QUESTIONS_ALIKE = 0.6, 0.3
 

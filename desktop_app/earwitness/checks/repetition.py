@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from earwitness.domain.finding import Finding, Kind, Thresholds
-from earwitness.domain.transcript import Outline, Turn
+from earwitness.domain.transcripts.transcript import Outline, Turn
+from earwitness.domain.verify.finding import Finding, Kind, Thresholds
 from earwitness.domain.words import UNSPACED
 
 _LONGEST_PHRASE = 60  # words

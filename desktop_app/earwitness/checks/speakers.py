@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from math import log
 from statistics import median
 
-from earwitness.domain.excerpts import Interview
-from earwitness.domain.finding import Finding, Kind, Thresholds
-from earwitness.domain.transcript import Outline, Role, Turn
+from earwitness.domain.studies.excerpts import Interview
+from earwitness.domain.transcripts.transcript import Outline, Role, Turn
+from earwitness.domain.verify.finding import Finding, Kind, Thresholds
 from earwitness.domain.words import plural
 
 QUESTION_MARKS = "?？؟;"  # The last is Greek, not a semicolon.

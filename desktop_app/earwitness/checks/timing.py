@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from earwitness.domain.finding import Finding, Kind, Thresholds
-from earwitness.domain.transcript import Outline, Turn
+from earwitness.domain.transcripts.transcript import Outline, Turn
+from earwitness.domain.verify.finding import Finding, Kind, Thresholds
 
 _FEWEST_WORDS = 15  # for a rate to mean anything
 _SLOWEST = 1.0  # words a second: how long a turn with no end time may be taken to last

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from earwitness.checks import artifacts, endings, personal_data, repetition, speakers, timing, wording
-from earwitness.domain.finding import MOST_OF_A_CHECK, Finding, Kind, Thresholds
-from earwitness.domain.transcript import Outline, Turn
+from earwitness.domain.transcripts.transcript import Outline, Turn
+from earwitness.domain.verify.finding import MOST_OF_A_CHECK, Finding, Kind, Thresholds
 
 VERSION = 1  # Raise it when a check changes, and every project is scanned again.
 _CHECKS = (

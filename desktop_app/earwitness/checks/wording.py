@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from earwitness.domain.finding import Finding, Kind, Thresholds
-from earwitness.domain.transcript import Outline, Turn
+from earwitness.domain.transcripts.transcript import Outline, Turn
+from earwitness.domain.verify.finding import Finding, Kind, Thresholds
 from earwitness.domain.words import plural
 
 _DAMAGE = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x80-\x9f]")

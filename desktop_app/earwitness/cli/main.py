@@ -9,29 +9,17 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli import (
-    analysis,
-    card,
-    connections,
-    datasets,
-    decisions,
-    erase,
-    exam,
-    fidelity,
-    judges,
-    packets,
-    projects,
-    ratings,
-    simulate,
-    studies,
-    study_design,
-    team,
-    transcripts,
-    verify,
-)
+from earwitness.cli import agreement, projects, transcripts
+from earwitness.cli.datasets import erase, releases
+from earwitness.cli.judges import connections, judges
 from earwitness.cli.output import say
+from earwitness.cli.rating import ratings
+from earwitness.cli.simulation import card, exam_report, fidelity, simulate
+from earwitness.cli.studies import studies, study_design
+from earwitness.cli.team import packets, raters
+from earwitness.cli.verify import checking, decisions
 from earwitness.domain.errors import EarwitnessError
-from earwitness.domain.refusals import cause_of
+from earwitness.domain.file_errors import cause_of
 from earwitness.version import __version__
 
 OpenWindow = Callable[[Path | None, str], int]
@@ -54,28 +42,28 @@ for command in (
     transcripts.import_,
     transcripts.guide,
     transcripts.imports,
-    verify.verify,
-    datasets.export,
-    datasets.releases,
+    checking.verify,
+    releases.export,
+    releases.releases,
     erase.erase,
     packets.packet,
     studies.study,
     ratings.ratings,
-    analysis.agreement,
-    analysis.report,
+    agreement.agreement,
+    agreement.report,
     judges.judge,
     judges.judges_,
     connections.connection,
     simulate.simulate,
     card.card,
     fidelity.fidelity,
-    exam.exam,
+    exam_report.exam,
 ):
     earwitness.add_command(command)
-for command in (*study_design.COMMANDS, *team.COMMANDS):
+for command in (*study_design.COMMANDS, *raters.COMMANDS):
     studies.study.add_command(command)
 for command in decisions.COMMANDS:
-    verify.verify.add_command(command)
+    checking.verify.add_command(command)
 
 
 def _prepare_streams() -> None:

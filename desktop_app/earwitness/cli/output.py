@@ -14,10 +14,10 @@ from typing import Any
 import click
 
 from earwitness.domain.document import REPORT_FORMATS
-from earwitness.domain.study import Study
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.study import Study
 from earwitness.domain.words import plural, quoted
-from earwitness.workflows.progress import Progress
-from earwitness.workflows.sources import Failure
+from earwitness.workflows.transcripts.sources import Failure
 
 
 def expanded(_context: click.Context, _argument: click.Parameter, paths: Sequence[Path]) -> tuple[Path, ...]:

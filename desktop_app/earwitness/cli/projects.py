@@ -10,7 +10,7 @@ from earwitness.domain.words import plural
 from earwitness.workflows import backing_up
 from earwitness.workflows import demo as sample
 from earwitness.workflows import project as projects
-from earwitness.workflows.settings import Settings
+from earwitness.workflows.user_settings import Settings
 
 
 @click.command()

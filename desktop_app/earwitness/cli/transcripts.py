@@ -20,11 +20,11 @@ from earwitness.cli.output import (
     warn,
 )
 from earwitness.domain.errors import InputError
-from earwitness.domain.reading import Column, ReadOptions
-from earwitness.domain.transcript import DEFAULT_DATASET, Origin, Role, Transcript
+from earwitness.domain.transcripts.read_options import Column, ReadOptions
+from earwitness.domain.transcripts.transcript import DEFAULT_DATASET, Origin, Role, Transcript
 from earwitness.domain.words import plural, shortened
-from earwitness.workflows import browsing, importing, sources
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing, importing, sources
 
 
 def _columns(context: click.Context, option: click.Option, given: Sequence[str]) -> dict[Column, str]:

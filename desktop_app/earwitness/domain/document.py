@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from earwitness.domain.ids import content_hash
-from earwitness.domain.item import BlindTurn
+from earwitness.domain.studies.item import BlindTurn
 
 REPORT_FORMATS = {
     ".html": "Web page",

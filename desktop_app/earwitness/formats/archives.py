@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.file_errors import cause_of
 from earwitness.domain.file_names import is_litter
-from earwitness.domain.refusals import cause_of
 from earwitness.domain.words import natural_order
 from earwitness.formats import limits
 from earwitness.formats.source import PROJECT_SUFFIX, Source

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, BinaryIO
 
+from earwitness.domain.file_errors import explained, patiently
 from earwitness.domain.ids import new_id
-from earwitness.domain.refusals import explained, patiently
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from earwitness.domain.datasets.release import MANIFEST, SIDECARS
 from earwitness.domain.errors import InputError
+from earwitness.domain.file_errors import explained, patiently
 from earwitness.domain.file_names import is_litter
-from earwitness.domain.refusals import explained, patiently
-from earwitness.domain.release import MANIFEST, SIDECARS
 
 
 def companion(path: Path, ending: str) -> Path:

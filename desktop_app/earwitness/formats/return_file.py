@@ -6,9 +6,9 @@ import zlib
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.file_errors import explained
 from earwitness.domain.ids import compact_json
-from earwitness.domain.packet import Packet, Parcel, damaged
-from earwitness.domain.refusals import explained
+from earwitness.domain.team.packet import Packet, Parcel, damaged
 from earwitness.formats.output import replacing_bytes
 
 FORMAT = 1

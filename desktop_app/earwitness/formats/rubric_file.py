@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt, StringConstraints, ValidationError
 
-from earwitness.domain import keys
 from earwitness.domain.errors import InputError
-from earwitness.domain.rubric import Criterion, Level, Option, Range, Rubric, Scale, Target, with_keys
-from earwitness.domain.values import cell_text, tidy
+from earwitness.domain.rating import reserved_keys
+from earwitness.domain.rating.values import cell_text, tidy
+from earwitness.domain.studies.rubric import Criterion, Level, Option, Range, Rubric, Scale, Target, with_keys
 from earwitness.domain.words import quoted
 from earwitness.formats.source import Source
 
@@ -180,7 +180,9 @@ def _range(model: _Criterion) -> Range | None:
 
 
 def _check_keys(options: tuple[Option, ...], scale: Scale) -> None:
-    reserved = keys.RESERVED | ({keys.NONE_OF_THESE: "None of these"} if scale is Scale.MULTI_SELECT else {})
+    reserved = reserved_keys.RESERVED | (
+        {reserved_keys.NONE_OF_THESE: "None of these"} if scale is Scale.MULTI_SELECT else {}
+    )
     for option in options:
         if option.key in reserved:
             raise InputError(

@@ -5,7 +5,7 @@ from typing import Any
 
 import tomli_w
 
-from earwitness.domain.rubric import Criterion, Level, Option, Rubric, Scale, with_keys
+from earwitness.domain.studies.rubric import Criterion, Level, Option, Rubric, Scale, with_keys
 from earwitness.formats.output import replacing
 
 

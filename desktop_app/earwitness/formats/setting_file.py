@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.setting import RECALLED, TRAITS, Degree, Memory, Participant, Setting
-from earwitness.domain.transcript import Guide, Topic
-from earwitness.domain.values import as_number
+from earwitness.domain.rating.values import as_number
+from earwitness.domain.simulation.setting import RECALLED, TRAITS, Degree, Memory, Participant, Setting
+from earwitness.domain.transcripts.transcript import Guide, Topic
 from earwitness.domain.words import clean_name, name_key, plural, quoted
 from earwitness.formats import json_file
 from earwitness.formats.output import replacing

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache, partial
 from itertools import islice
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.values import as_number
+from earwitness.domain.rating.values import as_number
 from earwitness.formats import limits
 from earwitness.formats.archives import office_kind
 from earwitness.formats.source import Source

@@ -16,7 +16,7 @@ from typing import IO
 from zipfile import BadZipFile
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.refusals import cause_of
+from earwitness.domain.file_errors import cause_of
 from earwitness.domain.words import quoted
 
 PROJECT_SUFFIX = ".earwitness"

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Generic, TypeVar
 
-from earwitness.domain.refusals import explained
+from earwitness.domain.file_errors import explained
 
 Record = TypeVar("Record")
 _IN_MEMORY = 8 << 20

@@ -10,7 +10,7 @@ from typing import Any
 import openpyxl
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.values import cell_text
+from earwitness.domain.rating.values import cell_text
 from earwitness.formats import limits
 from earwitness.formats.source import Source
 

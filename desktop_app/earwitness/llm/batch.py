@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from earwitness.domain.calls import Request
 from earwitness.domain.errors import InputError
-from earwitness.llm.dialect import Dialect
+from earwitness.domain.judges.calls import Request
+from earwitness.llm.server_compatibility import Dialect
 
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000

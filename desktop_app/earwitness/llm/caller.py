@@ -4,12 +4,12 @@ import asyncio
 from dataclasses import replace
 from random import Random
 
-from earwitness.domain.calls import Fault, Limits, Reply, Request, RunStoppedError
-from earwitness.domain.connection import Connection
+from earwitness.domain.judges.calls import Fault, Limits, Reply, Request, RunStoppedError
+from earwitness.domain.judges.connection import Connection
 from earwitness.llm.client import Client, UnreachableError
-from earwitness.llm.dialect import Dialect
 from earwitness.llm.pacing import Pace, wait_asked, wait_foreseen
 from earwitness.llm.replies import complaints, reply_of
+from earwitness.llm.server_compatibility import Dialect
 
 FIRST_BACKOFF = 0.5  # seconds; it doubles
 LONGEST_WAIT = 120

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 import openai
 
-from earwitness.domain.connection import Connection
+from earwitness.domain.judges.connection import Connection
 
 _HEADERS_KEPT = set(b"host accept accept-encoding connection content-type content-length user-agent".split())
 _CONNECT_SECONDS = 10

@@ -10,14 +10,14 @@ from functools import cache
 from typing import Any, TypeVar
 
 from earwitness.bundled import resource
-from earwitness.domain.calls import Message, Request
 from earwitness.domain.ids import content_hash
-from earwitness.domain.item import BlindView
-from earwitness.domain.judge import JudgeSettings
-from earwitness.domain.prompts import prompts_for
-from earwitness.domain.rating import Slot
-from earwitness.domain.rubric import Criterion, Rubric, Scale
-from earwitness.domain.values import Point
+from earwitness.domain.judges.calls import Message, Request
+from earwitness.domain.judges.judge import JudgeSettings
+from earwitness.domain.rating.questions import prompts_for
+from earwitness.domain.rating.rating import Slot
+from earwitness.domain.rating.values import Point
+from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.rubric import Criterion, Rubric, Scale
 from earwitness.llm.structured import object_schema
 
 PLACEHOLDERS = ("{guidelines}", "{questions}")

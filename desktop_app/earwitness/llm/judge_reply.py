@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from earwitness.domain.calls import Fault, Reply, UnusableError
 from earwitness.domain.errors import InputError
-from earwitness.domain.item import BlindView
-from earwitness.domain.rating import Answer, Slot, Status
-from earwitness.domain.rubric import Criterion, Rubric, Scale
-from earwitness.domain.values import cell_text
+from earwitness.domain.judges.calls import Fault, Reply, UnusableError
+from earwitness.domain.rating.rating import Answer, Slot, Status
+from earwitness.domain.rating.values import cell_text
+from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.rubric import Criterion, Rubric, Scale
 from earwitness.llm.judge_prompt import places
 from earwitness.llm.replies import storable
 from earwitness.llm.structured import only_object

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from earwitness.domain.connection import Connection
 from earwitness.domain.errors import InputError
+from earwitness.domain.judges.connection import Connection
 
 _SERVICE = "Earwitness"
 

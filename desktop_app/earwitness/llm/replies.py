@@ -6,7 +6,7 @@ import struct
 from dataclasses import replace
 from typing import Any
 
-from earwitness.domain.calls import Fault, Reply, Request, UnusableError
+from earwitness.domain.judges.calls import Fault, Reply, Request, UnusableError
 from earwitness.domain.words import UNSPACED, shortened
 
 _MOST_KEPT = 200_000  # characters of a body

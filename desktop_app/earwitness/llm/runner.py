@@ -7,9 +7,9 @@ from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import TypeVar
 
-from earwitness.domain.calls import Limits, Reply, Request, RunStoppedError
-from earwitness.domain.connection import Connection
 from earwitness.domain.errors import CancelledError
+from earwitness.domain.judges.calls import Limits, Reply, Request, RunStoppedError
+from earwitness.domain.judges.connection import Connection
 from earwitness.llm.caller import Caller
 from earwitness.llm.client import Client, UnreachableError
 from earwitness.llm.pacing import Pace

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from earwitness.domain.calls import Fault, UnusableError
+from earwitness.domain.judges.calls import Fault, UnusableError
 from earwitness.domain.words import quoted
 from earwitness.llm.replies import storable, without_thinking
 

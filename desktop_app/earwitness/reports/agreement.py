@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from earwitness.domain.cues import Blinding
-from earwitness.domain.disagreement import Case
+from earwitness.domain.agreement.disagreement import Case
+from earwitness.domain.agreement.results import ESTIMATE_NAMES, EXCLUSION_NAMES, Analysis, CriterionResult
 from earwitness.domain.document import Document, Excerpt, Figure, Paragraph, Part, Section, Table, Verbatim
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.judge import JudgeProgress
-from earwitness.domain.labels import RULE, Basis
-from earwitness.domain.results import ESTIMATE_NAMES, EXCLUSION_NAMES, Analysis, CriterionResult
-from earwitness.domain.rubric import Rubric
-from earwitness.domain.study import RaterProgress, Study
+from earwitness.domain.judges.judge import JudgeProgress
+from earwitness.domain.studies.cues import Blinding
+from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.studies.study import RaterProgress, Study
+from earwitness.domain.team.final_labels import RULE, Basis
 from earwitness.domain.words import listed, plural
 from earwitness.reports import cells, groups, guesses, wording
 from earwitness.reports.blinding import blinding_parts, blinding_sentence

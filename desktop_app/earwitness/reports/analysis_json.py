@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from earwitness.domain.comparison import Breakdown
+from earwitness.domain.agreement.comparison import Breakdown
+from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.judge_results import JudgeResult
-from earwitness.domain.results import Analysis, CriterionResult
+from earwitness.domain.judges.judge_results import JudgeResult
 from earwitness.reports.judges import judge_cautions
 
 

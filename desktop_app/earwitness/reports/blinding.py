@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from earwitness.domain.cues import Blinding, Cue, CueResult, is_telling
 from earwitness.domain.document import Paragraph, Part, Table
-from earwitness.domain.study import Plan
+from earwitness.domain.studies.cues import Blinding, Cue, CueResult, is_telling
+from earwitness.domain.studies.study import Plan
 from earwitness.domain.words import listed
 from earwitness.reports import cells
 from earwitness.reports.analysis_json import estimate_json

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from earwitness.domain.audit import Verification
+from earwitness.domain.datasets.release import Changes, Release, in_words
 from earwitness.domain.document import Document, Paragraph, Part, Section, Table
-from earwitness.domain.release import Changes, Release, in_words
+from earwitness.domain.verify.audit import Verification
 from earwitness.reports.verification import cautions, conclusions
 
 _MOST_FILES = 10

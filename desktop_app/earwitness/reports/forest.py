@@ -7,10 +7,10 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
+from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.colours import LIGHT, Colours
 from earwitness.domain.estimate import RELIABLE, TENTATIVE, Estimate
-from earwitness.domain.judge_results import Verdict
-from earwitness.domain.results import Analysis
+from earwitness.domain.judges.judge_results import Verdict
 from earwitness.reports.charts import WIDTH
 from earwitness.reports.drawing import Drawing, printable, write
 from earwitness.reports.wording import reading

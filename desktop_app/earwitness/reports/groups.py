@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from earwitness.domain.comparison import FEW_IN_A_GROUP, GUESS, Breakdown, Difference, Likeness
+from earwitness.domain.agreement.comparison import FEW_IN_A_GROUP, GUESS, Breakdown, Difference, Likeness
+from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.document import Figure, Paragraph, Part, Table
 from earwitness.domain.estimate import FEW_CLUSTERS, Estimate, decimal, p_text
-from earwitness.domain.results import Analysis, CriterionResult
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import cells, charts
 from earwitness.reports.drawing import printable

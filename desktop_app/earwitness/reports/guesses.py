@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from earwitness.domain.comparison import GUESS, Guessing
+from earwitness.domain.agreement.comparison import GUESS, Guessing
+from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.document import Figure, Paragraph, Part, Table
-from earwitness.domain.results import Analysis, CriterionResult
 from earwitness.domain.words import listed, quoted
 from earwitness.reports import cells, charts
 

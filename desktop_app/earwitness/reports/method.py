@@ -6,9 +6,9 @@ from importlib import metadata
 import numpy as np
 import scipy
 
+from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Method
-from earwitness.domain.results import Analysis
-from earwitness.domain.study import NO_COMPARISON, Plan, RevealPolicy, Unit
+from earwitness.domain.studies.study import NO_COMPARISON, Plan, RevealPolicy, Unit
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import blinding, groups, guesses
 from earwitness.reports.judges import judge_method

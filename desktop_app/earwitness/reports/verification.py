@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from earwitness.domain.audit import Audit, Verification
-from earwitness.domain.decision import Standing
 from earwitness.domain.document import Document, Figure, Paragraph, Part, Section, Table
-from earwitness.domain.review_rules import ReviewRules, Stratum
+from earwitness.domain.verify.audit import Audit, Verification
+from earwitness.domain.verify.decision import Standing
+from earwitness.domain.verify.review_rules import ReviewRules, Stratum
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+from earwitness.domain.agreement.results import EXCLUSION_NAMES, Analysis, CriterionResult
 from earwitness.domain.estimate import FEW_CLUSTERS, RELIABLE, RESAMPLES, TENTATIVE, Estimate, Method
-from earwitness.domain.results import EXCLUSION_NAMES, Analysis, CriterionResult
-from earwitness.domain.study import RevealPolicy
+from earwitness.domain.studies.study import RevealPolicy
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports.judges import judge_sentences
 

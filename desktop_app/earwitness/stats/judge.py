@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from earwitness.domain.estimate import Estimate, Undefined
-from earwitness.domain.rubric import Level
+from earwitness.domain.studies.rubric import Level
 from earwitness.stats.alpha import alpha, alpha_kernel
 from earwitness.stats.ratings import Floats, Ints, Ratings, table
 from earwitness.stats.resampling import Statistic, columns, estimate, ratio

@@ -5,8 +5,8 @@ from math import sqrt
 
 from scipy.special import betaincinv
 
-from earwitness.domain.audit import Sampled
 from earwitness.domain.estimate import Estimate, Method, Undefined
+from earwitness.domain.verify.audit import Sampled
 
 _Z = 1.959963984540054
 

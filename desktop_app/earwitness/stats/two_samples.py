@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from earwitness.domain.comparison import FEW_IN_A_GROUP, Difference
+from earwitness.domain.agreement.comparison import FEW_IN_A_GROUP, Difference
 from earwitness.domain.estimate import Estimate, Method, Undefined
 from earwitness.stats.ratings import Floats
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earwitness.domain.errors import DamagedError, StorageError
+from earwitness.domain.file_errors import explained, patiently
 from earwitness.domain.ids import content_hash, new_id
-from earwitness.domain.refusals import explained, patiently
 from earwitness.store import disk
 from earwitness.store.database import Database
 

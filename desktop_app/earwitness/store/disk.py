@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.refusals import patiently
+from earwitness.domain.file_errors import patiently
 
 
 def sync(path: Path) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from earwitness.domain.ids import content_hash
 from earwitness.domain.words import plural, quoted
-from earwitness.store import decisions
 from earwitness.store.database import Database
 from earwitness.store.project_file import UNSCRUBBED, get_value
+from earwitness.store.verify import decisions
 
 _TABLES = (
     "project datasets imports import_changes transcripts revisions search words unindexed raters rubrics "

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.file_errors import explained
 from earwitness.domain.ids import new_id
-from earwitness.domain.refusals import explained
 from earwitness.store import backups, disk
 from earwitness.store.database import Database
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QKeySequence
 
-from earwitness.domain import keys
+from earwitness.domain.rating import reserved_keys
 
 PAGES = ("Transcripts", "Studies", "Rate", "Verify", "Team", "Adjudicate", "Agreement", "Datasets", "Simulate")
 
@@ -71,22 +71,22 @@ COMMANDS = (
     Command("system", "View", "Same as the system", needs_project=False),
     Command("submit", "Rate", "Submit", "Enter"),
     Command("undo", "Rate", "Undo", "Ctrl+Z"),
-    Command("skip", "Rate", "Skip", keys.SKIP),
-    Command("not_applicable", "Rate", "Not applicable", keys.NOT_APPLICABLE),
-    Command("flag", "Rate", "Flag", keys.FLAG),
-    Command("note", "Rate", "Note", keys.NOTE),
-    Command("guidelines", "Rate", "Guidelines", keys.GUIDELINES),
+    Command("skip", "Rate", "Skip", reserved_keys.SKIP),
+    Command("not_applicable", "Rate", "Not applicable", reserved_keys.NOT_APPLICABLE),
+    Command("flag", "Rate", "Flag", reserved_keys.FLAG),
+    Command("note", "Rate", "Note", reserved_keys.NOTE),
+    Command("guidelines", "Rate", "Guidelines", reserved_keys.GUIDELINES),
     Command("back", "Rate", "Previous item", "Left", starts_group=True),
     Command("forward", "Rate", "Next item", "Right"),
     Command("resume", "Rate", "First item left to rate", "End"),
     Command("compare", "Rate", "Compare with the judge"),
     Command("up", "Rate", "Previous question", "Up"),
     Command("down", "Rate", "Next question", "Down"),
-    Command("none", "", "None of these", keys.NONE_OF_THESE),
-    Command("next_turn", "", "Point at the next turn", keys.NEXT_TURN),
-    Command("previous_turn", "", "Point at the previous turn", keys.PREVIOUS_TURN),
+    Command("none", "", "None of these", reserved_keys.NONE_OF_THESE),
+    Command("next_turn", "", "Point at the next turn", reserved_keys.NEXT_TURN),
+    Command("previous_turn", "", "Point at the previous turn", reserved_keys.PREVIOUS_TURN),
     Command("mark_turn", "", "Mark that turn, or else scroll (Page Up and Page Down also scroll)", "Space"),
-    Command("find_option", "", "Type into a long list or a field (Esc leaves it)", keys.FIND_OPTION),
+    Command("find_option", "", "Type into a long list or a field (Esc leaves it)", reserved_keys.FIND_OPTION),
     Command("accept", "Verify", "Accept", "A"),
     Command("reject", "Verify", "Reject…", "R"),
     Command("escalate", "Verify", "Escalate…", "E"),

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from earwitness.bundled import resource
 from earwitness.ui import faults
-from earwitness.ui.messages import show_error
-from earwitness.ui.window import Window
-from earwitness.workflows.settings import Settings
+from earwitness.ui.widgets.messages import show_error
+from earwitness.ui.window.main_window import Window
+from earwitness.workflows.user_settings import Settings
 
 
 class OpenedFiles(QObject):

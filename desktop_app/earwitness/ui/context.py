@@ -8,16 +8,17 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.errors import InputError, StorageError
-from earwitness.domain.packet import PacketKind
-from earwitness.domain.study import Study
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.study import Study
+from earwitness.domain.team.packet import PacketKind
 from earwitness.domain.words import clean_name, name_key
-from earwitness.ui.dialogs import NameDialog
-from earwitness.ui.messages import show_error
 from earwitness.ui.tasks import Tasks
-from earwitness.workflows import indexing, studies
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets.dialogs import NameDialog
+from earwitness.ui.widgets.messages import show_error
 from earwitness.workflows.project import Project
-from earwitness.workflows.settings import Settings, user_folder
+from earwitness.workflows.studies import studies
+from earwitness.workflows.transcripts import indexing
+from earwitness.workflows.user_settings import Settings, user_folder
 
 Result = TypeVar("Result")
 

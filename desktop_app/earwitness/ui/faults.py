@@ -10,7 +10,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from earwitness.version import __version__
-from earwitness.workflows.settings import user_folder
+from earwitness.workflows.user_settings import user_folder
 
 
 def log_file() -> Path:

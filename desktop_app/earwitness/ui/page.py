@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from earwitness.domain.study import Study
+from earwitness.domain.studies.study import Study
 from earwitness.domain.words import shortened
-from earwitness.ui import painting
 from earwitness.ui.context import Context
-from earwitness.ui.theme import font
+from earwitness.ui.widgets import painting
+from earwitness.ui.widgets.theme import font
 
 
 class Page(QWidget):

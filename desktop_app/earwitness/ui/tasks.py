@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from earwitness.domain.errors import CancelledError
-from earwitness.ui.widgets import bar, label, quiet_button, row
-from earwitness.workflows.progress import Progress
+from earwitness.domain.progress import Progress
+from earwitness.ui.widgets.basic import bar, label, quiet_button, row
 
 Result = TypeVar("Result")
 _QUIET_FOR = 0.6  # seconds; shorter work shows no progress

@@ -1,1 +1,1 @@
-"""One module per use case. The window, the commands and the Python API all go through here."""
+"""The use cases, by area. The window, the commands and the Python API all go through here."""

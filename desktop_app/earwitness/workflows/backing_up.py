@@ -9,11 +9,12 @@ from itertools import count
 from pathlib import Path
 
 from earwitness.domain.errors import DamagedError, EarwitnessError, InputError
+from earwitness.domain.file_errors import explained
 from earwitness.domain.ids import new_id
-from earwitness.domain.refusals import explained
-from earwitness.store import backups, disk, erasures, project_file
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.store import backups, disk, project_file
 from earwitness.store.backups import Backup, existing
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.datasets import erasures
 from earwitness.workflows.project import SUFFIX, Project, check
 
 __all__ = ["Backup", "back_up", "back_up_if_changed", "existing", "own", "rescue", "restore", "save_copy", "when"]

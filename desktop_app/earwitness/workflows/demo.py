@@ -12,22 +12,25 @@ from typing import Any
 
 from earwitness.bundled import resource
 from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.file_errors import explained
 from earwitness.domain.ids import new_id
-from earwitness.domain.item import BlindView, ItemSource
-from earwitness.domain.prompts import prompts_for
-from earwitness.domain.rating import RaterKind, Slot
-from earwitness.domain.reading import ReadOptions
-from earwitness.domain.refusals import explained
-from earwitness.domain.study import NO_COMPARISON, Plan, RevealPolicy, Study
-from earwitness.domain.table import RatingRow
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.questions import prompts_for
+from earwitness.domain.rating.rating import RaterKind, Slot
+from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.studies.item import BlindView, ItemSource
+from earwitness.domain.studies.study import NO_COMPARISON, Plan, RevealPolicy, Study
+from earwitness.domain.transcripts.read_options import ReadOptions
 from earwitness.domain.words import shortened
 from earwitness.store import disk, project_file
 from earwitness.version import __version__
-from earwitness.workflows import demo_review, importing, ratings_import, rubrics, studies, study_design
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.workflows import demo_review
 from earwitness.workflows.project import SUFFIX, Project
-from earwitness.workflows.rating_session import RatingSession
-from earwitness.workflows.settings import user_folder
+from earwitness.workflows.rating import ratings_import
+from earwitness.workflows.rating.rating_session import RatingSession
+from earwitness.workflows.studies import rubrics, studies, study_design
+from earwitness.workflows.transcripts import importing
+from earwitness.workflows.user_settings import user_folder
 
 GUEST = "Guest"
 NOTICE = (
@@ -51,7 +54,7 @@ class Demo:
 
 def prepare(out: Path | None = None, person: str = "", progress: Progress = QUIETLY) -> Demo:
     """Builds the sample and its report. With no `out`, an earlier sample with work left in it is resumed."""
-    from earwitness.workflows.reporting import write_report
+    from earwitness.workflows.agreement.reporting import write_report
 
     person = person if person and person not in _SIMULATED else GUEST
     path, person = (out, person) if out else _own_sample(person)

@@ -1,8 +1,8 @@
 """The sample project's verification: a finished audit by simulated reviewers, and faults left to fix."""
 
-from earwitness.domain.decision import Outcome
-from earwitness.domain.review_queue import QueueFilter, View
-from earwitness.domain.review_rules import Stratum
+from earwitness.domain.verify.decision import Outcome
+from earwitness.domain.verify.review_queue import QueueFilter, View
+from earwitness.domain.verify.review_rules import Stratum
 from earwitness.workflows.project import Project
 from earwitness.workflows.verify import audit, bulk, deciding, queue, scan
 from earwitness.workflows.verify.deciding import Verdict

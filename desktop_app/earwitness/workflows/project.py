@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Self
 
 from earwitness.domain.errors import EarwitnessError, InputError, StorageError
-from earwitness.domain.packet import Packet, PacketKind
-from earwitness.domain.study import Study
-from earwitness.store import erasures, integrity, project_file, releases, transcripts
+from earwitness.domain.studies.study import Study
+from earwitness.domain.team.packet import Packet, PacketKind
+from earwitness.store import integrity, project_file
+from earwitness.store.datasets import erasures, releases
+from earwitness.store.transcripts import transcripts
 
 SUFFIX = ".earwitness"
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import compact_json
-from earwitness.domain.table import FREE_TEXT
-from earwitness.domain.values import cell_text
+from earwitness.domain.rating.ratings_table import FREE_TEXT
+from earwitness.domain.rating.values import cell_text
 from earwitness.formats.json_file import decoded
 
 Records = list[tuple[str, dict[str, str]]]  # each with its place in the file

@@ -7,10 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating import RaterKind
-from earwitness.domain.study import RevealPolicy, Split
-from earwitness.domain.table import COLUMNS, RatingRow, RowStatus, is_spoiled
-from earwitness.domain.values import as_number, cell_text
+from earwitness.domain.rating.rating import RaterKind
+from earwitness.domain.rating.ratings_table import COLUMNS, RatingRow, RowStatus, is_spoiled
+from earwitness.domain.rating.values import as_number, cell_text
+from earwitness.domain.studies.study import RevealPolicy, Split
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.output import replacing
 from earwitness.formats.sheets import guarded

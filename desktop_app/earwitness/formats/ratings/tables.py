@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.mapping import Use
-from earwitness.domain.values import as_number
+from earwitness.domain.rating.mapping import Use
+from earwitness.domain.rating.values import as_number
 from earwitness.formats import json_file
 from earwitness.formats.archives import gather, office_kind
 from earwitness.formats.ratings import peers

@@ -8,8 +8,8 @@ from typing import Any
 from earwitness.domain.words import name_key
 from earwitness.formats.sheets import header_key
 from earwitness.formats.transcripts.lines import Line
-from earwitness.formats.transcripts.roles import named_role
 from earwitness.formats.transcripts.speakers import COVER_KEYS, Label, looks_like_name
+from earwitness.formats.transcripts.who_interviews import named_role
 
 _FIELD = re.compile(r"(?:[-*•]\s)?([^\W\d][^:：]{0,39}?)\s?[:：](?!//)(?!(?<=\d:)\d)\s*(\S.*)")
 _SAYS_WHO = re.compile(r"(?:[Ii]nterviewer (?:is|was)|[Ii]nterviewed by) ((?:[A-Z][\w'’-]+ ?){1,3})")

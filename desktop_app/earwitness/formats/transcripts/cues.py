@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from earwitness.domain.reading import Notes, ReadOptions
+from earwitness.domain.transcripts.read_options import Notes, ReadOptions
 from earwitness.domain.words import name_key
 from earwitness.formats.transcripts import cover
 from earwitness.formats.transcripts.labels import inline_label
 from earwitness.formats.transcripts.lines import Line
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
-from earwitness.formats.transcripts.roles import is_role_label
 from earwitness.formats.transcripts.speakers import Label, accepted, looks_like_name
+from earwitness.formats.transcripts.who_interviews import is_role_label
 
 _TIME = r"-?\d{1,4}(?::-?\d{1,2}){1,2}(?:[.,]-?\d{1,6})?"
 _TIMING = re.compile(rf"(\[)?\s?({_TIME})\s{{0,4}}-{{1,2}}>\s{{0,4}}({_TIME})\s?(?(1)\]|)", re.ASCII)

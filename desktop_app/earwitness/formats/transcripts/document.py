@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from earwitness.domain.reading import Notes, ReadOptions
-from earwitness.domain.transcript import Role
+from earwitness.domain.transcripts.read_options import Notes, ReadOptions
+from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.formats.sheets import first_named
 from earwitness.formats.transcripts import cover, cues
@@ -23,8 +23,8 @@ from earwitness.formats.transcripts.labels import (
 )
 from earwitness.formats.transcripts.lines import LIST_ITEM, Line, continues, plain_lines, running_text, wrap_width
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
-from earwitness.formats.transcripts.roles import is_role_label, named_role, stem
 from earwitness.formats.transcripts.speakers import Label, accepted, could_be_speaker
+from earwitness.formats.transcripts.who_interviews import is_role_label, named_role, stem
 
 _NUMBER = re.compile(r"(?:Q(?:uestion)? ?)?(\d{1,3})(?:[a-z]?[.):]|\.\d\d?\.?)\s+")
 _DATE_LINE = re.compile(r"Date: ?(?=.{0,24}\d).{4,40}", re.IGNORECASE)

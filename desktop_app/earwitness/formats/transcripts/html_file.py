@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from earwitness.domain.errors import InputError
 from earwitness.formats import limits
 from earwitness.formats.transcripts.pages import Page, paragraph_lines, table_or_layout
-from earwitness.formats.transcripts.roles import words
+from earwitness.formats.transcripts.who_interviews import words
 
 _BLOCKS = words("p div li dt dd blockquote section article pre hr ul ol caption header h1 h2 h3 h4 h5 h6 table td th")
 _UNSEEN = words("script style head nav aside footer noscript template button svg")

@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.reading import Column, Notes, ReadOptions
+from earwitness.domain.transcripts.read_options import Column, Notes, ReadOptions
 from earwitness.domain.words import listed, quoted
 from earwitness.formats import json_file
 from earwitness.formats.sheets import first_named, header_key

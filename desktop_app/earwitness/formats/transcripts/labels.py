@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from earwitness.formats.transcripts.lines import Line, continues
 from earwitness.formats.transcripts.raw import CLOCK, seconds
-from earwitness.formats.transcripts.roles import is_role_label
 from earwitness.formats.transcripts.speakers import Label
+from earwitness.formats.transcripts.who_interviews import is_role_label
 
 _TIME = rf"[\[(#]?({CLOCK})(?:\s?[AaPp][Mm])?(?:\s?[-–]\s?{CLOCK})?[\])#]?"
 _NAME = r"(\+?[^\W_](?:[^:：\t\[\]()]{0,48}?(?:\s?[(\[][^:()\[\]]{1,30}[)\]])?))"

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.reading import Column, Notes
-from earwitness.domain.transcript import Transcript
+from earwitness.domain.transcripts.read_options import Column, Notes
+from earwitness.domain.transcripts.transcript import Transcript
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.formats.sheets import TABLE_SUFFIXES, grids, header_key
 from earwitness.formats.source import Source, located

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.reading import Notes
+from earwitness.domain.transcripts.read_options import Notes
 from earwitness.domain.words import listed
 from earwitness.formats import limits
 from earwitness.formats.source import Source

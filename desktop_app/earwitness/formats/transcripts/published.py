@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.persona import MARK
-from earwitness.domain.reading import Notes
-from earwitness.domain.transcript import Guide, Role, Topic
+from earwitness.domain.simulation.persona import MARK
+from earwitness.domain.transcripts.read_options import Notes
+from earwitness.domain.transcripts.transcript import Guide, Role, Topic
 from earwitness.domain.words import plural, quoted
 from earwitness.formats.transcripts.raw import FILE, RawTranscript, RawTurn
 from earwitness.formats.transcripts.records import text_of

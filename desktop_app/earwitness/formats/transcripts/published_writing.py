@@ -7,11 +7,11 @@ from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
+from earwitness.domain.datasets.release import Exported
 from earwitness.domain.file_names import portable_stem
-from earwitness.domain.pairs import pairs_of
-from earwitness.domain.release import Exported
-from earwitness.domain.setting import TRAITS, Degree
-from earwitness.domain.transcript import Guide, Transcript
+from earwitness.domain.simulation.setting import TRAITS, Degree
+from earwitness.domain.transcripts.qa_pairs import pairs_of
+from earwitness.domain.transcripts.transcript import Guide, Transcript
 from earwitness.domain.words import name_key
 from earwitness.formats.output import replacing
 from earwitness.formats.setting_file import guide_json

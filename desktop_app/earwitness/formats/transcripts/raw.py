@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from earwitness.domain.reading import Notes
-from earwitness.domain.transcript import Details, Origin, Role
-from earwitness.domain.values import as_number
+from earwitness.domain.rating.values import as_number
+from earwitness.domain.transcripts.read_options import Notes
+from earwitness.domain.transcripts.transcript import Details, Origin, Role
 from earwitness.domain.words import quoted
 from earwitness.formats.json_file import check_nesting
 from earwitness.formats.sheets import first_named, header_key

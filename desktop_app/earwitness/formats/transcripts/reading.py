@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.reading import Notes, ReadOptions
-from earwitness.domain.transcript import Origin, Role, Transcript, Turn
+from earwitness.domain.transcripts.read_options import Notes, ReadOptions
+from earwitness.domain.transcripts.transcript import Origin, Role, Transcript, Turn
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.formats import limits
 from earwitness.formats.archives import office_kind
@@ -23,7 +23,7 @@ from earwitness.formats.transcripts.json_layouts import read_json
 from earwitness.formats.transcripts.lines import Line, plain_lines, table_lines
 from earwitness.formats.transcripts.pdf_file import pdf_page
 from earwitness.formats.transcripts.raw import FILE, RawTranscript, details_from, in_stated_order, joined
-from earwitness.formats.transcripts.roles import Evidence, cast
+from earwitness.formats.transcripts.who_interviews import Evidence, cast
 from earwitness.formats.transcripts.word_file import word_page
 
 _HTML = re.compile(

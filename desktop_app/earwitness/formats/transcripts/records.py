@@ -7,8 +7,8 @@ from itertools import cycle
 from typing import Any
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.reading import Column, ReadOptions
-from earwitness.domain.transcript import Role
+from earwitness.domain.transcripts.read_options import Column, ReadOptions
+from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.sheets import first_named, header_key
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn, merged, seconds

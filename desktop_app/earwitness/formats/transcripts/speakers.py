@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from earwitness.domain.reading import ReadOptions
+from earwitness.domain.transcripts.read_options import ReadOptions
 from earwitness.domain.words import name_key
 from earwitness.formats.sheets import header_key
-from earwitness.formats.transcripts.roles import is_chat_label, is_role_label, short_forms, stem, words
+from earwitness.formats.transcripts.who_interviews import is_chat_label, is_role_label, short_forms, stem, words
 
 # Headings of a cover page, as keys.
 COVER_KEYS = words(

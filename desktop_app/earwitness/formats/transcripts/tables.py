@@ -7,8 +7,8 @@ from itertools import pairwise
 from statistics import fmean
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.reading import Column, Notes, ReadOptions
-from earwitness.domain.transcript import Role
+from earwitness.domain.transcripts.read_options import Column, Notes, ReadOptions
+from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.json_file import decoded
 from earwitness.formats.sheets import Grid, Sheet, first_named, header_key, unguarded
@@ -26,8 +26,8 @@ from earwitness.formats.transcripts.records import (
     grouped,
     holds_turns,
 )
-from earwitness.formats.transcripts.roles import is_role_label
 from earwitness.formats.transcripts.speakers import looks_like_name
+from earwitness.formats.transcripts.who_interviews import is_role_label
 
 _VAGUE = {"value", "line", "a", "participant", "interviewee", "respondent", "word", "parts", "elements"}
 _WORDS = {*NAMES[Column.TEXT], *NAMES[Column.ANSWER]} - _VAGUE

@@ -7,11 +7,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from earwitness.domain.datasets.release import Exported
 from earwitness.domain.ids import compact_json
-from earwitness.domain.pairs import pairs_of
-from earwitness.domain.release import Exported
-from earwitness.domain.transcript import TEXT_FIELDS, Role, Transcript, Turn
-from earwitness.domain.values import cell_text
+from earwitness.domain.rating.values import cell_text
+from earwitness.domain.transcripts.qa_pairs import pairs_of
+from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Role, Transcript, Turn
 from earwitness.formats.output import replacing
 from earwitness.formats.sheets import guarded
 

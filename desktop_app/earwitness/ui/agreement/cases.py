@@ -13,14 +13,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from earwitness.domain.disagreement import Case
+from earwitness.domain.agreement.disagreement import Case
 from earwitness.domain.document import Paragraph, Part, Table
-from earwitness.ui import painting
-from earwitness.ui.dialogs import Frame
-from earwitness.ui.document_view import DocumentView
-from earwitness.ui.reader import Mark, Reader, passages_of
-from earwitness.ui.theme import colours, font
-from earwitness.ui.widgets import STRETCH, Index, button, card, label, row
+from earwitness.ui.widgets import painting
+from earwitness.ui.widgets.basic import STRETCH, Index, button, card, label, row
+from earwitness.ui.widgets.dialogs import Frame
+from earwitness.ui.widgets.document_view import DocumentView
+from earwitness.ui.widgets.reader import Mark, Reader, passages_of
+from earwitness.ui.widgets.theme import colours, font
 
 
 class CaseList(QListWidget):

@@ -7,11 +7,11 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResize
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from earwitness.ui import painting
-from earwitness.ui.theme import colours
+from earwitness.ui.widgets import painting
+from earwitness.ui.widgets.theme import colours
 
 if TYPE_CHECKING:
-    from earwitness.workflows.reporting import Chart
+    from earwitness.workflows.agreement.reporting import Chart
 
 
 class ChartView(QWidget):

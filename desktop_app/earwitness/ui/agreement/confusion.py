@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
-from earwitness.domain.judge_results import Cell
+from earwitness.domain.judges.judge_results import Cell
 from earwitness.domain.words import shortened
-from earwitness.ui import painting
-from earwitness.ui.theme import colours, font
-from earwitness.ui.widgets import Index, tooltip
+from earwitness.ui.widgets import painting
+from earwitness.ui.widgets.basic import Index, tooltip
+from earwitness.ui.widgets.theme import colours, font
 
 _SHARE = Qt.ItemDataRole.UserRole
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
 
-from earwitness.domain.disagreement import Disagreement
-from earwitness.domain.judge_results import Cell, JudgeResult
-from earwitness.domain.results import CriterionResult
+from earwitness.domain.agreement.disagreement import Disagreement
+from earwitness.domain.agreement.results import CriterionResult
+from earwitness.domain.judges.judge_results import Cell, JudgeResult
 from earwitness.domain.words import shortened
 from earwitness.ui.agreement.confusion import ConfusionView
-from earwitness.ui.document_view import DocumentView
-from earwitness.ui.widgets import column, holding, label, row
+from earwitness.ui.widgets.basic import column, holding, label, row
+from earwitness.ui.widgets.document_view import DocumentView
 
 _DIFFERENCES, _JUDGE, _PEOPLE = range(3)
 
@@ -77,7 +77,7 @@ class Detail(QFrame):
         self.choose(None)
 
     def _fill(self) -> None:
-        from earwitness.workflows import reporting
+        from earwitness.workflows.agreement import reporting
 
         result, judge = self._result, self.judge
         if result is None:

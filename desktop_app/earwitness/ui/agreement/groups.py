@@ -3,13 +3,13 @@
 from functools import partial
 
 from earwitness.domain.document import Figure, Paragraph, Part, ReportOptions, Section
-from earwitness.domain.study import Study
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.study import Study
 from earwitness.ui.context import Context
-from earwitness.ui.document_view import DocumentDialog
-from earwitness.ui.messages import explain
 from earwitness.ui.studies.files import USUAL_FIELDS, export_report
-from earwitness.ui.widgets import button, choice, refill
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets.basic import button, choice, refill
+from earwitness.ui.widgets.document_view import DocumentDialog
+from earwitness.ui.widgets.messages import explain
 from earwitness.workflows.project import Project
 
 Found = tuple[list[Part | Section], tuple[str, ...]]
@@ -17,7 +17,7 @@ _NOTHING = "No groups are compared here. Choose a field below. It needs rated it
 
 
 def _compare(study: Study, field: str, viewer: str, project: Project, progress: Progress) -> Found:
-    from earwitness.workflows import reporting
+    from earwitness.workflows.agreement import reporting
 
     options = ReportOptions((field,) if field else ())
     report = reporting.StudyReport(project, study, options, viewer, progress)

@@ -5,22 +5,23 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
-from earwitness.domain.results import Analysis
-from earwitness.domain.study import RevealPolicy, Study
+from earwitness.domain.agreement.results import Analysis
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.study import RevealPolicy, Study
 from earwitness.ui.agreement.cases import CaseDialog, CaseList
 from earwitness.ui.agreement.groups import GroupsDialog
 from earwitness.ui.agreement.view import AnalysisView
 from earwitness.ui.context import Context
 from earwitness.ui.judges.run_dialog import run_judge
-from earwitness.ui.messages import confirm, explain, reporting_errors
 from earwitness.ui.page import Page, StudyPicker
-from earwitness.ui.ratings.uses import import_ratings, quick_agreement
+from earwitness.ui.rating.ratings_files import import_ratings, quick_agreement
 from earwitness.ui.studies import files
 from earwitness.ui.studies.form import new_study
-from earwitness.ui.widgets import STRETCH, EmptyState, button, card, column, holding, label, row, say
-from earwitness.workflows import disagreements, studies
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets.basic import STRETCH, EmptyState, button, card, column, holding, label, row, say
+from earwitness.ui.widgets.messages import confirm, explain, reporting_errors
+from earwitness.workflows.agreement import disagreements
 from earwitness.workflows.project import Project
+from earwitness.workflows.studies import studies
 
 _CASES_AT_A_TIME = 20
 _NOTHING_YET = "No agreement to report yet"
@@ -28,9 +29,10 @@ _NOTHING_YET = "No agreement to report yet"
 
 def _analyse(study: Study, project: Project, progress: Progress) -> tuple[Analysis, str]:
     # The statistics and the chart library load here, off the interface thread.
-    from earwitness.workflows import analysis, reporting
+    from earwitness.workflows.agreement import analysing
+    from earwitness.workflows.agreement import reporting
 
-    found = analysis.of_study(project, study, progress)
+    found = analysing.of_study(project, study, progress)
     return found, reporting.headline(found)
 
 

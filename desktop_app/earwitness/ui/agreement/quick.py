@@ -5,16 +5,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.document import Paragraph, Table
-from earwitness.domain.results import Analysis
-from earwitness.ui import messages
 from earwitness.ui.agreement.view import AnalysisView
-from earwitness.ui.dialogs import Frame
-from earwitness.ui.document_view import DocumentView
-from earwitness.ui.report_dialog import ReportDialog, say_written
 from earwitness.ui.tasks import Tasks
-from earwitness.ui.widgets import STRETCH, button, card, label, row
-from earwitness.workflows.rating_files import RatingFiles
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import STRETCH, button, card, label, row
+from earwitness.ui.widgets.dialogs import Frame
+from earwitness.ui.widgets.document_view import DocumentView
+from earwitness.ui.widgets.report_dialog import ReportDialog, say_written
+from earwitness.workflows.rating.rating_files import RatingFiles
 
 _LISTED = 30
 
@@ -49,7 +49,7 @@ class QuickAgreement(Frame):
         self._side.show_parts([largest, *(Paragraph(warning, caution=True) for warning in self._analysis.warnings)])
 
     def _export(self) -> None:
-        from earwitness.workflows.reporting import write_table_report
+        from earwitness.workflows.agreement.reporting import write_table_report
 
         parent, files, analysis = self.parentWidget() or self, self._files, self._analysis
 

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QAbstractScrollArea, QCheckBox, QSizePolicy, QWidget
 
-from earwitness.domain.judge_results import Verdict
-from earwitness.domain.results import Analysis, CriterionResult
+from earwitness.domain.agreement.results import Analysis, CriterionResult
+from earwitness.domain.judges.judge_results import Verdict
 from earwitness.ui.agreement.chart import ChartView
 from earwitness.ui.agreement.detail import Detail
-from earwitness.ui.messages import explain
 from earwitness.ui.tasks import Tasks
-from earwitness.ui.theme import colours, font
-from earwitness.ui.widgets import STRETCH, card, choice, column, holding, label, refill, row, say, scrolling
+from earwitness.ui.widgets.basic import STRETCH, card, choice, column, holding, label, refill, row, say, scrolling
+from earwitness.ui.widgets.messages import explain
+from earwitness.ui.widgets.theme import colours, font
 
 if TYPE_CHECKING:
-    from earwitness.workflows.reporting import Chart
+    from earwitness.workflows.agreement.reporting import Chart
 
 _TALLEST_CHART, _ROOM_FOR_THE_REST = 240, 420
 
@@ -58,7 +58,7 @@ class AnalysisView(QWidget):
         return self.analysis.criteria[self.chart.row] if self.analysis and self.analysis.criteria else None
 
     def show_analysis(self, analysis: Analysis, basis: str = "") -> None:
-        from earwitness.workflows import reporting
+        from earwitness.workflows.agreement import reporting
 
         self.analysis = analysis
         self.sentence.setText(reporting.headline(analysis))
@@ -106,7 +106,7 @@ class AnalysisView(QWidget):
         family = font(14).family()
         if analysis is None:
             return
-        from earwitness.workflows.reporting import forest_chart
+        from earwitness.workflows.agreement.reporting import forest_chart
 
         only = "" if self._shows_all else self.judge.currentText()
 

@@ -4,14 +4,14 @@ from PySide6.QtWidgets import QLayout
 
 from earwitness.domain.document import Paragraph, Part, Section
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcript import TranscriptSummary
+from earwitness.domain.transcripts.transcript import TranscriptSummary
 from earwitness.domain.words import listed, quoted
-from earwitness.ui import messages
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.document_view import DocumentDialog, DocumentView
-from earwitness.ui.preview import Preview, Work
-from earwitness.ui.widgets import card, choice, column, label, lines, row, tick
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import card, choice, column, label, lines, row, tick
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.document_view import DocumentDialog, DocumentView
+from earwitness.ui.widgets.preview import Preview, Work
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.datasets.erasure_plan import Plan
 

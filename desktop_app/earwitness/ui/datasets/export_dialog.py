@@ -3,19 +3,19 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from earwitness.domain.datasets.release import ExportOptions, Format, in_words
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
-from earwitness.domain.release import ExportOptions, Format, in_words
-from earwitness.ui import choosers, messages
+from earwitness.domain.progress import Progress
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.document_view import DocumentView
-from earwitness.ui.preview import Preview, Work
-from earwitness.ui.widgets import card, choice, column, field, form_layout, label, tick
-from earwitness.workflows import browsing
+from earwitness.ui.widgets import choosers, messages
+from earwitness.ui.widgets.basic import card, choice, column, field, form_layout, label, tick
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.document_view import DocumentView
+from earwitness.ui.widgets.preview import Preview, Work
 from earwitness.workflows.datasets import selection
-from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
 
 if TYPE_CHECKING:
     from earwitness.workflows.datasets.exporting import Written

@@ -5,24 +5,24 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
+from earwitness.domain.datasets.release import in_words
 from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
-from earwitness.domain.release import in_words
 from earwitness.domain.words import listed, plural
-from earwitness.ui import messages
 from earwitness.ui.context import Context
 from earwitness.ui.datasets.erase_dialog import WithdrawalDialog
 from earwitness.ui.datasets.export_dialog import ExportDialog
 from earwitness.ui.datasets.study_dialog import StudyResultsDialog
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.document_view import DocumentDialog, DocumentView
 from earwitness.ui.page import Page
 from earwitness.ui.transcripts.import_dialog import import_transcripts
 from earwitness.ui.verify.bulk import UndoBulkDialog
 from earwitness.ui.verify.report import show_report
-from earwitness.ui.widgets import STRETCH, EmptyState, button, card, column, holding, label, row, short_list
-from earwitness.workflows import browsing
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import STRETCH, EmptyState, button, card, column, holding, label, row, short_list
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.document_view import DocumentDialog, DocumentView
 from earwitness.workflows.datasets import erasing, overview
 from earwitness.workflows.datasets.overview import Overview
+from earwitness.workflows.transcripts import browsing
 
 
 class DatasetsPage(Page):

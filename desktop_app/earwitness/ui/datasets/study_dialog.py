@@ -1,13 +1,15 @@
 """Letting a study's results send transcripts to review, or reject them."""
 
-from earwitness.domain.decision import Outcome
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcript import Origin
-from earwitness.domain.values import as_number
+from earwitness.domain.rating.values import as_number
+from earwitness.domain.transcripts.transcript import Origin
+from earwitness.domain.verify.decision import Outcome
 from earwitness.ui.context import Context
 from earwitness.ui.verify.bulk import ProposalDialog, Proposing
-from earwitness.ui.widgets import choice, field, refill, row
-from earwitness.workflows import browsing, judges, studies
+from earwitness.ui.widgets.basic import choice, field, refill, row
+from earwitness.workflows.judges import judges
+from earwitness.workflows.studies import studies
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import study_results
 from earwitness.workflows.verify.deciding import Verdict
 

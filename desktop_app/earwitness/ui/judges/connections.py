@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from earwitness.domain.connection import Connection
 from earwitness.domain.errors import InputError
+from earwitness.domain.judges.connection import Connection
 from earwitness.domain.words import quoted
-from earwitness.ui import messages
-from earwitness.ui.dialogs import Dialog
 from earwitness.ui.tasks import Tasks
-from earwitness.ui.widgets import (
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import (
     STRETCH,
     button,
     choice,
@@ -25,7 +24,8 @@ from earwitness.ui.widgets import (
     say,
     typed_choice,
 )
-from earwitness.workflows import connections
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.workflows.judges import connections
 
 _KEY_PLACES = ("None is needed", "In this system's keyring", "In an environment variable")
 _NONE, _KEYRING, _VARIABLE = range(3)

@@ -5,16 +5,17 @@ from collections import Counter
 from PySide6.QtWidgets import QCheckBox
 
 from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
-from earwitness.domain.judge import JudgeProgress
-from earwitness.domain.rating import JUDGE
-from earwitness.domain.study import RevealPolicy, Study
+from earwitness.domain.judges.judge import JudgeProgress
+from earwitness.domain.rating.rating import JUDGE
+from earwitness.domain.studies.study import RevealPolicy, Study
 from earwitness.domain.words import plural, quoted
 from earwitness.ui.context import Context
-from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.judges.run_dialog import run_judge
-from earwitness.ui.messages import reporting_errors
-from earwitness.ui.widgets import button
-from earwitness.workflows import disagreements, judges
+from earwitness.ui.widgets.basic import button
+from earwitness.ui.widgets.document_view import DocumentDialog
+from earwitness.ui.widgets.messages import reporting_errors
+from earwitness.workflows.agreement import disagreements
+from earwitness.workflows.judges import judges
 
 _MOST_FAILURES, _LONGEST_REPLY = 50, 3000
 

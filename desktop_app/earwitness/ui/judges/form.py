@@ -3,18 +3,18 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from earwitness.domain.calls import DEFAULT_TIMEOUT, MOST_CONCURRENT, Limits
-from earwitness.domain.connection import Connection, host_of
 from earwitness.domain.errors import InputError
-from earwitness.domain.judge import MOST_REPEATS, JudgeSettings, Scope
-from earwitness.domain.study import Study
-from earwitness.domain.values import as_number, cell_text
+from earwitness.domain.judges.calls import DEFAULT_TIMEOUT, MOST_CONCURRENT, Limits
+from earwitness.domain.judges.connection import Connection, host_of
+from earwitness.domain.judges.judge import MOST_REPEATS, JudgeSettings, Scope
+from earwitness.domain.rating.values import as_number, cell_text
+from earwitness.domain.studies.study import Study
 from earwitness.ui.context import Context
 from earwitness.ui.judges.connections import ConnectionDialog
-from earwitness.ui.messages import reporting_errors
-from earwitness.ui.widgets import button, choice, field, form_layout, label, number, refill, row
-from earwitness.workflows import connections, judges
-from earwitness.workflows.judge_orders import Order
+from earwitness.ui.widgets.basic import button, choice, field, form_layout, label, number, refill, row
+from earwitness.ui.widgets.messages import reporting_errors
+from earwitness.workflows.judges import connections, judges
+from earwitness.workflows.judges.judge_orders import JudgeOrder
 
 
 def _scopes(study: Study) -> list[tuple[str, str]]:
@@ -83,7 +83,7 @@ class JudgeForm(QWidget):
     def has_own_prompt(self) -> bool:
         return self.prompt.toPlainText() not in (self._prompt_as_given[0], judges.default_prompt())
 
-    def chosen(self) -> tuple[Order, Connection]:
+    def chosen(self) -> tuple[JudgeOrder, Connection]:
         if not self._connections:
             raise InputError("There is no connection yet. Choose Set up… to say where the model is served.")
         connection = self._connections[self.connection.currentIndex()]
@@ -97,7 +97,7 @@ class JudgeForm(QWidget):
         limit = self.max_tokens.value() or None
         settings = JudgeSettings(connection.base_url, self.model.text(), prompt, as_number(typed), limit)
         scope = Scope(self.scope.currentData())
-        return Order(self._study, settings, self.name.text(), scope, self.repeats.value()), connection
+        return JudgeOrder(self._study, settings, self.name.text(), scope, self.repeats.value()), connection
 
     def limits(self) -> Limits:
         return Limits(self.concurrency.value(), self.budget.value() or None, self.timeout.value())

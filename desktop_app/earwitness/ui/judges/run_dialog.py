@@ -7,20 +7,20 @@ from functools import partial
 from PySide6.QtWidgets import QTabWidget
 
 from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
-from earwitness.domain.judge import JudgeProgress
-from earwitness.domain.study import Study
+from earwitness.domain.judges.judge import JudgeProgress
+from earwitness.domain.studies.study import Study
 from earwitness.domain.words import plural, quoted, shortened
-from earwitness.ui import messages
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.document_view import DocumentView
 from earwitness.ui.judges import runs
 from earwitness.ui.judges.form import JudgeForm
-from earwitness.ui.preview import Preview, Work
-from earwitness.ui.widgets import STRETCH, button, column, holding, label, row, say
-from earwitness.workflows import judge_orders, judge_trial, judges
-from earwitness.workflows.judge_orders import Notice
-from earwitness.workflows.judge_trial import Trial, Tried
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import STRETCH, button, column, holding, label, row, say
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.document_view import DocumentView
+from earwitness.ui.widgets.preview import Preview, Work
+from earwitness.workflows.judges import judge_orders, judge_trial, judges
+from earwitness.workflows.judges.judge_orders import Notice
+from earwitness.workflows.judges.judge_trial import Trial, Tried
 
 _TRIAL = "judge trial"
 

@@ -4,18 +4,18 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from earwitness.domain.calls import Limits
-from earwitness.domain.connection import Connection
-from earwitness.ui import choosers, messages
+from earwitness.domain.judges.calls import Limits
+from earwitness.domain.judges.connection import Connection
 from earwitness.ui.context import Context
-from earwitness.workflows import judge_batches, judging
-from earwitness.workflows.judge_orders import Order
+from earwitness.ui.widgets import choosers, messages
+from earwitness.workflows.judges import judge_batches, judging
+from earwitness.workflows.judges.judge_orders import JudgeOrder
 
 _SEE_FAILURES = "The Studies page has each failed reply, under the judge's Details."
 _BATCHES = "Batch files (*.jsonl)"
 
 
-def start(context: Context, order: Order, connection: Connection, limits: Limits) -> None:
+def start(context: Context, order: JudgeOrder, connection: Connection, limits: Limits) -> None:
     context.background(
         "Starting the judge",
         lambda project, progress: judging.run(project, order, connection, limits, progress),
@@ -23,7 +23,7 @@ def start(context: Context, order: Order, connection: Connection, limits: Limits
     )
 
 
-def write_batch(context: Context, parent: QWidget, order: Order) -> bool:
+def write_batch(context: Context, parent: QWidget, order: JudgeOrder) -> bool:
     suggested = context.folder / f"{choosers.file_name(order.study.name)} batch.jsonl"
     path = choosers.file_to_save(parent, "Write a batch file", _BATCHES, suggested)
     next_step = "When the server has run it, choose File, Read batch results."

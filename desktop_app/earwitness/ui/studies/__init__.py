@@ -1,1 +1,1 @@
-"""The Studies page."""
+"""The Studies page and the rubric editor."""

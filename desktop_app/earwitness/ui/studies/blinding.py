@@ -3,13 +3,13 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from earwitness.domain.cues import Blinding, Cue
 from earwitness.domain.document import Paragraph, Part
-from earwitness.domain.study import Study
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.cues import Blinding, Cue
+from earwitness.domain.studies.study import Study
 from earwitness.ui.context import Context
-from earwitness.ui.document_view import DocumentDialog
-from earwitness.ui.widgets import STRETCH, column, label, tick, tooltip
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets.basic import STRETCH, column, label, tick, tooltip
+from earwitness.ui.widgets.document_view import DocumentDialog
 from earwitness.workflows.project import Project
 
 
@@ -43,7 +43,7 @@ class Masks(QWidget):
         for cell in (cell for cells in self._cells.values() for cell in cells):
             cell.clear()
         if found:
-            from earwitness.workflows import blinding
+            from earwitness.workflows.studies import blinding
 
             self.sentence.setText(blinding.blinding_sentence(found))
             for cue, (where, auc) in self._cells.items():
@@ -55,7 +55,7 @@ class Masks(QWidget):
 
 def show_blinding(context: Context, study: Study) -> None:
     def audit(project: Project, _: Progress) -> list[Part]:
-        from earwitness.workflows import blinding
+        from earwitness.workflows.studies import blinding
 
         fixed = Paragraph("Masks are chosen under Blinding in the form of a new study, and then stay as they are.")
         return [*blinding.blinding_parts(blinding.of_study(project, study), study.plan), fixed]

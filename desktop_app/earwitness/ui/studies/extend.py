@@ -1,12 +1,12 @@
 """Adding items to a study."""
 
-from earwitness.domain.study import Study
-from earwitness.ui import messages
+from earwitness.domain.studies.study import Study
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
 from earwitness.ui.studies.planner import Planner
-from earwitness.ui.widgets import button, column, label, number, row
-from earwitness.workflows import extending
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import button, column, label, number, row
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.workflows.studies import extending
 
 _WHY = (
     "More items are drawn at random from turns that the study has not used, in the same groups and with the same "

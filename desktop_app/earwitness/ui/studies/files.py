@@ -4,15 +4,16 @@ from functools import partial
 from pathlib import Path
 
 from earwitness.domain.document import ReportOptions
-from earwitness.domain.study import Study
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.study import Study
 from earwitness.domain.words import plural
-from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
-from earwitness.ui.report_dialog import ReportDialog, say_written
-from earwitness.ui.widgets import choice, refill, tick
-from earwitness.workflows import item_fields, ratings_export
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets import choosers, messages
+from earwitness.ui.widgets.basic import choice, refill, tick
+from earwitness.ui.widgets.report_dialog import ReportDialog, say_written
 from earwitness.workflows.project import Project
+from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.studies import item_fields
 
 USUAL_FIELDS = ("By the study's own groups", "")
 _TABLES = "Tables (*.csv *.tsv)"
@@ -43,7 +44,7 @@ def export_report(context: Context, field: str = "") -> None:
         ratings = [path.with_name(f"{path.stem} ratings.csv")] * table.isChecked()
 
         def write(project: Project, progress: Progress) -> list[Path]:
-            from earwitness.workflows.reporting import StudyReport
+            from earwitness.workflows.agreement.reporting import StudyReport
 
             report = StudyReport(project, study, options, viewer, progress)
             written = report.write(path)

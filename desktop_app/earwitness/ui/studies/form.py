@@ -5,11 +5,12 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QListWidget, QListWidgetItem, QStackedWidget, QTabBar
 
-from earwitness.domain.cues import Blinding
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
-from earwitness.domain.rubric import Rubric
-from earwitness.domain.study import (
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.cues import Blinding
+from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.studies.study import (
     DEFAULT_EXCHANGES,
     DEFAULT_ITEMS,
     DEFAULT_MARGIN,
@@ -22,17 +23,13 @@ from earwitness.domain.study import (
     usual_unit,
 )
 from earwitness.domain.words import plural
-from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.document_view import DocumentView
-from earwitness.ui.preview import Preview, Work
-from earwitness.ui.reader import Reader, passages_of
-from earwitness.ui.rubrics.editor import RubricEditor
 from earwitness.ui.studies.blinding import Masks
 from earwitness.ui.studies.planner import Planner
+from earwitness.ui.studies.rubric_editor import RubricEditor
 from earwitness.ui.transcripts.import_dialog import import_transcripts
-from earwitness.ui.widgets import (
+from earwitness.ui.widgets import choosers, messages
+from earwitness.ui.widgets.basic import (
     STRETCH,
     button,
     card,
@@ -49,9 +46,13 @@ from earwitness.ui.widgets import (
     scrolling,
     tick,
 )
-from earwitness.workflows import browsing, material, rubrics, studies, study_design
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.document_view import DocumentView
+from earwitness.ui.widgets.preview import Preview, Work
+from earwitness.ui.widgets.reader import Reader, passages_of
 from earwitness.workflows.project import Project
+from earwitness.workflows.studies import eligible_interviews, rubrics, studies, study_design
+from earwitness.workflows.transcripts import browsing
 
 _UNITS = {
     "Excerpts": Unit.EXCERPT,
@@ -75,7 +76,7 @@ def new_study(context: Context) -> None:
 
 
 def _audit(preview: study_design.Preview, project: Project, _: Progress) -> Blinding | None:
-    from earwitness.workflows import blinding
+    from earwitness.workflows.studies import blinding
 
     return blinding.of_preview(project, preview)
 
@@ -233,7 +234,7 @@ class StudyForm(Dialog):
         self._edited()
         self._context.background(
             "Looking at the transcripts",
-            lambda project, _: material.comparable_fields(project, names),
+            lambda project, _: eligible_interviews.comparable_fields(project, names),
             self._offer_fields,
             lambda error: self._refuse(messages.explain(error)),
             "fields",

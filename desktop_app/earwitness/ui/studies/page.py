@@ -5,27 +5,25 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QStackedWidget
 
 from earwitness.domain.document import Paragraph, Table
-from earwitness.domain.item import ItemSource
-from earwitness.domain.judge import JudgeProgress
-from earwitness.domain.rating import RaterKind
-from earwitness.domain.study import Study
+from earwitness.domain.judges.judge import JudgeProgress
+from earwitness.domain.rating.rating import RaterKind
+from earwitness.domain.studies.item import ItemSource
+from earwitness.domain.studies.study import Study
 from earwitness.domain.words import shortened
 from earwitness.ui.context import Context
-from earwitness.ui.document_view import DocumentDialog
 from earwitness.ui.judges.details import JudgeDetails
 from earwitness.ui.judges.run_dialog import run_judge
-from earwitness.ui.messages import reporting_errors
-from earwitness.ui.packets.making import MakeDialog
 from earwitness.ui.page import Page
-from earwitness.ui.ratings.uses import import_ratings, study_from_ratings
-from earwitness.ui.rubrics.editor import revise_rubric
+from earwitness.ui.rating.ratings_files import import_ratings, study_from_ratings
 from earwitness.ui.studies import files
 from earwitness.ui.studies.blinding import show_blinding
 from earwitness.ui.studies.extend import ExtendDialog
 from earwitness.ui.studies.form import new_study
 from earwitness.ui.studies.planner import Planner
+from earwitness.ui.studies.rubric_editor import revise_rubric
+from earwitness.ui.team.packet_forms import MakeDialog
 from earwitness.ui.team.roster import add_rater
-from earwitness.ui.widgets import (
+from earwitness.ui.widgets.basic import (
     STRETCH,
     EmptyState,
     bar,
@@ -40,7 +38,10 @@ from earwitness.ui.widgets import (
     scrolling,
     short_list,
 )
-from earwitness.workflows import browsing, studies
+from earwitness.ui.widgets.document_view import DocumentDialog
+from earwitness.ui.widgets.messages import reporting_errors
+from earwitness.workflows.studies import studies
+from earwitness.workflows.transcripts import browsing
 
 
 class StudiesPage(Page):

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.document import Paragraph
-from earwitness.domain.study import DEFAULT_MARGIN, DEFAULT_WIDTH, Study
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.study import DEFAULT_MARGIN, DEFAULT_WIDTH, Study
 from earwitness.ui.context import Context
-from earwitness.ui.document_view import DocumentDialog
-from earwitness.ui.messages import explain
-from earwitness.ui.widgets import choice, decimal_number, form_layout, number
-from earwitness.workflows import studies
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets.basic import choice, decimal_number, form_layout, number
+from earwitness.ui.widgets.document_view import DocumentDialog
+from earwitness.ui.widgets.messages import explain
 from earwitness.workflows.project import Project
+from earwitness.workflows.studies import studies
 
 if TYPE_CHECKING:
-    from earwitness.workflows.planner import Basis
+    from earwitness.workflows.studies.planner import Basis
 
 
 class Planner(DocumentDialog):
@@ -45,7 +45,7 @@ class Planner(DocumentDialog):
         chosen = self._pilots[self.pilot.currentIndex() - 1] if self.pilot.currentIndex() else None
 
         def read(project: Project, progress: Progress) -> "Basis":
-            from earwitness.workflows import planner
+            from earwitness.workflows.studies import planner
 
             return planner.from_pilot(project, chosen[0], chosen[1].name, progress) if chosen else planner.Basis()
 
@@ -61,7 +61,7 @@ class Planner(DocumentDialog):
 
     def _fill(self) -> None:
         if self._basis:
-            from earwitness.workflows.planner import parts
+            from earwitness.workflows.studies.planner import parts
 
             self.view.show_parts(
                 list(parts(self._basis, self.interval.value(), self.margin.value(), self.each.value()))

@@ -1,1 +1,1 @@
-"""The Team page."""
+"""The Team and Adjudicate pages, and packets."""

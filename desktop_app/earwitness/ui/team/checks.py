@@ -2,14 +2,14 @@
 
 from PySide6.QtWidgets import QGridLayout
 
-from earwitness.domain.rating import ANSWER_KEY
-from earwitness.domain.study import Drawn, Study
-from earwitness.ui import messages
+from earwitness.domain.rating.rating import ANSWER_KEY
+from earwitness.domain.studies.study import Drawn, Study
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog, Frame
-from earwitness.ui.rate.screen import RatingScreen
-from earwitness.ui.widgets import button, column, label, number, row
-from earwitness.workflows.rating_session import RatingSession
+from earwitness.ui.rating.screen import RatingScreen
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import button, column, label, number, row
+from earwitness.ui.widgets.dialogs import Dialog, Frame
+from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.team import checks
 
 _ABOUT = {

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.document import Paragraph
 from earwitness.ui.context import Context
-from earwitness.ui.diff_view import DiffView
-from earwitness.ui.messages import reporting_errors
-from earwitness.ui.widgets import button, clear, column, label, row, short_list
-from earwitness.workflows.packets import conflicts
-from earwitness.workflows.packets.conflicts import Conflict
+from earwitness.ui.widgets.basic import button, clear, column, label, row, short_list
+from earwitness.ui.widgets.diff_view import DiffView
+from earwitness.ui.widgets.messages import reporting_errors
+from earwitness.workflows.team.packets import conflicts
+from earwitness.workflows.team.packets.conflicts import Conflict
 
 _NONE = "There are none. A conflict is one person's answer changed in two copies, or two edits of one transcript."
 

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
-from earwitness.domain.study import Study
+from earwitness.domain.studies.study import Study
 from earwitness.domain.words import shortened
 from earwitness.ui.context import Context
-from earwitness.ui.reader import Reader, passages_of
-from earwitness.ui.widgets import button, column, fill, grid, label, row
+from earwitness.ui.widgets.basic import button, column, fill, grid, label, row
+from earwitness.ui.widgets.reader import Reader, passages_of
 from earwitness.workflows.team import remarks
 from earwitness.workflows.team.remarks import Remark
 

@@ -4,14 +4,14 @@ from collections import Counter
 
 from PySide6.QtWidgets import QWidget
 
-from earwitness.domain.packet import PacketKind, Sent
+from earwitness.domain.team.packet import PacketKind, Sent
 from earwitness.domain.words import plural
-from earwitness.ui import messages
 from earwitness.ui.context import Context
-from earwitness.ui.packets.making import DealDialog
-from earwitness.ui.widgets import STRETCH, button, column, fill, grid, label, row
-from earwitness.workflows.packets import making
+from earwitness.ui.team.packet_forms import DealDialog
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import STRETCH, button, column, fill, grid, label, row
 from earwitness.workflows.project import Project
+from earwitness.workflows.team.packets import making
 
 
 def _state(project: Project) -> tuple[list[Sent], int, int]:

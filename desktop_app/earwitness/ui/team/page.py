@@ -5,16 +5,16 @@ from functools import partial
 from PySide6.QtWidgets import QTabWidget
 
 from earwitness.ui.context import Context
-from earwitness.ui.messages import reporting_errors
-from earwitness.ui.packets.making import MakeDialog
-from earwitness.ui.packets.merging import choose_and_merge
 from earwitness.ui.page import Page, StudyPicker
 from earwitness.ui.team.conflicts import ConflictsTab
 from earwitness.ui.team.flags import FlagsTab
+from earwitness.ui.team.merging import choose_and_merge
+from earwitness.ui.team.packet_forms import MakeDialog
 from earwitness.ui.team.packets import PacketsTab
 from earwitness.ui.team.raters import RatersTab
-from earwitness.ui.widgets import STRETCH, button, column, row
-from earwitness.workflows import studies
+from earwitness.ui.widgets.basic import STRETCH, button, column, row
+from earwitness.ui.widgets.messages import reporting_errors
+from earwitness.workflows.studies import studies
 
 
 class TeamPage(Page):

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.estimate import Estimate, decimal
-from earwitness.domain.study import Study
-from earwitness.domain.team import Member
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.study import Study
+from earwitness.domain.team.rater_quality import Member
 from earwitness.ui.context import Context
-from earwitness.ui.messages import reporting_errors
 from earwitness.ui.team.checks import ChecksDialog
 from earwitness.ui.team.roster import ExcludeDialog, ReassignDialog, add_rater
-from earwitness.ui.widgets import STRETCH, button, choice, column, fill, grid, label, refill, row, say
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets.basic import STRETCH, button, choice, column, fill, grid, label, refill, row, say
+from earwitness.ui.widgets.messages import reporting_errors
 from earwitness.workflows.project import Project
 from earwitness.workflows.team import roster
 

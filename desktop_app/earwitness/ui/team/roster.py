@@ -1,11 +1,11 @@
 """Small forms that change who rates what."""
 
-from earwitness.domain.study import Study
+from earwitness.domain.studies.study import Study
 from earwitness.domain.words import plural, quoted
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog, NameDialog
-from earwitness.ui.widgets import column, field, form_layout, label, number, typed_choice
-from earwitness.workflows import studies
+from earwitness.ui.widgets.basic import column, field, form_layout, label, number, typed_choice
+from earwitness.ui.widgets.dialogs import Dialog, NameDialog
+from earwitness.workflows.studies import studies
 from earwitness.workflows.team import roster
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
-from earwitness.domain.reading import ENCODINGS, Column, ReadOptions
-from earwitness.domain.transcript import Origin, Role
+from earwitness.domain.transcripts.read_options import ENCODINGS, Column, ReadOptions
+from earwitness.domain.transcripts.transcript import Origin, Role
 from earwitness.domain.words import plural, shortened
-from earwitness.ui.widgets import STRETCH, choice, clear, column, label, tooltip
-from earwitness.workflows.importing import FileSurvey
+from earwitness.ui.widgets.basic import STRETCH, choice, clear, column, label, tooltip
+from earwitness.workflows.transcripts.importing import FileSurvey
 
 ORIGINS = (("Human", Origin.HUMAN.value), ("Generated", Origin.GENERATED.value))
 _MOST_SPEAKERS = 12

@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QPlainTextEdit
 
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.widgets import choice, column, label
-from earwitness.workflows import browsing
+from earwitness.ui.widgets.basic import choice, column, label
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.workflows.transcripts import browsing
 
 
 class GuideDialog(Dialog):

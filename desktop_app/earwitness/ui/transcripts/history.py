@@ -6,12 +6,12 @@ from functools import partial
 from earwitness.domain.document import Paragraph, Section
 from earwitness.domain.errors import InputError
 from earwitness.domain.words import plural
-from earwitness.ui import messages
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.document_view import DocumentDialog
-from earwitness.ui.widgets import button, column, label, short_list
-from earwitness.workflows import importing
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import button, column, label, short_list
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.document_view import DocumentDialog
+from earwitness.workflows.transcripts import importing
 
 _MOST_LINES = 300
 

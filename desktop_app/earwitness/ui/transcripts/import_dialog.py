@@ -9,18 +9,16 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QStackedWidget
 
 from earwitness.domain.document import Paragraph, Part
-from earwitness.domain.reading import ReadOptions
-from earwitness.domain.transcript import Origin
+from earwitness.domain.progress import Progress
+from earwitness.domain.transcripts.read_options import ReadOptions
+from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import clean_name, plural, shortened
-from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.document_view import DocumentView
-from earwitness.ui.reader import Reader
 from earwitness.ui.transcripts.file_choices import ORIGINS, FileChoices
 from earwitness.ui.transcripts.history import show_summary
 from earwitness.ui.transcripts.showing import change_parts, details_line, passages
-from earwitness.ui.widgets import (
+from earwitness.ui.widgets import choosers, messages
+from earwitness.ui.widgets.basic import (
     STRETCH,
     button,
     card,
@@ -35,11 +33,13 @@ from earwitness.ui.widgets import (
     scrolling,
     tooltip,
 )
-from earwitness.workflows import browsing, importing
-from earwitness.workflows.importing import FileSurvey
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.document_view import DocumentView
+from earwitness.ui.widgets.reader import Reader
 from earwitness.workflows.project import Project
-from earwitness.workflows.sources import Selection
+from earwitness.workflows.transcripts import browsing, importing
+from earwitness.workflows.transcripts.importing import FileSurvey
+from earwitness.workflows.transcripts.sources import Selection
 
 _KINDS = "Transcripts (*.txt *.md *.docx *.pdf *.html *.htm *.vtt *.srt *.csv *.tsv *.xlsx *.json *.jsonl *.zip)"
 _TURNS_SHOWN = 300

@@ -5,18 +5,30 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView
 
 from earwitness.domain.errors import CancelledError
-from earwitness.domain.transcript import Origin, TranscriptFilter, TranscriptSummary
+from earwitness.domain.transcripts.transcript import Origin, TranscriptFilter, TranscriptSummary
 from earwitness.domain.words import plural, search_terms
 from earwitness.ui import project_commands
 from earwitness.ui.context import Context
-from earwitness.ui.messages import reporting_errors, show_error
 from earwitness.ui.page import Page
-from earwitness.ui.reader import Reader
 from earwitness.ui.transcripts.guide_dialog import GuideDialog
 from earwitness.ui.transcripts.showing import details_line, passages
 from earwitness.ui.transcripts.table import HEADINGS, TranscriptTable
-from earwitness.ui.widgets import STRETCH, EmptyState, button, card, choice, column, field, holding, label, refill, row
-from earwitness.workflows import browsing, indexing
+from earwitness.ui.widgets.basic import (
+    STRETCH,
+    EmptyState,
+    button,
+    card,
+    choice,
+    column,
+    field,
+    holding,
+    label,
+    refill,
+    row,
+)
+from earwitness.ui.widgets.messages import reporting_errors, show_error
+from earwitness.ui.widgets.reader import Reader
+from earwitness.workflows.transcripts import browsing, indexing
 
 
 class TranscriptsPage(Page):

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from earwitness.domain.document import Part, Table
-from earwitness.domain.exam import Step, step_of
-from earwitness.domain.transcript import TEXT_FIELDS, Details, Turn
+from earwitness.domain.simulation.exam import Step, step_of
+from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Details, Turn
 from earwitness.domain.words import shortened
-from earwitness.ui.reader import Passage
-from earwitness.workflows.reimport import Change
+from earwitness.ui.widgets.reader import Passage
+from earwitness.workflows.transcripts.reimport import Change
 
 
 def clock(time: float) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
-from earwitness.domain.transcript import TranscriptSummary
-from earwitness.ui.widgets import Index
-from earwitness.workflows import browsing
+from earwitness.domain.transcripts.transcript import TranscriptSummary
+from earwitness.ui.widgets.basic import Index
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
 
 HEADINGS = ("Transcript", "Dataset", "Origin", "Turns", "Words")
 _NUMBERS_FROM = 3

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QGridLayout
 
-from earwitness.domain.review_rules import Stratum
+from earwitness.domain.verify.review_rules import Stratum
 from earwitness.domain.words import plural
-from earwitness.ui import messages
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.preview import Preview, Work
-from earwitness.ui.widgets import column, label, number
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import column, label, number
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.preview import Preview, Work
 from earwitness.workflows.verify import audit, rules
 
 if TYPE_CHECKING:

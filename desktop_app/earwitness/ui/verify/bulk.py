@@ -2,18 +2,18 @@
 
 from functools import partial
 
-from earwitness.domain.decision import Batch, Outcome
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
-from earwitness.domain.review_queue import QueueFilter
+from earwitness.domain.progress import Progress
+from earwitness.domain.verify.decision import Batch, Outcome
+from earwitness.domain.verify.review_queue import QueueFilter
 from earwitness.domain.words import plural
-from earwitness.ui import messages
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.document_view import DocumentView
-from earwitness.ui.preview import Preview, Work
-from earwitness.ui.widgets import card, choice, column, field, form_layout, label, short_list
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import card, choice, column, field, form_layout, label, short_list
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.document_view import DocumentView
+from earwitness.ui.widgets.preview import Preview, Work
 from earwitness.workflows.project import Project
 from earwitness.workflows.verify import bulk, rules
 from earwitness.workflows.verify.bulk import Proposal

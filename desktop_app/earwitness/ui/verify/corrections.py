@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
-from earwitness.domain import edits
-from earwitness.domain.edits import Speaker, Turns
 from earwitness.domain.errors import InputError
-from earwitness.domain.finding import GUESSING, Finding
-from earwitness.domain.transcript import Role
+from earwitness.domain.transcripts.transcript import Role
+from earwitness.domain.verify import edits
+from earwitness.domain.verify.edits import Speaker, Turns
+from earwitness.domain.verify.finding import GUESSING, Finding
 from earwitness.ui.actions import printed
 from earwitness.ui.verify.speakers import OtherSpeakerDialog, RenameDialog, RolesDialog
 from earwitness.ui.verify.turns import TurnsView

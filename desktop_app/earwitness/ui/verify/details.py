@@ -6,14 +6,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from earwitness.domain.correction import DETAIL_FIELDS
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcript import TEXT_FIELDS, Origin, TranscriptSummary
+from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Origin, TranscriptSummary
+from earwitness.domain.verify.correction import DETAIL_FIELDS
 from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.messages import confirm, inform
-from earwitness.ui.widgets import choice, column, field, form_layout, holding, label, row, scrolling, typed_choice
+from earwitness.ui.widgets.basic import choice, column, field, form_layout, holding, label, row, scrolling, typed_choice
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.messages import confirm, inform
 from earwitness.workflows.verify import details
 
 _KEPT = "Details are not text: changing one keeps any decision, and is listed in the history."

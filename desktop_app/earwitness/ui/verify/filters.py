@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from earwitness.domain.finding import Kind
-from earwitness.domain.review_queue import QueueFilter, View
-from earwitness.domain.review_rules import Stratum
-from earwitness.ui.widgets import choice, field, refill, row
+from earwitness.domain.verify.finding import Kind
+from earwitness.domain.verify.review_queue import QueueFilter, View
+from earwitness.domain.verify.review_rules import Stratum
+from earwitness.ui.widgets.basic import choice, field, refill, row
 
 _CLEAN = "clean"
 

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.words import quoted, shortened
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.diff_view import DiffView
-from earwitness.ui.widgets import card, label, row, short_list
+from earwitness.ui.widgets.basic import card, label, row, short_list
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.diff_view import DiffView
 from earwitness.workflows.verify import history
 from earwitness.workflows.verify.review import Review
 

@@ -8,16 +8,15 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
-from earwitness.domain.decision import Standing
 from earwitness.domain.errors import CancelledError, EarwitnessError, GoneError, InputError
-from earwitness.domain.review_queue import QueueFilter, View
+from earwitness.domain.progress import Progress
+from earwitness.domain.verify.decision import Standing
+from earwitness.domain.verify.review_queue import QueueFilter, View
 from earwitness.domain.words import search_terms
-from earwitness.ui import messages
 from earwitness.ui.actions import BY_NAME, COMMANDS, is_offered
 from earwitness.ui.context import Context
-from earwitness.ui.controls import KeyHint, Readout
-from earwitness.ui.packets.sending import send_back
 from earwitness.ui.page import Page
+from earwitness.ui.team.sending_back import send_back
 from earwitness.ui.transcripts.import_dialog import import_transcripts
 from earwitness.ui.verify import keys
 from earwitness.ui.verify.audit_dialog import AuditDialog
@@ -30,10 +29,11 @@ from earwitness.ui.verify.recordings import link_recordings
 from earwitness.ui.verify.report import show_report
 from earwitness.ui.verify.rules import RulesDialog
 from earwitness.ui.verify.screen import run_screen
-from earwitness.ui.widgets import STRETCH, EmptyState, column, holding, label, quiet_button, row, tooltip
-from earwitness.workflows import browsing
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import STRETCH, EmptyState, column, holding, label, quiet_button, row, tooltip
+from earwitness.ui.widgets.controls import KeyHint, Readout
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import queue, rules, scan
 from earwitness.workflows.verify.review import Review
 

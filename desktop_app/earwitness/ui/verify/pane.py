@@ -9,17 +9,15 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from earwitness.domain import edits
-from earwitness.domain.decision import Outcome, Stage, Standing
-from earwitness.domain.edits import Turns
 from earwitness.domain.errors import EarwitnessError, InputError
-from earwitness.domain.finding import LEFT_BEHIND, Finding
+from earwitness.domain.verify import edits
+from earwitness.domain.verify.decision import Outcome, Stage, Standing
+from earwitness.domain.verify.edits import Turns
+from earwitness.domain.verify.finding import LEFT_BEHIND, Finding
 from earwitness.domain.words import plural, quoted, shortened
-from earwitness.ui import choosers, messages
 from earwitness.ui.actions import BY_NAME
 from earwitness.ui.context import Context
 from earwitness.ui.datasets.erase_dialog import RedactionDialog, WithdrawalDialog
-from earwitness.ui.dialogs import Dialog
 from earwitness.ui.transcripts.showing import details_line
 from earwitness.ui.verify import corrections
 from earwitness.ui.verify.details import DetailsDialog
@@ -28,7 +26,9 @@ from earwitness.ui.verify.player import Player
 from earwitness.ui.verify.reasons import ReasonsDialog
 from earwitness.ui.verify.side import Side
 from earwitness.ui.verify.turns import EDITING_KEYS, TurnsView
-from earwitness.ui.widgets import card, column, holding, label, quiet_button, row
+from earwitness.ui.widgets import choosers, messages
+from earwitness.ui.widgets.basic import card, column, holding, label, quiet_button, row
+from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.workflows.verify import deciding, details, recordings
 from earwitness.workflows.verify.deciding import Verdict
 from earwitness.workflows.verify.fixes import fix_for

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from earwitness.domain.errors import InputError
 from earwitness.ui import system_libraries
 from earwitness.ui.transcripts.showing import clock
-from earwitness.ui.widgets import button, label, row
+from earwitness.ui.widgets.basic import button, label, row
 
 if TYPE_CHECKING:
     from PySide6.QtMultimedia import QMediaPlayer

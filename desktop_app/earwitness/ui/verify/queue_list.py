@@ -1,8 +1,8 @@
 """The queue of transcripts, as cards."""
 
-from earwitness.domain.decision import Standing
-from earwitness.domain.review_queue import Waiting
-from earwitness.ui.cards import CardList, Face
+from earwitness.domain.verify.decision import Standing
+from earwitness.domain.verify.review_queue import Waiting
+from earwitness.ui.widgets.cards import CardList, Face
 
 
 def _state(entry: Waiting, is_checked: bool) -> str:

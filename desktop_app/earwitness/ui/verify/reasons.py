@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from earwitness.domain.decision import Outcome
 from earwitness.domain.errors import InputError
+from earwitness.domain.verify.decision import Outcome
 from earwitness.domain.words import shortened
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.widgets import column, field, holding, label, scrolling, tick
+from earwitness.ui.widgets.basic import column, field, holding, label, scrolling, tick
+from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.workflows.verify.deciding import Verdict
 
 _MOST_UNSCROLLED = 12

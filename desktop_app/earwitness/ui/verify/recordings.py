@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from earwitness.domain.words import plural
-from earwitness.ui import choosers, messages
 from earwitness.ui.context import Context
+from earwitness.ui.widgets import choosers, messages
 from earwitness.workflows.verify import recordings
 
 if TYPE_CHECKING:

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earwitness.domain.document import Document, Figure
+from earwitness.domain.progress import Progress
 from earwitness.ui.context import Context
-from earwitness.ui.document_view import DocumentDialog
-from earwitness.ui.report_dialog import ReportDialog, say_written
-from earwitness.ui.widgets import button, tick
-from earwitness.workflows.progress import Progress
+from earwitness.ui.widgets.basic import button, tick
+from earwitness.ui.widgets.document_view import DocumentDialog
+from earwitness.ui.widgets.report_dialog import ReportDialog, say_written
 from earwitness.workflows.project import Project
 
 if TYPE_CHECKING:
-    from earwitness.domain.audit import Verification
+    from earwitness.domain.verify.audit import Verification
 
 
 def show_report(context: Context, dataset: str) -> None:

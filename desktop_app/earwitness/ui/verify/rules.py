@@ -6,12 +6,11 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QTabWidget
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.finding import Thresholds
-from earwitness.domain.review_rules import POINT_LABELS, ReviewRules, reason_code
-from earwitness.domain.values import as_number, cell_text
+from earwitness.domain.rating.values import as_number, cell_text
+from earwitness.domain.verify.finding import Thresholds
+from earwitness.domain.verify.review_rules import POINT_LABELS, ReviewRules, reason_code
 from earwitness.ui.context import Context
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.widgets import (
+from earwitness.ui.widgets.basic import (
     STRETCH,
     column,
     field,
@@ -24,6 +23,7 @@ from earwitness.ui.widgets import (
     scrolling,
     tick,
 )
+from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.workflows.verify import rules
 
 _SETTINGS = [each for each in fields(Thresholds) if each.metadata]

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from earwitness.domain.study import Study
-from earwitness.ui import messages
+from earwitness.domain.studies.study import Study
 from earwitness.ui.context import Context
 from earwitness.ui.judges.run_dialog import RunDialog
+from earwitness.ui.widgets import messages
 from earwitness.workflows.verify import screen
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from earwitness.domain.finding import MOST_OF_A_CHECK, Finding
+from earwitness.domain.verify.finding import MOST_OF_A_CHECK, Finding
 from earwitness.domain.words import plural, shortened
 from earwitness.ui.actions import BY_NAME
-from earwitness.ui.controls import OptionButton
-from earwitness.ui.widgets import STRETCH, clear, column, holding, label, quiet_button, row, scrolling, tick
+from earwitness.ui.widgets.basic import STRETCH, clear, column, holding, label, quiet_button, row, scrolling, tick
+from earwitness.ui.widgets.controls import OptionButton
 from earwitness.workflows.verify.fixes import fix_for
 from earwitness.workflows.verify.review import Review
 

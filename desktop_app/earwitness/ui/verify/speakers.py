@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from earwitness.domain import edits
-from earwitness.domain.edits import REDACTED, Speaker, Turns
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcript import Role
+from earwitness.domain.transcripts.transcript import Role
+from earwitness.domain.verify import edits
+from earwitness.domain.verify.edits import REDACTED, Speaker, Turns
 from earwitness.domain.words import clean_name, plural, shortened
-from earwitness.ui.dialogs import Dialog
-from earwitness.ui.widgets import choice, column, field, form_layout, label, typed_choice
+from earwitness.ui.widgets.basic import choice, column, field, form_layout, label, typed_choice
+from earwitness.ui.widgets.dialogs import Dialog
 
 _MOST_SPEAKERS = 12
 

@@ -7,14 +7,14 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-from earwitness.domain.edits import REDACTED, Turns
-from earwitness.domain.finding import Finding
-from earwitness.ui import painting
+from earwitness.domain.verify.edits import REDACTED, Turns
+from earwitness.domain.verify.finding import Finding
 from earwitness.ui.actions import printed
-from earwitness.ui.reader import Reader
-from earwitness.ui.theme import colours, font
 from earwitness.ui.transcripts.showing import passages
-from earwitness.ui.widgets import is_enter, lines
+from earwitness.ui.widgets import painting
+from earwitness.ui.widgets.basic import is_enter, lines
+from earwitness.ui.widgets.reader import Reader
+from earwitness.ui.widgets.theme import colours, font
 
 EDITING_KEYS = (
     f"Enter keeps it · {printed('Ctrl+Enter')} splits here · {printed('Ctrl+R')} redacts the selection · Esc cancels"

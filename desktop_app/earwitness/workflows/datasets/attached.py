@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from earwitness.domain.rating import RaterKind
-from earwitness.domain.rubric import Scale
-from earwitness.domain.table import RatingRow
-from earwitness.domain.values import cell_text
-from earwitness.store import studies as stored
-from earwitness.workflows import ratings_export, studies
+from earwitness.domain.progress import Progress
+from earwitness.domain.rating.rating import RaterKind
+from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.values import cell_text
+from earwitness.domain.studies.rubric import Scale
+from earwitness.store.studies import studies as stored
 from earwitness.workflows.datasets.selection import Chosen, Names
-from earwitness.workflows.progress import Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.studies import studies
 from earwitness.workflows.team import labels
 
 COLUMNS = (

@@ -4,18 +4,20 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from earwitness.domain.edits import REDACTED
-from earwitness.domain.scrubbing import Scrubber, quotes_in
-from earwitness.domain.tombstone import Erasure, Tombstone, gaps_of, person_mark
-from earwitness.domain.transcript import Role, Transcript, TranscriptSummary, Turn
+from earwitness.domain.datasets.scrubbing import Scrubber, quotes_in
+from earwitness.domain.datasets.tombstone import Erasure, Tombstone, gaps_of, person_mark
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.transcripts.transcript import Role, Transcript, TranscriptSummary, Turn
+from earwitness.domain.verify.edits import REDACTED
 from earwitness.domain.words import name_key
-from earwitness.store import backups, deletion, erasures, exams, rewriting, simulations, subjects
+from earwitness.store import backups
+from earwitness.store.datasets import deletion, erasures, rewriting
 from earwitness.store.project_file import get_value
-from earwitness.workflows import browsing
-from earwitness.workflows.cutting import masked_holding
+from earwitness.store.simulation import exams, simulations, subjects
 from earwitness.workflows.datasets.erasure_plan import Plan, versions_of
-from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project
+from earwitness.workflows.studies.cutting import masked_holding
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import rules
 from earwitness.workflows.verify.deciding import summary_of
 

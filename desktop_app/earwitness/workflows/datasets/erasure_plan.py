@@ -3,28 +3,23 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from earwitness.domain.connection import host_of
-from earwitness.domain.diff import redacted_since
-from earwitness.domain.edits import REDACTED
+from earwitness.domain.datasets.scrubbing import Scrubber
 from earwitness.domain.errors import EarwitnessError, InputError
-from earwitness.domain.persona import PersonaPlan
-from earwitness.domain.scrubbing import Scrubber
-from earwitness.domain.transcript import SIMULATED_SOURCE, Transcript, TranscriptSummary
+from earwitness.domain.judges.connection import host_of
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.simulation.persona import PersonaPlan
+from earwitness.domain.transcripts.transcript import SIMULATED_SOURCE, Transcript, TranscriptSummary
+from earwitness.domain.verify.diff import redacted_since
+from earwitness.domain.verify.edits import REDACTED
 from earwitness.domain.words import listed, name_key, plural, quoted
-from earwitness.store import (
-    corrections,
-    deletion,
-    findings,
-    judges,
-    packets,
-    releases,
-    rewriting,
-    subjects,
-    transcripts,
-)
-from earwitness.workflows import browsing
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.datasets import deletion, releases, rewriting
+from earwitness.store.judges import judges
+from earwitness.store.simulation import subjects
+from earwitness.store.team import packets
+from earwitness.store.transcripts import transcripts
+from earwitness.store.verify import corrections, findings
 from earwitness.workflows.project import SUFFIX, Project
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import recordings, scan
 from earwitness.workflows.verify.deciding import summary_of
 

@@ -9,9 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from earwitness.domain.errors import InputError
-from earwitness.domain.ids import new_id
-from earwitness.domain.release import (
+from earwitness.domain.datasets.release import (
     CARD,
     LABELS,
     LEFT_OUT,
@@ -23,8 +21,11 @@ from earwitness.domain.release import (
     Format,
     Release,
 )
-from earwitness.domain.scrubbing import Scrubber
-from earwitness.domain.transcript import Role, Transcript, Turn
+from earwitness.domain.datasets.scrubbing import Scrubber
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import new_id
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.transcripts.transcript import Role, Transcript, Turn
 from earwitness.domain.words import name_key, plural
 from earwitness.formats.output import replacing
 from earwitness.formats.release_files import check_folder, companion, staged
@@ -32,13 +33,14 @@ from earwitness.formats.transcripts import published_writing, writing
 from earwitness.reports.dataset_card import dataset_card
 from earwitness.reports.markdown import markdown
 from earwitness.reports.verification import verification_json
-from earwitness.store import corrections, datasets, erasures, releases, transcripts
+from earwitness.store.datasets import datasets, erasures, releases
 from earwitness.store.project_file import now
-from earwitness.store.revision_text import Text
+from earwitness.store.transcripts import transcripts
+from earwitness.store.transcripts.revision_text import Text
+from earwitness.store.verify import corrections
 from earwitness.version import __version__
 from earwitness.workflows.datasets import attached, selection
 from earwitness.workflows.datasets.selection import Names, Selection
-from earwitness.workflows.progress import QUIETLY, Progress
 from earwitness.workflows.project import Project, check_output
 from earwitness.workflows.verify import results
 

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from earwitness.domain.release import Changes, ExportOptions, Release
-from earwitness.domain.tombstone import Erasure
-from earwitness.store import erasures, transcripts
+from earwitness.domain.datasets.release import Changes, ExportOptions, Release
+from earwitness.domain.datasets.tombstone import Erasure
+from earwitness.store.datasets import erasures
+from earwitness.store.transcripts import transcripts
 from earwitness.workflows.datasets import selection
 from earwitness.workflows.project import Project
 

@@ -7,22 +7,24 @@ from dataclasses import asdict, dataclass
 from itertools import count
 from typing import NamedTuple
 
-from earwitness.domain.decision import Standing
+from earwitness.domain.datasets.release import Changes, Entry, ExportOptions, Format, Release
 from earwitness.domain.errors import InputError
-from earwitness.domain.excerpts import Interview
-from earwitness.domain.finding import Kind
 from earwitness.domain.ids import compact_json, content_hash
-from earwitness.domain.pairs import TEST, TRAIN, held_out, moment, time_order
-from earwitness.domain.persona import MARK
-from earwitness.domain.release import Changes, Entry, ExportOptions, Format, Release
-from earwitness.domain.simulation import is_incomplete
-from earwitness.domain.transcript import Dataset, TranscriptSummary
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.simulation.persona import MARK
+from earwitness.domain.simulation.simulation import is_incomplete
+from earwitness.domain.studies.excerpts import Interview
+from earwitness.domain.transcripts.qa_pairs import TEST, TRAIN, held_out, moment, time_order
+from earwitness.domain.transcripts.transcript import Dataset, TranscriptSummary
+from earwitness.domain.verify.decision import Standing
+from earwitness.domain.verify.finding import Kind
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
-from earwitness.store import corrections, findings, releases, transcripts
+from earwitness.store.datasets import releases
 from earwitness.store.project_file import get_value
-from earwitness.workflows import browsing
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.transcripts import transcripts
+from earwitness.store.verify import corrections, findings
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
 
 
 class Names:

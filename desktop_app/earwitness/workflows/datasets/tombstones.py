@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from earwitness.domain.scrubbing import Scrubber
-from earwitness.domain.tombstone import Gap, Tombstone, context_of, person_mark, stretches
-from earwitness.domain.transcript import Transcript, Turn
-from earwitness.store import erasures
+from earwitness.domain.datasets.scrubbing import Scrubber
+from earwitness.domain.datasets.tombstone import Gap, Tombstone, context_of, person_mark, stretches
+from earwitness.domain.transcripts.transcript import Transcript, Turn
 from earwitness.store.database import Database
+from earwitness.store.datasets import erasures
 from earwitness.store.project_file import get_value
 
 

@@ -7,16 +7,17 @@ from random import Random
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
-from earwitness.domain.item import Item, ItemSource, Origins
-from earwitness.domain.prompts import prompts_for, state_of
-from earwitness.domain.rating import ANSWER_KEY, RaterKind, submitted
-from earwitness.domain.study import CHECKS, Drawn, State, Study
+from earwitness.domain.rating.questions import prompts_for, state_of
+from earwitness.domain.rating.rating import ANSWER_KEY, RaterKind, submitted
+from earwitness.domain.studies.item import Item, ItemSource, Origins
+from earwitness.domain.studies.study import CHECKS, Drawn, State, Study
 from earwitness.domain.words import quoted
-from earwitness.store import queues, raters, ratings, studies
-from earwitness.store.queues import Queue
-from earwitness.workflows import study_design
+from earwitness.store.rating import queues, raters, ratings
+from earwitness.store.rating.queues import Queue
+from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import enrol
+from earwitness.workflows.studies import study_design
+from earwitness.workflows.studies.studies import enrol
 
 
 @dataclass(frozen=True)

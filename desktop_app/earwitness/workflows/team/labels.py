@@ -7,20 +7,22 @@ from functools import cache
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.item import BlindView
-from earwitness.domain.labels import Basis, Label, Opinion, consensus, spread
-from earwitness.domain.prompts import prompts_for
-from earwitness.domain.rating import JUDGE, PEERS, RaterKind, Slot
-from earwitness.domain.study import Study
-from earwitness.domain.table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
-from earwitness.domain.values import Value
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.questions import prompts_for
+from earwitness.domain.rating.rating import JUDGE, PEERS, RaterKind, Slot
+from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
+from earwitness.domain.rating.values import Value
+from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.study import Study
+from earwitness.domain.team.final_labels import Basis, Label, Opinion, consensus, spread
 from earwitness.domain.words import quoted, shortened
 from earwitness.formats.transcripts.writing import write_records
-from earwitness.store import adjudications, studies
-from earwitness.workflows import disagreements, ratings_export
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.studies import studies
+from earwitness.store.team import adjudications
+from earwitness.workflows.agreement import disagreements
 from earwitness.workflows.project import Project, check_output
-from earwitness.workflows.studies import enrol
+from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.studies.studies import enrol
 
 COLUMNS = ("item", "transcript", "criterion", "turn", "facet", "value", "basis", "raters", "adjudicator")
 

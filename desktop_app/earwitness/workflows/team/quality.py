@@ -6,17 +6,20 @@ from functools import cache
 from statistics import median
 
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.item import ItemSource
-from earwitness.domain.rating import ANSWER_KEY, Answer, RaterKind, Slot, given_blind, undisputed
-from earwitness.domain.study import Drawn, Study, Tally
-from earwitness.domain.table import RatingRow
-from earwitness.domain.team import Matches, Member
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.rating import ANSWER_KEY, Answer, RaterKind, Slot, given_blind, undisputed
+from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.studies.item import ItemSource
+from earwitness.domain.studies.study import Drawn, Study, Tally
+from earwitness.domain.team.rater_quality import Matches, Member
 from earwitness.domain.words import count_words
 from earwitness.stats.judge import against_the_rest
-from earwitness.store import exclusions, queues, raters, ratings, studies
-from earwitness.workflows import analysis, ratings_export
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.rating import queues, raters, ratings
+from earwitness.store.studies import studies
+from earwitness.store.team import exclusions
+from earwitness.workflows.agreement import analysing
 from earwitness.workflows.project import Project
+from earwitness.workflows.rating import ratings_export
 
 _FASTEST = 15  # words a second: 900 a minute, about four times the usual pace of reading
 _FEWEST_TIMED, _RUSHED_SHARE, _PACE_OF_OTHERS = 5, 0.25, 1 / 3
@@ -83,7 +86,7 @@ def _against_the_rest(
 ) -> dict[str, dict[str, dict[str, Estimate]]]:
     found: dict[str, dict[str, dict[str, Estimate]]] = defaultdict(dict)
     for criterion in (each for each in study.rubric.criteria if each.level):
-        people = analysis.people_of(rows, criterion)
+        people = analysing.people_of(rows, criterion)
         values = people.only_measure()
         for index, name in enumerate(people.names):
             progress.report("Comparing raters")

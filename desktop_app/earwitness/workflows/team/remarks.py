@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
-from earwitness.domain.item import BlindView, ItemSource
-from earwitness.domain.rating import REMARK, RETRACTED, RaterKind, undisputed
-from earwitness.domain.study import Study
-from earwitness.store import raters, ratings, studies, transcripts
-from earwitness.workflows import disagreements
+from earwitness.domain.rating.rating import REMARK, RETRACTED, RaterKind, undisputed
+from earwitness.domain.studies.item import BlindView, ItemSource
+from earwitness.domain.studies.study import Study
+from earwitness.store.rating import raters, ratings
+from earwitness.store.studies import studies
+from earwitness.store.transcripts import transcripts
+from earwitness.workflows.agreement import disagreements
 from earwitness.workflows.project import Project
 
 

@@ -1,14 +1,16 @@
 """Who rates a study: adding people, moving work between them, and leaving someone out of the analysis."""
 
-from earwitness.domain.assign import own_order
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating import Rater, RaterKind
-from earwitness.domain.study import State, Study
+from earwitness.domain.rating.rating import Rater, RaterKind
+from earwitness.domain.studies.assignment import own_order
+from earwitness.domain.studies.study import State, Study
 from earwitness.domain.words import listed, name_key, quoted
-from earwitness.store import exclusions, queues, raters, studies
-from earwitness.store.queues import Queue
+from earwitness.store.rating import queues, raters
+from earwitness.store.rating.queues import Queue
+from earwitness.store.studies import studies
+from earwitness.store.team import exclusions
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import enrol
+from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.team import checks
 
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
-from earwitness.domain.audit import DEFAULT_PERCENTS, VERDICTS, Check, Entry, check_of
-from earwitness.domain.decision import Decision, Outcome, Stage, current, valid
 from earwitness.domain.errors import InputError
-from earwitness.domain.review_rules import Stratum
-from earwitness.domain.transcript import TranscriptSummary
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.transcripts.transcript import TranscriptSummary
+from earwitness.domain.verify.audit import DEFAULT_PERCENTS, VERDICTS, Check, Entry, check_of
+from earwitness.domain.verify.decision import Decision, Outcome, Stage, current, valid
+from earwitness.domain.verify.review_rules import Stratum
 from earwitness.domain.words import plural
-from earwitness.store import audits, batches, decisions
-from earwitness.workflows import browsing
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.verify import audits, batches, decisions
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import queue, rules, scan
 
 _NEW = ""  # the cohort of decisions that no audit has yet taken in

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from earwitness.domain.decision import Batch, Decision, Outcome, Stage, Standing, current, valid
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
-from earwitness.domain.review_queue import QueueFilter, View
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.verify.decision import Batch, Decision, Outcome, Stage, Standing, current, valid
+from earwitness.domain.verify.review_queue import QueueFilter, View
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.store import batches, decisions, raters, transcripts
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.rating import raters
+from earwitness.store.transcripts import transcripts
+from earwitness.store.verify import batches, decisions
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import enrol
+from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.verify import details, queue
 from earwitness.workflows.verify.deciding import Verdict, take_back
 

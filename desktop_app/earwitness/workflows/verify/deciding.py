@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from earwitness.domain.decision import Decision, Outcome, Stage, Standing, current, standing_of, valid
 from earwitness.domain.errors import GoneError, InputError
 from earwitness.domain.ids import new_id
-from earwitness.domain.transcript import TranscriptSummary
+from earwitness.domain.transcripts.transcript import TranscriptSummary
+from earwitness.domain.verify.decision import Decision, Outcome, Stage, Standing, current, standing_of, valid
 from earwitness.domain.words import listed, quoted
-from earwitness.store import decisions, disputes, transcripts
-from earwitness.workflows import browsing
+from earwitness.store.team import disputes
+from earwitness.store.transcripts import transcripts
+from earwitness.store.verify import decisions
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import enrol
+from earwitness.workflows.studies.studies import enrol
+from earwitness.workflows.transcripts import browsing
 
 
 class Verdict(NamedTuple):

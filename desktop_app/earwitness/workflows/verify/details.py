@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from earwitness.domain.correction import detail, with_detail
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcript import Details, TranscriptSummary
+from earwitness.domain.transcripts.transcript import Details, TranscriptSummary
+from earwitness.domain.verify.correction import detail, with_detail
 from earwitness.domain.words import clean_name, listed
-from earwitness.store import batches, corrections, transcripts
+from earwitness.store.transcripts import transcripts
+from earwitness.store.verify import batches, corrections
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import enrol
+from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.verify.deciding import summary_of
 
 

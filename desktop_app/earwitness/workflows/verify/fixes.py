@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from earwitness.checks.speakers import guessed_roles
 from earwitness.checks.wording import repaired
-from earwitness.domain import edits
-from earwitness.domain.edits import Turns
-from earwitness.domain.finding import GUESSING, Finding, Kind
-from earwitness.domain.transcript import Role
+from earwitness.domain.transcripts.transcript import Role
+from earwitness.domain.verify import edits
+from earwitness.domain.verify.edits import Turns
+from earwitness.domain.verify.finding import GUESSING, Finding, Kind
 
 
 class Fix(NamedTuple):

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from earwitness.domain.correction import DetailChange, Revision
-from earwitness.domain.decision import Decision, valid
-from earwitness.domain.diff import TurnChange, changes
-from earwitness.store import corrections, decisions, transcripts
+from earwitness.domain.verify.correction import DetailChange, Revision
+from earwitness.domain.verify.decision import Decision, valid
+from earwitness.domain.verify.diff import TurnChange, changes
+from earwitness.store.transcripts import transcripts
+from earwitness.store.verify import corrections, decisions
 from earwitness.workflows.project import Project
 from earwitness.workflows.verify import queue
 from earwitness.workflows.verify.deciding import summary_of

@@ -3,15 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from earwitness.domain.decision import Standing
 from earwitness.domain.ids import content_hash
-from earwitness.domain.review_queue import QueueFilter, View, Waiting
-from earwitness.domain.review_rules import SENT_BACK
-from earwitness.domain.transcript import TranscriptFilter
-from earwitness.store import decisions, findings, raters, review_queue
-from earwitness.workflows import browsing
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.transcripts.transcript import TranscriptFilter
+from earwitness.domain.verify.decision import Standing
+from earwitness.domain.verify.review_queue import QueueFilter, View, Waiting
+from earwitness.domain.verify.review_rules import SENT_BACK
+from earwitness.store.rating import raters
+from earwitness.store.verify import decisions, findings, review_queue
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import rules, screen
 
 

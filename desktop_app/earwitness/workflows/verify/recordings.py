@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcript import TranscriptSummary
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.transcripts.transcript import TranscriptSummary
 from earwitness.domain.words import name_key
-from earwitness.store import transcripts
-from earwitness.workflows import browsing
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
 
 SUFFIXES = (".wav", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".aac", ".wma", ".mp4", ".mov", ".mkv", ".webm")
 

@@ -7,18 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from earwitness.domain.audit import VERDICTS, ReviewerResult, Sampled, Verification
-from earwitness.domain.decision import Decision, Outcome, Stage, Standing, current, valid
 from earwitness.domain.document import Document
 from earwitness.domain.estimate import Estimate, Undefined
-from earwitness.domain.review_rules import Stratum
-from earwitness.domain.table import RatingRow
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.verify.audit import VERDICTS, ReviewerResult, Sampled, Verification
+from earwitness.domain.verify.decision import Decision, Outcome, Stage, Standing, current, valid
+from earwitness.domain.verify.review_rules import Stratum
 from earwitness.reports.verification import verification_json, verification_report, verification_text
 from earwitness.stats.proportions import wilson, wrong_shares
-from earwitness.store import audits, corrections, decisions
-from earwitness.workflows import analysis, browsing, report_files
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.verify import audits, corrections, decisions
+from earwitness.workflows import report_files
+from earwitness.workflows.agreement import analysing
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import audit, rules
 from earwitness.workflows.verify.audit import Member
 
@@ -139,7 +141,7 @@ def _agreement(histories: Mapping[str, list[Decision]], progress: Progress) -> d
     names = ("alpha", "percent_agreement", "gwet_ac1")
     if not rows:
         return dict.fromkeys(names, Estimate(None, reason=Undefined.NO_ITEM_WITH_TWO_RATINGS))
-    (result,) = analysis.of_rows(rows, progress=progress).criteria
+    (result,) = analysing.of_rows(rows, progress=progress).criteria
     return {name: result.estimates[name] for name in names}
 
 

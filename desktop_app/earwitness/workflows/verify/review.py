@@ -4,18 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from earwitness.checks import transcript as checks
-from earwitness.domain.correction import Draft
-from earwitness.domain.decision import Decision, Outcome, current
-from earwitness.domain.diff import redacted_phrases
-from earwitness.domain.edits import Turns
 from earwitness.domain.errors import InputError
-from earwitness.domain.finding import GUESSED, GUESSING, Finding, Kind
+from earwitness.domain.verify.correction import Draft
+from earwitness.domain.verify.decision import Decision, Outcome, current
+from earwitness.domain.verify.diff import redacted_phrases
+from earwitness.domain.verify.edits import Turns
+from earwitness.domain.verify.finding import GUESSED, GUESSING, Finding, Kind
 from earwitness.domain.words import listed, quoted
-from earwitness.store import corrections, decisions, disputes, findings, raters, transcripts
-from earwitness.store.revision_text import Text
-from earwitness.store.transcripts import Authorship
+from earwitness.store.rating import raters
+from earwitness.store.team import disputes
+from earwitness.store.transcripts import transcripts
+from earwitness.store.transcripts.revision_text import Text
+from earwitness.store.transcripts.transcripts import Authorship
+from earwitness.store.verify import corrections, decisions, findings
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import enrol
+from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.verify import deciding, queue, rules, screen
 from earwitness.workflows.verify.deciding import Decided, Verdict
 

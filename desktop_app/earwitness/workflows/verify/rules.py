@@ -5,8 +5,8 @@ from dataclasses import fields, replace
 from typing import Any
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.finding import Thresholds
-from earwitness.domain.review_rules import POINT_LABELS, ReviewRules
+from earwitness.domain.verify.finding import Thresholds
+from earwitness.domain.verify.review_rules import POINT_LABELS, ReviewRules
 from earwitness.domain.words import listed, quoted
 from earwitness.store.project_file import get_value, set_value
 from earwitness.workflows.project import Project

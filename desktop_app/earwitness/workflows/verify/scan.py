@@ -9,15 +9,16 @@ from dataclasses import replace
 from earwitness.checks import transcript as checks
 from earwitness.checks.endings import Ending, Habit, ending_of
 from earwitness.domain.errors import GoneError
-from earwitness.domain.finding import GUESSED, GUESSING, Finding, Kind, Thresholds
 from earwitness.domain.ids import content_hash
-from earwitness.domain.transcript import TranscriptSummary
-from earwitness.store import corrections, findings, transcripts
-from earwitness.store.findings import Scan
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.transcripts.transcript import TranscriptSummary
+from earwitness.domain.verify.finding import GUESSED, GUESSING, Finding, Kind, Thresholds
 from earwitness.store.project_file import get_value, set_value
-from earwitness.workflows import browsing
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.transcripts import transcripts
+from earwitness.store.verify import corrections, findings
+from earwitness.store.verify.findings import Scan
 from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import rules
 
 _SAVE_EVERY = 0.25  # seconds

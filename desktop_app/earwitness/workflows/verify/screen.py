@@ -3,19 +3,24 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from earwitness.domain.decision import Outcome, current
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
-from earwitness.domain.item import BlindView, Block, Item, Origins
-from earwitness.domain.rating import JUDGE, Answer, RaterKind, Slot, Status, undisputed
-from earwitness.domain.rubric import Criterion
-from earwitness.domain.study import NO_COMPARISON, Drawn, Plan, Study, Unit
-from earwitness.domain.table import RatingRow
-from earwitness.store import decisions, judges, raters, ratings, screen, studies, transcripts
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.rating import JUDGE, Answer, RaterKind, Slot, Status, undisputed
+from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.studies.item import BlindView, Block, Item, Origins
+from earwitness.domain.studies.rubric import Criterion
+from earwitness.domain.studies.study import NO_COMPARISON, Drawn, Plan, Study, Unit
+from earwitness.domain.verify.decision import Outcome, current
+from earwitness.store.judges import judges
 from earwitness.store.project_file import get_value, set_value
-from earwitness.workflows import browsing, rubrics
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.rating import raters, ratings
+from earwitness.store.studies import studies
+from earwitness.store.transcripts import transcripts
+from earwitness.store.verify import decisions, screen
 from earwitness.workflows.project import Project
+from earwitness.workflows.studies import rubrics
+from earwitness.workflows.transcripts import browsing
 
 NAME = "LLM screen"
 _AT_A_TIME = 100

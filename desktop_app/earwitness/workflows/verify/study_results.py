@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating import RaterKind
-from earwitness.domain.rubric import Criterion, Scale
-from earwitness.domain.study import Study
-from earwitness.domain.transcript import Origin
-from earwitness.domain.values import as_number, cell_text
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.rating import RaterKind
+from earwitness.domain.rating.values import as_number, cell_text
+from earwitness.domain.studies.rubric import Criterion, Scale
+from earwitness.domain.studies.study import Study
+from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import listed, name_key, plural, quoted
-from earwitness.store import studies
-from earwitness.workflows import browsing, judges, ratings_export
-from earwitness.workflows.progress import QUIETLY, Progress
+from earwitness.store.studies import studies
+from earwitness.workflows.judges import judges
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import changed_items
+from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.studies.studies import changed_items
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import bulk
 from earwitness.workflows.verify.bulk import Proposal
 from earwitness.workflows.verify.deciding import Verdict

@@ -1,0 +1,154 @@
+"""The values in a ratings table, placed on a scale."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+
+from earwitness.domain.errors import InputError, by_row
+from earwitness.domain.rating.ratings_table import RatingRow, RowStatus
+from earwitness.domain.rating.values import as_number, as_set
+from earwitness.domain.rating.written_scales import customary_scale, parse_scale, point_key
+from earwitness.domain.studies.rubric import Level
+from earwitness.domain.words import listed, quoted
+from earwitness.stats.ratings import Categories
+
+# Ratio and set distances need a table of every answer against every other.
+_MOST_TABULATED = 5000
+
+
+@dataclass(frozen=True)
+class Coding:
+    categories: Categories
+    codes: Mapping[str, int]  # by the text of a cell
+    answers: Sequence[tuple[str, ...]]  # for each code, the points that it holds
+    points: Sequence[str]  # the whole scale, in order
+
+
+class _OffScaleError(Exception):
+    def __init__(self, causes: Mapping[str, str]) -> None:
+        self.causes = causes  # by the text of a cell
+
+
+def coding_of(name: str, rows: Sequence[RatingRow], warnings: list[str]) -> Coding:
+    """By the rows' own `level` and `scale`, or else by what they hold. Every unusable value is listed by row."""
+    given = dict.fromkeys(map(attrgetter("value", "status"), rows))
+    cells = [value for value, status in given if status is RowStatus.ANSWERED]
+    written, level = stated(name, rows, "scale"), stated(name, rows, "level")
+    scale = tuple(parse_scale(written)) if written else ()
+    if level and level not in tuple(Level):
+        raise InputError(f"the level {quoted(level)} is not {listed(Level, 'or')}.", file=rows[0].file)
+    if not scale and level in ("", Level.ORDINAL) and (scale := customary_scale(cells)):
+        level = Level.ORDINAL
+        warnings.append(f"{quoted(name)} was taken as ordinal, on the scale {', '.join(scale)}.")
+    try:
+        if not level:
+            level = _infer_level(cells, scale)
+            warnings.append(f"No level was given for {quoted(name)}, so it was taken as {level}.")
+        if not scale and (code := _likely_missing_code(cells)):
+            warnings.append(
+                f"In {quoted(name)}, {code} was counted as an answer. If it means unrated, give it as a missing code."
+            )
+        return _code(cells, Level(level), scale)
+    except _OffScaleError as error:
+        bad = [row for row in rows if row.status is RowStatus.ANSWERED and row.value in error.causes]
+        raise by_row([InputError(error.causes[row.value], file=row.file, place=row.place) for row in bad]) from None
+
+
+def _likely_missing_code(cells: Sequence[str]) -> str:
+    numbers = {as_number(cell) for cell in cells}
+    odd = numbers & {0, -1, -9, -99, 9, 99, 999}
+    rest = numbers - odd
+    return listed(sorted(odd)) if odd and len(rest) > 2 and rest <= set(range(1, 8)) else ""  # type: ignore[type-var]
+
+
+def stated(name: str, rows: Sequence[RatingRow], column: str) -> str:
+    values: list[str] = list(filter(None, dict.fromkeys(map(attrgetter(column), rows))))
+    if len(values) > 1:
+        row = next(row for row in rows if getattr(row, column) == values[1])
+        cause = f"{quoted(name)} has more than one {column}: {listed(map(quoted, values))}."
+        raise InputError(cause, file=row.file, place=row.place)
+    return next(iter(values), "")
+
+
+def _infer_level(cells: Sequence[str], scale: Sequence[str]) -> Level:
+    if any(as_set(text) is not None for text in cells):
+        return Level.JACCARD
+    numbers = {text: as_number(text) for text in scale or cells}
+    words = [text for text, number in numbers.items() if number is None]
+    if not words:
+        if len(set(numbers.values())) <= 2:
+            return Level.NOMINAL
+        return Level.ORDINAL if all(isinstance(number, int) for number in numbers.values()) else Level.INTERVAL
+    if not scale and len(words) < len(numbers):
+        remedy = "Give it as a missing code, or choose the nominal level if the values are labels."
+        raise _OffScaleError(
+            {word: f"{quoted(word)} is not a number, though other values are. {remedy}" for word in words}
+        )
+    return Level.NOMINAL
+
+
+def _code(cells: Sequence[str], level: Level, scale: Sequence[str]) -> Coding:
+    def _key(point: str) -> str:
+        return point_key(point, level.is_ordered)
+
+    members = {text: (text,) if (held := as_set(text)) is None else held for text in cells}
+    points: dict[str, str] = {}
+    for point in scale or sorted({point for held in members.values() for point in held}):
+        points.setdefault(_key(point), point)
+    by_position = bool(scale) and level is Level.ORDINAL and any(as_number(point) is None for point in scale)
+    if causes := {text: cause for text in cells if (cause := _fault(text, level, points, by_position))}:
+        raise _OffScaleError(causes)
+    places = _places(points, level, bool(scale), by_position)
+    keys = sorted(points, key=lambda key: places[key])
+    rank = {key: index for index, key in enumerate(keys)}
+
+    chosen = {text: tuple(sorted({rank[_key(point)] for point in held})) for text, held in members.items()}
+    given = sorted(set(chosen.values()))
+    if len(given) > _MOST_TABULATED and (level.is_set or level is Level.RATIO):
+        raise InputError(
+            f"The {level} level can handle {_MOST_TABULATED:,} different answers; this has {len(given):,}."
+        )
+    declared = np.array([places[key] for key in keys], dtype=float)
+    if level.is_set or any(len(ranks) != 1 for ranks in given):  # At the nominal level, sets match or do not.
+        held_by = np.zeros((len(given), len(keys)), dtype=bool)
+        for row, ranks in zip(held_by, given, strict=True):
+            row[list(ranks)] = True
+        categories = Categories(level, np.arange(len(given), dtype=float), declared, held_by)
+    else:
+        categories = Categories(level, declared[[ranks[0] for ranks in given]], declared)
+    index = {ranks: number for number, ranks in enumerate(given)}
+    labels = [points[key] for key in keys]
+    answers = [tuple(labels[i] for i in ranks) for ranks in given]
+    return Coding(categories, {text: index[ranks] for text, ranks in chosen.items()}, answers, labels)
+
+
+def _fault(text: str, level: Level, points: Mapping[str, str], by_position: bool) -> str:
+    members = as_set(text)
+    if members is not None and level.is_ordered:
+        return f"{quoted(text)} is a set, which needs the jaccard or masi level."
+    if members is None and level.is_set and re.search(r"^\[|[;|]|,\S", text):
+        return f'{quoted(text)} is not a set. Write a set as a JSON array, such as ["a", "b"].'
+    for point in (text,) if members is None else members:
+        number = as_number(point)
+        if point_key(point, level.is_ordered) not in points:
+            return f"{quoted(point)} is not on the scale, which is {listed(points.values(), 'or')}."
+        if not level.is_ordered or by_position:
+            continue
+        if number is None:
+            return f"{quoted(point)} is not a number. Give it as a missing code, or give the scale in order."
+        if abs(number) > 1e15 or (level is Level.RATIO and number < 0):
+            return f"{quoted(point)} is {'negative' if number < 0 else 'too large'} for the {level} level."
+    return ""
+
+
+def _places(points: Mapping[str, str], level: Level, declared: bool, by_position: bool) -> dict[str, float]:
+    numbers = {key: number for key in points if (number := as_number(key)) is not None}
+    if level.is_ordered and not by_position:
+        if len(numbers) < len(points):
+            raise InputError(f"The {level} level needs a scale of numbers, such as 1=Low,2=High.")
+        return {key: float(number) for key, number in numbers.items()}
+    order = list(points) if declared or len(numbers) < len(points) else sorted(points, key=numbers.__getitem__)
+    return {key: float(index) for index, key in enumerate(order)}

@@ -1,0 +1,72 @@
+"""Answers that can be right or wrong, scored for each rater."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from earwitness.analysis.judge_validation import People
+from earwitness.domain.agreement.comparison import GUESS, PEOPLE, Guessing
+from earwitness.domain.errors import InputError
+from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.written_scales import point_key
+from earwitness.domain.studies.study import Split
+from earwitness.domain.transcripts.transcript import Origin
+from earwitness.domain.words import quoted
+from earwitness.stats.guessing import Crossed, auc, score
+from earwitness.stats.ratings import Ints
+
+_MOST_POINTS = 30
+
+
+def truths(rows: Sequence[RatingRow], people: People) -> dict[str, int]:
+    """For each item whose right answer is known, its place on the scale."""
+    coding = people.coding
+    if coding.categories.members is not None or not 2 <= len(coding.points) <= _MOST_POINTS:
+        return {}
+    is_ordered = coding.categories.level.is_ordered
+    places = {point_key(point, is_ordered): at for at, point in enumerate(coding.points)}
+    found = {}
+    place_of = cache(lambda said: places.get(point_key(said, is_ordered)))
+    for row in rows:
+        if (said := row.truth or row.origin * (row.criterion == GUESS)) and not row.turn:
+            if (place := place_of(said)) is not None:
+                found[row.item] = place
+            elif row.truth:
+                raise InputError(f"the truth {quoted(said)} is not on the scale.", file=row.file, place=row.place)
+    return found
+
+
+def scored(guessers: Sequence[People], scorers: Sequence[People], right: Mapping[str, int]) -> Iterator[Guessing]:
+    """People come first in each list, and then the judges. `scorers` gave the realism scores, if there are any."""
+    points = guessers[0].coding.points
+    scores = {name: (raters, rater) for raters in scorers for name, rater in _each(raters)}
+    for raters in guessers:
+        place = np.array([points.index(held[0]) for held in raters.coding.answers], dtype=np.int64)
+        # A judge may have been tuned on the rest.
+        tested = {item for item, _, _ in raters.units if raters.splits.get(item) == Split.TEST}
+        known = {i: at for i, at in right.items() if i in tested} if tested and raters is not guessers[0] else right
+        for name, rater in _each(raters):
+            guesses = _crossed(raters, rater, known, place)
+            if not len(guesses.unit):
+                continue
+            chance, found = score(guesses, len(points), raters.coding.categories.level.is_ordered, raters.ratings)
+            if name in scores and Origin.HUMAN in points and len(points) == 2:
+                own, index = scores[name]
+                is_human = {i: int(points[at] == Origin.HUMAN) for i, at in known.items()}
+                ranks = _crossed(own, index, is_human, np.arange(own.ratings.n_codes))
+                if len(ranks.unit) and own.coding.categories.level.is_ordered:
+                    found["auc"] = auc(ranks, own.ratings.n_codes, own.ratings)
+            yield Guessing(name, raters is not guessers[0], len(guesses.unit), chance, found)
+
+
+def _each(raters: People) -> list[tuple[str, int | None]]:
+    together: list[tuple[str, int | None]] = [(PEOPLE, None)] * (len(raters.names) > 1)
+    return [*together, *((name, index) for index, name in enumerate(raters.names))]
+
+
+def _crossed(raters: People, rater: int | None, known: Mapping[str, int], place: Ints) -> Crossed:
+    ratings = raters.ratings
+    truth = np.array([known.get(item, -1) for item, _, _ in raters.units], dtype=np.int64)[ratings.unit]
+    keep = (truth >= 0) if rater is None else (truth >= 0) & (ratings.rater == rater)
+    return Crossed(ratings.unit[keep], truth[keep], place[ratings.code[keep]])

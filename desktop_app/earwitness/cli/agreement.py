@@ -1,0 +1,97 @@
+"""Commands that compute agreement. They load the statistics only when run."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from earwitness.cli.output import (
+    PATH,
+    json_option,
+    project_argument,
+    report_option,
+    show,
+    study_argument,
+    terminal_progress,
+    warn,
+)
+from earwitness.cli.rating.mapping_options import reads_ratings
+from earwitness.domain.document import ReportOptions
+from earwitness.domain.rating.mapping import Choices
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import studies
+
+by_option = click.option(
+    "--by", multiple=True, metavar="FIELD", help="Break results down by it. [default: the compared field and origin]"
+)
+
+
+@click.command()
+@reads_ratings
+@click.option(
+    "--epsilon",
+    type=click.FloatRange(0, 1),
+    help="The judge's allowance in the alternative annotator test. [default: the table's, or 0.2]",
+)
+@report_option
+@by_option
+@json_option
+def agreement(
+    files: tuple[Path, ...],
+    choices: Choices,
+    epsilon: float | None,
+    out: Path | None,
+    by: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Compute agreement on ratings files, with no project."""
+    from earwitness.workflows.agreement import analysing, reporting
+    from earwitness.workflows.rating import rating_files
+
+    tables = rating_files.RatingFiles(files, choices.encoding)
+    if out:
+        tables.refuse_to_replace(out)
+    found = analysing.of_mapped(tables.mapped(replace(choices, epsilon=epsilon)), terminal_progress(), by)
+    if out:
+        reporting.write_table_report(tables.label, found, out)
+    warn(found.warnings)
+    show(as_json, reporting.analysis_json(found), reporting.summary_text(found))
+
+
+@click.command()
+@project_argument
+@study_argument
+@report_option
+@click.option("--ratings-out", type=PATH, metavar="FILE", help="Also write the ratings table that gives its figures.")
+@by_option
+@click.option("--anonymous", is_flag=True, help="Number the raters in place of their names.")
+@click.option("--no-quotes", is_flag=True, help="Leave out excerpts, notes, judges' reasons and prompts.")
+@json_option
+def report(
+    project_path: Path,
+    study_name: str,
+    out: Path | None,
+    ratings_out: Path | None,
+    by: tuple[str, ...],
+    anonymous: bool,
+    no_quotes: bool,
+    as_json: bool,
+) -> None:
+    """Report on a study: agreement, judges and groups."""
+    from earwitness.workflows import report_files
+    from earwitness.workflows.agreement import reporting
+    from earwitness.workflows.rating import ratings_export
+
+    for path, check in ((out, report_files.check), (ratings_out, ratings_export.check)):
+        if path:
+            check(path)
+    with Project(project_path) as project:
+        study = studies.named(project, study_name)
+        options = ReportOptions(by, anonymous, not no_quotes)
+        made = reporting.StudyReport(project, study, options, progress=terminal_progress())
+        written = made.write(out) if out else []
+        if ratings_out:
+            made.write_ratings(ratings_out)
+            written.append(ratings_out)
+        lines = [project.notice, reporting.summary_text(made.analysis), "\n".join(f"Wrote {p}." for p in written)]
+        show(as_json, made.as_json(), "\n\n".join(filter(None, lines)))

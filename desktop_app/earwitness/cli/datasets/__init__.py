@@ -1,0 +1,1 @@
+"""Commands that release a dataset, and erase from it."""

@@ -1,0 +1,177 @@
+"""Commands that run judges, and look after them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earwitness.cli.judges.model_options import connection_from, endpoint_options, limit_options, limits_from, together
+from earwitness.cli.output import (
+    PATH,
+    files_argument,
+    json_option,
+    project_argument,
+    say,
+    show,
+    study_argument,
+    terminal_progress,
+    warn,
+)
+from earwitness.domain.judges.connection import Connection
+from earwitness.domain.judges.judge import MOST_REPEATS, JudgeSettings, Scope
+from earwitness.domain.rating.values import as_number
+from earwitness.domain.words import listed, name_key, quoted
+from earwitness.workflows.judges import connections, judge_batches, judge_orders, judges, judging
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import studies
+
+_SEE_FAILURES = "`earwitness judges failures` shows each failed reply."
+judge_options: Callable[[Any], Any] = together(
+    endpoint_options,
+    click.option("--name", default="", metavar="JUDGE", help="Alone, resumes that judge. [default: the model's]"),
+    click.option("--prompt", type=PATH, metavar="FILE", help="In place of the one that `judges prompt` prints."),
+    click.option("--temperature", metavar="T|none", help="[default: 0]"),
+)
+
+
+@click.command()
+@project_argument
+@study_argument
+@judge_options
+@click.option(
+    "--on",
+    "scope",
+    type=click.Choice([scope.value for scope in Scope]),
+    default=Scope.TUNING.value,
+    help="Which items. [default: the study's, less any test split]",
+)
+@click.option("--repeats", type=click.IntRange(1, MOST_REPEATS), default=1, help="Runs on each item.")
+@limit_options
+@click.option("--dry-run", is_flag=True, help="Say what would be sent, and show one request.")
+@click.option("--write-batch", type=PATH, metavar="FILE", help="Write the requests as a Batch file, and send nothing.")
+@json_option
+def judge(
+    project_path: Path,
+    study_name: str,
+    scope: str,
+    repeats: int,
+    dry_run: bool,
+    write_batch: Path | None,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    """Have a model rate a study's items. Run it again to take up whatever has no score."""
+    progress = terminal_progress()
+    with Project(project_path) as project:
+        study = studies.named(project, study_name)
+        connection, settings = chosen_judge(project, given)
+        order = judge_orders.JudgeOrder(study, settings, given["name"], Scope(scope), repeats)
+        if write_batch and not dry_run:
+            written = judge_batches.write(project, order, write_batch, progress)
+            show(as_json, asdict(written) | {"files": [str(file) for file in written.files]}, written.sentence)
+            return 0
+        notice = judge_orders.notice(project, order, connection, progress)
+        warn(notice.warnings)
+        if dry_run:
+            messages = notice.example.messages if notice.example else ()
+            document = {
+                key: getattr(notice, key) for key in ("judge", "items", "calls", "prompt_tokens", "reply_tokens")
+            }
+            document |= {"host": connection.host, "messages": [message._asdict() for message in messages]}
+            show(as_json, document, "\n\n".join([*(f"[{role}]\n{text}" for role, text in messages), notice.sentence]))
+            return 0
+        say(f"{notice.sentence} {notice.standing}", err=True)
+        return report_outcome(judging.run(project, order, connection, limits_from(given), progress), as_json)
+
+
+def chosen_judge(project: Project, given: Mapping[str, Any]) -> tuple[Connection, JudgeSettings]:
+    """From `judge_options`. Whatever is left unsaid comes from the judge of that name, or else from the defaults."""
+    name, model, prompt, temperature, max_tokens = (
+        given[key] for key in ("name", "model", "prompt", "temperature", "max_tokens")
+    )
+    known = next((j.settings for j in judges.all_judges(project) if name_key(j.rater.name) == name_key(name)), None)
+    connection = connection_from(given) or (connections.at(known.base_url, given["key_env"]) if known else None)
+    if connection is None:
+        names = listed(quoted(each.rater.name) for each in judges.all_judges(project) if each.settings) or "none yet"
+        raise click.UsageError(f"Give --base-url or --connection, or the --name of a judge that has been run: {names}.")
+    settings = known or JudgeSettings("", connection.model, judges.default_prompt())
+    if not (model := model or settings.model):
+        raise click.UsageError("Missing option '--model'.")
+    if temperature is not None:
+        if as_number(temperature) is None and temperature != "none":
+            raise click.BadParameter("expected a number, or none.", param_hint="--temperature")
+        settings = replace(settings, temperature=as_number(temperature))
+    text = judges.prompt_in(prompt) if prompt else settings.prompt
+    limit = max_tokens or settings.max_tokens
+    return connection, replace(settings, base_url=connection.base_url, model=model, prompt=text, max_tokens=limit)
+
+
+def report_outcome(outcome: judging.Outcome, as_json: bool, advice: str = _SEE_FAILURES) -> int:
+    warn(outcome.warnings)
+    document = asdict(outcome)
+    error = document.pop("stopped") or ("" if outcome.is_complete else f"Not every item has a score. {advice}")
+    if error:
+        say(f"Error: {error}", err=True)
+    show(as_json, document | ({"error": error} if error else {}), outcome.sentence)
+    return int(not outcome.is_complete)
+
+
+@click.group("judges")
+def judges_() -> None:
+    """List judges and their failures, and read Batch results."""
+
+
+@judges_.command("list")
+@project_argument
+@study_argument
+@json_option
+def list_(project_path: Path, study_name: str, as_json: bool) -> None:
+    """List the judges of a study."""
+    with Project(project_path) as project:
+        found = list(judges.progress(project, studies.named(project, study_name)))
+    entries = [
+        {"name": entry.judge.rater.name, "settings": entry.judge.settings and asdict(entry.judge.settings)}
+        | {key: getattr(entry, key) for key in ("scored", "failed", "total", "tokens", "served", "adjustments")}
+        for entry in found
+    ]
+    lines = ["\n  ".join([e.judge.rater.name, *(": ".join(fact) for fact in e.facts.items())]) for e in found]
+    show(as_json, {"judges": entries}, "\n".join(lines) or "No judge has been run on this study.")
+
+
+@judges_.command()
+@project_argument
+@study_argument
+@click.argument("name", metavar="JUDGE")
+@json_option
+def failures(project_path: Path, study_name: str, name: str, as_json: bool) -> None:
+    """Show the calls that gave no score, with their raw replies."""
+    with Project(project_path) as project:
+        found = judges.failures(project, studies.named(project, study_name), judges.named(project, name).rater)
+    entries = [
+        {"item": call.item, "repeat": call.repeat, "fault": call.reply.fault}
+        | {"reason": call.reply.reason, "raw": call.reply.raw}
+        for call in found
+    ]
+    lines = [f"{call.item}  {call.reply.reason}\n  {call.reply.raw[:2000]}" for call in found]
+    show(as_json, {"failures": entries}, "\n".join(lines) or "There are none.")
+
+
+@judges_.command("read-batch")
+@project_argument
+@study_argument
+@files_argument
+@json_option
+def read_batch(project_path: Path, study_name: str, files: tuple[Path, ...], as_json: bool) -> int:
+    """Read the results, and any errors, of a batch that `judge --write-batch` wrote."""
+    with Project(project_path) as project:
+        study = studies.named(project, study_name)
+        return report_outcome(judge_batches.read(project, study, files, terminal_progress()), as_json)
+
+
+@judges_.command()
+@json_option
+def prompt(as_json: bool) -> None:
+    """Print the standard prompt, to edit and give to `judge --prompt`."""
+    show(as_json, {"prompt": judges.default_prompt()}, judges.default_prompt())

@@ -1,0 +1,1 @@
+"""Commands that move ratings in and out."""

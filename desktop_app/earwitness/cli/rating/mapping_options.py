@@ -1,0 +1,73 @@
+"""The options that say how a ratings table is to be read."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from earwitness.cli.output import files_argument, pairs
+from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices, ColumnUse, TablesAre, Use
+from earwitness.domain.studies.rubric import Level
+
+
+def _column_use(text: str) -> ColumnUse:
+    use, _, names = text.partition(":")
+    rater, _, criterion = names.partition(":")
+    return ColumnUse(Use(use), rater.strip(), criterion.strip())
+
+
+def _codes(text: str) -> tuple[str, ...]:
+    return tuple(code.strip() for code in text.split(","))
+
+
+def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the choices of the mapping dialog, as `files` and `choices`."""
+
+    @files_argument
+    @click.option("--level", type=click.Choice([level.value for level in Level]), help="The level of measurement.")
+    @click.option(
+        "--level-of", "levels", multiple=True, metavar="CRITERION=LEVEL", callback=pairs(values=Level, at_last=True)
+    )
+    @click.option("--scale", metavar="1,2,3,4", help="Every point, in order. Also 1..7, low,high or 1=No,2=Yes.")
+    @click.option("--scale-of", "scales", multiple=True, metavar="CRITERION=SCALE", callback=pairs())
+    @click.option("--missing", multiple=True, metavar="CODE", help="A value that means no answer.")
+    @click.option("--missing-of", multiple=True, metavar="CRITERION=CODE,CODE", callback=pairs(values=_codes))
+    @click.option("--criterion", default="", metavar="NAME", help="Only this criterion.")
+    @click.option("--judge", "judges", multiple=True, metavar="NAME", help="A rater who is a model.")
+    @click.option("--key", "keys", multiple=True, metavar="HEADER", help="A column that names the item.")
+    @click.option("--interview", metavar="HEADER", help="The column that names the interview.")
+    @click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="HEADER=USE",
+        callback=pairs(values=_column_use, at_last=True),
+        help=f"Uses: {', '.join(Use)}, or answers:RATER:CRITERION.",
+    )
+    @click.option(
+        "--tables-are", type=click.Choice([kind.value for kind in TablesAre]), help="What each sheet or file is."
+    )
+    @click.option("--encoding", default="", metavar="NAME", help="The text encoding, where the guess is wrong.")
+    @wraps(command)
+    def with_choices(**given: Any) -> None:
+        def overall(value: Any) -> dict[str, Any]:
+            return {EVERY_CRITERION: value} if value else {}
+
+        level = given.pop("level")
+        interview = given.pop("interview")
+        tables_are = given.pop("tables_are")
+        columns = dict.fromkeys(given.pop("keys"), ColumnUse(Use.KEY)) | given.pop("columns")
+        choices = Choices(
+            columns=columns | ({interview: ColumnUse(Use.INTERVIEW)} if interview else {}),
+            tables_are=tables_are and TablesAre(tables_are),
+            levels=overall(level and Level(level)) | given.pop("levels"),
+            scales=overall(given.pop("scale")) | given.pop("scales"),
+            missing=overall(given.pop("missing")) | given.pop("missing_of"),
+            criterion=given.pop("criterion"),
+            judges=given.pop("judges"),
+            encoding=given.pop("encoding"),
+        )
+        command(choices=choices, **given)
+
+    return with_choices

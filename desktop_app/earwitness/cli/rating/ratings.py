@@ -1,0 +1,54 @@
+"""Commands that move ratings in and out as a table."""
+
+from pathlib import Path
+
+import click
+
+from earwitness.cli.output import (
+    PATH,
+    json_option,
+    project_argument,
+    show,
+    study_argument,
+    terminal_progress,
+    warn,
+)
+from earwitness.cli.rating.mapping_options import reads_ratings
+from earwitness.domain.rating.mapping import Choices
+from earwitness.domain.words import plural
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating import ratings_export, ratings_import
+from earwitness.workflows.studies import studies
+
+
+@click.group()
+def ratings() -> None:
+    """Move ratings in and out as a table."""
+
+
+@ratings.command("import")
+@project_argument
+@study_argument
+@reads_ratings
+@json_option
+def import_(project_path: Path, study_name: str, files: tuple[Path, ...], choices: Choices, as_json: bool) -> None:
+    """Add ratings from files to a study."""
+    with Project(project_path) as project:
+        result = ratings_import.import_table(
+            project, studies.named(project, study_name), files, choices, terminal_progress()
+        )
+    warn(result.warnings)
+    counts = {"imported": result.imported, "updated": result.changed, "duplicates": result.unchanged}
+    show(as_json, counts | {"warnings": result.warnings}, result.sentence)
+
+
+@ratings.command()
+@project_argument
+@study_argument
+@click.option("--out", required=True, type=PATH, metavar="FILE")
+@json_option
+def export(project_path: Path, study_name: str, out: Path, as_json: bool) -> None:
+    """Write a study's ratings as a table."""
+    with Project(project_path) as project:
+        count = ratings_export.export(project, studies.named(project, study_name), out)
+    show(as_json, {"exported": count, "out": str(out)}, f"Wrote {plural(count, 'row')} to {out}.")

@@ -1,0 +1,1 @@
+"""Commands that run the published interview systems, and report on them."""

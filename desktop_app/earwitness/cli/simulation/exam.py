@@ -1,0 +1,47 @@
+"""The command that runs LLM-as-an-Interviewer."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earwitness.cli.judges.model_options import Roles
+from earwitness.cli.output import PATH, project_argument
+from earwitness.cli.simulation.running import carry_out, first_option, one_run_each, run_options
+from earwitness.domain.simulation.exam import ATTEMPTS, FOLLOW_UPS, MOST, ExamPlan, Way
+from earwitness.workflows.project import Project
+
+_ROLES = ("candidate", "interviewer", "grader")
+
+
+@click.command()
+@project_argument
+@click.option("--questions", type=PATH, metavar="FILE", help="CSV, Excel or JSON Lines. [default: the built-in ones]")
+@click.option(
+    "--modify",
+    "ways",
+    multiple=True,
+    default=[Way.PARAPHRASE.value],
+    show_default=True,
+    type=click.Choice([way.value for way in Way]),
+    help="Give it again for a run of each.",
+)
+@click.option("--attempts", type=click.IntRange(1, MOST), default=ATTEMPTS, show_default=True)
+@click.option("--follow-ups", type=click.IntRange(0, MOST), default=FOLLOW_UPS, show_default=True)
+@click.option("--repeats", type=click.IntRange(1, MOST), default=1, show_default=True, help="Runs of each question.")
+@first_option("questions")
+@run_options
+def exam(project_path: Path, ways: tuple[str, ...], as_json: bool, **given: Any) -> int:
+    """Examine a model by interview. The roles are candidate, interviewer and grader."""
+    from earwitness.simulation.exam.run import ExamOrder  # scipy is slow to load
+
+    chosen = one_run_each(ways, "--modify", given["dataset"])
+    roles = Roles(given, *_ROLES)
+    candidate, interviewer, grader = map(roles.model, _ROLES)
+    plans = [
+        ExamPlan("", candidate, interviewer, grader, Way(way), given["attempts"], given["follow_ups"], given["seed"])
+        for way in chosen
+    ]
+    orders = [ExamOrder(plan, given["questions"], given["first"], given["repeats"], given["dataset"]) for plan in plans]
+    with Project.for_import(project_path) as project:
+        return carry_out(project, orders, roles, as_json)

@@ -1,0 +1,73 @@
+"""Commands for what follows an exam."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earwitness.cli.output import (
+    PATH,
+    expanded,
+    json_option,
+    project_argument,
+    show_study,
+    terminal_progress,
+)
+from earwitness.cli.simulation.report_commands import (
+    report_options,
+    show_import,
+    show_report,
+    study_options,
+    study_order,
+)
+from earwitness.workflows.project import Project
+
+_questions = click.option("--questions", default="", metavar="NAME", help="The set. [default: the latest]")
+
+
+@click.group()
+def exam() -> None:
+    """Report on exams by interview, and have people check the examiner."""
+
+
+@exam.command()
+@project_argument
+@_questions
+@report_options
+def report(project_path: Path, questions: str, out: Path | None, as_json: bool) -> None:
+    """Report on every exam on one set of questions, side by side."""
+    from earwitness.simulation.exam import reporting  # scipy is slow to load
+
+    with Project(project_path) as project:
+        found = reporting.of(project, questions, terminal_progress())
+    show_report(reporting.REPORTER, found, out, as_json)
+
+
+@exam.command()
+@project_argument
+@_questions
+@study_options
+def study(project_path: Path, questions: str, as_json: bool, **given: Any) -> None:
+    """Make a study in which people check the examiner's steps."""
+    from earwitness.simulation.exam import checking
+
+    with Project(project_path) as project:
+        show_study(as_json, *checking.create(project, questions, study_order(given)))
+
+
+@exam.command("import")
+@project_argument
+@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="LOG...", callback=expanded)
+@click.option("--questions", default="interview-eval", show_default=True, metavar="NAME", help="The set.")
+@click.option("--candidate", default="Candidate", show_default=True, metavar="NAME", help="The model examined.")
+@click.option("--interviewer", default="Interviewer", show_default=True, metavar="NAME", help="It also graded.")
+@json_option
+def import_(
+    project_path: Path, paths: tuple[Path, ...], questions: str, candidate: str, interviewer: str, as_json: bool
+) -> None:
+    """Import logs of the interview-eval package, or folders of them."""
+    from earwitness.simulation.exam import log_import
+
+    with Project.for_import(project_path) as project:
+        found = log_import.import_logs(project, paths, questions, candidate, interviewer, terminal_progress())
+    show_import(as_json, found._asdict(), found.sentence, found.warnings)

@@ -1,0 +1,137 @@
+"""Commands for InterviewPlayground's settings and runs."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earwitness.cli.judges.model_options import Roles, role_options, tell
+from earwitness.cli.output import PATH, json_option, project_argument, show, terminal_progress, warn
+from earwitness.cli.simulation.running import carry_out, embedding_option, run_options, seed_option
+from earwitness.domain.simulation.setting import MEMORIES, MOST_MEMORIES, MOST_PARTICIPANTS, PARTICIPANTS, Setting
+from earwitness.domain.words import quoted
+from earwitness.simulation.playground.plan import (
+    MINUTES,
+    MOST_ANSWERS,
+    InterviewerChoice,
+    InterviewerKind,
+    PlaygroundPlan,
+)
+from earwitness.workflows.judges import judges
+from earwitness.workflows.project import Project
+
+_BUILT_IN = (InterviewerKind.ADAPTIVE.value, InterviewerKind.SCRIPTED.value)
+_setting = click.option(
+    "--setting", "source", required=True, metavar="FILE|NAME", help="A study file, or a setting's name."
+)
+_memories = click.option(
+    "--memories",
+    type=click.IntRange(1, MOST_MEMORIES),
+    default=MEMORIES,
+    show_default=True,
+    help="For each participant that is generated.",
+)
+_participants = click.option(
+    "--participants",
+    type=click.IntRange(1, MOST_PARTICIPANTS),
+    metavar="N",
+    help=f"Any that are missing are generated. [default: all, or {PARTICIPANTS} if it has none]",
+)
+
+
+@click.command()
+@project_argument
+@_setting
+@_participants
+@click.option(
+    "--max-turns",
+    type=click.IntRange(1, 4000),
+    default=MOST_ANSWERS,
+    show_default=True,
+    help="Answers in an interview.",
+)
+@click.option(
+    "--minutes",
+    type=click.FloatRange(0, 1440, min_open=True),
+    default=MINUTES,
+    show_default=True,
+    help="Of estimated time.",
+)
+@click.option("--interviewer", type=click.Choice(_BUILT_IN), help="[default: adaptive]")
+@click.option("--interviewer-prompt", type=PATH, metavar="FILE", help="Your own interviewer, as a system prompt.")
+@click.option("--interviewer-python", metavar="FILE.py:FUNCTION", help="Your own interviewer, as a function.")
+@click.option("--interviewer-name", default="", metavar="NAME", help="As its transcripts name it.")
+@embedding_option
+@_memories
+@run_options
+def playground(project_path: Path, source: str, participants: int | None, as_json: bool, **given: Any) -> int:
+    """Interview simulated participants. The same command again takes up whatever is unfinished.
+
+    The roles are participant, interviewer, embedder and writer, who generates participants.
+    """
+    from earwitness.simulation.playground import run as playground  # scipy is slow to load
+
+    roles = Roles(given, "participant", "interviewer", "embedder", "writer")
+    plan = PlaygroundPlan(
+        setting="",
+        interviewer=_interviewer(given, roles),
+        participant=roles.model("participant"),
+        embedder=roles.embedder(),
+        minutes=given["minutes"],
+        answers=given["max_turns"],
+        seed=given["seed"],
+    )
+    plan.check()
+    with Project.for_import(project_path) as project:
+        setting = _peopled(project, source, participants, given, roles)
+        return carry_out(
+            project, [playground.PlaygroundOrder(setting, plan, participants, given["dataset"])], roles, as_json
+        )
+
+
+def _interviewer(given: dict[str, Any], roles: Roles) -> InterviewerChoice:
+    usual, prompt, function, name = (given[f"interviewer{end}"] for end in ("", "_prompt", "_python", "_name"))
+    if sum(map(bool, (usual, prompt, function))) > 1:
+        raise click.UsageError("Give only one of --interviewer, --interviewer-prompt and --interviewer-python.")
+    if function:
+        return InterviewerChoice(InterviewerKind.PYTHON, name or function.rpartition(":")[2], None, function)
+    kind = InterviewerKind.PROMPT if prompt else InterviewerKind(usual or _BUILT_IN[0])
+    name = name or (prompt.stem if prompt else kind.value.capitalize())
+    return InterviewerChoice(kind, name, roles.model("interviewer"), judges.prompt_in(prompt) if prompt else "")
+
+
+def _peopled(project: Project, source: str, count: int | None, given: dict[str, Any], roles: Roles) -> Setting:
+    from earwitness.simulation.playground import generating, settings
+
+    setting, warnings = settings.named_or_read(project, source)
+    warn(warnings)
+    count = count or len(setting.participants) or PARTICIPANTS
+    if sum(each.is_ready for each in setting.participants[:count]) == count:
+        return setting
+    wanted = generating.Wanted(setting, count, roles.model("writer"), given["memories"], given["seed"])
+    tell(generating.notice(wanted, roles.access))
+    return generating.generate(project, wanted, roles.access, terminal_progress())
+
+
+@click.command("setting")
+@project_argument
+@_setting
+@_participants
+@_memories
+@seed_option
+@click.option("--out", type=PATH, metavar="FILE", help="Also write it as a study file.")
+@role_options
+@json_option
+def setting_(
+    project_path: Path, source: str, participants: int | None, out: Path | None, as_json: bool, **given: Any
+) -> None:
+    """Keep a setting in the project, in place of any of its name, generating the participants that it lacks."""
+    from earwitness.simulation.playground import settings
+
+    with Project.for_import(project_path) as project:
+        setting = _peopled(project, source, participants, given, Roles(given, "writer"))
+        if out:
+            settings.export(setting, out)
+        settings.save(project, setting, instead_of=setting.name)
+    document = {"setting": setting.name, "participants": len(setting.participants)}
+    show(as_json, document, f"{quoted(setting.name)}: {setting.sentence}")

@@ -1,0 +1,44 @@
+"""Commands on the runs of any system."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earwitness.cli.output import json_option, project_argument, show, show_study, terminal_progress
+from earwitness.cli.simulation.report_commands import study_options, study_order
+from earwitness.workflows.project import Project
+
+
+@click.command("list")
+@project_argument
+@json_option
+def list_(project_path: Path, as_json: bool) -> None:
+    """List the simulations, and why any interview is incomplete."""
+    from earwitness.simulation import runs
+
+    with Project(project_path) as project:
+        found = [
+            (each, {c.name: c.reason for c in runs.conversations(project, each.id) if c.reason})
+            for each in runs.all_simulations(project)
+        ]
+    keys = ("system", "dataset", "finished", "incomplete", "left", "tokens")
+    entries = [{key: getattr(each, key) for key in keys} | {"reasons": reasons} for each, reasons in found]
+    lines = [
+        "\n  ".join([f"{each.dataset}: {each.sentence}", *map(": ".join, reasons.items())]) for each, reasons in found
+    ]
+    show(as_json, {"simulations": entries}, "\n".join(lines) or "Nothing has been simulated.")
+
+
+@click.command()
+@project_argument
+@click.option("--dataset", required=True, metavar="NAME", help="That of a finished simulation.")
+@click.option("--human", required=True, metavar="DATASET")
+@study_options
+def realism(project_path: Path, dataset: str, human: str, as_json: bool, **given: Any) -> None:
+    """Make a blind realism study of a simulation against a human dataset."""
+    from earwitness.simulation import realism, runs
+
+    with Project(project_path) as project:
+        simulation = runs.with_dataset(project, dataset)
+        show_study(as_json, *realism.create(project, simulation, human, study_order(given), terminal_progress()))

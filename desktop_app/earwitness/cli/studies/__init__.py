@@ -1,0 +1,1 @@
+"""Commands that plan, create and show studies."""

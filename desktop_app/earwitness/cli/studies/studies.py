@@ -1,0 +1,88 @@
+"""Commands that show studies."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earwitness.cli.output import json_option, project_argument, show, study_argument
+from earwitness.domain.studies.item import Item
+from earwitness.domain.words import shortened
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import studies
+
+_SOURCE_KEYS = ("dataset", "transcript", "origin", "first_turn", "last_turn", "group", "key", "split", "drawn")
+
+
+def item_json(item: Item) -> dict[str, Any]:
+    turns = [{"speaker": turn.role.label, "role": turn.role, "text": turn.text} for turn in item.view.turns]
+    return {"id": item.id, "turns": turns}
+
+
+@click.group()
+def study() -> None:
+    """Create studies, and look after their items, raters and labels."""
+
+
+@study.command("list")
+@project_argument
+@json_option
+def list_(project_path: Path, as_json: bool) -> None:
+    """List the studies, with each rater's progress."""
+    with Project(project_path) as project:
+        found = [studies.overview(project, entry) for entry in studies.all_studies(project)]
+    entries = [
+        {
+            "name": overview.study.name,
+            "rubric": overview.study.rubric.name,
+            "items": sum(overview.groups.values()),
+            "raters": {entry.rater.name: asdict(entry.tally) for entry in overview.progress},
+        }
+        for overview in found
+    ]
+    lines = [
+        f"{o.study.name}: " + ", ".join(f"{p.rater.name} {p.tally.done:,}/{p.tally.total:,}" for p in o.progress)
+        for o in found
+    ]
+    show(as_json, {"studies": entries}, "\n".join(lines) or "There are no studies.")
+
+
+@study.command()
+@project_argument
+@study_argument
+@json_option
+def items(project_path: Path, study_name: str, as_json: bool) -> None:
+    """List a study's items and where they came from. This is not blind."""
+    with Project(project_path) as project:
+        chosen, is_packet = studies.named(project, study_name), bool(project.packet)
+        found = list(studies.items(project, chosen))
+        changed = studies.changed_items(project, chosen)
+    entries = [item_json(item) for item, _ in found]
+    if is_packet:
+        show(as_json, {"items": entries}, "\n".join(f"{i.id}  {shortened(i.view.first_answer)}" for i, _ in found))
+        return
+    for entry, (item, source) in zip(entries, found, strict=True):
+        entry.update({key: getattr(source, key) for key in _SOURCE_KEYS}, changed=item.id in changed)
+    lines = [
+        f"{i.id}  {s.transcript} {s.first_turn}-{s.last_turn}  {s.origin}  {shortened(i.view.first_answer)}"
+        + "  (changed)" * (i.id in changed)
+        for i, s in found
+    ]
+    show(as_json, {"items": entries}, "\n".join(lines))
+
+
+@study.command("blinding")
+@project_argument
+@study_argument
+@json_option
+def blinding_(project_path: Path, study_name: str, as_json: bool) -> None:
+    """Show what on the surface of the items could give their group away."""
+    from earwitness.workflows.agreement import reporting
+    from earwitness.workflows.studies import blinding
+
+    with Project(project_path) as project:
+        chosen = studies.named(project, study_name)
+        found = blinding.of_study(project, chosen)
+    text = reporting.plain_parts(blinding.blinding_parts(found, chosen.plan))
+    show(as_json, blinding.blinding_json(found, chosen.plan), text)

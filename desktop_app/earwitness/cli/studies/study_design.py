@@ -1,0 +1,211 @@
+"""Commands that plan, create and extend a study."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from earwitness.cli.output import (
+    PATH,
+    datasets_option,
+    dry_run_option,
+    json_option,
+    project_argument,
+    show,
+    study_argument,
+    terminal_progress,
+    warn,
+)
+from earwitness.cli.rating.mapping_options import reads_ratings
+from earwitness.domain.rating.mapping import Choices
+from earwitness.domain.studies.cues import Cue
+from earwitness.domain.studies.study import (
+    DEFAULT_EPSILON,
+    DEFAULT_EXCHANGES,
+    DEFAULT_ITEMS,
+    DEFAULT_MARGIN,
+    DEFAULT_WIDTH,
+    Plan,
+    RevealPolicy,
+    Unit,
+    usual_unit,
+)
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating import rating_files
+from earwitness.workflows.studies import extending, rubrics, studies, study_design
+
+_margin_option = click.option(
+    "--margin", type=float, default=DEFAULT_MARGIN, show_default=True, metavar="POINTS", help="For equivalence."
+)
+
+
+@click.command()
+@project_argument
+@study_argument
+@click.option("--rubric", required=True, metavar="NAME|FILE", help="A built-in rubric, or a TOML file.")
+@click.option("--raters", required=True, metavar="A,B,C")
+@click.option("--items", type=click.IntRange(1), metavar="N", help=f"Distinct items. [default: up to {DEFAULT_ITEMS}]")
+@datasets_option
+@click.option("--accepted-only", is_flag=True, help="Draw only on transcripts that a reviewer has accepted.")
+@click.option("--compare", metavar="FIELD", help="The field whose groups are balanced, or none. [default: origin]")
+@click.option(
+    "--unit",
+    type=click.Choice([unit.value for unit in Unit if unit is not Unit.ITEM]),
+    help="[default: excerpt, unless the rubric has its own]",
+)
+@click.option(
+    "--exchanges", type=click.IntRange(1), default=DEFAULT_EXCHANGES, show_default=True, help="In an excerpt."
+)
+@click.option("--overlap", type=click.IntRange(1), help="Raters for each shared item. [default: all]")
+@click.option("--shared", type=click.IntRange(0, 100), default=100, show_default=True, help="Percent of items shared.")
+@click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", default=0, help="[default: 0]")
+@click.option(
+    "--reveal",
+    type=click.Choice([policy.value for policy in RevealPolicy]),
+    default=RevealPolicy.NEVER.value,
+    show_default=True,
+    help="When raters see a judge's answers.",
+)
+@click.option(
+    "--test-split", type=click.IntRange(0, 99), default=0, metavar="PERCENT", help="Of the interviews, held back."
+)
+@click.option(
+    "--epsilon", type=click.FloatRange(0, 1), default=DEFAULT_EPSILON, show_default=True, help="A judge's allowance."
+)
+@_margin_option
+@click.option("--mask", "masks", type=click.Choice([cue.value for cue in Cue]), multiple=True, help="A cue to mask.")
+@dry_run_option
+@json_option
+def create(
+    project_path: Path,
+    study_name: str,
+    rubric: str,
+    raters: str,
+    items: int | None,
+    datasets: tuple[str, ...],
+    accepted_only: bool,
+    compare: str | None,
+    unit: str | None,
+    exchanges: int,
+    overlap: int | None,
+    shared: int,
+    seed: int,
+    reveal: str,
+    test_split: int,
+    epsilon: float,
+    margin: float,
+    masks: tuple[str, ...],
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Draw items and assign them to raters."""
+    from earwitness.workflows.studies import blinding
+
+    chosen = rubrics.load(rubric)
+    plan = Plan(
+        raters=tuple(name for name in raters.split(",") if name.strip()),
+        items=items,
+        datasets=datasets,
+        accepted_only=accepted_only,
+        compare=compare,
+        unit=Unit(unit or usual_unit(chosen)),
+        exchanges=exchanges,
+        overlap=overlap,
+        shared_percent=shared,
+        seed=seed,
+        reveal=RevealPolicy(reveal),
+        test_percent=test_split,
+        epsilon=epsilon,
+        margin=margin,
+        masks=tuple(map(Cue, masks)),
+    )
+    progress = terminal_progress()
+    with Project(project_path) as project:
+        study_design.free_name(project, study_name)
+        preview = study_design.preview(project, chosen, plan, progress)
+        audited = blinding.of_preview(project, preview)
+        if not dry_run:
+            study_design.create(project, study_name, preview, progress)
+    warn(preview.warnings)
+    document = {
+        "study": study_name,
+        "created": not dry_run,
+        "items": len(preview.draw.spans),
+        "groups": [asdict(group) for group in preview.draw.groups],
+        "raters": {name: len(queue) for name, queue in preview.queues.items()},
+        "warnings": preview.warnings,
+        "blinding": blinding.blinding_json(audited, preview.plan),
+    }
+    lines = [f"{'Would create' if dry_run else 'Created'} {study_name}: {preview.sentence}", preview.power]
+    show(as_json, document, "\n".join(filter(None, [*lines, blinding.blinding_sentence(audited) if audited else ""])))
+
+
+@click.command("from-ratings")
+@project_argument
+@study_argument
+@reads_ratings
+@datasets_option
+@json_option
+def from_ratings(
+    project_path: Path,
+    study_name: str,
+    files: tuple[Path, ...],
+    choices: Choices,
+    datasets: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Make a study from ratings collected elsewhere, matched to transcripts by id and turn."""
+    from earwitness.workflows.studies import study_from_table
+
+    progress = terminal_progress()
+    with Project(project_path) as project:
+        tables = rating_files.RatingFiles(files, choices.encoding)
+        mapped = tables.mapped(choices)
+        matching = study_from_table.match(project, mapped.rows, datasets, progress)
+        study_from_table.create(project, study_name, matching, tables.label, progress)
+    warnings = [
+        *mapped.warnings,
+        *matching.warnings,
+        *rating_files.unmatched_warning(rating_files.unmatched(mapped.rows)),
+    ]
+    warn(warnings)
+    document = {"study": study_name, "items": len(matching.items), "matched": matching.matched, "warnings": warnings}
+    show(as_json, document, f"Created {study_name}: {matching.sentence}")
+
+
+@click.command()
+@project_argument
+@study_argument
+@click.option("--items", "count", required=True, type=click.IntRange(1), metavar="N", help="How many more.")
+@json_option
+def extend(project_path: Path, study_name: str, count: int, as_json: bool) -> None:
+    """Add items by a further random draw."""
+    with Project(project_path) as project:
+        done = extending.extend(project, studies.named(project, study_name), count, terminal_progress())
+    warn(done.warnings)
+    show(as_json, asdict(done), done.sentence)
+
+
+@click.command("plan")
+@click.option("--width", type=float, default=DEFAULT_WIDTH, show_default=True, help="Of the 95% interval on alpha.")
+@_margin_option
+@click.option("--per-interview", type=click.IntRange(1), default=1, show_default=True, help="Excerpts from each.")
+@click.option("--pilot", type=(PATH, str), metavar="PROJECT STUDY", help="A study whose ratings to go by.")
+@click.option("--criterion", default="", metavar="NAME", help="Of the pilot. [default: its first]")
+@json_option
+def plan_(
+    width: float, margin: float, per_interview: int, pilot: tuple[Path, str] | None, criterion: str, as_json: bool
+) -> None:
+    """Work out how many excerpts and raters a study needs."""
+    from earwitness.workflows.agreement import reporting
+    from earwitness.workflows.studies import planner
+
+    basis = planner.Basis()
+    if pilot:
+        with Project(pilot[0]) as project:
+            basis = planner.from_pilot(project, studies.named(project, pilot[1]), criterion, terminal_progress())
+    asked = (basis, width, margin, per_interview)
+    show(as_json, planner.as_json(*asked), reporting.plain_parts(planner.parts(*asked)))
+
+
+COMMANDS = (create, from_ratings, extend, plan_)

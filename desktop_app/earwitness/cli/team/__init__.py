@@ -1,0 +1,1 @@
+"""Commands on raters, packets and final labels."""

@@ -1,0 +1,159 @@
+"""Commands that send work to other machines and merge it back."""
+
+from pathlib import Path
+
+import click
+
+from earwitness.cli.output import (
+    PATH,
+    dataset_option,
+    dry_run_option,
+    files_argument,
+    json_option,
+    project_argument,
+    show,
+    study_argument,
+    terminal_progress,
+    warn,
+)
+from earwitness.domain.errors import InputError
+from earwitness.domain.words import plural
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import studies
+from earwitness.workflows.team.packets import conflicts as clashes
+from earwitness.workflows.team.packets import making, merging
+
+_KEYS = {"name": "rater", "path": "file", "out": "still_out"}
+
+
+@click.group()
+def packet() -> None:
+    """Give people their share of the work as a file, and merge what they send back."""
+
+
+@packet.command()
+@project_argument
+@study_argument
+@click.option("--rater", default="", metavar="NAME")
+@click.option("--all", "everyone", is_flag=True, help="One for each person, into the folder that --out names.")
+@click.option("--out", required=True, type=PATH, metavar="FILE")
+@json_option
+def create(project_path: Path, study_name: str, rater: str, everyone: bool, out: Path, as_json: bool) -> None:
+    """Write a rater's blind items to a packet."""
+    if bool(rater) == everyone:
+        raise click.UsageError("Give either --rater or --all.")
+    with Project(project_path) as project:
+        study, made = studies.named(project, study_name), {rater: out}
+        if everyone:
+            made = making.create_all(project, study, out, progress=terminal_progress())
+        else:
+            making.create(project, study, rater, out)
+        warn(warnings := making.cautions(project, study))
+    document = {"packets": [{"rater": name, "file": str(path)} for name, path in made.items()], "warnings": warnings}
+    show(as_json, document, "\n".join(f"Wrote the packet for {name} to {path}." for name, path in made.items()))
+
+
+@packet.command()
+@project_argument
+@click.option("--reviewers", required=True, metavar="A,B,C")
+@click.option("--out", required=True, type=PATH, metavar="FOLDER")
+@click.option("--size", type=click.IntRange(1), metavar="N", help="Transcripts for each. [default: share them all]")
+@click.option("--audit", is_flag=True, help="Deal what has been drawn for audit.")
+@dataset_option
+@json_option
+def deal(
+    project_path: Path, reviewers: str, out: Path, size: int | None, audit: bool, dataset: str, as_json: bool
+) -> None:
+    """Deal transcripts into verification packets that do not overlap."""
+    with Project(project_path) as project:
+        made = making.deal(project, reviewers.split(","), out, size, audit, dataset, terminal_progress())
+    entries = [{"reviewer": name, "file": str(path), "transcripts": count} for name, (path, count) in made.items()]
+    lines = [f"{name}: {plural(count, 'transcript')} in {path}" for name, (path, count) in made.items()]
+    show(as_json, {"packets": entries}, "\n".join(lines))
+
+
+@packet.command()
+@click.argument("packet_path", metavar="PACKET", type=PATH)
+@click.option("--out", required=True, type=PATH, metavar="FILE")
+@json_option
+def send(packet_path: Path, out: Path, as_json: bool) -> None:
+    """Write the work in a packet to a small file for the lead."""
+    with Project(packet_path) as project:
+        count = making.send_back(project, out)
+    show(as_json, {"sent": count, "out": str(out)}, f"Wrote {plural(count, 'record')} to {out}.")
+
+
+@packet.command()
+@project_argument
+@files_argument
+@dry_run_option
+@json_option
+def merge(project_path: Path, files: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
+    """Merge packets, or the files that they sent back. If any is refused, none is merged."""
+    with Project(project_path) as project:
+        result = merging.merge(project, files, dry_run, terminal_progress())
+    if result.refused:
+        raise InputError("\n".join(result.refused.values()))
+    warn(warnings := [warning for file in result.files for warning in file.warnings])
+    entries = [{"file": file.file, "rater": file.rater, "counts": dict(+file.added)} for file in result.files]
+    document = {"added": result.added, "conflicts": result.conflicts, "files": entries, "warnings": warnings}
+    show(as_json, document, result.sentence + " Nothing was stored." * dry_run)
+
+
+@packet.command("list")
+@project_argument
+@json_option
+def list_(project_path: Path, as_json: bool) -> None:
+    """List the packets given out, and what remains to be dealt."""
+    with Project(project_path) as project:
+        found = making.sent(project)
+        left = {kind: len(making.undealt(project, kind == "audit")) for kind in ("review", "audit")}
+    lines = [
+        f"{p.id}  {p.name}  {p.study or f'{p.kind}: {p.out:,} out, {p.returned:,} returned'}  "
+        + (f"merged {p.merged[:10]}" if p.merged else "nothing back yet")
+        for p in found
+    ]
+    lines.append(f"Not dealt: {left['review']:,} to review, {left['audit']:,} to audit.")
+    entries = [{_KEYS.get(key, key): value for key, value in each._asdict().items()} for each in found]
+    show(as_json, {"packets": entries, "undealt": left}, "\n".join(lines))
+
+
+@packet.command()
+@project_argument
+@click.argument("packet_id", metavar="ID")
+@json_option
+def recall(project_path: Path, packet_id: str, as_json: bool) -> None:
+    """Free the transcripts that are still out in a packet, to deal them again."""
+    with Project(project_path) as project:
+        count = making.recall(project, packet_id)
+    show(as_json, {"recalled": count}, f"Recalled {plural(count, 'transcript')}.")
+
+
+@packet.command()
+@project_argument
+@json_option
+def conflicts(project_path: Path, as_json: bool) -> None:
+    """List what merging left in two versions."""
+    with Project(project_path) as project:
+        found = clashes.open_conflicts(project)
+    entries = [{"id": c.id, "kind": c.kind, "about": c.title, "choices": c.choices} for c in found]
+    lines = [
+        line
+        for c in found
+        for line in (f"{c.id}  {c.title}", *(f"  {n}. {told}" for n, told in enumerate(c.choices, 1)))
+    ]
+    show(as_json, {"conflicts": len(found), "open": entries}, "\n".join(lines) or "There are none.")
+
+
+@packet.command()
+@project_argument
+@click.argument("conflict", metavar="ID")
+@click.argument("choice", type=int)
+@click.option("--lead", required=True, metavar="NAME")
+@json_option
+def settle(project_path: Path, conflict: str, choice: int, lead: str, as_json: bool) -> None:
+    """Choose one side of a conflict, by its number."""
+    with Project(project_path) as project:
+        clashes.settle(project, conflict, choice - 1, lead)
+        left = len(clashes.open_conflicts(project))
+    show(as_json, {"conflicts": left}, f"Settled. {plural(left, 'conflict is', 'conflicts are')} left.")

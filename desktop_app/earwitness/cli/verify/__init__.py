@@ -1,0 +1,1 @@
+"""Commands that check transcripts and decide on them."""

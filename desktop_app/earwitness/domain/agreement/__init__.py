@@ -1,0 +1,1 @@
+"""What an analysis of ratings finds."""

@@ -1,0 +1,41 @@
+"""The answers to one item or turn, side by side."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from earwitness.domain.studies.item import BlindView
+from earwitness.domain.words import cut_at_a_word
+
+
+class JudgeAnswer(NamedTuple):
+    name: str
+    label: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    item: str
+    turn: int
+    facet: str
+    size: float  # the mean distance between two answers, or between the judge's and a person's
+    answers: tuple[tuple[str, str], ...]  # rater and label
+    judge: JudgeAnswer | None = None
+
+    @property
+    def tallies(self) -> list[str]:
+        return [f"{count} × {label}" for label, count in Counter(label for _, label in self.answers).items()]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A disagreement with the text that it is about."""
+
+    disagreement: Disagreement
+    view: BlindView
+
+    @property
+    def line(self) -> str:
+        turn = self.disagreement.turn
+        return cut_at_a_word(self.view.turns[turn - 1].text if turn else self.view.first_answer, 160)

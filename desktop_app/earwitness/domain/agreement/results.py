@@ -1,0 +1,97 @@
+"""What an analysis finds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from earwitness.domain.agreement.comparison import Breakdown, Guessing
+from earwitness.domain.agreement.disagreement import Disagreement
+from earwitness.domain.estimate import Estimate
+from earwitness.domain.judges.judge_results import JudgeResult
+from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.study import RevealPolicy
+from earwitness.domain.words import natural_order
+
+
+@dataclass(frozen=True)
+class PairResult:
+    raters: tuple[str, str]
+    estimates: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
+class CriterionResult:
+    name: str
+    label: str
+    level: Level
+    unit: str  # what one rated thing is called: "item" or "turn"
+    n_items: int  # rated by anyone
+    n_units: int
+    n_ratings: int
+    raters: tuple[str, ...]
+    by_interview: bool  # whether the intervals treat the interview as the unit
+    estimates: Mapping[str, Estimate]
+    pairs: tuple[PairResult, ...]
+    pairs_left_out: int
+    without_rater: Mapping[str, Estimate]
+    distribution: Mapping[str, int]  # label to count, with the points that nobody chose
+    excluded: Mapping[str, int]
+    disagreements: tuple[Disagreement, ...]  # largest first
+    judges: tuple[JudgeResult, ...] = ()
+    cautions: tuple[str, ...] = ()
+    breakdowns: tuple[Breakdown, ...] = ()
+    guessing: tuple[Guessing, ...] = ()
+
+    @property
+    def alpha(self) -> Estimate:
+        return self.estimates["alpha"]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    criteria: tuple[CriterionResult, ...]
+    n_items: int = 0  # with two or more raters
+    n_interviews: int = 0
+    raters: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    unmatched: tuple[RatingRow, ...] = ()  # in a file: keys that only one rater has
+    reveal: RevealPolicy | None = None  # None: the table does not say
+    tried_on_test: tuple[str, ...] = ()  # judges
+    saw_early: tuple[str, ...] = ()  # raters who saw a judge midway, against the policy
+    excluded: Mapping[str, str] = field(default_factory=dict)  # raters, and why
+    fields: tuple[str, ...] = ()  # that the items could be broken down by
+    with_excluded: "Analysis | None" = None
+
+    @property
+    def judges(self) -> list[str]:
+        return sorted({judge.name for result in self.criteria for judge in result.judges}, key=natural_order)
+
+
+ESTIMATE_NAMES = {
+    "alpha": "Krippendorff's α",
+    "alpha_jaccard": "Krippendorff's α, Jaccard",
+    "alpha_masi": "Krippendorff's α, MASI",
+    "percent_agreement": "Percent agreement",
+    "fleiss_kappa": "Fleiss' κ",
+    "gwet_ac1": "Gwet's AC1",
+    "gwet_ac2_linear": "Gwet's AC2, linear",
+    "gwet_ac2_quadratic": "Gwet's AC2, quadratic",
+    "icc_2_1": "ICC(2,1)",
+    "icc_2_k": "ICC(2,k)",
+    "icc_3_1": "ICC(3,1)",
+    "cohen_kappa": "Cohen's κ",
+    "cohen_kappa_linear": "Linear κ",
+    "cohen_kappa_quadratic": "Quadratic κ",
+}
+
+EXCLUSION_NAMES = {
+    "missing": "not answered",
+    "skipped": "skipped",
+    "not_applicable": "not applicable",
+    "failed": "failed",
+    "conflict": "in conflict",
+    "not_blind": "given or changed after seeing others' answers",
+    "repeated": "repeated",
+    "rater_excluded": "by an excluded rater",
+    "not_counted": "marked as not counted",
+}

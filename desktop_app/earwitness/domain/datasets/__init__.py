@@ -1,0 +1,1 @@
+"""Releases, and what an erasure takes out and leaves behind."""

@@ -1,0 +1,119 @@
+"""A dataset, exported: what was asked for, and what it held."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from earwitness.domain.transcripts.transcript import Transcript
+from earwitness.domain.words import listed
+
+MANIFEST, CARD, RATINGS, LABELS = SIDECARS = (".manifest.json", ".card.md", ".ratings.csv", ".labels.csv")
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+    CHAT = "chat"
+    QA = "qa"
+    INTERVIEWSIM = "interviewsim"
+    PLAYGROUND = "playground"
+
+    @property
+    def label(self) -> str:
+        return _FORMATS[self][0]
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        """The usual one first. None, for a folder."""
+        return _FORMATS[self][1]
+
+    @property
+    def is_two_sided(self) -> bool:
+        """Whether it has room only for an interviewer and a participant."""
+        return self not in (Format.JSONL, Format.CSV)
+
+
+_LINES = (".jsonl", ".ndjson", ".json")
+_FORMATS = {
+    Format.JSONL: ("Transcript JSON Lines", _LINES),
+    Format.CSV: ("CSV, a row for each turn", (".csv",)),
+    Format.CHAT: ("Chat messages", _LINES),
+    Format.QA: ("Question-answer pairs", _LINES),
+    Format.INTERVIEWSIM: ("InterviewSim folders", ()),
+    Format.PLAYGROUND: ("InterviewPlayground study", (".json",)),
+}
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    format: Format = Format.JSONL
+    everything: bool = False  # and not only what is accepted
+    ratings: bool = False
+    split: bool = False
+    anonymous: bool = False
+
+
+class Exported(NamedTuple):
+    transcript: Transcript
+    split: str = ""
+    sequence: int = 0  # among the person's interviews
+    attached: Mapping[str, Any] | None = None
+
+
+class Entry(NamedTuple):
+    key: str
+    exported_as: str  # empty once it has been erased
+    revision: str
+    digest: str  # of the text and the details
+
+
+@dataclass(frozen=True)
+class Release:
+    id: str
+    dataset: str
+    name: str
+    created: str
+    path: str
+    options: ExportOptions
+    left_out: Mapping[str, int]
+    transcripts: int
+
+
+@dataclass(frozen=True)
+class Changes:
+    """By the transcripts' keys."""
+
+    since: str  # a release's name; empty for the first
+    added: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+
+    @classmethod
+    def between(cls, since: str, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> "Changes":
+        changed = (key for key in new if key in old and old[key].digest != new[key].digest)
+        return cls(since, tuple(k for k in new if k not in old), tuple(changed), tuple(k for k in old if k not in new))
+
+    def __str__(self) -> str:
+        if not self.since:
+            return "This is the first release."
+        counts = {"added": self.added, "changed": self.changed, "removed": self.removed}
+        told = listed(f"{len(keys):,} {how}" for how, keys in counts.items() if keys)
+        return f"Since {self.since}: {told or 'no change'}."
+
+
+LEFT_OUT = {
+    "unverified": "not verified in its current revision",
+    "rejected": "rejected",
+    "escalated": "escalated, and not yet settled",
+    "conflict": "in conflict, and not yet settled",
+    "incomplete": "left incomplete by a simulation",
+    "no_exchange": "no question followed by an answer",
+    "no_person": "no person is known, so it cannot be split",
+    "one_interview": "the person has only one interview",
+    "undated": "the person has an interview with no usable date or sequence",
+}
+
+
+def in_words(left_out: Mapping[str, int]) -> dict[str, int]:
+    return {LEFT_OUT[code]: count for code, count in left_out.items()}

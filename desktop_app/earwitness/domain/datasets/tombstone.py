@@ -1,0 +1,70 @@
+"""What is kept of an erasure so that the text cannot come back. It holds none of the text.
+
+A redaction is known by what stood around it, and never by a hash of the words themselves: a phone number could be
+found again by trying them all.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from earwitness.domain.datasets.scrubbing import Scrubber
+from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Transcript
+from earwitness.domain.words import name_key
+
+_LEAST_CONTEXT = 20  # characters
+
+
+class Gap(NamedTuple):
+    length: int
+    spans: Sequence[Sequence[int]]
+    context: str  # a hash of all but the spans
+
+
+@dataclass(frozen=True)
+class Tombstone:
+    records: Sequence[str] = ()  # the ids of the transcripts and items that were deleted or rewritten
+    people: Sequence[str] = ()
+    withdrawn: Sequence[Sequence[str]] = ()  # the likeness of each revision, in hexadecimal
+    redacted: Sequence[Sequence[str]] = ()  # likewise, once it had lost the words
+    gaps: Sequence[Gap] = ()
+
+
+class Erasure(NamedTuple):
+    id: str
+    summary: str
+    created: str
+    holders: tuple[str, ...]
+
+
+def person_mark(secret: str, dataset: str, person: str) -> str:
+    return content_hash(compact_json([secret, name_key(dataset), name_key(person)]))
+
+
+def stretches(transcript: Transcript) -> Iterator[str]:
+    """Each turn with its neighbour, and the details with the first turn."""
+    turns, details = transcript.turns, transcript.details
+    fields = [*(getattr(details, name) for name in TEXT_FIELDS), *(v for _, v in sorted(details.metadata.items()))]
+    yield "\n".join([*map(str, fields), turns[0].text])
+    yield f"{re.sub('[-_.]', ' ', transcript.id)}\n{turns[0].text}"
+    for index, turn in enumerate(turns):
+        if turn.metadata:
+            yield "\n".join([*(str(value) for _, value in sorted(turn.metadata.items())), turn.text])
+        yield f"{turn.speaker}\n{turn.text}"
+        yield f"{turn.speaker}\n{turn.text}\n{turns[(index + 1) % len(turns)].text}"
+        yield turn.text
+
+
+def context_of(text: str, spans: Sequence[Sequence[int]]) -> str:
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    around = [text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+    return content_hash(compact_json(around))[:24]
+
+
+def gaps_of(transcript: Transcript, scrubber: Scrubber) -> Iterator[Gap]:
+    for text in stretches(transcript):
+        spans = scrubber.spans(text)
+        if spans and len(text) - sum(stop - start for start, stop in spans) >= _LEAST_CONTEXT:
+            yield Gap(len(text), tuple(spans), context_of(text, spans))

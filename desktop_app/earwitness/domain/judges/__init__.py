@@ -1,0 +1,1 @@
+"""LLM judges, their calls, and the verdict on them."""

@@ -1,0 +1,131 @@
+"""Whether a judge can stand in for a person, and the evidence."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from statistics import fmean
+from typing import NamedTuple
+
+from earwitness.domain.agreement.disagreement import Disagreement
+from earwitness.domain.estimate import Estimate
+from earwitness.domain.studies.study import Split
+
+ALT_TEST_ITEMS = 30  # that a person needs in order to be tested
+TOLERATED_SHORTFALL = 0.1  # in alpha
+_PATCHY = 0.1
+
+
+class Verdict(StrEnum):
+    TOO_FEW = "too_few"
+    CAN_STAND_IN = "can_stand_in"
+    WORSE = "worse"
+    INCONCLUSIVE = "inconclusive"
+
+    @property
+    def label(self) -> str:
+        return {"too_few": "Too few items", "worse": "Worse than raters"}.get(self, self.replace("_", " ").capitalize())
+
+
+class PersonTested(NamedTuple):
+    name: str
+    n: int
+    advantage: float  # the share of their items on which the judge does at least as well
+    adjusted_p: float
+    judge_wins: bool
+
+
+@dataclass(frozen=True)
+class AltTest:
+    epsilon: float
+    people: tuple[PersonTested, ...]
+
+    @property
+    def winning_rate(self) -> float | None:
+        return fmean(person.judge_wins for person in self.people) if self.people else None
+
+    @property
+    def advantage_probability(self) -> float | None:
+        return fmean(person.advantage for person in self.people) if self.people else None
+
+
+def verdict(test: AltTest, estimates: Mapping[str, Estimate]) -> Verdict:
+    """The test alone passes a judge that always gives the commonest answer, so alpha has to bear it out."""
+    alpha, people, difference = (estimates[name] for name in ("alpha", "people_alpha", "difference"))
+    if len(test.people) < 2:
+        return Verdict.TOO_FEW
+    if alpha.low is None or people.value is None or difference.low is None or difference.high is None:
+        return Verdict.INCONCLUSIVE
+    keeps_up = difference.high >= 0 or difference.low > -TOLERATED_SHORTFALL
+    if (test.winning_rate or 0) >= 0.5 and alpha.low > max(0, people.value / 2) and keeps_up:
+        return Verdict.CAN_STAND_IN
+    return Verdict.WORSE if difference.high < 0 else Verdict.INCONCLUSIVE
+
+
+@dataclass(frozen=True)
+class CorpusMean:
+    share_of: str  # the label whose share this is; empty for the mean of a scale
+    estimates: Mapping[str, Estimate]  # "corrected", "people" and "judge"
+    weight: float | None  # λ
+    by_interview: bool  # averaged within each interview first, as a study draws its sample
+    scored: int
+    failed: int
+
+
+class Cell(NamedTuple):
+    """Of a confusion matrix."""
+
+    person: str
+    judge: str
+
+
+@dataclass(frozen=True)
+class JudgeResult:
+    name: str
+    estimates: Mapping[str, Estimate]
+    alt_test: AltTest
+    scored: int
+    failed: int
+    not_applicable: int
+    unanswered: int  # of those that people rated, for any reason
+    ties: int
+    confusion: Mapping[str, Mapping[str, int]]  # by a person's answer, then the judge's
+    recall: Mapping[str, Estimate]
+    share_of: str  # with two labels, signed differences are in the share of this one
+    split: Split  # what it was compared on
+    runs: int
+    assisted: bool  # people answered with a judge's scores in view
+    corpus: tuple[CorpusMean, ...]
+    # What is in a cell or, for None, wherever the judge differs from anyone. Largest difference first.
+    cases: Callable[[Cell | None], list[Disagreement]] = field(compare=False, repr=False)
+
+    @property
+    def alpha(self) -> Estimate:
+        return self.estimates["alpha"]
+
+    @property
+    def is_patchy(self) -> bool:
+        """Whether it lacks so many answers that the rest may not be typical."""
+        return self.unanswered > _PATCHY * (self.unanswered + self.alpha.n)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return None if self.assisted else verdict(self.alt_test, self.estimates)
+
+    @property
+    def verdict_label(self) -> str:
+        return self.verdict.label if self.verdict else "No verdict"
+
+
+JUDGE_ESTIMATE_NAMES = {
+    "alpha": "α, judge against each person",
+    "people_alpha": "α between people",
+    "difference": "Difference, where people overlap",
+    "mean_difference": "Judge minus person",
+    "length_bias": "That difference, for each doubling of length",
+    "origin_bias": "That difference, generated minus human",
+    "spearman": "Spearman's ρ",
+    "mean_jaccard": "Mean Jaccard",
+    "median_alpha": "α against the median person (optimistic)",
+    "tuning_alpha": "α on the tuning items",
+    "repeat_alpha": "α between the judge's own runs",
+}

@@ -1,0 +1,1 @@
+"""Raters' answers, and the table in which they are exchanged."""

@@ -1,0 +1,180 @@
+"""Raters and their judgments, which are only ever appended."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from earwitness.domain.rating.values import Value
+
+
+class RaterKind(StrEnum):
+    PERSON = "person"
+    JUDGE = "judge"
+    SIMULATED = "simulated"  # stands in for a person in sample data
+    KEY = "key"  # the expected answers to practice and gold items
+
+
+ANSWER_KEY = "Answer key"
+
+
+@dataclass(frozen=True)
+class Rater:
+    id: str
+    name: str
+    kind: RaterKind
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    NOT_APPLICABLE = "not_applicable"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    RETRACTED = "retracted"
+
+
+class Slot(NamedTuple):
+    """One thing that a rater is asked about an item."""
+
+    criterion: str
+    turn: int = 0  # counted from 1 in the item; 0 is the item as a whole
+    facet: str = ""
+    repeat: int = 1  # which of a judge's runs
+
+
+# A rater's flag and note on an item share one slot, which no criterion can be named like.
+REMARK = Slot("")
+
+
+class Answer(NamedTuple):
+    status: Status
+    value: Value | None = None
+    note: str = ""
+
+    @property
+    def settles(self) -> bool:
+        """Whether the rater has dealt with the slot."""
+        return self.status in (Status.ANSWERED, Status.NOT_APPLICABLE)
+
+
+RETRACTED = Answer(Status.RETRACTED)
+
+
+def remark(flagged: bool, note: str) -> Answer:
+    return Answer(Status.ANSWERED, int(flagged), note) if flagged or note else RETRACTED
+
+
+class Rating(NamedTuple):
+    id: str
+    item: str
+    rater: str
+    slot: Slot
+    answer: Answer
+    supersedes: tuple[str, ...]
+    step: str
+
+
+class Action(StrEnum):
+    """What a rater did. The ratings of one step are saved, and undone, together."""
+
+    SUBMIT = "submit"
+    CHANGE = "change"
+    SKIP = "skip"
+    FLAG = "flag"
+    NOTE = "note"
+    UNDO = "undo"
+    IMPORT = "import"
+    JUDGE = "judge"
+    SETTLE = "settle"  # a lead's choice between a rater's two answers
+
+
+class Step(NamedTuple):
+    id: str
+    item: str
+    action: Action
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Answers to an item that has not been submitted. Undo takes back the last move."""
+
+    kept: Mapping[Slot, Answer] = field(default_factory=dict)  # from a submission that was undone
+    moves: tuple[Mapping[Slot, Answer], ...] = ()
+    seconds: float = 0
+
+    @property
+    def answers(self) -> dict[Slot, Answer]:
+        return {slot: answer for move in (self.kept, *self.moves) for slot, answer in move.items()}
+
+
+PEERS, JUDGE = "peers", "judge"  # what a reveal can show
+
+
+class Reveal(NamedTuple):
+    """That a rater was shown others' answers to an item.
+
+    `known` lists the rater's own ratings of the item at that moment. They provably came first, whatever any
+    clock says.
+    """
+
+    item: str
+    rater: str
+    shown: str
+    known: frozenset[str]
+
+
+def unsuperseded(ratings: Sequence[Rating]) -> list[Rating]:
+    replaced = {earlier for rating in ratings for earlier in rating.supersedes}
+    return [rating for rating in ratings if rating.id not in replaced]
+
+
+def standing(ratings: Sequence[Rating]) -> dict[Slot, list[Answer]]:
+    """One rater's current answers to one item. Two for a slot are a conflict; a retracted slot is left out."""
+    first = {rating.slot: [rating.answer] for rating in ratings if not rating.supersedes and rating.answer != RETRACTED}
+    if len(first) == len(ratings):  # Each question was answered once, as most are.
+        return first
+    answers: dict[Slot, list[Answer]] = defaultdict(list)
+    skips = {rating.id for rating in ratings if rating.answer.status is Status.SKIPPED}
+    for rating in unsuperseded(ratings):
+        if skips and rating.answer == RETRACTED and skips.issuperset(rating.supersedes):
+            continue  # Taking back a skip contradicts no answer.
+        if rating.answer not in answers[rating.slot]:
+            answers[rating.slot].append(rating.answer)
+    return {
+        slot: _reconciled(slot, found) if len(found) > 1 else found
+        for slot, found in answers.items()
+        if found != [RETRACTED]
+    }
+
+
+def _reconciled(slot: Slot, found: list[Answer]) -> list[Answer]:
+    """Of two copies' answers, in an order that no merge affects. Notes add up, and a skip gives way to anything."""
+    if slot == REMARK:
+        return [remark(any(each.value for each in found), " / ".join(sorted({each.note for each in found} - {""})))]
+    given = sorted((each for each in found if each.status not in (Status.SKIPPED, Status.FAILED)), key=repr)
+    return given if any(each.settles for each in given) else [max(found, key=repr)]
+
+
+def undisputed(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
+    return {slot: answers[0] for slot, answers in standing(ratings).items() if len(answers) == 1}
+
+
+def submitted(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
+    """For telling whether an item is done: a question with two answers has been answered."""
+    return {slot: max(answers, key=lambda answer: answer.settles) for slot, answers in standing(ratings).items()}
+
+
+def given_blind(ratings: Sequence[Rating], reveals: Collection[Reveal]) -> list[Rating]:
+    """A choice between two blind answers is blind too, whenever it was made."""
+    blind = {rating.id: rating for rating in ratings if all(rating.id in reveal.known for reveal in reveals)}
+    # One answer given in two copies, each before its own reveal, was blind in whichever came first.
+    if len(reveals) > 1:
+        first, *others = (standing([r for r in ratings if r.id in reveal.known]) for reveal in reveals)
+        same = {slot for slot, answers in first.items() if all(other.get(slot) == answers for other in others)}
+        blind |= {r.id: r for r in ratings if r.slot in same and any(r.id in reveal.known for reveal in reveals)}
+    for rating in ratings:
+        between = [blind[each].answer for each in rating.supersedes if each in blind]
+        if 1 < len(between) == len(rating.supersedes) and rating.answer in between:
+            blind[rating.id] = rating
+    return list(blind.values())

@@ -1,0 +1,1 @@
+"""The records of a simulation that the store keeps."""

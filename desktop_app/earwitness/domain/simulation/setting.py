@@ -1,0 +1,113 @@
+"""A setting for InterviewPlayground (Ivey et al., 2026): what a study asks, and the people to be simulated."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.transcripts.transcript import Guide, Topic
+from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
+
+TRAITS = ("knowledge", "understanding", "reflexivity", "memory", "verbosity", "disclosure")
+# These four are the paper's.
+PARTICIPANTS = 30
+MEMORIES = 200
+INSIGHTS_EACH = 6
+RECALLED = 5
+MOST_PARTICIPANTS = MOST_MEMORIES = 2000
+
+
+class Degree(StrEnum):
+    LOW = "Low"
+    MEDIUM = "Medium"
+    HIGH = "High"
+
+
+class Memory(NamedTuple):
+    content: str
+    insights: tuple[int, ...] = ()  # places in the setting's list, from 0
+    reflexive: bool = False
+    sensitive: bool = False
+
+
+@dataclass(frozen=True)
+class Participant:
+    name: str
+    persona: str = ""
+    traits: Mapping[str, Degree] = field(default_factory=lambda: dict.fromkeys(TRAITS, Degree.MEDIUM))
+    memories: tuple[Memory, ...] = ()
+    recalled: int = RECALLED  # memories for each question
+
+    @property
+    def is_ready(self) -> bool:
+        return bool(self.persona and self.memories)
+
+    @property
+    def planted(self) -> list[int]:
+        return sorted({insight for memory in self.memories for insight in memory.insights})
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str  # It is also the topic of the transcripts.
+    guide: Guide
+    participants: tuple[Participant, ...] = ()
+    notice: str = ""  # who wrote it, where that was a model
+
+    @property
+    def version(self) -> str:
+        return content_hash(self.to_json())[:16]
+
+    @property
+    def sentence(self) -> str:
+        guide = self.guide
+        ready = sum(each.is_ready for each in self.participants)
+        rest = len(self.participants) - ready
+        counts = (
+            plural(len(guide.research_questions), "research question"),
+            plural(len(guide.subtopics), "subtopic"),
+            plural(len(guide.insights), "insight"),
+            plural(ready, "participant"),
+        )
+        return listed(counts) + (f", with {rest:,} more still to be generated." if rest else ".")
+
+    def unplanted(self, among: int | None = None) -> list[int]:
+        """The insights that none of the first participants holds."""
+        held = {insight for each in self.participants[:among] for insight in each.planted}
+        return [insight for insight in range(len(self.guide.insights)) if insight not in held]
+
+    def check(self) -> None:
+        clean_name(self.name, "setting")
+        if not self.guide.topics:
+            raise InputError("A setting needs an interview guide, with at least one topic.")
+        names = set()
+        for each in self.participants:
+            if (key := name_key(clean_name(each.name, "participant"))) in names:
+                raise InputError(f"Two participants are called {quoted(each.name)}.")
+            names.add(key)
+            if unknown := [n for n in each.planted if not 0 <= n < len(self.guide.insights)]:
+                raise InputError(
+                    f"A memory of {quoted(each.name)} carries insight {unknown[0] + 1}, counting from 1, but the "
+                    f"setting has {plural(len(self.guide.insights), 'insight')}."
+                )
+
+    def to_json(self) -> str:
+        return compact_json(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Setting":
+        data = json.loads(text)
+        guide, people = data["guide"], data["participants"]
+        topics = tuple(Topic(topic["name"], tuple(topic["subtopics"])) for topic in guide["topics"])
+        for each in people:
+            each["traits"] = {trait: Degree(each["traits"][trait]) for trait in TRAITS}
+            each["memories"] = tuple(Memory(said, tuple(held), *marks) for said, held, *marks in each["memories"])
+        return cls(
+            data["name"],
+            Guide(topics, tuple(guide["research_questions"]), tuple(guide["insights"])),
+            tuple(Participant(**each) for each in people),
+            data["notice"],
+        )

@@ -1,0 +1,1 @@
+"""Studies, their rubrics, and how their items are drawn and blinded."""

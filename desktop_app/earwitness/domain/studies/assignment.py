@@ -1,0 +1,81 @@
+"""Who rates what, and in which order."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from math import inf
+from random import Random
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.studies.cues import Cue
+from earwitness.domain.studies.rubric import Rubric, Target
+from earwitness.domain.studies.study import DEFAULT_MARGIN, NO_COMPARISON, Plan
+from earwitness.domain.words import clean_name, name_key, plural, quoted
+
+
+def check_plan(plan: Plan) -> None:
+    if not plan.raters:
+        raise InputError("A study needs at least one rater.")
+    names = Counter(name_key(clean_name(name, "rater")) for name in plan.raters)
+    for name in plan.raters:
+        if names[name_key(name)] > 1:
+            raise InputError(f"The rater {quoted(name)} is listed twice.")
+    if plan.overlap is not None and not 1 <= plan.overlap <= len(plan.raters):
+        raise InputError(f"An item cannot have {plural(plan.overlap, 'rater')} in a study with {len(plan.raters)}.")
+    if not 0 <= plan.shared_percent <= 100:
+        raise InputError("The share of items that several people rate must be from 0 to 100 percent.")
+    if not 0 <= plan.test_percent < 100:
+        raise InputError("The test split must be from 0 to 99 percent of the interviews.")
+    if not 0 <= plan.epsilon <= 1:
+        raise InputError("Epsilon must be from 0 to 1.")
+    if not 0.001 <= plan.margin < inf:
+        raise InputError("The equivalence margin must be a number of 0.001 or more.")
+    if plan.unit.is_fixed and plan.compare not in (None, NO_COMPARISON):
+        raise InputError(
+            f"A study of {plan.unit}s is a random sample, and cannot be matched across groups. Compare nothing."
+        )
+    if plan.exchanges < 1 or (plan.items is not None and plan.items < 1):
+        raise InputError("A study needs at least one item, of at least one exchange.")
+
+
+def check_fit(rubric: Rubric, plan: Plan) -> None:
+    scales = (
+        [p for p in c.points if not isinstance(p, str)] for c in rubric.criteria if c.level and c.level.is_ordered
+    )
+    widest = max((max(points) - min(points) for points in scales if points), default=inf)
+    if plan.margin >= widest and plan.margin != DEFAULT_MARGIN:
+        raise InputError(f"A margin of {plan.margin:g} spans the whole scale, so any two groups would be equivalent.")
+    if Cue.INTERVIEWER in plan.masks and any(c.target is Target.INTERVIEWER_TURN for c in rubric.criteria):
+        raise InputError("This rubric asks about the interviewer's turns, so they cannot be hidden.")
+
+
+def assign(groups: Sequence[str], plan: Plan) -> dict[str, list[int]]:
+    """Each rater's queue, as indexes into `groups`, which holds the group of each item.
+
+    The first items are the shared ones. Loads are level, overall and as far as possible within each group.
+    """
+    random = Random(f"{plan.seed}/assign")
+    queues: dict[str, list[int]] = {name: [] for name in plan.raters}
+    in_group: Counter[tuple[str, str]] = Counter()
+    shared = round(len(groups) * plan.shared_percent / 100)
+    for index, group in enumerate(groups):
+        wanted = (plan.overlap or len(queues)) if index < shared else 1
+        names = list(queues)
+        if wanted < len(names):
+            names.sort(key=lambda name: (len(queues[name]), in_group[name, group], random.random()))
+        for name in names[:wanted]:
+            queues[name].append(index)
+            in_group[name, group] += 1
+    ordered: dict[str, list[int]] = {}
+    for name, queue in queues.items():
+        ordered[name] = own_order(queue, plan.seed, name, ordered.values())
+    return ordered
+
+
+def own_order(items: Sequence[int], seed: int, rater: str, taken: Collection[list[int]] = ()) -> list[int]:
+    """A seeded order for one rater, unlike the others' unless there are too few items for that."""
+    random = Random(f"{seed}/order/{name_key(rater)}")
+    for _ in range(50):
+        order = random.sample(items, len(items))
+        if order not in taken:
+            break
+    return order

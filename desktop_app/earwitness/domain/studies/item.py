@@ -1,0 +1,96 @@
+"""Items: what a rater sees, kept apart from where it came from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from earwitness.domain.studies.study import Drawn, Split
+from earwitness.domain.transcripts.transcript import Origin, Role, Turn
+from earwitness.domain.words import count_words
+
+_TELLING = 20  # characters
+
+
+class BlindTurn(NamedTuple):
+    role: Role
+    text: str
+
+
+class Block(NamedTuple):
+    """A named part of an item: turns, or running text."""
+
+    name: str
+    turns: tuple[BlindTurn, ...] = ()
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class BlindView:
+    """All that a rater is given. It has no field for origin, source, names, times or others' answers."""
+
+    blocks: tuple[Block, ...]
+
+    @classmethod
+    def of(cls, turns: Iterable[Turn]) -> "BlindView":
+        return cls((Block("excerpt", tuple(BlindTurn(turn.role, turn.text) for turn in turns)),))
+
+    @property
+    def turns(self) -> tuple[BlindTurn, ...]:
+        """The turns of every block, in order. Ratings number them from 1."""
+        return tuple(turn for block in self.blocks for turn in block.turns)
+
+    @property
+    def first_answer(self) -> str:
+        """What stands for the item in a list. A question would not do, as scripts repeat, and nor would a bare yes."""
+        answers = [turn.text for turn in self.turns if turn.role is Role.PARTICIPANT]
+        telling = (text for text in answers if len(text) >= _TELLING)
+        return next(telling, max(answers, key=len, default=self.turns[0].text if self.turns else self.blocks[0].text))
+
+    def answer_words(self, turn: int) -> int:
+        """The length of what is rated: that turn or, for turn 0, all that the participant says."""
+        rated = [self.turns[turn - 1]] if turn else [each for each in self.turns if each.role is Role.PARTICIPANT]
+        return sum(count_words(each.text) for each in rated)
+
+    def place_in(self, turns: Sequence[Turn], is_whole: bool) -> int | None:
+        """The number of the turn at which this text stands unchanged in a revision, if it does."""
+        own, said = list(self.turns), [turn[1:3] for turn in turns]
+        starts = (at for at, turn in enumerate(said) if own[:1] == [turn] and said[at : at + len(own)] == own)
+        return None if is_whole and len(own) != len(said) else next((at + 1 for at in starts), None)
+
+    def numbers_of(self, role: Role) -> tuple[int, ...]:
+        return tuple(number for number, turn in enumerate(self.turns, 1) if turn.role is role)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    view: BlindView
+
+
+class Origins(NamedTuple):
+    """What is stored of where an item came from."""
+
+    revision: str | None  # None for a row of a ratings table that matched no transcript
+    first_turn: int
+    last_turn: int
+    group: str
+    key: str = ""  # in the ratings table that the study was made from
+    interview: str = ""  # as that table names it, where there is no revision
+    split: Split = Split.NONE
+
+
+@dataclass(frozen=True, slots=True)
+class ItemSource:
+    """Where an item came from. Never shown while rating."""
+
+    item: str
+    dataset: str
+    transcript: str
+    origin: Origin
+    revision: str | None
+    first_turn: int  # counted from 1, in the transcript
+    last_turn: int
+    group: str
+    key: str
+    split: Split
+    drawn: Drawn

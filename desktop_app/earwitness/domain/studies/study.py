@@ -1,0 +1,193 @@
+"""Studies, and the plans that they are made from."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from earwitness.domain.rating.rating import JUDGE, Rater
+from earwitness.domain.studies.cues import Cue
+from earwitness.domain.studies.rubric import Rubric
+
+DEFAULT_ITEMS = 100
+DEFAULT_EXCHANGES = 3
+NO_COMPARISON = "none"
+DEFAULT_MARGIN = 0.25
+DEFAULT_WIDTH = 0.2  # of the interval on alpha that a study is planned for
+TRAITS_RUBRIC = "participant-traits"
+# How far a judge may fall behind a person and still win, by what those people cost to replace.
+EPSILONS = {"experts": 0.2, "skilled annotators": 0.15, "crowd workers": 0.1}
+DEFAULT_EPSILON = EPSILONS["experts"]
+
+
+class Unit(StrEnum):
+    EXCERPT = "excerpt"
+    EXCHANGE = "exchange"
+    INTERVIEW = "interview"
+    CHUNK = "chunk"  # These two are the report card's.
+    ANSWER = "answer"
+    ITEM = "item"  # made by a simulation
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is cut in one way only, and so cannot be matched on length."""
+        return self in (Unit.CHUNK, Unit.ANSWER)
+
+
+_USUAL_UNITS = {
+    TRAITS_RUBRIC: Unit.INTERVIEW,
+    "participant-experience": Unit.CHUNK,
+    "planted-insights": Unit.CHUNK,
+    "answer-relevance": Unit.ANSWER,
+    "guide-coverage": Unit.ANSWER,
+}
+
+
+def usual_unit(rubric: Rubric) -> Unit:
+    return _USUAL_UNITS.get(rubric.name, Unit.EXCERPT)
+
+
+class State(StrEnum):
+    """Where one rater stands with one item."""
+
+    PENDING = "pending"
+    DONE = "done"
+    SKIPPED = "skipped"
+
+
+class RevealPolicy(StrEnum):
+    """When raters are shown a judge's answers."""
+
+    NEVER = "never"
+    AFTER_LAST = "after-last"
+    AFTER_EACH = "after-each"
+    FROM_START = "from-start"
+
+    @property
+    def label(self) -> str:
+        return _POLICIES[self][0]
+
+    @property
+    def consequence(self) -> str:
+        return _POLICIES[self][1]
+
+    @property
+    def shows_midway(self) -> bool:
+        return self in (RevealPolicy.AFTER_EACH, RevealPolicy.FROM_START)
+
+    def spoils(self, shown: str) -> bool:
+        """Whether answers given after this was shown are set aside. In an assisted study the judge is expected."""
+        return shown != JUDGE or self is not RevealPolicy.FROM_START
+
+
+_POLICIES = {
+    RevealPolicy.NEVER: ("Never", "Raters work alone throughout, and the judge is compared with them in the report."),
+    RevealPolicy.AFTER_LAST: (
+        "After the rater's last item",
+        "Recommended for validating a judge: raters finish blind, and can then compare their answers with it.",
+    ),
+    RevealPolicy.AFTER_EACH: (
+        "After each submission",
+        "Each answer is blind, but raters may pick up the judge's habits, so its verdict carries a caution.",
+    ),
+    RevealPolicy.FROM_START: (
+        "From the start",
+        "Raters answer with the judge's score in view, so the study is assisted and gives no verdict on a judge.",
+    ),
+}
+
+
+class Drawn(StrEnum):
+    """How items were chosen."""
+
+    RANDOM = "random"
+    MATCHED = "matched"  # on length across groups, or on traits, so not a random sample
+    TABLE = "table"  # by whoever made the ratings table
+    CORPUS = "corpus"  # everything that the study could have drawn, for judges alone
+    SCREEN = "screen"  # every transcript, whole
+    PRACTICE = "practice"
+    GOLD = "gold"
+    REPEAT = "repeat"  # another of the study's items, under a fresh id
+
+
+CHECKS = (Drawn.PRACTICE, Drawn.GOLD, Drawn.REPEAT)  # They check raters, and are in no result.
+
+
+class Split(StrEnum):
+    NONE = ""
+    TUNING = "tuning"
+    TEST = "test"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the lead asks for."""
+
+    raters: tuple[str, ...]
+    items: int | None = None  # None: DEFAULT_ITEMS, or all that there is if that is fewer
+    datasets: tuple[str, ...] = ()  # empty: all
+    compare: str | None = None  # None: origin, provided that both origins are present
+    unit: Unit = Unit.EXCERPT
+    exchanges: int = DEFAULT_EXCHANGES
+    overlap: int | None = None  # raters for each shared item; None: all of them
+    shared_percent: int = 100  # the other items get one rater each
+    seed: int = 0
+    table: str = ""  # the ratings file that the study was made from, if it was not drawn
+    reveal: RevealPolicy = RevealPolicy.NEVER
+    epsilon: float = DEFAULT_EPSILON
+    test_percent: int = 0  # of the interviews, held back for a judge's verdict
+    accepted_only: bool = False
+    repeats: int = 0  # items that each rater gets twice
+    follows: str = ""  # the study that had the same items under an earlier rubric
+    margin: float = DEFAULT_MARGIN  # Groups that differ by less, in points of a scale, are equivalent.
+    masks: tuple[Cue, ...] = ()
+    word_limit: int = 0  # of an answer, where length is masked
+    balanced: tuple[str, ...] = ()  # the guessed traits whose levels the draw evens out
+    extensions: tuple[int, ...] = ()  # the size of each further draw
+    is_screen: bool = False  # Its items are whole transcripts, and reviewers' decisions stand for ratings.
+    is_unlisted: bool = False  # It holds judges' answers for a report, and has no raters.
+    prepared: str = ""  # what its items are, if a simulation made them
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether its items were cut from datasets, so that more can be."""
+        return not (self.table or self.is_screen or self.prepared)
+
+    @property
+    def drawn(self) -> Drawn:
+        return Drawn.RANDOM if self.compare == NO_COMPARISON and not self.balanced else Drawn.MATCHED
+
+    @property
+    def size(self) -> int:
+        """Exchanges in an item."""
+        return 1 if self.unit is Unit.EXCHANGE else self.exchanges
+
+
+@dataclass(frozen=True)
+class Study:
+    id: str
+    name: str
+    rubric: Rubric
+    plan: Plan  # with every default filled in
+    rubric_version: str  # as it was when the study was made
+
+
+@dataclass(frozen=True)
+class Tally:
+    done: int = 0
+    skipped: int = 0
+    pending: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.done + self.skipped + self.pending
+
+    def moved(self, before: State, after: State) -> "Tally":
+        counts = {State.DONE: self.done, State.SKIPPED: self.skipped, State.PENDING: self.pending}
+        counts[before] -= 1
+        counts[after] += 1
+        return Tally(*counts.values())
+
+
+@dataclass(frozen=True)
+class RaterProgress:
+    rater: Rater
+    tally: Tally

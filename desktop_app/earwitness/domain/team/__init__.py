@@ -1,0 +1,1 @@
+"""Packets, final labels, and how each rater is doing."""

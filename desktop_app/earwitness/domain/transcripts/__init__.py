@@ -1,0 +1,1 @@
+"""Interviews, and the choices about how a file of them is read."""

@@ -1,0 +1,1 @@
+"""Findings, corrections, decisions and audits."""

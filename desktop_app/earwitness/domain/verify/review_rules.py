@@ -1,0 +1,93 @@
+"""A project's rules for verification: thresholds, the risk rule, and the reasons for rejecting."""
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import compact_json
+from earwitness.domain.verify.finding import Kind, Thresholds
+from earwitness.domain.words import quoted
+
+SCREEN, SENT_BACK = "screen", "sent_back"
+POINT_LABELS = {
+    **{kind.value: kind.label for kind in Kind},
+    SCREEN: "Each “no” from the LLM screen",
+    SENT_BACK: "Sent back to review",
+}
+_POINTS = dict.fromkeys(POINT_LABELS, 3) | {Kind.UNASSIGNED_SPEAKERS: 5, Kind.NO_DIALOGUE: 5, Kind.SWAPPED_SPEAKERS: 5}
+_POINTS |= {Kind.TIMING: 1, Kind.REPETITION: 2, Kind.TRUNCATED: 2}
+# The first five are the criteria of the verification rubric, so a rejection says which of them failed.
+_REASONS = {
+    "not_an_interview": "Not a real interview",
+    "wrong_person": "The wrong person",
+    "speakers_wrong": "Speakers are wrong",
+    "incomplete": "Incomplete",
+    "unintelligible": "Unintelligible",
+    "duplicate": "A duplicate",
+    "personal_data": "Holds personal data",
+    "unrealistic": "Unrealistic",
+    "other": "Something else",
+}
+
+
+class Stratum(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+@dataclass(frozen=True)
+class ReviewRules:
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    points: Mapping[str, int] = field(default_factory=lambda: dict(_POINTS))
+    medium_from: int = 1
+    high_from: int = 5
+    reasons: Mapping[str, str] = field(default_factory=lambda: dict(_REASONS))  # labels, by code
+    shows_screen: bool = True
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.medium_from <= self.high_from:
+            raise InputError("Medium risk must start at 1 point or more, and high risk no lower than medium.")
+        if any(not 0 <= points <= 100 for points in self.points.values()):
+            raise InputError("Risk points must be from 0 to 100.")
+        if not self.reasons:
+            raise InputError("There must be at least one reason for rejecting.")
+
+    def risk(self, kinds: Collection[str], screen_failures: int = 0) -> int:
+        return sum(self.points[kind] for kind in set(kinds)) + self.points[SCREEN] * screen_failures
+
+    def stratum(self, risk: int) -> Stratum:
+        return Stratum.HIGH if risk >= self.high_from else Stratum.MEDIUM if risk >= self.medium_from else Stratum.LOW
+
+    @property
+    def rule(self) -> str:
+        points = ", ".join(
+            f"{POINT_LABELS[name].lower().replace('llm', 'LLM')} {n}" for name, n in self.points.items() if n
+        )
+        return (
+            f"Risk is a sum of points, with each kind of finding counted once: {points}. "
+            f"It is medium from {self.medium_from} and high from {self.high_from}."
+        )
+
+    def reason_label(self, code: str) -> str:
+        return self.reasons.get(code, code)
+
+    def to_json(self) -> str:
+        return compact_json(asdict(self) | {"reasons": list(self.reasons.items())})
+
+    @classmethod
+    def from_json(cls, text: str) -> "ReviewRules":
+        data = json.loads(text)
+        thresholds = Thresholds(**data["thresholds"] | {"names": tuple(data["thresholds"]["names"])})
+        return cls(
+            **data | {"thresholds": thresholds, "points": _POINTS | data["points"], "reasons": dict(data["reasons"])}
+        )
+
+
+def reason_code(label: str) -> str:
+    if not (code := re.sub(r"\W+", "_", label.casefold()).strip("_")[:60]):
+        raise InputError(f"{quoted(label)} cannot be a reason: it has no letters.")
+    return code

@@ -1,0 +1,71 @@
+"""A log of the `interview-eval` package, which holds one interview."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.simulation.exam import Step, step_of, turn_of
+from earwitness.domain.transcripts.transcript import Role, Turn
+from earwitness.formats.source import Source, located
+
+_GRADER, _NOISE = "Feedback Agent", "HTTP Request"
+_STAMP = re.compile(r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} - ", re.M)
+_VERDICT = re.compile(r"Correctness: (True|False)$")
+
+
+class _Entry(NamedTuple):
+    name: str
+    text: str
+    place: str
+
+
+def _entries(text: str) -> list[_Entry]:
+    before, *bodies = _STAMP.split(text)
+    if before.strip() or not bodies:
+        raise InputError(
+            "it is not an interview-eval log, whose entries begin like “2025-01-31 14:02:11,532 - Name: ”."
+        )
+    found, line = [], before.count("\n") + 1
+    for body in bodies:
+        name, colon, said = body.partition(":")
+        if colon and "\n" not in name and name != _NOISE:  # The rest is what other libraries logged.
+            found.append(_Entry(name.strip(), said.strip(), f"line {line}"))
+        line += body.count("\n")
+    return found
+
+
+def read_log(source: Source) -> list[Turn]:
+    """The first graded question is the main one, and the rest are follow-ups. Grades go into the answers' metadata."""
+    with located(source):
+        entries = _entries(source.text().replace("\r\n", "\n"))
+        candidate = next((each.name for each, following in pairwise(entries) if following.name == _GRADER), None)
+        if candidate in (None, _GRADER):
+            raise InputError(f"no answer in it is graded by the {_GRADER}.")
+        turns = list[Turn]()
+        for each in entries:
+            if each.name == _GRADER:
+                _grade(turns, each)
+            elif each.text or each.name == candidate:
+                role = Role.PARTICIPANT if each.name == candidate else Role.INTERVIEWER
+                turns.append(turn_of(Step.ASIDE, each.text or "[No reply]", role))
+    return turns
+
+
+def _grade(turns: list[Turn], grade: _Entry) -> None:
+    """It is the grade that shows the last two turns to be a question, or a hint, and its answer."""
+    if not (verdict := _VERDICT.search(grade.text)):
+        raise InputError("this grade does not end in “Correctness: True” or “Correctness: False”.", place=grade.place)
+    roles = [turn.role for turn in turns[-2:]]
+    if roles != [Role.INTERVIEWER, Role.PARTICIPANT] or step_of(turns[-1]) is not Step.ASIDE:
+        raise InputError("this grade does not follow a question and its answer.", place=grade.place)
+    *earlier, asked, answered = turns
+    # The package says a word of its own before it moves on from a wrong answer.
+    if earlier and (earlier[-1].metadata or {}).get("correct") is False:
+        steps = Step.FEEDBACK, Step.ANSWER if step_of(earlier[-1]) is Step.ANSWER else Step.FOLLOW_UP_RETRY
+    elif any(step_of(turn) is Step.QUESTION for turn in earlier):
+        steps = Step.FOLLOW_UP, Step.FOLLOW_UP_ANSWER
+    else:
+        steps = Step.QUESTION, Step.ANSWER
+    said = {"correct": verdict[1] == "True", "reason": grade.text[: verdict.start()].strip()}
+    turns[-2:] = turn_of(steps[0], asked.text), turn_of(steps[1], answered.text, None, **said)

@@ -1,0 +1,193 @@
+"""Examining a model by interview."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from earwitness.bundled import resource
+from earwitness.domain.errors import GoneError, InputError
+from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.simulation.exam import SYSTEM, ExamPlan, Problem, Seat, Way
+from earwitness.domain.simulation.simulation import ENDED, Conversation, Ending, Model, Simulation
+from earwitness.domain.studies.study import Study
+from earwitness.domain.transcripts.transcript import Details, Origin, Turn
+from earwitness.domain.words import clean_name, plural
+from earwitness.formats.source import Source
+from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.simulation import conducting, runs
+from earwitness.simulation.exam import steps
+from earwitness.simulation.exam.interview import Interview, prompt_version
+from earwitness.simulation.exam.question_files import read_questions
+from earwitness.simulation.exam.summary import READ_AT_MOST, summary_of
+from earwitness.simulation.orders import Outcome
+from earwitness.store.simulation import exams, simulations
+from earwitness.store.transcripts import transcripts
+from earwitness.workflows.judges import model_work
+from earwitness.workflows.judges.model_work import Access, Sending
+from earwitness.workflows.project import Project
+
+BUILT_IN = "Starter questions"
+
+
+@dataclass(frozen=True)
+class ExamOrder:
+    plan: ExamPlan  # The name of its questions follows from the file.
+    file: Path | None = None  # None: the built-in questions
+    first: int | None = None  # so many of the questions
+    repeats: int = 1
+    dataset: str = ""
+
+    def notice(self, project: Project, access: Access) -> Sending:
+        plan, problems, warnings = _prepared(project, self)
+        return Sending(_sent(plan, len(problems) * self.repeats, access), warnings)
+
+    def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> Outcome:
+        plan, problems, _ = _prepared(project, self)
+        entries = [
+            Entry(f"Question {number}" + f", run {repeat}" * (repeat > 1), problem, repeat)
+            for repeat in range(1, self.repeats + 1)
+            for number, problem in enumerate(problems, 1)
+        ]
+        return resume(project, enrol(project, plan, self.dataset, entries), access, progress)
+
+
+class Entry(NamedTuple):
+    """An interview that is wanted."""
+
+    name: str
+    problem: Problem
+    repeat: int
+
+
+def _prepared(project: Project, order: ExamOrder) -> tuple[ExamPlan, list[Problem], list[str]]:
+    project.require_whole()
+    plan = order.plan
+    plan.check()
+    problems, warnings = read_questions(Source.of(order.file or Path(str(resource("questions", "starter.jsonl")))))
+    candidate, interviewer, grader = map(model_work.checked, plan.models)
+    checked = replace(
+        plan,
+        questions=clean_name(order.file.stem[:100], "question set") if order.file else BUILT_IN,
+        candidate=candidate,
+        interviewer=interviewer,
+        grader=grader,
+        material=content_hash(compact_json(problems))[:16],
+        version=prompt_version(),
+    )
+    if checked.is_self_graded:
+        warnings.append("The candidate is its own grader, which may favour it.")
+    if order.repeats > 1 and candidate.temperature == 0:
+        warnings.append("At temperature 0, repeated runs may be copies of one another.")
+    return checked, problems[: order.first], warnings
+
+
+def _sent(plan: ExamPlan, count: int, access: Access) -> str:
+    calls = 3 * (plan.attempts + plan.follow_ups) - (plan.way is Way.NONE)
+    what = f"the questions and conversations of {plural(count, 'interview')}, each of up to about {calls} calls"
+    return f"{access.notice(plan.models, what)} Only the interviewer and the grader are sent the answers."
+
+
+def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> Sending:
+    return Sending(_sent(ExamPlan.from_json(simulation.plan), simulation.total - simulation.finished, access))
+
+
+def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
+    plan = ExamPlan.from_json(simulation.plan)
+    roles = zip(("Candidate", "Interviewer", "Grader"), plan.models, strict=True)
+    if plan.is_imported:
+        return [("Questions", plan.questions), *((role, model.name) for role, model in roles), ("Run", "Imported")]
+    counts = f"{plural(plan.attempts, 'attempt')}, {plural(plan.follow_ups, 'follow-up')}"
+    return [
+        ("Questions", f"{plan.questions}, version {plan.material[:8]}, {plan.way.label}"),
+        *((role, _described(model)) for role, model in roles),
+        ("Run", f"{counts}, prompts {plan.version}, seed {plan.seed}"),
+    ]
+
+
+def _described(model: Model) -> str:
+    return str(model) if model.temperature is None else f"{model}, temperature {model.temperature}"
+
+
+def enrol(project: Project, plan: ExamPlan, dataset: str, entries: Sequence[Entry]) -> Simulation:
+    """The simulation, with a conversation for each entry."""
+    db = project.db
+    with db.writing():
+        simulation = conducting.ensure(project, SYSTEM, plan.to_json(), dataset, f"{plan.questions}, {plan.label}")
+        seated = {(seat.problem.key, seat.repeat) for seat in exams.seats(db, simulation.id).values()}
+        names = {each.name for each in runs.conversations(project, simulation.id)}
+        new = [
+            each
+            for each in entries
+            if (each.problem.key, each.repeat) not in seated and (plan.is_imported or each.name not in names)
+        ]
+        added = simulations.add_conversations(db, simulation.id, [each.name for each in new])
+        exams.add(db, (Seat(key, each.problem, each.repeat, None) for key, each in zip(added, new, strict=True)))
+    return runs.by_id(project, simulation.id)
+
+
+def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
+    plan = ExamPlan.from_json(simulation.plan)
+    if plan.version != prompt_version():
+        raise InputError("The prompts have changed since this run began. Start a new run.")
+    seats = exams.seats(project.db, simulation.id)
+    study = steps.grades_study(project)
+
+    async def converse(conversation: Conversation, board: Switchboard) -> str:
+        seat = seats[conversation.id]
+        said = conducting.Growing(project, conversation)
+        reason = ""
+        try:
+            await Interview(board, plan, seat, said.turns).conduct(said.save)
+        except CallFailedError as error:
+            reason = str(error)
+        finish(project, study, simulation, conversation, seat, said.turns, reason)
+        return reason
+
+    summarise = partial(_summarise, project, simulation)
+    return conducting.conduct(
+        project, simulation, plan.models, converse, access, progress, doing="Examining", conclude=summarise
+    )
+
+
+def finish(
+    project: Project,
+    study: Study,
+    simulation: Simulation,
+    conversation: Conversation,
+    seat: Seat,
+    said: Sequence[Turn],
+    reason: str = "",
+) -> None:
+    """A finished interview and its grades are stored together."""
+    plan = ExamPlan.from_json(simulation.plan)
+    ending = Ending.INCOMPLETE if reason else Ending.QUESTIONS
+    made = {} if plan.is_imported else {"modified": plan.way.value, "prompt_version": plan.version}
+    metadata = {ENDED: ending.value, "grader": plan.grader.name, "run": seat.repeat, **made}
+    details = Details(
+        Origin.GENERATED, plan.candidate.name, plan.interviewer.name, seat.problem.topic, metadata=metadata
+    )
+    with project.db.writing():
+        conducting.store(project, simulation, conversation, said, details, ending, reason)
+        if not reason:
+            revision = exams.finish(project.db, conversation.id)
+            steps.record_grades(project, study, plan, seat._replace(revision=revision), said)
+
+
+async def _summarise(project: Project, simulation: Simulation, board: Switchboard) -> str:
+    db, plan = project.db, ExamPlan.from_json(simulation.plan)
+    finished = {key: seat.revision for key, seat in exams.seats(db, simulation.id).items() if seat.revision}
+    if not finished or exams.summary(db, simulation.id)[0] == len(finished):
+        return ""
+    drawn = set(Random(plan.seed).sample(list(finished), min(len(finished), READ_AT_MOST)))
+    try:
+        read = {key: transcripts.turns(db, revision) for key, revision in finished.items() if key in drawn}
+        findings = await summary_of(board, plan.interviewer, read)
+    except (CallFailedError, GoneError) as error:
+        return f"The summary could not be written. The same run again tries once more. {error}"
+    with db.writing():
+        exams.set_summary(db, simulation.id, len(finished), findings)
+    return ""

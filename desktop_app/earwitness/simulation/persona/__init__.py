@@ -1,0 +1,1 @@
+"""InterviewSim: real people are simulated from their earlier interviews."""

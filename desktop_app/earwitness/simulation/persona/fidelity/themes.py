@@ -1,0 +1,74 @@
+"""The themes of held-out pairs, by which a comparison is broken down."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.simulation.fidelity import THEMES
+from earwitness.domain.studies.rubric import Option, Rubric, with_keys
+from earwitness.domain.transcripts.qa_pairs import pairs_of
+from earwitness.simulation import hidden_studies
+from earwitness.simulation.hidden_studies import Given
+from earwitness.store.judges import calls
+from earwitness.store.transcripts import transcripts
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import rubrics
+
+THEME = "theme"  # the criterion, and the field
+
+
+class Tagged(NamedTuple):
+    judge: str  # empty: the tags came with the transcripts
+    themes: Mapping[tuple[str, int], tuple[str, ...]]  # by the revision and first turn of a pair
+
+
+def latest(project: Project) -> Rubric:
+    tagged = hidden_studies.under(project, [THEMES])
+    return tagged[-1].rubric if tagged else rubrics.load(THEMES)
+
+
+def rubric_of(themes: Sequence[str]) -> Rubric:
+    """With none, the built-in four."""
+    rubric = rubrics.load(THEMES)
+    names = list(dict.fromkeys(filter(None, map(str.strip, themes))))
+    if len(names) == 1:
+        raise InputError("Give two or more themes.")
+    (criterion,) = rubric.criteria
+    if not names or names == [option.value for option in criterion.options]:
+        return rubric
+    options = with_keys(tuple(Option(name, name) for name in names), criterion.scale)
+    return replace(rubric, criteria=(replace(criterion, options=options),))
+
+
+def key_of(revision: str, turn: int) -> str:
+    return f"{revision}/{turn}"
+
+
+def tagged(project: Project, revisions: Collection[str]) -> Tagged:
+    """By the latest judge to try the latest list."""
+    for study in reversed(hidden_studies.under(project, [THEMES])):
+        if any(key.partition("/")[0] in revisions for key in hidden_studies.items_of(project, study)):
+            for judge in hidden_studies.judges_of(project, [THEMES]):
+                if calls.last_kind(project.db, study.id, judge.rater.id):
+                    given = hidden_studies.answers(project, study.rubric)[judge.rater.id]
+                    return Tagged(judge.rater.name, _judged(given, revisions))
+    return Tagged("", _imported(project, revisions))
+
+
+def _judged(given: Given, revisions: Collection[str]) -> dict[tuple[str, int], tuple[str, ...]]:
+    found: dict[tuple[str, int], tuple[str, ...]] = {}
+    for key, (_, answers) in given.items():
+        revision, turn = key.split("/")
+        if revision in revisions and isinstance(theme := hidden_studies.value_of(answers, THEME), str):
+            found[revision, int(turn)] = (theme,)
+    return found
+
+
+def _imported(project: Project, revisions: Collection[str]) -> dict[tuple[str, int], tuple[str, ...]]:
+    return {
+        (revision, pair.first_turn): tuple(dict.fromkeys(map(str, tags)))
+        for revision in revisions
+        for pair in pairs_of(transcripts.turns(project.db, revision))
+        if isinstance(tags := pair.metadata.get("tags"), list) and tags
+    }

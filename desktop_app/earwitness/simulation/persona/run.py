@@ -1,0 +1,257 @@
+"""Simulating real people from their interviews."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+
+from earwitness.domain.errors import GoneError, InputError
+from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.simulation.persona import (
+    MARK,
+    SIMULATED_FROM,
+    SYSTEM,
+    USUAL_K,
+    Method,
+    PersonaPlan,
+    Split,
+    Subject,
+    split,
+)
+from earwitness.domain.simulation.simulation import ENDED, Conversation, Ending, Simulation
+from earwitness.domain.transcripts.qa_pairs import Pair
+from earwitness.domain.transcripts.transcript import SIMULATED_SOURCE, Details, Origin, Role, TranscriptSummary, Turn
+from earwitness.domain.verify.decision import Standing
+from earwitness.domain.words import listed, name_key, plural, quoted
+from earwitness.formats.source import Source
+from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.simulation import conducting, runs
+from earwitness.simulation.orders import Outcome
+from earwitness.simulation.persona.answering import prompt_version
+from earwitness.simulation.persona.files import read_profiles
+from earwitness.simulation.persona.subjects import Material, leak_warnings, outdated
+from earwitness.store.simulation import simulations, subjects
+from earwitness.store.transcripts import transcripts
+from earwitness.workflows.judges import model_work
+from earwitness.workflows.judges.model_work import Access, Sending
+from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import browsing
+
+SPEAKER = "Simulated, not their words"
+
+
+@dataclass(frozen=True)
+class PersonaOrder:
+    plan: PersonaPlan
+    everything: bool = False  # as opposed to the accepted transcripts
+    profiles: Path | None = None
+    first: int | None = None  # so many of the people
+    dataset: str = ""
+
+    def notice(self, project: Project, access: Access) -> Sending:
+        plan, found, warnings = _prepared(project, self)
+        people = plural(len(found.subjects), "real person", "real people")
+        held = plural(sum(len(subject.held_out) for subject in found.subjects), "held-out interview")
+        return Sending(_sent(plan, f"{people} and the questions of {held}", access), warnings, found.left_out)
+
+    def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> Outcome:
+        progress.report("Making the split")
+        plan, found, _ = _prepared(project, self)
+        profiles = {subject: profile.under(Method(plan.method)) or "" for subject, profile in found.profiles.items()}
+        return resume(project, enrol(project, plan, self.dataset, found.subjects, profiles), access, progress)
+
+
+def datasets_of_people(project: Project) -> list[str]:
+    """Those with a transcript that names a person, and was not simulated here."""
+    known = browsing.each_summary(project)
+    return sorted({each.dataset for each in known if each.details.person and each.source != SIMULATED_SOURCE})
+
+
+def _prepared(project: Project, order: PersonaOrder) -> tuple[PersonaPlan, Split, list[str]]:
+    project.require_whole()
+    plan = order.plan
+    method = Method(plan.method)
+    (source,) = browsing.named_datasets(project, [plan.source])
+    if name_key(order.dataset) == name_key(source.name):
+        raise InputError("Simulated answers need a dataset of their own, apart from the real ones.")
+    known = transcripts.of_dataset(project.db, source.id)
+    chosen = [each for each in known if order.everything or each.standing is Standing.ACCEPTED]
+    if not chosen:
+        raise InputError(f"No transcript of {quoted(source.name)} is accepted. Verify some, or ask for all of them.")
+    profiles = read_profiles(Source.of(order.profiles)) if order.profiles else {}
+    found = split(chosen, profiles)
+    for subject in found.subjects:
+        if found.profiles[subject.id].under(method) == "":
+            found.left_out[subject.person] = f"no {method.replace('-', ' ')}"
+    found = found._replace(subjects=[s for s in found.subjects if s.person not in found.left_out][: order.first])
+    warnings = []
+    if unaccepted := len(known) - len(chosen):
+        warnings.append(f"Left out, not being accepted: {plural(unaccepted, 'transcript')}.")
+    warnings += _left_out(found)
+    if strangers := profiles.keys() - {name_key(each.details.person) for each in known}:
+        warnings.append(f"Nobody in the dataset has the profile of {listed(map(quoted, sorted(strangers)), 'or', 4)}.")
+    if method.retrieves and not plan.embedder:
+        warnings.append("No embedding model is named, so questions are matched by the words that they share.")
+    if not found.subjects or not plan.model:
+        raise InputError(" ".join(["Nobody can be simulated.", *warnings]))
+    checked = replace(
+        plan,
+        source=source.name,
+        model=model_work.checked(plan.model),
+        k=(plan.k or USUAL_K) * method.uses_pairs,
+        embedder=model_work.checked(plan.embedder) if plan.embedder and method.retrieves else None,
+        material=content_hash(compact_json([(s.id, found.profiles[s.id].under(method)) for s in found.subjects]))[:16],
+        version=prompt_version(),
+    )
+    return checked, found, warnings
+
+
+def _left_out(found: Split) -> Iterator[str]:
+    by_reason = defaultdict[str, list[str]](list)
+    for person, why in found.left_out.items():
+        by_reason[why].append(person)
+    yield from (f"Left out, having {why}: {listed(people, limit=6)}." for why, people in by_reason.items())
+    if found.nameless:
+        yield f"Left out, naming no person in their details: {plural(found.nameless, 'transcript')}."
+    if found.tied:
+        tied = listed(found.tied, limit=6)
+        yield f"The split falls between interviews of one date, in the order of import, for {tied}."
+
+
+def _sent(plan: PersonaPlan, who: str, access: Access) -> str:
+    method = Method(plan.method)
+    if method.uses_pairs:
+        who += f", each with up to {plan.k:,} of their own answers"
+    elif method is not Method.SIMPLE:
+        who += ", with a profile"
+    return access.notice(plan.models, f"the names of {who}")
+
+
+def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> Sending:
+    sentence = _sent(PersonaPlan.from_json(simulation.plan), "real people and their unanswered questions", access)
+    people = {subject for subject, _ in subjects.ties(project.db, simulation.id).values()}
+    return Sending(sentence, list(outdated(project, people)))
+
+
+def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
+    plan = PersonaPlan.from_json(simulation.plan)
+    made = f"{plan.model}, prompt {plan.version}, seed {plan.seed}" if plan.model else "Imported"
+    return [
+        ("From", plan.source),
+        ("Method", plan.label),
+        ("Answers", made),
+        *[("Retrieval", plan.retrieval)] * bool(plan.retrieval),
+    ]
+
+
+def enrol(
+    project: Project,
+    plan: PersonaPlan,
+    dataset: str,
+    people: Sequence[Subject],
+    profiles: Mapping[str, str] | None = None,
+) -> Simulation:
+    """The simulation, with a conversation for each of these people's held-out interviews."""
+    db = project.db
+    with db.writing():
+        for earlier in runs.of_system(project, SYSTEM):
+            if replace(PersonaPlan.from_json(earlier.plan), context_tokens=plan.context_tokens) == plan:
+                simulations.set_plan(db, earlier.id, plan.to_json())  # The limit changes no answer.
+        usual = f"{plan.source}, simulated by {plan.label}"
+        simulation = conducting.ensure(project, SYSTEM, plan.to_json(), dataset, usual)
+        tied = set(subjects.ties(db, simulation.id).values())
+        new = [(each.id, revision) for each in people for revision in each.held_out if (each.id, revision) not in tied]
+        names = [real_of(project, revision).id + MARK for _, revision in new]
+        added = simulations.add_conversations(db, simulation.id, names)
+        for each in people:
+            subjects.keep(db, each)
+        for conversation, (subject, revision) in zip(added, new, strict=True):
+            subjects.tie(db, conversation, subject, revision, (profiles or {}).get(subject, ""))
+    return runs.by_id(project, simulation.id)
+
+
+def real_of(project: Project, revision: str) -> TranscriptSummary:
+    if (summary := transcripts.by_key(project.db, subjects.transcript_of(project.db, revision))) is None:
+        raise GoneError
+    return summary
+
+
+def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
+    plan = PersonaPlan.from_json(simulation.plan)
+    if plan.version != prompt_version():
+        raise InputError("The prompt has changed since this run began. Start a new run.")
+    ties = subjects.ties(project.db, simulation.id)
+    material_of = lru_cache(2)(partial(Material, project))  # A person's interviews come one after another.
+
+    async def converse(conversation: Conversation, board: Switchboard) -> str:
+        subject, revision = ties[conversation.id]
+        material = material_of(subject)
+        reason = await _answer(project, board, plan, conversation.id, material, revision)
+        finish(project, simulation, conversation, material, revision, reason)
+        return reason
+
+    doing = f"Simulating by {plan.label}"
+    outcome = conducting.conduct(project, simulation, plan.models, converse, access, progress, doing=doing)
+    leaks = leak_warnings(project, {subject for subject, _ in ties.values()})
+    return replace(outcome, warnings=(*leaks, *outcome.warnings))
+
+
+async def _answer(
+    project: Project, board: Switchboard, plan: PersonaPlan, conversation: str, material: Material, revision: str
+) -> str:
+    """Answers what is left of one held-out interview. Returns why it is incomplete, if it is."""
+    db = project.db
+    said = subjects.texts(db, conversation)
+    asked = [pair for pair in material.askable(revision) if pair.first_turn not in said]
+    failures = []
+    try:
+        stand_in = material.stand_in(board, plan, conversation)
+        for pair, places in zip(asked, await stand_in.contexts([each.question for each in asked]), strict=True):
+            try:
+                said[pair.first_turn] = await stand_in.answer(pair.question, places, conversation)
+            except CallFailedError as error:  # The questions are asked one by one, so the rest can go on.
+                failures.append(str(error))
+                continue
+            with db.writing():
+                simulations.grow(db, conversation, _turns(material.real[revision], said))
+                subjects.add_answer(db, conversation, pair.first_turn, said[pair.first_turn])
+    except CallFailedError as error:
+        failures.append(str(error))
+    lacking = sum(pair.first_turn not in said for pair in asked)
+    return f"{plural(lacking, 'question has', 'questions have')} no answer. {failures[0]}" if failures else ""
+
+
+def _turns(real: Sequence[Pair], said: Mapping[int, str]) -> list[Turn]:
+    turns = []
+    for pair in real:
+        if pair.first_turn in said:
+            marks = {"simulated": True, "real_turn": pair.last_turn}
+            turns.append(Turn(Role.INTERVIEWER.label, Role.INTERVIEWER, pair.question))
+            turns.append(Turn(SPEAKER, Role.PARTICIPANT, said[pair.first_turn], metadata=marks))
+    return turns
+
+
+def finish(
+    project: Project,
+    simulation: Simulation,
+    conversation: Conversation,
+    material: Material,
+    revision: str,
+    reason: str = "",
+) -> None:
+    """Its id, person and speaker all say that it is simulated, so that every export format does."""
+    plan = PersonaPlan.from_json(simulation.plan)
+    real = real_of(project, revision)
+    ending = Ending.INCOMPLETE if reason else Ending.QUESTIONS
+    made = {"method": plan.method, "k": plan.k, "retrieval": plan.retrieval, "prompt_version": plan.version}
+    metadata: dict[str, object] = {SIMULATED_FROM: real.id, "simulated_from_dataset": real.dataset, ENDED: ending.value}
+    metadata |= {key: value for key, value in made.items() if value}
+    generator = plan.model.name if plan.model else "InterviewSim"
+    person = f"Simulation of {material.subject.person}"
+    details = Details(
+        Origin.GENERATED, generator, real.details.interviewer, real.details.topic, person, metadata=metadata
+    )
+    said = _turns(material.real[revision], subjects.texts(project.db, conversation.id))
+    conducting.store(project, simulation, conversation, said, details, ending, reason)

@@ -1,0 +1,1 @@
+"""InterviewPlayground: an interviewer talks to invented participants."""

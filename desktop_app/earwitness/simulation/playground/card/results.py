@@ -1,0 +1,42 @@
+"""A report card on interviewers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from earwitness.domain.estimate import Estimate
+from earwitness.domain.simulation.measures import Measure, Record
+from earwitness.domain.transcripts.transcript import TranscriptSummary
+from earwitness.simulation.validation import Validation, standing_of
+
+
+class Scored(NamedTuple):
+    summary: TranscriptSummary
+    record: Record
+    values: Mapping[str, float | None]  # by measure, for those that apply to it
+
+
+@dataclass(frozen=True)
+class Column:
+    dataset: str
+    interviewer: str
+    label: str
+    interviews: tuple[Scored, ...]
+    estimates: Mapping[str, Estimate]  # by measure
+
+    def missing(self, measure: Measure) -> int:
+        """How many interviews the measure applies to, but has no value for."""
+        return sum(each.values.get(measure.name, 0) is None for each in self.interviews)
+
+
+@dataclass(frozen=True)
+class Card:
+    judge: str  # empty: none has been run
+    settings: str
+    notice: str
+    columns: tuple[Column, ...]
+    validations: Mapping[str, tuple[Validation, ...]]  # by measure
+    cautions: tuple[str, ...]
+
+    def standing(self, measure: Measure) -> str:
+        return standing_of(self.validations.get(measure.name, ()), measure.criteria.values())

@@ -1,0 +1,75 @@
+"""Having a judge answer the report card's rubrics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.judges.calls import Limits
+from earwitness.domain.judges.connection import Connection
+from earwitness.domain.judges.judge import JudgeSettings, Scope
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.studies.item import Origins
+from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.words import name_key
+from earwitness.llm.judge_prompt import Briefing
+from earwitness.simulation import hidden_studies
+from earwitness.simulation.playground.card import covered_interviews
+from earwitness.store.judges import calls
+from earwitness.workflows.judges import judge_orders, judges, judging
+from earwitness.workflows.judges.judge_orders import JudgeOrder, Notice
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies.cutting import Cutter, Place
+
+
+@dataclass(frozen=True)
+class CardOrder:
+    datasets: tuple[str, ...]  # none: all
+    settings: JudgeSettings
+    name: str = ""
+
+
+def _wanted(project: Project, order: CardOrder) -> dict[Rubric, list[Place]]:
+    found, cautions = covered_interviews.covered(project, order.datasets)
+    if not found:
+        raise InputError(" ".join(["There is no interview to score.", *cautions]))
+    return covered_interviews.places_by_rubric(found)
+
+
+def notice(project: Project, order: CardOrder, connection: Connection, progress: Progress = QUIETLY) -> Notice:
+    """Stores nothing, and sends nothing."""
+    settings = judge_orders.checked(order.settings)
+    (name, rater) = judges.identify(project, settings, order.name)
+    sent = set[str]()
+    prompt = 0
+    reply = 0
+    for rubric, places in _wanted(project, order).items():
+        briefing = Briefing(settings, rubric)
+        for _, view in Cutter(project, covered_interviews.plan_for(rubric.name)).views(places):
+            progress.check()
+            request = briefing.request(view)
+            key = request.key(settings.base_url, name_key(name))
+            if key not in sent and not calls.good_reply(project.db, key):
+                sent.add(key)
+                prompt = prompt + request.prompt_tokens
+                reply = reply + request.expected_reply_tokens
+    host = judge_orders.host_of(connection)
+    warnings = tuple(judge_orders.exposure(connection))
+    return Notice(name, rater is None, host, "excerpt", len(sent), len(sent), prompt, reply, warnings)
+
+
+def run(
+    project: Project, order: CardOrder, connection: Connection, limits: Limits, progress: Progress = QUIETLY
+) -> judging.Outcome:
+    def prepared(rubric: Rubric, places: Sequence[Place]) -> JudgeOrder:
+        study = hidden_studies.ensure(project, rubric, covered_interviews.plan_for(rubric.name))
+        cut = ((view, places[index]) for index, view in Cutter(project, study.plan).views(places))
+        pieces = (
+            (view, Origins(at.revision, at.start + 1, at.stop, "", covered_interviews.key_of(at))) for view, at in cut
+        )
+        items = hidden_studies.filled(project, study, pieces, progress)
+        return JudgeOrder(study, order.settings, order.name, Scope.DATASET, only=items)
+
+    orders = [partial(prepared, *entry) for entry in _wanted(project, order).items()]
+    name = judges.identify(project, judge_orders.checked(order.settings), order.name)[0]
+    return hidden_studies.judge(project, name, orders, connection, limits, progress)

@@ -1,0 +1,51 @@
+"""One interview of InterviewPlayground (Ivey et al., 2026)."""
+
+from collections.abc import Callable, Sequence
+
+from earwitness.domain.simulation.setting import Participant
+from earwitness.domain.simulation.simulation import Ending
+from earwitness.domain.studies.item import BlindView
+from earwitness.domain.transcripts.transcript import Role, Turn
+from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.simulation.playground.interviewers import END, Interviewer, Moment
+from earwitness.simulation.playground.participant import Respondent, seconds_taken
+from earwitness.simulation.playground.plan import PlaygroundPlan
+from earwitness.simulation.prompts import seed_for
+
+
+async def interview(
+    board: Switchboard,
+    plan: PlaygroundPlan,
+    interviewer: Interviewer,
+    participant: Participant,
+    conversation: str,
+    begun: Sequence[Turn],
+    grown: Callable[[Sequence[Turn]], object],
+) -> Ending:
+    """Goes on from `begun`, and tells `grown` of every turn. Raises `CallFailedError` where a turn cannot be had."""
+    turns = list(begun)
+    respondent = Respondent(participant, plan, board, conversation)
+    while True:
+        if turns and (turns[-1].metadata or {}).get("closing"):
+            return Ending.CHOICE
+        if turns and turns[-1].role is Role.INTERVIEWER:
+            turns.append(await respondent.answer(turns))
+            grown(turns)
+        minutes_left = plan.minutes - seconds_taken(turns, participant.traits["verbosity"]) / 60
+        answers_left = plan.answers - len(turns) // 2
+        if minutes_left <= 0 or answers_left <= 0:
+            return Ending.TIME if minutes_left <= 0 else Ending.TURN_LIMIT
+        seed = seed_for(plan.seed, "question", participant.name, len(turns))
+        said = await interviewer(
+            board, Moment(BlindView.of(turns).turns, minutes_left, answers_left, seed, conversation)
+        )
+        words = (said or "").replace(END, "").strip()
+        is_closing = said is None or END in said
+        if is_closing and not turns:
+            raise CallFailedError("The interviewer ended the interview before it had asked anything.")
+        if not words:
+            return Ending.CHOICE
+        turns.append(
+            Turn(Role.INTERVIEWER.label, Role.INTERVIEWER, words, metadata={"closing": True} if is_closing else None)
+        )
+        grown(turns)

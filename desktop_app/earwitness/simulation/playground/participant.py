@@ -1,0 +1,83 @@
+"""A simulated participant: a persona, six traits and a bank of memories."""
+
+import re
+from collections.abc import Iterable, Sequence
+from math import ceil
+from random import Random
+
+from earwitness.domain.judges.calls import Message
+from earwitness.domain.simulation.setting import TRAITS, Degree, Memory, Participant
+from earwitness.domain.transcripts.transcript import Role, Turn
+from earwitness.domain.words import UNSPACED
+from earwitness.llm.model_client import Switchboard
+from earwitness.simulation.playground.plan import PlaygroundPlan
+from earwitness.simulation.prompts import filled, prompts_of, seed_for, version_of
+from earwitness.simulation.retrieval import index_of, nearest
+
+# From the paper: the noise on retrieval by memory, and syllables a minute and seconds of delay by verbosity.
+NOISE = {Degree.HIGH: 0.0, Degree.MEDIUM: 0.075, Degree.LOW: 0.15}
+PACE = {Degree.LOW: (167.7, 11.3), Degree.MEDIUM: (189.5, 16.0), Degree.HIGH: (216.1, 26.6)}
+_USUAL_SYLLABLES = {Degree.LOW: 25, Degree.MEDIUM: 80, Degree.HIGH: 180}
+_VOWELS = re.compile("[aeiouyà-æè-ïò-öø-ýαεηιουωά-ίόύώаеиоуыэюяё]+")
+
+
+def prompt_version() -> str:
+    return version_of(prompts_of("playground")["participant"], prompts_of("playground")["traits"])
+
+
+def syllables(text: str) -> int:
+    """Runs of vowels, less a silent final e, and at least one to a word. A Han or kana character is one."""
+    spaced, characters = UNSPACED.subn(" ", text.casefold())
+    words = re.findall(r"\w+(?:['’]\w+)*", spaced)
+    return characters + sum(
+        max(1, len(_VOWELS.findall(re.sub(r"(?<=[^aeiouyl])e$|(?<=[aeiou]l)e$", "", w)))) for w in words
+    )
+
+
+def seconds_taken(turns: Iterable[Turn], verbosity: Degree) -> float:
+    rate, delay = PACE[verbosity]
+    return sum(syllables(turn.text) / rate * 60 + delay for turn in turns if turn.role is Role.PARTICIPANT)
+
+
+def usual_answers(participant: Participant, minutes: float) -> int:
+    """How many fit, at about the length that the prompt asks for."""
+    rate, delay = PACE[verbosity := participant.traits["verbosity"]]
+    return ceil(minutes * 60 / (_USUAL_SYLLABLES[verbosity] / rate * 60 + delay))
+
+
+def trait_lines(participant: Participant) -> str:
+    return "\n".join(f"- {prompts_of('playground')['traits'][t][participant.traits[t]]}" for t in TRAITS)
+
+
+class Respondent:
+    def __init__(self, participant: Participant, plan: PlaygroundPlan, board: Switchboard, conversation: str) -> None:
+        self._who = participant
+        self._plan = plan
+        self._board = board
+        self._conversation = conversation
+        texts = [memory.content for memory in participant.memories]
+        self._index = index_of(texts, board, plan.embedder)
+
+    async def answer(self, turns: Sequence[Turn]) -> Turn:
+        """The last turn is the question."""
+        who = self._who
+        prompts = prompts_of("playground")["participant"]
+        place = (self._who.name, len(turns))
+        random = Random(seed_for(self._plan.seed, "noise", *place))
+        (scores,) = await self._index.similarities([turns[-1].text])
+        found = nearest(scores + [random.gauss(0, NOISE[who.traits["memory"]]) for _ in scores], who.recalled)
+        recalled = "\n".join(_line(who.memories[at]) for at in found)
+        messages = [
+            Message("system", filled(prompts["system"], name=who.name, persona=who.persona, traits=trait_lines(who))),
+            *(Message("assistant" if turn.role is Role.PARTICIPANT else "user", turn.text) for turn in turns[:-1]),
+            Message("user", filled(prompts["question"], memories=recalled, question=turns[-1].text)),
+        ]
+        seed = seed_for(self._plan.seed, "answer", *place)
+        said = await self._board.say(self._plan.participant, messages, seed, self._conversation)
+        kept = [{"memory": at + 1, "content": who.memories[at].content} for at in found]
+        return Turn(who.name, Role.PARTICIPANT, said, metadata={"retrieved": kept})
+
+
+def _line(memory: Memory) -> str:
+    marks = ["private"] * memory.sensitive + ["a reflection"] * memory.reflexive
+    return f"- {' '.join(memory.content.split())}" + f" ({', '.join(marks)})" * bool(marks)

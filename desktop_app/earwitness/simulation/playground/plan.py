@@ -1,0 +1,73 @@
+"""InterviewPlayground (Ivey et al., 2026): an interviewer talks to the invented participants of a setting."""
+
+import json
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import compact_json
+from earwitness.domain.simulation.simulation import Model
+from earwitness.domain.words import clean_name
+
+SYSTEM = "playground"
+MINUTES = 30
+MOST_ANSWERS = 200
+
+
+class InterviewerKind(StrEnum):
+    ADAPTIVE = "adaptive"
+    SCRIPTED = "scripted"
+    PROMPT = "prompt"
+    PYTHON = "python"
+
+
+@dataclass(frozen=True)
+class InterviewerChoice:
+    kind: InterviewerKind
+    name: str
+    model: Model | None = None  # A Python function has none.
+    source: str = ""  # the system prompt, or where the function is
+
+
+@dataclass(frozen=True)
+class PlaygroundPlan:
+    """Everything that shapes the interviews. The same plan again is the same simulation, taken up where it stopped."""
+
+    setting: str  # its version
+    interviewer: InterviewerChoice
+    participant: Model
+    embedder: Model | None = None  # None: memories are ranked by the words that they share with the question
+    minutes: float = MINUTES
+    answers: int = MOST_ANSWERS
+    seed: int = 0
+    versions: tuple[str, str] = ("", "")  # of the participant's prompt, and of the interviewer's prompt or code
+
+    @property
+    def models(self) -> list[Model]:
+        return [model for model in (self.participant, self.interviewer.model, self.embedder) if model]
+
+    @property
+    def retrieval(self) -> str:
+        return f"embeddings by {self.embedder.name}" if self.embedder else "lexical"
+
+    def check(self) -> None:
+        clean_name(self.interviewer.name, "interviewer")
+        if not 0 < self.minutes <= 1440 or self.answers < 1:
+            raise InputError("An interview needs at least one answer, and a time of up to 24 hours.")
+        if self.interviewer.kind is InterviewerKind.PROMPT and not self.interviewer.source.strip():
+            raise InputError("The interviewer's prompt is empty.")
+
+    def to_json(self) -> str:
+        return compact_json(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "PlaygroundPlan":
+        def model(fields: list[Any] | None) -> Model | None:
+            return Model(*fields) if fields else None
+
+        data = json.loads(text)
+        asker = data["interviewer"]
+        asker |= {"kind": InterviewerKind(asker["kind"]), "model": model(asker["model"])}
+        data |= {"interviewer": InterviewerChoice(**asker), "versions": tuple(data["versions"])}
+        return cls(**data | {"participant": Model(*data["participant"]), "embedder": model(data["embedder"])})

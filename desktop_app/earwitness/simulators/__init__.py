@@ -1,1 +1,0 @@
-"""The interview generators. They call models through a switchboard, and store nothing."""

@@ -1,0 +1,76 @@
+"""The record of erasures, and making the file forget what they deleted."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+
+from earwitness.domain.datasets.tombstone import Erasure, Gap, Tombstone
+from earwitness.domain.errors import StorageError
+from earwitness.domain.ids import compact_json, new_id
+from earwitness.store import database
+from earwitness.store.database import Database
+from earwitness.store.project_file import UNSCRUBBED, get_value, now, set_value
+from earwitness.store.transcripts import search_index
+
+
+@contextmanager
+def changes_allowed(db: Database) -> Iterator[None]:
+    """Within a transaction, makes the triggers yield that keep records from being changed or deleted."""
+    set_value(db, "erasing", "1")
+    yield
+    db.run("DELETE FROM project WHERE key = 'erasing'")
+
+
+@contextmanager
+def erasing(db: Database) -> Iterator[None]:
+    """One transaction in which records that are otherwise only appended may be changed."""
+    db.run("PRAGMA secure_delete = ON")
+    with db.writing(), changes_allowed(db):
+        yield
+        set_value(db, UNSCRUBBED, "1")
+
+
+def add(db: Database, summary: str, tombstone: Tombstone, holders: Sequence[str]) -> None:
+    row = (new_id(), summary, now(), compact_json(asdict(tombstone)), compact_json(holders))
+    db.run("INSERT INTO erasures VALUES (NULL, ?, ?, ?, ?, ?)", *row)
+
+
+def past(db: Database) -> list[Erasure]:
+    rows = db.all("SELECT id, summary, created, holders FROM erasures ORDER BY seq")
+    return [Erasure(id_, summary, created, tuple(json.loads(holders))) for id_, summary, created, holders in rows]
+
+
+def latest(db: Database) -> int:
+    return int(db.value("SELECT max(seq) FROM erasures") or 0)
+
+
+def tombstones(db: Database, after: int = 0) -> list[Tombstone]:
+    found = (
+        json.loads(encoded) for (encoded,) in db.all("SELECT tombstone FROM erasures WHERE seq > ? ORDER BY seq", after)
+    )
+    return [Tombstone(**each | {"gaps": [Gap(*gap) for gap in each["gaps"]]}) for each in found]
+
+
+def is_unfinished(db: Database) -> bool:
+    return bool(get_value(db, UNSCRUBBED))
+
+
+def rewrite_file(db: Database) -> None:
+    """Leaves nothing in the search index, in free pages or in the write-ahead log."""
+    search_index.drop_removed(db)
+    db.run("VACUUM")
+    _empty_log(db)
+    db.run("DELETE FROM project WHERE key = ?", UNSCRUBBED)
+
+
+def _empty_log(db: Database) -> None:
+    deadline = time.monotonic() + database.LOCK_PATIENCE
+    while db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        if time.monotonic() > deadline:
+            raise StorageError(
+                f"{db.path.name}: the text is deleted, but something else is still reading the project, so the file "
+                "may hold traces. Let that end, then finish the erasure on the Datasets page or with `erase finish`."
+            )
+        time.sleep(0.02)

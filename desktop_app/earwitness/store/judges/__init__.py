@@ -1,0 +1,1 @@
+"""Judges, and every call to a model."""

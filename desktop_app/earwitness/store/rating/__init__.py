@@ -1,0 +1,1 @@
+"""Raters, their queues and their ratings."""

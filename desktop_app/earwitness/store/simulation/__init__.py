@@ -1,0 +1,1 @@
+"""Simulations, and what each published system keeps beside its conversations."""

@@ -1,0 +1,1 @@
+"""Studies, their draws and their items."""

@@ -1,0 +1,1 @@
+"""Packets and what they return, disputes, exclusions and adjudications."""

@@ -1,0 +1,1 @@
+"""Transcripts, their revisions, imports and the search index."""

@@ -1,1 +1,0 @@
-"""The report card, on the Simulate page."""

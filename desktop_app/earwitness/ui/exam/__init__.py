@@ -1,1 +1,0 @@
-"""The Exams tab of the Simulate page."""

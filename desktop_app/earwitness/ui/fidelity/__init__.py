@@ -1,1 +1,0 @@
-"""The fidelity of simulated people, on the Simulate page."""

@@ -1,1 +1,0 @@
-"""Making packets, merging them, and working inside one."""

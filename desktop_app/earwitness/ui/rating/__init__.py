@@ -1,0 +1,1 @@
+"""The Rate page, and the dialogs that bring in ratings from files."""

@@ -1,0 +1,48 @@
+"""A rubric's guidelines and anchors, a key away."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from earwitness.domain.document import Paragraph, Part, Section, Table
+from earwitness.domain.rating import reserved_keys
+from earwitness.domain.studies.rubric import Rubric
+from earwitness.ui.widgets.document_view import DocumentDialog
+
+
+class GuidelinesDialog(DocumentDialog):
+    def __init__(self, parent: QWidget, rubric: Rubric, size: int) -> None:
+        super().__init__(
+            parent,
+            f"Guidelines: {rubric.title}",
+            list(_parts(rubric)) or [Paragraph("This rubric has none.")],
+            size - 1,
+        )
+        self.view.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() is QEvent.Type.KeyPress
+            and event.text().upper() == reserved_keys.GUIDELINES
+        ):
+            if not event.isAutoRepeat():
+                self.reject()
+            return True
+        return False
+
+
+def _parts(rubric: Rubric) -> Iterator[Part | Section]:
+    """A line that starts with `# ` is a heading and one with `- ` a bullet. Nothing else is markup."""
+    for line in filter(None, map(str.strip, rubric.guidelines.splitlines())):
+        if line.startswith("# "):
+            yield Section(line[2:], ())
+        else:
+            yield Paragraph(f"• {line[2:]}" if line.startswith("- ") else line)
+    for criterion in rubric.criteria:
+        anchors = tuple((f"{o.key}  {o.label}".strip(), o.anchor) for o in criterion.options if o.anchor)
+        if anchors or criterion.help:
+            said = (Paragraph(criterion.help),) if criterion.help else ()
+            yield Section(criterion.question, (*said, Table("", (), anchors)))

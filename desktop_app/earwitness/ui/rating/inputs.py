@@ -1,0 +1,265 @@
+"""The ways of answering a criterion, one for each kind of scale."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QSlider, QWidget
+
+from earwitness.domain.rating import reserved_keys
+from earwitness.domain.rating.rating import RETRACTED, Answer
+from earwitness.domain.rating.values import cell_text
+from earwitness.domain.studies.rubric import Criterion, Option, Scale
+from earwitness.ui.widgets.basic import column, field, is_enter, label
+from earwitness.ui.widgets.controls import OptionButton
+from earwitness.workflows.rating.rating_session import RatingSession
+
+# Runs a change to the session, and shows the outcome.
+Perform = Callable[[Callable[[], object]], object]
+
+
+class Input(QWidget):
+    editor: QWidget | None = None  # takes the keyboard when the criterion is reached
+    typed = Signal()
+
+    def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
+        super().__init__()
+        self.criterion, self.session, self.perform = criterion, session, perform
+        self.body = column(spacing=7)
+        self.setLayout(self.body)
+        if criterion.help:
+            self.body.addWidget(label(criterion.help, "small", wrap=True))
+        self._none: OptionButton | None = None
+
+    @property
+    def answer(self) -> Answer:
+        return self.session.answers.get(self.session.prompt.slots[0], RETRACTED)
+
+    def offer_none(self) -> None:
+        self._none = OptionButton(reserved_keys.NONE_OF_THESE, "None of these")
+        self._none.clicked.connect(lambda: self.perform(self.session.none_of_these))
+        self.body.addWidget(self._none)
+
+    def display(self) -> None:
+        """Shows the session's answer to the current prompt."""
+        if self._none:
+            self._none.setChecked(self.answer.value in (0, ()) and not self.session.marked_turns(self.session.prompt))
+
+    def action_for(self, key: str) -> Callable[[], object] | None:
+        return self.session.none_of_these if self._none and key == reserved_keys.NONE_OF_THESE else None
+
+    def reset(self) -> None:
+        """Drops whatever is left from the last time that the criterion was open."""
+
+    def typed_text(self) -> str | None:
+        """What has been typed as the answer, for scales that are typed."""
+        return None
+
+    @property
+    def is_edited(self) -> bool:
+        return self.typed_text() not in (None, cell_text(self.answer.value))
+
+    def commit(self) -> None:
+        if self.is_edited:
+            self.session.enter_text(self.typed_text() or "")
+
+    def choose(self, option: Option) -> None:
+        if self.criterion.scale is Scale.MULTI_SELECT:
+            self.session.toggle_option(option.value)
+        else:
+            self.session.answer(option.value)
+
+    def is_chosen(self, option: Option) -> bool:
+        value = self.answer.value
+        return option.value in value if isinstance(value, tuple) else option.value == value
+
+
+class Options(Input):
+    def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
+        super().__init__(criterion, session, perform)
+        self._buttons = {option: OptionButton(option.key, option.label, option.anchor) for option in criterion.options}
+        for option, entry in self._buttons.items():
+            entry.clicked.connect(lambda _=False, option=option: perform(partial(self.choose, option)))
+            self.body.addWidget(entry)
+        if criterion.scale is Scale.MULTI_SELECT:
+            self.offer_none()
+            self.body.addWidget(label("Choose all that apply, then press Enter.", "small"))
+
+    def display(self) -> None:
+        super().display()
+        judged = self.session.judge and self.session.judge.answers.get(self.session.prompt.slots[0])
+        theirs = () if not judged else judged.value if isinstance(judged.value, tuple) else (judged.value,)
+        for option, entry in self._buttons.items():
+            entry.setChecked(self.is_chosen(option))
+            entry.show_choosers(
+                bool(judged) and entry.isChecked(),
+                self.session.judge.title if self.session.judge and option.value in theirs else "",
+            )
+
+    def action_for(self, key: str) -> Callable[[], object] | None:
+        option = next((option for option in self._buttons if option.key == key), None)
+        return partial(self.choose, option) if option else super().action_for(key)
+
+
+class TurnMarks(Input):
+    def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
+        super().__init__(criterion, session, perform)
+        self.offer_none()
+        moves = f"{reserved_keys.NEXT_TURN}, {reserved_keys.PREVIOUS_TURN}"
+        how = f"Click turns or press their numbers, then Enter. Or use {moves} and Space."
+        self.body.addWidget(label(how, "small", wrap=True))
+
+    def action_for(self, key: str) -> Callable[[], object] | None:
+        turns = {str(number): turn for number, turn in enumerate(self.session.prompt.turns[:9], 1)}
+        return partial(self.session.toggle_turn, turns[key]) if key in turns else super().action_for(key)
+
+
+class TypeAhead(Input):
+    """For lists too long to give each option a key."""
+
+    def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
+        super().__init__(criterion, session, perform)
+        self.editor = self._query = field("Find an option", f"Type to find, then Enter ({reserved_keys.FIND_OPTION})")
+        self._query.textChanged.connect(self._filter)
+        self._query.installEventFilter(self)
+        self._list, self._matches = QListWidget(), list[int]()
+        self._list.setAccessibleName(criterion.question)
+        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._list.setWordWrap(True)
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._list.setFixedHeight(220)
+        self._list.itemClicked.connect(lambda item: self._take(self._list.row(item)))
+        for option in criterion.options:
+            text = f"{option.label} – {option.anchor}" if option.anchor else option.label
+            item = QListWidgetItem(f"{text} ({option.key})" if option.key else text, self._list)
+            item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
+        self.body.addWidget(self._query)
+        self.body.addWidget(self._list)
+        if criterion.scale is Scale.MULTI_SELECT:
+            self.offer_none()
+
+    def reset(self) -> None:
+        self._query.clear()
+
+    def display(self) -> None:
+        super().display()
+        for index, option in enumerate(self.criterion.options):
+            state = Qt.CheckState.Checked if self.is_chosen(option) else Qt.CheckState.Unchecked
+            self._list.item(index).setCheckState(state)
+
+    def action_for(self, key: str) -> Callable[[], object] | None:
+        option = next((option for option in self.criterion.options if key and option.key == key), None)
+        return partial(self.choose, option) if option else super().action_for(key)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
+            return False
+        if not self._query.text():
+            if self._none and event.text() == reserved_keys.NONE_OF_THESE and not event.isAutoRepeat():
+                self._none.click()
+                return True
+            return False
+        rows = self._matches
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            if rows:
+                step = 1 if event.key() == Qt.Key.Key_Down else -1
+                self._list.setCurrentRow(rows[(rows.index(self._list.currentRow()) + step) % len(rows)])
+            return True
+        if is_enter(event):
+            if rows:
+                self._take(self._list.currentRow())
+            return True
+        return False
+
+    def _take(self, index: int) -> None:
+        self.reset()
+        self.perform(partial(self.choose, self.criterion.options[index]))
+
+    def _filter(self, query: str) -> None:
+        words, matches = query.casefold().split(), []
+        for index, option in enumerate(self.criterion.options):
+            fits = all(word in f"{option.label} {option.anchor}".casefold() for word in words)
+            self._list.setRowHidden(index, not fits)
+            if fits:
+                name = option.label.casefold()
+                matches.append((name != query.strip().casefold(), not name.startswith(query.casefold()), index))
+        self._matches = [index for *_, index in sorted(matches)]  # best first
+        self._list.setCurrentRow(self._matches[0] if matches and query else -1)
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling the form must not change an answer.
+
+
+class Number(Input):
+    def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
+        super().__init__(criterion, session, perform)
+        self._field: QLineEdit = field(
+            criterion.question, f"{criterion.range}, then Enter ({reserved_keys.FIND_OPTION})"
+        )
+        self.editor = self._field
+        self._slider = _Slider(Qt.Orientation.Horizontal)
+        self._slider.setAccessibleName(criterion.question)
+        self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._slider.setRange(0, len(criterion.points) - 1)
+        self._slider.actionTriggered.connect(self._slid)
+        self._slider.sliderReleased.connect(self._slid)
+        self.body.addWidget(self._field)
+        self.body.addWidget(self._slider)
+
+    def display(self) -> None:
+        value = self.answer.value
+        self._field.setText(cell_text(value))
+        self._field.selectAll()
+        self._slider.setValue(0 if value is None or isinstance(value, tuple) else self.criterion.points.index(value))
+
+    def typed_text(self) -> str:
+        return self._field.text().strip()
+
+    def _slid(self) -> None:
+        self._field.setText(cell_text(self.criterion.points[self._slider.sliderPosition()]))
+        if not self._slider.isSliderDown():
+            self.perform(self.commit)
+
+
+class FreeText(Input):
+    def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
+        super().__init__(criterion, session, perform)
+        self.editor = self._text = QPlainTextEdit()
+        self._text.setAccessibleName(criterion.question)
+        self._text.setPlaceholderText(f"{'Optional. ' if criterion.optional else ''}Shift+Enter starts a new line.")
+        self._text.setTabChangesFocus(True)
+        self._text.setFixedHeight(120)
+        self._text.installEventFilter(self)
+        self._text.textChanged.connect(self.typed)
+        self.body.addWidget(self._text)
+
+    def display(self) -> None:
+        if self.is_edited:
+            self._text.setPlainText(cell_text(self.answer.value))
+
+    def typed_text(self) -> str:
+        return self._text.toPlainText().strip()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Passes Enter, and Up on the first line, to the page."""
+        if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
+            return False
+        leaves = event.key() == Qt.Key.Key_Up and self._text.cursorRect().top() < self._text.cursorRect().height()
+        if leaves or (is_enter(event) and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
+            event.ignore()
+            return True
+        return False
+
+
+def input_for(criterion: Criterion, session: RatingSession, perform: Perform) -> Input:
+    kind: type[Input] = Options if all(option.key for option in criterion.options) else TypeAhead
+    if criterion.marks_turns:
+        kind = TurnMarks
+    elif criterion.range:
+        kind = Number
+    elif criterion.scale is Scale.TEXT:
+        kind = FreeText
+    return kind(criterion, session, perform)

@@ -1,0 +1,64 @@
+"""An item being rated: its turns and, where it has several texts to compare, those side by side."""
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+
+from earwitness.domain.studies.item import BlindView
+from earwitness.ui.widgets.basic import column
+from earwitness.ui.widgets.reader import Reader, passages_of
+
+_NARROWEST, _ABOVE = 210, 150  # pixels: of a text that is beside another, and for the turns over them
+
+
+class ItemView(QWidget):
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.reader, self.panes, self._size = Reader("Excerpt", size), list[Reader](), size
+        self._beside, self._grid, self._shown = QFrame(), QGridLayout(), 0
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(0)
+        self._beside.setLayout(self._grid)
+        self._beside.hide()
+        self.setLayout(column(self.reader, (self._beside, 1), spacing=0))
+
+    def show_item(self, view: BlindView) -> None:
+        passages = passages_of(view)
+        texts = passages[len(view.turns) :] if len(passages) > len(view.turns) + 1 else []
+        self.reader.show_passages(passages[: len(passages) - len(texts)])
+        while len(self.panes) < len(texts):
+            self.panes.append(self._new_pane())
+        for pane, passage in zip(self.panes, texts, strict=False):
+            pane.setAccessibleName(passage.heading)
+            pane.show_passages([passage])
+        if len(texts) != self._shown:
+            self._shown = len(texts)
+            self._arrange()
+
+    def restyle(self, size: int) -> None:
+        self._size = size
+        self.reader.restyle(size)
+        for pane in self.panes:
+            pane.restyle(size - 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _new_pane(self) -> Reader:
+        pane = Reader("", self._size - 1)
+        pane.mutes_interviewer = False
+        pane.document().setDocumentMargin(14)
+        pane.setFocusPolicy(self.reader.focusPolicy())
+        pane.setFocusProxy(self.reader)  # so that the keys go on rating
+        return pane
+
+    def _arrange(self) -> None:
+        """Where three do not fit, the last goes under the other two."""
+        abreast = max(2, self.width() // _NARROWEST)
+        for at, pane in enumerate(self.panes):
+            self._grid.removeWidget(pane)
+            self._grid.addWidget(
+                pane, at // abreast, at % abreast, 1, abreast if at == abreast == self._shown - 1 else 1
+            )
+            pane.setVisible(at < self._shown)
+        self._beside.setVisible(bool(self._shown))
+        self.reader.setMaximumHeight(_ABOVE if self._shown else 1 << 20)

@@ -1,0 +1,151 @@
+"""What ratings files can be used for: a quick analysis, an existing study, or a new one."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from earwitness.domain.agreement.results import Analysis
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.study import Study
+from earwitness.ui.agreement.quick import QuickAgreement
+from earwitness.ui.context import Context
+from earwitness.ui.rating.mapping_dialog import MappingDialog, Purpose
+from earwitness.ui.tasks import Tasks
+from earwitness.ui.widgets import choosers, messages
+from earwitness.ui.widgets.basic import choice, field, holding, label, row
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating import ratings_import
+from earwitness.workflows.rating.rating_files import Mapped, RatingFiles
+from earwitness.workflows.studies import study_design
+from earwitness.workflows.transcripts import browsing
+
+_KINDS = "Ratings (*.csv *.tsv *.xlsx *.json *.jsonl *.zip)"
+
+
+def _choose(
+    parent: QWidget,
+    tasks: Tasks,
+    title: str,
+    folder: Path,
+    purpose: Callable[[RatingFiles], Purpose],
+    paths: Sequence[Path] = (),
+) -> None:
+    if paths := paths or choosers.files_to_open(parent, title, _KINDS, folder):
+        tasks.start(
+            "Reading the ratings",
+            lambda _: RatingFiles(paths),
+            lambda files: MappingDialog(parent, tasks, files, purpose(files)).open(),
+            partial(messages.show_error, parent),
+        )
+
+
+def quick_agreement(parent: QWidget, tasks: Tasks, folder: Path, paths: Sequence[Path] = ()) -> None:
+    def check(mapped: Mapped) -> list[str]:
+        from earwitness.workflows.agreement import (
+            analysing,
+            reporting,  # noqa: F401 (loaded off the interface thread)
+        )
+
+        return analysing.check(mapped)
+
+    def analyse(mapped: Mapped, progress: Progress) -> Analysis:
+
+        return analysing.of_mapped(mapped, progress)
+
+    def act(files: RatingFiles, mapped: Mapped) -> None:
+        tasks.start(
+            "Computing agreement",
+            partial(analyse, mapped),
+            lambda found: QuickAgreement(parent, tasks, files, found, folder).open(),
+            partial(messages.show_error, parent),
+        )
+
+    title = "Quick agreement"
+    _choose(
+        parent,
+        tasks,
+        title,
+        folder,
+        lambda files: Purpose(title, "Compute agreement", check, partial(act, files), analyses=True),
+        paths,
+    )
+
+
+def import_ratings(context: Context) -> None:
+    study, path = context.require_study(), context.project.path
+
+    def check(mapped: Mapped) -> list[str]:
+        with Project(path) as project:
+            return [*mapped.warnings, *ratings_import.check(project, study, mapped.rows)]
+
+    def done(result: ratings_import.RatingsImported) -> None:
+        context.announce()
+        messages.inform(context.window, result.sentence, result.warnings)
+
+    def act(mapped: Mapped) -> None:
+        context.background(
+            "Importing ratings",
+            lambda project, progress: ratings_import.import_rows(project, study, mapped.rows, progress),
+            done,
+        )
+
+    title = f"Import ratings into {study.name}"
+    _choose(
+        context.window,
+        context.tasks,
+        title,
+        context.folder,
+        lambda _: Purpose(title, "Import", check, act, study.rubric.names),
+    )
+
+
+def study_from_ratings(context: Context) -> None:
+    path, title = context.project.path, "New study from ratings"
+
+    def created(study: Study) -> None:
+        context.choose_study(study.name)
+        context.announce()
+        context.go("Agreement")
+
+    def purpose(files: RatingFiles) -> Purpose:
+        name = field("Name of the study", text=files.title)
+        known = ((dataset.name, dataset.name) for dataset in browsing.all_datasets(context.project))
+        dataset, chosen = choice("Match to", [("All datasets", ""), *known]), list[str]()
+
+        def choose_dataset() -> None:
+            chosen[:] = filter(None, [dataset.currentData()])
+            if isinstance(dialog := dataset.window(), MappingDialog):
+                dialog.recheck()
+
+        def check(mapped: Mapped) -> list[str]:
+            from earwitness.workflows.studies import study_from_table
+
+            with Project(path) as project:
+                matching = study_from_table.match(project, mapped.rows, tuple(chosen))
+            return [matching.sentence, *mapped.warnings, *matching.warnings]
+
+        def create(wanted: str, mapped: Mapped, project: Project, progress: Progress) -> Study:
+            from earwitness.workflows.studies import study_from_table
+
+            matching = study_from_table.match(project, mapped.rows, tuple(chosen), progress)
+            return study_from_table.create(project, wanted, matching, files.label, progress)
+
+        def act(mapped: Mapped) -> None:
+            context.background(
+                "Creating the study",
+                partial(create, study_design.free_name(context.project, name.text()), mapped),
+                created,
+            )
+
+        dataset.activated.connect(choose_dataset)
+        return Purpose(
+            title,
+            "Create study",
+            check,
+            act,
+            extra=holding(row(label("Name"), (name, 1), 10, label("Match to"), (dataset, 1))),
+        )
+
+    _choose(context.window, context.tasks, title, context.folder, purpose)

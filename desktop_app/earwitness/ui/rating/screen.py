@@ -1,0 +1,312 @@
+"""One person rating one study. It shows a rating session, which holds only what the rater may see."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QPlainTextEdit, QStackedWidget, QWidget
+
+from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.progress import hold_back
+from earwitness.domain.rating import reserved_keys
+from earwitness.domain.studies.rubric import Target
+from earwitness.domain.studies.study import State
+from earwitness.ui.actions import BY_NAME, COMMANDS
+from earwitness.ui.context import Context
+from earwitness.ui.key_names import key_name
+from earwitness.ui.page import StudyPicker
+from earwitness.ui.rating.closing import Closing
+from earwitness.ui.rating.form import Form
+from earwitness.ui.rating.guidelines import GuidelinesDialog
+from earwitness.ui.rating.item_view import ItemView
+from earwitness.ui.rating.marks import marks, siblings
+from earwitness.ui.team.sending_back import send_back
+from earwitness.ui.widgets.basic import bar, card, column, field, holding, row
+from earwitness.ui.widgets.controls import KeyHint, Pill, Readout, WrappingButton
+from earwitness.ui.widgets.messages import inform
+from earwitness.workflows.rating.rating_session import RatingSession
+
+_HINTS = ("submit", "undo", "skip", "not_applicable", "flag", "guidelines")
+_BY_KEY = {command.key: command.name for command in COMMANDS if command.page == "Rate" and command.key}
+
+
+def time_left(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes < 1:
+        return "under a minute left"
+    return f"about {minutes} min left" if minutes < 100 else f"about {round(minutes / 60):,} hours left"
+
+
+class RatingScreen(QWidget):
+    def __init__(self, context: Context, session: RatingSession) -> None:
+        super().__init__()
+        self._context, self.session = context, session
+        self._shown: tuple[str, int] = ("", -1)  # the item and the prompt on screen
+        self._pointed, self._pending, self._note_shown = 0, session.tally.pending, ""
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Rating screen")
+
+        self.picker, self.blind, self.state = StudyPicker(context, "Rate"), Pill(), Pill()
+        self.picker.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.count, self._bar, self.status = Readout(13), bar("Items rated"), Readout(12)
+        self._bar.setFixedWidth(160)
+        self.item_view = ItemView(context.settings.text_size)
+        self.reader = self.item_view.reader
+        self.reader.mutes_interviewer = all(c.target is not Target.INTERVIEWER_TURN for c in session.rubric.criteria)
+        self.reader.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.reader.installEventFilter(self)
+        self.reader.turn_clicked.connect(lambda turn: self.perform(partial(self._choose_turn, turn)))
+        self.form, self.note = Form(session, self.perform), field("Note", f"Note ({reserved_keys.NOTE})")
+        self.note.editingFinished.connect(self.save_typing)
+        self.closing = Closing(
+            lambda position: self.perform(partial(session.go_to, position)),
+            partial(self.do, "undo"),
+            partial(self.do, "compare"),
+            partial(send_back, context) if context.project.packet else None,
+        )
+        self.hints = {name: KeyHint(BY_NAME[name]) for name in _HINTS}
+        self.hints |= {name: KeyHint(BY_NAME[name], "") for name in ("back", "forward")}
+        for name, hint in self.hints.items():
+            hint.clicked.connect(lambda _=False, name=name: self.do(name))
+
+        for watched in (*self.form.editors, self.closing.skipped):
+            watched.installEventFilter(self)
+
+        panel = card((self.form, 1), row(self.note, margins=(14, 0, 14, 13)), padding=3)
+        panel.setFixedWidth(370)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(holding(row((card(self.item_view, padding=4), 1), panel, spacing=14)))
+        self._pages.addWidget(self.closing)
+        moves = row(self.hints["back"], self.hints["forward"], spacing=4)
+        self.setLayout(
+            column(
+                row(self.picker, self.blind, self.state, (self.count, 1), self._bar, 4, moves),
+                (self._pages, 1),
+                row(*(self.hints[name] for name in _HINTS), (self.status, 1), spacing=9),
+                spacing=10,
+            )
+        )
+        # What is being typed is saved during any pause, so that a crash cannot take it.
+        self._pause = QTimer(self, singleShot=True, interval=2000)
+        self._pause.timeout.connect(self.save_typing)
+        self.note.textEdited.connect(lambda _: self._pause.start())
+        self.form.typed.connect(self._pause.start)
+        context.restyled.connect(self._restyle)
+
+    @property
+    def focus_target(self) -> QWidget:
+        if self.session.item is None:
+            return self.closing.skipped if self.session.tally.skipped else self
+        return self.form.input.editor or self
+
+    def begin(self) -> None:
+        self._display()
+        if self._context.project.packet and not self.session.tally.done:
+            self._guidelines()
+        if not self.session.tally.done:
+            self.status.show_text("Space scrolls the excerpt.")
+
+    def take_in_changes(self) -> None:
+        if not self._is_typing:
+            self.session.refresh()
+            self._pending = self.session.tally.pending
+            self._display()
+
+    def do(self, name: str) -> None:
+        session = self.session
+        anywhere: dict[str, Callable[[], object]] = {
+            "undo": self._undo,
+            "back": session.back,
+            "resume": session.resume,
+            "compare": lambda: session.compare() if session.may_compare else "There is no judge to compare with yet.",
+            "guidelines": self._guidelines,
+        }
+        on_an_item: dict[str, Callable[[], object]] = {
+            "submit": self._submit,
+            "skip": session.skip,
+            "not_applicable": session.not_applicable,
+            "flag": session.toggle_flag,
+            "forward": session.forward,
+            "up": lambda: session.move_cursor(session.cursor - 1),
+            "down": lambda: session.move_cursor(session.cursor + 1),
+            "next_turn": partial(self._point, 1),
+            "previous_turn": partial(self._point, -1),
+            "mark_turn": lambda: self._choose_turn(self._pointed) if self._pointed else self._scroll(1),
+        }
+        if action := anywhere.get(name) or (session.item and on_an_item.get(name)):
+            self.perform(action)
+        elif session.item and name == "note":
+            self.note.setFocus()
+            self.note.end(False)
+        elif session.item and name == "find_option" and self.form.input.editor:
+            self.form.input.editor.setFocus()
+
+    def perform(self, action: Callable[[], object]) -> None:
+        """Saves what was typed, runs the action, and only then changes the screen."""
+        hold_back()
+        saves = self.session.saves
+        try:
+            self._commit_typing()
+            said = action()
+        except InputError as error:
+            self.status.show_text(error.cause, "bad")
+        except StorageError as error:
+            self.status.show_text("Not saved", "bad")
+            if self._context.refusals is not None:
+                self._context.refusals.append(str(error))
+            elif not QApplication.activeModalWidget():  # A message takes the focus, which tries to save again.
+                box = inform(self, "That was not saved. Everything before it was.", [str(error)], problem=True)
+                again = box.addButton("Try again", QMessageBox.ButtonRole.AcceptRole)
+                again.clicked.connect(lambda: QTimer.singleShot(0, self, partial(self.perform, action)))
+                box.setDefaultButton(again)
+        else:
+            self._display()
+            if isinstance(said, str):
+                self.status.show_text(said)
+            else:
+                self.status.show_text("Saved" if self.session.saves > saves else "", "good")
+
+    def save_typing(self) -> None:
+        if self._is_typing and not self._context.is_closed:
+            self.perform(lambda: None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = key_name(event)
+        if event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self._scroll(1 if event.key() == Qt.Key.Key_PageDown else -1)
+        elif event.isAutoRepeat():
+            return  # A key held down must not answer the next question, or the next item.
+        elif event.key() == Qt.Key.Key_Escape or (self.note.hasFocus() and key == "Enter"):
+            self.save_typing()
+            self.setFocus()
+        elif self.note.hasFocus():
+            return
+        elif self.session.item is None and key == "Enter":
+            self.closing.go_on()
+        elif self.session.item and (action := self.form.input.action_for(key)):
+            self.perform(action)
+        elif key in _BY_KEY:
+            self.do(_BY_KEY[key])
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The keys still rate when text has been selected; undo and the arrows also work from an empty field."""
+        if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
+            return False
+        key = key_name(event)
+        if watched is self.reader:
+            is_ours = bool(key.strip())
+        elif watched is self.closing.skipped and key == "Enter":
+            is_ours = True
+        else:
+            is_ours = key in ("Left", "Right", BY_NAME["undo"].key) and not self._field_is_in_use(watched)
+        if is_ours:
+            self.keyPressEvent(event)
+        return is_ours
+
+    def _field_is_in_use(self, editor: QObject) -> bool:
+        if isinstance(editor, QLineEdit):
+            return editor.text() != editor.selectedText()
+        return isinstance(editor, QPlainTextEdit) and bool(editor.toPlainText())
+
+    @property
+    def _is_typing(self) -> bool:
+        if self.session.item is None or self._shown[0] != self.session.item.id:
+            return False
+        return self.note.text().strip() != self._note_shown or self.form.input.is_edited
+
+    def _commit_typing(self) -> None:
+        if self._is_typing:
+            if self.note.text().strip() != self._note_shown:
+                self.session.set_note(self.note.text())
+                self._note_shown = self.note.text().strip()
+            self.form.input.commit()
+
+    def _scroll(self, pages: int) -> None:
+        for scroll in (each.verticalScrollBar() for each in (self.reader, *self.item_view.panes)):
+            scroll.setValue(scroll.value() + pages * scroll.pageStep() * 4 // 5)
+
+    def _submit(self) -> str | None:
+        cursor = self.session.cursor
+        return None if self.session.submit() or self.session.cursor != cursor else "Answer this question first."
+
+    def _undo(self) -> str:
+        undone = self.session.undo()
+        return f"Undid {undone}." if undone else "There is nothing to undo."
+
+    def _guidelines(self) -> None:
+        GuidelinesDialog(self, self.session.rubric, self._context.settings.text_size).open()
+
+    def _restyle(self) -> None:
+        self.item_view.restyle(self._context.settings.text_size)
+        for entry in self.form.findChildren(WrappingButton):
+            entry.restyle()
+
+    def _choose_turn(self, turn: int) -> None:
+        if self.session.prompt.criterion.marks_turns:
+            self.session.toggle_turn(turn)
+        else:
+            self.session.move_cursor(siblings(self.session)[turn])
+
+    def _point(self, step: int) -> None:
+        prompt, turns = self.session.prompt, list(siblings(self.session))
+        if turns:
+            at = self._pointed if prompt.criterion.marks_turns else prompt.turns[0]
+            turn = turns[max(0, min(turns.index(at) + step, len(turns) - 1)) if at else 0]
+            if prompt.criterion.marks_turns:
+                self._pointed = turn
+                self.reader.scroll_to(turn)
+            else:
+                self._choose_turn(turn)
+
+    def _display(self) -> None:
+        session, tally = self.session, self.session.tally
+        if tally.pending != self._pending:
+            self._context.rated.emit(tally.pending - self._pending)
+            self._pending = tally.pending
+        where = (
+            f"{session.position:,} of {tally.total:,}" if session.item else f"{tally.done:,} of {tally.total:,} rated"
+        )
+        left = session.seconds_left
+        self.count.show_text(f"{where} · {time_left(left)}" if left and tally.pending else where)
+        self._bar.setMaximum(tally.total)
+        self._bar.setValue(tally.done)
+        has_judge = bool(session.judge and session.judge.answers)
+        blindness = "" if has_judge else "Blind" if session.is_blind else "Others' answers seen"
+        blindness = "Practice" if session.is_practice else "Gold" if session.is_key else blindness
+        self.blind.show_text(
+            blindness if session.item else "", caution=not session.is_blind and not session.is_practice
+        )
+        states = {State.DONE: ["Submitted"], State.SKIPPED: ["Skipped"]}.get(session.state, [])
+        self.state.show_text(
+            " · ".join(
+                states + ["Judge shown"] * (has_judge and not session.is_practice) + ["Flagged"] * session.flagged
+            ),
+            caution=True,
+        )
+        self.hints["submit"].rename("Next" if session.state is State.DONE else BY_NAME["submit"].text)
+        self.hints["flag"].setChecked(session.flagged)
+        self.hints["submit"].setChecked(bool(session.item) and session.is_complete)
+        if self._pages.currentIndex() != (has_ended := int(session.item is None)):
+            self._pages.setCurrentIndex(has_ended)
+            for name in set(_HINTS) - {"undo", "guidelines"}:
+                self.hints[name].setVisible(not has_ended)
+        if session.item is None:
+            self._shown = ("", -1)
+            self.closing.display(session)
+            self.focus_target.setFocus()
+            return
+        before, self._shown = self._shown, (session.item.id, session.cursor)
+        if before[0] != session.item.id:
+            self.item_view.show_item(session.item.view)
+        if before[0] != session.item.id or self.note.text().strip() != session.note:
+            self.note.setText(session.note)
+            self.note.setCursorPosition(0)
+        self._note_shown = self.note.text().strip()
+        self.form.display(moved=before != self._shown)
+        if before != self._shown:
+            self._pointed = 0
+            self.focus_target.setFocus()
+            if len(session.prompt.turns) == 1:
+                self.reader.scroll_to(session.prompt.turns[0])
+        self.reader.set_marks(marks(session, self._pointed))

@@ -1,1 +1,0 @@
-"""Ratings from files: mapping their columns, and what can then be done with them."""

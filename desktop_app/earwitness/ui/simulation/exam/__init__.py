@@ -1,0 +1,1 @@
+"""Running exams, and the Exams tab."""

@@ -1,0 +1,21 @@
+"""Importing logs of interview-eval."""
+
+from collections.abc import Sequence
+
+from earwitness.simulation.exam.log_import import CANDIDATE, INTERVIEWER, QUESTIONS, import_logs
+from earwitness.ui.context import Context
+from earwitness.ui.simulation.naming_dialog import Importing, NamingDialog
+from earwitness.ui.widgets import choosers
+
+
+class LogsDialog(NamingDialog):
+    def __init__(self, context: Context) -> None:
+        about = "A log names neither its models nor its set of questions. Exams on one set are reported side by side."
+        usual = {"Questions": QUESTIONS, "Candidate": CANDIDATE, "Interviewer": INTERVIEWER}
+        super().__init__(context, "Import interview-eval logs", "Choose the logs…", about, usual)
+
+    def importing(self, names: Sequence[str]) -> Importing | None:
+        questions, candidate, interviewer = names
+        if not (paths := choosers.files_to_open(self, "Logs", "Logs (*.log *.txt)", self.context.folder)):
+            return None
+        return lambda project, progress: import_logs(project, paths, questions, candidate, interviewer, progress)

@@ -1,0 +1,40 @@
+"""Choosing a judge for one of the Simulate page's reports."""
+
+from earwitness.domain.judges.connection import Connection
+from earwitness.domain.judges.judge import JudgeSettings
+from earwitness.domain.simulation.simulation import Model
+from earwitness.ui.context import Context
+from earwitness.ui.simulation.models import Models
+from earwitness.ui.simulation.sending import SendingDialog
+from earwitness.ui.widgets.basic import choice, column, label
+from earwitness.workflows.judges import judges
+
+_ROLE = "Model"
+
+
+class JudgeDialog(SendingDialog):
+    def __init__(self, context: Context, title: str, scored: str, judge: str) -> None:
+        super().__init__(context, title, "Score")
+        self._known = {each.rater.name: each.settings for each in judges.all_judges(context.project) if each.settings}
+        self.judge = choice("Judge", [("A new judge", ""), *((name, name) for name in self._known)])
+        self.form.addRow("To score", column(label(scored, wrap=True)))
+        self.form.addRow("Judge", self.judge)
+        self.models = Models(self, context, self.form, {_ROLE: ""})
+        self.models.temperature.setText("0")
+        self.judge.setCurrentIndex(max(self.judge.findData(judge), 0))
+        self.judge.currentIndexChanged.connect(self._judge_chosen)
+        self.models.edited.connect(self.edited)
+        self._judge_chosen()
+
+    def _judge_chosen(self) -> None:
+        """A judge that exists has its own model, prompt and settings."""
+        for at in (2, 3):
+            self.form.setRowVisible(at, not self.judge.currentData())
+        self.edited()
+
+    def chosen(self) -> tuple[JudgeSettings, str, Connection]:
+        """With the judge's name, if it has one."""
+        if (settings := self._known.get(name := self.judge.currentData())) is None:
+            model = self.models.model(_ROLE)
+            settings = JudgeSettings(model.base_url, model.name, judges.default_prompt(), *model[2:])
+        return settings, name, self.models.access.to([Model(settings.base_url, settings.model)])[0]

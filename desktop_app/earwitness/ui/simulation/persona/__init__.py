@@ -1,0 +1,1 @@
+"""Simulating real people, and the Fidelity tab."""

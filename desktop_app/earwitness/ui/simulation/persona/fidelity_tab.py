@@ -1,0 +1,89 @@
+"""The methods of simulating real people, compared."""
+
+from collections.abc import Callable
+
+from earwitness.domain.progress import Progress
+from earwitness.domain.simulation.fidelity import ANSWER, PERSONALITY, REVIEW, THEMES, Comparison
+from earwitness.domain.simulation.persona import PersonaPlan
+from earwitness.domain.simulation.simulation import Simulation
+from earwitness.simulation.persona.fidelity import by_people, comparing, methods
+from earwitness.simulation.prepared_studies import Created, StudyOrder
+from earwitness.ui.context import Context
+from earwitness.ui.simulation.persona.fidelity_dialogs import FidelityDialog, FolderDialog
+from earwitness.ui.simulation.report_tab import DocumentTab
+from earwitness.ui.simulation.study_dialog import ReadyStudyDialog
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import button, choice, refill, row
+from earwitness.workflows.project import Project
+
+_TASKS = {
+    ANSWER: "Rate simulated answers",
+    PERSONALITY: "Rate personality",
+    THEMES: "Tag themes",
+    REVIEW: "Review the multiple-choice questions",
+}
+_ASKING = (
+    "People get a random sample, and are not told the method. "
+    "Every judge's scores on those items come too, so the study gives each a verdict. "
+    "A question that reviewers reject leaves the knowledge score. Nothing is sent to a model."
+)
+
+
+class FidelityTab(DocumentTab[Comparison]):
+    def __init__(self, context: Context, new_run: Callable[[], object]) -> None:
+        super().__init__(context, "Fidelity", comparing.REPORTER)
+        self.source = choice("Real interviews")
+        self.by = choice("Break down by")
+        self.empty.tell(
+            "Nobody has been simulated yet",
+            "A model answers a real person's latest interviews from their earlier ones, "
+            "and is scored on how near it comes.",
+            ("Simulate real people…", new_run),
+            ("Import an InterviewSim folder…", self._ask_to_import),
+        )
+        buttons = (
+            button("Score…", self._ask_to_score),
+            button("Ask people…", self._ask_people),
+            button("Import…", self._ask_to_import),
+        )
+        self.lay_out_under(row((self.source, 2), (self.by, 1), *buttons, self.export))
+        self.source.activated.connect(lambda: self.by.setCurrentIndex(0))
+        for box in (self.source, self.by):
+            box.activated.connect(self.refresh)
+
+    def choose(self, run: Simulation) -> None:
+        source = PersonaPlan.from_json(run.plan).source
+        refill(self.source, [(source, source)])
+        self.by.setCurrentIndex(0)
+
+    def refresh(self) -> None:
+        refill(self.source, ((name, name) for name in methods.sources(self.context.project)))
+        source = self.source.currentText()
+        by = [field] if (field := self.by.currentData()) else []
+        self.set_empty(not source)
+        if source:
+            self.work_out(
+                "Comparing the methods", lambda project, progress: comparing.of(project, source, by, progress)
+            )
+
+    def show_found(self, found: Comparison) -> None:
+        super().show_found(found)
+        refill(self.by, [("By theme only", ""), *((f"Also by {name}", name) for name in found.fields)])
+        self.by.setVisible(bool(found.fields))
+
+    def _ask_to_score(self) -> None:
+        judges = list(self.found.by_judge) if self.found else []
+        with messages.reporting_errors(self):
+            FidelityDialog(self.context, self.source.currentText(), judges[-1] if judges else "").open()
+
+    def _ask_people(self) -> None:
+        source = self.source.currentText()
+
+        def create(project: Project, rubric: str, order: StudyOrder, _: Progress) -> Created:
+            return by_people.create(project, source, rubric, order)
+
+        tasks = choice("Task", ((text, rubric) for rubric, text in _TASKS.items()))
+        ReadyStudyDialog(self.context, "Ask people", _ASKING, tasks, "{}", create).open()
+
+    def _ask_to_import(self) -> None:
+        FolderDialog(self.context).open()

@@ -1,0 +1,1 @@
+"""InterviewPlayground's settings and runs, the report card and predictive validity."""

@@ -1,0 +1,141 @@
+"""Interviewers side by side."""
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+
+from earwitness.domain.judges.judge_results import Verdict
+from earwitness.domain.progress import Progress
+from earwitness.domain.simulation.measures import MEASURES, RUBRICS
+from earwitness.domain.simulation.simulation import Simulation
+from earwitness.domain.words import plural, shortened
+from earwitness.simulation.playground.card import cards, covered_interviews, evidence, validation
+from earwitness.simulation.playground.card.results import Card
+from earwitness.simulation.prepared_studies import Created, StudyOrder
+from earwitness.ui import project_commands
+from earwitness.ui.context import Context
+from earwitness.ui.simulation.playground.dataset_picker import DatasetPicker
+from earwitness.ui.simulation.playground.evidence import BehindDialog
+from earwitness.ui.simulation.playground.scoring import ScoringDialog
+from earwitness.ui.simulation.report_tab import ReportTab
+from earwitness.ui.simulation.study_dialog import ReadyStudyDialog
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import STRETCH, button, card, choice, grid, label, refill, row, say, tooltip
+from earwitness.ui.widgets.theme import colours
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import rubrics
+
+_VALIDATING = (
+    "People rate a random sample of the very chunks or answers that the judge scored, without seeing its answers. "
+    "A verdict takes two raters who share at least 30 items. Nothing is sent to a model."
+)
+_HINT = "Choose a number to read the turns behind it; you are then no longer blind to that interview."
+
+
+class CardTab(ReportTab[Card]):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "Report card", cards.REPORTER)
+        self.datasets = DatasetPicker(context)
+        self.judge = choice("Judge")
+        self.table = grid("Report card", ())
+        self.cautions = label(look="caution", wrap=True)
+        self._more = button("", self._show_cautions, "link")
+        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectItems)
+        self.table.verticalHeader().setDefaultSectionSize(29)
+        self.table.verticalHeader().setHighlightSections(False)
+        self.table.verticalHeader().setMaximumWidth(315)
+        self.table.verticalHeader().show()  # It stays in view when many columns scroll.
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.horizontalHeader().setStretchLastSection(False)
+        self.table.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        for chosen in (self.table.cellClicked, self.table.cellActivated):
+            chosen.connect(self._look_behind)
+        self._validate = button("Validate…", self._ask_to_validate)
+        self.empty.tell(
+            "No interviews to score",
+            "A report card covers any dataset, human or generated. Import one, or start a run.",
+            ("Import transcripts…", lambda: project_commands.run("import_transcripts", context)),
+        )
+        score = button("Score with a judge…", self._ask_to_score)
+        tools = row(self.datasets, self.judge, STRETCH, score, self._validate, self.export)
+        self.lay_out(tools, card(self.table, padding=6), row((self.cautions, 1), self._more))
+        self.datasets.picked.connect(self.refresh)
+        self.judge.activated.connect(self.refresh)
+
+    def choose(self, run: Simulation) -> None:
+        self.datasets.choose_like(run.dataset)
+
+    def refresh(self) -> None:
+        known = {self.judge.itemText(at) for at in range(self.judge.count())}
+        used = [judge.rater.name for judge in covered_interviews.judges_used(self.context.project)]
+        refill(self.judge, ((name, name) for name in used))
+        if set(used) - known:
+            self.judge.setCurrentIndex(0)
+        self.judge.setVisible(bool(used))
+        self.datasets.refresh()
+        self.set_empty(not self.datasets.chosen)
+        datasets, judge = self.datasets.chosen, self.judge.currentText()
+        self.work_out("Reading the report card", lambda project, progress: cards.of(project, datasets, judge, progress))
+
+    def show_found(self, found: Card) -> None:
+        super().show_found(found)
+        if found.columns:
+            self.sentence.setText(f"{self.sentence.text()} {_HINT}")
+        say(self.cautions, found.cautions[0] if found.cautions else "")
+        self._more.setText(f"All {len(found.cautions)} cautions")
+        self._more.setAccessibleName("All cautions")
+        self._more.setVisible(len(found.cautions) > 1)
+        self._validate.setEnabled(bool(found.judge))
+        self.export.setEnabled(bool(found.columns))
+        self._fill(found)
+
+    def _fill(self, found: Card) -> None:
+        tokens = colours()
+        headings = [f"{shortened(c.label, 30)}\n{plural(len(c.interviews), 'interview')}" for c in found.columns]
+        self.table.setColumnCount(len(headings) + 1)
+        self.table.setRowCount(len(MEASURES))
+        self.table.setHorizontalHeaderLabels(["Judge against people", *headings])
+        self.table.setVerticalHeaderLabels([f"{measure.label} ({measure.unit})" for measure in MEASURES])
+        inks = {Verdict.CAN_STAND_IN.label: tokens.good, Verdict.WORSE.label: tokens.bad}
+        for y, measure in enumerate(MEASURES):
+            standing = found.standing(measure)
+            cells = [QTableWidgetItem(text) for text in (standing, *(cards.cell(measure, c) for c in found.columns))]
+            tried = (
+                f"{v.study}: α with people on {v.criterion} is {v.alpha}"
+                for v in found.validations.get(measure.name, ())
+            )
+            cells[0].setToolTip(tooltip("\n".join(tried) or standing))
+            cells[0].setForeground(QColor(inks.get(standing, tokens.caution if measure.criteria else tokens.muted)))
+            for x, cell in enumerate(cells):
+                self.table.setItem(y, x, cell)
+
+    def _look_behind(self, y: int, x: int) -> None:
+        is_open = any(dialog.isVisible() for dialog in self.findChildren(BehindDialog))  # Both signals may come.
+        if x < 1 or is_open or not self.found:
+            return
+        measure, chosen = MEASURES[y], self.found.columns[x - 1]
+        if not any(measure.name in each.values for each in chosen.interviews):
+            return
+        if why := evidence.held_back(self.context.project, measure, self.context.person):
+            messages.inform(self, why)
+        else:
+            BehindDialog(self, self.context, measure, chosen).open()
+
+    def _show_cautions(self) -> None:
+        if self.found:
+            messages.inform(self, "\n\n".join(self.found.cautions))
+
+    def _ask_to_score(self) -> None:
+        with messages.reporting_errors(self):
+            ScoringDialog(self.context, self.datasets.chosen, self.judge.currentText()).open()
+
+    def _ask_to_validate(self) -> None:
+        if not self.found:
+            return
+        datasets, judge = self.datasets.chosen, self.found.judge
+
+        def create(project: Project, rubric: str, order: StudyOrder, progress: Progress) -> Created:
+            return validation.create(project, rubric, datasets, judge, order, progress)
+
+        scored = {name for c in self.found.columns for each in c.interviews for name in each.record.rubrics}
+        offered = choice("Rubric", ((rubrics.load(name).title, name) for name in RUBRICS if name in scored))
+        ReadyStudyDialog(self.context, "Validate the judge", _VALIDATING, offered, "{}, by people", create).open()

@@ -1,0 +1,52 @@
+"""Having a model write a setting's participants."""
+
+from functools import partial
+
+from earwitness.domain.progress import Progress
+from earwitness.domain.simulation.setting import MEMORIES, MOST_MEMORIES, MOST_PARTICIPANTS, PARTICIPANTS, Setting
+from earwitness.domain.words import quoted
+from earwitness.simulation.playground import generating, settings
+from earwitness.ui.context import Context
+from earwitness.ui.simulation.models import Models
+from earwitness.ui.simulation.sending import Noticing, SendingDialog
+from earwitness.ui.widgets.basic import number
+from earwitness.workflows.project import Project
+
+
+class GenerateDialog(SendingDialog):
+    def __init__(self, context: Context, setting: Setting, asked: dict[str, int]) -> None:
+        """`asked` keeps the numbers, since only the same ones take up a try that stopped."""
+        super().__init__(context, f"Generate participants for {quoted(setting.name)}", "Generate")
+        self._setting = setting
+        has = len(setting.participants)
+        self.count = number("Participants in all", max(has, 1), MOST_PARTICIPANTS, max(has, PARTICIPANTS))
+        self.memories = number("Memories each", 1, MOST_MEMORIES, MEMORIES, step=10)
+        self.seed = number("Seed", 0, 10**9, 0)
+        for control in (self.count, self.memories, self.seed):
+            self.form.addRow(control.accessibleName(), control)
+            control.setValue(asked.get(control.accessibleName(), control.value()))
+            control.valueChanged.connect(partial(asked.__setitem__, control.accessibleName()))
+            control.valueChanged.connect(self.edited)
+        self.models = Models(self, context, self.form, {"Written by": ""})
+        self.models.edited.connect(self.edited)
+        self.lay_out(self.form, 620, 500)
+
+    def _wanted(self) -> generating.Wanted:
+        return generating.Wanted(
+            self._setting, self.count.value(), self.models.model("Written by"), self.memories.value(), self.seed.value()
+        )
+
+    def noticing(self) -> Noticing:
+        wanted, access = self._wanted(), self.models.access
+        return lambda *_: generating.notice(wanted, access)
+
+    def act(self) -> None:
+        wanted = self._wanted()
+        access = self.models.access
+        context = self.context
+
+        def work(project: Project, progress: Progress) -> Setting:
+            written = generating.generate(project, wanted, access, progress)
+            return settings.save_generated(project, wanted.setting, written)
+
+        context.background("Writing participants", work, lambda _: context.announce())

@@ -1,0 +1,110 @@
+"""The settings of InterviewPlayground."""
+
+from collections.abc import Iterator
+
+from PySide6.QtWidgets import QWidget
+
+from earwitness.domain.document import Paragraph, Part, Section, Table
+from earwitness.domain.simulation.setting import TRAITS, Setting
+from earwitness.domain.transcripts.transcript import Guide
+from earwitness.domain.words import listed, quoted
+from earwitness.simulation.playground import settings
+from earwitness.ui.context import Context
+from earwitness.ui.simulation.playground.generate_dialog import GenerateDialog
+from earwitness.ui.simulation.playground.setting_editor import SettingEditor
+from earwitness.ui.widgets import choosers, messages
+from earwitness.ui.widgets.basic import STRETCH, button, card, choice, column, label, refill, row
+from earwitness.ui.widgets.document_view import DocumentView
+
+_STUDY_FILES = "Study files (*.json)"
+
+
+class SettingsTab(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._setting = settings.built_in()
+        self.names = choice("Setting")
+        self.view = DocumentView("Setting", 14)
+        self.sentence = label(look="lead", wrap=True)
+        self._asked: dict[str, int] = {}
+        self._remove = button("Remove", self._ask_to_remove)
+        top = row(
+            (self.names, 1),
+            button("New…", lambda: self._edit(Setting("", Guide()))),
+            button("Load a study file…", self._load),
+        )
+        tools = row(
+            button("Edit…", lambda: self._edit(self._setting)),
+            button("Generate participants…", self._generate),
+            STRETCH,
+            button("Export…", self._export),
+            self._remove,
+        )
+        self.setLayout(column(top, (card(self.sentence, (self.view, 1), tools, spacing=10), 1), spacing=10))
+        self.names.currentIndexChanged.connect(self._show)
+        context.restyled.connect(self._show)
+
+    def refresh(self, name: str = "") -> None:
+        refill(self.names, ((each, each) for each in settings.names(self._context.project)))
+        self.names.setCurrentText(name)
+        self._show()
+
+    def _show(self) -> None:
+        self._setting = settings.named(self._context.project, self.names.currentData())
+        self._remove.setVisible(settings.is_own(self._context.project, self._setting.name))
+        self.sentence.setText(self._setting.sentence)
+        self.view.show_parts(list(_parts(self._setting)))
+
+    def _edit(self, setting: Setting) -> None:
+        SettingEditor(self._context, setting, self.refresh).open()
+
+    def _load(self) -> None:
+        if path := choosers.file_to_open(self, "Load a study file", _STUDY_FILES, self._context.folder):
+            with messages.reporting_errors(self):
+                setting, warnings = settings.read(path)
+                self.refresh(settings.save(self._context.project, setting).name)
+                if warnings:
+                    messages.inform(self, warnings[0], warnings[1:])
+
+    def _generate(self) -> None:
+        with messages.reporting_errors(self):
+            GenerateDialog(self._context, self._setting, self._asked).open()
+
+    def _export(self) -> None:
+        suggestion = self._context.folder / f"{choosers.file_name(self._setting.name)}.json"
+        if path := choosers.file_to_save(self, "Export the setting", _STUDY_FILES, suggestion):
+            with messages.reporting_errors(self):
+                settings.export(self._setting, path)
+                messages.inform(self, f"Wrote {path}.")
+
+    def _ask_to_remove(self) -> None:
+        def remove() -> None:
+            with messages.reporting_errors(self):
+                settings.remove(self._context.project, self._setting.name)
+                self.refresh()
+
+        messages.confirm(
+            self, f"Remove {quoted(self._setting.name)}? Its runs and their transcripts stay.", "Remove", remove
+        )
+
+
+def _parts(setting: Setting) -> Iterator[Part | Section]:
+    guide, people = setting.guide, setting.participants
+    if setting.notice:
+        yield Paragraph(setting.notice, caution=True)
+    questions = tuple(Paragraph(f"• {each}") for each in guide.research_questions)
+    yield Section("Research questions", questions or (Paragraph("None."),))
+    topics = tuple((topic.name, "\u2028".join(topic.subtopics)) for topic in guide.topics)
+    yield Section("Interview guide", (Table("", (), topics),))
+    held = (
+        listed((each.name for each in people if n in each.planted), limit=3) or "Nobody"
+        for n in range(len(guide.insights))
+    )
+    rows = tuple((str(n), text, who) for n, (text, who) in enumerate(zip(guide.insights, held, strict=True), 1))
+    yield Section("Insights", (Table("", ("", "Insight", "Planted in"), rows) if rows else Paragraph("None."),))
+    rows_of_people = tuple((each.name, *(each.traits[t] for t in TRAITS), f"{len(each.memories):,}") for each in people)
+    table = Table("", ("", *(trait.capitalize() for trait in TRAITS), "Memories"), rows_of_people)
+    yield Section(
+        "Participants", (table if people else Paragraph("None yet. Generate them, or write them under Edit."),)
+    )

@@ -1,0 +1,225 @@
+"""Editing a rubric beside the real form, and the judge's prompt, that it gives."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from earwitness.domain.document import Verbatim
+from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.studies.study import Study
+from earwitness.domain.words import listed, quoted, shortened
+from earwitness.ui.context import Context
+from earwitness.ui.rating.form import Form
+from earwitness.ui.studies.criterion_form import CriterionForm
+from earwitness.ui.widgets import choosers, messages
+from earwitness.ui.widgets.basic import (
+    STRETCH,
+    button,
+    clear,
+    column,
+    field,
+    form_layout,
+    holding,
+    label,
+    lines,
+    row,
+    say,
+    short_list,
+)
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.document_view import DocumentView
+
+_NEW = {"label": "New criterion", "question": "What is the question?", "scale": "ordinal"}
+
+
+def revise_rubric(context: Context, study: Study) -> None:
+    from earwitness.workflows.studies import rubric_editing  # pydantic is slow to load
+
+    def revise(rubric: Rubric) -> None:
+        context.choose_study(rubric_editing.revise(context.project, study, rubric).name)
+        context.announce()
+
+    verb, caution = "Save", ""
+    if rubric_editing.is_in_use(context.project, study):
+        seen = listed(rubric_editing.unblinded(context.project, study))
+        verb = f"Create {quoted(shortened(rubric_editing.successor_name(context.project, study), 28))}"
+        caution = (
+            "This rubric is in use, so a change makes a new study on the same items. This one keeps its "
+            "answers, and its practice and gold items."
+        )
+        caution += f" On items where {seen} saw others' answers, theirs will not be blind." * bool(seen)
+    RubricEditor(context.window, context, study.rubric, verb, revise, caution).open()
+
+
+class RubricEditor(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        context: Context,
+        rubric: Rubric,
+        verb: str,
+        chosen: Callable[[Rubric], object],
+        caution: str = "",
+    ) -> None:
+        from earwitness.workflows.studies import rubric_editing
+
+        super().__init__(parent, "Rubric", verb)
+        self._context, self._chosen, self._sandbox = context, chosen, rubric_editing.Sandbox()
+        self._check = rubric_editing.checked
+        self._write = rubric_editing.save
+        self.settings = rubric_editing.settings_of(rubric)
+        self._original = self._check(self.settings)
+        self.parts = short_list("Parts of the rubric")
+        self.criterion = CriterionForm()
+        self._pages = QStackedWidget()
+        self.texts = {name: field(name.capitalize(), text=self.settings[name]) for name in ("title", "summary")}
+        self.guidelines = lines("Guidelines", rubric.guidelines)
+        self.prompt = DocumentView("The judge's prompt")
+        self._form_place, self._settle = column(), QTimer(self, singleShot=True, interval=300)
+        self.form: Form | None = None
+        self._lay_out(caution)
+        self._settle.timeout.connect(self._preview)
+        for signal in (
+            self.criterion.edited,
+            self.guidelines.textChanged,
+            *(each.textEdited for each in self.texts.values()),
+        ):
+            signal.connect(self._edited)
+        self.parts.currentRowChanged.connect(self._show_part)
+        self.finished.connect(self._stop)
+        self._list_parts(0)
+        self._preview()
+
+    def _lay_out(self, caution: str) -> None:
+        about, self.tabs = form_layout(), QTabWidget()
+        for name, editor in self.texts.items():
+            about.addRow(name.capitalize(), editor)
+            editor.setCursorPosition(0)
+        hint = label("Guidelines. A line that starts with # is a heading, and one with - a bullet.", "small", wrap=True)
+        self._pages.addWidget(holding(column(about, hint, (self.guidelines, 1))))
+        self._pages.addWidget(self.criterion)
+        moves = [button(text, partial(self._move, step)) for text, step in (("Up", -1), ("Down", 1))]
+        listing = holding(
+            column(
+                (self.parts, 1),
+                button("Add a criterion", self._add),
+                row(*moves, spacing=4),
+                button("Remove", self._remove),
+                spacing=4,
+            )
+        )
+        listing.setFixedWidth(150)
+        self.tabs.addTab(holding(self._form_place), "The form")
+        self.tabs.addTab(holding(column(self.prompt, margins=(12, 8, 8, 8))), "The judge's prompt")
+        self.tabs.setFixedWidth(340)
+        cautions = [label(caution, "caution", wrap=True)] if caution else []
+        aside = holding(row(button("Save as a file…", self._save), STRETCH))
+        self.arrange(column((row(listing, (self._pages, 1), self.tabs, spacing=14), 1), *cautions), aside)
+        self.confirm.setDefault(False)
+        self.fit(1140, 740)
+
+    @property
+    def _at(self) -> int:
+        """The criterion being edited; -1 for the title and guidelines."""
+        return self.parts.currentRow() - 1
+
+    def _list_parts(self, chosen: int) -> None:
+        self.parts.blockSignals(True)
+        self.parts.clear()
+        self.parts.addItems(["Guidelines", *(criterion["label"] for criterion in self.settings["criteria"])])
+        self.parts.blockSignals(False)
+        self.parts.setCurrentRow(chosen)
+
+    def _show_part(self) -> None:
+        self._pages.setCurrentIndex(int(self._at >= 0))
+        if self._at >= 0:
+            self.criterion.show_settings(self.settings["criteria"][self._at])
+        self._settle.start()
+
+    def _edited(self) -> None:
+        if self._at >= 0:
+            self.settings["criteria"][self._at] = self.criterion.settings()
+            self.parts.currentItem().setText(self.settings["criteria"][self._at]["label"])
+        self.settings |= {name: editor.text() for name, editor in self.texts.items()}
+        self.settings["guidelines"] = self.guidelines.toPlainText()
+        self._settle.start()
+
+    def _add(self) -> None:
+        options = [{"value": n, "label": text} for n, text in enumerate(("Low", "Middling", "High"), 1)]
+        self.settings["criteria"].append(_NEW | {"options": options})
+        self._list_parts(len(self.settings["criteria"]))
+        self._edited()
+        self.criterion.texts["label"].setFocus()
+        self.criterion.texts["label"].selectAll()
+
+    def _remove(self) -> None:
+        if (at := self._at) >= 0:
+            del self.settings["criteria"][at]
+            self._list_parts(at)
+
+    def _move(self, step: int) -> None:
+        criteria, at = self.settings["criteria"], self._at
+        if at >= 0 and 0 <= at + step < len(criteria):
+            criteria.insert(at + step, criteria.pop(at))
+            self._list_parts(at + step + 1)
+
+    def _preview(self) -> None:
+        try:
+            rubric = self._check(self.settings)
+            session = self._sandbox.session(rubric)
+            (instructions, task) = self._sandbox.prompt(rubric)
+        except EarwitnessError as error:
+            say(self.problem, str(error)[:1].upper() + str(error)[1:])
+            return
+
+        def perform(action: Callable[[], object]) -> None:
+            with messages.reporting_errors(self):
+                action()
+                form.display(moved=True)
+
+        say(self.problem, "")
+        clear(self._form_place)
+        form = self.form = Form(session, perform)
+        self._form_place.addWidget(form)
+        name = rubric.criteria[max(self._at, 0)].name
+        session.move_cursor(next((at for at, prompt in enumerate(session.prompts) if prompt.criterion.name == name), 0))
+        form.display(moved=True)
+        scrolled = self.prompt.verticalScrollBar().value()
+        self.prompt.show_parts([Verbatim("Instructions", instructions), Verbatim("With each item", task)])
+        self.prompt.verticalScrollBar().setValue(scrolled)
+
+    def _save(self) -> None:
+        with messages.reporting_errors(self):
+            rubric = self._check(self.settings)
+            suggestion = self._context.folder / f"{choosers.file_name(rubric.title)}.toml"
+            if path := choosers.file_to_save(self, "Save the rubric", "Rubrics (*.toml)", suggestion):
+                self._write(rubric, path)
+
+    def act(self) -> None:
+        if (rubric := self._check(self.settings)) == self._original:
+            raise InputError("Nothing has been changed.")
+        if len({criterion.question for criterion in rubric.criteria}) < len(rubric.criteria):
+            raise InputError("Two criteria ask the same question, so raters could not tell them apart.")
+        self._chosen(rubric)
+
+    def reject(self) -> None:
+        try:
+            is_changed = self._check(self.settings) != self._original
+        except InputError:
+            is_changed = True
+        if is_changed:
+            messages.confirm(
+                self,
+                "Your changes to the rubric will be lost.",
+                "Discard them",
+                partial(self.done, self.DialogCode.Rejected),
+            )
+        else:
+            super().reject()
+
+    def _stop(self) -> None:
+        self._settle.stop()
+        self._sandbox.close()

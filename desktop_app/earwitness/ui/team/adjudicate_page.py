@@ -1,0 +1,273 @@
+"""A study's disagreements, largest first. One key settles each."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QStackedWidget
+
+from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.rating import reserved_keys
+from earwitness.domain.rating.values import Value, cell_text
+from earwitness.domain.studies.rubric import Criterion, Scale
+from earwitness.domain.studies.study import Study
+from earwitness.domain.team.final_labels import RULE, Basis, Label, consensus
+from earwitness.domain.words import plural
+from earwitness.ui.actions import BY_NAME
+from earwitness.ui.context import Context
+from earwitness.ui.key_names import key_name
+from earwitness.ui.page import Page, StudyPicker
+from earwitness.ui.rating.guidelines import GuidelinesDialog
+from earwitness.ui.studies.form import new_study
+from earwitness.ui.team.disagreement_panel import Panel
+from earwitness.ui.widgets import choosers, messages
+from earwitness.ui.widgets.basic import (
+    STRETCH,
+    EmptyState,
+    card,
+    choice,
+    column,
+    holding,
+    label,
+    quiet_button,
+    refill,
+    row,
+    tick,
+    tooltip,
+)
+from earwitness.ui.widgets.cards import CardList, Face
+from earwitness.ui.widgets.controls import KeyHint, Readout
+from earwitness.ui.widgets.reader import Mark, Reader, passages_of
+from earwitness.workflows.studies import studies
+from earwitness.workflows.team import labels
+from earwitness.workflows.team.labels import Docket
+
+_HINTS = {"back": "Previous", "forward": "Next", "undo": "Undo", "guidelines": "Guidelines"}
+
+
+class AdjudicatePage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._study: Study | None = None
+        self._docket, self.cases, self.at = Docket([], 0, 0), list[Label](), 0
+        self._done: list[Label] = []  # each as it was before it was settled
+        self.picker = StudyPicker(context, "Adjudicate")
+        self.criterion = choice("Criterion")
+        self.hide_names = tick("Hide names")
+        self.list = CardList("Disagreements", self._face)
+        self.panel = Panel(lambda value: self._attempt(partial(self._settle, value)))
+        self.reader = Reader("Excerpt", context.settings.text_size)
+        self.status = Readout(13)
+        self.count = label(look="small")
+        self._empty, self._stack = EmptyState(), QStackedWidget()
+        self._lay_out()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Adjudicate page")
+        self.reader.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.reader.installEventFilter(self)
+        self.hide_names.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.picker.picked.connect(self.refresh)
+        self.criterion.textActivated.connect(lambda _: self._list(None))
+        self.hide_names.toggled.connect(lambda _: self._attempt(self._show_case))
+        self.list.clicked.connect(lambda index: self._attempt(partial(self._go_to, index.row())))
+        self.panel.other.returnPressed.connect(lambda: self._attempt(self._settle_as_typed))
+        context.restyled.connect(lambda: self.reader.restyle(context.settings.text_size))
+
+    def _lay_out(self) -> None:
+        hints = [KeyHint(BY_NAME[name], text) for name, text in _HINTS.items()]
+        for name, hint in zip(_HINTS, hints, strict=True):
+            hint.clicked.connect(lambda _=False, name=name: self._press(BY_NAME[name].key))
+        self.count.setToolTip(tooltip(RULE))
+        self.criterion.setMinimumWidth(160)
+        listing = holding(column(self.count, (self.list, 1), spacing=4))
+        listing.setFixedWidth(160)
+        work = row(listing, (card(self.reader, padding=4), 1), self.panel, spacing=12)
+        self._stack.addWidget(self._empty)
+        self._stack.addWidget(holding(column((work, 1), row(*hints, (self.status, 1), spacing=9))))
+        self._tools = holding(
+            row(self.criterion, self.hide_names, quiet_button("Export labels…", self._export), spacing=12)
+        )
+        self.setLayout(column(row(self.picker, STRETCH, self._tools), (self._stack, 1), spacing=10))
+
+    def refresh(self) -> None:
+        context, before = self.context, self._study
+        study = self._study = self.picker.offer(
+            [s for s in studies.all_studies(context.project) if not s.plan.is_screen]
+        )
+        self._tools.setVisible(study is not None)
+        if study is None:
+            self._tell(
+                "Nothing to adjudicate yet",
+                "Once two people differ on an item, it is settled here.",
+                ("New study…", partial(new_study, context)),
+            )
+            return
+        refill(self.criterion, [("All criteria", ""), *((c.label, c.name) for c in study.rubric.criteria if c.level)])
+        kept = self.cases[self.at] if self.cases and before == study else None
+        viewer = context.person
+        self._done = self._done if before == study else []
+        self.cases = []
+        self._tell("Finding the disagreements…", "")
+        context.background(
+            "Finding the disagreements",
+            lambda project, progress: labels.docket(project, study, viewer, progress),
+            partial(self._loaded, kept),
+            lambda error: self._tell("They were not found", messages.explain(error), ("Try again", self.refresh)),
+            "docket",
+        )
+
+    def leave(self) -> None:
+        self.context.tasks.abandon("docket")  # Showing a case counts as a reveal.
+
+    def _tell(self, title: str, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
+        self._empty.tell(title, text, *actions)
+        self._stack.setCurrentWidget(self._empty)
+
+    def _loaded(self, kept: Label | None, docket: Docket) -> None:
+        self._docket = docket
+        self._list(kept)
+
+    def _list(self, kept: Label | None) -> None:
+        name, held_back = self.criterion.currentData(), self._docket.held_back
+        self.cases = [case for case in self._docket.cases if name in ("", case.slot.criterion)]
+        self.list.show_rows(len(self.cases))
+        self._count()
+        if not self.cases:
+            held = (
+                f"{plural(held_back, 'disagreement is', 'disagreements are')} held back until you have done your "
+                "own rating."
+            )
+            self._tell("Nothing to adjudicate", held if held_back else f"No two people differ. {RULE}")
+            return
+        self._stack.setCurrentIndex(1)
+        wanted = (at for at, case in enumerate(self.cases) if (case[:2] == kept[:2] if kept else not case.adjudicator))
+        self._attempt(partial(self._go_to, next(wanted, 0)))
+        if held_back:
+            self.status.show_text(f"Held back until you have done your own rating: {held_back:,}.")
+        self.setFocus()
+
+    def _criterion_of(self, case: Label) -> Criterion:
+        assert self._study is not None
+        return self._study.rubric.criterion(case.slot.criterion)
+
+    def _face(self, index: int) -> Face:
+        if index >= len(self.cases):
+            return Face("", "")
+        case, criterion = self.cases[index], self._criterion_of(self.cases[index])
+        opening = labels.opening(self.context.project, case)
+        about = f"Turn {case.slot.turn}: " * bool(case.slot.turn) + criterion.label
+        if case.adjudicator and case.value is not None:
+            return Face(opening, f"✓ {criterion.describe(case.value)}", more=about)
+        given = sorted(criterion.describe(value) for value in {opinion.value for opinion in case.people})
+        return Face(opening, " / ".join(given + ["N/A"] * bool(case.declined)), True, about)
+
+    def _count(self) -> None:
+        self.count.setText(f"{sum(bool(case.adjudicator) for case in self.cases):,} of {len(self.cases):,} settled")
+        self.context.disputed.emit(sum(not case.adjudicator for case in self._docket.cases))
+
+    def _go_to(self, index: int) -> None:
+        self.at = max(0, min(index, len(self.cases) - 1))
+        self._show_case()
+
+    def _show_case(self) -> None:
+        if self._study and self.cases:
+            case = self.cases[self.at]
+            view = labels.open_case(self.context.project, self._study, case, self.context.person)
+            self.reader.show_passages(
+                passages_of(view), {case.slot.turn: Mark(chosen=True)} if case.slot.turn else None
+            )
+            self.reader.scroll_to(case.slot.turn or 1)
+            self.panel.show_case(self._criterion_of(case), case, self.hide_names.isChecked())
+            self.list.mark_row(self.at)
+
+    def _store(self, case: Label, value: Value | None) -> None:
+        assert self._study is not None
+        labels.adjudicate(self.context.project, self._study, case.item, case.slot, value, self.context.person)
+        final = (
+            consensus(self._criterion_of(case), [o.value for o in case.people], len(case.declined))
+            if value is None
+            else (value, Basis.ADJUDICATED)
+        )
+        changed = case._replace(value=final[0], basis=final[1], adjudicator=self.context.person * (value is not None))
+        for cases in (self.cases, self._docket.cases):
+            cases[:] = [changed if each[:2] == case[:2] else each for each in cases]
+        self.list.viewport().update()
+        self._count()
+
+    def _settle(self, value: Value) -> None:
+        case = self.cases[self.at]
+        self._store(case, value)
+        self._done.append(case)
+        left = [at for at in (*range(self.at, len(self.cases)), *range(self.at)) if not self.cases[at].adjudicator]
+        self._go_to(left[0] if left else self.at)
+        self.status.show_text(
+            f"Settled as “{self._criterion_of(case).describe(value)}”." + " That was the last." * (not left), "good"
+        )
+
+    def _settle_as_typed(self) -> None:
+        criterion, text = self._criterion_of(self.cases[self.at]), self.panel.other.text()
+        self._settle(criterion.parse(cell_text(text.split(";")) if criterion.scale is Scale.MULTI_SELECT else text))
+        self.setFocus()
+
+    def _undo(self) -> None:
+        if not (self._done or self.cases[self.at].adjudicator):
+            raise InputError("There is nothing to undo.")
+        before = self._done[-1] if self._done else self.cases[self.at]._replace(adjudicator="")
+        self._store(before, before.value if before.adjudicator else None)
+        self._done = self._done[:-1]
+        self._go_to(next((at for at, case in enumerate(self.cases) if case[:2] == before[:2]), self.at))
+        self.status.show_text("Undid that adjudication.")
+
+    def _attempt(self, action: Callable[[], object]) -> None:
+        try:
+            self.status.show_text("")
+            action()
+        except InputError as error:
+            self.status.show_text(error.cause, "bad")
+        except StorageError as error:
+            messages.show_error(self, error)
+
+    def _show_guidelines(self, study: Study) -> None:
+        GuidelinesDialog(self, study.rubric, self.context.settings.text_size).open()
+
+    def _press(self, key: str) -> bool:
+        if not (self._study and self.cases):
+            return False
+        actions: dict[str, Callable[[], object]] = {
+            **dict.fromkeys(("Left", "Up"), partial(self._go_to, self.at - 1)),
+            **dict.fromkeys(("Right", "Down"), partial(self._go_to, self.at + 1)),
+            BY_NAME["undo"].key: self._undo,
+            reserved_keys.GUIDELINES: partial(self._show_guidelines, self._study),
+            reserved_keys.FIND_OPTION: self.panel.other.setFocus,
+            **{each: partial(self._settle, value) for each, value in self.panel.choices.items()},
+        }
+        if key in actions:
+            self._attempt(actions[key])
+        return key in actions
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        scroll = self.reader.verticalScrollBar()
+        pages = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1, Qt.Key.Key_Space: 1}
+        if event.key() == Qt.Key.Key_Escape:
+            self.setFocus()
+        elif event.key() in pages:
+            scroll.setValue(scroll.value() + pages[Qt.Key(event.key())] * scroll.pageStep() * 4 // 5)
+        elif not event.isAutoRepeat() and not self.panel.other.hasFocus():  # A key held down must not settle the next.
+            self._press(key_name(event))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        is_key = isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress and not event.isAutoRepeat()
+        return is_key and isinstance(event, QKeyEvent) and self._press(key_name(event))
+
+    def _export(self) -> None:
+        context, study = self.context, self._study
+        suggestion = context.folder / f"{choosers.file_name(study.name if study else '')} labels.csv"
+        if study and (path := choosers.file_to_save(self, "Export labels", "Tables (*.csv)", suggestion)):
+            context.background(
+                "Exporting labels",
+                lambda project, progress: labels.export(project, study, path, progress),
+                lambda count: messages.offer_to_open(
+                    context.window, f"Wrote {plural(count, 'label')} to {path}.", path
+                ),
+            )

@@ -1,0 +1,152 @@
+"""The forms for rating packets, and for dealing transcripts to reviewers."""
+
+from pathlib import Path
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.rating.rating import RaterKind
+from earwitness.domain.studies.study import RevealPolicy, Tally
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.ui.context import Context
+from earwitness.ui.widgets import choosers, messages
+from earwitness.ui.widgets.basic import choice, column, field, form_layout, holding, label, number, say, scrolling, tick
+from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.ui.widgets.preview import Preview, Work
+from earwitness.workflows.studies import studies
+from earwitness.workflows.team import roster
+from earwitness.workflows.team.packets import making
+from earwitness.workflows.transcripts import browsing
+
+_KEY = "packet cautions"
+
+
+def _folder(dialog: Dialog, context: Context) -> Path:
+    if (folder := choosers.folder_to_open(dialog, "The folder for the packets", context.folder)) is None:
+        raise InputError("")
+    return folder
+
+
+def _tell(context: Context, paths: list[Path]) -> None:
+    context.announce()
+    text = (
+        f"Wrote {listed((path.name for path in paths), limit=6)} to {paths[0].parent}.\n\nSend each person their "
+        "own. Drop what they send back on this window."
+    )
+    messages.offer_to_open(context.window, text, paths[0].parent, "Show the folder")
+
+
+class MakeDialog(Dialog):
+    def __init__(self, context: Context) -> None:
+        study = context.require_study()
+        people = [rater.name for rater in roster.members(context.project, study) if rater.kind is RaterKind.PERSON]
+        if not people:
+            raise InputError(f"{quoted(study.name)} has no people to make packets for.")
+        super().__init__(context.window, f"Packets for {quoted(study.name)}", "Choose a folder…")
+        self._context = context
+        self._study = study
+        self._caution = label(look="caution", wrap=True)
+        self.people = {}
+        for name in people:
+            tally = next((t for own, t in studies.work_of(context.project, name) if own.id == study.id), Tally())
+            self.people[name] = tick(
+                f"{name}: {plural(tally.total, 'item')}, {tally.done:,} done", tally.done < tally.total
+            )
+        judge = " and the judge's answers to them" * (study.plan.reveal is not RevealPolicy.NEVER)
+        about = (
+            f"Each holds the rubric, that person's blind items{judge}, and what they have done so far. It says "
+            "nothing of where an item came from."
+        )
+        ticks = holding(column(*self.people.values()))
+        self.arrange(
+            column(
+                label(about, "muted", wrap=True),
+                scrolling(ticks) if len(people) > 10 else ticks,
+                self._caution,
+                spacing=12,
+            )
+        )
+        self._caution.hide()
+        self.setMinimumWidth(520)
+        context.background(
+            "Looking at the study", lambda project, _: making.cautions(project, study), self._warn, key=_KEY
+        )
+        self.finished.connect(lambda _: context.tasks.abandon(_KEY))
+
+    def _warn(self, cautions: list[str]) -> None:
+        say(self._caution, "\n".join(cautions))
+        self.adjustSize()
+
+    def act(self) -> None:
+        context = self._context
+        study = self._study
+        names = [name for name, box in self.people.items() if box.isChecked()]
+        if not names:
+            raise InputError("Tick at least one person.")
+        folder = _folder(self, context)
+        context.background(
+            "Making packets",
+            lambda project, progress: making.create_all(project, study, folder, names, progress),
+            lambda made: _tell(context, list(made.values())),
+        )
+
+
+class DealDialog(Dialog):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window, "Deal transcripts to reviewers", "Choose a folder…")
+        self._context, form = context, form_layout()
+        self.work = choice("Work", [("To review", False), ("To audit", True)])
+        names = [dataset.name for dataset in browsing.all_datasets(context.project)]
+        self.dataset = choice("Dataset", [("All datasets", ""), *((name, name) for name in names)])
+        self.reviewers = field("Reviewers", "Names, with commas between")
+        self.each = number("For each", 0, 1_000_000, 0, " transcripts", "Share them all", step=10)
+        self.sentence = label(look="lead", wrap=True)
+        self._preview = Preview(self, context, "Dealing", self._dealing, self._show, self.sentence.setText)
+        for name, control in (
+            ("Work", self.work),
+            ("Dataset", self.dataset),
+            ("Reviewers", self.reviewers),
+            ("For each", self.each),
+        ):
+            form.addRow(name, control)
+        for signal in (
+            self.work.currentIndexChanged,
+            self.dataset.currentIndexChanged,
+            self.reviewers.textChanged,
+            self.each.valueChanged,
+        ):
+            signal.connect(self._preview.soon)
+        about = (
+            "No transcript is in two packets. They hold whole transcripts with their details, and no decision. "
+            "Nobody gets one that they have yet to rate in a study."
+        )
+        self.arrange(column(label(about, "muted", wrap=True), form, (self.sentence, 1), spacing=12))
+        self.fit(540, 400)
+        self.reviewers.setFocus()
+        self._preview.now()
+
+    def _choices(self) -> tuple[list[str], int | None, bool, str]:
+        return (
+            self.reviewers.text().split(","),
+            self.each.value() or None,
+            self.work.currentData(),
+            self.dataset.currentData(),
+        )
+
+    def _dealing(self) -> Work[dict[str, int]]:
+        chosen = self._choices()
+        return lambda project, _: {name: len(hand) for name, hand in making.hands(project, *chosen).items()}
+
+    def _show(self, hands: dict[str, int]) -> None:
+        shares = listed(f"{count:,} for {name}" for name, count in hands.items())
+        self.sentence.setText(
+            f"{plural(sum(hands.values()), 'transcript')}: {shares}." if hands else "Nothing is left to deal to them."
+        )
+        self.confirm.setEnabled(bool(hands))
+
+    def act(self) -> None:
+        context, (names, size, is_audit, dataset) = self._context, self._choices()
+        folder = _folder(self, context)
+        context.background(
+            "Making packets",
+            lambda project, progress: making.deal(project, names, folder, size, is_audit, dataset, progress),
+            lambda made: _tell(context, [path for path, _ in made.values()]),
+        )

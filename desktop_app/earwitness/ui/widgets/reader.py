@@ -1,0 +1,230 @@
+"""Turns, set for reading."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+)
+from PySide6.QtWidgets import QTextEdit
+
+from earwitness.domain.studies.item import BlindView
+from earwitness.domain.transcripts.transcript import Role
+from earwitness.ui.widgets import painting
+from earwitness.ui.widgets.document_view import TextView, letters
+from earwitness.ui.widgets.theme import colours, font
+
+_MEASURE = 76  # characters of average width, at most
+_INSET = 22
+_AT_ONCE = 40  # turns
+_BREAKS = re.compile("\r\n|[\r\n\u2029\ufdd0\ufdd1]")  # Qt would start a block or a frame at these.
+
+
+class Passage(NamedTuple):
+    heading: str
+    role: Role
+    text: str
+
+
+class Mark(NamedTuple):
+    """How a turn is shown while a criterion is about it."""
+
+    key: str = ""
+    caption: str = ""
+    chosen: bool = False
+    pointed_at: bool = False
+    judge: str = ""
+
+
+def passages_of(view: BlindView) -> list[Passage]:
+    turns = [Passage(turn.role.label, turn.role, turn.text) for turn in view.turns]
+    return turns + [Passage(block.name.capitalize(), Role.OTHER, block.text) for block in view.blocks if block.text]
+
+
+class Reader(TextView):
+    """Each turn is two blocks, a heading and the text. Turns are numbered from 1."""
+
+    turn_clicked = Signal(int)
+
+    def __init__(self, name: str, size: int) -> None:
+        super().__init__(name)
+        self.mutes_interviewer = True
+        self._passages: Sequence[Passage] = ()
+        self.marks: Mapping[int, Mark] = {}
+        self._terms: Sequence[str] = ()
+        self._set = 0  # how many of the passages are in the document
+        self._setting = QTimer(self, singleShot=True, interval=5)
+        self._setting.timeout.connect(lambda: self.set_through(self._set + _AT_ONCE))
+        self.document().setDocumentMargin(_INSET)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.restyle(size)
+
+    def restyle(self, size: int) -> None:
+        tokens, self._size = colours(), max(11, min(32, size))
+        small = max(11, self._size - 4)
+        self._heading = {
+            role: letters(small, tokens.people if role is Role.PARTICIPANT else tokens.muted, 600) for role in Role
+        }
+        self._ink, self._muted = letters(self._size, tokens.ink), letters(self._size, tokens.muted)
+        self._above, self._body = QTextBlockFormat(), QTextBlockFormat()
+        self._above.setTopMargin(self._size)
+        self._body.setTopMargin(4)
+        self._body.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+        self._fit_measure()
+        self.show_passages(self._passages, self.marks)
+
+    def show_passages(self, passages: Sequence[Passage], marks: Mapping[int, Mark] | None = None) -> None:
+        self._passages, self.marks, self._terms = passages, marks or {}, ()
+        self.setExtraSelections([])
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.removeSelectedText()
+        cursor.setBlockFormat(QTextBlockFormat())
+        self._set = 0
+        self.set_through(_AT_ONCE)
+        cursor.endEditBlock()
+        if self.textCursor().position() or self.textCursor().anchor():
+            start = QTextCursor(self.document())
+            start.setKeepPositionOnInsert(True)  # It then stays here from item to item, which saves moving it.
+            self.setTextCursor(start)
+        self.verticalScrollBar().setValue(0)
+
+    def set_through(self, turn: int) -> None:
+        """A long transcript is set a part at a time. This is called before the text of a turn is looked for."""
+        if min(turn, len(self._passages)) <= self._set:
+            return
+        cursor = QTextCursor(self.document())
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.beginEditBlock()
+        for heading, body in map(self._styled, self._passages[self._set : turn]):
+            if self._set:
+                cursor.insertBlock(self._above)
+            cursor.insertText(*heading)
+            cursor.insertBlock(self._body)
+            cursor.insertText(*body)
+            self._set += 1
+        cursor.endEditBlock()
+        if self._set < len(self._passages):
+            self._setting.start()
+        elif self._terms:
+            self._mark_terms()
+
+    def update_passages(self, passages: Sequence[Passage]) -> None:
+        """Sets only what differs, and stays where it is scrolled to."""
+        scrolled = self.verticalScrollBar().value()
+        changed = [at for at, pair in enumerate(zip(self._passages, passages, strict=False)) if pair[0] != pair[1]]
+        if len(passages) != len(self._passages) or len(changed) > 200:
+            self.show_passages(passages, self.marks)
+            self.area_of(len(passages))  # This lays it all out, so that the scroll bar reaches.
+        else:
+            self.set_through(len(passages))
+            self._passages = passages
+            for index in changed:
+                for number, (text, style) in enumerate(self._styled(passages[index]), 2 * index):
+                    cursor = QTextCursor(self.document().findBlockByNumber(number))
+                    cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+                    cursor.insertText(text, style)
+        self.verticalScrollBar().setValue(scrolled)
+
+    def _styled(self, passage: Passage) -> tuple[tuple[str, QTextCharFormat], tuple[str, QTextCharFormat]]:
+        heading, role, text = passage
+        ink = self._muted if role is not Role.PARTICIPANT and self.mutes_interviewer else self._ink
+        return (_BREAKS.sub(" ", heading), self._heading[role]), (_BREAKS.sub("\u2028", text), ink)
+
+    def set_marks(self, marks: Mapping[int, Mark]) -> None:
+        if marks != self.marks:
+            self.marks = marks
+            self.viewport().update()
+
+    def highlight(self, terms: Sequence[str]) -> None:
+        """Marks the search terms, and scrolls to the first."""
+        self._terms, wanted = terms, [term.casefold() for term in terms]
+        holding = (
+            n for n, each in enumerate(self._passages, 1) if any(term in each.text.casefold() for term in wanted)
+        )
+        self.set_through(next(holding, 0) if terms else 0)
+        if found := self._mark_terms():
+            self.scroll_to(min(selection.cursor.blockNumber() for selection in found) // 2 + 1)
+
+    def _mark_terms(self) -> list[QTextEdit.ExtraSelection]:
+        found: list[QTextEdit.ExtraSelection] = []
+        for term in self._terms:
+            cursor = QTextCursor(self.document())
+            while len(found) < 500 and not (cursor := self.document().find(term, cursor)).isNull():
+                selection = QTextEdit.ExtraSelection()
+                selection.cursor = cursor
+                selection.format.setBackground(QColor(colours().caution_tint))
+                selection.format.setFontUnderline(True)
+                found.append(selection)
+        self.setExtraSelections(found)
+        return found
+
+    def scroll_to(self, turn: int) -> None:
+        area, scroll = self.area_of(turn), self.verticalScrollBar()
+        if area.top() < 0 or area.bottom() > self.viewport().height():
+            scroll.setValue(scroll.value() + area.top() - self.viewport().height() // 5)
+
+    def area_of(self, turn: int) -> QRect:
+        self.set_through(turn + 1)
+        document = self.document()
+        heading = document.findBlockByNumber(2 * turn - 2)
+        top = document.documentLayout().blockBoundingRect(heading).top() - 6
+        bottom = document.documentLayout().blockBoundingRect(heading.next()).bottom() + 7
+        return QRect(
+            _INSET - 12,
+            round(top) - self.verticalScrollBar().value(),
+            self.viewport().width() - 2 * _INSET + 24,
+            round(bottom - top),
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_measure()
+        super().resizeEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.marks:
+            with QPainter(self.viewport()) as painter:
+                for turn, mark in self.marks.items():
+                    if (area := self.area_of(turn)).intersects(event.rect()):
+                        self._paint_mark(painter, area, mark)
+        super().paintEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() is Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
+            point = event.position().toPoint()
+            for turn in [turn for turn in self.marks if self.area_of(turn).contains(point)][:1]:
+                self.turn_clicked.emit(turn)
+
+    def _fit_measure(self) -> None:
+        measure = QFontMetrics(font(self._size)).horizontalAdvance("an interview of some length ") * _MEASURE // 28
+        side = max(0, (self.width() - measure - 2 * _INSET - 60) // 2)
+        if side != self.viewportMargins().left():
+            self.setViewportMargins(side, 0, side, 0)
+
+    def _paint_mark(self, painter: QPainter, area: QRect, mark: Mark) -> None:
+        tokens = colours()
+        edge = tokens.ink if mark.pointed_at else tokens.people if mark.chosen else tokens.control
+        painting.box(painter, area, tokens.people_tint if mark.chosen else "", edge)
+        right = area.right() - 5
+        if mark.key:
+            right = painting.key_cap(
+                painter, right - painting.cap_width(mark.key), area.top() + 14, mark.key, mark.chosen
+            ).left()
+        if mark.judge:
+            width = min(painting.pill_width(mark.judge), area.width() // 2)
+            right -= width + 6 * bool(mark.key)
+            painting.pill(painter, QRect(right, area.top() + 4, width, 20), mark.judge, caution=True)
+        caption = QRect(area.left() + 140, area.top() + 4, right - area.left() - 148, 20)
+        painting.line(painter, caption, mark.caption, font(12, 600), tokens.people, painting.RIGHT)

@@ -1,0 +1,1 @@
+"""The frame around the pages: menus, sidebar, welcome screen and help."""

@@ -1,0 +1,49 @@
+"""What the Help menu shows."""
+
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from earwitness.bundled import resource
+from earwitness.domain.document import Table
+from earwitness.ui.actions import COMMANDS, is_offered
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.document_view import DocumentDialog
+from earwitness.version import __version__
+
+_MANUAL_PAGES = {
+    "Transcripts": "importing.md",
+    "Studies": "running-a-study.md",
+    "Rate": "annotating.md",
+    "Verify": "reviewing.md",
+    "Team": "teams.md",
+    "Adjudicate": "teams.md",
+    "Agreement": "statistics.md",
+    "Datasets": "datasets.md",
+    "Simulate": "playground.md",
+}
+
+
+def show_manual(window: QWidget, page: str) -> None:
+    """At what it says about the page in view."""
+    from earwitness.ui.window.manual import ManualDialog
+
+    ManualDialog(window, _MANUAL_PAGES.get(page, "running-a-study.md")).open()
+
+
+def show_shortcuts(window: QWidget, page: str, packet_page: str) -> None:
+    def rows(of: str) -> tuple[tuple[str, str], ...]:
+        keyed = (c for c in COMMANDS if c.key and c.page == of and is_offered(c, packet_page))
+        return tuple((command.printed_key, command.text.rstrip("…")) for command in keyed)
+
+    moving = (("↑ ↓", "Point at a turn; with Shift, take in several"), ("Shift+End", "Take in all from here on"))
+    rating = Table("While rating", (), (("1 to 9", "Choose that option, or mark that turn"), *rows("Rate")))
+    verifying = Table("While verifying", (), (*moving, *rows("Verify")))
+    here, there = (verifying, rating) if page == "Verify" else (rating, verifying)
+    anywhere = Table("Anywhere", (), rows(""))
+    DocumentDialog(window, "Keyboard shortcuts", [here, anywhere] if packet_page else [here, there, anywhere]).open()
+
+
+def show_about(window: QWidget) -> None:
+    box = messages.inform(window, f"Earwitness {__version__}", ["Free software, under the GPL, version 3 or later."])
+    if (notices := resource("THIRD-PARTY-NOTICES.txt")).exists():  # Only the stand-alone app carries others' software.
+        opener = box.addButton("Third-party notices", QMessageBox.ButtonRole.ActionRole)
+        opener.clicked.connect(lambda: messages.open_outside(notices))

@@ -1,0 +1,310 @@
+"""The main window: menus, and opening and closing projects."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
+
+from earwitness.domain.errors import EarwitnessError
+from earwitness.domain.words import clean_name, plural
+from earwitness.ui import project_commands
+from earwitness.ui.actions import COMMANDS, Command, is_offered
+from earwitness.ui.context import Context
+from earwitness.ui.tasks import Tasks, TaskStrip
+from earwitness.ui.widgets import choosers, theme
+from earwitness.ui.widgets.basic import column, holding
+from earwitness.ui.widgets.dialogs import NameDialog
+from earwitness.ui.widgets.messages import inform, reporting_errors, show_error
+from earwitness.ui.window import help
+from earwitness.ui.window.backups import Backups, BackupsDialog, Restorer
+from earwitness.ui.window.leaving import may_leave
+from earwitness.ui.window.location import warning_for
+from earwitness.ui.window.welcome import Welcome
+from earwitness.ui.window.workspace import Workspace
+from earwitness.workflows.project import SUFFIX, Health, Project, check
+from earwitness.workflows.user_settings import Settings, user_folder
+
+_PROJECTS = f"Earwitness projects and packets (*{SUFFIX})"
+_MNEMONICS = {"Verify": "V&erify"}  # View has the V.
+_THEMES = ("light", "dark", "system")
+
+
+class Window(QMainWindow):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        theme.apply(settings.theme, settings.text_size)
+        self.settings, self.tasks = settings, Tasks(self)
+        self.workspace: Workspace | None = None
+        self._restorer = Restorer(self, self.tasks, self._open_restored)
+        self.welcome = Welcome(
+            settings, self._new_project, self._browse, self._try_sample, self._quick_agreement, self.open_project
+        )
+        self._stack, self._strip = QStackedWidget(), TaskStrip(self.tasks, self)
+        self._stack.addWidget(self.welcome)
+        self.setCentralWidget(holding(column((self._stack, 1), self._strip, spacing=0)))
+        self.commands = self._build_menus()
+        self.setAcceptDrops(True)
+        self.setMinimumSize(1000, 620)
+        self.resize((self.screen().availableSize() - QSize(0, 40)).boundedTo(QSize(1280, 800)))  # less the title bar
+        QApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self.close_project()
+
+    def open_project(self, path: Path, person: str = "") -> None:
+        project = self.workspace.context.project if self.workspace else None
+        if project and project.path == path.absolute() and not project.is_lost:
+            return
+        if self._may_leave(partial(self.open_project, path, person)):
+            self._open(path, person)
+
+    def _may_leave(self, then: Callable[[], object]) -> bool:
+        def anyway() -> None:
+            self.close_project()
+            then()
+
+        return self.workspace is None or may_leave(self.workspace.context, anyway, self._save_copy)
+
+    def _open(self, path: Path, person: str) -> None:
+        with self._offering_backups(path):
+            with Project(path) as opened:  # Say that it cannot be opened before asking for anything.
+                person = opened.packet.name if opened.packet else person
+            person = person or self.settings.last_person.get(str(path.absolute()), "") or self.settings.name
+            if not person:
+                why = "Your answers are saved under this name. You are asked only once."
+                NameDialog(self, "Your name", why, [], partial(self._open_as_new_user, path)).open()
+                return
+            project = Project(path)
+            self.close_project()
+            is_new_here = str(project.path) not in self.settings.recent
+            self.settings.last_person[str(project.path)] = person
+            self.settings.remember(project.path)
+            context = Context(self, project, person, self.settings, self.tasks)
+            self.workspace = Workspace(context)
+            self.backups = Backups(context)
+            context.page_wanted.connect(self._enable_commands)
+            self._stack.addWidget(self.workspace)
+            self._stack.setCurrentWidget(self.workspace)
+            file = f" ({project.path.name})" * (project.name != project.path.stem)  # Copies share a name.
+            self.setWindowTitle(f"{project.name}{file} – Earwitness")
+            # Someone with items to rate starts there, and not on a page that shows origins.
+            counts = {name: entry.count for name, entry in self.workspace.sidebar.buttons.items()}
+            context.go("Rate" if counts["Rate"] else "Studies" if counts["Studies"] else "Transcripts")
+            if self.workspace.tour and not self.settings.has_toured:
+                self.workspace.tour.begin()
+            if warning := is_new_here and not project.packet and warning_for(project.path):
+                inform(self, warning, problem=True)
+
+    @contextmanager
+    def _offering_backups(self, path: Path) -> Iterator[None]:
+        """Whatever is wrong with the file, even that it is gone, a backup may help."""
+        try:
+            yield
+        except EarwitnessError as error:
+            self._restorer.offer(inform(self, str(error), problem=True), path)
+
+    def close_project(self) -> None:
+        if self.workspace:
+            self.backups.stop()
+            self.workspace.context.close()
+            self._stack.removeWidget(self.workspace)
+            self.workspace.context.deleteLater()
+            self.workspace.deleteLater()
+            self.workspace = None
+        self.setWindowTitle("Earwitness")
+        self.welcome.refresh()
+        self._enable_commands()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self._may_leave(self.close))
+        if event.isAccepted():
+            self.close_project()
+            self.tasks.stop_all()
+
+    def _ask_to_close(self) -> None:
+        if self._may_leave(lambda: None):
+            self.close_project()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        from earwitness.ui.team.merging import MergeDialog
+        from earwitness.workflows.team.packets import merging
+
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        event.acceptProposedAction()
+        is_lead = bool(self.workspace and not self.workspace.context.project.packet)
+        is_project = len(paths) == 1 and paths[0].suffix.lower() == SUFFIX
+        if self.workspace and is_lead and any(merging.is_mergeable(self.workspace.context.project, p) for p in paths):
+            MergeDialog(self.workspace.context, paths).open()
+        elif is_project:
+            self.open_project(paths[0])
+        elif self.workspace and not is_lead:
+            inform(self, "This is a packet, and nothing can be added to it. Drop the files on the project itself.")
+        elif self.workspace:
+            project_commands.ACTIONS["import_transcripts"](self.workspace.context, paths)
+        else:
+            inform(self, "Create or open a project first, then drop the files on it.")
+
+    def _build_menus(self) -> dict[Command, QAction]:
+        menus: dict[str, QMenu] = {}
+        actions, themes = {}, QActionGroup(self)
+        for command in (command for command in COMMANDS if command.menu):
+            if command.menu not in menus:
+                menus[command.menu] = self.menuBar().addMenu(_MNEMONICS.get(command.menu, f"&{command.menu}"))
+            if command.starts_group:
+                menus[command.menu].addSeparator()
+            action = actions[command] = menus[command.menu].addAction(command.text)
+            if command.page:
+                action.setText(f"{command.text}\t{command.printed_key}")
+            else:
+                action.setShortcuts(
+                    [QKeySequence(key) for key in dict.fromkeys([command.key, command.key.replace("=", "+")])]
+                )
+            if command.name in _THEMES:
+                action.setCheckable(True)
+                action.setChecked(command.name == self.settings.theme)
+                themes.addAction(action)
+            action.triggered.connect(lambda _=False, command=command: self._run(command))
+        return actions
+
+    def _enable_commands(self) -> None:
+        page = self.workspace.current if self.workspace else ""
+        self._strip.discreet = page == "Rate"
+        self._strip.refresh()
+        for command, action in self.commands.items():
+            action.setVisible(is_offered(command, self.workspace.context.packet_page if self.workspace else ""))
+            is_usable = command.page == page if command.page else bool(page) or not command.needs_project
+            action.setEnabled(is_usable and action.isVisible())
+        for entry in self.menuBar().actions():
+            entry.setVisible(
+                any(action.isVisible() for command, action in self.commands.items() if command.menu == entry.iconText())
+            )
+
+    def _run(self, command: Command) -> None:
+        page, packet_page = (self.workspace.current, self.workspace.context.packet_page) if self.workspace else ("", "")
+        own: dict[str, Callable[[], object]] = {
+            "new_project": self._new_project,
+            "open_project": self._browse,
+            "close_project": self._ask_to_close,
+            "check_project": self._check,
+            "save_copy": self._save_copy,
+            "backups": self._show_backups,
+            "quick_agreement": self._quick_agreement,
+            "connections": self._show_connections,
+            "quit": self.close,
+            "larger_text": partial(self._resize_text, 1),
+            "smaller_text": partial(self._resize_text, -1),
+            "shortcuts": partial(help.show_shortcuts, self, page, packet_page),
+            "manual": partial(help.show_manual, self, page),
+            "search": self._search,
+            "tour": self._tour,
+            "about": partial(help.show_about, self),
+            **{name: partial(self._set_theme, name) for name in _THEMES},
+        }
+        with reporting_errors(self):
+            if command.name in own:
+                own[command.name]()
+            elif self.workspace and not project_commands.run(command.name, self.workspace.context):
+                self.workspace.page.do(command.name)
+
+    def _show_connections(self) -> None:
+        from earwitness.ui.judges.connections import ConnectionDialog
+
+        ConnectionDialog(self, self.tasks).open()
+
+    def _save_copy(self) -> None:
+        if self.workspace:
+            self._restorer.save_copy(self.workspace.context)
+
+    def _show_backups(self) -> None:
+        if self.workspace:
+            BackupsDialog(self.workspace.context, self._restorer).open()
+
+    def _open_restored(self, path: Path, original: Path) -> None:
+        self._open(path, self.settings.last_person.get(str(original.absolute()), ""))
+
+    def _open_as_new_user(self, path: Path, name: str) -> None:
+        self.settings.name = clean_name(name, "rater")
+        self.open_project(path)
+
+    @property
+    def _folder(self) -> Path:
+        own = [path.parent for path in map(Path, self.settings.recent) if path.parent != user_folder()]
+        return own[0] if own else Path.home()
+
+    def _new_project(self) -> None:
+        suggestion = self._folder / f"Interviews{SUFFIX}"
+        if path := choosers.file_to_save(self, "New project", _PROJECTS, suggestion, may_replace=False):
+            self.tasks.start(
+                "Creating the project",
+                lambda _: Project.create(path).close(),
+                lambda _: self.open_project(path),
+                partial(show_error, self),
+            )
+
+    def _browse(self) -> None:
+        if path := choosers.file_to_open(self, "Open project", _PROJECTS, self._folder):
+            self.open_project(path)
+
+    def _quick_agreement(self) -> None:
+        from earwitness.ui.rating import ratings_files
+
+        ratings_files.quick_agreement(self, self.tasks, self._folder)
+
+    def _try_sample(self) -> None:
+        from earwitness.workflows import demo
+
+        if not self.tasks.running:
+            self.tasks.start(
+                "Building the sample",
+                partial(demo.prepare, None, self.settings.name),
+                lambda built: self.open_project(built.project, built.person),
+                partial(show_error, self),
+            )
+
+    def _search(self) -> None:
+        if self.workspace and not self.workspace.page.begin_search():
+            self.workspace.context.go("Transcripts")
+
+    def _tour(self) -> None:
+        tour = self.workspace.tour if self.workspace else None
+        if tour is None:
+            self.settings.has_toured = False
+            self._try_sample()
+        elif tour.isVisible():
+            tour.advance()
+        else:
+            tour.begin()
+
+    def _check(self) -> None:
+        def tell(path: Path, health: Health) -> None:
+            verdict = "has problems" if health.problems else "is sound"
+            text = f"The project {verdict}. It holds {plural(health.transcripts, 'transcript')}."
+            text = f"The packet {verdict}." if context.project.packet else text
+            box = inform(self, text, health.problems, problem=bool(health.problems))
+            if health.problems:
+                self._restorer.offer(box, path)
+
+        if self.workspace:
+            context = self.workspace.context
+            context.background("Checking the project", lambda p, _: check(p), partial(tell, context.project.path))
+
+    def _resize_text(self, step: int) -> None:
+        self.settings.text_size = max(11, min(32, self.settings.text_size + step))
+        self.settings.save()
+        self._restyle()
+
+    def _set_theme(self, name: str) -> None:
+        self.settings.theme = name
+        self.settings.save()
+        self._restyle()
+
+    def _restyle(self) -> None:
+        theme.apply(self.settings.theme, self.settings.text_size)
+        if self.workspace:
+            self.workspace.context.restyled.emit()

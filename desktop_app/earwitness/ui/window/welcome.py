@@ -1,0 +1,91 @@
+"""The first screen."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.words import clean_name
+from earwitness.ui.widgets.basic import STRETCH, button, card, column, field, holding, label, row, say, tooltip
+from earwitness.workflows.user_settings import Settings
+
+
+class Welcome(QWidget):
+    def __init__(
+        self,
+        settings: Settings,
+        new: Callable[[], None],
+        browse: Callable[[], None],
+        sample: Callable[[], None],
+        quick: Callable[[], None],
+        open_path: Callable[[Path], None],
+    ) -> None:
+        super().__init__()
+        self._settings = settings
+        self.name, self._problem = field("Your name", "Your name or initials"), label(look="bad")
+        why = label(
+            "Your work is saved under this name. To open a packet, skip this: it has your name already.", "small", True
+        )
+        self._asking = holding(column(label("Your name", "heading"), self.name, why, self._problem, 6, spacing=5))
+        self.recent = QListWidget()
+        self.recent.setProperty("look", "bare")
+        self.recent.setAccessibleName("Recent projects")
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        for signal in (self.recent.itemClicked, self.recent.itemActivated):
+            signal.connect(lambda item: self._go_on(lambda: open_path(Path(item.data(Qt.ItemDataRole.UserRole)))))
+        self._recent_card = card(label("Recent projects", "heading"), self.recent, padding=22)
+        self._new = button("New project…", lambda: self._named(new), "primary")
+        self.name.returnPressed.connect(lambda: QTimer.singleShot(0, self, self._new.setFocus))
+        buttons = row(
+            (self._new, 1),
+            (button("Open project or packet…", lambda: self._go_on(browse)), 1),
+            (button("Try the sample", lambda: self._named(sample)), 1),
+        )
+        about = label("A project is one file on this computer. Text leaves it only if you run a model.", "small")
+        elsewhere = row(
+            (label("Already have ratings in a spreadsheet?", "muted"), 1), button("Quick agreement…", quick)
+        )
+        tagline = label("Rate interview transcripts blind, and report how far the raters agree.", "muted", wrap=True)
+        middle = holding(
+            column(
+                label("Earwitness", "hero"),
+                tagline,
+                12,
+                card(self._asking, buttons, about, padding=22),
+                self._recent_card,
+                card(elsewhere, padding=22),
+            )
+        )
+        middle.setFixedWidth(560)
+        self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH, 40))
+
+    def refresh(self) -> None:
+        self._asking.setVisible(not self._settings.name)
+        self._problem.hide()
+        self.recent.clear()
+        for path in map(Path, self._settings.recent):
+            item = QListWidgetItem(f"{path.stem}   ·   {path.parent}", self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, str(path))
+            item.setToolTip(tooltip(str(path)))
+        self.recent.setFixedHeight(self.recent.count() * max(self.recent.sizeHintForRow(0), 0) + 6)
+        self._recent_card.setVisible(bool(self._settings.recent))
+        self.recent.setCurrentRow(0)
+        (self.recent if self._settings.recent else self._new if self._settings.name else self.name).setFocus()
+
+    def _go_on(self, then: Callable[[], None]) -> None:
+        """A packet knows whose it is, and a project asks."""
+        self._named(then) if self.name.text().strip() else then()
+
+    def _named(self, then: Callable[[], None]) -> None:
+        if not self._settings.name:
+            try:
+                self._settings.name = clean_name(self.name.text(), "rater")
+            except InputError as error:
+                say(self._problem, str(error) if self.name.text().strip() else "Type your name first.")
+                self.name.setFocus()
+                return
+            self._settings.save()
+        then()

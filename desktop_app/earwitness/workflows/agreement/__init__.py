@@ -1,0 +1,1 @@
+"""Analysing a study or a ratings file, and reporting on it."""

@@ -1,0 +1,207 @@
+"""Analyses as reports, charts and JSON."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from earwitness.domain.agreement.anonymity import Aliases
+from earwitness.domain.agreement.results import Analysis
+from earwitness.domain.document import Document, ReportOptions
+from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.rating import RaterKind
+from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.studies.cues import Blinding
+from earwitness.domain.studies.study import Study
+from earwitness.domain.words import name_key, natural_order
+from earwitness.reports.agreement import (
+    StudyFacts,
+    agreement_report,
+    comparison_sections,
+    comparison_sentences,
+    criterion_parts,
+    summary_table,
+    table_report,
+)
+from earwitness.reports.analysis_json import analysis_json, estimate_json
+from earwitness.reports.blinding import blinding_json
+from earwitness.reports.forest import Chart, forest_chart
+from earwitness.reports.judges import corpus_table, judge_cautions, judge_parts, judges_table, standing
+from earwitness.reports.plain import plain_parts
+from earwitness.reports.wording import basis, headline
+from earwitness.store.rating import raters
+from earwitness.workflows import report_files
+from earwitness.workflows.agreement import analysing, disagreements
+from earwitness.workflows.project import Project, note_output
+from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.studies import blinding, studies
+from earwitness.workflows.team import labels, quality, roster
+
+__all__ = [
+    "Chart",
+    "analysis_json",
+    "basis",
+    "comparison_sections",
+    "comparison_sentences",
+    "criterion_parts",
+    "estimate_json",
+    "forest_chart",
+    "headline",
+    "judge_cautions",
+    "judge_parts",
+    "judges_table",
+    "plain_parts",
+    "standing",
+    "summary_text",
+    "write_report",
+]
+
+_CASES_QUOTED, _JUDGE_CASES_QUOTED = 5, 3
+_HELD_BACK = "Until you have finished rating, your own answers are left out of the groups and the guesses."
+_USUAL = ReportOptions()
+
+
+class StudyReport:
+    """One reading of a study, from which the report and its ratings table are both written."""
+
+    def __init__(
+        self,
+        project: Project,
+        study: Study,
+        options: ReportOptions = _USUAL,
+        viewer: str = "",
+        progress: Progress = QUIETLY,
+    ) -> None:
+        """`viewer` is whoever will read it: it holds nothing that would unblind their own rating."""
+        self._project = project
+        self._study = study
+        self._options = options
+        self._viewer = viewer
+        progress.report("Reading the ratings")
+        rows = ratings_export.rows(project, study, progress)
+        self._named_rows = rows
+        self._aliases = Aliases(self._people(rows) if options.anonymous else ())
+        self._rows = rows if options.quotes and not options.anonymous else list(self._disclosed(rows))
+        found = analysing.of_study_rows(project, study, self._rows, progress, options.by, self._aliases.name)
+        self.analysis, self.cautions = found, tuple[str, ...]()
+        known = raters.find(project.db, viewer)
+        own = self._aliases.name(known.name) if known else ""
+        if any(row.rater == own for row in self._rows) and disagreements.yet_to_rate(project, study, viewer):
+            # Someone who could watch the groups' figures move would learn the group of each item that they rate.
+            others = [r._replace(status=RowStatus.MISSING) if r.rater == own else r for r in self._rows]
+            apart = analysing.of_rows(others, study.rubric.criteria, progress, by=options.by)
+            self.analysis, self.cautions = _with_groups_of(apart, found), (_HELD_BACK,)
+
+    def write(self, path: Path) -> list[Path]:
+        written = report_files.write(path, self._document, self.as_json)
+        note_output(self._project, self._study, "report", path)
+        return written
+
+    def write_ratings(self, path: Path) -> None:
+        ratings_export.write(self._project, self._study, path, self._rows)
+
+    def as_json(self) -> dict[str, Any]:
+        about = {"study": self._study.name, "notice": self._project.notice, "cautions": list(self.cautions)}
+        return about | analysis_json(self.analysis) | {"blinding": blinding_json(self._blinding, self._study.plan)}
+
+    @cached_property
+    def _blinding(self) -> Blinding | None:
+        return blinding.of_study(self._project, self._study)
+
+    def _people(self, rows: Sequence[RatingRow]) -> list[str]:
+        """In the order of their random ids, which is the same in every report and says nothing of their names."""
+        db, named = self._project.db, {row.rater for row in rows}
+        named |= {rater.name for rater in roster.members(self._project, self._study)}
+        known = {r.name: r.id for r in raters.all_raters(db) if r.kind is not RaterKind.JUDGE}
+        named -= {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
+        return sorted(named, key=lambda name: known.get(name) or content_hash(self._study.id + name))
+
+    def _disclosed(self, rows: Sequence[RatingRow]) -> Iterator[RatingRow]:
+        name, text, quotes = self._aliases.name, self._aliases.text, self._options.quotes
+        shown = {*map(name_key, self._options.by), name_key(self._study.plan.compare or ""), "generator"}
+
+        @cache
+        def fields(cell: str) -> str:
+            """Only those in the report. A rater may also have been an interviewer."""
+            kept = {field: text(value) for field, value in json.loads(cell or "{}").items() if name_key(field) in shown}
+            return compact_json(kept) if kept else ""
+
+        # Sorted anew, since the old order was that of the names.
+        for _, own in groupby(rows, lambda row: row.item):
+            for row in sorted(own, key=lambda row: name(row.rater)):
+                if quotes or row.level != FREE_TEXT:
+                    value = text(row.value) if row.level == FREE_TEXT else row.value
+                    note = text(row.note) if quotes else ""
+                    row = row._replace(rater=name(row.rater), value=value, note=note, excluded=text(row.excluded))
+                    yield row._replace(groups=fields(row.groups))
+
+    def _document(self) -> Document:
+        project, study, text = self._project, self._study, self._aliases.text
+        overview, cases = studies.overview(project, study), {}
+        for result in self.analysis.criteria if self._options.quotes else ():
+            for name, entries in [("", result.disagreements), *((j.name, j.cases(None)) for j in result.judges)]:
+                limit = _JUDGE_CASES_QUOTED if name else _CASES_QUOTED
+                cases[result.name, name] = disagreements.reveal(project, study, entries, self._viewer, limit).shown
+        progress = [
+            replace(p, rater=replace(p.rater, name=self._aliases.name(p.rater.name))) for p in overview.progress
+        ]
+        signs = quality.signs(project, study, self._named_rows)
+        facts = StudyFacts(
+            study,
+            project.name,
+            project.notice,
+            tuple((name, text(value) if name == "Made from" else value) for name, value in overview.facts),
+            tuple(sorted(progress, key=lambda entry: natural_order(entry.rater.name))),
+            tuple(map(text, overview.warnings)),
+            overview.judges,
+            labels.counts(project, study),
+            self._blinding,
+            self.cautions,
+            tuple(sorted(f"{self._aliases.name(name)}. {sign}" for name, own in signs.items() for sign in own)),
+            text,
+        )
+        return agreement_report(facts, self.analysis, cases, self._options.quotes)
+
+
+def _with_groups_of(apart: Analysis, found: Analysis) -> Analysis:
+    pairs = zip(found.criteria, apart.criteria, strict=True)
+    criteria = tuple(replace(result, breakdowns=own.breakdowns, guessing=own.guessing) for result, own in pairs)
+    everyone = found.with_excluded and apart.with_excluded and _with_groups_of(apart.with_excluded, found.with_excluded)
+    return replace(found, criteria=criteria, with_excluded=everyone)
+
+
+def write_report(
+    project: Project, study: Study, path: Path, viewer: str = "", progress: Progress = QUIETLY
+) -> Analysis:
+    report_files.check(path)
+    report = StudyReport(project, study, viewer=viewer, progress=progress)
+    report.write(path)
+    return report.analysis
+
+
+def write_table_report(label: str, found: Analysis, path: Path) -> list[Path]:
+    return report_files.write(path, lambda: table_report(label, found), lambda: analysis_json(found))
+
+
+def summary_text(found: Analysis) -> str:
+    tables = [summary_table(found), *([judges_table(found.criteria)] if found.judges else [])]
+    tables += [
+        replace(corpus_table(judge), caption=f"{result.label}, by {judge.name}, over the whole corpus")
+        for result in found.criteria
+        for judge in result.judges
+        if judge.corpus
+    ]
+    notes = [f"{result.label}: {caution}" for result in found.criteria for caution in result.cautions]
+    return "\n\n".join(
+        [
+            *comparison_sentences(found),
+            f"{headline(found)}\n{basis(found)}",
+            plain_parts(tables),
+            *judge_cautions(found),
+            *notes,
+        ]
+    )

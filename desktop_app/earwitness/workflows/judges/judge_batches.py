@@ -1,0 +1,132 @@
+"""A judge's calls as OpenAI Batch files, and their results as ratings."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.judges.judge import BATCH_WRITTEN, MOST_REPEATS, Scope
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.studies.study import Study
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.formats import json_file
+from earwitness.formats.output import replacing
+from earwitness.formats.source import Source
+from earwitness.llm.batch import Result, numbered_lines, result_of
+from earwitness.llm.replies import reply_of
+from earwitness.store.judges import calls
+from earwitness.store.studies import studies
+from earwitness.workflows.judges import judges
+from earwitness.workflows.judges.judge_orders import Docket, Job, JudgeOrder
+from earwitness.workflows.judges.judging import Meter, Outcome
+from earwitness.workflows.project import Project, check_output, note_output
+
+_AT_A_TIME = 100
+_REPEATS = {str(repeat): repeat for repeat in range(1, MOST_REPEATS + 1)}
+
+
+@dataclass(frozen=True)
+class Written:
+    judge: str
+    requests: int
+    files: tuple[Path, ...]
+
+    @property
+    def sentence(self) -> str:
+        if not self.requests:
+            return f"Nothing was written: {quoted(self.judge)} has answered on all these items."
+        return f"Wrote {plural(self.requests, 'request')} for {quoted(self.judge)} to {listed(self.files)}."
+
+
+def write(project: Project, order: JudgeOrder, path: Path, progress: Progress = QUIETLY) -> Written:
+    """Of the calls that have no score. Beyond a batch's limits, further files are numbered."""
+    check_output(path, "a batch file", (".jsonl",))
+    docket = Docket(project, order)
+    judge, files, count = docket.begin(progress), list[Path](), 0
+    wanted, asked = docket.unscored(), set[str]()
+    with project.db.writing():
+        run = calls.add_run(project.db, BATCH_WRITTEN, order.study.id, judge.id)
+
+    def unanswered() -> Iterator[Job]:
+        for job in docket.jobs(wanted):
+            progress.report("Writing the batch", count / len(wanted))
+            if job.key not in asked and not docket.reuse(job, run):
+                asked.add(job.key)
+                yield job
+
+    with ExitStack() as stack:  # No file appears until all are whole.
+        for number, line in numbered_lines((f"{judge.id}-{j.item.id}-{j.repeat}", j.request) for j in unanswered()):
+            if number > len(files):
+                files.append(path if number == 1 else path.with_stem(f"{path.stem}-{number}"))
+                check_output(files[-1], "a batch file", (".jsonl",))
+                stream = stack.enter_context(replacing(files[-1]))
+            stream.write(line)
+            count += 1
+    for file in files:
+        note_output(project, order.study, "batch file", file)
+    return Written(judge.name, count, tuple(files))
+
+
+def read(project: Project, study: Study, paths: Sequence[Path], progress: Progress = QUIETLY) -> Outcome:
+    """Every line is checked before any is stored. Reading a file again adds nothing."""
+    db, sources = project.db, studies.sources(project.db, study.id, corpus_too=True)
+    known = {judge.rater.id: (judge.rater, judge.settings) for judge in judges.all_judges(project) if judge.settings}
+    owners = set[str]()
+    items = set[str]()
+    repeats = 1
+    total = 0
+    for file, place, result in _results(paths):
+        progress.report("Checking the results")
+        owner, item, repeat = [*result.id.split("-", 2), "", ""][:3]
+        if owner not in known or item not in sources or repeat not in _REPEATS:
+            cause = f"the request {quoted(result.id)} was not written for {quoted(study.name)} in this project."
+            raise InputError(cause, file=file, place=place)
+        owners.add(owner)
+        items.add(item)
+        repeats, total = max(repeats, _REPEATS[repeat]), total + 1
+    if len(owners) != 1:
+        cause = "these are the results of several judges. Read each one's apart." if owners else "it holds no results."
+        raise InputError(cause, file=listed(path.name for path in paths))
+
+    judge, settings = known[owners.pop()]
+    scope = next(scope for scope in Scope if all(judges.covers(scope, sources[item]) for item in items))
+    docket, meter = Docket(project, JudgeOrder(study, settings, judge.name, scope, repeats)), Meter()
+    docket.rater, docket.name = judge, judge.name  # whatever has changed since the requests were written
+    scored = {call for call, ok in docket.attempts().items() if ok}
+    results = _results(paths)
+    seen = 0
+    with db.writing():
+        run = calls.add_run(db, "batch", study.id, judge.id)
+    while chunk := list(islice(results, _AT_A_TIME)):
+        progress.report("Reading the results", seen / total)
+        seen += len(chunk)
+        with db.writing():
+            for _, _, result in chunk:
+                _, item, repeat = result.id.split("-")
+                job = docket.job(studies.item(db, item), _REPEATS[repeat])
+                reply = reply_of(result.status, result.body, job.request)
+                if (item, job.repeat) not in scored and not calls.has(db, job.key, item, reply.raw):
+                    reply, answers = docket.record(job, reply, run)
+                    meter.count(reply, answers)
+                    scored.update([] if reply.fault else [(item, job.repeat)])
+        db.give_way()
+    for job in docket.jobs(docket.unscored()):  # Items with the same text were asked about once.
+        progress.check()
+        docket.reuse(job, run)
+    outcome = meter.outcome(docket)
+    passed_over = [f"Already in the study: {plural(total - meter.calls, 'result')}."] * (total > meter.calls)
+    return replace(outcome, warnings=(*outcome.warnings, *passed_over))
+
+
+def _results(paths: Sequence[Path]) -> Iterator[tuple[str, str, Result]]:
+    for path in paths:
+        source, place = Source.of(path), ""
+        try:
+            for place, entry in json_file.values(source):
+                yield from (
+                    (source.name, place, result_of(each)) for each in (entry if type(entry) is list else [entry])
+                )
+        except InputError as error:
+            raise error.at(file=source.name, place=place) from error

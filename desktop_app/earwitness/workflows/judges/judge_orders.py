@@ -1,0 +1,247 @@
+"""What a judge is asked to do, what that would send, and how a reply becomes ratings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from random import Random
+from typing import NamedTuple
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.judges.calls import Reply, Request
+from earwitness.domain.judges.connection import Connection, clean_url
+from earwitness.domain.judges.judge import BATCH_WRITTEN, FRAMING, MOST_REPEATS, JudgeSettings, Scope
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.questions import prompts_for
+from earwitness.domain.rating.rating import Action, Answer, Rater, Slot
+from earwitness.domain.studies.item import Item
+from earwitness.domain.studies.study import NO_COMPARISON, Study
+from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
+from earwitness.llm.judge_prompt import PLACEHOLDERS, Briefing
+from earwitness.llm.judge_reply import read_reply
+from earwitness.store.judges import calls
+from earwitness.store.judges import judges as stored
+from earwitness.store.rating.queues import Queue
+from earwitness.store.studies import studies
+from earwitness.workflows.judges import judges
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating.ledger import Ledger
+from earwitness.workflows.studies import study_design
+from earwitness.workflows.studies.studies import redaction_caution
+from earwitness.workflows.verify import screen
+
+
+@dataclass(frozen=True)
+class JudgeOrder:
+    study: Study
+    settings: JudgeSettings
+    name: str = ""  # by default, the model's
+    scope: Scope = Scope.TUNING
+    repeats: int = 1
+    only: frozenset[str] | None = None  # of the items in the scope
+
+
+class Job(NamedTuple):
+    item: Item
+    repeat: int
+    request: Request
+    key: str
+
+
+class Docket:
+    """An order, checked and set against what the project already holds."""
+
+    def __init__(self, project: Project, order: JudgeOrder) -> None:
+        self.project, self.study, self.order = project, order.study, order
+        if not 1 <= order.repeats <= MOST_REPEATS:
+            raise InputError(f"A judge can make from 1 to {MOST_REPEATS} runs.")
+        self.settings = checked(order.settings)
+        self.name, self.rater = judges.identify(project, self.settings, order.name)
+        self._briefing = Briefing(self.settings, self.study.rubric)
+        self._find_items()
+        if order.scope is Scope.TEST and not self.items:
+            raise InputError(f"{quoted(self.study.name)} has no test split.")
+
+    def _find_items(self) -> None:
+        sources = studies.sources(self.project.db, self.study.id, self.order.scope is Scope.DATASET, True)
+        self.items = [item for item, source in sources.items() if judges.covers(self.order.scope, source)]
+        if self.order.only is not None:
+            self.items = [item for item in self.items if item in self.order.only]
+        if self.study.plan.is_screen:
+            current = screen.items_to_send(self.project, self.study)
+            self.items = [item for item in self.items if item in current]
+
+    def begin(self, progress: Progress) -> Rater:
+        """Stores the judge, and any items that only it will rate."""
+        if self.order.scope is Scope.DATASET and self.order.only is None:
+            study_design.add_corpus(self.project, self.study, progress)
+            self._find_items()
+        self.rater = self.rater or judges.enrol(self.project, self.settings, self.name)
+        self.name = self.rater.name
+        return self.rater
+
+    def attempts(self) -> dict[tuple[str, int], bool]:
+        return stored.attempts(self.project.db, self.study.id, self.rater.id) if self.rater else {}
+
+    def unscored(self) -> list[tuple[str, int]]:
+        """Every first run comes before any second, so that a budget goes to the run that counts.
+
+        Earlier failures come last, in a new order each time, so that a few hopeless items cannot hold up the rest.
+        """
+        attempts = self.attempts()
+        wanted = [(item, repeat) for repeat in range(1, self.order.repeats + 1) for item in self.items]
+        failed = [call for call in wanted if attempts.get(call) is False]
+        return [call for call in wanted if call not in attempts] + Random().sample(failed, len(failed))
+
+    def job(self, item: Item, repeat: int) -> Job:
+        request = self._briefing.request(item.view, repeat)
+        return Job(item, repeat, request, request.key(self.settings.base_url, name_key(self.name)))
+
+    def jobs(self, wanted: Sequence[tuple[str, int]]) -> Iterator[Job]:
+        for item_id, repeat in wanted:
+            if self.has_questions(item := studies.item(self.project.db, item_id)):
+                yield self.job(item, repeat)
+
+    def has_questions(self, item: Item) -> bool:
+        return bool(prompts_for(self.study.rubric, item.view))
+
+    def known_reply(self, job: Job) -> Reply | None:
+        """From a trial, or from the same text in another study."""
+        return calls.good_reply(self.project.db, job.key)
+
+    def reuse(self, job: Job, run: str) -> bool:
+        """Scores the job from a reply that is already paid for, if there is one."""
+        if known := self.known_reply(job):
+            self.record(job, replace(known, tokens=0, raw=""), run)
+        return known is not None
+
+    def record(self, job: Job, reply: Reply, run: str) -> tuple[Reply, dict[Slot, Answer]]:
+        """Stores the call together with the ratings that it gives."""
+        db, (reply, answers) = self.project.db, read_reply(reply, self.study.rubric, job.item.view)
+        with db.writing():
+            calls.add(db, run, job.key, job.item.id, job.repeat, reply)
+            if self.rater:
+                ledger = Ledger(Queue(db, self.study.id, self.rater.id), job.item.id)
+                ledger.record(Action.JUDGE, {slot._replace(repeat=job.repeat): a for slot, a in answers.items()})
+        return reply, answers
+
+
+def checked(settings: JudgeSettings) -> JudgeSettings:
+    if not settings.prompt.strip():
+        raise InputError("The prompt is empty.")
+    if settings.temperature is not None and not 0 <= settings.temperature <= 2:
+        raise InputError("The temperature must be from 0 to 2.")
+    return replace(
+        settings,
+        base_url=clean_url(settings.base_url),
+        model=clean_name(settings.model, "model"),
+        prompt=settings.prompt.strip(),
+        temperature=None if settings.temperature is None else float(settings.temperature),
+        framing=FRAMING,
+    )
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What is about to leave this computer."""
+
+    judge: str
+    is_new: bool
+    host: str
+    noun: str
+    items: int
+    calls: int
+    prompt_tokens: int
+    reply_tokens: int
+    warnings: tuple[str, ...] = ()
+    example: Request | None = None
+    reused: int = 0
+
+    @property
+    def standing(self) -> str:
+        who = f"This is a new judge, {quoted(self.judge)}." if self.is_new else f"This continues {quoted(self.judge)}."
+        return who + f" Earlier replies to the same text cover {self.reused:,} more." * bool(self.reused)
+
+    @property
+    def sentence(self) -> str:
+        if not self.calls:
+            return f"Nothing will be sent: {quoted(self.judge)} has answered on all these items."
+        again = f" in {self.calls:,} calls" if self.calls > self.items else ""
+        return (
+            f"{self.host} will receive {plural(self.items, self.noun)}{again}: about {_round(self.prompt_tokens)} "
+            f"tokens, and {_round(self.reply_tokens)} more in replies."
+        )
+
+
+def _round(tokens: int) -> str:
+    return f"{round(tokens, 2 - len(str(tokens))):,}"
+
+
+def notice(project: Project, order: JudgeOrder, connection: Connection, progress: Progress = QUIETLY) -> Notice:
+    """Stores nothing, and sends nothing."""
+    docket = Docket(project, order)
+    jobs = docket.jobs(docket.unscored())
+    if order.scope is Scope.DATASET and not studies.has_corpus(project.db, order.study.id):
+        corpus = (item for item, _ in study_design.corpus(project, order.study, progress) if docket.has_questions(item))
+        jobs = chain(jobs, (docket.job(item, n + 1) for item in corpus for n in range(order.repeats)))
+    return notice_of(docket, jobs, connection, progress)
+
+
+def notice_of(docket: Docket, jobs: Iterator[Job], connection: Connection, progress: Progress) -> Notice:
+    items = set[str]()
+    sent = set[str]()
+    prompt = 0
+    reply = 0
+    total = 0
+    for job in jobs:
+        progress.check()
+        total += 1
+        if job.key not in sent and not docket.known_reply(job):
+            items.add(job.item.id)
+            sent.add(job.key)
+            prompt = prompt + job.request.prompt_tokens
+            reply = reply + job.request.expected_reply_tokens
+    example = next(docket.jobs([(item, 1) for item in docket.items]), None)
+    return Notice(
+        docket.name,
+        docket.rater is None,
+        host_of(connection),
+        docket.study.plan.unit.value,
+        len(items),
+        len(sent),
+        prompt,
+        reply,
+        tuple(_warnings(docket, connection)),
+        example.request if example else None,
+        total - len(sent),
+    )
+
+
+def host_of(connection: Connection) -> str:
+    return f"{connection.host}, on this computer," if connection.is_local else connection.host
+
+
+def exposure(connection: Connection) -> Iterator[str]:
+    if connection.is_exposed:
+        yield f"The address starts with http, so the text and any key travel to {connection.host} unencrypted."
+
+
+def _warnings(docket: Docket, connection: Connection) -> Iterator[str]:
+    order, plan = docket.order, docket.study.plan
+    if order.name.strip() and name_key(order.name) != name_key(docket.name) and not docket.rater:
+        yield f"The name {quoted(order.name)} is taken, so this is a new judge, {quoted(docket.name)}."
+    if docket.rater and calls.last_kind(docket.project.db, docket.study.id, docket.rater.id) == BATCH_WRITTEN:
+        yield "A batch file was written for this judge. If it is being run, read its results first, or pay twice."
+    if PLACEHOLDERS[1] not in docket.settings.prompt:
+        yield f"The prompt lacks {PLACEHOLDERS[1]}, so the judge is told only what you wrote about the questions."
+    if unknown := sorted(set(re.findall(r"\{\w+\}", docket.settings.prompt)) - set(PLACEHOLDERS)):
+        yield f"The prompt's {listed(unknown)} will be sent as written. Only {listed(PLACEHOLDERS)} are filled in."
+    yield from exposure(connection)
+    if not plan.is_screen:
+        yield from redaction_caution(docket.project, docket.study)
+    if plan.test_percent and order.scope is not Scope.TUNING:
+        yield "This includes the test split. The report counts the judges tried on it, so tune the prompt first."
+    if order.scope is Scope.DATASET and plan.compare != NO_COMPARISON:
+        yield "The study's items were matched across groups, so they are no random sample and cannot correct the mean."
+    if order.repeats > 1 and docket.settings.temperature == 0:
+        yield "At temperature 0, repeated runs will differ little, whatever the judge's doubts."

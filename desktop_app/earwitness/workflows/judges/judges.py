@@ -1,0 +1,126 @@
+"""A project's judges: which one a set of settings is, and where each stands in a study."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import count
+from pathlib import Path
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.judges.judge import BATCH_WRITTEN, FailedCall, Judge, JudgeProgress, JudgeSettings, Scope
+from earwitness.domain.rating.rating import Rater, RaterKind
+from earwitness.domain.studies.item import ItemSource
+from earwitness.domain.studies.study import CHECKS, Drawn, Split, Study
+from earwitness.domain.words import clean_name, listed, name_key, quoted
+from earwitness.formats.limits import check_size
+from earwitness.formats.source import Source
+from earwitness.llm.judge_prompt import default_prompt
+from earwitness.store.judges import calls, judges
+from earwitness.store.rating import raters
+from earwitness.store.studies import studies
+from earwitness.workflows.project import Project
+
+__all__ = ["default_prompt"]
+
+_LONGEST_PROMPT = 1 << 20  # bytes
+
+
+def prompt_in(path: Path) -> str:
+    source = Source.of(path)
+    try:
+        check_size(source.size, _LONGEST_PROMPT)
+        return source.text()
+    except InputError as error:
+        raise error.at(file=source.name) from error
+
+
+def all_judges(project: Project) -> list[Judge]:
+    return judges.all_judges(project.db)
+
+
+def named(project: Project, name: str) -> Judge:
+    known = all_judges(project)
+    if found := next((judge for judge in known if name_key(judge.rater.name) == name_key(name)), None):
+        return found
+    has = listed(quoted(judge.rater.name) for judge in known) or "none"
+    raise InputError(f"there is no judge {quoted(name)}. It has {has}.", file=project.path.name)
+
+
+def identify(project: Project, settings: JudgeSettings, name: str = "") -> tuple[str, Rater | None]:
+    """The name that these settings go by, and their judge if there is one yet.
+
+    A name that other settings have taken gains a number, and asking again finds that numbered judge.
+    """
+    base = re.sub(r" \(\d+\)$", "", clean_name(name.strip() or settings.model[:190], "judge"))
+    same = [judge.rater for judge in all_judges(project) if judge.settings == settings]
+    if same and not name.strip():
+        return same[0].name, same[0]
+    wanted = clean_name(name.strip() or base, "judge")
+    if not raters.find(project.db, wanted):
+        return wanted, None
+    family = re.compile(rf"{re.escape(name_key(base))}( \(\d+\))?")
+    for rater in sorted(same, key=lambda rater: name_key(rater.name) != name_key(wanted)):
+        if family.fullmatch(name_key(rater.name)):
+            return rater.name, rater
+    return next(each for n in count(2) if not raters.find(project.db, each := f"{base[:190]} ({n})")), None
+
+
+def enrol(project: Project, settings: JudgeSettings, name: str) -> Rater:
+    with project.db.writing():
+        name, known = identify(project, settings, name)
+        return known or raters.add(project.db, name, RaterKind.JUDGE, settings.to_json())
+
+
+def covers(scope: Scope, source: ItemSource) -> bool:
+    if source.drawn is Drawn.CORPUS:
+        return scope is Scope.DATASET
+    if source.drawn in CHECKS:  # A gold item with no judge's answer would stand out. A repeat has its original's.
+        return source.drawn is Drawn.GOLD and scope is not Scope.TEST
+    return scope in (Scope.STUDY, Scope.DATASET) or (source.split is Split.TEST) == (scope is Scope.TEST)
+
+
+def progress(project: Project, study: Study) -> Iterator[JudgeProgress]:
+    """Of the judges that have tried anything in the study."""
+    db, sources = project.db, dict[str, ItemSource]()
+    for judge in all_judges(project):
+        last_run = calls.last_kind(db, study.id, judge.rater.id)
+        if (attempts := judges.attempts(db, study.id, judge.rater.id)) or last_run == BATCH_WRITTEN:
+            sources = sources or studies.sources(db, study.id, corpus_too=True, checks_too=True)
+            tried = {item for item, _ in attempts if covers(Scope.DATASET, sources[item])}
+            failed = _failed(attempts) & tried
+            scope = next(scope for scope in Scope if all(covers(scope, sources[item]) for item in tried))
+            tokens, served, adjustments = calls.usage(db, study.id, judge.rater.id)
+            yield JudgeProgress(
+                judge,
+                scored=len(tried - failed),
+                failed=len(failed),
+                total=sum(covers(scope, source) for source in sources.values()),
+                tokens=tokens,
+                repeats=max((repeat for _, repeat in attempts), default=1),
+                scope=scope,
+                served=served,
+                adjustments=adjustments,
+                awaits_batch=last_run == BATCH_WRITTEN,
+                is_shown=judge.rater.id == judges.shown(db, study.id),
+            )
+
+
+def _failed(attempts: Mapping[tuple[str, int], bool]) -> set[str]:
+    return {item for (item, _), scored in attempts.items() if not scored}
+
+
+def failures(project: Project, study: Study, judge: Rater) -> list[FailedCall]:
+    """The calls that no later one has made good."""
+    with project.db.reading():
+        attempts = judges.attempts(project.db, study.id, judge.id)
+        found = calls.latest_failures(project.db, study.id, judge.id)
+    return [
+        FailedCall(item, repeat, reply, studies.item(project.db, item).view.first_answer)
+        for (item, repeat), reply in found.items()
+        if not attempts.get((item, repeat))
+    ]
+
+
+def show_to_raters(project: Project, study: Study, judge: Rater | None) -> None:
+    """With None, raters see the newest judge that has scored the item."""
+    with project.db.writing():
+        judges.show(project.db, study.id, judge.id if judge else None)

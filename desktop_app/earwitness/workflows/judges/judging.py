@@ -1,0 +1,144 @@
+"""Running a judge on a study. Running it again takes up whatever has no score."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.judges.calls import Limits, Reply, Request
+from earwitness.domain.judges.connection import Connection
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.rating import Answer, Slot, Status
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.llm import keys
+from earwitness.store.judges import calls
+from earwitness.store.studies import studies
+from earwitness.workflows.judges.judge_orders import Docket, Job, JudgeOrder
+from earwitness.workflows.judges.model_work import alone
+from earwitness.workflows.project import Project
+
+
+@dataclass(frozen=True)
+class Outcome:
+    judge: str
+    scored: int  # items, with those of earlier runs
+    failed: int
+    left: int  # not yet tried
+    calls: int = 0  # in this run
+    tokens: int = 0
+    faults: Mapping[str, int] = field(default_factory=dict)  # calls, by the fault's code
+    stopped: str = ""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.failed or self.left or self.stopped)
+
+    @property
+    def sentence(self) -> str:
+        total = plural(self.scored + self.failed + self.left, "item")
+        parts = [f"{quoted(self.judge)} has scored {self.scored:,} of {total}."]
+        if self.failed:
+            kinds = listed(f"{count:,} {fault.replace('_', ' ')}" for fault, count in self.faults.items())
+            parts.append(f"It failed on {self.failed:,}{f' ({kinds})' if kinds else ''}.")
+        if self.calls:
+            parts.append(f"This took {plural(self.calls, 'call')} and {plural(self.tokens, 'token')}.")
+        return " ".join(parts + ["The next run takes up the rest."] * (not self.is_complete))
+
+
+class Meter:
+    """What a run has used and met so far."""
+
+    def __init__(self) -> None:
+        self.calls = self.tokens = 0
+        self.faults: Counter[str] = Counter()
+        self._statuses: Counter[Status] = Counter()
+        self._adjustments: set[str] = set()
+        self._first: dict[str, str] = {}
+
+    def count(self, reply: Reply, answers: Mapping[Slot, Answer]) -> None:
+        self._statuses.update(answer.status for answer in answers.values())
+        self.calls, self.tokens = self.calls + 1, self.tokens + reply.tokens
+        self._adjustments.update(reply.adjustments)
+        if reply.fault:
+            self.faults[reply.fault.value] += 1
+            if not reply.is_the_models:  # What a model wrote may give its answer away to someone who has yet to rate.
+                self._first.setdefault(reply.fault, reply.reason)
+
+    def outcome(self, docket: Docket, stopped: str = "") -> Outcome:
+        attempts, unscored = docket.attempts(), docket.unscored()
+        failed = {item for item, repeat in unscored if (item, repeat) in attempts}
+        untried = {item for item, _ in unscored} - failed
+        left = {item for item in untried if docket.has_questions(studies.item(docket.project.db, item))}
+        changes = [f"To suit the server: {listed(sorted(self._adjustments))}."] if self._adjustments else []
+        if declined := self._statuses[Status.NOT_APPLICABLE]:
+            asked = plural(declined + self._statuses[Status.ANSWERED], "question")
+            changes.append(f"It called {declined:,} of {asked} not applicable. Those have no value.")
+        return Outcome(
+            docket.name,
+            len(docket.items) - len(failed) - len(untried),
+            len(failed),
+            len(left),
+            self.calls,
+            self.tokens,
+            dict(self.faults),
+            stopped,
+            (*changes, *self._first.values()),
+        )
+
+
+def key_for(docket: Docket, connection: Connection) -> str:
+    if connection.base_url != docket.settings.base_url:
+        raise InputError(f"The connection is to {connection.base_url}, but the judge is at {docket.settings.base_url}.")
+    return keys.key_for(connection)
+
+
+def run(
+    project: Project, order: JudgeOrder, connection: Connection, limits: Limits, progress: Progress = QUIETLY
+) -> Outcome:
+    from earwitness.llm.runner import run_calls  # openai is slow to load
+
+    docket = Docket(project, order)
+    db = project.db
+    meter = Meter()
+    reused = 0
+    key, judge = key_for(docket, connection), docket.begin(progress)
+    twins: dict[str, list[Job]] = {}  # for each call in flight, the other items with the same text
+
+    def unanswered() -> Iterator[tuple[Job, Request]]:
+        nonlocal reused
+        for job in docket.jobs(wanted):
+            progress.give_way()
+            if job.key in twins:
+                twins[job.key].append(job)
+            elif docket.reuse(job, run_id):
+                reused += 1
+                db.give_way()
+            else:
+                twins[job.key] = []
+                yield job, job.request
+
+    def save(finished: Sequence[tuple[Job, Reply]]) -> None:
+        nonlocal reused
+        progress.give_way()
+        with db.writing():
+            recorded = [docket.record(job, reply, run_id) for job, reply in finished]
+            for job, reply in finished:
+                for twin in twins.pop(job.key):
+                    docket.record(twin, replace(reply, tokens=0), run_id)
+                    reused += 1
+        for reply, answers in recorded:
+            meter.count(reply, answers)
+
+    def tick(pause: float) -> None:
+        done, failed = meter.calls + reused, meter.faults.total()
+        parts = [f"Judging with {quoted(judge.name)}: {done:,} of {len(wanted):,}", plural(meter.tokens, "token")]
+        parts += [f"{failed:,} failed"] * bool(failed) + [f"waiting {pause:.0f} s for a rate limit"] * (pause >= 1)
+        progress.report(", ".join(parts), done / max(len(wanted), 1))
+
+    with alone(f"{order.study.id}-{judge.id}", f"{quoted(judge.name)} is already running on this study."):
+        if not (wanted := docket.unscored()):
+            return meter.outcome(docket)
+        with db.writing():
+            run_id = calls.add_run(db, "judge", order.study.id, judge.id)
+        return meter.outcome(docket, run_calls(connection, key, limits, unanswered(), save, tick))

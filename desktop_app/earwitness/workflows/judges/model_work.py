@@ -1,0 +1,142 @@
+"""What every run of model calls shares."""
+
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from tempfile import gettempdir
+from typing import TYPE_CHECKING
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.judges.calls import Limits, Reply
+from earwitness.domain.judges.connection import Connection, clean_url
+from earwitness.domain.progress import Progress
+from earwitness.domain.simulation.simulation import Model
+from earwitness.domain.words import clean_name, listed, plural
+from earwitness.llm import keys
+from earwitness.llm.model_client import Switchboard
+from earwitness.store.judges import calls
+from earwitness.store.simulation import simulations
+from earwitness.workflows.judges import connections
+from earwitness.workflows.project import Project
+
+if TYPE_CHECKING:
+    from earwitness.llm.runner import Exchange
+
+Piece = Callable[[Switchboard], Awaitable[object]]
+
+
+@contextmanager
+def alone(work: str, refusal: str) -> Iterator[None]:
+    """Two runs of the same work would pay for everything twice. The system frees a killed run's lock."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(Path(gettempdir(), f"earwitness-{work}.lock"), blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(refusal) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
+        lock.release()
+
+
+def checked(model: Model) -> Model:
+    if model.temperature is not None and not 0 <= model.temperature <= 2:
+        raise InputError("The temperature must be from 0 to 2.")
+    heat = None if model.temperature is None else float(model.temperature)
+    return Model(clean_url(model.base_url), clean_name(model.name, "model"), heat, model.max_tokens)
+
+
+@dataclass(frozen=True)
+class Sending:
+    """What some work would send, and where. It is shown before anything is sent."""
+
+    sentence: str
+    warnings: Sequence[str] = ()
+    left_out: Mapping[str, str] = field(default_factory=dict)  # by person, why
+
+
+@dataclass(frozen=True)
+class Access:
+    """How a run reaches its models. An address that is not listed has its saved connection, or none."""
+
+    limits: Limits = field(default_factory=Limits)
+    chosen: tuple[Connection, ...] = ()
+
+    def after(self, tokens: int) -> "Access":
+        return replace(self, limits=self.limits.after(tokens))
+
+    def to(self, models: Iterable[Model]) -> list[Connection]:
+        known = {each.base_url: each for each in self.chosen}
+        if other := next((each for each in self.chosen if each != known[each.base_url]), None):
+            raise InputError(
+                f"Two different connections to {other.host} are chosen. One run uses one for each address."
+            )
+        return [known.get(url) or connections.at(url) for url in dict.fromkeys(model.base_url for model in models)]
+
+    def notice(self, models: Iterable[Model], what: str) -> str:
+        reached = self.to(models)
+        hosts = listed(each.host + " (on this computer)" * each.is_local for each in reached)
+        exposed = listed(each.host for each in reached if each.is_exposed)
+        return f"{hosts} will receive {what}." + f" It travels to {exposed} unencrypted." * bool(exposed)
+
+
+class Run:
+    """One go at some work. Each reply is saved as it comes."""
+
+    def __init__(self, project: Project, kind: str, progress: Progress, simulation: str | None = None) -> None:
+        self._db = project.db
+        self._progress = progress
+        self._id = ""
+        self._begin = partial(calls.add_run, project.db, kind, None, None, simulation)
+        self.calls = self.tokens = 0
+        self.adjustments: set[str] = set()
+
+    def do(
+        self, models: Iterable[Model], access: Access, work: Iterable[Piece], status: Callable[[], tuple[str, float]]
+    ) -> str:
+        """Returns why it stopped early, if it did."""
+        from earwitness.llm.runner import run_work  # openai is slow to load
+
+        boards: dict[Exchange, Switchboard] = {}
+
+        def through_a_board(piece: Piece, exchange: "Exchange") -> Awaitable[object]:
+            return piece(boards.setdefault(exchange, Switchboard(exchange, self)))
+
+        def tick(pause: float) -> None:
+            doing, share = status()
+            waiting = f", waiting {pause:.0f} s for a rate limit" * (pause >= 1)
+            self._progress.report(f"{doing}, {plural(self.tokens, 'token')}{waiting}", share)
+
+        reached = {connection: keys.key_for(connection) for connection in access.to(models)}
+        return run_work(reached, access.limits, (partial(through_a_board, piece) for piece in work), tick)
+
+    def known(self, key: str) -> Reply | None:
+        return calls.good_reply(self._db, key)
+
+    def misses(self, key: str) -> int:
+        return sum(reply.is_the_models for reply in calls.failed_replies(self._db, key))
+
+    def keep(self, key: str, reply: Reply, conversation: str | None) -> None:
+        self._progress.give_way()
+        with self._db.writing():
+            if conversation:
+                simulations.require_unerased(self._db, conversation)
+            run = self._id or self._begin()
+            calls.add(self._db, run, key, None, 1, reply, conversation)
+        self._id = run
+        self.calls = self.calls + 1
+        self.tokens = self.tokens + reply.tokens
+        self.adjustments.update(reply.adjustments)
+
+    def vectors(self, keys: Sequence[str]) -> Mapping[str, bytes]:
+        return calls.vectors(self._db, keys)
+
+    def keep_vectors(self, vectors: Mapping[str, bytes]) -> None:
+        with self._db.writing():
+            calls.keep_vectors(self._db, vectors)

@@ -1,0 +1,1 @@
+"""Rating, and moving ratings in and out as tables."""

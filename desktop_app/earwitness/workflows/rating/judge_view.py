@@ -1,0 +1,55 @@
+"""A judge's answers to one item, as a rater is shown them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from earwitness.domain.errors import StorageError
+from earwitness.domain.rating.rating import ANSWER_KEY, JUDGE, REMARK, RETRACTED, Answer, Slot, Status, undisputed
+from earwitness.store.database import Database
+from earwitness.store.judges import judges
+from earwitness.store.rating import raters, ratings
+from earwitness.store.studies import studies
+from earwitness.workflows.rating.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class JudgeView:
+    name: str
+    answers: Mapping[Slot, Answer]  # of its first run; none if it failed
+    is_key: bool = False  # These are the expected answers to a practice item.
+    explanation: str = ""
+
+    @property
+    def title(self) -> str:
+        return "Expected" if self.is_key else "Judge"
+
+
+def first_run(db: Database, study: str, item: str, judge: str) -> dict[Slot, Answer]:
+    """What a rater may be shown of a judge, in the project and in a packet alike."""
+    given = undisputed(ratings.of_item(db, study, item, judge))
+    return {slot: answer for slot, answer in given.items() if answer.settles and slot.repeat == 1 and slot != REMARK}
+
+
+def expected(ledger: Ledger) -> JudgeView | None:
+    db, key = ledger.queue.db, raters.find(ledger.queue.db, ANSWER_KEY)
+    given = undisputed(ratings.of_item(db, ledger.queue.study, ledger.item, key.id)) if key else {}
+    note = given.pop(REMARK, RETRACTED).note
+    answers = {slot: a for slot, a in given.items() if a.settles}
+    return JudgeView(ANSWER_KEY, answers, True, note) if answers else None
+
+
+def reveal(ledger: Ledger) -> JudgeView | None:
+    """Nothing is handed over until the disk has it that the rater saw it."""
+    db, study, failed = ledger.queue.db, ledger.queue.study, None
+    item = studies.original(db, ledger.item)
+    for judge in judges.of_item(db, study, item):
+        if answers := first_run(db, study, item, judge.id):
+            try:
+                ledger.reveal(JUDGE)
+            except StorageError:
+                return None  # The rater's next answer will meet the same error, and report it.
+            return JudgeView(judge.name, answers)
+        given = undisputed(ratings.of_item(db, study, item, judge.id))
+        if any(answer.status is Status.FAILED for answer in given.values()):
+            failed = failed or JudgeView(judge.name, {})
+    return failed

@@ -1,0 +1,342 @@
+"""One person working through a study: queue, cursor, drafts and undo.
+
+The session loads blind views and this rater's own answers, and a judge's only once the study's policy allows. Every
+method that changes an answer returns only once the change is on the disk; if the disk refuses, it raises and the
+session is as it was.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from statistics import median
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.rating.questions import Prompt, prompts_for, state_of
+from earwitness.domain.rating.rating import (
+    JUDGE,
+    REMARK,
+    RETRACTED,
+    Action,
+    Answer,
+    Draft,
+    RaterKind,
+    Slot,
+    Status,
+    remark,
+    submitted,
+    undisputed,
+)
+from earwitness.domain.rating.values import Point, Value
+from earwitness.domain.studies.item import Item
+from earwitness.domain.studies.study import RevealPolicy, State, Study
+from earwitness.domain.words import quoted
+from earwitness.store.judges import judges
+from earwitness.store.rating import raters, ratings
+from earwitness.store.rating.queues import Queue
+from earwitness.store.studies import studies
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating import judge_view
+from earwitness.workflows.rating.ledger import Ledger
+
+_PACE_FROM = 25  # the latest submissions
+_LONGEST_PAUSE = 300.0  # seconds between keys; beyond that the rater was away
+_UNDONE = {
+    Action.SUBMIT: "your submission of",
+    Action.CHANGE: "your change to",
+    Action.SKIP: "skipping",
+    Action.FLAG: "the flag on",
+    Action.NOTE: "the note on",
+}
+
+
+class RatingSession:
+    def __init__(self, project: Project, study: Study, person: str, clock: Callable[[], float] = time.monotonic):
+        rater = raters.find(project.db, person)
+        self._queue = Queue(project.db, study.id, rater.id if rater else "")
+        self.tally = self._queue.tally()
+        if not self.tally.total:
+            raise InputError(f"{quoted(person)} has no items in {quoted(study.name)}.")
+        self.is_key = bool(rater and rater.kind is RaterKind.KEY)
+        self.rubric = study.rubric
+        self.policy = RevealPolicy.NEVER if self.is_key else study.plan.reveal
+        self.practice = studies.practice_items(project.db, study.id)
+        self._is_comparing = False
+        self._lingers = False  # on an item that was just submitted
+        self.saves = 0  # how many times something has reached the disk
+        self._db, self._clock = project.db, clock
+        self._pace = deque(ratings.recent_seconds(self._db, study.id, self._queue.rater, _PACE_FROM), _PACE_FROM)
+        self._open(self._queue.last_drafted() or self._next_pending(0))
+
+    # What is on the screen
+
+    @property
+    def prompt(self) -> Prompt:
+        return self.prompts[self.cursor]
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(prompt.is_open(self.answers) for prompt in self.prompts)
+
+    @property
+    def is_practice(self) -> bool:
+        return self.item is not None and self.item.id in self.practice
+
+    @property
+    def flagged(self) -> bool:
+        return bool(self._saved.get(REMARK, RETRACTED).value)
+
+    @property
+    def note(self) -> str:
+        return self._saved.get(REMARK, RETRACTED).note
+
+    @property
+    def seconds_left(self) -> float | None:
+        return median(self._pace) * self.tally.pending if len(self._pace) >= 3 else None
+
+    @property
+    def may_compare(self) -> bool:
+        """Whether the rater has finished, and there are a judge's answers to look at."""
+        is_due = self.policy is not RevealPolicy.NEVER and self.tally.done and not self.tally.pending
+        return bool(is_due) and judges.any_in(self._db, self._queue.study)
+
+    def is_current(self) -> bool:
+        """False once the study has another rubric, or other practice items, and so needs another form."""
+        study = studies.by_id(self._db, self._queue.study)
+        return (
+            bool(study and study.rubric == self.rubric)
+            and studies.practice_items(self._db, self._queue.study) == self.practice
+        )
+
+    def skipped(self) -> list[tuple[int, Item]]:
+        positions = self._queue.positions(State.SKIPPED)
+        return [(position, studies.item(self._db, str(self._queue.item_at(position)))) for position in positions]
+
+    def marked_turns(self, prompt: Prompt) -> list[int]:
+        return [slot.turn for slot in prompt.slots if self.answers.get(slot, RETRACTED).value == 1]
+
+    # Moving
+
+    def go_to(self, position: int) -> None:
+        """A position past the end is the first item left to rate, or the closing screen."""
+        if position >= 1:
+            self._open(position if position <= self.tally.total else self._next_pending(0))
+
+    def back(self) -> None:
+        self.go_to(self.position - 1)
+
+    def forward(self) -> None:
+        self.go_to(self.position + 1)
+
+    def resume(self) -> None:
+        self._open(self._next_pending(0))
+
+    def compare(self) -> None:
+        """Asked for, so that going back to mend a slip in the last item does not end its blindness."""
+        self._is_comparing = self.may_compare
+        self.go_to(1)
+
+    def move_cursor(self, index: int) -> None:
+        self.cursor = max(0, min(index, len(self.prompts) - 1))
+
+    def refresh(self) -> None:
+        """Takes in whatever another window or a command has saved."""
+        self.tally = self._queue.tally()
+        item = self.item
+        cursor = self.cursor
+        lingers = self._lingers
+        self._open((self._queue.position_of(item.id) if item else None) or self._next_pending(0))
+        self._lingers = lingers
+        if item and item == self.item:
+            self.move_cursor(cursor)
+
+    # Answering
+
+    def answer(self, value: Value, advance: bool = True) -> None:
+        self._change({self.prompt.slots[0]: Answer(Status.ANSWERED, value)}, advance)
+
+    def enter_text(self, text: str) -> None:
+        """A typed number, or free text. A blank takes the answer back."""
+        if text.strip():
+            self.answer(self.prompt.criterion.parse(text.strip()), advance=False)
+        elif self.answers.get(self.prompt.slots[0], RETRACTED).status is Status.ANSWERED:
+            self._change({self.prompt.slots[0]: RETRACTED}, advance=False)
+
+    def toggle_option(self, point: Point) -> None:
+        current = self.answers.get(self.prompt.slots[0], RETRACTED).value
+        chosen = set(current if isinstance(current, tuple) else ()) ^ {point}
+        if chosen:
+            self.answer(tuple(p for p in self.prompt.criterion.points if p in chosen), advance=False)
+        else:
+            self._last_choice_removed()
+
+    def toggle_turn(self, turn: int) -> None:
+        marked = set(self.marked_turns(self.prompt)) ^ {turn}
+        if marked:
+            answers = {slot: Answer(Status.ANSWERED, int(slot.turn in marked)) for slot in self.prompt.slots}
+            self._change(answers, advance=False)
+        else:
+            self._last_choice_removed()
+
+    def none_of_these(self, advance: bool = True) -> None:
+        nothing = Answer(Status.ANSWERED, 0 if self.prompt.criterion.marks_turns else ())
+        self._change(dict.fromkeys(self.prompt.slots, nothing), advance)
+
+    def not_applicable(self) -> None:
+        self._change(dict.fromkeys(self.prompt.slots, Answer(Status.NOT_APPLICABLE)), advance=True)
+
+    def submit(self) -> bool:
+        """Saves a complete item and opens the next, or stays to show the judge. Otherwise moves to an open question.
+
+        Returns whether it was complete.
+        """
+        if self.state is not State.DONE:
+            ahead = [i for i, p in enumerate(self.prompts) if i > self.cursor and not p.is_answered(self.answers)]
+            if ahead and not self.prompt.is_open(self.answers):
+                self.cursor = ahead[0]
+                return False
+            if not self.is_complete:
+                self.cursor = self._first_open(self.cursor)
+                return False
+            seconds = self._seconds()
+            slots = (slot for prompt in self.prompts for slot in prompt.slots)
+            with self._db.writing():
+                self._ledger.record(Action.SUBMIT, {s: self.answers.get(s, RETRACTED) for s in slots}, seconds)
+                self._queue.save_draft(self._ledger.item, Draft())
+            self.saves += 1
+            self._pace.append(seconds)
+            self.tally = self.tally.moved(self.state, State.DONE)
+            if self.policy is RevealPolicy.AFTER_EACH or self.is_practice:
+                self._open(self.position)
+                self._lingers = True
+            if not (self._lingers and self.judge):
+                self._open(self._next_pending(self.position))
+        elif self._lingers:
+            self._open(self._next_pending(self.position))
+        else:
+            self.forward()
+        return True
+
+    def skip(self) -> None:
+        """Leaves the item for later, keeping any draft. A submitted item keeps its answers."""
+        if self.state is State.PENDING:
+            unsaved = (slot for prompt in self.prompts for slot in prompt.slots if slot not in self._saved)
+            self._record(Action.SKIP, dict.fromkeys(unsaved, Answer(Status.SKIPPED)))
+        self._open(self._next_pending(self.position))
+
+    def toggle_flag(self) -> None:
+        self._record(Action.FLAG, {REMARK: remark(not self.flagged, self.note)})
+
+    def set_note(self, text: str) -> None:
+        self._record(Action.NOTE, {REMARK: remark(self.flagged, text.strip())})
+
+    def undo(self) -> str | None:
+        """Takes back the last thing done, in this sitting or an earlier one, and says what that was."""
+        if self.item and self._draft.moves and not self._remark_is_latest:
+            slot = next(iter(self._draft.moves[-1]))
+            self._save_draft(replace(self._draft, moves=self._draft.moves[:-1]))
+            self.cursor = next(i for i, prompt in enumerate(self.prompts) if slot in prompt.slots)
+            return f"your answer on {self.prompt.criterion.label}"
+        with self._db.writing():
+            step = ratings.last_undoable(self._db, self._queue.study, self._queue.rater)
+            if step is None:
+                return None
+            ledger = Ledger(self._queue, step.item, prompts_for(self.rubric, studies.item(self._db, step.item).view))
+            history = ledger.history()
+            by_id, current = {rating.id: rating.answer for rating in history}, undisputed(history)
+            taken = [r for r in history if r.step == step.id and current.get(r.slot, RETRACTED) == r.answer]
+            before = {r.slot: by_id[r.supersedes[0]] if len(r.supersedes) == 1 else RETRACTED for r in taken}
+            ledger.record(Action.UNDO, before, undoes=step.id)
+            if step.action is Action.SUBMIT:
+                self._queue.save_draft(step.item, Draft({rating.slot: rating.answer for rating in taken}))
+        if not taken:  # An import has since replaced all of it.
+            return self.undo()
+        self.tally = self._queue.tally()
+        self._open(self._queue.position_of(step.item) or self._next_pending(0))
+        return f"{_UNDONE[step.action]} item {self.position:,}"
+
+    # Inside
+
+    def _next_pending(self, after: int) -> int | None:
+        later = self._queue.positions(State.PENDING, after, 1) or self._queue.positions(State.PENDING, 0, 1)
+        return later[0] if later else None
+
+    def _open(self, position: int | None) -> None:
+        item_id = self._queue.item_at(position) if position else None
+        self.item = studies.item(self._db, item_id) if item_id else None
+        self.position = position or self.tally.total + 1
+        self.prompts = prompts_for(self.rubric, self.item.view) if self.item else []
+        self._ledger = Ledger(self._queue, item_id or "", self.prompts)
+        self._draft = self._queue.draft(self._ledger.item)
+        self._since, self._remark_is_latest = self._clock(), False
+        self._lingers = False
+        self._load()
+        seen = {reveal.shown for reveal in self._ledger.reveals()}
+        if self.is_practice:
+            self.judge_is_due = self.state is State.DONE and not self.is_key
+        else:
+            self.judge_is_due = self.item is not None and self._judge_is_due(JUDGE in seen)
+        shown = judge_view.expected if self.is_practice else judge_view.reveal
+        self.judge = shown(self._ledger) if self.judge_is_due else None
+        self.is_blind = not seen and not (self.judge and self.judge.answers)
+        self.cursor = self._first_open(self._first_difference())
+
+    def _judge_is_due(self, was_seen: bool) -> bool:
+        if self.policy in (RevealPolicy.NEVER, RevealPolicy.FROM_START):
+            return self.policy is RevealPolicy.FROM_START
+        return was_seen or (self.state is State.DONE and (self.policy is RevealPolicy.AFTER_EACH or self._is_comparing))
+
+    def _first_difference(self) -> int:
+        theirs = self.judge.answers if self.judge and self.state is State.DONE else {}
+        differing = {slot for slot, answer in theirs.items() if self.answers.get(slot, answer)[:2] != answer[:2]}
+        return next((index for index, prompt in enumerate(self.prompts) if differing.intersection(prompt.slots)), 0)
+
+    def _load(self) -> None:
+        history = self._ledger.history()
+        self._saved, self.state = undisputed(history), state_of(self.prompts, submitted(history))
+        if self.state is State.DONE:
+            self._draft = Draft()
+        self._overlay()
+
+    def _overlay(self) -> None:
+        both = self._saved | self._draft.answers
+        self.answers = {slot: answer for slot, answer in both.items() if answer.settles and slot != REMARK}
+
+    def _first_open(self, start: int) -> int:
+        order = [*range(start, len(self.prompts)), *range(start)]
+        return next((index for index in order if self.prompts[index].is_open(self.answers)), start)
+
+    def _seconds(self) -> float:
+        return self._draft.seconds + min(self._clock() - self._since, _LONGEST_PAUSE)
+
+    def _last_choice_removed(self) -> None:
+        # "None of these" must be said, not left to happen; but a submitted item stays complete.
+        if self.state is State.DONE:
+            self.none_of_these(advance=False)
+        else:
+            self._change(dict.fromkeys(self.prompt.slots, RETRACTED), advance=False)
+
+    def _change(self, answers: Mapping[Slot, Answer], advance: bool) -> None:
+        if self.state is State.DONE:
+            self._record(Action.CHANGE, answers)
+        elif any(self.answers.get(slot, RETRACTED) != answer for slot, answer in answers.items()):
+            self._save_draft(replace(self._draft, moves=(*self._draft.moves, answers)))
+            self._remark_is_latest = False
+        if advance:
+            self.move_cursor(self.cursor + 1)
+
+    def _save_draft(self, draft: Draft) -> None:
+        draft = replace(draft, seconds=self._seconds())
+        with self._db.writing():
+            self._queue.save_draft(self._ledger.item, draft)
+        self._draft, self._since = draft, self._clock()
+        self.saves += 1
+        self._overlay()
+
+    def _record(self, action: Action, answers: Mapping[Slot, Answer]) -> None:
+        before = self.state
+        if self._ledger.record(action, answers):
+            self._remark_is_latest = REMARK in answers
+            self.saves += 1
+        self._load()
+        self.tally = self.tally.moved(before, self.state)

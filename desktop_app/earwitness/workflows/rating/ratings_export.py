@@ -1,0 +1,206 @@
+"""A study's ratings as the rows of a ratings table. Reports are computed from these same rows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+
+from earwitness.domain.bulk_memory import uncollected
+from earwitness.domain.ids import compact_json
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.rating import (
+    JUDGE,
+    REMARK,
+    RETRACTED,
+    Answer,
+    Rater,
+    RaterKind,
+    Rating,
+    Reveal,
+    Slot,
+    given_blind,
+    standing,
+)
+from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
+from earwitness.domain.rating.values import cell_text
+from earwitness.domain.studies.item import ItemSource
+from earwitness.domain.studies.study import Drawn, RevealPolicy, Study
+from earwitness.formats.ratings.standard import write_ratings
+from earwitness.store.rating import raters, ratings
+from earwitness.store.studies import studies
+from earwitness.store.team import exclusions
+from earwitness.workflows.project import Project, check_output, note_output
+from earwitness.workflows.studies import item_fields
+from earwitness.workflows.verify import screen
+
+_AFTER_REPEAT = RatingRow._fields.index("repeat") + 1
+
+
+def export(project: Project, study: Study, path: Path, progress: Progress = QUIETLY) -> int:
+    check(path)
+    return write(project, study, path, rows(project, study, progress))
+
+
+def check(path: Path) -> None:
+    check_output(path, "a ratings table", (".csv", ".tsv"))
+
+
+def write(project: Project, study: Study, path: Path, found: Sequence[RatingRow]) -> int:
+    check(path)
+    count = write_ratings(path, found)
+    note_output(project, study, "ratings table", path)
+    return count
+
+
+def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
+    """For each item, a name for its interview that no other interview in the study has."""
+    uses = Counter(name for _, name in {(s.dataset, s.transcript) for s in sources.values() if s.dataset})
+    return {
+        item: s.transcript if uses[s.transcript] < 2 else f"{s.dataset}/{s.transcript}" for item, s in sources.items()
+    }
+
+
+@uncollected()
+def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[RatingRow]:
+    db, criteria, plan = project.db, study.rubric.criteria, study.plan
+    order = {criterion.name: index for index, criterion in enumerate(criteria)}
+    scales = {c.name: (c.level.value, cell_text(c.points)) if c.level else (FREE_TEXT, "") for c in criteria}
+    epsilon, found = cell_text(plan.epsilon), list[RatingRow]()
+    compared, margin = "" if plan.table else plan.compare or "", cell_text(plan.margin)
+    version = f"v{study.rubric_version}"  # The letter stops a spreadsheet from reading it as a number.
+    common = RatingRow("", "", "", reveal_policy=plan.reveal.value, epsilon=epsilon, rubric_version=version)
+    of_criterion = {
+        name: common._replace(criterion=name, level=level, scale=scale, compared=compared, margin=margin)
+        for name, (level, scale) in scales.items()
+    }
+    view_of = lru_cache(1)(lambda item: studies.item(db, item).view)
+    with db.reading():
+        sources = studies.sources(db, study.id, corpus_too=True)
+        interviews = interview_names(sources)
+        known = item_fields.summaries(project, sources)
+        groups = {item: compact_json(held) for item, held in item_fields.groups(study, known).items() if held}
+        left_out = exclusions.standing(db, study.id)
+        who = {rater.id: rater for rater in raters.all_raters(db)}
+        reveals: dict[tuple[str, str], list[Reveal]] = defaultdict(list)
+        for reveal in ratings.reveals_of_study(db, study.id):
+            reveals[reveal.item, reveal.rater].append(reveal)
+        for item, of_item in groupby(ratings.of_study(db, study.id), attrgetter("item")):
+            progress.check()
+            if item not in sources:  # practice, gold or a repeat
+                continue
+            source = sources[item]
+            blanks = {
+                name: blank._replace(
+                    item=item,
+                    transcript=interviews[item],
+                    original_key=source.key,
+                    origin=source.origin.value,
+                    drawn="" if source.drawn is Drawn.TABLE else source.drawn.value,
+                    judge_split=source.split.value,
+                    groups=groups.get(item, ""),
+                    truth=item_fields.truth(criteria[order[name]], known.get(item)),
+                )
+                for name, blank in of_criterion.items()
+            }
+            for rater_id, group in groupby(of_item, attrgetter("rater")):
+                rater, revealed = who[rater_id], reveals.get((item, rater_id), ())
+                own = list(_own_rows(blanks, rater, list(group), revealed, plan.reveal))
+                if rater_id in left_out:
+                    own = [row._replace(excluded=left_out[rater_id], counted=False) for row in own]
+                if rater.kind is RaterKind.JUDGE and source.drawn is not Drawn.CORPUS:
+                    own = [row._replace(answer_words=view_of(item).answer_words(row.turn)) for row in own]
+                found += own
+        if plan.is_screen:
+            found = _with_reviewers(found, list(screen.reviewers_rows(project, study)), sources, scales, epsilon)
+    found += _untried(found, [item for item, source in sources.items() if source.drawn is Drawn.CORPUS], interviews)
+    position = {item: index for index, item in enumerate(interviews)}
+    found.sort(key=lambda row: (position[row.item], row.rater, row.repeat, order[row.criterion], row.facet, row.turn))
+    return found
+
+
+def _own_rows(
+    blanks: Mapping[str, RatingRow],
+    rater: Rater,
+    history: Sequence[Rating],
+    reveals: Sequence[Reveal],
+    policy: RevealPolicy,
+) -> Iterator[RatingRow]:
+    """One rater's rows on one item. `blanks` has what is the same for every rater, by criterion."""
+    current = standing(history)
+    remark = current.pop(REMARK, [RETRACTED])[-1]
+    entries = list(_entries(history, current, reveals, policy))
+    if not entries and remark != RETRACTED:
+        entries = [(Slot(next(iter(blanks))), RETRACTED, RowStatus.MISSING, "")]
+    about = (bool(remark.value), str(rater.kind))
+    for (criterion, turn, facet, repeat), answer, status, saw in entries:
+        blank = blanks[criterion]
+        counted = status is RowStatus.ANSWERED and not (saw and is_spoiled(saw, policy))
+        # By position, since naming thirty fields would take longer than all the rest.
+        given = (blank.item, rater.name, cell_text(answer.value), criterion, turn, facet, blank.transcript)
+        rest = (answer.note or remark.note, *about, status, saw, blank.level, blank.scale, counted)
+        yield RatingRow._make((*given, *rest, blank.original_key, repeat, *blank[_AFTER_REPEAT:]))
+
+
+def _with_reviewers(
+    judged: Sequence[RatingRow],
+    decided: Sequence[RatingRow],
+    sources: Mapping[str, ItemSource],
+    scales: Mapping[str, tuple[str, str]],
+    epsilon: str,
+) -> list[RatingRow]:
+    """If any reviewer had the screen's result in view, the study is an assisted one."""
+    policy = RevealPolicy.FROM_START if any(row.saw for row in decided) else RevealPolicy.NEVER
+    interviews = interview_names(sources)
+    filled = (
+        row._replace(
+            transcript=interviews[row.item],
+            level=scales[row.criterion][0],
+            scale=scales[row.criterion][1],
+            origin=sources[row.item].origin.value,
+            drawn=Drawn.SCREEN.value,
+            epsilon=epsilon,
+        )
+        for row in decided
+    )
+    return [row._replace(reveal_policy=policy.value) for row in (*judged, *filled)]
+
+
+def _untried(rows: Sequence[RatingRow], corpus: Sequence[str], interviews: Mapping[str, str]) -> Iterator[RatingRow]:
+    """What a judge has yet to reach of a corpus that it has begun, so that a part cannot pass for the whole."""
+    begun: dict[tuple[str, str], RatingRow] = {}
+    tried: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        if row.drawn == Drawn.CORPUS and row.repeat == 1:
+            begun.setdefault((row.rater, row.criterion), row)
+            tried[row.rater].add(row.item)
+    for (judge, _), row in begun.items():
+        blank = row._replace(
+            value="", turn=0, note="", status=RowStatus.MISSING, counted=False, origin="", groups="", truth=""
+        )
+        yield from (
+            blank._replace(item=item, transcript=interviews[item]) for item in corpus if item not in tried[judge]
+        )
+
+
+def _entries(
+    history: Sequence[Rating], current: Mapping[Slot, list[Answer]], reveals: Sequence[Reveal], policy: RevealPolicy
+) -> Iterator[tuple[Slot, Answer, RowStatus, str]]:
+    """The answer to each slot that counts, then the current one where that differs."""
+    if not reveals and all(len(answers) == 1 for answers in current.values()):
+        yield from [(slot, answer, RowStatus.of(answer.status), "") for slot, (answer,) in current.items()]
+        return
+    spoiling = [reveal for reveal in reveals if policy.spoils(reveal.shown)]
+    blind = standing(given_blind(history, spoiling)) if spoiling else current
+    saw = " ".join(sorted({reveal.shown for reveal in reveals}))
+    assisted = JUDGE * (len(spoiling) < len(reveals))
+    for slot in {**blind, **current}:
+        if slot == REMARK:
+            continue
+        versions = [(blind.get(slot, []), assisted)]
+        if current.get(slot) != blind.get(slot):
+            versions.append((current.get(slot, [RETRACTED]), saw))
+        for answers, seen in versions:
+            for answer in answers:
+                yield (slot, answer, RowStatus.CONFLICT if len(answers) > 1 else RowStatus.of(answer.status), seen)

@@ -1,0 +1,255 @@
+"""Bringing a ratings table into a study."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from earwitness.domain.errors import InputError, by_row
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.mapping import Choices
+from earwitness.domain.rating.questions import Prompt, prompts_for
+from earwitness.domain.rating.rating import (
+    REMARK,
+    RETRACTED,
+    Action,
+    Answer,
+    RaterKind,
+    Rating,
+    Slot,
+    Status,
+    given_blind,
+    remark,
+    undisputed,
+)
+from earwitness.domain.rating.ratings_table import RatingRow, RowStatus, is_spoiled
+from earwitness.domain.studies.rubric import Criterion
+from earwitness.domain.studies.study import CHECKS, Drawn, RevealPolicy, Study
+from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
+from earwitness.store.rating import raters
+from earwitness.store.rating.queues import Queue
+from earwitness.store.studies import studies
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating.ledger import Ledger
+from earwitness.workflows.rating.rating_files import RatingFiles
+from earwitness.workflows.rating.ratings_export import interview_names
+from earwitness.workflows.studies.studies import enrol
+
+_BATCH = 100  # one rater's answers to one item count as one
+
+
+@dataclass
+class RatingsImported:
+    imported: int = 0
+    changed: int = 0  # of those imported, the ones that replaced another answer
+    unchanged: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def sentence(self) -> str:
+        same = f"; {self.unchanged:,} already in the study" if self.unchanged else ""
+        return f"Imported {plural(self.imported, 'rating')}{same}."
+
+
+@dataclass
+class _Work:
+    """What the table holds of one rater on one item."""
+
+    blind: dict[Slot, Answer] = field(default_factory=dict)
+    later: dict[Slot, Answer] = field(default_factory=dict)
+    saw: set[str] = field(default_factory=set)
+    notes: dict[Slot, str] = field(default_factory=dict)
+    flagged: bool = False
+
+
+def import_table(
+    project: Project, study: Study, paths: Sequence[Path], choices: Choices, progress: Progress = QUIETLY
+) -> RatingsImported:
+    mapped = RatingFiles(paths, choices.encoding).mapped(choices, study.rubric.names)
+    result = import_rows(project, study, mapped.rows, progress)
+    result.warnings[:0] = mapped.warnings
+    return result
+
+
+def check(project: Project, study: Study, rows: Sequence[RatingRow], progress: Progress = QUIETLY) -> list[str]:
+    """What an import would warn of or refuse."""
+    warnings: list[str] = []
+    _checked(project, study, rows, warnings, progress)
+    return warnings
+
+
+def _checked(
+    project: Project, study: Study, rows: Sequence[RatingRow], warnings: list[str], progress: Progress
+) -> "_Checker":
+    checker = _Checker(project, study, rows, warnings)
+    errors = []
+    for row in rows:
+        progress.check()
+        try:
+            checker.take(row)
+        except InputError as error:
+            errors.append(error.at(file=row.file, place=row.place))
+    if errors:
+        raise by_row(errors)
+    if project.packet and (
+        others := {row.rater for row in rows if name_key(row.rater) != name_key(project.packet.name)}
+    ):
+        warnings.append(
+            f"This packet is {project.packet.name}'s, so it will not send back answers by {listed(sorted(others))}."
+        )
+    if left_out := [row.place for row in rows if _is_set_aside(row)]:
+        warnings.append(f"Left out, being in conflict or marked as not counted: {listed(left_out)}.")
+    return checker
+
+
+def import_rows(
+    project: Project, study: Study, rows: Sequence[RatingRow], progress: Progress = QUIETLY
+) -> RatingsImported:
+    """Every row is checked before any is stored."""
+    result, db = RatingsImported(), project.db
+    checker = _checked(project, study, rows, result.warnings, progress)
+    work = list(checker.work.items())
+    for start in range(0, len(work), _BATCH):
+        progress.report("Importing ratings", start / len(work))
+        with db.writing():
+            for (item, key), entry in work[start : start + _BATCH]:
+                rater = enrol(project, *checker.raters[key])
+                ledger = Ledger(Queue(db, study.id, rater.id), item, checker.prompts[item])
+                added = _store(ledger, entry, rater.kind, study.plan.reveal)
+                result.imported += len(added)
+                result.changed += sum(bool(rating.supersedes) and rating.slot not in entry.later for rating in added)
+                result.unchanged += len(entry.blind) + len(entry.later) - len(added)
+        db.give_way()
+    if result.changed:
+        result.warnings.append(
+            f"{plural(result.changed, 'answer')} in the study differed, and the table's replaced them."
+        )
+    return result
+
+
+def _is_set_aside(row: RatingRow) -> bool:
+    return row.status is RowStatus.CONFLICT or (
+        row.status is RowStatus.ANSWERED and not (row.counted or row.saw or row.excluded)
+    )
+
+
+def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -> list[Rating]:
+    # One note repeated on all of a person's rows is their note on the item; other notes explain one answer.
+    notes = set(work.notes.values())
+    repeated = len(work.notes) > 1 or len(ledger.prompts) == 1 or not (work.blind or work.later)
+    on_item = notes.pop() if len(notes) == 1 and repeated and kind is not RaterKind.JUDGE else ""
+    history = ledger.history()
+    earlier = undisputed(history).get(REMARK, RETRACTED)
+    were_blind = undisputed(given_blind(history, [r for r in ledger.reveals() if policy.spoils(r.shown)]))
+
+    def noted(answers: dict[Slot, Answer]) -> dict[Slot, Answer]:
+        own = {slot: note for slot, note in work.notes.items() if note not in (on_item, earlier.note)}
+        return {s: a._replace(note=own.get(s, "")) if a != RETRACTED else a for s, a in answers.items()}
+
+    # A blind answer that is already on record must not come back as a change to a later one.
+    blind = {
+        s: a
+        for s, a in noted(work.blind).items()
+        if were_blind.get(s, RETRACTED)[:2] != a[:2] or (a.note and were_blind[s] != a)
+    }
+    added = ledger.record(Action.IMPORT, blind)
+    for shown in sorted(work.saw):
+        ledger.reveal(shown)
+    added += ledger.record(Action.IMPORT, noted(work.later))
+    if on_item or work.flagged:
+        ledger.record(Action.IMPORT, {REMARK: remark(work.flagged or bool(earlier.value), on_item or earlier.note)})
+    return added
+
+
+class _Checker:
+    def __init__(self, project: Project, study: Study, rows: Sequence[RatingRow], warnings: list[str]) -> None:
+        self._db, self._study = project.db, study
+        sources = studies.sources(self._db, study.id, corpus_too=True, checks_too=True)
+        self._corpus = {item for item, source in sources.items() if source.drawn is Drawn.CORPUS}
+        own = {item: source for item, source in sources.items() if source.drawn not in CHECKS}
+        interviews = {item: name for item, name in interview_names(own).items() if name and item not in self._corpus}
+        uses = Counter(interviews.values())
+        self._keys = {source.key: item for item, source in own.items() if source.key}
+        self._items = {name: item for item, name in interviews.items() if uses[name] == 1} | {i: i for i in sources}
+        self._default = self._only_fit([row for row in rows if not row.criterion], warnings)
+        self.prompts: dict[str, list[Prompt]] = {}
+        self.raters: dict[str, tuple[str, RaterKind]] = {}
+        self.work: dict[tuple[str, str], _Work] = defaultdict(_Work)
+
+    def _only_fit(self, rows: Sequence[RatingRow], warnings: list[str]) -> Criterion | None:
+        """The criterion meant by rows that name none."""
+        criteria = self._study.rubric.criteria
+        values = {row.value for row in rows if row.status is RowStatus.ANSWERED}
+        if len(criteria) == 1 or not values:
+            return criteria[0]
+        fits = {c.name: _fitting(c, values) for c in criteria if c.level}
+        best = [name for name, count in fits.items() if count == max(fits.values()) > 0]
+        if len(best) != 1:
+            return None
+        warnings.append(f"Rows without a criterion were read as {quoted(best[0])}, whose scale their values fit.")
+        return self._study.rubric.criterion(best[0])
+
+    def take(self, row: RatingRow) -> None:
+        if row.rubric_version not in ("", f"v{self._study.rubric_version}") and not self._study.plan.table:
+            raise InputError(f"it answers another version of the rubric ({row.rubric_version[1:9]}) than this study's.")
+        if row.key in self._keys:
+            row = row._replace(item=self._keys[row.key], turn=0)
+        item = self._items.get(row.item)
+        if item is None and row.status is RowStatus.MISSING:
+            return
+        if item is None:
+            raise InputError(f"the study {quoted(self._study.name)} has no item {quoted(row.item)}.")
+        criterion = self._study.rubric.criterion(row.criterion) if row.criterion else self._default
+        if criterion is None:
+            names = listed((c.name for c in self._study.rubric.criteria), "or")
+            raise InputError(f"it needs a criterion column that says {names}.")
+        if item not in self.prompts:
+            self.prompts[item] = prompts_for(self._study.rubric, studies.item(self._db, item).view)
+        rater, slot = self._rater(row), Slot(criterion.name, row.turn, row.facet, row.repeat)
+        if self.raters[rater][1] is not RaterKind.JUDGE and (row.repeat > 1 or item in self._corpus):
+            what = "repeated runs" if row.repeat > 1 else "answers on items outside the study's sample"
+            raise InputError(f"only a judge can have {what}, and {quoted(row.rater)} is not marked as one.")
+        work, is_later = self.work[item, rater], is_spoiled(row.saw, self._study.plan.reveal)
+        work.flagged |= row.flagged
+        work.notes[slot] = row.note
+        if _is_set_aside(row) or (row.status is RowStatus.MISSING and not is_later):
+            return
+        self._check_slot(item, criterion, slot)
+        if row.status is RowStatus.ANSWERED:
+            answer = Answer(Status.ANSWERED, criterion.parse(row.value))
+        else:
+            answer = RETRACTED if row.status is RowStatus.MISSING else Answer(Status(row.status.value))
+        work.saw.update(row.saw.split())
+        if (work.later if is_later else work.blind).setdefault(slot, answer) != answer:
+            raise InputError(f"an earlier row gives {quoted(row.rater)} another answer to the same question.")
+
+    def _check_slot(self, item: str, criterion: Criterion, slot: Slot) -> None:
+        slots = [s for prompt in self.prompts[item] if prompt.criterion is criterion for s in prompt.slots]
+        if slot.facet not in criterion.facets:
+            facets = listed(map(quoted, criterion.facets), "or") if criterion.per_research_question else "blank"
+            raise InputError(f"the facet of {quoted(criterion.name)} must be {facets}.")
+        if slot._replace(repeat=1) not in slots:
+            turns = listed(sorted({s.turn for s in slots}), "or") if criterion.target.role else "blank"
+            raise InputError(f"for {quoted(criterion.name)} on this item the turn must be {turns}.")
+
+    def _rater(self, row: RatingRow) -> str:
+        key = name_key(row.rater)
+        if key not in self.raters:
+            known = raters.find(self._db, row.rater)
+            stated = RaterKind(row.rater_kind) if row.rater_kind else None
+            kind = stated or (known.kind if known else RaterKind.PERSON)
+            if known and (known.kind is RaterKind.JUDGE) != (kind is RaterKind.JUDGE):
+                raise InputError(f"{quoted(known.name)} is a {known.kind} in this project, not a {kind}.")
+            self.raters[key] = (clean_name(row.rater, "rater"), kind)
+        return key
+
+
+def _fitting(criterion: Criterion, values: Iterable[str]) -> int:
+    count = 0
+    for value in values:
+        try:
+            criterion.parse(value)
+            count += 1
+        except InputError:
+            continue
+    return count

@@ -1,0 +1,1 @@
+"""Designing, creating and extending studies, and their rubrics."""

@@ -1,0 +1,92 @@
+"""The interviews that a study can draw from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.progress import Progress
+from earwitness.domain.simulation.simulation import is_incomplete
+from earwitness.domain.studies.excerpts import Interview
+from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.studies.study import NO_COMPARISON, Plan
+from earwitness.domain.studies.trait_balance import Levels
+from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Dataset
+from earwitness.domain.verify.decision import Standing
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.store.transcripts import transcripts
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies.item_fields import MOST_GROUPS, truth, value_of
+from earwitness.workflows.transcripts import browsing
+
+_NOT_ACCEPTED = "no reviewer's acceptance"
+
+
+def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[str]:
+    """The fields that divide these datasets into a few groups."""
+    names = {dataset.name for dataset in browsing.named_datasets(project, datasets)}
+    values: dict[str, set[str]] = defaultdict(set)
+    total = 0
+    for summary in browsing.each_summary(project):
+        if summary.dataset in names:
+            total += 1
+            for name in ("origin", "dataset", *TEXT_FIELDS, *summary.details.metadata):
+                values[name].add(value_of(summary, name))
+    most = min(MOST_GROUPS, max(total - 1, 2))
+    return [name for name, found in values.items() if 2 <= len(found - {""}) <= most]
+
+
+def material(
+    project: Project, datasets: Sequence[Dataset], plan: Plan, progress: Progress
+) -> tuple[list[Interview], str, list[str]]:
+    """The interviews that can be drawn from, the field compared, and what was left out."""
+    field = plan.compare or "origin"
+    interviews, hashes = [], set()
+    left_out: Counter[str] = Counter()
+    for summary, text_hash, outline in transcripts.outlines(project.db, [dataset.id for dataset in datasets]):
+        progress.check()
+        interview = Interview(summary.revision, outline, "" if field == NO_COMPARISON else value_of(summary, field))
+        if plan.accepted_only and summary.standing is not Standing.ACCEPTED:
+            left_out[_NOT_ACCEPTED] += 1
+        elif is_incomplete(summary.details):
+            left_out["a simulation that is incomplete"] += 1
+        elif not interview.exchanges:
+            left_out["no question followed by an answer"] += 1
+        elif text_hash in hashes:
+            left_out["the same text as another"] += 1
+        else:
+            interviews.append(interview)
+            hashes.add(text_hash)
+    if not interviews and list(left_out) == [_NOT_ACCEPTED]:
+        raise InputError("no transcript of these has been accepted. Verify some first.", file=project.path.name)
+    if not interviews:
+        cause = "no transcript has a question followed by an answer. Check the speakers' roles."
+        raise InputError(cause if left_out else "there are no transcripts. Import some first.", file=project.path.name)
+
+    warnings = []
+    groups = {interview.group for interview in interviews} - {""}
+    if len(groups) >= 2:
+        left_out[f"no known {field}"] += sum(not interview.group for interview in interviews)
+        interviews = [interview for interview in interviews if interview.group]
+    elif plan.compare not in (None, NO_COMPARISON):
+        has = f"only the value {quoted(*groups)}" if groups else "no value"
+        others = listed(comparable_fields(project, plan.datasets), "or") or "none"
+        raise InputError(f"{quoted(field)} has {has} in these transcripts. Fields that can be compared: {others}.")
+    elif field != NO_COMPARISON:
+        warnings.append("No groups are compared: the transcripts do not include both human and generated ones.")
+        field = NO_COMPARISON
+        interviews = [replace(interview, group="") for interview in interviews]
+    warnings += [f"Left out: {plural(n, 'transcript')} with {reason}." for reason, n in left_out.items() if n]
+    return interviews, field, warnings
+
+
+def assigned_levels(project: Project, rubric: Rubric, interviews: Sequence[Interview]) -> dict[Interview, Levels]:
+    """Of the interviews that have a right answer to every criterion that any has one to."""
+    own = {interview.revision: interview for interview in interviews}
+    levels = {
+        own[summary.revision]: tuple((c.name, level) for c in rubric.criteria if (level := truth(c, summary)))
+        for summary in browsing.each_summary(project)
+        if summary.revision in own
+    }
+    most = max(map(len, levels.values()), default=0)
+    return {interview: held for interview, held in levels.items() if held and len(held) == most}

@@ -1,0 +1,40 @@
+"""Finding a rubric by name or file."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+from earwitness.bundled import resource
+from earwitness.domain.errors import InputError
+from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.words import listed, quoted
+from earwitness.formats.source import Source
+
+_FOR_SIMULATIONS = ("simulated-answer", "question-review", "examiner-steps")
+
+
+def _read(path: Path) -> Rubric:
+    from earwitness.formats.rubric_file import read_rubric  # pydantic is slow to load
+
+    return read_rubric(Source.of(path))
+
+
+@cache
+def built_in() -> dict[str, Rubric]:
+    paths = sorted(resource("rubrics").glob("*.toml"), key=lambda path: (path.stem != "realism", path.stem))
+    return {path.stem: _read(path) for path in paths}
+
+
+def for_transcripts() -> list[Rubric]:
+    """Without those whose items only a simulation can supply."""
+    return [rubric for name, rubric in built_in().items() if name not in _FOR_SIMULATIONS]
+
+
+def load(name_or_file: str) -> Rubric:
+    if name_or_file in built_in():
+        return built_in()[name_or_file]
+    if not os.path.exists(name_or_file):  # noqa: PTH110
+        raise InputError(
+            f"{quoted(name_or_file)} is neither a file nor a built-in rubric. Those are {listed(built_in(), limit=99)}."
+        )
+    return _read(Path(name_or_file))

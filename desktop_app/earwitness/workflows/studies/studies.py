@@ -1,0 +1,176 @@
+"""A project's studies: their items, their raters and how far they have got."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.judges.judge import JudgeProgress
+from earwitness.domain.rating.rating import Rater, RaterKind
+from earwitness.domain.studies.item import BlindView, Item, ItemSource
+from earwitness.domain.studies.study import NO_COMPARISON, Drawn, RaterProgress, Split, Study, Tally, Unit
+from earwitness.domain.verify.edits import phrase_pattern
+from earwitness.domain.words import clean_name, listed, plural, quoted
+from earwitness.store.rating import queues, raters
+from earwitness.store.studies import studies
+from earwitness.store.transcripts import transcripts
+from earwitness.store.verify import corrections
+from earwitness.workflows.judges import judges
+from earwitness.workflows.project import Project
+
+
+@dataclass(frozen=True)
+class Overview:
+    study: Study
+    groups: dict[str, int]
+    interviews: int
+    progress: tuple[RaterProgress, ...]
+    warnings: tuple[str, ...]
+    held_back: int  # items in the test split
+    judges: tuple[JudgeProgress, ...]
+    changed: tuple[ItemSource, ...]  # items whose text has since been corrected
+    checks: Counter[Drawn]
+
+    @property
+    def facts(self) -> tuple[tuple[str, str], ...]:
+        plan, rubric = self.study.plan, self.study.rubric
+        count = sum(self.groups.values())
+        version = f"{rubric.title} (version {self.study.rubric_version[:8]})"
+        if plan.is_screen:
+            return (
+                ("Rubric", version),
+                ("Items", f"{plural(count, 'revision')} of {plural(self.interviews, 'transcript')}, whole"),
+                ("Raters", "Reviewers, by their decisions on the Verify page"),
+            )
+        if plan.table or plan.prepared:
+            size = f"{plural(count, 'item')}, from {plural(self.interviews, 'known interview')}"
+            return (
+                ("Made from", plan.table or f"A random sample of {plan.prepared}"),
+                ("Items", size),
+                ("Criteria", listed(c.label for c in rubric.criteria)),
+            )
+        items = plural(count, plan.unit.value)
+        if plan.unit is Unit.EXCERPT:
+            items += f" of about {plural(plan.size, 'exchange')}"
+        groups = ", ".join(f"{name} {n:,}" for name, n in sorted(self.groups.items()))
+        shared = "every item" if plan.shared_percent == 100 else f"{plan.shared_percent}% of items, one for the rest"
+        counts = {
+            "practice item": self.checks[Drawn.PRACTICE],
+            "gold item": self.checks[Drawn.GOLD],
+            "repeat": plan.repeats,
+        }
+        checks = listed(plural(n, noun) for noun, n in counts.items() if n)
+        split = f"{plural(self.held_back, 'item')}, from {plan.test_percent}% of the interviews"
+        return (
+            ("Rubric", version),
+            ("Items", f"{items}, from {plural(self.interviews, 'interview')}"),
+            ("Datasets", listed(plan.datasets) + ", accepted transcripts only" * plan.accepted_only),
+            ("Compares", "Nothing" if plan.compare == NO_COMPARISON else f"{plan.compare}: {groups}"),
+            *([("Margin", f"{plan.margin:g} points, for equivalence")] if plan.compare != NO_COMPARISON else []),
+            *([("Balanced on", listed(plan.balanced))] if plan.balanced else []),
+            *([("Masked", listed(cue.label for cue in plan.masks).capitalize())] if plan.masks else []),
+            ("Overlap", f"Planned with {plural(plan.overlap or len(plan.raters), 'rater')} for {shared}"),
+            ("Judge shown", plan.reveal.label),
+            *([("Test split", split)] if plan.test_percent else []),
+            *([("Also in queues", f"{checks}; in no result")] if checks else []),
+            *([("Follows", f"{plan.follows}, on the same items with an earlier rubric")] if plan.follows else []),
+            ("Seed", str(plan.seed)),
+        )
+
+
+def all_studies(project: Project) -> list[Study]:
+    return [study for study in studies.all_studies(project.db) if not study.plan.is_unlisted]
+
+
+def named(project: Project, name: str) -> Study:
+    study = studies.find(project.db, name)
+    if study is None or study.plan.is_unlisted:
+        has = listed(quoted(other.name) for other in all_studies(project)) or "none"
+        raise InputError(f"there is no study {quoted(name)}. It has {has}.", file=project.path.name)
+    return study
+
+
+def items(project: Project, study: Study, corpus_too: bool = False) -> Iterator[tuple[Item, ItemSource]]:
+    sources = studies.sources(project.db, study.id, corpus_too, checks_too=bool(project.packet))
+    return ((studies.item(project.db, item), source) for item, source in sources.items())
+
+
+def overview(project: Project, study: Study) -> Overview:
+    db = project.db
+    with db.reading():
+        sources, tallies = studies.sources(db, study.id).values(), queues.tallies(db, study.id)
+        stale = changed_items(project, study)
+        changed = tuple(source for source in sources if source.item in stale)
+        edited = (
+            f"The text of {plural(len(changed), 'item')} has been corrected since the draw. "
+            "Raters see, and ratings stay with, the text as it was."
+        )
+        return Overview(
+            study,
+            dict(Counter(source.group for source in sources)),
+            len({(source.dataset, source.transcript) for source in sources if source.transcript}),
+            tuple(
+                RaterProgress(rater, tallies[rater.id])
+                for rater in raters.all_raters(db)
+                if rater.id in tallies and rater.kind is not RaterKind.KEY
+            ),
+            (*studies.draw_warnings(db, study.id), *[edited] * bool(changed)),
+            sum(source.split is Split.TEST for source in sources),
+            tuple(judges.progress(project, study)),
+            changed,
+            Counter(source.drawn for source in studies.sources(db, study.id, checks_too=True).values()),
+        )
+
+
+def moved_items(project: Project, study: Study) -> dict[str, int | None]:
+    """For each item whose transcript has a newer revision, its first turn there; None if its own text changed."""
+    db = project.db
+    edited = {} if study.plan.prepared else studies.edited_since(project.db, study.id)
+    turns_of = lru_cache(2)(lambda revision: transcripts.turns(db, revision))
+    sources = studies.sources(db, study.id, True, True) if edited and study.plan.masks else {}
+
+    def unmasked(item: str) -> BlindView:
+        if source := sources.get(item):
+            return BlindView.of(turns_of(source.revision)[source.first_turn - 1 : source.last_turn])
+        return studies.item(db, item).view
+
+    return {item: unmasked(item).place_in(turns_of(now), study.plan.is_screen) for item, now in edited.items()}
+
+
+def changed_items(project: Project, study: Study) -> set[str]:
+    return {item for item, place in moved_items(project, study).items() if place is None}
+
+
+def redaction_caution(project: Project, study: Study) -> list[str]:
+    """An item keeps the words that it was drawn with, and is about to be sent somewhere."""
+    db = project.db
+    if not (changed := changed_items(project, study)):
+        return []
+    revisions = (revision for key in corrections.corrected(db) for revision in corrections.revisions(db, key))
+    removed = phrase_pattern([phrase for revision in revisions for phrase in revision.redacted])
+    count = sum(any(removed.search(turn.text) for turn in studies.item(db, item).view.turns) for item in changed)
+    advice = "To take them out, choose Make redactions permanent in Verify."
+    return [f"Words that were redacted after the draw are still in {plural(count, 'item')}. {advice}"] * bool(count)
+
+
+def people(project: Project) -> list[str]:
+    return [rater.name for rater in raters.all_raters(project.db) if rater.kind is RaterKind.PERSON]
+
+
+def work_of(project: Project, person: str) -> list[tuple[Study, Tally]]:
+    """The studies in which this person has items."""
+    rater = raters.find(project.db, person)
+    if rater is None:
+        return []
+    work = [(study, queues.Queue(project.db, study.id, rater.id).tally()) for study in all_studies(project)]
+    return [(study, tally) for study, tally in work if tally.total]
+
+
+def enrol(project: Project, name: str, kind: RaterKind | None = None) -> Rater:
+    """The rater of this name, added if new. With no `kind`, anyone but a judge will do."""
+    name = clean_name(name, "rater")
+    rater = raters.find(project.db, name) or raters.add(project.db, name, kind or RaterKind.PERSON)
+    if (rater.kind is RaterKind.JUDGE) != (kind is RaterKind.JUDGE):
+        raise InputError(f"{quoted(rater.name)} is already the name of a {rater.kind} in this project.")
+    return rater

@@ -1,0 +1,280 @@
+"""Previewing and creating a study."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from random import Random
+from statistics import median_high
+
+from earwitness.domain.bulk_memory import uncollected
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import new_id
+from earwitness.domain.judges.judge_results import ALT_TEST_ITEMS
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.values import cell_text
+from earwitness.domain.studies.assignment import assign, check_fit, check_plan
+from earwitness.domain.studies.cues import Cue
+from earwitness.domain.studies.draw import Draw, draw, held_back, tiles
+from earwitness.domain.studies.excerpts import Interview, Span
+from earwitness.domain.studies.item import BlindView, Item, Origins
+from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.studies.study import (
+    DEFAULT_ITEMS,
+    DEFAULT_MARGIN,
+    NO_COMPARISON,
+    TRAITS_RUBRIC,
+    Drawn,
+    Plan,
+    Split,
+    State,
+    Study,
+    Unit,
+)
+from earwitness.domain.studies.trait_balance import balanced, most_even, unevenness
+from earwitness.domain.transcripts.transcript import Dataset, Guide
+from earwitness.domain.words import clean_name, listed, plural, quoted
+from earwitness.store.rating import ratings
+from earwitness.store.rating.queues import Queue
+from earwitness.store.studies import studies
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating.ledger import Ledger
+from earwitness.workflows.studies.cutting import Cutter, Place
+from earwitness.workflows.studies.eligible_interviews import assigned_levels, material
+from earwitness.workflows.studies.studies import enrol
+from earwitness.workflows.transcripts import browsing
+
+_SHORTEST_LIMIT = 10
+_FOR_EQUIVALENCE = 170  # at the default margin
+
+
+@dataclass(frozen=True)
+class Preview:
+    """Exactly what creating the study would store."""
+
+    rubric: Rubric
+    plan: Plan
+    draw: Draw
+    queues: dict[str, list[int]]
+    warnings: tuple[str, ...]
+    example: BlindView
+    test: frozenset[Interview]
+    seen: tuple[tuple[int, str, str], ...]  # an item, a rater, and what an earlier study showed them of it
+
+    @property
+    def power(self) -> str:
+        """Empty unless the study could test equivalence."""
+        if len(self.draw.groups) < 2 or not any(c.level and c.level.is_ordered for c in self.rubric.criteria):
+            return ""
+        smallest, margin = min(self.draw.groups, key=lambda group: group.items), self.plan.margin
+        needed = float(f"{_FOR_EQUIVALENCE * (DEFAULT_MARGIN / margin) ** 2:.2g}")
+        return (
+            f"Showing equivalence takes about {needed:,.0f} independent excerpts a group "
+            f"(SD 0.78, 80% power). This has {smallest.items:,}, from {plural(smallest.interviews, 'interview')}."
+        )
+
+    @property
+    def sentence(self) -> str:
+        groups, loads = self.draw.groups, sorted({len(queue) for queue in self.queues.values()})
+        each = f"{loads[0]:,}" if len(loads) == 1 else f"{loads[0]:,} to {loads[-1]:,}"
+        items = plural(len(self.draw.spans), self.plan.unit.value)
+        interviews = plural(sum(group.interviews for group in groups), "interview")
+        held = sum(span.interview in self.test for span in self.draw.spans)
+        source = f" from {interviews}" if items != interviews else ""
+        split = f" That puts {held:,} in the test split." if held else ""
+        return f"{items}{source}; {each} for each rater.{split}"
+
+
+@uncollected()
+def preview(
+    project: Project, rubric: Rubric, plan: Plan, progress: Progress = QUIETLY, among: Collection[str] | None = None
+) -> Preview:
+    """`among` narrows the draw to those revisions."""
+    project.require_whole()
+    check_plan(plan)
+    if rubric.name == TRAITS_RUBRIC or plan.unit.is_fixed:
+        plan = replace(plan, compare=plan.compare or NO_COMPARISON)
+    check_fit(rubric, plan)
+    if all(criterion.only_with not in ("", "excerpt") for criterion in rubric.criteria):
+        raise InputError("This rubric asks nothing of an excerpt. For an exam, use Check the examiner.")
+    with project.db.reading():
+        datasets = browsing.named_datasets(project, plan.datasets)
+        interviews, compare, warnings = material(project, datasets, plan, progress)
+        if among is not None and not (interviews := [each for each in interviews if each.revision in among]):
+            raise InputError("None of these transcripts can be drawn from.")
+        rubric = rubric.bound_to(shared_guide(datasets)) if rubric.needs_guide else rubric
+        progress.report("Drawing items")
+        interviews, plan = _balance(project, rubric, interviews, plan, warnings)
+        drawn = draw(interviews, plan)
+        plan = replace(
+            plan,
+            raters=tuple(clean_name(name, "rater") for name in plan.raters),
+            items=len(drawn.spans),
+            datasets=tuple(dataset.name for dataset in datasets),
+            compare=compare,
+            masks=tuple(cue for cue in Cue if cue in plan.masks),
+            word_limit=_word_limit(drawn.spans) if Cue.LENGTH in plan.masks else 0,
+            overlap=plan.overlap or len(plan.raters),
+        )
+        queues = assign([span.interview.group for span in drawn.spans], plan)
+        if plan.overlap == 1 or plan.shared_percent == 0:
+            warnings.append("No item has two raters, so there will be no agreement to report.")
+        test = held_back(drawn.spans, plan)
+        if 0 < sum(span.interview in test for span in drawn.spans) < ALT_TEST_ITEMS:
+            warnings.append(f"The test split has fewer than the {ALT_TEST_ITEMS} items that a judge's verdict needs.")
+        if seen := tuple(seen_before(project, rubric, drawn.spans)):
+            who = listed(sorted({name for _, name, _ in seen}))
+            count = len({index for index, _, _ in seen})
+            warnings.append(
+                f"In an earlier study or on a report card, {who} saw others' answers on {count:,} of these items, "
+                "so theirs cannot be blind. Another seed draws other items."
+            )
+        _, example = next(_views(project, plan, drawn.spans[:1]))
+    return Preview(rubric, plan, drawn, queues, (*warnings, *drawn.warnings), example, test, seen)
+
+
+def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iterator[tuple[int, str, str]]:
+    """Whoever looks behind a report card sees the whole interview, however it is cut here."""
+    index = {(span.interview.revision, span.start + 1, span.stop): number for number, span in enumerate(spans)}
+    for study in studies.all_studies(project.db):
+        if not study.plan.prepared and {c.name for c in study.rubric.criteria} & {c.name for c in rubric.criteria}:
+            revealed = ratings.revealed_spans(project.db, study.id)
+            if study.plan.is_unlisted:
+                for revision, name, shown in sorted({(row[0], *row[3:]) for row in revealed}):
+                    yield from ((number, name, shown) for key, number in index.items() if key[0] == revision)
+            else:
+                for revision, first, last, name, shown in revealed:
+                    if (revision, first, last) in index:
+                        yield index[revision, first, last], name, shown
+
+
+def free_name(project: Project, name: str) -> str:
+    name = clean_name(name, "study")
+    if studies.find(project.db, name):
+        raise InputError(f"There is already a study called {quoted(name)}. Choose another name.")
+    return name
+
+
+@uncollected()
+def create(project: Project, name: str, planned: Preview, progress: Progress = QUIETLY) -> Study:
+    db, spans = project.db, planned.draw.spans
+    study = Study(new_id(), free_name(project, name), planned.rubric, planned.plan, planned.rubric.version)
+    items: dict[int, Item] = {}
+    for index, view in _views(project, study.plan, spans):
+        progress.report("Cutting items", len(items) / len(spans))
+        items[index] = Item(new_id(), view)
+    # Stored in a shuffled order, so that matched items are not neighbours in any listing.
+    order = Random(f"{study.plan.seed}/store").sample(range(len(spans)), len(spans))
+    with db.writing():
+        free_name(project, study.name)
+        studies.add(db, study)
+        studies.add_draw(
+            db,
+            study,
+            study.plan.drawn,
+            planned.warnings,
+            [(items[i], origins(spans[i], planned.test or None)) for i in order],
+        )
+        for rater, queue in planned.queues.items():
+            Queue(db, study.id, enrol(project, rater).id).fill((items[i].id, State.PENDING) for i in queue)
+        for index, rater, shown in planned.seen:
+            Ledger(Queue(db, study.id, enrol(project, rater).id), items[index].id).reveal(shown)
+    return study
+
+
+def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iterator[tuple[Item, Origins]]:
+    """Every interview that the study could have drawn from, cut into items like its own."""
+    if study.plan.is_screen:
+        raise InputError("The screen already has every transcript. Run it on the study's own items.")
+    if not study.plan.is_cut:
+        raise InputError(
+            "This study was made from a ratings table or a simulation, so it is not a sample of a dataset."
+        )
+    datasets = browsing.named_datasets(project, study.plan.datasets)
+    later = studies.imported_since(project.db, study.id)
+    for interview in material(project, datasets, study.plan, progress)[0]:
+        if interview.revision not in later:
+            progress.check()
+            spans = tiles(interview, study.plan)
+            yield from ((Item(new_id(), view), origins(spans[i])) for i, view in _views(project, study.plan, spans))
+
+
+def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origins]]:
+    """Items like the study's own that share no turn with any of them, from each group in turn."""
+    if not study.plan.is_cut:
+        raise InputError("This study was not drawn from a dataset, so no more items can be.")
+    sources = studies.sources(project.db, study.id, checks_too=True).values()
+    used, pools = defaultdict[tuple[str, str], set[int]](set), defaultdict[str, list[Span]](list)
+    for source in sources:
+        used[source.dataset, source.transcript].update(range(source.first_turn - 1, source.last_turn))
+    names = {summary.revision: (summary.dataset, summary.id) for summary in browsing.each_summary(project)}
+    datasets = browsing.named_datasets(project, study.plan.datasets)
+    random = Random(f"{study.plan.seed}/spare/{len(sources)}")
+    for interview in material(project, datasets, study.plan, QUIETLY)[0]:
+        taken = used[names[interview.revision]]
+        pools[interview.group] += [s for s in tiles(interview, study.plan) if taken.isdisjoint(range(s.start, s.stop))]
+    rounds = zip_longest(*(random.sample(pool, min(len(pool), count)) for pool in pools.values()))
+    spans = [span for members in rounds for span in members if span][:count]
+    if len(spans) < count:
+        left = plural(len(spans), study.plan.unit.value)
+        raise InputError(f"Only {left} of these datasets are not in the study already. Ask for fewer, or import more.")
+    return [
+        (Item(new_id(), view), origins(spans[index]))
+        for index, view in sorted(_views(project, study.plan, spans), key=lambda each: each[0])
+    ]
+
+
+def add_corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> None:
+    if not studies.has_corpus(project.db, study.id):
+        progress.report("Cutting the dataset into items")
+        items = list(corpus(project, study, progress))
+        with project.db.writing():
+            if not studies.has_corpus(project.db, study.id):
+                studies.add_draw(project.db, study, Drawn.CORPUS, (), items)
+
+
+def origins(span: Span, test: Collection[Interview] | None = None) -> Origins:
+    split = Split.NONE if test is None else Split.TEST if span.interview in test else Split.TUNING
+    return Origins(span.interview.revision, span.start + 1, span.stop, span.interview.group, split=split)
+
+
+def _views(project: Project, plan: Plan, spans: Sequence[Span]) -> Iterator[tuple[int, BlindView]]:
+    return Cutter(project, plan).views(list(map(Place.of, spans)))
+
+
+def _balance(
+    project: Project, rubric: Rubric, interviews: list[Interview], plan: Plan, warnings: list[str]
+) -> tuple[list[Interview], Plan]:
+    """Where whole interviews are guessed at, those to draw: as even as can be in the levels of every trait."""
+    levels = assigned_levels(project, rubric, interviews)
+    if not levels:
+        if rubric.name == TRAITS_RUBRIC:
+            warnings.append("No transcript has an assigned trait in its metadata, so the guesses cannot be scored.")
+        return interviews, plan
+    if plan.unit is not Unit.INTERVIEW or any(interview.group for interview in interviews):
+        warnings.append("Traits are balanced only in a study of whole interviews that compares no groups.")
+        return interviews, plan
+    count = plan.items or min(most_even(levels), DEFAULT_ITEMS - 1)
+    chosen = balanced(levels, count, Random(f"{plan.seed}/balance"))
+    traits = dict(next(iter(levels.values())))
+    possible = {name: {cell_text(o.value): o.label for o in rubric.criterion(name).options} for name in traits}
+    if lacking := len(interviews) - len(levels):
+        warnings.append(f"Left out: {plural(lacking, 'transcript')} without every assigned trait.")
+    warnings += unevenness([levels[interview] for interview in chosen], possible)
+    return chosen, replace(plan, items=count, balanced=tuple(traits))
+
+
+def _word_limit(spans: Sequence[Span]) -> int:
+    """The median answer of the group that says least."""
+    answers: dict[str, list[int]] = defaultdict(list)
+    for span in spans:
+        roles, words = span.interview.outline
+        answers[span.interview.group] += [words[at] for at in range(span.start, span.stop) if roles[at] == "p"]
+    return max(min(map(median_high, answers.values())), _SHORTEST_LIMIT)
+
+
+def shared_guide(datasets: Sequence[Dataset]) -> Guide:
+    guides = {dataset.guide for dataset in datasets if dataset.guide}
+    if len(guides) > 1:
+        raise InputError("This rubric uses the interview guide, but the datasets have different guides.")
+    return guides.pop() if guides else Guide()

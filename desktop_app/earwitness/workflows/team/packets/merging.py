@@ -1,0 +1,101 @@
+"""Merging what packets send back. It is a union of records, so neither order nor clocks nor repeating matter."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.team.packet import RETURN_SUFFIX, PacketKind, Parcel
+from earwitness.domain.words import plural
+from earwitness.formats import return_file
+from earwitness.store import project_file
+from earwitness.store.team import packet_returns, packets
+from earwitness.workflows.project import SUFFIX, Project
+from earwitness.workflows.team.packets import conflicts
+from earwitness.workflows.team.packets.merged import Merged
+from earwitness.workflows.team.packets.merging_ratings import RatingsMerger
+from earwitness.workflows.team.packets.merging_reviews import merge_review
+
+
+@dataclass
+class Merge:
+    files: list[Merged] = field(default_factory=list)
+    refused: dict[Path, str] = field(default_factory=dict)
+    conflicts: int = 0  # open in the project afterwards
+
+    @property
+    def added(self) -> int:
+        return sum(file.total for file in self.files)
+
+    @property
+    def sentence(self) -> str:
+        totals = Merged("", "")
+        for file in self.files:
+            totals.added.update(file.added)
+        clash = f" {plural(self.conflicts, 'conflict waits', 'conflicts wait')} for the lead." * bool(self.conflicts)
+        return f"{totals.news}, from {plural(len(self.files), 'file')}.{clash}"
+
+
+class _PreviewError(Exception):
+    """Rolls the transaction back."""
+
+
+def is_mergeable(project: Project, path: Path) -> bool:
+    """Whether a dropped file is a packet or a return, and not a project or a transcript."""
+    if path.suffix.lower() != SUFFIX:
+        return RETURN_SUFFIX in path.name.lower()
+    if path.absolute() == project.path:
+        return False
+    with suppress(InputError, StorageError), Project(path) as opened:
+        return opened.packet is not None
+    return True  # The merge says what is wrong with it.
+
+
+def read(project: Project, path: Path) -> Parcel:
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise InputError("there is no such file.")
+    if os.path.samefile(path, project.path):  # noqa: PTH121 (Opening it as a plain file would drop its locks.)
+        raise InputError("this is the project itself.")
+    if return_file.is_return(path):
+        return return_file.read(path)
+    with Project(path) as opened:
+        if opened.packet is None:
+            raise InputError("this is a whole project, and not a packet.")
+        return packet_returns.read(opened.db, opened.packet)
+
+
+def merge(project: Project, paths: Sequence[Path], dry_run: bool = False, progress: Progress = QUIETLY) -> Merge:
+    """All of the files or none. A dry run does the same work and takes it back, and lists what it would refuse."""
+    project.require_whole()
+    db, result, ratings = project.db, Merge(), RatingsMerger(project)
+    with suppress(_PreviewError), db.writing():
+        for done, path in enumerate(paths):
+            progress.report(f"Merging {path.name}", done / len(paths))
+            try:
+                parcel = read(project, path)
+                if parcel.packet.project != project_file.get_value(db, "id"):
+                    raise InputError("it comes from another project.")
+                with db.attempting():
+                    file = Merged(path.name, parcel.packet.name)
+                    file.left_out["not this person's"] += parcel.by_others
+                    if parcel.packet.kind is PacketKind.RATING:
+                        ratings.merge(parcel, file)
+                    else:
+                        merge_review(project, parcel, file)
+                    packets.note_merged(db, parcel.packet)
+                result.files.append(file)
+            except InputError as error:
+                result.refused[path] = str(InputError(error.cause, file=path.name))
+            except StorageError as error:
+                if not str(error).startswith((f"{path.name}:", f"{path}:")):
+                    raise
+                result.refused[path] = str(error)
+        result.conflicts = len(conflicts.open_conflicts(project))
+        if dry_run:
+            raise _PreviewError
+        if result.refused:
+            raise InputError("\n".join([*result.refused.values(), "Nothing was merged."]))
+    return result

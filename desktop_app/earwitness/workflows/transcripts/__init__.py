@@ -1,0 +1,1 @@
+"""Importing, finding and reading transcripts."""

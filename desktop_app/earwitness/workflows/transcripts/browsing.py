@@ -1,0 +1,79 @@
+"""Finding and reading transcripts, and keeping each dataset's guide."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.transcripts.transcript import Dataset, Guide, Topic, TranscriptFilter, TranscriptSummary, Turn
+from earwitness.domain.words import listed, name_key, quoted
+from earwitness.store.datasets import datasets
+from earwitness.store.transcripts import search, transcripts
+from earwitness.workflows.project import Project
+from earwitness.workflows.transcripts import indexing
+
+
+def all_datasets(project: Project) -> list[Dataset]:
+    return datasets.all_datasets(project.db)
+
+
+def named_datasets(project: Project, names: Sequence[str]) -> list[Dataset]:
+    """Those named, or all of them if none is."""
+    known = {name_key(dataset.name): dataset for dataset in all_datasets(project)}
+    for name in names:
+        if name_key(name) not in known:
+            has = listed(quoted(dataset.name) for dataset in known.values()) or "none"
+            raise InputError(f"there is no dataset {quoted(name)}. It has {has}.", file=project.path.name)
+    wanted = {name_key(name) for name in names}
+    return [dataset for key, dataset in known.items() if key in wanted or not wanted]
+
+
+def dataset_names(project: Project, name: str) -> set[str]:
+    """That one, as the project spells it, or all of them if `name` is empty."""
+    return {dataset.name for dataset in named_datasets(project, [name] if name else [])}
+
+
+def count(project: Project) -> int:
+    return transcripts.count(project.db)
+
+
+def matching(project: Project, wanted: TranscriptFilter, progress: Progress = QUIETLY) -> list[int]:
+    """Handles for `summaries`, so that a list can load one page at a time."""
+    if wanted.search.strip():
+        indexing.catch_up(project, progress)
+    return search.matching(project.db, wanted)
+
+
+def summaries(project: Project, handles: Sequence[int]) -> dict[int, TranscriptSummary]:
+    return transcripts.summaries(project.db, handles)
+
+
+def each_summary(project: Project) -> Iterator[TranscriptSummary]:
+    return transcripts.each_summary(project.db)
+
+
+def turns(project: Project, revision: str) -> tuple[Turn, ...]:
+    return transcripts.turns(project.db, revision)
+
+
+def set_guide(project: Project, dataset: str, guide: Guide) -> None:
+    with project.db.writing():
+        (chosen,) = named_datasets(project, [dataset])
+        datasets.set_guide(project.db, chosen.id, replace(guide, insights=guide.insights or chosen.guide.insights))
+
+
+def guide_from_text(outline: str, questions: str) -> Guide:
+    """A topic on each line, its subtopics indented or dashed below it; a research question on each line."""
+    topics: list[tuple[str, list[str]]] = []
+    for line in outline.splitlines():
+        name = line.strip().lstrip("-*•").strip()
+        if name and topics and line != line.lstrip(" \t-*•"):
+            topics[-1][1].append(name)
+        elif name:
+            topics.append((name, []))
+    asked = tuple(line.strip() for line in questions.splitlines() if line.strip())
+    return Guide(tuple(Topic(name, tuple(subtopics)) for name, subtopics in topics), asked)
+
+
+def guide_outline(guide: Guide) -> str:
+    return "\n".join(line for t in guide.topics for line in (t.name, *(f"- {s}" for s in t.subtopics)))

@@ -1,0 +1,53 @@
+"""What the program remembers about its user, outside any project."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import platformdirs
+
+from earwitness.domain.errors import StorageError
+from earwitness.domain.judges.calls import DEFAULT_CONCURRENCY
+from earwitness.formats.output import replacing
+
+_MOST_RECENT = 8
+
+
+def user_folder() -> Path:
+    return Path(os.environ.get("EARWITNESS_HOME") or platformdirs.user_data_dir("Earwitness", appauthor=False))
+
+
+@dataclass
+class Settings:
+    name: str = ""
+    theme: str = "system"
+    text_size: int = 16
+    concurrency: int = DEFAULT_CONCURRENCY
+    has_toured: bool = False
+    recent: list[str] = field(default_factory=list)
+    last_study: dict[str, str] = field(default_factory=dict)  # by project path
+    last_person: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls) -> "Settings":
+        """Anything unreadable falls back to its default: a preference is never worth failing to start."""
+        settings = cls()
+        with suppress(OSError, ValueError, AttributeError):
+            for key, value in json.loads((user_folder() / "settings.json").read_text("utf-8")).items():
+                if type(value) is type(vars(settings).get(key, ...)):
+                    setattr(settings, key, value)
+        settings.recent = [path for path in settings.recent if isinstance(path, str)]
+        return settings
+
+    def save(self) -> None:
+        with suppress(StorageError), replacing(user_folder() / "settings.json") as stream:
+            json.dump(asdict(self), stream, indent=2)
+
+    def remember(self, project: Path) -> None:
+        self.recent = list(dict.fromkeys([str(project), *self.recent]))[:_MOST_RECENT]
+        for by_path in (self.last_study, self.last_person):
+            for path in by_path.keys() - self.recent:
+                del by_path[path]
+        self.save()

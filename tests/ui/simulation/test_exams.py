@@ -1,0 +1,91 @@
+import threading
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox, QPushButton
+
+from earwitness.domain.judges.connection import Connection
+from earwitness.domain.simulation.exam import Way
+from earwitness.workflows.judges import connections
+from scripted_exams import is_candidate, log, playing, questions
+from ui.test_simulate import go_to, named_controls
+
+
+@pytest.fixture
+def page(app, project, server):
+    server.behave = playing
+    connections.save(Connection(server.url, "Local", "small"))
+    app.open(project)
+    app.command("Simulate")
+    go_to(app, "Exams")
+    return app.page
+
+
+def test_from_questions_to_the_evidence_behind_a_summary_and_a_report(app, page):
+    app.click("Examine a model…")
+    dialog = app.dialog()
+    app.qtbot.waitUntil(dialog.confirm.isEnabled)
+    assert ("12 interviews" in dialog.notice.text(), named_controls(dialog)) == (True, True)
+    dialog.file.setText(questions())
+    app.confirm()
+    assert "2  Candidate · answer" in page.runs.reader.toPlainText()
+    app.click("Report")
+    assert page.exams.sentence.text().startswith("“small, original” got 50.0% right at once and 75.0% by attempt 3")
+    view = page.exams.view
+    assert view.find("gives up</b>. See Ques")
+    cursor = view.textCursor()
+    cursor.clearSelection()
+    view.setTextCursor(cursor)
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.cursorRect().center())
+    assert view.textCursor().block().text() == "Question 4 (small, original)"
+    app.will_choose("exam.md")
+    app.click("Export…")
+    app.confirm()
+    assert "Original less modified" in Path("exam.md").read_text("utf-8")
+
+
+def test_people_are_asked_only_about_the_step_that_they_see(app, page):
+    Path("a.log").write_text(log())
+    app.will_choose("a.log")
+    app.click("Import interview-eval logs…")
+    app.confirm()
+    assert app.dismiss() == "Imported 1 interview."
+    app.settle()
+    app.click("Check the examiner…")
+    app.confirm()
+    app.command("Rate")
+    asked = []
+    while (session := app.rating.session).item:
+        asked.append([prompt.criterion.name for prompt in session.prompts])
+        app.press(*["1"] * len(asked[-1]), "Return")
+    assert sorted(asked) == [["correct", "error"]] * 4 + [["feedback_correct", "feedback_free"]] * 2 + [["relevant"]]
+    app.command("Simulate")
+    assert "Steps that people found right" in page.exams.view.toPlainText()
+
+
+def test_a_cancelled_exam_keeps_its_turns_and_is_resumed(app, page, server):
+    go_on = threading.Event()
+    server.behave = lambda seen: (go_on.wait(30) if "one new question" in seen.text else 0, playing(seen))[1]
+    app.click("Examine a model…")
+    dialog = app.dialog()
+    dialog.file.setText(questions())
+    dialog.first.setValue(1)
+    dialog.ways[Way.PARAPHRASE].setChecked(False)
+    app.qtbot.waitUntil(dialog.confirm.isEnabled)
+    dialog.confirm.click()
+    app.qtbot.waitUntil(lambda: "Answer: 7101" in page.runs.reader.toPlainText(), timeout=20_000)
+    app.qtbot.waitUntil(
+        lambda: any(b.isVisible() and b.text() == "Cancel" for b in app.window.findChildren(QPushButton))
+    )
+    app.click("Cancel")
+    go_on.set()
+    app.qtbot.waitUntil(page.runs._resume.isVisible)
+    assert page.runs.sentence.text().startswith("0 of 1 interview finished.")
+    for box in app.window.findChildren(QMessageBox):
+        box.accept()
+    app.click("Resume…")
+    app.confirm()
+    assert page.runs.sentence.text().startswith("1 of 1 interview finished.")
+    assert sum(map(is_candidate, server.seen)) == 3
