@@ -4,6 +4,7 @@ import pytest
 
 import samples
 from earwitness.domain.errors import InputError
+from earwitness.domain.json_text import from_json
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.workflows.studies import rubrics
 
@@ -27,7 +28,7 @@ def test_the_built_in_rubrics_have_the_documented_criteria():
 def test_every_scale_has_its_level_and_survives_storage():
     rubric = rubrics.load(samples.EVERY_SCALE)
     assert [c.level for c in rubric.criteria] == ["nominal", "interval", "jaccard", "masi", "ordinal", None]
-    assert Rubric.from_json(rubric.to_json()) == rubric
+    assert from_json(Rubric, rubric.to_json()) == rubric
 
 
 def test_the_version_follows_content_and_not_layout():

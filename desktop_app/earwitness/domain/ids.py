@@ -1,7 +1,6 @@
 """Record ids and content hashes."""
 
 import hashlib
-import json
 import os
 
 _LETTERS = b"abcdefghjkmnpqrstvwxyz"
@@ -13,9 +12,6 @@ def new_id() -> str:
     """99 random bits. The leading letter stops a spreadsheet from reading the id as a number."""
     raw = os.urandom(20)
     return chr(_LETTERS[raw[0] % len(_LETTERS)]) + raw[1:].translate(_TO_ALPHABET).decode()
-
-
-compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
 
 
 def content_hash(text: str) -> str:

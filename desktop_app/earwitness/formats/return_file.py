@@ -7,7 +7,7 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.file_errors import explained
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.team.packet import Packet, Parcel, damaged
 from earwitness.formats.output import replacing_bytes
 

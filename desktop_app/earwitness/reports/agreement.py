@@ -12,7 +12,7 @@ from earwitness.domain.estimate import Estimate
 from earwitness.domain.judges.judge import JudgeProgress
 from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.rubric import Rubric
-from earwitness.domain.studies.study import RaterProgress, Study
+from earwitness.domain.studies.study import RaterProgress, Study, StudyKind
 from earwitness.domain.team.final_labels import RULE, Basis
 from earwitness.domain.words import listed, plural
 from earwitness.reports import cells, groups, guesses, wording
@@ -67,7 +67,7 @@ def agreement_report(
         sections.append(Section("Blinding", tuple(blinding_parts(facts.blinding, plan)), level=2))
     if facts.labels.get(Basis.ADJUDICATED):
         sections.append(Section("Final labels", tuple(_labels(facts.labels)), level=2))
-    if not plan.table:
+    if plan.kind is not StudyKind.FROM_TABLE:
         sections.append(Section("The rubric", tuple(_rubric(facts.study.rubric, quotes, facts.disclosed)), level=2))
     prompts = {s.prompt_version: s.prompt for entry in facts.judges if (s := entry.judge.settings)}
     if prompts and quotes:  # A tuned prompt may quote examples.

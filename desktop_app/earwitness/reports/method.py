@@ -8,7 +8,7 @@ import scipy
 
 from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Method
-from earwitness.domain.studies.study import NO_COMPARISON, Plan, RevealPolicy, Unit
+from earwitness.domain.studies.study import NO_COMPARISON, Plan, RevealPolicy, StudyKind, Unit
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import blinding, groups, guesses
 from earwitness.reports.judges import judge_method
@@ -27,17 +27,17 @@ def _extensions(plan: Plan) -> str:
 
 
 def _collection(plan: Plan | None, sample: str) -> str:
-    if plan is None or plan.table:
+    if plan is None or plan.kind is StudyKind.FROM_TABLE:
         return (
             "The ratings were collected elsewhere, and are taken to be independent unless their table says otherwise."
         )
-    if plan.prepared:
+    if plan.kind.has_prepared_items:
         return (
-            f"The items are {sample}: a simple random sample of {plan.prepared}. Each rater had an order of their own, "
-            "and was not told which model or method made an item. Each person's last answer given before they were "
+            f"The items are {sample}: a simple random sample of {plan.made_from}. Each rater had an order of their "
+            "own, and was not told which model or method made an item. Each person's last answer given before they were "
             "shown anyone else's is the one counted."
         )
-    if plan.is_screen:
+    if plan.kind is StudyKind.SCREEN:
         return f"The items are {sample}. Reviewers' decisions stand for their ratings."
     matched = (
         f", with equal numbers for each {plan.compare}, matched on word count before any masking as far as "

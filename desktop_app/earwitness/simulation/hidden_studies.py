@@ -14,7 +14,7 @@ from earwitness.domain.progress import Progress
 from earwitness.domain.rating.rating import Answer, Slot, Status, undisputed
 from earwitness.domain.studies.item import BlindView, Item, Origins
 from earwitness.domain.studies.rubric import Rubric
-from earwitness.domain.studies.study import Drawn, Plan, Study
+from earwitness.domain.studies.study import Drawn, Plan, Study, StudyKind
 from earwitness.store.judges import calls
 from earwitness.store.rating import ratings
 from earwitness.store.studies import studies
@@ -30,7 +30,9 @@ _AT_A_TIME = 200
 def under(project: Project, rubrics: Iterable[str]) -> list[Study]:
     """Those whose rubric has one of these names."""
     names = set(rubrics)
-    return [study for study in studies.all_studies(project.db) if study.plan.is_unlisted and study.rubric.name in names]
+    return [
+        study for study in studies.all_studies(project.db) if study.plan.kind.is_hidden and study.rubric.name in names
+    ]
 
 
 def find(project: Project, rubric: Rubric) -> Study | None:
@@ -42,7 +44,8 @@ def ensure(project: Project, rubric: Rubric, plan: Plan) -> Study:
         if (study := find(project, rubric)) is None:
             names = (f"Judged for reports: {rubric.title}" + f" {n}" * (n > 1) for n in count(1))
             name = next(name for name in names if not studies.find(project.db, name))
-            study = Study(new_id(), name, rubric, replace(plan, is_unlisted=True), rubric.version)
+            kind = StudyKind.HIDDEN_PREPARED if plan.kind.has_prepared_items else StudyKind.HIDDEN
+            study = Study(new_id(), name, rubric, replace(plan, kind=kind), rubric.version)
             studies.add(project.db, study)
     return study
 

@@ -14,7 +14,7 @@ from earwitness.domain.rating.rating import Action
 from earwitness.domain.studies.assignment import assign, check_plan
 from earwitness.domain.studies.item import Item
 from earwitness.domain.studies.rubric import Criterion, Rubric
-from earwitness.domain.studies.study import DEFAULT_ITEMS, NO_COMPARISON, Drawn, Plan, State, Study, Unit
+from earwitness.domain.studies.study import DEFAULT_ITEMS, NO_COMPARISON, Drawn, Plan, State, Study, StudyKind, Unit
 from earwitness.domain.words import clean_name, plural
 from earwitness.simulation import hidden_studies
 from earwitness.simulation.hidden_studies import Piece
@@ -54,7 +54,7 @@ class Created(NamedTuple):
 
 
 def plan_for(what: str) -> Plan:
-    return Plan((), compare=NO_COMPARISON, unit=Unit.ITEM, prepared=what)
+    return Plan((), compare=NO_COMPARISON, unit=Unit.ITEM, kind=StudyKind.PREPARED, made_from=what)
 
 
 def create(

@@ -7,7 +7,8 @@ from functools import cache
 from typing import Any
 
 from earwitness.bundled import resource
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import compact_json
 
 
 @cache

@@ -10,7 +10,7 @@ from earwitness.domain.judges.connection import Connection
 from earwitness.domain.simulation.exam import Way
 from earwitness.workflows.judges import connections
 from scripted_exams import is_candidate, log, playing, questions
-from ui.test_simulate import go_to, named_controls
+from ui.simulation.test_simulate import go_to, named_controls
 
 
 @pytest.fixture

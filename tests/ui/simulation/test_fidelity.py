@@ -9,7 +9,7 @@ from earwitness.workflows.judges import connections
 from earwitness.workflows.rating import ratings_export
 from earwitness.workflows.studies import studies
 from simulated_people import folder, person, playing
-from ui.test_simulate import go_to, named_controls
+from ui.simulation.test_simulate import go_to, named_controls
 
 
 @pytest.fixture

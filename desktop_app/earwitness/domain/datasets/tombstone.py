@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from earwitness.domain.datasets.scrubbing import Scrubber
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Transcript
 from earwitness.domain.words import name_key
 

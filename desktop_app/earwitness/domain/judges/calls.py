@@ -33,6 +33,7 @@ class Request:
     def key(self, *scope: str) -> str:
         """The same for two calls only if one's reply may stand for the other's."""
         asked = [self.model, self.messages, self.schema, self.temperature, self.max_tokens, self.seed, *self.inputs]
+        # Not `compact_json`: stored replies are filed under this spelling, and would otherwise be paid for again.
         return content_hash(json.dumps([scope, asked]))[:32]
 
     @cached_property

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import Number, compact_json
 from earwitness.domain.judges.calls import Reply
 from earwitness.domain.judges.connection import host_of
 from earwitness.domain.rating.rating import Rater
@@ -21,7 +22,7 @@ class JudgeSettings:
     base_url: str
     model: str
     prompt: str  # with {guidelines} and {questions} still to be filled in from a study's rubric
-    temperature: float | None = 0.0  # None: the server's own
+    temperature: Number | None = 0.0  # None: the server's own
     max_tokens: int | None = None
     framing: int = FRAMING
 

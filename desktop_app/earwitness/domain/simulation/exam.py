@@ -1,13 +1,13 @@
 """LLM-as-an-Interviewer (Kim et al., 2024): one model examines another. Its turns are an interview's whole state."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.transcripts.transcript import Role, Turn
 
@@ -119,12 +119,6 @@ class ExamPlan:
 
     def to_json(self) -> str:
         return compact_json(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> "ExamPlan":
-        data = json.loads(text)
-        models = {role: Model(*data[role]) for role in ("candidate", "interviewer", "grader")}
-        return cls(**data | models | {"way": Way(data["way"])})
 
 
 class State(Enum):

@@ -1,6 +1,5 @@
 """InterviewSim (Li et al., 2026): a person is simulated from their earlier interviews, and tested on their latest."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -8,7 +7,8 @@ from enum import StrEnum
 from random import Random
 from typing import NamedTuple
 
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.transcripts.qa_pairs import held_out, time_order
 from earwitness.domain.transcripts.transcript import TranscriptSummary
@@ -141,11 +141,6 @@ class PersonaPlan:
 
     def to_json(self) -> str:
         return compact_json(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> "PersonaPlan":
-        data = json.loads(text)
-        return cls(**data | {role: data[role] and Model(*data[role]) for role in ("model", "embedder")})
 
 
 class Answered(NamedTuple):

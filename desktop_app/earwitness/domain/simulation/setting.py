@@ -1,14 +1,14 @@
 """A setting for InterviewPlayground (Ivey et al., 2026): what a study asks, and the people to be simulated."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json, content_hash
-from earwitness.domain.transcripts.transcript import Guide, Topic
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import compact_json, from_json
+from earwitness.domain.transcripts.transcript import Guide
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 
 TRAITS = ("knowledge", "understanding", "reflexivity", "memory", "verbosity", "disclosure")
@@ -99,15 +99,10 @@ class Setting:
 
     @classmethod
     def from_json(cls, text: str) -> "Setting":
-        data = json.loads(text)
-        guide, people = data["guide"], data["participants"]
-        topics = tuple(Topic(topic["name"], tuple(topic["subtopics"])) for topic in guide["topics"])
-        for each in people:
-            each["traits"] = {trait: Degree(each["traits"][trait]) for trait in TRAITS}
-            each["memories"] = tuple(Memory(said, tuple(held), *marks) for said, held, *marks in each["memories"])
-        return cls(
-            data["name"],
-            Guide(topics, tuple(guide["research_questions"]), tuple(guide["insights"])),
-            tuple(Participant(**each) for each in people),
-            data["notice"],
-        )
+        """Reads a stored setting. JSON sorts each participant's traits, so they are put back in their usual order."""
+        setting = from_json(cls, text)
+        participants = []
+        for participant in setting.participants:
+            traits = {trait: participant.traits[trait] for trait in TRAITS}
+            participants.append(replace(participant, traits=traits))
+        return replace(setting, participants=tuple(participants))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from earwitness.domain.json_text import Number
 from earwitness.domain.judges.connection import host_of
 from earwitness.domain.transcripts.transcript import Details
 from earwitness.domain.words import plural
@@ -17,7 +18,7 @@ class Model(NamedTuple):
 
     base_url: str
     name: str
-    temperature: float | None = None  # None: the server's own
+    temperature: Number | None = None  # None: the server's own
     max_tokens: int | None = None
 
     def __str__(self) -> str:

@@ -1,12 +1,12 @@
 """Rubrics: what raters are asked, and on what scales."""
 
-import json
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import Number, compact_json
 from earwitness.domain.rating.values import Point, Value, as_number, as_set, cell_text, tidy
 from earwitness.domain.transcripts.transcript import Guide, Role
 from earwitness.domain.words import listed, quoted
@@ -64,9 +64,9 @@ class Option:
 class Range:
     """An interval scale with too many points to list."""
 
-    minimum: float
-    maximum: float
-    step: float = 1
+    minimum: Number
+    maximum: Number
+    step: Number = 1
 
     @property
     def points(self) -> tuple[int | float, ...]:
@@ -215,17 +215,3 @@ class Rubric:
 
     def to_json(self) -> str:
         return compact_json(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> "Rubric":
-        data = json.loads(text)
-        for c in data["criteria"]:
-            c.update(
-                scale=Scale(c["scale"]),
-                level=c["level"] and Level(c["level"]),
-                target=Target(c["target"]),
-                options=tuple(Option(**option) for option in c["options"]),
-                range=c["range"] and Range(**c["range"]),
-                facets=tuple(c["facets"]),
-            )
-        return cls(**data | {"criteria": tuple(Criterion(**c) for c in data["criteria"])})

@@ -117,6 +117,32 @@ class Split(StrEnum):
     TEST = "test"
 
 
+class StudyKind(StrEnum):
+    """Where a study's items come from, and who answers them."""
+
+    DRAWN = "drawn"  # Its items are cut from datasets, so more can be.
+    FROM_TABLE = "from_table"  # It is made from ratings that were collected elsewhere.
+    SCREEN = "screen"  # Its items are whole transcripts, and reviewers' decisions stand for ratings.
+    PREPARED = "prepared"  # A simulation made its items, for people to rate.
+    HIDDEN = "hidden"  # It holds judges' answers on pieces of transcripts, for a report.
+    HIDDEN_PREPARED = "hidden_prepared"  # It holds judges' answers on a simulation's items, for a report.
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether it has no raters, and is in no list of studies."""
+        return self in (StudyKind.HIDDEN, StudyKind.HIDDEN_PREPARED)
+
+    @property
+    def has_prepared_items(self) -> bool:
+        """Whether a simulation made its items, so that they are not a transcript's own turns."""
+        return self in (StudyKind.PREPARED, StudyKind.HIDDEN_PREPARED)
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether its items were cut from datasets, so that more can be."""
+        return self in (StudyKind.DRAWN, StudyKind.HIDDEN)
+
+
 @dataclass(frozen=True)
 class Plan:
     """What the lead asks for."""
@@ -130,7 +156,8 @@ class Plan:
     overlap: int | None = None  # raters for each shared item; None: all of them
     shared_percent: int = 100  # the other items get one rater each
     seed: int = 0
-    table: str = ""  # the ratings file that the study was made from, if it was not drawn
+    kind: StudyKind = StudyKind.DRAWN
+    made_from: str = ""  # the name of its ratings table, or what a simulation prepared for it
     reveal: RevealPolicy = RevealPolicy.NEVER
     epsilon: float = DEFAULT_EPSILON
     test_percent: int = 0  # of the interviews, held back for a judge's verdict
@@ -142,14 +169,10 @@ class Plan:
     word_limit: int = 0  # of an answer, where length is masked
     balanced: tuple[str, ...] = ()  # the guessed traits whose levels the draw evens out
     extensions: tuple[int, ...] = ()  # the size of each further draw
-    is_screen: bool = False  # Its items are whole transcripts, and reviewers' decisions stand for ratings.
-    is_unlisted: bool = False  # It holds judges' answers for a report, and has no raters.
-    prepared: str = ""  # what its items are, if a simulation made them
 
-    @property
-    def is_cut(self) -> bool:
-        """Whether its items were cut from datasets, so that more can be."""
-        return not (self.table or self.is_screen or self.prepared)
+    def is_prepared_from(self, what: str) -> bool:
+        """Whether people rate this kind of a simulation's material in it."""
+        return self.kind is StudyKind.PREPARED and self.made_from == what
 
     @property
     def drawn(self) -> Drawn:

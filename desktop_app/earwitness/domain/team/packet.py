@@ -8,7 +8,7 @@ from types import NoneType
 from typing import Any, NamedTuple
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json, record_of
 
 RETURN_SUFFIX = ".earwitness-return"
 Rows = Sequence[Sequence[Any]]
@@ -41,13 +41,9 @@ class Packet(NamedTuple):
     def from_json(cls, text: str) -> "Packet":
         try:
             given = json.loads(text)
-            packet = cls(*(given[name] for name in cls._fields))
-            if (
-                all(type(value) is str for value in packet[:-1])
-                and type(packet.erasures) is int
-                and 0 <= packet.erasures < 2**31
-            ):
-                return packet._replace(kind=PacketKind(packet.kind))
+            packet = record_of(cls, [given[name] for name in cls._fields])
+            if 0 <= packet.erasures < 2**31:
+                return packet
         except (ValueError, TypeError, KeyError, RecursionError):
             pass
         raise damaged("it does not say whose packet it is")

@@ -61,16 +61,16 @@ def _setting(default: float, label: str, low: float, high: float) -> Any:
 
 @dataclass(frozen=True)
 class Thresholds:
-    swap_evidence: float = _setting(5.0, "Swapped speakers: evidence needed", 1, 100)
+    swap_evidence: int | float = _setting(5.0, "Swapped speakers: evidence needed", 1, 100)
     fewest_exchanges: int = _setting(2, "No dialogue: fewer exchanges than", 0, 1000)
     fewest_words: int = _setting(30, "No dialogue: fewer words than", 0, 100_000)
     loop_repeats: int = _setting(4, "Repetition: a phrase, times running", 2, 100)
     turn_repeats: int = _setting(3, "Repetition: a turn, times close together", 2, 100)
     usual_ending_percent: int = _setting(80, "Truncated: % of its dataset that ends otherwise", 51, 100)
-    inaudible_per_100_words: float = _setting(1.0, "Garbled: inaudible marks per 100 words", 0.01, 100)
+    inaudible_per_100_words: int | float = _setting(1.0, "Garbled: inaudible marks per 100 words", 0.01, 100)
     longest_gap_seconds: int = _setting(120, "Timing: longest silence, in seconds", 1, 86_400)
     longest_overlap_seconds: int = _setting(5, "Timing: longest step back, in seconds", 0, 3600)
-    most_words_a_second: float = _setting(8.0, "Timing: most words a second", 1, 1000)
+    most_words_a_second: int | float = _setting(8.0, "Timing: most words a second", 1, 1000)
     duplicate_percent: int = _setting(50, "Duplicate: % of phrases shared", 40, 100)
     names: tuple[str, ...] = ()  # that count as personal data
 

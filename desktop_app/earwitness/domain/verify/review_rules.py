@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json, record_of
 from earwitness.domain.verify.finding import Kind, Thresholds
 from earwitness.domain.words import quoted
 
@@ -80,11 +80,9 @@ class ReviewRules:
 
     @classmethod
     def from_json(cls, text: str) -> "ReviewRules":
-        data = json.loads(text)
-        thresholds = Thresholds(**data["thresholds"] | {"names": tuple(data["thresholds"]["names"])})
-        return cls(
-            **data | {"thresholds": thresholds, "points": _POINTS | data["points"], "reasons": dict(data["reasons"])}
-        )
+        """Reads stored rules. Reasons are kept as pairs, for their order. A newer check gets its usual points."""
+        stored = json.loads(text)
+        return record_of(cls, stored | {"points": _POINTS | stored["points"], "reasons": dict(stored["reasons"])})
 
 
 def reason_code(label: str) -> str:

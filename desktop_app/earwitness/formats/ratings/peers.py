@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.ratings_table import FREE_TEXT
 from earwitness.domain.rating.values import cell_text
 from earwitness.formats.json_file import decoded

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from earwitness.domain.datasets.release import Exported
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.transcripts.qa_pairs import pairs_of
 from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Role, Transcript, Turn

@@ -39,7 +39,7 @@ def create(project: Project, questions: str, order: StudyOrder) -> Created:
 def verdicts(project: Project) -> tuple[dict[str, Verdicts], set[tuple[str, int]]]:
     """By conversation, with the steps on which people, or two studies, are still at odds."""
     given = defaultdict[tuple[str, int, str], set[object]](set)
-    for study in (each for each in studies.all_studies(project) if each.plan.prepared == steps.WHAT):
+    for study in (each for each in studies.all_studies(project) if each.plan.is_prepared_from(steps.WHAT)):
         sources = stored.sources(project.db, study.id)
         for label in (each for each in labels.of(project, study) if each.slot.criterion in _STEPS):
             conversation, _, turn = sources[label.item].key.partition("/")

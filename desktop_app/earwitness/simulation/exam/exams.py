@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.json_text import from_json
 from earwitness.domain.simulation.exam import SYSTEM, ExamPlan, Seat
 from earwitness.domain.simulation.simulation import Simulation, told_apart
 from earwitness.domain.transcripts.transcript import Turn
@@ -37,7 +38,7 @@ class Exam:
 
 
 def _plans(project: Project) -> list[tuple[Simulation, ExamPlan]]:
-    return [(each, ExamPlan.from_json(each.plan)) for each in runs.of_system(project, SYSTEM)]
+    return [(each, from_json(ExamPlan, each.plan)) for each in runs.of_system(project, SYSTEM)]
 
 
 def question_sets(project: Project) -> list[str]:

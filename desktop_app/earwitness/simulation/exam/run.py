@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from earwitness.bundled import resource
 from earwitness.domain.errors import GoneError, InputError
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import compact_json, from_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.simulation.exam import SYSTEM, ExamPlan, Problem, Seat, Way
 from earwitness.domain.simulation.simulation import ENDED, Conversation, Ending, Model, Simulation
@@ -92,11 +93,11 @@ def _sent(plan: ExamPlan, count: int, access: Access) -> str:
 
 
 def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> Sending:
-    return Sending(_sent(ExamPlan.from_json(simulation.plan), simulation.total - simulation.finished, access))
+    return Sending(_sent(from_json(ExamPlan, simulation.plan), simulation.total - simulation.finished, access))
 
 
 def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
-    plan = ExamPlan.from_json(simulation.plan)
+    plan = from_json(ExamPlan, simulation.plan)
     roles = zip(("Candidate", "Interviewer", "Grader"), plan.models, strict=True)
     if plan.is_imported:
         return [("Questions", plan.questions), *((role, model.name) for role, model in roles), ("Run", "Imported")]
@@ -130,7 +131,7 @@ def enrol(project: Project, plan: ExamPlan, dataset: str, entries: Sequence[Entr
 
 
 def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
-    plan = ExamPlan.from_json(simulation.plan)
+    plan = from_json(ExamPlan, simulation.plan)
     if plan.version != prompt_version():
         raise InputError("The prompts have changed since this run began. Start a new run.")
     seats = exams.seats(project.db, simulation.id)
@@ -163,7 +164,7 @@ def finish(
     reason: str = "",
 ) -> None:
     """A finished interview and its grades are stored together."""
-    plan = ExamPlan.from_json(simulation.plan)
+    plan = from_json(ExamPlan, simulation.plan)
     ending = Ending.INCOMPLETE if reason else Ending.QUESTIONS
     made = {} if plan.is_imported else {"modified": plan.way.value, "prompt_version": plan.version}
     metadata = {ENDED: ending.value, "grader": plan.grader.name, "run": seat.repeat, **made}
@@ -178,7 +179,7 @@ def finish(
 
 
 async def _summarise(project: Project, simulation: Simulation, board: Switchboard) -> str:
-    db, plan = project.db, ExamPlan.from_json(simulation.plan)
+    db, plan = project.db, from_json(ExamPlan, simulation.plan)
     finished = {key: seat.revision for key, seat in exams.seats(db, simulation.id).items() if seat.revision}
     if not finished or exams.summary(db, simulation.id)[0] == len(finished):
         return ""

@@ -7,7 +7,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from earwitness.domain.errors import GoneError, InputError
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import compact_json, from_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.simulation.persona import (
     MARK,
@@ -130,13 +131,13 @@ def _sent(plan: PersonaPlan, who: str, access: Access) -> str:
 
 
 def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> Sending:
-    sentence = _sent(PersonaPlan.from_json(simulation.plan), "real people and their unanswered questions", access)
+    sentence = _sent(from_json(PersonaPlan, simulation.plan), "real people and their unanswered questions", access)
     people = {subject for subject, _ in subjects.ties(project.db, simulation.id).values()}
     return Sending(sentence, list(outdated(project, people)))
 
 
 def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
-    plan = PersonaPlan.from_json(simulation.plan)
+    plan = from_json(PersonaPlan, simulation.plan)
     made = f"{plan.model}, prompt {plan.version}, seed {plan.seed}" if plan.model else "Imported"
     return [
         ("From", plan.source),
@@ -157,7 +158,7 @@ def enrol(
     db = project.db
     with db.writing():
         for earlier in runs.of_system(project, SYSTEM):
-            if replace(PersonaPlan.from_json(earlier.plan), context_tokens=plan.context_tokens) == plan:
+            if replace(from_json(PersonaPlan, earlier.plan), context_tokens=plan.context_tokens) == plan:
                 simulations.set_plan(db, earlier.id, plan.to_json())  # The limit changes no answer.
         usual = f"{plan.source}, simulated by {plan.label}"
         simulation = conducting.ensure(project, SYSTEM, plan.to_json(), dataset, usual)
@@ -179,7 +180,7 @@ def real_of(project: Project, revision: str) -> TranscriptSummary:
 
 
 def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
-    plan = PersonaPlan.from_json(simulation.plan)
+    plan = from_json(PersonaPlan, simulation.plan)
     if plan.version != prompt_version():
         raise InputError("The prompt has changed since this run began. Start a new run.")
     ties = subjects.ties(project.db, simulation.id)
@@ -242,7 +243,7 @@ def finish(
     reason: str = "",
 ) -> None:
     """Its id, person and speaker all say that it is simulated, so that every export format does."""
-    plan = PersonaPlan.from_json(simulation.plan)
+    plan = from_json(PersonaPlan, simulation.plan)
     real = real_of(project, revision)
     ending = Ending.INCOMPLETE if reason else Ending.QUESTIONS
     made = {"method": plan.method, "k": plan.k, "retrieval": plan.retrieval, "prompt_version": plan.version}

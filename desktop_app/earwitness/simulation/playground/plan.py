@@ -1,12 +1,10 @@
 """InterviewPlayground (Ivey et al., 2026): an interviewer talks to the invented participants of a setting."""
 
-import json
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from typing import Any
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import Number, compact_json
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.words import clean_name
 
@@ -38,7 +36,7 @@ class PlaygroundPlan:
     interviewer: InterviewerChoice
     participant: Model
     embedder: Model | None = None  # None: memories are ranked by the words that they share with the question
-    minutes: float = MINUTES
+    minutes: Number = MINUTES
     answers: int = MOST_ANSWERS
     seed: int = 0
     versions: tuple[str, str] = ("", "")  # of the participant's prompt, and of the interviewer's prompt or code
@@ -60,14 +58,3 @@ class PlaygroundPlan:
 
     def to_json(self) -> str:
         return compact_json(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> "PlaygroundPlan":
-        def model(fields: list[Any] | None) -> Model | None:
-            return Model(*fields) if fields else None
-
-        data = json.loads(text)
-        asker = data["interviewer"]
-        asker |= {"kind": InterviewerKind(asker["kind"]), "model": model(asker["model"])}
-        data |= {"interviewer": InterviewerChoice(**asker), "versions": tuple(data["versions"])}
-        return cls(**data | {"participant": Model(*data["participant"]), "embedder": model(data["embedder"])})

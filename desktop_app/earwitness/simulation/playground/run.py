@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.json_text import from_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.simulation.measures import PLANTED
 from earwitness.domain.simulation.setting import Participant, Setting
@@ -71,7 +72,7 @@ class PlaygroundOrder:
 
 
 def _order_of(project: Project, simulation: Simulation) -> PlaygroundOrder:
-    plan = PlaygroundPlan.from_json(simulation.plan)
+    plan = from_json(PlaygroundPlan, simulation.plan)
     setting = playground.setting_of(project.db, plan.setting)
     return PlaygroundOrder(setting, plan, sum(simulation.endings.values()), simulation.dataset)
 

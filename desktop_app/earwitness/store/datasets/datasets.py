@@ -3,7 +3,8 @@
 import json
 from dataclasses import asdict
 
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.transcripts.transcript import Dataset, Guide, Topic
 from earwitness.domain.words import name_key
 from earwitness.store.database import Database

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection
 
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.words import plural
 from earwitness.store.database import IN_LIST, Database
 from earwitness.store.datasets.erasures import changes_allowed

@@ -8,7 +8,8 @@ from dataclasses import asdict
 
 from earwitness.domain.datasets.tombstone import Erasure, Gap, Tombstone
 from earwitness.domain.errors import StorageError
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.store import database
 from earwitness.store.database import Database
 from earwitness.store.project_file import UNSCRUBBED, get_value, now, set_value

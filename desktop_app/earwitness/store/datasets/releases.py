@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
 from earwitness.domain.datasets.release import Entry, ExportOptions, Format, Release
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.store.database import Database, Row
 
 _RELEASES = (

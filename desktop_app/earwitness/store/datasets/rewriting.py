@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from earwitness.domain.datasets.scrubbing import Scrubber
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.studies.item import BlindView
 from earwitness.domain.transcripts.transcript import Details
 from earwitness.store.database import IN_LIST, Database

@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.judges.calls import Fault, Reply
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.rating import Answer, Draft, Slot, Status
 from earwitness.domain.studies.study import State, Tally
 from earwitness.store.database import Database, Row

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.rating import Action, Answer, Rating, Reveal, Slot, Status, Step
 from earwitness.domain.rating.values import Value
 from earwitness.store.database import Database, Row

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.simulation.exam import SYSTEM, Finding, Problem, Seat
 from earwitness.store.database import IN_LIST, Database
 from earwitness.store.simulation.simulations import EMPTY_CALLS, rewrite

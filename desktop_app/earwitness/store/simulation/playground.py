@@ -2,7 +2,8 @@
 
 import json
 
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.simulation.measures import Evaluation
 from earwitness.domain.simulation.setting import Setting
 from earwitness.domain.transcripts.transcript import Origin

@@ -5,11 +5,13 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from earwitness.domain.errors import GoneError
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.simulation.fidelity import Question
 from earwitness.domain.simulation.persona import Answered, Subject, answer_key, collection_key
 from earwitness.store.database import IN_LIST, Database
 from earwitness.store.simulation.simulations import EMPTY_CALLS, rewrite
+from earwitness.store.studies.plan_json import HAS_PREPARED_ITEMS
 
 _TIED = "conversations c JOIN subject_conversations s ON s.conversation_id = c.id"
 _ANSWERED = f"{_TIED} JOIN simulated_answers a ON a.conversation_id = c.id"
@@ -129,7 +131,7 @@ def items(db: Database, subjects: Collection[str], transcripts: Collection[str])
     """The study of each item made of these subjects' answers, or of those in these simulated transcripts."""
     prepared = (
         "SELECT i.id, study_id FROM item_sources o JOIN items i ON i.id = item_id JOIN studies s ON s.id = study_id "
-        "WHERE json_extract(plan, '$.prepared') != ''"
+        f"WHERE {HAS_PREPARED_ITEMS}"
     )
     simulated = db.all(
         f"SELECT a.id, subject_id, simulation_id FROM {_ANSWERED} WHERE transcript_id {IN_LIST}",

@@ -2,18 +2,18 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 
 from earwitness.domain.errors import GoneError
-from earwitness.domain.ids import compact_json, new_id
-from earwitness.domain.studies.cues import Cue
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json, from_json
 from earwitness.domain.studies.item import BlindTurn, BlindView, Block, Item, ItemSource, Origins
 from earwitness.domain.studies.rubric import Rubric
-from earwitness.domain.studies.study import CHECKS, Drawn, Plan, RevealPolicy, Split, Study, Unit
+from earwitness.domain.studies.study import CHECKS, Drawn, Plan, Split, Study
 from earwitness.domain.transcripts.transcript import Origin, Role
 from earwitness.domain.words import name_key
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
+from earwitness.store.studies.plan_json import HAS_PREPARED_ITEMS, decoded_plan, encoded_plan
 
 _STUDIES = "SELECT s.id, name, definition, plan, version FROM studies s JOIN rubrics ON version = rubric_version"
 _CRITERIA = (
@@ -25,7 +25,7 @@ _CRITERIA = (
 def add(db: Database, study: Study) -> None:
     version = study.rubric_version
     db.run("INSERT OR IGNORE INTO rubrics VALUES (?, ?)", version, study.rubric.to_json())
-    row = (study.id, study.name, name_key(study.name), version, compact_json(asdict(study.plan)), now())
+    row = (study.id, study.name, name_key(study.name), version, encoded_plan(study.plan), now())
     db.run("INSERT INTO studies VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)", *row)
 
 
@@ -106,7 +106,7 @@ def original(db: Database, item: str) -> str:
 
 
 def set_plan(db: Database, study: str, plan: Plan) -> None:
-    db.run("UPDATE studies SET plan = ? WHERE id = ?", compact_json(asdict(plan)), study)
+    db.run("UPDATE studies SET plan = ? WHERE id = ?", encoded_plan(plan), study)
 
 
 def set_rubric(db: Database, study: str, rubric: Rubric) -> None:
@@ -137,7 +137,7 @@ def twins(db: Database, item: str) -> list[Row]:
         "JOIN items i ON i.id = a.item_id JOIN items j ON j.id = b.item_id "
         "JOIN studies s ON s.id = i.study_id "
         "WHERE a.item_id = ? AND i.study_id != j.study_id "
-        "AND (a.key = b.key OR json_extract(s.plan, '$.prepared') = '') "
+        f"AND (a.key = b.key OR NOT {HAS_PREPARED_ITEMS}) "
         f"AND EXISTS ({_CRITERIA.format('i')} INTERSECT {_CRITERIA.format('j')})",
         item,
     )
@@ -190,11 +190,8 @@ def _view(encoded: str) -> BlindView:
 
 
 def _study(row: Row) -> Study:
-    plan = json.loads(row[3])
-    plan = {name: tuple(value) if isinstance(value, list) else value for name, value in plan.items()}
-    plan.update(unit=Unit(plan["unit"]), reveal=RevealPolicy(plan["reveal"]))
-    plan.update(masks=tuple(map(Cue, plan.get("masks", ()))))
-    return Study(row[0], row[1], Rubric.from_json(row[2]), Plan(**plan), row[4])
+    id_, name, rubric, plan, version = row
+    return Study(id_, name, from_json(Rubric, rubric), decoded_plan(plan), version)
 
 
 def inherit_population(db: Database, study: str, earlier: str) -> None:

@@ -2,7 +2,8 @@
 
 import json
 
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.rating import Slot
 from earwitness.domain.rating.values import Value
 from earwitness.store.database import Database

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import PurePosixPath
 
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.rating import ANSWER_KEY, Action, Answer, Rater, RaterKind, Rating, Slot, Step
 from earwitness.domain.studies.study import Plan, Study
 from earwitness.domain.team.packet import Packet

@@ -3,10 +3,11 @@
 import json
 from typing import NamedTuple
 
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.store.database import Database, Row
 from earwitness.store.datasets import deletion
 from earwitness.store.project_file import now
+from earwitness.store.studies.plan_json import IS_HIDDEN
 from earwitness.store.transcripts import search_index
 
 _STATE = "origin, generator, interviewer, topic, person, date, metadata, source, revision_id, n_turns, n_words"
@@ -57,7 +58,7 @@ def studies_using(db: Database, import_id: str) -> list[str]:
     rows = db.all(
         "SELECT DISTINCT s.name FROM revisions r JOIN item_sources ON revision_id = r.id "
         "JOIN draws d ON d.id = draw_id JOIN studies s ON s.id = d.study_id WHERE import_id = ? "
-        "AND NOT json_extract(plan, '$.is_unlisted')",
+        f"AND NOT {IS_HIDDEN}",
         import_id,
     )
     return [name for (name,) in rows]

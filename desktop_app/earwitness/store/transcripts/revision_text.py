@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.transcripts.transcript import Outline, Role, Turn
 
 _ROLES = {role.value: role for role in Role}

@@ -3,7 +3,7 @@
 import json
 import re
 
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.transcripts.transcript import TranscriptFilter
 from earwitness.domain.words import UNSPACED, name_key, search_terms
 from earwitness.store.database import Database

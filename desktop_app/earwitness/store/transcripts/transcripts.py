@@ -7,7 +7,8 @@ from typing import NamedTuple
 import orjson
 
 from earwitness.domain.errors import GoneError
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.transcripts.transcript import Details, Origin, Outline, TranscriptSummary, Turn
 from earwitness.domain.verify.decision import Standing
 from earwitness.store.database import Database, Row

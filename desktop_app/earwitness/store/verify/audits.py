@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable, Mapping
 
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.verify.audit import Audit, Entry
 from earwitness.domain.verify.review_rules import Stratum
 from earwitness.store.database import Database

@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from earwitness.domain.ids import compact_json, new_id
+from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.verify.correction import DetailChange, Draft, Revision
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now

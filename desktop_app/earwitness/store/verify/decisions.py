@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.verify.decision import Decision, Outcome, Stage, current, standing_of
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.progress import Progress
-from earwitness.domain.studies.study import RevealPolicy, Study
+from earwitness.domain.studies.study import RevealPolicy, Study, StudyKind
 from earwitness.ui.agreement.cases import CaseDialog, CaseList
 from earwitness.ui.agreement.groups import GroupsDialog
 from earwitness.ui.agreement.view import AnalysisView
@@ -29,8 +29,7 @@ _NOTHING_YET = "No agreement to report yet"
 
 def _analyse(study: Study, project: Project, progress: Progress) -> tuple[Analysis, str]:
     # The statistics and the chart library load here, off the interface thread.
-    from earwitness.workflows.agreement import analysing
-    from earwitness.workflows.agreement import reporting
+    from earwitness.workflows.agreement import analysing, reporting
 
     found = analysing.of_study(project, study, progress)
     return found, reporting.headline(found)
@@ -111,7 +110,8 @@ class AgreementPage(Page):
         if self._stack.currentWidget() is self._empty:
             self._stack.setCurrentWidget(self.view)
             self.view.chart.setFocus()
-        is_blind = self._study and not self._study.plan.table and analysis.reveal is not RevealPolicy.FROM_START
+        is_rated_here = self._study is not None and self._study.plan.kind is not StudyKind.FROM_TABLE
+        is_blind = is_rated_here and analysis.reveal is not RevealPolicy.FROM_START
         self.view.show_analysis(analysis, " · blind answers only" if is_blind else "")
         self._show_cases()
 

@@ -8,7 +8,7 @@ from earwitness.domain.judges.calls import DEFAULT_TIMEOUT, MOST_CONCURRENT, Lim
 from earwitness.domain.judges.connection import Connection, host_of
 from earwitness.domain.judges.judge import MOST_REPEATS, JudgeSettings, Scope
 from earwitness.domain.rating.values import as_number, cell_text
-from earwitness.domain.studies.study import Study
+from earwitness.domain.studies.study import Study, StudyKind
 from earwitness.ui.context import Context
 from earwitness.ui.judges.connections import ConnectionDialog
 from earwitness.ui.widgets.basic import button, choice, field, form_layout, label, number, refill, row
@@ -21,7 +21,8 @@ def _scopes(study: Study) -> list[tuple[str, str]]:
     found = [("The study's items", Scope.TUNING)]
     if study.plan.test_percent:
         found = [("The tuning items", Scope.TUNING), ("The test split", Scope.TEST), ("Both", Scope.STUDY)]
-    found += [] if study.plan.table or study.plan.prepared else [("The whole dataset", Scope.DATASET)]
+    if study.plan.kind is not StudyKind.FROM_TABLE and not study.plan.kind.has_prepared_items:
+        found.append(("The whole dataset", Scope.DATASET))
     return [(text, scope.value) for text, scope in found]
 
 

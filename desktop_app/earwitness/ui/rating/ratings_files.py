@@ -43,14 +43,13 @@ def _choose(
 
 def quick_agreement(parent: QWidget, tasks: Tasks, folder: Path, paths: Sequence[Path] = ()) -> None:
     def check(mapped: Mapped) -> list[str]:
-        from earwitness.workflows.agreement import (
-            analysing,
-            reporting,  # noqa: F401 (loaded off the interface thread)
-        )
+        from earwitness.workflows.agreement import analysing, reporting  # noqa: F401 (loaded off the interface thread)
 
         return analysing.check(mapped)
 
     def analyse(mapped: Mapped, progress: Progress) -> Analysis:
+
+        from earwitness.workflows.agreement import analysing
 
         return analysing.of_mapped(mapped, progress)
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from earwitness.domain.document import Table
 from earwitness.domain.errors import InputError
+from earwitness.domain.json_text import from_json
 from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.simulation import Conversation, Simulation
 from earwitness.domain.transcripts.transcript import Turn
@@ -97,7 +98,7 @@ class RunsTab(QStackedWidget):
     def playground_plan(self) -> PlaygroundPlan | None:
         """That of the run in view, if it is one."""
         is_one = bool(self._simulations) and self._current.system == plan.SYSTEM
-        return PlaygroundPlan.from_json(self._current.plan) if is_one else None
+        return from_json(PlaygroundPlan, self._current.plan) if is_one else None
 
     def start(self, wanted: Sequence[SimulationOrder], access: Access) -> None:
         context = self._context

@@ -133,7 +133,7 @@ class StudiesPage(Page):
             self.context.choose_study(study.name)
             self._name.setText(study.name)
             for control in (self._blinding, self._extend):
-                control.setVisible(study.plan.is_cut)
+                control.setVisible(study.plan.kind.is_cut)
             self.context.background(
                 "Counting progress", lambda project, _: studies.overview(project, study), self._show, key="overview"
             )

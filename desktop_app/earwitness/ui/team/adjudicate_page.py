@@ -11,7 +11,7 @@ from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.rating import reserved_keys
 from earwitness.domain.rating.values import Value, cell_text
 from earwitness.domain.studies.rubric import Criterion, Scale
-from earwitness.domain.studies.study import Study
+from earwitness.domain.studies.study import Study, StudyKind
 from earwitness.domain.team.final_labels import RULE, Basis, Label, consensus
 from earwitness.domain.words import plural
 from earwitness.ui.actions import BY_NAME
@@ -93,7 +93,7 @@ class AdjudicatePage(Page):
     def refresh(self) -> None:
         context, before = self.context, self._study
         study = self._study = self.picker.offer(
-            [s for s in studies.all_studies(context.project) if not s.plan.is_screen]
+            [s for s in studies.all_studies(context.project) if s.plan.kind is not StudyKind.SCREEN]
         )
         self._tools.setVisible(study is not None)
         if study is None:

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabWidget
 
+from earwitness.domain.studies.study import StudyKind
 from earwitness.ui.context import Context
 from earwitness.ui.page import Page, StudyPicker
 from earwitness.ui.team.conflicts import ConflictsTab
@@ -40,7 +41,7 @@ class TeamPage(Page):
 
     def refresh(self) -> None:
         study = self.picker.offer(
-            [each for each in studies.all_studies(self.context.project) if not each.plan.is_screen]
+            [each for each in studies.all_studies(self.context.project) if each.plan.kind is not StudyKind.SCREEN]
         )
         self._make.setVisible(study is not None)
         self.tabs.blockSignals(True)

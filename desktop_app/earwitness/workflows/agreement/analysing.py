@@ -20,7 +20,7 @@ from earwitness.domain.rating.rating import JUDGE, RaterKind
 from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus, Unit, is_spoiled
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.rubric import Criterion
-from earwitness.domain.studies.study import DEFAULT_EPSILON, RevealPolicy, Split, Study
+from earwitness.domain.studies.study import DEFAULT_EPSILON, RevealPolicy, Split, Study, StudyKind
 from earwitness.domain.words import listed, natural_order, plural, quoted
 from earwitness.formats.ratings.standard import rating_row
 from earwitness.reports.wording import cautions, exclusion_caution
@@ -76,10 +76,14 @@ def of_study_rows(
 ) -> Analysis:
     """`alias` gives the name that a rater has in the rows."""
     found = of_rows(rows, study.rubric.criteria, progress, by=by)
-    policy = (found.reveal if study.plan.is_screen else None) or study.plan.reveal
+    policy = (found.reveal if study.plan.kind is StudyKind.SCREEN else None) or study.plan.reveal
     early = [] if policy.shows_midway else saw_judge_midway(project.db, study.id)
     saw_early = tuple(sorted(name for name in map(alias, early) if name in found.raters))
-    return replace(found, reveal=None if study.plan.table and not found.judges else policy, saw_early=saw_early)
+    return replace(
+        found,
+        reveal=None if study.plan.kind is StudyKind.FROM_TABLE and not found.judges else policy,
+        saw_early=saw_early,
+    )
 
 
 @uncollected()

@@ -11,7 +11,8 @@ from typing import Any
 from earwitness.domain.agreement.anonymity import Aliases
 from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.document import Document, ReportOptions
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus

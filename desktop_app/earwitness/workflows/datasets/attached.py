@@ -51,7 +51,9 @@ def ratings_of(
     found, stale = defaultdict(list), 0
     for study in studies.all_studies(project):
         sources = stored.sources(project.db, study.id, corpus_too=True)
-        if study.plan.prepared or not any((source.dataset, source.transcript) in keys for source in sources.values()):
+        if study.plan.kind.has_prepared_items or not any(
+            (source.dataset, source.transcript) in keys for source in sources.values()
+        ):
             continue
         moved = studies.moved_items(project, study)
         criteria = {c.name: c for c in study.rubric.criteria}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from earwitness.domain.datasets.scrubbing import Scrubber
 from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.json_text import from_json
 from earwitness.domain.judges.connection import host_of
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.simulation.persona import PersonaPlan
@@ -244,7 +245,7 @@ def _holders(
             yield f"Its recording: {recording}"
     for plan in subjects.plans(db, subjects.resting_on(db, [summary.key for summary in chosen])):
         yield from (
-            f"A model server that was sent it: {host_of(m.base_url)}" for m in PersonaPlan.from_json(plan).models
+            f"A model server that was sent it: {host_of(m.base_url)}" for m in from_json(PersonaPlan, plan).models
         )
     settings = {judge.rater.id: judge.settings for judge in judges.all_judges(db)}
     for judge in deletion.judges_sent(db, items):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from earwitness.domain.datasets.release import Changes, Entry, ExportOptions, Format, Release
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.simulation.persona import MARK
 from earwitness.domain.simulation.simulation import is_incomplete

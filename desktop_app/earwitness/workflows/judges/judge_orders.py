@@ -15,7 +15,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.questions import prompts_for
 from earwitness.domain.rating.rating import Action, Answer, Rater, Slot
 from earwitness.domain.studies.item import Item
-from earwitness.domain.studies.study import NO_COMPARISON, Study
+from earwitness.domain.studies.study import NO_COMPARISON, Study, StudyKind
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.llm.judge_prompt import PLACEHOLDERS, Briefing
 from earwitness.llm.judge_reply import read_reply
@@ -67,7 +67,7 @@ class Docket:
         self.items = [item for item, source in sources.items() if judges.covers(self.order.scope, source)]
         if self.order.only is not None:
             self.items = [item for item in self.items if item in self.order.only]
-        if self.study.plan.is_screen:
+        if self.study.plan.kind is StudyKind.SCREEN:
             current = screen.items_to_send(self.project, self.study)
             self.items = [item for item in self.items if item in current]
 
@@ -237,7 +237,7 @@ def _warnings(docket: Docket, connection: Connection) -> Iterator[str]:
     if unknown := sorted(set(re.findall(r"\{\w+\}", docket.settings.prompt)) - set(PLACEHOLDERS)):
         yield f"The prompt's {listed(unknown)} will be sent as written. Only {listed(PLACEHOLDERS)} are filled in."
     yield from exposure(connection)
-    if not plan.is_screen:
+    if plan.kind is not StudyKind.SCREEN:
         yield from redaction_caution(docket.project, docket.study)
     if plan.test_percent and order.scope is not Scope.TUNING:
         yield "This includes the test split. The report counts the judges tried on it, so tune the prompt first."

@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from earwitness.domain.bulk_memory import uncollected
-from earwitness.domain.ids import compact_json
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import (
     JUDGE,
@@ -26,7 +26,7 @@ from earwitness.domain.rating.rating import (
 from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.item import ItemSource
-from earwitness.domain.studies.study import Drawn, RevealPolicy, Study
+from earwitness.domain.studies.study import Drawn, RevealPolicy, Study, StudyKind
 from earwitness.formats.ratings.standard import write_ratings
 from earwitness.store.rating import raters, ratings
 from earwitness.store.studies import studies
@@ -68,7 +68,7 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
     order = {criterion.name: index for index, criterion in enumerate(criteria)}
     scales = {c.name: (c.level.value, cell_text(c.points)) if c.level else (FREE_TEXT, "") for c in criteria}
     epsilon, found = cell_text(plan.epsilon), list[RatingRow]()
-    compared, margin = "" if plan.table else plan.compare or "", cell_text(plan.margin)
+    compared, margin = "" if plan.kind is StudyKind.FROM_TABLE else plan.compare or "", cell_text(plan.margin)
     version = f"v{study.rubric_version}"  # The letter stops a spreadsheet from reading it as a number.
     common = RatingRow("", "", "", reveal_policy=plan.reveal.value, epsilon=epsilon, rubric_version=version)
     of_criterion = {
@@ -112,7 +112,7 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
                 if rater.kind is RaterKind.JUDGE and source.drawn is not Drawn.CORPUS:
                     own = [row._replace(answer_words=view_of(item).answer_words(row.turn)) for row in own]
                 found += own
-        if plan.is_screen:
+        if plan.kind is StudyKind.SCREEN:
             found = _with_reviewers(found, list(screen.reviewers_rows(project, study)), sources, scales, epsilon)
     found += _untried(found, [item for item, source in sources.items() if source.drawn is Drawn.CORPUS], interviews)
     position = {item: index for index, item in enumerate(interviews)}

@@ -24,7 +24,7 @@ from earwitness.domain.rating.rating import (
 )
 from earwitness.domain.rating.ratings_table import RatingRow, RowStatus, is_spoiled
 from earwitness.domain.studies.rubric import Criterion
-from earwitness.domain.studies.study import CHECKS, Drawn, RevealPolicy, Study
+from earwitness.domain.studies.study import CHECKS, Drawn, RevealPolicy, Study, StudyKind
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.store.rating import raters
 from earwitness.store.rating.queues import Queue
@@ -190,7 +190,8 @@ class _Checker:
         return self._study.rubric.criterion(best[0])
 
     def take(self, row: RatingRow) -> None:
-        if row.rubric_version not in ("", f"v{self._study.rubric_version}") and not self._study.plan.table:
+        is_from_table = self._study.plan.kind is StudyKind.FROM_TABLE
+        if row.rubric_version not in ("", f"v{self._study.rubric_version}") and not is_from_table:
             raise InputError(f"it answers another version of the rubric ({row.rubric_version[1:9]}) than this study's.")
         if row.key in self._keys:
             row = row._replace(item=self._keys[row.key], turn=0)

@@ -46,7 +46,7 @@ class Extension:
 
 def extend(project: Project, study: Study, count: int, progress: Progress = QUIETLY) -> Extension:
     project.require_whole()
-    if not study.plan.is_cut:
+    if not study.plan.kind.is_cut:
         raise InputError("This study was not drawn from a dataset, so no more items can be.")
     if count < 1:
         raise InputError("Ask for at least one more item.")

@@ -16,7 +16,7 @@ from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.studies.assignment import check_fit
 from earwitness.domain.studies.item import BlindView, Item, Origins
 from earwitness.domain.studies.rubric import Rubric
-from earwitness.domain.studies.study import Drawn, Plan, State, Study
+from earwitness.domain.studies.study import Drawn, Plan, State, Study, StudyKind
 from earwitness.domain.transcripts.transcript import Guide, Role, Topic, Turn
 from earwitness.formats.rubric_file import rubric_of
 from earwitness.formats.rubric_writing import settings_of, write_rubric
@@ -91,7 +91,7 @@ def successor_name(project: Project, study: Study) -> str:
 def revise(project: Project, study: Study, rubric: Rubric, name: str = "") -> Study:
     """A study that is in use keeps its rubric and its answers, and a new one follows it on the same items."""
     project.require_whole()
-    if study.plan.is_screen:
+    if study.plan.kind is StudyKind.SCREEN:
         raise InputError("The screen's rubric is tied to the reasons for rejecting. Change the judge's prompt instead.")
     db = project.db
     if rubric.needs_guide:

@@ -9,7 +9,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.judges.judge import JudgeProgress
 from earwitness.domain.rating.rating import Rater, RaterKind
 from earwitness.domain.studies.item import BlindView, Item, ItemSource
-from earwitness.domain.studies.study import NO_COMPARISON, Drawn, RaterProgress, Split, Study, Tally, Unit
+from earwitness.domain.studies.study import NO_COMPARISON, Drawn, RaterProgress, Split, Study, StudyKind, Tally, Unit
 from earwitness.domain.verify.edits import phrase_pattern
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store.rating import queues, raters
@@ -37,16 +37,17 @@ class Overview:
         plan, rubric = self.study.plan, self.study.rubric
         count = sum(self.groups.values())
         version = f"{rubric.title} (version {self.study.rubric_version[:8]})"
-        if plan.is_screen:
+        if plan.kind is StudyKind.SCREEN:
             return (
                 ("Rubric", version),
                 ("Items", f"{plural(count, 'revision')} of {plural(self.interviews, 'transcript')}, whole"),
                 ("Raters", "Reviewers, by their decisions on the Verify page"),
             )
-        if plan.table or plan.prepared:
+        if plan.kind is StudyKind.FROM_TABLE or plan.kind.has_prepared_items:
+            made_from = f"A random sample of {plan.made_from}" if plan.kind.has_prepared_items else plan.made_from
             size = f"{plural(count, 'item')}, from {plural(self.interviews, 'known interview')}"
             return (
-                ("Made from", plan.table or f"A random sample of {plan.prepared}"),
+                ("Made from", made_from),
                 ("Items", size),
                 ("Criteria", listed(c.label for c in rubric.criteria)),
             )
@@ -80,12 +81,12 @@ class Overview:
 
 
 def all_studies(project: Project) -> list[Study]:
-    return [study for study in studies.all_studies(project.db) if not study.plan.is_unlisted]
+    return [study for study in studies.all_studies(project.db) if not study.plan.kind.is_hidden]
 
 
 def named(project: Project, name: str) -> Study:
     study = studies.find(project.db, name)
-    if study is None or study.plan.is_unlisted:
+    if study is None or study.plan.kind.is_hidden:
         has = listed(quoted(other.name) for other in all_studies(project)) or "none"
         raise InputError(f"there is no study {quoted(name)}. It has {has}.", file=project.path.name)
     return study
@@ -126,7 +127,7 @@ def overview(project: Project, study: Study) -> Overview:
 def moved_items(project: Project, study: Study) -> dict[str, int | None]:
     """For each item whose transcript has a newer revision, its first turn there; None if its own text changed."""
     db = project.db
-    edited = {} if study.plan.prepared else studies.edited_since(project.db, study.id)
+    edited = {} if study.plan.kind.has_prepared_items else studies.edited_since(project.db, study.id)
     turns_of = lru_cache(2)(lambda revision: transcripts.turns(db, revision))
     sources = studies.sources(db, study.id, True, True) if edited and study.plan.masks else {}
 
@@ -135,7 +136,10 @@ def moved_items(project: Project, study: Study) -> dict[str, int | None]:
             return BlindView.of(turns_of(source.revision)[source.first_turn - 1 : source.last_turn])
         return studies.item(db, item).view
 
-    return {item: unmasked(item).place_in(turns_of(now), study.plan.is_screen) for item, now in edited.items()}
+    return {
+        item: unmasked(item).place_in(turns_of(now), study.plan.kind is StudyKind.SCREEN)
+        for item, now in edited.items()
+    }
 
 
 def changed_items(project: Project, study: Study) -> set[str]:

@@ -29,6 +29,7 @@ from earwitness.domain.studies.study import (
     Split,
     State,
     Study,
+    StudyKind,
     Unit,
 )
 from earwitness.domain.studies.trait_balance import balanced, most_even, unevenness
@@ -137,9 +138,11 @@ def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iter
     """Whoever looks behind a report card sees the whole interview, however it is cut here."""
     index = {(span.interview.revision, span.start + 1, span.stop): number for number, span in enumerate(spans)}
     for study in studies.all_studies(project.db):
-        if not study.plan.prepared and {c.name for c in study.rubric.criteria} & {c.name for c in rubric.criteria}:
+        if not study.plan.kind.has_prepared_items and {c.name for c in study.rubric.criteria} & {
+            c.name for c in rubric.criteria
+        }:
             revealed = ratings.revealed_spans(project.db, study.id)
-            if study.plan.is_unlisted:
+            if study.plan.kind.is_hidden:
                 for revision, name, shown in sorted({(row[0], *row[3:]) for row in revealed}):
                     yield from ((number, name, shown) for key, number in index.items() if key[0] == revision)
             else:
@@ -184,9 +187,9 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
 
 def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iterator[tuple[Item, Origins]]:
     """Every interview that the study could have drawn from, cut into items like its own."""
-    if study.plan.is_screen:
+    if study.plan.kind is StudyKind.SCREEN:
         raise InputError("The screen already has every transcript. Run it on the study's own items.")
-    if not study.plan.is_cut:
+    if not study.plan.kind.is_cut:
         raise InputError(
             "This study was made from a ratings table or a simulation, so it is not a sample of a dataset."
         )
@@ -201,7 +204,7 @@ def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iter
 
 def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origins]]:
     """Items like the study's own that share no turn with any of them, from each group in turn."""
-    if not study.plan.is_cut:
+    if not study.plan.kind.is_cut:
         raise InputError("This study was not drawn from a dataset, so no more items can be.")
     sources = studies.sources(project.db, study.id, checks_too=True).values()
     used, pools = defaultdict[tuple[str, str], set[int]](set), defaultdict[str, list[Span]](list)

@@ -13,7 +13,17 @@ from earwitness.domain.rating.values import as_number, cell_text
 from earwitness.domain.studies.excerpts import Interview
 from earwitness.domain.studies.item import BlindView, Block, Item, Origins
 from earwitness.domain.studies.rubric import Criterion, Level, Option, Rubric, Scale, with_keys
-from earwitness.domain.studies.study import NO_COMPARISON, Drawn, Plan, RevealPolicy, Split, State, Study, Unit
+from earwitness.domain.studies.study import (
+    NO_COMPARISON,
+    Drawn,
+    Plan,
+    RevealPolicy,
+    Split,
+    State,
+    Study,
+    StudyKind,
+    Unit,
+)
 from earwitness.domain.transcripts.transcript import Outline, TranscriptSummary
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.store.rating.queues import Queue
@@ -89,7 +99,15 @@ def create(project: Project, name: str, matching: Matching, label: str, progress
     for row in rows:
         if row.rater not in judges and row.status is not RowStatus.MISSING:
             queues.setdefault(row.rater, {})[row.item] = None
-    plan = Plan(tuple(queues), len(ids), matching.datasets, NO_COMPARISON, Unit.EXCHANGE, table=label)
+    plan = Plan(
+        tuple(queues),
+        len(ids),
+        matching.datasets,
+        NO_COMPARISON,
+        Unit.EXCHANGE,
+        kind=StudyKind.FROM_TABLE,
+        made_from=label,
+    )
     plan = replace(
         plan,
         reveal=RevealPolicy(rows[0].reveal_policy or plan.reveal),

@@ -3,7 +3,7 @@
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.rating import Rater, RaterKind
 from earwitness.domain.studies.assignment import own_order
-from earwitness.domain.studies.study import State, Study
+from earwitness.domain.studies.study import State, Study, StudyKind
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.store.rating import queues, raters
 from earwitness.store.rating.queues import Queue
@@ -29,7 +29,7 @@ def member(project: Project, study: Study, name: str) -> Rater:
 
 def _joining(project: Project, study: Study, name: str) -> tuple[Rater, Queue]:
     project.require_whole()
-    if study.plan.is_screen:
+    if study.plan.kind is StudyKind.SCREEN:
         raise InputError("The screen has no raters of its own: reviewers' decisions stand for their ratings.")
     if (rater := enrol(project, name)).kind is RaterKind.KEY:
         raise InputError(f"{quoted(rater.name)} is not a person. Choose another name.")

@@ -10,7 +10,7 @@ from earwitness.domain.rating.rating import JUDGE, Answer, RaterKind, Slot, Stat
 from earwitness.domain.rating.ratings_table import RatingRow
 from earwitness.domain.studies.item import BlindView, Block, Item, Origins
 from earwitness.domain.studies.rubric import Criterion
-from earwitness.domain.studies.study import NO_COMPARISON, Drawn, Plan, Study, Unit
+from earwitness.domain.studies.study import NO_COMPARISON, Drawn, Plan, Study, StudyKind, Unit
 from earwitness.domain.verify.decision import Outcome, current
 from earwitness.store.judges import judges
 from earwitness.store.project_file import get_value, set_value
@@ -49,7 +49,7 @@ class Screened(NamedTuple):
 
 
 def study_of(project: Project) -> Study | None:
-    return next((study for study in studies.all_studies(project.db) if study.plan.is_screen), None)
+    return next((study for study in studies.all_studies(project.db) if study.plan.kind is StudyKind.SCREEN), None)
 
 
 def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress = QUIETLY) -> tuple[Study, int]:
@@ -63,7 +63,7 @@ def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress =
     with db.writing():
         if (study := study_of(project)) is None:
             rubric = rubrics.load("verification")
-            plan = Plan((), compare=NO_COMPARISON, unit=Unit.INTERVIEW, is_screen=True)
+            plan = Plan((), compare=NO_COMPARISON, unit=Unit.INTERVIEW, kind=StudyKind.SCREEN)
             name = next(name for n in range(1, 999) if not studies.find(db, name := NAME + f" {n}" * (n > 1)))
             studies.add(db, study := Study(new_id(), name, rubric, plan, rubric.version))
         set_value(db, _DATASETS, " ".join(dataset.id for dataset in chosen))

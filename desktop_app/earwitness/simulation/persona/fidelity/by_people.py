@@ -30,7 +30,7 @@ def rejected(project: Project) -> set[str]:
     """The questions that any review finds unsound, or leaves tied."""
     found = set()
     for study in studies.all_studies(project):
-        if study.plan.prepared == pieces.WHAT[REVIEW]:
+        if study.plan.is_prepared_from(pieces.WHAT[REVIEW]):
             sources = stored.sources(project.db, study.id)
             doubted = (each for each in labels.of(project, study) if each.slot.criterion == "sound" and each.value != 1)
             found |= {

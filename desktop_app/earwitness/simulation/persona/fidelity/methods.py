@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.json_text import from_json
 from earwitness.domain.simulation.persona import SYSTEM, Answered, PersonaPlan
 from earwitness.domain.simulation.simulation import Simulation, told_apart
 from earwitness.domain.words import listed, name_key, quoted
@@ -41,7 +42,7 @@ class Tried:
 
 
 def _plans(project: Project) -> list[tuple[Simulation, PersonaPlan]]:
-    return [(each, PersonaPlan.from_json(each.plan)) for each in runs.of_system(project, SYSTEM)]
+    return [(each, from_json(PersonaPlan, each.plan)) for each in runs.of_system(project, SYSTEM)]
 
 
 def sources(project: Project) -> list[str]:

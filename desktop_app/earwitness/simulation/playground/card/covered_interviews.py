@@ -12,7 +12,7 @@ from earwitness.domain.simulation.simulation import is_incomplete
 from earwitness.domain.studies.draw import tiles
 from earwitness.domain.studies.excerpts import Interview, Span
 from earwitness.domain.studies.rubric import Rubric
-from earwitness.domain.studies.study import NO_COMPARISON, Plan
+from earwitness.domain.studies.study import NO_COMPARISON, Plan, StudyKind
 from earwitness.domain.transcripts.transcript import Guide, TranscriptSummary
 from earwitness.domain.verify.decision import Standing
 from earwitness.domain.words import listed, plural, quoted
@@ -52,7 +52,7 @@ def judge_named(project: Project, name: str) -> Judge | None:
 
 
 def plan_for(rubric: str) -> Plan:
-    return Plan((), compare=NO_COMPARISON, unit=RUBRICS[rubric], is_unlisted=True)
+    return Plan((), compare=NO_COMPARISON, unit=RUBRICS[rubric], kind=StudyKind.HIDDEN)
 
 
 def covered(project: Project, names: Sequence[str]) -> tuple[list[Covered], list[str]]:

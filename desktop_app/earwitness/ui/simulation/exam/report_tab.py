@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from earwitness.domain.json_text import from_json
 from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.exam import ExamPlan
 from earwitness.domain.simulation.simulation import Simulation
@@ -37,7 +38,7 @@ class ExamTab(DocumentTab[ExamReport]):
         self.questions.activated.connect(self.refresh)
 
     def choose(self, run: Simulation) -> None:
-        questions = ExamPlan.from_json(run.plan).questions
+        questions = from_json(ExamPlan, run.plan).questions
         refill(self.questions, [(questions, questions)])
 
     def refresh(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from earwitness.domain.json_text import from_json
 from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.fidelity import ANSWER, PERSONALITY, REVIEW, THEMES, Comparison
 from earwitness.domain.simulation.persona import PersonaPlan
@@ -52,7 +53,7 @@ class FidelityTab(DocumentTab[Comparison]):
             box.activated.connect(self.refresh)
 
     def choose(self, run: Simulation) -> None:
-        source = PersonaPlan.from_json(run.plan).source
+        source = from_json(PersonaPlan, run.plan).source
         refill(self.source, [(source, source)])
         self.by.setCurrentIndex(0)
 

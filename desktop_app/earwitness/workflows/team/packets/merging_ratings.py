@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.ids import compact_json, content_hash
+from earwitness.domain.ids import content_hash
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.questions import Prompt, prompts_for, state_of
 from earwitness.domain.rating.rating import JUDGE, PEERS, Action, RaterKind, Status, standing, submitted
 from earwitness.domain.rating.values import cell_text
