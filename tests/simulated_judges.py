@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from earwitness.domain.judges.judge_results import verdict
+from earwitness.domain.judges.can_stand_in import verdict
 from earwitness.domain.studies.rubric import Level
 from earwitness.domain.studies.study import DEFAULT_EPSILON
 from earwitness.stats.alt_test import alt_test

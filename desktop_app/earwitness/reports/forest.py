@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.colours import LIGHT, Colours
 from earwitness.domain.estimate import RELIABLE, TENTATIVE, Estimate
-from earwitness.domain.judges.judge_results import Verdict
+from earwitness.domain.judges.can_stand_in import Verdict
 from earwitness.reports.charts import WIDTH
 from earwitness.reports.drawing import Drawing, printable, write
 from earwitness.reports.wording import reading

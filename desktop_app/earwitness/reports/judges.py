@@ -5,13 +5,8 @@ from collections.abc import Iterator, Sequence
 from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.estimate import FEW_CLUSTERS, TENTATIVE, Estimate, p_text
-from earwitness.domain.judges.judge_results import (
-    ALT_TEST_ITEMS,
-    JUDGE_ESTIMATE_NAMES,
-    TOLERATED_SHORTFALL,
-    JudgeResult,
-    Verdict,
-)
+from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS, TOLERATED_SHORTFALL, Verdict
+from earwitness.domain.judges.judge_results import JUDGE_ESTIMATE_NAMES, JudgeResult
 from earwitness.domain.studies.study import RevealPolicy, Split
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import cells

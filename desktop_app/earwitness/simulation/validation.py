@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.judges.judge_results import Verdict
+from earwitness.domain.judges.can_stand_in import Verdict
 
 NEEDS_NO_JUDGE = "Needs no judge"
 

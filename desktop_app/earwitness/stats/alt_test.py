@@ -5,7 +5,7 @@ Each person in turn is set against the judge, and both are scored by how near th
 
 import numpy as np
 
-from earwitness.domain.judges.judge_results import ALT_TEST_ITEMS, AltTest, PersonTested
+from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS, AltTest, PersonTested
 from earwitness.domain.studies.rubric import Level
 from earwitness.stats.ratings import Floats, Ints, Ratings
 

@@ -1,64 +1,15 @@
-"""Whether a judge can stand in for a person, and the evidence."""
+"""What comparing a judge with people found. The rule for its verdict is in `can_stand_in`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
-from statistics import fmean
 from typing import NamedTuple
 
 from earwitness.domain.agreement.disagreement import Disagreement
 from earwitness.domain.estimate import Estimate
+from earwitness.domain.judges.can_stand_in import AltTest, Verdict, verdict
 from earwitness.domain.studies.study import Split
 
-ALT_TEST_ITEMS = 30  # that a person needs in order to be tested
-TOLERATED_SHORTFALL = 0.1  # in alpha
 _PATCHY = 0.1
-
-
-class Verdict(StrEnum):
-    TOO_FEW = "too_few"
-    CAN_STAND_IN = "can_stand_in"
-    WORSE = "worse"
-    INCONCLUSIVE = "inconclusive"
-
-    @property
-    def label(self) -> str:
-        return {"too_few": "Too few items", "worse": "Worse than raters"}.get(self, self.replace("_", " ").capitalize())
-
-
-class PersonTested(NamedTuple):
-    name: str
-    n: int
-    advantage: float  # the share of their items on which the judge does at least as well
-    adjusted_p: float
-    judge_wins: bool
-
-
-@dataclass(frozen=True)
-class AltTest:
-    epsilon: float
-    people: tuple[PersonTested, ...]
-
-    @property
-    def winning_rate(self) -> float | None:
-        return fmean(person.judge_wins for person in self.people) if self.people else None
-
-    @property
-    def advantage_probability(self) -> float | None:
-        return fmean(person.advantage for person in self.people) if self.people else None
-
-
-def verdict(test: AltTest, estimates: Mapping[str, Estimate]) -> Verdict:
-    """The test alone passes a judge that always gives the commonest answer, so alpha has to bear it out."""
-    alpha, people, difference = (estimates[name] for name in ("alpha", "people_alpha", "difference"))
-    if len(test.people) < 2:
-        return Verdict.TOO_FEW
-    if alpha.low is None or people.value is None or difference.low is None or difference.high is None:
-        return Verdict.INCONCLUSIVE
-    keeps_up = difference.high >= 0 or difference.low > -TOLERATED_SHORTFALL
-    if (test.winning_rate or 0) >= 0.5 and alpha.low > max(0, people.value / 2) and keeps_up:
-        return Verdict.CAN_STAND_IN
-    return Verdict.WORSE if difference.high < 0 else Verdict.INCONCLUSIVE
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QAbstractScrollArea, QCheckBox, QSizePolicy, QWidget
 
 from earwitness.domain.agreement.results import Analysis, CriterionResult
-from earwitness.domain.judges.judge_results import Verdict
+from earwitness.domain.judges.can_stand_in import Verdict
 from earwitness.ui.agreement.chart import ChartView
 from earwitness.ui.agreement.detail import Detail
 from earwitness.ui.tasks import Tasks

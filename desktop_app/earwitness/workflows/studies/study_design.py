@@ -10,7 +10,7 @@ from statistics import median_high
 from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
-from earwitness.domain.judges.judge_results import ALT_TEST_ITEMS
+from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.assignment import assign, check_fit, check_plan

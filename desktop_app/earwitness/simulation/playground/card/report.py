@@ -5,7 +5,7 @@ from typing import Any
 
 from earwitness.domain.document import Document, Figure, Paragraph, Section, Table
 from earwitness.domain.estimate import Undefined
-from earwitness.domain.judges.judge_results import Verdict
+from earwitness.domain.judges.can_stand_in import Verdict
 from earwitness.domain.simulation.measures import MEASURES, Measure
 from earwitness.domain.transcripts.transcript import Details
 from earwitness.domain.words import plural, quoted

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from earwitness.domain.judges.judge_results import Verdict
+from earwitness.domain.judges.can_stand_in import Verdict
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.values import as_number
 from earwitness.domain.simulation.measures import MEASURES, SURVEYS, Evaluation, Measure

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from earwitness.domain.judges.judge_results import Verdict
+from earwitness.domain.judges.can_stand_in import Verdict
 from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.measures import MEASURES, RUBRICS
 from earwitness.domain.simulation.simulation import Simulation
