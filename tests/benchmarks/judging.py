@@ -59,7 +59,7 @@ def run(folder):
     from earwitness.domain.judges.calls import Limits
     from earwitness.domain.judges.connection import Connection
     from earwitness.domain.judges.judge import JudgeSettings
-    from earwitness.llm.server_compatibility import Dialect
+    from earwitness.llm.server_compatibility import RequestFormat
     from earwitness.workflows.judges import judge_orders, judges, judging
     from earwitness.workflows.project import Project
 
@@ -68,7 +68,7 @@ def run(folder):
         study = samples.study(project, items=CALLS, compare="none")
         order = judge_orders.JudgeOrder(study, JudgeSettings(url, "model", judges.default_prompt()))
         example = judge_orders.notice(project, order, Connection(url)).example
-        bare = asyncio.run(_bare(url, Dialect().body(example)))
+        bare = asyncio.run(_bare(url, RequestFormat().body(example)))
         began = time.perf_counter()
         outcome = judging.run(project, order, Connection(url), Limits(CONCURRENCY))
         ours = time.perf_counter() - began

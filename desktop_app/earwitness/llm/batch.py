@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.judges.calls import Request
-from earwitness.llm.server_compatibility import Dialect
+from earwitness.llm.server_compatibility import RequestFormat
 
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000
@@ -22,7 +22,12 @@ def numbered_lines(requests: Iterable[tuple[str, Request]]) -> Iterator[tuple[in
     """Each request's line, with the number of the file that it belongs in."""
     number, count, size = 1, 0, 0
     for name, request in requests:
-        entry = {"custom_id": name, "method": "POST", "url": "/v1/chat/completions", "body": Dialect().body(request)}
+        entry = {
+            "custom_id": name,
+            "method": "POST",
+            "url": "/v1/chat/completions",
+            "body": RequestFormat().body(request),
+        }
         line = json.dumps(entry) + "\n"  # ASCII, so that its length is its size and no reader splits it.
         if count and (count == MOST_REQUESTS or size + len(line) > MOST_BYTES):
             number, count, size = number + 1, 0, 0

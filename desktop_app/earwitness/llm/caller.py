@@ -9,7 +9,7 @@ from earwitness.domain.judges.connection import Connection
 from earwitness.llm.client import Client, UnreachableError
 from earwitness.llm.pacing import Pace, wait_asked, wait_foreseen
 from earwitness.llm.replies import complaints, reply_of
-from earwitness.llm.server_compatibility import Dialect
+from earwitness.llm.server_compatibility import RequestFormat
 
 FIRST_BACKOFF = 0.5  # seconds; it doubles
 LONGEST_WAIT = 120
@@ -22,7 +22,7 @@ class Caller:
         self._client, self._connection, self._timeout = client, connection, limits.timeout
         self.pace = pace
         self.stopped: RunStoppedError | None = None
-        self._dialect, self._jitter = Dialect(), Random()
+        self._dialect, self._jitter = RequestFormat(), Random()
         self._was_reached = False
         self._answered = self._failures = 0
 
@@ -52,7 +52,7 @@ class Caller:
         self.stopped = self.stopped or RunStoppedError(why)
         return self.stopped
 
-    async def _attempt(self, request: Request, dialect: Dialect) -> tuple[Reply, float | None]:
+    async def _attempt(self, request: Request, dialect: RequestFormat) -> tuple[Reply, float | None]:
         began, reply = await self.pace.enter(), Reply()
         try:
             if self.stopped:
@@ -74,7 +74,7 @@ class Caller:
         finally:
             self.pace.leave(began, reply.fault in (Fault.RATE_LIMITED, Fault.TIMED_OUT))
 
-    def _adjusted(self, dialect: Dialect, reply: Reply, request: Request) -> Dialect | None:
+    def _adjusted(self, dialect: RequestFormat, reply: Reply, request: Request) -> RequestFormat | None:
         if reply.fault not in (Fault.REJECTED, Fault.SERVER_ERROR, Fault.NOT_FOUND) or reply.is_the_models:
             return None
         if self._answered and reply.fault is not Fault.REJECTED:
@@ -92,7 +92,7 @@ class Caller:
         else:
             await asyncio.sleep(asked or backoff)
 
-    def _learn(self, reply: Reply, dialect: Dialect) -> None:
+    def _learn(self, reply: Reply, dialect: RequestFormat) -> None:
         if reply.is_the_models:  # Only now is an adjustment known to have been the cure.
             if not self._answered:
                 self._dialect = dialect

@@ -36,7 +36,7 @@ class Records(Protocol):
     def keep_vectors(self, vectors: Mapping[str, bytes]) -> None: ...
 
 
-class Switchboard:
+class ModelClient:
     def __init__(self, exchange: "Exchange", records: Records) -> None:
         self._exchange, self._records = exchange, records
         self._asking: dict[str, asyncio.Lock] = {}

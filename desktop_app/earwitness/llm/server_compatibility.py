@@ -21,7 +21,7 @@ _TOKENS, _TEMPERATURE, _SEED, _STORE, _SCHEMA, _JSON, _SYSTEM = _CONCESSIONS
 
 
 @dataclass(frozen=True)
-class Dialect:
+class RequestFormat:
     conceded: frozenset[str] = frozenset()
 
     @property
@@ -50,7 +50,7 @@ class Dialect:
         }
         return {name: value for name, value in body.items() if value is not None}
 
-    def yielding_to(self, complaints: Sequence[str], request: Request) -> "Dialect | None":
+    def yielding_to(self, complaints: Sequence[str], request: Request) -> "RequestFormat | None":
         """Without the first thing that a complaint names, if the request has it."""
         for words in complaints:
             for name, pattern in _CONCESSIONS.items():
@@ -58,10 +58,10 @@ class Dialect:
                     return other
         return None
 
-    def plainer(self, request: Request) -> "Dialect | None":
+    def plainer(self, request: Request) -> "RequestFormat | None":
         """For a complaint that names nothing: without the next thing that does not change what is asked."""
         return next(filter(None, (self._conceding(name, request) for name in (_STORE, _SEED, _SCHEMA, _JSON))), None)
 
-    def _conceding(self, name: str, request: Request) -> "Dialect | None":
-        other = Dialect(self.conceded | {name})
+    def _conceding(self, name: str, request: Request) -> "RequestFormat | None":
+        other = RequestFormat(self.conceded | {name})
         return other if other.body(request) != self.body(request) else None

@@ -10,7 +10,7 @@ from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.simulation import Conversation, Ending, Model, Simulation, numbered
 from earwitness.domain.transcripts.transcript import SIMULATED_SOURCE, Details, Turn
 from earwitness.domain.words import clean_name, listed, plural
-from earwitness.llm.model_client import Switchboard
+from earwitness.llm.model_client import ModelClient
 from earwitness.simulation import runs
 from earwitness.simulation.orders import Outcome
 from earwitness.store.datasets import datasets
@@ -25,8 +25,8 @@ from earwitness.workflows.project import Project
 _SIMULATED, _FURTHER = "Simulated", "Simulated further"  # the summaries of its revisions
 _MOST_TOLD = 3  # warnings about single conversations
 
-Converse = Callable[[Conversation, Switchboard], Awaitable[str]]  # Returns why it is incomplete, if it is.
-Conclude = Callable[[Switchboard], Awaitable[str]]  # Returns a warning, if there is one.
+Converse = Callable[[Conversation, ModelClient], Awaitable[str]]  # Returns why it is incomplete, if it is.
+Conclude = Callable[[ModelClient], Awaitable[str]]  # Returns a warning, if there is one.
 
 
 def ensure(project: Project, system: str, plan: str, dataset: str, usual_dataset: str) -> Simulation:
@@ -60,11 +60,11 @@ def conduct(
     reasons: list[tuple[Conversation, str]] = []
     concluded: list[str] = []
 
-    async def hold(conversation: Conversation, board: Switchboard) -> None:
+    async def hold(conversation: Conversation, board: ModelClient) -> None:
         with suppress(GoneError):  # It was erased meanwhile.
             reasons.append((conversation, await converse(conversation, board)))
 
-    async def close(step: Conclude, board: Switchboard) -> None:
+    async def close(step: Conclude, board: ModelClient) -> None:
         concluded.append(await step(board))
 
     def status() -> tuple[str, float]:

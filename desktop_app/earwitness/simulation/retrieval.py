@@ -10,7 +10,7 @@ from scipy import sparse
 
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.words import tokens
-from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.stats.ratings import Floats, table
 
 
@@ -51,7 +51,7 @@ def _counted(text: str) -> Counter[str]:
 
 
 class Embedded:
-    def __init__(self, texts: Sequence[str], board: Switchboard, model: Model) -> None:
+    def __init__(self, texts: Sequence[str], board: ModelClient, model: Model) -> None:
         self._texts = texts
         self._board = board
         self._model = model
@@ -69,7 +69,7 @@ class Embedded:
         return _unit(np.array(vectors, dtype=float))
 
 
-def index_of(texts: Sequence[str], board: Switchboard, embedder: Model | None) -> Index:
+def index_of(texts: Sequence[str], board: ModelClient, embedder: Model | None) -> Index:
     return Embedded(texts, board, embedder) if embedder else Lexical(texts)
 
 

@@ -17,7 +17,8 @@ import samples
 import team
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
-from earwitness.domain.rating.rating import ANSWER_KEY, PEERS
+from earwitness.domain.rating.blind_answers import PEERS
+from earwitness.domain.rating.rating import ANSWER_KEY
 from earwitness.domain.studies.study import RevealPolicy, Unit
 from earwitness.workflows.agreement import analysing, disagreements, reporting
 from earwitness.workflows.datasets import erasing, erasure_plan

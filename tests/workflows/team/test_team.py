@@ -8,7 +8,8 @@ import pytest
 import samples
 import team
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating.rating import ANSWER_KEY, PEERS, Slot
+from earwitness.domain.rating.blind_answers import PEERS
+from earwitness.domain.rating.rating import ANSWER_KEY, Slot
 from earwitness.domain.studies.rubric import Scale
 from earwitness.domain.studies.study import Drawn, Unit
 from earwitness.domain.team.final_labels import consensus, spread

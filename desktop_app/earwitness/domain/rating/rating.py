@@ -1,7 +1,7 @@
 """Raters and their judgments, which are only ever appended."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -108,22 +108,6 @@ class Draft:
         return {slot: answer for move in (self.kept, *self.moves) for slot, answer in move.items()}
 
 
-PEERS, JUDGE = "peers", "judge"  # what a reveal can show
-
-
-class Reveal(NamedTuple):
-    """That a rater was shown others' answers to an item.
-
-    `known` lists the rater's own ratings of the item at that moment. They provably came first, whatever any
-    clock says.
-    """
-
-    item: str
-    rater: str
-    shown: str
-    known: frozenset[str]
-
-
 def unsuperseded(ratings: Sequence[Rating]) -> list[Rating]:
     replaced = {earlier for rating in ratings for earlier in rating.supersedes}
     return [rating for rating in ratings if rating.id not in replaced]
@@ -163,18 +147,3 @@ def undisputed(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
 def submitted(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
     """For telling whether an item is done: a question with two answers has been answered."""
     return {slot: max(answers, key=lambda answer: answer.settles) for slot, answers in standing(ratings).items()}
-
-
-def given_blind(ratings: Sequence[Rating], reveals: Collection[Reveal]) -> list[Rating]:
-    """A choice between two blind answers is blind too, whenever it was made."""
-    blind = {rating.id: rating for rating in ratings if all(rating.id in reveal.known for reveal in reveals)}
-    # One answer given in two copies, each before its own reveal, was blind in whichever came first.
-    if len(reveals) > 1:
-        first, *others = (standing([r for r in ratings if r.id in reveal.known]) for reveal in reveals)
-        same = {slot for slot, answers in first.items() if all(other.get(slot) == answers for other in others)}
-        blind |= {r.id: r for r in ratings if r.slot in same and any(r.id in reveal.known for reveal in reveals)}
-    for rating in ratings:
-        between = [blind[each].answer for each in rating.supersedes if each in blind]
-        if 1 < len(between) == len(rating.supersedes) and rating.answer in between:
-            blind[rating.id] = rating
-    return list(blind.values())

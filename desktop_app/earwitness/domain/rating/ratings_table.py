@@ -3,8 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from earwitness.domain.rating.blind_answers import is_spoiled
 from earwitness.domain.rating.rating import Status
-from earwitness.domain.studies.study import RevealPolicy
 
 Unit = tuple[str, int, str]  # one thing rated: an item, a turn of it and a facet
 
@@ -26,11 +26,6 @@ class RowStatus(StrEnum):
 
 _OF_STATUS = {s: RowStatus.MISSING if s is Status.RETRACTED else RowStatus(s.value) for s in Status}
 _ANSWERED = RowStatus.ANSWERED
-
-
-def is_spoiled(saw: str, policy: str) -> bool:
-    """Whether an answer given after seeing this is set aside."""
-    return any(map(RevealPolicy(policy or RevealPolicy.NEVER).spoils, saw.split()))
 
 
 class RatingRow(NamedTuple):

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from earwitness.domain.rating.rating import JUDGE, Rater
+from earwitness.domain.rating.blind_answers import JUDGE
+from earwitness.domain.rating.rating import Rater
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.rubric import Rubric
 

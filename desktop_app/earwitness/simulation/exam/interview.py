@@ -23,7 +23,7 @@ from earwitness.domain.simulation.exam import (
 )
 from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.domain.words import tokens
-from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.llm.replies import storable
 from earwitness.llm.structured import object_schema, only_object, text_at, texts_schema
 from earwitness.simulation.exam.answer_check import gives_away, is_exactly
@@ -50,7 +50,7 @@ def _flag_at(document: Any, key: str) -> bool:
 
 
 class Interview:
-    def __init__(self, board: Switchboard, plan: ExamPlan, seat: Seat, begun: Sequence[Turn]) -> None:
+    def __init__(self, board: ModelClient, plan: ExamPlan, seat: Seat, begun: Sequence[Turn]) -> None:
         self._board = board
         self._plan = plan
         self._seat = seat

@@ -18,7 +18,7 @@ from earwitness.domain.studies.study import Study
 from earwitness.domain.transcripts.transcript import Details, Origin, Turn
 from earwitness.domain.words import clean_name, plural
 from earwitness.formats.source import Source
-from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation import conducting, runs
 from earwitness.simulation.exam import steps
 from earwitness.simulation.exam.interview import Interview, prompt_version
@@ -137,7 +137,7 @@ def resume(project: Project, simulation: Simulation, access: Access, progress: P
     seats = exams.seats(project.db, simulation.id)
     study = steps.grades_study(project)
 
-    async def converse(conversation: Conversation, board: Switchboard) -> str:
+    async def converse(conversation: Conversation, board: ModelClient) -> str:
         seat = seats[conversation.id]
         said = conducting.Growing(project, conversation)
         reason = ""
@@ -178,7 +178,7 @@ def finish(
             steps.record_grades(project, study, plan, seat._replace(revision=revision), said)
 
 
-async def _summarise(project: Project, simulation: Simulation, board: Switchboard) -> str:
+async def _summarise(project: Project, simulation: Simulation, board: ModelClient) -> str:
     db, plan = project.db, from_json(ExamPlan, simulation.plan)
     finished = {key: seat.revision for key, seat in exams.seats(db, simulation.id).items() if seat.revision}
     if not finished or exams.summary(db, simulation.id)[0] == len(finished):

@@ -8,7 +8,7 @@ from earwitness.domain.simulation.exam import Finding, known
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.transcripts.transcript import Turn
 from earwitness.domain.words import shortened
-from earwitness.llm.model_client import Switchboard
+from earwitness.llm.model_client import ModelClient
 from earwitness.llm.structured import object_schema, only_object, text_at
 from earwitness.simulation.prompts import filled, prompts_of
 
@@ -26,7 +26,7 @@ def _digest(number: int, turns: Sequence[Turn]) -> str:
     return f"{number}. {json.dumps(said, ensure_ascii=False)}"
 
 
-async def summary_of(board: Switchboard, model: Model, interviews: Mapping[str, Sequence[Turn]]) -> list[Finding]:
+async def summary_of(board: ModelClient, model: Model, interviews: Mapping[str, Sequence[Turn]]) -> list[Finding]:
     """`interviews` is by conversation."""
     numbered = dict(enumerate(interviews, 1))
     cited = {"type": "array", "items": {"type": "integer", "enum": list(numbered)}}

@@ -8,7 +8,7 @@ from earwitness.domain.judges.calls import Message, Request
 from earwitness.domain.simulation.fidelity import Question
 from earwitness.domain.simulation.persona import Method, PersonaPlan, context
 from earwitness.domain.transcripts.qa_pairs import Pair
-from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation.prompts import filled, prompts_of, seed_for, version_of
 from earwitness.simulation.retrieval import Index, index_of, nearest
 
@@ -27,7 +27,7 @@ class StandIn:
     """It is given the training pairs and a profile, and so cannot see a held-out answer or a fact summary."""
 
     def __init__(
-        self, board: Switchboard, plan: PersonaPlan, person: str, profile: str | None, training: Sequence[Pair]
+        self, board: ModelClient, plan: PersonaPlan, person: str, profile: str | None, training: Sequence[Pair]
     ) -> None:
         assert plan.model
         self._board = board

@@ -27,7 +27,7 @@ from earwitness.domain.transcripts.transcript import SIMULATED_SOURCE, Details, 
 from earwitness.domain.verify.decision import Standing
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.formats.source import Source
-from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation import conducting, runs
 from earwitness.simulation.orders import Outcome
 from earwitness.simulation.persona.answering import prompt_version
@@ -186,7 +186,7 @@ def resume(project: Project, simulation: Simulation, access: Access, progress: P
     ties = subjects.ties(project.db, simulation.id)
     material_of = lru_cache(2)(partial(Material, project))  # A person's interviews come one after another.
 
-    async def converse(conversation: Conversation, board: Switchboard) -> str:
+    async def converse(conversation: Conversation, board: ModelClient) -> str:
         subject, revision = ties[conversation.id]
         material = material_of(subject)
         reason = await _answer(project, board, plan, conversation.id, material, revision)
@@ -200,7 +200,7 @@ def resume(project: Project, simulation: Simulation, access: Access, progress: P
 
 
 async def _answer(
-    project: Project, board: Switchboard, plan: PersonaPlan, conversation: str, material: Material, revision: str
+    project: Project, board: ModelClient, plan: PersonaPlan, conversation: str, material: Material, revision: str
 ) -> str:
     """Answers what is left of one held-out interview. Returns why it is incomplete, if it is."""
     db = project.db

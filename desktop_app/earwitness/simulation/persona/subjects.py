@@ -6,7 +6,7 @@ from functools import cached_property
 from earwitness.domain.simulation.persona import Method, PersonaPlan
 from earwitness.domain.transcripts.qa_pairs import Pair, pairs_of
 from earwitness.domain.words import listed, plural
-from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation.persona.answering import StandIn
 from earwitness.simulation.persona.leakage import Cleaned, HeldOut, cleaned
 from earwitness.store.simulation import subjects
@@ -39,7 +39,7 @@ class Material:
         """Not a question that quotes a held-out answer."""
         return [pair for pair in self.real[revision] if not self.held_out.is_quoted_in(pair.question)]
 
-    def stand_in(self, board: Switchboard, plan: PersonaPlan, conversation: str) -> StandIn:
+    def stand_in(self, board: ModelClient, plan: PersonaPlan, conversation: str) -> StandIn:
         method, training = Method(plan.method), self.training.pairs
         if (profile := subjects.profile(self._db, conversation)) and self.held_out.leaks_into(profile):
             raise CallFailedError("The profile repeats a held-out answer, so it was not sent.")

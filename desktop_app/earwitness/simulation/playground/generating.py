@@ -9,7 +9,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.simulation.setting import MEMORIES, MOST_MEMORIES, MOST_PARTICIPANTS, Participant, Setting
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.words import plural
-from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation.playground import population
 from earwitness.workflows.judges import model_work
 from earwitness.workflows.judges.model_work import Access, Run, Sending
@@ -50,7 +50,7 @@ def generate(project: Project, wanted: Wanted, access: Access, progress: Progres
     people: dict[int, Participant] = dict(enumerate(setting.participants))
     done, failures = list[int](), list[str]()
 
-    async def write(casting: population.Casting, board: Switchboard) -> None:
+    async def write(casting: population.Casting, board: ModelClient) -> None:
         try:
             writer = population.Writer(board, model, setting, casting, wanted.seed)
             people[casting.position] = await writer.participant(wanted.memories)

@@ -6,7 +6,7 @@ from earwitness.domain.simulation.setting import Participant
 from earwitness.domain.simulation.simulation import Ending
 from earwitness.domain.studies.item import BlindView
 from earwitness.domain.transcripts.transcript import Role, Turn
-from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation.playground.interviewers import END, Interviewer, Moment
 from earwitness.simulation.playground.participant import Respondent, seconds_taken
 from earwitness.simulation.playground.plan import PlaygroundPlan
@@ -14,7 +14,7 @@ from earwitness.simulation.prompts import seed_for
 
 
 async def interview(
-    board: Switchboard,
+    board: ModelClient,
     plan: PlaygroundPlan,
     interviewer: Interviewer,
     participant: Participant,

@@ -11,7 +11,7 @@ from earwitness.domain.judges.calls import Message
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.studies.item import BlindTurn
 from earwitness.domain.transcripts.transcript import Guide, Role, Topic
-from earwitness.llm.model_client import Switchboard
+from earwitness.llm.model_client import ModelClient
 from earwitness.simulation.playground import own_function
 from earwitness.simulation.playground.plan import InterviewerChoice, InterviewerKind
 from earwitness.simulation.prompts import filled, prompts_of, seed_for, version_of
@@ -46,7 +46,7 @@ class Moment(NamedTuple):
     conversation: str
 
 
-Interviewer = Callable[[Switchboard, Moment], Awaitable[str | None]]  # None ends the interview.
+Interviewer = Callable[[ModelClient, Moment], Awaitable[str | None]]  # None ends the interview.
 
 
 def prepare(choice: InterviewerChoice, brief: Brief, seed: int) -> tuple[Interviewer, str]:
@@ -76,7 +76,7 @@ def _scripted(model: Model, brief: Brief, seed: int) -> Interviewer:
     """A subtopic that is not yet a question is put into words once, and everyone is asked those words."""
     script = [(topic.name, subtopic) for topic in brief.topics for subtopic in topic.subtopics or (topic.name,)]
 
-    async def ask(board: Switchboard, moment: Moment) -> str | None:
+    async def ask(board: ModelClient, moment: Moment) -> str | None:
         if (asked := len(moment.turns) // 2) >= len(script):
             return None
         heading, subtopic = script[asked]
@@ -91,7 +91,7 @@ def _scripted(model: Model, brief: Brief, seed: int) -> Interviewer:
 
 
 def _prompted(model: Model, brief: Brief, system: str, opening: str, onward: str) -> Interviewer:
-    async def ask(board: Switchboard, moment: Moment) -> str | None:
+    async def ask(board: ModelClient, moment: Moment) -> str | None:
         messages = [Message("system", filled(system, **brief.fills)), Message("user", opening)]
         messages += [Message("assistant" if t.role is Role.INTERVIEWER else "user", t.text) for t in moment.turns]
         if moment.turns:
@@ -103,7 +103,7 @@ def _prompted(model: Model, brief: Brief, system: str, opening: str, onward: str
 
 
 def _calling(function: Callable[..., Any], brief: Brief) -> Interviewer:
-    async def ask(board: Switchboard, moment: Moment) -> str | None:
+    async def ask(board: ModelClient, moment: Moment) -> str | None:
         transcript = [{"role": turn.role.value, "content": turn.text} for turn in moment.turns]
         about = {
             "topic": brief.topic,

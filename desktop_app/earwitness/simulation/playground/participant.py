@@ -9,7 +9,7 @@ from earwitness.domain.judges.calls import Message
 from earwitness.domain.simulation.setting import TRAITS, Degree, Memory, Participant
 from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.domain.words import UNSPACED
-from earwitness.llm.model_client import Switchboard
+from earwitness.llm.model_client import ModelClient
 from earwitness.simulation.playground.plan import PlaygroundPlan
 from earwitness.simulation.prompts import filled, prompts_of, seed_for, version_of
 from earwitness.simulation.retrieval import index_of, nearest
@@ -50,7 +50,7 @@ def trait_lines(participant: Participant) -> str:
 
 
 class Respondent:
-    def __init__(self, participant: Participant, plan: PlaygroundPlan, board: Switchboard, conversation: str) -> None:
+    def __init__(self, participant: Participant, plan: PlaygroundPlan, board: ModelClient, conversation: str) -> None:
         self._who = participant
         self._plan = plan
         self._board = board

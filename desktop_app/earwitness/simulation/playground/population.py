@@ -14,7 +14,7 @@ from earwitness.domain.judges.calls import Fault, Message, UnusableError
 from earwitness.domain.simulation.setting import INSIGHTS_EACH, TRAITS, Degree, Memory, Participant, Setting
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.words import name_key, plural, shortened
-from earwitness.llm.model_client import Switchboard
+from earwitness.llm.model_client import ModelClient
 from earwitness.llm.structured import object_schema, only_object, text_at, texts_schema
 from earwitness.simulation.playground.interviewers import Brief
 from earwitness.simulation.playground.participant import trait_lines
@@ -72,7 +72,7 @@ def named_apart(people: Sequence[Participant]) -> tuple[Participant, ...]:
 
 
 class Writer:
-    def __init__(self, board: Switchboard, model: Model, setting: Setting, casting: Casting, seed: int) -> None:
+    def __init__(self, board: ModelClient, model: Model, setting: Setting, casting: Casting, seed: int) -> None:
         self._board = board
         self._model = model
         self._setting = setting

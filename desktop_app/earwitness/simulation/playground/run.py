@@ -12,7 +12,7 @@ from earwitness.domain.simulation.setting import Participant, Setting
 from earwitness.domain.simulation.simulation import ENDED, Conversation, Ending, Simulation
 from earwitness.domain.transcripts.transcript import Details, Origin, Turn
 from earwitness.domain.words import clean_name, listed, plural, quoted
-from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation import conducting, runs
 from earwitness.simulation.orders import Outcome
 from earwitness.simulation.playground import interviewers, participant
@@ -56,7 +56,7 @@ class PlaygroundOrder:
             raise InputError("A prompt, or the interviewer's code, has changed since this run began. Start a new run.")
         simulation = _enrol(project, self, plan)
 
-        async def converse(conversation: Conversation, board: Switchboard) -> str:
+        async def converse(conversation: Conversation, board: ModelClient) -> str:
             who = self.setting.participants[conversation.position]
             said = conducting.Growing(project, conversation)
             reason = ""

@@ -7,7 +7,8 @@ from typing import Any
 
 from earwitness.domain.ids import new_id
 from earwitness.domain.json_text import compact_json
-from earwitness.domain.rating.rating import Action, Answer, Rating, Reveal, Slot, Status, Step
+from earwitness.domain.rating.blind_answers import Reveal
+from earwitness.domain.rating.rating import Action, Answer, Rating, Slot, Status, Step
 from earwitness.domain.rating.values import Value
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
 from earwitness.domain.judges.judge import JudgeProgress
-from earwitness.domain.rating.rating import JUDGE
+from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.studies.study import RevealPolicy, Study
 from earwitness.domain.words import plural, quoted
 from earwitness.ui.context import Context

@@ -41,7 +41,7 @@ from earwitness.ui.widgets.controls import KeyHint, Readout
 from earwitness.ui.widgets.reader import Mark, Reader, passages_of
 from earwitness.workflows.studies import studies
 from earwitness.workflows.team import labels
-from earwitness.workflows.team.labels import Docket
+from earwitness.workflows.team.labels import Disputes
 
 _HINTS = {"back": "Previous", "forward": "Next", "undo": "Undo", "guidelines": "Guidelines"}
 
@@ -50,7 +50,7 @@ class AdjudicatePage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._study: Study | None = None
-        self._docket, self.cases, self.at = Docket([], 0, 0), list[Label](), 0
+        self._docket, self.cases, self.at = Disputes([], 0, 0), list[Label](), 0
         self._done: list[Label] = []  # each as it was before it was settled
         self.picker = StudyPicker(context, "Adjudicate")
         self.criterion = choice("Criterion")
@@ -124,7 +124,7 @@ class AdjudicatePage(Page):
         self._empty.tell(title, text, *actions)
         self._stack.setCurrentWidget(self._empty)
 
-    def _loaded(self, kept: Label | None, docket: Docket) -> None:
+    def _loaded(self, kept: Label | None, docket: Disputes) -> None:
         self._docket = docket
         self._list(kept)
 

@@ -15,9 +15,10 @@ from earwitness.domain.agreement.results import Analysis, CriterionResult, PairR
 from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.blind_answers import JUDGE, is_spoiled
 from earwitness.domain.rating.mapping import Choices
-from earwitness.domain.rating.rating import JUDGE, RaterKind
-from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus, Unit, is_spoiled
+from earwitness.domain.rating.rating import RaterKind
+from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus, Unit
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import DEFAULT_EPSILON, RevealPolicy, Split, Study, StudyKind

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from earwitness.domain.agreement.disagreement import Case, Disagreement
-from earwitness.domain.rating.rating import JUDGE, PEERS
+from earwitness.domain.rating.blind_answers import JUDGE, PEERS
 from earwitness.domain.studies.study import State, Study
 from earwitness.store.rating import raters
 from earwitness.store.rating.queues import Queue

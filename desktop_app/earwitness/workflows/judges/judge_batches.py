@@ -19,7 +19,7 @@ from earwitness.llm.replies import reply_of
 from earwitness.store.judges import calls
 from earwitness.store.studies import studies
 from earwitness.workflows.judges import judges
-from earwitness.workflows.judges.judge_orders import Docket, Job, JudgeOrder
+from earwitness.workflows.judges.judge_orders import Job, JudgeOrder, Workload
 from earwitness.workflows.judges.judging import Meter, Outcome
 from earwitness.workflows.project import Project, check_output, note_output
 
@@ -43,7 +43,7 @@ class Written:
 def write(project: Project, order: JudgeOrder, path: Path, progress: Progress = QUIETLY) -> Written:
     """Of the calls that have no score. Beyond a batch's limits, further files are numbered."""
     check_output(path, "a batch file", (".jsonl",))
-    docket = Docket(project, order)
+    docket = Workload(project, order)
     judge, files, count = docket.begin(progress), list[Path](), 0
     wanted, asked = docket.unscored(), set[str]()
     with project.db.writing():
@@ -92,7 +92,7 @@ def read(project: Project, study: Study, paths: Sequence[Path], progress: Progre
 
     judge, settings = known[owners.pop()]
     scope = next(scope for scope in Scope if all(judges.covers(scope, sources[item]) for item in items))
-    docket, meter = Docket(project, JudgeOrder(study, settings, judge.name, scope, repeats)), Meter()
+    docket, meter = Workload(project, JudgeOrder(study, settings, judge.name, scope, repeats)), Meter()
     docket.rater, docket.name = judge, judge.name  # whatever has changed since the requests were written
     scored = {call for call, ok in docket.attempts().items() if ok}
     results = _results(paths)

@@ -48,7 +48,7 @@ class Job(NamedTuple):
     key: str
 
 
-class Docket:
+class Workload:
     """An order, checked and set against what the project already holds."""
 
     def __init__(self, project: Project, order: JudgeOrder) -> None:
@@ -179,7 +179,7 @@ def _round(tokens: int) -> str:
 
 def notice(project: Project, order: JudgeOrder, connection: Connection, progress: Progress = QUIETLY) -> Notice:
     """Stores nothing, and sends nothing."""
-    docket = Docket(project, order)
+    docket = Workload(project, order)
     jobs = docket.jobs(docket.unscored())
     if order.scope is Scope.DATASET and not studies.has_corpus(project.db, order.study.id):
         corpus = (item for item, _ in study_design.corpus(project, order.study, progress) if docket.has_questions(item))
@@ -187,7 +187,7 @@ def notice(project: Project, order: JudgeOrder, connection: Connection, progress
     return notice_of(docket, jobs, connection, progress)
 
 
-def notice_of(docket: Docket, jobs: Iterator[Job], connection: Connection, progress: Progress) -> Notice:
+def notice_of(docket: Workload, jobs: Iterator[Job], connection: Connection, progress: Progress) -> Notice:
     items = set[str]()
     sent = set[str]()
     prompt = 0
@@ -226,7 +226,7 @@ def exposure(connection: Connection) -> Iterator[str]:
         yield f"The address starts with http, so the text and any key travel to {connection.host} unencrypted."
 
 
-def _warnings(docket: Docket, connection: Connection) -> Iterator[str]:
+def _warnings(docket: Workload, connection: Connection) -> Iterator[str]:
     order, plan = docket.order, docket.study.plan
     if order.name.strip() and name_key(order.name) != name_key(docket.name) and not docket.rater:
         yield f"The name {quoted(order.name)} is taken, so this is a new judge, {quoted(docket.name)}."

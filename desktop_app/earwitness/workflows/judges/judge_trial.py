@@ -8,7 +8,8 @@ from earwitness.domain.judges.calls import Limits, Reply
 from earwitness.domain.judges.connection import Connection
 from earwitness.domain.judges.judge import Scope
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.rating import JUDGE, PEERS, Answer, RaterKind, Slot, undisputed
+from earwitness.domain.rating.blind_answers import JUDGE, PEERS
+from earwitness.domain.rating.rating import Answer, RaterKind, Slot, undisputed
 from earwitness.domain.studies.item import Item
 from earwitness.domain.studies.study import State
 from earwitness.llm.judge_reply import read_reply
@@ -17,7 +18,7 @@ from earwitness.store.rating import raters, ratings
 from earwitness.store.rating.queues import Queue
 from earwitness.workflows.agreement import disagreements
 from earwitness.workflows.judges import judging
-from earwitness.workflows.judges.judge_orders import Docket, Job, JudgeOrder, Notice, notice_of
+from earwitness.workflows.judges.judge_orders import Job, JudgeOrder, Notice, Workload, notice_of
 from earwitness.workflows.project import Project
 
 TRIAL_ITEMS = 5
@@ -37,9 +38,9 @@ class Trial:
     stopped: str
 
 
-def _chosen(project: Project, order: JudgeOrder, viewer: str) -> tuple[Docket, list[Job], set[str]]:
+def _chosen(project: Project, order: JudgeOrder, viewer: str) -> tuple[Workload, list[Job], set[str]]:
     """Never test items. First those that the viewer will not rate and that others have."""
-    docket = Docket(project, replace(order, scope=Scope.TUNING))
+    docket = Workload(project, replace(order, scope=Scope.TUNING))
     unrated, rated = disagreements.yet_to_rate(project, order.study, viewer), set[str]()
     for rater in raters.all_raters(project.db):
         states = Queue(project.db, order.study.id, rater.id).states()
@@ -98,7 +99,7 @@ def run(
     return Trial(tried, stopped)
 
 
-def _people(docket: Docket, item: str) -> dict[Slot, list[Answer]]:
+def _people(docket: Workload, item: str) -> dict[Slot, list[Answer]]:
     db, found = docket.project.db, dict[Slot, list[Answer]]()
     for rater in raters.all_raters(db):
         if rater.kind is not RaterKind.JUDGE:

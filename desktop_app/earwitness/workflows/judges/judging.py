@@ -13,7 +13,7 @@ from earwitness.domain.words import listed, plural, quoted
 from earwitness.llm import keys
 from earwitness.store.judges import calls
 from earwitness.store.studies import studies
-from earwitness.workflows.judges.judge_orders import Docket, Job, JudgeOrder
+from earwitness.workflows.judges.judge_orders import Job, JudgeOrder, Workload
 from earwitness.workflows.judges.model_work import alone
 from earwitness.workflows.project import Project
 
@@ -65,7 +65,7 @@ class Meter:
             if not reply.is_the_models:  # What a model wrote may give its answer away to someone who has yet to rate.
                 self._first.setdefault(reply.fault, reply.reason)
 
-    def outcome(self, docket: Docket, stopped: str = "") -> Outcome:
+    def outcome(self, docket: Workload, stopped: str = "") -> Outcome:
         attempts, unscored = docket.attempts(), docket.unscored()
         failed = {item for item, repeat in unscored if (item, repeat) in attempts}
         untried = {item for item, _ in unscored} - failed
@@ -87,7 +87,7 @@ class Meter:
         )
 
 
-def key_for(docket: Docket, connection: Connection) -> str:
+def key_for(docket: Workload, connection: Connection) -> str:
     if connection.base_url != docket.settings.base_url:
         raise InputError(f"The connection is to {connection.base_url}, but the judge is at {docket.settings.base_url}.")
     return keys.key_for(connection)
@@ -98,7 +98,7 @@ def run(
 ) -> Outcome:
     from earwitness.llm.runner import run_calls  # openai is slow to load
 
-    docket = Docket(project, order)
+    docket = Workload(project, order)
     db = project.db
     meter = Meter()
     reused = 0

@@ -15,7 +15,7 @@ from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.words import clean_name, listed, plural
 from earwitness.llm import keys
-from earwitness.llm.model_client import Switchboard
+from earwitness.llm.model_client import ModelClient
 from earwitness.store.judges import calls
 from earwitness.store.simulation import simulations
 from earwitness.workflows.judges import connections
@@ -24,7 +24,7 @@ from earwitness.workflows.project import Project
 if TYPE_CHECKING:
     from earwitness.llm.runner import Exchange
 
-Piece = Callable[[Switchboard], Awaitable[object]]
+Piece = Callable[[ModelClient], Awaitable[object]]
 
 
 @contextmanager
@@ -103,10 +103,10 @@ class Run:
         """Returns why it stopped early, if it did."""
         from earwitness.llm.runner import run_work  # openai is slow to load
 
-        boards: dict[Exchange, Switchboard] = {}
+        boards: dict[Exchange, ModelClient] = {}
 
         def through_a_board(piece: Piece, exchange: "Exchange") -> Awaitable[object]:
-            return piece(boards.setdefault(exchange, Switchboard(exchange, self)))
+            return piece(boards.setdefault(exchange, ModelClient(exchange, self)))
 
         def tick(pause: float) -> None:
             doing, share = status()

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from earwitness.domain.errors import StorageError
-from earwitness.domain.rating.rating import ANSWER_KEY, JUDGE, REMARK, RETRACTED, Answer, Slot, Status, undisputed
+from earwitness.domain.rating.blind_answers import JUDGE
+from earwitness.domain.rating.rating import ANSWER_KEY, REMARK, RETRACTED, Answer, Slot, Status, undisputed
 from earwitness.store.database import Database
 from earwitness.store.judges import judges
 from earwitness.store.rating import raters, ratings

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from earwitness.domain.ids import new_id
+from earwitness.domain.rating.blind_answers import Reveal
 from earwitness.domain.rating.questions import Prompt, state_of
 from earwitness.domain.rating.rating import (
     RETRACTED,
     Action,
     Answer,
     Rating,
-    Reveal,
     Slot,
     Status,
     Step,

@@ -12,9 +12,9 @@ from dataclasses import replace
 from statistics import median
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.questions import Prompt, prompts_for, state_of
 from earwitness.domain.rating.rating import (
-    JUDGE,
     REMARK,
     RETRACTED,
     Action,

@@ -10,20 +10,9 @@ from pathlib import Path
 from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.rating import (
-    JUDGE,
-    REMARK,
-    RETRACTED,
-    Answer,
-    Rater,
-    RaterKind,
-    Rating,
-    Reveal,
-    Slot,
-    given_blind,
-    standing,
-)
-from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
+from earwitness.domain.rating.blind_answers import Reveal, blind_then_current, is_spoiled
+from earwitness.domain.rating.rating import REMARK, RETRACTED, Answer, Rater, RaterKind, Rating, Slot, standing
+from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Drawn, RevealPolicy, Study, StudyKind
@@ -191,16 +180,6 @@ def _entries(
     if not reveals and all(len(answers) == 1 for answers in current.values()):
         yield from [(slot, answer, RowStatus.of(answer.status), "") for slot, (answer,) in current.items()]
         return
-    spoiling = [reveal for reveal in reveals if policy.spoils(reveal.shown)]
-    blind = standing(given_blind(history, spoiling)) if spoiling else current
-    saw = " ".join(sorted({reveal.shown for reveal in reveals}))
-    assisted = JUDGE * (len(spoiling) < len(reveals))
-    for slot in {**blind, **current}:
-        if slot == REMARK:
-            continue
-        versions = [(blind.get(slot, []), assisted)]
-        if current.get(slot) != blind.get(slot):
-            versions.append((current.get(slot, [RETRACTED]), saw))
-        for answers, seen in versions:
-            for answer in answers:
-                yield (slot, answer, RowStatus.CONFLICT if len(answers) > 1 else RowStatus.of(answer.status), seen)
+    for slot, answers, saw in blind_then_current(history, current, reveals, policy):
+        for answer in answers:
+            yield slot, answer, RowStatus.CONFLICT if len(answers) > 1 else RowStatus.of(answer.status), saw

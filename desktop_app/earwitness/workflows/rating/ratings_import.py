@@ -7,6 +7,7 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError, by_row
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.blind_answers import given_blind, is_spoiled, spoiling_reveals
 from earwitness.domain.rating.mapping import Choices
 from earwitness.domain.rating.questions import Prompt, prompts_for
 from earwitness.domain.rating.rating import (
@@ -18,11 +19,10 @@ from earwitness.domain.rating.rating import (
     Rating,
     Slot,
     Status,
-    given_blind,
     remark,
     undisputed,
 )
-from earwitness.domain.rating.ratings_table import RatingRow, RowStatus, is_spoiled
+from earwitness.domain.rating.ratings_table import RatingRow, RowStatus
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import CHECKS, Drawn, RevealPolicy, Study, StudyKind
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
@@ -140,7 +140,7 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -
     on_item = notes.pop() if len(notes) == 1 and repeated and kind is not RaterKind.JUDGE else ""
     history = ledger.history()
     earlier = undisputed(history).get(REMARK, RETRACTED)
-    were_blind = undisputed(given_blind(history, [r for r in ledger.reveals() if policy.spoils(r.shown)]))
+    were_blind = undisputed(given_blind(history, spoiling_reveals(ledger.reveals(), policy)))
 
     def noted(answers: dict[Slot, Answer]) -> dict[Slot, Answer]:
         own = {slot: note for slot, note in work.notes.items() if note not in (on_item, earlier.note)}

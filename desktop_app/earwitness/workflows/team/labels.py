@@ -8,9 +8,10 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.blind_answers import JUDGE, PEERS, is_spoiled
 from earwitness.domain.rating.questions import prompts_for
-from earwitness.domain.rating.rating import JUDGE, PEERS, RaterKind, Slot
-from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus, is_spoiled
+from earwitness.domain.rating.rating import RaterKind, Slot
+from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import Value
 from earwitness.domain.studies.item import BlindView
 from earwitness.domain.studies.study import Study
@@ -89,20 +90,20 @@ def counts(project: Project, study: Study) -> Counter[str]:
 
 
 @dataclass(frozen=True)
-class Docket:
+class Disputes:
     cases: list[Label]  # largest disagreement first
     held_back: int  # until the viewer has rated
     total: int
 
 
-def docket(project: Project, study: Study, viewer: str, progress: Progress = QUIETLY) -> Docket:
+def docket(project: Project, study: Study, viewer: str, progress: Progress = QUIETLY) -> Disputes:
     found = of(project, study, progress)
     unrated = disagreements.yet_to_rate(project, study, viewer)
     disputed = sorted((label for label in found if label.spread or label.adjudicator), key=lambda label: -label.spread)
     cases = [label for label in disputed if label.item not in unrated]
     if unrated and not study.plan.reveal.shows_midway:  # They could learn its habits.
         cases = [label._replace(judges=()) for label in cases]
-    return Docket(cases, len(disputed) - len(cases), len(found))
+    return Disputes(cases, len(disputed) - len(cases), len(found))
 
 
 def opening(project: Project, case: Label) -> str:

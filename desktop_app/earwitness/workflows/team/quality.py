@@ -7,7 +7,8 @@ from statistics import median
 
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.rating import ANSWER_KEY, Answer, RaterKind, Slot, given_blind, undisputed
+from earwitness.domain.rating.blind_answers import given_blind
+from earwitness.domain.rating.rating import ANSWER_KEY, Answer, RaterKind, Slot, undisputed
 from earwitness.domain.rating.ratings_table import RatingRow
 from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Drawn, Study, Tally

@@ -10,7 +10,7 @@ from earwitness.domain.simulation.fidelity import OPTION_KINDS, Question
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.transcripts.qa_pairs import Pair
 from earwitness.domain.words import name_key
-from earwitness.llm.model_client import Switchboard
+from earwitness.llm.model_client import ModelClient
 from earwitness.llm.structured import only_object, text_at, texts_schema
 from earwitness.simulation.persona.answering import as_lines
 from earwitness.simulation.persona.leakage import HeldOut
@@ -23,7 +23,7 @@ def _task(name: str, pairs: Sequence[Pair]) -> list[Message]:
     return [Message("user", filled(prompts_of("persona")["facts"][name], pairs=as_lines(pairs)))]
 
 
-async def summary_of(board: Switchboard, model: Model, pairs: Sequence[Pair], conversation: str) -> str:
+async def summary_of(board: ModelClient, model: Model, pairs: Sequence[Pair], conversation: str) -> str:
     def read(text: str) -> str:
         return text_at(only_object(text, {"summary"}), "summary")
 
@@ -31,7 +31,7 @@ async def summary_of(board: Switchboard, model: Model, pairs: Sequence[Pair], co
 
 
 async def question_on(
-    board: Switchboard, model: Model, revision: str, pair: Pair, held_out: HeldOut, conversation: str
+    board: ModelClient, model: Model, revision: str, pair: Pair, held_out: HeldOut, conversation: str
 ) -> Question:
     read = partial(_question, Question(new_id(), revision, pair.first_turn, "", "", ()), pair, held_out)
     return await board.insist(model, _task("question", [pair]), 0, read, texts_schema(*_KEYS), conversation)

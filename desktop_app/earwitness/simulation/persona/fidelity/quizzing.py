@@ -8,7 +8,7 @@ from earwitness.domain.errors import GoneError
 from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.words import plural
-from earwitness.llm.model_client import CallFailedError, Switchboard
+from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation.persona.fidelity import facts, methods
 from earwitness.simulation.persona.fidelity.methods import Tried
 from earwitness.simulation.persona.subjects import Material
@@ -40,7 +40,7 @@ class Quizzing:
         models = [self._writer, *(model for each in self._tried for model in each.plan.models)]
         return self.run.do(models, access, (partial(self._test, subject) for subject in people), status)
 
-    async def _test(self, subject: str, board: Switchboard) -> None:
+    async def _test(self, subject: str, board: ModelClient) -> None:
         with suppress(GoneError):  # They were withdrawn meanwhile.
             material = Material(self._project, subject)
             # Each call is filed under a conversation of theirs, by which an erasure finds it.
@@ -60,7 +60,7 @@ class Quizzing:
         except CallFailedError as error:
             self.failures.append(str(error))
 
-    async def _summarise(self, board: Switchboard, material: Material, filed: str) -> None:
+    async def _summarise(self, board: ModelClient, material: Material, filed: str) -> None:
         if not subjects.summary(self._db, material.subject.id):
             parts = [
                 await facts.summary_of(board, self._writer, pairs, filed) for pairs in material.real.values() if pairs
@@ -68,7 +68,7 @@ class Quizzing:
             with self._db.writing():
                 subjects.set_summary(self._db, material.subject.id, "\n\n".join(parts))
 
-    async def _write_questions(self, board: Switchboard, material: Material, filed: str) -> None:
+    async def _write_questions(self, board: ModelClient, material: Material, filed: str) -> None:
         subject = material.subject.id
         wanted = {
             (a.revision, a.turn) for each in self._tried if each.plan.model for a in each.answers.get(subject, ())
@@ -81,7 +81,7 @@ class Quizzing:
                 with self._db.writing():
                     subjects.add_question(self._db, subject, made)
 
-    async def _quiz(self, board: Switchboard, material: Material, tried: Tried) -> None:
+    async def _quiz(self, board: ModelClient, material: Material, tried: Tried) -> None:
         known = subjects.questions(self._db, material.subject.id)
         unasked = (answer for answer in tried.answers[material.subject.id] if answer.quiz is None)
         if due := [(a, made) for a in unasked if (made := known.get((a.revision, a.turn))) and made.text]:

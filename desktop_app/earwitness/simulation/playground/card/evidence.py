@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from earwitness.domain.rating.rating import JUDGE
+from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.simulation.measures import Measure, Part
 from earwitness.domain.studies.study import RevealPolicy, Study
 from earwitness.domain.transcripts.transcript import Turn

@@ -12,7 +12,7 @@ from earwitness.simulation.playground.card import covered_interviews
 from earwitness.simulation.prepared_studies import Created, StudyOrder
 from earwitness.simulation.validation import Validation
 from earwitness.store.judges import calls
-from earwitness.workflows.judges.judge_orders import Docket, JudgeOrder
+from earwitness.workflows.judges.judge_orders import JudgeOrder, Workload
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import rubrics, study_design
 
@@ -43,7 +43,7 @@ def create(
     study = study_design.create(project, order.name, preview, progress)
     warnings = (*preview.warnings, *order.warnings_for_a_verdict)
     if judge and judge.settings:
-        docket = Docket(project, JudgeOrder(study, judge.settings, judge.rater.name, Scope.STUDY))
+        docket = Workload(project, JudgeOrder(study, judge.settings, judge.rater.name, Scope.STUDY))
         with project.db.writing():
             run = calls.add_run(project.db, "judge", study.id, judge.rater.id)
             lacking = sum(not docket.reuse(job, run) for job in docket.jobs(docket.unscored()))

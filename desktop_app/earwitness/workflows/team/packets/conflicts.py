@@ -6,8 +6,9 @@ from typing import Any
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
+from earwitness.domain.rating.blind_answers import PEERS
 from earwitness.domain.rating.questions import prompts_for
-from earwitness.domain.rating.rating import PEERS, Action, Answer, standing
+from earwitness.domain.rating.rating import Action, Answer, standing
 from earwitness.domain.verify.correction import detail
 from earwitness.domain.verify.decision import current
 from earwitness.domain.verify.diff import TurnChange, changes

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.rating.blind_answers import JUDGE, PEERS
 from earwitness.domain.rating.questions import Prompt, prompts_for, state_of
-from earwitness.domain.rating.rating import JUDGE, PEERS, Action, RaterKind, Status, standing, submitted
+from earwitness.domain.rating.rating import Action, RaterKind, Status, standing, submitted
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.item import BlindView
 from earwitness.domain.studies.rubric import Scale
