@@ -9,17 +9,14 @@ from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt, Strin
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating import reserved_keys
 from earwitness.domain.rating.values import cell_text, tidy
-from earwitness.domain.studies.rubric import Criterion, Level, Option, Range, Rubric, Scale, Target, with_keys
+from earwitness.domain.studies.levels import Level
+from earwitness.domain.studies.options import Option, Range
+from earwitness.domain.studies.rubric import Criterion, Rubric, Target
+from earwitness.domain.studies.scales import SCALES, Scale, scale_named
 from earwitness.domain.words import quoted
 from earwitness.formats.source import Source
 
 MOST_POINTS = 10_001
-_LEVELS = {
-    Scale.BINARY: Level.NOMINAL,
-    Scale.NOMINAL: Level.NOMINAL,
-    Scale.ORDINAL: Level.ORDINAL,
-    Scale.INTERVAL: Level.INTERVAL,
-}
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -38,7 +35,7 @@ class _Option(_Strict):
 class _Criterion(_Strict):
     name: Words
     question: Words
-    scale: Scale
+    scale: Literal[*SCALES]  # type: ignore[valid-type]
     label: str = ""
     target: Target = Target.ITEM
     help: str = ""
@@ -62,6 +59,7 @@ class _Rubric(_Strict):
 
 
 def read_rubric(source: Source) -> Rubric:
+    """Reads and checks a rubric file."""
     try:
         data = tomllib.loads(source.text())
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -73,6 +71,7 @@ def read_rubric(source: Source) -> Rubric:
 
 
 def rubric_of(data: dict[str, Any]) -> Rubric:
+    """Returns the rubric that a file's settings describe, or raises `InputError` with the place of the fault."""
     try:
         return _rubric(_Rubric.model_validate(_with_bare_options(data)))
     except ValidationError as error:
@@ -80,18 +79,22 @@ def rubric_of(data: dict[str, Any]) -> Rubric:
 
 
 def _with_bare_options(data: dict[str, Any]) -> dict[str, Any]:
-    """`options = ["a", "b"]` is short for options that have only a value."""
+    """Spells out `options = ["a", "b"]`, which is short for options that have only a value."""
     criteria = data.get("criteria")
-    for criterion in criteria if isinstance(criteria, list) else ():
+    if not isinstance(criteria, list):
+        return data
+    for criterion in criteria:
         if isinstance(criterion, dict) and isinstance(criterion.get("options"), list):
-            criterion["options"] = [o if isinstance(o, dict) else {"value": o} for o in criterion["options"]]
+            given = criterion["options"]
+            criterion["options"] = [option if isinstance(option, dict) else {"value": option} for option in given]
     return data
 
 
 def _explained(error: ValidationError) -> InputError:
     # A misspelt key also leaves a required one missing; the misspelling is the cause.
     problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-    path, places = list(problem["loc"]), []
+    path = list(problem["loc"])
+    places = []
     for key, noun in (("criteria", "criterion"), ("options", "option")):
         if len(path) > 1 and path[0] == key and isinstance(path[1], int):
             places.append(f"{noun} {path[1] + 1}")
@@ -119,42 +122,30 @@ def _rubric(model: _Rubric) -> Rubric:
     return Rubric(model.name, model.title or model.name, model.guidelines, tuple(criteria), model.summary)
 
 
+def _option(model: _Option) -> Option:
+    value = tidy(model.value) if isinstance(model.value, float) else model.value
+    return Option(value, model.label or cell_text(model.value), model.anchor, str(model.key).upper())
+
+
 def _criterion(model: _Criterion) -> Criterion:
-    options = tuple(
-        Option(
-            tidy(o.value) if isinstance(o.value, float) else o.value,
-            o.label or cell_text(o.value),
-            o.anchor,
-            str(o.key).upper(),
-        )
-        for o in model.options
-    )
-    scale, span = model.scale, _range(model)
+    scale = scale_named(model.scale)
+    options = tuple(map(_option, model.options)) or scale.default_options
+    span = _range(model, scale)
     if span and len(span.points) <= 10 and all(point in range(10) for point in span.points):
-        options, span = tuple(Option(point, str(point)) for point in span.points), None
-    if scale is Scale.BINARY:
-        options = options or (Option(1, "Yes"), Option(0, "No"))
-        if [option.value for option in options] not in ([0, 1], [1, 0]):
-            raise InputError("a binary scale has two options, with the values 1 and 0.")
-    if model.options_from and (options or scale not in (Scale.NOMINAL, Scale.MULTI_SELECT)):
-        raise InputError("“options_from” is for a nominal or multi-select scale with no options of its own.")
-    if scale is Scale.TEXT and options:
-        raise InputError("a text scale has no options.")
-    if scale is not Scale.TEXT and len(options) < 2 and not span and not model.options_from:
-        also = ", or “min” and “max”" if scale is Scale.INTERVAL else ""
-        raise InputError(f"this scale needs two or more options{also}.")
-    if scale is Scale.INTERVAL and any(isinstance(option.value, str) for option in options):
-        raise InputError("the values of an interval scale must be numbers.")
+        # Each point can be its own key, which is quicker than typing a number.
+        options = tuple(Option(point, str(point)) for point in span.points)
+        span = None
+    scale.check_options(options, span is not None, model.options_from or "")
     _refuse_repeats((cell_text(option.value) for option in options), "value")
     _refuse_repeats((option.label for option in options), "label")
-    options = with_keys(options, scale)
+    options = scale.with_keys(options)
     _check_keys(options, scale)
     return Criterion(
         name=model.name,
         label=model.label or model.name.replace("_", " ").capitalize(),
         question=model.question,
-        scale=scale,
-        level=Level(model.distance) if scale is Scale.MULTI_SELECT else _LEVELS.get(scale),
+        scale=scale.name,
+        level=scale.level_for(Level(model.distance)),
         target=model.target,
         help=model.help,
         options=options,
@@ -166,10 +157,10 @@ def _criterion(model: _Criterion) -> Criterion:
     )
 
 
-def _range(model: _Criterion) -> Range | None:
+def _range(model: _Criterion, scale: type[Scale]) -> Range | None:
     if model.min is None and model.max is None:
         return None
-    if model.scale is not Scale.INTERVAL or model.options:
+    if not scale.takes_range or model.options:
         raise InputError("“min” and “max” are for an interval scale with no options.")
     if model.min is None or model.max is None or model.min >= model.max:
         raise InputError("“min” and “max” are both needed, and “min” must be the smaller.")
@@ -179,10 +170,8 @@ def _range(model: _Criterion) -> Range | None:
     return Range(model.min, model.max, model.step)
 
 
-def _check_keys(options: tuple[Option, ...], scale: Scale) -> None:
-    reserved = reserved_keys.RESERVED | (
-        {reserved_keys.NONE_OF_THESE: "None of these"} if scale is Scale.MULTI_SELECT else {}
-    )
+def _check_keys(options: tuple[Option, ...], scale: type[Scale]) -> None:
+    reserved = reserved_keys.RESERVED | scale.own_keys
     for option in options:
         if option.key in reserved:
             raise InputError(

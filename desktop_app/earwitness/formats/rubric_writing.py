@@ -5,40 +5,57 @@ from typing import Any
 
 import tomli_w
 
-from earwitness.domain.studies.rubric import Criterion, Level, Option, Rubric, Scale, with_keys
+from earwitness.domain.studies.levels import Level
+from earwitness.domain.studies.options import Option
+from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.formats.output import replacing
 
 
 def settings_of(rubric: Rubric) -> dict[str, Any]:
-    """What was filled in from an interview guide is left to be filled in again."""
-    told = {"name": rubric.name, "title": rubric.title, "summary": rubric.summary, "guidelines": rubric.guidelines}
-    return told | {"criteria": [_criterion(criterion) for criterion in rubric.criteria]}
-
-
-def _criterion(c: Criterion) -> dict[str, Any]:
-    usual = with_keys(tuple(Option(o.value, o.label) for o in c.options), c.scale)
-    options = [
-        {"value": o.value, "label": o.label, "anchor": o.anchor, **({"key": o.key} if o.key != plain.key else {})}
-        for o, plain in zip(c.options, usual, strict=True)
-    ]
-    settings = {
-        "name": c.name,
-        "label": c.label,
-        "question": c.question,
-        "help": c.help,
-        "scale": c.scale.value,
-        "target": c.target.value,
-        "optional": c.optional,
-        "options_from": c.options_from,
-        "only_with": c.only_with,
-        "repeat_for": "research-questions" * c.per_research_question,
-        "distance": "masi" * (c.scale is Scale.MULTI_SELECT and c.level is Level.MASI),
-        "options": [] if c.options_from else options,
+    """Returns a rubric as its file's settings. What was filled in from a guide is left to be filled in again."""
+    return {
+        "name": rubric.name,
+        "title": rubric.title,
+        "summary": rubric.summary,
+        "guidelines": rubric.guidelines,
+        "criteria": [_criterion(criterion) for criterion in rubric.criteria],
     }
-    span = {"min": c.range.minimum, "max": c.range.maximum, "step": c.range.step} if c.range else {}
-    return {name: value for name, value in settings.items() if value} | span
+
+
+def _criterion(criterion: Criterion) -> dict[str, Any]:
+    settings = {
+        "name": criterion.name,
+        "label": criterion.label,
+        "question": criterion.question,
+        "help": criterion.help,
+        "scale": criterion.scale,
+        "target": criterion.target.value,
+        "optional": criterion.optional,
+        "options_from": criterion.options_from,
+        "only_with": criterion.only_with,
+        "repeat_for": "research-questions" if criterion.per_research_question else "",
+        "distance": "masi" if criterion.level is Level.MASI else "",
+        "options": [] if criterion.options_from else _options(criterion),
+    }
+    given: dict[str, Any] = {name: value for name, value in settings.items() if value}
+    if span := criterion.range:
+        given |= {"min": span.minimum, "max": span.maximum, "step": span.step}
+    return given
+
+
+def _options(criterion: Criterion) -> list[dict[str, Any]]:
+    """Returns the options' settings, with a key only where it is not the one that the option would be given."""
+    keyless = tuple(Option(option.value, option.label) for option in criterion.options)
+    found = []
+    for option, usual in zip(criterion.options, criterion.answer_scale.with_keys(keyless), strict=True):
+        settings = {"value": option.value, "label": option.label, "anchor": option.anchor}
+        if option.key != usual.key:
+            settings["key"] = option.key
+        found.append(settings)
+    return found
 
 
 def write_rubric(path: Path, rubric: Rubric) -> None:
+    """Writes a rubric as a TOML file."""
     with replacing(path) as stream:
         stream.write(tomli_w.dumps(settings_of(rubric), multiline_strings=True))

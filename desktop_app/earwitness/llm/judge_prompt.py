@@ -1,11 +1,12 @@
 """A rubric and a blind view, as a request to a judge.
 
-Any change to the wording here is a change to every judge's prompt, and must raise `FRAMING`.
+Any change to the wording here, or in a scale's `judge_` methods, is a change to every judge's prompt, and must raise
+`FRAMING`.
 """
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -15,14 +16,12 @@ from earwitness.domain.judges.calls import Message, Request
 from earwitness.domain.judges.judge import JudgeSettings
 from earwitness.domain.rating.questions import prompts_for
 from earwitness.domain.rating.rating import Slot
-from earwitness.domain.rating.values import Point
 from earwitness.domain.studies.item import BlindView
-from earwitness.domain.studies.rubric import Criterion, Rubric, Scale
+from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.llm.structured import object_schema
 
 PLACEHOLDERS = ("{guidelines}", "{questions}")
 _TOKENS_PER_ANSWER = 60
-_MOST_SPELLED_OUT = 10
 
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 Keys = tuple[str, ...]  # that lead to an answer in the reply
@@ -96,18 +95,7 @@ def _question(criterion: Criterion) -> str:
     if criterion.facets != ("",):
         lines.append("Answer separately for each of these:")
         lines += [f"- question_{number}: {facet}" for number, facet in enumerate(criterion.facets, 1)]
-    if criterion.range:
-        lines.append(f"The answer is a number from {criterion.range}.")
-    elif criterion.scale is Scale.TEXT:
-        lines.append("The answer is free text.")
-    else:
-        several = criterion.scale is Scale.MULTI_SELECT
-        lines.append(
-            "The answer is a list of all that apply, which may be empty:" if several else "The answer is one of:"
-        )
-        for option in criterion.options:
-            meaning = ". ".join(filter(None, [option.label * (option.label != str(option.value)), option.anchor]))
-            lines.append(f"- {_as_json(option.value)}{f': {meaning}' if meaning else ''}")
+    lines += criterion.answer_scale.judge_instructions()
     return "\n".join(filter(None, lines))
 
 
@@ -129,37 +117,12 @@ def _object_shape(members: dict[str, str]) -> str:
 
 
 def _answer_shape(criterion: Criterion) -> str:
-    if criterion.range or criterion.scale is Scale.TEXT:
-        answer = f"<a number from {criterion.range}>" if criterion.range else '"..."'
-    else:
-        few = len(criterion.points) <= _MOST_SPELLED_OUT
-        answer = f"<{' | '.join(map(_as_json, criterion.points)) if few else 'a listed value'}>"
-    several = criterion.scale is Scale.MULTI_SELECT
-    return _object_shape({"reason": '"..."', "answer": f"[{answer}, ...]" if several else answer})
+    return _object_shape({"reason": '"..."', "answer": criterion.answer_scale.judge_shape()})
 
 
 def _answer_schema(criterion: Criterion) -> dict[str, Any]:
-    """The reason comes first, so that the answer can follow from it.
+    """Returns the schema of one answer. The reason comes first, so that the answer can follow from it.
 
     It offers no "not applicable": a judge could pass over the hard items, and small models choose it every time.
     """
-    answer: dict[str, Any] = {"type": "string"}
-    if span := criterion.range:
-        kind = _kind((*criterion.points[:2], *criterion.points[-1:]))
-        answer = {
-            "type": kind,
-            "minimum": criterion.points[0],
-            "maximum": criterion.points[-1],
-            "description": str(span),
-        }
-    elif criterion.scale is not Scale.TEXT:
-        kind = _kind(criterion.points)
-        answer = {"type": kind, "enum": [str(point) if kind == "string" else point for point in criterion.points]}
-    if criterion.scale is Scale.MULTI_SELECT:
-        answer = {"type": "array", "items": answer}
-    return object_schema({"reason": {"type": "string"}, "answer": answer})
-
-
-def _kind(points: Sequence[Point]) -> str:
-    kinds = set(map(type, points))
-    return "string" if str in kinds else "number" if float in kinds else "integer"
+    return object_schema({"reason": {"type": "string"}, "answer": criterion.answer_scale.judge_schema()})

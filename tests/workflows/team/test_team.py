@@ -10,7 +10,7 @@ import team
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.blind_answers import PEERS
 from earwitness.domain.rating.rating import ANSWER_KEY, Slot
-from earwitness.domain.studies.rubric import Scale
+from earwitness.domain.studies import scales
 from earwitness.domain.studies.study import Drawn, Unit
 from earwitness.domain.team.final_labels import consensus, spread
 from earwitness.workflows.agreement import analysing, disagreements, reporting
@@ -147,14 +147,14 @@ def test_flags_and_notes_from_packets_reach_one_list(corpus):
 @pytest.mark.parametrize(
     ("scale", "given", "label", "basis", "apart"),
     [
-        (Scale.ORDINAL, [0, 0, -1], 0, "consensus", 2 / 3),
-        (Scale.ORDINAL, [-1, 0], 0, "consensus", 1),
-        (Scale.ORDINAL, [1], 1, "single", 0),
-        (Scale.NOMINAL, [0, 1], None, "open", 1),
-        (Scale.NOMINAL, [0, 1, 1], 1, "consensus", 2 / 3),
-        (Scale.NOMINAL, [1, 1], 1, "unanimous", 0),
-        (Scale.MULTI_SELECT, [(0,), (0, 1), ()], (0,), "consensus", 5 / 6),
-        (Scale.MULTI_SELECT, [(0,), (0, 1)], None, "open", 1 / 2),
+        (scales.Ordinal, [0, 0, -1], 0, "consensus", 2 / 3),
+        (scales.Ordinal, [-1, 0], 0, "consensus", 1),
+        (scales.Ordinal, [1], 1, "single", 0),
+        (scales.Nominal, [0, 1], None, "open", 1),
+        (scales.Nominal, [0, 1, 1], 1, "consensus", 2 / 3),
+        (scales.Nominal, [1, 1], 1, "unanimous", 0),
+        (scales.MultiSelect, [(0,), (0, 1), ()], (0,), "consensus", 5 / 6),
+        (scales.MultiSelect, [(0,), (0, 1)], None, "open", 1 / 2),
     ],
 )
 def test_the_consensus_follows_the_stated_rule(scale, given, label, basis, apart):
@@ -162,7 +162,7 @@ def test_the_consensus_follows_the_stated_rule(scale, given, label, basis, apart
         c
         for name in (samples.EVERY_SCALE, "realism")
         for c in rubrics.load(name).criteria
-        if c.scale is scale and c.points
+        if c.scale == scale.name and c.points
     )
 
     def value(at):

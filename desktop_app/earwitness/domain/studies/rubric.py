@@ -1,101 +1,49 @@
 """Rubrics: what raters are asked, and on what scales."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import MISSING, Field, dataclass, fields, is_dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
-from earwitness.domain.json_text import Number, compact_json
-from earwitness.domain.rating.values import Point, Value, as_number, as_set, cell_text, tidy
+from earwitness.domain.json_text import compact_json
+from earwitness.domain.rating.values import Point, Value
+from earwitness.domain.studies.levels import Level
+from earwitness.domain.studies.options import Option, Range
+from earwitness.domain.studies.scales import Scale, scale_named
 from earwitness.domain.transcripts.transcript import Guide, Role
 from earwitness.domain.words import listed, quoted
 
-MOST_KEYED_OPTIONS = 9
-
-
-class Scale(StrEnum):
-    BINARY = "binary"
-    NOMINAL = "nominal"
-    ORDINAL = "ordinal"
-    INTERVAL = "interval"
-    MULTI_SELECT = "multi-select"
-    TEXT = "text"
+__all__ = ["Criterion", "Level", "Option", "Rubric", "Target", "with_keys"]
 
 
 class Target(StrEnum):
+    """What a criterion is asked of."""
+
     ITEM = "item"
     INTERVIEWER_TURN = "interviewer-turn"
     PARTICIPANT_TURN = "participant-turn"
 
     @property
     def role(self) -> Role | None:
+        """The speaker whose turns are rated, or None for the whole item."""
         return None if self is Target.ITEM else Role(self.value.removesuffix("-turn"))
 
 
-class Level(StrEnum):
-    """A level of measurement: how far apart two answers are."""
-
-    NOMINAL = "nominal"
-    ORDINAL = "ordinal"
-    INTERVAL = "interval"
-    RATIO = "ratio"
-    JACCARD = "jaccard"
-    MASI = "masi"
-
-    @property
-    def is_ordered(self) -> bool:
-        return self in (Level.ORDINAL, Level.INTERVAL, Level.RATIO)
-
-    @property
-    def is_set(self) -> bool:
-        return self in (Level.JACCARD, Level.MASI)
-
-
-@dataclass(frozen=True)
-class Option:
-    value: Point
-    label: str
-    anchor: str = ""
-    key: str = ""
-
-
-@dataclass(frozen=True)
-class Range:
-    """An interval scale with too many points to list."""
-
-    minimum: Number
-    maximum: Number
-    step: Number = 1
-
-    @property
-    def points(self) -> tuple[int | float, ...]:
-        steps = round((self.maximum - self.minimum) / self.step)
-        return tuple(tidy(round(self.minimum + i * self.step, 10)) for i in range(steps + 1))
-
-    def __str__(self) -> str:
-        steps = "" if self.step == 1 else f" in steps of {cell_text(self.step)}"
-        return f"{cell_text(self.minimum)} to {cell_text(self.maximum)}{steps}"
-
-
-def with_keys(options: tuple[Option, ...], scale: Scale) -> tuple[Option, ...]:
-    """Gives a key to each option that has none: its value where all are digits, else its position."""
-    digits = range(1 if scale is Scale.MULTI_SELECT else 0, 10)
-    if scale is not Scale.BINARY and all(type(o.value) is int and o.value in digits for o in options):
-        wanted = [str(option.value) for option in options]
-    elif len(options) <= MOST_KEYED_OPTIONS:
-        wanted = [str(position) for position in range(1, len(options) + 1)]
-    else:
-        return options
-    return tuple(replace(option, key=option.key or key) for option, key in zip(options, wanted, strict=True))
+def with_keys(options: tuple[Option, ...], scale: str) -> tuple[Option, ...]:
+    """Gives a key to each option that has none, as the scale of this name does."""
+    return scale_named(scale).with_keys(options)
 
 
 @dataclass(frozen=True)
 class Criterion:
+    """One question of a rubric, and how it is answered."""
+
     name: str
     label: str
     question: str
-    scale: Scale
+    scale: str  # the name of one of `SCALES`
     level: Level | None  # None for free text, which has no statistic
     target: Target = Target.ITEM
     help: str = ""
@@ -107,68 +55,41 @@ class Criterion:
     facets: tuple[str, ...] = ("",)
     only_with: str = ""  # the name of a part that an item must have, for this to be asked of it
 
+    def __post_init__(self) -> None:
+        scale_named(self.scale)  # An unknown scale is refused when a rubric is read, not when it is first answered.
+
+    @cached_property
+    def answer_scale(self) -> Scale:
+        """The criterion's scale, with its options or range."""
+        return scale_named(self.scale)(self.name, self.options, self.range)
+
     @property
     def marks_turns(self) -> bool:
         """Whether the rater marks the turns that it applies to, instead of answering for each."""
-        return self.scale is Scale.BINARY and self.target is not Target.ITEM
+        return self.answer_scale.can_mark_turns and self.target is not Target.ITEM
 
     @cached_property
     def points(self) -> tuple[Point, ...]:
-        return self.range.points if self.range else tuple(option.value for option in self.options)
-
-    @cached_property
-    def _spellings(self) -> dict[str, Point]:
-        known: dict[str, Point] = {}
-        if self.scale is Scale.BINARY:
-            known = {"no": 0, "false": 0, "n": 0, "yes": 1, "true": 1, "y": 1}
-        known |= {option.label.casefold(): option.value for option in self.options}
-        known |= {cell_text(point).casefold(): point for point in self.points}
-        return known
-
-    def _point(self, text: str) -> Point:
-        for spelling in (text.strip().casefold(), cell_text(as_number(text))):
-            if spelling in self._spellings:
-                return self._spellings[spelling]
-        scale = self.range or listed(self.points, "or")
-        raise InputError(f"{quoted(text)} is not on the scale of {quoted(self.name)}, which is {scale}.")
+        """The values that can be chosen, in the rubric's order."""
+        return self.answer_scale.points
 
     def parse(self, text: str) -> Value:
-        """The value that a person typed or a table holds, given as a value or by its label."""
-        if self.scale is Scale.TEXT:
-            return text
-        if self.scale is not Scale.MULTI_SELECT:
-            return self._point(text)
-        members = as_set(text)
-        chosen = {self._point(member) for member in ((text,) if members is None else members)}
-        return tuple(point for point in self.points if point in chosen)
+        """Returns the value that a person typed or a table holds, given as a value or by its label."""
+        return self.answer_scale.parse(text)
 
     def describe(self, value: Value) -> str:
-        if isinstance(value, tuple):
-            return ", ".join(self.describe(member) for member in value) or "None of these"
-        return next((option.label for option in self.options if option.value == value), cell_text(value))
+        """Returns the words in which a person is shown a value."""
+        return self.answer_scale.describe(value)
 
     def describe_answer(self, value: Value | None) -> str:
-        """Of an answer that settles its question."""
+        """Describes the value of an answer that settles its question, where None is "not applicable"."""
         return "Not applicable" if value is None else self.describe(value)
 
     def bound_to(self, guide: Guide) -> "Criterion":
+        """Returns the criterion with the options and research questions that it takes from a guide."""
         bound = self
-        if self.options_from == "insights":
-            if len(guide.insights) < 2:
-                raise InputError(
-                    f"{quoted(self.name)} takes its options from a setting's insights, but the datasets have "
-                    "fewer than two."
-                )
-            options = tuple(Option(number, insight) for number, insight in enumerate(guide.insights, 1))
-            bound = replace(bound, options=with_keys(options, self.scale))
-        elif self.options_from:
-            if len(guide.subtopics) < 2:
-                raise InputError(
-                    f"{quoted(self.name)} takes its options from the interview guide, but the datasets have "
-                    "no guide with two or more subtopics. Add one to the dataset first."
-                )
-            options = tuple(Option(subtopic, subtopic) for subtopic in guide.subtopics)
-            bound = replace(bound, options=with_keys(options, self.scale))
+        if self.options_from:
+            bound = replace(bound, options=with_keys(self._options_in(guide), self.scale))
         if self.per_research_question:
             if not guide.research_questions:
                 raise InputError(
@@ -178,9 +99,26 @@ class Criterion:
             bound = replace(bound, facets=tuple(dict.fromkeys(guide.research_questions)))
         return bound
 
+    def _options_in(self, guide: Guide) -> tuple[Option, ...]:
+        if self.options_from == "insights":
+            if len(guide.insights) < 2:
+                raise InputError(
+                    f"{quoted(self.name)} takes its options from a setting's insights, but the datasets have "
+                    "fewer than two."
+                )
+            return tuple(Option(number, insight) for number, insight in enumerate(guide.insights, 1))
+        if len(guide.subtopics) < 2:
+            raise InputError(
+                f"{quoted(self.name)} takes its options from the interview guide, but the datasets have "
+                "no guide with two or more subtopics. Add one to the dataset first."
+            )
+        return tuple(Option(subtopic, subtopic) for subtopic in guide.subtopics)
+
 
 @dataclass(frozen=True)
 class Rubric:
+    """The criteria that a study asks, with guidelines for its raters."""
+
     name: str
     title: str
     guidelines: str
@@ -189,22 +127,28 @@ class Rubric:
 
     @property
     def needs_guide(self) -> bool:
+        """Whether a criterion takes its options or research questions from an interview guide."""
         return any(c.options_from or c.per_research_question for c in self.criteria)
 
     @property
     def names(self) -> list[str]:
         """Everything that a table might call one of the criteria."""
-        return [name for criterion in self.criteria for name in (criterion.name, criterion.label)]
+        names = []
+        for criterion in self.criteria:
+            names += [criterion.name, criterion.label]
+        return names
 
     @property
     def version(self) -> str:
+        """A hash of the whole rubric, which tells whether two sets of ratings answer the same questions."""
         return content_hash(self.to_json())[:16]
 
     def bound_to(self, guide: Guide) -> "Rubric":
-        """The rubric as a study freezes it, with options and research questions filled in."""
+        """Returns the rubric as a study freezes it, with options and research questions filled in."""
         return replace(self, criteria=tuple(criterion.bound_to(guide) for criterion in self.criteria))
 
     def criterion(self, name: str) -> Criterion:
+        """Returns the criterion with this name or, failing that, this label."""
         wanted = name.strip().casefold()
         for attribute in ("name", "label"):
             for criterion in self.criteria:
@@ -214,4 +158,44 @@ class Rubric:
         raise InputError(f"The rubric has no criterion {quoted(name)}. It has {names}.")
 
     def to_json(self) -> str:
-        return compact_json(asdict(self))
+        """Returns the text that is stored, and hashed to give the version."""
+        return compact_json(_as_stored(self))
+
+
+# Never add to these. They are always written, and any other field only where it is not at its default, so that a new
+# field leaves the version of a rubric that does not use it unchanged.
+_FORMAT_1_FIELDS = {
+    Rubric: ("name", "title", "guidelines", "criteria", "summary"),
+    Criterion: (
+        *("name", "label", "question", "scale", "level", "target", "help", "options", "range", "optional"),
+        *("options_from", "per_research_question", "facets", "only_with"),
+    ),
+    Option: ("value", "label", "anchor", "key"),
+    Range: ("minimum", "maximum", "step"),
+}
+
+
+def _as_stored(part: Any) -> Any:
+    """Returns a rubric, or a part of one, as lists and dictionaries."""
+    if isinstance(part, tuple | list):
+        return [_as_stored(member) for member in part]
+    if not is_dataclass(part):
+        return part
+    always_written = _format_1_fields(part)
+    stored = {}
+    for field in fields(part):
+        value = getattr(part, field.name)
+        if field.name in always_written or value != _default_of(field):
+            stored[field.name] = _as_stored(value)
+    return stored
+
+
+def _format_1_fields(record: object) -> tuple[str, ...]:
+    for kind, names in _FORMAT_1_FIELDS.items():
+        if isinstance(record, kind):
+            return names
+    return ()
+
+
+def _default_of(field: Field[Any]) -> object:
+    return field.default if field.default_factory is MISSING else field.default_factory()

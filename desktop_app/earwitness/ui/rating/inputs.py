@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTex
 from earwitness.domain.rating import reserved_keys
 from earwitness.domain.rating.rating import RETRACTED, Answer
 from earwitness.domain.rating.values import cell_text
-from earwitness.domain.studies.rubric import Criterion, Option, Scale
+from earwitness.domain.studies import scales
+from earwitness.domain.studies.options import Option
+from earwitness.domain.studies.rubric import Criterion
 from earwitness.ui.widgets.basic import column, field, is_enter, label
 from earwitness.ui.widgets.controls import OptionButton
 from earwitness.workflows.rating.rating_session import RatingSession
@@ -65,7 +67,7 @@ class Input(QWidget):
             self.session.enter_text(self.typed_text() or "")
 
     def choose(self, option: Option) -> None:
-        if self.criterion.scale is Scale.MULTI_SELECT:
+        if self.criterion.answer_scale.allows_several:
             self.session.toggle_option(option.value)
         else:
             self.session.answer(option.value)
@@ -82,7 +84,7 @@ class Options(Input):
         for option, entry in self._buttons.items():
             entry.clicked.connect(lambda _=False, option=option: perform(partial(self.choose, option)))
             self.body.addWidget(entry)
-        if criterion.scale is Scale.MULTI_SELECT:
+        if criterion.answer_scale.allows_several:
             self.offer_none()
             self.body.addWidget(label("Choose all that apply, then press Enter.", "small"))
 
@@ -136,7 +138,7 @@ class TypeAhead(Input):
             item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
         self.body.addWidget(self._query)
         self.body.addWidget(self._list)
-        if criterion.scale is Scale.MULTI_SELECT:
+        if criterion.answer_scale.allows_several:
             self.offer_none()
 
     def reset(self) -> None:
@@ -254,12 +256,22 @@ class FreeText(Input):
         return False
 
 
+def _listed(criterion: Criterion) -> type[Input]:
+    return Options if all(option.key for option in criterion.options) else TypeAhead
+
+
+# For each scale, what chooses the input of a criterion on it.
+INPUTS: dict[type[scales.Scale], Callable[[Criterion], type[Input]]] = {
+    scales.Binary: lambda criterion: TurnMarks if criterion.marks_turns else _listed(criterion),
+    scales.Nominal: _listed,
+    scales.Ordinal: _listed,
+    scales.Interval: lambda criterion: Number if criterion.range else _listed(criterion),
+    scales.MultiSelect: _listed,
+    scales.Text: lambda _: FreeText,
+}
+
+
 def input_for(criterion: Criterion, session: RatingSession, perform: Perform) -> Input:
-    kind: type[Input] = Options if all(option.key for option in criterion.options) else TypeAhead
-    if criterion.marks_turns:
-        kind = TurnMarks
-    elif criterion.range:
-        kind = Number
-    elif criterion.scale is Scale.TEXT:
-        kind = FreeText
-    return kind(criterion, session, perform)
+    """Builds the input with which a criterion is answered."""
+    input_class = INPUTS[type(criterion.answer_scale)](criterion)
+    return input_class(criterion, session, perform)

@@ -7,17 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from earwitness.domain.rating.values import as_number, cell_text
-from earwitness.domain.studies.rubric import Scale, Target
+from earwitness.domain.studies.rubric import Target
+from earwitness.domain.studies.scales import SCALES, Scale, scale_named
 from earwitness.ui.widgets.basic import choice, column, field, form_layout, holding, label, row, tick
 
-_SCALES = {
-    "Ordered, such as 1 to 4": Scale.ORDINAL,
-    "One of several labels": Scale.NOMINAL,
-    "Yes or no": Scale.BINARY,
-    "Any of several labels": Scale.MULTI_SELECT,
-    "A number": Scale.INTERVAL,
-    "Free text": Scale.TEXT,
-}
 _TARGETS = {
     "The whole item": Target.ITEM,
     "Each interviewer turn": Target.INTERVIEWER_TURN,
@@ -40,7 +33,8 @@ class CriterionForm(QWidget):
             name: field(name.capitalize()) for name in ("label", "question", "help", "name", "min", "max", "step")
         }
         self.texts["name"].setPlaceholderText("For tables and JSON; made from the label if blank")
-        self.scale = choice("Scale", ((text, scale.value) for text, scale in _SCALES.items()))
+        scales = sorted(SCALES.values(), key=lambda scale: scale.editor_position)
+        self.scale = choice("Scale", ((scale.label, scale.name) for scale in scales))
         self.target = choice("Asked of", ((text, target.value) for text, target in _TARGETS.items()))
         self.ticks = {
             ("optional", True): tick("Optional"),
@@ -106,58 +100,79 @@ class CriterionForm(QWidget):
         self.blockSignals(blocked)
 
     def _rows(self) -> list[dict[str, str]]:
-        return [
-            {
-                name: cell.text().strip()
-                for x, name in enumerate(_COLUMNS)
-                if (cell := self.options.item(y, x)) and cell.text().strip()
-            }
-            for y in range(self.options.rowCount())
-        ]
+        """Returns the filled cells of each row of options, by column."""
+        rows = []
+        for y in range(self.options.rowCount()):
+            filled = {}
+            for x, name in enumerate(_COLUMNS):
+                cell = self.options.item(y, x)
+                if cell and cell.text().strip():
+                    filled[name] = cell.text().strip()
+            rows.append(filled)
+        return rows
 
     def _changed(self) -> None:
-        scale, rows = self.scale.currentData(), self._rows()
-        may_follow_guide = scale in (Scale.NOMINAL, Scale.MULTI_SELECT)
+        scale = self._chosen_scale
         ticked = [box for box in self._sources if box.isChecked()]
         for box in self._sources:
-            box.setVisible(may_follow_guide and (box in ticked or not ticked))
-        self._range.setVisible(scale == Scale.INTERVAL)
+            box.setVisible(scale.takes_guide_options and (box in ticked or not ticked))
+        self._range.setVisible(scale.takes_range)
+        follows_guide = scale.takes_guide_options and bool(ticked)
         for widget in (self.options, self._hint):
-            widget.setVisible(self._has_options and not (may_follow_guide and ticked))
+            widget.setVisible(self._has_options and not follows_guide)
+        rows = self._rows()
         if not rows or rows[-1]:
             self.options.setRowCount(len(rows) + 1)
         self.edited.emit()
 
     @property
+    def _chosen_scale(self) -> type[Scale]:
+        return scale_named(self.scale.currentData())
+
+    @property
     def _has_options(self) -> bool:
-        scale = self.scale.currentData()
-        was_binary = self._shown.get("scale") == Scale.BINARY  # Its two options may have words of their own.
-        is_ranged = scale == Scale.INTERVAL and bool(self.texts["min"].text().strip())
-        return scale != Scale.TEXT and (scale != Scale.BINARY or was_binary) and not is_ranged
+        scale = self._chosen_scale
+        if scale.takes_range and self.texts["min"].text().strip():
+            return False
+        if scale.default_options:
+            # The rubric may have its own words for them. Options left from another scale would not fit.
+            return self._shown.get("scale") == scale.name
+        return scale.takes_options
 
     def settings(self) -> dict[str, Any]:
-        scale = self.scale.currentData()
+        """Returns the criterion in the form, as the settings of a rubric file."""
+        scale = self._chosen_scale
         texts = {name: editor.text().strip() for name, editor in self.texts.items()}
         found: dict[str, Any] = {name: texts[name] for name in ("label", "question", "help")}
-        found |= {"name": texts["name"] or _slug(texts["label"]), "scale": scale, "target": self.target.currentData()}
+        found["name"] = texts["name"] or _slug(texts["label"])
+        found["scale"] = scale.name
+        found["target"] = self.target.currentData()
         found |= dict(setting for setting, box in self.ticks.items() if box.isChecked())
-        found |= {name: value for name, value in self._shown.items() if name == "only_with"}
-        if scale not in (Scale.NOMINAL, Scale.MULTI_SELECT):
+        if "only_with" in self._shown:
+            found["only_with"] = self._shown["only_with"]
+        if not scale.takes_guide_options:
             found.pop("options_from", None)
-        if scale == Scale.INTERVAL:
+        if scale.takes_range:
             found |= {name: _typed(texts[name]) for name in ("min", "max", "step") if texts[name]}
         if self._has_options and "options_from" not in found:
-            was_text = {o["value"] for o in self._shown.get("options", []) if isinstance(o["value"], str)}
-            rows = [row for row in self._rows() if row]
-            plain = (
-                str(n) if scale in (Scale.ORDINAL, Scale.INTERVAL) else _slug(r.get("label", ""))
-                for n, r in enumerate(rows, 1)
-            )
-            values = (r.get("value", default) for r, default in zip(rows, plain, strict=True))
-            found["options"] = [
-                r | {"value": v if v in was_text else _typed(v)} for r, v in zip(rows, values, strict=True)
-            ]
-        return found | ({"distance": self._shown["distance"]} if "distance" in self._shown else {})
+            found["options"] = self._option_settings()
+        if "distance" in self._shown:
+            found["distance"] = self._shown["distance"]
+        return found
+
+    def _option_settings(self) -> list[dict[str, Any]]:
+        """Returns the options. One with no value is given its number on an ordered scale, and otherwise its label."""
+        level = self._chosen_scale.level_for()
+        is_ordered = level is not None and level.is_ordered
+        shown_values = [option["value"] for option in self._shown.get("options", [])]
+        options = []
+        for number, cells in enumerate(filter(None, self._rows()), 1):
+            default = str(number) if is_ordered else _slug(cells.get("label", ""))
+            text = cells.get("value", default)
+            # A value that the rubric has as text stays text, even if it looks like a number.
+            value = text if text in shown_values else _typed(text)
+            options.append(cells | {"value": value})
+        return options
 
 
 def _typed(text: str) -> int | float | str:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QStackedWidget
 
 from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.rating import reserved_keys
-from earwitness.domain.rating.values import Value, cell_text
-from earwitness.domain.studies.rubric import Criterion, Scale
+from earwitness.domain.rating.values import Value
+from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import Study, StudyKind
 from earwitness.domain.team.final_labels import RULE, Basis, Label, consensus
 from earwitness.domain.words import plural
@@ -207,7 +207,7 @@ class AdjudicatePage(Page):
 
     def _settle_as_typed(self) -> None:
         criterion, text = self._criterion_of(self.cases[self.at]), self.panel.other.text()
-        self._settle(criterion.parse(cell_text(text.split(";")) if criterion.scale is Scale.MULTI_SELECT else text))
+        self._settle(criterion.answer_scale.parse_typed(text))
         self.setFocus()
 
     def _undo(self) -> None:

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from earwitness.domain.rating.values import Value
-from earwitness.domain.studies.rubric import MOST_KEYED_OPTIONS, Criterion, Scale
+from earwitness.domain.studies.options import MOST_KEYED_OPTIONS
+from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.team.final_labels import Label, Opinion, consensus
 from earwitness.domain.words import listed, plural, shortened
 from earwitness.ui.widgets.basic import STRETCH, clear, column, field, holding, label, scrolling
@@ -17,7 +18,7 @@ _MOST_NOTES = 30
 
 def _choices(criterion: Criterion, case: Label) -> dict[str, Value]:
     """By key: the whole scale where it has keys, and otherwise the answers that were given."""
-    if criterion.scale is not Scale.MULTI_SELECT and criterion.options and all(o.key for o in criterion.options):
+    if not criterion.answer_scale.allows_several and criterion.options and all(o.key for o in criterion.options):
         return {option.key: option.value for option in criterion.options}
     values = [opinion.value for opinion in case.people]
     given = (*values, consensus(criterion, values)[0], case.value, *(opinion.value for opinion in case.judges))
@@ -86,15 +87,15 @@ class Panel(QFrame):
             self._body.addWidget(label(f"{name}: {shortened(criterion.describe(opinion.value))}", look, wrap=True))
             if opinion.note:
                 self._body.addWidget(label(shortened(opinion.note, 1200), "reason", wrap=True))
-        if criterion.scale is Scale.MULTI_SELECT:
+        if criterion.answer_scale.allows_several:
             self._body.addWidget(
                 label(f"Options: {'; '.join(option.label for option in criterion.options)}", "small", wrap=True)
             )
         self.other.clear()
         self.other.setPlaceholderText(
-            "Another set: first; second (/)" if criterion.scale is Scale.MULTI_SELECT else "Another answer (/)"
+            "Another set: first; second (/)" if criterion.answer_scale.allows_several else "Another answer (/)"
         )
-        self.other.setVisible(criterion.scale is Scale.MULTI_SELECT or len(self.choices) < len(criterion.points))
+        self.other.setVisible(criterion.answer_scale.allows_several or len(self.choices) < len(criterion.points))
 
     def _choose(self, value: Value, _: bool = False) -> None:
         self._settle(value)

@@ -8,7 +8,6 @@ from earwitness.domain.progress import Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.ratings_table import RatingRow
 from earwitness.domain.rating.values import cell_text
-from earwitness.domain.studies.rubric import Scale
 from earwitness.store.studies import studies as stored
 from earwitness.workflows.datasets.selection import Chosen, Names
 from earwitness.workflows.project import Project
@@ -67,7 +66,7 @@ def ratings_of(
             source, criterion = sources[row.item], criteria[row.criterion]
             entry = keys.get((source.dataset, source.transcript))
             first = moved.get(row.item, source.first_turn)
-            if entry is None or not row.counts or row.repeat > 1 or criterion.scale is Scale.TEXT:
+            if entry is None or not row.counts or row.repeat > 1 or criterion.answer_scale.can_hold_words:
                 continue
             if first is None:
                 stale += row.rater_kind != FINAL

@@ -7,7 +7,7 @@ from contextlib import suppress
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.item import ItemSource
-from earwitness.domain.studies.rubric import Criterion, Scale, Target
+from earwitness.domain.studies.rubric import Criterion, Target
 from earwitness.domain.studies.study import Drawn, Study
 from earwitness.domain.transcripts.transcript import TranscriptSummary
 from earwitness.store.studies import studies
@@ -54,7 +54,7 @@ def dividing(project: Project, study: Study) -> list[str]:
 
 def truth(criterion: Criterion, summary: TranscriptSummary | None) -> str:
     """A criterion that has the name of a metadata key is a guess at it."""
-    is_guess = criterion.target is Target.ITEM and criterion.scale in (Scale.BINARY, Scale.NOMINAL, Scale.ORDINAL)
+    is_guess = criterion.target is Target.ITEM and criterion.answer_scale.can_be_guess
     if summary and is_guess and criterion.name in summary.details.metadata:
         with suppress(InputError):
             return cell_text(criterion.parse(summary.details.group(criterion.name)))

@@ -10,9 +10,12 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import as_number, cell_text
+from earwitness.domain.studies import scales
 from earwitness.domain.studies.excerpts import Interview
 from earwitness.domain.studies.item import BlindView, Block, Item, Origins
-from earwitness.domain.studies.rubric import Criterion, Level, Option, Rubric, Scale, with_keys
+from earwitness.domain.studies.levels import Level
+from earwitness.domain.studies.options import Option
+from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.domain.studies.study import (
     NO_COMPARISON,
     Drawn,
@@ -36,11 +39,11 @@ from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.studies.study_design import free_name
 from earwitness.workflows.transcripts import browsing
 
-_SCALES = {
-    Level.NOMINAL: Scale.NOMINAL,
-    Level.ORDINAL: Scale.ORDINAL,
-    Level.INTERVAL: Scale.INTERVAL,
-    Level.RATIO: Scale.INTERVAL,
+_SCALE_AT_LEVEL: dict[Level, type[scales.Scale]] = {
+    Level.NOMINAL: scales.Nominal,
+    Level.ORDINAL: scales.Ordinal,
+    Level.INTERVAL: scales.Interval,
+    Level.RATIO: scales.Interval,
 }
 
 
@@ -150,16 +153,16 @@ def _criteria(rows: Sequence[RatingRow], warnings: list[str]) -> Iterator[Criter
         by_name.setdefault(row.criterion or UNNAMED, []).append(row)
     for name, own in by_name.items():
         facets = tuple(dict.fromkeys(row.facet for row in own))
-        text = Criterion(name, name, name, Scale.TEXT, None, optional=True, facets=facets)
+        text = Criterion(name, name, name, scales.Text.name, None, optional=True, facets=facets)
         if own[0].level == FREE_TEXT:
             yield text
             continue
         coding = coding_of(name, own, warnings)
         level = coding.categories.level
-        scale = Scale.MULTI_SELECT if coding.categories.members is not None else _SCALES[level]
+        scale = scales.MultiSelect if coding.categories.members is not None else _SCALE_AT_LEVEL[level]
         values = [
             number if (number := as_number(p)) is not None and (level.is_ordered or cell_text(number) == p) else p
             for p in coding.points
         ]
-        options = with_keys(tuple(Option(value, cell_text(value)) for value in values), scale)
-        yield replace(text, scale=scale, level=level, options=options, optional=False)
+        options = scale.with_keys(tuple(Option(value, cell_text(value)) for value in values))
+        yield replace(text, scale=scale.name, level=level, options=options, optional=False)

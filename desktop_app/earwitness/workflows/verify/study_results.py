@@ -9,7 +9,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.values import as_number, cell_text
-from earwitness.domain.studies.rubric import Criterion, Scale
+from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import Study
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import listed, name_key, plural, quoted
@@ -35,8 +35,8 @@ class Line:
 
 
 def averageable(study: Study) -> list[Criterion]:
-    scales = (Scale.BINARY, Scale.ORDINAL, Scale.INTERVAL)
-    return [c for c in study.rubric.criteria if c.scale in scales and not any(isinstance(p, str) for p in c.points)]
+    """Returns the study's criteria whose answers have a mean."""
+    return [criterion for criterion in study.rubric.criteria if criterion.answer_scale.has_mean]
 
 
 def propose(project: Project, study: Study, line: Line, verdict: Verdict, progress: Progress = QUIETLY) -> Proposal:

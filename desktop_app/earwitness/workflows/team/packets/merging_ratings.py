@@ -13,7 +13,6 @@ from earwitness.domain.rating.questions import Prompt, prompts_for, state_of
 from earwitness.domain.rating.rating import Action, RaterKind, Status, standing, submitted
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.item import BlindView
-from earwitness.domain.studies.rubric import Scale
 from earwitness.domain.studies.study import State, Study
 from earwitness.domain.team.packet import Packet, Parcel, Rows, damaged, decoded, texts
 from earwitness.domain.verify.edits import REDACTED
@@ -124,7 +123,7 @@ class RatingsMerger:
     def _blank_notes(self, study: Study, packet: Packet, items: dict[str, list[Row]], result: Merged) -> None:
         """What was erased is not known, so nothing that was written about that text can be let in."""
         since = {record for tombstone in erasures.tombstones(self._db, packet.erasures) for record in tombstone.records}
-        free = {criterion.name for criterion in study.rubric.criteria if criterion.scale is Scale.TEXT}
+        free = {criterion.name for criterion in study.rubric.criteria if criterion.answer_scale.can_hold_words}
         for item in since & items.keys():
             for at, row in enumerate(items[item]):
                 value = compact_json(REDACTED) if row[3] in free and row[7] else row[7]
