@@ -33,16 +33,22 @@ class _OffScaleError(Exception):
 
 
 def coding_of(name: str, rows: Sequence[RatingRow], warnings: list[str]) -> Coding:
-    """By the rows' own `level` and `scale`, or else by what they hold. Every unusable value is listed by row."""
+    """Codes the values by the rows' own `level` and `scale`, or else by what they hold.
+
+    Guesses are added to `warnings`. An error lists every unusable value by row.
+    """
     given = dict.fromkeys(map(attrgetter("value", "status"), rows))
     cells = [value for value, status in given if status is RowStatus.ANSWERED]
-    written, level = stated(name, rows, "scale"), stated(name, rows, "level")
+    written = stated(name, rows, "scale")
+    level = stated(name, rows, "level")
     scale = tuple(parse_scale(written)) if written else ()
     if level and level not in tuple(Level):
         raise InputError(f"the level {quoted(level)} is not {listed(Level, 'or')}.", file=rows[0].file)
-    if not scale and level in ("", Level.ORDINAL) and (scale := customary_scale(cells)):
-        level = Level.ORDINAL
-        warnings.append(f"{quoted(name)} was taken as ordinal, on the scale {', '.join(scale)}.")
+    if not scale and level in ("", Level.ORDINAL):
+        scale = customary_scale(cells)
+        if scale:
+            level = Level.ORDINAL
+            warnings.append(f"{quoted(name)} was taken as ordinal, on the scale {', '.join(scale)}.")
     try:
         if not level:
             level = _infer_level(cells, scale)
@@ -65,12 +71,13 @@ def _likely_missing_code(cells: Sequence[str]) -> str:
 
 
 def stated(name: str, rows: Sequence[RatingRow], column: str) -> str:
+    """Returns the one value that the rows give in a column, or "". Two different values are an error."""
     values: list[str] = list(filter(None, dict.fromkeys(map(attrgetter(column), rows))))
     if len(values) > 1:
         row = next(row for row in rows if getattr(row, column) == values[1])
         cause = f"{quoted(name)} has more than one {column}: {listed(map(quoted, values))}."
         raise InputError(cause, file=row.file, place=row.place)
-    return next(iter(values), "")
+    return values[0] if values else ""
 
 
 def _infer_level(cells: Sequence[str], scale: Sequence[str]) -> Level:

@@ -10,7 +10,8 @@ from operator import attrgetter
 import numpy as np
 
 from earwitness.analysis.coding import stated
-from earwitness.analysis.judge_validation import People, runs_of
+from earwitness.analysis.judge_validation import runs_of
+from earwitness.analysis.people import People
 from earwitness.domain.agreement.comparison import PEOPLE, SCORE, Breakdown, Group
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.ratings_table import RatingRow
@@ -21,7 +22,8 @@ from earwitness.stats.ratings import Floats, Ints, Ratings
 from earwitness.stats.resampling import Statistic, columns, estimate, never_certain, ratio
 from earwitness.stats.two_samples import compare
 
-_MOST_PAIRED, _MOST_SHARES = 4, 8
+_MOST_PAIRED = 4
+_MOST_SHARES = 8
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,16 @@ class Grouping:
 
 
 def grouping(rows: Sequence[RatingRow], by: Sequence[str]) -> Grouping:
-    """With no `by`: the field that the study compares and, if it is about origin or realism, origin and generator."""
+    """Finds the fields that divide the items into groups, and chooses those to show.
+
+    With no `by`, they are the field that the study compares and, if it is about origin or realism, origin and
+    generator.
+    """
     values: dict[str, dict[str, str]] = defaultdict(dict)
     distinct = set(map(attrgetter("drawn", "item", "origin", "groups"), rows))
-    for item, origin, cell in {row[1:] for row in distinct if row[0] != Drawn.CORPUS}:
-        for field, value in {"origin": origin * (origin != Origin.UNKNOWN), **json.loads(cell or "{}")}.items():
+    for item, origin, cell in {(item, origin, cell) for drawn, item, origin, cell in distinct if drawn != Drawn.CORPUS}:
+        known_origin = "" if origin == Origin.UNKNOWN else origin
+        for field, value in {"origin": known_origin, **json.loads(cell or "{}")}.items():
             if value and values[field].setdefault(item, value) != value:
                 raise InputError(f"The item {quoted(item)} has more than one {field}.")
     generators = set(values["generator"].values())
@@ -50,15 +57,17 @@ def grouping(rows: Sequence[RatingRow], by: Sequence[str]) -> Grouping:
             others = listed(usable, "or") or "none"
             raise InputError(f"{quoted(field)} does not divide these items into groups. Fields that do: {others}.")
     planned = stated("the table", rows, "compared")
-    usual = [planned] * (planned != NO_COMPARISON)
+    usual = [] if planned == NO_COMPARISON else [planned]
     if planned in ("", "origin", "generator") or any(row.criterion == SCORE for row in rows):
-        usual += ["origin", *["generator"] * (len(generators) > 1)]
+        usual.append("origin")
+        if len(generators) > 1:
+            usual.append("generator")
     shown = dict.fromkeys(known[name_key(field)] for field in by or usual if name_key(field) in known)
     return Grouping(usable, tuple(shown), float(stated("the table", rows, "margin") or DEFAULT_MARGIN), planned)
 
 
 def judge_as_rater(rows: Sequence[RatingRow], people: People) -> People:
-    """The judge's first run on the study's own items, in the shape of people's answers."""
+    """Returns the judge's first run on the study's own items, in the shape of people's answers."""
     first = runs_of(rows, people.coding).get(1, {})
     codes = {unit: people.coding.codes[row.value] for unit, row in first.items() if row.drawn != Drawn.CORPUS}
     units = sorted(codes)
@@ -74,8 +83,11 @@ def judge_as_rater(rows: Sequence[RatingRow], people: People) -> People:
 
 
 def breakdowns(people: People, judges: Sequence[People], by: Grouping) -> Iterator[Breakdown]:
+    """Compares the groups of each field shown, as the people rated them and as each judge did."""
     measures = people.measures()
-    for field in by.shown if len(measures) <= _MOST_SHARES else ():
+    if len(measures) > _MOST_SHARES:
+        return
+    for field in by.shown:
         for name, raters in [(PEOPLE, people), *((judge.names[0], judge) for judge in judges)]:
             labels = np.array([by.values[field].get(item, "") for item, _, _ in raters.units], dtype=object)
             if len(set(labels) - {""}) > 1:
@@ -84,15 +96,11 @@ def breakdowns(people: People, judges: Sequence[People], by: Grouping) -> Iterat
                     yield _breakdown(raters, labels, values, blank, by.margin)
 
 
-def item_means(raters: People, values: Floats) -> tuple[Ints, Floats]:
-    """The first unit of each item, and its mean: over raters first, and then over its turns."""
-    _, first, item = np.unique([unit[0] for unit in raters.units], return_index=True, return_inverse=True)
-    return first, np.bincount(item, raters.unit_means(values)) / np.bincount(item)
-
-
 def _breakdown(raters: People, labels: Ints, values: Floats, blank: Breakdown, margin: float) -> Breakdown:
-    ratings, (first, means) = raters.ratings, item_means(raters, values)
-    frame, group_of = replace(ratings, cluster_of=ratings.cluster_of[first]), labels[first]
+    ratings = raters.ratings
+    first, means = raters.item_means(values)
+    frame = replace(ratings, cluster_of=ratings.cluster_of[first])
+    group_of = labels[first]
     names = sorted(set(labels) - {""}, key=lambda name: (name != Origin.HUMAN, natural_order(name)))
     ends = (0, 1) if blank.share_of else ratings.categories.declared[[0, -1]].tolist()
     members = {name: np.asarray(group_of == name) for name in names}
@@ -103,7 +111,8 @@ def _breakdown(raters: People, labels: Ints, values: Floats, blank: Breakdown, m
         },
         frame,
     )
-    samples, groups = {}, []
+    samples = {}
+    groups = []
     for name, own in members.items():
         _, interview = np.unique(frame.cluster_of[own], return_inverse=True)
         samples[name] = np.bincount(interview, means[own]) / np.bincount(interview)

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from earwitness.analysis.judge_validation import People
+from earwitness.analysis.people import People
 from earwitness.domain.agreement.comparison import GUESS, PEOPLE, Guessing
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.ratings_table import RatingRow
@@ -20,7 +20,7 @@ _MOST_POINTS = 30
 
 
 def truths(rows: Sequence[RatingRow], people: People) -> dict[str, int]:
-    """For each item whose right answer is known, its place on the scale."""
+    """Returns the right answer's place on the scale, for each item where it is known."""
     coding = people.coding
     if coding.categories.members is not None or not 2 <= len(coding.points) <= _MOST_POINTS:
         return {}
@@ -29,16 +29,24 @@ def truths(rows: Sequence[RatingRow], people: People) -> dict[str, int]:
     found = {}
     place_of = cache(lambda said: places.get(point_key(said, is_ordered)))
     for row in rows:
-        if (said := row.truth or row.origin * (row.criterion == GUESS)) and not row.turn:
-            if (place := place_of(said)) is not None:
-                found[row.item] = place
-            elif row.truth:
-                raise InputError(f"the truth {quoted(said)} is not on the scale.", file=row.file, place=row.place)
+        said = row.truth
+        if not said and row.criterion == GUESS:
+            said = row.origin
+        if not said or row.turn:
+            continue
+        place = place_of(said)
+        if place is not None:
+            found[row.item] = place
+        elif row.truth:
+            raise InputError(f"the truth {quoted(said)} is not on the scale.", file=row.file, place=row.place)
     return found
 
 
 def scored(guessers: Sequence[People], scorers: Sequence[People], right: Mapping[str, int]) -> Iterator[Guessing]:
-    """People come first in each list, and then the judges. `scorers` gave the realism scores, if there are any."""
+    """Scores each rater's guesses against the right answers.
+
+    People come first in each list, and then the judges. `scorers` gave the realism scores, if there are any.
+    """
     points = guessers[0].coding.points
     scores = {name: (raters, rater) for raters in scorers for name, rater in _each(raters)}
     for raters in guessers:
@@ -61,8 +69,11 @@ def scored(guessers: Sequence[People], scorers: Sequence[People], right: Mapping
 
 
 def _each(raters: People) -> list[tuple[str, int | None]]:
-    together: list[tuple[str, int | None]] = [(PEOPLE, None)] * (len(raters.names) > 1)
-    return [*together, *((name, index) for index, name in enumerate(raters.names))]
+    """Lists the raters' names and numbers, after an entry for all of them together if there are several."""
+    each: list[tuple[str, int | None]] = [(name, index) for index, name in enumerate(raters.names)]
+    if len(each) > 1:
+        each.insert(0, (PEOPLE, None))
+    return each
 
 
 def _crossed(raters: People, rater: int | None, known: Mapping[str, int], place: Ints) -> Crossed:

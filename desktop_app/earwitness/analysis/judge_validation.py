@@ -1,13 +1,11 @@
 """A judge's rows of a ratings table, set against the people's."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from earwitness.analysis.coding import Coding
+from earwitness.analysis.people import People
 from earwitness.domain.agreement.disagreement import Disagreement, JudgeAnswer
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.judges.judge_results import Cell, CorpusMean, JudgeResult
@@ -17,76 +15,17 @@ from earwitness.domain.transcripts.transcript import Origin
 from earwitness.stats.alpha import alpha
 from earwitness.stats.alt_test import alt_test, distance
 from earwitness.stats.corpus_mean import Scores, corpus_means
-from earwitness.stats.judge import MOST_LABELS, compare, core
+from earwitness.stats.judge import compare, core
 from earwitness.stats.judge_bias import slope
-from earwitness.stats.ratings import Floats, Ints, Ratings
+from earwitness.stats.ratings import Ints, Ratings
 from earwitness.stats.resampling import estimate
 
 
-@dataclass(frozen=True)
-class People:
-    """People's answers on one criterion, with the meaning of the codes."""
-
-    ratings: Ratings
-    units: Sequence[Unit]
-    names: list[str]
-    coding: Coding
-    labels: Mapping[str, str]  # of the scale's points, where they have any
-    interviews: Mapping[str, str]  # by item
-    splits: Mapping[str, str]  # likewise
-
-    @cached_property
-    def said(self) -> list[str]:
-        """For each code."""
-        return [", ".join(self.labels.get(p, p) for p in points) or "None of these" for points in self.coding.answers]
-
-    def disagreement(self, unit: int, size: float, judge: JudgeAnswer | None = None) -> Disagreement:
-        own = slice(*np.searchsorted(self.ratings.unit, [unit, unit + 1]))
-        item, turn, facet = self.units[unit]
-        given = sorted(zip(self.ratings.code[own], self.ratings.rater[own], strict=True))
-        return Disagreement(item, turn, facet, size, tuple((self.names[r], self.said[c]) for c, r in given), judge)
-
-    def clusters(self, units: Sequence[Unit]) -> Ints:
-        return clusters_of(units, self.interviews)
-
-    def measures(self) -> dict[str, Floats]:
-        """What can be averaged, with each code's value: the scale itself, or the share of each label."""
-        coding = self.coding
-        if coding.categories.level.is_ordered:
-            return {"": coding.categories.positions}
-        is_either_or = len(coding.points) == 2 and coding.categories.members is None
-        points = coding.points if len(coding.points) <= MOST_LABELS else ()
-        if is_either_or:
-            points = [next((p for p in points if p.casefold() in ("1", "yes", "true")), points[1])]
-        return {self.labels.get(p, p): np.array([p in held for held in coding.answers], dtype=float) for p in points}
-
-    def only_measure(self) -> Floats | None:
-        """None where there are several, or none."""
-        measures = list(self.measures().values())
-        return measures[0] if len(measures) == 1 else None
-
-    def distribution(self, codes: Ints) -> dict[str, int]:
-        """How often these answers hold each point of the scale, by its label."""
-        counts = Counter(dict.fromkeys(self.coding.points, 0))
-        given = np.bincount(codes, minlength=self.ratings.n_codes).tolist()
-        for points, count in zip(self.coding.answers, given, strict=True):
-            counts.update(dict.fromkeys(points, count))
-        return {self.labels.get(point, point): count for point, count in counts.items()}
-
-    def unit_means(self, values: Floats) -> Floats:
-        totals = np.bincount(self.ratings.unit, values[self.ratings.code], self.ratings.n_units)
-        return np.asarray(totals / np.maximum(self.ratings.sizes, 1), dtype=float)
-
-
-def clusters_of(units: Sequence[Unit], interviews: Mapping[str, str]) -> Ints:
-    """An item whose interview is unknown is a cluster of its own."""
-    names = [(interviews.get(item, ""), "" if item in interviews else item) for item, _, _ in units]
-    index = {name: number for number, name in enumerate(sorted(set(names)))}
-    return np.array([index[name] for name in names], dtype=np.int64)
-
-
 def validate(rows: Sequence[RatingRow], people: People, epsilon: float, assisted: bool) -> JudgeResult:
-    """`rows` are one judge's. Its first run is the one compared, on the test split if it has been there."""
+    """Compares one judge, whose rows these are, with the people.
+
+    Its first run is the one compared, on the test split if it has been there.
+    """
     runs = runs_of(rows, people.coding)
     sampled = [row for row in rows if row.repeat == 1 and row.drawn != Drawn.CORPUS]
     splits = {row.judge_split for row in sampled}
@@ -94,7 +33,9 @@ def validate(rows: Sequence[RatingRow], people: People, epsilon: float, assisted
     compared = [row for row in sampled if row.judge_split == split]
     first = runs.get(1, {})
     answers = {unit: row for unit, row in first.items() if row.judge_split == split and row.drawn != Drawn.CORPUS}
-    ratings, said, judge = people.ratings, people.said, _codes(answers, people)
+    ratings = people.ratings
+    said = people.said
+    judge = _codes(answers, people)
 
     measures = people.measures()
     found = compare(ratings, judge, people.only_measure())
@@ -146,7 +87,7 @@ def validate(rows: Sequence[RatingRow], people: People, epsilon: float, assisted
 
 
 def runs_of(rows: Sequence[RatingRow], coding: Coding) -> dict[int, dict[Unit, RatingRow]]:
-    """Each run's answers. Two that differ are a conflict, and are left out."""
+    """Returns each run's answers. Two that differ are a conflict, and are left out."""
     runs: dict[int, dict[Unit, RatingRow]] = {}
     clashes = set()
     for row in rows:
@@ -165,7 +106,8 @@ def _codes(answers: Mapping[Unit, RatingRow], people: People) -> Ints:
 
 
 def _biases(answers: Mapping[Unit, RatingRow], judge: Ints, people: People) -> dict[str, Estimate]:
-    if (values := people.only_measure()) is None or not (judge >= 0).any():
+    values = people.only_measure()
+    if values is None or not (judge >= 0).any():
         return {}
     excess = values[judge] - people.unit_means(values)
     rows = [answers.get(unit) for unit in people.units]
@@ -203,8 +145,12 @@ def _corpus(
     judge: Ints,
     people: People,
 ) -> tuple[CorpusMean, ...]:
-    """In a table that does not say how its items were drawn, the corpus is what only the judge rated."""
-    is_stated, rated = any(row.drawn for row in rows), set(people.units)
+    """Estimates the corpus's means from the judge's scores, corrected by people's on the sample.
+
+    In a table that does not say how its items were drawn, the corpus is what only the judge rated.
+    """
+    is_stated = any(row.drawn for row in rows)
+    rated = set(people.units)
     corpus = sorted(
         unit for unit, row in first.items() if (row.drawn == Drawn.CORPUS if is_stated else unit not in rated)
     )
@@ -216,7 +162,8 @@ def _corpus(
     codes = [people.coding.codes[first[unit].value] for unit in corpus]
     failed = len({r.unit for r in rows if r.repeat == 1 and r.status is RowStatus.FAILED} - set(first))
     untried = any(row.drawn == Drawn.CORPUS and row.status is RowStatus.MISSING for row in rows)
-    found, declared = [], people.coding.categories.declared
+    declared = people.coding.categories.declared
+    found = []
     for label, values in people.measures().items():
         means = corpus_means(
             Scores(people.unit_means(values)[sample], clusters[: len(sample)]),

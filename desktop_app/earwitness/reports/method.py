@@ -34,8 +34,8 @@ def _collection(plan: Plan | None, sample: str) -> str:
     if plan.kind.has_prepared_items:
         return (
             f"The items are {sample}: a simple random sample of {plan.made_from}. Each rater had an order of their "
-            "own, and was not told which model or method made an item. Each person's last answer given before they were "
-            "shown anyone else's is the one counted."
+            "own, and was not told which model or method made an item. Each person's last answer given before they "
+            "were shown anyone else's is the one counted."
         )
     if plan.kind is StudyKind.SCREEN:
         return f"The items are {sample}. Reviewers' decisions stand for their ratings."

@@ -12,6 +12,8 @@ from earwitness.domain.studies.rubric import Level
 from earwitness.domain.studies.study import RevealPolicy
 from earwitness.domain.words import natural_order
 
+UNNAMED = "value"  # what a criterion is called in a table that names none
+
 
 @dataclass(frozen=True)
 class PairResult:

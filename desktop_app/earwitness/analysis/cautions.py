@@ -1,0 +1,42 @@
+"""What a reader should know before trusting a criterion's alpha."""
+
+from collections.abc import Iterator, Mapping
+
+from earwitness.domain.agreement.results import CriterionResult
+from earwitness.domain.estimate import FEW_CLUSTERS, RESAMPLES, TENTATIVE
+from earwitness.domain.words import listed, plural, quoted
+
+_DOMINANT = 0.7  # the share of answers at which one label dominates
+_HIGH_AGREEMENT = 0.75
+
+
+def cautions(result: CriterionResult) -> Iterator[str]:
+    """Yields a sentence for each reason that alpha, or its interval, could mislead."""
+    alpha = result.alpha
+    raw = result.estimates["percent_agreement"].value
+    if alpha.value is None:
+        yield f"Alpha is undefined because {alpha.reason}."
+        return
+    label, count = max(result.distribution.items(), key=lambda entry: entry[1], default=("", 0))
+    dominates = not result.level.is_set and count >= _DOMINANT * result.n_ratings
+    if dominates and raw is not None and raw >= _HIGH_AGREEMENT and alpha.value < TENTATIVE:
+        yield (
+            f"Raters agree {raw:.0%} of the time, yet alpha is low, because {quoted(label)} makes up "
+            f"{count / result.n_ratings:.0%} of the answers. That much agreement is largely expected by chance, "
+            "and alpha turns on the few other answers. Gwet's AC1 is less affected."
+        )
+    if alpha.resamples_dropped:
+        yield f"Alpha was undefined in {alpha.resamples_dropped:,} of {RESAMPLES:,} resamples, which were dropped."
+    if alpha.no_interval:
+        yield f"Alpha has no interval, since {alpha.no_interval}."
+    elif alpha.clusters < FEW_CLUSTERS:
+        clusters = plural(alpha.clusters, "interview" if result.by_interview else "item")
+        yield f"The intervals rest on only {clusters}. Below {FEW_CLUSTERS} they tend to be too narrow."
+    if alpha.low is not None and alpha.high is not None and alpha.high - alpha.low < 1e-9:
+        yield "The interval has no width because every part of the sample gives the same figure. That is not certainty."
+
+
+def exclusion_caution(excluded: Mapping[str, str], everyone: CriterionResult) -> str:
+    """Says who was excluded and why, and what alpha is with them."""
+    who = listed(f"{name} ({reason})" for name, reason in excluded.items())
+    return f"Excluded from these figures: {who}. With every rater, α is {everyone.alpha}."
