@@ -9,7 +9,7 @@ from earwitness.workflows.project import SUFFIX
 
 
 def open_window(project: Path | None, person: str = "") -> int:
-    """Raises, with advice, where Qt would otherwise abort the process."""
+    """Runs the window and returns its exit code. Raises, with advice, where Qt would otherwise abort the process."""
     with uncollected():
         from earwitness.ui.display import require_display
 
@@ -21,8 +21,10 @@ def open_window(project: Path | None, person: str = "") -> int:
 
 
 def main() -> None:
+    """Opens the window if given nothing or only a project's file, and otherwise runs a command."""
     arguments = sys.argv[1:]
-    if not arguments or (len(arguments) == 1 and arguments[0].lower().endswith(SUFFIX)):
+    names_a_project = len(arguments) == 1 and arguments[0].lower().endswith(SUFFIX)
+    if not arguments or names_a_project:
         from earwitness.domain.errors import EarwitnessError
 
         try:

@@ -10,12 +10,14 @@ PAGES = ("Transcripts", "Studies", "Rate", "Verify", "Team", "Adjudicate", "Agre
 
 
 def printed(key: str) -> str:
-    """As this system writes it: Ctrl is ⌘ on a Mac."""
+    """Returns the key as this system writes it: Ctrl is ⌘ on a Mac."""
     return QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 @dataclass(frozen=True)
 class Command:
+    """Something that a menu entry or a key does."""
+
     name: str
     menu: str  # empty: a key with no menu entry
     text: str
@@ -30,6 +32,7 @@ class Command:
 
     @property
     def printed_key(self) -> str:
+        """The key as it is shown in menus and hints."""
         arrows = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
         if "+" not in self.key:
             return arrows.get(self.key, self.key)
@@ -146,11 +149,14 @@ _FOR_THE_LEAD = "bulk bulk_details undo_bulk screen audit reopen rules verificat
 
 
 def is_offered(command: Command, packet_page: str) -> bool:
-    """`packet_page` is the one page of a packet, and empty for a whole project."""
+    """Tells whether the open file has this command.
+
+    `packet_page` is the one page of a packet, and empty for a whole project.
+    """
     if not packet_page:
         return command.name != "send_back"
     if command.name == "search":
         return packet_page == "Verify"
-    return command.name in _IN_ANY_PACKET.split() or (
-        command.page == packet_page and command.name not in _FOR_THE_LEAD.split()
-    )
+    if command.name in _IN_ANY_PACKET.split():
+        return True
+    return command.page == packet_page and command.name not in _FOR_THE_LEAD.split()

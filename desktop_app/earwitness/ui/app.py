@@ -31,6 +31,7 @@ class OpenedFiles(QObject):
 
 
 def application() -> QApplication:
+    """Creates the Qt application, with its name and icon."""
     if sys.platform == "linux":
         # Told a project's type by its name, Qt's file chooser leaves the file, and so SQLite's locks, alone.
         known = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
@@ -45,12 +46,15 @@ def application() -> QApplication:
 
 
 def run(project: Path | None, person: str = "") -> int:
+    """Shows the window, opens the project if there is one, and returns the exit code once the window closes."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every answer is already on the disk.
     app = application()
     window = Window(Settings.load())
-    faults.catch_all(
-        partial(show_error, window), lambda: any(box.isVisible() for box in window.findChildren(QMessageBox))
-    )
+
+    def is_telling() -> bool:
+        return any(box.isVisible() for box in window.findChildren(QMessageBox))
+
+    faults.catch_all(partial(show_error, window), is_telling)
     if sys.platform == "darwin":
         app.installEventFilter(OpenedFiles(window))
     window.show()

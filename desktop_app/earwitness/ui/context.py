@@ -1,6 +1,7 @@
 """What the pages of one open project share."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,6 +25,8 @@ Result = TypeVar("Result")
 
 
 class Context(QObject):
+    """The open project, who is using it, and the signals by which its pages follow one another."""
+
     changed = Signal()  # the project's data, or who is using it
     leaving = Signal()  # the person or the project is about to change: save what is being typed
     restyled = Signal()
@@ -40,16 +43,20 @@ class Context(QObject):
         self.person = person
         self.settings = settings
         self.tasks = tasks
-        self.page, self._put_off = "", list[Callable[[], object]]()
+        self.page = ""
+        self._put_off: list[Callable[[], object]] = []  # until a page other than Rate is shown
         project.favour()
-        self._may_index, self.is_closed = True, False
+        self._may_index = True
+        self.is_closed = False
         self.refusals: list[str] | None = None  # While it is a list, a page puts a failure to save here, untold.
         self.to_verify = ""  # the key of a transcript for the Verify page to open
-        self._seen, self._erasures = project.outside_changes(), project.erasures()
+        self._outside_changes = project.outside_changes()
+        self._erasures = project.erasures()
         self._watch = QTimer(self, interval=1500)
         self._watch.timeout.connect(self._look_for_changes)
         self._watch.start()
-        self._seen = -1 if indexing.waiting(project) else self._seen  # so that the first look starts on the index
+        if indexing.waiting(project):
+            self._outside_changes = -1  # so that the first look starts on the index
 
     @property
     def folder(self) -> Path:
@@ -58,55 +65,72 @@ class Context(QObject):
 
     @property
     def packet_page(self) -> str:
-        """The only page that a packet has."""
+        """The only page that a packet has. It is empty for a whole project."""
         packet = self.project.packet
-        return "" if packet is None else "Rate" if packet.kind is PacketKind.RATING else "Verify"
+        if packet is None:
+            return ""
+        return "Rate" if packet.kind is PacketKind.RATING else "Verify"
 
     @property
     def study_name(self) -> str:
+        """The name of the study that was last chosen in this project."""
         return self.settings.last_study.get(str(self.project.path), "")
 
     def choose_study(self, name: str) -> None:
+        """Remembers this study as the one that every page shows."""
         if name != self.study_name:
             self.settings.last_study[str(self.project.path)] = name
             self.settings.save()
 
     def current_of(self, offered: Sequence[Study]) -> Study | None:
-        return next((study for study in offered if study.name == self.study_name), offered[0] if offered else None)
+        """Returns the chosen study if it is among these, and otherwise the first of them."""
+        for study in offered:
+            if study.name == self.study_name:
+                return study
+        return offered[0] if offered else None
 
     def require_study(self) -> Study:
+        """Returns the chosen study, or raises if the project has none."""
         study = self.current_of(studies.all_studies(self.project))
         if study is None:
             raise InputError("There is no study yet. Create one on the Studies page.")
         return study
 
     def go(self, page: str) -> None:
-        self.page = page = self.packet_page or page
+        """Shows a page, and does what was put off during rating. A packet stays on its one page."""
+        page = self.packet_page or page
+        self.page = page
         self.page_wanted.emit(page)
         while self._put_off and page != "Rate":
             self._put_off.pop(0)()
 
     def verify(self, key: str) -> None:
+        """Opens this transcript on the Verify page."""
         self.to_verify = key
         self.go("Verify")
 
     def when_not_rating(self, action: Callable[[], object]) -> None:
+        """Puts an action off until a page other than Rate is shown."""
         self._put_off.append(action)
 
     def become(self, name: str) -> None:
+        """Switches to this person, keeping the project's spelling of a name that it knows."""
         name = clean_name(name, "rater")
         self.leaving.emit()
-        self.person = next((p for p in studies.people(self.project) if name_key(p) == name_key(name)), name)
+        known = [person for person in studies.people(self.project) if name_key(person) == name_key(name)]
+        self.person = known[0] if known else name
         self.settings.last_person[str(self.project.path)] = self.person
         self.settings.save()
         self.announce()
 
     def ask_who(self) -> None:
+        """Asks who is working, and switches to them."""
         why = "Ratings and decisions are saved under this name. Choose one of the project's people, or type a name."
         NameDialog(self.window, "Who is working?", why, studies.people(self.project), self.become).open()
 
     def announce(self) -> None:
-        self._seen = self.project.outside_changes()
+        """Tells the pages that the project has changed, and brings the search index up to date."""
+        self._outside_changes = self.project.outside_changes()
         known = self._erasures
         self._erasures = self.project.erasures()
         if known != self._erasures:
@@ -115,7 +139,7 @@ class Context(QObject):
         self._index()
 
     def _index(self) -> None:
-        """If it fails or is cancelled, it is left to the next search, which will say why."""
+        """Indexes new text. If that fails or is cancelled, it is left to the next search, which will say why."""
 
         def ended(error: BaseException | None) -> None:
             self._may_index = error is None
@@ -132,6 +156,10 @@ class Context(QObject):
         failed: Callable[[BaseException], object] | None = None,
         key: str = "",
     ) -> None:
+        """Runs `work` off the interface thread, on its own connection to the project.
+
+        An error is shown in a message box unless `failed` is given. A task replaces any other with its `key`.
+        """
         path = self.project.path
 
         def on_its_own_connection(progress: Progress) -> Result:
@@ -139,16 +167,20 @@ class Context(QObject):
             with Project(path) as project:
                 return work(project, progress)
 
-        self.tasks.start(doing, on_its_own_connection, done, failed or (lambda e: show_error(self.window, e)), key)
+        if failed is None:
+            failed = partial(show_error, self.window)
+        self.tasks.start(doing, on_its_own_connection, done, failed, key)
 
     def save_typing(self) -> list[str]:
-        """Why any of it could not be saved."""
-        self.refusals = refusals = list[str]()
+        """Has the pages save what is being typed, and returns why any of it could not be saved."""
+        refusals: list[str] = []
+        self.refusals = refusals
         self.leaving.emit()
         self.refusals = None
         return refusals
 
     def close(self) -> None:
+        """Saves what is being typed, stops all background work and closes the project."""
         self.save_typing()
         self.is_closed = True
         self._watch.stop()
@@ -156,9 +188,9 @@ class Context(QObject):
         self.project.close()
 
     def _look_for_changes(self) -> None:
-        """Another window or a command may be using the project."""
+        """Announces changes from outside, since another window or a command may be using the project."""
         try:
-            if not self.tasks.running and self.project.outside_changes() != self._seen:
+            if not self.tasks.running and self.project.outside_changes() != self._outside_changes:
                 self.announce()
         except StorageError:
             return  # Whatever the user does next will meet the same error, and report it once.

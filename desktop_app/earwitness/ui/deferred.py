@@ -12,6 +12,7 @@ class Deferred:
     name: str
 
     def load(self) -> Any:
+        """Imports and returns the function or class."""
         return resolve_name(f"{__package__}.{self.name}")
 
     def __call__(self, *arguments: object) -> Any:
@@ -19,5 +20,7 @@ class Deferred:
 
 
 class DeferredDialog(Deferred):
+    """Stands for a dialog, which is opened as soon as it is built."""
+
     def __call__(self, *arguments: object) -> Any:
         return super().__call__(*arguments).open()

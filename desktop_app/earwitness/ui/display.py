@@ -11,12 +11,16 @@ from earwitness.ui import system_libraries
 
 
 def require_display() -> None:
+    """Raises, with advice, if Qt cannot load or has no display to connect to."""
     try:
         importlib.import_module("PySide6.QtWidgets")
     except ImportError as error:
         raise _missing_library(error) from error
+    if not sys.platform.startswith("linux"):
+        return
     platform = os.environ.get("QT_QPA_PLATFORM", "")
-    if not sys.platform.startswith("linux") or platform not in ("", "xcb") or (not platform and _has_wayland()):
+    uses_x11 = platform == "xcb" or (not platform and not _has_wayland())
+    if not uses_x11:
         return
     display = os.environ.get("DISPLAY", "")
     try:
@@ -40,7 +44,9 @@ def _missing_library(error: Exception) -> EarwitnessError:
 
 def _has_wayland() -> bool:
     socket = os.environ.get("WAYLAND_DISPLAY")
-    return bool(socket) and Path(os.environ.get("XDG_RUNTIME_DIR", ""), socket or "").exists()
+    if not socket:
+        return False
+    return Path(os.environ.get("XDG_RUNTIME_DIR", ""), socket).exists()
 
 
 def _load_x11_plugin() -> None:

@@ -14,11 +14,12 @@ from earwitness.workflows.user_settings import user_folder
 
 
 def log_file() -> Path:
+    """Returns the file in which bugs are logged."""
     return user_folder() / "earwitness.log"
 
 
 def log(error: BaseException) -> None:
-    """Where it happened, and not its message, which may quote a transcript or a key."""
+    """Logs where an error happened, and not its message, which may quote a transcript or a key."""
     parts: list[str] = []
     cause: BaseException | None = error
     while cause and len(parts) < 5:
@@ -33,10 +34,16 @@ def log(error: BaseException) -> None:
 
 
 def catch_all(tell: Callable[[BaseException], object], is_telling: Callable[[], bool]) -> None:
-    """A fault in painting recurs for as long as its message is up, so one is told at a time."""
+    """Passes uncaught errors to `tell`, or to the log if they are on another thread.
+
+    A fault in painting recurs for as long as its message is up, so one is told at a time.
+    """
 
     def caught(_kind: object, error: BaseException, _trace: object) -> None:
-        log(error) if is_telling() else tell(error)
+        if is_telling():
+            log(error)
+        else:
+            tell(error)
 
     sys.excepthook = caught
     threading.excepthook = lambda raised: log(raised.exc_value or raised.exc_type())

@@ -13,6 +13,7 @@ _MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifi
 
 
 def key_name(event: QKeyEvent) -> str:
+    """Returns the key's name as the table of actions has it. With Ctrl, Alt or Meta, only Undo has a name."""
     if event.matches(QKeySequence.StandardKey.Undo):
         return BY_NAME["undo"].key
     if event.modifiers() & _MODIFIERS:

@@ -13,26 +13,29 @@ from earwitness.ui.widgets.theme import font
 
 
 class Page(QWidget):
+    """One entry of the sidebar. It is built when it is first shown."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
 
     def refresh(self) -> None:
-        """Called when the page is shown, and when the project changes while it is."""
+        """Reads the project again. It is called when the page is shown, and when the project changes while it is."""
         raise NotImplementedError
 
     def take_focus(self) -> None:
+        """Gives the keyboard to the part of the page where work starts."""
         self.setFocus()
 
     def begin_search(self) -> bool:
-        """False if the page has no search of its own."""
+        """Moves to the page's search field. Returns False if the page has no search of its own."""
         return False
 
     def leave(self) -> None:
-        """Called before another page is shown."""
+        """Puts the page's work away. It is called before another page is shown."""
 
     def do(self, command: str) -> None:
-        """One of the page's own commands, from a menu."""
+        """Runs one of the page's own commands, from a menu."""
 
 
 class StudyPicker(QComboBox):
@@ -43,12 +46,14 @@ class StudyPicker(QComboBox):
     def __init__(self, context: Context, title: str) -> None:
         """`title` is shown while there is no study."""
         super().__init__()
-        self._context, self._title = context, title
+        self._context = context
+        self._title = title
         self.setProperty("look", "title")
         self.setAccessibleName("Study")
         self.activated.connect(self._pick)
 
     def offer(self, offered: Sequence[Study]) -> Study | None:
+        """Lists these studies, and returns the one that is chosen."""
         current = self._context.current_of(offered)
         names = [study.name for study in offered] or [""]
         if [self.itemData(index) for index in range(self.count())] != names:
@@ -57,7 +62,8 @@ class StudyPicker(QComboBox):
                 self.addItem(shortened(name or self._title, 32), name)
         self.setCurrentIndex(offered.index(current) if current else 0)
         self.setEnabled(len(offered) > 1)
-        self.setFixedWidth(painting.width(self.currentText(), font(20, 500)) + (44 if len(offered) > 1 else 8))
+        room_for_arrow = 44 if len(offered) > 1 else 8
+        self.setFixedWidth(painting.width(self.currentText(), font(20, 500)) + room_for_arrow)
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         return current
 

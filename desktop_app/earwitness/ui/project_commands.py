@@ -13,7 +13,7 @@ ACTIONS: dict[str, Callable[..., object]] = {
     "deal_packets": DeferredDialog("team.packet_forms:DealDialog"),
     "import_transcripts": Deferred("transcripts.import_dialog:import_transcripts"),
     "import_folder": Deferred("transcripts.import_dialog:import_folder"),
-    "undo_import": Deferred("transcripts.history:undo_an_import"),
+    "undo_import": Deferred("transcripts.import_history:undo_an_import"),
     "new_study": Deferred("studies.form:new_study"),
     "study_from_ratings": Deferred("rating.ratings_files:study_from_ratings"),
     "import_ratings": Deferred("rating.ratings_files:import_ratings"),
@@ -29,7 +29,8 @@ ACTIONS: dict[str, Callable[..., object]] = {
 
 
 def run(name: str, context: Context) -> bool:
-    """False if it is not one of these, and so is a page's own."""
-    if name in ACTIONS:
-        ACTIONS[name](context)
-    return name in ACTIONS
+    """Runs the command. Returns False if it is not one of these, and so is a page's own."""
+    if name not in ACTIONS:
+        return False
+    ACTIONS[name](context)
+    return True

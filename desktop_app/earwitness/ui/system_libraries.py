@@ -39,7 +39,10 @@ def _loads(library: str) -> bool:
 
 
 def advice(needed: Mapping[str, str], error: str = "") -> str:
-    """Names all that are missing, where the loader's `error` stops at the first. Empty if none is."""
+    """Says how to install the libraries that are missing, and is empty if none is.
+
+    It names them all, where the loader's `error` stops at the first.
+    """
     if sys.platform != "linux":
         return ""
     missing = {library: package for library, package in needed.items() if library in error or not _loads(library)}

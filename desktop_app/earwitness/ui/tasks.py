@@ -19,6 +19,8 @@ _QUIET_FOR = 0.6  # seconds; shorter work shows no progress
 
 @dataclass(eq=False)
 class Task:
+    """One piece of background work. If it is no longer `wanted`, its result is dropped."""
+
     doing: str
     key: str
     done: Callable[[Any], object]
@@ -30,18 +32,22 @@ class Task:
     error: BaseException | None = None
 
     def __post_init__(self) -> None:
-        self.progress = Progress(self._heard)
+        self.progress = Progress(self._note_progress)
         self.thread: Thread | None = None
 
     @property
     def is_slow(self) -> bool:
+        """Whether it has run for long enough to show its progress."""
         return self.wanted and time.monotonic() - self.started > _QUIET_FOR
 
-    def _heard(self, doing: str, fraction: float | None) -> None:
-        self.doing, self.fraction = doing, fraction
+    def _note_progress(self, doing: str, fraction: float | None) -> None:
+        self.doing = doing
+        self.fraction = fraction
 
 
 class Tasks(QObject):
+    """Runs each task on a thread of its own, and hands its result back to the interface thread."""
+
     _ended = Signal(object)
     began = Signal()
 
@@ -58,7 +64,10 @@ class Tasks(QObject):
         failed: Callable[[BaseException], object],
         key: str = "",
     ) -> None:
-        """`done` or `failed` is called on the interface thread. A task replaces any other with its `key`."""
+        """Starts `work`, and later calls `done` or `failed` on the interface thread.
+
+        A task replaces any other with its `key`.
+        """
         self.abandon(key)
         task = Task(doing, key, done, failed)
 
@@ -75,16 +84,18 @@ class Tasks(QObject):
         self.began.emit()
 
     def long_running(self) -> list[Task]:
-        """Those that the user asked for and can see. One with a key only feeds a view."""
+        """Returns the tasks that the user asked for and can see. One with a key only feeds a view."""
         return [task for task in self.running if task.is_slow and not task.key]
 
     def abandon(self, key: str) -> None:
+        """Cancels the task with this key, and drops its result."""
         for task in self.running:
             if key and task.key == key:
                 task.wanted = False
                 task.progress.cancel()
 
     def stop_all(self) -> None:
+        """Cancels every task, drops their results and waits for their threads."""
         for task in self.running:
             task.wanted = False
             task.progress.cancel()
@@ -108,8 +119,10 @@ class TaskStrip(QFrame):
     def __init__(self, tasks: Tasks, parent: QWidget) -> None:
         super().__init__(parent)
         self.setObjectName("strip")
-        self._tasks, self._shown = tasks, list[Task]()
-        self._doing, self._bar = label(look="muted", wrap=True), bar("Progress")
+        self._tasks = tasks
+        self._shown: list[Task] = []
+        self._doing = label(look="muted", wrap=True)
+        self._bar = bar("Progress")
         self._bar.setFixedWidth(220)
         cancel = quiet_button("Cancel", self._cancel)
         self.setLayout(row((self._doing, 1), self._bar, cancel, spacing=14, margins=(22, 6, 22, 6)))
@@ -125,13 +138,15 @@ class TaskStrip(QFrame):
                 task.progress.cancel()
 
     def refresh(self) -> None:
+        """Shows the progress of the oldest slow task, or hides the strip if there is none."""
         slow = [task for task in self._tasks.running if task.is_slow]
         self._shown = slow[:1]
         self.setVisible(bool(slow))
         if slow:
-            doing = "Working in the background" if self.discreet else slow[0].doing
-            self._doing.setText("Stopping…" if slow[0].progress.is_cancelled else f"{doing}…")
-            self._bar.setMaximum(0 if slow[0].fraction is None else 1000)
-            self._bar.setValue(round(1000 * (slow[0].fraction or 0)))
+            task = slow[0]
+            doing = "Working in the background" if self.discreet else task.doing
+            self._doing.setText("Stopping…" if task.progress.is_cancelled else f"{doing}…")
+            self._bar.setMaximum(0 if task.fraction is None else 1000)
+            self._bar.setValue(round(1000 * (task.fraction or 0)))
         if not self._tasks.running:
             self._timer.stop()

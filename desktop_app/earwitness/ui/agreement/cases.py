@@ -24,6 +24,8 @@ from earwitness.ui.widgets.theme import colours, font
 
 
 class CaseList(QListWidget):
+    """A row for each disagreement, with a line of its excerpt and the answers given."""
+
     def __init__(self) -> None:
         super().__init__()
         self.cases: Sequence[Case] = ()
@@ -35,11 +37,14 @@ class CaseList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_cases(self, cases: Sequence[Case]) -> None:
+        """Replaces the rows. Their own text is for screen readers, since the rows are painted."""
         self.clear()
         self.cases = cases
         for case in cases:
-            judge = [f"judge: {case.disagreement.judge.label}"] if case.disagreement.judge else []
-            QListWidgetItem(f"{case.line} {', '.join([*case.disagreement.tallies, *judge])}", self)
+            answers = list(case.disagreement.tallies)
+            if case.disagreement.judge:
+                answers.append(f"judge: {case.disagreement.judge.label}")
+            QListWidgetItem(f"{case.line} {', '.join(answers)}", self)
 
 
 class _CaseRow(QStyledItemDelegate):
@@ -64,7 +69,8 @@ class _CaseRow(QStyledItemDelegate):
             font(13),
             tokens.ink,
         )
-        left, right = area.left() + 10, area.right() - 10
+        left = area.left() + 10
+        right = area.right() - 10
         if judge := case.disagreement.judge:
             width = min(painting.pill_width(f"Judge: {judge.label}"), area.width() // 2)
             painting.pill(painter, QRect(right - width, area.top() + 30, width, 21), f"Judge: {judge.label}", True)
@@ -78,9 +84,12 @@ class _CaseRow(QStyledItemDelegate):
 
 
 class CaseDialog(Frame):
+    """Shows one disagreement at a time: the excerpt, beside everyone's answers."""
+
     def __init__(self, parent: QWidget, question: str, cases: Sequence[Case], index: int, size: int) -> None:
         super().__init__(parent, "Disagreement")
-        self._cases, self._index = cases, index
+        self._cases = cases
+        self._index = index
         self.reader = Reader("Excerpt", size)
         self.answers = DocumentView("Answers", 14)
         self._count = label(look="muted")
@@ -100,10 +109,10 @@ class CaseDialog(Frame):
     def _show(self, step: int) -> None:
         self._index += step
         case = self._cases[self._index]
-        turn, facet = case.disagreement.turn, case.disagreement.facet
-        self.reader.show_passages(
-            passages_of(case.view), {turn: Mark(caption="The turn rated", chosen=True)} if turn else {}
-        )
+        turn = case.disagreement.turn
+        facet = case.disagreement.facet
+        marks = {turn: Mark(caption="The turn rated", chosen=True)} if turn else {}
+        self.reader.show_passages(passages_of(case.view), marks)
         about: list[Part] = [Paragraph(facet)] if facet else []
         about.append(Table("", ("Rater", "Answer"), case.disagreement.answers))
         if judge := case.disagreement.judge:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class ChartView(QWidget):
+    """Shows the chart, with a band behind the chosen criterion. It emits `widened` when the chart no longer fits."""
+
     chosen = Signal(int)
     widened = Signal()
 
@@ -28,12 +30,15 @@ class ChartView(QWidget):
         self.row = self._rows = 0
 
     def show_chart(self, chart: "Chart", rows: int) -> None:
-        self.chart, self._rows = chart, rows
+        """Shows a chart that has this many rows to choose from."""
+        self.chart = chart
+        self._rows = rows
         self._svg.load(QByteArray(chart.svg.encode()))
         self.setFixedHeight(chart.height)
         self.update()
 
     def choose(self, row: int) -> None:
+        """Chooses a row, if it exists and is not the chosen one already."""
         if 0 <= row < self._rows and row != self.row:
             self.row = row
             self.update()

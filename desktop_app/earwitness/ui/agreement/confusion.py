@@ -24,6 +24,8 @@ _SHARE = Qt.ItemDataRole.UserRole
 
 
 class ConfusionView(QTableWidget):
+    """A table with the raters' answers as rows and the judge's as columns, shaded by count."""
+
     chosen = Signal(object)  # a Cell
 
     def __init__(self) -> None:
@@ -47,8 +49,11 @@ class ConfusionView(QTableWidget):
             signal.connect(self._choose)
 
     def show_counts(self, counts: Mapping[str, Mapping[str, int]]) -> None:
+        """Shows counts that are keyed by the raters' answer, and then by the judge's."""
         self._labels = list(counts)
-        most = max((n for row in counts.values() for n in row.values()), default=0)
+        most = 0
+        for row in counts.values():
+            most = max([most, *row.values()])
         self.clear()
         self.setRowCount(len(counts))
         self.setColumnCount(len(counts))
@@ -70,7 +75,9 @@ class ConfusionView(QTableWidget):
 
 class _Tile(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        tokens, area, share = colours(), option.rect.adjusted(2, 2, -2, -2), index.data(_SHARE)
+        tokens = colours()
+        area = option.rect.adjusted(2, 2, -2, -2)
+        share = index.data(_SHARE)
         fill = QColor(tokens.people)
         fill.setAlphaF(0.04 + 0.38 * share**0.5)
         is_lit = option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)

@@ -16,8 +16,11 @@ from earwitness.ui.widgets.document_view import DocumentView
 _DIFFERENCES, _JUDGE, _PEOPLE = range(3)
 
 
-class Detail(QFrame):
-    """`reporting` is imported late, by which time the analysis has loaded it off the interface thread."""
+class CriterionDetail(QFrame):
+    """The card below the chart.
+
+    `reporting` is imported late, by which time the analysis has loaded it off the interface thread.
+    """
 
     changed = Signal()  # which disagreements belong beside it
 
@@ -28,7 +31,8 @@ class Detail(QFrame):
         self.cell: Cell | None = None
         self._heading = label(look="heading", wrap=True)
         self._standing = label(look="small", wrap=True)
-        self._judge, self.tabs = "", QTabBar()
+        self._judge = ""
+        self.tabs = QTabBar()
         self.tabs.setAccessibleName("Detail")
         self.tabs.setDrawBase(False)
         for name in ("Where they differ", "Judge", "People"):
@@ -46,27 +50,39 @@ class Detail(QFrame):
 
     @property
     def judge(self) -> JudgeResult | None:
-        """None while the people's figures are shown."""
-        found = self._result.judges if self._result and self.tabs.currentIndex() != _PEOPLE else ()
-        return next((judge for judge in found if judge.name == self._judge), None)
+        """The chosen judge's results. It is None while the people's figures are shown."""
+        if self._result is None or self.tabs.currentIndex() == _PEOPLE:
+            return None
+        for judge in self._result.judges:
+            if judge.name == self._judge:
+                return judge
+        return None
 
     @property
     def caption(self) -> str:
+        """The heading for the list of `disagreements`."""
         if self.cell:
             return f"Raters: {shortened(self.cell.person, 20)} · Judge: {shortened(self.cell.judge, 20)}"
         return "Where the judge differs most" if self.judge else "Largest disagreements"
 
     def disagreements(self) -> Sequence[Disagreement]:
-        return self.judge.cases(self.cell) if self.judge else self._result.disagreements if self._result else ()
+        """Returns the disagreements that belong with the chosen tab and cell."""
+        if self.judge:
+            return self.judge.cases(self.cell)
+        return self._result.disagreements if self._result else ()
 
     def show_result(self, result: CriterionResult, judge: str) -> None:
+        """Shows a criterion for the judge of this name. A new criterion or judge clears the chosen cell."""
         if result is not self._result or judge != self._judge:
-            self._result, self._judge, self.cell = result, judge, None
+            self._result = result
+            self._judge = judge
+            self.cell = None
         self._heading.setText(result.label)
         self.tabs.setVisible(bool(result.judges))
         self._fill()
 
     def choose(self, cell: Cell | None) -> None:
+        """Narrows the disagreements to one cell of the matrix, or with None lists them all."""
         self.cell = cell
         if cell is None:
             self.matrix.clearSelection()
@@ -79,7 +95,8 @@ class Detail(QFrame):
     def _fill(self) -> None:
         from earwitness.workflows.agreement import reporting
 
-        result, judge = self._result, self.judge
+        result = self._result
+        judge = self.judge
         if result is None:
             return
         has_matrix = judge and self.tabs.currentIndex() == _DIFFERENCES and judge.alpha.n and judge.confusion
@@ -87,7 +104,7 @@ class Detail(QFrame):
         if judge and has_matrix:
             self.matrix.show_counts(judge.confusion)
             self._standing.setText(f"{reporting.standing(result, judge)} Click a cell to read its {result.unit}s.")
+        elif judge:
+            self.text.show_parts(list(reporting.judge_parts(result, judge)))
         else:
-            self.text.show_parts(
-                list(reporting.judge_parts(result, judge)) if judge else reporting.criterion_parts(result)
-            )
+            self.text.show_parts(reporting.criterion_parts(result))

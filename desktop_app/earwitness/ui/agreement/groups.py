@@ -1,6 +1,7 @@
 """A study's results by origin, generator or any other field, and how well raters guessed."""
 
 from functools import partial
+from typing import NamedTuple
 
 from earwitness.domain.document import Figure, Paragraph, Part, ReportOptions, Section
 from earwitness.domain.progress import Progress
@@ -12,31 +13,41 @@ from earwitness.ui.widgets.document_view import DocumentDialog
 from earwitness.ui.widgets.messages import explain
 from earwitness.workflows.project import Project
 
-Found = tuple[list[Part | Section], tuple[str, ...]]
 _NOTHING = "No groups are compared here. Choose a field below. It needs rated items from two or more of its groups."
 
 
-def _compare(study: Study, field: str, viewer: str, project: Project, progress: Progress) -> Found:
+class _Comparison(NamedTuple):
+    parts: list[Part | Section]
+    fields: tuple[str, ...]  # those that the study can be broken down by
+
+
+def _compare(study: Study, field: str, viewer: str, project: Project, progress: Progress) -> _Comparison:
     from earwitness.workflows.agreement import reporting
 
     options = ReportOptions((field,) if field else ())
     report = reporting.StudyReport(project, study, options, viewer, progress)
     analysis = report.analysis
     cautions = [Paragraph(text, caution=True) for text in report.cautions]
-    sections = [section for result in analysis.criteria for section in reporting.comparison_sections(result)]
-    for figure in (part for section in sections for part in section.parts if isinstance(part, Figure)):
-        progress.check()
-        figure.drawing.png()  # Drawn here, off the interface thread, and kept.
-    return [
-        *map(Paragraph, reporting.comparison_sentences(analysis) or [_NOTHING] * (not sections)),
-        *cautions,
-        *sections,
-    ], analysis.fields
+    sections: list[Section] = []
+    for result in analysis.criteria:
+        sections += reporting.comparison_sections(result)
+    for section in sections:
+        for part in section.parts:
+            if isinstance(part, Figure):
+                progress.check()
+                part.drawing.png()  # Drawn here, off the interface thread, and kept.
+    sentences = [Paragraph(sentence) for sentence in reporting.comparison_sentences(analysis)]
+    if not sentences and not sections:
+        sentences = [Paragraph(_NOTHING)]
+    return _Comparison([*sentences, *cautions, *sections], analysis.fields)
 
 
 class GroupsDialog(DocumentDialog):
+    """Compares the current study's groups, by a field that can be chosen."""
+
     def __init__(self, context: Context) -> None:
-        self._context, self._study = context, context.require_study()
+        self._context = context
+        self._study = context.require_study()
         super().__init__(context.window, f"Groups in {self._study.name}", (), 13)
         self.field = choice("Break down by", [USUAL_FIELDS])
         self.field.setMinimumContentsLength(26)
@@ -57,6 +68,6 @@ class GroupsDialog(DocumentDialog):
             "groups",
         )
 
-    def _show(self, found: Found) -> None:
-        self.view.show_parts(found[0])
-        refill(self.field, [USUAL_FIELDS, *((f"By {name}", name) for name in found[1])])
+    def _show(self, found: _Comparison) -> None:
+        self.view.show_parts(found.parts)
+        refill(self.field, [USUAL_FIELDS, *((f"By {name}", name) for name in found.fields)])

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
-from earwitness.domain.agreement.results import Analysis
+from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.study import RevealPolicy, Study, StudyKind
 from earwitness.ui.agreement.cases import CaseDialog, CaseList
@@ -35,11 +35,21 @@ def _analyse(study: Study, project: Project, progress: Progress) -> tuple[Analys
     return found, reporting.headline(found)
 
 
+def _has_figures(result: CriterionResult) -> bool:
+    """Tells whether a criterion has anything to report, about a judge or about the people."""
+    if any(judge.alpha.n or judge.corpus or judge.runs > 1 for judge in result.judges):
+        return True
+    return result.estimates["percent_agreement"].value is not None
+
+
 class AgreementPage(Page):
+    """The current study's analysis, beside its largest disagreements."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._study: Study | None = None
-        self._limit, self._unrated_too = _CASES_AT_A_TIME, False
+        self._limit = _CASES_AT_A_TIME
+        self._unrated_too = False
         self.picker = StudyPicker(context, "Agreement")
         self.cases = CaseList()
         self.footnote = label(look="small", wrap=True)
@@ -53,7 +63,8 @@ class AgreementPage(Page):
         self._all = button("All", lambda: self.view.detail.choose(None), "link")
         self.view = AnalysisView(context.tasks, card(row((self.caption, 1), self._all), (self.cases, 1), footer))
         self.view.chosen.connect(self._choose)
-        self._empty, self._stack = EmptyState(), QStackedWidget()
+        self._empty = EmptyState()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self._empty)
         self._stack.addWidget(self.view)
         self._exports = holding(
@@ -83,7 +94,8 @@ class AgreementPage(Page):
         if self._study is None or study.id != self._study.id:
             self._tell("Computing agreement…", "")
             self._limit = _CASES_AT_A_TIME
-        self._study, self._unrated_too = study, False
+        self._study = study
+        self._unrated_too = False
         self.cases.show_cases(())  # They were chosen for whoever was here last.
         context.background("Computing agreement", partial(_analyse, study), self._show, self._failed, "analysis")
 
@@ -100,10 +112,7 @@ class AgreementPage(Page):
 
     def _show(self, outcome: tuple[Analysis, str]) -> None:
         analysis, headline = outcome
-        has_judge = any(
-            judge.alpha.n or judge.corpus or judge.runs > 1 for r in analysis.criteria for judge in r.judges
-        )
-        if not has_judge and all(result.estimates["percent_agreement"].value is None for result in analysis.criteria):
+        if not any(map(_has_figures, analysis.criteria)):
             rate = ("Rate", partial(self.context.go, "Rate"))
             self._tell(_NOTHING_YET, headline, rate, ("Import ratings…", partial(import_ratings, self.context)))
             return
@@ -116,7 +125,8 @@ class AgreementPage(Page):
         self._show_cases()
 
     def _choose(self) -> None:
-        self._limit, self._unrated_too = _CASES_AT_A_TIME, False
+        self._limit = _CASES_AT_A_TIME
+        self._unrated_too = False
         self._show_cases()
 
     def _ask_to_unblind(self) -> None:
@@ -133,7 +143,8 @@ class AgreementPage(Page):
         self.cases.scrollToItem(self.cases.item(self._limit // 2))
 
     def _show_cases(self) -> None:
-        result, context = self.view.result, self.context
+        result = self.view.result
+        context = self.context
         if result is None or self._study is None:
             return
         self.caption.setText(self.view.detail.caption)
@@ -150,9 +161,11 @@ class AgreementPage(Page):
             self.cases.show_cases(found.shown)
             self._more.setVisible(found.more > 0)
             self.anyway.setVisible(found.held_back > 0 and not found.more)
-            notes = (
-                ["Click one to read its excerpt."] if found.shown else [] if found.held_back else ["There are none."]
-            )
+            notes = []
+            if found.shown:
+                notes.append("Click one to read its excerpt.")
+            elif not found.held_back:
+                notes.append("There are none.")
             if found.held_back:
                 notes.append(f"Held back until you have done your own rating: {found.held_back:,}.")
             say(self.footnote, " ".join(notes))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from earwitness.domain.agreement.disagreement import Disagreement
 from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.document import Paragraph, Table
 from earwitness.ui.agreement.view import AnalysisView
@@ -19,7 +20,21 @@ from earwitness.workflows.rating.rating_files import RatingFiles
 _LISTED = 30
 
 
+def _row(disagreement: Disagreement) -> tuple[str, str]:
+    """Says where a disagreement is, and what each rater and the judge answered."""
+    place = disagreement.item
+    if disagreement.turn:
+        place += f", turn {disagreement.turn}"
+    answers = [f"{rater}: {answer}" for rater, answer in disagreement.answers]
+    if judge := disagreement.judge:
+        reason = f" (“{judge.reason}”)" if judge.reason else ""
+        answers.append(f"{judge.name}: {judge.label}{reason}")
+    return place, "; ".join(answers)
+
+
 class QuickAgreement(Frame):
+    """Shows the analysis of some ratings files, and exports its report."""
+
     def __init__(self, parent: QWidget, tasks: Tasks, files: RatingFiles, analysis: Analysis, folder: Path) -> None:
         super().__init__(parent, "Quick agreement")
         self._tasks = tasks
@@ -37,21 +52,16 @@ class QuickAgreement(Frame):
         self._show_side()
 
     def _show_side(self) -> None:
-        rows = tuple(
-            (
-                f"{d.item}, turn {d.turn}" if d.turn else d.item,
-                "; ".join(map(": ".join, [*d.answers, *([d.judge[:2]] if d.judge else [])]))
-                + (f" (“{d.judge.reason}”)" if d.judge and d.judge.reason else ""),
-            )
-            for d in self.view.detail.disagreements()[:_LISTED]
-        )
+        rows = tuple(_row(each) for each in self.view.detail.disagreements()[:_LISTED])
         largest = Table(self.view.detail.caption, ("Item", "Answers"), rows) if rows else Paragraph("There are none.")
         self._side.show_parts([largest, *(Paragraph(warning, caution=True) for warning in self._analysis.warnings)])
 
     def _export(self) -> None:
         from earwitness.workflows.agreement.reporting import write_table_report
 
-        parent, files, analysis = self.parentWidget() or self, self._files, self._analysis
+        parent = self.parentWidget() or self
+        files = self._files
+        analysis = self._analysis
 
         def write(path: Path) -> None:
             files.refuse_to_replace(path)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QCheckBox, QSizePolicy, QWidg
 from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.judges.can_stand_in import Verdict
 from earwitness.ui.agreement.chart import ChartView
-from earwitness.ui.agreement.detail import Detail
+from earwitness.ui.agreement.detail import CriterionDetail
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.widgets.basic import STRETCH, card, choice, column, holding, label, refill, row, say, scrolling
 from earwitness.ui.widgets.messages import explain
@@ -18,21 +18,35 @@ from earwitness.ui.widgets.theme import colours, font
 if TYPE_CHECKING:
     from earwitness.workflows.agreement.reporting import Chart
 
-_TALLEST_CHART, _ROOM_FOR_THE_REST = 240, 420
+_TALLEST_CHART = 240
+_ROOM_FOR_THE_REST = 420
+
+
+def _judges_best_first(analysis: Analysis) -> list[str]:
+    """Orders the judges' names by the number of criteria on which each can stand in for people."""
+    passes: Counter[str] = Counter()
+    for result in analysis.criteria:
+        passes.update(judge.name for judge in result.judges if judge.verdict is Verdict.CAN_STAND_IN)
+    return sorted(analysis.judges, key=lambda name: -passes[name])
 
 
 class AnalysisView(QWidget):
-    """`reporting` is imported late, by which time the analysis has loaded it off the interface thread."""
+    """Shows an analysis, with `beside` next to the chosen criterion's detail.
+
+    `reporting` is imported late, by which time the analysis has loaded it off the interface thread.
+    """
 
     chosen = Signal()
 
     def __init__(self, tasks: Tasks, beside: QWidget) -> None:
         super().__init__()
-        self._tasks, self._key = tasks, f"chart {id(self)}"
+        self._tasks = tasks
+        self._key = f"chart {id(self)}"
         self.analysis: Analysis | None = None
-        self.sentence, self._basis = label(look="lead", wrap=True), label(look="small", wrap=True)
+        self.sentence = label(look="lead", wrap=True)
+        self._basis = label(look="small", wrap=True)
         self.chart = ChartView()
-        self.detail = Detail()
+        self.detail = CriterionDetail()
         self.cautions = label(look="warning", wrap=True)
         self.detail.changed.connect(self.chosen)
         self._resized = QTimer(self, singleShot=True, interval=80)
@@ -41,7 +55,8 @@ class AnalysisView(QWidget):
         self.chart.chosen.connect(self._show_details)
         self.chart.chosen.connect(self.chosen)
         self._area = scrolling(holding(column(self.chart, STRETCH, spacing=0)))
-        self.judge, self.side_by_side = choice("Judge"), QCheckBox("Side by side")
+        self.judge = choice("Judge")
+        self.side_by_side = QCheckBox("Side by side")
         self.judge.setMinimumContentsLength(18)
         self.judge.activated.connect(self._judge_chosen)
         self.side_by_side.toggled.connect(self.restyle)
@@ -55,9 +70,11 @@ class AnalysisView(QWidget):
 
     @property
     def result(self) -> CriterionResult | None:
+        """The results of the criterion that is chosen in the chart."""
         return self.analysis.criteria[self.chart.row] if self.analysis and self.analysis.criteria else None
 
     def show_analysis(self, analysis: Analysis, basis: str = "") -> None:
+        """Shows an analysis. `basis` is added to the line that says what it rests on."""
         from earwitness.workflows.agreement import reporting
 
         self.analysis = analysis
@@ -67,8 +84,7 @@ class AnalysisView(QWidget):
         self.chart.setAccessibleDescription(
             "; ".join(f"{result.label}: {result.alpha}" for result in analysis.criteria)
         )
-        passes = Counter(j.name for r in analysis.criteria for j in r.judges if j.verdict is Verdict.CAN_STAND_IN)
-        refill(self.judge, ((name, name) for name in sorted(analysis.judges, key=lambda name: -passes[name])))
+        refill(self.judge, ((name, name) for name in _judges_best_first(analysis)))
         for control in (self.judge, self.side_by_side):
             control.setVisible(len(analysis.judges) > 1)
         self.restyle()
@@ -82,6 +98,7 @@ class AnalysisView(QWidget):
         self.detail.choose(None)
 
     def restyle(self) -> None:
+        """Draws the chart and the detail again, for the present theme and choice of judge."""
         self.judge.setEnabled(not self._shows_all)
         self._below.setVisible(not self._shows_all)  # The chart needs its room.
         self._layout.setStretch(1, int(self._shows_all))
@@ -89,9 +106,12 @@ class AnalysisView(QWidget):
         self._show_details()
 
     def forget(self) -> None:
+        """Drops the analysis, and stops any drawing of its chart."""
         self._resized.stop()
         self._tasks.abandon(self._key)
-        self.analysis, self.chart.chart, self.chart.row = None, None, 0
+        self.analysis = None
+        self.chart.chart = None
+        self.chart.row = 0
 
     def _show_details(self) -> None:
         if result := self.result:

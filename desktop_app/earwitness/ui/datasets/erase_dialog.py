@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLayout
 
-from earwitness.domain.document import Paragraph, Part, Section
+from earwitness.domain.document import Paragraph, Section
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcripts.transcript import TranscriptSummary
 from earwitness.domain.words import listed, quoted
@@ -21,30 +21,35 @@ def _still_held(plan: Plan) -> Section:
         "The backups beside the project are deleted too. Other backups, and anything that was sent on, are not "
         "known to Earwitness."
     )
-    return Section(
-        "Still held outside the project", (*(Paragraph(f"• {each}") for each in plan.holders), Paragraph(own))
-    )
+    holders = [Paragraph(f"• {holder}") for holder in plan.holders]
+    return Section("Still held outside the project", (*holders, Paragraph(own)))
 
 
 class _EraseDialog(Dialog):
+    """Shows what an erasure would reach, and allows it once the user has ticked that they understand."""
+
     def __init__(self, context: Context, title: str) -> None:
         super().__init__(context.window, title, "Erase for good")
         self.context = context
-        self.sentence, self.reach = label(look="lead", wrap=True), DocumentView("What it reaches")
+        self.sentence = label(look="lead", wrap=True)
+        self.reach = DocumentView("What it reaches")
         self.understood = tick("I understand that this cannot be undone")
         self.understood.toggled.connect(self._allow)
         self._preview = Preview(self, context, "Looking for the text", self.planning, self._show, self._refuse)
 
     def lay_out(self, choices: QLayout) -> None:
+        """Puts the dialog's own choices above the preview, and starts the preview."""
         self.arrange(column(choices, (card(self.sentence, (self.reach, 1)), 1), spacing=12), self.understood)
         self.confirm.setDefault(False)
         self.fit(700, 620)
         self.edited()
 
     def planning(self) -> Work[Plan]:
+        """Reads the form, and returns the background work that plans the erasure."""
         raise NotImplementedError
 
     def edited(self) -> None:
+        """Starts the preview again, and takes back the tick."""
         self._preview.soon()
         self.understood.setChecked(False)
 
@@ -52,9 +57,10 @@ class _EraseDialog(Dialog):
         self.confirm.setEnabled(self._preview.result is not None and self.understood.isChecked())
 
     def _show(self, plan: Plan) -> None:
-        parts: list[Part] = [Paragraph(f"Transcripts: {listed((quoted(s.id) for s in plan.transcripts), limit=30)}.")]
+        names = listed((quoted(summary.id) for summary in plan.transcripts), limit=30)
+        notes = [Paragraph(note, caution=True) for note in plan.notes]
         self.sentence.setText(plan.summary)
-        self.reach.show_parts([*parts, *(Paragraph(note, caution=True) for note in plan.notes), _still_held(plan)])
+        self.reach.show_parts([Paragraph(f"Transcripts: {names}."), *notes, _still_held(plan)])
         self._allow()
 
     def _refuse(self, why: str) -> None:
@@ -62,7 +68,8 @@ class _EraseDialog(Dialog):
         self.reach.show_parts(())
 
     def act(self) -> None:
-        context, plan = self.context, self._preview.shown
+        context = self.context
+        plan = self._preview.shown
         if any(task.key == "" for task in context.tasks.running):
             raise InputError("Other work is running, and may be using this text. Wait for it, or cancel it.")
 
@@ -78,6 +85,8 @@ class _EraseDialog(Dialog):
 
 
 class WithdrawalDialog(_EraseDialog):
+    """Erases one transcript, or everything by one person."""
+
     def __init__(self, context: Context, dataset: str, transcript: TranscriptSummary | None = None) -> None:
         people = [transcript.details.person] if transcript else erasure_plan.people(context.project, dataset)
         if not people:
@@ -85,7 +94,8 @@ class WithdrawalDialog(_EraseDialog):
                 "No transcript here names its person. Withdraw one on the Verify page, from the Correct menu."
             )
         super().__init__(context, "Withdraw a participant")
-        self._dataset, self._keys = dataset, [transcript.key] if transcript else []
+        self._dataset = dataset
+        self._keys = [transcript.key] if transcript else []
         first = f"Only the transcript {quoted(transcript.id)}" if transcript else "Choose a person"
         self.whom = choice("Whom", [(first, ""), *((f"Everything by {name}", name) for name in people if name)])
         self.whom.currentIndexChanged.connect(self.edited)
@@ -96,13 +106,17 @@ class WithdrawalDialog(_EraseDialog):
         self.lay_out(column(label(about, "muted", wrap=True), row((self.whom, 1))))
 
     def planning(self) -> Work[Plan]:
-        person, keys, dataset = self.whom.currentData(), self._keys, self._dataset
+        person = self.whom.currentData()
+        keys = self._keys
+        dataset = self._dataset
         if not person and not keys:
             raise InputError("Nothing is chosen yet.")
         return lambda project, progress: erasure_plan.plan_withdrawal(project, person, keys, dataset, progress)
 
 
 class RedactionDialog(_EraseDialog):
+    """Erases words that were redacted in a transcript, from it alone or from every transcript."""
+
     def __init__(self, context: Context, transcript: TranscriptSummary) -> None:
         super().__init__(context, "Make redactions permanent")
         self._key = transcript.key
@@ -119,7 +133,9 @@ class RedactionDialog(_EraseDialog):
         self.lay_out(column(label(about, "muted", wrap=True), self.phrases, self.everywhere))
 
     def planning(self) -> Work[Plan]:
-        key, everywhere = self._key, self.everywhere.isChecked()
-        if not (phrases := [line for line in self.phrases.toPlainText().splitlines() if line.strip()]):
+        key = self._key
+        everywhere = self.everywhere.isChecked()
+        phrases = [line for line in self.phrases.toPlainText().splitlines() if line.strip()]
+        if not phrases:
             raise InputError("Nothing is chosen yet.")
         return lambda project, progress: erasure_plan.plan_redaction(project, key, phrases, everywhere, progress)

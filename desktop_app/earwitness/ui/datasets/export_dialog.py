@@ -22,13 +22,16 @@ if TYPE_CHECKING:
 
 
 class ExportDialog(Dialog):
+    """Asks what a release should hold and in which format, and writes it."""
+
     def __init__(self, context: Context, dataset: str = "") -> None:
         names = [each.name for each in browsing.all_datasets(context.project)]
         if not names:
             raise InputError("There are no transcripts to export.")
         super().__init__(context.window, "Export a dataset", "Export…")
         context.leaving.emit()  # Corrections in progress become a revision first.
-        self._context, form = context, form_layout()
+        self._context = context
+        form = form_layout()
         self.dataset = choice("Dataset", ((name, name) for name in names))
         self.dataset.setCurrentIndex(names.index(dataset) if dataset in names else 0)
         self.kind = choice("Format", ((each.label, each.value) for each in Format))
@@ -45,12 +48,10 @@ class ExportDialog(Dialog):
             form.addRow(name, control)
         form.addRow("", column(*self.ticks.values()))
         preview = Preview(self, context, "Looking at the dataset", self._selecting, self._show, self.sentence.setText)
-        for signal in (
-            self.dataset.currentIndexChanged,
-            self.kind.currentIndexChanged,
-            *(t.toggled for t in self.ticks.values()),
-        ):
-            signal.connect(preview.now)
+        self.dataset.currentIndexChanged.connect(preview.now)
+        self.kind.currentIndexChanged.connect(preview.now)
+        for box in self.ticks.values():
+            box.toggled.connect(preview.now)
         aside = label("A manifest and a dataset card are written beside it.", "small")
         self.arrange(column(form, (card(self.sentence, (self.summary, 1)), 1), spacing=12), aside)
         self.fit(640, 600)
@@ -58,12 +59,12 @@ class ExportDialog(Dialog):
 
     @property
     def _options(self) -> ExportOptions:
-        return ExportOptions(
-            Format(self.kind.currentData()), **{name: box.isChecked() for name, box in self.ticks.items()}
-        )
+        ticked = {name: box.isChecked() for name, box in self.ticks.items()}
+        return ExportOptions(Format(self.kind.currentData()), **ticked)
 
     def _selecting(self) -> Work[selection.Selection]:
-        dataset, options = self.dataset.currentData(), self._options
+        dataset = self.dataset.currentData()
+        options = self._options
         return lambda project, progress: selection.select(project, dataset, options, progress)
 
     def _show(self, planned: selection.Selection) -> None:
@@ -75,15 +76,16 @@ class ExportDialog(Dialog):
         self.confirm.setEnabled(bool(planned.chosen))
 
     def act(self) -> None:
-        context, dataset, options = self._context, self.dataset.currentData(), self._options
+        context = self._context
+        dataset = self.dataset.currentData()
+        options = self._options
         name = selection.free_name(context.project, dataset, self.name.text().strip() or self.name.placeholderText())
-        suffix = "".join(options.format.suffixes[:1])
-        suggestion = context.folder / f"{choosers.file_name(f'{dataset} {name}')}{suffix}"
-        path = choosers.file_to_save(
-            self, "Export" if suffix else "Name the new folder", f"{options.format.label} (*{suffix})", suggestion
-        )
+        suffix = options.format.suffixes[0] if options.format.suffixes else ""
+        suggestion = context.folder / (choosers.file_name(f"{dataset} {name}") + suffix)
+        title = "Export" if suffix else "Name the new folder"
+        path = choosers.file_to_save(self, title, f"{options.format.label} (*{suffix})", suggestion)
         if path is None:
-            raise InputError("")
+            raise InputError("")  # The form stays open, with nothing to say.
 
         def write(target: Path, project: Project, progress: Progress) -> "Written":
             from earwitness.workflows.datasets.exporting import export

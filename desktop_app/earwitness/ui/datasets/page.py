@@ -1,12 +1,12 @@
 """Each dataset's standing, its releases, and what has been erased."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
-from earwitness.domain.datasets.release import in_words
-from earwitness.domain.document import Paragraph, Part, Section, Table, Verbatim
+from earwitness.domain.datasets.release import Changes, Release, in_words
+from earwitness.domain.document import Paragraph, Section, Table, Verbatim
 from earwitness.domain.words import listed, plural
 from earwitness.ui.context import Context
 from earwitness.ui.datasets.erase_dialog import WithdrawalDialog
@@ -25,14 +25,57 @@ from earwitness.workflows.datasets.overview import Overview
 from earwitness.workflows.transcripts import browsing
 
 
+def _release_table(release: Release, changes: Changes, names: Mapping[str, str]) -> Table:
+    """Says what a release held, where it went, and how it differs from the one before. `names` has ids by key."""
+    options = release.options
+    extras = {
+        "unaccepted too": options.everything,
+        "with ratings": options.ratings,
+        "split": options.split,
+        "anonymous": options.anonymous,
+    }
+    held = [plural(release.transcripts, "transcript")]
+    held += [extra for extra, is_chosen in extras.items() if is_chosen]
+    rows = {
+        "Held": ", ".join(held),
+        "Written": f"{options.format.label}, on {release.created[:10]}, to {release.path}",
+        "Left out": listed(f"{count:,} {why}" for why, count in in_words(release.left_out).items()),
+    }
+    if changes.since:
+        for how, keys in (("Added", changes.added), ("Changed", changes.changed), ("Removed", changes.removed)):
+            rows[how] = listed((names[key] or "(erased)" for key in keys), limit=8)
+    return Table(f"{release.name}. {changes}", (), tuple((name, text) for name, text in rows.items() if text))
+
+
+def _sections(found: Overview) -> list[Section]:
+    """Describes a dataset's releases, and then the project's erasures."""
+    tables = [_release_table(release, changes, names) for release, changes, names in found.releases]
+    if tables:
+        lead = f"An export now would hold {found.next}"
+    else:
+        lead = "Nothing has been exported yet. An export holds the accepted transcripts, with a manifest and a card."
+    sections = [Section("Releases", (Paragraph(lead), *tables))]
+    if found.erasures:
+        lines = []
+        for erasure in found.erasures:
+            lines.append(Paragraph(f"{erasure.created[:10]}: {erasure.summary}"))
+            lines += [Paragraph(f"• {holder}") for holder in erasure.holders]
+        sections.append(Section("Erased from this project, and what still held it", tuple(lines)))
+    return sections
+
+
 class DatasetsPage(Page):
+    """The list of datasets, beside the releases of the one that is chosen."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._names: list[str] = []
-        self._shown: list[Overview] = []
-        self.list, self.view = short_list("Datasets", is_bare=True), DocumentView("Dataset", 14)
+        self._shown: Overview | None = None
+        self.list = short_list("Datasets", is_bare=True)
+        self.view = DocumentView("Dataset", 14)
         self.list.currentRowChanged.connect(self._select)
-        self._name, self.sentence = label(look="title", wrap=True), label(look="lead", wrap=True)
+        self._name = label(look="title", wrap=True)
+        self.sentence = label(look="lead", wrap=True)
         unfinished = label("An erasure was interrupted, so the file may still hold the text.", "caution", wrap=True)
         self._unfinished = holding(row((unfinished, 1), button("Finish it", self._finish)))
         self._codes = button("Anonymous codes", self._show_codes)
@@ -50,7 +93,8 @@ class DatasetsPage(Page):
         )
         names = card(self.list, padding=6)
         names.setFixedWidth(200)
-        self._empty, self._stack = EmptyState(), QStackedWidget()
+        self._empty = EmptyState()
+        self._stack = QStackedWidget()
         text = "A dataset is a named group of transcripts. Those that reviewers accept are exported from here."
         self._empty.tell("No datasets yet", text, ("Import transcripts…", partial(import_transcripts, context)))
         self._stack.addWidget(self._empty)
@@ -85,51 +129,21 @@ class DatasetsPage(Page):
             )
 
     def _show(self, found: Overview) -> None:
-        self._shown = [found]
+        self._shown = found
         counts = [f"{count:,} {standing.lower()}" for standing, count in found.standings.most_common()]
-        self.sentence.setText(f"{plural(found.standings.total(), 'transcript')}{': ' * bool(counts)}{listed(counts)}.")
+        total = plural(found.standings.total(), "transcript")
+        self.sentence.setText(f"{total}: {listed(counts)}." if counts else f"{total}.")
         self._codes.setVisible(bool(found.codes))
-        self.view.show_parts(list(self._parts(found)))
-
-    def _parts(self, found: Overview) -> Iterator[Part | Section]:
-        told: list[Part] = []
-        for release, changes, names in found.releases:
-            options = release.options
-            extras = {
-                "unaccepted too": options.everything,
-                "with ratings": options.ratings,
-                "split": options.split,
-                "anonymous": options.anonymous,
-            }
-            rows = [
-                ("Held", ", ".join([plural(release.transcripts, "transcript"), *filter(extras.__getitem__, extras)])),
-                ("Written", f"{options.format.label}, on {release.created[:10]}, to {release.path}"),
-                ("Left out", listed(f"{count:,} {why}" for why, count in in_words(release.left_out).items())),
-                *(
-                    (how.capitalize(), listed((names[key] or "(erased)" for key in getattr(changes, how)), limit=8))
-                    for how in ("added", "changed", "removed")
-                    if changes.since
-                ),
-            ]
-            told.append(Table(f"{release.name}. {changes}", (), tuple(entry for entry in rows if entry[1])))
-        first = "Nothing has been exported yet. An export holds the accepted transcripts, with a manifest and a card."
-        yield Section("Releases", (Paragraph(f"An export now would hold {found.next}" if told else first), *told))
-        if found.erasures:
-            lines = (
-                (f"{each.created[:10]}: {each.summary}", *(f"• {holder}" for holder in each.holders))
-                for each in found.erasures
-            )
-            yield Section(
-                "Erased from this project, and what still held it",
-                tuple(Paragraph(line) for own in lines for line in own),
-            )
+        self.view.show_parts(_sections(found))
 
     def _ask(self, dialog: Callable[[Context, str], Dialog]) -> None:
         with messages.reporting_errors(self):
             dialog(self.context, self._dataset).open()
 
     def _show_codes(self) -> None:
-        text = "\n".join("\t".join(entry) for entry in self._shown[0].codes)
+        if self._shown is None:
+            return
+        text = "\n".join("\t".join(entry) for entry in self._shown.codes)
         parts = [
             Verbatim("Each transcript's code and id, then its person's code and name. Keep this to yourself.", text)
         ]

@@ -15,6 +15,8 @@ from earwitness.workflows.verify.deciding import Verdict
 
 
 class StudyResultsDialog(ProposalDialog):
+    """Decides on the transcripts whose mean on a criterion is under or over a line."""
+
     def __init__(self, context: Context) -> None:
         self._studies = [study for study in studies.all_studies(context.project) if study_results.averageable(study)]
         if not self._studies:
@@ -41,17 +43,21 @@ class StudyResultsDialog(ProposalDialog):
         self.lay_out()
 
     def _offer_criteria(self) -> None:
-        refill(
-            self.criterion,
-            ((c.label, c.name) for c in study_results.averageable(self._studies[self.study.currentIndex()])),
-        )
+        criteria = study_results.averageable(self._studies[self.study.currentIndex()])
+        refill(self.criterion, ((criterion.label, criterion.name) for criterion in criteria))
 
     def proposing(self, verdict: Verdict) -> Proposing:
-        if (value := as_number(self.line.text())) is None:
+        value = as_number(self.line.text())
+        if value is None:
             raise InputError("Give the line as a number, such as 2.5.")
-        study, origin = self._studies[self.study.currentIndex()], self.origin.currentData()
+        study = self._studies[self.study.currentIndex()]
+        origin = self.origin.currentData()
         line = study_results.Line(
-            *(self.criterion.currentData(), value, self.side.currentData(), Origin(origin) if origin else None),
-            *(self.raters.currentData(), self.dataset.currentData()),
+            self.criterion.currentData(),
+            value,
+            self.side.currentData(),
+            Origin(origin) if origin else None,
+            self.raters.currentData(),
+            self.dataset.currentData(),
         )
         return lambda project, progress: study_results.propose(project, study, line, verdict, progress)

@@ -32,10 +32,19 @@ _NONE, _KEYRING, _VARIABLE = range(3)
 _TESTING = "connection test"
 
 
+def _key_place(connection: Connection) -> int:
+    if connection.in_keyring:
+        return _KEYRING
+    return _VARIABLE if connection.key_variable else _NONE
+
+
 class ConnectionDialog(Dialog):
+    """Edits, tests and removes connections. `saved` is given the name of one that is saved, or "" after a removal."""
+
     def __init__(self, parent: QWidget, tasks: Tasks, name: str = "", saved: Callable[[str], object] = lambda _: None):
         super().__init__(parent, "Connections", "Save")
-        self._tasks, self._saved = tasks, saved
+        self._tasks = tasks
+        self._saved = saved
         self.which = choice("Connection")
         self.name = field("Name", "The host, unless you give one")
         self.address = field("Address", connections.USUAL_ADDRESSES["OpenAI"])
@@ -47,7 +56,8 @@ class ConnectionDialog(Dialog):
         self.model = typed_choice("Model", "Type a name, or Test to list them")
         self.rate = number("Requests a minute", 0, 10**6, 0, " requests a minute", "As fast as the server allows")
         self.counts = QCheckBox("Fail a call if the server's token count shows a truncated prompt")
-        self.outcome, self._remove = label(wrap=True), button("Remove", self._ask_to_remove)
+        self.outcome = label(wrap=True)
+        self._remove = button("Remove", self._ask_to_remove)
         self._test = button("Test", self._try)
 
         form = form_layout()
@@ -70,7 +80,11 @@ class ConnectionDialog(Dialog):
 
     @property
     def _edited(self) -> Connection | None:
-        return next((each for each in self._known if each.name == self.which.currentData()), None)
+        """The saved connection that is being edited. It is None for a new one."""
+        for connection in self._known:
+            if connection.name == self.which.currentData():
+                return connection
+        return None
 
     def _offer(self, name: str) -> None:
         self._known = connections.saved()
@@ -83,7 +97,7 @@ class ConnectionDialog(Dialog):
         self._tasks.abandon(_TESTING)
         self.name.setText(shown.name)
         self.address.setText(shown.base_url)
-        self.key_place.setCurrentIndex(_KEYRING if shown.in_keyring else _VARIABLE if shown.key_variable else _NONE)
+        self.key_place.setCurrentIndex(_key_place(shown))
         self.key.clear()
         self.variable.setText(shown.key_variable)
         self.model.clear()
@@ -111,6 +125,7 @@ class ConnectionDialog(Dialog):
         self.key.setPlaceholderText("Saved. Type to replace it" if is_kept else "Paste the key")
 
     def _entered(self) -> tuple[Connection, str]:
+        """Returns the connection that the form describes, and the key that was typed for the keyring."""
         place = self.key_place.currentIndex()
         variable = self.variable.text() if place == _VARIABLE else ""
         connection = Connection(
@@ -122,16 +137,20 @@ class ConnectionDialog(Dialog):
             self.rate.value(),
             self.counts.isChecked(),
         )
-        return connection, self.key.text() if place == _KEYRING else ""
+        key = self.key.text() if place == _KEYRING else ""
+        return connection, key
 
     def act(self) -> None:
         if self.model.count() and not self.model.currentText().strip():
             self.model.setFocus()
             raise InputError("Choose one of the server's models, in the list at Model.")
-        self._saved(connections.save(*self._entered(), instead_of=self.which.currentData() or "").name)
+        connection, key = self._entered()
+        saved = connections.save(connection, key, instead_of=self.which.currentData() or "")
+        self._saved(saved.name)
 
     def _try(self) -> None:
-        (connection, key), edited = self._entered(), self.which.currentData() or ""
+        connection, key = self._entered()
+        edited = self.which.currentData() or ""
         self._tell("Testing with a greeting. No transcript is sent…")
         self._tasks.start(
             "Testing the connection",
@@ -144,11 +163,14 @@ class ConnectionDialog(Dialog):
     def _tested(self, tested: connections.Tested) -> None:
         typed = self.model.currentText()
         refill(self.model, ((model, None) for model in tested.models))
-        self.model.setEditText(typed or (tested.models[0] if len(tested.models) == 1 else ""))
+        only_model = tested.models[0] if len(tested.models) == 1 else ""
+        self.model.setEditText(typed or only_model)
         if not typed and self.model.currentText():
             self._try()
-        elif tested.works or (tested.models and not typed):
-            self._tell(f"{'✓ ' * tested.works}{tested.sentence}")
+        elif tested.works:
+            self._tell(f"✓ {tested.sentence}")
+        elif tested.models and not typed:
+            self._tell(tested.sentence)
         else:
             self._tell("", tested.sentence)
 

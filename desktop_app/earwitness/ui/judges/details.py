@@ -17,13 +17,16 @@ from earwitness.ui.widgets.messages import reporting_errors
 from earwitness.workflows.agreement import disagreements
 from earwitness.workflows.judges import judges
 
-_MOST_FAILURES, _LONGEST_REPLY = 50, 3000
+_MOST_FAILURES = 50
+_LONGEST_REPLY = 3000
 
 
 class JudgeDetails(DocumentDialog):
+    """Shows a judge's settings, failed calls and prompt, and offers to run it again."""
+
     def __init__(self, context: Context, study: Study, entry: JudgeProgress) -> None:
         judge = entry.judge
-        parts = list[Part | Section]([Table("", (), tuple(entry.facts.items()))])
+        parts: list[Part | Section] = [Table("", (), tuple(entry.facts.items()))]
         if failures := _failures(context, study, entry):
             parts.append(Section("Failed calls", tuple(failures)))
         if judge.settings:
@@ -49,21 +52,33 @@ class JudgeDetails(DocumentDialog):
 
 
 def _failures(context: Context, study: Study, entry: JudgeProgress) -> list[Part]:
-    """A failed reply may still hold the judge's opinion, so it is held back like any other answer."""
-    project, viewer = context.project, context.person
+    """Describes the judge's failed calls, and records which replies the viewer has now seen.
+
+    A failed reply may still hold the judge's opinion, so it is held back like any other answer.
+    """
+    project = context.project
+    viewer = context.person
     unrated = disagreements.yet_to_rate(project, study, viewer)
-    failed, parts = judges.failures(project, study, entry.judge.rater), list[Part]()
+    failed = judges.failures(project, study, entry.judge.rater)
+    parts: list[Part] = []
     listed = failed[:_MOST_FAILURES]
     seen = {call.item for call in listed if call.reply.is_the_models} - unrated
     disagreements.note_seen(project, study, viewer, JUDGE, seen)
     if kinds := Counter(call.reply.fault.label for call in failed if call.reply.fault):
         parts.append(Table("", (), tuple((kind, plural(count, "call")) for kind, count in kinds.most_common())))
     for call in listed:
-        where = f"{quoted(call.opening)}{f', run {call.repeat}' * (entry.repeats > 1)}"
+        where = quoted(call.opening)
+        if entry.repeats > 1:
+            where += f", run {call.repeat}"
         if call.reply.fault and call.reply.is_the_models and call.item in unrated:
             parts.append(
-                Paragraph(f"{where}. {call.reply.fault.label}. The reply is held back until you rate it.", True)
+                Paragraph(f"{where}. {call.reply.fault.label}. The reply is held back until you rate it.", caution=True)
             )
         else:
-            parts += [Paragraph(f"{where}. {call.reply.reason}", True), Verbatim("", call.reply.raw[:_LONGEST_REPLY])]
-    return parts + [Paragraph(f"And {plural(len(failed) - len(listed), 'more call')}.")] * (len(failed) > len(listed))
+            parts += [
+                Paragraph(f"{where}. {call.reply.reason}", caution=True),
+                Verbatim("", call.reply.raw[:_LONGEST_REPLY]),
+            ]
+    if len(failed) > len(listed):
+        parts.append(Paragraph(f"And {plural(len(failed) - len(listed), 'more call')}."))
+    return parts

@@ -27,15 +27,21 @@ def _scopes(study: Study) -> list[tuple[str, str]]:
 
 
 class JudgeForm(QWidget):
+    """The fields that define a judge and its run. The dialog places the prompt's field itself."""
+
     edited = Signal()
 
     def __init__(self, context: Context, study: Study) -> None:
         super().__init__()
-        self._context, self._study, self._connections = context, study, list[Connection]()
+        self._context = context
+        self._study = study
+        self._connections: list[Connection] = []
         self._judges = {j.rater.name: j.settings for j in judges.all_judges(context.project) if j.settings}
         self.judge = choice("Judge", [("A new judge", ""), *((name, name) for name in self._judges)])
-        self.name, self.model = field("Name"), field("Model", "As the server names it")
-        self.connection, self.scope = choice("Connection"), choice("Items", _scopes(study))
+        self.name = field("Name")
+        self.model = field("Model", "As the server names it")
+        self.connection = choice("Connection")
+        self.scope = choice("Items", _scopes(study))
         self.temperature = field("Temperature", "The server's")
         self.max_tokens = number("Longest reply", 0, 10**7, 0, " tokens", "No limit", step=500)
         self.repeats = number("Runs on each item", 1, MOST_REPEATS, 1, " times", "Once")
@@ -46,7 +52,8 @@ class JudgeForm(QWidget):
         self.prompt.setAccessibleName("Prompt")
         self.prompt.setTabChangesFocus(True)
 
-        self.setLayout(form := form_layout())
+        form = form_layout()
+        self.setLayout(form)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Judge", self.judge)
         form.addRow("Connection", row((self.connection, 1), button("Set up…", self._set_up)))
@@ -68,23 +75,28 @@ class JudgeForm(QWidget):
             spin.valueChanged.connect(self.edited)
 
     def start_from(self, judge: str) -> None:
+        """Fills the form from the judge of this name, or with the defaults if there is none."""
         known = self._judges.get(judge)
         settings = known or JudgeSettings("", "", judges.default_prompt())
         self.judge.setCurrentIndex(self.judge.findData(judge) if known else 0)
         self._offer_connections(base_url=settings.base_url)
         self.name.setText(judge if known else "")
-        self.model.setText(settings.model or (self._connections[0].model if self._connections else ""))
+        usual_model = self._connections[0].model if self._connections else ""
+        self.model.setText(settings.model or usual_model)
         self.temperature.setText(cell_text(settings.temperature))
         self.max_tokens.setValue(settings.max_tokens or 0)
         self.prompt.setPlainText(settings.prompt)
-        self._prompt_as_given = (self.prompt.toPlainText(), settings.prompt)  # Qt changes some characters.
+        self._given_prompt = settings.prompt
+        self._shown_prompt = self.prompt.toPlainText()  # Qt changes some characters.
         self.edited.emit()
 
     @property
     def has_own_prompt(self) -> bool:
-        return self.prompt.toPlainText() not in (self._prompt_as_given[0], judges.default_prompt())
+        """Whether the prompt has been edited into something other than the default."""
+        return self.prompt.toPlainText() not in (self._shown_prompt, judges.default_prompt())
 
     def chosen(self) -> tuple[JudgeOrder, Connection]:
+        """Returns the run that the form describes and its connection, or raises to say what is missing."""
         if not self._connections:
             raise InputError("There is no connection yet. Choose Set up… to say where the model is served.")
         connection = self._connections[self.connection.currentIndex()]
@@ -93,14 +105,16 @@ class JudgeForm(QWidget):
             raise InputError("The temperature must be a number, or blank for the server's own.")
         if not self.model.text().strip():
             raise InputError("Fill in Model. Set up… and then Test lists those that the server has.")
-        shown, given = self._prompt_as_given
-        prompt = given if self.prompt.toPlainText() == shown else self.prompt.toPlainText()
+        prompt = self.prompt.toPlainText()
+        if prompt == self._shown_prompt:
+            prompt = self._given_prompt
         limit = self.max_tokens.value() or None
         settings = JudgeSettings(connection.base_url, self.model.text(), prompt, as_number(typed), limit)
         scope = Scope(self.scope.currentData())
         return JudgeOrder(self._study, settings, self.name.text(), scope, self.repeats.value()), connection
 
     def limits(self) -> Limits:
+        """Returns the limits on calls at once, on tokens and on waiting."""
         return Limits(self.concurrency.value(), self.budget.value() or None, self.timeout.value())
 
     def _offer_connections(self, name: str = "", base_url: str = "") -> None:
@@ -108,10 +122,11 @@ class JudgeForm(QWidget):
         if base_url and all(each.base_url != base_url for each in self._connections):
             self._connections.append(connections.at(base_url))  # The judge was run elsewhere.
         refill(self.connection, ((each.name or host_of(each.base_url), None) for each in self._connections))
-        fits = (
-            i for i, each in enumerate(self._connections) if (each.name == name if name else each.base_url == base_url)
-        )
-        self.connection.setCurrentIndex(next(fits, 0))
+        if name:
+            fitting = [index for index, each in enumerate(self._connections) if each.name == name]
+        else:
+            fitting = [index for index, each in enumerate(self._connections) if each.base_url == base_url]
+        self.connection.setCurrentIndex(fitting[0] if fitting else 0)
 
     def _connection_chosen(self) -> None:
         if self._connections:

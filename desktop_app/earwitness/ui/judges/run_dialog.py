@@ -26,16 +26,23 @@ _TRIAL = "judge trial"
 
 
 def run_judge(context: Context, resumed: JudgeProgress | None = None) -> None:
+    """Opens the dialog for running a judge on the current study, filled in from `resumed` if that is given."""
     with messages.reporting_errors(context.window):
         RunDialog(context, context.require_study(), resumed).open()
 
 
 class RunDialog(Dialog):
+    """Sets a judge up, and lets it be tried, run or written as a batch once the notice says what will be sent."""
+
     def __init__(self, context: Context, study: Study, resumed: JudgeProgress | None) -> None:
         super().__init__(context.window, f"Run a judge on {quoted(study.name)}", "Run")
-        self._context, self._study, self._unrated = context, study, 0
-        self.form, self.tabs = JudgeForm(context, study), QTabWidget()
-        self.preview, self.trial = DocumentView("As sent"), DocumentView("Trial")
+        self._context = context
+        self._study = study
+        self._unrated = 0
+        self.form = JudgeForm(context, study)
+        self.tabs = QTabWidget()
+        self.preview = DocumentView("As sent")
+        self.trial = DocumentView("Trial")
         self.notice = label(look="lead", wrap=True)
         self.warnings = label(look="caution", wrap=True)
         self._trial_notice = label(look="small", wrap=True)
@@ -74,7 +81,8 @@ class RunDialog(Dialog):
     def act(self) -> None:
         self._context.settings.concurrency = self.form.limits().concurrency
         self._context.settings.save()
-        runs.start(self._context, *self.form.chosen(), self.form.limits())
+        order, connection = self.form.chosen()
+        runs.start(self._context, order, connection, self.form.limits())
 
     def reject(self) -> None:
         if self.form.has_own_prompt:
@@ -84,6 +92,7 @@ class RunDialog(Dialog):
             super().reject()
 
     def _estimate(self) -> Work[tuple[Notice, Notice, int]]:
+        """Returns the work that finds the notices for a run and a trial, and counts the trial's unrated items."""
         viewer = self._context.person
         order, connection = self.form.chosen()
         return lambda project, progress: (
@@ -124,7 +133,7 @@ class RunDialog(Dialog):
             self._try()
 
     def _try(self) -> None:
-        (order, connection) = self.form.chosen()
+        order, connection = self.form.chosen()
         limits = self.form.limits()
         viewer = self._context.person
         self.tabs.setCurrentIndex(self.tabs.count() - 1)
@@ -139,17 +148,13 @@ class RunDialog(Dialog):
         )
 
     def _show_trial(self, settings: str, trial: Trial) -> None:
-        sections = [
-            Section(f"{number}. “{shortened(tried.item.view.first_answer, 70)}”", tuple(self._parts(tried)))
-            for number, tried in enumerate(trial.tried, 1)
-        ]
-        self.trial.show_parts(
-            [
-                Paragraph(f"Tried with {settings}."),
-                *([Paragraph(trial.stopped, caution=True)] if trial.stopped else []),
-                *sections,
-            ]
-        )
+        parts: list[Part | Section] = [Paragraph(f"Tried with {settings}.")]
+        if trial.stopped:
+            parts.append(Paragraph(trial.stopped, caution=True))
+        for number, tried in enumerate(trial.tried, 1):
+            title = f"{number}. “{shortened(tried.item.view.first_answer, 70)}”"
+            parts.append(Section(title, tuple(self._parts(tried))))
+        self.trial.show_parts(parts)
         self._preview.soon()
 
     def _parts(self, tried: Tried) -> Iterator[Part]:
@@ -160,13 +165,15 @@ class RunDialog(Dialog):
         rows = []
         for slot, answer in tried.answers.items():
             criterion = self._study.rubric.criterion(slot.criterion)
-            asked = ", ".join(
-                filter(None, [criterion.label, shortened(slot.facet, 30), f"turn {slot.turn}" * bool(slot.turn)])
-            )
+            about = [criterion.label, shortened(slot.facet, 30)]
+            if slot.turn:
+                about.append(f"turn {slot.turn}")
+            asked = ", ".join(part for part in about if part)
             people = "; ".join(criterion.describe_answer(each.value) for each in tried.people.get(slot, ()))
             rows.append((asked, criterion.describe_answer(answer.value), people or "–", answer.note))
         yield Table("", ("", "Judge", "People", "The judge's reason"), tuple(rows))
 
     def _write(self) -> None:
-        if runs.write_batch(self._context, self, self.form.chosen()[0]):
+        order, _ = self.form.chosen()
+        if runs.write_batch(self._context, self, order):
             self.accept()

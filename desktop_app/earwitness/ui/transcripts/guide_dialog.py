@@ -9,13 +9,16 @@ from earwitness.workflows.transcripts import browsing
 
 
 class GuideDialog(Dialog):
+    """Edits the guides of any of the datasets, and saves them all together."""
+
     def __init__(self, context: Context, dataset: str) -> None:
         super().__init__(context.window, "Interview guide", "Save")
         self._context = context
         self._guides = {entry.name: entry.guide for entry in browsing.all_datasets(context.project)}
         self.dataset = choice("Dataset", ((name, name) for name in self._guides))
         self.dataset.setCurrentText(dataset)
-        self.topics, self.questions = QPlainTextEdit(), QPlainTextEdit()
+        self.topics = QPlainTextEdit()
+        self.questions = QPlainTextEdit()
         for editor, name, example in (
             (self.topics, "Topics and subtopics", "Sleep\n- Getting to sleep\n- Days off"),
             (self.questions, "Research questions", "How does night work change family life?"),
@@ -48,6 +51,7 @@ class GuideDialog(Dialog):
             browsing.set_guide(self._context.project, name, guide)
 
     def _switch(self) -> None:
+        """Keeps what was typed for one dataset, and shows the guide of the one that is chosen."""
         if self._editing and (self.topics.document().isModified() or self.questions.document().isModified()):
             self._guides[self._editing] = browsing.guide_from_text(
                 self.topics.toPlainText(), self.questions.toPlainText()

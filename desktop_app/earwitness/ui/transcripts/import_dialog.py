@@ -15,7 +15,7 @@ from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import clean_name, plural, shortened
 from earwitness.ui.context import Context
 from earwitness.ui.transcripts.file_choices import ORIGINS, FileChoices
-from earwitness.ui.transcripts.history import show_summary
+from earwitness.ui.transcripts.import_history import show_summary
 from earwitness.ui.transcripts.showing import change_parts, details_line, passages
 from earwitness.ui.widgets import choosers, messages
 from earwitness.ui.widgets.basic import (
@@ -47,7 +47,10 @@ _FILES_AT_A_TIME = 25
 
 
 def import_transcripts(context: Context, paths: Sequence[Path] = ()) -> None:
-    if paths := paths or choosers.files_to_open(context.window, "Import transcripts", _KINDS, context.folder):
+    """Opens the import dialog on these files and folders, asking for files if none is given."""
+    if not paths:
+        paths = choosers.files_to_open(context.window, "Import transcripts", _KINDS, context.folder)
+    if paths:
         context.go("Transcripts")
         context.background(
             "Looking at the files",
@@ -57,19 +60,25 @@ def import_transcripts(context: Context, paths: Sequence[Path] = ()) -> None:
 
 
 def import_folder(context: Context) -> None:
+    """Asks for a folder, and opens the import dialog on it."""
     if folder := choosers.folder_to_open(context.window, "Import a folder of transcripts", context.folder):
         import_transcripts(context, [folder])
 
 
 class ImportDialog(Dialog):
+    """Lists the files, shows how each one is read, and imports those that are ticked."""
+
     def __init__(self, context: Context, paths: Sequence[Path], selection: Selection) -> None:
         super().__init__(context.window, "Import transcripts", "Import")
-        self._context, self._paths, self._selection = context, paths, selection
+        self._context = context
+        self._paths = paths
+        self._selection = selection
         self._options: dict[str, ReadOptions] = {}
         self.surveys: dict[str, FileSurvey] = {}
         self._entries: dict[str, QListWidgetItem] = {}
 
-        self.files, self.total = QListWidget(), label(look="muted", wrap=True)
+        self.files = QListWidget()
+        self.total = label(look="muted", wrap=True)
         self.files.setProperty("look", "bare")
         self.files.setAccessibleName("Files")
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -86,7 +95,8 @@ class ImportDialog(Dialog):
         self.dataset.setEditable(True)
         self.dataset.setEditText(importing.suggested_dataset(context.project, selection, paths))
         self.origin = choice("Origin of the answers", [("As the files say", ""), *ORIGINS])
-        self.revise, self.sheet = QCheckBox(), button("Metadata sheet…", self._choose_sheet)
+        self.revise = QCheckBox()
+        self.sheet = button("Metadata sheet…", self._choose_sheet)
         self.revise.setAccessibleName("Update what has changed")
         self._lay_out()
 
@@ -103,9 +113,11 @@ class ImportDialog(Dialog):
         self._take(selection)
 
     def act(self) -> None:
-        context, selection, update = self._context, self._selection, self.revise.isChecked()
+        context = self._context
+        selection = self._selection
+        update = self.revise.isChecked()
         dataset = clean_name(self.dataset.currentText(), "dataset")
-        options = {n: self._effective(n) for n in self._ticked()}
+        options = {name: self._options_for(name) for name in self._ticked()}
         context.background(
             "Importing",
             lambda project, progress: importing.import_selection(
@@ -134,14 +146,21 @@ class ImportDialog(Dialog):
 
     @property
     def _current(self) -> str:
-        return str(self.files.currentItem().data(Qt.ItemDataRole.UserRole)) if self.files.currentRow() >= 0 else ""
+        """The name of the file in view."""
+        if self.files.currentRow() < 0:
+            return ""
+        return str(self.files.currentItem().data(Qt.ItemDataRole.UserRole))
 
     def _ticked(self) -> list[str]:
         return [name for name in self._options if self._entries[name].checkState() is Qt.CheckState.Checked]
 
-    def _effective(self, name: str) -> ReadOptions:
+    def _options_for(self, name: str) -> ReadOptions:
+        """Returns a file's options, with the dialog's origin if the file has none of its own."""
+        options = self._options[name]
         overall = self.origin.currentData()
-        return replace(self._options[name], origin=self._options[name].origin or (Origin(overall) if overall else None))
+        if overall and not options.origin:
+            return replace(options, origin=Origin(overall))
+        return options
 
     def _take(self, selection: Selection) -> None:
         self._selection = selection
@@ -150,7 +169,8 @@ class ImportDialog(Dialog):
             self.files.clear()
             self._entries = {}
             for name in (*selection.sources, *(failure.file for failure in selection.failed)):
-                entry = self._entries[name] = QListWidgetItem(self.files)
+                entry = QListWidgetItem(self.files)
+                self._entries[name] = entry
                 entry.setData(Qt.ItemDataRole.UserRole, name)
                 entry.setToolTip(tooltip(name))
                 if name in selection.sources:
@@ -164,38 +184,38 @@ class ImportDialog(Dialog):
         self.surveys = {
             failure.file: FileSurvey(failure.file, error=failure.reason) for failure in self._selection.failed
         }
-        self._mark(self._entries)
+        self._show_statuses(self._entries)
         self._read_more()
         self._show_file()
 
     def _read_more(self) -> None:
-        """The file in view first, then the rest a few at a time."""
+        """Reads the file in view first, and then the rest a few at a time."""
         waiting = [name for name in self._options if name not in self.surveys]
         names = [self._current] if self._current in waiting else waiting[:_FILES_AT_A_TIME]
-        chosen = {n: self._effective(n) for n in names}
+        chosen = {name: self._options_for(name) for name in names}
         selection = self._selection
         dataset = self.dataset.currentText()
         self._sum_up()
 
         def read(project: Project, progress: Progress) -> list[FileSurvey]:
             return [
-                importing.survey(project, selection, n, options, dataset, progress=progress)
-                for n, options in chosen.items()
+                importing.survey(project, selection, name, options, dataset, progress=progress)
+                for name, options in chosen.items()
             ]
 
         if chosen:
             self._context.background(
-                "Reading the files", read, self._heard, lambda e: say(self.problem, messages.explain(e)), "survey"
+                "Reading the files", read, self._receive, lambda e: say(self.problem, messages.explain(e)), "survey"
             )
 
-    def _heard(self, found: list[FileSurvey]) -> None:
+    def _receive(self, found: list[FileSurvey]) -> None:
         self.surveys |= {each.name: each for each in found}
-        self._mark(each.name for each in found)
+        self._show_statuses(each.name for each in found)
         if self._current in [each.name for each in found]:
             self._show_file()
         self._read_more()
 
-    def _mark(self, names: Iterable[str]) -> None:
+    def _show_statuses(self, names: Iterable[str]) -> None:
         with QSignalBlocker(self.files):
             for name in names:
                 self._entries[name].setText(f"{PurePosixPath(name).name}\n{_status(self.surveys.get(name))}")
@@ -210,17 +230,8 @@ class ImportDialog(Dialog):
             f"Update the {plural(changed, 'transcript')} that the dataset holds in another form; earlier text is kept"
         )
         self.revise.setVisible(changed > 0)
-        parts = [f"{plural(sum(each.count for each in good), 'transcript')} in {plural(len(good), 'file')}"]
-        parts += [f"{known:,} already in the dataset"] if (known := sum(each.duplicates for each in good)) else []
-        parts += (
-            [f"{plural(bad, 'file')} will not be imported"]
-            if (bad := len(read) - len(good) + len(self._selection.failed))
-            else []
-        )
-        parts += [f"still reading {len(ticked) - len(read):,}…"] if len(read) < len(ticked) else []
-        if any(found.details.origin is Origin.UNKNOWN for each in good for found in each.first):
-            parts.append("not marked as human or generated")
-        self.total.setText(" · ".join(parts))
+        refused = len(read) - len(good) + len(self._selection.failed)
+        self.total.setText(_totals(good, refused, unread=len(ticked) - len(read)))
         self.confirm.setEnabled(bool(good))
 
     def _show_file(self) -> None:
@@ -243,15 +254,17 @@ class ImportDialog(Dialog):
         self._show_transcript()
 
     def _show_transcript(self) -> None:
-        found, index = self.surveys.get(self._current), self.shown.currentData()
+        found = self.surveys.get(self._current)
+        index = self.shown.currentData()
         if found is None:
             return
         is_transcript = not found.error and index is not None and index >= 0
         self._body.setCurrentIndex(0 if is_transcript else 1)
         if is_transcript:
             transcript = found.first[index]
-            more = f" (the first {_TURNS_SHOWN} are shown)" * (len(transcript.turns) > _TURNS_SHOWN)
-            size = plural(len(transcript.turns), "turn") + more
+            size = plural(len(transcript.turns), "turn")
+            if len(transcript.turns) > _TURNS_SHOWN:
+                size += f" (the first {_TURNS_SHOWN} are shown)"
             say(self._about, f"id: {transcript.id} · {size} · {details_line(transcript.details, 5)}")
             self.reader.show_passages(passages(transcript.turns[:_TURNS_SHOWN]))
         else:
@@ -265,6 +278,8 @@ class ImportDialog(Dialog):
         self._read_more()
 
     def _similar(self, found: FileSurvey) -> list[str]:
+        """Returns the other files that have the same header, or no header and the same suffix."""
+
         def kind(each: FileSurvey) -> object:
             return each.notes.header or PurePosixPath(each.name).suffix.lower()
 
@@ -280,17 +295,16 @@ class ImportDialog(Dialog):
             self._options |= dict.fromkeys(names, self._options[found.name])
             for name in names:
                 del self.surveys[name]
-            self._mark(names)
+            self._show_statuses(names)
             self._read_more()
 
     def _choose_sheet(self) -> None:
-        if path := choosers.file_to_open(
-            self, "Choose a metadata sheet", "Tables (*.csv *.tsv *.xlsx)", self._paths[0].parent
-        ):
-            paths = self._paths
+        paths = self._paths
+        sheet = choosers.file_to_open(self, "Choose a metadata sheet", "Tables (*.csv *.tsv *.xlsx)", paths[0].parent)
+        if sheet:
             self._context.background(
                 "Reading the sheet",
-                lambda *_: Selection(paths, path),
+                lambda *_: Selection(paths, sheet),
                 self._take,
                 partial(messages.show_error, self),
                 "sheet",
@@ -302,10 +316,35 @@ class ImportDialog(Dialog):
             self._context.tasks.abandon(key)
 
 
+def _totals(good: Sequence[FileSurvey], refused: int, unread: int) -> str:
+    """Sums up what will be imported. `refused` and `unread` count the other files."""
+    transcripts = sum(each.count for each in good)
+    duplicates = sum(each.duplicates for each in good)
+    parts = [f"{plural(transcripts, 'transcript')} in {plural(len(good), 'file')}"]
+    if duplicates:
+        parts.append(f"{duplicates:,} already in the dataset")
+    if refused:
+        parts.append(f"{plural(refused, 'file')} will not be imported")
+    if unread:
+        parts.append(f"still reading {unread:,}…")
+    if any(map(_has_unknown_origin, good)):
+        parts.append("not marked as human or generated")
+    return " · ".join(parts)
+
+
+def _has_unknown_origin(found: FileSurvey) -> bool:
+    return any(transcript.details.origin is Origin.UNKNOWN for transcript in found.first)
+
+
 def _status(found: FileSurvey | None) -> str:
-    if found is None or found.error:
-        return "✕ Cannot be read" if found else "Reading…"
+    """Returns the line below a file's name in the list."""
+    if found is None:
+        return "Reading…"
+    if found.error:
+        return "✕ Cannot be read"
     if found.changed:
         return f"≠ {len(found.changed):,} changed"
+    if found.duplicates == found.count:
+        return "Already imported"
     size = plural(found.count, "transcript") if found.count > 1 else plural(found.turns, "turn")
-    return "Already imported" if found.duplicates == found.count else f"{size}{' · check' * bool(found.notes.warnings)}"
+    return f"{size} · check" if found.notes.warnings else size

@@ -1,5 +1,7 @@
 """Filter, search and read the project's transcripts."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView
@@ -31,11 +33,21 @@ from earwitness.ui.widgets.reader import Reader
 from earwitness.workflows.transcripts import browsing, indexing
 
 
+class _Reading(NamedTuple):
+    """The transcript in the reader, and the search that is highlighted in it."""
+
+    handle: int
+    summary: TranscriptSummary
+    search: str
+
+
 class TranscriptsPage(Page):
+    """The list of transcripts, beside the one that is being read."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._total = 0
-        self._reading: tuple[int, TranscriptSummary, str] | None = None
+        self._reading: _Reading | None = None
         self.search = field("Search", 'Search words, ids or "a phrase"')
         self.search.setClearButtonEnabled(True)
         self.dataset = choice("Dataset")
@@ -48,7 +60,8 @@ class TranscriptsPage(Page):
             box.currentIndexChanged.connect(self._find)
             box.setMinimumWidth(170)
 
-        self.model, self.table = TranscriptTable(context.project, self), QTableView()
+        self.model = TranscriptTable(context.project, self)
+        self.table = QTableView()
         self._set_up_table()
         self.count = label(look="muted")
         self._name = label(look="heading", wrap=True)
@@ -60,7 +73,8 @@ class TranscriptsPage(Page):
         panes = row(
             (card(self.table, padding=4), 5), (card(about, (self.reader, 1), spacing=0, padding=4), 6), spacing=14
         )
-        self._empty, self._stack = EmptyState(), QStackedWidget()
+        self._empty = EmptyState()
+        self._stack = QStackedWidget()
         self._empty.tell(
             "No transcripts yet",
             "Drop files, folders or zip files anywhere on this window. "
@@ -94,7 +108,7 @@ class TranscriptsPage(Page):
         self._find()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """The ids need the room more. The dataset is still in the filter."""
+        """Hides columns in a narrow window, where the ids need the room more. The dataset is still in the filter."""
         self.table.setColumnHidden(HEADINGS.index("Words"), self.width() < 1200)
         self.table.setColumnHidden(HEADINGS.index("Dataset"), self.width() < 1000)
 
@@ -114,11 +128,11 @@ class TranscriptsPage(Page):
         header = table.horizontalHeader()
         header.setHighlightSections(False)
         for section, width in enumerate((0, 0, 90, 58, 76)):
-            header.setSectionResizeMode(
-                section, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
-            )
             if width:
+                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
                 header.resizeSection(section, width)
+            else:
+                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
         table.selectionModel().currentRowChanged.connect(self._read)
 
     def _find(self) -> None:
@@ -131,17 +145,17 @@ class TranscriptsPage(Page):
             "Searching",
             lambda project, progress: browsing.matching(project, wanted, progress),
             self._list,
-            self._unlisted,
+            self._search_failed,
             "search",
         )
 
-    def _unlisted(self, error: BaseException) -> None:
+    def _search_failed(self, error: BaseException) -> None:
         self.count.setText("The search was not finished")
         if not isinstance(error, CancelledError):
             show_error(self, error)
 
     def _list(self, handles: list[int]) -> None:
-        reading = self._reading[0] if self._reading else None
+        reading = self._reading.handle if self._reading else None
         scrolled = self.table.verticalScrollBar().value()
         self.model.show(handles)
         everything = plural(self._total, "transcript") if self._total else ""
@@ -154,18 +168,21 @@ class TranscriptsPage(Page):
     def _read(self) -> None:
         index = self.table.currentIndex()
         summary = self.model.summary(index.row()) if index.isValid() else None
-        reading = (self.model.handles[index.row()], summary, self.search.text()) if summary else None
+        reading = _Reading(self.model.handles[index.row()], summary, self.search.text()) if summary else None
         if reading and reading == self._reading:
             return
         self._reading = reading
         self._verify.setVisible(bool(summary))
-        self._name.setText(summary.id if summary else "Nothing matches")
-        self._details.setText(
-            f"{summary.shown_standing} · {details_line(summary.details)} · file: {summary.source}"
-            if summary
-            else "Try fewer words, or clear the filters."
-        )
-        self.reader.show_passages(passages(browsing.turns(self.context.project, summary.revision)) if summary else ())
+        if summary:
+            self._name.setText(summary.id)
+            self._details.setText(
+                f"{summary.shown_standing} · {details_line(summary.details)} · file: {summary.source}"
+            )
+            self.reader.show_passages(passages(browsing.turns(self.context.project, summary.revision)))
+        else:
+            self._name.setText("Nothing matches")
+            self._details.setText("Try fewer words, or clear the filters.")
+            self.reader.show_passages(())
         self.reader.highlight(search_terms(self.search.text()))
 
     def _set_detail(self) -> None:
@@ -184,7 +201,7 @@ class TranscriptsPage(Page):
 
     def _open_to_verify(self) -> None:
         if self._reading:
-            self.context.verify(self._reading[1].key)
+            self.context.verify(self._reading.summary.key)
 
     def _restyle(self) -> None:
         self.reader.restyle(self.context.settings.text_size)

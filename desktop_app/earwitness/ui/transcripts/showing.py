@@ -11,15 +11,19 @@ from earwitness.workflows.transcripts.reimport import Change
 
 
 def clock(time: float) -> str:
+    """Writes a time in seconds as minutes and seconds, such as 12:05."""
     minutes, seconds = divmod(int(max(time, 0)), 60)
     return f"{minutes}:{seconds:02}"
 
 
 def passages(turns: Sequence[Turn]) -> list[Passage]:
+    """Returns the turns for a reader, each headed by its number, speaker, role and time."""
+
     def heading(number: int, turn: Turn) -> str:
         name = turn.speaker or "Unassigned"
         parts = [f"{number}  {name}"]
-        if (step := step_of(turn)) is not Step.ASIDE:  # In an exam, that says all that the role would.
+        step = step_of(turn)
+        if step is not Step.ASIDE:  # In an exam, that says all that the role would.
             parts.append(step.value)
         elif turn.speaker and name.casefold() != turn.role:
             parts.append(turn.role.value)
@@ -31,17 +35,16 @@ def passages(turns: Sequence[Turn]) -> list[Passage]:
 
 
 def details_line(details: Details, most_metadata: int = 12) -> str:
+    """Writes a transcript's origin, details and first metadata on one line."""
     known = {"origin": details.origin, **{name: getattr(details, name) for name in TEXT_FIELDS}}
     pairs = [*known.items(), *list(details.metadata.items())[:most_metadata]]
     return " · ".join(f"{shortened(name, 30)}: {shortened(str(value), 44)}" for name, value in pairs if value != "")
 
 
 def change_parts(changes: Sequence[Change]) -> list[Part]:
-    return [
-        Table(
-            change.id,
-            ("Turn", "In the project", "In the file"),
-            tuple((str(d.turn), d.before or "–", d.after or "–") for d in change.differences),
-        )
-        for change in changes
-    ]
+    """Returns a table for each transcript that differs between the project and a file."""
+    tables: list[Part] = []
+    for change in changes:
+        rows = tuple((str(each.turn), each.before or "–", each.after or "–") for each in change.differences)
+        tables.append(Table(change.id, ("Turn", "In the project", "In the file"), rows))
+    return tables

@@ -16,6 +16,8 @@ _ROOT = QModelIndex()
 
 
 class TranscriptTable(QAbstractTableModel):
+    """The table's model, with a row for each handle that a search found."""
+
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self._project = project
@@ -23,11 +25,14 @@ class TranscriptTable(QAbstractTableModel):
         self._loaded: dict[int, TranscriptSummary] = {}
 
     def show(self, handles: Sequence[int]) -> None:
+        """Lists these transcripts, and forgets the summaries that were loaded."""
         self.beginResetModel()
-        self.handles, self._loaded = handles, {}
+        self.handles = handles
+        self._loaded = {}
         self.endResetModel()
 
     def summary(self, row: int) -> TranscriptSummary | None:
+        """Returns a row's summary, loading its page if need be. It is None if the transcript has gone."""
         handle = self.handles[row]
         if handle not in self._loaded:
             start = row - row % _PAGE
@@ -50,12 +55,13 @@ class TranscriptTable(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return _alignment(index.column())
-        found = self.summary(index.row()) if role == Qt.ItemDataRole.DisplayRole and index.isValid() else None
+        if role != Qt.ItemDataRole.DisplayRole or not index.isValid():
+            return None
+        found = self.summary(index.row())
         if found is None:
             return None
-        return (found.id, found.dataset, found.details.origin.value, f"{found.turns:,}", f"{found.words:,}")[
-            index.column()
-        ]
+        cells = (found.id, found.dataset, found.details.origin.value, f"{found.turns:,}", f"{found.words:,}")
+        return cells[index.column()]
 
 
 def _alignment(column: int) -> int:

@@ -1,7 +1,5 @@
 """Drawing an audit, with a preview of its size."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QGridLayout
 
 from earwitness.domain.verify.review_rules import Stratum
@@ -13,23 +11,23 @@ from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.ui.widgets.preview import Preview, Work
 from earwitness.workflows.verify import audit, rules
 
-if TYPE_CHECKING:
-    pass
-
 
 class AuditDialog(Dialog):
+    """Asks what share of the decisions to audit at each level of risk, and draws them."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Draw an audit", "Draw")
-        self._context, last, grid = context, audit.last_percents(context.project), QGridLayout()
+        self._context = context
+        last = audit.last_percents(context.project)
+        grid = QGridLayout()
         self.rates = {s: number(f"Rate for {s} risk", 1, 100, last[s], "%", step=5) for s in Stratum}
         self._counts = {s: label(look="muted") for s in Stratum}
         self.sentence = label(look="lead", wrap=True)
         preview = Preview(self, context, "Counting decisions", self._trial, self._show, self.sentence.setText)
         for y, stratum in enumerate(Stratum):
-            for x, widget in enumerate(
-                (label(f"{stratum.capitalize()} risk"), self.rates[stratum], self._counts[stratum])
-            ):
-                grid.addWidget(widget, y, x)
+            grid.addWidget(label(f"{stratum.capitalize()} risk"), y, 0)
+            grid.addWidget(self.rates[stratum], y, 1)
+            grid.addWidget(self._counts[stratum], y, 2)
             self.rates[stratum].valueChanged.connect(preview.now)
         grid.setColumnStretch(2, 1)
         about = (
@@ -57,13 +55,16 @@ class AuditDialog(Dialog):
 
     def _show(self, drawing: audit.Drawing) -> None:
         for stratum, count in self._counts.items():
-            earlier = f", beside {drawing.earlier[stratum]:,} drawn before" * bool(drawing.earlier[stratum])
-            count.setText(f"{drawing.picks[stratum]:,} of {plural(drawing.sizes[stratum], 'decision')}{earlier}")
+            text = f"{drawing.picks[stratum]:,} of {plural(drawing.sizes[stratum], 'decision')}"
+            if drawing.earlier[stratum]:
+                text += f", beside {drawing.earlier[stratum]:,} drawn before"
+            count.setText(text)
         self.sentence.setText(f"This will draw {plural(sum(drawing.picks.values()), 'decision')}.")
         self.confirm.setEnabled(any(drawing.picks.values()))
 
     def act(self) -> None:
-        context, percents = self._context, self._percents()
+        context = self._context
+        percents = self._percents()
 
         def done(drawing: audit.Drawing) -> None:
             context.announce()

@@ -30,9 +30,12 @@ _MOST_LISTED = 200
 
 
 class ProposalDialog(Dialog):
+    """A decision on many transcripts, with a list of those that it would reach."""
+
     def __init__(self, context: Context, title: str, outcomes: tuple[Outcome, ...]) -> None:
         super().__init__(context.window, title, "Apply")
-        self.context, self.form = context, form_layout()
+        self.context = context
+        self.form = form_layout()
         self.outcome = choice("Decision", ((VERBS[each], each.value) for each in outcomes))
         self.reason = choice("Reason", ((text, code) for code, text in rules.load(context.project).reasons.items()))
         self.note = field("Note", "A note, if you like")
@@ -41,7 +44,7 @@ class ProposalDialog(Dialog):
         self._preview = Preview(self, context, "Looking at the transcripts", self._ask, self._show, self._refuse)
 
     def lay_out(self) -> None:
-        """Called once the form has its own rows."""
+        """Finishes the form and starts the preview. It is called once the form has its own rows."""
         for name, control in (("Decision", self.outcome), ("Reason", self.reason), ("Note", self.note)):
             self.form.addRow(name, control)
         self.form.setRowVisible(self.outcome, self.outcome.count() > 1)
@@ -54,26 +57,28 @@ class ProposalDialog(Dialog):
         self.edited()
 
     def proposing(self, verdict: Verdict) -> Proposing:
+        """Reads the form, and returns the background work that finds the transcripts for this verdict."""
         raise NotImplementedError
 
     def edited(self) -> None:
+        """Shows the reason only for a rejection, and starts the preview again."""
         self.form.setRowVisible(self.reason, self.outcome.currentData() == Outcome.REJECT)
         self._preview.soon()
 
     def _ask(self) -> Proposing:
         outcome = Outcome(self.outcome.currentData())
-        verdict = Verdict(outcome, (self.reason.currentData(),) * (outcome is Outcome.REJECT), self.note.text())
-        return self.proposing(verdict)
+        reasons = (self.reason.currentData(),) if outcome is Outcome.REJECT else ()
+        return self.proposing(Verdict(outcome, reasons, self.note.text()))
 
     def _show(self, proposal: Proposal) -> None:
         targets = proposal.targets
-        columns = 2 + any(target.why for target in targets)
+        columns = 3 if any(target.why for target in targets) else 2
         rows = tuple((t.id, t.standing, t.why)[:columns] for t in targets[:_MOST_LISTED])
         parts: list[Part] = [Table("", ("Transcript", "Now", "Noted")[:columns], rows)] if rows else []
+        if len(targets) > len(rows):
+            parts.append(Paragraph(f"… and {len(targets) - len(rows):,} more."))
         self.sentence.setText(proposal.sentence)
-        self.listing.show_parts(
-            parts + [Paragraph(f"… and {len(targets) - len(rows):,} more.")] * (len(targets) > len(rows))
-        )
+        self.listing.show_parts(parts)
         self.confirm.setText(f"{VERBS[proposal.verdict.outcome]}: {len(targets):,}")
         self.confirm.setEnabled(bool(targets))
 
@@ -82,7 +87,9 @@ class ProposalDialog(Dialog):
         self.listing.show_parts(())
 
     def act(self) -> None:
-        context, proposal, person = self.context, self._preview.shown, self.context.person
+        context = self.context
+        proposal = self._preview.shown
+        person = self.context.person
 
         def done(batch: Batch) -> None:
             context.announce()
@@ -95,20 +102,27 @@ class ProposalDialog(Dialog):
 
 
 class BulkDialog(ProposalDialog):
+    """Decides on every transcript that the queue's filters let through."""
+
     def __init__(self, context: Context, wanted: QueueFilter) -> None:
         super().__init__(context, "Decide on the whole list", tuple(VERBS))
         self._wanted = wanted
-        self.form.addRow("The list", column(label(str(wanted)[:1].upper() + str(wanted)[1:], wrap=True)))
+        described = str(wanted)
+        self.form.addRow("The list", column(label(described[:1].upper() + described[1:], wrap=True)))
         self.lay_out()
 
     def proposing(self, verdict: Verdict) -> Proposing:
-        person, wanted = self.context.person, self._wanted
+        person = self.context.person
+        wanted = self._wanted
         return lambda project, progress: bulk.propose_for(project, person, wanted, verdict, progress)
 
 
 class ReopenDialog(ProposalDialog):
+    """Sends what one reviewer decided on back to review."""
+
     def __init__(self, context: Context) -> None:
-        if not (names := bulk.reviewers(context.project)):
+        names = bulk.reviewers(context.project)
+        if not names:
             raise InputError("Nobody has decided on a transcript yet.")
         super().__init__(context, "Reopen a reviewer's work", (Outcome.REOPEN,))
         self.reviewer = choice("Reviewer", ((name, name) for name in names))
@@ -122,9 +136,13 @@ class ReopenDialog(ProposalDialog):
 
 
 def undo_batch(context: Context, batch: Batch) -> None:
+    """Takes a bulk change back in the background, and says how much of it could be."""
+
     def done(count: int) -> None:
         context.announce()
-        rest = ["The rest have been audited, decided or changed since, and stay as they are."] * (count < batch.size)
+        rest = []
+        if count < batch.size:
+            rest.append("The rest have been audited, decided or changed since, and stay as they are.")
         messages.inform(context.window, f"Took it back on {count:,} of {plural(batch.size, 'transcript')}.", rest)
 
     context.background("Undoing", partial(_undo, batch.id, context.person), done)
@@ -135,15 +153,18 @@ def _undo(batch: str, person: str, project: Project, _: Progress) -> int:
 
 
 class UndoBulkDialog(Dialog):
+    """Lists the past bulk changes, and undoes the one that is chosen."""
+
     def __init__(self, context: Context) -> None:
         self._batches = bulk.past(context.project)
         if not self._batches:
             raise InputError("There is no bulk change to undo.")
         super().__init__(context.window, "Undo a bulk change", "Undo it")
-        self._context, self.list = context, short_list("Bulk changes")
-        self.list.addItems(
-            [f"{b.label}\n{plural(b.size, 'transcript')}, by {b.reviewer}, {b.created[:10]}" for b in self._batches]
-        )
+        self._context = context
+        self.list = short_list("Bulk changes")
+        for batch in self._batches:
+            size = plural(batch.size, "transcript")
+            self.list.addItem(f"{batch.label}\n{size}, by {batch.reviewer}, {batch.created[:10]}")
         self.list.setCurrentRow(0)
         self.arrange(column(self.list))
         self.fit(600, 420)

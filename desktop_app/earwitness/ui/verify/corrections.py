@@ -11,16 +11,20 @@ from earwitness.domain.verify.edits import Speaker, Turns
 from earwitness.domain.verify.finding import GUESSING, Finding
 from earwitness.ui.actions import printed
 from earwitness.ui.verify.speakers import OtherSpeakerDialog, RenameDialog, RolesDialog
-from earwitness.ui.verify.turns import TurnsView
+from earwitness.ui.verify.turns import TurnsView, Words
 from earwitness.workflows.verify.fixes import guess_speakers
 
 
 class Edit(Protocol):
+    """Applies a change to the turns. `action` names it in the history, and `removed` are words that it takes out."""
+
     def __call__(self, action: str, change: Callable[[Turns], Turns], removed: Sequence[str] = ()) -> None: ...
 
 
 def commands(view: TurnsView, edit: Edit, finding: Finding | None) -> dict[str, Callable[[], object]]:
-    turns, span = view.turns, view.span
+    """Returns each correcting command by its name, bound to the turns that are pointed at now."""
+    turns = view.turns
+    span = view.span
     rest = range(span.start, len(turns))
 
     def give(speaker: Speaker, wanted: range) -> None:
@@ -32,8 +36,10 @@ def commands(view: TurnsView, edit: Edit, finding: Finding | None) -> dict[str, 
         view.point_at(span.start)
 
     def redact() -> None:
-        flagged = (view.at, *finding.span) if finding and finding.span and finding.turns[0] == view.at + 1 else None
-        if (words := view.selected_words() or flagged) is None:
+        words = view.selected_words()
+        if words is None and finding and finding.span and finding.turns[0] == view.at + 1:
+            words = Words(view.at, *finding.span)
+        if words is None:
             raise InputError(
                 f"Select words within one turn first. Without a mouse: Enter, select them, {printed('Ctrl+R')}."
             )
@@ -47,19 +53,21 @@ def commands(view: TurnsView, edit: Edit, finding: Finding | None) -> dict[str, 
 
     def offer_renaming() -> None:
         words = view.selected_words()
-        RenameDialog(view, turns, turns[words[0]].text[words[1] : words[2]].strip() if words else "", rename).open()
+        selected = turns[words.position].text[words.start : words.stop].strip() if words else ""
+        RenameDialog(view, turns, selected, rename).open()
 
-    asker, answerer = (edits.usual_speaker(turns, role) for role in (Role.INTERVIEWER, Role.PARTICIPANT))
+    interviewer = edits.usual_speaker(turns, Role.INTERVIEWER)
+    participant = edits.usual_speaker(turns, Role.PARTICIPANT)
     return {
         "edit_text": view.begin_editing,
         "redact": redact,
         "merge": partial(shorten, "merged turns", edits.merge),
         "delete": partial(shorten, "deleted turns", edits.delete),
-        "to_interviewer": partial(give, asker, span),
-        "to_participant": partial(give, answerer, span),
+        "to_interviewer": partial(give, interviewer, span),
+        "to_participant": partial(give, participant, span),
         "to_other": lambda: OtherSpeakerDialog(view, turns, partial(give, wanted=span)).open(),
-        "interviewer_on": lambda: give(asker, edits.run_from(turns, span.start)),
-        "participant_on": lambda: give(answerer, edits.run_from(turns, span.start)),
+        "interviewer_on": lambda: give(interviewer, edits.run_from(turns, span.start)),
+        "participant_on": lambda: give(participant, edits.run_from(turns, span.start)),
         "swap": lambda: edit("swapped speakers", lambda t: edits.swap(t, span)),
         "swap_on": lambda: edit("swapped speakers", lambda t: edits.swap(t, rest)),
         "alternate": lambda: edit(

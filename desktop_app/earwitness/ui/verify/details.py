@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Origin, TranscriptSummary
+from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Details, Origin, TranscriptSummary
 from earwitness.domain.verify.correction import DETAIL_FIELDS
 from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui.context import Context
@@ -20,21 +20,28 @@ _KEPT = "Details are not text: changing one keeps any decision, and is listed in
 _LONGEST_EDITED = 30_000  # A line edit holds no more.
 
 
+def _editable_metadata(known: Details) -> dict[str, str]:
+    """Returns, as text, the metadata that fits in a field and does not share a name with a detail."""
+    editable = {}
+    for name, value in known.metadata.items():
+        if isinstance(value, str | int | float) and len(str(value)) < _LONGEST_EDITED and name not in DETAIL_FIELDS:
+            editable[name] = str(value)
+    return editable
+
+
 class DetailsDialog(Dialog):
+    """Edits one transcript's origin, details and metadata. `chosen` is given the origin and whatever changed."""
+
     def __init__(self, parent: QWidget, summary: TranscriptSummary, chosen: Callable[[dict[str, Any]], object]) -> None:
         super().__init__(parent, f"Details of {quoted(summary.id)}", "Save")
-        known, form = summary.details, form_layout()
+        known = summary.details
+        form = form_layout()
         self._chosen = chosen
         self.origin = choice("Origin", ((o.capitalize(), o.value) for o in Origin))
         self.origin.setCurrentText(known.origin.capitalize())
-        plain = {
-            name: str(value)
-            for name, value in known.metadata.items()
-            if isinstance(value, str | int | float) and len(str(value)) < _LONGEST_EDITED and name not in DETAIL_FIELDS
-        }
-        self.fields = {
-            name: field(name, text=text) for name, text in ({n: getattr(known, n) for n in TEXT_FIELDS} | plain).items()
-        }
+        plain = _editable_metadata(known)
+        texts = {name: getattr(known, name) for name in TEXT_FIELDS} | plain
+        self.fields = {name: field(name, text=text) for name, text in texts.items()}
         self._shown = {name: editor.text() for name, editor in self.fields.items()}
         self.fields["date"].setPlaceholderText("2026-03-31")
         self.new_name = field("New field", "Another field")
@@ -54,12 +61,17 @@ class DetailsDialog(Dialog):
 
 
 class BulkDetailsDialog(Dialog):
+    """Sets one field on many transcripts, after saying how many that changes."""
+
     def __init__(self, context: Context, keys: Sequence[str]) -> None:
         if not keys:
             raise InputError("The list is empty.")
         super().__init__(context.window, f"Set a detail on {plural(len(keys), 'transcript')}", "Set…")
-        self._context, self._keys, form = context, keys, form_layout()
-        self.name, self.value = typed_choice("Field"), typed_choice("Value", "Blank clears it")
+        self._context = context
+        self._keys = keys
+        form = form_layout()
+        self.name = typed_choice("Field")
+        self.value = typed_choice("Value", "Blank clears it")
         self.name.addItems(list(DETAIL_FIELDS))
         self.name.editTextChanged.connect(self._offer)
         form.addRow("Field", self.name)
@@ -72,7 +84,8 @@ class BulkDetailsDialog(Dialog):
 
     def _offer(self) -> None:
         self.value.clear()
-        self.value.addItems([origin.value for origin in Origin] * (self.name.currentText() == "origin"))
+        if self.name.currentText() == "origin":
+            self.value.addItems([origin.value for origin in Origin])
 
     def act(self) -> None:
         context = self._context

@@ -14,13 +14,16 @@ _CLEAN = "clean"
 
 
 class Filters(QWidget):
+    """The row of filters above the queue."""
+
     changed = Signal()
     chosen = Signal()  # The keys can go back to the transcript.
 
     def __init__(self) -> None:
         super().__init__()
         self.view = choice("List", ((view.label, view.value) for view in View))
-        self.dataset, self.search = choice("Dataset"), field("Search", "Search words or ids")
+        self.dataset = choice("Dataset")
+        self.search = field("Search", "Search words or ids")
         risks = [(f"{stratum.capitalize()} risk", stratum.value) for stratum in Stratum]
         self.concern = choice(
             "Risk or finding", [("Any risk", ""), *risks, ("No findings", _CLEAN), *((k.label, k.value) for k in Kind)]
@@ -38,6 +41,7 @@ class Filters(QWidget):
 
     @property
     def wanted(self) -> QueueFilter:
+        """The filter that the controls describe."""
         concern = self.concern.currentData()
         stratum = Stratum(concern) if concern in tuple(Stratum) else None
         kind = Kind(concern) if concern in tuple(Kind) else None
@@ -45,16 +49,19 @@ class Filters(QWidget):
         return QueueFilter(View(self.view.currentData()), dataset, stratum, kind, concern == _CLEAN, self.search.text())
 
     def offer(self, datasets: Sequence[str]) -> None:
+        """Lists these datasets, leaving the control alone if it has them already."""
         entries = [("All datasets", ""), *((name, name) for name in datasets)]
         if [self.dataset.itemData(at) for at in range(self.dataset.count())] != [name for _, name in entries]:
             refill(self.dataset, entries)
 
     def show_sizes(self, sizes: Mapping[View, int]) -> None:
+        """Puts each list's size after its name. A list that is not in `sizes` shows none."""
         for at, view in enumerate(View):
-            self.view.setItemText(at, view.label + (f" ({sizes[view]:,})" if view in sizes else ""))
+            text = f"{view.label} ({sizes[view]:,})" if view in sizes else view.label
+            self.view.setItemText(at, text)
 
     def show_all(self, view: View) -> None:
-        """Of that list, whatever else was chosen."""
+        """Switches to the whole of that list, clearing whatever else was chosen."""
         before = self.wanted
         with QSignalBlocker(self):
             for box in (self.dataset, self.concern):

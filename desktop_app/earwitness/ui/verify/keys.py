@@ -17,24 +17,37 @@ def _name(event: QKeyEvent) -> str:
 
 
 def command_of(event: QKeyEvent) -> str | None:
-    """Empty for a command's key that is to be ignored, and None for any other key."""
+    """Returns the name of the key's command.
+
+    It is empty for a command's key that is to be ignored, and None for any other key.
+    """
     name = _BY_KEY.get(_name(event))
-    return "" if name and event.isAutoRepeat() and name not in _REPEATING else name
+    if name and event.isAutoRepeat() and name not in _REPEATING:
+        return ""
+    return name
 
 
 def move(view: TurnsView, event: QKeyEvent) -> bool:
-    name, scroll = _name(event).removeprefix("Shift+"), view.verticalScrollBar()
+    """Moves the pointer or scrolls, and returns whether this is a key that does so."""
+    name = _name(event).removeprefix("Shift+")
+    scroll = view.verticalScrollBar()
     targets = {"Up": view.at - 1, "Down": view.at + 1, "Home": 0, "End": len(view.turns) - 1}
     if name in targets:
         view.point_at(targets[name], extend=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
     elif name in ("PgUp", "PgDown"):
-        scroll.setValue(scroll.value() + scroll.pageStep() * (9 if name == "PgDown" else -9) // 10)
+        tenths = 9 if name == "PgDown" else -9
+        scroll.setValue(scroll.value() + scroll.pageStep() * tenths // 10)
     return name in (*targets, "PgUp", "PgDown")
 
 
 def typed(event: QKeyEvent) -> str | None:
-    """What a key would put in the place of selected words: nothing for Delete, and None if it is no such key."""
+    """Returns what a key would put in the place of selected words.
+
+    That is nothing for Delete, and None if it is no such key.
+    """
     if _name(event) == "Del":
         return ""
     held = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier)
-    return event.text() if event.text().strip() and event.text().isprintable() and not held else None
+    if event.text().strip() and event.text().isprintable() and not held:
+        return event.text()
+    return None

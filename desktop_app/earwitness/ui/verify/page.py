@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from earwitness.domain.errors import CancelledError, EarwitnessError, GoneError, InputError
 from earwitness.domain.progress import Progress
-from earwitness.domain.verify.decision import Standing
 from earwitness.domain.verify.review_queue import QueueFilter, View
 from earwitness.domain.words import search_terms
 from earwitness.ui.actions import BY_NAME, COMMANDS, is_offered
@@ -19,16 +18,10 @@ from earwitness.ui.page import Page
 from earwitness.ui.team.sending_back import send_back
 from earwitness.ui.transcripts.import_dialog import import_transcripts
 from earwitness.ui.verify import keys
-from earwitness.ui.verify.audit_dialog import AuditDialog
-from earwitness.ui.verify.bulk import BulkDialog, ReopenDialog, UndoBulkDialog
-from earwitness.ui.verify.details import BulkDetailsDialog
 from earwitness.ui.verify.filters import Filters
-from earwitness.ui.verify.pane import Done, ReviewPane
-from earwitness.ui.verify.queue_list import QueueList
-from earwitness.ui.verify.recordings import link_recordings
-from earwitness.ui.verify.report import show_report
-from earwitness.ui.verify.rules import RulesDialog
-from earwitness.ui.verify.screen import run_screen
+from earwitness.ui.verify.pane import ReviewPane, UndoStep
+from earwitness.ui.verify.queue_list import QueueList, progress_line
+from earwitness.ui.verify.tools import tool_commands
 from earwitness.ui.widgets import messages
 from earwitness.ui.widgets.basic import STRETCH, EmptyState, column, holding, label, quiet_button, row, tooltip
 from earwitness.ui.widgets.controls import KeyHint, Readout
@@ -40,22 +33,34 @@ from earwitness.workflows.verify.review import Review
 _SCANNED_FIRST = 200  # transcripts; with more, the queue is shown while they are checked
 _TOOLS = {"Bulk…": "bulk", "Screen…": "screen", "Audit…": "audit", "Rules…": "rules", "Report": "verification_report"}
 _HINTS = {
-    **{"edit_text": "Edit", "to_interviewer": "", "to_participant": "Speaker", "swap": "Swap"},
-    **{"merge": "Merge", "redact": "Redact", "next_finding": "Finding", "take_back": "Undo"},
+    "edit_text": "Edit",
+    "to_interviewer": "",
+    "to_participant": "Speaker",
+    "swap": "Swap",
+    "merge": "Merge",
+    "redact": "Redact",
+    "next_finding": "Finding",
+    "take_back": "Undo",
 }
 
 
 class VerifyPage(Page):
+    """The queue, beside the transcript that is under review."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.pane: ReviewPane | None = None
-        self._key, self._person, self._done = "", context.person, list[Done]()
+        self._key = ""
+        self._person = context.person
+        self._undo_steps: list[UndoStep] = []
         self._scan_was_cancelled = False
         self.filters = Filters()
         self.list = QueueList(context.project.is_audit)
         self.status = Readout(13)
-        self.progress, self._order = label(look="muted"), label(look="small")
-        self._empty, self._stack = EmptyState(), QStackedWidget()
+        self.progress = label(look="muted")
+        self._order = label(look="small")
+        self._empty = EmptyState()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self._empty)
         self._recount = QTimer(self, singleShot=True, interval=600)
         self._recount.timeout.connect(self._load)
@@ -69,11 +74,9 @@ class VerifyPage(Page):
         context.leaving.connect(self.leave)
 
     def _lay_out(self) -> None:
-        tools = [
-            quiet_button(text, partial(self.do, name))
-            for text, name in _TOOLS.items()
-            if not self.context.project.packet
-        ]
+        tools = []
+        if not self.context.project.packet:
+            tools = [quiet_button(text, partial(self.do, name)) for text, name in _TOOLS.items()]
         hints = [KeyHint(BY_NAME[name], text) for name, text in _HINTS.items()]
         for name, hint in zip(_HINTS, hints, strict=True):
             hint.clicked.connect(lambda _=False, name=name: self.do(name))
@@ -95,12 +98,19 @@ class VerifyPage(Page):
 
     @property
     def review(self) -> Review | None:
+        """The review of the open transcript, if one is open."""
         return self.pane.review if self.pane and self._key else None
+
+    @property
+    def _unsaved(self) -> int:
+        return self.review.unsaved if self.review else 0
 
     def refresh(self) -> None:
         context = self.context
         if self._person != context.person:
-            self._person, self._done, self._key = context.person, [], ""
+            self._person = context.person
+            self._undo_steps = []
+            self._key = ""
             self.filters.show_all(View.REVIEW)
         datasets = browsing.all_datasets(context.project)
         self.filters.offer([dataset.name for dataset in datasets])
@@ -120,7 +130,10 @@ class VerifyPage(Page):
         self._load(scanning=True)
 
     def take_focus(self) -> None:
-        (self.pane.view if self.pane and self._key else self).setFocus()
+        if self.pane and self._key:
+            self.pane.view.setFocus()
+        else:
+            self.setFocus()
 
     def begin_search(self) -> bool:
         self.filters.search.setFocus()
@@ -135,8 +148,11 @@ class VerifyPage(Page):
             self.take_focus()
 
     def _seal_audits(self) -> None:
-        """Any other list may show the first decision, after which an audit could not be done again blind."""
-        self._done = [done for done in self._done if not done.is_audit]
+        """Takes audits out of what can be undone.
+
+        Any other list may show the first decision, after which an audit could not be done again blind.
+        """
+        self._undo_steps = [step for step in self._undo_steps if not step.is_audit]
 
     def leave(self) -> None:
         self._seal_audits()
@@ -153,7 +169,8 @@ class VerifyPage(Page):
         self._load(start_over=True)
 
     def _load(self, scanning: bool = False, start_over: bool = False) -> None:
-        person, wanted = self.context.person, self.filters.wanted
+        person = self.context.person
+        wanted = self.filters.wanted
 
         def work(project: Project, progress: Progress) -> tuple[queue.Queue, bool]:
             is_behind = scan.backlog(project) > _SCANNED_FIRST
@@ -162,9 +179,10 @@ class VerifyPage(Page):
             return queue.load(project, person, wanted, progress), is_behind
 
         def show(found: tuple[queue.Queue, bool]) -> None:
-            self.list.is_checked = not found[1]
-            self._show_queue(found[0], wanted, start_over)
-            if found[1] and scanning:
+            loaded, is_behind = found
+            self.list.is_checked = not is_behind
+            self._show_queue(loaded, wanted, start_over)
+            if is_behind and scanning:
                 self._scan()
 
         self.context.background("Checking transcripts", work, show, key="queue")
@@ -172,30 +190,22 @@ class VerifyPage(Page):
     def _scan(self) -> None:
         def stopped(error: BaseException) -> None:
             self._scan_was_cancelled = isinstance(error, CancelledError)
-            self._say(
-                "The checks were stopped, so the order is not yet by risk."
-                if self._scan_was_cancelled
-                else messages.explain(error),
-                True,
-            )
+            if self._scan_was_cancelled:
+                self._say("The checks were stopped, so the order is not yet by risk.", True)
+            else:
+                self._say(messages.explain(error), True)
 
         if not self._scan_was_cancelled and all(task.key != "scan" for task in self.context.tasks.running):
             self.context.background("Checking transcripts", scan.scan, lambda _: self._load(), stopped, "scan")
 
     def _show_queue(self, found: queue.Queue, wanted: QueueFilter, start_over: bool) -> None:
-        is_audit, counts = wanted.view is View.AUDIT, found.standings
+        is_audit = wanted.view is View.AUDIT
         # While auditing, a count that moved would tell what the first reviewer decided.
         self.filters.show_sizes({View.AUDIT: found.sizes[View.AUDIT]} if is_audit else found.sizes)
         self._order.setText("In a random order" if is_audit or self.context.project.is_audit else "Highest risk first")
-        accepted, total = counts[Standing.ACCEPTED], counts.total() + found.in_audit
-        decided = accepted + counts[Standing.REJECTED]
-        kept = f" · {accepted:,} accepted ({accepted / decided:.0%})" if decided else ""
-        self.progress.setText(
-            ""
-            if is_audit or not total
-            else f"{decided:,} of {total:,} decided{kept}" + f" · {found.in_audit:,} in audit" * bool(found.in_audit)
-        )
-        entries, row = list(found.entries), self.list.row_of(self._key)
+        self.progress.setText("" if is_audit else progress_line(found))
+        entries = list(found.entries)
+        row = self.list.row_of(self._key)
         if row is not None and not start_over:  # Correcting it lowers its risk, but must not lose the reviewer's place.
             entries = [entry for entry in entries if entry.key != self._key]
             entries[row:row] = [entry for entry in found.entries if entry.key == self._key]
@@ -215,14 +225,7 @@ class VerifyPage(Page):
             )
         elif wanted != QueueFilter(wanted.view, wanted.dataset):
             self._empty.tell("Nothing matches", "", ("Clear the filters", partial(self.filters.show_all, wanted.view)))
-        elif waiting := next(
-            (
-                v
-                for v in (View.REVIEW, View.AUDIT, View.LEAD)
-                if found.sizes[v] and v is not wanted.view and (v is View.REVIEW or not self.context.project.packet)
-            ),
-            None,
-        ):
+        elif waiting := self._other_list_with_work(found, wanted.view):
             self._empty.tell(
                 "This list is empty",
                 "There is other work waiting.",
@@ -236,6 +239,13 @@ class VerifyPage(Page):
             text = "An audit shows how many decisions are wrong. Nobody audits their own."
             actions = ("Draw an audit…", partial(self.do, "audit")), ("Export…", partial(self.context.go, "Datasets"))
             self._empty.tell("Nothing is waiting for you here", text, *actions)
+
+    def _other_list_with_work(self, found: queue.Queue, shown: View) -> View | None:
+        offered = (View.REVIEW,) if self.context.project.packet else (View.REVIEW, View.AUDIT, View.LEAD)
+        for view in offered:
+            if view is not shown and found.sizes[view]:
+                return view
+        return None
 
     def _save(self) -> None:
         if self.pane and self.review and not self.review.is_behind:
@@ -269,9 +279,9 @@ class VerifyPage(Page):
         self._stack.layout().activate()  # type: ignore[union-attr]  # It is about to be scrolled.
         return pane
 
-    def _remember(self, done: Done) -> None:
-        if not done.is_audit or self.filters.wanted.view is View.AUDIT:
-            self._done.append(done._replace(unsaved=self.review.unsaved if self.review else 0))
+    def _remember(self, step: UndoStep) -> None:
+        if not step.is_audit or self.filters.wanted.view is View.AUDIT:
+            self._undo_steps.append(step._replace(unsaved=self._unsaved))
         self._changed()
 
     def _changed(self) -> None:
@@ -280,19 +290,27 @@ class VerifyPage(Page):
         self._recount.start()
 
     def _move_on(self) -> None:
-        entries, row = list(self.list.entries), self.list.row_of(self._key)
+        entries = list(self.list.entries)
+        row = self.list.row_of(self._key)
         stays = self.filters.wanted.view is View.ALL
         if row is not None and not stays:
             del entries[row]
             self.list.show_entries(entries, "")
-        self._open(entries[min((row or 0) + stays, len(entries) - 1)].key if entries else "")
-        if not entries:
+        if entries:
+            following = row or 0
+            if stays:
+                following += 1
+            self._open(entries[min(following, len(entries) - 1)].key)
+        else:
+            self._open("")
             self._empty.tell("", "")
             self._load()
 
     def _step(self, step: int) -> None:
-        entries, row = self.list.entries, self.list.row_of(self._key)
-        if not 0 <= (row := 0 if row is None else row + step) < len(entries):
+        entries = self.list.entries
+        row = self.list.row_of(self._key)
+        row = 0 if row is None else row + step
+        if not 0 <= row < len(entries):
             raise InputError(f"This is the {'last' if step > 0 else 'first'} of the list.")
         self._switch_to(entries[row].key)
 
@@ -307,46 +325,33 @@ class VerifyPage(Page):
         self.take_focus()
 
     def _take_back(self) -> None:
-        is_on_top = (
-            bool(self._done)
-            and self._done[-1].key == self._key
-            and self._done[-1].unsaved >= (self.review.unsaved if self.review else 0) > 0
-        )
+        # A step on this transcript is undone first, unless a correction has been made since.
+        last = self._undo_steps[-1] if self._undo_steps else None
+        is_on_top = last is not None and last.key == self._key and last.unsaved >= self._unsaved
         if self.pane and self.review and self.review.unsaved and not is_on_top:
             self._say(f"Undid: {self.review.undo_edit()}.", False)
             self.pane.show_review()
             return
-        if not self._done:
+        if not self._undo_steps:
             raise InputError("There is nothing to undo. History has the way back to any revision.")
-        done = self._done.pop()
-        if done.key != self._key:
-            self._open(done.key)
+        step = self._undo_steps.pop()
+        if step.key != self._key:
+            self._open(step.key)
         if self.pane and self.review:
-            done.take_back(self.review)
+            step.take_back(self.review)
             self.review.reload()
             self.pane.show_review()
-        self._say(f"Undid {done.what}.", False)
+        self._say(f"Undid {step.what}.", False)
         self._changed()
         self._load()
 
     def do(self, command: str) -> None:
-        context, wanted = self.context, self.filters.wanted
         own: dict[str, Callable[[], object]] = {
             "take_back": self._take_back,
             "next_transcript": partial(self._step, 1),
             "previous_transcript": partial(self._step, -1),
         }
-        tools: dict[str, Callable[[], object]] = {
-            "bulk": lambda: BulkDialog(context, wanted).open(),
-            "bulk_details": lambda: BulkDetailsDialog(context, [entry.key for entry in self.list.entries]).open(),
-            "undo_bulk": lambda: UndoBulkDialog(context).open(),
-            "screen": lambda: run_screen(context, wanted.dataset),
-            "audit": lambda: AuditDialog(context).open(),
-            "reopen": lambda: ReopenDialog(context).open(),
-            "rules": lambda: RulesDialog(context).open(),
-            "verification_report": lambda: show_report(context, wanted.dataset),
-            "link_recordings": lambda: link_recordings(context),
-        }
+        tools = tool_commands(self.context, self.filters.wanted, self.list)
         self._say("", False)
         if self.pane:
             self.pane.view.finish_editing()
@@ -355,11 +360,13 @@ class VerifyPage(Page):
             with messages.reporting_errors(self):
                 self._save()
                 tools[command]()
-        elif command in own or (self.pane and self._key):
-            self._attempt(own[command] if command in own or not self.pane else self.pane.commands()[command])
+        elif command in own:
+            self._attempt(own[command])
+        elif self.pane and self._key:
+            self._attempt(self.pane.commands()[command])
 
     def _attempt(self, action: Callable[[], object]) -> None:
-        """A refusal that fits is said on the page, where it does not take the keys."""
+        """Runs an action. A refusal that fits is said on the page, where it does not take the keys."""
         try:
             action()
         except EarwitnessError as error:
@@ -374,27 +381,30 @@ class VerifyPage(Page):
     def _show_menu(self, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for command in (
-            command
-            for command in COMMANDS
-            if command.menu == "Correct" and is_offered(command, self.context.packet_page)
-        ):
+        for command in COMMANDS:
+            if command.menu != "Correct" or not is_offered(command, self.context.packet_page):
+                continue
             if command.starts_group:
                 menu.addSeparator()
             menu.addAction(f"{command.text}\t{command.printed_key}", partial(self.do, command.name))
         menu.popup(at)
 
     def _take_key(self, event: QKeyEvent) -> bool:
+        """Acts on a key, and returns whether it was the page's to act on."""
         if self.pane and self.pane.view.is_editing:
-            if is_save := keys.command_of(event) == "save":
+            is_save = keys.command_of(event) == "save"
+            if is_save:
                 self.do("save")
             return is_save
-        command, text = keys.command_of(event), keys.typed(event)
+        command = keys.command_of(event)
+        text = keys.typed(event)
         if self.pane and self.review and command != "redact" and text is not None and self.pane.type_over(text):
             return True
         if command:
             self.do(command)
-        return command is not None or bool(self.pane and self._key and keys.move(self.pane.view, event))
+        if command is not None:
+            return True
+        return bool(self.pane and self._key and keys.move(self.pane.view, event))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         return isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress and self._take_key(event)

@@ -24,7 +24,7 @@ from earwitness.ui.verify.details import DetailsDialog
 from earwitness.ui.verify.history import HistoryDialog
 from earwitness.ui.verify.player import Player
 from earwitness.ui.verify.reasons import ReasonsDialog
-from earwitness.ui.verify.side import Side
+from earwitness.ui.verify.side_panel import SidePanel
 from earwitness.ui.verify.turns import EDITING_KEYS, TurnsView
 from earwitness.ui.widgets import choosers, messages
 from earwitness.ui.widgets.basic import card, column, holding, label, quiet_button, row
@@ -35,7 +35,7 @@ from earwitness.workflows.verify.fixes import fix_for
 from earwitness.workflows.verify.review import Review
 
 
-class Done(NamedTuple):
+class UndoStep(NamedTuple):
     """Something that undo can take back."""
 
     what: str
@@ -46,24 +46,29 @@ class Done(NamedTuple):
 
 
 class ReviewPane(QWidget):
-    did = Signal(object)  # a Done
+    """The transcript, its findings and its recording, with the commands that act on them."""
+
+    did = Signal(object)  # an UndoStep
     decided = Signal()
     said = Signal(str, bool)  # and whether it is a problem
 
     def __init__(self, context: Context, review: Review, do: Callable[[str], object]) -> None:
         super().__init__()
-        self._context, self.review = context, review
+        self._context = context
+        self.review = review
         self.findings: list[Finding] = []
-        self._at, self._paused_at, self._has_stash = 0, -1, False
+        self._at = 0
+        self._paused_at = -1
+        self._has_stash = False
         self._name = label(look="heading", wrap=True)
         self._details = label(look="small", wrap=True)
         self.view = TurnsView(context.settings.text_size)
-        self.side = Side(do)
+        self.side = SidePanel(do)
         self.player = Player()
-        links = (
-            quiet_button(text, partial(do, name), "link")
-            for text, name in (("Details", "details"), ("History", "history"))
-        )
+        links = [
+            quiet_button("Details", partial(do, "details"), "link"),
+            quiet_button("History", partial(do, "history"), "link"),
+        ]
         self._unsaved = label(look="warning", wrap=True)
         self._discard = quiet_button("Discard", partial(do, "discard"), "link")
         self._draft_bar = holding(
@@ -95,17 +100,23 @@ class ReviewPane(QWidget):
 
     @property
     def finding(self) -> Finding | None:
+        """The current finding, if the transcript has any."""
         return self.findings[self._at] if self.findings else None
 
     def open(self, review: Review) -> None:
-        self.review, self._at, self._paused_at = review, 0, -1
+        """Turns to another transcript, and points at its first finding."""
+        self.review = review
+        self._at = 0
+        self._paused_at = -1
         self.player.release()
         self.show_review(is_another=True)
         if self.finding and 0 < len(self.finding.turns) < len(review.turns):
             self.view.point_at(self.finding.turns[0] - 1)
 
     def show_review(self, is_another: bool = False) -> None:
-        review, summary = self.review, self.review.summary
+        """Shows the review as it stands. The pointer keeps its place unless this is another transcript."""
+        review = self.review
+        summary = self.review.summary
         self.findings = review.findings
         self._at = min(self._at, max(len(self.findings) - 1, 0))
         self._name.setText(shortened(summary.id, 80))
@@ -117,12 +128,19 @@ class ReviewPane(QWidget):
         self.view.tint(self.findings, self.finding)
         self.side.show_review(review, self.findings, self._at)
         self.player.offer(recordings.path_of(review.project, summary))
-        behind = f", begun before revision {review.revision.number}" * review.is_behind
-        self._unsaved.setText(f"{plural(review.unsaved, 'correction')} not yet a revision{behind}")
+        draft = f"{plural(review.unsaved, 'correction')} not yet a revision"
+        if review.is_behind:
+            draft += f", begun before revision {review.revision.number}"
+        self._unsaved.setText(draft)
         self._draft_bar.setVisible(bool(review.unsaved))
 
     def commands(self) -> dict[str, Callable[[], object]]:
-        review, view = self.review, self.view
+        """Returns each command on this transcript by its name.
+
+        Those that change it first check that it may be changed.
+        """
+        review = self.review
+        view = self.view
 
         def correct(command: Callable[[], object]) -> None:
             review.require_editable()
@@ -157,32 +175,37 @@ class ReviewPane(QWidget):
         }
 
     def type_over(self, text: str) -> bool:
-        if is_editing := not self.review.is_audit and self.view.type_over(text):
-            self.said.emit(EDITING_KEYS, False)
-        return is_editing
+        """Starts editing with this text in place of the selected words, and returns whether it did."""
+        if self.review.is_audit or not self.view.type_over(text):
+            return False
+        self.said.emit(EDITING_KEYS, False)
+        return True
 
     def save(self, over_others: bool = False) -> None:
+        """Saves the corrections as a revision. With `over_others`, it does so even if a newer revision has come."""
         self.view.finish_editing()
         review = self.review
-        before, was = review.revision, review.summary.standing
+        before = review.revision
+        was = review.summary.standing
         try:
             is_new = review.save(over_others)
         finally:
             self.show_review()
-        if is_new:
-            name = f"revision {review.revision.number} of {quoted(review.summary.id)}"
-            self.did.emit(
-                Done(
-                    name + ", in a new revision that needs its own decision" * (was is not Standing.UNVERIFIED),
-                    review.key,
-                    lambda again: again.go_back(before.id),
-                )
-            )
-            self.said.emit(f"Saved {name}." + " It is unverified again." * (was is not review.summary.standing), False)
+        if not is_new:
+            return
+        name = f"revision {review.revision.number} of {quoted(review.summary.id)}"
+        what = name
+        if was is not Standing.UNVERIFIED:
+            what += ", in a new revision that needs its own decision"
+        self.did.emit(UndoStep(what, review.key, lambda again: again.go_back(before.id)))
+        message = f"Saved {name}."
+        if was is not review.summary.standing:
+            message += " It is unverified again."
+        self.said.emit(message, False)
 
     def _save_on_request(self) -> None:
         def overrule() -> None:
-            with self._telling():
+            with self._reporting_then_showing():
                 self.save(over_others=True)
 
         if self.review.is_behind:
@@ -200,13 +223,13 @@ class ReviewPane(QWidget):
         dialog().open()
 
     @contextmanager
-    def _telling(self) -> Iterator[None]:
+    def _reporting_then_showing(self) -> Iterator[None]:
         with messages.reporting_errors(self):
             yield
         self.show_review()
 
     def _discard_draft(self) -> None:
-        with self._telling():
+        with self._reporting_then_showing():
             self.review.discard()
 
     def _edit(self, action: str, change: Callable[[Turns], Turns], removed: Sequence[str] = ()) -> None:
@@ -214,12 +237,14 @@ class ReviewPane(QWidget):
             changed = self.review.edit(action, change, removed)
         finally:
             self.show_review()
-        if changed and (left := sum(finding.reason == LEFT_BEHIND for finding in self.findings)):
+        left = sum(finding.reason == LEFT_BEHIND for finding in self.findings)
+        if changed and left:
             self.said.emit(f"{action.capitalize()}. Part of a removed name is left in {plural(left, 'place')}.", True)
         else:
             self.said.emit(f"{action.capitalize()}." if changed else "That changes nothing.", False)
 
     def _stash(self, index: int, text: str) -> None:
+        """Puts text that is still being typed on the disk."""
         if text != self.review.turns[index].text:
             with suppress(EarwitnessError):  # Keeping the text will meet the same error, and report it.
                 self.review.stash(edits.set_text(self.review.turns, index, text))
@@ -233,7 +258,7 @@ class ReviewPane(QWidget):
                 self.review.stash(None)
 
     def _typed(self, index: int, text: str, cut: int) -> None:
-        with self._telling():
+        with self._reporting_then_showing():
             if text != self.review.turns[index].text:
                 self._edit("edited text", lambda turns: edits.set_text(turns, index, text))
             if cut:
@@ -244,7 +269,8 @@ class ReviewPane(QWidget):
         if self.finding is None:
             raise InputError("This transcript has no findings.")
         is_there = self.view.at + 1 in self.finding.turns or not self.finding.turns
-        self._go_to_finding((self._at + step * is_there) % len(self.findings))
+        index = self._at + step if is_there else self._at
+        self._go_to_finding(index % len(self.findings))
 
     def _go_to_finding(self, index: int) -> None:
         self._at = index
@@ -253,15 +279,19 @@ class ReviewPane(QWidget):
             self.view.point_at(self.finding.turns[0] - 1)
 
     def _fix(self) -> None:
-        if self.finding is None or (fix := fix_for(self.finding, self.review.turns)) is None:
+        fix = fix_for(self.finding, self.review.turns) if self.finding else None
+        if fix is None:
             raise InputError("There is no ready fix. Correct it by hand, dismiss it, or reject the transcript.")
         self._edit(fix.action, fix.change)
 
     def _dismiss(self) -> None:
-        if (finding := self.finding) is None:
+        finding = self.finding
+        if finding is None:
             raise InputError("This transcript has no findings.")
         self.review.dismiss(finding)
-        self.did.emit(Done(f"dismissing “{finding.kind.label}”", self.review.key, lambda again: again.restore(finding)))
+        self.did.emit(
+            UndoStep(f"dismissing “{finding.kind.label}”", self.review.key, lambda again: again.restore(finding))
+        )
         self.said.emit(f"Dismissed “{finding.kind.label}”.", False)
         self._go_to_finding(self._at)
 
@@ -274,7 +304,9 @@ class ReviewPane(QWidget):
         review = self.review
         if before := details.change(review.project, review.key, values, review.person):
             self.did.emit(
-                Done("the change of details", review.key, lambda r: details.change(r.project, r.key, before, r.person))
+                UndoStep(
+                    "the change of details", review.key, lambda r: details.change(r.project, r.key, before, r.person)
+                )
             )
             self.said.emit("Saved the details.", False)
         review.reload()
@@ -286,7 +318,7 @@ class ReviewPane(QWidget):
 
     def _accept(self) -> None:
         def anyway() -> None:
-            with self._telling():
+            with self._reporting_then_showing():
                 self._decide(Verdict(Outcome.ACCEPT))
 
         left = [at for at, finding in enumerate(self.findings) if finding.reason == LEFT_BEHIND]
@@ -308,16 +340,18 @@ class ReviewPane(QWidget):
             self.show_review()
             raise
         name = quoted(self.review.summary.id)
-        waits = standing.needs_lead and decision.stage is not Stage.AUDIT
         self.did.emit(
-            Done(
+            UndoStep(
                 f"your decision on {name}",
                 decision.transcript,
                 lambda r: deciding.undo(r.project, decision, r.person),
                 is_audit=decision.stage is Stage.AUDIT and not self.review.project.packet,
             )
         )
-        self.said.emit(f"{verdict.outcome.done.capitalize()} {name}." + " It waits for a lead." * waits, False)
+        message = f"{verdict.outcome.done.capitalize()} {name}."
+        if standing.needs_lead and decision.stage is not Stage.AUDIT:
+            message += " It waits for a lead."
+        self.said.emit(message, False)
         self.decided.emit()
 
     def _play(self) -> None:
@@ -327,19 +361,30 @@ class ReviewPane(QWidget):
             self.player.pause()
             self._paused_at = self.view.at
             return
-        starts = (turn.start for turn in self.review.turns[self.view.at :: -1] if turn.start is not None)
-        self.player.play(None if self._paused_at == self.view.at else next(starts, None))
+        self.player.play(None if self._paused_at == self.view.at else self._start_at_pointer())
+
+    def _start_at_pointer(self) -> float | None:
+        """Returns the time of the turn pointed at, or of the nearest before it that has one."""
+        for turn in self.review.turns[self.view.at :: -1]:
+            if turn.start is not None:
+                return turn.start
+        return None
 
     def _follow(self, seconds: float) -> None:
-        """The pointer goes along with the recording for as long as it is left where the recording is."""
+        """Moves the pointer along with the recording, for as long as it is left where the recording is."""
         timed = sorted((turn.start, at) for at, turn in enumerate(self.review.turns) if turn.start is not None)
         place = bisect_right(timed, (seconds, len(self.review.turns))) - 1
+        if place <= 0:
+            return
+        _, previous = timed[place - 1]
+        start, playing = timed[place]
         is_idle = len(self.view.span) == 1 and not self.view.is_editing and not self.view.textCursor().hasSelection()
-        if place > 0 and timed[place - 1][1] == self.view.at and seconds - timed[place][0] < 0.5 and is_idle:
-            self.view.point_at(timed[place][1])
+        if previous == self.view.at and seconds - start < 0.5 and is_idle:
+            self.view.point_at(playing)
 
     def _choose_recording(self) -> None:
-        kinds = f"Recordings ({' '.join(f'*{suffix}' for suffix in recordings.SUFFIXES)})"
+        patterns = " ".join(f"*{suffix}" for suffix in recordings.SUFFIXES)
+        kinds = f"Recordings ({patterns})"
         if path := choosers.file_to_open(self, "Choose the recording", kinds, self._context.folder):
             recordings.link(self.review.project, self.review.key, path)
             self.review.reload()

@@ -30,6 +30,8 @@ def _no_audio(has_extra: bool) -> InputError:
 
 
 class Player(QWidget):
+    """A Play button, a slider and the time, below the transcript."""
+
     play_wanted = Signal()
     reached = Signal(float)  # seconds
     failed = Signal(str)
@@ -37,9 +39,11 @@ class Player(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.media: QMediaPlayer | None = None
-        self.speed, self._path = 1.0, Path()
+        self.speed = 1.0
+        self._path = Path()
         self._wanted: int | None = None  # a position to go to once the file has loaded
-        self._toggle, self._time = button("Play", self.play_wanted.emit), label(look="small")
+        self._toggle = button("Play", self.play_wanted.emit)
+        self._time = label(look="small")
         self._toggle.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._toggle.setToolTip("Space plays from the turn pointed at. B goes back. Comma and full stop set the speed.")
         self._toggle.setFixedWidth(72)
@@ -47,9 +51,7 @@ class Player(QWidget):
         self._slider.setAccessibleName("Position in the recording")
         self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._slider.setPageStep(30_000)
-        self._slider.actionTriggered.connect(
-            lambda _: self.media and self.media.setPosition(self._slider.sliderPosition())
-        )
+        self._slider.actionTriggered.connect(lambda _: self._seek_to_slider())
         self.setLayout(row(self._toggle, (self._slider, 1), self._time, margins=(18, 4, 18, 4)))
         self.hide()
 
@@ -58,26 +60,32 @@ class Player(QWidget):
         return bool(self.media and self.media.isPlaying())
 
     def offer(self, path: Path | None) -> None:
-        if (path or Path()) != self._path:
+        """Shows the player for this recording without loading it, or hides the player if there is none."""
+        wanted = path or Path()
+        if wanted != self._path:
             self.release()
-            self._path = path or Path()
+            self._path = wanted
             self._show_time()
         self.setVisible(path is not None)
 
     def release(self) -> None:
+        """Stops playing, and lets go of the file."""
         if self.media:
             self.media.stop()
             self.media.setSource(QUrl())
 
     def pause(self) -> None:
+        """Pauses the recording if it is playing."""
         if self.media and self.is_playing:
             self.media.pause()
 
     def play(self, seconds: float | None) -> None:
-        """With None, from where it was."""
+        """Plays from that time, or with None from where it was."""
         if not os.path.isfile(self._path):  # noqa: PTH113
             raise InputError(f"The recording is no longer at {self._path}. Choose it again, from the Verify menu.")
-        media = self.media = self.media or self._open()
+        if self.media is None:
+            self.media = self._open()
+        media = self.media
         if media.source().isEmpty() or media.mediaStatus() is media.MediaStatus.InvalidMedia:
             self._wanted = round((seconds or 0) * 1000)
             media.setSource(QUrl.fromLocalFile(self._path))
@@ -87,10 +95,12 @@ class Player(QWidget):
         media.play()
 
     def skip_back(self) -> None:
+        """Goes back five seconds."""
         if self.media:
             self.media.setPosition(max(self.media.position() - SKIP, 0))
 
     def change_speed(self, steps: int) -> None:
+        """Moves that many steps through `SPEEDS`, stopping at either end."""
         self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + steps, len(SPEEDS) - 1))]
         if self.media:
             self.media.setPlaybackRate(self.speed)
@@ -112,9 +122,14 @@ class Player(QWidget):
         media.errorOccurred.connect(lambda _, why: self.failed.emit(f"{self._path.name} cannot be played: {why}"))
         return media
 
+    def _seek_to_slider(self) -> None:
+        if self.media:
+            self.media.setPosition(self._slider.sliderPosition())
+
     def _seek_when_loaded(self) -> None:
         if self.media and self._wanted is not None and self.media.isSeekable():
-            wanted, self._wanted = self._wanted, None
+            wanted = self._wanted
+            self._wanted = None
             self.media.setPosition(wanted)
 
     def _advance(self, position: int) -> None:
@@ -123,10 +138,13 @@ class Player(QWidget):
             self.reached.emit(position / 1000)
 
     def _show_time(self) -> None:
-        position, duration = (self.media.position(), self.media.duration()) if self.media else (0, 0)
+        position = self.media.position() if self.media else 0
+        duration = self.media.duration() if self.media else 0
         self._toggle.setText("Pause" if self.is_playing else "Play")
         self._slider.setMaximum(duration)
         if not self._slider.isSliderDown():
             self._slider.setValue(position)
         times = f"{clock(position / 1000)} / {clock(duration / 1000)}" if duration else "Space plays from this turn"
-        self._time.setText(times + f" · {self.speed:g}×" * (self.speed != 1))
+        if self.speed != 1:
+            times += f" · {self.speed:g}×"
+        self._time.setText(times)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.verify.decision import Outcome
@@ -17,16 +17,19 @@ _MOST_UNSCROLLED = 12
 
 
 class ReasonsDialog(Dialog):
+    """Asks for a note and, for a rejection, for reasons that number keys tick."""
+
     def __init__(
         self, parent: QWidget, outcome: Outcome, reasons: Mapping[str, str], chosen: Callable[[Verdict], object]
     ) -> None:
         super().__init__(parent, outcome.capitalize(), f"{outcome.capitalize()} (Enter)")
-        self._outcome, self._chosen = outcome, chosen
+        self._outcome = outcome
+        self._chosen = chosen
         offered = reasons if outcome is Outcome.REJECT else {}
-        self.ticks = {
-            code: tick(f"{n if n < 10 else ' '}   {shortened(text)}")
-            for n, (code, text) in enumerate(offered.items(), 1)
-        }
+        self.ticks: dict[str, QCheckBox] = {}
+        for number, (code, text) in enumerate(offered.items(), 1):
+            key = str(number) if number < 10 else " "
+            self.ticks[code] = tick(f"{key}   {shortened(text)}")
         self.note = field("Note", "A note, if you like" if offered else "What should the lead look at?")
         listed = holding(column(*self.ticks.values(), spacing=9))
         hint = "Press a number to tick a reason. The list is under Rules." if offered else "It goes to the lead's list."
@@ -34,7 +37,8 @@ class ReasonsDialog(Dialog):
             column(label(hint, "small"), scrolling(listed) if len(offered) > _MOST_UNSCROLLED else listed, 4, self.note)
         )
         self.setMinimumWidth(420)
-        next(iter(self.ticks.values()), self.note).setFocus()
+        controls: list[QWidget] = [*self.ticks.values(), self.note]
+        controls[0].setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         index = event.key() - Qt.Key.Key_1

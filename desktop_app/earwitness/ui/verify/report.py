@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 def show_report(context: Context, dataset: str) -> None:
+    """Computes the report on a dataset, or on all if none is named, and shows it with a button to export it."""
+
     def work(project: Project, progress: Progress) -> tuple["Verification", Document]:
         from earwitness.workflows.verify import results
 
@@ -41,10 +43,11 @@ def show_report(context: Context, dataset: str) -> None:
         ReportDialog(dialog, context.folder / "Verification", [anonymous], write).open()
 
     def show(done: tuple["Verification", Document]) -> None:
+        found, document = done
         dialog = DocumentDialog(context.window, f"Verification: {dataset or 'all datasets'}", (), 13)
-        dialog.add_action(button("Export…", partial(export, dialog, done[0])))
+        dialog.add_action(button("Export…", partial(export, dialog, found)))
         dialog.fit(820, 720)
-        dialog.view.show_parts(done[1].sections)
+        dialog.view.show_parts(document.sections)
         dialog.open()
 
     context.background("Computing the report", work, show)

@@ -23,9 +23,12 @@ def _role_choice(name: str, role: Role) -> QComboBox:
 
 
 class OtherSpeakerDialog(Dialog):
+    """Asks for a speaker and their role."""
+
     def __init__(self, parent: QWidget, turns: Turns, chosen: Callable[[Speaker], object]) -> None:
         super().__init__(parent, "Who says this?", "Assign")
-        self._chosen, known = chosen, dict(reversed(edits.speakers(turns)))
+        self._chosen = chosen
+        known = dict(reversed(edits.speakers(turns)))
         self.name = typed_choice("Speaker", "A name or a label")
         self.role = _role_choice("Role", Role.OTHER)
         self.name.addItems(list(known))
@@ -42,6 +45,8 @@ class OtherSpeakerDialog(Dialog):
 
 
 class RolesDialog(Dialog):
+    """Asks for the role of each frequent speaker. `chosen` is given those that changed."""
+
     def __init__(self, parent: QWidget, turns: Turns, chosen: Callable[[dict[str, Role]], object]) -> None:
         counts = Counter(turn.speaker for turn in turns if turn.speaker)
         if not counts:
@@ -59,22 +64,25 @@ class RolesDialog(Dialog):
         self.setMinimumWidth(400)
 
     def act(self) -> None:
-        self._chosen(
-            {
-                name: Role(box.currentData())
-                for name, box in self.roles.items()
-                if box.currentData() != self._usual[name]
-            }
-        )
+        changed = {}
+        for name, box in self.roles.items():
+            if box.currentData() != self._usual[name]:
+                changed[name] = Role(box.currentData())
+        self._chosen(changed)
 
 
 class RenameDialog(Dialog):
+    """Asks which words to replace throughout a transcript and with what, and counts their places."""
+
     def __init__(self, parent: QWidget, turns: Turns, selected: str, chosen: Callable[[str, str], object]) -> None:
         super().__init__(parent, "Rename or redact throughout", "Replace")
-        self._turns, self._chosen, self._places = turns, chosen, 0
+        self._turns = turns
+        self._chosen = chosen
+        self._places = 0
         self.old = typed_choice("Find", "A name, or any words")
         self.new = field("Replace with", REDACTED)
-        self._count, form = label(look="small", wrap=True), form_layout()
+        self._count = label(look="small", wrap=True)
+        form = form_layout()
         self.old.addItems(list(dict.fromkeys(name for name, _ in edits.speakers(turns))))
         self.old.editTextChanged.connect(self._recount)
         self.old.setEditText(selected)
@@ -86,7 +94,9 @@ class RenameDialog(Dialog):
 
     def _recount(self) -> None:
         pattern = edits.phrase_pattern([self.old.currentText()])
-        self._places = sum(len(pattern.findall(text)) for turn in self._turns for text in (turn.speaker, turn.text))
+        self._places = 0
+        for turn in self._turns:
+            self._places += len(pattern.findall(turn.speaker)) + len(pattern.findall(turn.text))
         self._count.setText(
             f"{plural(self._places, 'place')} in this transcript's speech and labels, as whole words in any case."
         )

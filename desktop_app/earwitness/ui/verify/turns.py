@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTextCursor
@@ -23,21 +24,32 @@ _MOST_TINTED = 300
 _PASSING = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
 
 
+class Words(NamedTuple):
+    """A run of characters within one turn."""
+
+    position: int  # of the turn, from 0
+    start: int
+    stop: int
+
+
 def _units(text: str) -> int:
-    """Qt counts in UTF-16, and shows a Windows line break as one character."""
+    """Returns the text's length as Qt counts it: in UTF-16, with a Windows line break as one character."""
     return len(text.replace("\r\n", "\n").encode("utf-16-le", "surrogatepass")) // 2
 
 
 def _offset(text: str, units: int) -> int:
-    low = min(units // 2, len(text))
-    return (
-        next((at for at in range(low, len(text)) if _units(text[:at]) >= units), len(text))
-        if _units(text) != len(text)
-        else units
-    )
+    """Turns a position that Qt gives into an index into the text."""
+    if _units(text) == len(text):
+        return units
+    for at in range(min(units // 2, len(text)), len(text)):
+        if _units(text[:at]) >= units:
+            return at
+    return len(text)
 
 
 class TurnsView(Reader):
+    """A reader with a pointer. `at` is the position of the turn that is pointed at, from 0."""
+
     moved = Signal()
     typed = Signal(int, str, int)  # a turn's position, its new text, and where to split it (0: nowhere)
     paused = Signal(int, str)  # while typing
@@ -47,7 +59,7 @@ class TurnsView(Reader):
         self.turns: Turns = ()
         self.at = self._anchor = 0
         self._editing: int | None = None
-        self._found: tuple[int, int, int] | None = None  # selected by a search, and not by the user
+        self._found: Words | None = None  # selected by a search, and not by the user
         super().__init__("Transcript", size)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.editor = lines("Text of the turn")
@@ -62,6 +74,7 @@ class TurnsView(Reader):
 
     @property
     def span(self) -> range:
+        """The positions of the turns that the pointer takes in."""
         return range(min(self.at, self._anchor), max(self.at, self._anchor) + 1)
 
     @property
@@ -69,6 +82,7 @@ class TurnsView(Reader):
         return self._editing is not None
 
     def show_turns(self, turns: Turns, is_another: bool) -> None:
+        """Shows these turns. The pointer and the scroll bar stay where they are, unless this is another transcript."""
         if is_another or turns != self.turns:
             self._close_editor()
             self.turns = turns
@@ -77,12 +91,15 @@ class TurnsView(Reader):
                 self.show_passages(passages(turns))
             else:
                 self.update_passages(passages(turns))
-                self.at, self._anchor = (min(each, len(turns) - 1) for each in (self.at, self._anchor))
+                self.at = min(self.at, len(turns) - 1)
+                self._anchor = min(self._anchor, len(turns) - 1)
                 self._unselect()
 
     def point_at(self, index: int, extend: bool = False) -> None:
+        """Moves the pointer to a turn and scrolls to it. With `extend`, the span reaches from where it began."""
         self.at = max(0, min(index, len(self.turns) - 1))
-        self._anchor = self._anchor if extend else self.at
+        if not extend:
+            self._anchor = self.at
         self._unselect()
         self.scroll_to(self.at + 1)
         self.viewport().update()
@@ -94,8 +111,8 @@ class TurnsView(Reader):
             self.setTextCursor(QTextCursor(self.document()))
             self.verticalScrollBar().setValue(scrolled)
 
-    def selected_words(self) -> tuple[int, int, int] | None:
-        """A turn's position, and the characters selected in it, if the selection is within one."""
+    def selected_words(self) -> Words | None:
+        """Returns the selected characters, if the selection is within the text of one turn."""
         cursor = self.textCursor()
         block = self.document().findBlock(cursor.selectionStart())
         if (
@@ -105,14 +122,13 @@ class TurnsView(Reader):
         ):
             return None
         index = block.blockNumber() // 2
-        start, stop = (
-            _offset(self.turns[index].text, edge - block.position())
-            for edge in (cursor.selectionStart(), cursor.selectionEnd())
-        )
-        return index, start, stop
+        text = self.turns[index].text
+        start = _offset(text, cursor.selectionStart() - block.position())
+        stop = _offset(text, cursor.selectionEnd() - block.position())
+        return Words(index, start, stop)
 
     def tint(self, findings: Sequence[Finding], current: Finding | None) -> None:
-        """Every finding's own words, and all the turns of the current one unless that is the whole transcript."""
+        """Tints every finding's own words, and all the turns of the current one unless that is the whole transcript."""
         places: list[tuple[int, tuple[int, int] | None]] = [
             (finding.turns[0], finding.span) for finding in findings if finding.span
         ]
@@ -129,13 +145,19 @@ class TurnsView(Reader):
         self.setExtraSelections(selections)
 
     def begin_editing(self) -> None:
-        words, self._editing = self.selected_words(), self.at
-        self._anchor, text = self.at, self.turns[self.at].text
+        """Opens the editor over the turn that is pointed at, keeping any words selected in it."""
+        words = self.selected_words()
+        self._editing = self.at
+        self._anchor = self.at
+        text = self.turns[self.at].text
         self.scroll_to(self.at + 1)
         self.editor.setFont(font(self._size))
         self.editor.setPlainText(text)
         cursor = self.editor.textCursor()
-        start, stop = words[1:] if words and words[0] == self.at else (len(text), len(text))
+        start = stop = len(text)
+        if words and words.position == self.at:
+            start = words.start
+            stop = words.stop
         cursor.setPosition(_units(text[:start]))
         cursor.setPosition(_units(text[:stop]), QTextCursor.MoveMode.KeepAnchor)
         self.editor.setTextCursor(cursor)
@@ -144,26 +166,38 @@ class TurnsView(Reader):
         self.editor.setFocus()
 
     def type_over(self, text: str) -> bool:
-        """As in any editor, if the user has selected words. The key would otherwise be taken for a command."""
+        """Replaces words that the user has selected, as any editor would, and returns whether there were any.
+
+        The key would otherwise be taken for a command.
+        """
         words = self.selected_words()
         if words is None or (words == self._found and text):
             return False
-        self.at = words[0]
+        self.at = words.position
         self.begin_editing()
         self.editor.insertPlainText(text)
         return True
 
     def select_next(self, terms: Sequence[str]) -> bool:
-        """The next place after the pointer where one of these starts a word, going round to the top."""
+        """Selects the next place after the pointer where one of these starts a word, going round to the top.
+
+        Returns whether there is one.
+        """
         pattern = re.compile("|".join(rf"(?<!\w){re.escape(term)}\w*" for term in terms) or "(?!)", re.IGNORECASE)
-        here = (self.selected_words() or (self.at, -1))[:2]
-        places = [(at, *found.span()) for at, turn in enumerate(self.turns) for found in pattern.finditer(turn.text)]
-        if places:
-            index, start, stop = next((place for place in places if place[:2] > here), places[0])
-            self.point_at(index)
-            self.setTextCursor(self._cursor_on(index + 1, (start, stop)))
-            self._found = (index, start, stop)
-        return bool(places)
+        places = []
+        for index, turn in enumerate(self.turns):
+            for found in pattern.finditer(turn.text):
+                places.append(Words(index, *found.span()))
+        if not places:
+            return False
+        selected = self.selected_words()
+        here = (selected.position, selected.start) if selected else (self.at, -1)
+        later = [place for place in places if (place.position, place.start) > here]
+        words = later[0] if later else places[0]
+        self.point_at(words.position)
+        self.setTextCursor(self._cursor_on(words.position + 1, (words.start, words.stop)))
+        self._found = words
+        return True
 
     def _cursor_on(self, number: int, span: tuple[int, int] | None) -> QTextCursor:
         text = self.turns[number - 1].text
@@ -175,23 +209,27 @@ class TurnsView(Reader):
         return cursor
 
     def finish_editing(self, split: bool = False) -> None:
-        if (index := self._editing) is not None:
-            text = self._typed_text()
-            cut = _offset(text, self.editor.textCursor().position()) * split
-            if split and not (text[:cut].strip() and text[cut:].strip()):
-                return  # There is nothing to split off, and the next letters typed must not become commands.
-            is_changed = self.editor.document().isModified()
-            self._close_editor()
-            self.typed.emit(index, text if is_changed else self.turns[index].text, cut)
+        """Closes the editor and emits what was typed. With `split`, the turn is to be cut at the text cursor."""
+        index = self._editing
+        if index is None:
+            return
+        text = self._typed_text()
+        cut = _offset(text, self.editor.textCursor().position()) if split else 0
+        if split and not (text[:cut].strip() and text[cut:].strip()):
+            return  # There is nothing to split off, and the next letters typed must not become commands.
+        is_changed = self.editor.document().isModified()
+        self._close_editor()
+        self.typed.emit(index, text if is_changed else self.turns[index].text, cut)
 
     def _typed_text(self) -> str:
-        """toPlainText would turn no-break spaces into plain ones."""
+        """Returns the editor's text. `toPlainText` would turn no-break spaces into plain ones."""
         return self.editor.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
 
     def _close_editor(self) -> None:
         if self._editing is not None:
             self._pause.stop()
-            self._editing, had_focus = None, self.editor.hasFocus()
+            self._editing = None
+            had_focus = self.editor.hasFocus()
             if had_focus:
                 self.setFocus()
             self.editor.hide()
@@ -199,7 +237,8 @@ class TurnsView(Reader):
 
     def _place_editor(self) -> None:
         if self._editing is not None:
-            area, room = self.area_of(self._editing + 1), self.viewport().height()
+            area = self.area_of(self._editing + 1)
+            room = self.viewport().height()
             height = min(area.height() + self._size, room - 12)
             top = max(6, min(area.top() + self._size + 6, room - height - 6))
             self.editor.setGeometry(QRect(area.left(), top, area.width(), height))
@@ -213,7 +252,8 @@ class TurnsView(Reader):
         return super().eventFilter(watched, event)
 
     def _editor_key(self, event: QKeyEvent) -> bool:
-        held, key = event.modifiers(), event.key()
+        held = event.modifiers()
+        key = event.key()
         control = bool(held & Qt.KeyboardModifier.ControlModifier)
         if key == Qt.Key.Key_Escape:
             self._close_editor()
@@ -236,11 +276,14 @@ class TurnsView(Reader):
         return self.cursorForPosition(point).blockNumber() // 2
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        index, self._found = self._index_at(event.position().toPoint()), None
+        index = self._index_at(event.position().toPoint())
+        self._found = None
         self.finish_editing()
         if event.button() is Qt.MouseButton.LeftButton or index not in self.span:
             extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            self.at, self._anchor = index, self._anchor if extend else index
+            self.at = index
+            if not extend:
+                self._anchor = index
             self.viewport().update()
             self.moved.emit()
             if extend:
@@ -249,10 +292,10 @@ class TurnsView(Reader):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
-        if (cursor := self.textCursor()).hasSelection():
-            self._anchor, self.at = (
-                self.document().findBlock(edge).blockNumber() // 2 for edge in (cursor.anchor(), cursor.position())
-            )
+        cursor = self.textCursor()
+        if cursor.hasSelection():
+            self._anchor = self.document().findBlock(cursor.anchor()).blockNumber() // 2
+            self.at = self.document().findBlock(cursor.position()).blockNumber() // 2
             self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -36,6 +36,7 @@ Child = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None  # an int
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    """Makes a label. `look` names one of the styles in window.qss."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setProperty("look", look)
@@ -53,15 +54,17 @@ def say(target: QLabel, text: str) -> None:
 
 
 def no_mnemonic(text: str) -> str:
+    """Escapes ampersands, which Qt would take as marking a button's Alt key."""
     return text.replace("&", "&&")
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is markup, so it is always given escaped markup."""
+    """Returns text as escaped markup, because Qt would otherwise guess whether a tooltip is markup."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>"
 
 
 def is_enter(event: QKeyEvent) -> bool:
+    """Tells whether the key is Return or the keypad's Enter."""
     return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -87,6 +90,7 @@ class _Button(QPushButton):
 
 
 def button(text: str, pressed: Callable[[], object], look: str = "") -> QPushButton:
+    """Makes a button that calls `pressed` with no arguments."""
     made = _Button(no_mnemonic(text))
     made.setProperty("look", look)
     made.setAccessibleName(text)
@@ -97,13 +101,14 @@ def button(text: str, pressed: Callable[[], object], look: str = "") -> QPushBut
 
 
 def quiet_button(text: str, pressed: Callable[[], object], look: str = "") -> QPushButton:
-    """A click leaves the keys with the page."""
+    """Makes a button that leaves the keys with the page when it is clicked."""
     made = button(text, pressed, look)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
 
 
 def field(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
+    """Makes a field for one line. Here and below, `name` is what a screen reader calls the control."""
     made = QLineEdit(text)
     made.setAccessibleName(name)
     made.setPlaceholderText(placeholder)
@@ -111,6 +116,7 @@ def field(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
 
 
 def tick(text: str, is_checked: bool = False) -> QCheckBox:
+    """Makes a check box."""
     made = QCheckBox(no_mnemonic(text))
     made.setAccessibleName(text)
     made.setChecked(is_checked)
@@ -118,6 +124,7 @@ def tick(text: str, is_checked: bool = False) -> QCheckBox:
 
 
 def lines(name: str, text: str = "") -> QPlainTextEdit:
+    """Makes a field for several lines, which Tab leaves."""
     made = QPlainTextEdit(text)
     made.setAccessibleName(name)
     made.setTabChangesFocus(True)
@@ -130,6 +137,7 @@ class _Choice(QComboBox):
 
 
 def choice(name: str, entries: Iterable[tuple[str, object]] = ()) -> QComboBox:
+    """Makes a drop-down list from pairs of text and data."""
     made = _Choice()
     made.setAccessibleName(name)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -139,7 +147,7 @@ def choice(name: str, entries: Iterable[tuple[str, object]] = ()) -> QComboBox:
 
 
 def typed_choice(name: str, placeholder: str = "") -> QComboBox:
-    """Takes text that is not in its list."""
+    """Makes a drop-down list that also takes text that is not in it."""
     made = choice(name)
     made.setEditable(True)
     if editor := made.lineEdit():
@@ -154,7 +162,10 @@ class _Number(QSpinBox):
         QTimer.singleShot(0, self, self.selectAll)  # Digits cannot be typed into words such as "Up to 100".
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Qt's reports a change on Enter, which would start a form's preview again just as it is confirmed."""
+        """Passes Enter on.
+
+        Qt's own reports a change, which would start a form's preview again just as it is confirmed.
+        """
         if is_enter(event) and self.hasAcceptableInput():
             event.ignore()
         else:
@@ -164,6 +175,7 @@ class _Number(QSpinBox):
 def number(
     name: str, low: int, high: int, value: int, suffix: str = "", lowest_means: str = "", step: int = 1
 ) -> QSpinBox:
+    """Makes a field for a whole number. `lowest_means` is shown in place of the lowest value."""
     box = _Number(minimum=low, maximum=high, value=value, suffix=suffix, singleStep=step)
     box.setSpecialValueText(lowest_means)
     box.setAccessibleName(name)
@@ -171,6 +183,7 @@ def number(
 
 
 def decimal_number(name: str, low: float, high: float, value: float, suffix: str = "") -> QDoubleSpinBox:
+    """Makes a field for a number that steps by 0.05."""
     box = QDoubleSpinBox(minimum=low, maximum=high, value=value, suffix=suffix, singleStep=0.05)
     box.setAccessibleName(name)
     return box
@@ -178,7 +191,8 @@ def decimal_number(name: str, low: float, high: float, value: float, suffix: str
 
 def refill(box: QComboBox, entries: Iterable[tuple[str, object]]) -> None:
     """Replaces the entries without a signal, keeping the current one if it is still there."""
-    current, blocked = box.currentText(), box.blockSignals(True)
+    current = box.currentText()
+    blocked = box.blockSignals(True)
     box.clear()
     for text, data in entries:
         box.addItem(text, data)
@@ -187,13 +201,16 @@ def refill(box: QComboBox, entries: Iterable[tuple[str, object]]) -> None:
 
 
 def bar(name: str) -> QProgressBar:
+    """Makes a progress bar with no text."""
     made = QProgressBar()
     made.setAccessibleName(name)
     made.setTextVisible(False)
     return made
 
 
-def _filled(layout: QBoxLayout, children: Iterable[Child], spacing: int, margins: tuple[int, int, int, int]) -> None:
+def _fill_layout(
+    layout: QBoxLayout, children: Iterable[Child], spacing: int, margins: tuple[int, int, int, int]
+) -> None:
     layout.setSpacing(spacing)
     layout.setContentsMargins(*margins)
     for entry in children:
@@ -209,18 +226,21 @@ def _filled(layout: QBoxLayout, children: Iterable[Child], spacing: int, margins
 
 
 def row(*children: Child, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QHBoxLayout:
+    """Lays the children out from left to right."""
     layout = QHBoxLayout()
-    _filled(layout, children, spacing, margins)
+    _fill_layout(layout, children, spacing, margins)
     return layout
 
 
 def column(*children: Child, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QVBoxLayout:
+    """Lays the children out from top to bottom."""
     layout = QVBoxLayout()
-    _filled(layout, children, spacing, margins)
+    _fill_layout(layout, children, spacing, margins)
     return layout
 
 
 def holding(layout: QLayout, name: str = "") -> QFrame:
+    """Wraps a layout in a widget. `name` selects its style in window.qss."""
     frame = QFrame()
     frame.setObjectName(name)
     frame.setLayout(layout)
@@ -228,24 +248,24 @@ def holding(layout: QLayout, name: str = "") -> QFrame:
 
 
 def card(*children: Child, spacing: int = 8, padding: int = 18) -> QFrame:
-    return holding(
-        column(*children, spacing=spacing, margins=(padding, max(padding - 3, 3), padding, max(padding - 3, 3))), "card"
-    )
+    """Stacks the children on a card."""
+    above = max(padding - 3, 3)
+    return holding(column(*children, spacing=spacing, margins=(padding, above, padding, above)), "card")
 
 
 class _WrappedRow(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        """Qt forgets the padding when it wraps, and then cuts off the last words."""
+        """Measures the wrapped text. Qt forgets the padding when it wraps, and then cuts off the last words."""
         within = QRect(0, 0, max(option.widget.width() - 38, 40), 0)
         text = option.fontMetrics.boundingRect(within, Qt.TextFlag.TextWordWrap, str(index.data()))
         return QSize(within.width(), text.height() + 8)
 
 
 def short_list(name: str, is_bare: bool = False) -> QListWidget:
-    """A bare one has no frame, for use inside a card."""
+    """Makes a list whose rows wrap. A bare one has no frame, for use inside a card."""
     made = QListWidget()
     made.setAccessibleName(name)
-    made.setProperty("look", "bare" * is_bare)
+    made.setProperty("look", "bare" if is_bare else "")
     made.setWordWrap(True)
     made.setSpacing(2)
     made.setItemDelegate(_WrappedRow(made))
@@ -255,14 +275,14 @@ def short_list(name: str, is_bare: bool = False) -> QListWidget:
 
 
 def form_layout(spacing: int = 8) -> QFormLayout:
-    """Set out in full, since each system's own defaults differ."""
+    """Makes a layout of labels and fields. It is set out in full, since each system's own defaults differ."""
     made = QFormLayout(horizontalSpacing=14, verticalSpacing=spacing)
     made.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     return made
 
 
 def grid(name: str, headings: Sequence[str]) -> QTableWidget:
-    """A short table whose rows are chosen whole."""
+    """Makes a short table whose rows are chosen whole."""
     made = QTableWidget(0, len(headings))
     made.setAccessibleName(name)
     made.setProperty("look", "bare")
@@ -282,7 +302,7 @@ def grid(name: str, headings: Sequence[str]) -> QTableWidget:
 
 
 def fill(table: QTableWidget, rows: Sequence[Sequence[str]]) -> None:
-    """Keeps the chosen row."""
+    """Replaces a table's rows, keeping the place of the chosen one."""
     chosen = max(0, min(table.currentRow(), len(rows) - 1))
     table.setRowCount(len(rows))
     for y, cells in enumerate(rows):
@@ -295,7 +315,7 @@ def fill(table: QTableWidget, rows: Sequence[Sequence[str]]) -> None:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    """For use inside a card."""
+    """Makes the content scroll up and down, for use inside a card."""
     area = QScrollArea()
     content.setObjectName("scrolled")
     area.setWidget(content)
@@ -306,6 +326,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 def clear(layout: QLayout) -> None:
+    """Deletes everything in a layout, including what is in the layouts inside it."""
     while entry := layout.takeAt(0):
         if widget := entry.widget():
             widget.hide()
@@ -328,8 +349,9 @@ class EmptyState(QWidget):
         self.setLayout(row(STRETCH, (middle, 3), STRETCH))
 
     def tell(self, title: str, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
+        """Shows a message, with a button for each action. The first is the primary one."""
         self._title.setText(title)
         self._text.setText(text)
         clear(self._buttons)
         for index, (name, pressed) in enumerate(actions):
-            self._buttons.addWidget(button(name, pressed, "" if index else "primary"))
+            self._buttons.addWidget(button(name, pressed, "primary" if index == 0 else ""))

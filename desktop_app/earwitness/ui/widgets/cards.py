@@ -15,6 +15,8 @@ _ROOT = QModelIndex()
 
 
 class Face(NamedTuple):
+    """What a card says. `more` takes the place of `line` in its tooltip."""
+
     title: str
     line: str
     is_caution: bool = False
@@ -24,16 +26,19 @@ class Face(NamedTuple):
 class _Model(QAbstractListModel):
     def __init__(self, parent: QObject, face: Callable[[int], Face]) -> None:
         super().__init__(parent)
-        self.face, self.size = face, 0
+        self.face = face
+        self.size = 0
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self.size
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        if index.isValid() and role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
-            title, line, _, more = self.face(index.row())
-            return f"{title}: {line}" if role == Qt.ItemDataRole.DisplayRole else tooltip(f"{title}\n{more or line}")
-        return None
+        if not index.isValid() or role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        face = self.face(index.row())
+        if role == Qt.ItemDataRole.DisplayRole:
+            return f"{face.title}: {face.line}"
+        return tooltip(f"{face.title}\n{face.more or face.line}")
 
 
 class _Card(QStyledItemDelegate):
@@ -48,15 +53,17 @@ class _Card(QStyledItemDelegate):
         face = self._model.face(index.row())
         tokens = colours()
         area = option.rect.adjusted(0, 0, 0, -6)
-        is_open = bool(option.state & QStyle.StateFlag.State_Selected)
-        painting.box(painter, area, *((tokens.people_tint, tokens.people) if is_open else (tokens.card, tokens.line)))
+        if option.state & QStyle.StateFlag.State_Selected:
+            painting.box(painter, area, tokens.people_tint, tokens.people)
+        else:
+            painting.box(painter, area, tokens.card, tokens.line)
         painting.line(painter, area.adjusted(11, 6, -8, -25), face.title, font(13, 600), tokens.ink)
         ink = tokens.caution if face.is_caution else tokens.muted
         painting.line(painter, area.adjusted(11, 25, -8, -6), face.line, font(12), ink)
 
 
 class CardList(QListView):
-    """It takes no focus: the arrow keys of the page move through it."""
+    """Asks `face` for each card that it shows. It takes no focus: the arrow keys of the page move through it."""
 
     def __init__(self, name: str, face: Callable[[int], Face]) -> None:
         super().__init__()
@@ -70,6 +77,7 @@ class CardList(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_rows(self, count: int) -> None:
+        """Shows this many cards, staying where it is scrolled to."""
         scrolled = self.verticalScrollBar().value()
         self._model.beginResetModel()
         self._model.size = count
@@ -78,4 +86,5 @@ class CardList(QListView):
         self.verticalScrollBar().setValue(scrolled)
 
     def mark_row(self, row: int | None) -> None:
+        """Marks one card as open, or none."""
         self.setCurrentIndex(_ROOT if row is None else self._model.index(row))

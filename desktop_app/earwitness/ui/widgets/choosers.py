@@ -10,25 +10,33 @@ from earwitness.ui.widgets.messages import show_error
 
 
 def files_to_open(parent: QWidget, title: str, kinds: str, folder: Path) -> list[Path]:
+    """Asks for some files, and returns none if the user cancels."""
     names, _ = QFileDialog.getOpenFileNames(parent, title, str(folder), f"{kinds};;All files (*)")
     return [Path(name) for name in names]
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str, folder: Path) -> Path | None:
+    """Asks for a file, and returns None if the user cancels."""
     name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), f"{kinds};;All files (*)")
     return Path(name) if name else None
 
 
 def folder_to_open(parent: QWidget, title: str, folder: Path) -> Path | None:
+    """Asks for a folder, and returns None if the user cancels."""
     name = QFileDialog.getExistingDirectory(parent, title, str(folder))
     return Path(name) if name else None
 
 
 def file_name(text: str) -> str:
+    """Turns text into a name, without a suffix, that a file can have on any system."""
     return portable_stem(text.replace(".", "-"), "Untitled")
 
 
 def file_to_save(parent: QWidget, title: str, kinds: str, suggestion: Path, may_replace: bool = True) -> Path | None:
+    """Asks where to save, adding the suggested suffix to a name that has none of the `kinds`.
+
+    Returns None if the user cancels, or if adding the suffix gives the name of a file that exists.
+    """
     options = QFileDialog.Option(0) if may_replace else QFileDialog.Option.DontConfirmOverwrite
     name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), kinds, options=options)
     if not name:

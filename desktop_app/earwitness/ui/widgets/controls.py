@@ -13,7 +13,7 @@ from earwitness.ui.widgets.theme import colours, font, reading_font
 
 
 class KeyedButton(QAbstractButton):
-    """Reached by its printed key. It takes no focus, so that the keys keep working after a click."""
+    """A button that is reached by its printed key. It takes no focus, so that the keys keep working after a click."""
 
     takes_double_clicks = False
 
@@ -54,18 +54,10 @@ class WrappingButton(KeyedButton):
         return self._heights[width]
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        scale, ground = self.devicePixelRatioF(), colours().card
-        key = repr(
-            (
-                self.appearance(),
-                self.width(),
-                self.height(),
-                scale,
-                ground,
-                reading_font(14).pixelSize(),
-                self.underMouse(),
-            )
-        )
+        scale = self.devicePixelRatioF()
+        ground = colours().card
+        text_size = reading_font(14).pixelSize()
+        key = repr((self.appearance(), self.width(), self.height(), scale, ground, text_size, self.underMouse()))
         picture = QPixmap()
         if not QPixmapCache.find(key, picture):
             picture = QPixmap(ceil(self.width() * scale), ceil(self.height() * scale))
@@ -78,31 +70,42 @@ class WrappingButton(KeyedButton):
             painter.drawPixmap(0, 0, picture)
 
     def restyle(self) -> None:
+        """Measures and paints the button again, after a change of theme or text size."""
         self._heights.clear()
         self.updateGeometry()
         self.update()
 
     def appearance(self) -> tuple[object, ...]:
-        """Everything of its own that `draw` depends on."""
+        """Returns everything of the button's own that `draw` depends on."""
         raise NotImplementedError
 
     def draw(self, painter: QPainter) -> None:
+        """Draws the button. The picture is kept until its appearance changes."""
         raise NotImplementedError
 
     def measure(self, width: int) -> int:
+        """Returns the height that the button needs at this width."""
         raise NotImplementedError
 
 
 class OptionButton(WrappingButton):
+    """One possible answer: its key, its name, and the anchor that says when to choose it."""
+
     def __init__(self, key: str, name: str, anchor: str = "") -> None:
         super().__init__(name)
-        self.key, self._name, self._anchor = key, name, anchor
+        self.key = key
+        self._name = name
+        self._anchor = anchor
         self.setCheckable(True)
         self.setAccessibleDescription(anchor)
         self.choosers: tuple[str, ...] = ()
 
     def show_choosers(self, you: bool, other: str) -> None:
-        if (choosers := (other,) * bool(other) + ("You",) * you) != self.choosers:
+        """Shows who chose this option: you, another rater who is named, both or neither."""
+        choosers: tuple[str, ...] = (other,) if other else ()
+        if you:
+            choosers += ("You",)
+        if choosers != self.choosers:
             self.choosers = choosers
             self.setAccessibleDescription(" ".join([self._anchor, *choosers]))
             self._heights.clear()
@@ -114,21 +117,22 @@ class OptionButton(WrappingButton):
         return sum(painting.pill_width(chooser) + 4 for chooser in self.choosers)
 
     def measure(self, width: int) -> int:
-        return (
-            painting.height(self._name, reading_font(14, 600), width - 56 - self._pills_width)
-            + painting.height(self._anchor, reading_font(12), width - 56)
-            + 19
-        )
+        name = painting.height(self._name, reading_font(14, 600), width - 56 - self._pills_width)
+        anchor = painting.height(self._anchor, reading_font(12), width - 56)
+        return name + anchor + 19
 
     def appearance(self) -> tuple[object, ...]:
         return self.key, self._name, self._anchor, self.isChecked(), self.choosers
 
     def draw(self, painter: QPainter) -> None:
-        tokens, chosen, inner = colours(), self.isChecked(), self.rect().adjusted(46, 9, -10, 0)
+        tokens = colours()
+        chosen = self.isChecked()
+        inner = self.rect().adjusted(46, 9, -10, 0)
         edge = tokens.people if chosen or self.underMouse() else tokens.line
         painting.box(painter, self.rect(), tokens.people_tint if chosen else "", edge)
         painting.key_cap(painter, 11, self.height() // 2, self.key, chosen)
-        name, left = inner.adjusted(0, 0, -self._pills_width, 0), self.width() - 3
+        name = inner.adjusted(0, 0, -self._pills_width, 0)
+        left = self.width() - 3
         for chooser in self.choosers:
             left -= painting.pill_width(chooser) + 4
             area = QRect(left, 6, painting.pill_width(chooser), 20)
@@ -143,12 +147,16 @@ class QuestionButton(WrappingButton):
 
     def __init__(self, count: str, question: str) -> None:
         super().__init__(question)
-        self._count, self._question = count, question
-        self.is_current, self.status = False, ""
+        self._count = count
+        self._question = question
+        self.is_current = False
+        self.status = ""
 
     def show_state(self, is_current: bool, status: str) -> None:
+        """Shows whether this is the question being answered, and its answer so far."""
         if (is_current, status) != (self.is_current, self.status):
-            self.is_current, self.status = is_current, status
+            self.is_current = is_current
+            self.status = status
             self.setAccessibleDescription(status)
             self.update()
 
@@ -159,7 +167,8 @@ class QuestionButton(WrappingButton):
         return self._count, self._question, self.is_current, self.status
 
     def draw(self, painter: QPainter) -> None:
-        tokens, width = colours(), self.width()
+        tokens = colours()
+        width = self.width()
         painting.text(painter, QRect(0, 0, width, 16), self._count, font(12), tokens.muted)
         painting.line(painter, QRect(64, 0, width - 64, 16), self.status, font(12, 600), tokens.people, painting.RIGHT)
         ink = tokens.ink if self.is_current or self.underMouse() else tokens.muted
@@ -169,18 +178,22 @@ class QuestionButton(WrappingButton):
 
 
 class KeyHint(KeyedButton):
+    """A command's key and name, which can also be clicked."""
+
     def __init__(self, command: Command, name: str | None = None) -> None:
         super().__init__(command.text)
-        self._key, self._name = command.printed_key, command.text if name is None else name
+        self._key = command.printed_key
+        self._name = command.text if name is None else name
         self.setCheckable(True)
         self.setToolTip(command.text)
         self.takes_double_clicks = command.name in ("back", "forward", "undo")
-        self.setFixedSize(
-            painting.cap_width(self._key) + (painting.width(self._name, font(12)) + 12 if self._name else 0), 26
-        )
+        width = painting.cap_width(self._key)
+        if self._name:
+            width += painting.width(self._name, font(12)) + 12
+        self.setFixedSize(width, 26)
 
     def rename(self, name: str) -> None:
-        """To something no wider."""
+        """Changes the name. The hint keeps its size, so the new one must be no wider."""
         if name != self._name:
             self._name = name
             self.update()
@@ -194,11 +207,14 @@ class KeyHint(KeyedButton):
 
 
 class Pill(QWidget):
+    """A few words on a rounded tint."""
+
     def __init__(self) -> None:
         super().__init__()
         self._caution = False
 
     def show_text(self, text: str, caution: bool = False) -> None:
+        """Shows this text, or takes no room if it is empty."""
         if text != self.accessibleName():
             self._caution = caution
             self.setAccessibleName(text)
@@ -215,7 +231,9 @@ class Readout(QWidget):
 
     def __init__(self, size: int, side: int = painting.RIGHT) -> None:
         super().__init__()
-        self._size, self._side, self._tone = size, side, "muted"
+        self._size = size
+        self._side = side
+        self._tone = "muted"
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setMinimumHeight(22)
 
@@ -223,6 +241,7 @@ class Readout(QWidget):
         return self.accessibleName()
 
     def show_text(self, text: str, tone: str = "muted") -> None:
+        """Shows this text. `tone` is the name of one of the theme's colours."""
         if (text, tone) != (self.text(), self._tone):
             self._tone = tone
             self.setAccessibleName(text)
@@ -230,6 +249,5 @@ class Readout(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painting.line(
-                painter, self.rect(), self.text(), font(self._size), getattr(colours(), self._tone), self._side
-            )
+            ink = getattr(colours(), self._tone)
+            painting.line(painter, self.rect(), self.text(), font(self._size), ink, self._side)

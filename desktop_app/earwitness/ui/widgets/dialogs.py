@@ -11,7 +11,7 @@ from earwitness.ui.widgets.basic import STRETCH, Child, button, column, label, r
 
 
 class Frame(QDialog):
-    """It is used once, and deleted when it closes."""
+    """The base of every dialog. It is used once, and deleted when it closes."""
 
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
@@ -22,6 +22,7 @@ class Frame(QDialog):
         self._room: QSize = above._room if isinstance(above, Frame) else above.size() - QSize(20, 20)
 
     def stack(self, *children: Child) -> None:
+        """Lays the dialog's content out from top to bottom."""
         self.body = column(*children, spacing=12, margins=(22, 18, 22, 18))
         self.setLayout(self.body)
 
@@ -34,11 +35,12 @@ class Frame(QDialog):
             QTimer.singleShot(0, self, self._leave_side_buttons)
 
     def _leave_side_buttons(self) -> None:
-        if isinstance(focused := self.focusWidget(), QPushButton) and not focused.isDefault():
+        focused = self.focusWidget()
+        if isinstance(focused, QPushButton) and not focused.isDefault():
             self.setFocus()
 
     def fit(self, width: int, height: int) -> None:
-        """That size, or as near as the main window allows."""
+        """Takes that size, or as near to it as the main window allows."""
         self._is_fitted = True
         self.resize(QSize(width, height).boundedTo(self._room))
 
@@ -53,6 +55,7 @@ class Dialog(Frame):
         self.confirm = button(verb, self._confirm, "primary")
 
     def arrange(self, content: QLayout, aside: QWidget | None = None) -> None:
+        """Puts the content between the title and the buttons, with `aside` to the left of the buttons."""
         buttons = row((aside, 1) if aside else STRETCH, self.cancel, self.confirm)
         heading = label(self.windowTitle(), "title", wrap=True)
         self.stack(heading, (content, 1), self.problem, buttons)
@@ -60,6 +63,7 @@ class Dialog(Frame):
         self.confirm.setDefault(True)
 
     def act(self) -> None:
+        """Does what the form is for. An `EarwitnessError` is shown in the form."""
         raise NotImplementedError
 
     def _confirm(self) -> None:
@@ -72,6 +76,8 @@ class Dialog(Frame):
 
 
 class NameDialog(Dialog):
+    """Asks for a name, offering those that are known."""
+
     def __init__(self, parent: QWidget, title: str, why: str, known: Sequence[str], chosen: Callable[[str], object]):
         super().__init__(parent, title, "OK")
         self._chosen = chosen

@@ -12,7 +12,7 @@ _MOST_CHANGES = 400
 
 
 class DiffView(DocumentView):
-    """What went is struck out and what came is underlined, so that colour is not needed."""
+    """Shows changed turns. What went is struck out and what came is underlined, so that colour is not needed."""
 
     _changes: Sequence[TurnChange] = ()
 
@@ -21,19 +21,19 @@ class DiffView(DocumentView):
         self.add_changes(self._changes)
 
     def add_changes(self, changes: Sequence[TurnChange]) -> None:
+        """Adds the changed turns below the parts that are shown."""
         self._changes = changes
-        cursor, spaced = QTextCursor(self.document()), QTextBlockFormat()
+        cursor = QTextCursor(self.document())
+        spaced = QTextBlockFormat()
         spaced.setTopMargin(14)
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
         for number, speaker, text, is_regrouped in changes[:_MOST_CHANGES]:
             cursor.insertBlock(spaced)
-            cursor.insertText(
-                f"{'Turn' if any(piece.after for piece in text) else 'Before turn'} {number}   ",
-                letters(12, colours().muted, 600),
-            )
+            place = "Turn" if any(piece.after for piece in text) else "Before turn"
+            cursor.insertText(f"{place} {number}   ", letters(12, colours().muted, 600))
             self._insert(cursor, [speaker], 12, 600)
-            cursor.insertText("   joined or split" * is_regrouped, letters(12, colours().muted))
+            cursor.insertText("   joined or split" if is_regrouped else "", letters(12, colours().muted))
             cursor.insertBlock(QTextBlockFormat())
             self._insert(cursor, text, 14, 400)
         if len(changes) > _MOST_CHANGES:
@@ -43,14 +43,16 @@ class DiffView(DocumentView):
 
     def _insert(self, cursor: QTextCursor, pieces: Sequence[Piece], size: int, weight: int) -> None:
         tokens = colours()
-        same, gone, come = (letters(size, colour, weight) for colour in (tokens.ink, tokens.bad, tokens.good))
-        gone.setFontStrikeOut(True)
-        come.setFontUnderline(True)
-        come.setBackground(QColor(tokens.people_tint))
+        same = letters(size, tokens.ink, weight)
+        removed = letters(size, tokens.bad, weight)
+        added = letters(size, tokens.good, weight)
+        removed.setFontStrikeOut(True)
+        added.setFontUnderline(True)
+        added.setBackground(QColor(tokens.people_tint))
         for before, after in pieces:
             if before == after:
                 cursor.insertText(before, same)
             else:
-                cursor.insertText(before, gone)
-                cursor.insertText(" " * bool(before and after), same)
-                cursor.insertText(after, come)
+                cursor.insertText(before, removed)
+                cursor.insertText(" " if before and after else "", same)
+                cursor.insertText(after, added)

@@ -27,6 +27,7 @@ Shown = Sequence[Part | Section]
 
 
 def letters(size: int, colour: str, weight: int = 400) -> QTextCharFormat:
+    """Returns the format for text of this size, colour and weight."""
     style = QTextCharFormat()
     style.setFont(font(size, weight))
     style.setForeground(QColor(colour))
@@ -47,9 +48,12 @@ class TextView(QTextEdit):
 
 
 class DocumentView(TextView):
+    """Shows paragraphs, tables and figures, and draws them again when the theme changes."""
+
     def __init__(self, name: str, size: int = 13) -> None:
         super().__init__(name)
-        self._size, self._headings = size, dict[str, int]()
+        self._size = size
+        self._headings: dict[str, int] = {}
         self.viewport().setMouseTracking(True)
         self.document().setDocumentMargin(0)
         self.setViewportMargins(0, 0, 4, 0)
@@ -62,10 +66,13 @@ class DocumentView(TextView):
             self.redraw()
 
     def redraw(self) -> None:
+        """Shows the same parts in the present theme."""
         self.show_parts(self._parts)
 
     def show_parts(self, parts: Shown) -> None:
-        self._parts, self._tokens = parts, colours()
+        """Replaces what is shown, and goes to the top."""
+        self._parts = parts
+        self._tokens = colours()
         self.clear()
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
@@ -74,6 +81,7 @@ class DocumentView(TextView):
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def follow(self, title: str) -> None:
+        """Scrolls to the section with this title."""
         self.moveCursor(QTextCursor.MoveOperation.End)  # so that the heading comes to rest at the top
         cursor = self.textCursor()
         cursor.setPosition(self._headings[title])
@@ -86,7 +94,8 @@ class DocumentView(TextView):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
-        if (title := self.anchorAt(event.position().toPoint())) and not self.textCursor().hasSelection():
+        title = self.anchorAt(event.position().toPoint())
+        if title and not self.textCursor().hasSelection():
             self.follow(title)
 
     def _link(self, title: str) -> QTextCharFormat:
@@ -147,10 +156,12 @@ class DocumentView(TextView):
         cursor.insertImage(image)
 
     def _table(self, cursor: QTextCursor, table: Table) -> None:
-        rows, tokens = [table.header, *table.rows] if table.header else table.rows, colours()
+        rows = [table.header, *table.rows] if table.header else table.rows
+        tokens = colours()
         if not rows:
             return
-        frame, rule = QTextTableFormat(), QTextTableCellFormat()
+        frame = QTextTableFormat()
+        rule = QTextTableCellFormat()
         frame.setBorder(0)
         frame.setCellSpacing(0)
         frame.setCellPadding(3)
@@ -166,7 +177,7 @@ class DocumentView(TextView):
         grid = cursor.insertTable(len(rows), len(rows[0]), frame)
         for y, cells in enumerate(rows):
             for x, text in enumerate(cells):
-                is_heading = y == 0 if table.header else x == 0
+                is_heading = (y == 0) if table.header else (x == 0)
                 grid.cellAt(y, x).setFormat(rule)
                 style = letters(size, tokens.muted if is_heading else tokens.ink)
                 grid.cellAt(y, x).firstCursorPosition().insertText(text, style)
@@ -174,6 +185,8 @@ class DocumentView(TextView):
 
 
 class DocumentDialog(Frame):
+    """A document to read, with a Close button."""
+
     def __init__(self, parent: QWidget, title: str, parts: Shown, size: int = 14) -> None:
         super().__init__(parent, title)
         self.view = DocumentView(title, size)
@@ -185,7 +198,9 @@ class DocumentDialog(Frame):
         close.setDefault(True)
 
     def add_action(self, control: QWidget) -> None:
+        """Adds a control at the left of the row of buttons."""
         self._buttons.insertWidget(0, control)
 
     def add_above(self, controls: QLayout) -> None:
+        """Adds controls between the title and the document."""
         self.body.insertLayout(1, controls)

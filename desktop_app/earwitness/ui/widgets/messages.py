@@ -13,6 +13,7 @@ from earwitness.ui import faults
 
 
 def explain(error: BaseException) -> str:
+    """Returns what to tell the user about an error. One that is a bug is also logged."""
     if isinstance(error, EarwitnessError):
         return str(error)
     faults.log(error)
@@ -23,6 +24,7 @@ def explain(error: BaseException) -> str:
 
 
 def inform(parent: QWidget, text: str, more: Sequence[str] = (), problem: bool = False) -> QMessageBox:
+    """Opens a message box without waiting for it. If `more` has over four lines, all are under Details."""
     box = QMessageBox(parent)
     box.setStandardButtons(QMessageBox.StandardButton.Ok)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -37,6 +39,7 @@ def inform(parent: QWidget, text: str, more: Sequence[str] = (), problem: bool =
 
 
 def confirm(parent: QWidget, consequence: str, verb: str, agreed: Callable[[], object]) -> QMessageBox:
+    """Asks before something drastic, and calls `agreed` if the answer is `verb`. Enter cancels."""
     box = inform(parent, consequence, problem=True)
     box.setStandardButtons(QMessageBox.StandardButton.Cancel)
     box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: agreed())
@@ -45,20 +48,24 @@ def confirm(parent: QWidget, consequence: str, verb: str, agreed: Callable[[], o
 
 
 def open_outside(path: Path) -> None:
+    """Opens a file or folder in the program that the system has for it."""
     QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
 
 def offer_to_open(parent: QWidget, text: str, path: Path, verb: str = "Open it") -> None:
+    """Shows a message with a button that opens the file or folder."""
     opener = inform(parent, text).addButton(verb, QMessageBox.ButtonRole.ActionRole)
     opener.clicked.connect(lambda: open_outside(path))
 
 
 def show_error(parent: QWidget, error: BaseException) -> None:
+    """Shows an error in a message box."""
     inform(parent, explain(error), problem=True)
 
 
 @contextmanager
 def reporting_errors(parent: QWidget) -> Iterator[None]:
+    """Shows any `EarwitnessError` from the block in a message box, and goes on after the block."""
     try:
         yield
     except EarwitnessError as error:

@@ -13,6 +13,7 @@ CAP_HEIGHT = 21
 
 
 def box(painter: QPainter, area: QRect, fill: str, edge: str = "", radius: float = 6) -> None:
+    """Draws a rounded box. An empty `fill` or `edge` is left out."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QColor(edge) if edge else Qt.PenStyle.NoPen)
     painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
@@ -20,47 +21,62 @@ def box(painter: QPainter, area: QRect, fill: str, edge: str = "", radius: float
 
 
 def text(painter: QPainter, area: QRect, words: str, face: QFont, colour: str, flags: int = LEFT) -> None:
+    """Draws text in an area."""
     painter.setFont(face)
     painter.setPen(QColor(colour))
     painter.drawText(area, flags, words)
 
 
 def line(painter: QPainter, area: QRect, words: str, face: QFont, colour: str, flags: int = LEFT) -> None:
-    """Text cut to fit on one line."""
+    """Draws text that is cut to fit on one line."""
     text(painter, area, elided(words, face, area.width()), face, colour, flags)
 
 
 def elided(words: str, face: QFont, within: int) -> str:
+    """Returns the words, cut short with an ellipsis if they are wider than `within`."""
     return QFontMetrics(face).elidedText(words, Qt.TextElideMode.ElideRight, within)
 
 
 def width(words: str, face: QFont) -> int:
+    """Returns the width of the words on one line."""
     return QFontMetrics(face).horizontalAdvance(words) + 1
 
 
 def height(words: str, face: QFont, within: int) -> int:
-    return QFontMetrics(face).boundingRect(QRect(0, 0, max(within, 1), 0), WRAPPED, words).height() if words else 0
+    """Returns the height of the words when they are wrapped to `within`."""
+    if not words:
+        return 0
+    return QFontMetrics(face).boundingRect(QRect(0, 0, max(within, 1), 0), WRAPPED, words).height()
 
 
 def cap_width(key: str) -> int:
+    """Returns the width of the cap that `key_cap` draws."""
     return max(24, width(key, font(12)) + 16)
 
 
 def key_cap(painter: QPainter, left: int, middle: int, key: str, lit: bool = False) -> QRect:
-    tokens, area = colours(), QRect(left, middle - CAP_HEIGHT // 2, cap_width(key), CAP_HEIGHT)
+    """Draws a key as it looks on a keyboard, and returns the area that it takes."""
+    tokens = colours()
+    area = QRect(left, middle - CAP_HEIGHT // 2, cap_width(key), CAP_HEIGHT)
     box(painter, area, tokens.people if lit else tokens.ground, tokens.people if lit else tokens.control, 4)
     text(painter, area, key, font(12), tokens.on_people if lit else tokens.muted, CENTRE)
     return area
 
 
 def pill_width(words: str) -> int:
+    """Returns the width that a pill needs for these words."""
     return width(words, font(12, 600)) + 24
 
 
 def pill(painter: QPainter, area: QRect, words: str, caution: bool = False, on_tint: bool = False) -> None:
+    """Draws words on a rounded tint. `on_tint` is for a background that has that tint already."""
     tokens = colours()
-    fill = tokens.caution_tint if caution else tokens.card if on_tint else tokens.people_tint
+    if caution:
+        fill = tokens.caution_tint
+    elif on_tint:
+        fill = tokens.card
+    else:
+        fill = tokens.people_tint
     box(painter, area, fill, radius=area.height() / 2)
-    line(
-        painter, area.adjusted(8, 0, -8, 0), words, font(12, 600), tokens.caution if caution else tokens.people, CENTRE
-    )
+    ink = tokens.caution if caution else tokens.people
+    line(painter, area.adjusted(8, 0, -8, 0), words, font(12, 600), ink, CENTRE)

@@ -35,26 +35,33 @@ class Preview(QTimer, Generic[Result]):
         also_held: Sequence[QWidget] = (),
     ) -> None:
         super().__init__(dialog, singleShot=True, interval=_PAUSE)
-        self._context, self._doing, self._key = context, doing, f"preview {id(self)}"
-        self._ask, self._show, self._refuse = ask, show, refuse
+        self._context = context
+        self._doing = doing
+        self._key = f"preview {id(self)}"
+        self._ask = ask
+        self._show = show
+        self._refuse = refuse
         self._held = (dialog.confirm, *also_held)
         self.result: Result | None = None
         self.timeout.connect(self.now)
         dialog.finished.connect(self._forget)
 
     def soon(self, *_: object) -> None:
+        """Drops the preview, and makes another once edits pause. It can be connected to any signal."""
         self._forget()
         self.start()
 
     def now(self, *_: object) -> None:
+        """Drops the preview, and starts on another at once. It can be connected to any signal."""
         self._forget()
         try:
-            self._context.background(self._doing, self._ask(), self._heard, self._failed, self._key)
+            self._context.background(self._doing, self._ask(), self._receive, self._failed, self._key)
         except EarwitnessError as error:
             self._failed(error)
 
     @property
     def shown(self) -> Result:
+        """The result that is on show. There is one whenever the dialog's action is enabled."""
         assert self.result is not None
         return self.result
 
@@ -67,7 +74,7 @@ class Preview(QTimer, Generic[Result]):
                 control.window().setFocus()
             control.setEnabled(False)
 
-    def _heard(self, result: Result) -> None:
+    def _receive(self, result: Result) -> None:
         self.result = result
         self._show(result)
 

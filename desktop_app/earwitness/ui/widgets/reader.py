@@ -27,10 +27,13 @@ from earwitness.ui.widgets.theme import colours, font
 _MEASURE = 76  # characters of average width, at most
 _INSET = 22
 _AT_ONCE = 40  # turns
+_MOST_HIGHLIGHTS = 500
 _BREAKS = re.compile("\r\n|[\r\n\u2029\ufdd0\ufdd1]")  # Qt would start a block or a frame at these.
 
 
 class Passage(NamedTuple):
+    """A turn, or a block beside the turns, as the reader shows it."""
+
     heading: str
     role: Role
     text: str
@@ -47,12 +50,16 @@ class Mark(NamedTuple):
 
 
 def passages_of(view: BlindView) -> list[Passage]:
-    turns = [Passage(turn.role.label, turn.role, turn.text) for turn in view.turns]
-    return turns + [Passage(block.name.capitalize(), Role.OTHER, block.text) for block in view.blocks if block.text]
+    """Returns an item's turns, followed by those of its blocks that have text."""
+    passages = [Passage(turn.role.label, turn.role, turn.text) for turn in view.turns]
+    for block in view.blocks:
+        if block.text:
+            passages.append(Passage(block.name.capitalize(), Role.OTHER, block.text))
+    return passages
 
 
 class Reader(TextView):
-    """Each turn is two blocks, a heading and the text. Turns are numbered from 1."""
+    """Shows turns at a readable width. Each is two blocks, a heading and the text. Turns are numbered from 1."""
 
     turn_clicked = Signal(int)
 
@@ -62,21 +69,25 @@ class Reader(TextView):
         self._passages: Sequence[Passage] = ()
         self.marks: Mapping[int, Mark] = {}
         self._terms: Sequence[str] = ()
-        self._set = 0  # how many of the passages are in the document
+        self._turns_set = 0  # how many of the passages are in the document
         self._setting = QTimer(self, singleShot=True, interval=5)
-        self._setting.timeout.connect(lambda: self.set_through(self._set + _AT_ONCE))
+        self._setting.timeout.connect(lambda: self.set_through(self._turns_set + _AT_ONCE))
         self.document().setDocumentMargin(_INSET)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.restyle(size)
 
     def restyle(self, size: int) -> None:
-        tokens, self._size = colours(), max(11, min(32, size))
+        """Sets the text again, at this size and in the present theme."""
+        tokens = colours()
+        self._size = max(11, min(32, size))
         small = max(11, self._size - 4)
         self._heading = {
             role: letters(small, tokens.people if role is Role.PARTICIPANT else tokens.muted, 600) for role in Role
         }
-        self._ink, self._muted = letters(self._size, tokens.ink), letters(self._size, tokens.muted)
-        self._above, self._body = QTextBlockFormat(), QTextBlockFormat()
+        self._ink = letters(self._size, tokens.ink)
+        self._muted = letters(self._size, tokens.muted)
+        self._above = QTextBlockFormat()
+        self._body = QTextBlockFormat()
         self._above.setTopMargin(self._size)
         self._body.setTopMargin(4)
         self._body.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
@@ -84,14 +95,17 @@ class Reader(TextView):
         self.show_passages(self._passages, self.marks)
 
     def show_passages(self, passages: Sequence[Passage], marks: Mapping[int, Mark] | None = None) -> None:
-        self._passages, self.marks, self._terms = passages, marks or {}, ()
+        """Replaces the text, and goes to the top. The first turns are set now, and the rest soon after."""
+        self._passages = passages
+        self.marks = marks or {}
+        self._terms = ()
         self.setExtraSelections([])
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
         cursor.select(QTextCursor.SelectionType.Document)
         cursor.removeSelectedText()
         cursor.setBlockFormat(QTextBlockFormat())
-        self._set = 0
+        self._turns_set = 0
         self.set_through(_AT_ONCE)
         cursor.endEditBlock()
         if self.textCursor().position() or self.textCursor().anchor():
@@ -101,21 +115,24 @@ class Reader(TextView):
         self.verticalScrollBar().setValue(0)
 
     def set_through(self, turn: int) -> None:
-        """A long transcript is set a part at a time. This is called before the text of a turn is looked for."""
-        if min(turn, len(self._passages)) <= self._set:
+        """Puts the turns up to this one into the document.
+
+        A long transcript is set a part at a time, so this is called before the text of a turn is looked for.
+        """
+        if min(turn, len(self._passages)) <= self._turns_set:
             return
         cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
-        for heading, body in map(self._styled, self._passages[self._set : turn]):
-            if self._set:
+        for heading, body in map(self._styled, self._passages[self._turns_set : turn]):
+            if self._turns_set:
                 cursor.insertBlock(self._above)
             cursor.insertText(*heading)
             cursor.insertBlock(self._body)
             cursor.insertText(*body)
-            self._set += 1
+            self._turns_set += 1
         cursor.endEditBlock()
-        if self._set < len(self._passages):
+        if self._turns_set < len(self._passages):
             self._setting.start()
         elif self._terms:
             self._mark_terms()
@@ -123,7 +140,8 @@ class Reader(TextView):
     def update_passages(self, passages: Sequence[Passage]) -> None:
         """Sets only what differs, and stays where it is scrolled to."""
         scrolled = self.verticalScrollBar().value()
-        changed = [at for at, pair in enumerate(zip(self._passages, passages, strict=False)) if pair[0] != pair[1]]
+        pairs = zip(self._passages, passages, strict=False)
+        changed = [index for index, (old, new) in enumerate(pairs) if old != new]
         if len(passages) != len(self._passages) or len(changed) > 200:
             self.show_passages(passages, self.marks)
             self.area_of(len(passages))  # This lays it all out, so that the scroll bar reaches.
@@ -143,25 +161,36 @@ class Reader(TextView):
         return (_BREAKS.sub(" ", heading), self._heading[role]), (_BREAKS.sub("\u2028", text), ink)
 
     def set_marks(self, marks: Mapping[int, Mark]) -> None:
+        """Replaces the marks, which are given by the number of their turn."""
         if marks != self.marks:
             self.marks = marks
             self.viewport().update()
 
     def highlight(self, terms: Sequence[str]) -> None:
         """Marks the search terms, and scrolls to the first."""
-        self._terms, wanted = terms, [term.casefold() for term in terms]
-        holding = (
-            n for n, each in enumerate(self._passages, 1) if any(term in each.text.casefold() for term in wanted)
-        )
-        self.set_through(next(holding, 0) if terms else 0)
+        self._terms = terms
+        if terms:
+            self.set_through(self._first_turn_with(terms))
         if found := self._mark_terms():
             self.scroll_to(min(selection.cursor.blockNumber() for selection in found) // 2 + 1)
+
+    def _first_turn_with(self, terms: Sequence[str]) -> int:
+        """Returns the number of the first turn that holds any of the terms, or 0 if none does."""
+        wanted = [term.casefold() for term in terms]
+        for number, passage in enumerate(self._passages, 1):
+            text = passage.text.casefold()
+            if any(term in text for term in wanted):
+                return number
+        return 0
 
     def _mark_terms(self) -> list[QTextEdit.ExtraSelection]:
         found: list[QTextEdit.ExtraSelection] = []
         for term in self._terms:
             cursor = QTextCursor(self.document())
-            while len(found) < 500 and not (cursor := self.document().find(term, cursor)).isNull():
+            while len(found) < _MOST_HIGHLIGHTS:
+                cursor = self.document().find(term, cursor)
+                if cursor.isNull():
+                    break
                 selection = QTextEdit.ExtraSelection()
                 selection.cursor = cursor
                 selection.format.setBackground(QColor(colours().caution_tint))
@@ -171,11 +200,14 @@ class Reader(TextView):
         return found
 
     def scroll_to(self, turn: int) -> None:
-        area, scroll = self.area_of(turn), self.verticalScrollBar()
+        """Scrolls to a turn, unless it is wholly in view."""
+        area = self.area_of(turn)
+        scroll = self.verticalScrollBar()
         if area.top() < 0 or area.bottom() > self.viewport().height():
             scroll.setValue(scroll.value() + area.top() - self.viewport().height() // 5)
 
     def area_of(self, turn: int) -> QRect:
+        """Returns the box around a turn, in the viewport's coordinates."""
         self.set_through(turn + 1)
         document = self.document()
         heading = document.findBlockByNumber(2 * turn - 2)
@@ -196,7 +228,8 @@ class Reader(TextView):
         if self.marks:
             with QPainter(self.viewport()) as painter:
                 for turn, mark in self.marks.items():
-                    if (area := self.area_of(turn)).intersects(event.rect()):
+                    area = self.area_of(turn)
+                    if area.intersects(event.rect()):
                         self._paint_mark(painter, area, mark)
         super().paintEvent(event)
 
@@ -204,8 +237,10 @@ class Reader(TextView):
         super().mouseReleaseEvent(event)
         if event.button() is Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
             point = event.position().toPoint()
-            for turn in [turn for turn in self.marks if self.area_of(turn).contains(point)][:1]:
-                self.turn_clicked.emit(turn)
+            for turn in self.marks:
+                if self.area_of(turn).contains(point):
+                    self.turn_clicked.emit(turn)
+                    break
 
     def _fit_measure(self) -> None:
         measure = QFontMetrics(font(self._size)).horizontalAdvance("an interview of some length ") * _MEASURE // 28
@@ -215,16 +250,21 @@ class Reader(TextView):
 
     def _paint_mark(self, painter: QPainter, area: QRect, mark: Mark) -> None:
         tokens = colours()
-        edge = tokens.ink if mark.pointed_at else tokens.people if mark.chosen else tokens.control
+        if mark.pointed_at:
+            edge = tokens.ink
+        elif mark.chosen:
+            edge = tokens.people
+        else:
+            edge = tokens.control
         painting.box(painter, area, tokens.people_tint if mark.chosen else "", edge)
         right = area.right() - 5
         if mark.key:
-            right = painting.key_cap(
-                painter, right - painting.cap_width(mark.key), area.top() + 14, mark.key, mark.chosen
-            ).left()
+            left = right - painting.cap_width(mark.key)
+            right = painting.key_cap(painter, left, area.top() + 14, mark.key, mark.chosen).left()
         if mark.judge:
             width = min(painting.pill_width(mark.judge), area.width() // 2)
-            right -= width + 6 * bool(mark.key)
+            gap = 6 if mark.key else 0
+            right -= width + gap
             painting.pill(painter, QRect(right, area.top() + 4, width, 20), mark.judge, caution=True)
         caption = QRect(area.left() + 140, area.top() + 4, right - area.left() - 148, 20)
         painting.line(painter, caption, mark.caption, font(12, 600), tokens.people, painting.RIGHT)

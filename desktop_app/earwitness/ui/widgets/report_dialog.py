@@ -12,13 +12,14 @@ from earwitness.ui.widgets.dialogs import Dialog
 
 
 class ReportDialog(Dialog):
-    """`chosen` is given the file. It is called while the `options` can still be read."""
+    """Asks for a format, and then for a file. `chosen` is given the file while the `options` can still be read."""
 
     def __init__(
         self, parent: QWidget, suggestion: Path, options: Sequence[QWidget], chosen: Callable[[Path], object]
     ) -> None:
         super().__init__(parent, "Export report", "Export…")
-        self._suggestion, self._chosen = suggestion, chosen
+        self._suggestion = suggestion
+        self._chosen = chosen
         self.format = choice("Format", ((f"{name} ({suffix})", suffix) for suffix, name in REPORT_FORMATS.items()))
         self.form = form_layout()
         self.form.addRow("Format", self.format)
@@ -30,11 +31,16 @@ class ReportDialog(Dialog):
     def act(self) -> None:
         suffix = self.format.currentData()
         suggestion = self._suggestion.with_name(self._suggestion.name + suffix)
-        kinds = f"{REPORT_FORMATS[suffix]} (*{suffix});;Any report ({' '.join(f'*{s}' for s in REPORT_FORMATS)})"
+        patterns = " ".join(f"*{each}" for each in REPORT_FORMATS)
+        kinds = f"{REPORT_FORMATS[suffix]} (*{suffix});;Any report ({patterns})"
         if path := choosers.file_to_save(self, "Export report", kinds, suggestion):
             self._chosen(path)
 
 
 def say_written(parent: QWidget, files: Sequence[Path]) -> None:
-    more = f" Beside it: {', '.join(path.name for path in files[1:])}." * (len(files) > 1)
-    messages.offer_to_open(parent, f"Wrote the report to {files[0]}.{more}", files[0])
+    """Says where a report was written, and offers to open it. The report is the first of the files."""
+    report, *others = files
+    text = f"Wrote the report to {report}."
+    if others:
+        text += f" Beside it: {', '.join(path.name for path in others)}."
+    messages.offer_to_open(parent, text, report)

@@ -1,6 +1,6 @@
 """Light and dark, from one set of tokens."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
 
@@ -11,16 +11,26 @@ from PySide6.QtWidgets import QApplication
 from earwitness.bundled import resource
 from earwitness.domain.colours import DARK, LIGHT, Colours
 
-_applied: list[Colours] = []
-_text_size = [16]
+
+@dataclass
+class _Applied:
+    """The theme that is in force. It has no colours until `apply` is first called."""
+
+    colours: Colours | None = None
+    text_size: int = 16
+
+
+_applied = _Applied()
 
 
 def colours() -> Colours:
-    return _applied[0] if _applied else LIGHT
+    """Returns the colours of the present theme."""
+    return _applied.colours or LIGHT
 
 
 @cache
 def font(size: int, weight: int = 400) -> QFont:
+    """Returns the window's font, at a size in pixels."""
     chosen = QFont("Inter") if QFontDatabase.hasFamily("Inter") else QFont(QApplication.font())
     chosen.setPixelSize(size)
     chosen.setWeight(QFont.Weight(weight))
@@ -28,30 +38,31 @@ def font(size: int, weight: int = 400) -> QFont:
 
 
 def reading_font(size: int, weight: int = 400) -> QFont:
-    """For what is read beside the transcript, and so grows with its text."""
-    return font(size + max(0, _text_size[0] - 16) * 2 // 3, weight)
+    """Returns the font for what is read beside the transcript, which grows with the transcript's text."""
+    return font(size + max(0, _applied.text_size - 16) * 2 // 3, weight)
 
 
 def apply(mode: str, text_size: int) -> None:
-    """`mode` is light, dark or system."""
-    _text_size[0] = min(text_size, 32)
+    """Styles the whole application. `mode` is light, dark or system."""
+    _applied.text_size = min(text_size, 32)
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     dark = mode == "dark" or (mode != "light" and app.styleHints().colorScheme() is Qt.ColorScheme.Dark)
     tokens = DARK if dark else LIGHT
-    if _applied == [tokens]:
+    if _applied.colours == tokens:
         return
-    if not _applied:
+    if _applied.colours is None:
         app.setStyle("Fusion")
         app.setFont(font(14))
-    _applied[:] = [tokens]
+    _applied.colours = tokens
     app.setPalette(_palette(tokens))
     sheet = Template(resource("templates", "window.qss").read_text("utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(tokens), icons=resource("icons").as_posix()))
 
 
 def _palette(tokens: Colours) -> QPalette:
-    role, palette = QPalette.ColorRole, QPalette(QColor(tokens.card), QColor(tokens.ground))
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(tokens.card), QColor(tokens.ground))
     for colour, roles in (
         (tokens.ink, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
         (tokens.card, (role.Base, role.Button, role.ToolTipBase)),

@@ -16,7 +16,8 @@ from earwitness.workflows import backing_up
 from earwitness.workflows.backing_up import Backup
 from earwitness.workflows.project import SUFFIX
 
-_FIRST, _EVERY = 60_000, 15 * 60_000  # milliseconds
+_FIRST_AFTER = 60_000  # milliseconds
+_EVERY = 15 * 60_000
 _ABOUT = (
     "While a project is open and changing, it is backed up every 15 minutes, in a folder beside it. "
     "Restoring makes a new project and leaves this one as it is."
@@ -24,15 +25,17 @@ _ABOUT = (
 
 
 class Backups(QTimer):
-    """A failure is told once, and not again until a backup has succeeded."""
+    """Backs the project up at intervals. A failure is told once, and not again until a backup has succeeded."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._context, self._has_told = context, False
+        self._context = context
+        self._has_told = False
         self.timeout.connect(self.make)
-        self.start(_FIRST)
+        self.start(_FIRST_AFTER)
 
     def make(self) -> None:
+        """Backs the project up in the background, if it has changed."""
         self.setInterval(_EVERY)
         self._context.background("Backing up", backing_up.back_up_if_changed, self._made, self._failed, "backup")
 
@@ -46,21 +49,28 @@ class Backups(QTimer):
 
 
 class Restorer:
+    """Restores backups and saves copies, and opens the file that results."""
+
     def __init__(self, window: QWidget, tasks: Tasks, open_project: Callable[[Path, Path], object]) -> None:
         """`open_project` is given the restored file and the original."""
-        self._window, self._tasks, self._open = window, tasks, open_project
+        self._window = window
+        self._tasks = tasks
+        self._open = open_project
 
     def restore(self, path: Path, backup: Backup | None = None) -> None:
+        """Restores that backup, or else the newest good one, as a new project and opens it."""
+
         def done(found: tuple[Backup, Path]) -> None:
-            self._open(found[1], path)
-            text = f"This is {found[1].name}. It has the work done until {backing_up.when(found[0])}."
+            used, restored = found
+            self._open(restored, path)
+            text = f"This is {restored.name}. It has the work done until {backing_up.when(used)}."
             messages.inform(self._window, f"{text} {path.name} is unchanged.")
 
         work = partial(backing_up.restore, path, backup)
         self._tasks.start("Restoring", work, done, partial(messages.show_error, self._window))
 
     def save_copy(self, context: Context) -> None:
-        """If the project's own file has gone, work goes on in the copy."""
+        """Asks where to save a copy, and saves it. If the project's own file has gone, work goes on in the copy."""
         project = context.project
         suggestion = project.path.with_stem(f"{project.path.stem} copy")
         path = choosers.file_to_save(
@@ -77,15 +87,29 @@ class Restorer:
             )
 
     def offer(self, box: QMessageBox, path: Path) -> None:
+        """Adds a button for restoring to the message box, if this project has backups."""
         if backing_up.existing(path):
             offered = box.addButton("Restore the newest good backup", QMessageBox.ButtonRole.ActionRole)
             offered.clicked.connect(lambda: self.restore(path))
 
 
+def _describe(backup: Backup) -> str:
+    text = backing_up.when(backup)
+    if backup.is_before_upgrade:
+        text += ", before an upgrade"
+    if backup.has_problems:
+        text += ", with problems"
+    return text
+
+
 class BackupsDialog(Dialog):
+    """Lists the project's backups, to restore one or make another."""
+
     def __init__(self, context: Context, restorer: Restorer) -> None:
         super().__init__(context.window, "Backups", "Restore")
-        self._context, self._restorer, self._backups = context, restorer, list[Backup]()
+        self._context = context
+        self._restorer = restorer
+        self._backups: list[Backup] = []
         self.list = short_list("Backups")
         self._none = label("There are none yet.")
         self.arrange(
@@ -106,11 +130,6 @@ class BackupsDialog(Dialog):
         self._backups = backing_up.own(self._context.project)
         self._none.setVisible(not self._backups)
         self.list.clear()
-        self.list.addItems(
-            [
-                backing_up.when(b) + ", before an upgrade" * b.is_before_upgrade + ", with problems" * b.has_problems
-                for b in self._backups
-            ]
-        )
+        self.list.addItems([_describe(backup) for backup in self._backups])
         self.list.setCurrentRow(0)
         self.confirm.setEnabled(bool(self._backups))

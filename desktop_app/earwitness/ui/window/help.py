@@ -23,27 +23,35 @@ _MANUAL_PAGES = {
 
 
 def show_manual(window: QWidget, page: str) -> None:
-    """At what it says about the page in view."""
+    """Opens the manual at what it says about the page in view."""
     from earwitness.ui.window.manual import ManualDialog
 
     ManualDialog(window, _MANUAL_PAGES.get(page, "running-a-study.md")).open()
 
 
 def show_shortcuts(window: QWidget, page: str, packet_page: str) -> None:
-    def rows(of: str) -> tuple[tuple[str, str], ...]:
-        keyed = (c for c in COMMANDS if c.key and c.page == of and is_offered(c, packet_page))
-        return tuple((command.printed_key, command.text.rstrip("…")) for command in keyed)
+    """Lists the keys, starting with those of the page in view."""
+
+    def rows(of_page: str) -> list[tuple[str, str]]:
+        found = []
+        for command in COMMANDS:
+            if command.key and command.page == of_page and is_offered(command, packet_page):
+                found.append((command.printed_key, command.text.rstrip("…")))
+        return found
 
     moving = (("↑ ↓", "Point at a turn; with Shift, take in several"), ("Shift+End", "Take in all from here on"))
     rating = Table("While rating", (), (("1 to 9", "Choose that option, or mark that turn"), *rows("Rate")))
     verifying = Table("While verifying", (), (*moving, *rows("Verify")))
     here, there = (verifying, rating) if page == "Verify" else (rating, verifying)
-    anywhere = Table("Anywhere", (), rows(""))
-    DocumentDialog(window, "Keyboard shortcuts", [here, anywhere] if packet_page else [here, there, anywhere]).open()
+    anywhere = Table("Anywhere", (), tuple(rows("")))
+    tables = [here, anywhere] if packet_page else [here, there, anywhere]
+    DocumentDialog(window, "Keyboard shortcuts", tables).open()
 
 
 def show_about(window: QWidget) -> None:
+    """Shows the version and the licence."""
     box = messages.inform(window, f"Earwitness {__version__}", ["Free software, under the GPL, version 3 or later."])
-    if (notices := resource("THIRD-PARTY-NOTICES.txt")).exists():  # Only the stand-alone app carries others' software.
+    notices = resource("THIRD-PARTY-NOTICES.txt")
+    if notices.exists():  # Only the stand-alone app carries others' software.
         opener = box.addButton("Third-party notices", QMessageBox.ButtonRole.ActionRole)
         opener.clicked.connect(lambda: messages.open_outside(notices))

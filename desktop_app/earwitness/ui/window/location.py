@@ -21,11 +21,12 @@ _ADVICE = (
 
 
 def is_remote(file_system: str, device: str) -> bool:
+    """Tells whether a volume is a network drive, from its type or from a device such as //server/share."""
     return bool(_REMOTE.fullmatch(file_system.lower())) or bool(re.match(r"//|\\\\(?![?.]\\)", device))
 
 
 def warning_for(path: Path) -> str:
-    """Empty for an ordinary folder."""
+    """Returns a warning for a project in a synced folder or on a network drive, and nothing for any other."""
     path = path.resolve()
     for folder in path.parents:
         if _SYNCED.fullmatch(folder.name) or any(os.path.lexists(folder / mark) for mark in _SYNC_MARKS):

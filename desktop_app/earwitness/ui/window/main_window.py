@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from earwitness.domain.errors import EarwitnessError
 from earwitness.domain.words import clean_name, plural
@@ -18,10 +18,9 @@ from earwitness.ui.tasks import Tasks, TaskStrip
 from earwitness.ui.widgets import choosers, theme
 from earwitness.ui.widgets.basic import column, holding
 from earwitness.ui.widgets.dialogs import NameDialog
-from earwitness.ui.widgets.messages import inform, reporting_errors, show_error
+from earwitness.ui.widgets.messages import confirm, inform, reporting_errors, show_error
 from earwitness.ui.window import help
 from earwitness.ui.window.backups import Backups, BackupsDialog, Restorer
-from earwitness.ui.window.leaving import may_leave
 from earwitness.ui.window.location import warning_for
 from earwitness.ui.window.welcome import Welcome
 from earwitness.ui.window.workspace import Workspace
@@ -33,17 +32,27 @@ _MNEMONICS = {"Verify": "V&erify"}  # View has the V.
 _THEMES = ("light", "dark", "system")
 
 
+def _title(project: Project) -> str:
+    if project.name == project.path.stem:
+        return f"{project.name} – Earwitness"
+    return f"{project.name} ({project.path.name}) – Earwitness"  # Copies share a name.
+
+
 class Window(QMainWindow):
+    """Shows the welcome screen or one open project, and runs the menus' commands."""
+
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         theme.apply(settings.theme, settings.text_size)
-        self.settings, self.tasks = settings, Tasks(self)
+        self.settings = settings
+        self.tasks = Tasks(self)
         self.workspace: Workspace | None = None
         self._restorer = Restorer(self, self.tasks, self._open_restored)
         self.welcome = Welcome(
             settings, self._new_project, self._browse, self._try_sample, self._quick_agreement, self.open_project
         )
-        self._stack, self._strip = QStackedWidget(), TaskStrip(self.tasks, self)
+        self._stack = QStackedWidget()
+        self._strip = TaskStrip(self.tasks, self)
         self._stack.addWidget(self.welcome)
         self.setCentralWidget(holding(column((self._stack, 1), self._strip, spacing=0)))
         self.commands = self._build_menus()
@@ -54,6 +63,7 @@ class Window(QMainWindow):
         self.close_project()
 
     def open_project(self, path: Path, person: str = "") -> None:
+        """Opens a project or packet, first asking about anything that closing the present one would lose."""
         project = self.workspace.context.project if self.workspace else None
         if project and project.path == path.absolute() and not project.is_lost:
             return
@@ -61,16 +71,40 @@ class Window(QMainWindow):
             self._open(path, person)
 
     def _may_leave(self, then: Callable[[], object]) -> bool:
+        """Tells whether the project can close with nothing unsaved or unfinished.
+
+        If not, it asks. Should the answer be to close anyway, it closes the project and calls `then`.
+        """
+
         def anyway() -> None:
             self.close_project()
             then()
 
-        return self.workspace is None or may_leave(self.workspace.context, anyway, self._save_copy)
+        if self.workspace is None:
+            return True
+        context = self.workspace.context
+        refusals = context.save_typing()
+        if context.project.is_lost:
+            why = (
+                f"{context.project.path.name} was moved, replaced or deleted while open. Unless it was only moved, "
+                "closing loses everything since the last backup."
+            )
+            box = confirm(self, why, "Close anyway", anyway)
+            box.addButton("Save a copy…", QMessageBox.ButtonRole.ActionRole).clicked.connect(lambda: self._save_copy())
+        elif refusals:
+            confirm(self, f"What you typed is not saved. {refusals[0]}", "Close anyway", anyway)
+        elif running := context.tasks.long_running():
+            why = f"Work is still going on ({running[0].doing}). Closing stops it. A model's run can be resumed later."
+            confirm(self, why, "Stop and close", anyway)
+        else:
+            return True
+        return False
 
     def _open(self, path: Path, person: str) -> None:
         with self._offering_backups(path):
             with Project(path) as opened:  # Say that it cannot be opened before asking for anything.
-                person = opened.packet.name if opened.packet else person
+                if opened.packet:
+                    person = opened.packet.name
             person = person or self.settings.last_person.get(str(path.absolute()), "") or self.settings.name
             if not person:
                 why = "Your answers are saved under this name. You are asked only once."
@@ -87,25 +121,28 @@ class Window(QMainWindow):
             context.page_wanted.connect(self._enable_commands)
             self._stack.addWidget(self.workspace)
             self._stack.setCurrentWidget(self.workspace)
-            file = f" ({project.path.name})" * (project.name != project.path.stem)  # Copies share a name.
-            self.setWindowTitle(f"{project.name}{file} – Earwitness")
-            # Someone with items to rate starts there, and not on a page that shows origins.
-            counts = {name: entry.count for name, entry in self.workspace.sidebar.buttons.items()}
-            context.go("Rate" if counts["Rate"] else "Studies" if counts["Studies"] else "Transcripts")
+            self.setWindowTitle(_title(project))
+            context.go(self.workspace.sidebar.first_page())
             if self.workspace.tour and not self.settings.has_toured:
                 self.workspace.tour.begin()
-            if warning := is_new_here and not project.packet and warning_for(project.path):
-                inform(self, warning, problem=True)
+            if is_new_here and not project.packet:
+                warning = warning_for(project.path)
+                if warning:
+                    inform(self, warning, problem=True)
 
     @contextmanager
     def _offering_backups(self, path: Path) -> Iterator[None]:
-        """Whatever is wrong with the file, even that it is gone, a backup may help."""
+        """Shows an error with an offer to restore.
+
+        Whatever is wrong with the file, even that it is gone, a backup may help.
+        """
         try:
             yield
         except EarwitnessError as error:
             self._restorer.offer(inform(self, str(error), problem=True), path)
 
     def close_project(self) -> None:
+        """Closes the project without asking, and returns to the welcome screen."""
         if self.workspace:
             self.backups.stop()
             self.workspace.context.close()
@@ -137,34 +174,39 @@ class Window(QMainWindow):
 
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.acceptProposedAction()
-        is_lead = bool(self.workspace and not self.workspace.context.project.packet)
+        context = self.workspace.context if self.workspace else None
         is_project = len(paths) == 1 and paths[0].suffix.lower() == SUFFIX
-        if self.workspace and is_lead and any(merging.is_mergeable(self.workspace.context.project, p) for p in paths):
-            MergeDialog(self.workspace.context, paths).open()
+        if context and not context.project.packet and any(merging.is_mergeable(context.project, p) for p in paths):
+            MergeDialog(context, paths).open()
         elif is_project:
             self.open_project(paths[0])
-        elif self.workspace and not is_lead:
-            inform(self, "This is a packet, and nothing can be added to it. Drop the files on the project itself.")
-        elif self.workspace:
-            project_commands.ACTIONS["import_transcripts"](self.workspace.context, paths)
-        else:
+        elif context is None:
             inform(self, "Create or open a project first, then drop the files on it.")
+        elif context.project.packet:
+            inform(self, "This is a packet, and nothing can be added to it. Drop the files on the project itself.")
+        else:
+            project_commands.ACTIONS["import_transcripts"](context, paths)
 
     def _build_menus(self) -> dict[Command, QAction]:
         menus: dict[str, QMenu] = {}
-        actions, themes = {}, QActionGroup(self)
-        for command in (command for command in COMMANDS if command.menu):
+        actions = {}
+        themes = QActionGroup(self)
+        for command in COMMANDS:
+            if not command.menu:
+                continue
             if command.menu not in menus:
                 menus[command.menu] = self.menuBar().addMenu(_MNEMONICS.get(command.menu, f"&{command.menu}"))
             if command.starts_group:
                 menus[command.menu].addSeparator()
-            action = actions[command] = menus[command.menu].addAction(command.text)
+            action = menus[command.menu].addAction(command.text)
+            actions[command] = action
             if command.page:
                 action.setText(f"{command.text}\t{command.printed_key}")
             else:
-                action.setShortcuts(
-                    [QKeySequence(key) for key in dict.fromkeys([command.key, command.key.replace("=", "+")])]
-                )
+                keys = [command.key]
+                if "=" in command.key:
+                    keys.append(command.key.replace("=", "+"))
+                action.setShortcuts([QKeySequence(key) for key in keys])
             if command.name in _THEMES:
                 action.setCheckable(True)
                 action.setChecked(command.name == self.settings.theme)
@@ -172,21 +214,31 @@ class Window(QMainWindow):
             action.triggered.connect(lambda _=False, command=command: self._run(command))
         return actions
 
+    @property
+    def _page(self) -> str:
+        return self.workspace.current if self.workspace else ""
+
+    @property
+    def _packet_page(self) -> str:
+        return self.workspace.context.packet_page if self.workspace else ""
+
     def _enable_commands(self) -> None:
-        page = self.workspace.current if self.workspace else ""
+        page = self._page
         self._strip.discreet = page == "Rate"
         self._strip.refresh()
+        menus_in_use = set()
         for command, action in self.commands.items():
-            action.setVisible(is_offered(command, self.workspace.context.packet_page if self.workspace else ""))
-            is_usable = command.page == page if command.page else bool(page) or not command.needs_project
+            action.setVisible(is_offered(command, self._packet_page))
+            is_usable = bool(page) or not command.needs_project
+            if command.page:
+                is_usable = command.page == page
             action.setEnabled(is_usable and action.isVisible())
+            if action.isVisible():
+                menus_in_use.add(command.menu)
         for entry in self.menuBar().actions():
-            entry.setVisible(
-                any(action.isVisible() for command, action in self.commands.items() if command.menu == entry.iconText())
-            )
+            entry.setVisible(entry.iconText() in menus_in_use)
 
     def _run(self, command: Command) -> None:
-        page, packet_page = (self.workspace.current, self.workspace.context.packet_page) if self.workspace else ("", "")
         own: dict[str, Callable[[], object]] = {
             "new_project": self._new_project,
             "open_project": self._browse,
@@ -199,8 +251,8 @@ class Window(QMainWindow):
             "quit": self.close,
             "larger_text": partial(self._resize_text, 1),
             "smaller_text": partial(self._resize_text, -1),
-            "shortcuts": partial(help.show_shortcuts, self, page, packet_page),
-            "manual": partial(help.show_manual, self, page),
+            "shortcuts": partial(help.show_shortcuts, self, self._page, self._packet_page),
+            "manual": partial(help.show_manual, self, self._page),
             "search": self._search,
             "tour": self._tour,
             "about": partial(help.show_about, self),
@@ -234,8 +286,11 @@ class Window(QMainWindow):
 
     @property
     def _folder(self) -> Path:
-        own = [path.parent for path in map(Path, self.settings.recent) if path.parent != user_folder()]
-        return own[0] if own else Path.home()
+        """Where file choosers start: beside the latest project that is not the sample."""
+        for path in map(Path, self.settings.recent):
+            if path.parent != user_folder():
+                return path.parent
+        return Path.home()
 
     def _new_project(self) -> None:
         suggestion = self._folder / f"Interviews{SUFFIX}"
@@ -285,7 +340,8 @@ class Window(QMainWindow):
         def tell(path: Path, health: Health) -> None:
             verdict = "has problems" if health.problems else "is sound"
             text = f"The project {verdict}. It holds {plural(health.transcripts, 'transcript')}."
-            text = f"The packet {verdict}." if context.project.packet else text
+            if context.project.packet:
+                text = f"The packet {verdict}."
             box = inform(self, text, health.problems, problem=bool(health.problems))
             if health.problems:
                 self._restorer.offer(box, path)

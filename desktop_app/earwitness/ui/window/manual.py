@@ -18,13 +18,18 @@ _PICTURE_WIDTH = 640
 
 
 def contents() -> dict[str, str]:
-    """Each page's file, by its title."""
-    pages = (manual_folder() / f"{name}.md" for name in _PAGES.split())
-    return {page.read_text("utf-8").partition("\n")[0].removeprefix("# "): page.name for page in pages}
+    """Returns the name of each page's file, by the page's title."""
+    files = {}
+    for name in _PAGES.split():
+        page = manual_folder() / f"{name}.md"
+        first_line = page.read_text("utf-8").partition("\n")[0]
+        files[first_line.removeprefix("# ")] = page.name
+    return files
 
 
 def _anchor(heading: str) -> str:
-    return "-".join("".join(c for c in heading.lower() if c.isalnum() or c in " -").split())
+    kept = "".join(letter for letter in heading.lower() if letter.isalnum() or letter in " -")
+    return "-".join(kept.split())
 
 
 class _Pages(QTextBrowser):
@@ -40,10 +45,13 @@ class _Pages(QTextBrowser):
 
 
 class ManualDialog(Frame):
+    """The manual's pages, beside a list of their titles."""
+
     def __init__(self, parent: QWidget, page: str) -> None:
         super().__init__(parent, "Manual")
         self._files = contents()
-        self.list, self.view = short_list("Pages", is_bare=True), _Pages()
+        self.list = short_list("Pages", is_bare=True)
+        self.view = _Pages()
         self.list.addItems(list(self._files))
         self.list.currentTextChanged.connect(self._turn_to)
         self.view.setAccessibleName("Manual")
@@ -62,14 +70,20 @@ class ManualDialog(Frame):
 
     def _shown(self, source: QUrl) -> None:
         self._restyle(source.fragment())
-        if (name := source.fileName()) in self._files.values():
+        name = source.fileName()
+        if name in self._files.values():
             with QSignalBlocker(self.list):
                 self.list.setCurrentRow(list(self._files.values()).index(name))
 
     def _restyle(self, fragment: str) -> None:
-        """Qt's Markdown has cramped tables and headings, and no anchors on the headings."""
+        """Spaces the page out, and scrolls to the heading that `fragment` names.
+
+        Qt's Markdown has cramped tables and headings, and no anchors on the headings.
+        """
         document = self.view.document()
-        for table in (frame for frame in document.rootFrame().childFrames() if isinstance(frame, QTextTable)):
+        for table in document.rootFrame().childFrames():
+            if not isinstance(table, QTextTable):
+                continue
             style = table.format()
             style.setCellPadding(5)
             style.setBorder(1)
@@ -77,11 +91,14 @@ class ManualDialog(Frame):
             style.setBorderBrush(QColor(colours().line))
             table.setFormat(style)
         for block in map(document.findBlockByNumber, range(document.blockCount())):
-            spaced, cursor, is_heading = block.blockFormat(), QTextCursor(block), block.blockFormat().headingLevel()
+            spaced = block.blockFormat()
+            cursor = QTextCursor(block)
+            is_heading = block.blockFormat().headingLevel()
             spaced.setNonBreakableLines(False)
             if not cursor.currentTable() and not spaced.hasProperty(spaced.Property.BlockCodeFence):
-                spaced.setTopMargin(18 if is_heading else 4 if block.textList() else 9)
-                spaced.setBottomMargin(9 - 5 * bool(block.textList()))
+                margin = 4 if block.textList() else 9
+                spaced.setTopMargin(18 if is_heading else margin)
+                spaced.setBottomMargin(margin)
             cursor.setBlockFormat(spaced)
             if is_heading and fragment == _anchor(block.text()):
                 self.view.moveCursor(QTextCursor.MoveOperation.End)  # so that the heading comes to rest at the top

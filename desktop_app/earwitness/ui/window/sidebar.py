@@ -18,9 +18,12 @@ _DOING = {"Rate": "Rating", "Verify": "Reviewing"}
 
 
 class PageButton(QAbstractButton):
+    """A page's name, with a count of what it holds or what is waiting there."""
+
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.count, self.is_current = 0, False
+        self.count = 0
+        self.is_current = False
         self.setText(name)
         self.setAccessibleName(name)
         self.setToolTip(BY_NAME[name].printed_key)
@@ -31,20 +34,31 @@ class PageButton(QAbstractButton):
         return QSize(160, 33)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.click() if is_enter(event) else super().keyPressEvent(event)
+        if is_enter(event):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        tokens, inner = colours(), self.rect().adjusted(10, 0, -10, 0)
+        tokens = colours()
+        inner = self.rect().adjusted(10, 0, -10, 0)
         with QPainter(self) as painter:
-            fill = tokens.card if self.is_current else tokens.line if self.underMouse() else ""
+            fill = ""
+            if self.is_current:
+                fill = tokens.card
+            elif self.underMouse():
+                fill = tokens.line
             painting.box(painter, self.rect(), fill, tokens.people if self.hasFocus() else "")
-            face, ink = (font(14, 600), tokens.people) if self.is_current else (font(14), tokens.ink)
+            face = font(14, 600) if self.is_current else font(14)
+            ink = tokens.people if self.is_current else tokens.ink
             painting.text(painter, inner, self.text(), face, ink)
             if self.count:
                 painting.text(painter, inner, f"{self.count:,}", font(12), tokens.muted, painting.RIGHT)
 
 
 class Sidebar(QFrame):
+    """The pages' buttons, and the name of the person who is working."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.setObjectName("sidebar")
@@ -67,7 +81,9 @@ class Sidebar(QFrame):
         context.disputed.connect(self._disputed)
 
     def refresh(self) -> None:
-        project, person = self._context.project, self._context.person
+        """Counts again what each page holds."""
+        project = self._context.project
+        person = self._context.person
         self.buttons["Transcripts"].count = browsing.count(project)
         self.buttons["Studies"].count = len(studies.all_studies(project))
         self.buttons["Rate"].count = sum(tally.pending for _, tally in studies.work_of(project, person))
@@ -76,9 +92,19 @@ class Sidebar(QFrame):
         self._reviewed()
         self._name_person()
 
+    def first_page(self) -> str:
+        """Returns the page to open on. Someone with items to rate starts there, not on a page that shows origins."""
+        for name in ("Rate", "Studies"):
+            if self.buttons[name].count:
+                return name
+        return "Transcripts"
+
     def _name_person(self) -> None:
         person = self._context.person
-        doing = next((verb for page, verb in _DOING.items() if self.buttons[page].is_current), "Working")
+        doing = "Working"
+        for page, verb in _DOING.items():
+            if self.buttons[page].is_current:
+                doing = verb
         self._person.setText(no_mnemonic(painting.elided(f"{doing} as {person}", font(12), self.width() - 44)))
         self._person.setToolTip(
             tooltip(f"{doing} as {person}. Click to switch ({BY_NAME['switch_person'].printed_key}).")
@@ -89,6 +115,7 @@ class Sidebar(QFrame):
         self.update()
 
     def mark(self, current: str) -> None:
+        """Shows which page is in view."""
         for name, entry in self.buttons.items():
             entry.is_current = name == current
         self._name_person()

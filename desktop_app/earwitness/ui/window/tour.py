@@ -11,6 +11,8 @@ from earwitness.workflows.studies import studies
 
 
 class Stop(NamedTuple):
+    """One step of the tour, and the page on which it happens."""
+
     title: str
     text: str
     page: str
@@ -31,13 +33,15 @@ STOPS = (
 
 
 class Tour(QFrame):
-    """Its buttons never take the keys from the page that it is showing off."""
+    """The tour's bar. Its buttons never take the keys from the page that it is showing off."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.setObjectName("tour")
-        self._context, self.at = context, 0
-        self.title, self.text = label(look="heading"), label(wrap=True)
+        self._context = context
+        self.at = 0
+        self.title = label(look="heading")
+        self.text = label(wrap=True)
         self._back_there = quiet_button("Show me", self._go_there)
         self.next = quiet_button("Next", self.advance, "primary")
         self._end = quiet_button("End tour", self.end, "link")
@@ -49,11 +53,13 @@ class Tour(QFrame):
         self.hide()
 
     def begin(self) -> None:
+        """Shows the bar and goes to the first stop."""
         self.at = 0
         self.show()
         self._go_there()
 
     def advance(self) -> None:
+        """Goes to the next stop, or ends the tour after the last."""
         if self.at + 1 == len(STOPS):
             self.end()
         else:
@@ -61,12 +67,14 @@ class Tour(QFrame):
             self._go_there()
 
     def end(self) -> None:
+        """Hides the bar, and remembers not to start the tour again unasked."""
         self.hide()
         self._context.settings.has_toured = True
         self._context.settings.save()
 
     def _go_there(self) -> None:
-        stop, offered = STOPS[self.at], studies.all_studies(self._context.project)
+        stop = STOPS[self.at]
+        offered = studies.all_studies(self._context.project)
         if stop.study < len(offered):
             self._context.choose_study(offered[stop.study].name)
         self._context.go(stop.page)
@@ -76,9 +84,11 @@ class Tour(QFrame):
             self.text.setText("That is on the disk already, and the next excerpt is up. Choose Next when you like.")
 
     def _display(self, page: str) -> None:
-        stop, is_last = STOPS[self.at], self.at + 1 == len(STOPS)
+        stop = STOPS[self.at]
+        is_last = self.at + 1 == len(STOPS)
         self.title.setText(f"{self.at + 1} of {len(STOPS)} · {stop.title}")
         self.text.setText(stop.text)
-        self.next.setText(f"{'Finish' if is_last else 'Next'} ({BY_NAME['tour'].printed_key})")
+        verb = "Finish" if is_last else "Next"
+        self.next.setText(f"{verb} ({BY_NAME['tour'].printed_key})")
         self._back_there.setVisible(page != stop.page)
         self._end.setVisible(not is_last)

@@ -13,6 +13,8 @@ from earwitness.workflows.user_settings import Settings
 
 
 class Welcome(QWidget):
+    """Asks a new user's name, and offers the ways to start."""
+
     def __init__(
         self,
         settings: Settings,
@@ -24,7 +26,8 @@ class Welcome(QWidget):
     ) -> None:
         super().__init__()
         self._settings = settings
-        self.name, self._problem = field("Your name", "Your name or initials"), label(look="bad")
+        self.name = field("Your name", "Your name or initials")
+        self._problem = label(look="bad")
         why = label(
             "Your work is saved under this name. To open a packet, skip this: it has your name already.", "small", True
         )
@@ -35,14 +38,16 @@ class Welcome(QWidget):
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
-            signal.connect(lambda item: self._go_on(lambda: open_path(Path(item.data(Qt.ItemDataRole.UserRole)))))
+            signal.connect(
+                lambda item: self._with_optional_name(lambda: open_path(Path(item.data(Qt.ItemDataRole.UserRole))))
+            )
         self._recent_card = card(label("Recent projects", "heading"), self.recent, padding=22)
-        self._new = button("New project…", lambda: self._named(new), "primary")
+        self._new = button("New project…", lambda: self._with_name(new), "primary")
         self.name.returnPressed.connect(lambda: QTimer.singleShot(0, self, self._new.setFocus))
         buttons = row(
             (self._new, 1),
-            (button("Open project or packet…", lambda: self._go_on(browse)), 1),
-            (button("Try the sample", lambda: self._named(sample)), 1),
+            (button("Open project or packet…", lambda: self._with_optional_name(browse)), 1),
+            (button("Try the sample", lambda: self._with_name(sample)), 1),
         )
         about = label("A project is one file on this computer. Text leaves it only if you run a model.", "small")
         elsewhere = row(
@@ -63,6 +68,7 @@ class Welcome(QWidget):
         self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH, 40))
 
     def refresh(self) -> None:
+        """Lists the recent projects, and puts the focus on the likeliest next step."""
         self._asking.setVisible(not self._settings.name)
         self._problem.hide()
         self.recent.clear()
@@ -73,13 +79,22 @@ class Welcome(QWidget):
         self.recent.setFixedHeight(self.recent.count() * max(self.recent.sizeHintForRow(0), 0) + 6)
         self._recent_card.setVisible(bool(self._settings.recent))
         self.recent.setCurrentRow(0)
-        (self.recent if self._settings.recent else self._new if self._settings.name else self.name).setFocus()
+        if self._settings.recent:
+            self.recent.setFocus()
+        elif self._settings.name:
+            self._new.setFocus()
+        else:
+            self.name.setFocus()
 
-    def _go_on(self, then: Callable[[], None]) -> None:
-        """A packet knows whose it is, and a project asks."""
-        self._named(then) if self.name.text().strip() else then()
+    def _with_optional_name(self, then: Callable[[], None]) -> None:
+        """Saves the name if one was typed, and goes on. A packet knows whose it is, and a project asks."""
+        if self.name.text().strip():
+            self._with_name(then)
+        else:
+            then()
 
-    def _named(self, then: Callable[[], None]) -> None:
+    def _with_name(self, then: Callable[[], None]) -> None:
+        """Goes on once the user has a name, saving the one that was typed if they had none."""
         if not self._settings.name:
             try:
                 self._settings.name = clean_name(self.name.text(), "rater")

@@ -25,17 +25,21 @@ PAGE_CLASSES = {
 
 
 class Workspace(QWidget):
+    """The sidebar, the bars above the page, and whichever page is in view."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self.context, self.sidebar, self.current = context, Sidebar(context), ""
+        self.context = context
+        self.sidebar = Sidebar(context)
+        self.current = ""
         self._pages: dict[str, Page] = {}
         self._stack = QStackedWidget()
-        notice = [label(context.project.notice, "notice", wrap=True)] if context.project.notice else []
-        bar = [PacketBar(context)] if context.project.packet else []
+        notice = label(context.project.notice, "notice", wrap=True) if context.project.notice else None
+        packet_bar = PacketBar(context) if context.project.packet else None
         self.tour = Tour(context) if context.project.is_sample else None
-        above = [*bar, *notice, *([self.tour] if self.tour else [])]
+        above = [bar for bar in (packet_bar, notice, self.tour) if bar is not None]
         self.setLayout(row(self.sidebar, (column(*above, (self._stack, 1), spacing=0), 1), spacing=0))
-        self.sidebar.setVisible(not bar)
+        self.sidebar.setVisible(packet_bar is None)
         context.changed.connect(self._refresh)
         context.page_wanted.connect(self.show_page)
         context.erased.connect(self._forget)
@@ -46,6 +50,7 @@ class Workspace(QWidget):
         return self._pages[self.current]
 
     def show_page(self, name: str) -> None:
+        """Leaves the page in view, and shows this one up to date."""
         if self.current:
             self.page.leave()
         if name not in self._pages:  # Built on first use, to keep starting quick.
@@ -60,7 +65,7 @@ class Workspace(QWidget):
         self.page.take_focus()
 
     def _forget(self) -> None:
-        """These pages keep text in view for as long as they think that it cannot change."""
+        """Drops pages after an erasure. These keep text in view for as long as they think that it cannot change."""
         for name in {"Transcripts", "Rate", "Team", "Adjudicate", "Agreement", "Simulate"} & self._pages.keys():
             page = self._pages.pop(name)
             self._stack.removeWidget(page)

@@ -17,16 +17,17 @@ _MOST_LINES = 300
 
 
 def show_summary(context: Context, result: importing.ImportResult) -> None:
+    """Says what an import did and what is worth checking, with a button to undo it."""
     context.announce()
     if context.page == "Rate":  # File names and origins stay off that page.
         context.when_not_rating(partial(show_summary, context, result))
         return
     lines = {"Not imported": [failure.reason for failure in result.failed], "Worth checking": result.warnings}
-    sections = [
-        Section(title, tuple(Paragraph(f"• {line}") for line in found[:_MOST_LINES]))
-        for title, found in lines.items()
-        if found
-    ]
+    sections = []
+    for title, found in lines.items():
+        if found:
+            bullets = tuple(Paragraph(f"• {line}") for line in found[:_MOST_LINES])
+            sections.append(Section(title, bullets))
     dialog = DocumentDialog(context.window, result.sentence, sections or [Paragraph("There is nothing to check.")])
     if result.id:
         undo = button("Undo this import", lambda: _undo(context, result.id))
@@ -47,16 +48,18 @@ def _undo(context: Context, import_id: str) -> None:
 
 
 def undo_an_import(context: Context) -> None:
+    """Lists the past imports, and undoes the one that is chosen."""
     if not importing.past(context.project):
         raise InputError("There is no import to undo.")
     context.go("Transcripts")
-    _History(context).open()
+    _UndoImportDialog(context).open()
 
 
-class _History(Dialog):
+class _UndoImportDialog(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Undo an import", "Undo import")
-        self._context, self._past = context, importing.past(context.project)
+        self._context = context
+        self._past = importing.past(context.project)
         self.list = short_list("Imports")
         for entry in self._past:
             when = datetime.fromisoformat(entry.created).astimezone().strftime("%Y-%m-%d %H:%M")

@@ -34,56 +34,75 @@ class _FindingCard(QFrame):
         self.clicked.emit()
 
 
-class Side(QFrame):
+class SidePanel(QFrame):
+    """A scrolling list of what is known about the transcript, above the buttons that decide on it."""
+
     finding_chosen = Signal(int)
 
     def __init__(self, do: Callable[[str], object]) -> None:
         super().__init__()
         self.setObjectName("card")
-        self._do, self._list, self._title = do, column(spacing=7), label(look="heading", wrap=True)
+        self._do = do
+        self._list = column(spacing=7)
+        self._title = label(look="heading", wrap=True)
         self._scroll = scrolling(holding(column(self._list, STRETCH, spacing=0)))
         self._current: QFrame | None = None
         self._laid_out = QTimer(self, singleShot=True, interval=0)
-        self._laid_out.timeout.connect(lambda: self._current and self._scroll.ensureWidgetVisible(self._current, 0, 20))
+        self._laid_out.timeout.connect(self._scroll_to_current)
         self.as_lead = tick("As lead")
         self.as_lead.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.as_lead.setToolTip("A lead's decision settles a transcript, whatever others have decided.")
         choices = []
         for name in ("accept", "reject", "escalate"):
-            choices.append(OptionButton(BY_NAME[name].key, BY_NAME[name].text))
-            choices[-1].clicked.connect(lambda _=False, name=name: do(name))
+            option = OptionButton(BY_NAME[name].key, BY_NAME[name].text)
+            option.clicked.connect(lambda _=False, name=name: do(name))
+            choices.append(option)
         heading = row((self._title, 1), self.as_lead)
         self.setLayout(column((self._scroll, 1), heading, *choices, spacing=7, margins=(14, 12, 14, 14)))
 
     def show_review(self, review: Review, findings: Sequence[Finding], at: int) -> None:
+        """Shows the decisions so far, the screen's result, and the findings around the one at `at`."""
         clear(self._list)
         self._current = None
         self._add_decisions(review)
         self._add_screen(review)
-        counted = "At least " * (len(findings) >= MOST_OF_A_CHECK) + plural(len(findings), "finding")
-        self._list.addWidget(label(counted if findings else "No findings", "heading"))
-        for index in range(max(at - _AROUND, 0), min(at + _AROUND + 1, len(findings))):
-            buttons = []
-            if index == at and not review.is_audit:
-                fix = fix_for(findings[index], review.turns)
-                verbs = {"fix": fix.verb if fix else "", "dismiss": "Dismiss"}
-                buttons = [
-                    quiet_button(f"{verb} ({BY_NAME[name].key})", partial(self._do, name))
-                    for name, verb in verbs.items()
-                    if verb
-                ]
-            card = _FindingCard(findings[index], index == at, buttons)
-            card.clicked.connect(partial(self.finding_chosen.emit, index))
-            self._list.addWidget(card)
-            self._current = card if index == at else self._current
+        self._add_findings(review, findings, at)
         if dismissed := len(review.dismissed):
             self._list.addWidget(
                 quiet_button(f"Bring back {dismissed:,} dismissed", partial(self._do, "restore"), "link")
             )
-        number = review.revision.number + bool(review.unsaved)
-        self._title.setText(f"{'Audit of' if review.is_audit else 'Decide on'} revision {number}")
+        number = review.revision.number + 1 if review.unsaved else review.revision.number
+        doing = "Audit of" if review.is_audit else "Decide on"
+        self._title.setText(f"{doing} revision {number}")
         self.as_lead.setVisible(not review.is_audit and not review.project.packet)
         self._laid_out.start()
+
+    def _scroll_to_current(self) -> None:
+        if self._current:
+            self._scroll.ensureWidgetVisible(self._current, 0, 20)
+
+    def _add_findings(self, review: Review, findings: Sequence[Finding], at: int) -> None:
+        counted = plural(len(findings), "finding") if findings else "No findings"
+        if len(findings) >= MOST_OF_A_CHECK:
+            counted = f"At least {counted}"
+        self._list.addWidget(label(counted, "heading"))
+        for index in range(max(at - _AROUND, 0), min(at + _AROUND + 1, len(findings))):
+            is_current = index == at
+            buttons = self._buttons_for(findings[index], review) if is_current and not review.is_audit else []
+            card = _FindingCard(findings[index], is_current, buttons)
+            card.clicked.connect(partial(self.finding_chosen.emit, index))
+            self._list.addWidget(card)
+            if is_current:
+                self._current = card
+
+    def _buttons_for(self, finding: Finding, review: Review) -> list[QPushButton]:
+        fix = fix_for(finding, review.turns)
+        verbs = {"fix": fix.verb if fix else "", "dismiss": "Dismiss"}
+        buttons = []
+        for name, verb in verbs.items():
+            if verb:
+                buttons.append(quiet_button(f"{verb} ({BY_NAME[name].key})", partial(self._do, name)))
+        return buttons
 
     def _add_decisions(self, review: Review) -> None:
         if review.is_forked:
@@ -106,15 +125,15 @@ class Side(QFrame):
             self._list.addSpacing(6)
 
     def _add_screen(self, review: Review) -> None:
-        if (screened := review.screened) is None:
+        screened = review.screened
+        if screened is None:
             return
-        said = (
-            "failed"
-            if screened.has_failed
-            else plural(len(screened.doubts), "doubt")
-            if screened.doubts
-            else "no doubts"
-        )
+        if screened.has_failed:
+            said = "failed"
+        elif screened.doubts:
+            said = plural(len(screened.doubts), "doubt")
+        else:
+            said = "no doubts"
         self._list.addWidget(label(f"LLM screen: {said}", "judge"))
         for criterion, answer in screened.doubts:
             self._list.addWidget(label(f"{criterion.label}? No. {shortened(answer.note, 300)}", "reason", wrap=True))
