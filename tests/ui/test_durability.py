@@ -125,7 +125,7 @@ import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 from earwitness.__main__ import main
-from earwitness.ui import sidebar, window
+from earwitness.ui.window import main_window, sidebar
 
 def bug(*_):
     try:
@@ -134,15 +134,15 @@ def bug(*_):
         raise ValueError(error.args[0]) from error
 
 def look():
-    (shown,) = [w for w in QApplication.topLevelWidgets() if isinstance(w, window.Window)]
+    (shown,) = [w for w in QApplication.topLevelWidgets() if isinstance(w, main_window.Window)]
     print(*(box.text() for box in shown.findChildren(QMessageBox)), shown.isVisible(), sep="|")
     QApplication.exit(0)
 
-def show(self, usual=window.Window.show):
+def show(self, usual=main_window.Window.show):
     usual(self)
     QTimer.singleShot(400, look)
 
-window.Window.show = show
+main_window.Window.show = show
 %s = bug
 main()
 """
