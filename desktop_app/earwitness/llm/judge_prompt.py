@@ -30,17 +30,21 @@ Node = TypeVar("Node")
 
 @cache
 def default_prompt() -> str:
+    """Returns the prompt that a judge has unless the user writes another."""
     return resource("prompts", "judge.txt").read_text("utf-8").strip()
 
 
 def places(rubric: Rubric, view: BlindView) -> dict[Keys, tuple[Criterion, Slot]]:
-    """Where in the reply each answer belongs."""
+    """Returns where in the reply each answer belongs."""
     found = {}
-    for prompt in prompts_for(rubric, view):
-        criterion = prompt.criterion
-        facet = (f"question_{criterion.facets.index(prompt.facet) + 1}",) if prompt.facet else ()
-        for slot in prompt.slots:
-            found[(criterion.name, *facet, *((f"turn_{slot.turn}",) if slot.turn else ()))] = (criterion, slot)
+    for question in prompts_for(rubric, view):
+        criterion = question.criterion
+        path: Keys = (criterion.name,)
+        if question.facet:
+            path += (f"question_{criterion.facets.index(question.facet) + 1}",)
+        for slot in question.slots:
+            keys = (*path, f"turn_{slot.turn}") if slot.turn else path
+            found[keys] = (criterion, slot)
     return found
 
 
@@ -48,7 +52,8 @@ class Briefing:
     """One judge's instructions for one rubric."""
 
     def __init__(self, settings: JudgeSettings, rubric: Rubric) -> None:
-        self._settings, self._rubric = settings, rubric
+        self._settings = settings
+        self._rubric = rubric
         texts = (
             rubric.guidelines.strip() or "There are none.",
             "\n\n".join(map(_question, rubric.criteria)),
@@ -58,7 +63,9 @@ class Briefing:
         self._instructions = re.sub("|".join(map(re.escape, fills)), lambda found: fills[found[0]], settings.prompt)
 
     def request(self, view: BlindView, repeat: int = 1) -> Request:
-        asked, settings = places(self._rubric, view), self._settings
+        """Returns the request for one item. The repeat's number is its seed."""
+        settings = self._settings
+        asked = places(self._rubric, view)
         shape = _nested(asked, _answer_shape, _object_shape)
         task = f"{_delimited(view)}\n\nReply with one JSON object and nothing else, in this shape:\n{shape}"
         return Request(
@@ -73,8 +80,12 @@ class Briefing:
 
 
 def _delimited(view: BlindView) -> str:
-    """As JSON, speech cannot pass for another turn; and it cannot close a tag that is named by its own hash."""
-    lines, number = [], 0
+    """Returns an item as lines of JSON between two tags.
+
+    As JSON, speech cannot pass for another turn; and it cannot close a tag that is named by its own hash.
+    """
+    lines = []
+    number = 0
     for block in view.blocks:
         part = {"part": block.name} if len(view.blocks) > 1 else {}
         for turn in block.turns:
@@ -89,6 +100,7 @@ def _delimited(view: BlindView) -> str:
 
 
 def _question(criterion: Criterion) -> str:
+    """Returns a criterion's section of the prompt."""
     lines = [f"## {criterion.name}", criterion.question, criterion.help]
     if role := criterion.target.role:
         lines.append(f"Answer separately for each {role.value} turn.")
@@ -104,8 +116,10 @@ def _nested(
     leaf: Callable[[Criterion], Node],
     branch: Callable[[dict[str, Node]], Node],
 ) -> Node:
+    """Builds the tree of a reply, with `leaf` for each answer and `branch` for each object."""
     if () in asked:
-        return leaf(asked[()][0])
+        criterion, _ = asked[()]
+        return leaf(criterion)
     below: dict[str, dict[Keys, tuple[Criterion, Slot]]] = {}
     for path, entry in asked.items():
         below.setdefault(path[0], {})[path[1:]] = entry

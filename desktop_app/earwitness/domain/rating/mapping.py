@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 
 EVERY_CRITERION = "*"
 
 
 class Use(StrEnum):
+    """What a column holds."""
+
     KEY = "key"  # names the item, alone or with a second key
     INTERVIEW = "interview"
     TURN = "turn"
@@ -22,6 +24,8 @@ class Use(StrEnum):
 
 
 class ColumnUse(NamedTuple):
+    """What a column holds and, if that is answers, whose they are and to what."""
+
     use: Use
     # For answers. Where blank, they come from the rater and criterion columns, or from the sheet or file.
     rater: str = ""

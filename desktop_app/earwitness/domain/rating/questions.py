@@ -11,7 +11,7 @@ from earwitness.domain.studies.study import State
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
-    """One stop on the way through an item: one slot, or all the turns that a criterion marks."""
+    """One question about an item: one slot, or all the turns that a criterion marks."""
 
     criterion: Criterion
     facet: str
@@ -19,32 +19,43 @@ class Prompt:
 
     @property
     def turns(self) -> tuple[int, ...]:
+        """The turns that it is about; none if it is about the whole item."""
         return tuple(slot.turn for slot in self.slots if slot.turn)
 
     def is_answered(self, answers: Mapping[Slot, Answer]) -> bool:
+        """Returns whether each of its slots has a value or is not applicable."""
         return all(slot in answers and answers[slot].settles for slot in self.slots)
 
     def is_open(self, answers: Mapping[Slot, Answer]) -> bool:
+        """Returns whether it must still be answered before the item can be submitted."""
         return not self.criterion.optional and not self.is_answered(answers)
 
 
 def prompts_for(rubric: Rubric, view: BlindView) -> list[Prompt]:
-    prompts = []
+    """Returns the questions that a rubric puts about an item, in the order in which they are asked."""
+    questions = []
     parts = {"", *(block.name for block in view.blocks)}
-    for criterion in (each for each in rubric.criteria if each.only_with in parts):
+    for criterion in rubric.criteria:
+        if criterion.only_with not in parts:
+            continue
         role = criterion.target.role
         turns = view.numbers_of(role) if role else (0,)
         for facet in criterion.facets:
             slots = tuple(Slot(criterion.name, turn, facet) for turn in turns)
             if criterion.marks_turns and slots:
-                prompts.append(Prompt(criterion, facet, slots))
+                questions.append(Prompt(criterion, facet, slots))
             else:
-                prompts += [Prompt(criterion, facet, (slot,)) for slot in slots]
-    return prompts
+                questions += [Prompt(criterion, facet, (slot,)) for slot in slots]
+    return questions
 
 
-def state_of(prompts: Sequence[Prompt], answers: Mapping[Slot, Answer]) -> State:
-    given = [answers[slot] for prompt in prompts for slot in prompt.slots if slot in answers]
-    if any(answer.settles for answer in given) and not any(prompt.is_open(answers) for prompt in prompts):
+def state_of(questions: Sequence[Prompt], answers: Mapping[Slot, Answer]) -> State:
+    """Returns where a rater who has submitted these answers stands with the item."""
+    given = []
+    for question in questions:
+        for slot in question.slots:
+            if slot in answers:
+                given.append(answers[slot])
+    if any(answer.settles for answer in given) and not any(question.is_open(answers) for question in questions):
         return State.DONE
     return State.SKIPPED if any(answer.status is Status.SKIPPED for answer in given) else State.PENDING

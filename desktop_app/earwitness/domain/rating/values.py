@@ -13,11 +13,12 @@ _PLAIN = str.maketrans("\u2212０１２３４５６７８９．－", "-012345678
 
 
 def tidy(number: float) -> int | float:
+    """Returns a whole number as an int, so that 3.0 is stored and shown as 3."""
     return int(number) if float(number).is_integer() and abs(number) < 1e15 else float(number)
 
 
 def as_number(text: str) -> int | float | None:
-    """The number that a cell spells, with a decimal point or comma; None for anything else, `nan` included."""
+    """Returns the number that a cell spells, with a decimal point or comma; None for anything else, `nan` included."""
     text = text.strip().translate(_PLAIN)
     if not _NUMBER.fullmatch(text):
         return None
@@ -26,7 +27,7 @@ def as_number(text: str) -> int | float | None:
 
 
 def as_set(text: str) -> tuple[str, ...] | None:
-    """The members of a cell that holds a JSON array of labels; None for anything else."""
+    """Returns the members of a cell that holds a JSON array of labels; None for anything else."""
     if not text.lstrip().startswith("["):
         return None
     try:
@@ -39,6 +40,7 @@ def as_set(text: str) -> tuple[str, ...] | None:
 
 
 def cell_text(value: Value | Iterable[Point] | None) -> str:
+    """Returns a value as the text of a table's cell. A set is a JSON array, and no value is blank."""
     if value is None:
         return ""
     if isinstance(value, str):

@@ -17,7 +17,10 @@ _CUSTOMARY = (
 
 
 def point_key(point: str, ordered: bool = False) -> str:
-    """`3` and `3.0` are one point, and so are `Yes` and `yes`; but the label `007` is not `7`, nor `1.10` `1.1`."""
+    """Returns the spelling by which points are compared.
+
+    `3` and `3.0` are one point, and so are `Yes` and `yes`; but the label `007` is not `7`, nor `1.10` `1.1`.
+    """
     number = as_number(point)
     if number is None or (not ordered and re.match(r"0\d|\d+\.\d*[1-9]0+$", point)):
         return " ".join(point.casefold().split())
@@ -25,24 +28,37 @@ def point_key(point: str, ordered: bool = False) -> str:
 
 
 def parse_scale(text: str) -> dict[str, str]:
-    """Points with their labels, in order: from `1,2,3`, `low,high`, `1=No,2=Yes`, `1..7` or a JSON array."""
-    if (span := re.fullmatch(r"\s*(-?\d{1,4})\s*(?:\.\.|to)\s*(-?\d{1,4})\s*", text)) is not None:
-        entries = [(str(point), "") for point in range(int(span[1]), int(span[2]) + 1)]
-    elif (points := as_set(text)) is not None:
-        entries = [(point, "") for point in points]
-    else:
-        entries = [(point.strip(), label.strip()) for point, _, label in (e.partition("=") for e in text.split(","))]
-    if (
-        len(entries) < (2 if as_set(text) is None else 1)
-        or not all(point for point, _ in entries)
-        or len({point_key(p) for p, _ in entries}) < len(entries)
-    ):
+    """Returns points with their labels, in order, from `1,2,3`, `low,high`, `1=No,2=Yes`, `1..7` or a JSON array."""
+    entries = _entries(text)
+    points = [point for point, _ in entries]
+    fewest = 2 if as_set(text) is None else 1
+    has_repeats = len(set(map(point_key, points))) < len(points)
+    if len(points) < fewest or not all(points) or has_repeats:
         raise InputError(f"The scale {quoted(text)} must list two or more different values, such as 1,2,3,4.")
     return {point: label or point for point, label in entries}
 
 
+def _entries(text: str) -> list[tuple[str, str]]:
+    """Returns each point as it is written, with its label or a blank."""
+    span = re.fullmatch(r"\s*(?P<first>-?\d{1,4})\s*(?:\.\.|to)\s*(?P<last>-?\d{1,4})\s*", text)
+    if span:
+        return [(str(point), "") for point in range(int(span["first"]), int(span["last"]) + 1)]
+    members = as_set(text)
+    if members is not None:
+        return [(point, "") for point in members]
+    entries = []
+    for entry in text.split(","):
+        point, _, label = entry.partition("=")
+        entries.append((point.strip(), label.strip()))
+    return entries
+
+
 def customary_scale(labels: Collection[str]) -> tuple[str, ...]:
-    """The well-known ordered scale that these labels come from, if there is one."""
+    """Returns the well-known ordered scale that these labels come from, if there is one."""
     keys = {point_key(label) for label in labels}
-    scales = (tuple(scale.split(",")) for scale in _CUSTOMARY)
-    return next((scale for scale in scales if len(keys) > 2 and keys <= set(scale)), ())
+    if len(keys) > 2:
+        for written in _CUSTOMARY:
+            scale = tuple(written.split(","))
+            if keys <= set(scale):
+                return scale
+    return ()

@@ -13,6 +13,7 @@ from earwitness.domain.words import clean_name, name_key, plural, quoted
 
 
 def check_plan(plan: Plan) -> None:
+    """Raises `InputError` if a setting of the plan is out of bounds."""
     if not plan.raters:
         raise InputError("A study needs at least one rater.")
     names = Counter(name_key(clean_name(name, "rater")) for name in plan.raters)
@@ -38,10 +39,13 @@ def check_plan(plan: Plan) -> None:
 
 
 def check_fit(rubric: Rubric, plan: Plan) -> None:
-    scales = (
-        [p for p in c.points if not isinstance(p, str)] for c in rubric.criteria if c.level and c.level.is_ordered
-    )
-    widest = max((max(points) - min(points) for points in scales if points), default=inf)
+    """Raises `InputError` if the plan's margin or masks make no sense with this rubric."""
+    widths = []
+    for criterion in rubric.criteria:
+        numbers = [point for point in criterion.points if not isinstance(point, str)]
+        if numbers and criterion.level and criterion.level.is_ordered:
+            widths.append(max(numbers) - min(numbers))
+    widest = max(widths, default=inf)
     if plan.margin >= widest and plan.margin != DEFAULT_MARGIN:
         raise InputError(f"A margin of {plan.margin:g} spans the whole scale, so any two groups would be equivalent.")
     if Cue.INTERVIEWER in plan.masks and any(c.target is Target.INTERVIEWER_TURN for c in rubric.criteria):
@@ -49,7 +53,7 @@ def check_fit(rubric: Rubric, plan: Plan) -> None:
 
 
 def assign(groups: Sequence[str], plan: Plan) -> dict[str, list[int]]:
-    """Each rater's queue, as indexes into `groups`, which holds the group of each item.
+    """Returns each rater's queue, as indexes into `groups`, which holds the group of each item.
 
     The first items are the shared ones. Loads are level, overall and as far as possible within each group.
     """
@@ -57,8 +61,9 @@ def assign(groups: Sequence[str], plan: Plan) -> dict[str, list[int]]:
     queues: dict[str, list[int]] = {name: [] for name in plan.raters}
     in_group: Counter[tuple[str, str]] = Counter()
     shared = round(len(groups) * plan.shared_percent / 100)
+    overlap = plan.overlap or len(queues)
     for index, group in enumerate(groups):
-        wanted = (plan.overlap or len(queues)) if index < shared else 1
+        wanted = overlap if index < shared else 1
         names = list(queues)
         if wanted < len(names):
             names.sort(key=lambda name: (len(queues[name]), in_group[name, group], random.random()))
@@ -72,7 +77,7 @@ def assign(groups: Sequence[str], plan: Plan) -> dict[str, list[int]]:
 
 
 def own_order(items: Sequence[int], seed: int, rater: str, taken: Collection[list[int]] = ()) -> list[int]:
-    """A seeded order for one rater, unlike the others' unless there are too few items for that."""
+    """Returns a seeded order for one rater, unlike the others' unless there are too few items for that."""
     random = Random(f"{seed}/order/{name_key(rater)}")
     for _ in range(50):
         order = random.sample(items, len(items))

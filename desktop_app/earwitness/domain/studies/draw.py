@@ -1,10 +1,11 @@
 """Drawing a study's items: seeded, spread over interviews, balanced and matched on length across groups."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from statistics import fmean
+from typing import NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.studies.excerpts import Interview, Span, Stretch, stretches
@@ -15,10 +16,13 @@ CLOSE_ENOUGH = 1.1  # the longest of a matched set over its shortest
 NOTICEABLE = 1.15  # the same for the groups' mean lengths
 _SPARES_TRIED = 30
 _TARGETS_TRIED = 30
+_CANDIDATES_TRIED = 30
 
 
 @dataclass(frozen=True)
 class GroupSummary:
+    """What a draw took from one group."""
+
     name: str
     items: int
     interviews: int
@@ -29,38 +33,50 @@ class GroupSummary:
 
 @dataclass(frozen=True)
 class Draw:
+    """The spans that become a study's items, and what the lead is told about them."""
+
     spans: tuple[Span, ...]  # matched items are neighbours; the sets are in random order
     groups: tuple[GroupSummary, ...]
     warnings: tuple[str, ...]
 
 
 def capacity(interview: Interview, plan: Plan) -> int:
+    """Returns how many items an interview can give."""
     if plan.unit.is_fixed:
         return len(tiles(interview, plan))
     return 1 if plan.unit is Unit.INTERVIEW else interview.capacity(plan.size)
 
 
 def draw(interviews: Sequence[Interview], plan: Plan) -> Draw:
+    """Draws a study's items. The same interviews and plan always give the same draw."""
     random = Random(plan.seed)
     groups: dict[str, list[Interview]] = {}
     for interview in sorted(interviews, key=lambda interview: interview.group):
         groups.setdefault(interview.group, []).append(interview)
-    available = {name: sum(capacity(i, plan) for i in members) for name, members in groups.items()}
+    available = {name: _total_capacity(members, plan) for name, members in groups.items()}
     quotas, warnings = _quotas(available, plan, random)
     if len(groups) > 1:
-        sets = _matched_sets([_Pool(members, quotas[name], plan, random) for name, members in groups.items()], random)
+        pools = [_Pool(members, quotas[name], plan, random) for name, members in groups.items()]
+        sets = _matched_sets(pools, random)
     else:  # A true sample of the tiles, so that it can correct a judge's mean over all of them.
         shares, _ = _shares(interviews, sum(quotas.values()), plan, random)
-        sets = [[span] for interview, n in shares.items() for span in random.sample(tiles(interview, plan), n)]
-    sets = [random.sample(members, len(members)) for members in random.sample(sets, len(sets))]
+        sets = []
+        for interview, count in shares.items():
+            sets += [[span] for span in random.sample(tiles(interview, plan), count)]
 
-    spans = tuple(span for members in sets for span in members)
-    summaries = tuple(summary(name, spans, available[name]) for name in groups)
-    return Draw(spans, summaries, (*warnings, *length_warnings(summaries)))
+    spans: list[Span] = []
+    for members in random.sample(sets, len(sets)):
+        spans += random.sample(members, len(members))
+    summaries = tuple(group_summary(name, spans, available[name]) for name in groups)
+    return Draw(tuple(spans), summaries, (*warnings, *length_warnings(summaries)))
+
+
+def _total_capacity(interviews: Sequence[Interview], plan: Plan) -> int:
+    return sum(capacity(interview, plan) for interview in interviews)
 
 
 def held_back(spans: Sequence[Span], plan: Plan) -> frozenset[Interview]:
-    """The interviews held back, at random and in the same share from each group."""
+    """Returns the interviews held back for the test split, at random and in the same share from each group."""
     if not plan.test_percent:
         return frozenset()
     interviews = list(dict.fromkeys(span.interview for span in spans))
@@ -73,18 +89,20 @@ def held_back(spans: Sequence[Span], plan: Plan) -> frozenset[Interview]:
 
 
 def tiles(interview: Interview, plan: Plan) -> list[Span]:
-    """Every item that a study with no groups could draw from the interview."""
+    """Returns every item that a study with no groups could draw from the interview."""
     if plan.unit.is_fixed:
         return interview.chunks() if plan.unit is Unit.CHUNK else interview.answers()
-    whole = [interview.span(0, len(interview.outline.roles))]
-    return whole if plan.unit is Unit.INTERVIEW else interview.cells(plan.size)
+    return [interview.whole()] if plan.unit is Unit.INTERVIEW else interview.cells(plan.size)
 
 
 def _quotas(available: Mapping[str, int], plan: Plan, random: Random) -> tuple[dict[str, int], list[str]]:
-    noun, groups = plan.unit.value, len(available)
+    """Returns how many items each group gives, and any warnings about that."""
+    noun = plan.unit.value
+    groups = len(available)
     scarcest = min(available, key=lambda name: available[name])
     balanced = available[scarcest] * groups
-    wanted = min(max(DEFAULT_ITEMS // groups, 1) * groups, balanced) if plan.items is None else plan.items
+    usual = max(DEFAULT_ITEMS // groups, 1) * groups
+    wanted = min(usual, balanced) if plan.items is None else plan.items
     if wanted < groups:
         raise InputError(f"{plural(wanted, noun)} cannot cover the {groups:,} groups being compared.")
     each, extra = divmod(wanted, groups)
@@ -109,20 +127,21 @@ def _quotas(available: Mapping[str, int], plan: Plan, random: Random) -> tuple[d
     if larger:
         names = listed(map(quoted, larger))
         warnings.append(f"{wanted:,} does not divide evenly among the groups, so there is one more of {names}.")
-    return {name: each + (name in larger) for name in available}, warnings
+    return {name: each + 1 if name in larger else each for name in available}, warnings
 
 
 def _shares(
     interviews: Sequence[Interview], quota: int, plan: Plan, random: Random
 ) -> tuple[Counter[Interview], list[Interview]]:
-    """How many items each interview gives, and the interviews that give none."""
-    with_room = order = random.sample(interviews, len(interviews))
+    """Returns how many items each interview gives, and the interviews that give none."""
+    order = random.sample(interviews, len(interviews))
+    with_room = order
     shares: Counter[Interview] = Counter()
     while quota:  # Round by round, so that no interview gives a second item before all gave a first.
-        turn = with_room[:quota]
-        shares.update(turn)
-        quota -= len(turn)
-        with_room = [interview for interview in turn if shares[interview] < capacity(interview, plan)]
+        giving = with_room[:quota]
+        shares.update(giving)
+        quota -= len(giving)
+        with_room = [interview for interview in giving if shares[interview] < capacity(interview, plan)]
     return shares, order[len(shares) :]
 
 
@@ -130,9 +149,12 @@ class _Pool:
     """One group's material: a stretch for each item wanted, and the interviews that were not needed."""
 
     def __init__(self, interviews: Sequence[Interview], quota: int, plan: Plan, random: Random) -> None:
-        self._plan, self._random = plan, random
+        self._plan = plan
+        self._random = random
         shares, self._spare = _shares(interviews, quota, plan, random)
-        self.chosen = [s for interview, count in shares.items() for s in stretches(interview, count, random)]
+        self.chosen: list[Stretch] = []
+        for interview, count in shares.items():
+            self.chosen += stretches(interview, count, random)
         random.shuffle(self.chosen)
         size = plan.size
         # Ever looser ways to reach a length: as asked, an exchange more or fewer, anything up to double.
@@ -146,26 +168,39 @@ class _Pool:
         return [(0, False), *((looseness, True) for looseness in range(len(self._sizes)))]
 
     def spans(self, stretch: Stretch, looseness: int) -> list[Span]:
+        """Returns items that could be cut from a stretch, at this looseness of size."""
         if self._plan.unit is Unit.INTERVIEW:
-            return [stretch.interview.span(0, len(stretch.interview.outline.roles))]
+            return [stretch.interview.whole()]
         return stretch.windows(self._sizes[looseness], self._random)
 
-    def any(self, stretch: Stretch) -> Span:
+    def random_span(self, stretch: Stretch) -> Span:
+        """Returns any one item of the size asked for."""
         return self._random.choice(self.spans(stretch, 0))
 
     def candidates(self, stretch: Stretch, looseness: int, with_spares: bool) -> list[Span]:
-        spares = self._random.sample(self._spare, min(len(self._spare), _SPARES_TRIED * with_spares))
-        places = [stretch, *(Stretch(spare, 0, len(spare.exchanges)) for spare in spares)]
-        return [span for place in places for span in self.spans(place, looseness)]
+        """Returns the items that could fill a stretch's place: its own, and perhaps those of spare interviews."""
+        places = [stretch]
+        if with_spares:
+            spares = self._random.sample(self._spare, min(len(self._spare), _SPARES_TRIED))
+            places += [Stretch(spare, 0, len(spare.exchanges)) for spare in spares]
+        found = []
+        for place in places:
+            found += self.spans(place, looseness)
+        return found
 
     def take(self, span: Span, instead_of: Stretch) -> None:
+        """Notes that a span was chosen. If it is from a spare interview, the one that it replaces becomes spare."""
         if span.interview is not instead_of.interview:
             self._spare[self._spare.index(span.interview)] = instead_of.interview
 
 
 def _matched_sets(pools: Sequence[_Pool], random: Random) -> list[list[Span]]:
+    """Returns sets with a span from each group, and a set of one for each item that has no partners."""
     matched = min(len(pool.chosen) for pool in pools)
-    sets = [[pool.any(pool.chosen.pop())] for pool in pools for _ in range(len(pool.chosen) - matched)]
+    sets = []
+    for pool in pools:
+        while len(pool.chosen) > matched:
+            sets.append([pool.random_span(pool.chosen.pop())])
     for pool in pools:
         pool.chosen.sort(key=lambda stretch: fmean(span.words for span in pool.spans(stretch, 0)))
     ranked = list(zip(*(pool.chosen for pool in pools), strict=True))
@@ -174,17 +209,22 @@ def _matched_sets(pools: Sequence[_Pool], random: Random) -> list[list[Span]]:
 
 
 def _match(pools: Sequence[_Pool], places: Sequence[Stretch], random: Random) -> list[Span]:
-    """One span from each group, of about one length."""
+    """Returns one span from each group, of about one length."""
     best: list[Span] = []
     best_ratio = float("inf")
     for looseness, with_spares in pools[0].attempts:
-        options = [p.candidates(s, looseness, with_spares) for p, s in zip(pools, places, strict=True)]
-        lengths = [span.words for spans in options for span in spans]
+        options = []
+        lengths = []
+        for pool, place in zip(pools, places, strict=True):
+            candidates = pool.candidates(place, looseness, with_spares)
+            options.append(candidates)
+            lengths += [span.words for span in candidates]
         for target in random.sample(lengths, min(len(lengths), _TARGETS_TRIED)):
             picks = [min(spans, key=lambda span: abs(span.words - target)) for spans in options]
             ratio = max(span.words for span in picks) / max(min(span.words for span in picks), 1)
             if ratio < best_ratio:
-                best, best_ratio = picks, ratio
+                best = picks
+                best_ratio = ratio
             if best_ratio <= CLOSE_ENOUGH:
                 break
         if best_ratio <= CLOSE_ENOUGH:
@@ -194,23 +234,89 @@ def _match(pools: Sequence[_Pool], places: Sequence[Stretch], random: Random) ->
     return best
 
 
-def summary(group: str, spans: Sequence[Span], available: int) -> GroupSummary:
+def group_summary(group: str, spans: Sequence[Span], available: int) -> GroupSummary:
+    """Counts and measures the spans of one group."""
     own = [span for span in spans if span.interview.group == group]
     interviews = len({span.interview for span in own})
-    words, turns = fmean(span.words for span in own), fmean(span.stop - span.start for span in own)
+    words = fmean(span.words for span in own)
+    turns = fmean(span.stop - span.start for span in own)
     return GroupSummary(group, len(own), interviews, words, turns, available)
 
 
 def length_warnings(groups: Sequence[GroupSummary]) -> Iterator[str]:
+    """Yields a warning if the groups' items differ noticeably in words, and another if they do in turns."""
     words = {group.name: group.mean_words for group in groups}
     turns = {group.name: group.mean_turns for group in groups}
     for noun, means, lead, remedy in (
         ("words", words, "Lengths could not be matched", "Fewer items leave more room."),
         ("turns", turns, "The number of turns differs", "Single exchanges avoid this."),
     ):
-        short, long = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
+        short = min(means, key=means.__getitem__)
+        long = max(means, key=means.__getitem__)
         if means[long] > means[short] * NOTICEABLE:
             yield (
                 f"{lead}: items of {quoted(long)} average {means[long]:,.1f} {noun} and those of {quoted(short)} "
                 f"{means[short]:,.1f}, which may give the group away. {remedy}"
             )
+
+
+def unused_spans(interview: Interview, taken: Collection[int], plan: Plan) -> list[Span]:
+    """Returns the items that an interview can still give, once the turns at the indexes in `taken` are used.
+
+    A random sample must keep to the fixed pieces. Matched excerpts start anywhere, so they fill the gaps.
+    """
+
+    def is_free(start: int, stop: int) -> bool:
+        return not any(at in taken for at in range(start, stop))
+
+    if not interview.group or plan.unit is Unit.INTERVIEW or not taken:
+        return [span for span in tiles(interview, plan) if is_free(span.start, span.stop)]
+    spans = []
+    starts: list[int] = []  # of the free exchanges in a row
+    for start, stop in interview.exchanges:
+        starts = [*starts, start] if is_free(start, stop) else []
+        if len(starts) == plan.size:
+            spans.append(interview.span(starts[0], stop))
+            starts = []
+    return spans
+
+
+class _Candidate(NamedTuple):
+    earlier_uses: int  # the items that its interview would have given before it
+    tie_break: float
+    span: Span
+
+
+def draw_further(
+    free: Mapping[Interview, list[Span]], uses: Mapping[Interview, int], count: int, plan: Plan, random: Random
+) -> list[Span]:
+    """Draws more items for a study, from the interviews used least, in sets of like length with one from each group."""
+    by_group: dict[str, list[_Candidate]] = defaultdict(list)
+    for interview, spans in free.items():
+        order = enumerate(random.sample(spans, len(spans)), uses.get(interview, 0))
+        by_group[interview.group] += [_Candidate(earlier, random.random(), span) for earlier, span in order]
+    groups = sorted(by_group.values(), key=len)
+    for candidates in groups:
+        candidates.sort(key=lambda candidate: (candidate.earlier_uses, candidate.tie_break))
+    scarcest, *others = groups
+    room = len(scarcest) * len(groups)
+    if count > room:
+        more = plural(room, f"more {plan.unit.value}")
+        equally = " in equal groups" if others else ""
+        raise InputError(f"The study's interviews leave room for only {more}{equally}. Ask for fewer.")
+    if count % len(groups):
+        raise InputError(f"Ask for a multiple of {len(groups):,}, so that the groups stay equal.")
+    drawn = []
+    for _ in range(count // len(groups)):
+        first = scarcest.pop(0).span
+        members = [first, *(_take_nearest(candidates, first.words) for candidates in others)]
+        drawn += random.sample(members, len(members))
+    return drawn
+
+
+def _take_nearest(candidates: list[_Candidate], words: int) -> Span:
+    """Removes and returns the span nearest to this length, among the first few from the interviews used least."""
+    fewest_uses = candidates[0].earlier_uses
+    tried = [at for at, each in enumerate(candidates[:_CANDIDATES_TRIED]) if each.earlier_uses == fewest_uses]
+    nearest = min(tried, key=lambda at: abs(candidates[at].span.words - words))
+    return candidates.pop(nearest).span

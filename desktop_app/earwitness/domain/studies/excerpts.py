@@ -23,6 +23,8 @@ def _exchanges(roles: str) -> Sequence[tuple[int, int]]:
 
 @dataclass(frozen=True, eq=False)
 class Interview:
+    """A transcript as a draw sees it: who speaks in each turn and for how long, but not the text."""
+
     revision: str
     outline: Outline
     group: str = ""
@@ -37,31 +39,44 @@ class Interview:
         return [0, *accumulate(self.outline.words)]
 
     def span(self, start: int, stop: int) -> "Span":
+        """Returns a slice of the turns, with its length in words."""
         return Span(self, start, stop, self._words_before[stop] - self._words_before[start])
 
+    def span_of_exchanges(self, start: int, stop: int) -> "Span":
+        """Returns the turns that a slice of the exchanges covers."""
+        first_turn, _ = self.exchanges[start]
+        _, stop_turn = self.exchanges[stop - 1]
+        return self.span(first_turn, stop_turn)
+
+    def whole(self) -> "Span":
+        """Returns all of the turns."""
+        return self.span(0, len(self.outline.roles))
+
     def cells(self, size: int) -> list["Span"]:
-        """The whole interview, cut in one fixed way into excerpts of about that many exchanges."""
+        """Cuts the whole interview, in one fixed way, into excerpts of about that many exchanges."""
         exchanges = self.exchanges
         count = max(1, (2 * len(exchanges) + size) // (2 * size))
         edges = [len(exchanges) * n // count for n in range(count + 1)]
-        return [self.span(exchanges[start][0], exchanges[stop - 1][1]) for start, stop in pairwise(edges)]
+        return [self.span_of_exchanges(start, stop) for start, stop in pairwise(edges)]
 
     def chunks(self) -> list["Span"]:
-        """Of ten turns. A last one of under five joins the one before."""
+        """Cuts the interview into chunks of ten turns. A last one of under five joins the one before."""
         total = len(self.outline.roles)
         starts = [at for at in range(0, total, _CHUNK) if not at or total - at >= _CHUNK // 2]
         return [self.span(start, stop) for start, stop in pairwise([*starts, total])]
 
     def answers(self) -> list["Span"]:
-        """Each exchange, together with the one before it."""
-        return [self.span(self.exchanges[max(at - 1, 0)][0], stop) for at, (_, stop) in enumerate(self.exchanges)]
+        """Returns each exchange, together with the one before it."""
+        return [self.span_of_exchanges(max(at - 1, 0), at + 1) for at in range(len(self.exchanges))]
 
     def capacity(self, size: int) -> int:
-        """How many excerpts fit without overlap. An interview shorter than one gives what it has."""
+        """Returns how many excerpts fit without overlap. An interview shorter than one gives what it has."""
         return max(len(self.exchanges) // size, min(len(self.exchanges), 1))
 
 
 class Span(NamedTuple):
+    """The turns of an interview that make one item."""
+
     interview: Interview
     start: int  # a slice of the turns
     stop: int
@@ -76,11 +91,13 @@ class Stretch(NamedTuple):
     stop: int
 
     def windows(self, sizes: Iterable[int], random: Random) -> list[Span]:
-        exchanges, found = self.interview.exchanges, []
+        """Returns the excerpts of these sizes that fit in the stretch, or a sample of them where there are many."""
+        found = []
         for size in sorted({min(size, self.stop - self.start) for size in sizes if size > 0}):
-            starts = range(self.start, self.stop - size + 1)
-            for first in starts if len(starts) <= _MOST_WINDOWS else random.sample(starts, _MOST_WINDOWS):
-                found.append(self.interview.span(exchanges[first][0], exchanges[first + size - 1][1]))
+            starts: Sequence[int] = range(self.start, self.stop - size + 1)
+            if len(starts) > _MOST_WINDOWS:
+                starts = random.sample(starts, _MOST_WINDOWS)
+            found += [self.interview.span_of_exchanges(first, first + size) for first in starts]
         return found
 
 

@@ -32,32 +32,46 @@ class BlindView:
 
     @classmethod
     def of(cls, turns: Iterable[Turn]) -> "BlindView":
+        """Returns the view of an excerpt, with nothing of its turns but roles and text."""
         return cls((Block("excerpt", tuple(BlindTurn(turn.role, turn.text) for turn in turns)),))
 
     @property
     def turns(self) -> tuple[BlindTurn, ...]:
         """The turns of every block, in order. Ratings number them from 1."""
-        return tuple(turn for block in self.blocks for turn in block.turns)
+        turns: tuple[BlindTurn, ...] = ()
+        for block in self.blocks:
+            turns += block.turns
+        return turns
 
     @property
     def first_answer(self) -> str:
         """What stands for the item in a list. A question would not do, as scripts repeat, and nor would a bare yes."""
         answers = [turn.text for turn in self.turns if turn.role is Role.PARTICIPANT]
-        telling = (text for text in answers if len(text) >= _TELLING)
-        return next(telling, max(answers, key=len, default=self.turns[0].text if self.turns else self.blocks[0].text))
+        for text in answers:
+            if len(text) >= _TELLING:
+                return text
+        if answers:
+            return max(answers, key=len)
+        return self.turns[0].text if self.turns else self.blocks[0].text
 
     def answer_words(self, turn: int) -> int:
-        """The length of what is rated: that turn or, for turn 0, all that the participant says."""
+        """Returns the length of what is rated: that turn or, for turn 0, all that the participant says."""
         rated = [self.turns[turn - 1]] if turn else [each for each in self.turns if each.role is Role.PARTICIPANT]
         return sum(count_words(each.text) for each in rated)
 
     def place_in(self, turns: Sequence[Turn], is_whole: bool) -> int | None:
-        """The number of the turn at which this text stands unchanged in a revision, if it does."""
-        own, said = list(self.turns), [turn[1:3] for turn in turns]
-        starts = (at for at, turn in enumerate(said) if own[:1] == [turn] and said[at : at + len(own)] == own)
-        return None if is_whole and len(own) != len(said) else next((at + 1 for at in starts), None)
+        """Returns the number of the turn at which this text stands unchanged in a revision, if it does."""
+        own = list(self.turns)
+        said = [(turn.role, turn.text) for turn in turns]
+        if not own or (is_whole and len(own) != len(said)):
+            return None
+        for at, turn in enumerate(said):
+            if turn == own[0] and said[at : at + len(own)] == own:
+                return at + 1
+        return None
 
     def numbers_of(self, role: Role) -> tuple[int, ...]:
+        """Returns the numbers of one speaker's turns, counted from 1."""
         return tuple(number for number, turn in enumerate(self.turns, 1) if turn.role is role)
 
 

@@ -1,7 +1,7 @@
 """Finding surface cues in an item, and masking them. The transcript is never changed."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
@@ -10,7 +10,9 @@ from earwitness.domain.studies.item import BlindView
 from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.domain.words import UNSPACED, count_words
 
-HIDDEN, NAME, NOTHING_LEFT = "[hidden]", "[name]", "..."
+HIDDEN = "[hidden]"
+NAME = "[name]"
+NOTHING_LEFT = "..."
 
 _ACTS = (
     r"laugh|chuckl|sigh|paus|inaudible|unintelligible|indistinct|cough|crosstalk|overlap|smil|nod|shrug|silence|clears"
@@ -28,7 +30,8 @@ _MARKS = re.compile(
 _INSERTED = re.compile(rf"(?!{_PLACEHOLDER}|{re.escape(HIDDEN)}|\[[A-Z][A-Z_ \d]+\])\[([^\[\]\n]{{1,80}})\](?!\()")
 _MARKDOWN = re.compile(
     r"^[ \t]*(?:#{1,6} +|[-*•] +|[1-9][.)] +|> +|```\w*|[-*_]{3,}$)"
-    r"|(\*{1,3}|`|(?<!\w)_{1,2})(?=[^\s*_])([^\n*`]{0,300}?[^\s*_`])\1(?!\w)|\[([^\[\]\n]{1,200})\]\([^()\s]{1,300}\)",
+    r"|(\*{1,3}|`|(?<!\w)_{1,2})(?=[^\s*_])(?P<emphasised>[^\n*`]{0,300}?[^\s*_`])\1(?!\w)"
+    r"|\[(?P<link>[^\[\]\n]{1,200})\]\([^()\s]{1,300}\)",
     re.MULTILINE,
 )
 _ASSISTANT = re.compile(
@@ -72,14 +75,23 @@ _SENTENCE_END = re.compile(r"(?<!\bDr)(?<!\bM[rs])(?<!\bMrs)(?<!\b[A-Z])[.!?…]
 
 
 def names_in(turns: Sequence[Turn], known: Iterable[str]) -> frozenset[str]:
-    """From a whole interview: its speakers' labels, whoever is greeted or introduced, and the `known` names."""
-    text = "\n".join(turn.text for turn in turns)
-    ordinary = set(re.findall(r"\w+", text))  # A word that is also written in lower case is no name.
-    greeted = (word for name in _INTRODUCED.findall(text) for word in takewhile(lambda w: w[:1].isupper(), name))
-    introduced = (word for word in greeted if word.lower() not in ordinary and not _OPENERS.fullmatch(word.lower()))
-    words = {word for name in {*known, *(t.speaker for t in turns), *introduced} for word in re.findall(_WORD, name)}
+    """Returns a whole interview's names: its speakers' labels, whoever is greeted or introduced, and the `known`."""
+    speakers = (turn.speaker for turn in turns)
+    words = set()
+    for name in {*known, *speakers, *_introduced(turns)}:
+        words.update(re.findall(_WORD, name))
     usable = (word for word in words if len(word) > 1 and not _NOT_NAMES.fullmatch(word))
     return frozenset(word.title() if word.isupper() or word.islower() else word for word in usable)
+
+
+def _introduced(turns: Sequence[Turn]) -> Iterator[str]:
+    """Yields the capitalised words that follow a greeting, a title or "my name is"."""
+    text = "\n".join(turn.text for turn in turns)
+    ordinary = set(re.findall(r"\w+", text))  # A word that is also written in lower case is no name.
+    for following in _INTRODUCED.findall(text):
+        for word in takewhile(lambda word: word[:1].isupper(), following):
+            if word.lower() not in ordinary and not _OPENERS.fullmatch(word.lower()):
+                yield word
 
 
 @lru_cache(64)
@@ -90,7 +102,7 @@ def _name_pattern(names: frozenset[str]) -> str:
 
 
 def found(cue: Cue, text: str, names: frozenset[str]) -> list[str]:
-    """For the cues that are bits of text."""
+    """Returns each occurrence in a text of a cue that is a bit of text, unlike length or the interviewer's wording."""
     if cue is Cue.NAMES:
         return re.findall(_name_pattern(names), text)
     if cue is Cue.TYPOGRAPHY:
@@ -103,8 +115,13 @@ def found(cue: Cue, text: str, names: frozenset[str]) -> list[str]:
 
 
 def masked(turns: Iterable[Turn], cues: Collection[Cue], names: frozenset[str], word_limit: int) -> BlindView:
-    """Every turn keeps its place. What is removed leaves no sign, since the sign would be a cue itself."""
-    return BlindView.of(turn._replace(text=_mask(turn, cues, names, word_limit)) if cues else turn for turn in turns)
+    """Returns the turns as a view with these cues masked.
+
+    Every turn keeps its place. What is removed leaves no sign, since the sign would be a cue itself.
+    """
+    if not cues:
+        return BlindView.of(turns)
+    return BlindView.of(turn._replace(text=_mask(turn, cues, names, word_limit)) for turn in turns)
 
 
 def _mask(turn: Turn, cues: Collection[Cue], names: frozenset[str], word_limit: int) -> str:
@@ -119,7 +136,9 @@ def _mask(turn: Turn, cues: Collection[Cue], names: frozenset[str], word_limit: 
         text = _ASSISTANT.sub(lambda match: match[1].upper(), text, count=1).strip()
     if Cue.NAMES in cues:
         name = _name_pattern(names)
-        text = re.sub(name, NAME, re.sub(rf"{_BEFORE_ADDRESS},? {name}(?=[,.!?])|, {name}(?=\?)", r"\1", text))
+        in_address = rf"{_BEFORE_ADDRESS},? {name}(?=[,.!?])|, {name}(?=\?)"
+        text = re.sub(in_address, r"\1", text)
+        text = re.sub(name, NAME, text)
     if Cue.TYPOGRAPHY in cues:
         for plain, pattern in _TYPOGRAPHY.items():
             text = pattern.sub(plain, text)
@@ -130,14 +149,15 @@ def _mask(turn: Turn, cues: Collection[Cue], names: frozenset[str], word_limit: 
 
 
 def _plain_line(line: str) -> str:
-    """A heading or an entry of a list becomes a sentence."""
+    """Removes the markdown from a line. A heading or an entry of a list becomes a sentence."""
     is_entry = bool(re.match(r"\s*(?:#+|[-*•]|[1-9][.)]) ", line))
     for _ in range(2):  # Emphasis may be nested.
-        line = _MARKDOWN.sub(lambda match: match[2] or match[3] or "", line).strip()
-    return line + "." * (is_entry and line[-1:].isalnum())
+        line = _MARKDOWN.sub(lambda match: match["emphasised"] or match["link"] or "", line).strip()
+    return f"{line}." if is_entry and line[-1:].isalnum() else line
 
 
 def _tidy(text: str, was: str) -> str:
+    """Removes the stray spaces and commas that masking left, if it changed the text."""
     if text == was:
         return text
     text = re.sub(r" (?=[,?!]|\.(?![.\w]))", "", re.sub(" {2,}", " ", text))
@@ -145,7 +165,7 @@ def _tidy(text: str, was: str) -> str:
 
 
 def _cut(text: str, limit: int) -> str:
-    """To whole sentences where one ends in time, and otherwise to words."""
+    """Cuts a text to whole sentences where one ends in time, and otherwise to words."""
     if count_words(text) <= limit:
         return text
     head = text[: 2 * limit] if UNSPACED.search(text[:20]) else " ".join(text.split()[:limit])

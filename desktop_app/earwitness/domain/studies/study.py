@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.rating import Rater
@@ -20,6 +21,8 @@ DEFAULT_EPSILON = EPSILONS["experts"]
 
 
 class Unit(StrEnum):
+    """How much of an interview one item is."""
+
     EXCERPT = "excerpt"
     EXCHANGE = "exchange"
     INTERVIEW = "interview"
@@ -43,6 +46,7 @@ _USUAL_UNITS = {
 
 
 def usual_unit(rubric: Rubric) -> Unit:
+    """Returns the unit that a rubric is written for."""
     return _USUAL_UNITS.get(rubric.name, Unit.EXCERPT)
 
 
@@ -64,32 +68,41 @@ class RevealPolicy(StrEnum):
 
     @property
     def label(self) -> str:
-        return _POLICIES[self][0]
+        return _POLICIES[self].label
 
     @property
     def consequence(self) -> str:
-        return _POLICIES[self][1]
+        """What choosing it means for the results, as the form of a new study says it."""
+        return _POLICIES[self].consequence
 
     @property
     def shows_midway(self) -> bool:
+        """Whether a rater sees the judge before finishing."""
         return self in (RevealPolicy.AFTER_EACH, RevealPolicy.FROM_START)
 
     def spoils(self, shown: str) -> bool:
-        """Whether answers given after this was shown are set aside. In an assisted study the judge is expected."""
+        """Returns whether answers given after this was shown are set aside. An assisted study expects the judge."""
         return shown != JUDGE or self is not RevealPolicy.FROM_START
 
 
+class _Wording(NamedTuple):
+    label: str
+    consequence: str
+
+
 _POLICIES = {
-    RevealPolicy.NEVER: ("Never", "Raters work alone throughout, and the judge is compared with them in the report."),
-    RevealPolicy.AFTER_LAST: (
+    RevealPolicy.NEVER: _Wording(
+        "Never", "Raters work alone throughout, and the judge is compared with them in the report."
+    ),
+    RevealPolicy.AFTER_LAST: _Wording(
         "After the rater's last item",
         "Recommended for validating a judge: raters finish blind, and can then compare their answers with it.",
     ),
-    RevealPolicy.AFTER_EACH: (
+    RevealPolicy.AFTER_EACH: _Wording(
         "After each submission",
         "Each answer is blind, but raters may pick up the judge's habits, so its verdict carries a caution.",
     ),
-    RevealPolicy.FROM_START: (
+    RevealPolicy.FROM_START: _Wording(
         "From the start",
         "Raters answer with the judge's score in view, so the study is assisted and gives no verdict on a judge.",
     ),
@@ -113,6 +126,8 @@ CHECKS = (Drawn.PRACTICE, Drawn.GOLD, Drawn.REPEAT)  # They check raters, and ar
 
 
 class Split(StrEnum):
+    """Which side of a study's test split an item is on."""
+
     NONE = ""
     TUNING = "tuning"
     TEST = "test"
@@ -172,16 +187,17 @@ class Plan:
     extensions: tuple[int, ...] = ()  # the size of each further draw
 
     def is_prepared_from(self, what: str) -> bool:
-        """Whether people rate this kind of a simulation's material in it."""
+        """Returns whether people rate this kind of a simulation's material in it."""
         return self.kind is StudyKind.PREPARED and self.made_from == what
 
     @property
     def drawn(self) -> Drawn:
+        """Whether the items are a random sample, or matched."""
         return Drawn.RANDOM if self.compare == NO_COMPARISON and not self.balanced else Drawn.MATCHED
 
     @property
     def size(self) -> int:
-        """Exchanges in an item."""
+        """The number of exchanges in an item."""
         return 1 if self.unit is Unit.EXCHANGE else self.exchanges
 
 
@@ -196,6 +212,8 @@ class Study:
 
 @dataclass(frozen=True)
 class Tally:
+    """How many of a rater's items are in each state."""
+
     done: int = 0
     skipped: int = 0
     pending: int = 0
@@ -205,6 +223,7 @@ class Tally:
         return self.done + self.skipped + self.pending
 
     def moved(self, before: State, after: State) -> "Tally":
+        """Returns the tally after one item has changed its state."""
         counts = {State.DONE: self.done, State.SKIPPED: self.skipped, State.PENDING: self.pending}
         counts[before] -= 1
         counts[after] += 1

@@ -1,7 +1,8 @@
 """Choosing interviews so that several traits are each spread evenly over their levels."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from random import Random
 from typing import TypeVar
 
@@ -12,21 +13,35 @@ Member = TypeVar("Member")
 _SWAPS_TRIED = 20_000
 
 
+def _level_counts(interviews: Iterable[Levels]) -> Counter[tuple[str, str]]:
+    return Counter(chain.from_iterable(interviews))
+
+
 def most_even(levels: Mapping[Member, Levels]) -> int:
-    """The largest sample in which the rarest level could still have its share."""
-    counts = Counter(level for held in levels.values() for level in held)
+    """Returns the size of the largest sample in which the rarest level could still have its share."""
+    counts = _level_counts(levels.values())
     sizes = Counter(trait for trait, _ in counts)
     return min(count * sizes[trait] for (trait, _), count in counts.items())
 
 
 def balanced(levels: Mapping[Member, Levels], count: int, random: Random, had: Sequence[Levels] = ()) -> list[Member]:
-    """A random sample, improved by swaps that bring the levels' counts closer. `had` are in the study already."""
+    """Returns a random sample, improved by swaps that bring the levels' counts closer.
+
+    `had` holds the levels of the interviews that are in the study already.
+    """
     order = random.sample(list(levels), len(levels))
-    counts = Counter(level for held in (*had, *(levels[member] for member in order[:count])) for level in held)
-    for _ in range(_SWAPS_TRIED if 0 < count < len(order) else 0):
-        out, into = random.randrange(count), random.randrange(count, len(order))
-        leaving, coming = set(levels[order[out]]), set(levels[order[into]])
-        if sum(2 * counts[x] + 1 for x in coming - leaving) <= sum(2 * counts[x] - 1 for x in leaving - coming):
+    if not 0 < count < len(order):
+        return order[:count]
+    counts = _level_counts([*had, *(levels[member] for member in order[:count])])
+    for _ in range(_SWAPS_TRIED):
+        out = random.randrange(count)
+        into = random.randrange(count, len(order))
+        leaving = set(levels[order[out]])
+        coming = set(levels[order[into]])
+        # What the swap would add to the sum of the squared counts, and take from it.
+        added = sum(2 * counts[level] + 1 for level in coming - leaving)
+        removed = sum(2 * counts[level] - 1 for level in leaving - coming)
+        if added <= removed:
             counts.update(coming)
             counts.subtract(leaving)
             order[out], order[into] = order[into], order[out]
@@ -34,9 +49,10 @@ def balanced(levels: Mapping[Member, Levels], count: int, random: Random, had: S
 
 
 def unevenness(chosen: Sequence[Levels], possible: Mapping[str, Mapping[str, str]]) -> Iterator[str]:
-    """`possible` has, for each trait, the label of each level."""
-    counts = Counter(level for held in chosen for level in held)
+    """Yields a warning for each trait whose levels are uneven. `possible` has each trait's labels, by level."""
+    counts = _level_counts(chosen)
     for trait, labels in possible.items():
         found = {label: counts[trait, level] for level, label in labels.items()}
         if max(found.values()) - min(found.values()) > 1:
-            yield f"The levels of {trait} are uneven: {listed(f'{n:,} {label}' for label, n in found.items())}."
+            spread = listed(f"{count:,} {label}" for label, count in found.items())
+            yield f"The levels of {trait} are uneven: {spread}."

@@ -9,9 +9,8 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.studies.assignment import assign
-from earwitness.domain.studies.draw import length_warnings, summary
+from earwitness.domain.studies.draw import draw_further, group_summary, length_warnings, unused_spans
 from earwitness.domain.studies.excerpts import Interview, Span
-from earwitness.domain.studies.further import draw_further, unused
 from earwitness.domain.studies.item import Item, ItemSource
 from earwitness.domain.studies.study import CHECKS, Drawn, Plan, RevealPolicy, Split, State, Study
 from earwitness.domain.studies.trait_balance import balanced
@@ -31,6 +30,8 @@ from earwitness.workflows.transcripts import browsing
 
 @dataclass(frozen=True)
 class Extension:
+    """What extending a study added."""
+
     added: int
     items: int
     raters: Mapping[str, int]
@@ -38,6 +39,7 @@ class Extension:
 
     @property
     def sentence(self) -> str:
+        """What the lead is told."""
         return (
             f"Added {plural(self.added, 'item')}, which makes {self.items:,}. A judge needs running again. For anyone "
             "who rates from a packet, merge what they have done and only then make them a new one."
@@ -45,6 +47,7 @@ class Extension:
 
 
 def extend(project: Project, study: Study, count: int, progress: Progress = QUIETLY) -> Extension:
+    """Draws `count` more items, and puts them at the end of the raters' queues."""
     project.require_whole()
     if not study.plan.kind.is_cut:
         raise InputError("This study was not drawn from a dataset, so no more items can be.")
@@ -54,10 +57,12 @@ def extend(project: Project, study: Study, count: int, progress: Progress = QUIE
     with db.writing():
         study = studies.by_id(db, study.id) or study
         sources = list(studies.sources(db, study.id, checks_too=True).values())
-        sample, plan = [source for source in sources if source.drawn not in CHECKS], study.plan
+        sample = [source for source in sources if source.drawn not in CHECKS]
+        plan = study.plan
         random = Random(f"{plan.seed}/further/{len(sample)}")
         spans = _draw(project, study, sources, count, random, progress)
-        test, warnings = _held_back(spans, sample, plan, random), _warnings(project, study, spans)
+        test = _held_back(spans, sample, plan, random)
+        warnings = _warnings(project, study, spans)
         items = {i: Item(new_id(), view) for i, view in Cutter(project, plan).views(list(map(Place.of, spans)))}
         placed = [(items[i], study_design.origins(spans[i], test)) for i in random.sample(range(count), count)]
         studies.add_draw(db, study, plan.drawn, warnings, placed)
@@ -81,8 +86,10 @@ def extend(project: Project, study: Study, count: int, progress: Progress = QUIE
 def _draw(
     project: Project, study: Study, sources: Sequence[ItemSource], count: int, random: Random, progress: Progress
 ) -> list[Span]:
-    plan, groups = study.plan, {source.group for source in sources}
-    interviews = material(project, browsing.named_datasets(project, plan.datasets), plan, progress)[0]
+    """Draws from the turns that the study has not used, in the groups that it has."""
+    plan = study.plan
+    groups = {source.group for source in sources}
+    interviews, _, _ = material(project, browsing.named_datasets(project, plan.datasets), plan, progress)
     taken = defaultdict[str | None, set[int]](set)
     uses = Counter(s.revision for s in sources if s.drawn not in CHECKS)
     for source in sources:
@@ -90,38 +97,51 @@ def _draw(
     # A corrected transcript has new turn numbers, and a random sample must stay one of the same population.
     used = {(source.dataset, source.transcript) for source in sources}
     barred = {s.revision for s in browsing.each_summary(project) if (s.dataset, s.id) in used} - taken.keys()
-    barred |= studies.imported_since(project.db, study.id) if plan.drawn is Drawn.RANDOM else set()
-    free = {i: unused(i, taken[i.revision], plan) * (i.revision not in barred) for i in interviews if i.group in groups}
+    if plan.drawn is Drawn.RANDOM:
+        barred |= studies.imported_since(project.db, study.id)
+    free: dict[Interview, list[Span]] = {}
+    for interview in interviews:
+        if interview.group in groups:
+            is_barred = interview.revision in barred
+            free[interview] = [] if is_barred else unused_spans(interview, taken[interview.revision], plan)
     if {interview.group for interview in free} != groups:
         raise InputError("A group that the study compares has no transcript left to draw from.")
-    if plan.balanced and (levels := assigned_levels(project, study.rubric, interviews)):
+    levels = assigned_levels(project, study.rubric, interviews) if plan.balanced else None
+    if levels:
         had = [held for interview, held in levels.items() if uses[interview.revision]]
         chosen = balanced({i: held for i, held in levels.items() if free[i]}, count, random, had)
-        free = {i: spans * (i in chosen) for i, spans in free.items()}
+        free = {interview: spans if interview in chosen else [] for interview, spans in free.items()}
     return draw_further(free, {interview: uses[interview.revision] for interview in free}, count, plan, random)
 
 
 def _held_back(
     spans: Sequence[Span], sample: Sequence[ItemSource], plan: Plan, random: Random
 ) -> set[Interview] | None:
-    """An interview keeps the side of the split that it is on."""
+    """Returns the interviews in the test split, if there is one. An interview keeps the side that it is on."""
     if not plan.test_percent:
         return None
-    sides = {source.revision: source.split is Split.TEST for source in sample}
-    interviews = dict.fromkeys(span.interview for span in spans)
-    return {i for i in interviews if sides.get(i.revision, random.random() * 100 < plan.test_percent)}
+    was_held_back = {source.revision: source.split is Split.TEST for source in sample}
+    held_back = set()
+    for interview in dict.fromkeys(span.interview for span in spans):
+        by_chance = random.random() * 100 < plan.test_percent
+        if was_held_back.get(interview.revision, by_chance):
+            held_back.add(interview)
+    return held_back
 
 
 def _warnings(project: Project, study: Study, spans: Sequence[Span]) -> tuple[str, ...]:
-    groups = [summary(name, spans, 0) for name in sorted({span.interview.group for span in spans})]
+    warnings = []
     rated = sum(tally.done for tally in queues.tallies(project.db, study.id).values())
-    late = (
-        f"The study was extended by {plural(len(spans), 'item')} when {plural(rated, 'assignment')} had been rated. "
-        "Intervals and tests do not allow for a decision to go on that was made on seeing results."
-    )
-    taught = "Raters who had finished may have seen the judge's answers before they rated the further items."
-    return (
-        *[late] * bool(rated),
-        *[taught] * (study.plan.reveal is RevealPolicy.AFTER_LAST),
-        *(f"In the further draw: {text}" for text in length_warnings(groups)),
-    )
+    if rated:
+        warnings.append(
+            f"The study was extended by {plural(len(spans), 'item')} when {plural(rated, 'assignment')} had been "
+            "rated. Intervals and tests do not allow for a decision to go on that was made on seeing results."
+        )
+    if study.plan.reveal is RevealPolicy.AFTER_LAST:
+        warnings.append(
+            "Raters who had finished may have seen the judge's answers before they rated the further items."
+        )
+    names = sorted({span.interview.group for span in spans})
+    groups = [group_summary(name, spans, 0) for name in names]
+    warnings += [f"In the further draw: {text}" for text in length_warnings(groups)]
+    return tuple(warnings)

@@ -1,7 +1,7 @@
 """What is known of each item's interview: the groups that it belongs to, and the right answers."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from earwitness.domain.errors import InputError
@@ -19,41 +19,60 @@ _SHARED_FIELDS = ("dataset", "generator", "interviewer", "topic")  # A person or
 
 
 def value_of(summary: TranscriptSummary, field: str) -> str:
+    """Returns a transcript's value for a field, or a blank."""
     return summary.dataset if field == "dataset" else summary.details.group(field)
 
 
 def summaries(project: Project, sources: Mapping[str, ItemSource]) -> dict[str, TranscriptSummary]:
-    """By item, as the transcripts stand now: a corrected origin or generator corrects the analysis."""
+    """Returns each item's transcript as it stands now, so that a corrected origin or generator corrects an analysis."""
     wanted = {(s.dataset, s.transcript) for s in sources.values() if s.revision and s.drawn is not Drawn.CORPUS}
     found = {(s.dataset, s.id): s for s in browsing.each_summary(project) if (s.dataset, s.id) in wanted}
-    return {item: found[key] for item, s in sources.items() if (key := (s.dataset, s.transcript)) in found}
+    by_item = {}
+    for item, source in sources.items():
+        key = (source.dataset, source.transcript)
+        if key in found:
+            by_item[item] = found[key]
+    return by_item
 
 
 def groups(study: Study, known: Mapping[str, TranscriptSummary]) -> dict[str, dict[str, str]]:
-    """Only fields that divide the interviews into a few groups, which keeps out ids and free text."""
-    interviews, values = {summary.key: summary for summary in known.values()}, defaultdict(set)
-    for summary in interviews.values():
+    """Returns the group that each item is in, by field."""
+    interviews = {summary.key: summary for summary in known.values()}
+    fields = _grouping_fields(study, interviews.values())
+    by_interview = {}
+    for key, summary in interviews.items():
+        values = {field: value_of(summary, field) for field in fields}
+        by_interview[key] = {field: value for field, value in values.items() if value}
+    return {item: by_interview[summary.key] for item, summary in known.items()}
+
+
+def _grouping_fields(study: Study, interviews: Collection[TranscriptSummary]) -> list[str]:
+    """Returns only the fields that divide the interviews into a few groups, which keeps out ids and free text."""
+    values = defaultdict(set)
+    for summary in interviews:
         for field in {*_SHARED_FIELDS, *summary.details.metadata, study.plan.compare or ""} - {"origin"}:
             values[field].add(value_of(summary, field))
     most = min(MOST_GROUPS, max(len(interviews) // 2, 2))
-    fields = sorted(
-        field
-        for field, found in values.items()
-        if field == study.plan.compare or (1 if field == "generator" else 2) <= len(found - {""}) <= most
-    )
-    held = {key: {f: value for f in fields if (value := value_of(s, f))} for key, s in interviews.items()}
-    return {item: held[summary.key] for item, summary in known.items()}
+    fields = []
+    for field, found in values.items():
+        fewest = 1 if field == "generator" else 2
+        if field == study.plan.compare or fewest <= len(found - {""}) <= most:
+            fields.append(field)
+    return sorted(fields)
 
 
 def dividing(project: Project, study: Study) -> list[str]:
-    """The fields that the study's results can be broken down by."""
+    """Returns the fields that the study's results can be broken down by."""
     known = summaries(project, studies.sources(project.db, study.id))
     origins = {summary.details.group("origin") for summary in known.values()} - {""}
-    return sorted({*["origin"] * (len(origins) > 1), *(f for held in groups(study, known).values() for f in held)})
+    fields = {"origin"} if len(origins) > 1 else set()
+    for by_field in groups(study, known).values():
+        fields.update(by_field)
+    return sorted(fields)
 
 
 def truth(criterion: Criterion, summary: TranscriptSummary | None) -> str:
-    """A criterion that has the name of a metadata key is a guess at it."""
+    """Returns the right answer, or a blank. A criterion that has the name of a metadata key is a guess at it."""
     is_guess = criterion.target is Target.ITEM and criterion.answer_scale.can_be_guess
     if summary and is_guess and criterion.name in summary.details.metadata:
         with suppress(InputError):

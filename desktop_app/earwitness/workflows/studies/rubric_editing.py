@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,7 +13,7 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.judges.judge import JudgeSettings
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.studies.assignment import check_fit
-from earwitness.domain.studies.item import BlindView, Item, Origins
+from earwitness.domain.studies.item import BlindView, Item, ItemSource, Origins
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import Drawn, Plan, State, Study, StudyKind
 from earwitness.domain.transcripts.transcript import Guide, Role, Topic, Turn
@@ -41,10 +40,12 @@ _EXAMPLE_GUIDE = Guide(
 
 
 def checked(settings: dict[str, Any]) -> Rubric:
+    """Returns the rubric that these settings describe, or raises `InputError`. They are left as they are."""
     return rubric_of(json.loads(json.dumps(settings)))
 
 
 def save(rubric: Rubric, path: Path) -> None:
+    """Writes a rubric to a TOML file."""
     check_output(path, "a rubric", (".toml",))
     write_rubric(path, rubric)
 
@@ -60,6 +61,7 @@ class Sandbox:
         self.view = BlindView.of(Turn("", Role(turn["role"]), turn["text"]) for turn in first["turns"][:4])
 
     def session(self, rubric: Rubric) -> RatingSession:
+        """Returns a session in which the sample excerpt is rated with this rubric."""
         db = self._project.db
         bound = rubric.bound_to(_EXAMPLE_GUIDE)
         item = Item(new_id(), self.view)
@@ -71,25 +73,35 @@ class Sandbox:
         return RatingSession(self._project, study, "You")
 
     def prompt(self, rubric: Rubric) -> list[str]:
+        """Returns the two messages that a judge would be sent about the sample excerpt."""
         request = Briefing(JudgeSettings("", "", default_prompt()), rubric.bound_to(_EXAMPLE_GUIDE)).request(self.view)
         return [content for _, content in request.messages]
 
     def close(self) -> None:
+        """Deletes the throwaway project."""
         self._project.close()
         self._folder.cleanup()
 
 
 def is_in_use(project: Project, study: Study) -> bool:
+    """Returns whether a change to the rubric must make a new study."""
     return studies.is_in_use(project.db, study.id)
 
 
 def successor_name(project: Project, study: Study) -> str:
+    """Returns a free name for the study that follows this one, such as "Realism v2"."""
     stem = re.sub(r" v\d+$", "", study.name)[:190]
-    return next(name for n in count(2) if not studies.find(project.db, name := f"{stem} v{n}"))
+    version = 2
+    while studies.find(project.db, f"{stem} v{version}"):
+        version += 1
+    return f"{stem} v{version}"
 
 
 def revise(project: Project, study: Study, rubric: Rubric, name: str = "") -> Study:
-    """A study that is in use keeps its rubric and its answers, and a new one follows it on the same items."""
+    """Gives a study a new rubric, and returns the study that has it.
+
+    A study that is in use keeps its rubric and its answers, and a new one follows it on the same items.
+    """
     project.require_whole()
     if study.plan.kind is StudyKind.SCREEN:
         raise InputError("The screen's rubric is tied to the reasons for rejecting. Change the judge's prompt instead.")
@@ -104,27 +116,24 @@ def revise(project: Project, study: Study, rubric: Rubric, name: str = "") -> St
             studies.set_rubric(db, study.id, rubric)
             return replace(study, rubric=rubric, rubric_version=rubric.version)
         name = study_design.free_name(project, name or successor_name(project, study))
-        plan = replace((studies.by_id(db, study.id) or study).plan, follows=study.name)
-        studies.add(db, successor := Study(new_id(), name, rubric, plan, rubric.version))
+        current = studies.by_id(db, study.id) or study
+        successor = Study(new_id(), name, rubric, replace(current.plan, follows=study.name), rubric.version)
+        studies.add(db, successor)
         _carry_over(project, study, successor)
     return successor
 
 
 def _carry_over(project: Project, study: Study, successor: Study) -> None:
-    """Items and queues, under fresh ids. Whoever saw others' answers to an item is not blind on it now either."""
-    db, sources = project.db, studies.sources(project.db, study.id)
-    ids, warnings = {item: new_id() for item in sources}, studies.draw_warnings(db, study.id)
+    """Copies items and queues, under fresh ids. Whoever saw others' answers to an item is not blind on its copy."""
+    db = project.db
+    sources = studies.sources(db, study.id)
+    ids = {item: new_id() for item in sources}
+    warnings = studies.draw_warnings(db, study.id)
     for kind in dict.fromkeys(source.drawn for source in sources.values()):
-        drawn = [
-            (
-                Item(ids[item], studies.item(db, item).view),
-                Origins(
-                    s.revision, s.first_turn, s.last_turn, s.group, s.key, "" if s.revision else s.transcript, s.split
-                ),
-            )
-            for item, s in sources.items()
-            if s.drawn is kind
-        ]
+        drawn = []
+        for item, source in sources.items():
+            if source.drawn is kind:
+                drawn.append((Item(ids[item], studies.item(db, item).view), _origins_of(source)))
         studies.add_draw(db, successor, kind, warnings, drawn)
         warnings = []
     studies.inherit_population(db, successor.id, study.id)
@@ -141,7 +150,14 @@ def _carry_over(project: Project, study: Study, successor: Study) -> None:
     checks.distribute(project, successor)
 
 
+def _origins_of(source: ItemSource) -> Origins:
+    interview = "" if source.revision else source.transcript
+    return Origins(
+        source.revision, source.first_turn, source.last_turn, source.group, source.key, interview, source.split
+    )
+
+
 def unblinded(project: Project, study: Study) -> list[str]:
-    """Raters who have seen others' answers in it."""
+    """Returns the names of the raters who have seen others' answers in the study."""
     seen = {reveal.rater for reveal in ratings.reveals_of_study(project.db, study.id)}
     return [rater.name for rater in roster.members(project, study) if rater.id in seen]

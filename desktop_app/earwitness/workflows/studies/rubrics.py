@@ -21,16 +21,18 @@ def _read(path: Path) -> Rubric:
 
 @cache
 def built_in() -> dict[str, Rubric]:
+    """Returns the built-in rubrics by name, with realism first."""
     paths = sorted(resource("rubrics").glob("*.toml"), key=lambda path: (path.stem != "realism", path.stem))
     return {path.stem: _read(path) for path in paths}
 
 
 def for_transcripts() -> list[Rubric]:
-    """Without those whose items only a simulation can supply."""
+    """Returns the built-in rubrics, without those whose items only a simulation can supply."""
     return [rubric for name, rubric in built_in().items() if name not in _FOR_SIMULATIONS]
 
 
 def load(name_or_file: str) -> Rubric:
+    """Returns the built-in rubric of this name, or else reads the file at this path."""
     if name_or_file in built_in():
         return built_in()[name_or_file]
     if not os.path.exists(name_or_file):  # noqa: PTH110

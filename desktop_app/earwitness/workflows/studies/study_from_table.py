@@ -9,7 +9,7 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
-from earwitness.domain.rating.values import as_number, cell_text
+from earwitness.domain.rating.values import Point, as_number, cell_text
 from earwitness.domain.studies import scales
 from earwitness.domain.studies.excerpts import Interview
 from earwitness.domain.studies.item import BlindView, Block, Item, Origins
@@ -27,7 +27,7 @@ from earwitness.domain.studies.study import (
     StudyKind,
     Unit,
 )
-from earwitness.domain.transcripts.transcript import Outline, TranscriptSummary
+from earwitness.domain.transcripts.transcript import Outline, TranscriptSummary, Turn
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
@@ -49,6 +49,8 @@ _SCALE_AT_LEVEL: dict[Level, type[scales.Scale]] = {
 
 @dataclass(frozen=True)
 class Matching:
+    """A table, with the rubric and the items that a study made from it would have."""
+
     rubric: Rubric
     rows: Sequence[RatingRow]
     items: Sequence[tuple[Item, Origins]]
@@ -57,34 +59,35 @@ class Matching:
 
     @property
     def matched(self) -> int:
+        """How many items were found in a transcript."""
         return sum(origins.revision is not None for _, origins in self.items)
 
     @property
     def sentence(self) -> str:
+        """What the lead is told."""
         return f"{plural(len(self.items), 'item')}, of which {self.matched:,} matched a transcript."
 
 
 def match(
     project: Project, rows: Sequence[RatingRow], datasets: Sequence[str] = (), progress: Progress = QUIETLY
 ) -> Matching:
-    """Each key becomes an item: the exchange that holds its turn or, with no turn, the whole interview."""
+    """Makes an item of each key: the exchange that holds its turn or, with no turn, the whole interview."""
     chosen = tuple(dataset.name for dataset in browsing.named_datasets(project, datasets))
-    known: dict[str, list[TranscriptSummary]] = {}
-    for summary in browsing.each_summary(project):
-        for name in (summary.id, f"{summary.dataset}/{summary.id}") if summary.dataset in chosen else ():
-            known.setdefault(name, []).append(summary)
+    known = _transcripts_by_name(project, chosen)
     warnings: list[str] = []
-    if len(sampled := [row for row in rows if row.drawn != Drawn.CORPUS]) < len(rows) and sampled:
+    sampled = [row for row in rows if row.drawn != Drawn.CORPUS]
+    if 0 < len(sampled) < len(rows):
         rows = sampled
         warnings.append("Left out: a judge's rows on the whole dataset, which no person was asked to rate.")
     rubric = Rubric("from-table", "From a ratings table", "", tuple(_criteria(rows, warnings)))
-    items, unmatched = dict[str, tuple[Item, Origins]](), list[str]()
+    items: dict[str, tuple[Item, Origins]] = {}
+    unmatched = []
     for row in rows:
         if row.key not in items:
             progress.check()
             item, origins = _item(project, row, known.get(row.transcript or row.item, []))
             items[row.key] = item, origins._replace(split=Split(row.judge_split))
-            if items[row.key][1].revision is None:
+            if origins.revision is None:
                 unmatched.append(f"{row.key} ({row.place})")
     if unmatched:
         warnings.append(
@@ -94,8 +97,20 @@ def match(
     return Matching(rubric, rows, list(items.values()), chosen, tuple(warnings))
 
 
+def _transcripts_by_name(project: Project, datasets: Sequence[str]) -> dict[str, list[TranscriptSummary]]:
+    """Returns the transcripts that a table can mean by each name: an id, alone or after its dataset."""
+    known: dict[str, list[TranscriptSummary]] = {}
+    for summary in browsing.each_summary(project):
+        if summary.dataset in datasets:
+            for name in (summary.id, f"{summary.dataset}/{summary.id}"):
+                known.setdefault(name, []).append(summary)
+    return known
+
+
 def create(project: Project, name: str, matching: Matching, label: str, progress: Progress = QUIETLY) -> Study:
-    db, ids = project.db, {origins.key: item.id for item, origins in matching.items}
+    """Makes the study, and imports the table's ratings into it."""
+    db = project.db
+    ids = {origins.key: item.id for item, origins in matching.items}
     rows = [row._replace(item=ids[row.key], turn=0, criterion=row.criterion or UNNAMED) for row in matching.rows]
     judges = {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
     queues: dict[str, dict[str, None]] = {}
@@ -123,9 +138,8 @@ def create(project: Project, name: str, matching: Matching, label: str, progress
         studies.add_draw(db, study, Drawn.TABLE, matching.warnings, matching.items)
         kinds = {row.rater: RaterKind(row.rater_kind) for row in rows if row.rater_kind}
         for rater, queue in queues.items():
-            Queue(db, study.id, enrol(project, rater, kinds.get(rater)).id).fill(
-                (item, State.PENDING) for item in queue
-            )
+            enrolled = enrol(project, rater, kinds.get(rater))
+            Queue(db, study.id, enrolled.id).fill((item, State.PENDING) for item in queue)
         ratings_import.import_rows(project, study, rows, progress)
     return study
 
@@ -140,14 +154,22 @@ def _item(project: Project, row: RatingRow, found: Sequence[TranscriptSummary]) 
     if not turns or row.turn > len(turns):
         view = BlindView((Block("note", text=f"Item {row.key} matched no transcript."),))
         return Item(new_id(), view), Origins(None, 0, 0, "", row.key, found[0].id if found else row.transcript)
-    exchanges = Interview("", Outline.of(turns)).exchanges if row.turn else []
-    start, stop = next(
-        ((a, b) for a, b in exchanges if a < row.turn <= b), (row.turn - 1, row.turn) if row.turn else (0, len(turns))
-    )
+    start, stop = _slice_around(turns, row.turn)
     return Item(new_id(), BlindView.of(turns[start:stop])), Origins(found[0].revision, start + 1, stop, "", row.key, "")
 
 
+def _slice_around(turns: Sequence[Turn], number: int) -> tuple[int, int]:
+    """Returns the exchange that holds a turn, or else the turn alone. For turn 0 it returns the whole interview."""
+    if not number:
+        return 0, len(turns)
+    for start, stop in Interview("", Outline.of(turns)).exchanges:
+        if start < number <= stop:
+            return start, stop
+    return number - 1, number
+
+
 def _criteria(rows: Sequence[RatingRow], warnings: list[str]) -> Iterator[Criterion]:
+    """Yields a criterion for each one in the table, on the scale that its values suggest."""
     by_name: dict[str, list[RatingRow]] = {}
     for row in rows:
         by_name.setdefault(row.criterion or UNNAMED, []).append(row)
@@ -160,9 +182,14 @@ def _criteria(rows: Sequence[RatingRow], warnings: list[str]) -> Iterator[Criter
         coding = coding_of(name, own, warnings)
         level = coding.categories.level
         scale = scales.MultiSelect if coding.categories.members is not None else _SCALE_AT_LEVEL[level]
-        values = [
-            number if (number := as_number(p)) is not None and (level.is_ordered or cell_text(number) == p) else p
-            for p in coding.points
-        ]
+        values = [_value_of(point, level) for point in coding.points]
         options = scale.with_keys(tuple(Option(value, cell_text(value)) for value in values))
         yield replace(text, scale=scale.name, level=level, options=options, optional=False)
+
+
+def _value_of(point: str, level: Level) -> Point:
+    """Returns a point as a number, unless it is a label such as 007 that would then be spelt differently."""
+    number = as_number(point)
+    if number is not None and (level.is_ordered or cell_text(number) == point):
+        return number
+    return point

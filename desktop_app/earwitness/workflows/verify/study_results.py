@@ -26,6 +26,8 @@ from earwitness.workflows.verify.deciding import Verdict
 
 @dataclass(frozen=True)
 class Line:
+    """A threshold on the mean of one criterion, and the transcripts that it applies to."""
+
     criterion: str
     value: float
     is_under: bool = True
@@ -40,7 +42,10 @@ def averageable(study: Study) -> list[Criterion]:
 
 
 def propose(project: Project, study: Study, line: Line, verdict: Verdict, progress: Progress = QUIETLY) -> Proposal:
-    """A transcript's mean is over its rated units, each at the mean of its counted answers."""
+    """Proposes a verdict for the transcripts whose mean is past the line.
+
+    A transcript's mean is over its rated units, each at the mean of its counted answers.
+    """
     offered = {criterion.name: criterion for criterion in averageable(study)}
     if line.criterion not in offered:
         raise InputError(
@@ -60,22 +65,27 @@ def propose(project: Project, study: Study, line: Line, verdict: Verdict, progre
             where = sources[row.item].dataset, sources[row.item].transcript
             if row.item in stale:
                 outdated.add(where)
-            elif (number := as_number(row.value)) is not None:
+                continue
+            number = as_number(row.value)
+            if number is not None:
                 scores[where][row.unit].append(number)
-    label, chosen = offered[line.criterion].label.lower(), {}
+    label = offered[line.criterion].label.lower()
+    chosen = {}
     for summary in browsing.each_summary(project):
         units = scores.get((summary.dataset, summary.id))
         if units and summary.dataset in names and line.origin in (None, summary.details.origin):
             mean = round(fmean(map(fmean, units.values())), 9)
-            if mean < line.value if line.is_under else mean > line.value:
+            is_past = mean < line.value if line.is_under else mean > line.value
+            if is_past:
                 answers = plural(sum(map(len, units.values())), "answer")
                 chosen[summary.key] = f"Mean {label} {mean:.2f} in {quoted(study.name)}, from {answers}"
-    basis = (
-        f"{line.origin or 'all'} transcripts with mean {label} {'under' if line.is_under else 'over'} "
-        f"{cell_text(line.value)}"
-    )
-    proposal = bulk.propose(
-        project, chosen, verdict, f"{basis}{f' by {judge}' * bool(judge)} in {quoted(study.name)}", progress
-    )
-    edited = {"edited": len(outdated - scores.keys())}
-    return replace(proposal, passed_over={**proposal.passed_over, **{why: n for why, n in edited.items() if n}})
+    side = "under" if line.is_under else "over"
+    basis = f"{line.origin or 'all'} transcripts with mean {label} {side} {cell_text(line.value)}"
+    if judge:
+        basis += f" by {judge}"
+    proposal = bulk.propose(project, chosen, verdict, f"{basis} in {quoted(study.name)}", progress)
+    passed_over = dict(proposal.passed_over)
+    edited = len(outdated - scores.keys())
+    if edited:
+        passed_over["edited"] = edited
+    return replace(proposal, passed_over=passed_over)
