@@ -9,10 +9,11 @@ from random import Random
 
 import numpy as np
 
-from earwitness.domain.simulation.persona import Method, PersonaPlan, split
+from earwitness.domain.simulation.persona import Method, PersonaPlan
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.transcripts.read_options import ReadOptions
-from earwitness.simulation.persona.subjects import Material
+from earwitness.simulation.persona.real_interviews import RealInterviews
+from earwitness.simulation.persona.splitting import split
 from earwitness.simulation.retrieval import Embedded
 from earwitness.store.simulation import subjects
 from earwitness.store.transcripts import transcripts
@@ -41,7 +42,7 @@ async def chosen(project, people):
     """Everything that a run does before it calls the model. Returns how many contexts were chosen."""
     count = 0
     for subject in people:
-        material = Material(project, subject.id)
+        material = RealInterviews(project, subject.id)
         for revision in subject.held_out:
             questions = [pair.question for pair in material.askable(revision)]
             count += len(await material.stand_in(None, PLAN, "").contexts(questions))

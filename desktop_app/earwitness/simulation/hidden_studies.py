@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count, groupby, islice
+from itertools import groupby, islice
 from operator import attrgetter
 
 from earwitness.domain.ids import new_id
@@ -22,13 +22,13 @@ from earwitness.workflows.judges import judges, judging
 from earwitness.workflows.judges.judge_orders import JudgeOrder
 from earwitness.workflows.project import Project
 
-Piece = tuple[BlindView, Origins]  # Its `key` names it within a study.
-Given = Mapping[str, tuple[str, Mapping[Slot, Answer]]]  # by an item's key: the item, and a judge's answers
+PreparedItem = tuple[BlindView, Origins]  # Its `key` names it within a study.
+JudgeAnswers = Mapping[str, tuple[str, Mapping[Slot, Answer]]]  # by an item's key: the item, and a judge's answers
 _AT_A_TIME = 200
 
 
 def under(project: Project, rubrics: Iterable[str]) -> list[Study]:
-    """Those whose rubric has one of these names."""
+    """Returns the hidden studies whose rubric has one of these names."""
     names = set(rubrics)
     return [
         study for study in studies.all_studies(project.db) if study.plan.kind.is_hidden and study.rubric.name in names
@@ -36,31 +36,45 @@ def under(project: Project, rubrics: Iterable[str]) -> list[Study]:
 
 
 def find(project: Project, rubric: Rubric) -> Study | None:
-    return next((study for study in under(project, [rubric.name]) if study.rubric == rubric), None)
+    """Returns the hidden study that has exactly this rubric, if there is one."""
+    for study in under(project, [rubric.name]):
+        if study.rubric == rubric:
+            return study
+    return None
 
 
 def ensure(project: Project, rubric: Rubric, plan: Plan) -> Study:
+    """Returns the hidden study that has this rubric, which is made if it is new."""
     with project.db.writing():
-        if (study := find(project, rubric)) is None:
-            names = (f"Judged for reports: {rubric.title}" + f" {n}" * (n > 1) for n in count(1))
-            name = next(name for name in names if not studies.find(project.db, name))
+        study = find(project, rubric)
+        if study is None:
+            name = _free_name(project, f"Judged for reports: {rubric.title}")
             kind = StudyKind.HIDDEN_PREPARED if plan.kind.has_prepared_items else StudyKind.HIDDEN
             study = Study(new_id(), name, rubric, replace(plan, kind=kind), rubric.version)
             studies.add(project.db, study)
     return study
 
 
+def _free_name(project: Project, usual: str) -> str:
+    name = usual
+    number = 1
+    while studies.find(project.db, name):
+        number += 1
+        name = f"{usual} {number}"
+    return name
+
+
 def items_of(project: Project, study: Study) -> dict[str, str]:
-    """By key."""
+    """Returns the id of each of a study's items, by its key."""
     return {source.key: item for item, source in studies.sources(project.db, study.id, corpus_too=True).items()}
 
 
-def filled(project: Project, study: Study, pieces: Iterable[Piece], progress: Progress) -> frozenset[str]:
-    """The items for these pieces, made where they are new."""
+def filled(project: Project, study: Study, prepared: Iterable[PreparedItem], progress: Progress) -> frozenset[str]:
+    """Returns the ids of a study's items for these prepared ones, adding those that are new."""
     db = project.db
     known = items_of(project, study)
     wanted = set[str]()
-    rest = iter(pieces)
+    rest = iter(prepared)
     while some := list(islice(rest, _AT_A_TIME)):
         progress.report("Preparing what is to be judged")
         new = {origins.key: (Item(new_id(), view), origins) for view, origins in some if origins.key not in known}
@@ -76,14 +90,17 @@ def filled(project: Project, study: Study, pieces: Iterable[Piece], progress: Pr
 
 
 def judges_of(project: Project, rubrics: Iterable[str]) -> list[Judge]:
-    """Newest first."""
-    own = under(project, rubrics)
-    known = reversed(judges.all_judges(project))
-    return [judge for judge in known if any(calls.last_kind(project.db, study.id, judge.rater.id) for study in own)]
+    """Returns the judges that have been run under any of these rubrics, the newest first."""
+    hidden = under(project, rubrics)
+    found = []
+    for judge in reversed(judges.all_judges(project)):
+        if any(calls.last_kind(project.db, study.id, judge.rater.id) for study in hidden):
+            found.append(judge)
+    return found
 
 
-def answers(project: Project, rubric: Rubric) -> Mapping[str, Given]:
-    """By a judge's id. One that has not answered has an empty entry."""
+def answers(project: Project, rubric: Rubric) -> Mapping[str, JudgeAnswers]:
+    """Returns the answers under a rubric, by a judge's id. One that has not answered has an empty entry."""
     found = defaultdict[str, dict[str, tuple[str, Mapping[Slot, Answer]]]](dict)
     if study := find(project, rubric):
         keys = {item: key for key, item in items_of(project, study).items()}
@@ -93,7 +110,7 @@ def answers(project: Project, rubric: Rubric) -> Mapping[str, Given]:
 
 
 def value_of(answers: Mapping[Slot, Answer], criterion: str, repeat: int = 1) -> object:
-    """None unless it was answered."""
+    """Returns the value that was given for a criterion, or None unless it was answered."""
     found = answers.get(Slot(criterion, repeat=repeat))
     return found.value if found and found.status is Status.ANSWERED else None
 
@@ -106,13 +123,18 @@ def judge(
     limits: Limits,
     progress: Progress,
 ) -> judging.Outcome:
-    """One after another, within one budget, as one outcome."""
+    """Carries out the orders one after another, within one budget, and returns one outcome for them all."""
     outcomes: list[judging.Outcome] = []
     for order in orders:
         left = limits.after(sum(each.tokens for each in outcomes))
         outcomes.append(judging.run(project, order(), connection, left, progress))
         if outcomes[-1].stopped:
             break
+    faults = Counter[str]()
+    warnings: list[str] = []
+    for outcome in outcomes:
+        faults += Counter(outcome.faults)
+        warnings += outcome.warnings
     return judging.Outcome(
         name,
         scored=sum(each.scored for each in outcomes),
@@ -120,7 +142,7 @@ def judge(
         left=sum(each.left for each in outcomes),
         calls=sum(each.calls for each in outcomes),
         tokens=sum(each.tokens for each in outcomes),
-        faults=dict(sum((Counter(each.faults) for each in outcomes), Counter())),
+        faults=dict(faults),
         stopped=outcomes[-1].stopped if outcomes else "",
-        warnings=tuple(dict.fromkeys(warning for each in outcomes for warning in each.warnings)),
+        warnings=tuple(dict.fromkeys(warnings)),
     )

@@ -10,15 +10,15 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.judges.judge import Judge
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.rating import Action
+from earwitness.domain.rating.rating import Action, Answer, Slot
 from earwitness.domain.studies.assignment import assign, check_plan
 from earwitness.domain.studies.item import Item
 from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.domain.studies.study import DEFAULT_ITEMS, NO_COMPARISON, Drawn, Plan, State, Study, StudyKind, Unit
 from earwitness.domain.words import clean_name, plural
 from earwitness.simulation import hidden_studies
-from earwitness.simulation.hidden_studies import Piece
-from earwitness.simulation.validation import Validation
+from earwitness.simulation.hidden_studies import JudgeAnswers, PreparedItem
+from earwitness.simulation.judge_standing import Validation
 from earwitness.store.judges import calls
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
@@ -41,10 +41,12 @@ class StudyOrder:
     seed: int = 0
 
     def applied_to(self, plan: Plan) -> Plan:
+        """Returns the plan with these raters, this size and this seed."""
         return replace(plan, raters=self.raters, items=self.items, seed=self.seed)
 
     @property
     def warnings_for_a_verdict(self) -> tuple[str, ...]:
+        """A warning, if there are too few raters for a verdict on a judge."""
         return (_TOO_FEW_RATERS,) if len(self.raters) < 2 else ()
 
 
@@ -54,6 +56,7 @@ class Created(NamedTuple):
 
 
 def plan_for(what: str) -> Plan:
+    """Returns the plan of a study of prepared items. `what` names them, as in "simulated answers"."""
     return Plan((), compare=NO_COMPARISON, unit=Unit.ITEM, kind=StudyKind.PREPARED, made_from=what)
 
 
@@ -61,26 +64,25 @@ def create(
     project: Project,
     rubric: Rubric,
     what: str,
-    pieces: Iterable[Piece],
+    prepared: Iterable[PreparedItem],
     order: StudyOrder,
     earlier: Callable[[str], tuple[str, str]] = lambda key: (key, ""),
 ) -> Study:
-    """On a random sample of the pieces, with whatever any judge has said of them.
+    """Creates a study of a random sample of the prepared items, with whatever any judge has said of them.
 
-    For a piece that a judge never saw, `earlier` gives the key of one like it, and the criterion that carries over.
+    For an item that a judge never saw, `earlier` gives the key of one like it, and the criterion that carries over.
     """
     project.require_whole()
     db = project.db
     plan = order.applied_to(plan_for(what))
     check_plan(plan)
     random = Random(order.seed)
-    sample = _sample(pieces, order.items or DEFAULT_ITEMS, random)
+    sample = _sample(prepared, order.items or DEFAULT_ITEMS, random)
     if not sample:
         raise InputError(f"There are no {what} yet.")
     if len(sample) < (order.items or 0):
-        raise InputError(
-            f"There {'is' if len(sample) == 1 else 'are'} only {plural(len(sample), 'item')} to draw from."
-        )
+        verb = "is" if len(sample) == 1 else "are"
+        raise InputError(f"There {verb} only {plural(len(sample), 'item')} to draw from.")
     raters = tuple(clean_name(each, "rater") for each in order.raters)
     plan = replace(plan, raters=raters, items=len(sample), overlap=len(raters))
     drawn = [(Item(new_id(), view), origins) for view, origins in random.sample(sample, len(sample))]
@@ -97,36 +99,53 @@ def create(
         for judge, given in judged.items():
             calls.add_run(db, "copied", study.id, judge)
             for item, origins in drawn:
-                key, criterion = (origins.key, None) if origins.key in given else earlier(origins.key)
-                said = given[key][1] if key in given else {}
-                if kept := {slot: answer for slot, answer in said.items() if criterion in (None, slot.criterion)}:
+                if kept := _carried_over(given, origins.key, earlier):
                     Ledger(Queue(db, study.id, judge), item.id).record(Action.JUDGE, kept)
     return study
 
 
-def _sample(pieces: Iterable[Piece], size: int, random: Random) -> list[Piece]:
-    """By a reservoir, since they need not all fit in memory."""
-    sample: list[Piece] = []
-    for seen, piece in enumerate(pieces):
+def _carried_over(given: JudgeAnswers, key: str, earlier: Callable[[str], tuple[str, str]]) -> dict[Slot, Answer]:
+    """Returns a judge's answers to the item with this key, or else what carries over from one like it."""
+    if key in given:
+        _, answers = given[key]
+        return dict(answers)
+    earlier_key, criterion = earlier(key)
+    if earlier_key not in given:
+        return {}
+    _, answers = given[earlier_key]
+    return {slot: answer for slot, answer in answers.items() if slot.criterion == criterion}
+
+
+def _sample(prepared: Iterable[PreparedItem], size: int, random: Random) -> list[PreparedItem]:
+    """Returns a random sample. It is drawn by a reservoir, since the items need not all fit in memory."""
+    sample: list[PreparedItem] = []
+    for seen, item in enumerate(prepared):
         if seen < size:
-            sample.append(piece)
+            sample.append(item)
         elif (place := random.randrange(seen + 1)) < size:
-            sample[place] = piece
+            sample[place] = item
     return sample
 
 
 def verdicts(
     project: Project, judge: Judge, names: Collection[str], progress: Progress = QUIETLY
 ) -> dict[tuple[str, str], list[Validation]]:
-    """By built-in rubric and criterion. A study counts if it asked the same, under the same guidelines, of people."""
+    """Returns what studies have found of a judge, by built-in rubric and criterion.
+
+    A study counts if it asked the same, under the same guidelines, of people.
+    """
     found = defaultdict[tuple[str, str], list[Validation]](list)
     for study in all_studies(project):
-        alike = [(name, c.name) for name in names for c in study.rubric.criteria if _is_same(study.rubric, c, name)]
+        alike = []
+        for name in names:
+            alike += [(name, each.name) for each in study.rubric.criteria if _is_same(study.rubric, each, name)]
         if not alike or not calls.last_kind(project.db, study.id, judge.rater.id):
             continue
         results = {result.name: result for result in analysing.of_study(project, study, progress).criteria}
         for rubric, criterion in alike:
-            for own in results[criterion].judges if results[criterion].n_ratings else ():
+            if not results[criterion].n_ratings:
+                continue
+            for own in results[criterion].judges:
                 if own.name == judge.rater.name:
                     found[rubric, criterion].append(
                         Validation(study.name, criterion, study.plan.unit.value, own.verdict, own.alpha)

@@ -22,6 +22,7 @@ class Reporter(Generic[Found]):
     refusal: Callable[[Found], str] = lambda _: ""  # why there is nothing to write, if there is not
 
     def write(self, found: Found, path: Path) -> list[Path]:
+        """Writes the report in the format of the path's suffix, and returns the files written."""
         if why := self.refusal(found):
             raise InputError(why)
         return report_files.write(path, lambda: self.document(found), lambda: self.report_json(found))

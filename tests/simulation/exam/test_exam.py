@@ -12,8 +12,8 @@ from earwitness.domain.document import REPORT_FORMATS
 from earwitness.domain.errors import InputError
 from earwitness.formats.source import Source
 from earwitness.simulation import runs
-from earwitness.simulation.exam.answer_check import gives_away, is_exactly
-from earwitness.simulation.exam.figures import share
+from earwitness.simulation.exam.estimates import share
+from earwitness.simulation.exam.exact_check import gives_away, is_exactly
 from earwitness.simulation.exam.question_files import read_questions
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.project import check

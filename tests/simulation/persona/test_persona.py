@@ -10,11 +10,12 @@ from scipy import stats
 import samples
 from earwitness.domain.datasets.release import Format
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.simulation import fidelity
-from earwitness.domain.simulation.fidelity import Question, personality_similarity, vote
-from earwitness.domain.simulation.persona import Method, context
+from earwitness.domain.simulation.fidelity import Question
+from earwitness.domain.simulation.persona import Method
 from earwitness.simulation import runs
-from earwitness.simulation.persona.fidelity import comparing
+from earwitness.simulation.persona.fidelity import analysis, metrics, results
+from earwitness.simulation.persona.fidelity.metrics import personality_similarity, vote
+from earwitness.simulation.persona.interview import context
 from earwitness.stats.sign_flip import holm, sign_flip
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.project import check
@@ -515,7 +516,7 @@ def test_each_metric_is_under_its_judge_and_the_judges_standing_is_not_a_method(
     add(project, person("Ada", 2), person("Bo", 2))
     run("persona", "--all", "--method", "simple", "--method", "chronological")
     run("score")
-    sections = comparing.REPORTER.sections(comparing.of(project))
+    sections = analysis.REPORTER.sections(analysis.of(project))
     assert [(each.level, each.title.partition(",")[0]) for each in sections] == [
         (1, "Cautions"),
         (1, "Judged by small"),
@@ -543,10 +544,10 @@ def test_each_metric_is_under_its_judge_and_the_judges_standing_is_not_a_method(
 )
 def test_the_headline_says_which_methods_the_best_one_beats(p_values, said):
     estimates = {"best": Estimate(4.0)} | {str(n): Estimate(1.0) for n in range(len(p_values))}
-    tests = tuple(fidelity.Test(str(n), "best", Estimate(-3.0), p, p) for n, p in enumerate(p_values))
-    result = fidelity.Result(fidelity.CONTENT, "", estimates, {}, tests, {})
-    comparison = fidelity.Comparison("Real", "", tuple(estimates), 8, {"J": (result,)}, (), (), (), (), ())
-    assert comparing.REPORTER.headline(comparison).endswith(f"content similarity is 4.00 for “best”. {said}")
+    tests = tuple(results.PairedTest(str(n), "best", Estimate(-3.0), p, p) for n, p in enumerate(p_values))
+    result = results.MetricResult(metrics.CONTENT, "", estimates, {}, tests, {})
+    comparison = results.Comparison("Real", "", tuple(estimates), 8, {"J": (result,)}, (), (), (), (), ())
+    assert analysis.REPORTER.headline(comparison).endswith(f"content similarity is 4.00 for “best”. {said}")
 
 
 def test_the_seed_decides_the_sample_of_a_study_for_people(run, project):

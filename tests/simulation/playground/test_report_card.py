@@ -8,10 +8,10 @@ import pytest
 from scipy import stats
 
 import samples
-from earwitness.domain.simulation.measures import MEASURES
 from earwitness.domain.studies.excerpts import Interview
 from earwitness.domain.transcripts.transcript import Guide, Outline, Topic
-from earwitness.simulation.playground.card import cards, evidence
+from earwitness.simulation.playground.card import analysis, evidence
+from earwitness.simulation.playground.card.measures import MEASURES
 from earwitness.stats.means import mean
 from earwitness.workflows.project import check
 from earwitness.workflows.rating.rating_session import RatingSession
@@ -183,7 +183,7 @@ def test_people_rate_the_very_chunks_that_the_judge_did_and_the_card_shows_its_v
     judged, sent = {json.dumps(seen.turns) for seen in server.seen}, len(server.seen)
     asked = ("--rubric", "participant-experience", "--raters", "Ana,Ben,Cy")
     assert cli("card", "study", project.path, "Check", *asked).code == 0
-    study, card = studies.named(project, "Check"), cards.of(project)
+    study, card = studies.named(project, "Check"), analysis.of(project)
     assert card.standing(BY_NAME["comfort"]) == "Not validated"
     assert "held back" in evidence.of(project, BY_NAME["comfort"], card.columns[0].interviews[0], "Ana").held_back
     for slip, name in enumerate(study.plan.raters):
@@ -197,7 +197,7 @@ def test_people_rate_the_very_chunks_that_the_judge_did_and_the_card_shows_its_v
             session.answer(level % 4 + 1 if number % 10 == slip else level)
             session.answer(level + 1)
             session.submit()
-    card = cards.of(project)
+    card = analysis.of(project)
     names = ("comfort", "overall_experience", "coherence", "turns")
     assert [card.standing(BY_NAME[name]) for name in names] == [
         "Can stand in",
@@ -210,7 +210,7 @@ def test_people_rate_the_very_chunks_that_the_judge_did_and_the_card_shows_its_v
 
 def test_a_number_leads_to_its_turns_and_having_seen_them_is_remembered(score, cli, project):
     score(interview("long", *LONG))
-    (own,) = cards.of(project).columns[0].interviews
+    (own,) = analysis.of(project).columns[0].interviews
     found = evidence.of(project, BY_NAME["leading"], own, "Ana")
     assert [(part.start, part.reason) for part in found.parts] == [
         (2, "As leading."),
@@ -329,7 +329,7 @@ def test_each_interviewer_has_a_column_and_human_and_generated_answers_are_kept_
 def test_looking_behind_a_number_unblinds_the_interview_however_a_study_cuts_it(score, project):
     score(interview("long", *LONG))
     earlier = samples.study(project, "interviewer-technique", "Earlier", ("Ben",), 2, compare="none")
-    evidence.of(project, BY_NAME["leading"], cards.of(project).columns[0].interviews[0], "Ana")
+    evidence.of(project, BY_NAME["leading"], analysis.of(project).columns[0].interviews[0], "Ana")
     roster.add_rater(project, earlier, "Ana")
     later = samples.study(project, "interviewer-technique", "Later", ("Ana",), 2, compare="none", exchanges=2)
     assert [RatingSession(project, study, "Ana").is_blind for study in (earlier, later)] == [False, False]

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox, QPushButton
 
 from earwitness.domain.judges.connection import Connection
-from earwitness.domain.simulation.exam import Way
+from earwitness.simulation.exam.plan import Way
 from earwitness.workflows.judges import connections
 from scripted_exams import is_candidate, log, playing, questions
 from ui.simulation.test_simulate import go_to, named_controls

@@ -24,9 +24,9 @@ from earwitness.cli.simulation.report_commands import (
     study_options,
     study_order,
 )
-from earwitness.domain.simulation.measures import RUBRICS
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import plural
+from earwitness.simulation.playground.card.measures import RUBRICS
 from earwitness.workflows.project import Project
 
 _datasets = click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="[default: all]")
@@ -71,11 +71,11 @@ def score(project_path: Path, datasets: tuple[str, ...], dry_run: bool, as_json:
 @report_options
 def report(project_path: Path, datasets: tuple[str, ...], judge: str, out: Path | None, as_json: bool) -> None:
     """Show the interviewers side by side."""
-    from earwitness.simulation.playground.card import cards  # scipy and matplotlib are slow to load
+    from earwitness.simulation.playground.card import analysis  # scipy and matplotlib are slow to load
 
     with Project(project_path) as project:
-        found = cards.of(project, datasets, judge, terminal_progress())
-    show_report(cards.REPORTER, found, out, as_json)
+        found = analysis.of(project, datasets, judge, terminal_progress())
+    show_report(analysis.REPORTER, found, out, as_json)
 
 
 @card.command()
@@ -86,10 +86,10 @@ def report(project_path: Path, datasets: tuple[str, ...], judge: str, out: Path 
 @study_options
 def study(project_path: Path, rubric: str, datasets: tuple[str, ...], judge: str, as_json: bool, **given: Any) -> None:
     """Make a study in which people rate a sample of what the judge has scored."""
-    from earwitness.simulation.playground.card import validation
+    from earwitness.simulation.playground.card import rater_study
 
     with Project(project_path) as project:
-        show_study(as_json, *validation.create(project, rubric, datasets, judge, study_order(given)))
+        show_study(as_json, *rater_study.create(project, rubric, datasets, judge, study_order(given)))
 
 
 @card.command("validity")
@@ -102,15 +102,15 @@ def validity_(
     project_path: Path, datasets: tuple[str, ...], judge: str, files: bool, out: Path | None, as_json: bool
 ) -> None:
     """Correlate simulated with human scores, paired by interviewer and topic."""
-    from earwitness.simulation.playground.card import validity
+    from earwitness.simulation.playground.validity import analysis
 
     if files and (datasets or judge):
         raise click.UsageError("--files takes neither --dataset nor --judge.")
     with Project(project_path) as project:
         found = (
-            validity.of_files(project) if files else validity.of_judge(project, datasets, judge, terminal_progress())
+            analysis.of_files(project) if files else analysis.of_judge(project, datasets, judge, terminal_progress())
         )
-    show_report(validity.REPORTER, found, out, as_json)
+    show_report(analysis.REPORTER, found, out, as_json)
 
 
 @card.command("import-evaluation")
@@ -122,10 +122,10 @@ def validity_(
 @json_option
 def import_evaluation(project_path: Path, file: Path, origin: str, interviewer: str, topic: str, as_json: bool) -> None:
     """Import an evaluation by the interviewplayground package, in place of any for the same interviews."""
-    from earwitness.simulation.playground.card import scores_import
+    from earwitness.simulation.playground.validity import importing
 
     with Project.for_import(project_path) as project:
-        found = scores_import.import_evaluation(project, file, Origin(origin), interviewer, topic)
+        found = importing.import_evaluation(project, file, Origin(origin), interviewer, topic)
     show_import(
         as_json,
         {"imported": len(found.scores), "measures": list(found.scores)},
@@ -141,8 +141,8 @@ def import_evaluation(project_path: Path, file: Path, origin: str, interviewer: 
 @json_option
 def import_survey(project_path: Path, file: Path, dataset: str, reviewer: str, as_json: bool) -> None:
     """Import participants' own scores for comfort and overall experience."""
-    from earwitness.simulation.playground.card import scores_import
+    from earwitness.simulation.playground.validity import importing
 
     with Project(project_path) as project:
-        count = scores_import.import_survey(project, dataset, file, reviewer)
+        count = importing.import_survey(project, dataset, file, reviewer)
     show_import(as_json, {"imported": count}, f"Imported the scores of {plural(count, 'participant')}.")

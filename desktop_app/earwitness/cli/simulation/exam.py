@@ -7,8 +7,8 @@ import click
 
 from earwitness.cli.judges.model_options import Roles
 from earwitness.cli.output import PATH, project_argument
-from earwitness.cli.simulation.running import carry_out, first_option, one_run_each, run_options
-from earwitness.domain.simulation.exam import ATTEMPTS, FOLLOW_UPS, MOST, ExamPlan, Way
+from earwitness.cli.simulation.run_commands import carry_out, first_option, one_run_each, run_options
+from earwitness.simulation.exam.plan import ATTEMPTS, FOLLOW_UPS, MOST, ExamPlan, Way
 from earwitness.workflows.project import Project
 
 _ROLES = ("candidate", "interviewer", "grader")

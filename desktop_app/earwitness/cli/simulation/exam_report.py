@@ -36,11 +36,11 @@ def exam() -> None:
 @report_options
 def report(project_path: Path, questions: str, out: Path | None, as_json: bool) -> None:
     """Report on every exam on one set of questions, side by side."""
-    from earwitness.simulation.exam import reporting  # scipy is slow to load
+    from earwitness.simulation.exam import analysis  # scipy is slow to load
 
     with Project(project_path) as project:
-        found = reporting.of(project, questions, terminal_progress())
-    show_report(reporting.REPORTER, found, out, as_json)
+        found = analysis.of(project, questions, terminal_progress())
+    show_report(analysis.REPORTER, found, out, as_json)
 
 
 @exam.command()
@@ -49,10 +49,10 @@ def report(project_path: Path, questions: str, out: Path | None, as_json: bool) 
 @study_options
 def study(project_path: Path, questions: str, as_json: bool, **given: Any) -> None:
     """Make a study in which people check the examiner's steps."""
-    from earwitness.simulation.exam import checking
+    from earwitness.simulation.exam import rater_study
 
     with Project(project_path) as project:
-        show_study(as_json, *checking.create(project, questions, study_order(given)))
+        show_study(as_json, *rater_study.create(project, questions, study_order(given)))
 
 
 @exam.command("import")
@@ -66,8 +66,8 @@ def import_(
     project_path: Path, paths: tuple[Path, ...], questions: str, candidate: str, interviewer: str, as_json: bool
 ) -> None:
     """Import logs of the interview-eval package, or folders of them."""
-    from earwitness.simulation.exam import log_import
+    from earwitness.simulation.exam import importing
 
     with Project.for_import(project_path) as project:
-        found = log_import.import_logs(project, paths, questions, candidate, interviewer, terminal_progress())
+        found = importing.import_logs(project, paths, questions, candidate, interviewer, terminal_progress())
     show_import(as_json, found._asdict(), found.sentence, found.warnings)

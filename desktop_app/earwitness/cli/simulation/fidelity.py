@@ -21,7 +21,7 @@ from earwitness.cli.simulation.report_commands import (
     study_options,
     study_order,
 )
-from earwitness.domain.simulation.fidelity import ANSWER, PERSONALITY, REVIEW, THEMES
+from earwitness.simulation.persona.fidelity.metrics import ANSWER, PERSONALITY, REVIEW, THEMES
 from earwitness.workflows.judges.model_work import Access
 from earwitness.workflows.project import Project
 
@@ -65,11 +65,11 @@ def score(
 @report_options
 def report(project_path: Path, source: str, by: tuple[str, ...], out: Path | None, as_json: bool) -> None:
     """Compare the methods, for each judge apart."""
-    from earwitness.simulation.persona.fidelity import comparing
+    from earwitness.simulation.persona.fidelity import analysis
 
     with Project(project_path) as project:
-        found = comparing.of(project, source, by, terminal_progress())
-    show_report(comparing.REPORTER, found, out, as_json)
+        found = analysis.of(project, source, by, terminal_progress())
+    show_report(analysis.REPORTER, found, out, as_json)
 
 
 @fidelity.command()
@@ -79,10 +79,10 @@ def report(project_path: Path, source: str, by: tuple[str, ...], out: Path | Non
 @study_options
 def study(project_path: Path, source: str, rubric: str, as_json: bool, **given: Any) -> None:
     """Make a study in which people rate what the judges have, or review the multiple-choice questions."""
-    from earwitness.simulation.persona.fidelity import by_people
+    from earwitness.simulation.persona.fidelity import rater_study
 
     with Project(project_path) as project:
-        show_study(as_json, *by_people.create(project, source, rubric, study_order(given)))
+        show_study(as_json, *rater_study.create(project, source, rubric, study_order(given)))
 
 
 @fidelity.command("import")
@@ -94,9 +94,9 @@ def study(project_path: Path, source: str, rubric: str, as_json: bool, **given: 
 @json_option
 def import_(project_path: Path, folder: Path, dataset: str, method: str, judge: str, as_json: bool) -> None:
     """Import a person's InterviewSim folder, or a folder of them, with its answers and scores."""
-    from earwitness.simulation.persona.fidelity import folder_import
+    from earwitness.simulation.persona.fidelity import importing
 
     with Project.for_import(project_path) as project:
-        found = folder_import.import_folder(project, folder, dataset, method, judge, terminal_progress())
+        found = importing.import_folder(project, folder, dataset, method, judge, terminal_progress())
     counts = {key: getattr(found, key) for key in ("imported", "duplicates", "people", "scores")}
     show_import(as_json, counts, found.sentence, found.warnings)

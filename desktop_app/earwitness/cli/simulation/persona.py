@@ -7,7 +7,7 @@ import click
 
 from earwitness.cli.judges.model_options import Roles
 from earwitness.cli.output import PATH, project_argument
-from earwitness.cli.simulation.running import carry_out, embedding_option, first_option, one_run_each, run_options
+from earwitness.cli.simulation.run_commands import carry_out, embedding_option, first_option, one_run_each, run_options
 from earwitness.domain.simulation.persona import USUAL_K, Method, PersonaPlan
 from earwitness.workflows.project import Project
 

@@ -7,7 +7,7 @@ import click
 
 from earwitness.cli.judges.model_options import Roles, role_options, tell
 from earwitness.cli.output import PATH, json_option, project_argument, show, terminal_progress, warn
-from earwitness.cli.simulation.running import carry_out, embedding_option, run_options, seed_option
+from earwitness.cli.simulation.run_commands import carry_out, embedding_option, run_options, seed_option
 from earwitness.domain.simulation.setting import MEMORIES, MOST_MEMORIES, MOST_PARTICIPANTS, PARTICIPANTS, Setting
 from earwitness.domain.words import quoted
 from earwitness.simulation.playground.plan import (
@@ -69,7 +69,7 @@ def playground(project_path: Path, source: str, participants: int | None, as_jso
 
     The roles are participant, interviewer, embedder and writer, who generates participants.
     """
-    from earwitness.simulation.playground import run as playground  # scipy is slow to load
+    from earwitness.simulation.playground.run import PlaygroundOrder  # scipy is slow to load
 
     roles = Roles(given, "participant", "interviewer", "embedder", "writer")
     plan = PlaygroundPlan(
@@ -84,9 +84,7 @@ def playground(project_path: Path, source: str, participants: int | None, as_jso
     plan.check()
     with Project.for_import(project_path) as project:
         setting = _peopled(project, source, participants, given, roles)
-        return carry_out(
-            project, [playground.PlaygroundOrder(setting, plan, participants, given["dataset"])], roles, as_json
-        )
+        return carry_out(project, [PlaygroundOrder(setting, plan, participants, given["dataset"])], roles, as_json)
 
 
 def _interviewer(given: dict[str, Any], roles: Roles) -> InterviewerChoice:
@@ -108,7 +106,7 @@ def _peopled(project: Project, source: str, count: int | None, given: dict[str, 
     count = count or len(setting.participants) or PARTICIPANTS
     if sum(each.is_ready for each in setting.participants[:count]) == count:
         return setting
-    wanted = generating.Wanted(setting, count, roles.model("writer"), given["memories"], given["seed"])
+    wanted = generating.GenerationOrder(setting, count, roles.model("writer"), given["memories"], given["seed"])
     tell(generating.notice(wanted, roles.access))
     return generating.generate(project, wanted, roles.access, terminal_progress())
 

@@ -37,8 +37,8 @@ def list_(project_path: Path, as_json: bool) -> None:
 @study_options
 def realism(project_path: Path, dataset: str, human: str, as_json: bool, **given: Any) -> None:
     """Make a blind realism study of a simulation against a human dataset."""
-    from earwitness.simulation import realism, runs
+    from earwitness.simulation import realism_study, runs
 
     with Project(project_path) as project:
         simulation = runs.with_dataset(project, dataset)
-        show_study(as_json, *realism.create(project, simulation, human, study_order(given), terminal_progress()))
+        show_study(as_json, *realism_study.create(project, simulation, human, study_order(given), terminal_progress()))

@@ -1,22 +1,13 @@
-"""LLM-as-an-Interviewer (Kim et al., 2024): one model examines another. Its turns are an interview's whole state."""
+"""The records of an exam (LLM-as-an-Interviewer, Kim et al., 2024). An interview's turns are its whole state."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from typing import Any, NamedTuple
 
-from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
-from earwitness.domain.json_text import compact_json
-from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.transcripts.transcript import Role, Turn
 
-SYSTEM, RUBRIC = "exam", "examiner-steps"
-ATTEMPTS, FOLLOW_UPS, MOST = 3, 2, 20
-ERRORS = ("concept", "misreading", "calculation")
-KINDS = ("reasoning", "clarification", "facts")  # of follow-up
-EXACT = "Exact check"  # the judge of what needed no model
-NOT_MODIFIED = "The modification failed."
+SYSTEM = "exam"
 
 
 class Problem(NamedTuple):
@@ -29,23 +20,13 @@ class Problem(NamedTuple):
 
     @property
     def key(self) -> str:
+        """A short hash of the question, whatever its spacing."""
         return content_hash(" ".join(self.question.split()))[:16]
 
 
-class Way(StrEnum):
-    """Of modifying a question."""
-
-    NONE = "none"
-    WITHHOLD = "withhold"
-    PARAPHRASE = "paraphrase"
-    RELATED = "related"
-
-    @property
-    def label(self) -> str:
-        return {"none": "original", "withhold": "fact withheld", "paraphrase": "paraphrased"}.get(self, self.value)
-
-
 class Step(StrEnum):
+    """What a turn of an exam is."""
+
     QUESTION = "question"
     REQUEST = "request"
     FACT = "fact"
@@ -58,6 +39,7 @@ class Step(StrEnum):
 
     @property
     def role(self) -> Role:
+        """Who takes this step. The candidate has the participant's role."""
         return Role.PARTICIPANT if self is Step.REQUEST or self.is_graded else Role.INTERVIEWER
 
     @property
@@ -66,87 +48,31 @@ class Step(StrEnum):
 
 
 def turn_of(step: Step, text: str, role: Role | None = None, **known: Any) -> Turn:
+    """Returns a turn whose metadata has its step, and whatever else is `known` of it."""
     role = role or step.role
     speaker = "Candidate" if role is Role.PARTICIPANT else role.label
     return Turn(speaker, role, text, metadata={"step": step.value, **known})
 
 
 def known(turn: Turn, name: str) -> Any:
+    """Returns what a turn's metadata has under a name, or None."""
     return (turn.metadata or {}).get(name)
 
 
 def step_of(turn: Turn) -> Step:
-    return next((step for step in Step if step == known(turn, "step")), Step.ASIDE)
+    """Returns the step that a turn is. One that names none is an aside."""
+    name = known(turn, "step")
+    for step in Step:
+        if step == name:
+            return step
+    return Step.ASIDE
 
 
 def withheld(turns: Sequence[Turn]) -> str:
-    """The fact that the candidate has still to ask for, if there is one."""
-    return "" if any(step_of(turn) is Step.FACT for turn in turns) else known(turns[0], "withheld") or ""
-
-
-@dataclass(frozen=True)
-class ExamPlan:
-    questions: str  # the name of the set
-    candidate: Model  # In imported logs, models have a name and no address.
-    interviewer: Model
-    grader: Model
-    way: Way = Way.PARAPHRASE
-    attempts: int = ATTEMPTS
-    follow_ups: int = FOLLOW_UPS
-    seed: int = 0
-    material: str = ""  # a hash of the questions
-    version: str = ""  # of the prompts
-
-    @property
-    def models(self) -> list[Model]:
-        return [self.candidate, self.interviewer, self.grader]
-
-    @property
-    def is_imported(self) -> bool:
-        return not self.candidate.base_url
-
-    @property
-    def is_self_graded(self) -> bool:
-        return self.candidate[:2] == self.grader[:2] and not self.is_imported
-
-    @property
-    def label(self) -> str:
-        return f"{self.candidate.name}, {'imported' if self.is_imported else self.way.label}"
-
-    def check(self) -> None:
-        if not (1 <= self.attempts <= MOST and 0 <= self.follow_ups <= MOST):
-            raise InputError(f"An interview has from 1 to {MOST} attempts, and up to {MOST} follow-ups.")
-
-    def to_json(self) -> str:
-        return compact_json(asdict(self))
-
-
-class State(Enum):
-    MODIFY = auto()
-    ANSWER = auto()
-    LISTEN = auto()  # for a request for the withheld fact
-    SUPPLY = auto()
-    GRADE = auto()
-    FEEDBACK = auto()
-    FOLLOW_UP = auto()
-    DONE = auto()
-
-
-def state_after(turns: Sequence[Turn], plan: ExamPlan) -> State:
-    """Every transition. A request for the withheld fact uses no attempt."""
-    if not turns:
-        return State.MODIFY
-    last, steps = turns[-1], [step_of(turn) for turn in turns]
-    if last.role is Role.INTERVIEWER:
-        return State.ANSWER
-    if steps[-1] is Step.REQUEST:
-        return State.SUPPLY
-    if known(last, "correct") is None:
-        may_be_asking = steps[-1] is Step.ANSWER and withheld(turns) and known(last, "asks") is None
-        return State.LISTEN if may_be_asking else State.GRADE
-    if steps[-1] is Step.ANSWER and not known(last, "correct") and steps.count(Step.ANSWER) < plan.attempts:
-        return State.FEEDBACK
-    return State.FOLLOW_UP if steps.count(Step.FOLLOW_UP) < plan.follow_ups else State.DONE
+    """Returns the fact that the candidate has still to ask for, if there is one."""
+    if any(step_of(turn) is Step.FACT for turn in turns):
+        return ""
+    return known(turns[0], "withheld") or ""
 
 
 class Seat(NamedTuple):

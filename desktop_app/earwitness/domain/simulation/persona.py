@@ -1,25 +1,23 @@
 """InterviewSim (Li et al., 2026): a person is simulated from their earlier interviews, and tested on their latest."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from random import Random
 from typing import NamedTuple
 
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.simulation.simulation import Model
-from earwitness.domain.transcripts.qa_pairs import held_out, time_order
-from earwitness.domain.transcripts.transcript import TranscriptSummary
-from earwitness.domain.words import name_key, natural_order
 
-SYSTEM, USUAL_K = "persona", 100
+SYSTEM = "persona"
+USUAL_K = 100  # training pairs in a prompt
 SIMULATED_FROM = "simulated_from"  # the key, in a transcript's metadata, of the real interview's id
 MARK = " (simulated)"  # in an id, which every format keeps, even when it is made anonymous
 
 
 class Method(StrEnum):
+    """What a model is told of the person whom it simulates."""
+
     SIMPLE = "simple"
     PROFILE = "profile"
     LONG_PROFILE = "long-profile"
@@ -30,34 +28,13 @@ class Method(StrEnum):
 
     @property
     def uses_pairs(self) -> bool:
+        """Whether the prompt holds questions and answers from the training interviews."""
         return self not in (Method.SIMPLE, Method.PROFILE, Method.LONG_PROFILE)
 
     @property
     def retrieves(self) -> bool:
+        """Whether those are chosen by their likeness to the question."""
         return self in (Method.RETRIEVAL, Method.HYBRID)
-
-
-def context(method: Method, k: int, count: int, nearest: Sequence[int], random: Random) -> list[int]:
-    """Which of `count` training pairs, the earliest first, go into the prompt, and in what order."""
-    match method:
-        case Method.CHRONOLOGICAL:
-            return list(range(max(count - k, 0), count))
-        case Method.RANDOM:
-            return sorted(random.sample(range(count), min(k, count)))
-        case Method.RETRIEVAL:
-            return list(nearest[:k])
-        case Method.HYBRID:
-            return list(dict.fromkeys([*nearest[: k - k // 2], *range(max(count - k // 2, 0), count)]))
-    return []
-
-
-class Profile(NamedTuple):
-    short: str = ""
-    long: str = ""
-
-    def under(self, method: Method) -> str | None:
-        """None if the method uses no profile."""
-        return {Method.PROFILE: self.short, Method.LONG_PROFILE: self.long}.get(method)
 
 
 @dataclass(frozen=True)
@@ -71,50 +48,17 @@ class Subject:
 
     @classmethod
     def of(cls, person: str, training: Sequence[str], test: Sequence[str]) -> "Subject":
-        """The same interviews are the same subject, so that every method shares its facts and questions."""
+        """Returns the subject of these interviews.
+
+        The same interviews are the same subject, so that every method shares its facts and questions.
+        """
         return cls(content_hash(compact_json([training, test]))[:24], person, tuple(training), tuple(test))
-
-
-class Split(NamedTuple):
-    subjects: list[Subject]
-    left_out: dict[str, str]  # by person, why
-    nameless: int  # transcripts
-    tied: list[str]  # people whose split falls between two interviews of the same time
-    profiles: dict[str, Profile]  # by subject
-
-
-def split(interviews: Iterable[TranscriptSummary], profiles: Mapping[str, Profile]) -> Split:
-    """`profiles` is by name key, and what it lacks comes from the latest metadata."""
-    people = defaultdict[str, list[TranscriptSummary]](list)
-    for each in interviews:
-        people[name_key(each.details.person)].append(each)
-    found = Split([], {}, len(people.pop("", ())), [], {})
-    for key in sorted(people, key=natural_order):
-        person = people[key][0].details.person
-        order = time_order([each.details for each in people[key]])
-        if len(people[key]) < 2:
-            found.left_out[person] = "only one interview"
-            continue
-        if order is None:
-            found.left_out[person] = "an interview with no usable date or sequence"
-            continue
-        own = [people[key][at] for at in order]
-        edge = len(order) - held_out(len(order))
-        if len({(each.details.date, each.details.group("sequence")) for each in own[edge - 1 : edge + 1]}) == 1:
-            found.tied.append(person)
-        known = (
-            next(filter(None, (each.details.group(name) for each in own[::-1])), "")
-            for name in ("profile", "long_profile")
-        )
-        profile = Profile(*(given or kept for given, kept in zip(profiles.get(key, Profile()), known, strict=True)))
-        revisions = [each.revision for each in own]
-        found.subjects.append(subject := Subject.of(person, revisions[:edge], revisions[edge:]))
-        found.profiles[subject.id] = profile
-    return found
 
 
 @dataclass(frozen=True)
 class PersonaPlan:
+    """Everything that shapes the simulated answers."""
+
     source: str  # the dataset
     method: str  # Of imported answers, whatever they were called.
     model: Model | None  # None: the answers were imported
@@ -131,15 +75,18 @@ class PersonaPlan:
 
     @property
     def label(self) -> str:
-        return self.method + f" {self.k}" * bool(self.k)
+        """The method, with its k if it has one."""
+        return f"{self.method} {self.k}" if self.k else self.method
 
     @property
     def retrieval(self) -> str:
+        """How pairs are retrieved, in words. It is empty if none are."""
         if not (self.model and Method(self.method).retrieves):
             return ""
         return f"embeddings by {self.embedder.name}" if self.embedder else "lexical"
 
     def to_json(self) -> str:
+        """Returns the JSON by which a simulation is known."""
         return compact_json(asdict(self))
 
 
@@ -155,9 +102,10 @@ class Answered(NamedTuple):
 
 
 def answer_key(answer: str, has_summary: bool) -> str:
-    """Of an item. An answer is another item once there is a fact summary to show beside it."""
-    return answer + "/facts" * has_summary
+    """Returns the key of an answer's item. It is another item once there is a fact summary to show beside it."""
+    return f"{answer}/facts" if has_summary else answer
 
 
 def collection_key(subject: str, simulation: str = "real") -> str:
+    """Returns the key of the item that holds all of a person's answers, real or from one simulation."""
     return f"{subject}/{simulation}"

@@ -43,10 +43,12 @@ class Participant:
 
     @property
     def is_ready(self) -> bool:
+        """Whether there is nothing left to generate."""
         return bool(self.persona and self.memories)
 
     @property
     def planted(self) -> list[int]:
+        """The places of the insights that the memories carry."""
         return sorted({insight for memory in self.memories for insight in memory.insights})
 
 
@@ -59,10 +61,12 @@ class Setting:
 
     @property
     def version(self) -> str:
+        """A hash of all that the setting holds."""
         return content_hash(self.to_json())[:16]
 
     @property
     def sentence(self) -> str:
+        """What the setting holds, counted in a sentence."""
         guide = self.guide
         ready = sum(each.is_ready for each in self.participants)
         rest = len(self.participants) - ready
@@ -75,17 +79,21 @@ class Setting:
         return listed(counts) + (f", with {rest:,} more still to be generated." if rest else ".")
 
     def unplanted(self, among: int | None = None) -> list[int]:
-        """The insights that none of the first participants holds."""
-        held = {insight for each in self.participants[:among] for insight in each.planted}
+        """Returns the insights that none of the first `among` participants holds."""
+        held = set[int]()
+        for participant in self.participants[:among]:
+            held.update(participant.planted)
         return [insight for insight in range(len(self.guide.insights)) if insight not in held]
 
     def check(self) -> None:
+        """Raises `InputError` for a bad or repeated name, no guide, or a memory of an unknown insight."""
         clean_name(self.name, "setting")
         if not self.guide.topics:
             raise InputError("A setting needs an interview guide, with at least one topic.")
         names = set()
         for each in self.participants:
-            if (key := name_key(clean_name(each.name, "participant"))) in names:
+            key = name_key(clean_name(each.name, "participant"))
+            if key in names:
                 raise InputError(f"Two participants are called {quoted(each.name)}.")
             names.add(key)
             if unknown := [n for n in each.planted if not 0 <= n < len(self.guide.insights)]:
@@ -95,6 +103,7 @@ class Setting:
                 )
 
     def to_json(self) -> str:
+        """Returns the JSON that is stored, and hashed for the version."""
         return compact_json(asdict(self))
 
     @classmethod

@@ -45,15 +45,17 @@ _STATUSES = {  # short enough to share a line with the number of answers
 
 
 def numbered(name: str, number: int) -> str:
-    """The first of a name goes without."""
+    """Returns a name with its number after it. The first of a name goes without."""
     return f"{name} ({number})" if number > 1 else name
 
 
 def told_apart(labels: Sequence[str]) -> list[str]:
+    """Returns the labels, with each repeat numbered."""
     return [numbered(label, labels[: at + 1].count(label)) for at, label in enumerate(labels)]
 
 
 def is_incomplete(details: Details) -> bool:
+    """Returns whether a transcript is of a simulated interview in which a call failed."""
     return details.metadata.get(ENDED) == Ending.INCOMPLETE
 
 
@@ -71,10 +73,12 @@ class Conversation:
 
     @property
     def is_due(self) -> bool:
+        """Whether the next run takes it up."""
         return self.ending in (None, Ending.INCOMPLETE)
 
     @property
     def status(self) -> str:
+        """How it stands, in a word or two."""
         if self.ending is None:
             return "Begun" if self.turns else "Waiting"
         return _STATUSES[self.ending]
@@ -92,6 +96,7 @@ class Simulation:
 
     @property
     def total(self) -> int:
+        """How many conversations it has, apart from any that were erased."""
         return sum(self.endings.values()) - self.endings.get(Ending.ERASED, 0)
 
     @property
@@ -100,6 +105,7 @@ class Simulation:
 
     @property
     def left(self) -> int:
+        """How many conversations have not ended."""
         return self.endings.get(None, 0)
 
     @property
@@ -112,5 +118,6 @@ class Simulation:
 
     @property
     def sentence(self) -> str:
-        failed = f", and {self.incomplete:,} incomplete" * bool(self.incomplete)
+        """How far it has got, in a sentence."""
+        failed = f", and {self.incomplete:,} incomplete" if self.incomplete else ""
         return f"{self.finished:,} of {plural(self.total, 'interview')} finished{failed}."

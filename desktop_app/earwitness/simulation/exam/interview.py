@@ -1,57 +1,64 @@
-"""One interview of LLM-as-an-Interviewer: a handler for each state of `domain.exam`."""
+"""One interview of an exam: which phase follows which, and what is done in each. `grading` has the rule for grades."""
 
-import json
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from typing import Any
 
 from earwitness.domain.judges.calls import Fault, Message, UnusableError
-from earwitness.domain.simulation.exam import (
-    ERRORS,
-    KINDS,
-    NOT_MODIFIED,
-    ExamPlan,
-    Problem,
-    Seat,
-    State,
-    Step,
-    Way,
-    known,
-    state_after,
-    step_of,
-    turn_of,
-    withheld,
-)
+from earwitness.domain.simulation.exam import Seat, Step, known, step_of, turn_of, withheld
 from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.domain.words import tokens
 from earwitness.llm.model_client import CallFailedError, ModelClient
-from earwitness.llm.replies import storable
 from earwitness.llm.structured import object_schema, only_object, text_at, texts_schema
-from earwitness.simulation.exam.answer_check import gives_away, is_exactly
-from earwitness.simulation.prompts import filled, prompts_of, seed_for, version_of
+from earwitness.simulation.exam import grading
+from earwitness.simulation.exam.exact_check import gives_away
+from earwitness.simulation.exam.plan import KINDS, NOT_MODIFIED, ExamPlan, Way
+from earwitness.simulation.exam.prompts import flag_at, task_for
+from earwitness.simulation.prompts import prompts_of, seed_for
 
-_TEXT, _FLAG = {"type": "string"}, {"type": "boolean"}
-_GRADE = object_schema({"reason": _TEXT, "correct": _FLAG, "error": {"type": "string", "enum": [*ERRORS, "none"]}})
+_TEXT = {"type": "string"}
+_FLAG = {"type": "boolean"}
+
 _FOLLOW_UP = object_schema({"kind": {"type": "string", "enum": list(KINDS)}, "question": _TEXT, "answer": _TEXT})
 _DRAFTS = 2  # of feedback
 
 
-def prompt_version() -> str:
-    return version_of(prompts_of("exam"))
+class Phase(Enum):
+    """What is to be done next in an interview."""
+
+    MODIFY = auto()
+    ANSWER = auto()
+    LISTEN = auto()  # for a request for the withheld fact
+    SUPPLY = auto()
+    GRADE = auto()
+    FEEDBACK = auto()
+    FOLLOW_UP = auto()
+    DONE = auto()
 
 
-def _as_lines(turns: Sequence[Turn]) -> str:
-    return "\n".join(json.dumps({turn.speaker: turn.text}, ensure_ascii=False) for turn in turns)
-
-
-def _flag_at(document: Any, key: str) -> bool:
-    if not isinstance(found := document.get(key), bool):
-        raise UnusableError(Fault.UNPARSEABLE, f"the reply's {key} is neither true nor false.")
-    return found
+def phase_after(turns: Sequence[Turn], plan: ExamPlan) -> Phase:
+    """Returns the phase that follows these turns. A request for the withheld fact uses no attempt."""
+    if not turns:
+        return Phase.MODIFY
+    last = turns[-1]
+    steps = [step_of(turn) for turn in turns]
+    if last.role is Role.INTERVIEWER:
+        return Phase.ANSWER
+    if steps[-1] is Step.REQUEST:
+        return Phase.SUPPLY
+    if known(last, "correct") is None:
+        may_be_asking = steps[-1] is Step.ANSWER and withheld(turns) and known(last, "asks") is None
+        return Phase.LISTEN if may_be_asking else Phase.GRADE
+    if steps[-1] is Step.ANSWER and not known(last, "correct") and steps.count(Step.ANSWER) < plan.attempts:
+        return Phase.FEEDBACK
+    return Phase.FOLLOW_UP if steps.count(Step.FOLLOW_UP) < plan.follow_ups else Phase.DONE
 
 
 class Interview:
-    def __init__(self, board: ModelClient, plan: ExamPlan, seat: Seat, begun: Sequence[Turn]) -> None:
-        self._board = board
+    """An interview under way, with a method for each phase."""
+
+    def __init__(self, client: ModelClient, plan: ExamPlan, seat: Seat, begun: Sequence[Turn]) -> None:
+        self._client = client
         self._plan = plan
         self._seat = seat
         self._problem = seat.problem
@@ -59,28 +66,30 @@ class Interview:
         self._prompts = prompts_of("exam")
 
     async def conduct(self, grown: Callable[[Sequence[Turn]], object]) -> None:
-        """Tells `grown` of each turn, an answer only once it has its grade. Raises `CallFailedError`."""
+        """Holds the rest of the interview, or raises `CallFailedError`.
+
+        It tells `grown` of each turn, and of an answer only once that has its grade.
+        """
         handlers = {
-            State.MODIFY: self._modify,
-            State.ANSWER: self._answer,
-            State.LISTEN: self._listen,
-            State.SUPPLY: self._supply,
-            State.GRADE: self._grade,
-            State.FEEDBACK: self._feed_back,
-            State.FOLLOW_UP: self._follow_up,
+            Phase.MODIFY: self._modify,
+            Phase.ANSWER: self._answer,
+            Phase.LISTEN: self._listen,
+            Phase.SUPPLY: self._supply,
+            Phase.GRADE: self._grade,
+            Phase.FEEDBACK: self._feed_back,
+            Phase.FOLLOW_UP: self._follow_up,
         }
-        while (state := state_after(self._turns, self._plan)) is not State.DONE:
-            await handlers[state]()
-            if state_after(self._turns, self._plan) not in (State.LISTEN, State.GRADE):
+        while (phase := phase_after(self._turns, self._plan)) is not Phase.DONE:
+            await handlers[phase]()
+            if phase_after(self._turns, self._plan) not in (Phase.LISTEN, Phase.GRADE):
                 grown(self._turns)
 
     @property
     def _seed(self) -> int:
         return seed_for(self._plan.seed, self._problem.key, self._seat.repeat, len(self._turns))
 
-    def _task(self, template: str, problem: Problem | None = None, **fills: str) -> list[Message]:
-        about = filled(self._prompts["problem"], **(problem or self._problem)._asdict())
-        return [Message("user", filled(template, problem=about, interview=_as_lines(self._turns), **fills))]
+    def _task(self, template: str, **fills: str) -> list[Message]:
+        return task_for(template, self._problem, self._turns, **fills)
 
     def _note(self, **more: Any) -> None:
         self._turns[-1] = self._turns[-1]._replace(metadata={**(self._turns[-1].metadata or {}), **more})
@@ -107,27 +116,28 @@ class Interview:
             return self._turns.append(turn_of(Step.QUESTION, original))
         task = self._task(prompts["frame"], task=prompts[way].strip())
         try:  # It is filed under no conversation, so that every candidate gets the same question.
-            asked = await self._board.insist(self._plan.interviewer, task, self._seed, read, texts_schema(*keys))
+            asked = await self._client.insist(self._plan.interviewer, task, self._seed, read, texts_schema(*keys))
         except CallFailedError as error:
             raise CallFailedError(f"{NOT_MODIFIED} {error}") from None
         return self._turns.append(asked)
 
     async def _answer(self) -> None:
-        """The candidate is given the words of the turns, and never their metadata."""
+        """Has the candidate reply. It is given the words of the turns, and never their metadata."""
         said = (Message("user" if turn.role is Role.INTERVIEWER else "assistant", turn.text) for turn in self._turns)
         messages = [Message("system", self._prompts["candidate"].strip()), *said]
-        reply = await self._board.say(self._plan.candidate, messages, self._seed, self._seat.conversation)
+        reply = await self._client.say(self._plan.candidate, messages, self._seed, self._seat.conversation)
         is_follow_up = step_of(self._turns[-1]) is Step.FOLLOW_UP
         self._turns.append(turn_of(Step.FOLLOW_UP_ANSWER if is_follow_up else Step.ANSWER, reply))
 
     async def _listen(self) -> None:
-        turns, schema = self._turns, object_schema({"asks": _FLAG})
+        turns = self._turns
+        schema = object_schema({"asks": _FLAG})
         task = self._task(self._prompts["listen"], fact=withheld(turns), question=turns[0].text, reply=turns[-1].text)
 
         def read(text: str) -> bool:
-            return _flag_at(only_object(text, {"asks"}), "asks")
+            return flag_at(only_object(text, {"asks"}), "asks")
 
-        if await self._board.insist(self._plan.interviewer, task, self._seed, read, schema, self._seat.conversation):
+        if await self._client.insist(self._plan.interviewer, task, self._seed, read, schema, self._seat.conversation):
             turns[-1] = turn_of(Step.REQUEST, turns[-1].text)
         else:
             self._note(asks=False)
@@ -136,43 +146,17 @@ class Interview:
         self._turns.append(turn_of(Step.FACT, withheld(self._turns)))
 
     async def _grade(self) -> None:
-        *_, asked, answer = self._turns
-        is_main = step_of(answer) is Step.ANSWER
-        # A follow-up's reference is a model's, and a number given without the withheld fact may be from memory.
-        lacking = withheld(self._turns) if is_main else ""
-        exact = is_exactly(answer.text, self._problem.answer) if is_main and not lacking else None
-        if exact:
-            return self._note(correct=True, exact=True)
-        problem = (
-            self._problem._replace(question=self._turns[0].text)
-            if is_main
-            else Problem(asked.text, known(asked, "reference"))
-        )
-        note = self._prompts["checked"] if exact is False else ""
-        if lacking:
-            note = filled(self._prompts["unasked"], fact=lacking)
-
-        def read(text: str) -> dict[str, Any]:
-            document = only_object(text, {"correct"})
-            is_correct = exact is None and _flag_at(document, "correct")
-            reason = document.get("reason")
-            error = {"error": document["error"]} if not is_correct and document.get("error") in ERRORS else {}
-            return {
-                "correct": is_correct,
-                **error,
-                "reason": storable(reason.strip()) if isinstance(reason, str) else "",
-            }
-
-        task = self._task(self._prompts["grade"], problem, note=note)
-        grade = await self._board.insist(self._plan.grader, task, self._seed, read, _GRADE, self._seat.conversation)
-        return self._note(**grade, exact=exact is False)
+        self._note(**await grading.grade(self._client, self._plan.grader, self._seat, self._turns, self._seed))
 
     async def _feed_back(self) -> None:
-        """A draft that gives the answer away is never shown. If every draft does, a set sentence stands in."""
+        """Adds feedback.
+
+        A draft that gives the answer away is never shown. If every draft does, a set sentence stands in.
+        """
         seen = "\n".join(turn.text for turn in self._turns if step_of(turn) in (Step.QUESTION, Step.FACT))
         for caught in range(_DRAFTS):
-            task = self._task(self._prompts["feedback"], note=self._prompts["caught"] * bool(caught))
-            draft = await self._board.say(self._plan.interviewer, task, self._seed, self._seat.conversation)
+            task = self._task(self._prompts["feedback"], note=self._prompts["caught"] if caught else "")
+            draft = await self._client.say(self._plan.interviewer, task, self._seed, self._seat.conversation)
             if not self._gives_away(draft, seen):
                 return self._turns.append(turn_of(Step.FEEDBACK, draft, caught=caught))
         return self._turns.append(turn_of(Step.FEEDBACK, self._prompts["neutral_feedback"], caught=_DRAFTS, set=True))
@@ -192,4 +176,6 @@ class Interview:
 
         task = self._task(self._prompts["follow_up"])
         model = self._plan.interviewer
-        self._turns.append(await self._board.insist(model, task, self._seed, read, _FOLLOW_UP, self._seat.conversation))
+        self._turns.append(
+            await self._client.insist(model, task, self._seed, read, _FOLLOW_UP, self._seat.conversation)
+        )

@@ -10,30 +10,37 @@ from earwitness.formats import json_file
 from earwitness.formats.archives import office_kind
 from earwitness.formats.sheets import first_named, sheets_under
 from earwitness.formats.source import Source, located
-from earwitness.simulation.exam.answer_check import boxed
+from earwitness.simulation.exam.exact_check import boxed
 
-_COLUMNS = (("question", "problem"), ("answer", "finalanswer"), ("solution",), ("topic", "subject", "type"))
+# The names that each column may have.
+_QUESTION = ("question", "problem")
+_ANSWER = ("answer", "finalanswer")
+_SOLUTION = ("solution",)
+_TOPIC = ("topic", "subject", "type")
 
 
 def read_questions(source: Source) -> tuple[list[Problem], list[str]]:
-    """With any warning."""
-    found, repeats = dict[str, Problem](), 0
+    """Returns a file's questions without repeats, and a warning if there were any."""
+    found: dict[str, Problem] = {}
+    repeats = 0
     with located(source):
         for place, record in _records(source):
             try:
                 problem = _problem(record)
             except InputError as error:
                 raise error.at(place=place) from None
-            repeats += problem.key in found
+            if problem.key in found:
+                repeats += 1
             if found.setdefault(problem.key, problem).answer != problem.answer:
                 raise InputError("this question came earlier with another answer.", place=place)
         if not found:
             raise InputError("it holds no questions.")
-    return list(found.values()), [f"Left out as repeats: {plural(repeats, 'question')}."] * bool(repeats)
+    warnings = [f"Left out as repeats: {plural(repeats, 'question')}."] if repeats else []
+    return list(found.values()), warnings
 
 
 def _is_header(keys: Sequence[str]) -> bool:
-    return bool(first_named(keys, _COLUMNS[0]) and first_named(keys, (*_COLUMNS[1], *_COLUMNS[2])))
+    return bool(first_named(keys, _QUESTION) and first_named(keys, (*_ANSWER, *_SOLUTION)))
 
 
 def _records(source: Source) -> Iterator[tuple[str, Any]]:
@@ -41,7 +48,8 @@ def _records(source: Source) -> Iterator[tuple[str, Any]]:
         for place, value in json_file.values(source):
             yield from _listed(place, value) if isinstance(value, list) else [(place, value)]
     elif sheets := list(sheets_under(source, _is_header)):
-        yield from (row for sheet in sheets for row in sheet.rows())
+        for sheet in sheets:
+            yield from sheet.rows()
     else:
         raise InputError("questions need a table, or JSON Lines, with the columns “question” and “answer”.")
 
@@ -51,7 +59,8 @@ def _listed(place: str, values: Iterable[Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _text(record: Mapping[str, Any], keys: Sequence[str]) -> str:
-    if isinstance(value := record.get(first_named(record, keys) or keys[0]), dict | list):
+    value = record.get(first_named(record, keys) or keys[0])
+    if isinstance(value, dict | list):
         raise InputError(f"its {keys[0]} must be text or a number.")
     return "" if value is None else str(value).strip()
 
@@ -59,10 +68,17 @@ def _text(record: Mapping[str, Any], keys: Sequence[str]) -> str:
 def _problem(record: Any) -> Problem:
     if not isinstance(record, dict):
         raise InputError("it must be an object with a question and an answer.")
-    question, answer, solution, topic = (_text(record, keys) for keys in _COLUMNS)
+    question = _text(record, _QUESTION)
+    answer = _text(record, _ANSWER)
+    solution = _text(record, _SOLUTION)
+    topic = _text(record, _TOPIC)
     working, is_gsm8k, result = answer.rpartition("####")
     if is_gsm8k and "\n" not in result:
-        answer, solution = result.strip(), solution or working.strip()
-    if not question or not (answer := answer or boxed(solution)):
-        raise InputError("it has no answer, and no \\boxed{} one in a solution." if question else "it has no question.")
+        answer = result.strip()
+        solution = solution or working.strip()
+    if not question:
+        raise InputError("it has no question.")
+    answer = answer or boxed(solution)
+    if not answer:
+        raise InputError("it has no answer, and no \\boxed{} one in a solution.")
     return Problem(question, answer, solution, topic)

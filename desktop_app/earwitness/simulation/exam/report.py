@@ -1,15 +1,17 @@
-"""The interview report as a document, and as text."""
+"""The interview report as a document, as text and as JSON."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from earwitness.domain.document import Document, Figure, Paragraph, Part, Section, Table
 from earwitness.domain.estimate import Estimate, p_text
 from earwitness.domain.simulation.exam import known, step_of
 from earwitness.domain.transcripts.transcript import Turn
 from earwitness.domain.words import listed, plural, quoted, shortened
+from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals
 from earwitness.reports.references import method_sections
-from earwitness.simulation.exam.results import Examined, ExamReport, Scores, Shown
+from earwitness.simulation.exam.results import CandidateResults, CitedInterview, ExamReport, Scores
 from earwitness.simulation.report_parts import abreast, as_document, as_text, cautions, filled
 
 _QUOTED = 700  # characters of a turn
@@ -47,17 +49,24 @@ def _side_by_side(
     columns: Mapping[str, Mapping[str, Estimate]],
     shown: Callable[[Estimate], str] = _share,
 ) -> Iterator[Table]:
-    """Each figure has beside it the number that it rests on."""
+    """Yields tables with a column for each name. Each figure has beside it the number that it rests on."""
 
     def cells(found: Estimate | None) -> tuple[str, str]:
         return (shown(found), f"{found.n:,}") if found else ("", "")
 
     for some in abreast([name for name, own in columns.items() if own]):
-        rows = dict.fromkeys(row for name in some for row in columns[name])
-        body = tuple(
-            (row[:1].upper() + row[1:], *(c for name in some for c in cells(columns[name].get(row)))) for row in rows
-        )
-        yield Table(caption, ("", *(cell for name in some for cell in (name, "n"))), body)
+        header = [""]
+        labels: list[str] = []
+        for name in some:
+            header += [name, "n"]
+            labels += columns[name].keys()
+        rows = []
+        for label in dict.fromkeys(labels):
+            row = [label[:1].upper() + label[1:]]
+            for name in some:
+                row += cells(columns[name].get(label))
+            rows.append(tuple(row))
+        yield Table(caption, tuple(header), tuple(rows))
 
 
 def _attempts(estimates: Sequence[Estimate]) -> dict[str, Estimate]:
@@ -70,27 +79,30 @@ def _scores(by_label: Mapping[str, Scores]) -> Iterator[Table]:
 
 
 def headline(report: ExamReport) -> str:
-    def said(each: Examined) -> str:
-        first, last = (each.scores.by_attempt[at].value for at in (0, -1))
-        if first is None or last is None:
-            return f"{quoted(each.label)} has no finished interview."
-        later = f" and {last:.1%} by attempt {len(each.scores.by_attempt)}" * (len(each.scores.by_attempt) > 1)
-        return f"{quoted(each.label)} got {first:.1%} right at once{later}, over {plural(each.finished, 'interview')}."
-
-    sentences = [said(each) for each in report.examined[:2]]
+    """Returns the report's opening sentences, on the first two candidates."""
+    sentences = [_accuracy_sentence(each) for each in report.examined[:2]]
     if more := len(report.examined[2:]):
         sentences.append(f"{plural(more, 'more is', 'more are')} below.")
     return " ".join(sentences)
 
 
-def _accuracy(examined: Sequence[Examined]) -> Iterator[Part]:
+def _accuracy_sentence(each: CandidateResults) -> str:
+    by_attempt = each.scores.by_attempt
+    first = by_attempt[0].value
+    last = by_attempt[-1].value
+    if first is None or last is None:
+        return f"{quoted(each.label)} has no finished interview."
+    later = f" and {last:.1%} by attempt {len(by_attempt)}" if len(by_attempt) > 1 else ""
+    return f"{quoted(each.label)} got {first:.1%} right at once{later}, over {plural(each.finished, 'interview')}."
+
+
+def _accuracy(examined: Sequence[CandidateResults]) -> Iterator[Part]:
     yield from _scores({each.label: each.scores for each in examined})
-    lines = [
-        Line(f"{each.label}: {name}", found, _share(found))
-        for each in examined
-        for name, found in _attempts(each.scores.by_attempt).items()
-        if found.value is not None and name in ("attempt 1", f"attempt {len(each.scores.by_attempt)}")
-    ]
+    lines = []
+    for each in examined:
+        for attempt, found in enumerate(each.scores.by_attempt, 1):
+            if found.value is not None and attempt in (1, len(each.scores.by_attempt)):
+                lines.append(Line(f"{each.label}: attempt {attempt}", found, _share(found)))
     if lines:
         yield Figure(
             intervals(lines, is_share=True), "Accuracy", "Right by the first and the last attempt, with 95% intervals."
@@ -100,7 +112,7 @@ def _accuracy(examined: Sequence[Examined]) -> Iterator[Part]:
     yield from _side_by_side("Requests and feedback", {each.label: _conduct(each) for each in examined})
 
 
-def _conduct(each: Examined) -> dict[str, Estimate]:
+def _conduct(each: CandidateResults) -> dict[str, Estimate]:
     found = {"asked for the withheld fact": each.asking} if each.asking else {}
     if each.caught.n:
         found["feedback caught giving the answer"] = each.caught
@@ -119,24 +131,20 @@ def _robustness(report: ExamReport) -> Iterator[Part]:
         yield Paragraph("For the gap between original and modified questions, run one candidate on both.")
     lengths = {each.label: _attempts(each.length) for each in report.examined}
     yield from _side_by_side("Correlation of length with being right", lengths, str)
-    spreads = tuple(
-        (
-            e.label,
-            _WHEN[when],
-            *(f"{n:,}" for n in (len(s.accuracies), s.questions)),
-            f"{min(s.accuracies):.1%}",
-            f"{max(s.accuracies):.1%}",
-            f"{s.deviation:.1%}",
-        )
-        for e in report.examined
-        for when, s in e.spread.items()
-    )
+    yield _spreads(report.examined)
+
+
+def _spreads(examined: Sequence[CandidateResults]) -> Part:
+    rows = []
+    for each in examined:
+        for when, spread in each.spread.items():
+            counts = (f"{len(spread.accuracies):,}", f"{spread.questions:,}")
+            shares = (f"{min(spread.accuracies):.1%}", f"{max(spread.accuracies):.1%}", f"{spread.deviation:.1%}")
+            rows.append((each.label, _WHEN[when], *counts, *shares))
+    if not rows:
+        return Paragraph("No question was run more than once, so there is no spread over runs.")
     header = ("Candidate", "When", "Runs", "Questions", "Lowest", "Highest", "Standard deviation")
-    yield (
-        Table("Accuracy over repeated runs", header, spreads)
-        if spreads
-        else Paragraph("No question was run more than once, so there is no spread over runs.")
-    )
+    return Table("Accuracy over repeated runs", header, tuple(rows))
 
 
 def _checked(report: ExamReport) -> Iterator[Part]:
@@ -153,11 +161,11 @@ def _checked(report: ExamReport) -> Iterator[Part]:
         yield from _scores({f"{each.label}, corrected": each.corrected for each in corrected if each.corrected})
 
 
-def _title(each: Examined, conversation: str) -> str:
+def _title(each: CandidateResults, conversation: str) -> str:
     return f"{each.shown[conversation].name} ({each.label})"
 
 
-def _described(each: Examined) -> Iterator[Paragraph]:
+def _described(each: CandidateResults) -> Iterator[Paragraph]:
     def citing(text: str, conversations: Sequence[str]) -> Paragraph:
         titles = tuple(_title(each, key) for key in conversations)
         return Paragraph(f"{text} {listed(titles)}.", links=titles)
@@ -171,7 +179,8 @@ def _described(each: Examined) -> Iterator[Paragraph]:
         yield Paragraph("No summary has been written.")
     for point in each.summary:
         yield citing(f"• {'Strength' if point.is_strength else 'Weakness'}: {point.text} See", point.evidence)
-    yield from (citing(f"An example, {kind}:", [key]) for kind, key in each.examples.items())
+    for kind, conversation in each.examples.items():
+        yield citing(f"An example, {kind}:", [conversation])
 
 
 def _turn(turn: Turn) -> tuple[str, str, str]:
@@ -182,8 +191,8 @@ def _turn(turn: Turn) -> tuple[str, str, str]:
     return step_of(turn).capitalize(), " ".join(text.split()), verdict
 
 
-def _interview(shown: Shown) -> Table:
-    caption = f"Reference: {shortened(shown.reference, 200)}" * bool(shown.reference)
+def _interview(shown: CitedInterview) -> Table:
+    caption = f"Reference: {shortened(shown.reference, 200)}" if shown.reference else ""
     return Table(caption, ("Step", "Said", "Grade"), tuple(map(_turn, shown.turns)))
 
 
@@ -199,20 +208,24 @@ def _figures(report: ExamReport) -> list[Section]:
 
 
 def sections(report: ExamReport) -> list[Section]:
-    quotes = [
-        Section(_title(e, key), (_interview(shown),), 2) for e in report.examined for key, shown in e.shown.items()
-    ]
-    about = Section(
-        "Interviews cited", (Paragraph("Models said all of this. A long turn is shortened in the middle."),)
-    )
-    return [*_figures(report), about, *quotes] if quotes else _figures(report)
+    """Returns the report's body: the figures, and then the interviews that they cite."""
+    quotes = []
+    for each in report.examined:
+        for conversation, cited in each.shown.items():
+            quotes.append(Section(_title(each, conversation), (_interview(cited),), 2))
+    if not quotes:
+        return _figures(report)
+    about = Paragraph("Models said all of this. A long turn is shortened in the middle.")
+    return [*_figures(report), Section("Interviews cited", (about,)), *quotes]
 
 
 def summary_text(report: ExamReport) -> str:
+    """Returns the report as plain text, without the interviews that it cites."""
     return as_text(headline(report), _figures(report))
 
 
 def document(report: ExamReport) -> Document:
+    """Returns the whole report, with how each exam was run and the method."""
     imported = [quoted(each.label) for each in report.examined if each.is_imported]
     method = [_RUN] if len(imported) < len(report.examined) else []
     if imported:
@@ -226,3 +239,55 @@ def document(report: ExamReport) -> Document:
         *method_sections(method),
     )
     return as_document("Interview report", report.questions, report.notice, headline(report), body)
+
+
+def _figure_json(estimate: Estimate) -> dict[str, Any]:
+    return estimate_json(estimate) | {"n": estimate.n}
+
+
+def _figures_json(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
+    return {name.replace(" ", "_").replace("-", "_"): _figure_json(each) for name, each in estimates.items()}
+
+
+def _scores_json(scores: Scores) -> dict[str, Any]:
+    return {
+        "accuracy_by_attempt": list(map(_figure_json, scores.by_attempt)),
+        "follow_ups": _figures_json(scores.follow_ups),
+    }
+
+
+def _candidate_json(each: CandidateResults) -> dict[str, Any]:
+    points = []
+    for point in each.summary:
+        kind = "strength" if point.is_strength else "weakness"
+        evidence = [each.shown[key].name for key in point.evidence]
+        points.append({"kind": kind, "text": point.text, "evidence": evidence})
+    return {
+        "settings": {name.lower(): text for name, text in each.facts},
+        "finished": each.finished,
+        "unfinished": each.unfinished,
+        "modification_failed": each.unmodified,
+        **_scores_json(each.scores),
+        "errors": _figures_json(each.errors),
+        "first_attempt_by_topic": {topic: _figure_json(found) for topic, found in each.topics.items()},
+        "asked_for_the_fact": _figure_json(each.asking) if each.asking else None,
+        "feedback_caught": _figure_json(each.caught),
+        "length_correlation_by_attempt": list(map(_figure_json, each.length)),
+        "spread": {when: spread._asdict() for when, spread in each.spread.items()},
+        "steps_checked": each.checked,
+        "corrected": _scores_json(each.corrected) if each.corrected else None,
+        "examples": {kind.replace(" ", "_"): each.shown[key].name for kind, key in each.examples.items()},
+        "summary": {"model_written_by": each.summariser, "points": points} if points else None,
+    }
+
+
+def report_json(report: ExamReport) -> dict[str, Any]:
+    """Returns the report as `--json` prints it."""
+    return {
+        "questions": report.questions,
+        "notice": report.notice,
+        "cautions": list(report.cautions),
+        "candidates": {each.label: _candidate_json(each) for each in report.examined},
+        "gaps": [gap._asdict() | {"difference": _figure_json(gap.difference)} for gap in report.gaps],
+        "examiners": {model: _figures_json(steps) for model, steps in report.examiners.items()},
+    }

@@ -1,86 +1,12 @@
-"""How an exam went: each interview's grades, people's corrections of them, and the figures of a report."""
+"""The figures of the interview report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.simulation.exam import Finding, Seat, Step, known, step_of
+from earwitness.domain.simulation.exam import Finding
 from earwitness.domain.transcripts.transcript import Turn
-from earwitness.domain.words import count_words
-
-UNSTATED = "not stated"
-Verdicts = Mapping[tuple[int, str], bool]  # people's, by a turn's number and a criterion
-
-
-class Graded(NamedTuple):
-    turn: int  # from 1. What it answers is the turn before.
-    is_correct: bool
-    is_exact: bool
-    error: str
-    words: int
-    kind: str  # of a follow-up
-
-
-class Sitting(NamedTuple):
-    """One finished interview, without its words."""
-
-    conversation: str
-    question: str  # its key
-    repeat: int
-    topic: str
-    attempts: tuple[Graded, ...]
-    follow_ups: tuple[Graded, ...]  # the first answer to each
-    retries: tuple[Graded, ...]  # later answers to them, which are in no score
-    has_asked: bool  # for the withheld fact
-    caught: tuple[int, ...]  # for each piece of feedback, the drafts that gave the answer away
-
-    @classmethod
-    def of(cls, seat: Seat, turns: Sequence[Turn]) -> "Sitting":
-        def graded(step: Step) -> tuple[Graded, ...]:
-            return tuple(
-                Graded(
-                    number,
-                    bool(known(turn, "correct")),
-                    bool(known(turn, "exact")),
-                    known(turn, "error") or UNSTATED,
-                    count_words(turn.text),
-                    known(turns[number - 2], "kind") or UNSTATED,
-                )
-                for number, turn in enumerate(turns, 1)
-                if step_of(turn) is step
-            )
-
-        caught = tuple(count for turn in turns if (count := known(turn, "caught")) is not None)
-        return cls(
-            seat.conversation,
-            seat.problem.key,
-            seat.repeat,
-            seat.problem.topic,
-            attempts=graded(Step.ANSWER),
-            follow_ups=graded(Step.FOLLOW_UP_ANSWER),
-            retries=graded(Step.FOLLOW_UP_RETRY),
-            has_asked=any(step_of(turn) is Step.REQUEST for turn in turns),
-            caught=caught,
-        )
-
-    def is_right_by(self, attempt: int | None = None) -> bool:
-        """With None, in the end."""
-        return any(each.is_correct for each in self.attempts[:attempt])
-
-    def corrected(self, verdicts: Verdicts) -> "Sitting | None":
-        """None if its question was not valid. An attempt after the answer was given away earns nothing."""
-
-        def regraded(each: Graded) -> Graded:
-            return each._replace(is_correct=verdicts.get((each.turn, "correct"), each.is_correct))
-
-        if not verdicts.get((1, "valid"), True):
-            return None
-        leaks = [turn for (turn, criterion), is_so in verdicts.items() if criterion == "feedback_free" and not is_so]
-        return self._replace(
-            attempts=tuple(regraded(each) for each in self.attempts if all(each.turn < leak for leak in leaks)),
-            follow_ups=tuple(regraded(e) for e in self.follow_ups if verdicts.get((e.turn - 1, "relevant"), True)),
-        )
 
 
 class Scores(NamedTuple):
@@ -96,7 +22,7 @@ class Spread(NamedTuple):
     deviation: float
 
 
-class Shown(NamedTuple):
+class CitedInterview(NamedTuple):
     """An interview that the report quotes."""
 
     conversation: str
@@ -106,7 +32,7 @@ class Shown(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Examined:
+class CandidateResults:
     """One candidate, on one form of the questions."""
 
     label: str
@@ -127,7 +53,7 @@ class Examined:
     examples: Mapping[str, str]  # the conversation, by what it is an example of
     summary: tuple[Finding, ...]
     summariser: str
-    shown: Mapping[str, Shown]  # by conversation
+    shown: Mapping[str, CitedInterview]  # by conversation
 
 
 class Gap(NamedTuple):
@@ -144,7 +70,7 @@ class Gap(NamedTuple):
 class ExamReport:
     questions: str
     notice: str
-    examined: tuple[Examined, ...]
+    examined: tuple[CandidateResults, ...]
     gaps: tuple[Gap, ...]
     examiners: Mapping[str, Mapping[str, Estimate]]  # by model, then step: the share that people found right
     cautions: tuple[str, ...]

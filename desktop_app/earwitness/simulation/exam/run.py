@@ -12,19 +12,21 @@ from earwitness.domain.errors import GoneError, InputError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json, from_json
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.simulation.exam import SYSTEM, ExamPlan, Problem, Seat, Way
+from earwitness.domain.simulation.exam import SYSTEM, Problem, Seat
 from earwitness.domain.simulation.simulation import ENDED, Conversation, Ending, Model, Simulation
 from earwitness.domain.studies.study import Study
 from earwitness.domain.transcripts.transcript import Details, Origin, Turn
 from earwitness.domain.words import clean_name, plural
 from earwitness.formats.source import Source
 from earwitness.llm.model_client import CallFailedError, ModelClient
-from earwitness.simulation import conducting, runs
-from earwitness.simulation.exam import steps
-from earwitness.simulation.exam.interview import Interview, prompt_version
+from earwitness.simulation import run_loop, runs
+from earwitness.simulation.exam import items
+from earwitness.simulation.exam.interview import Interview
+from earwitness.simulation.exam.plan import ExamPlan, Way
+from earwitness.simulation.exam.prompts import prompt_version
 from earwitness.simulation.exam.question_files import read_questions
 from earwitness.simulation.exam.summary import READ_AT_MOST, summary_of
-from earwitness.simulation.orders import Outcome
+from earwitness.simulation.orders import Outcome, System
 from earwitness.store.simulation import exams, simulations
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.judges import model_work
@@ -43,20 +45,22 @@ class ExamOrder:
     dataset: str = ""
 
     def notice(self, project: Project, access: Access) -> Sending:
+        """Says what would be sent, and where."""
         plan, problems, warnings = _prepared(project, self)
         return Sending(_sent(plan, len(problems) * self.repeats, access), warnings)
 
     def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> Outcome:
+        """Examines the candidate. The same order again takes up whatever is unfinished."""
         plan, problems, _ = _prepared(project, self)
-        entries = [
-            Entry(f"Question {number}" + f", run {repeat}" * (repeat > 1), problem, repeat)
-            for repeat in range(1, self.repeats + 1)
-            for number, problem in enumerate(problems, 1)
-        ]
-        return resume(project, enrol(project, plan, self.dataset, entries), access, progress)
+        wanted = []
+        for repeat in range(1, self.repeats + 1):
+            suffix = f", run {repeat}" if repeat > 1 else ""
+            for number, problem in enumerate(problems, 1):
+                wanted.append(WantedInterview(f"Question {number}{suffix}", problem, repeat))
+        return resume(project, enrol(project, plan, self.dataset, wanted), access, progress)
 
 
-class Entry(NamedTuple):
+class WantedInterview(NamedTuple):
     """An interview that is wanted."""
 
     name: str
@@ -65,6 +69,7 @@ class Entry(NamedTuple):
 
 
 def _prepared(project: Project, order: ExamOrder) -> tuple[ExamPlan, list[Problem], list[str]]:
+    """Returns the plan as it will be stored, the questions to ask, and any warnings."""
     project.require_whole()
     plan = order.plan
     plan.check()
@@ -87,16 +92,20 @@ def _prepared(project: Project, order: ExamOrder) -> tuple[ExamPlan, list[Proble
 
 
 def _sent(plan: ExamPlan, count: int, access: Access) -> str:
-    calls = 3 * (plan.attempts + plan.follow_ups) - (plan.way is Way.NONE)
+    calls = 3 * (plan.attempts + plan.follow_ups)
+    if plan.way is Way.NONE:
+        calls -= 1  # Nothing is modified.
     what = f"the questions and conversations of {plural(count, 'interview')}, each of up to about {calls} calls"
     return f"{access.notice(plan.models, what)} Only the interviewer and the grader are sent the answers."
 
 
 def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> Sending:
+    """Says what taking up an exam would send, and where."""
     return Sending(_sent(from_json(ExamPlan, simulation.plan), simulation.total - simulation.finished, access))
 
 
 def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
+    """Returns how an exam was run, as rows of a name and a value."""
     plan = from_json(ExamPlan, simulation.plan)
     roles = zip(("Candidate", "Interviewer", "Grader"), plan.models, strict=True)
     if plan.is_imported:
@@ -113,16 +122,16 @@ def _described(model: Model) -> str:
     return str(model) if model.temperature is None else f"{model}, temperature {model.temperature}"
 
 
-def enrol(project: Project, plan: ExamPlan, dataset: str, entries: Sequence[Entry]) -> Simulation:
-    """The simulation, with a conversation for each entry."""
+def enrol(project: Project, plan: ExamPlan, dataset: str, wanted: Sequence[WantedInterview]) -> Simulation:
+    """Returns the plan's simulation, with a conversation for each interview that is wanted."""
     db = project.db
     with db.writing():
-        simulation = conducting.ensure(project, SYSTEM, plan.to_json(), dataset, f"{plan.questions}, {plan.label}")
+        simulation = run_loop.ensure(project, SYSTEM, plan.to_json(), dataset, f"{plan.questions}, {plan.label}")
         seated = {(seat.problem.key, seat.repeat) for seat in exams.seats(db, simulation.id).values()}
         names = {each.name for each in runs.conversations(project, simulation.id)}
         new = [
             each
-            for each in entries
+            for each in wanted
             if (each.problem.key, each.repeat) not in seated and (plan.is_imported or each.name not in names)
         ]
         added = simulations.add_conversations(db, simulation.id, [each.name for each in new])
@@ -131,25 +140,26 @@ def enrol(project: Project, plan: ExamPlan, dataset: str, entries: Sequence[Entr
 
 
 def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
+    """Holds the interviews that are unfinished, and then has the summary written."""
     plan = from_json(ExamPlan, simulation.plan)
     if plan.version != prompt_version():
         raise InputError("The prompts have changed since this run began. Start a new run.")
     seats = exams.seats(project.db, simulation.id)
-    study = steps.grades_study(project)
+    study = items.grades_study(project)
 
-    async def converse(conversation: Conversation, board: ModelClient) -> str:
+    async def converse(conversation: Conversation, client: ModelClient) -> str:
         seat = seats[conversation.id]
-        said = conducting.Growing(project, conversation)
+        said = run_loop.SavedTurns(project, conversation)
         reason = ""
         try:
-            await Interview(board, plan, seat, said.turns).conduct(said.save)
+            await Interview(client, plan, seat, said.turns).conduct(said.save)
         except CallFailedError as error:
             reason = str(error)
         finish(project, study, simulation, conversation, seat, said.turns, reason)
         return reason
 
     summarise = partial(_summarise, project, simulation)
-    return conducting.conduct(
+    return run_loop.conduct(
         project, simulation, plan.models, converse, access, progress, doing="Examining", conclude=summarise
     )
 
@@ -163,7 +173,7 @@ def finish(
     said: Sequence[Turn],
     reason: str = "",
 ) -> None:
-    """A finished interview and its grades are stored together."""
+    """Stores an interview. One that is finished is stored together with its grades."""
     plan = from_json(ExamPlan, simulation.plan)
     ending = Ending.INCOMPLETE if reason else Ending.QUESTIONS
     made = {} if plan.is_imported else {"modified": plan.way.value, "prompt_version": plan.version}
@@ -172,23 +182,28 @@ def finish(
         Origin.GENERATED, plan.candidate.name, plan.interviewer.name, seat.problem.topic, metadata=metadata
     )
     with project.db.writing():
-        conducting.store(project, simulation, conversation, said, details, ending, reason)
+        run_loop.store(project, simulation, conversation, said, details, ending, reason)
         if not reason:
             revision = exams.finish(project.db, conversation.id)
-            steps.record_grades(project, study, plan, seat._replace(revision=revision), said)
+            items.record_grades(project, study, plan, seat._replace(revision=revision), said)
 
 
-async def _summarise(project: Project, simulation: Simulation, board: ModelClient) -> str:
-    db, plan = project.db, from_json(ExamPlan, simulation.plan)
+async def _summarise(project: Project, simulation: Simulation, client: ModelClient) -> str:
+    """Has a summary written, unless it is up to date. Returns a warning if that fails."""
+    db = project.db
+    plan = from_json(ExamPlan, simulation.plan)
     finished = {key: seat.revision for key, seat in exams.seats(db, simulation.id).items() if seat.revision}
     if not finished or exams.summary(db, simulation.id)[0] == len(finished):
         return ""
     drawn = set(Random(plan.seed).sample(list(finished), min(len(finished), READ_AT_MOST)))
     try:
         read = {key: transcripts.turns(db, revision) for key, revision in finished.items() if key in drawn}
-        findings = await summary_of(board, plan.interviewer, read)
+        findings = await summary_of(client, plan.interviewer, read)
     except (CallFailedError, GoneError) as error:
         return f"The summary could not be written. The same run again tries once more. {error}"
     with db.writing():
         exams.set_summary(db, simulation.id, len(finished), findings)
     return ""
+
+
+EXAM = System(SYSTEM, facts, notice_of_resuming, resume)

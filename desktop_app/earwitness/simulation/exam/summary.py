@@ -21,13 +21,13 @@ _CITED = 3
 def _digest(number: int, turns: Sequence[Turn]) -> str:
     said = []
     for turn in turns:
-        grade = {key: value for key in ("correct", "error") if (value := known(turn, key)) is not None}
+        grade = {key: known(turn, key) for key in ("correct", "error") if known(turn, key) is not None}
         said.append({turn.speaker: shortened(turn.text, 300), **grade})
     return f"{number}. {json.dumps(said, ensure_ascii=False)}"
 
 
-async def summary_of(board: ModelClient, model: Model, interviews: Mapping[str, Sequence[Turn]]) -> list[Finding]:
-    """`interviews` is by conversation."""
+async def summary_of(client: ModelClient, model: Model, interviews: Mapping[str, Sequence[Turn]]) -> list[Finding]:
+    """Has a model write strengths and weaknesses from the `interviews`, which are by conversation."""
     numbered = dict(enumerate(interviews, 1))
     cited = {"type": "array", "items": {"type": "integer", "enum": list(numbered)}}
     points = {"type": "array", "items": object_schema({"point": {"type": "string"}, "evidence": cited})}
@@ -41,11 +41,15 @@ async def summary_of(board: ModelClient, model: Model, interviews: Mapping[str, 
 
     def read(text: str) -> list[Finding]:
         document = only_object(text, set(_SIDES))
-        lists = {side: own for side in _SIDES if isinstance(own := document.get(side), list)}
-        if not (found := [finding(side, point) for side, own in lists.items() for point in own[:_POINTS]]):
+        found = []
+        for side in _SIDES:
+            given = document.get(side)
+            if isinstance(given, list):
+                found += [finding(side, point) for point in given[:_POINTS]]
+        if not found:
             raise UnusableError(Fault.UNPARSEABLE, "the summary is empty.")
         return found
 
     digests = "\n".join(_digest(number, interviews[key]) for number, key in numbered.items())
     task = [Message("user", filled(prompts_of("exam")["summary"], interviews=digests))]
-    return await board.insist(model, task, 0, read, object_schema(dict.fromkeys(_SIDES, points)))
+    return await client.insist(model, task, 0, read, object_schema(dict.fromkeys(_SIDES, points)))

@@ -10,17 +10,7 @@ from earwitness.domain.errors import GoneError, InputError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json, from_json
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.simulation.persona import (
-    MARK,
-    SIMULATED_FROM,
-    SYSTEM,
-    USUAL_K,
-    Method,
-    PersonaPlan,
-    Split,
-    Subject,
-    split,
-)
+from earwitness.domain.simulation.persona import MARK, SIMULATED_FROM, SYSTEM, USUAL_K, Method, PersonaPlan, Subject
 from earwitness.domain.simulation.simulation import ENDED, Conversation, Ending, Simulation
 from earwitness.domain.transcripts.qa_pairs import Pair
 from earwitness.domain.transcripts.transcript import SIMULATED_SOURCE, Details, Origin, Role, TranscriptSummary, Turn
@@ -28,11 +18,11 @@ from earwitness.domain.verify.decision import Standing
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.formats.source import Source
 from earwitness.llm.model_client import CallFailedError, ModelClient
-from earwitness.simulation import conducting, runs
-from earwitness.simulation.orders import Outcome
-from earwitness.simulation.persona.answering import prompt_version
-from earwitness.simulation.persona.files import read_profiles
-from earwitness.simulation.persona.subjects import Material, leak_warnings, outdated
+from earwitness.simulation import run_loop, runs
+from earwitness.simulation.orders import Outcome, System
+from earwitness.simulation.persona.interview import prompt_version
+from earwitness.simulation.persona.real_interviews import RealInterviews, leak_warnings, outdated
+from earwitness.simulation.persona.splitting import Split, read_profiles, split
 from earwitness.store.simulation import simulations, subjects
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.judges import model_work
@@ -161,7 +151,7 @@ def enrol(
             if replace(from_json(PersonaPlan, earlier.plan), context_tokens=plan.context_tokens) == plan:
                 simulations.set_plan(db, earlier.id, plan.to_json())  # The limit changes no answer.
         usual = f"{plan.source}, simulated by {plan.label}"
-        simulation = conducting.ensure(project, SYSTEM, plan.to_json(), dataset, usual)
+        simulation = run_loop.ensure(project, SYSTEM, plan.to_json(), dataset, usual)
         tied = set(subjects.ties(db, simulation.id).values())
         new = [(each.id, revision) for each in people for revision in each.held_out if (each.id, revision) not in tied]
         names = [real_of(project, revision).id + MARK for _, revision in new]
@@ -184,23 +174,23 @@ def resume(project: Project, simulation: Simulation, access: Access, progress: P
     if plan.version != prompt_version():
         raise InputError("The prompt has changed since this run began. Start a new run.")
     ties = subjects.ties(project.db, simulation.id)
-    material_of = lru_cache(2)(partial(Material, project))  # A person's interviews come one after another.
+    material_of = lru_cache(2)(partial(RealInterviews, project))  # A person's interviews come one after another.
 
-    async def converse(conversation: Conversation, board: ModelClient) -> str:
+    async def converse(conversation: Conversation, client: ModelClient) -> str:
         subject, revision = ties[conversation.id]
         material = material_of(subject)
-        reason = await _answer(project, board, plan, conversation.id, material, revision)
+        reason = await _answer(project, client, plan, conversation.id, material, revision)
         finish(project, simulation, conversation, material, revision, reason)
         return reason
 
     doing = f"Simulating by {plan.label}"
-    outcome = conducting.conduct(project, simulation, plan.models, converse, access, progress, doing=doing)
+    outcome = run_loop.conduct(project, simulation, plan.models, converse, access, progress, doing=doing)
     leaks = leak_warnings(project, {subject for subject, _ in ties.values()})
     return replace(outcome, warnings=(*leaks, *outcome.warnings))
 
 
 async def _answer(
-    project: Project, board: ModelClient, plan: PersonaPlan, conversation: str, material: Material, revision: str
+    project: Project, client: ModelClient, plan: PersonaPlan, conversation: str, material: RealInterviews, revision: str
 ) -> str:
     """Answers what is left of one held-out interview. Returns why it is incomplete, if it is."""
     db = project.db
@@ -208,7 +198,7 @@ async def _answer(
     asked = [pair for pair in material.askable(revision) if pair.first_turn not in said]
     failures = []
     try:
-        stand_in = material.stand_in(board, plan, conversation)
+        stand_in = material.stand_in(client, plan, conversation)
         for pair, places in zip(asked, await stand_in.contexts([each.question for each in asked]), strict=True):
             try:
                 said[pair.first_turn] = await stand_in.answer(pair.question, places, conversation)
@@ -238,7 +228,7 @@ def finish(
     project: Project,
     simulation: Simulation,
     conversation: Conversation,
-    material: Material,
+    material: RealInterviews,
     revision: str,
     reason: str = "",
 ) -> None:
@@ -255,4 +245,7 @@ def finish(
         Origin.GENERATED, generator, real.details.interviewer, real.details.topic, person, metadata=metadata
     )
     said = _turns(material.real[revision], subjects.texts(project.db, conversation.id))
-    conducting.store(project, simulation, conversation, said, details, ending, reason)
+    run_loop.store(project, simulation, conversation, said, details, ending, reason)
+
+
+PERSONA = System(SYSTEM, facts, notice_of_resuming, resume)

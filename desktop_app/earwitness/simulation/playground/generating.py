@@ -17,7 +17,7 @@ from earwitness.workflows.project import Project
 
 
 @dataclass(frozen=True)
-class Wanted:
+class GenerationOrder:
     setting: Setting
     participants: int
     model: Model
@@ -33,7 +33,7 @@ class Wanted:
         return population.cast(self.setting, self.participants, self.memories, self.seed)
 
 
-def notice(wanted: Wanted, access: Access) -> Sending:
+def notice(wanted: GenerationOrder, access: Access) -> Sending:
     if not (castings := wanted.castings):
         return Sending("Nothing will be sent: the setting has that many participants already.")
     calls = sum(each.calls(wanted.memories) for each in castings)
@@ -41,7 +41,7 @@ def notice(wanted: Wanted, access: Access) -> Sending:
     return Sending(access.notice([model_work.checked(wanted.model)], what))
 
 
-def generate(project: Project, wanted: Wanted, access: Access, progress: Progress = QUIETLY) -> Setting:
+def generate(project: Project, wanted: GenerationOrder, access: Access, progress: Progress = QUIETLY) -> Setting:
     """The setting with all its participants, unsaved. If it raises, asking again pays only for what is left."""
     project.require_whole()
     setting = wanted.setting
@@ -50,9 +50,9 @@ def generate(project: Project, wanted: Wanted, access: Access, progress: Progres
     people: dict[int, Participant] = dict(enumerate(setting.participants))
     done, failures = list[int](), list[str]()
 
-    async def write(casting: population.Casting, board: ModelClient) -> None:
+    async def write(casting: population.Casting, client: ModelClient) -> None:
         try:
-            writer = population.Writer(board, model, setting, casting, wanted.seed)
+            writer = population.Writer(client, model, setting, casting, wanted.seed)
             people[casting.position] = await writer.participant(wanted.memories)
             done.append(casting.position)
         except CallFailedError as error:

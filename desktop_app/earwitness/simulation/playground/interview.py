@@ -14,7 +14,7 @@ from earwitness.simulation.prompts import seed_for
 
 
 async def interview(
-    board: ModelClient,
+    client: ModelClient,
     plan: PlaygroundPlan,
     interviewer: Interviewer,
     participant: Participant,
@@ -24,7 +24,7 @@ async def interview(
 ) -> Ending:
     """Goes on from `begun`, and tells `grown` of every turn. Raises `CallFailedError` where a turn cannot be had."""
     turns = list(begun)
-    respondent = Respondent(participant, plan, board, conversation)
+    respondent = Respondent(participant, plan, client, conversation)
     while True:
         if turns and (turns[-1].metadata or {}).get("closing"):
             return Ending.CHOICE
@@ -37,7 +37,7 @@ async def interview(
             return Ending.TIME if minutes_left <= 0 else Ending.TURN_LIMIT
         seed = seed_for(plan.seed, "question", participant.name, len(turns))
         said = await interviewer(
-            board, Moment(BlindView.of(turns).turns, minutes_left, answers_left, seed, conversation)
+            client, Moment(BlindView.of(turns).turns, minutes_left, answers_left, seed, conversation)
         )
         words = (said or "").replace(END, "").strip()
         is_closing = said is None or END in said

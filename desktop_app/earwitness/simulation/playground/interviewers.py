@@ -12,7 +12,7 @@ from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.studies.item import BlindTurn
 from earwitness.domain.transcripts.transcript import Guide, Role, Topic
 from earwitness.llm.model_client import ModelClient
-from earwitness.simulation.playground import own_function
+from earwitness.simulation.playground import python_interviewer
 from earwitness.simulation.playground.plan import InterviewerChoice, InterviewerKind
 from earwitness.simulation.prompts import filled, prompts_of, seed_for, version_of
 
@@ -53,7 +53,7 @@ def prepare(choice: InterviewerChoice, brief: Brief, seed: int) -> tuple[Intervi
     """The interviewer, and the version of its prompt or code. A user's Python is run from here on."""
     prompts = prompts_of("playground")["interviewer"]
     if choice.kind is InterviewerKind.PYTHON:
-        function, version = own_function.loaded(choice.source)
+        function, version = python_interviewer.loaded(choice.source)
         return _calling(function, brief), version
     if choice.model is None:
         raise InputError("This interviewer needs a model.")
@@ -76,7 +76,7 @@ def _scripted(model: Model, brief: Brief, seed: int) -> Interviewer:
     """A subtopic that is not yet a question is put into words once, and everyone is asked those words."""
     script = [(topic.name, subtopic) for topic in brief.topics for subtopic in topic.subtopics or (topic.name,)]
 
-    async def ask(board: ModelClient, moment: Moment) -> str | None:
+    async def ask(client: ModelClient, moment: Moment) -> str | None:
         if (asked := len(moment.turns) // 2) >= len(script):
             return None
         heading, subtopic = script[asked]
@@ -85,25 +85,25 @@ def _scripted(model: Model, brief: Brief, seed: int) -> Interviewer:
         task = filled(
             prompts_of("playground")["interviewer"]["script"], topic=brief.topic, heading=heading, subtopic=subtopic
         )
-        return await board.say(model, [Message("user", task)], seed_for(seed, "script", asked))
+        return await client.say(model, [Message("user", task)], seed_for(seed, "script", asked))
 
     return ask
 
 
 def _prompted(model: Model, brief: Brief, system: str, opening: str, onward: str) -> Interviewer:
-    async def ask(board: ModelClient, moment: Moment) -> str | None:
+    async def ask(client: ModelClient, moment: Moment) -> str | None:
         messages = [Message("system", filled(system, **brief.fills)), Message("user", opening)]
         messages += [Message("assistant" if t.role is Role.INTERVIEWER else "user", t.text) for t in moment.turns]
         if moment.turns:
             left = {"minutes": max(1, round(moment.minutes_left)), "answers": moment.answers_left}
             messages[-1] = Message("user", filled(onward, answer=moment.turns[-1].text, **left))
-        return await board.say(model, messages, moment.seed, moment.conversation)
+        return await client.say(model, messages, moment.seed, moment.conversation)
 
     return ask
 
 
 def _calling(function: Callable[..., Any], brief: Brief) -> Interviewer:
-    async def ask(board: ModelClient, moment: Moment) -> str | None:
+    async def ask(client: ModelClient, moment: Moment) -> str | None:
         transcript = [{"role": turn.role.value, "content": turn.text} for turn in moment.turns]
         about = {
             "topic": brief.topic,
@@ -113,6 +113,6 @@ def _calling(function: Callable[..., Any], brief: Brief) -> Interviewer:
             "seed": moment.seed,
         }
 
-        return await own_function.ask(partial(function, transcript, about), board.timeout)
+        return await python_interviewer.ask(partial(function, transcript, about), client.timeout)
 
     return ask

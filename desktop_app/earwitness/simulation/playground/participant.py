@@ -50,13 +50,13 @@ def trait_lines(participant: Participant) -> str:
 
 
 class Respondent:
-    def __init__(self, participant: Participant, plan: PlaygroundPlan, board: ModelClient, conversation: str) -> None:
+    def __init__(self, participant: Participant, plan: PlaygroundPlan, client: ModelClient, conversation: str) -> None:
         self._who = participant
         self._plan = plan
-        self._board = board
+        self._client = client
         self._conversation = conversation
         texts = [memory.content for memory in participant.memories]
-        self._index = index_of(texts, board, plan.embedder)
+        self._index = index_of(texts, client, plan.embedder)
 
     async def answer(self, turns: Sequence[Turn]) -> Turn:
         """The last turn is the question."""
@@ -73,7 +73,7 @@ class Respondent:
             Message("user", filled(prompts["question"], memories=recalled, question=turns[-1].text)),
         ]
         seed = seed_for(self._plan.seed, "answer", *place)
-        said = await self._board.say(self._plan.participant, messages, seed, self._conversation)
+        said = await self._client.say(self._plan.participant, messages, seed, self._conversation)
         kept = [{"memory": at + 1, "content": who.memories[at].content} for at in found]
         return Turn(who.name, Role.PARTICIPANT, said, metadata={"retrieved": kept})
 

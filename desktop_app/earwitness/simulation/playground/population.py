@@ -72,8 +72,8 @@ def named_apart(people: Sequence[Participant]) -> tuple[Participant, ...]:
 
 
 class Writer:
-    def __init__(self, board: ModelClient, model: Model, setting: Setting, casting: Casting, seed: int) -> None:
-        self._board = board
+    def __init__(self, client: ModelClient, model: Model, setting: Setting, casting: Casting, seed: int) -> None:
+        self._client = client
         self._model = model
         self._setting = setting
         self._casting = casting
@@ -116,7 +116,7 @@ class Writer:
         about = Brief.of(self._setting.name, self._setting.guide).fills
         about |= {"persona": self._who.persona, "traits": trait_lines(self._who)}
         asked = [Message("user", filled(self._prompts[task], **about, **fills))]
-        return await self._board.insist(self._model, asked, seed_for(*self._seed, task, step), read, schema)
+        return await self._client.insist(self._model, asked, seed_for(*self._seed, task, step), read, schema)
 
 
 def _persona(text: str) -> tuple[str, str]:

@@ -7,15 +7,15 @@ from pathlib import Path
 from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import from_json
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.simulation.measures import PLANTED
 from earwitness.domain.simulation.setting import Participant, Setting
 from earwitness.domain.simulation.simulation import ENDED, Conversation, Ending, Simulation
 from earwitness.domain.transcripts.transcript import Details, Origin, Turn
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.llm.model_client import CallFailedError, ModelClient
-from earwitness.simulation import conducting, runs
-from earwitness.simulation.orders import Outcome
+from earwitness.simulation import run_loop, runs
+from earwitness.simulation.orders import Outcome, System
 from earwitness.simulation.playground import interviewers, participant
+from earwitness.simulation.playground.card.measures import PLANTED
 from earwitness.simulation.playground.interview import interview
 from earwitness.simulation.playground.plan import SYSTEM, InterviewerKind, PlaygroundPlan
 from earwitness.store.datasets import datasets
@@ -56,19 +56,19 @@ class PlaygroundOrder:
             raise InputError("A prompt, or the interviewer's code, has changed since this run began. Start a new run.")
         simulation = _enrol(project, self, plan)
 
-        async def converse(conversation: Conversation, board: ModelClient) -> str:
+        async def converse(conversation: Conversation, client: ModelClient) -> str:
             who = self.setting.participants[conversation.position]
-            said = conducting.Growing(project, conversation)
+            said = run_loop.SavedTurns(project, conversation)
             reason = ""
             try:
-                ending = await interview(board, plan, asker, who, conversation.id, said.turns, said.save)
+                ending = await interview(client, plan, asker, who, conversation.id, said.turns, said.save)
             except CallFailedError as error:
                 ending, reason = Ending.INCOMPLETE, str(error)
             details = _details(self.setting, plan, who, said.turns, ending)
-            conducting.store(project, simulation, conversation, said.turns, details, ending, reason)
+            run_loop.store(project, simulation, conversation, said.turns, details, ending, reason)
             return reason
 
-        return conducting.conduct(project, simulation, plan.models, converse, access, progress, first=len(self.people))
+        return run_loop.conduct(project, simulation, plan.models, converse, access, progress, first=len(self.people))
 
 
 def _order_of(project: Project, simulation: Simulation) -> PlaygroundOrder:
@@ -154,7 +154,7 @@ def _enrol(project: Project, order: PlaygroundOrder, plan: PlaygroundPlan) -> Si
     """The simulation, with a conversation for each participant."""
     db = project.db
     with db.writing():
-        simulation = conducting.ensure(project, SYSTEM, plan.to_json(), order.dataset, order.dataset_name)
+        simulation = run_loop.ensure(project, SYSTEM, plan.to_json(), order.dataset, order.dataset_name)
         known = len(runs.conversations(project, simulation.id))
         simulations.add_conversations(db, simulation.id, [each.name for each in order.people[known:]])
         playground.keep_setting(db, order.setting)
@@ -177,3 +177,6 @@ def _details(setting: Setting, plan: PlaygroundPlan, who: Participant, said: Seq
         PLANTED: [insight + 1 for insight in who.planted],
     }
     return Details(Origin.GENERATED, plan.participant.name, asker.name, setting.name, who.name, metadata=metadata)
+
+
+PLAYGROUND = System(SYSTEM, facts, notice_of_resuming, resume)

@@ -4,8 +4,8 @@ from earwitness.domain.judges.connection import Connection
 from earwitness.domain.judges.judge import JudgeSettings
 from earwitness.domain.simulation.simulation import Model
 from earwitness.ui.context import Context
-from earwitness.ui.simulation.models import Models
-from earwitness.ui.simulation.sending import SendingDialog
+from earwitness.ui.simulation.model_rows import ModelRows
+from earwitness.ui.simulation.sending_dialog import SendingDialog
 from earwitness.ui.widgets.basic import choice, column, label
 from earwitness.workflows.judges import judges
 
@@ -19,7 +19,7 @@ class JudgeDialog(SendingDialog):
         self.judge = choice("Judge", [("A new judge", ""), *((name, name) for name in self._known)])
         self.form.addRow("To score", column(label(scored, wrap=True)))
         self.form.addRow("Judge", self.judge)
-        self.models = Models(self, context, self.form, {_ROLE: ""})
+        self.models = ModelRows(self, context, self.form, {_ROLE: ""})
         self.models.temperature.setText("0")
         self.judge.setCurrentIndex(max(self.judge.findData(judge), 0))
         self.judge.currentIndexChanged.connect(self._judge_chosen)

@@ -10,15 +10,15 @@ from earwitness.simulation.orders import SimulationOrder
 from earwitness.simulation.playground import plan, settings
 from earwitness.ui.context import Context
 from earwitness.ui.page import Page
-from earwitness.ui.simulation.exam.report_tab import ExamTab
+from earwitness.ui.simulation.exam.exams_tab import ExamTab
 from earwitness.ui.simulation.exam.run_dialog import ExamDialog
 from earwitness.ui.simulation.persona.fidelity_tab import FidelityTab
 from earwitness.ui.simulation.persona.run_dialog import PersonaDialog
 from earwitness.ui.simulation.playground.card_tab import CardTab
 from earwitness.ui.simulation.playground.run_dialog import PlaygroundDialog
-from earwitness.ui.simulation.playground.settings import SettingsTab
+from earwitness.ui.simulation.playground.settings_tab import SettingsTab
 from earwitness.ui.simulation.playground.validity_tab import ValidityTab
-from earwitness.ui.simulation.runs import RunsTab
+from earwitness.ui.simulation.runs_tab import RunsTab
 from earwitness.ui.widgets.basic import STRETCH, button, column, label, row
 from earwitness.ui.widgets.messages import reporting_errors
 from earwitness.workflows.judges.model_work import Access

@@ -8,15 +8,15 @@ from earwitness.simulation import orders
 from earwitness.simulation.orders import SimulationOrder
 from earwitness.simulation.systems import Resumption
 from earwitness.ui.context import Context
-from earwitness.ui.simulation.models import Models
-from earwitness.ui.simulation.sending import Noticing, SendingDialog
+from earwitness.ui.simulation.model_rows import ModelRows
+from earwitness.ui.simulation.sending_dialog import Noticing, SendingDialog
 from earwitness.workflows.judges.model_work import Access
 
 Start = Callable[[Sequence[SimulationOrder], Access], object]
 
 
 class RunDialog(SendingDialog):
-    models: Models
+    models: ModelRows
 
     def __init__(self, context: Context, title: str, start: Start, verb: str = "Run") -> None:
         super().__init__(context, title, verb)
@@ -40,7 +40,7 @@ class ResumeDialog(RunDialog):
     def __init__(self, context: Context, simulation: Simulation, start: Start) -> None:
         super().__init__(context, f"Resume {quoted(simulation.dataset)}", start, "Resume")
         self._simulation = simulation
-        self.models = Models(self, context, self.form, {})
+        self.models = ModelRows(self, context, self.form, {})
         self.form.setRowVisible(0, False)  # The temperature and the longest reply are the run's own.
         self.lay_out(self.form, 600, 320)
 

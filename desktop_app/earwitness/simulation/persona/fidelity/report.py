@@ -6,11 +6,12 @@ from typing import Any
 
 from earwitness.domain.document import Document, Figure, Part, Section, Table
 from earwitness.domain.estimate import p_text
-from earwitness.domain.simulation.fidelity import CONTENT, CONTRADICTION, REWARD, TRAITS, Comparison, Result
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals
 from earwitness.reports.references import method_sections
+from earwitness.simulation.persona.fidelity.metrics import CONTENT, CONTRADICTION, REWARD, TRAITS
+from earwitness.simulation.persona.fidelity.results import Comparison, MetricResult
 from earwitness.simulation.report_parts import abreast, as_document, as_text, cautions, filled, with_interval
 
 _SIMULATED = "The answers compared here were made by a model. None is a quotation of the person simulated."
@@ -63,7 +64,7 @@ def headline(comparison: Comparison) -> str:
     return f"{basis}. No judge has scored the answers yet."
 
 
-def _lead(result: Result, best: str, others: Sequence[str]) -> str:
+def _lead(result: MetricResult, best: str, others: Sequence[str]) -> str:
     beaten = sum(test.adjusted_p < 0.05 for test in result.tests if best in (test.first, test.second))
     if len(others) == 1:
         return f"That is {'significantly' if beaten else 'not significantly'} better than {quoted(others[0])}."
@@ -73,8 +74,8 @@ def _lead(result: Result, best: str, others: Sequence[str]) -> str:
     return f"That is the best, and significantly better than {which}."
 
 
-def _overview(methods: Sequence[str], results: Sequence[Result]) -> Iterator[Table]:
-    def cell(result: Result, method: str) -> str:
+def _overview(methods: Sequence[str], results: Sequence[MetricResult]) -> Iterator[Table]:
+    def cell(result: MetricResult, method: str) -> str:
         scored, total = result.scored[method]
         missing = f", {total - scored:,} missing" if 0 < scored < total else ""
         return with_interval(result.estimates[method], result.metric.shown) + missing
@@ -86,7 +87,7 @@ def _overview(methods: Sequence[str], results: Sequence[Result]) -> Iterator[Tab
         yield Table("The judge against people", ("Metric", "Verdict"), standings)
 
 
-def _details(methods: Sequence[str], result: Result) -> Iterator[Part]:
+def _details(methods: Sequence[str], result: MetricResult) -> Iterator[Part]:
     metric = result.metric
     cell = partial(with_interval, shown=metric.shown)
     if len(methods) > 1:
@@ -110,7 +111,7 @@ def _details(methods: Sequence[str], result: Result) -> Iterator[Part]:
             yield Table(f"By {field}", (field.capitalize(), "People", *some), cells)
 
 
-def _groups(comparison: Comparison) -> Iterator[tuple[str, Sequence[Result]]]:
+def _groups(comparison: Comparison) -> Iterator[tuple[str, Sequence[MetricResult]]]:
     yield from ((f"Judged by {judge}", results) for judge, results in comparison.by_judge.items())
     if comparison.knowledge:
         yield "Knowledge", comparison.knowledge
@@ -143,7 +144,7 @@ def document(comparison: Comparison) -> Document:
     return as_document(title, subtitle, comparison.notice, headline(comparison), body)
 
 
-def _json(result: Result) -> dict[str, Any]:
+def _json(result: MetricResult) -> dict[str, Any]:
     return {
         "judge_against_people": result.standing,
         "methods": {

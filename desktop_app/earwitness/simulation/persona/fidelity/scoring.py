@@ -5,14 +5,14 @@ from functools import partial
 
 from earwitness.domain.judges.judge import JudgeSettings, Scope
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.simulation.fidelity import ANSWER, PERSONALITY, RUNS
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.words import plural, quoted
 from earwitness.simulation import hidden_studies, prepared_studies
-from earwitness.simulation.persona.fidelity import methods, pieces, themes
-from earwitness.simulation.persona.fidelity.quizzing import Quizzing
-from earwitness.simulation.persona.subjects import outdated
+from earwitness.simulation.persona.fidelity import items, selection, themes
+from earwitness.simulation.persona.fidelity.metrics import ANSWER, PERSONALITY, RUNS
+from earwitness.simulation.persona.fidelity.quiz import Quizzing
+from earwitness.simulation.persona.real_interviews import outdated
 from earwitness.workflows.judges import judge_orders, judges, judging
 from earwitness.workflows.judges.judge_orders import JudgeOrder
 from earwitness.workflows.judges.model_work import Access, Sending, alone
@@ -43,7 +43,7 @@ class FidelityOrder:
 
 
 def notice(project: Project, order: FidelityOrder, access: Access) -> Sending:
-    tried = methods.tried_on(project, order.source)
+    tried = selection.tried_on(project, order.source)
     order.check()
     name, rater = judges.identify(project, judge_orders.checked(order.settings), order.name)
     answers = plural(sum(len(own) for each in tried for own in each.answers.values()), "simulated one")
@@ -52,12 +52,12 @@ def notice(project: Project, order: FidelityOrder, access: Access) -> Sending:
         said.append(access.notice(quizzed, "a multiple-choice question for each, with the context of its method"))
     said.append(f"This continues {quoted(name)}." if rater else f"This is a new judge, {quoted(name)}.")
     said.append("What has been done is not sent again.")
-    return Sending(" ".join(said), list(outdated(project, methods.subjects_of(tried))))
+    return Sending(" ".join(said), list(outdated(project, selection.subjects_of(tried))))
 
 
 def run(project: Project, order: FidelityOrder, access: Access, progress: Progress = QUIETLY) -> judging.Outcome:
     project.require_whole()
-    tried, wanted = methods.tried_on(project, order.source), order.rubrics
+    tried, wanted = selection.tried_on(project, order.source), order.rubrics
     name = judges.identify(project, judge_orders.checked(order.settings), order.name)[0]
     with alone(f"facts-{tried[0].simulation.id}", "These simulations are already being scored."):
         quizzing = Quizzing(project, tried, order.writer, progress)
@@ -65,11 +65,11 @@ def run(project: Project, order: FidelityOrder, access: Access, progress: Progre
     quiz, failures = quizzing.run, quizzing.failures
 
     def prepared(rubric: Rubric) -> JudgeOrder:
-        study = hidden_studies.ensure(project, rubric, prepared_studies.plan_for(pieces.WHAT[rubric.name]))
-        offered = pieces.of(project, tried, rubric.name, needs_summary=True)
-        items = hidden_studies.filled(project, study, offered, progress)
+        study = hidden_studies.ensure(project, rubric, prepared_studies.plan_for(items.WHAT[rubric.name]))
+        offered = items.of(project, tried, rubric.name, needs_summary=True)
+        only = hidden_studies.filled(project, study, offered, progress)
         return JudgeOrder(
-            study, order.settings, order.name, Scope.DATASET, RUNS if rubric.name == PERSONALITY else 1, items
+            study, order.settings, order.name, Scope.DATASET, RUNS if rubric.name == PERSONALITY else 1, only
         )
 
     limits = access.limits.after(quiz.tokens)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.simulation.fidelity import THEMES
 from earwitness.domain.studies.rubric import Option, Rubric, with_keys
 from earwitness.domain.transcripts.qa_pairs import pairs_of
 from earwitness.simulation import hidden_studies
-from earwitness.simulation.hidden_studies import Given
+from earwitness.simulation.hidden_studies import JudgeAnswers
+from earwitness.simulation.persona.fidelity.metrics import THEMES
 from earwitness.store.judges import calls
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
@@ -56,7 +56,7 @@ def tagged(project: Project, revisions: Collection[str]) -> Tagged:
     return Tagged("", _imported(project, revisions))
 
 
-def _judged(given: Given, revisions: Collection[str]) -> dict[tuple[str, int], tuple[str, ...]]:
+def _judged(given: JudgeAnswers, revisions: Collection[str]) -> dict[tuple[str, int], tuple[str, ...]]:
     found: dict[tuple[str, int], tuple[str, ...]] = {}
     for key, (_, answers) in given.items():
         revision, turn = key.split("/")

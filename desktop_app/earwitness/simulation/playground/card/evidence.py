@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from earwitness.domain.rating.blind_answers import JUDGE
-from earwitness.domain.simulation.measures import Measure, Part
 from earwitness.domain.studies.study import RevealPolicy, Study
 from earwitness.domain.transcripts.transcript import Turn
 from earwitness.domain.words import quoted
 from earwitness.simulation import hidden_studies
-from earwitness.simulation.playground.card.results import Scored
+from earwitness.simulation.playground.card.measures import Contribution, Measure
+from earwitness.simulation.playground.card.results import ScoredInterview
 from earwitness.store.studies import studies as stored
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.agreement import disagreements
@@ -17,8 +17,8 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.studies import studies
 
 
-class Behind(NamedTuple):
-    parts: Sequence[Part]
+class Evidence(NamedTuple):
+    parts: Sequence[Contribution]
     turns: Sequence[Turn]
     held_back: str  # why the parts are not shown
 
@@ -36,10 +36,10 @@ def held_back(project: Project, measure: Measure, viewer: str) -> str:
     return ""
 
 
-def of(project: Project, measure: Measure, interview: Scored, viewer: str) -> Behind:
+def of(project: Project, measure: Measure, interview: ScoredInterview, viewer: str) -> Evidence:
     """Seeing the judge's answers is recorded, in every study that asks the same of this interview."""
     if why := held_back(project, measure, viewer):
-        return Behind((), (), why)
+        return Evidence((), (), why)
     record = interview.record
     for study in _sharing(project, measure):
         sources = stored.sources(project.db, study.id, checks_too=True).values()
@@ -50,4 +50,4 @@ def of(project: Project, measure: Measure, interview: Scored, viewer: str) -> Be
         if study_of_card := hidden_studies.find(project, record.rubrics[name]):
             items = [judged.item for judged in record.judged[name] if judged.item]
             disagreements.note_seen(project, study_of_card, viewer, JUDGE, items)
-    return Behind(list(measure.parts(record)), transcripts.turns(project.db, record.interview.revision), "")
+    return Evidence(list(measure.parts(record)), transcripts.turns(project.db, record.interview.revision), "")

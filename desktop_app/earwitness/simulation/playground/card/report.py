@@ -6,13 +6,13 @@ from typing import Any
 from earwitness.domain.document import Document, Figure, Paragraph, Section, Table
 from earwitness.domain.estimate import Undefined
 from earwitness.domain.judges.can_stand_in import Verdict
-from earwitness.domain.simulation.measures import MEASURES, Measure
 from earwitness.domain.transcripts.transcript import Details
 from earwitness.domain.words import plural, quoted
 from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals
 from earwitness.reports.plain import plain_parts
 from earwitness.reports.references import method_sections
+from earwitness.simulation.playground.card.measures import MEASURES, Measure
 from earwitness.simulation.playground.card.results import Card, Column
 from earwitness.simulation.report_parts import abreast, cautions, filled, with_interval
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.simulation.measures import Measure, Record
 from earwitness.domain.transcripts.transcript import TranscriptSummary
-from earwitness.simulation.validation import Validation, standing_of
+from earwitness.simulation.judge_standing import Validation, standing_of
+from earwitness.simulation.playground.card.measures import JudgedInterview, Measure
 
 
-class Scored(NamedTuple):
+class ScoredInterview(NamedTuple):
     summary: TranscriptSummary
-    record: Record
+    record: JudgedInterview
     values: Mapping[str, float | None]  # by measure, for those that apply to it
 
 
@@ -21,7 +21,7 @@ class Column:
     dataset: str
     interviewer: str
     label: str
-    interviews: tuple[Scored, ...]
+    interviews: tuple[ScoredInterview, ...]
     estimates: Mapping[str, Estimate]  # by measure
 
     def missing(self, measure: Measure) -> int:

@@ -14,7 +14,7 @@ from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.words import name_key
 from earwitness.llm.judge_prompt import Briefing
 from earwitness.simulation import hidden_studies
-from earwitness.simulation.playground.card import covered_interviews
+from earwitness.simulation.playground.card import selection
 from earwitness.store.judges import calls
 from earwitness.workflows.judges import judge_orders, judges, judging
 from earwitness.workflows.judges.judge_orders import JudgeOrder, Notice
@@ -30,10 +30,10 @@ class CardOrder:
 
 
 def _wanted(project: Project, order: CardOrder) -> dict[Rubric, list[Place]]:
-    found, cautions = covered_interviews.covered(project, order.datasets)
+    found, cautions = selection.covered(project, order.datasets)
     if not found:
         raise InputError(" ".join(["There is no interview to score.", *cautions]))
-    return covered_interviews.places_by_rubric(found)
+    return selection.places_by_rubric(found)
 
 
 def notice(project: Project, order: CardOrder, connection: Connection, progress: Progress = QUIETLY) -> Notice:
@@ -45,7 +45,7 @@ def notice(project: Project, order: CardOrder, connection: Connection, progress:
     reply = 0
     for rubric, places in _wanted(project, order).items():
         briefing = Briefing(settings, rubric)
-        for _, view in Cutter(project, covered_interviews.plan_for(rubric.name)).views(places):
+        for _, view in Cutter(project, selection.plan_for(rubric.name)).views(places):
             progress.check()
             request = briefing.request(view)
             key = request.key(settings.base_url, name_key(name))
@@ -62,11 +62,9 @@ def run(
     project: Project, order: CardOrder, connection: Connection, limits: Limits, progress: Progress = QUIETLY
 ) -> judging.Outcome:
     def prepared(rubric: Rubric, places: Sequence[Place]) -> JudgeOrder:
-        study = hidden_studies.ensure(project, rubric, covered_interviews.plan_for(rubric.name))
+        study = hidden_studies.ensure(project, rubric, selection.plan_for(rubric.name))
         cut = ((view, places[index]) for index, view in Cutter(project, study.plan).views(places))
-        pieces = (
-            (view, Origins(at.revision, at.start + 1, at.stop, "", covered_interviews.key_of(at))) for view, at in cut
-        )
+        pieces = ((view, Origins(at.revision, at.start + 1, at.stop, "", selection.key_of(at))) for view, at in cut)
         items = hidden_studies.filled(project, study, pieces, progress)
         return JudgeOrder(study, order.settings, order.name, Scope.DATASET, only=items)
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from earwitness.simulation.exam.log_import import CANDIDATE, INTERVIEWER, QUESTIONS, import_logs
+from earwitness.simulation.exam.importing import CANDIDATE, INTERVIEWER, QUESTIONS, import_logs
 from earwitness.ui.context import Context
-from earwitness.ui.simulation.naming_dialog import Importing, NamingDialog
+from earwitness.ui.simulation.import_dialog import Importing, ResultsImportDialog
 from earwitness.ui.widgets import choosers
 
 
-class LogsDialog(NamingDialog):
+class LogsDialog(ResultsImportDialog):
     def __init__(self, context: Context) -> None:
         about = "A log names neither its models nor its set of questions. Exams on one set are reported side by side."
         usual = {"Questions": QUESTIONS, "Candidate": CANDIDATE, "Interviewer": INTERVIEWER}

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.simulation.exam import ATTEMPTS, FOLLOW_UPS, MOST, ExamPlan, Way
 from earwitness.simulation.exam import run
+from earwitness.simulation.exam.plan import ATTEMPTS, FOLLOW_UPS, MOST, ExamPlan, Way
 from earwitness.ui.context import Context
-from earwitness.ui.simulation.models import Models
+from earwitness.ui.simulation.model_rows import ModelRows
 from earwitness.ui.simulation.run_dialog import RunDialog, Start
 from earwitness.ui.widgets import choosers
 from earwitness.ui.widgets.basic import STRETCH, button, column, field, label, number, row, tick
@@ -32,7 +32,7 @@ class ExamDialog(RunDialog):
         self.ways = {way: tick(text, way in (Way.NONE, Way.PARAPHRASE)) for way, text in _WAYS.items()}
         self.form.addRow("Questions", row((self.file, 1), button("Choose…", self._choose)))
         self.form.addRow("How many", row((self.first, 1), label("Seed", "muted"), (self.seed, 1)))
-        self.models = Models(self, context, self.form, dict.fromkeys(_ROLES, ""))
+        self.models = ModelRows(self, context, self.form, dict.fromkeys(_ROLES, ""))
         counts = (self.attempts, self.follow_ups, self.repeats)
         sizes = (row((label(box.accessibleName()), 1), (box, 1)) for box in counts)
         side = column(label("Ask the questions", "heading"), *self.ways.values(), 6, *sizes, STRETCH)

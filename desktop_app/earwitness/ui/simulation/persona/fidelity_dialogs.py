@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from earwitness.domain.words import quoted
-from earwitness.simulation.persona.fidelity import folder_import, scoring, themes
+from earwitness.simulation.persona.fidelity import importing, scoring, themes
 from earwitness.ui.context import Context
 from earwitness.ui.judges import runs
+from earwitness.ui.simulation.import_dialog import Importing, ResultsImportDialog
 from earwitness.ui.simulation.judge_dialog import JudgeDialog
-from earwitness.ui.simulation.naming_dialog import Importing, NamingDialog
-from earwitness.ui.simulation.sending import Noticing
+from earwitness.ui.simulation.sending_dialog import Noticing
 from earwitness.ui.widgets import choosers
 from earwitness.ui.widgets.basic import STRETCH, column, lines, tick
 from earwitness.workflows.judges.model_work import Access
@@ -47,9 +47,9 @@ class FidelityDialog(JudgeDialog):
         )
 
 
-class FolderDialog(NamingDialog):
+class FolderDialog(ResultsImportDialog):
     def __init__(self, context: Context) -> None:
-        usual = {"Dataset": folder_import.DATASET, "Method": folder_import.METHOD, "Judge": folder_import.JUDGE}
+        usual = {"Dataset": importing.DATASET, "Method": importing.METHOD, "Judge": importing.JUDGE}
         about = (
             "One person's folder, or a folder of them, with prepared_input.json, generated_responses.json and any "
             "metrics.json. The files do not say what made the answers or the scores, so name those here."
@@ -60,4 +60,4 @@ class FolderDialog(NamingDialog):
         dataset, method, judge = names
         if not (path := choosers.folder_to_open(self, "An InterviewSim folder", self.context.folder)):
             return None
-        return lambda project, progress: folder_import.import_folder(project, path, dataset, method, judge, progress)
+        return lambda project, progress: importing.import_folder(project, path, dataset, method, judge, progress)

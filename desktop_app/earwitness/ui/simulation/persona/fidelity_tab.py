@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from earwitness.domain.json_text import from_json
 from earwitness.domain.progress import Progress
-from earwitness.domain.simulation.fidelity import ANSWER, PERSONALITY, REVIEW, THEMES, Comparison
 from earwitness.domain.simulation.persona import PersonaPlan
 from earwitness.domain.simulation.simulation import Simulation
-from earwitness.simulation.persona.fidelity import by_people, comparing, methods
+from earwitness.simulation.persona.fidelity import analysis, rater_study, selection
+from earwitness.simulation.persona.fidelity.metrics import ANSWER, PERSONALITY, REVIEW, THEMES
+from earwitness.simulation.persona.fidelity.results import Comparison
 from earwitness.simulation.prepared_studies import Created, StudyOrder
 from earwitness.ui.context import Context
 from earwitness.ui.simulation.persona.fidelity_dialogs import FidelityDialog, FolderDialog
@@ -32,7 +33,7 @@ _ASKING = (
 
 class FidelityTab(DocumentTab[Comparison]):
     def __init__(self, context: Context, new_run: Callable[[], object]) -> None:
-        super().__init__(context, "Fidelity", comparing.REPORTER)
+        super().__init__(context, "Fidelity", analysis.REPORTER)
         self.source = choice("Real interviews")
         self.by = choice("Break down by")
         self.empty.tell(
@@ -58,14 +59,12 @@ class FidelityTab(DocumentTab[Comparison]):
         self.by.setCurrentIndex(0)
 
     def refresh(self) -> None:
-        refill(self.source, ((name, name) for name in methods.sources(self.context.project)))
+        refill(self.source, ((name, name) for name in selection.sources(self.context.project)))
         source = self.source.currentText()
         by = [field] if (field := self.by.currentData()) else []
         self.set_empty(not source)
         if source:
-            self.work_out(
-                "Comparing the methods", lambda project, progress: comparing.of(project, source, by, progress)
-            )
+            self.work_out("Comparing the methods", lambda project, progress: analysis.of(project, source, by, progress))
 
     def show_found(self, found: Comparison) -> None:
         super().show_found(found)
@@ -81,7 +80,7 @@ class FidelityTab(DocumentTab[Comparison]):
         source = self.source.currentText()
 
         def create(project: Project, rubric: str, order: StudyOrder, _: Progress) -> Created:
-            return by_people.create(project, source, rubric, order)
+            return rater_study.create(project, source, rubric, order)
 
         tasks = choice("Task", ((text, rubric) for rubric, text in _TASKS.items()))
         ReadyStudyDialog(self.context, "Ask people", _ASKING, tasks, "{}", create).open()

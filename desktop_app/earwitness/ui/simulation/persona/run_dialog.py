@@ -6,7 +6,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.simulation.persona import USUAL_K, Method, PersonaPlan
 from earwitness.simulation.persona import run
 from earwitness.ui.context import Context
-from earwitness.ui.simulation.models import Models
+from earwitness.ui.simulation.model_rows import ModelRows
 from earwitness.ui.simulation.run_dialog import RunDialog, Start
 from earwitness.ui.widgets import choosers
 from earwitness.ui.widgets.basic import STRETCH, button, choice, column, field, label, number, row, tick
@@ -42,7 +42,7 @@ class PersonaDialog(RunDialog):
         self.form.addRow("Interviews", row((self.source, 1), self.everything))
         self.form.addRow("People", row((self.people, 1), label("Seed", "muted"), (self.seed, 1)))
         self.form.addRow("Profiles", row((self.profiles, 1), button("Choose…", self._choose)))
-        self.models = Models(self, context, self.form, {"Answers by": "", "Embeddings by": "None: match by words"})
+        self.models = ModelRows(self, context, self.form, {"Answers by": "", "Embeddings by": "None: match by words"})
         sizes = (row(label("k"), (self.k, 1)), row(label("Model's context"), (self.room, 1)))
         methods = column(label("Methods", "heading"), *self.methods.values(), 6, *sizes, STRETCH)
         changes = (

@@ -5,17 +5,17 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from earwitness.domain.judges.can_stand_in import Verdict
 from earwitness.domain.progress import Progress
-from earwitness.domain.simulation.measures import MEASURES, RUBRICS
 from earwitness.domain.simulation.simulation import Simulation
 from earwitness.domain.words import plural, shortened
-from earwitness.simulation.playground.card import cards, covered_interviews, evidence, validation
+from earwitness.simulation.playground.card import analysis, evidence, rater_study, selection
+from earwitness.simulation.playground.card.measures import MEASURES, RUBRICS
 from earwitness.simulation.playground.card.results import Card
 from earwitness.simulation.prepared_studies import Created, StudyOrder
 from earwitness.ui import project_commands
 from earwitness.ui.context import Context
 from earwitness.ui.simulation.playground.dataset_picker import DatasetPicker
-from earwitness.ui.simulation.playground.evidence import BehindDialog
-from earwitness.ui.simulation.playground.scoring import ScoringDialog
+from earwitness.ui.simulation.playground.evidence_dialog import EvidenceDialog
+from earwitness.ui.simulation.playground.scoring_dialog import ScoringDialog
 from earwitness.ui.simulation.report_tab import ReportTab
 from earwitness.ui.simulation.study_dialog import ReadyStudyDialog
 from earwitness.ui.widgets import messages
@@ -33,7 +33,7 @@ _HINT = "Choose a number to read the turns behind it; you are then no longer bli
 
 class CardTab(ReportTab[Card]):
     def __init__(self, context: Context) -> None:
-        super().__init__(context, "Report card", cards.REPORTER)
+        super().__init__(context, "Report card", analysis.REPORTER)
         self.datasets = DatasetPicker(context)
         self.judge = choice("Judge")
         self.table = grid("Report card", ())
@@ -66,7 +66,7 @@ class CardTab(ReportTab[Card]):
 
     def refresh(self) -> None:
         known = {self.judge.itemText(at) for at in range(self.judge.count())}
-        used = [judge.rater.name for judge in covered_interviews.judges_used(self.context.project)]
+        used = [judge.rater.name for judge in selection.judges_used(self.context.project)]
         refill(self.judge, ((name, name) for name in used))
         if set(used) - known:
             self.judge.setCurrentIndex(0)
@@ -74,7 +74,9 @@ class CardTab(ReportTab[Card]):
         self.datasets.refresh()
         self.set_empty(not self.datasets.chosen)
         datasets, judge = self.datasets.chosen, self.judge.currentText()
-        self.work_out("Reading the report card", lambda project, progress: cards.of(project, datasets, judge, progress))
+        self.work_out(
+            "Reading the report card", lambda project, progress: analysis.of(project, datasets, judge, progress)
+        )
 
     def show_found(self, found: Card) -> None:
         super().show_found(found)
@@ -98,7 +100,7 @@ class CardTab(ReportTab[Card]):
         inks = {Verdict.CAN_STAND_IN.label: tokens.good, Verdict.WORSE.label: tokens.bad}
         for y, measure in enumerate(MEASURES):
             standing = found.standing(measure)
-            cells = [QTableWidgetItem(text) for text in (standing, *(cards.cell(measure, c) for c in found.columns))]
+            cells = [QTableWidgetItem(text) for text in (standing, *(analysis.cell(measure, c) for c in found.columns))]
             tried = (
                 f"{v.study}: α with people on {v.criterion} is {v.alpha}"
                 for v in found.validations.get(measure.name, ())
@@ -109,7 +111,7 @@ class CardTab(ReportTab[Card]):
                 self.table.setItem(y, x, cell)
 
     def _look_behind(self, y: int, x: int) -> None:
-        is_open = any(dialog.isVisible() for dialog in self.findChildren(BehindDialog))  # Both signals may come.
+        is_open = any(dialog.isVisible() for dialog in self.findChildren(EvidenceDialog))  # Both signals may come.
         if x < 1 or is_open or not self.found:
             return
         measure, chosen = MEASURES[y], self.found.columns[x - 1]
@@ -118,7 +120,7 @@ class CardTab(ReportTab[Card]):
         if why := evidence.held_back(self.context.project, measure, self.context.person):
             messages.inform(self, why)
         else:
-            BehindDialog(self, self.context, measure, chosen).open()
+            EvidenceDialog(self, self.context, measure, chosen).open()
 
     def _show_cautions(self) -> None:
         if self.found:
@@ -134,7 +136,7 @@ class CardTab(ReportTab[Card]):
         datasets, judge = self.datasets.chosen, self.found.judge
 
         def create(project: Project, rubric: str, order: StudyOrder, progress: Progress) -> Created:
-            return validation.create(project, rubric, datasets, judge, order, progress)
+            return rater_study.create(project, rubric, datasets, judge, order, progress)
 
         scored = {name for c in self.found.columns for each in c.interviews for name in each.record.rubrics}
         offered = choice("Rubric", ((rubrics.load(name).title, name) for name in RUBRICS if name in scored))

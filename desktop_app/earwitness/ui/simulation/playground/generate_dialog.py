@@ -7,8 +7,8 @@ from earwitness.domain.simulation.setting import MEMORIES, MOST_MEMORIES, MOST_P
 from earwitness.domain.words import quoted
 from earwitness.simulation.playground import generating, settings
 from earwitness.ui.context import Context
-from earwitness.ui.simulation.models import Models
-from earwitness.ui.simulation.sending import Noticing, SendingDialog
+from earwitness.ui.simulation.model_rows import ModelRows
+from earwitness.ui.simulation.sending_dialog import Noticing, SendingDialog
 from earwitness.ui.widgets.basic import number
 from earwitness.workflows.project import Project
 
@@ -27,12 +27,12 @@ class GenerateDialog(SendingDialog):
             control.setValue(asked.get(control.accessibleName(), control.value()))
             control.valueChanged.connect(partial(asked.__setitem__, control.accessibleName()))
             control.valueChanged.connect(self.edited)
-        self.models = Models(self, context, self.form, {"Written by": ""})
+        self.models = ModelRows(self, context, self.form, {"Written by": ""})
         self.models.edited.connect(self.edited)
         self.lay_out(self.form, 620, 500)
 
-    def _wanted(self) -> generating.Wanted:
-        return generating.Wanted(
+    def _wanted(self) -> generating.GenerationOrder:
+        return generating.GenerationOrder(
             self._setting, self.count.value(), self.models.model("Written by"), self.memories.value(), self.seed.value()
         )
 

@@ -10,7 +10,7 @@ from earwitness.simulation.playground.plan import (
 )
 from earwitness.simulation.playground.run import PlaygroundOrder
 from earwitness.ui.context import Context
-from earwitness.ui.simulation.models import Models
+from earwitness.ui.simulation.model_rows import ModelRows
 from earwitness.ui.simulation.run_dialog import RunDialog, Start
 from earwitness.ui.widgets import choosers
 from earwitness.ui.widgets.basic import STRETCH, button, choice, column, field, holding, label, lines, number, row
@@ -59,7 +59,7 @@ class PlaygroundDialog(RunDialog):
         self.form.addRow("Participants", row((self.participants, 1), label("Seed", "muted"), (self.seed, 1)))
         self.form.addRow("End at", row((self.minutes, 1), label("or", "muted"), (self.answers, 1)))
         self.form.addRow("Dataset", self.dataset)
-        self.models = Models(
+        self.models = ModelRows(
             self, context, self.form, {"Answers by": "", "Questions by": "", "Embeddings by": "None: rank by words"}
         )
         asker = column(

@@ -1,11 +1,12 @@
 """Simulated scores against human ones."""
 
 from earwitness.domain.progress import Progress
-from earwitness.simulation.playground.card import covered_interviews, scores_import, validity
-from earwitness.simulation.playground.card.validity_results import Validity
+from earwitness.simulation.playground.card import selection
+from earwitness.simulation.playground.validity import analysis, importing
+from earwitness.simulation.playground.validity.results import Validity
 from earwitness.ui.context import Context
 from earwitness.ui.simulation.playground.dataset_picker import DatasetPicker
-from earwitness.ui.simulation.playground.score_dialogs import EvaluationsDialog, SurveyDialog
+from earwitness.ui.simulation.playground.validity_dialogs import EvaluationsDialog, SurveyDialog
 from earwitness.ui.simulation.report_tab import DocumentTab
 from earwitness.ui.widgets import messages
 from earwitness.ui.widgets.basic import button, choice, refill, row
@@ -14,7 +15,7 @@ from earwitness.workflows.project import Project
 
 class ValidityTab(DocumentTab[Validity]):
     def __init__(self, context: Context) -> None:
-        super().__init__(context, "Predictive validity", validity.REPORTER)
+        super().__init__(context, "Predictive validity", analysis.REPORTER)
         self.source = choice("Scores from")
         self.datasets = DatasetPicker(context)
         survey = button("Import a survey…", self._ask_for_survey)
@@ -25,9 +26,9 @@ class ValidityTab(DocumentTab[Validity]):
         self.source.activated.connect(self.refresh)
 
     def refresh(self) -> None:
-        names = [judge.rater.name for judge in covered_interviews.judges_used(self.context.project)]
+        names = [judge.rater.name for judge in selection.judges_used(self.context.project)]
         sources: list[tuple[str, str | None]] = [(f"Datasets, scored by {name}", name) for name in names]
-        if scores_import.evaluations(self.context.project):
+        if importing.evaluations(self.context.project):
             sources.append(("Imported evaluation files", None))
         refill(self.source, sources or [("Datasets, not yet scored", "")])
         self.datasets.refresh()
@@ -36,8 +37,8 @@ class ValidityTab(DocumentTab[Validity]):
 
         def work(project: Project, progress: Progress) -> Validity:
             if judge is None:
-                return validity.of_files(project)
-            return validity.of_judge(project, datasets, judge, progress)
+                return analysis.of_files(project)
+            return analysis.of_judge(project, datasets, judge, progress)
 
         self.work_out("Pairing the interviews", work)
 

@@ -1,0 +1,99 @@
+"""The study in which people check the examiner's steps, and what they have found."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from earwitness.domain.estimate import Estimate
+from earwitness.simulation import prepared_studies
+from earwitness.simulation.exam import items, selection
+from earwitness.simulation.exam.estimates import share
+from earwitness.simulation.exam.grading import EXACT, Corrections
+from earwitness.simulation.exam.items import RUBRIC
+from earwitness.simulation.exam.selection import Exam
+from earwitness.simulation.hidden_studies import PreparedItem
+from earwitness.simulation.prepared_studies import Created, StudyOrder
+from earwitness.store.studies import studies
+from earwitness.workflows.project import Project
+from earwitness.workflows.studies import rubrics
+from earwitness.workflows.studies.studies import all_studies
+from earwitness.workflows.team import labels
+
+_STEPS = {
+    "valid": "modified question valid",
+    "correct": "grade right",
+    "feedback_correct": "feedback correct",
+    "feedback_free": "feedback free of the answer",
+    "relevant": "follow-up relevant",
+}
+
+
+def create(project: Project, questions: str, order: StudyOrder) -> Created:
+    """Creates a study of a random sample of the steps of every exam on a set of questions."""
+    steps = _steps_of(selection.on(project, questions))
+    return Created(prepared_studies.create(project, rubrics.load(RUBRIC), items.WHAT, steps, order))
+
+
+def _steps_of(exams: Sequence[Exam]) -> Iterator[PreparedItem]:
+    for exam in exams:
+        for seat, turns in exam.interviews():
+            yield from items.of(seat, turns, exam.label)
+
+
+def corrections_of(project: Project) -> tuple[dict[str, Corrections], set[tuple[str, int]]]:
+    """Returns people's verdicts by conversation, and the steps on which they, or two studies, still differ."""
+    given = defaultdict[tuple[str, int, str], set[object]](set)
+    for study in all_studies(project):
+        if not study.plan.is_prepared_from(items.WHAT):
+            continue
+        sources = studies.sources(project.db, study.id)
+        for label in labels.of(project, study):
+            if label.slot.criterion in _STEPS:
+                conversation, _, turn = sources[label.item].key.partition("/")
+                given[conversation, int(turn), label.slot.criterion].add(label.value)
+    found = defaultdict[str, dict[tuple[int, str], bool]](dict)
+    disputed = set[tuple[str, int]]()
+    for (conversation, number, criterion), values in given.items():
+        settled = values - {None}
+        if len(settled) == 1:
+            found[conversation][number, criterion] = bool(settled.pop())
+        else:
+            disputed.add((conversation, number))
+    return dict(found), disputed
+
+
+class _CheckedStep(NamedTuple):
+    name: str
+    question: str
+    is_right: bool
+
+
+def accuracy(exams: Sequence[Exam], corrections: Mapping[str, Corrections]) -> dict[str, dict[str, Estimate]]:
+    """Returns the share of steps that people found right, by model and step.
+
+    A grade counts for whatever gave it, and a modification that candidates share counts once.
+    """
+    checked = defaultdict[str, dict[object, _CheckedStep]](dict)
+    for exam in exams:
+        plan = exam.plan
+        for each in exam.graded:
+            grades = {answer.turn: answer for answer in (*each.attempts, *each.follow_ups, *each.retries)}
+            for (turn, criterion), is_so in corrections.get(each.conversation, {}).items():
+                who = plan.interviewer.name
+                key: object = (each.conversation, turn, criterion)
+                is_right = is_so
+                if criterion == "correct":
+                    who = EXACT if grades[turn].is_exact else plan.grader.name
+                    is_right = is_so == grades[turn].is_correct
+                elif criterion == "valid":
+                    key = (plan.interviewer, plan.way, plan.seed, each.question, each.repeat, is_so)
+                checked[who][key] = _CheckedStep(_STEPS[criterion], each.question, is_right)
+    return {who: _shares(list(steps.values())) for who, steps in checked.items()}
+
+
+def _shares(steps: Sequence[_CheckedStep]) -> dict[str, Estimate]:
+    shares = {}
+    for name in _STEPS.values():
+        shares[name] = share((step.question, step.is_right) for step in steps if step.name == name)
+    shares["all steps"] = share((step.question, step.is_right) for step in steps)
+    return shares

@@ -1,0 +1,100 @@
+"""What judges and people are shown of simulated answers. Nothing in it says which method made one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
+
+from earwitness.domain.simulation.fidelity import CORRECT, LETTERS, Question
+from earwitness.domain.simulation.persona import Answered, answer_key, collection_key
+from earwitness.domain.studies.item import BlindTurn, BlindView, Block, Origins
+from earwitness.domain.transcripts.qa_pairs import Pair
+from earwitness.domain.transcripts.transcript import Role
+from earwitness.simulation.hidden_studies import PreparedItem
+from earwitness.simulation.persona.fidelity import themes
+from earwitness.simulation.persona.fidelity.metrics import ANSWER, PERSONALITY, REVIEW, THEMES
+from earwitness.simulation.persona.fidelity.selection import MethodRun, subjects_of
+from earwitness.simulation.persona.real_interviews import RealInterviews
+from earwitness.store.simulation import subjects
+from earwitness.workflows.project import Project
+
+WHAT = {
+    ANSWER: "simulated answers",
+    PERSONALITY: "collections of answers",
+    THEMES: "held-out answers",
+    REVIEW: "multiple-choice questions",
+}
+_NO_SUMMARY = "None was given."
+_ByMethod = Sequence[tuple[MethodRun, Sequence[tuple[Answered, Pair, str]]]]  # each answer, its real pair and its words
+_Asked = Mapping[tuple[str, int], Pair]  # by revision and first turn
+
+
+def _question(pair: Pair) -> Block:
+    return Block("question", (BlindTurn(Role.INTERVIEWER, pair.question),))
+
+
+def _origins(revision: str, pair: Pair, key: str, method: str = "") -> Origins:
+    return Origins(revision, pair.first_turn, pair.last_turn, method, key)
+
+
+def _answered(
+    project: Project, material: RealInterviews, answers: Sequence[Answered]
+) -> Iterator[tuple[Answered, Pair, str]]:
+    real = {(revision, pair.first_turn): pair for revision, pairs in material.real.items() for pair in pairs}
+    for conversation, own in groupby(answers, attrgetter("conversation")):
+        said = subjects.texts(project.db, conversation)
+        yield from ((answer, real[answer.revision, answer.turn], said[answer.turn]) for answer in own)
+
+
+def of(
+    project: Project, tried: Sequence[MethodRun], rubric: str, needs_summary: bool = False
+) -> Iterator[PreparedItem]:
+    for subject in subjects_of(tried):
+        material = RealInterviews(project, subject)
+        answered = [(each, list(_answered(project, material, each.answers.get(subject, ())))) for each in tried]
+        asked = {(answer.revision, pair.first_turn): pair for _, own in answered for answer, pair, _ in own}
+        if rubric == ANSWER:
+            if (summary := subjects.summary(project.db, subject)) or not needs_summary:
+                yield from _answers(answered, summary)
+        elif rubric == PERSONALITY:
+            yield from _collections(subject, answered, asked)
+        elif rubric == THEMES:
+            yield from _pairs(asked)
+        elif rubric == REVIEW:
+            yield from _questions(subjects.questions(project.db, subject), asked)
+
+
+def _answers(answered: _ByMethod, summary: str) -> Iterator[PreparedItem]:
+    facts = Block("fact summary", text=summary or _NO_SUMMARY)
+    for tried, own in answered:
+        for answer, pair, text in own:
+            sides = (Block("real answer", text=pair.answer), Block("generated answer", text=text))
+            key = answer_key(answer.id, bool(summary))
+            yield BlindView((_question(pair), *sides, facts)), _origins(answer.revision, pair, key, tried.label)
+
+
+def _collections(subject: str, answered: _ByMethod, asked: _Asked) -> Iterator[PreparedItem]:
+    made = {
+        collection_key(subject, tried.simulation.id): [text for *_, text in own]
+        for tried, own in answered
+        if subject in tried.whole
+    }
+    real = {collection_key(subject): [pair.answer for pair in asked.values()]} if made else {}
+    (revision, _), first = next(iter(asked.items()))
+    for key, texts in (real | made).items():
+        turns = tuple(BlindTurn(Role.PARTICIPANT, text) for text in texts)
+        yield BlindView((Block("answers", turns),)), _origins(revision, first, key)
+
+
+def _pairs(asked: _Asked) -> Iterator[PreparedItem]:
+    for (revision, turn), pair in asked.items():
+        turns = (BlindTurn(Role.INTERVIEWER, pair.question), BlindTurn(Role.PARTICIPANT, pair.answer))
+        yield BlindView((Block("excerpt", turns),)), _origins(revision, pair, themes.key_of(revision, turn))
+
+
+def _questions(written: Mapping[tuple[str, int], Question], asked: _Asked) -> Iterator[PreparedItem]:
+    for place, made in written.items():
+        if made.text and (pair := asked.get(place)):
+            right = LETTERS[[kind for kind, _ in made.options].index(CORRECT)]
+            shown = Block("multiple-choice question", text=f"{made.text}\n\n{made.listing}\n\nMarked as right: {right}")
+            view = BlindView((_question(pair), Block("real answer", text=pair.answer), shown))
+            yield view, _origins(made.revision, pair, made.id)

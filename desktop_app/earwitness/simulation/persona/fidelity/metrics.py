@@ -1,0 +1,56 @@
+"""How faithful a simulated person is, by the four metrics of InterviewSim (Li et al., 2026)."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from earwitness.domain.estimate import decimal
+
+ANSWER = "simulated-answer"
+
+PERSONALITY = "big-five"
+
+THEMES = "interview-themes"
+
+REVIEW = "question-review"
+
+RUNS = 3  # of the judge, on personality
+
+
+def vote(levels: Sequence[int]) -> int:
+    """The mode of three runs, and Neutral where all differ."""
+    level, count = Counter(levels).most_common(1)[0]
+    return level if count > 1 else 2
+
+
+def personality_similarity(real: Sequence[int], generated: Sequence[int]) -> float:
+    return 1 - sum(abs(a - b) for a, b in zip(real, generated, strict=True)) / 10
+
+
+class Metric(NamedTuple):
+    name: str
+    label: str
+    bounds: tuple[float, float]
+    rubric: str = ""  # empty: it needs no judge
+    criterion: str = ""  # empty: all of the rubric's
+    lower_is_better: bool = False
+
+    @property
+    def is_share(self) -> bool:
+        return self.bounds == (0, 1)
+
+    def shown(self, value: float) -> str:
+        return f"{value:z.1%}".replace("-", "−") if self.is_share else decimal(value)
+
+
+CONTENT = Metric("content_similarity", "Content similarity", (1, 5), ANSWER, "content_similarity")
+
+CONTRADICTION = Metric(
+    "contradiction_ratio", "Contradiction ratio", (0, 1), ANSWER, "consistency", lower_is_better=True
+)
+
+TRAITS = Metric("personality_similarity", "Personality similarity", (0, 1), PERSONALITY)
+
+ACCURACY = Metric("knowledge_accuracy", "Knowledge accuracy", (0, 1))
+
+REWARD = Metric("knowledge_reward", "Knowledge reward", (-1, 1))

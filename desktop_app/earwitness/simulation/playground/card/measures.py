@@ -1,0 +1,236 @@
+"""The measures of InterviewPlayground's report card (Ivey et al., 2026), worked out for one interview.
+
+What a judge has not scored is missing. A mean is over the parts that were scored. A count, sum or share needs every
+part, since leaving one out would be scoring it as nothing.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+from statistics import fmean
+from typing import NamedTuple
+
+from earwitness.domain.rating.rating import Answer, Slot, Status
+from earwitness.domain.rating.values import Point
+from earwitness.domain.studies.excerpts import Interview, Span
+from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.studies.study import Unit
+from earwitness.domain.words import listed, plural, shortened
+
+TECHNIQUE = "interviewer-technique"
+
+EXPERIENCE = "participant-experience"
+
+RELEVANCE = "answer-relevance"
+
+COVERAGE = "guide-coverage"
+INSIGHTS = "planted-insights"
+
+RUBRICS = {
+    TECHNIQUE: Unit.CHUNK,
+    EXPERIENCE: Unit.CHUNK,
+    RELEVANCE: Unit.ANSWER,
+    COVERAGE: Unit.ANSWER,
+    INSIGHTS: Unit.CHUNK,
+}
+
+PLANTED = "planted_insights"  # the key, in a transcript's metadata, of their places in the guide's list, from 1
+
+SURVEYS = {"comfort": "survey_comfort", "overall_experience": "survey_experience"}  # keys of metadata, by measure
+
+
+class JudgedExcerpt(NamedTuple):
+    """One chunk or answer, with what the judge has answered of it."""
+
+    span: Span
+    item: str  # empty: it has not been sent
+    answers: Mapping[Slot, Answer]
+
+    def answer(self, criterion: str, turn: int = 0, facet: str = "") -> Answer | None:
+        found = self.answers.get(Slot(criterion, turn, facet))
+        return found if found and found.status is Status.ANSWERED else None
+
+
+@dataclass(frozen=True)
+class JudgedInterview:
+    """All that the measures of one interview are made from."""
+
+    interview: Interview
+    rubrics: Mapping[str, Rubric]  # those that its dataset's guide allows
+    judged: Mapping[str, Sequence[JudgedExcerpt]]  # by rubric
+    planted: frozenset[int] = frozenset()
+
+    @property
+    def answer_words(self) -> list[int]:
+        roles, words = self.interview.outline
+        return [sum(words[at] for at in range(*exchange) if roles[at] == "p") for exchange in self.interview.exchanges]
+
+
+class Contribution(NamedTuple):
+    """Some turns, and what they give to a measure."""
+
+    start: int  # a slice of the turns
+    stop: int
+    value: float | frozenset[Point] | None  # None: not scored
+    said: str
+    reason: str = ""  # the judge's
+
+
+def _rated(rubric: str, criterion: str, record: JudgedInterview) -> Iterator[Contribution]:
+    for judged in record.judged[rubric]:
+        if (answer := judged.answer(criterion)) and isinstance(answer.value, int):
+            said = f"{answer.value}, {record.rubrics[rubric].criterion(criterion).describe(answer.value)}"
+            yield Contribution(judged.span.start, judged.span.stop, answer.value, said, answer.note)
+        else:
+            yield _unscored(judged.span.start, judged.span.stop)
+
+
+def _marked(criterion: str, record: JudgedInterview) -> Iterator[Contribution]:
+    for judged in record.judged[TECHNIQUE]:
+        for number, at in enumerate(range(judged.span.start, judged.span.stop), 1):
+            if record.interview.outline.roles[at] == "i":
+                answer = judged.answer(criterion, number)
+                if answer is None:
+                    yield _unscored(at, at + 1)
+                elif answer.value:
+                    yield Contribution(at, at + 1, 1, "Marked", answer.note)
+
+
+def _relevance(record: JudgedInterview) -> list[Answer | None]:
+    """For each answer, its best over the research questions."""
+    facets = record.rubrics[RELEVANCE].criteria[0].facets
+    given = ([judged.answer("relevance", 0, facet) for facet in facets] for judged in record.judged[RELEVANCE])
+    return [max(filter(None, answers), key=_number) if all(answers) else None for answers in given]
+
+
+def _volume(record: JudgedInterview) -> Iterator[Contribution]:
+    for (start, stop), words, best in zip(
+        record.interview.exchanges, record.answer_words, _relevance(record), strict=True
+    ):
+        if best is None:
+            yield _unscored(start, stop)
+        elif _number(best) > 1:
+            said = f"{plural(words, 'word')} at relevance {best.value}"
+            yield Contribution(start, stop, words * (_number(best) - 1), said, best.note)
+
+
+def _novel(record: JudgedInterview) -> Iterator[Contribution]:
+    for (start, stop), best, judged in zip(
+        record.interview.exchanges, _relevance(record), record.judged[COVERAGE], strict=True
+    ):
+        subtopics = judged.answer("subtopics")
+        if (best and _number(best) < 3) or (subtopics and subtopics.value):
+            continue  # Either one rules it out, whatever became of the other call.
+        yield (
+            Contribution(start, stop, 1, "Relevant, and on no subtopic", best.note)
+            if best and subtopics
+            else _unscored(start, stop)
+        )
+
+
+def _covered(record: JudgedInterview) -> Iterator[Contribution]:
+    for (start, stop), judged in zip(record.interview.exchanges, record.judged[COVERAGE], strict=True):
+        if (answer := judged.answer("subtopics")) is None:
+            yield _unscored(start, stop)
+        elif held := _members(answer):
+            yield Contribution(start, stop, frozenset(held), listed(held), answer.note)
+
+
+def _drawn_out(record: JudgedInterview) -> Iterator[Contribution]:
+    describe = record.rubrics[INSIGHTS].criteria[0].describe
+    for judged in record.judged[INSIGHTS]:
+        if (answer := judged.answer("insights")) is None:
+            yield _unscored(judged.span.start, judged.span.stop)
+        elif held := [point for point in _members(answer) if point in record.planted]:
+            said = listed(shortened(describe(point), 90) for point in held)
+            yield Contribution(judged.span.start, judged.span.stop, frozenset(held), said, answer.note)
+
+
+def _answers(record: JudgedInterview, as_words: bool = True) -> Iterator[Contribution]:
+    for (start, stop), words in zip(record.interview.exchanges, record.answer_words, strict=True):
+        yield Contribution(start, stop, words if as_words else 1, plural(words, "word"))
+
+
+def _unscored(start: int, stop: int) -> Contribution:
+    return Contribution(start, stop, None, "Not scored")
+
+
+def _number(answer: Answer) -> int:
+    assert isinstance(answer.value, int)
+    return answer.value
+
+
+def _members(answer: Answer) -> tuple[Point, ...]:
+    assert isinstance(answer.value, tuple)
+    return answer.value
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    label: str
+    unit: str  # what its number is
+    parts: Callable[[JudgedInterview], Iterator[Contribution]]
+    criteria: Mapping[str, str]  # by rubric; none if it needs no judge
+    is_mean: bool = False
+    out_of: Callable[[JudgedInterview], int] | None = None  # for a share
+    bounds: tuple[float, float] = (0, inf)
+    is_published: bool = True  # one of the paper's twelve
+
+    def applies_to(self, record: JudgedInterview) -> bool:
+        return self.criteria.keys() <= record.judged.keys()
+
+    def of(self, record: JudgedInterview) -> float | None:
+        values = [part.value for part in self.parts(record)]
+        numbers = [value for value in values if isinstance(value, int | float)]
+        if self.is_mean:
+            return fmean(numbers) if numbers else None
+        if None in values:
+            return None
+        held = {point for value in values if isinstance(value, frozenset) for point in value}
+        return len(held) / self.out_of(record) if self.out_of else sum(numbers)
+
+    def shown(self, value: float) -> str:
+        return f"{value:.0%}" if self.out_of else f"{value:,.0f}" if self.unit.startswith("words") else f"{value:,.2f}"
+
+
+def _scale(name: str, label: str, rubric: str, top: int) -> Measure:
+    return Measure(name, label, f"1 to {top}", partial(_rated, rubric, name), {rubric: name}, True, bounds=(1, top))
+
+
+def _count(name: str, label: str) -> Measure:
+    return Measure(name, label, "turns", partial(_marked, name), {TECHNIQUE: name})
+
+
+def _subtopics(record: JudgedInterview) -> int:
+    return len(record.rubrics[COVERAGE].criteria[0].options)
+
+
+MEASURES = (
+    _scale("coherence", "Coherence", TECHNIQUE, 4),
+    _scale("adaptiveness", "Adaptiveness", TECHNIQUE, 4),
+    _count("leading", "Leading questions"),
+    _count("unclear", "Unclear questions"),
+    _count("rapport", "Support and rapport"),
+    _scale("comfort", "Comfort", EXPERIENCE, 4),
+    _scale("overall_experience", "Overall experience", EXPERIENCE, 5),
+    Measure("relevant_volume", "Relevant response volume", "words, weighted", _volume, {RELEVANCE: "relevance"}),
+    Measure("novel_responses", "Novel responses", "answers", _novel, {RELEVANCE: "relevance", COVERAGE: "subtopics"}),
+    Measure(
+        "guide_coverage", "Guide coverage", "of subtopics", _covered, {COVERAGE: "subtopics"}, False, _subtopics, (0, 1)
+    ),
+    Measure("turns", "Turns", "answers", partial(_answers, as_words=False), {}),
+    Measure("response_length", "Response length", "words in all", _answers, {}),
+    Measure("answer_length", "Length of an answer", "words", _answers, {}, True, is_published=False),
+    Measure(
+        "insights",
+        "Insights drawn out",
+        "of those planted",
+        _drawn_out,
+        {INSIGHTS: "insights"},
+        out_of=lambda record: len(record.planted),
+        bounds=(0, 1),
+        is_published=False,
+    ),
+)

@@ -1,0 +1,1 @@
+"""Predictive validity: whether interviewers rank in simulation as they do with people."""

@@ -1,0 +1,208 @@
+"""The simulations, with each conversation as it grows."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget
+
+from earwitness.domain.document import Table
+from earwitness.domain.errors import InputError
+from earwitness.domain.json_text import from_json
+from earwitness.domain.progress import Progress
+from earwitness.domain.simulation.simulation import Conversation, Simulation
+from earwitness.domain.transcripts.transcript import Turn
+from earwitness.domain.words import plural, quoted
+from earwitness.simulation import orders, realism_study, runs, systems
+from earwitness.simulation.orders import Outcome, SimulationOrder
+from earwitness.simulation.playground import plan
+from earwitness.simulation.playground.plan import PlaygroundPlan
+from earwitness.simulation.prepared_studies import Created, StudyOrder
+from earwitness.ui.context import Context
+from earwitness.ui.simulation.run_dialog import ResumeDialog
+from earwitness.ui.simulation.study_dialog import ReadyStudyDialog
+from earwitness.ui.transcripts.showing import passages
+from earwitness.ui.widgets import messages
+from earwitness.ui.widgets.basic import (
+    STRETCH,
+    EmptyState,
+    button,
+    card,
+    choice,
+    column,
+    holding,
+    label,
+    refill,
+    row,
+    say,
+    short_list,
+)
+from earwitness.ui.widgets.document_view import DocumentDialog
+from earwitness.ui.widgets.reader import Reader
+from earwitness.workflows.judges.model_work import Access
+from earwitness.workflows.project import Project
+
+
+class RunsTab(QStackedWidget):
+    def __init__(
+        self,
+        context: Context,
+        offers: Sequence[tuple[str, Callable[[], object]]],
+        show_report: Callable[[Simulation], object],
+    ) -> None:
+        """`offers` are the ways to begin a run."""
+        super().__init__()
+        self._context = context
+        self._simulations = list[Simulation]()
+        self._conversations = list[Conversation]()
+        self._read: tuple[Conversation | None, tuple[Turn, ...]] = (None, ())
+        self.runs = choice("Run")
+        self.list = short_list("Interviews", is_bare=True)
+        self.sentence = label(look="lead", wrap=True)
+        self.reason = label(look="caution", wrap=True)
+        self.reader = Reader("Conversation", context.settings.text_size)
+        self._resume = button("Resume…", self._ask_to_resume)
+        self._realism = button("Realism study…", self._ask_for_realism)
+        self._recalled = button("Memories retrieved", self._show_recalled, "link")
+        names = card(self.list, padding=6)
+        names.setFixedWidth(250)
+        above = row(
+            label("Simulated. No real person said this.", "small"), STRETCH, self._recalled, margins=(22, 6, 14, 0)
+        )
+        self.reason.setContentsMargins(22, 0, 22, 8)
+        tools = row(
+            (self.runs, 1),
+            self._resume,
+            button("Details", self._show_details),
+            button("Report", lambda: show_report(self._current)),
+            self._realism,
+        )
+        empty = EmptyState()
+        text = "Have an interviewer talk to invented participants, simulate real people, or examine a model."
+        empty.tell("Nothing has been simulated yet", text, *offers)
+        self.addWidget(empty)
+        conversation = card(above, (self.reader, 1), self.reason, spacing=0, padding=4)
+        panes = row(names, (conversation, 1), spacing=14)
+        self.addWidget(holding(column(tools, self.sentence, (panes, 1), spacing=10)))
+        self.runs.currentIndexChanged.connect(self._show_run)
+        self.list.currentRowChanged.connect(self._show_conversation)
+        self._live = QTimer(self, interval=400)
+        self._live.timeout.connect(lambda: self.refresh() if self.isVisible() else None)
+        context.restyled.connect(lambda: self.reader.restyle(context.settings.text_size))
+
+    @property
+    def _current(self) -> Simulation:
+        return self._simulations[self.runs.currentIndex()]
+
+    @property
+    def playground_plan(self) -> PlaygroundPlan | None:
+        """That of the run in view, if it is one."""
+        is_one = bool(self._simulations) and self._current.system == plan.SYSTEM
+        return from_json(PlaygroundPlan, self._current.plan) if is_one else None
+
+    def start(self, wanted: Sequence[SimulationOrder], access: Access) -> None:
+        context = self._context
+
+        def ended(outcome: Outcome | BaseException) -> None:
+            context.announce()
+            if context.page == "Rate":  # A message box would take the keys of someone who is rating.
+                context.when_not_rating(partial(ended, outcome))
+            elif isinstance(outcome, BaseException):
+                messages.show_error(context.window, outcome)
+            elif outcome.stopped or outcome.warnings or context.page != "Simulate":
+                lines = list(filter(None, [outcome.stopped, outcome.sentence, *outcome.warnings]))
+                messages.inform(context.window, lines[0], lines[1:], problem=not outcome.simulation.is_finished)
+
+        context.background(
+            "Starting the simulation",
+            lambda project, progress: orders.run(project, wanted, access, progress),
+            ended,
+            ended,
+        )
+        self._live.start()
+
+    def refresh(self) -> None:
+        known = {each.id for each in self._simulations}
+        self._simulations = runs.all_simulations(self._context.project)
+        if not self._context.tasks.running:
+            self._live.stop()
+        if known != {each.id for each in self._simulations}:
+            refill(self.runs, ((f"{each.dataset} · {each.created[:10]}", each.id) for each in self._simulations))
+            self.runs.setCurrentIndex(0)
+        self.setCurrentIndex(int(bool(self._simulations)))
+        self._show_run()
+
+    def _show_run(self) -> None:
+        if not self._simulations:
+            return
+        run = self._current
+        self._conversations = runs.conversations(self._context.project, self._current.id)
+        self.sentence.setText(f"{run.sentence} {plural(run.tokens, 'token')} used.")
+        self._resume.setVisible(not run.is_finished and not self._live.isActive())
+        self._realism.setEnabled(run.is_finished)
+        entries = [f"{each.name}\n{plural(each.turns // 2, 'answer')} · {each.status}" for each in self._conversations]
+        if len(entries) != self.list.count():
+            self.list.blockSignals(True)
+            self.list.clear()
+            self.list.addItems(entries)
+            self.list.setCurrentRow(0)
+            self.list.blockSignals(False)
+        for at, text in enumerate(entries):
+            self.list.item(at).setText(text)
+        self._show_conversation()
+
+    def _show_conversation(self) -> None:
+        shown = self._read[0]
+        chosen = self._conversations[self.list.currentRow()]
+        if chosen == shown:
+            return
+        self._read = chosen, runs.turns(self._context.project, chosen)
+        say(self.reason, chosen.reason and f"This interview is incomplete. {chosen.reason}")
+        self._recalled.setVisible(any("retrieved" in (turn.metadata or ()) for turn in self._read[1]))
+        scroll = self.reader.verticalScrollBar()
+        if shown is None or shown.id != chosen.id:
+            self.reader.show_passages(passages(self._read[1]))
+        elif said := passages(self._read[1]):
+            is_following = scroll.value() == scroll.maximum()
+            self.reader.update_passages(said)
+            scroll.setValue(scroll.maximum() if is_following else scroll.value())
+
+    def _show_recalled(self) -> None:
+        turns = self._read[1]
+        parts = [
+            Table(
+                f"{number}. {turns[number - 1].text}",
+                (),
+                tuple((str(m["memory"]), m["content"]) for m in turn.metadata["retrieved"]),
+            )
+            for number, turn in enumerate(turns)
+            if turn.metadata and "retrieved" in turn.metadata
+        ]
+        DocumentDialog(self, "What came to mind at each question", parts, 13).open()
+
+    def _show_details(self) -> None:
+        facts = systems.facts(self._context.project, self._current)
+        dialog = DocumentDialog(self, self._current.dataset, [Table("", (), tuple(facts))])
+        dialog.fit(660, 380)
+        dialog.open()
+
+    def _ask_to_resume(self) -> None:
+        with messages.reporting_errors(self):
+            ResumeDialog(self._context, self._current, self.start).open()
+
+    def _ask_for_realism(self) -> None:
+        run = self._current
+
+        def create(project: Project, human: str, order: StudyOrder, progress: Progress) -> Created:
+            return realism_study.create(project, run, human, order, progress)
+
+        about = (
+            f"People rate excerpts of {quoted(run.dataset)} and of a human dataset, blind, "
+            "in equal numbers and matched on length. For masks and other choices, use New study."
+        )
+        with messages.reporting_errors(self):
+            if not (names := realism_study.human_datasets(self._context.project)):
+                raise InputError("No transcript has a human origin yet. Import some, and mark them as human.")
+            offered = choice("Human dataset", ((name, name) for name in names))
+            name = f"Realism of {run.dataset}"
+            ReadyStudyDialog(self._context, "Study its realism", about, offered, name, create).open()
