@@ -6,7 +6,7 @@ from earwitness.domain.document import Part, Table
 from earwitness.domain.simulation.exam import Step, step_of
 from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Details, Turn
 from earwitness.domain.words import shortened
-from earwitness.ui.widgets.reader import Passage
+from earwitness.ui.widgets.reader import ShownTurn
 from earwitness.workflows.transcripts.reimport import Change
 
 
@@ -16,7 +16,7 @@ def clock(time: float) -> str:
     return f"{minutes}:{seconds:02}"
 
 
-def passages(turns: Sequence[Turn]) -> list[Passage]:
+def passages(turns: Sequence[Turn]) -> list[ShownTurn]:
     """Returns the turns for a reader, each headed by its number, speaker, role and time."""
 
     def heading(number: int, turn: Turn) -> str:
@@ -31,7 +31,7 @@ def passages(turns: Sequence[Turn]) -> list[Passage]:
             parts.append(clock(turn.start))
         return " · ".join(parts)
 
-    return [Passage(heading(number, turn), turn.role, turn.text) for number, turn in enumerate(turns, 1)]
+    return [ShownTurn(heading(number, turn), turn.role, turn.text) for number, turn in enumerate(turns, 1)]
 
 
 def details_line(details: Details, most_metadata: int = 12) -> str:

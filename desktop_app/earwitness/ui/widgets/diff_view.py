@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtGui import QColor, QTextBlockFormat, QTextCursor
 
 from earwitness.domain.verify.diff import Piece, TurnChange
-from earwitness.ui.widgets.document_view import DocumentView, letters
+from earwitness.ui.widgets.document_view import DocumentView, text_format
 from earwitness.ui.widgets.theme import colours
 
 _MOST_CHANGES = 400
@@ -31,21 +31,21 @@ class DiffView(DocumentView):
         for number, speaker, text, is_regrouped in changes[:_MOST_CHANGES]:
             cursor.insertBlock(spaced)
             place = "Turn" if any(piece.after for piece in text) else "Before turn"
-            cursor.insertText(f"{place} {number}   ", letters(12, colours().muted, 600))
+            cursor.insertText(f"{place} {number}   ", text_format(12, colours().muted, 600))
             self._insert(cursor, [speaker], 12, 600)
-            cursor.insertText("   joined or split" if is_regrouped else "", letters(12, colours().muted))
+            cursor.insertText("   joined or split" if is_regrouped else "", text_format(12, colours().muted))
             cursor.insertBlock(QTextBlockFormat())
             self._insert(cursor, text, 14, 400)
         if len(changes) > _MOST_CHANGES:
             cursor.insertBlock(spaced)
-            cursor.insertText(f"… and {len(changes) - _MOST_CHANGES:,} more turns.", letters(13, colours().muted))
+            cursor.insertText(f"… and {len(changes) - _MOST_CHANGES:,} more turns.", text_format(13, colours().muted))
         cursor.endEditBlock()
 
     def _insert(self, cursor: QTextCursor, pieces: Sequence[Piece], size: int, weight: int) -> None:
         tokens = colours()
-        same = letters(size, tokens.ink, weight)
-        removed = letters(size, tokens.bad, weight)
-        added = letters(size, tokens.good, weight)
+        same = text_format(size, tokens.ink, weight)
+        removed = text_format(size, tokens.bad, weight)
+        added = text_format(size, tokens.good, weight)
         removed.setFontStrikeOut(True)
         added.setFontUnderline(True)
         added.setBackground(QColor(tokens.people_tint))

@@ -26,7 +26,7 @@ from earwitness.ui.widgets.theme import colours, font
 Shown = Sequence[Part | Section]
 
 
-def letters(size: int, colour: str, weight: int = 400) -> QTextCharFormat:
+def text_format(size: int, colour: str, weight: int = 400) -> QTextCharFormat:
     """Returns the format for text of this size, colour and weight."""
     style = QTextCharFormat()
     style.setFont(font(size, weight))
@@ -99,7 +99,7 @@ class DocumentView(TextView):
             self.follow(title)
 
     def _link(self, title: str) -> QTextCharFormat:
-        style = letters(self._size, colours().people)
+        style = text_format(self._size, colours().people)
         style.setAnchor(True)
         style.setAnchorHref(title)
         style.setFontUnderline(True)
@@ -109,27 +109,27 @@ class DocumentView(TextView):
         tokens = colours()
         for part in parts:
             if isinstance(part, Section):
-                self._paragraph(cursor, part.title, letters(self._size + 1, tokens.ink, 600), above=18)
+                self._paragraph(cursor, part.title, text_format(self._size + 1, tokens.ink, 600), above=18)
                 self._headings[part.title] = cursor.block().position()
                 self._add(cursor, part.parts)
             elif isinstance(part, Paragraph):
-                plain = letters(self._size, tokens.caution if part.caution else tokens.ink)
+                plain = text_format(self._size, tokens.caution if part.caution else tokens.ink)
                 (start, _), *rest = part.spans
                 self._paragraph(cursor, start, plain)
                 for text, is_link in rest:
                     cursor.insertText(text, self._link(text) if is_link else plain)
             elif isinstance(part, Verbatim):
                 if part.caption:
-                    self._paragraph(cursor, part.caption, letters(self._size, tokens.ink, 600), above=12)
-                style = letters(self._size - 1, tokens.ink)
+                    self._paragraph(cursor, part.caption, text_format(self._size, tokens.ink, 600), above=12)
+                style = text_format(self._size - 1, tokens.ink)
                 style.setFontFamilies(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families())
                 self._paragraph(cursor, part.text.replace("\n", "\u2028"), style)
             elif isinstance(part, Figure):
                 self._figure(cursor, part)
-                self._paragraph(cursor, part.caption, letters(self._size - 1, tokens.muted), above=2)
+                self._paragraph(cursor, part.caption, text_format(self._size - 1, tokens.muted), above=2)
             elif isinstance(part, Table):
                 if part.caption:
-                    self._paragraph(cursor, part.caption, letters(self._size, tokens.ink, 600), above=12)
+                    self._paragraph(cursor, part.caption, text_format(self._size, tokens.ink, 600), above=12)
                 self._table(cursor, part)
 
     def _paragraph(self, cursor: QTextCursor, text: str, style: QTextCharFormat, above: int = 7) -> None:
@@ -179,7 +179,7 @@ class DocumentView(TextView):
             for x, text in enumerate(cells):
                 is_heading = (y == 0) if table.header else (x == 0)
                 grid.cellAt(y, x).setFormat(rule)
-                style = letters(size, tokens.muted if is_heading else tokens.ink)
+                style = text_format(size, tokens.muted if is_heading else tokens.ink)
                 grid.cellAt(y, x).firstCursorPosition().insertText(text, style)
         cursor.movePosition(QTextCursor.MoveOperation.End)
 

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QTextEdit
 from earwitness.domain.studies.item import BlindView
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.ui.widgets import painting
-from earwitness.ui.widgets.document_view import TextView, letters
+from earwitness.ui.widgets.document_view import TextView, text_format
 from earwitness.ui.widgets.theme import colours, font
 
 _MEASURE = 76  # characters of average width, at most
@@ -31,7 +31,7 @@ _MOST_HIGHLIGHTS = 500
 _BREAKS = re.compile("\r\n|[\r\n\u2029\ufdd0\ufdd1]")  # Qt would start a block or a frame at these.
 
 
-class Passage(NamedTuple):
+class ShownTurn(NamedTuple):
     """A turn, or a block beside the turns, as the reader shows it."""
 
     heading: str
@@ -49,12 +49,12 @@ class Mark(NamedTuple):
     judge: str = ""
 
 
-def passages_of(view: BlindView) -> list[Passage]:
+def passages_of(view: BlindView) -> list[ShownTurn]:
     """Returns an item's turns, followed by those of its blocks that have text."""
-    passages = [Passage(turn.role.label, turn.role, turn.text) for turn in view.turns]
+    passages = [ShownTurn(turn.role.label, turn.role, turn.text) for turn in view.turns]
     for block in view.blocks:
         if block.text:
-            passages.append(Passage(block.name.capitalize(), Role.OTHER, block.text))
+            passages.append(ShownTurn(block.name.capitalize(), Role.OTHER, block.text))
     return passages
 
 
@@ -66,7 +66,7 @@ class Reader(TextView):
     def __init__(self, name: str, size: int) -> None:
         super().__init__(name)
         self.mutes_interviewer = True
-        self._passages: Sequence[Passage] = ()
+        self._passages: Sequence[ShownTurn] = ()
         self.marks: Mapping[int, Mark] = {}
         self._terms: Sequence[str] = ()
         self._turns_set = 0  # how many of the passages are in the document
@@ -82,10 +82,10 @@ class Reader(TextView):
         self._size = max(11, min(32, size))
         small = max(11, self._size - 4)
         self._heading = {
-            role: letters(small, tokens.people if role is Role.PARTICIPANT else tokens.muted, 600) for role in Role
+            role: text_format(small, tokens.people if role is Role.PARTICIPANT else tokens.muted, 600) for role in Role
         }
-        self._ink = letters(self._size, tokens.ink)
-        self._muted = letters(self._size, tokens.muted)
+        self._ink = text_format(self._size, tokens.ink)
+        self._muted = text_format(self._size, tokens.muted)
         self._above = QTextBlockFormat()
         self._body = QTextBlockFormat()
         self._above.setTopMargin(self._size)
@@ -94,7 +94,7 @@ class Reader(TextView):
         self._fit_measure()
         self.show_passages(self._passages, self.marks)
 
-    def show_passages(self, passages: Sequence[Passage], marks: Mapping[int, Mark] | None = None) -> None:
+    def show_passages(self, passages: Sequence[ShownTurn], marks: Mapping[int, Mark] | None = None) -> None:
         """Replaces the text, and goes to the top. The first turns are set now, and the rest soon after."""
         self._passages = passages
         self.marks = marks or {}
@@ -137,7 +137,7 @@ class Reader(TextView):
         elif self._terms:
             self._mark_terms()
 
-    def update_passages(self, passages: Sequence[Passage]) -> None:
+    def update_passages(self, passages: Sequence[ShownTurn]) -> None:
         """Sets only what differs, and stays where it is scrolled to."""
         scrolled = self.verticalScrollBar().value()
         pairs = zip(self._passages, passages, strict=False)
@@ -155,7 +155,7 @@ class Reader(TextView):
                     cursor.insertText(text, style)
         self.verticalScrollBar().setValue(scrolled)
 
-    def _styled(self, passage: Passage) -> tuple[tuple[str, QTextCharFormat], tuple[str, QTextCharFormat]]:
+    def _styled(self, passage: ShownTurn) -> tuple[tuple[str, QTextCharFormat], tuple[str, QTextCharFormat]]:
         heading, role, text = passage
         ink = self._muted if role is not Role.PARTICIPANT and self.mutes_interviewer else self._ink
         return (_BREAKS.sub(" ", heading), self._heading[role]), (_BREAKS.sub("\u2028", text), ink)
