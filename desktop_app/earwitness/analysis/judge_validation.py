@@ -15,8 +15,7 @@ from earwitness.domain.transcripts.transcript import Origin
 from earwitness.stats.alpha import alpha
 from earwitness.stats.alt_test import alt_test, distance
 from earwitness.stats.corpus_mean import Scores, corpus_means
-from earwitness.stats.judge import compare, core
-from earwitness.stats.judge_bias import slope
+from earwitness.stats.judge import compare, core, slope
 from earwitness.stats.ratings import Ints, Ratings
 from earwitness.stats.resampling import estimate
 

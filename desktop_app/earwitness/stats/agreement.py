@@ -28,7 +28,10 @@ class Agreement:
 
 
 def agreement(ratings: Ratings, checkpoint: Callable[[], None] = lambda: None) -> Agreement:
-    """`checkpoint` is called between the slow steps, and may raise to stop the work."""
+    """Computes the figures for everyone, for pairs of raters, and without each rater in turn.
+
+    `checkpoint` is called between the slow steps, and may raise to stop the work.
+    """
     level = ratings.categories.level
     overall: dict[str, Statistic | Undefined] = {"alpha": alpha(ratings)}
     if level.is_set:
@@ -39,7 +42,8 @@ def agreement(ratings: Ratings, checkpoint: Callable[[], None] = lambda: None) -
         overall |= intraclass(ratings)
 
     pairs, left_out = _overlapping_pairs(ratings)
-    by_pair, without = {}, dict[int, Estimate]()
+    by_pair = {}
+    without = dict[int, Estimate]()
     for pair in pairs:
         checkpoint()
         by_pair[pair] = estimate(between(ratings, *pair), ratings)
@@ -52,7 +56,7 @@ def agreement(ratings: Ratings, checkpoint: Callable[[], None] = lambda: None) -
 
 
 def _overlapping_pairs(ratings: Ratings) -> tuple[list[tuple[int, int]], int]:
-    """The pairs of raters who share the most units, and how many more pairs share any."""
+    """Returns the pairs of raters who share the most units, and how many more pairs share any."""
     shape = (ratings.n_units, int(ratings.rater.max(initial=0)) + 1)
     rated = table(ratings.unit, ratings.rater, np.ones(len(ratings.unit)), shape)
     shared = sparse.coo_array(sparse.triu(rated.T @ rated, 1))
@@ -62,8 +66,9 @@ def _overlapping_pairs(ratings: Ratings) -> tuple[list[tuple[int, int]], int]:
 
 
 def disagreement(ratings: Ratings) -> Floats:
-    """For each unit, how far apart two of its answers are on average: 0 is the same, 1 as far as can be."""
-    categories, pairs = ratings.categories, ratings.pairs
+    """Returns how far apart two answers to each unit are on average: 0 is the same, 1 as far as can be."""
+    categories = ratings.categories
+    pairs = ratings.pairs
     if not categories.level.is_ordered or len(pairs.unit) == 0:
         return ratings.mean_distance(categories.distances(pairs.low, pairs.high))
     gaps = categories.positions[pairs.high] - categories.positions[pairs.low]

@@ -17,7 +17,7 @@ _PACKAGE_CELLS = 4_000_000
 
 
 def alpha(ratings: Ratings) -> Statistic | Undefined:
-    """Alpha, its point estimate taken from the `krippendorff` package wherever that can compute it."""
+    """Returns alpha, its point estimate taken from the `krippendorff` package wherever that can compute it."""
     statistic = alpha_kernel(ratings)
     level = ratings.categories.level
     if isinstance(statistic, Undefined) or level.is_set or ratings.n_units * ratings.n_codes**2 > _PACKAGE_CELLS:
@@ -31,6 +31,7 @@ def alpha(ratings: Ratings) -> Statistic | Undefined:
 
 
 def alpha_kernel(ratings: Ratings) -> Statistic | Undefined:
+    """Returns alpha as a function of totals, so that it can be resampled, or the reason that it is undefined."""
     if reason := ratings.lacking():
         return reason
     compared = ratings.code[ratings.paired[ratings.unit]]
@@ -51,7 +52,7 @@ def alpha_kernel(ratings: Ratings) -> Statistic | Undefined:
 
 
 def _expected(ratings: Ratings) -> Callable[[Floats], Floats]:
-    """The summed distance between all pairs of answers, as a function of how often each was given."""
+    """Returns the summed distance between all pairs of answers, as a function of how often each was given."""
     categories = ratings.categories
     if categories.level is Level.NOMINAL:
         return lambda counts: counts.sum(axis=1) ** 2 - (counts**2).sum(axis=1)
@@ -63,8 +64,9 @@ def _expected(ratings: Ratings) -> Callable[[Floats], Floats]:
 
 
 def _ordinal(ratings: Ratings, margins: sparse.csr_array) -> Statistic:
-    """The ordinal distance is the interval distance between midranks, which change with each resample."""
-    pairs, k = ratings.pairs, ratings.n_codes
+    """Returns ordinal alpha, whose distance is the interval one between midranks. Those change with each resample."""
+    pairs = ratings.pairs
+    k = ratings.n_codes
     kinds, kind_of = np.unique(pairs.low * k + pairs.high, return_inverse=True)
     weights = 2 * pairs.count / (ratings.sizes[pairs.unit] - 1)
     coincidences = table(pairs.unit, kind_of, weights, (ratings.n_units, len(kinds)))

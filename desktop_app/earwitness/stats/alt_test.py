@@ -14,14 +14,15 @@ _TIE = 1e-9
 
 
 def alt_test(people: Ratings, judge: Ints, names: list[str], epsilon: float) -> AltTest:
-    """`judge` has a code for each unit, or -1."""
+    """Tests the judge against each person who has enough items. `judge` has a code for each unit, or -1."""
     from scipy import stats  # Slow to load, and needed only where there is a judge.
 
     usable = people.where((people.paired & (judge >= 0))[people.unit])
     own = _distance_to_all(usable, usable.code)
     given = judge[usable.unit]
     judges = _distance_to_all(usable, given) - distance(usable, given, usable.code)
-    judge_wins, person_wins = judges <= own + _TIE, own <= judges + _TIE
+    judge_wins = judges <= own + _TIE
+    person_wins = own <= judges + _TIE
 
     tested = [rater for rater, n in enumerate(np.bincount(usable.rater).tolist()) if n >= ALT_TEST_ITEMS]
     p_values = []
@@ -40,13 +41,21 @@ def alt_test(people: Ratings, judge: Ints, names: list[str], epsilon: float) -> 
 
 
 def distance(ratings: Ratings, a: Ints, b: Ints) -> Floats:
-    """Summed over the other people, this ranks answers as accuracy, root mean squared error or Jaccard would."""
+    """Returns the distances between answers that the test scores by.
+
+    Summed over the other people, they rank answers as accuracy, root mean squared error or Jaccard would.
+    """
     level = ratings.categories.level
-    scoring = Level.INTERVAL if level.is_ordered else Level.JACCARD if level.is_set else Level.NOMINAL
+    if level.is_ordered:
+        scoring = Level.INTERVAL
+    elif level.is_set:
+        scoring = Level.JACCARD
+    else:
+        scoring = Level.NOMINAL
     return ratings.at_level(scoring).categories.distances(a, b)
 
 
 def _distance_to_all(ratings: Ratings, codes: Ints) -> Floats:
-    """For each answer, the summed distance from its entry in `codes` to every answer in the same unit."""
+    """Returns, for each answer, the summed distance from its entry in `codes` to every answer in the same unit."""
     met = ratings.counts[ratings.unit].tocoo()
     return np.asarray(np.bincount(met.row, met.data * distance(ratings, codes[met.row], met.col), len(codes)), float)

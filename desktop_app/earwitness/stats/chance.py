@@ -14,7 +14,9 @@ WEIGHTS = {"linear": 1, "quadratic": 2}
 
 
 def chance_corrected(ratings: Ratings) -> dict[str, Statistic | Undefined]:
-    categories, pairs = ratings.categories, ratings.pairs
+    """Returns percent agreement, Fleiss' kappa and AC1, and on an ordered scale AC2 with each weighting."""
+    categories = ratings.categories
+    pairs = ratings.pairs
     weighted = WEIGHTS if categories.level.is_ordered else {}
     names = ["percent_agreement", "fleiss_kappa", "gwet_ac1", *(f"gwet_ac2_{name}" for name in weighted)]
     if reason := ratings.lacking(units_needed=1):
@@ -51,13 +53,13 @@ def chance_corrected(ratings: Ratings) -> dict[str, Statistic | Undefined]:
 
     percent = Statistic(features, agreement, ratings.paired, lowest=0)
     if reason := ratings.lacking():
-        return {name: percent if name == "percent_agreement" else reason for name in names}
+        return {**dict.fromkeys(names, reason), "percent_agreement": percent}
     found = [percent, Statistic(features, fleiss, ratings.paired), *map(gwet, powers)]
     return dict(zip(names, found, strict=True))
 
 
 def _all_gaps(points: Floats, power: int) -> float:
-    """The sum of |a - b| ** power over all ordered pairs of points."""
+    """Returns the sum of |a - b| ** power over all ordered pairs of points."""
     q = len(points)
     if power == 1:
         return float(2 * (np.sort(points) * (2 * np.arange(q) - q + 1)).sum())

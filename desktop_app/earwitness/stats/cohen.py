@@ -8,6 +8,7 @@ from earwitness.stats.resampling import Statistic, columns, ratio
 
 
 def between(ratings: Ratings, one: int, other: int) -> dict[str, Statistic | Undefined]:
+    """Returns the statistics for two raters, over the units that both answered."""
     names = ["percent_agreement", "cohen_kappa"]
     if ratings.categories.level.is_ordered:
         names += ["cohen_kappa_linear", "cohen_kappa_quadratic"]
@@ -16,7 +17,8 @@ def between(ratings: Ratings, one: int, other: int) -> dict[str, Statistic | Und
         own = ratings.rater == rater
         row[ratings.unit[own]] = ratings.code[own]
     both = np.asarray((answers >= 0).all(axis=0))
-    units, k = np.flatnonzero(both), ratings.n_codes
+    units = np.flatnonzero(both)
+    k = ratings.n_codes
     if len(units) == 0:
         return dict.fromkeys(names, Undefined.NO_ITEM_WITH_TWO_RATINGS)
 
@@ -29,7 +31,9 @@ def between(ratings: Ratings, one: int, other: int) -> dict[str, Statistic | Und
     def kappa(power: int) -> Statistic | Undefined:
         def finish(totals: Floats) -> Floats:
             n = np.maximum(totals[:, :1], 1)
-            expected = _chance_distance(totals[:, 4 : 4 + k] / n, totals[:, 4 + k :] / n, points, power)
+            ones_shares = totals[:, 4 : 4 + k] / n
+            others_shares = totals[:, 4 + k :] / n
+            expected = _chance_distance(ones_shares, others_shares, points, power)
             return 1 - ratio(totals[:, 1 + power] / n[:, 0], expected)
 
         return Statistic(features, finish, both) if len(units) > 1 else Undefined.FEWER_THAN_TWO_ITEMS
@@ -39,11 +43,12 @@ def between(ratings: Ratings, one: int, other: int) -> dict[str, Statistic | Und
 
 
 def _chance_distance(a: Floats, b: Floats, points: Floats, power: int) -> Floats:
-    """The mean of |x - y| ** power with x and y drawn independently from the shares `a` and `b`."""
+    """Returns the mean of |x - y| ** power, with x and y drawn independently from the shares `a` and `b`."""
     if power == 0:
         mean = 1 - (a * b).sum(axis=1)
     elif power == 1:
-        below_a, below_b = np.cumsum(a, axis=1)[:, :-1], np.cumsum(b, axis=1)[:, :-1]
+        below_a = np.cumsum(a, axis=1)[:, :-1]
+        below_b = np.cumsum(b, axis=1)[:, :-1]
         mean = (below_a + below_b - 2 * below_a * below_b) @ np.diff(points)
     else:
         mean = (a + b) @ points**2 - 2 * (a @ points) * (b @ points)

@@ -18,7 +18,7 @@ class Scores:
     cluster: Ints  # numbered alike in the sample and the corpus
 
     def mean(self, clusters: int, by_cluster: bool) -> tuple[float, Floats]:
-        """The mean, and each cluster's part in its error."""
+        """Returns the mean, and each cluster's part in its error."""
         weights = 1 / np.bincount(self.cluster)[self.cluster] if by_cluster else np.ones(len(self.values))
         weights = weights / weights.sum()
         mean = float(weights @ self.values)
@@ -41,21 +41,27 @@ def corpus_means(
     bounds: tuple[float, float],
     weight: float | None = None,
 ) -> Means:
-    """`judged` is the judge's side of the sample. `by_cluster` averages within each cluster first."""
+    """Estimates the corpus's mean from people alone, from the judge alone, and from both.
+
+    `judged` is the judge's side of the sample. `by_cluster` averages within each cluster first.
+    """
     every = np.concatenate([people.cluster, corpus.cluster])
-    clusters, n, many = int(every.max()) + 1, len(judged), len(corpus.values)
+    clusters = int(every.max()) + 1
+    n = len(judged)
+    many = len(corpus.values)
     independent = len(np.unique(every)) == len(every)
 
     def estimate(value: float, errors: Floats, basis: Scores) -> Estimate:
-        groups, size = len(np.unique(basis.cluster)), len(basis.values)
+        groups = len(np.unique(basis.cluster))
+        size = len(basis.values)
         value = min(max(value, bounds[0]), bounds[1])
         if groups < 2 or np.ptp(basis.values) == 0:
             why = "it rests on a single interview" if groups < 2 else "the answers that it rests on are all the same"
             return Estimate(value, n=size, clusters=groups, no_interval=why, is_coefficient=False)
         # With independent items this is the published interval. Clusters are fewer, and get the usual correction.
-        factor = (
-            special.ndtri(0.975) if independent else special.stdtrit(groups - 1, 0.975) * np.sqrt(groups / (groups - 1))
-        )
+        factor = special.ndtri(0.975)
+        if not independent:
+            factor = special.stdtrit(groups - 1, 0.975) * np.sqrt(groups / (groups - 1))
         margin = float(factor * np.sqrt(errors @ errors))
         low, high = max(value - margin, bounds[0]), min(value + margin, bounds[1])
         return Estimate(value, low, high, n=size, clusters=groups, method=Method.LINEARISED, is_coefficient=False)

@@ -20,19 +20,21 @@ class Crossed:
     given: Ints
 
     def statistic(self, units: int, truths: int, points: int) -> Statistic:
+        """Returns each unit's table of truths by guesses, for a statistic to be finished from."""
         cells = table(self.unit, self.truth * points + self.given, np.ones(len(self.unit)), (units, truths * points))
         return Statistic(cells, lambda totals: totals, np.bincount(self.unit, minlength=units) > 0)
 
 
 def score(guesses: Crossed, points: int, is_ordered: bool, frame: Ratings) -> tuple[float, dict[str, Estimate]]:
-    """The accuracy expected by chance, and the estimates. `frame` gives the units' clusters."""
-    base, steps = guesses.statistic(frame.n_units, points, points), np.arange(points)
+    """Returns the accuracy expected by chance, and the estimates. `frame` gives the units' clusters."""
+    base = guesses.statistic(frame.n_units, points, points)
+    steps = np.arange(points)
     apart = np.abs(steps[:, None] - steps)
 
     def misses(totals: Floats, power: int) -> tuple[Floats, Floats]:
-        """The mean distance from the truth: as found, and if the same guesses were dealt at random."""
+        """Returns the mean distance from the truth: as found, and if the same guesses were dealt at random."""
         shares = ratio(totals, totals.sum(axis=1, keepdims=True)).reshape(-1, points, points)
-        weights = (apart > 0) * apart**power
+        weights = np.where(apart > 0, apart**power, 0)
         expected = np.einsum("ri,ij,rj->r", shares.sum(axis=2), weights, shares.sum(axis=1))
         return (shares * weights).sum(axis=(1, 2)), expected
 
@@ -42,16 +44,20 @@ def score(guesses: Crossed, points: int, is_ordered: bool, frame: Ratings) -> tu
     wanted = {
         "accuracy": replace(base, finish=lambda totals: 1 - misses(totals, 0)[0], lowest=0),
         "above_chance": replace(base, finish=lambda totals: -np.subtract(*misses(totals, 0))),
-        **({"kappa_linear": kappa(1), "kappa_quadratic": kappa(2)} if is_ordered and points > 2 else {}),
     }
+    if is_ordered and points > 2:
+        wanted["kappa_linear"] = kappa(1)
+        wanted["kappa_quadratic"] = kappa(2)
     if points == 2:
         wanted["d_prime"] = replace(
             base, finish=_d_prime, lowest=-np.inf, highest=np.inf, if_undefined=Undefined.ONE_TRUTH
         )
     elif not is_ordered:
         wanted["kappa"] = kappa(0)
-    found, totals = estimate(wanted, frame), np.asarray(base.features.sum(axis=0))
-    chance, accuracy = float(1 - misses(totals[None], 0)[1][0]), found["accuracy"]
+    found = estimate(wanted, frame)
+    totals = np.asarray(base.features.sum(axis=0))
+    chance = float(1 - misses(totals[None], 0)[1][0])
+    accuracy = found["accuracy"]
     if accuracy.value in (0, 1):  # Resampling would claim certainty.
         bounds = wilson(round(accuracy.value * accuracy.clusters), accuracy.clusters, Undefined.ONE_TRUTH)
         found["accuracy"] = accuracy = replace(bounds, n=accuracy.n, clusters=accuracy.clusters)
@@ -63,10 +69,12 @@ def score(guesses: Crossed, points: int, is_ordered: bool, frame: Ratings) -> tu
 
 
 def auc(scores: Crossed, points: int, frame: Ratings) -> Estimate:
-    """The chance that a unit whose truth is 1 scores above one whose truth is 0. A tie counts half."""
+    """Estimates the chance that a unit whose truth is 1 scores above one whose truth is 0. A tie counts half."""
 
+    # From totals, for every resample at once, which `mannwhitneyu` cannot do.
     def finish(totals: Floats) -> Floats:
-        lower, upper = totals[:, :points], totals[:, points:]
+        lower = totals[:, :points]
+        upper = totals[:, points:]
         wins = (upper * (lower.cumsum(axis=1) - lower / 2)).sum(axis=1)
         return ratio(wins, lower.sum(axis=1) * upper.sum(axis=1))
 
@@ -76,7 +84,10 @@ def auc(scores: Crossed, points: int, frame: Ratings) -> Estimate:
 
 
 def _rates(totals: Floats) -> tuple[Floats, Floats]:
-    """Of false alarms and of hits, with half an answer added to each cell (Hautus, 1995), and their counts."""
+    """Returns the rates of false alarms and of hits, and their counts.
+
+    Half an answer is added to each cell (Hautus, 1995).
+    """
     cells = totals.reshape(-1, 2, 2)
     return (cells[:, :, 1] + 0.5) / (cells.sum(axis=2) + 1), cells.sum(axis=2)
 
@@ -87,7 +98,10 @@ def _d_prime(totals: Floats) -> Floats:
 
 
 def _no_narrower_than_binomial(found: Estimate, totals: Floats) -> Estimate:
-    """An empty cell stays empty in every resample, which hides its uncertainty."""
+    """Widens the interval of d′ where a cell is empty.
+
+    An empty cell stays empty in every resample, which hides its uncertainty.
+    """
     if totals.all() or found.value is None or found.low is None or found.high is None:
         return found
     rates, counts = _rates(totals[None])

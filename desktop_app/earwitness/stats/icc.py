@@ -10,6 +10,7 @@ FORMS = ("icc_2_1", "icc_2_k", "icc_3_1")
 
 
 def intraclass(ratings: Ratings) -> dict[str, Statistic | Undefined]:
+    """Returns each of `FORMS`, or the reason that it is undefined."""
     if reason := ratings.lacking():
         return dict.fromkeys(FORMS, reason)
     raters, column = np.unique(ratings.rater, return_inverse=True)
@@ -22,7 +23,8 @@ def intraclass(ratings: Ratings) -> dict[str, Statistic | Undefined]:
     if values.min() == values.max():
         return dict.fromkeys(FORMS, Undefined.NO_VARIATION)
     values = (values - values.mean()) / values.std()
-    units, size = ratings.unit[keep], ratings.n_units
+    units = ratings.unit[keep]
+    size = ratings.n_units
     features = columns(
         complete,
         np.asarray(np.bincount(units, values**2, size), float),
@@ -32,13 +34,15 @@ def intraclass(ratings: Ratings) -> dict[str, Statistic | Undefined]:
 
     def statistic(form: str) -> Statistic:
         def finish(totals: Floats) -> Floats:
-            n = np.where(totals[:, 0] > 1.5, totals[:, 0], np.nan)
+            count, squares, squared_sums = totals[:, :3].T
+            n = np.where(count > 1.5, count, np.nan)
             by_rater = totals[:, 3:]
             correction = by_rater.sum(axis=1) ** 2 / (n * k)
-            rows = totals[:, 2] / k - correction
+            rows = squared_sums / k - correction
             judges = (by_rater**2).sum(axis=1) / n - correction
-            error = (totals[:, 1] - correction - rows - judges) / ((n - 1) * (k - 1))
-            rows, judges = rows / (n - 1), judges / (k - 1)
+            error = (squares - correction - rows - judges) / ((n - 1) * (k - 1))
+            rows = rows / (n - 1)
+            judges = judges / (k - 1)
             bottom = {
                 "icc_2_1": rows + (k - 1) * error + k * (judges - error) / n,
                 "icc_2_k": rows + (judges - error) / n,

@@ -9,7 +9,7 @@ from scipy import sparse
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.studies.rubric import Level
 from earwitness.stats.alpha import alpha, alpha_kernel
-from earwitness.stats.ratings import Floats, Ints, Ratings, table
+from earwitness.stats.ratings import Floats, Ints, Mask, Ratings, table
 from earwitness.stats.resampling import Statistic, columns, estimate, ratio
 
 MOST_LABELS = 12  # for a confusion matrix, and recall
@@ -24,12 +24,15 @@ class Comparison:
 
 
 def compare(people: Ratings, judge: Ints, values: Floats | None) -> Comparison:
-    """`judge` has a code for each unit, or -1. Only the units that it answered are used.
+    """Compares a judge with people, on the units that it answered.
 
-    `values` has a number for each code, where one answer can be said to exceed another.
+    `judge` has a code for each unit, or -1. `values` has a number for each code, where one answer can be said to exceed
+    another.
     """
-    shared, level = people.where((judge >= 0)[people.unit]), people.categories.level
-    given, k = judge[shared.unit], people.n_codes
+    shared = people.where((judge >= 0)[people.unit])
+    level = people.categories.level
+    given = judge[shared.unit]
+    k = people.n_codes
     middle, ties = _middle(shared)
     has_middle = np.flatnonzero(middle >= 0)
     statistics = core(people, judge) | {
@@ -55,7 +58,7 @@ def compare(people: Ratings, judge: Ints, values: Floats | None) -> Comparison:
 
 
 def core(people: Ratings, judge: Ints) -> dict[str, Statistic | Undefined]:
-    """The three figures that the verdict rests on."""
+    """Returns the three figures that the verdict rests on."""
     shared = people.where((judge >= 0)[people.unit])
     with_people = _alpha_of_pairs(shared, shared.unit, shared.code, judge[shared.unit])
     among_people = alpha(shared)
@@ -78,7 +81,7 @@ def core(people: Ratings, judge: Ints) -> dict[str, Statistic | Undefined]:
 
 
 def _alpha_of_pairs(ratings: Ratings, units: Ints, a: Ints, b: Ints) -> Statistic | Undefined:
-    """Alpha over a table of two columns. Each row belongs to a unit, and is resampled with it."""
+    """Returns alpha over a table of two columns. Each row belongs to a unit, and is resampled with it."""
     rows = len(units)
     if rows == 0:
         return Undefined.NO_ITEM_WITH_TWO_RATINGS
@@ -96,16 +99,23 @@ def _alpha_of_pairs(ratings: Ratings, units: Ints, a: Ints, b: Ints) -> Statisti
 
 
 def _middle(ratings: Ratings) -> tuple[Ints, int]:
-    """Each unit's median, the lower if there are two; or its mode, and -1 if there are two. Also how many tied."""
-    middle, rated = np.full(ratings.n_units, -1), np.flatnonzero(ratings.sizes)
+    """Returns each unit's middle answer, and how many units tied.
+
+    On an ordered scale that is the median, the lower if there are two. Otherwise it is the mode, and -1 if there are
+    two.
+    """
+    middle = np.full(ratings.n_units, -1)
+    rated = np.flatnonzero(ratings.sizes)
     if len(rated) == 0:
         return middle, 0
     if ratings.categories.level.is_ordered:
         codes = ratings.code[np.lexsort((ratings.code, ratings.unit))]
-        sizes, starts = ratings.sizes[rated], (np.cumsum(ratings.sizes) - ratings.sizes)[rated]
+        sizes = ratings.sizes[rated]
+        starts = (np.cumsum(ratings.sizes) - ratings.sizes)[rated]
         middle[rated] = codes[starts + (sizes - 1) // 2]
         return middle, int((middle[rated] != codes[starts + sizes // 2]).sum())
-    cells, most = ratings.counts.tocoo(), np.zeros(ratings.n_units)
+    cells = ratings.counts.tocoo()
+    most = np.zeros(ratings.n_units)
     np.maximum.at(most, cells.row, cells.data)
     top = cells.data == most[cells.row]
     middle[cells.row[top]] = cells.col[top]
@@ -115,13 +125,14 @@ def _middle(ratings: Ratings) -> tuple[Ints, int]:
 
 
 def _mean(ratings: Ratings, values: Floats) -> Statistic:
-    """Of one value for each answer."""
+    """Returns the mean of one value for each answer."""
     sums = np.asarray(np.bincount(ratings.unit, values, ratings.n_units), float)
     features = columns(ratings.sizes.astype(float), sums)
     return Statistic(features, lambda totals: ratio(totals[:, 1], totals[:, 0]), ratings.sizes > 0, lowest=0)
 
 
 def _spearman(ratings: Ratings, given: Ints) -> Statistic:
+    """Returns Spearman's rho from totals, for every resample at once, which `spearmanr` cannot do."""
     k = ratings.n_codes
     kinds, kind_of = np.unique(ratings.code * k + given, return_inverse=True)
     sides = (kinds // k, kinds % k)
@@ -142,8 +153,9 @@ def _spearman(ratings: Ratings, given: Ints) -> Statistic:
 def against_the_rest(
     people: Ratings, rater: int, values: Floats | None, left_out: Sequence[int] = ()
 ) -> dict[str, Estimate]:
-    """One person, compared with the others as a judge would be: alpha, and how much higher they rate."""
-    own, is_theirs = np.full(people.n_units, -1), people.rater == rater
+    """Compares one person with the others as a judge would be: alpha, and how much higher they rate."""
+    own = np.full(people.n_units, -1)
+    is_theirs = people.rater == rater
     own[people.unit[is_theirs]] = people.code[is_theirs]
     rest = people.where(~is_theirs & ~np.isin(people.rater, left_out) & (own >= 0)[people.unit])
     wanted = {"alpha": _alpha_of_pairs(rest, rest.unit, rest.code, own[rest.unit])}
@@ -152,3 +164,18 @@ def against_the_rest(
             _mean(rest, values[own[rest.unit]] - values[rest.code]), lowest=-np.inf, highest=np.inf
         )
     return estimate(wanted, people)
+
+
+def slope(excess: Floats, x: Floats, usable: Mask, if_undefined: Undefined) -> Statistic:
+    """Returns how a judge's excess over people grows with `x`, such as the length or the origin of what it read.
+
+    The slope is by least squares, over the usable units. Where `x` is 0 or 1, it is the difference of two means.
+    """
+    x, y = np.where(usable, x, 0.0), np.where(usable, excess, 0.0)
+
+    # From totals, for every resample at once, which `linregress` cannot do.
+    def finish(totals: Floats) -> Floats:
+        n, sum_x, sum_y, sum_xx, sum_xy = totals.T
+        return ratio(n * sum_xy - sum_x * sum_y, n * sum_xx - sum_x**2, 1e-9 * (1 + n * sum_xx))
+
+    return Statistic(columns(usable, x, y, x * x, x * y), finish, usable, -np.inf, np.inf, if_undefined=if_undefined)

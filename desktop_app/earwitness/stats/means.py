@@ -10,10 +10,13 @@ from earwitness.stats.resampling import never_certain
 
 
 def mean(values: Sequence[float], clusters: Sequence[str], bounds: tuple[float, float]) -> Estimate:
-    """With a jackknife over the clusters. Where each has one value, that is Student's interval."""
+    """Returns the mean, with a jackknife over the clusters. Where each has one value, that is Student's interval."""
+    # SciPy's `ttest_1samp` has no clusters.
     _, cluster = np.unique(clusters, return_inverse=True)
-    sums, sizes = np.bincount(cluster, values), np.bincount(cluster)
-    value, n = float(sums.sum() / len(values)), len(sums)
+    sums = np.bincount(cluster, values)
+    sizes = np.bincount(cluster)
+    value = float(sums.sum() / len(values))
+    n = len(sums)
     if n < 2:
         return Estimate(value, n=len(values), clusters=n, no_interval="it rests on one person", is_coefficient=False)
     without = (sums.sum() - sums) / (len(values) - sizes)

@@ -9,50 +9,65 @@ from scipy import special
 from earwitness.stats.ratings import Floats, Ints
 
 POWER = 0.8
-_Z_95, _Z_ONE_SIDED, _Z_POWER = (float(special.ndtri(p)) for p in (0.975, 0.95, (1 + POWER) / 2))
+_Z_95 = float(special.ndtri(0.975))
+_Z_ONE_SIDED = float(special.ndtri(0.95))
+_Z_POWER = float(special.ndtri((1 + POWER) / 2))
 
 
 @dataclass(frozen=True)
 class Variances:
-    """Of one answer, by where it comes from."""
+    """The variance of one answer, by where it comes from."""
 
     interview: float
     item: float
     rater: float
 
     def of_interview_mean(self, items: float, raters: float) -> float:
+        """Returns the variance of an interview's mean over this many items and raters."""
         return self.interview + (self.item + self.rater / raters) / items
 
 
 def for_equivalence(spread: Variances, margin: float, raters: int, per_interview: int) -> int:
-    """Interviews in each group, if the groups do not differ at all. The last term allows for t in place of z."""
+    """Returns the interviews needed in each group, if the groups do not differ at all.
+
+    The last term allows for t in place of z.
+    """
     ratio = spread.of_interview_mean(per_interview, raters) / margin**2
     return max(ceil(2 * (_Z_ONE_SIDED + _Z_POWER) ** 2 * ratio + _Z_ONE_SIDED**2 / 4), 2)
 
 
 def alpha_variance(alpha: float, raters: float) -> float:
-    """Times the number of items: that of an intraclass correlation on normal scores (Bonett, 2002)."""
+    """Returns alpha's variance times the number of items.
+
+    It is that of an intraclass correlation on normal scores (Bonett, 2002).
+    """
     return 2 * (1 - alpha) ** 2 * (1 + (raters - 1) * alpha) ** 2 / (raters * (raters - 1))
 
 
 def for_alpha(alpha: float, width: float, raters: int, inflation: float) -> int:
+    """Returns the items needed for a 95% interval on alpha of this width."""
     return ceil(inflation * alpha_variance(alpha, raters) * (2 * _Z_95 / width) ** 2) + 1
 
 
 def observed_inflation(alpha: float, width: float, items: int, raters: float) -> float:
-    """How much more variable a pilot's alpha was than the formula expects."""
+    """Returns how much more variable a pilot's alpha was than the formula expects."""
     return (width / (2 * _Z_95)) ** 2 * (items - 1) / alpha_variance(alpha, raters)
 
 
 def variances(means: Floats, rater: float, raters: float, interview: Ints, group: Ints) -> Variances | None:
-    """From items' means, by one-way analysis of variance within the groups. None if there are too few interviews."""
+    """Estimates the variances from items' means, by one-way analysis of variance within the groups.
+
+    Returns None if there are too few interviews.
+    """
     _, first, interview, sizes = np.unique(interview, return_index=True, return_inverse=True, return_counts=True)
     _, group, members = np.unique(group, return_inverse=True, return_counts=True)
-    if (between_df := len(sizes) - len(members)) < 2:
+    between_df = len(sizes) - len(members)
+    if between_df < 2:
         return None
     centred = means - (np.bincount(group, means) / members)[group]
     own = np.bincount(interview, centred) / sizes
-    between, within_df = float(sizes @ own**2) / between_df, len(means) - len(sizes)
+    between = float(sizes @ own**2) / between_df
+    within_df = len(means) - len(sizes)
     if within_df < 2:  # With one item from each, the cautious reading is that all of it lies between interviews.
         return Variances(max(between - rater / raters, 0), 0, rater)
     within = float(((centred - own[interview]) ** 2).sum()) / within_df

@@ -27,11 +27,11 @@ class Categories:
 
     @property
     def possible(self) -> float:
-        """How many different answers could have been given."""
+        """Returns how many different answers could have been given."""
         return len(self.declared) if self.members is None else 2.0 ** min(self.members.shape[1], 500)
 
     def distances(self, a: Ints, b: Ints) -> Floats:
-        """Krippendorff's squared distance, except at the ordinal level, where it depends on the sample."""
+        """Returns Krippendorff's squared distances, except at the ordinal level, where they depend on the sample."""
         if self.level is Level.NOMINAL:
             return np.asarray(a != b, dtype=float)
         if self.members is not None:
@@ -84,26 +84,31 @@ class Ratings:
         return len(self.categories.positions)
 
     def where(self, keep: Mask) -> "Ratings":
+        """Keeps only these answers. The units and their clusters stay as they are."""
         return replace(self, unit=self.unit[keep], rater=self.rater[keep], code=self.code[keep])
 
     def at_level(self, level: Level) -> "Ratings":
+        """Returns the same answers at another level of measurement."""
         return replace(self, categories=replace(self.categories, level=level))
 
     @cached_property
     def sizes(self) -> Ints:
+        """Counts the answers in each unit."""
         return np.bincount(self.unit, minlength=self.n_units)
 
     @cached_property
     def paired(self) -> Mask:
+        """Tells which units have two or more answers."""
         return self.sizes >= 2
 
     @cached_property
     def counts(self) -> sparse.csr_array:
-        """Units by codes."""
+        """Counts the answers in a table of units by codes."""
         return table(self.unit, self.code, np.ones(len(self.unit)), (self.n_units, self.n_codes))
 
     @cached_property
     def pairs(self) -> Pairs:
+        """Lists the unequal answers that meet in each unit."""
         counts = self.counts
         units = np.repeat(np.arange(self.n_units), np.diff(counts.indptr))
         entries = np.arange(len(units))
@@ -114,13 +119,13 @@ class Ratings:
         return Pairs(units[first], codes[first], codes[second], counts.data[first] * counts.data[second])
 
     def mean_distance(self, distances: Floats) -> Floats:
-        """For each unit, the mean over its pairs of raters; `distances` follows `pairs`."""
+        """Returns each unit's mean distance over its pairs of raters. `distances` follows `pairs`."""
         total = np.bincount(self.pairs.unit, self.pairs.count * distances, self.n_units)
         mean: Floats = 2 * total / np.maximum(self.sizes * (self.sizes - 1), 1)
         return mean
 
     def lacking(self, units_needed: int = 2) -> Undefined | None:
-        """Why there is nothing to compare, if there is not."""
+        """Returns why there is nothing to compare, or None if there is something."""
         if len(self.rater) == 0 or self.rater.min() == self.rater.max():
             return Undefined.FEWER_THAN_TWO_RATERS
         if not self.paired.any():
@@ -129,7 +134,7 @@ class Ratings:
 
 
 def table(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> sparse.csr_array:
-    """A sparse table that sums repeated cells, with each row's columns in order."""
+    """Builds a sparse table that sums repeated cells, with each row's columns in order."""
     built = sparse.csr_array((np.asarray(values, dtype=np.float64), (rows, columns)), shape=shape)
     built.sum_duplicates()
     return built

@@ -2,6 +2,7 @@
 
 Every statistic is a function of features summed over units. Leaving out a cluster is then a subtraction, and
 a block of resamples is one matrix product, shared by all the statistics that rest on the same clusters.
+SciPy's `bootstrap` would compute each statistic from the resampled answers, one statistic at a time.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -23,6 +24,8 @@ Key = TypeVar("Key")
 
 @dataclass(frozen=True)
 class Statistic:
+    """A figure as a function of features summed over units."""
+
     features: sparse.csr_array  # units by features
     finish: Callable[[Floats], Floats]  # from rows of summed features to values, NaN where undefined
     basis: Mask  # the units that have something to compare
@@ -33,6 +36,7 @@ class Statistic:
 
 
 def columns(*parts: Floats | Mask | sparse.csr_array) -> sparse.csr_array:
+    """Sets features side by side, in one table of units by features."""
     blocks = [
         part if isinstance(part, sparse.csr_array) else sparse.csr_array(np.asarray(part, float)[:, None])
         for part in parts
@@ -41,13 +45,15 @@ def columns(*parts: Floats | Mask | sparse.csr_array) -> sparse.csr_array:
 
 
 def ratio(top: Floats, bottom: Floats, tolerance: Floats | float = 1e-12) -> Floats:
-    """`top / bottom`, and NaN where the bottom is zero but for rounding."""
+    """Returns `top / bottom`, and NaN where the bottom is zero but for rounding."""
     usable = np.abs(bottom) > tolerance
     return np.where(usable, top / np.where(usable, bottom, 1), np.nan)
 
 
 def estimate(statistics: Mapping[Key, Statistic | Undefined], ratings: Ratings) -> dict[Key, Estimate]:
-    cluster_of, units = ratings.cluster_of, ratings.n_units
+    """Gives each statistic its value and its 95% interval over the ratings' clusters, or the reason for none."""
+    cluster_of = ratings.cluster_of
+    units = ratings.n_units
     n_clusters = int(cluster_of.max(initial=-1)) + 1
     membership = table(cluster_of, np.arange(units), np.ones(units), (n_clusters, units))
     found: dict[Key, Estimate] = {}
@@ -67,6 +73,7 @@ def estimate(statistics: Mapping[Key, Statistic | Undefined], ratings: Ratings) 
 def _together(
     statistics: Sequence[Statistic], membership: sparse.csr_array, informative: Mask, by_interview: bool
 ) -> Iterator[Estimate]:
+    """Estimates statistics that rest on the same clusters, from the same resamples."""
     # Several statistics may finish one table of features in different ways.
     tables = {id(statistic.features): statistic.features for statistic in statistics}
     edges = np.cumsum([0, *(features.shape[1] for features in tables.values())])
@@ -80,7 +87,8 @@ def _together(
         return np.stack([s.finish(totals[:, parts[id(s.features)]]) for s in statistics])
 
     if by_interview and clusters < JACKKNIFE_BELOW:
-        method, replicates = Method.JACKKNIFE, finished(total - varied.toarray())
+        method = Method.JACKKNIFE
+        replicates = finished(total - varied.toarray())
     else:
         # Clusters with nothing to compare still count towards chance agreement, and are held fixed.
         fixed = np.asarray(sums[np.flatnonzero(~informative)].sum(axis=0))
@@ -101,12 +109,8 @@ def _together(
             yield replace(found, low=low, high=high, method=method, resamples_dropped=int(np.isnan(values).sum()))
         else:
             cluster = "interview" if by_interview else "item"
-            why = (
-                f"it rests on a single {cluster}"
-                if clusters == 1
-                else f"it is undefined without one particular {cluster}"
-            )
-            yield replace(found, no_interval=why)
+            why = "it rests on a single" if clusters == 1 else "it is undefined without one particular"
+            yield replace(found, no_interval=f"{why} {cluster}")
 
 
 def _interval(value: float, replicates: Floats, method: Method) -> tuple[float, float] | None:
@@ -143,7 +147,7 @@ def _resampled_sums(sums: sparse.csr_array) -> Iterator[Floats]:
 
 
 def _distinct_rows(matrix: sparse.csr_array) -> tuple[Ints, Ints]:
-    """One index for each distinct row, and how often the row occurs. Rows are compared by a 64-bit hash."""
+    """Returns one index for each distinct row, and how often the row occurs. Rows are compared by a 64-bit hash."""
     salts = np.random.default_rng(1).integers(0, 2**63, matrix.shape[1], dtype=np.uint64) * np.uint64(2)
     bits = np.round(matrix.data, 9).view(np.uint64)
     mixed = (bits ^ (bits >> np.uint64(31))) * (salts[matrix.indices] + np.uint64(1))
@@ -153,7 +157,7 @@ def _distinct_rows(matrix: sparse.csr_array) -> tuple[Ints, Ints]:
 
 
 def never_certain(found: Estimate) -> Estimate:
-    """For a mean or a share: an interval with no width is withheld."""
+    """Marks an estimate as a mean or a share, and withholds its interval if that has no width."""
     if found.low is not None and found.high is not None and found.high - found.low < 1e-9:
         found = replace(found, low=None, high=None, method=None, no_interval="every part of the sample gives the same")
     return replace(found, is_coefficient=False)

@@ -12,8 +12,12 @@ _PENALTY = 0.5
 
 
 def separation(features: Floats, group: Ints, interview: Ints) -> Estimate:
-    """The AUC of a ridge classifier's held-out scores; with more than two groups, the mean of each against the rest."""
-    groups, interviews = np.unique(group), len(np.unique(interview))
+    """Estimates the AUC of a ridge classifier's held-out scores.
+
+    With more than two groups, it is the mean of each against the rest.
+    """
+    groups = np.unique(group)
+    interviews = len(np.unique(interview))
     if min(len(np.unique(interview[group == each])) for each in groups) < 2:
         return Estimate(None, reason=Undefined.SMALL_GROUP)
     fold = np.zeros(interview.max() + 1, dtype=int)
@@ -21,10 +25,12 @@ def separation(features: Floats, group: Ints, interview: Ints) -> Estimate:
         own = np.random.default_rng(RESAMPLING_SEED).permutation(np.unique(interview[group == each]))
         fold[own] = np.arange(len(own)) % FOLDS
     targets = groups[:1] if len(groups) == 2 else groups
-    value, influence = 0.0, np.zeros(len(group))
+    value = 0.0
+    influence = np.zeros(len(group))
     for target in targets:
         inside = group == target
         scores = _held_out(features, inside, fold[interview]).round(9)
+        # The interval needs each item's placement, which `mannwhitneyu` does not return.
         above = placements(scores[inside], scores[~inside])
         below = 1 - placements(scores[~inside], scores[inside])
         value += float(above.mean()) / len(targets)
@@ -41,9 +47,11 @@ def separation(features: Floats, group: Ints, interview: Ints) -> Estimate:
 
 
 def _held_out(features: Floats, inside: Ints, fold: Ints) -> Floats:
+    """Scores each item by a ridge classifier fitted to the other folds."""
     scores = np.zeros(len(inside))
     for held in np.unique(fold):
-        seen, target = features[fold != held], np.where(inside[fold != held], 1.0, -1.0)
+        seen = features[fold != held]
+        target = np.where(inside[fold != held], 1.0, -1.0)
         # Both sides weigh the same, so that a fold's make-up does not shift its scores.
         weights = 0.5 / np.where(target > 0, (target > 0).sum(), (target < 0).sum())
         centre = weights @ seen
@@ -57,7 +65,12 @@ def _held_out(features: Floats, inside: Ints, fold: Ints) -> Floats:
 
 
 def stacked(features: Floats, wording: Floats, group: Ints, interview: Ints) -> Estimate:
-    """Many word counts would drown a few strong cues, so they enter as their main directions."""
+    """Estimates the separation by features and wording together.
+
+    Many word counts would drown a few strong cues, so they enter as their main directions.
+    """
     centred = wording - wording.mean(axis=0)
-    directions = np.linalg.eigh(centred.T @ centred)[1][:, -10:] if wording.size else np.zeros((0, 0))
+    directions = np.zeros((0, 0))
+    if wording.size:
+        directions = np.linalg.eigh(centred.T @ centred).eigenvectors[:, -10:]
     return separation(np.hstack([features, centred @ directions]), group, interview)

@@ -70,6 +70,8 @@ def test_raters_are_averaged_within_items_and_items_within_interviews():
     assert (ours.t, ours.p, ours.estimate.low, ours.estimate.high) == pytest.approx(
         (*welch, *welch.confidence_interval())
     )
+    error = sum(np.var(own, ddof=1) / len(own) for own in means.values()) ** 0.5
+    assert ours.t == pytest.approx((np.mean(means["generated"]) - np.mean(means["human"])) / error)
     assert {g.name: g.mean.value for g in found.groups} == pytest.approx({o: np.mean(own) for o, own in items.items()})
 
 
