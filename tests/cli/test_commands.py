@@ -137,9 +137,17 @@ def test_the_demo_names_a_missing_qt_library():
 
 
 def test_commands_do_not_load_qt(corpus):
-    samples.study(corpus)
+    study = samples.study(corpus)
+    for person, score in (("Ana", 2), ("Ben", 3)):  # so that the report has a chart
+        samples.rate_all(corpus, study, person, lambda _, score=score: score)
     done = process("-X", "importtime", "-m", "earwitness", "report", str(corpus.path), "Pilot", "--out", "r.html")
     assert (done.returncode, "matplotlib" in done.stderr, "PySide6" in done.stderr) == (0, True, False)
+
+
+def test_agreement_between_people_as_json_waits_for_neither_matplotlib_nor_scipy_stats():
+    Path("r.csv").write_text("item,rater,value\na,Ana,1\na,Ben,1\nb,Ana,2\nb,Ben,3\n", "utf-8")
+    done = process("-X", "importtime", "-m", "earwitness", "agreement", "r.csv", "--json")
+    assert (done.returncode, "matplotlib" in done.stderr, "scipy.stats" in done.stderr) == (0, False, False)
 
 
 def test_a_column_is_named_the_same_way_for_transcripts_and_for_ratings(cli):

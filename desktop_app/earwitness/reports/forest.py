@@ -3,11 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import TYPE_CHECKING
 
-from matplotlib.axes import Axes
-
-from earwitness.domain.agreement.results import Analysis
+from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.colours import LIGHT, Colours
 from earwitness.domain.estimate import RELIABLE, TENTATIVE, Estimate
 from earwitness.domain.judges.can_stand_in import Verdict
@@ -15,13 +13,24 @@ from earwitness.reports.charts import WIDTH
 from earwitness.reports.drawing import Drawing, printable, write
 from earwitness.reports.wording import reading
 
-_TOP, _ROW, _BOTTOM, _RIGHT = 24, 36, 26, 270  # pixels
-_LINE, _NAMES = 18, 130  # where several judges are shown: the height of each, and the width of their names
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# In pixels.
+_TOP = 24
+_ROW = 36
+_BOTTOM = 26
+_RIGHT = 270
+_LINE = 18  # the height of each judge, where several are shown
+_NAMES = 130  # the width of their names
+
 _SHAPES = "sD^vP"  # one for each judge that the chart has room for; the tables have them all
 
 
 @dataclass(frozen=True)
 class Chart:
+    """The chart as SVG, with the measures that the window needs in order to find its rows."""
+
     svg: str
     width: int
     height: int
@@ -33,77 +42,148 @@ def _drawing(analysis: Analysis, colours: Colours, width: int, only_judge: str) 
     judges = [only_judge] if only_judge else analysis.judges[-len(_SHAPES) :]
     row_height = _ROW if len(judges) < 2 else _LINE * (len(judges) + 1) + 12
     size = Chart("", width, _TOP + row_height * len(analysis.criteria) + _BOTTOM, row_height)
-    return Drawing(width, size.height, lambda axes: _draw(axes, analysis, judges, colours, size)), size
+    return Drawing(width, size.height, lambda axes: _Forest(axes, analysis, judges, colours, size).draw()), size
 
 
 def forest_drawing(analysis: Analysis) -> Drawing:
+    """Returns the chart for a report."""
     return _drawing(analysis, LIGHT, WIDTH, "")[0]
 
 
 def forest_chart(analysis: Analysis, colours: Colours, width: int, font: str, only_judge: str = "") -> Chart:
+    """Returns the chart for the window, with every judge that fits or with only one."""
     drawing, size = _drawing(analysis, colours, width, only_judge)
     return replace(size, svg=drawing.svg(font))
 
 
-def _draw(axes: Axes, analysis: Analysis, judges: Sequence[str], colours: Colours, size: Chart) -> None:
-    labels, height = [printable(result.label, 28) for result in analysis.criteria], size.height
-    left = 34 + 7.6 * max(map(len, labels), default=0)
-    right = size.width - _RIGHT - (_NAMES - 70) * (len(judges) > 1)
-    judged = [{each.name: each for each in result.judges if each.name in judges} for result in analysis.criteria]
-    shown = [result.alpha for result in analysis.criteria] + [each.alpha for row in judged for each in row.values()]
-    lows = [alpha.value if alpha.low is None else alpha.low for alpha in shown]
-    lowest = min([0, *(low for low in lows if low is not None)])
-    step = 0.2 if lowest > -0.4 else 0.5
-    start = math.floor(lowest / step) * step
+def _lowest(analysis: Analysis, judges: Sequence[str]) -> float:
+    """Returns the lowest value that is drawn, or 0 if none is below it."""
+    lowest = 0.0
+    for result in analysis.criteria:
+        for alpha in (result.alpha, *(judge.alpha for judge in result.judges if judge.name in judges)):
+            low = alpha.value if alpha.low is None else alpha.low
+            if low is not None:
+                lowest = min(lowest, low)
+    return lowest
 
-    def x(value: float) -> float:
-        return left + (value - start) / (1 - start) * (right - left)
 
-    text = partial(write, axes)
-    for tick in range(round(start / step), round(1 / step) + 1):
-        axes.plot([x(tick * step)] * 2, [_TOP, height - _BOTTOM], color=colours.line, linewidth=1)
-        text(x(tick * step), height - 12, f"{tick * step:.1f}".replace("-", "−"), colours.muted, 12, "center")
-    for threshold, name, align, nudge in ((TENTATIVE, "tentative", "right", 14), (RELIABLE, "reliable", "left", -14)):
-        axes.plot([x(threshold)] * 2, [_TOP - 4, height - _BOTTOM], color=colours.muted, linewidth=0.8, dashes=(3, 4))
-        text(x(threshold) + nudge * ((right - left) / (1 - start) > 260), 10, name, colours.muted, 11, align)
-    if not judges:
-        headings = {24: "α", 78: "95% interval", 190: "Reading"}
-    elif len(judges) == 1:
-        headings = {20: "● Raters", 84: "■ Judge", 148: "Judge's verdict"}
-    else:
-        headings = {20: "Who", 24 + _NAMES: "α", 78 + _NAMES: "Judge's verdict"}
-    for offset, heading in headings.items():
-        colour = {"●": colours.people, "■": colours.caution}.get(heading[:1], colours.muted)
-        text(right + offset, 10, heading, colour, 12)
+class _Forest:
+    """Draws the criteria's names on the left, their intervals in the middle, and columns of text on the right."""
 
-    def mark(alpha: Estimate, y: float, shape: str, colour: str) -> str:
-        if alpha.value is None:
-            return "–"
-        if alpha.low is not None and alpha.high is not None:
-            axes.plot([x(alpha.low), x(alpha.high)], [y, y], color=colour, linewidth=2)
-        axes.plot([x(alpha.value)], [y], shape, color=colour, markersize=8 if len(judges) < 2 else 6)
-        return alpha.figure
-
-    tones = {"Reliable": colours.good, "Tentative": colours.caution, "Low": colours.bad}
-    tones |= {Verdict.CAN_STAND_IN.label: colours.good, Verdict.WORSE.label: colours.bad}
-    for row, (result, label, against) in enumerate(zip(analysis.criteria, labels, judged, strict=True)):
-        y, alpha = _TOP + size.row_height * (row + 0.5), result.alpha
-        text(6, y, label, colours.ink)
+    def __init__(self, axes: "Axes", analysis: Analysis, judges: Sequence[str], colours: Colours, size: Chart) -> None:
+        self._axes = axes
+        self._criteria = analysis.criteria
+        self._judges = judges
+        self._colours = colours
+        self._size = size
+        self._labels = [printable(result.label, 28) for result in analysis.criteria]
+        self._left = 34 + 7.6 * max(map(len, self._labels), default=0)
+        self._right = size.width - _RIGHT
         if len(judges) > 1:
-            y -= _LINE * len(judges) / 2
-            text(right + 20, y, "Raters", colours.people, 13)
-            text(right + 24 + _NAMES, y, mark(alpha, y, "o", colours.people), colours.ink, 13)
-            for line, (name, shape) in enumerate(zip(judges, _SHAPES, strict=False), 1):
-                if judge := against.get(name):
-                    at, verdict = y + _LINE * line, judge.verdict_label
-                    text(right + 20, at, printable(name, 18), colours.caution, 13)
-                    text(right + 24 + _NAMES, at, mark(judge.alpha, at, shape, colours.caution), colours.ink, 13)
-                    text(right + 78 + _NAMES, at, verdict, tones.get(verdict, colours.muted), 13)
-            continue
-        text(right + 24, y, mark(alpha, y - 6 * bool(against), "o", colours.people), colours.ink)
-        if not judges:
-            text(right + 78, y, alpha.interval or "none" * (alpha.value is not None), colours.muted, 13)
-            text(right + 190, y, reading(alpha), tones.get(reading(alpha), colours.muted))
-        for judge in against.values():
-            text(right + 88, y, mark(judge.alpha, y + 6, "s", colours.caution), colours.ink)
-            text(right + 148, y, judge.verdict_label, tones.get(judge.verdict_label, colours.muted), 13)
+            self._right -= _NAMES - 70
+        lowest = _lowest(analysis, judges)
+        self._step = 0.2 if lowest > -0.4 else 0.5
+        self._start = math.floor(lowest / self._step) * self._step
+
+    def draw(self) -> None:
+        self._grid()
+        self._headings()
+        for row, (result, label) in enumerate(zip(self._criteria, self._labels, strict=True)):
+            y = _TOP + self._size.row_height * (row + 0.5)
+            write(self._axes, 6, y, label, self._colours.ink)
+            if not self._judges:
+                self._people_alone(result, y)
+            elif len(self._judges) == 1:
+                self._with_one_judge(result, y)
+            else:
+                self._with_several_judges(result, y)
+
+    def _x(self, value: float) -> float:
+        return self._left + (value - self._start) / (1 - self._start) * (self._right - self._left)
+
+    def _grid(self) -> None:
+        muted = self._colours.muted
+        bottom = self._size.height - _BOTTOM
+        for tick in range(round(self._start / self._step), round(1 / self._step) + 1):
+            value = tick * self._step
+            x = self._x(value)
+            self._axes.plot([x, x], [_TOP, bottom], color=self._colours.line, linewidth=1)
+            write(self._axes, x, self._size.height - 12, f"{value:.1f}".replace("-", "−"), muted, 12, "center")
+        has_room = (self._right - self._left) / (1 - self._start) > 260
+        nudge = 14 if has_room else 0
+        thresholds = ((TENTATIVE, "tentative", "right", nudge), (RELIABLE, "reliable", "left", -nudge))
+        for value, name, align, shift in thresholds:
+            x = self._x(value)
+            self._axes.plot([x, x], [_TOP - 4, bottom], color=muted, linewidth=0.8, dashes=(3, 4))
+            write(self._axes, x + shift, 10, name, muted, 11, align)
+
+    def _headings(self) -> None:
+        if not self._judges:
+            headings = {24: "α", 78: "95% interval", 190: "Reading"}
+        elif len(self._judges) == 1:
+            headings = {20: "● Raters", 84: "■ Judge", 148: "Judge's verdict"}
+        else:
+            headings = {20: "Who", 24 + _NAMES: "α", 78 + _NAMES: "Judge's verdict"}
+        keys = {"● Raters": self._colours.people, "■ Judge": self._colours.caution}
+        for offset, heading in headings.items():
+            self._cell(offset, 10, heading, keys.get(heading, self._colours.muted), 12)
+
+    def _people_alone(self, result: CriterionResult, y: float) -> None:
+        alpha = result.alpha
+        self._mark(alpha, y, "o", self._colours.people)
+        self._cell(24, y, _figure(alpha), self._colours.ink)
+        interval = alpha.interval
+        if not interval and alpha.value is not None:
+            interval = "none"
+        self._cell(78, y, interval, self._colours.muted, 13)
+        self._cell(190, y, reading(alpha), self._tone(reading(alpha)))
+
+    def _with_one_judge(self, result: CriterionResult, y: float) -> None:
+        judges = [judge for judge in result.judges if judge.name in self._judges]
+        self._mark(result.alpha, y - 6 if judges else y, "o", self._colours.people)
+        self._cell(24, y, _figure(result.alpha), self._colours.ink)
+        for judge in judges:
+            self._mark(judge.alpha, y + 6, "s", self._colours.caution)
+            self._cell(88, y, _figure(judge.alpha), self._colours.ink)
+            self._cell(148, y, judge.verdict_label, self._tone(judge.verdict_label), 13)
+
+    def _with_several_judges(self, result: CriterionResult, middle: float) -> None:
+        top = middle - _LINE * len(self._judges) / 2
+        self._cell(20, top, "Raters", self._colours.people, 13)
+        self._mark(result.alpha, top, "o", self._colours.people)
+        self._cell(24 + _NAMES, top, _figure(result.alpha), self._colours.ink, 13)
+        by_name = {judge.name: judge for judge in result.judges}
+        for line, (name, shape) in enumerate(zip(self._judges, _SHAPES, strict=False), 1):
+            if judge := by_name.get(name):
+                y = top + _LINE * line
+                self._cell(20, y, printable(name, 18), self._colours.caution, 13)
+                self._mark(judge.alpha, y, shape, self._colours.caution)
+                self._cell(24 + _NAMES, y, _figure(judge.alpha), self._colours.ink, 13)
+                self._cell(78 + _NAMES, y, judge.verdict_label, self._tone(judge.verdict_label), 13)
+
+    def _mark(self, alpha: Estimate, y: float, shape: str, colour: str) -> None:
+        if alpha.value is None:
+            return
+        if alpha.low is not None and alpha.high is not None:
+            self._axes.plot([self._x(alpha.low), self._x(alpha.high)], [y, y], color=colour, linewidth=2)
+        size = 8 if len(self._judges) < 2 else 6
+        self._axes.plot([self._x(alpha.value)], [y], shape, color=colour, markersize=size)
+
+    def _cell(self, offset: int, y: float, words: str, colour: str, size: float = 14) -> None:
+        """Writes in the columns to the right of the intervals."""
+        write(self._axes, self._right + offset, y, words, colour, size)
+
+    def _tone(self, words: str) -> str:
+        """Returns the colour of a reading or a verdict."""
+        tones = {
+            "Reliable": self._colours.good,
+            "Tentative": self._colours.caution,
+            "Low": self._colours.bad,
+            Verdict.CAN_STAND_IN.label: self._colours.good,
+            Verdict.WORSE.label: self._colours.bad,
+        }
+        return tones.get(words, self._colours.muted)
+
+
+def _figure(alpha: Estimate) -> str:
+    return "–" if alpha.value is None else alpha.figure

@@ -1,18 +1,24 @@
 """Small scatter plots, three abreast."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
-
-from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
-from matplotlib.ticker import MaxNLocator
+from math import ceil
+from typing import TYPE_CHECKING, NamedTuple
 
 from earwitness.domain.colours import LIGHT
 from earwitness.reports.charts import WIDTH
-from earwitness.reports.drawing import Drawing, printable, write
+from earwitness.reports.drawing import Drawing, printable, rectangle, round_ticks, write
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 ABREAST = 3
-_SIDE, _LEFT, _TOP, _HEIGHT, _INSET = 196, 62, 46, 296, 8  # pixels
+
+# In pixels.
+_SIDE = 196
+_LEFT = 62
+_TOP = 46
+_HEIGHT = 296
+_INSET = 8
 
 
 class Plot(NamedTuple):
@@ -25,25 +31,25 @@ class Plot(NamedTuple):
 
 
 def scatters(plots: Sequence[Plot]) -> Drawing:
-    def draw(axes: Axes) -> None:
+    """Draws the plots as one figure."""
+
+    def draw(axes: "Axes") -> None:
         for at, plot in enumerate(plots):
             _draw(axes, plot, at % ABREAST * WIDTH / ABREAST + _LEFT, at // ABREAST * _HEIGHT + _TOP)
 
-    return Drawing(WIDTH, -(-len(plots) // ABREAST) * _HEIGHT, draw)
+    return Drawing(WIDTH, ceil(len(plots) / ABREAST) * _HEIGHT, draw)
 
 
 def _ticks(values: Sequence[float]) -> list[float]:
     low, high = min(values), max(values)
-    spare = 0.5 * (high - low < 1e-9)
-    return [
-        float(tick)
-        for tick in MaxNLocator(3, steps=[1, 2, 2.5, 5]).tick_values(max(low - spare, min(low, 0)), high + spare)
-    ]
+    spare = 0.5 if high - low < 1e-9 else 0.0
+    return round_ticks(max(low - spare, min(low, 0)), high + spare, 3)
 
 
-def _draw(axes: Axes, plot: Plot, left: float, top: float) -> None:
+def _draw(axes: "Axes", plot: Plot, left: float, top: float) -> None:
     xs, ys = zip(*plot.points, strict=True)
-    across, up = (_ticks(xs + ys if plot.has_one_scale else own) for own in (xs, ys))
+    across = _ticks(xs + ys if plot.has_one_scale else xs)
+    up = across if plot.has_one_scale else _ticks(ys)
 
     def along(value: float, ticks: Sequence[float]) -> float:
         return _INSET + (value - ticks[0]) / (ticks[-1] - ticks[0]) * (_SIDE - 2 * _INSET)
@@ -51,7 +57,7 @@ def _draw(axes: Axes, plot: Plot, left: float, top: float) -> None:
     bottom = top + _SIDE
     write(axes, left, top - 32, printable(plot.title, 28), LIGHT.ink, 13)
     write(axes, left, top - 14, plot.said, LIGHT.muted, 11)
-    axes.add_patch(Rectangle((left, top), _SIDE, _SIDE, fill=False, edgecolor=LIGHT.line))
+    rectangle(axes, left, top, _SIDE, _SIDE, fill=False, edgecolor=LIGHT.line)
     for tick in across:
         write(axes, left + along(tick, across), bottom + 11, f"{round(tick, 6):z,g}", LIGHT.muted, 10, "center")
     for tick in up:
