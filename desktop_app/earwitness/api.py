@@ -32,39 +32,32 @@ class Project:
         self._project = project.Project(Path(path))
 
     def transcripts(self) -> pd.DataFrame:
-        """A row for each transcript, without its text."""
-        rows = [
-            (
-                s.dataset,
-                s.id,
-                s.details.origin.value,
-                *(getattr(s.details, name) for name in TEXT_FIELDS),
-                s.source,
-                s.turns,
-                s.words,
-                dict(s.details.metadata),
-                s.standing.value,
-            )
-            for s in browsing.each_summary(self._project)
-        ]
+        """Returns a row for each transcript, without its text."""
+        rows = []
+        for summary in browsing.each_summary(self._project):
+            details = summary.details
+            about = (details.origin.value, *(getattr(details, name) for name in TEXT_FIELDS), summary.source)
+            size = (summary.turns, summary.words)
+            rows.append((summary.dataset, summary.id, *about, *size, dict(details.metadata), summary.standing.value))
         return pd.DataFrame(
             rows, columns=["dataset", "id", "origin", *TEXT_FIELDS, "source", "turns", "words", "metadata", "standing"]
         )
 
     def turns(self) -> pd.DataFrame:
-        """A row for each turn of each transcript's current revision."""
-        rows = [
-            (summary.dataset, summary.id, number, turn.speaker, turn.role.value, turn.text, turn.start, turn.end)
-            for summary in browsing.each_summary(self._project)
-            for number, turn in enumerate(browsing.turns(self._project, summary.revision), 1)
-        ]
+        """Returns a row for each turn of each transcript's current revision."""
+        rows = []
+        for summary in browsing.each_summary(self._project):
+            for number, turn in enumerate(browsing.turns(self._project, summary.revision), 1):
+                place = (summary.dataset, summary.id, number)
+                rows.append((*place, turn.speaker, turn.role.value, turn.text, turn.start, turn.end))
         return pd.DataFrame(rows, columns=["dataset", "transcript", "turn", "speaker", "role", "text", "start", "end"])
 
     def studies(self) -> list[str]:
+        """Returns the studies' names."""
         return [study.name for study in studies.all_studies(self._project)]
 
     def ratings(self, study: str) -> pd.DataFrame:
-        """The study's ratings table. Values are text, as in the exported file."""
+        """Returns the study's ratings table. Values are text, as in the exported file."""
         rows = ratings_export.rows(self._project, studies.named(self._project, study))
         frame = pd.DataFrame([row[: len(COLUMNS)] for row in rows], columns=list(COLUMNS))
         frame["status"] = [row.status.value for row in rows]
@@ -72,11 +65,12 @@ class Project:
         return frame
 
     def labels(self, study: str) -> pd.DataFrame:
-        """The study's final labels. The value is missing where a tie is still open."""
+        """Returns the study's final labels. The value is missing where a tie is still open."""
         found = labels.records(self._project, studies.named(self._project, study))
         return pd.DataFrame(found, columns=list(labels.COLUMNS)).astype({"turn": "Int64"})
 
     def close(self) -> None:
+        """Closes the project's file."""
         self._project.close()
 
     def __enter__(self) -> Self:
@@ -101,7 +95,10 @@ def agreement(
     epsilon: float | None = None,
     by: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """Agreement on a ratings table with the columns `item`, `rater` and `value`, as `agreement --json` gives it."""
+    """Measures agreement on a ratings table with the columns `item`, `rater` and `value`.
+
+    The result is as `agreement --json` gives it.
+    """
     if missing := [name for name in ("item", "rater", "value") if name not in ratings.columns]:
         raise InputError(f"The frame has no column {listed(map(quoted, missing), 'or')}.")
     if level is not None and level not in tuple(Level):

@@ -13,7 +13,7 @@ from earwitness.domain.rating.written_scales import point_key
 from earwitness.domain.studies.study import Split
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import quoted
-from earwitness.stats.guessing import Crossed, auc, score
+from earwitness.stats.guessing import TruthsAndAnswers, auc, score
 from earwitness.stats.ratings import Ints
 
 _MOST_POINTS = 30
@@ -55,14 +55,14 @@ def scored(guessers: Sequence[People], scorers: Sequence[People], right: Mapping
         tested = {item for item, _, _ in raters.units if raters.splits.get(item) == Split.TEST}
         known = {i: at for i, at in right.items() if i in tested} if tested and raters is not guessers[0] else right
         for name, rater in _each(raters):
-            guesses = _crossed(raters, rater, known, place)
+            guesses = _truths_and_answers(raters, rater, known, place)
             if not len(guesses.unit):
                 continue
             chance, found = score(guesses, len(points), raters.coding.categories.level.is_ordered, raters.ratings)
             if name in scores and Origin.HUMAN in points and len(points) == 2:
                 own, index = scores[name]
                 is_human = {i: int(points[at] == Origin.HUMAN) for i, at in known.items()}
-                ranks = _crossed(own, index, is_human, np.arange(own.ratings.n_codes))
+                ranks = _truths_and_answers(own, index, is_human, np.arange(own.ratings.n_codes))
                 if len(ranks.unit) and own.coding.categories.level.is_ordered:
                     found["auc"] = auc(ranks, own.ratings.n_codes, own.ratings)
             yield Guessing(name, raters is not guessers[0], len(guesses.unit), chance, found)
@@ -76,8 +76,8 @@ def _each(raters: People) -> list[tuple[str, int | None]]:
     return each
 
 
-def _crossed(raters: People, rater: int | None, known: Mapping[str, int], place: Ints) -> Crossed:
+def _truths_and_answers(raters: People, rater: int | None, known: Mapping[str, int], place: Ints) -> TruthsAndAnswers:
     ratings = raters.ratings
     truth = np.array([known.get(item, -1) for item, _, _ in raters.units], dtype=np.int64)[ratings.unit]
     keep = (truth >= 0) if rater is None else (truth >= 0) & (ratings.rater == rater)
-    return Crossed(ratings.unit[keep], truth[keep], place[ratings.code[keep]])
+    return TruthsAndAnswers(ratings.unit[keep], truth[keep], place[ratings.code[keep]])

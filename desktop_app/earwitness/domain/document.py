@@ -28,15 +28,17 @@ class Paragraph:
 
     @property
     def spans(self) -> list[tuple[str, bool]]:
-        """Its text in pieces, and whether each is a link."""
-        rest, found = self.text, list[tuple[str, bool]]()
+        """Returns its text in pieces, and whether each is a link."""
+        rest = self.text
+        found: list[tuple[str, bool]] = []
         for title in reversed(self.links):
             rest, _, after = rest.rpartition(title)
-            found[:0] = (title, True), (after, False)
+            found = [(title, True), (after, False), *found]
         return [(rest, False), *found]
 
 
 def anchor(title: str) -> str:
+    """Returns the name by which a link finds the section with this title."""
     return f"s{content_hash(title)[:10]}"
 
 
@@ -46,8 +48,15 @@ class Table:
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
 
+    @property
+    def rows_with_header(self) -> tuple[tuple[str, ...], ...]:
+        """Returns the rows, after the header if there is one."""
+        return (self.header, *self.rows) if self.header else self.rows
+
 
 class Picture(Protocol):
+    """A chart that can be saved in either format. Its size is in pixels."""
+
     @property
     def width(self) -> int: ...
 
@@ -102,8 +111,11 @@ class Document:
     sections: tuple[Section, ...]
 
     def each(self, kind: type[Kind]) -> Iterator[tuple[str, Kind]]:
-        """The parts of one kind, each with the title of its section."""
-        return ((s.title, part) for s in self.sections for part in s.parts if isinstance(part, kind))
+        """Yields the parts of one kind, each with the title of its section."""
+        for section in self.sections:
+            for part in section.parts:
+                if isinstance(part, kind):
+                    yield section.title, part
 
 
 @dataclass(frozen=True)

@@ -64,20 +64,24 @@ class Estimate:
 
     @property
     def figure(self) -> str:
+        """Returns the value as text, to two decimals or, near a threshold, to three."""
         if self.value is None:
             return "undefined"
         # Rounding must not carry a figure across the line at which it is called reliable, or tentative.
-        lines = (line for line in (TENTATIVE, RELIABLE) if (self.value < line) != (round(self.value, 2) < line))
-        return (
-            f"{math.floor(self.value * 1000) / 1000:.3f}" if self.is_coefficient and any(lines) else decimal(self.value)
-        )
+        if self.is_coefficient:
+            for line in (TENTATIVE, RELIABLE):
+                if (self.value < line) != (round(self.value, 2) < line):
+                    return f"{math.floor(self.value * 1000) / 1000:.3f}"
+        return decimal(self.value)
 
     @property
     def interval(self) -> str:
+        """Returns the interval as text, or "" if there is none."""
         return "" if self.low is None or self.high is None else f"{decimal(self.low)} to {decimal(self.high)}"
 
     @property
     def as_percent(self) -> str:
+        """Returns the value and its interval in percents, or the reason that there is no value."""
         if self.value is None:
             return str(self)
         ends = "no interval" if self.low is None or self.high is None else f"{self.low:.1%} to {self.high:.1%}"
@@ -88,8 +92,10 @@ class Estimate:
 
 
 def decimal(number: float) -> str:
+    """Writes a number to two decimals, with a true minus sign and no negative zero."""
     return f"{number:z.2f}".replace("-", "\u2212")
 
 
 def p_text(p: float) -> str:
+    """Writes a p-value to three decimals, or as below 0.001."""
     return "< 0.001" if p < 0.001 else f"{p:.3f}"

@@ -17,30 +17,39 @@ METHOD = (
 
 
 def blinding_sentence(found: Blinding) -> str:
+    """Says how well surface cues tell the groups apart, and which of them do."""
     if found.auc.value is None:
         return f"Blinding cannot be audited: {found.auc.reason}."
     sentence = f"Surface cues alone tell the groups apart with an AUC of {found.auc}, where 0.5 is chance."
     if telling := listed(cue.label.lower() for cue in found.telling):
         return f"{sentence} Raters could go by {telling}."
-    return sentence + " Together they could give a group away." * is_telling(found.auc)
+    if is_telling(found.auc):
+        return f"{sentence} Together they could give a group away."
+    return sentence
 
 
 def masks_sentence(plan: Plan) -> str:
-    done = [cue.mask + f" to at most {plan.word_limit} words" * (cue is Cue.LENGTH) for cue in plan.masks]
-    return (
-        f"In the view of raters and judges, for all groups alike, {'; '.join(done)}." if done else "No cue was masked."
-    )
+    """Says what was masked."""
+    if not plan.masks:
+        return "No cue was masked."
+    done = []
+    for cue in plan.masks:
+        limit = f" to at most {plan.word_limit} words" if cue is Cue.LENGTH else ""
+        done.append(cue.mask + limit)
+    return f"In the view of raters and judges, for all groups alike, {'; '.join(done)}."
 
 
 def cue_cells(found: CueResult) -> tuple[str, str]:
-    """Where the cue is found, and its AUC."""
+    """Returns where the cue is found, and its AUC."""
     if not any(found.by_group.values()):
         return "Nowhere", "–"
-    each = ", ".join(f"{name} {value:{'.0f' if found.measure else '.0%'}}" for name, value in found.by_group.items())
+    form = ".0f" if found.measure else ".0%"
+    each = ", ".join(f"{name} {value:{form}}" for name, value in found.by_group.items())
     return f"{found.measure or 'Items'}: {each}", cells.brief(found.auc)
 
 
 def blinding_parts(found: Blinding | None, plan: Plan) -> Iterator[Part]:
+    """Yields the audit, if there is one, and then what was masked."""
     if found:
         yield Paragraph(blinding_sentence(found), caution=found.is_leaky)
         rows = tuple(
@@ -57,12 +66,13 @@ def blinding_parts(found: Blinding | None, plan: Plan) -> Iterator[Part]:
 
 
 def blinding_json(found: Blinding | None, plan: Plan) -> dict[str, Any]:
+    """Returns the masks and the audit as JSON."""
     cues = found.cues if found else {}
     return {
         "masks": [cue.value for cue in plan.masks],
         "word_limit": plan.word_limit or None,
-        "field": found and found.field,
-        "auc": found and estimate_json(found.auc),
+        "field": found.field if found else None,
+        "auc": estimate_json(found.auc) if found else None,
         "cues": {
             cue.value: {"auc": estimate_json(c.auc), "measure": c.measure or None, "by_group": dict(c.by_group)}
             for cue, c in cues.items()

@@ -6,14 +6,14 @@ BLANK = "–"
 
 
 def brief(estimate: Estimate | None) -> str:
-    """With its interval, but without the reason if it is undefined."""
+    """Returns the figure with its interval, but without the reason if it is undefined."""
     if estimate is None:
         return BLANK
     return estimate.figure if estimate.value is None else str(estimate)
 
 
 def percent(estimate: Estimate) -> str:
-    """In whole percents, with the reason if it is undefined."""
+    """Returns the figure in whole percents, with the reason if it is undefined."""
     if estimate.value is None:
         return str(estimate)
     interval = "no interval" if estimate.low is None else f"{estimate.low:.0%} to {estimate.high:.0%}"
@@ -21,4 +21,5 @@ def percent(estimate: Estimate) -> str:
 
 
 def size(estimate: Estimate) -> str:
+    """Returns how many items, or turns, the figure rests on."""
     return f"{estimate.n:,}" if estimate.n else BLANK

@@ -38,7 +38,8 @@ class _Axis(NamedTuple):
 
     def x(self, value: float) -> float:
         """Returns a value's place in pixels, kept within the axis."""
-        lowest, highest = self.ticks[0], self.ticks[-1]
+        lowest = self.ticks[0]
+        highest = self.ticks[-1]
         share = (min(max(value, lowest), highest) - lowest) / (highest - lowest)
         return self.left + share * (self.right - self.left)
 

@@ -1,6 +1,6 @@
 """A release's manifest, told for people."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from earwitness.domain.datasets.release import Changes, Release, in_words
@@ -23,25 +23,26 @@ def _counted(counts: Mapping[str, int]) -> tuple[tuple[str, str], ...]:
     return tuple((name[:1].upper() + name[1:], f"{count:,}") for name, count in counts.items())
 
 
+def _contents(release: Release, manifest: Mapping[str, Any], changes: Changes) -> Iterator[Part]:
+    if release.options.everything:
+        yield Paragraph(f"Every transcript, whether or not it was accepted. {changes}")
+    else:
+        yield Paragraph(f"Only transcripts whose current text a reviewer accepted. {changes}")
+    counts = {name: count for name, count in manifest["counts"].items() if count or name != "people"}
+    yield Table("", ("", "Count"), _counted(counts))
+    yield Table("", ("Origin of the answers", "Transcripts"), _counted(manifest["origins"]))
+    generators = tuple((name, f"{count:,}") for name, count in manifest["generators"].items())
+    yield Table("", ("Generator", "Transcripts"), generators)
+    if release.options.split:
+        yield Paragraph(_SPLIT)
+    if release.options.anonymous:
+        yield Paragraph(_ANONYMOUS)
+
+
 def dataset_card(release: Release, manifest: Mapping[str, Any], changes: Changes, verified: Verification) -> Document:
-    options, files = release.options, manifest["files"]
-    chosen = (
-        "Every transcript, whether or not it was accepted."
-        if options.everything
-        else "Only transcripts whose current text a reviewer accepted."
-    )
-    contents: list[Part] = [
-        Paragraph(f"{chosen} {changes}"),
-        Table(
-            "",
-            ("", "Count"),
-            _counted({name: count for name, count in manifest["counts"].items() if count or name != "people"}),
-        ),
-        Table("", ("Origin of the answers", "Transcripts"), _counted(manifest["origins"])),
-        Table("", ("Generator", "Transcripts"), tuple((name, f"{n:,}") for name, n in manifest["generators"].items())),
-        *[Paragraph(_SPLIT)] * options.split,
-        *[Paragraph(_ANONYMOUS)] * options.anonymous,
-    ]
+    """Returns the card that goes with a release: its contents, verification, limits and files."""
+    options = release.options
+    files = manifest["files"]
     left_out = (
         Table("", ("Why", "Transcripts"), _counted(in_words(release.left_out)))
         if release.left_out
@@ -54,7 +55,7 @@ def dataset_card(release: Release, manifest: Mapping[str, Any], changes: Changes
         tuple((f["path"], f"{f['bytes']:,}", f["sha256"]) for f in files[:_MOST_FILES]),
     )
     sections = (
-        Section("Contents", tuple(contents)),
+        Section("Contents", tuple(_contents(release, manifest, changes))),
         Section("Verification", tuple(map(Paragraph, (*conclusions(verified), *cautions(verified))))),
         Section("Left out", (left_out,)),
         Section("Limits", tuple(map(Paragraph, limits))),

@@ -12,19 +12,28 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from earwitness.domain.document import Document, Excerpt, Paragraph, Part, Table, Verbatim
 
-_COLUMNS, _WIDTH, _LONGEST = 8, 22, 32_767
+_COLUMNS = 8
+_WIDTH = 22
+_LONGEST = 32_767
 _FIGURE = r"−?(?:0|[1-9]\d{0,2}(?:,\d{3}){0,3})(?:\.\d{1,3})?%?"
 _NUMBER = re.compile(_FIGURE)
 _ESTIMATE = re.compile(rf"({_FIGURE}) \(({_FIGURE}) to ({_FIGURE})\)")
 
 
 def _spread(table: Table) -> Table:
-    """An estimate takes three cells, so that each can be a number."""
-    wide = {x for row in table.rows for x, cell in enumerate(row) if x and _ESTIMATE.fullmatch(cell)}
+    """Gives each estimate three cells, so that each can be a number."""
+    wide = set()
+    for row in table.rows:
+        wide |= {x for x, cell in enumerate(row) if x and _ESTIMATE.fullmatch(cell)}
 
     def cells(row: tuple[str, ...], beside: tuple[str, str]) -> Iterator[str]:
         for x, cell in enumerate(row):
-            yield from (cell,) if x not in wide else m.groups() if (m := _ESTIMATE.fullmatch(cell)) else (cell, *beside)
+            if x not in wide:
+                yield cell
+            elif estimate := _ESTIMATE.fullmatch(cell):
+                yield from estimate.groups()
+            else:
+                yield from (cell, *beside)
 
     header = tuple(cells(tuple(h.removesuffix(" (95% interval)") for h in table.header), ("95% low", "95% high")))
     return Table(table.caption, header, tuple(tuple(cells(row, ("", ""))) for row in table.rows))
@@ -32,7 +41,8 @@ def _spread(table: Table) -> Table:
 
 class _Sheet:
     def __init__(self, sheet: Worksheet) -> None:
-        self._sheet, self._row = sheet, 1
+        self._sheet = sheet
+        self._row = 1
         for column in range(1, 3 * _COLUMNS):
             sheet.column_dimensions[get_column_letter(column)].width = _WIDTH
 
@@ -44,8 +54,10 @@ class _Sheet:
                 cell.number_format = "#,##0" + re.sub(r"\d", "0", re.sub(r"^[−\d,]+", "", text))
             else:
                 cell.value = ILLEGAL_CHARACTERS_RE.sub("", text)[:_LONGEST]
-                cell.data_type, cell.quotePrefix = "s", text.startswith(tuple("=+-@"))  # never a formula
-            cell.font, cell.alignment = Font(bold=bold), Alignment("left", "top", wrap_text=True)
+                cell.data_type = "s"  # never a formula
+                cell.quotePrefix = text.startswith(tuple("=+-@"))
+            cell.font = Font(bold=bold)
+            cell.alignment = Alignment("left", "top", wrap_text=True)
         self._row += 1
 
     def prose(self, text: str, bold: bool = False) -> None:
@@ -80,7 +92,9 @@ def _sheet_name(title: str) -> str:
 
 
 def excel(document: Document) -> bytes:
-    book, stream = Workbook(), io.BytesIO()
+    """Returns the workbook. Charts are left out."""
+    book = Workbook()
+    stream = io.BytesIO()
     book.remove(book.worksheets[0])
     for section in document.sections:
         if section.level == 1:

@@ -1,5 +1,6 @@
 """Guesses against the known answers, in sentences, a chart and a table."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from earwitness.domain.agreement.comparison import GUESS, Guessing
@@ -20,15 +21,20 @@ def _standing(found: Guessing) -> str:
     gain = found.estimates["above_chance"]
     if gain.low is not None and gain.low > 0:
         return "better than"
-    return "worse than" if gain.high is not None and gain.high < 0 else "not shown to differ from"
+    if gain.high is not None and gain.high < 0:
+        return "worse than"
+    return "not shown to differ from"
 
 
 def conclusions(analysis: Analysis) -> Iterator[str]:
+    """Yields whether the guesses beat chance. More than two criteria are summed up together."""
     scored = [(result, result.guessing[0]) for result in analysis.criteria if result.guessing]
     if len(scored) > 2:
-        for standing in sorted({_standing(found) for _, found in scored}):
-            which = (f"{r.label} ({g.estimates['accuracy'].value:.0%})" for r, g in scored if _standing(g) == standing)
-            yield f"Guesses are {standing} chance on {listed(which)}."
+        by_standing = defaultdict(list)
+        for result, found in scored:
+            by_standing[_standing(found)].append(f"{result.label} ({found.estimates['accuracy'].value:.0%})")
+        for standing, criteria in sorted(by_standing.items()):
+            yield f"Guesses are {standing} chance on {listed(criteria)}."
         return
     for result, found in scored:
         what = "an item's origin" if result.name == GUESS else quoted(result.label)
@@ -40,29 +46,40 @@ def conclusions(analysis: Analysis) -> Iterator[str]:
 
 
 def parts(result: CriterionResult) -> Iterator[Part]:
-    title = f"{result.label}: guesses against the known answer"
-    names = [name for name in _NAMES if any(name in found.estimates for found in result.guessing)]
-    lines = [
-        charts.Line(
-            g.rater or "All people", g.estimates["accuracy"], cells.percent(g.estimates["accuracy"]), g.is_judge
-        )
-        for g in result.guessing
-    ]
+    """Yields a chart and a table of each rater's guesses on one criterion."""
+    computed = _computed(result)
+    names = [name for name in _NAMES if name in computed]
+    lines = []
+    rows = []
+    reasons = set()
+    for found in result.guessing:
+        who = found.rater or "All people"
+        accuracy = found.estimates["accuracy"]
+        lines.append(charts.Line(who, accuracy, cells.percent(accuracy), found.is_judge))
+        figures = [cells.brief(found.estimates.get(name)) for name in names]
+        rows.append((who, f"{found.answers:,}", cells.percent(accuracy), f"{found.chance:.0%}", *figures))
+        reasons |= {estimate.reason for estimate in found.estimates.values() if estimate.reason}
+
     chart = charts.intervals(lines, (result.guessing[0].chance, "chance"), is_share=True)
     yield Figure(chart, f"{result.label} accuracy", f"{result.label}: correct guesses, with 95% intervals.")
-    rows = tuple(
-        (line.label, f"{g.answers:,}", line.said, f"{g.chance:.0%}", *(cells.brief(g.estimates.get(n)) for n in names))
-        for line, g in zip(lines, result.guessing, strict=True)
-    )
-    yield Table(
-        f"{title}, with 95% intervals", ("Rater", "Answers", "Correct", "Chance", *map(_NAMES.__getitem__, names)), rows
-    )
-    reasons = {e.reason for found in result.guessing for e in found.estimates.values() if e.reason}
-    yield from (Paragraph(f"A figure is undefined where {reason}.") for reason in sorted(reasons))
+    header = ("Rater", "Answers", "Correct", "Chance", *(_NAMES[name] for name in names))
+    yield Table(f"{result.label}: guesses against the known answer, with 95% intervals", header, tuple(rows))
+    for reason in sorted(reasons):
+        yield Paragraph(f"A figure is undefined where {reason}.")
+
+
+def _computed(*results: CriterionResult) -> set[str]:
+    """Returns the names of the figures that any rater's guesses have."""
+    names: set[str] = set()
+    for result in results:
+        for found in result.guessing:
+            names.update(found.estimates)
+    return names
 
 
 def method(analysis: Analysis) -> Iterator[str]:
-    names = {name for result in analysis.criteria for found in result.guessing for name in found.estimates}
+    """Yields the paragraph on how guesses were scored, if any were."""
+    names = _computed(*analysis.criteria)
     if not names:
         return
     sentences = [

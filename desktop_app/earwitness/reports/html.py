@@ -10,6 +10,7 @@ from earwitness.domain.document import Document, anchor
 
 
 def html(document: Document) -> str:
+    """Returns the page, with its styles and charts inside it."""
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

@@ -1,6 +1,6 @@
 """A judge against people, in words and tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.document import Paragraph, Part, Table
@@ -32,61 +32,86 @@ _SHOWN = {
 
 
 def judge_sentences(analysis: Analysis) -> Iterator[str]:
-    results = {
-        name: [judge for result in analysis.criteria for judge in result.judges if judge.name == name]
-        for name in analysis.judges
-    }
-    passes = {name: sum(judge.verdict is Verdict.CAN_STAND_IN for judge in own) for name, own in results.items()}
+    """Yields each judge's verdict as a sentence or, if there are many judges, one sentence on the best."""
+    results: dict[str, list[JudgeResult]] = {name: [] for name in analysis.judges}
+    for judge in _every_result(analysis):
+        results[judge.name].append(judge)
     if len(results) > _MOST_IN_A_HEADLINE and not any(own[0].assisted for own in results.values()):
-        best = listed(quoted(name) for name, count in passes.items() if count == max(passes.values()))
-        on = f"{max(passes.values())} of {plural(len(analysis.criteria), 'criterion', 'criteria')}"
-        found = f"{best} can stand in for a rater on {on}" if any(passes.values()) else "none is shown to stand in"
-        yield f"Of {len(results)} judges, {found}."
-        return
-    for name, own in results.items():
-        verdicts = [judge.verdict for judge in own]
-        lead = f"{_ON[own[0].split]}, the".lstrip(" ,").capitalize()
-        if len(set(verdicts)) == 1:
-            yield f"{lead} judge {quoted(name)} {_SAYS[verdicts[0]]}."
-        else:
-            worse = f", and is worse than the raters on {n}" if (n := verdicts.count(Verdict.WORSE)) else ""
-            on = f"{passes[name]} of {len(own)} criteria{worse}"
-            yield f"{lead} judge {quoted(name)} can stand in for a rater on {on}."
+        yield _best_judges(results, len(analysis.criteria))
+    else:
+        yield from map(_one_judge, results.values())
+
+
+def _every_result(analysis: Analysis) -> list[JudgeResult]:
+    """Lists every judge's result on every criterion."""
+    judges: list[JudgeResult] = []
+    for result in analysis.criteria:
+        judges += result.judges
+    return judges
+
+
+def _passes(own: Sequence[JudgeResult]) -> int:
+    return sum(judge.verdict is Verdict.CAN_STAND_IN for judge in own)
+
+
+def _best_judges(results: Mapping[str, Sequence[JudgeResult]], criteria: int) -> str:
+    most = max(map(_passes, results.values()))
+    if not most:
+        return f"Of {len(results)} judges, none is shown to stand in."
+    best = listed(quoted(name) for name, own in results.items() if _passes(own) == most)
+    on = f"{most} of {plural(criteria, 'criterion', 'criteria')}"
+    return f"Of {len(results)} judges, {best} can stand in for a rater on {on}."
+
+
+def _one_judge(own: Sequence[JudgeResult]) -> str:
+    first = own[0]
+    lead = "The" if first.split is Split.NONE else f"{_ON[first.split].strip().capitalize()}, the"
+    verdicts = [judge.verdict for judge in own]
+    if len(set(verdicts)) == 1:
+        return f"{lead} judge {quoted(first.name)} {_SAYS[first.verdict]}."
+    on = f"{_passes(own)} of {len(own)} criteria"
+    if worse := verdicts.count(Verdict.WORSE):
+        on += f", and is worse than the raters on {worse}"
+    return f"{lead} judge {quoted(first.name)} can stand in for a rater on {on}."
 
 
 def judge_cautions(analysis: Analysis) -> Iterator[str]:
-    """What holds for the study as a whole."""
+    """Yields the cautions on judges that hold for the study as a whole."""
     if analysis.reveal is RevealPolicy.FROM_START:
         yield "The study is assisted: people saw a judge's answers as they rated, so their own are not independent."
     if analysis.reveal is RevealPolicy.AFTER_EACH and analysis.judges:
         yield "Raters saw a judge after each item and may have picked up its habits, which would flatter it."
-    if untested := sorted({j.name for result in analysis.criteria for j in result.judges if j.split is Split.TUNING}):
+    judges = _every_result(analysis)
+    untested = sorted({judge.name for judge in judges if judge.split is Split.TUNING})
+    if untested:
         yield f"Not yet run on the test split: {listed(map(quoted, untested))}. Their figures are provisional."
-    judges = [judge for result in analysis.criteria for judge in result.judges]
     if patchy := sorted({judge.name for judge in judges if judge.is_patchy}):
         yield f"Over a tenth of what people rated has no score from {listed(map(quoted, patchy))}, and is left out."
-    passed = (
-        (result, judge)
-        for result in analysis.criteria
-        for judge in result.judges
-        if judge.verdict is Verdict.CAN_STAND_IN
-    )
-    if weak := dict.fromkeys(quoted(result.label) for result, judge in passed if _people_differ(judge)):
-        yield f"On {listed(weak)}, standing in means little, since people themselves agree little."
+    weak = []
+    for result in analysis.criteria:
+        if any(judge.verdict is Verdict.CAN_STAND_IN and _people_differ(judge) for judge in result.judges):
+            weak.append(quoted(result.label))
+    if weak:
+        yield f"On {listed(dict.fromkeys(weak))}, standing in means little, since people themselves agree little."
     if analysis.saw_early:
         yield f"Saw a judge before finishing, and may have picked up its habits: {listed(analysis.saw_early)}."
-    if (tried := len(analysis.tried_on_test)) > 1:
+    tried = len(analysis.tried_on_test)
+    if tried > 1:
         yield f"{tried} judges have been tried on the test split. The best of several looks better than it is."
     elif len(analysis.judges) > 1 and not tried and not untested:
         yield f"{len(analysis.judges)} judges are compared. The best of several looks better than it is."
 
 
 def judge_method(analysis: Analysis) -> Iterator[str]:
+    """Yields the paragraphs on what raters were shown, and on how judges were compared with them."""
     if analysis.reveal:
         yield _SHOWN[analysis.reveal]
     if not analysis.judges:
         return
-    judges = [judge for result in analysis.criteria for judge in result.judges]
+    judges = _every_result(analysis)
+    repeats = ""
+    if any(judge.runs > 1 for judge in judges):
+        repeats = " Of repeated runs, only the first is compared with people."
     yield (
         "A judge's α is taken over a table with one row for each person's answer beside the judge's, and is compared "
         "with the people's α on the same items by a paired interval. The alternative annotator test (Calderon, "
@@ -94,7 +119,7 @@ def judge_method(analysis: Analysis) -> Iterator[str]:
         "Benjamini-Yekutieli correction at 0.05. A judge can stand in if it wins against half of them or more, the "
         "interval of its α lies above both 0 and half the people's α, and the interval of the difference reaches 0 or "
         f"lies above −{TOLERATED_SHORTFALL}. Otherwise it is worse if that interval lies below 0. Failed calls are "
-        f"left out.{' Of repeated runs, only the first is compared with people.' * any(j.runs > 1 for j in judges)}"
+        f"left out.{repeats}"
     )
     if not any(judge.alt_test.people for judge in judges):
         yield "Nobody had enough items for that test, so it was not run."
@@ -116,54 +141,45 @@ def _failures(judge: JudgeResult) -> str:
 
 
 def judges_table(criteria: Sequence[CriterionResult]) -> Table:
-    """Every judge side by side."""
-    rows = tuple(
-        (
-            result.label,
-            f"{judge.name}{f' ({judge.split})' if judge.split else ''}",
-            *(cells.brief(judge.estimates.get(name)) for name in ("alpha", "difference", "mean_difference")),
-            f"{judge.alpha.n:,} of {judge.alpha.n + judge.unanswered:,}",
-            _failures(judge),
-            judge.verdict_label,
-        )
-        for result in criteria
-        for judge in result.judges
-    )
-    header = (
-        "Criterion",
-        "Judge",
-        "Judge α",
-        "Minus people's α",
-        "Judge minus person",
-        "Compared",
-        "Failed",
-        "Verdict",
-    )
-    return Table("Judges against people", header, rows)
+    """Sets every judge side by side."""
+    rows = []
+    for result in criteria:
+        for judge in result.judges:
+            who = f"{judge.name} ({judge.split})" if judge.split else judge.name
+            figures = [cells.brief(judge.estimates.get(name)) for name in ("alpha", "difference", "mean_difference")]
+            compared = f"{judge.alpha.n:,} of {judge.alpha.n + judge.unanswered:,}"
+            rows.append((result.label, who, *figures, compared, _failures(judge), judge.verdict_label))
+    names = ("Judge α", "Minus people's α", "Judge minus person")
+    header = ("Criterion", "Judge", *names, "Compared", "Failed", "Verdict")
+    return Table("Judges against people", header, tuple(rows))
 
 
 def standing(result: CriterionResult, judge: JudgeResult) -> str:
-    """The verdict, with the two things that it can hide."""
+    """Gives the verdict with the two things that it can hide: a bias, and missing answers."""
     parts = [f"{judge.verdict_label}{_ON[judge.split]}."]
-    if (excess := judge.estimates.get("mean_difference")) and excess.value is not None:
+    excess = judge.estimates.get("mean_difference")
+    if excess and excess.value is not None:
         unit = f"in the share of {quoted(judge.share_of)}" if judge.share_of else "in scale points"
         parts.append(f"Judge minus person, {unit}: {excess}.")
     parts.append(f"Failed {result.unit}s: {_failures(judge)}.")
-    parts += [f"Called not applicable: {judge.not_applicable:,}."] * bool(judge.not_applicable)
-    return " ".join(parts + [f"Rated by people but not by it: {judge.unanswered:,}."] * bool(judge.unanswered))
+    if judge.not_applicable:
+        parts.append(f"Called not applicable: {judge.not_applicable:,}.")
+    if judge.unanswered:
+        parts.append(f"Rated by people but not by it: {judge.unanswered:,}.")
+    return " ".join(parts)
 
 
 def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
+    """Describes one judge on one criterion, for the report and the window alike."""
     yield Paragraph(standing(result, judge))
     yield from (Paragraph(text, caution=True) for text in _cautions(result, judge))
     if judge.corpus:
         yield from _corpus(result, judge)
-    rows = tuple(
-        (label, str(e), cells.size(e))
-        for name, label in JUDGE_ESTIMATE_NAMES.items()
-        if (e := judge.estimates.get(name))
-    )
-    yield Table("", ("Statistic", "Value (95% interval)", "n"), rows)
+    rows = []
+    for name, label in JUDGE_ESTIMATE_NAMES.items():
+        if estimate := judge.estimates.get(name):
+            rows.append((label, str(estimate), cells.size(estimate)))
+    yield Table("", ("Statistic", "Value (95% interval)", "n"), tuple(rows))
     rule = "the lower of two medians is taken" if result.level.is_ordered else "two modes are left out"
     yield Paragraph(
         "The median person is steadier than any real one, so that figure flatters a judge; "
@@ -172,17 +188,21 @@ def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
     if judge.alt_test.people:
         yield from _alt_test(result, judge)
     if judge.confusion:
-        counts = tuple(
-            (label, *(f"{n:,}" for n in row.values()), _recall(judge.recall.get(label)))
-            for label, row in judge.confusion.items()
-        )
-        yield Table("People's answers (rows) and the judge's (columns)", ("", *judge.confusion, "Recall"), counts)
+        yield _confusion(judge)
+
+
+def _confusion(judge: JudgeResult) -> Table:
+    rows = []
+    for label, given in judge.confusion.items():
+        counts = [f"{count:,}" for count in given.values()]
+        rows.append((label, *counts, _recall(judge.recall.get(label))))
+    return Table("People's answers (rows) and the judge's (columns)", ("", *judge.confusion, "Recall"), tuple(rows))
 
 
 def _recall(found: Estimate | None) -> str:
     if found and found.low is not None and found.low == found.high:  # None or all: that is no certainty.
         return f"{found.figure} (no interval)"
-    return str(found or "–")
+    return str(found) if found else cells.BLANK
 
 
 def _people_differ(judge: JudgeResult) -> bool:
@@ -196,17 +216,15 @@ def _cautions(result: CriterionResult, judge: JudgeResult) -> Iterator[str]:
     if judge.alpha.low is not None and judge.alpha.clusters < FEW_CLUSTERS:
         few = plural(judge.alpha.clusters, "interview" if result.by_interview else "item")
         yield f"The judge's intervals rest on only {few}. Below {FEW_CLUSTERS} they tend to be too narrow."
-    for name, kinds in (
-        ("length_bias", ("longer", "shorter")),
-        ("origin_bias", ("generated", "human")),
-    ):
+    share = f", in the share of {quoted(judge.share_of)}," if judge.share_of else ""
+    for name, one, other in (("length_bias", "longer", "shorter"), ("origin_bias", "generated", "human")):
         bias = judge.estimates.get(name)
-        if bias and bias.low is not None and bias.high is not None and (bias.low > 1e-9 or bias.high < -1e-9):
-            share = f", in the share of {quoted(judge.share_of)}," if judge.share_of else ""
-            yield (
-                f"Compared with people, the judge scores{share} higher on {kinds[bias.high < 0]} text than on "
-                f"{kinds[bias.high >= 0]}."
-            )
+        if bias is None or bias.low is None or bias.high is None:
+            continue
+        if bias.low > 1e-9:
+            yield f"Compared with people, the judge scores{share} higher on {one} text than on {other}."
+        elif bias.high < -1e-9:
+            yield f"Compared with people, the judge scores{share} higher on {other} text than on {one}."
 
 
 def _alt_test(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
@@ -222,26 +240,27 @@ def _alt_test(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
     yield Table(caption, ("Against", "n", "Judge as good", "Adjusted p", "Judge wins"), tested)
     if judge.alpha.clusters < judge.alpha.n:
         shared = "an interview" if result.by_interview else "an item"
-        yield Paragraph(f"That test takes {result.unit}s to be independent, but several here share {shared}.", True)
+        yield Paragraph(
+            f"That test takes {result.unit}s to be independent, but several here share {shared}.", caution=True
+        )
 
 
 def corpus_table(judge: JudgeResult) -> Table:
-    rows = tuple(
-        (
-            f"Share of {quoted(mean.share_of)}" if mean.share_of else "Mean",
-            str(mean.estimates["corrected"]),
-            *(cells.brief(mean.estimates[name]) for name in ("people", "judge")),
-            "–" if mean.weight is None else f"{mean.weight:.2f}",
-        )
-        for mean in judge.corpus
-    )
-    return Table("Over the whole corpus", ("", "Corrected", "People alone", "Judge alone", "λ"), rows)
+    """Returns the corpus's means: corrected, from people alone, and from the judge alone."""
+    rows = []
+    for mean in judge.corpus:
+        what = f"Share of {quoted(mean.share_of)}" if mean.share_of else "Mean"
+        alone = [cells.brief(mean.estimates[name]) for name in ("people", "judge")]
+        weight = cells.BLANK if mean.weight is None else f"{mean.weight:.2f}"
+        rows.append((what, str(mean.estimates["corrected"]), *alone, weight))
+    return Table("Over the whole corpus", ("", "Corrected", "People alone", "Judge alone", "λ"), tuple(rows))
 
 
 def _corpus(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
     yield corpus_table(judge)
     mean = judge.corpus[0]
-    people, corpus = mean.estimates["people"], mean.estimates["judge"]
+    people = mean.estimates["people"]
+    corpus = mean.estimates["judge"]
     failed = f", and failed on {mean.failed:,}" if mean.failed else ""
     text = f"Apart from the sample, the judge scored {plural(mean.scored, result.unit)} of the corpus{failed}."
     if mean.weight is None:
@@ -251,9 +270,10 @@ def _corpus(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
     if mean.by_interview:
         yield Paragraph(f"{text} Each of its {plural(corpus.clusters, 'interview')} has the same weight.")
     else:
-        yield Paragraph(f"{text} That holds only if the items that people rated were chosen at random.", True)
+        yield Paragraph(f"{text} That holds only if the items that people rated were chosen at random.", caution=True)
     shares = {each.share_of: each.estimates["people"].value or 0 for each in judge.corpus if each.share_of}
     if rare := [quoted(label) for label, share in shares.items() if min(share, 1 - share) * people.n < _FEW_CASES]:
         yield Paragraph(
-            f"The sample has under {_FEW_CASES} cases with or without {listed(rare)}: expect a wider error.", True
+            f"The sample has under {_FEW_CASES} cases with or without {listed(rare)}: expect a wider error.",
+            caution=True,
         )

@@ -23,11 +23,19 @@ def _text(text: str) -> str:
 
 
 def _pages(table: Table, title: str) -> Iterator[Table]:
-    """A float cannot break across pages."""
+    """Splits a long table, since a float cannot break across pages."""
     for start in range(0, len(table.rows), _MOST_ROWS):
-        yield Table(
-            (table.caption or title) + ", continued" * bool(start), table.header, table.rows[start : start + _MOST_ROWS]
-        )
+        caption = table.caption or title
+        if start:
+            caption += ", continued"
+        yield Table(caption, table.header, table.rows[start : start + _MOST_ROWS])
+
+
+def _width(column: Sequence[str]) -> float:
+    """Returns the letters that a column wants: enough for its longest word, and for most of a short cell."""
+    longest_word = max(map(len, " ".join(column).split()), default=0)
+    longest_cell = max(map(len, column))
+    return max(longest_word + 4, min(longest_cell, 22) * 0.8)
 
 
 def _lines(table: Table) -> Iterator[str]:
@@ -35,20 +43,23 @@ def _lines(table: Table) -> Iterator[str]:
         return " & ".join(map(_text, cells)) + r" \\"
 
     # Each column takes a share of the line, so that no table runs into the margin.
-    wanted = [
-        max(*(len(word) + 4 for cell in column for word in cell.split() or [""]), min(max(map(len, column)), 22) * 0.8)
-        for column in zip(*([table.header, *table.rows] if table.header else table.rows), strict=True)
-    ]
+    wanted = [_width(column) for column in zip(*table.rows_with_header, strict=True)]
     shares = (width * len(wanted) / sum(wanted) for width in wanted)
     columns = "".join(rf">{{\raggedright\arraybackslash\hsize={share:.3f}\hsize}}X" for share in shares)
     size = r"\small" if len(wanted) < 6 else r"\scriptsize\setlength{\tabcolsep}{3pt}"
     yield from (r"\begin{table}[!ht]", rf"\centering{size}", rf"\caption{{{_text(table.caption)}}}")
     yield from (rf"\begin{{tabularx}}{{\linewidth}}{{{columns}}}", r"\toprule")
-    yield from (line(table.header), r"\midrule") if table.header else ()
-    yield from (*map(line, table.rows), r"\bottomrule", r"\end{tabularx}", r"\end{table}", "")
+    if table.header:
+        yield from (line(table.header), r"\midrule")
+    yield from map(line, table.rows)
+    yield from (r"\bottomrule", r"\end{tabularx}", r"\end{table}", "")
 
 
 def latex(document: Document) -> str:
-    about = (f"% {' '.join(text.split())}" for text in (document.title, document.subtitle, document.notice) if text)
-    tables = (line for title, table in document.each(Table) for part in _pages(table, title) for line in _lines(part))
-    return "\n".join([*about, _PREAMBLE, "", *tables])
+    """Returns the tables as floats, under comments that say where they come from and what they need."""
+    lines = [f"% {' '.join(text.split())}" for text in (document.title, document.subtitle, document.notice) if text]
+    lines += [_PREAMBLE, ""]
+    for title, table in document.each(Table):
+        for page in _pages(table, title):
+            lines += _lines(page)
+    return "\n".join(lines)

@@ -35,4 +35,5 @@ def _blocks(document: Document) -> Iterator[str]:
 
 
 def markdown(document: Document) -> str:
+    """Returns the text. Charts, excerpts and verbatim text are left out."""
     return "\n\n".join(_blocks(document)) + "\n"

@@ -20,10 +20,11 @@ def _extensions(plan: Plan) -> str:
     if not plan.extensions:
         return ""
     first = (plan.items or 0) - sum(plan.extensions)
-    taught = " Raters may have seen a judge's answers between draws." * (plan.reveal is RevealPolicy.AFTER_LAST)
-    return (
-        f" The first draw had {first:,} items, and was extended by {listed(f'{n:,}' for n in plan.extensions)}.{taught}"
-    )
+    added = listed(f"{items:,}" for items in plan.extensions)
+    text = f" The first draw had {first:,} items, and was extended by {added}."
+    if plan.reveal is RevealPolicy.AFTER_LAST:
+        text += " Raters may have seen a judge's answers between draws."
+    return text
 
 
 def _collection(plan: Plan | None, sample: str) -> str:
@@ -39,11 +40,13 @@ def _collection(plan: Plan | None, sample: str) -> str:
         )
     if plan.kind is StudyKind.SCREEN:
         return f"The items are {sample}. Reviewers' decisions stand for their ratings."
-    matched = (
-        f", with equal numbers for each {plan.compare}, matched on word count before any masking as far as "
-        "the material allowed"
-    ) * (plan.compare != NO_COMPARISON)
-    balanced = f", and chosen to even out the levels of {listed(plan.balanced)}" * bool(plan.balanced)
+    matched = ""
+    if plan.compare != NO_COMPARISON:
+        matched = (
+            f", with equal numbers for each {plan.compare}, matched on word count before any masking as far as "
+            "the material allowed"
+        )
+    balanced = f", and chosen to even out the levels of {listed(plan.balanced)}" if plan.balanced else ""
     apart = "" if plan.unit is Unit.ANSWER else " and without overlap"  # An answer comes with the one before.
     others = "another person's" if plan.reveal is RevealPolicy.FROM_START else "anyone else's"
     return (
@@ -56,8 +59,12 @@ def _collection(plan: Plan | None, sample: str) -> str:
 
 
 def _intervals(analysis: Analysis) -> str:
-    used = {e.method for r in analysis.criteria for e in (r.alpha, *(judge.alpha for judge in r.judges))}
-    used |= {group.mean.method for r in analysis.criteria for found in r.breakdowns for group in found.groups}
+    used = set()
+    for result in analysis.criteria:
+        used.add(result.alpha.method)
+        used |= {judge.alpha.method for judge in result.judges}
+        for found in result.breakdowns:
+            used |= {group.mean.method for group in found.groups}
     if not any(result.by_interview for result in analysis.criteria):
         return (
             f"The items' interviews are not known, so 95% intervals are percentiles of {RESAMPLES:,} resamples of "
@@ -82,6 +89,7 @@ def _libraries() -> str:
 
 
 def method(plan: Plan | None, sample: str, analysis: Analysis) -> Iterator[str]:
+    """Yields the method's paragraphs. `plan` is None for ratings files, and `sample` describes the items."""
     answers = sum(result.n_ratings for result in analysis.criteria)
     yield (
         f"{_collection(plan, sample)} {plural(len(analysis.raters), 'rater')} gave "
@@ -91,14 +99,15 @@ def method(plan: Plan | None, sample: str, analysis: Analysis) -> Iterator[str]:
     if plan and plan.compare != NO_COMPARISON:
         yield blinding.METHOD
     levels = listed(f"{result.level} for {quoted(result.label)}" for result in analysis.criteria)
-    has_icc = any("icc_2_1" in result.estimates for result in analysis.criteria)
-    icc = " Intraclass correlations follow Shrout and Fleiss (1979), on the items that every rater answered."
+    icc = ""
+    if any("icc_2_1" in result.estimates for result in analysis.criteria):
+        icc = " Intraclass correlations follow Shrout and Fleiss (1979), on the items that every rater answered."
     yield (
         f"Agreement is Krippendorff's α (Krippendorff, 2004) at each criterion's level of measurement ({levels}); "
         f"criteria are never pooled. By convention, {RELIABLE:.3f} and above is called reliable and {TENTATIVE} and "
         "above tentative; the words describe the estimate, so read them with its interval. Fleiss' κ and Gwet's "
         "coefficients use the forms for missing data (Gwet, 2014). Weights and chance terms use the whole "
-        f"declared scale.{icc if has_icc else ''}"
+        f"declared scale.{icc}"
     )
     yield from (*groups.method(analysis), *guesses.method(analysis), *judge_method(analysis))
     yield f"{_intervals(analysis)} Computed by Earwitness {__version__} with {_libraries()}."

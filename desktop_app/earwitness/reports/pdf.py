@@ -21,9 +21,13 @@ from reportlab.pdfgen.canvas import Canvas
 from earwitness.domain.colours import LIGHT
 from earwitness.domain.document import Document, Excerpt, Figure, Paragraph, Part, Table, Verbatim
 
-_MARGIN, _PADDING, _UNBROKEN_ROWS = 50, 7, 15
-_WIDTH, _HEIGHT = A4[0] - 2 * _MARGIN, A4[1] - 2 * _MARGIN
-_PLAIN, _BOLD = "DejaVuSans", "DejaVuSans-Bold"
+_MARGIN = 50
+_PADDING = 7
+_UNBROKEN_ROWS = 15
+_WIDTH = A4[0] - 2 * _MARGIN
+_HEIGHT = A4[1] - 2 * _MARGIN
+_PLAIN = "DejaVuSans"
+_BOLD = "DejaVuSans-Bold"
 _LOST = "Some text is in a script that this PDF cannot set, and is shown as □. The HTML report has all of it."
 
 
@@ -43,7 +47,8 @@ def _style(size: float, font: str = _PLAIN, colour: str = LIGHT.ink, **more: Any
     )
 
 
-_BODY, _SMALL = _style(8.5, spaceAfter=6), _style(8, colour=LIGHT.muted, spaceAfter=10)
+_BODY = _style(8.5, spaceAfter=6)
+_SMALL = _style(8, colour=LIGHT.muted, spaceAfter=10)
 _CAUTION = _style(
     8.5, backColor=LIGHT.caution_tint, borderPadding=5, leftIndent=5, rightIndent=5, spaceBefore=12, spaceAfter=13
 )
@@ -90,13 +95,18 @@ class _Story:
         return [*caption, self._table(part), platypus.Spacer(0, 11)]
 
     def _table(self, table: Table) -> platypus.Flowable:
-        rows = [table.header, *table.rows] if table.header else table.rows
+        rows = table.rows_with_header
         size, widths = _fit(table)
-        styles = _style(size), _style(size, colour=LIGHT.muted)
-        cells = [
-            [self.text(cell, styles[y == 0 if table.header else x == 0]) for x, cell in enumerate(row)]
-            for y, row in enumerate(rows)
-        ]
+        plain = _style(size)
+        heading = _style(size, colour=LIGHT.muted)
+
+        def paragraph(text: str, x: int, y: int) -> platypus.Paragraph:
+            is_heading = y == 0 if table.header else x == 0
+            return self.text(text, heading if is_heading else plain)
+
+        cells = []
+        for y, row in enumerate(rows):
+            cells.append([paragraph(cell, x, y) for x, cell in enumerate(row)])
         every = (0, 0), (-1, -1)
         rules: list[Any] = [("LINEBELOW", *every, 0.5, LIGHT.line), ("VALIGN", *every, "TOP"), ("FONT", *every, _PLAIN)]
         rules += [("LEFTPADDING", *every, 0), ("RIGHTPADDING", *every, _PADDING - 1)]
@@ -104,7 +114,10 @@ class _Story:
 
 
 def _fit(table: Table) -> tuple[float, list[float]]:
-    """The largest type in which only headings wrap; failing that, the widest columns give way."""
+    """Returns the size of type and the columns' widths.
+
+    It is the largest type in which only headings wrap. Failing that, the widest columns give way.
+    """
 
     def width(texts: Sequence[str], size: float) -> float:
         return max((pdfmetrics.stringWidth(text, _PLAIN, size) for text in texts), default=0) + _PADDING
@@ -112,8 +125,11 @@ def _fit(table: Table) -> tuple[float, list[float]]:
     heads = table.header or ("",) * len(table.rows[0])
     columns = [[*head.split(), *cells] for head, *cells in zip(heads, *table.rows, strict=True)]
     sizes = (8, 7.5, 7, 6.5) if table.header else (8,)
-    size = next((size for size in sizes if sum(width(c, size) for c in columns) <= _WIDTH), sizes[-1])
-    wanted, cap = [width(column, size) for column in columns], _WIDTH
+    for size in sizes:
+        wanted = [width(column, size) for column in columns]
+        if sum(wanted) <= _WIDTH:
+            break
+    cap = _WIDTH
     while sum(min(each, cap) for each in wanted) > _WIDTH:
         cap -= 1
     widths = [min(each, cap) for each in wanted]
@@ -125,10 +141,13 @@ def _flowables(document: Document, story: _Story) -> Iterator[platypus.Flowable]
     for section in document.sections:
         waiting.append(story.text(section.title, _HEADINGS[section.level]))
         if section is document.sections[-1]:  # The references are not split for the sake of a few lines.
-            yield platypus.KeepTogether([*waiting, *(block for part in section.parts for block in story.blocks(part))])
+            for part in section.parts:
+                waiting += story.blocks(part)
+            yield platypus.KeepTogether(waiting)
             return
         for part in section.parts:
-            blocks, waiting = [*waiting, *story.blocks(part)], []
+            blocks = [*waiting, *story.blocks(part)]
+            waiting = []
             if part is section.parts[0] and section.level == 1 and isinstance(part, Paragraph) and len(part.text) < 200:
                 waiting = blocks
             elif isinstance(part, Verbatim) or (isinstance(part, Table) and len(part.rows) > _UNBROKEN_ROWS):
@@ -138,11 +157,14 @@ def _flowables(document: Document, story: _Story) -> Iterator[platypus.Flowable]
 
 
 def pdf(document: Document) -> bytes:
+    """Returns the file. It carries a caution if its fonts cannot set some of the text."""
     _characters()
-    story, stream = _Story(), io.BytesIO()
+    story = _Story()
+    stream = io.BytesIO()
     top = [story.text(document.title, _style(20, _BOLD)), story.text(document.subtitle, _SMALL)]
     body = list(_flowables(document, story))
-    notices = [story.text(text, _CAUTION) for text in (document.notice, _LOST * story.has_lost_text) if text]
+    lost = _LOST if story.has_lost_text else ""
+    notices = [story.text(text, _CAUTION) for text in (document.notice, lost) if text]
 
     def footer(canvas: Canvas, _: object) -> None:
         canvas.setFont(_PLAIN, 7.5)

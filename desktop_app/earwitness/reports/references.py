@@ -70,7 +70,8 @@ _WORKS = {
 
 
 def method_sections(paragraphs: Iterable[str]) -> tuple[Section, Section]:
-    """The method, and the references that it cites."""
+    """Returns a section for the method, and one for the references that it cites."""
     texts = list(paragraphs)
-    cited = (work for words, work in _WORKS.items() if any(words in text for text in texts))
+    whole = "\n".join(texts)
+    cited = [work for words, work in _WORKS.items() if words in whole]
     return Section("Method", tuple(map(Paragraph, texts))), Section("References", tuple(map(Paragraph, cited)), level=2)

@@ -26,29 +26,31 @@ _AUDIT = (
 
 
 def conclusions(found: Verification) -> Iterator[str]:
-    accepted, total = found.standings[Standing.ACCEPTED], sum(found.standings.values())
+    """Yields how much has been decided and kept, and how many decisions may still be wrong."""
+    accepted = found.standings[Standing.ACCEPTED]
+    total = sum(found.standings.values())
     decided = accepted + found.standings[Standing.REJECTED]
-    bulk = f", {found.in_bulk:,} of them only in bulk" * bool(found.in_bulk)
+    bulk = f", {found.in_bulk:,} of them only in bulk" if found.in_bulk else ""
     kept = f" {accepted:,} were accepted, a retention of {found.retention.as_percent}." if decided else ""
     yield f"{decided:,} of {plural(total, 'transcript')} have been decided{bulk}.{kept}"
-    left, audited = found.wrong_left, sum(cell.audited for cell in found.strata.values())
+    left = found.wrong_left
+    audited = sum(cell.audited for cell in found.strata.values())
     if left.value is None:
         yield f"The share of wrong decisions is not known: {left.reason}."
-    else:
-        wrong = sum(cell.wrong for cell in found.strata.values())
-        scope = (
-            f"the decisions that the audit covers ({decided - found.not_covered:,} of {decided:,})"
-            if found.not_covered
-            else "decisions"
-        )
-        yield (
-            f"A second reviewer checked {plural(audited, 'decision')}, and "
-            f"{f'{wrong:,} did not hold' if wrong else 'all held'}. An estimated {left.value:.1%} of {scope} are "
-            f"still wrong, and perhaps as many as {left.high:.1%}."
-        )
+        return
+    wrong = sum(cell.wrong for cell in found.strata.values())
+    outcome = f"{wrong:,} did not hold" if wrong else "all held"
+    scope = "decisions"
+    if found.not_covered:
+        scope = f"the decisions that the audit covers ({decided - found.not_covered:,} of {decided:,})"
+    yield (
+        f"A second reviewer checked {plural(audited, 'decision')}, and {outcome}. "
+        f"An estimated {left.value:.1%} of {scope} are still wrong, and perhaps as many as {left.high:.1%}."
+    )
 
 
 def cautions(found: Verification) -> Iterator[str]:
+    """Yields what the audit has not finished, settled or covered."""
     if waiting := sum(cell.picked - cell.audited for cell in found.strata.values()):
         yield (
             f"The audit is not finished: {plural(waiting, 'drawn decision has', 'drawn decisions have')} no "
@@ -63,44 +65,56 @@ def cautions(found: Verification) -> Iterator[str]:
         )
 
 
-def _parts(found: Verification, rules: ReviewRules) -> Iterator[Section]:
-    opening: list[Part] = [Paragraph(sentence) for sentence in conclusions(found)]
-    opening += [Paragraph(text, caution=True) for text in cautions(found)]
-    kept = [("Accepted", found.retention), *((f"Accepted by {r.name}", r.retention) for r in found.reviewers)]
-    kept += [("Wrong at first", found.wrong_at_first), ("Wrong and left", found.wrong_left)]
-    if lines := [Line(label, share, share.as_percent) for label, share in kept if share.value is not None]:
-        opening.append(Figure(intervals(lines, is_share=True), "Decisions", "Shares of decisions, with 95% intervals."))
-    yield Section("Conclusions", tuple(opening))
+def _conclusions_section(found: Verification) -> Section:
+    parts: list[Part] = [Paragraph(sentence) for sentence in conclusions(found)]
+    parts += [Paragraph(text, caution=True) for text in cautions(found)]
+    shares = [("Accepted", found.retention)]
+    shares += [(f"Accepted by {reviewer.name}", reviewer.retention) for reviewer in found.reviewers]
+    shares += [("Wrong at first", found.wrong_at_first), ("Wrong and left", found.wrong_left)]
+    lines = [Line(label, share, share.as_percent) for label, share in shares if share.value is not None]
+    if lines:
+        parts.append(Figure(intervals(lines, is_share=True), "Decisions", "Shares of decisions, with 95% intervals."))
+    return Section("Conclusions", tuple(parts))
+
+
+def _decisions_section(found: Verification, rules: ReviewRules) -> Section:
     rows = [(standing.label, f"{count:,}") for standing, count in found.standings.items()]
     rows += [("Corrected", f"{found.corrected:,}"), ("Decided only in bulk", f"{found.in_bulk:,}")]
-    reasons = tuple((rules.reason_label(code), f"{count:,}") for code, count in found.reasons.items())
-    tables = [Table("", ("", "Transcripts"), tuple(rows)), Table("", ("Rejected as", "Transcripts"), reasons)]
-    yield Section("Decisions", tuple(table for table in tables if table.rows))
-    if found.audits:
-        strata = tuple((name.capitalize(), *(f"{n:,}" for n in cell)) for name, cell in found.strata.items())
-        shares = (("Wrong at first", found.wrong_at_first.as_percent), ("Wrong and left", found.wrong_left.as_percent))
-        yield Section(
-            "Audit", (Table("", ("Risk", "Decisions", "Drawn", "Audited", "Wrong"), strata), Table("", (), shares))
-        )
-    if found.reviewers:
-        people = tuple(
-            (
-                r.name,
-                f"{r.decided:,}" + f", {r.in_bulk:,} in bulk" * bool(r.in_bulk),
-                r.retention.as_percent,
-                f"{r.overturned:,} of {r.audited:,}: {r.overturn_rate.as_percent}" if r.audited else "Not audited",
-            )
-            for r in found.reviewers
-        )
-        alpha = found.agreement["alpha"]
-        agreement = (
-            ("Same decision", found.agreement["percent_agreement"].as_percent),
-            ("Krippendorff's alpha", str(alpha)),
-            ("Gwet's AC1", str(found.agreement["gwet_ac1"])),
-        )
-        twice = plural(found.agreement["percent_agreement"].n, "revision")
-        each = Table("", ("Reviewer", "First decisions", "Accepted", "Overturned"), people)
-        yield Section("Reviewers", (each, Table(f"Agreement, on {twice} decided twice", (), agreement)))
+    tables = [Table("", ("", "Transcripts"), tuple(rows))]
+    if found.reasons:
+        reasons = tuple((rules.reason_label(code), f"{count:,}") for code, count in found.reasons.items())
+        tables.append(Table("", ("Rejected as", "Transcripts"), reasons))
+    return Section("Decisions", tuple(tables))
+
+
+def _audit_section(found: Verification) -> Section:
+    strata = tuple(
+        (name.capitalize(), f"{cell.size:,}", f"{cell.picked:,}", f"{cell.audited:,}", f"{cell.wrong:,}")
+        for name, cell in found.strata.items()
+    )
+    header = ("Risk", "Decisions", "Drawn", "Audited", "Wrong")
+    shares = (("Wrong at first", found.wrong_at_first.as_percent), ("Wrong and left", found.wrong_left.as_percent))
+    return Section("Audit", (Table("", header, strata), Table("", (), shares)))
+
+
+def _reviewers_section(found: Verification) -> Section:
+    rows = []
+    for reviewer in found.reviewers:
+        decided = f"{reviewer.decided:,}"
+        if reviewer.in_bulk:
+            decided += f", {reviewer.in_bulk:,} in bulk"
+        overturned = "Not audited"
+        if reviewer.audited:
+            overturned = f"{reviewer.overturned:,} of {reviewer.audited:,}: {reviewer.overturn_rate.as_percent}"
+        rows.append((reviewer.name, decided, reviewer.retention.as_percent, overturned))
+    each = Table("", ("Reviewer", "First decisions", "Accepted", "Overturned"), tuple(rows))
+    agreement = (
+        ("Same decision", found.agreement["percent_agreement"].as_percent),
+        ("Krippendorff's alpha", str(found.agreement["alpha"])),
+        ("Gwet's AC1", str(found.agreement["gwet_ac1"])),
+    )
+    twice = plural(found.agreement["percent_agreement"].n, "revision")
+    return Section("Reviewers", (each, Table(f"Agreement, on {twice} decided twice", (), agreement)))
 
 
 def _draw(audit: Audit) -> str:
@@ -109,20 +123,31 @@ def _draw(audit: Audit) -> str:
 
 
 def verification_report(found: Verification, rules: ReviewRules, project: str, notice: str) -> Document:
-    draws = list(map(_draw, found.audits))
+    """Returns the report, which ends in its method and references."""
+    sections = [_conclusions_section(found), _decisions_section(found, rules)]
+    if found.audits:
+        sections.append(_audit_section(found))
+    if found.reviewers:
+        sections.append(_reviewers_section(found))
+    sampling = [_AUDIT, *map(_draw, found.audits)] if found.audits else [rules.rule]
     computed = (
         f"Agreement is nominal α (Krippendorff, 2004) and AC1 (Gwet, 2014). Computed by Earwitness {__version__}."
     )
-    method = method_sections([_METHOD, *([_AUDIT, *draws] if draws else [rules.rule]), computed])
+    sections += method_sections([_METHOD, *sampling, computed])
     scope = f"the dataset {quoted(found.dataset)}" if found.dataset else "all datasets"
-    return Document("Verification", f"{project}, {scope}", notice, (*_parts(found, rules), *method))
+    return Document("Verification", f"{project}, {scope}", notice, tuple(sections))
 
 
 def verification_text(document: Document) -> str:
-    return plain_parts(part for section in document.sections[:-2] for part in section.parts)
+    """Returns the report for a terminal, without its method and references."""
+    parts: list[Part] = []
+    for section in document.sections[:-2]:
+        parts += section.parts
+    return plain_parts(parts)
 
 
 def verification_json(found: Verification) -> dict[str, Any]:
+    """Returns the results as JSON. Scripts depend on these keys."""
     return {
         "dataset": found.dataset or None,
         "transcripts": sum(found.standings.values()),

@@ -12,7 +12,7 @@ from earwitness.stats.resampling import Statistic, estimate, never_certain, rati
 
 
 @dataclass(frozen=True)
-class Crossed:
+class TruthsAndAnswers:
     """One entry for each answer: its unit, the right point of the scale, and the point given."""
 
     unit: Ints
@@ -25,7 +25,9 @@ class Crossed:
         return Statistic(cells, lambda totals: totals, np.bincount(self.unit, minlength=units) > 0)
 
 
-def score(guesses: Crossed, points: int, is_ordered: bool, frame: Ratings) -> tuple[float, dict[str, Estimate]]:
+def score(
+    guesses: TruthsAndAnswers, points: int, is_ordered: bool, frame: Ratings
+) -> tuple[float, dict[str, Estimate]]:
     """Returns the accuracy expected by chance, and the estimates. `frame` gives the units' clusters."""
     base = guesses.statistic(frame.n_units, points, points)
     steps = np.arange(points)
@@ -68,7 +70,7 @@ def score(guesses: Crossed, points: int, is_ordered: bool, frame: Ratings) -> tu
     return chance, {name: never_certain(each) for name, each in found.items()}
 
 
-def auc(scores: Crossed, points: int, frame: Ratings) -> Estimate:
+def auc(scores: TruthsAndAnswers, points: int, frame: Ratings) -> Estimate:
     """Estimates the chance that a unit whose truth is 1 scores above one whose truth is 0. A tie counts half."""
 
     # From totals, for every resample at once, which `mannwhitneyu` cannot do.

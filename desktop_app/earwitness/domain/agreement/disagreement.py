@@ -25,6 +25,7 @@ class Disagreement:
 
     @property
     def tallies(self) -> list[str]:
+        """Returns how many people gave each answer, as in "2 × Yes"."""
         return [f"{count} × {label}" for label, count in Counter(label for _, label in self.answers).items()]
 
 
@@ -37,5 +38,6 @@ class Case:
 
     @property
     def line(self) -> str:
+        """Returns the start of the turn that was rated, or else of the item's first answer."""
         turn = self.disagreement.turn
         return cut_at_a_word(self.view.turns[turn - 1].text if turn else self.view.first_answer, 160)

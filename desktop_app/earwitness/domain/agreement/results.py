@@ -23,6 +23,8 @@ class PairResult:
 
 @dataclass(frozen=True)
 class CriterionResult:
+    """Everything found on one criterion."""
+
     name: str
     label: str
     level: Level
@@ -51,6 +53,8 @@ class CriterionResult:
 
 @dataclass(frozen=True)
 class Analysis:
+    """Everything found in one ratings table."""
+
     criteria: tuple[CriterionResult, ...]
     n_items: int = 0  # with two or more raters
     n_interviews: int = 0
@@ -66,7 +70,11 @@ class Analysis:
 
     @property
     def judges(self) -> list[str]:
-        return sorted({judge.name for result in self.criteria for judge in result.judges}, key=natural_order)
+        """Lists the names of the judges on any criterion."""
+        names = set()
+        for result in self.criteria:
+            names |= {judge.name for judge in result.judges}
+        return sorted(names, key=natural_order)
 
 
 ESTIMATE_NAMES = {

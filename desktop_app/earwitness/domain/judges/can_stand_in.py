@@ -31,6 +31,7 @@ class Verdict(StrEnum):
 
     @property
     def label(self) -> str:
+        """Returns the verdict as the window and the reports word it."""
         return {"too_few": "Too few items", "worse": "Worse than raters"}.get(self, self.replace("_", " ").capitalize())
 
 
@@ -44,15 +45,19 @@ class PersonTested(NamedTuple):
 
 @dataclass(frozen=True)
 class AltTest:
+    """The alternative annotator test's results, with `epsilon` as its allowance for the judge."""
+
     epsilon: float
     people: tuple[PersonTested, ...]
 
     @property
     def winning_rate(self) -> float | None:
+        """Returns the share of the people tested that the judge wins against."""
         return fmean(person.judge_wins for person in self.people) if self.people else None
 
     @property
     def advantage_probability(self) -> float | None:
+        """Returns how often the judge does at least as well, averaged over the people tested."""
         return fmean(person.advantage for person in self.people) if self.people else None
 
 

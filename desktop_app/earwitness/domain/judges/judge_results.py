@@ -14,6 +14,8 @@ _PATCHY = 0.1
 
 @dataclass(frozen=True)
 class CorpusMean:
+    """A mean over the whole corpus, from a judge's scores corrected by people's."""
+
     share_of: str  # the label whose share this is; empty for the mean of a scale
     estimates: Mapping[str, Estimate]  # "corrected", "people" and "judge"
     weight: float | None  # λ
@@ -23,7 +25,7 @@ class CorpusMean:
 
 
 class Cell(NamedTuple):
-    """Of a confusion matrix."""
+    """A cell of a confusion matrix."""
 
     person: str
     judge: str
@@ -31,6 +33,8 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class JudgeResult:
+    """One judge against people, on one criterion."""
+
     name: str
     estimates: Mapping[str, Estimate]
     alt_test: AltTest
@@ -55,11 +59,12 @@ class JudgeResult:
 
     @property
     def is_patchy(self) -> bool:
-        """Whether it lacks so many answers that the rest may not be typical."""
+        """Tells whether it lacks so many answers that the rest may not be typical."""
         return self.unanswered > _PATCHY * (self.unanswered + self.alpha.n)
 
     @property
     def verdict(self) -> Verdict | None:
+        """Returns the verdict, or None if people answered with a judge's scores in view."""
         return None if self.assisted else verdict(self.alt_test, self.estimates)
 
     @property

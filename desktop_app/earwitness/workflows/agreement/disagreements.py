@@ -22,16 +22,18 @@ class Cases:
 
 
 def yet_to_rate(project: Project, study: Study, viewer: str) -> set[str]:
+    """Returns the items in the viewer's queue that are not done."""
     rater = raters.find(project.db, viewer)
     states = Queue(project.db, study.id, rater.id).states() if rater else {}
     return {item for item, state in states.items() if state is not State.DONE}
 
 
 def note_seen(project: Project, study: Study, viewer: str, shown: str, items: Collection[str]) -> None:
-    """Also for someone who is not a rater, since they may become one."""
+    """Records what the viewer was shown, even if they are not a rater, since they may become one."""
     if viewer and items:
         with project.db.writing():
-            queue = Queue(project.db, study.id, (raters.find(project.db, viewer) or enrol(project, viewer)).id)
+            rater = raters.find(project.db, viewer) or enrol(project, viewer)
+            queue = Queue(project.db, study.id, rater.id)
             for item in items:
                 Ledger(queue, item).reveal(shown)
 
@@ -39,7 +41,7 @@ def note_seen(project: Project, study: Study, viewer: str, shown: str, items: Co
 def reveal(
     project: Project, study: Study, found: Sequence[Disagreement], viewer: str, limit: int, unrated_too: bool = False
 ) -> Cases:
-    """The first few, except on items in the queue of `viewer`. Seeing them is recorded."""
+    """Returns the first few disagreements, except on items in the queue of `viewer`. Seeing them is recorded."""
     unrated = set() if unrated_too else yet_to_rate(project, study, viewer)
     may_see_judge = study.plan.reveal.shows_midway or not unrated  # Otherwise they could learn its habits.
     allowed = [entry for entry in found if entry.item not in unrated and (may_see_judge or not entry.judge)]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from earwitness.domain.agreement.anonymity import Aliases
+from earwitness.domain.agreement.disagreement import Case, Disagreement
 from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.document import Document, ReportOptions
 from earwitness.domain.ids import content_hash
@@ -20,6 +21,7 @@ from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import name_key, natural_order
 from earwitness.reports.agreement import (
+    Cases,
     StudyFacts,
     agreement_report,
     comparison_sections,
@@ -61,7 +63,8 @@ __all__ = [
     "write_report",
 ]
 
-_CASES_QUOTED, _JUDGE_CASES_QUOTED = 5, 3
+_CASES_QUOTED = 5
+_JUDGE_CASES_QUOTED = 3
 _HELD_BACK = "Until you have finished rating, your own answers are left out of the groups and the guesses."
 _USUAL = ReportOptions()
 
@@ -77,7 +80,7 @@ class StudyReport:
         viewer: str = "",
         progress: Progress = QUIETLY,
     ) -> None:
-        """`viewer` is whoever will read it: it holds nothing that would unblind their own rating."""
+        """Reads and analyses the study for `viewer`, leaving out whatever would unblind their own rating."""
         self._project = project
         self._study = study
         self._options = options
@@ -88,24 +91,29 @@ class StudyReport:
         self._aliases = Aliases(self._people(rows) if options.anonymous else ())
         self._rows = rows if options.quotes and not options.anonymous else list(self._disclosed(rows))
         found = analysing.of_study_rows(project, study, self._rows, progress, options.by, self._aliases.name)
-        self.analysis, self.cautions = found, tuple[str, ...]()
+        self.analysis = found
+        self.cautions: tuple[str, ...] = ()
         known = raters.find(project.db, viewer)
         own = self._aliases.name(known.name) if known else ""
         if any(row.rater == own for row in self._rows) and disagreements.yet_to_rate(project, study, viewer):
             # Someone who could watch the groups' figures move would learn the group of each item that they rate.
             others = [r._replace(status=RowStatus.MISSING) if r.rater == own else r for r in self._rows]
             apart = analysing.of_rows(others, study.rubric.criteria, progress, by=options.by)
-            self.analysis, self.cautions = _with_groups_of(apart, found), (_HELD_BACK,)
+            self.analysis = _with_groups_of(apart, found)
+            self.cautions = (_HELD_BACK,)
 
     def write(self, path: Path) -> list[Path]:
+        """Writes the report in the format that the path asks for, and returns the files written."""
         written = report_files.write(path, self._document, self.as_json)
         note_output(self._project, self._study, "report", path)
         return written
 
     def write_ratings(self, path: Path) -> None:
+        """Writes the ratings table that the report rests on, with the same aliases and omissions."""
         ratings_export.write(self._project, self._study, path, self._rows)
 
     def as_json(self) -> dict[str, Any]:
+        """Returns the analysis and the blinding audit as JSON."""
         about = {"study": self._study.name, "notice": self._project.notice, "cautions": list(self.cautions)}
         return about | analysis_json(self.analysis) | {"blinding": blinding_json(self._blinding, self._study.plan)}
 
@@ -114,20 +122,27 @@ class StudyReport:
         return blinding.of_study(self._project, self._study)
 
     def _people(self, rows: Sequence[RatingRow]) -> list[str]:
-        """In the order of their random ids, which is the same in every report and says nothing of their names."""
-        db, named = self._project.db, {row.rater for row in rows}
+        """Lists the people in the order of their random ids.
+
+        That order is the same in every report, and says nothing of their names.
+        """
+        db = self._project.db
+        named = {row.rater for row in rows}
         named |= {rater.name for rater in roster.members(self._project, self._study)}
         known = {r.name: r.id for r in raters.all_raters(db) if r.kind is not RaterKind.JUDGE}
         named -= {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
         return sorted(named, key=lambda name: known.get(name) or content_hash(self._study.id + name))
 
     def _disclosed(self, rows: Sequence[RatingRow]) -> Iterator[RatingRow]:
-        name, text, quotes = self._aliases.name, self._aliases.text, self._options.quotes
+        """Yields the rows without the names and the free text that the options withhold."""
+        name = self._aliases.name
+        text = self._aliases.text
+        quotes = self._options.quotes
         shown = {*map(name_key, self._options.by), name_key(self._study.plan.compare or ""), "generator"}
 
         @cache
         def fields(cell: str) -> str:
-            """Only those in the report. A rater may also have been an interviewer."""
+            """Keeps only the fields in the report. A rater may also have been an interviewer."""
             kept = {field: text(value) for field, value in json.loads(cell or "{}").items() if name_key(field) in shown}
             return compact_json(kept) if kept else ""
 
@@ -140,17 +155,34 @@ class StudyReport:
                     row = row._replace(rater=name(row.rater), value=value, note=note, excluded=text(row.excluded))
                     yield row._replace(groups=fields(row.groups))
 
+    def _cases(self) -> Cases:
+        """Returns the largest disagreements to quote, and records that the viewer has seen them."""
+        cases = {}
+        for result in self.analysis.criteria:
+            cases[result.name, ""] = self._reveal(result.disagreements, _CASES_QUOTED)
+            for judge in result.judges:
+                cases[result.name, judge.name] = self._reveal(judge.cases(None), _JUDGE_CASES_QUOTED)
+        return cases
+
+    def _reveal(self, found: Sequence[Disagreement], limit: int) -> Sequence[Case]:
+        return disagreements.reveal(self._project, self._study, found, self._viewer, limit).shown
+
+    def _signs(self) -> list[str]:
+        """Lists the signs of careless rating, each after the rater's name."""
+        signs = []
+        for name, own in quality.signs(self._project, self._study, self._named_rows).items():
+            signs += [f"{self._aliases.name(name)}. {sign}" for sign in own]
+        return sorted(signs)
+
     def _document(self) -> Document:
-        project, study, text = self._project, self._study, self._aliases.text
-        overview, cases = studies.overview(project, study), {}
-        for result in self.analysis.criteria if self._options.quotes else ():
-            for name, entries in [("", result.disagreements), *((j.name, j.cases(None)) for j in result.judges)]:
-                limit = _JUDGE_CASES_QUOTED if name else _CASES_QUOTED
-                cases[result.name, name] = disagreements.reveal(project, study, entries, self._viewer, limit).shown
+        project = self._project
+        study = self._study
+        text = self._aliases.text
+        overview = studies.overview(project, study)
+        cases = self._cases() if self._options.quotes else {}
         progress = [
             replace(p, rater=replace(p.rater, name=self._aliases.name(p.rater.name))) for p in overview.progress
         ]
-        signs = quality.signs(project, study, self._named_rows)
         facts = StudyFacts(
             study,
             project.name,
@@ -162,22 +194,26 @@ class StudyReport:
             labels.counts(project, study),
             self._blinding,
             self.cautions,
-            tuple(sorted(f"{self._aliases.name(name)}. {sign}" for name, own in signs.items() for sign in own)),
+            tuple(self._signs()),
             text,
         )
         return agreement_report(facts, self.analysis, cases, self._options.quotes)
 
 
 def _with_groups_of(apart: Analysis, found: Analysis) -> Analysis:
+    """Returns `found`, with its groups and guesses taken from `apart`."""
     pairs = zip(found.criteria, apart.criteria, strict=True)
     criteria = tuple(replace(result, breakdowns=own.breakdowns, guessing=own.guessing) for result, own in pairs)
-    everyone = found.with_excluded and apart.with_excluded and _with_groups_of(apart.with_excluded, found.with_excluded)
+    everyone = None
+    if found.with_excluded and apart.with_excluded:
+        everyone = _with_groups_of(apart.with_excluded, found.with_excluded)
     return replace(found, criteria=criteria, with_excluded=everyone)
 
 
 def write_report(
     project: Project, study: Study, path: Path, viewer: str = "", progress: Progress = QUIETLY
 ) -> Analysis:
+    """Writes a study's report with the usual options, and returns its analysis."""
     report_files.check(path)
     report = StudyReport(project, study, viewer=viewer, progress=progress)
     report.write(path)
@@ -185,24 +221,21 @@ def write_report(
 
 
 def write_table_report(label: str, found: Analysis, path: Path) -> list[Path]:
+    """Writes the report on ratings files, and returns the files written."""
     return report_files.write(path, lambda: table_report(label, found), lambda: analysis_json(found))
 
 
 def summary_text(found: Analysis) -> str:
-    tables = [summary_table(found), *([judges_table(found.criteria)] if found.judges else [])]
-    tables += [
-        replace(corpus_table(judge), caption=f"{result.label}, by {judge.name}, over the whole corpus")
-        for result in found.criteria
-        for judge in result.judges
-        if judge.corpus
-    ]
-    notes = [f"{result.label}: {caution}" for result in found.criteria for caution in result.cautions]
-    return "\n\n".join(
-        [
-            *comparison_sentences(found),
-            f"{headline(found)}\n{basis(found)}",
-            plain_parts(tables),
-            *judge_cautions(found),
-            *notes,
-        ]
-    )
+    """Returns the conclusions, main tables and cautions, for a terminal."""
+    tables = [summary_table(found)]
+    if found.judges:
+        tables.append(judges_table(found.criteria))
+    notes = []
+    for result in found.criteria:
+        notes += [f"{result.label}: {caution}" for caution in result.cautions]
+        for judge in result.judges:
+            if judge.corpus:
+                caption = f"{result.label}, by {judge.name}, over the whole corpus"
+                tables.append(replace(corpus_table(judge), caption=caption))
+    conclusions = [*comparison_sentences(found), f"{headline(found)}\n{basis(found)}"]
+    return "\n\n".join([*conclusions, plain_parts(tables), *judge_cautions(found), *notes])
