@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """For work that keeps what it makes. Whoever switched the collector off switches it on again."""
+    """Switches the collector off, for work that keeps what it makes. Whoever switched it off switches it on again."""
     was_on = gc.isenabled()
     gc.disable()
     try:

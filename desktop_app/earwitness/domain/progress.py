@@ -7,12 +7,13 @@ from threading import Event
 from earwitness.domain.errors import CancelledError
 
 _KEYPRESS = 0.025  # seconds; enough to save an answer and paint the next item
-_held_until = [0.0]
+_held_until = 0.0
 
 
 def hold_back() -> None:
-    """Called when a rater presses a key. Python runs one thread at a time, so long work pauses for a moment."""
-    _held_until[0] = time.monotonic() + _KEYPRESS
+    """Pauses long work for a moment when a rater presses a key, since Python runs one thread at a time."""
+    global _held_until
+    _held_until = time.monotonic() + _KEYPRESS
 
 
 class Progress:
@@ -23,6 +24,7 @@ class Progress:
         self._cancelled = Event()
 
     def cancel(self) -> None:
+        """Asks the work to stop at its next check."""
         self._cancelled.set()
 
     @property
@@ -30,15 +32,20 @@ class Progress:
         return self._cancelled.is_set()
 
     def give_way(self) -> None:
-        if self._listener and (left := _held_until[0] - time.monotonic()) > 0:
-            time.sleep(left)
+        """Sleeps while a rater's key press is being handled."""
+        if self._listener:
+            left = _held_until - time.monotonic()
+            if left > 0:
+                time.sleep(left)
 
     def check(self) -> None:
+        """Gives way, and raises `CancelledError` if the work was cancelled."""
         self.give_way()
         if self.is_cancelled:
             raise CancelledError
 
     def report(self, doing: str, fraction: float | None = None) -> None:
+        """Checks for cancellation, and tells the listener what is being done and how far it is."""
         self.check()
         if self._listener:
             self._listener(doing, fraction)

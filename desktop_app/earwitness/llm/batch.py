@@ -19,8 +19,9 @@ class Result(NamedTuple):
 
 
 def numbered_lines(requests: Iterable[tuple[str, Request]]) -> Iterator[tuple[int, str]]:
-    """Each request's line, with the number of the file that it belongs in."""
-    number, count, size = 1, 0, 0
+    """Yields each request's line, after the number of the file that it belongs in."""
+    number = 1
+    count = size = 0
     for name, request in requests:
         entry = {
             "custom_id": name,
@@ -30,15 +31,19 @@ def numbered_lines(requests: Iterable[tuple[str, Request]]) -> Iterator[tuple[in
         }
         line = json.dumps(entry) + "\n"  # ASCII, so that its length is its size and no reader splits it.
         if count and (count == MOST_REQUESTS or size + len(line) > MOST_BYTES):
-            number, count, size = number + 1, 0, 0
-        count, size = count + 1, size + len(line)
+            number += 1
+            count = size = 0
+        count += 1
+        size += len(line)
         yield number, line
 
 
 def result_of(entry: Any) -> Result:
+    """Reads one line of a batch's results as the status and body that a live call would have had."""
     if not isinstance(entry, dict) or not isinstance(entry.get("custom_id"), str):
         raise InputError("this is not a line of a batch's results: it has no custom_id.")
-    response, error = entry.get("response"), entry.get("error")
+    response = entry.get("response")
+    error = entry.get("error")
     if "body" in entry and not response and not error:
         raise InputError("this is a file of requests. Choose the results that the server made from it.")
     status = response.get("status_code") if isinstance(response, dict) else None

@@ -18,47 +18,57 @@ _FAILURES_IN_A_ROW = 20
 
 
 class Caller:
+    """Calls one model, and learns from its replies what form of request the server takes."""
+
     def __init__(self, client: Client, connection: Connection, limits: Limits, pace: Pace) -> None:
-        self._client, self._connection, self._timeout = client, connection, limits.timeout
+        self._client = client
+        self._connection = connection
+        self._timeout = limits.timeout
         self.pace = pace
         self.stopped: RunStoppedError | None = None
-        self._dialect, self._jitter = RequestFormat(), Random()
+        self._format = RequestFormat()
+        self._jitter = Random()
         self._was_reached = False
         self._answered = self._failures = 0
 
     async def ask(self, request: Request) -> Reply:
-        """Raises `RunStoppedError` for a fault that is not this request's own."""
-        dialect = self._dialect
+        """Returns the reply to a request, or raises `RunStoppedError` for a fault that is not this request's own."""
+        request_format = self._format
         attempts = dict.fromkeys(_ATTEMPTS, 0)
         answered = self._answered
         tokens = 0  # An attempt that fails may be charged for too.
         while True:
-            reply, asked = await self._attempt(request, dialect)
-            fault, tokens = reply.fault, tokens + reply.tokens
+            reply, asked = await self._attempt(request, request_format)
+            fault = reply.fault
+            tokens += reply.tokens
             if fault and fault.may_pass and attempts[fault] + 1 < _ATTEMPTS[fault]:
                 backoff = FIRST_BACKOFF * 2 ** attempts[fault] * self._jitter.uniform(0.75, 1.25)
                 attempts[fault] += 1
                 await self._wait(fault, backoff, asked)
-            elif other := self._adjusted(dialect, reply, request):
-                dialect = other
+            elif other := self._adjusted(request_format, reply, request):
+                request_format = other
             elif fault and (fault.stops_the_run or (fault is Fault.RATE_LIMITED and self._answered == answered)):
                 raise self.stop(reply.reason)
             else:
-                self._learn(reply, dialect)
-                return replace(reply, tokens=tokens, adjustments=dialect.adjustments if reply.is_the_models else ())
+                self._learn(reply, request_format)
+                return replace(
+                    reply, tokens=tokens, adjustments=request_format.adjustments if reply.is_the_models else ()
+                )
 
     def stop(self, why: str) -> RunStoppedError:
-        """No request is sent after this."""
+        """Stops all further requests, and returns the error that holds the first reason given."""
         self.stopped = self.stopped or RunStoppedError(why)
         return self.stopped
 
-    async def _attempt(self, request: Request, dialect: RequestFormat) -> tuple[Reply, float | None]:
-        began, reply = await self.pace.enter(), Reply()
+    async def _attempt(self, request: Request, request_format: RequestFormat) -> tuple[Reply, float | None]:
+        """Sends the request once, and returns the reply and any pause that the server asks for."""
+        began = await self.pace.enter()
+        reply = Reply()
         try:
             if self.stopped:
                 raise self.stopped
             path = "/embeddings" if request.inputs else "/chat/completions"
-            status, body, headers = await self._client.send(path, dialect.body(request))
+            status, body, headers = await self._client.send(path, request_format.body(request))
         except TimeoutError:
             # It is not tried again in this run, since the server may well have charged for it.
             late = f"the whole reply had not come after {self._timeout:g} seconds."
@@ -74,15 +84,16 @@ class Caller:
         finally:
             self.pace.leave(began, reply.fault in (Fault.RATE_LIMITED, Fault.TIMED_OUT))
 
-    def _adjusted(self, dialect: RequestFormat, reply: Reply, request: Request) -> RequestFormat | None:
+    def _adjusted(self, request_format: RequestFormat, reply: Reply, request: Request) -> RequestFormat | None:
+        """Returns another format to try, if the fault may come from a feature that the server lacks."""
         if reply.fault not in (Fault.REJECTED, Fault.SERVER_ERROR, Fault.NOT_FOUND) or reply.is_the_models:
             return None
         if self._answered and reply.fault is not Fault.REJECTED:
             return None
+        if other := request_format.yielding_to(complaints(reply.raw), request):
+            return other
         is_unexplained = reply.fault is Fault.REJECTED and not self._answered
-        return dialect.yielding_to(complaints(reply.raw), request) or (
-            dialect.plainer(request) if is_unexplained else None
-        )
+        return request_format.plainer(request) if is_unexplained else None
 
     async def _wait(self, fault: Fault, backoff: float, asked: float | None) -> None:
         if asked and asked > LONGEST_WAIT:
@@ -92,14 +103,21 @@ class Caller:
         else:
             await asyncio.sleep(asked or backoff)
 
-    def _learn(self, reply: Reply, dialect: RequestFormat) -> None:
+    def _learn(self, reply: Reply, request_format: RequestFormat) -> None:
         if reply.is_the_models:  # Only now is an adjustment known to have been the cure.
             if not self._answered:
-                self._dialect = dialect
-            self._answered, self._failures = self._answered + 1, 0
+                self._format = request_format
+            self._answered += 1
+            self._failures = 0
         elif reply.fault is Fault.UNREACHABLE and not self._was_reached:
             raise self.stop(f"{reply.reason} Check the address, and that the server is running.")
-        elif reply.fault not in (Fault.FILTERED, Fault.TOO_LONG, *[Fault.REJECTED] * bool(self._answered)):
+        elif not self._is_about_the_text(reply.fault):
             self._failures += 1
             if self._failures >= _FAILURES_IN_A_ROW:
                 self.stop(f"{_FAILURES_IN_A_ROW} calls in a row failed. The last was this. {reply.reason}")
+
+    def _is_about_the_text(self, fault: Fault | None) -> bool:
+        """Says whether a fault is this request's own, and so tells nothing of the server."""
+        if fault is Fault.REJECTED:
+            return self._answered > 0
+        return fault in (Fault.FILTERED, Fault.TOO_LONG)

@@ -32,7 +32,9 @@ class UnreachableError(Exception):
 
 class Client:
     def __init__(self, connection: Connection, key: str, timeout: float) -> None:
-        self._key, self._timeout, self._url = key, timeout, urlsplit(connection.base_url)
+        self._key = key
+        self._timeout = timeout
+        self._url = urlsplit(connection.base_url)
         self._uses_proxy = not connection.is_local  # What stays on this computer must not go through one.
         self._certificates = httpx2.create_ssl_context()
         self._lanes: list[openai.AsyncOpenAI] = []
@@ -46,7 +48,9 @@ class Client:
             await lane.close()
 
     def _new_lane(self) -> openai.AsyncOpenAI:
-        """One for each call in flight, because a shared pool looks over all its connections for every request."""
+        """Opens a client for one call in flight, because a shared pool looks over all its connections for every
+        request.
+        """
         transport = httpx2.AsyncClient(
             follow_redirects=False,
             trust_env=self._uses_proxy,
@@ -65,7 +69,8 @@ class Client:
         return lane
 
     async def _set_headers(self, request: httpx2.Request) -> None:
-        request.headers = httpx2.Headers([pair for pair in request.headers.raw if pair[0].lower() in _HEADERS_KEPT])
+        kept = [(name, value) for name, value in request.headers.raw if name.lower() in _HEADERS_KEPT]
+        request.headers = httpx2.Headers(kept)
         if self._key:
             is_azure = (self._url.hostname or "").endswith((".azure.com", ".azure.us", ".azure.cn")) or self._url.query
             request.headers.update({"api-key": self._key} if is_azure else {"Authorization": f"Bearer {self._key}"})

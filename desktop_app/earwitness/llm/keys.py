@@ -22,13 +22,15 @@ def _keyring_errors() -> Iterator[None]:
 
 
 def entry(connection: Connection) -> str:
+    """Returns the name under which the keyring holds a connection's key."""
     return f"{connection.name} at {connection.base_url}"
 
 
 def key_for(connection: Connection) -> str:
-    """Empty for a server that needs none."""
+    """Returns a connection's key, which is empty for a server that needs none."""
     if connection.key_variable:
-        if not (key := os.environ.get(connection.key_variable, "").strip()):
+        key = os.environ.get(connection.key_variable, "").strip()
+        if not key:
             raise InputError(f"The environment variable {connection.key_variable} is not set, so there is no key.")
         return checked(key)
     if not connection.in_keyring:
@@ -43,6 +45,7 @@ def key_for(connection: Connection) -> str:
 
 
 def checked(key: str) -> str:
+    """Returns a key without the space around it, or raises `InputError` if it cannot be one."""
     key = key.strip()
     if not key.isascii() or not key.isprintable():
         raise InputError("The key holds characters that no key has. Copy it again.")
@@ -50,6 +53,7 @@ def checked(key: str) -> str:
 
 
 def remember(connection: Connection, key: str) -> None:
+    """Puts a connection's key in the keyring."""
     import keyring
 
     key = checked(key)
@@ -58,6 +62,7 @@ def remember(connection: Connection, key: str) -> None:
 
 
 def forget(connection: Connection) -> None:
+    """Takes a connection's key out of the keyring, if it is there."""
     import keyring
 
     with _keyring_errors():

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from earwitness.llm.runner import Exchange
 
 Read = TypeVar("Read")
-_EMBEDDED_AT_ONCE, _ATTEMPTS = 50, 3
+_EMBEDDED_AT_ONCE = 50
+_ATTEMPTS = 3
 
 
 class CallFailedError(Exception):
@@ -37,12 +38,15 @@ class Records(Protocol):
 
 
 class ModelClient:
+    """Asks models for replies and embeddings, and keeps each one so that it is paid for once."""
+
     def __init__(self, exchange: "Exchange", records: Records) -> None:
-        self._exchange, self._records = exchange, records
+        self._exchange = exchange
+        self._records = records
         self._asking: dict[str, asyncio.Lock] = {}
 
     async def say(self, model: Model, messages: Sequence[Message], seed: int, conversation: str | None = None) -> str:
-        """A reply in plain words."""
+        """Asks for a reply in plain words."""
         return await self.ask(model, messages, seed, spoken, None, conversation)
 
     async def insist(
@@ -54,7 +58,7 @@ class ModelClient:
         schema: dict[str, Any],
         conversation: str | None = None,
     ) -> Read:
-        """For material that is being prepared, where any usable reply will do."""
+        """Asks up to three times, for material that is being prepared, where any usable reply will do."""
         for _ in range(_ATTEMPTS - 1):
             with suppress(CallFailedError):
                 return await self.ask(model, messages, seed, read, schema, conversation)
@@ -73,7 +77,10 @@ class ModelClient:
         schema: dict[str, Any] | None = None,
         conversation: str | None = None,
     ) -> Read:
-        """`read` may raise `UnusableError`. Such a reply is kept as a failure, and the next run asks again."""
+        """Returns what `read` makes of the model's reply, or raises `CallFailedError`.
+
+        `read` may raise `UnusableError`. Such a reply is kept as a failure, and the next run asks again.
+        """
         request = Request(model.name, tuple(messages), schema, model.temperature, model.max_tokens, seed)
         key = request.key(model.base_url, conversation or "")
         await asyncio.sleep(0)  # A long stretch of known replies must not hold up the rest.
@@ -84,18 +91,19 @@ class ModelClient:
                     return read(known.text)
             # A server that repeats itself would give the same useless reply to the same seed.
             reply = await self._exchange.ask(model.base_url, replace(request, seed=seed + self._records.misses(key)))
-            try:
-                found = [] if reply.fault else [read(reply.text)]
-            except UnusableError as error:
-                reply, found = reply.failing(error.fault, error.detail), []
+            if not reply.fault:
+                try:
+                    found = read(reply.text)
+                except UnusableError as error:
+                    reply = reply.failing(error.fault, error.detail)
             self._records.keep(key, reply, conversation)
         if reply.fault:
             raise CallFailedError(reply.reason)
         self._asking.pop(key, None)
-        return found[0]
+        return found
 
     async def embed(self, model: Model, texts: Sequence[str]) -> list[bytes]:
-        """For each text, a vector of little-endian 32-bit floats."""
+        """Returns, for each text, a vector of little-endian 32-bit floats."""
         keys = {text: content_hash(f"{model.base_url}\n{model.name}\n{text}")[:32] for text in texts}
         known = dict(self._records.vectors(list(keys.values())))
         wanted = [text for text, key in keys.items() if key not in known]
@@ -107,7 +115,7 @@ class ModelClient:
             self._records.keep(request.key(model.base_url), bare, None)
             if reply.fault:
                 raise CallFailedError(f"No embeddings. {reply.reason}")
-            fresh = dict(zip(map(keys.__getitem__, batch), vectors_in(reply.text), strict=True))
+            fresh = {keys[text]: vector for text, vector in zip(batch, vectors_in(reply.text), strict=True)}
             self._records.keep_vectors(fresh)
             known |= fresh
         return [known[keys[text]] for text in texts]

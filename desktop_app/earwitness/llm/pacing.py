@@ -12,9 +12,10 @@ _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
 def wait_asked(headers: Mapping[str, str]) -> float | None:
-    """Seconds, from Retry-After in any of its forms."""
+    """Returns the seconds that Retry-After asks for, in any of its forms."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", value := headers.get(name, "").strip()):
+        value = headers.get(name, "").strip()
+        if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", value):
             return float(value) * unit
     with suppress(ValueError, OverflowError):
         until = parsedate_to_datetime(headers.get("retry-after", ""))
@@ -23,36 +24,40 @@ def wait_asked(headers: Mapping[str, str]) -> float | None:
 
 
 def wait_foreseen(headers: Mapping[str, str]) -> float:
-    """Seconds until an allowance that the server says is used up comes back."""
-    resets = (
-        headers.get(f"x-ratelimit-reset-{kind}", "")
-        for kind in ("requests", "tokens")
-        if headers.get(f"x-ratelimit-remaining-{kind}") == "0"
-    )
-    spans = (re.findall(r"([0-9]{1,9}(?:\.[0-9]+)?)(ms|s|m|h)", reset) for reset in resets)
-    return max((sum(float(number) * _SECONDS[unit] for number, unit in span) for span in spans), default=0)
+    """Returns the seconds until an allowance that the server says is used up comes back."""
+    longest: float = 0
+    for kind in ("requests", "tokens"):
+        if headers.get(f"x-ratelimit-remaining-{kind}") == "0":
+            reset = headers.get(f"x-ratelimit-reset-{kind}", "")  # such as "1m30s"
+            parts = re.findall(r"([0-9]{1,9}(?:\.[0-9]+)?)(ms|s|m|h)", reset)
+            longest = max(longest, sum(float(number) * _SECONDS[unit] for number, unit in parts))
+    return longest
 
 
 class Pace:
     """Halves the calls in flight when the server is overrun, and adds them back one at a time."""
 
     def __init__(self, concurrency: int, requests_per_minute: int) -> None:
-        self._most, self._width = concurrency, float(concurrency)
+        self._most = concurrency
+        self._width = float(concurrency)
         self._gap = 60 / requests_per_minute if requests_per_minute else 0
         self._paused_until = self._next_start = self._narrowed = 0.0
-        self._in_flight, self._freed = 0, asyncio.Event()
+        self._in_flight = 0
+        self._freed = asyncio.Event()
 
     @property
     def pause_left(self) -> float:
         return max(0, self._paused_until - time.monotonic())
 
     def pause(self, seconds: float) -> None:
+        """Lets no call start for this long."""
         self._paused_until = max(self._paused_until, time.monotonic() + seconds)
 
     async def enter(self) -> float:
         """Waits for a turn, and returns when it began."""
         while True:
-            if (wait := max(self._paused_until, self._next_start) - time.monotonic()) > 0:
+            wait = max(self._paused_until, self._next_start) - time.monotonic()
+            if wait > 0:
                 await asyncio.sleep(wait)
             elif self._in_flight >= int(self._width):
                 self._freed.clear()
@@ -63,9 +68,11 @@ class Pace:
                 return time.monotonic()
 
     def leave(self, began: float, overrun: bool) -> None:
+        """Ends a call's turn. `overrun` says that it met a rate limit or timed out."""
         if not overrun:
             self._width = min(self._most, self._width + 1 / self._width)
         elif began > self._narrowed:  # Calls that were already in flight tell of the same excess.
-            self._width, self._narrowed = max(1, self._width / 2), time.monotonic()
+            self._width = max(1, self._width / 2)
+            self._narrowed = time.monotonic()
         self._in_flight -= 1
         self._freed.set()

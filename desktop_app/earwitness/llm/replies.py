@@ -21,10 +21,12 @@ _SMALLEST_CONTEXT = 2048
 
 
 def storable(text: str) -> str:
+    """Replaces the characters that cannot be stored as text."""
     return _NOT_TEXT.sub("\ufffd", text)
 
 
 def _at(value: Any, *path: str | int) -> Any:
+    """Follows keys and indexes into decoded JSON, and returns None where there is nothing."""
     for step in path:
         try:
             value = None if isinstance(value, str) else value[step]
@@ -41,7 +43,9 @@ def _decoded(body: str) -> Any:
 
 
 def reply_of(status: int, body: str, request: Request, counts_tokens: bool = True) -> Reply:
-    document, reply = _decoded(body), Reply(raw=storable(body[:_MOST_KEPT]))
+    """Reads a server's response as a reply, which carries a fault if it cannot be used."""
+    document = _decoded(body)
+    reply = Reply(raw=storable(body[:_MOST_KEPT]))
     # Some gateways put an error inside a 200, for the whole reply or for one choice.
     error = _at(document, "error") or _at(document, "choices", 0, "error")
     if status >= 300 or error:
@@ -54,13 +58,19 @@ def reply_of(status: int, body: str, request: Request, counts_tokens: bool = Tru
     message = _at(document, "choices", 0, "message")
     finish = _at(document, "choices", 0, "finish_reason")
     if not isinstance(message, dict) and finish != "content_filter":
-        what = "a web page" if body.lstrip().startswith("<") else "no message" if document else "broken JSON"
+        if body.lstrip().startswith("<"):
+            what = "a web page"
+        elif document:
+            what = "no message"
+        else:
+            what = "broken JSON"
         return reply.failing(Fault.SERVER_ERROR, f"the server sent {what} in place of a reply.")
 
     text = _text(_at(message, "content"))
     refusal = _at(message, "refusal")
     model = _at(document, "model")
-    read, written = (_count(_at(document, "usage", name)) for name in ("prompt_tokens", "completion_tokens"))
+    read = _count(_at(document, "usage", "prompt_tokens"))
+    written = _count(_at(document, "usage", "completion_tokens"))
     tokens = (read or request.prompt_tokens) + (written or len(text) // 4)
     reply = Reply(
         storable(text), reply.raw, model=storable(model[:200]) if isinstance(model, str) else "", tokens=tokens
@@ -85,41 +95,60 @@ def reply_of(status: int, body: str, request: Request, counts_tokens: bool = Tru
 
 
 def _embeddings(document: Any, request: Request) -> Reply:
-    """Its text is a JSON list of the vectors, in the order asked for."""
+    """Returns a reply whose text is a JSON list of the vectors, in the order asked for."""
     reply = Reply(tokens=_count(_at(document, "usage", "prompt_tokens")) or request.prompt_tokens)
     try:
         placed = {entry.get("index", at): entry["embedding"] for at, entry in enumerate(document["data"])}
-        vectors = [[float(number) for number in placed.pop(at)] for at in range(len(request.inputs))]
-        if not placed and all(vector and all(abs(number) < 1e38 for number in vector) for vector in vectors):
+        vectors = []
+        for at in range(len(request.inputs)):
+            vectors.append([float(number) for number in placed.pop(at)])
+        if not placed and all(_fits_32_bits(vector) for vector in vectors):
             return replace(reply, text=json.dumps(vectors))
     except (TypeError, LookupError, ValueError, AttributeError, OverflowError):
         pass
     return reply.failing(Fault.UNPARSEABLE, "the reply does not hold one vector of numbers for each text.")
 
 
+def _fits_32_bits(vector: list[float]) -> bool:
+    return bool(vector) and all(abs(number) < 1e38 for number in vector)
+
+
 def vectors_in(text: str) -> list[bytes]:
+    """Packs each vector in the text of an embeddings reply as little-endian 32-bit floats."""
     return [struct.pack(f"<{len(vector)}f", *vector) for vector in json.loads(text)]
 
 
 def without_thinking(text: str) -> str:
+    """Drops a reasoning model's thinking, whether or not it was finished."""
     _, closed, after = text.partition("</think>")
-    return after if closed else text.partition("<think>")[0]
+    if closed:
+        return after
+    before, _, _ = text.partition("<think>")
+    return before
 
 
 def spoken(text: str) -> str:
-    """What a reasoning model says, once it has thought."""
+    """Returns what a reasoning model says, once it has thought."""
     if said := without_thinking(text).strip():
         return said
     raise UnusableError(Fault.UNPARSEABLE, "the reply holds nothing but thinking.")
 
 
 def complaints(body: str) -> list[str]:
-    """What an error says is wrong, the most exact first, and without any echo of the request."""
+    """Returns what an error says is wrong, the most exact first, and without any echo of the request."""
     document = _decoded(body)
     error = _at(document, "error") or document or body
-    found = [_at(error, "param"), _at(error, "detail", 0, "loc"), _at(error, "detail", 0, "msg")]
-    found += [_at(error, "message"), _at(error, "metadata", "raw"), _at(error, "detail"), error]
-    texts = (str(each) for number, each in enumerate(found) if isinstance(each, str) or (each and number == 1))
+    location = _at(error, "detail", 0, "loc")  # a list, in a validation error
+    found = [
+        _at(error, "param"),
+        str(location) if location else location,
+        _at(error, "detail", 0, "msg"),
+        _at(error, "message"),
+        _at(error, "metadata", "raw"),
+        _at(error, "detail"),
+        error,
+    ]
+    texts = [each for each in found if isinstance(each, str)]
     return [re.split(r"""['"]input['"]\s*:|input_value=""", text[:2000])[0] for text in texts]
 
 
@@ -134,15 +163,24 @@ def _count(value: Any) -> int:
 
 
 def _was_truncated(read: int, request: Request) -> bool:
-    """Fewer tokens than any tokenizer could make of it; or exactly a usual context size, and fewer than expected."""
+    """Says whether the server seems to have read only a part of the prompt.
+
+    It read fewer tokens than any tokenizer could make of it; or exactly a usual context size, and fewer than
+    expected.
+    """
     text = " ".join(message.content for message in request.messages)
-    fewest = 0.9 * len(text.split()) + (0 if text.isascii() else len(UNSPACED.findall(text)) / 5)
+    fewest = 0.9 * len(text.split())
+    if not text.isascii():
+        fewest += len(UNSPACED.findall(text)) / 5
     fills_context = any(size >= _SMALLEST_CONTEXT and size.bit_count() == 1 for size in (read, read + 1))
     return 0 < read < fewest or (fills_context and request.prompt_tokens > 1.1 * read)
 
 
 def _fault_of(status: int, error: Any, body: str) -> tuple[Fault, str]:
-    message = error if isinstance(error, str) else _at(error, "message") or _at(error, "detail") or body
+    """Names the fault in an error response, and says what the server said."""
+    message = error
+    if not isinstance(error, str):
+        message = _at(error, "message") or _at(error, "detail") or body
     said = storable(shortened(str(message), 300))
     # A validation error may quote the request, and so the transcript: only the server's own words are searched.
     words = f"{_at(error, 'code')} {_at(error, 'type')} {message if isinstance(message, str) else ''}"[:1000].lower()
@@ -162,4 +200,6 @@ def _fault_of(status: int, error: Any, body: str) -> tuple[Fault, str]:
         return Fault.TOO_LONG, detail
     if status in (404, 405) or "model_not_found" in words:
         return Fault.NOT_FOUND, f"{detail} Check the model's name, and the address, which usually ends in /v1."
-    return Fault.SERVER_ERROR if status >= 500 or status in (408, 409) else Fault.REJECTED, detail
+    if status >= 500 or status in (408, 409):
+        return Fault.SERVER_ERROR, detail
+    return Fault.REJECTED, detail

@@ -5,7 +5,7 @@ import json
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from earwitness.domain.errors import CancelledError
 from earwitness.domain.judges.calls import Limits, Reply, Request, RunStoppedError
@@ -24,7 +24,7 @@ _TICK = 0.1
 def run_work(
     keys: Mapping[Connection, str], limits: Limits, work: Iterator[Work], tick: Callable[[float], None] = lambda _: None
 ) -> str:
-    """Returns why the run stopped early, if it did. Every callback is made on the calling thread.
+    """Does the work, and returns why it stopped early, if it did. Every callback is made on the calling thread.
 
     `tick` is told how many seconds of a pause for a rate limit are left, and stops the run by raising
     `CancelledError`.
@@ -32,7 +32,9 @@ def run_work(
 
     async def main() -> str:
         async with AsyncExitStack() as stack:
-            clients = {c: await stack.enter_async_context(Client(c, key, limits.timeout)) for c, key in keys.items()}
+            clients = {}
+            for connection, key in keys.items():
+                clients[connection] = await stack.enter_async_context(Client(connection, key, limits.timeout))
             return await Exchange(clients, limits).complete(work, tick)
 
     try:
@@ -49,11 +51,15 @@ def run_calls(
     save: Callable[[Sequence[tuple[Job, Reply]]], None],
     tick: Callable[[float], None] = lambda _: None,
 ) -> str:
-    """Calls that do not depend on each other. A worker's reply is saved before it takes a new job."""
+    """Makes calls that do not depend on each other, and returns why they stopped early, if they did.
+
+    A worker's reply is saved before it takes a new job.
+    """
     unsaved: list[tuple[Job, Reply]] = []
 
     def flush() -> None:
-        finished, unsaved[:] = unsaved[:], []
+        finished = unsaved.copy()
+        unsaved.clear()
         if finished:
             save(finished)
 
@@ -64,54 +70,67 @@ def run_calls(
         finally:
             flush()
 
-    return run_work({connection: key}, limits, (partial(call, *entry) for entry in jobs), tick)
+    return run_work({connection: key}, limits, (partial(call, job, request) for job, request in jobs), tick)
 
 
 def models_offered(connection: Connection, key: str, timeout: float) -> list[str]:
-    """Empty where the server lists none, which not every server does."""
+    """Returns the models that a server lists. Not every server lists any."""
 
     async def main() -> str:
         async with Client(connection, key, timeout) as client:
             return (await client.send("/models")).body
 
     with suppress(TimeoutError, UnreachableError, ValueError, LookupError, TypeError, RecursionError):
-        return sorted({entry["id"] for entry in json.loads(asyncio.run(main()))["data"] if type(entry["id"]) is str})
+        listing = json.loads(asyncio.run(main()))
+        return sorted({entry["id"] for entry in listing["data"] if type(entry["id"]) is str})
     return []
+
+
+class _Endpoint(NamedTuple):
+    client: Client
+    connection: Connection
+    pace: Pace
 
 
 class Exchange:
     """One run's way to its endpoints. What stops one of them stops all."""
 
     def __init__(self, clients: Mapping[Connection, Client], limits: Limits) -> None:
-        self._limits, self._callers = limits, dict[tuple[str, str, bool], Caller]()
-        self._endpoints = {
-            c.base_url: (client, c, limits, Pace(limits.concurrency, c.requests_per_minute))
-            for c, client in clients.items()
-        }
+        self._limits = limits
+        self._callers: dict[tuple[str, str, bool], Caller] = {}
+        self._endpoints: dict[str, _Endpoint] = {}
+        for connection, client in clients.items():
+            pace = Pace(limits.concurrency, connection.requests_per_minute)
+            self._endpoints[connection.base_url] = _Endpoint(client, connection, pace)
         self.timeout = limits.timeout
         self._spent = self._reserved = self._guessed = 0
-        self._settled, self._over_budget = asyncio.Event(), False
+        self._settled = asyncio.Event()
+        self._over_budget = False
         self._cancelled: RunStoppedError | None = None
 
     async def ask(self, base_url: str, request: Request) -> Reply:
-        """Raises `RunStoppedError` once the run is over."""
+        """Returns the reply to a request, or raises `RunStoppedError` once the run is over."""
         if stopped := self._stop_all():
             raise stopped
         # Each model may need requests changed in its own way.
-        if (served := (base_url, request.model, bool(request.inputs))) not in self._callers:
-            self._callers[served] = Caller(*self._endpoints[base_url])
+        served = (base_url, request.model, bool(request.inputs))
+        if served not in self._callers:
+            endpoint = self._endpoints[base_url]
+            self._callers[served] = Caller(endpoint.client, endpoint.connection, self._limits, endpoint.pace)
         caller = self._callers[served]
         held = await self._reserve(request)
         try:
             reply = await caller.ask(request)
             self._spent += reply.tokens
-            self._guessed += request.tokens * bool(reply.tokens)
+            if reply.tokens:
+                self._guessed += request.tokens
             return reply
         finally:
             self._reserved -= held
             self._settled.set()
 
     async def complete(self, work: Iterator[Work], tick: Callable[[float], None]) -> str:
+        """Shares the work among concurrent workers, and returns why it stopped early, if it did."""
         workers = [asyncio.create_task(self._work(work, follows=n > 0)) for n in range(self._limits.concurrency)]
         try:
             while not self._stop_all():
@@ -121,11 +140,12 @@ class Exchange:
                 if not busy:
                     break
                 try:
-                    tick(max(pace.pause_left for *_, pace in self._endpoints.values()))
+                    tick(max(endpoint.pace.pause_left for endpoint in self._endpoints.values()))
                 except CancelledError as error:
                     self._cancelled = RunStoppedError(str(error))
             self._settled.set()
-            for worker in (await asyncio.wait(workers, timeout=GRACE))[0]:
+            done, _ = await asyncio.wait(workers, timeout=GRACE)
+            for worker in done:
                 worker.result()
         finally:
             for worker in workers:
@@ -136,10 +156,12 @@ class Exchange:
         return f"The budget of {self._limits.budget:,} tokens allows no further call." if self._over_budget else ""
 
     def _stop_all(self) -> RunStoppedError | None:
-        """If there is cause to."""
-        stopped = next((caller.stopped for caller in self._callers.values() if caller.stopped), self._cancelled)
-        for caller in self._callers.values() if stopped else ():
-            caller.stop(str(stopped))
+        """Stops every caller if one has stopped or the run was cancelled, and returns the reason."""
+        reasons = [caller.stopped for caller in self._callers.values() if caller.stopped]
+        stopped = reasons[0] if reasons else self._cancelled
+        if stopped:
+            for caller in self._callers.values():
+                caller.stop(str(stopped))
         return stopped
 
     async def _work(self, work: Iterator[Work], follows: bool) -> None:
@@ -147,7 +169,10 @@ class Exchange:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._settled.wait(), _HEAD_START)
         with suppress(RunStoppedError):
-            while not self._stop_all() and not self._over_budget and (piece := next(work, None)):
+            while not self._stop_all() and not self._over_budget:
+                piece = next(work, None)
+                if piece is None:
+                    break
                 await piece(self)
         self._settled.set()
 

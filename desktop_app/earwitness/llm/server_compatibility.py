@@ -22,6 +22,8 @@ _TOKENS, _TEMPERATURE, _SEED, _STORE, _SCHEMA, _JSON, _SYSTEM = _CONCESSIONS
 
 @dataclass(frozen=True)
 class RequestFormat:
+    """The form in which requests are sent to one server: the standard one, less the features conceded."""
+
     conceded: frozenset[str] = frozenset()
 
     @property
@@ -29,6 +31,7 @@ class RequestFormat:
         return tuple(name for name in _CONCESSIONS if name in self.conceded)
 
     def body(self, request: Request) -> dict[str, Any]:
+        """Returns the JSON body of a request."""
         if request.inputs:
             return {"model": request.model, "input": list(request.inputs), "encoding_format": "float"}
         messages = [message._asdict() for message in request.messages]
@@ -51,16 +54,23 @@ class RequestFormat:
         return {name: value for name, value in body.items() if value is not None}
 
     def yielding_to(self, complaints: Sequence[str], request: Request) -> "RequestFormat | None":
-        """Without the first thing that a complaint names, if the request has it."""
+        """Returns a format without the first thing that a complaint names, if the request has it."""
         for words in complaints:
             for name, pattern in _CONCESSIONS.items():
-                if re.search(pattern, words, re.IGNORECASE) and (other := self._conceding(name, request)):
-                    return other
+                if re.search(pattern, words, re.IGNORECASE):
+                    other = self._conceding(name, request)
+                    if other:
+                        return other
         return None
 
     def plainer(self, request: Request) -> "RequestFormat | None":
-        """For a complaint that names nothing: without the next thing that does not change what is asked."""
-        return next(filter(None, (self._conceding(name, request) for name in (_STORE, _SEED, _SCHEMA, _JSON))), None)
+        """Returns a format without the next thing that does not change what is asked, for a complaint that names
+        nothing.
+        """
+        for name in (_STORE, _SEED, _SCHEMA, _JSON):
+            if other := self._conceding(name, request):
+                return other
+        return None
 
     def _conceding(self, name: str, request: Request) -> "RequestFormat | None":
         other = RequestFormat(self.conceded | {name})

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from earwitness.domain.judges.calls import Fault, UnusableError
@@ -13,14 +14,17 @@ _MOST_STARTS = 200
 
 
 def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
+    """Returns the schema of an object that has all of these properties and no others."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def texts_schema(*keys: str) -> dict[str, Any]:
+    """Returns the schema of an object with a string at each of these keys."""
     return object_schema({key: {"type": "string"} for key in keys})
 
 
 def text_at(document: Any, key: str) -> str:
+    """Returns the text at a key of a reply's object, or raises `UnusableError` if there is none."""
     found = document.get(key) if isinstance(document, dict) else None
     if not isinstance(found, str) or not found.strip():
         raise UnusableError(Fault.UNPARSEABLE, f"the reply has no {key}.")
@@ -39,11 +43,15 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
 
 
 def only_object(text: str, names: set[str]) -> Any:
-    """Servers that enforce no schema let a model think aloud, fence its JSON or add a sentence."""
+    """Returns the one JSON object in a reply that has any of these names, or raises `UnusableError`.
+
+    Servers that enforce no schema let a model think aloud, fence its JSON or add a sentence.
+    """
     if not text.lstrip().startswith("{"):
         text = without_thinking(text)
-    found, end = [], 0
-    for _, start in zip(range(_MOST_STARTS), re.compile(r'\{\s*["}]').finditer(text), strict=False):
+    found = []
+    end = 0
+    for start in islice(re.finditer(r'\{\s*["}]', text), _MOST_STARTS):
         if start.start() >= end:
             with suppress(ValueError, RecursionError):
                 value, end = _DECODER.raw_decode(text, start.start())

@@ -31,15 +31,16 @@ class Request:
     inputs: tuple[str, ...] = ()  # texts to embed, in place of messages
 
     def key(self, *scope: str) -> str:
-        """The same for two calls only if one's reply may stand for the other's."""
+        """Returns a key that is the same for two calls only if one's reply may stand for the other's."""
         asked = [self.model, self.messages, self.schema, self.temperature, self.max_tokens, self.seed, *self.inputs]
         # Not `compact_json`: stored replies are filed under this spelling, and would otherwise be paid for again.
         return content_hash(json.dumps([scope, asked]))[:32]
 
     @cached_property
     def prompt_tokens(self) -> int:
-        """A guess, since every model has its own tokenizer: four bytes of UTF-8 to a token."""
-        return sum(len(text.encode()) for text in (*self.inputs, *(message.content for message in self.messages))) // 4
+        """Guesses four bytes of UTF-8 to a token, since every model has its own tokenizer."""
+        texts = [*self.inputs, *(message.content for message in self.messages)]
+        return sum(len(text.encode()) for text in texts) // 4
 
     @property
     def tokens(self) -> int:
@@ -72,10 +73,12 @@ class Fault(StrEnum):
 
     @property
     def stops_the_run(self) -> bool:
+        """Whether every further call would meet the same fault."""
         return self in (Fault.WRONG_KEY, Fault.NO_QUOTA, Fault.NOT_FOUND, Fault.REDIRECTED)
 
     @property
     def may_pass(self) -> bool:
+        """Whether the fault may be gone when the call is tried again."""
         return self in (Fault.UNREACHABLE, Fault.RATE_LIMITED, Fault.SERVER_ERROR)
 
 
@@ -93,6 +96,7 @@ class Reply:
     adjustments: tuple[str, ...] = ()  # how the request was changed to suit the server
 
     def failing(self, fault: Fault, detail: str) -> "Reply":
+        """Returns this reply, marked as a failure."""
         return replace(self, fault=fault, detail=detail)
 
     @property
@@ -109,7 +113,8 @@ class UnusableError(Exception):
     """Raised by whatever reads a reply."""
 
     def __init__(self, fault: Fault, detail: str) -> None:
-        self.fault, self.detail = fault, detail
+        self.fault = fault
+        self.detail = detail
 
 
 class RunStoppedError(EarwitnessError):
@@ -123,5 +128,7 @@ class Limits:
     timeout: float = DEFAULT_TIMEOUT  # for a whole reply
 
     def after(self, tokens: int) -> "Limits":
-        """For the next part of the same work."""
-        return replace(self, budget=self.budget and max(self.budget - tokens, 0))
+        """Returns the limits for the next part of the same work, once these tokens are spent."""
+        if self.budget is None:
+            return self
+        return replace(self, budget=max(self.budget - tokens, 0))

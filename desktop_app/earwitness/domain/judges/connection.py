@@ -27,6 +27,7 @@ class Connection:
 
     @property
     def is_local(self) -> bool:
+        """Whether the server is on this computer."""
         name = urlsplit(self.base_url).hostname or ""
         try:
             return ipaddress.ip_address(name).is_loopback
@@ -40,11 +41,15 @@ class Connection:
 
 
 def host_of(base_url: str) -> str:
+    """Returns the host of an address, with its port."""
     return urlsplit(base_url).netloc
 
 
 def clean_url(typed: str) -> str:
-    """One spelling for each endpoint. No message quotes the address, since it may be a key pasted by mistake."""
+    """Checks an address, and returns the one spelling of its endpoint.
+
+    No message quotes the address, since it may be a key pasted by mistake.
+    """
     try:
         parts = urlsplit(typed.strip())
         is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -63,6 +68,7 @@ def clean_url(typed: str) -> str:
 
 
 def clean_variable(name: str) -> str:
+    """Returns the name of an environment variable, and refuses what looks like a key."""
     if name.strip() and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,63}|[A-Za-z_]{1,24}", name.strip()):
         raise InputError("Give the name of an environment variable, such as OPENAI_API_KEY, and not the key itself.")
     return name.strip()

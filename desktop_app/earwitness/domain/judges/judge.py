@@ -27,10 +27,12 @@ class JudgeSettings:
     framing: int = FRAMING
 
     def to_json(self) -> str:
+        """Returns the settings as they are stored."""
         return compact_json(asdict(self))
 
     @property
     def prompt_version(self) -> str:
+        """A short hash of the prompt and its framing."""
         return content_hash(f"{self.framing}\n{self.prompt}")[:8]
 
     def __str__(self) -> str:
@@ -73,13 +75,21 @@ class JudgeProgress:
     @property
     def sentence(self) -> str:
         parts = [f"{self.scored:,} of {self.total:,}"]
-        parts += [f"{self.failed:,} failed"] * bool(self.failed) + [f"{self.repeats} runs"] * (self.repeats > 1)
+        if self.failed:
+            parts.append(f"{self.failed:,} failed")
+        if self.repeats > 1:
+            parts.append(f"{self.repeats} runs")
         if self.awaits_batch:
-            return " · ".join([*parts, BATCH_WRITTEN])
-        return " · ".join([*parts, plural(self.tokens, "token") if self.judge.settings else "imported"])
+            parts.append(BATCH_WRITTEN)
+        elif self.judge.settings:
+            parts.append(plural(self.tokens, "token"))
+        else:
+            parts.append("imported")
+        return " · ".join(parts)
 
     @property
     def facts(self) -> Mapping[str, str]:
+        """What is known of the judge, by heading."""
         settings = self.judge.settings
         found = {
             "Settings": str(settings) if settings else "Not known: its scores were imported.",

@@ -57,11 +57,16 @@ class Answer(NamedTuple):
         """Whether the rater has dealt with the slot."""
         return self.status in (Status.ANSWERED, Status.NOT_APPLICABLE)
 
+    def agrees_with(self, other: "Answer") -> bool:
+        """Says whether two answers are the same, apart from their notes."""
+        return self.status == other.status and self.value == other.value
+
 
 RETRACTED = Answer(Status.RETRACTED)
 
 
 def remark(flagged: bool, note: str) -> Answer:
+    """Returns the answer that stores a flag and a note, or takes both back."""
     return Answer(Status.ANSWERED, int(flagged), note) if flagged or note else RETRACTED
 
 
@@ -105,16 +110,23 @@ class Draft:
 
     @property
     def answers(self) -> dict[Slot, Answer]:
-        return {slot: answer for move in (self.kept, *self.moves) for slot, answer in move.items()}
+        """The answers as the last move left them."""
+        answers = dict(self.kept)
+        for move in self.moves:
+            answers.update(move)
+        return answers
 
 
 def unsuperseded(ratings: Sequence[Rating]) -> list[Rating]:
-    replaced = {earlier for rating in ratings for earlier in rating.supersedes}
+    """Returns the ratings that no other has replaced."""
+    replaced: set[str] = set()
+    for rating in ratings:
+        replaced.update(rating.supersedes)
     return [rating for rating in ratings if rating.id not in replaced]
 
 
 def standing(ratings: Sequence[Rating]) -> dict[Slot, list[Answer]]:
-    """One rater's current answers to one item. Two for a slot are a conflict; a retracted slot is left out."""
+    """Returns one rater's current answers to one item. Two for a slot are a conflict; a retracted slot is left out."""
     first = {rating.slot: [rating.answer] for rating in ratings if not rating.supersedes and rating.answer != RETRACTED}
     if len(first) == len(ratings):  # Each question was answered once, as most are.
         return first
@@ -125,25 +137,30 @@ def standing(ratings: Sequence[Rating]) -> dict[Slot, list[Answer]]:
             continue  # Taking back a skip contradicts no answer.
         if rating.answer not in answers[rating.slot]:
             answers[rating.slot].append(rating.answer)
-    return {
-        slot: _reconciled(slot, found) if len(found) > 1 else found
-        for slot, found in answers.items()
-        if found != [RETRACTED]
-    }
+    current = {}
+    for slot, found in answers.items():
+        if len(found) > 1:
+            current[slot] = _reconciled(slot, found)
+        elif found != [RETRACTED]:
+            current[slot] = found
+    return current
 
 
 def _reconciled(slot: Slot, found: list[Answer]) -> list[Answer]:
-    """Of two copies' answers, in an order that no merge affects. Notes add up, and a skip gives way to anything."""
+    """Returns two copies' answers in an order that no merge affects. Notes add up, and a skip gives way to anything."""
     if slot == REMARK:
-        return [remark(any(each.value for each in found), " / ".join(sorted({each.note for each in found} - {""})))]
+        flagged = any(each.value for each in found)
+        notes = {each.note for each in found if each.note}
+        return [remark(flagged, " / ".join(sorted(notes)))]
     given = sorted((each for each in found if each.status not in (Status.SKIPPED, Status.FAILED)), key=repr)
     return given if any(each.settles for each in given) else [max(found, key=repr)]
 
 
 def undisputed(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
+    """Returns the current answers, without the slots that are in conflict."""
     return {slot: answers[0] for slot, answers in standing(ratings).items() if len(answers) == 1}
 
 
 def submitted(ratings: Sequence[Rating]) -> dict[Slot, Answer]:
-    """For telling whether an item is done: a question with two answers has been answered."""
+    """Returns the answers that tell whether an item is done. A question with two answers has been answered."""
     return {slot: max(answers, key=lambda answer: answer.settles) for slot, answers in standing(ratings).items()}

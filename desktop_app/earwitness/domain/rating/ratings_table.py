@@ -21,6 +21,7 @@ class RowStatus(StrEnum):
 
     @classmethod
     def of(cls, status: Status) -> "RowStatus":
+        """Returns the status that an answer has in a table."""
         return _OF_STATUS[status]
 
 
@@ -67,14 +68,15 @@ class RatingRow(NamedTuple):
 
     @property
     def counts(self) -> bool:
+        """Whether the row is an answer that goes into the statistics."""
         return self.counted and not self.excluded and self.status is _ANSWERED
 
     @property
     def readmitted(self) -> "RatingRow":
-        """As it would be if its rater were not excluded."""
-        return (
-            self._replace(excluded="", counted=not is_spoiled(self.saw, self.reveal_policy)) if self.excluded else self
-        )
+        """The row as it would be if its rater were not excluded."""
+        if not self.excluded:
+            return self
+        return self._replace(excluded="", counted=not is_spoiled(self.saw, self.reveal_policy))
 
     @property
     def key(self) -> str:

@@ -49,7 +49,7 @@ class Label(NamedTuple):
 
 
 def _place(criterion: Criterion, value: Value) -> float:
-    """As in the statistics: by number if every point is one, and otherwise in the order listed."""
+    """Places a value as the statistics do: by number if every point is one, and otherwise in the order listed."""
     is_numbered = not any(isinstance(option.value, str) for option in criterion.options)
     return float(value) if is_numbered and isinstance(value, int | float) else criterion.points.index(value)
 
@@ -59,33 +59,55 @@ def _members(value: Value) -> tuple[Point, ...]:
 
 
 def consensus(criterion: Criterion, values: Sequence[Value], declined: int = 0) -> tuple[Value | None, Basis]:
+    """Returns the label that people's answers give under `RULE`, and its basis.
+
+    `declined` counts those who called the question not applicable.
+    """
     if declined >= len(values):
         return None, Basis.OPEN
-    counts = Counter(values).most_common()
-    if len(counts) < 2:
-        return values[0], Basis.CONSENSUS if declined else Basis.UNANIMOUS if len(values) > 1 else Basis.SINGLE
+    counts = Counter(values).most_common(2)
+    if len(counts) == 1:
+        if declined:
+            return values[0], Basis.CONSENSUS
+        return values[0], Basis.UNANIMOUS if len(values) > 1 else Basis.SINGLE
     if isinstance(values[0], tuple):
-        chosen = Counter(point for value in values for point in _members(value))
-        is_tied = any(2 * n == len(values) for n in chosen.values())
-        found = tuple(p for p in criterion.points if 2 * chosen[p] > len(values))
-        return (None, Basis.OPEN) if is_tied else (found, Basis.CONSENSUS)
+        return _majority_options(criterion, values)
     if criterion.level and criterion.level.is_ordered:
-        return sorted(values, key=lambda value: _place(criterion, value))[(len(values) - 1) // 2], Basis.CONSENSUS
-    return (None, Basis.OPEN) if counts[0][1] == counts[1][1] else (counts[0][0], Basis.CONSENSUS)
+        in_order = sorted(values, key=lambda value: _place(criterion, value))
+        return in_order[(len(values) - 1) // 2], Basis.CONSENSUS
+    (commonest, most), (_, second_most) = counts
+    if most == second_most:
+        return None, Basis.OPEN
+    return commonest, Basis.CONSENSUS
+
+
+def _majority_options(criterion: Criterion, values: Sequence[Value]) -> tuple[Value | None, Basis]:
+    chosen: Counter[Point] = Counter()
+    for value in values:
+        chosen.update(_members(value))
+    if any(2 * count == len(values) for count in chosen.values()):
+        return None, Basis.OPEN
+    return tuple(point for point in criterion.points if 2 * chosen[point] > len(values)), Basis.CONSENSUS
 
 
 def spread(criterion: Criterion, values: Sequence[Value], declined: int = 0) -> float:
-    """The mean distance between two answers, from 0 to 1 on every scale, so that criteria share one list."""
-
-    def distance(a: Value, b: Value) -> float:
-        if criterion.level and criterion.level.is_ordered:
-            ends = [_place(criterion, o.value) for o in criterion.options] or [
-                _place(criterion, criterion.points[n]) for n in (0, -1)
-            ]
-            return abs(_place(criterion, a) - _place(criterion, b)) / (max(ends) - min(ends))
-        return 1 - len({*_members(a)} & {*_members(b)}) / len({*_members(a), *_members(b)})
-
+    """Returns the mean distance between two answers, from 0 to 1 on every scale, so that criteria share one list."""
     counts = Counter(values)
-    total = sum(counts[a] * counts[b] * distance(a, b) for a, b in combinations(counts, 2))
-    total, raters = total + declined * len(values), len(values) + declined
-    return total and total / (raters * (raters - 1) / 2)
+    total = sum(counts[a] * counts[b] * _distance(criterion, a, b) for a, b in combinations(counts, 2))
+    total += declined * len(values)  # "Not applicable" is as far from every answer as can be.
+    if not total:
+        return total
+    raters = len(values) + declined
+    return total / (raters * (raters - 1) / 2)
+
+
+def _distance(criterion: Criterion, a: Value, b: Value) -> float:
+    if criterion.level and criterion.level.is_ordered:
+        if criterion.options:
+            places = [_place(criterion, option.value) for option in criterion.options]
+        else:
+            places = [_place(criterion, criterion.points[0]), _place(criterion, criterion.points[-1])]
+        return abs(_place(criterion, a) - _place(criterion, b)) / (max(places) - min(places))
+    first = set(_members(a))
+    second = set(_members(b))
+    return 1 - len(first & second) / len(first | second)

@@ -36,11 +36,11 @@ def _file() -> Path:
 
 
 def saved() -> list[Connection]:
+    """Returns the saved connections, of which there are none until the file exists."""
     try:
         found = [Connection(**entry) for entry in json.loads(_file().read_text("utf-8"))]
-        blank = vars(Connection(""))
-        if any(type(value) is not type(blank[name]) for each in found for name, value in vars(each).items()):
-            raise TypeError
+        for connection in found:
+            _check_types(connection)
         return [cleaned(connection) for connection in found]
     except (FileNotFoundError, NotADirectoryError):
         return []
@@ -48,27 +48,41 @@ def saved() -> list[Connection]:
         raise StorageError(f"{_file()}: the saved connections cannot be read. Mend the file, or delete it.") from error
 
 
+def _check_types(connection: Connection) -> None:
+    """Raises `TypeError` if the file gave a field a value of the wrong type."""
+    defaults = vars(Connection(""))
+    for name, value in vars(connection).items():
+        if type(value) is not type(defaults[name]):
+            raise TypeError
+
+
 def named(name: str) -> Connection:
+    """Returns the saved connection of this name, or raises `InputError`."""
     known = saved()
-    if found := next((each for each in known if name_key(each.name) == name_key(name)), None):
-        return found
-    raise InputError(
-        f"There is no connection {quoted(name)}. Saved: {listed(quoted(c.name) for c in known) or 'none'}."
-    )
+    for connection in known:
+        if name_key(connection.name) == name_key(name):
+            return connection
+    names = listed(quoted(connection.name) for connection in known)
+    raise InputError(f"There is no connection {quoted(name)}. Saved: {names or 'none'}.")
 
 
 def at(base_url: str, key_variable: str = "") -> Connection:
-    """The way to an address. It has a key only if one was given for that very address."""
+    """Returns a connection to an address. It has a key only if one was given for that very address."""
     url = clean_url(base_url)
-    usual = Connection(url, key_variable="OPENAI_API_KEY" * (url == OPENAI))
-    return with_key_variable(next((each for each in saved() if each.base_url == url), usual), key_variable)
+    for connection in saved():
+        if connection.base_url == url:
+            return with_key_variable(connection, key_variable)
+    usual_variable = "OPENAI_API_KEY" if url == OPENAI else ""
+    return with_key_variable(Connection(url, key_variable=usual_variable), key_variable)
 
 
 def with_key_variable(connection: Connection, name: str) -> Connection:
+    """Returns the connection with its key taken from this environment variable, if one is named."""
     return replace(connection, key_variable=clean_variable(name), in_keyring=False) if name else connection
 
 
 def cleaned(connection: Connection) -> Connection:
+    """Returns the connection with its fields checked and tidied. One with no name is named after its host."""
     found = replace(
         connection,
         base_url=clean_url(connection.base_url),
@@ -80,8 +94,9 @@ def cleaned(connection: Connection) -> Connection:
 
 
 def save(connection: Connection, key: str = "", instead_of: str = "") -> Connection:
-    """A `key` goes to the keyring. `instead_of` names the connection that is being edited."""
-    connection, known = cleaned(connection), saved()
+    """Saves a connection. A `key` goes to the keyring, and `instead_of` names the connection that is being edited."""
+    connection = cleaned(connection)
+    known = saved()
     others = [each for each in known if name_key(each.name) != name_key(instead_of)]
     if any(name_key(each.name) == name_key(connection.name) for each in others):
         raise InputError(f"There is already a connection called {quoted(connection.name)}.")
@@ -92,12 +107,17 @@ def save(connection: Connection, key: str = "", instead_of: str = "") -> Connect
 
 
 def _key(connection: Connection, typed: str, instead_of: str) -> str:
-    """A key stays with a connection that is renamed, but not with one that is given another address."""
+    """Returns the key that was typed, or else the stored one.
+
+    A key stays with a connection that is renamed, but not with one that is given another address.
+    """
     return keys.checked(typed) or keys.key_for(replace(connection, name=instead_of or connection.name))
 
 
 def remove(name: str) -> None:
-    known, unwanted = saved(), named(name)
+    """Deletes a saved connection, and its key in the keyring."""
+    known = saved()
+    unwanted = named(name)
     _write(known, [each for each in known if each != unwanted])
 
 
@@ -128,7 +148,7 @@ def try_out(connection: Connection, key: str = "", instead_of: str = "", progres
         key,
         Limits(1, None, _TEST_SECONDS),
         iter([(None, request)]),
-        lambda finished: replies.append(finished[0][1]),
+        lambda finished: replies.extend(reply for _, reply in finished),
         lambda _: progress.check(),
     )
     if stopped or replies[0].fault not in (None, Fault.CUT_OFF):  # A reasoning model needs more than a few tokens.

@@ -7,8 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.judges.judge import BATCH_WRITTEN, MOST_REPEATS, Scope
+from earwitness.domain.judges.calls import Request
+from earwitness.domain.judges.judge import BATCH_WRITTEN, MOST_REPEATS
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.rating import Rater
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.formats import json_file
@@ -19,7 +21,7 @@ from earwitness.llm.replies import reply_of
 from earwitness.store.judges import calls
 from earwitness.store.studies import studies
 from earwitness.workflows.judges import judges
-from earwitness.workflows.judges.judge_orders import Job, JudgeOrder, Workload
+from earwitness.workflows.judges.judge_orders import JudgeOrder, Workload
 from earwitness.workflows.judges.judging import Meter, Outcome
 from earwitness.workflows.project import Project, check_output, note_output
 
@@ -41,23 +43,26 @@ class Written:
 
 
 def write(project: Project, order: JudgeOrder, path: Path, progress: Progress = QUIETLY) -> Written:
-    """Of the calls that have no score. Beyond a batch's limits, further files are numbered."""
+    """Writes the calls that have no score to a batch file. Beyond a batch's limits, further files are numbered."""
     check_output(path, "a batch file", (".jsonl",))
-    docket = Workload(project, order)
-    judge, files, count = docket.begin(progress), list[Path](), 0
-    wanted, asked = docket.unscored(), set[str]()
+    workload = Workload(project, order)
+    judge = workload.begin(progress)
+    wanted = workload.unscored()
+    asked: set[str] = set()
+    files: list[Path] = []
+    count = 0
     with project.db.writing():
         run = calls.add_run(project.db, BATCH_WRITTEN, order.study.id, judge.id)
 
-    def unanswered() -> Iterator[Job]:
-        for job in docket.jobs(wanted):
+    def unanswered() -> Iterator[tuple[str, Request]]:
+        for job in workload.jobs(wanted):
             progress.report("Writing the batch", count / len(wanted))
-            if job.key not in asked and not docket.reuse(job, run):
+            if job.key not in asked and not workload.reuse(job, run):
                 asked.add(job.key)
-                yield job
+                yield f"{judge.id}-{job.item.id}-{job.repeat}", job.request
 
     with ExitStack() as stack:  # No file appears until all are whole.
-        for number, line in numbered_lines((f"{judge.id}-{j.item.id}-{j.repeat}", j.request) for j in unanswered()):
+        for number, line in numbered_lines(unanswered()):
             if number > len(files):
                 files.append(path if number == 1 else path.with_stem(f"{path.stem}-{number}"))
                 check_output(files[-1], "a batch file", (".jsonl",))
@@ -70,31 +75,18 @@ def write(project: Project, order: JudgeOrder, path: Path, progress: Progress = 
 
 
 def read(project: Project, study: Study, paths: Sequence[Path], progress: Progress = QUIETLY) -> Outcome:
-    """Every line is checked before any is stored. Reading a file again adds nothing."""
-    db, sources = project.db, studies.sources(project.db, study.id, corpus_too=True)
-    known = {judge.rater.id: (judge.rater, judge.settings) for judge in judges.all_judges(project) if judge.settings}
-    owners = set[str]()
-    items = set[str]()
-    repeats = 1
-    total = 0
-    for file, place, result in _results(paths):
-        progress.report("Checking the results")
-        owner, item, repeat = [*result.id.split("-", 2), "", ""][:3]
-        if owner not in known or item not in sources or repeat not in _REPEATS:
-            cause = f"the request {quoted(result.id)} was not written for {quoted(study.name)} in this project."
-            raise InputError(cause, file=file, place=place)
-        owners.add(owner)
-        items.add(item)
-        repeats, total = max(repeats, _REPEATS[repeat]), total + 1
-    if len(owners) != 1:
-        cause = "these are the results of several judges. Read each one's apart." if owners else "it holds no results."
-        raise InputError(cause, file=listed(path.name for path in paths))
+    """Stores a batch's results as ratings.
 
-    judge, settings = known[owners.pop()]
-    scope = next(scope for scope in Scope if all(judges.covers(scope, sources[item]) for item in items))
-    docket, meter = Workload(project, JudgeOrder(study, settings, judge.name, scope, repeats)), Meter()
-    docket.rater, docket.name = judge, judge.name  # whatever has changed since the requests were written
-    scored = {call for call, ok in docket.attempts().items() if ok}
+    Every line is checked before any is stored. Reading a file again adds nothing.
+    """
+    db = project.db
+    judge, order, total = _check_results(project, study, paths, progress)
+    workload = Workload(project, order)
+    # The results are this judge's, whatever has changed since the requests were written.
+    workload.rater = judge
+    workload.name = judge.name
+    meter = Meter()
+    scored = {call for call, ok in workload.attempts().items() if ok}
     results = _results(paths)
     seen = 0
     with db.writing():
@@ -105,28 +97,62 @@ def read(project: Project, study: Study, paths: Sequence[Path], progress: Progre
         with db.writing():
             for _, _, result in chunk:
                 _, item, repeat = result.id.split("-")
-                job = docket.job(studies.item(db, item), _REPEATS[repeat])
+                job = workload.job(studies.item(db, item), _REPEATS[repeat])
                 reply = reply_of(result.status, result.body, job.request)
                 if (item, job.repeat) not in scored and not calls.has(db, job.key, item, reply.raw):
-                    reply, answers = docket.record(job, reply, run)
+                    reply, answers = workload.record(job, reply, run)
                     meter.count(reply, answers)
-                    scored.update([] if reply.fault else [(item, job.repeat)])
+                    if not reply.fault:
+                        scored.add((item, job.repeat))
         db.give_way()
-    for job in docket.jobs(docket.unscored()):  # Items with the same text were asked about once.
+    for job in workload.jobs(workload.unscored()):  # Items with the same text were asked about once.
         progress.check()
-        docket.reuse(job, run)
-    outcome = meter.outcome(docket)
-    passed_over = [f"Already in the study: {plural(total - meter.calls, 'result')}."] * (total > meter.calls)
-    return replace(outcome, warnings=(*outcome.warnings, *passed_over))
+        workload.reuse(job, run)
+    outcome = meter.outcome(workload)
+    if total > meter.calls:
+        passed_over = f"Already in the study: {plural(total - meter.calls, 'result')}."
+        return replace(outcome, warnings=(*outcome.warnings, passed_over))
+    return outcome
+
+
+def _check_results(
+    project: Project, study: Study, paths: Sequence[Path], progress: Progress
+) -> tuple[Rater, JudgeOrder, int]:
+    """Checks that the results are one judge's in this study, and returns the judge, its order and their number."""
+    sources = studies.sources(project.db, study.id, corpus_too=True)
+    known = {judge.rater.id: (judge.rater, judge.settings) for judge in judges.all_judges(project) if judge.settings}
+    owners: set[str] = set()
+    items: set[str] = set()
+    repeats = 1
+    total = 0
+    for file, place, result in _results(paths):
+        progress.report("Checking the results")
+        owner, _, rest = result.id.partition("-")
+        item, _, repeat = rest.partition("-")
+        if owner not in known or item not in sources or repeat not in _REPEATS:
+            cause = f"the request {quoted(result.id)} was not written for {quoted(study.name)} in this project."
+            raise InputError(cause, file=file, place=place)
+        owners.add(owner)
+        items.add(item)
+        repeats = max(repeats, _REPEATS[repeat])
+        total += 1
+    if len(owners) != 1:
+        cause = "these are the results of several judges. Read each one's apart." if owners else "it holds no results."
+        raise InputError(cause, file=listed(path.name for path in paths))
+    judge, settings = known[owners.pop()]
+    scope = judges.narrowest_scope([sources[item] for item in items])
+    return judge, JudgeOrder(study, settings, judge.name, scope, repeats), total
 
 
 def _results(paths: Sequence[Path]) -> Iterator[tuple[str, str, Result]]:
+    """Yields each result with the name of its file and its place there."""
     for path in paths:
-        source, place = Source.of(path), ""
+        source = Source.of(path)
+        place = ""
         try:
             for place, entry in json_file.values(source):
-                yield from (
-                    (source.name, place, result_of(each)) for each in (entry if type(entry) is list else [entry])
-                )
+                entries = entry if type(entry) is list else [entry]
+                for each in entries:
+                    yield source.name, place, result_of(each)
         except InputError as error:
             raise error.at(file=source.name, place=place) from error

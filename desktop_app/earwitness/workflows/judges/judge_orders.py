@@ -42,6 +42,8 @@ class JudgeOrder:
 
 
 class Job(NamedTuple):
+    """One call to make: an item, which run it is, and the key under which the reply is stored."""
+
     item: Item
     repeat: int
     request: Request
@@ -52,7 +54,9 @@ class Workload:
     """An order, checked and set against what the project already holds."""
 
     def __init__(self, project: Project, order: JudgeOrder) -> None:
-        self.project, self.study, self.order = project, order.study, order
+        self.project = project
+        self.study = order.study
+        self.order = order
         if not 1 <= order.repeats <= MOST_REPEATS:
             raise InputError(f"A judge can make from 1 to {MOST_REPEATS} runs.")
         self.settings = checked(order.settings)
@@ -63,7 +67,8 @@ class Workload:
             raise InputError(f"{quoted(self.study.name)} has no test split.")
 
     def _find_items(self) -> None:
-        sources = studies.sources(self.project.db, self.study.id, self.order.scope is Scope.DATASET, True)
+        corpus_too = self.order.scope is Scope.DATASET
+        sources = studies.sources(self.project.db, self.study.id, corpus_too, checks_too=True)
         self.items = [item for item, source in sources.items() if judges.covers(self.order.scope, source)]
         if self.order.only is not None:
             self.items = [item for item in self.items if item in self.order.only]
@@ -81,32 +86,42 @@ class Workload:
         return self.rater
 
     def attempts(self) -> dict[tuple[str, int], bool]:
+        """Returns, for each item and run that the judge has tried, whether it gave a score."""
         return stored.attempts(self.project.db, self.study.id, self.rater.id) if self.rater else {}
 
     def unscored(self) -> list[tuple[str, int]]:
-        """Every first run comes before any second, so that a budget goes to the run that counts.
+        """Returns the item and run of each call that has no score, in the order in which to make them.
+
+        Every first run comes before any second, so that a budget goes to the run that counts.
 
         Earlier failures come last, in a new order each time, so that a few hopeless items cannot hold up the rest.
         """
         attempts = self.attempts()
-        wanted = [(item, repeat) for repeat in range(1, self.order.repeats + 1) for item in self.items]
+        wanted: list[tuple[str, int]] = []
+        for repeat in range(1, self.order.repeats + 1):
+            wanted += [(item, repeat) for item in self.items]
         failed = [call for call in wanted if attempts.get(call) is False]
-        return [call for call in wanted if call not in attempts] + Random().sample(failed, len(failed))
+        untried = [call for call in wanted if call not in attempts]
+        return untried + Random().sample(failed, len(failed))
 
     def job(self, item: Item, repeat: int) -> Job:
+        """Builds the call for one run on an item."""
         request = self._briefing.request(item.view, repeat)
         return Job(item, repeat, request, request.key(self.settings.base_url, name_key(self.name)))
 
     def jobs(self, wanted: Sequence[tuple[str, int]]) -> Iterator[Job]:
+        """Yields the calls for these items and runs, passing over items on which the rubric asks nothing."""
         for item_id, repeat in wanted:
-            if self.has_questions(item := studies.item(self.project.db, item_id)):
+            item = studies.item(self.project.db, item_id)
+            if self.has_questions(item):
                 yield self.job(item, repeat)
 
     def has_questions(self, item: Item) -> bool:
+        """Says whether the rubric asks anything about this item."""
         return bool(prompts_for(self.study.rubric, item.view))
 
     def known_reply(self, job: Job) -> Reply | None:
-        """From a trial, or from the same text in another study."""
+        """Returns a usable reply from a trial, or from the same text in another study, if there is one."""
         return calls.good_reply(self.project.db, job.key)
 
     def reuse(self, job: Job, run: str) -> bool:
@@ -117,7 +132,8 @@ class Workload:
 
     def record(self, job: Job, reply: Reply, run: str) -> tuple[Reply, dict[Slot, Answer]]:
         """Stores the call together with the ratings that it gives."""
-        db, (reply, answers) = self.project.db, read_reply(reply, self.study.rubric, job.item.view)
+        db = self.project.db
+        reply, answers = read_reply(reply, self.study.rubric, job.item.view)
         with db.writing():
             calls.add(db, run, job.key, job.item.id, job.repeat, reply)
             if self.rater:
@@ -127,6 +143,7 @@ class Workload:
 
 
 def checked(settings: JudgeSettings) -> JudgeSettings:
+    """Returns the settings tidied and under the current framing, or raises `InputError`."""
     if not settings.prompt.strip():
         raise InputError("The prompt is empty.")
     if settings.temperature is not None and not 0 <= settings.temperature <= 2:
@@ -159,8 +176,11 @@ class Notice:
 
     @property
     def standing(self) -> str:
+        """A sentence on whether the judge is new, and how many earlier replies can be reused."""
         who = f"This is a new judge, {quoted(self.judge)}." if self.is_new else f"This continues {quoted(self.judge)}."
-        return who + f" Earlier replies to the same text cover {self.reused:,} more." * bool(self.reused)
+        if self.reused:
+            return f"{who} Earlier replies to the same text cover {self.reused:,} more."
+        return who
 
     @property
     def sentence(self) -> str:
@@ -174,20 +194,29 @@ class Notice:
 
 
 def _round(tokens: int) -> str:
+    """Writes a count to two significant figures."""
     return f"{round(tokens, 2 - len(str(tokens))):,}"
 
 
 def notice(project: Project, order: JudgeOrder, connection: Connection, progress: Progress = QUIETLY) -> Notice:
-    """Stores nothing, and sends nothing."""
-    docket = Workload(project, order)
-    jobs = docket.jobs(docket.unscored())
+    """Says what running the order would send. It stores nothing, and sends nothing."""
+    workload = Workload(project, order)
+    jobs = workload.jobs(workload.unscored())
     if order.scope is Scope.DATASET and not studies.has_corpus(project.db, order.study.id):
-        corpus = (item for item, _ in study_design.corpus(project, order.study, progress) if docket.has_questions(item))
-        jobs = chain(jobs, (docket.job(item, n + 1) for item in corpus for n in range(order.repeats)))
-    return notice_of(docket, jobs, connection, progress)
+        jobs = chain(jobs, _corpus_jobs(workload, progress))
+    return notice_of(workload, jobs, connection, progress)
 
 
-def notice_of(docket: Workload, jobs: Iterator[Job], connection: Connection, progress: Progress) -> Notice:
+def _corpus_jobs(workload: Workload, progress: Progress) -> Iterator[Job]:
+    """Yields the calls for the rest of the dataset, whose items are not stored yet."""
+    for item, _ in study_design.corpus(workload.project, workload.study, progress):
+        if workload.has_questions(item):
+            for repeat in range(1, workload.order.repeats + 1):
+                yield workload.job(item, repeat)
+
+
+def notice_of(workload: Workload, jobs: Iterator[Job], connection: Connection, progress: Progress) -> Notice:
+    """Counts what these calls would send, leaving out those whose reply is already known."""
     items = set[str]()
     sent = set[str]()
     prompt = 0
@@ -196,52 +225,56 @@ def notice_of(docket: Workload, jobs: Iterator[Job], connection: Connection, pro
     for job in jobs:
         progress.check()
         total += 1
-        if job.key not in sent and not docket.known_reply(job):
+        if job.key not in sent and not workload.known_reply(job):
             items.add(job.item.id)
             sent.add(job.key)
-            prompt = prompt + job.request.prompt_tokens
-            reply = reply + job.request.expected_reply_tokens
-    example = next(docket.jobs([(item, 1) for item in docket.items]), None)
+            prompt += job.request.prompt_tokens
+            reply += job.request.expected_reply_tokens
+    example = next(workload.jobs([(item, 1) for item in workload.items]), None)
     return Notice(
-        docket.name,
-        docket.rater is None,
-        host_of(connection),
-        docket.study.plan.unit.value,
-        len(items),
-        len(sent),
-        prompt,
-        reply,
-        tuple(_warnings(docket, connection)),
-        example.request if example else None,
-        total - len(sent),
+        judge=workload.name,
+        is_new=workload.rater is None,
+        host=host_of(connection),
+        noun=workload.study.plan.unit.value,
+        items=len(items),
+        calls=len(sent),
+        prompt_tokens=prompt,
+        reply_tokens=reply,
+        warnings=tuple(_warnings(workload, connection)),
+        example=example.request if example else None,
+        reused=total - len(sent),
     )
 
 
 def host_of(connection: Connection) -> str:
+    """Names the host as the subject of a sentence."""
     return f"{connection.host}, on this computer," if connection.is_local else connection.host
 
 
 def exposure(connection: Connection) -> Iterator[str]:
+    """Yields a warning if what is sent would cross a network unencrypted."""
     if connection.is_exposed:
         yield f"The address starts with http, so the text and any key travel to {connection.host} unencrypted."
 
 
-def _warnings(docket: Workload, connection: Connection) -> Iterator[str]:
-    order, plan = docket.order, docket.study.plan
-    if order.name.strip() and name_key(order.name) != name_key(docket.name) and not docket.rater:
-        yield f"The name {quoted(order.name)} is taken, so this is a new judge, {quoted(docket.name)}."
-    if docket.rater and calls.last_kind(docket.project.db, docket.study.id, docket.rater.id) == BATCH_WRITTEN:
+def _warnings(workload: Workload, connection: Connection) -> Iterator[str]:
+    order = workload.order
+    plan = workload.study.plan
+    if order.name.strip() and name_key(order.name) != name_key(workload.name) and not workload.rater:
+        yield f"The name {quoted(order.name)} is taken, so this is a new judge, {quoted(workload.name)}."
+    if workload.rater and calls.last_kind(workload.project.db, workload.study.id, workload.rater.id) == BATCH_WRITTEN:
         yield "A batch file was written for this judge. If it is being run, read its results first, or pay twice."
-    if PLACEHOLDERS[1] not in docket.settings.prompt:
-        yield f"The prompt lacks {PLACEHOLDERS[1]}, so the judge is told only what you wrote about the questions."
-    if unknown := sorted(set(re.findall(r"\{\w+\}", docket.settings.prompt)) - set(PLACEHOLDERS)):
+    _, questions = PLACEHOLDERS
+    if questions not in workload.settings.prompt:
+        yield f"The prompt lacks {questions}, so the judge is told only what you wrote about the questions."
+    if unknown := sorted(set(re.findall(r"\{\w+\}", workload.settings.prompt)) - set(PLACEHOLDERS)):
         yield f"The prompt's {listed(unknown)} will be sent as written. Only {listed(PLACEHOLDERS)} are filled in."
     yield from exposure(connection)
     if plan.kind is not StudyKind.SCREEN:
-        yield from redaction_caution(docket.project, docket.study)
+        yield from redaction_caution(workload.project, workload.study)
     if plan.test_percent and order.scope is not Scope.TUNING:
         yield "This includes the test split. The report counts the judges tried on it, so tune the prompt first."
     if order.scope is Scope.DATASET and plan.compare != NO_COMPARISON:
         yield "The study's items were matched across groups, so they are no random sample and cannot correct the mean."
-    if order.repeats > 1 and docket.settings.temperature == 0:
+    if order.repeats > 1 and workload.settings.temperature == 0:
         yield "At temperature 0, repeated runs will differ little, whatever the judge's doubts."

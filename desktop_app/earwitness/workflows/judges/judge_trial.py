@@ -39,20 +39,25 @@ class Trial:
 
 
 def _chosen(project: Project, order: JudgeOrder, viewer: str) -> tuple[Workload, list[Job], set[str]]:
-    """Never test items. First those that the viewer will not rate and that others have."""
-    docket = Workload(project, replace(order, scope=Scope.TUNING))
-    unrated, rated = disagreements.yet_to_rate(project, order.study, viewer), set[str]()
+    """Returns the workload, the trial's calls, and the items that the viewer has yet to rate.
+
+    Test items are never chosen. First come those that the viewer will not rate and that others have.
+    """
+    workload = Workload(project, replace(order, scope=Scope.TUNING))
+    unrated = disagreements.yet_to_rate(project, order.study, viewer)
+    rated: set[str] = set()
     for rater in raters.all_raters(project.db):
         states = Queue(project.db, order.study.id, rater.id).states()
         rated.update(item for item, state in states.items() if state is State.DONE)
-    items = sorted(docket.items, key=lambda item: (item in unrated, item not in rated))
-    return docket, list(islice(docket.jobs([(item, 1) for item in items]), TRIAL_ITEMS)), unrated
+    items = sorted(workload.items, key=lambda item: (item in unrated, item not in rated))
+    jobs = workload.jobs([(item, 1) for item in items])
+    return workload, list(islice(jobs, TRIAL_ITEMS)), unrated
 
 
 def notice(project: Project, order: JudgeOrder, connection: Connection, viewer: str = "") -> tuple[Notice, int]:
-    """What a trial would send, and how many of its items the viewer has yet to rate."""
-    docket, jobs, unrated = _chosen(project, order, viewer)
-    return notice_of(docket, iter(jobs), connection, QUIETLY), sum(job.item.id in unrated for job in jobs)
+    """Returns what a trial would send, and how many of its items the viewer has yet to rate."""
+    workload, jobs, unrated = _chosen(project, order, viewer)
+    return notice_of(workload, iter(jobs), connection, QUIETLY), sum(job.item.id in unrated for job in jobs)
 
 
 def run(
@@ -63,22 +68,26 @@ def run(
     viewer: str = "",
     progress: Progress = QUIETLY,
 ) -> Trial:
+    """Tries the prompt on a few items, and notes that the viewer has seen the answers to them."""
     from earwitness.llm.runner import run_calls  # openai is slow to load
 
-    db, rubric = project.db, order.study.rubric
-    docket, jobs, unrated = _chosen(project, order, viewer)
-    key = judging.key_for(docket, connection)
-    found = {
-        job.item.id: read_reply(known, rubric, job.item.view) for job in jobs if (known := docket.known_reply(job))
-    }
+    db = project.db
+    rubric = order.study.rubric
+    workload, jobs, unrated = _chosen(project, order, viewer)
+    key = judging.key_for(workload, connection)
+    found: dict[str, tuple[Reply, Mapping[Slot, Answer]]] = {}
+    for job in jobs:
+        if known := workload.known_reply(job):
+            found[job.item.id] = read_reply(known, rubric, job.item.view)
     with db.writing():
         run_id = calls.add_run(db, "trial", order.study.id, None)
 
     def save(finished: Sequence[tuple[Job, Reply]]) -> None:
         with db.writing():
             for job, reply in finished:
-                found[job.item.id] = read_reply(reply, rubric, job.item.view)
-                calls.add(db, run_id, job.key, job.item.id, 1, found[job.item.id][0])
+                read, answers = read_reply(reply, rubric, job.item.view)
+                found[job.item.id] = (read, answers)
+                calls.add(db, run_id, job.key, job.item.id, 1, read)
 
     stopped = run_calls(
         connection,
@@ -89,21 +98,24 @@ def run(
         lambda _: progress.report("Trying the prompt", len(found) / max(len(jobs), 1)),
     )
     progress.check()
-    tried = tuple(
-        Tried(job.item, *found[job.item.id], {} if job.item.id in unrated else _people(docket, job.item.id))
-        for job in jobs
-        if job.item.id in found
-    )
+    tried = []
+    for job in jobs:
+        if job.item.id in found:
+            reply, answers = found[job.item.id]
+            people = {} if job.item.id in unrated else _people(workload, job.item.id)
+            tried.append(Tried(job.item, reply, answers, people))
     disagreements.note_seen(project, order.study, viewer, JUDGE, [t.item.id for t in tried if t.reply.is_the_models])
     disagreements.note_seen(project, order.study, viewer, PEERS, [t.item.id for t in tried if t.people])
-    return Trial(tried, stopped)
+    return Trial(tuple(tried), stopped)
 
 
-def _people(docket: Workload, item: str) -> dict[Slot, list[Answer]]:
-    db, found = docket.project.db, dict[Slot, list[Answer]]()
+def _people(workload: Workload, item: str) -> dict[Slot, list[Answer]]:
+    """Returns people's answers to an item, to show beside the model's."""
+    db = workload.project.db
+    found: dict[Slot, list[Answer]] = {}
     for rater in raters.all_raters(db):
         if rater.kind is not RaterKind.JUDGE:
-            for slot, answer in undisputed(ratings.of_item(db, docket.study.id, item, rater.id)).items():
+            for slot, answer in undisputed(ratings.of_item(db, workload.study.id, item, rater.id)).items():
                 if answer.settles and slot.criterion:
                     found.setdefault(slot, []).append(answer)
     return found

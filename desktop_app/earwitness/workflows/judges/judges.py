@@ -1,8 +1,7 @@
 """A project's judges: which one a set of settings is, and where each stands in a study."""
 
 import re
-from collections.abc import Iterator, Mapping
-from itertools import count
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
@@ -25,6 +24,7 @@ _LONGEST_PROMPT = 1 << 20  # bytes
 
 
 def prompt_in(path: Path) -> str:
+    """Reads a prompt from a text file."""
     source = Source.of(path)
     try:
         check_size(source.size, _LONGEST_PROMPT)
@@ -34,19 +34,22 @@ def prompt_in(path: Path) -> str:
 
 
 def all_judges(project: Project) -> list[Judge]:
+    """Returns the project's judges, including those whose scores were imported."""
     return judges.all_judges(project.db)
 
 
 def named(project: Project, name: str) -> Judge:
+    """Returns the judge of this name, or raises `InputError`."""
     known = all_judges(project)
-    if found := next((judge for judge in known if name_key(judge.rater.name) == name_key(name)), None):
-        return found
+    for judge in known:
+        if name_key(judge.rater.name) == name_key(name):
+            return judge
     has = listed(quoted(judge.rater.name) for judge in known) or "none"
     raise InputError(f"there is no judge {quoted(name)}. It has {has}.", file=project.path.name)
 
 
 def identify(project: Project, settings: JudgeSettings, name: str = "") -> tuple[str, Rater | None]:
-    """The name that these settings go by, and their judge if there is one yet.
+    """Returns the name that these settings go by, and their judge if there is one yet.
 
     A name that other settings have taken gains a number, and asking again finds that numbered judge.
     """
@@ -61,47 +64,66 @@ def identify(project: Project, settings: JudgeSettings, name: str = "") -> tuple
     for rater in sorted(same, key=lambda rater: name_key(rater.name) != name_key(wanted)):
         if family.fullmatch(name_key(rater.name)):
             return rater.name, rater
-    return next(each for n in count(2) if not raters.find(project.db, each := f"{base[:190]} ({n})")), None
+    number = 2
+    while raters.find(project.db, f"{base[:190]} ({number})"):
+        number += 1
+    return f"{base[:190]} ({number})", None
 
 
 def enrol(project: Project, settings: JudgeSettings, name: str) -> Rater:
+    """Returns the judge that has these settings, storing it if it is new."""
     with project.db.writing():
         name, known = identify(project, settings, name)
         return known or raters.add(project.db, name, RaterKind.JUDGE, settings.to_json())
 
 
 def covers(scope: Scope, source: ItemSource) -> bool:
+    """Says whether a run with this scope includes an item."""
     if source.drawn is Drawn.CORPUS:
         return scope is Scope.DATASET
     if source.drawn in CHECKS:  # A gold item with no judge's answer would stand out. A repeat has its original's.
         return source.drawn is Drawn.GOLD and scope is not Scope.TEST
-    return scope in (Scope.STUDY, Scope.DATASET) or (source.split is Split.TEST) == (scope is Scope.TEST)
+    if scope in (Scope.STUDY, Scope.DATASET):
+        return True
+    return (source.split is Split.TEST) == (scope is Scope.TEST)
+
+
+def narrowest_scope(sources: Sequence[ItemSource]) -> Scope:
+    """Returns the narrowest scope that includes all these items."""
+    for scope in (Scope.TUNING, Scope.TEST, Scope.STUDY):
+        if all(covers(scope, source) for source in sources):
+            return scope
+    return Scope.DATASET
 
 
 def progress(project: Project, study: Study) -> Iterator[JudgeProgress]:
-    """Of the judges that have tried anything in the study."""
-    db, sources = project.db, dict[str, ItemSource]()
+    """Yields the progress of each judge that has tried anything in the study."""
+    db = project.db
+    sources: dict[str, ItemSource] = {}
     for judge in all_judges(project):
-        last_run = calls.last_kind(db, study.id, judge.rater.id)
-        if (attempts := judges.attempts(db, study.id, judge.rater.id)) or last_run == BATCH_WRITTEN:
-            sources = sources or studies.sources(db, study.id, corpus_too=True, checks_too=True)
-            tried = {item for item, _ in attempts if covers(Scope.DATASET, sources[item])}
-            failed = _failed(attempts) & tried
-            scope = next(scope for scope in Scope if all(covers(scope, sources[item]) for item in tried))
-            tokens, served, adjustments = calls.usage(db, study.id, judge.rater.id)
-            yield JudgeProgress(
-                judge,
-                scored=len(tried - failed),
-                failed=len(failed),
-                total=sum(covers(scope, source) for source in sources.values()),
-                tokens=tokens,
-                repeats=max((repeat for _, repeat in attempts), default=1),
-                scope=scope,
-                served=served,
-                adjustments=adjustments,
-                awaits_batch=last_run == BATCH_WRITTEN,
-                is_shown=judge.rater.id == judges.shown(db, study.id),
-            )
+        awaits_batch = calls.last_kind(db, study.id, judge.rater.id) == BATCH_WRITTEN
+        attempts = judges.attempts(db, study.id, judge.rater.id)
+        if not attempts and not awaits_batch:
+            continue
+        if not sources:
+            sources = studies.sources(db, study.id, corpus_too=True, checks_too=True)
+        tried = {item for item, _ in attempts if covers(Scope.DATASET, sources[item])}
+        failed = _failed(attempts) & tried
+        scope = narrowest_scope([sources[item] for item in tried])
+        tokens, served, adjustments = calls.usage(db, study.id, judge.rater.id)
+        yield JudgeProgress(
+            judge,
+            scored=len(tried - failed),
+            failed=len(failed),
+            total=sum(covers(scope, source) for source in sources.values()),
+            tokens=tokens,
+            repeats=max((repeat for _, repeat in attempts), default=1),
+            scope=scope,
+            served=served,
+            adjustments=adjustments,
+            awaits_batch=awaits_batch,
+            is_shown=judge.rater.id == judges.shown(db, study.id),
+        )
 
 
 def _failed(attempts: Mapping[tuple[str, int], bool]) -> set[str]:
@@ -109,7 +131,7 @@ def _failed(attempts: Mapping[tuple[str, int], bool]) -> set[str]:
 
 
 def failures(project: Project, study: Study, judge: Rater) -> list[FailedCall]:
-    """The calls that no later one has made good."""
+    """Returns the failed calls that no later one has made good."""
     with project.db.reading():
         attempts = judges.attempts(project.db, study.id, judge.id)
         found = calls.latest_failures(project.db, study.id, judge.id)
@@ -121,6 +143,6 @@ def failures(project: Project, study: Study, judge: Rater) -> list[FailedCall]:
 
 
 def show_to_raters(project: Project, study: Study, judge: Rater | None) -> None:
-    """With None, raters see the newest judge that has scored the item."""
+    """Chooses the judge that raters see. With None, they see the newest one that has scored the item."""
     with project.db.writing():
         judges.show(project.db, study.id, judge.id if judge else None)

@@ -40,78 +40,93 @@ class Outcome:
         parts = [f"{quoted(self.judge)} has scored {self.scored:,} of {total}."]
         if self.failed:
             kinds = listed(f"{count:,} {fault.replace('_', ' ')}" for fault, count in self.faults.items())
-            parts.append(f"It failed on {self.failed:,}{f' ({kinds})' if kinds else ''}.")
+            why = f" ({kinds})" if kinds else ""
+            parts.append(f"It failed on {self.failed:,}{why}.")
         if self.calls:
             parts.append(f"This took {plural(self.calls, 'call')} and {plural(self.tokens, 'token')}.")
-        return " ".join(parts + ["The next run takes up the rest."] * (not self.is_complete))
+        if not self.is_complete:
+            parts.append("The next run takes up the rest.")
+        return " ".join(parts)
 
 
 class Meter:
     """What a run has used and met so far."""
 
     def __init__(self) -> None:
-        self.calls = self.tokens = 0
+        self.calls = 0
+        self.tokens = 0
         self.faults: Counter[str] = Counter()
         self._statuses: Counter[Status] = Counter()
         self._adjustments: set[str] = set()
-        self._first: dict[str, str] = {}
+        self._first_reasons: dict[str, str] = {}  # by fault
 
     def count(self, reply: Reply, answers: Mapping[Slot, Answer]) -> None:
+        """Adds one call to the totals."""
         self._statuses.update(answer.status for answer in answers.values())
-        self.calls, self.tokens = self.calls + 1, self.tokens + reply.tokens
+        self.calls += 1
+        self.tokens += reply.tokens
         self._adjustments.update(reply.adjustments)
         if reply.fault:
             self.faults[reply.fault.value] += 1
             if not reply.is_the_models:  # What a model wrote may give its answer away to someone who has yet to rate.
-                self._first.setdefault(reply.fault, reply.reason)
+                self._first_reasons.setdefault(reply.fault, reply.reason)
 
-    def outcome(self, docket: Workload, stopped: str = "") -> Outcome:
-        attempts, unscored = docket.attempts(), docket.unscored()
+    def outcome(self, workload: Workload, stopped: str = "") -> Outcome:
+        """Sums up this run, and where it leaves the judge."""
+        attempts = workload.attempts()
+        unscored = workload.unscored()
         failed = {item for item, repeat in unscored if (item, repeat) in attempts}
         untried = {item for item, _ in unscored} - failed
-        left = {item for item in untried if docket.has_questions(studies.item(docket.project.db, item))}
-        changes = [f"To suit the server: {listed(sorted(self._adjustments))}."] if self._adjustments else []
+        left = {item for item in untried if workload.has_questions(studies.item(workload.project.db, item))}
+        warnings = []
+        if self._adjustments:
+            warnings.append(f"To suit the server: {listed(sorted(self._adjustments))}.")
         if declined := self._statuses[Status.NOT_APPLICABLE]:
             asked = plural(declined + self._statuses[Status.ANSWERED], "question")
-            changes.append(f"It called {declined:,} of {asked} not applicable. Those have no value.")
+            warnings.append(f"It called {declined:,} of {asked} not applicable. Those have no value.")
         return Outcome(
-            docket.name,
-            len(docket.items) - len(failed) - len(untried),
-            len(failed),
-            len(left),
-            self.calls,
-            self.tokens,
-            dict(self.faults),
-            stopped,
-            (*changes, *self._first.values()),
+            judge=workload.name,
+            scored=len(workload.items) - len(failed) - len(untried),
+            failed=len(failed),
+            left=len(left),
+            calls=self.calls,
+            tokens=self.tokens,
+            faults=dict(self.faults),
+            stopped=stopped,
+            warnings=(*warnings, *self._first_reasons.values()),
         )
 
 
-def key_for(docket: Workload, connection: Connection) -> str:
-    if connection.base_url != docket.settings.base_url:
-        raise InputError(f"The connection is to {connection.base_url}, but the judge is at {docket.settings.base_url}.")
+def key_for(workload: Workload, connection: Connection) -> str:
+    """Returns the connection's key, having checked that the connection leads to the judge's address."""
+    if connection.base_url != workload.settings.base_url:
+        raise InputError(
+            f"The connection is to {connection.base_url}, but the judge is at {workload.settings.base_url}."
+        )
     return keys.key_for(connection)
 
 
 def run(
     project: Project, order: JudgeOrder, connection: Connection, limits: Limits, progress: Progress = QUIETLY
 ) -> Outcome:
+    """Makes the order's calls that have no score yet, and saves each reply as it comes."""
     from earwitness.llm.runner import run_calls  # openai is slow to load
 
-    docket = Workload(project, order)
+    workload = Workload(project, order)
     db = project.db
     meter = Meter()
     reused = 0
-    key, judge = key_for(docket, connection), docket.begin(progress)
+    key = key_for(workload, connection)
+    judge = workload.begin(progress)
     twins: dict[str, list[Job]] = {}  # for each call in flight, the other items with the same text
 
     def unanswered() -> Iterator[tuple[Job, Request]]:
         nonlocal reused
-        for job in docket.jobs(wanted):
+        for job in workload.jobs(wanted):
             progress.give_way()
             if job.key in twins:
                 twins[job.key].append(job)
-            elif docket.reuse(job, run_id):
+            elif workload.reuse(job, run_id):
                 reused += 1
                 db.give_way()
             else:
@@ -122,23 +137,29 @@ def run(
         nonlocal reused
         progress.give_way()
         with db.writing():
-            recorded = [docket.record(job, reply, run_id) for job, reply in finished]
+            recorded = [workload.record(job, reply, run_id) for job, reply in finished]
             for job, reply in finished:
                 for twin in twins.pop(job.key):
-                    docket.record(twin, replace(reply, tokens=0), run_id)
+                    workload.record(twin, replace(reply, tokens=0), run_id)
                     reused += 1
         for reply, answers in recorded:
             meter.count(reply, answers)
 
     def tick(pause: float) -> None:
-        done, failed = meter.calls + reused, meter.faults.total()
+        done = meter.calls + reused
+        failed = meter.faults.total()
         parts = [f"Judging with {quoted(judge.name)}: {done:,} of {len(wanted):,}", plural(meter.tokens, "token")]
-        parts += [f"{failed:,} failed"] * bool(failed) + [f"waiting {pause:.0f} s for a rate limit"] * (pause >= 1)
+        if failed:
+            parts.append(f"{failed:,} failed")
+        if pause >= 1:
+            parts.append(f"waiting {pause:.0f} s for a rate limit")
         progress.report(", ".join(parts), done / max(len(wanted), 1))
 
     with alone(f"{order.study.id}-{judge.id}", f"{quoted(judge.name)} is already running on this study."):
-        if not (wanted := docket.unscored()):
-            return meter.outcome(docket)
+        wanted = workload.unscored()
+        if not wanted:
+            return meter.outcome(workload)
         with db.writing():
             run_id = calls.add_run(db, "judge", order.study.id, judge.id)
-        return meter.outcome(docket, run_calls(connection, key, limits, unanswered(), save, tick))
+        stopped = run_calls(connection, key, limits, unanswered(), save, tick)
+        return meter.outcome(workload, stopped)

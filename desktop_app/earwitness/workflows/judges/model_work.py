@@ -29,7 +29,10 @@ Piece = Callable[[ModelClient], Awaitable[object]]
 
 @contextmanager
 def alone(work: str, refusal: str) -> Iterator[None]:
-    """Two runs of the same work would pay for everything twice. The system frees a killed run's lock."""
+    """Holds a lock on the work, or raises `InputError` with the refusal if another run holds it.
+
+    Two runs of the same work would pay for everything twice. The system frees a killed run's lock.
+    """
     from filelock import FileLock, Timeout
 
     lock = FileLock(Path(gettempdir(), f"earwitness-{work}.lock"), blocking=False)
@@ -46,10 +49,11 @@ def alone(work: str, refusal: str) -> Iterator[None]:
 
 
 def checked(model: Model) -> Model:
+    """Returns the model's settings tidied, or raises `InputError`."""
     if model.temperature is not None and not 0 <= model.temperature <= 2:
         raise InputError("The temperature must be from 0 to 2.")
-    heat = None if model.temperature is None else float(model.temperature)
-    return Model(clean_url(model.base_url), clean_name(model.name, "model"), heat, model.max_tokens)
+    temperature = None if model.temperature is None else float(model.temperature)
+    return Model(clean_url(model.base_url), clean_name(model.name, "model"), temperature, model.max_tokens)
 
 
 @dataclass(frozen=True)
@@ -69,21 +73,28 @@ class Access:
     chosen: tuple[Connection, ...] = ()
 
     def after(self, tokens: int) -> "Access":
+        """Returns the same access with these tokens taken off the budget."""
         return replace(self, limits=self.limits.after(tokens))
 
     def to(self, models: Iterable[Model]) -> list[Connection]:
+        """Returns one connection for each address at which these models are served."""
         known = {each.base_url: each for each in self.chosen}
-        if other := next((each for each in self.chosen if each != known[each.base_url]), None):
-            raise InputError(
-                f"Two different connections to {other.host} are chosen. One run uses one for each address."
-            )
-        return [known.get(url) or connections.at(url) for url in dict.fromkeys(model.base_url for model in models)]
+        for connection in self.chosen:
+            if connection != known[connection.base_url]:
+                raise InputError(
+                    f"Two different connections to {connection.host} are chosen. One run uses one for each address."
+                )
+        addresses = dict.fromkeys(model.base_url for model in models)
+        return [known.get(url) or connections.at(url) for url in addresses]
 
     def notice(self, models: Iterable[Model], what: str) -> str:
+        """Says which hosts will receive `what`, and whether it travels unencrypted."""
         reached = self.to(models)
-        hosts = listed(each.host + " (on this computer)" * each.is_local for each in reached)
-        exposed = listed(each.host for each in reached if each.is_exposed)
-        return f"{hosts} will receive {what}." + f" It travels to {exposed} unencrypted." * bool(exposed)
+        hosts = listed(f"{each.host} (on this computer)" if each.is_local else each.host for each in reached)
+        sentence = f"{hosts} will receive {what}."
+        if exposed := listed(each.host for each in reached if each.is_exposed):
+            sentence += f" It travels to {exposed} unencrypted."
+        return sentence
 
 
 class Run:
@@ -94,35 +105,39 @@ class Run:
         self._progress = progress
         self._id = ""
         self._begin = partial(calls.add_run, project.db, kind, None, None, simulation)
-        self.calls = self.tokens = 0
+        self.calls = 0
+        self.tokens = 0
         self.adjustments: set[str] = set()
 
     def do(
         self, models: Iterable[Model], access: Access, work: Iterable[Piece], status: Callable[[], tuple[str, float]]
     ) -> str:
-        """Returns why it stopped early, if it did."""
+        """Does the work, and returns why it stopped early, if it did."""
         from earwitness.llm.runner import run_work  # openai is slow to load
 
-        boards: dict[Exchange, ModelClient] = {}
+        clients: dict[Exchange, ModelClient] = {}
 
-        def through_a_board(piece: Piece, exchange: "Exchange") -> Awaitable[object]:
-            return piece(boards.setdefault(exchange, ModelClient(exchange, self)))
+        def with_client(piece: Piece, exchange: "Exchange") -> Awaitable[object]:
+            return piece(clients.setdefault(exchange, ModelClient(exchange, self)))
 
         def tick(pause: float) -> None:
             doing, share = status()
-            waiting = f", waiting {pause:.0f} s for a rate limit" * (pause >= 1)
+            waiting = f", waiting {pause:.0f} s for a rate limit" if pause >= 1 else ""
             self._progress.report(f"{doing}, {plural(self.tokens, 'token')}{waiting}", share)
 
         reached = {connection: keys.key_for(connection) for connection in access.to(models)}
-        return run_work(reached, access.limits, (partial(through_a_board, piece) for piece in work), tick)
+        return run_work(reached, access.limits, (partial(with_client, piece) for piece in work), tick)
 
     def known(self, key: str) -> Reply | None:
+        """Returns the usable reply that is stored under this key, if there is one."""
         return calls.good_reply(self._db, key)
 
     def misses(self, key: str) -> int:
+        """Counts the unusable replies that the model has written to this request."""
         return sum(reply.is_the_models for reply in calls.failed_replies(self._db, key))
 
     def keep(self, key: str, reply: Reply, conversation: str | None) -> None:
+        """Stores a reply. The run itself is stored with its first one."""
         self._progress.give_way()
         with self._db.writing():
             if conversation:
@@ -130,13 +145,15 @@ class Run:
             run = self._id or self._begin()
             calls.add(self._db, run, key, None, 1, reply, conversation)
         self._id = run
-        self.calls = self.calls + 1
-        self.tokens = self.tokens + reply.tokens
+        self.calls += 1
+        self.tokens += reply.tokens
         self.adjustments.update(reply.adjustments)
 
     def vectors(self, keys: Sequence[str]) -> Mapping[str, bytes]:
+        """Returns the stored embeddings that have these keys."""
         return calls.vectors(self._db, keys)
 
     def keep_vectors(self, vectors: Mapping[str, bytes]) -> None:
+        """Stores embeddings under their keys."""
         with self._db.writing():
             calls.keep_vectors(self._db, vectors)

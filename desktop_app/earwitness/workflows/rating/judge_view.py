@@ -26,22 +26,28 @@ class JudgeView:
 
 
 def first_run(db: Database, study: str, item: str, judge: str) -> dict[Slot, Answer]:
-    """What a rater may be shown of a judge, in the project and in a packet alike."""
+    """Returns what a rater may be shown of a judge, in the project and in a packet alike."""
     given = undisputed(ratings.of_item(db, study, item, judge))
     return {slot: answer for slot, answer in given.items() if answer.settles and slot.repeat == 1 and slot != REMARK}
 
 
 def expected(ledger: Ledger) -> JudgeView | None:
-    db, key = ledger.queue.db, raters.find(ledger.queue.db, ANSWER_KEY)
-    given = undisputed(ratings.of_item(db, ledger.queue.study, ledger.item, key.id)) if key else {}
+    """Returns the answer key's answers to a practice item, if it has any."""
+    db = ledger.queue.db
+    key = raters.find(db, ANSWER_KEY)
+    if not key:
+        return None
+    given = undisputed(ratings.of_item(db, ledger.queue.study, ledger.item, key.id))
     note = given.pop(REMARK, RETRACTED).note
-    answers = {slot: a for slot, a in given.items() if a.settles}
-    return JudgeView(ANSWER_KEY, answers, True, note) if answers else None
+    answers = {slot: answer for slot, answer in given.items() if answer.settles}
+    return JudgeView(ANSWER_KEY, answers, is_key=True, explanation=note) if answers else None
 
 
 def reveal(ledger: Ledger) -> JudgeView | None:
-    """Nothing is handed over until the disk has it that the rater saw it."""
-    db, study, failed = ledger.queue.db, ledger.queue.study, None
+    """Returns a judge's answers to the item, but only once the disk has it that the rater saw them."""
+    db = ledger.queue.db
+    study = ledger.queue.study
+    failed = None
     item = studies.original(db, ledger.item)
     for judge in judges.of_item(db, study, item):
         if answers := first_run(db, study, item, judge.id):
@@ -51,6 +57,6 @@ def reveal(ledger: Ledger) -> JudgeView | None:
                 return None  # The rater's next answer will meet the same error, and report it.
             return JudgeView(judge.name, answers)
         given = undisputed(ratings.of_item(db, study, item, judge.id))
-        if any(answer.status is Status.FAILED for answer in given.values()):
-            failed = failed or JudgeView(judge.name, {})
+        if failed is None and any(answer.status is Status.FAILED for answer in given.values()):
+            failed = JudgeView(judge.name, {})
     return failed

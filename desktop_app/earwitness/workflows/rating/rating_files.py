@@ -41,12 +41,13 @@ class Mapped:
     @property
     def sentence(self) -> str:
         answered = [row for row in self.rows if row.status is RowStatus.ANSWERED]
-        raters, items = dict.fromkeys(row.rater for row in answered), {row.key for row in answered}
+        raters = dict.fromkeys(row.rater for row in answered)
+        items = {row.key for row in answered}
         return f"{plural(len(answered), 'answer')} on {plural(len(items), 'item')}, by {listed(raters, limit=6)}."
 
 
 class RatingFiles:
-    """Read once, and then mapped as often as the user changes their mind."""
+    """Files of ratings, which are read once and then mapped as often as the user changes their mind."""
 
     def __init__(self, paths: Sequence[Path], encoding: str = "") -> None:
         self._paths = paths
@@ -58,66 +59,88 @@ class RatingFiles:
     def _read(self, encoding: str) -> None:
         warnings: list[str] = []
         self._tables = read_tables(self._paths, encoding, warnings)
-        self._encoding, self._warnings = encoding, warnings
+        self._encoding = encoding
+        self._warnings = warnings
 
     def refuse_to_replace(self, path: Path) -> None:
-        """A workbook can be a report as well as ratings."""
+        """Raises `InputError` if the path is one of these files, since a workbook can be a report as well."""
         if os.path.exists(path) and any(path.samefile(each) for each in self._paths):  # noqa: PTH110
             raise InputError("the ratings were read from this file, so it is not replaced.", file=path.name)
 
     def examples(self, column: str) -> list[str]:
-        return list(dict.fromkeys(cell for table in self._tables for cell in table.cells.get(column, [])[:30]))[:5]
+        """Returns the first few different cells of a column."""
+        cells: list[str] = []
+        for table in self._tables:
+            cells += table.cells.get(column, [])[:30]
+        return list(dict.fromkeys(cells))[:5]
 
     def attempt(self, choices: Choices, criteria: Collection[str] = (), forgiving: bool = False) -> Mapped:
-        """`forgiving` passes over settings for criteria that an earlier mapping had and this one has not."""
+        """Maps the files by these choices. An error is kept in the result, and not raised.
+
+        `forgiving` passes over settings for criteria that an earlier mapping had and this one has not.
+        """
         mapped = Mapped(epsilon=choices.epsilon)
         try:
             if choices.encoding != self._encoding:
                 self._read(choices.encoding)
             reading = plan_reading(self._tables, choices, criteria)
-            mapped.columns, mapped.tables_are = reading.layout.columns, reading.layout.tables_are
+            mapped.columns = reading.layout.columns
+            mapped.tables_are = reading.layout.tables_are
             rows = one_spelling_each(reading.rows())
             mapped.warnings = [*self._warnings, *reading.warnings]
             for row in rows:
-                mapped.values.setdefault(row.criterion or UNNAMED, Counter()).update([row.value] if row.value else [])
+                counts = mapped.values.setdefault(row.criterion or UNNAMED, Counter())
+                if row.value:
+                    counts[row.value] += 1
             if forgiving:
-                kept = {
-                    what: {k: v for k, v in getattr(choices, what).items() if k in mapped.values}
-                    for what in ("levels", "scales", "missing")
-                }
-                choices = replace(choices, **kept)  # type: ignore[arg-type]
+                choices = replace(
+                    choices,
+                    levels=_only_for(mapped.values, choices.levels),
+                    scales=_only_for(mapped.values, choices.scales),
+                    missing=_only_for(mapped.values, choices.missing),
+                )
             mapped.rows = applied(rows, choices)
         except InputError as error:
             mapped.error = error
         return mapped
 
     def mapped(self, choices: Choices, criteria: Collection[str] = ()) -> Mapped:
+        """Maps the files by these choices, or raises `InputError`."""
         mapped = self.attempt(choices, criteria)
         if mapped.error:
             raise mapped.error
         return mapped
 
 
+def _only_for(criteria: Collection[str], settings: Mapping[str, Setting]) -> dict[str, Setting]:
+    return {name: setting for name, setting in settings.items() if name in criteria}
+
+
 def unmatched(rows: Sequence[RatingRow]) -> tuple[RatingRow, ...]:
-    """One row for each key that only one rater has. A slip of the keyboard looks like this."""
+    """Returns one row for each key that only one rater has. A slip of the keyboard looks like this."""
     first: dict[str, RatingRow] = {}
     shared = set()
     for row in rows:
         if first.setdefault(row.key, row).rater != row.rater:
             shared.add(row.key)
-    several = any(row.rater != rows[0].rater for row in rows)
-    return tuple(
-        row for key, row in first.items() if key not in shared and several and row.rater_kind != RaterKind.JUDGE
-    )
+    if all(row.rater == rows[0].rater for row in rows):
+        return ()
+    return tuple(row for key, row in first.items() if key not in shared and row.rater_kind != RaterKind.JUDGE)
 
 
 def unmatched_warning(alone: Sequence[RatingRow]) -> list[str]:
-    places = listed((f"{row.key} ({row.file}, {row.place.split(', column')[0]})" for row in alone), limit=20)
-    return [f"No other rater has {plural(len(alone), 'key')}: {places}."] if alone else []
+    """Returns a warning that lists the unmatched rows, if there are any."""
+    if not alone:
+        return []
+    places = []
+    for row in alone:
+        place, _, _ = row.place.partition(", column")
+        places.append(f"{row.key} ({row.file}, {place})")
+    return [f"No other rater has {plural(len(alone), 'key')}: {listed(places, limit=20)}."]
 
 
 def one_spelling_each(rows: Sequence[RatingRow]) -> Sequence[RatingRow]:
-    """`Ana` and `ana` are one rater, as they are in a project; likewise a criterion."""
+    """Gives each rater and criterion its first spelling. `Ana` and `ana` are one rater, as they are in a project."""
     for column in ("rater", "criterion"):
         first: dict[str, str] = {}
         names = dict.fromkeys(getattr(row, column) for row in rows)
@@ -133,32 +156,47 @@ def applied(rows: Sequence[RatingRow], choices: Choices) -> list[RatingRow]:
         raise InputError("Epsilon must be from 0 to 1.")
     present = list(dict.fromkeys(row.criterion for row in rows))
     unnamed = present == [""]
-    known = {name_key(name or UNNAMED) for name in (*present, choices.criterion * unnamed)}
+    given_name = choices.criterion if unnamed else ""  # for the one criterion of a table that names none
+    _check_criteria(choices, present, given_name)
+    judges = _judges_named(choices, rows)
+    wanted = [name for name in present if unnamed or name_key(choices.criterion) in ("", name_key(name))]
+    cells: dict[str, set[str]] = {name: set() for name in present}
+    for row in rows:
+        if row.value and not row.scale and row.level != FREE_TEXT:
+            cells[row.criterion].add(row.value)
+    rules = {name: _Rule(name or given_name, choices, cells[name]) for name in wanted}
+    return [rules[row.criterion].on(row, row.rater in judges) for row in rows if row.criterion in rules]
+
+
+def _check_criteria(choices: Choices, present: Sequence[str], given_name: str) -> None:
+    """Raises `InputError` if the choices name a criterion that the table lacks."""
+    known = {name_key(name or UNNAMED) for name in (*present, given_name)}
     for name in (*choices.levels, *choices.scales, *choices.missing, choices.criterion or EVERY_CRITERION):
         if name != EVERY_CRITERION and name_key(name) not in known:
-            raise InputError(
-                f"The table has no criterion {quoted(name)}. It has {listed(n or UNNAMED for n in present)}."
-            )
+            names = listed(each or UNNAMED for each in present)
+            raise InputError(f"The table has no criterion {quoted(name)}. It has {names}.")
+
+
+def _judges_named(choices: Choices, rows: Sequence[RatingRow]) -> set[str]:
+    """Returns the raters that the choices call judges, as the table spells them."""
     raters = {name_key(name): name for name in dict.fromkeys(row.rater for row in rows)}
     for name in choices.judges:
         if name_key(name) not in raters:
             raise InputError(f"The table has no rater {quoted(name)}. It has {listed(raters.values())}.")
-    judges = {raters[name_key(name)] for name in choices.judges}
-    wanted = [name for name in present if unnamed or name_key(choices.criterion) in ("", name_key(name))]
-    cells: dict[str, set[str]] = {name: set() for name in present}
-    for row in rows:
-        cells[row.criterion].add("" if row.scale or row.level == FREE_TEXT else row.value)
-    rules = {name: _Rule(name or choices.criterion * unnamed, choices, cells[name] - {""}) for name in wanted}
-    return [rules[row.criterion].on(row, row.rater in judges) for row in rows if row.criterion in rules]
+    return {raters[name_key(name)] for name in choices.judges}
 
 
 class _Rule:
+    """What the choices do to the rows of one criterion."""
+
     def __init__(self, name: str, choices: Choices, cells: Collection[str]) -> None:
         """`cells` are the values that were written freely, with no scale of their own to go by."""
 
         def setting(by_criterion: Mapping[str, Setting]) -> Setting | None:
-            own = (value for key, value in by_criterion.items() if name_key(key) == name_key(name or UNNAMED))
-            return next(own, by_criterion.get(EVERY_CRITERION))
+            for criterion, value in by_criterion.items():
+                if name_key(criterion) == name_key(name or UNNAMED):
+                    return value
+            return by_criterion.get(EVERY_CRITERION)
 
         written = setting(choices.scales)
         scale = parse_scale(written) if written else {}
@@ -166,12 +204,10 @@ class _Rule:
         self._level = setting(choices.levels) or ""
         self._scale = cell_text(scale) if scale else ""
         self._labels = {point_key(label): point for point, label in scale.items()}
-        self._missing = {
-            point_key(code) for code in (*choices.missing.get(EVERY_CRITERION, ()), *(setting(choices.missing) or ()))
-        }
-        self._spellings = _spellings(
-            [cell for cell in cells if point_key(cell) not in self._missing], self._level, scale
-        )
+        missing_codes = [*choices.missing.get(EVERY_CRITERION, ()), *(setting(choices.missing) or ())]
+        self._missing = {point_key(code) for code in missing_codes}
+        answers = [cell for cell in cells if point_key(cell) not in self._missing]
+        self._spellings = _spellings(answers, self._level, scale)
         self._values: dict[str, str] = {}
 
     def on(self, row: RatingRow, is_judge: bool) -> RatingRow:
@@ -180,11 +216,12 @@ class _Rule:
         value = self._values[row.value]
         if value == row.value and self._name == row.criterion and not (self._level or self._scale or is_judge):
             return row
+        level = self._level if self._level and row.level != FREE_TEXT else row.level
         return row._replace(
             value=value,
             status=RowStatus.MISSING if row.status is RowStatus.ANSWERED and not value else row.status,
             criterion=self._name,
-            level=row.level if row.level == FREE_TEXT else self._level or row.level,
+            level=level,
             scale=self._scale or row.scale,
             rater_kind=RaterKind.JUDGE.value if is_judge else row.rater_kind,
         )
@@ -195,8 +232,8 @@ class _Rule:
 
 
 def _spellings(cells: Sequence[str], level: str, scale: Collection[str]) -> dict[str, str]:
-    """What a criterion's values stand for, where they are all written in one of a few customary ways."""
-    lists = {cell: [part.strip() for part in re.split("[,;|]", cell) if part.strip()] for cell in cells}
+    """Returns what a criterion's values stand for, where they are all written in one of a few customary ways."""
+    lists = {cell: _listed_in(cell) for cell in cells}
     several = [parts for cell, parts in lists.items() if len(parts) > 1 and as_number(cell) is None]
     alone = {point_key(cell) for cell in (*cells, *scale)}
     are_lists = bool(several) and all(point_key(part) in alone for part in several[0]) and not level
@@ -204,6 +241,13 @@ def _spellings(cells: Sequence[str], level: str, scale: Collection[str]) -> dict
         return {cell: cell_text(parts) for cell, parts in lists.items() if as_set(cell) is None}
     if not scale and all(cell.casefold() in _YES_OR_NO for cell in cells):
         return {cell: _YES_OR_NO[cell.casefold()] for cell in cells}
-    numbered = {cell: match[1] for cell in cells if (match := _NUMBER_AND_LABEL.fullmatch(cell))}  # `3 - Mostly`
+    numbered = {}
+    for cell in cells:
+        if match := _NUMBER_AND_LABEL.fullmatch(cell):  # `3 - Mostly`
+            numbered[cell] = match[1]
     labels = {re.sub(r"\W", "", cell.casefold()) for cell in numbered}
     return numbered if len(labels) == len(set(numbered.values())) else {}
+
+
+def _listed_in(cell: str) -> list[str]:
+    return [part.strip() for part in re.split("[,;|]", cell) if part.strip()]

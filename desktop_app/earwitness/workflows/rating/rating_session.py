@@ -7,7 +7,7 @@ session is as it was.
 
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from statistics import median
 
@@ -23,6 +23,7 @@ from earwitness.domain.rating.rating import (
     RaterKind,
     Slot,
     Status,
+    Step,
     remark,
     submitted,
     undisputed,
@@ -64,7 +65,8 @@ class RatingSession:
         self._is_comparing = False
         self._lingers = False  # on an item that was just submitted
         self.saves = 0  # how many times something has reached the disk
-        self._db, self._clock = project.db, clock
+        self._db = project.db
+        self._clock = clock
         self._pace = deque(ratings.recent_seconds(self._db, study.id, self._queue.rater, _PACE_FROM), _PACE_FROM)
         self._open(self._queue.last_drafted() or self._next_pending(0))
 
@@ -92,6 +94,7 @@ class RatingSession:
 
     @property
     def seconds_left(self) -> float | None:
+        """The time that the rest will take at the recent pace, once there are three submissions to go by."""
         return median(self._pace) * self.tally.pending if len(self._pace) >= 3 else None
 
     @property
@@ -101,42 +104,50 @@ class RatingSession:
         return bool(is_due) and judges.any_in(self._db, self._queue.study)
 
     def is_current(self) -> bool:
-        """False once the study has another rubric, or other practice items, and so needs another form."""
+        """Says whether the form still fits the study. Another rubric, or other practice items, need another form."""
         study = studies.by_id(self._db, self._queue.study)
-        return (
-            bool(study and study.rubric == self.rubric)
-            and studies.practice_items(self._db, self._queue.study) == self.practice
-        )
+        if not study or study.rubric != self.rubric:
+            return False
+        return studies.practice_items(self._db, self._queue.study) == self.practice
 
     def skipped(self) -> list[tuple[int, Item]]:
+        """Returns the skipped items, each with its position in the queue."""
         positions = self._queue.positions(State.SKIPPED)
         return [(position, studies.item(self._db, str(self._queue.item_at(position)))) for position in positions]
 
     def marked_turns(self, prompt: Prompt) -> list[int]:
+        """Returns the turns that the rater has marked for this question."""
         return [slot.turn for slot in prompt.slots if self.answers.get(slot, RETRACTED).value == 1]
 
     # Moving
 
     def go_to(self, position: int) -> None:
-        """A position past the end is the first item left to rate, or the closing screen."""
+        """Opens the item at a position. One past the end is the first item left to rate, or the closing screen."""
         if position >= 1:
             self._open(position if position <= self.tally.total else self._next_pending(0))
 
     def back(self) -> None:
+        """Opens the previous item."""
         self.go_to(self.position - 1)
 
     def forward(self) -> None:
+        """Opens the next item."""
         self.go_to(self.position + 1)
 
     def resume(self) -> None:
+        """Opens the first item left to rate."""
         self._open(self._next_pending(0))
 
     def compare(self) -> None:
-        """Asked for, so that going back to mend a slip in the last item does not end its blindness."""
+        """Starts showing the judge's answers, from the first item.
+
+        The rater has to ask for this, so that going back to mend a slip in the last item does not end its blindness.
+        """
         self._is_comparing = self.may_compare
         self.go_to(1)
 
     def move_cursor(self, index: int) -> None:
+        """Moves to a question, or to the nearest that there is."""
         self.cursor = max(0, min(index, len(self.prompts) - 1))
 
     def refresh(self) -> None:
@@ -145,7 +156,8 @@ class RatingSession:
         item = self.item
         cursor = self.cursor
         lingers = self._lingers
-        self._open((self._queue.position_of(item.id) if item else None) or self._next_pending(0))
+        position = self._queue.position_of(item.id) if item else None
+        self._open(position or self._next_pending(0))
         self._lingers = lingers
         if item and item == self.item:
             self.move_cursor(cursor)
@@ -153,16 +165,18 @@ class RatingSession:
     # Answering
 
     def answer(self, value: Value, advance: bool = True) -> None:
+        """Answers the current question."""
         self._change({self.prompt.slots[0]: Answer(Status.ANSWERED, value)}, advance)
 
     def enter_text(self, text: str) -> None:
-        """A typed number, or free text. A blank takes the answer back."""
+        """Answers with a typed number, or free text. A blank takes the answer back."""
         if text.strip():
             self.answer(self.prompt.criterion.parse(text.strip()), advance=False)
         elif self.answers.get(self.prompt.slots[0], RETRACTED).status is Status.ANSWERED:
             self._change({self.prompt.slots[0]: RETRACTED}, advance=False)
 
     def toggle_option(self, point: Point) -> None:
+        """Chooses or drops one option of a question that takes several."""
         current = self.answers.get(self.prompt.slots[0], RETRACTED).value
         chosen = set(current if isinstance(current, tuple) else ()) ^ {point}
         if chosen:
@@ -171,6 +185,7 @@ class RatingSession:
             self._last_choice_removed()
 
     def toggle_turn(self, turn: int) -> None:
+        """Marks or unmarks a turn."""
         marked = set(self.marked_turns(self.prompt)) ^ {turn}
         if marked:
             answers = {slot: Answer(Status.ANSWERED, int(slot.turn in marked)) for slot in self.prompt.slots}
@@ -179,10 +194,12 @@ class RatingSession:
             self._last_choice_removed()
 
     def none_of_these(self, advance: bool = True) -> None:
+        """Answers that no option, or no turn, applies."""
         nothing = Answer(Status.ANSWERED, 0 if self.prompt.criterion.marks_turns else ())
         self._change(dict.fromkeys(self.prompt.slots, nothing), advance)
 
     def not_applicable(self) -> None:
+        """Calls the current question not applicable."""
         self._change(dict.fromkeys(self.prompt.slots, Answer(Status.NOT_APPLICABLE)), advance=True)
 
     def submit(self) -> bool:
@@ -191,21 +208,14 @@ class RatingSession:
         Returns whether it was complete.
         """
         if self.state is not State.DONE:
-            ahead = [i for i, p in enumerate(self.prompts) if i > self.cursor and not p.is_answered(self.answers)]
-            if ahead and not self.prompt.is_open(self.answers):
-                self.cursor = ahead[0]
+            ahead = self._next_unanswered()
+            if ahead is not None and not self.prompt.is_open(self.answers):
+                self.cursor = ahead
                 return False
             if not self.is_complete:
                 self.cursor = self._first_open(self.cursor)
                 return False
-            seconds = self._seconds()
-            slots = (slot for prompt in self.prompts for slot in prompt.slots)
-            with self._db.writing():
-                self._ledger.record(Action.SUBMIT, {s: self.answers.get(s, RETRACTED) for s in slots}, seconds)
-                self._queue.save_draft(self._ledger.item, Draft())
-            self.saves += 1
-            self._pace.append(seconds)
-            self.tally = self.tally.moved(self.state, State.DONE)
+            self._save_submission()
             if self.policy is RevealPolicy.AFTER_EACH or self.is_practice:
                 self._open(self.position)
                 self._lingers = True
@@ -220,35 +230,27 @@ class RatingSession:
     def skip(self) -> None:
         """Leaves the item for later, keeping any draft. A submitted item keeps its answers."""
         if self.state is State.PENDING:
-            unsaved = (slot for prompt in self.prompts for slot in prompt.slots if slot not in self._saved)
+            unsaved = [slot for slot in self._slots() if slot not in self._saved]
             self._record(Action.SKIP, dict.fromkeys(unsaved, Answer(Status.SKIPPED)))
         self._open(self._next_pending(self.position))
 
     def toggle_flag(self) -> None:
+        """Flags the item for the lead, or takes the flag off."""
         self._record(Action.FLAG, {REMARK: remark(not self.flagged, self.note)})
 
     def set_note(self, text: str) -> None:
+        """Saves the rater's note on the item."""
         self._record(Action.NOTE, {REMARK: remark(self.flagged, text.strip())})
 
     def undo(self) -> str | None:
         """Takes back the last thing done, in this sitting or an earlier one, and says what that was."""
         if self.item and self._draft.moves and not self._remark_is_latest:
-            slot = next(iter(self._draft.moves[-1]))
-            self._save_draft(replace(self._draft, moves=self._draft.moves[:-1]))
-            self.cursor = next(i for i, prompt in enumerate(self.prompts) if slot in prompt.slots)
-            return f"your answer on {self.prompt.criterion.label}"
+            return self._undo_draft_move()
         with self._db.writing():
             step = ratings.last_undoable(self._db, self._queue.study, self._queue.rater)
             if step is None:
                 return None
-            ledger = Ledger(self._queue, step.item, prompts_for(self.rubric, studies.item(self._db, step.item).view))
-            history = ledger.history()
-            by_id, current = {rating.id: rating.answer for rating in history}, undisputed(history)
-            taken = [r for r in history if r.step == step.id and current.get(r.slot, RETRACTED) == r.answer]
-            before = {r.slot: by_id[r.supersedes[0]] if len(r.supersedes) == 1 else RETRACTED for r in taken}
-            ledger.record(Action.UNDO, before, undoes=step.id)
-            if step.action is Action.SUBMIT:
-                self._queue.save_draft(step.item, Draft({rating.slot: rating.answer for rating in taken}))
+            taken = self._take_back(step)
         if not taken:  # An import has since replaced all of it.
             return self.undo()
         self.tally = self._queue.tally()
@@ -256,6 +258,54 @@ class RatingSession:
         return f"{_UNDONE[step.action]} item {self.position:,}"
 
     # Inside
+
+    def _slots(self) -> Iterator[Slot]:
+        for prompt in self.prompts:
+            yield from prompt.slots
+
+    def _save_submission(self) -> None:
+        seconds = self._seconds()
+        answers = {slot: self.answers.get(slot, RETRACTED) for slot in self._slots()}
+        with self._db.writing():
+            self._ledger.record(Action.SUBMIT, answers, seconds)
+            self._queue.save_draft(self._ledger.item, Draft())
+        self.saves += 1
+        self._pace.append(seconds)
+        self.tally = self.tally.moved(self.state, State.DONE)
+
+    def _undo_draft_move(self) -> str:
+        *earlier, last = self._draft.moves
+        slot = next(iter(last))
+        self._save_draft(replace(self._draft, moves=tuple(earlier)))
+        for index, prompt in enumerate(self.prompts):
+            if slot in prompt.slots:
+                self.cursor = index
+                break
+        return f"your answer on {self.prompt.criterion.label}"
+
+    def _take_back(self, step: Step) -> dict[Slot, Answer]:
+        """Restores what stood before a step, and returns those of its answers that were still standing."""
+        prompts = prompts_for(self.rubric, studies.item(self._db, step.item).view)
+        ledger = Ledger(self._queue, step.item, prompts)
+        history = ledger.history()
+        by_id = {rating.id: rating.answer for rating in history}
+        current = undisputed(history)
+        taken = {}
+        before = {}
+        for rating in history:
+            if rating.step == step.id and current.get(rating.slot, RETRACTED) == rating.answer:
+                taken[rating.slot] = rating.answer
+                before[rating.slot] = by_id[rating.supersedes[0]] if len(rating.supersedes) == 1 else RETRACTED
+        ledger.record(Action.UNDO, before, undoes=step.id)
+        if step.action is Action.SUBMIT:
+            self._queue.save_draft(step.item, Draft(taken))
+        return taken
+
+    def _next_unanswered(self) -> int | None:
+        for index in range(self.cursor + 1, len(self.prompts)):
+            if not self.prompts[index].is_answered(self.answers):
+                return index
+        return None
 
     def _next_pending(self, after: int) -> int | None:
         later = self._queue.positions(State.PENDING, after, 1) or self._queue.positions(State.PENDING, 0, 1)
@@ -268,7 +318,8 @@ class RatingSession:
         self.prompts = prompts_for(self.rubric, self.item.view) if self.item else []
         self._ledger = Ledger(self._queue, item_id or "", self.prompts)
         self._draft = self._queue.draft(self._ledger.item)
-        self._since, self._remark_is_latest = self._clock(), False
+        self._since = self._clock()
+        self._remark_is_latest = False
         self._lingers = False
         self._load()
         seen = {reveal.shown for reveal in self._ledger.reveals()}
@@ -284,16 +335,25 @@ class RatingSession:
     def _judge_is_due(self, was_seen: bool) -> bool:
         if self.policy in (RevealPolicy.NEVER, RevealPolicy.FROM_START):
             return self.policy is RevealPolicy.FROM_START
-        return was_seen or (self.state is State.DONE and (self.policy is RevealPolicy.AFTER_EACH or self._is_comparing))
+        if was_seen:
+            return True
+        return self.state is State.DONE and (self.policy is RevealPolicy.AFTER_EACH or self._is_comparing)
 
     def _first_difference(self) -> int:
-        theirs = self.judge.answers if self.judge and self.state is State.DONE else {}
-        differing = {slot for slot, answer in theirs.items() if self.answers.get(slot, answer)[:2] != answer[:2]}
-        return next((index for index, prompt in enumerate(self.prompts) if differing.intersection(prompt.slots)), 0)
+        """Returns the first question that the judge in view answered differently, or else 0."""
+        if not self.judge or self.state is not State.DONE:
+            return 0
+        theirs = self.judge.answers
+        for index, prompt in enumerate(self.prompts):
+            for slot in prompt.slots:
+                if slot in theirs and slot in self.answers and not self.answers[slot].agrees_with(theirs[slot]):
+                    return index
+        return 0
 
     def _load(self) -> None:
         history = self._ledger.history()
-        self._saved, self.state = undisputed(history), state_of(self.prompts, submitted(history))
+        self._saved = undisputed(history)
+        self.state = state_of(self.prompts, submitted(history))
         if self.state is State.DONE:
             self._draft = Draft()
         self._overlay()
@@ -303,8 +363,12 @@ class RatingSession:
         self.answers = {slot: answer for slot, answer in both.items() if answer.settles and slot != REMARK}
 
     def _first_open(self, start: int) -> int:
-        order = [*range(start, len(self.prompts)), *range(start)]
-        return next((index for index in order if self.prompts[index].is_open(self.answers)), start)
+        """Returns the first question that needs an answer, going round from `start`, or else `start`."""
+        order: list[int] = [*range(start, len(self.prompts)), *range(start)]
+        for index in order:
+            if self.prompts[index].is_open(self.answers):
+                return index
+        return start
 
     def _seconds(self) -> float:
         return self._draft.seconds + min(self._clock() - self._since, _LONGEST_PAUSE)
@@ -329,7 +393,8 @@ class RatingSession:
         draft = replace(draft, seconds=self._seconds())
         with self._db.writing():
             self._queue.save_draft(self._ledger.item, draft)
-        self._draft, self._since = draft, self._clock()
+        self._draft = draft
+        self._since = self._clock()
         self.saves += 1
         self._overlay()
 

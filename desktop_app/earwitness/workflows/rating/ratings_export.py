@@ -28,15 +28,18 @@ _AFTER_REPEAT = RatingRow._fields.index("repeat") + 1
 
 
 def export(project: Project, study: Study, path: Path, progress: Progress = QUIETLY) -> int:
+    """Writes the study's ratings table, and returns how many rows it has."""
     check(path)
     return write(project, study, path, rows(project, study, progress))
 
 
 def check(path: Path) -> None:
+    """Raises an error if a ratings table cannot be written at this path."""
     check_output(path, "a ratings table", (".csv", ".tsv"))
 
 
 def write(project: Project, study: Study, path: Path, found: Sequence[RatingRow]) -> int:
+    """Writes rows that are already in hand, and returns how many there are."""
     check(path)
     count = write_ratings(path, found)
     note_output(project, study, "ratings table", path)
@@ -44,26 +47,25 @@ def write(project: Project, study: Study, path: Path, found: Sequence[RatingRow]
 
 
 def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
-    """For each item, a name for its interview that no other interview in the study has."""
-    uses = Counter(name for _, name in {(s.dataset, s.transcript) for s in sources.values() if s.dataset})
-    return {
-        item: s.transcript if uses[s.transcript] < 2 else f"{s.dataset}/{s.transcript}" for item, s in sources.items()
-    }
+    """Returns, for each item, a name for its interview that no other interview in the study has."""
+    interviews = {(source.dataset, source.transcript) for source in sources.values() if source.dataset}
+    uses = Counter(name for _, name in interviews)
+    names = {}
+    for item, source in sources.items():
+        is_shared = uses[source.transcript] > 1
+        names[item] = f"{source.dataset}/{source.transcript}" if is_shared else source.transcript
+    return names
 
 
 @uncollected()
 def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[RatingRow]:
-    db, criteria, plan = project.db, study.rubric.criteria, study.plan
+    """Returns the study's ratings table, in the order of its items."""
+    db = project.db
+    criteria = study.rubric.criteria
+    plan = study.plan
     order = {criterion.name: index for index, criterion in enumerate(criteria)}
-    scales = {c.name: (c.level.value, cell_text(c.points)) if c.level else (FREE_TEXT, "") for c in criteria}
-    epsilon, found = cell_text(plan.epsilon), list[RatingRow]()
-    compared, margin = "" if plan.kind is StudyKind.FROM_TABLE else plan.compare or "", cell_text(plan.margin)
-    version = f"v{study.rubric_version}"  # The letter stops a spreadsheet from reading it as a number.
-    common = RatingRow("", "", "", reveal_policy=plan.reveal.value, epsilon=epsilon, rubric_version=version)
-    of_criterion = {
-        name: common._replace(criterion=name, level=level, scale=scale, compared=compared, margin=margin)
-        for name, (level, scale) in scales.items()
-    }
+    of_criterion = _blank_rows(study)
+    found: list[RatingRow] = []
     view_of = lru_cache(1)(lambda item: studies.item(db, item).view)
     with db.reading():
         sources = studies.sources(db, study.id, corpus_too=True)
@@ -94,7 +96,8 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
                 for name, blank in of_criterion.items()
             }
             for rater_id, group in groupby(of_item, attrgetter("rater")):
-                rater, revealed = who[rater_id], reveals.get((item, rater_id), ())
+                rater = who[rater_id]
+                revealed = reveals.get((item, rater_id), ())
                 own = list(_own_rows(blanks, rater, list(group), revealed, plan.reveal))
                 if rater_id in left_out:
                     own = [row._replace(excluded=left_out[rater_id], counted=False) for row in own]
@@ -102,11 +105,35 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
                     own = [row._replace(answer_words=view_of(item).answer_words(row.turn)) for row in own]
                 found += own
         if plan.kind is StudyKind.SCREEN:
-            found = _with_reviewers(found, list(screen.reviewers_rows(project, study)), sources, scales, epsilon)
-    found += _untried(found, [item for item, source in sources.items() if source.drawn is Drawn.CORPUS], interviews)
+            found = _with_reviewers(found, list(screen.reviewers_rows(project, study)), sources, of_criterion)
+    corpus = [item for item, source in sources.items() if source.drawn is Drawn.CORPUS]
+    found += _untried(found, corpus, interviews)
     position = {item: index for index, item in enumerate(interviews)}
     found.sort(key=lambda row: (position[row.item], row.rater, row.repeat, order[row.criterion], row.facet, row.turn))
     return found
+
+
+def _blank_rows(study: Study) -> dict[str, RatingRow]:
+    """Returns, for each criterion, a row with the columns that are the same on every item."""
+    plan = study.plan
+    common = RatingRow(
+        item="",
+        rater="",
+        value="",
+        reveal_policy=plan.reveal.value,
+        epsilon=cell_text(plan.epsilon),
+        rubric_version=f"v{study.rubric_version}",  # The letter stops a spreadsheet from reading it as a number.
+        margin=cell_text(plan.margin),
+    )
+    if plan.compare and plan.kind is not StudyKind.FROM_TABLE:
+        common = common._replace(compared=plan.compare)
+    blanks = {}
+    for criterion in study.rubric.criteria:
+        blank = common._replace(criterion=criterion.name, level=FREE_TEXT)
+        if criterion.level:
+            blank = blank._replace(level=criterion.level.value, scale=cell_text(criterion.points))
+        blanks[criterion.name] = blank
+    return blanks
 
 
 def _own_rows(
@@ -116,12 +143,13 @@ def _own_rows(
     reveals: Sequence[Reveal],
     policy: RevealPolicy,
 ) -> Iterator[RatingRow]:
-    """One rater's rows on one item. `blanks` has what is the same for every rater, by criterion."""
+    """Yields one rater's rows on one item. `blanks` has what is the same for every rater, by criterion."""
     current = standing(history)
     remark = current.pop(REMARK, [RETRACTED])[-1]
     entries = list(_entries(history, current, reveals, policy))
     if not entries and remark != RETRACTED:
-        entries = [(Slot(next(iter(blanks))), RETRACTED, RowStatus.MISSING, "")]
+        first_criterion = next(iter(blanks))
+        entries = [(Slot(first_criterion), RETRACTED, RowStatus.MISSING, "")]
     about = (bool(remark.value), str(rater.kind))
     for (criterion, turn, facet, repeat), answer, status, saw in entries:
         blank = blanks[criterion]
@@ -136,20 +164,19 @@ def _with_reviewers(
     judged: Sequence[RatingRow],
     decided: Sequence[RatingRow],
     sources: Mapping[str, ItemSource],
-    scales: Mapping[str, tuple[str, str]],
-    epsilon: str,
+    blanks: Mapping[str, RatingRow],
 ) -> list[RatingRow]:
-    """If any reviewer had the screen's result in view, the study is an assisted one."""
+    """Adds reviewers' rows to a screen's. If any reviewer had its result in view, the study is an assisted one."""
     policy = RevealPolicy.FROM_START if any(row.saw for row in decided) else RevealPolicy.NEVER
     interviews = interview_names(sources)
     filled = (
         row._replace(
             transcript=interviews[row.item],
-            level=scales[row.criterion][0],
-            scale=scales[row.criterion][1],
+            level=blanks[row.criterion].level,
+            scale=blanks[row.criterion].scale,
             origin=sources[row.item].origin.value,
             drawn=Drawn.SCREEN.value,
-            epsilon=epsilon,
+            epsilon=blanks[row.criterion].epsilon,
         )
         for row in decided
     )
@@ -157,7 +184,7 @@ def _with_reviewers(
 
 
 def _untried(rows: Sequence[RatingRow], corpus: Sequence[str], interviews: Mapping[str, str]) -> Iterator[RatingRow]:
-    """What a judge has yet to reach of a corpus that it has begun, so that a part cannot pass for the whole."""
+    """Yields blank rows for what a judge has yet to reach of a corpus, so that a part cannot pass for the whole."""
     begun: dict[tuple[str, str], RatingRow] = {}
     tried: dict[str, set[str]] = defaultdict(set)
     for row in rows:
@@ -168,15 +195,15 @@ def _untried(rows: Sequence[RatingRow], corpus: Sequence[str], interviews: Mappi
         blank = row._replace(
             value="", turn=0, note="", status=RowStatus.MISSING, counted=False, origin="", groups="", truth=""
         )
-        yield from (
-            blank._replace(item=item, transcript=interviews[item]) for item in corpus if item not in tried[judge]
-        )
+        for item in corpus:
+            if item not in tried[judge]:
+                yield blank._replace(item=item, transcript=interviews[item])
 
 
 def _entries(
     history: Sequence[Rating], current: Mapping[Slot, list[Answer]], reveals: Sequence[Reveal], policy: RevealPolicy
 ) -> Iterator[tuple[Slot, Answer, RowStatus, str]]:
-    """The answer to each slot that counts, then the current one where that differs."""
+    """Yields the answer to each slot that counts, then the current one where that differs."""
     if not reveals and all(len(answers) == 1 for answers in current.values()):
         yield from [(slot, answer, RowStatus.of(answer.status), "") for slot, (answer,) in current.items()]
         return

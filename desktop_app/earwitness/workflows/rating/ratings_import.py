@@ -65,6 +65,7 @@ class _Work:
 def import_table(
     project: Project, study: Study, paths: Sequence[Path], choices: Choices, progress: Progress = QUIETLY
 ) -> RatingsImported:
+    """Reads ratings from files, maps them by the choices, and imports them."""
     mapped = RatingFiles(paths, choices.encoding).mapped(choices, study.rubric.names)
     result = import_rows(project, study, mapped.rows, progress)
     result.warnings[:0] = mapped.warnings
@@ -72,7 +73,7 @@ def import_table(
 
 
 def check(project: Project, study: Study, rows: Sequence[RatingRow], progress: Progress = QUIETLY) -> list[str]:
-    """What an import would warn of or refuse."""
+    """Returns what an import would warn of, or raises what it would refuse. It stores nothing."""
     warnings: list[str] = []
     _checked(project, study, rows, warnings, progress)
     return warnings
@@ -91,12 +92,11 @@ def _checked(
             errors.append(error.at(file=row.file, place=row.place))
     if errors:
         raise by_row(errors)
-    if project.packet and (
-        others := {row.rater for row in rows if name_key(row.rater) != name_key(project.packet.name)}
-    ):
-        warnings.append(
-            f"This packet is {project.packet.name}'s, so it will not send back answers by {listed(sorted(others))}."
-        )
+    if project.packet:
+        owner = project.packet.name
+        others = {row.rater for row in rows if name_key(row.rater) != name_key(owner)}
+        if others:
+            warnings.append(f"This packet is {owner}'s, so it will not send back answers by {listed(sorted(others))}.")
     if left_out := [row.place for row in rows if _is_set_aside(row)]:
         warnings.append(f"Left out, being in conflict or marked as not counted: {listed(left_out)}.")
     return checker
@@ -105,8 +105,9 @@ def _checked(
 def import_rows(
     project: Project, study: Study, rows: Sequence[RatingRow], progress: Progress = QUIETLY
 ) -> RatingsImported:
-    """Every row is checked before any is stored."""
-    result, db = RatingsImported(), project.db
+    """Imports rows into a study. Every row is checked before any is stored."""
+    db = project.db
+    result = RatingsImported()
     checker = _checked(project, study, rows, result.warnings, progress)
     work = list(checker.work.items())
     for start in range(0, len(work), _BATCH):
@@ -128,12 +129,13 @@ def import_rows(
 
 
 def _is_set_aside(row: RatingRow) -> bool:
-    return row.status is RowStatus.CONFLICT or (
-        row.status is RowStatus.ANSWERED and not (row.counted or row.saw or row.excluded)
-    )
+    if row.status is RowStatus.ANSWERED:
+        return not (row.counted or row.saw or row.excluded)
+    return row.status is RowStatus.CONFLICT
 
 
 def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -> list[Rating]:
+    """Records the blind answers, then the reveals, then the later answers, and returns the new ratings."""
     # One note repeated on all of a person's rows is their note on the item; other notes explain one answer.
     notes = set(work.notes.values())
     repeated = len(work.notes) > 1 or len(ledger.prompts) == 1 or not (work.blind or work.later)
@@ -144,14 +146,17 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -
 
     def noted(answers: dict[Slot, Answer]) -> dict[Slot, Answer]:
         own = {slot: note for slot, note in work.notes.items() if note not in (on_item, earlier.note)}
-        return {s: a._replace(note=own.get(s, "")) if a != RETRACTED else a for s, a in answers.items()}
+        with_notes = {}
+        for slot, answer in answers.items():
+            with_notes[slot] = answer if answer == RETRACTED else answer._replace(note=own.get(slot, ""))
+        return with_notes
 
     # A blind answer that is already on record must not come back as a change to a later one.
-    blind = {
-        s: a
-        for s, a in noted(work.blind).items()
-        if were_blind.get(s, RETRACTED)[:2] != a[:2] or (a.note and were_blind[s] != a)
-    }
+    blind = {}
+    for slot, answer in noted(work.blind).items():
+        on_record = were_blind.get(slot, RETRACTED)
+        if not answer.agrees_with(on_record) or (answer.note and answer.note != on_record.note):
+            blind[slot] = answer
     added = ledger.record(Action.IMPORT, blind)
     for shown in sorted(work.saw):
         ledger.reveal(shown)
@@ -162,34 +167,40 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -
 
 
 class _Checker:
+    """Checks rows against a study, and sorts them by item and rater."""
+
     def __init__(self, project: Project, study: Study, rows: Sequence[RatingRow], warnings: list[str]) -> None:
-        self._db, self._study = project.db, study
+        self._db = project.db
+        self._study = study
         sources = studies.sources(self._db, study.id, corpus_too=True, checks_too=True)
         self._corpus = {item for item, source in sources.items() if source.drawn is Drawn.CORPUS}
         own = {item: source for item, source in sources.items() if source.drawn not in CHECKS}
         interviews = {item: name for item, name in interview_names(own).items() if name and item not in self._corpus}
         uses = Counter(interviews.values())
         self._keys = {source.key: item for item, source in own.items() if source.key}
-        self._items = {name: item for item, name in interviews.items() if uses[name] == 1} | {i: i for i in sources}
+        self._items = {name: item for item, name in interviews.items() if uses[name] == 1}
+        self._items |= {item: item for item in sources}
         self._default = self._only_fit([row for row in rows if not row.criterion], warnings)
         self.prompts: dict[str, list[Prompt]] = {}
         self.raters: dict[str, tuple[str, RaterKind]] = {}
         self.work: dict[tuple[str, str], _Work] = defaultdict(_Work)
 
     def _only_fit(self, rows: Sequence[RatingRow], warnings: list[str]) -> Criterion | None:
-        """The criterion meant by rows that name none."""
+        """Returns the criterion meant by rows that name none, if only one fits their values best."""
         criteria = self._study.rubric.criteria
         values = {row.value for row in rows if row.status is RowStatus.ANSWERED}
         if len(criteria) == 1 or not values:
             return criteria[0]
-        fits = {c.name: _fitting(c, values) for c in criteria if c.level}
-        best = [name for name, count in fits.items() if count == max(fits.values()) > 0]
+        fits = {criterion.name: _fitting(criterion, values) for criterion in criteria if criterion.level}
+        most = max(fits.values(), default=0)
+        best = [name for name, count in fits.items() if count == most and count > 0]
         if len(best) != 1:
             return None
         warnings.append(f"Rows without a criterion were read as {quoted(best[0])}, whose scale their values fit.")
         return self._study.rubric.criterion(best[0])
 
     def take(self, row: RatingRow) -> None:
+        """Checks a row, and adds it to its rater's work on its item."""
         is_from_table = self._study.plan.kind is StudyKind.FROM_TABLE
         if row.rubric_version not in ("", f"v{self._study.rubric_version}") and not is_from_table:
             raise InputError(f"it answers another version of the rubric ({row.rubric_version[1:9]}) than this study's.")
@@ -206,11 +217,14 @@ class _Checker:
             raise InputError(f"it needs a criterion column that says {names}.")
         if item not in self.prompts:
             self.prompts[item] = prompts_for(self._study.rubric, studies.item(self._db, item).view)
-        rater, slot = self._rater(row), Slot(criterion.name, row.turn, row.facet, row.repeat)
-        if self.raters[rater][1] is not RaterKind.JUDGE and (row.repeat > 1 or item in self._corpus):
+        rater = self._rater(row)
+        _, kind = self.raters[rater]
+        slot = Slot(criterion.name, row.turn, row.facet, row.repeat)
+        if kind is not RaterKind.JUDGE and (row.repeat > 1 or item in self._corpus):
             what = "repeated runs" if row.repeat > 1 else "answers on items outside the study's sample"
             raise InputError(f"only a judge can have {what}, and {quoted(row.rater)} is not marked as one.")
-        work, is_later = self.work[item, rater], is_spoiled(row.saw, self._study.plan.reveal)
+        work = self.work[item, rater]
+        is_later = is_spoiled(row.saw, self._study.plan.reveal)
         work.flagged |= row.flagged
         work.notes[slot] = row.note
         if _is_set_aside(row) or (row.status is RowStatus.MISSING and not is_later):
@@ -218,14 +232,20 @@ class _Checker:
         self._check_slot(item, criterion, slot)
         if row.status is RowStatus.ANSWERED:
             answer = Answer(Status.ANSWERED, criterion.parse(row.value))
+        elif row.status is RowStatus.MISSING:
+            answer = RETRACTED
         else:
-            answer = RETRACTED if row.status is RowStatus.MISSING else Answer(Status(row.status.value))
+            answer = Answer(Status(row.status.value))
         work.saw.update(row.saw.split())
-        if (work.later if is_later else work.blind).setdefault(slot, answer) != answer:
+        answers = work.later if is_later else work.blind
+        if answers.setdefault(slot, answer) != answer:
             raise InputError(f"an earlier row gives {quoted(row.rater)} another answer to the same question.")
 
     def _check_slot(self, item: str, criterion: Criterion, slot: Slot) -> None:
-        slots = [s for prompt in self.prompts[item] if prompt.criterion is criterion for s in prompt.slots]
+        slots: list[Slot] = []
+        for prompt in self.prompts[item]:
+            if prompt.criterion is criterion:
+                slots += prompt.slots
         if slot.facet not in criterion.facets:
             facets = listed(map(quoted, criterion.facets), "or") if criterion.per_research_question else "blank"
             raise InputError(f"the facet of {quoted(criterion.name)} must be {facets}.")
@@ -237,8 +257,9 @@ class _Checker:
         key = name_key(row.rater)
         if key not in self.raters:
             known = raters.find(self._db, row.rater)
-            stated = RaterKind(row.rater_kind) if row.rater_kind else None
-            kind = stated or (known.kind if known else RaterKind.PERSON)
+            kind = known.kind if known else RaterKind.PERSON
+            if row.rater_kind:
+                kind = RaterKind(row.rater_kind)
             if known and (known.kind is RaterKind.JUDGE) != (kind is RaterKind.JUDGE):
                 raise InputError(f"{quoted(known.name)} is a {known.kind} in this project, not a {kind}.")
             self.raters[key] = (clean_name(row.rater, "rater"), kind)
@@ -246,6 +267,7 @@ class _Checker:
 
 
 def _fitting(criterion: Criterion, values: Iterable[str]) -> int:
+    """Counts the values that are on the criterion's scale."""
     count = 0
     for value in values:
         try:
