@@ -21,16 +21,20 @@ from earwitness.domain.rating.ratings_table import RatingRow
 from earwitness.domain.studies.item import BlindView, ItemSource
 from earwitness.domain.studies.study import NO_COMPARISON, Plan, RevealPolicy, Study
 from earwitness.domain.transcripts.read_options import ReadOptions
+from earwitness.domain.verify.decision import Outcome
+from earwitness.domain.verify.review_queue import QueueFilter, View
+from earwitness.domain.verify.review_rules import Stratum
 from earwitness.domain.words import shortened
 from earwitness.store import disk, project_file
 from earwitness.version import __version__
-from earwitness.workflows import demo_review
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.rating import ratings_import
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import rubrics, studies, study_design
 from earwitness.workflows.transcripts import importing
 from earwitness.workflows.user_settings import user_folder
+from earwitness.workflows.verify import audit, bulk, deciding, queue, scan
+from earwitness.workflows.verify.deciding import Verdict
 
 GUEST = "Guest"
 NOTICE = (
@@ -38,11 +42,22 @@ NOTICE = (
     "and the other raters, reviewers and judge are simulated."
 )
 _RATED = "Sample interviews"
-REALISM, TECHNIQUE = "Realism pilot", "Interviewer technique"
+_TO_VERIFY = "Market traders"
+REALISM = "Realism pilot"
+TECHNIQUE = "Interviewer technique"
 # Each simulated rater's leniency and noise, in points of a four-point scale.
 _SIMULATED = {"Simulated A": (0.0, 0.2), "Simulated B": (0.1, 0.25), "Simulated C": (-0.1, 0.35)}
-_JUDGE, _JUDGE_NOISE = "Simulated judge", {"leading": 0.9}  # It is made unreliable on one criterion.
+_JUDGE = "Simulated judge"
+_JUDGE_NOISE = {"leading": 0.9}  # It is made unreliable on one criterion.
 _EXCERPT_SPREAD = 0.45  # how far an excerpt strays from the impression of its whole interview
+_ACCEPT = Verdict(Outcome.ACCEPT)
+_FAULTY = {
+    "market-09": Verdict(Outcome.REJECT, ("not_an_interview",), "An announcement"),
+    "market-10": Verdict(Outcome.REJECT, ("incomplete",), "It stops on a question"),
+    "market-12": Verdict(Outcome.REJECT, ("unintelligible",)),
+}
+_MISSED = "market-10"  # by the first reviewer, so that the audit has something to find
+_REVIEWED_ONE_BY_ONE = 28
 
 
 @dataclass(frozen=True)
@@ -56,8 +71,12 @@ def prepare(out: Path | None = None, person: str = "", progress: Progress = QUIE
     """Builds the sample and its report. With no `out`, an earlier sample with work left in it is resumed."""
     from earwitness.workflows.agreement.reporting import write_report
 
-    person = person if person and person not in _SIMULATED else GUEST
-    path, person = (out, person) if out else _own_sample(person)
+    if not person or person in _SIMULATED:
+        person = GUEST
+    if out:
+        path = out
+    else:
+        path, person = _own_sample(person)
     if out or not os.path.lexists(path):
         _build(path, person, progress)
     report = path.with_name(f"{path.stem}-report.html")
@@ -67,8 +86,10 @@ def prepare(out: Path | None = None, person: str = "", progress: Progress = QUIE
 
 
 def _own_sample(person: str) -> tuple[Path, str]:
+    """Returns an earlier sample that has work left and whose work that is, or else a free path and the person."""
     for number in count(1):
-        path = user_folder() / f"sample{'' if number == 1 else f'-{number}'}{SUFFIX}"
+        stem = "sample" if number == 1 else f"sample-{number}"
+        path = user_folder() / f"{stem}{SUFFIX}"
         if not os.path.lexists(path):
             break
         with suppress(EarwitnessError), Project(path) as project:
@@ -94,9 +115,10 @@ def _build(path: Path, person: str, progress: Progress) -> None:
 
 def _fill(project: Project, person: str, progress: Progress) -> None:
     progress.report("Importing the sample interviews")
-    for file, dataset in (("interviews.jsonl", _RATED), ("to-verify.jsonl", demo_review.DATASET)):
-        if failed := importing.import_files(project, [resource("sample", file)], ReadOptions(), dataset).failed:
-            raise InputError(failed[0].reason)
+    for file, dataset in (("interviews.jsonl", _RATED), ("to-verify.jsonl", _TO_VERIFY)):
+        imported = importing.import_files(project, [resource("sample", file)], ReadOptions(), dataset)
+        if imported.failed:
+            raise InputError(imported.failed[0].reason)
     impressions = json.loads(resource("sample", "impressions.json").read_text("utf-8"))["interviews"]
     with project.db.writing():  # Nobody else can see the file yet, so one commit will do.
         for key, value in {"name": "Sample project", "notice": NOTICE, "sample": __version__}.items():
@@ -111,15 +133,17 @@ def _fill(project: Project, person: str, progress: Progress) -> None:
             study = study_design.create(project, name, study_design.preview(project, rubrics.load(rubric), plan))
             for rater in _SIMULATED:
                 progress.report(f"Simulating raters for {name}")
-                _simulate(project, study, rater, impressions)
+                _simulate_rater(project, study, rater, impressions)
             _simulate_judge(project, study, impressions)
         progress.report("Simulating reviewers")
-        demo_review.simulate(project, _RATED, *_SIMULATED)
+        _simulate_reviewers(project)
 
 
-def _simulate(project: Project, study: Study, rater: str, impressions: Mapping[str, Any]) -> None:
+def _simulate_rater(project: Project, study: Study, rater: str, impressions: Mapping[str, Any]) -> None:
     sources = {item.id: source for item, source in studies.items(project, study)}
-    pace, now = Random(rater), 0.0
+    leniency, noise = _SIMULATED[rater]
+    pace = Random(rater)
+    now = 0.0
 
     def clock() -> float:
         nonlocal now
@@ -133,14 +157,13 @@ def _simulate(project: Project, study: Study, rater: str, impressions: Mapping[s
             session.set_note("Simulated: a real rater might say here that the excerpt stops in an odd place.")
         for index, prompt in enumerate(session.prompts):
             session.move_cursor(index)
-            values = {
-                s.turn: _value(s, sources[session.item.id], impressions, rater, *_SIMULATED[rater])
-                for s in prompt.slots
-            }
+            source = sources[session.item.id]
+            values = {slot.turn: _value(slot, source, impressions, rater, leniency, noise) for slot in prompt.slots}
             if prompt.criterion.marks_turns:
                 session.none_of_these(advance=False)
-                for turn in filter(values.get, values):
-                    session.toggle_turn(turn)
+                for turn, is_marked in values.items():
+                    if is_marked:
+                        session.toggle_turn(turn)
             else:
                 session.answer(values[0])
         session.submit()
@@ -154,7 +177,9 @@ def _simulate_judge(project: Project, study: Study, impressions: Mapping[str, An
         for prompt in prompts_for(study.rubric, item.view):
             for slot in prompt.slots:
                 value = _value(slot, source, impressions, _JUDGE, 0, _JUDGE_NOISE.get(slot.criterion, 0.25))
-                row = RatingRow(item.id, _JUDGE, str(value), *slot[:3], rater_kind=RaterKind.JUDGE)
+                row = RatingRow(
+                    item.id, _JUDGE, str(value), slot.criterion, slot.turn, slot.facet, rater_kind=RaterKind.JUDGE
+                )
                 rows.append(row._replace(note=_reason(item.view, slot)))
     ratings_import.import_rows(project, study, rows)
 
@@ -167,6 +192,7 @@ def _reason(view: BlindView, slot: Slot) -> str:
 def _value(
     slot: Slot, source: ItemSource, impressions: Mapping[str, Any], rater: str, leniency: float, noise: float
 ) -> int | str:
+    """Returns a simulated answer: the stored impression of the interview, with the rater's leniency and noise."""
     impression = impressions[source.transcript]
     excerpt = f"{source.transcript}/{source.first_turn}"
     random = Random(f"{rater}/{excerpt}/{slot.criterion}/{slot.turn}")
@@ -174,5 +200,28 @@ def _value(
         likelihood = impression[slot.criterion].get(str(source.first_turn + slot.turn - 1), 0)
         return int(random.gauss(likelihood, noise * 0.7) > 0.5)
     name = "realism" if slot.criterion == "guess" else slot.criterion
-    score = random.gauss(Random(f"{name}/{excerpt}").gauss(impression[name], _EXCERPT_SPREAD) + leniency, noise)
-    return ("human" if score > 2.8 else "generated") if slot.criterion == "guess" else max(1, min(4, round(score)))
+    of_excerpt = Random(f"{name}/{excerpt}").gauss(impression[name], _EXCERPT_SPREAD)
+    score = random.gauss(of_excerpt + leniency, noise)
+    if slot.criterion == "guess":
+        return "human" if score > 2.8 else "generated"
+    return max(1, min(4, round(score)))
+
+
+def _simulate_reviewers(project: Project) -> None:
+    """Verifies the sample as far as a finished audit, and leaves some faults to fix."""
+    first, second, lead = _SIMULATED
+
+    def decide(key: str, person: str, verdict: Verdict, as_lead: bool = False) -> None:
+        deciding.decide(project, deciding.summary_of(project, key), person, verdict, as_lead)
+
+    scan.scan(project)
+    sound = QueueFilter(dataset=_RATED)
+    for number, entry in enumerate(queue.load(project, first, sound).entries[:_REVIEWED_ONE_BY_ONE]):
+        decide(entry.key, second if number % 2 else first, _ACCEPT)
+    bulk.apply(project, bulk.propose_for(project, second, sound, _ACCEPT), second)
+    for name, verdict in _FAULTY.items():
+        decide(deciding.find(project, name).key, first, _ACCEPT if name == _MISSED else verdict)
+    audit.draw(project, {Stratum.HIGH: 100, Stratum.MEDIUM: 100, Stratum.LOW: 40}, seed=7)
+    for person, view in ((first, View.AUDIT), (second, View.AUDIT), (lead, View.LEAD)):
+        for entry in queue.load(project, person, QueueFilter(view)).entries:
+            decide(entry.key, person, _FAULTY.get(entry.id, _ACCEPT), as_lead=view is View.LEAD)

@@ -10,7 +10,7 @@ from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.excerpts import Span
 from earwitness.domain.studies.item import BlindView
 from earwitness.domain.studies.masking import masked, names_in
-from earwitness.domain.studies.study import Plan
+from earwitness.domain.studies.study import Plan, Study
 from earwitness.store.studies import studies
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
@@ -24,12 +24,14 @@ class Place(NamedTuple):
 
     @classmethod
     def of(cls, span: Span) -> "Place":
+        """Returns the place of a drawn span."""
         return cls(span.interview.revision, span.start, span.stop)
 
 
 class Cutter:
     def __init__(self, project: Project, plan: Plan) -> None:
-        self._project, self._plan = project, plan
+        self._project = project
+        self._plan = plan
         self._names: dict[str, frozenset[str]] = {}
 
     @cached_property
@@ -37,7 +39,7 @@ class Cutter:
         return rules.load(self._project).thresholds.names
 
     def names(self, revision: str) -> frozenset[str]:
-        """They are remembered, even if the transcript then loses them."""
+        """Returns the names to mask in a revision. They are remembered, even if the transcript then loses them."""
         if revision not in self._names:
             db = self._project.db
             known = (transcripts.person_of(db, revision), *self._listed_names)
@@ -45,8 +47,9 @@ class Cutter:
         return self._names[revision]
 
     def views(self, places: Sequence[Place]) -> Iterator[tuple[int, BlindView]]:
-        """Loads each interview once, so they do not come in order."""
-        indexes, plan = defaultdict(list), self._plan
+        """Yields each place's index and masked text. Each interview is loaded once, so they do not come in order."""
+        plan = self._plan
+        indexes = defaultdict(list)
         for index, place in enumerate(places):
             indexes[place.revision].append(index)
         for revision, members in indexes.items():
@@ -60,15 +63,37 @@ class Cutter:
 
 
 def masked_holding(project: Project, items: Collection[str], scrubber: Scrubber) -> Callable[[], dict[str, BlindView]]:
-    """A mask can respell a phrase, so masked items that hold it are cut anew. Call the result after scrubbing."""
-    db, wanted = project.db, []
-    for study in (study for study in studies.all_studies(db) if study.plan.masks):
-        sources = (s for s in studies.sources(db, study.id, True, True).values() if s.item in items)
-        places = {s.item: Place(s.revision, s.first_turn - 1, s.last_turn) for s in sources if s.revision}
-        said = {i: transcripts.turns(db, p.revision)[p.start : p.stop] for i, p in places.items()}
-        held = [i for i in places if any(scrubber.spans(t.text) for t in said[i])]
-        cutter = Cutter(project, study.plan)
-        for item in held:  # Before they are scrubbed, or a part of a name would come unmasked.
-            cutter.names(places[item].revision)
-        wanted.append((held, cutter.views([places[item] for item in held])))
-    return lambda: {held[index]: view for held, views in wanted for index, view in views}
+    """Finds the masked items that hold a phrase, and returns a function that cuts them anew after scrubbing.
+
+    They cannot be scrubbed in place, because a mask can respell the phrase.
+    """
+    wanted = []
+    for study in studies.all_studies(project.db):
+        if study.plan.masks:
+            places = _places_holding(project, study, items, scrubber)
+            cutter = Cutter(project, study.plan)
+            for place in places.values():  # Before they are scrubbed, or a part of a name would come unmasked.
+                cutter.names(place.revision)
+            wanted.append((cutter, places))
+
+    def cut_anew() -> dict[str, BlindView]:
+        views = {}
+        for cutter, places in wanted:
+            held = list(places)
+            for index, view in cutter.views(list(places.values())):
+                views[held[index]] = view
+        return views
+
+    return cut_anew
+
+
+def _places_holding(project: Project, study: Study, items: Collection[str], scrubber: Scrubber) -> dict[str, Place]:
+    """Returns the place of each of these items whose unmasked text has something to scrub."""
+    places = {}
+    for source in studies.sources(project.db, study.id, corpus_too=True, checks_too=True).values():
+        if source.item in items and source.revision:
+            place = Place(source.revision, source.first_turn - 1, source.last_turn)
+            turns = transcripts.turns(project.db, place.revision)[place.start : place.stop]
+            if any(scrubber.spans(turn.text) for turn in turns):
+                places[source.item] = place
+    return places

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import Progress
@@ -22,8 +23,14 @@ from earwitness.workflows.transcripts import browsing
 _NOT_ACCEPTED = "no reviewer's acceptance"
 
 
+class Eligible(NamedTuple):
+    interviews: list[Interview]
+    compared: str  # the field whose values are the groups
+    warnings: list[str]  # of what was left out
+
+
 def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[str]:
-    """The fields that divide these datasets into a few groups."""
+    """Returns the fields that divide these datasets into a few groups."""
     names = {dataset.name for dataset in browsing.named_datasets(project, datasets)}
     values: dict[str, set[str]] = defaultdict(set)
     total = 0
@@ -36,12 +43,11 @@ def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[st
     return [name for name, found in values.items() if 2 <= len(found - {""}) <= most]
 
 
-def material(
-    project: Project, datasets: Sequence[Dataset], plan: Plan, progress: Progress
-) -> tuple[list[Interview], str, list[str]]:
-    """The interviews that can be drawn from, the field compared, and what was left out."""
+def material(project: Project, datasets: Sequence[Dataset], plan: Plan, progress: Progress) -> Eligible:
+    """Returns the interviews that can be drawn from, the field compared, and what was left out."""
     field = plan.compare or "origin"
-    interviews, hashes = [], set()
+    interviews = []
+    hashes = set()
     left_out: Counter[str] = Counter()
     for summary, text_hash, outline in transcripts.outlines(project.db, [dataset.id for dataset in datasets]):
         progress.check()
@@ -77,16 +83,16 @@ def material(
         field = NO_COMPARISON
         interviews = [replace(interview, group="") for interview in interviews]
     warnings += [f"Left out: {plural(n, 'transcript')} with {reason}." for reason, n in left_out.items() if n]
-    return interviews, field, warnings
+    return Eligible(interviews, field, warnings)
 
 
 def assigned_levels(project: Project, rubric: Rubric, interviews: Sequence[Interview]) -> dict[Interview, Levels]:
-    """Of the interviews that have a right answer to every criterion that any has one to."""
+    """Returns the assigned levels of each interview that has a right answer to every criterion that any has one to."""
     own = {interview.revision: interview for interview in interviews}
-    levels = {
-        own[summary.revision]: tuple((c.name, level) for c in rubric.criteria if (level := truth(c, summary)))
-        for summary in browsing.each_summary(project)
-        if summary.revision in own
-    }
+    levels = {}
+    for summary in browsing.each_summary(project):
+        if summary.revision in own:
+            answers = [(criterion.name, truth(criterion, summary)) for criterion in rubric.criteria]
+            levels[own[summary.revision]] = tuple((name, level) for name, level in answers if level)
     most = max(map(len, levels.values()), default=0)
     return {interview: held for interview, held in levels.items() if held and len(held) == most}

@@ -34,7 +34,9 @@ class Overview:
 
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
-        plan, rubric = self.study.plan, self.study.rubric
+        """The study's design, as pairs of a heading and its text."""
+        plan = self.study.plan
+        rubric = self.study.rubric
         count = sum(self.groups.values())
         version = f"{rubric.title} (version {self.study.rubric_version[:8]})"
         if plan.kind is StudyKind.SCREEN:
@@ -51,40 +53,50 @@ class Overview:
                 ("Items", size),
                 ("Criteria", listed(c.label for c in rubric.criteria)),
             )
-        items = plural(count, plan.unit.value)
+        return (("Rubric", version), *self._facts_of_the_draw())
+
+    def _facts_of_the_draw(self) -> Iterator[tuple[str, str]]:
+        plan = self.study.plan
+        items = plural(sum(self.groups.values()), plan.unit.value)
         if plan.unit is Unit.EXCERPT:
             items += f" of about {plural(plan.size, 'exchange')}"
-        groups = ", ".join(f"{name} {n:,}" for name, n in sorted(self.groups.items()))
+        yield "Items", f"{items}, from {plural(self.interviews, 'interview')}"
+        only = ", accepted transcripts only" if plan.accepted_only else ""
+        yield "Datasets", listed(plan.datasets) + only
+        if plan.compare == NO_COMPARISON:
+            yield "Compares", "Nothing"
+        else:
+            groups = ", ".join(f"{name} {count:,}" for name, count in sorted(self.groups.items()))
+            yield "Compares", f"{plan.compare}: {groups}"
+            yield "Margin", f"{plan.margin:g} points, for equivalence"
+        if plan.balanced:
+            yield "Balanced on", listed(plan.balanced)
+        if plan.masks:
+            yield "Masked", listed(cue.label for cue in plan.masks).capitalize()
         shared = "every item" if plan.shared_percent == 100 else f"{plan.shared_percent}% of items, one for the rest"
+        yield "Overlap", f"Planned with {plural(plan.overlap or len(plan.raters), 'rater')} for {shared}"
+        yield "Judge shown", plan.reveal.label
+        if plan.test_percent:
+            yield "Test split", f"{plural(self.held_back, 'item')}, from {plan.test_percent}% of the interviews"
         counts = {
             "practice item": self.checks[Drawn.PRACTICE],
             "gold item": self.checks[Drawn.GOLD],
             "repeat": plan.repeats,
         }
-        checks = listed(plural(n, noun) for noun, n in counts.items() if n)
-        split = f"{plural(self.held_back, 'item')}, from {plan.test_percent}% of the interviews"
-        return (
-            ("Rubric", version),
-            ("Items", f"{items}, from {plural(self.interviews, 'interview')}"),
-            ("Datasets", listed(plan.datasets) + ", accepted transcripts only" * plan.accepted_only),
-            ("Compares", "Nothing" if plan.compare == NO_COMPARISON else f"{plan.compare}: {groups}"),
-            *([("Margin", f"{plan.margin:g} points, for equivalence")] if plan.compare != NO_COMPARISON else []),
-            *([("Balanced on", listed(plan.balanced))] if plan.balanced else []),
-            *([("Masked", listed(cue.label for cue in plan.masks).capitalize())] if plan.masks else []),
-            ("Overlap", f"Planned with {plural(plan.overlap or len(plan.raters), 'rater')} for {shared}"),
-            ("Judge shown", plan.reveal.label),
-            *([("Test split", split)] if plan.test_percent else []),
-            *([("Also in queues", f"{checks}; in no result")] if checks else []),
-            *([("Follows", f"{plan.follows}, on the same items with an earlier rubric")] if plan.follows else []),
-            ("Seed", str(plan.seed)),
-        )
+        if checks := listed(plural(count, noun) for noun, count in counts.items() if count):
+            yield "Also in queues", f"{checks}; in no result"
+        if plan.follows:
+            yield "Follows", f"{plan.follows}, on the same items with an earlier rubric"
+        yield "Seed", str(plan.seed)
 
 
 def all_studies(project: Project) -> list[Study]:
+    """Returns the project's studies, without the hidden ones."""
     return [study for study in studies.all_studies(project.db) if not study.plan.kind.is_hidden]
 
 
 def named(project: Project, name: str) -> Study:
+    """Returns the study of this name, or raises `InputError`."""
     study = studies.find(project.db, name)
     if study is None or study.plan.kind.is_hidden:
         has = listed(quoted(other.name) for other in all_studies(project)) or "none"
@@ -93,77 +105,91 @@ def named(project: Project, name: str) -> Study:
 
 
 def items(project: Project, study: Study, corpus_too: bool = False) -> Iterator[tuple[Item, ItemSource]]:
+    """Yields each of a study's items with where it came from."""
     sources = studies.sources(project.db, study.id, corpus_too, checks_too=bool(project.packet))
     return ((studies.item(project.db, item), source) for item, source in sources.items())
 
 
 def overview(project: Project, study: Study) -> Overview:
+    """Gathers a study's design, its warnings, and how far its raters and judges have got."""
     db = project.db
     with db.reading():
-        sources, tallies = studies.sources(db, study.id).values(), queues.tallies(db, study.id)
+        sources = studies.sources(db, study.id).values()
+        tallies = queues.tallies(db, study.id)
         stale = changed_items(project, study)
         changed = tuple(source for source in sources if source.item in stale)
-        edited = (
-            f"The text of {plural(len(changed), 'item')} has been corrected since the draw. "
-            "Raters see, and ratings stay with, the text as it was."
-        )
+        warnings = list(studies.draw_warnings(db, study.id))
+        if changed:
+            warnings.append(
+                f"The text of {plural(len(changed), 'item')} has been corrected since the draw. "
+                "Raters see, and ratings stay with, the text as it was."
+            )
+        progress = []
+        for rater in raters.all_raters(db):
+            if rater.id in tallies and rater.kind is not RaterKind.KEY:
+                progress.append(RaterProgress(rater, tallies[rater.id]))
         return Overview(
             study,
-            dict(Counter(source.group for source in sources)),
-            len({(source.dataset, source.transcript) for source in sources if source.transcript}),
-            tuple(
-                RaterProgress(rater, tallies[rater.id])
-                for rater in raters.all_raters(db)
-                if rater.id in tallies and rater.kind is not RaterKind.KEY
-            ),
-            (*studies.draw_warnings(db, study.id), *[edited] * bool(changed)),
-            sum(source.split is Split.TEST for source in sources),
-            tuple(judges.progress(project, study)),
-            changed,
-            Counter(source.drawn for source in studies.sources(db, study.id, checks_too=True).values()),
+            groups=dict(Counter(source.group for source in sources)),
+            interviews=len({(source.dataset, source.transcript) for source in sources if source.transcript}),
+            progress=tuple(progress),
+            warnings=tuple(warnings),
+            held_back=sum(source.split is Split.TEST for source in sources),
+            judges=tuple(judges.progress(project, study)),
+            changed=changed,
+            checks=Counter(source.drawn for source in studies.sources(db, study.id, checks_too=True).values()),
         )
 
 
 def moved_items(project: Project, study: Study) -> dict[str, int | None]:
-    """For each item whose transcript has a newer revision, its first turn there; None if its own text changed."""
+    """Returns, for each item whose transcript has a newer revision, its first turn there; None if its text changed."""
     db = project.db
     edited = {} if study.plan.kind.has_prepared_items else studies.edited_since(project.db, study.id)
     turns_of = lru_cache(2)(lambda revision: transcripts.turns(db, revision))
-    sources = studies.sources(db, study.id, True, True) if edited and study.plan.masks else {}
+    sources = studies.sources(db, study.id, corpus_too=True, checks_too=True) if edited and study.plan.masks else {}
 
     def unmasked(item: str) -> BlindView:
         if source := sources.get(item):
             return BlindView.of(turns_of(source.revision)[source.first_turn - 1 : source.last_turn])
         return studies.item(db, item).view
 
-    return {
-        item: unmasked(item).place_in(turns_of(now), study.plan.kind is StudyKind.SCREEN)
-        for item, now in edited.items()
-    }
+    is_screen = study.plan.kind is StudyKind.SCREEN
+    return {item: unmasked(item).place_in(turns_of(revision), is_screen) for item, revision in edited.items()}
 
 
 def changed_items(project: Project, study: Study) -> set[str]:
+    """Returns the items whose own text has been corrected since the draw."""
     return {item for item, place in moved_items(project, study).items() if place is None}
 
 
 def redaction_caution(project: Project, study: Study) -> list[str]:
-    """An item keeps the words that it was drawn with, and is about to be sent somewhere."""
+    """Returns a warning if items that are about to be sent still hold words that were redacted after the draw."""
     db = project.db
-    if not (changed := changed_items(project, study)):
+    changed = changed_items(project, study)
+    if not changed:
         return []
-    revisions = (revision for key in corrections.corrected(db) for revision in corrections.revisions(db, key))
-    removed = phrase_pattern([phrase for revision in revisions for phrase in revision.redacted])
-    count = sum(any(removed.search(turn.text) for turn in studies.item(db, item).view.turns) for item in changed)
+    phrases: list[str] = []
+    for key in corrections.corrected(db):
+        for revision in corrections.revisions(db, key):
+            phrases += revision.redacted
+    removed = phrase_pattern(phrases)
+    count = 0
+    for item in changed:
+        if any(removed.search(turn.text) for turn in studies.item(db, item).view.turns):
+            count += 1
+    if not count:
+        return []
     advice = "To take them out, choose Make redactions permanent in Verify."
-    return [f"Words that were redacted after the draw are still in {plural(count, 'item')}. {advice}"] * bool(count)
+    return [f"Words that were redacted after the draw are still in {plural(count, 'item')}. {advice}"]
 
 
 def people(project: Project) -> list[str]:
+    """Returns the names of the raters who are people."""
     return [rater.name for rater in raters.all_raters(project.db) if rater.kind is RaterKind.PERSON]
 
 
 def work_of(project: Project, person: str) -> list[tuple[Study, Tally]]:
-    """The studies in which this person has items."""
+    """Returns the studies in which this person has items, each with how far they have got."""
     rater = raters.find(project.db, person)
     if rater is None:
         return []
@@ -172,7 +198,7 @@ def work_of(project: Project, person: str) -> list[tuple[Study, Tally]]:
 
 
 def enrol(project: Project, name: str, kind: RaterKind | None = None) -> Rater:
-    """The rater of this name, added if new. With no `kind`, anyone but a judge will do."""
+    """Returns the rater of this name, added if new. With no `kind`, anyone but a judge will do."""
     name = clean_name(name, "rater")
     rater = raters.find(project.db, name) or raters.add(project.db, name, kind or RaterKind.PERSON)
     if (rater.kind is RaterKind.JUDGE) != (kind is RaterKind.JUDGE):

@@ -64,10 +64,11 @@ class Preview:
 
     @property
     def power(self) -> str:
-        """Empty unless the study could test equivalence."""
+        """A sentence on how many items equivalence would take. It is empty unless the study could test that."""
         if len(self.draw.groups) < 2 or not any(c.level and c.level.is_ordered for c in self.rubric.criteria):
             return ""
-        smallest, margin = min(self.draw.groups, key=lambda group: group.items), self.plan.margin
+        smallest = min(self.draw.groups, key=lambda group: group.items)
+        margin = self.plan.margin
         needed = float(f"{_FOR_EQUIVALENCE * (DEFAULT_MARGIN / margin) ** 2:.2g}")
         return (
             f"Showing equivalence takes about {needed:,.0f} independent excerpts a group "
@@ -76,7 +77,8 @@ class Preview:
 
     @property
     def sentence(self) -> str:
-        groups, loads = self.draw.groups, sorted({len(queue) for queue in self.queues.values()})
+        groups = self.draw.groups
+        loads = sorted({len(queue) for queue in self.queues.values()})
         each = f"{loads[0]:,}" if len(loads) == 1 else f"{loads[0]:,} to {loads[-1]:,}"
         items = plural(len(self.draw.spans), self.plan.unit.value)
         interviews = plural(sum(group.interviews for group in groups), "interview")
@@ -90,7 +92,7 @@ class Preview:
 def preview(
     project: Project, rubric: Rubric, plan: Plan, progress: Progress = QUIETLY, among: Collection[str] | None = None
 ) -> Preview:
-    """`among` narrows the draw to those revisions."""
+    """Draws a study's items and queues without storing anything. `among` narrows the draw to those revisions."""
     project.require_whole()
     check_plan(plan)
     if rubric.name == TRAITS_RUBRIC or plan.unit.is_fixed:
@@ -101,9 +103,12 @@ def preview(
     with project.db.reading():
         datasets = browsing.named_datasets(project, plan.datasets)
         interviews, compare, warnings = material(project, datasets, plan, progress)
-        if among is not None and not (interviews := [each for each in interviews if each.revision in among]):
-            raise InputError("None of these transcripts can be drawn from.")
-        rubric = rubric.bound_to(shared_guide(datasets)) if rubric.needs_guide else rubric
+        if among is not None:
+            interviews = [each for each in interviews if each.revision in among]
+            if not interviews:
+                raise InputError("None of these transcripts can be drawn from.")
+        if rubric.needs_guide:
+            rubric = rubric.bound_to(shared_guide(datasets))
         progress.report("Drawing items")
         interviews, plan = _balance(project, rubric, interviews, plan, warnings)
         drawn = draw(interviews, plan)
@@ -135,23 +140,30 @@ def preview(
 
 
 def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iterator[tuple[int, str, str]]:
-    """Whoever looks behind a report card sees the whole interview, however it is cut here."""
+    """Yields a span's index, a rater, and whose answers to it they were shown under an earlier study.
+
+    Whoever opens the evidence for a report card sees the whole interview, however it is cut here.
+    """
     index = {(span.interview.revision, span.start + 1, span.stop): number for number, span in enumerate(spans)}
+    names = {criterion.name for criterion in rubric.criteria}
     for study in studies.all_studies(project.db):
-        if not study.plan.kind.has_prepared_items and {c.name for c in study.rubric.criteria} & {
-            c.name for c in rubric.criteria
-        }:
-            revealed = ratings.revealed_spans(project.db, study.id)
-            if study.plan.kind.is_hidden:
-                for revision, name, shown in sorted({(row[0], *row[3:]) for row in revealed}):
-                    yield from ((number, name, shown) for key, number in index.items() if key[0] == revision)
-            else:
-                for revision, first, last, name, shown in revealed:
-                    if (revision, first, last) in index:
-                        yield index[revision, first, last], name, shown
+        if study.plan.kind.has_prepared_items or not any(each.name in names for each in study.rubric.criteria):
+            continue
+        revealed = ratings.revealed_spans(project.db, study.id)
+        if study.plan.kind.is_hidden:
+            interviews = {(revision, name, shown) for revision, _, _, name, shown in revealed}
+            for revision, name, shown in sorted(interviews):
+                for (own_revision, _, _), number in index.items():
+                    if own_revision == revision:
+                        yield number, name, shown
+        else:
+            for revision, first, last, name, shown in revealed:
+                if (revision, first, last) in index:
+                    yield index[revision, first, last], name, shown
 
 
 def free_name(project: Project, name: str) -> str:
+    """Returns the name tidied, or raises `InputError` if a study has it already."""
     name = clean_name(name, "study")
     if studies.find(project.db, name):
         raise InputError(f"There is already a study called {quoted(name)}. Choose another name.")
@@ -160,7 +172,9 @@ def free_name(project: Project, name: str) -> str:
 
 @uncollected()
 def create(project: Project, name: str, planned: Preview, progress: Progress = QUIETLY) -> Study:
-    db, spans = project.db, planned.draw.spans
+    """Stores a previewed study, with its items and its raters' queues."""
+    db = project.db
+    spans = planned.draw.spans
     study = Study(new_id(), free_name(project, name), planned.rubric, planned.plan, planned.rubric.version)
     items: dict[int, Item] = {}
     for index, view in _views(project, study.plan, spans):
@@ -186,7 +200,7 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
 
 
 def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iterator[tuple[Item, Origins]]:
-    """Every interview that the study could have drawn from, cut into items like its own."""
+    """Yields every interview that the study could have drawn from, cut into items like its own."""
     if study.plan.kind is StudyKind.SCREEN:
         raise InputError("The screen already has every transcript. Run it on the study's own items.")
     if not study.plan.kind.is_cut:
@@ -195,39 +209,43 @@ def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iter
         )
     datasets = browsing.named_datasets(project, study.plan.datasets)
     later = studies.imported_since(project.db, study.id)
-    for interview in material(project, datasets, study.plan, progress)[0]:
+    for interview in material(project, datasets, study.plan, progress).interviews:
         if interview.revision not in later:
             progress.check()
             spans = tiles(interview, study.plan)
-            yield from ((Item(new_id(), view), origins(spans[i])) for i, view in _views(project, study.plan, spans))
+            for index, view in _views(project, study.plan, spans):
+                yield Item(new_id(), view), origins(spans[index])
 
 
 def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origins]]:
-    """Items like the study's own that share no turn with any of them, from each group in turn."""
+    """Returns items like the study's own that share no turn with any of them, from each group in turn."""
     if not study.plan.kind.is_cut:
         raise InputError("This study was not drawn from a dataset, so no more items can be.")
     sources = studies.sources(project.db, study.id, checks_too=True).values()
-    used, pools = defaultdict[tuple[str, str], set[int]](set), defaultdict[str, list[Span]](list)
+    used: dict[tuple[str, str], set[int]] = defaultdict(set)
     for source in sources:
         used[source.dataset, source.transcript].update(range(source.first_turn - 1, source.last_turn))
     names = {summary.revision: (summary.dataset, summary.id) for summary in browsing.each_summary(project)}
     datasets = browsing.named_datasets(project, study.plan.datasets)
     random = Random(f"{study.plan.seed}/spare/{len(sources)}")
-    for interview in material(project, datasets, study.plan, QUIETLY)[0]:
+    pools: dict[str, list[Span]] = defaultdict(list)
+    for interview in material(project, datasets, study.plan, QUIETLY).interviews:
         taken = used[names[interview.revision]]
         pools[interview.group] += [s for s in tiles(interview, study.plan) if taken.isdisjoint(range(s.start, s.stop))]
-    rounds = zip_longest(*(random.sample(pool, min(len(pool), count)) for pool in pools.values()))
-    spans = [span for members in rounds for span in members if span][:count]
+    samples = [random.sample(pool, min(len(pool), count)) for pool in pools.values()]
+    spans: list[Span] = []
+    for one_of_each in zip_longest(*samples):
+        spans += [span for span in one_of_each if span]
+    spans = spans[:count]
     if len(spans) < count:
         left = plural(len(spans), study.plan.unit.value)
         raise InputError(f"Only {left} of these datasets are not in the study already. Ask for fewer, or import more.")
-    return [
-        (Item(new_id(), view), origins(spans[index]))
-        for index, view in sorted(_views(project, study.plan, spans), key=lambda each: each[0])
-    ]
+    views = dict(_views(project, study.plan, spans))
+    return [(Item(new_id(), views[index]), origins(span)) for index, span in enumerate(spans)]
 
 
 def add_corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> None:
+    """Stores the whole dataset as items for judges alone, unless the study has them already."""
     if not studies.has_corpus(project.db, study.id):
         progress.report("Cutting the dataset into items")
         items = list(corpus(project, study, progress))
@@ -237,7 +255,13 @@ def add_corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> 
 
 
 def origins(span: Span, test: Collection[Interview] | None = None) -> Origins:
-    split = Split.NONE if test is None else Split.TEST if span.interview in test else Split.TUNING
+    """Returns where a span came from. `test` is the interviews of the test split, if there is one."""
+    if test is None:
+        split = Split.NONE
+    elif span.interview in test:
+        split = Split.TEST
+    else:
+        split = Split.TUNING
     return Origins(span.interview.revision, span.start + 1, span.stop, span.interview.group, split=split)
 
 
@@ -248,7 +272,7 @@ def _views(project: Project, plan: Plan, spans: Sequence[Span]) -> Iterator[tupl
 def _balance(
     project: Project, rubric: Rubric, interviews: list[Interview], plan: Plan, warnings: list[str]
 ) -> tuple[list[Interview], Plan]:
-    """Where whole interviews are guessed at, those to draw: as even as can be in the levels of every trait."""
+    """Chooses the interviews to draw, where whole ones are guessed at: as even as can be in every trait's levels."""
     levels = assigned_levels(project, rubric, interviews)
     if not levels:
         if rubric.name == TRAITS_RUBRIC:
@@ -259,8 +283,11 @@ def _balance(
         return interviews, plan
     count = plan.items or min(most_even(levels), DEFAULT_ITEMS - 1)
     chosen = balanced(levels, count, Random(f"{plan.seed}/balance"))
-    traits = dict(next(iter(levels.values())))
-    possible = {name: {cell_text(o.value): o.label for o in rubric.criterion(name).options} for name in traits}
+    any_levels = next(iter(levels.values()))  # All of them have the same traits.
+    traits = [name for name, _ in any_levels]
+    possible = {}
+    for name in traits:
+        possible[name] = {cell_text(option.value): option.label for option in rubric.criterion(name).options}
     if lacking := len(interviews) - len(levels):
         warnings.append(f"Left out: {plural(lacking, 'transcript')} without every assigned trait.")
     warnings += unevenness([levels[interview] for interview in chosen], possible)
@@ -268,7 +295,7 @@ def _balance(
 
 
 def _word_limit(spans: Sequence[Span]) -> int:
-    """The median answer of the group that says least."""
+    """Returns the length of the median answer in the group that says least."""
     answers: dict[str, list[int]] = defaultdict(list)
     for span in spans:
         roles, words = span.interview.outline
@@ -277,6 +304,7 @@ def _word_limit(spans: Sequence[Span]) -> int:
 
 
 def shared_guide(datasets: Sequence[Dataset]) -> Guide:
+    """Returns the one interview guide that the datasets have, or raises `InputError` if they differ."""
     guides = {dataset.guide for dataset in datasets if dataset.guide}
     if len(guides) > 1:
         raise InputError("This rubric uses the interview guide, but the datasets have different guides.")

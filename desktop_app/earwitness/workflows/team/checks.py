@@ -34,6 +34,7 @@ def _key_states(project: Project, study: Study) -> dict[str, State]:
 
 
 def items(project: Project, study: Study) -> list[tuple[Item, ItemSource]]:
+    """Returns a study's practice items, gold items and repeats, each with where it came from."""
     sources = studies.sources(project.db, study.id, checks_too=True)
     return [(studies.item(project.db, item), source) for item, source in sources.items() if source.drawn in CHECKS]
 
@@ -43,6 +44,7 @@ def _fresh(project: Project, study: Study) -> Study:
 
 
 def status(project: Project, study: Study) -> Status:
+    """Counts the checks that have been drawn, and those that have their expected answers."""
     states = _key_states(project, study)
     sources = studies.sources(project.db, study.id, checks_too=True)
     keyed = Counter(sources[item].drawn for item, state in states.items() if state is State.DONE)
@@ -51,36 +53,44 @@ def status(project: Project, study: Study) -> Status:
 
 
 def set_up(project: Project, study: Study, practice: int = 0, gold: int = 0, repeats: int = 0) -> None:
-    """Brings each up to that number. An item reaches raters once its expected answers have been given."""
+    """Brings each kind of check up to that number. An item reaches raters once it has its expected answers."""
     project.require_whole()
     db = project.db
     with db.writing():
-        known, study = status(project, study), _fresh(project, study)
-        wanted = {
-            Drawn.PRACTICE: max(practice - known.drawn[Drawn.PRACTICE], 0),
-            Drawn.GOLD: max(gold - known.drawn[Drawn.GOLD], 0),
-        }
-        if spare := study_design.spare(project, study, sum(wanted.values())) if any(wanted.values()) else []:
-            if (key := enrol(project, ANSWER_KEY, RaterKind.KEY)).kind is not RaterKind.KEY:
-                raise InputError(f"A rater is called {quoted(ANSWER_KEY)}, which is the name that the key needs.")
-            split, queue = wanted[Drawn.PRACTICE], Queue(db, study.id, key.id)
-            for kind, drawn in ((Drawn.PRACTICE, spare[:split]), (Drawn.GOLD, spare[split:])):
-                studies.add_draw(db, study, kind, (), drawn)
-            queue.rearrange([*queue.states().items(), *((item.id, State.PENDING) for item, _ in spare)])
+        drawn = status(project, study).drawn
+        study = _fresh(project, study)
+        more_practice = max(practice - drawn[Drawn.PRACTICE], 0)
+        more_gold = max(gold - drawn[Drawn.GOLD], 0)
+        if more_practice or more_gold:
+            _draw(project, study, more_practice, more_gold)
         if repeats > study.plan.repeats:
             studies.set_plan(db, study.id, replace(study.plan, repeats=repeats))
         distribute(project, study)
 
 
+def _draw(project: Project, study: Study, practice: int, gold: int) -> None:
+    """Draws new practice and gold items, and puts them in the answer key's queue."""
+    spare = study_design.spare(project, study, practice + gold)
+    key = enrol(project, ANSWER_KEY, RaterKind.KEY)
+    if key.kind is not RaterKind.KEY:
+        raise InputError(f"A rater is called {quoted(ANSWER_KEY)}, which is the name that the key needs.")
+    studies.add_draw(project.db, study, Drawn.PRACTICE, (), spare[:practice])
+    studies.add_draw(project.db, study, Drawn.GOLD, (), spare[practice:])
+    queue = Queue(project.db, study.id, key.id)
+    added = [(item.id, State.PENDING) for item, _ in spare]
+    queue.rearrange([*queue.states().items(), *added])
+
+
 def state_on(queue: Queue, study: Study, item: str) -> State:
-    """Of an item that is about to join a queue. Answers to it may have been imported."""
-    if not (given := ratings.of_item(queue.db, study.id, item, queue.rater)):
+    """Returns the state of an item that is about to join a queue. Answers to it may have been imported."""
+    given = ratings.of_item(queue.db, study.id, item, queue.rater)
+    if not given:
         return State.PENDING
     return state_of(prompts_for(study.rubric, studies.item(queue.db, item).view), submitted(given))
 
 
 def distribute(project: Project, study: Study) -> None:
-    """Into the part of each queue that has not been reached. Someone who has finished gets nothing more."""
+    """Mixes checks into the part of each queue that has not been reached. Someone who has finished gets no more."""
     db = project.db
     with db.writing():
         study = _fresh(project, study)
@@ -97,8 +107,9 @@ def distribute(project: Project, study: Study) -> None:
 
 def _mix_in(queue: Queue, study: Study, sources: Mapping[str, ItemSource], ready: list[str], random: Random) -> None:
     states = queue.states()
-    order, new = list(states), [item for item in ready if item not in states]
-    start = next(at for at, state in enumerate(states.values()) if state is State.PENDING)
+    order = list(states)
+    new = [item for item in ready if item not in states]
+    start = list(states.values()).index(State.PENDING)
     for item in new:
         if sources[item].drawn is Drawn.PRACTICE:
             order.insert(start, item)
@@ -111,12 +122,16 @@ def _mix_in(queue: Queue, study: Study, sources: Mapping[str, ItemSource], ready
     # A repeat comes from the first third of the queue and goes into the last, so that it is not fresh in mind.
     repeated = [sources[item].key for item in order if sources[item].drawn is Drawn.REPEAT]
     own = [item for item in order if sources[item].drawn not in CHECKS]
-    early = [item for item in own[: max(len(own) // 3, min(study.plan.repeats, len(own) // 2))] if item not in repeated]
+    early_count = max(len(own) // 3, min(study.plan.repeats, len(own) // 2))
+    early = [item for item in own[:early_count] if item not in repeated]
+    lacking = max(study.plan.repeats - len(repeated), 0)
     copies = []
-    for original in random.sample(early, min(max(study.plan.repeats - len(repeated), 0), len(early))):
-        s, copy = sources[original], Item(new_id(), studies.item(queue.db, original).view)
-        copies.append((copy, Origins(s.revision, s.first_turn, s.last_turn, s.group, key=original)))
-        order.insert(random.randint(max(start, len(order) * 2 // 3, order.index(original) + 1), len(order)), copy.id)
+    for original in random.sample(early, min(lacking, len(early))):
+        source = sources[original]
+        copy = Item(new_id(), studies.item(queue.db, original).view)
+        copies.append((copy, Origins(source.revision, source.first_turn, source.last_turn, source.group, key=original)))
+        earliest = max(start, len(order) * 2 // 3, order.index(original) + 1)
+        order.insert(random.randint(earliest, len(order)), copy.id)
     if copies:
         studies.add_draw(queue.db, study, Drawn.REPEAT, (), copies)
     if len(order) > len(states):

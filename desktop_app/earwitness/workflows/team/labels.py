@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -28,15 +28,25 @@ from earwitness.workflows.studies.studies import enrol
 COLUMNS = ("item", "transcript", "criterion", "turn", "facet", "value", "basis", "raters", "adjudicator")
 
 
+@dataclass
+class _Answers:
+    """What raters said to one question on one item."""
+
+    people: list[Opinion] = field(default_factory=list)
+    judges: list[Opinion] = field(default_factory=list)
+
+
 def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Label]:
+    """Returns the final label on everything that people have rated or adjudicated."""
     return of_rows(project, study, ratings_export.rows(project, study, progress))
 
 
 def of_rows(project: Project, study: Study, rows: Sequence[RatingRow]) -> list[Label]:
+    """Returns the final labels, from a ratings table that is already in hand."""
     criteria = {criterion.name: criterion for criterion in study.rubric.criteria if criterion.level}
     parse = cache(lambda name, text: criteria[name].parse(text))
-    given: dict[tuple[str, Slot], tuple[list[Opinion], list[Opinion]]] = defaultdict(lambda: ([], []))
-    declined: dict[tuple[str, Slot], tuple[str, ...]] = defaultdict(tuple)
+    given: dict[tuple[str, Slot], _Answers] = defaultdict(_Answers)
+    declined: dict[tuple[str, Slot], list[str]] = defaultdict(list)
     clashing: dict[tuple[str, Slot], set[str]] = defaultdict(set)
     written: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in rows:
@@ -44,46 +54,51 @@ def of_rows(project: Project, study: Study, rows: Sequence[RatingRow]) -> list[L
             written[row.item, row.rater].append(row.value)
     for row in rows:
         if row.status is RowStatus.CONFLICT:
-            clashing[row.item, Slot(row.criterion, row.turn, row.facet)].add(row.rater)
-        is_counted_person = row.rater_kind != RaterKind.JUDGE and not (
-            row.excluded or is_spoiled(row.saw, row.reveal_policy)
-        )
-        if row.status is RowStatus.NOT_APPLICABLE and is_counted_person:
-            declined[row.item, Slot(row.criterion, row.turn, row.facet)] += (row.rater,)
-        if row.counts and row.repeat == 1 and row.criterion in criteria:
-            opinion = Opinion(
-                row.rater,
-                parse(row.criterion, row.value),
-                " ".join([row.note, *written.get((row.item, row.rater), ())]).strip(),
-            )
-            given[row.item, Slot(row.criterion, row.turn, row.facet)][row.rater_kind == RaterKind.JUDGE].append(opinion)
-    settled, found = adjudications.standing(project.db, study.id), []
+            clashing[_question(row)].add(row.rater)
+        elif row.status is RowStatus.NOT_APPLICABLE and _is_counted_person(row):
+            declined[_question(row)].append(row.rater)
+        elif row.counts and row.repeat == 1 and row.criterion in criteria:
+            note = " ".join([row.note, *written.get((row.item, row.rater), ())]).strip()
+            answers = given[_question(row)]
+            opinions = answers.judges if row.rater_kind == RaterKind.JUDGE else answers.people
+            opinions.append(Opinion(row.rater, parse(row.criterion, row.value), note))
+    settled = adjudications.standing(project.db, study.id)
+    found = []
     for item, slot in dict.fromkeys([*given, *settled]):
-        (people, judges), criterion = given[item, slot], criteria[slot.criterion]
-        values = [opinion.value for opinion in people]
-        ruling, who = settled.get((item, slot), (None, ""))
-        if values or who:
-            others = declined.get((item, slot), ())
-            value, basis = (ruling, Basis.ADJUDICATED) if who else consensus(criterion, values, len(others))
-            found.append(
-                Label(
-                    item,
-                    slot,
-                    value,
-                    basis,
-                    spread(criterion, values, len(others)),
-                    tuple(people),
-                    tuple(judges),
-                    who,
-                    others,
-                    tuple(sorted(clashing.get((item, slot), ()))),
-                )
-            )
+        answers = given[item, slot]
+        criterion = criteria[slot.criterion]
+        values = [opinion.value for opinion in answers.people]
+        ruling, adjudicator = settled.get((item, slot), (None, ""))
+        if not values and not adjudicator:
+            continue
+        others = tuple(declined.get((item, slot), ()))
+        value, basis = (ruling, Basis.ADJUDICATED) if adjudicator else consensus(criterion, values, len(others))
+        label = Label(
+            item,
+            slot,
+            value,
+            basis,
+            spread=spread(criterion, values, len(others)),
+            people=tuple(answers.people),
+            judges=tuple(answers.judges),
+            adjudicator=adjudicator,
+            declined=others,
+            in_conflict=tuple(sorted(clashing.get((item, slot), ()))),
+        )
+        found.append(label)
     return found
 
 
+def _question(row: RatingRow) -> tuple[str, Slot]:
+    return row.item, Slot(row.criterion, row.turn, row.facet)
+
+
+def _is_counted_person(row: RatingRow) -> bool:
+    return row.rater_kind != RaterKind.JUDGE and not row.excluded and not is_spoiled(row.saw, row.reveal_policy)
+
+
 def counts(project: Project, study: Study) -> Counter[str]:
-    """Empty if nothing has been adjudicated."""
+    """Counts the final labels by basis, or returns nothing if none has been adjudicated."""
     if not adjudications.standing(project.db, study.id):
         return Counter()
     return Counter(label.basis for label in of(project, study))
@@ -97,42 +112,40 @@ class Disputes:
 
 
 def docket(project: Project, study: Study, viewer: str, progress: Progress = QUIETLY) -> Disputes:
+    """Returns the labels on which people differ or that were adjudicated, as far as the viewer may see them."""
     found = of(project, study, progress)
     unrated = disagreements.yet_to_rate(project, study, viewer)
     disputed = sorted((label for label in found if label.spread or label.adjudicator), key=lambda label: -label.spread)
     cases = [label for label in disputed if label.item not in unrated]
-    if unrated and not study.plan.reveal.shows_midway:  # They could learn its habits.
+    if unrated and not study.plan.reveal.shows_midway:  # They could learn the judge's habits.
         cases = [label._replace(judges=()) for label in cases]
     return Disputes(cases, len(disputed) - len(cases), len(found))
 
 
 def opening(project: Project, case: Label) -> str:
+    """Returns the first words of what a case is about."""
     view = studies.item(project.db, case.item).view
     return shortened(view.turns[case.slot.turn - 1].text if case.slot.turn else view.first_answer, 60)
 
 
 def open_case(project: Project, study: Study, case: Label, viewer: str) -> BlindView:
-    """Seeing others' answers is recorded before they are shown."""
+    """Returns a case's text, having recorded that the viewer is about to see others' answers."""
     view = studies.item(project.db, case.item).view
-    for shown in (PEERS, JUDGE) if case.judges else (PEERS,):
-        disagreements.note_seen(project, study, viewer, shown, [case.item])
+    disagreements.note_seen(project, study, viewer, PEERS, [case.item])
+    if case.judges:
+        disagreements.note_seen(project, study, viewer, JUDGE, [case.item])
     return view
 
 
 def adjudicate(project: Project, study: Study, item: str, slot: Slot, value: Value | None, person: str) -> None:
-    """None takes the adjudication back."""
+    """Sets the final label on one question. None takes the adjudication back."""
     project.require_whole()
     db = project.db
     with db.writing():
         if not studies.is_sampled(db, study.id, item):
             raise InputError(f"The study {quoted(study.name)} has no item {quoted(item)} in its results.")
-        asked = {
-            s
-            for prompt in prompts_for(study.rubric, studies.item(db, item).view)
-            if prompt.criterion.level
-            for s in prompt.slots
-        }
-        if slot not in asked:
+        prompts = prompts_for(study.rubric, studies.item(db, item).view)
+        if not any(prompt.criterion.level and slot in prompt.slots for prompt in prompts):
             raise InputError(
                 f"{quoted(slot.criterion)} is not asked of that turn and facet of this item, or has no scale."
             )
@@ -140,25 +153,29 @@ def adjudicate(project: Project, study: Study, item: str, slot: Slot, value: Val
 
 
 def records(project: Project, study: Study, progress: Progress = QUIETLY) -> list[dict[str, object]]:
+    """Returns the final labels as rows with the keys of `COLUMNS`."""
     names = ratings_export.interview_names(studies.sources(project.db, study.id, corpus_too=True))
-    cells = (
-        (
-            x.item,
-            names.get(x.item, ""),
-            x.slot.criterion,
-            x.slot.turn or None,
-            x.slot.facet,
-            x.value,
-            x.basis.value,
-            len(x.people),
-            x.adjudicator,
+    found: list[dict[str, object]] = []
+    for label in of(project, study, progress):
+        found.append(
+            {
+                "item": label.item,
+                "transcript": names.get(label.item, ""),
+                "criterion": label.slot.criterion,
+                "turn": label.slot.turn or None,
+                "facet": label.slot.facet,
+                "value": label.value,
+                "basis": label.basis.value,
+                "raters": len(label.people),
+                "adjudicator": label.adjudicator,
+            }
         )
-        for x in of(project, study, progress)
-    )
-    return [dict(zip(COLUMNS, row, strict=True)) for row in cells]
+    return found
 
 
 def export(project: Project, study: Study, path: Path, progress: Progress = QUIETLY) -> int:
+    """Writes the final labels to a table, and returns how many there are."""
     check_output(path, "a table of labels", (".csv",))
-    write_records(path, COLUMNS, found := records(project, study, progress))
+    found = records(project, study, progress)
+    write_records(path, COLUMNS, found)
     return len(found)

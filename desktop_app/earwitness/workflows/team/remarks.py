@@ -22,23 +22,31 @@ class Remark(NamedTuple):
 
 
 def of(project: Project, study: Study, viewer: str = "") -> tuple[list[Remark], int]:
-    """Flags first; and how many are held back, being on items that the viewer has yet to rate."""
-    db, found = project.db, []
+    """Returns the remarks, flags first, and how many are held back as the viewer has yet to rate their items."""
+    db = project.db
+    found = []
     with db.reading():
         people = {
             rater.id: rater.name
             for rater in raters.all_raters(db)
             if rater.kind not in (RaterKind.JUDGE, RaterKind.KEY)
         }
-        sources = studies.sources(db, study.id, True, True)
+        sources = studies.sources(db, study.id, corpus_too=True, checks_too=True)
         unrated = disagreements.yet_to_rate(project, study, viewer)
         for item, rater in ratings.remarked(db, study.id):
             left = undisputed(ratings.of_item(db, study.id, item, rater)).get(REMARK, RETRACTED)
             if rater in people and left != RETRACTED:
                 source = sources[item]
-                key = next((s.key for s in transcripts.named(db, source.transcript) if s.dataset == source.dataset), "")
-                found.append(
-                    Remark(people[rater], bool(left.value), left.note, source, studies.item(db, item).view, key)
-                )
-    shown = sorted((each for each in found if each.source.item not in unrated), key=lambda each: not each.is_flagged)
+                view = studies.item(db, item).view
+                found.append(Remark(people[rater], bool(left.value), left.note, source, view, _key_of(project, source)))
+    shown = [each for each in found if each.source.item not in unrated]
+    shown.sort(key=lambda each: not each.is_flagged)
     return shown, len(found) - len(shown)
+
+
+def _key_of(project: Project, source: ItemSource) -> str:
+    """Returns the key of an item's transcript, or "" if it has none."""
+    for summary in transcripts.named(project.db, source.transcript):
+        if summary.dataset == source.dataset:
+            return summary.key
+    return ""

@@ -15,14 +15,17 @@ from earwitness.workflows.team import checks
 
 
 def members(project: Project, study: Study) -> list[Rater]:
+    """Returns the raters who have a queue in the study, without the answer key."""
     tallies = queues.tallies(project.db, study.id)
     return [rater for rater in raters.all_raters(project.db) if rater.id in tallies and rater.kind is not RaterKind.KEY]
 
 
 def member(project: Project, study: Study, name: str) -> Rater:
+    """Returns the study's rater of this name, or raises `InputError`."""
     known = members(project, study)
-    if found := next((rater for rater in known if name_key(rater.name) == name_key(name)), None):
-        return found
+    for rater in known:
+        if name_key(rater.name) == name_key(name):
+            return rater
     has = listed(rater.name for rater in known) or "none"
     raise InputError(f"{quoted(name)} is not a rater of {quoted(study.name)}. It has {has}.", file=project.path.name)
 
@@ -31,14 +34,16 @@ def _joining(project: Project, study: Study, name: str) -> tuple[Rater, Queue]:
     project.require_whole()
     if study.plan.kind is StudyKind.SCREEN:
         raise InputError("The screen has no raters of its own: reviewers' decisions stand for their ratings.")
-    if (rater := enrol(project, name)).kind is RaterKind.KEY:
+    rater = enrol(project, name)
+    if rater.kind is RaterKind.KEY:
         raise InputError(f"{quoted(rater.name)} is not a person. Choose another name.")
     return rater, Queue(project.db, study.id, rater.id)
 
 
 def _extend(project: Project, study: Study, queue: Queue, name: str, items: list[str]) -> None:
     added = [items[index] for index in own_order(range(len(items)), study.plan.seed, name)]
-    queue.rearrange([*queue.states().items(), *((item, checks.state_on(queue, study, item)) for item in added)])
+    states = [(item, checks.state_on(queue, study, item)) for item in added]
+    queue.rearrange([*queue.states().items(), *states])
     checks.distribute(project, study)
 
 
@@ -53,8 +58,9 @@ def add_rater(project: Project, study: Study, name: str) -> Rater:
 
 
 def movable(project: Project, study: Study, giver: str, taker: str) -> list[str]:
-    """What the one has not submitted and the other does not have, from the end of the queue."""
-    db, other = project.db, raters.find(project.db, taker)
+    """Returns the items that the giver has not submitted and the taker does not have, from the end of the queue."""
+    db = project.db
+    other = raters.find(db, taker)
     has = Queue(db, study.id, other.id).states() if other else {}
     own = studies.sources(db, study.id)
     states = Queue(db, study.id, member(project, study, giver).id).states()
@@ -64,9 +70,13 @@ def movable(project: Project, study: Study, giver: str, taker: str) -> list[str]
 
 
 def reassign(project: Project, study: Study, giver: str, taker: str, count: int | None = None) -> int:
-    """Answers that the giver has already made, or sends back later, are kept and counted."""
+    """Moves unfinished items from one rater to another, and returns how many.
+
+    Answers that the giver has already made, or sends back later, are kept and counted.
+    """
     with project.db.writing():
-        if not (items := movable(project, study, giver, taker)[:count]):
+        items = movable(project, study, giver, taker)[:count]
+        if not items:
             raise InputError(f"{quoted(giver)} has nothing left to do that {quoted(taker)} does not have already.")
         source = Queue(project.db, study.id, member(project, study, giver).id)
         rater, queue = _joining(project, study, taker)
@@ -81,13 +91,11 @@ def reassign(project: Project, study: Study, giver: str, taker: str, count: int 
 
 
 def exclude(project: Project, study: Study, name: str, reason: str | None, author: str = "") -> None:
-    """With None, takes the rater back in. No answer is changed either way."""
+    """Leaves a rater out of the analysis, or with no reason takes them back in. No answer is changed either way."""
     project.require_whole()
     with project.db.writing():
         rater = raters.find(project.db, name)
-        if rater is None or not (
-            studies.has_answered(project.db, study.id, rater.id) and rater.kind is not RaterKind.JUDGE
-        ):
+        if rater is None or rater.kind is RaterKind.JUDGE or not studies.has_answered(project.db, study.id, rater.id):
             rater = member(project, study, name)
         if reason is not None and not reason.strip():
             raise InputError("Give a reason. The report states it.")
