@@ -46,6 +46,11 @@ def test_bulk_audit_settling_and_reopening_by_command(corpus, verify):
     assert verify("report").json["reviewers"][0]["overturn_rate"]["value"] == 1
 
 
+def test_a_threshold_that_takes_fractions_is_set_by_command(corpus, verify):
+    found = verify("rules", "--set", "swap_evidence=2.5", "--set", "most_words_a_second=9").json["thresholds"]
+    assert (repr(found["swap_evidence"]), repr(found["most_words_a_second"])) == ("2.5", "9.0")
+
+
 def test_rules_change_by_command_and_a_bad_value_changes_nothing(corpus, verify):
     assert verify("rules", "--set", "loop_repeats=6", "--points", "timing=4", "--name", "Kit").code == 0
     for bad in ("loop_repeats=1", "loop_repeats=2.5", "loop_repeats=nan", "colour=3", "high_from=0"):

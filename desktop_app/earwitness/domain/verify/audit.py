@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.verify.decision import Decision, Outcome, Stage, Standing, valid
+from earwitness.domain.verify.decision import Decision, Outcome, Stage, Standing, superseded_by, valid
 from earwitness.domain.verify.review_rules import Stratum
 
 DEFAULT_PERCENTS = {Stratum.HIGH: 50, Stratum.MEDIUM: 20, Stratum.LOW: 5}
@@ -36,20 +36,25 @@ class Check(NamedTuple):
 
 
 def check_of(first: Decision, history: Sequence[Decision]) -> Check | None:
-    """None until it has been audited. A dispute counts against the first decision until a lead has settled it."""
+    """Says how a first decision fared, or returns None until it has been audited.
+
+    A dispute counts against the first decision until a lead has settled it.
+    """
     kept = valid(history)
-    later = kept[kept.index(first) + 1 :]
-    # Once the first decision is replaced, what follows is about another.
-    later = later[: next((at for at, decision in enumerate(later) if first.id in decision.supersedes), None)]
-    reopened = {earlier for d in later if d.outcome is Outcome.REOPEN for earlier in d.supersedes}
-    audits, leads = (
-        [d for d in later if d.stage is stage and d.id not in reopened] for stage in (Stage.AUDIT, Stage.LEAD)
-    )
+    later = []
+    for decision in kept[kept.index(first) + 1 :]:
+        if first.id in decision.supersedes:
+            break  # Once the first decision is replaced, what follows is about another.
+        later.append(decision)
+    reopened = superseded_by(decision for decision in later if decision.outcome is Outcome.REOPEN)
+    held = [decision for decision in later if decision.id not in reopened]
+    leads = [decision for decision in held if decision.stage is Stage.LEAD]
     if leads:
-        return Check(leads[-1].outcome is not first.outcome, True)
+        return Check(is_wrong=leads[-1].outcome is not first.outcome, is_settled=True)
+    audits = [decision for decision in held if decision.stage is Stage.AUDIT]
     if audits:
         agrees = audits[-1].outcome is first.outcome
-        return Check(not agrees, agrees)
+        return Check(is_wrong=not agrees, is_settled=agrees)
     return None
 
 

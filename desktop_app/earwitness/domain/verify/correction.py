@@ -30,8 +30,10 @@ class Draft(NamedTuple):
 
     @property
     def summary(self) -> str:
-        counts = Counter(self.actions).items()
-        return listed(action + f" ({count:,} times)" * (count > 1) for action, count in counts).capitalize()
+        parts = []
+        for action, count in Counter(self.actions).items():
+            parts.append(f"{action} ({count:,} times)" if count > 1 else action)
+        return listed(parts).capitalize()
 
 
 class DetailChange(NamedTuple):
@@ -44,13 +46,17 @@ class DetailChange(NamedTuple):
 
 
 def detail(details: Details, field: str) -> Any:
-    """A field, or else a metadata key. None where it is not set."""
-    return (str(getattr(details, field)) or None) if field in DETAIL_FIELDS else details.metadata.get(field)
+    """Returns a field, or else a metadata key, or None where it is not set."""
+    if field in DETAIL_FIELDS:
+        return str(getattr(details, field)) or None
+    return details.metadata.get(field)
 
 
 def with_detail(details: Details, field: str, value: Any) -> Details:
-    """A blank value clears it."""
-    field, value = clean_name(field, "field"), value.strip() if isinstance(value, str) else value
+    """Returns the details with one field or metadata key set. A blank value clears it."""
+    field = clean_name(field, "field")
+    if isinstance(value, str):
+        value = value.strip()
     if field == "origin":
         if value and value not in tuple(Origin):
             raise InputError(f"The origin {quoted(value)} is not {listed(Origin, 'or')}.")
@@ -58,5 +64,9 @@ def with_detail(details: Details, field: str, value: Any) -> Details:
     if field in TEXT_FIELDS:
         changed: dict[str, Any] = {field: value or ""}
         return replace(details, **changed)
-    others = {name: kept for name, kept in details.metadata.items() if name != field}
-    return replace(details, metadata=others if value in (None, "") else {**details.metadata, field: value})
+    metadata = dict(details.metadata)
+    if value in (None, ""):
+        metadata.pop(field, None)
+    else:
+        metadata[field] = value
+    return replace(details, metadata=metadata)

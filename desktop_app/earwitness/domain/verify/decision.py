@@ -1,6 +1,6 @@
 """Reviewers' decisions on a revision, which are only ever appended, and where they leave it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ class Outcome(StrEnum):
 
     @property
     def done(self) -> str:
+        """The outcome as a past participle, such as "accepted"."""
         return {"escalate": "escalated", "reopen": "sent back to review", "undo": "undone"}.get(self, f"{self}ed")
 
 
@@ -35,7 +36,7 @@ class Standing(StrEnum):
         return "In conflict" if self is Standing.CONFLICT else self.value.capitalize()
 
     def shown(self, is_being_audited: bool) -> str:
-        """An auditor must not come across the first decision on any page."""
+        """Returns the label to show. An auditor must not come across the first decision on any page."""
         return "In audit" if is_being_audited else self.label
 
     @property
@@ -59,25 +60,43 @@ class Decision(NamedTuple):
     def __str__(self) -> str:
         role = {Stage.FIRST: "", Stage.AUDIT: ", auditing", Stage.LEAD: ", as lead"}[self.stage]
         why = "; ".join(filter(None, [", ".join(self.reasons), self.note]))
-        bulk = ", in bulk" * bool(self.batch)
-        return f"{self.outcome.done.capitalize()} by {self.reviewer}{role}{bulk}" + f" ({why})" * bool(why)
+        text = f"{self.outcome.done.capitalize()} by {self.reviewer}{role}"
+        if self.batch:
+            text += ", in bulk"
+        if why:
+            text += f" ({why})"
+        return text
+
+
+def superseded_by(decisions: Iterable[Decision]) -> set[str]:
+    """Returns the ids of the decisions that these replace."""
+    ids: set[str] = set()
+    for decision in decisions:
+        ids.update(decision.supersedes)
+    return ids
 
 
 def valid(decisions: Sequence[Decision]) -> list[Decision]:
-    undone = {each for decision in decisions if decision.outcome is Outcome.UNDO for each in decision.supersedes}
+    """Returns the decisions without the undone ones, and without the undoing itself."""
+    undone = superseded_by(decision for decision in decisions if decision.outcome is Outcome.UNDO)
     return [d for d in decisions if d.outcome is not Outcome.UNDO and d.id not in undone]
 
 
 def current(decisions: Sequence[Decision]) -> list[Decision]:
+    """Returns the valid decisions that no other has replaced."""
     kept = valid(decisions)
-    replaced = {each for decision in kept for each in decision.supersedes}
+    replaced = superseded_by(kept)
     return [decision for decision in kept if decision.id not in replaced]
 
 
 def standing_of(decisions: Sequence[Decision]) -> Standing:
-    """Of one revision. A lead's decision settles it without superseding the reviewers', which stay on record."""
+    """Returns where its decisions leave one revision.
+
+    A lead's decision settles it without superseding the reviewers', which stay on record.
+    """
     held = [decision for decision in current(decisions) if decision.outcome is not Outcome.REOPEN]
-    outcomes = {d.outcome for d in held if d.stage is Stage.LEAD} or {d.outcome for d in held}
+    by_leads = [decision for decision in held if decision.stage is Stage.LEAD]
+    outcomes = {decision.outcome for decision in by_leads or held}
     if Outcome.ESCALATE in outcomes:
         return Standing.ESCALATED
     if len(outcomes) > 1:

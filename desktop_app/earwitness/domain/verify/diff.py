@@ -27,61 +27,84 @@ class TurnChange(NamedTuple):
 
 
 def _name(turn: Turn | None) -> str:
-    if turn is None or turn.speaker.casefold() == turn.role:
-        return turn.speaker if turn else ""
+    if turn is None:
+        return ""
+    if turn.speaker.casefold() == turn.role:
+        return turn.speaker
     return f"{turn.speaker} ({turn.role})" if turn.speaker else "Unassigned"
 
 
 def pieces(before: str, after: str) -> tuple[Piece, ...]:
-    old, new = _WORDS.findall(before), _WORDS.findall(after)
+    """Compares two texts word by word, and returns the stretches that are the same and that differ, in order."""
+    old = _WORDS.findall(before)
+    new = _WORDS.findall(after)
     if before == after or len(old) + len(new) > _MOST_WORDS_COMPARED:
         return (Piece(before, after),)
     found: list[Piece] = []
     for _, i, i_end, j, j_end in SequenceMatcher(None, old, new, autojunk=len(new) > 1000).get_opcodes():
         piece = Piece("".join(old[i:i_end]), "".join(new[j:j_end]))
         if piece.before != piece.after and len(found) > 1 and found[-1].before.isspace():  # One change, not two.
-            gap, earlier = found.pop(), found.pop()
+            gap = found.pop()
+            earlier = found.pop()
             piece = Piece(earlier.before + gap.before + piece.before, earlier.after + gap.after + piece.after)
         found.append(piece)
     return tuple(found)
 
 
 def changes(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[TurnChange]:
+    """Yields each turn whose speaker, role or text differs between two revisions."""
     matcher = SequenceMatcher(None, [turn.text for turn in old], [turn.text for turn in new], autojunk=False)
     for _, i, i_end, j, j_end in matcher.get_opcodes():
         if i < i_end and j < j_end and i_end - i != j_end - j:
             yield from _regrouped(old[i:i_end], new[j:j_end], j + 1)
             continue
         for step, (was, now) in enumerate(zip_longest(old[i:i_end], new[j:j_end])):
-            if not (was and now and was[:3] == now[:3]):
+            if not (was and now and (was.speaker, was.role, was.text) == (now.speaker, now.role, now.text)):
                 text = pieces(was.text if was else "", now.text if now else "")
                 yield TurnChange(min(j + step, j_end) + 1, Piece(_name(was), _name(now)), text)
 
 
+def _words_of(turns: Sequence[Turn]) -> tuple[list[str], list[int]]:
+    """Returns the words of these turns, and for each word the index of its turn."""
+    words = []
+    indexes = []
+    for index, turn in enumerate(turns):
+        for word in turn.text.split():
+            words.append(word)
+            indexes.append(index)
+    return words, indexes
+
+
 def _regrouped(old: Sequence[Turn], new: Sequence[Turn], first: int) -> Iterator[TurnChange]:
-    """Word by word across the turns, so that words which only moved into another are not shown as changed."""
-    was, now = ([(word, at) for at, turn in enumerate(side) for word in turn.text.split()] for side in (old, new))
-    before, after = [word for word, _ in was], [word for word, _ in now]
+    """Compares word by word across the turns, so that words which only moved into another are not shown as changed."""
+    before, old_turn_of = _words_of(old)
+    after, new_turn_of = _words_of(new)
     sources: list[list[int]] = [[] for _ in new]  # for each new turn, the old words that it stands for
-    blocks = (
-        SequenceMatcher(None, before, after).get_opcodes() if before != after else [("equal", 0, len(was), 0, len(now))]
-    )
-    for tag, i, i_end, j, _ in blocks if now else ():
-        for step, place in enumerate(range(i, i_end)):
-            sources[now[min(j + step * (tag == "equal"), len(now) - 1)][1]].append(place)
+    if before == after:
+        for place, index in enumerate(new_turn_of):
+            sources[index].append(place)
+    elif after:
+        for tag, i, i_end, j, _ in SequenceMatcher(None, before, after).get_opcodes():
+            for step, place in enumerate(range(i, i_end)):
+                partner = j + step if tag == "equal" else min(j, len(after) - 1)
+                sources[new_turn_of[partner]].append(place)
     for at, (turn, places) in enumerate(zip(new, sources, strict=True)):
         text = pieces(" ".join(before[place] for place in places), " ".join(turn.text.split()))
-        yield TurnChange(first + at, Piece(_name(old[was[places[0]][1]] if places else None), _name(turn)), text, True)
+        was = old[old_turn_of[places[0]]] if places else None
+        yield TurnChange(first + at, Piece(_name(was), _name(turn)), text, is_regrouped=True)
 
 
 def redacted_since(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[str]:
-    """What stood in an earlier revision where a later one has the mark, whatever was edited in between."""
-    before, after = [turn.text for turn in old], [turn.text for turn in new]
+    """Yields what stood in an earlier revision where a later one has the mark, whatever was edited in between."""
+    before = [turn.text for turn in old]
+    after = [turn.text for turn in new]
     for tag, i, i_end, j, j_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        was, now = (_SPACED.findall(" ".join(side)) for side in (before[i:i_end], after[j:j_end]))
+        was = _SPACED.findall(" ".join(before[i:i_end]))
+        now = _SPACED.findall(" ".join(after[j:j_end]))
         if tag == "replace" and any(REDACTED in word for word in now):
             for _, a, a_end, b, b_end in SequenceMatcher(None, was, now, autojunk=len(now) > 3000).get_opcodes():
-                gone, come = " ".join(was[a:a_end]), " ".join(now[b:b_end])
+                gone = " ".join(was[a:a_end])
+                come = " ".join(now[b:b_end])
                 if REDACTED in come and gone != come:
                     yield from _around_marks(gone)
 
@@ -91,19 +114,25 @@ def _around_marks(text: str) -> Iterator[str]:
 
 
 def redacted_phrases(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[str]:
-    """What one edit replaced by the mark of redaction, however it was made."""
-    for was, now in zip(old, new, strict=True) if len(old) == len(new) else ():
+    """Yields what one edit replaced by the mark of redaction, however it was made."""
+    if len(old) != len(new):
+        return
+    for was, now in zip(old, new, strict=True):
         for before, after in ((was.speaker, now.speaker), (was.text, now.text)):
             if REDACTED in after and after != before:
-                yield from (
-                    part for p in _trimmed(before, after) if REDACTED in p.after for part in _around_marks(p.before)
-                )
+                for piece in _trimmed(before, after):
+                    if REDACTED in piece.after:
+                        yield from _around_marks(piece.before)
 
 
 def _trimmed(before: str, after: str) -> tuple[Piece, ...]:
-    """Where all but one stretch is the same, that stretch; it may hold words that a diff would pair up."""
-    for at in (found.start() for found in re.finditer(re.escape(REDACTED), after)):
-        head, tail = after[:at], after[at + len(REDACTED) :]
+    """Returns the stretches that differ.
+
+    Where all but one stretch is the same, it is returned whole, since it may hold words that a diff would pair up.
+    """
+    for mark in re.finditer(re.escape(REDACTED), after):
+        head = after[: mark.start()]
+        tail = after[mark.end() :]
         if len(before) > len(head) + len(tail) and before.startswith(head) and before.endswith(tail):
             return (Piece(before[len(head) : len(before) - len(tail)], REDACTED),)
     return tuple(piece for piece in pieces(before, after) if piece.before != piece.after)

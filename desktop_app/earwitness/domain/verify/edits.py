@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, count, groupby
+from itertools import groupby
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcripts.transcript import Role, Turn
@@ -17,37 +17,50 @@ Speaker = tuple[str, Role]
 
 
 def phrase_pattern(phrases: Sequence[str]) -> re.Pattern[str]:
-    """Whole words, in any case and with any spacing; the longest phrase first."""
+    """Returns a pattern that finds the phrases as whole words, in any case and with any spacing, the longest first."""
 
     def edge(character: str, guard: str) -> str:
         return guard if character.isalnum() and not UNSPACED.match(character) else ""
 
-    cleaned = sorted({" ".join(phrase.split()) for phrase in phrases} - {""}, key=lambda each: (-len(each), each))
-    parts = (
-        edge(each[0], r"(?<![^\W_])") + r"\s+".join(map(re.escape, each.split())) + edge(each[-1], r"(?![^\W_])")
-        for each in cleaned
-    )
-    return re.compile("|".join(parts) or r"(?!)", re.IGNORECASE)
+    cleaned = {" ".join(phrase.split()) for phrase in phrases} - {""}
+    parts = []
+    for phrase in sorted(cleaned, key=lambda each: (-len(each), each)):
+        words = r"\s+".join(map(re.escape, phrase.split()))
+        parts.append(edge(phrase[0], r"(?<![^\W_])") + words + edge(phrase[-1], r"(?![^\W_])"))
+    matches_nothing = r"(?!)"
+    return re.compile("|".join(parts) if parts else matches_nothing, re.IGNORECASE)
 
 
 def name_words(phrase: str) -> list[str]:
-    """Each word that could stand alone for the person, if the phrase looks like a name."""
+    """Returns each word that could stand alone for the person, if the phrase looks like a name."""
     words = re.findall(r"[^\W\d_]+", phrase)
-    is_name = len(words) <= _LONGEST_NAME and all(word[0].isupper() for word in words)
-    return [word for word in words if is_name and len(word) > 2 and word not in _NO_NAMES]
+    if len(words) > _LONGEST_NAME or not all(word[0].isupper() for word in words):
+        return []
+    return [word for word in words if len(word) > 2 and word not in _NO_NAMES]
+
+
+def _speaker_of(turn: Turn) -> Speaker:
+    return turn.speaker, turn.role
 
 
 def speakers(turns: Turns) -> list[Speaker]:
-    """Commonest first."""
-    return [speaker for speaker, _ in Counter(turn[:2] for turn in turns if turn.speaker).most_common()]
+    """Returns the labelled speakers, commonest first."""
+    counts = Counter((turn.speaker, turn.role) for turn in turns if turn.speaker)
+    return [speaker for speaker, _ in counts.most_common()]
 
 
 def usual_speaker(turns: Turns, role: Role) -> Speaker:
-    return next((speaker for speaker in speakers(turns) if speaker[1] is role), (role.label, role))
+    """Returns the commonest speaker in a role, or else one that is named after the role."""
+    for label, own_role in speakers(turns):
+        if own_role is role:
+            return label, role
+    return role.label, role
 
 
 def given_to(turn: Turn, speaker: Speaker) -> Turn:
-    return turn._replace(speaker=speaker[0], role=speaker[1])
+    """Returns the turn as this speaker's."""
+    label, role = speaker
+    return turn._replace(speaker=label, role=role)
 
 
 def _changed(turns: Turns, span: range, change: Callable[[Turn], Turn]) -> Turns:
@@ -55,49 +68,56 @@ def _changed(turns: Turns, span: range, change: Callable[[Turn], Turn]) -> Turns
 
 
 def set_text(turns: Turns, index: int, text: str) -> Turns:
+    """Replaces the text of one turn."""
     if not text.strip():
         raise InputError("A turn cannot be empty. Delete it instead.")
     return _changed(turns, range(index, index + 1), lambda turn: turn._replace(text=text.strip()))
 
 
 def assign(turns: Turns, span: range, speaker: Speaker) -> Turns:
+    """Gives these turns to a speaker."""
     return _changed(turns, span, lambda turn: given_to(turn, speaker))
 
 
 def run_from(turns: Turns, index: int) -> range:
-    """From this turn to the next change of speaker."""
-    stop = next((at for at in range(index, len(turns)) if turns[at][:2] != turns[index][:2]), len(turns))
+    """Returns the positions from this turn to the next change of speaker."""
+    stop = index
+    while stop < len(turns) and _speaker_of(turns[stop]) == _speaker_of(turns[index]):
+        stop += 1
     return range(index, stop)
 
 
 def swap(turns: Turns, span: range) -> Turns:
-    """The interviewer's turns become the participant's, and the reverse. Each takes the other's label too."""
-    inside, sides = turns[span.start : span.stop], (Role.INTERVIEWER, Role.PARTICIPANT)
-    if not any(turn.role in sides for turn in inside):
+    """Makes the interviewer's turns the participant's, and the reverse. Each takes the other's label too."""
+    inside = turns[span.start : span.stop]
+    roles = {turn.role for turn in inside}
+    if not roles & {Role.INTERVIEWER, Role.PARTICIPANT}:
         raise InputError("There is nothing to swap: these turns are neither the interviewer's nor the participant's.")
-    opposite = {
-        role: usual_speaker(inside if any(turn.role is other for turn in inside) else turns, other)
-        for role, other in (sides, sides[::-1])
-    }
-    return _changed(turns, span, lambda t: given_to(t, opposite[t.role]) if t.role in opposite else t)
+
+    def speaker_in(role: Role) -> Speaker:
+        return usual_speaker(inside if role in roles else turns, role)
+
+    opposite = {Role.INTERVIEWER: speaker_in(Role.PARTICIPANT), Role.PARTICIPANT: speaker_in(Role.INTERVIEWER)}
+    return _changed(turns, span, lambda turn: given_to(turn, opposite[turn.role]) if turn.role in opposite else turn)
 
 
 def set_roles(turns: Turns, roles: Mapping[str, Role]) -> Turns:
-    """By the speaker's label."""
+    """Sets each turn's role by its speaker's label."""
     return tuple(turn._replace(role=roles.get(turn.speaker, turn.role)) for turn in turns)
 
 
 def alternate(turns: Turns, span: range) -> Turns:
-    """Question and answer in turn, starting with the interviewer."""
+    """Labels these turns as question and answer in turn, starting with the interviewer."""
     pair = [usual_speaker(turns, role) for role in (Role.INTERVIEWER, Role.PARTICIPANT)]
     labelled = (given_to(turns[at], pair[(at - span.start) % 2]) for at in span)
     return (*turns[: span.start], *labelled, *turns[span.stop :])
 
 
 def split(turns: Turns, index: int, offset: int) -> Turns:
-    """When the second part began is not known, so it gets no start."""
+    """Splits a turn in two at a character. When the second part began is not known, so it gets no start."""
     turn = turns[index]
-    first, second = turn.text[:offset].strip(), turn.text[offset:].strip()
+    first = turn.text[:offset].strip()
+    second = turn.text[offset:].strip()
     if not first or not second:
         raise InputError("To split a turn, put the cursor between two of its words.")
     parts = (turn._replace(text=first, end=None), turn._replace(text=second, start=None, metadata=None))
@@ -105,12 +125,14 @@ def split(turns: Turns, index: int, offset: int) -> Turns:
 
 
 def _joined(run: Sequence[Turn]) -> Turn:
-    metadata = {name: value for turn in reversed(run) for name, value in (turn.metadata or {}).items()}
+    metadata: dict[str, object] = {}
+    for turn in reversed(run):  # The earliest turn's value wins.
+        metadata.update(turn.metadata or {})
     return run[0]._replace(text=" ".join(turn.text for turn in run), end=run[-1].end, metadata=metadata or None)
 
 
 def merge(turns: Turns, span: range) -> Turns:
-    """A single turn is merged with the next."""
+    """Merges these turns into one. A single turn is merged with the next."""
     stop = max(span.stop, span.start + 2)
     if stop > len(turns):
         raise InputError("This is the last turn, so there is none to merge it with.")
@@ -119,17 +141,24 @@ def merge(turns: Turns, span: range) -> Turns:
 
 def join_runs(turns: Turns) -> Turns:
     """Merges neighbours that have the same speaker. Unassigned turns stay apart."""
-    runs = (list(run) for _, run in groupby(turns, lambda turn: turn[:2]))
-    return tuple(turn for run in runs for turn in ([_joined(run)] if run[0].speaker else run))
+    joined: list[Turn] = []
+    for (label, _), run in groupby(turns, _speaker_of):
+        if label:
+            joined.append(_joined(list(run)))
+        else:
+            joined += run
+    return tuple(joined)
 
 
 def delete(turns: Turns, span: range) -> Turns:
+    """Deletes these turns, unless they are all that there are."""
     if len(span) >= len(turns):
         raise InputError("A transcript needs at least one turn. Reject it instead.")
     return (*turns[: span.start], *turns[span.stop :])
 
 
 def redact(turns: Turns, index: int, start: int, stop: int) -> Turns:
+    """Replaces a stretch of one turn, less the space around it, by the mark of redaction."""
     text = turns[index].text
     start += len(text[start:stop]) - len(text[start:stop].lstrip())
     stop -= len(text[start:stop]) - len(text[start:stop].rstrip())
@@ -139,7 +168,7 @@ def redact(turns: Turns, index: int, start: int, stop: int) -> Turns:
 
 
 def rename(turns: Turns, old: str, new: str) -> Turns:
-    """In speech and in labels, wherever it stands as whole words."""
+    """Replaces a name in speech and in labels, wherever it stands as whole words."""
     pattern = phrase_pattern([old])
     if not new.strip():
         raise InputError(f"Give the new name, or {REDACTED}.")
@@ -150,8 +179,12 @@ def rename(turns: Turns, old: str, new: str) -> Turns:
     labels = {turn.speaker: turn.speaker for turn in turns}
     for label in labels:
         wanted = replaced(label)
-        if wanted != label:  # Two people who are both redacted must stay two speakers.
-            others = (f"{wanted} {number}" for number in count(2))
-            free = (name for name in chain([wanted], others) if name not in labels.values())
-            labels[label] = next(free) if new.strip() == REDACTED else wanted
+        if wanted == label:
+            continue
+        name = wanted
+        number = 2
+        while new.strip() == REDACTED and name in labels.values():  # Two redacted people must stay two speakers.
+            name = f"{wanted} {number}"
+            number += 1
+        labels[label] = name
     return tuple(turn._replace(speaker=labels[turn.speaker], text=replaced(turn.text)) for turn in turns)

@@ -42,15 +42,16 @@ class Finding:
     @property
     def place(self) -> str:
         turns = self.turns
-        if len(turns) < 2:
-            return f"Turn {turns[0]}" if turns else "The whole transcript"
-        return (
-            f"Turns {turns[0]}–{turns[-1]}"
-            if turns[-1] - turns[0] == len(turns) - 1
-            else f"Turns {listed(turns, limit=4)}"
-        )
+        if not turns:
+            return "The whole transcript"
+        if len(turns) == 1:
+            return f"Turn {turns[0]}"
+        if turns[-1] - turns[0] == len(turns) - 1:
+            return f"Turns {turns[0]}–{turns[-1]}"
+        return f"Turns {listed(turns, limit=4)}"
 
     def marked(self, turns: Sequence[Turn] = ()) -> "Finding":
+        """Returns the finding with its mark: a hash of what it is, and of its turns' text if that is given."""
         about = [(turns[number - 1].role.value, turns[number - 1].text) for number in self.turns if turns]
         return replace(self, mark=content_hash(repr((self.kind.value, about, self.span, self.other)))[:16])
 

@@ -37,6 +37,7 @@ class Waiting(NamedTuple):
     stratum: Stratum = Stratum.LOW
 
     def is_in(self, view: View, person: str) -> bool:
+        """Says whether this person finds the transcript in a view of the queue."""
         if view is View.ALL:
             return True
         if self.dealt_to not in (None, person) and view in (View.REVIEW, View.AUDIT):
@@ -45,12 +46,23 @@ class Waiting(NamedTuple):
             return view is View.LEAD
         if self.audit_of is not None:
             return view is View.AUDIT and self.audit_of != person
-        return view == (View.REVIEW if self.standing is Standing.UNVERIFIED else self.standing.value)
+        if self.standing is Standing.UNVERIFIED:
+            return view == View.REVIEW
+        return view == self.standing.value
+
+    @property
+    def without_hints(self) -> "Waiting":
+        """The entry with no findings and no risk, as an auditor gets it."""
+        return Waiting(self.key, self.id, self.dataset, self.standing, self.audit_of, self.is_sent_back, self.dealt_to)
 
     @property
     def concerns(self) -> str:
+        """What raises the risk, in a few words."""
         parts = [plural(len(self.findings), "finding")] if self.findings else []
-        parts += ["screen: no"] * bool(self.screen_failures) + ["sent back"] * self.is_sent_back
+        if self.screen_failures:
+            parts.append("screen: no")
+        if self.is_sent_back:
+            parts.append("sent back")
         return " · ".join(parts).capitalize()
 
 
@@ -64,7 +76,7 @@ class QueueFilter:
     search: str = ""
 
     def admits(self, entry: Waiting) -> bool:
-        """Apart from the view, the dataset and the search."""
+        """Says whether an entry passes the filter, apart from the view, the dataset and the search."""
         return (
             self.stratum in (None, entry.stratum)
             and (self.kind is None or self.kind in entry.findings)
@@ -72,7 +84,15 @@ class QueueFilter:
         )
 
     def __str__(self) -> str:
-        parts = [self.view.label.lower(), self.dataset and f"in {quoted(self.dataset)}"]
-        parts += [f"{self.stratum} risk" if self.stratum else "", self.kind.label.lower() if self.kind else ""]
-        # The words of a search may be a participant's, and this is stored.
-        return ", ".join(filter(None, [*parts, "no findings" * self.only_clean, "a search" * bool(self.search)]))
+        parts = [self.view.label.lower()]
+        if self.dataset:
+            parts.append(f"in {quoted(self.dataset)}")
+        if self.stratum:
+            parts.append(f"{self.stratum} risk")
+        if self.kind:
+            parts.append(self.kind.label.lower())
+        if self.only_clean:
+            parts.append("no findings")
+        if self.search:
+            parts.append("a search")  # Its words may be a participant's, and this is stored.
+        return ", ".join(parts)

@@ -11,7 +11,8 @@ from earwitness.domain.json_text import compact_json, record_of
 from earwitness.domain.verify.finding import Kind, Thresholds
 from earwitness.domain.words import quoted
 
-SCREEN, SENT_BACK = "screen", "sent_back"
+SCREEN = "screen"
+SENT_BACK = "sent_back"
 POINT_LABELS = {
     **{kind.value: kind.label for kind in Kind},
     SCREEN: "Each “no” from the LLM screen",
@@ -57,13 +58,20 @@ class ReviewRules:
             raise InputError("There must be at least one reason for rejecting.")
 
     def risk(self, kinds: Collection[str], screen_failures: int = 0) -> int:
+        """Returns a transcript's risk points, with each kind of finding counted once."""
         return sum(self.points[kind] for kind in set(kinds)) + self.points[SCREEN] * screen_failures
 
     def stratum(self, risk: int) -> Stratum:
-        return Stratum.HIGH if risk >= self.high_from else Stratum.MEDIUM if risk >= self.medium_from else Stratum.LOW
+        """Returns the stratum in which these risk points fall."""
+        if risk >= self.high_from:
+            return Stratum.HIGH
+        if risk >= self.medium_from:
+            return Stratum.MEDIUM
+        return Stratum.LOW
 
     @property
     def rule(self) -> str:
+        """The risk rule, in words."""
         points = ", ".join(
             f"{POINT_LABELS[name].lower().replace('llm', 'LLM')} {n}" for name, n in self.points.items() if n
         )
@@ -73,9 +81,11 @@ class ReviewRules:
         )
 
     def reason_label(self, code: str) -> str:
+        """Returns a reason's label, or its code if the rules do not list it."""
         return self.reasons.get(code, code)
 
     def to_json(self) -> str:
+        """Returns the rules as they are stored."""
         return compact_json(asdict(self) | {"reasons": list(self.reasons.items())})
 
     @classmethod
@@ -86,6 +96,8 @@ class ReviewRules:
 
 
 def reason_code(label: str) -> str:
-    if not (code := re.sub(r"\W+", "_", label.casefold()).strip("_")[:60]):
+    """Returns the code under which a reason with this label is stored."""
+    code = re.sub(r"\W+", "_", label.casefold()).strip("_")[:60]
+    if not code:
         raise InputError(f"{quoted(label)} cannot be a reason: it has no letters.")
     return code

@@ -1,5 +1,6 @@
 """Drawing decisions for a second reviewer, at a rate for each stratum of risk."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -42,7 +43,7 @@ class Drawing:
 
 
 def members(project: Project) -> Iterator[Member]:
-    """First decisions that an audit has taken in, or could."""
+    """Yields the first decisions that an audit has taken in, or could."""
     known = audits.entries(project.db)
     summaries = {s.key: s for s in browsing.each_summary(project)}
     reopened = batches.reopened_decisions(project.db)
@@ -53,19 +54,18 @@ def members(project: Project) -> Iterator[Member]:
             if decision.stage is Stage.FIRST and decision.outcome in VERDICTS:
                 entry = known.get(decision.id)
                 check = check_of(decision, history) if entry and entry.is_picked else None
-                # One that was audited still counts once it is corrected, or the errors found would vanish.
-                is_kept = decision in held and decision.id not in reopened
-                stands = (
-                    is_kept
-                    if check
-                    else held == [decision] and revision == summary.revision and not summary.standing.needs_lead
-                )
+                if check:  # One that was audited still counts once it is corrected, or the errors found would vanish.
+                    stands = decision in held and decision.id not in reopened
+                else:
+                    stands = held == [decision] and revision == summary.revision and not summary.standing.needs_lead
                 if stands or entry:
                     yield Member(summary, decision, entry, check, stands)
 
 
 def last_percents(project: Project) -> Mapping[Stratum, int]:
-    return next((audit.percents for audit in reversed(audits.all_audits(project.db))), DEFAULT_PERCENTS)
+    """Returns the rates of the latest audit, or else the usual ones."""
+    past = audits.all_audits(project.db)
+    return past[-1].percents if past else DEFAULT_PERCENTS
 
 
 def draw(
@@ -80,22 +80,32 @@ def draw(
         raise InputError("Each stratum needs a rate from 1 to 100 percent, or nothing could be said of it.")
     project.require_whole()
     scan.scan(project, progress)
-    seed = Random().randrange(2**31) if seed is None else seed  # One known beforehand would tell what escapes.
-    db, random = project.db, Random(f"{seed}/audit")
-    sizes, earlier, picks = (dict.fromkeys(Stratum, 0) for _ in range(3))
+    if seed is None:
+        seed = Random().randrange(2**31)  # One known beforehand would tell what escapes.
+    db = project.db
+    random = Random(f"{seed}/audit")
+    sizes = dict.fromkeys(Stratum, 0)
+    earlier = dict.fromkeys(Stratum, 0)
+    picks = dict.fromkeys(Stratum, 0)
     with db.reading() if dry_run else db.writing():
         cells = _cells(project)
         cohort = _NEW if dry_run else audits.add(db, seed, percents, rules.load(project).rule)
         for (own_cohort, stratum), cell in cells.items():
-            left = [m for m in cell if not (m.entry and m.entry.is_picked)]
+            left = [member for member in cell if not (member.entry and member.entry.is_picked)]
             had = len(cell) - len(left)
-            new = random.sample(left, max(-(-len(cell) * percents[stratum] // 100) - had, 0))
-            for tally, count in ((sizes, len(cell)), (earlier, had), (picks, len(new))):
-                tally[stratum] += count
+            wanted = math.ceil(len(cell) * percents[stratum] / 100)
+            new = random.sample(left, max(wanted - had, 0))
+            sizes[stratum] += len(cell)
+            earlier[stratum] += had
+            picks[stratum] += len(new)
             if not dry_run:
-                unpicked = {m.decision.id for m in left} - {m.decision.id for m in new}
-                where = (own_cohort or cohort, stratum, (had + len(new)) / len(cell))
-                audits.save(db, (Entry(m.decision.id, *where, m.decision.id not in unpicked) for m in cell))
+                unpicked = {member.decision.id for member in left} - {member.decision.id for member in new}
+                probability = (had + len(new)) / len(cell)
+                entries = []
+                for member in cell:
+                    is_picked = member.decision.id not in unpicked
+                    entries.append(Entry(member.decision.id, own_cohort or cohort, stratum, probability, is_picked))
+                audits.save(db, entries)
                 for member in new:
                     decisions.restate(db, member.decision.revision)
         if not dry_run and not any(picks.values()):
@@ -107,10 +117,15 @@ def draw(
 
 
 def _cells(project: Project) -> dict[tuple[str, Stratum], list[Member]]:
-    """In an order set by names, so that a seed gives the same draw anywhere."""
+    """Groups decisions by cohort and stratum, in an order set by names, so that a seed gives the same draw anywhere."""
     # A dismissed finding counts here: dismissing it is part of the decision that is being checked.
     strata = {entry.key: entry.stratum for entry in queue.with_risks(project, dismissed_too=True).values()}
     cells = defaultdict(list)
-    for m in sorted((m for m in members(project) if m.stands), key=lambda m: (m.transcript.dataset, m.transcript.id)):
-        cells[(m.entry.cohort, m.entry.stratum) if m.entry else (_NEW, strata[m.transcript.key])].append(m)
+    standing = [member for member in members(project) if member.stands]
+    standing.sort(key=lambda member: (member.transcript.dataset, member.transcript.id))
+    for member in standing:
+        if member.entry:
+            cells[member.entry.cohort, member.entry.stratum].append(member)
+        else:
+            cells[_NEW, strata[member.transcript.key]].append(member)
     return cells

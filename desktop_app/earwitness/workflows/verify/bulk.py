@@ -60,33 +60,31 @@ class Proposal:
         if replaced := sum(target.standing != Standing.UNVERIFIED.label for target in self.targets):
             parts.append(f"That replaces an earlier decision on {replaced:,}.")
         if self.passed_over:
-            parts.append(
-                f"Left alone: {listed(f'{count:,} {_PASSED_OVER[why]}' for why, count in self.passed_over.items())}."
-            )
+            counts = listed(f"{count:,} {_PASSED_OVER[why]}" for why, count in self.passed_over.items())
+            parts.append(f"Left alone: {counts}.")
         return " ".join([*parts, self.caution]).strip()
 
 
 def propose(
     project: Project, keys: Mapping[str, str], verdict: Verdict, basis: str, progress: Progress = QUIETLY
 ) -> Proposal:
-    """`keys` gives, for each transcript, what is to be noted beside the decision."""
-    targets, passed_over = [], Counter[str]()
+    """Previews one decision on many transcripts. `keys` gives, for each, what is to be noted beside the decision."""
+    targets = []
+    passed_over: Counter[str] = Counter()
     with project.db.reading():
         for key, why in keys.items():
             progress.check()
-            if (summary := transcripts.by_key(project.db, key)) is None:
+            summary = transcripts.by_key(project.db, key)
+            if summary is None:
                 continue
             held = current(decisions.of_revision(project.db, summary.revision))
             ids = tuple(decision.id for decision in held)
-            if summary.standing.needs_lead or any(
-                d.stage is Stage.LEAD and d.outcome is not Outcome.REOPEN for d in held
-            ):
+            is_audited = summary.is_being_audited or any(decision.stage is Stage.AUDIT for decision in held)
+            if summary.standing.needs_lead or any(_settles(decision) for decision in held):
                 passed_over["for_lead"] += 1
             elif summary.standing == verdict.outcome.done and not summary.is_being_audited:
                 passed_over["unchanged"] += 1
-            elif verdict.outcome is Outcome.ACCEPT and (
-                summary.is_being_audited or any(d.stage is Stage.AUDIT for d in held)
-            ):
+            elif verdict.outcome is Outcome.ACCEPT and is_audited:
                 passed_over["audited"] += 1
             else:
                 targets.append(
@@ -95,28 +93,38 @@ def propose(
     return Proposal(verdict, basis, tuple(targets), dict(passed_over))
 
 
+def _settles(decision: Decision) -> bool:
+    """Says whether a decision is a lead's last word, which no bulk decision may replace."""
+    return decision.stage is Stage.LEAD and decision.outcome is not Outcome.REOPEN
+
+
 def propose_for(
     project: Project, person: str, wanted: QueueFilter, verdict: Verdict, progress: Progress = QUIETLY
 ) -> Proposal:
+    """Previews one decision on everything in this person's queue that passes a filter."""
     if wanted.view is View.AUDIT:
         raise InputError("An audit cannot be done in bulk: each transcript needs its own second look.")
     entries = queue.load(project, person, wanted).entries
     proposal = propose(project, {entry.key: entry.concerns for entry in entries}, verdict, str(wanted), progress)
-    doubtful = sum(bool(target.why) for target in proposal.targets) * (verdict.outcome is Outcome.ACCEPT)
-    return replace(proposal, caution=f"Something is still flagged on {doubtful:,} of them." * bool(doubtful))
+    doubtful = sum(bool(target.why) for target in proposal.targets)
+    if doubtful and verdict.outcome is Outcome.ACCEPT:
+        return replace(proposal, caution=f"Something is still flagged on {doubtful:,} of them.")
+    return proposal
 
 
 def reviewers(project: Project) -> list[str]:
+    """Returns the names of those who have made decisions."""
     return decisions.reviewers(project.db)
 
 
 def propose_reopening(project: Project, reviewer: str, note: str = "") -> Proposal:
-    """Of one reviewer's decisions on current revisions. Others' decisions on them stand."""
+    """Previews sending back one reviewer's decisions on current revisions. Others' decisions on them stand."""
     rater = raters.find(project.db, reviewer)
     if rater is None or rater.name not in decisions.reviewers(project.db):
         has = listed(decisions.reviewers(project.db)) or "none"
         raise InputError(f"there is no reviewer {quoted(reviewer)}. It has {has}.", file=project.path.name)
-    targets, settled = [], 0
+    targets = []
+    settled = 0
     with project.db.reading():
         for revision, history in decisions.by_revision(project.db):
             held = current(history)
@@ -125,9 +133,8 @@ def propose_reopening(project: Project, reviewer: str, note: str = "") -> Propos
             if summary is None or summary.revision != revision:
                 continue
             is_first = any(d.stage is Stage.FIRST and d.id in own for d in held)
-            if (is_first and summary.standing.needs_lead and len(held) > 1) or any(
-                d.stage is Stage.LEAD and d.id not in own and d.outcome is not Outcome.REOPEN for d in held
-            ):
+            is_disputed = is_first and summary.standing.needs_lead and len(held) > 1
+            if is_disputed or any(_settles(d) and d.id not in own for d in held):
                 settled += 1
             else:
                 ids = tuple(d.id for d in held)
@@ -145,8 +152,10 @@ def propose_reopening(project: Project, reviewer: str, note: str = "") -> Propos
 
 
 def apply(project: Project, proposal: Proposal, person: str, progress: Progress = QUIETLY) -> Batch:
+    """Stores a proposal's decisions as one batch, or none of them if a transcript has changed since the preview."""
     project.require_whole()
-    db, verdict = project.db, proposal.verdict
+    db = project.db
+    verdict = proposal.verdict
     if not proposal.targets:
         raise InputError(f"There is nothing to do. {proposal.sentence}")
     with db.writing():
@@ -176,12 +185,15 @@ def apply(project: Project, proposal: Proposal, person: str, progress: Progress 
 
 
 def past(project: Project) -> list[Batch]:
-    """Those that can be undone, latest first. Changes to details are among them."""
+    """Returns the batches that can be undone, latest first. Changes to details are among them."""
     return batches.standing(project.db)
 
 
 def undo(project: Project, batch_id: str, person: str) -> int:
-    """Returns how many transcripts it reached. What has been audited, settled or changed again since stays."""
+    """Undoes a batch, and returns how many transcripts that reached.
+
+    What has been audited, settled or changed again since stays.
+    """
     db = project.db
     with db.writing():
         if all(batch.id != batch_id for batch in past(project)):
@@ -194,6 +206,7 @@ def undo(project: Project, batch_id: str, person: str) -> int:
 
 
 def _still_last(project: Project, made: Iterable[Decision]) -> Iterable[Decision]:
+    """Yields those of a batch's decisions that nothing has followed."""
     for decision in made:
         history = valid(decisions.of_revision(project.db, decision.revision))
         if history and history[-1].batch not in (None, decision.batch):

@@ -28,10 +28,11 @@ class Decided(NamedTuple):
 
 
 def find(project: Project, name: str, dataset: str = "") -> TranscriptSummary:
+    """Returns the one transcript with this id, or raises `InputError`."""
     names = browsing.dataset_names(project, dataset)
     found = [summary for summary in transcripts.named(project.db, name) if summary.dataset in names]
     if not found:
-        where = f" in {quoted(dataset)}" * bool(dataset)
+        where = f" in {quoted(dataset)}" if dataset else ""
         raise InputError(f"there is no transcript {quoted(name)}{where}.", file=project.path.name)
     if len(found) > 1:
         raise InputError(f"{quoted(name)} is in {listed(quoted(s.dataset) for s in found)}. Say which, with --dataset.")
@@ -39,7 +40,9 @@ def find(project: Project, name: str, dataset: str = "") -> TranscriptSummary:
 
 
 def summary_of(project: Project, key: str) -> TranscriptSummary:
-    if (summary := transcripts.by_key(project.db, key)) is None:
+    """Returns a transcript's summary, or raises `GoneError` if it has been deleted."""
+    summary = transcripts.by_key(project.db, key)
+    if summary is None:
         raise GoneError
     return summary
 
@@ -52,12 +55,13 @@ def decide(
     as_lead: bool = False,
     saw_screen: bool = False,
 ) -> Decided:
-    """On the revision in `shown`, which must still be the current one."""
+    """Stores a decision on the revision in `shown`, which must still be the current one."""
     db = project.db
     with db.writing():
         if summary_of(project, shown.key).revision != shown.revision:
             raise InputError(f"{quoted(shown.id)} has just been edited elsewhere. Read it again, then decide.")
-        reviewer, history = enrol(project, person), decisions.of_revision(db, shown.revision)
+        reviewer = enrol(project, person)
+        history = decisions.of_revision(db, shown.revision)
         held = current(history)
         if as_lead or (project.packet and project.packet.rater != reviewer.id):
             project.require_whole()
@@ -69,12 +73,7 @@ def decide(
         stage = Stage.AUDIT if project.is_audit else _stage(reviewer.name, held, audit_of, as_lead)
         if stage is Stage.LEAD and verdict.outcome is Outcome.ESCALATE:
             raise InputError("A lead has nobody to escalate to. Accept it or reject it.")
-        replaced = tuple(
-            d.id
-            for d in held
-            if d.outcome is Outcome.REOPEN
-            or (d.stage is stage and (stage is Stage.LEAD or d.reviewer == reviewer.name))
-        )
+        replaced = tuple(earlier.id for earlier in held if _is_replaced(earlier, stage, reviewer.name))
         decision = Decision(
             new_id(),
             shown.key,
@@ -89,6 +88,13 @@ def decide(
         )
         decisions.add(db, decision, reviewer.id)
     return Decided(decision, standing_of([*history, decision]))
+
+
+def _is_replaced(earlier: Decision, stage: Stage, reviewer: str) -> bool:
+    """Says whether a new decision replaces an earlier one: a sending back, the reviewer's own, or another lead's."""
+    if earlier.outcome is Outcome.REOPEN:
+        return True
+    return earlier.stage is stage and (stage is Stage.LEAD or earlier.reviewer == reviewer)
 
 
 def _stage(reviewer: str, held: Sequence[Decision], audit_of: str | None, as_lead: bool) -> Stage:
@@ -106,6 +112,7 @@ def _stage(reviewer: str, held: Sequence[Decision], audit_of: str | None, as_lea
 
 
 def undo(project: Project, decision: Decision, person: str) -> None:
+    """Takes a decision back, unless it has since been drawn for audit, audited or settled."""
     db = project.db
     with db.writing():
         summary_of(project, decision.transcript)
@@ -113,9 +120,8 @@ def undo(project: Project, decision: Decision, person: str) -> None:
         ids = [each.id for each in history]
         if decision.id not in ids:
             return
-        if any(
-            later.stage is not Stage.FIRST and not project.packet for later in history[ids.index(decision.id) + 1 :]
-        ):
+        later = history[ids.index(decision.id) + 1 :]
+        if not project.packet and any(each.stage is not Stage.FIRST for each in later):
             raise InputError("That decision has since been audited or settled, so it stays on record.")
         if decision.stage is Stage.FIRST and decisions.audit_of(db, decision.revision):
             raise InputError("That decision has been drawn for audit, so it stays on record.")
@@ -123,6 +129,15 @@ def undo(project: Project, decision: Decision, person: str) -> None:
 
 
 def take_back(project: Project, decision: Decision, person: str) -> None:
+    """Stores the undoing of a decision, with no check that it may be undone."""
     reviewer = enrol(project, person)
-    undoing = Decision(new_id(), *decision[1:3], reviewer.name, decision.stage, Outcome.UNDO, supersedes=(decision.id,))
+    undoing = Decision(
+        new_id(),
+        decision.transcript,
+        decision.revision,
+        reviewer.name,
+        decision.stage,
+        Outcome.UNDO,
+        supersedes=(decision.id,),
+    )
     decisions.add(project.db, undoing, reviewer.id)

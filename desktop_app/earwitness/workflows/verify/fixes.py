@@ -18,23 +18,34 @@ class Fix(NamedTuple):
 
 
 def guess_speakers(turns: Turns) -> Turns:
-    """Only of turns that have no label."""
+    """Gives a guessed speaker to each turn that has no label."""
     names = {role: edits.usual_speaker(turns, role) for role in Role}
-    pairs = zip(turns, guessed_roles(turns), strict=True)
-    return tuple(t if t.speaker or t.role is not Role.OTHER else edits.given_to(t, names[role]) for t, role in pairs)
+    guessed = []
+    for turn, role in zip(turns, guessed_roles(turns), strict=True):
+        is_assigned = turn.speaker or turn.role is not Role.OTHER
+        guessed.append(turn if is_assigned else edits.given_to(turn, names[role]))
+    return tuple(guessed)
+
+
+def _repair(turns: Turns) -> Turns:
+    return tuple(turn._replace(text=repaired(turn.text)) for turn in turns)
 
 
 def fix_for(finding: Finding, turns: Turns) -> Fix | None:
-    kind, span, first = finding.kind, finding.span, finding.turns[0] - 1 if finding.turns else 0
+    """Returns the correction that a finding suggests, if it has one."""
+    kind = finding.kind
+    span = finding.span
+    first = finding.turns[0] - 1 if finding.turns else 0
     if kind is Kind.SWAPPED_SPEAKERS:
         return Fix("Swap", "swapped speakers", lambda t: edits.swap(t, range(first, finding.turns[-1])))
     if kind is Kind.PERSONAL_DATA and span:
         return Fix("Redact", "redacted", lambda t: edits.redact(t, first, *span))
     if kind is Kind.REPETITION and span:
-        kept = turns[first].text[: span[0]] + turns[first].text[span[1] :]
+        start, stop = span
+        kept = turns[first].text[:start] + turns[first].text[stop:]
         return Fix("Keep one", "removed a loop", lambda t: edits.set_text(t, first, kept))
     if kind is Kind.GARBLED_TEXT and any(repaired(turns[n - 1].text) != turns[n - 1].text for n in finding.turns[:20]):
-        return Fix("Repair", "repaired the encoding", lambda t: tuple(u._replace(text=repaired(u.text)) for u in t))
+        return Fix("Repair", "repaired the encoding", _repair)
     if kind is Kind.UNASSIGNED_SPEAKERS and any(not turns[n - 1].speaker for n in finding.turns):
         return Fix("Guess", GUESSING, guess_speakers)
     return None

@@ -21,14 +21,16 @@ class History:
 
 
 def of(project: Project, key: str, viewer: str) -> History:
-    """While an audit waits, only the reviewer that it checks is shown any decision."""
+    """Returns a transcript's history. While an audit waits, only the reviewer that it checks is shown any decision."""
     db = project.db
     with db.reading():
         revisions = corrections.revisions(db, key)
-        is_open = decisions.audit_of(db, summary_of(project, key).revision) in (None, queue.own_name(project, viewer))
+        audit_of = decisions.audit_of(db, summary_of(project, key).revision)
+        is_open = audit_of in (None, queue.own_name(project, viewer))
         decided = {each.id: valid(decisions.of_revision(db, each.id)) if is_open else [] for each in revisions}
         return History(tuple(revisions), decided, tuple(corrections.detail_changes(db, key)))
 
 
 def difference(project: Project, old: Revision, new: Revision) -> list[TurnChange]:
+    """Returns the turns that differ between two revisions."""
     return list(changes(transcripts.turns(project.db, old.id), transcripts.turns(project.db, new.id)))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from operator import attrgetter
 
 from earwitness.domain.ids import content_hash
 from earwitness.domain.progress import QUIETLY, Progress
@@ -25,26 +26,29 @@ class Queue:
 
 
 def own_name(project: Project, person: str) -> str:
-    """As the project spells it."""
+    """Returns a person's name as the project spells it."""
     rater = raters.find(project.db, person)
     return rater.name if rater else person
 
 
 def count_waiting(project: Project, person: str) -> int:
+    """Counts the transcripts that wait for this person."""
     return decisions.count_waiting(project.db, own_name(project, person))
 
 
 def with_risks(project: Project, dismissed_too: bool = False) -> dict[int, Waiting]:
+    """Returns an entry for every transcript, by its handle, with its findings and its risk."""
     with project.db.reading():
         rule = rules.load(project)
         kinds = findings.kinds(project.db, dismissed_too)
         doubts = screen.failures(project)
         entries = review_queue.everything(project.db)
     for handle, entry in entries.items():
-        found, failed = tuple(kinds.get(entry.key, ())), doubts.get(entry.key, 0)
+        found = tuple(kinds.get(entry.key, ()))
+        failed = doubts.get(entry.key, 0)
         if found or failed or entry.is_sent_back:
-            risk = rule.risk([*found, *[SENT_BACK] * entry.is_sent_back], failed)
-            shown = failed * rule.shows_screen
+            risk = rule.risk((*found, SENT_BACK) if entry.is_sent_back else found, failed)
+            shown = failed if rule.shows_screen else 0
             entries[handle] = entry._replace(
                 findings=found, screen_failures=shown, risk=risk, stratum=rule.stratum(risk)
             )
@@ -52,14 +56,17 @@ def with_risks(project: Project, dismissed_too: bool = False) -> dict[int, Waiti
 
 
 def load(project: Project, person: str, wanted: QueueFilter, progress: Progress = QUIETLY) -> Queue:
-    """An audit comes in a random order, and says nothing of findings or risk, which would hint at the decision."""
-    person, words = own_name(project, person), wanted.search.strip()
+    """Returns the transcripts that this person sees under a filter, riskiest first.
+
+    An audit comes in a random order, and says nothing of findings or risk, which would hint at the decision.
+    """
+    person = own_name(project, person)
+    words = wanted.search.strip()
     names = browsing.dataset_names(project, wanted.dataset)
-    own = {
-        handle: entry if entry.audit_of is None and not project.is_audit else Waiting(*entry[:7])
-        for handle, entry in with_risks(project).items()
-        if entry.dataset in names
-    }
+    own = {}
+    for handle, entry in with_risks(project).items():
+        if entry.dataset in names:
+            own[handle] = entry if entry.audit_of is None and not project.is_audit else entry.without_hints
     handles = browsing.matching(project, TranscriptFilter(search=words), progress) if words else own
     passed = [own[handle] for handle in handles if handle in own and wanted.admits(own[handle])]
     entries = [entry for entry in passed if entry.is_in(wanted.view, person)]
@@ -67,9 +74,17 @@ def load(project: Project, person: str, wanted: QueueFilter, progress: Progress 
         entries.sort(key=lambda entry: content_hash(entry.key))
     else:
         entries.sort(key=lambda entry: -entry.risk)
-    sizes = dict.fromkeys(View, 0)
-    for state, count in Counter(entry[3:7] for entry in passed).items():
-        for view in View:
-            sizes[view] += count * Waiting("", "", "", *state).is_in(view, person)
     standings = Counter(entry.standing for entry in own.values() if entry.audit_of is None)
-    return Queue(entries, sizes, standings, len(own) - standings.total())
+    return Queue(entries, _sizes(passed, person), standings, in_audit=len(own) - standings.total())
+
+
+def _sizes(entries: list[Waiting], person: str) -> dict[View, int]:
+    """Counts the entries in each view. Entries in the same state are counted together, which is much faster."""
+    sizes = dict.fromkeys(View, 0)
+    states = Counter(map(attrgetter("standing", "audit_of", "is_sent_back", "dealt_to"), entries))
+    for state, count in states.items():
+        example = Waiting("", "", "", *state)
+        for view in View:
+            if example.is_in(view, person):
+                sizes[view] += count
+    return sizes

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from earwitness.checks import transcript as checks
 from earwitness.domain.errors import InputError
-from earwitness.domain.verify.correction import Draft
+from earwitness.domain.verify.correction import Draft, Revision
 from earwitness.domain.verify.decision import Decision, Outcome, current
 from earwitness.domain.verify.diff import redacted_phrases
 from earwitness.domain.verify.edits import Turns
@@ -25,10 +25,13 @@ from earwitness.workflows.verify.deciding import Decided, Verdict
 
 class Review:
     def __init__(self, project: Project, key: str, person: str) -> None:
-        self.project, self.key, self._db = project, key, project.db
+        self.project = project
+        self.key = key
+        self._db = project.db
         self.person = queue.own_name(project, person)
         self._earlier: list[Draft] = []
-        self._checked: tuple[object, list[Finding]] = (None, [])
+        self._checked: list[Finding] = []
+        self._checked_for: object = None  # the text and settings that gave those findings
         self._loaded: tuple[str, str] | None = None
         self.reload()
 
@@ -39,7 +42,7 @@ class Review:
             self.summary = deciding.summary_of(self.project, self.key)
             self.rules = rules.load(self.project)
             self.revisions = corrections.revisions(db, self.key)
-            self.revision = next(each for each in self.revisions if each.id == self.summary.revision)
+            self.revision = self._revision_of(self.summary.revision)
             self.is_audit = self.project.is_audit or decisions.audit_of(db, self.revision.id) not in (None, self.person)
             self.is_forked = disputes.is_forked(db, self.key)
             self._decisions = current(decisions.of_revision(db, self.revision.id))
@@ -49,11 +52,15 @@ class Review:
             self.screened = screen.result(self.project, self.key) if is_shown else None
             reviewer = raters.find(db, self.person)
             kept = corrections.draft(db, self.key, reviewer.id) if reviewer and not self.is_audit else None
-            if self._loaded != (loaded := (self.revision.id, self.revision.hash)):
+            loaded = (self.revision.id, self.revision.hash)
+            if self._loaded != loaded:
                 self._loaded = loaded
                 self._saved = transcripts.turns(db, self.revision.id)
                 self._earlier = []
             self._draft = kept or Draft(self.revision.id, self._saved)
+
+    def _revision_of(self, revision: str) -> Revision:
+        return {each.id: each for each in self.revisions}[revision]
 
     @property
     def turns(self) -> Turns:
@@ -61,6 +68,7 @@ class Review:
 
     @property
     def unsaved(self) -> int:
+        """The number of corrections that are not in a revision yet."""
         return len(self._draft.actions)
 
     @property
@@ -70,34 +78,48 @@ class Review:
 
     @property
     def decisions(self) -> list[Decision]:
+        """The decisions that stand, which an auditor is not shown."""
         return [] if self.is_audit and not self.project.packet else self._decisions
 
     @property
     def findings(self) -> list[Finding]:
-        """On the text as it now is. An auditor gets the dismissed ones too."""
+        """The findings on the text in view. An auditor gets the dismissed ones too."""
         limits = self.rules.thresholds
-        removed = {*self._draft.redacted, *(phrase for revision in self.revisions for phrase in revision.redacted)}
-        if self._checked[0] != (self.turns, limits, removed):
-            self._checked = (self.turns, limits, removed), checks.findings(self.turns, limits, removed)
-        own = self._own
-        kinds = {finding.kind for finding in own}
-        others = [replace(f, turns=f.turns and (len(self.turns),)) for f in self._comparative if f.kind not in kinds]
-        return [finding for finding in (*own, *others) if self.is_audit or finding.mark not in self._dismissed]
+        removed = set(self._draft.redacted)
+        for revision in self.revisions:
+            removed.update(revision.redacted)
+        if self._checked_for != (self.turns, limits, removed):
+            self._checked = checks.findings(self.turns, limits, removed)
+            self._checked_for = (self.turns, limits, removed)
+        found = self._own
+        kinds = {finding.kind for finding in found}
+        for finding in self._comparative:
+            if finding.kind not in kinds:
+                # One that names a turn is about the ending, which an edit may have moved.
+                found.append(replace(finding, turns=(len(self.turns),)) if finding.turns else finding)
+        return [finding for finding in found if self.is_audit or finding.mark not in self._dismissed]
 
     @property
     def _own(self) -> list[Finding]:
         done = (*self._draft.actions, *(revision.summary.lower() for revision in self.revisions))
-        return self._checked[1] + [GUESSED] * any(GUESSING in each for each in done)
+        if any(GUESSING in each for each in done):
+            return [*self._checked, GUESSED]
+        return list(self._checked)
 
     @property
     def dismissed(self) -> list[Finding]:
+        """The findings that were dismissed and are out of view."""
         shown = {finding.mark for finding in self.findings}
         return [f for f in (*self._own, *self._comparative) if f.mark in self._dismissed - shown]
 
     def edit(self, action: str, change: Callable[[Turns], Turns], removed: Sequence[str] = ()) -> bool:
-        """`action` goes into the revision's summary, and `removed` can later be erased for good."""
+        """Applies a change to the draft, and says whether it changed anything.
+
+        `action` goes into the revision's summary, and `removed` can later be erased for good.
+        """
         self.require_editable()
-        before, after = self._draft, change(self.turns)
+        before = self._draft
+        after = change(self.turns)
         if after == before.turns:
             return False
         phrases = (*before.redacted, *removed, *redacted_phrases(before.turns, after))
@@ -112,17 +134,19 @@ class Review:
         self._draft = draft
 
     def require_editable(self) -> None:
+        """Raises `InputError` during an audit."""
         if self.is_audit:
             raise InputError("An audit judges the text as it is. Reject it if it needs correcting.")
 
     def undo_edit(self) -> str:
-        """Says what it took back. Corrections from an earlier sitting go all at once."""
+        """Takes back the last correction, and says what it was. Corrections from an earlier sitting go all at once."""
         undone = self._draft.actions[-1] if self._earlier else "the unsaved corrections"
         self._keep(self._earlier[-1] if self._earlier else Draft(self.revision.id, self._saved))
         self._earlier = self._earlier[:-1]
         return undone
 
     def discard(self) -> None:
+        """Takes back every unsaved correction."""
         self._earlier = []
         self.undo_edit()
 
@@ -133,23 +157,20 @@ class Review:
         self._draft = draft
 
     def _require_unerased(self) -> None:
-        """What is held in memory must not bring back words that have since been erased."""
+        """Raises `InputError` if words were erased meanwhile, since what is held in memory must not bring them back."""
         deciding.summary_of(self.project, self.key)
         if self._loaded not in {(each.id, each.hash) for each in corrections.revisions(self._db, self.key)}:
             self.reload()
             raise InputError("Words have just been erased from this transcript, so it was read again. Try once more.")
 
     def save(self, over_others: bool = False) -> bool:
-        """Whether it made a revision."""
-        db, draft = self._db, self._draft
+        """Saves the corrections, and says whether that made a revision."""
+        db = self._db
+        draft = self._draft
         if not draft.actions:
             return False
         text = Text.of(draft.turns)
-        was = {f.kind for f in checks.findings(self._saved, self.rules.thresholds)}
-        fixed = [
-            kind.label.lower() for kind in Kind if kind in was - {f.kind for f in (*self.findings, *self.dismissed)}
-        ]
-        summary = f"{draft.summary}." + f" Fixes {listed(fixed)}." * bool(fixed)
+        summary = self._summary_of_corrections()
         with db.writing():
             self._require_unerased()
             if deciding.summary_of(self.project, self.key).revision != draft.base and not over_others:
@@ -158,27 +179,42 @@ class Review:
                     f"{self.revision.author or 'An import'} has changed {quoted(self.summary.id)} since your "
                     "corrections began. Yours are kept: save them over that, or discard them."
                 )
-            if is_new := text.hash != self.revision.hash:
-                escalated = [
-                    d
-                    for d in self._decisions
-                    if d.outcome is Outcome.ESCALATE and self.summary.standing.needs_lead and not self.is_forked
-                ]
+            is_new = text.hash != self.revision.hash
+            if is_new:
                 transcripts.revise(db, self.key, text, Authorship(None, self.person, summary, draft.redacted))
-                for decision in escalated[:1]:  # A correction is no answer to whatever the lead was asked.
-                    verdict = Verdict(Outcome.ESCALATE, note=f"Corrected while it waited. {decision}")
-                    deciding.decide(self.project, deciding.summary_of(self.project, self.key), self.person, verdict)
+                self._escalate_again()
             corrections.save_draft(db, self.key, enrol(self.project, self.person).id, draft._replace(actions=()))
         self._earlier = []
         self.reload()
         return is_new
 
+    def _summary_of_corrections(self) -> str:
+        """Says what the draft did, and which kinds of finding it got rid of."""
+        before = {finding.kind for finding in checks.findings(self._saved, self.rules.thresholds)}
+        after = {finding.kind for finding in (*self.findings, *self.dismissed)}
+        fixed = [kind.label.lower() for kind in Kind if kind in before and kind not in after]
+        summary = f"{self._draft.summary}."
+        if fixed:
+            summary += f" Fixes {listed(fixed)}."
+        return summary
+
+    def _escalate_again(self) -> None:
+        """Carries an escalation over to the new revision. A correction is no answer to what the lead was asked."""
+        if self.is_forked or not self.summary.standing.needs_lead:
+            return
+        for decision in self._decisions:
+            if decision.outcome is Outcome.ESCALATE:
+                verdict = Verdict(Outcome.ESCALATE, note=f"Corrected while it waited. {decision}")
+                deciding.decide(self.project, deciding.summary_of(self.project, self.key), self.person, verdict)
+                return
+
     def return_to(self, revision: str) -> None:
         """Takes up an earlier revision's text. Saved, it makes a new revision."""
-        number = next(each.number for each in self.revisions if each.id == revision)
+        number = self._revision_of(revision).number
         self.edit(f"went back to revision {number}", lambda _: transcripts.turns(self._db, revision))
 
     def go_back(self, revision: str) -> None:
+        """Saves an earlier revision's text as a new revision."""
         self.return_to(revision)
         self.save()
 
@@ -191,6 +227,7 @@ class Review:
         return decided
 
     def dismiss(self, finding: Finding) -> None:
+        """Marks a finding as no fault, which hides it from all but auditors."""
         self.require_editable()
         with self._db.writing():
             self._require_unerased()
@@ -198,6 +235,7 @@ class Review:
         self._dismissed.add(finding.mark)
 
     def restore(self, finding: Finding) -> None:
+        """Brings a dismissed finding back."""
         with self._db.writing():
             findings.restore(self._db, self.key, finding.mark)
         self._dismissed.discard(finding.mark)

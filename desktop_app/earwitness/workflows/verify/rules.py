@@ -16,11 +16,13 @@ _EDGES = ("medium_from", "high_from")
 
 
 def load(project: Project) -> ReviewRules:
+    """Returns the project's rules, or the usual ones if it has saved none."""
     text = get_value(project.db, KEY)
     return ReviewRules.from_json(text) if text else ReviewRules()
 
 
 def save(project: Project, rules: ReviewRules) -> None:
+    """Stores the project's rules."""
     with project.db.writing():
         set_value(project.db, KEY, rules.to_json())
 
@@ -29,13 +31,18 @@ def change(
     project: Project, settings: Mapping[str, float], points: Mapping[str, int], names: Sequence[str]
 ) -> ReviewRules:
     """Sets thresholds and points by name, and adds names that count as personal data. Returns the rules."""
-    kinds: dict[str, Any] = {each.name: each.type for each in fields(Thresholds) if each.metadata}
+    kinds: dict[str, Any] = {}
+    for each in fields(Thresholds):
+        if each.metadata:
+            kinds[each.name] = int if each.type is int else float
     kinds |= dict.fromkeys(_EDGES, int)
     for given, known in ((settings, kinds), (points, POINT_LABELS)):
-        if unknown := [name for name in given if name not in known]:
-            raise InputError(f"{quoted(unknown[0])} is not {listed(known, 'or', limit=20)}.")
-    if odd := [name for name, value in settings.items() if kinds[name] is int and not float(value).is_integer()]:
-        raise InputError(f"{odd[0]} must be a whole number.")
+        for name in given:
+            if name not in known:
+                raise InputError(f"{quoted(name)} is not {listed(known, 'or', limit=20)}.")
+    for name, value in settings.items():
+        if kinds[name] is int and not float(value).is_integer():
+            raise InputError(f"{name} must be a whole number.")
     rules = load(project)
     if settings or points or names:
         values = {name: kinds[name](value) for name, value in settings.items()}

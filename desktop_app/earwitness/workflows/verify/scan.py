@@ -26,31 +26,34 @@ _COMPARED = "compared"  # which scans the comparative findings were last made fr
 
 
 def scan(project: Project, progress: Progress = QUIETLY) -> int:
-    """Returns how many transcripts were read. What is done by the time of a cancel is kept."""
+    """Checks what has changed, and returns how many transcripts were read. What is done before a cancel is kept."""
     from earwitness.checks.duplicates import sketch  # numpy is slow to load
 
-    db, limits = project.db, rules.load(project).thresholds
+    db = project.db
+    limits = rules.load(project).thresholds
     settings = _settings(limits)
-    wanted, ready, due = findings.unscanned(db, settings), list[tuple[Scan, list[Finding]]](), 0.0
+    wanted = findings.unscanned(db, settings)
+    ready: list[tuple[Scan, list[Finding]]] = []
+    due = 0.0
     guessed = corrections.corrected(db, GUESSING) if wanted else set()
     corrected = corrections.corrected(db) if wanted else set()
     for done, (key, revision) in enumerate(wanted, 1):
         progress.report("Checking transcripts", done / len(wanted))
         with suppress(GoneError):
             turns = transcripts.turns(db, revision)
-            earlier = corrections.revisions(db, key) if key in corrected else ()
-            removed = [phrase for each in earlier for phrase in each.redacted]
-            ready.append(
-                (
-                    Scan(key, revision, settings, *sketch(turns), *ending_of(turns)),
-                    checks.findings(turns, limits, removed) + [GUESSED] * (key in guessed),
-                )
-            )
+            removed: list[str] = []
+            if key in corrected:
+                for earlier in corrections.revisions(db, key):
+                    removed += earlier.redacted
+            scanned = Scan(key, revision, settings, *sketch(turns), *ending_of(turns))
+            found = checks.findings(turns, limits, removed)
+            ready.append((scanned, [*found, GUESSED] if key in guessed else found))
         if done == len(wanted) or time.monotonic() > due:
             with db.writing():
-                for entry in ready:
-                    findings.save(db, *entry)
-            ready, due = [], time.monotonic() + _SAVE_EVERY
+                for scanned, found in ready:
+                    findings.save(db, scanned, found)
+            ready = []
+            due = time.monotonic() + _SAVE_EVERY
     # A packet keeps the comparisons that were made with the whole project.
     if not project.packet and (wanted or get_value(db, _COMPARED) != findings.fingerprint(db)):
         progress.report("Comparing transcripts")
@@ -59,6 +62,7 @@ def scan(project: Project, progress: Progress = QUIETLY) -> int:
 
 
 def backlog(project: Project) -> int:
+    """Counts the transcripts that the next scan would read."""
     return len(findings.unscanned(project.db, _settings(rules.load(project).thresholds)))
 
 
@@ -67,9 +71,12 @@ def _settings(limits: Thresholds) -> str:
 
 
 def _compare(project: Project, limits: Thresholds) -> None:
-    db, found = project.db, defaultdict[str, list[Finding]](list)
+    """Stores the findings that come from comparing transcripts: copies, and endings unlike their dataset's."""
+    db = project.db
     with db.reading():
-        scans, fingerprint = findings.scans(db), findings.fingerprint(db)
+        scans = findings.scans(db)
+        fingerprint = findings.fingerprint(db)
+    found: dict[str, list[Finding]] = defaultdict(list)
     for key, finding in (*_copies([each for each, _, _ in scans], limits), *_odd_endings(project, scans, limits)):
         found[key].append(finding.marked())
     with db.writing():
@@ -93,20 +100,24 @@ def _copies(scans: Sequence[Scan], limits: Thresholds) -> Iterator[tuple[str, Fi
 def _odd_endings(
     project: Project, scans: Sequence[tuple[Scan, str, int]], limits: Thresholds
 ) -> Iterator[tuple[str, Finding]]:
-    known, datasets = findings.having(project.db, Kind.TRUNCATED), defaultdict(list)
+    known = findings.having(project.db, Kind.TRUNCATED)
+    datasets = defaultdict(list)
     for each, dataset, length in scans:
         datasets[dataset].append((each.key, Ending(each.last_role, bool(each.has_farewell)), length))
     for members in datasets.values():
         habit = Habit([ending for _, ending, _ in members], limits)
         for key, ending, length in members:
-            if key not in known and (finding := habit.broken_by(ending, length)):
-                yield key, finding
+            if key not in known:
+                finding = habit.broken_by(ending, length)
+                if finding:
+                    yield key, finding
 
 
 def open_findings(project: Project, datasets: Sequence[str] = ()) -> Iterator[tuple[TranscriptSummary, Finding]]:
-    """As of the last scan, without those dismissed. A finding about a whole transcript lists every turn."""
+    """Yields the last scan's findings, without those dismissed. One about a whole transcript lists every turn."""
     names = {dataset.name for dataset in browsing.named_datasets(project, datasets)}
     found = findings.by_transcript(project.db)
     for summary in browsing.each_summary(project):
-        for finding in found.get(summary.key, ()) if summary.dataset in names else ():
-            yield summary, replace(finding, turns=finding.turns or tuple(range(1, summary.turns + 1)))
+        if summary.dataset in names:
+            for finding in found.get(summary.key, ()):
+                yield summary, replace(finding, turns=finding.turns or tuple(range(1, summary.turns + 1)))

@@ -12,6 +12,7 @@ from earwitness.domain.rating.ratings_table import RatingRow
 from earwitness.domain.studies.item import BlindView, Block, Item, Origins
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import NO_COMPARISON, Drawn, Plan, Study, StudyKind, Unit
+from earwitness.domain.transcripts.transcript import TranscriptSummary
 from earwitness.domain.verify.decision import Outcome, current
 from earwitness.store.judges import judges
 from earwitness.store.project_file import get_value, set_value
@@ -42,6 +43,7 @@ class Screened(NamedTuple):
 
     @property
     def doubts(self) -> list[tuple[Criterion, Answer]]:
+        """The criteria to which the judge answered no."""
         return [(c, answer) for c, answer in self.answers if answer.status is Status.ANSWERED and answer.value == 0]
 
     @property
@@ -50,7 +52,24 @@ class Screened(NamedTuple):
 
 
 def study_of(project: Project) -> Study | None:
-    return next((study for study in studies.all_studies(project.db) if study.plan.kind is StudyKind.SCREEN), None)
+    """Returns the screen's study, or None until it has been prepared."""
+    for study in studies.all_studies(project.db):
+        if study.plan.kind is StudyKind.SCREEN:
+            return study
+    return None
+
+
+def _add_study(project: Project) -> Study:
+    rubric = rubrics.load("verification")
+    plan = Plan((), compare=NO_COMPARISON, unit=Unit.INTERVIEW, kind=StudyKind.SCREEN)
+    name = NAME
+    number = 2
+    while studies.find(project.db, name):
+        name = f"{NAME} {number}"
+        number += 1
+    study = Study(new_id(), name, rubric, plan, rubric.version)
+    studies.add(project.db, study)
+    return study
 
 
 def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress = QUIETLY) -> tuple[Study, int]:
@@ -58,15 +77,13 @@ def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress =
     project.require_whole()
     db = project.db
     chosen = browsing.named_datasets(project, datasets)
-    wanted = [s for d in chosen for s in transcripts.of_dataset(db, d.id)]
+    wanted: list[TranscriptSummary] = []
+    for dataset in chosen:
+        wanted += transcripts.of_dataset(db, dataset.id)
     if not wanted:
         raise InputError("there are no transcripts to screen.", file=project.path.name)
     with db.writing():
-        if (study := study_of(project)) is None:
-            rubric = rubrics.load("verification")
-            plan = Plan((), compare=NO_COMPARISON, unit=Unit.INTERVIEW, kind=StudyKind.SCREEN)
-            name = next(name for n in range(1, 999) if not studies.find(db, name := NAME + f" {n}" * (n > 1)))
-            studies.add(db, study := Study(new_id(), name, rubric, plan, rubric.version))
+        study = study_of(project) or _add_study(project)
         set_value(db, _DATASETS, " ".join(dataset.id for dataset in chosen))
     known = screen.current_items(db, study.id)
     wanted = [summary for summary in wanted if summary.key not in known]
@@ -85,56 +102,63 @@ def prepare(project: Project, datasets: Sequence[str] = (), progress: Progress =
 
 
 def items_to_send(project: Project, study: Study) -> set[str]:
-    """Those of the datasets that were last prepared. Nobody will decide on a revision that has been replaced."""
-    db, items = project.db, screen.current_items(project.db, study.id)
-    keys = (
-        summary.key for dataset in get_value(db, _DATASETS).split() for summary in transcripts.of_dataset(db, dataset)
-    )
-    return {items[key] for key in keys if key in items}
+    """Returns the current items of the datasets that were last prepared.
+
+    Nobody will decide on a revision that has been replaced.
+    """
+    db = project.db
+    items = screen.current_items(db, study.id)
+    wanted = set()
+    for dataset in get_value(db, _DATASETS).split():
+        for summary in transcripts.of_dataset(db, dataset):
+            if summary.key in items:
+                wanted.add(items[summary.key])
+    return wanted
 
 
 def failures(project: Project) -> dict[str, int]:
-    """For each screened transcript, how many criteria the judge answered no to."""
-    if (study := study_of(project)) is None:
+    """Returns, for each screened transcript, how many criteria the judge answered no to."""
+    study = study_of(project)
+    if study is None:
         return {}
     chosen = judges.shown(project.db, study.id)
     return {key: count for key, judge, count in screen.refusals(project.db, study.id) if chosen in (None, judge)}
 
 
 def result(project: Project, key: str) -> Screened | None:
-    db, study = project.db, study_of(project)
-    if study is None or (item := screen.item_of(db, study.id, key)) is None:
+    """Returns the screen's answers on a transcript, from a judge that did not fail if there is one."""
+    db = project.db
+    study = study_of(project)
+    if study is None:
+        return None
+    item = screen.item_of(db, study.id, key)
+    if item is None:
         return None
     found = []
     for judge in judges.of_item(db, study.id, item):
         given = undisputed(ratings.of_item(db, study.id, item, judge.id))
-        found.append(
-            Screened(
-                judge.name, tuple((c, given[Slot(c.name)]) for c in study.rubric.criteria if Slot(c.name) in given)
-            )
-        )
+        answers = tuple((c, given[Slot(c.name)]) for c in study.rubric.criteria if Slot(c.name) in given)
+        found.append(Screened(judge.name, answers))
     return min(found, key=lambda each: each.has_failed, default=None)
 
 
 def reviewers_rows(project: Project, study: Study) -> Iterator[RatingRow]:
-    """Accepting says yes to every criterion. Rejecting says no to those that it gives as reasons, and no more."""
+    """Yields reviewers' decisions as ratings on the screen's criteria.
+
+    Accepting says yes to every criterion. Rejecting says no to those that it gives as reasons, and no more.
+    """
     kinds = {rater.name: rater.kind for rater in raters.all_raters(project.db)}
     items = {source.revision: item for item, source in studies.sources(project.db, study.id).items()}
     for revision, history in decisions.by_revision(project.db):
+        if revision not in items:
+            continue
         # A reviewer who also settled a dispute is counted once, by their last word.
-        own = {d.reviewer: d for d in current(history) if not d.batch} if revision in items else {}
+        own = {decision.reviewer: decision for decision in current(history) if not decision.batch}
         for name, decision in own.items():
+            kind = kinds.get(name, RaterKind.PERSON).value
+            saw = JUDGE if decision.saw_screen else ""
             for criterion, reason in _REASONS.items():
-                if decision.outcome is Outcome.ACCEPT or (
-                    decision.outcome is Outcome.REJECT and reason in decision.reasons
-                ):
-                    value = str(int(decision.outcome is Outcome.ACCEPT))
-                    saw = JUDGE * decision.saw_screen
-                    yield RatingRow(
-                        items[revision],
-                        name,
-                        value,
-                        criterion,
-                        rater_kind=kinds.get(name, RaterKind.PERSON).value,
-                        saw=saw,
-                    )
+                if decision.outcome is Outcome.ACCEPT:
+                    yield RatingRow(items[revision], name, "1", criterion, rater_kind=kind, saw=saw)
+                elif decision.outcome is Outcome.REJECT and reason in decision.reasons:
+                    yield RatingRow(items[revision], name, "0", criterion, rater_kind=kind, saw=saw)
