@@ -82,9 +82,10 @@ def report(
     from earwitness.workflows.agreement import reporting
     from earwitness.workflows.rating import ratings_export
 
-    for path, check in ((out, report_files.check), (ratings_out, ratings_export.check)):
-        if path:
-            check(path)
+    if out:
+        report_files.check(out)
+    if ratings_out:
+        ratings_export.check(ratings_out)
     with Project(project_path) as project:
         study = studies.named(project, study_name)
         options = ReportOptions(by, anonymous, not no_quotes)
@@ -93,5 +94,6 @@ def report(
         if ratings_out:
             made.write_ratings(ratings_out)
             written.append(ratings_out)
-        lines = [project.notice, reporting.summary_text(made.analysis), "\n".join(f"Wrote {p}." for p in written)]
-        show(as_json, made.as_json(), "\n\n".join(filter(None, lines)))
+        wrote = "\n".join(f"Wrote {path}." for path in written)
+        paragraphs = [project.notice, reporting.summary_text(made.analysis), wrote]
+        show(as_json, made.as_json(), "\n\n".join(filter(None, paragraphs)))

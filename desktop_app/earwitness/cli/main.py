@@ -35,8 +35,8 @@ def earwitness() -> None:
 
 
 for command in (
-    projects.demo,
-    projects.check,
+    projects.demo_,
+    projects.check_,
     projects.backup,
     transcripts.inspect,
     transcripts.import_,
@@ -67,13 +67,14 @@ for command in decisions.COMMANDS:
 
 
 def _prepare_streams() -> None:
-    """A pipe or a file gets UTF-8. On Windows it would get a code page, which lacks α and most scripts."""
+    """Gives a pipe or a file UTF-8. On Windows it would get a code page, which lacks α and most scripts."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
 
 
 def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
+    """Runs a command line, and returns the exit code: 1 for an error, and 2 for wrong usage."""
     _prepare_streams()
     try:
         if len(arguments) == 1 and arguments[0] not in earwitness.commands and os.path.isfile(arguments[0]):  # noqa: PTH113
@@ -82,12 +83,15 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
     except click.UsageError as error:
         if sys.stderr:  # A windowed build has none.
             error.show()
-        message, code = error.format_message(), 2
+        message = error.format_message()
+        code = 2
     except (EarwitnessError, click.Abort) as error:
-        message, code = str(error) or "Cancelled.", 1
+        message = str(error) or "Cancelled."
+        code = 1
         say(f"Error: {message}", err=True)
     except OSError as error:
-        message, code = f"{error.filename or 'The system refused'}: {cause_of(error)}", 1
+        message = f"{error.filename or 'The system refused'}: {cause_of(error)}"
+        code = 1
         say(f"Error: {message}", err=True)
     if "--json" in arguments:
         click.echo(json.dumps({"error": message}))

@@ -21,12 +21,15 @@ from earwitness.workflows.transcripts.sources import Failure
 
 
 def expanded(_context: click.Context, _argument: click.Parameter, paths: Sequence[Path]) -> tuple[Path, ...]:
-    """Windows shells leave `*` and `?` to the program. What matches nothing is kept, to be named in an error."""
+    """Expands `*` and `?`, which Windows shells leave to the program.
+
+    What matches nothing is kept, to be named in an error.
+    """
     found = []
     for path in paths:
         pattern = str(path).replace("[", "[[]")  # Brackets are common in names, and no wildcard there.
         matches = [] if os.path.lexists(path) else sorted(glob.glob(pattern))  # noqa: PTH207 (It may be absolute.)
-        found += [Path(match) for match in matches] or [path]
+        found += [Path(match) for match in matches] if matches else [path]
     return tuple(found)
 
 
@@ -45,11 +48,12 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def say(text: str, err: bool = False) -> None:
-    # A transcript must not be able to send commands to the terminal.
+    """Prints text without its control characters, so that a transcript cannot send commands to the terminal."""
     click.echo(_CONTROLS.sub("\ufffd", text), err=err)
 
 
 def show(as_json: bool, document: Mapping[str, Any], text: str) -> None:
+    """Prints a command's result, as the JSON document or as the text."""
     if as_json:
         click.echo(json.dumps(document, indent=2, allow_nan=False))
     elif text:
@@ -60,10 +64,14 @@ def show_failures(failed: Sequence[Failure]) -> dict[str, Any]:
     """Reports files that could not be read, and returns what they add to the JSON."""
     for failure in failed:
         say(f"Error: {failure.reason}", err=True)
-    return {"failed": [asdict(failure) for failure in failed]} | ({"error": failed[0].reason} if failed else {})
+    document: dict[str, Any] = {"failed": [asdict(failure) for failure in failed]}
+    if failed:
+        document["error"] = failed[0].reason
+    return document
 
 
 def show_study(as_json: bool, study: Study, warnings: Sequence[str]) -> None:
+    """Prints that a study was created, with its warnings."""
     warn(warnings)
     made = f"Created {quoted(study.name)}, with {plural(study.plan.items or 0, study.plan.unit.value)}."
     show(as_json, {"study": study.name, "items": study.plan.items, "warnings": list(warnings)}, made)
@@ -85,19 +93,22 @@ def pairs(
 
 
 def warn(warnings: Iterable[str]) -> None:
+    """Prints each warning on standard error."""
     for warning in warnings:
         say(f"Warning: {warning}", err=True)
 
 
 def terminal_progress() -> Progress:
-    """Reports every two seconds, so quick commands stay quiet."""
-    due, last = time.monotonic() + 2, ""
+    """Returns a `Progress` that prints every two seconds, so that quick commands stay quiet."""
+    due = time.monotonic() + 2
+    last = ""
 
     def listener(doing: str, fraction: float | None) -> None:
         nonlocal due, last
         line = doing if fraction is None else f"{doing} ({fraction:.0%})"
         if time.monotonic() >= due and line != last and sys.stderr:
-            due, last = time.monotonic() + 2, line
+            due = time.monotonic() + 2
+            last = line
             say(line, err=True)
 
     return Progress(listener)

@@ -7,24 +7,23 @@ import click
 from earwitness.cli.output import PATH, json_option, project_argument, say, show, terminal_progress
 from earwitness.domain.errors import EarwitnessError
 from earwitness.domain.words import plural
-from earwitness.workflows import backing_up
-from earwitness.workflows import demo as sample
-from earwitness.workflows import project as projects
+from earwitness.workflows import backing_up, demo
+from earwitness.workflows.project import Project, check
 from earwitness.workflows.user_settings import Settings
 
 
-@click.command()
+@click.command("demo")
 @click.option("--out", type=PATH, metavar="PROJECT", help="Where to build it. The default is your data folder.")
 @click.option("--no-window", is_flag=True, help="Only build the project and its report.")
 @json_option
 @click.pass_context
-def demo(context: click.Context, out: Path | None, no_window: bool, as_json: bool) -> int:
+def demo_(context: click.Context, out: Path | None, no_window: bool, as_json: bool) -> int:
     """Build the sample project, write its report and open it."""
-    built = sample.prepare(out, Settings.load().name, terminal_progress())
+    built = demo.prepare(out, Settings.load().name, terminal_progress())
     show(
         as_json,
-        {"project": str(built.project), "report": str(built.report), "notice": sample.NOTICE},
-        f"{sample.NOTICE}\nProject: {built.project}\nReport:  {built.report}",
+        {"project": str(built.project), "report": str(built.report), "notice": demo.NOTICE},
+        f"{demo.NOTICE}\nProject: {built.project}\nReport:  {built.report}",
     )
     if no_window:
         return 0
@@ -35,13 +34,13 @@ def demo(context: click.Context, out: Path | None, no_window: bool, as_json: boo
         return 0
 
 
-@click.command()
+@click.command("check")
 @project_argument
 @json_option
-def check(project_path: Path, as_json: bool) -> int:
+def check_(project_path: Path, as_json: bool) -> int:
     """Check that a project file is sound."""
-    with projects.Project(project_path) as project:
-        health = projects.check(project)
+    with Project(project_path) as project:
+        health = check(project)
     document = {"ok": not health.problems, "transcripts": health.transcripts, "problems": health.problems}
     if health.problems:
         document["error"] = f"{project_path.name}: {health.problems[0]}"
@@ -49,7 +48,7 @@ def check(project_path: Path, as_json: bool) -> int:
         say(f"Error: {project_path.name}: {problem}", err=True)
     verdict = f"has {plural(len(health.problems), 'problem')}" if health.problems else "is sound"
     show(as_json, document, f"{project_path.name} {verdict}. It holds {plural(health.transcripts, 'transcript')}.")
-    return int(bool(health.problems))
+    return 1 if health.problems else 0
 
 
 @click.group()
@@ -62,7 +61,7 @@ def backup() -> None:
 @json_option
 def make(project_path: Path, as_json: bool) -> None:
     """Back up a project now."""
-    with projects.Project(project_path) as project:
+    with Project(project_path) as project:
         made = backing_up.back_up(project, terminal_progress())
     show(as_json, {"backup": str(made.path)}, f"Wrote {made.path}.")
 

@@ -69,11 +69,21 @@ def _carry_out(project: Project, plan: erasure_plan.Plan, yes: bool, as_json: bo
     document = {
         "erased": yes,
         "transcripts": [{"dataset": summary.dataset, "transcript": summary.id} for summary in plan.transcripts],
-        **{name: getattr(plan, name) for name in ("revisions", "items", "ratings", "notes", "holders")},
+        "revisions": plan.revisions,
+        "items": plan.items,
+        "ratings": plan.ratings,
+        "notes": plan.notes,
+        "holders": plan.holders,
     }
-    lines = [f"{plan.summary} {'Done.' if yes else 'Nothing has been erased: add --yes. It cannot be undone.'}"]
-    lines += [f"Transcripts: {listed(summary.id for summary in plan.transcripts)}.", *plan.notes]
-    show(as_json, document, "\n".join([*lines, "Still held outside the project:", *(f"  {h}" for h in plan.holders)]))
+    outcome = "Done." if yes else "Nothing has been erased: add --yes. It cannot be undone."
+    lines = [
+        f"{plan.summary} {outcome}",
+        f"Transcripts: {listed(summary.id for summary in plan.transcripts)}.",
+        *plan.notes,
+        "Still held outside the project:",
+    ]
+    lines += [f"  {holder}" for holder in plan.holders]
+    show(as_json, document, "\n".join(lines))
 
 
 @erase.command()
@@ -93,5 +103,8 @@ def list_(project_path: Path, as_json: bool) -> None:
     """List past erasures, and what outside the project still held the text."""
     with Project(project_path) as project:
         found = erasing.past(project)
-    lines = [line for each in found for line in (f"{each.created}  {each.summary}", *(f"  {h}" for h in each.holders))]
+    lines = []
+    for erasure in found:
+        lines.append(f"{erasure.created}  {erasure.summary}")
+        lines += [f"  {holder}" for holder in erasure.holders]
     show(as_json, {"erasures": [each._asdict() for each in found]}, "\n".join(lines) or "Nothing has been erased.")

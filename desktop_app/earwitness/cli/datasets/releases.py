@@ -35,10 +35,17 @@ def export(project_path: Path, dataset: str, kind: str, out: Path, name: str, as
         written = exporting.export(
             project, dataset, out, ExportOptions(Format(kind), **flags), name, terminal_progress()
         )
-    release, manifest = written.release, written.manifest
+    manifest = written.manifest
     warn(manifest["warnings"])
-    document = {"exported": release.transcripts, "out": str(out), "release": release.name}
-    show(as_json, document | {key: manifest[key] for key in ("left_out", "changes", "warnings")}, written.sentence)
+    document = {
+        "exported": written.release.transcripts,
+        "out": str(out),
+        "release": written.release.name,
+        "left_out": manifest["left_out"],
+        "changes": manifest["changes"],
+        "warnings": manifest["warnings"],
+    }
+    show(as_json, document, written.sentence)
 
 
 @click.command()
@@ -47,7 +54,8 @@ def export(project_path: Path, dataset: str, kind: str, out: Path, name: str, as
 @json_option
 def releases(project_path: Path, dataset: str, as_json: bool) -> None:
     """List what has been exported."""
-    entries, lines = [], []
+    entries = []
+    lines = []
     with Project(project_path) as project:
         for each in browsing.named_datasets(project, [dataset] if dataset else []):
             for release in selection.past(project, each.name):

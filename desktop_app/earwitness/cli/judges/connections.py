@@ -12,7 +12,7 @@ from earwitness.workflows.judges import connections
 
 
 def _connection_json(found: Connection) -> dict[str, Any]:
-    """The keys are the options of `connection add`."""
+    """Returns a connection under keys that are the options of `connection add`."""
     return {
         "name": found.name,
         "base_url": found.base_url,
@@ -22,6 +22,12 @@ def _connection_json(found: Connection) -> dict[str, Any]:
         "requests_per_minute": found.requests_per_minute,
         "ignore_token_counts": not found.counts_tokens,
     }
+
+
+def _key_source(found: Connection) -> str:
+    if found.in_keyring:
+        return "key in the keyring"
+    return found.key_variable or "no key"
 
 
 @click.group()
@@ -62,9 +68,7 @@ def add(
 def list_(as_json: bool) -> None:
     """List the saved connections."""
     found = connections.saved()
-    lines = [
-        f"{c.name}: {c.base_url}, {'key in the keyring' if c.in_keyring else c.key_variable or 'no key'}" for c in found
-    ]
+    lines = [f"{each.name}: {each.base_url}, {_key_source(each)}" for each in found]
     show(as_json, {"connections": [_connection_json(each) for each in found]}, "\n".join(lines) or "There are none.")
 
 

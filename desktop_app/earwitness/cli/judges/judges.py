@@ -20,7 +20,7 @@ from earwitness.cli.output import (
     warn,
 )
 from earwitness.domain.judges.connection import Connection
-from earwitness.domain.judges.judge import MOST_REPEATS, JudgeSettings, Scope
+from earwitness.domain.judges.judge import MOST_REPEATS, JudgeProgress, JudgeSettings, Scope
 from earwitness.domain.rating.values import as_number
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.workflows.judges import connections, judge_batches, judge_orders, judges, judging
@@ -75,47 +75,72 @@ def judge(
         notice = judge_orders.notice(project, order, connection, progress)
         warn(notice.warnings)
         if dry_run:
-            messages = notice.example.messages if notice.example else ()
-            document = {
-                key: getattr(notice, key) for key in ("judge", "items", "calls", "prompt_tokens", "reply_tokens")
-            }
-            document |= {"host": connection.host, "messages": [message._asdict() for message in messages]}
-            show(as_json, document, "\n\n".join([*(f"[{role}]\n{text}" for role, text in messages), notice.sentence]))
+            _show_dry_run(notice, connection, as_json)
             return 0
         say(f"{notice.sentence} {notice.standing}", err=True)
         return report_outcome(judging.run(project, order, connection, limits_from(given), progress), as_json)
 
 
+def _show_dry_run(notice: judge_orders.Notice, connection: Connection, as_json: bool) -> None:
+    messages = notice.example.messages if notice.example else ()
+    document = {
+        "judge": notice.judge,
+        "items": notice.items,
+        "calls": notice.calls,
+        "prompt_tokens": notice.prompt_tokens,
+        "reply_tokens": notice.reply_tokens,
+        "host": connection.host,
+        "messages": [message._asdict() for message in messages],
+    }
+    paragraphs = [f"[{message.role}]\n{message.content}" for message in messages]
+    show(as_json, document, "\n\n".join([*paragraphs, notice.sentence]))
+
+
 def chosen_judge(project: Project, given: Mapping[str, Any]) -> tuple[Connection, JudgeSettings]:
-    """From `judge_options`. Whatever is left unsaid comes from the judge of that name, or else from the defaults."""
-    name, model, prompt, temperature, max_tokens = (
-        given[key] for key in ("name", "model", "prompt", "temperature", "max_tokens")
-    )
-    known = next((j.settings for j in judges.all_judges(project) if name_key(j.rater.name) == name_key(name)), None)
-    connection = connection_from(given) or (connections.at(known.base_url, given["key_env"]) if known else None)
+    """Returns the connection and the settings that `judge_options` ask for.
+
+    Whatever is left unsaid comes from the judge of that name, or else from the defaults.
+    """
+    known = _settings_of(project, given["name"])
+    connection = connection_from(given)
+    if connection is None and known:
+        connection = connections.at(known.base_url, given["key_env"])
     if connection is None:
         names = listed(quoted(each.rater.name) for each in judges.all_judges(project) if each.settings) or "none yet"
         raise click.UsageError(f"Give --base-url or --connection, or the --name of a judge that has been run: {names}.")
     settings = known or JudgeSettings("", connection.model, judges.default_prompt())
-    if not (model := model or settings.model):
+    model = given["model"] or settings.model
+    if not model:
         raise click.UsageError("Missing option '--model'.")
+    temperature = given["temperature"]
     if temperature is not None:
         if as_number(temperature) is None and temperature != "none":
             raise click.BadParameter("expected a number, or none.", param_hint="--temperature")
         settings = replace(settings, temperature=as_number(temperature))
-    text = judges.prompt_in(prompt) if prompt else settings.prompt
-    limit = max_tokens or settings.max_tokens
+    text = judges.prompt_in(given["prompt"]) if given["prompt"] else settings.prompt
+    limit = given["max_tokens"] or settings.max_tokens
     return connection, replace(settings, base_url=connection.base_url, model=model, prompt=text, max_tokens=limit)
 
 
+def _settings_of(project: Project, name: str) -> JudgeSettings | None:
+    for each in judges.all_judges(project):
+        if name_key(each.rater.name) == name_key(name):
+            return each.settings
+    return None
+
+
 def report_outcome(outcome: judging.Outcome, as_json: bool, advice: str = _SEE_FAILURES) -> int:
+    """Prints the outcome of a run, and returns the exit code."""
     warn(outcome.warnings)
     document = asdict(outcome)
-    error = document.pop("stopped") or ("" if outcome.is_complete else f"Not every item has a score. {advice}")
+    error = document.pop("stopped")
+    if not error and not outcome.is_complete:
+        error = f"Not every item has a score. {advice}"
     if error:
         say(f"Error: {error}", err=True)
-    show(as_json, document | ({"error": error} if error else {}), outcome.sentence)
-    return int(not outcome.is_complete)
+        document["error"] = error
+    show(as_json, document, outcome.sentence)
+    return 0 if outcome.is_complete else 1
 
 
 @click.group("judges")
@@ -131,13 +156,25 @@ def list_(project_path: Path, study_name: str, as_json: bool) -> None:
     """List the judges of a study."""
     with Project(project_path) as project:
         found = list(judges.progress(project, studies.named(project, study_name)))
-    entries = [
-        {"name": entry.judge.rater.name, "settings": entry.judge.settings and asdict(entry.judge.settings)}
-        | {key: getattr(entry, key) for key in ("scored", "failed", "total", "tokens", "served", "adjustments")}
-        for entry in found
-    ]
-    lines = ["\n  ".join([e.judge.rater.name, *(": ".join(fact) for fact in e.facts.items())]) for e in found]
+    lines = []
+    for entry in found:
+        lines.append(entry.judge.rater.name)
+        lines += [f"  {heading}: {text}" for heading, text in entry.facts.items()]
+    entries = [_progress_json(entry) for entry in found]
     show(as_json, {"judges": entries}, "\n".join(lines) or "No judge has been run on this study.")
+
+
+def _progress_json(entry: JudgeProgress) -> dict[str, Any]:
+    return {
+        "name": entry.judge.rater.name,
+        "settings": asdict(entry.judge.settings) if entry.judge.settings else None,
+        "scored": entry.scored,
+        "failed": entry.failed,
+        "total": entry.total,
+        "tokens": entry.tokens,
+        "served": entry.served,
+        "adjustments": entry.adjustments,
+    }
 
 
 @judges_.command()
@@ -150,8 +187,13 @@ def failures(project_path: Path, study_name: str, name: str, as_json: bool) -> N
     with Project(project_path) as project:
         found = judges.failures(project, studies.named(project, study_name), judges.named(project, name).rater)
     entries = [
-        {"item": call.item, "repeat": call.repeat, "fault": call.reply.fault}
-        | {"reason": call.reply.reason, "raw": call.reply.raw}
+        {
+            "item": call.item,
+            "repeat": call.repeat,
+            "fault": call.reply.fault,
+            "reason": call.reply.reason,
+            "raw": call.reply.raw,
+        }
         for call in found
     ]
     lines = [f"{call.item}  {call.reply.reason}\n  {call.reply.raw[:2000]}" for call in found]

@@ -17,6 +17,8 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Returns one decorator that gives a command all of these options, in this order."""
+
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -65,10 +67,12 @@ role_options: Callable[[Any], Any] = together(
 
 
 def limits_from(given: Mapping[str, Any]) -> Limits:
+    """Returns the limits that `limit_options` ask for."""
     return Limits(given["concurrency"], given["budget"], given["timeout"])
 
 
 def connection_from(given: Mapping[str, Any]) -> Connection | None:
+    """Returns the connection that `endpoint_options` ask for, or None if they name none."""
     if given["base_url"] and given["saved"]:
         raise click.UsageError("Give --base-url or --connection, not both.")
     if given["saved"]:
@@ -77,6 +81,7 @@ def connection_from(given: Mapping[str, Any]) -> Connection | None:
 
 
 def tell(sending: Sending) -> None:
+    """Says on standard error what is about to be sent, and where."""
     warn(sending.warnings)
     say(sending.sentence, err=True)
 
@@ -89,27 +94,32 @@ class Roles:
             raise click.UsageError(f"There is no role {unknown[0]}. The roles are {listed(roles)}.")
         self._given = given
         self._usual = connection_from(given)
-        self._own = {
-            role: connections.at(where) if "://" in where else connections.named(where)
-            for role, where in given["role_endpoint"].items()
-        }
+        self._own: dict[str, Connection] = {}
+        for role, where in given["role_endpoint"].items():
+            self._own[role] = connections.at(where) if "://" in where else connections.named(where)
 
     @property
     def access(self) -> Access:
-        return Access(limits_from(self._given), (*self._own.values(), *filter(None, [self._usual])))
+        chosen = list(self._own.values())
+        if self._usual:
+            chosen.append(self._usual)
+        return Access(limits_from(self._given), tuple(chosen))
 
     def embedder(self) -> Model | None:
-        """None unless one is named, since the usual model is unlikely to give embeddings."""
+        """Returns the embedding model, or None unless one is named, since the usual model is unlikely to embed."""
         name = self._given["role_model"].get("embedder") or self._given["embedding_model"]
         if not (name or "embedder" in self._own):
             return None
         return self.model("embedder", name)._replace(temperature=None, max_tokens=None)
 
     def model(self, role: str, name: str | None = None) -> Model:
-        given, connection = self._given, self._own.get(role, self._usual)
+        """Returns the model for a role, from the most particular option that names one."""
+        given = self._given
+        connection = self._own.get(role, self._usual)
         if connection is None:
             raise click.UsageError("Give --base-url or --connection.")
         own_model = connection.model if role in self._own else ""
-        if not (name := name or given["role_model"].get(role) or own_model or given["model"] or connection.model):
+        name = name or given["role_model"].get(role) or own_model or given["model"] or connection.model
+        if not name:
             raise click.UsageError("Missing option '--model'.")
         return Model(connection.base_url, name, given["temperature"], given["max_tokens"])

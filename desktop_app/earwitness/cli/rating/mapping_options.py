@@ -58,10 +58,12 @@ def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
         interview = given.pop("interview")
         tables_are = given.pop("tables_are")
         columns = dict.fromkeys(given.pop("keys"), ColumnUse(Use.KEY)) | given.pop("columns")
+        if interview:
+            columns[interview] = ColumnUse(Use.INTERVIEW)
         choices = Choices(
-            columns=columns | ({interview: ColumnUse(Use.INTERVIEW)} if interview else {}),
-            tables_are=tables_are and TablesAre(tables_are),
-            levels=overall(level and Level(level)) | given.pop("levels"),
+            columns=columns,
+            tables_are=TablesAre(tables_are) if tables_are else None,
+            levels=overall(Level(level) if level else None) | given.pop("levels"),
             scales=overall(given.pop("scale")) | given.pop("scales"),
             missing=overall(given.pop("missing")) | given.pop("missing_of"),
             criterion=given.pop("criterion"),

@@ -16,6 +16,7 @@ _SOURCE_KEYS = ("dataset", "transcript", "origin", "first_turn", "last_turn", "g
 
 
 def item_json(item: Item) -> dict[str, Any]:
+    """Returns an item's id and its blind turns."""
     turns = [{"speaker": turn.role.label, "role": turn.role, "text": turn.text} for turn in item.view.turns]
     return {"id": item.id, "turns": turns}
 
@@ -32,19 +33,19 @@ def list_(project_path: Path, as_json: bool) -> None:
     """List the studies, with each rater's progress."""
     with Project(project_path) as project:
         found = [studies.overview(project, entry) for entry in studies.all_studies(project)]
-    entries = [
-        {
-            "name": overview.study.name,
-            "rubric": overview.study.rubric.name,
-            "items": sum(overview.groups.values()),
-            "raters": {entry.rater.name: asdict(entry.tally) for entry in overview.progress},
-        }
-        for overview in found
-    ]
-    lines = [
-        f"{o.study.name}: " + ", ".join(f"{p.rater.name} {p.tally.done:,}/{p.tally.total:,}" for p in o.progress)
-        for o in found
-    ]
+    entries = []
+    lines = []
+    for overview in found:
+        entries.append(
+            {
+                "name": overview.study.name,
+                "rubric": overview.study.rubric.name,
+                "items": sum(overview.groups.values()),
+                "raters": {entry.rater.name: asdict(entry.tally) for entry in overview.progress},
+            }
+        )
+        tallies = [f"{entry.rater.name} {entry.tally.done:,}/{entry.tally.total:,}" for entry in overview.progress]
+        lines.append(f"{overview.study.name}: {', '.join(tallies)}")
     show(as_json, {"studies": entries}, "\n".join(lines) or "There are no studies.")
 
 
@@ -55,20 +56,24 @@ def list_(project_path: Path, as_json: bool) -> None:
 def items(project_path: Path, study_name: str, as_json: bool) -> None:
     """List a study's items and where they came from. This is not blind."""
     with Project(project_path) as project:
-        chosen, is_packet = studies.named(project, study_name), bool(project.packet)
+        is_packet = bool(project.packet)
+        chosen = studies.named(project, study_name)
         found = list(studies.items(project, chosen))
         changed = studies.changed_items(project, chosen)
-    entries = [item_json(item) for item, _ in found]
-    if is_packet:
-        show(as_json, {"items": entries}, "\n".join(f"{i.id}  {shortened(i.view.first_answer)}" for i, _ in found))
-        return
-    for entry, (item, source) in zip(entries, found, strict=True):
-        entry.update({key: getattr(source, key) for key in _SOURCE_KEYS}, changed=item.id in changed)
-    lines = [
-        f"{i.id}  {s.transcript} {s.first_turn}-{s.last_turn}  {s.origin}  {shortened(i.view.first_answer)}"
-        + "  (changed)" * (i.id in changed)
-        for i, s in found
-    ]
+    entries = []
+    lines = []
+    for item, source in found:
+        entry = item_json(item)
+        opening = shortened(item.view.first_answer)
+        if is_packet:
+            line = f"{item.id}  {opening}"
+        else:
+            entry.update({key: getattr(source, key) for key in _SOURCE_KEYS}, changed=item.id in changed)
+            line = f"{item.id}  {source.transcript} {source.first_turn}-{source.last_turn}  {source.origin}  {opening}"
+            if item.id in changed:
+                line += "  (changed)"
+        entries.append(entry)
+        lines.append(line)
     show(as_json, {"items": entries}, "\n".join(lines))
 
 

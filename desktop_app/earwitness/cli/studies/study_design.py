@@ -136,8 +136,11 @@ def create(
         "warnings": preview.warnings,
         "blinding": blinding.blinding_json(audited, preview.plan),
     }
-    lines = [f"{'Would create' if dry_run else 'Created'} {study_name}: {preview.sentence}", preview.power]
-    show(as_json, document, "\n".join(filter(None, [*lines, blinding.blinding_sentence(audited) if audited else ""])))
+    verb = "Would create" if dry_run else "Created"
+    lines = [f"{verb} {study_name}: {preview.sentence}", preview.power]
+    if audited:
+        lines.append(blinding.blinding_sentence(audited))
+    show(as_json, document, "\n".join(filter(None, lines)))
 
 
 @click.command("from-ratings")
@@ -202,8 +205,9 @@ def plan_(
 
     basis = planner.Basis()
     if pilot:
-        with Project(pilot[0]) as project:
-            basis = planner.from_pilot(project, studies.named(project, pilot[1]), criterion, terminal_progress())
+        project_path, study_name = pilot
+        with Project(project_path) as project:
+            basis = planner.from_pilot(project, studies.named(project, study_name), criterion, terminal_progress())
     asked = (basis, width, margin, per_interview)
     show(as_json, planner.as_json(*asked), reporting.plain_parts(planner.parts(*asked)))
 

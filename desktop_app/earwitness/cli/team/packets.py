@@ -20,8 +20,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.words import plural
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import studies
-from earwitness.workflows.team.packets import conflicts as clashes
-from earwitness.workflows.team.packets import making, merging
+from earwitness.workflows.team.packets import conflicts, making, merging
 
 _KEYS = {"name": "rater", "path": "file", "out": "still_out"}
 
@@ -43,12 +42,14 @@ def create(project_path: Path, study_name: str, rater: str, everyone: bool, out:
     if bool(rater) == everyone:
         raise click.UsageError("Give either --rater or --all.")
     with Project(project_path) as project:
-        study, made = studies.named(project, study_name), {rater: out}
+        study = studies.named(project, study_name)
         if everyone:
             made = making.create_all(project, study, out, progress=terminal_progress())
         else:
             making.create(project, study, rater, out)
-        warn(warnings := making.cautions(project, study))
+            made = {rater: out}
+        warnings = making.cautions(project, study)
+        warn(warnings)
     document = {"packets": [{"rater": name, "file": str(path)} for name, path in made.items()], "warnings": warnings}
     show(as_json, document, "\n".join(f"Wrote the packet for {name} to {path}." for name, path in made.items()))
 
@@ -94,10 +95,13 @@ def merge(project_path: Path, files: tuple[Path, ...], dry_run: bool, as_json: b
         result = merging.merge(project, files, dry_run, terminal_progress())
     if result.refused:
         raise InputError("\n".join(result.refused.values()))
-    warn(warnings := [warning for file in result.files for warning in file.warnings])
+    warnings: list[str] = []
+    for file in result.files:
+        warnings += file.warnings
+    warn(warnings)
     entries = [{"file": file.file, "rater": file.rater, "counts": dict(+file.added)} for file in result.files]
     document = {"added": result.added, "conflicts": result.conflicts, "files": entries, "warnings": warnings}
-    show(as_json, document, result.sentence + " Nothing was stored." * dry_run)
+    show(as_json, document, f"{result.sentence} Nothing was stored." if dry_run else result.sentence)
 
 
 @packet.command("list")
@@ -108,13 +112,14 @@ def list_(project_path: Path, as_json: bool) -> None:
     with Project(project_path) as project:
         found = making.sent(project)
         left = {kind: len(making.undealt(project, kind == "audit")) for kind in ("review", "audit")}
-    lines = [
-        f"{p.id}  {p.name}  {p.study or f'{p.kind}: {p.out:,} out, {p.returned:,} returned'}  "
-        + (f"merged {p.merged[:10]}" if p.merged else "nothing back yet")
-        for p in found
-    ]
+    entries = []
+    lines = []
+    for sent in found:
+        entries.append({_KEYS.get(key, key): value for key, value in sent._asdict().items()})
+        work = sent.study or f"{sent.kind}: {sent.out:,} out, {sent.returned:,} returned"
+        back = f"merged {sent.merged[:10]}" if sent.merged else "nothing back yet"
+        lines.append(f"{sent.id}  {sent.name}  {work}  {back}")
     lines.append(f"Not dealt: {left['review']:,} to review, {left['audit']:,} to audit.")
-    entries = [{_KEYS.get(key, key): value for key, value in each._asdict().items()} for each in found]
     show(as_json, {"packets": entries, "undealt": left}, "\n".join(lines))
 
 
@@ -129,19 +134,19 @@ def recall(project_path: Path, packet_id: str, as_json: bool) -> None:
     show(as_json, {"recalled": count}, f"Recalled {plural(count, 'transcript')}.")
 
 
-@packet.command()
+@packet.command("conflicts")
 @project_argument
 @json_option
-def conflicts(project_path: Path, as_json: bool) -> None:
+def conflicts_(project_path: Path, as_json: bool) -> None:
     """List what merging left in two versions."""
     with Project(project_path) as project:
-        found = clashes.open_conflicts(project)
-    entries = [{"id": c.id, "kind": c.kind, "about": c.title, "choices": c.choices} for c in found]
-    lines = [
-        line
-        for c in found
-        for line in (f"{c.id}  {c.title}", *(f"  {n}. {told}" for n, told in enumerate(c.choices, 1)))
-    ]
+        found = conflicts.open_conflicts(project)
+    entries = []
+    lines = []
+    for conflict in found:
+        entries.append({"id": conflict.id, "kind": conflict.kind, "about": conflict.title, "choices": conflict.choices})
+        lines.append(f"{conflict.id}  {conflict.title}")
+        lines += [f"  {number}. {choice}" for number, choice in enumerate(conflict.choices, 1)]
     show(as_json, {"conflicts": len(found), "open": entries}, "\n".join(lines) or "There are none.")
 
 
@@ -154,6 +159,6 @@ def conflicts(project_path: Path, as_json: bool) -> None:
 def settle(project_path: Path, conflict: str, choice: int, lead: str, as_json: bool) -> None:
     """Choose one side of a conflict, by its number."""
     with Project(project_path) as project:
-        clashes.settle(project, conflict, choice - 1, lead)
-        left = len(clashes.open_conflicts(project))
+        conflicts.settle(project, conflict, choice - 1, lead)
+        left = len(conflicts.open_conflicts(project))
     show(as_json, {"conflicts": left}, f"Settled. {plural(left, 'conflict is', 'conflicts are')} left.")

@@ -1,5 +1,6 @@
 """Commands on a study's raters, its rubric and its final labels."""
 
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,9 +14,7 @@ from earwitness.domain.team.final_labels import RULE, Basis
 from earwitness.domain.words import listed, plural, quoted, shortened
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import rubrics, studies
-from earwitness.workflows.team import checks as checking
-from earwitness.workflows.team import labels as labelling
-from earwitness.workflows.team import remarks, roster
+from earwitness.workflows.team import checks, labels, remarks, roster
 
 
 @click.command()
@@ -29,24 +28,31 @@ def team(project_path: Path, study_name: str, as_json: bool) -> None:
 
     with Project(project_path) as project:
         found = quality.of(project, studies.named(project, study_name), terminal_progress())
-    entries, lines = [], []
-    for m in found:
-        figures = {
-            kind: {name: estimate_json(e) for name, e in getattr(m, kind).items()} for kind in ("agreement", "leniency")
-        }
-        checked = {
-            "gold": m.gold._asdict(),
-            "repeats": m.repeats._asdict(),
-            "signs": m.signs,
-            "excluded": m.excluded or None,
-        }
-        entries.append({"name": m.name, **asdict(m.tally), "median_seconds": m.median_seconds, **checked, **figures})
-        pace = "" if m.median_seconds is None else f", {m.median_seconds:.0f} s each"
-        lines.append(f"{m.name}: {m.tally.done:,} of {m.tally.total:,}{pace}; gold {m.gold}; repeats {m.repeats}")
-        lines += [
-            f"  {name}: α with the rest {e}; leniency {m.leniency.get(name, '–')}" for name, e in m.agreement.items()
-        ]
-        lines += [f"  {sign}" for sign in (*m.signs, *[f"Excluded: {m.excluded}"] * bool(m.excluded))]
+    entries = []
+    lines = []
+    for member in found:
+        tally = member.tally
+        entries.append(
+            {
+                "name": member.name,
+                **asdict(tally),
+                "median_seconds": member.median_seconds,
+                "gold": member.gold._asdict(),
+                "repeats": member.repeats._asdict(),
+                "signs": member.signs,
+                "excluded": member.excluded or None,
+                "agreement": {name: estimate_json(estimate) for name, estimate in member.agreement.items()},
+                "leniency": {name: estimate_json(estimate) for name, estimate in member.leniency.items()},
+            }
+        )
+        pace = "" if member.median_seconds is None else f", {member.median_seconds:.0f} s each"
+        checked = f"gold {member.gold}; repeats {member.repeats}"
+        lines.append(f"{member.name}: {tally.done:,} of {tally.total:,}{pace}; {checked}")
+        for name, alpha in member.agreement.items():
+            lines.append(f"  {name}: α with the rest {alpha}; leniency {member.leniency.get(name, '–')}")
+        lines += [f"  {sign}" for sign in member.signs]
+        if member.excluded:
+            lines.append(f"  Excluded: {member.excluded}")
     show(as_json, {"raters": entries}, "\n".join(lines))
 
 
@@ -100,38 +106,43 @@ def flags(project_path: Path, study_name: str, as_json: bool) -> None:
     """List the raters' flags and notes."""
     with Project(project_path) as project:
         found, _ = remarks.of(project, studies.named(project, study_name))
-    entries = [
-        {
-            "item": r.source.item,
-            "transcript": r.source.transcript,
-            "rater": r.rater,
-            "flagged": r.is_flagged,
-            "note": r.note,
-        }
-        for r in found
-    ]
-    lines = [f"{r.source.transcript}  {r.rater}  {'[flagged] ' * r.is_flagged}{r.note}" for r in found]
+    entries = []
+    lines = []
+    for remark in found:
+        entries.append(
+            {
+                "item": remark.source.item,
+                "transcript": remark.source.transcript,
+                "rater": remark.rater,
+                "flagged": remark.is_flagged,
+                "note": remark.note,
+            }
+        )
+        flag = "[flagged] " if remark.is_flagged else ""
+        lines.append(f"{remark.source.transcript}  {remark.rater}  {flag}{remark.note}")
     show(as_json, {"flags": entries}, "\n".join(lines) or "There are none.")
 
 
-@click.command()
+@click.command("checks")
 @project_argument
 @study_argument
 @click.option("--practice", type=click.IntRange(0, 1000), default=0, metavar="N")
 @click.option("--gold", type=click.IntRange(0, 10_000), default=0, metavar="N")
 @click.option("--repeats", type=click.IntRange(0, 1000), default=0, metavar="N", help="For each rater.")
 @json_option
-def checks(project_path: Path, study_name: str, practice: int, gold: int, repeats: int, as_json: bool) -> None:
+def checks_(project_path: Path, study_name: str, practice: int, gold: int, repeats: int, as_json: bool) -> None:
     """Add practice items, gold items and repeats, and list them."""
     with Project(project_path) as project:
         study = studies.named(project, study_name)
-        checking.set_up(project, study, practice, gold, repeats)
-        found, waiting = checking.items(project, study), checking.status(project, study).unkeyed
-    entries = [
-        item_json(item) | {"kind": s.drawn, "repeat_of": s.key if s.drawn is Drawn.REPEAT else None}
-        for item, s in found
-    ]
-    lines = [f"{item.id}  {s.drawn}  {shortened(item.view.first_answer)}" for item, s in found]
+        checks.set_up(project, study, practice, gold, repeats)
+        found = checks.items(project, study)
+        waiting = checks.status(project, study).unkeyed
+    entries = []
+    lines = []
+    for item, source in found:
+        original = source.key if source.drawn is Drawn.REPEAT else None
+        entries.append(item_json(item) | {"kind": source.drawn, "repeat_of": original})
+        lines.append(f"{item.id}  {source.drawn}  {shortened(item.view.first_answer)}")
     if waiting:
         lines.append(
             f"{waiting:,} need expected answers: give them in the window, or import ratings by {quoted(ANSWER_KEY)}."
@@ -160,19 +171,20 @@ def revise(project_path: Path, study_name: str, rubric: str, name: str, as_json:
     show(as_json, document, f"{quoted(revised.name)} has version {revised.rubric_version[:8]} of the rubric.")
 
 
-@click.command()
+@click.command("labels")
 @project_argument
 @study_argument
 @click.option("--out", type=PATH, metavar="FILE", help="Also write them, as .csv.")
 @json_option
-def labels(project_path: Path, study_name: str, out: Path | None, as_json: bool) -> None:
+def labels_(project_path: Path, study_name: str, out: Path | None, as_json: bool) -> None:
     """List the final labels."""
     with Project(project_path) as project:
         study = studies.named(project, study_name)
-        found = labelling.records(project, study, terminal_progress())
+        found = labels.records(project, study, terminal_progress())
         if out:
-            labelling.export(project, study, out)
-    counts = listed(f"{sum(each['basis'] == basis for each in found):,} {basis}" for basis in Basis)
+            labels.export(project, study, out)
+    by_basis = Counter(record["basis"] for record in found)
+    counts = listed(f"{by_basis[basis.value]:,} {basis}" for basis in Basis)
     show(as_json, {"labels": found, "rule": RULE}, f"{RULE}\n{plural(len(found), 'label')}: {counts}.")
 
 
@@ -202,10 +214,9 @@ def adjudicate(
         study = studies.named(project, study_name)
         asked = study.rubric.criterion(criterion)
         label = asked.parse(value) if value else None
-        labelling.adjudicate(project, study, item, Slot(asked.name, turn, facet), label, lead)
-    show(
-        as_json, {"value": label}, "Taken back." if label is None else f"The label is {quoted(asked.describe(label))}."
-    )
+        labels.adjudicate(project, study, item, Slot(asked.name, turn, facet), label, lead)
+    told = "Taken back." if label is None else f"The label is {quoted(asked.describe(label))}."
+    show(as_json, {"value": label}, told)
 
 
-COMMANDS = (team, add_rater, reassign, exclude, flags, checks, revise, labels, adjudicate)
+COMMANDS = (team, add_rater, reassign, exclude, flags, checks_, revise, labels_, adjudicate)

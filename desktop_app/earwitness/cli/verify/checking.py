@@ -19,10 +19,7 @@ from earwitness.cli.output import (
 from earwitness.domain.verify.review_rules import Stratum
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.workflows.project import Project
-from earwitness.workflows.verify import audit as audits
-from earwitness.workflows.verify import recordings, rules
-from earwitness.workflows.verify import scan as scanning
-from earwitness.workflows.verify import screen as screening
+from earwitness.workflows.verify import audit, recordings, rules, scan, screen
 
 
 @click.group()
@@ -30,25 +27,35 @@ def verify() -> None:
     """Check transcripts, decide on them, and audit the decisions."""
 
 
-@verify.command()
+@verify.command("scan")
 @project_argument
 @dataset_option
 @json_option
-def scan(project_path: Path, dataset: str, as_json: bool) -> None:
+def scan_(project_path: Path, dataset: str, as_json: bool) -> None:
     """Run the automatic checks. They decide nothing."""
     with Project(project_path) as project:
-        scanning.scan(project, terminal_progress())
-        found = list(scanning.open_findings(project, [dataset] if dataset else []))
-    entries = [
-        {"dataset": s.dataset, "transcript": s.id, "kind": f.kind, "turns": f.turns, "reason": f.reason, "span": f.span}
-        for s, f in found
-    ]
-    lines = [f"{s.dataset}/{s.id}  {f.kind}  {f.place}: {f.reason}" for s, f in found]
-    total = f"{plural(len(found), 'finding')} in {plural(len({s.key for s, _ in found}), 'transcript')}."
+        scan.scan(project, terminal_progress())
+        found = list(scan.open_findings(project, [dataset] if dataset else []))
+    entries = []
+    lines = []
+    for summary, finding in found:
+        entries.append(
+            {
+                "dataset": summary.dataset,
+                "transcript": summary.id,
+                "kind": finding.kind,
+                "turns": finding.turns,
+                "reason": finding.reason,
+                "span": finding.span,
+            }
+        )
+        lines.append(f"{summary.dataset}/{summary.id}  {finding.kind}  {finding.place}: {finding.reason}")
+    transcripts = {summary.key for summary, _ in found}
+    total = f"{plural(len(found), 'finding')} in {plural(len(transcripts), 'transcript')}."
     show(as_json, {"findings": entries}, "\n".join([*lines, total]))
 
 
-@verify.command()
+@verify.command("audit")
 @project_argument
 @click.option("--high", type=click.IntRange(1, 100), metavar="PERCENT", help="[default: as last time, or 50]")
 @click.option("--medium", type=click.IntRange(1, 100), metavar="PERCENT", help="[default: as last time, or 20]")
@@ -58,21 +65,20 @@ def scan(project_path: Path, dataset: str, as_json: bool) -> None:
 )
 @dry_run_option
 @json_option
-def audit(project_path: Path, seed: int | None, dry_run: bool, as_json: bool, **rates: int | None) -> None:
+def audit_(project_path: Path, seed: int | None, dry_run: bool, as_json: bool, **rates: int | None) -> None:
     """Draw decisions for a second reviewer, by stratum of risk."""
     with Project(project_path) as project:
-        percents = {stratum: rates[stratum] or last for stratum, last in audits.last_percents(project).items()}
-        drawn = audits.draw(project, percents, seed, dry_run, terminal_progress())
-    strata = {
-        s.value: {
-            "percent": percents[s],
-            "decisions": drawn.sizes[s],
-            "drawn_before": drawn.earlier[s],
-            "drawn": drawn.picks[s],
+        percents = {stratum: rates[stratum] or last for stratum, last in audit.last_percents(project).items()}
+        drawn = audit.draw(project, percents, seed, dry_run, terminal_progress())
+    strata = {}
+    for stratum in Stratum:
+        strata[stratum.value] = {
+            "percent": percents[stratum],
+            "decisions": drawn.sizes[stratum],
+            "drawn_before": drawn.earlier[stratum],
+            "drawn": drawn.picks[stratum],
         }
-        for s in Stratum
-    }
-    told = drawn.sentence + " Nothing was stored." * dry_run
+    told = f"{drawn.sentence} Nothing was stored." if dry_run else drawn.sentence
     show(as_json, {"drawn": sum(drawn.picks.values()), "strata": strata}, told)
 
 
@@ -88,20 +94,21 @@ def report(project_path: Path, dataset: str, out: Path | None, anonymous: bool, 
 
     with Project(project_path) as project:
         found = results.of(project, dataset, terminal_progress())
-        found = results.anonymous(found) if anonymous else found
+        if anonymous:
+            found = results.anonymous(found)
         if out:
             results.write(project, found, out)
         show(as_json, results.as_json(project, found), results.verification_text(results.document(project, found)))
 
 
-@verify.command()
+@verify.command("screen")
 @project_argument
 @dataset_option
 @json_option
-def screen(project_path: Path, dataset: str, as_json: bool) -> None:
+def screen_(project_path: Path, dataset: str, as_json: bool) -> None:
     """Make current revisions ready for the LLM screen, which `judge` then runs."""
     with Project(project_path) as project:
-        study, added = screening.prepare(project, [dataset] if dataset else [], terminal_progress())
+        study, added = screen.prepare(project, [dataset] if dataset else [], terminal_progress())
     told = f"Added {plural(added, 'transcript')}. Nothing was sent: run a judge on the study {quoted(study.name)}."
     show(as_json, {"study": study.name, "added": added}, told)
 

@@ -47,17 +47,21 @@ def _filtered(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _filter(view: str, risk: str | None, finding: str | None, search: str, dataset: str) -> QueueFilter:
-    kind = Kind(finding) if finding and finding != "none" else None
-    return QueueFilter(View(view), dataset, Stratum(risk) if risk else None, kind, finding == "none", search)
+    return QueueFilter(
+        view=View(view),
+        dataset=dataset,
+        stratum=Stratum(risk) if risk else None,
+        kind=Kind(finding) if finding and finding != "none" else None,
+        only_clean=finding == "none",
+        search=search,
+    )
 
 
 def _verdict(project: Project, outcome: str, reasons: tuple[str, ...], note: str) -> Verdict:
     known = rules.load(project).reasons
-    warn(
-        f"The reason {quoted(code)} is kept, but is not in the project's list: {listed(known)}."
-        for code in reasons
-        if code not in known
-    )
+    for code in reasons:
+        if code not in known:
+            warn([f"The reason {quoted(code)} is kept, but is not in the project's list: {listed(known)}."])
     return Verdict(_OUTCOMES[outcome], reasons, note)
 
 
@@ -71,17 +75,20 @@ def list_(project_path: Path, reviewer: str, as_json: bool, **chosen: Any) -> No
     with Project(project_path) as project:
         scan.scan(project, terminal_progress())
         found = queue.load(project, reviewer, _filter(**chosen)).entries
-    entries = [
-        {
-            "dataset": e.dataset,
-            "transcript": e.id,
-            "standing": "in_audit" if e.audit_of else e.standing,
-            "risk": None if e.audit_of else e.risk,
-            "findings": e.findings,
-        }
-        for e in found
-    ]
-    lines = [f"{e.dataset}/{e.id}  {e.standing.shown(bool(e.audit_of))}  {e.concerns}".rstrip() for e in found]
+    entries = []
+    lines = []
+    for entry in found:
+        in_audit = bool(entry.audit_of)
+        entries.append(
+            {
+                "dataset": entry.dataset,
+                "transcript": entry.id,
+                "standing": "in_audit" if in_audit else entry.standing,
+                "risk": None if in_audit else entry.risk,
+                "findings": entry.findings,
+            }
+        )
+        lines.append(f"{entry.dataset}/{entry.id}  {entry.standing.shown(in_audit)}  {entry.concerns}".rstrip())
     show(as_json, {"transcripts": entries}, "\n".join(lines) or "There are none.")
 
 
@@ -109,12 +116,13 @@ def decide(
     """Decide on a transcript's current revision."""
     with Project(project_path) as project:
         summary = deciding.find(project, name, dataset)
-        decision, standing = deciding.decide(
-            project, summary, reviewer, _verdict(project, outcome, reasons, note), as_lead
-        )
+        verdict = _verdict(project, outcome, reasons, note)
+        decision, standing = deciding.decide(project, summary, reviewer, verdict, as_lead)
     document = {"dataset": summary.dataset, "transcript": summary.id, "stage": decision.stage, "standing": standing}
-    waits = f" It is {standing.label.lower()}, and waits for a decision with --as-lead." * standing.needs_lead
-    show(as_json, document, f"{summary.id}: {decision}.{waits}")
+    told = f"{summary.id}: {decision}."
+    if standing.needs_lead:
+        told += f" It is {standing.label.lower()}, and waits for a decision with --as-lead."
+    show(as_json, document, told)
 
 
 @click.command("bulk")
@@ -173,7 +181,8 @@ def from_study(
     as_json: bool,
 ) -> None:
     """Send to review, or reject, the transcripts whose mean rating is past a line."""
-    if len(values := [value for value in (under, over) if value is not None]) != 1:
+    values = [value for value in (under, over) if value is not None]
+    if len(values) != 1:
         raise click.UsageError("Give either --under or --over.")
     line = study_results.Line(criterion, values[0], over is None, Origin(origin) if origin else None, judge, dataset)
     with Project(project_path) as project:
@@ -197,13 +206,16 @@ def reopen(project_path: Path, whose: str, reviewer: str, note: str, dry_run: bo
 
 
 def _carry_out(project: Project, proposal: bulk.Proposal, reviewer: str, dry_run: bool, as_json: bool) -> None:
-    batch = bulk.apply(project, proposal, reviewer, terminal_progress()) if proposal.targets and not dry_run else None
+    batch = None
+    if proposal.targets and not dry_run:
+        batch = bulk.apply(project, proposal, reviewer, terminal_progress())
     document = {
-        "batch": batch and batch.id,
+        "batch": batch.id if batch else None,
         "transcripts": [{"dataset": target.dataset, "transcript": target.id} for target in proposal.targets],
         "left_alone": proposal.passed_over,
     }
-    show(as_json, document, f"{proposal.sentence} {f'Done, as batch {batch.id}.' if batch else 'Nothing was stored.'}")
+    outcome = f"Done, as batch {batch.id}." if batch else "Nothing was stored."
+    show(as_json, document, f"{proposal.sentence} {outcome}")
 
 
 @click.command()
@@ -214,7 +226,8 @@ def _carry_out(project: Project, proposal: bulk.Proposal, reviewer: str, dry_run
 def undo(project_path: Path, batch: str, reviewer: str, as_json: bool) -> None:
     """Undo a bulk change; with no BATCH, the latest."""
     with Project(project_path) as project:
-        if not (past := bulk.past(project)):
+        past = bulk.past(project)
+        if not past:
             raise InputError("there is no bulk change to undo.", file=project_path.name)
         count = bulk.undo(project, batch or past[0].id, reviewer)
     show(as_json, {"undone": count}, f"Took it back on {plural(count, 'transcript')}.")
