@@ -48,6 +48,7 @@ _CUES = _CUE_LIST.split("|")
 
 
 def model_artifacts(turns: Sequence[Turn], _: Outline, __: Thresholds) -> Iterator[Finding]:
+    """Finds the first sign of a model's voice or prompt in each of the participant's turns."""
     for number, turn in enumerate(turns, 1):
         if turn.role is Role.PARTICIPANT and any(map(turn.text.lower().__contains__, _CUES)):
             for reason, pattern in _PATTERNS.items():

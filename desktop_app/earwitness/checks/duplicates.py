@@ -10,7 +10,8 @@ import numpy as np
 from earwitness.checks.repetition import words_of
 from earwitness.domain.transcripts.transcript import Role, Turn
 
-_BANDS, _ROWS = 32, 3
+_BANDS = 32
+_ROWS = 3
 HASHES = _BANDS * _ROWS
 _FEWEST_WORDS = 20  # Below this, answers can be alike by chance.
 _BLOCK = 2000
@@ -32,14 +33,20 @@ class Copy(NamedTuple):
 
 
 def sketch(turns: Sequence[Turn]) -> Sketch:
-    """Likeness leaves the interviewer out, since a whole dataset may share a script."""
-    said = [(turn.role, words_of(turn.text)) for turn in turns]
-    spoken = " ".join(word for _, words in said for word in words)
-    exact = blake2b((spoken or repr(turns)).encode(), digest_size=12).digest()
-    return Sketch(exact, min_hashes([word for role, each in said if role is not Role.INTERVIEWER for word in each]))
+    """Hashes a transcript. Likeness leaves the interviewer out, since a whole dataset may share a script."""
+    spoken: list[str] = []
+    answered: list[str] = []
+    for turn in turns:
+        words = words_of(turn.text)
+        spoken += words
+        if turn.role is not Role.INTERVIEWER:
+            answered += words
+    text = " ".join(spoken) or repr(turns)
+    return Sketch(blake2b(text.encode(), digest_size=12).digest(), min_hashes(answered))
 
 
 def min_hashes(words: Sequence[str]) -> bytes:
+    """Returns the MinHash of a text's three-word phrases, or nothing if it has too few words."""
     if len(words) < _FEWEST_WORDS:
         return b""
     codes = np.fromiter(map(crc32, map(str.encode, words)), np.uint32, len(words))
@@ -54,7 +61,10 @@ def _mixed(phrases: "np.typing.NDArray[np.uint32]") -> "np.typing.NDArray[np.uin
 
 
 def copies(sketches: Sequence[Sketch], least: float) -> Iterator[Copy]:
-    """Pairs of positions. Among many copies of one text, each is paired with its neighbours and not with all."""
+    """Yields the pairs of positions that are at least this alike.
+
+    Among many copies of one text, each is paired with its neighbours and not with all.
+    """
     first: dict[bytes, int] = {}
     for index, each in enumerate(sketches):
         if first.setdefault(each.exact, index) != index:
@@ -66,7 +76,8 @@ def copies(sketches: Sequence[Sketch], least: float) -> Iterator[Copy]:
         order = np.lexsort(band.T)
         for step in (1, 2):
             meets = (band[order[:-step]] == band[order[step:]]).all(axis=1)
-            a, b = order[:-step][meets], order[step:][meets]
+            a = order[:-step][meets]
+            b = order[step:][meets]
             likeness = (table[a] == table[b]).mean(axis=1)
             alike = likeness >= least
             pairs = zip(usable[a[alike]].tolist(), usable[b[alike]].tolist(), strict=True)

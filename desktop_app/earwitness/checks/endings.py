@@ -29,7 +29,7 @@ class Ending(NamedTuple):
 
 
 def ending_of(turns: Sequence[Turn]) -> Ending:
-    """Thanks that lead into another question are no farewell."""
+    """Says who speaks last, and whether there is a farewell. Thanks that lead into another question are none."""
     last = turns[-1]
     closing = [
         turn.text[-400:]
@@ -46,7 +46,9 @@ def _is_finished(text: str) -> bool:
 
 
 def cut_off(turns: Sequence[Turn], outline: Outline, _: Thresholds) -> Iterator[Finding]:
-    last, text = turns[-1], turns[-1].text.rstrip()
+    """Finds a last turn that breaks off, or is a question with no answer."""
+    last = turns[-1]
+    text = last.text.rstrip()
     own = [turn.text for turn in turns[:-1] if turn.role is last.role] or [turn.text for turn in turns[:-1]]
     punctuates = bool(own) and sum(map(_is_finished, own)) >= 0.7 * len(own)
     says_goodbye = _FAREWELL.search(re.split(r"[.!?]\s", text)[-1]) and not _DANGLING.search(text[-12:])
@@ -75,6 +77,7 @@ class Habit:
         self._ends_on_interviewer = roles[Role.INTERVIEWER] >= needed
 
     def broken_by(self, ending: Ending, last_turn: int) -> Finding | None:
+        """Returns a finding if an interview lacks the ending that is usual in its dataset."""
         if self._says_farewell and not ending.has_farewell:
             return Finding(Kind.TRUNCATED, (last_turn,), "It has no closing words, unlike most of its dataset.")
         if self._ends_on_interviewer and ending == (Role.PARTICIPANT, False):

@@ -26,8 +26,10 @@ _names = lru_cache(4)(phrase_pattern)
 
 
 def personal_data(turns: Sequence[Turn], _: Outline, limits: Thresholds) -> Iterator[Finding]:
+    """Finds each email address, phone number and listed name. Of two that overlap, the first is kept."""
     for number, turn in enumerate(turns, 1):
-        text, found = turn.text, list[tuple[re.Match[str], str]]()
+        text = turn.text
+        found: list[tuple[re.Match[str], str]] = []
         if "@" in text or "at]" in text or "at)" in text:
             found += [(match, "An email address.") for match in _EMAIL.finditer(text)]
         if " dot " in text:
@@ -43,22 +45,30 @@ def personal_data(turns: Sequence[Turn], _: Outline, limits: Thresholds) -> Iter
             if match.start() >= end:
                 end = match.end()
                 yield Finding(Kind.PERSONAL_DATA, (number,), reason, match.span())
-    labelled = limits.names and [n for n, turn in enumerate(turns, 1) if _names(limits.names).search(turn.speaker)]
+    labelled = _labelled_by(_names(limits.names), turns) if limits.names else ()
     if labelled:
-        yield Finding(Kind.PERSONAL_DATA, tuple(labelled), "A speaker's label is a name from your list.")
+        yield Finding(Kind.PERSONAL_DATA, labelled, "A speaker's label is a name from your list.")
 
 
 def left_behind(turns: Sequence[Turn], removed: Iterable[str]) -> list[Finding]:
-    """Wherever a word of a name that was redacted or replaced still stands: "Steve", after "Wright, Steve"."""
-    wanted = {word for phrase in removed for word in name_words(phrase)}
+    """Finds where a word of a name that was redacted or replaced still stands: "Steve", after "Wright, Steve"."""
+    wanted: set[str] = set()
+    for phrase in removed:
+        wanted.update(name_words(phrase))
     if not wanted:
         return []
     pattern = re.compile(rf"\b(?:{'|'.join(wanted)})\b")
-    found = (
-        Finding(Kind.PERSONAL_DATA, (number,), LEFT_BEHIND, match.span())
-        for number, turn in enumerate(turns, 1)
-        for match in pattern.finditer(turn.text)
-    )
-    labelled = tuple(number for number, turn in enumerate(turns, 1) if pattern.search(turn.speaker))
-    label = Finding(Kind.PERSONAL_DATA, labelled, "A speaker's label is part of a name that was removed.")
-    return [*islice(found, MOST_OF_A_CHECK), *[label] * bool(labelled)]
+    found = list(islice(_still_said(pattern, turns), MOST_OF_A_CHECK))
+    if labelled := _labelled_by(pattern, turns):
+        found.append(Finding(Kind.PERSONAL_DATA, labelled, "A speaker's label is part of a name that was removed."))
+    return found
+
+
+def _still_said(pattern: re.Pattern[str], turns: Sequence[Turn]) -> Iterator[Finding]:
+    for number, turn in enumerate(turns, 1):
+        for match in pattern.finditer(turn.text):
+            yield Finding(Kind.PERSONAL_DATA, (number,), LEFT_BEHIND, match.span())
+
+
+def _labelled_by(pattern: re.Pattern[str], turns: Sequence[Turn]) -> tuple[int, ...]:
+    return tuple(number for number, turn in enumerate(turns, 1) if pattern.search(turn.speaker))

@@ -13,7 +13,8 @@ from earwitness.checks.duplicates import HASHES, min_hashes, sketch
 from earwitness.checks.repetition import words_of
 from earwitness.domain.transcripts.transcript import Role, Turn
 
-_ANSWERS_ALIKE, _QUESTIONS_ALIKE = 0.6, 0.3
+_ANSWERS_ALIKE = 0.6
+_QUESTIONS_ALIKE = 0.3
 
 
 class Likeness(NamedTuple):
@@ -23,7 +24,11 @@ class Likeness(NamedTuple):
 
 
 def likeness_of(turns: Sequence[Turn]) -> Likeness:
-    asked = [word for turn in turns if turn.role is Role.INTERVIEWER for word in words_of(turn.text)]
+    """Returns the hashes by which a transcript can be known again."""
+    asked: list[str] = []
+    for turn in turns:
+        if turn.role is Role.INTERVIEWER:
+            asked += words_of(turn.text)
     return Likeness(*sketch(turns), min_hashes(asked))
 
 
@@ -32,6 +37,8 @@ def _hashes(joined: bytes) -> "np.typing.NDArray[np.uint32]":
 
 
 class Known:
+    """Interviews that are to be recognised if they come again."""
+
     def __init__(self, likenesses: Iterable[Likeness]) -> None:
         known = list(likenesses)
         self._exact = {each.exact for each in known}
@@ -43,11 +50,16 @@ class Known:
         return [self._long[index] for index in np.flatnonzero(shares >= _ANSWERS_ALIKE)]
 
     def may_hold(self, exact: bytes, answers: bytes) -> bool:
+        """Whether a transcript could be one of them, going by its stored sketch, which has no questions."""
         return exact in self._exact or bool(self._alike(answers))
 
     def holds(self, one: Likeness) -> bool:
-        return one.exact in self._exact or any(
-            not (one.questions and other.questions)
-            or (_hashes(one.questions) == _hashes(other.questions)).mean() >= _QUESTIONS_ALIKE
-            for other in self._alike(one.answers)
-        )
+        """Whether a transcript is one of them: exactly, or alike in its answers and in any questions that both have."""
+        if one.exact in self._exact:
+            return True
+        for other in self._alike(one.answers):
+            if not one.questions or not other.questions:
+                return True
+            if (_hashes(one.questions) == _hashes(other.questions)).mean() >= _QUESTIONS_ALIKE:
+                return True
+        return False

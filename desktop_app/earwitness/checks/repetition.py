@@ -16,13 +16,16 @@ _WORD = re.compile(rf"{UNSPACED.pattern}|\w+")
 
 
 def words_of(text: str) -> list[str]:
+    """Returns a text's words in lower case. In a script without spaces, each character is one."""
     return _WORD.findall(text.lower())
 
 
 def loops(turns: Sequence[Turn], _: Outline, limits: Thresholds) -> Iterator[Finding]:
+    """Finds phrases that follow themselves within a turn, and turns that keep coming back."""
     said = [words_of(turn.text) for turn in turns]
     for number, words in enumerate(said, 1):
-        if len(words) >= _FEWEST_LOOPED and (loop := _loop(words, limits.loop_repeats)):
+        loop = _loop(words, limits.loop_repeats) if len(words) >= _FEWEST_LOOPED else None
+        if loop:
             start, size, times = loop
             found = list(_WORD.finditer(turns[number - 1].text))
             stop = start + size * times
@@ -32,18 +35,25 @@ def loops(turns: Sequence[Turn], _: Outline, limits: Thresholds) -> Iterator[Fin
 
 
 def _loop(words: Sequence[str], least: int) -> tuple[int, int, int] | None:
-    """Where a phrase starts, its length, and how often it follows itself."""
+    """Returns where a repeated phrase starts, its length, and how often it follows itself."""
     last: dict[tuple[str, ...], int] = {}
     period = run = 0
     for index, trio in enumerate(zip(words, words[1:], words[2:], strict=False)):
-        gap, last[trio] = index - last.get(trio, -_LONGEST_PHRASE - 1), index
+        gap = index - last.get(trio, -_LONGEST_PHRASE - 1)
+        last[trio] = index
         if period and words[index + 2] == words[index + 2 - period]:
             run += 1
+        elif gap <= _LONGEST_PHRASE:
+            period = gap
+            run = 3
         else:
-            period, run = (gap, 3) if gap <= _LONGEST_PHRASE else (0, 0)
+            period = run = 0
+            continue
         # A whole sentence said three times is a loop already.
-        if period and run + period >= max(period * (least - (period >= 6 and least > 2)), _FEWEST_LOOPED):
-            start, stop = index + 3 - run - period, index + 3
+        needed = least - 1 if period >= 6 and least > 2 else least
+        if run + period >= max(period * needed, _FEWEST_LOOPED):
+            stop = index + 3
+            start = stop - run - period
             while stop < len(words) and words[stop] == words[stop - period]:
                 stop += 1
             return start, period, (stop - start) // period
@@ -57,7 +67,8 @@ def _repeated_turns(said: Sequence[Sequence[str]], least: int) -> Iterator[Findi
             places[tuple(words)].append(number)
     for words, numbers in places.items():
         is_short = len(words) < _FEWEST_IN_A_TURN
-        needed, apart = (2 * least, 1) if is_short else (least, _CLOSE)
+        needed = 2 * least if is_short else least
+        apart = 1 if is_short else _CLOSE
         windows = zip(numbers, numbers[needed - 1 :], strict=False)
         if any(last - first <= apart * (needed - 1) for first, last in windows):
             yield Finding(Kind.REPETITION, tuple(numbers), f"The same turn comes {len(numbers)} times.")

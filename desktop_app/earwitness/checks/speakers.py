@@ -25,38 +25,51 @@ _SIDES = {Role.INTERVIEWER: -1, Role.PARTICIPANT: 1}
 
 
 def ends_in_question(text: str) -> bool:
+    """Whether a text ends in a question mark, before any closing quotes or brackets."""
     return text.rstrip(CLOSERS)[-1:] in tuple(QUESTION_MARKS)
 
 
 def asking(turns: Sequence[Turn], words: Sequence[int]) -> list[float]:
-    """For each turn, how much more it sounds like a question than an answer. About -4 to 4."""
-    usual, scores = max(median(words), 1), []
+    """Scores how much more each turn sounds like a question than an answer, from about -4 to 4."""
+    usual = max(median(words), 1)
+    scores = []
     for turn, count in zip(turns, words, strict=True):
-        text = turn.text
-        asks = 2 if ends_in_question(text) else 1.5 if _INVITES.search(text) else 0 if "?" in text else -1
-        you, me = len(_YOU.findall(text)), len(_ME.findall(text))
-        scores.append(asks + 2.5 * (you - me) / (you + me + 1) - max(-0.75, min(1.5, 0.7 * log(max(count, 1) / usual))))
+        you = len(_YOU.findall(turn.text))
+        me = len(_ME.findall(turn.text))
+        about_the_other = 2.5 * (you - me) / (you + me + 1)
+        length = max(-0.75, min(1.5, 0.7 * log(max(count, 1) / usual)))
+        scores.append(_question_score(turn.text) + about_the_other - length)
     return scores
 
 
+def _question_score(text: str) -> float:
+    if ends_in_question(text):
+        return 2
+    if _INVITES.search(text):
+        return 1.5
+    return 0 if "?" in text else -1
+
+
 def swapped(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Iterator[Finding]:
-    """The stretches in which the participant sounds most like the interviewer, and the reverse."""
+    """Finds the stretches in which the participant sounds most like the interviewer, and the reverse."""
     evidence = [
         _SIDES.get(turn.role, 0) * score for turn, score in zip(turns, asking(turns, outline.words), strict=True)
     ]
     for start, stop in _best_stretches(evidence, limits.swap_evidence):
-        by_role = [sum(evidence[at] for at in range(start, stop) if turns[at].role is role) for role in _SIDES]
-        if min(by_role) > 0 and any(
-            turns[at].role is Role.PARTICIPANT and evidence[at] > 2 for at in range(start, stop)
-        ):
+        of_interviewer = [evidence[at] for at in range(start, stop) if turns[at].role is Role.INTERVIEWER]
+        of_participant = [evidence[at] for at in range(start, stop) if turns[at].role is Role.PARTICIPANT]
+        if sum(of_interviewer) > 0 and sum(of_participant) > 0 and max(of_participant) > 2:
             if stop - start > 6:  # A greeting or a farewell that could be either's goes with the rest.
-                start = 0 if start <= 2 and min(evidence[:start], default=0) > -1 else start
-                stop = len(turns) if len(turns) - stop <= 2 and min(evidence[stop:], default=0) > -1 else stop
+                if start <= 2 and min(evidence[:start], default=0) > -1:
+                    start = 0
+                if len(turns) - stop <= 2 and min(evidence[stop:], default=0) > -1:
+                    stop = len(turns)
             reason = "The participant seems to ask, and the interviewer to answer."
             yield Finding(Kind.SWAPPED_SPEAKERS, tuple(range(start + 1, stop + 1)), reason)
 
 
 def _best_stretches(values: Sequence[float], least: float) -> Iterator[tuple[int, int]]:
+    """Yields the start and stop of each stretch whose values add up to `least` or more."""
     start = 0
     total = 0.0
     best = 0.0
@@ -64,15 +77,17 @@ def _best_stretches(values: Sequence[float], least: float) -> Iterator[tuple[int
     for index, value in enumerate([*values, float("-inf")]):
         total += value
         if total > best:
-            best, stop = total, index + 1
+            best = total
+            stop = index + 1
         if total <= 0 or best - total > 2 * least:
             if best >= least:
                 yield start, stop
-            start, total, best = index + 1, 0, 0
+            start = index + 1
+            total = best = 0
 
 
 def unassigned(turns: Sequence[Turn], outline: Outline, _: Thresholds) -> Iterator[Finding]:
-    """A named third speaker is no fault, unless nobody at all has a role."""
+    """Finds turns that have no role. A named third speaker is no fault, unless nobody at all has a role."""
     nobody = not outline.roles.strip("o")
     numbers = tuple(n for n, turn in enumerate(turns, 1) if turn.role is Role.OTHER and (nobody or _is_nameless(turn)))
     if numbers:
@@ -87,7 +102,9 @@ def _is_nameless(turn: Turn) -> bool:
 
 
 def no_dialogue(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Iterator[Finding]:
-    roles, words = set(outline.roles), sum(outline.words)
+    """Finds a transcript that is too short, is a monologue, or has too few questions with answers."""
+    roles = set(outline.roles)
+    words = sum(outline.words)
     exchanges = len(Interview("", outline).exchanges)
     if words < limits.fewest_words:
         reason = f"It is too short: {plural(words, 'word')}."
@@ -104,8 +121,9 @@ def no_dialogue(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> 
 
 
 def guessed_roles(turns: Sequence[Turn]) -> list[Role]:
-    """A first guess for speakerless turns: sentences that end in a question to "you" are the interviewer's."""
-    roles, start = list[Role](), 0
+    """Guesses roles for speakerless turns: sentences that end in a question to "you" are the interviewer's."""
+    roles: list[Role] = []
+    start = 0
     for index, turn in enumerate(turns):
         is_last = index == len(turns) - 1 or index - start >= 5
         if is_last or turn.text.rstrip(CLOSERS)[-1:] in tuple(f".!…。{QUESTION_MARKS}"):

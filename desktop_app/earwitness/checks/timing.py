@@ -11,12 +11,16 @@ _SLOWEST = 1.0  # words a second: how long a turn with no end time may be taken 
 
 
 def timing(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Iterator[Finding]:
+    """Finds times that run backwards, leave long gaps, or hold more words than can be said."""
     faults: dict[str, list[int]] = defaultdict(list)
-    started = busy_until = None
+    started: float | None = None
+    busy_until: float | None = None
     for number, (turn, words) in enumerate(zip(turns, outline.words, strict=True), 1):
-        start, end = turn.start, turn.end
+        start = turn.start
+        end = turn.end
         if start is None:
-            busy_until = None if busy_until is None else max(busy_until + words / _SLOWEST, end or 0)
+            if busy_until is not None:
+                busy_until = max(busy_until + words / _SLOWEST, end or 0)
             continue
         if start < 0 or (end is not None and end < start):
             faults["A turn ends before it starts, or starts before zero."].append(number)

@@ -22,9 +22,14 @@ _CHECKS = (
 
 
 def findings(turns: Sequence[Turn], limits: Thresholds, removed: Iterable[str] = ()) -> list[Finding]:
-    """`removed` are the phrases that reviewers have redacted or replaced."""
+    """Runs every check, and returns the findings in order.
+
+    `removed` are the phrases that reviewers have redacted or replaced.
+    """
     outline = Outline.of(turns)
-    found = [finding for check in _CHECKS for finding in islice(check(turns, outline, limits), MOST_OF_A_CHECK)]
+    found: list[Finding] = []
+    for check in _CHECKS:
+        found += islice(check(turns, outline, limits), MOST_OF_A_CHECK)
     places = {(finding.turns, finding.span) for finding in found if finding.kind is Kind.PERSONAL_DATA}
     found += [each for each in personal_data.left_behind(turns, removed) if (each.turns, each.span) not in places]
     return sorted((each.marked(turns) for each in found), key=lambda each: (each.turns[:1], each.span or ()))

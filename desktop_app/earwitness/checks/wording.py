@@ -18,9 +18,13 @@ _FEWEST_INAUDIBLE = 3
 
 
 def garbled(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Iterator[Finding]:
+    """Finds turns with damaged characters, and turns of which much is marked as inaudible."""
     if damaged := tuple(number for number, turn in enumerate(turns, 1) if _is_damaged(turn.text)):
         yield Finding(Kind.GARBLED_TEXT, damaged, "Some characters look damaged by a wrong encoding.")
-    marks = {n: count for n, turn in enumerate(turns, 1) if (count := len(_INAUDIBLE.findall(turn.text)))}
+    marks = {}
+    for number, turn in enumerate(turns, 1):
+        if passages := _INAUDIBLE.findall(turn.text):
+            marks[number] = len(passages)
     if 100 * sum(marks.values()) < limits.inaudible_per_100_words * sum(outline.words):
         # Not much overall, but a turn may still be mostly lost.
         marks = {
@@ -28,7 +32,8 @@ def garbled(turns: Sequence[Turn], outline: Outline, limits: Thresholds) -> Iter
             for n, count in marks.items()
             if 10 * count >= limits.inaudible_per_100_words * outline.words[n - 1] and count > 1
         }
-    if (total := sum(marks.values())) >= _FEWEST_INAUDIBLE:
+    total = sum(marks.values())
+    if total >= _FEWEST_INAUDIBLE:
         yield Finding(Kind.GARBLED_TEXT, tuple(marks), f"Much is inaudible: {plural(total, 'passage')}.")
 
 
@@ -43,7 +48,7 @@ def _is_damaged(text: str) -> bool:
 
 
 def repaired(text: str) -> str:
-    """With any wrong decoding reversed. Characters that were lost stay lost."""
+    """Returns the text with any wrong decoding reversed. Characters that were lost stay lost."""
     from ftfy import fix_encoding
 
     return fix_encoding(text)

@@ -28,9 +28,13 @@ from earwitness.workflows.transcripts import browsing, importing, sources
 
 
 def _columns(context: click.Context, option: click.Option, given: Sequence[str]) -> dict[Column, str]:
-    """One at a time, since two uses may have the same header, or none."""
+    """Parses each `--column` on its own, since two uses may have the same header, or none."""
     parse = pairs(values=Column, at_last=True)
-    return {use: header for text in given for header, use in parse(context, option, [text]).items()}
+    columns = {}
+    for text in given:
+        for header, use in parse(context, option, [text]).items():
+            columns[use] = header
+    return columns
 
 
 def reads_files(command: Callable[..., int]) -> Callable[..., int]:
@@ -64,8 +68,14 @@ def reads_files(command: Callable[..., int]) -> Callable[..., int]:
     @wraps(command)
     def with_choices(files: tuple[Path, ...], metadata: Path | None, origin: str | None, **rest: Any) -> int:
         roles = dict.fromkeys(rest.pop("interviewers"), Role.INTERVIEWER) | rest.pop("roles")
-        choices = (rest.pop(name) for name in ("same", "not_speakers", "columns"))
-        options = ReadOptions(Origin(origin) if origin else None, rest.pop("encoding"), roles, *choices)
+        options = ReadOptions(
+            origin=Origin(origin) if origin else None,
+            encoding=rest.pop("encoding"),
+            roles=roles,
+            same=rest.pop("same"),
+            not_speakers=rest.pop("not_speakers"),
+            columns=rest.pop("columns"),
+        )
         return command(selection=sources.Selection(files, metadata), options=options, **rest)
 
     return with_choices

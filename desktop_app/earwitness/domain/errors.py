@@ -13,16 +13,18 @@ class InputError(EarwitnessError):
     """A file, or a choice that the user made, cannot be used."""
 
     def __init__(self, cause: str, *, file: str = "", place: str = "") -> None:
-        self.cause, self.file, self.place = cause, file, place
+        self.cause = cause
+        self.file = file
+        self.place = place
         where = ", ".join(part for part in (file, place) if part)
         super().__init__(f"{where}: {cause}" if where else cause)
 
     def at(self, *, file: str = "", place: str = "") -> "InputError":
-        """The same error, located by a caller that knows more than the code that raised it."""
+        """Returns the same error, located by a caller that knows more than the code that raised it."""
         return InputError(self.cause, file=self.file or file, place=self.place or place)
 
     def within(self, place: str) -> "InputError":
-        """The same error, with a wider place put before its own."""
+        """Returns the same error, with a wider place put before its own."""
         return InputError(self.cause, file=self.file, place=", ".join(filter(None, [place, self.place])))
 
 
@@ -35,17 +37,21 @@ class DamagedError(StorageError):
 
 
 class GoneError(EarwitnessError):
+    """What was asked for has left the project since it was shown."""
+
     def __init__(self) -> None:
         super().__init__("That is no longer in the project: it was erased, or its import was undone.")
 
 
 class CancelledError(EarwitnessError):
+    """The user stopped the work."""
+
     def __init__(self) -> None:
         super().__init__("Cancelled.")
 
 
 def by_row(errors: Sequence[InputError]) -> InputError:
-    """Many faults as one message, a line for each."""
+    """Makes one error of many, with a line for each."""
     if len(errors) == 1:
         return errors[0]
     more = [f"… and {len(errors) - _MOST_LISTED:,} more."] if len(errors) > _MOST_LISTED else []

@@ -9,9 +9,10 @@ _LITTER = {".ds_store", "__macosx", "icon\r", "thumbs.db", "desktop.ini", "$recy
 
 
 def portable_stem(text: str, otherwise: str) -> str:
-    """A name, without an extension, that a file can have on every system that it may be sent to."""
+    """Makes a name, without an extension, that a file can have on every system that it may be sent to."""
     stem = _FORBIDDEN.sub("-", text).encode()[:_MOST_BYTES].decode(errors="ignore").strip(" .") or otherwise
-    return f"{device[0]}_{stem[device.end() :]}" if (device := _DEVICE.match(stem)) else stem
+    device = _DEVICE.match(stem)
+    return f"{device[0]}_{stem[device.end() :]}" if device else stem
 
 
 def is_litter(name: str) -> bool:

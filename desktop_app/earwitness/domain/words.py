@@ -13,7 +13,7 @@ _SPACE_OR_NOT = b"".join(b" " if chr(byte).isspace() else b"x" for byte in range
 
 
 def count_words(text: str) -> int:
-    """Words between spaces; in a script without spaces, two characters count as one word."""
+    """Counts the words between spaces. In a script without spaces, two characters count as one word."""
     if text.isascii():
         return (b" " + text.encode().translate(_SPACE_OR_NOT)).count(b" x")  # a third of the time of a split
     spaced, characters = UNSPACED.subn(" ", text)
@@ -21,15 +21,19 @@ def count_words(text: str) -> int:
 
 
 def tokens(text: str) -> list[str]:
-    """For comparing texts: words without case or punctuation, and each character of a script without spaces."""
+    """Splits a text for comparing: into words without case or punctuation, and the characters of unspaced scripts."""
     return _TOKEN.findall((text if text.isascii() else UNSPACED.sub(r" \g<0> ", text)).casefold())
 
 
 def plural(count: int, noun: str, many: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+    """Writes a count with its noun, as `1 turn` or `2 turns`. `many` is the plural where adding `s` will not do."""
+    if count != 1:
+        noun = many or f"{noun}s"
+    return f"{count:,} {noun}"
 
 
 def listed(parts: Iterable[object], last: str = "and", limit: int = 12) -> str:
+    """Writes a list as `a, b and c`. Parts beyond the limit are only counted."""
     texts = [str(part) for part in parts]
     if len(texts) > limit:
         texts = [*texts[:limit], f"{len(texts) - limit:,} more"]
@@ -37,21 +41,24 @@ def listed(parts: Iterable[object], last: str = "and", limit: int = 12) -> str:
 
 
 def cut_at_a_word(text: str, limit: int) -> str:
+    """Shortens a text as `shortened` does, but not in the middle of a word."""
     short = shortened(text, limit)
     return short if short == " ".join(text.split()) else re.sub(r"[,.;:]? \S{0,20}…$", "…", short)
 
 
 def shortened(text: str, limit: int = 60) -> str:
+    """Puts a text on one line of at most `limit` characters, with an ellipsis if it is cut."""
     flat = " ".join(text[: limit * 4].split())
     return flat if len(flat) <= limit else flat[: limit - 1].rstrip() + "…"
 
 
 def quoted(text: object) -> str:
+    """Shortens a value and puts it in quotation marks, for a message."""
     return f"“{shortened(str(text))}”"
 
 
 def clean_name(name: str, of: str) -> str:
-    """The name of a rater, study or dataset, as it is stored."""
+    """Returns the name of a rater, study or dataset as it is stored, and refuses one that cannot be."""
     cleaned = unicodedata.normalize("NFC", " ".join(name.split()))
     if not cleaned:
         raise InputError(f"A {of} needs a name.")
@@ -63,17 +70,17 @@ def clean_name(name: str, of: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in case or spacing are the same name."""
+    """Returns what names are compared by. Those that differ only in case or spacing are the same name."""
     return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 def search_terms(query: str) -> list[str]:
-    """The words and "quoted phrases" of a search. No term holds a double quote."""
+    """Returns the words and "quoted phrases" of a search. No term holds a double quote."""
     query = re.sub("[“”]", '"', query).replace("\0", " ")
     terms = (phrase.strip() or word for phrase, word in re.findall(r'"([^"]*)"|([^\s"]+)', query))
     return [term for term in terms if term][:50]
 
 
 def natural_order(text: str) -> list[str]:
-    """A sort key that puts P2 before P10."""
+    """Returns a sort key that puts P2 before P10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text.casefold())]

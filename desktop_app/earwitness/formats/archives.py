@@ -25,14 +25,20 @@ _UTF8_NAME = 0x800  # a flag of a zip entry
 
 @dataclass
 class Gathered:
+    """The files that can be read, those that cannot, and the names of those that are not text."""
+
     sources: list[Source] = field(default_factory=list)
     failed: list[tuple[str, InputError]] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
 
 
 def gather(paths: Sequence[Path]) -> Gathered:
-    """Every source has a name of its own: its path within the folder or zip file that was given."""
-    found, paths = Gathered(), list(dict.fromkeys(paths))
+    """Opens up folders and zip files.
+
+    Every source has a name of its own: its path within the folder or zip file that was given.
+    """
+    found = Gathered()
+    paths = list(dict.fromkeys(paths))
     several = Counter(path.name for path in paths)
     folders = sum(map(os.path.isdir, paths))
     for path in paths:
@@ -50,17 +56,22 @@ def gather(paths: Sequence[Path]) -> Gathered:
 
 
 def office_kind(source: Source) -> str:
-    """`docx`, `xlsx` or `odf` for a zip file that is really a document; otherwise empty."""
+    """Returns `docx`, `xlsx` or `odf` for a zip file that is really a document, and otherwise nothing."""
     if not source.head.startswith(b"PK\x03\x04"):
         return ""
     with limits.parsing("a zip, Word or Excel file"), source.open() as stream, zipfile.ZipFile(stream) as archive:
-        names = set(archive.namelist())
-        kind = "odf" if {"mimetype", "content.xml"} <= names else ""
-        if "[Content_Types].xml" in names:
-            kind = "docx" if any(n.startswith("word/") for n in names) else "xlsx" if "xl/workbook.xml" in names else ""
+        kind = _kind_holding(set(archive.namelist()))
         if kind:
             _check_unpacked(archive, limits.WHOLE_BYTES)
         return kind
+
+
+def _kind_holding(names: set[str]) -> str:
+    if "[Content_Types].xml" not in names:
+        return "odf" if {"mimetype", "content.xml"} <= names else ""
+    if any(name.startswith("word/") for name in names):
+        return "docx"
+    return "xlsx" if "xl/workbook.xml" in names else ""
 
 
 def _walk(folder: Path, found: Gathered) -> Iterator[Path]:
@@ -71,7 +82,8 @@ def _walk(folder: Path, found: Gathered) -> Iterator[Path]:
     count = 0
     for parent, folders, files in os.walk(folder, onerror=unreadable):
         folders[:] = sorted((name for name in folders if not _is_hidden(name)), key=natural_order)
-        if (count := count + len(files)) > limits.FILES:
+        count += len(files)
+        if count > limits.FILES:
             raise InputError(f"it holds over {limits.FILES:,} files. Choose a smaller folder.", file=str(folder))
         yield from (Path(parent, name) for name in sorted(files, key=natural_order))
 
@@ -129,7 +141,10 @@ def _add(source: Source, found: Gathered, depth: int) -> None:
 
 
 def _name_of(entry: zipfile.ZipInfo) -> str:
-    """Windows PowerShell parts folders with a backslash, and macOS writes UTF-8 without saying so."""
+    """Returns an entry's path.
+
+    Windows PowerShell parts folders with a backslash, and macOS writes UTF-8 without saying so.
+    """
     name = entry.filename.replace("\\", "/")
     if not entry.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
@@ -145,7 +160,8 @@ def _check_unpacked(archive: zipfile.ZipFile, limit: int) -> None:
     entries = archive.infolist()
     if len(entries) > limits.FILES:
         raise InputError(f"it holds over {limits.FILES:,} files. Split it.")
-    unpacked, packed = sum(e.file_size for e in entries), sum(e.compress_size for e in entries)
+    unpacked = sum(entry.file_size for entry in entries)
+    packed = sum(entry.compress_size for entry in entries)
     limits.check_size(unpacked, limit, "unpacked, it")
     if unpacked > max(32 * limits.MB, limits.COMPRESSION * packed):
         raise InputError(

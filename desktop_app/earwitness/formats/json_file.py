@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
@@ -19,22 +19,28 @@ _SPACE = re.compile(r"(?:[\s\ufeff\x1a]++|```\w*+|//[^\n]*+|#[^\n]*+)*+")
 
 
 def _float(text: str) -> float | None:
-    return number if math.isfinite(number := float(text)) else None
+    number = float(text)
+    return number if math.isfinite(number) else None
+
+
+def _after_space(text: str, position: int) -> int:
+    return _SPACE.match(text, position).end()  # type: ignore[union-attr]
 
 
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, parse_float=_float, strict=False)
 
 
 def is_json(source: Source) -> bool:
+    """Whether a file starts as JSON does, or has its extension and does not start with a speaker's label."""
     start = source.text(4096)
-    start = start[_SPACE.match(start).end() :]  # type: ignore[union-attr]
-    return bool(_STARTS_JSON.match(start)) or (
-        source.suffix in (".json", ".jsonl", ".ndjson") and ":" not in start[:40].split('"')[0]
-    )
+    start = start[_after_space(start, 0) :]
+    if _STARTS_JSON.match(start):
+        return True
+    return source.suffix in (".json", ".jsonl", ".ndjson") and ":" not in start[:40].split('"')[0]
 
 
 def values(source: Source) -> Iterator[tuple[str, Any]]:
-    """Each value with its place. JSON Lines are streamed; anything else is read whole."""
+    """Yields each value with its place. JSON Lines are streamed; anything else is read whole."""
     limits.check_size(source.size, limits.STREAMED_BYTES)
     streamed = False
     with source.stream() as stream:
@@ -57,10 +63,13 @@ def values(source: Source) -> Iterator[tuple[str, Any]]:
 
 
 def _parsed(text: str, first_line: int) -> Iterator[tuple[str, Any]]:
-    end, line, suspect = 0, first_line, "\\" in text and _SUSPECT.search(text)
+    suspect = "\\" in text and _SUSPECT.search(text)
+    line = first_line
     previous = 0
-    while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        line, previous = line + text.count("\n", previous, start), start
+    start = _after_space(text, 0)
+    while start < len(text):
+        line += text.count("\n", previous, start)
+        previous = start
         try:
             value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
@@ -75,9 +84,11 @@ def _parsed(text: str, first_line: int) -> Iterator[tuple[str, Any]]:
                 "it holds half of a character (a lone \\ud800 to \\udfff), which is not text.", place=f"line {line}"
             )
         yield f"line {line}", value
+        start = _after_space(text, end)
 
 
 def only_object(source: Source, kind: str) -> dict[str, Any]:
+    """Returns the one object that a file must consist of. `kind` names the file in the error."""
     found = [value for _, value in islice(values(source), 2)]
     if len(found) != 1 or not isinstance(found[0], dict):
         raise InputError(f"{kind} must be one JSON object.")
@@ -85,13 +96,25 @@ def only_object(source: Source, kind: str) -> dict[str, Any]:
 
 
 def decoded(text: str) -> Any:
-    """The first value in a cell or a string."""
+    """Returns the first value in a cell or a string."""
     return next(_parsed(text, 1), ("", None))[1]
 
 
+def first_present(record: Mapping[str, Any], keys: Iterable[str], otherwise: Any = None) -> Any:
+    """Returns the value under the first of these keys that an object has."""
+    for key in keys:
+        if key in record:
+            return record[key]
+    return otherwise
+
+
 def check_nesting(value: Any, depth: int = 0) -> None:
+    """Refuses a value that is nested over the limit."""
     if depth > limits.NESTING:
         raise InputError(f"it is nested over the limit of {limits.NESTING} levels.")
-    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+    if not isinstance(value, dict | list):
+        return
+    children = value.values() if isinstance(value, dict) else value
+    for inner in children:
         if isinstance(inner, dict | list):
             check_nesting(inner, depth + 1)

@@ -20,13 +20,14 @@ COLUMNS = 2000
 
 
 def check_size(size: int, limit: int, what: str = "it") -> None:
+    """Refuses a size in bytes that is over its limit."""
     if size > limit:
         raise InputError(f"{what} is {size / MB:,.0f} MB, over the limit of {limit // MB:,} MB for its kind. Split it.")
 
 
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
-    """Libraries fail on a damaged file with every kind of exception."""
+    """Reports any failure inside as a damaged file, since libraries fail on one with every kind of exception."""
     try:
         yield
     except EarwitnessError:

@@ -19,7 +19,7 @@ _DEGREES = {degree.casefold(): degree for degree in Degree}
 
 
 def read_setting(source: Source) -> tuple[Setting, list[str]]:
-    """With its warnings."""
+    """Reads a study file, and returns its setting and the warnings about it."""
     with located(source):
         study = json_file.only_object(source, "a study file")
         if "interview_guide" not in study:
@@ -37,7 +37,9 @@ def read_setting(source: Source) -> tuple[Setting, list[str]]:
         name = clean_name(_text(study, "name") or source.stem.replace("_", " "), "setting")
         setting = Setting(name, guide, tuple(people), _text(study, "notice"))
         setting.check()
-    unknown = sum(not entry.get(trait) for entry in entries for trait in TRAITS)
+    unknown = 0
+    for entry in entries:
+        unknown += sum(not entry.get(trait) for trait in TRAITS)
     said = sum(bool(entry.get("transcript")) for entry in entries)
     warnings = []
     if unknown:
@@ -49,13 +51,15 @@ def read_setting(source: Source) -> tuple[Setting, list[str]]:
 
 
 def _list(record: Mapping[str, Any], key: str) -> list[Any]:
-    if not isinstance(found := record.get(key, []), list | None):
+    found = record.get(key)
+    if not isinstance(found, list | None):
         raise InputError(f"{quoted(key)} must be a list.")
     return found or []
 
 
 def _text(record: Mapping[str, Any], key: str) -> str:
-    if not isinstance(found := record.get(key), str | None):
+    found = record.get(key)
+    if not isinstance(found, str | None):
         raise InputError(f"{quoted(key)} must be text.")
     return (found or "").strip()
 
@@ -67,7 +71,8 @@ def _texts(record: Mapping[str, Any], key: str) -> tuple[str, ...]:
 
 
 def _whole(value: Any) -> int | None:
-    return number if type(number := as_number(str(value))) is int else None
+    number = as_number(str(value))
+    return number if type(number) is int else None
 
 
 def _topic(entry: Any, number: int) -> Topic:
@@ -83,8 +88,9 @@ def _participant(entry: Any, number: int, names: Counter[str]) -> Participant:
     name = clean_name(_text(entry, "name") or f"Participant {number}", "participant")
     names[name_key(name)] += 1
     traits = {trait: _DEGREES.get(_text(entry, trait).casefold() or "medium") for trait in TRAITS}
-    if wrong := next((trait for trait, degree in traits.items() if degree is None), ""):
-        raise InputError(f"{quoted(wrong)} must be Low, Medium or High, not {quoted(entry[wrong])}.")
+    for trait, degree in traits.items():
+        if degree is None:
+            raise InputError(f"{quoted(trait)} must be Low, Medium or High, not {quoted(entry[trait])}.")
     recalled = RECALLED if entry.get("retrieval_top_k") is None else _whole(entry["retrieval_top_k"])
     if recalled is None or recalled < 1:
         raise InputError("“retrieval_top_k” must be a whole number of 1 or more.")
@@ -94,8 +100,9 @@ def _participant(entry: Any, number: int, names: Counter[str]) -> Participant:
             memories.append(_memory(memory))
         except InputError as error:
             raise error.at(place=f"memory {at}") from None
+    namesakes = names[name_key(name)]
     return Participant(
-        name + f" ({names[name_key(name)]})" * (names[name_key(name)] > 1),
+        f"{name} ({namesakes})" if namesakes > 1 else name,
         _text(entry, "persona"),
         {trait: degree for trait, degree in traits.items() if degree},
         tuple(memory for memory in memories if memory.content),  # Their blank ones are waiting to be generated.
@@ -107,7 +114,7 @@ def _memory(entry: Any) -> Memory:
     entry = {"content": entry} if isinstance(entry, str) else entry
     if not isinstance(entry, dict) or "content" not in entry:
         raise InputError("a memory needs its “content”.")
-    held = tuple(index for given in _list(entry, "insight_indices") if (index := _whole(given)) is not None)
+    held = tuple(index for index in map(_whole, _list(entry, "insight_indices")) if index is not None)
     if len(held) < len(_list(entry, "insight_indices")):
         raise InputError("“insight_indices” must be whole numbers, counted from 0.")
     if any(entry.get(mark) not in (True, False, None) for mark in ("reflexive", "sensitive")):
@@ -116,6 +123,7 @@ def _memory(entry: Any) -> Memory:
 
 
 def guide_json(guide: Guide) -> dict[str, Any]:
+    """Returns a guide under the keys of a study file."""
     return {
         "insights": guide.insights,
         "research_questions": guide.research_questions,
@@ -136,6 +144,7 @@ def _participant_json(each: Participant) -> dict[str, Any]:
 
 
 def write_setting(path: Path, setting: Setting) -> None:
+    """Writes a setting as a study file in which nobody has been interviewed yet."""
     study = {
         "name": setting.name,
         **({"notice": setting.notice} if setting.notice else {}),

@@ -27,17 +27,26 @@ Rows = Iterator[tuple[int, list[str]]]  # numbered as a spreadsheet shows them
 
 @lru_cache(maxsize=4096)
 def header_key(cell: str) -> str:
-    """`Transcript ID`, `transcript_id` and `transcriptId` are one name."""
+    """Returns a header without case or punctuation.
+
+    `Transcript ID`, `transcript_id` and `transcriptId` are one name.
+    """
     return re.sub(r"[\W_]+", "", cell.casefold())
 
 
 def guarded(text: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if _FORMULA.match(text) and as_number(text) is None else text
 
 
 def unguarded(cell: str) -> str:
+    """Takes away the apostrophe that `guarded` adds."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def count_filled(cells: Iterable[str]) -> int:
+    """Counts the cells that are not blank."""
+    return sum(bool(cell.strip()) for cell in cells)
 
 
 @dataclass(frozen=True)
@@ -54,18 +63,19 @@ class Grid:
         return list(islice(((n, cells) for n, cells in self.read() if "".join(cells).strip()), 200))
 
     def place(self, row: int) -> str:
+        """Names a row for an error message."""
         return f"sheet {self.title}, row {row}" if self.title else f"row {row}"
 
     def under(self, is_header: Callable[[Sequence[str]], bool]) -> "Sheet | None":
-        """The table whose header, given as keys, is recognised."""
+        """Returns the table whose header, given as keys, is recognised."""
         for number, cells in self.top[:_HEADER_WITHIN]:
             if is_header([header_key(cell) for cell in cells]):
                 return self._sheet(number, cells)
         return None
 
     def under_first_full_row(self) -> "Sheet | None":
-        """The table under the first row that is too wide to be a title."""
-        widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in self.top]
+        """Returns the table under the first row that is too wide to be a title."""
+        widths = [count_filled(cells) for _, cells in self.top]
         usual = sorted(widths)[len(widths) // 2] if widths else 0
         for (number, cells), width in zip(self.top[:_HEADER_WITHIN], widths, strict=False):
             if width >= max(usual - 1, min(usual, 2), 1) and not cells[0].lstrip().startswith("# "):
@@ -73,9 +83,13 @@ class Grid:
         return None
 
     def under_row(self, index: int, skipping: int) -> "Sheet":
-        return self._sheet(self.top[index + skipping][0], self.top[index][1])
+        """Returns the table headed by this row of `top`, without the `skipping` rows below it."""
+        _, header = self.top[index]
+        last_skipped, _ = self.top[index + skipping]
+        return self._sheet(last_skipped, header)
 
     def without_header(self) -> "Sheet":
+        """Returns every row as data, in columns that are only numbered."""
         return self._sheet(0, [""] * max(len(cells) for _, cells in self.top))
 
     def _sheet(self, number: int, cells: Sequence[str]) -> "Sheet":
@@ -84,7 +98,8 @@ class Grid:
             raise InputError(
                 f"it has {width:,} columns, over the limit of {limits.COLUMNS:,}.", place=self.place(number)
             )
-        names, seen = [], Counter[str]()
+        names = []
+        seen = Counter[str]()
         for index, cell in enumerate([*cells, *[""] * (width - len(cells))]):
             name = " ".join(cell.replace("\ufeff", "").split()) or f"column {index + 1}"
             seen[name.casefold()] += 1
@@ -102,17 +117,20 @@ class Sheet:
     written_header: tuple[str, ...]
 
     def named(self, *keys: str) -> str:
-        """The first of these columns that is present."""
+        """Returns the first of these columns that is present."""
         return first_named(self.header, keys)
 
     def rows(self) -> Iterator[tuple[str, dict[str, str]]]:
+        """Yields each row's place in the file, and its cells by column."""
         return self._records(self.grid.read())
 
     def sample(self) -> list[dict[str, str]]:
+        """Returns the first rows, from which the use of each column is guessed."""
         return [cells for _, cells in self._records(self.grid.top)]
 
     def _records(self, rows: Iterable[tuple[int, list[str]]]) -> Iterator[tuple[str, dict[str, str]]]:
-        width, written = len(self.header), list(self.written_header)
+        width = len(self.header)
+        written = list(self.written_header)
         for number, cells in rows:
             if number <= self.header_row or cells == written or not any(map(str.strip, cells)):
                 continue
@@ -126,11 +144,16 @@ class Sheet:
 
 
 def first_named(names: Iterable[str], keys: Iterable[str]) -> str:
+    """Returns the name that matches the earliest of these keys, or nothing if none does."""
     present = {header_key(name): name for name in reversed(list(names))}
-    return next((present[key] for key in keys if key in present), "")
+    for key in keys:
+        if key in present:
+            return present[key]
+    return ""
 
 
 def grids(source: Source, is_header: Callable[[Sequence[str]], bool] = lambda _: False) -> list[Grid]:
+    """Returns a workbook's sheets, or a text file's one grid. `is_header` helps to find the delimiter."""
     if office_kind(source) == "xlsx":
         from earwitness.formats.workbook import sheets
 
@@ -145,16 +168,17 @@ def grids(source: Source, is_header: Callable[[Sequence[str]], bool] = lambda _:
 
 
 def sheets_under(source: Source, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Sheet]:
-    """The file's tables whose header, given as keys, is recognised."""
+    """Yields the file's tables whose header, given as keys, is recognised."""
     return filter(None, (grid.under(is_header) for grid in grids(source, is_header)))
 
 
 def grid_of(rows: Sequence[list[str]], title: str = "") -> Grid:
+    """Makes a grid of rows that are already in memory."""
     return Grid(lambda: enumerate(rows, 1), title)
 
 
 def _fit(text: str, delimiter: str, is_header: Callable[[Sequence[str]], bool]) -> tuple[bool, float, int]:
-    """The right delimiter gives a known header, and rows as wide as each other."""
+    """Scores a delimiter. The right one gives a known header, and rows as wide as each other."""
     try:
         rows = [row for row in islice(csv.reader(io.StringIO(text), delimiter=delimiter), 200) if any(row)]
     except csv.Error:
@@ -166,7 +190,9 @@ def _fit(text: str, delimiter: str, is_header: Callable[[Sequence[str]], bool]) 
 
 
 def _delimited(source: Source, delimiter: str) -> Rows:
-    number, pending, ended = 0, list[str](), False
+    number = 0
+    pending: list[str] = []  # the lines of the row being read
+    ended = False
 
     def lines(stream: Iterable[str]) -> Iterator[str]:
         nonlocal ended

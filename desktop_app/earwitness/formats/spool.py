@@ -14,7 +14,7 @@ _IN_MEMORY = 8 << 20
 
 
 class Spool(Generic[Record]):
-    """The system deletes its file once that is closed, so no crash leaves it behind."""
+    """Records in a temporary file. The system deletes it once it is closed, so no crash leaves it behind."""
 
     def __init__(self, folder: Path) -> None:
         self._failure = f"{folder}: a working file cannot be written"
@@ -22,6 +22,7 @@ class Spool(Generic[Record]):
         self._file = SpooledTemporaryFile(_IN_MEMORY, buffering=1 << 20, dir=str(folder))  # noqa: SIM115
 
     def add(self, record: Record) -> None:
+        """Puts a record after the others."""
         with explained(self._failure):
             self._file.write(pickle.dumps(record))
         self._count += 1
@@ -33,5 +34,6 @@ class Spool(Generic[Record]):
                 yield pickle.load(self._file)
 
     def close(self) -> None:
+        """Throws the records away."""
         with suppress(OSError):  # It could not write what nobody will now read.
             self._file.close()

@@ -18,14 +18,15 @@ _MOST_ROWS = 1_048_576  # Excel's own limit
 
 
 def sheets(source: Source) -> dict[str, list[list[str]]]:
-    """The visible sheets that hold anything, by title."""
+    """Returns the visible sheets that hold anything, by title."""
     limits.check_size(source.size, limits.WHOLE_BYTES)
     with limits.parsing("an Excel workbook"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which are not read
         found, has_formulas = _read(source, results=False)
         if has_formulas:
             # A formula that was never calculated has no result, and then its text is all there is.
-            for title, rows in _read(source, results=True)[0].items():
+            calculated, _ = _read(source, results=True)
+            for title, rows in calculated.items():
                 for row, results in zip(found.get(title, []), rows, strict=False):
                     row[: len(results)] = [result or written for result, written in zip(results, row, strict=False)]
     if not found:
@@ -34,7 +35,8 @@ def sheets(source: Source) -> dict[str, list[list[str]]]:
 
 
 def _read(source: Source, results: bool) -> tuple[dict[str, list[list[str]]], bool]:
-    found, has_formulas = {}, False
+    found = {}
+    has_formulas = False
     with closing(openpyxl.load_workbook(io.BytesIO(source.read()), read_only=True, data_only=results)) as workbook:
         for sheet in workbook.worksheets:
             if sheet.sheet_state != "visible":

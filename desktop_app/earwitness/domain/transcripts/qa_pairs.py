@@ -10,12 +10,14 @@ from earwitness.domain.rating.values import as_number
 from earwitness.domain.studies.excerpts import Interview
 from earwitness.domain.transcripts.transcript import Details, Outline, Role, Turn
 
-TRAIN, TEST = "train", "test"
+TRAIN = "train"
+TEST = "test"
 # A date such as 03/04/2025 is left out: it could be March or April.
 _DATES = ("%Y", "%Y-%m", "%Y/%m/%d", "%d.%m.%Y", "%d <%m> %Y", "<%m> %d %Y", "<%m> %Y")
 # `strptime` would read months in the system's language once Qt has set the locale, and in English in a command.
 _MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {form: f"<{n}>" for n, name in enumerate(_MONTH_NAMES.split(), 1) for form in (name, name[:3])}
+_MONTHS = {name: f"<{number}>" for number, name in enumerate(_MONTH_NAMES.split(), 1)}
+_MONTHS |= {name[:3]: mark for name, mark in _MONTHS.items()}
 
 
 class Pair(NamedTuple):
@@ -27,19 +29,23 @@ class Pair(NamedTuple):
 
 
 def pairs_of(turns: Sequence[Turn]) -> list[Pair]:
-    """Turns by anyone else, an answer to no question and a question with no answer are in no pair."""
+    """Pairs each question with its answer.
+
+    Turns by anyone else, an answer to no question and a question with no answer are in no pair.
+    """
     found = []
     for start, stop in Interview("", Outline("".join(turn.role[0] for turn in turns), ())).exchanges:
-        asked, said = (
-            [t for t in turns[start:stop] if t.role is role] for role in (Role.INTERVIEWER, Role.PARTICIPANT)
-        )
-        question, answer = ("\n\n".join(turn.text for turn in side) for side in (asked, said))
+        asked = [turn for turn in turns[start:stop] if turn.role is Role.INTERVIEWER]
+        said = [turn for turn in turns[start:stop] if turn.role is Role.PARTICIPANT]
+        question = "\n\n".join(turn.text for turn in asked)
+        answer = "\n\n".join(turn.text for turn in said)
         if question.strip() and answer.strip():
             found.append(Pair(question, answer, start + 1, stop, said[0].metadata or {}))
     return found
 
 
 def moment(date: str) -> datetime | None:
+    """Reads a date as it was typed, or returns None if it cannot be read in just one way."""
     with suppress(ValueError):
         return datetime.fromisoformat(date.strip()).replace(tzinfo=None)
     words = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", " ", date).split()
@@ -51,7 +57,10 @@ def moment(date: str) -> datetime | None:
 
 
 def time_order(interviews: Sequence[Details]) -> list[int] | None:
-    """Positions, earliest first: by date, or else by a `sequence` in the metadata. None if neither is known of all."""
+    """Returns the interviews' positions, earliest first.
+
+    They go by date, or else by a `sequence` in the metadata. If neither is known of all, the result is None.
+    """
     dates = [moment(details.date) for details in interviews]
     numbers = [as_number(str(details.metadata.get("sequence", ""))) for details in interviews]
     if None in dates and None in numbers:
@@ -61,5 +70,5 @@ def time_order(interviews: Sequence[Details]) -> list[int] | None:
 
 
 def held_out(count: int) -> int:
-    """The latest fifth of a person's interviews, rounded up."""
+    """Counts the interviews in the latest fifth of a person's, rounded up."""
     return -(-count // 5)

@@ -44,6 +44,7 @@ class Notes:
     warnings: list[str] = field(default_factory=list)
 
     def warn(self, message: str) -> None:
+        """Adds a warning, unless it is there already or there are very many."""
         if message not in self.warnings and len(self.warnings) < 20:
             self.warnings.append(message)
 

@@ -51,13 +51,13 @@ class Details:
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
     def overlaid(self, new: "Details") -> "Details":
-        """What `new` leaves blank stays as it was."""
+        """Returns these details with `new` laid over them. What `new` leaves blank stays as it was."""
         filled = {name: getattr(new, name) or getattr(self, name) for name in TEXT_FIELDS}
         origin = self.origin if new.origin is Origin.UNKNOWN else new.origin
         return Details(origin, metadata={**self.metadata, **new.metadata}, **filled)
 
     def group(self, name: str) -> str:
-        """The value of a field or a metadata key as a group name; empty where it is not known."""
+        """Returns the value of a field or a metadata key as a group name, which is empty where it is not known."""
         if name == "origin":
             return "" if self.origin is Origin.UNKNOWN else self.origin.value
         value = getattr(self, name) if name in TEXT_FIELDS else self.metadata.get(name)
@@ -81,6 +81,7 @@ class Outline(NamedTuple):
 
     @classmethod
     def of(cls, turns: Sequence[Turn]) -> "Outline":
+        """Makes the outline of these turns."""
         return cls("".join([turn.role[0] for turn in turns]), [count_words(turn.text) for turn in turns])
 
 
@@ -104,7 +105,10 @@ class Guide:
     @property
     def subtopics(self) -> list[str]:
         """Every subtopic, once. A topic without any stands for itself, and a repeated one gains its topic."""
-        pairs = list(dict.fromkeys((t.name, s) for t in self.topics for s in t.subtopics or (t.name,)))
+        pairs: list[tuple[str, str]] = []
+        for each in self.topics:
+            pairs += [(each.name, subtopic) for subtopic in each.subtopics or (each.name,)]
+        pairs = list(dict.fromkeys(pairs))
         names = [subtopic for _, subtopic in pairs]
         return [name if names.count(name) == 1 else f"{topic}: {name}" for topic, name in pairs]
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from statistics import fmean
 
 from earwitness.domain.errors import InputError
@@ -27,28 +28,39 @@ _DERIVED = re.compile(
 _RATER = re.compile(
     r"(?:rater|coder|annotator|ann|judge|reviewer|observer|expert|human|worker)\W?\w{0,12}|[rcaj]\W?\d{1,3}|[a-z]", re.I
 )
-_TWICE = re.compile(r"(.+)(?: \((\d+)\)|\.(\d+))")  # as Earwitness, or pandas, tells a repeated header apart
+# A repeated header, told apart as Earwitness does it, or as pandas does.
+_TWICE = re.compile(r"(?P<name>.+)(?: \((?P<from_one>\d+)\)|\.(?P<from_zero>\d+))")
 
 Uses = dict[str, ColumnUse]
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Each table with the uses of its columns, and what the tables are to each other."""
+
     tables: Sequence[tuple[RatingsTable, Uses]]
     tables_are: TablesAre
 
     @property
     def columns(self) -> Uses:
-        return {name: use for _, uses in reversed(self.tables) for name, use in uses.items()}
+        """The use of every column. Where tables disagree, the first wins."""
+        columns: Uses = {}
+        for _, uses in reversed(self.tables):
+            columns |= uses
+        return columns
 
 
 def is_standard(table: RatingsTable) -> bool:
+    """Whether a table has the standard columns: item, rater and value."""
     return all(first_named(table.header, [name]) for name in REQUIRED)
 
 
 def infer(tables: Sequence[RatingsTable], choices: Choices, criteria: Collection[str], warnings: list[str]) -> Layout:
-    """`criteria` are names that are known to be criteria, from a rubric."""
-    headers = list(dict.fromkeys(name for table in tables for name in table.header))
+    """Works out each column's use, where the user has not chosen it.
+
+    `criteria` are names that are known to be criteria, from a rubric.
+    """
+    headers = list(dict.fromkeys(chain.from_iterable(table.header for table in tables)))
     chosen = {}
     for name, use in choices.columns.items():
         if not first_named(headers, [header_key(name)]):
@@ -57,12 +69,10 @@ def infer(tables: Sequence[RatingsTable], choices: Choices, criteria: Collection
             )
         chosen[header_key(name)] = use
     found = [(table, _uses(table, chosen)) for table in tables]
-    usable = [(table, uses) for table, uses in found if named(uses, Use.ANSWERS)]
-    if len(own := [each for each in usable if not _DERIVED.fullmatch(header_key(each[0].name))]) > 1:
-        usable = own if not any(named(uses, Use.RATER) for _, uses in usable) else usable
-    if any(named(uses, Use.RATER) for _, uses in usable) and len({table.file for table in tables}) > 1:
-        usable = [(t, uses) for t, uses in usable if named(uses, Use.RATER) or "dialogue" not in t.header]
-    if usable and (unused := [t.name for t in tables if not any(t is table for table, _ in usable)]):
+    usable = _holding_answers(found)
+    used = {id(table) for table, _ in usable}
+    unused = [table.name for table in tables if id(table) not in used]
+    if usable and unused:
         warnings.append(f"Left out, as holding no rater's answers: {listed(map(quoted, unused))}.")
     tables_are = choices.tables_are or _tables_are(usable, criteria)
     known = {name_key(name) for name in criteria}
@@ -71,11 +81,29 @@ def infer(tables: Sequence[RatingsTable], choices: Choices, criteria: Collection
     return Layout(usable or found, tables_are)
 
 
+def _holding_answers(found: Sequence[tuple[RatingsTable, Uses]]) -> list[tuple[RatingsTable, Uses]]:
+    """Leaves out tables with no answers, sheets made from the raters' own, and files that only hold the items."""
+    usable = [(table, uses) for table, uses in found if named(uses, Use.ANSWERS)]
+    if not any(named(uses, Use.RATER) for _, uses in usable):
+        own = [(table, uses) for table, uses in usable if not _DERIVED.fullmatch(header_key(table.name))]
+        return own if len(own) > 1 else usable
+    if len({table.file for table, _ in found}) > 1:
+        return [(table, uses) for table, uses in usable if named(uses, Use.RATER) or "dialogue" not in table.header]
+    return usable
+
+
 def named(uses: Mapping[str, ColumnUse], use: Use) -> list[str]:
+    """Returns the columns that have this use."""
     return [name for name, each in uses.items() if each.use is use]
 
 
+def item_columns(uses: Uses) -> list[str]:
+    """Returns the columns that together name an item."""
+    return named(uses, Use.INTERVIEW) + named(uses, Use.KEY) + named(uses, Use.TURN)
+
+
 def _uses(table: RatingsTable, chosen: Mapping[str, ColumnUse]) -> Uses:
+    """Gives each column of one table a use: as chosen, by its name, or by what it holds."""
     uses = {name: chosen[header_key(name)] for name in table.header if header_key(name) in chosen}
     standard = is_standard(table)
 
@@ -83,11 +111,12 @@ def _uses(table: RatingsTable, chosen: Mapping[str, ColumnUse]) -> Uses:
         return [name for name in table.header if name not in uses and (standard or table.cells[name])]
 
     for use in (Use.RATER, Use.KEY, Use.INTERVIEW, Use.TURN, Use.CRITERION, Use.NOTE):
-        names = (NAMES[use][0], *(NAMES[use] if use is Use.INTERVIEW else ())) if standard else NAMES[use]
+        names = NAMES[use][:1] if standard and use is not Use.INTERVIEW else NAMES[use]
         candidates = [name for name in free() if standard or use is Use.NOTE or _is_short(table.cells[name], 80)]
         if use is Use.TURN and not standard:
-            candidates = [name for name in candidates if all(isinstance(as_number(c), int) for c in table.cells[name])]
-        if not named(uses, use) and (name := first_named(candidates, names)):
+            candidates = [name for name in candidates if _is_whole(table.cells[name])]
+        name = first_named(candidates, names)
+        if name and not named(uses, use):
             uses[name] = ColumnUse(use)
     if not standard and not any(use.use is Use.KEY for use in chosen.values()):
         _complete_key(table, uses, free())
@@ -100,7 +129,7 @@ def _uses(table: RatingsTable, chosen: Mapping[str, ColumnUse]) -> Uses:
 
 
 def _complete_key(table: RatingsTable, uses: Uses, free: Sequence[str]) -> None:
-    """With no column named for the item, the first will do. One that repeats may need a second."""
+    """Takes the first column for the item, if none is named for it. One that repeats may need a second."""
     if not named(uses, Use.KEY) and not named(uses, Use.INTERVIEW) and free and free[0] == table.header[0]:
         uses[free[0]] = ColumnUse(Use.KEY)
         free = free[1:]
@@ -109,12 +138,22 @@ def _complete_key(table: RatingsTable, uses: Uses, free: Sequence[str]) -> None:
     identifying = [name for name, use in uses.items() if use.use not in (Use.NOTE, Use.ANSWERS, Use.IGNORE)]
 
     def distinct(names: Sequence[str]) -> int:
-        return len({tuple(row.get(name, "") for name in names) for _, row in table.records})
+        return len({_cells(row, names) for _, row in table.records})
 
-    if free and distinct(identifying) * 1.5 <= len(table.records):
-        second = next((name for name in free[:2] if distinct([*identifying, name]) == len(table.records)), None)
-        if second and len(free) > 1 and table.header.index(second) <= len(identifying):
-            uses[second] = ColumnUse(Use.KEY)
+    if len(free) > 1 and distinct(identifying) * 1.5 <= len(table.records):
+        for second in free[:2]:
+            if distinct([*identifying, second]) == len(table.records):
+                if second and table.header.index(second) <= len(identifying):
+                    uses[second] = ColumnUse(Use.KEY)
+                return
+
+
+def _is_whole(cells: Sequence[str]) -> bool:
+    return all(isinstance(as_number(cell), int) for cell in cells)
+
+
+def _counts_from(first: int, cells: Sequence[str]) -> bool:
+    return all(cell == str(number) for number, cell in enumerate(cells, first))
 
 
 def _is_short(cells: Sequence[str], limit: int) -> bool:
@@ -127,7 +166,7 @@ def _looks_like_answers(name: str, cells: Sequence[str]) -> bool:
     has_sets = any(cell[0] == "[" for cell in cells)
     if has_sets and all(as_set(cell) is not None or cell[:1].isalnum() for cell in cells[:200]):
         return True
-    if len(cells) > 9 and list(cells) in ([str(n + first) for n in range(len(cells))] for first in (0, 1)):
+    if len(cells) > 9 and (_counts_from(0, cells) or _counts_from(1, cells)):
         return False  # It numbers the rows.
     distinct = len(set(cells))
     return (
@@ -156,28 +195,44 @@ def _answer_columns(table: RatingsTable, uses: Uses, free: Sequence[str]) -> lis
     raters = [name for name in found if _RATER.fullmatch(name)]
     if len(raters) > 1 and not named(uses, Use.RATER) and not _split(found):
         # Beside columns named for raters, another is a rater only if it uses their scale.
-        scale = {cell for name in raters for cell in table.cells[name]}
-        return [n for n in found if n in raters or sum(c in scale for c in table.cells[n]) >= 0.9 * len(table.cells[n])]
+        scale = set(chain.from_iterable(table.cells[name] for name in raters))
+        return [name for name in found if name in raters or _is_on_scale(table.cells[name], scale)]
     return found
 
 
+def _is_on_scale(cells: Sequence[str], scale: set[str]) -> bool:
+    return sum(cell in scale for cell in cells) >= 0.9 * len(cells)
+
+
 def _split(names: Sequence[str]) -> dict[str, tuple[str, str]]:
-    """Headers such as `realism_A`, `realism_B`, `depth_A` and `depth_B`, as rater and criterion."""
-    again = {name: match for name in names if (match := _TWICE.fullmatch(name)) and match[1] in names}
+    """Parts headers such as `realism_A`, `realism_B`, `depth_A` and `depth_B` into rater and criterion."""
+    again = {}
+    for name in names:
+        match = _TWICE.fullmatch(name)
+        if match and match["name"] in names:
+            again[name] = match
     if len(again) * 2 >= len(names) > 2:  # The same headers over again, once for each rater.
-        numbers = {name: int(m[2] or 0) or int(m[3]) + 1 for name, m in again.items()}
-        return {name: (f"rater {numbers.get(name, 1)}", again[name][1] if name in again else name) for name in names}
+        return {name: _repeat_of(again[name]) if name in again else ("rater 1", name) for name in names}
     for pattern in (
         r"(.+) / (.+)",
         r"(.+)[ _.:/-]+\(?([^ _.:/()-]+)\)?",
         r"([^ _.:/-]+(?: ?\d+)?)[ _.:/-]+(.+)",
         r"(\D+)(\d+)",
     ):
-        parts = {name: match.groups() for name in names if (match := re.fullmatch(pattern, name))}
-        left, right = ({pair[side] for pair in parts.values()} for side in (0, 1))
+        parts = {}
+        for name in names:
+            if match := re.fullmatch(pattern, name):
+                parts[name] = match.groups()
+        left = {first for first, _ in parts.values()}
+        right = {second for _, second in parts.values()}
         if len(parts) == len(names) == len(left) * len(right) and len(left) > 1 and len(right) > 1:
             return {name: (a, b) if _are_raters(left, right) else (b, a) for name, (a, b) in parts.items()}
     return {}
+
+
+def _repeat_of(header: re.Match[str]) -> tuple[str, str]:
+    number = int(header["from_one"] or 0) or int(header["from_zero"]) + 1
+    return f"rater {number}", header["name"]
 
 
 def _are_raters(these: Collection[str], those: Collection[str]) -> bool:
@@ -189,40 +244,56 @@ def _are_raters(these: Collection[str], those: Collection[str]) -> bool:
 
 
 def _tables_are(found: Sequence[tuple[RatingsTable, Uses]], criteria: Collection[str]) -> TablesAre:
+    """Guesses whether there is a table for each rater, one for each criterion, or one table in several parts."""
     if len(found) < 2:
         return TablesAre.PARTS
-    seen = Counter(key for table, uses in found for key in {_key(row, uses) for _, row in table.records})
     answers = [named(uses, Use.ANSWERS) for _, uses in found]
-    overlap = any(count > 1 for count in seen.values())
-    if any(named(uses, Use.RATER) for _, uses in found):
-        are_criteria = all(name_key(table.name) in map(name_key, criteria) for table, _ in found)
-        sheets = len({table.file for table, _ in found}) == 1 and overlap and all(len(names) == 1 for names in answers)
-        raters = [set(table.cells[name]) for table, uses in found for name in named(uses, Use.RATER)]
-        unnamed = not any(named(uses, Use.CRITERION) for _, uses in found)
-        return (
-            TablesAre.CRITERIA
-            if unnamed and (are_criteria or (sheets and set.intersection(*raters)))
-            else TablesAre.PARTS
-        )
-    titles = [table.name for table, _ in found]
+    one_column_each = all(len(names) == 1 for names in answers)
     in_one_file = len({table.file for table, _ in found}) == 1
+    overlap = _share_items(found)
+    if any(named(uses, Use.RATER) for _, uses in found):
+        if any(named(uses, Use.CRITERION) for _, uses in found):
+            return TablesAre.PARTS
+        are_criteria = all(name_key(table.name) in map(name_key, criteria) for table, _ in found)
+        if are_criteria or (in_one_file and overlap and one_column_each and _share_a_rater(found)):
+            return TablesAre.CRITERIA
+        return TablesAre.PARTS
+    titles = [table.name for table, _ in found]
     if all(
         len(names) > 1 and (all(map(_RATER.fullmatch, names)) or (in_one_file and _are_raters(names, titles)))
         for names in answers
     ):
         return TablesAre.CRITERIA if overlap else TablesAre.PARTS
-    if all(len(names) == 1 for names in answers) and len({header_key(names[0]) for names in answers}) == len(found):
+    if one_column_each and len({header_key(names[0]) for names in answers}) == len(found):
         return TablesAre.PARTS  # Each has one column, named for its rater.
     return TablesAre.RATERS
 
 
-def _key(row: Mapping[str, str], uses: Uses) -> tuple[str, ...]:
-    return tuple(row.get(name, "") for use in (Use.INTERVIEW, Use.KEY, Use.TURN) for name in named(uses, use))
+def _share_items(found: Sequence[tuple[RatingsTable, Uses]]) -> bool:
+    """Whether any item is in two of the tables."""
+    seen = Counter[tuple[str, ...]]()
+    for table, uses in found:
+        columns = item_columns(uses)
+        seen.update({_cells(row, columns) for _, row in table.records})
+    return any(count > 1 for count in seen.values())
+
+
+def _share_a_rater(found: Sequence[tuple[RatingsTable, Uses]]) -> bool:
+    """Whether someone is in every column of raters."""
+    raters = []
+    for table, uses in found:
+        raters += [set(table.cells[name]) for name in named(uses, Use.RATER)]
+    return bool(set.intersection(*raters))
+
+
+def _cells(row: Mapping[str, str], columns: Sequence[str]) -> tuple[str, ...]:
+    return tuple(row.get(name, "") for name in columns)
 
 
 def _name_answers(
     table: RatingsTable, uses: Uses, chosen: Mapping[str, ColumnUse], tables_are: TablesAre, criteria: set[str]
 ) -> None:
+    """Says of each column of answers whose they are, on which criterion, or both."""
     answers = named(uses, Use.ANSWERS)
     has_rater = bool(named(uses, Use.RATER)) or tables_are is TablesAre.RATERS
     has_rater = has_rater or all(name_key(name) in criteria for name in answers)
@@ -241,10 +312,11 @@ def _name_answers(
 
 
 def extra_columns(table: RatingsTable, uses: Uses) -> dict[str, str]:
-    """The further columns of a standard table, such as `status`, by their standard names."""
+    """Returns the further columns of a standard table, such as `status`, by their standard names."""
     unused = named(uses, Use.IGNORE) if is_standard(table) else []
-    return {
-        column: name
-        for column in COLUMNS[5:]
-        if column not in ("transcript", "note") and (name := first_named(unused, [header_key(column)]))
-    }
+    found = {}
+    for column in COLUMNS[5:]:
+        name = first_named(unused, [header_key(column)])
+        if name and column not in ("transcript", "note"):
+            found[column] = name
+    return found

@@ -8,7 +8,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.rating.mapping import Choices, TablesAre, Use
 from earwitness.domain.rating.ratings_table import RatingRow
 from earwitness.domain.words import listed, quoted
-from earwitness.formats.ratings.layout import Layout, Uses, extra_columns, infer, is_standard, named
+from earwitness.formats.ratings.layout import Layout, Uses, extra_columns, infer, is_standard, item_columns, named
 from earwitness.formats.ratings.standard import rating_row
 from earwitness.formats.ratings.tables import RatingsTable
 
@@ -19,29 +19,44 @@ _SUMMARY = re.compile(
 
 @dataclass(frozen=True)
 class Reading:
+    """Tables with a use for each column, and the warnings about them."""
+
     layout: Layout
     warnings: list[str]
 
     def rows(self) -> list[RatingRow]:
-        tables, by_interview = self.layout.tables, _numbering_restarts(self.layout)
-        return [row for each in tables for row in _rows(*each, self.layout.tables_are, by_interview, self.warnings)]
+        """Returns every answer as a row of the standard table."""
+        by_interview = _numbering_restarts(self.layout)
+        rows: list[RatingRow] = []
+        for table, uses in self.layout.tables:
+            rows += _rows(table, uses, self.layout.tables_are, by_interview, self.warnings)
+        return rows
 
 
 def _numbering_restarts(layout: Layout) -> bool:
-    """Keys that start again in each interview name an item only together with it, in every table alike."""
+    """Whether keys start again in each interview. They then name an item only together with it, in every table."""
     owners: dict[tuple[str, ...], str] = {}
     for table, uses in layout.tables:
-        keys, interview = named(uses, Use.KEY), ""
-        for column in [] if is_standard(table) else named(uses, Use.INTERVIEW)[:1]:
-            for _, row in table.records:
-                interview = row.get(column, "") or interview
-                key = tuple(row.get(name, "") for name in keys)
-                if not keys or (all(key) and owners.setdefault(key, interview) != interview):
-                    return True
+        keys = named(uses, Use.KEY)
+        column = _first(uses, Use.INTERVIEW)
+        if is_standard(table) or not named(uses, Use.INTERVIEW):
+            continue
+        interview = ""
+        for _, row in table.records:
+            interview = row.get(column, "") or interview
+            key = tuple(row.get(name, "") for name in keys)
+            if not keys or (all(key) and owners.setdefault(key, interview) != interview):
+                return True
     return False
 
 
+def _first(uses: Uses, use: Use) -> str:
+    names = named(uses, use)
+    return names[0] if names else ""
+
+
 def plan_reading(tables: Sequence[RatingsTable], choices: Choices, criteria: Collection[str] = ()) -> Reading:
+    """Works out how the tables are to be read, and says so unless they are all standard."""
     warnings: list[str] = []
     layout = infer(tables, choices, criteria, warnings)
     if not all(is_standard(table) for table, _ in layout.tables) and named(layout.columns, Use.ANSWERS):
@@ -51,7 +66,7 @@ def plan_reading(tables: Sequence[RatingsTable], choices: Choices, criteria: Col
 
 def _described(layout: Layout) -> str:
     columns = layout.columns
-    keys = [name for use in (Use.INTERVIEW, Use.KEY, Use.TURN) for name in named(columns, use)]
+    keys = item_columns(columns)
     answers = [columns[name] for name in named(columns, Use.ANSWERS)]
     raters = list(dict.fromkeys(use.rater for use in answers if use.rater))
     by_column = [f"in {quoted(name)}" for name in named(columns, Use.RATER)]
@@ -67,22 +82,28 @@ def _described(layout: Layout) -> str:
 def _rows(
     table: RatingsTable, uses: Uses, tables_are: TablesAre, by_interview: bool, warnings: list[str]
 ) -> Iterator[RatingRow]:
-    keys, answers = named(uses, Use.KEY), named(uses, Use.ANSWERS)
-    single = {use: next(iter(named(uses, use)), "") for use in Use}
+    keys = named(uses, Use.KEY)
+    answers = named(uses, Use.ANSWERS)
+    single = {use: _first(uses, use) for use in Use}
     if not answers or not (keys or single[Use.INTERVIEW]):
         what = "holds answers" if not answers else "names the item"
         has = listed(map(quoted, table.header))
         cause = f"no column {what}. Name the columns item, rater and value, or say which is which. It has {has}."
         raise InputError(cause, file=table.file, place="row 1")
-    extras, standard = extra_columns(table, uses), is_standard(table)
+    extras = extra_columns(table, uses)
+    standard = is_standard(table)
+    table_criterion = table.name if tables_are is TablesAre.CRITERIA else ""
     interview = first_key = ""
     for index, (place, row) in enumerate(table.records):
         # In a coding sheet the interview, or the first of two keys, is often written only on its first row.
-        interview = row.get(single[Use.INTERVIEW], "") or ("" if standard else interview)
+        written = row.get(single[Use.INTERVIEW], "")
+        if written or standard:
+            interview = written
         parts = [row.get(key, "") for key in keys]
         if len(parts) > 1:
             parts[0] = first_key = parts[0] or first_key
-        parts = [interview] * (by_interview and bool(single[Use.INTERVIEW])) + parts
+        if by_interview and single[Use.INTERVIEW]:
+            parts.insert(0, interview)
         if not standard and not any(row.get(name) for name in answers) and not all(parts):
             continue
         if not standard and index >= len(table.records) - 8 and any(map(_SUMMARY.fullmatch, parts)):
@@ -91,11 +112,11 @@ def _rows(
         cells = {column: row.get(name, "") for column, name in extras.items()}
         cells |= {"item": "/".join(parts) if all(parts) else "", "transcript": interview}
         cells |= {"turn": row.get(single[Use.TURN], ""), "note": row.get(single[Use.NOTE], "")}
+        row_rater = row.get(single[Use.RATER], "") if single[Use.RATER] else table.name
+        row_criterion = row.get(single[Use.CRITERION], table_criterion)
         for name in answers:
             _, rater, criterion = uses[name]
-            cells["rater"] = rater or (row.get(single[Use.RATER], "") if single[Use.RATER] else table.name)
-            cells["criterion"] = criterion or row.get(
-                single[Use.CRITERION], table.name * (tables_are is TablesAre.CRITERIA)
-            )
+            cells["rater"] = rater or row_rater
+            cells["criterion"] = criterion or row_criterion
             cells["value"] = row.get(name, "")
             yield rating_row(cells, table.file, f"{place}, column {name}" if len(answers) > 1 else place)

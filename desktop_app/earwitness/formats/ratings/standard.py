@@ -21,6 +21,7 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 
 def write_ratings(path: Path, rows: Iterable[RatingRow]) -> int:
+    """Writes the standard table as CSV or TSV, and returns the number of rows."""
     count = 0
     with replacing(path, "utf-8-sig") as stream:  # Without the mark, Excel garbles accents.
         writer = csv.writer(stream, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
@@ -38,7 +39,7 @@ def _cell(value: object) -> str:
 
 
 def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
-    """A row from its cells, by column name."""
+    """Checks a row's cells, given by column name, and makes a row of the standard table from them."""
 
     def text(name: str) -> str:
         return cells.get(name, "").strip()
@@ -53,20 +54,24 @@ def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
     def whole(name: str, lowest: int) -> int:
         number = as_number(text(name) or str(lowest))
         if not isinstance(number, int) or number < lowest:
-            cause = f"the {name} {quoted(text(name))} is not a whole number{f' from {lowest}' * bool(lowest)}."
+            wanted = f"a whole number from {lowest}" if lowest else "a whole number"
+            cause = f"the {name} {quoted(text(name))} is not {wanted}."
             raise InputError(cause, file=file, place=place)
         return number
 
     for name in ("item", "rater"):
         if not text(name):
             raise InputError(f"the {name} is blank.", file=file, place=place)
-    turn, policy = whole("turn", 0), text("reveal_policy").casefold()
+    turn = whole("turn", 0)
+    policy = text("reveal_policy").casefold()
     if policy and policy not in tuple(RevealPolicy):
         cause = f"the reveal_policy {quoted(policy)} is not {listed(RevealPolicy, 'or')}."
         raise InputError(cause, file=file, place=place)
-    if (epsilon := as_number(text("epsilon") or "0")) is None or not 0 <= epsilon <= 1:
+    epsilon = as_number(text("epsilon") or "0")
+    if epsilon is None or not 0 <= epsilon <= 1:
         raise InputError(f"the epsilon {quoted(text('epsilon'))} is not from 0 to 1.", file=file, place=place)
-    if (margin := as_number(text("margin") or "1")) is None or margin <= 0:
+    margin = as_number(text("margin") or "1")
+    if margin is None or margin <= 0:
         raise InputError(f"the margin {quoted(text('margin'))} is not a number above 0.", file=file, place=place)
     if not _is_fields(text("groups")):
         cause = f'the groups {quoted(text("groups"))} are not a JSON object of texts, such as {{"site": "north"}}.'

@@ -1,19 +1,21 @@
 """Every sheet of every ratings file, as rows under a header."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.mapping import Use
 from earwitness.domain.rating.values import as_number
 from earwitness.formats import json_file
 from earwitness.formats.archives import gather, office_kind
-from earwitness.formats.ratings import peers
-from earwitness.formats.ratings.peers import Records
-from earwitness.formats.sheets import Grid, Sheet, grids, unguarded
+from earwitness.formats.ratings import other_tools
+from earwitness.formats.ratings.other_tools import Records
+from earwitness.formats.sheets import Grid, Sheet, count_filled, grids, unguarded
 from earwitness.formats.source import Source, located
 
 _NAMES = {
@@ -43,13 +45,18 @@ class RatingsTable:
     @cached_property
     def cells(self) -> dict[str, list[str]]:
         """What each column holds, without blanks."""
-        return {name: [cell for _, row in self.records if (cell := row.get(name, ""))] for name in self.header}
+        return {name: self._filled(name) for name in self.header}
+
+    def _filled(self, name: str) -> list[str]:
+        return [row[name] for _, row in self.records if row.get(name)]
 
 
 def read_tables(paths: Sequence[Path], encoding: str, warnings: list[str]) -> list[RatingsTable]:
+    """Reads every table in these files, folders and zip files."""
     found = gather(paths)
     if found.failed:
-        raise found.failed[0][1]
+        _, error = found.failed[0]
+        raise error
     stems = Counter(source.stem for source in found.sources)
     tables = list[RatingsTable]()
     for source in found.sources:
@@ -57,7 +64,9 @@ def read_tables(paths: Sequence[Path], encoding: str, warnings: list[str]) -> li
             own = [table for table in _tables(replace(source, chosen_encoding=encoding), warnings) if table.records]
             if not own:
                 raise InputError("it holds no ratings.")
-        tables += [t if stems[t.name] < 2 else replace(t, name=source.name.removesuffix(source.suffix)) for t in own]
+        for table in own:
+            is_ambiguous = stems[table.name] > 1
+            tables.append(replace(table, name=source.name.removesuffix(source.suffix)) if is_ambiguous else table)
     return tables
 
 
@@ -66,6 +75,7 @@ def _is_header(keys: Sequence[str]) -> bool:
 
 
 def _tables(source: Source, warnings: list[str]) -> Iterator[RatingsTable]:
+    """Yields a file's tables. Another tool's export is recognised here, or in `_from_json`, and made a plain table."""
     kind = office_kind(source)
     source.refuse_unreadable(kind)
     if kind != "xlsx" and source.encoding_is_guess:
@@ -83,31 +93,39 @@ def _tables(source: Source, warnings: list[str]) -> Iterator[RatingsTable]:
             warnings.append(f"{source.name}: the sheet {grid.title} is not a table, and was left out.")
             continue
         sheet = _with_upper_header(sheet)
-        records = [
-            (place, {name: unguarded(cell.strip()) for name, cell in row.items()}) for place, row in sheet.rows()
-        ]
-        if peers.is_potato(sheet.header):
-            yield _table(
-                source, peers.potato((p, r["instance_id"], r["user_id"], peers.potato_labels(r)) for p, r in records)
+        records = _with_cells(sheet.rows(), lambda cell: unguarded(cell.strip()))
+        if other_tools.is_potato(sheet.header):
+            entries = (
+                (place, row["instance_id"], row["user_id"], other_tools.potato_labels(row)) for place, row in records
             )
-        elif peers.is_label_studio_table(sheet.header):
-            yield _table(source, [(p, {k: peers.unwrapped(cell) for k, cell in row.items()}) for p, row in records])
+            yield _table(source, other_tools.potato(entries))
+        elif other_tools.is_label_studio_table(sheet.header):
+            yield _table(source, _with_cells(records, other_tools.unwrapped))
         else:
             yield RatingsTable(source.name, grid.title or source.stem, sheet.header, records)
 
 
+def _with_cells(rows: Iterable[tuple[str, Mapping[str, Any]]], convert: Callable[[Any], str]) -> Records:
+    """Returns the rows with each cell converted."""
+    records = []
+    for place, row in rows:
+        records.append((place, {name: convert(cell) for name, cell in row.items()}))
+    return records
+
+
 def _sheet(grid: Grid) -> Sheet | None:
-    named, full = grid.under(_is_header), grid.under_first_full_row()
+    """Finds the header: a row with a known name, the first full row, or none at all."""
+    named = grid.under(_is_header)
+    full = grid.under_first_full_row()
     if named and full and named.header_row != full.header_row:
         # `Coder: Ana` above the table is not its header; nor is a row of data that happens to say "subject".
-        filled = [sum(bool(cell.strip()) for cell in sheet.written_header) for sheet in (named, full)]
-        return (
-            named
-            if filled[0] >= filled[1] and not any(cell.strip().isdigit() for cell in named.written_header)
-            else full
-        )
+        is_narrower = count_filled(named.written_header) < count_filled(full.written_header)
+        has_numbers = any(cell.strip().isdigit() for cell in named.written_header)
+        return full if is_narrower or has_numbers else named
     if not named and full and all(as_number(cell) is not None for cell in full.written_header[1:]):
-        values = {cell.strip() for _, cells in grid.top[1:] for cell in cells[1:]}
+        values: set[str] = set()
+        for _, cells in grid.top[1:]:
+            values.update(cell.strip() for cell in cells[1:])
         first = list(full.written_header[1:])
         counting = [str(n) for n in range(1, len(full.header))]
         if values.issuperset(first) and first != counting:
@@ -116,16 +134,22 @@ def _sheet(grid: Grid) -> Sheet | None:
 
 
 def _with_upper_header(sheet: Sheet) -> Sheet:
-    """A row above repeated headers says whose they are, each name standing over several columns."""
-    above = next((cells for number, cells in sheet.grid.top if number == sheet.header_row - 1), [])
+    """Joins repeated headers to the row above, which says whose they are, each name standing over several columns."""
+    above = dict(sheet.grid.top).get(sheet.header_row - 1, [])
     written = [cell.strip() for cell in sheet.written_header]
-    if sum(bool(cell.strip()) for cell in above) < 2 or len(set(written)) == len(written):
+    if count_filled(above) < 2 or len(set(written)) == len(written):
         return sheet
-    header, upper = [], ""
+    header = []
+    upper = ""
     for index, (name, own) in enumerate(zip(sheet.header, written, strict=False)):
         over = above[index].strip() if index < len(above) else ""
         upper = over or upper
-        header.append(f"{upper} / {own}" if upper and own and written.count(own) > 1 else name if own else over or name)
+        if upper and own and written.count(own) > 1:
+            header.append(f"{upper} / {own}")
+        elif over and not own:
+            header.append(over)
+        else:
+            header.append(name)
     return replace(sheet, header=tuple(header)) if len(set(header)) == len(sheet.header) else sheet
 
 
@@ -137,22 +161,20 @@ def _from_json(source: Source, warnings: list[str]) -> RatingsTable:
         if not isinstance(value, dict):
             raise InputError("expected an object with an item, a rater and their answers.", place=place)
         json_file.check_nesting(value)
-    if values and peers.is_label_studio(values):
+    if values and other_tools.is_label_studio(values):
         notes: list[str] = []
-        records = peers.label_studio(values, notes)
+        records = other_tools.label_studio(values, notes)
         warnings += notes
-    elif values and peers.is_potato(values[0][1]):
-        records = peers.potato(
+    elif values and other_tools.is_potato(values[0][1]):
+        records = other_tools.potato(
             (p, v.get("instance_id", v.get("id")), v.get("user_id"), v.get("labels", v.get("label_annotations")))
             for p, v in values
         )
     else:
-        records = [
-            (place, {key: peers.as_text(cell).strip() for key, cell in value.items()}) for place, value in values
-        ]
+        records = _with_cells(values, lambda cell: other_tools.as_text(cell).strip())
     return _table(source, records)
 
 
 def _table(source: Source, records: Records) -> RatingsTable:
-    header = tuple(dict.fromkeys(name for _, row in records for name in row))
-    return RatingsTable(source.name, source.stem, header, records, peers.is_label_studio_table(header))
+    header = tuple(dict.fromkeys(chain.from_iterable(row for _, row in records)))
+    return RatingsTable(source.name, source.stem, header, records, other_tools.is_label_studio_table(header))

@@ -11,7 +11,7 @@ from earwitness.formats.transcripts.lines import Line
 from earwitness.formats.transcripts.speakers import COVER_KEYS, Label, looks_like_name
 from earwitness.formats.transcripts.who_interviews import named_role
 
-_FIELD = re.compile(r"(?:[-*•]\s)?([^\W\d][^:：]{0,39}?)\s?[:：](?!//)(?!(?<=\d:)\d)\s*(\S.*)")
+_FIELD = re.compile(r"(?:[-*•]\s)?(?P<name>[^\W\d][^:：]{0,39}?)\s?[:：](?!//)(?!(?<=\d:)\d)\s*(?P<value>\S.*)")
 _SAYS_WHO = re.compile(r"(?:[Ii]nterviewer (?:is|was)|[Ii]nterviewed by) ((?:[A-Z][\w'’-]+ ?){1,3})")
 _SENTENCE_END = re.compile(r"(?:[?!…？。]|\w{3}\.)[\"”’]?$")
 _DATE = re.compile(r"(\w+ \d\d?,? |\d\d? \w+,? )(19|20)\d\d\b|\d{4}-\d\d-\d\d")
@@ -38,13 +38,16 @@ def without_cover(labels: Sequence[Label], lines: Sequence[Line]) -> list[Label]
 
 
 def _is_known_field(line: Line) -> bool:
-    return bool((match := _FIELD.fullmatch(line.text)) and header_key(match[1]) in COVER_KEYS)
+    match = _FIELD.fullmatch(line.text)
+    return match is not None and header_key(match["name"]) in COVER_KEYS
 
 
 def leading_fields(lines: Sequence[Line]) -> int:
-    """How many lines at the top are headings or known fields, in a document with no speakers to go by."""
-    count = next((i for i, line in enumerate(lines) if not line.heading and not _is_known_field(line)), len(lines))
-    return count if count < len(lines) else 0
+    """Counts the lines at the top that are headings or known fields, in a document with no speakers to go by."""
+    for index, line in enumerate(lines):
+        if not line.heading and not _is_known_field(line):
+            return index
+    return 0
 
 
 def is_speech(lines: Sequence[Line]) -> bool:
@@ -55,12 +58,13 @@ def is_speech(lines: Sequence[Line]) -> bool:
 
 
 def fields_of(lines: Sequence[Line]) -> dict[str, Any]:
+    """Reads a cover's `Name: value` lines and its date. Other text becomes its title and preamble."""
     fields: dict[str, Any] = {}
     prose = []
     for line in lines:
         match = _FIELD.fullmatch(line.text)
-        if match and not line.heading and len(match[1].split()) <= 4 and match[1] not in fields:
-            fields[match[1]] = match[2].strip("\"' ")
+        if match and not line.heading and len(match["name"].split()) <= 4 and match["name"] not in fields:
+            fields[match["name"]] = match["value"].strip("\"' ")
         elif "date" not in fields and len(line.text) < 40 and _DATE.match(line.text):
             fields["date"] = line.text
         else:
@@ -70,6 +74,7 @@ def fields_of(lines: Sequence[Line]) -> dict[str, Any]:
         fields["title"] = prose.pop(0)
     if prose:
         fields["preamble"] = "\n".join(prose)
-        if "interviewer" not in keys and (who := _SAYS_WHO.search(fields["preamble"])):
+        who = _SAYS_WHO.search(fields["preamble"])
+        if who and "interviewer" not in keys:
             fields["interviewer"] = who[1].strip()
     return fields

@@ -16,7 +16,9 @@ from earwitness.formats.transcripts.speakers import Label, accepted, looks_like_
 from earwitness.formats.transcripts.who_interviews import is_role_label
 
 _TIME = r"-?\d{1,4}(?::-?\d{1,2}){1,2}(?:[.,]-?\d{1,6})?"
-_TIMING = re.compile(rf"(\[)?\s?({_TIME})\s{{0,4}}-{{1,2}}>\s{{0,4}}({_TIME})\s?(?(1)\]|)", re.ASCII)
+_TIMING = re.compile(
+    rf"(?P<bracket>\[)?\s?(?P<start>{_TIME})\s{{0,4}}-{{1,2}}>\s{{0,4}}(?P<end>{_TIME})\s?(?(bracket)\]|)", re.ASCII
+)
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s([^<>]{1,120})>")
 _TAG = re.compile(
     r"</?(?:[ibuv]|c|lang|ruby|rt|font)(?:[.\s][^<>]{0,200})?>|<\d[\d:.]{4,14}>|\{\\an\d\}", re.IGNORECASE
@@ -32,26 +34,17 @@ class _Cue(NamedTuple):
 
 
 def has_cues(lines: Sequence[Line]) -> bool:
+    """Whether a document's first lines are timed cues."""
     timings = [index for index, line in enumerate(lines[:120]) if _TIMING.match(line.text)]
     return len(timings) > 1 or (bool(lines) and lines[0].text.startswith("WEBVTT")) or timings in ([0], [1])
 
 
 def read_cues(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawTranscript:
+    """Reads timed cues as one transcript. A cue that names nobody goes to the last speaker."""
     notes.layout = "Timed cues"
     is_vtt = lines[0].text.startswith("WEBVTT")
-    first = next((index for index, line in enumerate(lines) if _TIMING.match(line.text)), len(lines))
-    cues = list(_cues(lines[first:], is_vtt))
-    # Teams pads nothing: its 0:0:1.20 is one second and twenty thousandths.
-    unpadded = any(re.search(r":-?\d(?!\d)", cue.start) for cue in cues)
-    if _first_lines_are_names(cues):
-        cues = [
-            cue._replace(lines=[f"<v {cue.lines[0]}>", *cue.lines[1:]]) if len(cue.lines) > 1 else cue for cue in cues
-        ]
-    pieces = [
-        RawTurn(voice, text, start=_seconds(cue.start, unpadded), end=_seconds(cue.end, unpadded))
-        for cue in cues
-        for voice, text in _voices(cue.lines)
-    ]
+    first = _first_timing(lines)
+    pieces = _pieces(list(_cues(lines[first:], is_vtt)))
     if not any(piece.speaker for piece in pieces):
         _read_labels(pieces, options)
     turns: list[RawTurn] = []
@@ -66,8 +59,31 @@ def read_cues(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
     return RawTranscript("", turns, cover.fields_of(front), joiner=" ")
 
 
+def _first_timing(lines: Sequence[Line]) -> int:
+    for index, line in enumerate(lines):
+        if _TIMING.match(line.text):
+            return index
+    return len(lines)
+
+
+def _pieces(cues: Sequence[_Cue]) -> list[RawTurn]:
+    """Returns what each voice says in each cue, with the cue's times."""
+    # Teams pads nothing: its 0:0:1.20 is one second and twenty thousandths.
+    unpadded = any(re.search(r":-?\d(?!\d)", cue.start) for cue in cues)
+    opens_with_name = _first_lines_are_names(cues)
+    pieces = []
+    for cue in cues:
+        lines = cue.lines
+        if opens_with_name and len(lines) > 1:
+            lines = [f"<v {lines[0]}>", *lines[1:]]
+        for voice, text in _voices(lines):
+            pieces.append(RawTurn(voice, text, start=_seconds(cue.start, unpadded), end=_seconds(cue.end, unpadded)))
+    return pieces
+
+
 def _cues(lines: Sequence[Line], is_vtt: bool) -> Iterator[_Cue]:
-    cue, in_comment = None, False
+    cue = None
+    in_comment = False
     for index, line in enumerate(lines):
         following = lines[index + 1] if index + 1 < len(lines) else None
         if timing := _TIMING.match(line.text):
@@ -75,20 +91,25 @@ def _cues(lines: Sequence[Line], is_vtt: bool) -> Iterator[_Cue]:
                 yield cue
             # Whisper puts the words after the bracket; WebVTT puts settings there.
             rest = line.text[timing.end() :].strip()
-            is_settings = not timing[1] and re.fullmatch(r"(\w+:\S+\s*)*+", rest)
-            cue, in_comment = _Cue(timing[2], timing[3], [] if is_settings else [rest]), False
+            is_settings = not timing["bracket"] and re.fullmatch(r"(\w+:\S+\s*)*+", rest)
+            cue = _Cue(timing["start"], timing["end"], [] if is_settings else [rest])
+            in_comment = False
         elif is_vtt and ((line.gap and _BLOCK.match(line.text)) or (in_comment and not line.gap)):
             in_comment = True
-        elif cue:
-            before_timing = following and _TIMING.match(following.text)
-            is_numbered = _CUE_NUMBER.fullmatch(line.text) and (
-                line.gap or (cue.lines and following and not following.gap)
-            )
-            is_id = before_timing and (is_numbered or (is_vtt and line.gap and cue.lines and not following.gap))  # type: ignore[union-attr]
-            if not is_id:
-                cue.lines.append(line.text)
+        elif cue and not _is_cue_id(line, following, cue, is_vtt):
+            cue.lines.append(line.text)
     if cue:
         yield cue
+
+
+def _is_cue_id(line: Line, following: Line | None, current: _Cue, is_vtt: bool) -> bool:
+    """Whether a line numbers or names the next cue, and is not among the current one's words."""
+    if following is None or not _TIMING.match(following.text):
+        return False
+    between_cues = bool(current.lines) and not following.gap
+    if _CUE_NUMBER.fullmatch(line.text):
+        return line.gap or between_cues
+    return is_vtt and line.gap and between_cues
 
 
 def _first_lines_are_names(cues: Sequence[_Cue]) -> bool:
@@ -99,7 +120,7 @@ def _first_lines_are_names(cues: Sequence[_Cue]) -> bool:
 
 
 def _voices(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """A cue's words by voice tag, or line by line if it has none, since any line may start with a label."""
+    """Yields a cue's words by voice tag, or line by line if it has none, since any line may start with a label."""
     parts = _VOICE.split(" ".join(lines))
     spoken = zip(["", *parts[1::2]], parts[::2], strict=True) if len(parts) > 1 else (("", line) for line in lines)
     for voice, said in spoken:
@@ -109,6 +130,7 @@ def _voices(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _read_labels(pieces: Sequence[RawTurn], options: ReadOptions) -> None:
+    """Moves labels such as `Dana:` from the pieces' text to their speakers."""
     found: list[Label] = []
     cues = 0
     for index, piece in enumerate(pieces):
@@ -123,17 +145,18 @@ def _read_labels(pieces: Sequence[RawTurn], options: ReadOptions) -> None:
         # Zoom labels every cue, with whatever people call themselves.
         refused = {name_key(name) for name in options.not_speakers}
         taken = {label.line for label in labels}
-        labels += [
-            label
-            for label in found
-            if label.line not in taken
-            and name_key(label.name) not in refused
-            and (looks_like_name(label.name) or (len(label.name.split()) <= 3 and looks_like_name(label.name.title())))
-        ]
+        for label in found:
+            if label.line not in taken and name_key(label.name) not in refused and _is_screen_name(label.name):
+                labels.append(label)
     elif labels and labels[0].line > 0 and len(labels) < 3 and not is_role_label(labels[0].name):
         return
     for label in labels:
-        pieces[label.line].speaker, pieces[label.line].text = label.name, label.rest
+        pieces[label.line].speaker = label.name
+        pieces[label.line].text = label.rest
+
+
+def _is_screen_name(name: str) -> bool:
+    return looks_like_name(name) or (len(name.split()) <= 3 and looks_like_name(name.title()))
 
 
 def _seconds(text: str, unpadded: bool) -> float:

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from earwitness.domain.transcripts.read_options import Notes, ReadOptions
 from earwitness.domain.transcripts.transcript import Role
@@ -35,52 +35,76 @@ _TOOL_TALK = re.compile(
 )
 
 
+class _Question(NamedTuple):
+    line: int
+    text: str  # of its first line, without its number
+    end: int  # the line after its last
+
+
 def read_document(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawTranscript:
+    """Reads a document's lines as one transcript, in whichever layout fits them best."""
     if cues.has_cues(lines):
         raw = cues.read_cues(lines, options, notes)
     else:
         lines = [line for line in lines if not _TOOL_TALK.fullmatch(line.text)]
         raw = _dialogue(lines, options, notes)
         if len({turn.speaker for turn in raw.turns}) == 1:
-            parted = [part for line in lines for part in _at_roles(line)]
-            raw = _dialogue(parted, options, notes) if len(parted) > len(lines) else raw
+            parted = _parted_at_roles(lines)
+            if len(parted) > len(lines):
+                raw = _dialogue(parted, options, notes)
     if name := first_named(raw.fields, ("transcriptid", "interviewid", "id")):
         raw.id = raw.fields.pop(name)
     return raw
 
 
-def _at_roles(line: Line) -> list[Line]:
-    first, *more = broken_at_roles(line.text).split("\n")
-    return [line._replace(text=first), *(Line(text, True) for text in more)]
+def _parted_at_roles(lines: Sequence[Line]) -> list[Line]:
+    parted = []
+    for line in lines:
+        first, *more = broken_at_roles(line.text).split("\n")
+        parted.append(line._replace(text=first))
+        parted += [Line(text, gap=True) for text in more]
+    return parted
 
 
 def labelled_turns(text: str, options: ReadOptions) -> list[RawTurn]:
-    """The turns of an interview held in one cell or string, with the text between labels kept exactly."""
+    """Returns the turns of an interview held in one cell or string, with the text between labels kept exactly."""
     written = text.replace("\r\n", "\n").split("\n")
     numbers = [number for number, line in enumerate(written) if line.strip()]
-    lines = [next(iter(plain_lines(written[number])), Line("")) for number in numbers]
+    lines = [_first_line(written[number]) for number in numbers]
     labels = _speakers_inline(lines, 0, options)
-    if len(labels) == 1 and (parted := broken_at_roles(text)) != text:
-        return labelled_turns(parted, options)
+    if len(labels) == 1:
+        parted = broken_at_roles(text)
+        if parted != text:
+            return labelled_turns(parted, options)
     if not _is_dialogue(labels):
         return _dialogue(plain_lines(text), options, Notes()).turns if len(lines) > 1 else [RawTurn("", text)]
-    starts = [*(numbers[label.line] for label in labels), len(written)]
-    return [
-        RawTurn("", "\n".join(written[: starts[0]])),
-        *(
-            RawTurn(label.name, "\n".join([label.rest, *written[start + 1 : stop]]), start=label.start)
-            for label, (start, stop) in zip(labels, pairwise(starts), strict=True)
-        ),
-    ]
+    starts = [numbers[label.line] for label in labels] + [len(written)]
+    turns = [RawTurn("", "\n".join(written[: starts[0]]))]
+    for label, (start, stop) in zip(labels, pairwise(starts), strict=True):
+        said = "\n".join([label.rest, *written[start + 1 : stop]])
+        turns.append(RawTurn(label.name, said, start=label.start))
+    return turns
+
+
+def _first_line(text: str) -> Line:
+    lines = plain_lines(text)
+    return lines[0] if lines else Line("")
+
+
+def _with_stops(labels: Sequence[Label], lines: Sequence[Line]) -> Iterator[tuple[Label, int]]:
+    """Pairs each label with the line at which the next begins, or the document ends."""
+    stops = [label.line for label in labels[1:]] + [len(lines)]
+    return zip(labels, stops, strict=True)
 
 
 def _dialogue(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawTranscript:
+    """Finds the labels that each layout would give, and makes turns from the strongest."""
     width = wrap_width(lines)
     layouts = {
         "A name and time on a line": accepted(list(timed_headings(lines)), options, True),
         "Labelled turns": cover.without_cover(_speakers_inline(lines, width, options), lines),
         "A name as a heading": _recurring(accepted(list(bare_headings(lines)), options, False)),
-        "Questions and answers": _questions(lines, width),
+        "Questions and answers": _question_labels(lines, width),
     }
     notes.layout, labels = max(layouts.items(), key=lambda entry: _weight(*entry))
     if not _weight(notes.layout, labels):
@@ -90,16 +114,24 @@ def _dialogue(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
 
     labels = _with_unlabelled_answers(labels, lines, width)
     front = lines[: labels[0].line]
-    opening = cover.is_speech(front)
-    raw = RawTranscript("", _unassigned(front, width) if opening else [], {} if opening else cover.fields_of(front))
+    if cover.is_speech(front):
+        raw = RawTranscript("", _unassigned(front, width))
+    else:
+        raw = RawTranscript("", [], cover.fields_of(front))
     if len(str(raw.fields.get("preamble", "")).split()) > 80:
         notes.warn("the text before the first speaker was kept as metadata (preamble), not as a turn.")
     above: dict[str, Any] = {}
-    for label, stop in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=True):
+    for label, stop in _with_stops(labels, lines):
         said, below = _split_off_headings(lines[label.line + 1 : stop], stop < len(lines))
-        start, rest = label.start, label.rest
-        if said and (clock := only_time(rest or said[0].text)) is not None:
-            start, said, rest = clock if start is None else start, said if rest else said[1:], ""
+        start = label.start
+        rest = label.rest
+        clock = only_time(rest or said[0].text) if said else None
+        if clock is not None:  # The turn opens with its time, after the label or on the line below.
+            if start is None:
+                start = clock
+            if not rest:
+                said = said[1:]
+            rest = ""
         # A time on a line of its own is a stamp, unless it could be an answer, as `6:30` could.
         said = [line for line in said if only_time(line.text) is None or len(line.text) <= 5]
         text, end = without_stamps(running_text(rest, [lines[label.line], *said], width))
@@ -119,15 +151,18 @@ def _speakers_inline(lines: Sequence[Line], width: int, options: ReadOptions) ->
 
 
 def _with_unlabelled_answers(labels: list[Label], lines: Sequence[Line], width: int) -> list[Label]:
-    """Where only the questions are labelled, the paragraph after each is its answer."""
+    """Labels the paragraph after each question as its answer, where only the questions are labelled."""
     names = {label.name for label in labels}
     if len(names) > 1 or not (named_role(labels[0].name) is Role.INTERVIEWER or names == {"Q"}):
         return labels
     found = []
-    for label, stop in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=True):
-        below = range(label.line + 1 + (not label.rest), stop)
-        at = next((i for i in below if not continues(lines[i - 1], lines[i], width) and not lines[i].heading), None)
-        found += [label] if at is None else [label, Label(at, "Participant", lines[at].text, "question")]
+    for label, stop in _with_stops(labels, lines):
+        found.append(label)
+        question = label.line if label.rest else label.line + 1
+        for at in range(question + 1, stop):
+            if not continues(lines[at - 1], lines[at], width) and not lines[at].heading:
+                found.append(Label(at, "Participant", lines[at].text, "question"))
+                break
     return found
 
 
@@ -136,29 +171,46 @@ def _is_dialogue(labels: Sequence[Label]) -> bool:
 
 
 def _recurring(labels: list[Label]) -> list[Label]:
-    """A heading that never comes back is a section's title, unless it states a role."""
+    """Drops each heading that never comes back as a section's title, unless it states a role."""
     counts = Counter(label.name for label in labels)
     return [label for label in labels if counts[label.name] > 1 or is_role_label(label.name)]
 
 
 def _weight(layout: str, labels: Sequence[Label]) -> float:
-    """How strongly the labels suggest this layout: mostly, how often a known speaker takes over."""
+    """Says how strongly the labels suggest this layout: mostly, how often a known speaker takes over."""
     counts = Counter(label.name for label in labels)
     sure = [label.name for label in labels if counts[label.name] > 1 or is_role_label(label.name)]
     changes = sum(a != b for a, b in pairwise(sure))
     if layout == "Questions and answers":
         return changes * 0.45
     if layout == "A name and time on a line":
-        return changes * 2 + len(labels) * 0.6 * (len(labels) > 1 or (bool(labels) and labels[0].line == 0))
+        is_stray = len(labels) == 1 and labels[0].line > 0
+        return changes * 2 + (0 if is_stray else len(labels) * 0.6)
     if layout == "A name as a heading":
         return changes * 1.0
-    first_line = bool(labels) and labels[0].line == 0
-    return changes * 1.1 + 0.1 * len(sure) + 0.2 * (len(counts) > 1 and (first_line or labels[0].line < 8))
+    starts_early = len(counts) > 1 and labels[0].line < 8
+    return changes * 1.1 + 0.1 * len(sure) + (0.2 if starts_early else 0)
 
 
-def _questions(lines: Sequence[Line], width: int) -> list[Label]:
-    """Questions that are numbered, bold or headings, each with its answer below."""
-    asked, expected = list[tuple[int, str, int]](), 1
+def _question_labels(lines: Sequence[Line], width: int) -> list[Label]:
+    """Labels each question, and the answer below it."""
+    asked = _questions(lines, width)
+    stops = [question.line for question in asked[1:]] + [len(lines)]
+    labels = []
+    for question, stop in zip(asked, stops, strict=False):
+        end = question.end
+        while end < stop - 1 and lines[end].text[:1].islower() and not lines[end].gap and width:
+            end += 1
+        labels.append(Label(question.line, "Interviewer", question.text, "question"))
+        if end < stop:
+            labels.append(Label(end, "Participant", _answer(lines[end], lines[end + 1 : stop]), "question"))
+    return labels
+
+
+def _questions(lines: Sequence[Line], width: int) -> list[_Question]:
+    """Finds the questions that are numbered, bold or headings."""
+    asked: list[_Question] = []
+    expected = 1
     for index, line in enumerate(lines):
         number = _NUMBER.match(line.text)
         text = line.text[number.end() :] if number else line.text
@@ -170,45 +222,42 @@ def _questions(lines: Sequence[Line], width: int) -> list[Label]:
             and (width or lines[end].text[:1].islower())
         ):
             end += 1
-        has_mark = any(mark in each.text for each in lines[index:end] for mark in "?？")
+        has_mark = any("?" in each.text or "？" in each.text for each in lines[index:end])
         answered = end < len(lines) and not _NUMBER.match(lines[end].text) and not lines[end].numbered
         # A numbered list inside an answer is out of step with the questions, or has no answers of its own.
-        in_step = bool(number) and (has_mark or (int(number[1]) == expected and answered))  # type: ignore[index]
+        in_step = number is not None and (has_mark or (int(number[1]) == expected and answered))
         set_apart = line.heading or line.bold >= len(line.text)
         is_question = in_step or (line.numbered and (has_mark or answered)) or (set_apart and has_mark)
-        if is_question and (not asked or index >= asked[-1][2]):
-            asked.append((index, text, end))
+        if is_question and (not asked or index >= asked[-1].end):
+            asked.append(_Question(index, text, end))
             expected = int(number[1]) + 1 if number else expected + 1
-    labels = []
-    for (index, text, end), stop in zip(asked, [*(entry[0] for entry in asked[1:]), len(lines)], strict=False):
-        while end < stop - 1 and lines[end].text[:1].islower() and not lines[end].gap and width:
-            end += 1
-        labels.append(Label(index, "Interviewer", text, "question"))
-        if end < stop:
-            labels.append(Label(end, "Participant", _answer(lines[end], lines[end + 1 : stop]), "question"))
-    return labels
+    return asked
 
 
 def _answer(first: Line, more: Sequence[Line]) -> str:
-    """Without the bullet or `A:` that only marks it as the answer."""
-    label, bullet = inline_label(0, first), LIST_ITEM.match(first.text)
+    """Returns an answer's first line, without the bullet or `A:` that only marks it as the answer."""
+    label = inline_label(0, first)
     if label and (stem(label.name) == "a" or is_role_label(label.name)):
         return label.rest
+    bullet = LIST_ITEM.match(first.text)
     is_list = any(LIST_ITEM.match(line.text) for line in more)
-    return first.text[bullet.end() :] if bullet and not is_list and not first.text[0].isdigit() else first.text
+    if bullet and not is_list and not first.text[0].isdigit():
+        return first.text[bullet.end() :]
+    return first.text
 
 
 def _split_off_headings(lines: Sequence[Line], more_follows: bool) -> tuple[Sequence[Line], dict[str, Any]]:
-    """A section's title, a date or a time after a turn belongs to what comes next."""
+    """Parts a turn's lines from a section's title, a date or a time after them, which belongs to what comes next."""
     found: dict[str, Any] = {}
     stop = len(lines)
     while stop > max(0, len(lines) - 6):
         line = lines[stop - 1]
+        clock = only_time(line.text) if more_follows and stop > 1 else None
         if line.heading and more_follows:
             found["heading"] = f"{line.text}\n{found.get('heading', '')}".strip()
         elif _DATE_LINE.fullmatch(line.text) and "date" not in found:
             found["date"] = line.text[5:].strip()
-        elif more_follows and stop > 1 and "start" not in found and (clock := only_time(line.text)) is not None:
+        elif clock is not None and "start" not in found:
             found["start"] = clock
         else:
             break
@@ -217,7 +266,7 @@ def _split_off_headings(lines: Sequence[Line], more_follows: bool) -> tuple[Sequ
 
 
 def _unassigned(lines: Sequence[Line], width: int) -> list[RawTurn]:
-    """A turn for each paragraph."""
+    """Makes a turn with no speaker of each paragraph."""
     starts = [
         i
         for i, line in enumerate(lines)
@@ -233,6 +282,7 @@ def _unassigned(lines: Sequence[Line], width: int) -> list[RawTurn]:
 def _mention_doubts(
     lines: Sequence[Line], labels: Sequence[Label], width: int, options: ReadOptions, notes: Notes
 ) -> None:
+    """Warns of labels that were read as speech, though they could be speakers."""
     taken = {label.line for label in labels}
     settled = {name_key(name) for name in options.not_speakers}
     doubts = [

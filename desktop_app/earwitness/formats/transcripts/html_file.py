@@ -62,12 +62,17 @@ class _HtmlReader:
 
     @property
     def _target(self) -> Page:
-        return self._tables[-1][-1][-1] if self._tables and self._tables[-1] and self._tables[-1][-1] else self.page
+        """Where text goes: the open cell of the innermost table, or else the page."""
+        rows = self._tables[-1] if self._tables else []
+        cells = rows[-1] if rows else []
+        return cells[-1] if cells else self.page
 
     def _count(self, tag: str, bold: bool, step: int) -> None:
         self._inside["heading" if re.fullmatch("h[1-6]", tag) else tag] += step
-        self._unseen += step * (tag in _UNSEEN)
-        self._bold += step * bold
+        if tag in _UNSEEN:
+            self._unseen += step
+        if bold:
+            self._bold += step
 
     def _flush(self) -> None:
         numbered = [tag for tag, _ in self._open[-2:]] == ["ol", "li"] and self._inside["li"] == 1
@@ -76,6 +81,7 @@ class _HtmlReader:
 
 
 def html_page(text: str) -> Page:
+    """Returns what a reader of the page would see, without its scripts and navigation."""
     from lxml import etree
 
     reader = _HtmlReader()

@@ -14,7 +14,7 @@ from earwitness.formats.sheets import first_named, header_key
 from earwitness.formats.source import Source
 from earwitness.formats.transcripts import published
 from earwitness.formats.transcripts.document import labelled_turns
-from earwitness.formats.transcripts.raw import ORIGINS, RawTranscript, RawTurn
+from earwitness.formats.transcripts.raw import ORIGINS, RawTranscript, RawTurn, is_dialogue
 from earwitness.formats.transcripts.records import (
     NAMES,
     find_columns,
@@ -39,6 +39,7 @@ _DEEPEST = 6  # levels of wrapping
 
 
 def read_json(source: Source, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
+    """Yields the transcripts of a JSON or JSON Lines file."""
     notes.layout = "JSON"
     values = json_file.values(source)
     place, first = next(values, ("", None))
@@ -64,20 +65,19 @@ def _no_turns(value: Any) -> InputError:
 
 
 def turns_in(value: Any, options: ReadOptions) -> list[RawTurn]:
-    """The turns of a list, or none if it is not a list of turns."""
+    """Returns the turns of a list, or none if it is not a list of turns."""
     if not isinstance(value, list) or not value:
         return []
     if all(isinstance(entry, str) for entry in value):
         return labelled_turns("\n\n".join(value), options)
-    if all(
-        isinstance(entry, list) and len(entry) == 2 and all(isinstance(part, str) for part in entry) for entry in value
-    ):
+    if all(map(_is_pair_of_texts, value)):
         return [RawTurn(speaker, text) for speaker, text in value]
     if not any(_is_turn(entry, options) for entry in value[:5]):
         return []
     if plain := _plain_turns(value, options):
         return plain
-    turns, known = [], dict[tuple[str, ...], dict[Column, str]]()
+    turns = []
+    known: dict[tuple[str, ...], dict[Column, str]] = {}
     for number, entry in enumerate(value, 1):
         keys = tuple(entry) if isinstance(entry, dict) else ()
         if keys not in known:
@@ -88,8 +88,15 @@ def turns_in(value: Any, options: ReadOptions) -> list[RawTurn]:
     return turns
 
 
+def _is_pair_of_texts(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 2 and all(isinstance(part, str) for part in value)
+
+
 def _plain_turns(entries: list[Any], options: ReadOptions) -> list[RawTurn]:
-    """The usual list, which has only who spoke and their words. Who spoke is worked out once for each speaker."""
+    """Quickly reads the usual list, which has only who spoke and their words, and gives none for any other.
+
+    Who spoke is worked out once for each speaker.
+    """
     keys = entries[0].keys() if isinstance(entries[0], dict) else {}.keys()
     columns = _columns(tuple(keys), options)
     if Column.TEXT not in columns or len(columns) != len(keys) or not columns.keys() <= _PLAIN:
@@ -97,14 +104,19 @@ def _plain_turns(entries: list[Any], options: ReadOptions) -> list[RawTurn]:
     text = columns[Column.TEXT]
     speaker = columns.get(Column.SPEAKER)
     role = columns.get(Column.ROLE)
-    turns, known = [], dict[tuple[str, str], RawTurn]()
+    turns = []
+    known: dict[tuple[str, str], RawTurn] = {}
     for entry in entries:
         if type(entry) is not dict or entry.keys() != keys:
             return []
-        said, who = entry[text], (entry.get(speaker, ""), entry.get(role, ""))
-        if not type(said) is type(who[0]) is type(who[1]) is str:
+        said = entry[text]
+        label = entry.get(speaker, "")
+        stated = entry.get(role, "")
+        if not type(said) is type(label) is type(stated) is str:
             return []
-        like = known.get(who) or known.setdefault(who, turns_of(entry, columns)[0])
+        like = known.get((label, stated))
+        if like is None:
+            like = known[label, stated] = turns_of(entry, columns)[0]
         turns.append(RawTurn(like.speaker, said, like.role, None, None, like.metadata and dict(like.metadata)))
     return turns
 
@@ -120,6 +132,7 @@ def _columns_among(keys: tuple[str, ...], choices: tuple[tuple[Column, str], ...
 
 
 def _is_turn(value: Any, options: ReadOptions) -> bool:
+    """Whether a value is one turn, or one question and answer, and not a whole interview."""
     if not isinstance(value, dict) or _list_key(value, options, ("content", "parts", "elements", "words")):
         return False
     columns = _columns(list(value), options)
@@ -130,7 +143,7 @@ def _is_turn(value: Any, options: ReadOptions) -> bool:
         return False
     if Column.ROLE in columns or (Column.SPEAKER in columns and header_key(columns[Column.SPEAKER]) != "name"):
         return True
-    return isinstance(text, str) and len({turn.speaker for turn in labelled_turns(text, options)} - {""}) < 2
+    return isinstance(text, str) and not is_dialogue(labelled_turns(text, options))
 
 
 def _as_turn(value: Any, columns: Mapping[Column, str], place: str) -> dict[str, Any]:
@@ -151,21 +164,24 @@ def _columns_by_interview(turns: Sequence[Any], options: ReadOptions) -> dict[Co
 
 
 def _list_key(record: Mapping[str, Any], options: ReadOptions, but: Sequence[str] = ()) -> str:
-    """The key of the record's turns: a usual one, or else the only one that holds a list of turns."""
+    """Returns the key of the record's turns: a usual one, or else the only one that holds a list of turns."""
     lists = [key for key, value in record.items() if isinstance(value, list) and value and key not in but]
     if usual := first_named(lists, _LISTS):
         return usual
-    keys = {key: _columns(list(record[key][0]), options) for key in lists if isinstance(record[key][0], dict)}
-    spoken = [
-        k
-        for k, found in keys.items()
-        if holds_turns(found) and {Column.SPEAKER, Column.ROLE, Column.ANSWER} & set(found)
-    ]
-    spoken = [key for key in spoken if key != "words"] or spoken
+    spoken = []
+    for key in lists:
+        first = record[key][0]
+        if isinstance(first, dict):
+            columns = _columns(list(first), options)
+            if holds_turns(columns) and {Column.SPEAKER, Column.ROLE, Column.ANSWER} & set(columns):
+                spoken.append(key)
+    if len(spoken) > 1 and "words" in spoken:
+        spoken.remove("words")
     return spoken[0] if len(spoken) == 1 else ""
 
 
 def _transcripts(value: Any, options: ReadOptions, notes: Notes, depth: int) -> Iterator[RawTranscript]:
+    """Yields the transcripts in any value, however it wraps them."""
     if depth > _DEEPEST:
         return
     if isinstance(value, list) and value and _is_turn(value[0], options):
@@ -177,7 +193,8 @@ def _transcripts(value: Any, options: ReadOptions, notes: Notes, depth: int) -> 
         else:
             yield _assembled({}, turns_in(value, options), "")
     elif isinstance(value, list):
-        if not depth and (turns := turns_in(value, options)):
+        turns = turns_in(value, options) if depth == 0 else []
+        if turns:
             yield _assembled({}, turns, "")
             return
         found = [list(_transcripts(entry, options, notes, depth + 1)) for entry in value]
@@ -189,10 +206,14 @@ def _transcripts(value: Any, options: ReadOptions, notes: Notes, depth: int) -> 
 
 
 def _in_record(record: dict[str, Any], options: ReadOptions, notes: Notes, depth: int) -> Iterator[RawTranscript]:
+    """Yields the transcripts of one object, by the first layout that fits it."""
     rest = dict(record)
     if turns := _parallel(rest):
         yield _assembled(rest, turns, "")
-    elif (key := _list_key(record, options)) and (turns := turns_in(rest.pop(key), options)):
+        return
+    key = _list_key(record, options)
+    turns = turns_in(rest.pop(key), options) if key else []
+    if turns:
         stated = str(rest.get("origin") or "unknown").strip().casefold()
         if key == "turns" and stated not in ORIGINS:
             raise InputError(f"the origin {quoted(rest['origin'])} is not human, generated or unknown.")
@@ -203,16 +224,8 @@ def _in_record(record: dict[str, Any], options: ReadOptions, notes: Notes, depth
         if record["turns"]:
             raise InputError("a turn needs its words, under a key such as “text” or “content”.", place="turn 1")
         yield _assembled(rest, [], "")
-    elif inner := {k: found for k, v in record.items() if (found := list(_transcripts(v, options, notes, depth + 1)))}:
-        # A wrapper round one interview or several, or interviews by their ids.
-        shared = {k: v for k, v in record.items() if k not in inner}
-        own_id = text_of(shared.pop(first_named(shared, _IDS), ""))
-        for key, found in inner.items():
-            for raw in found:
-                if len(found) == 1:
-                    raw.id = raw.id or (own_id if len(inner) == 1 else key)
-                raw.fields = shared | raw.fields
-                yield raw
+    elif wrapped := _wrapped(record, options, notes, depth):
+        yield from wrapped
     elif not depth or first_named(record, _IDS):
         texts = [key for key, value in record.items() if isinstance(value, str)]
         if key := first_named(texts, (*_LISTS, "text", "content")):
@@ -220,11 +233,35 @@ def _in_record(record: dict[str, Any], options: ReadOptions, notes: Notes, depth
             yield _assembled(rest, labelled_turns(rest.pop(key), options), "")
 
 
+def _wrapped(record: dict[str, Any], options: ReadOptions, notes: Notes, depth: int) -> list[RawTranscript]:
+    """Reads a wrapper round one interview or several, or interviews by their ids. They share its other fields."""
+    inner = {}
+    shared = {}
+    for key, value in record.items():
+        if found := list(_transcripts(value, options, notes, depth + 1)):
+            inner[key] = found
+        else:
+            shared[key] = value
+    if not inner:
+        return []
+    own_id = text_of(shared.pop(first_named(shared, _IDS), ""))
+    for key, found in inner.items():
+        for raw in found:
+            if len(found) == 1 and not raw.id:
+                raw.id = own_id if len(inner) == 1 else key
+            raw.fields = shared | raw.fields
+    return list(chain.from_iterable(inner.values()))
+
+
+def _is_flat_list(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and not any(isinstance(entry, dict | list) for entry in value)
+
+
 def _parallel(record: dict[str, Any]) -> list[RawTurn]:
-    flat = [
-        k for k, v in record.items() if isinstance(v, list) and v and not any(isinstance(e, dict | list) for e in v)
-    ]
-    speakers, texts = first_named(flat, _SPEAKERS), first_named(flat, _TEXTS)
+    """Takes a list of speakers and a list of texts out of the record, as turns."""
+    flat = [key for key, value in record.items() if _is_flat_list(value)]
+    speakers = first_named(flat, _SPEAKERS)
+    texts = first_named(flat, _TEXTS)
     if not speakers or not texts:
         return []
     count = len(record[texts])
@@ -235,10 +272,14 @@ def _parallel(record: dict[str, Any]) -> list[RawTurn]:
     for column in (Column.START, Column.END):
         if name := first_named(arrays, (*NAMES[column], *(f"{name}s" for name in NAMES[column]))):
             columns[column] = name
-    return [turns_of({key: array[i] for key, array in arrays.items()}, columns)[0] for i in range(count)]
+    turns = []
+    for index in range(count):
+        turns += turns_of({key: array[index] for key, array in arrays.items()}, columns)
+    return turns
 
 
 def _assembled(fields: dict[str, Any], turns: list[RawTurn], key: str) -> RawTranscript:
+    """Makes a transcript of the turns that were found under `key`, and the fields beside them."""
     names = _speaker_names(fields, {turn.speaker for turn in turns})
     prompts = [turn.text for turn in turns if turn.speaker.casefold() in ("system", "developer") and not turn.role]
     if prompts:  # Nobody said it.
@@ -252,30 +293,41 @@ def _assembled(fields: dict[str, Any], turns: list[RawTurn], key: str) -> RawTra
     for turn in turns:
         if turn.metadata:
             json_file.check_nesting(turn.metadata)
-        turn.speaker = previous = names.get(turn.speaker, turn.speaker) or (previous if in_cues else "")
+        turn.speaker = names.get(turn.speaker, turn.speaker)
         if in_cues:
+            turn.speaker = turn.speaker or previous
+            previous = turn.speaker
             turn.metadata = None
         if in_thousandths:
-            turn.start, turn.end = (turn.start or 0) / 1000, (turn.end or 0) / 1000
-    # Recognisers add the whole text again, and word-by-word detail that is many times its size.
-    for repeated in ("text", "transcript", "words", "word_segments", "channels") if in_cues else ():
-        fields.pop(repeated, None)
-    joiner = " " if in_cues else None if key == "turns" else "\n\n"  # What a file calls turns are left as they are.
+            turn.start = (turn.start or 0) / 1000
+            turn.end = (turn.end or 0) / 1000
+    if in_cues:
+        # Recognisers add the whole text again, and word-by-word detail that is many times its size.
+        for repeated in ("text", "transcript", "words", "word_segments", "channels"):
+            fields.pop(repeated, None)
+        joiner = " "
+    elif key == "turns":
+        joiner = None  # What a file calls turns are left as they are.
+    else:
+        joiner = "\n\n"
     name = first_named([k for k, v in fields.items() if not isinstance(v, dict | list)], _IDS)
     return RawTranscript(text_of(fields.pop(name)).strip() if name else "", turns, fields, joiner=joiner)
 
 
 def _speaker_names(fields: dict[str, Any], used: set[str]) -> dict[str, str]:
+    """Takes a map from speakers' codes to their names out of the fields, if the turns use it."""
     key = first_named([k for k, v in fields.items() if isinstance(v, dict | list)], _SPEAKER_MAPS)
     entries = fields.get(key, {})
     if isinstance(entries, list):
-        entries = {
-            text_of(entry.get(first_named(entry, ("id", "speakerid", "spkid", "speaker", "label")), index))
-            if isinstance(entry, dict)
-            else str(index): entry
-            for index, entry in enumerate(entries)
-        }
+        entries = {_speaker_code(entry, index): entry for index, entry in enumerate(entries)}
     names = {code: text_of(entry).strip() or code for code, entry in entries.items() if code in used}
     if names:
         del fields[key]
     return names
+
+
+def _speaker_code(entry: Any, index: int) -> str:
+    if not isinstance(entry, dict):
+        return str(index)
+    key = first_named(entry, ("id", "speakerid", "spkid", "speaker", "label"))
+    return text_of(entry.get(key, index))

@@ -9,18 +9,18 @@ from earwitness.formats.transcripts.speakers import Label
 from earwitness.formats.transcripts.who_interviews import is_role_label
 
 _TIME = rf"[\[(#]?({CLOCK})(?:\s?[AaPp][Mm])?(?:\s?[-–]\s?{CLOCK})?[\])#]?"
-_NAME = r"(\+?[^\W_](?:[^:：\t\[\]()]{0,48}?(?:\s?[(\[][^:()\[\]]{1,30}[)\]])?))"
+_NAME = r"(?P<name>\+?[^\W_](?:[^:：\t\[\]()]{0,48}?(?:\s?[(\[][^:()\[\]]{1,30}[)\]])?))"
 _BEFORE = rf"(?:>>\s?|[-•]\s|\d{{1,4}}[.)]?\s{{1,8}}(?=\D))?(?:{_TIME}\s{{0,8}}(?:[-–|]\s)?)?"
 _AFTER = rf"(?:[\s,]{{0,8}}(?:[-–|·]\s)?{_TIME})?"
 _INLINE = (
-    ("bracket", re.compile(rf"{_BEFORE}[\[<]([^\[\]<>:]{{1,50}}):?[\]>]{_AFTER}(?:\s?:|(?=\s|$))")),
+    ("bracket", re.compile(rf"{_BEFORE}[\[<](?P<name>[^\[\]<>:]{{1,50}}):?[\]>]{_AFTER}(?:\s?:|(?=\s|$))")),
     (
         "colon",
         re.compile(
             rf"{_BEFORE}{_NAME}{_AFTER}\s{{0,3}}(?::(?!//)(?!(?<=\d:)\d)|：)(?:\s{{0,3}}[\[(]({CLOCK})[\])](?=\s+\S))?"
         ),
     ),
-    ("colon", re.compile(rf"{_BEFORE}((?:Q|A|Question|Answer) ?\d{{0,3}})[.)]\s(){{0}}")),
+    ("colon", re.compile(rf"{_BEFORE}(?P<name>(?:Q|A|Question|Answer) ?\d{{0,3}})[.)]\s(){{0}}")),
     ("timed", re.compile(rf"{_BEFORE}{_NAME}\s{{1,3}}[\[(]({CLOCK})[\])]\s")),
     ("tab", re.compile(rf"{_BEFORE}{_NAME}{_AFTER} {{0,3}}\t")),
     ("dash", re.compile(rf"{_BEFORE}{_NAME}{_AFTER}(?:\s[-–—]{{1,2}}|;)\s")),
@@ -28,43 +28,53 @@ _INLINE = (
 _NAME_THEN_TIME = re.compile(rf"\[?{_NAME}\]?[\s,]{{1,12}}(?:[-–|·]\s)?{_TIME}\s?:?")
 _TIME_THEN_NAME = re.compile(rf"{_TIME}\s{{1,12}}(?:[-–|·]\s)?\[?{_NAME}\]?:?")
 _ONLY_TIME = re.compile(_TIME)
-_MANNER = re.compile(r"(.+?) ?([(\[](?:[a-z]+ing|laughs|sighs|quietly)[)\]])")
+_MANNER = re.compile(r"(?P<name>.+?) ?(?P<manner>[(\[](?:[a-z]+ing|laughs|sighs|quietly)[)\]])")
 _ZOOM_CHAT = re.compile(r"From (.+?)(?: to .+)?")
 _ROLE_IN_LINE = re.compile(r"(?<=\S) +(?=([^\W\d]{1,14}(?: \d{1,2})?): )")
 _END_STAMP = re.compile(r"#(\d\d:\d\d:\d\d)-(\d)#")
 
 
 def inline_label(index: int, line: Line, starts_paragraph: bool = True) -> Label | None:
-    """`Name: words`, `**Name** words`, `[Name] words` and their kin, perhaps with a time."""
+    """Finds the label in `Name: words`, `**Name** words`, `[Name] words` and their kin, perhaps with a time."""
     text = line.text
-    matches = [(style, match) for style, pattern in _INLINE if (match := pattern.match(text[:200]))]
-    matches = [(style, match) for style, match in matches if style == "colon" or not match[2].isdigit()]
+    matches = []
+    for style, pattern in _INLINE:
+        match = pattern.match(text[:200])
+        if match and (style == "colon" or not match["name"].isdigit()):
+            matches.append((style, match))
     if matches:
-        style, match = min(matches, key=lambda found: found[1].end(2))  # A later colon is part of the speech.
+        style, match = min(matches, key=lambda found: found[1].end("name"))  # A later colon is part of the speech.
         before, name, *after = match.groups()
-        if not match.start(2) < line.bold < match.end(2):
+        if not match.start("name") < line.bold < match.end("name"):
             clock = before or next(filter(None, after), None)
-            style = "timed" if clock else "bold" if line.bold else style
-            name, rest = " ".join(name.split()), text[match.end() :].strip()
+            if clock:
+                style = "timed"
+            elif line.bold:
+                style = "bold"
+            name = " ".join(name.split())
+            rest = text[match.end() :].strip()
             if manner := _MANNER.fullmatch(name):
-                name, rest = manner[1], f"{manner[2]} {rest}"
+                name = manner["name"]
+                rest = f"{manner['manner']} {rest}"
             return Label(index, _sender(name), rest, style, seconds(clock), starts_paragraph)
     if 0 < line.bold <= 50 and line.bold < len(text):
         rest = text[line.bold :].lstrip(" \t-–—")
-        clock = _ONLY_TIME.match(rest)
-        rest = rest[clock.end() :].lstrip(": ") if clock else rest
+        start = None
+        if time := _ONLY_TIME.match(rest):
+            start = seconds(time[1])
+            rest = rest[time.end() :].lstrip(": ")
         if not rest[:1].islower():
-            return Label(
-                index, text[: line.bold].strip(" .-–—"), rest, "bold", clock and seconds(clock[1]), starts_paragraph
-            )
+            return Label(index, text[: line.bold].strip(" .-–—"), rest, "bold", start, starts_paragraph)
     return None
 
 
 def _sender(name: str) -> str:
-    return chat[1] if (chat := _ZOOM_CHAT.fullmatch(name)) else name
+    chat = _ZOOM_CHAT.fullmatch(name)
+    return chat[1] if chat else name
 
 
 def inline_labels(lines: Sequence[Line], width: int) -> Iterator[Label]:
+    """Yields the label of each line that starts with one."""
     for index, line in enumerate(lines):
         previous = lines[index - 1] if index else None
         follows_on = previous and ((width and continues(previous, line, width)) or previous.text.endswith(":"))
@@ -73,18 +83,20 @@ def inline_labels(lines: Sequence[Line], width: int) -> Iterator[Label]:
 
 
 def timed_headings(lines: Sequence[Line]) -> Iterator[Label]:
-    """A name and a time on a line of their own, as Otter, Teams and Zoom write them."""
+    """Yields each name and time on a line of their own, as Otter, Teams and Zoom write them."""
     for index, line in enumerate(lines):
         if len(line.text) > 100:
             continue
         if match := _NAME_THEN_TIME.fullmatch(line.text):
-            yield Label(index, " ".join(match[1].split()), "", "timed", seconds(match[2]))
+            name, clock = match.groups()
+            yield Label(index, " ".join(name.split()), "", "timed", seconds(clock))
         elif match := _TIME_THEN_NAME.fullmatch(line.text):
-            yield Label(index, _sender(" ".join(match[2].split())), "", "timed", seconds(match[1]))
+            clock, name = match.groups()
+            yield Label(index, _sender(" ".join(name.split())), "", "timed", seconds(clock))
 
 
 def bare_headings(lines: Sequence[Line]) -> Iterator[Label]:
-    """A name on a line of its own."""
+    """Yields each line that is short enough to be a name on its own."""
     for index, line in enumerate(lines):
         if len(line.text) <= 50 and not line.text.endswith((".", "。")):
             set_apart = line.heading or line.bold >= len(line.text)
@@ -92,17 +104,25 @@ def bare_headings(lines: Sequence[Line]) -> Iterator[Label]:
 
 
 def only_time(text: str) -> float | None:
-    return seconds(match[1]) if (match := _ONLY_TIME.fullmatch(text)) else None
+    """Returns the time in seconds, if the text is nothing else."""
+    match = _ONLY_TIME.fullmatch(text)
+    return seconds(match[1]) if match else None
 
 
 def leading_time(text: str) -> tuple[float | None, str]:
-    """`[00:12] words`. The brackets tell it from speech that starts with a time of day."""
+    """Parts `[00:12] words` into the time and the words.
+
+    The brackets tell it from speech that starts with a time of day.
+    """
     match = _ONLY_TIME.match(text) if text.startswith(("[", "(")) else None
     return (seconds(match[1]), text[match.end() :].strip()) if match else (None, text)
 
 
 def without_stamps(text: str) -> tuple[str, float | None]:
-    """The transcription tools f4 and f5 close each paragraph with its time, as `#00:01:02-3#`."""
+    """Returns the text without its stamps, and the time of the last.
+
+    The transcription tools f4 and f5 close each paragraph with its time, as `#00:01:02-3#`.
+    """
     stamps = _END_STAMP.findall(text)
     if not stamps:
         return text, None
@@ -110,7 +130,11 @@ def without_stamps(text: str) -> tuple[str, float | None]:
 
 
 def broken_at_roles(text: str) -> str:
-    """For an interview run together on one line."""
-    return _ROLE_IN_LINE.sub(
-        lambda gap: "\n" if gap[1][0].isupper() and (is_role_label(gap[1]) or gap[1] in "QA") else gap[0], text
-    )
+    """Starts a new line at each role label, for an interview run together on one line."""
+
+    def separator(gap: re.Match[str]) -> str:
+        label = gap[1]
+        starts_turn = label[0].isupper() and (is_role_label(label) or label in "QA")
+        return "\n" if starts_turn else gap[0]
+
+    return _ROLE_IN_LINE.sub(separator, text)

@@ -26,6 +26,7 @@ class Line(NamedTuple):
 
 
 def plain_lines(text: str, markdown: bool = False) -> list[Line]:
+    """Returns the lines of a text that hold anything, with their headings and bold starts marked."""
     lines: list[Line] = []
     gap = True
     for written in re.split("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]", _TERMINAL_NOISE.sub("", text)):
@@ -41,41 +42,51 @@ def plain_lines(text: str, markdown: bool = False) -> list[Line]:
 
 
 def _marked_up(line: str, gap: bool) -> Line:
-    """Markdown's headings, and emphasis at the start of a line, which may be a label."""
+    """Reads Markdown's headings, and emphasis at the start of a line, which may be a label."""
     if heading := _HEADING.match(line):
         return Line(line[heading.end() :].strip("#*_ "), True, heading=True)
     bold = _BOLD.match(line)
     if not bold:
         return Line(line, gap)
-    is_label = bold[3].rstrip().endswith(":") or line[bold.end() :].startswith(":")
-    if len(bold[2]) == 1 and not is_label:
+    before, mark, emphasised = bold.groups()
+    is_label = emphasised.rstrip().endswith(":") or line[bold.end() :].startswith(":")
+    if len(mark) == 1 and not is_label:
         return Line(line, gap)
-    start = bold[1].lstrip("-*> ") + bold[3]
+    start = before.lstrip("-*> ") + emphasised
     return Line(start + line[bold.end() :], gap, len(start))
 
 
 def table_lines(rows: Iterable[Sequence[str]]) -> list[Line]:
-    """A table with no header: the short cell before the words is a label, and a time may stand beside it."""
+    """Turns a table with no header into lines.
+
+    The short cell before the words is a label, and a time may stand beside it.
+    """
     lines = []
     for row in rows:
         cells = [cell.strip() for cell in row if cell.strip()]
         if len(cells) > 2 and cells[0].rstrip(".").isdigit():
             del cells[0]
-        clock = (
-            next((cell for cell in cells if re.fullmatch(rf"[\[(]?{CLOCK}[\])]?", cell)), "") if len(cells) > 2 else ""
-        )
+        clock = _first_time(cells) if len(cells) > 2 else ""
         cells = [cell for cell in cells if cell is not clock]
         if len(cells) > 1 and len(cells[0]) <= 60:
             label = f"{clock} {' '.join(cells[0].split()).rstrip(':')}:".lstrip()
             first, *more = "\n".join(cells[1:]).split("\n")
-            lines += [Line(f"{label} {first}", True, len(label)), *(Line(text, True) for text in more if text.strip())]
+            lines.append(Line(f"{label} {first}", gap=True, bold=len(label)))
+            lines += [Line(text, gap=True) for text in more if text.strip()]
         else:
-            lines += [Line(text.strip(), True) for cell in cells for text in cell.split("\n") if text.strip()]
+            lines += [Line(text.strip(), gap=True) for text in "\n".join(cells).split("\n") if text.strip()]
     return lines
 
 
+def _first_time(cells: Iterable[str]) -> str:
+    for cell in cells:
+        if re.fullmatch(rf"[\[(]?{CLOCK}[\])]?", cell):
+            return cell
+    return ""
+
+
 def wrap_width(lines: Sequence[Line]) -> int:
-    """The column at which the text was hard-wrapped, or 0 if it was not."""
+    """Returns the column at which the text was hard-wrapped, or 0 if it was not."""
     broken = [len(a.text) for a, b in pairwise(lines) if not b.gap and b.text[:1].islower() and len(a.text) > 25]
     longest = sorted(len(line.text) for line in lines)[-1 - len(lines) // 50] if lines else 0
     return longest if broken and longest <= _WIDEST_WRAP else 0
@@ -90,9 +101,13 @@ def continues(previous: Line, line: Line, width: int) -> bool:
 
 
 def running_text(first: str, lines: Sequence[Line], width: int) -> str:
-    """`first` is what is left of `lines[0]` once its label is gone."""
+    """Joins lines, undoing their wraps. `first` is what is left of `lines[0]` once its label is gone."""
     parts = [first]
     for previous, line in pairwise(lines):
         cut_short = line.text[:1].islower() and previous.text[-1:].isalpha() and len(previous.text) > 60
-        parts += [" " if continues(previous, line, width) or cut_short else "\n\n" if line.gap else "\n", line.text]
+        if continues(previous, line, width) or cut_short:
+            parts.append(" ")
+        else:
+            parts.append("\n\n" if line.gap else "\n")
+        parts.append(line.text)
     return "".join(parts).strip()

@@ -4,6 +4,7 @@ import io
 import logging
 import re
 from collections import Counter
+from itertools import chain
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcripts.read_options import Notes
@@ -18,6 +19,7 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 
 
 def pdf_page(source: Source, notes: Notes) -> Page:
+    """Returns a PDF's lines, and refuses one that is locked or looks scanned."""
     import pypdf
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
@@ -27,36 +29,51 @@ def pdf_page(source: Source, notes: Notes) -> Page:
         if reader.is_encrypted and not reader.decrypt(""):
             raise InputError("this PDF is protected by a password. Save a copy without one.")
         texts = [page.extract_text().encode(errors="replace").decode() for page in reader.pages]
-    pages = _without_margins([[line for line in text.splitlines() if line.strip()] for text in texts])
+    pages = _without_margins([_filled_lines(text) for text in texts])
     blank = [number for number, lines in enumerate(pages, 1) if not lines]
     if len(blank) * 2 > len(pages) or not pages:
         raise InputError("this PDF has no text: it looks scanned. Run text recognition (OCR) on it first.")
     if blank:
         notes.warn(f"no text was found on page {listed(blank)}. If that is scanned, its words are missing.")
-    return [*plain_lines("\n".join(line for lines in pages for line in lines).translate(_LIGATURES))]
+    return [*plain_lines("\n".join(chain.from_iterable(pages)).translate(_LIGATURES))]
+
+
+def _filled_lines(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.strip()]
 
 
 def _without_margins(pages: list[list[str]]) -> list[list[str]]:
-    """Drops page numbers, and running heads: lines that stand at the edge of every page and nowhere else."""
+    """Drops page numbers and running heads."""
+    running = _running_heads(pages)
 
-    def shape(line: str) -> str:
-        return re.sub(r"\d+", "0", line.strip())
+    def is_margin(line: str) -> bool:
+        return _shape(line) in running or bool(_PAGE_NUMBER.fullmatch(line.strip()))
 
-    def edges(lines: list[str]) -> set[int]:
-        return {0, 1, len(lines) - 2, len(lines) - 1} & set(range(len(lines)))
+    kept = []
+    for lines in pages:
+        edges = _edges(lines)
+        kept.append([line for index, line in enumerate(lines) if index not in edges or not is_margin(line)])
+    return kept
 
-    at_edge = Counter(found for lines in pages for found in {shape(lines[i]) for i in edges(lines)})
-    anywhere = Counter(shape(line) for lines in pages for line in lines)
-    running = {
-        s
-        for s, n in at_edge.items()
-        if n == anywhere[s] and n >= max(2, len(pages) - (len(pages) > 3)) and not s.endswith((".", "?", "!"))
+
+def _running_heads(pages: list[list[str]]) -> set[str]:
+    """Returns the shapes of the lines that stand at the edge of every page and nowhere else."""
+    at_edge = Counter[str]()
+    anywhere = Counter[str]()
+    for lines in pages:
+        at_edge.update({_shape(lines[index]) for index in _edges(lines)})
+        anywhere.update(map(_shape, lines))
+    fewest = len(pages) - 1 if len(pages) > 3 else max(2, len(pages))
+    return {
+        shape
+        for shape, count in at_edge.items()
+        if count == anywhere[shape] and count >= fewest and not shape.endswith((".", "?", "!"))
     }
-    return [
-        [
-            line
-            for i, line in enumerate(lines)
-            if i not in edge or not (shape(line) in running or _PAGE_NUMBER.fullmatch(line.strip()))
-        ]
-        for lines, edge in zip(pages, map(edges, pages), strict=True)
-    ]
+
+
+def _shape(line: str) -> str:
+    return re.sub(r"\d+", "0", line.strip())
+
+
+def _edges(lines: list[str]) -> set[int]:
+    return {0, 1, len(lines) - 2, len(lines) - 1} & set(range(len(lines)))

@@ -18,7 +18,7 @@ COMPANIONS = ("generated_responses.json", "fact_summary.json", "metrics.json")
 
 
 def read(record: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
-    """Empty if the record is neither kind."""
+    """Returns the interviews of either tool's file, or none if the record is neither kind."""
     if "personality_id" in record and "interviews" in record:
         notes.layout = "InterviewSim"
         return _interview_sim(record)
@@ -29,6 +29,7 @@ def read(record: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
 
 
 def objects(record: Mapping[str, Any], key: str, *needed: str) -> list[dict[str, Any]]:
+    """Returns copies of the objects listed under a key, each checked to have the keys that are `needed`."""
     found = record.get(key) or []
     if not isinstance(found, list) or not all(isinstance(entry, dict) for entry in found):
         raise InputError(f"{quoted(key)} must be a list of objects.")
@@ -59,11 +60,8 @@ def _playground(study: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
             turns = [RawTurn(text_of(turn["role"]).capitalize(), text_of(turn["content"])) for turn in said]
             fields = {"origin": "generated", "generator": "InterviewPlayground", "person": name}
             unique = name if names[name] == 1 else f"{name} ({names[name]})"
-            found.append(
-                RawTranscript(
-                    unique, turns, fields | {"metadata": person | {"sequence": number}}, longer_id=f"{FILE}/{unique}"
-                )
-            )
+            metadata = person | {"sequence": number}
+            found.append(RawTranscript(unique, turns, fields | {"metadata": metadata}, longer_id=f"{FILE}/{unique}"))
     if not found:
         raise InputError(
             "this InterviewPlayground study has no interviews yet: every participant's transcript is empty."
@@ -74,12 +72,14 @@ def _playground(study: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
 
 
 def _interview_sim(record: Mapping[str, Any]) -> list[RawTranscript]:
-    person, found = text_of(record["personality_id"]), []
+    person = text_of(record["personality_id"])
+    found = []
     profile = record["personality"] if isinstance(record.get("personality"), dict) else {}
     for interview in objects(record, "interviews", "interview_id", "qa_pairs"):
         turns = []
         for pair in objects(interview, "qa_pairs", "question", "response"):
-            question, response = text_of(pair.pop("question")), text_of(pair.pop("response"))
+            question = text_of(pair.pop("question"))
+            response = text_of(pair.pop("response"))
             turns.append(RawTurn("Interviewer", question, Role.INTERVIEWER))
             turns.append(RawTurn("Participant", response, Role.PARTICIPANT, metadata=pair or None))
         name = text_of(interview.pop("interview_id"))
@@ -89,6 +89,9 @@ def _interview_sim(record: Mapping[str, Any]) -> list[RawTranscript]:
         found.append(RawTranscript(name, turns, fields, joiner=None, longer_id=f"{person}/{name}"))
     if not found:
         raise InputError("this InterviewSim file lists no interviews.")
-    return sorted(
-        found, key=lambda raw: order if isinstance(order := raw.fields["metadata"].get("sequence"), int) else 0
-    )
+    return sorted(found, key=_sequence)
+
+
+def _sequence(raw: RawTranscript) -> int:
+    number = raw.fields["metadata"].get("sequence")
+    return number if isinstance(number, int) else 0

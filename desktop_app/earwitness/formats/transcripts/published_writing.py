@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from itertools import count, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,12 @@ from earwitness.formats.transcripts.writing import two_sided
 
 
 def _free(name: str, taken: set[str]) -> str:
-    found = next(each for n in count(1) if (each := name + f"-{n}" * (n > 1)).casefold() not in taken)
+    """Takes the name, with a number after it if it is taken already."""
+    found = name
+    number = 1
+    while found.casefold() in taken:
+        number += 1
+        found = f"{name}-{number}"
     taken.add(found.casefold())
     return found
 
@@ -34,11 +39,12 @@ def _list(value: Any) -> list[Any]:
 
 
 def person_of(each: Exported) -> str:
+    """Returns who was interviewed, or the transcript's id where that is not known."""
     return each.transcript.details.person or each.transcript.id
 
 
 def write_interview_sim(folder: Path, exported: Iterable[Exported]) -> None:
-    """Each person's interviews must come together, in their order."""
+    """Writes a folder for each person. Each person's interviews must come together, in their order."""
     folder.mkdir()
     folders: set[str] = set()
     for _, group in groupby(exported, lambda each: name_key(person_of(each))):
@@ -58,10 +64,7 @@ def _personality(own: Sequence[Exported]) -> dict[str, Any]:
             tags = dict.fromkeys(filter(None, (_text(tag).strip() for tag in _list(pair.metadata.get("tags")))))
             pairs.append({"qa_id": qa_id, "question": pair.question, "response": pair.answer, "tags": list(tags)})
         interviews.append({"interview_id": each.transcript.id, "sequence": each.sequence, "qa_pairs": pairs})
-    profiles = {
-        name: next(filter(None, (_text(each.transcript.details.metadata.get(name)) for each in own)), "")
-        for name in ("profile", "long_profile")
-    }
+    profiles = {name: _first_given(own, name) for name in ("profile", "long_profile")}
     return {
         "schema_version": "1.0",
         "personality_id": person_of(own[0]),
@@ -70,24 +73,32 @@ def _personality(own: Sequence[Exported]) -> dict[str, Any]:
     }
 
 
+def _first_given(own: Sequence[Exported], key: str) -> str:
+    for each in own:
+        if text := _text(each.transcript.details.metadata.get(key)):
+            return text
+    return ""
+
+
 def _participant(transcript: Transcript) -> dict[str, Any]:
-    """A trait that is not known is null: it is never made up."""
+    """Returns an interview as a participant of a study. A trait that is not known is null: it is never made up."""
     known = transcript.details.metadata
-    degrees = {trait: _text(known.get(trait)).capitalize() for trait in TRAITS}
-    recalled = known.get("retrieval_top_k")
-    return {
-        "persona": _text(known.get("persona")),
-        "name": transcript.id,
-        **{trait: degree if degree in tuple(Degree) else None for trait, degree in degrees.items()},
-        **({"retrieval_top_k": recalled} if type(recalled) is int else {}),
-        "transcript": [{"role": role.value, "content": text} for role, text in two_sided(transcript.turns)],
-        "memories": [each for each in _list(known.get("memories")) if isinstance(each, dict) and "content" in each],
-    }
+    entry: dict[str, Any] = {"persona": _text(known.get("persona")), "name": transcript.id}
+    for trait in TRAITS:
+        degree = _text(known.get(trait)).capitalize()
+        entry[trait] = degree if degree in tuple(Degree) else None
+    if type(known.get("retrieval_top_k")) is int:
+        entry["retrieval_top_k"] = known["retrieval_top_k"]
+    entry["transcript"] = [{"role": role.value, "content": text} for role, text in two_sided(transcript.turns)]
+    entry["memories"] = [each for each in _list(known.get("memories")) if isinstance(each, dict) and "content" in each]
+    return entry
 
 
 def write_playground(path: Path, exported: Iterable[Exported], guide: Guide) -> None:
+    """Writes one InterviewPlayground study, with a participant for each interview."""
     with replacing(path) as stream:
         stream.write(json.dumps(guide_json(guide), ensure_ascii=False)[:-1] + ', "participants": [')
         for number, each in enumerate(exported):
-            stream.write("," * bool(number) + "\n" + json.dumps(_participant(each.transcript), ensure_ascii=False))
+            stream.write(",\n" if number else "\n")
+            stream.write(json.dumps(_participant(each.transcript), ensure_ascii=False))
         stream.write("\n]}\n")

@@ -50,20 +50,26 @@ class RawTranscript:
 
 
 def seconds(value: object) -> float | None:
-    """From a number, or from `1:02:03.4` or `02:03`."""
+    """Reads a time from a number, or from `1:02:03.4` or `02:03`."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return float(value) if abs(value) < 1e8 else None  # Anything larger is a date.
     text = value.strip(" []()") if isinstance(value, str) else ""
     if not re.fullmatch(CLOCK, text, re.ASCII):
-        return None if (number := as_number(text.removesuffix("s"))) is None else seconds(number)
+        number = as_number(text.removesuffix("s"))
+        return None if number is None else seconds(number)
     total = 0.0
     for part in text.replace(",", ".").replace(";", ":").split(":")[:3]:
         total = total * 60 + float(part)
     return round(total, 6)
 
 
+def is_dialogue(turns: Iterable[RawTurn]) -> bool:
+    """Whether the turns name two speakers or more."""
+    return len({turn.speaker for turn in turns if turn.speaker}) > 1
+
+
 def in_stated_order(turns: Sequence[RawTurn]) -> list[RawTurn] | None:
-    """The turns by their own numbers, if each has one and the file has them in another order."""
+    """Returns the turns by their own numbers, if each has one and the file has them in another order."""
     keys = ("turn", "turnno", "turnnumber", "turnindex", "turnid", "order")
     name = first_named(turns[0].metadata or (), keys) if turns else ""
     numbers = [as_number(str((turn.metadata or {}).get(name, ""))) for turn in turns] if name else []
@@ -85,23 +91,28 @@ def joined(turns: Iterable[RawTurn], joiner: str) -> list[RawTurn]:
 
 
 def merged(run: Sequence[RawTurn], joiner: str) -> RawTurn:
+    """Makes one turn of several pieces. Where their metadata disagree, the earliest wins."""
     first = run[0]
     if len(run) == 1:
         return first
     text = joiner.join(turn.text.strip() for turn in run if turn.text.strip())
-    metadata = {name: value for turn in reversed(run) for name, value in (turn.metadata or {}).items()}
+    metadata: dict[str, Any] = {}
+    for turn in reversed(run):
+        metadata.update(turn.metadata or {})
     return RawTurn(first.speaker, text, first.role, first.start, run[-1].end, metadata or None)
 
 
 def details_from(fields: Mapping[str, Any], notes: Notes) -> Details:
-    """Known names fill the transcript's own fields, and the rest is metadata."""
+    """Fills the transcript's own fields from the names that are known, and keeps the rest as metadata."""
     rest = {name: value for name, value in fields.items() if value is not None and value != ""}
     check_nesting(rest)
     plain = {header_key(name): name for name, value in reversed(rest.items()) if not isinstance(value, dict | list)}
     known: dict[str, Any] = {}
     for target, keys in _FIELDS.items():
-        if name := next((plain[key] for key in keys if key in plain), None):
-            known[target] = str(rest.pop(name)).strip()
+        for key in keys:
+            if key in plain:
+                known[target] = str(rest.pop(plain[key])).strip()
+                break
     if name := plain.get("origin"):
         if origin := ORIGINS.get(str(rest[name]).strip().casefold()):
             known["origin"] = origin

@@ -23,7 +23,7 @@ from earwitness.formats.transcripts.json_layouts import read_json
 from earwitness.formats.transcripts.lines import Line, plain_lines, table_lines
 from earwitness.formats.transcripts.pdf_file import pdf_page
 from earwitness.formats.transcripts.raw import FILE, RawTranscript, details_from, in_stated_order, joined
-from earwitness.formats.transcripts.who_interviews import Evidence, cast
+from earwitness.formats.transcripts.who_interviews import Evidence, assign_roles
 from earwitness.formats.transcripts.word_file import word_page
 
 _HTML = re.compile(
@@ -33,9 +33,11 @@ _LOOK_AHEAD = 100  # transcripts, to see who asks in this file
 
 
 def read_transcripts(source: Source, options: ReadOptions, notes: Notes) -> Iterator[Transcript]:
-    source = replace(source, chosen_encoding=options.encoding) if options.encoding != source.chosen_encoding else source
+    """Yields a file's transcripts with their ids and roles settled, and fills in `notes` as it reads."""
+    if options.encoding != source.chosen_encoding:
+        source = replace(source, chosen_encoding=options.encoding)
     with located(source):
-        raws = (_tidied(raw, options, notes) for raw in _raw(source, options, notes))
+        raws = (_tidied(raw, options, notes) for raw in _read_by_layout(source, options, notes))
         ahead = list(islice(raws, _LOOK_AHEAD))
         evidence = Evidence(raw.turns for raw in ahead if not all(turn.role for turn in raw.turns))
         empty = []
@@ -54,7 +56,8 @@ def read_transcripts(source: Source, options: ReadOptions, notes: Notes) -> Iter
             except InputError as error:
                 raise error.at(place=raw.place) from None
             labels.update(turn.speaker for turn in raw.turns)
-            unassigned += not any(turn.speaker for turn in raw.turns)
+            if not any(turn.speaker for turn in raw.turns):
+                unassigned += 1
             yield transcript
         if len(empty) == count:
             raise InputError("it holds no turns." if count < 2 else "none of its transcripts has any turns.")
@@ -62,6 +65,7 @@ def read_transcripts(source: Source, options: ReadOptions, notes: Notes) -> Iter
 
 
 def _sum_up(notes: Notes, options: ReadOptions, labels: set[str], empty: Sequence[str], unassigned: int) -> None:
+    """Adds the warnings that are about the file as a whole."""
     if empty:
         notes.warn(f"left out, having no turns: {listed(empty, limit=8)}.")
     if unassigned:
@@ -77,15 +81,17 @@ def _sum_up(notes: Notes, options: ReadOptions, labels: set[str], empty: Sequenc
         notes.warn(f"it has no speaker {listed(map(quoted, asking), 'or')}. It has {speakers}.")
 
 
-def _raw(source: Source, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
-    kind, head = office_kind(source), source.read(1024)
+def _read_by_layout(source: Source, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
+    """Recognises the file and hands it to its reader. This is the one list of layouts, and the first match wins."""
+    kind = office_kind(source)
     if kind == "xlsx":
         return _sheets(grids(source), options, notes)
     if kind == "docx":
         return _page(word_page(source), options, notes)
-    if head.lstrip().startswith(b"%PDF-"):
+    if source.read(1024).lstrip().startswith(b"%PDF-"):
         return _page(pdf_page(source, notes), options, notes)
     source.refuse_unreadable(kind)
+
     notes.encoding = source.encoding
     if source.encoding_is_guess:
         notes.warn(f"it is not Unicode, and its encoding is a guess ({source.encoding}). Check the accents.")
@@ -100,21 +106,29 @@ def _raw(source: Source, options: ReadOptions, notes: Notes) -> Iterator[RawTran
                 return tables.read_table(*found, options, notes)
             if _is_delimited(grid):
                 raise tables.no_table(grid)
+
     limits.check_size(source.size, limits.DOCUMENT_BYTES)
     text = source.text()
     if is_html:
         return _page(html_page(text), options, notes)
-    return _page(pages.text_page(text, source.suffix in (".md", ".markdown") or "**" in start), options, notes)
+    is_markdown = source.suffix in (".md", ".markdown") or "**" in start
+    return _page(pages.text_page(text, is_markdown), options, notes)
 
 
 def _is_table(source: Source, grid: Grid, start: str, options: ReadOptions) -> bool:
-    """Prose has commas too, so without a table's extension it takes a header of known names."""
-    first_lines = (line.split(grid.delimiter) for line in start.split("\n")[:8] if not line.startswith("|"))
-    named = any(tables.is_header([header_key(cell) for cell in cells]) and ":" not in cells[0] for cells in first_lines)
-    if named or source.suffix not in TABLE_SUFFIXES:
-        return named or (bool(options.columns) and source.suffix == ".txt" and _is_delimited(grid))
+    """Whether a text is a table. Prose has commas too, so without a table's extension it takes a known header."""
+    for line in start.split("\n")[:8]:
+        cells = line.split(grid.delimiter)
+        if not line.startswith("|") and _is_header(cells) and ":" not in cells[0]:
+            return True
+    if source.suffix not in TABLE_SUFFIXES:
+        return bool(options.columns) and source.suffix == ".txt" and _is_delimited(grid)
     labelled = len(re.findall(r"^\w[\w ]{0,30}: ", start, re.MULTILINE))
     return labelled * 2 <= start.count("\n") or bool(grid.under(tables.is_header))
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return tables.is_header([header_key(cell) for cell in cells])
 
 
 def _is_delimited(grid: Grid) -> bool:
@@ -122,7 +136,11 @@ def _is_delimited(grid: Grid) -> bool:
 
 
 def _sheets(found: Sequence[Grid], options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
-    usable = {grid.title: table for grid in found if (table := tables.find_table(grid, options, notes))}
+    """Reads each sheet of a workbook that holds transcripts."""
+    usable = {}
+    for grid in found:
+        if table := tables.find_table(grid, options, notes):
+            usable[grid.title] = table
     if not usable and not _is_delimited(found[0]):  # a transcript pasted down one column
         yield read_document(table_lines(cells for _, cells in found[0].read()), options, notes)
         found = found[1:]
@@ -141,44 +159,57 @@ def _sheets(found: Sequence[Grid], options: ReadOptions, notes: Notes) -> Iterat
 
 
 def _page(page: pages.Page, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
-    """A document's transcript is its table of turns if it has one with a header, and otherwise all its lines."""
+    """Reads a document's table of turns if it has one with a header, and otherwise all its lines."""
     lines: list[Line] = []
     rows: list[list[str]] = []
     for part in page:
         if isinstance(part, Line):
             lines.append(part)
-        elif part and (
-            tables.is_header([header_key(cell) for cell in part[0]]) or (rows and len(part[0]) == len(rows[0]))
-        ):
+        elif part and (_is_header(part[0]) or (rows and len(part[0]) == len(rows[0]))):
             rows += part  # A table that runs over several pages may be several tables.
         else:
             lines += table_lines(part)
     found = tables.find_table(grid_of(rows), options, notes) if rows else None
-    if found and sum(len(cell) for row in rows for cell in row) * 4 >= sum(len(line.text) for line in lines):
+    in_table = sum(map(len, chain.from_iterable(rows)))
+    if found and in_table * 4 >= sum(len(line.text) for line in lines):
         for raw in tables.read_table(*found, options, notes):
             raw.fields = cover.fields_of(lines) | raw.fields
             yield raw
     else:
-        notes.header, notes.columns = (), {}
-        everything = [line for part in page for line in ([part] if isinstance(part, Line) else table_lines(part))]
-        yield read_document(everything, options, notes)
+        notes.header = ()
+        notes.columns = {}
+        yield read_document(_all_lines(page), options, notes)
+
+
+def _all_lines(page: pages.Page) -> list[Line]:
+    lines = []
+    for part in page:
+        if isinstance(part, Line):
+            lines.append(part)
+        else:
+            lines += table_lines(part)
+    return lines
 
 
 def _tidied(raw: RawTranscript, options: ReadOptions, notes: Notes) -> RawTranscript:
+    """Drops empty turns, gives one person one label, and puts each speaker's pieces together."""
     same = {name_key(label): other for label, other in options.same.items()}
     for turn in raw.turns:
         turn.text = turn.text.strip()
         if same or not turn.speaker.isascii():
             turn.speaker = unicodedata.normalize("NFC", same.get(name_key(turn.speaker), turn.speaker))
     raw.turns = [turn for turn in raw.turns if turn.text]
-    if raw.joiner is not None and (ordered := in_stated_order(raw.turns)):
+    if raw.joiner is None:
+        return raw
+    if ordered := in_stated_order(raw.turns):
         notes.warn("the rows were put in the order of their turn numbers.")
         raw.turns = ordered
-    raw.turns = raw.turns if raw.joiner is None else joined(raw.turns, raw.joiner)
+    raw.turns = joined(raw.turns, raw.joiner)
     return raw
 
 
 def _finished(raw: RawTranscript, source: Source, options: ReadOptions, evidence: Evidence, notes: Notes) -> Transcript:
+    """Checks a transcript against the limits, and settles its details and roles."""
     if len(raw.turns) > limits.TURNS:
         raise InputError(f"{quoted(raw.id)} has {len(raw.turns):,} turns, over the limit of {limits.TURNS:,}.")
     for number, turn in enumerate(raw.turns, 1):
@@ -193,19 +224,19 @@ def _finished(raw: RawTranscript, source: Source, options: ReadOptions, evidence
             notes.warn(f"it marks transcripts as {details.origin}; they are read as {options.origin}, as asked.")
         details = replace(details, origin=options.origin)
     chosen = {name_key(label): role for label, role in options.roles.items()}
-    casting = cast(raw.turns, chosen, evidence, details.interviewer)
-    overruled = any(name_key(label) in chosen for label in casting.roles)
+    assigned = assign_roles(raw.turns, chosen, evidence, details.interviewer)
+    overruled = any(name_key(label) in chosen for label in assigned.roles)
     if len(notes.guessed) < 100:
-        notes.guessed.update(casting.guessed)
-    roles = (t.role if t.role and not overruled else casting.roles[t.speaker] for t in raw.turns)
-    turns = tuple(
-        Turn(t.speaker, role, t.text, t.start, t.end, t.metadata) for t, role in zip(raw.turns, roles, strict=True)
-    )
-    return Transcript(raw.id, turns, details, source.name, raw.longer_id.replace(FILE, source.stem))
+        notes.guessed.update(assigned.guessed)
+    turns = []
+    for turn in raw.turns:
+        role = turn.role if turn.role and not overruled else assigned.roles[turn.speaker]
+        turns.append(Turn(turn.speaker, role, turn.text, turn.start, turn.end, turn.metadata))
+    return Transcript(raw.id, tuple(turns), details, source.name, raw.longer_id.replace(FILE, source.stem))
 
 
 def _doubt(raw: RawTranscript, notes: Notes) -> None:
-    """Signs that the file was not read as it was meant."""
+    """Warns of signs that the file was not read as it was meant."""
     first = raw.turns[0]
     if raw.joiner is None:
         return

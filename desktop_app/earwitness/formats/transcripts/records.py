@@ -10,6 +10,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.transcripts.read_options import Column, ReadOptions
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import listed, quoted
+from earwitness.formats.json_file import first_present
 from earwitness.formats.sheets import first_named, header_key
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn, merged, seconds
 
@@ -43,46 +44,55 @@ _ROLES = {role.value: role for role in Role}
 
 
 def find_columns(names: Sequence[str], options: ReadOptions) -> dict[Column, str]:
-    chosen = {column: name and first_named(names, [header_key(name)]) for column, name in options.columns.items()}
+    """Says which name serves each use: as the user chose, or else by the names that are usual."""
+    chosen = {}
     for column, name in options.columns.items():
+        chosen[column] = first_named(names, [header_key(name)]) if name else ""
         if name and not chosen[column]:
             raise InputError(f"there is no column {quoted(name)}. It has {listed(map(quoted, names))}.")
     found = dict(chosen)
     for column in (Column.TEXT, Column.QUESTION, Column.ANSWER, *Column):  # The words have first pick of the names.
         if column not in found:
             found[column] = first_named([name for name in names if name not in found.values()], NAMES[column])
-    if not (found[Column.TEXT] or found[Column.ANSWER]) and (pairs := column_pairs(names)):
-        found[Column.QUESTION], found[Column.ANSWER] = pairs[0]
-    labelled = found[Column.TEXT] and (found[Column.SPEAKER] or found[Column.ROLE])
-    if found[Column.QUESTION] and found[Column.ANSWER] and not chosen.get(Column.TEXT):
-        # `interviewer` and `participant` beside a text column say who took part, not what they said.
-        in_pairs = chosen.get(Column.ANSWER) or not (
-            labelled or (found[Column.TEXT] and header_key(found[Column.QUESTION]) == "interviewer")
-        )
+    if not found[Column.TEXT] and not found[Column.ANSWER]:
+        pairs = column_pairs(names)
+        if pairs:
+            found[Column.QUESTION], found[Column.ANSWER] = pairs[0]
+    if _is_in_pairs(found, chosen):
+        unused = [Column.TEXT, Column.SPEAKER, Column.ROLE]
     else:
-        in_pairs = False
-    for column in (Column.TEXT, Column.SPEAKER, Column.ROLE) if in_pairs else (Column.QUESTION, Column.ANSWER):
-        found[column] = ""
-    return {column: name for column, name in found.items() if name}
+        unused = [Column.QUESTION, Column.ANSWER]
+    return {column: name for column, name in found.items() if name and column not in unused}
+
+
+def _is_in_pairs(found: Columns, chosen: Columns) -> bool:
+    """Whether each record is a question with its answer, and not one turn."""
+    if not found[Column.QUESTION] or not found[Column.ANSWER] or chosen.get(Column.TEXT):
+        return False
+    if chosen.get(Column.ANSWER) or not found[Column.TEXT]:
+        return True
+    # `interviewer` and `participant` beside a text column say who took part, not what they said.
+    return not (found[Column.SPEAKER] or found[Column.ROLE] or header_key(found[Column.QUESTION]) == "interviewer")
 
 
 def column_pairs(names: Iterable[str]) -> list[tuple[str, str]]:
-    """Such as `question_1` and `answer_1`, or `follow_up_question` and `follow_up_answer`."""
+    """Finds pairs such as `question_1` and `answer_1`, or `follow_up_question` and `follow_up_answer`."""
     by_key = {header_key(name): name for name in names}
-    return [
-        (name, by_key[partner])
-        for key, name in by_key.items()
-        for partner in {key.replace("question", "answer"), key.replace("question", "response")} - {key}
-        if partner in by_key and not key.endswith("id")
-    ]
+    pairs = []
+    for key, name in by_key.items():
+        for partner in {key.replace("question", "answer"), key.replace("question", "response")} - {key}:
+            if partner in by_key and not key.endswith("id"):
+                pairs.append((name, by_key[partner]))
+    return pairs
 
 
 def holds_turns(columns: Columns) -> bool:
+    """Whether one of the columns holds what was said."""
     return Column.TEXT in columns or Column.ANSWER in columns
 
 
 def text_of(value: Any) -> str:
-    """Also from a chat message's list of parts."""
+    """Returns a JSON value as text, also from a chat message's list of parts."""
     if isinstance(value, str):
         return value
     if isinstance(value, list) and any(isinstance(part, dict) and part.get("type") == "punct" for part in value):
@@ -90,24 +100,29 @@ def text_of(value: Any) -> str:
     if isinstance(value, list):
         return "\n".join(filter(None, (text_of(part) for part in value if not isinstance(part, list))))
     if isinstance(value, dict):
-        keys = ("text", "parts", "value", "name", "role", "label", "id")
-        inner = next((value[key] for key in keys if key in value), None)
+        inner = first_present(value, ("text", "parts", "value", "name", "role", "label", "id"))
         is_text = value.get("type", "text") in ("text", "input_text", "output_text")
         return text_of(inner) if is_text and not isinstance(inner, dict) else ""
     return "" if value is None else json.dumps(value)
 
 
 def turns_of(record: Record, columns: Columns) -> list[RawTurn]:
-    """Whatever else the record holds goes to the last turn's metadata."""
+    """Returns a record's turn, or its questions and answers.
+
+    Whatever else it holds becomes metadata of the turn, or of each answer.
+    """
     used = set(columns.values())
     times = []
     for column in (Column.START, Column.END):
-        times.append(clock := seconds(record.get(columns.get(column, ""))) if column in columns else None)
+        clock = seconds(record.get(columns[column])) if column in columns else None
+        times.append(clock)
         if clock is None:
             used.discard(columns.get(column, ""))
     span = record.get(columns.get(Column.START, ""))
     if isinstance(span, list) and len(span) == 2:
-        times, used = [seconds(edge) for edge in span], used | {columns[Column.START]}
+        times = [seconds(edge) for edge in span]
+        used.add(columns[Column.START])
+    start, end = times
     rest = {name: value for name, value in record.items() if name not in used and value not in ("", None, [], {})}
 
     def cell(column: Column) -> str:
@@ -115,30 +130,38 @@ def turns_of(record: Record, columns: Columns) -> list[RawTurn]:
 
     if Column.ANSWER in columns:
         said = [cell(Column.QUESTION), cell(Column.ANSWER)]
-        said += [text_of(rest.pop(name, "")) for pair in column_pairs(record) if not used & set(pair) for name in pair]
+        for pair in column_pairs(record):
+            if used.isdisjoint(pair):
+                said += [text_of(rest.pop(name, "")) for name in pair]
         turns = [RawTurn(role.label, text, role) for role, text in zip(cycle(_ASKING), said, strict=False)]
-        turns[0].start, turns[-1].end = times
+        turns[0].start = start
+        turns[-1].end = end
         for answer in turns[1::2]:
             answer.metadata = dict(rest) or None
         return turns
-    speaker, stated = cell(Column.SPEAKER).strip(), cell(Column.ROLE).strip()
+    speaker = cell(Column.SPEAKER).strip()
+    stated = cell(Column.ROLE).strip()
     role = _ROLES.get(stated.casefold())
     speaker = speaker if role else speaker.removesuffix(":")
     if stated and speaker and not role:
         rest[columns[Column.ROLE]] = stated
     if not speaker and not (role and Column.SPEAKER in columns):
         speaker = stated
-    return [RawTurn(speaker, cell(Column.TEXT), role, times[0], times[1], rest or None)]
+    return [RawTurn(speaker, cell(Column.TEXT), role, start, end, rest or None)]
 
 
 def unpack_metadata(turn: RawTurn, key: str) -> None:
-    """Earwitness's own files keep a turn's metadata under one key."""
-    if turn.metadata and key in turn.metadata and isinstance(inner := as_object(turn.metadata[key]), dict):
+    """Spreads out a turn's metadata where it is kept under one key, as in Earwitness's own files."""
+    if not turn.metadata or key not in turn.metadata:
+        return
+    inner = as_object(turn.metadata[key])
+    if isinstance(inner, dict):
         del turn.metadata[key]
-        turn.metadata = turn.metadata | inner or None
+        turn.metadata = (turn.metadata | inner) or None
 
 
 def as_object(value: Any) -> Any:
+    """Decodes a text that holds a JSON object which can be stored. Any other value is returned as it is."""
     if isinstance(value, str) and value.startswith("{"):
         with suppress(ValueError, RecursionError):
             decoded = json.loads(value)
@@ -148,25 +171,35 @@ def as_object(value: Any) -> Any:
 
 
 def grouped(records: Callable[[], Iterable[tuple[str, Record]]], columns: Columns) -> Iterator[RawTranscript]:
-    """One transcript for each id. Rows need not be together, and only unfinished interviews are held in memory."""
+    """Yields one transcript for each id.
+
+    Rows need not be together, and only unfinished interviews are held in memory.
+    """
 
     def named() -> Iterator[tuple[str, str, Record]]:
         name = ""
         for place, record in records():
-            name = text_of(record.get(columns.get(Column.ID, ""))).strip() or name if Column.ID in columns else ""
+            if Column.ID in columns:
+                name = text_of(record.get(columns[Column.ID])).strip() or name  # A blank id continues the interview.
             yield name, place, record
 
     last_row = {name: index for index, (name, _, _) in enumerate(named())} if Column.ID in columns else {}
     waiting: dict[str, RawTranscript] = {}
     for index, (name, place, record) in enumerate(named()):
         waiting.setdefault(name, RawTranscript(name, [], place=place)).turns += turns_of(record, columns)
-        while waiting and last_row.get(first := next(iter(waiting)), index + 1) <= index:
-            yield _finished(waiting.pop(first), Column.ANSWER in columns)
+        while waiting:
+            oldest = next(iter(waiting))
+            if oldest not in last_row or last_row[oldest] > index:
+                break
+            yield _finished(waiting.pop(oldest), Column.ANSWER in columns)
     yield from (_finished(raw, Column.ANSWER in columns) for raw in waiting.values())
 
 
 def _finished(raw: RawTranscript, in_pairs: bool) -> RawTranscript:
-    """A column that says one thing throughout is about the interview. A blank speaker continues the turn."""
+    """Moves each column that says one thing throughout to the interview's fields.
+
+    A blank speaker continues the turn.
+    """
     rows = raw.turns[1::2] if in_pairs else raw.turns
     values: dict[str, list[Any]] = {}
     for turn in rows:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from earwitness.domain.transcripts.read_options import ReadOptions
@@ -43,6 +44,7 @@ class Label(NamedTuple):
 
 
 def looks_like_name(label: str) -> bool:
+    """Whether a label is written as a name is, and is no date or opening of a sentence."""
     parts = re.sub(r"\s*[(\[].*", "", label).replace(",", " ").split()
     if not 1 <= len(parts) <= 5 or re.search(r"[?!;=<>“”\"]|\w{5}\.(\s|$)", label) or not any(map(str.isalpha, label)):
         return False
@@ -52,13 +54,13 @@ def looks_like_name(label: str) -> bool:
 
 
 def could_be_speaker(label: str) -> bool:
-    """Wider than `looks_like_name`: also `Tom's wife`."""
+    """Whether a label might name a speaker. This is wider than `looks_like_name`, and takes `Tom's wife`."""
     short = len(label.split()) <= 3 and label[0].isupper() and header_key(label) not in COVER_KEYS
     return short and looks_like_name(label.title().replace("'S", "'s"))
 
 
 def accepted(labels: Sequence[Label], options: ReadOptions, lines_are_turns: bool) -> list[Label]:
-    """The labels that start turns, each under its speaker's commonest spelling.
+    """Returns the labels that start turns, each under its speaker's commonest spelling.
 
     The two commonest names are the dialogue. Any other must earn its place, by stating a role, by being set like
     theirs, or by coming back. `lines_are_turns` says that unlabelled lines are rare, so one mention may do.
@@ -67,34 +69,49 @@ def accepted(labels: Sequence[Label], options: ReadOptions, lines_are_turns: boo
     insisted = {name_key(name) for name in (*options.roles, *options.same, *options.same.values())}
     uses: dict[str, list[Label]] = defaultdict(list)
     for label in labels:
-        if (key := _key(label.name)) not in refused and name_key(label.name) not in refused:
+        key = _key(label.name)
+        if key not in refused and name_key(label.name) not in refused:
             uses[key].append(label)
     _join_short_forms(uses)
     plausible = [key for key, found in uses.items() if _is_plausible(found) or key in insisted]
-    plausible.sort(key=lambda key: -len(uses[key]) * (3 if is_role_label(key) else 1) - 0.5 * (len(stem(key)) == 1))
+    plausible.sort(key=lambda key: -_prominence(key, len(uses[key])))
     core = [uses[key] for key in plausible[:2]]
     if len(core) == 2 and len(core[0]) >= 4 and not _joins(core[1], core[:1], {label.style for label in core[0]}, True):
         del core[1]
-    codes = {key: match[1] for key in plausible if (match := re.fullmatch(r"([^\W\d]{1,2})\d+(?:\W.*)?", key))}
+    insisted |= _in_a_series(plausible)
+    styles = {label.style for label in chain.from_iterable(core)}
+    kept: list[Label] = []
+    for key in plausible:
+        is_core = any(uses[key] is found for found in core)
+        if is_core or key in insisted or _joins(uses[key], core, styles, lines_are_turns):
+            kept += _respelt(uses[key])
+    return sorted(kept)
+
+
+def _prominence(key: str, count: int) -> float:
+    """Ranks a label by its uses. A role counts three times, and a single letter wins a tie."""
+    weight = count * 3 if is_role_label(key) else count
+    return weight + 0.5 if len(stem(key)) == 1 else weight
+
+
+def _in_a_series(keys: Iterable[str]) -> set[str]:
+    """Returns the codes that share their letters with another, as P4 does with P1 in a focus group."""
+    codes = {}
+    for key in keys:
+        if match := re.fullmatch(r"([^\W\d]{1,2})\d+(?:\W.*)?", key):
+            codes[key] = match[1]
     series = Counter(codes.values())
-    insisted |= {key for key, letters in codes.items() if series[letters] > 1}  # P4 beside P1, in a focus group
-    styles = {label.style for found in core for label in found}
-    speakers = [
-        uses[key]
-        for key in plausible
-        if any(uses[key] is found for found in core)
-        or key in insisted
-        or _joins(uses[key], core, styles, lines_are_turns)
-    ]
-    return sorted(label for found in speakers for label in _respelt(found))
+    return {key for key, letters in codes.items() if series[letters] > 1}
 
 
 def _join_short_forms(uses: dict[str, list[Label]]) -> None:
-    """`Dana Wells` at first, and `DW` or `Wells` from then on, is one speaker."""
+    """Makes one speaker of `Dana Wells` at first, and `DW` or `Wells` from then on."""
     introduced = {key: found for key, found in uses.items() if len(found) == 1 and looks_like_name(found[0].name)}
     claims: dict[str, list[str]] = defaultdict(list)
     for key, (first,) in introduced.items():
-        for short in short_forms(first.name) if not is_role_label(key) else ():
+        if is_role_label(key):
+            continue
+        for short in short_forms(first.name):
             if short in uses and uses[short][0].line > first.line and not is_role_label(short):
                 claims[short].append(key)
     for short, (full, *rivals) in claims.items():
@@ -103,13 +120,14 @@ def _join_short_forms(uses: dict[str, list[Label]]) -> None:
 
 
 def _key(name: str) -> str:
-    """Q1 and Q2 are one speaker; P1 and P2 are two."""
+    """Returns what one speaker's labels share. Q1 and Q2 are one speaker; P1 and P2 are two."""
     return stem(name) if stem(name) in ("q", "a", "question", "answer") else name_key(name)
 
 
 def _respelt(found: list[Label]) -> Iterable[Label]:
-    name = Counter(label.name for label in found).most_common(1)[0][0]
-    name = name[: len(stem(name))] if _key(name) != name_key(name) else name
+    name, _ = Counter(label.name for label in found).most_common(1)[0]
+    if _key(name) != name_key(name):
+        name = name[: len(stem(name))]
     return (label._replace(name=name) for label in found)
 
 
@@ -129,7 +147,9 @@ def _is_plausible(found: list[Label]) -> bool:
 
 
 def _joins(found: list[Label], core: list[list[Label]], styles: set[str], lines_are_turns: bool) -> bool:
-    first, leaders = found[0], [each[0] for each in core]
+    """Whether a further label earns a place beside the main speakers."""
+    first = found[0]
+    leaders = [each[0] for each in core]
     if is_role_label(first.name) and stem(first.name) not in ("question", "answer", "response", "model", "subject"):
         return True
     if all(is_chat_label(label.name) for label in leaders) or not any(label.style in styles for label in found):

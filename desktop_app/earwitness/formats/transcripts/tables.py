@@ -15,7 +15,7 @@ from earwitness.formats.sheets import Grid, Sheet, first_named, header_key, ungu
 from earwitness.formats.transcripts import writing
 from earwitness.formats.transcripts.document import labelled_turns
 from earwitness.formats.transcripts.json_layouts import turns_in
-from earwitness.formats.transcripts.raw import RawTranscript, RawTurn, seconds
+from earwitness.formats.transcripts.raw import RawTranscript, RawTurn, is_dialogue, seconds
 from earwitness.formats.transcripts.records import (
     NAMES,
     PERSON_IDS,
@@ -35,25 +35,29 @@ _KNOWN = {name for names in NAMES.values() for name in names} | set(PERSON_IDS)
 
 
 def is_header(keys: Sequence[str]) -> bool:
+    """Whether a row, given as keys, names the columns of a table of interviews."""
     if column_pairs(keys):
         return True
     known = _KNOWN.intersection(keys)
-    return len(known) > 1 and bool(
-        known & _WORDS or {"q", "a"} <= known or ({"interviewer", "participant"} <= known and len(keys) < 4)
-    )
+    if len(known) < 2:
+        return False
+    names_both_sides = {"q", "a"} <= known or ({"interviewer", "participant"} <= known and len(keys) < 4)
+    return names_both_sides or bool(known & _WORDS)
 
 
 def find_table(grid: Grid, options: ReadOptions, notes: Notes) -> tuple[Sheet, Columns] | None:
-    """The sheet and its columns, by the user's choice, by their names or else by what they hold."""
+    """Finds the sheet and its columns, by the user's choice, by their names or else by what they hold."""
     wanted = {header_key(name) for name in options.columns.values() if name}
-    sheet = (wanted and grid.under(wanted.issubset)) or grid.under(is_header) or grid.under_first_full_row()
+    chosen = grid.under(wanted.issubset) if wanted else None
+    sheet = chosen or grid.under(is_header) or grid.under_first_full_row()
     if not sheet:
         return None
-    if any('"ImportId"' in cell for _, cells in grid.top[2:3] for cell in cells):
-        sheet = grid.under_row(1, skipping=1)  # Qualtrics heads each column with a code, the question and an id.
+    if _is_qualtrics(grid):
+        sheet = grid.under_row(1, skipping=1)
     if not is_header([header_key(name) for name in sheet.header]) and _is_a_turn(sheet):
         sheet = grid.without_header()
-    notes.header, sample = sheet.header, sheet.sample()
+    notes.header = sheet.header
+    sample = sheet.sample()
     columns = find_columns(sheet.header, options)
     if not holds_turns(columns) and not _questions(sheet):
         columns |= _by_content(sheet.header, sample, columns, options)
@@ -69,8 +73,18 @@ def find_table(grid: Grid, options: ReadOptions, notes: Notes) -> tuple[Sheet, C
     return sheet, columns
 
 
+def _is_qualtrics(grid: Grid) -> bool:
+    """Whether each column is headed by three rows: a code, the question and an id."""
+    if len(grid.top) < 3:
+        return False
+    _, third_row = grid.top[2]
+    return any('"ImportId"' in cell for cell in third_row)
+
+
 def read_table(sheet: Sheet, columns: Columns, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
-    columns, sample = dict(columns), sheet.sample()
+    """Reads a table's transcripts, whether a row holds a turn, a question and its answer, or a whole interview."""
+    columns = dict(columns)
+    sample = sheet.sample()
     per_interview = not holds_turns(columns) or (Column.TEXT in columns and _holds_interviews(sample, columns, options))
     if Column.ID not in options.columns:
         _settle_id(columns, sheet.header, sample, per_interview)
@@ -84,7 +98,8 @@ def read_table(sheet: Sheet, columns: Columns, options: ReadOptions, notes: Note
 
 def _own_export(sheet: Sheet, columns: Columns) -> Iterator[RawTranscript]:
     def restored() -> Iterator[tuple[str, Record]]:
-        return ((place, {name: unguarded(cell) for name, cell in row.items()}) for place, row in sheet.rows())
+        for place, row in sheet.rows():
+            yield place, {name: unguarded(cell) for name, cell in row.items()}
 
     return (replace(raw, joiner=None) for raw in grouped(restored, columns))
 
@@ -92,14 +107,15 @@ def _own_export(sheet: Sheet, columns: Columns) -> Iterator[RawTranscript]:
 def _is_a_turn(sheet: Sheet) -> bool:
     """Whether the first row is already dialogue: one of its cells comes back below as a speaker."""
     below = [cells for number, cells in sheet.grid.top if number > sheet.header_row]
-    return any(
-        (is_role_label(name) or looks_like_name(name)) and any(cells[index : index + 1] == [name] for cells in below)
-        for index, name in enumerate(sheet.header)
-    ) or (len(sheet.header) == 2 and is_role_label(sheet.header[0]) and " " in sheet.header[1])
+    for index, name in enumerate(sheet.header):
+        is_speaker = is_role_label(name) or looks_like_name(name)
+        if is_speaker and any(cells[index : index + 1] == [name] for cells in below):
+            return True
+    return len(sheet.header) == 2 and is_role_label(sheet.header[0]) and " " in sheet.header[1]
 
 
 def _questions(sheet: Sheet) -> list[str]:
-    """A survey export has a column for each question."""
+    """Returns the headers that are questions, in a survey export with a column for each."""
     found = [
         name
         for name in sheet.header
@@ -111,34 +127,38 @@ def _questions(sheet: Sheet) -> list[str]:
 def _by_content(
     header: Sequence[str], sample: Sequence[Record], known: Columns, options: ReadOptions
 ) -> dict[Column, str]:
+    """Guesses the columns of text, speaker and time from what they hold."""
     free = [name for name in header if name not in known.values()]
     if not free or not sample or Column.TEXT in options.columns:
         return {}
-    text = max(
-        free,
-        key=lambda name: (fmean(row[name].count(" ") for row in sample) > 1, fmean(len(row[name]) for row in sample)),
-    )
+
+    def wordiness(name: str) -> tuple[bool, float]:
+        cells = [row[name] for row in sample]
+        return fmean(cell.count(" ") for cell in cells) > 1, fmean(map(len, cells))
+
+    text = max(free, key=wordiness)
     free.remove(text)
     speaker = known.get(Column.SPEAKER) or known.get(Column.ROLE) or _speaker_column(free, sample)
-    found = {Column.TEXT: text} | ({Column.SPEAKER: speaker} if speaker and speaker not in known.values() else {})
-    if start := next((n for n in free if all(":" in row[n] and seconds(row[n]) is not None for row in sample)), ""):
-        found[Column.START] = start
+    found = {Column.TEXT: text}
+    if speaker and speaker not in known.values():
+        found[Column.SPEAKER] = speaker
+    for name in free:
+        if all(":" in row[name] and seconds(row[name]) is not None for row in sample):
+            found[Column.START] = name
+            break
     is_speech = any(" " in row[text].strip() or not row[text].isascii() for row in sample)
     return found if is_speech and (speaker or _holds_interviews(sample, found, options)) else {}
 
 
 def _speaker_column(names: Sequence[str], sample: Sequence[Record]) -> str:
-    """A few names that keep taking over from each other."""
+    """Finds the column in which a few names keep taking over from each other."""
     for name in names:
-        said = [cell for row in sample if (cell := row[name].strip())]
-        are_names = all(is_role_label(cell) or looks_like_name(cell) for cell in set(said))
+        said = [row[name].strip() for row in sample if row[name].strip()]
+        speakers = set(said)
+        are_names = all(is_role_label(cell) or looks_like_name(cell) for cell in speakers)
         alternates = sum(a != b for a, b in pairwise(said)) * 2 >= len(said)
-        if (
-            are_names
-            and alternates
-            and len(set(said)) > 1
-            and (len(set(said)) * 1.5 <= len(said) or is_role_label(said[0]))
-        ):
+        recur = len(speakers) * 1.5 <= len(said)
+        if are_names and alternates and len(speakers) > 1 and (recur or is_role_label(said[0])):
             return name
     return ""
 
@@ -152,10 +172,11 @@ def _cell_turns(cell: str, options: ReadOptions) -> list[RawTurn]:
 
 
 def _holds_interviews(sample: Sequence[Record], columns: Columns, options: ReadOptions) -> bool:
+    """Whether each cell of the text column is a whole interview."""
     if {Column.SPEAKER, Column.ROLE} <= set(columns):
         return False
     cells = [row[columns[Column.TEXT]] for row in sample[:8]]
-    dialogues = sum(len({turn.speaker for turn in _cell_turns(cell, options)} - {""}) > 1 for cell in cells)
+    dialogues = sum(is_dialogue(_cell_turns(cell, options)) for cell in cells)
     if dialogues * 2 >= len(cells) > 0:
         return True
     if {Column.SPEAKER, Column.ROLE, Column.START} & set(columns) or Column.ID not in columns:
@@ -166,6 +187,8 @@ def _holds_interviews(sample: Sequence[Record], columns: Columns, options: ReadO
 def _settle_id(
     columns: dict[Column, str], header: Sequence[str], sample: Sequence[Record], per_interview: bool
 ) -> None:
+    """Drops an id column that only numbers the rows, and looks for another column that tells interviews apart."""
+
     def repeats(name: str) -> bool:
         return len({row[name] for row in sample}) < len(sample)
 
@@ -193,8 +216,11 @@ def _settle_id(
     person = first_named(free, PERSON_IDS)
     if person and (whole_rows or Column.ANSWER in columns or is_in_runs(person)):
         columns[Column.ID] = person
-    elif not per_interview and (found := next(filter(starts_again_with, free), "")):
-        columns[Column.ID] = found
+    elif not per_interview:
+        for each in free:
+            if starts_again_with(each):
+                columns[Column.ID] = each
+                break
 
 
 def _interviews(sheet: Sheet, columns: Columns, options: ReadOptions) -> Iterator[RawTranscript]:
@@ -203,7 +229,8 @@ def _interviews(sheet: Sheet, columns: Columns, options: ReadOptions) -> Iterato
         name = row.pop(columns.get(Column.ID, ""), "").strip()
         turns = _cell_turns(row.pop(columns[Column.TEXT]), options) if Column.TEXT in columns else []
         for question in questions:
-            if (answer := row.pop(question, "")).strip():
+            answer = row.pop(question, "")
+            if answer.strip():
                 turns += [
                     RawTurn("Interviewer", question, Role.INTERVIEWER),
                     RawTurn("Participant", answer, Role.PARTICIPANT),
@@ -212,6 +239,7 @@ def _interviews(sheet: Sheet, columns: Columns, options: ReadOptions) -> Iterato
 
 
 def no_table(grid: Grid) -> InputError:
+    """Returns the error for a table in which no column holds the text."""
     sheet = grid.under_first_full_row()
     has = f" It has {listed(map(quoted, sheet.header), limit=8)}." if sheet else ""
     cause = f"no column holds the text. Name one of them text, or say which it is.{has}"

@@ -1,4 +1,18 @@
-"""Who interviews, from the speakers' labels and from who asks."""
+"""Which speaker is taken for the interviewer.
+
+`assign_roles` takes the first of these that names one:
+
+1. The user's choice (`--interviewer-label`, `--role`).
+2. A role that the file gives to a turn, or that a label states: `Interviewer`, `Dana (host)`, or `Q` beside `A`.
+3. The speaker whom the file's details name as the interviewer, in full, by one of their names or by initials.
+4. The only speaker left without a role, where another is known to be a participant.
+5. Of two or more left, the one who asks in the largest share of their turns. Speaking first and speaking briefly settle
+   close cases. Unless one speaker alone asks, and often, the first transcripts of the same file are counted together.
+   Only this last step is a guess, and the user is told of it.
+
+Every other named speaker is a participant, unless a role was chosen or stated for them. A turn with no speaker gets the
+role `other`. A chat log's `user` and `assistant` state no role, since either can be the one who interviews.
+"""
 
 import re
 import unicodedata
@@ -14,6 +28,7 @@ from earwitness.formats.transcripts.raw import RawTurn
 
 
 def words(text: str) -> frozenset[str]:
+    """Returns the words of a text as a set."""
     return frozenset(text.split())
 
 
@@ -38,15 +53,17 @@ _INVITES = re.compile(r"(?:^|[.!,] )(?:please )?(?:tell (?:me|us)|describe|walk 
 
 @lru_cache(maxsize=4096)
 def stem(label: str) -> str:
-    """`Participant 3` and `participant_07` are both `participant`."""
+    """Returns a label without its number: `Participant 3` and `participant_07` are both `participant`."""
     return name_key(unicodedata.normalize("NFKC", label)).rstrip("0123456789").rstrip(" _#.-")
 
 
 def is_chat_label(label: str) -> bool:
+    """Whether a label names one side of a chat log, such as `user` or `assistant`."""
     return stem(label) in _MACHINE | _PERSON
 
 
 def is_role_label(label: str) -> bool:
+    """Whether a label says what kind of speaker this is, such as `Host` or `Speaker 2`, and is no name."""
     return (
         is_chat_label(label)
         or named_role(label) in (Role.INTERVIEWER, Role.PARTICIPANT)
@@ -56,7 +73,7 @@ def is_role_label(label: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def named_role(label: str) -> Role | None:
-    """The role that a label states: `Interviewer 2`, or `Dana (host)`."""
+    """Returns the role that a label states, as `Interviewer 2` and `Dana (host)` do."""
     parts = [stem(part) for part in re.split(r"[(),/\[\]]| - ", label)]
     for role, names in _STATED.items():
         if any(part in names for part in parts) or (role.value in stem(label).split() and role is not Role.OTHER):
@@ -65,6 +82,7 @@ def named_role(label: str) -> Role | None:
 
 
 def _stated_roles(labels: Collection[str]) -> dict[str, Role | None]:
+    """Returns the role that each label states, or None where it states none."""
     stated = {label: named_role(label) if label else Role.OTHER for label in labels}
     stems = {stem(label) for label in labels}
     # A letter is a role only beside its partner: A answers Q, but A and B are just two people.
@@ -108,29 +126,38 @@ class Evidence:
                     habits.questions += 0.4
 
     def likeliest_asker(self, sides: Collection[str]) -> str:
-        """Asking counts most; speaking first and speaking briefly settle close cases."""
+        """Returns the side that asks most. Speaking first and speaking briefly settle close cases."""
         length = {side: self.of[side].characters / max(self.of[side].turns, 1) for side in sides}
         longest = max(length.values()) or 1
-        return max(
-            sides, key=lambda s: self.of[s].asking + 0.08 * bool(self.of[s].openings) - 0.15 * length[s] / longest
-        )
+
+        def score(side: str) -> float:
+            habits = self.of[side]
+            opening = 0.08 if habits.openings else 0
+            return habits.asking + opening - 0.15 * length[side] / longest
+
+        return max(sides, key=score)
 
 
-class Casting(NamedTuple):
-    roles: dict[str, Role]
-    guessed: tuple[str, ...]
+class AssignedRoles(NamedTuple):
+    roles: dict[str, Role]  # by label
+    guessed: tuple[str, ...]  # the labels taken for the interviewer only because they ask
 
 
-def cast(turns: Collection[RawTurn], chosen: Mapping[str, Role], in_file: Evidence, named: str = "") -> Casting:
-    """`chosen` is the user's word, by name key. `named` is the interviewer, if the file says who that is."""
+def assign_roles(
+    turns: Collection[RawTurn], chosen: Mapping[str, Role], in_file: Evidence, named: str = ""
+) -> AssignedRoles:
+    """Gives each speaker of one transcript a role, by the rule at the top of this file.
+
+    `chosen` is the user's word, by name key. `named` is the interviewer, if the file says who that is.
+    """
     labels = list(dict.fromkeys(turn.speaker for turn in turns))
     roles = _stated_roles(labels) | {turn.speaker: turn.role for turn in turns if turn.role}
-    by_side = {_side(label): role for label, role in chosen.items()}
-    picked = {label: role for label in labels if (role := chosen.get(name_key(label), by_side.get(_side(label))))}
+    picked = _picked_by_user(labels, chosen)
     if Role.INTERVIEWER in picked.values():
         roles = {label: None if role is Role.INTERVIEWER else role for label, role in roles.items()}
     roles |= picked
-    unknown, guessed = [label for label in labels if roles[label] is None], tuple[str, ...]()
+    unknown = [label for label in labels if roles[label] is None]
+    guessed: tuple[str, ...] = ()
     if unknown and Role.INTERVIEWER not in roles.values():
         sides = list(dict.fromkeys(map(_side, unknown)))
         askers = [label for label in unknown if _is_called(label, named)]
@@ -141,11 +168,23 @@ def cast(turns: Collection[RawTurn], chosen: Mapping[str, Role], in_file: Eviden
             askers = [label for label in unknown if _side(label) == side]
             guessed = tuple(askers)
         roles |= dict.fromkeys(askers, Role.INTERVIEWER)
-    return Casting({label: role or Role.PARTICIPANT for label, role in roles.items()}, guessed)
+    return AssignedRoles({label: role or Role.PARTICIPANT for label, role in roles.items()}, guessed)
+
+
+def _picked_by_user(labels: Iterable[str], chosen: Mapping[str, Role]) -> dict[str, Role]:
+    by_side = {_side(label): role for label, role in chosen.items()}
+    picked = {}
+    for label in labels:
+        if role := chosen.get(name_key(label), by_side.get(_side(label))):
+            picked[label] = role
+    return picked
 
 
 def _asker(sides: list[str], here: Evidence, in_file: Evidence) -> str:
-    """A short transcript says little, so the rest of its file is heard too, unless this one leaves no doubt."""
+    """Returns the side that asks.
+
+    A short transcript says little, so the rest of its file is heard too, unless this one leaves no doubt.
+    """
     best = here.likeliest_asker(sides)
     only_asker = not any(here.of[side].questions for side in sides if side != best)
     if (only_asker and here.of[best].asking >= 0.6) or not all(side in in_file.of for side in sides):
@@ -155,11 +194,12 @@ def _asker(sides: list[str], here: Evidence, in_file: Evidence) -> str:
 
 @lru_cache(maxsize=4096)
 def _side(label: str) -> str:
+    """Returns the key under which a speaker's habits are counted. All the names for a chatbot share one."""
     return "assistant" if stem(label) in _MACHINE and not label[-1].isdigit() else name_key(label)
 
 
 def short_forms(name: str) -> set[str]:
-    """The keys by which a transcript may go on to call someone: initials, or any one of their names."""
+    """Returns the keys by which a transcript may go on to call someone: initials, or any one of their names."""
     parts = re.findall(r"[^\W\d]+", re.sub(r"\(.*", "", name_key(name)))
     return {*parts, "".join(part[0] for part in parts)} if len(parts) > 1 else set()
 

@@ -13,6 +13,7 @@ _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
 def word_page(source: Source) -> Page:
+    """Returns a Word document's paragraphs and tables, with tracked changes accepted."""
     import docx
 
     limits.check_size(source.size, limits.WHOLE_BYTES)
@@ -23,7 +24,10 @@ def word_page(source: Source) -> Page:
 
 
 def _word_children(parent: Any, *tags: str) -> Iterator[Any]:
-    """Also those inside content controls, links and tracked insertions, which python-docx's own text leaves out."""
+    """Yields the elements with these tags.
+
+    That includes those inside content controls, links and tracked insertions, which python-docx's own text leaves out.
+    """
     for child in parent:
         if child.tag in tags:
             yield child
@@ -34,17 +38,24 @@ def _word_children(parent: Any, *tags: str) -> Iterator[Any]:
 def _word_blocks(parent: Any, styles: Mapping[str, str]) -> Iterator[Line | Cells]:
     for block in _word_children(parent, f"{_W}p", f"{_W}tbl"):
         if block.tag == f"{_W}tbl":
-            rows = _word_children(block, f"{_W}tr")
-            yield from table_or_layout(
-                [[list(_word_blocks(c, styles)) for c in _word_children(row, f"{_W}tc")] for row in rows]
-            )
+            rows = [_word_cells(row, styles) for row in _word_children(block, f"{_W}tr")]
+            yield from table_or_layout(rows)
             continue
-        style, runs = styles.get(block.style, ""), []
-        for run in _word_children(block, f"{_W}r"):
-            marks = (run.find(f"{_W}rPr/{_W}{tag}") for tag in "bi")
-            runs.append(
-                (run.text, any(m is not None and m.val for m in marks) or "strong" in styles.get(run.style, ""))
-            )
+        style = styles.get(block.style, "")
+        runs = [(run.text, _is_set_apart(run, styles)) for run in _word_children(block, f"{_W}r")]
         level = block.find(f"{_W}pPr/{_W}numPr/{_W}ilvl")
         is_listed = style == "list number" or (level is not None and level.val == 0 and "bullet" not in style)
         yield from paragraph_lines(runs, style.startswith(("heading", "title", "subtitle")), is_listed)
+
+
+def _word_cells(row: Any, styles: Mapping[str, str]) -> list[Page]:
+    return [list(_word_blocks(cell, styles)) for cell in _word_children(row, f"{_W}tc")]
+
+
+def _is_set_apart(run: Any, styles: Mapping[str, str]) -> bool:
+    """Whether a run of text is bold or italic."""
+    for tag in ("b", "i"):
+        mark = run.find(f"{_W}rPr/{_W}{tag}")
+        if mark is not None and mark.val:
+            return True
+    return "strong" in styles.get(run.style, "")

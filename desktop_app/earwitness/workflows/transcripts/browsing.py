@@ -14,11 +14,12 @@ from earwitness.workflows.transcripts import indexing
 
 
 def all_datasets(project: Project) -> list[Dataset]:
+    """Lists the project's datasets."""
     return datasets.all_datasets(project.db)
 
 
 def named_datasets(project: Project, names: Sequence[str]) -> list[Dataset]:
-    """Those named, or all of them if none is."""
+    """Returns the datasets that are named, or all of them if none is."""
     known = {name_key(dataset.name): dataset for dataset in all_datasets(project)}
     for name in names:
         if name_key(name) not in known:
@@ -29,46 +30,56 @@ def named_datasets(project: Project, names: Sequence[str]) -> list[Dataset]:
 
 
 def dataset_names(project: Project, name: str) -> set[str]:
-    """That one, as the project spells it, or all of them if `name` is empty."""
+    """Returns that dataset's name as the project spells it, or all the names if `name` is empty."""
     return {dataset.name for dataset in named_datasets(project, [name] if name else [])}
 
 
 def count(project: Project) -> int:
+    """Counts the project's transcripts."""
     return transcripts.count(project.db)
 
 
 def matching(project: Project, wanted: TranscriptFilter, progress: Progress = QUIETLY) -> list[int]:
-    """Handles for `summaries`, so that a list can load one page at a time."""
+    """Returns a handle for each transcript that passes the filter, so that a list can load one page at a time."""
     if wanted.search.strip():
         indexing.catch_up(project, progress)
     return search.matching(project.db, wanted)
 
 
 def summaries(project: Project, handles: Sequence[int]) -> dict[int, TranscriptSummary]:
+    """Returns the summaries for handles from `matching`."""
     return transcripts.summaries(project.db, handles)
 
 
 def each_summary(project: Project) -> Iterator[TranscriptSummary]:
+    """Yields the summary of every transcript."""
     return transcripts.each_summary(project.db)
 
 
 def turns(project: Project, revision: str) -> tuple[Turn, ...]:
+    """Returns the turns of one revision."""
     return transcripts.turns(project.db, revision)
 
 
 def set_guide(project: Project, dataset: str, guide: Guide) -> None:
+    """Replaces a dataset's guide. Its insights are kept unless the new guide has some."""
     with project.db.writing():
         (chosen,) = named_datasets(project, [dataset])
         datasets.set_guide(project.db, chosen.id, replace(guide, insights=guide.insights or chosen.guide.insights))
 
 
 def guide_from_text(outline: str, questions: str) -> Guide:
-    """A topic on each line, its subtopics indented or dashed below it; a research question on each line."""
+    """Reads a guide as it is typed.
+
+    `outline` has a topic on each line, with its subtopics indented or dashed below it. `questions` has a research
+    question on each line.
+    """
     topics: list[tuple[str, list[str]]] = []
     for line in outline.splitlines():
         name = line.strip().lstrip("-*•").strip()
         if name and topics and line != line.lstrip(" \t-*•"):
-            topics[-1][1].append(name)
+            _, subtopics = topics[-1]
+            subtopics.append(name)
         elif name:
             topics.append((name, []))
     asked = tuple(line.strip() for line in questions.splitlines() if line.strip())
@@ -76,4 +87,9 @@ def guide_from_text(outline: str, questions: str) -> Guide:
 
 
 def guide_outline(guide: Guide) -> str:
-    return "\n".join(line for t in guide.topics for line in (t.name, *(f"- {s}" for s in t.subtopics)))
+    """Writes a guide's topics as `guide_from_text` reads them."""
+    lines = []
+    for topic in guide.topics:
+        lines.append(topic.name)
+        lines += [f"- {subtopic}" for subtopic in topic.subtopics]
+    return "\n".join(lines)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from earwitness.domain.datasets.scrubbing import Scrubber
 from earwitness.domain.errors import CancelledError, InputError
@@ -70,6 +70,7 @@ class ImportResult:
 
     @property
     def sentence(self) -> str:
+        """The result as the user is told it."""
         parts = [f"Imported {plural(self.imported, 'transcript')}"]
         if self.updated:
             parts[0] += f" ({self.updated:,} as an update)"
@@ -92,8 +93,10 @@ def survey(
     progress: Progress = QUIETLY,
     keep: Callable[[Transcript], object] = id,
 ) -> FileSurvey:
-    """`keep` is given each transcript that could be stored."""
-    found, db, texts = FileSurvey(name), project.db, dict[str, int]()
+    """Reads one file through and compares it with the dataset. `keep` is given each transcript that could be stored."""
+    found = FileSurvey(name)
+    db = project.db
+    texts: dict[str, int] = {}
     dataset_id = datasets.find(db, dataset)
     gate = Gate(db, dataset)
     try:
@@ -111,20 +114,23 @@ def survey(
                 found.speakers.add(transcript)
             if found.count <= _SHOWN:
                 found.first.append(transcript)
-            transcript, known, outcome = reimport.standing(db, dataset_id, transcript, update, selection.sources)
-            found.duplicates += outcome is Outcome.DUPLICATE
-            if outcome in (Outcome.NEW_DETAILS, Outcome.NEW_ROLES):
+            transcript, known, outcome = reimport.compare(db, dataset_id, transcript, update, selection.sources)
+            if outcome is Outcome.DUPLICATE:
+                found.duplicates += 1
+            elif outcome in (Outcome.NEW_DETAILS, Outcome.NEW_ROLES):
                 found.differing.append(transcript.id)
             elif known and outcome is Outcome.NEW_TEXT:
                 found.changed.append(transcript.id)
-                found.changes += [reimport.change(db, known, transcript)] if len(found.changes) < _SHOWN else []
+                if len(found.changes) < _SHOWN:
+                    found.changes.append(reimport.change(db, known, transcript))
     except InputError as error:
         found.error = str(error)
     if gate.refused:
         found.notes.warn(f"left out: {plural(gate.refused, 'transcript')} that had been withdrawn from this project.")
     if gate.redacted:
         found.notes.warn(f"words that were erased for good were taken out of {plural(gate.redacted, 'transcript')}.")
-    found.withdrawn, found.erased = gate.refused, gate.erased
+    found.withdrawn = gate.refused
+    found.erased = gate.erased
     return found
 
 
@@ -136,6 +142,7 @@ def import_files(
     update: bool = False,
     progress: Progress = QUIETLY,
 ) -> ImportResult:
+    """Imports files, folders and zip files, all with the same options."""
     selection = Selection(paths)
     return import_selection(
         project, selection, dict.fromkeys(selection.sources, options), dataset, update, "", progress
@@ -179,19 +186,24 @@ def _make_ready(spool: Spool[_Ready], transcript: Transcript) -> None:
 
 
 def suggested_dataset(project: Project, selection: Selection, paths: Sequence[Path]) -> str:
-    """Where these files went before, so that a change to one is noticed; otherwise a new dataset named for them."""
-    before = (datasets.holding_file(project.db, name.rpartition("/")[2]) for name in list(selection.sources)[:3])
-    return next(filter(None, before), paths[0].stem if len(paths) == 1 else paths[0].parent.name) or DEFAULT_DATASET
+    """Names the dataset that these files went to before, so that a change to one is noticed, or else a new one."""
+    for name in list(selection.sources)[:3]:
+        if before := datasets.holding_file(project.db, PurePosixPath(name).name):
+            return before
+    named_for_files = paths[0].stem if len(paths) == 1 else paths[0].parent.name
+    return named_for_files or DEFAULT_DATASET
 
 
 def past(project: Project) -> list[PastImport]:
+    """Lists the project's imports, latest first."""
     return imports.past(project.db)
 
 
 def undo(project: Project, import_id: str, progress: Progress = QUIETLY) -> int:
     """Removes what an import added and restores what it updated. If it is interrupted, undoing again finishes."""
-    db, undone = project.db, 0
-    entry = next((entry for entry in past(project) if entry.id == import_id), None)
+    db = project.db
+    undone = 0
+    entry = {each.id: each for each in past(project)}.get(import_id)
     if entry is None:
         raise InputError(f"there is no import {quoted(import_id)} to undo.", file=project.path.name)
     if later := imports.later_imports(db, import_id):
@@ -200,9 +212,10 @@ def undo(project: Project, import_id: str, progress: Progress = QUIETLY) -> int:
     while True:
         progress.report("Undoing the import", undone / max(entry.added + entry.updated, 1))
         with db.writing():
-            known, checked = checked, imports.work_done(db)
-            if checked != known:
+            work = imports.work_done(db)
+            if work != checked:
                 _refuse_if_in_use(project, import_id)
+                checked = work
             count = imports.undo_some(db, import_id, _UNDONE_AT_ONCE)
         if not count:
             return undone
@@ -221,14 +234,19 @@ def _refuse_if_in_use(project: Project, import_id: str) -> None:
 
 
 class _Importer:
+    """Stores the files of one import, each after it has been surveyed."""
+
     def __init__(self, project: Project, selection: Selection, dataset: str, update: bool, author: str) -> None:
         self._db = project.db
         self._selection = selection
         self._dataset = dataset
         self._update = update
-        self._project, self._label = project, selection.label
-        self._id, self._seen = new_id(), dict[str, tuple[int, str]]()
-        self._by, self._job = Authorship(self._id, author), LongJob(project.db)
+        self._project = project
+        self._label = selection.label
+        self._id = new_id()
+        self._seen: dict[str, tuple[int, str]] = {}  # by id: the hash of its text, and its file
+        self._by = Authorship(self._id, author)
+        self._job = LongJob(project.db)
         self._files: dict[str, str] = {}  # the first to hold each lone transcript, by its id
         self._has_begun = False
         self.result = ImportResult()
@@ -236,18 +254,19 @@ class _Importer:
         self._erasure = erasures.latest(project.db)
 
     def check(self, found: FileSurvey) -> None:
+        """Refuses a file that cannot be stored as it is, and notes the warnings about one that can."""
         if found.error:
             raise InputError(found.error)
         for name, said in found.texts.items():
-            if name in self._seen and self._seen[name][0] != said:
-                cause = (
-                    f"{self._seen[name][1]} has a different transcript with the id {quoted(name)}. Rename one of them."
-                )
+            said_before, file = self._seen.get(name, (said, found.name))
+            if said_before != said:
+                cause = f"{file} has a different transcript with the id {quoted(name)}. Rename one of them."
                 raise InputError(cause, file=found.name)
         self.result.changes += found.changes
         self.result.withdrawn += found.withdrawn
         self._is_alone = found.count == 1
-        self._label = Scrubber(found.erased).for_names().name(self._label) if found.erased else self._label
+        if found.erased:
+            self._label = Scrubber(found.erased).for_names().name(self._label)
         if found.changed and not self._update:
             raise self._clash(found.changed, found.name, found.changes[0])
         self._seen |= {name: (said, found.name) for name, said in found.texts.items()}
@@ -263,8 +282,9 @@ class _Importer:
             )
 
     def store(self, ready: Iterator[_Ready], found: FileSurvey) -> Iterator[int]:
-        """Yields how many are stored, before each transaction."""
-        db, done = self._db, 0
+        """Stores a file's transcripts. Before each transaction it yields how many are stored."""
+        db = self._db
+        done = 0
         while done < found.count:
             yield done
             with self._job.turn():
@@ -277,14 +297,15 @@ class _Importer:
                     outcomes.append(self._store_one(dataset, transcript, text))
                     if not self._job.has_time:
                         break
-            done, duplicates = done + len(outcomes), outcomes.count(Outcome.DUPLICATE)
+            done += len(outcomes)
+            duplicates = outcomes.count(Outcome.DUPLICATE)
             self.result.duplicates += duplicates
             self.result.imported += len(outcomes) - duplicates
             self.result.updated += len(outcomes) - duplicates - outcomes.count(Outcome.NEW)
             self.result.id = self._id if self.result.imported else ""
 
     def _begun(self) -> str:
-        """An import is recorded only once it changes something."""
+        """Records the import and returns its id. That is put off until it changes something."""
         if not self._has_begun:
             imports.begin(self._db, self._id, self._label)
             self._has_begun = True
@@ -314,16 +335,19 @@ class _Importer:
 
     def _store_one(self, dataset: str, given: Transcript, text: Text) -> Outcome:
         db = self._db
-        transcript, known, outcome = given, None, Outcome.NEW
+        transcript = given
+        known = None
+        outcome = Outcome.NEW
         if transcripts.find(db, dataset, given.id):
             whole = replace(given, turns=text.turns)
-            transcript, known, outcome = reimport.standing(db, dataset, whole, self._update, self._selection.sources)
+            transcript, known, outcome = reimport.compare(db, dataset, whole, self._update, self._selection.sources)
         if known is None:
             self._begun()
             key = transcripts.add(db, dataset, transcript.id, transcript.details, transcript.source, text, self._by)
             imports.note_transcript(db, self._id, key, is_new=True)
             file = self._selection.sources.get(given.source)
-            if file and self._is_alone and (recording := recordings.beside(Path(file.path))):
+            recording = recordings.beside(Path(file.path)) if file and self._is_alone else None
+            if recording:
                 recordings.link(self._project, key, recording)
             if transcript.id != given.id:
                 self.result.warnings.append(

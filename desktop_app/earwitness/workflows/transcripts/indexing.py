@@ -7,12 +7,17 @@ from earwitness.workflows.project import Project
 
 
 def waiting(project: Project) -> int:
+    """Counts the transcripts that are not yet indexed."""
     return search_index.waiting(project.db)
 
 
 def catch_up(project: Project, progress: Progress = QUIETLY) -> None:
-    """Whatever searches calls this first, so that no result is ever partial. Several may do so at once."""
-    job, total = LongJob(project.db), waiting(project)
+    """Indexes all that is waiting.
+
+    Whatever searches calls this first, so that no result is ever partial. Several may do so at once.
+    """
+    job = LongJob(project.db)
+    total = waiting(project)
     while left := waiting(project):
         progress.report("Indexing transcripts for search", 1 - left / max(total, left))
         with job.turn():

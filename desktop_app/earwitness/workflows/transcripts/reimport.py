@@ -25,7 +25,7 @@ class Outcome(Enum):
     NEW_TEXT = auto()
 
 
-class Standing(NamedTuple):
+class Comparison(NamedTuple):
     transcript: Transcript  # under the id that it will have
     known: TranscriptSummary | None
     outcome: Outcome
@@ -44,57 +44,79 @@ class Change:
     differences: tuple[Difference, ...]
 
 
-def standing(
+def compare(
     db: Database, dataset: str | None, transcript: Transcript, update: bool, files: Mapping[str, Source]
-) -> Standing:
-    """`files` are those of this import. Two of them may well be called the same, and both are wanted."""
+) -> Comparison:
+    """Compares a transcript with the one that has its id, and gives it a longer id if they are different interviews.
+
+    `files` are those of this import. Two of them may well be called the same, and both are wanted.
+    """
     known = transcripts.find(db, dataset, transcript.id) if dataset else None
     if known is None:
-        return Standing(transcript, None, Outcome.NEW)
+        return Comparison(transcript, None, Outcome.NEW)
     outcome = _outcome(db, known, transcript, update)
     if dataset and transcript.longer_id and outcome is Outcome.NEW_TEXT:
         # An earlier import may have given this very file a longer id, of its name and the folders above it.
         parts = Path(files[transcript.source].path).absolute().parts
-        endings = (
-            Path(*parts[-count:]).as_posix().encode(errors="replace").decode() for count in range(len(parts), 0, -1)
-        )
-        if own := next((name for name in endings if transcripts.find(db, dataset, name)), None):
-            return standing(db, dataset, replace(transcript, id=own, longer_id=""), update, files)
+        for first in range(len(parts)):
+            own = Path(*parts[first:]).as_posix().encode(errors="replace").decode()
+            if transcripts.find(db, dataset, own):
+                return compare(db, dataset, replace(transcript, id=own, longer_id=""), update, files)
     other_file = known.source != transcript.source and known.source in files
     people = {known.details.person, transcript.details.person} - {""}
-    is_other = len(people) > 1 if transcript.longer_id.startswith(f"{transcript.details.person}/") else False
+    is_other = len(people) > 1 and transcript.longer_id.startswith(f"{transcript.details.person}/")
     if transcript.longer_id not in ("", transcript.id) and (is_other or (other_file and outcome is Outcome.NEW_TEXT)):
-        return standing(db, dataset, replace(transcript, id=transcript.longer_id, longer_id=""), update, files)
-    return Standing(transcript, known, Outcome.DUPLICATE if other_file and outcome is not Outcome.NEW_TEXT else outcome)
+        return compare(db, dataset, replace(transcript, id=transcript.longer_id, longer_id=""), update, files)
+    return Comparison(
+        transcript, known, Outcome.DUPLICATE if other_file and outcome is not Outcome.NEW_TEXT else outcome
+    )
 
 
 def _outcome(db: Database, known: TranscriptSummary, transcript: Transcript, update: bool) -> Outcome:
     # Corrections made since do not count. An update may go back to an earlier import's text.
     earlier = transcripts.imported_revisions(db, known.key)
-    earlier, text_hash = earlier[-1:] if update else earlier, Text.hash_of(transcript.turns)
+    if update:
+        earlier = earlier[-1:]
+    text_hash = Text.hash_of(transcript.turns)
     if any(revision.hash == text_hash for revision in earlier):
         return Outcome.DUPLICATE if known.details.overlaid(transcript.details) == known.details else Outcome.NEW_DETAILS
-    said = [turn.text for turn in transcript.turns]
-    if any([turn.text for turn in transcripts.turns(db, revision.revision)] == said for revision in earlier):
+    said = _texts(transcript.turns)
+    if any(_texts(transcripts.turns(db, revision.revision)) == said for revision in earlier):
         return Outcome.NEW_ROLES
     return Outcome.NEW_TEXT
 
 
+def _texts(turns: Sequence[Turn]) -> list[str]:
+    return [turn.text for turn in turns]
+
+
 def change(db: Database, known: TranscriptSummary, transcript: Transcript) -> Change:
+    """Returns how a transcript differs from the current revision of the one that is known."""
     return Change(transcript.id, differences(transcripts.turns(db, known.revision), transcript.turns))
 
 
 def differences(old: Sequence[Turn], new: Sequence[Turn]) -> tuple[Difference, ...]:
-    before, after = [turn.text for turn in old], [turn.text for turn in new]
+    """Returns the first turns whose text differs, each shortened to the place where it does."""
+    before = _texts(old)
+    after = _texts(new)
     found = []
     for tag, i, i_end, j, j_end in SequenceMatcher(None, before, after).get_opcodes():
-        for step in range(0 if tag == "equal" else min(max(i_end - i, j_end - j), _MOST_DIFFERENCES)):
+        if tag == "equal":
+            continue
+        for step in range(min(max(i_end - i, j_end - j), _MOST_DIFFERENCES)):
             was = before[i + step] if i + step < i_end else ""
             now = after[j + step] if j + step < j_end else ""
-            alike = next(
-                (at for at, (a, b) in enumerate(zip(was, now, strict=False)) if a != b), min(len(was), len(now))
-            )
-            start = max(0, alike - 30)  # so that the change itself is in view
-            was, now = (shortened("…" * bool(start) + text[start:], 140) for text in (was, now))
-            found.append(Difference(min(j + step, j_end) + 1, was, now))
+            start = max(0, _alike_until(was, now) - 30)  # so that the change itself is in view
+            found.append(Difference(min(j + step, j_end) + 1, _excerpt(was, start), _excerpt(now, start)))
     return tuple(found[:_MOST_DIFFERENCES])
+
+
+def _alike_until(was: str, now: str) -> int:
+    for at, (old, new) in enumerate(zip(was, now, strict=False)):
+        if old != new:
+            return at
+    return min(len(was), len(now))
+
+
+def _excerpt(text: str, start: int) -> str:
+    return shortened(f"…{text[start:]}" if start else text, 140)

@@ -35,7 +35,8 @@ class Selection:
             listed((path.name or path.absolute().name for path in paths), limit=3).encode(errors="replace").decode()
         )
         self.failed = [Failure(file, str(error)) for file, error in found.failed]
-        names, skipped = {source.name for source in found.sources}, found.skipped
+        names = {source.name for source in found.sources}
+        skipped = found.skipped
         self._sheet_source = Source.of(metadata) if metadata else None
         self.sources: dict[str, Source] = {}
         for source in found.sources:
@@ -57,12 +58,13 @@ class Selection:
         return self._sheet.name if self._sheet else ""
 
     def read(self, name: str, options: ReadOptions, notes: Notes) -> Iterator[Transcript]:
+        """Yields one file's transcripts, with the metadata sheet's details joined to them."""
         for transcript in read_transcripts(self.sources[name], options, notes):
             joined = self._sheet.joined(transcript) if self._sheet else transcript
             yield replace(joined, details=replace(joined.details, origin=options.origin)) if options.origin else joined
 
     def warnings(self) -> list[str]:
-        """About the selection as a whole, once every file has been read."""
+        """Returns the warnings about the selection as a whole, once every file has been read."""
         skipped = [f"Skipped, not being transcripts: {listed(self._skipped, limit=6)}."] if self._skipped else []
         if any(name.endswith(COMPANIONS[0]) for name in self._skipped):
             skipped.append(
@@ -80,15 +82,20 @@ class Speakers:
     _roles: Counter[tuple[str, Role]] = field(default_factory=Counter)
 
     def add(self, transcript: Transcript) -> None:
+        """Counts a transcript's turns."""
         self.turns.update(turn.speaker for turn in transcript.turns if turn.speaker)
         self._roles.update((turn.speaker, turn.role) for turn in transcript.turns)
 
     def role(self, label: str) -> Role:
+        """Returns the role that a label has most often."""
         return max(Role, key=lambda role: self._roles[label, role])
 
 
 def inspect(selection: Selection, options: ReadOptions) -> tuple[list[Transcript], list[str], list[Failure]]:
-    found, warnings, failed = list[Transcript](), list[str](), list(selection.failed)
+    """Reads every file without storing anything, and returns the transcripts, the warnings and the failures."""
+    found: list[Transcript] = []
+    warnings: list[str] = []
+    failed = list(selection.failed)
     for name, source in selection.sources.items():
         notes = Notes()
         try:

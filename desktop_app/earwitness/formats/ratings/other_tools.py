@@ -8,7 +8,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.ratings_table import FREE_TEXT
 from earwitness.domain.rating.values import cell_text
-from earwitness.formats.json_file import decoded
+from earwitness.formats.json_file import decoded, first_present
 
 Records = list[tuple[str, dict[str, str]]]  # each with its place in the file
 
@@ -18,12 +18,11 @@ _TICKED = ("on", "true", "1", "yes")
 
 
 def as_text(value: Any) -> str:
-    """A JSON value as a cell. Label Studio wraps an answer in an object, or a list of one."""
+    """Returns a JSON value as a cell. Label Studio wraps an answer in an object, or a list of one."""
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
         value = value[0]
     if isinstance(value, dict) and "start" not in value:
-        key = next((key for key in (*_ANSWER_KEYS, "email", "id") if key in value), "")
-        inner = value.get(key, value)
+        inner = first_present(value, (*_ANSWER_KEYS, "email", "id", ""), otherwise=value)
         value = inner[0] if isinstance(inner, list) and len(inner) == 1 else inner
     if isinstance(value, bool):
         return str(value).lower()
@@ -31,25 +30,19 @@ def as_text(value: Any) -> str:
 
 
 def is_label_studio(values: Sequence[tuple[str, Any]]) -> bool:
+    """Whether these are the tasks of Label Studio's full JSON export."""
     return all(isinstance(task.get("annotations"), list) and "data" in task for _, task in values)
 
 
 def label_studio(tasks: Sequence[tuple[str, Any]], warnings: list[str]) -> Records:
+    """Returns a row for each answer of each person or model, and for each criterion of a task that was skipped."""
     found: Records = []
     skips = []
     for place, task in tasks:
         data = task["data"] if isinstance(task["data"], dict) else {}
         about = {"item": as_text(data.get("id", task.get("id")))}
-        about["transcript"] = as_text(
-            next((data[key] for key in ("transcript_id", "interview_id") if key in data), None)
-        )
-        annotations = _objects(task["annotations"])
-        predictions = _objects(
-            [*_objects(task.get("predictions")), *(entry.get("prediction") for entry in annotations)]
-        )
-        people = [(as_text(entry.get("completed_by")), "person", entry) for entry in annotations]
-        judges = {as_text(entry.get("model_version")) or "model": entry for entry in predictions if entry}
-        for rater, kind, entry in [*people, *((name, "judge", entry) for name, entry in judges.items())]:
+        about["transcript"] = as_text(first_present(data, ("transcript_id", "interview_id")))
+        for rater, kind, entry in _raters(task):
             row = about | {"rater": rater, "rater_kind": kind}
             if entry.get("was_cancelled"):
                 skips.append((place, row))
@@ -70,11 +63,22 @@ def label_studio(tasks: Sequence[tuple[str, Any]], warnings: list[str]) -> Recor
     return found
 
 
+def _raters(task: Mapping[str, Any]) -> list[tuple[str, str, dict[str, Any]]]:
+    """Returns each rater of a task, their kind, and their annotation or prediction."""
+    annotations = _objects(task["annotations"])
+    predictions = _objects(task.get("predictions")) + _objects([entry.get("prediction") for entry in annotations])
+    people = [(as_text(entry.get("completed_by")), "person", entry) for entry in annotations]
+    judges = {as_text(entry.get("model_version")) or "model": entry for entry in predictions if entry}
+    return people + [(name, "judge", entry) for name, entry in judges.items()]
+
+
 def is_label_studio_table(header: Iterable[str]) -> bool:
+    """Whether this is the header of one of Label Studio's flat exports."""
     return {"annotation_id", "annotator"} <= set(header)
 
 
 def unwrapped(cell: str) -> str:
+    """Returns the answer in a cell, without the JSON that Label Studio may put round it."""
     if cell.startswith(("{", "[{")):
         with suppress(InputError):
             return as_text(decoded(cell))
@@ -82,6 +86,7 @@ def unwrapped(cell: str) -> str:
 
 
 def is_potato(header: Iterable[str]) -> bool:
+    """Whether these are the columns, or keys, of a Potato export."""
     names = set(header)
     if {"user_id", "label_annotations"} <= names:  # as its earlier versions write it
         return True
@@ -91,7 +96,7 @@ def is_potato(header: Iterable[str]) -> bool:
 
 
 def potato_labels(row: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """Potato's CSV has a column for each point of each scale."""
+    """Gathers a row's cells by scheme, since Potato's CSV has a column for each point of each scale."""
     labels: dict[str, dict[str, str]] = {}
     for name, cell in row.items():
         scheme, found, point = name.partition(":::" if ":::" in name else ".")
@@ -101,28 +106,33 @@ def potato_labels(row: Mapping[str, str]) -> dict[str, dict[str, str]]:
 
 
 def potato(entries: Iterable[tuple[str, Any, Any, Any]]) -> Records:
-    """Each entry is a place, an item, a rater, and what they ticked or typed in each scheme."""
+    """Returns a row for each scheme of each entry.
+
+    An entry is a place, an item, a rater, and what they ticked or typed in each scheme.
+    """
     found: Records = []
     for place, item, rater, labels in entries:
-        for scheme, points in labels.items() if isinstance(labels, dict) else ():
-            given = (
-                {name: as_text(cell) for name, cell in points.items()}
-                if isinstance(points, dict)
-                else {"": as_text(points)}
-            )
+        if not isinstance(labels, dict):
+            continue
+        for scheme, points in labels.items():
+            if isinstance(points, dict):
+                given = {name: as_text(cell) for name, cell in points.items()}
+            else:
+                given = {"": as_text(points)}
             chosen = [_chosen(name, cell) for name, cell in given.items() if cell]
             row = {
                 "item": as_text(item),
                 "rater": as_text(rater),
                 "criterion": scheme,
-                "level": FREE_TEXT * ("text_box" in given),
+                "level": FREE_TEXT if "text_box" in given else "",
+                "value": cell_text(chosen) if len(chosen) > 1 else "".join(chosen),
             }
-            found.append((place, row | {"value": cell_text(chosen) if len(chosen) > 1 else "".join(chosen)}))
+            found.append((place, row))
     return found
 
 
 def _chosen(name: str, cell: str) -> str:
-    """For a tick, the name of what was ticked; for a field, what is in it."""
+    """Returns the name of what was ticked, or what is in a field."""
     if name in _FIELDS or name.startswith("scale_"):
         return cell
     return name if cell.lower() in (*_TICKED, name.lower()) or cell.isdigit() else cell
