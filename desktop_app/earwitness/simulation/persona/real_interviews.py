@@ -1,7 +1,8 @@
-"""A simulated person's interviews, loaded one person at a time."""
+"""The real interviews of someone who is simulated, loaded one person at a time."""
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import chain
 
 from earwitness.domain.simulation.persona import Method, PersonaPlan
 from earwitness.domain.transcripts.qa_pairs import Pair, pairs_of
@@ -15,6 +16,8 @@ from earwitness.workflows.project import Project
 
 
 class RealInterviews:
+    """One subject's interviews as pairs. `real` has the held-out ones, by revision."""
+
     def __init__(self, project: Project, subject: str) -> None:
         self._db = project.db
         self.subject = subjects.by_id(project.db, subject)
@@ -25,10 +28,12 @@ class RealInterviews:
 
     @cached_property
     def held_out(self) -> HeldOut:
-        return HeldOut([pair for pairs in self.real.values() for pair in pairs])
+        """The held-out answers, to check other texts against."""
+        return HeldOut(list(chain.from_iterable(self.real.values())))
 
     @cached_property
     def training(self) -> Cleaned:
+        """The training pairs that leak nothing. How many were dropped is noted in the project."""
         found = cleaned(map(self._pairs, self.subject.training), self.held_out)
         if found.dropped:
             with self._db.writing():
@@ -36,12 +41,18 @@ class RealInterviews:
         return found
 
     def askable(self, revision: str) -> list[Pair]:
-        """Not a question that quotes a held-out answer."""
+        """Returns a held-out interview's pairs, without any whose question quotes a held-out answer."""
         return [pair for pair in self.real[revision] if not self.held_out.is_quoted_in(pair.question)]
 
-    def stand_in(self, client: ModelClient, plan: PersonaPlan, conversation: str) -> SimulatedPerson:
-        method, training = Method(plan.method), self.training.pairs
-        if (profile := subjects.profile(self._db, conversation)) and self.held_out.leaks_into(profile):
+    def simulated(self, client: ModelClient, plan: PersonaPlan, conversation: str) -> SimulatedPerson:
+        """Returns this person as the plan simulates them.
+
+        It raises `CallFailedError` if the profile leaks, or no training pair is left.
+        """
+        method = Method(plan.method)
+        training = self.training.pairs
+        profile = subjects.profile(self._db, conversation)
+        if profile and self.held_out.leaks_into(profile):
             raise CallFailedError("The profile repeats a held-out answer, so it was not sent.")
         if method.uses_pairs and not training:
             raise CallFailedError("No training pair is left, once those that repeat a held-out answer are dropped.")
@@ -49,6 +60,7 @@ class RealInterviews:
 
 
 def outdated(project: Project, among: Collection[str]) -> Iterator[str]:
+    """Yields a warning if interviews of any of these subjects were corrected after the split."""
     if people := subjects.corrected_since(project.db, among):
         yield (
             f"Interviews of {listed(people, limit=6)} were corrected after the split. The earlier text is what is sent "
@@ -57,6 +69,7 @@ def outdated(project: Project, among: Collection[str]) -> Iterator[str]:
 
 
 def leak_warnings(project: Project, among: Collection[str]) -> Iterator[str]:
+    """Yields warnings of what was corrected since, or kept out of prompts, for these subjects."""
     yield from outdated(project, among)
     found = subjects.leaks(project.db, among)
     if copied := [person for person, _, near_copies in found if near_copies]:

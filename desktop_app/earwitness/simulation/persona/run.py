@@ -42,12 +42,14 @@ class PersonaOrder:
     dataset: str = ""
 
     def notice(self, project: Project, access: Access) -> Sending:
+        """Says what would be sent and where, and who is left out."""
         plan, found, warnings = _prepared(project, self)
         people = plural(len(found.subjects), "real person", "real people")
         held = plural(sum(len(subject.held_out) for subject in found.subjects), "held-out interview")
         return Sending(_sent(plan, f"{people} and the questions of {held}", access), warnings, found.left_out)
 
     def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> Outcome:
+        """Makes the split and simulates the answers. The same order again takes up whatever is unfinished."""
         progress.report("Making the split")
         plan, found, _ = _prepared(project, self)
         profiles = {subject: profile.under(Method(plan.method)) or "" for subject, profile in found.profiles.items()}
@@ -55,12 +57,13 @@ class PersonaOrder:
 
 
 def datasets_of_people(project: Project) -> list[str]:
-    """Those with a transcript that names a person, and was not simulated here."""
+    """Returns the datasets with a transcript that names a person, and was not simulated here."""
     known = browsing.each_summary(project)
     return sorted({each.dataset for each in known if each.details.person and each.source != SIMULATED_SOURCE})
 
 
 def _prepared(project: Project, order: PersonaOrder) -> tuple[PersonaPlan, Split, list[str]]:
+    """Returns the plan as it will be stored, the people to simulate, and any warnings."""
     project.require_whole()
     plan = order.plan
     method = Method(plan.method)
@@ -91,7 +94,7 @@ def _prepared(project: Project, order: PersonaOrder) -> tuple[PersonaPlan, Split
         plan,
         source=source.name,
         model=model_work.checked(plan.model),
-        k=(plan.k or USUAL_K) * method.uses_pairs,
+        k=(plan.k or USUAL_K) if method.uses_pairs else 0,
         embedder=model_work.checked(plan.embedder) if plan.embedder and method.retrieves else None,
         material=content_hash(compact_json([(s.id, found.profiles[s.id].under(method)) for s in found.subjects]))[:16],
         version=prompt_version(),
@@ -103,7 +106,8 @@ def _left_out(found: Split) -> Iterator[str]:
     by_reason = defaultdict[str, list[str]](list)
     for person, why in found.left_out.items():
         by_reason[why].append(person)
-    yield from (f"Left out, having {why}: {listed(people, limit=6)}." for why, people in by_reason.items())
+    for why, people in by_reason.items():
+        yield f"Left out, having {why}: {listed(people, limit=6)}."
     if found.nameless:
         yield f"Left out, naming no person in their details: {plural(found.nameless, 'transcript')}."
     if found.tied:
@@ -121,20 +125,20 @@ def _sent(plan: PersonaPlan, who: str, access: Access) -> str:
 
 
 def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> Sending:
+    """Says what taking up a simulation would send, and where."""
     sentence = _sent(from_json(PersonaPlan, simulation.plan), "real people and their unanswered questions", access)
     people = {subject for subject, _ in subjects.ties(project.db, simulation.id).values()}
     return Sending(sentence, list(outdated(project, people)))
 
 
 def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
+    """Returns how a simulation was run, as rows of a name and a value."""
     plan = from_json(PersonaPlan, simulation.plan)
     made = f"{plan.model}, prompt {plan.version}, seed {plan.seed}" if plan.model else "Imported"
-    return [
-        ("From", plan.source),
-        ("Method", plan.label),
-        ("Answers", made),
-        *[("Retrieval", plan.retrieval)] * bool(plan.retrieval),
-    ]
+    rows = [("From", plan.source), ("Method", plan.label), ("Answers", made)]
+    if plan.retrieval:
+        rows.append(("Retrieval", plan.retrieval))
+    return rows
 
 
 def enrol(
@@ -144,7 +148,7 @@ def enrol(
     people: Sequence[Subject],
     profiles: Mapping[str, str] | None = None,
 ) -> Simulation:
-    """The simulation, with a conversation for each of these people's held-out interviews."""
+    """Returns the plan's simulation, with a conversation for each of these people's held-out interviews."""
     db = project.db
     with db.writing():
         for earlier in runs.of_system(project, SYSTEM):
@@ -153,7 +157,9 @@ def enrol(
         usual = f"{plan.source}, simulated by {plan.label}"
         simulation = run_loop.ensure(project, SYSTEM, plan.to_json(), dataset, usual)
         tied = set(subjects.ties(db, simulation.id).values())
-        new = [(each.id, revision) for each in people for revision in each.held_out if (each.id, revision) not in tied]
+        new = []
+        for each in people:
+            new += [(each.id, revision) for revision in each.held_out if (each.id, revision) not in tied]
         names = [real_of(project, revision).id + MARK for _, revision in new]
         added = simulations.add_conversations(db, simulation.id, names)
         for each in people:
@@ -164,23 +170,26 @@ def enrol(
 
 
 def real_of(project: Project, revision: str) -> TranscriptSummary:
-    if (summary := transcripts.by_key(project.db, subjects.transcript_of(project.db, revision))) is None:
+    """Returns the real transcript that a revision is of, or raises `GoneError` if it was erased."""
+    summary = transcripts.by_key(project.db, subjects.transcript_of(project.db, revision))
+    if summary is None:
         raise GoneError
     return summary
 
 
 def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
+    """Answers the held-out questions that have no answer yet."""
     plan = from_json(PersonaPlan, simulation.plan)
     if plan.version != prompt_version():
         raise InputError("The prompt has changed since this run began. Start a new run.")
     ties = subjects.ties(project.db, simulation.id)
-    material_of = lru_cache(2)(partial(RealInterviews, project))  # A person's interviews come one after another.
+    interviews_of = lru_cache(2)(partial(RealInterviews, project))  # A person's interviews come one after another.
 
     async def converse(conversation: Conversation, client: ModelClient) -> str:
         subject, revision = ties[conversation.id]
-        material = material_of(subject)
-        reason = await _answer(project, client, plan, conversation.id, material, revision)
-        finish(project, simulation, conversation, material, revision, reason)
+        interviews = interviews_of(subject)
+        reason = await _answer(project, client, plan, conversation.id, interviews, revision)
+        finish(project, simulation, conversation, interviews, revision, reason)
         return reason
 
     doing = f"Simulating by {plan.label}"
@@ -190,23 +199,28 @@ def resume(project: Project, simulation: Simulation, access: Access, progress: P
 
 
 async def _answer(
-    project: Project, client: ModelClient, plan: PersonaPlan, conversation: str, material: RealInterviews, revision: str
+    project: Project,
+    client: ModelClient,
+    plan: PersonaPlan,
+    conversation: str,
+    interviews: RealInterviews,
+    revision: str,
 ) -> str:
     """Answers what is left of one held-out interview. Returns why it is incomplete, if it is."""
     db = project.db
     said = subjects.texts(db, conversation)
-    asked = [pair for pair in material.askable(revision) if pair.first_turn not in said]
+    asked = [pair for pair in interviews.askable(revision) if pair.first_turn not in said]
     failures = []
     try:
-        stand_in = material.stand_in(client, plan, conversation)
-        for pair, places in zip(asked, await stand_in.contexts([each.question for each in asked]), strict=True):
+        person = interviews.simulated(client, plan, conversation)
+        for pair, places in zip(asked, await person.contexts([each.question for each in asked]), strict=True):
             try:
-                said[pair.first_turn] = await stand_in.answer(pair.question, places, conversation)
+                said[pair.first_turn] = await person.answer(pair.question, places, conversation)
             except CallFailedError as error:  # The questions are asked one by one, so the rest can go on.
                 failures.append(str(error))
                 continue
             with db.writing():
-                simulations.grow(db, conversation, _turns(material.real[revision], said))
+                simulations.grow(db, conversation, _turns(interviews.real[revision], said))
                 subjects.add_answer(db, conversation, pair.first_turn, said[pair.first_turn])
     except CallFailedError as error:
         failures.append(str(error))
@@ -228,11 +242,14 @@ def finish(
     project: Project,
     simulation: Simulation,
     conversation: Conversation,
-    material: RealInterviews,
+    interviews: RealInterviews,
     revision: str,
     reason: str = "",
 ) -> None:
-    """Its id, person and speaker all say that it is simulated, so that every export format does."""
+    """Stores a simulated interview.
+
+    Its id, person and speaker all say that it is simulated, so that every export format does.
+    """
     plan = from_json(PersonaPlan, simulation.plan)
     real = real_of(project, revision)
     ending = Ending.INCOMPLETE if reason else Ending.QUESTIONS
@@ -240,11 +257,11 @@ def finish(
     metadata: dict[str, object] = {SIMULATED_FROM: real.id, "simulated_from_dataset": real.dataset, ENDED: ending.value}
     metadata |= {key: value for key, value in made.items() if value}
     generator = plan.model.name if plan.model else "InterviewSim"
-    person = f"Simulation of {material.subject.person}"
+    person = f"Simulation of {interviews.subject.person}"
     details = Details(
         Origin.GENERATED, generator, real.details.interviewer, real.details.topic, person, metadata=metadata
     )
-    said = _turns(material.real[revision], subjects.texts(project.db, conversation.id))
+    said = _turns(interviews.real[revision], subjects.texts(project.db, conversation.id))
     run_loop.store(project, simulation, conversation, said, details, ending, reason)
 
 

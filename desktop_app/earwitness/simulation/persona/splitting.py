@@ -18,7 +18,7 @@ class Profile(NamedTuple):
     long: str = ""
 
     def under(self, method: Method) -> str | None:
-        """None if the method uses no profile."""
+        """Returns the profile that a method uses, or None if it uses none."""
         return {Method.PROFILE: self.short, Method.LONG_PROFILE: self.long}.get(method)
 
 
@@ -31,11 +31,14 @@ class Split(NamedTuple):
 
 
 def split(interviews: Iterable[TranscriptSummary], profiles: Mapping[str, Profile]) -> Split:
-    """`profiles` is by name key, and what it lacks comes from the latest metadata."""
+    """Holds out the latest of each person's interviews, and says who had to be left out.
+
+    `profiles` is by name key, and what it lacks comes from the latest metadata.
+    """
     people = defaultdict[str, list[TranscriptSummary]](list)
     for each in interviews:
         people[name_key(each.details.person)].append(each)
-    found = Split([], {}, len(people.pop("", ())), [], {})
+    found = Split(subjects=[], left_out={}, nameless=len(people.pop("", ())), tied=[], profiles={})
     for key in sorted(people, key=natural_order):
         person = people[key][0].details.person
         order = time_order([each.details for each in people[key]])
@@ -47,24 +50,32 @@ def split(interviews: Iterable[TranscriptSummary], profiles: Mapping[str, Profil
             continue
         own = [people[key][at] for at in order]
         edge = len(order) - held_out(len(order))
-        if len({(each.details.date, each.details.group("sequence")) for each in own[edge - 1 : edge + 1]}) == 1:
+        times_at_edge = {(each.details.date, each.details.group("sequence")) for each in own[edge - 1 : edge + 1]}
+        if len(times_at_edge) == 1:
             found.tied.append(person)
-        known = (
-            next(filter(None, (each.details.group(name) for each in own[::-1])), "")
-            for name in ("profile", "long_profile")
-        )
-        profile = Profile(*(given or kept for given, kept in zip(profiles.get(key, Profile()), known, strict=True)))
         revisions = [each.revision for each in own]
-        found.subjects.append(subject := Subject.of(person, revisions[:edge], revisions[edge:]))
-        found.profiles[subject.id] = profile
+        subject = Subject.of(person, revisions[:edge], revisions[edge:])
+        given = profiles.get(key, Profile())
+        found.subjects.append(subject)
+        found.profiles[subject.id] = Profile(
+            given.short or _latest(own, "profile"), given.long or _latest(own, "long_profile")
+        )
     return found
+
+
+def _latest(interviews: Sequence[TranscriptSummary], field: str) -> str:
+    """Returns a field's value in the last of these interviews that has one."""
+    for each in reversed(interviews):
+        if value := each.details.group(field):
+            return value
+    return ""
 
 
 _PEOPLE = ("person", "name", "personalityid", "personid", "id")
 
 
 def read_profiles(source: Source) -> dict[str, Profile]:
-    """By name key, from a table with the columns person, and profile or long profile."""
+    """Returns profiles by name key, from a table with the columns person, and profile or long profile."""
 
     def is_header(keys: Sequence[str]) -> bool:
         return bool(first_named(keys, _PEOPLE) and first_named(keys, ("profile", "longprofile")))
@@ -77,11 +88,10 @@ def read_profiles(source: Source) -> dict[str, Profile]:
         for place, cells in sheet.rows():
             name = cells[sheet.named(*_PEOPLE)]
             profile = Profile(*(cells.get(sheet.named(key), "").strip() for key in ("profile", "longprofile")))
-            if not name.strip() or found.setdefault(name_key(name), profile) != profile:
-                raise InputError(
-                    f"{quoted(name)} has two different profiles." if name.strip() else "it names no person.",
-                    place=place,
-                )
-        if not any(map(any, found.values())):
+            if not name.strip():
+                raise InputError("it names no person.", place=place)
+            if found.setdefault(name_key(name), profile) != profile:
+                raise InputError(f"{quoted(name)} has two different profiles.", place=place)
+        if not any(each.short or each.long for each in found.values()):
             raise InputError("it holds no profiles.")
     return found

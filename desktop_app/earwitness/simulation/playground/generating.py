@@ -26,6 +26,7 @@ class GenerationOrder:
 
     @property
     def castings(self) -> Sequence[population.Casting]:
+        """The participants to be written. It raises `InputError` if too many are asked for."""
         if not (1 <= self.participants <= MOST_PARTICIPANTS and 1 <= self.memories <= MOST_MEMORIES):
             raise InputError(
                 f"A setting can have up to {MOST_PARTICIPANTS:,} participants, of up to {MOST_MEMORIES:,} memories."
@@ -33,27 +34,30 @@ class GenerationOrder:
         return population.cast(self.setting, self.participants, self.memories, self.seed)
 
 
-def notice(wanted: GenerationOrder, access: Access) -> Sending:
-    if not (castings := wanted.castings):
+def notice(order: GenerationOrder, access: Access) -> Sending:
+    """Says what writing the participants would send, and where."""
+    castings = order.castings
+    if not castings:
         return Sending("Nothing will be sent: the setting has that many participants already.")
-    calls = sum(each.calls(wanted.memories) for each in castings)
+    calls = sum(each.calls(order.memories) for each in castings)
     what = f"the setting, to write {plural(len(castings), 'participant')} in about {plural(calls, 'call')}"
-    return Sending(access.notice([model_work.checked(wanted.model)], what))
+    return Sending(access.notice([model_work.checked(order.model)], what))
 
 
-def generate(project: Project, wanted: GenerationOrder, access: Access, progress: Progress = QUIETLY) -> Setting:
-    """The setting with all its participants, unsaved. If it raises, asking again pays only for what is left."""
+def generate(project: Project, order: GenerationOrder, access: Access, progress: Progress = QUIETLY) -> Setting:
+    """Returns the setting with all its participants, unsaved. If it raises, asking again pays only for what is left."""
     project.require_whole()
-    setting = wanted.setting
-    castings = wanted.castings
-    model = model_work.checked(wanted.model)
+    setting = order.setting
+    castings = order.castings
+    model = model_work.checked(order.model)
     people: dict[int, Participant] = dict(enumerate(setting.participants))
-    done, failures = list[int](), list[str]()
+    done: list[int] = []
+    failures: list[str] = []
 
     async def write(casting: population.Casting, client: ModelClient) -> None:
         try:
-            writer = population.Writer(client, model, setting, casting, wanted.seed)
-            people[casting.position] = await writer.participant(wanted.memories)
+            writer = population.Writer(client, model, setting, casting, order.seed)
+            people[casting.position] = await writer.participant(order.memories)
             done.append(casting.position)
         except CallFailedError as error:
             failures.append(str(error))

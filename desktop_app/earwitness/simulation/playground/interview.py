@@ -22,7 +22,10 @@ async def interview(
     begun: Sequence[Turn],
     grown: Callable[[Sequence[Turn]], object],
 ) -> Ending:
-    """Goes on from `begun`, and tells `grown` of every turn. Raises `CallFailedError` where a turn cannot be had."""
+    """Holds an interview from the turns `begun`, tells `grown` of every turn, and returns how it ended.
+
+    It raises `CallFailedError` where a turn cannot be had.
+    """
     turns = list(begun)
     respondent = Respondent(participant, plan, client, conversation)
     while True:
@@ -33,8 +36,10 @@ async def interview(
             grown(turns)
         minutes_left = plan.minutes - seconds_taken(turns, participant.traits["verbosity"]) / 60
         answers_left = plan.answers - len(turns) // 2
-        if minutes_left <= 0 or answers_left <= 0:
-            return Ending.TIME if minutes_left <= 0 else Ending.TURN_LIMIT
+        if minutes_left <= 0:
+            return Ending.TIME
+        if answers_left <= 0:
+            return Ending.TURN_LIMIT
         seed = seed_for(plan.seed, "question", participant.name, len(turns))
         said = await interviewer(
             client, Moment(BlindView.of(turns).turns, minutes_left, answers_left, seed, conversation)

@@ -27,11 +27,17 @@ class Brief:
 
     @classmethod
     def of(cls, topic: str, guide: Guide) -> "Brief":
+        """Returns what an interviewer may know of a guide, which is not its insights."""
         return cls(topic, guide.research_questions, guide.topics)
 
     @property
     def fills(self) -> dict[str, str]:
-        guide = "\n".join(line for t in self.topics for line in (t.name, *(f"- {s}" for s in t.subtopics)))
+        """The text for each name that a prompt may have in braces."""
+        lines = []
+        for topic in self.topics:
+            lines.append(topic.name)
+            lines += [f"- {subtopic}" for subtopic in topic.subtopics]
+        guide = "\n".join(lines)
         questions = "\n".join(f"- {question}" for question in self.research_questions) or "None are given."
         return {"topic": self.topic, "guide": guide, "research_questions": questions}
 
@@ -50,7 +56,7 @@ Interviewer = Callable[[ModelClient, Moment], Awaitable[str | None]]  # None end
 
 
 def prepare(choice: InterviewerChoice, brief: Brief, seed: int) -> tuple[Interviewer, str]:
-    """The interviewer, and the version of its prompt or code. A user's Python is run from here on."""
+    """Returns the interviewer, and the version of its prompt or code. A user's Python is run from here on."""
     prompts = prompts_of("playground")["interviewer"]
     if choice.kind is InterviewerKind.PYTHON:
         function, version = python_interviewer.loaded(choice.source)
@@ -59,25 +65,32 @@ def prepare(choice: InterviewerChoice, brief: Brief, seed: int) -> tuple[Intervi
         raise InputError("This interviewer needs a model.")
     if choice.kind is InterviewerKind.SCRIPTED:
         return _scripted(choice.model, brief, seed), version_of(prompts["script"])
-    is_own = choice.kind is InterviewerKind.PROMPT
-    parts = (
-        choice.source if is_own else prompts["adaptive"],
-        prompts["opening"],
-        "{answer}" if is_own else prompts["next"],
-    )
+    if choice.kind is InterviewerKind.PROMPT:
+        parts = (choice.source, prompts["opening"], "{answer}")
+    else:
+        parts = (prompts["adaptive"], prompts["opening"], prompts["next"])
     return _prompted(choice.model, brief, *parts), version_of(*parts)
 
 
 def unfilled(prompt: str) -> list[str]:
-    return sorted(set(re.findall(r"\{\w+\}", filled(prompt, **dict.fromkeys(Brief("", (), ()).fills, "")))))
+    """Returns the names in braces that nothing will take the place of."""
+    blanks = dict.fromkeys(Brief("", (), ()).fills, "")
+    return sorted(set(re.findall(r"\{\w+\}", filled(prompt, **blanks))))
 
 
 def _scripted(model: Model, brief: Brief, seed: int) -> Interviewer:
-    """A subtopic that is not yet a question is put into words once, and everyone is asked those words."""
-    script = [(topic.name, subtopic) for topic in brief.topics for subtopic in topic.subtopics or (topic.name,)]
+    """Returns an interviewer that asks the guide's subtopics in order.
+
+    One that is not yet a question is put into words once, and everyone is asked those words.
+    """
+    script = []
+    for topic in brief.topics:
+        subtopics = topic.subtopics or (topic.name,)
+        script += [(topic.name, subtopic) for subtopic in subtopics]
 
     async def ask(client: ModelClient, moment: Moment) -> str | None:
-        if (asked := len(moment.turns) // 2) >= len(script):
+        asked = len(moment.turns) // 2
+        if asked >= len(script):
             return None
         heading, subtopic = script[asked]
         if subtopic.endswith(("?", "？", "؟")):

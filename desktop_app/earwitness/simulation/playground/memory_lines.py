@@ -7,43 +7,60 @@ from difflib import SequenceMatcher
 
 from earwitness.domain.simulation.setting import Memory, Participant
 
-_MARK = re.compile(r"\[(?:insight (\d{1,4})|(private)|(reflection))\]$", re.IGNORECASE)
+_MARK = re.compile(
+    r"\[(?:insight (?P<insight>\d{1,4})|(?P<private>private)|(?P<reflection>reflection))\]$", re.IGNORECASE
+)
 
 
 def as_lines(memories: Sequence[Memory]) -> str:
-    def line(memory: Memory) -> str:
-        marks = [
-            *(f"insight {n + 1}" for n in memory.insights),
-            *["private"] * memory.sensitive,
-            *["reflection"] * memory.reflexive,
-        ]
-        return " ".join([*memory.content.split(), *(f"[{mark}]" for mark in marks)])
-
-    return "\n".join(map(line, memories))
+    """Returns a line for each memory, which ends in marks such as [insight 2], [private] and [reflection]."""
+    lines = []
+    for memory in memories:
+        words = memory.content.split()
+        words += [f"[insight {place + 1}]" for place in memory.insights]
+        if memory.sensitive:
+            words.append("[private]")
+        if memory.reflexive:
+            words.append("[reflection]")
+        lines.append(" ".join(words))
+    return "\n".join(lines)
 
 
 def from_lines(text: str) -> tuple[Memory, ...]:
+    """Reads memories from lines as `as_lines` writes them. A line with no words is skipped."""
     found = []
     for line in text.splitlines():
-        marks, rest = list[re.Match[str]](), line.strip()
+        marks: list[re.Match[str]] = []
+        rest = line.strip()
         while mark := _MARK.search(rest):
             marks.insert(0, mark)
             rest = rest[: mark.start()].rstrip()
         if rest:
-            insights = tuple(int(mark[1]) - 1 for mark in marks if mark[1])
-            found.append(Memory(rest, insights, any(mark[3] for mark in marks), any(mark[2] for mark in marks)))
+            insights = tuple(int(mark["insight"]) - 1 for mark in marks if mark["insight"])
+            reflexive = any(mark["reflection"] for mark in marks)
+            sensitive = any(mark["private"] for mark in marks)
+            found.append(Memory(rest, insights, reflexive, sensitive))
     return tuple(found)
 
 
 def renumbered(people: Sequence[Participant], before: Sequence[str], after: Sequence[str]) -> tuple[Participant, ...]:
-    """A memory keeps its insight when that moves in the list or is reworded in place, and loses it when it goes."""
+    """Returns the participants with their memories pointing into the edited list of insights.
+
+    A memory keeps its insight when that moves in the list or is reworded in place, and loses it when it goes.
+    """
     places: dict[int, int | None] = {}
-    for kind, i, i_end, j, j_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        for old in range(i, i_end):
-            is_in_place = kind == "equal" or (i_end - i == j_end - j and after[j + old - i] not in before)
-            places[old] = after.index(before[old]) if before[old] in after else j + old - i if is_in_place else None
+    for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        for old in range(old_start, old_end):
+            new = new_start + old - old_start
+            if before[old] in after:
+                places[old] = after.index(before[old])
+            elif old_end - old_start == new_end - new_start and after[new] not in before:
+                places[old] = new
+            else:
+                places[old] = None
 
     def moved(memory: Memory) -> Memory:
-        return memory._replace(insights=tuple(n for old in memory.insights if (n := places.get(old, old)) is not None))
+        insights = [places.get(old, old) for old in memory.insights]
+        return memory._replace(insights=tuple(place for place in insights if place is not None))
 
     return tuple(replace(each, memories=tuple(map(moved, each.memories))) for each in people)

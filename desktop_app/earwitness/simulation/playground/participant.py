@@ -22,34 +22,40 @@ _VOWELS = re.compile("[aeiouyà-æè-ïò-öø-ýαεηιουωά-ίόύώаеи
 
 
 def prompt_version() -> str:
+    """Returns the version of the prompts by which a participant answers."""
     return version_of(prompts_of("playground")["participant"], prompts_of("playground")["traits"])
 
 
 def syllables(text: str) -> int:
-    """Runs of vowels, less a silent final e, and at least one to a word. A Han or kana character is one."""
-    spaced, characters = UNSPACED.subn(" ", text.casefold())
-    words = re.findall(r"\w+(?:['’]\w+)*", spaced)
-    return characters + sum(
-        max(1, len(_VOWELS.findall(re.sub(r"(?<=[^aeiouyl])e$|(?<=[aeiou]l)e$", "", w)))) for w in words
-    )
+    """Counts runs of vowels, less a silent final e, and at least one to a word. A Han or kana character is one."""
+    spaced, count = UNSPACED.subn(" ", text.casefold())
+    for word in re.findall(r"\w+(?:['’]\w+)*", spaced):
+        sounded = re.sub(r"(?<=[^aeiouyl])e$|(?<=[aeiou]l)e$", "", word)
+        count += max(1, len(_VOWELS.findall(sounded)))
+    return count
 
 
 def seconds_taken(turns: Iterable[Turn], verbosity: Degree) -> float:
+    """Returns how long the participant's turns would take to say, with the delay before each."""
     rate, delay = PACE[verbosity]
     return sum(syllables(turn.text) / rate * 60 + delay for turn in turns if turn.role is Role.PARTICIPANT)
 
 
 def usual_answers(participant: Participant, minutes: float) -> int:
-    """How many fit, at about the length that the prompt asks for."""
-    rate, delay = PACE[verbosity := participant.traits["verbosity"]]
+    """Returns how many answers fit in the time, at about the length that the prompt asks for."""
+    verbosity = participant.traits["verbosity"]
+    rate, delay = PACE[verbosity]
     return ceil(minutes * 60 / (_USUAL_SYLLABLES[verbosity] / rate * 60 + delay))
 
 
 def trait_lines(participant: Participant) -> str:
+    """Returns a line of a prompt for each of a participant's traits."""
     return "\n".join(f"- {prompts_of('playground')['traits'][t][participant.traits[t]]}" for t in TRAITS)
 
 
 class Respondent:
+    """A participant in one interview, who answers from the memories that each question brings to mind."""
+
     def __init__(self, participant: Participant, plan: PlaygroundPlan, client: ModelClient, conversation: str) -> None:
         self._who = participant
         self._plan = plan
@@ -59,7 +65,7 @@ class Respondent:
         self._index = index_of(texts, client, plan.embedder)
 
     async def answer(self, turns: Sequence[Turn]) -> Turn:
-        """The last turn is the question."""
+        """Answers the question in the last turn. The answer's metadata lists the memories that were retrieved."""
         who = self._who
         prompts = prompts_of("playground")["participant"]
         place = (self._who.name, len(turns))
@@ -79,5 +85,10 @@ class Respondent:
 
 
 def _line(memory: Memory) -> str:
-    marks = ["private"] * memory.sensitive + ["a reflection"] * memory.reflexive
-    return f"- {' '.join(memory.content.split())}" + f" ({', '.join(marks)})" * bool(marks)
+    line = f"- {' '.join(memory.content.split())}"
+    marks = []
+    if memory.sensitive:
+        marks.append("private")
+    if memory.reflexive:
+        marks.append("a reflection")
+    return f"{line} ({', '.join(marks)})" if marks else line

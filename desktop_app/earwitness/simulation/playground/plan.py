@@ -1,4 +1,4 @@
-"""InterviewPlayground (Ivey et al., 2026): an interviewer talks to the invented participants of a setting."""
+"""What shapes a run of InterviewPlayground (Ivey et al., 2026): its interviewer, its models and its limits."""
 
 from dataclasses import asdict, dataclass
 from enum import StrEnum
@@ -47,9 +47,11 @@ class PlaygroundPlan:
 
     @property
     def retrieval(self) -> str:
+        """How memories are retrieved, in words."""
         return f"embeddings by {self.embedder.name}" if self.embedder else "lexical"
 
     def check(self) -> None:
+        """Raises `InputError` for a bad name, limits that allow no interview, or an empty prompt."""
         clean_name(self.interviewer.name, "interviewer")
         if not 0 < self.minutes <= 1440 or self.answers < 1:
             raise InputError("An interview needs at least one answer, and a time of up to 24 hours.")
@@ -57,4 +59,5 @@ class PlaygroundPlan:
             raise InputError("The interviewer's prompt is empty.")
 
     def to_json(self) -> str:
+        """Returns the JSON by which a simulation is known."""
         return compact_json(asdict(self))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from math import ceil
 from random import Random
 from typing import Any, NamedTuple, TypeVar
@@ -22,28 +21,46 @@ from earwitness.simulation.prompts import filled, prompts_of, seed_for
 
 Read = TypeVar("Read")
 _AT_ONCE = 10  # memories in a reply
-_TEXT, _YES_OR_NO = {"type": "string"}, {"type": "boolean"}
+_TEXT = {"type": "string"}
+_YES_OR_NO = {"type": "boolean"}
 _MEMORY = object_schema({"content": _TEXT, "reflexive": _YES_OR_NO, "sensitive": _YES_OR_NO})
 
 
 class Casting(NamedTuple):
+    """A participant who is still to be written."""
+
     position: int
     participant: Participant  # with whatever is known already
     insights: tuple[int, ...]  # to be planted
 
     def calls(self, memories: int) -> int:
-        """How many it takes to write, if every reply is usable."""
-        bank = len(self.insights) + ceil((memories - len(self.insights)) / _AT_ONCE)
-        return (0 if self.participant.persona else 1) + (0 if self.participant.memories else bank)
+        """Returns how many calls the participant takes to write, if every reply is usable."""
+        calls = 0
+        if not self.participant.persona:
+            calls += 1
+        if not self.participant.memories:
+            calls += len(self.insights) + ceil((memories - len(self.insights)) / _AT_ONCE)
+        return calls
 
 
 def cast(setting: Setting, total: int, memories: int, seed: int) -> list[Casting]:
-    """Those of the first `total` who are missing or unfinished. Levels are as even as can be, and so are insights."""
-    random, given = Random(f"{seed}/cast"), setting.participants[:total]
+    """Deals traits and insights to those of the first `total` who are missing or unfinished.
+
+    Levels are as even as can be, and so are insights.
+    """
+    random = Random(f"{seed}/cast")
+    given = setting.participants[:total]
     missing = total - len(given)
-    levels = {t: random.sample((random.sample(list(Degree), 3) * missing)[:missing], missing) for t in TRAITS}
-    people = [*given, *(Participant("", traits={t: levels[t][n] for t in TRAITS}) for n in range(missing))]
-    holders = Counter(insight for each in given for insight in each.planted)
+    levels = {}
+    for trait in TRAITS:
+        in_turn = random.sample(list(Degree), 3) * missing
+        levels[trait] = random.sample(in_turn[:missing], missing)
+    people = list(given)
+    for number in range(missing):
+        people.append(Participant("", traits={trait: levels[trait][number] for trait in TRAITS}))
+    holders = Counter[int]()
+    for person in given:
+        holders.update(person.planted)
     bare = sum(not each.memories for each in people)
     insights = range(len(setting.guide.insights))
     to_plant_all = ceil(len(setting.unplanted(total)) / max(bare, 1))
@@ -62,16 +79,23 @@ def cast(setting: Setting, total: int, memories: int, seed: int) -> list[Casting
 
 
 def named_apart(people: Sequence[Participant]) -> tuple[Participant, ...]:
-    """Models favour a few names."""
-    taken, found = set[str](), []
+    """Returns the participants with a number after each name that is repeated, since models favour a few."""
+    taken = set[str]()
+    found = []
     for person in people:
-        names = (person.name + f" {number}" * (number > 1) for number in count(1))
-        found.append(replace(person, name=next(name for name in names if name_key(name) not in taken)))
-        taken.add(name_key(found[-1].name))
+        name = person.name
+        number = 1
+        while name_key(name) in taken:
+            number += 1
+            name = f"{person.name} {number}"
+        taken.add(name_key(name))
+        found.append(replace(person, name=name))
     return tuple(found)
 
 
 class Writer:
+    """Has a model write one participant."""
+
     def __init__(self, client: ModelClient, model: Model, setting: Setting, casting: Casting, seed: int) -> None:
         self._client = client
         self._model = model
@@ -83,6 +107,7 @@ class Writer:
         self._random = Random(f"{seed}/person/{casting.position}")
 
     async def participant(self, memories: int) -> Participant:
+        """Returns the participant, with a persona and so many memories written for them if they had none."""
         if not self._who.persona:
             hints = {name: self._random.choice(choices) for name, choices in self._prompts["hints"].items()}
             schema = texts_schema("name", "persona")
@@ -99,8 +124,10 @@ class Writer:
                 "insight", _MEMORY, _one_memory, insight, insight=self._setting.guide.insights[insight]
             )
             bank.append(told._replace(insights=(insight,)))
-        areas, batch = self._prompts["areas"], 0
-        while (wanted := min(_AT_ONCE, size - len(bank))) > 0:
+        areas = self._prompts["areas"]
+        batch = 0
+        while len(bank) < size:
+            wanted = min(_AT_ONCE, size - len(bank))
             schema = object_schema(
                 {"memories": {"type": "array", "items": _MEMORY, "minItems": wanted, "maxItems": wanted}}
             )

@@ -20,20 +20,23 @@ from earwitness.llm.replies import storable
 
 
 async def ask(call: Callable[[], Any], timeout: float) -> str | None:
-    """Raises `CallFailedError` unless it gives a question, or None, in time."""
+    """Calls the function, and raises `CallFailedError` unless it gives a question, or None, in time."""
     try:
         async with asyncio.timeout(timeout):
             said = await _on_a_thread(call)
-            said = await said if inspect.isawaitable(said) else said
+            if inspect.isawaitable(said):
+                said = await said
     except Exception as error:
         raise CallFailedError(f"The interviewer's function raised {_described(error)}") from error
-    if said is not None and not (isinstance(said, str) and said.strip()):
+    if said is None:
+        return None
+    if not (isinstance(said, str) and said.strip()):
         raise CallFailedError("The interviewer's function must return a question, or None to end the interview.")
-    return said and storable(said.strip())
+    return storable(said.strip())
 
 
 async def _on_a_thread(call: Callable[[], Any]) -> Any:
-    """One that nothing waits for, so that a function that hangs cannot keep the run from stopping."""
+    """Calls on a thread that nothing waits for, so that a function that hangs cannot keep the run from stopping."""
     outcome: Future[Any] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -49,7 +52,7 @@ async def _on_a_thread(call: Callable[[], Any]) -> Any:
 
 
 def loaded(source: str) -> tuple[Callable[..., Any], str]:
-    """The function, and the version of its code."""
+    """Loads FILE.py:FUNCTION or MODULE:FUNCTION, and returns the function and the version of its code."""
     place, _, name = source.rpartition(":")
     if not place or not re.fullmatch(r"[\w.]+", name):
         raise InputError(f"{quoted(source)} does not name a function. Write FILE.py:FUNCTION or MODULE:FUNCTION.")

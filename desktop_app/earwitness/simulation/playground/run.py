@@ -24,7 +24,9 @@ from earwitness.workflows.judges import model_work
 from earwitness.workflows.judges.model_work import Access, Sending
 from earwitness.workflows.project import Project
 
-_PROMPT_TOKENS, _EXCHANGE_TOKENS = 500, 120  # for an estimate
+# For an estimate of the cost.
+_PROMPT_TOKENS = 500
+_EXCHANGE_TOKENS = 120
 
 
 @dataclass(frozen=True)
@@ -36,18 +38,22 @@ class PlaygroundOrder:
 
     @property
     def people(self) -> Sequence[Participant]:
+        """The participants who are to be interviewed."""
         return self.setting.participants[: self.participants]
 
     @property
     def dataset_name(self) -> str:
+        """The dataset that was named, or else one named after the setting and the interviewer."""
         return clean_name(self.dataset.strip() or f"{self.setting.name}, {self.plan.interviewer.name}"[:200], "dataset")
 
     def notice(self, project: Project, access: Access) -> Sending:
+        """Says what would be sent and where, and roughly what that costs."""
         plan = _checked(project, self)
         what = f"the setting and the conversations, for {plural(len(self.people), 'interview')}: {_cost(self)}"
         return Sending(access.notice(plan.models, what), list(_warnings(self, plan)))
 
     def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> Outcome:
+        """Holds the interviews. The same order again takes up whatever is unfinished."""
         plan = _checked(project, self)
         brief = interviewers.Brief.of(self.setting.name, self.setting.guide)
         asker, version = interviewers.prepare(plan.interviewer, brief, plan.seed)
@@ -63,7 +69,8 @@ class PlaygroundOrder:
             try:
                 ending = await interview(client, plan, asker, who, conversation.id, said.turns, said.save)
             except CallFailedError as error:
-                ending, reason = Ending.INCOMPLETE, str(error)
+                ending = Ending.INCOMPLETE
+                reason = str(error)
             details = _details(self.setting, plan, who, said.turns, ending)
             run_loop.store(project, simulation, conversation, said.turns, details, ending, reason)
             return reason
@@ -78,6 +85,7 @@ def _order_of(project: Project, simulation: Simulation) -> PlaygroundOrder:
 
 
 def notice_of_resuming(project: Project, simulation: Simulation, access: Access) -> Sending:
+    """Says what taking up a simulation would send, and whose Python it would run."""
     order = _order_of(project, simulation)
     asker = order.plan.interviewer
     warnings = [f"This runs {asker.source} on this computer."] if asker.kind is InterviewerKind.PYTHON else []
@@ -85,25 +93,31 @@ def notice_of_resuming(project: Project, simulation: Simulation, access: Access)
 
 
 def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
+    """Holds the interviews that are unfinished."""
     return _order_of(project, simulation).run(project, access, progress)
 
 
 def facts(project: Project, simulation: Simulation) -> list[tuple[str, str]]:
+    """Returns how a simulation was run, as rows of a name and a value."""
     order = _order_of(project, simulation)
-    plan, asker = order.plan, order.plan.interviewer
+    plan = order.plan
+    asker = plan.interviewer
+    participant_version, interviewer_version = plan.versions
     how = asker.source if asker.kind is InterviewerKind.PYTHON else f"{asker.model}, prompt"
-    return [
-        ("Setting", order.setting.name),
-        ("Interviewer", f"{asker.name} ({how} {plan.versions[1]})"),
-        *[("Its prompt", asker.source)] * (asker.kind is InterviewerKind.PROMPT),
-        ("Participants", f"{plan.participant}, prompt {plan.versions[0]}"),
+    rows = [("Setting", order.setting.name), ("Interviewer", f"{asker.name} ({how} {interviewer_version})")]
+    if asker.kind is InterviewerKind.PROMPT:
+        rows.append(("Its prompt", asker.source))
+    rows += [
+        ("Participants", f"{plan.participant}, prompt {participant_version}"),
         ("Retrieval", plan.retrieval),
         ("Ends by", f"{plan.minutes:g} minutes or {plural(plan.answers, 'answer')}"),
         ("Seed", str(plan.seed)),
     ]
+    return rows
 
 
 def _checked(project: Project, order: PlaygroundOrder) -> PlaygroundPlan:
+    """Checks an order, and returns its plan as it will be stored, but for the versions of its prompts."""
     project.require_whole()
     plan = order.plan
     asker = order.plan.interviewer
@@ -112,8 +126,9 @@ def _checked(project: Project, order: PlaygroundOrder) -> PlaygroundPlan:
     setting.check()
     if len(order.people) < (order.participants or 1) or not all(each.is_ready for each in order.people):
         raise InputError(f"Not all these participants of {quoted(setting.name)} are there yet. Generate them first.")
-    known = order.dataset.strip() and datasets.find(project.db, order.dataset_name)
-    if known and (guide := datasets.guide_of(project.db, known)) and guide != setting.guide:
+    known = datasets.find(project.db, order.dataset_name) if order.dataset.strip() else None
+    guide = datasets.guide_of(project.db, known) if known else None
+    if guide and guide != setting.guide:
         raise InputError(f"The dataset {quoted(order.dataset_name)} has another interview guide. Choose another name.")
     source = asker.source.strip()
     place, _, function = source.rpartition(":")
@@ -125,7 +140,7 @@ def _checked(project: Project, order: PlaygroundOrder) -> PlaygroundPlan:
         setting=setting.version,
         interviewer=replace(asker, name=clean_name(asker.name, "interviewer"), model=model, source=source),
         participant=model_work.checked(plan.participant),
-        embedder=plan.embedder and model_work.checked(plan.embedder),
+        embedder=model_work.checked(plan.embedder) if plan.embedder else None,
         minutes=float(plan.minutes),
     )
 
@@ -135,13 +150,18 @@ def _warnings(order: PlaygroundOrder, plan: PlaygroundPlan) -> Iterator[str]:
         yield f"None of these participants holds insight {listed((n + 1 for n in left), 'or')}."
     if not plan.embedder:
         yield "No embedding model is named, so memories are ranked by the words they share with a question."
-    if plan.interviewer.kind is InterviewerKind.PROMPT and (odd := interviewers.unfilled(plan.interviewer.source)):
+    odd = interviewers.unfilled(plan.interviewer.source)
+    if plan.interviewer.kind is InterviewerKind.PROMPT and odd:
         yield f"Nothing takes the place of {listed(odd, 'or')} in the interviewer's prompt."
 
 
 def _cost(order: PlaygroundOrder) -> str:
-    """Each call carries the conversation so far, so tokens grow with the square of the answers."""
-    plan, kind = order.plan, order.plan.interviewer.kind
+    """Estimates the replies and tokens.
+
+    Each call carries the conversation so far, so tokens grow with the square of the answers.
+    """
+    plan = order.plan
+    kind = plan.interviewer.kind
     script = sum(len(topic.subtopics) or 1 for topic in order.setting.guide.topics)
     most = min(plan.answers, script) if kind is InterviewerKind.SCRIPTED else plan.answers
     lengths = [min(most, participant.usual_answers(each, plan.minutes)) for each in order.people]
@@ -151,7 +171,7 @@ def _cost(order: PlaygroundOrder) -> str:
 
 
 def _enrol(project: Project, order: PlaygroundOrder, plan: PlaygroundPlan) -> Simulation:
-    """The simulation, with a conversation for each participant."""
+    """Returns the plan's simulation, with a conversation for each participant."""
     db = project.db
     with db.writing():
         simulation = run_loop.ensure(project, SYSTEM, plan.to_json(), order.dataset, order.dataset_name)

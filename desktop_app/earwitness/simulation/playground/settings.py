@@ -17,44 +17,56 @@ from earwitness.workflows.project import Project, check_output
 
 @cache
 def built_in() -> Setting:
+    """Returns the setting that comes with Earwitness."""
     return read_setting(Source.of(resource("settings", "night-shifts.json")))[0]
 
 
 def names(project: Project) -> list[str]:
+    """Returns the names of the project's settings, and then the built-in one's, unless one of them has it."""
     own = playground.setting_names(project.db)
-    return own + [built_in().name] * (name_key(built_in().name) not in map(name_key, own))
+    if name_key(built_in().name) in map(name_key, own):
+        return own
+    return [*own, built_in().name]
 
 
 def is_own(project: Project, name: str) -> bool:
+    """Returns whether the project keeps a setting of this name."""
     return name in playground.setting_names(project.db)
 
 
 def named(project: Project, name: str) -> Setting:
-    found = playground.setting_named(project.db, name) or (name_key(name) == name_key(built_in().name) and built_in())
-    if not found:
-        raise InputError(
-            f"{quoted(name)} is neither a file nor a setting. The settings are {listed(map(quoted, names(project)))}."
-        )
-    return found
+    """Returns the project's setting of this name, or else the built-in one if that has it."""
+    if own := playground.setting_named(project.db, name):
+        return own
+    if name_key(name) == name_key(built_in().name):
+        return built_in()
+    raise InputError(
+        f"{quoted(name)} is neither a file nor a setting. The settings are {listed(map(quoted, names(project)))}."
+    )
 
 
 def of_version(project: Project, version: str) -> Setting:
+    """Returns a setting as it was when a simulation was run on it."""
     return playground.setting_of(project.db, version)
 
 
 def read(path: Path) -> tuple[Setting, list[str]]:
-    """With its warnings."""
+    """Returns the setting in a study file, and any warnings."""
     return read_setting(Source.of(path))
 
 
 def named_or_read(project: Project, name_or_file: str) -> tuple[Setting, list[str]]:
+    """Returns the setting in a file, if there is such a file, or else that of this name, and any warnings."""
     if os.path.exists(name_or_file):  # noqa: PTH110  # Path.exists raises for a name that is too long to be a file's.
         return read(Path(name_or_file))
     return named(project, name_or_file), []
 
 
 def save(project: Project, setting: Setting, instead_of: str = "") -> Setting:
-    """`instead_of` names the setting that is being edited. Simulations keep the version that they were run on."""
+    """Checks and stores a setting, and returns it as stored.
+
+    `instead_of` names the setting that is being edited. Simulations keep the version that they were run on.
+    """
     project.require_whole()
     setting = replace(setting, name=clean_name(setting.name, "setting"))
     setting.check()
@@ -68,7 +80,7 @@ def save(project: Project, setting: Setting, instead_of: str = "") -> Setting:
 
 
 def save_generated(project: Project, before: Setting, after: Setting) -> Setting:
-    """In place of `before`, unless that has been edited meanwhile."""
+    """Stores a setting in place of `before`, or under a name of its own if that has been edited meanwhile."""
     with project.db.writing():
         if playground.setting_named(project.db, before.name) in (None, before):
             return save(project, after, instead_of=before.name)
@@ -76,10 +88,12 @@ def save_generated(project: Project, before: Setting, after: Setting) -> Setting
 
 
 def remove(project: Project, name: str) -> None:
+    """Takes a setting off the project's list. Simulations keep the version that they were run on."""
     with project.db.writing():
         playground.unlist_setting(project.db, name)
 
 
 def export(setting: Setting, path: Path) -> None:
+    """Writes a setting as a study file."""
     check_output(path, "a setting", (".json",))
     write_setting(path, setting)

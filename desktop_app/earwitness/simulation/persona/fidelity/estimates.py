@@ -32,10 +32,15 @@ class AnswerScore(NamedTuple):
 
 
 class Estimator:
+    """Holds the answers of the methods that are compared, and the groups that they can be broken down by."""
+
     def __init__(self, project: Project, tried: Sequence[MethodRun], by: Sequence[str]) -> None:
         self.tried = tried
         self.methods = [each.label for each in tried]
-        self.answers = [(each, answer) for each in tried for own in each.answers.values() for answer in own]
+        self.answers: list[tuple[MethodRun, Answered]] = []
+        for each in tried:
+            for own in each.answers.values():
+                self.answers += [(each, answer) for answer in own]
         self.names = {subject: subjects.by_id(project.db, subject).person for subject in subjects_of(tried)}
         self.people = {subject: name_key(name) for subject, name in self.names.items()}
         revisions = {answer.revision for _, answer in self.answers}
@@ -51,6 +56,7 @@ class Estimator:
         self._by = [known[key] for key in dict.fromkeys(map(name_key, by)) if key != THEME]
 
     def result(self, metric: Metric, values: Sequence[AnswerScore], standing: str = NEEDS_NO_JUDGE) -> MetricResult:
+        """Returns a metric's mean for each method, with the tests between methods and the breakdowns."""
         totals = Counter(each.method for each in values)
         given = Counter(each.method for each in values if each.value is not None)
         by_theme = [THEME] if self.themes and metric is not metrics.TRAITS else []
@@ -73,15 +79,19 @@ class Estimator:
     def _groups_of(self, answer: Answered, field: str) -> tuple[str, ...]:
         if field == THEME:
             return self.themes.get((answer.revision, answer.turn), ())
-        return (name,) if (name := self._details[answer.revision].group(field)) else ()
+        name = self._details[answer.revision].group(field)
+        return (name,) if name else ()
 
     def _by_person(self, values: Iterable[AnswerScore], by_split: bool = False) -> dict[str, dict[str, float]]:
-        """For each method, each person's mean."""
+        """Returns each person's mean, by method. With `by_split`, a person counts apart for each split."""
         found = {method: defaultdict[str, list[float]](list) for method in self.methods}
         for method, answer, value in values:
             if value is not None:
                 found[method][answer.subject if by_split else self.people[answer.subject]].append(value)
-        return {method: {person: fmean(own) for person, own in people.items()} for method, people in found.items()}
+        means = {}
+        for method, people in found.items():
+            means[method] = {person: fmean(own) for person, own in people.items()}
+        return means
 
     def _estimates(self, metric: Metric, values: Iterable[AnswerScore]) -> dict[str, Estimate]:
         unscored = Estimate(None, reason=Undefined.NOT_SCORED)
@@ -92,19 +102,30 @@ class Estimator:
 
 
 def _dividing(interviews: Collection[Details]) -> tuple[str, ...]:
-    """The fields that put them into a useful number of groups."""
-    names = {"interviewer", "topic", *(name for details in interviews for name in details.metadata)}
+    """Returns the fields that put the interviews into a useful number of groups."""
+    names = {"interviewer", "topic"}
+    for details in interviews:
+        names.update(details.metadata)
     names -= {"profile", "long_profile", "sequence", THEME}
-    groups = {name: {details.group(name) for details in interviews} - {""} for name in names}
-    return tuple(sorted(name for name, own in groups.items() if 2 <= len(own) <= MOST_GROUPS))
+    dividing = []
+    for name in sorted(names):
+        groups = {details.group(name) for details in interviews} - {""}
+        if 2 <= len(groups) <= MOST_GROUPS:
+            dividing.append(name)
+    return tuple(dividing)
 
 
 def _tests(metric: Metric, people: Mapping[str, Mapping[str, float]]) -> tuple[PairedTest, ...]:
-    width, found = metric.bounds[1] - metric.bounds[0], []
+    """Tests each two methods that share more than one person, with Holm's correction over those tests."""
+    lowest, highest = metric.bounds
+    width = highest - lowest
+    tests = []
     for first, second in combinations(people, 2):
-        if len(both := sorted(people[first].keys() & people[second].keys())) > 1:
+        both = sorted(people[first].keys() & people[second].keys())
+        if len(both) > 1:
             differences = [people[first][person] - people[second][person] for person in both]
-            found.append((first, second, mean(differences, both, (-width, width)), sign_flip(differences)))
-    return tuple(
-        PairedTest(*entry, adjusted) for entry, adjusted in zip(found, holm([entry[3] for entry in found]), strict=True)
-    )
+            difference = mean(differences, both, (-width, width))
+            p = sign_flip(differences)
+            tests.append(PairedTest(first, second, difference, p, adjusted_p=p))
+    adjusted = holm([test.p for test in tests])
+    return tuple(test._replace(adjusted_p=p) for test, p in zip(tests, adjusted, strict=True))

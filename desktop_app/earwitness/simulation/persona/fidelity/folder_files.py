@@ -33,7 +33,7 @@ class Folder(NamedTuple):
 
 
 def folders_in(path: Path) -> list[Path]:
-    """The folder itself, or those in it, that have simulated answers."""
+    """Returns the folders that have simulated answers, of this one and those in it."""
     found = [each.parent for each in (path / _RESPONSES, *sorted(path.glob(f"*/{_RESPONSES}"))) if each.is_file()]
     if not found:
         raise InputError(f"neither it nor any folder in it has a {_RESPONSES}.", file=path.name or str(path))
@@ -41,6 +41,8 @@ def folders_in(path: Path) -> list[Path]:
 
 
 def read_folder(path: Path) -> Folder:
+    """Reads one person's folder. It may lack the scores and the facts."""
+
     def read(name: str, part: Callable[[dict[str, Any]], Any], is_needed: bool = False) -> Any:
         if not is_needed and not (path / name).exists():
             return part({})
@@ -56,8 +58,10 @@ def read_folder(path: Path) -> Folder:
         for entry in objects(document, "generated_responses", "response_id", "qa_id", "response"):
             key = text_of(entry["response_id"])
             response = Response(text_of(entry["qa_id"]), text_of(entry["response"]).strip(), {})
-            if key in found or not response.text:
-                raise InputError(f"the response {quoted(key)} is {'there twice' if key in found else 'blank'}.")
+            if key in found:
+                raise InputError(f"the response {quoted(key)} is there twice.")
+            if not response.text:
+                raise InputError(f"the response {quoted(key)} is blank.")
             found[key] = response
         if len({each.qa_id for each in found.values()}) < len(found) or not found:
             raise InputError("it must hold one response to each of one or more questions.")
@@ -70,10 +74,11 @@ def read_folder(path: Path) -> Folder:
             ("factual_consistency", "consistency", "label"),
         ):
             for entry in objects(document, name, "response_id", field):
-                if (key := text_of(entry["response_id"])) not in scores or criterion in scores[key]:
-                    raise InputError(
-                        f"{quoted(key)} is {'scored twice' if key in scores else 'not a response'}.", place=name
-                    )
+                key = text_of(entry["response_id"])
+                if key not in scores:
+                    raise InputError(f"{quoted(key)} is not a response.", place=name)
+                if criterion in scores[key]:
+                    raise InputError(f"{quoted(key)} is scored twice.", place=name)
                 scores[key][criterion] = Scored(text_of(entry[field]), text_of(entry.get("explanation")).strip())
         return [response._replace(scores=scores[key]) for key, response in given.items()]
 

@@ -44,12 +44,14 @@ class Imported:
 
     @property
     def sentence(self) -> str:
+        """What was imported, in a sentence."""
         answers = plural(self.imported, "simulated answer")
         people = plural(self.people, "person", "people")
         return f"Imported {answers} of {people}, with {plural(self.scores, 'score')}."
 
     @property
     def warnings(self) -> list[str]:
+        """A warning for each kind of thing that was there already, or is missing."""
         found = []
         if self.duplicates:
             found.append(f"Left as they were, being in the project already: {plural(self.duplicates, 'answer')}.")
@@ -69,7 +71,7 @@ def import_folder(
     judge: str = JUDGE,
     progress: Progress = QUIETLY,
 ) -> Imported:
-    """One person's folder, or a folder of them. All or none of it is stored, and importing again adds nothing."""
+    """Imports one person's folder, or a folder of them: all or none. Importing again adds nothing."""
     project.require_whole()
     folders = [(place, read_folder(place)) for place in folders_in(path)]
     found = Imported(people=len(folders), without_summary=sum(not folder.summary for _, folder in folders))
@@ -85,7 +87,9 @@ def import_folder(
             found.imported += new
             found.duplicates += len(keys) - new
         _record(project, plan, judge, given)
-    statuses = Counter(answer.status for own in given.values() for answer in own.values())
+    statuses = Counter[Status]()
+    for answers in given.values():
+        statuses.update(answer.status for answer in answers.values())
     return replace(found, scores=statuses[Status.ANSWERED], blank_scores=statuses[Status.FAILED])
 
 
@@ -102,7 +106,7 @@ def _scores(place: Path, response: Response) -> dict[Slot, Answer]:
 
 
 def _record(project: Project, plan: PersonaPlan, judge: str, given: Mapping[str, Mapping[Slot, Answer]]) -> None:
-    """`given` is by the key of an item."""
+    """Stores the folders' scores as a judge's ratings. `given` is by the key of an item."""
     study = hidden_studies.ensure(project, rubrics.load(ANSWER), prepared_studies.plan_for(items.WHAT[ANSWER]))
     tried = [each for each in selection.tried_on(project, plan.source) if each.plan == plan]
     scored = ((view, origins) for view, origins in items.of(project, tried, ANSWER) if origins.key in given)
@@ -116,23 +120,27 @@ def _record(project: Project, plan: PersonaPlan, judge: str, given: Mapping[str,
 
 
 def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> tuple[list[str], int]:
-    """The key of each response's item, and how many are new. The interviews that it answers are the held-out ones."""
+    """Stores one person's answers, and returns the key of each one's item and how many are new.
+
+    The interviews that they answer are the held-out ones.
+    """
     db = project.db
     (source,) = browsing.named_datasets(project, [plan.source])
     own = transcripts.of_person(db, source.id, folder.person)
     own = [own[at] for at in time_order([each.details for each in own]) or range(len(own))]
-    places = {
-        str(p.metadata.get("qa_id")): (s.revision, p.first_turn)
-        for s in own
-        for p in pairs_of(transcripts.turns(db, s.revision))
-    }
+    revisions = [each.revision for each in own]
+    places = {}
+    for real in revisions:
+        for pair in pairs_of(transcripts.turns(db, real)):
+            places[str(pair.metadata.get("qa_id"))] = (real, pair.first_turn)
     if unknown := [each.qa_id for each in folder.responses if each.qa_id not in places]:
         raise InputError(
             f"it answers {quoted(unknown[0])}, which is not in {INPUT}.", file=f"{place.name}/generated_responses.json"
         )
     said = {places[each.qa_id]: each.text for each in folder.responses}
     answered = {revision for revision, _ in said}
-    training, test = ([s.revision for s in own if (s.revision in answered) is side] for side in (False, True))
+    training = [revision for revision in revisions if revision not in answered]
+    test = [revision for revision in revisions if revision in answered]
     subject = Subject.of(folder.person, training, test)
     simulation = run.enrol(project, plan, "", [subject])
     subjects.set_summary(db, subject.id, folder.summary)
@@ -140,12 +148,13 @@ def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> 
         raise InputError(
             "the project has another fact summary for this person. Import into another dataset.", file=place.name
         )
-    material = RealInterviews(project, subject.id)
+    interviews = RealInterviews(project, subject.id)
     ties = subjects.ties(db, simulation.id)
     theirs = {key: revision for key, (whose, revision) in ties.items() if whose == subject.id}
     added = 0
     for conversation in runs.conversations(project, simulation.id):
-        if not (revision := theirs.get(conversation.id)):
+        revision = theirs.get(conversation.id)
+        if not revision:
             continue
         new = {turn: text for (of, turn), text in said.items() if of == revision}
         had = subjects.texts(db, conversation.id)
@@ -158,7 +167,7 @@ def _store(project: Project, plan: PersonaPlan, place: Path, folder: Folder) -> 
         for turn, text in new.items():
             subjects.add_answer(db, conversation.id, turn, text)
         if conversation.is_due:
-            run.finish(project, simulation, conversation, material, revision)
+            run.finish(project, simulation, conversation, interviews, revision)
     has_summary = bool(subjects.summary(db, subject.id))
     keys = {
         (a.revision, a.turn): answer_key(a.id, has_summary)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
+from typing import NamedTuple
 
 from earwitness.domain.simulation.fidelity import CORRECT, LETTERS, Question
 from earwitness.domain.simulation.persona import Answered, answer_key, collection_key
@@ -24,8 +25,16 @@ WHAT = {
     REVIEW: "multiple-choice questions",
 }
 _NO_SUMMARY = "None was given."
-_ByMethod = Sequence[tuple[MethodRun, Sequence[tuple[Answered, Pair, str]]]]  # each answer, its real pair and its words
+_ByMethod = Sequence[tuple[MethodRun, Sequence["_Reply"]]]
 _Asked = Mapping[tuple[str, int], Pair]  # by revision and first turn
+
+
+class _Reply(NamedTuple):
+    """A simulated answer, with the real pair that it stands beside, and its words."""
+
+    answer: Answered
+    pair: Pair
+    text: str
 
 
 def _question(pair: Pair) -> Block:
@@ -36,24 +45,36 @@ def _origins(revision: str, pair: Pair, key: str, method: str = "") -> Origins:
     return Origins(revision, pair.first_turn, pair.last_turn, method, key)
 
 
-def _answered(
-    project: Project, material: RealInterviews, answers: Sequence[Answered]
-) -> Iterator[tuple[Answered, Pair, str]]:
-    real = {(revision, pair.first_turn): pair for revision, pairs in material.real.items() for pair in pairs}
+def _replies(project: Project, interviews: RealInterviews, answers: Sequence[Answered]) -> Iterator[_Reply]:
+    real = {}
+    for revision, pairs in interviews.real.items():
+        for pair in pairs:
+            real[revision, pair.first_turn] = pair
     for conversation, own in groupby(answers, attrgetter("conversation")):
         said = subjects.texts(project.db, conversation)
-        yield from ((answer, real[answer.revision, answer.turn], said[answer.turn]) for answer in own)
+        for answer in own:
+            yield _Reply(answer, real[answer.revision, answer.turn], said[answer.turn])
 
 
 def of(
     project: Project, tried: Sequence[MethodRun], rubric: str, needs_summary: bool = False
 ) -> Iterator[PreparedItem]:
+    """Yields the items for one rubric, person by person.
+
+    With `needs_summary`, a person who has no fact summary gives no simulated answers.
+    """
     for subject in subjects_of(tried):
-        material = RealInterviews(project, subject)
-        answered = [(each, list(_answered(project, material, each.answers.get(subject, ())))) for each in tried]
-        asked = {(answer.revision, pair.first_turn): pair for _, own in answered for answer, pair, _ in own}
+        interviews = RealInterviews(project, subject)
+        answered = []
+        asked = {}
+        for each in tried:
+            replies = list(_replies(project, interviews, each.answers.get(subject, ())))
+            answered.append((each, replies))
+            for reply in replies:
+                asked[reply.answer.revision, reply.pair.first_turn] = reply.pair
         if rubric == ANSWER:
-            if (summary := subjects.summary(project.db, subject)) or not needs_summary:
+            summary = subjects.summary(project.db, subject)
+            if summary or not needs_summary:
                 yield from _answers(answered, summary)
         elif rubric == PERSONALITY:
             yield from _collections(subject, answered, asked)
@@ -73,11 +94,10 @@ def _answers(answered: _ByMethod, summary: str) -> Iterator[PreparedItem]:
 
 
 def _collections(subject: str, answered: _ByMethod, asked: _Asked) -> Iterator[PreparedItem]:
-    made = {
-        collection_key(subject, tried.simulation.id): [text for *_, text in own]
-        for tried, own in answered
-        if subject in tried.whole
-    }
+    made = {}
+    for tried, replies in answered:
+        if subject in tried.whole:
+            made[collection_key(subject, tried.simulation.id)] = [reply.text for reply in replies]
     real = {collection_key(subject): [pair.answer for pair in asked.values()]} if made else {}
     (revision, _), first = next(iter(asked.items()))
     for key, texts in (real | made).items():
@@ -93,7 +113,8 @@ def _pairs(asked: _Asked) -> Iterator[PreparedItem]:
 
 def _questions(written: Mapping[tuple[str, int], Question], asked: _Asked) -> Iterator[PreparedItem]:
     for place, made in written.items():
-        if made.text and (pair := asked.get(place)):
+        pair = asked.get(place)
+        if made.text and pair:
             right = LETTERS[[kind for kind, _ in made.options].index(CORRECT)]
             shown = Block("multiple-choice question", text=f"{made.text}\n\n{made.listing}\n\nMarked as right: {right}")
             view = BlindView((_question(pair), Block("real answer", text=pair.answer), shown))

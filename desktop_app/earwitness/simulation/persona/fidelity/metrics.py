@@ -18,12 +18,13 @@ RUNS = 3  # of the judge, on personality
 
 
 def vote(levels: Sequence[int]) -> int:
-    """The mode of three runs, and Neutral where all differ."""
+    """Returns the mode of three runs' levels, and Neutral where all differ."""
     level, count = Counter(levels).most_common(1)[0]
     return level if count > 1 else 2
 
 
 def personality_similarity(real: Sequence[int], generated: Sequence[int]) -> float:
+    """Returns 1 less a tenth of the summed differences between two sets of Big Five levels."""
     return 1 - sum(abs(a - b) for a, b in zip(real, generated, strict=True)) / 10
 
 
@@ -40,6 +41,7 @@ class Metric(NamedTuple):
         return self.bounds == (0, 1)
 
     def shown(self, value: float) -> str:
+        """Returns a value as text: a percentage for a share, and otherwise a decimal."""
         return f"{value:z.1%}".replace("-", "−") if self.is_share else decimal(value)
 
 

@@ -1,4 +1,4 @@
-"""People's part: rating what the judge has, and reviewing the multiple-choice questions."""
+"""The studies in which people rate what the judge has, or review the multiple-choice questions."""
 
 from earwitness.domain.simulation.persona import answer_key
 from earwitness.simulation import prepared_studies
@@ -6,13 +6,15 @@ from earwitness.simulation.persona.fidelity import items, selection, themes
 from earwitness.simulation.persona.fidelity.metrics import CONTENT, REVIEW, THEMES
 from earwitness.simulation.persona.real_interviews import outdated
 from earwitness.simulation.prepared_studies import Created, StudyOrder
-from earwitness.store.studies import studies as stored
+from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import rubrics, studies
+from earwitness.workflows.studies import rubrics
+from earwitness.workflows.studies.studies import all_studies
 from earwitness.workflows.team import labels
 
 
 def create(project: Project, source: str, rubric: str, order: StudyOrder) -> Created:
+    """Creates a study of a random sample of the items under one rubric, for a dataset's people."""
     asked = themes.latest(project) if rubric == THEMES else rubrics.load(rubric)
     tried = selection.tried_on(project, source)
     offered = items.of(project, tried, rubric)
@@ -22,18 +24,20 @@ def create(project: Project, source: str, rubric: str, order: StudyOrder) -> Cre
 
 
 def _judged_earlier(key: str) -> tuple[str, str]:
-    """A judge that saw an answer before there was a fact summary still gave its content the same score."""
+    """Returns the key that an answer had before there was a fact summary, and the criterion that still holds."""
     return answer_key(key.partition("/")[0], False), CONTENT.criterion
 
 
 def rejected(project: Project) -> set[str]:
-    """The questions that any review finds unsound, or leaves tied."""
+    """Returns the questions that any review finds unsound, or leaves tied."""
     found = set()
-    for study in studies.all_studies(project):
-        if study.plan.is_prepared_from(items.WHAT[REVIEW]):
-            sources = stored.sources(project.db, study.id)
-            doubted = (each for each in labels.of(project, study) if each.slot.criterion == "sound" and each.value != 1)
-            found |= {
-                sources[each.item].key for each in doubted if each.value == 0 or any(o.value == 0 for o in each.people)
-            }
+    for study in all_studies(project):
+        if not study.plan.is_prepared_from(items.WHAT[REVIEW]):
+            continue
+        sources = studies.sources(project.db, study.id)
+        for label in labels.of(project, study):
+            if label.slot.criterion != "sound" or label.value == 1:
+                continue
+            if label.value == 0 or any(answer.value == 0 for answer in label.people):
+                found.add(sources[label.item].key)
     return found

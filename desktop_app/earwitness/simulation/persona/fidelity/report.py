@@ -1,16 +1,16 @@
 """The comparison of simulation methods as a document, as text and as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from earwitness.domain.document import Document, Figure, Part, Section, Table
-from earwitness.domain.estimate import p_text
+from earwitness.domain.estimate import Estimate, p_text
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals
 from earwitness.reports.references import method_sections
-from earwitness.simulation.persona.fidelity.metrics import CONTENT, CONTRADICTION, REWARD, TRAITS
+from earwitness.simulation.persona.fidelity.metrics import CONTENT, CONTRADICTION, REWARD, TRAITS, Metric
 from earwitness.simulation.persona.fidelity.results import Comparison, MetricResult
 from earwitness.simulation.report_parts import abreast, as_document, as_text, cautions, filled, with_interval
 
@@ -46,21 +46,27 @@ def _method(comparison: Comparison) -> str:
     said = [_RUN] if len(comparison.imported) < len(comparison.methods) else []
     if comparison.imported:
         said.append(_IMPORTED.format(listed(map(quoted, comparison.imported))))
-    used = {result.metric for _, results in _groups(comparison) for result in results}
+    used = set[Metric]()
+    for _, results in _groups(comparison):
+        used.update(result.metric for result in results)
     return " ".join([*said, *(text for metric, text in _METRICS.items() if metric in used)])
 
 
 def headline(comparison: Comparison) -> str:
+    """Returns the opening sentences: which method is best, on the first metric of the first judge with a score."""
     basis = f"{plural(len(comparison.methods), 'method')}, on {plural(comparison.people, 'person', 'people')}"
-    for judge, (result, *_) in comparison.by_judge.items():
-        if known := {method: found.value for method, found in result.estimates.items() if found.value is not None}:
-            metric = result.metric
-            best = (min if metric.lower_is_better else max)(known.values())
-            level = [method for method, value in known.items() if abs(value - best) < 1e-9]
-            said = f"{metric.label.lower()} is {metric.shown(best)} for {listed(map(quoted, level))}"
-            others = [method for method in known if method not in level]
-            lead = f" {_lead(result, level[0], others)}" if len(level) == 1 and others else ""
-            return f"{basis}. By {quoted(judge)}, {said}.{lead}"
+    for judge, results in comparison.by_judge.items():
+        result = results[0]
+        known = {method: found.value for method, found in result.estimates.items() if found.value is not None}
+        if not known:
+            continue
+        metric = result.metric
+        best = min(known.values()) if metric.lower_is_better else max(known.values())
+        level = [method for method, value in known.items() if abs(value - best) < 1e-9]
+        said = f"{metric.label.lower()} is {metric.shown(best)} for {listed(map(quoted, level))}"
+        others = [method for method in known if method not in level]
+        lead = f" {_lead(result, level[0], others)}" if len(level) == 1 and others else ""
+        return f"{basis}. By {quoted(judge)}, {said}.{lead}"
     return f"{basis}. No judge has scored the answers yet."
 
 
@@ -81,8 +87,10 @@ def _overview(methods: Sequence[str], results: Sequence[MetricResult]) -> Iterat
         return with_interval(result.estimates[method], result.metric.shown) + missing
 
     labels = tuple(result.metric.label for result in results)
-    rows = tuple((method, *(cell(result, method) for result in results)) for method in methods)
-    yield Table("Means over people, with 95% intervals", ("Method", *labels), rows)
+    rows = []
+    for method in methods:
+        rows.append((method, *(cell(result, method) for result in results)))
+    yield Table("Means over people, with 95% intervals", ("Method", *labels), tuple(rows))
     if standings := tuple((result.metric.label, result.standing) for result in results if result.metric.rubric):
         yield Table("The judge against people", ("Metric", "Verdict"), standings)
 
@@ -103,22 +111,26 @@ def _details(methods: Sequence[str], result: MetricResult) -> Iterator[Part]:
         )
         yield Table(f"Paired sign-flip tests of {metric.label.lower()}", header, rows)
     for field, groups in result.breakdowns.items():
-        for some in abreast(methods) if groups else ():
-            cells = tuple(
-                (name, f"{max(own[m].n for m in some):,}", *(cell(own[m]) for m in some))
-                for name, own in groups.items()
-            )
-            yield Table(f"By {field}", (field.capitalize(), "People", *some), cells)
+        if not groups:
+            continue
+        for some in abreast(methods):
+            body = []
+            for name, by_method in groups.items():
+                estimates = [by_method[method] for method in some]
+                people = max(estimate.n for estimate in estimates)
+                body.append((name, f"{people:,}", *map(cell, estimates)))
+            yield Table(f"By {field}", (field.capitalize(), "People", *some), tuple(body))
 
 
 def _groups(comparison: Comparison) -> Iterator[tuple[str, Sequence[MetricResult]]]:
-    yield from ((f"Judged by {judge}", results) for judge, results in comparison.by_judge.items())
+    for judge, results in comparison.by_judge.items():
+        yield f"Judged by {judge}", results
     if comparison.knowledge:
         yield "Knowledge", comparison.knowledge
 
 
 def sections(comparison: Comparison) -> list[Section]:
-    """Each metric comes under its judge, or under knowledge."""
+    """Returns the report's body, in which each metric comes under its judge, or under knowledge."""
     methods = comparison.methods
     found = [Section("Cautions", cautions((_SIMULATED, *comparison.cautions)))]
     for title, results in _groups(comparison):
@@ -130,10 +142,12 @@ def sections(comparison: Comparison) -> list[Section]:
 
 
 def summary_text(comparison: Comparison) -> str:
+    """Returns the comparison as plain text."""
     return as_text(headline(comparison), sections(comparison))
 
 
 def document(comparison: Comparison) -> Document:
+    """Returns the whole report, with how each method was run and how it was measured."""
     body = (
         *sections(comparison),
         Section("How each was run", (Table("", (), comparison.facts),)),
@@ -144,28 +158,38 @@ def document(comparison: Comparison) -> Document:
     return as_document(title, subtitle, comparison.notice, headline(comparison), body)
 
 
-def _json(result: MetricResult) -> dict[str, Any]:
+def _result_json(result: MetricResult) -> dict[str, Any]:
+    methods = {}
+    for method, estimate in result.estimates.items():
+        scored, total = result.scored[method]
+        methods[method] = estimate_json(estimate) | {"scored": scored, "total": total}
     return {
         "judge_against_people": result.standing,
-        "methods": {
-            m: estimate_json(e) | {"scored": result.scored[m][0], "total": result.scored[m][1]}
-            for m, e in result.estimates.items()
-        },
+        "methods": methods,
         "tests": [test._asdict() | {"difference": estimate_json(test.difference)} for test in result.tests],
-        "by": {
-            field: {name: {m: estimate_json(e) for m, e in own.items()} for name, own in groups.items()}
-            for field, groups in result.breakdowns.items()
-        },
+        "by": {field: _breakdown_json(groups) for field, groups in result.breakdowns.items()},
     }
 
 
+def _breakdown_json(groups: Mapping[str, Mapping[str, Estimate]]) -> dict[str, Any]:
+    found = {}
+    for name, by_method in groups.items():
+        found[name] = {method: estimate_json(estimate) for method, estimate in by_method.items()}
+    return found
+
+
+def _results_json(results: Sequence[MetricResult]) -> dict[str, Any]:
+    return {result.metric.name: _result_json(result) for result in results}
+
+
 def report_json(comparison: Comparison) -> dict[str, Any]:
+    """Returns the comparison as `--json` prints it."""
     return {
         "source": comparison.source,
         "notice": comparison.notice,
         "cautions": [_SIMULATED, *comparison.cautions],
         "people": comparison.people,
         "methods": list(comparison.methods),
-        "judges": {judge: {r.metric.name: _json(r) for r in results} for judge, results in comparison.by_judge.items()},
-        "knowledge": {result.metric.name: _json(result) for result in comparison.knowledge},
+        "judges": {judge: _results_json(results) for judge, results in comparison.by_judge.items()},
+        "knowledge": _results_json(comparison.knowledge),
     }

@@ -9,7 +9,7 @@ from earwitness.simulation.persona.fidelity.metrics import Metric
 
 
 class PairedTest(NamedTuple):
-    """Of two methods, on the people that both have."""
+    """A test of two methods, on the people that both have."""
 
     first: str
     second: str
@@ -32,6 +32,8 @@ class MetricResult:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The methods that were tried on one dataset's people, side by side."""
+
     source: str
     notice: str
     methods: tuple[str, ...]

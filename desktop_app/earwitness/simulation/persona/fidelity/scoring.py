@@ -29,26 +29,32 @@ class FidelityOrder:
 
     @property
     def writer(self) -> Model:
-        """The judge's model also writes any facts and questions that are not there yet."""
+        """The judge's model, which also writes any facts and questions that are not there yet."""
         settings = judge_orders.checked(self.settings)
         return Model(settings.base_url, settings.model, settings.temperature, settings.max_tokens)
 
     @property
     def rubrics(self) -> list[Rubric]:
+        """The rubrics that the judge answers, in their order."""
         tagging = [] if self.themes is None else [themes.rubric_of(self.themes)]
         return [rubrics.load(ANSWER), rubrics.load(PERSONALITY), *tagging]
 
     def check(self) -> None:
+        """Raises `InputError` if the themes cannot make a rubric."""
         themes.rubric_of(self.themes or ())
 
 
 def notice(project: Project, order: FidelityOrder, access: Access) -> Sending:
+    """Says what scoring would send, and where."""
     tried = selection.tried_on(project, order.source)
     order.check()
     name, rater = judges.identify(project, judge_orders.checked(order.settings), order.name)
-    answers = plural(sum(len(own) for each in tried for own in each.answers.values()), "simulated one")
+    count = 0
+    for each in tried:
+        count += sum(map(len, each.answers.values()))
+    answers = plural(count, "simulated one")
     said = [access.notice([order.writer], f"real held-out answers and {answers}, in up to two calls for each")]
-    if quizzed := [model for each in tried for model in each.plan.models]:
+    if quizzed := selection.models_of(tried):
         said.append(access.notice(quizzed, "a multiple-choice question for each, with the context of its method"))
     said.append(f"This continues {quoted(name)}." if rater else f"This is a new judge, {quoted(name)}.")
     said.append("What has been done is not sent again.")
@@ -56,13 +62,16 @@ def notice(project: Project, order: FidelityOrder, access: Access) -> Sending:
 
 
 def run(project: Project, order: FidelityOrder, access: Access, progress: Progress = QUIETLY) -> judging.Outcome:
+    """Quizzes each simulation and then has the judge score it, within one budget. What is done is not sent again."""
     project.require_whole()
-    tried, wanted = selection.tried_on(project, order.source), order.rubrics
-    name = judges.identify(project, judge_orders.checked(order.settings), order.name)[0]
+    tried = selection.tried_on(project, order.source)
+    wanted = order.rubrics
+    name, _ = judges.identify(project, judge_orders.checked(order.settings), order.name)
     with alone(f"facts-{tried[0].simulation.id}", "These simulations are already being scored."):
         quizzing = Quizzing(project, tried, order.writer, progress)
         stopped = quizzing.do(access)
-    quiz, failures = quizzing.run, quizzing.failures
+    quiz = quizzing.run
+    failures = quizzing.failures
 
     def prepared(rubric: Rubric) -> JudgeOrder:
         study = hidden_studies.ensure(project, rubric, prepared_studies.plan_for(items.WHAT[rubric.name]))

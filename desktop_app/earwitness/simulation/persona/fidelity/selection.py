@@ -1,13 +1,14 @@
-"""The methods that have been tried on the people of a dataset."""
+"""The runs that a comparison covers: the methods that have been tried on the people of a dataset."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import from_json
 from earwitness.domain.simulation.persona import SYSTEM, Answered, PersonaPlan
-from earwitness.domain.simulation.simulation import Simulation, told_apart
+from earwitness.domain.simulation.simulation import Model, Simulation, told_apart
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.simulation import runs
 from earwitness.store.simulation import subjects
@@ -25,7 +26,7 @@ class MethodRun:
 
     @cached_property
     def answers(self) -> dict[str, list[Answered]]:
-        """By subject."""
+        """Its answers, by subject."""
         found: dict[str, list[Answered]] = {}
         for answer in subjects.answers(self.project.db, self.simulation.id):
             found.setdefault(answer.subject, []).append(answer)
@@ -35,10 +36,12 @@ class MethodRun:
     def whole(self) -> set[str]:
         """The subjects whose questions it has all answered."""
         ties = subjects.ties(self.project.db, self.simulation.id)
-        short = (
-            each for each in runs.conversations(self.project, self.simulation.id) if each.is_due and each.id in ties
-        )
-        return self.answers.keys() - {ties[each.id][0] for each in short}
+        whole = set(self.answers)
+        for conversation in runs.conversations(self.project, self.simulation.id):
+            if conversation.is_due and conversation.id in ties:
+                subject, _ = ties[conversation.id]
+                whole.discard(subject)
+        return whole
 
 
 def _plans(project: Project) -> list[tuple[Simulation, PersonaPlan]]:
@@ -46,14 +49,15 @@ def _plans(project: Project) -> list[tuple[Simulation, PersonaPlan]]:
 
 
 def sources(project: Project) -> list[str]:
-    """The datasets that people have been simulated from, the latest first."""
+    """Returns the datasets that people have been simulated from, the latest first."""
     return list(dict.fromkeys(plan.source for _, plan in _plans(project)))
 
 
 def tried_on(project: Project, source: str) -> list[MethodRun]:
-    """With no `source`, the latest."""
+    """Returns the runs on a dataset's people, the earliest first. With no `source`, it takes the latest dataset."""
     known = sources(project)
-    if not (found := [name for name in known if name_key(source) in ("", name_key(name))]):
+    found = [name for name in known if name_key(source) in ("", name_key(name))]
+    if not found:
         asked = f" from {quoted(source)}" if source else ""
         offered = f" They have from {listed(map(quoted, known))}." if known else ""
         raise InputError(f"Nobody has been simulated{asked}.{offered}")
@@ -64,4 +68,10 @@ def tried_on(project: Project, source: str) -> list[MethodRun]:
 
 
 def subjects_of(tried: Sequence[MethodRun]) -> list[str]:
-    return list(dict.fromkeys(subject for each in tried for subject in each.answers))
+    """Returns the subjects that any of these runs has answered for."""
+    return list(dict.fromkeys(chain.from_iterable(each.answers for each in tried)))
+
+
+def models_of(tried: Sequence[MethodRun]) -> list[Model]:
+    """Returns the models that these runs call, with any repeats."""
+    return list(chain.from_iterable(each.plan.models for each in tried))

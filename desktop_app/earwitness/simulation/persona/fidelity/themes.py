@@ -24,12 +24,13 @@ class Tagged(NamedTuple):
 
 
 def latest(project: Project) -> Rubric:
+    """Returns the rubric of the themes that were last used, or else the built-in one."""
     tagged = hidden_studies.under(project, [THEMES])
     return tagged[-1].rubric if tagged else rubrics.load(THEMES)
 
 
 def rubric_of(themes: Sequence[str]) -> Rubric:
-    """With none, the built-in four."""
+    """Returns the rubric for tagging with these themes, or with the built-in four if none is given."""
     rubric = rubrics.load(THEMES)
     names = list(dict.fromkeys(filter(None, map(str.strip, themes))))
     if len(names) == 1:
@@ -42,17 +43,19 @@ def rubric_of(themes: Sequence[str]) -> Rubric:
 
 
 def key_of(revision: str, turn: int) -> str:
+    """Returns the key of the item for the pair that begins at this turn."""
     return f"{revision}/{turn}"
 
 
 def tagged(project: Project, revisions: Collection[str]) -> Tagged:
-    """By the latest judge to try the latest list."""
+    """Returns the tags of the latest judge to try the latest list, or else those that came with the transcripts."""
     for study in reversed(hidden_studies.under(project, [THEMES])):
-        if any(key.partition("/")[0] in revisions for key in hidden_studies.items_of(project, study)):
-            for judge in hidden_studies.judges_of(project, [THEMES]):
-                if calls.last_kind(project.db, study.id, judge.rater.id):
-                    given = hidden_studies.answers(project, study.rubric)[judge.rater.id]
-                    return Tagged(judge.rater.name, _judged(given, revisions))
+        if not any(key.partition("/")[0] in revisions for key in hidden_studies.items_of(project, study)):
+            continue
+        for judge in hidden_studies.judges_of(project, [THEMES]):
+            if calls.last_kind(project.db, study.id, judge.rater.id):
+                given = hidden_studies.answers(project, study.rubric)[judge.rater.id]
+                return Tagged(judge.rater.name, _judged(given, revisions))
     return Tagged("", _imported(project, revisions))
 
 
@@ -60,15 +63,17 @@ def _judged(given: JudgeAnswers, revisions: Collection[str]) -> dict[tuple[str, 
     found: dict[tuple[str, int], tuple[str, ...]] = {}
     for key, (_, answers) in given.items():
         revision, turn = key.split("/")
-        if revision in revisions and isinstance(theme := hidden_studies.value_of(answers, THEME), str):
+        theme = hidden_studies.value_of(answers, THEME)
+        if revision in revisions and isinstance(theme, str):
             found[revision, int(turn)] = (theme,)
     return found
 
 
 def _imported(project: Project, revisions: Collection[str]) -> dict[tuple[str, int], tuple[str, ...]]:
-    return {
-        (revision, pair.first_turn): tuple(dict.fromkeys(map(str, tags)))
-        for revision in revisions
-        for pair in pairs_of(transcripts.turns(project.db, revision))
-        if isinstance(tags := pair.metadata.get("tags"), list) and tags
-    }
+    found = {}
+    for revision in revisions:
+        for pair in pairs_of(transcripts.turns(project.db, revision)):
+            tags = pair.metadata.get("tags")
+            if isinstance(tags, list) and tags:
+                found[revision, pair.first_turn] = tuple(dict.fromkeys(map(str, tags)))
+    return found

@@ -1,8 +1,10 @@
-"""Reading a report card from what a judge has answered."""
+"""Working out a report card from what a judge has answered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import chain
+from typing import NamedTuple
 
 from earwitness.domain.estimate import FEW_CLUSTERS, Estimate, Undefined
 from earwitness.domain.judges.judge import Judge
@@ -40,6 +42,8 @@ _MOST_INTERVIEWERS = 8  # in a dataset; with more it is one column
 def scored(
     project: Project, datasets: Sequence[str], judge: Judge | None, progress: Progress = QUIETLY
 ) -> tuple[list[ScoredInterview], list[str]]:
+    """Returns each interview of these datasets with its measures, and cautions about what was left out."""
+
     @cache
     def given(rubric: Rubric) -> JudgeAnswers:
         return hidden_studies.answers(project, rubric)[judge.rater.id] if judge else {}
@@ -51,9 +55,12 @@ def scored(
             progress.check()
             judged = {}
             for name, rubric in each.rubrics.items():
-                keyed = ((span, selection.key_of(Place.of(span))) for span in each.spans(name))
-                answers = given(rubric)
-                judged[name] = [JudgedExcerpt(span, *answers.get(key, ("", {}))) for span, key in keyed]
+                by_key = given(rubric)
+                excerpts = []
+                for span in each.spans(name):
+                    item, answers = by_key.get(selection.key_of(Place.of(span)), ("", {}))
+                    excerpts.append(JudgedExcerpt(span, item, answers))
+                judged[name] = excerpts
             record = JudgedInterview(each.interview, each.rubrics, judged, each.planted)
             values = {measure.name: measure.of(record) for measure in MEASURES if measure.applies_to(record)}
             interviews.append(ScoredInterview(each.summary, record, values))
@@ -61,66 +68,96 @@ def scored(
 
 
 def of(project: Project, datasets: Sequence[str] = (), judge_name: str = "", progress: Progress = QUIETLY) -> Card:
+    """Works out the card for these datasets, or for all, by the named judge or the newest."""
     progress.report("Reading the report card")
     judge = selection.judge_named(project, judge_name)
-    interviews, cautions = scored(project, datasets, judge, progress)
+    interviews, left_out = scored(project, datasets, judge, progress)
     columns = tuple(_columns(interviews))
-    return Card(
-        judge.rater.name if judge else "",
-        str(judge.settings or "") if judge else "",
-        project.notice,
-        columns,
-        rater_study.of(project, judge, progress) if judge else {},
-        (*mixed({c.label: c.interviews for c in columns}), *(_cautions(columns) if judge else ()), *cautions),
-    )
+    of_mixing = list(mixed({column.label: column.interviews for column in columns}))
+    if judge is None:
+        return Card("", "", project.notice, columns, {}, (*of_mixing, *left_out))
+    validations = rater_study.of(project, judge, progress)
+    cautions = (*of_mixing, *_cautions(columns), *left_out)
+    return Card(judge.rater.name, str(judge.settings or ""), project.notice, columns, validations, cautions)
+
+
+class _ColumnKey(NamedTuple):
+    dataset: str
+    interviewer: str  # empty: any
+    origin: str
 
 
 def _columns(interviews: Sequence[ScoredInterview]) -> Iterator[Column]:
-    """Human and generated answers are never averaged together."""
-    askers = defaultdict[str, set[str]](set)
-    members = defaultdict[tuple[str, str, str], list[ScoredInterview]](list)
+    """Yields a column for each dataset, interviewer and origin: human and generated answers are never averaged."""
+    interviewers = defaultdict[str, set[str]](set)
     for each in interviews:
-        askers[each.summary.dataset].add(name_key(each.summary.details.interviewer))
+        interviewers[each.summary.dataset].add(name_key(each.summary.details.interviewer))
+    members = defaultdict[_ColumnKey, list[ScoredInterview]](list)
     spelling: dict[str, str] = {}
     for each in interviews:
-        dataset, details = each.summary.dataset, each.summary.details
-        asker = details.interviewer * (len(askers[dataset]) <= _MOST_INTERVIEWERS)
-        members[dataset, spelling.setdefault(name_key(asker), asker), details.origin.value].append(each)
-    for (dataset, asker, origin), own in sorted(members.items(), key=lambda entry: [*map(natural_order, entry[0])]):
-        namesakes = [key for key in members if key[1] == asker]
-        names_dataset = not asker or any(key[0] != dataset for key in namesakes)
-        has_both = sum(key[0] == dataset for key in namesakes) > 1
-        names_asker = not names_dataset or name_key(asker) not in name_key(dataset)
-        label = ", ".join(filter(None, (asker * names_asker, dataset * names_dataset, origin * has_both)))
-        yield Column(dataset, asker, label, tuple(own), {m.name: _estimate(m, own) for m in MEASURES})
+        dataset = each.summary.dataset
+        details = each.summary.details
+        interviewer = details.interviewer if len(interviewers[dataset]) <= _MOST_INTERVIEWERS else ""
+        interviewer = spelling.setdefault(name_key(interviewer), interviewer)
+        members[_ColumnKey(dataset, interviewer, details.origin.value)].append(each)
+    for key in sorted(members, key=lambda key: [*map(natural_order, key)]):
+        own = members[key]
+        estimates = {measure.name: _estimate(measure, own) for measure in MEASURES}
+        yield Column(key.dataset, key.interviewer, _label(key, members), tuple(own), estimates)
+
+
+def _label(key: _ColumnKey, keys: Iterable[_ColumnKey]) -> str:
+    """Returns as much of a column's interviewer, dataset and origin as tells it from the others."""
+    namesakes = [other for other in keys if other.interviewer == key.interviewer]
+    names_dataset = not key.interviewer or any(other.dataset != key.dataset for other in namesakes)
+    parts = []
+    if not names_dataset or name_key(key.interviewer) not in name_key(key.dataset):
+        parts.append(key.interviewer)
+    if names_dataset:
+        parts.append(key.dataset)
+    if sum(other.dataset == key.dataset for other in namesakes) > 1:
+        parts.append(key.origin)
+    return ", ".join(filter(None, parts))
 
 
 def _estimate(measure: Measure, interviews: Sequence[ScoredInterview]) -> Estimate:
-    known = [(value, each.summary) for each in interviews if (value := each.values.get(measure.name)) is not None]
-    if not known:
+    values = []
+    people = []
+    for each in interviews:
+        value = each.values.get(measure.name)
+        if value is not None:
+            values.append(value)
+            people.append(name_key(each.summary.details.person) or each.summary.key)
+    if not values:
         applies = any(measure.name in each.values for each in interviews)
         return Estimate(None, reason=Undefined.NOT_SCORED if applies else Undefined.NOT_IN_GUIDE)
-    people = [name_key(summary.details.person) or summary.key for _, summary in known]
-    return mean([value for value, _ in known], people, measure.bounds)
+    return mean(values, people, measure.bounds)
 
 
 def mixed(groups: Mapping[str, Sequence[ScoredInterview]]) -> Iterator[str]:
-    """A caution, if the interviews of any group were made in different ways."""
+    """Yields a caution if the interviews of any group were made in different ways."""
 
     def making(details: Details) -> tuple[str, ...]:
         return details.generator, *map(details.group, ("interviewer_version", "interviewer_model", "prompt_version"))
 
-    ways = {name: {making(each.summary.details) for each in own} for name, own in groups.items()}
-    if names := [quoted(name) for name, own in ways.items() if len(own) > 1]:
+    names = []
+    for name, own in groups.items():
+        if len({making(each.summary.details) for each in own}) > 1:
+            names.append(quoted(name))
+    if names:
         yield f"Interviews made with different prompts or models are averaged together in {listed(names, limit=4)}."
 
 
 def _cautions(columns: Sequence[Column]) -> Iterator[str]:
-    interviews = [each for column in columns for each in column.interviews]
-    parts = [judged for each in interviews for own in each.record.judged.values() for judged in own]
-    failures = [
-        answer.note for judged in parts for answer in [*judged.answers.values()][:1] if answer.status is Status.FAILED
-    ]
+    interviews = list(chain.from_iterable(column.interviews for column in columns))
+    parts: list[JudgedExcerpt] = []
+    for each in interviews:
+        parts += chain.from_iterable(each.record.judged.values())
+    failures = []
+    for judged in parts:
+        answers = list(judged.answers.values())
+        if answers and answers[0].status is Status.FAILED:
+            failures.append(answers[0].note)
     if waiting := sum(not judged.item for judged in parts):
         yield f"The judge has yet to score {waiting:,} of {plural(len(parts), 'excerpt')}. Run it to take up the rest."
     if failures:
@@ -134,7 +171,8 @@ def _cautions(columns: Sequence[Column]) -> Iterator[str]:
             "A mean is over the excerpts that were scored. A count, sum or share leaves out an interview that lacks "
             "any, and longer interviews are likelier to."
         )
-    lengths = [found.value for column in columns if (found := column.estimates["turns"]).value]
+    turns = [column.estimates["turns"] for column in columns]
+    lengths = [estimate.value for estimate in turns if estimate.value]
     if lengths and max(lengths) > _UNEVEN * min(lengths):
         yield "Some columns have much longer interviews than others, and every count, sum and share grows with length."
     if small := [quoted(column.label) for column in columns if len(column.interviews) < FEW_CLUSTERS]:

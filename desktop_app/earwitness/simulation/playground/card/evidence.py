@@ -10,11 +10,11 @@ from earwitness.domain.words import quoted
 from earwitness.simulation import hidden_studies
 from earwitness.simulation.playground.card.measures import Contribution, Measure
 from earwitness.simulation.playground.card.results import ScoredInterview
-from earwitness.store.studies import studies as stored
+from earwitness.store.studies import studies
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.agreement import disagreements
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import studies
+from earwitness.workflows.studies.studies import all_studies
 
 
 class Evidence(NamedTuple):
@@ -24,12 +24,17 @@ class Evidence(NamedTuple):
 
 
 def _sharing(project: Project, measure: Measure) -> list[Study]:
+    """Returns the studies that ask people any criterion that the measure rests on."""
     asked = set(measure.criteria.values())
-    return [study for study in studies.all_studies(project) if asked & {c.name for c in study.rubric.criteria}]
+    found = []
+    for study in all_studies(project):
+        if any(criterion.name in asked for criterion in study.rubric.criteria):
+            found.append(study)
+    return found
 
 
 def held_back(project: Project, measure: Measure, viewer: str) -> str:
-    """Why the viewer may not see the measure for single interviews, if they may not."""
+    """Returns why the viewer may not see the measure for single interviews, or nothing if they may."""
     for study in _sharing(project, measure):
         if study.plan.reveal is not RevealPolicy.FROM_START and disagreements.yet_to_rate(project, study, viewer):
             return f"The judge's answers are held back until you have finished rating {quoted(study.name)}."
@@ -37,12 +42,15 @@ def held_back(project: Project, measure: Measure, viewer: str) -> str:
 
 
 def of(project: Project, measure: Measure, interview: ScoredInterview, viewer: str) -> Evidence:
-    """Seeing the judge's answers is recorded, in every study that asks the same of this interview."""
+    """Returns what counts towards a measure in one interview.
+
+    Seeing the judge's answers is recorded, in every study that asks the same of this interview.
+    """
     if why := held_back(project, measure, viewer):
         return Evidence((), (), why)
     record = interview.record
     for study in _sharing(project, measure):
-        sources = stored.sources(project.db, study.id, checks_too=True).values()
+        sources = studies.sources(project.db, study.id, checks_too=True).values()
         disagreements.note_seen(
             project, study, viewer, JUDGE, [s.item for s in sources if s.revision == record.interview.revision]
         )

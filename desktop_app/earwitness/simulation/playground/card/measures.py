@@ -48,6 +48,7 @@ class JudgedExcerpt(NamedTuple):
     answers: Mapping[Slot, Answer]
 
     def answer(self, criterion: str, turn: int = 0, facet: str = "") -> Answer | None:
+        """Returns the judge's answer in one slot, or None unless it was answered."""
         found = self.answers.get(Slot(criterion, turn, facet))
         return found if found and found.status is Status.ANSWERED else None
 
@@ -63,8 +64,12 @@ class JudgedInterview:
 
     @property
     def answer_words(self) -> list[int]:
+        """How many words the participant said in each exchange."""
         roles, words = self.interview.outline
-        return [sum(words[at] for at in range(*exchange) if roles[at] == "p") for exchange in self.interview.exchanges]
+        counts = []
+        for start, stop in self.interview.exchanges:
+            counts.append(sum(words[at] for at in range(start, stop) if roles[at] == "p"))
+        return counts
 
 
 class Contribution(NamedTuple):
@@ -79,7 +84,8 @@ class Contribution(NamedTuple):
 
 def _rated(rubric: str, criterion: str, record: JudgedInterview) -> Iterator[Contribution]:
     for judged in record.judged[rubric]:
-        if (answer := judged.answer(criterion)) and isinstance(answer.value, int):
+        answer = judged.answer(criterion)
+        if answer and isinstance(answer.value, int):
             said = f"{answer.value}, {record.rubrics[rubric].criterion(criterion).describe(answer.value)}"
             yield Contribution(judged.span.start, judged.span.stop, answer.value, said, answer.note)
         else:
@@ -98,10 +104,13 @@ def _marked(criterion: str, record: JudgedInterview) -> Iterator[Contribution]:
 
 
 def _relevance(record: JudgedInterview) -> list[Answer | None]:
-    """For each answer, its best over the research questions."""
+    """Returns each answer's best relevance over the research questions, or None if any of them is not scored."""
     facets = record.rubrics[RELEVANCE].criteria[0].facets
-    given = ([judged.answer("relevance", 0, facet) for facet in facets] for judged in record.judged[RELEVANCE])
-    return [max(filter(None, answers), key=_number) if all(answers) else None for answers in given]
+    best = []
+    for judged in record.judged[RELEVANCE]:
+        answers = [judged.answer("relevance", 0, facet) for facet in facets]
+        best.append(max(filter(None, answers), key=_number) if all(answers) else None)
+    return best
 
 
 def _volume(record: JudgedInterview) -> Iterator[Contribution]:
@@ -122,16 +131,16 @@ def _novel(record: JudgedInterview) -> Iterator[Contribution]:
         subtopics = judged.answer("subtopics")
         if (best and _number(best) < 3) or (subtopics and subtopics.value):
             continue  # Either one rules it out, whatever became of the other call.
-        yield (
-            Contribution(start, stop, 1, "Relevant, and on no subtopic", best.note)
-            if best and subtopics
-            else _unscored(start, stop)
-        )
+        if best and subtopics:
+            yield Contribution(start, stop, 1, "Relevant, and on no subtopic", best.note)
+        else:
+            yield _unscored(start, stop)
 
 
 def _covered(record: JudgedInterview) -> Iterator[Contribution]:
     for (start, stop), judged in zip(record.interview.exchanges, record.judged[COVERAGE], strict=True):
-        if (answer := judged.answer("subtopics")) is None:
+        answer = judged.answer("subtopics")
+        if answer is None:
             yield _unscored(start, stop)
         elif held := _members(answer):
             yield Contribution(start, stop, frozenset(held), listed(held), answer.note)
@@ -140,7 +149,8 @@ def _covered(record: JudgedInterview) -> Iterator[Contribution]:
 def _drawn_out(record: JudgedInterview) -> Iterator[Contribution]:
     describe = record.rubrics[INSIGHTS].criteria[0].describe
     for judged in record.judged[INSIGHTS]:
-        if (answer := judged.answer("insights")) is None:
+        answer = judged.answer("insights")
+        if answer is None:
             yield _unscored(judged.span.start, judged.span.stop)
         elif held := [point for point in _members(answer) if point in record.planted]:
             said = listed(shortened(describe(point), 90) for point in held)
@@ -179,20 +189,32 @@ class Measure:
     is_published: bool = True  # one of the paper's twelve
 
     def applies_to(self, record: JudgedInterview) -> bool:
+        """Returns whether the interview has every rubric that the measure needs."""
         return self.criteria.keys() <= record.judged.keys()
 
     def of(self, record: JudgedInterview) -> float | None:
+        """Returns the measure of one interview, or None if too little of it is scored."""
         values = [part.value for part in self.parts(record)]
         numbers = [value for value in values if isinstance(value, int | float)]
         if self.is_mean:
             return fmean(numbers) if numbers else None
         if None in values:
             return None
-        held = {point for value in values if isinstance(value, frozenset) for point in value}
-        return len(held) / self.out_of(record) if self.out_of else sum(numbers)
+        if not self.out_of:
+            return sum(numbers)
+        held = set[Point]()
+        for value in values:
+            if isinstance(value, frozenset):
+                held |= value
+        return len(held) / self.out_of(record)
 
     def shown(self, value: float) -> str:
-        return f"{value:.0%}" if self.out_of else f"{value:,.0f}" if self.unit.startswith("words") else f"{value:,.2f}"
+        """Returns a value as text, to the precision that suits its unit."""
+        if self.out_of:
+            return f"{value:.0%}"
+        if self.unit.startswith("words"):
+            return f"{value:,.0f}"
+        return f"{value:,.2f}"
 
 
 def _scale(name: str, label: str, rubric: str, top: int) -> Measure:

@@ -18,9 +18,15 @@ from earwitness.workflows.studies import rubrics, study_design
 
 
 def of(project: Project, judge: Judge, progress: Progress = QUIETLY) -> dict[str, tuple[Validation, ...]]:
-    """By measure."""
-    found = prepared_studies.verdicts(project, judge, RUBRICS, progress)
-    return {m.name: tuple(each for asked in m.criteria.items() for each in found[asked]) for m in MEASURES}
+    """Returns what studies with people have found of the judge, by measure."""
+    verdicts = prepared_studies.verdicts(project, judge, RUBRICS, progress)
+    by_measure = {}
+    for measure in MEASURES:
+        found = []
+        for rubric, criterion in measure.criteria.items():
+            found += verdicts[rubric, criterion]
+        by_measure[measure.name] = tuple(found)
+    return by_measure
 
 
 def create(
@@ -31,9 +37,10 @@ def create(
     order: StudyOrder,
     progress: Progress = QUIETLY,
 ) -> Created:
-    """A random sample of the very chunks or answers on the card, with whatever the judge has said of them."""
+    """Creates a study of a random sample of the card's very chunks or answers, with what the judge said of them."""
     judge = selection.judge_named(project, judge_name)
-    covered = [each.summary for each in selection.covered(project, datasets)[0] if rubric in each.rubrics]
+    interviews, _ = selection.covered(project, datasets)
+    covered = [each.summary for each in interviews if rubric in each.rubrics]
     if not covered:
         raise InputError(f"The card has nothing under the rubric {rubric} in these datasets.")
     plan = order.applied_to(
@@ -43,10 +50,10 @@ def create(
     study = study_design.create(project, order.name, preview, progress)
     warnings = (*preview.warnings, *order.warnings_for_a_verdict)
     if judge and judge.settings:
-        docket = Workload(project, JudgeOrder(study, judge.settings, judge.rater.name, Scope.STUDY))
+        workload = Workload(project, JudgeOrder(study, judge.settings, judge.rater.name, Scope.STUDY))
         with project.db.writing():
             run = calls.add_run(project.db, "judge", study.id, judge.rater.id)
-            lacking = sum(not docket.reuse(job, run) for job in docket.jobs(docket.unscored()))
+            lacking = sum(not workload.reuse(job, run) for job in workload.jobs(workload.unscored()))
         if lacking:
             warnings += (f"The judge has not scored {lacking:,} of these. Run it on the study.",)
     return Created(study, warnings)

@@ -1,9 +1,10 @@
 """A report card as a document, as text and as JSON."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
-from earwitness.domain.document import Document, Figure, Paragraph, Section, Table
+from earwitness.domain.document import Document, Figure, Paragraph, Part, Section, Table
 from earwitness.domain.estimate import Undefined
 from earwitness.domain.judges.can_stand_in import Verdict
 from earwitness.domain.transcripts.transcript import Details
@@ -36,6 +37,7 @@ _INTERVALS = (
 
 
 def cell(measure: Measure, column: Column, in_full: bool = True) -> str:
+    """Returns a column's mean on a measure as text. `in_full` adds how many interviews lack it."""
     found = column.estimates[measure.name]
     missing = column.missing(measure)
     if found.value is None and found.reason is not Undefined.NOT_SCORED:
@@ -45,6 +47,7 @@ def cell(measure: Measure, column: Column, in_full: bool = True) -> str:
 
 
 def headline(card: Card) -> str:
+    """Returns the card's opening sentence: how many interviews, and how far the judge can be trusted."""
     count = sum(len(column.interviews) for column in card.columns)
     if not count:
         return "There is no interview to score."
@@ -62,16 +65,22 @@ def _tables(card: Card) -> Iterator[Table]:
     for columns in abreast(card.columns):
         header = ("Measure", *(column.label for column in columns), "Judge against people")
         sizes = (f"{len(c.interviews):,}, {c.interviews[0].summary.details.origin}" for c in columns)
-        rows = ((f"{m.label} ({m.unit})", *(cell(m, c) for c in columns), card.standing(m)) for m in MEASURES)
+        rows = []
+        for measure in MEASURES:
+            cells = [cell(measure, column) for column in columns]
+            rows.append((f"{measure.label} ({measure.unit})", *cells, card.standing(measure)))
         yield Table("Means over interviews, with 95% intervals", header, (("Interviews", *sizes, ""), *rows))
 
 
 def summary_text(card: Card) -> str:
+    """Returns the card as plain text."""
     return plain_parts([Paragraph(headline(card)), *_tables(card), *cautions(card.cautions)])
 
 
 def _charts(card: Card) -> Iterator[Figure]:
-    for measure in MEASURES if len(card.columns) > 1 else ():
+    if len(card.columns) < 2:
+        return
+    for measure in MEASURES:
         lines = [Line(c.label, c.estimates[measure.name], cell(measure, c, False)) for c in card.columns]
         if any(line.estimate.value is not None for line in lines):
             span = measure.bounds if measure.is_mean and measure.criteria else (0, 0.1)
@@ -93,59 +102,69 @@ def _answers(column: Column) -> str:
     return "; ".join(sorted({made(each.summary.details) for each in column.interviews})[:4])
 
 
+def _validations(card: Card) -> tuple[Part, ...]:
+    if not card.judge:
+        return ()
+    rows = []
+    for each in dict.fromkeys(chain.from_iterable(card.validations.values())):
+        verdict = each.verdict.label if each.verdict else "No verdict"
+        rows.append((each.criterion, each.study, each.unit, str(each.alpha), verdict))
+    if not rows:
+        return (Paragraph("No study in this project has compared this judge with people on these rubrics."),)
+    return (Table("", ("Criterion", "Study", "Unit", "α with people", "Verdict"), tuple(rows)),)
+
+
 def sections(card: Card) -> list[Section]:
-    tried = dict.fromkeys(each for own in card.validations.values() for each in own)
-    rows = tuple(
-        (v.criterion, v.study, v.unit, str(v.alpha), v.verdict.label if v.verdict else "No verdict") for v in tried
-    )
-    evidence = Table("", ("Criterion", "Study", "Unit", "α with people", "Verdict"), rows)
-    none = Paragraph("No study in this project has compared this judge with people on these rubrics.")
+    """Returns the card's body: the table, the charts, the judge's verdicts and what each column holds."""
     sources = tuple(
         (c.label, c.dataset, c.interviewer or "Any", _answers(c), f"{len(c.interviews):,}") for c in card.columns
     )
     found = (
         Section("Summary", (Paragraph(headline(card)), *_tables(card), *cautions(card.cautions))),
         Section("Side by side", tuple(_charts(card))),
-        Section("The judge against people", (evidence if rows else none,) * bool(card.judge)),
+        Section("The judge against people", _validations(card)),
         Section("Interviews", (Table("", ("Column", "Dataset", "Interviewer", "Answers", "Interviews"), sources),)),
     )
     return filled(found)
 
 
 def document(card: Card) -> Document:
+    """Returns the whole card, with the method."""
     judge = [f"The judge was {card.settings}."] if card.settings else []
     body = (*sections(card), *method_sections([_METHOD, _INTERVALS, *judge]))
     return Document("Report card", "Interviewers, side by side", card.notice, body)
 
 
-def report_json(card: Card) -> dict[str, Any]:
-    def validations(measure: Measure) -> list[dict[str, Any]]:
-        return [v._asdict() | {"alpha": estimate_json(v.alpha)} for v in card.validations.get(measure.name, ())]
+def _measure_json(card: Card, measure: Measure) -> dict[str, Any]:
+    validations = card.validations.get(measure.name, ())
+    return {
+        "name": measure.name,
+        "label": measure.label,
+        "unit": measure.unit,
+        "judge_against_people": card.standing(measure),
+        "validations": [each._asdict() | {"alpha": estimate_json(each.alpha)} for each in validations],
+    }
 
+
+def _column_json(column: Column) -> dict[str, Any]:
+    measures = {}
+    for measure in MEASURES:
+        measures[measure.name] = estimate_json(column.estimates[measure.name]) | {"missing": column.missing(measure)}
+    return {
+        "label": column.label,
+        "dataset": column.dataset,
+        "interviewer": column.interviewer or None,
+        "measures": measures,
+        "interviews": [{"id": each.summary.id, **each.values} for each in column.interviews],
+    }
+
+
+def report_json(card: Card) -> dict[str, Any]:
+    """Returns the card as `--json` prints it."""
     return {
         "judge": card.judge or None,
         "notice": card.notice,
         "cautions": list(card.cautions),
-        "measures": [
-            {
-                "name": m.name,
-                "label": m.label,
-                "unit": m.unit,
-                "judge_against_people": card.standing(m),
-                "validations": validations(m),
-            }
-            for m in MEASURES
-        ],
-        "columns": [
-            {
-                "label": column.label,
-                "dataset": column.dataset,
-                "interviewer": column.interviewer or None,
-                "measures": {
-                    m.name: estimate_json(column.estimates[m.name]) | {"missing": column.missing(m)} for m in MEASURES
-                },
-                "interviews": [{"id": each.summary.id, **each.values} for each in column.interviews],
-            }
-            for column in card.columns
-        ],
+        "measures": [_measure_json(card, measure) for measure in MEASURES],
+        "columns": [_column_json(column) for column in card.columns],
     }

@@ -1,4 +1,4 @@
-"""A report card on interviewers."""
+"""The figures of a report card on interviewers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Column:
     estimates: Mapping[str, Estimate]  # by measure
 
     def missing(self, measure: Measure) -> int:
-        """How many interviews the measure applies to, but has no value for."""
+        """Returns how many interviews the measure applies to, but has no value for."""
         return sum(each.values.get(measure.name, 0) is None for each in self.interviews)
 
 
@@ -39,4 +39,5 @@ class Card:
     cautions: tuple[str, ...]
 
     def standing(self, measure: Measure) -> str:
+        """Says in a few words how well validated the judge is on a measure."""
         return standing_of(self.validations.get(measure.name, ()), measure.criteria.values())

@@ -37,9 +37,9 @@ def _wanted(project: Project, order: CardOrder) -> dict[Rubric, list[Place]]:
 
 
 def notice(project: Project, order: CardOrder, connection: Connection, progress: Progress = QUIETLY) -> Notice:
-    """Stores nothing, and sends nothing."""
+    """Counts the calls and tokens that scoring would take. It stores nothing, and sends nothing."""
     settings = judge_orders.checked(order.settings)
-    (name, rater) = judges.identify(project, settings, order.name)
+    name, rater = judges.identify(project, settings, order.name)
     sent = set[str]()
     prompt = 0
     reply = 0
@@ -51,8 +51,8 @@ def notice(project: Project, order: CardOrder, connection: Connection, progress:
             key = request.key(settings.base_url, name_key(name))
             if key not in sent and not calls.good_reply(project.db, key):
                 sent.add(key)
-                prompt = prompt + request.prompt_tokens
-                reply = reply + request.expected_reply_tokens
+                prompt += request.prompt_tokens
+                reply += request.expected_reply_tokens
     host = judge_orders.host_of(connection)
     warnings = tuple(judge_orders.exposure(connection))
     return Notice(name, rater is None, host, "excerpt", len(sent), len(sent), prompt, reply, warnings)
@@ -61,6 +61,8 @@ def notice(project: Project, order: CardOrder, connection: Connection, progress:
 def run(
     project: Project, order: CardOrder, connection: Connection, limits: Limits, progress: Progress = QUIETLY
 ) -> judging.Outcome:
+    """Has the judge answer each rubric in turn, within one budget. What is scored is not sent again."""
+
     def prepared(rubric: Rubric, places: Sequence[Place]) -> JudgeOrder:
         study = hidden_studies.ensure(project, rubric, selection.plan_for(rubric.name))
         cut = ((view, places[index]) for index, view in Cutter(project, study.plan).views(places))

@@ -38,25 +38,30 @@ class CoveredInterview:
     planted: frozenset[int]
 
     def spans(self, rubric: str) -> list[Span]:
+        """Returns the chunks or answers that are judged under a rubric."""
         return tiles(self.interview, plan_for(rubric))
 
 
 def judges_used(project: Project) -> list[Judge]:
-    """Newest first."""
+    """Returns the judges that have scored a card, the newest first."""
     return hidden_studies.judges_of(project, RUBRICS)
 
 
 def judge_named(project: Project, name: str) -> Judge | None:
-    """With no name, the newest that has scored a card."""
-    return judges.named(project, name) if name else next(iter(judges_used(project)), None)
+    """Returns the judge of that name or, with no name, the newest that has scored a card."""
+    if name:
+        return judges.named(project, name)
+    used = judges_used(project)
+    return used[0] if used else None
 
 
 def plan_for(rubric: str) -> Plan:
+    """Returns the plan of the hidden study for one of the card's rubrics."""
     return Plan((), compare=NO_COMPARISON, unit=RUBRICS[rubric], kind=StudyKind.HIDDEN)
 
 
 def covered(project: Project, names: Sequence[str]) -> tuple[list[CoveredInterview], list[str]]:
-    """Of these datasets or of all, with what was left out."""
+    """Returns the interviews of these datasets, or of all, and cautions about what was left out."""
     project.require_whole()
     found = []
     left_out = Counter[str]()
@@ -92,18 +97,29 @@ def _bound(guide: Guide) -> Iterator[tuple[str, Rubric]]:
 
 
 def _planted(summary: TranscriptSummary, guide: Guide) -> frozenset[int]:
-    """Our own interviews list them. Those from a study file have the memories that carry them."""
-    known = summary.details.metadata.get(PLANTED)
-    memories = summary.details.metadata.get("memories")
-    if not isinstance(known, list):
-        carried = (
-            (m.get("insight_indices") for m in memories if isinstance(m, dict)) if isinstance(memories, list) else ()
-        )
-        known = [n + 1 for held in carried if isinstance(held, list) for n in held if type(n) is int]
-    return frozenset(n for n in known if type(n) is int and 1 <= n <= len(guide.insights))
+    """Returns the places, from 1, of the insights that were planted in an interview's participant.
+
+    Our own interviews list them. Those from a study file have the memories that carry them.
+    """
+    places = summary.details.metadata.get(PLANTED)
+    if not isinstance(places, list):
+        places = _carried_by(summary.details.metadata.get("memories"))
+    return frozenset(n for n in places if type(n) is int and 1 <= n <= len(guide.insights))
+
+
+def _carried_by(memories: object) -> list[int]:
+    if not isinstance(memories, list):
+        return []
+    places = []
+    for memory in memories:
+        indices = memory.get("insight_indices") if isinstance(memory, dict) else None
+        if isinstance(indices, list):
+            places += [index + 1 for index in indices if type(index) is int]
+    return places
 
 
 def places_by_rubric(found: Sequence[CoveredInterview]) -> dict[Rubric, list[Place]]:
+    """Returns where each excerpt is that is to be judged, by rubric."""
     wanted: dict[Rubric, list[Place]] = {}
     for each in found:
         for name, rubric in each.rubrics.items():
@@ -112,4 +128,5 @@ def places_by_rubric(found: Sequence[CoveredInterview]) -> dict[Rubric, list[Pla
 
 
 def key_of(place: Place) -> str:
+    """Returns the key of the item at a place."""
     return "/".join(map(str, place))

@@ -1,7 +1,8 @@
-"""Predictive validity: whether interviewers rank in simulation as they do with people."""
+"""Working out predictive validity, by pairing simulated with human interviews of one interviewer and topic."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
@@ -13,7 +14,8 @@ from earwitness.domain.simulation.measures import Evaluation
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.simulation.judge_standing import standing_of
-from earwitness.simulation.playground.card import analysis, rater_study, selection
+from earwitness.simulation.playground.card import rater_study, selection
+from earwitness.simulation.playground.card.analysis import mixed, scored
 from earwitness.simulation.playground.card.measures import MEASURES, SURVEYS, Measure
 from earwitness.simulation.playground.card.report import POOR_TRANSFER
 from earwitness.simulation.playground.card.results import ScoredInterview
@@ -28,8 +30,9 @@ _FEW_PAIRS = 10
 
 
 def of_judge(project: Project, datasets: Sequence[str] = (), name: str = "", progress: Progress = QUIETLY) -> Validity:
+    """Works out the validity of these datasets, or of all, as the named judge or the newest scored them."""
     judge = selection.judge_named(project, name)
-    interviews, cautions = analysis.scored(project, datasets, judge, progress)
+    interviews, cautions = scored(project, datasets, judge, progress)
     groups = defaultdict[tuple[Origin, str, str], list[ScoredInterview]](list)
     for each in interviews:
         details = each.summary.details
@@ -40,9 +43,9 @@ def of_judge(project: Project, datasets: Sequence[str] = (), name: str = "", pro
             f"Left out, lacking an origin, an interviewer or a topic: {plural(unplaced, 'interview')}. Set those "
             "details on the Verify page, or with a metadata sheet."
         )
-    if lacking := sum(None in each.values.values() for own in groups.values() for each in own):
+    if lacking := sum(None in each.values.values() for each in chain.from_iterable(groups.values())):
         cautions.append(f"The judge has not scored all of {plural(lacking, 'interview')}, so some means lack them.")
-    cautions += analysis.mixed(
+    cautions += mixed(
         {f"{asker} on {topic}": own for (origin, asker, topic), own in groups.items() if origin is Origin.GENERATED}
     )
     tried = rater_study.of(project, judge, progress) if judge else {}
@@ -58,10 +61,12 @@ def of_judge(project: Project, datasets: Sequence[str] = (), name: str = "", pro
 
 
 def of_files(project: Project) -> Validity:
+    """Works out the validity of the evaluation files that have been imported."""
     sides = playground.evaluations(project.db)
     judges = sorted({each.judge or "not stated" for each in sides})
     cautions = ["The package scores a failed call as the lowest point or as “no”, and its files do not show where."]
-    cautions += [f"The files have different judges: {listed(judges)}."] * (len(judges) > 1)
+    if len(judges) > 1:
+        cautions.append(f"The files have different judges: {listed(judges)}.")
     return _validity(project, "imported evaluation files", sides, cautions, ())
 
 
@@ -69,7 +74,8 @@ def _side(interviews: Sequence[ScoredInterview]) -> Evaluation:
     scores = defaultdict[str, list[float]](list)
     for each in interviews:
         for name, value in (*each.values.items(), *_own_scores(each).items()):
-            scores[name] += [] if value is None else [value]
+            if value is not None:
+                scores[name].append(value)
     details = interviews[0].summary.details
     return Evaluation("", details.origin, details.interviewer, details.topic, "", scores)
 
@@ -82,11 +88,19 @@ def _validity(
     project: Project, source: str, sides: Sequence[Evaluation], cautions: list[str], real: Sequence[ScoredInterview]
 ) -> Validity:
     placed = {(each.origin, name_key(each.topic), name_key(each.interviewer)): each for each in sides}
-    keys = sorted({key[1:] for key in placed})
-    both = [(placed.get((Origin.GENERATED, *key)), placed.get((Origin.HUMAN, *key))) for key in keys]
-    pairs = [(simulated, human) for simulated, human in both if simulated and human]
-    for index, side in enumerate(("human", "simulated")):
-        if alone := [own for pair in both if (own := pair[index]) and not pair[1 - index]]:
+    pairs = []
+    lacking: dict[str, list[Evaluation]] = {"human": [], "simulated": []}  # by the side that they lack
+    for topic, interviewer in sorted({(topic, interviewer) for _, topic, interviewer in placed}):
+        simulated = placed.get((Origin.GENERATED, topic, interviewer))
+        human = placed.get((Origin.HUMAN, topic, interviewer))
+        if simulated and human:
+            pairs.append((simulated, human))
+        elif simulated:
+            lacking["human"].append(simulated)
+        elif human:
+            lacking["simulated"].append(human)
+    for side, alone in lacking.items():
+        if alone:
             names = listed((f"{quoted(each.interviewer)} on {quoted(each.topic)}" for each in alone), limit=5)
             cautions.append(f"With no {side} partner: {names}.")
     if 0 < len(pairs) < _FEW_PAIRS:
@@ -119,20 +133,28 @@ def _means(pairs: Sequence[tuple[Evaluation, Evaluation]], simulated: str, human
 
 def _correlation(measure: Measure, found: Iterable[ScorePair]) -> Correlation:
     pairs = tuple(found)
-    sides = np.array([pair.simulated for pair in pairs]), np.array([pair.human for pair in pairs])
-    return Correlation(measure, pairs, pearson(*sides), spearman(*sides))
+    simulated = np.array([pair.simulated for pair in pairs])
+    human = np.array([pair.human for pair in pairs])
+    return Correlation(measure, pairs, pearson(simulated, human), spearman(simulated, human))
 
 
 def _surveys(real: Sequence[ScoredInterview], pairs: Sequence[tuple[Evaluation, Evaluation]]) -> Iterator[Survey]:
-    for measure in (m for m in MEASURES if m.name in SURVEYS):
+    """Yields a survey for each measure on which any real participant gave a score of their own."""
+    for measure in MEASURES:
+        if measure.name not in SURVEYS:
+            continue
         key = SURVEYS[measure.name]
-        own = [(each, score) for each in real if (score := _own_scores(each)[key]) is not None]
-        judged = [
-            ScorePair(each.summary.details.interviewer, each.summary.details.topic, value, score)
-            for each, score in own
-            if (value := each.values[measure.name]) is not None
-        ]
-        if own:
+        has_scores = False
+        judged = []
+        for each in real:
+            own = _own_scores(each)[key]
+            if own is None:
+                continue
+            has_scores = True
+            by_judge = each.values[measure.name]
+            if by_judge is not None:
+                judged.append(ScorePair(each.summary.details.interviewer, each.summary.details.topic, by_judge, own))
+        if has_scores:
             yield Survey(_correlation(measure, judged), _correlation(measure, _means(pairs, measure.name, key)))
 
 

@@ -16,11 +16,15 @@ from earwitness.workflows.verify import details
 
 
 def evaluations(project: Project) -> list[Evaluation]:
+    """Returns the evaluations that have been imported."""
     return playground.evaluations(project.db)
 
 
 def import_evaluation(project: Project, path: Path, origin: Origin, interviewer: str, topic: str) -> Evaluation:
-    """The file does not say whose interviews it scores. It replaces any with the same three."""
+    """Imports an evaluation, in place of any with the same origin, interviewer and topic.
+
+    Those are asked for because the file does not say whose interviews it scores.
+    """
     project.require_whole()
     source = Source.of(path)
     found = Evaluation(
@@ -36,28 +40,27 @@ def import_evaluation(project: Project, path: Path, origin: Origin, interviewer:
 
 
 def remove_evaluation(project: Project, evaluation: Evaluation) -> None:
+    """Removes an imported evaluation from the project."""
     with project.db.writing():
         playground.remove_evaluation(project.db, evaluation)
 
 
 def import_survey(project: Project, dataset: str, path: Path, person: str) -> int:
-    """Into the metadata of each transcript, all or none. Returns how many have scores in the file."""
+    """Puts a survey's scores into each transcript's metadata, all or none. Returns how many have scores in the file."""
     project.require_whole()
     source = Source.of(path)
     (chosen,) = browsing.named_datasets(project, [dataset])
     rows = read_survey(source)
     with project.db.writing():
         found = [(row, transcripts.find(project.db, chosen.id, row.transcript)) for row in rows]
-        causes = {
-            row.place: f"{quoted(chosen.name)} has no transcript {quoted(row.transcript)}."
-            for row, summary in found
-            if summary is None
-        } or {
-            row.place: f"the origin of {quoted(row.transcript)} is not human."
-            for row, summary in found
-            if summary and summary.details.origin is not Origin.HUMAN
-        }
-        if causes:
+        missing = {}
+        not_human = {}
+        for row, summary in found:
+            if summary is None:
+                missing[row.place] = f"{quoted(chosen.name)} has no transcript {quoted(row.transcript)}."
+            elif summary.details.origin is not Origin.HUMAN:
+                not_human[row.place] = f"the origin of {quoted(row.transcript)} is not human."
+        if causes := missing or not_human:
             raise by_row([InputError(cause, file=source.name, place=place) for place, cause in causes.items()])
         for row, summary in found:
             if summary:

@@ -26,13 +26,15 @@ def _published(validity: Validity) -> list[float]:
 
 
 def headline(validity: Validity) -> str:
+    """Returns the opening sentences: the mean correlation, or why there is none."""
     if not validity.pairs:
         return "There is no pair yet. A pair is simulated and human interviews with the same interviewer and topic."
     pairs = plural(len(validity.pairs), "pair")
     found = _published(validity)
     if not found:
         return f"With {pairs}, no measure has a correlation. It takes at least three pairs that differ."
-    pairs = "up to " * any(0 < len(each.pairs) < len(validity.pairs) for each in validity.measures) + pairs
+    if any(0 < len(each.pairs) < len(validity.pairs) for each in validity.measures):
+        pairs = f"up to {pairs}"
     clear = sum((each.r.low or 0) > 0 for each in validity.measures if each.measure.is_published)
     return (
         f"Over {pairs}, simulated and human scores have a mean r of {decimal(fmean(found))} on "
@@ -46,8 +48,10 @@ def _table(caption: str, found: Sequence[Correlation], noun: str = "Pairs") -> T
 
 
 def _plot(found: Correlation, across: str, up: str, has_one_scale: bool = True) -> Plot:
-    said = f"r {found.r.figure}" + f" ({found.r.interval})" * bool(found.r.interval) + f", n {len(found.pairs):,}"
-    return Plot(found.measure.label, said, [pair[2:] for pair in found.pairs], across, up, has_one_scale)
+    interval = f" ({found.r.interval})" if found.r.interval else ""
+    said = f"r {found.r.figure}{interval}, n {len(found.pairs):,}"
+    points = [(pair.simulated, pair.human) for pair in found.pairs]
+    return Plot(found.measure.label, said, points, across, up, has_one_scale)
 
 
 def _figures(plots: Sequence[Plot], caption: str) -> Iterator[Figure]:
@@ -67,6 +71,7 @@ def _survey_parts(validity: Validity) -> Iterator[Part]:
 
 
 def sections(validity: Validity) -> list[Section]:
+    """Returns the report's body: the pairs, any surveys, and the cautions."""
     plots = [_plot(each, "Simulated", "Human") for each in validity.measures]
     rows = tuple((asker, topic, f"{made:,}", f"{real:,}") for asker, topic, made, real in validity.pairs)
     results: tuple[Part, ...] = (
@@ -84,31 +89,37 @@ def sections(validity: Validity) -> list[Section]:
 
 
 def summary_text(validity: Validity) -> str:
+    """Returns the report as plain text."""
     return as_text(headline(validity), sections(validity))
 
 
 def document(validity: Validity) -> Document:
+    """Returns the whole report, with the method."""
     body = (*sections(validity), *method_sections([_METHOD]))
     return as_document("Predictive validity", f"From {validity.source}", validity.notice, headline(validity), body)
 
 
 def _json(found: Correlation, with_pairs: bool = True) -> dict[str, Any]:
-    figures = {
+    figures: dict[str, Any] = {
         "name": found.measure.name,
         "n": len(found.pairs),
         "r": estimate_json(found.r),
         "rho": estimate_json(found.rho),
     }
-    return figures | ({"pairs": [pair._asdict() for pair in found.pairs]} if with_pairs else {})
+    if with_pairs:
+        figures["pairs"] = [pair._asdict() for pair in found.pairs]
+    return figures
 
 
 def report_json(validity: Validity) -> dict[str, Any]:
+    """Returns the report as `--json` prints it."""
+    published = _published(validity)
     return {
         "source": validity.source,
         "notice": validity.notice,
         "cautions": list(validity.cautions),
         "n_pairs": len(validity.pairs),
-        "mean_r": fmean(found) if (found := _published(validity)) else None,
+        "mean_r": fmean(published) if published else None,
         "measures": [_json(each) for each in validity.measures],
         "surveys": [
             {"with_judge": _json(each.with_judge, False), "with_simulation": _json(each.with_simulation)}

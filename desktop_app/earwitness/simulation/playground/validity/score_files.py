@@ -39,20 +39,20 @@ _SURVEY_COLUMNS = {
 
 
 def read_evaluation(source: Source) -> tuple[str, dict[str, list[float]]]:
-    """The judge's name, and each measure's scores. Where only an average is given, that is the one score."""
+    """Returns the judge's name, and each measure's scores. Where only an average is given, that is the one score."""
     with located(source):
         document = json_file.only_object(source, "an evaluation")
         scores = dict[str, list[float]]()
         results = document["results"] if isinstance(document.get("results"), dict) else document
         for name, measures in _KEYS.items():
             part = results.get(name) or {}
-            people = part.get("per_participant") or [] if isinstance(part, dict) else None
+            people = (part.get("per_participant") or []) if isinstance(part, dict) else None
             if not isinstance(people, list) or not all(isinstance(entry, dict) for entry in people):
                 raise InputError("it must be an object, with a list of objects under “per_participant”.", place=name)
             for measure, keys in measures.items():
-                own = [
-                    n for at, entry in enumerate(people, 1) for n in _score(entry, keys, f"{name}, participant {at}")
-                ]
+                own = []
+                for number, entry in enumerate(people, 1):
+                    own += _score(entry, keys, f"{name}, participant {number}")
                 if found := own or _score(part, keys, name):
                     scores[measure] = found
         if not scores:
@@ -62,10 +62,15 @@ def read_evaluation(source: Source) -> tuple[str, dict[str, list[float]]]:
 
 
 def _score(entry: Mapping[str, Any], keys: tuple[str, ...], place: str) -> list[float]:
-    """One, or none."""
-    for key in (key for key in keys if entry.get(key) is not None):
-        value = len(entry[key]) if key.endswith("utterances") and isinstance(entry[key], list) else entry[key]
-        if (number := as_number(str(value))) is None or not 0 <= number < 1e12:
+    """Returns the score under the first of these keys that has one, as a list of one or none."""
+    for key in keys:
+        value = entry.get(key)
+        if value is None:
+            continue
+        if key.endswith("utterances") and isinstance(value, list):
+            value = len(value)
+        number = as_number(str(value))
+        if number is None or not 0 <= number < 1e12:
             raise InputError(f"{quoted(key)} must be a number of 0 or more, not {quoted(value)}.", place=place)
         return [float(number)]
     return []
@@ -78,6 +83,8 @@ class SurveyRow(NamedTuple):
 
 
 def read_survey(source: Source) -> list[SurveyRow]:
+    """Returns a row for each transcript that has a score. All the faulty rows are reported together."""
+
     def is_header(keys: Sequence[str]) -> bool:
         return bool(first_named(keys, _IDS)) and any(first_named(keys, names) for names in _SURVEY_COLUMNS.values())
 
@@ -85,14 +92,17 @@ def read_survey(source: Source) -> list[SurveyRow]:
         sheet = next(sheets_under(source, is_header), None)
         if sheet is None:
             raise InputError("a survey needs a column “transcript”, and “comfort” or “overall experience”.")
-        columns = {
-            SURVEYS[measure]: name for measure, names in _SURVEY_COLUMNS.items() if (name := sheet.named(*names))
-        }
-        rows, faults = dict[str, SurveyRow](), []
+        columns = {}
+        for measure, names in _SURVEY_COLUMNS.items():
+            if column := sheet.named(*names):
+                columns[SURVEYS[measure]] = column
+        rows: dict[str, SurveyRow] = {}
+        faults = []
         for place, cells in sheet.rows():
             name = cells[sheet.named(*_IDS)].strip()
             given = {key: cells[c].strip() for key, c in columns.items()}
-            scores = {key: number for key, text in given.items() if (number := as_number(text)) is not None}
+            numbers = {key: as_number(text) for key, text in given.items()}
+            scores = {key: number for key, number in numbers.items() if number is not None}
             if wrong := [text for key, text in given.items() if text and key not in scores]:
                 faults.append(
                     InputError(f"{quoted(wrong[0])} is not a number. Leave a missing score blank.", place=place)
@@ -101,6 +111,8 @@ def read_survey(source: Source) -> list[SurveyRow]:
                 faults.append(InputError("it does not say which transcript it is of.", place=place))
             elif scores and rows.setdefault(name, SurveyRow(name, scores, place)).scores != scores:
                 faults.append(InputError(f"{quoted(name)} has other scores on {rows[name].place}.", place=place))
-        if faults or not rows:
-            raise by_row(faults) if faults else InputError("it holds no scores.")
+        if faults:
+            raise by_row(faults)
+        if not rows:
+            raise InputError("it holds no scores.")
     return list(rows.values())
