@@ -121,7 +121,8 @@ def unsuperseded(ratings: Sequence[Rating]) -> list[Rating]:
     """Returns the ratings that no other has replaced."""
     replaced: set[str] = set()
     for rating in ratings:
-        replaced.update(rating.supersedes)
+        if rating.supersedes:
+            replaced.update(rating.supersedes)
     return [rating for rating in ratings if rating.id not in replaced]
 
 
