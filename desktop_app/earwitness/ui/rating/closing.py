@@ -11,6 +11,8 @@ from earwitness.workflows.rating.rating_session import RatingSession
 
 
 class Closing(QWidget):
+    """Says how many items are rated, and offers the skipped ones and the next steps."""
+
     def __init__(
         self,
         go_to: Callable[[int], object],
@@ -20,10 +22,12 @@ class Closing(QWidget):
     ) -> None:
         super().__init__()
         self._last = 0
-        self.title, self._text = label(look="title", wrap=True), label(look="muted", wrap=True)
+        self.title = label(look="title", wrap=True)
+        self._text = label(look="muted", wrap=True)
         self.skipped = short_list("Skipped items")
         self.skipped.itemClicked.connect(self.go_on)
-        self._go_to, self._send = go_to, send
+        self._go_to = go_to
+        self._send = send
         self._last_step = "Send it back to your lead, if you have not yet." if send else "You can close the window."
         self._sending = [button("Send back…", send, "primary")] if send else []
         buttons = row(
@@ -42,22 +46,24 @@ class Closing(QWidget):
         self.setLayout(column(STRETCH, row(STRETCH, panel, STRETCH), STRETCH))
 
     def go_on(self) -> None:
-        """What Enter does here."""
+        """Does what Enter does here: opens the chosen skipped item, or else sends the work back."""
         if skipped := self.skipped.currentItem():
             self._go_to(skipped.data(Qt.ItemDataRole.UserRole))
         elif self._send:
             self._send()
 
     def display(self, session: RatingSession) -> None:
-        tally, self._last = session.tally, session.tally.total
+        """Shows the session's tally and its skipped items."""
+        tally = session.tally
+        self._last = tally.total
         if tally.skipped:
             self.title.setText(f"You rated {tally.done:,} of {plural(tally.total, 'item')}")
             self._text.setText(f"Everything is saved. You skipped {tally.skipped:,}: choose one to rate it now.")
         else:
-            self.title.setText(
-                f"You have rated all {plural(tally.total, 'item')}" if tally.total > 1 else "You have rated the item"
-            )
-            self._text.setText(f"Everything is saved. {'Choose Done.' if session.is_key else self._last_step}")
+            rated = f"all {plural(tally.total, 'item')}" if tally.total > 1 else "the item"
+            last_step = "Choose Done." if session.is_key else self._last_step
+            self.title.setText(f"You have rated {rated}")
+            self._text.setText(f"Everything is saved. {last_step}")
         for sending in self._sending:
             sending.setText("Send back…" if tally.skipped else "Send back… (Enter)")
         self.comparing.setVisible(session.may_compare)

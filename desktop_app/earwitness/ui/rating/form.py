@@ -1,54 +1,78 @@
 """A rubric as a form: every question in view, and the current one open."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from earwitness.domain.rating.questions import Prompt
-from earwitness.domain.rating.rating import Answer, Status
+from earwitness.domain.rating.rating import Answer, Slot, Status
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import RevealPolicy
 from earwitness.domain.words import listed, quoted, shortened
 from earwitness.ui.rating.inputs import Input, Perform, input_for
-from earwitness.ui.rating.judge_note import JudgeNote
 from earwitness.ui.widgets.basic import STRETCH, column, holding, label, say, scrolling
 from earwitness.ui.widgets.controls import QuestionButton
 from earwitness.workflows.rating.rating_session import RatingSession
 
+_LONGEST_REASON = 1200
+
+
+class _Key(NamedTuple):
+    """What a section of the form asks. Where that is asked of each turn, the section holds several questions."""
+
+    criterion: str
+    facet: str
+
+
+class _Section(NamedTuple):
+    heading: QuestionButton
+    input: Input
+
+
+def _key(question: Prompt) -> _Key:
+    return _Key(question.criterion.name, question.facet)
+
 
 def describe(criterion: Criterion, answer: Answer | None) -> str:
+    """Returns an answer in a few words, or a blank if there is none."""
     return shortened(criterion.describe_answer(answer.value)) if answer else ""
 
 
-class Form(QWidget):
-    """Built once for a study. Only its state changes from item to item."""
+class RatingForm(QWidget):
+    """The rating form. It is built once for a study, and only its state changes from item to item."""
 
     typed = Signal()
 
     def __init__(self, session: RatingSession, perform: Perform) -> None:
         super().__init__()
         self._session = session
-        self._conditional = {c.name for c in session.rubric.criteria if c.only_with}
-        asked = [(criterion, facet) for criterion in session.rubric.criteria for facet in criterion.facets]
-        self._sections: dict[tuple[str, str], tuple[QuestionButton, Input]] = {}
-        self.notes: dict[tuple[str, str], JudgeNote] = {}
+        self._conditional = {criterion.name for criterion in session.rubric.criteria if criterion.only_with}
+        asked = []
+        for criterion in session.rubric.criteria:
+            asked += [(criterion, facet) for facet in criterion.facets]
+        self._sections: dict[_Key, _Section] = {}
+        self.notes: dict[_Key, JudgeNote] = {}
         layout = column(spacing=8, margins=(14, 12, 14, 4))
         for number, (criterion, facet) in enumerate(asked, 1):
+            key = _Key(criterion.name, facet)
             place = criterion.label if self._conditional else f"{number} of {len(asked)}"
-            question = QuestionButton(place, "\n".join(filter(None, [criterion.question, facet])))
-            question.clicked.connect(lambda _=False, key=(criterion.name, facet): perform(partial(self._open, key)))
+            heading = QuestionButton(place, "\n".join(filter(None, [criterion.question, facet])))
+            heading.clicked.connect(lambda _=False, key=key: perform(partial(self._open, key)))
             entry = input_for(criterion, session, perform)
             entry.typed.connect(self.typed)
-            self._sections[criterion.name, facet] = (question, entry)
-            layout.addWidget(question)
+            self._sections[key] = _Section(heading, entry)
+            layout.addWidget(heading)
             layout.addWidget(entry)
             if session.policy is not RevealPolicy.NEVER or session.practice:
-                layout.addWidget(self.notes.setdefault((criterion.name, facet), JudgeNote()))
+                layout.addWidget(self.notes.setdefault(key, JudgeNote()))
             layout.addSpacing(6)
             entry.hide()
         self._area: QScrollArea = scrolling(holding(column(layout, STRETCH)))
-        self.footnote, self._judge_shown = label(look="small", wrap=True), False
+        self._judge_shown = False
+        self.footnote = label(look="small", wrap=True)
         self.footnote.setContentsMargins(14, 0, 14, 0)
         self.footnote.hide()
         self._current: Input | None = None
@@ -58,21 +82,24 @@ class Form(QWidget):
 
     @property
     def input(self) -> Input:
-        return self._sections[_key(self._session.prompt)][1]
+        """The input of the current question."""
+        return self._sections[_key(self._session.prompt)].input
 
     @property
     def editors(self) -> list[QWidget]:
+        """Every field in the form that takes typing."""
         return [entry.editor for _, entry in self._sections.values() if entry.editor]
 
     def display(self, moved: bool) -> None:
-        grouped: dict[tuple[str, str], list[Prompt]] = {}
-        for prompt in self._session.prompts:
-            grouped.setdefault(_key(prompt), []).append(prompt)
+        """Shows the session's answers. `moved` says that the rater has come to another question or item."""
+        grouped: dict[_Key, list[Prompt]] = {}
+        for question in self._session.prompts:
+            grouped.setdefault(_key(question), []).append(question)
         current = self.input
-        for key, (question, entry) in self._sections.items():
-            if key[0] in self._conditional:
-                question.setVisible(key in grouped)
-            question.show_state(entry is current, self._status(grouped.get(key, [])))
+        for key, (heading, entry) in self._sections.items():
+            if key.criterion in self._conditional:
+                heading.setVisible(key in grouped)
+            heading.show_state(entry is current, self._status(grouped.get(key, [])))
         if self._session.judge_is_due or self._judge_shown:
             self._show_judge(grouped)
         if moved:
@@ -85,62 +112,111 @@ class Form(QWidget):
             self._current = current
             self._settled.start()
 
-    def _show_judge(self, grouped: dict[tuple[str, str], list[Prompt]]) -> None:
-        session, judge = self._session, self._session.judge
+    def _show_judge(self, grouped: dict[_Key, list[Prompt]]) -> None:
+        session = self._session
         if self._judge_shown != session.judge_is_due:
             self._judge_shown = session.judge_is_due
             self._settled.start()
+        judged = session.judge.answers if session.judge else {}
+        title = session.judge.title if session.judge else ""
         for key, note in self.notes.items():
-            note.display(
-                grouped.get(key, []),
-                judge.answers if judge else {},
-                session.answers,
-                key == _key(session.prompt),
-                judge.title if judge else "",
-            )
+            note.display(grouped.get(key, []), judged, session.answers, key == _key(session.prompt), title)
+        say(self.footnote, self._about_judge())
+
+    def _about_judge(self) -> str:
+        session = self._session
+        judge = session.judge
+        if not judge:
+            return "No judge has scored this item." if session.judge_is_due and not session.is_practice else ""
         if session.is_practice:
-            say(
-                self.footnote,
-                f"Why: {judge.explanation}\n" * bool(judge.explanation) + "Practice does not count." if judge else "",
-            )
-        elif judge and not judge.answers:
-            say(self.footnote, f"{quoted(judge.name)} failed on this item, so it has no score.")
-        elif judge and session.policy is RevealPolicy.FROM_START:
-            say(self.footnote, f"The judge is {quoted(judge.name)}. It can be wrong: give your own answer.")
-        elif judge:
-            counts = "Only a blind answer counts for agreement; a change now is kept separately."
-            say(self.footnote, f"The judge is {quoted(judge.name)}. {counts}")
-        else:
-            say(self.footnote, "No judge has scored this item." * session.judge_is_due)
+            why = f"Why: {judge.explanation}\n" if judge.explanation else ""
+            return f"{why}Practice does not count."
+        if not judge.answers:
+            return f"{quoted(judge.name)} failed on this item, so it has no score."
+        if session.policy is RevealPolicy.FROM_START:
+            return f"The judge is {quoted(judge.name)}. It can be wrong: give your own answer."
+        counts = "Only a blind answer counts for agreement; a change now is kept separately."
+        return f"The judge is {quoted(judge.name)}. {counts}"
 
     def _bring_into_view(self) -> None:
         if self._session.item:
-            question, entry = self._sections[_key(self._session.prompt)]
+            key = _key(self._session.prompt)
             if self._judge_shown and self.notes:
-                self._area.ensureWidgetVisible(self.notes[_key(self._session.prompt)], 0, 8)
-            self._area.ensureWidgetVisible(entry, 0, 8)
-            self._area.ensureWidgetVisible(question, 0, 12)
+                self._area.ensureWidgetVisible(self.notes[key], 0, 8)
+            self._area.ensureWidgetVisible(self._sections[key].input, 0, 8)
+            self._area.ensureWidgetVisible(self._sections[key].heading, 0, 12)
 
-    def _open(self, key: tuple[str, str]) -> None:
-        prompts = self._session.prompts
-        self._session.move_cursor(next((i for i, p in enumerate(prompts) if _key(p) == key), self._session.cursor))
+    def _open(self, key: _Key) -> None:
+        keys = [_key(question) for question in self._session.prompts]
+        self._session.move_cursor(keys.index(key) if key in keys else self._session.cursor)
 
-    def _status(self, prompts: list[Prompt]) -> str:
+    def _status(self, questions: list[Prompt]) -> str:
+        """Returns what a section's heading says of the answers to its questions."""
         session = self._session
-        if not prompts:
+        if not questions:
             return "No such turns here"
-        answered = sum(prompt.is_answered(session.answers) for prompt in prompts)
-        if len(prompts) > 1:
-            return f"{'✓ ' if answered == len(prompts) else ''}{answered} of {len(prompts)} turns answered"
-        prompt = prompts[0]
+        answered = sum(question.is_answered(session.answers) for question in questions)
+        if len(questions) > 1:
+            count = f"{answered} of {len(questions)} turns answered"
+            return f"✓ {count}" if answered == len(questions) else count
         if not answered:
             return ""
-        answer = session.answers[prompt.slots[0]]
-        if prompt.criterion.marks_turns and answer.status is Status.ANSWERED:
-            numbers = [prompt.turns.index(turn) + 1 for turn in session.marked_turns(prompt)]
+        (question,) = questions
+        answer = session.answers[question.slots[0]]
+        if question.criterion.marks_turns and answer.status is Status.ANSWERED:
+            numbers = [question.turns.index(turn) + 1 for turn in session.marked_turns(question)]
             return f"✓ Marked {listed(numbers)}" if numbers else "✓ None of these"
-        return f"✓ {describe(prompt.criterion, answer)}"
+        return f"✓ {describe(question.criterion, answer)}"
 
 
-def _key(prompt: Prompt) -> tuple[str, str]:
-    return prompt.criterion.name, prompt.facet
+class JudgeNote(QWidget):
+    """The judge's answer and reason, under a section of the form."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.answer = label(look="judge", wrap=True)
+        self.reason = label(look="reason", wrap=True)
+        self.setLayout(column(self.answer, self.reason, spacing=3))
+        self.hide()
+
+    def display(
+        self,
+        questions: Sequence[Prompt],
+        judge: Mapping[Slot, Answer],
+        own: Mapping[Slot, Answer],
+        is_open: bool,
+        title: str,
+    ) -> None:
+        """Shows the judge's answers to one section. Of many turns, a closed section explains only those that differ."""
+        slots: list[Slot] = []
+        for question in questions:
+            slots += question.slots
+        given = {slot: judge[slot] for slot in slots if slot in judge}
+        self.setVisible(bool(given))
+        if not given:
+            return
+        criterion = questions[0].criterion
+        compared = [slot for slot in given if slot in own]
+        differing = [slot for slot in compared if not _agree(own[slot], given[slot])]
+        if not slots[0].turn:
+            said = criterion.describe_answer(given[slots[0]].value)
+            reasons = [given[slots[0]].note]
+        else:
+            said = "see each turn"
+            if criterion.marks_turns:
+                marked = [slots.index(slot) + 1 for slot, answer in given.items() if answer.value == 1]
+                said = f"marked {listed(marked)}" if marked else "none of these"
+            reasons = [
+                f"{slots.index(slot) + 1}. {criterion.describe_answer(answer.value)}. {answer.note}"
+                for slot, answer in given.items()
+                if is_open or slot in differing
+            ]
+        text = f"{title}: {shortened(said, _LONGEST_REASON)}"
+        if compared:
+            text += " · differs from you" if differing else " · same as you"
+        self.answer.setText(text)
+        say(self.reason, "\n".join(shortened(reason, _LONGEST_REASON) for reason in reasons))
+
+
+def _agree(first: Answer, second: Answer) -> bool:
+    return first.status == second.status and first.value == second.value

@@ -13,6 +13,8 @@ from earwitness.ui.widgets.document_view import DocumentDialog
 
 
 class GuidelinesDialog(DocumentDialog):
+    """Shows the guidelines. The key that opened it closes it."""
+
     def __init__(self, parent: QWidget, rubric: Rubric, size: int) -> None:
         super().__init__(
             parent,
@@ -35,7 +37,10 @@ class GuidelinesDialog(DocumentDialog):
 
 
 def _parts(rubric: Rubric) -> Iterator[Part | Section]:
-    """A line that starts with `# ` is a heading and one with `- ` a bullet. Nothing else is markup."""
+    """Yields the guidelines, and then each criterion's help and anchors.
+
+    A line that starts with `# ` is a heading and one with `- ` a bullet. Nothing else is markup.
+    """
     for line in filter(None, map(str.strip, rubric.guidelines.splitlines())):
         if line.startswith("# "):
             yield Section(line[2:], ())

@@ -1,4 +1,4 @@
-"""The ways of answering a criterion, one for each kind of scale."""
+"""The ways of answering a criterion, and which of them each scale uses."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,12 +22,16 @@ Perform = Callable[[Callable[[], object]], object]
 
 
 class Input(QWidget):
+    """The controls with which one criterion is answered."""
+
     editor: QWidget | None = None  # takes the keyboard when the criterion is reached
     typed = Signal()
 
     def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
         super().__init__()
-        self.criterion, self.session, self.perform = criterion, session, perform
+        self.criterion = criterion
+        self.session = session
+        self.perform = perform
         self.body = column(spacing=7)
         self.setLayout(self.body)
         if criterion.help:
@@ -36,48 +40,57 @@ class Input(QWidget):
 
     @property
     def answer(self) -> Answer:
+        """The answer to the current question."""
         return self.session.answers.get(self.session.prompt.slots[0], RETRACTED)
 
     def offer_none(self) -> None:
+        """Adds the button for "None of these"."""
         self._none = OptionButton(reserved_keys.NONE_OF_THESE, "None of these")
         self._none.clicked.connect(lambda: self.perform(self.session.none_of_these))
         self.body.addWidget(self._none)
 
     def display(self) -> None:
-        """Shows the session's answer to the current prompt."""
+        """Shows the session's answer to the current question."""
         if self._none:
             self._none.setChecked(self.answer.value in (0, ()) and not self.session.marked_turns(self.session.prompt))
 
     def action_for(self, key: str) -> Callable[[], object] | None:
+        """Returns what a key does in this input, if anything."""
         return self.session.none_of_these if self._none and key == reserved_keys.NONE_OF_THESE else None
 
     def reset(self) -> None:
         """Drops whatever is left from the last time that the criterion was open."""
 
     def typed_text(self) -> str | None:
-        """What has been typed as the answer, for scales that are typed."""
+        """Returns what has been typed as the answer, or None if this input is not typed in."""
         return None
 
     @property
     def is_edited(self) -> bool:
+        """Whether what has been typed differs from the saved answer."""
         return self.typed_text() not in (None, cell_text(self.answer.value))
 
     def commit(self) -> None:
+        """Saves what has been typed, if it has changed."""
         if self.is_edited:
             self.session.enter_text(self.typed_text() or "")
 
     def choose(self, option: Option) -> None:
+        """Answers with an option, or toggles it where several can be chosen."""
         if self.criterion.answer_scale.allows_several:
             self.session.toggle_option(option.value)
         else:
             self.session.answer(option.value)
 
     def is_chosen(self, option: Option) -> bool:
+        """Returns whether an option is the answer, or part of it."""
         value = self.answer.value
         return option.value in value if isinstance(value, tuple) else option.value == value
 
 
 class Options(Input):
+    """A button for each option, each with its key."""
+
     def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
         super().__init__(criterion, session, perform)
         self._buttons = {option: OptionButton(option.key, option.label, option.anchor) for option in criterion.options}
@@ -91,7 +104,9 @@ class Options(Input):
     def display(self) -> None:
         super().display()
         judged = self.session.judge and self.session.judge.answers.get(self.session.prompt.slots[0])
-        theirs = () if not judged else judged.value if isinstance(judged.value, tuple) else (judged.value,)
+        theirs: tuple[object, ...] = ()
+        if judged:
+            theirs = judged.value if isinstance(judged.value, tuple) else (judged.value,)
         for option, entry in self._buttons.items():
             entry.setChecked(self.is_chosen(option))
             entry.show_choosers(
@@ -100,11 +115,15 @@ class Options(Input):
             )
 
     def action_for(self, key: str) -> Callable[[], object] | None:
-        option = next((option for option in self._buttons if option.key == key), None)
-        return partial(self.choose, option) if option else super().action_for(key)
+        for option in self._buttons:
+            if option.key == key:
+                return partial(self.choose, option)
+        return super().action_for(key)
 
 
 class TurnMarks(Input):
+    """The keys and the hint for marking turns in the excerpt."""
+
     def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
         super().__init__(criterion, session, perform)
         self.offer_none()
@@ -118,14 +137,16 @@ class TurnMarks(Input):
 
 
 class TypeAhead(Input):
-    """For lists too long to give each option a key."""
+    """A list that typing narrows, for options too many to have a key each."""
 
     def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
         super().__init__(criterion, session, perform)
-        self.editor = self._query = field("Find an option", f"Type to find, then Enter ({reserved_keys.FIND_OPTION})")
+        self._query = field("Find an option", f"Type to find, then Enter ({reserved_keys.FIND_OPTION})")
+        self.editor = self._query
         self._query.textChanged.connect(self._filter)
         self._query.installEventFilter(self)
-        self._list, self._matches = QListWidget(), list[int]()
+        self._list = QListWidget()
+        self._matches: list[int] = []
         self._list.setAccessibleName(criterion.question)
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._list.setWordWrap(True)
@@ -151,8 +172,10 @@ class TypeAhead(Input):
             self._list.item(index).setCheckState(state)
 
     def action_for(self, key: str) -> Callable[[], object] | None:
-        option = next((option for option in self.criterion.options if key and option.key == key), None)
-        return partial(self.choose, option) if option else super().action_for(key)
+        for option in self.criterion.options:
+            if key and option.key == key:
+                return partial(self.choose, option)
+        return super().action_for(key)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
@@ -179,14 +202,17 @@ class TypeAhead(Input):
         self.perform(partial(self.choose, self.criterion.options[index]))
 
     def _filter(self, query: str) -> None:
-        words, matches = query.casefold().split(), []
+        words = query.casefold().split()
+        matches = []
         for index, option in enumerate(self.criterion.options):
             fits = all(word in f"{option.label} {option.anchor}".casefold() for word in words)
             self._list.setRowHidden(index, not fits)
             if fits:
                 name = option.label.casefold()
-                matches.append((name != query.strip().casefold(), not name.startswith(query.casefold()), index))
-        self._matches = [index for *_, index in sorted(matches)]  # best first
+                is_exact = name == query.strip().casefold()
+                is_start = name.startswith(query.casefold())
+                matches.append(((not is_exact, not is_start), index))
+        self._matches = [index for _, index in sorted(matches)]  # best first
         self._list.setCurrentRow(self._matches[0] if matches and query else -1)
 
 
@@ -196,6 +222,8 @@ class _Slider(QSlider):
 
 
 class Number(Input):
+    """A field and a slider, for a range."""
+
     def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
         super().__init__(criterion, session, perform)
         self._field: QLineEdit = field(
@@ -227,9 +255,12 @@ class Number(Input):
 
 
 class FreeText(Input):
+    """A box to write in."""
+
     def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
         super().__init__(criterion, session, perform)
-        self.editor = self._text = QPlainTextEdit()
+        self._text = QPlainTextEdit()
+        self.editor = self._text
         self._text.setAccessibleName(criterion.question)
         self._text.setPlaceholderText(f"{'Optional. ' if criterion.optional else ''}Shift+Enter starts a new line.")
         self._text.setTabChangesFocus(True)

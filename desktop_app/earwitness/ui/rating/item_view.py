@@ -7,14 +7,19 @@ from earwitness.domain.studies.item import BlindView
 from earwitness.ui.widgets.basic import column
 from earwitness.ui.widgets.reader import Reader, passages_of
 
-_NARROWEST, _ABOVE = 210, 150  # pixels: of a text that is beside another, and for the turns over them
+_NARROWEST = 210  # pixels, of a text that is beside another
+_ABOVE = 150  # pixels, for the turns over such texts
 
 
 class ItemView(QWidget):
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.reader, self.panes, self._size = Reader("Excerpt", size), list[Reader](), size
-        self._beside, self._grid, self._shown = QFrame(), QGridLayout(), 0
+        self.reader = Reader("Excerpt", size)
+        self.panes: list[Reader] = []
+        self._size = size
+        self._beside = QFrame()
+        self._grid = QGridLayout()
+        self._shown = 0
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(0)
         self._beside.setLayout(self._grid)
@@ -22,6 +27,7 @@ class ItemView(QWidget):
         self.setLayout(column(self.reader, (self._beside, 1), spacing=0))
 
     def show_item(self, view: BlindView) -> None:
+        """Shows an item's turns, and its texts side by side if it has more than one."""
         passages = passages_of(view)
         texts = passages[len(view.turns) :] if len(passages) > len(view.turns) + 1 else []
         self.reader.show_passages(passages[: len(passages) - len(texts)])
@@ -35,6 +41,7 @@ class ItemView(QWidget):
             self._arrange()
 
     def restyle(self, size: int) -> None:
+        """Sets the size of the text."""
         self._size = size
         self.reader.restyle(size)
         for pane in self.panes:
@@ -52,13 +59,13 @@ class ItemView(QWidget):
         return pane
 
     def _arrange(self) -> None:
-        """Where three do not fit, the last goes under the other two."""
+        """Lays the texts out side by side. Where three do not fit, the last goes under the other two."""
         abreast = max(2, self.width() // _NARROWEST)
         for at, pane in enumerate(self.panes):
             self._grid.removeWidget(pane)
-            self._grid.addWidget(
-                pane, at // abreast, at % abreast, 1, abreast if at == abreast == self._shown - 1 else 1
-            )
+            y, x = divmod(at, abreast)
+            is_alone_below = at == abreast == self._shown - 1
+            self._grid.addWidget(pane, y, x, 1, abreast if is_alone_below else 1)
             pane.setVisible(at < self._shown)
         self._beside.setVisible(bool(self._shown))
         self.reader.setMaximumHeight(_ABOVE if self._shown else 1 << 20)

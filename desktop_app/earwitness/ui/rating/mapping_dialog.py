@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QW
 from earwitness.domain.document import Paragraph
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.mapping import Choices, ColumnUse, TablesAre, Use
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.study import EPSILONS
 from earwitness.domain.transcripts.read_options import ENCODINGS
 from earwitness.domain.words import natural_order, shortened
@@ -39,6 +39,8 @@ _MOST_ROWS = 200
 
 @dataclass(frozen=True)
 class Purpose:
+    """What the mapped ratings are for: how they are checked, and what is then done with them."""
+
     title: str
     verb: str
     check: Callable[[Mapped], Sequence[str]]  # off the interface thread: warns, or raises
@@ -51,12 +53,18 @@ class Purpose:
 class MappingDialog(Dialog):
     def __init__(self, parent: QWidget, tasks: Tasks, files: RatingFiles, purpose: Purpose) -> None:
         super().__init__(parent, purpose.title, purpose.verb)
-        self._tasks, self._files, self._purpose = tasks, files, purpose
-        self._choices, self._mapped = Choices(), Mapped()
+        self._tasks = tasks
+        self._files = files
+        self._purpose = purpose
+        self._choices = Choices()
+        self._mapped = Mapped()
         self.controls: dict[str, Any] = {}  # by accessible name
-        self._columns_shown, self._criteria_shown = list[str](), list[str]()
-        self._columns, self._criteria = QGridLayout(), QGridLayout()
-        self.outcome, self.notes = label(look="heading", wrap=True), DocumentView("What was found")
+        self._columns_shown: list[str] = []
+        self._criteria_shown: list[str] = []
+        self._columns = QGridLayout()
+        self._criteria = QGridLayout()
+        self.outcome = label(look="heading", wrap=True)
+        self.notes = DocumentView("What was found")
         self.tables = choice("Each sheet or file is", ((text, kind.value) for kind, text in _TABLES.items()))
         self.judges = field("Judges", "Raters who are models, with commas between")
         self.encoding = choice(
@@ -104,6 +112,7 @@ class MappingDialog(Dialog):
         self._purpose.act(self._mapped)
 
     def recheck(self) -> None:
+        """Reads and checks the files again, after a change in the purpose's own controls."""
         self._change()
 
     def _change(self, **changes: Any) -> None:
@@ -113,12 +122,16 @@ class MappingDialog(Dialog):
         self._settle.start()
 
     def _read(self) -> None:
-        files, choices, purpose = self._files, self._choices, self._purpose
+        files = self._files
+        choices = self._choices
+        purpose = self._purpose
 
         def read(_: object) -> tuple[Mapped, Sequence[str]]:
             mapped = files.attempt(choices, purpose.criteria, forgiving=True)
+            if mapped.error:
+                return mapped, []
             try:
-                return mapped, [] if mapped.error else purpose.check(mapped)
+                return mapped, purpose.check(mapped)
             except InputError as error:
                 return replace(mapped, error=error), []
 
@@ -149,11 +162,11 @@ class MappingDialog(Dialog):
                 for each in names:
                     each.textEdited.connect(partial(self._set_names, name))
                 self._place(self._columns, y, name, " · ".join(self._files.examples(name)), use, *names)
-        for name, (use_now, *names_now) in columns.items():
-            self.controls[f"Use of {name}"].setCurrentIndex(list(_USES).index(use_now))
-            for what, text in zip(("Rater", "Criterion"), names_now, strict=True):
+        for name, current in columns.items():
+            self.controls[f"Use of {name}"].setCurrentIndex(list(_USES).index(current.use))
+            for what, text in (("Rater", current.rater), ("Criterion", current.criterion)):
                 edit = self.controls[f"{what} of {name}"]
-                edit.setVisible(use_now is Use.ANSWERS)
+                edit.setVisible(current.use is Use.ANSWERS)
                 if not edit.hasFocus():
                     edit.setText(text)
 
@@ -161,7 +174,8 @@ class MappingDialog(Dialog):
         values = dict(list(self._mapped.values.items())[:_MOST_ROWS])
         if not values or list(values) == self._criteria_shown:
             return
-        self._criteria_shown, choices = list(values), self._choices
+        self._criteria_shown = list(values)
+        choices = self._choices
         clear(self._criteria)
         self._headings(
             self._criteria,
@@ -195,11 +209,8 @@ class MappingDialog(Dialog):
 
     def _set_scales(self) -> None:
         def typed(what: str) -> dict[str, str]:
-            return {
-                name: text
-                for name in self._criteria_shown
-                if (text := self.controls[f"{what} of {name}"].text().strip())
-            }
+            texts = {name: self.controls[f"{what} of {name}"].text().strip() for name in self._criteria_shown}
+            return {name: text for name, text in texts.items() if text}
 
         levels = {name: self.controls[f"Level of {name}"].currentData() for name in self._criteria_shown}
         self._change(

@@ -18,7 +18,8 @@ class RatePage(Page):
         super().__init__(context)
         self.rating: RatingScreen | None = None
         self._showing = ("", "")
-        self._empty, self._stack = EmptyState(), QStackedLayout(self)
+        self._empty = EmptyState()
+        self._stack = QStackedLayout(self)
         self._stack.addWidget(holding(column(label("Rate", "title"), (self._empty, 1))))
         context.leaving.connect(self.leave)
 
@@ -27,7 +28,9 @@ class RatePage(Page):
         work = studies.work_of(context.project, context.person)
         offered = [study for study, _ in work]
         if all(study.name != context.study_name for study in offered) and work:
-            context.choose_study(next((study for study, tally in work if tally.pending), offered[0]).name)
+            unfinished = [study for study, tally in work if tally.pending]
+            first = unfinished[0] if unfinished else offered[0]
+            context.choose_study(first.name)
         study = context.current_of(offered)
         wanted = (study.id, context.person) if study else ("", "")
         if self.rating and wanted == self._showing and self.rating.session.is_current():
@@ -54,6 +57,7 @@ class RatePage(Page):
             self.rating.save_typing()
 
     def do(self, command: str) -> None:
+        """Passes a command to the rating screen, if there is one."""
         if self.rating:
             self.rating.do(command)
 

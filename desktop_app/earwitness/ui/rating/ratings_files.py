@@ -32,7 +32,10 @@ def _choose(
     purpose: Callable[[RatingFiles], Purpose],
     paths: Sequence[Path] = (),
 ) -> None:
-    if paths := paths or choosers.files_to_open(parent, title, _KINDS, folder):
+    """Asks for files unless there are `paths`, reads them, and opens the mapping dialog."""
+    if not paths:
+        paths = choosers.files_to_open(parent, title, _KINDS, folder)
+    if paths:
         tasks.start(
             "Reading the ratings",
             lambda _: RatingFiles(paths),
@@ -42,13 +45,14 @@ def _choose(
 
 
 def quick_agreement(parent: QWidget, tasks: Tasks, folder: Path, paths: Sequence[Path] = ()) -> None:
+    """Asks for ratings files and shows their agreement, without a project."""
+
     def check(mapped: Mapped) -> list[str]:
         from earwitness.workflows.agreement import analysing, reporting  # noqa: F401 (loaded off the interface thread)
 
         return analysing.check(mapped)
 
     def analyse(mapped: Mapped, progress: Progress) -> Analysis:
-
         from earwitness.workflows.agreement import analysing
 
         return analysing.of_mapped(mapped, progress)
@@ -73,7 +77,9 @@ def quick_agreement(parent: QWidget, tasks: Tasks, folder: Path, paths: Sequence
 
 
 def import_ratings(context: Context) -> None:
-    study, path = context.require_study(), context.project.path
+    """Asks for ratings files and imports them into the current study."""
+    study = context.require_study()
+    path = context.project.path
 
     def check(mapped: Mapped) -> list[str]:
         with Project(path) as project:
@@ -101,7 +107,9 @@ def import_ratings(context: Context) -> None:
 
 
 def study_from_ratings(context: Context) -> None:
-    path, title = context.project.path, "New study from ratings"
+    """Asks for ratings files and makes a new study from them."""
+    path = context.project.path
+    title = "New study from ratings"
 
     def created(study: Study) -> None:
         context.choose_study(study.name)
@@ -111,11 +119,13 @@ def study_from_ratings(context: Context) -> None:
     def purpose(files: RatingFiles) -> Purpose:
         name = field("Name of the study", text=files.title)
         known = ((dataset.name, dataset.name) for dataset in browsing.all_datasets(context.project))
-        dataset, chosen = choice("Match to", [("All datasets", ""), *known]), list[str]()
+        dataset = choice("Match to", [("All datasets", ""), *known])
+        chosen: list[str] = []  # for the background work, which cannot ask a widget
 
         def choose_dataset() -> None:
             chosen[:] = filter(None, [dataset.currentData()])
-            if isinstance(dialog := dataset.window(), MappingDialog):
+            dialog = dataset.window()
+            if isinstance(dialog, MappingDialog):
                 dialog.recheck()
 
         def check(mapped: Mapped) -> list[str]:

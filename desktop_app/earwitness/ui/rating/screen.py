@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QPlainTextEd
 from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.progress import hold_back
 from earwitness.domain.rating import reserved_keys
+from earwitness.domain.rating.rating import Slot
 from earwitness.domain.studies.rubric import Target
 from earwitness.domain.studies.study import State
 from earwitness.ui.actions import BY_NAME, COMMANDS
@@ -17,21 +19,30 @@ from earwitness.ui.context import Context
 from earwitness.ui.key_names import key_name
 from earwitness.ui.page import StudyPicker
 from earwitness.ui.rating.closing import Closing
-from earwitness.ui.rating.form import Form
+from earwitness.ui.rating.form import RatingForm, describe
 from earwitness.ui.rating.guidelines import GuidelinesDialog
 from earwitness.ui.rating.item_view import ItemView
-from earwitness.ui.rating.marks import marks, siblings
 from earwitness.ui.team.sending_back import send_back
 from earwitness.ui.widgets.basic import bar, card, column, field, holding, row
 from earwitness.ui.widgets.controls import KeyHint, Pill, Readout, WrappingButton
 from earwitness.ui.widgets.messages import inform
+from earwitness.ui.widgets.reader import Mark
 from earwitness.workflows.rating.rating_session import RatingSession
 
 _HINTS = ("submit", "undo", "skip", "not_applicable", "flag", "guidelines")
 _BY_KEY = {command.key: command.name for command in COMMANDS if command.page == "Rate" and command.key}
 
 
+class _Place(NamedTuple):
+    item: str
+    question: int
+
+
+_NOWHERE = _Place("", -1)
+
+
 def time_left(seconds: float) -> str:
+    """Returns a rough time, in words."""
     minutes = round(seconds / 60)
     if minutes < 1:
         return "under a minute left"
@@ -41,15 +52,22 @@ def time_left(seconds: float) -> str:
 class RatingScreen(QWidget):
     def __init__(self, context: Context, session: RatingSession) -> None:
         super().__init__()
-        self._context, self.session = context, session
-        self._shown: tuple[str, int] = ("", -1)  # the item and the prompt on screen
-        self._pointed, self._pending, self._note_shown = 0, session.tally.pending, ""
+        self._context = context
+        self.session = session
+        self._shown = _NOWHERE
+        self._pointed = 0  # the turn that Space would mark
+        self._pending = session.tally.pending
+        self._note_shown = ""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Rating screen")
 
-        self.picker, self.blind, self.state = StudyPicker(context, "Rate"), Pill(), Pill()
+        self.picker = StudyPicker(context, "Rate")
+        self.blind = Pill()
+        self.state = Pill()
         self.picker.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.count, self._bar, self.status = Readout(13), bar("Items rated"), Readout(12)
+        self.count = Readout(13)
+        self._bar = bar("Items rated")
+        self.status = Readout(12)
         self._bar.setFixedWidth(160)
         self.item_view = ItemView(context.settings.text_size)
         self.reader = self.item_view.reader
@@ -57,7 +75,8 @@ class RatingScreen(QWidget):
         self.reader.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.reader.installEventFilter(self)
         self.reader.turn_clicked.connect(lambda turn: self.perform(partial(self._choose_turn, turn)))
-        self.form, self.note = Form(session, self.perform), field("Note", f"Note ({reserved_keys.NOTE})")
+        self.form = RatingForm(session, self.perform)
+        self.note = field("Note", f"Note ({reserved_keys.NOTE})")
         self.note.editingFinished.connect(self.save_typing)
         self.closing = Closing(
             lambda position: self.perform(partial(session.go_to, position)),
@@ -96,11 +115,13 @@ class RatingScreen(QWidget):
 
     @property
     def focus_target(self) -> QWidget:
+        """The widget that should have the keyboard."""
         if self.session.item is None:
             return self.closing.skipped if self.session.tally.skipped else self
         return self.form.input.editor or self
 
     def begin(self) -> None:
+        """Shows the first item, with some help for a rater who has not rated yet."""
         self._display()
         if self._context.project.packet and not self.session.tally.done:
             self._guidelines()
@@ -108,12 +129,14 @@ class RatingScreen(QWidget):
             self.status.show_text("Space scrolls the excerpt.")
 
     def take_in_changes(self) -> None:
+        """Shows changes made elsewhere, unless the rater is typing."""
         if not self._is_typing:
             self.session.refresh()
             self._pending = self.session.tally.pending
             self._display()
 
     def do(self, name: str) -> None:
+        """Runs the command of this name, if it applies."""
         session = self.session
         anywhere: dict[str, Callable[[], object]] = {
             "undo": self._undo,
@@ -134,8 +157,10 @@ class RatingScreen(QWidget):
             "previous_turn": partial(self._point, -1),
             "mark_turn": lambda: self._choose_turn(self._pointed) if self._pointed else self._scroll(1),
         }
-        if action := anywhere.get(name) or (session.item and on_an_item.get(name)):
-            self.perform(action)
+        if name in anywhere:
+            self.perform(anywhere[name])
+        elif session.item and name in on_an_item:
+            self.perform(on_an_item[name])
         elif session.item and name == "note":
             self.note.setFocus()
             self.note.end(False)
@@ -168,6 +193,7 @@ class RatingScreen(QWidget):
                 self.status.show_text("Saved" if self.session.saves > saves else "", "good")
 
     def save_typing(self) -> None:
+        """Saves a note or an answer that has been typed but not yet saved."""
         if self._is_typing and not self._context.is_closed:
             self.perform(lambda: None)
 
@@ -190,7 +216,7 @@ class RatingScreen(QWidget):
             self.do(_BY_KEY[key])
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The keys still rate when text has been selected; undo and the arrows also work from an empty field."""
+        """Lets the keys rate when text has been selected, and undo and the arrows work from an empty field."""
         if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
             return False
         key = key_name(event)
@@ -211,7 +237,7 @@ class RatingScreen(QWidget):
 
     @property
     def _is_typing(self) -> bool:
-        if self.session.item is None or self._shown[0] != self.session.item.id:
+        if self.session.item is None or self._shown.item != self.session.item.id:
             return False
         return self.note.text().strip() != self._note_shown or self.form.input.is_edited
 
@@ -223,12 +249,15 @@ class RatingScreen(QWidget):
             self.form.input.commit()
 
     def _scroll(self, pages: int) -> None:
-        for scroll in (each.verticalScrollBar() for each in (self.reader, *self.item_view.panes)):
+        for reader in (self.reader, *self.item_view.panes):
+            scroll = reader.verticalScrollBar()
             scroll.setValue(scroll.value() + pages * scroll.pageStep() * 4 // 5)
 
     def _submit(self) -> str | None:
         cursor = self.session.cursor
-        return None if self.session.submit() or self.session.cursor != cursor else "Answer this question first."
+        if self.session.submit() or self.session.cursor != cursor:
+            return None
+        return "Answer this question first."
 
     def _undo(self) -> str:
         undone = self.session.undo()
@@ -246,67 +275,128 @@ class RatingScreen(QWidget):
         if self.session.prompt.criterion.marks_turns:
             self.session.toggle_turn(turn)
         else:
-            self.session.move_cursor(siblings(self.session)[turn])
+            self.session.move_cursor(_asked_turns(self.session)[turn])
 
     def _point(self, step: int) -> None:
-        prompt, turns = self.session.prompt, list(siblings(self.session))
-        if turns:
-            at = self._pointed if prompt.criterion.marks_turns else prompt.turns[0]
-            turn = turns[max(0, min(turns.index(at) + step, len(turns) - 1)) if at else 0]
-            if prompt.criterion.marks_turns:
-                self._pointed = turn
-                self.reader.scroll_to(turn)
-            else:
-                self._choose_turn(turn)
+        """Moves to the next or previous of the turns that the current criterion is about."""
+        question = self.session.prompt
+        turns = list(_asked_turns(self.session))
+        if not turns:
+            return
+        current = self._pointed if question.criterion.marks_turns else question.turns[0]
+        index = turns.index(current) + step if current else 0
+        turn = turns[max(0, min(index, len(turns) - 1))]
+        if question.criterion.marks_turns:
+            self._pointed = turn
+            self.reader.scroll_to(turn)
+        else:
+            self._choose_turn(turn)
 
     def _display(self) -> None:
-        session, tally = self.session, self.session.tally
-        if tally.pending != self._pending:
-            self._context.rated.emit(tally.pending - self._pending)
-            self._pending = tally.pending
-        where = (
-            f"{session.position:,} of {tally.total:,}" if session.item else f"{tally.done:,} of {tally.total:,} rated"
-        )
-        left = session.seconds_left
-        self.count.show_text(f"{where} · {time_left(left)}" if left and tally.pending else where)
-        self._bar.setMaximum(tally.total)
-        self._bar.setValue(tally.done)
-        has_judge = bool(session.judge and session.judge.answers)
-        blindness = "" if has_judge else "Blind" if session.is_blind else "Others' answers seen"
-        blindness = "Practice" if session.is_practice else "Gold" if session.is_key else blindness
-        self.blind.show_text(
-            blindness if session.item else "", caution=not session.is_blind and not session.is_practice
-        )
-        states = {State.DONE: ["Submitted"], State.SKIPPED: ["Skipped"]}.get(session.state, [])
-        self.state.show_text(
-            " · ".join(
-                states + ["Judge shown"] * (has_judge and not session.is_practice) + ["Flagged"] * session.flagged
-            ),
-            caution=True,
-        )
-        self.hints["submit"].rename("Next" if session.state is State.DONE else BY_NAME["submit"].text)
-        self.hints["flag"].setChecked(session.flagged)
-        self.hints["submit"].setChecked(bool(session.item) and session.is_complete)
-        if self._pages.currentIndex() != (has_ended := int(session.item is None)):
-            self._pages.setCurrentIndex(has_ended)
+        session = self.session
+        self._show_progress()
+        self._show_state()
+        has_ended = session.item is None
+        if self._pages.currentIndex() != int(has_ended):
+            self._pages.setCurrentIndex(int(has_ended))
             for name in set(_HINTS) - {"undo", "guidelines"}:
                 self.hints[name].setVisible(not has_ended)
         if session.item is None:
-            self._shown = ("", -1)
+            self._shown = _NOWHERE
             self.closing.display(session)
             self.focus_target.setFocus()
             return
-        before, self._shown = self._shown, (session.item.id, session.cursor)
-        if before[0] != session.item.id:
+        place = _Place(session.item.id, session.cursor)
+        is_new_item = place.item != self._shown.item
+        has_moved = place != self._shown
+        self._shown = place
+        if is_new_item:
             self.item_view.show_item(session.item.view)
-        if before[0] != session.item.id or self.note.text().strip() != session.note:
+        if is_new_item or self.note.text().strip() != session.note:
             self.note.setText(session.note)
             self.note.setCursorPosition(0)
         self._note_shown = self.note.text().strip()
-        self.form.display(moved=before != self._shown)
-        if before != self._shown:
+        self.form.display(moved=has_moved)
+        if has_moved:
             self._pointed = 0
             self.focus_target.setFocus()
             if len(session.prompt.turns) == 1:
                 self.reader.scroll_to(session.prompt.turns[0])
-        self.reader.set_marks(marks(session, self._pointed))
+        self.reader.set_marks(_marks(session, self._pointed))
+
+    def _show_progress(self) -> None:
+        session = self.session
+        tally = session.tally
+        if tally.pending != self._pending:
+            self._context.rated.emit(tally.pending - self._pending)
+            self._pending = tally.pending
+        if session.item:
+            where = f"{session.position:,} of {tally.total:,}"
+        else:
+            where = f"{tally.done:,} of {tally.total:,} rated"
+        left = session.seconds_left
+        self.count.show_text(f"{where} · {time_left(left)}" if left and tally.pending else where)
+        self._bar.setMaximum(tally.total)
+        self._bar.setValue(tally.done)
+
+    def _show_state(self) -> None:
+        session = self.session
+        has_judge = bool(session.judge and session.judge.answers)
+        self.blind.show_text(_blindness(session, has_judge), caution=not session.is_blind and not session.is_practice)
+        states = []
+        if session.state is State.DONE:
+            states.append("Submitted")
+        elif session.state is State.SKIPPED:
+            states.append("Skipped")
+        if has_judge and not session.is_practice:
+            states.append("Judge shown")
+        if session.flagged:
+            states.append("Flagged")
+        self.state.show_text(" · ".join(states), caution=True)
+        self.hints["submit"].rename("Next" if session.state is State.DONE else BY_NAME["submit"].text)
+        self.hints["flag"].setChecked(session.flagged)
+        self.hints["submit"].setChecked(bool(session.item) and session.is_complete)
+
+
+def _blindness(session: RatingSession, has_judge: bool) -> str:
+    if not session.item:
+        return ""
+    if session.is_practice:
+        return "Practice"
+    if session.is_key:
+        return "Gold"
+    if has_judge:
+        return ""
+    return "Blind" if session.is_blind else "Others' answers seen"
+
+
+def _asked_turns(session: RatingSession) -> dict[int, int]:
+    """Returns the turns that the current criterion is about, each with the index of its question."""
+    current = session.prompt
+    found = {}
+    for index, question in enumerate(session.prompts):
+        if question.criterion is current.criterion and question.facet == current.facet:
+            for turn in question.turns:
+                found[turn] = index
+    return found
+
+
+def _marks(session: RatingSession, pointed_at: int) -> dict[int, Mark]:
+    """Returns how each turn is shown while the current criterion is about it."""
+    question = session.prompt
+    criterion = question.criterion
+    marked = session.marked_turns(question)
+    found = {}
+    for number, (turn, index) in enumerate(_asked_turns(session).items(), 1):
+        slot = Slot(criterion.name, turn, question.facet)
+        judge = ""
+        if session.judge and slot in session.judge.answers:
+            judge = f"{session.judge.title}: {describe(criterion, session.judge.answers[slot])}"
+        if criterion.marks_turns:
+            key = str(number) if number <= 9 else ""
+            caption = "✓ Marked" if turn in marked else ""
+            found[turn] = Mark(key, caption, turn in marked, turn == pointed_at, judge)
+        else:
+            own = describe(criterion, session.answers.get(slot))
+            found[turn] = Mark("", own, index == session.cursor, judge=judge)
+    return found

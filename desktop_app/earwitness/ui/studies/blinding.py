@@ -14,6 +14,8 @@ from earwitness.workflows.project import Project
 
 
 class Masks(QWidget):
+    """A tick for each cue, beside what the audit found of it."""
+
     changed = Signal()
 
     def __init__(self) -> None:
@@ -36,24 +38,30 @@ class Masks(QWidget):
 
     @property
     def chosen(self) -> tuple[Cue, ...]:
+        """The cues that are ticked for masking."""
         return tuple(cue for cue, box in self.ticks.items() if box.isChecked())
 
     def show_audit(self, found: Blinding | None, otherwise: str = "") -> None:
+        """Shows an audit or, if there is none, the sentence `otherwise`."""
         self.sentence.setText(otherwise)
-        for cell in (cell for cells in self._cells.values() for cell in cells):
-            cell.clear()
+        for where, auc in self._cells.values():
+            where.clear()
+            auc.clear()
         if found:
             from earwitness.workflows.studies import blinding
 
             self.sentence.setText(blinding.blinding_sentence(found))
             for cue, (where, auc) in self._cells.items():
                 each = found.cues[cue]
-                where.setText(blinding.cue_cells(each)[0])
-                where.setToolTip(each.example and tooltip(f"For example: {each.example}"))
+                places, _ = blinding.cue_cells(each)
+                where.setText(places)
+                where.setToolTip(tooltip(f"For example: {each.example}") if each.example else "")
                 auc.setText(each.auc.figure if any(each.by_group.values()) else "–")
 
 
 def show_blinding(context: Context, study: Study) -> None:
+    """Audits a study that exists, and shows the result."""
+
     def audit(project: Project, _: Progress) -> list[Part]:
         from earwitness.workflows.studies import blinding
 

@@ -51,9 +51,10 @@ class CriterionForm(QWidget):
         self.options.setWordWrap(False)
         for x, width in enumerate(list(_COLUMNS.values())[:-1]):
             self.options.setColumnWidth(x, width)
-        self._range = holding(
-            row(*(w for name in ("min", "max", "step") for w in (label(name.capitalize(), "muted"), self.texts[name])))
-        )
+        range_controls: list[QWidget] = []
+        for name in ("min", "max", "step"):
+            range_controls += [label(name.capitalize(), "muted"), self.texts[name]]
+        self._range = holding(row(*range_controls))
         self._hint = label("Type in the last row to add an option. Clear a row to remove it.", "small", wrap=True)
         form = form_layout()
         for name in ("label", "question", "help", "name"):
@@ -81,7 +82,9 @@ class CriterionForm(QWidget):
             signal.connect(self._changed)
 
     def show_settings(self, settings: dict[str, Any]) -> None:
-        self._shown, blocked = settings, self.blockSignals(True)
+        """Fills the form from a criterion's settings in a rubric file, without signalling an edit."""
+        self._shown = settings
+        blocked = self.blockSignals(True)
         for name, editor in self.texts.items():
             editor.setText(cell_text(settings.get(name)))
             editor.setCursorPosition(0)
@@ -91,7 +94,8 @@ class CriterionForm(QWidget):
             box.setChecked(name in settings)
         self.options.blockSignals(True)
         self.options.setRowCount(0)
-        self.options.setRowCount(len(options := settings.get("options", [])))
+        options = settings.get("options", [])
+        self.options.setRowCount(len(options))
         for y, option in enumerate(options):
             for x, name in enumerate(_COLUMNS):
                 self.options.setItem(y, x, QTableWidgetItem(cell_text(option.get(name))))

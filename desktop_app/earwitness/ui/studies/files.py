@@ -20,10 +20,10 @@ _TABLES = "Tables (*.csv *.tsv)"
 
 
 def export_ratings(context: Context) -> None:
+    """Asks where to save the current study's ratings table, and writes it."""
     study = context.require_study()
-    if path := choosers.file_to_save(
-        context.window, "Export ratings", _TABLES, _suggested(context, study, "ratings.csv")
-    ):
+    path = choosers.file_to_save(context.window, "Export ratings", _TABLES, _suggested(context, study, "ratings.csv"))
+    if path:
         context.background(
             "Exporting ratings",
             lambda project, progress: ratings_export.export(project, study, path, progress),
@@ -32,16 +32,19 @@ def export_ratings(context: Context) -> None:
 
 
 def export_report(context: Context, field: str = "") -> None:
-    study, viewer = context.require_study(), context.person
-    by = choice("Groups", [USUAL_FIELDS, *[(f"By {field}", field)] * bool(field)])
+    """Asks how and where to save the current study's report, and writes it. `field` is the grouping offered first."""
+    study = context.require_study()
+    viewer = context.person
+    by = choice("Groups", [USUAL_FIELDS, (f"By {field}", field)] if field else [USUAL_FIELDS])
     by.setCurrentIndex(by.count() - 1)
-    anonymous, no_quotes = tick("Anonymous raters"), tick("No quoted text")
+    anonymous = tick("Anonymous raters")
+    no_quotes = tick("No quoted text")
     table = tick("Also write the ratings table that gives its figures")
 
     def export(path: Path) -> None:
         chosen = by.currentData()
         options = ReportOptions((chosen,) if chosen else (), anonymous.isChecked(), not no_quotes.isChecked())
-        ratings = [path.with_name(f"{path.stem} ratings.csv")] * table.isChecked()
+        ratings = [path.with_name(f"{path.stem} ratings.csv")] if table.isChecked() else []
 
         def write(project: Project, progress: Progress) -> list[Path]:
             from earwitness.workflows.agreement.reporting import StudyReport

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QListWidget, QListWidgetItem, QStackedWidget, QTabBar
 
-from earwitness.domain.document import Paragraph, Part, Table
+from earwitness.domain.document import Paragraph, Table
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.cues import Blinding
@@ -68,6 +68,7 @@ _VERDICT = (
 
 
 def new_study(context: Context) -> None:
+    """Opens the form for a new study, or the import if there are no transcripts to draw from."""
     if browsing.count(context.project):
         context.go("Studies")
         StudyForm(context).open()
@@ -85,7 +86,7 @@ class StudyForm(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "New study", "Create study")
         self._context = context
-        self._asked: list[tuple[Rubric, Plan]] = []
+        self._asked: tuple[Rubric, Plan] | None = None
         self._rubrics: list[Rubric] = rubrics.for_transcripts()
         built_in = rubrics.built_in().values()
         in_use = {s.rubric.version: s for s in studies.all_studies(context.project) if s.rubric not in built_in}
@@ -124,7 +125,8 @@ class StudyForm(Dialog):
         self.margin = decimal_number("Equivalence margin", 0.01, 1000, DEFAULT_MARGIN, " points")
         self.margin.setToolTip("Groups that are shown to differ by less than this are called equivalent.")
         self.power = label(look="small", wrap=True)
-        self.masks, self.tabs = Masks(), QTabBar()
+        self.masks = Masks()
+        self.tabs = QTabBar()
         self.masks.changed.connect(self._edited)
         self.margin.valueChanged.connect(self._edited)
         self.rubric.currentIndexChanged.connect(self._suit_rubric)
@@ -145,7 +147,8 @@ class StudyForm(Dialog):
         self._find_fields()
 
     def act(self) -> None:
-        context, planned = self._context, self._preview.shown
+        context = self._context
+        planned = self._preview.shown
         name = study_design.free_name(context.project, self.name.text().strip() or self.name.placeholderText())
 
         def created(study: Study) -> None:
@@ -246,7 +249,9 @@ class StudyForm(Dialog):
         self._edited()
 
     def _suit_rubric(self) -> None:
-        if (unit := usual_unit(self._rubrics[self.rubric.currentIndex()])) is not Unit.EXCERPT:
+        """Chooses the unit that the rubric is written for, with no groups, unless that is the excerpt."""
+        unit = usual_unit(self._rubrics[self.rubric.currentIndex()])
+        if unit is not Unit.EXCERPT:
             self.unit.setCurrentIndex(list(_UNITS.values()).index(unit))
             self.compare.setCurrentIndex(self.compare.findData(NO_COMPARISON))
 
@@ -269,9 +274,9 @@ class StudyForm(Dialog):
             margin=round(self.margin.value(), 2),
             masks=self.masks.chosen,
         )
-        if self._asked == [(rubric, plan)]:
+        if self._asked == (rubric, plan):
             return  # A spin box reports a change on Enter even when there is none.
-        self._asked = [(rubric, plan)]
+        self._asked = (rubric, plan)
         self._about.setText(rubric.summary or plural(len(rubric.criteria), "criterion", "criteria"))
         self.consequence.setText(plan.reveal.consequence)
         self.name.setPlaceholderText(rubric.title)
@@ -280,7 +285,8 @@ class StudyForm(Dialog):
         self._preview.soon()
 
     def _draw(self) -> Work[study_design.Preview]:
-        rubric, plan = self._asked[0]
+        assert self._asked is not None
+        rubric, plan = self._asked
         if not plan.datasets:
             raise InputError("Tick at least one dataset.")
         return lambda project, progress: study_design.preview(project, rubric, plan, progress)
@@ -288,27 +294,26 @@ class StudyForm(Dialog):
     def _show(self, preview: study_design.Preview) -> None:
         rows = tuple(
             (
-                g.name or "All",
-                f"{g.items:,}",
-                f"{g.available:,}",
-                f"{g.interviews:,}",
-                f"{g.mean_words:,.0f}",
-                f"{g.mean_turns:,.1f}",
+                group.name or "All",
+                f"{group.items:,}",
+                f"{group.available:,}",
+                f"{group.interviews:,}",
+                f"{group.mean_words:,.0f}",
+                f"{group.mean_turns:,.1f}",
             )
-            for g in preview.draw.groups
+            for group in preview.draw.groups
         )
-        parts: list[Part] = [Table("", ("Group", "Items", "Possible", "Interviews", "Mean words", "Mean turns"), rows)]
+        table = Table("", ("Group", "Items", "Possible", "Interviews", "Mean words", "Mean turns"), rows)
         self.sentence.setText(preview.sentence)
-        parts += [Paragraph(warning, caution=True) for warning in preview.warnings]
+        warnings = [Paragraph(warning, caution=True) for warning in preview.warnings]
         say(self.power, preview.power)
-        self.summary.show_parts(parts)
+        self.summary.show_parts([table, *warnings])
 
         def audited(found: Blinding | None) -> None:
             self.masks.show_audit(found, "No groups are compared, so there is nothing to give away.")
             if found and found.is_leaky:
-                self.summary.show_parts(
-                    [parts[0], Paragraph(f"{self.masks.sentence.text()} See Blinding.", True), *parts[1:]]
-                )
+                leak = Paragraph(f"{self.masks.sentence.text()} See Blinding.", caution=True)
+                self.summary.show_parts([table, leak, *warnings])
 
         self._context.background(
             "Auditing the blinding",

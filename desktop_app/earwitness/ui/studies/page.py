@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QStackedWidget
 
-from earwitness.domain.document import Paragraph, Table
+from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.judges.judge import JudgeProgress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.studies.item import ItemSource
@@ -17,7 +17,6 @@ from earwitness.ui.page import Page
 from earwitness.ui.rating.ratings_files import import_ratings, study_from_ratings
 from earwitness.ui.studies import files
 from earwitness.ui.studies.blinding import show_blinding
-from earwitness.ui.studies.extend import ExtendDialog
 from earwitness.ui.studies.form import new_study
 from earwitness.ui.studies.planner import Planner
 from earwitness.ui.studies.rubric_editor import revise_rubric
@@ -33,15 +32,23 @@ from earwitness.ui.widgets.basic import (
     column,
     holding,
     label,
+    number,
     row,
     say,
     scrolling,
     short_list,
 )
+from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.ui.widgets.document_view import DocumentDialog
-from earwitness.ui.widgets.messages import reporting_errors
-from earwitness.workflows.studies import studies
+from earwitness.ui.widgets.messages import inform, reporting_errors
+from earwitness.workflows.studies import extending, studies
 from earwitness.workflows.transcripts import browsing
+
+_MOST_LISTED = 500
+_ABOUT_EXTENDING = (
+    "More items are drawn at random from turns that the study has not used, in the same groups and with the same "
+    "masks. They go to the end of the raters' queues. If rating has begun, the report says that the study was extended."
+)
 
 
 class StudiesPage(Page):
@@ -57,7 +64,8 @@ class StudiesPage(Page):
         self._changed.hide()
         self._blinding = button("Blinding…", lambda: show_blinding(context, self._study))
         self._extend = button("Extend…", lambda: ExtendDialog(context, self._study).open())
-        self._facts, self.progress = QGridLayout(), QGridLayout()
+        self._facts = QGridLayout()
+        self.progress = QGridLayout()
         for grid in (self._facts, self.progress):
             grid.setHorizontalSpacing(18)
             grid.setVerticalSpacing(9)
@@ -89,7 +97,8 @@ class StudiesPage(Page):
         )
         names = card(self.list, padding=6)
         names.setFixedWidth(220)
-        self._empty, self._stack = EmptyState(), QStackedWidget()
+        self._empty = EmptyState()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self._empty)
         self._stack.addWidget(
             holding(row(names, (card(heading, (scrolling(holding(details)), 1), tools, spacing=14), 1), spacing=14))
@@ -148,11 +157,15 @@ class StudiesPage(Page):
         self._stale = overview.changed
         self._changed.setVisible(bool(self._stale))
         for y, entry in enumerate(overview.progress):
-            tally, meter = entry.tally, bar(f"Progress of {entry.rater.name}")
+            tally = entry.tally
+            meter = bar(f"Progress of {entry.rater.name}")
             meter.setMaximum(max(tally.total, 1))
             meter.setValue(tally.done)
-            notes = [f"{tally.done:,} of {tally.total:,}", *([f"{tally.skipped:,} skipped"] if tally.skipped else [])]
-            notes += [entry.rater.kind.value] if entry.rater.kind is not RaterKind.PERSON else []
+            notes = [f"{tally.done:,} of {tally.total:,}"]
+            if tally.skipped:
+                notes.append(f"{tally.skipped:,} skipped")
+            if entry.rater.kind is not RaterKind.PERSON:
+                notes.append(entry.rater.kind.value)
             self.progress.addWidget(label(entry.rater.name), y, 0)
             self.progress.addWidget(meter, y, 1)
             self.progress.addWidget(label(" · ".join(notes), "muted"), y, 2)
@@ -169,10 +182,12 @@ class StudiesPage(Page):
             self.progress.addLayout(row((label(judged.sentence, "muted", wrap=True), 1), more), y, 2)
 
     def _show_changed(self) -> None:
-        rows = tuple((s.item, s.dataset, s.transcript, f"{s.first_turn}–{s.last_turn}") for s in self._stale[:500])
-        table = Table("", ("Item", "Dataset", "Transcript", "Turns, as drawn"), rows)
-        more = [Paragraph(f"These are the first 500 of {len(self._stale):,}.")] * (len(self._stale) > 500)
-        DocumentDialog(self, "Items whose text has since been corrected", [table, *more], 13).open()
+        shown = self._stale[:_MOST_LISTED]
+        rows = tuple((s.item, s.dataset, s.transcript, f"{s.first_turn}–{s.last_turn}") for s in shown)
+        parts: list[Part] = [Table("", ("Item", "Dataset", "Transcript", "Turns, as drawn"), rows)]
+        if len(self._stale) > _MOST_LISTED:
+            parts.append(Paragraph(f"These are the first {_MOST_LISTED} of {len(self._stale):,}."))
+        DocumentDialog(self, "Items whose text has since been corrected", parts, 13).open()
 
     def _make_packets(self) -> None:
         with reporting_errors(self):
@@ -181,3 +196,29 @@ class StudiesPage(Page):
     def _show_judge(self, entry: JudgeProgress) -> None:
         with reporting_errors(self):
             JudgeDetails(self.context, self._study, entry).open()
+
+
+class ExtendDialog(Dialog):
+    """Asks how many items to add to a study."""
+
+    def __init__(self, context: Context, study: Study) -> None:
+        super().__init__(context.window, "Extend the study", "Draw them")
+        self._context = context
+        self._study = study
+        self.count = number("How many more", 1, 1_000_000, 12, " more items")
+        plan = button("How many do I need?", lambda: Planner(self, context, study, study.plan.margin).open())
+        self.arrange(column(label(_ABOUT_EXTENDING, "muted", wrap=True), row((self.count, 1), plan)))
+        self.setMinimumWidth(480)
+
+    def act(self) -> None:
+        context = self._context
+        study = self._study
+        count = self.count.value()
+
+        def done(extension: extending.Extension) -> None:
+            context.announce()
+            inform(context.window, extension.sentence, extension.warnings)
+
+        context.background(
+            "Drawing more items", lambda project, progress: extending.extend(project, study, count, progress), done
+        )

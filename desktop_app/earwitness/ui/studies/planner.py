@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.document import Paragraph
 from earwitness.domain.progress import Progress
+from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import DEFAULT_MARGIN, DEFAULT_WIDTH, Study
 from earwitness.ui.context import Context
 from earwitness.ui.widgets.basic import choice, decimal_number, form_layout, number
@@ -19,15 +20,22 @@ if TYPE_CHECKING:
 
 
 class Planner(DocumentDialog):
+    """Shows the size that a study needs, from a pilot's figures if one is chosen."""
+
     def __init__(
         self, parent: QWidget, context: Context, pilot: Study | None = None, margin: float = DEFAULT_MARGIN
     ) -> None:
         super().__init__(parent, "How many do I need?", (), 13)
         self._context = context
         self._basis: Basis | None = None
-        self._pilots = [(s, c) for s in studies.all_studies(context.project) for c in s.rubric.criteria if c.level]
-        self.pilot = choice("Pilot", [("None", None), *((f"{s.name}: {c.label}", None) for s, c in self._pilots)])
-        self.pilot.setCurrentIndex(next((at for at, (s, _) in enumerate(self._pilots, 1) if s == pilot), 0))
+        self._pilots: list[tuple[Study, Criterion]] = []
+        for study in studies.all_studies(context.project):
+            self._pilots += [(study, criterion) for criterion in study.rubric.criteria if criterion.level]
+        names = [f"{study.name}: {criterion.label}" for study, criterion in self._pilots]
+        self.pilot = choice("Pilot", ((name, None) for name in ("None", *names)))
+        offered = [study for study, _ in self._pilots]
+        if pilot in offered:
+            self.pilot.setCurrentIndex(offered.index(pilot) + 1)
         self.interval = decimal_number("Width of the interval on α", 0.02, 1, DEFAULT_WIDTH)
         self.margin = decimal_number("Equivalence margin", 0.01, 1000, margin, " points")
         self.each = number("Excerpts from each interview", 1, 1000, 1)
@@ -47,7 +55,10 @@ class Planner(DocumentDialog):
         def read(project: Project, progress: Progress) -> "Basis":
             from earwitness.workflows.studies import planner
 
-            return planner.from_pilot(project, chosen[0], chosen[1].name, progress) if chosen else planner.Basis()
+            if not chosen:
+                return planner.Basis()
+            study, criterion = chosen
+            return planner.from_pilot(project, study, criterion.name, progress)
 
         def show(basis: "Basis") -> None:
             self._basis = basis

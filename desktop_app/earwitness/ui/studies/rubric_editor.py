@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 from earwitness.domain.document import Verbatim
 from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.studies.scales import Ordinal
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import listed, quoted, shortened
 from earwitness.ui.context import Context
-from earwitness.ui.rating.form import Form
+from earwitness.ui.rating.form import RatingForm
 from earwitness.ui.studies.criterion_form import CriterionForm
 from earwitness.ui.widgets import choosers, messages
 from earwitness.ui.widgets.basic import (
@@ -32,17 +33,19 @@ from earwitness.ui.widgets.basic import (
 from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.ui.widgets.document_view import DocumentView
 
-_NEW = {"label": "New criterion", "question": "What is the question?", "scale": "ordinal"}
+_NEW = {"label": "New criterion", "question": "What is the question?", "scale": Ordinal.name}
 
 
 def revise_rubric(context: Context, study: Study) -> None:
+    """Opens a study's rubric in the editor, with a caution if a change will make a new study."""
     from earwitness.workflows.studies import rubric_editing  # pydantic is slow to load
 
     def revise(rubric: Rubric) -> None:
         context.choose_study(rubric_editing.revise(context.project, study, rubric).name)
         context.announce()
 
-    verb, caution = "Save", ""
+    verb = "Save"
+    caution = ""
     if rubric_editing.is_in_use(context.project, study):
         seen = listed(rubric_editing.unblinded(context.project, study))
         verb = f"Create {quoted(shortened(rubric_editing.successor_name(context.project, study), 28))}"
@@ -50,11 +53,14 @@ def revise_rubric(context: Context, study: Study) -> None:
             "This rubric is in use, so a change makes a new study on the same items. This one keeps its "
             "answers, and its practice and gold items."
         )
-        caution += f" On items where {seen} saw others' answers, theirs will not be blind." * bool(seen)
+        if seen:
+            caution += f" On items where {seen} saw others' answers, theirs will not be blind."
     RubricEditor(context.window, context, study.rubric, verb, revise, caution).open()
 
 
 class RubricEditor(Dialog):
+    """Edits a rubric, and hands the result to `chosen`."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -67,7 +73,9 @@ class RubricEditor(Dialog):
         from earwitness.workflows.studies import rubric_editing
 
         super().__init__(parent, "Rubric", verb)
-        self._context, self._chosen, self._sandbox = context, chosen, rubric_editing.Sandbox()
+        self._context = context
+        self._chosen = chosen
+        self._sandbox = rubric_editing.Sandbox()
         self._check = rubric_editing.checked
         self._write = rubric_editing.save
         self.settings = rubric_editing.settings_of(rubric)
@@ -78,8 +86,9 @@ class RubricEditor(Dialog):
         self.texts = {name: field(name.capitalize(), text=self.settings[name]) for name in ("title", "summary")}
         self.guidelines = lines("Guidelines", rubric.guidelines)
         self.prompt = DocumentView("The judge's prompt")
-        self._form_place, self._settle = column(), QTimer(self, singleShot=True, interval=300)
-        self.form: Form | None = None
+        self._form_place = column()
+        self._settle = QTimer(self, singleShot=True, interval=300)
+        self.form: RatingForm | None = None
         self._lay_out(caution)
         self._settle.timeout.connect(self._preview)
         for signal in (
@@ -94,7 +103,8 @@ class RubricEditor(Dialog):
         self._preview()
 
     def _lay_out(self, caution: str) -> None:
-        about, self.tabs = form_layout(), QTabWidget()
+        about = form_layout()
+        self.tabs = QTabWidget()
         for name, editor in self.texts.items():
             about.addRow(name.capitalize(), editor)
             editor.setCursorPosition(0)
@@ -156,12 +166,14 @@ class RubricEditor(Dialog):
         self.criterion.texts["label"].selectAll()
 
     def _remove(self) -> None:
-        if (at := self._at) >= 0:
+        at = self._at
+        if at >= 0:
             del self.settings["criteria"][at]
             self._list_parts(at)
 
     def _move(self, step: int) -> None:
-        criteria, at = self.settings["criteria"], self._at
+        criteria = self.settings["criteria"]
+        at = self._at
         if at >= 0 and 0 <= at + step < len(criteria):
             criteria.insert(at + step, criteria.pop(at))
             self._list_parts(at + step + 1)
@@ -170,7 +182,7 @@ class RubricEditor(Dialog):
         try:
             rubric = self._check(self.settings)
             session = self._sandbox.session(rubric)
-            (instructions, task) = self._sandbox.prompt(rubric)
+            instructions, task = self._sandbox.prompt(rubric)
         except EarwitnessError as error:
             say(self.problem, str(error)[:1].upper() + str(error)[1:])
             return
@@ -182,10 +194,12 @@ class RubricEditor(Dialog):
 
         say(self.problem, "")
         clear(self._form_place)
-        form = self.form = Form(session, perform)
+        form = RatingForm(session, perform)
+        self.form = form
         self._form_place.addWidget(form)
         name = rubric.criteria[max(self._at, 0)].name
-        session.move_cursor(next((at for at, prompt in enumerate(session.prompts) if prompt.criterion.name == name), 0))
+        asked = [question.criterion.name for question in session.prompts]
+        session.move_cursor(asked.index(name) if name in asked else 0)
         form.display(moved=True)
         scrolled = self.prompt.verticalScrollBar().value()
         self.prompt.show_parts([Verbatim("Instructions", instructions), Verbatim("With each item", task)])
@@ -199,13 +213,15 @@ class RubricEditor(Dialog):
                 self._write(rubric, path)
 
     def act(self) -> None:
-        if (rubric := self._check(self.settings)) == self._original:
+        rubric = self._check(self.settings)
+        if rubric == self._original:
             raise InputError("Nothing has been changed.")
         if len({criterion.question for criterion in rubric.criteria}) < len(rubric.criteria):
             raise InputError("Two criteria ask the same question, so raters could not tell them apart.")
         self._chosen(rubric)
 
     def reject(self) -> None:
+        """Closes the editor, but asks first if there are changes."""
         try:
             is_changed = self._check(self.settings) != self._original
         except InputError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
@@ -20,7 +21,7 @@ from earwitness.ui.key_names import key_name
 from earwitness.ui.page import Page, StudyPicker
 from earwitness.ui.rating.guidelines import GuidelinesDialog
 from earwitness.ui.studies.form import new_study
-from earwitness.ui.team.disagreement_panel import Panel
+from earwitness.ui.team.disagreement_panel import DisagreementPanel
 from earwitness.ui.widgets import choosers, messages
 from earwitness.ui.widgets.basic import (
     STRETCH,
@@ -46,21 +47,28 @@ from earwitness.workflows.team.labels import Disputes
 _HINTS = {"back": "Previous", "forward": "Next", "undo": "Undo", "guidelines": "Guidelines"}
 
 
+def _is_same_case(first: Label, second: Label) -> bool:
+    return first.item == second.item and first.slot == second.slot
+
+
 class AdjudicatePage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._study: Study | None = None
-        self._docket, self.cases, self.at = Disputes([], 0, 0), list[Label](), 0
+        self._disputes = Disputes([], 0, 0)
+        self.cases: list[Label] = []
+        self.at = 0
         self._done: list[Label] = []  # each as it was before it was settled
         self.picker = StudyPicker(context, "Adjudicate")
         self.criterion = choice("Criterion")
         self.hide_names = tick("Hide names")
         self.list = CardList("Disagreements", self._face)
-        self.panel = Panel(lambda value: self._attempt(partial(self._settle, value)))
+        self.panel = DisagreementPanel(lambda value: self._attempt(partial(self._settle, value)))
         self.reader = Reader("Excerpt", context.settings.text_size)
         self.status = Readout(13)
         self.count = label(look="small")
-        self._empty, self._stack = EmptyState(), QStackedWidget()
+        self._empty = EmptyState()
+        self._stack = QStackedWidget()
         self._lay_out()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Adjudicate page")
@@ -91,7 +99,8 @@ class AdjudicatePage(Page):
         self.setLayout(column(row(self.picker, STRETCH, self._tools), (self._stack, 1), spacing=10))
 
     def refresh(self) -> None:
-        context, before = self.context, self._study
+        context = self.context
+        before = self._study
         study = self._study = self.picker.offer(
             [s for s in studies.all_studies(context.project) if s.plan.kind is not StudyKind.SCREEN]
         )
@@ -106,7 +115,8 @@ class AdjudicatePage(Page):
         refill(self.criterion, [("All criteria", ""), *((c.label, c.name) for c in study.rubric.criteria if c.level)])
         kept = self.cases[self.at] if self.cases and before == study else None
         viewer = context.person
-        self._done = self._done if before == study else []
+        if before != study:
+            self._done = []
         self.cases = []
         self._tell("Finding the disagreements…", "")
         context.background(
@@ -114,23 +124,25 @@ class AdjudicatePage(Page):
             lambda project, progress: labels.docket(project, study, viewer, progress),
             partial(self._loaded, kept),
             lambda error: self._tell("They were not found", messages.explain(error), ("Try again", self.refresh)),
-            "docket",
+            "disputes",
         )
 
     def leave(self) -> None:
-        self.context.tasks.abandon("docket")  # Showing a case counts as a reveal.
+        self.context.tasks.abandon("disputes")  # Showing a case counts as a reveal.
 
     def _tell(self, title: str, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
         self._empty.tell(title, text, *actions)
         self._stack.setCurrentWidget(self._empty)
 
-    def _loaded(self, kept: Label | None, docket: Disputes) -> None:
-        self._docket = docket
+    def _loaded(self, kept: Label | None, disputes: Disputes) -> None:
+        self._disputes = disputes
         self._list(kept)
 
     def _list(self, kept: Label | None) -> None:
-        name, held_back = self.criterion.currentData(), self._docket.held_back
-        self.cases = [case for case in self._docket.cases if name in ("", case.slot.criterion)]
+        """Lists the cases of the chosen criterion, and opens `kept` or else the first that is not settled."""
+        name = self.criterion.currentData()
+        held_back = self._disputes.held_back
+        self.cases = [case for case in self._disputes.cases if name in ("", case.slot.criterion)]
         self.list.show_rows(len(self.cases))
         self._count()
         if not self.cases:
@@ -141,11 +153,24 @@ class AdjudicatePage(Page):
             self._tell("Nothing to adjudicate", held if held_back else f"No two people differ. {RULE}")
             return
         self._stack.setCurrentIndex(1)
-        wanted = (at for at, case in enumerate(self.cases) if (case[:2] == kept[:2] if kept else not case.adjudicator))
-        self._attempt(partial(self._go_to, next(wanted, 0)))
+        start = self._index_of(kept, otherwise=0) if kept else self._first_unsettled(0, otherwise=0)
+        self._attempt(partial(self._go_to, start))
         if held_back:
             self.status.show_text(f"Held back until you have done your own rating: {held_back:,}.")
         self.setFocus()
+
+    def _index_of(self, wanted: Label, otherwise: int) -> int:
+        for at, case in enumerate(self.cases):
+            if _is_same_case(case, wanted):
+                return at
+        return otherwise
+
+    def _first_unsettled(self, start: int, otherwise: int) -> int:
+        """Returns the index of the first case that is not settled, going round from `start`."""
+        for at in chain(range(start, len(self.cases)), range(start)):
+            if not self.cases[at].adjudicator:
+                return at
+        return otherwise
 
     def _criterion_of(self, case: Label) -> Criterion:
         assert self._study is not None
@@ -154,17 +179,21 @@ class AdjudicatePage(Page):
     def _face(self, index: int) -> Face:
         if index >= len(self.cases):
             return Face("", "")
-        case, criterion = self.cases[index], self._criterion_of(self.cases[index])
+        case = self.cases[index]
+        criterion = self._criterion_of(case)
         opening = labels.opening(self.context.project, case)
-        about = f"Turn {case.slot.turn}: " * bool(case.slot.turn) + criterion.label
+        about = f"Turn {case.slot.turn}: {criterion.label}" if case.slot.turn else criterion.label
         if case.adjudicator and case.value is not None:
             return Face(opening, f"✓ {criterion.describe(case.value)}", more=about)
-        given = sorted(criterion.describe(value) for value in {opinion.value for opinion in case.people})
-        return Face(opening, " / ".join(given + ["N/A"] * bool(case.declined)), True, about)
+        values = {opinion.value for opinion in case.people}
+        given = sorted(map(criterion.describe, values))
+        if case.declined:
+            given.append("N/A")
+        return Face(opening, " / ".join(given), is_caution=True, more=about)
 
     def _count(self) -> None:
         self.count.setText(f"{sum(bool(case.adjudicator) for case in self.cases):,} of {len(self.cases):,} settled")
-        self.context.disputed.emit(sum(not case.adjudicator for case in self._docket.cases))
+        self.context.disputed.emit(sum(not case.adjudicator for case in self._disputes.cases))
 
     def _go_to(self, index: int) -> None:
         self.at = max(0, min(index, len(self.cases) - 1))
@@ -182,16 +211,17 @@ class AdjudicatePage(Page):
             self.list.mark_row(self.at)
 
     def _store(self, case: Label, value: Value | None) -> None:
+        """Saves an adjudication, or takes one back if the value is None."""
         assert self._study is not None
         labels.adjudicate(self.context.project, self._study, case.item, case.slot, value, self.context.person)
-        final = (
-            consensus(self._criterion_of(case), [o.value for o in case.people], len(case.declined))
-            if value is None
-            else (value, Basis.ADJUDICATED)
-        )
-        changed = case._replace(value=final[0], basis=final[1], adjudicator=self.context.person * (value is not None))
-        for cases in (self.cases, self._docket.cases):
-            cases[:] = [changed if each[:2] == case[:2] else each for each in cases]
+        if value is None:
+            given = [opinion.value for opinion in case.people]
+            agreed, basis = consensus(self._criterion_of(case), given, len(case.declined))
+            changed = case._replace(value=agreed, basis=basis, adjudicator="")
+        else:
+            changed = case._replace(value=value, basis=Basis.ADJUDICATED, adjudicator=self.context.person)
+        for cases in (self.cases, self._disputes.cases):
+            cases[:] = [changed if _is_same_case(each, case) else each for each in cases]
         self.list.viewport().update()
         self._count()
 
@@ -199,14 +229,15 @@ class AdjudicatePage(Page):
         case = self.cases[self.at]
         self._store(case, value)
         self._done.append(case)
-        left = [at for at in (*range(self.at, len(self.cases)), *range(self.at)) if not self.cases[at].adjudicator]
-        self._go_to(left[0] if left else self.at)
-        self.status.show_text(
-            f"Settled as “{self._criterion_of(case).describe(value)}”." + " That was the last." * (not left), "good"
-        )
+        self._go_to(self._first_unsettled(self.at, otherwise=self.at))
+        text = f"Settled as “{self._criterion_of(case).describe(value)}”."
+        if all(each.adjudicator for each in self.cases):
+            text += " That was the last."
+        self.status.show_text(text, "good")
 
     def _settle_as_typed(self) -> None:
-        criterion, text = self._criterion_of(self.cases[self.at]), self.panel.other.text()
+        criterion = self._criterion_of(self.cases[self.at])
+        text = self.panel.other.text()
         self._settle(criterion.answer_scale.parse_typed(text))
         self.setFocus()
 
@@ -216,7 +247,7 @@ class AdjudicatePage(Page):
         before = self._done[-1] if self._done else self.cases[self.at]._replace(adjudicator="")
         self._store(before, before.value if before.adjudicator else None)
         self._done = self._done[:-1]
-        self._go_to(next((at for at, case in enumerate(self.cases) if case[:2] == before[:2]), self.at))
+        self._go_to(self._index_of(before, otherwise=self.at))
         self.status.show_text("Undid that adjudication.")
 
     def _attempt(self, action: Callable[[], object]) -> None:
@@ -232,6 +263,7 @@ class AdjudicatePage(Page):
         GuidelinesDialog(self, study.rubric, self.context.settings.text_size).open()
 
     def _press(self, key: str) -> bool:
+        """Does what a key does, and returns whether it does anything."""
         if not (self._study and self.cases):
             return False
         actions: dict[str, Callable[[], object]] = {
@@ -257,13 +289,17 @@ class AdjudicatePage(Page):
             self._press(key_name(event))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        is_key = isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress and not event.isAutoRepeat()
-        return is_key and isinstance(event, QKeyEvent) and self._press(key_name(event))
+        if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress or event.isAutoRepeat():
+            return False
+        return self._press(key_name(event))
 
     def _export(self) -> None:
-        context, study = self.context, self._study
-        suggestion = context.folder / f"{choosers.file_name(study.name if study else '')} labels.csv"
-        if study and (path := choosers.file_to_save(self, "Export labels", "Tables (*.csv)", suggestion)):
+        context = self.context
+        study = self._study
+        if not study:
+            return
+        suggestion = context.folder / f"{choosers.file_name(study.name)} labels.csv"
+        if path := choosers.file_to_save(self, "Export labels", "Tables (*.csv)", suggestion):
             context.background(
                 "Exporting labels",
                 lambda project, progress: labels.export(project, study, path, progress),

@@ -20,6 +20,8 @@ _ABOUT = {
 
 
 class ChecksDialog(Dialog):
+    """Asks how many practice items, gold items and repeats a study should have."""
+
     def __init__(self, context: Context, study: Study) -> None:
         super().__init__(context.window, "Practice, gold and repeats", "Bring up to these numbers")
         self._context = context
@@ -38,7 +40,8 @@ class ChecksDialog(Dialog):
             "used, and reach raters once you have given their expected answers, which is the next step."
         )
         aside = row(button(f"Expected answers ({known.keyed.total():,} of {known.drawn.total():,})…", self._open_key))
-        self.arrange(column(label(about, "muted", wrap=True), grid, *[aside] * bool(known.drawn), spacing=14))
+        parts = [grid, aside] if known.drawn else [grid]
+        self.arrange(column(label(about, "muted", wrap=True), *parts, spacing=14))
         self.setMinimumWidth(660)
 
     def _open_key(self) -> None:
@@ -46,7 +49,9 @@ class ChecksDialog(Dialog):
         KeyDialog(self._context, self._study).open()
 
     def act(self) -> None:
-        context, study, counts = self._context, self._study, [box.value() for box in self.counts]
+        context = self._context
+        study = self._study
+        counts = [box.value() for box in self.counts]
 
         def done(_: None) -> None:
             context.announce()
@@ -61,7 +66,8 @@ class KeyDialog(Frame):
 
     def __init__(self, context: Context, study: Study) -> None:
         super().__init__(context.window, "Expected answers")
-        self._context, self._study = context, study
+        self._context = context
+        self._study = study
         self.rating = RatingScreen(context, RatingSession(context.project, study, ANSWER_KEY))
         self.rating.picker.offer([study])
         about = (

@@ -19,7 +19,8 @@ _NONE = "There are none. A conflict is one person's answer changed in two copies
 class ConflictsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self.conflicts = context, list[Conflict]()
+        self._context = context
+        self.conflicts: list[Conflict] = []
         self.list = short_list("Conflicts")
         self._sides = column()
         self._about = label(look="muted", wrap=True)
@@ -29,6 +30,7 @@ class ConflictsTab(QWidget):
         self.setLayout(column(self._about, (row(self.list, (self._sides, 1), spacing=14), 1), margins=(14, 12, 14, 12)))
 
     def load(self) -> None:
+        """Lists the open conflicts, without showing any of them."""
         chosen = self.list.currentRow()
         self.conflicts = conflicts.open_conflicts(self._context.project)
         self._about.setText(
@@ -42,15 +44,19 @@ class ConflictsTab(QWidget):
         self.list.blockSignals(False)
 
     def show_chosen(self) -> None:
+        """Shows both versions of the conflict that is chosen in the list."""
         self._show(self.list.currentRow())
 
     def _show(self, index: int) -> None:
         clear(self._sides)
         if not 0 <= index < len(self.conflicts):
             return
-        conflict, project, sides = self.conflicts[index], self._context.project, row(spacing=18)
+        conflict = self.conflicts[index]
+        project = self._context.project
+        sides = row(spacing=18)
         if conflict.kind == "rating":
-            if (text := conflicts.item_text(project, conflict, self._context.person)) is None:
+            text = conflicts.item_text(project, conflict, self._context.person)
+            if text is None:
                 self._sides.addWidget(
                     label("This is held back until you have rated the item yourself.", "muted", wrap=True)
                 )

@@ -17,85 +17,92 @@ _MOST_NOTES = 30
 
 
 def _choices(criterion: Criterion, case: Label) -> dict[str, Value]:
-    """By key: the whole scale where it has keys, and otherwise the answers that were given."""
-    if not criterion.answer_scale.allows_several and criterion.options and all(o.key for o in criterion.options):
+    """Returns what each key settles on: the whole scale where it has keys, and otherwise the answers given."""
+    has_keys = bool(criterion.options) and all(option.key for option in criterion.options)
+    if has_keys and not criterion.answer_scale.allows_several:
         return {option.key: option.value for option in criterion.options}
     values = [opinion.value for opinion in case.people]
-    given = (*values, consensus(criterion, values)[0], case.value, *(opinion.value for opinion in case.judges))
-    distinct = sorted({value for value in given if value is not None}, key=lambda v: (-values.count(v), repr(v)))
-    return {str(key): value for key, value in enumerate(distinct[:MOST_KEYED_OPTIONS], 1)}
+    agreed, _ = consensus(criterion, values)
+    given = (*values, agreed, case.value, *(opinion.value for opinion in case.judges))
+    distinct = {value for value in given if value is not None}
+    commonest_first = sorted(distinct, key=lambda value: (-values.count(value), repr(value)))
+    return {str(key): value for key, value in enumerate(commonest_first[:MOST_KEYED_OPTIONS], 1)}
 
 
-class Panel(QFrame):
+def _who(names: Sequence[str], hides_names: bool) -> str:
+    return plural(len(names), "rater") if hides_names else listed(names, limit=6)
+
+
+def _standing(criterion: Criterion, case: Label) -> str:
+    """Returns who settled a case, or what its label is if nobody does."""
+    if case.adjudicator:
+        return f"Settled by {case.adjudicator}."
+    if case.value is None:
+        return "If left: open, with no label."
+    rule = "the lower median" if criterion.level and criterion.level.is_ordered else "the commonest"
+    return f"If left: {criterion.describe(case.value)}, {rule}."
+
+
+class DisagreementPanel(QFrame):
     def __init__(self, settle: Callable[[Value], object]) -> None:
         super().__init__()
         self.setObjectName("card")
         self.setFixedWidth(264)
-        self._settle, self._body, self.choices = settle, column(spacing=7), dict[str, Value]()
+        self._settle = settle
+        self._body = column(spacing=7)
+        self.choices: dict[str, Value] = {}
         self.other = field("Another answer", "Another answer (/)")
         self.setLayout(
             column((scrolling(holding(column(self._body, STRETCH))), 1), self.other, margins=(14, 12, 14, 14))
         )
 
     def show_case(self, criterion: Criterion, case: Label, hides_names: bool) -> None:
-        def who(opinions: Sequence[Opinion]) -> str:
-            return plural(len(opinions), "rater") if hides_names else listed((o.rater for o in opinions), limit=6)
-
+        """Shows a case's question, a button for each answer to choose from, and the reasons that were given."""
         clear(self._body)
         self.choices = _choices(criterion, case)
-        self._body.addWidget(
-            label(
-                "\n".join(
-                    filter(
-                        None, [criterion.question, case.slot.facet, "Is the marked turn one?" * criterion.marks_turns]
-                    )
-                ),
-                "heading",
-                wrap=True,
-            )
-        )
+        question = [criterion.question, case.slot.facet]
+        if criterion.marks_turns:
+            question.append("Is the marked turn one?")
+        self._add("\n".join(filter(None, question)), "heading")
+        self._add_choices(criterion, case, hides_names)
+        if case.declined:
+            self._add(f"Not applicable, said {_who(case.declined, hides_names)}.", "warning")
+        if case.in_conflict:
+            who = _who(case.in_conflict, hides_names)
+            self._add(f"Not counted, until you settle the conflict on the Team page: {who}.", "warning")
+        self._add(_standing(criterion, case), "small")
+        noted = [opinion for opinion in case.people if opinion.note]
+        noted.sort(key=lambda opinion: opinion.note)
+        for opinion in noted[:_MOST_NOTES]:
+            self._add_opinion(criterion, opinion, "A rater" if hides_names else opinion.rater, "heading")
+        for opinion in case.judges:
+            self._add_opinion(criterion, opinion, opinion.rater, "judge")
+        allows_several = criterion.answer_scale.allows_several
+        if allows_several:
+            self._add(f"Options: {'; '.join(option.label for option in criterion.options)}", "small")
+        self.other.clear()
+        self.other.setPlaceholderText("Another set: first; second (/)" if allows_several else "Another answer (/)")
+        self.other.setVisible(allows_several or len(self.choices) < len(criterion.points))
+
+    def _add(self, text: str, look: str) -> None:
+        self._body.addWidget(label(text, look, wrap=True))
+
+    def _add_choices(self, criterion: Criterion, case: Label, hides_names: bool) -> None:
         for key, value in self.choices.items():
-            theirs = [opinion for opinion in case.people if opinion.value == value]
-            option = OptionButton(key, shortened(criterion.describe(value), 200), who(theirs) if theirs else "")
-            option.show_choosers(False, "Judge" * any(opinion.value == value for opinion in case.judges))
+            raters = [opinion.rater for opinion in case.people if opinion.value == value]
+            who = _who(raters, hides_names) if raters else ""
+            is_judges = any(opinion.value == value for opinion in case.judges)
+            option = OptionButton(key, shortened(criterion.describe(value), 200), who)
+            option.show_choosers(False, "Judge" if is_judges else "")
             option.setChecked(bool(case.adjudicator) and case.value == value)
             option.clicked.connect(partial(self._choose, value))
             self._body.addWidget(option)
-        for names, told in (
-            (case.declined, "Not applicable, said {}."),
-            (case.in_conflict, "Not counted, until you settle the conflict on the Team page: {}."),
-        ):
-            if names:
-                self._body.addWidget(
-                    label(
-                        told.format(plural(len(names), "rater") if hides_names else listed(names, limit=6)),
-                        "warning",
-                        wrap=True,
-                    )
-                )
-        rule = "the lower median" if criterion.level and criterion.level.is_ordered else "the commonest"
-        standing = "open, with no label" if case.value is None else f"{criterion.describe(case.value)}, {rule}"
-        self._body.addWidget(
-            label(
-                f"Settled by {case.adjudicator}." if case.adjudicator else f"If left: {standing}.", "small", wrap=True
-            )
-        )
-        noted = [opinion for opinion in sorted(case.people, key=lambda o: o.note) if opinion.note]
-        for opinion, look in [*((o, "heading") for o in noted[:_MOST_NOTES]), *((o, "judge") for o in case.judges)]:
-            name = "A rater" if hides_names and look == "heading" else opinion.rater
-            self._body.addSpacing(4)
-            self._body.addWidget(label(f"{name}: {shortened(criterion.describe(opinion.value))}", look, wrap=True))
-            if opinion.note:
-                self._body.addWidget(label(shortened(opinion.note, 1200), "reason", wrap=True))
-        if criterion.answer_scale.allows_several:
-            self._body.addWidget(
-                label(f"Options: {'; '.join(option.label for option in criterion.options)}", "small", wrap=True)
-            )
-        self.other.clear()
-        self.other.setPlaceholderText(
-            "Another set: first; second (/)" if criterion.answer_scale.allows_several else "Another answer (/)"
-        )
-        self.other.setVisible(criterion.answer_scale.allows_several or len(self.choices) < len(criterion.points))
+
+    def _add_opinion(self, criterion: Criterion, opinion: Opinion, name: str, look: str) -> None:
+        self._body.addSpacing(4)
+        self._add(f"{name}: {shortened(criterion.describe(opinion.value))}", look)
+        if opinion.note:
+            self._add(shortened(opinion.note, 1200), "reason")
 
     def _choose(self, value: Value, _: bool = False) -> None:
         self._settle(value)

@@ -14,10 +14,12 @@ from earwitness.workflows.team.remarks import Remark
 class FlagsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self.remarks = context, list[Remark]()
+        self._context = context
+        self.remarks: list[Remark] = []
         self.table = grid("Flags and notes", ("Rater", "Transcript", "Note"))
         self.reader = Reader("Excerpt", 14)
-        self.note, self._footnote = label(look="lead", wrap=True), label(look="small", wrap=True)
+        self.note = label(look="lead", wrap=True)
+        self._footnote = label(look="small", wrap=True)
         self._verify = button(
             "Open its transcript", lambda: context.verify(self.remarks[self.table.currentRow()].transcript)
         )
@@ -32,6 +34,7 @@ class FlagsTab(QWidget):
         )
 
     def load(self, study: Study) -> None:
+        """Reads a study's flags and notes in the background, and lists them."""
         viewer = self._context.person
         self._show(([], 0))
         self._context.background(
@@ -40,17 +43,17 @@ class FlagsTab(QWidget):
 
     def _show(self, found: tuple[list[Remark], int]) -> None:
         self.remarks, held_back = found
-        fill(
-            self.table,
-            [
-                (r.rater, r.source.transcript, " ".join(["Flagged."] * r.is_flagged + [shortened(r.note, 120)]))
-                for r in self.remarks
-            ],
-        )
-        held = f"Held back until you have done your own rating: {held_back:,}."
-        self._footnote.setText(
-            held if held_back else "" if self.remarks else "No rater has flagged an item or left a note."
-        )
+        rows = []
+        for remark in self.remarks:
+            note = shortened(remark.note, 120)
+            rows.append((remark.rater, remark.source.transcript, f"Flagged. {note}" if remark.is_flagged else note))
+        fill(self.table, rows)
+        if held_back:
+            self._footnote.setText(f"Held back until you have done your own rating: {held_back:,}.")
+        elif self.remarks:
+            self._footnote.setText("")
+        else:
+            self._footnote.setText("No rater has flagged an item or left a note.")
         self._read()
 
     def _read(self) -> None:

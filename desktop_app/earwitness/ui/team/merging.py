@@ -18,17 +18,22 @@ from earwitness.workflows.team.packets.merging import Merge
 
 
 def choose_and_merge(context: Context) -> None:
+    """Asks for returned files, and opens the dialog that merges them."""
     kinds = f"Returned work and packets (*{RETURN_SUFFIX} *{SUFFIX})"
     if paths := choosers.files_to_open(context.window, "Merge returned work", kinds, context.folder):
         MergeDialog(context, paths).open()
 
 
 class MergeDialog(Dialog):
+    """Shows what each file would add, and merges those that can be merged."""
+
     def __init__(self, context: Context, paths: Sequence[Path]) -> None:
         super().__init__(context.window, "Merge returned work", "Merge")
         context.leaving.emit()
-        self._context, self._paths = context, list(paths)
-        self.sentence, self.files = label("Reading…", "lead", wrap=True), DocumentView("Files")
+        self._context = context
+        self._paths = list(paths)
+        self.sentence = label("Reading…", "lead", wrap=True)
+        self.files = DocumentView("Files")
         aside = label("Nothing is overwritten, and merging a file twice is harmless.", "small")
         self.arrange(column((card(self.sentence, (self.files, 1)), 1)), aside)
         self.fit(720, 460)
@@ -41,23 +46,25 @@ class MergeDialog(Dialog):
     def _show(self, preview: Merge) -> None:
         self._paths = [path for path in self._paths if path not in preview.refused]
         rows = tuple((file.file, file.rater, file.news) for file in preview.files)
-        cautions = [
-            *(f"Refused. {why}" for why in preview.refused.values()),
-            *(w for f in preview.files for w in f.warnings),
-        ]
+        cautions = [f"Refused. {why}" for why in preview.refused.values()]
+        for file in preview.files:
+            cautions += file.warnings
         parts: list[Part] = [Paragraph(caution, caution=True) for caution in cautions]
+        if rows:
+            parts.append(Table("", ("File", "From", "Adds"), rows))
         self.sentence.setText(preview.sentence if rows else "None of these can be merged.")
-        self.files.show_parts([*parts, *[Table("", ("File", "From", "Adds"), rows)] * bool(rows)])
+        self.files.show_parts(parts)
         self.confirm.setText(f"Merge {plural(len(rows), 'file')}")
         self.confirm.setEnabled(bool(rows))
         self.confirm.setFocus()
 
     def act(self) -> None:
-        context, paths = self._context, self._paths
+        context = self._context
+        paths = self._paths
 
         def done(result: Merge) -> None:
             context.announce()
-            where = ["They are on the Team page, under Conflicts."] * bool(result.conflicts)
+            where = ["They are on the Team page, under Conflicts."] if result.conflicts else []
             messages.inform(context.window, f"Merged. {result.sentence}", where)
 
         context.background("Merging", lambda project, progress: merging.merge(project, paths, False, progress), done)

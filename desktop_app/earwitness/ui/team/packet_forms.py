@@ -20,7 +20,9 @@ _KEY = "packet cautions"
 
 
 def _folder(dialog: Dialog, context: Context) -> Path:
-    if (folder := choosers.folder_to_open(dialog, "The folder for the packets", context.folder)) is None:
+    """Asks for a folder. If the user cancels, an error with no message keeps the dialog open."""
+    folder = choosers.folder_to_open(dialog, "The folder for the packets", context.folder)
+    if folder is None:
         raise InputError("")
     return folder
 
@@ -35,6 +37,8 @@ def _tell(context: Context, paths: list[Path]) -> None:
 
 
 class MakeDialog(Dialog):
+    """Asks which of a study's people get a rating packet, and writes the packets."""
+
     def __init__(self, context: Context) -> None:
         study = context.require_study()
         people = [rater.name for rater in roster.members(context.project, study) if rater.kind is RaterKind.PERSON]
@@ -46,11 +50,12 @@ class MakeDialog(Dialog):
         self._caution = label(look="caution", wrap=True)
         self.people = {}
         for name in people:
-            tally = next((t for own, t in studies.work_of(context.project, name) if own.id == study.id), Tally())
+            tallies = {own.id: tally for own, tally in studies.work_of(context.project, name)}
+            tally = tallies.get(study.id, Tally())
             self.people[name] = tick(
                 f"{name}: {plural(tally.total, 'item')}, {tally.done:,} done", tally.done < tally.total
             )
-        judge = " and the judge's answers to them" * (study.plan.reveal is not RevealPolicy.NEVER)
+        judge = "" if study.plan.reveal is RevealPolicy.NEVER else " and the judge's answers to them"
         about = (
             f"Each holds the rubric, that person's blind items{judge}, and what they have done so far. It says "
             "nothing of where an item came from."
@@ -90,9 +95,12 @@ class MakeDialog(Dialog):
 
 
 class DealDialog(Dialog):
+    """Shares transcripts among reviewers, and writes a packet for each."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Deal transcripts to reviewers", "Choose a folder…")
-        self._context, form = context, form_layout()
+        self._context = context
+        form = form_layout()
         self.work = choice("Work", [("To review", False), ("To audit", True)])
         names = [dataset.name for dataset in browsing.all_datasets(context.project)]
         self.dataset = choice("Dataset", [("All datasets", ""), *((name, name) for name in names)])
@@ -143,7 +151,8 @@ class DealDialog(Dialog):
         self.confirm.setEnabled(bool(hands))
 
     def act(self) -> None:
-        context, (names, size, is_audit, dataset) = self._context, self._choices()
+        context = self._context
+        names, size, is_audit, dataset = self._choices()
         folder = _folder(self, context)
         context.background(
             "Making packets",

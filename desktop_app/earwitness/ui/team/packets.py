@@ -15,34 +15,40 @@ from earwitness.workflows.team.packets import making
 
 
 def _state(project: Project) -> tuple[list[Sent], int, int]:
+    """Returns the packets, newest first, and how many transcripts are not dealt for review and for audit."""
     return making.sent(project)[::-1], len(making.undealt(project, False)), len(making.undealt(project, True))
 
 
 class PacketsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._sent = context, list[Sent]()
+        self._context = context
+        self._sent: list[Sent] = []
         self.table = grid("Packets", ("For", "Work", "Made", "Last merged", "Dealt", "Returned", "Still out", "File"))
-        self.summary, self._recall = label(wrap=True), button("Recall…", self._ask_to_recall)
+        self.summary = label(wrap=True)
+        self._recall = button("Recall…", self._ask_to_recall)
         self.table.currentCellChanged.connect(self._allow)
         tools = row(button("Deal transcripts…", lambda: DealDialog(context).open()), self._recall, STRETCH)
         self.setLayout(column(self.summary, (self.table, 1), tools, margins=(14, 12, 14, 12)))
 
     def load(self) -> None:
+        """Counts the packets in the background, and lists them."""
         self._context.background("Counting", lambda project, _: _state(project), self._show, key="packets")
 
     def _show(self, found: tuple[list[Sent], int, int]) -> None:
         self._sent, to_review, to_audit = found
-        out, back = Counter[str](), Counter[str]()
+        out = Counter[str]()
+        back = Counter[str]()
         rows = []
-        for p in self._sent:
-            counts = ["" if p.kind is PacketKind.RATING else f"{n:,}" for n in (p.dealt, p.returned, p.out)]
-            rows.append(
-                (p.name, p.study or p.kind.capitalize(), p.created[:10], p.merged[:10] or "Not yet", *counts, p.path)
-            )
-            if p.dealt:
-                out[p.name] += p.out
-                back[p.name] += p.returned
+        for sent in self._sent:
+            counts = [f"{count:,}" for count in (sent.dealt, sent.returned, sent.out)]
+            if sent.kind is PacketKind.RATING:
+                counts = ["", "", ""]
+            work = sent.study or sent.kind.capitalize()
+            rows.append((sent.name, work, sent.created[:10], sent.merged[:10] or "Not yet", *counts, sent.path))
+            if sent.dealt:
+                out[sent.name] += sent.out
+                back[sent.name] += sent.returned
         fill(self.table, rows)
         people = [f"{name}: {back[name]:,} returned, {out[name]:,} out." for name in sorted(out)]
         self.summary.setText(
@@ -56,7 +62,8 @@ class PacketsTab(QWidget):
         )
 
     def _ask_to_recall(self) -> None:
-        context, chosen = self._context, self._sent[self.table.currentRow()]
+        context = self._context
+        chosen = self._sent[self.table.currentRow()]
 
         def recall() -> None:
             with messages.reporting_errors(self):

@@ -21,9 +21,12 @@ from earwitness.workflows.studies import studies
 class TeamPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.picker, self.tabs = StudyPicker(context, "Team"), QTabWidget()
-        self.raters, self.flags = RatersTab(context), FlagsTab(context)
-        self.packets, self.conflicts = PacketsTab(context), ConflictsTab(context)
+        self.picker = StudyPicker(context, "Team")
+        self.tabs = QTabWidget()
+        self.raters = RatersTab(context)
+        self.flags = FlagsTab(context)
+        self.packets = PacketsTab(context)
+        self.conflicts = ConflictsTab(context)
         for tab, name in (
             (self.raters, "Raters"),
             (self.flags, "Flags and notes"),
@@ -50,11 +53,12 @@ class TeamPage(Page):
         self.tabs.blockSignals(False)
         self.conflicts.load()
         count = len(self.conflicts.conflicts)
-        self.tabs.setTabText(self.tabs.indexOf(self.conflicts), "Conflicts" + f" ({count:,})" * bool(count))
+        self.tabs.setTabText(self.tabs.indexOf(self.conflicts), f"Conflicts ({count:,})" if count else "Conflicts")
         self._load()
 
     def _load(self) -> None:
-        tab, name = self.tabs.currentWidget(), self.picker.currentData()
+        tab = self.tabs.currentWidget()
+        name = self.picker.currentData()
         with reporting_errors(self):
             if tab is self.packets:
                 self.packets.load()

@@ -19,8 +19,7 @@ from earwitness.workflows.team import roster
 _HEADINGS = ("Rater", "Done", "Median time", "Gold", "Repeats", "α with the rest", "Leniency", "Look at")
 _LEGEND = (
     "Gold and repeats count matching answers, on all criteria. Leniency is how much higher they rate than "
-    "the others, on "
-    "the same items."
+    "the others, on the same items."
 )
 
 
@@ -31,40 +30,68 @@ def _members(study: Study, project: Project, progress: Progress) -> list[Member]
 
 
 def _signed(estimate: Estimate | None) -> str:
+    if estimate is None or estimate.value is None:
+        return "–"
+    sign = "+" if round(estimate.value, 2) > 0 else ""
+    return sign + decimal(estimate.value)
+
+
+def _cells(member: Member, criterion: str) -> tuple[str, ...]:
+    """Returns a rater's row, in the order of `_HEADINGS`."""
+    concerns = ["Excluded"] if member.excluded else []
+    for sign in member.signs:
+        kind, _, _ = sign.partition(":")
+        if kind not in concerns:
+            concerns.append(kind)
     return (
-        "–"
-        if estimate is None or estimate.value is None
-        else "+" * (round(estimate.value, 2) > 0) + decimal(estimate.value)
+        member.name,
+        f"{member.tally.done:,} of {member.tally.total:,}",
+        "–" if member.median_seconds is None else f"{member.median_seconds:.0f} s",
+        str(member.gold),
+        str(member.repeats),
+        member.agreement[criterion].figure if criterion in member.agreement else "–",
+        _signed(member.leniency.get(criterion)),
+        ", ".join(concerns),
     )
 
 
 class RatersTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._study, self.members = context, list[Study](), list[Member]()
-        self.table, self.criterion = grid("Raters", _HEADINGS), choice("Criterion")
-        self.about, self.signs = label(look="muted", wrap=True), label(look="caution", wrap=True)
+        self._context = context
+        self._loaded: Study | None = None
+        self.members: list[Member] = []
+        self.table = grid("Raters", _HEADINGS)
+        self.criterion = choice("Criterion")
+        self.about = label(look="muted", wrap=True)
+        self.signs = label(look="caution", wrap=True)
         self._exclude = button("Exclude…", lambda: self._with_rater(self._toggle_exclusion))
         self.criterion.setMinimumWidth(200)
         self.criterion.currentIndexChanged.connect(self._fill)
         self.table.currentCellChanged.connect(self._describe)
         tools = row(
-            button("Add rater…", lambda: add_rater(context, self._study[0])),
+            button("Add rater…", lambda: add_rater(context, self._study)),
             button(
-                "Reassign…", lambda: self._with_rater(lambda m: ReassignDialog(context, self._study[0], m.name).open())
+                "Reassign…", lambda: self._with_rater(lambda m: ReassignDialog(context, self._study, m.name).open())
             ),
             self._exclude,
             STRETCH,
-            button("Practice and gold…", lambda: ChecksDialog(context, self._study[0]).open()),
+            button("Practice and gold…", lambda: ChecksDialog(context, self._study).open()),
         )
         top = row((label(_LEGEND, "small", wrap=True), 1), self.criterion)
         self.setLayout(column(top, (self.table, 1), self.about, self.signs, tools, margins=(14, 12, 14, 12)))
         self.signs.hide()
 
+    @property
+    def _study(self) -> Study:
+        assert self._loaded is not None
+        return self._loaded
+
     def load(self, study: Study) -> None:
-        if self._study != [study]:
+        """Compares a study's raters in the background, and lists them."""
+        if self._loaded != study:
             self._show([])
-        self._study = [study]
+        self._loaded = study
         refill(self.criterion, ((c.label, c.name) for c in study.rubric.criteria if c.level))
         self._context.background(
             "Comparing raters", lambda project, progress: _members(study, project, progress), self._show, key="team"
@@ -75,27 +102,8 @@ class RatersTab(QWidget):
         self._fill()
 
     def _fill(self) -> None:
-        name = self.criterion.currentData()
-        rows = [
-            (
-                *(
-                    m.name,
-                    f"{m.tally.done:,} of {m.tally.total:,}",
-                    "–" if m.median_seconds is None else f"{m.median_seconds:.0f} s",
-                ),
-                *(
-                    str(m.gold),
-                    str(m.repeats),
-                    m.agreement[name].figure if name in m.agreement else "–",
-                    _signed(m.leniency.get(name)),
-                ),
-                ", ".join(
-                    dict.fromkeys([*["Excluded"] * bool(m.excluded), *(sign.partition(":")[0] for sign in m.signs)])
-                ),
-            )
-            for m in self.members
-        ]
-        fill(self.table, rows)
+        criterion = self.criterion.currentData()
+        fill(self.table, [_cells(member, criterion) for member in self.members])
         self._describe()
 
     @property
@@ -103,16 +111,20 @@ class RatersTab(QWidget):
         return self.members[self.table.currentRow()] if 0 <= self.table.currentRow() < len(self.members) else None
 
     def _describe(self) -> None:
-        member, name = self._chosen, self.criterion.currentData()
-        figures = (
-            {"α with the rest": member.agreement.get(name), "leniency": member.leniency.get(name)} if member else {}
-        )
-        told = "; ".join(f"{what} {figure}" for what, figure in figures.items() if figure)
-        self.about.setText(f"{member.name}, on {self.criterion.currentText()}: {told}." if member and told else "")
-        say(
-            self.signs,
-            "\n".join([*[f"Excluded: {member.excluded}"] * bool(member.excluded), *member.signs]) if member else "",
-        )
+        member = self._chosen
+        about = ""
+        signs = []
+        if member:
+            name = self.criterion.currentData()
+            figures = {"α with the rest": member.agreement.get(name), "leniency": member.leniency.get(name)}
+            told = "; ".join(f"{what} {figure}" for what, figure in figures.items() if figure)
+            if told:
+                about = f"{member.name}, on {self.criterion.currentText()}: {told}."
+            if member.excluded:
+                signs.append(f"Excluded: {member.excluded}")
+            signs += member.signs
+        self.about.setText(about)
+        say(self.signs, "\n".join(signs))
         self._exclude.setText("Take back in" if member and member.excluded else "Exclude…")
 
     def _with_rater(self, action: Callable[[Member], object]) -> None:
@@ -122,7 +134,7 @@ class RatersTab(QWidget):
 
     def _toggle_exclusion(self, member: Member) -> None:
         if member.excluded:
-            roster.exclude(self._context.project, self._study[0], member.name, None, self._context.person)
+            roster.exclude(self._context.project, self._study, member.name, None, self._context.person)
             self._context.announce()
         else:
-            ExcludeDialog(self._context, self._study[0], member.name).open()
+            ExcludeDialog(self._context, self._study, member.name).open()

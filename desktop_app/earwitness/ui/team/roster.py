@@ -10,6 +10,8 @@ from earwitness.workflows.team import roster
 
 
 def add_rater(context: Context, study: Study) -> None:
+    """Asks for a name, and adds that rater to the study."""
+
     def add(name: str) -> None:
         roster.add_rater(context.project, study, name)
         context.announce()
@@ -19,6 +21,8 @@ def add_rater(context: Context, study: Study) -> None:
 
 
 class ReassignDialog(Dialog):
+    """Moves one rater's unsubmitted items to another."""
+
     def __init__(self, context: Context, study: Study, giver: str) -> None:
         roster.member(context.project, study, giver)
         super().__init__(context.window, f"Reassign work of {quoted(giver)}", "Move")
@@ -54,6 +58,8 @@ class ReassignDialog(Dialog):
 
 
 class ExcludeDialog(Dialog):
+    """Asks why a rater's answers are to be left out, and leaves them out."""
+
     def __init__(self, context: Context, study: Study, name: str) -> None:
         super().__init__(context.window, f"Exclude {quoted(name)}", "Exclude")
         self._context = context

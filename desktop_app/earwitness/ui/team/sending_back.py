@@ -14,15 +14,17 @@ from earwitness.workflows.studies import studies
 
 
 def _open_work(context: Context) -> tuple[str, int]:
-    """What the file would hold, and how many items are not submitted."""
+    """Returns what the file would hold, and how many items are not submitted."""
     if context.packet_page != "Rate":
         return "all that you have decided so far", 0
     tallies = [tally for _, tally in studies.work_of(context.project, context.person)]
-    done, total = sum(tally.done for tally in tallies), sum(tally.total for tally in tallies)
+    done = sum(tally.done for tally in tallies)
+    total = sum(tally.total for tally in tallies)
     return f"your answers to {done:,} of {plural(total, 'item')}", total - done
 
 
 def send_back(context: Context) -> None:
+    """Writes the file that goes back to the lead, but asks first if items are left."""
     context.leaving.emit()  # What is being typed is saved first.
     held, left = _open_work(context)
     if left:
@@ -47,6 +49,8 @@ def _write(context: Context, held: str) -> None:
 
 
 class PacketBar(QFrame):
+    """Says whose packet is open, and offers to send it back."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.setObjectName("bar")
