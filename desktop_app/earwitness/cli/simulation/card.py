@@ -107,9 +107,10 @@ def validity_(
     if files and (datasets or judge):
         raise click.UsageError("--files takes neither --dataset nor --judge.")
     with Project(project_path) as project:
-        found = (
-            analysis.of_files(project) if files else analysis.of_judge(project, datasets, judge, terminal_progress())
-        )
+        if files:
+            found = analysis.of_files(project)
+        else:
+            found = analysis.of_judge(project, datasets, judge, terminal_progress())
     show_report(analysis.REPORTER, found, out, as_json)
 
 

@@ -35,7 +35,8 @@ def persona(project_path: Path, source: str, methods: tuple[str, ...], as_json: 
 
     chosen = one_run_each(methods, "--method", given["dataset"])
     roles = Roles(given, "person", "embedder")
-    model, embedder = roles.model("person"), roles.embedder()
+    model = roles.model("person")
+    embedder = roles.embedder()
     plans = [
         PersonaPlan(source, method, model, given["k"], embedder, given["seed"], given["context_tokens"])
         for method in chosen

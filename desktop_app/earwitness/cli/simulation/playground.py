@@ -83,22 +83,31 @@ def playground(project_path: Path, source: str, participants: int | None, as_jso
     )
     plan.check()
     with Project.for_import(project_path) as project:
-        setting = _peopled(project, source, participants, given, roles)
+        setting = _with_participants(project, source, participants, given, roles)
         return carry_out(project, [PlaygroundOrder(setting, plan, participants, given["dataset"])], roles, as_json)
 
 
 def _interviewer(given: dict[str, Any], roles: Roles) -> InterviewerChoice:
-    usual, prompt, function, name = (given[f"interviewer{end}"] for end in ("", "_prompt", "_python", "_name"))
+    usual = given["interviewer"]
+    prompt = given["interviewer_prompt"]
+    function = given["interviewer_python"]
+    name = given["interviewer_name"]
     if sum(map(bool, (usual, prompt, function))) > 1:
         raise click.UsageError("Give only one of --interviewer, --interviewer-prompt and --interviewer-python.")
     if function:
-        return InterviewerChoice(InterviewerKind.PYTHON, name or function.rpartition(":")[2], None, function)
-    kind = InterviewerKind.PROMPT if prompt else InterviewerKind(usual or _BUILT_IN[0])
-    name = name or (prompt.stem if prompt else kind.value.capitalize())
-    return InterviewerChoice(kind, name, roles.model("interviewer"), judges.prompt_in(prompt) if prompt else "")
+        _, _, function_name = function.rpartition(":")
+        return InterviewerChoice(InterviewerKind.PYTHON, name or function_name, None, function)
+    model = roles.model("interviewer")
+    if prompt:
+        return InterviewerChoice(InterviewerKind.PROMPT, name or prompt.stem, model, judges.prompt_in(prompt))
+    kind = InterviewerKind(usual or InterviewerKind.ADAPTIVE)
+    return InterviewerChoice(kind, name or kind.value.capitalize(), model)
 
 
-def _peopled(project: Project, source: str, count: int | None, given: dict[str, Any], roles: Roles) -> Setting:
+def _with_participants(
+    project: Project, source: str, count: int | None, given: dict[str, Any], roles: Roles
+) -> Setting:
+    """Returns the setting that `source` names, with any participants that it lacks generated."""
     from earwitness.simulation.playground import generating, settings
 
     setting, warnings = settings.named_or_read(project, source)
@@ -106,9 +115,9 @@ def _peopled(project: Project, source: str, count: int | None, given: dict[str, 
     count = count or len(setting.participants) or PARTICIPANTS
     if sum(each.is_ready for each in setting.participants[:count]) == count:
         return setting
-    wanted = generating.GenerationOrder(setting, count, roles.model("writer"), given["memories"], given["seed"])
-    tell(generating.notice(wanted, roles.access))
-    return generating.generate(project, wanted, roles.access, terminal_progress())
+    order = generating.GenerationOrder(setting, count, roles.model("writer"), given["memories"], given["seed"])
+    tell(generating.notice(order, roles.access))
+    return generating.generate(project, order, roles.access, terminal_progress())
 
 
 @click.command("setting")
@@ -127,7 +136,7 @@ def setting_(
     from earwitness.simulation.playground import settings
 
     with Project.for_import(project_path) as project:
-        setting = _peopled(project, source, participants, given, Roles(given, "writer"))
+        setting = _with_participants(project, source, participants, given, Roles(given, "writer"))
         if out:
             settings.export(setting, out)
         settings.save(project, setting, instead_of=setting.name)

@@ -28,18 +28,20 @@ study_options: Callable[[Any], Any] = together(
 
 
 def show_report(reporter: "Reporter[Found]", found: Found, out: Path | None, as_json: bool) -> None:
+    """Prints a report, after writing it to `out` if that is given."""
     if out:
         reporter.write(found, out)
     show(as_json, reporter.report_json(found), reporter.summary_text(found))
 
 
 def study_order(given: Mapping[str, Any]) -> "StudyOrder":
-    """From `study_options`."""
+    """Returns the order that the `study_options` give."""
     from earwitness.simulation.prepared_studies import StudyOrder  # scipy is slow to load
 
     return StudyOrder(given["study_name"], tuple(given["raters"].split(",")), given["items"], given["seed"])
 
 
 def show_import(as_json: bool, counts: Mapping[str, Any], sentence: str, warnings: Sequence[str] = ()) -> None:
+    """Prints what an import brought in, after its warnings."""
     warn(warnings)
     show(as_json, {**counts, "warnings": list(warnings)}, sentence)

@@ -1,4 +1,4 @@
-"""The options, notices and output that are the same for every system."""
+"""What the commands that run a system have in common: options, notices and output."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -23,11 +23,12 @@ run_options: Callable[[Any], Any] = together(
 
 
 def first_option(what: str) -> Callable[[Any], Any]:
+    """Returns the option `--first`, for so many of `what`."""
     return click.option("--first", type=click.IntRange(1), metavar="N", help=f"Only the first so many {what}.")
 
 
 def one_run_each(values: Sequence[str], option: str, dataset: str) -> list[str]:
-    """The distinct values of an option that may be repeated."""
+    """Returns the distinct values of an option that may be repeated, each of which is a run."""
     distinct = list(dict.fromkeys(values))
     if dataset and len(distinct) > 1:
         raise click.UsageError(f"Each run has a dataset of its own, so --dataset takes only one {option}.")
@@ -35,7 +36,7 @@ def one_run_each(values: Sequence[str], option: str, dataset: str) -> list[str]:
 
 
 def carry_out(project: Project, wanted: Sequence["SimulationOrder"], roles: Roles, as_json: bool) -> int:
-    """Returns the exit code."""
+    """Says what will be sent, runs the orders and prints the outcome. Returns the exit code."""
     from earwitness.simulation import orders
 
     sending = orders.notice(project, wanted, roles.access)
@@ -54,8 +55,11 @@ def carry_out(project: Project, wanted: Sequence["SimulationOrder"], roles: Role
         "tokens": outcome.tokens,
         "warnings": list(outcome.warnings),
     }
-    if error := outcome.stopped or ("" if outcome.simulation.is_finished else "Not every interview is finished."):
+    error = outcome.stopped
+    if not error and not outcome.simulation.is_finished:
+        error = "Not every interview is finished."
+    if error:
         say(f"Error: {error}", err=True)
         document["error"] = error
     show(as_json, document, outcome.sentence)
-    return int(bool(error))
+    return 1 if error else 0

@@ -17,16 +17,15 @@ def list_(project_path: Path, as_json: bool) -> None:
     """List the simulations, and why any interview is incomplete."""
     from earwitness.simulation import runs
 
-    with Project(project_path) as project:
-        found = [
-            (each, {c.name: c.reason for c in runs.conversations(project, each.id) if c.reason})
-            for each in runs.all_simulations(project)
-        ]
     keys = ("system", "dataset", "finished", "incomplete", "left", "tokens")
-    entries = [{key: getattr(each, key) for key in keys} | {"reasons": reasons} for each, reasons in found]
-    lines = [
-        "\n  ".join([f"{each.dataset}: {each.sentence}", *map(": ".join, reasons.items())]) for each, reasons in found
-    ]
+    entries = []
+    lines = []
+    with Project(project_path) as project:
+        for run in runs.all_simulations(project):
+            reasons = {each.name: each.reason for each in runs.conversations(project, run.id) if each.reason}
+            entries.append({key: getattr(run, key) for key in keys} | {"reasons": reasons})
+            lines.append(f"{run.dataset}: {run.sentence}")
+            lines += [f"  {name}: {reason}" for name, reason in reasons.items()]
     show(as_json, {"simulations": entries}, "\n".join(lines) or "Nothing has been simulated.")
 
 

@@ -23,6 +23,8 @@ Importing = Callable[[Project, Progress], Imported]
 
 
 class ResultsImportDialog(Dialog):
+    """Asks for the names that the files lack, starting from the `usual` ones, and then for the files."""
+
     def __init__(self, context: Context, title: str, verb: str, about: str, usual: Mapping[str, str]) -> None:
         super().__init__(context.window, title, verb)
         self.context = context
@@ -34,10 +36,11 @@ class ResultsImportDialog(Dialog):
         self.setMinimumWidth(540)
 
     def importing(self, names: Sequence[str]) -> Importing | None:
-        """Asks for the files. None if none is chosen."""
+        """Asks for the files, and returns the work of importing them, or None if none is chosen."""
         raise NotImplementedError
 
     def act(self) -> None:
+        """Imports in the background, and then says what came in."""
         context = self.context
 
         def tell(found: Imported) -> None:

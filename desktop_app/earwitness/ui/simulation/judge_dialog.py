@@ -10,6 +10,7 @@ from earwitness.ui.widgets.basic import choice, column, label
 from earwitness.workflows.judges import judges
 
 _ROLE = "Model"
+_MODEL_ROWS = (2, 3)  # of the form: the model, and its temperature and longest reply
 
 
 class JudgeDialog(SendingDialog):
@@ -27,14 +28,17 @@ class JudgeDialog(SendingDialog):
         self._judge_chosen()
 
     def _judge_chosen(self) -> None:
-        """A judge that exists has its own model, prompt and settings."""
-        for at in (2, 3):
+        """Hides the model's rows for a judge that exists, which has its own model, prompt and settings."""
+        for at in _MODEL_ROWS:
             self.form.setRowVisible(at, not self.judge.currentData())
         self.edited()
 
     def chosen(self) -> tuple[JudgeSettings, str, Connection]:
-        """With the judge's name, if it has one."""
-        if (settings := self._known.get(name := self.judge.currentData())) is None:
+        """Returns the judge's settings, its name if it has one, and its connection."""
+        name = self.judge.currentData()
+        settings = self._known.get(name)
+        if settings is None:
             model = self.models.model(_ROLE)
-            settings = JudgeSettings(model.base_url, model.name, judges.default_prompt(), *model[2:])
+            prompt = judges.default_prompt()
+            settings = JudgeSettings(model.base_url, model.name, prompt, model.temperature, model.max_tokens)
         return settings, name, self.models.access.to([Model(settings.base_url, settings.model)])[0]

@@ -48,23 +48,24 @@ class ModelRows(QObject):
 
     @property
     def access(self) -> Access:
-        chosen = (
-            self._saved[box.currentIndex()]
-            for role, box in self.connections.items()
-            if self._saved and self.names[role].text().strip() and self.rows[role].isEnabled()
-        )
-        return Access(
-            Limits(self.concurrency.value(), self.budget.value() or None, self.timeout.value()), tuple(chosen)
-        )
+        """The limits, and the connection of each role that has a model."""
+        chosen = []
+        for role, box in self.connections.items():
+            if self._saved and self.names[role].text().strip() and self.rows[role].isEnabled():
+                chosen.append(self._saved[box.currentIndex()])
+        limits = Limits(self.concurrency.value(), self.budget.value() or None, self.timeout.value())
+        return Access(limits, tuple(chosen))
 
     def model(self, role: str) -> Model:
+        """Returns the model for a role, or raises `InputError` if the form cannot give one."""
         url = self._url(role)
-        if (typed := self.temperature.text().strip()) and as_number(typed) is None:
+        typed = self.temperature.text().strip()
+        if typed and as_number(typed) is None:
             raise InputError("The temperature must be a number, or blank for the server's own.")
         return Model(url, self.names[role].text(), as_number(typed), self.max_tokens.value() or None)
 
     def embedder(self, role: str) -> Model | None:
-        """None if it is left blank."""
+        """Returns the embedding model for a role, or None if it is left blank."""
         name = self.names[role].text()
         return Model(self._url(role), name) if name.strip() else None
 
@@ -84,9 +85,8 @@ class ModelRows(QObject):
 
     def _suggest(self, role: str) -> None:
         if self._saved and role not in self._optional:
-            self.names[role].setText(
-                self._saved[self.connections[role].currentIndex()].model or self.names[role].text()
-            )
+            connection = self._saved[self.connections[role].currentIndex()]
+            self.names[role].setText(connection.model or self.names[role].text())
         self.edited.emit()
 
     def _set_up(self) -> None:

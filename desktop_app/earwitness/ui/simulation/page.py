@@ -43,7 +43,8 @@ class SimulatePage(Page):
         self.tabs = QTabBar()
         self._stack = QStackedWidget()
         self.new_run = button("New run", lambda: None, "primary")
-        self.new_run.setMenu(menu := QMenu(self))
+        menu = QMenu(self)
+        self.new_run.setMenu(menu)
         for text, chosen in offers:
             menu.addAction(text, chosen)
         self._tabs: dict[str, _Tab] = {
@@ -70,6 +71,7 @@ class SimulatePage(Page):
         self.setFocusProxy(self.tabs)
 
     def refresh(self) -> None:
+        """Shows the chosen tab, and brings it up to date."""
         self._stack.setCurrentIndex(self.tabs.currentIndex())
         with reporting_errors(self):
             self._tabs[self.tabs.tabText(self.tabs.currentIndex())].refresh()

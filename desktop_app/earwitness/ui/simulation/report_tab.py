@@ -33,25 +33,31 @@ class ReportTab(QStackedWidget, Generic[Found]):
         context.restyled.connect(lambda: self.refresh() if self.isVisible() else None)
 
     def lay_out(self, tools: QLayout, report: QWidget, *below: QLayout) -> None:
+        """Puts the tools above the headline and the report, and anything else below them."""
         self.addWidget(self.empty)
         self.addWidget(holding(column(tools, self.sentence, (report, 1), *below, spacing=10)))
 
     def refresh(self) -> None:
+        """Brings the choices up to date, and works out the report."""
         raise NotImplementedError
 
     def set_empty(self, is_empty: bool) -> None:
+        """Shows what to do first, or else the report."""
         self.setCurrentIndex(0 if is_empty else 1)
 
     def work_out(self, doing: str, work: Callable[[Project, Progress], Found]) -> None:
+        """Works out the report in the background, and then shows it."""
         self.context.background(doing, work, self.show_found, key=self._title)
 
     def show_found(self, found: Found) -> None:
+        """Shows a report's headline, and keeps the report for export."""
         self.found = found
         self.sentence.setText(self._reporter.headline(found))
         self.export.setEnabled(not self._reporter.refusal(found))
 
     def _ask_to_export(self) -> None:
-        if (found := self.found) is None:
+        found = self.found
+        if found is None:
             return
         context = self.context
 
@@ -66,21 +72,26 @@ class ReportTab(QStackedWidget, Generic[Found]):
 
 
 class DocumentTab(ReportTab[Found]):
-    """One whose report is read as it will be exported."""
+    """A tab whose report is read as it will be exported."""
 
     def __init__(self, context: Context, title: str, reporter: Reporter[Found]) -> None:
         super().__init__(context, title, reporter)
         self.view = DocumentView(title)
 
     def lay_out_under(self, tools: QLayout) -> None:
+        """Puts the document under the tools."""
         self.lay_out(tools, card(self.view))
 
     def work_out(self, doing: str, work: Callable[[Project, Progress], Found]) -> None:
+        """Works out the report and draws its figures in the background, and then shows it."""
+
         def drawn(project: Project, progress: Progress) -> tuple[Found, Sequence[Section]]:
             found = work(project, progress)
             sections = self._reporter.sections(found)
-            for part in (part for section in sections for part in section.parts if isinstance(part, Figure)):
-                part.drawing.png()  # A drawing keeps its pixels, so the window does not wait for them.
+            for section in sections:
+                for part in section.parts:
+                    if isinstance(part, Figure):
+                        part.drawing.png()  # A drawing keeps its pixels, so the window does not wait for them.
             return found, sections
 
         def show(result: tuple[Found, Sequence[Section]]) -> None:

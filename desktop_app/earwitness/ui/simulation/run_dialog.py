@@ -23,14 +23,17 @@ class RunDialog(SendingDialog):
         self._start = start
 
     def orders(self) -> Sequence[SimulationOrder]:
-        """Reads the form."""
+        """Returns the orders that the form gives, or raises `InputError`."""
         raise NotImplementedError
 
     def noticing(self) -> Noticing:
-        wanted, access = self.orders(), self.models.access
+        """Returns the work of saying what the orders would send."""
+        wanted = self.orders()
+        access = self.models.access
         return lambda project, _: orders.notice(project, wanted, access)
 
     def act(self) -> None:
+        """Starts the orders."""
         self._start(self.orders(), self.models.access)
 
 
@@ -45,4 +48,5 @@ class ResumeDialog(RunDialog):
         self.lay_out(self.form, 600, 320)
 
     def orders(self) -> list[Resumption]:
+        """Returns the order to take up the simulation."""
         return [Resumption(self._simulation)]

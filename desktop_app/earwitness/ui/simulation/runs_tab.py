@@ -55,7 +55,8 @@ class RunsTab(QStackedWidget):
         self._context = context
         self._simulations = list[Simulation]()
         self._conversations = list[Conversation]()
-        self._read: tuple[Conversation | None, tuple[Turn, ...]] = (None, ())
+        self._shown: Conversation | None = None
+        self._turns: tuple[Turn, ...] = ()  # of the conversation that is shown
         self.runs = choice("Run")
         self.list = short_list("Interviews", is_bare=True)
         self.sentence = label(look="lead", wrap=True)
@@ -96,11 +97,12 @@ class RunsTab(QStackedWidget):
 
     @property
     def playground_plan(self) -> PlaygroundPlan | None:
-        """That of the run in view, if it is one."""
+        """The plan of the run in view, if that is a run of InterviewPlayground."""
         is_one = bool(self._simulations) and self._current.system == plan.SYSTEM
         return from_json(PlaygroundPlan, self._current.plan) if is_one else None
 
     def start(self, wanted: Sequence[SimulationOrder], access: Access) -> None:
+        """Runs the orders in the background, and follows their conversations as they grow."""
         context = self._context
 
         def ended(outcome: Outcome | BaseException) -> None:
@@ -122,6 +124,7 @@ class RunsTab(QStackedWidget):
         self._live.start()
 
     def refresh(self) -> None:
+        """Lists the simulations, and shows the newest if the list has changed."""
         known = {each.id for each in self._simulations}
         self._simulations = runs.all_simulations(self._context.project)
         if not self._context.tasks.running:
@@ -129,7 +132,7 @@ class RunsTab(QStackedWidget):
         if known != {each.id for each in self._simulations}:
             refill(self.runs, ((f"{each.dataset} · {each.created[:10]}", each.id) for each in self._simulations))
             self.runs.setCurrentIndex(0)
-        self.setCurrentIndex(int(bool(self._simulations)))
+        self.setCurrentIndex(1 if self._simulations else 0)
         self._show_run()
 
     def _show_run(self) -> None:
@@ -152,33 +155,31 @@ class RunsTab(QStackedWidget):
         self._show_conversation()
 
     def _show_conversation(self) -> None:
-        shown = self._read[0]
+        before = self._shown
         chosen = self._conversations[self.list.currentRow()]
-        if chosen == shown:
+        if chosen == before:
             return
-        self._read = chosen, runs.turns(self._context.project, chosen)
-        say(self.reason, chosen.reason and f"This interview is incomplete. {chosen.reason}")
-        self._recalled.setVisible(any("retrieved" in (turn.metadata or ()) for turn in self._read[1]))
+        self._turns = runs.turns(self._context.project, chosen)
+        self._shown = chosen
+        say(self.reason, f"This interview is incomplete. {chosen.reason}" if chosen.reason else "")
+        self._recalled.setVisible(any("retrieved" in (turn.metadata or ()) for turn in self._turns))
         scroll = self.reader.verticalScrollBar()
-        if shown is None or shown.id != chosen.id:
-            self.reader.show_passages(passages(self._read[1]))
-        elif said := passages(self._read[1]):
+        said = passages(self._turns)
+        if before is None or before.id != chosen.id:
+            self.reader.show_passages(said)
+        elif said:
             is_following = scroll.value() == scroll.maximum()
             self.reader.update_passages(said)
             scroll.setValue(scroll.maximum() if is_following else scroll.value())
 
     def _show_recalled(self) -> None:
-        turns = self._read[1]
-        parts = [
-            Table(
-                f"{number}. {turns[number - 1].text}",
-                (),
-                tuple((str(m["memory"]), m["content"]) for m in turn.metadata["retrieved"]),
-            )
-            for number, turn in enumerate(turns)
-            if turn.metadata and "retrieved" in turn.metadata
-        ]
-        DocumentDialog(self, "What came to mind at each question", parts, 13).open()
+        tables = []
+        for at, turn in enumerate(self._turns):
+            if turn.metadata and "retrieved" in turn.metadata:
+                question = self._turns[at - 1]
+                rows = tuple((str(each["memory"]), each["content"]) for each in turn.metadata["retrieved"])
+                tables.append(Table(f"{at}. {question.text}", (), rows))
+        DocumentDialog(self, "What came to mind at each question", tables, 13).open()
 
     def _show_details(self) -> None:
         facts = systems.facts(self._context.project, self._current)
@@ -201,7 +202,8 @@ class RunsTab(QStackedWidget):
             "in equal numbers and matched on length. For masks and other choices, use New study."
         )
         with messages.reporting_errors(self):
-            if not (names := realism_study.human_datasets(self._context.project)):
+            names = realism_study.human_datasets(self._context.project)
+            if not names:
                 raise InputError("No transcript has a human origin yet. Import some, and mark them as human.")
             offered = choice("Human dataset", ((name, name) for name in names))
             name = f"Realism of {run.dataset}"

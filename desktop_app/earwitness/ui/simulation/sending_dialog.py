@@ -21,16 +21,18 @@ class SendingDialog(Dialog):
         self._preview = Preview(self, context, "Counting what would be sent", self.noticing, self._show, self._refuse)
 
     def lay_out(self, content: QLayout, width: int, height: int) -> None:
+        """Puts the content above the notice, and has the notice worked out for the first time."""
         self.arrange(column((content, 100), self.notice, self.warnings, STRETCH))
         self.confirm.setDefault(False)  # Enter in a field must not send anything.
         self.fit(width, height)
         self.edited()
 
     def noticing(self) -> Noticing:
-        """Reads the form. What it returns runs in the background."""
+        """Reads the form, and returns the work of saying what would be sent, which runs in the background."""
         raise NotImplementedError
 
     def edited(self) -> None:
+        """Has the notice worked out again."""
         self._preview.soon()
 
     def _show(self, sending: Sending) -> None:

@@ -45,11 +45,12 @@ class ReadyStudyDialog(Dialog):
         self.finished.connect(lambda: context.tasks.abandon(_TASK))
 
     def accept(self) -> None:
-        """Only once the study is there."""
+        """Closes the dialog, but only once the study is there."""
         if self._is_made:
             super().accept()
 
     def act(self) -> None:
+        """Creates the study in the background."""
         name = self.name.text().strip() or self.name.placeholderText()
         raters = tuple(each for each in self.raters.text().split(",") if each.strip())
         order = StudyOrder(name, raters, self.items.value() or None, self.seed.value())

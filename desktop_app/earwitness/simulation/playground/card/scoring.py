@@ -65,11 +65,15 @@ def run(
 
     def prepared(rubric: Rubric, places: Sequence[Place]) -> JudgeOrder:
         study = hidden_studies.ensure(project, rubric, selection.plan_for(rubric.name))
-        cut = ((view, places[index]) for index, view in Cutter(project, study.plan).views(places))
-        pieces = ((view, Origins(at.revision, at.start + 1, at.stop, "", selection.key_of(at))) for view, at in cut)
-        items = hidden_studies.filled(project, study, pieces, progress)
+        views = Cutter(project, study.plan).views(places)
+        offered = ((view, _origins(places[index])) for index, view in views)
+        items = hidden_studies.filled(project, study, offered, progress)
         return JudgeOrder(study, order.settings, order.name, Scope.DATASET, only=items)
 
     orders = [partial(prepared, *entry) for entry in _wanted(project, order).items()]
-    name = judges.identify(project, judge_orders.checked(order.settings), order.name)[0]
+    name, _ = judges.identify(project, judge_orders.checked(order.settings), order.name)
     return hidden_studies.judge(project, name, orders, connection, limits, progress)
+
+
+def _origins(place: Place) -> Origins:
+    return Origins(place.revision, place.start + 1, place.stop, "", selection.key_of(place))

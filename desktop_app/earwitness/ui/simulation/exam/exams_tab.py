@@ -38,10 +38,12 @@ class ExamTab(DocumentTab[ExamReport]):
         self.questions.activated.connect(self.refresh)
 
     def choose(self, run: Simulation) -> None:
+        """Chooses the set of questions that a run used."""
         questions = from_json(ExamPlan, run.plan).questions
         refill(self.questions, [(questions, questions)])
 
     def refresh(self) -> None:
+        """Lists the sets of questions, and works out the report on the chosen one."""
         refill(self.questions, ((name, name) for name in selection.question_sets(self.context.project)))
         questions = self.questions.currentText()
         self.set_empty(not questions)

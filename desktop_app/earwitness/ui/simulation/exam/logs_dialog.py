@@ -15,7 +15,9 @@ class LogsDialog(ResultsImportDialog):
         super().__init__(context, "Import interview-eval logs", "Choose the logs…", about, usual)
 
     def importing(self, names: Sequence[str]) -> Importing | None:
+        """Asks for the logs, and returns the work of importing them."""
         questions, candidate, interviewer = names
-        if not (paths := choosers.files_to_open(self, "Logs", "Logs (*.log *.txt)", self.context.folder)):
+        paths = choosers.files_to_open(self, "Logs", "Logs (*.log *.txt)", self.context.folder)
+        if not paths:
             return None
         return lambda project, progress: import_logs(project, paths, questions, candidate, interviewer, progress)

@@ -42,12 +42,15 @@ class ExamDialog(RunDialog):
         self.lay_out(row((self.form, 5), (side, 2), spacing=22), 920, 560)
 
     def orders(self) -> list[run.ExamOrder]:
-        if not (ways := [way for way, box in self.ways.items() if box.isChecked()]):
+        """Returns an order for each way of asking that is ticked."""
+        ways = [way for way, box in self.ways.items() if box.isChecked()]
+        if not ways:
             raise InputError("Choose at least one way to ask the questions.")
         candidate, interviewer, grader = map(self.models.model, _ROLES)
         counts = (self.attempts.value(), self.follow_ups.value(), self.seed.value())
         plans = [ExamPlan("", candidate, interviewer, grader, way, *counts) for way in ways]
-        file = Path(typed) if (typed := self.file.text().strip()) else None
+        typed = self.file.text().strip()
+        file = Path(typed) if typed else None
         return [run.ExamOrder(plan, file, self.first.value() or None, self.repeats.value()) for plan in plans]
 
     def _choose(self) -> None:

@@ -35,11 +35,14 @@ class FidelityDialog(JudgeDialog):
         return order, Access(self.models.access.limits, (connection,))
 
     def noticing(self) -> Noticing:
+        """Returns the work of saying what scoring would send."""
         order, access = self._order()
         return lambda project, _: scoring.notice(project, order, access)
 
     def act(self) -> None:
-        (order, access), context = self._order(), self.context
+        """Scores the simulations in the background."""
+        order, access = self._order()
+        context = self.context
         context.background(
             "Starting the judge",
             lambda project, progress: scoring.run(project, order, access, progress),
@@ -57,7 +60,9 @@ class FolderDialog(ResultsImportDialog):
         super().__init__(context, "Import an InterviewSim folder", "Choose the folder…", about, usual)
 
     def importing(self, names: Sequence[str]) -> Importing | None:
+        """Asks for the folder, and returns the work of importing it."""
         dataset, method, judge = names
-        if not (path := choosers.folder_to_open(self, "An InterviewSim folder", self.context.folder)):
+        path = choosers.folder_to_open(self, "An InterviewSim folder", self.context.folder)
+        if not path:
             return None
         return lambda project, progress: importing.import_folder(project, path, dataset, method, judge, progress)

@@ -54,19 +54,23 @@ class FidelityTab(DocumentTab[Comparison]):
             box.activated.connect(self.refresh)
 
     def choose(self, run: Simulation) -> None:
+        """Chooses the dataset whose people a run simulated."""
         source = from_json(PersonaPlan, run.plan).source
         refill(self.source, [(source, source)])
         self.by.setCurrentIndex(0)
 
     def refresh(self) -> None:
+        """Lists the datasets, and compares the methods on the chosen one."""
         refill(self.source, ((name, name) for name in selection.sources(self.context.project)))
         source = self.source.currentText()
-        by = [field] if (field := self.by.currentData()) else []
+        field = self.by.currentData()
+        by = [field] if field else []
         self.set_empty(not source)
         if source:
             self.work_out("Comparing the methods", lambda project, progress: analysis.of(project, source, by, progress))
 
     def show_found(self, found: Comparison) -> None:
+        """Shows the comparison, and offers the fields that it can be broken down by."""
         super().show_found(found)
         refill(self.by, [("By theme only", ""), *((f"Also by {name}", name) for name in found.fields)])
         self.by.setVisible(bool(found.fields))

@@ -24,7 +24,8 @@ _METHODS = {
 
 class PersonaDialog(RunDialog):
     def __init__(self, context: Context, start: Start) -> None:
-        if not (real := run.datasets_of_people(context.project)):
+        real = run.datasets_of_people(context.project)
+        if not real:
             raise InputError(
                 "This takes real interviews that name a person and a date in their details. Import some first."
             )
@@ -57,14 +58,17 @@ class PersonaDialog(RunDialog):
         self.lay_out(row((self.form, 2), (methods, 1), spacing=22), 960, 600)
 
     def orders(self) -> list[run.PersonaOrder]:
-        if not (chosen := [method for method, box in self.methods.items() if box.isChecked()]):
+        """Returns an order for each method that is ticked."""
+        chosen = [method for method, box in self.methods.items() if box.isChecked()]
+        if not chosen:
             raise InputError("Choose at least one method.")
         source = self.source.currentData()
         model = self.models.model("Answers by")
         embedder = self.models.embedder("Embeddings by")
         numbers = (self.seed.value(), self.room.value() or None)
         plans = [PersonaPlan(source, method.value, model, self.k.value(), embedder, *numbers) for method in chosen]
-        file = Path(typed) if (typed := self.profiles.text().strip()) else None
+        typed = self.profiles.text().strip()
+        file = Path(typed) if typed else None
         return [
             run.PersonaOrder(plan, self.everything.isChecked(), file, self.people.value() or None) for plan in plans
         ]

@@ -48,7 +48,7 @@ class CardTab(ReportTab[Card]):
         self.table.horizontalHeader().setStretchLastSection(False)
         self.table.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         for chosen in (self.table.cellClicked, self.table.cellActivated):
-            chosen.connect(self._look_behind)
+            chosen.connect(self._show_evidence)
         self._validate = button("Validate…", self._ask_to_validate)
         self.empty.tell(
             "No interviews to score",
@@ -62,9 +62,11 @@ class CardTab(ReportTab[Card]):
         self.judge.activated.connect(self.refresh)
 
     def choose(self, run: Simulation) -> None:
+        """Ticks a run's dataset, and the others with its guide."""
         self.datasets.choose_like(run.dataset)
 
     def refresh(self) -> None:
+        """Lists the judges and datasets, and works out the card for those chosen."""
         known = {self.judge.itemText(at) for at in range(self.judge.count())}
         used = [judge.rater.name for judge in selection.judges_used(self.context.project)]
         refill(self.judge, ((name, name) for name in used))
@@ -73,12 +75,14 @@ class CardTab(ReportTab[Card]):
         self.judge.setVisible(bool(used))
         self.datasets.refresh()
         self.set_empty(not self.datasets.chosen)
-        datasets, judge = self.datasets.chosen, self.judge.currentText()
+        datasets = self.datasets.chosen
+        judge = self.judge.currentText()
         self.work_out(
             "Reading the report card", lambda project, progress: analysis.of(project, datasets, judge, progress)
         )
 
     def show_found(self, found: Card) -> None:
+        """Fills the table, and shows the first caution."""
         super().show_found(found)
         if found.columns:
             self.sentence.setText(f"{self.sentence.text()} {_HINT}")
@@ -100,7 +104,8 @@ class CardTab(ReportTab[Card]):
         inks = {Verdict.CAN_STAND_IN.label: tokens.good, Verdict.WORSE.label: tokens.bad}
         for y, measure in enumerate(MEASURES):
             standing = found.standing(measure)
-            cells = [QTableWidgetItem(text) for text in (standing, *(analysis.cell(measure, c) for c in found.columns))]
+            means = [analysis.cell(measure, column) for column in found.columns]
+            cells = [QTableWidgetItem(text) for text in (standing, *means)]
             tried = (
                 f"{v.study}: α with people on {v.criterion} is {v.alpha}"
                 for v in found.validations.get(measure.name, ())
@@ -110,11 +115,12 @@ class CardTab(ReportTab[Card]):
             for x, cell in enumerate(cells):
                 self.table.setItem(y, x, cell)
 
-    def _look_behind(self, y: int, x: int) -> None:
+    def _show_evidence(self, y: int, x: int) -> None:
         is_open = any(dialog.isVisible() for dialog in self.findChildren(EvidenceDialog))  # Both signals may come.
         if x < 1 or is_open or not self.found:
             return
-        measure, chosen = MEASURES[y], self.found.columns[x - 1]
+        measure = MEASURES[y]
+        chosen = self.found.columns[x - 1]
         if not any(measure.name in each.values for each in chosen.interviews):
             return
         if why := evidence.held_back(self.context.project, measure, self.context.person):
@@ -133,11 +139,15 @@ class CardTab(ReportTab[Card]):
     def _ask_to_validate(self) -> None:
         if not self.found:
             return
-        datasets, judge = self.datasets.chosen, self.found.judge
+        datasets = self.datasets.chosen
+        judge = self.found.judge
 
         def create(project: Project, rubric: str, order: StudyOrder, progress: Progress) -> Created:
             return rater_study.create(project, rubric, datasets, judge, order, progress)
 
-        scored = {name for c in self.found.columns for each in c.interviews for name in each.record.rubrics}
+        scored = set[str]()
+        for column in self.found.columns:
+            for interview in column.interviews:
+                scored.update(interview.record.rubrics)
         offered = choice("Rubric", ((rubrics.load(name).title, name) for name in RUBRICS if name in scored))
         ReadyStudyDialog(self.context, "Validate the judge", _VALIDATING, offered, "{}, by people", create).open()

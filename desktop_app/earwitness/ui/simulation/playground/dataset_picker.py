@@ -26,24 +26,30 @@ class DatasetPicker(QPushButton):
         self._menu.aboutToShow.connect(self._offer)
 
     def refresh(self) -> None:
+        """Works out which datasets are chosen, which is all of them if none is ticked, and says so."""
         names = [each.name for each in browsing.all_datasets(self._context.project) if each.transcripts]
         # The card's measures are not for exams or for simulations of real people, so those begin unticked.
         others = {run.dataset for run in runs.all_simulations(self._context.project) if run.system != plan.SYSTEM}
         self._left_out |= others - self._met
         self._met |= others
         self.chosen = tuple(name for name in names if name not in self._left_out) or tuple(names)
-        one = shortened(self.chosen[0], 26) if len(self.chosen) == 1 else ""
-        self.setText(no_mnemonic(one or f"{len(self.chosen):,} of {plural(len(names), 'dataset')}"))
+        if len(self.chosen) == 1:
+            text = shortened(self.chosen[0], 26)
+        else:
+            text = f"{len(self.chosen):,} of {plural(len(names), 'dataset')}"
+        self.setText(no_mnemonic(text))
 
     def choose_like(self, name: str) -> None:
-        """That dataset, and the others with its guide."""
+        """Ticks that dataset, and the others with its guide."""
         known = browsing.all_datasets(self._context.project)
         topics = [each.guide.topics for each in known if each.name == name]
         self._left_out = {each.name for each in known if each.guide.topics not in topics}
 
     def _offer(self) -> None:
         self._menu.clear()
-        for dataset in (each for each in browsing.all_datasets(self._context.project) if each.transcripts):
+        for dataset in browsing.all_datasets(self._context.project):
+            if not dataset.transcripts:
+                continue
             action = self._menu.addAction(no_mnemonic(shortened(dataset.name, 70)))
             action.setCheckable(True)
             action.setChecked(dataset.name in self.chosen)

@@ -37,9 +37,11 @@ class EvidenceDialog(Frame):
         self.fit(1100, 720)
         self.interviews.currentCellChanged.connect(self._show_interview)
         self.parts.currentRowChanged.connect(self._point)
-        values = (each.values[measure.name] for each in self._interviews)
-        shown = ("Missing" if value is None else measure.shown(value) for value in values)
-        fill(self.interviews, list(zip((each.summary.id for each in self._interviews), shown, strict=True)))
+        rows = []
+        for each in self._interviews:
+            value = each.values[measure.name]
+            rows.append((each.summary.id, "Missing" if value is None else measure.shown(value)))
+        fill(self.interviews, rows)
 
     def _show_interview(self) -> None:
         with messages.reporting_errors(self):
@@ -49,8 +51,12 @@ class EvidenceDialog(Frame):
             self._parts = list(parts)
             self.reader.show_passages(passages(turns))
             self.parts.addItems([_entry(part) for part in parts])
-            nothing = "" if parts else "Nothing in this interview counts towards it."
-            self.said.setText(held_back or nothing or f"{self._measure.label}: {self._measure.unit}.")
+            if held_back:
+                self.said.setText(held_back)
+            elif parts:
+                self.said.setText(f"{self._measure.label}: {self._measure.unit}.")
+            else:
+                self.said.setText("Nothing in this interview counts towards it.")
             self.parts.setCurrentRow(0)
 
     def _point(self, at: int) -> None:

@@ -31,22 +31,25 @@ class GenerateDialog(SendingDialog):
         self.models.edited.connect(self.edited)
         self.lay_out(self.form, 620, 500)
 
-    def _wanted(self) -> generating.GenerationOrder:
+    def _order(self) -> generating.GenerationOrder:
         return generating.GenerationOrder(
             self._setting, self.count.value(), self.models.model("Written by"), self.memories.value(), self.seed.value()
         )
 
     def noticing(self) -> Noticing:
-        wanted, access = self._wanted(), self.models.access
-        return lambda *_: generating.notice(wanted, access)
+        """Returns the work of saying what generating would send."""
+        order = self._order()
+        access = self.models.access
+        return lambda *_: generating.notice(order, access)
 
     def act(self) -> None:
-        wanted = self._wanted()
+        """Writes the participants in the background, and saves the setting."""
+        order = self._order()
         access = self.models.access
         context = self.context
 
         def work(project: Project, progress: Progress) -> Setting:
-            written = generating.generate(project, wanted, access, progress)
-            return settings.save_generated(project, wanted.setting, written)
+            written = generating.generate(project, order, access, progress)
+            return settings.save_generated(project, order.setting, written)
 
         context.background("Writing participants", work, lambda _: context.announce())

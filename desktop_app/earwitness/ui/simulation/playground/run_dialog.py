@@ -89,6 +89,7 @@ class PlaygroundDialog(RunDialog):
         self._kind_chosen()
 
     def orders(self) -> list[PlaygroundOrder]:
+        """Returns the one order that the form gives, and shows the name that its dataset would have."""
         limits = (self.minutes.value(), self.answers.value(), self.seed.value())
         model = self.models.model("Answers by")
         embedder = self.models.embedder("Embeddings by")
@@ -129,4 +130,5 @@ class PlaygroundDialog(RunDialog):
 
     def _choose(self) -> None:
         if path := choosers.file_to_open(self, "The interviewer's file", "Python (*.py)", self.context.folder):
-            self.function.setText(f"{path}:{self.function.text().rpartition(':')[2] or 'next_question'}")
+            _, _, name = self.function.text().rpartition(":")
+            self.function.setText(f"{path}:{name or 'next_question'}")

@@ -24,6 +24,7 @@ class ScoringDialog(JudgeDialog):
         return CardOrder(self._datasets, settings, name), connection
 
     def noticing(self) -> Noticing:
+        """Returns the work of counting what scoring would send."""
         order, connection = self._chosen()
 
         def notice(project: Project, progress: Progress) -> Sending:
@@ -33,7 +34,8 @@ class ScoringDialog(JudgeDialog):
         return notice
 
     def act(self) -> None:
-        (order, connection) = self._chosen()
+        """Runs the judge in the background."""
+        order, connection = self._chosen()
         limits = self.models.access.limits
         context = self.context
         context.background(

@@ -95,9 +95,11 @@ class SettingEditor(Dialog):
         self.arrange(column(row(label("Topic"), (self.name, 1), spacing=14), (self.tabs, 1)))
 
     def act(self) -> None:
+        """Saves the setting, in place of the one that was opened."""
         self._saved(settings.save(self._context.project, self._setting(), instead_of=self._was.name).name)
 
     def reject(self) -> None:
+        """Closes the editor, but asks first if there are changes."""
         if self._setting() == self._untouched:
             super().reject()
         else:
@@ -114,15 +116,17 @@ class SettingEditor(Dialog):
         guide = replace(
             browsing.guide_from_text(self.outline.toPlainText(), self.questions.toPlainText()), insights=insights
         )
-        guide = guide if self._is_edited(self.outline) else replace(guide, topics=self._was.guide.topics)
+        if not self._is_edited(self.outline):
+            guide = replace(guide, topics=self._was.guide.topics)
         people = renumbered(self._people, self._was.guide.insights, insights)
         return replace(self._was, name=self.name.text(), guide=guide, participants=people)
 
     def _is_edited(self, editor: QPlainTextEdit) -> bool:
-        """What is not is kept as it was, since Qt changes some characters."""
+        """Returns whether a text was edited. One that was not is kept as it was, since Qt changes some characters."""
         return editor.toPlainText() != self._as_shown[editor]
 
     def _keep(self) -> None:
+        """Copies the form into the participant who is open."""
         if 0 <= self._at < len(self._people):
             was = self._people[self._at]
             self._people[self._at] = replace(
@@ -153,7 +157,8 @@ class SettingEditor(Dialog):
         self.person.selectAll()
 
     def _remove(self) -> None:
-        if (at := self._at) >= 0:
+        at = self._at
+        if at >= 0:
             self.list.setCurrentRow(-1)
             del self._people[at]
             self.list.takeItem(at)

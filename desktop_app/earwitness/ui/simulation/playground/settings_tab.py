@@ -46,6 +46,7 @@ class SettingsTab(QWidget):
         context.restyled.connect(self._show)
 
     def refresh(self, name: str = "") -> None:
+        """Lists the settings, and shows the one of this name, or else the one that was in view."""
         refill(self.names, ((each, each) for each in settings.names(self._context.project)))
         self.names.setCurrentText(name)
         self._show()
@@ -90,21 +91,31 @@ class SettingsTab(QWidget):
 
 
 def _parts(setting: Setting) -> Iterator[Part | Section]:
-    guide, people = setting.guide, setting.participants
     if setting.notice:
         yield Paragraph(setting.notice, caution=True)
-    questions = tuple(Paragraph(f"• {each}") for each in guide.research_questions)
+    questions = tuple(Paragraph(f"• {each}") for each in setting.guide.research_questions)
     yield Section("Research questions", questions or (Paragraph("None."),))
-    topics = tuple((topic.name, "\u2028".join(topic.subtopics)) for topic in guide.topics)
+    topics = tuple((topic.name, "\u2028".join(topic.subtopics)) for topic in setting.guide.topics)
     yield Section("Interview guide", (Table("", (), topics),))
-    held = (
-        listed((each.name for each in people if n in each.planted), limit=3) or "Nobody"
-        for n in range(len(guide.insights))
-    )
-    rows = tuple((str(n), text, who) for n, (text, who) in enumerate(zip(guide.insights, held, strict=True), 1))
-    yield Section("Insights", (Table("", ("", "Insight", "Planted in"), rows) if rows else Paragraph("None."),))
-    rows_of_people = tuple((each.name, *(each.traits[t] for t in TRAITS), f"{len(each.memories):,}") for each in people)
-    table = Table("", ("", *(trait.capitalize() for trait in TRAITS), "Memories"), rows_of_people)
-    yield Section(
-        "Participants", (table if people else Paragraph("None yet. Generate them, or write them under Edit."),)
-    )
+    yield Section("Insights", (_insights(setting),))
+    yield Section("Participants", (_participants(setting),))
+
+
+def _insights(setting: Setting) -> Part:
+    if not setting.guide.insights:
+        return Paragraph("None.")
+    rows = []
+    for place, insight in enumerate(setting.guide.insights):
+        holders = [each.name for each in setting.participants if place in each.planted]
+        rows.append((str(place + 1), insight, listed(holders, limit=3) or "Nobody"))
+    return Table("", ("", "Insight", "Planted in"), tuple(rows))
+
+
+def _participants(setting: Setting) -> Part:
+    if not setting.participants:
+        return Paragraph("None yet. Generate them, or write them under Edit.")
+    rows = []
+    for each in setting.participants:
+        levels = [each.traits[trait] for trait in TRAITS]
+        rows.append((each.name, *levels, f"{len(each.memories):,}"))
+    return Table("", ("", *(trait.capitalize() for trait in TRAITS), "Memories"), tuple(rows))

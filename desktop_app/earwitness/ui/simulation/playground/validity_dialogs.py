@@ -27,7 +27,8 @@ from earwitness.ui.widgets.dialogs import Dialog
 
 class SurveyDialog(Dialog):
     def __init__(self, context: Context) -> None:
-        if not (human := realism_study.human_datasets(context.project)):
+        human = realism_study.human_datasets(context.project)
+        if not human:
             raise InputError("A survey belongs to human interviews, and no transcript has a human origin yet.")
         super().__init__(context.window, "Import participants' own scores", "Choose the file…")
         self._context = context
@@ -42,6 +43,7 @@ class SurveyDialog(Dialog):
         self.setMinimumWidth(520)
 
     def act(self) -> None:
+        """Asks for the file, and imports it."""
         context = self._context
         if path := choosers.file_to_open(self, "Import a survey", "Tables (*.csv *.tsv *.xlsx)", context.folder):
             count = importing.import_survey(context.project, self.dataset.currentData(), path, context.person)
@@ -76,7 +78,7 @@ class EvaluationsDialog(Dialog):
         self._fill()
 
     def act(self) -> None:
-        """Each file was stored as it was imported."""
+        """Does nothing, since each file was stored as it was imported."""
 
     def _fill(self) -> None:
         self._known = importing.evaluations(self._context.project)

@@ -26,13 +26,15 @@ class ValidityTab(DocumentTab[Validity]):
         self.source.activated.connect(self.refresh)
 
     def refresh(self) -> None:
+        """Lists where scores can come from, and works out the validity of those chosen."""
         names = [judge.rater.name for judge in selection.judges_used(self.context.project)]
         sources: list[tuple[str, str | None]] = [(f"Datasets, scored by {name}", name) for name in names]
         if importing.evaluations(self.context.project):
             sources.append(("Imported evaluation files", None))
         refill(self.source, sources or [("Datasets, not yet scored", "")])
         self.datasets.refresh()
-        judge, datasets = self.source.currentData(), self.datasets.chosen
+        judge = self.source.currentData()
+        datasets = self.datasets.chosen
         self.datasets.setVisible(judge is not None and bool(datasets))
 
         def work(project: Project, progress: Progress) -> Validity:
