@@ -11,8 +11,9 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 import samples
+from earwitness import disk
 from earwitness.domain.errors import InputError, StorageError
-from earwitness.store import backups, database, disk, lock_guard
+from earwitness.store import backups, database, lock_guard
 from earwitness.store.datasets import datasets
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project

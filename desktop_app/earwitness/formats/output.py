@@ -1,33 +1,27 @@
-"""Writing a file whole or not at all."""
+"""Streams for the files that the program writes."""
 
 import io
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, BinaryIO
 
-from earwitness.domain.file_errors import explained, patiently
-from earwitness.domain.ids import new_id
+from earwitness import disk
+from earwitness.domain.file_errors import explained
 
 
 @contextmanager
 def replacing_bytes(path: Path) -> Iterator[BinaryIO]:
-    scratch = path.parent / f".{new_id()}.part"
+    """Yields a stream for a file that replaces any other of its name, whole or not at all."""
     with explained(f"{path}: it cannot be written"):
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with scratch.open("wb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            patiently(lambda: scratch.replace(path))
-        finally:
-            patiently(lambda: scratch.unlink(missing_ok=True))
+        with disk.whole_file(path) as scratch, scratch.open("wb") as stream:
+            yield stream
 
 
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
+    """As `replacing_bytes`, for text. Line ends are written as they are given."""
     with replacing_bytes(path) as stream:
         text = io.TextIOWrapper(stream, encoding, newline="")
         try:

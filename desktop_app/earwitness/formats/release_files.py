@@ -17,6 +17,7 @@ from earwitness.domain.file_names import is_litter
 
 
 def companion(path: Path, ending: str) -> Path:
+    """Returns the path of an export's manifest, card or other file that goes beside it."""
     return path.with_name(path.name + ending)
 
 
@@ -33,7 +34,7 @@ def _hash(file: Path) -> str:
 
 
 def _listed(path: Path) -> dict[Path, str]:
-    """By the manifest of an earlier export to this place."""
+    """Returns each file's hash, by the manifest of an earlier export to this place."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         files = json.loads(companion(path, MANIFEST).read_text("utf-8"))["files"]
         return {path.parent / entry["path"]: entry["sha256"] for entry in files}
@@ -45,7 +46,7 @@ def _is_ours(file: Path, listed: dict[Path, str]) -> bool:
 
 
 def check_folder(path: Path) -> None:
-    """A folder is replaced only if it is empty, or holds an earlier export and nothing else."""
+    """Raises unless the folder can be replaced: it is empty, or holds an earlier export and nothing else."""
     if not os.path.lexists(path):
         return
     if not path.is_dir() or path.is_symlink():
@@ -62,12 +63,25 @@ def _move(old: Path, new: Path) -> None:
     patiently(lambda: old.replace(new))
 
 
+def _must_go_first(old: Path, ending: str, listed: dict[Path, str]) -> bool:
+    """Says whether part of an earlier export is moved aside. Any other file is replaced in one step, or left alone."""
+    if ending == MANIFEST:
+        return old.exists()
+    if ending:
+        return _is_ours(old, listed)
+    return old.is_dir()
+
+
 class Stage:
+    """An export that is being written, in a hidden folder beside where it will go."""
+
     def __init__(self, path: Path, fresh: Path, outdated: Path) -> None:
-        self._path, self._outdated = path, outdated
+        self._path = path
+        self._outdated = outdated
         self.data = fresh / path.name
 
     def hashes(self) -> list[dict[str, Any]]:
+        """Returns the manifest's entry for each file that has been written."""
         folder = self.data.parent
         return [
             {"path": file.relative_to(folder).as_posix(), "bytes": file.stat().st_size, "sha256": _hash(file)}
@@ -75,16 +89,19 @@ class Stage:
         ]
 
     def publish(self) -> None:
-        """The manifest goes first and comes last, so one that is there describes the files beside it."""
+        """Moves the export into place.
+
+        The manifest goes first and comes last, so one that is there describes the files beside it.
+        """
         endings = ["", *reversed(SIDECARS)]
         if any(companion(self._path, ending).is_dir() for ending in SIDECARS):
             raise InputError("a folder has the name of one of this export's files.", file=self._path.name)
-        moved, listed = [], _listed(self._path)
+        moved = []
+        listed = _listed(self._path)
         try:
             for ending in reversed(endings):
                 old = companion(self._path, ending)
-                is_outdated = old.exists() if ending == MANIFEST else _is_ours(old, listed) if ending else old.is_dir()
-                if is_outdated:  # Any other file is replaced in one step, or left alone.
+                if _must_go_first(old, ending, listed):
                     aside = self._outdated / f"old{ending}"
                     _move(old, aside)
                     moved.append((aside, old))
@@ -94,12 +111,14 @@ class Stage:
                 _move(aside, old)
             raise
         for ending in endings[1:]:
-            if (new := companion(self.data, ending)).exists():
+            new = companion(self.data, ending)
+            if new.exists():
                 _move(new, companion(self._path, ending))
 
 
 @contextmanager
 def staged(path: Path) -> Iterator[Stage]:
+    """Yields a stage for an export, and clears away whatever is left of it."""
     with explained(f"{path}: it cannot be written"), ExitStack() as stack:
         path.parent.mkdir(parents=True, exist_ok=True)
         outdated = TemporaryDirectory(dir=path.parent, prefix=".export-")

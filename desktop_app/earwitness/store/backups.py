@@ -10,17 +10,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from earwitness import disk
 from earwitness.domain.errors import DamagedError, StorageError
 from earwitness.domain.file_errors import explained, patiently
 from earwitness.domain.ids import content_hash, new_id
-from earwitness.store import disk
 from earwitness.store.database import Database
 
-_FOLDER, _STAMP = "-backups", "%Y-%m-%dT%H%M%S.%fZ"
-_NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d{6}\.\d{6}Z) (\w+)( before upgrade| with problems)?\.earwitness")
-_UPGRADE, _PROBLEMS = " before upgrade", " with problems"
-_PAGES_AT_A_TIME, _SPARE_BYTES = 2000, 50_000_000
-_KEEP_NEWEST, _KEEP_DAYS = 3, 5
+_FOLDER = "-backups"
+_STAMP = "%Y-%m-%dT%H%M%S.%fZ"
+_UPGRADE = " before upgrade"
+_PROBLEMS = " with problems"
+_NAME = re.compile(rf"(\d{{4}}-\d\d-\d\dT\d{{6}}\.\d{{6}}Z) (\w+)({_UPGRADE}|{_PROBLEMS})?\.earwitness")
+_PAGES_AT_A_TIME = 2000
+_SPARE_BYTES = 50_000_000
+_KEEP_NEWEST = 3
+_KEEP_DAYS = 5
 
 
 class Backup(NamedTuple):
@@ -32,43 +36,42 @@ class Backup(NamedTuple):
 
 
 def folder_of(project: Path) -> Path:
+    """Returns the folder that holds a project's backups."""
     return Path(os.path.realpath(project) + _FOLDER)
 
 
 def existing(project: Path) -> list[Backup]:
-    """Newest first. The project itself need not be readable."""
-    matches = ((path, _NAME.fullmatch(path.name)) for path in folder_of(project).glob("*"))
-    found = (
-        Backup(
-            datetime.strptime(match[1], _STAMP).replace(tzinfo=UTC),
-            path,
-            match[2],
-            match[3] == _UPGRADE,
-            match[3] == _PROBLEMS,
-        )
-        for path, match in matches
-        if match
-    )
+    """Returns the backups beside a project, newest first. The project itself need not be readable."""
+    found = []
+    for path in folder_of(project).glob("*"):
+        if match := _NAME.fullmatch(path.name):
+            stamp, identity, remark = match.groups()
+            made = datetime.strptime(stamp, _STAMP).replace(tzinfo=UTC)
+            found.append(Backup(made, path, identity, remark == _UPGRADE, remark == _PROBLEMS))
     return sorted(found, reverse=True)
 
 
 def own(db: Database) -> list[Backup]:
+    """Returns this project's backups, without those of another that once had its name."""
     identity = _identity(db)
     return [backup for backup in existing(db.path) if backup.project == identity]
 
 
 def _identity(db: Database) -> str:
-    """A packet has its project's id, and so goes by its own description."""
+    """Returns what a backup's name knows the file by. A packet has its project's id, so its description serves."""
     known: dict[str, str] = dict(db.all("SELECT key, value FROM project WHERE key IN ('id', 'packet')"))
-    return content_hash(known["packet"])[:8] if "packet" in known else re.sub(r"\W", "", known.get("id", ""))[:8]
+    if "packet" in known:
+        return content_hash(known["packet"])[:8]
+    return re.sub(r"\W", "", known.get("id", ""))[:8]
 
 
 def scratch_for(db: Database) -> str:
-    """A name for a copy that is half made, by which an erasure can find it."""
+    """Returns a name for a copy that is half made, by which an erasure can find it."""
     return f".{_identity(db)}.{new_id()}.part"
 
 
 def mark_problems(backup: Backup) -> Backup:
+    """Renames a backup to say that the project did not pass its check."""
     marked = backup.path.with_stem(backup.path.stem + _PROBLEMS)
     with explained("A backup could not be renamed"):
         patiently(lambda: backup.path.rename(marked))
@@ -76,26 +79,27 @@ def mark_problems(backup: Backup) -> Backup:
 
 
 def make(db: Database, advance: Callable[[float], object] = float, is_before_upgrade: bool = False) -> Backup:
-    """Of one moment, while others go on writing. A damaged project gives none, so it cannot push out a good one."""
+    """Makes a backup of one moment, while others go on writing.
+
+    A damaged project gives none, so it cannot push out a good one.
+    """
     folder = folder_of(db.path)
     identity = _identity(db)
     made = datetime.now(UTC)
-    path = folder / f"{made.strftime(_STAMP)} {identity}{_UPGRADE * is_before_upgrade}.earwitness"
-    scratch = folder / scratch_for(db)
+    remark = _UPGRADE if is_before_upgrade else ""
+    path = folder / f"{made.strftime(_STAMP)} {identity}{remark}.earwitness"
     with explained(f"{db.path.name}: no backup could be made in {folder}"):
         folder.mkdir(exist_ok=True)
         if shutil.disk_usage(folder).free < db.path.stat().st_size + _SPARE_BYTES:
             raise StorageError(f"{db.path.name}: no backup was made, since it would fill the disk. Free some space.")
-        try:
+        with disk.whole_file(path, is_project=True, scratch_name=scratch_for(db)) as scratch:
             scratch.touch(db.path.stat().st_mode & 0o666 | 0o600)
             copy_into(db, scratch, advance)
-            patiently(lambda: scratch.replace(path))
-        finally:
-            disk.remove(scratch)
     return Backup(made, path, identity, is_before_upgrade)
 
 
 def copy_into(db: Database, empty: Path, advance: Callable[[float], object]) -> None:
+    """Copies the project into an empty file, and raises if the copy is damaged."""
     with closing(Database(empty)) as copy, db.reading(), db.translated():
         db.value("SELECT count(*) FROM sqlite_schema")  # The first read fixes the moment.
         db.connection.backup(
@@ -103,7 +107,6 @@ def copy_into(db: Database, empty: Path, advance: Callable[[float], object]) -> 
         )
         if not _is_whole(copy.connection):
             raise DamagedError(f"{db.path.name}: the file is damaged, so no copy was made of it.")
-    disk.sync(empty)
 
 
 def _is_whole(connection: sqlite3.Connection) -> bool:
@@ -114,7 +117,8 @@ def rotate(db: Database) -> None:
     """Keeps the newest few, the last of each recent working day, and those made before an upgrade."""
     now = datetime.now(UTC)  # One that a wrong clock dated ahead must not count as the newest.
     usual = [backup for backup in own(db) if not backup.is_before_upgrade and backup.made <= now]
-    sound, flawed = ([backup for backup in usual if backup.has_problems is kind] for kind in (False, True))
+    sound = [backup for backup in usual if not backup.has_problems]
+    flawed = [backup for backup in usual if backup.has_problems]
     last_of_day = {backup.made.astimezone().date(): backup for backup in reversed(sound)}
     kept = {*sound[:_KEEP_NEWEST], *list(last_of_day.values())[-_KEEP_DAYS:], *flawed[:1]}
     with explained("An old backup could not be removed"):
@@ -126,14 +130,16 @@ def rotate(db: Database) -> None:
 
 
 def require_whole(db: Database) -> None:
+    """Raises if the project file is damaged."""
     with db.translated():
         if not _is_whole(db.connection):
             raise DamagedError(f"{db.path.name}: the file is damaged. Restore a backup, and erase from that.")
 
 
 def remove_all(db: Database) -> None:
-    """Also those under a name that the project once had, and any copy that is half made. Another file's stay."""
-    identity, own_folder = _identity(db), folder_of(db.path)
+    """Deletes its backups, under any name that it has had, and any half-made copy. Another file's stay."""
+    identity = _identity(db)
+    own_folder = folder_of(db.path)
     # Its own is not looked for by name: on macOS the project may have been opened under another case or spelling.
     others = own_folder.parent.glob(f"*{_FOLDER}")
     folders = [own_folder, *(each for each in others if not Path(str(each).removesuffix(_FOLDER)).exists())]

@@ -1,5 +1,6 @@
 """A connection to a project file, with durable transactions and errors in plain words."""
 
+import json
 import os
 import sqlite3
 import sys
@@ -34,6 +35,11 @@ Row = tuple[Any, ...]
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # Its parameter is a JSON array, of any length.
 
 
+def json_list(values: Iterable[object]) -> str:
+    """Returns the parameter for `IN_LIST`."""
+    return json.dumps(list(values))
+
+
 class Database:
     """Belongs to the thread that opened it."""
 
@@ -50,15 +56,24 @@ class Database:
         """From now on, refuse to save into a file that has lost its name. SQLite would report success."""
         # On macOS the log has no steady identity, so its index, which comes and goes with it, is watched too.
         suffixes = ("", "-wal", "-shm") if sys.platform == "darwin" else ("", "-wal")
-        names = (os.path.realpath(self.path) + suffix for suffix in suffixes)
-        self._watched = {name: identity for name in names if (identity := _identity(name)) is not None}
+        watched = {}
+        for suffix in suffixes:
+            name = os.path.realpath(self.path) + suffix
+            identity = _identity(name)
+            if identity is not None:
+                watched[name] = identity
+        self._watched = watched
 
     @property
     def lost_file(self) -> str:
         """The name of one of its files that is no longer there, if any."""
-        return next((Path(name).name for name, was in self._watched.items() if _identity(name) != was), "")
+        for name, identity in self._watched.items():
+            if _identity(name) != identity:
+                return Path(name).name
+        return ""
 
     def require_files(self) -> None:
+        """Raises if the project or its log has been moved, replaced or deleted."""
         if name := self.lost_file:
             is_log = name.endswith(("-wal", "-shm"))
             remedy = "Close the project and open it again" if is_log else "Put it back and try again"
@@ -68,7 +83,7 @@ class Database:
 
     @contextmanager
     def unwatched(self) -> Iterator[None]:
-        """For saving into a file that has no name, just before it is copied to one."""
+        """Allows saving into a file that has no name, just before it is copied to one."""
         watched, self._watched = self._watched, {}
         try:
             yield
@@ -76,6 +91,7 @@ class Database:
             self._watched = watched
 
     def close(self) -> None:
+        """Closes the connection. Doing so again is harmless."""
         if self._is_open:
             self._is_open = False
             for cursor in self._unfinished:  # SQLite would keep the file open for it, and Windows then locks its name.
@@ -117,25 +133,34 @@ class Database:
             return self._execute(sql, parameters).lastrowid or 0
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Runs a statement once for each row of parameters."""
         with self.translated():
             self.connection.executemany(sql, rows)
 
     def all(self, sql: str, *parameters: Any) -> list[Row]:
+        """Returns every row of a query."""
         with self.translated():
             return self._execute(sql, parameters).fetchall()
 
     def each(self, sql: str, *parameters: Any) -> Iterator[Row]:
+        """Yields the rows of a query, holding only a few at a time."""
         with self.translated():
             cursor = self._execute(sql, parameters)
             self._unfinished.add(cursor)
             while rows := cursor.fetchmany(200):
                 yield from rows
 
+    def column(self, sql: str, *parameters: Any) -> list[Any]:
+        """Returns the values of a query that selects one column."""
+        return [value for (value,) in self.all(sql, *parameters)]
+
     def one(self, sql: str, *parameters: Any) -> Row | None:
+        """Returns the first row, if there is one."""
         rows = self.all(sql, *parameters)
         return rows[0] if rows else None
 
     def value(self, sql: str, *parameters: Any) -> Any:
+        """Returns the first value of the first row, or None if there is no row."""
         row = self.one(sql, *parameters)
         return row[0] if row else None
 
@@ -191,7 +216,7 @@ def _code(error: sqlite3.Error) -> int:
 
 
 def uri_of(path: PurePath) -> str:
-    """For opening a file without creating it.
+    """Returns the URI that opens a file without creating it.
 
     The whole path is escaped, separators included. `Path.as_uri` makes a host of a network share's server, and
     SQLite refuses any host.
@@ -200,7 +225,7 @@ def uri_of(path: PurePath) -> str:
 
 
 def _identity(name: str) -> int | None:
-    """None if there is no such file, and 0 where only its presence can be relied on."""
+    """Returns the file's number: None if there is no such file, and 0 where only its presence can be relied on."""
     try:
         inode = os.stat(name).st_ino  # noqa: PTH116
     except OSError:

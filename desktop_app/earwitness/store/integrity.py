@@ -7,27 +7,22 @@ from earwitness.domain.ids import content_hash
 from earwitness.domain.words import plural, quoted
 from earwitness.store.database import Database
 from earwitness.store.project_file import UNSCRUBBED, get_value
+from earwitness.store.tables import ALL_TABLES
 from earwitness.store.verify import decisions
-
-_TABLES = (
-    "project datasets imports import_changes transcripts revisions search words unindexed raters rubrics "
-    "studies draws items item_sources assignments steps ratings reveals drafts runs calls scans findings dismissals "
-    "edit_drafts batches detail_changes decisions standings audits audit_entries releases release_entries "
-    "outputs erasures reassigned packets deals disputes set_aside exclusions adjudications "
-    "settings simulations conversations embeddings evaluations subjects subject_sources subject_conversations "
-    "simulated_answers questions exam_seats exam_summaries"
-)
 
 
 def problems(db: Database) -> Iterator[str]:
-    for table in sorted(set(_TABLES.split()) - {name for (name,) in db.all("SELECT name FROM sqlite_schema")}):
+    """Yields a sentence for each thing that is wrong with the project file."""
+    declared = {table.name for table in ALL_TABLES}
+    for table in sorted(declared - set(db.column("SELECT name FROM sqlite_schema"))):
         yield f"The table {table} is missing."
-    for (message,) in db.all("PRAGMA integrity_check(20)"):
+    for message in db.column("PRAGMA integrity_check(20)"):
         if message != "ok":
             yield f"The file is damaged: {message}"
-    for (table, parent), count in Counter((row[0], row[2]) for row in db.all("PRAGMA foreign_key_check")).items():
+    dangling = Counter((table, parent) for table, _, parent, _ in db.all("PRAGMA foreign_key_check"))
+    for (table, parent), count in dangling.items():
         yield f"The table {table} has {plural(count, 'row')} pointing at missing {parent}."
-    for (name,) in db.all("SELECT name FROM transcripts WHERE revision_id NOT IN (SELECT id FROM revisions)"):
+    for name in db.column("SELECT name FROM transcripts WHERE revision_id NOT IN (SELECT id FROM revisions)"):
         yield f"The transcript {quoted(name)} has lost its text."
     for name, stored, turns in db.each(
         "SELECT name, hash, turns FROM revisions r JOIN transcripts t ON t.id = r.transcript_id"

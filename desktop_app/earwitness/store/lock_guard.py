@@ -34,6 +34,7 @@ class LockGuard:
 
     @classmethod
     def join(cls, path: Path) -> "LockGuard":
+        """Returns the guard of a project file, and counts one more connection to it."""
         real = os.path.realpath(path)
         with _mutex:
             guard = _guards.setdefault(real, cls(real))
@@ -41,7 +42,7 @@ class LockGuard:
             return guard
 
     def hold(self) -> None:
-        """Called once a connection has read from the project, and so has SQLite's own locks."""
+        """Takes the locks. It is called once a connection has read from the project, and so has SQLite's own."""
         with _mutex, suppress(OSError):  # A file system may not have such locks.
             if sys.platform in ("linux", "darwin") and not self._descriptors:
                 for suffix, start, length in _RANGES:
@@ -49,6 +50,7 @@ class LockGuard:
                     _lock(self._descriptors[-1], True, start, length)
 
     def leave(self, close: Callable[[], None]) -> None:
+        """Closes one connection by calling `close`, and with the last one gives the locks up."""
         with _mutex:
             self._users -= 1
             if self._users:

@@ -8,7 +8,8 @@ from earwitness.store.database import Database
 from earwitness.store.project_file import outside_changes
 
 # How long one transaction goes on taking work, in seconds.
-_ALONE, _IN_COMPANY = 0.04, 0.002
+_ALONE = 0.04
+_IN_COMPANY = 0.002
 _COMPANY_FOR = 120.0  # after someone else's latest write
 
 
@@ -26,11 +27,13 @@ class LongJob:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """One transaction. Do at least one piece of work in it, and more while `has_time`."""
+        """Opens one transaction. Do at least one piece of work in it, and more while `has_time`."""
         with self._db.writing():
             now = time.perf_counter()
-            if (changes := outside_changes(self._db)) != self._changes:
-                self._changes, self._alone_from = changes, now + _COMPANY_FOR
+            changes = outside_changes(self._db)
+            if changes != self._changes:
+                self._changes = changes
+                self._alone_from = now + _COMPANY_FOR
             self._until = now + (_ALONE if now >= self._alone_from else _IN_COMPANY)
             yield
         self._db.give_way()

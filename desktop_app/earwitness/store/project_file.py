@@ -7,11 +7,14 @@ from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from earwitness import disk
 from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.file_errors import explained
 from earwitness.domain.ids import new_id
-from earwitness.store import backups, disk
+from earwitness.store import backups
 from earwitness.store.database import Database
+from earwitness.store.tables.project import PROJECT, StoredValue
+from earwitness.store.tables.table import IfKnown
 
 APPLICATION_ID = 0x45415257  # "EARW"
 FORMAT_VERSION = 1
@@ -19,10 +22,12 @@ UNSCRUBBED = "unscrubbed"  # set from an erasure until the file has been rewritt
 
 
 def now() -> str:
+    """Returns the time as records keep it: in UTC, to the second."""
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def create(path: Path) -> None:
+    """Creates an empty project, unless something has that name."""
     with building(path) as db:
         set_value(db, "id", new_id())
         db.run("PRAGMA journal_mode = WAL")
@@ -32,29 +37,20 @@ def create(path: Path) -> None:
 def building(path: Path) -> Iterator[Database]:
     """Builds the file under another name, so that a half-made project or packet never appears."""
     disk.require_free(path)
-    scratch = path.with_name(f".{new_id()}.part")
     with explained(f"{path}: the project cannot be created"):
         path.parent.mkdir(parents=True, exist_ok=True)
-        scratch.touch()
-        try:
+        with disk.whole_file(path, is_project=True) as scratch:
+            scratch.touch()
             with closing(Database(scratch)) as db:
-                db.run("PRAGMA synchronous = OFF")  # It is synced once, below.
+                db.run("PRAGMA synchronous = OFF")  # It is synced once, when it is whole.
                 db.run(f"PRAGMA application_id = {APPLICATION_ID}")
                 _migrate(db)
                 set_value(db, "secret", new_id())  # for anonymous ids and tombstones; it never leaves the file
                 yield db
-            publish(scratch, path)
-        finally:
-            disk.remove(scratch)
-
-
-def publish(scratch: Path, path: Path) -> None:
-    """Gives a closed project its name once it is all on the disk, unless something has that name."""
-    disk.sync(scratch)
-    disk.rename_to_free(scratch, path)
 
 
 def connect(path: Path) -> Database:
+    """Opens a project or packet. One of an earlier format is backed up, and then upgraded."""
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
         cause = "this is a folder, not a project." if os.path.isdir(path) else "there is no such file."  # noqa: PTH112
         raise InputError(cause, file=str(path))
@@ -97,6 +93,7 @@ def _unprotect_log(path: Path) -> None:
 
 
 def is_project(path: Path) -> bool:
+    """Says whether a file is a project or a packet."""
     try:
         with closing(Database(path)) as db:
             return bool(db.value("PRAGMA application_id") == APPLICATION_ID)
@@ -114,25 +111,27 @@ def _migrate(db: Database) -> None:
 
 
 def get_value(db: Database, key: str) -> str:
+    """Returns one of the project's own settings, or nothing if it is not set."""
     return str(db.value("SELECT value FROM project WHERE key = ?", key) or "")
 
 
 def set_value(db: Database, key: str, value: str) -> None:
-    db.run("INSERT OR REPLACE INTO project VALUES (?, ?)", key, value)
+    """Sets one of the project's own settings."""
+    PROJECT.insert(db, StoredValue(key, value), IfKnown.REPLACE)
 
 
 def put_off_checkpoints(db: Database) -> None:
-    """The commit that fills the log must copy it into the file. This leaves that to any other connection."""
+    """Leaves it to other connections to copy the log into the file, which the commit that fills it must do."""
     db.run("PRAGMA wal_autocheckpoint = 4000")
 
 
 def outside_changes(db: Database) -> int:
-    """A number that changes whenever another connection has written to the project."""
+    """Returns a number that changes whenever another connection has written to the project."""
     return int(db.value("PRAGMA data_version"))
 
 
 def has_other_work(db: Database) -> bool:
-    """Besides transcripts, and whatever rests on them."""
+    """Says whether the project holds anything besides transcripts, and whatever rests on them."""
     return bool(
         db.value("SELECT 1 FROM calls UNION ALL SELECT 1 FROM settings UNION ALL SELECT 1 FROM evaluations LIMIT 1")
     )

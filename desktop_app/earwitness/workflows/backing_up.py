@@ -5,14 +5,14 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
+from earwitness import disk
 from earwitness.domain.errors import DamagedError, EarwitnessError, InputError
 from earwitness.domain.file_errors import explained
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.store import backups, disk, project_file
+from earwitness.store import backups
 from earwitness.store.backups import Backup, existing
 from earwitness.store.datasets import erasures
 from earwitness.workflows.project import SUFFIX, Project, check
@@ -21,11 +21,14 @@ __all__ = ["Backup", "back_up", "back_up_if_changed", "existing", "own", "rescue
 
 
 def when(backup: Backup) -> str:
+    """Returns when a backup was made, in local time."""
     return backup.made.astimezone().strftime("%Y-%m-%d %H:%M:%S")
 
 
 def back_up(project: Project, progress: Progress = QUIETLY) -> Backup:
-    db, erased = project.db, project.erasures()
+    """Makes a backup, checks it, and deletes those that are no longer kept."""
+    db = project.db
+    erased = project.erasures()
     if erasures.is_unfinished(db):
         raise InputError("An erasure was interrupted, and a backup would hold its text. Finish it first.")
     made = backups.make(db, lambda share: progress.report("Backing up", share))
@@ -44,58 +47,63 @@ def back_up(project: Project, progress: Progress = QUIETLY) -> Backup:
 
 
 def own(project: Project) -> list[Backup]:
-    """Without those of another project or packet that once had its name."""
+    """Returns the project's backups, without those of another project or packet that once had its name."""
     return backups.own(project.db)
 
 
 def back_up_if_changed(project: Project, progress: Progress = QUIETLY) -> Backup | None:
+    """Makes a backup, unless one is newer than the last change to the project."""
     changed = 0.0
     for path in (project.path, project.path.with_name(f"{project.path.name}-wal")):
         with suppress(OSError):
             state = path.stat()
-            changed = max(changed, state.st_mtime * bool(state.st_size))
+            if state.st_size:
+                changed = max(changed, state.st_mtime)
     is_current = any(changed < backup.made.timestamp() <= time.time() for backup in backups.own(project.db))
     return None if is_current else back_up(project, progress)
 
 
 def save_copy(project: Project, path: Path, progress: Progress = QUIETLY) -> None:
-    """It reads through the open connection, so it works even if the project's file has been deleted."""
+    """Copies the project through its open connection, which works even if its file has been deleted."""
     disk.require_free(path)
-    scratch = path.with_name(backups.scratch_for(project.db))
-    with explained(f"{path}: it cannot be written"):
-        try:
-            scratch.touch()
-            backups.copy_into(project.db, scratch, lambda share: progress.report("Saving a copy", share))
-            project_file.publish(scratch, path)
-        finally:
-            disk.remove(scratch)
+    name = backups.scratch_for(project.db)
+    with (
+        explained(f"{path}: it cannot be written"),
+        disk.whole_file(path, is_project=True, scratch_name=name) as scratch,
+    ):
+        scratch.touch()
+        backups.copy_into(project.db, scratch, lambda share: progress.report("Saving a copy", share))
 
 
 def rescue(project: Project, path: Path, save_the_rest: Callable[[], object]) -> None:
-    """Of a project that has lost its file. `save_the_rest` saves what is still only on the screen."""
+    """Copies a project that has lost its file. `save_the_rest` saves what is still only on the screen."""
     with project.db.unwatched():
         save_the_rest()
     save_copy(project, path)
 
 
 def restore(path: Path, backup: Backup | None = None, progress: Progress = QUIETLY) -> tuple[Backup, Path]:
-    """That backup, or else the newest that is sound, as a new project beside `path`, which is left as it is."""
+    """Copies that backup, or else the newest sound one, to a new project beside `path`, which is left as it is."""
     candidates = [backup] if backup else existing(path)
     for candidate in candidates:
         progress.report(f"Checking the backup of {when(candidate)}")
-        scratch = path.with_name(f".{candidate.project}.{new_id()}.part")
-        with explained(f"{path.name}: it cannot be restored"):
-            try:
-                shutil.copy(candidate.path, scratch)
-                if _is_sound(scratch, candidate is backup and backup.has_problems):
-                    project_file.publish(scratch, restored := _free_name(path, candidate))
-                    return candidate, restored
-            finally:
-                disk.remove(scratch)
-                shutil.rmtree(backups.folder_of(scratch), ignore_errors=True)  # made if it needed an upgrade
+        restored = _free_name(path, candidate)
+        with explained(f"{path.name}: it cannot be restored"), suppress(DamagedError):
+            _copy_if_sound(candidate, restored, has_known_problems=candidate is backup and backup.has_problems)
+            return candidate, restored
     if not candidates:
         raise InputError(f"it has no backup in {backups.folder_of(path)}.", file=path.name)
     raise DamagedError(f"{path.name}: {'that backup is' if backup else 'all its backups are'} damaged.")
+
+
+def _copy_if_sound(backup: Backup, path: Path, has_known_problems: bool) -> None:
+    with disk.whole_file(path, is_project=True, scratch_name=f".{backup.project}.{new_id()}.part") as scratch:
+        try:
+            shutil.copy(backup.path, scratch)
+            if not _is_sound(scratch, has_known_problems):
+                raise DamagedError(f"{backup.path.name}: it is damaged.")
+        finally:
+            shutil.rmtree(backups.folder_of(scratch), ignore_errors=True)  # made if it needed an upgrade
 
 
 def _is_sound(path: Path, has_known_problems: bool) -> bool:
@@ -108,5 +116,9 @@ def _is_sound(path: Path, has_known_problems: bool) -> bool:
 
 def _free_name(path: Path, backup: Backup) -> Path:
     stem = f"{path.stem} as of {when(backup)[:-3].replace(':', '')}"
-    names = (path.with_name(f"{stem}{f' ({number})' * (number > 1)}{SUFFIX}") for number in count(1))
-    return next(name for name in names if not os.path.lexists(name))
+    free = path.with_name(f"{stem}{SUFFIX}")
+    number = 1
+    while os.path.lexists(free):
+        number += 1
+        free = path.with_name(f"{stem} ({number}){SUFFIX}")
+    return free

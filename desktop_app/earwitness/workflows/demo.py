@@ -10,10 +10,10 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from earwitness import disk
 from earwitness.bundled import resource
 from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.file_errors import explained
-from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.questions import prompts_for
 from earwitness.domain.rating.rating import RaterKind, Slot
@@ -25,7 +25,7 @@ from earwitness.domain.verify.decision import Outcome
 from earwitness.domain.verify.review_queue import QueueFilter, View
 from earwitness.domain.verify.review_rules import Stratum
 from earwitness.domain.words import shortened
-from earwitness.store import disk, project_file
+from earwitness.store import project_file
 from earwitness.version import __version__
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.rating import ratings_import
@@ -102,15 +102,10 @@ def _own_sample(person: str) -> tuple[Path, str]:
 
 def _build(path: Path, person: str, progress: Progress) -> None:
     disk.require_free(path)
-    scratch = path.with_name(f".{new_id()}{SUFFIX}")
     with explained(f"{path}: the project cannot be created"):
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with Project.create(scratch) as project:
-                _fill(project, person, progress)
-            project_file.publish(scratch, path)
-        finally:
-            disk.remove(scratch)
+        with disk.whole_file(path, is_project=True) as scratch, Project.create(scratch) as project:
+            _fill(project, person, progress)
 
 
 def _fill(project: Project, person: str, progress: Progress) -> None:

@@ -27,6 +27,7 @@ class Project:
 
     @classmethod
     def create(cls, path: Path) -> Self:
+        """Creates an empty project and opens it."""
         project_file.create(path)
         return cls(path)
 
@@ -68,7 +69,8 @@ class Project:
     def packet(self) -> Packet | None:
         """What this file is, if it holds only one person's share of a project."""
         try:
-            return Packet.from_json(text) if (text := project_file.get_value(self.db, "packet")) else None
+            text = project_file.get_value(self.db, "packet")
+            return Packet.from_json(text) if text else None
         except InputError as error:
             raise error.at(file=self.path.name) from error
 
@@ -82,26 +84,30 @@ class Project:
         return bool(self.db.lost_file)
 
     def require_file(self) -> None:
-        """It may be called from any thread."""
+        """Raises if the project's file has been moved or deleted. It may be called from any thread."""
         self.db.require_files()
 
     def require_whole(self) -> None:
+        """Raises if this is a packet, in which only its person's own work can be done."""
         if self.packet:
             raise InputError(
                 f"this is a packet for {self.packet.name}. That is done in the project itself.", file=self.path.name
             )
 
     def favour(self) -> None:
-        """For the connection that a person waits on."""
+        """Marks this as the connection that a person waits on, so that slow housekeeping falls to others."""
         project_file.put_off_checkpoints(self.db)
 
     def outside_changes(self) -> int:
+        """Returns a number that changes whenever another connection has written to the project."""
         return project_file.outside_changes(self.db)
 
     def erasures(self) -> int:
+        """Returns a number that changes with each erasure."""
         return erasures.latest(self.db)
 
     def close(self) -> None:
+        """Closes the project."""
         self.db.close()
 
     def __enter__(self) -> Self:
@@ -118,6 +124,7 @@ class Health:
 
 
 def check(project: Project) -> Health:
+    """Checks the whole file. A failure to read it is one more problem, and is not raised."""
     problems: list[str] = []
     count = 0
     try:

@@ -16,6 +16,7 @@ _MOST_RECENT = 8
 
 
 def user_folder() -> Path:
+    """Returns the folder of this user's settings, connections and log."""
     return Path(os.environ.get("EARWITNESS_HOME") or platformdirs.user_data_dir("Earwitness", appauthor=False))
 
 
@@ -32,7 +33,7 @@ class Settings:
 
     @classmethod
     def load(cls) -> "Settings":
-        """Anything unreadable falls back to its default: a preference is never worth failing to start."""
+        """Reads the settings. Anything unreadable gets its default: a preference is never worth failing to start."""
         settings = cls()
         with suppress(OSError, ValueError, AttributeError):
             for key, value in json.loads((user_folder() / "settings.json").read_text("utf-8")).items():
@@ -42,10 +43,12 @@ class Settings:
         return settings
 
     def save(self) -> None:
+        """Writes the settings, if the disk allows it."""
         with suppress(StorageError), replacing(user_folder() / "settings.json") as stream:
             json.dump(asdict(self), stream, indent=2)
 
     def remember(self, project: Path) -> None:
+        """Puts a project first among the recent ones, and forgets whatever falls off the list."""
         self.recent = list(dict.fromkeys([str(project), *self.recent]))[:_MOST_RECENT]
         for by_path in (self.last_study, self.last_person):
             for path in by_path.keys() - self.recent:

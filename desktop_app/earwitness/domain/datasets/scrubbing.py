@@ -14,30 +14,40 @@ _QUOTE = 6  # words running
 
 
 class Scrubber:
+    """Replaces some phrases with the mark of a redaction, wherever they stand as whole words."""
+
     def __init__(self, phrases: Sequence[str], is_wary: bool = False) -> None:
         """A wary one is for text about others. It takes a lone word only as a name: "May", and never "may"."""
         self.phrases = tuple(phrases)
-        lone = [phrase for phrase in phrases if is_wary and phrase.isalpha() and not UNSPACED.search(phrase)]
-        names = phrase_pattern([word[0].upper() + word[1:] for word in lone if len(word) > 2]).pattern
-        rest = phrase_pattern([phrase for phrase in phrases if phrase not in lone]).pattern
+        names = []
+        in_any_case = []
+        for phrase in phrases:
+            is_lone_word = phrase.isalpha() and not UNSPACED.search(phrase)
+            if not (is_wary and is_lone_word):
+                in_any_case.append(phrase)
+            elif len(phrase) > 2:
+                names.append(phrase[0].upper() + phrase[1:])
         # The mark itself is passed over, so that scrubbing twice changes nothing.
-        self._pattern = re.compile(f"{re.escape(REDACTED)}|{rest}|(?-i:{names})", re.IGNORECASE)
+        pattern = f"{re.escape(REDACTED)}|{phrase_pattern(in_any_case).pattern}|(?-i:{phrase_pattern(names).pattern})"
+        self._pattern = re.compile(pattern, re.IGNORECASE)
 
     def spans(self, text: str) -> list[tuple[int, int]]:
+        """Returns where the phrases stand in the text."""
         return [match.span() for match in self._pattern.finditer(text) if match[0] != REDACTED]
 
     def text(self, text: str) -> str:
+        """Scrubs running text."""
         return self._pattern.sub(REDACTED, text)
 
     def name(self, name: str) -> str:
-        """Of a file or a transcript, in which words may be joined by dashes or underscores."""
+        """Scrubs the name of a file or a transcript, in which words may be joined by dashes or underscores."""
         spans = self.spans(re.sub(r"[-_.]", " ", name))
         for start, stop in reversed(spans):
             name = name[:start] + REDACTED + name[stop:]
         return self.text(name)
 
     def value(self, value: Any) -> Any:
-        """Whatever JSON can hold."""
+        """Scrubs whatever JSON can hold, keys and long numbers included."""
         if isinstance(value, dict):
             return {self.text(name): self.value(inner) for name, inner in value.items()}
         if isinstance(value, list | tuple):
@@ -47,30 +57,55 @@ class Scrubber:
         return self.text(value) if isinstance(value, str) else value
 
     def turns(self, turns: Iterable[Turn]) -> Turns:
-        return tuple(
-            t._replace(speaker=self.text(t.speaker), text=self.text(t.text), metadata=self.value(t.metadata))
-            for t in turns
-        )
+        """Scrubs each turn's speaker, text and metadata."""
+        scrubbed = []
+        for turn in turns:
+            metadata = self.value(turn.metadata)
+            scrubbed.append(
+                turn._replace(speaker=self.text(turn.speaker), text=self.text(turn.text), metadata=metadata)
+            )
+        return tuple(scrubbed)
 
     def details(self, details: Details) -> Details:
+        """Scrubs every detail of a transcript but its origin."""
         fields: dict[str, Any] = {name: self.text(getattr(details, name)) for name in TEXT_FIELDS}
         return replace(details, metadata=self.value(dict(details.metadata)), **fields)
 
     def with_parts(self, left: Iterable[str]) -> "Scrubber":
-        """Also each telling word of the phrases that the text no longer holds: a note may quote only a surname."""
-        kept = {word for text in left for word in _WORD.findall(text.casefold())}
-        parts = (word for phrase in self.phrases for word in _WORD.findall(phrase))
-        return Scrubber([*self.phrases, *(word for word in parts if len(word) > 3 and word.casefold() not in kept)])
+        """Adds each telling word of the phrases that the text no longer holds: a note may quote only a surname."""
+        kept = set()
+        for text in left:
+            kept.update(_WORD.findall(text.casefold()))
+        parts = []
+        for phrase in self.phrases:
+            parts += [word for word in _WORD.findall(phrase) if len(word) > 3 and word.casefold() not in kept]
+        return Scrubber([*self.phrases, *parts])
 
     def for_names(self) -> "Scrubber":
-        """Also each part of what looks like a name: a file may be called by the surname alone."""
-        names = (words for words in map(str.split, self.phrases) if len(words) <= 4 and words[-1].istitle())
-        return Scrubber(
-            [*self.phrases, *(word for words in names for word in words if len(word) > 2 and word.istitle())]
-        )
+        """Adds each part of what looks like a name: a file may be called by the surname alone."""
+        parts = []
+        for phrase in self.phrases:
+            words = phrase.split()
+            if len(words) <= 4 and words[-1].istitle():
+                parts += [word for word in words if len(word) > 2 and word.istitle()]
+        return Scrubber([*self.phrases, *parts])
 
 
-def quotes_in(text: str) -> set[tuple[str, ...]]:
-    """Every run of words long enough to count as a quotation."""
+class NoteScrubber(Scrubber):
+    """For notes after a withdrawal: one that quotes the person goes whole, and any other loses their name."""
+
+    def __init__(self, names: Sequence[str], said: Iterable[str]) -> None:
+        super().__init__(names, is_wary=True)
+        self._quotations: set[tuple[str, ...]] = set()
+        for text in said:
+            self._quotations |= _quotations_in(text)
+
+    def text(self, text: str) -> str:
+        """Scrubs one note."""
+        return REDACTED if _quotations_in(text) & self._quotations else super().text(text)
+
+
+def _quotations_in(text: str) -> set[tuple[str, ...]]:
+    """Returns every run of words that is long enough to count as a quotation."""
     words = _WORD.findall(text.casefold())
     return set(zip(*(words[start:] for start in range(_QUOTE)), strict=False))

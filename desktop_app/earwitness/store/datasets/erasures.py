@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 
-from earwitness.domain.datasets.tombstone import Erasure, Gap, Tombstone
+from earwitness.domain.datasets.tombstone import Erasure, Tombstone
 from earwitness.domain.errors import StorageError
 from earwitness.domain.ids import new_id
-from earwitness.domain.json_text import compact_json
+from earwitness.domain.json_text import compact_json, from_json
 from earwitness.store import database
 from earwitness.store.database import Database
 from earwitness.store.project_file import UNSCRUBBED, get_value, now, set_value
+from earwitness.store.tables.datasets import ERASURES, StoredErasure
 from earwitness.store.transcripts import search_index
 
 
@@ -26,7 +27,7 @@ def changes_allowed(db: Database) -> Iterator[None]:
 
 @contextmanager
 def erasing(db: Database) -> Iterator[None]:
-    """One transaction in which records that are otherwise only appended may be changed."""
+    """Opens one transaction in which records that are otherwise only appended may be changed."""
     db.run("PRAGMA secure_delete = ON")
     with db.writing(), changes_allowed(db):
         yield
@@ -34,27 +35,29 @@ def erasing(db: Database) -> Iterator[None]:
 
 
 def add(db: Database, summary: str, tombstone: Tombstone, holders: Sequence[str]) -> None:
-    row = (new_id(), summary, now(), compact_json(asdict(tombstone)), compact_json(holders))
-    db.run("INSERT INTO erasures VALUES (NULL, ?, ?, ?, ?, ?)", *row)
+    """Records an erasure, with whatever outside the project is known to hold the text."""
+    ERASURES.insert(db, StoredErasure(new_id(), summary, now(), compact_json(asdict(tombstone)), compact_json(holders)))
 
 
 def past(db: Database) -> list[Erasure]:
+    """Returns every erasure, oldest first."""
     rows = db.all("SELECT id, summary, created, holders FROM erasures ORDER BY seq")
     return [Erasure(id_, summary, created, tuple(json.loads(holders))) for id_, summary, created, holders in rows]
 
 
 def latest(db: Database) -> int:
+    """Returns the number of the latest erasure, or 0."""
     return int(db.value("SELECT max(seq) FROM erasures") or 0)
 
 
 def tombstones(db: Database, after: int = 0) -> list[Tombstone]:
-    found = (
-        json.loads(encoded) for (encoded,) in db.all("SELECT tombstone FROM erasures WHERE seq > ? ORDER BY seq", after)
-    )
-    return [Tombstone(**each | {"gaps": [Gap(*gap) for gap in each["gaps"]]}) for each in found]
+    """Returns what was kept of each erasure after the one of this number, oldest first."""
+    sql = "SELECT tombstone FROM erasures WHERE seq > ? ORDER BY seq"
+    return [from_json(Tombstone, encoded) for encoded in db.column(sql, after)]
 
 
 def is_unfinished(db: Database) -> bool:
+    """Says whether the file has yet to be rewritten after an erasure."""
     return bool(get_value(db, UNSCRUBBED))
 
 

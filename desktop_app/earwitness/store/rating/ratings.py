@@ -12,6 +12,7 @@ from earwitness.domain.rating.rating import Action, Answer, Rating, Slot, Status
 from earwitness.domain.rating.values import Value
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
+from earwitness.store.tables.rating import RATINGS, REVEALS, STEPS, StoredRating, StoredReveal, StoredStep
 
 _RATINGS = (
     "SELECT id, item_id, rater_id, criterion, turn, facet, repeat, status, value, note, supersedes, step_id "
@@ -21,31 +22,37 @@ _REVEALS = "SELECT item_id, rater_id, shown, known FROM reveals"
 
 
 def add_step(db: Database, study: str, rater: str, step: Step, seconds: float | None, undoes: str | None) -> None:
-    row = (step.id, study, rater, step.item, step.action.value, undoes, seconds, now())
-    db.run("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+    """Appends a step. `undoes` is the id of the step that it takes back."""
+    STEPS.insert(db, StoredStep(step.id, study, rater, step.item, step.action.value, undoes, seconds, now()))
 
 
 def add(db: Database, study: str, ratings: Iterable[Rating]) -> None:
-    db.run_many(
-        "INSERT INTO ratings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            (id_, step, study, item, rater, *slot, status.value, _encoded(value), note, compact_json(supersedes))
-            for id_, item, rater, slot, (status, value, note), supersedes, step in ratings
-        ),
+    """Appends ratings, whose steps are already stored."""
+    RATINGS.insert_many(db, (_stored(study, rating) for rating in ratings))
+
+
+def _stored(study: str, rating: Rating) -> StoredRating:
+    id_, item, rater, (criterion, turn, facet, repeat), (status, value, note), supersedes, step = rating
+    encoded = None if value is None else compact_json(value)
+    replaced = compact_json(supersedes) if supersedes else "[]"
+    return StoredRating(
+        id_, step, study, item, rater, criterion, turn, facet, repeat, status.value, encoded, note, replaced
     )
 
 
 def of_item(db: Database, study: str, item: str, rater: str) -> list[Rating]:
+    """Returns all of one rater's ratings of an item, superseded ones included."""
     rows = db.all(f"{_RATINGS} WHERE study_id = ? AND item_id = ? AND rater_id = ?", study, item, rater)
     return [_rating(row) for row in rows]
 
 
 def of_study(db: Database, study: str) -> Iterator[Rating]:
-    """Grouped by item, then by rater."""
+    """Yields every rating of a study, grouped by item and then by rater."""
     return map(_rating, db.each(f"{_RATINGS} WHERE study_id = ? ORDER BY item_id, rater_id", study))
 
 
 def last_undoable(db: Database, study: str, rater: str) -> Step | None:
+    """Returns a rater's latest step that has not been undone, and can be."""
     row = db.one(
         "SELECT id, item_id, action FROM steps s WHERE study_id = ? AND rater_id = ? "
         "AND action NOT IN ('undo', 'import', 'settle') AND NOT EXISTS (SELECT 1 FROM steps WHERE undoes = s.id) "
@@ -53,52 +60,68 @@ def last_undoable(db: Database, study: str, rater: str) -> Step | None:
         study,
         rater,
     )
-    return Step(row[0], row[1], Action(row[2])) if row else None
+    if row is None:
+        return None
+    id_, item, action = row
+    return Step(id_, item, Action(action))
 
 
 def recent_seconds(db: Database, study: str, rater: str, limit: int) -> list[float]:
-    """The time taken over the latest submissions, oldest first."""
+    """Returns the time taken over a rater's latest submissions, oldest first."""
     sql = "SELECT seconds FROM steps WHERE study_id = ? AND rater_id = ? AND seconds > 0 ORDER BY seq DESC LIMIT ?"
-    return [seconds for (seconds,) in reversed(db.all(sql, study, rater, limit))]
+    return list(reversed(db.column(sql, study, rater, limit)))
 
 
 def times(db: Database, study: str) -> list[tuple[str, str, float]]:
-    """Each rater and item, with the time taken over their longest submission."""
+    """Returns each rater and item, with the time taken over their longest submission."""
     sql = "SELECT rater_id, item_id, max(seconds) FROM steps WHERE study_id = ? AND seconds > 0 GROUP BY 1, 2"
     return db.all(sql, study)
 
 
 def given_at(db: Database, step: str) -> str:
+    """Returns when a step was taken, by the clock of the computer that it was taken on."""
     return str(db.value("SELECT created FROM steps WHERE id = ?", step))
 
 
 def remarked(db: Database, study: str) -> list[tuple[str, str]]:
-    """The items and raters that have ever had a flag or a note."""
+    """Returns each item and rater that has ever had a flag or a note."""
     return db.all(
         "SELECT DISTINCT item_id, rater_id FROM ratings WHERE study_id = ? AND criterion = '' ORDER BY seq", study
     )
 
 
 def add_reveal(db: Database, study: str, reveal: Reveal) -> None:
-    row = (new_id(), study, reveal.item, reveal.rater, reveal.shown, compact_json(sorted(reveal.known)), now())
-    db.run(
-        "INSERT INTO reveals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, "
-        "EXISTS (SELECT 1 FROM assignments INDEXED BY assignments_left "
-        "WHERE study_id = ?2 AND rater_id = ?4 AND state != 'done' AND state = 'pending'))",
-        *row,
+    """Records that a rater was shown others' answers, and whether they still had items to rate."""
+    has_more = db.value(
+        "SELECT 1 FROM assignments INDEXED BY assignments_left "
+        "WHERE study_id = ? AND rater_id = ? AND state != 'done' AND state = 'pending' LIMIT 1",
+        study,
+        reveal.rater,
     )
+    row = StoredReveal(
+        id=new_id(),
+        study_id=study,
+        item_id=reveal.item,
+        rater_id=reveal.rater,
+        shown=reveal.shown,
+        known=compact_json(sorted(reveal.known)),
+        created=now(),
+        midway=bool(has_more),
+    )
+    REVEALS.insert(db, row)
 
 
 def saw_judge_midway(db: Database, study: str) -> list[str]:
+    """Returns the names of those who were shown a judge's answers while they still had items to rate."""
     sql = (
         "SELECT DISTINCT name FROM reveals JOIN raters r ON r.id = rater_id "
         "WHERE study_id = ? AND shown = 'judge' AND midway ORDER BY name_key"
     )
-    return [name for (name,) in db.all(sql, study)]
+    return db.column(sql, study)
 
 
 def revealed_spans(db: Database, study: str) -> list[Row]:
-    """Each reveal's revision, first and last turn, rater's name and what was shown."""
+    """Returns each reveal's revision, first and last turn, rater's name and what was shown."""
     return db.all(
         "SELECT revision_id, first_turn, last_turn, name, shown FROM reveals JOIN item_sources USING (item_id) "
         "JOIN raters r ON r.id = rater_id WHERE study_id = ?",
@@ -107,21 +130,20 @@ def revealed_spans(db: Database, study: str) -> list[Row]:
 
 
 def reveals_of_item(db: Database, study: str, item: str, rater: str) -> list[Reveal]:
+    """Returns each time that a rater was shown others' answers to an item."""
     rows = db.all(f"{_REVEALS} WHERE study_id = ? AND item_id = ? AND rater_id = ?", study, item, rater)
     return [_reveal(row) for row in rows]
 
 
 def reveals_of_study(db: Database, study: str) -> list[Reveal]:
+    """Returns each time that anyone was shown others' answers in a study."""
     return [_reveal(row) for row in db.all(f"{_REVEALS} WHERE study_id = ?", study)]
 
 
 def as_value(decoded: Any) -> Value | None:
+    """Returns an answer's value, given its decoded JSON."""
     value: Value | None = tuple(decoded) if isinstance(decoded, list) else decoded
     return value
-
-
-def _encoded(value: Value | None) -> str | None:
-    return None if value is None else compact_json(value)
 
 
 @lru_cache(maxsize=1024)
@@ -139,4 +161,5 @@ def _rating(row: Row) -> Rating:
 
 
 def _reveal(row: Row) -> Reveal:
-    return Reveal(row[0], row[1], row[2], frozenset(json.loads(row[3])))
+    item, rater, shown, known = row
+    return Reveal(item, rater, shown, frozenset(json.loads(known)))

@@ -9,16 +9,19 @@ from earwitness.domain.simulation.setting import Setting
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import name_key
 from earwitness.store.database import Database
+from earwitness.store.tables.simulation import EVALUATIONS, SETTINGS, StoredEvaluation, StoredSetting
+from earwitness.store.tables.table import IfKnown
 
 
 def save_setting(db: Database, setting: Setting) -> None:
-    """It takes the name from any other version, which stays if a simulation was run on it."""
+    """Lists a setting. It takes the name from any other version, which stays if a simulation was run on it."""
     unlist_setting(db, setting.name)
-    row = (setting.version, setting.name, name_key(setting.name), setting.to_json())
-    db.run("INSERT OR REPLACE INTO settings VALUES (?, ?, ?, ?)", *row)
+    row = StoredSetting(setting.version, setting.name, name_key(setting.name), setting.to_json())
+    SETTINGS.insert(db, row, IfKnown.REPLACE)
 
 
 def unlist_setting(db: Database, name: str) -> None:
+    """Takes a setting off the list, and deletes it unless a simulation was run on it."""
     db.run("UPDATE settings SET name_key = NULL WHERE name_key = ?", name_key(name))
     db.run(
         "DELETE FROM settings WHERE name_key IS NULL AND NOT EXISTS "
@@ -27,48 +30,53 @@ def unlist_setting(db: Database, name: str) -> None:
 
 
 def keep_setting(db: Database, setting: Setting) -> None:
-    """For a simulation. It is listed unless another has its name."""
+    """Keeps a setting for a simulation. It is listed unless another has its name."""
     key = name_key(setting.name)
     listed_as = None if db.value("SELECT 1 FROM settings WHERE name_key = ?", key) else key
-    db.run(
-        "INSERT OR IGNORE INTO settings VALUES (?, ?, ?, ?)",
-        setting.version,
-        setting.name,
-        listed_as,
-        setting.to_json(),
-    )
+    SETTINGS.insert(db, StoredSetting(setting.version, setting.name, listed_as, setting.to_json()), IfKnown.SKIP)
 
 
 def setting_names(db: Database) -> list[str]:
-    return [name for (name,) in db.all("SELECT name FROM settings WHERE name_key IS NOT NULL ORDER BY name_key")]
+    """Returns the names of the listed settings."""
+    return db.column("SELECT name FROM settings WHERE name_key IS NOT NULL ORDER BY name_key")
 
 
 def setting_named(db: Database, name: str) -> Setting | None:
+    """Returns the listed setting of this name."""
     content = db.value("SELECT content FROM settings WHERE name_key = ?", name_key(name))
     return Setting.from_json(content) if content else None
 
 
 def setting_of(db: Database, version: str) -> Setting:
+    """Returns the version of a setting that a simulation was run on."""
     return Setting.from_json(db.value("SELECT content FROM settings WHERE version = ?", version))
 
 
 def save_evaluation(db: Database, found: Evaluation) -> None:
-    """In place of any of the same origin, interviewer and topic."""
-    row = (_key(found), found.file, found.origin.value, found.interviewer, found.topic, found.judge)
-    db.run(
-        "INSERT OR REPLACE INTO evaluations VALUES (?, ?, ?, ?, ?, ?, ?, ?)", new_id(), *row, compact_json(found.scores)
+    """Keeps an evaluation, in place of any of the same origin, interviewer and topic."""
+    row = StoredEvaluation(
+        id=new_id(),
+        key=_key(found),
+        file=found.file,
+        origin=found.origin.value,
+        interviewer=found.interviewer,
+        topic=found.topic,
+        judge=found.judge,
+        scores=compact_json(found.scores),
     )
+    EVALUATIONS.insert(db, row, IfKnown.REPLACE)
 
 
 def remove_evaluation(db: Database, found: Evaluation) -> None:
+    """Deletes the evaluation of this origin, interviewer and topic."""
     db.run("DELETE FROM evaluations WHERE key = ?", _key(found))
 
 
 def evaluations(db: Database) -> list[Evaluation]:
-    rows = db.all("SELECT file, origin, interviewer, topic, judge, scores FROM evaluations ORDER BY key")
+    """Returns every evaluation, by topic and then interviewer."""
     return [
-        Evaluation(file, Origin(origin), asker, topic, judge, json.loads(scores))
-        for file, origin, asker, topic, judge, scores in rows
+        Evaluation(row.file, Origin(row.origin), row.interviewer, row.topic, row.judge, json.loads(row.scores))
+        for row in EVALUATIONS.select(db, "ORDER BY key")
     ]
 
 

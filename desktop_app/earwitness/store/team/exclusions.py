@@ -3,15 +3,15 @@
 from earwitness.domain.ids import new_id
 from earwitness.store.database import Database
 from earwitness.store.project_file import now
+from earwitness.store.tables.team import EXCLUSIONS, StoredExclusion
 
 
 def add(db: Database, study: str, rater: str, reason: str, author: str) -> None:
-    db.run("INSERT INTO exclusions VALUES (NULL, ?, ?, ?, ?, ?, ?)", new_id(), study, rater, reason, author, now())
+    """Leaves a rater out of a study's analysis or, with no reason, takes them back in."""
+    EXCLUSIONS.insert(db, StoredExclusion(new_id(), study, rater, reason, author, now()))
 
 
 def standing(db: Database, study: str) -> dict[str, str]:
-    """The reason, by rater."""
-    last: dict[str, str] = dict(
-        db.all("SELECT rater_id, reason FROM exclusions WHERE study_id = ? ORDER BY seq", study)
-    )
+    """Returns the reason for each rater who is left out."""
+    last = {row.rater_id: row.reason for row in EXCLUSIONS.select(db, "WHERE study_id = ? ORDER BY seq", study)}
     return {rater: reason for rater, reason in last.items() if reason}

@@ -1,75 +1,100 @@
 """A packet's work as rows, and those rows into a project."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
 
-from earwitness.domain.team.packet import TABLES, Packet, PacketKind, Parcel, Rows, damaged
+from earwitness.domain.json_text import record_of
+from earwitness.domain.team.packet import Packet, PacketKind, damaged
 from earwitness.store.database import Database, Row
+from earwitness.store.tables import ALL_TABLES
+from earwitness.store.tables.rating import RATERS
+from earwitness.store.tables.table import Table
+from earwitness.store.tables.verify import DECISIONS
 
-_OWNERS = {
-    **dict.fromkeys(("steps", "reveals"), "rater_id = ?1"),
-    "ratings": "rater_id = ?1 AND repeat = 1",
-    # The revision that was dealt comes too, where there is something to check against it.
-    "revisions": "transcript_id IN (SELECT transcript_id FROM revisions WHERE parents != '[]' UNION "
-    "SELECT transcript_id FROM detail_changes UNION SELECT transcript_id FROM revisions WHERE id IN "
-    "(SELECT revision_id FROM decisions WHERE note != '' AND reviewer_id = ?1))",
-    **dict.fromkeys(("decisions", "detail_changes", "dismissals"), "reviewer_id = ?1"),
-}
+ReturnedRow = TypeVar("ReturnedRow")
+
+_RETURNED = [(table, table.returned) for table in ALL_TABLES if table.returned]
 
 
-def read(db: Database, packet: Packet) -> Parcel:
-    """The file is not trusted: only plain tables are read, and nothing in it is run."""
+class PacketReturn:
+    """The work that a packet sends back. Nothing in it is trusted beyond its shape, which is checked here."""
+
+    def __init__(self, packet: Packet, tables: Mapping[str, Any], by_others: int = 0) -> None:
+        """`by_others` counts the records that the file held and that are not its person's."""
+        self.packet = packet
+        self.by_others = by_others
+        self.tables: dict[str, list[Any]] = {}
+        self._by_row_type: dict[type, list[Any]] = {}
+        for table, returned in _RETURNED:
+            rows = _named_rows(table.name, returned.row, tables.get(table.name))
+            self.tables[table.name] = self._by_row_type[returned.row] = rows
+
+    def rows(self, row_type: type[ReturnedRow]) -> list[ReturnedRow]:
+        """Returns the rows of one table, in the order in which they were made."""
+        return self._by_row_type[row_type]
+
+
+def _named_rows(name: str, row_type: type[Any], rows: object) -> list[Any]:
+    if not isinstance(rows, list) or set(map(type, rows)) - {list, tuple}:
+        raise damaged(f"its {name} cannot be read")
+    most = len(row_type._fields)
+    fewest = most - len(row_type._field_defaults)
+    if any(not fewest <= length <= most for length in set(map(len, rows))):
+        raise damaged(f"its {name} cannot be read")
+    try:
+        return record_of(list[row_type], rows)  # type: ignore[valid-type]
+    except ValueError:
+        raise damaged(f"its {name} hold something of the wrong kind") from None
+
+
+def read(db: Database, packet: Packet) -> PacketReturn:
+    """Reads its person's work out of a packet. The file is not trusted: only plain tables are read, and none is run."""
     try:
         with db.reading():
-            plain = {name for (name,) in db.all("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0")}
-            if not {*TABLES, "raters"} <= plain or db.value("PRAGMA quick_check(1)") != "ok":
+            plain = set(db.column("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0"))
+            needed = {RATERS.name, *(table.name for table, _ in _RETURNED)}
+            if not needed <= plain or db.value("PRAGMA quick_check(1)") != "ok":
                 raise damaged("its tables are not whole")
-            tables = {name: _own_rows(db, name, packet.rater) for name in TABLES}
-            others = (
-                "SELECT count(*) FROM ratings "
-                "WHERE rater_id != ?1 AND step_id IN (SELECT id FROM steps WHERE action != 'judge')"
-            )
-            if packet.kind is not PacketKind.RATING:
-                others = "SELECT count(*) FROM decisions WHERE reviewer_id != ?1"
-            return Parcel(packet, tables, db.value(others, packet.rater))
+            tables = {}
+            for table, returned in _RETURNED:
+                columns = ", ".join(returned.row._fields)
+                sql = f"SELECT {columns} FROM {table.name} WHERE {returned.where} ORDER BY {returned.order}"
+                tables[table.name] = db.all(sql, packet.rater)
+            return PacketReturn(packet, tables, _count_by_others(db, packet))
     except (sqlite3.Error, UnicodeDecodeError) as error:
         raise damaged("its tables cannot be read") from error
 
 
-def _own_rows(db: Database, table: str, rater: str) -> list[Row]:
-    order = "1" if table == "dismissals" else "rowid"
-    return db.all(f"SELECT {', '.join(TABLES[table])} FROM {table} WHERE {_OWNERS[table]} ORDER BY {order}", rater)
+def _count_by_others(db: Database, packet: Packet) -> int:
+    if packet.kind is PacketKind.RATING:
+        by_people = "step_id IN (SELECT id FROM steps WHERE action != 'judge')"
+        return int(db.value(f"SELECT count(*) FROM ratings WHERE rater_id != ? AND {by_people}", packet.rater))
+    return int(db.value("SELECT count(*) FROM decisions WHERE reviewer_id != ?", packet.rater))
 
 
-@contextmanager
-def _distinct() -> Iterator[None]:
+def known_steps(db: Database, packet: Packet) -> dict[str, str]:
+    """Returns the item of each of the packet's person's steps that the project already has."""
+    return dict(db.all("SELECT id, item_id FROM steps WHERE study_id = ? AND rater_id = ?", packet.study, packet.rater))
+
+
+def add_rows(db: Database, table: Table[Any], rows: Iterable[tuple[Any, ...]], **same_in_all: object) -> None:
+    """Merges returned rows that have been checked, as their table declares.
+
+    `same_in_all` has the columns that are not returned: whose work it is, is said once, by the packet.
+    """
+    assert table.returned
+    columns = [*table.returned.row._fields, *same_in_all]
+    places = ", ".join("?" for _ in columns)
+    shared = tuple(same_in_all.values())
+    sql = f"INSERT OR {table.returned.if_known.value} INTO {table.name} ({', '.join(columns)}) VALUES ({places})"
     try:
-        yield
+        db.run_many(sql, (row + shared for row in rows))
     except (sqlite3.IntegrityError, OverflowError) as error:
         raise damaged("one of its records has the id of another") from error
 
 
-def known_steps(db: Database, packet: Packet) -> dict[str, str]:
-    """Each one's item."""
-    return dict(db.all("SELECT id, item_id FROM steps WHERE study_id = ? AND rater_id = ?", packet.study, packet.rater))
-
-
-def add_ratings(db: Database, packet: Packet, steps: Rows, ratings: Rows, reveals: Rows) -> None:
-    own = (packet.study, packet.rater)
-    with _distinct():
-        db.run_many("INSERT INTO steps VALUES (NULL, ?3, ?1, ?2, ?4, ?5, ?6, ?7, ?8)", ((*own, *row) for row in steps))
-        db.run_many(
-            "INSERT INTO ratings VALUES (NULL, ?3, ?4, ?1, ?5, ?2, ?6, ?7, ?8, 1, ?9, ?10, ?11, ?12)",
-            ((*own, *row) for row in ratings),
-        )
-        db.run_many(
-            "INSERT OR IGNORE INTO reveals VALUES (?3, ?1, ?4, ?2, ?5, ?6, ?7, ?8 != 0)",
-            ((*own, *row) for row in reveals),
-        )
-
-
-def owner_of(db: Database, table: str, record: str) -> Row | None:
-    """Of a record that the project already has: its transcript, or its revision and reviewer."""
-    columns = "revision_id, reviewer_id" if table == "decisions" else "transcript_id"
-    return db.one(f"SELECT {columns} FROM {table} WHERE id = ?", record)
+def owner_of(db: Database, table: Table[Any], record: str) -> Row | None:
+    """Returns, for a record that the project already has, its transcript, or its revision and reviewer."""
+    columns = "revision_id, reviewer_id" if table is DECISIONS else "transcript_id"
+    return db.one(f"SELECT {columns} FROM {table.name} WHERE id = ?", record)

@@ -13,7 +13,7 @@ _LABELS = "lower(t.name || ' ' || topic || ' ' || person || ' ' || generator || 
 
 
 def matching(db: Database, wanted: TranscriptFilter) -> list[int]:
-    """The rows of the transcripts that pass the filter, in the order of import."""
+    """Returns the rows of the transcripts that pass the filter, in the order of import."""
     conditions, parameters = ["1"], []
     if wanted.dataset:
         conditions.append("dataset_id = (SELECT id FROM datasets WHERE name_key = ?)")

@@ -4,16 +4,18 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.verify.decision import Batch
 from earwitness.store.database import Database
 from earwitness.store.project_file import now
+from earwitness.store.tables.verify import BATCHES, StoredBatch
 
 
 def add(db: Database, reviewer: str, label: str, size: int, reopens: str | None = None) -> str:
-    batch = new_id()
-    db.run("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, 0, ?)", batch, reviewer, label, size, now(), reopens)
-    return batch
+    """Records a batch, and returns its id. `reopens` names the reviewer whose work it sends back."""
+    row = StoredBatch(new_id(), reviewer, label, size, now(), is_undone=False, reopens=reopens)
+    BATCHES.insert(db, row)
+    return row.id
 
 
 def standing(db: Database) -> list[Batch]:
-    """Those not undone, latest first."""
+    """Returns the batches that are not undone, latest first."""
     rows = db.all(
         "SELECT b.id, name, label, size, created FROM batches b JOIN raters r ON r.id = reviewer_id "
         "WHERE NOT is_undone ORDER BY seq DESC"
@@ -22,14 +24,15 @@ def standing(db: Database) -> list[Batch]:
 
 
 def mark_undone(db: Database, batch: str) -> None:
+    """Records that a batch has been undone."""
     db.run("UPDATE batches SET is_undone = 1 WHERE id = ?", batch)
 
 
 def reopened_decisions(db: Database) -> set[str]:
-    """All that a reviewer had decided when their work was reopened, whether or not it could be sent back."""
-    rows = db.all(
+    """Returns all that a reviewer had decided when their work was reopened, whether or not it could be sent back."""
+    sql = (
         "SELECT d.id FROM (SELECT reopens, max(r.seq) AS last FROM batches b JOIN decisions r ON batch_id = b.id "
         "WHERE reopens NOT NULL AND NOT is_undone GROUP BY 1) JOIN raters w ON name = reopens "
         "JOIN decisions d ON reviewer_id = w.id AND d.seq < last"
     )
-    return {decision for (decision,) in rows}
+    return set(db.column(sql))

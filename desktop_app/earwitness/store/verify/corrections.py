@@ -4,10 +4,12 @@ import json
 from typing import Any
 
 from earwitness.domain.ids import new_id
-from earwitness.domain.json_text import compact_json
+from earwitness.domain.json_text import compact_json, from_json
 from earwitness.domain.verify.correction import DetailChange, Draft, Revision
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
+from earwitness.store.tables.table import IfKnown
+from earwitness.store.tables.verify import DETAIL_CHANGES, EDIT_DRAFTS, StoredDetailChange, StoredEditDraft
 from earwitness.store.transcripts.revision_text import decoded_turns, encoded_turns
 
 _CHANGES = (
@@ -16,59 +18,91 @@ _CHANGES = (
 
 
 def revisions(db: Database, key: str) -> list[Revision]:
-    """Oldest first."""
-    sql = (
+    """Returns a transcript's revisions without their text, oldest first."""
+    rows = db.all(
         "SELECT id, hash, author, summary, created, redacted, parents FROM revisions WHERE transcript_id = ? "
-        "ORDER BY seq"
+        "ORDER BY seq",
+        key,
     )
     return [
-        Revision(row[0], number, row[1], row[2], row[3], row[4], tuple(json.loads(row[5])), tuple(json.loads(row[6])))
-        for number, row in enumerate(db.all(sql, key), 1)
+        Revision(id_, number, hash_, author, summary, created, _texts(redacted), _texts(parents))
+        for number, (id_, hash_, author, summary, created, redacted, parents) in enumerate(rows, 1)
     ]
 
 
 def corrected(db: Database, how: str = "") -> set[str]:
+    """Returns the transcripts that a reviewer has corrected, with `how` in a revision's summary."""
     sql = "SELECT transcript_id FROM revisions WHERE import_id IS NULL AND parents != '[]' AND instr(lower(summary), ?)"
-    return {key for (key,) in db.all(sql, how)}
+    return set(db.column(sql, how))
 
 
 def draft(db: Database, key: str, reviewer: str) -> Draft | None:
-    sql = "SELECT revision_id, turns, actions, redacted FROM edit_drafts WHERE transcript_id = ? AND reviewer_id = ?"
-    row = db.one(sql, key, reviewer)
-    return Draft(row[0], decoded_turns(row[1]), tuple(json.loads(row[2])), tuple(json.loads(row[3]))) if row else None
+    """Returns a reviewer's unsaved corrections to a transcript, if there are any."""
+    rows = EDIT_DRAFTS.select(db, "WHERE transcript_id = ? AND reviewer_id = ?", key, reviewer)
+    if not rows:
+        return None
+    (row,) = rows
+    return Draft(row.revision_id, decoded_turns(row.turns), _texts(row.actions), _texts(row.redacted))
 
 
 def save_draft(db: Database, key: str, reviewer: str, draft: Draft) -> None:
+    """Keeps a reviewer's unsaved corrections, or forgets them if there are none left."""
     if not draft.actions:
         db.run("DELETE FROM edit_drafts WHERE transcript_id = ? AND reviewer_id = ?", key, reviewer)
         return
-    row = (key, reviewer, draft.base, compact_json(draft.actions), compact_json(draft.redacted))
-    db.run("INSERT OR REPLACE INTO edit_drafts VALUES (?, ?, ?, ?, ?, ?)", *row, encoded_turns(draft.turns))
+    row = StoredEditDraft(
+        transcript_id=key,
+        reviewer_id=reviewer,
+        revision_id=draft.base,
+        actions=compact_json(draft.actions),
+        redacted=compact_json(draft.redacted),
+        turns=encoded_turns(draft.turns),
+    )
+    EDIT_DRAFTS.insert(db, row, IfKnown.REPLACE)
 
 
 def drafts(db: Database) -> list[tuple[str, str]]:
-    """Each one's transcript and reviewer's name."""
+    """Returns the transcript and the reviewer's name of each set of unsaved corrections."""
     return db.all("SELECT transcript_id, name FROM edit_drafts JOIN raters r ON r.id = reviewer_id")
 
 
 def note_detail(
     db: Database, key: str, reviewer: str, batch: str | None, field: str, before: Any, after: Any, record: str = ""
 ) -> None:
-    row = (record or new_id(), key, reviewer, batch, field, compact_json(before), compact_json(after), now())
-    db.run("INSERT INTO detail_changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+    """Records a change to one of a transcript's details. `record` is its id, if it was made in a packet."""
+    row = StoredDetailChange(
+        id=record or new_id(),
+        transcript_id=key,
+        reviewer_id=reviewer,
+        batch_id=batch,
+        field=field,
+        before=compact_json(before),
+        after=compact_json(after),
+        created=now(),
+    )
+    DETAIL_CHANGES.insert(db, row)
 
 
 def detail_changes(db: Database, key: str) -> list[DetailChange]:
+    """Returns the changes to a transcript's details, oldest first."""
     return [_change(row) for row in db.all(f"{_CHANGES} WHERE transcript_id = ? ORDER BY seq", key)]
 
 
 def detail_change(db: Database, record: str) -> DetailChange:
-    return _change(db.all(f"{_CHANGES} WHERE detail_changes.id = ?", record)[0])
+    """Returns the change that has this id."""
+    (row,) = db.all(f"{_CHANGES} WHERE detail_changes.id = ?", record)
+    return _change(row)
 
 
 def details_of_batch(db: Database, batch: str) -> list[DetailChange]:
+    """Returns the changes that a batch made, in their order."""
     return [_change(row) for row in db.all(f"{_CHANGES} WHERE batch_id = ? ORDER BY seq", batch)]
 
 
 def _change(row: Row) -> DetailChange:
-    return DetailChange(row[0], row[1], json.loads(row[2]), json.loads(row[3]), row[4], row[5])
+    key, field, before, after, author, created = row
+    return DetailChange(key, field, json.loads(before), json.loads(after), author, created)
+
+
+def _texts(encoded: str) -> tuple[str, ...]:
+    return from_json(tuple[str, ...], encoded)

@@ -3,14 +3,15 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.verify.finding import Finding, Kind
 from earwitness.domain.words import quoted
-from earwitness.store.database import Database, Row
+from earwitness.store.database import Database
+from earwitness.store.tables.table import IfKnown
+from earwitness.store.tables.verify import DISMISSALS, FINDINGS, SCANS, StoredDismissal, StoredFinding, StoredScan
 
 # Once one of two copies is rejected, the other is no longer at fault.
 _LIVE = (
@@ -35,6 +36,7 @@ class Scan(NamedTuple):
 
 
 def unscanned(db: Database, settings: str) -> list[tuple[str, str]]:
+    """Returns each transcript, with its revision, that has not been scanned as it is and under these settings."""
     return db.all(
         "SELECT t.id, t.revision_id FROM transcripts t LEFT JOIN scans s ON s.transcript_id = t.id "
         "WHERE s.revision_id IS NOT t.revision_id OR settings != ? ORDER BY t.seq",
@@ -43,84 +45,102 @@ def unscanned(db: Database, settings: str) -> list[tuple[str, str]]:
 
 
 def save(db: Database, scan: Scan, found: Iterable[Finding]) -> None:
-    """Does nothing if the transcript has been edited or erased meanwhile."""
-    if db.value("SELECT revision_id FROM transcripts WHERE id = ?", scan.key) == scan.revision:
-        db.run("INSERT OR REPLACE INTO scans VALUES (?, ?, ?, ?, ?, ?, ?)", *scan)
-        replace_all(db, scan.key, False, found)
+    """Stores a scan with its findings, unless the transcript has been edited or erased meanwhile."""
+    if db.value("SELECT revision_id FROM transcripts WHERE id = ?", scan.key) != scan.revision:
+        return
+    row = StoredScan(scan.key, scan.revision, scan.settings, scan.exact, scan.near, scan.last_role, scan.has_farewell)
+    SCANS.insert(db, row, IfKnown.REPLACE)
+    replace_all(db, scan.key, False, found)
 
 
 def scans(db: Database) -> list[tuple[Scan, str, int]]:
-    """Each with its dataset and its number of turns."""
+    """Returns every scan, with its transcript's dataset and number of turns."""
     rows = db.all(
-        "SELECT s.*, dataset_id, n_turns FROM transcripts t JOIN scans s ON transcript_id = t.id ORDER BY seq"
+        "SELECT dataset_id, n_turns, transcript_id, s.revision_id, settings, exact, near, last_role, has_farewell "
+        "FROM transcripts t JOIN scans s ON transcript_id = t.id ORDER BY seq"
     )
-    return [(Scan(*row[:-2]), row[-2], row[-1]) for row in rows]
+    return [(Scan(*scan), dataset, n_turns) for dataset, n_turns, *scan in rows]
 
 
 def having(db: Database, kind: Kind) -> set[str]:
-    """By their own text alone."""
-    sql = "SELECT transcript_id FROM findings WHERE kind = ? AND NOT is_comparative"
-    return {key for (key,) in db.all(sql, kind.value)}
+    """Returns the transcripts that have a finding of this kind by their own text alone."""
+    return set(db.column("SELECT transcript_id FROM findings WHERE kind = ? AND NOT is_comparative", kind.value))
 
 
 def set_comparative(db: Database, found: Mapping[str, Sequence[Finding]]) -> None:
+    """Replaces all findings that rest on other transcripts, writing only where they have changed."""
     known = defaultdict(list)
-    for row in db.all(f"SELECT {_FIELDS} FROM findings f WHERE is_comparative ORDER BY rowid"):
-        known[row[0]].append(_finding(row))
+    for key, *fields in db.all(f"SELECT {_FIELDS} FROM findings f WHERE is_comparative ORDER BY rowid"):
+        known[key].append(_finding(*fields))
     for key in {*known, *found}:
         if known[key] != found.get(key, []) and db.value("SELECT 1 FROM transcripts WHERE id = ?", key):
             replace_all(db, key, True, found.get(key, ()))
 
 
 def fingerprint(db: Database) -> str:
+    """Returns a hash that changes whenever any scan does."""
     return content_hash(db.value("SELECT group_concat(revision_id || settings) FROM scans") or "")
 
 
 def replace_all(db: Database, key: str, is_comparative: bool, found: Iterable[Finding]) -> None:
+    """Replaces a transcript's own findings, or those that rest on other transcripts."""
     db.run("DELETE FROM findings WHERE transcript_id = ? AND is_comparative = ?", key, is_comparative)
-    db.run_many(
-        "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            (key, is_comparative, f.kind.value, compact_json(f.turns), f.reason, compact_json(f.span), f.other, f.mark)
-            for f in found
-        ),
-    )
+    rows = [
+        StoredFinding(
+            transcript_id=key,
+            is_comparative=is_comparative,
+            kind=finding.kind.value,
+            turns=compact_json(finding.turns),
+            reason=finding.reason,
+            span=compact_json(finding.span),
+            other=finding.other,
+            mark=finding.mark,
+        )
+        for finding in found
+    ]
+    FINDINGS.insert_many(db, rows)
 
 
 def comparative(db: Database, key: str) -> list[Finding]:
+    """Returns a transcript's findings that rest on other transcripts."""
     sql = f"SELECT {_FIELDS}, o.name, od.name {_LIVE} AND f.transcript_id = ? AND is_comparative"
-    return [_finding(row) for row in db.all(sql, key)]
+    return [_finding(*fields) for _, *fields in db.all(sql, key)]
 
 
 def by_transcript(db: Database, dismissed_too: bool = False) -> dict[str, list[Finding]]:
+    """Returns the findings of every transcript that has any."""
     found = defaultdict(list)
     sql = f"SELECT {_FIELDS}, o.name, od.name {_LIVE} AND (? OR {_IS_OPEN}) ORDER BY f.rowid"
-    for row in db.each(sql, dismissed_too):
-        found[row[0]].append(_finding(row))
+    for key, *fields in db.each(sql, dismissed_too):
+        found[key].append(_finding(*fields))
     return dict(found)
 
 
 def kinds(db: Database, dismissed_too: bool = False) -> dict[str, list[str]]:
-    """The kind of each finding, by transcript."""
+    """Returns the kind of each finding, by transcript."""
     sql = f"SELECT f.transcript_id, group_concat(kind) {_LIVE} AND (? OR {_IS_OPEN}) GROUP BY 1"
     return {key: names.split(",") for key, names in db.all(sql, dismissed_too)}
 
 
 def dismissed(db: Database, key: str) -> set[str]:
-    return {mark for (mark,) in db.all("SELECT mark FROM dismissals WHERE transcript_id = ?", key)}
+    """Returns the marks of a transcript's dismissed findings."""
+    return set(db.column("SELECT mark FROM dismissals WHERE transcript_id = ?", key))
 
 
 def dismiss(db: Database, key: str, mark: str, reviewer: str) -> None:
-    db.run("INSERT OR IGNORE INTO dismissals VALUES (?, ?, ?)", key, mark, reviewer)
+    """Dismisses the finding with this mark."""
+    DISMISSALS.insert(db, StoredDismissal(key, mark, reviewer), IfKnown.SKIP)
 
 
 def restore(db: Database, key: str, mark: str) -> None:
+    """Takes a dismissal back."""
     db.run("DELETE FROM dismissals WHERE transcript_id = ? AND mark = ?", key, mark)
 
 
-def _finding(row: Row) -> Finding:
-    _, kind, turns, reason, span, other, mark, *named = row
-    found = Finding(Kind(kind), tuple(json.loads(turns)), reason, tuple(json.loads(span) or ()) or None, other, mark)
-    if named and other:  # The name is looked up and not stored, so that erasing it takes nothing more.
-        return replace(found, reason=f"{reason} It is {quoted(named[0])}, in {quoted(named[1])}.")
-    return found
+def _finding(
+    kind: str, turns: str, reason: str, span: str, other: str, mark: str, name: str | None = None, dataset: str = ""
+) -> Finding:
+    if name is not None:  # The other's name is looked up and not stored, so that erasing it takes nothing more.
+        reason = f"{reason} It is {quoted(name)}, in {quoted(dataset)}."
+    characters = json.loads(span)
+    return Finding(Kind(kind), tuple(json.loads(turns)), reason, tuple(characters) if characters else None, other, mark)

@@ -10,7 +10,7 @@ _STANDINGS = {standing.value: standing for standing in Standing}
 
 
 def everything(db: Database) -> dict[int, Waiting]:
-    """By row, in the order of import."""
+    """Returns every transcript by its row, in the order of import."""
     rows = db.all(
         f"SELECT t.seq, t.id, t.name, d.name, {STANDING}, audit_of, is_sent_back AND standing = 'unverified' "
         "FROM transcripts t JOIN datasets d ON d.id = dataset_id LEFT JOIN standings USING (revision_id) ORDER BY t.seq"

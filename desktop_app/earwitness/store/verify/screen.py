@@ -10,17 +10,18 @@ _CURRENT = (
 
 
 def current_items(db: Database, study: str) -> dict[str, str]:
-    """By transcript."""
+    """Returns the screen's item for each transcript that has one as it now stands."""
     return dict(db.all(f"SELECT t.id, i.id {_CURRENT}", study))
 
 
 def item_of(db: Database, study: str, key: str) -> str | None:
+    """Returns the screen's item for a transcript as it now stands, if it has one."""
     found: str | None = db.value(f"SELECT i.id {_CURRENT} AND t.id = ?2", study, key)
     return found
 
 
 def refusals(db: Database, study: str) -> list[Row]:
-    """Each transcript and judge with the number of criteria that it answered no. The newest judge comes last."""
+    """Returns each transcript and judge, with how many criteria it answered no to. The newest judge comes last."""
     return db.all(
         "SELECT key, j.id, sum(value = '0') FROM "
         f"(SELECT t.id AS key, i.id AS item {_CURRENT}) CROSS JOIN ratings r ON study_id = ?1 AND item_id = item "

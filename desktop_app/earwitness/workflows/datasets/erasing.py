@@ -1,19 +1,21 @@
 """Withdrawing a participant, and making a redaction permanent. These alone really delete."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 
-from earwitness.domain.datasets.scrubbing import Scrubber, quotes_in
-from earwitness.domain.datasets.tombstone import Erasure, Tombstone, gaps_of, person_mark
+from earwitness.domain.datasets.scrubbing import NoteScrubber, Scrubber
+from earwitness.domain.datasets.tombstone import Erasure, Gap, Tombstone, gaps_of, person_mark
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.transcripts.transcript import Role, Transcript, TranscriptSummary, Turn
 from earwitness.domain.verify.edits import REDACTED
 from earwitness.domain.words import name_key
 from earwitness.store import backups
-from earwitness.store.datasets import deletion, erasures, rewriting
+from earwitness.store.datasets import erasure_deleting, erasure_rewriting, erasures
+from earwitness.store.datasets.erasure_reach import Reach, reach_of
 from earwitness.store.project_file import get_value
-from earwitness.store.simulation import exams, simulations, subjects
+from earwitness.store.simulation import simulations
+from earwitness.store.tables.columns import Holds
+from earwitness.store.tables.table import Owner
 from earwitness.workflows.datasets.erasure_plan import Plan, versions_of
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.cutting import masked_holding
@@ -23,96 +25,97 @@ from earwitness.workflows.verify.deciding import summary_of
 
 
 def erase(project: Project, plan: Plan, progress: Progress = QUIETLY) -> None:
-    """All or nothing. Once the records are gone it cannot be cancelled, and the file is rewritten."""
-    db, scrubber = project.db, Scrubber(plan.phrases)
+    """Carries out the plan, all or nothing.
+
+    Once the records are gone it cannot be cancelled, and the file is rewritten.
+    """
+    db = project.db
+    scrubber = Scrubber(plan.phrases)
     project.require_whole()
     progress.report("Erasing")
     backups.require_whole(db)  # or the backups would go, and the file could not be rewritten
     with erasures.erasing(db):
         chosen = [summary_of(project, summary.key) for summary in plan.transcripts]
-        versions = [version for summary in chosen for version in versions_of(project, summary)]
-        keys = [summary.key for summary in chosen]
-        simulated = subjects.resting_on(db, keys)
-        prepared = subjects.items(db, simulated, keys)
-        items = deletion.items_of(db, [revision for revision, _ in versions]) | prepared
+        versions: list[Transcript] = []
+        for summary in chosen:
+            versions += versions_of(project, summary).values()
+        reach = reach_of(db, [summary.key for summary in chosen])
         if plan.is_withdrawal:
-            deletion.delete_items(db, prepared)
-        subjects.erase(db, simulated, keys, None if plan.is_withdrawal else scrubber.text)
-        exams.erase(db, keys, None if plan.is_withdrawal else scrubber.text)
-        act = partial(_withdraw, person=plan.person) if plan.is_withdrawal else _redact
-        simulations.erase(db, keys, plan.is_withdrawal)
+            tombstone = _withdraw(project, reach, chosen, versions, scrubber, plan.person)
+        else:
+            tombstone = _redact(project, reach, versions, scrubber)
         simulations.forget_stopped(db, lambda turns: scrubber.turns(turns) != tuple(turns))
-        tombstone = act(project, chosen, [version for _, version in versions], items, scrubber)
         _forget_names(project, scrubber)
         erasures.add(db, plan.summary, tombstone, plan.holders)
-        rewriting.scrub_warnings(db, scrubber)
+        erasure_rewriting.scrub_everywhere(db, Holds.WARNING, scrubber)
         # A file may be named after the person, so the list that is kept has less than the one that was shown.
-        in_use = {name for summary in browsing.each_summary(project) for name in (summary.id, summary.source)}
-        gone = {name for summary in chosen for name in (summary.id, summary.source) if len(name) > 3} - in_use
-        rewriting.scrub_file_names(db, Scrubber([*scrubber.for_names().phrases, *gone]))
+        erasure_rewriting.scrub_everywhere(db, Holds.FILE_NAME, _for_file_names(project, chosen, scrubber))
         progress.check()
     finish(project)
 
 
 def _withdraw(
     project: Project,
+    reach: Reach,
     chosen: Sequence[TranscriptSummary],
     versions: Sequence[Transcript],
-    items: Collection[str],
     scrubber: Scrubber,
     person: str,
 ) -> Tombstone:
-    db, secret = project.db, get_value(project.db, "secret")
-    said = {
-        quote
-        for version in versions
-        for turn in version.turns
-        if turn.role is not Role.INTERVIEWER
-        for quote in quotes_in(turn.text)
-    }
-    deletion.delete_transcripts(db, [summary.key for summary in chosen])
+    db = project.db
+    erasure_deleting.delete(db, reach)
+
     others = " ".join(summary.details.person for summary in browsing.each_summary(project))
-    names = Scrubber([p for p in scrubber.for_names().phrases if not Scrubber([p]).spans(others)], is_wary=True)
-    rewriting.scrub_notes(db, lambda note: REDACTED if quotes_in(note) & said else names.text(note))
-    datasets = {s.dataset for s in chosen if person and name_key(s.details.person) == name_key(person)}
+    names = [name for name in scrubber.for_names().phrases if not Scrubber([name]).spans(others)]
+    said = []
+    for version in versions:
+        said += [turn.text for turn in version.turns if turn.role is not Role.INTERVIEWER]
+    erasure_rewriting.scrub_everywhere(db, Holds.NOTE, NoteScrubber(names, said))
+
+    datasets = {each.dataset for each in chosen if person and name_key(each.details.person) == name_key(person)}
+    secret = get_value(db, "secret")
     return Tombstone(
-        records=[*(summary.key for summary in chosen), *items],
+        records=[*reach[Owner.TRANSCRIPT], *reach[Owner.ITEM]],
         people=[person_mark(secret, dataset, person) for dataset in sorted(datasets)],
         withdrawn=_likenesses(version.turns for version in versions),
     )
 
 
-def _likenesses(versions: Iterable[Sequence[Turn]]) -> list[tuple[str, ...]]:
-    from earwitness.checks.recognition import likeness_of
-
-    return sorted({tuple(part.hex() for part in likeness_of(turns)) for turns in versions})
-
-
-def _redact(
-    project: Project,
-    chosen: Sequence[TranscriptSummary],
-    versions: Sequence[Transcript],
-    items: Collection[str],
-    scrubber: Scrubber,
-) -> Tombstone:
+def _redact(project: Project, reach: Reach, versions: Sequence[Transcript], scrubber: Scrubber) -> Tombstone:
     db = project.db
-    cut_anew = masked_holding(project, set(items), scrubber)
-    for summary in chosen:
-        rewriting.scrub_transcript(db, summary.key, scrubber)
-    held = rewriting.scrub_items(db, items, scrubber, cut_anew())
-    keys = [s.key for s in chosen]
-    thorough = scrubber.with_parts(scrubber.text(t.text) for v in versions for t in v.turns)
-    rewriting.scrub_notes(db, thorough.text, items)
-    rewriting.scrub_decision_notes(db, thorough.text, keys)
-    rewriting.scrub_notes(db, Scrubber(scrubber.phrases, is_wary=True).text)
+    cut_anew = masked_holding(project, set(reach[Owner.ITEM]), scrubber)
+    for key in reach[Owner.TRANSCRIPT]:
+        erasure_rewriting.scrub_revisions(db, key, scrubber)
+        erasure_rewriting.scrub_name(db, key, scrubber)
+    erasure_rewriting.scrub_owned(db, Holds.SPEECH, scrubber, reach)
+    changed_items = erasure_rewriting.scrub_items(db, reach[Owner.ITEM], scrubber, cut_anew())
+    erasure_deleting.discard_derived(db, {**reach, Owner.ITEM: changed_items})
+
+    remaining = []
+    gaps: set[Gap] = set()
+    for version in versions:
+        remaining += [scrubber.text(turn.text) for turn in version.turns]
+        gaps.update(gaps_of(version, scrubber))
+    erasure_rewriting.scrub_owned(db, Holds.NOTE, scrubber.with_parts(remaining), reach)
+    erasure_rewriting.scrub_everywhere(db, Holds.NOTE, Scrubber(scrubber.phrases, is_wary=True))
     return Tombstone(
-        records=[*keys, *held],
-        gaps=sorted({gap for version in versions for gap in gaps_of(version, scrubber)}),
+        records=[*reach[Owner.TRANSCRIPT], *changed_items],
+        gaps=sorted(gaps),
         redacted=_likenesses(scrubber.turns(version.turns) for version in versions),
     )
 
 
+def _likenesses(versions: Iterable[Sequence[Turn]]) -> list[tuple[str, ...]]:
+    from earwitness.checks.recognition import likeness_of  # numpy is slow to load
+
+    found = set()
+    for turns in versions:
+        found.add(tuple(part.hex() for part in likeness_of(turns)))
+    return sorted(found)
+
+
 def _forget_names(project: Project, scrubber: Scrubber) -> None:
+    """Takes the erased names off the list of those that count as personal data."""
     known = rules.load(project)
     erased = scrubber.with_parts(())
     kept = tuple(name for name in known.thresholds.names if not scrubber.spans(name) and erased.text(name) != REDACTED)
@@ -120,14 +123,27 @@ def _forget_names(project: Project, scrubber: Scrubber) -> None:
         rules.save(project, replace(known, thresholds=replace(known.thresholds, names=kept)))
 
 
+def _for_file_names(project: Project, chosen: Sequence[TranscriptSummary], scrubber: Scrubber) -> Scrubber:
+    """Adds the names and source files of the erased transcripts, where nothing in the project has them any more."""
+    gone = set()
+    for summary in chosen:
+        gone |= {name for name in (summary.id, summary.source) if len(name) > 3}
+    for summary in browsing.each_summary(project):
+        gone -= {summary.id, summary.source}
+    return Scrubber([*scrubber.for_names().phrases, *gone])
+
+
 def finish(project: Project) -> None:
+    """Removes the backups and rewrites the file, so that neither holds a trace of what was erased."""
     backups.remove_all(project.db)
     erasures.rewrite_file(project.db)
 
 
 def is_unfinished(project: Project) -> bool:
+    """Says whether an erasure was interrupted before the file was rewritten."""
     return erasures.is_unfinished(project.db)
 
 
 def past(project: Project) -> list[Erasure]:
+    """Returns the project's erasures, oldest first."""
     return erasures.past(project.db)

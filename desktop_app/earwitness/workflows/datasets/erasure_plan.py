@@ -9,11 +9,11 @@ from earwitness.domain.json_text import from_json
 from earwitness.domain.judges.connection import host_of
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.simulation.persona import PersonaPlan
-from earwitness.domain.transcripts.transcript import SIMULATED_SOURCE, Transcript, TranscriptSummary
+from earwitness.domain.transcripts.transcript import SIMULATED_SOURCE, Transcript, TranscriptSummary, Turn
 from earwitness.domain.verify.diff import redacted_since
 from earwitness.domain.verify.edits import REDACTED
 from earwitness.domain.words import listed, name_key, plural, quoted
-from earwitness.store.datasets import deletion, releases, rewriting
+from earwitness.store.datasets import erasure_reach, releases
 from earwitness.store.judges import judges
 from earwitness.store.simulation import subjects
 from earwitness.store.team import packets
@@ -41,6 +41,7 @@ class Plan:
 
     @property
     def summary(self) -> str:
+        """A sentence that counts what is reached, and names nobody."""
         reach = listed(
             [
                 plural(len(self.transcripts), "transcript"),
@@ -54,25 +55,38 @@ class Plan:
 
 
 def people(project: Project, dataset: str) -> list[str]:
+    """Returns the people whom a dataset's transcripts name in their details."""
     (found,) = browsing.named_datasets(project, [dataset])
-    return sorted(
-        {summary.details.person for summary in transcripts.of_dataset(project.db, found.id)} - {""}, key=name_key
-    )
+    named = {summary.details.person for summary in transcripts.of_dataset(project.db, found.id)}
+    return sorted(named - {""}, key=name_key)
+
+
+def versions_of(project: Project, summary: TranscriptSummary) -> dict[str, Transcript]:
+    """Returns the transcript as it stood in each of its revisions, oldest first."""
+    versions = {}
+    for revision in corrections.revisions(project.db, summary.key):
+        versions[revision.id] = Transcript(summary.id, transcripts.turns(project.db, revision.id), summary.details)
+    return versions
 
 
 def redactions(project: Project, key: str) -> list[str]:
-    """What reviewers have redacted or renamed, in every form that an earlier revision still holds it."""
-    summary, revisions = summary_of(project, key), corrections.revisions(project.db, key)
-    now = transcripts.turns(project.db, summary.revision)
-    versions = [v for _, v in versions_of(project, summary)]
-    said, held = (
-        "\n".join(f"{t.speaker}\n{t.text}" for t in turns) for turns in (now, [t for v in versions for t in v.turns])
-    )
-    earlier_forms = (
-        form for v in versions for form in redacted_since(v.turns, now) if not Scrubber([form]).spans(said)
-    )
-    found = dict.fromkeys([*(phrase for revision in revisions for phrase in revision.redacted), *earlier_forms])
-    return [phrase for phrase in found if not _is_too_short(phrase) and Scrubber([phrase]).spans(held)]
+    """Returns what reviewers have redacted or renamed, in every form that an earlier revision still holds it."""
+    summary = summary_of(project, key)
+    current = transcripts.turns(project.db, summary.revision)
+    versions = versions_of(project, summary).values()
+    said_now = _spoken(current)
+    ever_said = "\n".join(_spoken(version.turns) for version in versions)
+    found: list[str] = []
+    for revision in corrections.revisions(project.db, key):
+        found += revision.redacted
+    for version in versions:
+        found += [form for form in redacted_since(version.turns, current) if not Scrubber([form]).spans(said_now)]
+    distinct = dict.fromkeys(found)
+    return [phrase for phrase in distinct if not _is_too_short(phrase) and Scrubber([phrase]).spans(ever_said)]
+
+
+def _spoken(turns: Iterable[Turn]) -> str:
+    return "\n".join(f"{turn.speaker}\n{turn.text}" for turn in turns)
 
 
 def _is_too_short(phrase: str) -> bool:
@@ -82,173 +96,218 @@ def _is_too_short(phrase: str) -> bool:
 def plan_withdrawal(
     project: Project, person: str = "", keys: Sequence[str] = (), dataset: str = "", progress: Progress = QUIETLY
 ) -> Plan:
-    """Of a person's transcripts, or of these, and of every copy of them."""
+    """Plans the withdrawal of a person's transcripts, or of these, and of every copy of them."""
     scan.scan(project, progress)
-    names = browsing.dataset_names(project, dataset)
+    datasets = browsing.dataset_names(project, dataset)
     everyone = {summary.key: summary for summary in browsing.each_summary(project)}
-    theirs = [s for s in everyone.values() if person.strip() and name_key(s.details.person) == name_key(person)]
-    chosen = {
-        s.key: s for s in (*(s for s in theirs if s.dataset in names), *(summary_of(project, key) for key in keys))
-    }
+    name = person.strip()
+    theirs = [summary for summary in everyone.values() if name and name_key(summary.details.person) == name_key(name)]
+    chosen = {summary.key: summary for summary in theirs if summary.dataset in datasets}
+    for key in keys:
+        chosen[key] = summary_of(project, key)
     if not chosen:
         raise InputError(
             f"no transcript has the person {quoted(person)} in its details. Set it there, or erase the transcript.",
             file=project.path.name,
         )
-    if not dataset and len(places := {summary.dataset for summary in theirs}) > 1:
+    places = {summary.dataset for summary in theirs}
+    if not dataset and len(places) > 1:
         cause = f"{quoted(person)} is in {listed(map(quoted, sorted(places)))}, and may not be one person."
         raise InputError(f"{cause} Withdraw from each, with --dataset.")
+
     copies, lookalikes = _copies(project, list(chosen.values()), everyone)
-    notes = [f"That includes {plural(len(copies), 'copy', 'copies')}: {_named(copies)}."] if copies else []
-    notes += [f"Much the same text is filed under someone else, and stays: {_named(lookalikes)}."] * bool(lookalikes)
-    reached = (*chosen.values(), *copies)
+    reached = [*chosen.values(), *copies]
+    reached_keys = {summary.key for summary in reached}
     # A name that others in the project go by, such as P1 in another dataset, is not theirs alone.
-    staying = [everyone[key] for key in everyone.keys() - {s.key for s in reached}] if person.strip() else []
-    namesakes = [s for s in staying if name_key(s.details.person) == name_key(person)]
-    is_telling = len(name := person.strip()) > 2 and not name.isdigit()  # "A" and "12" are in anybody's notes.
+    namesakes = [summary for summary in theirs if summary.key not in reached_keys]
+    is_telling = len(name) > 2 and not name.isdigit()  # "A" and "12" are in anybody's notes.
     phrases = (theirs[0].details.person,) if theirs and is_telling and not namesakes else ()
-    notes += [f"The same name stays on {_named(namesakes)}."] * bool(namesakes)
-    return replace(_plan(project, True, reached, phrases, notes, progress), person=person.strip())
+    notes = []
+    if copies:
+        notes.append(f"That includes {plural(len(copies), 'copy', 'copies')}: {_named(copies)}.")
+    if lookalikes:
+        notes.append(f"Much the same text is filed under someone else, and stays: {_named(lookalikes)}.")
+    if namesakes:
+        notes.append(f"The same name stays on {_named(namesakes)}.")
+    return replace(_plan(project, True, reached, phrases, notes, progress), person=name)
 
 
 def _copies(
     project: Project, chosen: Sequence[TranscriptSummary], everyone: Mapping[str, TranscriptSummary]
 ) -> tuple[list[TranscriptSummary], list[TranscriptSummary]]:
-    """Those that go too, and those that are said to be another person's, which only a person can judge."""
-    from earwitness.checks.recognition import Known, likeness_of
+    """Returns the copies that go too, and those said to be another person's, which only a person can judge."""
+    from earwitness.checks.recognition import Known, likeness_of  # numpy is slow to load
 
-    known = Known(likeness_of(version.turns) for summary in chosen for _, version in versions_of(project, summary))
-    keys, people = {s.key for s in chosen}, {name_key(s.details.person) for s in chosen} - {""}
-    likely = (
-        everyone[s.key]
-        for s, _, _ in findings.scans(project.db)
-        if s.key in everyone and s.key not in keys and known.may_hold(s.exact, s.near)
-    )
-    found: tuple[list[TranscriptSummary], list[TranscriptSummary]] = [], []
-    for summary in likely:
-        if known.holds(likeness_of(transcripts.turns(project.db, summary.revision))):
-            found[bool(people) and name_key(summary.details.person) not in {"", *people}].append(summary)
-    return found
+    likenesses = []
+    for summary in chosen:
+        likenesses += [likeness_of(version.turns) for version in versions_of(project, summary).values()]
+    known = Known(likenesses)
+    keys = {summary.key for summary in chosen}
+    withdrawn = {name_key(summary.details.person) for summary in chosen} - {""}
+    copies = []
+    lookalikes = []
+    for scanned, _, _ in findings.scans(project.db):
+        if scanned.key not in everyone or scanned.key in keys or not known.may_hold(scanned.exact, scanned.near):
+            continue
+        summary = everyone[scanned.key]
+        if not known.holds(likeness_of(transcripts.turns(project.db, summary.revision))):
+            continue
+        person = name_key(summary.details.person)
+        if withdrawn and person and person not in withdrawn:
+            lookalikes.append(summary)
+        else:
+            copies.append(summary)
+    return copies, lookalikes
 
 
 def plan_redaction(
     project: Project, key: str, phrases: Sequence[str] = (), everywhere: bool = False, progress: Progress = QUIETLY
 ) -> Plan:
-    """By default, of everything that has been redacted in this transcript."""
+    """Plans a permanent redaction: by default, of everything that has been redacted in this transcript."""
     summary = summary_of(project, key)
-    wanted = tuple(
-        dict.fromkeys(filter(None, (" ".join(each.split()) for each in phrases or redactions(project, key))))
-    )
+    tidied = [" ".join(phrase.split()) for phrase in phrases or redactions(project, key)]
+    wanted = tuple(dict.fromkeys(phrase for phrase in tidied if phrase))
     if not wanted:
         raise InputError(f"Nothing has been redacted in {quoted(summary.id)}. Redact first, or give the words.")
     for phrase in wanted:
         if _is_too_short(phrase):
             raise InputError(f"{quoted(phrase)} is too short to erase: it would match almost anywhere.")
     scrubber = Scrubber(wanted)
-    others = [s for s in _holding(project, scrubber, progress) if s.key != key] if everywhere else []
-    chosen = [s for s in (summary, *others) if _holds(project, s, scrubber)]
+    candidates = [summary]
+    if everywhere:
+        candidates += [other for other in _holding(project, scrubber, progress) if other.key != key]
+    chosen = [candidate for candidate in candidates if _holds(project, candidate, scrubber)]
     if not chosen:
         raise InputError(f"No revision of {quoted(summary.id)} holds those words, as whole words.")
-    live = sum(len(scrubber.spans(t.text)) for s in chosen for t in transcripts.turns(project.db, s.revision))
-    notes = [f"The current text still says it in {plural(live, 'place')}, which will be redacted too."] * bool(live)
-    if absent := [p for p in wanted if not any(_holds(project, summary, Scrubber([p])) for summary in chosen)]:
+    return _plan(project, False, chosen, wanted, _redaction_notes(project, chosen, scrubber), progress)
+
+
+def _redaction_notes(project: Project, chosen: Sequence[TranscriptSummary], scrubber: Scrubber) -> list[str]:
+    """Says what the redaction will change that the user may not expect, and what it will leave."""
+    still_said = 0
+    remaining = []
+    for summary in chosen:
+        for turn in transcripts.turns(project.db, summary.revision):
+            still_said += len(scrubber.spans(turn.text))
+        for version in versions_of(project, summary).values():
+            remaining += [scrubber.text(f"{turn.speaker} {turn.text}") for turn in version.turns]
+    absent = []
+    for phrase in scrubber.phrases:
+        if not any(_holds(project, summary, Scrubber([phrase])) for summary in chosen):
+            absent.append(phrase)
+    remaining_text = " ".join(remaining)
+    parts_of_names = scrubber.for_names().phrases[len(scrubber.phrases) :]
+    alone = [part for part in parts_of_names if Scrubber([part]).spans(remaining_text)]
+    notes = []
+    if still_said:
+        notes.append(f"The current text still says it in {plural(still_said, 'place')}, which will be redacted too.")
+    if absent:
         notes.append(f"Not found as whole words, so not erased: {listed(map(quoted, absent))}.")
-    left = " ".join(
-        scrubber.text(f"{t.speaker} {t.text}") for s in chosen for _, v in versions_of(project, s) for t in v.turns
-    )
-    if parts := [part for part in scrubber.for_names().phrases[len(wanted) :] if Scrubber([part]).spans(left)]:
-        notes.append(f"Where {listed(map(quoted, parts), 'or')} stands alone it stays, unless you add it.")
-    return _plan(project, False, chosen, wanted, notes, progress)
+    if alone:
+        notes.append(f"Where {listed(map(quoted, alone), 'or')} stands alone it stays, unless you add it.")
+    return notes
 
 
 def _named(summaries: Iterable[TranscriptSummary]) -> str:
     return listed((f"{quoted(summary.id)} in {quoted(summary.dataset)}" for summary in summaries), limit=8)
 
 
-def versions_of(project: Project, summary: TranscriptSummary) -> Iterator[tuple[str, Transcript]]:
-    for revision in corrections.revisions(project.db, summary.key):
-        yield revision.id, Transcript(summary.id, transcripts.turns(project.db, revision.id), summary.details)
-
-
 def _holds(project: Project, summary: TranscriptSummary, scrubber: Scrubber) -> bool:
+    """Says whether the words are in the transcript's name, details or text, as they are or ever were."""
     past = [[change.before, change.after] for change in corrections.detail_changes(project.db, summary.key)]
     if scrubber.details(summary.details) != summary.details or scrubber.value(past) != past:
         return True
-    return scrubber.name(summary.id) != summary.id or any(
-        scrubber.turns(v.turns) != v.turns for _, v in versions_of(project, summary)
-    )
+    if scrubber.name(summary.id) != summary.id:
+        return True
+    return any(scrubber.turns(version.turns) != version.turns for version in versions_of(project, summary).values())
 
 
 def _holding(project: Project, scrubber: Scrubber, progress: Progress) -> Iterator[TranscriptSummary]:
     progress.report("Looking for the words elsewhere")
-    for key in sorted({key for phrase in scrubber.phrases for key in rewriting.maybe_holding(project.db, phrase)}):
+    candidates = set()
+    for phrase in scrubber.phrases:
+        candidates |= erasure_reach.maybe_holding(project.db, phrase)
+    for key in sorted(candidates):
         progress.check()
-        if _holds(project, summary := summary_of(project, key), scrubber):
+        summary = summary_of(project, key)
+        if _holds(project, summary, scrubber):
             yield summary
 
 
 def _plan(
     project: Project,
     is_withdrawal: bool,
-    chosen: Sequence[TranscriptSummary],
+    named: Sequence[TranscriptSummary],
     phrases: tuple[str, ...],
-    notes: Sequence[str],
+    first_notes: Sequence[str],
     progress: Progress,
 ) -> Plan:
-    db, scrubber, keys = project.db, Scrubber(phrases), {summary.key for summary in chosen}
+    """Adds what was simulated from these transcripts, and counts what rests on them all."""
+    db = project.db
+    scrubber = Scrubber(phrases)
+    notes = list(first_notes)
+    keys = {summary.key for summary in named}
     simulated = subjects.resting_on(db, keys)
-    made = [summary_of(project, key) for key in subjects.derived(db, simulated) if key not in keys]
-    made = [summary for summary in made if is_withdrawal or _holds(project, summary, scrubber)]
-    chosen, keys = [*chosen, *made], keys | {summary.key for summary in made}
-    notes = [*notes, *[f"That includes {plural(len(made), 'transcript')} simulated from it."] * bool(made)]
+    derived = [summary_of(project, key) for key in subjects.derived(db, simulated) if key not in keys]
+    derived = [summary for summary in derived if is_withdrawal or _holds(project, summary, scrubber)]
+    if derived:
+        notes.append(f"That includes {plural(len(derived), 'transcript')} simulated from it.")
+    chosen = (*named, *derived)
+    keys |= {summary.key for summary in derived}
     with db.reading():
-        revisions = [
-            revision
-            for summary in chosen
-            for revision, version in versions_of(project, summary)
-            if is_withdrawal
-            or scrubber.turns(version.turns) != version.turns
-            or scrubber.details(version.details) != version.details
-        ]
-        items = deletion.items_of(db, revisions) | subjects.items(db, simulated, keys)
+        revisions = []
+        for summary in chosen:
+            is_wholly_reached = is_withdrawal or scrubber.details(summary.details) != summary.details
+            for revision, version in versions_of(project, summary).items():
+                if is_wholly_reached or scrubber.turns(version.turns) != version.turns:
+                    revisions.append(revision)
+        items = erasure_reach.items_of(db, revisions) | subjects.items(db, simulated, keys)
         elsewhere = [summary for summary in _holding(project, scrubber, progress) if summary.key not in keys]
-        stays = f"{'The name' if is_withdrawal else 'Some of it'} is also in {_named(elsewhere)}, where it stays."
         holders = tuple(dict.fromkeys(_holders(project, chosen, revisions, items)))
-        counts = len(revisions), len(items), deletion.count_ratings(db, items)
-    return Plan(is_withdrawal, tuple(chosen), phrases, *counts, (*notes, *[stays] * bool(elsewhere)), holders)
+        ratings = erasure_reach.count_ratings(db, items)
+    if elsewhere:
+        what = "The name" if is_withdrawal else "Some of it"
+        notes.append(f"{what} is also in {_named(elsewhere)}, where it stays.")
+    return Plan(is_withdrawal, chosen, phrases, len(revisions), len(items), ratings, tuple(notes), holders)
 
 
 def _holders(
     project: Project, chosen: Sequence[TranscriptSummary], revisions: Collection[str], items: dict[str, str]
 ) -> Iterator[str]:
-    """Whatever outside the project file is known to have been given the text."""
+    """Names whatever outside the project file is known to have been given the text."""
     db = project.db
+    keys = [summary.key for summary in chosen]
     for release in releases.holding(db, revisions):
         yield f"The release {quoted(release.name)} of {quoted(release.dataset)}: {release.path}"
     for study in dict.fromkeys(items.values()):
-        yield from (f"A {kind} that may quote it: {path}" for kind, path in releases.outputs(db, study))
-    for sent in packets.holding(db, items, [summary.key for summary in chosen]):
+        for kind, path in releases.outputs(db, study):
+            yield f"A {kind} that may quote it: {path}"
+    for sent in packets.holding(db, items, keys):
         yield f"The packet for {sent.name}, and any copy that they have: {sent.path}"
-    for path in sorted(project.path.parent.glob(f"*{SUFFIX}*")):
-        try:
-            if path.is_file() and not path.name.endswith(("-wal", "-shm")) and not path.samefile(project.path):
-                with Project(path) as other:
-                    if not other.packet and any(transcripts.by_key(other.db, summary.key) for summary in chosen):
-                        yield f"A copy of this project, and any backups of it: {path}"
-        except (EarwitnessError, OSError):
-            if path.suffix == SUFFIX:
-                yield f"A file that cannot be read, and may be a copy of this project: {path}"
+    yield from _project_copies(project, keys)
     for summary in chosen:
         if summary.source != SIMULATED_SOURCE:
             yield f"The file that it was imported from: {summary.source}"
         if recording := recordings.path_of(project, summary):
             yield f"Its recording: {recording}"
-    for plan in subjects.plans(db, subjects.resting_on(db, [summary.key for summary in chosen])):
-        yield from (
-            f"A model server that was sent it: {host_of(m.base_url)}" for m in from_json(PersonaPlan, plan).models
-        )
+    for plan in subjects.plans(db, subjects.resting_on(db, keys)):
+        for model in from_json(PersonaPlan, plan).models:
+            yield f"A model server that was sent it: {host_of(model.base_url)}"
     settings = {judge.rater.id: judge.settings for judge in judges.all_judges(db)}
-    for judge in deletion.judges_sent(db, items):
+    for judge in erasure_reach.judges_sent(db, items):
         known = settings.get(judge or "")
         host = host_of(known.base_url) if known else "the one used for a trial"
         yield f"A model server that was sent it: {host}"
+
+
+def _project_copies(project: Project, keys: Sequence[str]) -> Iterator[str]:
+    """Names the other projects in this one's folder that hold any of these transcripts."""
+    for path in sorted(project.path.parent.glob(f"*{SUFFIX}*")):
+        try:
+            if path.is_file() and not path.name.endswith(("-wal", "-shm")) and not path.samefile(project.path):
+                with Project(path) as other:
+                    if not other.packet and any(transcripts.by_key(other.db, key) for key in keys):
+                        yield f"A copy of this project, and any backups of it: {path}"
+        except (EarwitnessError, OSError):
+            if path.suffix == SUFFIX:
+                yield f"A file that cannot be read, and may be a copy of this project: {path}"

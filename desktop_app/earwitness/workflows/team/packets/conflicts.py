@@ -43,71 +43,65 @@ class Conflict:
 
 
 def open_conflicts(project: Project) -> list[Conflict]:
+    """Returns every conflict that waits for the lead: answers, then revisions, then details."""
     with project.db.reading():
         return [*_answers(project), *_revisions(project), *_details(project)]
 
 
 def _answers(project: Project) -> Iterator[Conflict]:
-    db, known = project.db, {study.id: study for study in studies.all_studies(project.db)}
+    db = project.db
+    known = {study.id: study for study in studies.all_studies(db)}
     names = {rater.id: rater.name for rater in raters.all_raters(db)}
     for item, rater in disputes.of_kind(db, disputes.RATING):
         study = known[disputes.study_of(db, item)]
         history = ratings.of_item(db, study.id, item, rater)
         for slot, answers in sorted(standing(history).items()):
-            if len(answers) > 1:
-                criterion = study.rubric.criterion(slot.criterion)
-                turn = f", turn {slot.turn}" * bool(slot.turn)
-                told = tuple(criterion.describe_answer(a.value) if a.settles else "No answer" for a in answers)
-                title = (
-                    f"{names[rater]} answered {criterion.label}{turn} differently in two copies of {quoted(study.name)}"
-                )
-                when = (
-                    max(ratings.given_at(db, r.step) for r in history if (r.slot, r.answer) == (slot, a))
-                    for a in answers
-                )
-                notes = tuple(
-                    f"To {quoted(criterion.question)}, at {time[:16].replace('T', ' ')} UTC by that computer's clock."
-                    for time in when
-                )
-                yield Conflict(disputes.RATING, item, (study.id, rater, slot), title, told, tuple(answers), notes)
+            if len(answers) < 2:
+                continue
+            criterion = study.rubric.criterion(slot.criterion)
+            asked = f"{criterion.label}, turn {slot.turn}" if slot.turn else criterion.label
+            title = f"{names[rater]} answered {asked} differently in two copies of {quoted(study.name)}"
+            choices = []
+            notes = []
+            for answer in answers:
+                choices.append(criterion.describe_answer(answer.value) if answer.settles else "No answer")
+                steps = [rating.step for rating in history if rating.slot == slot and rating.answer == answer]
+                when = max(ratings.given_at(db, step) for step in steps)[:16].replace("T", " ")
+                notes.append(f"To {quoted(criterion.question)}, at {when} UTC by that computer's clock.")
+            about = (study.id, rater, slot)
+            yield Conflict(disputes.RATING, item, about, title, tuple(choices), tuple(answers), tuple(notes))
 
 
 def _revisions(project: Project) -> Iterator[Conflict]:
     db = project.db
     for key, _ in disputes.of_kind(db, disputes.REVISION):
-        known = {each.id: each for each in corrections.revisions(db, key)}
+        known = {revision.id: revision for revision in corrections.revisions(db, key)}
         heads = disputes.heads(db, key)
-        told = (
-            " ".join(
-                [
-                    f"{known[h].author or 'An import'}: {known[h].summary}",
-                    *(f"{d}." for d in current(decisions.of_revision(db, h))),
-                ]
-            )
-            for h in heads
-        )
-        if len(heads) > 1:
-            yield Conflict(
-                disputes.REVISION,
-                key,
-                "",
-                f"{quoted(summary_of(project, key).id)} was edited in two places",
-                tuple(told),
-                tuple(heads),
-            )
+        if len(heads) < 2:
+            continue
+        choices = []
+        for head in heads:
+            told = f"{known[head].author or 'An import'}: {known[head].summary}"
+            for decision in current(decisions.of_revision(db, head)):
+                told += f" {decision}."
+            choices.append(told)
+        title = f"{quoted(summary_of(project, key).id)} was edited in two places"
+        yield Conflict(disputes.REVISION, key, "", title, tuple(choices), tuple(heads))
 
 
 def _details(project: Project) -> Iterator[Conflict]:
     for key, record in disputes.of_kind(project.db, disputes.DETAIL):
-        change, summary = corrections.detail_change(project.db, record), summary_of(project, key)
-        if (now := detail(summary.details, change.field)) != change.after:
+        change = corrections.detail_change(project.db, record)
+        summary = summary_of(project, key)
+        now = detail(summary.details, change.field)
+        if now != change.after:
             told = (f"{quoted(now or '')}, as in the project", f"{quoted(change.after or '')}, by {change.author}")
             title = f"The {shortened(change.field, 30)} of {quoted(summary.id)} was changed in two places"
             yield Conflict(disputes.DETAIL, key, (record, change.field), title, told, (now, change.after))
 
 
 def differences(project: Project, conflict: Conflict, choice: int) -> list[TurnChange]:
-    """Of one side of two edits, from the last revision that they share."""
+    """Returns what one side of two edits changed, from the last revision that they share."""
     parents = {each.id: each.parents for each in corrections.revisions(project.db, conflict.subject)}
 
     def line(revision: str) -> list[str]:
@@ -116,15 +110,20 @@ def differences(project: Project, conflict: Conflict, choice: int) -> list[TurnC
             found.append(parents[found[-1]][0])
         return found
 
-    lines = [line(head) for head in conflict.values]
-    shared = next(each for each in lines[0] if all(each in other for other in lines))
-    return list(changes(*(transcripts.turns(project.db, each) for each in (shared, conflict.values[choice]))))
+    shared = line(conflict.values[0])
+    for head in conflict.values[1:]:
+        theirs = line(head)
+        shared = [revision for revision in shared if revision in theirs]
+    before = transcripts.turns(project.db, shared[0])
+    return list(changes(before, transcripts.turns(project.db, conflict.values[choice])))
 
 
 def item_text(project: Project, conflict: Conflict, viewer: str) -> str | None:
-    """None if the viewer has yet to rate it, since the choices are somebody's answers."""
-    db, (study_id, rater, _) = project.db, conflict.about
-    study, own = studies.by_id(db, study_id), raters.find(db, viewer)
+    """Returns the item's text, or None if the viewer has yet to rate it: the choices are somebody's answers."""
+    db = project.db
+    study_id, rater, _ = conflict.about
+    study = studies.by_id(db, study_id)
+    own = raters.find(db, viewer)
     if study and not (own and own.id == rater):
         if conflict.subject in disagreements.yet_to_rate(project, study, viewer):
             return None
@@ -133,15 +132,16 @@ def item_text(project: Project, conflict: Conflict, viewer: str) -> str | None:
 
 
 def settle(project: Project, conflict_id: str, choice: int, person: str) -> None:
-    """The versions not chosen stay on record."""
+    """Takes one of a conflict's choices, counted from 0. The versions not chosen stay on record."""
     db = project.db
     with db.writing():
-        conflict = next((each for each in open_conflicts(project) if each.id == conflict_id), None)
+        conflict = {each.id: each for each in open_conflicts(project)}.get(conflict_id)
         if conflict is None:
             raise InputError("That conflict has been settled, or has changed. List the conflicts again.")
         if not 0 <= choice < len(conflict.values):
             raise InputError(f"Choose from 1 to {len(conflict.values)}.")
-        subject, value = conflict.subject, conflict.values[choice]
+        subject = conflict.subject
+        value = conflict.values[choice]
         if conflict.kind == disputes.RATING:
             _settle_answer(project, conflict, value)
         elif conflict.kind == disputes.REVISION:
@@ -150,12 +150,15 @@ def settle(project: Project, conflict_id: str, choice: int, person: str) -> None
             transcripts.make_current(db, subject, value)
             disputes.mark(db, conflict.kind, subject, "", False)
         else:
-            details.change(project, subject, {conflict.about[1]: value}, person)
-            disputes.mark(db, conflict.kind, subject, conflict.about[0], False)
+            record, field = conflict.about
+            details.change(project, subject, {field: value}, person)
+            disputes.mark(db, conflict.kind, subject, record, False)
 
 
 def _settle_answer(project: Project, conflict: Conflict, answer: Answer) -> None:
-    db, (study_id, rater, slot) = project.db, conflict.about
-    study = next(each for each in studies.all_studies(db) if each.id == study_id)
+    db = project.db
+    study_id, rater, slot = conflict.about
+    study = studies.by_id(db, study_id)
+    assert study is not None
     prompts = prompts_for(study.rubric, studies.item(db, conflict.subject).view)
     Ledger(Queue(db, study_id, rater), conflict.subject, prompts).record(Action.SETTLE, {slot: answer})

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Sequence
-from itertools import count
+from functools import partial
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
@@ -24,7 +24,6 @@ from earwitness.store.rating import raters, ratings
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
 from earwitness.store.team import packet_returns, packets, packing
-from earwitness.store.verify import findings
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.rating import judge_view
 from earwitness.workflows.studies.studies import enrol, redaction_caution
@@ -35,16 +34,24 @@ _MOST_BYTES = 90  # of each part of a file's name, which can have 255 in all
 
 
 def sent(project: Project) -> list[Sent]:
+    """Returns every packet that the project has made, oldest first."""
     return packets.sent(project.db)
 
 
 def _free_path(folder: Path, *parts: str) -> Path:
-    """It differs from its neighbours in more than case, since the folder may be copied to any system."""
-    safe = (re.sub(r"[^\w -]+", "-", part)[:60].encode()[:_MOST_BYTES].decode(errors="ignore") for part in parts)
+    """Returns a name that differs from its neighbours in more than case, since the folder may go to any system."""
+    safe = []
+    for part in parts:
+        plain = re.sub(r"[^\w -]+", "-", part)[:60]
+        safe.append(plain.encode()[:_MOST_BYTES].decode(errors="ignore"))
     stem = portable_stem(" - ".join(safe), "Packet")
     taken = {name_key(path.name) for path in folder.glob("*")}
-    names = (f"{stem}{f' {n}' * (n > 1)}{SUFFIX}" for n in count(1))
-    return folder / next(name for name in names if name_key(name) not in taken)
+    name = f"{stem}{SUFFIX}"
+    number = 1
+    while name_key(name) in taken:
+        number += 1
+        name = f"{stem} {number}{SUFFIX}"
+    return folder / name
 
 
 def _write(
@@ -55,29 +62,32 @@ def _write(
     study: Study | None,
     fill: Callable[[Database], Sequence[tuple[str, str]]],
 ) -> None:
-    """The project is locked throughout, so that what it remembers of the packet is what the packet holds."""
+    """Writes a packet. The project is locked throughout, so that what it remembers is what the packet holds."""
     project.require_whole()
     db = project.db
     with db.writing():
         packet = Packet(
-            new_id(),
-            project_file.get_value(db, "id"),
-            kind,
-            rater.id,
-            rater.name,
-            *((study.id, study.rubric_version) if study else ("", "")),
-            erasures.latest(db),
+            id=new_id(),
+            project=project_file.get_value(db, "id"),
+            kind=kind,
+            rater=rater.id,
+            name=rater.name,
+            study=study.id if study else "",
+            rubric=study.rubric_version if study else "",
+            erasures=erasures.latest(db),
         )
         with project_file.building(path) as out, out.writing():
             packing.begin(db, out, packet, rater)
             packets.add(db, packet, str(path.absolute()), fill(out))
+            packing.require_only_packed(out)
 
 
 def create(project: Project, study: Study, name: str, path: Path) -> int:
-    """Returns how many items it holds."""
+    """Makes one rater's packet, and returns how many items it holds."""
     project.require_whole()
     checks.distribute(project, study)
-    db, rater = project.db, roster.member(project, study, name)
+    db = project.db
+    rater = roster.member(project, study, name)
     own = Queue(db, study.id, rater.id)
     if not own.tally().total:
         raise InputError(f"{quoted(rater.name)} has no items left in {quoted(study.name)}.")
@@ -85,12 +95,12 @@ def create(project: Project, study: Study, name: str, path: Path) -> int:
 
     def fill(out: Database) -> Sequence[tuple[str, str]]:
         project_file.set_value(out, "name", study.name)
-        practice, key = studies.practice_items(db, study.id), raters.find(db, ANSWER_KEY)
+        practice = studies.practice_items(db, study.id)
+        key = raters.find(db, ANSWER_KEY)
         for item in packing.pack_queue(own, out, study, rater.name):
             if key and item in practice:
-                packing.pack_answers(
-                    out, study.id, key.name, item, undisputed(ratings.of_item(db, study.id, item, key.id)).items()
-                )
+                expected = undisputed(ratings.of_item(db, study.id, item, key.id))
+                packing.pack_answers(out, study.id, key.name, item, expected.items())
             elif study.plan.reveal is not RevealPolicy.NEVER:
                 _pack_judge(db, out, study, item)
         return ()
@@ -100,18 +110,23 @@ def create(project: Project, study: Study, name: str, path: Path) -> int:
 
 
 def _refuse_if_gold_stands_out(db: Database, study: Study, items: Collection[str]) -> None:
+    if study.plan.reveal is RevealPolicy.NEVER:
+        return
     sources = studies.sources(db, study.id, checks_too=True)
-    gold, rest = ([item for item in items if (sources[item].drawn is Drawn.GOLD) == wanted] for wanted in (True, False))
-    if gold and study.plan.reveal is not RevealPolicy.NEVER:
-        is_judged = [any(judges.of_item(db, study.id, item) for item in part) for part in (gold, rest)]
-        if is_judged == [False, True]:
-            raise InputError(
-                "Only the gold items have no judge's answer, which would give them away. Run the judge again first."
-            )
+    gold = [item for item in items if sources[item].drawn is Drawn.GOLD]
+    rest = [item for item in items if sources[item].drawn is not Drawn.GOLD]
+
+    def any_judged(some: Sequence[str]) -> bool:
+        return any(judges.of_item(db, study.id, item) for item in some)
+
+    if gold and not any_judged(gold) and any_judged(rest):
+        raise InputError(
+            "Only the gold items have no judge's answer, which would give them away. Run the judge again first."
+        )
 
 
 def _pack_judge(db: Database, out: Database, study: Study, item: str) -> None:
-    """The one that the rater would be shown here."""
+    """Packs the answers of the judge that the rater would be shown here."""
     original = studies.original(db, item)
     for judge in judges.of_item(db, study.id, original):
         if answers := judge_view.first_run(db, study.id, original, judge.id):
@@ -120,7 +135,9 @@ def _pack_judge(db: Database, out: Database, study: Study, item: str) -> None:
 
 
 def cautions(project: Project, study: Study) -> list[str]:
-    db, found = project.db, redaction_caution(project, study)
+    """Returns what a lead should know before making a study's packets."""
+    db = project.db
+    found = redaction_caution(project, study)
     if study.plan.reveal is not RevealPolicy.NEVER:
         items = [
             item
@@ -147,7 +164,7 @@ def cautions(project: Project, study: Study) -> list[str]:
 def create_all(
     project: Project, study: Study, folder: Path, names: Sequence[str] = (), progress: Progress = QUIETLY
 ) -> dict[str, Path]:
-    """By default for every person of the study."""
+    """Makes a packet for each of these raters, and by default for every person of the study."""
     names = names or [
         rater.name
         for rater in roster.members(project, study)
@@ -164,28 +181,30 @@ def create_all(
 
 
 def undealt(project: Project, is_audit: bool, dataset: str = "") -> list[Waiting]:
+    """Returns the transcripts that wait for a review or an audit, and are in no packet."""
     return queue.load(project, "", QueueFilter(View.AUDIT if is_audit else View.REVIEW, dataset)).entries
 
 
 def hands(
     project: Project, names: Sequence[str], size: int | None, is_audit: bool, dataset: str = ""
 ) -> dict[str, list[Waiting]]:
-    """Dealt in turn from the top of the queue, so that risk is shared. Nobody audits their own decision,
-    or gets a transcript, with its origin, that they have yet to rate an excerpt of.
+    """Returns what each reviewer would get, dealt in turn from the top of the queue so that risk is shared.
+
+    Nobody audits their own decision, or gets a transcript, with its origin, that they have yet to rate an excerpt of.
     """
-    dealt: dict[str, list[Waiting]] = {
-        name: [] for name in {name_key(n): queue.own_name(project, n.strip()) for n in names if n.strip()}.values()
-    }
+    spellings = {name_key(name): queue.own_name(project, name.strip()) for name in names if name.strip()}
+    dealt: dict[str, list[Waiting]] = {name: [] for name in spellings.values()}
     if not dealt:
         raise InputError("Name at least one reviewer.")
     unrated = {name: packets.behind_open_items(project.db, name) for name in dealt}
     for entry in undealt(project, is_audit, dataset):
-        if able := [
-            name
-            for name, hand in dealt.items()
-            if name != entry.audit_of and entry.key not in unrated[name] and (size is None or len(hand) < size)
-        ]:
-            dealt[min(able, key=lambda name: len(dealt[name]))].append(entry)
+        able = []
+        for name, hand in dealt.items():
+            has_room = size is None or len(hand) < size
+            if has_room and name != entry.audit_of and entry.key not in unrated[name]:
+                able.append(hand)
+        if able:
+            min(able, key=len).append(entry)
     return {name: hand for name, hand in dealt.items() if hand}
 
 
@@ -198,49 +217,57 @@ def deal(
     dataset: str = "",
     progress: Progress = QUIETLY,
 ) -> dict[str, tuple[Path, int]]:
+    """Makes a verification packet for each reviewer, and returns its path and number of transcripts."""
     project.require_whole()
     scan.scan(project, progress)
-    db, kind, made = project.db, PacketKind.AUDIT if is_audit else PacketKind.REVIEW, {}
-    if not (dealt := hands(project, names, size, is_audit, dataset)):
+    kind = PacketKind.AUDIT if is_audit else PacketKind.REVIEW
+    dealt = hands(project, names, size, is_audit, dataset)
+    if not dealt:
         raise InputError(
             f"Nothing is left to deal to {listed(names, 'or')} for {kind}. Nobody gets a transcript that "
             "they have yet to rate."
         )
+    made = {}
     for done, (name, hand) in enumerate(dealt.items()):
         progress.report("Making packets", done / len(dealt))
-
-        def fill(out: Database, hand: Sequence[Waiting] = hand) -> list[tuple[str, str]]:
-            project_file.set_value(out, "name", f"{kind.capitalize()} of {plural(len(hand), 'transcript')}")
-            project_file.set_value(out, rules.KEY, rules.load(project).to_json())
-            if not packets.dealt_to(db).keys().isdisjoint(entry.key for entry in hand):
-                raise InputError("Some of these have just been dealt elsewhere. Try again.")
-            summaries = [deciding.summary_of(project, entry.key) for entry in hand]
-            for summary in summaries:
-                packing.pack_transcript(db, out, summary, () if is_audit else findings.dismissed(db, summary.key))
-            return [(summary.key, summary.revision) for summary in summaries]
-
-        made[name] = _free_path(folder, kind.capitalize(), name), len(hand)
-        with db.writing():
-            _write(project, made[name][0], kind, enrol(project, name), None, fill)
+        path = _free_path(folder, kind.capitalize(), name)
+        with project.db.writing():
+            reviewer = enrol(project, name)
+            _write(project, path, kind, reviewer, None, partial(_pack_hand, project, kind, reviewer, hand))
+        made[name] = (path, len(hand))
     return made
 
 
+def _pack_hand(
+    project: Project, kind: PacketKind, reviewer: Rater, hand: Sequence[Waiting], out: Database
+) -> list[tuple[str, str]]:
+    """Fills a verification packet, and returns each transcript in it with its revision."""
+    project_file.set_value(out, "name", f"{kind.capitalize()} of {plural(len(hand), 'transcript')}")
+    project_file.set_value(out, rules.KEY, rules.load(project).to_json())
+    if not packets.dealt_to(project.db).keys().isdisjoint(entry.key for entry in hand):
+        raise InputError("Some of these have just been dealt elsewhere. Try again.")
+    summaries = [deciding.summary_of(project, entry.key) for entry in hand]
+    for summary in summaries:
+        packing.pack_transcript(project.db, out, summary, reviewer, with_dismissals=kind is PacketKind.REVIEW)
+    return [(summary.key, summary.revision) for summary in summaries]
+
+
 def recall(project: Project, packet: str) -> int:
-    """What is still out can be dealt again. Whatever the packet sends back later is merged all the same."""
+    """Frees what is still out to be dealt again, and counts it. Whatever comes back later is merged all the same."""
     with project.db.writing():
-        found = next((each for each in sent(project) if each.id == packet), None)
-        if found is None:
+        known = {each.id: each for each in sent(project)}
+        if packet not in known:
             raise InputError(f"there is no packet {quoted(packet)}.", file=project.path.name)
         packets.recall(project.db, packet)
-    return found.out
+    return known[packet].out
 
 
 def send_back(project: Project, path: Path) -> int:
-    """Everything done so far, each time. Returns how many answers or decisions that is."""
+    """Writes everything done so far in a packet, and returns how many answers or decisions that is."""
     if project.packet is None:
         raise InputError("this is a whole project, and only a packet sends work back.", file=project.path.name)
     if path.suffix.lower() == SUFFIX or (os.path.isfile(path) and project_file.is_project(path)):  # noqa: PTH113
         raise InputError(f"a project or packet is never overwritten. End the name in {RETURN_SUFFIX}.", file=path.name)
-    parcel = packet_returns.read(project.db, project.packet)
-    return_file.write(path, parcel)
-    return len(parcel.tables["ratings"]) + len(parcel.tables["decisions"])
+    returned = packet_returns.read(project.db, project.packet)
+    return_file.write(path, returned.packet, returned.tables)
+    return len(returned.tables["ratings"]) + len(returned.tables["decisions"])

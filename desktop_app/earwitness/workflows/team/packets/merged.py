@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from earwitness.domain.words import listed, plural
 
 _NOUNS = {
-    "ratings": "rating",
-    "notes": "flag or note",
-    "revisions": "revision",
-    "decisions": "decision",
-    "details": "detail",
+    "ratings": ("new rating", "new ratings"),
+    "notes": ("new flag or note", "new flags or notes"),
+    "revisions": ("new revision", "new revisions"),
+    "decisions": ("new decision", "new decisions"),
+    "details": ("new detail", "new details"),
 }
 
 
@@ -29,11 +29,7 @@ class Merged:
 
     @property
     def news(self) -> str:
-        counts = (
-            plural(self.added[kind], f"new {noun}", "new flags or notes" * (kind == "notes"))
-            for kind, noun in _NOUNS.items()
-            if self.added[kind]
-        )
+        counts = [plural(self.added[kind], one, many) for kind, (one, many) in _NOUNS.items() if self.added[kind]]
         return listed(counts) or "Nothing new"
 
     @property

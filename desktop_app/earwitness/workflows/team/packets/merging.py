@@ -8,11 +8,12 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.team.packet import RETURN_SUFFIX, PacketKind, Parcel
+from earwitness.domain.team.packet import RETURN_SUFFIX, PacketKind
 from earwitness.domain.words import plural
 from earwitness.formats import return_file
 from earwitness.store import project_file
 from earwitness.store.team import packet_returns, packets
+from earwitness.store.team.packet_returns import PacketReturn
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.team.packets import conflicts
 from earwitness.workflows.team.packets.merged import Merged
@@ -35,8 +36,10 @@ class Merge:
         totals = Merged("", "")
         for file in self.files:
             totals.added.update(file.added)
-        clash = f" {plural(self.conflicts, 'conflict waits', 'conflicts wait')} for the lead." * bool(self.conflicts)
-        return f"{totals.news}, from {plural(len(self.files), 'file')}.{clash}"
+        sentence = f"{totals.news}, from {plural(len(self.files), 'file')}."
+        if self.conflicts:
+            sentence += f" {plural(self.conflicts, 'conflict waits', 'conflicts wait')} for the lead."
+        return sentence
 
 
 class _PreviewError(Exception):
@@ -44,7 +47,7 @@ class _PreviewError(Exception):
 
 
 def is_mergeable(project: Project, path: Path) -> bool:
-    """Whether a dropped file is a packet or a return, and not a project or a transcript."""
+    """Says whether a dropped file is a packet or a return, and not a project or a transcript."""
     if path.suffix.lower() != SUFFIX:
         return RETURN_SUFFIX in path.name.lower()
     if path.absolute() == project.path:
@@ -54,13 +57,15 @@ def is_mergeable(project: Project, path: Path) -> bool:
     return True  # The merge says what is wrong with it.
 
 
-def read(project: Project, path: Path) -> Parcel:
+def read(project: Project, path: Path) -> PacketReturn:
+    """Reads the work in a packet, or in the file that one sent back."""
     if not os.path.isfile(path):  # noqa: PTH113
         raise InputError("there is no such file.")
     if os.path.samefile(path, project.path):  # noqa: PTH121 (Opening it as a plain file would drop its locks.)
         raise InputError("this is the project itself.")
     if return_file.is_return(path):
-        return return_file.read(path)
+        packet, tables = return_file.read(path)
+        return PacketReturn(packet, tables)
     with Project(path) as opened:
         if opened.packet is None:
             raise InputError("this is a whole project, and not a packet.")
@@ -68,25 +73,16 @@ def read(project: Project, path: Path) -> Parcel:
 
 
 def merge(project: Project, paths: Sequence[Path], dry_run: bool = False, progress: Progress = QUIETLY) -> Merge:
-    """All of the files or none. A dry run does the same work and takes it back, and lists what it would refuse."""
+    """Merges all of the files or none. A dry run does the same and takes it back, and lists what it would refuse."""
     project.require_whole()
-    db, result, ratings = project.db, Merge(), RatingsMerger(project)
+    db = project.db
+    result = Merge()
+    ratings = RatingsMerger(project)
     with suppress(_PreviewError), db.writing():
         for done, path in enumerate(paths):
             progress.report(f"Merging {path.name}", done / len(paths))
             try:
-                parcel = read(project, path)
-                if parcel.packet.project != project_file.get_value(db, "id"):
-                    raise InputError("it comes from another project.")
-                with db.attempting():
-                    file = Merged(path.name, parcel.packet.name)
-                    file.left_out["not this person's"] += parcel.by_others
-                    if parcel.packet.kind is PacketKind.RATING:
-                        ratings.merge(parcel, file)
-                    else:
-                        merge_review(project, parcel, file)
-                    packets.note_merged(db, parcel.packet)
-                result.files.append(file)
+                result.files.append(_merge_file(project, path, ratings))
             except InputError as error:
                 result.refused[path] = str(InputError(error.cause, file=path.name))
             except StorageError as error:
@@ -99,3 +95,20 @@ def merge(project: Project, paths: Sequence[Path], dry_run: bool = False, progre
         if result.refused:
             raise InputError("\n".join([*result.refused.values(), "Nothing was merged."]))
     return result
+
+
+def _merge_file(project: Project, path: Path, ratings: RatingsMerger) -> Merged:
+    """Merges one file whole, or raises and leaves the rest of the transaction standing."""
+    returned = read(project, path)
+    packet = returned.packet
+    if packet.project != project_file.get_value(project.db, "id"):
+        raise InputError("it comes from another project.")
+    merged = Merged(path.name, packet.name)
+    merged.left_out["not this person's"] += returned.by_others
+    with project.db.attempting():
+        if packet.kind is PacketKind.RATING:
+            ratings.merge(returned, merged)
+        else:
+            merge_review(project, returned, merged)
+        packets.note_merged(project.db, packet)
+    return merged

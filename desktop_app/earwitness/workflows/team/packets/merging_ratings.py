@@ -1,9 +1,8 @@
 """A rating packet's work. Rows stay rows until something about them is unusual, which is what keeps this quick."""
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
@@ -11,161 +10,222 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.blind_answers import JUDGE, PEERS
 from earwitness.domain.rating.questions import Prompt, prompts_for, state_of
 from earwitness.domain.rating.rating import Action, RaterKind, Status, standing, submitted
-from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.item import BlindView
 from earwitness.domain.studies.study import State, Study
-from earwitness.domain.team.packet import Packet, Parcel, Rows, damaged, decoded, texts
+from earwitness.domain.team.packet import Packet, damaged, decoded, texts
 from earwitness.domain.verify.edits import REDACTED
 from earwitness.domain.words import quoted
 from earwitness.store.datasets import erasures
 from earwitness.store.rating import raters, ratings
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
+from earwitness.store.tables.rating import RATINGS, REVEALS, STEPS, ReturnedRating, ReturnedReveal, ReturnedStep
 from earwitness.store.team import disputes, packet_returns, packets
+from earwitness.store.team.packet_returns import PacketReturn
 from earwitness.workflows.project import Project
 from earwitness.workflows.team.packets.merged import Merged
 
 _ACTIONS = {action.value for action in Action} - {Action.JUDGE}
-_REMARK, _SETTLING = ("", 0, ""), {Status.ANSWERED.value, Status.NOT_APPLICABLE.value}
-Row = Sequence[Any]
+_SETTLING = {Status.ANSWERED.value, Status.NOT_APPLICABLE.value}
+
+_Place = tuple[str, int, str]  # a criterion, a turn and a facet
+_REMARK: _Place = ("", 0, "")
 
 
 class _Form(NamedTuple):
-    prompts: list[Prompt]
-    slots: set[tuple[Any, ...]]
-    needed: set[tuple[Any, ...]]
+    """What a study asks about one item."""
+
+    questions: list[Prompt]
+    places: set[_Place]
+    needed: set[_Place]  # for the item to be done
 
 
 class RatingsMerger:
-    def __init__(self, project: Project) -> None:
-        self._db, self._forms = project.db, dict[tuple[str, str], _Form]()
-        self._sound: set[tuple[Any, ...]] = set()  # answers known to be on their scale
+    """Merges rating packets, remembering from one to the next what it has already checked."""
 
-    def merge(self, parcel: Parcel, result: Merged) -> None:
-        db, packet = self._db, parcel.packet
-        study, rater = studies.by_id(db, packet.study), raters.by_id(db, packet.rater)
+    def __init__(self, project: Project) -> None:
+        self._db = project.db
+        self._forms: dict[tuple[str, str], _Form] = {}
+        self._sound: set[tuple[str, str, str, str | None]] = set()  # answers known to be on their scale
+
+    def merge(self, returned: PacketReturn, result: Merged) -> None:
+        """Adds whatever is new in one person's work, and counts it in `result`."""
+        db = self._db
+        packet = returned.packet
+        study = studies.by_id(db, packet.study)
+        rater = raters.by_id(db, packet.rater)
         if study is None or rater is None or rater.kind in (RaterKind.JUDGE, RaterKind.KEY):
             raise InputError("its study or its rater is not in this project. Is this an older copy of the project?")
         if packet.rubric != study.rubric_version:
             raise InputError(f"it answers another version of the rubric than {quoted(study.name)} now has.")
         if packets.is_anothers(db, packet):
             raise damaged("it was made for someone else")
-        result.rater, queue = rater.name, Queue(db, study.id, rater.id)
-        allowed, known = queue.ever_assigned(), packet_returns.known_steps(db, packet)
-        steps = _new_steps(parcel.tables["steps"], known, allowed)
-        new, items = {row[0]: row[1] for row in steps}, defaultdict[str, list[Row]](list)
-        for row in parcel.tables["ratings"]:
-            if new.get(row[1]) == row[2]:
-                items[row[2]].append(row)
-            elif row[2] not in allowed:
-                result.left_out["on items that were erased, or never this person's"] += 1
-            elif known.get(row[1]) != row[2]:
-                raise damaged("an answer belongs to no step")
-        self._blank_notes(study, packet, items, result)
-        had_work, states = set(known.values()), {}
-        for item, rows in items.items():
-            states[item] = self._check(study, packet, item, rows, item in had_work)
-        rows = [row for own in items.values() for row in own]
-        packet_returns.add_ratings(db, packet, steps, rows, reveals := _reveals(parcel.tables["reveals"], allowed))
+        result.rater = rater.name
+
+        queue = Queue(db, study.id, rater.id)
+        allowed = queue.ever_assigned()
+        known = packet_returns.known_steps(db, packet)
+        steps = _new_steps(returned.rows(ReturnedStep), known, allowed)
+        by_item = _new_ratings(returned.rows(ReturnedRating), steps, known, allowed, result)
+        self._blank_notes(study, packet, by_item, result)
+        had_work = set(known.values())
+        states = {}
+        rows = []
+        for item, own in by_item.items():
+            states[item] = self._check(study, packet, item, own, item in had_work)
+            rows += own
+        reveals = _reveals(returned.rows(ReturnedReveal), allowed)
+
+        packet_returns.add_rows(db, STEPS, steps, study_id=study.id, rater_id=rater.id)
+        packet_returns.add_rows(db, RATINGS, rows, study_id=study.id, rater_id=rater.id, repeat=1)
+        packet_returns.add_rows(db, REVEALS, reveals, study_id=study.id, rater_id=rater.id)
         self._spoil_successors(study, packet, reveals)
         queue.set_states({item: state or self._settle(study, packet, item) for item, state in states.items()})
-        notes = sum(not row[3] for row in rows)
-        result.unchecked = notes * (erasures.latest(db) > packet.erasures)
+
+        notes = sum(not row.criterion for row in rows)
+        if erasures.latest(db) > packet.erasures:
+            result.unchecked = notes
         result.added.update(ratings=len(rows) - notes, notes=notes)
 
-    def _spoil_successors(self, study: Study, packet: Packet, reveals: Rows) -> None:
-        """No answer to the same text in a later study can be shown to have come before these."""
+    def _spoil_successors(self, study: Study, packet: Packet, reveals: Sequence[ReturnedReveal]) -> None:
+        """Repeats reveals on the same text in later studies, where no answer can be shown to have come first."""
         order = [each.id for each in studies.all_studies(self._db)]
-        if later := order[order.index(study.id) + 1 :]:
-            for id_, item, shown, _, created, _ in reveals:
-                for other, twin in studies.twins(self._db, item):
-                    if other in later:
-                        reveal = (f"r{content_hash(id_ + twin)[:19]}", twin, shown, "[]", created, 0)
-                        packet_returns.add_ratings(self._db, packet._replace(study=other), (), (), [reveal])
+        later = order[order.index(study.id) + 1 :]
+        if not later:
+            return
+        for reveal in reveals:
+            for other, twin in studies.twins(self._db, reveal.item_id):
+                if other in later:
+                    id_ = f"r{content_hash(reveal.id + twin)[:19]}"
+                    repeated = reveal._replace(id=id_, item_id=twin, known="[]", midway=0)
+                    packet_returns.add_rows(self._db, REVEALS, [repeated], study_id=other, rater_id=packet.rater)
 
     def _form(self, study: Study, item: str) -> _Form:
         has_turns = any(criterion.target.role for criterion in study.rubric.criteria)
-        if (key := (study.id, item * has_turns)) not in self._forms:
-            prompts = prompts_for(study.rubric, studies.item(self._db, item).view if has_turns else BlindView(()))
-            slots = {slot[:3]: prompt.criterion.optional for prompt in prompts for slot in prompt.slots}
-            self._forms[key] = _Form(
-                prompts, {*slots, _REMARK}, {slot for slot, optional in slots.items() if not optional}
-            )
+        key = (study.id, item if has_turns else "")
+        if key not in self._forms:
+            view = studies.item(self._db, item).view if has_turns else BlindView(())
+            form = _Form(prompts_for(study.rubric, view), {_REMARK}, set())
+            for question in form.questions:
+                places = [(slot.criterion, slot.turn, slot.facet) for slot in question.slots]
+                form.places.update(places)
+                if not question.criterion.optional:
+                    form.needed.update(places)
+            self._forms[key] = form
         return self._forms[key]
 
-    def _check(self, study: Study, packet: Packet, item: str, rows: Rows, had_work: bool) -> State | None:
-        """The item's state, where these rows alone make it plain."""
+    def _check(
+        self, study: Study, packet: Packet, item: str, rows: Sequence[ReturnedRating], had_work: bool
+    ) -> State | None:
+        """Refuses answers that the rater could not have given, and returns the item's state if they make it plain."""
         form = self._form(study, item)
-        slots = {(row[3], row[4], row[5]) for row in rows}
-        is_plain = not had_work
-        if not slots <= form.slots:
+        places = {(row.criterion, row.turn, row.facet) for row in rows}
+        if not places <= form.places:
             raise damaged("it answers a question that the study does not ask")
+        is_plain = not had_work
         for row in rows:
-            if (answer := (study.id, row[3], row[6], row[7])) not in self._sound:
-                _check_answer(study, row[3], row[6], row[7])
+            answer = (study.id, row.criterion, row.status, row.value)
+            if answer not in self._sound:
+                _check_answer(study, row.criterion, row.status, row.value)
                 self._sound.add(answer)
-            is_plain = is_plain and row[9] == "[]" and row[6] in _SETTLING
-        if is_plain and len(slots) == len(rows) and form.needed and slots >= form.needed:
+            if row.supersedes != "[]" or row.status not in _SETTLING:
+                is_plain = False
+        if is_plain and len(places) == len(rows) and form.needed and places >= form.needed:
             return State.DONE
-        earlier = {rating.id: rating.slot[:3] for rating in ratings.of_item(self._db, study.id, item, packet.rater)}
+
+        earlier = {}
+        for rating in ratings.of_item(self._db, study.id, item, packet.rater):
+            earlier[rating.id] = (rating.slot.criterion, rating.slot.turn, rating.slot.facet)
         for row in rows:
-            if any(earlier.get(each) != tuple(row[3:6]) for each in texts(row[9])):
+            place = (row.criterion, row.turn, row.facet)
+            if any(earlier.get(replaced) != place for replaced in texts(row.supersedes)):
                 raise damaged("an answer replaces one that is not this person's to the same question")
-            earlier[row[0]] = tuple(row[3:6])
+            earlier[row.id] = place
         return None
 
     def _settle(self, study: Study, packet: Packet, item: str) -> State:
+        """Returns an item's state from all of the rater's answers, and marks it if two of them clash."""
         history = ratings.of_item(self._db, study.id, item, packet.rater)
         clashes = any(len(answers) > 1 for answers in standing(history).values())
         disputes.mark(self._db, disputes.RATING, item, packet.rater, clashes)
-        return state_of(self._form(study, item).prompts, submitted(history))
+        return state_of(self._form(study, item).questions, submitted(history))
 
-    def _blank_notes(self, study: Study, packet: Packet, items: dict[str, list[Row]], result: Merged) -> None:
-        """What was erased is not known, so nothing that was written about that text can be let in."""
-        since = {record for tombstone in erasures.tombstones(self._db, packet.erasures) for record in tombstone.records}
-        free = {criterion.name for criterion in study.rubric.criteria if criterion.answer_scale.can_hold_words}
-        for item in since & items.keys():
-            for at, row in enumerate(items[item]):
-                value = compact_json(REDACTED) if row[3] in free and row[7] else row[7]
-                items[item][at] = (*row[:7], value, row[8] and REDACTED, row[9])
-                result.blanked += items[item][at] != tuple(row)
+    def _blank_notes(
+        self, study: Study, packet: Packet, by_item: dict[str, list[ReturnedRating]], result: Merged
+    ) -> None:
+        """Blanks what was written about an item that has since lost words: which words those were is not known."""
+        erased_from: set[str] = set()
+        for tombstone in erasures.tombstones(self._db, packet.erasures):
+            erased_from.update(tombstone.records)
+        in_words = {criterion.name for criterion in study.rubric.criteria if criterion.answer_scale.can_hold_words}
+        for item in erased_from & by_item.keys():
+            for at, row in enumerate(by_item[item]):
+                blanked = row
+                if row.note:
+                    blanked = blanked._replace(note=REDACTED)
+                if row.value and row.criterion in in_words:
+                    blanked = blanked._replace(value=compact_json(REDACTED))
+                if blanked != row:
+                    by_item[item][at] = blanked
+                    result.blanked += 1
 
 
-def _new_steps(rows: Rows, known: dict[str, str], allowed: set[str]) -> list[Row]:
-    new, seen = [], dict(known)
-    for row in rows:
-        id_, item, action, undoes, seconds, _ = row
-        if id_ not in known and item in allowed:
-            is_timed = seconds is None or (0 <= seconds < 1e9 and math.isfinite(seconds))
-            if action not in _ACTIONS or not is_timed or (undoes is not None and seen.get(undoes) != item):
-                raise damaged("one of its steps makes no sense")
-            seen[id_] = item
-            new.append(row)
+def _new_steps(steps: Sequence[ReturnedStep], known: Mapping[str, str], allowed: set[str]) -> list[ReturnedStep]:
+    """Returns the steps on the rater's own items that the project does not have yet."""
+    new = []
+    item_of = dict(known)
+    for step in steps:
+        if step.id in known or step.item_id not in allowed:
+            continue
+        is_timed = step.seconds is None or 0 <= step.seconds < 1e9
+        undoes_own = step.undoes is None or item_of.get(step.undoes) == step.item_id
+        if step.action not in _ACTIONS or not is_timed or not undoes_own:
+            raise damaged("one of its steps makes no sense")
+        item_of[step.id] = step.item_id
+        new.append(step)
     return new
 
 
-def _reveals(rows: Rows, allowed: set[str]) -> list[Row]:
-    if any(row[2] not in (PEERS, JUDGE) or texts(row[3]) is None for row in rows):
-        raise damaged("it does not say what its rater was shown")
-    return [row for row in rows if row[1] in allowed]
+def _new_ratings(
+    rows: Sequence[ReturnedRating],
+    new_steps: Sequence[ReturnedStep],
+    known: Mapping[str, str],
+    allowed: set[str],
+    result: Merged,
+) -> dict[str, list[ReturnedRating]]:
+    """Returns the ratings of the new steps by item, and counts those that are left out."""
+    item_of = {step.id: step.item_id for step in new_steps}
+    by_item = defaultdict(list)
+    for row in rows:
+        if item_of.get(row.step_id) == row.item_id:
+            by_item[row.item_id].append(row)
+        elif row.item_id not in allowed:
+            result.left_out["on items that were erased, or never this person's"] += 1
+        elif known.get(row.step_id) != row.item_id:
+            raise damaged("an answer belongs to no step")
+    return by_item
+
+
+def _reveals(reveals: Sequence[ReturnedReveal], allowed: set[str]) -> list[ReturnedReveal]:
+    """Returns the reveals on the rater's own items, having checked them all."""
+    own = []
+    for reveal in reveals:
+        if reveal.shown not in (PEERS, JUDGE):
+            raise damaged("it does not say what its rater was shown")
+        texts(reveal.known)  # which raises if it is no list of ids
+        if reveal.item_id in allowed:
+            own.append(reveal._replace(midway=bool(reveal.midway)))
+    return own
 
 
 def _check_answer(study: Study, name: str, status: str, encoded: str | None) -> None:
     if status not in tuple(Status) or (status == Status.ANSWERED) != (encoded is not None):
         raise damaged("an answer has no value, or should have none")
-    if encoded is not None:
-        value = decoded(encoded)
-        criterion = next((each for each in study.rubric.criteria if each.name == name), None)
-        try:
-            is_plain = isinstance(value, str | int | float) or (
-                isinstance(value, list) and all(isinstance(v, str | int | float) for v in value)
-            )
-            is_sound = is_plain and (
-                compact_json(criterion.parse(cell_text(value))) == compact_json(value)
-                if criterion
-                else encoded in ("0", "1")
-            )
-        except (InputError, OverflowError):
-            is_sound = False
-        if not is_sound:
-            raise damaged(f"{quoted(encoded)} is not on the scale of {quoted(name)}")
+    if encoded is None:
+        return
+    value = decoded(encoded)
+    criteria = {criterion.name: criterion for criterion in study.rubric.criteria}
+    # The only answer to no criterion is whether the item is flagged.
+    is_sound = criteria[name].answer_scale.accepts(value) if name in criteria else encoded in ("0", "1")
+    if not is_sound:
+        raise damaged(f"{quoted(encoded)} is not on the scale of {quoted(name)}")

@@ -1,0 +1,18 @@
+"""Every table of the project file, declared once. Inserts, erasure, packing, returns and `check` read these."""
+
+from typing import Any
+
+from earwitness.store.tables import datasets, judges, project, rating, simulation, studies, team, transcripts, verify
+from earwitness.store.tables.table import Table
+
+
+def _declared() -> list[Table[Any]]:
+    tables = {}
+    for area in (project, transcripts, studies, rating, judges, verify, team, datasets, simulation):
+        for declaration in vars(area).values():
+            if isinstance(declaration, Table):
+                tables[declaration.name] = declaration
+    return list(tables.values())
+
+
+ALL_TABLES = _declared()

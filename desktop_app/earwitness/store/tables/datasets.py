@@ -1,0 +1,81 @@
+"""The tables of datasets, of what has left the project, and of erasures."""
+
+import json
+from typing import Annotated, NamedTuple
+
+from earwitness.domain.json_text import compact_json
+from earwitness.store.tables.columns import (
+    Code,
+    Eraser,
+    FileName,
+    Holds,
+    Id,
+    Label,
+    OwnStep,
+    Words,
+)
+from earwitness.store.tables.table import Blanked, OwnedBy, Owner, Table
+
+
+class StoredDataset(NamedTuple):
+    id: Id
+    name: Label
+    name_key: Label
+    guide: Label
+
+
+DATASETS = Table("datasets", StoredDataset, packed=("id", "name", "name_key"))
+
+
+class StoredRelease(NamedTuple):
+    id: Id
+    dataset: Label
+    name: Label
+    created: Code
+    path: FileName
+    options: Code
+    left_out: Code
+
+
+RELEASES = Table("releases", StoredRelease)
+
+
+class StoredReleaseEntry(NamedTuple):
+    release_id: Id
+    transcript_id: Id
+    exported_as: OwnStep
+    revision_id: Id
+    digest: OwnStep
+
+
+# An entry outlives its transcript, so that the next release can say that it has gone.
+RELEASE_ENTRIES = Table(
+    "release_entries",
+    StoredReleaseEntry,
+    [OwnedBy(Owner.TRANSCRIPT, "transcript_id", on_deletion=Blanked("exported_as = '', digest = ''"))],
+)
+
+
+class StoredOutput(NamedTuple):
+    path: FileName
+    kind: Code
+    study_id: Id
+
+
+OUTPUTS = Table("outputs", StoredOutput)
+
+
+def _in_holders(cell: str, eraser: Eraser) -> str:
+    holders = [eraser.scrubber.name(holder) for holder in json.loads(cell)]
+    return compact_json(list(dict.fromkeys(holders)))
+
+
+class StoredErasure(NamedTuple):
+    id: Id
+    summary: Code
+    created: Code
+    tombstone: Code
+    holders: Annotated[str, Words(Holds.FILE_NAME, _in_holders)]
+
+
+ERASURES = Table("erasures", StoredErasure)

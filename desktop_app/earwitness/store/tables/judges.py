@@ -1,0 +1,55 @@
+"""The tables of calls to models, by judges and by simulations."""
+
+from typing import NamedTuple
+
+from earwitness.store.tables.columns import Code, Derived, DerivedBytes, Id
+from earwitness.store.tables.table import Blanked, Fate, OwnedBy, Owner, Table
+
+
+class StoredRun(NamedTuple):
+    id: Id
+    kind: Code
+    study_id: Id | None
+    rater_id: Id | None
+    simulation_id: Id | None
+    created: Code
+
+
+RUNS = Table("runs", StoredRun)
+
+
+class StoredCall(NamedTuple):
+    id: Id
+    run_id: Id
+    key: Derived  # a hash of the request
+    item_id: Id | None
+    repeat: int
+    conversation_id: Id | None
+    fault: Code | None
+    detail: Derived
+    model: Code
+    tokens: int
+    adjustments: Code
+    text: Derived
+    raw: Derived
+
+
+# A reply can put erased words in any form, so all of it goes. The row stays, for its count of tokens.
+EMPTIED_CALL = Blanked("key = id, text = '', raw = '', detail = ''")
+CALLS = Table(
+    "calls",
+    StoredCall,
+    [
+        OwnedBy(Owner.ITEM, "item_id", on_redaction=EMPTIED_CALL),
+        OwnedBy(Owner.CONVERSATION, "conversation_id", on_deletion=EMPTIED_CALL, on_redaction=EMPTIED_CALL),
+        OwnedBy(Owner.SHARED_CALL, "id", on_deletion=EMPTIED_CALL, on_redaction=EMPTIED_CALL),
+    ],
+)
+
+
+class StoredEmbedding(NamedTuple):
+    key: Derived
+    vector: DerivedBytes
+
+
+EMBEDDINGS = Table("embeddings", StoredEmbedding, [OwnedBy(Owner.ANYONE, "key", on_redaction=Fate.DELETED)])

@@ -1,0 +1,14 @@
+"""The table of the project's own settings."""
+
+from typing import NamedTuple
+
+from earwitness.store.tables.columns import Code, OwnStep
+from earwitness.store.tables.table import Table
+
+
+class StoredValue(NamedTuple):
+    key: Code
+    value: OwnStep  # The rules for verification list the names that count as personal data.
+
+
+PROJECT = Table("project", StoredValue, packed=())

@@ -1,0 +1,179 @@
+"""The tables of raters, their queues, and what they have answered and seen."""
+
+import json
+from typing import Annotated, Any, NamedTuple
+
+from earwitness.domain.json_text import compact_json
+from earwitness.domain.studies.scales import SCALES
+from earwitness.store.tables.columns import (
+    Code,
+    Eraser,
+    Holds,
+    Id,
+    Label,
+    Words,
+    in_json,
+)
+from earwitness.store.tables.table import IfKnown, OwnedBy, Owner, Returned, Table
+
+_OF_AN_ITEM = [OwnedBy(Owner.ITEM, "item_id")]
+
+
+class StoredRater(NamedTuple):
+    id: Id
+    name: Label
+    name_key: Label
+    kind: Code
+    settings: Label | None = None  # of a judge that is run from here; never a key
+
+
+RATERS = Table("raters", StoredRater, packed=("id", "name", "name_key", "kind"))
+
+
+class StoredAssignment(NamedTuple):
+    study_id: Id
+    rater_id: Id
+    position: int
+    id: Id
+    item_id: Id
+    state: Code
+
+
+ASSIGNMENTS = Table("assignments", StoredAssignment, _OF_AN_ITEM, packed=())
+
+
+class StoredReassignment(NamedTuple):
+    item_id: Id
+    rater_id: Id
+
+
+REASSIGNED = Table("reassigned", StoredReassignment, _OF_AN_ITEM)
+
+
+class StoredStep(NamedTuple):
+    id: Id
+    study_id: Id
+    rater_id: Id
+    item_id: Id
+    action: Code
+    undoes: Id | None
+    seconds: float | None
+    created: Code
+
+
+class ReturnedStep(NamedTuple):
+    id: str
+    item_id: str
+    action: str
+    undoes: str | None
+    seconds: float | None
+    created: str
+
+
+STEPS = Table(
+    "steps",
+    StoredStep,
+    _OF_AN_ITEM,
+    packed=("study_id", "rater_id", *ReturnedStep._fields),
+    returned=Returned(ReturnedStep, "rater_id = ?1"),
+)
+
+_SCALES_IN_WORDS = ", ".join(f"'{scale.name}'" for scale in SCALES.values() if scale.can_hold_words)
+# The study and name of each criterion that is answered in words.
+FREE_TEXT_CRITERIA = (
+    "SELECT s.id, json_extract(c.value, '$.name') FROM studies s JOIN rubrics ON version = rubric_version, "
+    f"json_each(definition, '$.criteria') c WHERE json_extract(c.value, '$.scale') IN ({_SCALES_IN_WORDS})"
+)
+_IS_FREE_TEXT = f"(study_id, criterion) IN ({FREE_TEXT_CRITERIA})"
+
+
+class StoredRating(NamedTuple):
+    id: Id
+    step_id: Id
+    study_id: Id
+    item_id: Id
+    rater_id: Id
+    criterion: Label
+    turn: int
+    facet: Label
+    repeat: int
+    status: Code
+    value: Annotated[str, Words(Holds.NOTE, in_json, _IS_FREE_TEXT, author="rater_id")] | None
+    note: Annotated[str, Words(Holds.NOTE, author="rater_id")]
+    supersedes: Code
+
+
+class ReturnedRating(NamedTuple):
+    id: str
+    step_id: str
+    item_id: str
+    criterion: str
+    turn: int
+    facet: str
+    status: str
+    value: str | None
+    note: str
+    supersedes: str
+
+
+RATINGS = Table(
+    "ratings",
+    StoredRating,
+    _OF_AN_ITEM,
+    packed=("study_id", "rater_id", "repeat", *ReturnedRating._fields),
+    returned=Returned(ReturnedRating, "rater_id = ?1 AND repeat = 1"),
+)
+
+
+class StoredReveal(NamedTuple):
+    id: Id
+    study_id: Id
+    item_id: Id
+    rater_id: Id
+    shown: Code
+    known: Code
+    created: Code
+    midway: bool  # whether the rater still had items to rate
+
+
+class ReturnedReveal(NamedTuple):
+    id: str
+    item_id: str
+    shown: str
+    known: str
+    created: str
+    midway: int
+
+
+REVEALS = Table(
+    "reveals",
+    StoredReveal,
+    _OF_AN_ITEM,
+    packed=("study_id", "rater_id", *ReturnedReveal._fields),
+    returned=Returned(ReturnedReveal, "rater_id = ?1", IfKnown.SKIP),
+)
+
+
+def _in_draft(cell: str, eraser: Eraser) -> str:
+    """Rewrites the notes and free-text answers of a draft, and no option that was chosen."""
+
+    def scrubbed(answers: list[Any]) -> list[Any]:
+        found = []
+        for slot, (status, value, note) in answers:
+            criterion = slot[0]
+            if criterion in eraser.free_text and isinstance(value, str):
+                value = eraser.scrubber.text(value)
+            found.append([slot, [status, value, eraser.scrubber.text(note)]])
+        return found
+
+    kept, moves, seconds = json.loads(cell)
+    return compact_json([scrubbed(kept), [scrubbed(move) for move in moves], seconds])
+
+
+class StoredDraft(NamedTuple):
+    item_id: Id
+    rater_id: Id
+    draft: Annotated[str, Words(Holds.NOTE, _in_draft)]
+
+
+DRAFTS = Table("drafts", StoredDraft, _OF_AN_ITEM)

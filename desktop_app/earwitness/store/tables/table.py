@@ -1,0 +1,111 @@
+"""What a table declares: its row type, whose its rows are, whether they travel, and how they merge."""
+
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar, get_args
+
+from earwitness.store.database import Database
+from earwitness.store.tables.columns import Words
+
+RowType = TypeVar("RowType", bound=NamedTuple)
+
+
+class Owner(Enum):
+    """The kinds of record through which an erasure reaches a row. `erasure_reach` finds those of a transcript."""
+
+    TRANSCRIPT = auto()
+    REVISION = auto()
+    DECISION = auto()
+    ITEM = auto()
+    CONVERSATION = auto()
+    SUBJECT = auto()
+    EXAM = auto()
+    SHARED_CALL = auto()  # An exam's summary or modified question, which may quote any of its interviews.
+    ANYONE = auto()  # The row cannot say whose words it was made from.
+
+
+class Fate(Enum):
+    KEPT = auto()
+    DELETED = auto()
+
+
+class Blanked(NamedTuple):
+    """The fate of a row that stays, with some of its columns set anew."""
+
+    assignments: str  # SQL
+
+
+class OwnedBy(NamedTuple):
+    """That a row belongs to the record whose id is in `column`, and what becomes of the row with that record."""
+
+    owner: Owner
+    column: str
+    on_deletion: Fate | Blanked = Fate.DELETED  # a withdrawal, for one
+    on_redaction: Fate | Blanked = Fate.KEPT  # with its words rewritten, as its columns say
+
+
+class IfKnown(Enum):
+    """What an insert does where the table already has a row with the same key."""
+
+    FAIL = "ABORT"
+    SKIP = "IGNORE"
+    REPLACE = "REPLACE"
+
+
+class Returned(NamedTuple):
+    """That a packet sends its person's rows of this table back."""
+
+    row: type[Any]  # A returned file lists these fields by position, so a new one goes last and has a default.
+    where: str  # the rows that are the person's, whose id is `?1`
+    if_known: IfKnown = IfKnown.FAIL  # when it is merged
+    order: str = "rowid"
+
+
+class Table(Generic[RowType]):
+    def __init__(
+        self,
+        name: str,
+        row: type[RowType],
+        owners: Sequence[OwnedBy] = (),
+        packed: Sequence[str] | None = None,
+        returned: Returned | None = None,
+        given_as_utf8: Sequence[str] = (),
+    ) -> None:
+        """`row` names every column but a `seq` that SQLite fills in.
+
+        A table with no `owners` belongs to the project as a whole. `packed` lists the only columns that may be copied
+        into a packet; with None, a new packet has no row of this table at all.
+        """
+        self.name = name
+        self.row = row
+        self.owners = owners
+        self.packed = packed
+        self.returned = returned
+        self.columns: tuple[str, ...] = row._fields
+        places = ["CAST(? AS TEXT)" if column in given_as_utf8 else "?" for column in self.columns]
+        self._into = f"INTO {name} ({', '.join(self.columns)}) VALUES ({', '.join(places)})"
+
+    @cached_property
+    def words(self) -> dict[str, Words]:
+        """The columns that can hold a participant's words."""
+        found = {}
+        for column, annotation in self.row.__annotations__.items():
+            for alternative in (annotation, *get_args(annotation)):
+                for mark in getattr(alternative, "__metadata__", ()):
+                    if isinstance(mark, Words):
+                        found[column] = mark
+        return found
+
+    def insert(self, db: Database, row: RowType, if_known: IfKnown = IfKnown.FAIL) -> int:
+        """Adds a row, and returns its `seq`."""
+        return db.run(f"INSERT OR {if_known.value} {self._into}", *row)
+
+    def insert_many(self, db: Database, rows: Iterable[RowType], if_known: IfKnown = IfKnown.FAIL) -> None:
+        """Adds rows in their order."""
+        db.run_many(f"INSERT OR {if_known.value} {self._into}", rows)
+
+    def select(self, db: Database, clauses: str = "", *parameters: object) -> list[RowType]:
+        """Returns whole rows. `clauses` is whatever follows the table's name, such as `WHERE id = ?`."""
+        rows = db.all(f"SELECT {', '.join(self.columns)} FROM {self.name} {clauses}", *parameters)
+        return [self.row._make(row) for row in rows]

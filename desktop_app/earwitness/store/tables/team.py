@@ -1,0 +1,73 @@
+"""The tables of packets, of what a merge leaves open, and of a lead's rulings on raters and answers."""
+
+from typing import NamedTuple
+
+from earwitness.store.tables.columns import Code, FileName, Id, Label, Note
+from earwitness.store.tables.table import OwnedBy, Owner, Table
+
+
+class StoredPacket(NamedTuple):
+    id: Id
+    kind: Code
+    rater_id: Id
+    study_id: Id | None
+    path: FileName
+    created: Code
+    merged: Code = ""
+
+
+PACKETS = Table("packets", StoredPacket)
+
+
+class StoredDeal(NamedTuple):
+    packet_id: Id
+    transcript_id: Id
+    revision_id: Id
+    state: Code
+
+
+DEALS = Table("deals", StoredDeal, [OwnedBy(Owner.TRANSCRIPT, "transcript_id")])
+
+
+class StoredDispute(NamedTuple):
+    kind: Code
+    subject: Id  # a transcript or an item
+    about: Id
+
+
+DISPUTES = Table("disputes", StoredDispute, [OwnedBy(Owner.TRANSCRIPT, "subject"), OwnedBy(Owner.ITEM, "subject")])
+
+
+class StoredSetAside(NamedTuple):
+    revision_id: Id
+
+
+SET_ASIDE = Table("set_aside", StoredSetAside, [OwnedBy(Owner.REVISION, "revision_id")])
+
+
+class StoredExclusion(NamedTuple):
+    id: Id
+    study_id: Id
+    rater_id: Id
+    reason: Note  # empty: the rater is taken back in
+    author: Label
+    created: Code
+
+
+EXCLUSIONS = Table("exclusions", StoredExclusion)
+
+
+class StoredAdjudication(NamedTuple):
+    id: Id
+    study_id: Id
+    item_id: Id
+    criterion: Label
+    turn: int
+    facet: Label
+    rater_id: Id
+    value: Label | None  # a point of the scale, never free text; None takes back the one before
+    supersedes: Id | None
+    created: Code
+
+
+ADJUDICATIONS = Table("adjudications", StoredAdjudication, [OwnedBy(Owner.ITEM, "item_id")])

@@ -1,0 +1,190 @@
+"""The tables of findings, corrections, decisions and audits."""
+
+from typing import Annotated, NamedTuple
+
+from earwitness.store.tables.columns import (
+    Code,
+    Derived,
+    DerivedBytes,
+    Eraser,
+    Holds,
+    Id,
+    Label,
+    Note,
+    OwnStep,
+    Words,
+    in_json,
+)
+from earwitness.store.tables.table import Fate, IfKnown, OwnedBy, Owner, Returned, Table
+from earwitness.store.transcripts.revision_text import decoded_turns, encoded_turns
+
+_MADE_FROM_A_TRANSCRIPT = OwnedBy(Owner.TRANSCRIPT, "transcript_id", on_redaction=Fate.DELETED)
+
+
+class StoredScan(NamedTuple):
+    transcript_id: Id
+    revision_id: Id
+    settings: Derived
+    exact: DerivedBytes
+    near: DerivedBytes
+    last_role: Code
+    has_farewell: bool
+
+
+SCANS = Table("scans", StoredScan, [_MADE_FROM_A_TRANSCRIPT])
+
+
+class StoredFinding(NamedTuple):
+    transcript_id: Id
+    is_comparative: bool  # whether it rests on other transcripts too
+    kind: Code
+    turns: Code
+    reason: Code  # It never quotes the transcript.
+    span: Code
+    other: Id  # the transcript that this one is a copy of
+    mark: Derived
+
+
+FINDINGS = Table("findings", StoredFinding, [_MADE_FROM_A_TRANSCRIPT, OwnedBy(Owner.TRANSCRIPT, "other")], packed=())
+
+
+class StoredDismissal(NamedTuple):
+    transcript_id: Id
+    mark: Derived
+    reviewer_id: Id
+
+
+class ReturnedDismissal(NamedTuple):
+    transcript_id: str
+    mark: str
+
+
+DISMISSALS = Table(
+    "dismissals",
+    StoredDismissal,
+    [_MADE_FROM_A_TRANSCRIPT],
+    packed=("transcript_id", "mark"),
+    returned=Returned(ReturnedDismissal, "reviewer_id = ?1", IfKnown.SKIP, order="transcript_id"),
+)
+
+
+def _in_turns(cell: str, eraser: Eraser) -> str:
+    return encoded_turns(eraser.scrubber.turns(decoded_turns(cell)))
+
+
+class StoredEditDraft(NamedTuple):
+    transcript_id: Id
+    reviewer_id: Id
+    revision_id: Id
+    actions: Code
+    redacted: OwnStep
+    turns: Annotated[str, Words(Holds.SPEECH, _in_turns)]
+
+
+EDIT_DRAFTS = Table("edit_drafts", StoredEditDraft, [OwnedBy(Owner.TRANSCRIPT, "transcript_id")])
+
+
+class StoredBatch(NamedTuple):
+    id: Id
+    reviewer_id: Id
+    label: Label
+    size: int
+    created: Code
+    is_undone: bool
+    reopens: Label | None  # the name of the reviewer whose work it sends back
+
+
+BATCHES = Table("batches", StoredBatch)
+
+_Detail = Annotated[str, Words(Holds.SPEECH, in_json, "field != 'origin'")]
+
+
+class StoredDetailChange(NamedTuple):
+    id: Id
+    transcript_id: Id
+    reviewer_id: Id
+    batch_id: Id | None
+    field: Label
+    before: _Detail
+    after: _Detail
+    created: Code
+
+
+class ReturnedDetailChange(NamedTuple):
+    id: str
+    transcript_id: str
+    field: str
+    before: str
+    after: str
+
+
+DETAIL_CHANGES = Table(
+    "detail_changes",
+    StoredDetailChange,
+    [OwnedBy(Owner.TRANSCRIPT, "transcript_id")],
+    returned=Returned(ReturnedDetailChange, "reviewer_id = ?1"),
+)
+
+
+class StoredDecision(NamedTuple):
+    id: Id
+    revision_id: Id
+    reviewer_id: Id
+    stage: Code
+    outcome: Code
+    reasons: Code
+    note: Note
+    batch_id: Id | None
+    saw_screen: bool
+    supersedes: Code
+    created: Code
+
+
+class ReturnedDecision(NamedTuple):
+    id: str
+    revision_id: str
+    stage: str
+    outcome: str
+    reasons: str
+    note: str
+    supersedes: str
+
+
+DECISIONS = Table(
+    "decisions",
+    StoredDecision,
+    [OwnedBy(Owner.REVISION, "revision_id")],
+    returned=Returned(ReturnedDecision, "reviewer_id = ?1"),
+)
+
+
+class StoredStanding(NamedTuple):
+    revision_id: Id
+    standing: Code
+    is_sent_back: bool
+    audit_of: Label | None  # while an audit waits, the reviewer whose decision it checks
+
+
+STANDINGS = Table("standings", StoredStanding, [OwnedBy(Owner.REVISION, "revision_id")])
+
+
+class StoredAudit(NamedTuple):
+    id: Id
+    seed: int
+    percents: Code
+    rule: Code
+    created: Code
+
+
+AUDITS = Table("audits", StoredAudit)
+
+
+class StoredAuditEntry(NamedTuple):
+    decision_id: Id
+    cohort: Id
+    stratum: Code
+    probability: float
+    is_picked: bool
+
+
+AUDIT_ENTRIES = Table("audit_entries", StoredAuditEntry, [OwnedBy(Owner.DECISION, "decision_id")])

@@ -1,0 +1,122 @@
+"""The declarations in `store.tables`, held to the schema that the migrations really make."""
+
+import re
+from pathlib import Path
+from types import NoneType
+from typing import get_args
+
+import pytest
+
+import earwitness.store
+import samples
+import team
+from earwitness.store.tables import ALL_TABLES
+from earwitness.store.tables.columns import Holds
+from earwitness.store.tables.rating import DRAFTS, StoredDraft
+from earwitness.store.tables.table import Fate, Owner
+from earwitness.store.team import packing
+from earwitness.workflows.project import Project
+
+each_table = pytest.mark.parametrize("table", ALL_TABLES, ids=lambda table: table.name)
+# Whatever points at one of these must say what becomes of it when that record is erased.
+ERASED_TABLES = {
+    "transcripts": Owner.TRANSCRIPT,
+    "revisions": Owner.REVISION,
+    "decisions": Owner.DECISION,
+    "items": Owner.ITEM,
+    "conversations": Owner.CONVERSATION,
+    "subjects": Owner.SUBJECT,
+}
+
+
+def undeclared(db):
+    """Returns the tables and columns that are in the file or in the declarations, but not in both."""
+    sql = (
+        "SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c "
+        "WHERE t.type IN ('table', 'virtual') AND t.name NOT GLOB '*sqlite_*'"
+    )
+    stored = set(db.all(sql))
+    declared = set()
+    for table in ALL_TABLES:
+        declared |= {(table.name, column) for column in table.columns}
+    return {(table, column) for table, column in stored ^ declared if column not in ("seq", "rowid")}
+
+
+def test_every_table_and_column_is_declared(project):
+    assert undeclared(project.db) == set()
+
+
+def test_an_undeclared_table_or_column_is_noticed(project):
+    project.db.run("ALTER TABLE ratings ADD COLUMN quotation TEXT")
+    project.db.run("CREATE TABLE memos (text TEXT)")
+    assert undeclared(project.db) == {("ratings", "quotation"), ("memos", "text")}
+
+
+@each_table
+def test_every_text_column_says_whether_it_can_hold_a_participants_words(table):
+    unmarked = []
+    for column, annotation in table.row.__annotations__.items():
+        kinds = get_args(annotation) if NoneType in get_args(annotation) else [annotation]
+        if str in kinds or bytes in kinds:
+            unmarked.append(column)
+    assert unmarked == []
+
+
+@each_table
+def test_an_erasure_has_a_way_to_every_column_of_words(table):
+    held = {words.holds for words in table.words.values()}
+    if Holds.SPEECH in held:
+        assert table.owners
+    if Holds.DERIVED in held:
+        assert any(owned.on_redaction is not Fate.KEPT for owned in table.owners)
+
+
+@each_table
+def test_a_table_that_points_at_an_erasable_record_has_an_owner(table, project):
+    parents = set(project.db.column('SELECT "table" FROM pragma_foreign_key_list(?)', table.name))
+    # The search index lets go of a revision itself, while it still has the text.
+    if parents & ERASED_TABLES.keys() and table.name != "unindexed":
+        assert table.owners
+    if table.name in ERASED_TABLES:
+        assert table.owners
+    assert {owned.column for owned in table.owners} <= set(table.columns)
+
+
+@each_table
+def test_what_travels_is_among_the_tables_columns(table):
+    returned = table.returned.row._fields if table.returned else ()
+    assert {*(table.packed or ()), *returned} <= set(table.columns)
+
+
+def test_nothing_is_inserted_by_position():
+    sources = Path(earwitness.store.__file__).parent.rglob("*.py")
+    positional = re.compile(r"INTO [\w{}.]+ (VALUES|SELECT)")
+    assert [path.name for path in sources if positional.search(path.read_text("utf-8"))] == []
+
+
+def test_a_new_column_breaks_no_insert_packet_or_merge(corpus):
+    for table in ALL_TABLES:
+        if table.name not in ("search", "words"):
+            corpus.db.run(f"ALTER TABLE {table.name} ADD COLUMN added TEXT NOT NULL DEFAULT 'Zqxjk'")
+    samples.add(corpus, samples.interviews(7))
+    study = samples.study(corpus)
+    path = team.hand_out(corpus, study, "Ben")
+    assert b"Zqxjk" not in path.read_bytes()
+    with Project(path) as packet:
+        samples.rate(team.session_in(packet), 3)
+    team.merge(corpus, path)
+    assert team.answers(corpus, study, "Ben") == [("3", "answered")]
+
+
+def test_no_packet_is_made_with_a_row_that_may_not_travel(corpus, monkeypatch):
+    pack_queue = packing.pack_queue
+
+    def with_a_draft(queue, out, study, name):
+        items = pack_queue(queue, out, study, name)
+        DRAFTS.insert(out, StoredDraft(items[0], queue.rater, "[]"))
+        return items
+
+    monkeypatch.setattr(packing, "pack_queue", with_a_draft)
+    with pytest.raises(AssertionError, match="drafts is not declared as packed"):
+        team.hand_out(corpus, samples.study(corpus), "Ben")
+    assert [path.name for path in Path().rglob("*.earwitness")] == [corpus.path.name]
