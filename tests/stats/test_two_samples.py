@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from scipy import stats
 
 import samples
 import simulated_studies
@@ -39,11 +38,9 @@ def test_matches_the_reference_value(entry):
 
 
 @given(*[st.lists(st.integers(1, 4), min_size=2, max_size=25)] * 2)
-def test_ranks_agree_with_scipy_and_with_counting_pairs(first, second):
+def test_ranks_agree_with_counting_pairs(first, second):
     assume(len(set(first)) > 1 and len(set(second)) > 1)
     found = compare(np.array(first, float), np.array(second, float), 0.25)
-    ranks = stats.mannwhitneyu(first, second, method="asymptotic")
-    assert (found.u, found.u_p) == pytest.approx((ranks.statistic, ranks.pvalue))
     gaps = np.subtract.outer(first, second)
     u = (gaps > 0).sum() + (gaps == 0).sum() / 2
     n = len(first) + len(second)

@@ -1,7 +1,6 @@
-"""Two independent samples: Welch, two one-sided tests, Mann-Whitney and Cliff's delta.
+"""Two independent samples: Welch, two one-sided tests, Mann-Whitney and Cliff's delta."""
 
-The tests are not taken from scipy.stats, whose import would add a second to every report that compares groups.
-"""
+from typing import Literal
 
 import numpy as np
 from scipy import special
@@ -27,9 +26,15 @@ def compare(first: Floats, second: Floats, margin: float | None) -> Difference:
         why = "nothing varies within a group"
         return Difference(Estimate(gap, n=size, clusters=size, no_interval=why, is_coefficient=False), delta, margin)
 
-    # Of the two one-sided tests, the one against the nearer margin has the larger p-value.
-    equivalence_p = None if margin is None else float(special.stdtr(df, (abs(gap) - margin) / error))
-    u, u_p = _mann_whitney(*rounded)
+    from scipy import stats  # Slow to load, and needed only where there are groups.
+
+    t, p = _welch(first, second, 0, "two-sided")
+    equivalence_p = None
+    if margin is not None:
+        _, above_lower = _welch(first, second, -margin, "greater")
+        _, below_upper = _welch(first, second, margin, "less")
+        equivalence_p = max(above_lower, below_upper)
+    ranks = stats.mannwhitneyu(*rounded, method="asymptotic")
     wide = float(special.stdtrit(df, 0.975)) * error
     narrow = float(special.stdtrit(df, 0.95)) * error
     return Difference(
@@ -37,12 +42,12 @@ def compare(first: Floats, second: Floats, margin: float | None) -> Difference:
         delta,
         margin,
         interval_90=(gap - narrow, gap + narrow),
-        t=gap / error,
+        t=t,
         df=df,
-        p=float(2 * special.stdtr(df, -abs(gap) / error)),
+        p=p,
         equivalence_p=equivalence_p,
-        u=u,
-        u_p=u_p,
+        u=float(ranks.statistic),
+        u_p=float(ranks.pvalue),
     )
 
 
@@ -51,18 +56,31 @@ def _is_few_and_equal(sample: Floats) -> bool:
     return len(sample) < FEW_IN_A_GROUP and bool(np.ptp(sample) < 10**-_ROUNDING)
 
 
-def _mann_whitney(first: Floats, second: Floats) -> tuple[float, float]:
-    """Returns U and its p-value, by the normal approximation corrected for ties and continuity."""
-    pairs = len(first) * len(second)
-    total = len(first) + len(second)
-    u = round(float(placements(first, second).mean()) * pairs * 2) / 2
-    ties = np.unique(np.concatenate([first, second]), return_counts=True)[1].astype(float)
-    spread = np.sqrt(pairs / 12 * (total + 1 - (ties**3 - ties).sum() / (total * (total - 1))))
-    return u, min(1.0, float(2 * special.ndtr(-(abs(u - pairs / 2) - 0.5) / spread)))
+def _welch(
+    first: Floats, second: Floats, expected: float, alternative: Literal["two-sided", "less", "greater"]
+) -> tuple[float, float]:
+    """Returns Welch's t and its p-value, against an expected difference between the means."""
+    from scipy import stats
+
+    # From summaries, because `ttest_ind` warns whenever one of the samples is constant.
+    t, p = stats.ttest_ind_from_stats(
+        mean1=first.mean() - expected,
+        std1=first.std(ddof=1),
+        nobs1=len(first),
+        mean2=second.mean(),
+        std2=second.std(ddof=1),
+        nobs2=len(second),
+        equal_var=False,
+        alternative=alternative,
+    )
+    return float(t), float(p)
 
 
 def _standard_error(first: Floats, second: Floats) -> tuple[float, float | None]:
-    """Returns the difference's standard error and Welch's degrees of freedom, which are None if nothing varies."""
+    """Returns the difference's standard error and its degrees of freedom, which are None if nothing varies.
+
+    SciPy's test from summaries returns neither.
+    """
     sizes = np.array([len(first), len(second)])
     parts = np.array([first.var(ddof=1), second.var(ddof=1)]) / sizes
     error = float(np.sqrt(parts.sum()))
