@@ -270,6 +270,32 @@ def test_json_in_a_fence_and_a_log_in_colour_read_as_if_clean():
         assert said(read(name, content)[0]) == [("i", "Why?"), ("p", "Rent.")]
 
 
+def test_an_accent_beyond_what_is_detected_is_read_rightly_or_asks_for_the_encoding():
+    text = "Q: Why?\nA: Rent.\n" * 15_000 + "Q: Where?\nA: Café"
+    assert read("a.txt", text.encode())[0].turns[-1].text == "Café"
+    with pytest.raises(InputError, match=r"line 30002: .*--encoding"):
+        read("a.txt", text.encode("cp1252"))
+    assert read("a.txt", text.encode("cp1252"), encoding="cp1252")[0].turns[-1].text == "Café"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_byte_order_mark_outranks_a_named_encoding(encoding):
+    assert read("a.txt", "Q: Where?\nA: Café".encode(encoding), encoding="cp1252")[0].turns[1].text == "Café"
+
+
+def test_plain_english_is_not_taken_for_an_escaped_encoding():
+    assert read("a.txt", "Q: Which?\nA: C++ +AGE-x ~{ab~}")[0].turns[1].text == "C++ +AGE-x ~{ab~}"
+
+
+def test_utf8_with_a_stray_byte_is_never_read_in_silence():
+    content = "Q: Où?\nA: Café ".encode() + b"\xff"
+    notes = Notes()
+    read("a.txt", content, notes)
+    assert "its encoding is a guess" in notes.warnings[0]
+    with pytest.raises(InputError, match=r"a\.txt, line 2: the text is not valid UTF-8"):
+        read("a.txt", content, encoding="utf-8")
+
+
 def test_an_encoding_can_be_named():
     assert read("a.txt", "Q: Kur?\nA: Ąžuolas".encode("cp1257"), encoding="cp1257")[0].turns[1].text == "Ąžuolas"
 
@@ -279,7 +305,6 @@ def test_an_encoding_can_be_named():
     [
         ("a.txt", " \n", "a.txt: the file is empty"),
         ("a.txt", bytes(range(256)) * 9, "a.txt: this is a binary file"),
-        ("a.txt", "Q: Où?\nA: Café ".encode() + b"\xff", "a.txt, line 2: the text is not valid UTF-8"),
         ("a.doc", b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as .docx"),
         ("a.docx", documents.word("Q: Why?")[:900], "it is damaged"),
         ("a.pdf", documents.pdf([], []), "it looks scanned"),

@@ -163,6 +163,7 @@ def test_rating_starts_without_the_heavy_libraries(corpus):
         "import sys; from pathlib import Path; from PySide6.QtWidgets import QApplication; app = QApplication();"
         "from earwitness.ui.window.main_window import Window, Settings; w = Window(Settings());"
         "w.open_project(Path(sys.argv[1]), 'Ana'); assert w.workspace.page.rating; w.close();"
-        "print(sorted({'pandas', 'scipy', 'numpy', 'matplotlib', 'pydantic', 'click', 'openai'} & set(sys.modules)))"
+        "heavy = {'pandas', 'scipy', 'numpy', 'matplotlib', 'pydantic', 'click', 'openai', 'chardet'};"
+        "print(sorted(heavy & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script, corpus.path], capture_output=True, text=True).stdout == "[]\n"

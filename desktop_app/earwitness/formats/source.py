@@ -4,6 +4,7 @@ import codecs
 import io
 import lzma
 import os
+import re
 import stat
 import unicodedata
 import zlib
@@ -17,22 +18,25 @@ from zipfile import BadZipFile
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.file_errors import cause_of
+from earwitness.domain.transcripts.read_options import ENCODINGS
 from earwitness.domain.words import quoted
 
 PROJECT_SUFFIX = ".earwitness"
 _HEAD = 1 << 16
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_TERMINAL_COLOUR = re.compile(rb"\x1b\[[\d;]*m")
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")  # chardet's names for text that opens with a byte order mark
+# What chardet may choose from. Left to itself, it takes some plain English for UTF-7, HZ or a mainframe's code page.
+_CANDIDATES = (
+    *ENCODINGS,
+    *_MARKED,
+    *("ascii", "utf-16-le", "utf-16-be", "iso8859_5", "iso8859_13", "cp866", "euc_jp"),
 )
-_CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
 @dataclass(frozen=True)
 class Source:
+    """A file on disk or in a zip file, which can be opened any number of times."""
+
     name: str
     size: int
     open: Callable[[], IO[bytes]]
@@ -41,6 +45,8 @@ class Source:
 
     @classmethod
     def of(cls, path: Path, encoding: str = "") -> "Source":
+        """Makes the source for a path, and refuses anything but a readable file."""
+
         def opened() -> IO[bytes]:
             try:
                 return path.open("rb")
@@ -60,7 +66,10 @@ class Source:
 
     @property
     def stem(self) -> str:
-        """It may become an id, so its accents are spelt as they are typed. macOS often stores them apart."""
+        """The name without its extension.
+
+        It may become an id, so its accents are spelt as they are typed. macOS often stores them apart.
+        """
         return unicodedata.normalize("NFC", PurePosixPath(self.name).stem)
 
     @property
@@ -72,41 +81,50 @@ class Source:
         return self.read(_HEAD)
 
     def read(self, limit: int = -1) -> bytes:
+        """Returns the file's bytes, or the first `limit` of them."""
         with self.open() as stream:
             return stream.read(limit)
 
     def stream(self) -> IO[str]:
+        """Opens the file as text."""
         encoding = self.encoding  # It may raise, so it is found before anything is opened.
         return io.TextIOWrapper(self.open(), encoding)
 
     def text(self, limit: int = -1) -> str:
+        """Returns the file's text, or its first `limit` characters, without marks of its start or end."""
         with self.stream() as stream:
             return stream.read(limit).lstrip("\ufeff").rstrip("\x1a\0")
 
     @cached_property
     def encoding(self) -> str:
-        """An encoding in which the whole file decodes."""
-        head = self.head
+        """The encoding that the user chose or chardet detected. The whole file is checked to decode in it."""
+        import chardet
+
+        head = self.read(2 * chardet.DEFAULT_MAX_BYTES)  # More than it looks at, so that it knows the file goes on.
         if not head.strip() and self.size <= len(head):
             raise InputError("the file is empty.", file=self.name)
-        certain = next((name for bom, name in _BOMS if head.startswith(bom)), self.chosen_encoding)
-        certain = certain or _unmarked_utf16(head)
-        if not certain and len(head.translate(None, _CONTROLS)) < len(head) * 0.99 - 1:
+        # Readers drop a terminal's colours and a DOS end-of-file mark, which would make text look like binary.
+        sample = _TERMINAL_COLOUR.sub(b"", head).rstrip(b"\x1a\0")
+        found = chardet.detect(sample, include_encodings=_CANDIDATES, compat_names=False, no_match_encoding=None)
+        detected = found["encoding"]
+        if self.chosen_encoding and detected not in _MARKED:  # One choice may cover many files, so a mark outranks it.
+            encoding = self.chosen_encoding
+        elif detected is None:
             raise InputError("this is a binary file, not text in a format that Earwitness reads.", file=self.name)
-        line = self._undecodable_line(certain or "utf-8")
-        if line is None:
-            return certain or "utf-8"
-        guess = None if certain else self._code_page()
-        if guess is None or self._undecodable_line(guess) is not None:
+        else:
+            encoding = _our_name(detected)
+        line = self._undecodable_line(encoding)
+        if line is not None:
             raise InputError(
-                f"the text is not valid {(certain or 'utf-8').upper().removesuffix('-SIG')}. Save the file as UTF-8.",
+                f"the text is not valid {encoding.upper().removesuffix('-SIG')}. "
+                "Save the file as UTF-8, or name its encoding (--encoding).",
                 file=self.name,
                 place=f"line {line}",
             )
-        return guess
+        return encoding
 
     def refuse_unreadable(self, office_kind: str) -> None:
-        """Names the formats that people often have and Earwitness does not read."""
+        """Refuses by name the formats that people often have and Earwitness does not read."""
         if office_kind == "odf" or self.read(5) in (b"{\\rtf", b"\xd0\xcf\x11\xe0\xa1"):
             raise InputError(
                 "this is an RTF, OpenDocument, old or password-protected Office file. Save it as .docx or .xlsx.",
@@ -115,9 +133,11 @@ class Source:
 
     @property
     def encoding_is_guess(self) -> bool:
+        """Whether the file is read in a legacy encoding that nobody chose."""
         return not self.chosen_encoding and not self.encoding.startswith("utf")
 
     def _undecodable_line(self, encoding: str) -> int | None:
+        """Returns the number of the first line that is not valid in this encoding, if there is one."""
         try:
             io.TextIOWrapper(io.BytesIO(), encoding)
         except LookupError:
@@ -132,14 +152,12 @@ class Source:
                 return line + chunk[: getattr(error, "start", 0)].count(b"\n")
         return None
 
-    def _code_page(self) -> str | None:
-        from earwitness.formats.code_pages import guess_code_page
 
-        sample = bytearray()
-        with self.open() as stream:
-            while len(sample) < _HEAD and (line := stream.readline(_HEAD)):
-                sample += b"" if line.isascii() else line
-        return guess_code_page(bytes(sample))
+def _our_name(detected: str) -> str:
+    """Spells chardet's name for an encoding as `ENCODINGS` does."""
+    if detected == "ascii":
+        return "utf-8"  # chardet saw only the start of the file.
+    return detected if detected.startswith("utf") else detected.replace("-", "_")
 
 
 @contextmanager
@@ -151,11 +169,3 @@ def located(source: Source) -> Iterator[None]:
         raise error.at(file=source.name) from None
     except (OSError, EOFError, UnicodeError, BadZipFile, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"it is damaged, or changed while it was read ({error}).", file=source.name) from error
-
-
-def _unmarked_utf16(head: bytes) -> str:
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) < max(4, len(head) * 0.04) or min(even, odd) * 20 > max(even, odd):
-        return ""
-    name = "utf-16-be" if even > odd else "utf-16-le"
-    return name if "".join(head[:2000].decode(name, "ignore").split()).isprintable() else ""
