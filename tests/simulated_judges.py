@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 
 from earwitness.domain.judges.can_stand_in import verdict
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.study import DEFAULT_EPSILON
 from earwitness.stats.alt_test import alt_test
 from earwitness.stats.corpus_mean import Scores, corpus_means
-from earwitness.stats.judge import core
+from earwitness.stats.judge import verdict_statistics
 from earwitness.stats.ratings import Categories, Ratings
 from earwitness.stats.resampling import estimate
 
@@ -34,7 +34,10 @@ def verdicts(judge, labels, items, runs):
         unit, rater = np.repeat(np.arange(items), 3), np.tile(np.arange(3), items)
         people = Ratings(unit, rater, codes[:, :3].ravel(), np.arange(items), Categories(Level.ORDINAL, points, points))
         found[
-            verdict(alt_test(people, given, list("abc"), DEFAULT_EPSILON), estimate(core(people, given), people))
+            verdict(
+                alt_test(people, given, list("abc"), DEFAULT_EPSILON),
+                estimate(verdict_statistics(people, given), people),
+            )
         ] += 1
     return found
 

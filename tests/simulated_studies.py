@@ -4,7 +4,7 @@ import krippendorff
 import numpy as np
 from scipy import stats
 
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 from earwitness.stats.alpha import alpha
 from earwitness.stats.ratings import Categories, Ratings
 from earwitness.stats.resampling import estimate

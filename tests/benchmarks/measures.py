@@ -124,7 +124,7 @@ def alpha(items, interviews):
     import krippendorff
     import numpy as np
 
-    from earwitness.domain.studies.rubric import Level
+    from earwitness.domain.studies.levels import Level
     from earwitness.stats import alpha, resampling
     from earwitness.stats.ratings import Categories, Ratings
 

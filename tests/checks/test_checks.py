@@ -4,7 +4,7 @@ import pytest
 
 import planted
 import samples
-from earwitness.checks import transcript as checks
+from earwitness.checks import all_checks as checks
 from earwitness.checks.speakers import guessed_roles
 from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.domain.verify.finding import Kind, Thresholds

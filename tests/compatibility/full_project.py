@@ -164,7 +164,7 @@ def _rate():
         session.undo()
         session.move_cursor(0)
         session.not_applicable()
-        session.move_cursor(len(session.prompts) - 1)
+        session.move_cursor(len(session.questions) - 1)
         assert session.submit()
         session.toggle_flag()
         session.set_note("Écho on the line")
@@ -317,7 +317,7 @@ def _hand_out_packets():
     with rating_screen(Path("rating.earwitness"), "Scales", "Zoë") as session:
         rate(session, 2, "Zoë")
         session.undo()
-        session.move_cursor(len(session.prompts) - 1)
+        session.move_cursor(len(session.questions) - 1)
         assert session.submit()
         session.toggle_flag()
         session.set_note("Hard to say – très dur")

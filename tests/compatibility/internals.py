@@ -38,7 +38,7 @@ def rating_screen(path, study, rater):
 def answer_every_question(session, seed):
     """Fills in the open item at random, without submitting it."""
     random = Random(f"{seed}/{session.position}")
-    for index, prompt in enumerate(session.prompts):
+    for index, prompt in enumerate(session.questions):
         session.move_cursor(index)
         if prompt.criterion.marks_turns:
             session.toggle_turn(random.choice(prompt.turns))

@@ -89,7 +89,7 @@ def test_a_draft_in_a_rating_packet_is_submitted_and_sent_back(release):
     assert answers_of("Scales", "Zoë")["item"].nunique() == 2
     with rating_screen(Path("rating.earwitness"), "Scales", "Zoë") as session:
         assert session.is_complete
-        session.move_cursor(len(session.prompts) - 1)
+        session.move_cursor(len(session.questions) - 1)
         assert session.submit()
     assert send_and_merge("rating.earwitness")["conflicts"] == 1  # as before, on a transcript
     assert answers_of("Scales", "Zoë")["item"].nunique() == 3

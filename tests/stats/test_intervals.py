@@ -9,7 +9,7 @@ from scipy import stats
 
 from earwitness.domain.estimate import Estimate, Method
 from earwitness.domain.rating.ratings_table import RatingRow
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 from earwitness.stats.alpha import alpha_kernel
 from earwitness.stats.ratings import Categories, Ratings
 from earwitness.workflows.agreement.analysing import of_rows

@@ -11,7 +11,7 @@ from earwitness.domain.errors import InputError, by_row
 from earwitness.domain.rating.ratings_table import RatingRow, RowStatus
 from earwitness.domain.rating.values import as_number, as_set
 from earwitness.domain.rating.written_scales import customary_scale, parse_scale, point_key
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 from earwitness.domain.words import listed, quoted
 from earwitness.stats.ratings import Categories
 

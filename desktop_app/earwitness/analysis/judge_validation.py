@@ -15,7 +15,7 @@ from earwitness.domain.transcripts.transcript import Origin
 from earwitness.stats.alpha import alpha
 from earwitness.stats.alt_test import alt_test, distance
 from earwitness.stats.corpus_mean import Scores, corpus_means
-from earwitness.stats.judge import compare, core, slope
+from earwitness.stats.judge import compare, slope, verdict_statistics
 from earwitness.stats.ratings import Ints, Ratings
 from earwitness.stats.resampling import estimate
 
@@ -41,7 +41,7 @@ def validate(rows: Sequence[RatingRow], people: People, epsilon: float, assisted
     estimates = found.estimates | _biases(answers, judge, people) | _steadiness(runs, people)
     if split is Split.TEST and Split.TUNING in splits:
         tuned = _codes({unit: row for unit, row in first.items() if row.judge_split == Split.TUNING}, people)
-        estimates |= estimate({"tuning_alpha": core(ratings, tuned)["alpha"]}, ratings)
+        estimates |= estimate({"tuning_alpha": verdict_statistics(ratings, tuned)["alpha"]}, ratings)
 
     def count(status: RowStatus) -> int:
         return len({row.unit for row in compared if row.status is status} - set(answers))

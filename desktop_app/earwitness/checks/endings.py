@@ -67,7 +67,7 @@ def cut_off(turns: Sequence[Turn], outline: Outline, _: Thresholds) -> Iterator[
     yield Finding(Kind.TRUNCATED, (len(turns),), reason)
 
 
-class Habit:
+class UsualEnding:
     """How a dataset's interviews usually end."""
 
     def __init__(self, endings: Sequence[Ending], limits: Thresholds) -> None:

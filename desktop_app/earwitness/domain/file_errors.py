@@ -25,7 +25,7 @@ def _may_be_in_use(error: OSError) -> bool:
 
 
 def cause_of(error: OSError) -> str:
-    """As one or two whole sentences."""
+    """Says why the system refused, in one or two whole sentences."""
     if getattr(error, "winerror", None) in _IN_USE:
         return "Another program has it open. Close it there and try again."
     said = f"{(error.strerror or str(error)).rstrip('.')}."
@@ -39,7 +39,7 @@ def cause_of(error: OSError) -> str:
 
 @contextmanager
 def explained(what: str) -> Iterator[None]:
-    """`what` says what could not be done, without a full stop."""
+    """Turns the system's refusal into a message. `what` says what could not be done, without a full stop."""
     try:
         yield
     except OSError as error:

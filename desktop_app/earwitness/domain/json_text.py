@@ -17,9 +17,13 @@ Number = int | float
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
 
 
-def from_json(kind: type[Record], text: str) -> Record:
+def from_json(kind: type[Record], text: str | bytes) -> Record:
     """Reads stored JSON into a record, with the tuples, enums and inner records that its annotations name."""
-    return record_of(kind, json.loads(text))
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except msgspec.DecodeError:
+        # A setting given as `nan` or `inf` is stored as Python spells it, which strict JSON does not allow.
+        return record_of(kind, json.loads(text))
 
 
 def record_of(kind: type[Record], decoded: object) -> Record:

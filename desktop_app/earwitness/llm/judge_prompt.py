@@ -14,7 +14,7 @@ from earwitness.bundled import resource
 from earwitness.domain.ids import content_hash
 from earwitness.domain.judges.calls import Message, Request
 from earwitness.domain.judges.judge import JudgeSettings
-from earwitness.domain.rating.questions import prompts_for
+from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import Slot
 from earwitness.domain.studies.item import BlindView
 from earwitness.domain.studies.rubric import Criterion, Rubric
@@ -37,7 +37,7 @@ def default_prompt() -> str:
 def places(rubric: Rubric, view: BlindView) -> dict[Keys, tuple[Criterion, Slot]]:
     """Returns where in the reply each answer belongs."""
     found = {}
-    for question in prompts_for(rubric, view):
+    for question in questions_for(rubric, view):
         criterion = question.criterion
         path: Keys = (criterion.name,)
         if question.facet:

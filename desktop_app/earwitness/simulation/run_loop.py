@@ -18,7 +18,7 @@ from earwitness.store.transcripts import transcripts
 from earwitness.store.transcripts.revision_text import Text
 from earwitness.store.transcripts.transcripts import Authorship
 from earwitness.store.verify import corrections
-from earwitness.workflows.judges.model_work import Access, Run, alone
+from earwitness.workflows.judges.model_work import Access, Run, sole_run
 from earwitness.workflows.project import Project
 
 # The summaries of a simulated transcript's revisions.
@@ -75,7 +75,7 @@ def conduct(
     def status() -> tuple[str, float]:
         return f"{doing}: {len(reasons):,} of {plural(len(waiting), 'interview')}", len(reasons) / max(len(waiting), 1)
 
-    with alone(simulation.id, "This simulation is already running."):
+    with sole_run(simulation.id, "This simulation is already running."):
         waiting, corrected = due(project, simulation.id, first)
         stopped = run.do(models, access, (partial(hold, each) for each in waiting), status)
         if conclude and not stopped:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from earwitness.domain.estimate import Estimate, Undefined
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 from earwitness.stats.alpha import alpha, alpha_kernel
 from earwitness.stats.chance import chance_corrected
 from earwitness.stats.cohen import between

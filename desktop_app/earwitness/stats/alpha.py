@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from earwitness.domain.estimate import Undefined
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 from earwitness.stats.ratings import Floats, Ratings, table
 from earwitness.stats.resampling import Statistic, columns, ratio
 

@@ -6,7 +6,7 @@ Each person in turn is set against the judge, and both are scored by how near th
 import numpy as np
 
 from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS, AltTest, PersonTested
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 from earwitness.stats.ratings import Floats, Ints, Ratings
 
 _FALSE_DISCOVERIES = 0.05

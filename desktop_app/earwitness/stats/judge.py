@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from earwitness.domain.estimate import Estimate, Undefined
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 from earwitness.stats.alpha import alpha, alpha_kernel
 from earwitness.stats.ratings import Floats, Ints, Mask, Ratings, table
 from earwitness.stats.resampling import Statistic, columns, estimate, ratio
@@ -35,7 +35,7 @@ def compare(people: Ratings, judge: Ints, values: Floats | None) -> Comparison:
     k = people.n_codes
     middle, ties = _middle(shared)
     has_middle = np.flatnonzero(middle >= 0)
-    statistics = core(people, judge) | {
+    statistics = verdict_statistics(people, judge) | {
         "median_alpha": _alpha_of_pairs(shared, has_middle, middle[has_middle], judge[has_middle])
     }
     if values is not None and len(given):
@@ -57,7 +57,7 @@ def compare(people: Ratings, judge: Ints, values: Floats | None) -> Comparison:
     return Comparison(estimate(statistics, people), ties, confusion, estimate(recall, people))
 
 
-def core(people: Ratings, judge: Ints) -> dict[str, Statistic | Undefined]:
+def verdict_statistics(people: Ratings, judge: Ints) -> dict[str, Statistic | Undefined]:
     """Returns the three figures that the verdict rests on."""
     shared = people.where((judge >= 0)[people.unit])
     with_people = _alpha_of_pairs(shared, shared.unit, shared.code, judge[shared.unit])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from earwitness.domain.estimate import Undefined
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]

@@ -15,7 +15,7 @@ from earwitness.bundled import resource
 from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.file_errors import explained
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.questions import prompts_for
+from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import RaterKind, Slot
 from earwitness.domain.rating.ratings_table import RatingRow
 from earwitness.domain.studies.item import BlindView, ItemSource
@@ -150,11 +150,11 @@ def _simulate_rater(project: Project, study: Study, rater: str, impressions: Map
         if session.position % 12 == 0:
             session.toggle_flag()
             session.set_note("Simulated: a real rater might say here that the excerpt stops in an odd place.")
-        for index, prompt in enumerate(session.prompts):
+        for index, question in enumerate(session.questions):
             session.move_cursor(index)
             source = sources[session.item.id]
-            values = {slot.turn: _value(slot, source, impressions, rater, leniency, noise) for slot in prompt.slots}
-            if prompt.criterion.marks_turns:
+            values = {slot.turn: _value(slot, source, impressions, rater, leniency, noise) for slot in question.slots}
+            if question.criterion.marks_turns:
                 session.none_of_these(advance=False)
                 for turn, is_marked in values.items():
                     if is_marked:
@@ -169,8 +169,8 @@ def _simulate_judge(project: Project, study: Study, impressions: Mapping[str, An
         study_design.add_corpus(project, study)
     rows = []
     for item, source in studies.items(project, study, corpus_too=True):
-        for prompt in prompts_for(study.rubric, item.view):
-            for slot in prompt.slots:
+        for question in questions_for(study.rubric, item.view):
+            for slot in question.slots:
                 value = _value(slot, source, impressions, _JUDGE, 0, _JUDGE_NOISE.get(slot.criterion, 0.25))
                 row = RatingRow(
                     item.id, _JUDGE, str(value), slot.criterion, slot.turn, slot.facet, rater_kind=RaterKind.JUDGE

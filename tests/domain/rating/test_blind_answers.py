@@ -9,4 +9,4 @@ def test_seeing_any_answer_sets_later_ones_aside_except_the_judges_in_an_assiste
     assert not is_spoiled("", policy)
     assert is_spoiled(PEERS, policy)
     assert is_spoiled(f"{JUDGE} {PEERS}", policy)
-    assert is_spoiled(JUDGE, policy) == policy.spoils(JUDGE) == (policy is not RevealPolicy.FROM_START)
+    assert is_spoiled(JUDGE, policy) == (policy is not RevealPolicy.FROM_START)

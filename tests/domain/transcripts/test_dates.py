@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from earwitness.domain.transcripts.qa_pairs import moment
+from earwitness.domain.transcripts.qa_pairs import parse_date
 
 
 @pytest.fixture
@@ -29,4 +29,4 @@ def german_months(monkeypatch):
     ],
 )
 def test_dates_are_read_alike_whatever_the_systems_language(german_months, written, meant):
-    assert moment(written) == meant
+    assert parse_date(written) == meant

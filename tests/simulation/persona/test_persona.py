@@ -10,8 +10,8 @@ from scipy import stats
 import samples
 from earwitness.domain.datasets.release import Format
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.simulation.fidelity import Question
 from earwitness.domain.simulation.persona import Method
+from earwitness.domain.simulation.quiz import QuizQuestion
 from earwitness.simulation import runs
 from earwitness.simulation.persona.fidelity import analysis, metrics, results
 from earwitness.simulation.persona.fidelity.metrics import personality_similarity, vote
@@ -221,7 +221,7 @@ def test_a_trait_is_the_mode_of_three_runs_and_neutral_on_a_tie(levels, level):
 )
 def test_a_choice_is_read_strictly(reply, kind):
     options = (("opposite_negation", "No dogs"), ("correct", "Two dogs"), ("near_miss", "Three dogs"))
-    assert Question("", "", 1, "", "Pets?", options).kind_chosen(reply) == kind
+    assert QuizQuestion("", "", 1, "", "Pets?", options).kind_chosen(reply) == kind
 
 
 @pytest.mark.parametrize("n", [2, 5, 13, 15])

@@ -58,7 +58,7 @@ def test_people_are_asked_only_about_the_step_that_they_see(app, page):
     app.command("Rate")
     asked = []
     while (session := app.rating.session).item:
-        asked.append([prompt.criterion.name for prompt in session.prompts])
+        asked.append([prompt.criterion.name for prompt in session.questions])
         app.press(*["1"] * len(asked[-1]), "Return")
     assert sorted(asked) == [["correct", "error"]] * 4 + [["feedback_correct", "feedback_free"]] * 2 + [["relevant"]]
     app.command("Simulate")

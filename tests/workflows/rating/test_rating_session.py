@@ -124,7 +124,7 @@ def test_marking_turns_needs_an_explicit_none(corpus):
     assert not session.submit()
     session.toggle_turn(1)
     session.toggle_turn(1)
-    assert (session.submit(), session.prompt.criterion.name) == (False, "unclear")
+    assert (session.submit(), session.question.criterion.name) == (False, "unclear")
     session.none_of_these()
     session.none_of_these()
     assert session.submit()
@@ -181,7 +181,7 @@ def test_after_any_keys_a_restart_shows_what_was_on_screen(corpus, moves):
     session = RatingSession(corpus, study, "Ana")
     for number, move in enumerate(moves):
         if move == "answer" and session.item:
-            session.answer(session.prompt.criterion.points[number % 2])
+            session.answer(session.question.criterion.points[number % 2])
         elif session.item or move in ("undo", "back"):
             getattr(session, move)()
     again = RatingSession(corpus, study, "Ana")

@@ -65,8 +65,8 @@ def test_a_rubric_takes_options_and_facets_from_the_guide(corpus):
         corpus, "Interviews", browsing.guide_from_text("Home\n- Rent\n- Other\nWork\n  Other", "Why?\nHow?")
     )
     session = RatingSession(corpus, samples.study(corpus, rubric, exchanges=1), "Ana")
-    assert session.prompt.criterion.points == ("Rent", "Home: Other", "Work: Other")
-    assert [tuple(slot[:3] for slot in p.slots) for p in session.prompts] == [
+    assert session.question.criterion.points == ("Rent", "Home: Other", "Work: Other")
+    assert [tuple(slot[:3] for slot in p.slots) for p in session.questions] == [
         (("covers", 2, ""),),
         (("relevance", 0, "Why?"),),
         (("relevance", 0, "How?"),),

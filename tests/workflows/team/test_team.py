@@ -175,13 +175,13 @@ def test_the_consensus_follows_the_stated_rule(scale, given, label, basis, apart
 def test_adjudication_gives_the_final_label_to_exports_and_moves_no_figure(corpus, cli):
     study = samples.study(corpus, unit=Unit.INTERVIEW, compare="none")
     order = give(corpus, study, {"Ana": [1, 2, 3, 4], "Ben": [2, 4, 3, 4]}, {"Ben": "hhhg"})
-    before, docket = figures(corpus, study), labels.docket(corpus, study, "Ana")
-    assert [(order.index(c.item), c.slot.criterion, c.value) for c in docket.cases] == [
+    before, disputes = figures(corpus, study), labels.disputes(corpus, study, "Ana")
+    assert [(order.index(c.item), c.slot.criterion, c.value) for c in disputes.cases] == [
         (3, "guess", None),
         (1, "realism", 2),
         (0, "realism", 1),
     ]
-    for case, value in zip(docket.cases, ("generated", 3), strict=False):
+    for case, value in zip(disputes.cases, ("generated", 3), strict=False):
         labels.open_case(corpus, study, case, "Ana")
         labels.adjudicate(corpus, study, case.item, case.slot, value, "Ana")
     assert cli("study", "adjudicate", corpus.path, "Pilot", order[0], "realism", "7", "--lead", "Lee").code == 1

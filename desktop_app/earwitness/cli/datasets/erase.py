@@ -63,7 +63,7 @@ def words(
         _carry_out(project, plan, yes, as_json)
 
 
-def _carry_out(project: Project, plan: erasure_plan.Plan, yes: bool, as_json: bool) -> None:
+def _carry_out(project: Project, plan: erasure_plan.ErasurePlan, yes: bool, as_json: bool) -> None:
     if yes:
         erasing.erase(project, plan, terminal_progress())
     document = {

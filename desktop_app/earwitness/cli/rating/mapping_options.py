@@ -8,7 +8,7 @@ import click
 
 from earwitness.cli.output import files_argument, pairs
 from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices, ColumnUse, TablesAre, Use
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 
 
 def _column_use(text: str) -> ColumnUse:

@@ -8,7 +8,12 @@ from typing import Any, NamedTuple
 from earwitness.domain.transcripts.transcript import Transcript
 from earwitness.domain.words import listed
 
-MANIFEST, CARD, RATINGS, LABELS = SIDECARS = (".manifest.json", ".card.md", ".ratings.csv", ".labels.csv")
+# The endings of the files that go beside an export.
+MANIFEST = ".manifest.json"
+CARD = ".card.md"
+RATINGS = ".ratings.csv"
+LABELS = ".labels.csv"
+SIDECARS = (MANIFEST, CARD, RATINGS, LABELS)
 
 
 class Format(StrEnum):
@@ -25,7 +30,7 @@ class Format(StrEnum):
 
     @property
     def suffixes(self) -> tuple[str, ...]:
-        """The usual one first. None, for a folder."""
+        """The endings that its file may have, the usual one first. A folder has none."""
         return _FORMATS[self][1]
 
     @property
@@ -82,7 +87,7 @@ class Release:
 
 @dataclass(frozen=True)
 class Changes:
-    """By the transcripts' keys."""
+    """How a release differs from the one before, by the transcripts' keys."""
 
     since: str  # a release's name; empty for the first
     added: tuple[str, ...] = ()
@@ -91,8 +96,11 @@ class Changes:
 
     @classmethod
     def between(cls, since: str, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> "Changes":
-        changed = (key for key in new if key in old and old[key].digest != new[key].digest)
-        return cls(since, tuple(k for k in new if k not in old), tuple(changed), tuple(k for k in old if k not in new))
+        """Compares the entries of two releases."""
+        added = tuple(key for key in new if key not in old)
+        changed = tuple(key for key in new if key in old and old[key].digest != new[key].digest)
+        removed = tuple(key for key in old if key not in new)
+        return cls(since, added, changed, removed)
 
     def __str__(self) -> str:
         if not self.since:
@@ -116,4 +124,5 @@ LEFT_OUT = {
 
 
 def in_words(left_out: Mapping[str, int]) -> dict[str, int]:
+    """Returns counts of what was left out, with each reason spelt out."""
     return {LEFT_OUT[code]: count for code, count in left_out.items()}

@@ -7,6 +7,7 @@ found again by trying them all.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from earwitness.domain.datasets.scrubbing import Scrubber
@@ -41,13 +42,15 @@ class Erasure(NamedTuple):
 
 
 def person_mark(secret: str, dataset: str, person: str) -> str:
+    """Returns a hash by which a withdrawn person is known again, and that needs the project's secret."""
     return content_hash(compact_json([secret, name_key(dataset), name_key(person)]))
 
 
 def stretches(transcript: Transcript) -> Iterator[str]:
-    """Each turn with its neighbour, and the details with the first turn."""
-    turns, details = transcript.turns, transcript.details
-    fields = [*(getattr(details, name) for name in TEXT_FIELDS), *(v for _, v in sorted(details.metadata.items()))]
+    """Yields the stretches of text in which a gap is looked for: each turn, also with its neighbour or details."""
+    turns = transcript.turns
+    fields = [getattr(transcript.details, name) for name in TEXT_FIELDS]
+    fields += [value for _, value in sorted(transcript.details.metadata.items())]
     yield "\n".join([*map(str, fields), turns[0].text])
     yield f"{re.sub('[-_.]', ' ', transcript.id)}\n{turns[0].text}"
     for index, turn in enumerate(turns):
@@ -59,12 +62,14 @@ def stretches(transcript: Transcript) -> Iterator[str]:
 
 
 def context_of(text: str, spans: Sequence[Sequence[int]]) -> str:
-    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    """Returns a hash of all of the text but the spans."""
+    edges = [0, *chain.from_iterable(spans), len(text)]
     around = [text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True)]
     return content_hash(compact_json(around))[:24]
 
 
 def gaps_of(transcript: Transcript, scrubber: Scrubber) -> Iterator[Gap]:
+    """Yields each place where the words stand with enough text around them to be known again."""
     for text in stretches(transcript):
         spans = scrubber.spans(text)
         if spans and len(text) - sum(stop - start for start, stop in spans) >= _LEAST_CONTEXT:

@@ -13,12 +13,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from earwitness.domain.rating.rating import REMARK, RETRACTED, Answer, Rating, Slot, standing
+from earwitness.domain.studies.study import RevealPolicy
 
 # Whose answers a reveal can show.
 PEERS = "peers"
 JUDGE = "judge"
-
-_ASSISTED = "from-start"  # `RevealPolicy.FROM_START`, whose module imports this one
 
 
 class Reveal(NamedTuple):
@@ -36,7 +35,7 @@ class Reveal(NamedTuple):
 
 def is_spoiled(saw: str, policy: str) -> bool:
     """Says whether an answer is set aside under a reveal policy. `saw` is "", "peers", "judge" or both words."""
-    if policy == _ASSISTED:
+    if policy == RevealPolicy.FROM_START:
         return any(shown != JUDGE for shown in saw.split())
     return bool(saw.split())
 

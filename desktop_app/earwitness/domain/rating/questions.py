@@ -10,7 +10,7 @@ from earwitness.domain.studies.study import State
 
 
 @dataclass(frozen=True, slots=True)
-class Prompt:
+class Question:
     """One question about an item: one slot, or all the turns that a criterion marks."""
 
     criterion: Criterion
@@ -31,7 +31,7 @@ class Prompt:
         return not self.criterion.optional and not self.is_answered(answers)
 
 
-def prompts_for(rubric: Rubric, view: BlindView) -> list[Prompt]:
+def questions_for(rubric: Rubric, view: BlindView) -> list[Question]:
     """Returns the questions that a rubric puts about an item, in the order in which they are asked."""
     questions = []
     parts = {"", *(block.name for block in view.blocks)}
@@ -43,13 +43,13 @@ def prompts_for(rubric: Rubric, view: BlindView) -> list[Prompt]:
         for facet in criterion.facets:
             slots = tuple(Slot(criterion.name, turn, facet) for turn in turns)
             if criterion.marks_turns and slots:
-                questions.append(Prompt(criterion, facet, slots))
+                questions.append(Question(criterion, facet, slots))
             else:
-                questions += [Prompt(criterion, facet, (slot,)) for slot in slots]
+                questions += [Question(criterion, facet, (slot,)) for slot in slots]
     return questions
 
 
-def state_of(questions: Sequence[Prompt], answers: Mapping[Slot, Answer]) -> State:
+def state_of(questions: Sequence[Question], answers: Mapping[Slot, Answer]) -> State:
     """Returns where a rater who has submitted these answers stands with the item."""
     given = []
     for question in questions:

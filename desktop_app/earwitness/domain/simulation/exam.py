@@ -84,7 +84,7 @@ class Seat(NamedTuple):
     revision: str | None  # as it finished, whatever has been corrected since
 
 
-class Finding(NamedTuple):
+class SummaryPoint(NamedTuple):
     """One point of a model's summary."""
 
     is_strength: bool

@@ -90,7 +90,7 @@ class PersonaPlan:
         return compact_json(asdict(self))
 
 
-class Answered(NamedTuple):
+class SimulatedAnswer(NamedTuple):
     """A simulated answer to one held-out question."""
 
     id: str

@@ -15,8 +15,6 @@ from earwitness.domain.studies.scales import Scale, scale_named
 from earwitness.domain.transcripts.transcript import Guide, Role
 from earwitness.domain.words import listed, quoted
 
-__all__ = ["Criterion", "Level", "Option", "Rubric", "Target", "with_keys"]
-
 
 class Target(StrEnum):
     """What a criterion is asked of."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.rating import Rater
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.rubric import Rubric
@@ -79,10 +78,6 @@ class RevealPolicy(StrEnum):
     def shows_midway(self) -> bool:
         """Whether a rater sees the judge before finishing."""
         return self in (RevealPolicy.AFTER_EACH, RevealPolicy.FROM_START)
-
-    def spoils(self, shown: str) -> bool:
-        """Returns whether answers given after this was shown are set aside. An assisted study expects the judge."""
-        return shown != JUDGE or self is not RevealPolicy.FROM_START
 
 
 class _Wording(NamedTuple):

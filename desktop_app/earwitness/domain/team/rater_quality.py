@@ -15,7 +15,7 @@ class Matches(NamedTuple):
         return f"{self.same:,} of {self.compared:,}" if self.compared else "–"
 
 
-class Member(NamedTuple):
+class RaterQuality(NamedTuple):
     name: str
     tally: Tally
     median_seconds: float | None

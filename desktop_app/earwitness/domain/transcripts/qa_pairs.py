@@ -44,7 +44,7 @@ def pairs_of(turns: Sequence[Turn]) -> list[Pair]:
     return found
 
 
-def moment(date: str) -> datetime | None:
+def parse_date(date: str) -> datetime | None:
     """Reads a date as it was typed, or returns None if it cannot be read in just one way."""
     with suppress(ValueError):
         return datetime.fromisoformat(date.strip()).replace(tzinfo=None)
@@ -61,7 +61,7 @@ def time_order(interviews: Sequence[Details]) -> list[int] | None:
 
     They go by date, or else by a `sequence` in the metadata. If neither is known of all, the result is None.
     """
-    dates = [moment(details.date) for details in interviews]
+    dates = [parse_date(details.date) for details in interviews]
     numbers = [as_number(str(details.metadata.get("sequence", ""))) for details in interviews]
     if None in dates and None in numbers:
         return None

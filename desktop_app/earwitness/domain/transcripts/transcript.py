@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from earwitness.domain.json_text import Number
 from earwitness.domain.verify.decision import Standing
 from earwitness.domain.words import count_words
 
@@ -35,8 +36,8 @@ class Turn(NamedTuple):
     speaker: str
     role: Role
     text: str
-    start: float | None = None  # seconds into the recording
-    end: float | None = None
+    start: Number | None = None  # seconds into the recording
+    end: Number | None = None
     metadata: Mapping[str, Any] | None = None
 
 

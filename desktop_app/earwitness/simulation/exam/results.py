@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.simulation.exam import Finding
+from earwitness.domain.simulation.exam import SummaryPoint
 from earwitness.domain.transcripts.transcript import Turn
 
 
@@ -51,7 +51,7 @@ class CandidateResults:
     length: tuple[Estimate, ...]  # its correlation with being right, at each attempt
     spread: Mapping[str, Spread]  # "first" and "final"; empty with one run
     examples: Mapping[str, str]  # the conversation, by what it is an example of
-    summary: tuple[Finding, ...]
+    summary: tuple[SummaryPoint, ...]
     summariser: str
     shown: Mapping[str, CitedInterview]  # by conversation
 

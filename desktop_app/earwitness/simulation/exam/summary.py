@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from earwitness.domain.judges.calls import Fault, Message, UnusableError
-from earwitness.domain.simulation.exam import Finding, known
+from earwitness.domain.simulation.exam import SummaryPoint, known
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.transcripts.transcript import Turn
 from earwitness.domain.words import shortened
@@ -26,20 +26,20 @@ def _digest(number: int, turns: Sequence[Turn]) -> str:
     return f"{number}. {json.dumps(said, ensure_ascii=False)}"
 
 
-async def summary_of(client: ModelClient, model: Model, interviews: Mapping[str, Sequence[Turn]]) -> list[Finding]:
+async def summary_of(client: ModelClient, model: Model, interviews: Mapping[str, Sequence[Turn]]) -> list[SummaryPoint]:
     """Has a model write strengths and weaknesses from the `interviews`, which are by conversation."""
     numbered = dict(enumerate(interviews, 1))
     cited = {"type": "array", "items": {"type": "integer", "enum": list(numbered)}}
     points = {"type": "array", "items": object_schema({"point": {"type": "string"}, "evidence": cited})}
 
-    def finding(side: str, point: object) -> Finding:
+    def finding(side: str, point: object) -> SummaryPoint:
         text = text_at(point, "point")
         evidence = point.get("evidence") if isinstance(point, dict) else None
         if not (isinstance(evidence, list) and evidence and all(type(n) is int and n in numbered for n in evidence)):
             raise UnusableError(Fault.UNPARSEABLE, "a point of the summary has no evidence among the interviews.")
-        return Finding(side == _SIDES[0], text, tuple(dict.fromkeys(numbered[n] for n in evidence))[:_CITED])
+        return SummaryPoint(side == _SIDES[0], text, tuple(dict.fromkeys(numbered[n] for n in evidence))[:_CITED])
 
-    def read(text: str) -> list[Finding]:
+    def read(text: str) -> list[SummaryPoint]:
         document = only_object(text, set(_SIDES))
         found = []
         for side in _SIDES:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from random import Random
 
 from earwitness.domain.judges.calls import Message, Request
-from earwitness.domain.simulation.fidelity import Question
 from earwitness.domain.simulation.persona import Method, PersonaPlan
+from earwitness.domain.simulation.quiz import QuizQuestion
 from earwitness.domain.transcripts.qa_pairs import Pair
 from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation.prompts import filled, prompts_of, seed_for, version_of
@@ -76,7 +76,7 @@ class SimulatedPerson:
         """Answers a question, with the training pairs at these places in the prompt."""
         return await self._say(filled(self._prompts["question"], question=question), places, conversation)
 
-    async def choose(self, question: Question, places: Sequence[int], conversation: str) -> str:
+    async def choose(self, question: QuizQuestion, places: Sequence[int], conversation: str) -> str:
         """Answers a multiple-choice question, and returns the kind of the option that it takes."""
         task = filled(self._prompts["quiz"], question=question.text, options=question.listing)
         return question.kind_chosen(await self._say(task, places, conversation))

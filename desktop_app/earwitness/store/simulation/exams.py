@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from earwitness.domain.json_text import compact_json, from_json
-from earwitness.domain.simulation.exam import Finding, Problem, Seat
+from earwitness.domain.simulation.exam import Problem, Seat, SummaryPoint
 from earwitness.store.database import Database
 from earwitness.store.tables.simulation import EXAM_SEATS, EXAM_SUMMARIES, StoredExamSeat, StoredExamSummary
 from earwitness.store.tables.table import IfKnown
@@ -39,15 +39,15 @@ def finish(db: Database, conversation: str) -> str:
     return revision
 
 
-def summary(db: Database, simulation: str) -> tuple[int, list[Finding]]:
+def summary(db: Database, simulation: str) -> tuple[int, list[SummaryPoint]]:
     """Returns how many interviews were finished when an exam's summary was written, and the summary."""
     rows = EXAM_SUMMARIES.select(db, "WHERE simulation_id = ?", simulation)
     if not rows:
         return 0, []
     (row,) = rows
-    return row.finished, from_json(list[Finding], row.findings)
+    return row.finished, from_json(list[SummaryPoint], row.findings)
 
 
-def set_summary(db: Database, simulation: str, finished: int, findings: Sequence[Finding]) -> None:
+def set_summary(db: Database, simulation: str, finished: int, findings: Sequence[SummaryPoint]) -> None:
     """Replaces an exam's summary."""
     EXAM_SUMMARIES.insert(db, StoredExamSummary(simulation, finished, compact_json(findings)), IfKnown.REPLACE)

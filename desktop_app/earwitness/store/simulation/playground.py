@@ -4,7 +4,7 @@ import json
 
 from earwitness.domain.ids import new_id
 from earwitness.domain.json_text import compact_json
-from earwitness.domain.simulation.measures import Evaluation
+from earwitness.domain.simulation.evaluation import Evaluation
 from earwitness.domain.simulation.setting import Setting
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import name_key

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import new_id
 from earwitness.domain.json_text import compact_json, from_json
-from earwitness.domain.simulation.fidelity import Question
-from earwitness.domain.simulation.persona import Answered, Subject, answer_key, collection_key
+from earwitness.domain.simulation.persona import SimulatedAnswer, Subject, answer_key, collection_key
+from earwitness.domain.simulation.quiz import QuizQuestion
 from earwitness.store.database import IN_LIST, Database, json_list
 from earwitness.store.studies.plan_json import HAS_PREPARED_ITEMS
 from earwitness.store.tables.simulation import (
@@ -91,10 +91,10 @@ def texts(db: Database, conversation: str) -> dict[int, str]:
     return dict(db.all(sql, conversation))
 
 
-def answers(db: Database, simulation: str) -> list[Answered]:
+def answers(db: Database, simulation: str) -> list[SimulatedAnswer]:
     """Returns all of a simulation's answers, without their text."""
     sql = f"SELECT a.id, c.id, subject_id, revision_id, turn, quiz FROM {_ANSWERED} WHERE simulation_id = ?"
-    return [Answered(*row) for row in db.all(f"{sql} ORDER BY position, turn", simulation)]
+    return [SimulatedAnswer(*row) for row in db.all(f"{sql} ORDER BY position, turn", simulation)]
 
 
 def set_quiz(db: Database, answer: str, kind: str) -> None:
@@ -112,7 +112,7 @@ def set_summary(db: Database, subject: str, text: str) -> None:
     db.run("UPDATE subjects SET summary = ? WHERE id = ? AND summary = ''", text, subject)
 
 
-def add_question(db: Database, subject: str, question: Question) -> None:
+def add_question(db: Database, subject: str, question: QuizQuestion) -> None:
     """Keeps a question about one held-out pair, unless that pair has one."""
     row = StoredQuestion(
         subject_id=subject,
@@ -126,12 +126,12 @@ def add_question(db: Database, subject: str, question: Question) -> None:
     QUESTIONS.insert(db, row, IfKnown.SKIP)
 
 
-def questions(db: Database, subject: str) -> dict[tuple[str, int], Question]:
+def questions(db: Database, subject: str) -> dict[tuple[str, int], QuizQuestion]:
     """Returns a subject's questions, by the revision and first turn of their pair."""
     found = {}
     for row in QUESTIONS.select(db, "WHERE subject_id = ?", subject):
         options = from_json(tuple[tuple[str, str], ...], row.options)
-        found[row.revision_id, row.turn] = Question(row.id, row.revision_id, row.turn, row.fact, row.text, options)
+        found[row.revision_id, row.turn] = QuizQuestion(row.id, row.revision_id, row.turn, row.fact, row.text, options)
     return found
 
 

@@ -197,7 +197,7 @@ def turns(db: Database, revision: str, start: int = 0, stop: int | None = None) 
     encoded = db.value("SELECT CAST(turns AS BLOB) FROM revisions WHERE id = ?", revision)
     if encoded is None:
         raise GoneError
-    return decoded_turns(encoded, slice(start, stop))
+    return decoded_turns(encoded)[start:stop]
 
 
 def person_of(db: Database, revision: str) -> str:

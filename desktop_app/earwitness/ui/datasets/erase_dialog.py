@@ -13,10 +13,10 @@ from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.ui.widgets.document_view import DocumentDialog, DocumentView
 from earwitness.ui.widgets.preview import Preview, Work
 from earwitness.workflows.datasets import erasing, erasure_plan
-from earwitness.workflows.datasets.erasure_plan import Plan
+from earwitness.workflows.datasets.erasure_plan import ErasurePlan
 
 
-def _still_held(plan: Plan) -> Section:
+def _still_held(plan: ErasurePlan) -> Section:
     own = (
         "The backups beside the project are deleted too. Other backups, and anything that was sent on, are not "
         "known to Earwitness."
@@ -44,7 +44,7 @@ class _EraseDialog(Dialog):
         self.fit(700, 620)
         self.edited()
 
-    def planning(self) -> Work[Plan]:
+    def planning(self) -> Work[ErasurePlan]:
         """Reads the form, and returns the background work that plans the erasure."""
         raise NotImplementedError
 
@@ -56,7 +56,7 @@ class _EraseDialog(Dialog):
     def _allow(self) -> None:
         self.confirm.setEnabled(self._preview.result is not None and self.understood.isChecked())
 
-    def _show(self, plan: Plan) -> None:
+    def _show(self, plan: ErasurePlan) -> None:
         names = listed((quoted(summary.id) for summary in plan.transcripts), limit=30)
         notes = [Paragraph(note, caution=True) for note in plan.notes]
         self.sentence.setText(plan.summary)
@@ -105,7 +105,7 @@ class WithdrawalDialog(_EraseDialog):
         )
         self.lay_out(column(label(about, "muted", wrap=True), row((self.whom, 1))))
 
-    def planning(self) -> Work[Plan]:
+    def planning(self) -> Work[ErasurePlan]:
         person = self.whom.currentData()
         keys = self._keys
         dataset = self._dataset
@@ -132,7 +132,7 @@ class RedactionDialog(_EraseDialog):
         )
         self.lay_out(column(label(about, "muted", wrap=True), self.phrases, self.everywhere))
 
-    def planning(self) -> Work[Plan]:
+    def planning(self) -> Work[ErasurePlan]:
         key = self._key
         everywhere = self.everywhere.isChecked()
         phrases = [line for line in self.phrases.toPlainText().splitlines() if line.strip()]

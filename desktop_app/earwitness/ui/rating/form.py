@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from earwitness.domain.rating.questions import Prompt
+from earwitness.domain.rating.questions import Question
 from earwitness.domain.rating.rating import Answer, Slot, Status
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import RevealPolicy
@@ -32,7 +32,7 @@ class _Section(NamedTuple):
     input: Input
 
 
-def _key(question: Prompt) -> _Key:
+def _key(question: Question) -> _Key:
     return _Key(question.criterion.name, question.facet)
 
 
@@ -83,7 +83,7 @@ class RatingForm(QWidget):
     @property
     def input(self) -> Input:
         """The input of the current question."""
-        return self._sections[_key(self._session.prompt)].input
+        return self._sections[_key(self._session.question)].input
 
     @property
     def editors(self) -> list[QWidget]:
@@ -92,8 +92,8 @@ class RatingForm(QWidget):
 
     def display(self, moved: bool) -> None:
         """Shows the session's answers. `moved` says that the rater has come to another question or item."""
-        grouped: dict[_Key, list[Prompt]] = {}
-        for question in self._session.prompts:
+        grouped: dict[_Key, list[Question]] = {}
+        for question in self._session.questions:
             grouped.setdefault(_key(question), []).append(question)
         current = self.input
         for key, (heading, entry) in self._sections.items():
@@ -112,7 +112,7 @@ class RatingForm(QWidget):
             self._current = current
             self._settled.start()
 
-    def _show_judge(self, grouped: dict[_Key, list[Prompt]]) -> None:
+    def _show_judge(self, grouped: dict[_Key, list[Question]]) -> None:
         session = self._session
         if self._judge_shown != session.judge_is_due:
             self._judge_shown = session.judge_is_due
@@ -120,7 +120,7 @@ class RatingForm(QWidget):
         judged = session.judge.answers if session.judge else {}
         title = session.judge.title if session.judge else ""
         for key, note in self.notes.items():
-            note.display(grouped.get(key, []), judged, session.answers, key == _key(session.prompt), title)
+            note.display(grouped.get(key, []), judged, session.answers, key == _key(session.question), title)
         say(self.footnote, self._about_judge())
 
     def _about_judge(self) -> str:
@@ -140,17 +140,17 @@ class RatingForm(QWidget):
 
     def _bring_into_view(self) -> None:
         if self._session.item:
-            key = _key(self._session.prompt)
+            key = _key(self._session.question)
             if self._judge_shown and self.notes:
                 self._area.ensureWidgetVisible(self.notes[key], 0, 8)
             self._area.ensureWidgetVisible(self._sections[key].input, 0, 8)
             self._area.ensureWidgetVisible(self._sections[key].heading, 0, 12)
 
     def _open(self, key: _Key) -> None:
-        keys = [_key(question) for question in self._session.prompts]
+        keys = [_key(question) for question in self._session.questions]
         self._session.move_cursor(keys.index(key) if key in keys else self._session.cursor)
 
-    def _status(self, questions: list[Prompt]) -> str:
+    def _status(self, questions: list[Question]) -> str:
         """Returns what a section's heading says of the answers to its questions."""
         session = self._session
         if not questions:
@@ -181,7 +181,7 @@ class JudgeNote(QWidget):
 
     def display(
         self,
-        questions: Sequence[Prompt],
+        questions: Sequence[Question],
         judge: Mapping[Slot, Answer],
         own: Mapping[Slot, Answer],
         is_open: bool,

@@ -41,7 +41,7 @@ class Input(QWidget):
     @property
     def answer(self) -> Answer:
         """The answer to the current question."""
-        return self.session.answers.get(self.session.prompt.slots[0], RETRACTED)
+        return self.session.answers.get(self.session.question.slots[0], RETRACTED)
 
     def offer_none(self) -> None:
         """Adds the button for "None of these"."""
@@ -52,7 +52,7 @@ class Input(QWidget):
     def display(self) -> None:
         """Shows the session's answer to the current question."""
         if self._none:
-            self._none.setChecked(self.answer.value in (0, ()) and not self.session.marked_turns(self.session.prompt))
+            self._none.setChecked(self.answer.value in (0, ()) and not self.session.marked_turns(self.session.question))
 
     def action_for(self, key: str) -> Callable[[], object] | None:
         """Returns what a key does in this input, if anything."""
@@ -103,7 +103,7 @@ class Options(Input):
 
     def display(self) -> None:
         super().display()
-        judged = self.session.judge and self.session.judge.answers.get(self.session.prompt.slots[0])
+        judged = self.session.judge and self.session.judge.answers.get(self.session.question.slots[0])
         theirs: tuple[object, ...] = ()
         if judged:
             theirs = judged.value if isinstance(judged.value, tuple) else (judged.value,)
@@ -132,7 +132,7 @@ class TurnMarks(Input):
         self.body.addWidget(label(how, "small", wrap=True))
 
     def action_for(self, key: str) -> Callable[[], object] | None:
-        turns = {str(number): turn for number, turn in enumerate(self.session.prompt.turns[:9], 1)}
+        turns = {str(number): turn for number, turn in enumerate(self.session.question.turns[:9], 1)}
         return partial(self.session.toggle_turn, turns[key]) if key in turns else super().action_for(key)
 
 

@@ -272,14 +272,14 @@ class RatingScreen(QWidget):
             entry.restyle()
 
     def _choose_turn(self, turn: int) -> None:
-        if self.session.prompt.criterion.marks_turns:
+        if self.session.question.criterion.marks_turns:
             self.session.toggle_turn(turn)
         else:
             self.session.move_cursor(_asked_turns(self.session)[turn])
 
     def _point(self, step: int) -> None:
         """Moves to the next or previous of the turns that the current criterion is about."""
-        question = self.session.prompt
+        question = self.session.question
         turns = list(_asked_turns(self.session))
         if not turns:
             return
@@ -320,8 +320,8 @@ class RatingScreen(QWidget):
         if has_moved:
             self._pointed = 0
             self.focus_target.setFocus()
-            if len(session.prompt.turns) == 1:
-                self.reader.scroll_to(session.prompt.turns[0])
+            if len(session.question.turns) == 1:
+                self.reader.scroll_to(session.question.turns[0])
         self.reader.set_marks(_marks(session, self._pointed))
 
     def _show_progress(self) -> None:
@@ -372,9 +372,9 @@ def _blindness(session: RatingSession, has_judge: bool) -> str:
 
 def _asked_turns(session: RatingSession) -> dict[int, int]:
     """Returns the turns that the current criterion is about, each with the index of its question."""
-    current = session.prompt
+    current = session.question
     found = {}
-    for index, question in enumerate(session.prompts):
+    for index, question in enumerate(session.questions):
         if question.criterion is current.criterion and question.facet == current.facet:
             for turn in question.turns:
                 found[turn] = index
@@ -383,7 +383,7 @@ def _asked_turns(session: RatingSession) -> dict[int, int]:
 
 def _marks(session: RatingSession, pointed_at: int) -> dict[int, Mark]:
     """Returns how each turn is shown while the current criterion is about it."""
-    question = session.prompt
+    question = session.question
     criterion = question.criterion
     marked = session.marked_turns(question)
     found = {}

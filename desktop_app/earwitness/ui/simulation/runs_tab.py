@@ -21,7 +21,7 @@ from earwitness.simulation.prepared_studies import Created, StudyOrder
 from earwitness.ui.context import Context
 from earwitness.ui.simulation.run_dialog import ResumeDialog
 from earwitness.ui.simulation.study_dialog import ReadyStudyDialog
-from earwitness.ui.transcripts.showing import passages
+from earwitness.ui.transcripts.unblinded import passages
 from earwitness.ui.widgets import messages
 from earwitness.ui.widgets.basic import (
     STRETCH,

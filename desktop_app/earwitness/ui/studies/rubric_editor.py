@@ -198,7 +198,7 @@ class RubricEditor(Dialog):
         self.form = form
         self._form_place.addWidget(form)
         name = rubric.criteria[max(self._at, 0)].name
-        asked = [question.criterion.name for question in session.prompts]
+        asked = [question.criterion.name for question in session.questions]
         session.move_cursor(asked.index(name) if name in asked else 0)
         form.display(moved=True)
         scrolled = self.prompt.verticalScrollBar().value()

@@ -37,7 +37,7 @@ from earwitness.ui.widgets.basic import (
     tick,
     tooltip,
 )
-from earwitness.ui.widgets.cards import CardList, Face
+from earwitness.ui.widgets.cards import CardList, CardText
 from earwitness.ui.widgets.controls import KeyHint, Readout
 from earwitness.ui.widgets.reader import Mark, Reader, passages_of
 from earwitness.workflows.studies import studies
@@ -121,7 +121,7 @@ class AdjudicatePage(Page):
         self._tell("Finding the disagreements…", "")
         context.background(
             "Finding the disagreements",
-            lambda project, progress: labels.docket(project, study, viewer, progress),
+            lambda project, progress: labels.disputes(project, study, viewer, progress),
             partial(self._loaded, kept),
             lambda error: self._tell("They were not found", messages.explain(error), ("Try again", self.refresh)),
             "disputes",
@@ -176,20 +176,20 @@ class AdjudicatePage(Page):
         assert self._study is not None
         return self._study.rubric.criterion(case.slot.criterion)
 
-    def _face(self, index: int) -> Face:
+    def _face(self, index: int) -> CardText:
         if index >= len(self.cases):
-            return Face("", "")
+            return CardText("", "")
         case = self.cases[index]
         criterion = self._criterion_of(case)
         opening = labels.opening(self.context.project, case)
         about = f"Turn {case.slot.turn}: {criterion.label}" if case.slot.turn else criterion.label
         if case.adjudicator and case.value is not None:
-            return Face(opening, f"✓ {criterion.describe(case.value)}", more=about)
+            return CardText(opening, f"✓ {criterion.describe(case.value)}", more=about)
         values = {opinion.value for opinion in case.people}
         given = sorted(map(criterion.describe, values))
         if case.declined:
             given.append("N/A")
-        return Face(opening, " / ".join(given), is_caution=True, more=about)
+        return CardText(opening, " / ".join(given), is_caution=True, more=about)
 
     def _count(self) -> None:
         self.count.setText(f"{sum(bool(case.adjudicator) for case in self.cases):,} of {len(self.cases):,} settled")

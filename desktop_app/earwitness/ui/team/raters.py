@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from earwitness.domain.estimate import Estimate, decimal
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.study import Study
-from earwitness.domain.team.rater_quality import Member
+from earwitness.domain.team.rater_quality import RaterQuality
 from earwitness.ui.context import Context
 from earwitness.ui.team.checks import ChecksDialog
 from earwitness.ui.team.roster import ExcludeDialog, ReassignDialog, add_rater
@@ -23,7 +23,7 @@ _LEGEND = (
 )
 
 
-def _members(study: Study, project: Project, progress: Progress) -> list[Member]:
+def _members(study: Study, project: Project, progress: Progress) -> list[RaterQuality]:
     from earwitness.workflows.team import quality  # The statistics load off the interface thread.
 
     return quality.of(project, study, progress)
@@ -36,7 +36,7 @@ def _signed(estimate: Estimate | None) -> str:
     return sign + decimal(estimate.value)
 
 
-def _cells(member: Member, criterion: str) -> tuple[str, ...]:
+def _cells(member: RaterQuality, criterion: str) -> tuple[str, ...]:
     """Returns a rater's row, in the order of `_HEADINGS`."""
     concerns = ["Excluded"] if member.excluded else []
     for sign in member.signs:
@@ -60,7 +60,7 @@ class RatersTab(QWidget):
         super().__init__()
         self._context = context
         self._loaded: Study | None = None
-        self.members: list[Member] = []
+        self.members: list[RaterQuality] = []
         self.table = grid("Raters", _HEADINGS)
         self.criterion = choice("Criterion")
         self.about = label(look="muted", wrap=True)
@@ -97,7 +97,7 @@ class RatersTab(QWidget):
             "Comparing raters", lambda project, progress: _members(study, project, progress), self._show, key="team"
         )
 
-    def _show(self, members: list[Member]) -> None:
+    def _show(self, members: list[RaterQuality]) -> None:
         self.members = members
         self._fill()
 
@@ -107,7 +107,7 @@ class RatersTab(QWidget):
         self._describe()
 
     @property
-    def _chosen(self) -> Member | None:
+    def _chosen(self) -> RaterQuality | None:
         return self.members[self.table.currentRow()] if 0 <= self.table.currentRow() < len(self.members) else None
 
     def _describe(self) -> None:
@@ -127,12 +127,12 @@ class RatersTab(QWidget):
         say(self.signs, "\n".join(signs))
         self._exclude.setText("Take back in" if member and member.excluded else "Exclude…")
 
-    def _with_rater(self, action: Callable[[Member], object]) -> None:
+    def _with_rater(self, action: Callable[[RaterQuality], object]) -> None:
         if self._chosen:
             with reporting_errors(self):
                 action(self._chosen)
 
-    def _toggle_exclusion(self, member: Member) -> None:
+    def _toggle_exclusion(self, member: RaterQuality) -> None:
         if member.excluded:
             roster.exclude(self._context.project, self._study, member.name, None, self._context.person)
             self._context.announce()

@@ -16,7 +16,7 @@ from earwitness.domain.words import clean_name, plural, shortened
 from earwitness.ui.context import Context
 from earwitness.ui.transcripts.file_choices import ORIGINS, FileChoices
 from earwitness.ui.transcripts.import_history import show_summary
-from earwitness.ui.transcripts.showing import change_parts, details_line, passages
+from earwitness.ui.transcripts.unblinded import change_parts, details_line, passages
 from earwitness.ui.widgets import choosers, messages
 from earwitness.ui.widgets.basic import (
     STRETCH,

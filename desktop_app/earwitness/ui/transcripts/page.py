@@ -13,8 +13,8 @@ from earwitness.ui import project_commands
 from earwitness.ui.context import Context
 from earwitness.ui.page import Page
 from earwitness.ui.transcripts.guide_dialog import GuideDialog
-from earwitness.ui.transcripts.showing import details_line, passages
 from earwitness.ui.transcripts.table import HEADINGS, TranscriptTable
+from earwitness.ui.transcripts.unblinded import details_line, passages
 from earwitness.ui.widgets.basic import (
     STRETCH,
     EmptyState,

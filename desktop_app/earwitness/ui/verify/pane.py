@@ -18,7 +18,7 @@ from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui.actions import BY_NAME
 from earwitness.ui.context import Context
 from earwitness.ui.datasets.erase_dialog import RedactionDialog, WithdrawalDialog
-from earwitness.ui.transcripts.showing import details_line
+from earwitness.ui.transcripts.unblinded import details_line
 from earwitness.ui.verify import corrections
 from earwitness.ui.verify.details import DetailsDialog
 from earwitness.ui.verify.history import HistoryDialog

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from earwitness.domain.errors import InputError
 from earwitness.ui import system_libraries
-from earwitness.ui.transcripts.showing import clock
+from earwitness.ui.transcripts.unblinded import clock
 from earwitness.ui.widgets.basic import button, label, row
 
 if TYPE_CHECKING:

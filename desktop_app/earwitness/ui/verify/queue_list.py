@@ -2,7 +2,7 @@
 
 from earwitness.domain.verify.decision import Standing
 from earwitness.domain.verify.review_queue import Waiting
-from earwitness.ui.widgets.cards import CardList, Face
+from earwitness.ui.widgets.cards import CardList, CardText
 from earwitness.workflows.verify.queue import Queue
 
 
@@ -39,14 +39,14 @@ class QueueList(CardList):
         self._is_audit = is_audit
         self.is_checked = True  # whether the automatic checks have been through every transcript
 
-    def _face(self, row: int) -> Face:
+    def _face(self, row: int) -> CardText:
         entry = self.entries[row]
         if self._is_audit:
-            return Face(entry.id, "To audit" if entry.standing is Standing.UNVERIFIED else entry.standing.label)
+            return CardText(entry.id, "To audit" if entry.standing is Standing.UNVERIFIED else entry.standing.label)
         more = entry.dataset
         if entry.audit_of is None:
             more += f"\n{entry.stratum.capitalize()} risk: {entry.risk} points"
-        return Face(entry.id, _state(entry, self.is_checked), bool(entry.concerns), more)
+        return CardText(entry.id, _state(entry, self.is_checked), bool(entry.concerns), more)
 
     def row_of(self, key: str) -> int | None:
         """Returns the row of the transcript with this key, or None if it is not listed."""

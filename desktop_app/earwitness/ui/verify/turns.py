@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QTextEdit
 from earwitness.domain.verify.edits import REDACTED, Turns
 from earwitness.domain.verify.finding import Finding
 from earwitness.ui.actions import printed
-from earwitness.ui.transcripts.showing import passages
+from earwitness.ui.transcripts.unblinded import passages
 from earwitness.ui.widgets import painting
 from earwitness.ui.widgets.basic import is_enter, lines
 from earwitness.ui.widgets.reader import Reader

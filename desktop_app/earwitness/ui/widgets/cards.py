@@ -14,7 +14,7 @@ from earwitness.ui.widgets.theme import colours, font
 _ROOT = QModelIndex()
 
 
-class Face(NamedTuple):
+class CardText(NamedTuple):
     """What a card says. `more` takes the place of `line` in its tooltip."""
 
     title: str
@@ -24,7 +24,7 @@ class Face(NamedTuple):
 
 
 class _Model(QAbstractListModel):
-    def __init__(self, parent: QObject, face: Callable[[int], Face]) -> None:
+    def __init__(self, parent: QObject, face: Callable[[int], CardText]) -> None:
         super().__init__(parent)
         self.face = face
         self.size = 0
@@ -65,7 +65,7 @@ class _Card(QStyledItemDelegate):
 class CardList(QListView):
     """Asks `face` for each card that it shows. It takes no focus: the arrow keys of the page move through it."""
 
-    def __init__(self, name: str, face: Callable[[int], Face]) -> None:
+    def __init__(self, name: str, face: Callable[[int], CardText]) -> None:
         super().__init__()
         self._model = _Model(self, face)
         self.setModel(self._model)

@@ -16,15 +16,15 @@ from earwitness.store.project_file import get_value
 from earwitness.store.simulation import simulations
 from earwitness.store.tables.columns import Holds
 from earwitness.store.tables.table import Owner
-from earwitness.workflows.datasets.erasure_plan import Plan, versions_of
+from earwitness.workflows.datasets.erasure_plan import ErasurePlan, versions_of
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies.cutting import masked_holding
+from earwitness.workflows.studies.cutting import prepare_recut
 from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import rules
 from earwitness.workflows.verify.deciding import summary_of
 
 
-def erase(project: Project, plan: Plan, progress: Progress = QUIETLY) -> None:
+def erase(project: Project, plan: ErasurePlan, progress: Progress = QUIETLY) -> None:
     """Carries out the plan, all or nothing.
 
     Once the records are gone it cannot be cancelled, and the file is rewritten.
@@ -83,7 +83,7 @@ def _withdraw(
 
 def _redact(project: Project, reach: Reach, versions: Sequence[Transcript], scrubber: Scrubber) -> Tombstone:
     db = project.db
-    cut_anew = masked_holding(project, set(reach[Owner.ITEM]), scrubber)
+    cut_anew = prepare_recut(project, set(reach[Owner.ITEM]), scrubber)
     for key in reach[Owner.TRANSCRIPT]:
         erasure_rewriting.scrub_revisions(db, key, scrubber)
         erasure_rewriting.scrub_name(db, key, scrubber)
@@ -106,7 +106,7 @@ def _redact(project: Project, reach: Reach, versions: Sequence[Transcript], scru
 
 
 def _likenesses(versions: Iterable[Sequence[Turn]]) -> list[tuple[str, ...]]:
-    from earwitness.checks.recognition import likeness_of  # numpy is slow to load
+    from earwitness.checks.known_interviews import likeness_of  # numpy is slow to load
 
     found = set()
     for turns in versions:

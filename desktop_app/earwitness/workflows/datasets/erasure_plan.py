@@ -26,7 +26,7 @@ from earwitness.workflows.verify.deciding import summary_of
 
 
 @dataclass(frozen=True)
-class Plan:
+class ErasurePlan:
     """What an erasure would reach, and what it cannot."""
 
     is_withdrawal: bool
@@ -95,7 +95,7 @@ def _is_too_short(phrase: str) -> bool:
 
 def plan_withdrawal(
     project: Project, person: str = "", keys: Sequence[str] = (), dataset: str = "", progress: Progress = QUIETLY
-) -> Plan:
+) -> ErasurePlan:
     """Plans the withdrawal of a person's transcripts, or of these, and of every copy of them."""
     scan.scan(project, progress)
     datasets = browsing.dataset_names(project, dataset)
@@ -136,12 +136,12 @@ def _copies(
     project: Project, chosen: Sequence[TranscriptSummary], everyone: Mapping[str, TranscriptSummary]
 ) -> tuple[list[TranscriptSummary], list[TranscriptSummary]]:
     """Returns the copies that go too, and those said to be another person's, which only a person can judge."""
-    from earwitness.checks.recognition import Known, likeness_of  # numpy is slow to load
+    from earwitness.checks.known_interviews import KnownInterviews, likeness_of
 
     likenesses = []
     for summary in chosen:
         likenesses += [likeness_of(version.turns) for version in versions_of(project, summary).values()]
-    known = Known(likenesses)
+    known = KnownInterviews(likenesses)
     keys = {summary.key for summary in chosen}
     withdrawn = {name_key(summary.details.person) for summary in chosen} - {""}
     copies = []
@@ -162,7 +162,7 @@ def _copies(
 
 def plan_redaction(
     project: Project, key: str, phrases: Sequence[str] = (), everywhere: bool = False, progress: Progress = QUIETLY
-) -> Plan:
+) -> ErasurePlan:
     """Plans a permanent redaction: by default, of everything that has been redacted in this transcript."""
     summary = summary_of(project, key)
     tidied = [" ".join(phrase.split()) for phrase in phrases or redactions(project, key)]
@@ -241,7 +241,7 @@ def _plan(
     phrases: tuple[str, ...],
     first_notes: Sequence[str],
     progress: Progress,
-) -> Plan:
+) -> ErasurePlan:
     """Adds what was simulated from these transcripts, and counts what rests on them all."""
     db = project.db
     scrubber = Scrubber(phrases)
@@ -268,7 +268,7 @@ def _plan(
     if elsewhere:
         what = "The name" if is_withdrawal else "Some of it"
         notes.append(f"{what} is also in {_named(elsewhere)}, where it stays.")
-    return Plan(is_withdrawal, chosen, phrases, len(revisions), len(items), ratings, tuple(notes), holders)
+    return ErasurePlan(is_withdrawal, chosen, phrases, len(revisions), len(items), ratings, tuple(notes), holders)
 
 
 def _holders(

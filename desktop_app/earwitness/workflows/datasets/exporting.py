@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +52,10 @@ _NO_NAME = re.compile(
 
 @dataclass
 class _Seen:
+    """What is learnt of the transcripts as they are written."""
+
     hashes: dict[str, str]
-    named: int = 0
+    named: int = 0  # transcripts in which a name is still spoken
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,9 @@ class Written:
 
     @property
     def sentence(self) -> str:
-        release, left_out = self.release, sum(self.release.left_out.values())
-        rest = f" {left_out:,} left out." * bool(left_out)
+        release = self.release
+        left_out = sum(release.left_out.values())
+        rest = f" {left_out:,} left out." if left_out else ""
         return (
             f"Wrote {plural(release.transcripts, 'transcript')} to {release.path}, as {release.name}.{rest} "
             f"{self.changes}"
@@ -74,7 +78,10 @@ class Written:
 def export(
     project: Project, dataset: str, path: Path, options: ExportOptions, name: str = "", progress: Progress = QUIETLY
 ) -> Written:
-    db, path, names = project.db, Path(os.path.abspath(path)), Names(project, options.anonymous)  # noqa: PTH100
+    """Writes a release of a dataset, with its manifest and card, and records it. All of it appears, or none."""
+    db = project.db
+    path = Path(os.path.abspath(path))  # noqa: PTH100
+    names = Names(project, options.anonymous)
     _check_place(path, options.format)
     if os.path.isfile(path) and datasets.holding_file(db, path.name) and not companion(path, MANIFEST).exists():  # noqa: PTH113
         raise InputError("transcripts were imported from a file of this name, so it is not replaced.", file=path.name)
@@ -86,12 +93,13 @@ def export(
             release = Release(
                 new_id(), planned.dataset.name, name, now(), str(path), options, planned.reasons, len(planned.chosen)
             )
-            ratings, stale = (
-                attached.ratings_of(project, planned.chosen, names, progress) if options.ratings else ({}, 0)
-            )
+            ratings: dict[str, list[dict[str, Any]]] = {}
+            stale = 0
+            if options.ratings:
+                ratings, stale = attached.ratings_of(project, planned.chosen, names, progress)
             seen = _Seen({each.entry.key: each.hash for each in planned.chosen})
             _write(stage.data, planned, _each(project, planned, names, ratings, seen, progress))
-            given, final = attached.parted([row for own in ratings.values() for row in own])
+            given, final = attached.parted(list(chain.from_iterable(ratings.values())))
             if options.ratings:
                 writing.write_records(companion(stage.data, RATINGS), attached.COLUMNS, given)
                 writing.write_records(companion(stage.data, LABELS), attached.LABEL_COLUMNS, final)
@@ -99,7 +107,8 @@ def export(
             manifest = _manifest(project, release, planned, names, seen.hashes)
         manifest["verification"] = verification_json(verified) | {"reviewers": len(verified.reviewers)}
         manifest["files"] = stage.hashes()
-        manifest["counts"] |= {"ratings": len(given), "labels": len(final)} if options.ratings else {}
+        if options.ratings:
+            manifest["counts"] |= {"ratings": len(given), "labels": len(final)}
         manifest["warnings"] += _late_warnings(stale, seen.named)
         card = markdown(dataset_card(release, manifest, planned.changes, verified))
         for ending, text in ((MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"), (CARD, card)):
@@ -117,7 +126,7 @@ def export(
 
 
 def _late_warnings(stale: int, named: int) -> Iterator[str]:
-    """What is known only once every transcript has been read."""
+    """Warns of what is known only once every transcript has been read."""
     if stale:
         yield f"Left out: {plural(stale, 'rating')} of text that has since been corrected."
     if named:
@@ -165,18 +174,21 @@ def _each(
         transcript = Transcript(entry.exported_as, transcripts.turns(project.db, summary.revision), summary.details)
         if options.anonymous:
             known = _names_in(transcript)
-            seen.named += any(known.spans(turn.text) for turn in transcript.turns)
+            if any(known.spans(turn.text) for turn in transcript.turns):
+                seen.named += 1
             transcript = _anonymous(transcript, names, known)
             seen.hashes[entry.key] = Text.hash_of(transcript.turns)  # The stored one would confirm a guess at a label.
-        own = dict(zip(("ratings", "labels"), attached.parted(ratings.get(entry.key, ())), strict=True))
-        yield Exported(transcript, split, sequence, own if options.ratings and options.format is Format.JSONL else None)
+        own = None
+        if options.ratings and options.format is Format.JSONL:
+            given, final = attached.parted(ratings.get(entry.key, ()))
+            own = {"ratings": given, "labels": final}
+        yield Exported(transcript, split, sequence, own)
 
 
 def _names_in(transcript: Transcript) -> Scrubber:
     labels = {turn.speaker for turn in transcript.turns if not _NO_NAME.fullmatch(turn.speaker)}
-    return Scrubber(
-        Scrubber([name for name in (transcript.details.person, *labels) if name]).for_names().phrases, is_wary=True
-    )
+    names = [name for name in (transcript.details.person, *labels) if name]
+    return Scrubber(Scrubber(names).for_names().phrases, is_wary=True)
 
 
 def _anonymous(transcript: Transcript, names: Names, known: Scrubber) -> Transcript:
@@ -184,7 +196,8 @@ def _anonymous(transcript: Transcript, names: Names, known: Scrubber) -> Transcr
 
     def plain(turn: Turn) -> Turn:
         number = labels[turn.role].setdefault(turn.speaker, len(labels[turn.role]) + 1)
-        return turn._replace(speaker=turn.speaker and turn.role.label + f" {number}" * (number > 1), metadata=None)
+        label = turn.role.label if number == 1 else f"{turn.role.label} {number}"
+        return turn._replace(speaker=label if turn.speaker else "", metadata=None)
 
     was = replace(transcript.details, topic=known.text(transcript.details.topic))
     details = replace(was, person=names.person(was.person), interviewer=names.person(was.interviewer, "i"), metadata={})
@@ -194,9 +207,22 @@ def _anonymous(transcript: Transcript, names: Names, known: Scrubber) -> Transcr
 def _manifest(
     project: Project, release: Release, planned: Selection, names: Names, hashes: Mapping[str, str]
 ) -> dict[str, Any]:
-    chosen, changes = planned.chosen, planned.changes
+    chosen = planned.chosen
+    changes = planned.changes
     summaries = [each.summary for each in chosen]
-    ids = {s.key: names.transcript(s.key, s.id) for s in (*summaries, *(summary for summary, _ in planned.left_out))}
+    everyone = summaries + [summary for summary, _ in planned.left_out]
+    ids = {summary.key: names.transcript(summary.key, summary.id) for summary in everyone}
+    entries = []
+    for each in chosen:
+        entry = {
+            "id": each.entry.exported_as,
+            "revision": len(corrections.revisions(project.db, each.entry.key)),
+            "text_sha256": hashes[each.entry.key],
+            "standing": each.summary.standing.value,
+        }
+        if each.split:
+            entry["split"] = each.split
+        entries.append(entry)
     return {
         "manifest_version": 1,
         "earwitness": __version__,
@@ -214,25 +240,15 @@ def _manifest(
         },
         "origins": dict(Counter(summary.details.origin.value for summary in summaries)),
         "generators": dict(Counter(summary.details.generator for summary in summaries if summary.details.generator)),
-        "transcripts": [
-            {
-                "id": each.entry.exported_as,
-                "revision": len(corrections.revisions(project.db, each.entry.key)),
-                "text_sha256": hashes[each.entry.key],
-                "standing": each.summary.standing.value,
-                **({"split": each.split} if each.split else {}),
-            }
-            for each in chosen
-        ],
+        "transcripts": entries,
         "left_out": [
             {"id": ids[summary.key], "code": reason, "reason": LEFT_OUT[reason]} for summary, reason in planned.left_out
         ],
         "changes": {
             "since": changes.since or None,
-            **{
-                how: [ids[key] for key in getattr(changes, how) if key in ids]
-                for how in ("added", "changed", "removed")
-            },
+            "added": [ids[key] for key in changes.added if key in ids],
+            "changed": [ids[key] for key in changes.changed if key in ids],
+            "removed": [ids[key] for key in changes.removed if key in ids],
             "erased": sum(key not in ids for key in changes.removed),
         },
         "warnings": list(planned.warnings),

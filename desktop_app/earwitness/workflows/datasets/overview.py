@@ -24,18 +24,25 @@ class Overview:
 
 
 def of(project: Project, dataset: str) -> Overview:
+    """Returns what the Datasets page shows of one dataset."""
     with project.db.reading():
-        past, names = selection.past(project, dataset), selection.Names(project, anonymous=True)
+        past = selection.past(project, dataset)
         planned = selection.select(project, dataset, past[-1].options if past else ExportOptions())
         summaries = transcripts.of_dataset(project.db, planned.dataset.id)
-        told = [(release, *selection.contents(project, release)) for release in past[: -_MOST_RELEASES - 1 : -1]]
-        coded = summaries if any(release.options.anonymous for release in past) else []
+        releases = []
+        for release in reversed(past[-_MOST_RELEASES:]):
+            changes, called = selection.contents(project, release)
+            releases.append((release, changes, {key: id_ for key, (id_, _) in called.items()}))
+        codes = []
+        if any(release.options.anonymous for release in past):
+            names = selection.Names(project, anonymous=True)
+            for summary in summaries:
+                person = summary.details.person
+                codes.append((names.transcript(summary.key, summary.id), summary.id, names.person(person), person))
         return Overview(
             Counter(summary.shown_standing for summary in summaries),
             planned.sentence,
-            tuple((release, changes, {key: pair[0] for key, pair in ids.items()}) for release, changes, ids in told),
-            tuple(
-                (names.transcript(s.key, s.id), s.id, names.person(s.details.person), s.details.person) for s in coded
-            ),
+            tuple(releases),
+            tuple(codes),
             tuple(reversed(erasures.past(project.db))),
         )

@@ -4,7 +4,6 @@ import hmac
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import count
 from typing import NamedTuple
 
 from earwitness.domain.datasets.release import Changes, Entry, ExportOptions, Format, Release
@@ -15,7 +14,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.simulation.persona import MARK
 from earwitness.domain.simulation.simulation import is_incomplete
 from earwitness.domain.studies.excerpts import Interview
-from earwitness.domain.transcripts.qa_pairs import TEST, TRAIN, held_out, moment, time_order
+from earwitness.domain.transcripts.qa_pairs import TEST, TRAIN, held_out, parse_date, time_order
 from earwitness.domain.transcripts.transcript import Dataset, TranscriptSummary
 from earwitness.domain.verify.decision import Standing
 from earwitness.domain.verify.finding import Kind
@@ -32,7 +31,8 @@ class Names:
     """Codes that are the same in every release from a project, and cannot be worked back without it."""
 
     def __init__(self, project: Project, anonymous: bool) -> None:
-        self._secret, self._anonymous = get_value(project.db, "secret").encode(), anonymous
+        self._secret = get_value(project.db, "secret").encode()
+        self._anonymous = anonymous
 
     def _code(self, letter: str, of: str, name: str) -> str:
         if not self._anonymous or not of:
@@ -40,10 +40,14 @@ class Names:
         return f"{letter}-{hmac.new(self._secret, f'{letter}/{of}'.encode(), 'sha256').hexdigest()[:12]}"
 
     def transcript(self, key: str, name: str) -> str:
+        """Returns what a transcript is called in the release."""
         code = self._code("t", key, name)
-        return code + MARK * (MARK in name and MARK not in code)
+        if MARK in name and MARK not in code:
+            return code + MARK
+        return code
 
     def person(self, name: str, letter: str = "p") -> str:
+        """Returns what a participant is called in the release or, with another letter, an interviewer or a rater."""
         return self._code(letter, name_key(name), name)
 
 
@@ -75,10 +79,12 @@ class Selection:
 
 
 def past(project: Project, dataset: str) -> list[Release]:
+    """Returns a dataset's releases, oldest first."""
     return releases.of_dataset(project.db, browsing.named_datasets(project, [dataset])[0].name)
 
 
 def free_name(project: Project, dataset: str, name: str) -> str:
+    """Returns a release's name, tidied, or raises if the dataset has one of that name."""
     name = clean_name(name, "release")
     if any(name_key(release.name) == name_key(name) for release in past(project, dataset)):
         raise InputError(f"{quoted(dataset)} already has a release called {quoted(name)}. Choose another name.")
@@ -86,24 +92,29 @@ def free_name(project: Project, dataset: str, name: str) -> str:
 
 
 def contents(project: Project, release: Release) -> tuple[Changes, dict[str, tuple[str, str]]]:
-    """What a release changed, and for its transcripts and those that it dropped, their id and what they were called."""
+    """Returns what a release changed, and the id and exported name of each transcript that it held or dropped."""
     known = past(project, release.dataset)
-    before = known[: [each.id for each in known].index(release.id)][-1:]
-    old = releases.entries(project.db, before[0].id) if before else {}
+    place = [each.id for each in known].index(release.id)
+    before = known[place - 1] if place else None
+    old = releases.entries(project.db, before.id) if before else {}
     new = releases.entries(project.db, release.id)
     ids = transcripts.names(project.db)
     names = {key: (ids.get(key, ""), entry.exported_as) for key, entry in (old | new).items()}
-    return Changes.between(before[0].name if before else "", old, new), names
+    return Changes.between(before.name if before else "", old, new), names
 
 
 def select(project: Project, dataset: str, options: ExportOptions, progress: Progress = QUIETLY) -> Selection:
-    db, names = project.db, Names(project, options.anonymous)
+    """Works out what an export with these options would hold, leave out and warn of."""
+    db = project.db
+    names = Names(project, options.anonymous)
     with db.reading():
         (found,) = browsing.named_datasets(project, [dataset])
         shapes = {
             summary.key: (text_hash, outline) for summary, text_hash, outline in transcripts.outlines(db, [found.id])
         }
-        chosen, left_out, third_voices = [], [], 0
+        chosen = []
+        left_out = []
+        third_voices = 0
         for summary in transcripts.of_dataset(db, found.id):
             progress.check()
             text_hash, outline = shapes[summary.key]
@@ -117,7 +128,8 @@ def select(project: Project, dataset: str, options: ExportOptions, progress: Pro
                 digest = content_hash(text_hash + compact_json(asdict(summary.details)))
                 entry = Entry(summary.key, names.transcript(summary.key, summary.id), summary.revision, digest)
                 chosen.append(Chosen(summary, text_hash, entry))
-                third_voices += options.format.is_two_sided and "o" in outline.roles
+                if options.format.is_two_sided and "o" in outline.roles:
+                    third_voices += 1
         warnings = []
         if third_voices:
             affected = plural(third_voices, "transcript")
@@ -129,14 +141,19 @@ def select(project: Project, dataset: str, options: ExportOptions, progress: Pro
         earlier = releases.entries(db, known[-1].id) if known else {}
     changes = Changes.between(known[-1].name if known else "", earlier, {each.entry.key: each.entry for each in chosen})
     taken = {name_key(release.name) for release in known}
-    name = next(f"v{n}" for n in count(len(known) + 1) if f"v{n}" not in taken)
-    return Selection(found, options, name, tuple(chosen), tuple(left_out), changes, tuple(warnings))
+    number = len(known) + 1
+    while f"v{number}" in taken:
+        number += 1
+    return Selection(found, options, f"v{number}", tuple(chosen), tuple(left_out), changes, tuple(warnings))
 
 
 def _by_person(
     chosen: Sequence[Chosen], split: bool, left_out: list[tuple[TranscriptSummary, str]], warnings: list[str]
 ) -> Iterator[Chosen]:
-    people, unordered, tied = defaultdict(list), 0, 0
+    """Orders each person's interviews in time and, for a split, holds out the latest."""
+    people = defaultdict(list)
+    unordered = 0
+    tied = 0
     for each in chosen:
         if split and not each.summary.details.person:
             left_out.append((each.summary, "no_person"))
@@ -148,13 +165,16 @@ def _by_person(
             why = "one_interview" if len(own) < 2 else "undated"
             left_out.extend((each.summary, why) for each in own)
             continue
-        unordered += order is None and len(own) > 1
+        if order is None and len(own) > 1:
+            unordered += 1
         own = [own[index] for index in order or range(len(own))]
         edge = len(own) - held_out(len(own))
-        when = [(moment(each.summary.details.date), each.summary.details.metadata.get("sequence")) for each in own]
-        tied += split and when[edge - 1] == when[edge]
+        when = [(parse_date(each.summary.details.date), each.summary.details.metadata.get("sequence")) for each in own]
+        if split and when[edge - 1] == when[edge]:
+            tied += 1
         for place, each in enumerate(own):
-            yield each._replace(split=(TRAIN if place < edge else TEST) if split else "", sequence=place)
+            side = TRAIN if place < edge else TEST
+            yield each._replace(split=side if split else "", sequence=place)
     if unordered:
         warnings.append(
             f"The interviews of {plural(unordered, 'person', 'people')} have no dates to go by, so are in "
@@ -165,7 +185,8 @@ def _by_person(
             f"For {plural(tied, 'person', 'people')}, the split falls between interviews of one date, in the "
             "order of import."
         )
-    if not split and (nameless := sum(not each.summary.details.person for each in chosen)):
+    nameless = sum(not each.summary.details.person for each in chosen)
+    if nameless and not split:
         warnings.append(
             f"With no person known, {plural(nameless, 'transcript is', 'transcripts are')} filed under their own ids."
         )
@@ -176,14 +197,19 @@ def _concerns(project: Project, chosen: Sequence[Chosen], options: ExportOptions
         yield "No transcript is both accepted and fit for these options, so the export is empty."
     found = findings.by_transcript(project.db)
     splits = {each.summary.key: each.split for each in chosen}
-    flagged = (each.summary for each in chosen if each.summary.key in found)
-    if exposed := [s.id for s in flagged if any(f.kind is Kind.PERSONAL_DATA for f in found[s.key])]:
+    exposed = []
+    leaks = 0
+    for each in chosen:
+        own = found.get(each.summary.key, [])
+        if any(finding.kind is Kind.PERSONAL_DATA for finding in own):
+            exposed.append(each.summary.id)
+        if each.split == TEST and any(splits.get(finding.other) == TRAIN for finding in own):
+            leaks += 1
+    if exposed:
         which = "" if options.anonymous else f": {listed(map(quoted, exposed), limit=5)}"
         where = plural(len(exposed), "transcript") + which
         yield f"Personal data was flagged, and neither redacted nor dismissed, in {where}."
-    if leaks := sum(
-        any(splits.get(f.other) == TRAIN for f in found.get(key, ())) for key in splits if splits[key] == TEST
-    ):
+    if leaks:
         yield f"{plural(leaks, 'test interview has', 'test interviews have')} a copy in the training split."
     if unsaved := {key for key, _ in corrections.drafts(project.db)} & splits.keys():
         yield f"Corrections to {plural(len(unsaved), 'transcript')} were never saved, and are not in the export."

@@ -13,10 +13,12 @@ from earwitness.store.project_file import get_value
 
 class _Interviews:
     def __init__(self, likenesses: Iterable[Sequence[str]]) -> None:
-        from earwitness.checks import recognition  # numpy is slow to load
+        from earwitness.checks import known_interviews  # numpy is slow to load
 
-        self._likeness_of = recognition.likeness_of
-        self._known = recognition.Known(recognition.Likeness(*map(bytes.fromhex, each)) for each in likenesses)
+        self._likeness_of = known_interviews.likeness_of
+        self._known = known_interviews.KnownInterviews(
+            known_interviews.Likeness(*map(bytes.fromhex, each)) for each in likenesses
+        )
 
     def include(self, turns: Sequence[Turn]) -> bool:
         return self._known.holds(self._likeness_of(turns))
@@ -30,41 +32,49 @@ class _Redaction:
             self._gaps[gap.length].append(gap)
 
     def phrases_in(self, transcript: Transcript) -> list[str]:
-        """Only in the same interview: a scripted greeting has the same gap for everyone's name."""
-        phrases = [
-            text[start:stop]
-            for text in stretches(transcript)
-            for gap in self._gaps.get(len(text), ())
-            if context_of(text, gap.spans) == gap.context
-            for start, stop in gap.spans
-        ]
-        return phrases if phrases and self._interviews.include(Scrubber(phrases).turns(transcript.turns)) else []
+        """Returns the erased words, if this is the same interview: a scripted greeting has a gap for anyone's name."""
+        phrases = []
+        for text in stretches(transcript):
+            for gap in self._gaps.get(len(text), ()):
+                if context_of(text, gap.spans) == gap.context:
+                    phrases += [text[start:stop] for start, stop in gap.spans]
+        if phrases and self._interviews.include(Scrubber(phrases).turns(transcript.turns)):
+            return phrases
+        return []
 
 
 class Gate:
+    """What a transcript passes through on its way into a project that has had erasures."""
+
     def __init__(self, db: Database, dataset: str) -> None:
         self._dataset = dataset
         self._secret = get_value(db, "secret")
         found = erasures.tombstones(db)
-        self._people = {mark for tombstone in found for mark in tombstone.people}
-        withdrawn = [each for tombstone in found for each in tombstone.withdrawn]
+        self._people: set[str] = set()
+        withdrawn: list[Sequence[str]] = []
+        for tombstone in found:
+            self._people.update(tombstone.people)
+            withdrawn += tombstone.withdrawn
         self._withdrawn = _Interviews(withdrawn) if withdrawn else None
         self._redactions = [_Redaction(tombstone) for tombstone in found if tombstone.gaps]
         self.refused = self.redacted = 0
         self.erased: list[str] = []  # learned from what came in, and never stored
 
     def admit(self, transcript: Transcript) -> Transcript | None:
-        """None if it was withdrawn. Otherwise it comes without whatever was redacted for good."""
-        person, scrubbed = transcript.details.person, self.scrubbed(transcript)
+        """Returns the transcript without whatever was redacted for good, or None if it was withdrawn."""
+        person = transcript.details.person
+        scrubbed = self.scrubbed(transcript)
         if self._withdrawn and (
             person_mark(self._secret, self._dataset, person) in self._people or self._withdrawn.include(scrubbed.turns)
         ):
             self.refused += 1
             return None
-        self.redacted += scrubbed is not transcript
+        if scrubbed is not transcript:
+            self.redacted += 1
         return scrubbed
 
     def scrubbed(self, transcript: Transcript) -> Transcript:
+        """Returns the transcript without whatever was redacted for good."""
         for redaction in self._redactions:  # In their order: each saw the text as the one before had left it.
             if phrases := redaction.phrases_in(transcript):
                 scrubber = Scrubber(phrases)

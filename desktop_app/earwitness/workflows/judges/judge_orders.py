@@ -12,7 +12,7 @@ from earwitness.domain.judges.calls import Reply, Request
 from earwitness.domain.judges.connection import Connection, clean_url
 from earwitness.domain.judges.judge import BATCH_WRITTEN, FRAMING, MOST_REPEATS, JudgeSettings, Scope
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.questions import prompts_for
+from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import Action, Answer, Rater, Slot
 from earwitness.domain.studies.item import Item
 from earwitness.domain.studies.study import NO_COMPARISON, Study, StudyKind
@@ -20,7 +20,7 @@ from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.llm.judge_prompt import PLACEHOLDERS, Briefing
 from earwitness.llm.judge_reply import read_reply
 from earwitness.store.judges import calls
-from earwitness.store.judges import judges as stored
+from earwitness.store.judges.judges import attempts
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
 from earwitness.workflows.judges import judges
@@ -87,7 +87,7 @@ class Workload:
 
     def attempts(self) -> dict[tuple[str, int], bool]:
         """Returns, for each item and run that the judge has tried, whether it gave a score."""
-        return stored.attempts(self.project.db, self.study.id, self.rater.id) if self.rater else {}
+        return attempts(self.project.db, self.study.id, self.rater.id) if self.rater else {}
 
     def unscored(self) -> list[tuple[str, int]]:
         """Returns the item and run of each call that has no score, in the order in which to make them.
@@ -118,7 +118,7 @@ class Workload:
 
     def has_questions(self, item: Item) -> bool:
         """Says whether the rubric asks anything about this item."""
-        return bool(prompts_for(self.study.rubric, item.view))
+        return bool(questions_for(self.study.rubric, item.view))
 
     def known_reply(self, job: Job) -> Reply | None:
         """Returns a usable reply from a trial, or from the same text in another study, if there is one."""

@@ -14,7 +14,7 @@ from earwitness.llm import keys
 from earwitness.store.judges import calls
 from earwitness.store.studies import studies
 from earwitness.workflows.judges.judge_orders import Job, JudgeOrder, Workload
-from earwitness.workflows.judges.model_work import alone
+from earwitness.workflows.judges.model_work import sole_run
 from earwitness.workflows.project import Project
 
 
@@ -155,7 +155,7 @@ def run(
             parts.append(f"waiting {pause:.0f} s for a rate limit")
         progress.report(", ".join(parts), done / max(len(wanted), 1))
 
-    with alone(f"{order.study.id}-{judge.id}", f"{quoted(judge.name)} is already running on this study."):
+    with sole_run(f"{order.study.id}-{judge.id}", f"{quoted(judge.name)} is already running on this study."):
         wanted = workload.unscored()
         if not wanted:
             return meter.outcome(workload)

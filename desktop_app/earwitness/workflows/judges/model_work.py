@@ -28,7 +28,7 @@ Piece = Callable[[ModelClient], Awaitable[object]]
 
 
 @contextmanager
-def alone(work: str, refusal: str) -> Iterator[None]:
+def sole_run(work: str, refusal: str) -> Iterator[None]:
     """Holds a lock on the work, or raises `InputError` with the refusal if another run holds it.
 
     Two runs of the same work would pay for everything twice. The system frees a killed run's lock.

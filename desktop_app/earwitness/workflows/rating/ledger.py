@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from earwitness.domain.ids import new_id
 from earwitness.domain.rating.blind_answers import Reveal
-from earwitness.domain.rating.questions import Prompt, state_of
+from earwitness.domain.rating.questions import Question, state_of
 from earwitness.domain.rating.rating import (
     RETRACTED,
     Action,
@@ -28,7 +28,7 @@ class Ledger:
 
     queue: Queue
     item: str
-    prompts: Sequence[Prompt] = ()
+    questions: Sequence[Question] = ()
 
     def history(self) -> list[Rating]:
         """Returns every rating, including those that were superseded."""
@@ -65,7 +65,7 @@ class Ledger:
             if added or undoes:
                 ratings.add_step(db, study, rater, step, seconds, undoes)
                 ratings.add(db, study, added)
-                self.queue.set_state(self.item, state_of(self.prompts, submitted(history + added)))
+                self.queue.set_state(self.item, state_of(self.questions, submitted(history + added)))
         return added
 
     def reveal(self, shown: str) -> None:

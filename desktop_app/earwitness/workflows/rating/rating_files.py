@@ -8,19 +8,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices, ColumnUse, TablesAre
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import as_number, as_set, cell_text
 from earwitness.domain.rating.written_scales import parse_scale, point_key
-from earwitness.domain.studies.rubric import Level
+from earwitness.domain.studies.levels import Level
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.formats.ratings.reading import plan_reading
 from earwitness.formats.ratings.tables import read_tables
 
 Setting = TypeVar("Setting")
-UNNAMED = "value"
 
 _YES_OR_NO = {"y": "yes", "yes": "yes", "true": "yes", "n": "no", "no": "no", "false": "no"}
 _NUMBER_AND_LABEL = re.compile(r"([+-]?\d{1,3})(?:\s?[=:)(]|\.\s|\s[-–—]\s|[-–—](?=[^\W\d]))\s?[^\W\d].*")

@@ -13,7 +13,7 @@ from statistics import median
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.blind_answers import JUDGE
-from earwitness.domain.rating.questions import Prompt, prompts_for, state_of
+from earwitness.domain.rating.questions import Question, questions_for, state_of
 from earwitness.domain.rating.rating import (
     REMARK,
     RETRACTED,
@@ -73,12 +73,12 @@ class RatingSession:
     # What is on the screen
 
     @property
-    def prompt(self) -> Prompt:
-        return self.prompts[self.cursor]
+    def question(self) -> Question:
+        return self.questions[self.cursor]
 
     @property
     def is_complete(self) -> bool:
-        return not any(prompt.is_open(self.answers) for prompt in self.prompts)
+        return not any(question.is_open(self.answers) for question in self.questions)
 
     @property
     def is_practice(self) -> bool:
@@ -115,9 +115,9 @@ class RatingSession:
         positions = self._queue.positions(State.SKIPPED)
         return [(position, studies.item(self._db, str(self._queue.item_at(position)))) for position in positions]
 
-    def marked_turns(self, prompt: Prompt) -> list[int]:
+    def marked_turns(self, question: Question) -> list[int]:
         """Returns the turns that the rater has marked for this question."""
-        return [slot.turn for slot in prompt.slots if self.answers.get(slot, RETRACTED).value == 1]
+        return [slot.turn for slot in question.slots if self.answers.get(slot, RETRACTED).value == 1]
 
     # Moving
 
@@ -148,7 +148,7 @@ class RatingSession:
 
     def move_cursor(self, index: int) -> None:
         """Moves to a question, or to the nearest that there is."""
-        self.cursor = max(0, min(index, len(self.prompts) - 1))
+        self.cursor = max(0, min(index, len(self.questions) - 1))
 
     def refresh(self) -> None:
         """Takes in whatever another window or a command has saved."""
@@ -166,41 +166,41 @@ class RatingSession:
 
     def answer(self, value: Value, advance: bool = True) -> None:
         """Answers the current question."""
-        self._change({self.prompt.slots[0]: Answer(Status.ANSWERED, value)}, advance)
+        self._change({self.question.slots[0]: Answer(Status.ANSWERED, value)}, advance)
 
     def enter_text(self, text: str) -> None:
         """Answers with a typed number, or free text. A blank takes the answer back."""
         if text.strip():
-            self.answer(self.prompt.criterion.parse(text.strip()), advance=False)
-        elif self.answers.get(self.prompt.slots[0], RETRACTED).status is Status.ANSWERED:
-            self._change({self.prompt.slots[0]: RETRACTED}, advance=False)
+            self.answer(self.question.criterion.parse(text.strip()), advance=False)
+        elif self.answers.get(self.question.slots[0], RETRACTED).status is Status.ANSWERED:
+            self._change({self.question.slots[0]: RETRACTED}, advance=False)
 
     def toggle_option(self, point: Point) -> None:
         """Chooses or drops one option of a question that takes several."""
-        current = self.answers.get(self.prompt.slots[0], RETRACTED).value
+        current = self.answers.get(self.question.slots[0], RETRACTED).value
         chosen = set(current if isinstance(current, tuple) else ()) ^ {point}
         if chosen:
-            self.answer(tuple(p for p in self.prompt.criterion.points if p in chosen), advance=False)
+            self.answer(tuple(p for p in self.question.criterion.points if p in chosen), advance=False)
         else:
             self._last_choice_removed()
 
     def toggle_turn(self, turn: int) -> None:
         """Marks or unmarks a turn."""
-        marked = set(self.marked_turns(self.prompt)) ^ {turn}
+        marked = set(self.marked_turns(self.question)) ^ {turn}
         if marked:
-            answers = {slot: Answer(Status.ANSWERED, int(slot.turn in marked)) for slot in self.prompt.slots}
+            answers = {slot: Answer(Status.ANSWERED, int(slot.turn in marked)) for slot in self.question.slots}
             self._change(answers, advance=False)
         else:
             self._last_choice_removed()
 
     def none_of_these(self, advance: bool = True) -> None:
         """Answers that no option, or no turn, applies."""
-        nothing = Answer(Status.ANSWERED, 0 if self.prompt.criterion.marks_turns else ())
-        self._change(dict.fromkeys(self.prompt.slots, nothing), advance)
+        nothing = Answer(Status.ANSWERED, 0 if self.question.criterion.marks_turns else ())
+        self._change(dict.fromkeys(self.question.slots, nothing), advance)
 
     def not_applicable(self) -> None:
         """Calls the current question not applicable."""
-        self._change(dict.fromkeys(self.prompt.slots, Answer(Status.NOT_APPLICABLE)), advance=True)
+        self._change(dict.fromkeys(self.question.slots, Answer(Status.NOT_APPLICABLE)), advance=True)
 
     def submit(self) -> bool:
         """Saves a complete item and opens the next, or stays to show the judge. Otherwise moves to an open question.
@@ -209,7 +209,7 @@ class RatingSession:
         """
         if self.state is not State.DONE:
             ahead = self._next_unanswered()
-            if ahead is not None and not self.prompt.is_open(self.answers):
+            if ahead is not None and not self.question.is_open(self.answers):
                 self.cursor = ahead
                 return False
             if not self.is_complete:
@@ -260,8 +260,8 @@ class RatingSession:
     # Inside
 
     def _slots(self) -> Iterator[Slot]:
-        for prompt in self.prompts:
-            yield from prompt.slots
+        for question in self.questions:
+            yield from question.slots
 
     def _save_submission(self) -> None:
         seconds = self._seconds()
@@ -277,16 +277,16 @@ class RatingSession:
         *earlier, last = self._draft.moves
         slot = next(iter(last))
         self._save_draft(replace(self._draft, moves=tuple(earlier)))
-        for index, prompt in enumerate(self.prompts):
-            if slot in prompt.slots:
+        for index, question in enumerate(self.questions):
+            if slot in question.slots:
                 self.cursor = index
                 break
-        return f"your answer on {self.prompt.criterion.label}"
+        return f"your answer on {self.question.criterion.label}"
 
     def _take_back(self, step: Step) -> dict[Slot, Answer]:
         """Restores what stood before a step, and returns those of its answers that were still standing."""
-        prompts = prompts_for(self.rubric, studies.item(self._db, step.item).view)
-        ledger = Ledger(self._queue, step.item, prompts)
+        questions = questions_for(self.rubric, studies.item(self._db, step.item).view)
+        ledger = Ledger(self._queue, step.item, questions)
         history = ledger.history()
         by_id = {rating.id: rating.answer for rating in history}
         current = undisputed(history)
@@ -302,8 +302,8 @@ class RatingSession:
         return taken
 
     def _next_unanswered(self) -> int | None:
-        for index in range(self.cursor + 1, len(self.prompts)):
-            if not self.prompts[index].is_answered(self.answers):
+        for index in range(self.cursor + 1, len(self.questions)):
+            if not self.questions[index].is_answered(self.answers):
                 return index
         return None
 
@@ -315,8 +315,8 @@ class RatingSession:
         item_id = self._queue.item_at(position) if position else None
         self.item = studies.item(self._db, item_id) if item_id else None
         self.position = position or self.tally.total + 1
-        self.prompts = prompts_for(self.rubric, self.item.view) if self.item else []
-        self._ledger = Ledger(self._queue, item_id or "", self.prompts)
+        self.questions = questions_for(self.rubric, self.item.view) if self.item else []
+        self._ledger = Ledger(self._queue, item_id or "", self.questions)
         self._draft = self._queue.draft(self._ledger.item)
         self._since = self._clock()
         self._remark_is_latest = False
@@ -344,8 +344,8 @@ class RatingSession:
         if not self.judge or self.state is not State.DONE:
             return 0
         theirs = self.judge.answers
-        for index, prompt in enumerate(self.prompts):
-            for slot in prompt.slots:
+        for index, question in enumerate(self.questions):
+            for slot in question.slots:
                 if slot in theirs and slot in self.answers and not self.answers[slot].agrees_with(theirs[slot]):
                     return index
         return 0
@@ -353,7 +353,7 @@ class RatingSession:
     def _load(self) -> None:
         history = self._ledger.history()
         self._saved = undisputed(history)
-        self.state = state_of(self.prompts, submitted(history))
+        self.state = state_of(self.questions, submitted(history))
         if self.state is State.DONE:
             self._draft = Draft()
         self._overlay()
@@ -364,9 +364,9 @@ class RatingSession:
 
     def _first_open(self, start: int) -> int:
         """Returns the first question that needs an answer, going round from `start`, or else `start`."""
-        order: list[int] = [*range(start, len(self.prompts)), *range(start)]
+        order: list[int] = [*range(start, len(self.questions)), *range(start)]
         for index in order:
-            if self.prompts[index].is_open(self.answers):
+            if self.questions[index].is_open(self.answers):
                 return index
         return start
 
@@ -378,7 +378,7 @@ class RatingSession:
         if self.state is State.DONE:
             self.none_of_these(advance=False)
         else:
-            self._change(dict.fromkeys(self.prompt.slots, RETRACTED), advance=False)
+            self._change(dict.fromkeys(self.question.slots, RETRACTED), advance=False)
 
     def _change(self, answers: Mapping[Slot, Answer], advance: bool) -> None:
         if self.state is State.DONE:

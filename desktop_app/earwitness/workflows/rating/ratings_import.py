@@ -9,7 +9,7 @@ from earwitness.domain.errors import InputError, by_row
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import given_blind, is_spoiled, spoiling_reveals
 from earwitness.domain.rating.mapping import Choices
-from earwitness.domain.rating.questions import Prompt, prompts_for
+from earwitness.domain.rating.questions import Question, questions_for
 from earwitness.domain.rating.rating import (
     REMARK,
     RETRACTED,
@@ -115,7 +115,7 @@ def import_rows(
         with db.writing():
             for (item, key), entry in work[start : start + _BATCH]:
                 rater = enrol(project, *checker.raters[key])
-                ledger = Ledger(Queue(db, study.id, rater.id), item, checker.prompts[item])
+                ledger = Ledger(Queue(db, study.id, rater.id), item, checker.questions[item])
                 added = _store(ledger, entry, rater.kind, study.plan.reveal)
                 result.imported += len(added)
                 result.changed += sum(bool(rating.supersedes) and rating.slot not in entry.later for rating in added)
@@ -138,7 +138,7 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -
     """Records the blind answers, then the reveals, then the later answers, and returns the new ratings."""
     # One note repeated on all of a person's rows is their note on the item; other notes explain one answer.
     notes = set(work.notes.values())
-    repeated = len(work.notes) > 1 or len(ledger.prompts) == 1 or not (work.blind or work.later)
+    repeated = len(work.notes) > 1 or len(ledger.questions) == 1 or not (work.blind or work.later)
     on_item = notes.pop() if len(notes) == 1 and repeated and kind is not RaterKind.JUDGE else ""
     history = ledger.history()
     earlier = undisputed(history).get(REMARK, RETRACTED)
@@ -181,7 +181,7 @@ class _Checker:
         self._items = {name: item for item, name in interviews.items() if uses[name] == 1}
         self._items |= {item: item for item in sources}
         self._default = self._only_fit([row for row in rows if not row.criterion], warnings)
-        self.prompts: dict[str, list[Prompt]] = {}
+        self.questions: dict[str, list[Question]] = {}
         self.raters: dict[str, tuple[str, RaterKind]] = {}
         self.work: dict[tuple[str, str], _Work] = defaultdict(_Work)
 
@@ -215,8 +215,8 @@ class _Checker:
         if criterion is None:
             names = listed((c.name for c in self._study.rubric.criteria), "or")
             raise InputError(f"it needs a criterion column that says {names}.")
-        if item not in self.prompts:
-            self.prompts[item] = prompts_for(self._study.rubric, studies.item(self._db, item).view)
+        if item not in self.questions:
+            self.questions[item] = questions_for(self._study.rubric, studies.item(self._db, item).view)
         rater = self._rater(row)
         _, kind = self.raters[rater]
         slot = Slot(criterion.name, row.turn, row.facet, row.repeat)
@@ -243,9 +243,9 @@ class _Checker:
 
     def _check_slot(self, item: str, criterion: Criterion, slot: Slot) -> None:
         slots: list[Slot] = []
-        for prompt in self.prompts[item]:
-            if prompt.criterion is criterion:
-                slots += prompt.slots
+        for question in self.questions[item]:
+            if question.criterion is criterion:
+                slots += question.slots
         if slot.facet not in criterion.facets:
             facets = listed(map(quoted, criterion.facets), "or") if criterion.per_research_question else "blank"
             raise InputError(f"the facet of {quoted(criterion.name)} must be {facets}.")

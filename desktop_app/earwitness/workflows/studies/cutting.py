@@ -62,7 +62,7 @@ class Cutter:
                 yield index, masked(own, plan.masks, names, plan.word_limit)
 
 
-def masked_holding(project: Project, items: Collection[str], scrubber: Scrubber) -> Callable[[], dict[str, BlindView]]:
+def prepare_recut(project: Project, items: Collection[str], scrubber: Scrubber) -> Callable[[], dict[str, BlindView]]:
     """Finds the masked items that hold a phrase, and returns a function that cuts them anew after scrubbing.
 
     They cannot be scrubbed in place, because a mask can respell the phrase.

@@ -43,7 +43,7 @@ def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[st
     return [name for name, found in values.items() if 2 <= len(found - {""}) <= most]
 
 
-def material(project: Project, datasets: Sequence[Dataset], plan: Plan, progress: Progress) -> Eligible:
+def eligible(project: Project, datasets: Sequence[Dataset], plan: Plan, progress: Progress) -> Eligible:
     """Returns the interviews that can be drawn from, the field compared, and what was left out."""
     field = plan.compare or "origin"
     interviews = []

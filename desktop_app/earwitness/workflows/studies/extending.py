@@ -23,7 +23,7 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
 from earwitness.workflows.studies import study_design
 from earwitness.workflows.studies.cutting import Cutter, Place
-from earwitness.workflows.studies.eligible_interviews import assigned_levels, material
+from earwitness.workflows.studies.eligible_interviews import assigned_levels, eligible
 from earwitness.workflows.team import checks, roster
 from earwitness.workflows.transcripts import browsing
 
@@ -89,7 +89,7 @@ def _draw(
     """Draws from the turns that the study has not used, in the groups that it has."""
     plan = study.plan
     groups = {source.group for source in sources}
-    interviews, _, _ = material(project, browsing.named_datasets(project, plan.datasets), plan, progress)
+    interviews, _, _ = eligible(project, browsing.named_datasets(project, plan.datasets), plan, progress)
     taken = defaultdict[str | None, set[int]](set)
     uses = Counter(s.revision for s in sources if s.drawn not in CHECKS)
     for source in sources:

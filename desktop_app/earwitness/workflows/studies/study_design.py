@@ -41,7 +41,7 @@ from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
 from earwitness.workflows.studies.cutting import Cutter, Place
-from earwitness.workflows.studies.eligible_interviews import assigned_levels, material
+from earwitness.workflows.studies.eligible_interviews import assigned_levels, eligible
 from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.transcripts import browsing
 
@@ -102,7 +102,7 @@ def preview(
         raise InputError("This rubric asks nothing of an excerpt. For an exam, use Check the examiner.")
     with project.db.reading():
         datasets = browsing.named_datasets(project, plan.datasets)
-        interviews, compare, warnings = material(project, datasets, plan, progress)
+        interviews, compare, warnings = eligible(project, datasets, plan, progress)
         if among is not None:
             interviews = [each for each in interviews if each.revision in among]
             if not interviews:
@@ -209,7 +209,7 @@ def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iter
         )
     datasets = browsing.named_datasets(project, study.plan.datasets)
     later = studies.imported_since(project.db, study.id)
-    for interview in material(project, datasets, study.plan, progress).interviews:
+    for interview in eligible(project, datasets, study.plan, progress).interviews:
         if interview.revision not in later:
             progress.check()
             spans = tiles(interview, study.plan)
@@ -229,7 +229,7 @@ def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origin
     datasets = browsing.named_datasets(project, study.plan.datasets)
     random = Random(f"{study.plan.seed}/spare/{len(sources)}")
     pools: dict[str, list[Span]] = defaultdict(list)
-    for interview in material(project, datasets, study.plan, QUIETLY).interviews:
+    for interview in eligible(project, datasets, study.plan, QUIETLY).interviews:
         taken = used[names[interview.revision]]
         pools[interview.group] += [s for s in tiles(interview, study.plan) if taken.isdisjoint(range(s.start, s.stop))]
     samples = [random.sample(pool, min(len(pool), count)) for pool in pools.values()]

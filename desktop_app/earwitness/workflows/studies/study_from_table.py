@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from earwitness.analysis.coding import coding_of
+from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
@@ -34,7 +35,6 @@ from earwitness.store.studies import studies
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating import ratings_import
-from earwitness.workflows.rating.rating_files import UNNAMED
 from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.studies.study_design import free_name
 from earwitness.workflows.transcripts import browsing

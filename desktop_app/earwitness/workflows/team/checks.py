@@ -7,7 +7,7 @@ from random import Random
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
-from earwitness.domain.rating.questions import prompts_for, state_of
+from earwitness.domain.rating.questions import questions_for, state_of
 from earwitness.domain.rating.rating import ANSWER_KEY, RaterKind, submitted
 from earwitness.domain.studies.item import Item, ItemSource, Origins
 from earwitness.domain.studies.study import CHECKS, Drawn, State, Study
@@ -86,7 +86,7 @@ def state_on(queue: Queue, study: Study, item: str) -> State:
     given = ratings.of_item(queue.db, study.id, item, queue.rater)
     if not given:
         return State.PENDING
-    return state_of(prompts_for(study.rubric, studies.item(queue.db, item).view), submitted(given))
+    return state_of(questions_for(study.rubric, studies.item(queue.db, item).view), submitted(given))
 
 
 def distribute(project: Project, study: Study) -> None:

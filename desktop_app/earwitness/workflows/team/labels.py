@@ -9,7 +9,7 @@ from pathlib import Path
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import JUDGE, PEERS, is_spoiled
-from earwitness.domain.rating.questions import prompts_for
+from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import RaterKind, Slot
 from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import Value
@@ -111,7 +111,7 @@ class Disputes:
     total: int
 
 
-def docket(project: Project, study: Study, viewer: str, progress: Progress = QUIETLY) -> Disputes:
+def disputes(project: Project, study: Study, viewer: str, progress: Progress = QUIETLY) -> Disputes:
     """Returns the labels on which people differ or that were adjudicated, as far as the viewer may see them."""
     found = of(project, study, progress)
     unrated = disagreements.yet_to_rate(project, study, viewer)
@@ -144,8 +144,8 @@ def adjudicate(project: Project, study: Study, item: str, slot: Slot, value: Val
     with db.writing():
         if not studies.is_sampled(db, study.id, item):
             raise InputError(f"The study {quoted(study.name)} has no item {quoted(item)} in its results.")
-        prompts = prompts_for(study.rubric, studies.item(db, item).view)
-        if not any(prompt.criterion.level and slot in prompt.slots for prompt in prompts):
+        questions = questions_for(study.rubric, studies.item(db, item).view)
+        if not any(question.criterion.level and slot in question.slots for question in questions):
             raise InputError(
                 f"{quoted(slot.criterion)} is not asked of that turn and facet of this item, or has no scale."
             )

@@ -7,12 +7,12 @@ from functools import cache
 from earwitness.analysis import rater_quality
 from earwitness.analysis.rater_quality import Times
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.blind_answers import given_blind
+from earwitness.domain.rating.blind_answers import given_blind, spoiling_reveals
 from earwitness.domain.rating.rating import ANSWER_KEY, Answer, RaterKind, Slot, undisputed
 from earwitness.domain.rating.ratings_table import RatingRow
 from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Drawn, Study, Tally
-from earwitness.domain.team.rater_quality import Matches, Member
+from earwitness.domain.team.rater_quality import Matches, RaterQuality
 from earwitness.domain.words import count_words
 from earwitness.store.rating import queues, raters, ratings
 from earwitness.store.studies import studies
@@ -21,7 +21,7 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.rating import ratings_export
 
 
-def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Member]:
+def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[RaterQuality]:
     """Returns the figures for each of a study's raters, the excluded among them."""
     db = project.db
     with db.reading():
@@ -41,7 +41,7 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Mem
         agreement, leniency = rater_quality.against_the_rest(study.rubric.criteria, rows, excluded_names, progress)
         careless = signs(project, study, rows)
         return [
-            Member(
+            RaterQuality(
                 rater.name,
                 tallies.get(rater.id, Tally()),
                 paces.get(rater.id),
@@ -85,7 +85,7 @@ def _matches(project: Project, study: Study, rater: str, sources: Mapping[str, I
     scaled = {criterion.name for criterion in study.rubric.criteria if criterion.level}
 
     def given(item: str, who: str) -> dict[Slot, Answer]:
-        reveals = [r for r in ratings.reveals_of_item(db, study.id, item, who) if study.plan.reveal.spoils(r.shown)]
+        reveals = spoiling_reveals(ratings.reveals_of_item(db, study.id, item, who), study.plan.reveal)
         answers = undisputed(given_blind(ratings.of_item(db, study.id, item, who), reveals))
         return {slot: answer for slot, answer in answers.items() if answer.settles and slot.criterion in scaled}
 

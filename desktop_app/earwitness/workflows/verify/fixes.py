@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from earwitness.checks.garbled_text import repaired
 from earwitness.checks.speakers import guessed_roles
-from earwitness.checks.wording import repaired
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.verify import edits
 from earwitness.domain.verify.edits import Turns

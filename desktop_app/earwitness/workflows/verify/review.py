@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from earwitness.checks import transcript as checks
+from earwitness.checks import all_checks
 from earwitness.domain.errors import InputError
 from earwitness.domain.verify.correction import Draft, Revision
 from earwitness.domain.verify.decision import Decision, Outcome, current
@@ -89,7 +89,7 @@ class Review:
         for revision in self.revisions:
             removed.update(revision.redacted)
         if self._checked_for != (self.turns, limits, removed):
-            self._checked = checks.findings(self.turns, limits, removed)
+            self._checked = all_checks.findings(self.turns, limits, removed)
             self._checked_for = (self.turns, limits, removed)
         found = self._own
         kinds = {finding.kind for finding in found}
@@ -190,7 +190,7 @@ class Review:
 
     def _summary_of_corrections(self) -> str:
         """Says what the draft did, and which kinds of finding it got rid of."""
-        before = {finding.kind for finding in checks.findings(self._saved, self.rules.thresholds)}
+        before = {finding.kind for finding in all_checks.findings(self._saved, self.rules.thresholds)}
         after = {finding.kind for finding in (*self.findings, *self.dismissed)}
         fixed = [kind.label.lower() for kind in Kind if kind in before and kind not in after]
         summary = f"{self._draft.summary}."

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from earwitness.checks import transcript as checks
-from earwitness.checks.endings import Ending, Habit, ending_of
+from earwitness.checks import all_checks
+from earwitness.checks.endings import Ending, UsualEnding, ending_of
 from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.progress import QUIETLY, Progress
@@ -46,7 +46,7 @@ def scan(project: Project, progress: Progress = QUIETLY) -> int:
                 for earlier in corrections.revisions(db, key):
                     removed += earlier.redacted
             scanned = Scan(key, revision, settings, *sketch(turns), *ending_of(turns))
-            found = checks.findings(turns, limits, removed)
+            found = all_checks.findings(turns, limits, removed)
             ready.append((scanned, [*found, GUESSED] if key in guessed else found))
         if done == len(wanted) or time.monotonic() > due:
             with db.writing():
@@ -67,7 +67,7 @@ def backlog(project: Project) -> int:
 
 
 def _settings(limits: Thresholds) -> str:
-    return content_hash(repr((checks.VERSION, limits)))[:16]
+    return content_hash(repr((all_checks.VERSION, limits)))[:16]
 
 
 def _compare(project: Project, limits: Thresholds) -> None:
@@ -105,7 +105,7 @@ def _odd_endings(
     for each, dataset, length in scans:
         datasets[dataset].append((each.key, Ending(each.last_role, bool(each.has_farewell)), length))
     for members in datasets.values():
-        habit = Habit([ending for _, ending, _ in members], limits)
+        habit = UsualEnding([ending for _, ending, _ in members], limits)
         for key, ending, length in members:
             if key not in known:
                 finding = habit.broken_by(ending, length)

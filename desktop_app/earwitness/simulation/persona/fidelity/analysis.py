@@ -7,8 +7,8 @@ from earwitness.domain.estimate import FEW_CLUSTERS
 from earwitness.domain.judges.judge import Judge
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import Answer, Slot
-from earwitness.domain.simulation.fidelity import CORRECT, MALFORMED, REWARDS, Question
-from earwitness.domain.simulation.persona import Answered, answer_key, collection_key
+from earwitness.domain.simulation.persona import SimulatedAnswer, answer_key, collection_key
+from earwitness.domain.simulation.quiz import CORRECT, MALFORMED, REWARDS, QuizQuestion
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.simulation import hidden_studies, prepared_studies
 from earwitness.simulation.hidden_studies import JudgeAnswers, value_of
@@ -77,8 +77,8 @@ def _how_run(project: Project, tried: MethodRun) -> str:
 
 
 def _quizzed(
-    estimator: Estimator, questions: Mapping[str, Mapping[tuple[str, int], Question]], rejected: Collection[str]
-) -> Iterator[tuple[str, Answered]]:
+    estimator: Estimator, questions: Mapping[str, Mapping[tuple[str, int], QuizQuestion]], rejected: Collection[str]
+) -> Iterator[tuple[str, SimulatedAnswer]]:
     """Yields each answer that counts for knowledge, with its method.
 
     A question that could not be written counts, as missing.
@@ -89,7 +89,9 @@ def _quizzed(
             yield tried.label, answer
 
 
-def _knowledge(estimator: Estimator, quizzed: Sequence[tuple[str, Answered]]) -> tuple[MetricResult, MetricResult]:
+def _knowledge(
+    estimator: Estimator, quizzed: Sequence[tuple[str, SimulatedAnswer]]
+) -> tuple[MetricResult, MetricResult]:
     right = []
     rewards = []
     for method, answer in quizzed:
@@ -125,7 +127,7 @@ def _judged(
             yield estimator.result(metric, values, standing_of(found, asked))
 
 
-def _given_on(answers: JudgeAnswers, answer: Answered) -> Mapping[Slot, Answer]:
+def _given_on(answers: JudgeAnswers, answer: SimulatedAnswer) -> Mapping[Slot, Answer]:
     """Returns what the judge said of an answer beside the fact summary, or else before there was one."""
     for has_summary in (True, False):
         key = answer_key(answer.id, has_summary)
@@ -183,7 +185,7 @@ def _cautions(estimator: Estimator, rejected: int) -> Iterator[str]:
         yield f"Left out of knowledge, as rejected by reviewers: {plural(rejected, 'question')}."
 
 
-def _malformed(quizzed: Iterable[tuple[str, Answered]]) -> Iterator[str]:
+def _malformed(quizzed: Iterable[tuple[str, SimulatedAnswer]]) -> Iterator[str]:
     if counts := Counter(method for method, answer in quizzed if answer.quiz == MALFORMED):
         each = listed(f"{count:,} under {quoted(method)}" for method, count in counts.items())
         yield f"Quiz replies that named no one option, and so count as wrong: {each}."

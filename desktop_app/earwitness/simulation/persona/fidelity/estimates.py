@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.estimate import Estimate, Undefined
-from earwitness.domain.simulation.persona import Answered
+from earwitness.domain.simulation.persona import SimulatedAnswer
 from earwitness.domain.transcripts.transcript import Details
 from earwitness.domain.words import listed, name_key, natural_order, quoted
 from earwitness.simulation.judge_standing import NEEDS_NO_JUDGE
@@ -27,7 +27,7 @@ from earwitness.workflows.studies.item_fields import MOST_GROUPS
 
 class AnswerScore(NamedTuple):
     method: str
-    answer: Answered  # For personality, the person's first.
+    answer: SimulatedAnswer  # For personality, the person's first.
     value: float | None
 
 
@@ -37,7 +37,7 @@ class Estimator:
     def __init__(self, project: Project, tried: Sequence[MethodRun], by: Sequence[str]) -> None:
         self.tried = tried
         self.methods = [each.label for each in tried]
-        self.answers: list[tuple[MethodRun, Answered]] = []
+        self.answers: list[tuple[MethodRun, SimulatedAnswer]] = []
         for each in tried:
             for own in each.answers.values():
                 self.answers += [(each, answer) for answer in own]
@@ -76,7 +76,7 @@ class Estimator:
                 groups[name].append(each)
         return {name: self._estimates(metric, groups[name]) for name in sorted(groups, key=natural_order)}
 
-    def _groups_of(self, answer: Answered, field: str) -> tuple[str, ...]:
+    def _groups_of(self, answer: SimulatedAnswer, field: str) -> tuple[str, ...]:
         if field == THEME:
             return self.themes.get((answer.revision, answer.turn), ())
         name = self._details[answer.revision].group(field)

@@ -5,8 +5,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from earwitness.domain.simulation.fidelity import CORRECT, LETTERS, Question
-from earwitness.domain.simulation.persona import Answered, answer_key, collection_key
+from earwitness.domain.simulation.persona import SimulatedAnswer, answer_key, collection_key
+from earwitness.domain.simulation.quiz import CORRECT, LETTERS, QuizQuestion
 from earwitness.domain.studies.item import BlindTurn, BlindView, Block, Origins
 from earwitness.domain.transcripts.qa_pairs import Pair
 from earwitness.domain.transcripts.transcript import Role
@@ -32,7 +32,7 @@ _Asked = Mapping[tuple[str, int], Pair]  # by revision and first turn
 class _Reply(NamedTuple):
     """A simulated answer, with the real pair that it stands beside, and its words."""
 
-    answer: Answered
+    answer: SimulatedAnswer
     pair: Pair
     text: str
 
@@ -45,7 +45,7 @@ def _origins(revision: str, pair: Pair, key: str, method: str = "") -> Origins:
     return Origins(revision, pair.first_turn, pair.last_turn, method, key)
 
 
-def _replies(project: Project, interviews: RealInterviews, answers: Sequence[Answered]) -> Iterator[_Reply]:
+def _replies(project: Project, interviews: RealInterviews, answers: Sequence[SimulatedAnswer]) -> Iterator[_Reply]:
     real = {}
     for revision, pairs in interviews.real.items():
         for pair in pairs:
@@ -111,7 +111,7 @@ def _pairs(asked: _Asked) -> Iterator[PreparedItem]:
         yield BlindView((Block("excerpt", turns),)), _origins(revision, pair, themes.key_of(revision, turn))
 
 
-def _questions(written: Mapping[tuple[str, int], Question], asked: _Asked) -> Iterator[PreparedItem]:
+def _questions(written: Mapping[tuple[str, int], QuizQuestion], asked: _Asked) -> Iterator[PreparedItem]:
     for place, made in written.items():
         pair = asked.get(place)
         if made.text and pair:

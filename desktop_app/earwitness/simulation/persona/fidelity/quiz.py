@@ -9,7 +9,7 @@ from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import new_id
 from earwitness.domain.judges.calls import Fault, Message, UnusableError
 from earwitness.domain.progress import Progress
-from earwitness.domain.simulation.fidelity import OPTION_KINDS, Question
+from earwitness.domain.simulation.quiz import OPTION_KINDS, QuizQuestion
 from earwitness.domain.simulation.simulation import Model
 from earwitness.domain.transcripts.qa_pairs import Pair
 from earwitness.domain.words import name_key, plural
@@ -41,12 +41,12 @@ async def _summary_of(client: ModelClient, model: Model, pairs: Sequence[Pair], 
 
 async def _question_on(
     client: ModelClient, model: Model, revision: str, pair: Pair, held_out: HeldOut, conversation: str
-) -> Question:
-    read = partial(_question, Question(new_id(), revision, pair.first_turn, "", "", ()), pair, held_out)
+) -> QuizQuestion:
+    read = partial(_question, QuizQuestion(new_id(), revision, pair.first_turn, "", "", ()), pair, held_out)
     return await client.insist(model, _task("question", [pair]), 0, read, texts_schema(*_KEYS), conversation)
 
 
-def _question(blank: Question, pair: Pair, held_out: HeldOut, text: str) -> Question:
+def _question(blank: QuizQuestion, pair: Pair, held_out: HeldOut, text: str) -> QuizQuestion:
     """Reads a reply into the `blank` question, with its options shuffled. A pair with no fact stays blank."""
     document = only_object(text, set(_KEYS))
     if document.get("fact") == "":

@@ -15,7 +15,7 @@ from earwitness.simulation.persona.fidelity.quiz import Quizzing
 from earwitness.simulation.persona.real_interviews import outdated
 from earwitness.workflows.judges import judge_orders, judges, judging
 from earwitness.workflows.judges.judge_orders import JudgeOrder
-from earwitness.workflows.judges.model_work import Access, Sending, alone
+from earwitness.workflows.judges.model_work import Access, Sending, sole_run
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import rubrics
 
@@ -67,7 +67,7 @@ def run(project: Project, order: FidelityOrder, access: Access, progress: Progre
     tried = selection.tried_on(project, order.source)
     wanted = order.rubrics
     name, _ = judges.identify(project, judge_orders.checked(order.settings), order.name)
-    with alone(f"facts-{tried[0].simulation.id}", "These simulations are already being scored."):
+    with sole_run(f"facts-{tried[0].simulation.id}", "These simulations are already being scored."):
         quizzing = Quizzing(project, tried, order.writer, progress)
         stopped = quizzing.do(access)
     quiz = quizzing.run

@@ -7,7 +7,7 @@ from itertools import chain
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import from_json
-from earwitness.domain.simulation.persona import SYSTEM, Answered, PersonaPlan
+from earwitness.domain.simulation.persona import SYSTEM, PersonaPlan, SimulatedAnswer
 from earwitness.domain.simulation.simulation import Model, Simulation, told_apart
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.simulation import runs
@@ -25,9 +25,9 @@ class MethodRun:
     plan: PersonaPlan
 
     @cached_property
-    def answers(self) -> dict[str, list[Answered]]:
+    def answers(self) -> dict[str, list[SimulatedAnswer]]:
         """Its answers, by subject."""
-        found: dict[str, list[Answered]] = {}
+        found: dict[str, list[SimulatedAnswer]] = {}
         for answer in subjects.answers(self.project.db, self.simulation.id):
             found.setdefault(answer.subject, []).append(answer)
         return found

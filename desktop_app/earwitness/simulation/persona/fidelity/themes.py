@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.studies.rubric import Option, Rubric, with_keys
+from earwitness.domain.studies.options import Option
+from earwitness.domain.studies.rubric import Rubric, with_keys
 from earwitness.domain.transcripts.qa_pairs import pairs_of
 from earwitness.simulation import hidden_studies
 from earwitness.simulation.hidden_studies import JudgeAnswers

@@ -10,7 +10,7 @@ import numpy as np
 from earwitness.domain.judges.can_stand_in import Verdict
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.values import as_number
-from earwitness.domain.simulation.measures import Evaluation
+from earwitness.domain.simulation.evaluation import Evaluation
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.simulation.judge_standing import standing_of

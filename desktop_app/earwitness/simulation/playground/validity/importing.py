@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from earwitness.domain.errors import InputError, by_row
-from earwitness.domain.simulation.measures import Evaluation
+from earwitness.domain.simulation.evaluation import Evaluation
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import clean_name, quoted
 from earwitness.formats.source import Source

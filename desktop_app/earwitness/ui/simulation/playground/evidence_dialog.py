@@ -7,7 +7,7 @@ from earwitness.simulation.playground.card import analysis, evidence
 from earwitness.simulation.playground.card.measures import Contribution, Measure
 from earwitness.simulation.playground.card.results import Column
 from earwitness.ui.context import Context
-from earwitness.ui.transcripts.showing import passages
+from earwitness.ui.transcripts.unblinded import passages
 from earwitness.ui.widgets import messages
 from earwitness.ui.widgets.basic import STRETCH, button, card, column, fill, grid, label, row, short_list
 from earwitness.ui.widgets.dialogs import Frame

@@ -7,7 +7,7 @@ from typing import Any
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.rating.blind_answers import PEERS
-from earwitness.domain.rating.questions import prompts_for
+from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import Action, Answer, standing
 from earwitness.domain.verify.correction import detail
 from earwitness.domain.verify.decision import current
@@ -160,5 +160,5 @@ def _settle_answer(project: Project, conflict: Conflict, answer: Answer) -> None
     study_id, rater, slot = conflict.about
     study = studies.by_id(db, study_id)
     assert study is not None
-    prompts = prompts_for(study.rubric, studies.item(db, conflict.subject).view)
-    Ledger(Queue(db, study_id, rater), conflict.subject, prompts).record(Action.SETTLE, {slot: answer})
+    questions = questions_for(study.rubric, studies.item(db, conflict.subject).view)
+    Ledger(Queue(db, study_id, rater), conflict.subject, questions).record(Action.SETTLE, {slot: answer})

@@ -8,7 +8,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.blind_answers import JUDGE, PEERS
-from earwitness.domain.rating.questions import Prompt, prompts_for, state_of
+from earwitness.domain.rating.questions import Question, questions_for, state_of
 from earwitness.domain.rating.rating import Action, RaterKind, Status, standing, submitted
 from earwitness.domain.studies.item import BlindView
 from earwitness.domain.studies.study import State, Study
@@ -35,7 +35,7 @@ _REMARK: _Place = ("", 0, "")
 class _Form(NamedTuple):
     """What a study asks about one item."""
 
-    questions: list[Prompt]
+    questions: list[Question]
     places: set[_Place]
     needed: set[_Place]  # for the item to be done
 
@@ -105,7 +105,7 @@ class RatingsMerger:
         key = (study.id, item if has_turns else "")
         if key not in self._forms:
             view = studies.item(self._db, item).view if has_turns else BlindView(())
-            form = _Form(prompts_for(study.rubric, view), {_REMARK}, set())
+            form = _Form(questions_for(study.rubric, view), {_REMARK}, set())
             for question in form.questions:
                 places = [(slot.criterion, slot.turn, slot.facet) for slot in question.slots]
                 form.places.update(places)

@@ -36,7 +36,7 @@ def _hashes(joined: bytes) -> "np.typing.NDArray[np.uint32]":
     return np.frombuffer(joined, "<u4").reshape(-1, HASHES)
 
 
-class Known:
+class KnownInterviews:
     """Interviews that are to be recognised if they come again."""
 
     def __init__(self, likenesses: Iterable[Likeness]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from earwitness.checks import artifacts, endings, personal_data, repetition, speakers, timing, wording
+from earwitness.checks import artifacts, endings, garbled_text, personal_data, repetition, speakers, timing
 from earwitness.domain.transcripts.transcript import Outline, Turn
 from earwitness.domain.verify.finding import MOST_OF_A_CHECK, Finding, Kind, Thresholds
 
@@ -14,7 +14,7 @@ _CHECKS = (
     speakers.no_dialogue,
     repetition.loops,
     endings.cut_off,
-    wording.garbled,
+    garbled_text.garbled,
     timing.timing,
     personal_data.personal_data,
     artifacts.model_artifacts,

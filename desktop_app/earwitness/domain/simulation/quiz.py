@@ -14,7 +14,7 @@ _LEAD_IN = r"\W*(?:the |my )?(?:correct |right |final )?(?:answer|option|choice)
 _CHOICE = re.compile(rf"(?:{_LEAD_IN})?\W*(?P<letter>[a-d])\W*(?:(?<=\W)(?P<words>.+?)\W*)?", re.I | re.S)
 
 
-class Question(NamedTuple):
+class QuizQuestion(NamedTuple):
     """One atomic fact from a held-out pair. With no `text`, the pair had none."""
 
     id: str
