@@ -28,6 +28,13 @@ class InputError(EarwitnessError):
         return InputError(self.cause, file=self.file, place=", ".join(filter(None, [place, self.place])))
 
 
+class NotTextError(InputError):
+    """An argument or a file's name holds bytes that the system could not decode."""
+
+    def __init__(self) -> None:
+        super().__init__("That holds bytes that are not text in this system's encoding.")
+
+
 class StorageError(EarwitnessError):
     """The disk or the project file refused."""
 

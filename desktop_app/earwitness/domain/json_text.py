@@ -5,16 +5,50 @@ therefore part of the project format, and must never change.
 """
 
 import json
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
+
+from earwitness.domain.errors import NotTextError
 
 Record = TypeVar("Record")
 
 # For a field of a record that is hashed or compared as text. A plain `float` would read 1 back as 1.0.
 Number = int | float
 
-compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
+
+def _plain_text(value: object) -> str:
+    """Lets a library's own kind of string through, such as lxml's or NumPy's."""
+    if isinstance(value, str):
+        return str(value)
+    raise TypeError(f"A {type(value).__name__} cannot be stored as JSON.")
+
+
+_ENCODER = msgspec.json.Encoder(enc_hook=_plain_text)
+
+
+def compact_json(value: object) -> str:
+    """Returns JSON with sorted keys and no spaces, just as Python's `json` spells it, in a fraction of its time."""
+    return compact_utf8(value).decode()
+
+
+def compact_utf8(value: object) -> bytes:
+    """Returns `compact_json` as bytes."""
+    try:
+        return _ENCODER.encode(_in_stored_spelling(value))
+    except UnicodeEncodeError as error:
+        raise NotTextError from error
+
+
+def _in_stored_spelling(value: Any) -> Any:
+    """Sorts every object's keys, and spells floats out: msgspec would write 1e-05 as 0.00001."""
+    if isinstance(value, (list, tuple)):
+        return [inner if isinstance(inner, (str, int)) else _in_stored_spelling(inner) for inner in value]
+    if isinstance(value, dict):
+        return {key: _in_stored_spelling(value[key]) for key in sorted(value)}
+    if isinstance(value, float):
+        return msgspec.Raw(json.dumps(value))
+    return value
 
 
 def from_json(kind: type[Record], text: str | bytes) -> Record:

@@ -8,14 +8,20 @@ from earwitness.domain.errors import InputError
 
 # Scripts written without spaces between words: Thai, kana and the Han characters.
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+# Without any of these, the spaces between words are single bytes of UTF-8.
+_UNSPACED_OR_WIDE_SPACE = re.compile(
+    f"{UNSPACED.pattern[:-1]}\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+)
 _TOKEN = re.compile(r"\w+")
-_SPACE_OR_NOT = b"".join(b" " if chr(byte).isspace() else b"x" for byte in range(256))
+_SPACE_OR_NOT = b"".join(b" " if byte < 128 and chr(byte).isspace() else b"x" for byte in range(256))
 
 
 def count_words(text: str) -> int:
     """Counts the words between spaces. In a script without spaces, two characters count as one word."""
-    if text.isascii():
-        return (b" " + text.encode().translate(_SPACE_OR_NOT)).count(b" x")  # a third of the time of a split
+    if text.isascii() or not _UNSPACED_OR_WIDE_SPACE.search(text):
+        return (b" " + text.encode(errors="replace").translate(_SPACE_OR_NOT)).count(
+            b" x"
+        )  # a third of the time of a split
     spaced, characters = UNSPACED.subn(" ", text)
     return len(spaced.split()) + (characters + 1) // 2
 

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import quote
 from weakref import WeakSet
 
-from earwitness.domain.errors import DamagedError, InputError, StorageError
+from earwitness.domain.errors import DamagedError, InputError, NotTextError, StorageError
 from earwitness.store.lock_guard import LockGuard
 
 LOCK_PATIENCE = 10.0  # seconds
@@ -107,7 +107,7 @@ class Database:
         try:
             yield
         except UnicodeEncodeError as error:
-            raise InputError("That holds bytes that are not text in this system's encoding.") from error
+            raise NotTextError from error
         except sqlite3.Error as error:
             code = sqlite3.SQLITE_CORRUPT if str(error).startswith("no such table") else _code(error)
             if code not in _CAUSES:

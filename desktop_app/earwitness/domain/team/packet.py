@@ -71,6 +71,7 @@ def decoded(text: str) -> Any:
     try:
         value = json.loads(text, parse_constant=refuse)
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+        compact_json(value)  # which cannot follow as deep a nesting
     except (ValueError, RecursionError):
         raise damaged("one of its records cannot be read") from None
     return value

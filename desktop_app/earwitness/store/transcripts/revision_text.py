@@ -4,8 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from earwitness.domain.ids import content_hash
-from earwitness.domain.json_text import compact_json, from_json
+from earwitness.domain.json_text import compact_utf8, from_json
 from earwitness.domain.transcripts.transcript import Outline, Turn
 
 _NO_TIMES_OR_METADATA = (None, None, None)
@@ -21,13 +20,13 @@ class Text(NamedTuple):
     @classmethod
     def of(cls, turns: Sequence[Turn]) -> "Text":
         """Encodes, hashes and outlines a revision's turns."""
-        utf8 = encoded_turns(turns).encode()
+        utf8 = _utf8(turns)
         return cls(utf8, hashlib.sha256(utf8).hexdigest(), Outline.of(turns))
 
     @staticmethod
     def hash_of(turns: Sequence[Turn]) -> str:
         """Returns the hash that a revision of these turns would have."""
-        return content_hash(encoded_turns(turns))
+        return hashlib.sha256(_utf8(turns)).hexdigest()
 
     @property
     def turns(self) -> tuple[Turn, ...]:
@@ -36,7 +35,11 @@ class Text(NamedTuple):
 
 def encoded_turns(turns: Sequence[Turn]) -> str:
     """Returns each turn as an array: of its speaker, role and text alone, if it has no times and no metadata."""
-    return compact_json([turn[:3] if turn[3:] == _NO_TIMES_OR_METADATA else turn for turn in turns])
+    return _utf8(turns).decode()
+
+
+def _utf8(turns: Sequence[Turn]) -> bytes:
+    return compact_utf8([turn[:3] if turn[3:] == _NO_TIMES_OR_METADATA else turn for turn in turns])
 
 
 def decoded_turns(encoded: str | bytes) -> tuple[Turn, ...]:
