@@ -6,7 +6,6 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from earwitness.version import __version__
@@ -20,6 +19,8 @@ def log_file() -> Path:
 
 def log(error: BaseException) -> None:
     """Logs where an error happened, and not its message, which may quote a transcript or a key."""
+    from logging.handlers import RotatingFileHandler  # It loads sockets, which starting should not wait for.
+
     parts: list[str] = []
     cause: BaseException | None = error
     while cause and len(parts) < 5:

@@ -11,8 +11,8 @@ from typing import Self
 from earwitness.domain.errors import EarwitnessError, InputError, StorageError
 from earwitness.domain.studies.study import Study
 from earwitness.domain.team.packet import Packet, PacketKind
-from earwitness.store import integrity, project_file
-from earwitness.store.datasets import erasures, releases
+from earwitness.store import project_file
+from earwitness.store.datasets import erasures
 from earwitness.store.transcripts import transcripts
 
 SUFFIX = ".earwitness"
@@ -125,6 +125,8 @@ class Health:
 
 def check(project: Project) -> Health:
     """Checks the whole file. A failure to read it is one more problem, and is not raised."""
+    from earwitness.store import integrity  # Opening a project does not wait for this, or for `releases` below.
+
     problems: list[str] = []
     count = 0
     try:
@@ -145,6 +147,8 @@ def check_output(path: Path, what: str, suffixes: tuple[str, ...]) -> None:
 
 
 def note_output(project: Project, study: Study, kind: str, path: Path) -> None:
-    """So that an erasure can name the file. A project that cannot be written to may still be reported on."""
+    """Remembers a file, so that an erasure can name it. A read-only project may still be reported on."""
+    from earwitness.store.datasets import releases
+
     with suppress(EarwitnessError), project.db.writing():
         releases.note_output(project.db, str(path.absolute()), kind, study.id)

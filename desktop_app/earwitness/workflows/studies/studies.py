@@ -16,7 +16,6 @@ from earwitness.store.rating import queues, raters
 from earwitness.store.studies import studies
 from earwitness.store.transcripts import transcripts
 from earwitness.store.verify import corrections
-from earwitness.workflows.judges import judges
 from earwitness.workflows.project import Project
 
 
@@ -112,6 +111,8 @@ def items(project: Project, study: Study, corpus_too: bool = False) -> Iterator[
 
 def overview(project: Project, study: Study) -> Overview:
     """Gathers a study's design, its warnings, and how far its raters and judges have got."""
+    from earwitness.workflows.judges import judges  # Rating can start without it.
+
     db = project.db
     with db.reading():
         sources = studies.sources(db, study.id).values()
