@@ -1,20 +1,38 @@
 """The interview report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from earwitness.domain.json_text import from_json
 from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.simulation import Simulation
 from earwitness.simulation.exam import analysis, rater_study, selection
+from earwitness.simulation.exam.importing import CANDIDATE, INTERVIEWER, QUESTIONS, import_logs
 from earwitness.simulation.exam.plan import ExamPlan
 from earwitness.simulation.exam.results import ExamReport
 from earwitness.simulation.prepared_studies import Created, StudyOrder
 from earwitness.ui.context import Context
-from earwitness.ui.simulation.exam.logs_dialog import LogsDialog
+from earwitness.ui.simulation.import_dialog import Importing, ResultsImportDialog
 from earwitness.ui.simulation.report_tab import DocumentTab
 from earwitness.ui.simulation.study_dialog import ReadyStudyDialog
+from earwitness.ui.widgets import choosers
 from earwitness.ui.widgets.basic import button, choice, refill, row
 from earwitness.workflows.project import Project
+
+
+class LogsDialog(ResultsImportDialog):
+    def __init__(self, context: Context) -> None:
+        about = "A log names neither its models nor its set of questions. Exams on one set are reported side by side."
+        usual = {"Questions": QUESTIONS, "Candidate": CANDIDATE, "Interviewer": INTERVIEWER}
+        super().__init__(context, "Import interview-eval logs", "Choose the logs…", about, usual)
+
+    def importing(self, names: Sequence[str]) -> Importing | None:
+        """Asks for the logs, and returns the work of importing them."""
+        questions, candidate, interviewer = names
+        paths = choosers.files_to_open(self, "Logs", "Logs (*.log *.txt)", self.context.folder)
+        if not paths:
+            return None
+        return lambda project, progress: import_logs(project, paths, questions, candidate, interviewer, progress)
+
 
 _CHECKING = (
     "People get a random sample of steps: modified questions, answers to grade, feedback and follow-ups. They see "

@@ -4,25 +4,63 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from earwitness.domain.judges.can_stand_in import Verdict
+from earwitness.domain.judges.connection import Connection
 from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.simulation import Simulation
-from earwitness.domain.words import plural, shortened
-from earwitness.simulation.playground.card import analysis, evidence, rater_study, selection
+from earwitness.domain.words import listed, plural, quoted, shortened
+from earwitness.simulation.playground.card import analysis, evidence, rater_study, scoring, selection
 from earwitness.simulation.playground.card.measures import MEASURES, RUBRICS
 from earwitness.simulation.playground.card.results import Card
+from earwitness.simulation.playground.card.scoring import CardOrder
 from earwitness.simulation.prepared_studies import Created, StudyOrder
 from earwitness.ui import project_commands
 from earwitness.ui.context import Context
+from earwitness.ui.judges import runs
+from earwitness.ui.simulation.judge_dialog import JudgeDialog
 from earwitness.ui.simulation.playground.dataset_picker import DatasetPicker
 from earwitness.ui.simulation.playground.evidence_dialog import EvidenceDialog
-from earwitness.ui.simulation.playground.scoring_dialog import ScoringDialog
 from earwitness.ui.simulation.report_tab import ReportTab
+from earwitness.ui.simulation.sending_dialog import Noticing
 from earwitness.ui.simulation.study_dialog import ReadyStudyDialog
 from earwitness.ui.widgets import messages
 from earwitness.ui.widgets.basic import STRETCH, button, card, choice, grid, label, refill, row, say, tooltip
 from earwitness.ui.widgets.theme import colours
+from earwitness.workflows.judges.model_work import Sending
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import rubrics
+
+
+class ScoringDialog(JudgeDialog):
+    def __init__(self, context: Context, datasets: tuple[str, ...], judge: str) -> None:
+        super().__init__(context, "Score the interviews", listed(map(quoted, datasets), limit=4), judge)
+        self._datasets = datasets
+        self.lay_out(self.form, 640, 470)
+
+    def _chosen(self) -> tuple[CardOrder, Connection]:
+        settings, name, connection = self.chosen()
+        return CardOrder(self._datasets, settings, name), connection
+
+    def noticing(self) -> Noticing:
+        """Returns the work of counting what scoring would send."""
+        order, connection = self._chosen()
+
+        def notice(project: Project, progress: Progress) -> Sending:
+            found = scoring.notice(project, order, connection, progress)
+            return Sending(f"{found.sentence} {found.standing}", found.warnings)
+
+        return notice
+
+    def act(self) -> None:
+        """Runs the judge in the background."""
+        order, connection = self._chosen()
+        limits = self.models.access.limits
+        context = self.context
+        context.background(
+            "Starting the judge",
+            lambda project, progress: scoring.run(project, order, connection, limits, progress),
+            lambda outcome: runs.tell(context, outcome, "The card leaves those out, and says where."),
+        )
+
 
 _VALIDATING = (
     "People rate a random sample of the very chunks or answers that the judge scored, without seeing its answers. "
