@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from earwitness.domain.errors import InputError
+from earwitness.domain.errors import DamagedError, InputError
 from earwitness.domain.json_text import compact_json, from_json
 from earwitness.domain.judges.judge import JudgeSettings
 from earwitness.domain.transcripts.transcript import Role, Turn
@@ -63,5 +63,5 @@ def test_a_setting_that_is_not_a_number_can_still_be_read():
 
 
 def test_json_of_another_shape_is_refused():
-    with pytest.raises(ValueError, match="Invalid enum value"):
+    with pytest.raises(DamagedError, match="records is damaged"):
         from_json(Turn, '["Zoë","narrator","Yes"]')

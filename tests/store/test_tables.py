@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 from types import NoneType
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import pytest
 
@@ -13,9 +13,10 @@ import team
 from earwitness.store.tables import ALL_TABLES
 from earwitness.store.tables.columns import Holds
 from earwitness.store.tables.rating import DRAFTS, StoredDraft
-from earwitness.store.tables.table import Fate, Owner
-from earwitness.store.team import packing
+from earwitness.store.tables.table import Fate, Owner, Returned, Table
+from earwitness.store.team import packet_returns, packing
 from earwitness.workflows.project import Project
+from earwitness.workflows.team import packets
 
 each_table = pytest.mark.parametrize("table", ALL_TABLES, ids=lambda table: table.name)
 # Whatever points at one of these must say what becomes of it when that record is erased.
@@ -48,8 +49,8 @@ def test_every_table_and_column_is_declared(project):
 
 def test_an_undeclared_table_or_column_is_noticed(project):
     project.db.run("ALTER TABLE ratings ADD COLUMN quotation TEXT")
-    project.db.run("CREATE TABLE memos (text TEXT)")
-    assert undeclared(project.db) == {("ratings", "quotation"), ("memos", "text")}
+    project.db.run("CREATE TABLE forgotten (text TEXT)")
+    assert undeclared(project.db) == {("ratings", "quotation"), ("forgotten", "text")}
 
 
 @each_table
@@ -80,6 +81,35 @@ def test_a_table_that_points_at_an_erasable_record_has_an_owner(table, project):
     if table.name in ERASED_TABLES:
         assert table.owners
     assert {owned.column for owned in table.owners} <= set(table.columns)
+
+
+def test_a_table_is_declared_after_any_that_it_points_at_and_whose_rows_are_deleted(project):
+    deleted_later = set()
+    for table in reversed(ALL_TABLES):
+        parents = set(project.db.column('SELECT "table" FROM pragma_foreign_key_list(?)', table.name))
+        assert parents.isdisjoint(deleted_later), table.name
+        if any(owned.on_deletion is Fate.DELETED for owned in table.owners):
+            deleted_later.add(table.name)
+
+
+def test_every_returned_table_is_merged():
+    merging = "".join(path.read_text("utf-8") for path in Path(packets.__file__).parent.glob("merging*.py"))
+    row_types = [table.returned.row.__name__ for table in ALL_TABLES if table.returned]
+    assert [name for name in row_types if f".rows({name})" not in merging] == []
+
+
+def test_a_returned_file_need_not_have_a_table_from_a_later_format(corpus, monkeypatch):
+    class ReturnedMemo(NamedTuple):
+        id: str
+
+    study = samples.study(corpus)
+    with Project(team.hand_out(corpus, study, "Ben")) as packet:
+        samples.rate(team.session_in(packet), 3)
+        returned_file = team.sent(packet, "back")
+    later = Table("later", ReturnedMemo, returned=Returned(ReturnedMemo, "1", None, since_format=2))
+    monkeypatch.setattr(packet_returns, "_RETURNED", [*packet_returns._RETURNED, (later, later.returned)])
+    team.merge(corpus, returned_file)
+    assert team.answers(corpus, study, "Ben") == [("3", "answered")]
 
 
 @each_table

@@ -5,11 +5,12 @@ therefore part of the project format, and must never change.
 """
 
 import json
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 
-from earwitness.domain.errors import NotTextError
+from earwitness.domain.errors import DamagedError, NotTextError
 
 Record = TypeVar("Record")
 
@@ -53,11 +54,15 @@ def _in_stored_spelling(value: Any) -> Any:
 
 def from_json(kind: type[Record], text: str | bytes) -> Record:
     """Reads stored JSON into a record, with the tuples, enums and inner records that its annotations name."""
-    try:
+    with suppress(msgspec.DecodeError):
         return msgspec.json.decode(text, type=kind)
-    except msgspec.DecodeError:
+    try:
         # A setting given as `nan` or `inf` is stored as Python spells it, which strict JSON does not allow.
         return record_of(kind, json.loads(text))
+    except ValueError as error:
+        raise DamagedError(
+            "One of the project's records is damaged. Restore a backup, or go back to a copy."
+        ) from error
 
 
 def record_of(kind: type[Record], decoded: object) -> Record:

@@ -30,8 +30,8 @@ def is_return(path: Path) -> bool:
         return stream.read(2) == b"\x1f\x8b"
 
 
-def read(path: Path) -> tuple[Packet, dict[str, Any]]:
-    """Returns whose work it is, and its tables, which are not yet checked."""
+def read(path: Path) -> tuple[Packet, dict[str, Any], int]:
+    """Returns whose work it is, its tables, which are not yet checked, and its format."""
     try:
         with gzip.open(path) as stream:
             data = stream.read(_LARGEST + 1)
@@ -44,4 +44,5 @@ def read(path: Path) -> tuple[Packet, dict[str, Any]]:
         raise InputError("it comes from a newer Earwitness. Update Earwitness to merge it.")
     if not isinstance(document.get("tables"), dict):
         raise damaged("it holds no work")
-    return Packet.from_json(json.dumps(document.get("packet"))), document["tables"]
+    packet = Packet.from_json(json.dumps(document.get("packet")))
+    return packet, document["tables"], max(document["earwitness_return"], 1)

@@ -122,9 +122,9 @@ def judge(
     connection: Connection,
     limits: Limits,
     progress: Progress,
-) -> judging.Outcome:
+) -> judging.JudgeOutcome:
     """Carries out the orders one after another, within one budget, and returns one outcome for them all."""
-    outcomes: list[judging.Outcome] = []
+    outcomes: list[judging.JudgeOutcome] = []
     for order in orders:
         left = limits.after(sum(each.tokens for each in outcomes))
         outcomes.append(judging.run(project, order(), connection, left, progress))
@@ -135,7 +135,7 @@ def judge(
     for outcome in outcomes:
         faults += Counter(outcome.faults)
         warnings += outcome.warnings
-    return judging.Outcome(
+    return judging.JudgeOutcome(
         name,
         scored=sum(each.scored for each in outcomes),
         failed=sum(each.failed for each in outcomes),

@@ -13,7 +13,7 @@ from earwitness.workflows.project import Project
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SimulationOutcome:
     simulation: Simulation
     generated: int  # interviews finished in this run
     calls: int
@@ -41,7 +41,7 @@ class SimulationOrder(Protocol):
         """Says what would be sent, and where. It stores nothing, and runs nobody's Python."""
         ...
 
-    def run(self, project: Project, access: Access, progress: Progress) -> Outcome:
+    def run(self, project: Project, access: Access, progress: Progress) -> SimulationOutcome:
         """Runs the simulation. The same order again takes up whatever is unfinished."""
         ...
 
@@ -53,7 +53,7 @@ class System:
     name: str  # as its simulations are stored
     facts: Callable[[Project, Simulation], list[tuple[str, str]]]
     notice_of_resuming: Callable[[Project, Simulation, Access], Sending]
-    resume: Callable[[Project, Simulation, Access, Progress], Outcome]
+    resume: Callable[[Project, Simulation, Access, Progress], SimulationOutcome]
 
 
 def notice(project: Project, orders: Sequence[SimulationOrder], access: Access) -> Sending:
@@ -78,12 +78,12 @@ def _by_run(sentences: Sequence[str]) -> Iterator[str]:
         yield f"{which} of {len(sentences)}: {sentence}"
 
 
-def run(project: Project, orders: Sequence[SimulationOrder], access: Access, progress: Progress) -> Outcome:
+def run(project: Project, orders: Sequence[SimulationOrder], access: Access, progress: Progress) -> SimulationOutcome:
     """Carries out the orders in turn, within one budget.
 
     The outcome is that of the first to be left unfinished, or else of the last, with the totals of all.
     """
-    done: list[Outcome] = []
+    done: list[SimulationOutcome] = []
     for order in orders:
         done.append(order.run(project, access.after(sum(each.tokens for each in done)), progress))
         if done[-1].stopped:
@@ -91,7 +91,7 @@ def run(project: Project, orders: Sequence[SimulationOrder], access: Access, pro
     unfinished = [each for each in done if not each.simulation.is_finished]
     shown = unfinished[0] if unfinished else done[-1]
     warnings = chain.from_iterable(each.warnings for each in done)
-    return Outcome(
+    return SimulationOutcome(
         shown.simulation,
         generated=sum(each.generated for each in done),
         calls=sum(each.calls for each in done),

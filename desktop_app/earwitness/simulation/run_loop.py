@@ -11,7 +11,7 @@ from earwitness.domain.transcripts.transcript import SIMULATED_SOURCE, Details, 
 from earwitness.domain.words import clean_name, listed, plural
 from earwitness.llm.model_client import ModelClient
 from earwitness.simulation import runs
-from earwitness.simulation.orders import Outcome
+from earwitness.simulation.orders import SimulationOutcome
 from earwitness.store.datasets import datasets
 from earwitness.store.simulation import simulations
 from earwitness.store.transcripts import transcripts
@@ -59,7 +59,7 @@ def conduct(
     doing: str = "Simulating",
     first: int | None = None,
     conclude: Conclude | None = None,
-) -> Outcome:
+) -> SimulationOutcome:
     """Holds the conversations that are due, among the `first` so many. Unless it is stopped, it then concludes."""
     run = Run(project, simulation.system, progress, simulation.id)
     reasons: list[tuple[Conversation, str]] = []
@@ -88,7 +88,9 @@ def conduct(
     warnings += [*corrected, *failures][:_MOST_TOLD]
     warnings += [warning for warning in concluded if warning]
     generated = len(reasons) - len(failures)
-    return Outcome(runs.by_id(project, simulation.id), generated, run.calls, run.tokens, stopped, tuple(warnings))
+    return SimulationOutcome(
+        runs.by_id(project, simulation.id), generated, run.calls, run.tokens, stopped, tuple(warnings)
+    )
 
 
 def due(project: Project, simulation: str, first: int | None = None) -> tuple[list[Conversation], list[str]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.simulation import Simulation
 from earwitness.simulation.exam.run import EXAM
-from earwitness.simulation.orders import Outcome
+from earwitness.simulation.orders import SimulationOutcome
 from earwitness.simulation.persona.run import PERSONA
 from earwitness.simulation.playground.run import PLAYGROUND
 from earwitness.workflows.judges.model_work import Access, Sending
@@ -29,6 +29,6 @@ class Resumption:
         """Says what taking it up would send, and where."""
         return _SYSTEMS[self.simulation.system].notice_of_resuming(project, self.simulation, access)
 
-    def run(self, project: Project, access: Access, progress: Progress) -> Outcome:
+    def run(self, project: Project, access: Access, progress: Progress) -> SimulationOutcome:
         """Takes up whatever is unfinished."""
         return _SYSTEMS[self.simulation.system].resume(project, self.simulation, access, progress)

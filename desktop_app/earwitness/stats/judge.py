@@ -16,14 +16,14 @@ MOST_LABELS = 12  # for a confusion matrix, and recall
 
 
 @dataclass(frozen=True)
-class Comparison:
+class JudgeComparison:
     estimates: dict[str, Estimate]
     ties: int  # units in which the people have no single median, or mode
     confusion: Ints | None  # people's codes by the judge's, one count for each person's answer
     recall: dict[int, Estimate]
 
 
-def compare(people: Ratings, judge: Ints, values: Floats | None) -> Comparison:
+def compare(people: Ratings, judge: Ints, values: Floats | None) -> JudgeComparison:
     """Compares a judge with people, on the units that it answered.
 
     `judge` has a code for each unit, or -1. `values` has a number for each code, where one answer can be said to exceed
@@ -48,13 +48,13 @@ def compare(people: Ratings, judge: Ints, values: Floats | None) -> Comparison:
             shared, 1 - shared.at_level(Level.JACCARD).categories.distances(given, shared.code)
         )
     if k > MOST_LABELS or shared.categories.members is not None:
-        return Comparison(estimate(statistics, people), ties, None, {})
+        return JudgeComparison(estimate(statistics, people), ties, None, {})
     confusion = np.bincount(shared.code * k + given, minlength=k * k).reshape(k, k)
     recall = {
         int(code): _mean(shared.where(shared.code == code), (given[shared.code == code] == code).astype(float))
         for code in np.unique(shared.code)
     }
-    return Comparison(estimate(statistics, people), ties, confusion, estimate(recall, people))
+    return JudgeComparison(estimate(statistics, people), ties, confusion, estimate(recall, people))
 
 
 def verdict_statistics(people: Ratings, judge: Ints) -> dict[str, Statistic | Undefined]:

@@ -16,11 +16,12 @@ from earwitness.workflows.project import check_output
 
 
 def check(path: Path) -> None:
+    """Raises unless a report can be written under this name."""
     check_output(path, "a report", (*REPORT_FORMATS, ".htm"))
 
 
 def write(path: Path, document: Callable[[], Document], as_json: Callable[[], Mapping[str, Any]]) -> list[Path]:
-    """The files written: one, or one for each chart."""
+    """Writes a report, and returns the files written: one, or one for each chart."""
     check(path)
     suffix = path.suffix.lower()
     if suffix == ".json":

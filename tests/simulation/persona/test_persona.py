@@ -546,7 +546,7 @@ def test_the_headline_says_which_methods_the_best_one_beats(p_values, said):
     estimates = {"best": Estimate(4.0)} | {str(n): Estimate(1.0) for n in range(len(p_values))}
     tests = tuple(results.PairedTest(str(n), "best", Estimate(-3.0), p, p) for n, p in enumerate(p_values))
     result = results.MetricResult(metrics.CONTENT, "", estimates, {}, tests, {})
-    comparison = results.Comparison("Real", "", tuple(estimates), 8, {"J": (result,)}, (), (), (), (), ())
+    comparison = results.MethodComparison("Real", "", tuple(estimates), 8, {"J": (result,)}, (), (), (), (), ())
     assert analysis.REPORTER.headline(comparison).endswith(f"content similarity is 4.00 for “best”. {said}")
 
 

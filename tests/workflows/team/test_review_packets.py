@@ -152,6 +152,7 @@ def test_a_detail_changed_in_two_places_is_a_conflict(corpus):
         ("revisions", 2, '["x"]'),
         ("revisions", 5, '[["a", "boss", "b"]]'),
         ("revisions", 5, "[]"),
+        ("revisions", 5, '[["a", "participant", "b", true, null, null]]'),
     ],
 )
 def test_a_packet_cannot_return_more_than_its_reviewer_may_do(corpus, table, column, value):

@@ -129,7 +129,7 @@ def _settings_of(project: Project, name: str) -> JudgeSettings | None:
     return None
 
 
-def report_outcome(outcome: judging.Outcome, as_json: bool, advice: str = _SEE_FAILURES) -> int:
+def report_outcome(outcome: judging.JudgeOutcome, as_json: bool, advice: str = _SEE_FAILURES) -> int:
     """Prints the outcome of a run, and returns the exit code."""
     warn(outcome.warnings)
     document = asdict(outcome)

@@ -25,7 +25,7 @@ CANDIDATE = "Candidate"
 INTERVIEWER = "Interviewer"
 
 
-class Imported(NamedTuple):
+class ImportedLogs(NamedTuple):
     imported: int
     duplicates: int
 
@@ -48,7 +48,7 @@ def import_logs(
     candidate: str = CANDIDATE,
     interviewer: str = INTERVIEWER,
     progress: Progress = QUIETLY,
-) -> Imported:
+) -> ImportedLogs:
     """Imports files, and the logs in folders: all or none. A question that comes again is a repeated run."""
     project.require_whole()
     files = []
@@ -86,7 +86,7 @@ def import_logs(
             progress.report("Importing", number / len(new))
             seat = seats[conversation.id]
             run.finish(project, study, simulation, conversation, seat, new[seat.problem.key, seat.repeat])
-    return Imported(len(new), len(logs) - len(new))
+    return ImportedLogs(len(new), len(logs) - len(new))
 
 
 def _words(turns: Sequence[Turn]) -> tuple[str, ...]:

@@ -26,7 +26,7 @@ from earwitness.simulation.exam.plan import ExamPlan, Way
 from earwitness.simulation.exam.prompts import prompt_version
 from earwitness.simulation.exam.question_files import read_questions
 from earwitness.simulation.exam.summary import READ_AT_MOST, summary_of
-from earwitness.simulation.orders import Outcome, System
+from earwitness.simulation.orders import SimulationOutcome, System
 from earwitness.store.simulation import exams, simulations
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.judges import model_work
@@ -49,7 +49,7 @@ class ExamOrder:
         plan, problems, warnings = _prepared(project, self)
         return Sending(_sent(plan, len(problems) * self.repeats, access), warnings)
 
-    def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> Outcome:
+    def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> SimulationOutcome:
         """Examines the candidate. The same order again takes up whatever is unfinished."""
         plan, problems, _ = _prepared(project, self)
         wanted = []
@@ -139,7 +139,7 @@ def enrol(project: Project, plan: ExamPlan, dataset: str, wanted: Sequence[Wante
     return runs.by_id(project, simulation.id)
 
 
-def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
+def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> SimulationOutcome:
     """Holds the interviews that are unfinished, and then has the summary written."""
     plan = from_json(ExamPlan, simulation.plan)
     if plan.version != prompt_version():

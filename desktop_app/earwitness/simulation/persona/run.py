@@ -19,7 +19,7 @@ from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.formats.source import Source
 from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation import run_loop, runs
-from earwitness.simulation.orders import Outcome, System
+from earwitness.simulation.orders import SimulationOutcome, System
 from earwitness.simulation.persona.interview import prompt_version
 from earwitness.simulation.persona.real_interviews import RealInterviews, leak_warnings, outdated
 from earwitness.simulation.persona.splitting import Split, read_profiles, split
@@ -48,7 +48,7 @@ class PersonaOrder:
         held = plural(sum(len(subject.held_out) for subject in found.subjects), "held-out interview")
         return Sending(_sent(plan, f"{people} and the questions of {held}", access), warnings, found.left_out)
 
-    def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> Outcome:
+    def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> SimulationOutcome:
         """Makes the split and simulates the answers. The same order again takes up whatever is unfinished."""
         progress.report("Making the split")
         plan, found, _ = _prepared(project, self)
@@ -177,7 +177,7 @@ def real_of(project: Project, revision: str) -> TranscriptSummary:
     return summary
 
 
-def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
+def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> SimulationOutcome:
     """Answers the held-out questions that have no answer yet."""
     plan = from_json(PersonaPlan, simulation.plan)
     if plan.version != prompt_version():

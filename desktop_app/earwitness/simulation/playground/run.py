@@ -13,7 +13,7 @@ from earwitness.domain.transcripts.transcript import Details, Origin, Turn
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation import run_loop, runs
-from earwitness.simulation.orders import Outcome, System
+from earwitness.simulation.orders import SimulationOutcome, System
 from earwitness.simulation.playground import interviewers, participant
 from earwitness.simulation.playground.card.measures import PLANTED
 from earwitness.simulation.playground.interview import interview
@@ -52,7 +52,7 @@ class PlaygroundOrder:
         what = f"the setting and the conversations, for {plural(len(self.people), 'interview')}: {_cost(self)}"
         return Sending(access.notice(plan.models, what), list(_warnings(self, plan)))
 
-    def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> Outcome:
+    def run(self, project: Project, access: Access, progress: Progress = QUIETLY) -> SimulationOutcome:
         """Holds the interviews. The same order again takes up whatever is unfinished."""
         plan = _checked(project, self)
         brief = interviewers.Brief.of(self.setting.name, self.setting.guide)
@@ -92,7 +92,7 @@ def notice_of_resuming(project: Project, simulation: Simulation, access: Access)
     return Sending(order.notice(project, access).sentence, warnings)
 
 
-def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> Outcome:
+def resume(project: Project, simulation: Simulation, access: Access, progress: Progress = QUIETLY) -> SimulationOutcome:
     """Holds the interviews that are unfinished."""
     return _order_of(project, simulation).run(project, access, progress)
 

@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any
 
 from earwitness.domain.datasets.scrubbing import Scrubber
-from earwitness.domain.json_text import compact_json
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.json_text import compact_json, from_json
+from earwitness.domain.studies.item import BlindView, Block
 from earwitness.store.database import Database
 from earwitness.store.datasets.erasure_reach import Reach, reached_rows
 from earwitness.store.tables import ALL_TABLES
-from earwitness.store.tables.columns import Eraser, Holds, Words
+from earwitness.store.tables.columns import Eraser, Holds, WordsColumn
 from earwitness.store.tables.rating import FREE_TEXT_CRITERIA
 from earwitness.store.tables.table import Table
 from earwitness.store.tables.transcripts import REVISIONS
@@ -43,7 +43,7 @@ def scrub_everywhere(db: Database, holds: Holds, scrubber: Scrubber) -> None:
         _rewrite(db, table, column, partial(_rewritten, words, eraser), condition, [])
 
 
-def _columns(holds: Holds) -> Iterator[tuple[Table[Any], str, Words]]:
+def _columns(holds: Holds) -> Iterator[tuple[Table[Any], str, WordsColumn]]:
     for table in ALL_TABLES:
         for column, words in table.words.items():
             if words.holds is holds:
@@ -54,7 +54,7 @@ def _eraser(db: Database, scrubber: Scrubber) -> Eraser:
     return Eraser(scrubber, {criterion for _, criterion in db.all(FREE_TEXT_CRITERIA)})
 
 
-def _rewritten(words: Words, eraser: Eraser, cell: str) -> str:
+def _rewritten(words: WordsColumn, eraser: Eraser, cell: str) -> str:
     return words.rewrite(cell, eraser)
 
 
@@ -116,11 +116,10 @@ def scrub_items(db: Database, items: Collection[str], scrubber: Scrubber, anew: 
     held = []
     for item in items:
         stored = db.value("SELECT view FROM items WHERE id = ?", item)
-        view = compact_json(anew[item].blocks) if item in anew else stored
         blocks = []
-        for name, turns, text in json.loads(view):
-            scrubbed_turns = [[role, scrubber.text(said)] for role, said in turns]
-            blocks.append([name, scrubbed_turns, scrubber.text(text)])
+        for block in anew[item].blocks if item in anew else from_json(tuple[Block, ...], stored):
+            turns = tuple(turn._replace(text=scrubber.text(turn.text)) for turn in block.turns)
+            blocks.append(block._replace(turns=turns, text=scrubber.text(block.text)))
         scrubbed = compact_json(blocks)
         if scrubbed != stored:
             held.append(item)

@@ -1,15 +1,13 @@
 """Each rater's queue of items in a study, and the drafts that they have not submitted."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from earwitness.domain.ids import new_id
-from earwitness.domain.json_text import compact_json
-from earwitness.domain.rating.rating import Answer, Draft, Slot, Status
+from earwitness.domain.rating.rating import Draft
 from earwitness.domain.studies.study import State, Tally
-from earwitness.store.database import Database, Row
-from earwitness.store.rating.ratings import as_value
+from earwitness.store.database import Database
+from earwitness.store.rating.draft_json import decoded_draft, encoded_draft
 from earwitness.store.tables.rating import (
     ASSIGNMENTS,
     DRAFTS,
@@ -118,19 +116,14 @@ class Queue:
     def draft(self, item: str) -> Draft:
         """Returns the answers to an item that have not been submitted."""
         encoded = self.db.value("SELECT draft FROM drafts WHERE item_id = ? AND rater_id = ?", item, self.rater)
-        if encoded is None:
-            return Draft()
-        kept, moves, seconds = json.loads(encoded)
-        return Draft(_decoded(kept), tuple(map(_decoded, moves)), seconds)
+        return Draft() if encoded is None else decoded_draft(encoded)
 
     def save_draft(self, item: str, draft: Draft) -> None:
         """Keeps an item's unsubmitted answers, or forgets them if there are none left."""
         if not draft.kept and not draft.moves:
             self.db.run("DELETE FROM drafts WHERE item_id = ? AND rater_id = ?", item, self.rater)
             return
-        moves = [list(move.items()) for move in draft.moves]
-        encoded = compact_json([list(draft.kept.items()), moves, draft.seconds])
-        DRAFTS.insert(self.db, StoredDraft(item, self.rater, encoded), IfKnown.REPLACE)
+        DRAFTS.insert(self.db, StoredDraft(item, self.rater, encoded_draft(draft)), IfKnown.REPLACE)
 
     def last_drafted(self) -> int | None:
         """Returns the position of the pending item that was last given a draft."""
@@ -150,10 +143,6 @@ def tallies(db: Database, study: str) -> dict[str, Tally]:
     for rater, state, count in db.all(sql, study):
         counts.setdefault(rater, {})[state] = count
     return {rater: Tally(**states) for rater, states in counts.items()}
-
-
-def _decoded(entries: list[Row]) -> dict[Slot, Answer]:
-    return {Slot(*slot): Answer(Status(status), as_value(value), note) for slot, (status, value, note) in entries}
 
 
 def relieved(db: Database, study: str) -> set[str]:

@@ -7,6 +7,7 @@ from earwitness.store.tables.table import Table
 
 
 def _declared() -> list[Table[Any]]:
+    """Returns the tables in an order in which each comes after those that it points at, if erasure deletes those."""
     tables = {}
     for area in (project, transcripts, studies, rating, judges, verify, team, datasets, simulation):
         for declaration in vars(area).values():

@@ -43,7 +43,7 @@ def in_json(cell: str, eraser: Eraser) -> str:
     return compact_json(eraser.scrubber.value(json.loads(cell)))
 
 
-class Words(NamedTuple):
+class WordsColumn(NamedTuple):
     """Marks a column that can hold a participant's words."""
 
     holds: Holds
@@ -56,11 +56,11 @@ Id = Annotated[str, "an id, or a hash of what nobody said"]
 Code = Annotated[str, "written by the program: one of a fixed set, a time, or JSON of these, numbers and ids"]
 Label = Annotated[str, "typed by the team about its own work, such as a study's name; no erasure changes it"]
 
-Speech = Annotated[str, Words(Holds.SPEECH)]
-SpeechJson = Annotated[str, Words(Holds.SPEECH, in_json)]
-SpeechName = Annotated[str, Words(Holds.SPEECH, in_name)]
-Note = Annotated[str, Words(Holds.NOTE)]
-FileName = Annotated[str, Words(Holds.FILE_NAME, in_name)]
-Derived = Annotated[str, Words(Holds.DERIVED)]
-DerivedBytes = Annotated[bytes, Words(Holds.DERIVED)]
-OwnStep = Annotated[str, Words(Holds.OWN_STEP)]
+Speech = Annotated[str, WordsColumn(Holds.SPEECH)]
+SpeechJson = Annotated[str, WordsColumn(Holds.SPEECH, in_json)]
+SpeechName = Annotated[str, WordsColumn(Holds.SPEECH, in_name)]
+Note = Annotated[str, WordsColumn(Holds.NOTE)]
+FileName = Annotated[str, WordsColumn(Holds.FILE_NAME, in_name)]
+Derived = Annotated[str, WordsColumn(Holds.DERIVED)]
+DerivedBytes = Annotated[bytes, WordsColumn(Holds.DERIVED)]
+OwnStep = Annotated[str, WordsColumn(Holds.OWN_STEP)]

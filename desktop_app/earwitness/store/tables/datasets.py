@@ -4,16 +4,7 @@ import json
 from typing import Annotated, NamedTuple
 
 from earwitness.domain.json_text import compact_json
-from earwitness.store.tables.columns import (
-    Code,
-    Eraser,
-    FileName,
-    Holds,
-    Id,
-    Label,
-    OwnStep,
-    Words,
-)
+from earwitness.store.tables.columns import Code, Eraser, FileName, Holds, Id, Label, OwnStep, WordsColumn
 from earwitness.store.tables.table import Blanked, OwnedBy, Owner, Table
 
 
@@ -75,7 +66,7 @@ class StoredErasure(NamedTuple):
     summary: Code
     created: Code
     tombstone: Code
-    holders: Annotated[str, Words(Holds.FILE_NAME, _in_holders)]
+    holders: Annotated[str, WordsColumn(Holds.FILE_NAME, _in_holders)]
 
 
 ERASURES = Table("erasures", StoredErasure)

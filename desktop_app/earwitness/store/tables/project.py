@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from earwitness.store.tables.columns import Code, OwnStep
-from earwitness.store.tables.table import Table
+from earwitness.store.tables.table import BUILT_ANEW, Table
 
 
 class StoredValue(NamedTuple):
@@ -11,4 +11,4 @@ class StoredValue(NamedTuple):
     value: OwnStep  # The rules for verification list the names that count as personal data.
 
 
-PROJECT = Table("project", StoredValue, packed=())
+PROJECT = Table("project", StoredValue, packed=BUILT_ANEW)

@@ -1,20 +1,13 @@
 """The tables of raters, their queues, and what they have answered and seen."""
 
-import json
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple
 
-from earwitness.domain.json_text import compact_json
+from earwitness.domain.rating.rating import Answer, Draft, Slot
 from earwitness.domain.studies.scales import SCALES
-from earwitness.store.tables.columns import (
-    Code,
-    Eraser,
-    Holds,
-    Id,
-    Label,
-    Words,
-    in_json,
-)
-from earwitness.store.tables.table import IfKnown, OwnedBy, Owner, Returned, Table
+from earwitness.store.rating.draft_json import decoded_draft, encoded_draft
+from earwitness.store.tables.columns import Code, Eraser, Holds, Id, Label, WordsColumn, in_json
+from earwitness.store.tables.table import BUILT_ANEW, IfKnown, OwnedBy, Owner, Returned, Table
 
 _OF_AN_ITEM = [OwnedBy(Owner.ITEM, "item_id")]
 
@@ -39,7 +32,7 @@ class StoredAssignment(NamedTuple):
     state: Code
 
 
-ASSIGNMENTS = Table("assignments", StoredAssignment, _OF_AN_ITEM, packed=())
+ASSIGNMENTS = Table("assignments", StoredAssignment, _OF_AN_ITEM, packed=BUILT_ANEW)
 
 
 class StoredReassignment(NamedTuple):
@@ -75,7 +68,7 @@ STEPS = Table(
     StoredStep,
     _OF_AN_ITEM,
     packed=("study_id", "rater_id", *ReturnedStep._fields),
-    returned=Returned(ReturnedStep, "rater_id = ?1"),
+    returned=Returned(ReturnedStep, "rater_id = ?1", IfKnown.FAIL),
 )
 
 _SCALES_IN_WORDS = ", ".join(f"'{scale.name}'" for scale in SCALES.values() if scale.can_hold_words)
@@ -98,8 +91,8 @@ class StoredRating(NamedTuple):
     facet: Label
     repeat: int
     status: Code
-    value: Annotated[str, Words(Holds.NOTE, in_json, _IS_FREE_TEXT, author="rater_id")] | None
-    note: Annotated[str, Words(Holds.NOTE, author="rater_id")]
+    value: Annotated[str, WordsColumn(Holds.NOTE, in_json, _IS_FREE_TEXT, author="rater_id")] | None
+    note: Annotated[str, WordsColumn(Holds.NOTE, author="rater_id")]
     supersedes: Code
 
 
@@ -121,7 +114,7 @@ RATINGS = Table(
     StoredRating,
     _OF_AN_ITEM,
     packed=("study_id", "rater_id", "repeat", *ReturnedRating._fields),
-    returned=Returned(ReturnedRating, "rater_id = ?1 AND repeat = 1"),
+    returned=Returned(ReturnedRating, "rater_id = ?1 AND repeat = 1", IfKnown.FAIL),
 )
 
 
@@ -157,23 +150,22 @@ REVEALS = Table(
 def _in_draft(cell: str, eraser: Eraser) -> str:
     """Rewrites the notes and free-text answers of a draft, and no option that was chosen."""
 
-    def scrubbed(answers: list[Any]) -> list[Any]:
-        found = []
-        for slot, (status, value, note) in answers:
-            criterion = slot[0]
-            if criterion in eraser.free_text and isinstance(value, str):
+    def scrubbed(answers: Mapping[Slot, Answer]) -> dict[Slot, Answer]:
+        found = {}
+        for slot, (status, value, note) in answers.items():
+            if slot.criterion in eraser.free_text and isinstance(value, str):
                 value = eraser.scrubber.text(value)
-            found.append([slot, [status, value, eraser.scrubber.text(note)]])
+            found[slot] = Answer(status, value, eraser.scrubber.text(note))
         return found
 
-    kept, moves, seconds = json.loads(cell)
-    return compact_json([scrubbed(kept), [scrubbed(move) for move in moves], seconds])
+    draft = decoded_draft(cell)
+    return encoded_draft(Draft(scrubbed(draft.kept), tuple(scrubbed(move) for move in draft.moves), draft.seconds))
 
 
 class StoredDraft(NamedTuple):
     item_id: Id
     rater_id: Id
-    draft: Annotated[str, Words(Holds.NOTE, _in_draft)]
+    draft: Annotated[str, WordsColumn(Holds.NOTE, _in_draft)]
 
 
 DRAFTS = Table("drafts", StoredDraft, _OF_AN_ITEM)

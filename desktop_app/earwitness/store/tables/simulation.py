@@ -4,16 +4,7 @@ import json
 from typing import Annotated, NamedTuple
 
 from earwitness.domain.json_text import compact_json
-from earwitness.store.tables.columns import (
-    Code,
-    Derived,
-    Eraser,
-    Holds,
-    Id,
-    Label,
-    Speech,
-    Words,
-)
+from earwitness.store.tables.columns import Code, Derived, Eraser, Holds, Id, Label, Speech, WordsColumn
 from earwitness.store.tables.table import Blanked, Fate, OwnedBy, Owner, Table
 
 _OF_A_SUBJECT = OwnedBy(Owner.SUBJECT, "subject_id")
@@ -141,7 +132,7 @@ class StoredQuestion(NamedTuple):
     turn: int
     fact: Speech
     text: Speech
-    options: Annotated[str, Words(Holds.SPEECH, _in_options)]
+    options: Annotated[str, WordsColumn(Holds.SPEECH, _in_options)]
 
 
 QUESTIONS = Table("questions", StoredQuestion, [_OF_A_SUBJECT])

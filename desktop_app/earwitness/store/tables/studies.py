@@ -2,7 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from earwitness.store.tables.columns import Code, Holds, Id, Label, OwnStep, SpeechName, Words, in_json
+from earwitness.store.tables.columns import Code, Holds, Id, Label, OwnStep, SpeechName, WordsColumn, in_json
 from earwitness.store.tables.table import OwnedBy, Owner, Table
 
 
@@ -32,7 +32,7 @@ class StoredDraw(NamedTuple):
     study_id: Id
     kind: Code
     seed: int
-    warnings: Annotated[str, Words(Holds.WARNING, in_json)]  # They name groups, and a group may be a person.
+    warnings: Annotated[str, WordsColumn(Holds.WARNING, in_json)]  # They name groups, and a group may be a person.
     created: Code
     last_transcript: int
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar, get_args
 
 from earwitness.store.database import Database
-from earwitness.store.tables.columns import Words
+from earwitness.store.tables.columns import WordsColumn
 
 RowType = TypeVar("RowType", bound=NamedTuple)
 
@@ -58,8 +58,13 @@ class Returned(NamedTuple):
 
     row: type[Any]  # A returned file lists these fields by position, so a new one goes last and has a default.
     where: str  # the rows that are the person's, whose id is `?1`
-    if_known: IfKnown = IfKnown.FAIL  # when it is merged
+    if_known: IfKnown | None  # when its rows are merged as they are; None: the use case stores each as a record
     order: str = "rowid"
+    since_format: int = 1  # of returned files. One of an earlier format has no such table.
+
+
+# For `packed`: a packet has rows of this table, but they are worked out for it, and no column is copied.
+BUILT_ANEW = ()
 
 
 class Table(Generic[RowType]):
@@ -75,7 +80,7 @@ class Table(Generic[RowType]):
         """`row` names every column but a `seq` that SQLite fills in.
 
         A table with no `owners` belongs to the project as a whole. `packed` lists the only columns that may be copied
-        into a packet; with None, a new packet has no row of this table at all.
+        into a packet. With None, a new packet has no row of this table at all.
         """
         self.name = name
         self.row = row
@@ -87,13 +92,13 @@ class Table(Generic[RowType]):
         self._into = f"INTO {name} ({', '.join(self.columns)}) VALUES ({', '.join(places)})"
 
     @cached_property
-    def words(self) -> dict[str, Words]:
+    def words(self) -> dict[str, WordsColumn]:
         """The columns that can hold a participant's words."""
         found = {}
         for column, annotation in self.row.__annotations__.items():
             for alternative in (annotation, *get_args(annotation)):
                 for mark in getattr(alternative, "__metadata__", ()):
-                    if isinstance(mark, Words):
+                    if isinstance(mark, WordsColumn):
                         found[column] = mark
         return found
 

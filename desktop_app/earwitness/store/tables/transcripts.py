@@ -14,10 +14,10 @@ from earwitness.store.tables.columns import (
     OwnStep,
     Speech,
     SpeechJson,
-    Words,
+    WordsColumn,
     in_json,
 )
-from earwitness.store.tables.table import OwnedBy, Owner, Returned, Table
+from earwitness.store.tables.table import BUILT_ANEW, OwnedBy, Owner, Returned, Table
 
 
 class StoredImport(NamedTuple):
@@ -66,7 +66,7 @@ class StoredImportChange(NamedTuple):
     import_id: Id
     record_id: Id  # a transcript's or a dataset's
     kind: Code
-    before: Annotated[str, Words(Holds.SPEECH, _in_earlier_state)] | None  # None: it was not there
+    before: Annotated[str, WordsColumn(Holds.SPEECH, _in_earlier_state)] | None  # None: it was not there
 
 
 IMPORT_CHANGES = Table("import_changes", StoredImportChange, [OwnedBy(Owner.TRANSCRIPT, "record_id")])
@@ -83,11 +83,11 @@ class StoredTranscript(NamedTuple):
     person: Speech
     date: Speech
     metadata: SpeechJson
-    source: Annotated[str, Words(Holds.SPEECH, _in_source)]
+    source: Annotated[str, WordsColumn(Holds.SPEECH, _in_source)]
     revision_id: Id
     n_turns: int
     n_words: int
-    recording: Annotated[str, Words(Holds.SPEECH, _in_recording)] = ""
+    recording: Annotated[str, WordsColumn(Holds.SPEECH, _in_recording)] = ""
 
 
 TRANSCRIPTS = Table(
@@ -144,7 +144,7 @@ REVISIONS = Table(
     StoredRevision,
     [OwnedBy(Owner.TRANSCRIPT, "transcript_id")],
     packed=("id", "transcript_id", "hash", "outline", "turns"),
-    returned=Returned(ReturnedRevision, _WORKED_ON),
+    returned=Returned(ReturnedRevision, _WORKED_ON, if_known=None),
     given_as_utf8=("turns",),
 )
 
@@ -154,8 +154,8 @@ class IndexedText(NamedTuple):
     text: OwnStep
 
 
-SEARCH = Table("search", IndexedText, packed=())
-WORDS = Table("words", IndexedText, packed=())
+SEARCH = Table("search", IndexedText, packed=BUILT_ANEW)
+WORDS = Table("words", IndexedText, packed=BUILT_ANEW)
 
 
 class StoredUnindexed(NamedTuple):

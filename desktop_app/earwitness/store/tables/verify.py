@@ -12,10 +12,10 @@ from earwitness.store.tables.columns import (
     Label,
     Note,
     OwnStep,
-    Words,
+    WordsColumn,
     in_json,
 )
-from earwitness.store.tables.table import Fate, IfKnown, OwnedBy, Owner, Returned, Table
+from earwitness.store.tables.table import BUILT_ANEW, Fate, IfKnown, OwnedBy, Owner, Returned, Table
 from earwitness.store.transcripts.revision_text import decoded_turns, encoded_turns
 
 _MADE_FROM_A_TRANSCRIPT = OwnedBy(Owner.TRANSCRIPT, "transcript_id", on_redaction=Fate.DELETED)
@@ -45,7 +45,9 @@ class StoredFinding(NamedTuple):
     mark: Derived
 
 
-FINDINGS = Table("findings", StoredFinding, [_MADE_FROM_A_TRANSCRIPT, OwnedBy(Owner.TRANSCRIPT, "other")], packed=())
+FINDINGS = Table(
+    "findings", StoredFinding, [_MADE_FROM_A_TRANSCRIPT, OwnedBy(Owner.TRANSCRIPT, "other")], packed=BUILT_ANEW
+)
 
 
 class StoredDismissal(NamedTuple):
@@ -78,7 +80,7 @@ class StoredEditDraft(NamedTuple):
     revision_id: Id
     actions: Code
     redacted: OwnStep
-    turns: Annotated[str, Words(Holds.SPEECH, _in_turns)]
+    turns: Annotated[str, WordsColumn(Holds.SPEECH, _in_turns)]
 
 
 EDIT_DRAFTS = Table("edit_drafts", StoredEditDraft, [OwnedBy(Owner.TRANSCRIPT, "transcript_id")])
@@ -96,7 +98,7 @@ class StoredBatch(NamedTuple):
 
 BATCHES = Table("batches", StoredBatch)
 
-_Detail = Annotated[str, Words(Holds.SPEECH, in_json, "field != 'origin'")]
+_Detail = Annotated[str, WordsColumn(Holds.SPEECH, in_json, "field != 'origin'")]
 
 
 class StoredDetailChange(NamedTuple):
@@ -122,7 +124,7 @@ DETAIL_CHANGES = Table(
     "detail_changes",
     StoredDetailChange,
     [OwnedBy(Owner.TRANSCRIPT, "transcript_id")],
-    returned=Returned(ReturnedDetailChange, "reviewer_id = ?1"),
+    returned=Returned(ReturnedDetailChange, "reviewer_id = ?1", if_known=None),
 )
 
 
@@ -154,7 +156,7 @@ DECISIONS = Table(
     "decisions",
     StoredDecision,
     [OwnedBy(Owner.REVISION, "revision_id")],
-    returned=Returned(ReturnedDecision, "reviewer_id = ?1"),
+    returned=Returned(ReturnedDecision, "reviewer_id = ?1", if_known=None),
 )
 
 

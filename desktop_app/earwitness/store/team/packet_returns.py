@@ -10,7 +10,6 @@ from earwitness.store.database import Database, Row
 from earwitness.store.tables import ALL_TABLES
 from earwitness.store.tables.rating import RATERS
 from earwitness.store.tables.table import Table
-from earwitness.store.tables.verify import DECISIONS
 
 ReturnedRow = TypeVar("ReturnedRow")
 
@@ -20,14 +19,20 @@ _RETURNED = [(table, table.returned) for table in ALL_TABLES if table.returned]
 class PacketReturn:
     """The work that a packet sends back. Nothing in it is trusted beyond its shape, which is checked here."""
 
-    def __init__(self, packet: Packet, tables: Mapping[str, Any], by_others: int = 0) -> None:
-        """`by_others` counts the records that the file held and that are not its person's."""
+    def __init__(
+        self, packet: Packet, tables: Mapping[str, Any], by_others: int = 0, file_format: int | None = None
+    ) -> None:
+        """`by_others` counts the records that the file held and that are not its person's.
+
+        `file_format` is that of a returned file. A packet itself is upgraded when it is opened, and has every table.
+        """
         self.packet = packet
         self.by_others = by_others
         self.tables: dict[str, list[Any]] = {}
         self._by_row_type: dict[type, list[Any]] = {}
         for table, returned in _RETURNED:
-            rows = _named_rows(table.name, returned.row, tables.get(table.name))
+            is_newer = file_format is not None and returned.since_format > file_format
+            rows = [] if is_newer else _named_rows(table.name, returned.row, tables.get(table.name))
             self.tables[table.name] = self._by_row_type[returned.row] = rows
 
     def rows(self, row_type: type[ReturnedRow]) -> list[ReturnedRow]:
@@ -84,6 +89,7 @@ def add_rows(db: Database, table: Table[Any], rows: Iterable[tuple[Any, ...]], *
     `same_in_all` has the columns that are not returned: whose work it is, is said once, by the packet.
     """
     assert table.returned
+    assert table.returned.if_known, f"{table.name} is not merged as it is"
     columns = [*table.returned.row._fields, *same_in_all]
     places = ", ".join("?" for _ in columns)
     shared = tuple(same_in_all.values())
@@ -94,7 +100,8 @@ def add_rows(db: Database, table: Table[Any], rows: Iterable[tuple[Any, ...]], *
         raise damaged("one of its records has the id of another") from error
 
 
-def owner_of(db: Database, table: Table[Any], record: str) -> Row | None:
-    """Returns, for a record that the project already has, its transcript, or its revision and reviewer."""
-    columns = "revision_id, reviewer_id" if table is DECISIONS else "transcript_id"
-    return db.one(f"SELECT {columns} FROM {table.name} WHERE id = ?", record)
+def owner_of(db: Database, table: Table[Any], record: str, *also: str) -> Row | None:
+    """Returns, for a record that the project already has, the id of its owner and any other columns named."""
+    (owned,) = table.owners
+    columns = [owned.column, *also]
+    return db.one(f"SELECT {', '.join(columns)} FROM {table.name} WHERE id = ?", record)

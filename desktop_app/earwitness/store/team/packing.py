@@ -1,4 +1,8 @@
-"""Filling a new packet. Only what a table declares as `packed` can be in a packet's bytes."""
+"""Filling a new packet. Nothing else writes to one before it is handed out.
+
+Rows are copied by the columns that their table declares as `packed`, so a new column stays behind. The rest is built
+here from blind material: the queue, the search index, a judge's or the key's answers, and findings of duplicates.
+"""
 
 from collections.abc import Iterable
 from dataclasses import asdict

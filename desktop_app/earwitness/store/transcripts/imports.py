@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from earwitness.domain.json_text import compact_json, from_json
 from earwitness.store.database import Database, Row
-from earwitness.store.datasets import erasure_deleting
+from earwitness.store.datasets.what_erasure_removes import delete_judged
 from earwitness.store.project_file import now
 from earwitness.store.studies.plan_json import IS_HIDDEN
 from earwitness.store.tables.table import IfKnown
@@ -114,7 +114,7 @@ def _undo_transcript(db: Database, change: StoredImportChange) -> None:
     key = change.record_id
     made = "SELECT seq, id FROM revisions INDEXED BY revisions_of_transcript WHERE transcript_id = ? AND import_id = ?"
     for seq, revision in db.all(made, key, change.import_id):
-        erasure_deleting.delete_judged(db, revision)
+        delete_judged(db, revision)
         search_index.remove(db, seq)
         db.run("DELETE FROM revisions WHERE seq = ?", seq)
     if change.before is None:

@@ -32,7 +32,7 @@ class Authorship(NamedTuple):
     redacted: tuple[str, ...] = ()
 
 
-class Imported(NamedTuple):
+class ImportedRevision(NamedTuple):
     revision: str
     hash: str
 
@@ -186,10 +186,10 @@ def outlines(db: Database, datasets: Sequence[str]) -> Iterator[tuple[Transcript
         yield _summary(summary), hash_, from_json(Outline, outline)
 
 
-def imported_revisions(db: Database, key: str) -> list[Imported]:
+def imported_revisions(db: Database, key: str) -> list[ImportedRevision]:
     """Returns the revisions of a transcript that came from a file, oldest first."""
     sql = "SELECT id, hash FROM revisions WHERE transcript_id = ? AND import_id IS NOT NULL ORDER BY seq"
-    return [Imported(*row) for row in db.all(sql, key)]
+    return [ImportedRevision(*row) for row in db.all(sql, key)]
 
 
 def turns(db: Database, revision: str, start: int = 0, stop: int | None = None) -> tuple[Turn, ...]:

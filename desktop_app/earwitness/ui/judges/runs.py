@@ -50,7 +50,7 @@ def read_batch(context: Context) -> None:
         )
 
 
-def tell(context: Context, outcome: judging.Outcome, advice: str = _SEE_FAILURES) -> None:
+def tell(context: Context, outcome: judging.JudgeOutcome, advice: str = _SEE_FAILURES) -> None:
     """Says how a run ended, once the user is not rating. `advice` is added if any call failed."""
     context.announce()
     if context.page == "Rate":  # A message box would take the keys of someone who is rating.

@@ -11,7 +11,7 @@ from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.workflows.project import Project
 
 
-class Imported(Protocol):
+class ImportResult(Protocol):
     @property
     def sentence(self) -> str: ...
 
@@ -19,7 +19,7 @@ class Imported(Protocol):
     def warnings(self) -> Sequence[str]: ...
 
 
-Importing = Callable[[Project, Progress], Imported]
+Importing = Callable[[Project, Progress], ImportResult]
 
 
 class ResultsImportDialog(Dialog):
@@ -43,7 +43,7 @@ class ResultsImportDialog(Dialog):
         """Imports in the background, and then says what came in."""
         context = self.context
 
-        def tell(found: Imported) -> None:
+        def tell(found: ImportResult) -> None:
             context.announce()
             messages.inform(context.window, found.sentence, found.warnings)
 

@@ -14,7 +14,7 @@ from earwitness.domain.simulation.simulation import Conversation, Simulation
 from earwitness.domain.transcripts.transcript import Turn
 from earwitness.domain.words import plural, quoted
 from earwitness.simulation import orders, realism_study, runs, systems
-from earwitness.simulation.orders import Outcome, SimulationOrder
+from earwitness.simulation.orders import SimulationOrder, SimulationOutcome
 from earwitness.simulation.playground import plan
 from earwitness.simulation.playground.plan import PlaygroundPlan
 from earwitness.simulation.prepared_studies import Created, StudyOrder
@@ -105,7 +105,7 @@ class RunsTab(QStackedWidget):
         """Runs the orders in the background, and follows their conversations as they grow."""
         context = self._context
 
-        def ended(outcome: Outcome | BaseException) -> None:
+        def ended(outcome: SimulationOutcome | BaseException) -> None:
             context.announce()
             if context.page == "Rate":  # A message box would take the keys of someone who is rating.
                 context.when_not_rating(partial(ended, outcome))

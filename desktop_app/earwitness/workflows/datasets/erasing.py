@@ -1,4 +1,7 @@
-"""Withdrawing a participant, and making a redaction permanent. These alone really delete."""
+"""Withdrawing a participant, and making a redaction permanent. These alone really delete.
+
+What each takes is set out in `store.datasets.what_erasure_removes`.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,8 +13,9 @@ from earwitness.domain.transcripts.transcript import Role, Transcript, Transcrip
 from earwitness.domain.verify.edits import REDACTED
 from earwitness.domain.words import name_key
 from earwitness.store import backups
-from earwitness.store.datasets import erasure_deleting, erasure_rewriting, erasures
+from earwitness.store.datasets import erasure_rewriting, erasures
 from earwitness.store.datasets.erasure_reach import Reach, reach_of
+from earwitness.store.datasets.what_erasure_removes import delete_owned, discard_derived
 from earwitness.store.project_file import get_value
 from earwitness.store.simulation import simulations
 from earwitness.store.tables.columns import Holds
@@ -63,7 +67,7 @@ def _withdraw(
     person: str,
 ) -> Tombstone:
     db = project.db
-    erasure_deleting.delete(db, reach)
+    delete_owned(db, reach)
 
     others = " ".join(summary.details.person for summary in browsing.each_summary(project))
     names = [name for name in scrubber.for_names().phrases if not Scrubber([name]).spans(others)]
@@ -89,7 +93,7 @@ def _redact(project: Project, reach: Reach, versions: Sequence[Transcript], scru
         erasure_rewriting.scrub_name(db, key, scrubber)
     erasure_rewriting.scrub_owned(db, Holds.SPEECH, scrubber, reach)
     changed_items = erasure_rewriting.scrub_items(db, reach[Owner.ITEM], scrubber, cut_anew())
-    erasure_deleting.discard_derived(db, {**reach, Owner.ITEM: changed_items})
+    discard_derived(db, {**reach, Owner.ITEM: changed_items})
 
     remaining = []
     gaps: set[Gap] = set()

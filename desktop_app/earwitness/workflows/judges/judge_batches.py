@@ -22,7 +22,7 @@ from earwitness.store.judges import calls
 from earwitness.store.studies import studies
 from earwitness.workflows.judges import judges
 from earwitness.workflows.judges.judge_orders import JudgeOrder, Workload
-from earwitness.workflows.judges.judging import Meter, Outcome
+from earwitness.workflows.judges.judging import JudgeOutcome, Meter
 from earwitness.workflows.project import Project, check_output, note_output
 
 _AT_A_TIME = 100
@@ -74,7 +74,7 @@ def write(project: Project, order: JudgeOrder, path: Path, progress: Progress = 
     return Written(judge.name, count, tuple(files))
 
 
-def read(project: Project, study: Study, paths: Sequence[Path], progress: Progress = QUIETLY) -> Outcome:
+def read(project: Project, study: Study, paths: Sequence[Path], progress: Progress = QUIETLY) -> JudgeOutcome:
     """Stores a batch's results as ratings.
 
     Every line is checked before any is stored. Reading a file again adds nothing.

@@ -19,7 +19,7 @@ from earwitness.workflows.project import Project
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JudgeOutcome:
     judge: str
     scored: int  # items, with those of earlier runs
     failed: int
@@ -71,7 +71,7 @@ class Meter:
             if not reply.is_the_models:  # What a model wrote may give its answer away to someone who has yet to rate.
                 self._first_reasons.setdefault(reply.fault, reply.reason)
 
-    def outcome(self, workload: Workload, stopped: str = "") -> Outcome:
+    def outcome(self, workload: Workload, stopped: str = "") -> JudgeOutcome:
         """Sums up this run, and where it leaves the judge."""
         attempts = workload.attempts()
         unscored = workload.unscored()
@@ -84,7 +84,7 @@ class Meter:
         if declined := self._statuses[Status.NOT_APPLICABLE]:
             asked = plural(declined + self._statuses[Status.ANSWERED], "question")
             warnings.append(f"It called {declined:,} of {asked} not applicable. Those have no value.")
-        return Outcome(
+        return JudgeOutcome(
             judge=workload.name,
             scored=len(workload.items) - len(failed) - len(untried),
             failed=len(failed),
@@ -108,7 +108,7 @@ def key_for(workload: Workload, connection: Connection) -> str:
 
 def run(
     project: Project, order: JudgeOrder, connection: Connection, limits: Limits, progress: Progress = QUIETLY
-) -> Outcome:
+) -> JudgeOutcome:
     """Makes the order's calls that have no score yet, and saves each reply as it comes."""
     from earwitness.llm.runner import run_calls  # openai is slow to load
 

@@ -23,7 +23,7 @@ from earwitness.store.transcripts.transcripts import Authorship
 from earwitness.workflows.datasets.tombstones import Gate
 from earwitness.workflows.project import Project
 from earwitness.workflows.transcripts import indexing, reimport
-from earwitness.workflows.transcripts.reimport import Change, Outcome
+from earwitness.workflows.transcripts.reimport import Change, Novelty
 from earwitness.workflows.transcripts.sources import Failure, Selection, Speakers
 from earwitness.workflows.verify import recordings
 
@@ -115,11 +115,11 @@ def survey(
             if found.count <= _SHOWN:
                 found.first.append(transcript)
             transcript, known, outcome = reimport.compare(db, dataset_id, transcript, update, selection.sources)
-            if outcome is Outcome.DUPLICATE:
+            if outcome is Novelty.DUPLICATE:
                 found.duplicates += 1
-            elif outcome in (Outcome.NEW_DETAILS, Outcome.NEW_ROLES):
+            elif outcome in (Novelty.NEW_DETAILS, Novelty.NEW_ROLES):
                 found.differing.append(transcript.id)
-            elif known and outcome is Outcome.NEW_TEXT:
+            elif known and outcome is Novelty.NEW_TEXT:
                 found.changed.append(transcript.id)
                 if len(found.changes) < _SHOWN:
                     found.changes.append(reimport.change(db, known, transcript))
@@ -298,10 +298,10 @@ class _Importer:
                     if not self._job.has_time:
                         break
             done += len(outcomes)
-            duplicates = outcomes.count(Outcome.DUPLICATE)
+            duplicates = outcomes.count(Novelty.DUPLICATE)
             self.result.duplicates += duplicates
             self.result.imported += len(outcomes) - duplicates
-            self.result.updated += len(outcomes) - duplicates - outcomes.count(Outcome.NEW)
+            self.result.updated += len(outcomes) - duplicates - outcomes.count(Novelty.NEW)
             self.result.id = self._id if self.result.imported else ""
 
     def _begun(self) -> str:
@@ -333,11 +333,11 @@ class _Importer:
             datasets.set_guide(db, dataset, guide)
         return dataset
 
-    def _store_one(self, dataset: str, given: Transcript, text: Text) -> Outcome:
+    def _store_one(self, dataset: str, given: Transcript, text: Text) -> Novelty:
         db = self._db
         transcript = given
         known = None
-        outcome = Outcome.NEW
+        outcome = Novelty.NEW
         if transcripts.find(db, dataset, given.id):
             whole = replace(given, turns=text.turns)
             transcript, known, outcome = reimport.compare(db, dataset, whole, self._update, self._selection.sources)
@@ -354,12 +354,12 @@ class _Importer:
                     f"{given.source}: {quoted(given.id)} was taken, so its id is {quoted(transcript.id)}."
                 )
             return outcome
-        if outcome is Outcome.NEW_TEXT and not self._update:
+        if outcome is Novelty.NEW_TEXT and not self._update:
             raise self._clash([transcript.id], transcript.source, reimport.change(db, known, transcript))
-        if outcome is Outcome.DUPLICATE or not self._update:
-            return Outcome.DUPLICATE
+        if outcome is Novelty.DUPLICATE or not self._update:
+            return Novelty.DUPLICATE
         imports.note_transcript(db, self._begun(), known.key, is_new=False)
-        if outcome is not Outcome.NEW_DETAILS:
+        if outcome is not Novelty.NEW_DETAILS:
             transcripts.revise(db, known.key, text, self._by)
         transcripts.set_details(db, known.key, known.details.overlaid(transcript.details), transcript.source)
         return outcome

@@ -17,7 +17,7 @@ from earwitness.store.transcripts.revision_text import Text
 _MOST_DIFFERENCES = 30
 
 
-class Outcome(Enum):
+class Novelty(Enum):
     NEW = auto()
     DUPLICATE = auto()
     NEW_DETAILS = auto()
@@ -25,10 +25,10 @@ class Outcome(Enum):
     NEW_TEXT = auto()
 
 
-class Comparison(NamedTuple):
+class ReimportCheck(NamedTuple):
     transcript: Transcript  # under the id that it will have
     known: TranscriptSummary | None
-    outcome: Outcome
+    outcome: Novelty
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,16 @@ class Change:
 
 def compare(
     db: Database, dataset: str | None, transcript: Transcript, update: bool, files: Mapping[str, Source]
-) -> Comparison:
+) -> ReimportCheck:
     """Compares a transcript with the one that has its id, and gives it a longer id if they are different interviews.
 
     `files` are those of this import. Two of them may well be called the same, and both are wanted.
     """
     known = transcripts.find(db, dataset, transcript.id) if dataset else None
     if known is None:
-        return Comparison(transcript, None, Outcome.NEW)
+        return ReimportCheck(transcript, None, Novelty.NEW)
     outcome = _outcome(db, known, transcript, update)
-    if dataset and transcript.longer_id and outcome is Outcome.NEW_TEXT:
+    if dataset and transcript.longer_id and outcome is Novelty.NEW_TEXT:
         # An earlier import may have given this very file a longer id, of its name and the folders above it.
         parts = Path(files[transcript.source].path).absolute().parts
         for first in range(len(parts)):
@@ -65,25 +65,25 @@ def compare(
     other_file = known.source != transcript.source and known.source in files
     people = {known.details.person, transcript.details.person} - {""}
     is_other = len(people) > 1 and transcript.longer_id.startswith(f"{transcript.details.person}/")
-    if transcript.longer_id not in ("", transcript.id) and (is_other or (other_file and outcome is Outcome.NEW_TEXT)):
+    if transcript.longer_id not in ("", transcript.id) and (is_other or (other_file and outcome is Novelty.NEW_TEXT)):
         return compare(db, dataset, replace(transcript, id=transcript.longer_id, longer_id=""), update, files)
-    return Comparison(
-        transcript, known, Outcome.DUPLICATE if other_file and outcome is not Outcome.NEW_TEXT else outcome
+    return ReimportCheck(
+        transcript, known, Novelty.DUPLICATE if other_file and outcome is not Novelty.NEW_TEXT else outcome
     )
 
 
-def _outcome(db: Database, known: TranscriptSummary, transcript: Transcript, update: bool) -> Outcome:
+def _outcome(db: Database, known: TranscriptSummary, transcript: Transcript, update: bool) -> Novelty:
     # Corrections made since do not count. An update may go back to an earlier import's text.
     earlier = transcripts.imported_revisions(db, known.key)
     if update:
         earlier = earlier[-1:]
     text_hash = Text.hash_of(transcript.turns)
     if any(revision.hash == text_hash for revision in earlier):
-        return Outcome.DUPLICATE if known.details.overlaid(transcript.details) == known.details else Outcome.NEW_DETAILS
+        return Novelty.DUPLICATE if known.details.overlaid(transcript.details) == known.details else Novelty.NEW_DETAILS
     said = _texts(transcript.turns)
     if any(_texts(transcripts.turns(db, revision.revision)) == said for revision in earlier):
-        return Outcome.NEW_ROLES
-    return Outcome.NEW_TEXT
+        return Novelty.NEW_ROLES
+    return Novelty.NEW_TEXT
 
 
 def _texts(turns: Sequence[Turn]) -> list[str]:

@@ -18,7 +18,7 @@ from earwitness.simulation.persona.fidelity import metrics, rater_study, selecti
 from earwitness.simulation.persona.fidelity.estimates import AnswerScore, Estimator
 from earwitness.simulation.persona.fidelity.metrics import ANSWER, CONTENT, CONTRADICTION, PERSONALITY, RUNS, TRAITS
 from earwitness.simulation.persona.fidelity.report import document, headline, report_json, sections, summary_text
-from earwitness.simulation.persona.fidelity.results import Comparison, MetricResult
+from earwitness.simulation.persona.fidelity.results import MethodComparison, MetricResult
 from earwitness.simulation.persona.fidelity.selection import MethodRun
 from earwitness.simulation.persona.real_interviews import leak_warnings
 from earwitness.simulation.reporter import Reporter
@@ -29,7 +29,7 @@ from earwitness.workflows.studies import rubrics
 REPORTER = Reporter(headline, sections, summary_text, document, report_json)
 
 
-def of(project: Project, source: str = "", by: Sequence[str] = (), progress: Progress = QUIETLY) -> Comparison:
+def of(project: Project, source: str = "", by: Sequence[str] = (), progress: Progress = QUIETLY) -> MethodComparison:
     """Compares the methods that were tried on a dataset's people, or on the latest.
 
     It is broken down by theme, where there are any, and by each field in `by`.
@@ -57,7 +57,7 @@ def of(project: Project, source: str = "", by: Sequence[str] = (), progress: Pro
         left_out = 0
         for own in questions.values():
             left_out += sum(question.id in rejected for question in own.values())
-        return Comparison(
+        return MethodComparison(
             source=tried[0].plan.source,
             notice=project.notice,
             methods=tuple(estimator.methods),

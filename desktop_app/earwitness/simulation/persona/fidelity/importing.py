@@ -34,7 +34,7 @@ JUDGE = "InterviewSim judge"
 
 
 @dataclass
-class Imported:
+class ImportedAnswers:
     imported: int = 0  # answers
     duplicates: int = 0
     people: int = 0
@@ -70,11 +70,11 @@ def import_folder(
     method: str = METHOD,
     judge: str = JUDGE,
     progress: Progress = QUIETLY,
-) -> Imported:
+) -> ImportedAnswers:
     """Imports one person's folder, or a folder of them: all or none. Importing again adds nothing."""
     project.require_whole()
     folders = [(place, read_folder(place)) for place in folders_in(path)]
-    found = Imported(people=len(folders), without_summary=sum(not folder.summary for _, folder in folders))
+    found = ImportedAnswers(people=len(folders), without_summary=sum(not folder.summary for _, folder in folders))
     given: dict[str, dict[Slot, Answer]] = {}
     with project.db.writing():
         for number, (place, folder) in enumerate(folders):

@@ -11,7 +11,7 @@ from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals
 from earwitness.reports.references import method_sections
 from earwitness.simulation.persona.fidelity.metrics import CONTENT, CONTRADICTION, REWARD, TRAITS, Metric
-from earwitness.simulation.persona.fidelity.results import Comparison, MetricResult
+from earwitness.simulation.persona.fidelity.results import MethodComparison, MetricResult
 from earwitness.simulation.report_parts import abreast, as_document, as_text, cautions, filled, with_interval
 
 _SIMULATED = "The answers compared here were made by a model. None is a quotation of the person simulated."
@@ -42,7 +42,7 @@ _STATISTICS = (
 )
 
 
-def _method(comparison: Comparison) -> str:
+def _method(comparison: MethodComparison) -> str:
     said = [_RUN] if len(comparison.imported) < len(comparison.methods) else []
     if comparison.imported:
         said.append(_IMPORTED.format(listed(map(quoted, comparison.imported))))
@@ -52,7 +52,7 @@ def _method(comparison: Comparison) -> str:
     return " ".join([*said, *(text for metric, text in _METRICS.items() if metric in used)])
 
 
-def headline(comparison: Comparison) -> str:
+def headline(comparison: MethodComparison) -> str:
     """Returns the opening sentences: which method is best, on the first metric of the first judge with a score."""
     basis = f"{plural(len(comparison.methods), 'method')}, on {plural(comparison.people, 'person', 'people')}"
     for judge, results in comparison.by_judge.items():
@@ -122,14 +122,14 @@ def _details(methods: Sequence[str], result: MetricResult) -> Iterator[Part]:
             yield Table(f"By {field}", (field.capitalize(), "People", *some), tuple(body))
 
 
-def _groups(comparison: Comparison) -> Iterator[tuple[str, Sequence[MetricResult]]]:
+def _groups(comparison: MethodComparison) -> Iterator[tuple[str, Sequence[MetricResult]]]:
     for judge, results in comparison.by_judge.items():
         yield f"Judged by {judge}", results
     if comparison.knowledge:
         yield "Knowledge", comparison.knowledge
 
 
-def sections(comparison: Comparison) -> list[Section]:
+def sections(comparison: MethodComparison) -> list[Section]:
     """Returns the report's body, in which each metric comes under its judge, or under knowledge."""
     methods = comparison.methods
     found = [Section("Cautions", cautions((_SIMULATED, *comparison.cautions)))]
@@ -141,12 +141,12 @@ def sections(comparison: Comparison) -> list[Section]:
     return filled(found)
 
 
-def summary_text(comparison: Comparison) -> str:
+def summary_text(comparison: MethodComparison) -> str:
     """Returns the comparison as plain text."""
     return as_text(headline(comparison), sections(comparison))
 
 
-def document(comparison: Comparison) -> Document:
+def document(comparison: MethodComparison) -> Document:
     """Returns the whole report, with how each method was run and how it was measured."""
     body = (
         *sections(comparison),
@@ -182,7 +182,7 @@ def _results_json(results: Sequence[MetricResult]) -> dict[str, Any]:
     return {result.metric.name: _result_json(result) for result in results}
 
 
-def report_json(comparison: Comparison) -> dict[str, Any]:
+def report_json(comparison: MethodComparison) -> dict[str, Any]:
     """Returns the comparison as `--json` prints it."""
     return {
         "source": comparison.source,

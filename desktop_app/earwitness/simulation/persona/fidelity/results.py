@@ -31,7 +31,7 @@ class MetricResult:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MethodComparison:
     """The methods that were tried on one dataset's people, side by side."""
 
     source: str

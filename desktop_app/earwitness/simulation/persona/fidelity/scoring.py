@@ -61,7 +61,7 @@ def notice(project: Project, order: FidelityOrder, access: Access) -> Sending:
     return Sending(" ".join(said), list(outdated(project, selection.subjects_of(tried))))
 
 
-def run(project: Project, order: FidelityOrder, access: Access, progress: Progress = QUIETLY) -> judging.Outcome:
+def run(project: Project, order: FidelityOrder, access: Access, progress: Progress = QUIETLY) -> judging.JudgeOutcome:
     """Quizzes each simulation and then has the judge score it, within one budget. What is done is not sent again."""
     project.require_whole()
     tried = selection.tried_on(project, order.source)

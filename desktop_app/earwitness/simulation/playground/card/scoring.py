@@ -60,7 +60,7 @@ def notice(project: Project, order: CardOrder, connection: Connection, progress:
 
 def run(
     project: Project, order: CardOrder, connection: Connection, limits: Limits, progress: Progress = QUIETLY
-) -> judging.Outcome:
+) -> judging.JudgeOutcome:
     """Has the judge answer each rubric in turn, within one budget. What is scored is not sent again."""
 
     def prepared(rubric: Rubric, places: Sequence[Place]) -> JudgeOrder:

@@ -8,7 +8,7 @@ from earwitness.domain.simulation.persona import PersonaPlan
 from earwitness.domain.simulation.simulation import Simulation
 from earwitness.simulation.persona.fidelity import analysis, rater_study, selection
 from earwitness.simulation.persona.fidelity.metrics import ANSWER, PERSONALITY, REVIEW, THEMES
-from earwitness.simulation.persona.fidelity.results import Comparison
+from earwitness.simulation.persona.fidelity.results import MethodComparison
 from earwitness.simulation.prepared_studies import Created, StudyOrder
 from earwitness.ui.context import Context
 from earwitness.ui.simulation.persona.fidelity_dialogs import FidelityDialog, FolderDialog
@@ -31,7 +31,7 @@ _ASKING = (
 )
 
 
-class FidelityTab(DocumentTab[Comparison]):
+class FidelityTab(DocumentTab[MethodComparison]):
     def __init__(self, context: Context, new_run: Callable[[], object]) -> None:
         super().__init__(context, "Fidelity", analysis.REPORTER)
         self.source = choice("Real interviews")
@@ -69,7 +69,7 @@ class FidelityTab(DocumentTab[Comparison]):
         if source:
             self.work_out("Comparing the methods", lambda project, progress: analysis.of(project, source, by, progress))
 
-    def show_found(self, found: Comparison) -> None:
+    def show_found(self, found: MethodComparison) -> None:
         """Shows the comparison, and offers the fields that it can be broken down by."""
         super().show_found(found)
         refill(self.by, [("By theme only", ""), *((f"Also by {name}", name) for name in found.fields)])

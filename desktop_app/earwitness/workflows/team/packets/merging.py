@@ -64,8 +64,8 @@ def read(project: Project, path: Path) -> PacketReturn:
     if os.path.samefile(path, project.path):  # noqa: PTH121 (Opening it as a plain file would drop its locks.)
         raise InputError("this is the project itself.")
     if return_file.is_return(path):
-        packet, tables = return_file.read(path)
-        return PacketReturn(packet, tables)
+        packet, tables, file_format = return_file.read(path)
+        return PacketReturn(packet, tables, file_format=file_format)
     with Project(path) as opened:
         if opened.packet is None:
             raise InputError("this is a whole project, and not a packet.")

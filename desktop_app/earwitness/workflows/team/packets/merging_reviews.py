@@ -79,7 +79,10 @@ def _is_turn(turn: Any) -> bool:
     if not (isinstance(turn, list) and len(turn) in (3, 6) and all(map(isinstance, turn, kinds))):
         return False
     named = Turn(*turn)
-    return named.role in tuple(Role) and all(abs(time or 0) < 1e12 for time in (named.start, named.end))
+    for time in (named.start, named.end):
+        if isinstance(time, bool) or abs(time or 0) >= 1e12:
+            return False
+    return named.role in tuple(Role)
 
 
 class _Merger:
@@ -156,7 +159,7 @@ class _Merger:
                 self._result.left_out[_NOT_DEALT] += 1
                 continue
             replaced = tuple(texts(row.supersedes))
-            owner = packet_returns.owner_of(db, DECISIONS, row.id)
+            owner = packet_returns.owner_of(db, DECISIONS, row.id, "reviewer_id")
             replaces_own = all(revision_of.get(earlier) == row.revision_id for earlier in replaced)
             is_own = replaces_own and owner in (None, (row.revision_id, self._rater.id))
             if row.stage != stage or row.outcome not in _OUTCOMES or not is_own:

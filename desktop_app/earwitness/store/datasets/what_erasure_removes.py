@@ -1,4 +1,19 @@
-"""The rows that an erasure deletes or blanks, as each table declares. But for `delete_judged`, only while erasing."""
+"""What an erasure removes.
+
+A **withdrawal** deletes a participant's transcripts and everything that rests on them: revisions, findings, decisions,
+the study items cut from them with all ratings and model replies, and whatever was simulated from them. Elsewhere, a
+note that quotes them goes whole, and their name is taken out of notes, warnings and file names.
+
+A **permanent redaction** keeps every record, and so every judgment. It takes the words out of each revision, the
+transcript's name and details, its items, what was simulated from it, and notes, warnings and file names. What was made
+from the words and cannot be rewritten is deleted or blanked: model replies, findings, embeddings and exam summaries.
+
+Either ends by deleting the backups and rewriting the file. Neither changes what the team typed about its own work, such
+as a study's name, or any file that has left the project; the plan lists those files.
+
+Each table in `store.tables` declares its own part in this. `erasure_reach` finds the records, this module deletes and
+blanks rows, and `erasure_rewriting` rewrites words. But for `delete_judged`, all of it is only for use while erasing.
+"""
 
 import json
 from collections.abc import Callable, Collection
@@ -13,13 +28,13 @@ from earwitness.store.tables.table import Blanked, Fate, OwnedBy, Owner
 from earwitness.store.transcripts import search_index
 
 
-def delete(db: Database, reach: Reach) -> None:
+def delete_owned(db: Database, reach: Reach) -> None:
     """Deletes these records, with every row that they own."""
     items = json_list(reach.get(Owner.ITEM, ()))
     studies = db.column(f"SELECT DISTINCT study_id FROM items WHERE id {IN_LIST}", items)
     _warn_draws(db, reach.get(Owner.ITEM, ()))
-    for seq in db.column(f"SELECT seq FROM revisions WHERE id {IN_LIST}", json_list(reach.get(Owner.REVISION, ()))):
-        search_index.remove(db, seq)
+    for revision in reach.get(Owner.REVISION, ()):
+        search_index.remove(db, db.value("SELECT seq FROM revisions WHERE id = ?", revision))
     _apply(db, reach, lambda owned: owned.on_deletion)
     for study in studies:
         _close_up_queues(db, study)
@@ -36,13 +51,14 @@ def delete_judged(db: Database, revision: str) -> None:
     """Deletes what a report card holds of a revision whose import is undone. The caller knows that nobody rated it."""
     if items := items_of(db, [revision]):
         with changes_allowed(db):
-            delete(db, {Owner.ITEM: items})
+            delete_owned(db, {Owner.ITEM: items})
 
 
 def _apply(db: Database, reach: Reach, fate_of: Callable[[OwnedBy], Fate | Blanked]) -> None:
-    db.run("PRAGMA defer_foreign_keys = ON")  # until the commit, so that the order of the tables does not matter
-    for table in reversed(ALL_TABLES):
+    for table in reversed(ALL_TABLES):  # A table is declared after those that it points at.
         for owned in table.owners:
+            if not reach.get(owned.owner):
+                continue
             fate = fate_of(owned)
             condition, parameters = reached_rows(owned, reach)
             if fate is Fate.DELETED:
