@@ -5,17 +5,21 @@ a block of resamples is one matrix product, shared by all the statistics that re
 SciPy's `bootstrap` would compute each statistic from the resampled answers, one statistic at a time.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse, special
 
 from earwitness.domain.estimate import RESAMPLES, RESAMPLING_SEED, Estimate, Method, Undefined
 from earwitness.stats.ratings import Floats, Ints, Mask, Ratings, table
 
 JACKKNIFE_BELOW = 100
+_MOST_REMEMBERED = 10_000  # clusters, whose draws take 20 MB
+_Counts = NDArray[np.uint8]
 _BLOCK_CELLS = 100_000
 _DENSE_CELLS = 20_000_000
 
@@ -126,24 +130,42 @@ def _interval(value: float, replicates: Floats, method: Method) -> tuple[float, 
 
 
 def _resampled_sums(sums: sparse.csr_array) -> Iterator[Floats]:
-    random = np.random.default_rng(RESAMPLING_SEED)
     clusters, width = sums.shape
     first, repeats = _distinct_rows(sums)
     few_patterns = len(first) * 8 < clusters  # A multinomial draw costs about eight uniform ones.
     rows = sums[first] if few_patterns else sums
     matrix = rows.toarray() if rows.shape[0] * width <= _DENSE_CELLS else rows
     block = max(1, _BLOCK_CELLS // max(rows.shape))
-    for start in range(0, RESAMPLES, block):
-        size = min(block, RESAMPLES - start)
-        if few_patterns:
-            weights = random.multinomial(clusters, repeats / clusters, size).astype(float)
-        else:
-            kind = np.uint16 if clusters < 5000 else np.int64  # The narrower is quicker.
-            picks = random.integers(0, clusters, (size, clusters), kind)
-            weights = np.empty((size, clusters))
-            for row, picked in zip(weights, picks, strict=True):
-                row[:] = np.bincount(picked, minlength=clusters)
-        yield np.asarray(weights @ matrix)
+    if few_patterns:
+        random = np.random.default_rng(RESAMPLING_SEED)
+        for size in _block_sizes(block):
+            yield np.asarray(random.multinomial(clusters, repeats / clusters, size).astype(float) @ matrix)
+    else:
+        draws = _remembered_draws if clusters <= _MOST_REMEMBERED else _draws
+        for counts in draws(clusters, block):
+            yield np.asarray(counts.astype(float) @ matrix)
+
+
+def _block_sizes(block: int) -> list[int]:
+    return [min(block, RESAMPLES - start) for start in range(0, RESAMPLES, block)]
+
+
+def _draws(clusters: int, block: int) -> Iterator[_Counts]:
+    """Yields how often each resample draws each cluster, a block of resamples at a time."""
+    random = np.random.default_rng(RESAMPLING_SEED)
+    kind = np.uint16 if clusters < 5000 else np.int64  # The narrower is quicker.
+    for size in _block_sizes(block):
+        picks = random.integers(0, clusters, (size, clusters), kind)
+        counts = np.empty((size, clusters), np.uint8)
+        for row, picked in zip(counts, picks, strict=True):
+            row[:] = np.bincount(picked, minlength=clusters)
+        yield counts
+
+
+@lru_cache(maxsize=2)
+def _remembered_draws(clusters: int, block: int) -> Iterable[_Counts]:
+    """Returns `_draws`, which are the same for every statistic on as many clusters."""
+    return list(_draws(clusters, block))
 
 
 def _distinct_rows(matrix: sparse.csr_array) -> tuple[Ints, Ints]:
