@@ -10,7 +10,7 @@ import pandas as pd
 
 from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices
-from earwitness.domain.rating.ratings_table import COLUMNS
+from earwitness.domain.rating.rating_row import COLUMNS
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.transcripts.transcript import TEXT_FIELDS

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from earwitness.domain.estimate import Estimate, Method
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.levels import Level
 from earwitness.stats.alpha import alpha_kernel
 from earwitness.stats.ratings import Categories, Ratings

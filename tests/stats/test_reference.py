@@ -7,7 +7,7 @@ import pytest
 
 import samples
 from earwitness.domain.rating.mapping import Choices
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.workflows.agreement.analysing import of_rows
 from rating_tables import of_files
 

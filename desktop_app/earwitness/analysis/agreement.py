@@ -14,7 +14,7 @@ from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import DEFAULT_EPSILON, RevealPolicy, Split
 

@@ -8,7 +8,7 @@ from operator import attrgetter
 import numpy as np
 
 from earwitness.domain.errors import InputError, by_row
-from earwitness.domain.rating.ratings_table import RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.rating.values import as_number, as_set
 from earwitness.domain.rating.written_scales import customary_scale, parse_scale, point_key
 from earwitness.domain.studies.levels import Level

@@ -17,7 +17,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating.blind_answers import is_spoiled
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus, Unit
+from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus, Unit
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.words import listed, natural_order, plural, quoted

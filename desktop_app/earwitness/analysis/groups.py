@@ -14,7 +14,7 @@ from earwitness.analysis.judge_validation import runs_of
 from earwitness.analysis.people import People
 from earwitness.domain.agreement.comparison import PEOPLE, SCORE, Breakdown, Group
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.study import DEFAULT_MARGIN, NO_COMPARISON, Drawn
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import listed, name_key, natural_order, quoted

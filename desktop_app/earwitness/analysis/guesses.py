@@ -8,7 +8,7 @@ import numpy as np
 from earwitness.analysis.people import People
 from earwitness.domain.agreement.comparison import GUESS, PEOPLE, Guessing
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.rating.written_scales import point_key
 from earwitness.domain.studies.study import Split
 from earwitness.domain.transcripts.transcript import Origin

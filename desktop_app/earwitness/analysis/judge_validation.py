@@ -9,7 +9,7 @@ from earwitness.analysis.people import People
 from earwitness.domain.agreement.disagreement import Disagreement, JudgeAnswer
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.judges.judge_results import Cell, CorpusMean, JudgeResult
-from earwitness.domain.rating.ratings_table import RatingRow, RowStatus, Unit
+from earwitness.domain.rating.rating_row import RatingRow, RowStatus, Unit
 from earwitness.domain.studies.study import Drawn, Split
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.stats.alpha import alpha

@@ -9,7 +9,7 @@ import numpy as np
 
 from earwitness.analysis.coding import Coding
 from earwitness.domain.agreement.disagreement import Disagreement, JudgeAnswer
-from earwitness.domain.rating.ratings_table import Unit
+from earwitness.domain.rating.rating_row import Unit
 from earwitness.stats.judge import MOST_LABELS
 from earwitness.stats.ratings import Floats, Ints, Ratings
 

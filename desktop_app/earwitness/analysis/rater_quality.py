@@ -8,7 +8,7 @@ from earwitness.analysis.criterion_answers import people_of
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating.rating import Answer, RaterKind, Slot
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.team.rater_quality import Matches
 from earwitness.stats import judge

@@ -12,7 +12,7 @@ from earwitness.analysis.criterion_answers import people_of
 from earwitness.analysis.people import People
 from earwitness.domain.errors import InputError
 from earwitness.domain.estimate import FEW_CLUSTERS
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.words import plural, quoted
 from earwitness.stats import planning

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from earwitness.analysis.agreement import of_rows
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.progress import Progress
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.transcripts.transcript import TranscriptSummary
 from earwitness.domain.verify.audit import VERDICTS, Audit, Check, Entry, ReviewerResult, Sampled, Verification
 from earwitness.domain.verify.decision import Decision, Outcome, Stage, Standing, current, valid

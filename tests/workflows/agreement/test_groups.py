@@ -8,7 +8,7 @@ from scipy import stats
 
 import samples
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.study import Unit
 from earwitness.formats.transcripts.published_writing import TRAITS
 from earwitness.workflows.agreement import analysing, reporting

@@ -5,7 +5,7 @@ import pytest
 import samples
 from earwitness.domain.errors import StorageError
 from earwitness.domain.rating.rating import Slot
-from earwitness.domain.rating.ratings_table import RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.studies.study import RevealPolicy
 from earwitness.workflows.agreement import analysing, disagreements
 from earwitness.workflows.judges import judges

@@ -7,7 +7,7 @@ from earwitness.domain.agreement.comparison import Breakdown, Guessing
 from earwitness.domain.agreement.disagreement import Disagreement
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.judges.judge_results import JudgeResult
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.study import RevealPolicy
 from earwitness.domain.words import natural_order

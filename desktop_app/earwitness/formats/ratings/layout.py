@@ -9,7 +9,7 @@ from statistics import fmean
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.mapping import Choices, ColumnUse, TablesAre, Use
-from earwitness.domain.rating.ratings_table import COLUMNS
+from earwitness.domain.rating.rating_row import COLUMNS
 from earwitness.domain.rating.values import as_number, as_set
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.formats.ratings.standard import REQUIRED

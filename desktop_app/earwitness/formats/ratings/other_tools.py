@@ -6,7 +6,7 @@ from typing import Any
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import compact_json
-from earwitness.domain.rating.ratings_table import FREE_TEXT
+from earwitness.domain.rating.rating_row import FREE_TEXT
 from earwitness.domain.rating.values import cell_text
 from earwitness.formats.json_file import decoded, first_present
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.mapping import Choices, TablesAre, Use
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.ratings.layout import Layout, Uses, extra_columns, infer, is_standard, item_columns, named
 from earwitness.formats.ratings.standard import rating_row

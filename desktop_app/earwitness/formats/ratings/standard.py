@@ -9,7 +9,7 @@ from pathlib import Path
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.blind_answers import is_spoiled
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.ratings_table import COLUMNS, RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import COLUMNS, RatingRow, RowStatus
 from earwitness.domain.rating.values import as_number, cell_text
 from earwitness.domain.studies.study import RevealPolicy, Split
 from earwitness.domain.words import listed, quoted

@@ -8,7 +8,7 @@ from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.mapping import Choices
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.study import Study, StudyKind
 from earwitness.formats.ratings.standard import rating_row
 from earwitness.store.rating.ratings import saw_judge_midway

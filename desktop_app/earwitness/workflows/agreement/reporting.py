@@ -16,7 +16,7 @@ from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import name_key, natural_order

@@ -6,7 +6,7 @@ from typing import Any
 
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.rating.values import cell_text
 from earwitness.store.studies import studies
 from earwitness.workflows.datasets.selection import Chosen, Names

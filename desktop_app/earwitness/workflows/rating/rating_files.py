@@ -12,7 +12,7 @@ from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices, ColumnUse, TablesAre
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import as_number, as_set, cell_text
 from earwitness.domain.rating.written_scales import parse_scale, point_key
 from earwitness.domain.studies.levels import Level

@@ -12,7 +12,7 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import Reveal, blind_then_current, is_spoiled
 from earwitness.domain.rating.rating import REMARK, RETRACTED, Answer, Rater, RaterKind, Rating, Slot, standing
-from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Drawn, RevealPolicy, Study, StudyKind

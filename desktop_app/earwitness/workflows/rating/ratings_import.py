@@ -22,7 +22,7 @@ from earwitness.domain.rating.rating import (
     remark,
     undisputed,
 )
-from earwitness.domain.rating.ratings_table import RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import CHECKS, Drawn, RevealPolicy, Study, StudyKind
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted

@@ -9,7 +9,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import Point, as_number, cell_text
 from earwitness.domain.studies import scales
 from earwitness.domain.studies.excerpts import Interview

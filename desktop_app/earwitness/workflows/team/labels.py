@@ -11,7 +11,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import JUDGE, PEERS, is_spoiled
 from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import RaterKind, Slot
-from earwitness.domain.rating.ratings_table import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import Value
 from earwitness.domain.studies.item import BlindView
 from earwitness.domain.studies.study import Study

@@ -9,7 +9,7 @@ from earwitness.analysis.rater_quality import Times
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import given_blind, spoiling_reveals
 from earwitness.domain.rating.rating import ANSWER_KEY, Answer, RaterKind, Slot, undisputed
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Drawn, Study, Tally
 from earwitness.domain.team.rater_quality import Matches, RaterQuality

@@ -8,7 +8,7 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.rating import Answer, RaterKind, Slot, Status, undisputed
-from earwitness.domain.rating.ratings_table import RatingRow
+from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.item import BlindView, Block, Item, Origins
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import NO_COMPARISON, Drawn, Plan, Study, StudyKind, Unit
