@@ -12,7 +12,7 @@ import numpy as np
 from earwitness.analysis.coding import stated
 from earwitness.analysis.judge_validation import runs_of
 from earwitness.analysis.people import People
-from earwitness.domain.agreement.comparison import PEOPLE, SCORE, Breakdown, Group
+from earwitness.domain.agreement.comparison import PEOPLE, SCORE, Breakdown, Comparison, Group, Tested
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.study import DEFAULT_MARGIN, NO_COMPARISON, Drawn
@@ -121,5 +121,9 @@ def _breakdown(raters: People, labels: Ints, values: Floats, blank: Breakdown, m
         groups.append(Group(name, mean, float(samples[name].mean()), distribution))
     pairs = [(b, a) for a, b in combinations(names, 2) if len(names) <= _MOST_PAIRED or a == names[0]]
     # The margin is in points of a scale, and would be far too lenient on a share.
-    differences = {(a, b): compare(samples[a], samples[b], None if blank.share_of else margin) for a, b in pairs}
+    differences = {}
+    for a, b in pairs:
+        each = compare(samples[a], samples[b], None if blank.share_of else margin)
+        tested = Tested(each.estimate, each.interval_90, each.df, each.p, each.equivalence_p)
+        differences[a, b] = Comparison(tested, each, len(raters.names), verdict=each.verdict, adjusted_p=each.p)
     return replace(blank, groups=tuple(groups), differences=differences, unknown=int((group_of == "").sum()))

@@ -86,7 +86,7 @@ def _breakdown(found: Breakdown) -> dict[str, Any]:
         "planned": found.is_planned,
         "unknown": found.unknown,
         "groups": [_group(group) for group in found.groups],
-        "differences": [_difference(pair, difference) for pair, difference in found.differences.items()],
+        "differences": [_difference(pair, each.these_raters) for pair, each in found.differences.items()],
     }
 
 

@@ -29,7 +29,7 @@ def _comparisons(breakdowns: Sequence[Breakdown]) -> list[_Comparison]:
     comparisons = []
     for found in breakdowns:
         for (first, second), difference in found.differences.items():
-            comparisons.append(_Comparison(found, f"{first} − {second}", difference))
+            comparisons.append(_Comparison(found, f"{first} − {second}", difference.these_raters))
     return comparisons
 
 
@@ -56,7 +56,7 @@ def _in_words(result: CriterionResult, found: Breakdown) -> str:
     means = listed(f"{decimal(group.interview_mean)} for {group.name}" for group in found.groups)
     text = f"By {found.field}, {found.judge or 'raters'} put the {what} {quoted(result.label)} at {means}."
     for (first, second), each in found.differences.items():
-        text += f" The difference, {first} minus {second}, is {cells.brief(each.estimate)}: {_verdict(each)}."
+        text += f" The difference, {first} minus {second}, is {cells.brief(each.these_raters.estimate)}: {_verdict(each.these_raters)}."
     return text
 
 

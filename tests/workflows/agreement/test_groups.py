@@ -65,7 +65,7 @@ def test_raters_are_averaged_within_items_and_items_within_interviews():
     (found,) = analysing.of_rows(rows).criteria[0].breakdowns
     welch, ours = (
         stats.ttest_ind(means["generated"], means["human"], equal_var=False),
-        found.differences["generated", "human"],
+        found.differences["generated", "human"].these_raters,
     )
     assert (ours.t, ours.p, ours.estimate.low, ours.estimate.high) == pytest.approx(
         (*welch, *welch.confidence_interval())

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from earwitness.domain.agreement.comparison import Breakdown, Guessing
+from earwitness.domain.agreement.comparison import Breakdown, Control, Guessing
 from earwitness.domain.agreement.disagreement import Disagreement
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.judges.judge_results import JudgeResult
@@ -19,6 +19,17 @@ UNNAMED = "value"  # what a criterion is called in a table that names none
 class PairResult:
     raters: tuple[str, str]
     estimates: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
+class CodeResult:
+    """Agreement on whether one option of a multi-select applies."""
+
+    alpha: Estimate
+    dice: Estimate  # where one rater chose it, how often another did too
+    chosen: int  # answers that hold it
+    units: int  # items, or turns, where anyone chose it
+    disputed: int  # those where another rater did not
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,10 @@ class CriterionResult:
     cautions: tuple[str, ...] = ()
     breakdowns: tuple[Breakdown, ...] = ()
     guessing: tuple[Guessing, ...] = ()
+    codes: Mapping[str, CodeResult] = field(default_factory=dict)  # by the label of each option of a multi-select
+    controls: tuple[Control, ...] = ()
+    after_discussion: int = 0  # of `n_ratings`: given after the rater had seen, or discussed, others' answers
+    rare_labels: tuple[str, ...] = ()  # given on so few items that alpha's interval is too narrow
 
     @property
     def alpha(self) -> Estimate:
@@ -67,6 +82,9 @@ class Analysis:
     excluded: Mapping[str, str] = field(default_factory=dict)  # raters, and why
     fields: tuple[str, ...] = ()  # that the items could be broken down by
     with_excluded: "Analysis | None" = None
+    primary: str = ""  # the name of the criterion that the plan puts first
+    mapping: tuple[str, ...] = ()  # sentences on how imported values were read, such as 0 taken as missing
+    is_whole: bool = True  # False: only the headline figures, without groups, guesses or pairs of raters
 
     @property
     def judges(self) -> list[str]:
@@ -82,7 +100,8 @@ ESTIMATE_NAMES = {
     "alpha_jaccard": "Krippendorff's α, Jaccard",
     "alpha_masi": "Krippendorff's α, MASI",
     "percent_agreement": "Percent agreement",
-    "fleiss_kappa": "Fleiss' κ",
+    "fleiss_kappa_shared": "Fleiss' κ",
+    "fleiss_kappa": "Fleiss' κ, in Gwet's form",
     "gwet_ac1": "Gwet's AC1",
     "gwet_ac2_linear": "Gwet's AC2, linear",
     "gwet_ac2_quadratic": "Gwet's AC2, quadratic",

@@ -21,6 +21,7 @@ from earwitness.domain.estimate import Estimate
 
 ALT_TEST_ITEMS = 30  # that a person needs in order to be tested
 TOLERATED_SHORTFALL = 0.1  # in alpha
+TOLERATED_SHARE = 0.05  # of the compared items: failed, unanswered, or rated after seeing a judge
 
 
 class Verdict(StrEnum):
@@ -33,6 +34,19 @@ class Verdict(StrEnum):
     def label(self) -> str:
         """Returns the verdict as the window and the reports word it."""
         return {"too_few": "Too few items", "worse": "Worse than raters"}.get(self, self.replace("_", " ").capitalize())
+
+
+class Withheld(StrEnum):
+    """Why the verdict on a judge is inconclusive."""
+
+    NO_INTERVAL = "no_interval"
+    LOSES_TEST = "loses_test"  # the alternative annotator test
+    LOW_ALPHA = "low_alpha"  # Its alpha is not shown to be above 0, and above half of the people's.
+    MAY_FALL_SHORT = "may_fall_short"  # The interval of the difference reaches -TOLERATED_SHORTFALL.
+    BIASED = "biased"
+    FAILED_CALLS = "failed_calls"
+    UNANSWERED = "unanswered"  # It has no score on too many of the items, for reasons other than failed calls.
+    SEEN_BY_RATERS = "seen_by_raters"  # Too many of the people's answers were given after seeing a judge's.
 
 
 class PersonTested(NamedTuple):

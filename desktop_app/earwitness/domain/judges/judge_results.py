@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from earwitness.domain.agreement.disagreement import Disagreement
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.judges.can_stand_in import AltTest, Verdict, verdict
+from earwitness.domain.judges.can_stand_in import AltTest, Verdict, Withheld, verdict
 from earwitness.domain.studies.study import Split
 
 _PATCHY = 0.1
@@ -22,6 +22,17 @@ class CorpusMean:
     by_interview: bool  # averaged within each interview first, as a study draws its sample
     scored: int
     failed: int
+
+
+class Bias(NamedTuple):
+    """How much more a judge exceeds people in one group than in another."""
+
+    field: str
+    first: str
+    second: str
+    share_of: str  # empty: in points of the scale
+    estimate: Estimate
+    is_disqualifying: bool  # It is shown, and is larger than the study's margin.
 
 
 class Cell(NamedTuple):
@@ -52,6 +63,9 @@ class JudgeResult:
     corpus: tuple[CorpusMean, ...]
     # What is in a cell or, for None, wherever the judge differs from anyone. Largest difference first.
     cases: Callable[[Cell | None], list[Disagreement]] = field(compare=False, repr=False)
+    withheld_because: tuple[Withheld, ...] = ()
+    more_items: int | None = None  # that would probably settle the verdict; None if more items would not
+    biases: tuple[Bias, ...] = ()  # by origin, and by the field that the study compares
 
     @property
     def alpha(self) -> Estimate:
