@@ -115,6 +115,7 @@ class Drawn(StrEnum):
     PRACTICE = "practice"
     GOLD = "gold"
     REPEAT = "repeat"  # another of the study's items, under a fresh id
+    CONTROL = "control"  # known to be poor, to show that raters can tell things apart; it is in no other figure
 
 
 CHECKS = (Drawn.PRACTICE, Drawn.GOLD, Drawn.REPEAT)  # They check raters, and are in no result.
@@ -174,12 +175,19 @@ class Plan:
     test_percent: int = 0  # of the interviews, held back for a judge's verdict
     accepted_only: bool = False
     repeats: int = 0  # items that each rater gets twice
-    follows: str = ""  # the study that had the same items under an earlier rubric
+    follows: str = ""  # the study that was the round before this one
+    has_fresh_items: bool = False  # whether a round that follows another drew items of its own
     margin: float = DEFAULT_MARGIN  # Groups that differ by less, in points of a scale, are equivalent.
     masks: tuple[Cue, ...] = ()
     word_limit: int = 0  # of an answer, where length is masked
     balanced: tuple[str, ...] = ()  # the guessed traits whose levels the draw evens out
     extensions: tuple[int, ...] = ()  # the size of each further draw
+    primary: str = ""  # the name of the criterion that the groups are chiefly compared on
+
+    @property
+    def after_discussion(self) -> bool:
+        """Whether this round keeps the items of an earlier one, so that its raters may have talked them over."""
+        return bool(self.follows) and not self.has_fresh_items
 
     def is_prepared_from(self, what: str) -> bool:
         """Returns whether people rate this kind of a simulation's material in it."""

@@ -93,13 +93,20 @@ def item(db: Database, item_id: str) -> Item:
     return Item(item_id, BlindView(from_json(tuple[Block, ...], encoded)))
 
 
-def sources(db: Database, study: str, corpus_too: bool = False, checks_too: bool = False) -> dict[str, ItemSource]:
-    """Returns where each item came from. In a packet there is nothing to find, and every field is blank."""
+def sources(
+    db: Database, study: str, corpus_too: bool = False, checks_too: bool = False, controls_too: bool = False
+) -> dict[str, ItemSource]:
+    """Returns where each item came from. In a packet there is nothing to find, and every field is blank.
+
+    `checks_too` gives all that can be in a rater's queue, and so the control items too.
+    """
     left_out = []
     if not corpus_too:
         left_out.append(Drawn.CORPUS)
     if not checks_too:
         left_out += CHECKS
+    if not (checks_too or controls_too):
+        left_out.append(Drawn.CONTROL)
     rows: Iterable[Row] = db.each(
         "SELECT i.id, coalesce(d.name, ''), coalesce(t.name, s.interview, ''), coalesce(origin, 'unknown'), r.id, "
         "coalesce(first_turn, 0), coalesce(last_turn, 0), coalesce(group_name, ''), coalesce(key, ''), "
@@ -121,9 +128,9 @@ def sources(db: Database, study: str, corpus_too: bool = False, checks_too: bool
 
 
 def is_sampled(db: Database, study: str, item: str) -> bool:
-    """Says whether an item is one of the study's sample, and neither a check nor part of the corpus."""
+    """Says whether an item is one of the study's sample, and not a check, a control or part of the corpus."""
     sql = "SELECT kind FROM item_sources JOIN draws d ON d.id = draw_id WHERE item_id = ? AND study_id = ?"
-    return db.value(sql, item, study) not in (None, Drawn.CORPUS, *CHECKS)
+    return db.value(sql, item, study) not in (None, Drawn.CORPUS, Drawn.CONTROL, *CHECKS)
 
 
 def practice_items(db: Database, study: str) -> set[str]:
