@@ -101,6 +101,7 @@ class Section:
     title: str
     parts: tuple[Part, ...]
     level: int = 1
+    new_page: bool = False  # starts a page, in the formats that have pages
 
 
 @dataclass(frozen=True)

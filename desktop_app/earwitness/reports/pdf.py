@@ -139,6 +139,8 @@ def _fit(table: Table) -> tuple[float, list[float]]:
 def _flowables(document: Document, story: _Story) -> Iterator[platypus.Flowable]:
     waiting: list[platypus.Flowable] = []  # A heading, and a short line under it, stay with what follows them.
     for section in document.sections:
+        if section.new_page:
+            yield platypus.PageBreak()
         waiting.append(story.text(section.title, _HEADINGS[section.level]))
         if section is document.sections[-1]:  # The references are not split for the sake of a few lines.
             for part in section.parts:
