@@ -56,7 +56,8 @@ def _in_words(result: CriterionResult, found: Breakdown) -> str:
     means = listed(f"{decimal(group.interview_mean)} for {group.name}" for group in found.groups)
     text = f"By {found.field}, {found.judge or 'raters'} put the {what} {quoted(result.label)} at {means}."
     for (first, second), each in found.differences.items():
-        text += f" The difference, {first} minus {second}, is {cells.brief(each.these_raters.estimate)}: {_verdict(each.these_raters)}."
+        own = each.these_raters
+        text += f" The difference, {first} minus {second}, is {cells.brief(own.estimate)}: {_verdict(own)}."
     return text
 
 

@@ -43,7 +43,7 @@ def test_a_large_p_is_called_inconclusive_and_not_no_difference():
     ]
     found = analysing.of_rows(rows)
     (difference,) = found.criteria[0].breakdowns[0].differences.values()
-    assert difference.p == pytest.approx(0.28, abs=0.03)
+    assert difference.these_raters.p == pytest.approx(0.28, abs=0.03)
     (sentence,) = reporting.comparison_sentences(found)
     assert "3.34 for human and 3.51 for generated" in sentence
     assert "inconclusive" in sentence
