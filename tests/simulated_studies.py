@@ -27,6 +27,18 @@ def answers(random, labels, correlation, interviews=30, each=10, raters=3, noise
     return np.searchsorted(cuts(labels, noise), truth + random.normal(0, noise, (interviews, each, raters)))
 
 
+def ratings_of(items, raters, values, interviews=None, level="interval"):
+    """One criterion's answers as arrays, from an item, a rater, a value and perhaps an interview for each answer."""
+    _, first, unit = np.unique(items, return_index=True, return_inverse=True)
+    points, code = np.unique(values, return_inverse=True)
+    points = np.arange(len(points), dtype=float) if level == "nominal" else points.astype(float)
+    cluster_of = np.unique(items if interviews is None else interviews, return_inverse=True)[1][first]
+    rater = np.unique(raters, return_inverse=True)[1]
+    order = np.lexsort((rater, unit))
+    scale = Categories(Level(level), points, points)
+    return Ratings(unit[order], rater[order], code[order], cluster_of, scale, interviews is not None)
+
+
 def alpha_of(codes):
     interviews, each, raters = codes.shape
     unit, rater = np.divmod(np.arange(codes.size), raters)

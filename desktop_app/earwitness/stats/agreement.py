@@ -9,7 +9,7 @@ from scipy import sparse
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.studies.levels import Level
 from earwitness.stats.alpha import alpha, alpha_kernel
-from earwitness.stats.chance import chance_corrected
+from earwitness.stats.chance import chance_corrected, shared_kappa
 from earwitness.stats.cohen import between
 from earwitness.stats.icc import intraclass
 from earwitness.stats.ratings import Floats, Ratings, table
@@ -52,7 +52,17 @@ def agreement(ratings: Ratings, checkpoint: Callable[[], None] = lambda: None) -
         for rater in raters:
             checkpoint()
             without |= estimate({rater: alpha_kernel(ratings.where(ratings.rater != rater))}, ratings)
-    return Agreement(estimate(overall, ratings), by_pair, left_out, without)
+    return Agreement(_with_shared_kappa(estimate(overall, ratings), ratings), by_pair, left_out, without)
+
+
+def _with_shared_kappa(overall: dict[str, Estimate], ratings: Ratings) -> dict[str, Estimate]:
+    """Puts Fleiss' kappa on the shared units before Gwet's form, which it equals unless a unit has a single answer."""
+    shared = {"fleiss_kappa_shared": overall["fleiss_kappa"]}
+    if (ratings.sizes == 1).any():
+        shared = estimate({"fleiss_kappa_shared": shared_kappa(ratings)}, ratings)
+    figures = list(overall.items())
+    place = list(overall).index("fleiss_kappa")
+    return dict(figures[:place]) | shared | dict(figures[place:])
 
 
 def _overlapping_pairs(ratings: Ratings) -> tuple[list[tuple[int, int]], int]:

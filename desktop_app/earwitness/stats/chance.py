@@ -1,6 +1,7 @@
 """Percent agreement, and the coefficients that correct it for chance: Fleiss' kappa and Gwet's AC1 and AC2.
 
-These are Gwet's forms for missing data. A unit with a single answer counts towards chance agreement only.
+These are Gwet's forms for missing data. A unit with a single answer counts towards chance agreement only, except in
+`shared_kappa`, which leaves it out.
 """
 
 import numpy as np
@@ -56,6 +57,13 @@ def chance_corrected(ratings: Ratings) -> dict[str, Statistic | Undefined]:
         return {**dict.fromkeys(names, reason), "percent_agreement": percent}
     found = [percent, Statistic(features, fleiss, ratings.paired), *map(gwet, powers)]
     return dict(zip(names, found, strict=True))
+
+
+def shared_kappa(ratings: Ratings) -> Statistic | Undefined:
+    """Returns Fleiss' kappa on the units that have two or more answers."""
+    if reason := ratings.lacking():
+        return reason
+    return chance_corrected(ratings.where(ratings.paired[ratings.unit]))["fleiss_kappa"]
 
 
 def _all_gaps(points: Floats, power: int) -> float:
