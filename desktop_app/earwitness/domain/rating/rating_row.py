@@ -1,4 +1,4 @@
-"""The ratings table: the one shape in which ratings are exported, imported and analysed."""
+"""One row of the long format, in which ratings are exported and imported."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -59,6 +59,8 @@ class RatingRow(NamedTuple):
     compared: str = ""  # the field that the study set out to compare
     margin: str = ""
     truth: str = ""  # the right answer, where one is known
+    primary: str = ""  # the criterion that the groups are chiefly compared on
+    after_discussion: bool = False  # whether the round kept the items of an earlier one
     file: str = ""  # where the row was read, for messages
     place: str = ""
 

@@ -13,7 +13,7 @@ from earwitness.domain.rating.rating_row import COLUMNS
 from earwitness.domain.rating.values import as_number, as_set
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.formats.ratings.standard import REQUIRED
-from earwitness.formats.ratings.tables import NAMES, RatingsTable
+from earwitness.formats.ratings.tables import NAMES, FileTable
 from earwitness.formats.sheets import first_named, header_key
 
 _NOT_ANSWERS = re.compile(
@@ -38,7 +38,7 @@ Uses = dict[str, ColumnUse]
 class Layout:
     """Each table with the uses of its columns, and what the tables are to each other."""
 
-    tables: Sequence[tuple[RatingsTable, Uses]]
+    tables: Sequence[tuple[FileTable, Uses]]
     tables_are: TablesAre
 
     @property
@@ -50,12 +50,12 @@ class Layout:
         return columns
 
 
-def is_standard(table: RatingsTable) -> bool:
+def is_standard(table: FileTable) -> bool:
     """Whether a table has the standard columns: item, rater and value."""
     return all(first_named(table.header, [name]) for name in REQUIRED)
 
 
-def infer(tables: Sequence[RatingsTable], choices: Choices, criteria: Collection[str], warnings: list[str]) -> Layout:
+def infer(tables: Sequence[FileTable], choices: Choices, criteria: Collection[str], warnings: list[str]) -> Layout:
     """Works out each column's use, where the user has not chosen it.
 
     `criteria` are names that are known to be criteria, from a rubric.
@@ -81,7 +81,7 @@ def infer(tables: Sequence[RatingsTable], choices: Choices, criteria: Collection
     return Layout(usable or found, tables_are)
 
 
-def _holding_answers(found: Sequence[tuple[RatingsTable, Uses]]) -> list[tuple[RatingsTable, Uses]]:
+def _holding_answers(found: Sequence[tuple[FileTable, Uses]]) -> list[tuple[FileTable, Uses]]:
     """Leaves out tables with no answers, sheets made from the raters' own, and files that only hold the items."""
     usable = [(table, uses) for table, uses in found if named(uses, Use.ANSWERS)]
     if not any(named(uses, Use.RATER) for _, uses in usable):
@@ -102,7 +102,7 @@ def item_columns(uses: Uses) -> list[str]:
     return named(uses, Use.INTERVIEW) + named(uses, Use.KEY) + named(uses, Use.TURN)
 
 
-def _uses(table: RatingsTable, chosen: Mapping[str, ColumnUse]) -> Uses:
+def _uses(table: FileTable, chosen: Mapping[str, ColumnUse]) -> Uses:
     """Gives each column of one table a use: as chosen, by its name, or by what it holds."""
     uses = {name: chosen[header_key(name)] for name in table.header if header_key(name) in chosen}
     standard = is_standard(table)
@@ -128,7 +128,7 @@ def _uses(table: RatingsTable, chosen: Mapping[str, ColumnUse]) -> Uses:
     return {name: uses.get(name, ColumnUse(Use.IGNORE)) for name in table.header}
 
 
-def _complete_key(table: RatingsTable, uses: Uses, free: Sequence[str]) -> None:
+def _complete_key(table: FileTable, uses: Uses, free: Sequence[str]) -> None:
     """Takes the first column for the item, if none is named for it. One that repeats may need a second."""
     if not named(uses, Use.KEY) and not named(uses, Use.INTERVIEW) and free and free[0] == table.header[0]:
         uses[free[0]] = ColumnUse(Use.KEY)
@@ -180,7 +180,7 @@ def _is_numeric(cells: Sequence[str]) -> bool:
     return sum(as_number(cell) is not None for cell in cells[:200]) * 2 > len(cells[:200])
 
 
-def _answer_columns(table: RatingsTable, uses: Uses, free: Sequence[str]) -> list[str]:
+def _answer_columns(table: FileTable, uses: Uses, free: Sequence[str]) -> list[str]:
     found = [name for name in free if _looks_like_answers(name, table.cells[name])]
     if table.is_export:  # The item's own fields are the same whoever rated it.
         keys = named(uses, Use.KEY)
@@ -243,7 +243,7 @@ def _are_raters(these: Collection[str], those: Collection[str]) -> bool:
     return capitalised or all(map(_RATER.fullmatch, these))
 
 
-def _tables_are(found: Sequence[tuple[RatingsTable, Uses]], criteria: Collection[str]) -> TablesAre:
+def _tables_are(found: Sequence[tuple[FileTable, Uses]], criteria: Collection[str]) -> TablesAre:
     """Guesses whether there is a table for each rater, one for each criterion, or one table in several parts."""
     if len(found) < 2:
         return TablesAre.PARTS
@@ -269,7 +269,7 @@ def _tables_are(found: Sequence[tuple[RatingsTable, Uses]], criteria: Collection
     return TablesAre.RATERS
 
 
-def _share_items(found: Sequence[tuple[RatingsTable, Uses]]) -> bool:
+def _share_items(found: Sequence[tuple[FileTable, Uses]]) -> bool:
     """Whether any item is in two of the tables."""
     seen = Counter[tuple[str, ...]]()
     for table, uses in found:
@@ -278,7 +278,7 @@ def _share_items(found: Sequence[tuple[RatingsTable, Uses]]) -> bool:
     return any(count > 1 for count in seen.values())
 
 
-def _share_a_rater(found: Sequence[tuple[RatingsTable, Uses]]) -> bool:
+def _share_a_rater(found: Sequence[tuple[FileTable, Uses]]) -> bool:
     """Whether someone is in every column of raters."""
     raters = []
     for table, uses in found:
@@ -291,7 +291,7 @@ def _cells(row: Mapping[str, str], columns: Sequence[str]) -> tuple[str, ...]:
 
 
 def _name_answers(
-    table: RatingsTable, uses: Uses, chosen: Mapping[str, ColumnUse], tables_are: TablesAre, criteria: set[str]
+    table: FileTable, uses: Uses, chosen: Mapping[str, ColumnUse], tables_are: TablesAre, criteria: set[str]
 ) -> None:
     """Says of each column of answers whose they are, on which criterion, or both."""
     answers = named(uses, Use.ANSWERS)
@@ -311,7 +311,7 @@ def _name_answers(
             uses[name] = ColumnUse(Use.ANSWERS, name)
 
 
-def extra_columns(table: RatingsTable, uses: Uses) -> dict[str, str]:
+def extra_columns(table: FileTable, uses: Uses) -> dict[str, str]:
     """Returns the further columns of a standard table, such as `status`, by their standard names."""
     unused = named(uses, Use.IGNORE) if is_standard(table) else []
     found = {}

@@ -10,7 +10,7 @@ from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.ratings.layout import Layout, Uses, extra_columns, infer, is_standard, item_columns, named
 from earwitness.formats.ratings.standard import rating_row
-from earwitness.formats.ratings.tables import RatingsTable
+from earwitness.formats.ratings.tables import FileTable
 
 _SUMMARY = re.compile(
     r"(totals?|sum|mean|median|average|avg|count|sd|std|stdev|min|max|kappa|agreement)\b[^\d]*", re.IGNORECASE
@@ -55,7 +55,7 @@ def _first(uses: Uses, use: Use) -> str:
     return names[0] if names else ""
 
 
-def plan_reading(tables: Sequence[RatingsTable], choices: Choices, criteria: Collection[str] = ()) -> Reading:
+def plan_reading(tables: Sequence[FileTable], choices: Choices, criteria: Collection[str] = ()) -> Reading:
     """Works out how the tables are to be read, and says so unless they are all standard."""
     warnings: list[str] = []
     layout = infer(tables, choices, criteria, warnings)
@@ -80,7 +80,7 @@ def _described(layout: Layout) -> str:
 
 
 def _rows(
-    table: RatingsTable, uses: Uses, tables_are: TablesAre, by_interview: bool, warnings: list[str]
+    table: FileTable, uses: Uses, tables_are: TablesAre, by_interview: bool, warnings: list[str]
 ) -> Iterator[RatingRow]:
     keys = named(uses, Use.KEY)
     answers = named(uses, Use.ANSWERS)

@@ -109,6 +109,8 @@ def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
         compared=text("compared"),
         margin=cell_text(margin) if text("margin") else "",
         truth=text("truth"),
+        primary=text("primary"),
+        after_discussion=_TRUTH[one_of("after_discussion", _TRUTH) or "false"],
         file=file,
         place=place,
     )

@@ -35,7 +35,7 @@ _NAMING = {name for use in (Use.KEY, Use.INTERVIEW, Use.RATER) for name in NAMES
 
 
 @dataclass(frozen=True)
-class RatingsTable:
+class FileTable:
     file: str
     name: str  # of the sheet, or else of the file
     header: tuple[str, ...]
@@ -51,14 +51,14 @@ class RatingsTable:
         return [row[name] for _, row in self.records if row.get(name)]
 
 
-def read_tables(paths: Sequence[Path], encoding: str, warnings: list[str]) -> list[RatingsTable]:
+def read_tables(paths: Sequence[Path], encoding: str, warnings: list[str]) -> list[FileTable]:
     """Reads every table in these files, folders and zip files."""
     found = gather(paths)
     if found.failed:
         _, error = found.failed[0]
         raise error
     stems = Counter(source.stem for source in found.sources)
-    tables = list[RatingsTable]()
+    tables = list[FileTable]()
     for source in found.sources:
         with located(source):
             own = [table for table in _tables(replace(source, chosen_encoding=encoding), warnings) if table.records]
@@ -74,7 +74,7 @@ def _is_header(keys: Sequence[str]) -> bool:
     return sum(map(bool, keys)) > 1 and bool(_NAMING.intersection(keys))
 
 
-def _tables(source: Source, warnings: list[str]) -> Iterator[RatingsTable]:
+def _tables(source: Source, warnings: list[str]) -> Iterator[FileTable]:
     """Yields a file's tables. Another tool's export is recognised here, or in `_from_json`, and made a plain table."""
     kind = office_kind(source)
     source.refuse_unreadable(kind)
@@ -102,7 +102,7 @@ def _tables(source: Source, warnings: list[str]) -> Iterator[RatingsTable]:
         elif other_tools.is_label_studio_table(sheet.header):
             yield _table(source, _with_cells(records, other_tools.unwrapped))
         else:
-            yield RatingsTable(source.name, grid.title or source.stem, sheet.header, records)
+            yield FileTable(source.name, grid.title or source.stem, sheet.header, records)
 
 
 def _with_cells(rows: Iterable[tuple[str, Mapping[str, Any]]], convert: Callable[[Any], str]) -> Records:
@@ -153,7 +153,7 @@ def _with_upper_header(sheet: Sheet) -> Sheet:
     return replace(sheet, header=tuple(header)) if len(set(header)) == len(sheet.header) else sheet
 
 
-def _from_json(source: Source, warnings: list[str]) -> RatingsTable:
+def _from_json(source: Source, warnings: list[str]) -> FileTable:
     values = list(json_file.values(source))
     if len(values) == 1 and isinstance(values[0][1], list):
         values = [(f"entry {number}", value) for number, value in enumerate(values[0][1], 1)]
@@ -175,6 +175,6 @@ def _from_json(source: Source, warnings: list[str]) -> RatingsTable:
     return _table(source, records)
 
 
-def _table(source: Source, records: Records) -> RatingsTable:
+def _table(source: Source, records: Records) -> FileTable:
     header = tuple(dict.fromkeys(chain.from_iterable(row for _, row in records)))
-    return RatingsTable(source.name, source.stem, header, records, other_tools.is_label_studio_table(header))
+    return FileTable(source.name, source.stem, header, records, other_tools.is_label_studio_table(header))

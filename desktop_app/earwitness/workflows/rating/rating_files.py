@@ -13,6 +13,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices, ColumnUse, TablesAre
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.rating.values import as_number, as_set, cell_text
 from earwitness.domain.rating.written_scales import parse_scale, point_key
 from earwitness.domain.studies.levels import Level
@@ -37,6 +38,11 @@ class Mapped:
     warnings: list[str] = field(default_factory=list)
     epsilon: float | None = None
     error: InputError | None = None
+
+    @property
+    def table(self) -> RatingsTable:
+        """The ratings as a table. Raises `InputError` if they contradict each other."""
+        return RatingsTable.from_rows(self.rows)
 
     @property
     def sentence(self) -> str:

@@ -13,6 +13,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import Reveal, blind_then_current, is_spoiled
 from earwitness.domain.rating.rating import REMARK, RETRACTED, Answer, Rater, RaterKind, Rating, Slot, standing
 from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Drawn, RevealPolicy, Study, StudyKind
@@ -57,8 +58,13 @@ def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
     return names
 
 
+def table(project: Project, study: Study, progress: Progress = QUIETLY) -> RatingsTable:
+    """Returns the study's ratings table, in the order of its items. Control items are in it."""
+    return RatingsTable.from_rows(rows(project, study, progress, controls_too=True), study.rubric.criteria)
+
+
 @uncollected()
-def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[RatingRow]:
+def rows(project: Project, study: Study, progress: Progress = QUIETLY, controls_too: bool = False) -> list[RatingRow]:
     """Returns the study's ratings table, in the order of its items."""
     db = project.db
     criteria = study.rubric.criteria
@@ -68,7 +74,7 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
     found: list[RatingRow] = []
     view_of = lru_cache(1)(lambda item: studies.item(db, item).view)
     with db.reading():
-        sources = studies.sources(db, study.id, corpus_too=True)
+        sources = studies.sources(db, study.id, corpus_too=True, controls_too=controls_too)
         interviews = interview_names(sources)
         known = item_fields.summaries(project, sources)
         groups = {item: compact_json(held) for item, held in item_fields.groups(study, known).items() if held}
@@ -124,6 +130,8 @@ def _blank_rows(study: Study) -> dict[str, RatingRow]:
         epsilon=cell_text(plan.epsilon),
         rubric_version=f"v{study.rubric_version}",  # The letter stops a spreadsheet from reading it as a number.
         margin=cell_text(plan.margin),
+        primary=plan.primary,
+        after_discussion=plan.after_discussion,
     )
     if plan.compare and plan.kind is not StudyKind.FROM_TABLE:
         common = common._replace(compared=plan.compare)
@@ -193,7 +201,16 @@ def _untried(rows: Sequence[RatingRow], corpus: Sequence[str], interviews: Mappi
             tried[row.rater].add(row.item)
     for (judge, _), row in begun.items():
         blank = row._replace(
-            value="", turn=0, note="", status=RowStatus.MISSING, counted=False, origin="", groups="", truth=""
+            value="",
+            turn=0,
+            note="",
+            status=RowStatus.MISSING,
+            counted=False,
+            origin="",
+            groups="",
+            truth="",
+            judge_split="",
+            original_key="",
         )
         for item in corpus:
             if item not in tried[judge]:
