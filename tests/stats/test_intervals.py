@@ -119,4 +119,5 @@ def test_a_figure_that_hangs_on_one_interview_says_so():
 
 
 def test_rounding_does_not_carry_a_figure_over_a_threshold():
-    assert [Estimate(value).figure for value in (0.7996, 0.8, 0.666, 0.5)] == ["0.799", "0.80", "0.666", "0.50"]
+    shown = [str(Estimate(0.85, low, 0.9)) for low in (0.7996, 0.8, 0.666, 0.499)]
+    assert shown == [f"0.85 ({low} to 0.90)" for low in ("0.79", "0.80", "0.66", "0.50")]

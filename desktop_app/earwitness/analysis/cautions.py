@@ -10,16 +10,24 @@ _DOMINANT = 0.7  # the share of answers at which one label dominates
 _HIGH_AGREEMENT = 0.75
 
 
+def is_dominated(result: CriterionResult) -> bool:
+    """Tells whether raters mostly agree, and alpha is low only because one label makes up most of the answers."""
+    raw = result.estimates.get("percent_agreement")
+    if result.level.is_set or result.alpha.value is None or raw is None or raw.value is None:
+        return False
+    dominates = max(result.distribution.values(), default=0) >= _DOMINANT * result.n_ratings
+    return dominates and raw.value >= _HIGH_AGREEMENT and result.alpha.value < TENTATIVE
+
+
 def cautions(result: CriterionResult) -> Iterator[str]:
     """Yields a sentence for each reason that alpha, or its interval, could mislead."""
     alpha = result.alpha
-    raw = result.estimates["percent_agreement"].value
     if alpha.value is None:
         yield f"Alpha is undefined because {alpha.reason}."
         return
-    label, count = max(result.distribution.items(), key=lambda entry: entry[1], default=("", 0))
-    dominates = not result.level.is_set and count >= _DOMINANT * result.n_ratings
-    if dominates and raw is not None and raw >= _HIGH_AGREEMENT and alpha.value < TENTATIVE:
+    if is_dominated(result):
+        raw = result.estimates["percent_agreement"].value
+        label, count = max(result.distribution.items(), key=lambda entry: entry[1])
         yield (
             f"Raters agree {raw:.0%} of the time, yet alpha is low, because {quoted(label)} makes up "
             f"{count / result.n_ratings:.0%} of the answers. That much agreement is largely expected by chance, "

@@ -124,3 +124,4 @@ class ReportOptions:
     by: tuple[str, ...] = ()  # the fields to break the results down by; empty: the usual ones
     anonymous: bool = False
     quotes: bool = True
+    appendix: bool = True

@@ -64,20 +64,19 @@ class Estimate:
 
     @property
     def figure(self) -> str:
-        """Returns the value as text, to two decimals or, near a threshold, to three."""
-        if self.value is None:
-            return "undefined"
-        # Rounding must not carry a figure across the line at which it is called reliable, or tentative.
-        if self.is_coefficient:
-            for line in (TENTATIVE, RELIABLE):
-                if (self.value < line) != (round(self.value, 2) < line):
-                    return f"{math.floor(self.value * 1000) / 1000:.3f}"
-        return decimal(self.value)
+        """Returns the value as text, to two decimals."""
+        return "undefined" if self.value is None else decimal(self.value)
 
     @property
     def interval(self) -> str:
         """Returns the interval as text, or "" if there is none."""
-        return "" if self.low is None or self.high is None else f"{decimal(self.low)} to {decimal(self.high)}"
+        if self.low is None or self.high is None:
+            return ""
+        low = self.low
+        # Rounding must not lift the lower end over the line at which it is called reliable, or tentative.
+        if self.is_coefficient and any(low < line <= round(low, 2) for line in (TENTATIVE, RELIABLE)):
+            low = math.floor(low * 100) / 100
+        return f"{decimal(low)} to {decimal(self.high)}"
 
     @property
     def as_percent(self) -> str:
