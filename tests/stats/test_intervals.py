@@ -10,9 +10,11 @@ from scipy import stats
 from earwitness.domain.estimate import Estimate, Method
 from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.levels import Level
+from earwitness.stats.agreement import agreement, overall_alpha
 from earwitness.stats.alpha import alpha_kernel
 from earwitness.stats.ratings import Categories, Ratings
 from earwitness.workflows.agreement.analysing import of_rows
+from simulated_studies import ratings_of
 
 
 def package_alpha(matrix, level="ordinal"):
@@ -72,6 +74,36 @@ def test_many_interviews_are_resampled_whole():
     assert (found.method, found.clusters) == (Method.BOOTSTRAP, 120)
     assert (found.low, found.high) == pytest.approx(np.percentile(resampled, [2.5, 97.5]), abs=0.015)
     assert found.high - found.low > 1.5 * (naive.high - naive.low)
+
+
+def coded(matrix, per_interview=0):
+    item, rater = np.indices(np.shape(matrix)).reshape(2, -1)
+    return ratings_of(item, rater, np.ravel(matrix), item // per_interview if per_interview else None, "ordinal")
+
+
+@pytest.mark.parametrize(("interviews", "each"), [(150, 16), (1300, 2)])
+def test_a_large_study_gets_the_interval_of_resampling_its_interviews(interviews, each):
+    matrix = clustered(interviews, each)
+    blocks, random = np.array(matrix).reshape(interviews, each, 3), np.random.default_rng(5)
+    resampled = [package_alpha(random.choice(blocks, interviews).reshape(-1, 3)) for _ in range(600)]
+    found = overall_alpha(coded(matrix, each))
+    assert (found.method, found.clusters, found.n) == (Method.BOOTSTRAP, interviews, interviews * each)
+    assert found.high - found.low == pytest.approx(2 * 1.96 * np.std(resampled), rel=0.1)
+    assert (found.low + found.high) / 2 == pytest.approx(np.mean(resampled), abs=0.3 * np.std(resampled))
+
+
+def test_a_rare_label_in_a_large_study_keeps_its_wide_interval():
+    found = overall_alpha(coded([[1, 1]] * 5000 + [[2, 2]] * 2 + [[1, 2]]))
+    assert found.low < 0.01
+    assert found.high == 1
+
+
+@pytest.mark.parametrize(("items", "shared"), [(400, 400), (400, 300), (2400, 2400), (2400, 90)])
+def test_alpha_alone_has_the_interval_that_it_has_among_the_other_figures(items, shared):
+    ratings = coded(np.array(clustered(items, 1)) > 2)
+    ratings = ratings.where((ratings.unit < shared) | (ratings.rater == 0))
+    alone, among = overall_alpha(ratings), agreement(ratings).overall["alpha"]
+    assert (alone.value, alone.low, alone.high) == pytest.approx((among.value, among.low, among.high), abs=1e-12)
 
 
 def test_the_order_of_rows_changes_no_figure():

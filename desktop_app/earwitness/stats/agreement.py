@@ -13,7 +13,7 @@ from earwitness.stats.chance import chance_corrected, shared_kappa
 from earwitness.stats.cohen import between
 from earwitness.stats.icc import intraclass
 from earwitness.stats.ratings import Floats, Ratings, table
-from earwitness.stats.resampling import Statistic, estimate
+from earwitness.stats.resampling import BUNDLED_ABOVE, Statistic, estimate
 
 MOST_PAIRS = 66  # all the pairs of twelve raters
 MOST_LEFT_OUT = 60
@@ -32,27 +32,40 @@ def agreement(ratings: Ratings, checkpoint: Callable[[], None] = lambda: None) -
 
     `checkpoint` is called between the slow steps, and may raise to stop the work.
     """
-    level = ratings.categories.level
-    overall: dict[str, Statistic | Undefined] = {"alpha": alpha(ratings)}
-    if level.is_set:
-        other = Level.MASI if level is Level.JACCARD else Level.JACCARD
-        overall[f"alpha_{other}"] = alpha(ratings.at_level(other))
-    overall |= chance_corrected(ratings)
-    if level.is_ordered:
-        overall |= intraclass(ratings)
-
+    overall = _overall(ratings)
     pairs, left_out = _overlapping_pairs(ratings)
     by_pair = {}
     without = dict[int, Estimate]()
     for pair in pairs:
         checkpoint()
         by_pair[pair] = estimate(between(ratings, *pair), ratings)
-    raters = np.unique(ratings.rater).tolist()
+    raters = np.flatnonzero(np.bincount(ratings.rater)).tolist()
     if 3 <= len(raters) <= MOST_LEFT_OUT:
         for rater in raters:
             checkpoint()
             without |= estimate({rater: alpha_kernel(ratings.where(ratings.rater != rater))}, ratings)
-    return Agreement(_with_shared_kappa(estimate(overall, ratings), ratings), by_pair, left_out, without)
+    return Agreement(_with_shared_kappa(overall, ratings), by_pair, left_out, without)
+
+
+def overall_alpha(ratings: Ratings) -> Estimate:
+    """Returns the alpha and interval that `agreement` gives, in a small part of its time."""
+    if ratings.n_units > BUNDLED_ABOVE:
+        return estimate({"alpha": alpha(ratings)}, ratings)["alpha"]
+    # A small study's resamples depend on which figures are estimated together.
+    return _overall(ratings)["alpha"]
+
+
+def _overall(ratings: Ratings) -> dict[str, Estimate]:
+    """Estimates alpha, and the figures that share its resamples."""
+    level = ratings.categories.level
+    statistics: dict[str, Statistic | Undefined] = {"alpha": alpha(ratings)}
+    if level.is_set:
+        other = Level.MASI if level is Level.JACCARD else Level.JACCARD
+        statistics[f"alpha_{other}"] = alpha(ratings.at_level(other))
+    statistics |= chance_corrected(ratings)
+    if level.is_ordered:
+        statistics |= intraclass(ratings)
+    return estimate(statistics, ratings)
 
 
 def _with_shared_kappa(overall: dict[str, Estimate], ratings: Ratings) -> dict[str, Estimate]:

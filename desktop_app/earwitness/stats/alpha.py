@@ -9,7 +9,7 @@ from scipy import sparse
 
 from earwitness.domain.estimate import Undefined
 from earwitness.domain.studies.levels import Level
-from earwitness.stats.ratings import Floats, Ratings, table
+from earwitness.stats.ratings import Floats, Ints, Ratings, table
 from earwitness.stats.resampling import Statistic, columns, ratio
 
 # The package builds an array of units x values x values.
@@ -34,10 +34,9 @@ def alpha_kernel(ratings: Ratings) -> Statistic | Undefined:
     """Returns alpha as a function of totals, so that it can be resampled, or the reason that it is undefined."""
     if reason := ratings.lacking():
         return reason
-    compared = ratings.code[ratings.paired[ratings.unit]]
-    if compared.min() == compared.max():
+    margins = ratings.weighted_counts(ratings.paired)
+    if np.count_nonzero(np.bincount(margins.indices, margins.data)) < 2:
         return Undefined.NO_VARIATION
-    margins = sparse.csr_array(ratings.counts * ratings.paired[:, None])
     if ratings.categories.level is Level.ORDINAL:
         return _ordinal(ratings, margins)
     pairs = ratings.pairs
@@ -67,7 +66,7 @@ def _ordinal(ratings: Ratings, margins: sparse.csr_array) -> Statistic:
     """Returns ordinal alpha, whose distance is the interval one between midranks. Those change with each resample."""
     pairs = ratings.pairs
     k = ratings.n_codes
-    kinds, kind_of = np.unique(pairs.low * k + pairs.high, return_inverse=True)
+    kinds, kind_of = _numbered(pairs.low * k + pairs.high, k * k)
     weights = 2 * pairs.count / (ratings.sizes[pairs.unit] - 1)
     coincidences = table(pairs.unit, kind_of, weights, (ratings.n_units, len(kinds)))
 
@@ -78,6 +77,14 @@ def _ordinal(ratings: Ratings, margins: sparse.csr_array) -> Statistic:
         return _one_minus(observed, _squared_differences(counts, ranks), counts)
 
     return Statistic(columns(margins, coincidences), finish, ratings.paired)
+
+
+def _numbered(keys: Ints, limit: int) -> tuple[Ints, Ints]:
+    """Returns the distinct keys, all below `limit`, and each key's place among them."""
+    if limit > len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_used = np.bincount(keys, minlength=limit) > 0
+    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[keys]
 
 
 def _squared_differences(counts: Floats, values: Floats) -> Floats:

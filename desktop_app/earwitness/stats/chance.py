@@ -5,7 +5,6 @@ These are Gwet's forms for missing data. A unit with a single answer counts towa
 """
 
 import numpy as np
-from scipy import sparse
 
 from earwitness.domain.estimate import Undefined
 from earwitness.stats.ratings import Floats, Ratings
@@ -26,7 +25,7 @@ def chance_corrected(ratings: Ratings) -> dict[str, Statistic | Undefined]:
     span = float(np.ptp(categories.declared)) if weighted and len(categories.declared) > 1 else 1.0
     gaps = (categories.positions[pairs.high] - categories.positions[pairs.low]) / span
     powers = [0, *weighted.values()]
-    shares = sparse.csr_array(ratings.counts * (1 / np.maximum(ratings.sizes, 1))[:, None])
+    shares = ratings.weighted_counts(1 / np.maximum(ratings.sizes, 1))
     features = columns(ratings.paired, *(ratings.mean_distance(gaps**power) for power in powers), shares)
 
     def agreement(totals: Floats, power: int = 0) -> Floats:

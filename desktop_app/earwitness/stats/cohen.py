@@ -1,10 +1,11 @@
 """Agreement between two raters: percent agreement and Cohen's kappa, plain and weighted."""
 
 import numpy as np
+from scipy import sparse
 
 from earwitness.domain.estimate import Undefined
-from earwitness.stats.ratings import Floats, Ratings, table
-from earwitness.stats.resampling import Statistic, columns, ratio
+from earwitness.stats.ratings import Floats, Ratings
+from earwitness.stats.resampling import Statistic, ratio
 
 
 def between(ratings: Ratings, one: int, other: int) -> dict[str, Statistic | Undefined]:
@@ -14,9 +15,9 @@ def between(ratings: Ratings, one: int, other: int) -> dict[str, Statistic | Und
         names += ["cohen_kappa_linear", "cohen_kappa_quadratic"]
     answers = np.full((2, ratings.n_units), -1)
     for row, rater in zip(answers, (one, other), strict=True):
-        own = ratings.rater == rater
+        own = np.flatnonzero(ratings.rater == rater)
         row[ratings.unit[own]] = ratings.code[own]
-    both = np.asarray((answers >= 0).all(axis=0))
+    both = (answers[0] >= 0) & (answers[1] >= 0)
     units = np.flatnonzero(both)
     k = ratings.n_codes
     if len(units) == 0:
@@ -24,9 +25,13 @@ def between(ratings: Ratings, one: int, other: int) -> dict[str, Statistic | Und
 
     points = ratings.categories.positions
     points = (points - points[0]) / (float(np.ptp(points)) or 1.0)
-    gap = np.abs(points[answers[0]] - points[answers[1]]) * both
-    margins = [table(units, row[units], np.ones(len(units)), (ratings.n_units, k)) for row in answers]
-    features = columns(both, (answers[0] != answers[1]) & both, gap, gap**2, *margins)
+    ones, others = answers[:, units]
+    gap = np.abs(points[ones] - points[others])
+    # A unit counts once, has three distances, and adds to one of k columns for each rater's answer.
+    values = np.column_stack(np.broadcast_arrays(1.0, ones != others, gap, gap**2, 1.0, 1.0))
+    places = np.column_stack(np.broadcast_arrays(0, 1, 2, 3, 4 + ones, 4 + k + others))
+    starts = np.concatenate([[0], np.cumsum(both * values.shape[1])])
+    features = sparse.csr_array((values.ravel(), places.ravel(), starts), shape=(ratings.n_units, 4 + 2 * k))
 
     def kappa(power: int) -> Statistic | Undefined:
         def finish(totals: Floats) -> Floats:

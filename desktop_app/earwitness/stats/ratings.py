@@ -106,6 +106,12 @@ class Ratings:
         """Counts the answers in a table of units by codes."""
         return table(self.unit, self.code, np.ones(len(self.unit)), (self.n_units, self.n_codes))
 
+    def weighted_counts(self, weights: Floats | Mask) -> sparse.csr_array:
+        """Returns `counts`, with each unit's row multiplied by its weight."""
+        counts = self.counts
+        data = counts.data * np.repeat(weights, np.diff(counts.indptr))
+        return sparse.csr_array((data, counts.indices, counts.indptr), shape=counts.shape)
+
     @cached_property
     def pairs(self) -> Pairs:
         """Lists the unequal answers that meet in each unit."""
@@ -135,6 +141,19 @@ class Ratings:
 
 def table(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> sparse.csr_array:
     """Builds a sparse table that sums repeated cells, with each row's columns in order."""
+    height, width = shape
+    if height * width <= 4 * len(rows) + 1000:  # Counting into every cell is then quicker than sorting.
+        cells = np.bincount(rows.astype(np.int64) * width + columns, values, height * width)
+        return without_zeros(cells.reshape(shape).astype(float, copy=False))
     built = sparse.csr_array((np.asarray(values, dtype=np.float64), (rows, columns)), shape=shape)
     built.sum_duplicates()
     return built
+
+
+def without_zeros(dense: Floats) -> sparse.csr_array:
+    """Makes a sparse table of a dense one. SciPy's own conversion takes several times as long."""
+    height, width = dense.shape
+    filled = np.flatnonzero(dense != 0)
+    row = filled // max(width, 1)
+    starts = np.concatenate([[0], np.cumsum(np.bincount(row, minlength=height))])
+    return sparse.csr_array((dense.ravel()[filled], filled - row * width, starts), shape=(height, width))
