@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from earwitness.domain.errors import EarwitnessError, InputError
+from earwitness.domain.rating.columns import categorical, from_codes, numbered
 from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices
 from earwitness.domain.rating.rating_row import COLUMNS
 from earwitness.domain.rating.values import cell_text
@@ -17,7 +18,7 @@ from earwitness.domain.transcripts.transcript import TEXT_FIELDS
 from earwitness.domain.words import listed, quoted
 from earwitness.workflows import project
 from earwitness.workflows.agreement import analysing, reporting
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import rating_files, ratings_export
 from earwitness.workflows.studies import studies
 from earwitness.workflows.team import labels
 from earwitness.workflows.transcripts import browsing
@@ -103,8 +104,9 @@ def agreement(
         raise InputError(f"The frame has no column {listed(map(quoted, missing), 'or')}.")
     if level is not None and level not in tuple(Level):
         raise InputError(f"The level {quoted(level)} is not {listed(Level, 'or')}.")
-    present = [name for name in COLUMNS if name in ratings.columns]
-    records = (dict(zip(present, map(_cell, row), strict=True)) for row in ratings[present].itertuples(index=False))
+    if twice := [name for name in ratings.columns[ratings.columns.duplicated()] if name in COLUMNS]:
+        raise InputError(f"The frame has more than one column {quoted(twice[0])}.")
+    cells = {name: _column(ratings[name]) for name in COLUMNS if name in ratings.columns}
     choices = Choices(
         levels={EVERY_CRITERION: Level(level)} if level else {},
         scales={} if scale is None else {EVERY_CRITERION: _scale(scale)},
@@ -112,7 +114,21 @@ def agreement(
         epsilon=epsilon,
         judges=(judges,) if isinstance(judges, str) else tuple(judges),
     )
-    return reporting.analysis_json(analysing.of_records(records, choices, (by,) if isinstance(by, str) else by))
+    table = rating_files.table_of_columns(cells, choices)
+    return reporting.analysis_json(analysing.of_table(table, epsilon=epsilon, by=(by,) if isinstance(by, str) else by))
+
+
+def _column(column: "pd.Series[Any]") -> pd.Categorical:
+    """Returns a column as text, spelling each different value once."""
+    if not pd.api.types.is_string_dtype(column.dtype):
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        return from_codes(codes, [_cell(value) for value in values.tolist()])
+    cells = column.tolist()
+    try:
+        codes, different = numbered(cells)
+    except TypeError:  # Sets and lists of labels cannot be hashed.
+        return categorical([_cell(cell) for cell in cells])
+    return from_codes(codes, [_cell(value) for value in different])
 
 
 def _scale(scale: str | Sequence[int | float | str]) -> str:

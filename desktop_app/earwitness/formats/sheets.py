@@ -56,6 +56,7 @@ class Grid:
     read: Callable[[], Rows]
     title: str = ""  # of the sheet, in a workbook with several
     delimiter: str = ""
+    source: Source | None = None  # of a delimited file
 
     @cached_property
     def top(self) -> list[tuple[int, list[str]]]:
@@ -129,6 +130,11 @@ class Sheet:
         return [cells for _, cells in self._records(self.grid.top)]
 
     def _records(self, rows: Iterable[tuple[int, list[str]]]) -> Iterator[tuple[str, dict[str, str]]]:
+        for number, cells in self.body(rows):
+            yield self.grid.place(number), dict(zip(self.header, cells, strict=False))
+
+    def body(self, rows: Iterable[tuple[int, list[str]]]) -> Rows:
+        """Yields those of the grid's rows that hold data, each at least as wide as the header."""
         width = len(self.header)
         written = list(self.written_header)
         for number, cells in rows:
@@ -140,7 +146,7 @@ class Sheet:
                 raise InputError(
                     f"it has {len(cells)} cells but the header has {width}.{remedy}", place=self.grid.place(number)
                 )
-            yield self.grid.place(number), dict(zip(self.header, cells + [""] * (width - len(cells)), strict=False))
+            yield number, cells + [""] * (width - len(cells))
 
 
 def first_named(names: Iterable[str], keys: Iterable[str]) -> str:
@@ -162,9 +168,9 @@ def grids(source: Source, is_header: Callable[[Sequence[str]], bool] = lambda _:
     limits.check_size(source.size, limits.STREAMED_BYTES)
     start = source.text(1 << 17)
     if stated := re.match(r'"?sep=(.)"?\s*\n', start):  # Excel's own hint
-        return [Grid(partial(_delimited, source, stated[1]), delimiter=stated[1])]
+        return [Grid(partial(_delimited, source, stated[1]), delimiter=stated[1], source=source)]
     delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(start, delimiter, is_header))
-    return [Grid(partial(_delimited, source, delimiter), delimiter=delimiter)]
+    return [Grid(partial(_delimited, source, delimiter), delimiter=delimiter, source=source)]
 
 
 def sheets_under(source: Source, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Sheet]:

@@ -169,7 +169,7 @@ def from_ratings(
     warnings = [
         *mapped.warnings,
         *matching.warnings,
-        *rating_files.unmatched_warning(rating_files.unmatched(mapped.rows)),
+        *rating_files.unmatched_warning(mapped.unmatched),
     ]
     warn(warnings)
     document = {"study": study_name, "items": len(matching.items), "matched": matching.matched, "warnings": warnings}

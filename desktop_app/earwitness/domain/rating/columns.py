@@ -78,6 +78,48 @@ def compacted(column: Column) -> pd.Categorical:
     return from_codes(renumbered, [texts[code] for code in used.tolist()])
 
 
+def combinations(*columns: Column) -> tuple[Positions, list[tuple[str, ...]]]:
+    """Returns a number for each row, and the different rows of these columns in the order in which they appear."""
+    numbers: Positions = np.zeros(len(columns[0]), dtype=np.int64)
+    split = [parts(column) for column in columns]
+    for codes, texts in split:
+        if len(texts) > 1:
+            numbers, _ = pd.factorize(numbers * len(texts) + codes)
+    first = first_of_each(numbers, int(numbers.max(initial=-1)) + 1)
+    cells = [np.array(texts, dtype=object)[codes[first]].tolist() for codes, texts in split]
+    return numbers, list(zip(*cells, strict=True))
+
+
+def combined(convert: Callable[..., str], *columns: Column) -> pd.Categorical:
+    """Returns the column that a function makes from the texts of several."""
+    numbers, rows = combinations(*columns)
+    return from_codes(numbers, [convert(*row) for row in rows])
+
+
+def chained(columns: Sequence[Column]) -> pd.Categorical:
+    """Returns one column that holds these, one after another."""
+    every_text: list[str] = []
+    every_code = []
+    for column in columns:
+        codes, texts = parts(column)
+        every_code.append(codes.astype(np.int32) + len(every_text))
+        every_text += texts
+    return from_codes(np.concatenate(every_code), every_text)
+
+
+def replaced(column: Column, marked: Mask, text: str) -> pd.Categorical:
+    """Returns the column with this text in the marked cells."""
+    codes, texts = parts(column)
+    return from_codes(np.where(marked, len(texts), codes.astype(np.int32)), [*texts, str(text)])
+
+
+def filled_down(column: Column) -> pd.Categorical:
+    """Returns the column with each blank cell given the text above it."""
+    codes, texts = parts(column)
+    source = np.maximum.accumulate(np.where(where(column, bool), np.arange(len(codes)), 0))
+    return from_codes(codes[source], texts)
+
+
 def first_of_each(codes: Positions, count: int) -> Positions:
     """Returns the position at which each of the codes from 0 to `count` first appears, or else the length."""
     first = np.full(count, len(codes))

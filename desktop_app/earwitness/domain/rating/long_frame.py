@@ -15,7 +15,16 @@ import pandas as pd
 
 from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating.columns import categorical, constant, parts, texts_of
+from earwitness.domain.rating.columns import (
+    categorical,
+    chained,
+    combined,
+    compacted,
+    constant,
+    from_codes,
+    parts,
+    texts_of,
+)
 from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 
 _DEFAULTS: dict[str, Any] = {**RatingRow("", "", "")._asdict(), "line": 0, "column": ""}
@@ -33,6 +42,26 @@ def long_frame(columns: Mapping[str, Any], length: int) -> pd.DataFrame:
             given = np.full(length, given)
         whole[name] = given.array if isinstance(given, pd.Series) else given
     return pd.DataFrame(whole, copy=False)
+
+
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Returns one long frame that holds these, one after another."""
+    if len(frames) == 1:
+        return frames[0]
+    columns: dict[str, Any] = {}
+    for name, default in _DEFAULTS.items():
+        own = [frame[name] for frame in frames]
+        columns[name] = chained(own) if isinstance(default, str) else np.concatenate(own)
+    return long_frame(columns, sum(map(len, frames)))
+
+
+def keys_of(frame: pd.DataFrame) -> pd.Categorical:
+    """Returns the `RatingRow.key` of each row."""
+    if not frame["turn"].any():
+        return compacted(frame["item"])
+    codes, turns = pd.factorize(frame["turn"].to_numpy())
+    endings = from_codes(codes, [f"/{turn}" if turn else "" for turn in turns.tolist()])
+    return combined(str.__add__, frame["item"], endings)
 
 
 @uncollected()

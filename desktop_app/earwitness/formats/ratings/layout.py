@@ -138,18 +138,18 @@ def _complete_key(table: FileTable, uses: Uses, free: Sequence[str]) -> None:
     identifying = [name for name, use in uses.items() if use.use not in (Use.NOTE, Use.ANSWERS, Use.IGNORE)]
 
     def distinct(names: Sequence[str]) -> int:
-        return len({_cells(row, names) for _, row in table.records})
+        return len(table.different(names))
 
-    if len(free) > 1 and distinct(identifying) * 1.5 <= len(table.records):
+    if len(free) > 1 and distinct(identifying) * 1.5 <= len(table):
         for second in free[:2]:
-            if distinct([*identifying, second]) == len(table.records):
+            if distinct([*identifying, second]) == len(table):
                 if second and table.header.index(second) <= len(identifying):
                     uses[second] = ColumnUse(Use.KEY)
                 return
 
 
 def _is_whole(cells: Sequence[str]) -> bool:
-    return all(isinstance(as_number(cell), int) for cell in cells)
+    return all(isinstance(as_number(cell), int) for cell in set(cells))
 
 
 def _counts_from(first: int, cells: Sequence[str]) -> bool:
@@ -186,8 +186,8 @@ def _answer_columns(table: FileTable, uses: Uses, free: Sequence[str]) -> list[s
         keys = named(uses, Use.KEY)
 
         def varies(name: str) -> bool:
-            pairs = {(tuple(row.get(key) for key in keys), row[name]) for _, row in table.records if row.get(name)}
-            return len(pairs) > len({key for key, _ in pairs})
+            items = [tuple(key) for *key, cell in table.different([*keys, name]) if cell]
+            return len(items) > len(set(items))
 
         return [name for name in found if varies(name)] or found
     if not named(uses, Use.RATER) and len(found) > 2:
@@ -273,8 +273,7 @@ def _share_items(found: Sequence[tuple[FileTable, Uses]]) -> bool:
     """Whether any item is in two of the tables."""
     seen = Counter[tuple[str, ...]]()
     for table, uses in found:
-        columns = item_columns(uses)
-        seen.update({_cells(row, columns) for _, row in table.records})
+        seen.update(table.different(item_columns(uses)))
     return any(count > 1 for count in seen.values())
 
 
@@ -284,10 +283,6 @@ def _share_a_rater(found: Sequence[tuple[FileTable, Uses]]) -> bool:
     for table, uses in found:
         raters += [set(table.cells[name]) for name in named(uses, Use.RATER)]
     return bool(set.intersection(*raters))
-
-
-def _cells(row: Mapping[str, str], columns: Sequence[str]) -> tuple[str, ...]:
-    return tuple(row.get(name, "") for name in columns)
 
 
 def _name_answers(

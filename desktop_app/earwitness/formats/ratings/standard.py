@@ -1,15 +1,21 @@
-"""The standard ratings table: writing it, and checking one of its rows."""
+"""The long format as a file: writing it, and checking its cells."""
 
 import csv
 import json
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.blind_answers import is_spoiled
+from earwitness.domain.rating.columns import combined, constant, converted, from_codes, parts, texts_of, where
+from earwitness.domain.rating.long_frame import error_at, long_frame
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.rating_row import COLUMNS, RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import COLUMNS, RowStatus
 from earwitness.domain.rating.values import as_number, cell_text
 from earwitness.domain.studies.study import RevealPolicy, Split
 from earwitness.domain.words import listed, quoted
@@ -20,16 +26,17 @@ REQUIRED = ("item", "rater", "value")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def write_ratings(path: Path, rows: Iterable[RatingRow]) -> int:
-    """Writes the standard table as CSV or TSV, and returns the number of rows."""
-    count = 0
+def write_ratings(path: Path, frame: pd.DataFrame) -> int:
+    """Writes a long frame as CSV or TSV, and returns the number of rows."""
+    columns = []
+    for name in COLUMNS:
+        codes, values = pd.factorize(frame[name])
+        columns.append(texts_of(from_codes(codes, [_cell(value) for value in values.tolist()])))
     with replacing(path, "utf-8-sig") as stream:  # Without the mark, Excel garbles accents.
         writer = csv.writer(stream, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
         writer.writerow(COLUMNS)
-        for row in rows:
-            writer.writerow([_cell(value) for value in row[: len(COLUMNS)]])
-            count += 1
-    return count
+        writer.writerows(zip(*columns, strict=True))
+    return len(frame)
 
 
 def _cell(value: object) -> str:
@@ -38,88 +45,135 @@ def _cell(value: object) -> str:
     return guarded("" if value == 0 else str(value))
 
 
-def rating_row(cells: Mapping[str, str], file: str, place: str) -> RatingRow:
-    """Checks a row's cells, given by column name, and makes a row of the standard table from them."""
+def checked_frame(cells: Mapping[str, pd.Categorical], places: pd.DataFrame) -> pd.DataFrame:
+    """Makes a long frame from columns of text, given by their standard names.
 
-    def text(name: str) -> str:
-        return cells.get(name, "").strip()
+    `places` is a long frame that says only where each row was read. An error names the first row that is at fault.
+    """
+    length = len(places)
+    columns: dict[str, Any] = {name: places[name] for name in ("file", "place", "line", "column")}
+    faults: list[tuple[int, str]] = []
+    for name, read in _READERS.items():
+        codes, texts = parts(cells[name] if name in cells else constant("", length))
+        values = []
+        causes = {}
+        for code, text in enumerate(texts):
+            try:
+                values.append(read(name, text.strip()))
+            except InputError as error:
+                values.append("0")  # It is never used: either no row holds this text, or the error is raised.
+                causes[code] = str(error)
+        at_fault = np.flatnonzero(np.isin(codes, list(causes))) if causes else ()
+        if len(at_fault):
+            faults.append((int(at_fault[0]), causes[codes[at_fault[0]]]))
+        columns[name] = from_codes(codes, values)
+    if faults:
+        raise error_at(places, *min(faults, key=lambda fault: fault[0]))
 
-    def one_of(name: str, allowed: Iterable[str]) -> str:
-        value = text(name).casefold().replace(" ", "_")
-        if value and value not in allowed:
-            cause = f"the {name} {quoted(text(name))} is not {listed(allowed, 'or')}."
-            raise InputError(cause, file=file, place=place)
-        return value
+    is_blank = converted(columns["value"], lambda value: "" if value else "blank")
+    columns["status"] = combined(_status, columns["status"], is_blank)
+    columns["counted"] = combined(_counted, columns["counted"], columns["saw"], columns["reveal_policy"])
+    for name in ("flagged", "counted", "after_discussion"):
+        columns[name] = where(columns[name], _TRUTH.get)
+    for name in ("turn", "repeat", "answer_words"):
+        codes, texts = parts(columns[name])
+        columns[name] = np.array(texts, dtype=np.int64)[codes]
+    return long_frame(columns, length)
 
-    def whole(name: str, lowest: int) -> int:
-        number = as_number(text(name) or str(lowest))
-        if not isinstance(number, int) or number < lowest:
-            wanted = f"a whole number from {lowest}" if lowest else "a whole number"
-            cause = f"the {name} {quoted(text(name))} is not {wanted}."
-            raise InputError(cause, file=file, place=place)
-        return number
 
-    for name in ("item", "rater"):
-        if not text(name):
-            raise InputError(f"the {name} is blank.", file=file, place=place)
-    turn = whole("turn", 0)
-    policy = text("reveal_policy").casefold()
+def _status(stated: str, is_blank: str) -> str:
+    if stated in ("", RowStatus.ANSWERED):
+        return RowStatus.MISSING.value if is_blank else RowStatus.ANSWERED.value
+    return stated
+
+
+def _counted(stated: str, saw: str, policy: str) -> str:
+    return stated or ("false" if is_spoiled(saw, policy) else "true")
+
+
+def _as_written(_: str, text: str) -> str:
+    return text
+
+
+def _lower_case(_: str, text: str) -> str:
+    return text.casefold()
+
+
+def _required(name: str, text: str) -> str:
+    if not text:
+        raise InputError(f"the {name} is blank.")
+    return text
+
+
+def _one_of(allowed: Collection[str], name: str, text: str) -> str:
+    value = text.casefold().replace(" ", "_")
+    if value and value not in allowed:
+        raise InputError(f"the {name} {quoted(text)} is not {listed(allowed, 'or')}.")
+    return value
+
+
+def _whole(lowest: int, name: str, text: str) -> str:
+    number = as_number(text or str(lowest))
+    if not isinstance(number, int) or number < lowest:
+        wanted = f"a whole number from {lowest}" if lowest else "a whole number"
+        raise InputError(f"the {name} {quoted(text)} is not {wanted}.")
+    return str(number)
+
+
+def _policy(name: str, text: str) -> str:
+    policy = text.casefold()
     if policy and policy not in tuple(RevealPolicy):
-        cause = f"the reveal_policy {quoted(policy)} is not {listed(RevealPolicy, 'or')}."
-        raise InputError(cause, file=file, place=place)
-    epsilon = as_number(text("epsilon") or "0")
-    if epsilon is None or not 0 <= epsilon <= 1:
-        raise InputError(f"the epsilon {quoted(text('epsilon'))} is not from 0 to 1.", file=file, place=place)
-    margin = as_number(text("margin") or "1")
-    if margin is None or margin <= 0:
-        raise InputError(f"the margin {quoted(text('margin'))} is not a number above 0.", file=file, place=place)
-    if not _is_fields(text("groups")):
-        cause = f'the groups {quoted(text("groups"))} are not a JSON object of texts, such as {{"site": "north"}}.'
-        raise InputError(cause, file=file, place=place)
-    status = RowStatus(one_of("status", tuple(RowStatus)) or RowStatus.ANSWERED)
-    if status is RowStatus.ANSWERED and not text("value"):
-        status = RowStatus.MISSING
-    saw = one_of("saw", ("peers", "judge", "judge_peers", "none")).replace("_", " ").removeprefix("none")
-    return RatingRow(
-        item=text("item"),
-        rater=text("rater"),
-        value=text("value"),
-        criterion=text("criterion"),
-        turn=turn,
-        facet=text("facet"),
-        transcript=text("transcript"),
-        note=text("note"),
-        flagged=_TRUTH[one_of("flagged", _TRUTH) or "false"],
-        rater_kind=one_of("rater_kind", tuple(RaterKind)),
-        status=status,
-        saw=saw,
-        level=text("level").casefold(),
-        scale=text("scale"),
-        counted=_TRUTH[one_of("counted", _TRUTH) or ("false" if is_spoiled(saw, policy) else "true")],
-        repeat=whole("repeat", 1),
-        origin=text("origin").casefold(),
-        answer_words=whole("answer_words", 0),
-        drawn=text("drawn").casefold(),
-        judge_split=one_of("judge_split", (Split.TUNING, Split.TEST)),
-        reveal_policy=policy,
-        epsilon=cell_text(epsilon) if text("epsilon") else "",
-        rubric_version=text("rubric_version"),
-        excluded=text("excluded"),
-        groups=text("groups"),
-        compared=text("compared"),
-        margin=cell_text(margin) if text("margin") else "",
-        truth=text("truth"),
-        primary=text("primary"),
-        after_discussion=_TRUTH[one_of("after_discussion", _TRUTH) or "false"],
-        file=file,
-        place=place,
-    )
+        raise InputError(f"the {name} {quoted(policy)} is not {listed(RevealPolicy, 'or')}.")
+    return policy
 
 
-@lru_cache(4096)
-def _is_fields(cell: str) -> bool:
+def _epsilon(name: str, text: str) -> str:
+    number = as_number(text)
+    if text and (number is None or not 0 <= number <= 1):
+        raise InputError(f"the {name} {quoted(text)} is not from 0 to 1.")
+    return cell_text(number)
+
+
+def _margin(name: str, text: str) -> str:
+    number = as_number(text)
+    if text and (number is None or number <= 0):
+        raise InputError(f"the {name} {quoted(text)} is not a number above 0.")
+    return cell_text(number)
+
+
+def _groups(name: str, text: str) -> str:
     try:
-        fields = json.loads(cell or "{}")
+        fields = json.loads(text or "{}")
     except (ValueError, RecursionError):
-        return False
-    return isinstance(fields, dict) and all(isinstance(value, str) for value in fields.values())
+        fields = None
+    if not isinstance(fields, dict) or not all(isinstance(value, str) for value in fields.values()):
+        raise InputError(f'the {name} {quoted(text)} are not a JSON object of texts, such as {{"site": "north"}}.')
+    return text
+
+
+def _saw(name: str, text: str) -> str:
+    return _one_of(("peers", "judge", "judge_peers", "none"), name, text).replace("_", " ").removeprefix("none")
+
+
+# How each column's cells are checked and spelt. Of a row's faults, the one that comes first here is reported.
+_READERS: dict[str, Callable[[str, str], str]] = {
+    "item": _required,
+    "rater": _required,
+    "turn": partial(_whole, 0),
+    "reveal_policy": _policy,
+    "epsilon": _epsilon,
+    "margin": _margin,
+    "groups": _groups,
+    "status": partial(_one_of, tuple(RowStatus)),
+    "saw": _saw,
+    "flagged": partial(_one_of, _TRUTH),
+    "rater_kind": partial(_one_of, tuple(RaterKind)),
+    "counted": partial(_one_of, _TRUTH),
+    "repeat": partial(_whole, 1),
+    "answer_words": partial(_whole, 0),
+    "judge_split": partial(_one_of, (Split.TUNING, Split.TEST)),
+    "after_discussion": partial(_one_of, _TRUTH),
+    **dict.fromkeys(("level", "origin", "drawn"), _lower_case),
+    **dict.fromkeys(("value", "criterion", "facet", "transcript", "note", "scale"), _as_written),
+    **dict.fromkeys(("rubric_version", "excluded", "compared", "truth", "primary"), _as_written),
+}

@@ -1,4 +1,4 @@
-"""Every sheet of every ratings file, as rows under a header."""
+"""Every sheet of every ratings file, as columns under a header."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,13 +8,18 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from earwitness.domain.errors import InputError
+from earwitness.domain.rating.columns import Positions, categorical, combinations, constant, converted, texts_of, where
 from earwitness.domain.rating.mapping import Use
 from earwitness.domain.rating.values import as_number
 from earwitness.formats import json_file
 from earwitness.formats.archives import gather, office_kind
 from earwitness.formats.ratings import other_tools
 from earwitness.formats.ratings.other_tools import Records
+from earwitness.formats.ratings.sheet_columns import columns_of
 from earwitness.formats.sheets import Grid, Sheet, count_filled, grids, unguarded
 from earwitness.formats.source import Source, located
 
@@ -34,21 +39,39 @@ NAMES = {use: tuple(names.split()) for use, names in _NAMES.items()}
 _NAMING = {name for use in (Use.KEY, Use.INTERVIEW, Use.RATER) for name in NAMES[use]} - {"no"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FileTable:
+    """One sheet or file as it was written, before its columns are given a use."""
+
     file: str
     name: str  # of the sheet, or else of the file
-    header: tuple[str, ...]
-    records: Records
+    columns: Mapping[str, pd.Categorical]  # by header
+    place: pd.Categorical  # with `line`, where each row is, as in a long frame
+    line: Positions
     is_export: bool = False  # from a tool that puts its items' own fields beside the ratings
+
+    def __len__(self) -> int:
+        return len(self.line)
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return tuple(self.columns)
 
     @cached_property
     def cells(self) -> dict[str, list[str]]:
         """What each column holds, without blanks."""
-        return {name: self._filled(name) for name in self.header}
+        return {name: texts_of(column[where(column, bool)]) for name, column in self.columns.items()}
 
-    def _filled(self, name: str) -> list[str]:
-        return [row[name] for _, row in self.records if row.get(name)]
+    def column(self, name: str) -> pd.Categorical:
+        """Returns a column, which is blank if the table has none of this name."""
+        return self.columns[name] if name in self.columns else constant("", len(self))
+
+    def different(self, names: Sequence[str]) -> list[tuple[str, ...]]:
+        """Returns the different rows that these columns hold."""
+        if not names:
+            return [()]
+        _, rows = combinations(*map(self.column, names))
+        return rows
 
 
 def read_tables(paths: Sequence[Path], encoding: str, warnings: list[str]) -> list[FileTable]:
@@ -61,7 +84,7 @@ def read_tables(paths: Sequence[Path], encoding: str, warnings: list[str]) -> li
     tables = list[FileTable]()
     for source in found.sources:
         with located(source):
-            own = [table for table in _tables(replace(source, chosen_encoding=encoding), warnings) if table.records]
+            own = [table for table in _tables(replace(source, chosen_encoding=encoding), warnings) if len(table)]
             if not own:
                 raise InputError("it holds no ratings.")
         for table in own:
@@ -93,16 +116,25 @@ def _tables(source: Source, warnings: list[str]) -> Iterator[FileTable]:
             warnings.append(f"{source.name}: the sheet {grid.title} is not a table, and was left out.")
             continue
         sheet = _with_upper_header(sheet)
-        records = _with_cells(sheet.rows(), lambda cell: unguarded(cell.strip()))
         if other_tools.is_potato(sheet.header):
             entries = (
-                (place, row["instance_id"], row["user_id"], other_tools.potato_labels(row)) for place, row in records
+                (place, row["instance_id"], row["user_id"], other_tools.potato_labels(row))
+                for place, row in _with_cells(sheet.rows(), _tidied)
             )
             yield _table(source, other_tools.potato(entries))
-        elif other_tools.is_label_studio_table(sheet.header):
-            yield _table(source, _with_cells(records, other_tools.unwrapped))
+            continue
+        cells, lines = columns_of(sheet)
+        columns = {name: converted(column, _tidied) for name, column in zip(sheet.header, cells, strict=True)}
+        place = constant(grid.place(0).removesuffix("0"), len(lines))
+        if other_tools.is_label_studio_table(sheet.header):
+            columns = {name: converted(column, other_tools.unwrapped) for name, column in columns.items()}
+            yield FileTable(source.name, source.stem, columns, place, lines, is_export=True)
         else:
-            yield FileTable(source.name, grid.title or source.stem, sheet.header, records)
+            yield FileTable(source.name, grid.title or source.stem, columns, place, lines)
+
+
+def _tidied(cell: str) -> str:
+    return unguarded(cell.strip())
 
 
 def _with_cells(rows: Iterable[tuple[str, Mapping[str, Any]]], convert: Callable[[Any], str]) -> Records:
@@ -177,4 +209,7 @@ def _from_json(source: Source, warnings: list[str]) -> FileTable:
 
 def _table(source: Source, records: Records) -> FileTable:
     header = tuple(dict.fromkeys(chain.from_iterable(row for _, row in records)))
-    return FileTable(source.name, source.stem, header, records, other_tools.is_label_studio_table(header))
+    columns = {name: categorical([row.get(name, "") for _, row in records]) for name in header}
+    places = categorical([place for place, _ in records])
+    lines = np.zeros(len(records), dtype=np.int64)
+    return FileTable(source.name, source.stem, columns, places, lines, other_tools.is_label_studio_table(header))

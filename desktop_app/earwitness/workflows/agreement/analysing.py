@@ -1,46 +1,38 @@
 """Loading a study, ratings files or records as a ratings table, and having it analysed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from earwitness.analysis.agreement import of_rows, scale_warnings
 from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.mapping import Choices
 from earwitness.domain.rating.rating_row import RatingRow
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.study import Study, StudyKind
-from earwitness.formats.ratings.standard import rating_row
 from earwitness.store.rating.ratings import saw_judge_midway
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating import ratings_export
-from earwitness.workflows.rating.rating_files import (
-    Mapped,
-    applied,
-    one_spelling_each,
-    unmatched,
-    unmatched_warning,
-)
+from earwitness.workflows.rating.rating_files import Mapped, unmatched_warning
 
-__all__ = ["check", "of_mapped", "of_records", "of_rows", "of_study", "of_study_rows"]
+__all__ = ["check", "of_mapped", "of_rows", "of_study", "of_study_rows", "of_table"]
 
 
 def of_mapped(mapped: Mapped, progress: Progress = QUIETLY, by: Sequence[str] = ()) -> Analysis:
     """Analyses ratings files that have been read and mapped."""
     found = of_rows(mapped.rows, progress=progress, epsilon=mapped.epsilon, by=by)
-    alone = unmatched(mapped.rows)
+    alone = mapped.unmatched
     return replace(found, warnings=(*mapped.warnings, *found.warnings, *unmatched_warning(alone)), unmatched=alone)
 
 
-def of_records(records: Iterable[Mapping[str, str]], choices: Choices, by: Sequence[str] = ()) -> Analysis:
-    """Analyses records whose keys are the ratings table's columns."""
-    rows = [rating_row(cells, "", f"row {number}") for number, cells in enumerate(records, 1)]
-    return of_rows(applied(one_spelling_each(rows), choices), epsilon=choices.epsilon, by=by)
+def of_table(table: RatingsTable, epsilon: float | None = None, by: Sequence[str] = ()) -> Analysis:
+    """Analyses a ratings table."""
+    return of_rows(table.rows(), epsilon=epsilon, by=by)
 
 
 def check(mapped: Mapped) -> list[str]:
     """Returns what an analysis would warn of, and raises what it would refuse, without the statistics."""
-    return [*mapped.warnings, *scale_warnings(mapped.rows), *unmatched_warning(unmatched(mapped.rows))]
+    return [*mapped.warnings, *scale_warnings(mapped.rows), *unmatched_warning(mapped.unmatched)]
 
 
 @uncollected()

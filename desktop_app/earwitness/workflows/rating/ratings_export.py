@@ -11,6 +11,7 @@ from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import Reveal, blind_then_current, is_spoiled
+from earwitness.domain.rating.long_frame import frame_of_rows
 from earwitness.domain.rating.rating import REMARK, RETRACTED, Answer, Rater, RaterKind, Rating, Slot, standing
 from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable
@@ -42,7 +43,7 @@ def check(path: Path) -> None:
 def write(project: Project, study: Study, path: Path, found: Sequence[RatingRow]) -> int:
     """Writes rows that are already in hand, and returns how many there are."""
     check(path)
-    count = write_ratings(path, found)
+    count = write_ratings(path, frame_of_rows(found))
     note_output(project, study, "ratings table", path)
     return count
 
