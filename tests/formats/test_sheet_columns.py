@@ -41,7 +41,9 @@ def random_file(random):
     header = delimiter.join(["item", "rater", "value"])
     lines = [*random.choice([[], [], ["Title", ""], ['"Two', 'lines"']]), header]
     for _ in range(random.randrange(6)):
-        cells = [random.choice(ODD if random.random() < 0.08 else PLAIN) for _ in range(random.choice([0, 1, 4, *[3] * 12]))]
+        cells = [
+            random.choice(ODD if random.random() < 0.08 else PLAIN) for _ in range(random.choice([0, 1, 4, *[3] * 12]))
+        ]
         lines.append(header if random.random() < 0.05 else delimiter.join(cells))
     return random.choice(["\n", "\r\n"]).join(lines) + random.choice(["", "\n", "\n\n"])
 

@@ -17,7 +17,7 @@ def from_codes(codes: Positions, texts: Sequence[str]) -> pd.Categorical:
     numbers, distinct = numbered(texts)
     if len(distinct) < len(texts):
         codes = numbers[codes]
-    return pd.Categorical.from_codes(codes, pd.Index(distinct, dtype=object), validate=False)  # type: ignore[call-arg]
+    return pd.Categorical.from_codes(codes, pd.Index(distinct, dtype=object), validate=False)
 
 
 def numbered(values: Sequence[Hashable]) -> tuple[Positions, list[Any]]:

@@ -70,8 +70,7 @@ def frame_of_rows(rows: Sequence[RatingRow]) -> pd.DataFrame:
     columns: dict[str, Any] = {}
     for name, cells in zip(RatingRow._fields, zip(*rows, strict=True), strict=False):
         if isinstance(_DEFAULTS[name], str):
-            column = categorical(cells)
-            columns[name] = column.rename_categories(pd.Index(map(str, column.categories), dtype=object))
+            columns[name] = converted(categorical(cells), str)  # An enumeration becomes plain text.
         else:
             columns[name] = np.array(cells, dtype=type(_DEFAULTS[name]))
     return long_frame(columns, len(rows))
