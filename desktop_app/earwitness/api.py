@@ -121,8 +121,8 @@ def agreement(
 def _column(column: "pd.Series[Any]") -> pd.Categorical:
     """Returns a column as text, spelling each different value once."""
     if not pd.api.types.is_string_dtype(column.dtype):
-        codes, values = pd.factorize(column, use_na_sentinel=False)
-        return from_codes(codes, [_cell(value) for value in values.tolist()])
+        numbers, values = pd.factorize(column, use_na_sentinel=False)
+        return from_codes(numbers, [_cell(value) for value in values.tolist()])
     cells = column.tolist()
     try:
         codes, different = numbered(cells)

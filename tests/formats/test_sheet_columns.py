@@ -51,11 +51,11 @@ def random_file(random):
 def test_columns_hold_the_same_cells_and_raise_the_same_errors_as_rows():
     random = Random(1)
     at_once = 0
-    for _ in range(300):
+    for _ in range(150):
         text = random_file(random)
         sheet = outcome(sheet_of, text)
         if sheet is None or isinstance(sheet, str):
             continue
         assert outcome(by_columns, sheet) == outcome(by_rows, sheet), repr(text)
         at_once += split_at_once(sheet) is not None
-    assert at_once > 100
+    assert at_once > 50

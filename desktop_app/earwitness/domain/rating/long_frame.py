@@ -21,6 +21,7 @@ from earwitness.domain.rating.columns import (
     combined,
     compacted,
     constant,
+    converted,
     from_codes,
     parts,
     texts_of,

@@ -140,7 +140,7 @@ def _frame(
         own["criterion"].append(constant(criterion, len(table)) if criterion else row_criterion)
         own["value"].append(table.column(name))
 
-    kept = np.arange(len(table))
+    kept: Positions = np.arange(len(table))
     if not is_standard(table):
         kept = _rows_of_ratings(table, key, item, own["value"], warnings)
     row = np.repeat(kept, len(answers))
@@ -167,9 +167,8 @@ def _rows_of_ratings(
     """Returns the rows of a coding sheet that have an item or an answer, without totals and the like at its foot."""
     kept = np.logical_or.reduce([where(column, bool) for column in (item, *answers)])
     for row in range(max(len(table) - _FOOT, 0), len(table)):
-        if kept[row] and any(_SUMMARY.fullmatch(column[row]) for column in key):
-            warnings.append(
-                f"{table.file}, {place_text(table.place[row], table.line[row], '')}: left out as a summary row."
-            )
+        if kept[row] and any(_SUMMARY.fullmatch(str(column[row])) for column in key):
+            place = place_text(str(table.place[row]), table.line[row], "")
+            warnings.append(f"{table.file}, {place}: left out as a summary row.")
             kept[row] = False
     return np.flatnonzero(kept)

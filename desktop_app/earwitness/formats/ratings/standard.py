@@ -63,9 +63,9 @@ def checked_frame(cells: Mapping[str, pd.Categorical], places: pd.DataFrame) -> 
             except InputError as error:
                 values.append("0")  # It is never used: either no row holds this text, or the error is raised.
                 causes[code] = str(error)
-        at_fault = np.flatnonzero(np.isin(codes, list(causes))) if causes else ()
-        if len(at_fault):
-            faults.append((int(at_fault[0]), causes[codes[at_fault[0]]]))
+        if causes and (at_fault := np.isin(codes, list(causes))).any():
+            first = int(at_fault.argmax())
+            faults.append((first, causes[int(codes[first])]))
         columns[name] = from_codes(codes, values)
     if faults:
         raise error_at(places, *min(faults, key=lambda fault: fault[0]))
