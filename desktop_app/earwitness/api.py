@@ -115,7 +115,7 @@ def agreement(
         judges=(judges,) if isinstance(judges, str) else tuple(judges),
     )
     table = rating_files.table_of_columns(cells, choices)
-    return reporting.analysis_json(analysing.of_table(table, epsilon=epsilon, by=(by,) if isinstance(by, str) else by))
+    return reporting.analysis_json(analysing.analyse(table, epsilon=epsilon, by=(by,) if isinstance(by, str) else by))
 
 
 def _column(column: "pd.Series[Any]") -> pd.Categorical:

@@ -1,106 +1,152 @@
 """The analysis of a whole ratings table: agreement, judges, groups and guesses, criterion by criterion."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from enum import IntEnum
 
-from earwitness.analysis import groups, guesses
+import numpy as np
+
+from earwitness.analysis import criterion_result, groups, guesses
 from earwitness.analysis.cautions import exclusion_caution
-from earwitness.analysis.coding import coding_of, stated
-from earwitness.analysis.criterion_answers import CriterionAnswers, interviews_of, rows_by_criterion
-from earwitness.domain.agreement.comparison import GUESS, SCORE
-from earwitness.domain.agreement.results import UNNAMED, Analysis, CriterionResult
-from earwitness.domain.bulk_memory import uncollected
+from earwitness.analysis.criterion_answers import CriterionAnswers, by_criterion, judges_of
+from earwitness.analysis.group_verdicts import with_verdicts
+from earwitness.analysis.grouping import Grouping, grouping
+from earwitness.analysis.judge_validation import Terms, validate
+from earwitness.domain.agreement.comparison import GUESS, PEOPLE, SCORE, Control
+from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import JUDGE
-from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.rating_row import RatingRow
-from earwitness.domain.studies.rubric import Criterion
+from earwitness.domain.rating.columns import distinct, texts_of, where
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.study import DEFAULT_EPSILON, RevealPolicy, Split
 
 
-@uncollected()
-def of_rows(
-    rows: Sequence[RatingRow],
-    rubric: Sequence[Criterion] = (),
+class Depth(IntEnum):
+    """How much of an analysis is wanted. Each includes the one before."""
+
+    HEADLINE = 1  # alpha, with its interval and counts
+    VERDICTS = 2  # on judges and groups
+    WHOLE = 3
+
+
+def analyse(
+    table: RatingsTable,
     progress: Progress = QUIETLY,
     epsilon: float | None = None,
     by: Sequence[str] = (),
+    depth: Depth = Depth.WHOLE,
 ) -> Analysis:
-    """Analyses a ratings table. If any rater is excluded, it is analysed a second time with everyone.
+    """Analyses a ratings table. In a whole analysis, if any rater is excluded, it is done again with everyone.
 
     `epsilon` overrides the table's allowance in the alternative annotator test, and `by` names the fields to break the
     results down by.
     """
-    known = {criterion.name: criterion for criterion in rubric if criterion.level}
-    by_criterion = rows_by_criterion(rows, known)
-    kinds = {(row.rater, row.rater_kind) for row in rows}
-    judges = {rater for rater, kind in kinds if kind == RaterKind.JUDGE}
-    interviews = interviews_of(rows)
-    policy = stated("the table", rows, "reveal_policy")
-    planned = stated("the table", rows, "epsilon")
-    stated("the table", rows, "rubric_version")  # Answers to two versions are not answers to one question.
-    allowance = float(planned or DEFAULT_EPSILON) if epsilon is None else epsilon
-    assisted = policy == RevealPolicy.FROM_START or any(row.saw and row.counts and JUDGE in row.saw for row in rows)
-    grouping = groups.grouping(rows, by)
-
+    design = table.design
+    if epsilon is None:
+        epsilon = DEFAULT_EPSILON if design.epsilon is None else design.epsilon
+    terms = Terms(epsilon, _is_assisted(table), grouping(table, by))
     warnings: list[str] = []
-    answers = {name: CriterionAnswers(name or UNNAMED, own, judges, warnings) for name, own in by_criterion.items()}
-    raters = {name: own.everyone(known.get(name), interviews) for name, own in answers.items()}
-    results: list[CriterionResult] = []
-    for name, (people, *judged) in raters.items():
-        progress.report(f"Computing agreement on {name or UNNAMED}", len(results) / len(by_criterion))
-        right = guesses.truths(by_criterion[name], people)
-        scorers = raters.get(SCORE, []) if name == GUESS else []
-        results.append(
-            replace(
-                answers[name].result(known.get(name), people, allowance, assisted, progress),
-                breakdowns=tuple(groups.breakdowns(people, judged, grouping)),
-                guessing=tuple(guesses.scored(raters[name], scorers, right)) if right else (),
-            )
-        )
+    answers = {each.name: each for each in by_criterion(table, warnings)}
 
-    excluded = dict(sorted({(row.rater, row.excluded) for row in rows if row.excluded}))
+    results = {}
+    compared = {}
+    for name, own in answers.items():
+        progress.report(f"Computing agreement on {name}", len(results) / len(answers))
+        result = criterion_result.headline(own)
+        if depth >= Depth.VERDICTS:
+            judges = tuple(validate(judge, own, terms) for judge in own.judges)
+            result = replace(result, judges=judges, controls=_controls(own))
+            compared[name] = _compared(own, result, terms.grouping)
+        if depth is Depth.WHOLE:
+            result = criterion_result.in_full(result, own, progress)
+            result = replace(result, guessing=guesses.scored(own, answers.get(SCORE) if name == GUESS else None))
+        results[name] = result
+    for name, breakdowns in with_verdicts(compared, design.primary).items():
+        results[name] = replace(results[name], breakdowns=breakdowns)
+
+    excluded = _excluded(table)
     everyone = None
-    if excluded:
-        everyone = of_rows([row.readmitted for row in rows], rubric, progress, epsilon, by)
-        results = [
-            replace(result, cautions=(*result.cautions, exclusion_caution(excluded, full)))
-            for result, full in zip(results, everyone.criteria, strict=True)
-        ]
-    shared = _shared_items(by_criterion.values(), judges)
+    if excluded and depth is Depth.WHOLE:
+        everyone = analyse(table.readmitted(), progress, epsilon, by)
+        for full in everyone.criteria:
+            result = results[full.name]
+            results[full.name] = replace(result, cautions=(*result.cautions, exclusion_caution(excluded, full)))
+
+    n_items, n_interviews = _shared(table, answers)
     return Analysis(
-        tuple(results),
-        n_items=len(shared),
-        n_interviews=len({interviews.get(item) or (item,) for item in shared}) if interviews else 0,
-        raters=tuple(sorted({rater for result in results for rater in result.raters})),
+        tuple(results.values()),
+        n_items=n_items,
+        n_interviews=n_interviews,
+        raters=tuple(sorted({rater for result in results.values() for rater in result.raters})),
         warnings=tuple(warnings),
         excluded=excluded,
-        fields=tuple(grouping.values),
+        fields=tuple(terms.grouping.values),
         with_excluded=everyone,
-        reveal=_reveal_policy(policy, assisted),
-        tried_on_test=tuple(sorted({r.rater for r in rows if r.rater in judges and r.judge_split == Split.TEST})),
+        reveal=RevealPolicy.FROM_START if terms.assisted else design.reveal,
+        tried_on_test=_tried_on_test(table),
+        primary=design.primary if design.primary in results else "",
+        mapping=design.mapping,
+        is_whole=depth is Depth.WHOLE,
     )
 
 
-def scale_warnings(rows: Sequence[RatingRow]) -> list[str]:
-    """Returns what placing the values on their scales would warn of, and raises what it would refuse."""
-    warnings: list[str] = []
-    for name, own in rows_by_criterion(rows, ()).items():
-        coding_of(name or UNNAMED, own, warnings)
-    return warnings
+def _controls(answers: CriterionAnswers) -> tuple[Control, ...]:
+    """Returns how the people, and each judge, rated the control group."""
+    found = []
+    if people := answers.people_with_controls():
+        found.append(groups.control(people, PEOPLE))
+    for judge in answers.judges:
+        if judge.runs["is_control"].any():
+            found.append(groups.control(answers.as_rater(judge, with_controls=True), judge.name))
+    return tuple(control for control in found if control)
 
 
-def _shared_items(criteria: Iterable[Sequence[RatingRow]], judges: set[str]) -> set[str]:
-    """Returns the items that have counted answers from two or more people."""
-    answers: set[tuple[str, str]] = set()
-    for rows in criteria:
-        answers |= {(row.item, row.rater) for row in rows if row.counts and row.rater not in judges}
-    raters = Counter(item for item, _ in answers)
-    return {item for item, count in raters.items() if count > 1}
+def _compared(answers: CriterionAnswers, result: CriterionResult, by: Grouping) -> list[groups.Compared]:
+    """Compares the groups of each field shown, as the people rated them and as each judge did."""
+    if not by.shown:
+        return []
+    controls = {control.judge: control for control in result.controls}
+    raters = [(PEOPLE, answers.people, result.alpha)]
+    for judge, validated in zip(answers.judges, result.judges, strict=True):
+        raters.append((judge.name, answers.as_rater(judge), validated.alpha))
+    found: list[groups.Compared] = []
+    for field in by.shown:
+        for name, own, alpha in raters:
+            found += groups.compared(own, name, field, by, groups.discernment(controls.get(name), alpha))
+    return found
 
 
-def _reveal_policy(policy: str, assisted: bool) -> RevealPolicy | None:
-    if assisted:
-        return RevealPolicy.FROM_START
-    return RevealPolicy(policy) if policy else None
+def _is_assisted(table: RatingsTable) -> bool:
+    """Tells whether people were meant to answer with a judge's scores in view."""
+    if table.design.reveal is RevealPolicy.FROM_START:
+        return True
+    return bool((table.counts & where(table.answers["saw"], lambda saw: saw.split() == [JUDGE])).any())
+
+
+def _excluded(table: RatingsTable) -> dict[str, str]:
+    """Returns the raters who are left out, and why."""
+    answers = table.answers
+    left_out = answers[["rater", "excluded"]][where(answers["excluded"], bool)].drop_duplicates()
+    return dict(sorted(zip(texts_of(left_out["rater"]), texts_of(left_out["excluded"]), strict=True)))
+
+
+def _tried_on_test(table: RatingsTable) -> tuple[str, ...]:
+    answers = table.answers
+    is_test = (table.items["judge_split"] == Split.TEST).to_numpy()[answers["item"].cat.codes]
+    return tuple(sorted(set(distinct(answers["rater"][is_test])) & set(judges_of(table))))
+
+
+def _shared(table: RatingsTable, answers: Mapping[str, CriterionAnswers]) -> tuple[int, int]:
+    """Counts the items that have counted answers from two or more people, and their interviews if those are known."""
+    count = len(table.items)
+    lowest = np.full(count, len(table.answers))
+    highest = np.full(count, -1)
+    for own in answers.values():
+        item, rater = own.items_and_raters()
+        np.minimum.at(lowest, item, rater)
+        np.maximum.at(highest, item, rater)
+    transcripts = table.items["transcript"]
+    shared = transcripts[lowest < highest]
+    if (transcripts == "").all():
+        return len(shared), 0
+    return len(shared), shared[shared != ""].nunique() + int((shared == "").sum())

@@ -22,6 +22,11 @@ def is_dominated(result: CriterionResult) -> bool:
 def cautions(result: CriterionResult) -> Iterator[str]:
     """Yields a sentence for each reason that alpha, or its interval, could mislead."""
     alpha = result.alpha
+    if result.dropped_as_not_blind:
+        yield (
+            "Answers that were given after seeing others' are left out, with no blind answer in their place. If raters "
+            "were shown the disputed items, those that remain had agreed already, and alpha is too high."
+        )
     if alpha.value is None:
         yield f"Alpha is undefined because {alpha.reason}."
         return

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 
 import numpy as np
+import pandas as pd
 
+from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError, by_row
-from earwitness.domain.rating.rating_row import RatingRow, RowStatus
+from earwitness.domain.rating.columns import Mask, distinct, where
+from earwitness.domain.rating.long_frame import place_text
+from earwitness.domain.rating.rating_row import RowStatus
+from earwitness.domain.rating.ratings_table import Measured, RatingsTable
 from earwitness.domain.rating.values import as_number, as_set
-from earwitness.domain.rating.written_scales import customary_scale, parse_scale, point_key
+from earwitness.domain.rating.written_scales import customary_scale, point_key
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.words import listed, quoted
 from earwitness.stats.ratings import Categories
@@ -32,19 +36,16 @@ class _OffScaleError(Exception):
         self.causes = causes  # by the text of a cell
 
 
-def coding_of(name: str, rows: Sequence[RatingRow], warnings: list[str]) -> Coding:
-    """Codes the values by the rows' own `level` and `scale`, or else by what they hold.
+def coding_of(measured: Measured, rows: pd.DataFrame, is_used: Mask, warnings: list[str]) -> Coding:
+    """Codes the values of the marked rows by the criterion's level and scale, or else by what they hold.
 
     Guesses are added to `warnings`. An error lists every unusable value by row.
     """
-    given = dict.fromkeys(map(attrgetter("value", "status"), rows))
-    cells = [value for value, status in given if status is RowStatus.ANSWERED]
-    written = stated(name, rows, "scale")
-    level = stated(name, rows, "level")
-    scale = tuple(parse_scale(written)) if written else ()
-    if level and level not in tuple(Level):
-        raise InputError(f"the level {quoted(level)} is not {listed(Level, 'or')}.", file=rows[0].file)
-    if not scale and level in ("", Level.ORDINAL):
+    name = measured.name or UNNAMED
+    cells = distinct(rows["value"][is_used])
+    level = measured.level
+    scale = measured.scale
+    if not scale and level in (None, Level.ORDINAL):
         scale = customary_scale(cells)
         if scale:
             level = Level.ORDINAL
@@ -57,10 +58,24 @@ def coding_of(name: str, rows: Sequence[RatingRow], warnings: list[str]) -> Codi
             warnings.append(
                 f"In {quoted(name)}, {code} was counted as an answer. If it means unrated, give it as a missing code."
             )
-        return _code(cells, Level(level), scale)
+        return _code(cells, level, scale)
     except _OffScaleError as error:
-        bad = [row for row in rows if row.status is RowStatus.ANSWERED and row.value in error.causes]
-        raise by_row([InputError(error.causes[row.value], file=row.file, place=row.place) for row in bad]) from None
+        bad = rows[is_used & where(rows["value"], error.causes.__contains__)]
+        errors = []
+        for value, file, *place in bad[["value", "file", "place", "line", "column"]].itertuples(index=False):
+            errors.append(InputError(error.causes[value], file=file, place=place_text(*place)))
+        raise by_row(errors) from None
+
+
+def codings_of(table: RatingsTable, warnings: list[str]) -> dict[str, Coding]:
+    """Codes every answer to each criterion, whether it counts or not. Warns and refuses as `coding_of` does."""
+    answers = table.answers
+    is_answered = where(answers["status"], lambda status: status == RowStatus.ANSWERED)
+    found = {}
+    for measured in table.design.criteria:
+        is_own = where(answers["criterion"], measured.name.__eq__)
+        found[measured.name] = coding_of(measured, answers, is_answered & is_own, warnings)
+    return found
 
 
 def _likely_missing_code(cells: Sequence[str]) -> str:
@@ -68,16 +83,6 @@ def _likely_missing_code(cells: Sequence[str]) -> str:
     odd = numbers & {0, -1, -9, -99, 9, 99, 999}
     rest = numbers - odd
     return listed(sorted(odd)) if odd and len(rest) > 2 and rest <= set(range(1, 8)) else ""  # type: ignore[type-var]
-
-
-def stated(name: str, rows: Sequence[RatingRow], column: str) -> str:
-    """Returns the one value that the rows give in a column, or "". Two different values are an error."""
-    values: list[str] = list(filter(None, dict.fromkeys(map(attrgetter(column), rows))))
-    if len(values) > 1:
-        row = next(row for row in rows if getattr(row, column) == values[1])
-        cause = f"{quoted(name)} has more than one {column}: {listed(map(quoted, values))}."
-        raise InputError(cause, file=row.file, place=row.place)
-    return values[0] if values else ""
 
 
 def _infer_level(cells: Sequence[str], scale: Sequence[str]) -> Level:

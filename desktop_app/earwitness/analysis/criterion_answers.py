@@ -1,180 +1,191 @@
-"""One criterion's rows of a ratings table: which of them count, and the agreement among those."""
+"""One criterion's answers in a ratings table, sorted into those that count and those that do not."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from earwitness.analysis import groups
-from earwitness.analysis.cautions import cautions
-from earwitness.analysis.coding import Coding, coding_of
-from earwitness.analysis.judge_validation import validate
-from earwitness.analysis.people import People, clusters_of
-from earwitness.domain.agreement.disagreement import Disagreement
-from earwitness.domain.agreement.results import CriterionResult, PairResult
-from earwitness.domain.errors import InputError
-from earwitness.domain.progress import Progress
-from earwitness.domain.rating.blind_answers import is_spoiled
+from earwitness.analysis.coding import coding_of
+from earwitness.analysis.people import People
+from earwitness.analysis.units import with_units
+from earwitness.domain.agreement.results import UNNAMED
+from earwitness.domain.rating.blind_answers import JUDGE, PEERS, is_spoiled
+from earwitness.domain.rating.columns import Mask, distinct, parts, where
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus, Unit
-from earwitness.domain.rating.values import cell_text
-from earwitness.domain.studies.rubric import Criterion
+from earwitness.domain.rating.rating_row import RowStatus
+from earwitness.domain.rating.ratings_table import Measured, RatingsTable
+from earwitness.domain.studies.study import Drawn
 from earwitness.domain.words import listed, natural_order, plural, quoted
-from earwitness.stats.agreement import agreement, disagreement
-from earwitness.stats.ratings import Ratings
-
-MOST_DISAGREEMENTS = 500
+from earwitness.stats.ratings import Ints
 
 
-def people_of(rows: Sequence[RatingRow], criterion: Criterion) -> People:
+@dataclass(frozen=True)
+class JudgeRows:
+    """One judge's rows on one criterion. Each has a `unit`, and a `code` that is -1 unless the answer counts."""
+
+    name: str
+    rows: pd.DataFrame  # without the control items
+    runs: pd.DataFrame  # its counted answers, one for each run and unit, with the control items
+
+
+def people_of(table: RatingsTable, criterion: str) -> People:
     """Returns the people's counted answers on one criterion."""
-    own = [row for row in rows if row.criterion == criterion.name and row.rater_kind != RaterKind.JUDGE]
-    return CriterionAnswers(criterion.name, own, set(), []).people(criterion, interviews_of(own))
+    return next(each for each in by_criterion(table, []) if each.measured.name == criterion).people
 
 
-def rows_by_criterion(rows: Sequence[RatingRow], known: Iterable[str]) -> dict[str, list[RatingRow]]:
-    """Groups the rows by criterion, without free text. The `known` criteria come first, even with no rows."""
-    found: dict[str, list[RatingRow]] = {name: [] for name in known}
-    for row in rows:
-        if row.level != FREE_TEXT:
-            found.setdefault(row.criterion, []).append(row)
-    return found
+def judges_of(table: RatingsTable) -> list[str]:
+    """Lists the raters that any row marks as a judge."""
+    answers = table.answers
+    is_judge = where(answers["rater_kind"], lambda kind: kind == RaterKind.JUDGE)
+    return sorted(distinct(answers["rater"][is_judge]), key=natural_order)
 
 
-def interviews_of(rows: Sequence[RatingRow]) -> dict[str, str]:
-    """Returns the transcript of each item that names one."""
-    found: dict[str, str] = {}
-    for row in rows:
-        if row.transcript and found.setdefault(row.item, row.transcript) != row.transcript:
-            raise InputError(
-                f"the item {quoted(row.item)} is in the transcript {quoted(row.transcript)} here, but in "
-                f"{quoted(found[row.item])} on an earlier row. Give each item an id of its own.",
-                file=row.file,
-                place=row.place,
-            )
-    return found
+def by_criterion(table: RatingsTable, warnings: list[str]) -> Iterator["CriterionAnswers"]:
+    """Yields the answers to each criterion that has a statistic. What is guessed or left out goes in `warnings`."""
+    answers, units = with_units(table)
+    judges = judges_of(table)
+    answers = answers.assign(
+        counts=table.counts,
+        is_judge=where(answers["rater"], set(judges).__contains__),
+        is_control=(units["drawn"] == Drawn.CONTROL).to_numpy()[answers["unit"]],
+        # One person's answer to one unit
+        slot=answers["unit"] * len(answers["rater"].cat.categories) + answers["rater"].cat.codes,
+    )
+    for measured in table.design.criteria:
+        own = answers[where(answers["criterion"], measured.name.__eq__)]
+        yield CriterionAnswers(table, measured, own, units, warnings)
 
 
 class CriterionAnswers:
-    """One criterion's rows, sorted into those that count and those that do not."""
+    """One criterion's rows. Control items are in nothing here unless its name says so."""
 
-    def __init__(self, name: str, rows: Sequence[RatingRow], judges: set[str], warnings: list[str]) -> None:
-        self._name = name
-        self._rows = rows
-        self._warnings = warnings
-        self._judges: dict[str, list[RatingRow]] = {}
-        self._answers: dict[tuple[Unit, str], RatingRow] = {}
-        self._repeats: list[tuple[tuple[Unit, str], RatingRow]] = []
-        self._excluded: dict[str, set[tuple[Unit, str]]] = defaultdict(set)
-        for row in rows:
-            if row.rater in judges:
-                self._judges.setdefault(row.rater, []).append(row)
-                continue
-            key = (row.unit, row.rater)
-            if row.repeat > 1:
-                self._excluded["repeated"].add(key)
-            elif row.counts:
-                if self._answers.setdefault(key, row) is not row:
-                    self._repeats.append((key, row))
-            elif row.excluded:
-                self._excluded["rater_excluded"].add(key)
-            elif is_spoiled(row.saw, row.reveal_policy):
-                self._excluded["not_blind"].add(key)
-            else:
-                self._excluded["not_counted" if row.status is RowStatus.ANSWERED else row.status.value].add(key)
+    def __init__(
+        self, table: RatingsTable, measured: Measured, rows: pd.DataFrame, units: pd.DataFrame, warnings: list[str]
+    ) -> None:
+        self.measured = measured
+        self.name = measured.name or UNNAMED
+        self.units = units
+        self._table = table
+        is_judge = rows["is_judge"].to_numpy()
+        is_used = rows["counts"].to_numpy() & (is_judge | (rows["repeat"].to_numpy() == 1))
+        self.coding = coding_of(measured, rows, is_used, warnings)
+        value, texts = parts(rows["value"])
+        code_of = np.array([self.coding.codes.get(text, -1) for text in texts], dtype=np.int64)
+        self.rows = rows.assign(code=np.where(is_used, code_of[value], -1))
 
-    def people(self, criterion: Criterion | None, interviews: Mapping[str, str]) -> People:
+        used = self.rows[["unit", "slot", "rater", "code", "saw", "is_control"]][is_used & ~is_judge]
+        is_kept, is_clash = _agreeing(used["slot"].to_numpy(), used["code"].to_numpy())
+        self._counted_with_controls = used[is_kept]
+        self._clashes = used[is_clash].drop_duplicates("slot", keep="last")
+        if len(self._clashes):
+            warnings.append(self._conflict_warning())
+
+    @cached_property
+    def _counted(self) -> pd.DataFrame:
+        return _without_controls(self._counted_with_controls)
+
+    @cached_property
+    def people(self) -> People:
         """Returns the people's counted answers, without those in conflict."""
-        coding = self._coding(criterion)
-        self._drop_conflicts(coding)
-        units = sorted({unit for unit, _ in self._answers})
-        names = sorted({rater for _, rater in self._answers})
-        labels = {cell_text(option.value): option.label for option in criterion.options} if criterion else {}
-        splits = {row.item: row.judge_split for row in self._rows}
-        return People(self._arrays(units, names, coding, interviews), units, names, coding, labels, interviews, splits)
+        return self._arranged(self._counted)
 
-    def everyone(self, criterion: Criterion | None, interviews: Mapping[str, str]) -> list[People]:
-        """Returns the people's answers, and then each judge's."""
-        people = self.people(criterion, interviews)
-        judges = sorted(self._judges, key=natural_order)
-        return [people, *(groups.judge_as_rater(self._judges[name], people) for name in judges)]
+    def people_with_controls(self) -> People | None:
+        """Returns the people's counted answers with those to the control items, or None if they rated none."""
+        if len(self._counted) == len(self._counted_with_controls):
+            return None
+        return self._arranged(self._counted_with_controls)
 
-    def result(
-        self,
-        criterion: Criterion | None,
-        people: People,
-        epsilon: float,
-        assisted: bool,
-        progress: Progress,
-    ) -> CriterionResult:
-        """Measures agreement between the people, and sets each judge against them."""
-        ratings = people.ratings
-        units = people.units
-        names = people.names
-        figures = agreement(ratings, progress.check)
-        result = CriterionResult(
-            name=self._name,
-            label=criterion.label if criterion else self._name,
-            level=people.coding.categories.level,
-            unit="turn" if any(turn for _, turn, _ in units) else "item",
-            n_items=len({item for item, _, _ in units}),
-            n_units=len(units),
-            n_ratings=len(self._answers),
-            raters=tuple(names),
-            by_interview=ratings.by_interview,
-            estimates=figures.overall,
-            pairs=tuple(PairResult((names[a], names[b]), found) for (a, b), found in figures.pairs.items()),
-            pairs_left_out=figures.pairs_left_out,
-            without_rater={names[rater]: estimate for rater, estimate in figures.without.items()},
-            distribution=people.distribution(ratings.code),
-            excluded={reason: len(keys) for reason, keys in self._excluded.items()},
-            disagreements=tuple(_disagreements(people)),
-            judges=tuple(
-                validate(self._judges[name], people, epsilon, assisted)
-                for name in sorted(self._judges, key=natural_order)
-            ),
-        )
-        return replace(result, cautions=tuple(cautions(result)))
+    @cached_property
+    def judges(self) -> list[JudgeRows]:
+        """Returns each judge's rows. Two answers of one run that differ are a conflict, and are left out."""
+        judged = self.rows[self.rows["is_judge"]]
+        found = []
+        for name in sorted(distinct(judged["rater"]), key=natural_order):
+            own = judged[where(judged["rater"], name.__eq__)]
+            used = own[own["code"] >= 0]
+            slot = used["repeat"].to_numpy(np.int64) * len(self.units) + used["unit"].to_numpy()
+            is_kept, _ = _agreeing(slot, used["code"].to_numpy())
+            found.append(JudgeRows(name, _without_controls(own), used[is_kept]))
+        return found
 
-    def _coding(self, criterion: Criterion | None) -> Coding:
-        counted = [*self._answers.values(), *(row for _, row in self._repeats)]
-        for rows in self._judges.values():
-            counted += [row for row in rows if row.counts]
-        if not counted:  # The scale is still wanted, to list the points that nobody chose.
-            level, scale = (criterion.level or "", cell_text(criterion.points)) if criterion else ("", "")
-            blank = RatingRow("", "", "", status=RowStatus.MISSING, level=level, scale=scale)
-            counted = [row._replace(status=RowStatus.MISSING) for row in self._rows[:1]] or [blank]
-        return coding_of(self._name, counted, self._warnings)
+    def as_rater(self, judge: JudgeRows, with_controls: bool = False) -> People:
+        """Returns the judge's first run on the study's own items, in the shape of people's answers."""
+        runs = judge.runs if with_controls else _without_controls(judge.runs)
+        is_corpus = (self.units["drawn"] == Drawn.CORPUS).to_numpy()[runs["unit"]]
+        return self._arranged(runs[(runs["repeat"] == 1) & ~is_corpus])
 
-    def _drop_conflicts(self, coding: Coding) -> None:
-        clashes = {
-            k: row for k, row in self._repeats if coding.codes[row.value] != coding.codes[self._answers[k].value]
+    def excluded(self) -> dict[str, int]:
+        """Counts the people's answers that are left out, by reason. Several rows for one answer count once."""
+        rows = self._set_aside
+        reasons = {
+            "repeated": rows["repeat"].to_numpy() > 1,
+            "rater_excluded": where(rows["excluded"], bool),
+            "not_blind": self._is_spoiled(rows),
+            "not_counted": where(rows["status"], lambda status: status == RowStatus.ANSWERED),
         }
-        for key in clashes:
-            del self._answers[key]
-            self._excluded["conflict"].add(key)
-        if clashes:
-            places = listed((f"{row.file} {row.place}".strip() for row in clashes.values()), limit=5)
-            self._warnings.append(
-                f"Left out of {quoted(self._name)}: {plural(len(clashes), 'case')} where one rater has two "
-                f"different answers to an item ({places})."
-            )
+        reason = np.select(list(reasons.values()), list(reasons), rows["status"].to_numpy(str))
+        clashes = _without_controls(self._clashes)
+        left_out = pd.DataFrame(
+            {
+                "reason": [*reason.tolist(), *["conflict"] * len(clashes)],
+                "slot": np.concatenate([rows["slot"], clashes["slot"]]),
+            }
+        )
+        counts = left_out.groupby("reason", sort=False)["slot"].nunique()
+        return {str(reason): int(count) for reason, count in counts.items()}
 
-    def _arrays(self, units: list[Unit], names: list[str], coding: Coding, interviews: Mapping[str, str]) -> Ratings:
-        unit_index = {unit: index for index, unit in enumerate(units)}
-        rater_index = {name: index for index, name in enumerate(names)}
-        entries = np.array(
-            [(unit_index[u], rater_index[r], coding.codes[row.value]) for (u, r), row in self._answers.items()],
-            dtype=np.int64,
-        ).reshape(-1, 3)
-        unit, rater, codes = entries[np.lexsort((entries[:, 1], entries[:, 0]))].T
-        by_interview = any(item in interviews for item, _, _ in units)
-        return Ratings(unit, rater, codes, clusters_of(units, interviews), coding.categories, by_interview)
+    def after_discussion(self) -> int:
+        """Counts the counted answers that were given after the rater had seen, or talked over, other people's."""
+        if self._table.design.after_discussion:
+            return len(self._counted)
+        return int(where(self._counted["saw"], lambda saw: PEERS in saw.split()).sum())
+
+    def after_seeing_a_judge(self) -> Ints:
+        """Returns the unit of each counted answer that was given after the rater had seen a judge's."""
+        return self._counted["unit"].to_numpy()[where(self._counted["saw"], lambda saw: JUDGE in saw.split())]
+
+    def items_and_raters(self) -> tuple[Ints, Ints]:
+        """Returns the item and the rater of each counted answer, as the table numbers them."""
+        counted = self._counted
+        return self.units["item"].to_numpy()[counted["unit"]], counted["rater"].cat.codes.to_numpy(np.int64)
+
+    def dropped_as_not_blind(self) -> int:
+        """Counts the answers that were set aside as not blind, with no blind answer to stand for them."""
+        rows = self._set_aside
+        is_answer = where(rows["status"], lambda status: status == RowStatus.ANSWERED)
+        is_dropped = self._is_spoiled(rows) & is_answer & ~where(rows["excluded"], bool) & (rows["repeat"] == 1)
+        return len(np.setdiff1d(rows["slot"][is_dropped], self._counted["slot"]))
+
+    @cached_property
+    def _set_aside(self) -> pd.DataFrame:
+        rows = self.rows
+        return rows[(rows["code"] < 0) & ~rows["is_judge"] & ~rows["is_control"]]
+
+    def _is_spoiled(self, rows: pd.DataFrame) -> Mask:
+        return where(rows["saw"], lambda saw: is_spoiled(saw, self._table.design.reveal or ""))
+
+    def _arranged(self, answers: pd.DataFrame) -> People:
+        return People.of(answers, self.units, self.coding, self.measured.labels)
+
+    def _conflict_warning(self) -> str:
+        rows = self._table.rows_at(self._clashes.index.tolist())
+        places = listed((f"{row.file} {row.place}".strip() for row in rows), limit=5)
+        return (
+            f"Left out of {quoted(self.name)}: {plural(len(rows), 'case')} where one rater has two "
+            f"different answers to an item ({places})."
+        )
 
 
-def _disagreements(people: People) -> Iterable[Disagreement]:
-    sizes = disagreement(people.ratings)
-    for unit in np.argsort(-sizes, kind="stable")[:MOST_DISAGREEMENTS].tolist():
-        if sizes[unit] > 0:
-            yield people.disagreement(unit, float(sizes[unit]))
+def _without_controls(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[~rows["is_control"]] if rows["is_control"].any() else rows
+
+
+def _agreeing(slot: Ints, code: Ints) -> tuple[Mask, Mask]:
+    """Marks the first answer of each slot whose answers agree, and each answer that differs from its slot's first."""
+    _, first, own = np.unique(slot, return_index=True, return_inverse=True)
+    differs = code != code[first][own]
+    is_kept = np.zeros(len(slot), dtype=bool)
+    is_kept[first[np.bincount(own, differs, len(first)) == 0]] = True
+    return is_kept, differs

@@ -1,129 +1,142 @@
-"""A criterion's answers broken down by a field of the transcripts."""
+"""A criterion's answers broken down by a field of the transcripts. The verdicts are in `group_verdicts`."""
 
-import json
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations
-from operator import attrgetter
 
 import numpy as np
+import pandas as pd
 
-from earwitness.analysis.coding import stated
-from earwitness.analysis.judge_validation import runs_of
+from earwitness.analysis.grouping import Grouping, Names, names_in, pairs_of
 from earwitness.analysis.people import People
-from earwitness.domain.agreement.comparison import PEOPLE, SCORE, Breakdown, Comparison, Group, Tested
-from earwitness.domain.errors import InputError
-from earwitness.domain.rating.rating_row import RatingRow
-from earwitness.domain.studies.study import DEFAULT_MARGIN, NO_COMPARISON, Drawn
-from earwitness.domain.transcripts.transcript import Origin
-from earwitness.domain.words import listed, name_key, natural_order, quoted
-from earwitness.stats.ratings import Floats, Ints, Ratings
+from earwitness.domain.agreement.comparison import Breakdown, Control, Difference, Discernment, Group, RaterGap
+from earwitness.domain.estimate import Estimate
+from earwitness.domain.studies.study import Drawn
+from earwitness.stats.group_gap import Cells, Gap, gap
+from earwitness.stats.ratings import Floats, Ints, Mask
 from earwitness.stats.resampling import Statistic, columns, estimate, never_certain, ratio
 from earwitness.stats.two_samples import compare
 
-_MOST_PAIRED = 4
-_MOST_SHARES = 8
+MOST_SHARES = 8
 
 
 @dataclass(frozen=True)
-class Grouping:
-    values: Mapping[str, Mapping[str, str]]  # by field, then by item
-    shown: tuple[str, ...]
-    margin: float
-    planned: str
+class Evidence:
+    """What is known of two groups, before the report's other comparisons are allowed for."""
+
+    gap: Gap
+    these_raters: Difference
+    rater_gaps: Mapping[str, RaterGap]
+    discernment: Discernment | None
 
 
-def grouping(rows: Sequence[RatingRow], by: Sequence[str]) -> Grouping:
-    """Finds the fields that divide the items into groups, and chooses those to show.
+@dataclass(frozen=True)
+class Compared:
+    """A breakdown that has yet to get its differences, and the evidence for each of them."""
 
-    With no `by`, they are the field that the study compares and, if it is about origin or realism, origin and
-    generator.
-    """
-    values: dict[str, dict[str, str]] = defaultdict(dict)
-    distinct = set(map(attrgetter("drawn", "item", "origin", "groups"), rows))
-    for item, origin, cell in {(item, origin, cell) for drawn, item, origin, cell in distinct if drawn != Drawn.CORPUS}:
-        known_origin = "" if origin == Origin.UNKNOWN else origin
-        for field, value in {"origin": known_origin, **json.loads(cell or "{}")}.items():
-            if value and values[field].setdefault(item, value) != value:
-                raise InputError(f"The item {quoted(item)} has more than one {field}.")
-    generators = set(values["generator"].values())
-    if generators:
-        values["generator"] = {i: o for i, o in values["origin"].items() if o == Origin.HUMAN} | values["generator"]
-    usable = {field: values[field] for field in sorted(values) if len(set(values[field].values())) > 1}
-    known = {name_key(field): field for field in usable}
-    for field in by:
-        if name_key(field) not in known:
-            others = listed(usable, "or") or "none"
-            raise InputError(f"{quoted(field)} does not divide these items into groups. Fields that do: {others}.")
-    planned = stated("the table", rows, "compared")
-    usual = [] if planned == NO_COMPARISON else [planned]
-    if planned in ("", "origin", "generator") or any(row.criterion == SCORE for row in rows):
-        usual.append("origin")
-        if len(generators) > 1:
-            usual.append("generator")
-    shown = dict.fromkeys(known[name_key(field)] for field in by or usual if name_key(field) in known)
-    return Grouping(usable, tuple(shown), float(stated("the table", rows, "margin") or DEFAULT_MARGIN), planned)
+    breakdown: Breakdown
+    evidence: Mapping[tuple[str, str], Evidence]
 
 
-def judge_as_rater(rows: Sequence[RatingRow], people: People) -> People:
-    """Returns the judge's first run on the study's own items, in the shape of people's answers."""
-    first = runs_of(rows, people.coding).get(1, {})
-    codes = {unit: people.coding.codes[row.value] for unit, row in first.items() if row.drawn != Drawn.CORPUS}
-    units = sorted(codes)
-    ratings = Ratings(
-        np.arange(len(units)),
-        np.zeros(len(units), dtype=np.int64),
-        np.array([codes[unit] for unit in units], dtype=np.int64),
-        people.clusters(units),
-        people.coding.categories,
-        any(item in people.interviews for item, _, _ in units),
-    )
-    return replace(people, ratings=ratings, units=units, names=[rows[0].rater])
-
-
-def breakdowns(people: People, judges: Sequence[People], by: Grouping) -> Iterator[Breakdown]:
-    """Compares the groups of each field shown, as the people rated them and as each judge did."""
-    measures = people.measures()
-    if len(measures) > _MOST_SHARES:
+def compared(
+    raters: People, judge: str, field: str, by: Grouping, discernment: Discernment | None
+) -> Iterator[Compared]:
+    """Compares one field's groups, on each measure, as the people rated them or as the named judge did."""
+    labels = by.values[field][raters.item]
+    names = names_in(labels)
+    measures = raters.measures()
+    if len(names) < 2 or len(measures) > MOST_SHARES:
         return
-    for field in by.shown:
-        for name, raters in [(PEOPLE, people), *((judge.names[0], judge) for judge in judges)]:
-            labels = np.array([by.values[field].get(item, "") for item, _, _ in raters.units], dtype=object)
-            if len(set(labels) - {""}) > 1:
-                for share_of, values in measures.items():
-                    blank = Breakdown(field, name, share_of, (), {}, 0, field == by.planned)
-                    yield _breakdown(raters, labels, values, blank, by.margin)
+    group = pd.Index(names).get_indexer(pd.Index(labels))
+    for share_of, values in measures.items():
+        # The margin is in points of a scale, and would be far too lenient on a share.
+        margin = None if share_of else by.margin
+        groups, samples = _groups(raters, labels, names, values, share_of)
+        cells = _rater_means(raters, group, values)
+        evidence = {}
+        for first, second in pairs_of(names):
+            these_raters = compare(samples[first], samples[second], margin)
+            found = gap(_cells(cells, names.index(first), names.index(second)))
+            if these_raters.estimate.no_interval and not found.no_interval:
+                found = replace(found, no_interval=these_raters.estimate.no_interval)
+            rater_gaps = {raters.names[rater]: own for rater, own in found.by_rater.items()}
+            evidence[first, second] = Evidence(found, these_raters, rater_gaps, discernment)
+        unknown = len(np.unique(raters.item[group < 0]))
+        yield Compared(Breakdown(field, judge, share_of, groups, {}, unknown, field == by.planned), evidence)
 
 
-def _breakdown(raters: People, labels: Ints, values: Floats, blank: Breakdown, margin: float) -> Breakdown:
+def control(raters: People, judge: str) -> Control | None:
+    """Sets the control items among these answers against the rest. Returns None unless there are both."""
+    is_control = (raters.units["drawn"] == Drawn.CONTROL).to_numpy()
+    measures = raters.measures()
+    if len(measures) != 1 or not is_control.any() or is_control.all():
+        return None
+    ((share_of, values),) = measures.items()
+    cells = _rater_means(raters, is_control.astype(np.int64), values)
+    # The question is whether the raters who were asked can tell, so they are not taken as a sample.
+    found = gap(_cells(cells, 1, 0))
+    tested = (found.for_these_raters() if found.by_rater else found).tested(None)
+    first, means = raters.item_means(values)
+    (mean,) = _means(raters, first, means, [is_control[first]], share_of)
+    return Control(
+        judge, share_of, mean, tested, is_lower=tested.estimate.high is not None and tested.estimate.high < 0
+    )
+
+
+def discernment(control: Control | None, alpha: Estimate) -> Discernment | None:
+    """Returns what shows that raters can tell items apart, if anything does. A judge's alpha is with the people."""
+    if control and control.is_lower:
+        return Discernment.CONTROL
+    if alpha.low is not None and alpha.low > 0:
+        return Discernment.AGREEMENT
+    return None
+
+
+def _groups(
+    raters: People, labels: Names, names: list[str], values: Floats, share_of: str
+) -> tuple[tuple[Group, ...], dict[str, Floats]]:
+    """Returns each group's figures, and its interviews' means."""
     ratings = raters.ratings
     first, means = raters.item_means(values)
-    frame = replace(ratings, cluster_of=ratings.cluster_of[first])
-    group_of = labels[first]
-    names = sorted(set(labels) - {""}, key=lambda name: (name != Origin.HUMAN, natural_order(name)))
-    ends = (0, 1) if blank.share_of else ratings.categories.declared[[0, -1]].tolist()
-    members = {name: np.asarray(group_of == name) for name in names}
-    found = estimate(
-        {
-            name: Statistic(columns(means * own, own), lambda totals: ratio(totals[:, 0], totals[:, 1]), own, *ends)
-            for name, own in members.items()
-        },
-        frame,
-    )
-    samples = {}
+    members = [np.asarray(labels[first] == name) for name in names]
     groups = []
-    for name, own in members.items():
-        _, interview = np.unique(frame.cluster_of[own], return_inverse=True)
+    samples = {}
+    for name, own, mean in zip(names, members, _means(raters, first, means, members, share_of), strict=True):
+        _, interview = np.unique(ratings.cluster_of[first][own], return_inverse=True)
         samples[name] = np.bincount(interview, means[own]) / np.bincount(interview)
         distribution = raters.distribution(ratings.code[(labels == name)[ratings.unit]])
-        mean = never_certain(found[name])
         groups.append(Group(name, mean, float(samples[name].mean()), distribution))
-    pairs = [(b, a) for a, b in combinations(names, 2) if len(names) <= _MOST_PAIRED or a == names[0]]
-    # The margin is in points of a scale, and would be far too lenient on a share.
-    differences = {}
-    for a, b in pairs:
-        each = compare(samples[a], samples[b], None if blank.share_of else margin)
-        tested = Tested(each.estimate, each.interval_90, each.df, each.p, each.equivalence_p)
-        differences[a, b] = Comparison(tested, each, len(raters.names), verdict=each.verdict, adjusted_p=each.p)
-    return replace(blank, groups=tuple(groups), differences=differences, unknown=int((group_of == "").sum()))
+    return tuple(groups), samples
+
+
+def _means(raters: People, first: Ints, means: Floats, members: list[Mask], share_of: str) -> list[Estimate]:
+    """Estimates the mean of each set of items, given each item's first unit and its mean."""
+    ratings = raters.ratings
+    ends = (0, 1) if share_of else ratings.categories.declared[[0, -1]].tolist()
+    wanted = {}
+    for index, own in enumerate(members):
+        wanted[index] = Statistic(columns(means * own, own), lambda sums: ratio(sums[:, 0], sums[:, 1]), own, *ends)
+    found = estimate(wanted, replace(ratings, cluster_of=ratings.cluster_of[first]))
+    return [never_certain(mean) for mean in found.values()]
+
+
+def _rater_means(raters: People, group: Ints, values: Floats) -> pd.DataFrame:
+    """Returns each rater's mean on each interview of each group: over an item's turns first, and then over items."""
+    ratings = raters.ratings
+    answers = pd.DataFrame(
+        {
+            "group": group[ratings.unit],
+            "rater": ratings.rater,
+            "interview": ratings.cluster_of[ratings.unit],
+            "item": raters.item[ratings.unit],
+            "mean": values[ratings.code],
+        }
+    )
+    cell = ["group", "rater", "interview"]
+    items = answers.groupby([*cell, "item"], sort=False)["mean"].mean()
+    return items.groupby(cell, sort=False).mean().reset_index()
+
+
+def _cells(means: pd.DataFrame, first: int, second: int) -> Cells:
+    group = means["group"].to_numpy()
+    cells = Cells(means["rater"].to_numpy(), means["interview"].to_numpy(), group == first, means["mean"].to_numpy())
+    return cells.where((group == first) | (group == second))

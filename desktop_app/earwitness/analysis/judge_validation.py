@@ -1,181 +1,205 @@
 """A judge's rows of a ratings table, set against the people's."""
 
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from earwitness.analysis.coding import Coding
+from earwitness.analysis.criterion_answers import CriterionAnswers, JudgeRows
+from earwitness.analysis.grouping import Grouping, names_in, pairs_of
+from earwitness.analysis.groups import MOST_SHARES
+from earwitness.analysis.judge_on_corpus import corpus_means_of
 from earwitness.analysis.people import People
 from earwitness.domain.agreement.disagreement import Disagreement, JudgeAnswer
 from earwitness.domain.estimate import Estimate, Undefined
-from earwitness.domain.judges.judge_results import Cell, CorpusMean, JudgeResult
-from earwitness.domain.rating.rating_row import RatingRow, RowStatus, Unit
+from earwitness.domain.judges.can_stand_in import (
+    TOLERATED_BIAS_IN_A_SHARE,
+    TOLERATED_SHARE,
+    Verdict,
+    Withheld,
+    items_to_settle,
+    shortcomings,
+    verdict,
+)
+from earwitness.domain.judges.judge_results import Bias, Cell, JudgeResult
+from earwitness.domain.rating.columns import texts_of, where
+from earwitness.domain.rating.rating_row import RowStatus
 from earwitness.domain.studies.study import Drawn, Split
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.stats.alpha import alpha
 from earwitness.stats.alt_test import alt_test, distance
-from earwitness.stats.corpus_mean import Scores, corpus_means
 from earwitness.stats.judge import compare, slope, verdict_statistics
-from earwitness.stats.ratings import Ints, Ratings
+from earwitness.stats.ratings import Ints, Mask
 from earwitness.stats.resampling import estimate
 
 
-def validate(rows: Sequence[RatingRow], people: People, epsilon: float, assisted: bool) -> JudgeResult:
-    """Compares one judge, whose rows these are, with the people.
+@dataclass(frozen=True)
+class Terms:
+    """What a table's judges are tested under."""
 
-    Its first run is the one compared, on the test split if it has been there.
-    """
-    runs = runs_of(rows, people.coding)
-    sampled = [row for row in rows if row.repeat == 1 and row.drawn != Drawn.CORPUS]
-    splits = {row.judge_split for row in sampled}
-    split = next((split for split in (Split.TEST, Split.TUNING) if split in splits), Split.NONE)
-    compared = [row for row in sampled if row.judge_split == split]
-    first = runs.get(1, {})
-    answers = {unit: row for unit, row in first.items() if row.judge_split == split and row.drawn != Drawn.CORPUS}
+    epsilon: float
+    assisted: bool  # People answered with a judge's scores in view.
+    grouping: Grouping
+
+
+def validate(judge: JudgeRows, answers: CriterionAnswers, terms: Terms) -> JudgeResult:
+    """Compares one judge with the people. Its first run is the one compared, on the test split if it has been there."""
+    people = answers.people
     ratings = people.ratings
-    said = people.said
-    judge = _codes(answers, people)
+    split_of = answers.units["judge_split"].to_numpy(object)
+    is_sampled = (answers.units["drawn"] != Drawn.CORPUS).to_numpy()
+    runs = judge.runs[~judge.runs["is_control"]]
+    first = runs[runs["repeat"] == 1]
+    asked = judge.rows[(judge.rows["repeat"] == 1) & is_sampled[judge.rows["unit"]]]
+    splits = set(split_of[asked["unit"]])
+    split = next((split for split in (Split.TEST, Split.TUNING) if split in splits), Split.NONE)
+    asked = asked[split_of[asked["unit"]] == split]
+    scored = first[(is_sampled & (split_of == split))[first["unit"]]]
+    codes = _on_units(scored, "code", people)
 
     measures = people.measures()
-    found = compare(ratings, judge, people.only_measure())
-    estimates = found.estimates | _biases(answers, judge, people) | _steadiness(runs, people)
+    found = compare(ratings, codes, people.only_measure())
+    estimates = found.estimates | _slopes(scored, codes, people) | _steadiness(runs, answers)
     if split is Split.TEST and Split.TUNING in splits:
-        tuned = _codes({unit: row for unit, row in first.items() if row.judge_split == Split.TUNING}, people)
+        tuned = _on_units(first[split_of[first["unit"]] == Split.TUNING], "code", people)
         estimates |= estimate({"tuning_alpha": verdict_statistics(ratings, tuned)["alpha"]}, ratings)
 
-    def count(status: RowStatus) -> int:
-        return len({row.unit for row in compared if row.status is status} - set(answers))
-
-    def cases(cell: Cell | None) -> list[Disagreement]:
-        given = judge[ratings.unit]
-        gaps = np.where(given >= 0, distance(ratings, np.maximum(given, 0), ratings.code), 0) if len(given) else given
-        sizes = np.bincount(ratings.unit, gaps, ratings.n_units) / np.maximum(ratings.sizes, 1)
-        wanted = sizes > 0
-        if cell:
-            inside = (ratings.code == said.index(cell.person)) & (given == said.index(cell.judge))
-            wanted = np.bincount(ratings.unit[inside], minlength=ratings.n_units) > 0
-        return [
-            people.disagreement(
-                unit,
-                float(sizes[unit]),
-                JudgeAnswer(rows[0].rater, said[judge[unit]], answers[people.units[unit]].note),
-            )
-            for unit in np.argsort(-sizes, kind="stable").tolist()
-            if wanted[unit]
-        ]
-
+    unscored = asked[~asked["unit"].isin(scored["unit"])]
+    failed = _units_with(unscored, RowStatus.FAILED)
+    said = people.said
     matrix = [] if found.confusion is None else found.confusion.tolist()
-    return JudgeResult(
-        name=rows[0].rater,
+    result = JudgeResult(
+        name=judge.name,
         estimates=estimates,
-        alt_test=alt_test(ratings, judge, people.names, epsilon),
-        scored=len(answers),
-        failed=count(RowStatus.FAILED),
-        not_applicable=count(RowStatus.NOT_APPLICABLE),
-        unanswered=sum(people.splits.get(unit[0], "") == split and unit not in answers for unit in people.units),
+        alt_test=alt_test(ratings, codes, people.names, terms.epsilon),
+        scored=len(scored),
+        failed=len(failed),
+        not_applicable=len(_units_with(unscored, RowStatus.NOT_APPLICABLE)),
+        unanswered=int(((split_of[people.units.index] == split) & (codes < 0)).sum()),
         ties=found.ties,
         confusion={said[code]: dict(zip(said, counts, strict=True)) for code, counts in enumerate(matrix)},
         recall={said[code]: each for code, each in found.recall.items()},
         share_of=next(iter(measures)) if len(measures) == 1 else "",
         split=split,
-        runs=len(runs),
-        assisted=assisted,
-        corpus=_corpus(rows, first, answers, judge, people),
-        cases=cases,
+        runs=runs["repeat"].nunique(),
+        assisted=terms.assisted,
+        corpus=corpus_means_of(judge.rows, first, codes, answers),
+        cases=lambda cell: _cases(judge.name, scored, codes, people, cell),
+        biases=tuple(_biases(codes, people, terms.grouping)),
     )
+    rated = people.units.index
+    objections = _objections(
+        result,
+        people,
+        is_scored=codes >= 0,
+        is_failed=rated.isin(failed),
+        is_unscored=rated.isin(unscored["unit"]),
+        seen=np.isin(answers.after_seeing_a_judge(), scored["unit"]).sum(),
+    )
+    return _with_reasons(result, objections)
 
 
-def runs_of(rows: Sequence[RatingRow], coding: Coding) -> dict[int, dict[Unit, RatingRow]]:
-    """Returns each run's answers. Two that differ are a conflict, and are left out."""
-    runs: dict[int, dict[Unit, RatingRow]] = {}
-    clashes = set()
-    for row in rows:
-        if row.counts:
-            known = runs.setdefault(row.repeat, {}).setdefault(row.unit, row)
-            if coding.codes[known.value] != coding.codes[row.value]:
-                clashes.add((row.repeat, row.unit))
-    for repeat, unit in clashes:
-        del runs[repeat][unit]
-    return runs
+def _objections(
+    result: JudgeResult, people: People, is_scored: Mask, is_failed: Mask, is_unscored: Mask, seen: int
+) -> list[Withheld]:
+    """Returns what stands against a judge however well it agrees. The masks are of the units that people rated."""
+    found = []
+    if any(bias.is_disqualifying for bias in result.biases):
+        found.append(Withheld.BIASED)
+    tolerated = TOLERATED_SHARE * (is_scored.sum() + is_unscored.sum())
+    if is_failed.sum() > tolerated:
+        found.append(Withheld.FAILED_CALLS)
+    elif is_unscored.sum() > tolerated:
+        found.append(Withheld.UNANSWERED)
+    if seen > TOLERATED_SHARE * people.ratings.sizes[is_scored].sum():
+        found.append(Withheld.SEEN_BY_RATERS)
+    return found
 
 
-def _codes(answers: Mapping[Unit, RatingRow], people: People) -> Ints:
-    codes = people.coding.codes
-    return np.array([codes[answers[unit].value] if unit in answers else -1 for unit in people.units], dtype=np.int64)
+def _with_reasons(result: JudgeResult, objections: list[Withheld]) -> JudgeResult:
+    """Says why the verdict is withheld, if it is, and how many more items would settle it if more would."""
+    if result.assisted or verdict(result.alt_test, result.estimates, objections) is not Verdict.INCONCLUSIVE:
+        return result
+    reasons = (*shortcomings(result.alt_test, result.estimates), *objections)
+    more = None
+    if Withheld.MAY_FALL_SHORT in reasons and not objections:
+        more = items_to_settle(result.estimates["difference"])
+    return replace(result, withheld_because=reasons, more_items=more)
 
 
-def _biases(answers: Mapping[Unit, RatingRow], judge: Ints, people: People) -> dict[str, Estimate]:
+def _on_units(answers: pd.DataFrame, column: str, people: People) -> Ints:
+    """Returns a column's value for each unit that the people rated, or -1 where these answers have none."""
+    return answers.set_index("unit")[column].astype(np.int64).reindex(people.units.index, fill_value=-1).to_numpy()
+
+
+def _units_with(rows: pd.DataFrame, status: RowStatus) -> Ints:
+    return np.unique(rows["unit"][where(rows["status"], lambda own: own == status)])
+
+
+def _cases(name: str, scored: pd.DataFrame, codes: Ints, people: People, cell: Cell | None) -> list[Disagreement]:
+    """Lists what is in a cell or, for None, wherever the judge differs from anyone. Largest difference first."""
+    ratings = people.ratings
+    said = people.said
+    given = codes[ratings.unit]
+    gaps = np.where(given >= 0, distance(ratings, np.maximum(given, 0), ratings.code), 0) if len(given) else given
+    sizes = np.bincount(ratings.unit, gaps, ratings.n_units) / np.maximum(ratings.sizes, 1)
+    wanted = sizes > 0
+    if cell:
+        inside = (ratings.code == said.index(cell.person)) & (given == said.index(cell.judge))
+        wanted = np.bincount(ratings.unit[inside], minlength=ratings.n_units) > 0
+    notes = dict(zip(scored["unit"].tolist(), texts_of(scored["note"]), strict=True))
+    numbers = people.units.index.tolist()
+    found = []
+    for unit in np.argsort(-sizes, kind="stable").tolist():
+        if wanted[unit]:
+            answer = JudgeAnswer(name, said[codes[unit]], notes[numbers[unit]])
+            found.append(people.disagreement(unit, float(sizes[unit]), answer))
+    return found
+
+
+def _slopes(scored: pd.DataFrame, codes: Ints, people: People) -> dict[str, Estimate]:
+    """Estimates how the judge's excess over people changes with an answer's length, and with its origin."""
     values = people.only_measure()
-    if values is None or not (judge >= 0).any():
+    if values is None or not (codes >= 0).any():
         return {}
-    excess = values[judge] - people.unit_means(values)
-    rows = [answers.get(unit) for unit in people.units]
-    words = np.array([row.answer_words if row else 0 for row in rows])
-    human, generated = (
-        np.array([bool(row and row.origin == origin) for row in rows]) for origin in (Origin.HUMAN, Origin.GENERATED)
-    )
+    excess = values[codes] - people.unit_means(values)
+    words = _on_units(scored, "answer_words", people)
+    human = (people.units["origin"] == Origin.HUMAN).to_numpy() & (codes >= 0)
+    generated = (people.units["origin"] == Origin.GENERATED).to_numpy() & (codes >= 0)
     wanted = {}
-    if words.any():
+    if (words > 0).any():
         wanted["length_bias"] = slope(excess, np.log2(np.maximum(words, 1)), words > 0, Undefined.ONE_LENGTH)
     if human.any() and generated.any():
         wanted["origin_bias"] = slope(excess, generated.astype(float), human | generated, Undefined.NO_VARIATION)
     return estimate(wanted, people.ratings)
 
 
-def _steadiness(runs: Mapping[int, Mapping[Unit, RatingRow]], people: People) -> dict[str, Estimate]:
-    if len(runs) < 2:
-        return {}
-    units = sorted({unit for run in runs.values() for unit in run})
-    entries = [
-        (index, number, people.coding.codes[runs[repeat][unit].value])
-        for index, unit in enumerate(units)
-        for number, repeat in enumerate(sorted(runs))
-        if unit in runs[repeat]
-    ]
-    unit, run, code = np.array(entries, dtype=np.int64).T
-    ratings = Ratings(unit, run, code, people.clusters(units), people.coding.categories, bool(people.interviews))
-    return estimate({"repeat_alpha": alpha(ratings)}, ratings)
-
-
-def _corpus(
-    rows: Sequence[RatingRow],
-    first: Mapping[Unit, RatingRow],
-    answers: Mapping[Unit, RatingRow],
-    judge: Ints,
-    people: People,
-) -> tuple[CorpusMean, ...]:
-    """Estimates the corpus's means from the judge's scores, corrected by people's on the sample.
-
-    In a table that does not say how its items were drawn, the corpus is what only the judge rated.
-    """
-    is_stated = any(row.drawn for row in rows)
-    rated = set(people.units)
-    corpus = sorted(
-        unit for unit, row in first.items() if (row.drawn == Drawn.CORPUS if is_stated else unit not in rated)
-    )
-    if not corpus:
-        return ()
-    shared = np.flatnonzero(judge >= 0).tolist()
-    sample = [unit for unit in shared if answers[people.units[unit]].drawn == (Drawn.RANDOM if is_stated else "")]
-    clusters = people.clusters([*(people.units[unit] for unit in sample), *corpus])
-    codes = [people.coding.codes[first[unit].value] for unit in corpus]
-    failed = len({r.unit for r in rows if r.repeat == 1 and r.status is RowStatus.FAILED} - set(first))
-    untried = any(row.drawn == Drawn.CORPUS and row.status is RowStatus.MISSING for row in rows)
-    declared = people.coding.categories.declared
+def _biases(codes: Ints, people: People, by: Grouping) -> list[Bias]:
+    """Estimates how much more the judge exceeds people in one group than in another, for each field at stake."""
+    measures = people.measures()
+    if len(measures) > MOST_SHARES or not (codes >= 0).any():
+        return []
+    wanted = {}
+    for share_of, values in measures.items():
+        excess = values[codes] - people.unit_means(values)
+        for field in by.at_stake:
+            group = np.where(codes >= 0, by.values[field][people.item], "")
+            for first, second in pairs_of(names_in(group)):
+                is_first = group == first
+                statistic = slope(excess, is_first.astype(float), is_first | (group == second), Undefined.NO_VARIATION)
+                wanted[field, first, second, share_of] = statistic
     found = []
-    for label, values in people.measures().items():
-        means = corpus_means(
-            Scores(people.unit_means(values)[sample], clusters[: len(sample)]),
-            values[judge[sample]],
-            Scores(values[codes], clusters[len(sample) :]),
-            by_cluster=is_stated,
-            bounds=(0, 1) if label else (float(declared.min()), float(declared.max())),
-        )
-        figures = {"corrected": means.corrected, "people": means.people, "judge": means.judge}
-        if shared and not sample:
-            figures |= dict.fromkeys(("corrected", "people"), Estimate(None, reason=Undefined.NOT_RANDOM))
-        if untried:
-            figures |= dict.fromkeys(("corrected", "judge"), Estimate(None, reason=Undefined.UNFINISHED))
-        weight = None if figures["corrected"].value is None else means.weight
-        found.append(CorpusMean(label, figures, weight, is_stated, len(corpus), failed))
-    return tuple(found)
+    for (field, first, second, share_of), bias in estimate(wanted, people.ratings).items():
+        is_shown = bias.low is not None and bias.high is not None and not bias.low <= 0 <= bias.high
+        is_large = abs(bias.value or 0) > (TOLERATED_BIAS_IN_A_SHARE if share_of else by.margin)
+        found.append(Bias(field, first, second, share_of, bias, is_shown and is_large))
+    return found
+
+
+def _steadiness(runs: pd.DataFrame, answers: CriterionAnswers) -> dict[str, Estimate]:
+    """Estimates alpha with the judge's runs in the place of raters."""
+    if runs["repeat"].nunique() < 2:
+        return {}
+    as_raters = runs.assign(rater=runs["repeat"].astype(str).astype("category"))
+    ratings = People.of(as_raters, answers.units, answers.coding, {}).ratings
+    return estimate({"repeat_alpha": alpha(ratings)}, ratings)

@@ -1,46 +1,72 @@
 """People's answers on one criterion, as arrays together with what their codes mean."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from earwitness.analysis.coding import Coding
+from earwitness.analysis.units import clusters_of
 from earwitness.domain.agreement.disagreement import Disagreement, JudgeAnswer
-from earwitness.domain.rating.rating_row import Unit
+from earwitness.domain.rating.columns import distinct, parts
 from earwitness.stats.judge import MOST_LABELS
 from earwitness.stats.ratings import Floats, Ints, Ratings
 
 
 @dataclass(frozen=True)
 class People:
-    """People's answers on one criterion, with the meaning of the codes."""
+    """People's answers on one criterion, with the meaning of the codes. A judge's answers can take this shape too."""
 
     ratings: Ratings
-    units: Sequence[Unit]
+    units: pd.DataFrame  # those rated, as `with_units` describes them, in the order of the ratings' units
     names: list[str]
     coding: Coding
     labels: Mapping[str, str]  # of the scale's points, where they have any
-    interviews: Mapping[str, str]  # by item
-    splits: Mapping[str, str]  # likewise
+
+    @classmethod
+    def of(cls, answers: pd.DataFrame, units: pd.DataFrame, coding: Coding, labels: Mapping[str, str]) -> "People":
+        """Arranges counted answers, which have a `unit` and a `code`, and no two for one rater and unit."""
+        rated, unit = np.unique(answers["unit"].to_numpy(), return_inverse=True)
+        names = sorted(distinct(answers["rater"]))
+        number = {name: index for index, name in enumerate(names)}
+        codes, everyone = parts(answers["rater"])
+        rater = np.array([number.get(name, -1) for name in everyone], dtype=np.int64)[codes]
+        order = np.argsort(unit * len(names) + rater, kind="stable")
+        own = units.iloc[rated]
+        ratings = Ratings(
+            unit[order],
+            rater[order],
+            answers["code"].to_numpy(np.int64)[order],
+            clusters_of(own),
+            coding.categories,
+            by_interview=bool(own["has_interview"].any()),
+        )
+        return cls(ratings, own, names, coding, labels)
 
     @cached_property
     def said(self) -> list[str]:
         """Returns each code's answer in words."""
         return [", ".join(self.labels.get(p, p) for p in points) or "None of these" for points in self.coding.answers]
 
+    @cached_property
+    def item(self) -> Ints:
+        """Returns each unit's item, as its place among the table's items."""
+        return self.units["item"].to_numpy(np.int64)
+
+    @cached_property
+    def _places(self) -> list[tuple[str, int, str]]:
+        units = self.units
+        return list(zip(units["key"].tolist(), units["turn"].tolist(), units["facet"].tolist(), strict=True))
+
     def disagreement(self, unit: int, size: float, judge: JudgeAnswer | None = None) -> Disagreement:
         """Returns everyone's answers to one unit, side by side."""
         own = slice(*np.searchsorted(self.ratings.unit, [unit, unit + 1]))
-        item, turn, facet = self.units[unit]
+        item, turn, facet = self._places[unit]
         given = sorted(zip(self.ratings.code[own], self.ratings.rater[own], strict=True))
         return Disagreement(item, turn, facet, size, tuple((self.names[r], self.said[c]) for c, r in given), judge)
-
-    def clusters(self, units: Sequence[Unit]) -> Ints:
-        """Numbers these units by their interviews."""
-        return clusters_of(units, self.interviews)
 
     def measures(self) -> dict[str, Floats]:
         """Returns what can be averaged, with each code's value: the scale itself, or the share of each label."""
@@ -74,12 +100,5 @@ class People:
 
     def item_means(self, values: Floats) -> tuple[Ints, Floats]:
         """Returns the first unit of each item, and its mean: over raters first, and then over its turns."""
-        _, first, item = np.unique([item for item, _, _ in self.units], return_index=True, return_inverse=True)
+        _, first, item = np.unique(self.item, return_index=True, return_inverse=True)
         return first, np.bincount(item, self.unit_means(values)) / np.bincount(item)
-
-
-def clusters_of(units: Sequence[Unit], interviews: Mapping[str, str]) -> Ints:
-    """Numbers the units by their interviews. An item whose interview is unknown is a cluster of its own."""
-    names = [(interviews.get(item, ""), "" if item in interviews else item) for item, _, _ in units]
-    index = {name: number for number, name in enumerate(sorted(set(names)))}
-    return np.array([index[name] for name in names], dtype=np.int64)

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from statistics import median
 
-from earwitness.analysis.criterion_answers import people_of
+from earwitness.analysis.criterion_answers import by_criterion
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating.rating import Answer, RaterKind, Slot
 from earwitness.domain.rating.rating_row import RatingRow
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.team.rater_quality import Matches
 from earwitness.stats import judge
@@ -31,16 +32,12 @@ def paces(times: Times) -> dict[str, float]:
     return {rater: median(own.values()) for rater, own in times.items()}
 
 
-def against_the_rest(
-    criteria: Sequence[Criterion], rows: Sequence[RatingRow], excluded: set[str], progress: Progress
-) -> tuple[Figures, Figures]:
+def against_the_rest(table: RatingsTable, excluded: set[str], progress: Progress) -> tuple[Figures, Figures]:
     """Returns each rater's alpha with the others, and how much higher they rate. The excluded are nobody's others."""
     agreement: Figures = defaultdict(dict)
     leniency: Figures = defaultdict(dict)
-    for criterion in criteria:
-        if not criterion.level:
-            continue
-        people = people_of(rows, criterion)
+    for criterion in by_criterion(table, []):
+        people = criterion.people
         values = people.only_measure()
         left_out = [index for index, name in enumerate(people.names) if name in excluded]
         for index, name in enumerate(people.names):

@@ -1,18 +1,17 @@
 """How many excerpts and raters a study needs, from a pilot's ratings where there are some."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from earwitness.analysis import groups
 from earwitness.analysis.criterion_answers import people_of
+from earwitness.analysis.grouping import Names, grouping
 from earwitness.analysis.people import People
 from earwitness.domain.errors import InputError
 from earwitness.domain.estimate import FEW_CLUSTERS
-from earwitness.domain.rating.rating_row import RatingRow
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.words import plural, quoted
 from earwitness.stats import planning
@@ -60,23 +59,23 @@ def _design_effect(per_interview: float) -> float:
     return 1 + (per_interview - 1) * _CORRELATION**2
 
 
-def from_pilot(study_name: str, rows: Sequence[RatingRow], criterion: Criterion) -> Basis:
+def from_pilot(study_name: str, table: RatingsTable, criterion: Criterion) -> Basis:
     """Takes a plan's assumptions from a pilot. If it cannot serve, returns the usual ones with a caution."""
-    people = people_of(rows, criterion)
+    people = people_of(table, criterion.name)
     ratings = people.ratings
     found = estimate({"alpha": alpha(ratings)}, ratings)["alpha"]
     if found.value is None or found.low is None or found.high is None or found.high - found.low < 1e-9:
         why = found.reason or found.no_interval or "its raters never disagree"
         return Basis(cautions=(f"{quoted(study_name)} cannot serve as a pilot yet: {why}.",))
 
-    items = len({item for (item, _, _), is_paired in zip(people.units, ratings.paired, strict=True) if is_paired})
+    items = len(np.unique(people.item[ratings.paired]))
     value = min(max(found.value, 0), 0.99)
     raters = float(ratings.sizes[ratings.paired].mean())
     width = 2 * max(found.value - found.low, found.high - found.value)  # One end may have been capped.
     inflation = planning.observed_inflation(value, width, items, raters) / _design_effect(items / found.clusters)
 
-    by = groups.grouping(rows, ())
-    group_of = by.values[by.shown[0]] if by.shown else {}
+    by = grouping(table, ())
+    group_of = by.values[by.shown[0]] if by.shown else np.full(len(table.items), "", dtype=object)
     spread = _spread(people, group_of) if "" in people.measures() else None
     notes = (
         f"In {quoted(study_name)}, α on {quoted(criterion.label)} is {found}, over {plural(items, 'item')}.",
@@ -88,7 +87,7 @@ def from_pilot(study_name: str, rows: Sequence[RatingRow], criterion: Criterion)
     return Basis(value, inflation, spread, notes, tuple(cautions))
 
 
-def _spread(people: People, group_of: Mapping[str, str]) -> Variances | None:
+def _spread(people: People, group_of: Names) -> Variances | None:
     """Divides the answers' variance between interviews, items and raters."""
     ratings = people.ratings
     values = people.measures()[""]
@@ -96,7 +95,7 @@ def _spread(people: People, group_of: Mapping[str, str]) -> Variances | None:
     first, means = people.item_means(values)
     turns = ratings.n_units / len(first)
     rater = float((residuals**2).sum()) / (len(residuals) - ratings.n_units) / turns
-    group = np.array([group_of.get(people.units[unit][0], "") for unit in first])
+    group = group_of[people.item[first]].astype(str)
     return planning.variances(means, rater, float(1 / (1 / ratings.sizes).mean()), ratings.cluster_of[first], group)
 
 

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from earwitness.analysis.agreement import of_rows
+from earwitness.analysis.agreement import analyse
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating.rating_row import RatingRow
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.transcripts.transcript import TranscriptSummary
 from earwitness.domain.verify.audit import VERDICTS, Audit, Check, Entry, ReviewerResult, Sampled, Verification
 from earwitness.domain.verify.decision import Decision, Outcome, Stage, Standing, current, valid
@@ -184,5 +185,5 @@ def _agreement(histories: Histories, progress: Progress) -> dict[str, Estimate]:
     names = ("alpha", "percent_agreement", "gwet_ac1")
     if not rows:
         return dict.fromkeys(names, Estimate(None, reason=Undefined.NO_ITEM_WITH_TWO_RATINGS))
-    (result,) = of_rows(rows, progress=progress).criteria
+    (result,) = analyse(RatingsTable.from_rows(rows), progress).criteria
     return {name: result.estimates[name] for name in names}

@@ -95,6 +95,13 @@ def decimal(number: float) -> str:
     return f"{number:z.2f}".replace("-", "\u2212")
 
 
+def rounded_up(count: float) -> int:
+    """Rounds a rough count up to two significant figures."""
+    whole = math.ceil(count)
+    step: int = 10 ** max(len(str(whole)) - 2, 0)
+    return math.ceil(whole / step) * step
+
+
 def p_text(p: float) -> str:
     """Writes a p-value to three decimals, or as below 0.001."""
     return "< 0.001" if p < 0.001 else f"{p:.3f}"

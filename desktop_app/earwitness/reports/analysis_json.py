@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from earwitness.domain.agreement.comparison import Breakdown, Difference, Group, Guessing
-from earwitness.domain.agreement.results import Analysis, CriterionResult
+from earwitness.domain.agreement.comparison import Breakdown, Comparison, Control, Group, Guessing
+from earwitness.domain.agreement.results import Analysis, CodeResult, CriterionResult
 from earwitness.domain.estimate import Estimate
-from earwitness.domain.judges.judge_results import CorpusMean, JudgeResult
+from earwitness.domain.judges.judge_results import Bias, CorpusMean, JudgeResult
 from earwitness.reports.judges import judge_cautions
 
 
@@ -22,6 +22,8 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
         "with_excluded": analysis_json(analysis.with_excluded) if analysis.with_excluded else None,
         "fields": list(analysis.fields),
         "judge_cautions": list(judge_cautions(analysis)),
+        "primary": analysis.primary or None,
+        "mapping": list(analysis.mapping),
     }
 
 
@@ -65,6 +67,30 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "judges": {judge.name: _judge(judge) for judge in result.judges},
         "breakdowns": [_breakdown(found) for found in result.breakdowns],
         "guessing": [_guessing(found) for found in result.guessing],
+        "codes": {label: _code(found) for label, found in result.codes.items()},
+        "controls": [_control(found) for found in result.controls],
+        "after_discussion": result.after_discussion,
+        "rare_labels": list(result.rare_labels),
+    }
+
+
+def _code(found: CodeResult) -> dict[str, Any]:
+    return {
+        "alpha": estimate_json(found.alpha),
+        "dice": estimate_json(found.dice),
+        "chosen": found.chosen,
+        "units": found.units,
+        "disputed": found.disputed,
+    }
+
+
+def _control(found: Control) -> dict[str, Any]:
+    return {
+        "judge": found.judge or None,
+        "share_of": found.share_of or None,
+        "mean": estimate_json(found.mean),
+        "difference": estimate_json(found.gap.estimate),
+        "is_lower": found.is_lower,
     }
 
 
@@ -86,7 +112,7 @@ def _breakdown(found: Breakdown) -> dict[str, Any]:
         "planned": found.is_planned,
         "unknown": found.unknown,
         "groups": [_group(group) for group in found.groups],
-        "differences": [_difference(pair, each.these_raters) for pair, each in found.differences.items()],
+        "differences": [_difference(pair, each) for pair, each in found.differences.items()],
     }
 
 
@@ -99,10 +125,30 @@ def _group(group: Group) -> dict[str, Any]:
     }
 
 
-def _difference(pair: tuple[str, str], found: Difference) -> dict[str, Any]:
+def _difference(pair: tuple[str, str], comparison: Comparison) -> dict[str, Any]:
+    found = comparison.these_raters
+    any_raters = comparison.any_raters
     return {
         "groups": list(pair),
-        "verdict": found.verdict.value,
+        "verdict": comparison.verdict.value,
+        "withheld_because": [reason.value for reason in comparison.withheld_because],
+        "more_interviews": comparison.more_interviews,
+        "more_raters": comparison.more_raters,
+        "difference_any_raters": estimate_json(any_raters.estimate),
+        "any_raters": {
+            "raters": comparison.raters,
+            "interval_90": list(any_raters.interval_90) if any_raters.interval_90 else None,
+            "df": any_raters.df,
+            "p": any_raters.p,
+            "equivalence_p": any_raters.equivalence_p,
+        },
+        "rater_gaps": {name: gap._asdict() for name, gap in comparison.rater_gaps.items()},
+        "holm": {
+            "comparisons": comparison.family,
+            "p": comparison.adjusted_p,
+            "equivalence_p": comparison.adjusted_equivalence_p,
+        },
+        "told_apart_by": comparison.discernment.value if comparison.discernment else None,
         "difference": estimate_json(found.estimate),
         "interval_90": list(found.interval_90) if found.interval_90 else None,
         "margin": found.margin,
@@ -118,10 +164,23 @@ def _corpus_mean(mean: CorpusMean) -> dict[str, Any]:
     return {"share_of": mean.share_of or None, "lambda": mean.weight, "failed": mean.failed, **means}
 
 
+def _bias(bias: Bias) -> dict[str, Any]:
+    return {
+        "field": bias.field,
+        "groups": [bias.first, bias.second],
+        "share_of": bias.share_of or None,
+        "bias": estimate_json(bias.estimate),
+        "disqualifies": bias.is_disqualifying,
+    }
+
+
 def _judge(judge: JudgeResult) -> dict[str, Any]:
     test = judge.alt_test
     return {
         "verdict": judge.verdict.value if judge.verdict else None,
+        "withheld_because": [reason.value for reason in judge.withheld_because],
+        "more_items": judge.more_items,
+        "biases": [_bias(bias) for bias in judge.biases],
         "assisted": judge.assisted,
         "split": judge.split.value or None,
         "runs": judge.runs,

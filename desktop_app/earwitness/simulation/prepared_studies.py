@@ -141,7 +141,8 @@ def verdicts(
             alike += [(name, each.name) for each in study.rubric.criteria if _is_same(study.rubric, each, name)]
         if not alike or not calls.last_kind(project.db, study.id, judge.rater.id):
             continue
-        results = {result.name: result for result in analysing.of_study(project, study, progress).criteria}
+        analysis = analysing.of_study(project, study, progress, depth=analysing.Depth.VERDICTS)
+        results = {result.name: result for result in analysis.criteria}
         for rubric, criterion in alike:
             if not results[criterion].n_ratings:
                 continue

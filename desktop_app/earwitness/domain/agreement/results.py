@@ -59,6 +59,7 @@ class CriterionResult:
     codes: Mapping[str, CodeResult] = field(default_factory=dict)  # by the label of each option of a multi-select
     controls: tuple[Control, ...] = ()
     after_discussion: int = 0  # of `n_ratings`: given after the rater had seen, or discussed, others' answers
+    dropped_as_not_blind: int = 0  # answers left out as that, with no blind answer in their place
     rare_labels: tuple[str, ...] = ()  # given on so few items that alpha's interval is too narrow
 
     @property

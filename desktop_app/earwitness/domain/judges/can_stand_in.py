@@ -1,27 +1,30 @@
 """When a judge can stand in for a person.
 
-A judge can stand in when all three of these hold:
+A judge can stand in when all of these hold:
 
 1. It wins the alternative annotator test against at least half of the people tested.
 2. The interval of its alpha with people lies above zero, and above half of the alpha between people.
-3. It keeps up: the interval of its alpha minus people's reaches zero, or lies above -TOLERATED_SHORTFALL.
+3. The whole interval of its alpha minus people's lies above -TOLERATED_SHORTFALL.
+4. It is not shown to favour one origin, or one of the groups compared, by more than the study's margin.
+5. It failed or declined on at most TOLERATED_SHARE of the compared items, and people had seen a judge on no more.
 
-Otherwise it is worse than raters if that interval lies wholly below zero, and the verdict is inconclusive if it does
-not, or if an interval is missing. Unless two people each have ALT_TEST_ITEMS items to be tested on, there are too few
-items to say.
+It is worse than raters if it misses one of the first three and the interval of that difference lies wholly below
+zero. Otherwise the verdict is inconclusive. Unless two people each have ALT_TEST_ITEMS items to be tested on, there are
+too few items to say.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from statistics import fmean
+from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from earwitness.domain.estimate import Estimate
+from earwitness.domain.estimate import Estimate, rounded_up
 
 ALT_TEST_ITEMS = 30  # that a person needs in order to be tested
 TOLERATED_SHORTFALL = 0.1  # in alpha
 TOLERATED_SHARE = 0.05  # of the compared items: failed, unanswered, or rated after seeing a judge
+TOLERATED_BIAS_IN_A_SHARE = 0.1  # A study's margin is in points of a scale, and far too lenient on a share.
 
 
 class Verdict(StrEnum):
@@ -45,7 +48,7 @@ class Withheld(StrEnum):
     MAY_FALL_SHORT = "may_fall_short"  # The interval of the difference reaches -TOLERATED_SHORTFALL.
     BIASED = "biased"
     FAILED_CALLS = "failed_calls"
-    UNANSWERED = "unanswered"  # It has no score on too many of the items, for reasons other than failed calls.
+    UNANSWERED = "unanswered"  # It was asked, and gave no score, on too many items: as "not applicable", say.
     SEEN_BY_RATERS = "seen_by_raters"  # Too many of the people's answers were given after seeing a judge's.
 
 
@@ -75,24 +78,49 @@ class AltTest:
         return fmean(person.advantage for person in self.people) if self.people else None
 
 
-def verdict(test: AltTest, estimates: Mapping[str, Estimate]) -> Verdict:
-    """Applies the rule above.
+def shortcomings(test: AltTest, estimates: Mapping[str, Estimate]) -> list[Withheld]:
+    """Returns which of the first three conditions are not shown to hold.
 
     The test alone passes a judge that always gives the commonest answer, so alpha has to bear it out.
     """
-    if len(test.people) < 2:
-        return Verdict.TOO_FEW
     alpha = estimates["alpha"]
     people = estimates["people_alpha"]
     difference = estimates["difference"]
     if alpha.low is None or people.value is None or difference.low is None or difference.high is None:
-        return Verdict.INCONCLUSIVE
+        return [Withheld.NO_INTERVAL]
+    found = []
+    if test.winning_rate is None or test.winning_rate < 0.5:
+        found.append(Withheld.LOSES_TEST)
+    if alpha.low <= max(0, people.value / 2):
+        found.append(Withheld.LOW_ALPHA)
+    if difference.low <= -TOLERATED_SHORTFALL:
+        found.append(Withheld.MAY_FALL_SHORT)
+    return found
 
-    wins_the_test = test.winning_rate is not None and test.winning_rate >= 0.5
-    agrees_with_people = alpha.low > max(0, people.value / 2)
-    keeps_up = difference.high >= 0 or difference.low > -TOLERATED_SHORTFALL
-    if wins_the_test and agrees_with_people and keeps_up:
+
+def verdict(test: AltTest, estimates: Mapping[str, Estimate], objections: Sequence[Withheld] = ()) -> Verdict:
+    """Applies the rule above. `objections` are those of the last two conditions."""
+    if len(test.people) < 2:
+        return Verdict.TOO_FEW
+    missed = shortcomings(test, estimates)
+    if not missed and not objections:
         return Verdict.CAN_STAND_IN
-    if difference.high < 0:
+    high = estimates["difference"].high
+    if missed and Withheld.NO_INTERVAL not in missed and high is not None and high < 0:
         return Verdict.WORSE
     return Verdict.INCONCLUSIVE
+
+
+def items_to_settle(difference: Estimate) -> int | None:
+    """Returns how many more items would, four times in five, show a judge to keep up or else to be worse.
+
+    It takes the difference found to be the true one, except that a judge is not expected to beat the people.
+    """
+    if difference.value is None or difference.low is None or difference.high is None:
+        return None
+    z = NormalDist().inv_cdf
+    error = (difference.high - difference.low) / 2 / z(0.975)
+    shortfall = max(-difference.value, 0)
+    to_cover = max(TOLERATED_SHORTFALL - shortfall, shortfall)
+    needed = difference.n * ((z(0.975) + z(0.8)) * error / to_cover) ** 2
+    return rounded_up(max(needed - difference.n, 10))

@@ -79,7 +79,7 @@ class JudgeResult:
     @property
     def verdict(self) -> Verdict | None:
         """Returns the verdict, or None if people answered with a judge's scores in view."""
-        return None if self.assisted else verdict(self.alt_test, self.estimates)
+        return None if self.assisted else verdict(self.alt_test, self.estimates, self.withheld_because)
 
     @property
     def verdict_label(self) -> str:

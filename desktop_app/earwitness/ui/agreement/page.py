@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtWidgets import QStackedWidget
 
@@ -23,15 +24,27 @@ from earwitness.workflows.agreement import disagreements
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import studies
 
+if TYPE_CHECKING:
+    from earwitness.domain.rating.ratings_table import RatingsTable
+
+Result = TypeVar("Result")
+
 _CASES_AT_A_TIME = 20
 _NOTHING_YET = "No agreement to report yet"
 
 
-def _analyse(study: Study, project: Project, progress: Progress) -> tuple[Analysis, str]:
-    # The statistics and the chart library load here, off the interface thread.
+def _headline(study: Study, project: Project, progress: Progress) -> tuple["RatingsTable", Analysis]:
+    # The statistics load here, off the interface thread.
+    from earwitness.workflows.agreement import analysing
+
+    table = analysing.table_of(project, study, progress)
+    return table, analysing.of_study_table(project, study, table, progress, depth=analysing.Depth.HEADLINE)
+
+
+def _analyse(study: Study, table: "RatingsTable", project: Project, progress: Progress) -> tuple[Analysis, str]:
     from earwitness.workflows.agreement import analysing, reporting
 
-    found = analysing.of_study(project, study, progress)
+    found = analysing.of_study_table(project, study, table, progress)
     return found, reporting.headline(found)
 
 
@@ -97,7 +110,10 @@ class AgreementPage(Page):
         self._study = study
         self._unrated_too = False
         self.cases.show_cases(())  # They were chosen for whoever was here last.
-        context.background("Computing agreement", partial(_analyse, study), self._show, self._failed, "analysis")
+        self._compute(partial(_headline, study), partial(self._show_headline, study))
+
+    def _compute(self, work: Callable[[Project, Progress], Result], done: Callable[[Result], object]) -> None:
+        self.context.background("Computing agreement", work, done, self._failed, "analysis")
 
     def leave(self) -> None:
         self.context.tasks.abandon("analysis")  # Showing the result counts as a reveal.
@@ -110,19 +126,32 @@ class AgreementPage(Page):
     def _failed(self, error: BaseException) -> None:
         self._tell("Agreement was not computed", explain(error), ("Try again", self.refresh))
 
+    def _show_headline(self, study: Study, outcome: tuple["RatingsTable", Analysis]) -> None:
+        """Shows alpha while the rest is computed, unless a whole analysis of this study is still in view."""
+        table, analysis = outcome
+        self._compute(partial(_analyse, study, table), self._show)
+        has_alpha = any(result.alpha.value is not None for result in analysis.criteria)
+        if has_alpha and self._stack.currentWidget() is self._empty:
+            self._show_figures(analysis)
+
     def _show(self, outcome: tuple[Analysis, str]) -> None:
         analysis, headline = outcome
         if not any(map(_has_figures, analysis.criteria)):
             rate = ("Rate", partial(self.context.go, "Rate"))
             self._tell(_NOTHING_YET, headline, rate, ("Import ratings…", partial(import_ratings, self.context)))
             return
+        self._show_figures(analysis)
+        self._show_cases()
+
+    def _show_figures(self, analysis: Analysis) -> None:
         if self._stack.currentWidget() is self._empty:
             self._stack.setCurrentWidget(self.view)
             self.view.chart.setFocus()
         is_rated_here = self._study is not None and self._study.plan.kind is not StudyKind.FROM_TABLE
         is_blind = is_rated_here and analysis.reveal is not RevealPolicy.FROM_START
+        if any(result.after_discussion for result in analysis.criteria):
+            is_blind = False
         self.view.show_analysis(analysis, " · blind answers only" if is_blind else "")
-        self._show_cases()
 
     def _choose(self) -> None:
         self._limit = _CASES_AT_A_TIME

@@ -3,58 +3,76 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from earwitness.analysis.agreement import of_rows, scale_warnings
+from earwitness.analysis.agreement import Depth, analyse
+from earwitness.analysis.coding import codings_of
 from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.rating.ratings_table import RatingsTable
+from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import Study, StudyKind
 from earwitness.store.rating.ratings import saw_judge_midway
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating import ratings_export
 from earwitness.workflows.rating.rating_files import Mapped, unmatched_warning
 
-__all__ = ["check", "of_mapped", "of_rows", "of_study", "of_study_rows", "of_table"]
+__all__ = ["Depth", "analyse", "check", "of_mapped", "of_rows", "of_study", "of_study_table", "table_of"]
+
+
+def of_rows(
+    rows: Sequence[RatingRow],
+    rubric: Sequence[Criterion] = (),
+    progress: Progress = QUIETLY,
+    epsilon: float | None = None,
+    by: Sequence[str] = (),
+) -> Analysis:
+    """Analyses the rows of a ratings table."""
+    return analyse(RatingsTable.from_rows(rows, rubric), progress, epsilon, by)
 
 
 def of_mapped(mapped: Mapped, progress: Progress = QUIETLY, by: Sequence[str] = ()) -> Analysis:
     """Analyses ratings files that have been read and mapped."""
-    found = of_rows(mapped.rows, progress=progress, epsilon=mapped.epsilon, by=by)
+    found = analyse(mapped.table, progress, mapped.epsilon, by)
     alone = mapped.unmatched
     return replace(found, warnings=(*mapped.warnings, *found.warnings, *unmatched_warning(alone)), unmatched=alone)
 
 
-def of_table(table: RatingsTable, epsilon: float | None = None, by: Sequence[str] = ()) -> Analysis:
-    """Analyses a ratings table."""
-    return of_rows(table.rows(), epsilon=epsilon, by=by)
-
-
 def check(mapped: Mapped) -> list[str]:
     """Returns what an analysis would warn of, and raises what it would refuse, without the statistics."""
-    return [*mapped.warnings, *scale_warnings(mapped.rows), *unmatched_warning(mapped.unmatched)]
+    guessed: list[str] = []
+    codings_of(mapped.table, guessed)
+    return [*mapped.warnings, *guessed, *unmatched_warning(mapped.unmatched)]
 
 
 @uncollected()
-def of_study(project: Project, study: Study, progress: Progress = QUIETLY, by: Sequence[str] = ()) -> Analysis:
+def of_study(
+    project: Project, study: Study, progress: Progress = QUIETLY, by: Sequence[str] = (), depth: Depth = Depth.WHOLE
+) -> Analysis:
     """Reads a study's ratings and analyses them."""
+    return of_study_table(project, study, table_of(project, study, progress), progress, by, depth=depth)
+
+
+def table_of(project: Project, study: Study, progress: Progress = QUIETLY) -> RatingsTable:
+    """Reads a study's ratings."""
     progress.report("Reading the ratings")
-    return of_study_rows(project, study, ratings_export.rows(project, study, progress), progress, by)
+    return ratings_export.table(project, study, progress)
 
 
-def of_study_rows(
+def of_study_table(
     project: Project,
     study: Study,
-    rows: Sequence[RatingRow],
-    progress: Progress,
-    by: Sequence[str],
+    table: RatingsTable,
+    progress: Progress = QUIETLY,
+    by: Sequence[str] = (),
     alias: Callable[[str], str] = str,
+    depth: Depth = Depth.WHOLE,
 ) -> Analysis:
-    """Analyses a study's rows, and adds what its raters were shown.
+    """Analyses a study's table, and adds what its raters were shown.
 
-    `alias` gives the name that a rater has in the rows.
+    `alias` gives the name that a rater has in the table.
     """
-    found = of_rows(rows, study.rubric.criteria, progress, by=by)
+    found = analyse(table, progress, by=by, depth=depth)
     policy = study.plan.reveal
     if study.plan.kind is StudyKind.SCREEN and found.reveal:
         policy = found.reveal

@@ -17,6 +17,7 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import name_key, natural_order
@@ -90,7 +91,8 @@ class StudyReport:
         self._named_rows = rows
         self._aliases = Aliases(self._people(rows) if options.anonymous else ())
         self._rows = rows if options.quotes and not options.anonymous else list(self._disclosed(rows))
-        found = analysing.of_study_rows(project, study, self._rows, progress, options.by, self._aliases.name)
+        table = RatingsTable.from_rows(self._rows, study.rubric.criteria)
+        found = analysing.of_study_table(project, study, table, progress, options.by, self._aliases.name)
         self.analysis = found
         self.cautions: tuple[str, ...] = ()
         known = raters.find(project.db, viewer)
@@ -202,12 +204,13 @@ class StudyReport:
 
 def _with_groups_of(apart: Analysis, found: Analysis) -> Analysis:
     """Returns `found`, with its groups and guesses taken from `apart`."""
-    pairs = zip(found.criteria, apart.criteria, strict=True)
-    criteria = tuple(replace(result, breakdowns=own.breakdowns, guessing=own.guessing) for result, own in pairs)
+    criteria = []
+    for result, own in zip(found.criteria, apart.criteria, strict=True):
+        criteria.append(replace(result, breakdowns=own.breakdowns, controls=own.controls, guessing=own.guessing))
     everyone = None
     if found.with_excluded and apart.with_excluded:
         everyone = _with_groups_of(apart.with_excluded, found.with_excluded)
-    return replace(found, criteria=criteria, with_excluded=everyone)
+    return replace(found, criteria=tuple(criteria), with_excluded=everyone)
 
 
 def write_report(

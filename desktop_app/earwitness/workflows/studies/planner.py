@@ -8,6 +8,7 @@ from earwitness.analysis.sample_size import POWER, Basis, needs
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import listed, quoted
 from earwitness.workflows.project import Project
@@ -21,7 +22,8 @@ def from_pilot(project: Project, study: Study, name: str = "", progress: Progres
     measured = [criterion for criterion in study.rubric.criteria if criterion.level]
     for criterion in measured:
         if name in ("", criterion.name, criterion.label):
-            return sample_size.from_pilot(study.name, ratings_export.rows(project, study, progress), criterion)
+            table = RatingsTable.from_rows(ratings_export.rows(project, study, progress), study.rubric.criteria)
+            return sample_size.from_pilot(study.name, table, criterion)
     has = listed(criterion.name for criterion in measured) or "none"
     raise InputError(f"{quoted(study.name)} has no criterion {quoted(name)} with a scale. It has {has}.")
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from earwitness.analysis.coding import coding_of
+from earwitness.analysis.coding import codings_of
 from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import RatingRow, RowStatus
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.rating.values import Point, as_number, cell_text
 from earwitness.domain.studies import scales
 from earwitness.domain.studies.excerpts import Interview
@@ -173,13 +174,14 @@ def _criteria(rows: Sequence[RatingRow], warnings: list[str]) -> Iterator[Criter
     by_name: dict[str, list[RatingRow]] = {}
     for row in rows:
         by_name.setdefault(row.criterion or UNNAMED, []).append(row)
+    codings = codings_of(RatingsTable.from_rows(rows), warnings)
     for name, own in by_name.items():
         facets = tuple(dict.fromkeys(row.facet for row in own))
         text = Criterion(name, name, name, scales.Text.name, None, optional=True, facets=facets)
-        if own[0].level == FREE_TEXT:
+        coding = codings.get(own[0].criterion)
+        if coding is None:
             yield text
             continue
-        coding = coding_of(name, own, warnings)
         level = coding.categories.level
         scale = scales.MultiSelect if coding.categories.members is not None else _SCALE_AT_LEVEL[level]
         values = [_value_of(point, level) for point in coding.points]

@@ -10,6 +10,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import given_blind, spoiling_reveals
 from earwitness.domain.rating.rating import ANSWER_KEY, Answer, RaterKind, Slot, undisputed
 from earwitness.domain.rating.rating_row import RatingRow
+from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Drawn, Study, Tally
 from earwitness.domain.team.rater_quality import Matches, RaterQuality
@@ -38,7 +39,8 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Rat
         excluded = exclusions.standing(db, study.id)
         paces = rater_quality.paces(_times(project, study, sources))
         excluded_names = {rater.name for rater in people if rater.id in excluded}
-        agreement, leniency = rater_quality.against_the_rest(study.rubric.criteria, rows, excluded_names, progress)
+        table = RatingsTable.from_rows(rows, study.rubric.criteria)
+        agreement, leniency = rater_quality.against_the_rest(table, excluded_names, progress)
         careless = signs(project, study, rows)
         return [
             RaterQuality(
