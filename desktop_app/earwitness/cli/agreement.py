@@ -24,6 +24,7 @@ from earwitness.workflows.studies import studies
 by_option = click.option(
     "--by", multiple=True, metavar="FIELD", help="Break results down by it. [default: the compared field and origin]"
 )
+no_appendix_option = click.option("--no-appendix", is_flag=True, help="End the report after its method.")
 
 
 @click.command()
@@ -35,6 +36,7 @@ by_option = click.option(
 )
 @report_option
 @by_option
+@no_appendix_option
 @json_option
 def agreement(
     files: tuple[Path, ...],
@@ -42,6 +44,7 @@ def agreement(
     epsilon: float | None,
     out: Path | None,
     by: tuple[str, ...],
+    no_appendix: bool,
     as_json: bool,
 ) -> None:
     """Compute agreement on ratings files, with no project."""
@@ -53,7 +56,7 @@ def agreement(
         tables.refuse_to_replace(out)
     found = analysing.of_mapped(tables.mapped(replace(choices, epsilon=epsilon)), terminal_progress(), by)
     if out:
-        reporting.write_table_report(tables.label, found, out)
+        reporting.write_table_report(tables.label, found, out, not no_appendix)
     warn(found.warnings)
     show(as_json, reporting.analysis_json(found), reporting.summary_text(found))
 
@@ -64,6 +67,7 @@ def agreement(
 @report_option
 @click.option("--ratings-out", type=PATH, metavar="FILE", help="Also write the ratings table that gives its figures.")
 @by_option
+@no_appendix_option
 @click.option("--anonymous", is_flag=True, help="Number the raters in place of their names.")
 @click.option("--no-quotes", is_flag=True, help="Leave out excerpts, notes, judges' reasons and prompts.")
 @json_option
@@ -73,6 +77,7 @@ def report(
     out: Path | None,
     ratings_out: Path | None,
     by: tuple[str, ...],
+    no_appendix: bool,
     anonymous: bool,
     no_quotes: bool,
     as_json: bool,
@@ -88,7 +93,7 @@ def report(
         ratings_export.check(ratings_out)
     with Project(project_path) as project:
         study = studies.named(project, study_name)
-        options = ReportOptions(by, anonymous, not no_quotes)
+        options = ReportOptions(by, anonymous, not no_quotes, not no_appendix)
         made = reporting.StudyReport(project, study, options, progress=terminal_progress())
         written = made.write(out) if out else []
         if ratings_out:

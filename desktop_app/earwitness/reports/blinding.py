@@ -48,10 +48,11 @@ def cue_cells(found: CueResult) -> tuple[str, str]:
     return f"{found.measure or 'Items'}: {each}", cells.brief(found.auc)
 
 
-def blinding_parts(found: Blinding | None, plan: Plan) -> Iterator[Part]:
-    """Yields the audit, if there is one, and then what was masked."""
+def blinding_parts(found: Blinding | None, plan: Plan, with_finding: bool = True) -> Iterator[Part]:
+    """Yields the audit, if there is one, and then what was masked. `with_finding` opens with the audit's sentence."""
     if found:
-        yield Paragraph(blinding_sentence(found), caution=found.is_leaky)
+        if with_finding:
+            yield Paragraph(blinding_sentence(found), caution=found.is_leaky)
         rows = tuple(
             (cue.label, "Yes" if cue in plan.masks else "No", *cue_cells(each)) for cue, each in found.cues.items()
         )

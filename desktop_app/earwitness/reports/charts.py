@@ -1,4 +1,4 @@
-"""Two plain charts for reports: estimates with their intervals, and answers as stacked shares."""
+"""Plain charts for reports: estimates with their intervals, alone or in panels, and answers as stacked shares."""
 
 from collections.abc import Mapping, Sequence
 from math import ceil
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # In pixels.
 WIDTH = 820
+TIGHT_ROW = 21  # for a chart that shares its page with much else
 _TOP = 26
 _ROW = 32
 _BOTTOM = 28
@@ -50,13 +51,14 @@ def intervals(
     margin: float | None = None,
     is_share: bool = False,
     span: tuple[float, float] | None = None,
+    row_height: int = _ROW,
 ) -> Drawing:
     """Charts estimates with their intervals, one to a row.
 
     `mark` is a named line to compare with, `margin` a band on either side of zero, and `span` the least axis.
     """
     labels = [printable(line.label, 40) for line in lines]
-    height = _TOP + _ROW * len(lines) + _BOTTOM
+    height = _TOP + row_height * len(lines) + _BOTTOM
     left = 30 + _LETTER * max(map(len, labels))
     right = WIDTH - 36 - 7 * max(len(line.said) for line in lines)
     low, high = _extent(lines, span or _usual_span(margin, is_share), margin)
@@ -76,12 +78,44 @@ def intervals(
             axes.plot([x, x], [_TOP - 4, height - _BOTTOM], color=LIGHT.muted, linewidth=0.8, dashes=(3, 4))
             write(axes, x, 10, name, LIGHT.muted, 12, "center")
         for row, (line, label) in enumerate(zip(lines, labels, strict=True)):
-            y = _TOP + _ROW * (row + 0.5)
+            y = _TOP + row_height * (row + 0.5)
             write(axes, 6, y, label, LIGHT.ink, 13)
             write(axes, right + 22, y, line.said, LIGHT.ink, 12)
             _draw_interval(axes, axis, line, y)
 
     return Drawing(WIDTH, height, draw)
+
+
+def panels(rows: Sequence[str], lines: Mapping[str, Sequence[Line]], margin: float | None) -> Drawing:
+    """Charts differences in a panel for each key of `lines`, all on one scale. A line's label names its row."""
+    labels = [printable(row, 30) for row in rows]
+    top = _TOP + 14
+    bottom = top + TIGHT_ROW * len(rows)
+    left = 16 + _LETTER * max(map(len, labels))
+    width = (WIDTH - left) / len(lines)
+    low, high = _extent([line for own in lines.values() for line in own], _usual_span(margin, False), margin)
+
+    def draw(axes: "Axes") -> None:
+        ticks = round_ticks(low, high, 4)
+        for row, label in enumerate(labels):
+            write(axes, 6, top + TIGHT_ROW * (row + 0.5), label, LIGHT.ink, 13)
+        for at, (title, own) in enumerate(lines.items()):
+            axis = _Axis(ticks, left + width * at + 14, left + width * (at + 1) - 14)
+            first, minus, second = title.partition("− ")
+            for y, words in ((10, first), (25, minus + second)):
+                write(axes, (axis.left + axis.right) / 2, y, printable(words, int(width / 7)), LIGHT.ink, 12, "center")
+            if margin:
+                band = axis.x(margin) - axis.x(-margin)
+                rectangle(axes, axis.x(-margin), top, band, bottom - top, color=LIGHT.people_tint, linewidth=0)
+            for tick in sorted({ticks[0], 0.0, ticks[-1]}):
+                axes.plot([axis.x(tick)] * 2, [top, bottom], color=LIGHT.line if tick else LIGHT.muted, linewidth=0.8)
+                write(
+                    axes, axis.x(tick), bottom + 12, f"{round(tick, 6):zg}".replace("-", "−"), LIGHT.muted, 10, "center"
+                )
+            for line in own:
+                _draw_interval(axes, axis, line, top + TIGHT_ROW * (rows.index(line.label) + 0.5))
+
+    return Drawing(WIDTH, bottom + _BOTTOM, draw)
 
 
 def _usual_span(margin: float | None, is_share: bool) -> tuple[float, float]:

@@ -9,9 +9,9 @@ from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.colours import LIGHT, Colours
 from earwitness.domain.estimate import RELIABLE, TENTATIVE, Estimate
 from earwitness.domain.judges.can_stand_in import Verdict
-from earwitness.reports.charts import WIDTH
+from earwitness.reports.charts import TIGHT_ROW, WIDTH
 from earwitness.reports.drawing import Drawing, printable, write
-from earwitness.reports.wording import reading
+from earwitness.reports.wording import AFTER_DISCUSSION, reading
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,6 +24,8 @@ _RIGHT = 270
 _LINE = 18  # the height of each judge, where several are shown
 _NAMES = 130  # the width of their names
 
+_MOST_LINES = 12
+_READING = 70  # the further width that a range of readings needs
 _SHAPES = "sD^vP"  # one for each judge that the chart has room for; the tables have them all
 
 
@@ -38,21 +40,29 @@ class Chart:
     top: int = _TOP
 
 
-def _drawing(analysis: Analysis, colours: Colours, width: int, only_judge: str) -> tuple[Drawing, Chart]:
-    judges = [only_judge] if only_judge else analysis.judges[-len(_SHAPES) :]
-    row_height = _ROW if len(judges) < 2 else _LINE * (len(judges) + 1) + 12
-    size = Chart("", width, _TOP + row_height * len(analysis.criteria) + _BOTTOM, row_height)
+def _drawing(
+    analysis: Analysis, judges: Sequence[str], colours: Colours, width: int, row: int
+) -> tuple[Drawing, Chart]:
+    if len(judges) > 1:
+        row = _LINE * (len(judges) + 1) + 12
+    size = Chart("", width, _TOP + row * len(analysis.criteria) + _BOTTOM, row)
     return Drawing(width, size.height, lambda axes: _Forest(axes, analysis, judges, colours, size).draw()), size
 
 
 def forest_drawing(analysis: Analysis) -> Drawing:
-    """Returns the chart for a report."""
-    return _drawing(analysis, LIGHT, WIDTH, "")[0]
+    """Returns the chart for a report. Several judges are left to their table if they would make it long."""
+    judges = analysis.judges[-len(_SHAPES) :]
+    has_people = any(result.alpha.value is not None for result in analysis.criteria)
+    if len(judges) > 1 and has_people and (len(judges) + 1) * len(analysis.criteria) > _MOST_LINES:
+        judges = []
+    needs_room = any(result.after_discussion for result in analysis.criteria)
+    return _drawing(analysis, judges, LIGHT, WIDTH, _ROW if needs_room else TIGHT_ROW + 5 * len(judges))[0]
 
 
 def forest_chart(analysis: Analysis, colours: Colours, width: int, font: str, only_judge: str = "") -> Chart:
     """Returns the chart for the window, with every judge that fits or with only one."""
-    drawing, size = _drawing(analysis, colours, width, only_judge)
+    judges = [only_judge] if only_judge else analysis.judges[-len(_SHAPES) :]
+    drawing, size = _drawing(analysis, judges, colours, width, _ROW)
     return replace(size, svg=drawing.svg(font))
 
 
@@ -77,10 +87,15 @@ class _Forest:
         self._colours = colours
         self._size = size
         self._labels = [printable(result.label, 28) for result in analysis.criteria]
-        self._left = 34 + 7.6 * max(map(len, self._labels), default=0)
+        longest = max(map(len, self._labels), default=0)
+        if any(result.after_discussion for result in analysis.criteria):
+            longest = max(longest, len(AFTER_DISCUSSION) - 4)  # It is in smaller type.
+        self._left = 34 + 7.6 * longest
         self._right = size.width - _RIGHT
         if len(judges) > 1:
             self._right -= _NAMES - 70
+        elif not judges:
+            self._right -= _READING
         lowest = _lowest(analysis, judges)
         self._step = 0.2 if lowest > -0.4 else 0.5
         self._start = math.floor(lowest / self._step) * self._step
@@ -90,7 +105,11 @@ class _Forest:
         self._headings()
         for row, (result, label) in enumerate(zip(self._criteria, self._labels, strict=True)):
             y = _TOP + self._size.row_height * (row + 0.5)
-            write(self._axes, 6, y, label, self._colours.ink)
+            if result.after_discussion:
+                write(self._axes, 6, y - 7, label, self._colours.ink)
+                write(self._axes, 6, y + 9, AFTER_DISCUSSION, self._colours.caution, 11)
+            else:
+                write(self._axes, 6, y, label, self._colours.ink)
             if not self._judges:
                 self._people_alone(result, y)
             elif len(self._judges) == 1:
@@ -119,7 +138,7 @@ class _Forest:
 
     def _headings(self) -> None:
         if not self._judges:
-            headings = {24: "α", 78: "95% interval", 190: "Reading"}
+            headings = {24: "α", 78: "95% interval", 196: "Reading"}
         elif len(self._judges) == 1:
             headings = {20: "● Raters", 84: "■ Judge", 148: "Judge's verdict"}
         else:
@@ -136,14 +155,15 @@ class _Forest:
         if not interval and alpha.value is not None:
             interval = "none"
         self._cell(78, y, interval, self._colours.muted, 13)
-        self._cell(190, y, reading(alpha), self._tone(reading(alpha)))
+        self._cell(196, y, reading(alpha), self._tone(reading(alpha)), 13)
 
     def _with_one_judge(self, result: CriterionResult, y: float) -> None:
         judges = [judge for judge in result.judges if judge.name in self._judges]
-        self._mark(result.alpha, y - 6 if judges else y, "o", self._colours.people)
+        apart = self._size.row_height / 6
+        self._mark(result.alpha, y - apart if judges else y, "o", self._colours.people)
         self._cell(24, y, _figure(result.alpha), self._colours.ink)
         for judge in judges:
-            self._mark(judge.alpha, y + 6, "s", self._colours.caution)
+            self._mark(judge.alpha, y + apart, "s", self._colours.caution)
             self._cell(88, y, _figure(judge.alpha), self._colours.ink)
             self._cell(148, y, judge.verdict_label, self._tone(judge.verdict_label), 13)
 
@@ -177,6 +197,7 @@ class _Forest:
         """Returns the colour of a reading or a verdict."""
         tones = {
             "Reliable": self._colours.good,
+            "Tentative to reliable": self._colours.caution,
             "Tentative": self._colours.caution,
             "Low": self._colours.bad,
             Verdict.CAN_STAND_IN.label: self._colours.good,

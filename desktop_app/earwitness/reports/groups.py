@@ -1,220 +1,314 @@
-"""Groups compared, in sentences, charts and tables."""
+"""Groups compared, in charts and tables, and the method behind them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from earwitness.domain.agreement.comparison import FEW_IN_A_GROUP, GUESS, Breakdown, Difference, Likeness
+from earwitness.domain.agreement.comparison import RATERS_FOR_OWN_GROUP, Breakdown, Comparison
 from earwitness.domain.agreement.results import Analysis, CriterionResult
-from earwitness.domain.document import Figure, Paragraph, Part, Table
-from earwitness.domain.estimate import FEW_CLUSTERS, decimal, p_text
-from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports import cells, charts
-from earwitness.reports.drawing import printable
+from earwitness.domain.document import Figure, Paragraph, Part, Section, Table
+from earwitness.domain.estimate import decimal, p_text
+from earwitness.domain.words import listed, quoted
+from earwitness.reports import cells, charts, wording
+from earwitness.reports.group_verdicts import Compared, breakdowns, every_comparison, leading
 
 _MOST_ANSWERS = 7
-_MOST_SENTENCES = 3
+_MOST_ROWS = 12  # With more comparisons, the summary gives each pair of groups a column.
+_PAIRS_ABREAST = 6
+_MOST_GAPS_LISTED = 3
 
-
-class _Comparison(NamedTuple):
-    breakdown: Breakdown
-    pair: str  # "first − second"
-    difference: Difference
-
-
-def _breakdowns_by(result: CriterionResult, field: str) -> list[Breakdown]:
-    return [found for found in result.breakdowns if found.field == field]
-
-
-def _comparisons(breakdowns: Sequence[Breakdown]) -> list[_Comparison]:
-    comparisons = []
-    for found in breakdowns:
-        for (first, second), difference in found.differences.items():
-            comparisons.append(_Comparison(found, f"{first} − {second}", difference.these_raters))
-    return comparisons
+_Grid = dict[str, dict[str, Compared]]  # by pair of groups, then by the name of a row
 
 
 def _p(p: float | None) -> str:
     return cells.BLANK if p is None else p_text(p)
 
 
-def _verdict(difference: Difference) -> str:
-    found = difference.estimate
-    margin = f"±{difference.margin or 0:g}"
-    if difference.verdict is Likeness.EQUIVALENT:
-        small = ", though a small difference was detected" if difference.is_detected else ""
-        return f"they are equivalent within {margin} points{small}"
-    if difference.verdict is Likeness.DIFFERENT:
-        return "they are different"
-    if found.low is None:
-        return f"inconclusive, since {found.reason or found.no_interval}"
-    alike = f"equivalence within {margin} points" if difference.margin else "likeness"
-    return f"inconclusive, which shows neither a difference nor {alike}"
+def _rated_by(found: Breakdown) -> str:
+    return found.judge or "People"
 
 
-def _in_words(result: CriterionResult, found: Breakdown) -> str:
-    what = f"share of {quoted(found.share_of)} on" if found.share_of else "mean"
-    means = listed(f"{decimal(group.interview_mean)} for {group.name}" for group in found.groups)
-    text = f"By {found.field}, {found.judge or 'raters'} put the {what} {quoted(result.label)} at {means}."
-    for (first, second), each in found.differences.items():
-        own = each.these_raters
-        text += f" The difference, {first} minus {second}, is {cells.brief(own.estimate)}: {_verdict(own)}."
-    return text
+def summary(analysis: Analysis, with_chart: bool = True) -> Iterator[Part]:
+    """Yields one chart and one table of the differences on every criterion, and a note on how to read them."""
+    compared = leading(analysis)
+    if not compared:
+        return
+    has_several_fields = len({each.breakdown.field for each in compared}) > 1
+    grid: _Grid = defaultdict(dict)
+    for each in compared:
+        pair = f"{each.pair} ({each.breakdown.field})" if has_several_fields else each.pair
+        grid[pair][_row_name(each, analysis)] = each
+    pairs = list(grid)
+    is_long = len(compared) <= _MOST_ROWS or len(pairs) == 1
+    fields = listed(dict.fromkeys(each.breakdown.field for each in compared))
+    if is_long:
+        if with_chart:
+            yield _chart(grid, fields)
+        yield _long_table(grid, fields)
+    else:
+        for start in range(0, len(pairs), _PAIRS_ABREAST):
+            abreast = {pair: grid[pair] for pair in pairs[start : start + _PAIRS_ABREAST]}
+            if with_chart:
+                yield _panels(abreast, fields)
+            yield _wide_table(abreast, fields)
+    note = _multiplicity(analysis)
+    if is_long:
+        counted = f"{wording.sampling_unit(compared[0].result)}s"
+        note = (
+            f"Verdicts rest on the interval for any raters, which allows that others might see another gap than these "
+            f"did. n counts the {counted} in each group. {note}"
+        )
+    if note:
+        yield Paragraph(note.strip())
 
 
-def fields(result: CriterionResult) -> list[str]:
-    """Lists the fields to report on.
-
-    A guess at the origin is scored, which says all that a breakdown by origin would.
-    """
-    is_scored = result.name == GUESS and bool(result.guessing)
-    return list(dict.fromkeys(b.field for b in result.breakdowns if not (is_scored and b.field == "origin")))
+def _row_name(each: Compared, analysis: Analysis) -> str:
+    name = each.measure
+    if each.result.name == analysis.primary:
+        name += " (primary)"
+    return f"{name}, by {each.breakdown.judge}" if each.breakdown.judge else name
 
 
-def conclusions(result: CriterionResult) -> Iterator[str]:
-    """Yields a paragraph for each field, on people's comparisons, or the judges' where nobody else has rated."""
-    for field in fields(result):
-        own = _breakdowns_by(result, field)
-        by_people = [found for found in own if not found.judge]
-        told = by_people or own
-        verdicts = [comparison.difference.verdict for comparison in _comparisons(told)]
-        if len(verdicts) <= _MOST_SENTENCES:
-            yield " ".join(_in_words(result, found) for found in told)
-        else:
-            tally = listed(f"{verdicts.count(v):,} {v}" for v in Likeness if v in verdicts)
-            yield (
-                f"By {field}, the {len(verdicts):,} comparisons on {quoted(result.label)} come out {tally}, with "
-                "no correction for their number."
-            )
+def _multiplicity(analysis: Analysis) -> str:
+    """Says which criterion is primary, and what Holm's correction covered."""
+    compared = every_comparison(analysis.criteria)
+    primary = [each for each in compared if each.result.name == analysis.primary and not each.breakdown.judge]
+    primary = [each for each in primary if each.breakdown.is_planned] or primary
+    apart = {id(each.comparison) for each in primary}
+    others = [each for each in compared if id(each.comparison) not in apart]
+    family = max((each.comparison.family for each in others), default=1)
+    judges = ", the judges' included" if any(each.breakdown.judge for each in others) else ""
+    if not primary:
+        covered = f"Holm's correction covers all {family:,} comparisons tested{judges}."
+        return f"No criterion is primary, so {covered}" if family > 1 else ""
+    own = primary[0].comparison.family
+    how = "is tested on its own" if own == 1 else f"has Holm's correction for its own {own:,} comparisons"
+    text = f"The primary criterion, {quoted(primary[0].result.label)}, {how}."
+    return f"{text} Holm's correction covers the other {family:,} comparisons tested{judges}." if family > 1 else text
 
 
-def cautions(result: CriterionResult, field: str) -> Iterator[str]:
-    """Yields what weakens the comparison by one field."""
-    own = _breakdowns_by(result, field)
-    found = own[0]
-    tests = sum(len(each.differences) for each in own if each.judge == found.judge)
-    if not found.is_planned:
-        yield f"The items were not drawn to compare {field}, so its groups may differ in length or in other ways."
-    if tests > 1:
-        yield f"The {tests:,} comparisons by {field} are not corrected for their number, so one may differ by chance."
-    clusters = sum(group.mean.clusters for group in found.groups)
-    if clusters < FEW_CLUSTERS:
-        noun = "interview" if result.by_interview else "item"
-        yield f"The comparison by {field} rests on only {plural(clusters, noun)}."
-    if few := [group.name for group in found.groups if group.mean.clusters < FEW_IN_A_GROUP]:
-        yield f"Fewer than {FEW_IN_A_GROUP} interviews stand for {listed(few, limit=5)}, so those verdicts are weak."
-    if found.unknown:
-        yield f"Left out: {plural(found.unknown, 'item')} with no known {field}."
+def _own_gaps(comparison: Comparison) -> str:
+    gaps = [own.gap for own in comparison.rater_gaps.values()]
+    if len(gaps) > _MOST_GAPS_LISTED:
+        return cells.spread(gaps)
+    return ", ".join(map(decimal, gaps)) or cells.BLANK
 
 
-def parts(result: CriterionResult, field: str, with_charts: bool = True) -> Iterator[Part]:
-    """Yields the charts, tables and cautions for one criterion by one field."""
-    own = _breakdowns_by(result, field)
-    first = own[0]
-    comparisons = _comparisons(own)
-    title = f"{result.label} by {field}"
-    is_one_measure = len({found.share_of for found in own}) == 1
-    measured = f"{title}, share of {quoted(first.share_of)}" if is_one_measure and first.share_of else title
-    has_few_answers = len(first.groups[0].distribution) <= _MOST_ANSWERS
-
-    if with_charts and has_few_answers and not result.level.is_set:
-        chart = charts.shares({group.name: group.distribution for group in first.groups})
-        caption = f"{title}: the share of each answer, as {first.judge or 'people'} rated."
-        yield Figure(chart, f"{title} answers", caption)
-    if with_charts and not first.share_of:
-        yield _differences_chart(title, comparisons)
-    averaged = "interviews" if result.by_interview else "items"
-    yield _differences_table(f"{measured}: differences between the means of {averaged}", comparisons, is_one_measure)
-    yield _tests_table(f"{measured}: tests", comparisons, is_one_measure)
-    yield _groups_table(f"{measured}: each group", own, is_one_measure, result.by_interview)
-    if has_few_answers:
-        yield _answers_table(f"{title}: answers given", own)
-    for text in cautions(result, field):
-        yield Paragraph(text, caution=True)
-
-
-def _rated_by(found: Breakdown, is_one_measure: bool) -> str:
-    who = found.judge or "People"
-    return who if is_one_measure else f"{who}, {quoted(found.share_of)}"
-
-
-def _differences_table(caption: str, comparisons: Sequence[_Comparison], is_one_measure: bool) -> Table:
+def _long_table(grid: _Grid, fields: str) -> Table:
     rows = []
-    for found, pair, difference in comparisons:
-        narrow = " to ".join(map(decimal, difference.interval_90)) if difference.interval_90 else cells.BLANK
-        who = _rated_by(found, is_one_measure)
-        rows.append((who, pair, cells.brief(difference.estimate), narrow, difference.verdict.title()))
-    return Table(caption, ("Rated by", "Groups", "Difference (95% interval)", "90% interval", "Verdict"), tuple(rows))
+    is_corrected = False
+    for pair, own in grid.items():
+        for name, (_, _, first, second, comparison) in own.items():
+            sizes = f"{first.mean.clusters:,} + {second.mean.clusters:,}"
+            gaps = [cells.brief(each.estimate) for each in (comparison.any_raters, comparison.these_raters)]
+            verdict = comparison.verdict.title()
+            rows.append((name, pair, sizes, *gaps, _own_gaps(comparison), _p(comparison.adjusted_p), verdict))
+            is_corrected |= comparison.family > 1
+    p = "Holm's p" if is_corrected else "p"
+    header = ("Criterion", "Groups", "n", "Any raters", "These raters", "Each rater's gap", p, "Verdict")
+    if len(grid) == 1:
+        return cells.table(f"By {fields}: {next(iter(grid))}, with 95% intervals", header, rows, without=["Groups"])
+    return cells.table(f"By {fields}: differences, with 95% intervals", header, rows)
 
 
-def _tests_table(caption: str, comparisons: Sequence[_Comparison], is_one_measure: bool) -> Table:
+def _row_names(grid: _Grid) -> list[str]:
+    names: dict[str, Compared] = {}
+    for own in grid.values():
+        names |= own
+    return list(names)
+
+
+def _wide_table(grid: _Grid, fields: str) -> Table:
     rows = []
-    for found, pair, tests in comparisons:
-        welch = cells.BLANK if tests.t is None else f"{decimal(tests.t)} ({tests.df:.1f})"
-        ranks = cells.BLANK if tests.u is None else f"{tests.u:,.1f} ({_p(tests.u_p)})"
-        who = _rated_by(found, is_one_measure)
-        rows.append((who, pair, welch, _p(tests.p), _p(tests.equivalence_p), ranks, cells.brief(tests.cliffs_delta)))
-    names = ("Welch's t (df)", "p", "Equivalence p", "Mann-Whitney U (p)", "Cliff's δ (95% interval)")
-    return Table(caption, ("Rated by", "Groups", *names), tuple(rows))
+    for name in _row_names(grid):
+        row = [name]
+        for own in grid.values():
+            found = own[name].comparison if name in own else None
+            row.append(f"{found.any_raters.estimate.figure} {found.verdict}" if found else cells.BLANK)
+        rows.append(row)
+    return cells.table(f"By {fields}: differences within raters, and verdicts", ("Criterion", *grid), rows)
 
 
-def _groups_table(caption: str, breakdowns: Sequence[Breakdown], is_one_measure: bool, by_interview: bool) -> Table:
-    rows = []
-    for found in breakdowns:
-        who = _rated_by(found, is_one_measure)
-        for group in found.groups:
-            interviews = f"{group.mean.clusters:,}" if by_interview else cells.BLANK
-            interview_mean = decimal(group.interview_mean) if by_interview else cells.BLANK
-            rows.append((who, group.name, f"{group.mean.n:,}", interviews, str(group.mean), interview_mean))
-    header = ("Rated by", "Group", "Items", "Interviews", "Mean of items (95% interval)", "Mean of interviews")
-    return Table(caption, header, tuple(rows))
+def _line(label: str, each: Compared) -> charts.Line:
+    tested = each.comparison.any_raters
+    verdict = each.comparison.verdict.title()
+    return charts.Line(label, tested.estimate, verdict, bool(each.breakdown.judge), tested.interval_90)
 
 
-def _answers_table(caption: str, breakdowns: Sequence[Breakdown]) -> Table:
-    one_each = {found.judge: found for found in breakdowns}  # Every measure rests on the same answers.
-    rows = []
-    for judge, found in one_each.items():
-        for group in found.groups:
-            counts = [f"{count:,}" for count in group.distribution.values()]
-            rows.append((judge or "People", group.name, *counts))
-    return Table(caption, ("Rated by", "Group", *breakdowns[0].groups[0].distribution), tuple(rows))
+def _margin(grid: _Grid) -> float | None:
+    """Returns the margin to draw as a band. A share has none, so there is no band in a chart that has a share."""
+    margins = {each.comparison.margin for own in grid.values() for each in own.values()}
+    return margins.pop() if len(margins) == 1 else None
 
 
-def _differences_chart(title: str, comparisons: Sequence[_Comparison]) -> Figure:
-    first = comparisons[0]
-    margin = first.difference.margin
-    is_one_pair = len({comparison.pair for comparison in comparisons}) == 1
+def _caption(what: str, margin: float | None) -> str:
+    band = f" The band is the equivalence margin of ±{margin:g}." if margin else ""
+    return f"{what}, for any raters, with 90% (thick) and 95% (thin) intervals.{band}"
+
+
+def _chart(grid: _Grid, fields: str) -> Figure:
+    has_one_measure = len(_row_names(grid)) == 1
     lines = []
-    for found, pair, each in comparisons:
-        if is_one_pair:
-            label = found.judge or "People"
-        elif found is first.breakdown:
-            label = " − ".join(printable(name, 18) for name in pair.split(" − ", 1))
-        else:
-            continue  # The tables have the judges'.
-        lines.append(charts.Line(label, each.estimate, each.verdict.title(), bool(found.judge), each.interval_90))
-    caption = (
-        f"{title}: {first.pair if is_one_pair else 'differences'}, with 90% (thick) and 95% (thin) intervals. "
-        f"The band is the equivalence margin of ±{margin:g}."
-    )
-    return Figure(charts.intervals(lines, (0, "no difference"), margin), f"{title} difference", caption)
+    for pair, own in grid.items():
+        for name, each in own.items():
+            if len(grid) == 1:
+                lines.append(_line(name, each))
+            else:
+                lines.append(_line(pair if has_one_measure else f"{name}: {pair}", each))
+    what = next(iter(grid)) if len(grid) == 1 else "differences"
+    if len(grid) > 1 and has_one_measure:
+        what += f" on {_row_names(grid)[0]}"
+    drawing = charts.intervals(lines, (0, "no difference"), _margin(grid), row_height=charts.TIGHT_ROW)
+    return Figure(drawing, "Differences", _caption(f"By {fields}: {what}", _margin(grid)))
+
+
+def _panels(grid: _Grid, fields: str) -> Figure:
+    panels = {}
+    for pair, own in grid.items():
+        panels[pair] = [_line(name, each) for name, each in own.items()]
+    drawing = charts.panels(_row_names(grid), panels, _margin(grid))
+    return Figure(drawing, "Differences", _caption(f"By {fields}: differences", _margin(grid)))
+
+
+def details(analysis: Analysis) -> Iterator[Section]:
+    """Yields a section of tables for each field, one for the control group, and each criterion's answers by group."""
+    by_field = defaultdict(list)
+    for each in every_comparison(analysis.criteria):
+        by_field[each.breakdown.field].append(each)
+    for field, compared in by_field.items():
+        yield Section(f"Comparisons by {field}", tuple(_field_tables(compared)), level=2)
+    if any(result.controls for result in analysis.criteria):
+        yield Section("The control group", (_controls_table(analysis.criteria),), level=2)
+    for field in by_field:
+        for result in analysis.criteria:
+            own = [found for found in breakdowns(result) if found.field == field]
+            if own and len(own[0].groups[0].distribution) <= _MOST_ANSWERS:
+                title = f"{wording.titled(result)} by {field}"
+                yield Section(title, tuple(_answers(result, own, title)), level=2)
+
+
+def _field_tables(compared: Sequence[Compared]) -> Iterator[Table]:
+    """Yields the tables of one field. What is the same in every row is said in the caption."""
+    constant = {}
+    for heading, values in (
+        ("Criterion", {each.measure for each in compared}),
+        ("Groups", {each.pair for each in compared}),
+        ("Rated by", {_rated_by(each.breakdown) for each in compared}),
+    ):
+        if len(values) == 1:
+            constant[heading] = values.pop()
+    said = [value for value in constant.values() if value != "People"]
+    about = f" ({'; '.join(said)})" if said else ""
+    naming = ("Criterion", "Groups", "Rated by")
+
+    verdicts = []
+    tests = []
+    gaps = []
+    for each in compared:
+        comparison = each.comparison
+        names = (each.measure, each.pair, _rated_by(each.breakdown))
+        tested = comparison.any_raters
+        adjusted = (_p(comparison.adjusted_p), _p(comparison.adjusted_equivalence_p))
+        verdict = comparison.verdict.title()
+        verdicts.append((*names, cells.brief(tested.estimate), each.interval_90, _p(tested.p), *adjusted, verdict))
+        own = comparison.these_raters
+        welch = cells.BLANK if own.t is None else f"{decimal(own.t)} ({own.df:.1f})"
+        ranks = cells.BLANK if own.u is None else f"{own.u:,.1f} ({_p(own.u_p)})"
+        tests.append((*names, cells.brief(own.estimate), welch, _p(own.p), ranks, cells.brief(own.cliffs_delta)))
+        if not each.breakdown.judge:
+            for rater, gap in comparison.rater_gaps.items():
+                gaps.append((each.measure, each.pair, rater, decimal(gap.gap), f"{gap.first:,} + {gap.second:,}"))
+
+    header = ("Difference (95% interval)", "90% interval", "p", "Holm's p", "Holm's p, equivalence", "Verdict")
+    yield cells.table(f"For any raters{about}", (*naming, *header), verdicts, constant)
+    header_of_tests = ("Difference (95% interval)", "Welch's t (df)", "p", "Mann-Whitney U (p)", "Cliff's δ")
+    yield cells.table(f"For these raters, with no correction{about}", (*naming, *header_of_tests), tests, constant)
+    if gaps:
+        yield cells.table(f"Each rater's gap{about}", ("Criterion", "Groups", "Rater", "Gap", "n"), gaps, constant)
+    yield _means_table(compared, constant)
+
+
+def _means_table(compared: Sequence[Compared], constant: dict[str, str]) -> Table:
+    rows = []
+    for each in {(each.measure, each.breakdown.judge): each for each in compared}.values():
+        for group in each.breakdown.groups:
+            interviews = (f"{group.mean.clusters:,}", decimal(group.interview_mean))
+            rows.append(
+                (each.measure, _rated_by(each.breakdown), group.name, f"{group.mean.n:,}", str(group.mean), *interviews)
+            )
+    of_interviews = ["Interviews", "Mean of interviews"]
+    header = ("Criterion", "Rated by", "Group", "Items", "Mean of items (95% interval)", *of_interviews)
+    without = [heading for heading, value in constant.items() if heading == "Rated by" and value == "People"]
+    if not any(each.result.by_interview for each in compared):
+        without += of_interviews
+    return cells.table("Each group", header, rows, without)
+
+
+def _controls_table(results: Sequence[CriterionResult]) -> Table:
+    rows = []
+    for result in results:
+        for control in result.controls:
+            name = wording.titled(result)
+            if control.share_of:
+                name += f": {quoted(control.share_of)}"
+            figures = (cells.size(control.mean), cells.brief(control.mean), cells.brief(control.gap.estimate))
+            rows.append((name, control.judge or "People", *figures, "Yes" if control.is_lower else "No"))
+    header = ("Criterion", "Rated by", "Items", "Mean", "Minus the other items", "Clearly lower")
+    return cells.table("The known-poor control group, with 95% intervals", header, rows)
+
+
+def _answers(result: CriterionResult, own: Sequence[Breakdown], title: str) -> Iterator[Part]:
+    first = own[0]
+    if not result.level.is_set:
+        chart = charts.shares({group.name: group.distribution for group in first.groups})
+        yield Figure(
+            chart, f"{title} answers", f"{title}: the share of each answer, as {first.judge or 'people'} rated."
+        )
+    one_each = {found.judge: found for found in own}  # Every measure rests on the same answers.
+    if result.level.is_set or len(one_each) > 1:
+        rows = []
+        for found in one_each.values():
+            for group in found.groups:
+                rows.append((_rated_by(found), group.name, *(f"{count:,}" for count in group.distribution.values())))
+        yield cells.table(f"{title}: answers given", ("Rated by", "Group", *first.groups[0].distribution), rows)
 
 
 def method(analysis: Analysis) -> Iterator[str]:
-    """Yields the paragraph on how groups were compared, if any were."""
-    margins = set()
-    for result in analysis.criteria:
-        margins |= {comparison.difference.margin for comparison in _comparisons(result.breakdowns)}
-    if not margins:
+    """Yields the paragraphs on how groups were compared, if any were."""
+    compared = [each.comparison for each in every_comparison(analysis.criteria)]
+    if not compared:
         return
-    equivalence = "".join(
-        f", unless the 90% interval lies within ±{margin:g} points, when they are called equivalent (two "
-        "one-sided tests; Schuirmann, 1987)"
-        for margin in margins - {None}
+    sentences = ["To compare groups, each rater's answers were averaged within an interview."]
+    if any(comparison.rater_gaps for comparison in compared):
+        sentences.append(
+            "Each rater's gap between the groups' means was taken, and the gaps were pooled with weights "
+            "n₁n₀ / (n₁ + n₀), so that a lenient rater favours neither group."
+        )
+    if not all(comparison.rater_gaps for comparison in compared):
+        sentences.append(
+            "Where no rater saw both groups, the interviews' means were compared, and a verdict needed "
+            f"{RATERS_FOR_OWN_GROUP} or more raters in each group."
+        )
+    sentences.append(
+        "The interval for any raters treats both interviews and raters as samples: its variance is the jackknife's "
+        "over interviews, plus whatever of the jackknife's over raters the noise in their answers does not explain "
+        "(after Hillis, 2007), with degrees of freedom by Satterthwaite (1946). Verdicts rest on it. The interval for "
+        "these raters is that of Welch's t (Welch, 1947) on the interviews' means, which were also compared by the "
+        "Mann-Whitney U (normal approximation, corrected for ties and continuity) and Cliff's δ (Cliff, 1993)."
     )
-    yield (
-        "To compare groups, answers were averaged over raters within an item, and over items within an interview. "
-        "The interviews' means were compared by Welch's t (Welch, 1947), the Mann-Whitney U (normal approximation, "
-        "corrected for ties and continuity) and Cliff's δ (Cliff, 1993). Groups are called different if the 95% "
-        f"interval of the difference excludes 0, and the result inconclusive otherwise{equivalence}. "
-        "The verdict rests on Welch's interval alone: on few interviews, U and δ's interval can disagree."
-    )
+    yield " ".join(sentences)
+
+    sentences = ["Groups are called different if the test of no difference has p below 0.05."]
+    for margin in sorted({comparison.margin for comparison in compared if comparison.margin}):
+        sentences.append(
+            f"They are called equivalent if the 90% interval lies within ±{margin:g} points (two one-sided tests; "
+            "Schuirmann, 1987), and the raters are shown to tell items apart: they rated a known-poor control group "
+            "clearly lower, or the interval of their α lies above 0."
+        )
+    sentences.append("Otherwise the result is inconclusive.")
+    if any(comparison.family > 1 for comparison in compared):
+        sentences.append("Verdicts use p-values corrected for their number (Holm, 1979); intervals are not widened.")
+    if any(comparison.more_interviews or comparison.more_raters for comparison in compared):
+        sentences.append("What would settle a result is for 80% power, if the gap found is the true one.")
+    if any(result.controls for result in analysis.criteria):
+        sentences.append("Control items enter no other figure.")
+    yield " ".join(sentences)

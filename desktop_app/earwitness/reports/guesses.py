@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from earwitness.domain.agreement.comparison import GUESS, Guessing
 from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.document import Figure, Paragraph, Part, Table
-from earwitness.domain.words import listed, quoted
-from earwitness.reports import cells, charts
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.reports import cells, charts, wording
 
 _NAMES = {"d_prime": "d′", "auc": "AUC", "kappa": "κ", "kappa_linear": "Linear κ", "kappa_quadratic": "Quadratic κ"}
 _METHODS = {
@@ -32,7 +32,8 @@ def conclusions(analysis: Analysis) -> Iterator[str]:
     if len(scored) > 2:
         by_standing = defaultdict(list)
         for result, found in scored:
-            by_standing[_standing(found)].append(f"{result.label} ({found.estimates['accuracy'].value:.0%})")
+            right = f"{found.estimates['accuracy'].value:.0%} of {found.answers:,}"
+            by_standing[_standing(found)].append(f"{wording.titled(result)} ({right})")
         for standing, criteria in sorted(by_standing.items()):
             yield f"Guesses are {standing} chance on {listed(criteria)}."
         return
@@ -40,8 +41,9 @@ def conclusions(analysis: Analysis) -> Iterator[str]:
         what = "an item's origin" if result.name == GUESS else quoted(result.label)
         accuracy = cells.percent(found.estimates["accuracy"])
         yield (
-            f"{found.rater or 'Raters'} guessed {what} correctly {accuracy} of the time, "
-            f"which is {_standing(found)} chance ({found.chance:.0%})."
+            f"{found.rater or 'Raters'} guessed {what} correctly {accuracy} of the time, in "
+            f"{plural(found.answers, 'answer')}{wording.discussed([result])}, which is "
+            f"{_standing(found)} chance ({found.chance:.0%})."
         )
 
 
@@ -61,9 +63,9 @@ def parts(result: CriterionResult) -> Iterator[Part]:
         reasons |= {estimate.reason for estimate in found.estimates.values() if estimate.reason}
 
     chart = charts.intervals(lines, (result.guessing[0].chance, "chance"), is_share=True)
-    yield Figure(chart, f"{result.label} accuracy", f"{result.label}: correct guesses, with 95% intervals.")
+    yield Figure(chart, f"{result.label} accuracy", f"{wording.titled(result)}: correct guesses, with 95% intervals.")
     header = ("Rater", "Answers", "Correct", "Chance", *(_NAMES[name] for name in names))
-    yield Table(f"{result.label}: guesses against the known answer, with 95% intervals", header, tuple(rows))
+    yield Table(f"{wording.titled(result)}: guesses against the known answer, with 95% intervals", header, tuple(rows))
     for reason in sorted(reasons):
         yield Paragraph(f"A figure is undefined where {reason}.")
 

@@ -1,26 +1,25 @@
-"""A judge against people, in words and tables."""
+"""A judge against people, in tables, with its cautions and its method."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.document import Paragraph, Part, Table
-from earwitness.domain.estimate import FEW_CLUSTERS, TENTATIVE, Estimate, p_text
-from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS, TOLERATED_SHORTFALL, Verdict
+from earwitness.domain.estimate import FEW_CLUSTERS, Estimate, decimal, p_text
+from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS, TOLERATED_SHARE, TOLERATED_SHORTFALL, Verdict
 from earwitness.domain.judges.judge_results import JUDGE_ESTIMATE_NAMES, JudgeResult
 from earwitness.domain.studies.study import RevealPolicy, Split
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports import cells
+from earwitness.reports import cells, wording
+from earwitness.reports.judge_verdicts import BRIEF_REASONS, ON_SPLIT, Judged, by_judge, people_differ, why_withheld
 
-_MOST_IN_A_HEADLINE = 2
 _FEW_CASES = 10
-_SAYS = {
-    None: "has no verdict, because raters answered with a judge's scores in view",
-    Verdict.TOO_FEW: f"has no verdict, which takes two people with {ALT_TEST_ITEMS} shared items each",
-    Verdict.CAN_STAND_IN: "can stand in for a rater",
-    Verdict.WORSE: "agrees with the raters less than they do with each other",
-    Verdict.INCONCLUSIVE: "has been shown neither to match the raters nor to be worse",
-}
-_ON = {Split.NONE: "", Split.TUNING: " on the tuning items", Split.TEST: " on the test split"}
+_MOST_ROWS = 12  # With more verdicts, the summary gives each judge a column.
+_JUDGES_ABREAST = 3
+MEDIAN_NOTE = (
+    "The median person is steadier than any real one, so that figure flatters a judge. Of two medians the lower is "
+    "taken, and an item with two modes is left out."
+)
 _SHOWN = {
     RevealPolicy.NEVER: "The rating screen never showed a judge's answers.",
     RevealPolicy.AFTER_LAST: (
@@ -31,17 +30,6 @@ _SHOWN = {
 }
 
 
-def judge_sentences(analysis: Analysis) -> Iterator[str]:
-    """Yields each judge's verdict as a sentence or, if there are many judges, one sentence on the best."""
-    results: dict[str, list[JudgeResult]] = {name: [] for name in analysis.judges}
-    for judge in _every_result(analysis):
-        results[judge.name].append(judge)
-    if len(results) > _MOST_IN_A_HEADLINE and not any(own[0].assisted for own in results.values()):
-        yield _best_judges(results, len(analysis.criteria))
-    else:
-        yield from map(_one_judge, results.values())
-
-
 def _every_result(analysis: Analysis) -> list[JudgeResult]:
     """Lists every judge's result on every criterion."""
     judges: list[JudgeResult] = []
@@ -50,33 +38,8 @@ def _every_result(analysis: Analysis) -> list[JudgeResult]:
     return judges
 
 
-def _passes(own: Sequence[JudgeResult]) -> int:
-    return sum(judge.verdict is Verdict.CAN_STAND_IN for judge in own)
-
-
-def _best_judges(results: Mapping[str, Sequence[JudgeResult]], criteria: int) -> str:
-    most = max(map(_passes, results.values()))
-    if not most:
-        return f"Of {len(results)} judges, none is shown to stand in."
-    best = listed(quoted(name) for name, own in results.items() if _passes(own) == most)
-    on = f"{most} of {plural(criteria, 'criterion', 'criteria')}"
-    return f"Of {len(results)} judges, {best} can stand in for a rater on {on}."
-
-
-def _one_judge(own: Sequence[JudgeResult]) -> str:
-    first = own[0]
-    lead = "The" if first.split is Split.NONE else f"{_ON[first.split].strip().capitalize()}, the"
-    verdicts = [judge.verdict for judge in own]
-    if len(set(verdicts)) == 1:
-        return f"{lead} judge {quoted(first.name)} {_SAYS[first.verdict]}."
-    on = f"{_passes(own)} of {len(own)} criteria"
-    if worse := verdicts.count(Verdict.WORSE):
-        on += f", and is worse than the raters on {worse}"
-    return f"{lead} judge {quoted(first.name)} can stand in for a rater on {on}."
-
-
-def judge_cautions(analysis: Analysis) -> Iterator[str]:
-    """Yields the cautions on judges that hold for the study as a whole."""
+def judge_cautions(analysis: Analysis, beside_verdicts: bool = False) -> Iterator[str]:
+    """Yields the cautions on judges that hold for the whole study. `beside_verdicts` omits the one that those say."""
     if analysis.reveal is RevealPolicy.FROM_START:
         yield "The study is assisted: people saw a judge's answers as they rated, so their own are not independent."
     if analysis.reveal is RevealPolicy.AFTER_EACH and analysis.judges:
@@ -89,9 +52,9 @@ def judge_cautions(analysis: Analysis) -> Iterator[str]:
         yield f"Over a tenth of what people rated has no score from {listed(map(quoted, patchy))}, and is left out."
     weak = []
     for result in analysis.criteria:
-        if any(judge.verdict is Verdict.CAN_STAND_IN and _people_differ(judge) for judge in result.judges):
+        if any(judge.verdict is Verdict.CAN_STAND_IN and people_differ(judge) for judge in result.judges):
             weak.append(quoted(result.label))
-    if weak:
+    if weak and not beside_verdicts:
         yield f"On {listed(dict.fromkeys(weak))}, standing in means little, since people themselves agree little."
     if analysis.saw_early:
         yield f"Saw a judge before finishing, and may have picked up its habits: {listed(analysis.saw_early)}."
@@ -116,11 +79,15 @@ def judge_method(analysis: Analysis) -> Iterator[str]:
         "A judge's α is taken over a table with one row for each person's answer beside the judge's, and is compared "
         "with the people's α on the same items by a paired interval. The alternative annotator test (Calderon, "
         f"Reichart and Dror, 2025) sets the judge against each person with {ALT_TEST_ITEMS} or more items, with "
-        "Benjamini-Yekutieli correction at 0.05. A judge can stand in if it wins against half of them or more, the "
-        "interval of its α lies above both 0 and half the people's α, and the interval of the difference reaches 0 or "
-        f"lies above −{TOLERATED_SHORTFALL}. Otherwise it is worse if that interval lies below 0. Failed calls are "
-        f"left out.{repeats}"
+        "Benjamini-Yekutieli correction at 0.05; it takes items to be independent, even within an interview. A judge "
+        "can stand in if it wins against half of the people or more; the interval of its α lies above both 0 and half "
+        f"the people's α; the whole interval of the difference lies above −{TOLERATED_SHORTFALL}; it is not shown to "
+        "favour an origin or a compared group by more than the margin; and it failed or gave no score on at most "
+        f"{TOLERATED_SHARE:.0%} of the items. It is worse than the raters if it misses one of the first three and that "
+        f"interval lies below 0. Otherwise the verdict is inconclusive. Failed calls are left out.{repeats}"
     )
+    if any(judge.more_items for judge in judges):
+        yield "The items that would settle a judge's verdict are for 80% power, if the shortfall found is the true one."
     if not any(judge.alt_test.people for judge in judges):
         yield "Nobody had enough items for that test, so it was not run."
     if any(judge.split for judge in judges):
@@ -140,23 +107,68 @@ def _failures(judge: JudgeResult) -> str:
     return f"{judge.failed:,} of {tried:,} ({judge.failed / max(tried, 1):.0%})"
 
 
-def judges_table(criteria: Sequence[CriterionResult]) -> Table:
-    """Sets every judge side by side."""
+def _verdict_cell(judge: JudgeResult) -> str:
+    if judge.verdict is not Verdict.INCONCLUSIVE or not judge.withheld_because:
+        return judge.verdict_label
+    return f"{judge.verdict_label}: {', '.join(BRIEF_REASONS[reason] for reason in judge.withheld_because)}"
+
+
+def judges_table(analysis: Analysis, caption: str = "") -> Table:
+    """Returns a row for each judge on each criterion, with its verdict and what that rests on."""
     rows = []
-    for result in criteria:
+    for result in analysis.criteria:
         for judge in result.judges:
-            who = f"{judge.name} ({judge.split})" if judge.split else judge.name
-            figures = [cells.brief(judge.estimates.get(name)) for name in ("alpha", "difference", "mean_difference")]
+            figures = [cells.brief(judge.estimates.get(name)) for name in ("alpha", "difference")]
             compared = f"{judge.alpha.n:,} of {judge.alpha.n + judge.unanswered:,}"
-            rows.append((result.label, who, *figures, compared, _failures(judge), judge.verdict_label))
-    names = ("Judge α", "Minus people's α", "Judge minus person")
-    header = ("Criterion", "Judge", *names, "Compared", "Failed", "Verdict")
-    return Table("Judges against people", header, tuple(rows))
+            more = f"{judge.more_items:,}" if judge.more_items else cells.BLANK
+            names = (wording.titled(result), _with_split(judge))
+            rows.append((*names, compared, f"{judge.failed:,}", *figures, _verdict_cell(judge), more))
+    header = ("Criterion", "Judge", "Compared", "Failed", "Judge's α", "Less the people's", "Verdict", "More to settle")
+    judges = _every_result(analysis)
+    without = [] if any(judge.more_items for judge in judges) else ["More to settle"]
+    who = {_with_split(judge) for judge in judges}
+    if len(who) == 1:
+        without.append("Judge")
+    subject = f"The judge {who.pop()}" if len(who) == 1 else "Judges"
+    return cells.table(caption or f"{subject} against people, with 95% intervals", header, rows, without)
+
+
+def _with_split(judge: JudgeResult) -> str:
+    return f"{judge.name} ({judge.split})" if judge.split else judge.name
+
+
+def is_side_by_side(analysis: Analysis) -> bool:
+    """Tells whether there are so many verdicts that the summary gives each judge a column, and not a row for each."""
+    return len(analysis.judges) > 1 and len(analysis.criteria) > 1 and len(_every_result(analysis)) > _MOST_ROWS
+
+
+def summary(analysis: Analysis) -> Iterator[Table]:
+    """Yields the judges' verdicts on every criterion, and any means that a judge gives for the whole corpus."""
+    if is_side_by_side(analysis):
+        for start in range(0, len(analysis.judges), _JUDGES_ABREAST):
+            yield _side_by_side(analysis.criteria, analysis.judges[start : start + _JUDGES_ABREAST])
+    elif analysis.judges:
+        yield judges_table(analysis)
+    for name, own in by_judge(analysis).items():
+        if any(each.judge.corpus for each in own):
+            yield _corpus_table(own, f"Over the whole corpus, by {name}")
+
+
+def _side_by_side(results: Sequence[CriterionResult], names: Sequence[str]) -> Table:
+    rows = []
+    for result in results:
+        said = dict.fromkeys(names, cells.BLANK)
+        for judge in result.judges:
+            if judge.name in said:
+                said[judge.name] = f"{judge.verdict_label}, {cells.brief(judge.estimates['difference'])}"
+        rows.append((wording.titled(result), *said.values()))
+    return cells.table("Each judge's verdict, and its α less the people's (95% interval)", ("Criterion", *names), rows)
 
 
 def standing(result: CriterionResult, judge: JudgeResult) -> str:
-    """Gives the verdict with the two things that it can hide: a bias, and missing answers."""
-    parts = [f"{judge.verdict_label}{_ON[judge.split]}."]
+    """Gives the verdict with its reasons, and the two things that it can hide: a shift, and missing answers."""
+    verdict = f"{judge.verdict_label}{ON_SPLIT[judge.split]}{wording.discussed([result])}"
+    parts = [f"{verdict}{why_withheld([Judged(result, judge)])}."]
     excess = judge.estimates.get("mean_difference")
     if excess and excess.value is not None:
         unit = f"in the share of {quoted(judge.share_of)}" if judge.share_of else "in scale points"
@@ -170,33 +182,86 @@ def standing(result: CriterionResult, judge: JudgeResult) -> str:
 
 
 def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
-    """Describes one judge on one criterion, for the report and the window alike."""
+    """Describes one judge on one criterion, with its cautions, for the window."""
+    own = [Judged(result, judge)]
     yield Paragraph(standing(result, judge))
-    yield from (Paragraph(text, caution=True) for text in _cautions(result, judge))
+    cautions = [*leanings(own, [result]), *corpus_cautions(own)]
+    if people_differ(judge):
+        cautions.append("People themselves agree little here, so the criterion is unreliable whoever rates it.")
+    if judge.alpha.low is not None and judge.alpha.clusters < FEW_CLUSTERS:
+        few = plural(judge.alpha.clusters, wording.sampling_unit(result))
+        cautions.append(f"The judge's intervals rest on only {few}. Below {FEW_CLUSTERS} they tend to be too narrow.")
+    yield from (Paragraph(text, caution=True) for text in cautions)
     if judge.corpus:
-        yield from _corpus(result, judge)
+        yield _corpus_table(own, "Over the whole corpus")
+    yield from details(own)
+    yield Paragraph(MEDIAN_NOTE)
+
+
+def details(own: Sequence[Judged]) -> Iterator[Part]:
+    """Yields every table on one judge that the summary leaves out."""
+    estimates = []
+    for result, judge in own:
+        share = f", share of {quoted(judge.share_of)}" if judge.share_of else ""
+        estimates.append((wording.titled(result) + share, judge.estimates))
+    after = wording.discussed([own[0].result]) if len(own) == 1 else ""
+    yield from cells.statistics_tables(f"The judge's figures{after}", JUDGE_ESTIMATE_NAMES, estimates)
+    if ties := [each.judge.ties for each in own if each.judge.ties]:
+        yield Paragraph(
+            f"In finding the median person there {'was' if ties == [1] else 'were'} {cells.counted(ties, 'tie')}."
+        )
+    yield from _biases(own)
+    yield from _alt_tests(own)
+    for result, judge in own:
+        if judge.corpus:
+            yield Paragraph(f"{result.label}: {_corpus_basis(result, judge)}")
+    for result, judge in own:
+        if judge.confusion:
+            yield _confusion(result, judge)
+
+
+def _unless_several(own: Sequence[Judged]) -> list[str]:
+    """Returns the column that a table on one criterion does without."""
+    return ["Criterion"] if len(own) == 1 else []
+
+
+def _biases(own: Sequence[Judged]) -> Iterator[Table]:
     rows = []
-    for name, label in JUDGE_ESTIMATE_NAMES.items():
-        if estimate := judge.estimates.get(name):
-            rows.append((label, str(estimate), cells.size(estimate)))
-    yield Table("", ("Statistic", "Value (95% interval)", "n"), tuple(rows))
-    rule = "the lower of two medians is taken" if result.level.is_ordered else "two modes are left out"
-    yield Paragraph(
-        "The median person is steadier than any real one, so that figure flatters a judge; "
-        f"{rule} ({plural(judge.ties, 'tie')})."
-    )
-    if judge.alt_test.people:
-        yield from _alt_test(result, judge)
-    if judge.confusion:
-        yield _confusion(judge)
+    for result, judge in own:
+        for bias in judge.biases:
+            groups = f"{bias.first} − {bias.second}"
+            if bias.share_of:
+                groups += f", share of {quoted(bias.share_of)}"
+            figures = (cells.brief(bias.estimate), cells.size(bias.estimate))
+            rows.append((wording.titled(result), groups, *figures, "Yes" if bias.is_disqualifying else "No"))
+    if rows:
+        header = ("Criterion", "Groups", "Bias (95% interval)", "n", "Shown, and beyond the margin")
+        yield cells.table("How much more the judge exceeds people in one group", header, rows, _unless_several(own))
 
 
-def _confusion(judge: JudgeResult) -> Table:
+def _alt_tests(own: Sequence[Judged]) -> Iterator[Table]:
+    rows = []
+    for result, judge in own:
+        for person in judge.alt_test.people:
+            figures = (f"{person.n:,}", f"{person.advantage:.0%}", p_text(person.adjusted_p))
+            rows.append((wording.titled(result), person.name, *figures, "Yes" if person.judge_wins else "No"))
+    if not rows:
+        return
+    test = own[0].judge.alt_test
+    caption = f"Alternative annotator test, ε = {test.epsilon:g}"
+    if len(own) == 1:
+        caption += f": winning rate {test.winning_rate:.2f}, advantage probability {test.advantage_probability:.2f}"
+    header = ("Criterion", "Against", "n", "Judge as good", "Adjusted p", "Judge wins")
+    yield cells.table(caption, header, rows, _unless_several(own))
+
+
+def _confusion(result: CriterionResult, judge: JudgeResult) -> Table:
     rows = []
     for label, given in judge.confusion.items():
         counts = [f"{count:,}" for count in given.values()]
         rows.append((label, *counts, _recall(judge.recall.get(label))))
-    return Table("People's answers (rows) and the judge's (columns)", ("", *judge.confusion, "Recall"), tuple(rows))
+    caption = f"{wording.titled(result)}: people's answers (rows) and the judge's (columns)"
+    return Table(caption, ("", *judge.confusion, "Recall"), tuple(rows))
 
 
 def _recall(found: Estimate | None) -> str:
@@ -205,75 +270,69 @@ def _recall(found: Estimate | None) -> str:
     return str(found) if found else cells.BLANK
 
 
-def _people_differ(judge: JudgeResult) -> bool:
-    people = judge.estimates["people_alpha"].value
-    return people is not None and people < TENTATIVE
+def _side(estimate: Estimate | None) -> int:
+    """Returns 1 if the interval lies above 0, −1 if it lies below, and otherwise 0."""
+    if estimate is None or estimate.low is None or estimate.high is None:
+        return 0
+    return int(estimate.low > 1e-9) - int(estimate.high < -1e-9)
 
 
-def _cautions(result: CriterionResult, judge: JudgeResult) -> Iterator[str]:
-    if _people_differ(judge):
-        yield "People themselves agree little here, so the criterion is unreliable whoever rates it."
-    if judge.alpha.low is not None and judge.alpha.clusters < FEW_CLUSTERS:
-        few = plural(judge.alpha.clusters, "interview" if result.by_interview else "item")
-        yield f"The judge's intervals rest on only {few}. Below {FEW_CLUSTERS} they tend to be too narrow."
-    share = f", in the share of {quoted(judge.share_of)}," if judge.share_of else ""
-    for name, one, other in (("length_bias", "longer", "shorter"), ("origin_bias", "generated", "human")):
-        bias = judge.estimates.get(name)
-        if bias is None or bias.low is None or bias.high is None:
-            continue
-        if bias.low > 1e-9:
-            yield f"Compared with people, the judge scores{share} higher on {one} text than on {other}."
-        elif bias.high < -1e-9:
-            yield f"Compared with people, the judge scores{share} higher on {other} text than on {one}."
+def leanings(own: Sequence[Judged], among: Sequence[CriterionResult]) -> Iterator[str]:
+    """Yields one caution on where a judge is shown to differ from people, in ways that its verdict does not say."""
+    found: dict[str, list[CriterionResult]] = defaultdict(list)
+    for result, judge in own:
+        scores = f"gives {quoted(judge.share_of)} more often" if judge.share_of else "scores higher"
+        if side := _side(judge.estimates.get("mean_difference")):
+            less = f"gives {quoted(judge.share_of)} less often" if judge.share_of else "scores lower"
+            found[f"{scores if side > 0 else less} overall"].append(result)
+        if side := _side(judge.estimates.get("length_bias")):
+            found[f"{scores} for {'longer' if side > 0 else 'shorter'} text"].append(result)
+        for bias in judge.biases:
+            is_said = bias.is_disqualifying and judge.verdict is Verdict.INCONCLUSIVE
+            if (side := _side(bias.estimate)) and not is_said:
+                more, fewer = (bias.first, bias.second) if side > 0 else (bias.second, bias.first)
+                how = f"gives {quoted(bias.share_of)} more often" if bias.share_of else "scores higher"
+                found[f"{how} for {more} than for {fewer}"].append(result)
+    clauses = [f"{how} on {wording.named(some, among)}" if len(among) > 1 else how for how, some in found.items()]
+    if clauses:
+        yield f"Compared with people, the judge {quoted(own[0].judge.name)} {'; it '.join(clauses)}."
 
 
-def _alt_test(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
-    test = judge.alt_test
-    caption = (
-        f"Alternative annotator test, ε = {test.epsilon:g}: winning rate {test.winning_rate:.2f}, "
-        f"advantage probability {test.advantage_probability:.2f}"
-    )
-    tested = tuple(
-        (p.name, f"{p.n:,}", f"{p.advantage:.0%}", p_text(p.adjusted_p), "yes" if p.judge_wins else "no")
-        for p in test.people
-    )
-    yield Table(caption, ("Against", "n", "Judge as good", "Adjusted p", "Judge wins"), tested)
-    if judge.alpha.clusters < judge.alpha.n:
-        shared = "an interview" if result.by_interview else "an item"
-        yield Paragraph(
-            f"That test takes {result.unit}s to be independent, but several here share {shared}.", caution=True
-        )
-
-
-def corpus_table(judge: JudgeResult) -> Table:
+def _corpus_table(own: Sequence[Judged], caption: str) -> Table:
     """Returns the corpus's means: corrected, from people alone, and from the judge alone."""
     rows = []
-    for mean in judge.corpus:
-        what = f"Share of {quoted(mean.share_of)}" if mean.share_of else "Mean"
-        alone = [cells.brief(mean.estimates[name]) for name in ("people", "judge")]
-        weight = cells.BLANK if mean.weight is None else f"{mean.weight:.2f}"
-        rows.append((what, str(mean.estimates["corrected"]), *alone, weight))
-    return Table("Over the whole corpus", ("", "Corrected", "People alone", "Judge alone", "λ"), tuple(rows))
+    for result, judge in own:
+        for mean in judge.corpus:
+            what = f"Share of {quoted(mean.share_of)}" if mean.share_of else "Mean"
+            alone = [cells.brief(mean.estimates[name]) for name in ("people", "judge")]
+            weight = cells.BLANK if mean.weight is None else decimal(mean.weight)
+            rows.append((wording.titled(result), what, str(mean.estimates["corrected"]), *alone, weight))
+    return cells.table(caption, ("Criterion", "", "Corrected", "People alone", "Judge alone", "λ"), rows)
 
 
-def _corpus(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
-    yield corpus_table(judge)
+def _corpus_basis(result: CriterionResult, judge: JudgeResult) -> str:
     mean = judge.corpus[0]
-    people = mean.estimates["people"]
-    corpus = mean.estimates["judge"]
     failed = f", and failed on {mean.failed:,}" if mean.failed else ""
     text = f"Apart from the sample, the judge scored {plural(mean.scored, result.unit)} of the corpus{failed}."
     if mean.weight is None:
-        yield Paragraph(text)
-        return
-    text += f" People's answers on {people.n:,} correct it."
+        return text
+    text += f" People's answers on {mean.estimates['people'].n:,} correct it."
     if mean.by_interview:
-        yield Paragraph(f"{text} Each of its {plural(corpus.clusters, 'interview')} has the same weight.")
-    else:
-        yield Paragraph(f"{text} That holds only if the items that people rated were chosen at random.", caution=True)
-    shares = {each.share_of: each.estimates["people"].value or 0 for each in judge.corpus if each.share_of}
-    if rare := [quoted(label) for label, share in shares.items() if min(share, 1 - share) * people.n < _FEW_CASES]:
-        yield Paragraph(
-            f"The sample has under {_FEW_CASES} cases with or without {listed(rare)}: expect a wider error.",
-            caution=True,
-        )
+        text += f" Each of its {plural(mean.estimates['judge'].clusters, 'interview')} has the same weight."
+    return text
+
+
+def corpus_cautions(judged: Sequence[Judged]) -> Iterator[str]:
+    """Yields what weakens the corrected means over the corpus."""
+    means = [mean for each in judged for mean in each.judge.corpus if mean.weight is not None]
+    if not all(mean.by_interview for mean in means):
+        yield "A corrected mean holds only if the items that people rated were chosen at random."
+    rare = []
+    for mean in means:
+        people = mean.estimates["people"]
+        share = people.value or 0
+        if mean.share_of and min(share, 1 - share) * people.n < _FEW_CASES:
+            rare.append(quoted(mean.share_of))
+    if rare:
+        labels = listed(dict.fromkeys(rare))
+        yield f"The sample has under {_FEW_CASES} cases with or without {labels}: expect a wider error over the corpus."

@@ -1,16 +1,17 @@
 """The methods of a study's report, filled in from what was done."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 
 import numpy as np
 import scipy
 
-from earwitness.domain.agreement.results import Analysis
+from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Method
 from earwitness.domain.studies.study import NO_COMPARISON, Plan, RevealPolicy, StudyKind, Unit
-from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports import blinding, groups, guesses
+from earwitness.domain.words import listed, plural
+from earwitness.reports import blinding, groups, guesses, wording
 from earwitness.reports.judges import judge_method
 from earwitness.stats.resampling import JACKKNIFE_BELOW
 from earwitness.version import __version__
@@ -88,7 +89,51 @@ def _libraries() -> str:
     return f"{alpha}, NumPy {np.__version__} and SciPy {scipy.__version__}"
 
 
-def method(plan: Plan | None, sample: str, analysis: Analysis) -> Iterator[str]:
+def _levels(results: Sequence[CriterionResult]) -> str:
+    by_level = defaultdict(list)
+    for result in results:
+        by_level[result.level].append(result)
+    if len(by_level) == 1:
+        return f"the {results[0].level} level"
+    each = "; ".join(f"{level} for {wording.named(some, results, len(results))}" for level, some in by_level.items())
+    return f"each criterion's level of measurement ({each})"
+
+
+def _agreement(analysis: Analysis) -> Iterator[str]:
+    results = analysis.criteria
+    if not results:
+        return
+    sentences = [
+        f"Agreement is Krippendorff's α (Krippendorff, 2004) at {_levels(results)}; criteria are never pooled.",
+        f"By convention α is reliable from {RELIABLE:.3f}, tentative from {TENTATIVE} and otherwise low. A reading "
+        "gives the words for both ends of the 95% interval, so it claims no more than the lower end allows.",
+    ]
+    if any(wording.reading(result.alpha) == "Uncertain" for result in results):
+        sentences.append("It is uncertain where there is no interval, or a small sample gives one of no width.")
+    sentences.append(
+        "Fleiss' κ (Fleiss, 1971) is on the items with two or more answers. Gwet's coefficients use the forms for "
+        "missing data (Gwet, 2014). Weights and chance terms use the whole declared scale."
+    )
+    if any(result.codes for result in results):
+        sentences.append(
+            "Each option of a multi-select has a nominal α for whether it was chosen, and Dice's overlap (Dice, "
+            "1945): where one rater chose it, how often another did too."
+        )
+    yield " ".join(sentences)
+
+
+def _intraclass(analysis: Analysis) -> Iterator[str]:
+    """Yields the paragraph on intraclass correlations, if there are any. They are in the appendix alone."""
+    if any("icc_2_1" in result.estimates for result in analysis.criteria):
+        yield (
+            "Intraclass correlations follow Shrout and Fleiss (1979) and use every answer. They come from the "
+            "variances of item, rater and error, fitted by restricted maximum likelihood (Patterson and Thompson, "
+            "1971) where not every rater answered every item. In ICC(2,k), k is the harmonic mean of the answers an "
+            "item has. The intervals of ICC(2,1) and ICC(2,k) treat the raters as a sample."
+        )
+
+
+def method(plan: Plan | None, sample: str, analysis: Analysis, appendix: bool) -> Iterator[str]:
     """Yields the method's paragraphs. `plan` is None for ratings files, and `sample` describes the items."""
     answers = sum(result.n_ratings for result in analysis.criteria)
     yield (
@@ -96,18 +141,18 @@ def method(plan: Plan | None, sample: str, analysis: Analysis) -> Iterator[str]:
         f"{plural(answers, 'counted answer')}. Missing, skipped and not-applicable answers are left out, never "
         "filled in."
     )
+    if analysis.mapping:
+        yield " ".join(analysis.mapping)
+    if any(result.after_discussion for result in analysis.criteria):
+        yield (
+            "Where raters had seen or discussed others' answers before giving their own, all of their answers are "
+            "counted, and the figures are marked “after discussion”. Leaving out only those answers would keep just "
+            "the items on which they already agreed."
+        )
     if plan and plan.compare != NO_COMPARISON:
         yield blinding.METHOD
-    levels = listed(f"{result.level} for {quoted(result.label)}" for result in analysis.criteria)
-    icc = ""
-    if any("icc_2_1" in result.estimates for result in analysis.criteria):
-        icc = " Intraclass correlations follow Shrout and Fleiss (1979), on the items that every rater answered."
-    yield (
-        f"Agreement is Krippendorff's α (Krippendorff, 2004) at each criterion's level of measurement ({levels}); "
-        f"criteria are never pooled. By convention, {RELIABLE:.3f} and above is called reliable and {TENTATIVE} and "
-        "above tentative; the words describe the estimate, so read them with its interval. Fleiss' κ and Gwet's "
-        "coefficients use the forms for missing data (Gwet, 2014). Weights and chance terms use the whole "
-        f"declared scale.{icc}"
-    )
+    yield from _agreement(analysis)
+    if appendix:
+        yield from _intraclass(analysis)
     yield from (*groups.method(analysis), *guesses.method(analysis), *judge_method(analysis))
     yield f"{_intervals(analysis)} Computed by Earwitness {__version__} with {_libraries()}."

@@ -40,6 +40,25 @@ _WORKS = {
         "Cohen, J. (1968). Weighted kappa: Nominal scale agreement with provision for scaled disagreement or "
         "partial credit. Psychological Bulletin, 70(4), 213–220."
     ),
+    "Dice, 1945": (
+        "Dice, L. R. (1945). Measures of the amount of ecologic association between species. Ecology, 26(3), 297–302."
+    ),
+    "Fleiss, 1971": (
+        "Fleiss, J. L. (1971). Measuring nominal scale agreement among many raters. Psychological Bulletin, 76(5), "
+        "378–382."
+    ),
+    "Hillis, 2007": (
+        "Hillis, S. L. (2007). A comparison of denominator degrees of freedom methods for multiple observer ROC "
+        "analysis. Statistics in Medicine, 26(3), 596–619."
+    ),
+    "Thompson, 1971": (
+        "Patterson, H. D., & Thompson, R. (1971). Recovery of inter-block information when block sizes are unequal. "
+        "Biometrika, 58(3), 545–554."
+    ),
+    "Satterthwaite (1946)": (
+        "Satterthwaite, F. E. (1946). An approximate distribution of estimates of variance components. Biometrics "
+        "Bulletin, 2(6), 110–114."
+    ),
     "Gwet, 2014": "Gwet, K. L. (2014). Handbook of Inter-Rater Reliability (4th ed.). Advanced Analytics.",
     "Hautus, 1995": (
         "Hautus, M. J. (1995). Corrections for extreme proportions and their biasing effects on estimated "
@@ -73,5 +92,5 @@ def method_sections(paragraphs: Iterable[str]) -> tuple[Section, Section]:
     """Returns a section for the method, and one for the references that it cites."""
     texts = list(paragraphs)
     whole = "\n".join(texts)
-    cited = [work for words, work in _WORKS.items() if words in whole]
+    cited = sorted(work for words, work in _WORKS.items() if words in whole)
     return Section("Method", tuple(map(Paragraph, texts))), Section("References", tuple(map(Paragraph, cited)), level=2)

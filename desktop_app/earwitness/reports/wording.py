@@ -1,52 +1,137 @@
-"""What the figures mean, in plain sentences."""
+"""What the figures of agreement mean, in plain sentences, and how every sentence names criteria."""
 
-from earwitness.domain.agreement.results import EXCLUSION_NAMES, Analysis, CriterionResult
-from earwitness.domain.estimate import RELIABLE, RESAMPLES, TENTATIVE, Estimate, Method
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from earwitness.domain.agreement.results import EXCLUSION_NAMES, Analysis, CodeResult, CriterionResult
+from earwitness.domain.estimate import FEW_CLUSTERS, RELIABLE, RESAMPLES, TENTATIVE, Estimate, Method
 from earwitness.domain.studies.study import RevealPolicy
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports.judges import judge_sentences
+from earwitness.reports import cells
+
+AFTER_DISCUSSION = "after discussion"
+MOST_NAMED = 4  # in a conclusion. More are counted, and the table beside it says which they are.
+_READINGS = (
+    "Reliable",
+    "Tentative to reliable",
+    "Tentative",
+    "Low to reliable",
+    "Low to tentative",
+    "Low",
+    "Uncertain",
+    "Undefined",
+)
+
+
+def titled(result: CriterionResult) -> str:
+    """Returns the criterion's label as it stands beside a figure, which says if its answers came after discussion."""
+    return f"{result.label} ({AFTER_DISCUSSION})" if result.after_discussion else result.label
+
+
+def named(some: Iterable[CriterionResult], among: Sequence[CriterionResult], most: int = MOST_NAMED) -> str:
+    """Names some of the criteria, or counts them if they are all of them or more than `most`."""
+    labels = list({result.name: quoted(result.label) for result in some}.values())
+    if len(labels) == len(among) > 2:
+        return f"all {len(among)} criteria"
+    if len(labels) > most:
+        return f"{len(labels)} of {len(among)} criteria"
+    return listed(labels, limit=most)
+
+
+def discussed(results: Sequence[CriterionResult]) -> str:
+    """Returns a clause that says which of these criteria were answered after discussion, or "" if none was."""
+    after = [result for result in results if result.after_discussion]
+    if not after:
+        return ""
+    if len(after) == len(results):
+        return f", {AFTER_DISCUSSION}"
+    return f", {AFTER_DISCUSSION} on {named(after, results)}"
+
+
+def sampling_unit(result: CriterionResult) -> str:
+    """Returns what the criterion's intervals treat as independent."""
+    return "interview" if result.by_interview else "item"
+
+
+def has_no_width(estimate: Estimate) -> bool:
+    """Tells whether both ends of the interval are the same."""
+    return estimate.low is not None and estimate.high is not None and estimate.high - estimate.low < 1e-9
+
+
+def _word(alpha: float) -> str:
+    if alpha >= RELIABLE:
+        return "reliable"
+    return "tentative" if alpha >= TENTATIVE else "low"
 
 
 def reading(alpha: Estimate) -> str:
-    """Returns the word for this alpha, by Krippendorff's conventional thresholds."""
+    """Returns the word for this alpha by Krippendorff's thresholds, or the range of words that its interval spans."""
     if alpha.value is None:
         return "Undefined"
-    if alpha.value >= RELIABLE:
-        return "Reliable"
-    if alpha.value >= TENTATIVE:
-        return "Tentative"
-    return "Low"
+    # A few items on which everyone agrees give an interval of no width, which shows nothing.
+    if alpha.low is None or alpha.high is None or (has_no_width(alpha) and alpha.clusters < FEW_CLUSTERS):
+        return "Uncertain"
+    least = _word(alpha.low)
+    most = _word(alpha.high)
+    return least.capitalize() if least == most else f"{least.capitalize()} to {most}"
 
 
-def headline(analysis: Analysis) -> str:
-    """Says how far people agree, and whether each judge can stand in."""
-    return " ".join([_between_people(analysis), *judge_sentences(analysis)])
-
-
-def _between_people(analysis: Analysis) -> str:
+def agreement_sentence(analysis: Analysis, most: int = MOST_NAMED) -> str:
+    """Says how far people agree, on how much, and what could overturn that. Over `most` criteria are only counted."""
     results = analysis.criteria
     defined = [result for result in results if result.alpha.value is not None]
     if not results:
         return "There is no criterion on which agreement can be measured."
     if not defined:
-        subject = "Agreement between people" if analysis.judges else "Agreement"
+        subject = "Agreement between people" if analysis.judges or not analysis.is_whole else "Agreement"
         return f"{subject} cannot be measured: {results[0].alpha.reason}."
-    clauses = []
-    for word in ("Reliable", "Tentative", "Low", "Undefined"):
-        labels = [quoted(result.label) for result in results if reading(result.alpha) == word]
-        if labels:
-            on = listed(labels) if len(labels) <= 2 else f"{len(labels)} of {len(results)} criteria"
-            clauses.append(f"{word.lower()} on {on}")
-    raters = "assisted raters" if analysis.reveal is RevealPolicy.FROM_START else "raters"
-    readings = listed(clauses) if len(clauses) < 3 else "; ".join(clauses)
-    sentence = f"Agreement between {raters} is {readings}"
-    sentence += f": α = {results[0].alpha}." if len(results) == 1 else "."
-    unsure = [r for r in defined if reading(r.alpha) != "Low" and (r.alpha.low is None or r.alpha.low < TENTATIVE)]
-    if unsure:
-        which = listed(quoted(r.label) for r in unsure) if len(unsure) <= 2 else f"{len(unsure)} of them"
-        where = f" on {which}" if len(results) > 1 else ""
-        sentence += f" There is too little data to rule out low agreement{where}."
-    return sentence
+
+    by_reading = defaultdict(list)
+    for result in results:
+        by_reading[reading(result.alpha)].append(result)
+    clauses = [
+        f"{word.lower()} on {named(by_reading[word], results, most)}" for word in _READINGS if word in by_reading
+    ]
+    readings = ", and ".join(clauses) if len(clauses) < 3 else "; ".join(clauses)
+
+    raters = plural(len(analysis.raters), "assisted rater" if analysis.reveal is RevealPolicy.FROM_START else "rater")
+    between = f"{raters}{discussed(results)}," if discussed(results) else raters
+    alphas = str(results[0].alpha)
+    if len(results) > 1:
+        alphas = cells.spread(result.alpha.value or 0 for result in defined)
+    sentence = f"Agreement between {between} is {readings}: α = {alphas}, on {_sample(defined)}"
+    if rare := [result for result in defined if result.rare_labels]:
+        where = f" on {named(rare, results, most)}" if len(results) > 1 else ""
+        sentence += f", and may be less certain than it looks{where}, where a label has under ten items"
+    return f"{sentence}."
+
+
+def _sample(results: Sequence[CriterionResult]) -> str:
+    """Says how many items and interviews the criteria's alphas rest on."""
+    units = {result.unit for result in results}
+    items = cells.counted((result.alpha.n for result in results), units.pop() if len(units) == 1 else "unit")
+    only = "only " if min(result.alpha.clusters for result in results) < FEW_CLUSTERS else ""
+    if not all(result.by_interview for result in results):
+        return f"{only}{items}"
+    return f"{items} from {only}{cells.counted((result.alpha.clusters for result in results), 'interview')}"
+
+
+def worst_first(result: CriterionResult) -> list[tuple[str, CodeResult]]:
+    """Lists a multi-select's options from the lowest alpha to the highest, and then those that have none."""
+    return sorted(result.codes.items(), key=lambda entry: (entry[1].alpha.value is None, entry[1].alpha.value or 0))
+
+
+def option_sentences(analysis: Analysis) -> Iterator[str]:
+    """Yields, for each multi-select, the option on which raters agree least."""
+    for result in analysis.criteria:
+        disputed = [(label, code) for label, code in worst_first(result) if code.disputed]
+        if disputed:
+            label, code = disputed[0]
+            yield (
+                f"Of the options of {quoted(result.label)}{discussed([result])}, raters agree least on "
+                f"{quoted(label)}: α = {code.alpha}, and they differ on {code.disputed:,} of the "
+                f"{plural(code.units, result.unit)} where anyone chose it."
+            )
 
 
 def basis(analysis: Analysis) -> str:

@@ -32,6 +32,7 @@ class CriterionDetail(QFrame):
         self._heading = label(look="heading", wrap=True)
         self._standing = label(look="small", wrap=True)
         self._judge = ""
+        self._is_whole = True  # False while only the headline figures are known
         self.tabs = QTabBar()
         self.tabs.setAccessibleName("Detail")
         self.tabs.setDrawBase(False)
@@ -71,8 +72,9 @@ class CriterionDetail(QFrame):
             return self.judge.cases(self.cell)
         return self._result.disagreements if self._result else ()
 
-    def show_result(self, result: CriterionResult, judge: str) -> None:
+    def show_result(self, result: CriterionResult, judge: str, is_whole: bool = True) -> None:
         """Shows a criterion for the judge of this name. A new criterion or judge clears the chosen cell."""
+        self._is_whole = is_whole
         if result is not self._result or judge != self._judge:
             self._result = result
             self._judge = judge
@@ -107,4 +109,4 @@ class CriterionDetail(QFrame):
         elif judge:
             self.text.show_parts(list(reporting.judge_parts(result, judge)))
         else:
-            self.text.show_parts(reporting.criterion_parts(result))
+            self.text.show_parts(reporting.criterion_parts(result, self._is_whole))

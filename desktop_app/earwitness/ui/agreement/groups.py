@@ -27,19 +27,15 @@ def _compare(study: Study, field: str, viewer: str, project: Project, progress: 
     options = ReportOptions((field,) if field else ())
     report = reporting.StudyReport(project, study, options, viewer, progress)
     analysis = report.analysis
-    cautions = [Paragraph(text, caution=True) for text in report.cautions]
-    sections: list[Section] = []
-    for result in analysis.criteria:
-        sections += reporting.comparison_sections(result)
-    for section in sections:
-        for part in section.parts:
+    parts = reporting.comparison_parts(analysis, report.cautions)
+    for each in parts:
+        for part in each.parts if isinstance(each, Section) else [each]:
             if isinstance(part, Figure):
                 progress.check()
                 part.drawing.png()  # Drawn here, off the interface thread, and kept.
-    sentences = [Paragraph(sentence) for sentence in reporting.comparison_sentences(analysis)]
-    if not sentences and not sections:
-        sentences = [Paragraph(_NOTHING)]
-    return _Comparison([*sentences, *cautions, *sections], analysis.fields)
+    if not parts:
+        parts = [Paragraph(_NOTHING), *(Paragraph(text, caution=True) for text in report.cautions)]
+    return _Comparison(parts, analysis.fields)
 
 
 class GroupsDialog(DocumentDialog):

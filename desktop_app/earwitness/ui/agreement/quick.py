@@ -11,10 +11,10 @@ from earwitness.domain.document import Paragraph, Table
 from earwitness.ui.agreement.view import AnalysisView
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.widgets import messages
-from earwitness.ui.widgets.basic import STRETCH, button, card, label, row
+from earwitness.ui.widgets.basic import STRETCH, button, card, label, row, tick
 from earwitness.ui.widgets.dialogs import Frame
 from earwitness.ui.widgets.document_view import DocumentView
-from earwitness.ui.widgets.report_dialog import ReportDialog, say_written
+from earwitness.ui.widgets.report_dialog import APPENDIX, ReportDialog, say_written
 from earwitness.workflows.rating.rating_files import RatingFiles
 
 _LISTED = 30
@@ -62,14 +62,16 @@ class QuickAgreement(Frame):
         parent = self.parentWidget() or self
         files = self._files
         analysis = self._analysis
+        appendix = tick(APPENDIX)
 
         def write(path: Path) -> None:
             files.refuse_to_replace(path)
+            with_appendix = appendix.isChecked()
             self._tasks.start(
                 "Writing the report",
-                lambda _: write_table_report(files.label, analysis, path),
+                lambda _: write_table_report(files.label, analysis, path, with_appendix),
                 partial(say_written, parent),
                 partial(messages.show_error, parent),
             )
 
-        ReportDialog(self, self._folder / "Agreement report", (), write).open()
+        ReportDialog(self, self._folder / "Agreement report", [appendix], write).open()

@@ -79,10 +79,10 @@ class AnalysisView(QWidget):
 
         self.analysis = analysis
         self.sentence.setText(reporting.headline(analysis))
-        say(self.cautions, " ".join(reporting.judge_cautions(analysis)))
+        say(self.cautions, reporting.headline_cautions(analysis))
         self._basis.setText(reporting.basis(analysis) + basis)
         self.chart.setAccessibleDescription(
-            "; ".join(f"{result.label}: {result.alpha}" for result in analysis.criteria)
+            "; ".join(f"{reporting.titled(result)}: {result.alpha}" for result in analysis.criteria)
         )
         refill(self.judge, ((name, name) for name in _judges_best_first(analysis)))
         for control in (self.judge, self.side_by_side):
@@ -114,8 +114,8 @@ class AnalysisView(QWidget):
         self.chart.row = 0
 
     def _show_details(self) -> None:
-        if result := self.result:
-            self.detail.show_result(result, self.judge.currentText())
+        if self.analysis and (result := self.result):
+            self.detail.show_result(result, self.judge.currentText(), self.analysis.is_whole)
             if chart := self.chart.chart:
                 self._area.ensureVisible(0, chart.top + chart.row_height * self.chart.row, 0, chart.row_height)
 

@@ -10,7 +10,7 @@ from earwitness.domain.words import plural
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import choosers, messages
 from earwitness.ui.widgets.basic import choice, refill, tick
-from earwitness.ui.widgets.report_dialog import ReportDialog, say_written
+from earwitness.ui.widgets.report_dialog import APPENDIX, ReportDialog, say_written
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating import ratings_export
 from earwitness.workflows.studies import item_fields
@@ -37,13 +37,15 @@ def export_report(context: Context, field: str = "") -> None:
     viewer = context.person
     by = choice("Groups", [USUAL_FIELDS, (f"By {field}", field)] if field else [USUAL_FIELDS])
     by.setCurrentIndex(by.count() - 1)
+    appendix = tick(APPENDIX)
     anonymous = tick("Anonymous raters")
     no_quotes = tick("No quoted text")
     table = tick("Also write the ratings table that gives its figures")
 
     def export(path: Path) -> None:
         chosen = by.currentData()
-        options = ReportOptions((chosen,) if chosen else (), anonymous.isChecked(), not no_quotes.isChecked())
+        fields = (chosen,) if chosen else ()
+        options = ReportOptions(fields, anonymous.isChecked(), not no_quotes.isChecked(), appendix.isChecked())
         ratings = [path.with_name(f"{path.stem} ratings.csv")] if table.isChecked() else []
 
         def write(project: Project, progress: Progress) -> list[Path]:
@@ -58,7 +60,7 @@ def export_report(context: Context, field: str = "") -> None:
         context.background("Writing the report", write, partial(say_written, context.window))
 
     dialog = ReportDialog(
-        context.window, _suggested(context, study, "report"), [by, anonymous, no_quotes, table], export
+        context.window, _suggested(context, study, "report"), [by, appendix, anonymous, no_quotes, table], export
     )
     dialog.finished.connect(lambda: context.tasks.abandon("report fields"))
     context.background(

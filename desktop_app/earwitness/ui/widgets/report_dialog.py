@@ -10,6 +10,8 @@ from earwitness.ui.widgets import choosers, messages
 from earwitness.ui.widgets.basic import choice, form_layout
 from earwitness.ui.widgets.dialogs import Dialog
 
+APPENDIX = "Add the appendix, with every detailed table"
+
 
 class ReportDialog(Dialog):
     """Asks for a format, and then for a file. `chosen` is given the file while the `options` can still be read."""

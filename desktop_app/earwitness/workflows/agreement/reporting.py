@@ -11,7 +11,7 @@ from typing import Any
 from earwitness.domain.agreement.anonymity import Aliases
 from earwitness.domain.agreement.disagreement import Case, Disagreement
 from earwitness.domain.agreement.results import Analysis
-from earwitness.domain.document import Document, ReportOptions
+from earwitness.domain.document import Document, Paragraph, Part, ReportOptions, Section
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
@@ -21,27 +21,33 @@ from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import name_key, natural_order
+from earwitness.reports import group_verdicts, groups
 from earwitness.reports.agreement import (
     Cases,
     StudyFacts,
     agreement_report,
     comparison_sections,
     comparison_sentences,
-    criterion_parts,
-    summary_table,
+    conclusions,
+    every_caution,
+    headline,
+    summary_tables,
     table_report,
 )
 from earwitness.reports.analysis_json import analysis_json, estimate_json
 from earwitness.reports.blinding import blinding_json
+from earwitness.reports.cautions import on_excluded_raters
+from earwitness.reports.coefficients import criterion_parts
 from earwitness.reports.forest import Chart, forest_chart
-from earwitness.reports.judges import corpus_table, judge_cautions, judge_parts, judges_table, standing
+from earwitness.reports.judges import judge_cautions, judge_parts, standing
 from earwitness.reports.plain import plain_parts
-from earwitness.reports.wording import basis, headline
+from earwitness.reports.wording import basis, titled
 from earwitness.store.rating import raters
 from earwitness.workflows import report_files
 from earwitness.workflows.agreement import analysing, disagreements
 from earwitness.workflows.project import Project, note_output
 from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating.rating_files import unmatched_warning
 from earwitness.workflows.studies import blinding, studies
 from earwitness.workflows.team import labels, quality, roster
 
@@ -49,18 +55,18 @@ __all__ = [
     "Chart",
     "analysis_json",
     "basis",
-    "comparison_sections",
+    "comparison_parts",
     "comparison_sentences",
     "criterion_parts",
     "estimate_json",
     "forest_chart",
     "headline",
-    "judge_cautions",
+    "headline_cautions",
     "judge_parts",
-    "judges_table",
     "plain_parts",
     "standing",
     "summary_text",
+    "titled",
     "write_report",
 ]
 
@@ -181,7 +187,7 @@ class StudyReport:
         study = self._study
         text = self._aliases.text
         overview = studies.overview(project, study)
-        cases = self._cases() if self._options.quotes else {}
+        cases = self._cases() if self._options.quotes and self._options.appendix else {}
         progress = [
             replace(p, rater=replace(p.rater, name=self._aliases.name(p.rater.name))) for p in overview.progress
         ]
@@ -199,7 +205,7 @@ class StudyReport:
             tuple(self._signs()),
             text,
         )
-        return agreement_report(facts, self.analysis, cases, self._options.quotes)
+        return agreement_report(facts, self.analysis, cases, self._options)
 
 
 def _with_groups_of(apart: Analysis, found: Analysis) -> Analysis:
@@ -223,22 +229,27 @@ def write_report(
     return report.analysis
 
 
-def write_table_report(label: str, found: Analysis, path: Path) -> list[Path]:
+def write_table_report(label: str, found: Analysis, path: Path, appendix: bool = True) -> list[Path]:
     """Writes the report on ratings files, and returns the files written."""
-    return report_files.write(path, lambda: table_report(label, found), lambda: analysis_json(found))
+    listing = unmatched_warning(found.unmatched)  # The report counts those keys, and has a table of them.
+    shown = replace(found, warnings=tuple(text for text in found.warnings if text not in listing))
+    return report_files.write(path, lambda: table_report(label, shown, appendix), lambda: analysis_json(found))
 
 
 def summary_text(found: Analysis) -> str:
     """Returns the conclusions, main tables and cautions, for a terminal."""
-    tables = [summary_table(found)]
-    if found.judges:
-        tables.append(judges_table(found.criteria))
-    notes = []
-    for result in found.criteria:
-        notes += [f"{result.label}: {caution}" for caution in result.cautions]
-        for judge in result.judges:
-            if judge.corpus:
-                caption = f"{result.label}, by {judge.name}, over the whole corpus"
-                tables.append(replace(corpus_table(judge), caption=caption))
-    conclusions = [*comparison_sentences(found), f"{headline(found)}\n{basis(found)}"]
-    return "\n\n".join([*conclusions, plain_parts(tables), *judge_cautions(found), *notes])
+    return "\n\n".join([*conclusions(found), plain_parts(summary_tables(found)), basis(found), *every_caution(found)])
+
+
+def headline_cautions(found: Analysis) -> str:
+    """Returns the cautions that hold for every criterion, to go under the headline."""
+    return " ".join([*on_excluded_raters(found), *judge_cautions(found, beside_verdicts=True)])
+
+
+def comparison_parts(found: Analysis, cautions: Sequence[str] = ()) -> list[Part | Section]:
+    """Returns all that a report says of groups and guesses, conclusions first. It is empty if there are none."""
+    sections = list(comparison_sections(found))
+    if not sections:
+        return []
+    warned = [Paragraph(text, caution=True) for text in (*cautions, *group_verdicts.cautions(found))]
+    return [*map(Paragraph, comparison_sentences(found)), *warned, *groups.summary(found), *sections]
