@@ -62,7 +62,7 @@ found = Analysis(
         *collect_data_files("earwitness"),
         *(d for n in ("krippendorff", "numpy", "scipy") for d in copy_metadata(n)),
     ],
-    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
+    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     excludes=["tkinter", "readline", "curses", "setuptools", "pip"],
 )
 # A desktop's graphics, font and sound libraries must be its own. Only what Python links to is carried.

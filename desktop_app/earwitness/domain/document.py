@@ -1,9 +1,11 @@
 """A report's content, free of any format. Every string is plain text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Protocol, TypeVar
 
+from earwitness.domain.characters import legible
 from earwitness.domain.ids import content_hash
 from earwitness.domain.studies.item import BlindTurn
 
@@ -39,7 +41,7 @@ class Paragraph:
 
 def anchor(title: str) -> str:
     """Returns the name by which a link finds the section with this title."""
-    return f"s{content_hash(title)[:10]}"
+    return f"s{content_hash(legible(title))[:10]}"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,31 @@ class Table:
     def rows_with_header(self) -> tuple[tuple[str, ...], ...]:
         """Returns the rows, after the header if there is one."""
         return (self.header, *self.rows) if self.header else self.rows
+
+    def with_columns(self, columns: Sequence[int]) -> "Table":
+        """Returns the table with only these columns."""
+        header = tuple(self.header[x] for x in columns) if self.header else ()
+        return Table(self.caption, header, tuple(tuple(row[x] for x in columns) for row in self.rows))
+
+    def with_cells_split(self, split: Callable[[str], Sequence[str]]) -> "Table":
+        """Returns the table with each cell in pieces. Those after the first go in rows of their own, below it."""
+        rows: list[tuple[str, ...]] = []
+        for row in self.rows:
+            rows += zip_longest(*map(split, row), fillvalue="")
+        return Table(self.caption, self.header, tuple(rows))
+
+    @staticmethod
+    def column_groups(widths: Sequence[float], room: float) -> list[list[int]]:
+        """Splits columns of these widths into groups that fit. Each starts with the first, which names the rows."""
+        groups = [[0]]
+        used = widths[0]
+        for column in range(1, len(widths)):
+            if len(groups[-1]) > 1 and used + widths[column] > room:
+                groups.append([0])
+                used = widths[0]
+            groups[-1].append(column)
+            used += widths[column]
+        return groups
 
 
 class Picture(Protocol):

@@ -3,18 +3,22 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
+from typing import cast
 
 from openpyxl import Workbook
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.cell import Cell
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
+from earwitness.domain.characters import breadth, one_line
 from earwitness.domain.document import Document, Excerpt, Paragraph, Part, Table, Verbatim
+from earwitness.formats.excel_cells import MOST_COLUMNS, cellfuls, put_text
 
 _COLUMNS = 8
 _WIDTH = 22
-_LONGEST = 32_767
+_LONGEST_SHEET_NAME = 27  # of 31, so that a number can follow
 _FIGURE = r"−?(?:0|[1-9]\d{0,2}(?:,\d{3}){0,3})(?:\.\d{1,3})?%?"
 _NUMBER = re.compile(_FIGURE)
 _ESTIMATE = re.compile(rf"({_FIGURE}) \(({_FIGURE}) to ({_FIGURE})\)")
@@ -47,36 +51,42 @@ class _Sheet:
             sheet.column_dimensions[get_column_letter(column)].width = _WIDTH
 
     def line(self, *texts: str, bold: bool = False) -> None:
-        for column, text in enumerate(texts, 1):
-            cell = self._sheet.cell(self._row, column)
-            if column > 1 and not bold and _NUMBER.fullmatch(text):
-                cell.value = float(text.replace(",", "").replace("−", "-").replace("%", "e-2"))
-                cell.number_format = "#,##0" + re.sub(r"\d", "0", re.sub(r"^[−\d,]+", "", text))
-            else:
-                cell.value = ILLEGAL_CHARACTERS_RE.sub("", text)[:_LONGEST]
-                cell.data_type = "s"  # never a formula
-                cell.quotePrefix = text.startswith(tuple("=+-@"))
-            cell.font = Font(bold=bold)
-            cell.alignment = Alignment("left", "top", wrap_text=True)
-        self._row += 1
+        """Writes a row. Text that is too long for a cell goes on in the cells below."""
+        for pieces in zip_longest(*map(cellfuls, texts or [""]), fillvalue=""):
+            for column, text in enumerate(pieces, 1):
+                cell = cast(Cell, self._sheet.cell(self._row, column))
+                if column > 1 and not bold and _NUMBER.fullmatch(text):
+                    cell.value = float(text.replace(",", "").replace("−", "-").replace("%", "e-2"))
+                    cell.number_format = "#,##0" + re.sub(r"\d", "0", re.sub(r"^[−\d,]+", "", text))
+                elif text:
+                    put_text(cell, text)
+                cell.font = Font(bold=bold)
+                cell.alignment = Alignment("left", "top", wrap_text=True)
+            self._row += 1
 
     def prose(self, text: str, bold: bool = False) -> None:
-        lines = sum(len(line) // (_COLUMNS * _WIDTH) + 1 for line in text.split("\n"))
-        self._sheet.row_dimensions[self._row].height = min(15.5 * lines, 409)  # Merged cells are not fitted.
-        self.line(text, bold=bold)
-        self._sheet.merge_cells(f"A{self._row - 1}:{get_column_letter(_COLUMNS)}{self._row - 1}")
+        for piece in cellfuls(text):
+            lines = sum(breadth(line) // (_COLUMNS * _WIDTH) + 1 for line in piece.split("\n"))
+            self._sheet.row_dimensions[self._row].height = min(15.5 * lines, 409)  # Merged cells are not fitted.
+            self.line(piece, bold=bold)
+            self._sheet.merge_cells(f"A{self._row - 1}:{get_column_letter(_COLUMNS)}{self._row - 1}")
+
+    def table(self, whole: Table) -> None:
+        if whole.caption:
+            self.prose(whole.caption, bold=True)
+        count = max(map(len, whole.rows_with_header), default=1)
+        for columns in whole.column_groups([1] * count, MOST_COLUMNS):
+            table = whole.with_columns(columns)
+            if table.header:
+                self.line(*table.header, bold=True)
+            for row in table.rows:
+                self.line(*row)
 
     def add(self, part: Part) -> None:
         if isinstance(part, Paragraph):
             self.prose(part.text)
         elif isinstance(part, Table):
-            part = _spread(part)
-            if part.caption:
-                self.prose(part.caption, bold=True)
-            if part.header:
-                self.line(*part.header, bold=True)
-            for row in part.rows:
-                self.line(*row)
+            self.table(_spread(part))
         elif isinstance(part, Excerpt):
             self.prose(f"“{part.line}”\n{part.answers}")
         elif isinstance(part, Verbatim):
@@ -87,7 +97,9 @@ class _Sheet:
 
 
 def _sheet_name(title: str) -> str:
-    name = re.sub(r"[\\/*?:\[\]'\x00-\x1f]", " ", title)[:27].strip() or "Sheet"
+    plain = re.sub(r"[\\/*?:\[\]'_]", " ", one_line(title))
+    units = plain.encode("utf-16-le")[: 2 * _LONGEST_SHEET_NAME]  # Excel counts an emoji as two.
+    name = units.decode("utf-16-le", errors="ignore").strip() or "Sheet"
     return f"{name} 1" if name.casefold() == "history" else name  # Excel keeps that name for itself.
 
 
@@ -97,7 +109,7 @@ def excel(document: Document) -> bytes:
     stream = io.BytesIO()
     book.remove(book.worksheets[0])
     for section in document.sections:
-        if section.level == 1:
+        if section.level == 1 or not book.worksheets:
             sheet = _Sheet(book.create_sheet(_sheet_name(section.title)))
             if len(book.worksheets) == 1:
                 for text in filter(None, (document.title, document.subtitle, document.notice)):
@@ -105,5 +117,6 @@ def excel(document: Document) -> bytes:
         sheet.prose(section.title, bold=True)
         for part in section.parts:
             sheet.add(part)
+    book.properties.creator = "Earwitness"
     book.save(stream)
     return stream.getvalue()

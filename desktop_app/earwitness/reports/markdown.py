@@ -1,16 +1,17 @@
-"""A document's paragraphs and tables as Markdown."""
+"""A document's paragraphs, tables and quotations as Markdown."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from earwitness.domain.document import Document, Paragraph, Table
+from earwitness.domain.characters import one_line
+from earwitness.domain.document import Document, Excerpt, Paragraph, Table
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]|^[#+=-]")
 _NUMBERED = re.compile(r"^(\d+)([.)] )")
 
 
 def _text(text: str) -> str:
-    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
+    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", one_line(text)))
 
 
 def _table(table: Table) -> str:
@@ -32,8 +33,10 @@ def _blocks(document: Document) -> Iterator[str]:
                 yield _text(part.text)
             elif isinstance(part, Table) and part.rows:
                 yield from filter(None, [_text(part.caption), _table(part)])
+            elif isinstance(part, Excerpt):
+                yield f"> “{_text(part.line)}”\n>\n> {_text(part.answers)}"
 
 
 def markdown(document: Document) -> str:
-    """Returns the text. Charts, excerpts and verbatim text are left out."""
+    """Returns the text. Charts and verbatim text are left out."""
     return "\n\n".join(_blocks(document)) + "\n"

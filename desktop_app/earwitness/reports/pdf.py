@@ -1,181 +1,138 @@
 """A document as an A4 PDF, in fonts that it carries itself."""
 
-import io
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
-from pathlib import Path
-from typing import Any
-from xml.sax.saxutils import escape
+from typing import cast
 
-import matplotlib
-from reportlab import platypus
-from reportlab.lib.colors import HexColor
-from reportlab.lib.pagesizes import A4
-from reportlab.lib.styles import ParagraphStyle
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFont
-from reportlab.pdfgen.canvas import Canvas
-
+from earwitness.domain.characters import one_line
 from earwitness.domain.colours import LIGHT
-from earwitness.domain.document import Document, Excerpt, Figure, Paragraph, Part, Table, Verbatim
+from earwitness.domain.document import Document, Excerpt, Figure, Paragraph, Part, Section, Table, Verbatim
+from earwitness.domain.words import shortened
+from earwitness.reports import pdf_pages
+from earwitness.reports.drawing import Drawing, drawing_settings
+from earwitness.reports.pdf_pages import HEIGHT, WIDTH, Bookmark, Box, Strip
+from earwitness.reports.pdf_text import Setter, Style
 
-_MARGIN = 50
-_PADDING = 7
-_UNBROKEN_ROWS = 15
-_WIDTH = A4[0] - 2 * _MARGIN
-_HEIGHT = A4[1] - 2 * _MARGIN
-_PLAIN = "DejaVuSans"
-_BOLD = "DejaVuSans-Bold"
-_LOST = "Some text is in a script that this PDF cannot set, and is shown as □. The HTML report has all of it."
-
-
-@cache
-def _characters() -> frozenset[int]:
-    """Loads the fonts, and says what they can draw."""
-    fonts = [TTFont(name, Path(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf")) for name in (_PLAIN, _BOLD)]
-    for font in fonts:
-        pdfmetrics.registerFont(font)
-    # Right-to-left letters would come out reversed and unjoined.
-    return frozenset(c for c in fonts[0].face.charToGlyph if unicodedata.bidirectional(chr(c)) not in ("R", "AL"))
-
-
-def _style(size: float, font: str = _PLAIN, colour: str = LIGHT.ink, **more: Any) -> ParagraphStyle:
-    return ParagraphStyle(
-        "", None, fontName=font, fontSize=size, leading=size * 1.42, textColor=HexColor(colour), **more
-    )
-
-
-_BODY = _style(8.5, spaceAfter=6)
-_SMALL = _style(8, colour=LIGHT.muted, spaceAfter=10)
-_CAUTION = _style(
-    8.5, backColor=LIGHT.caution_tint, borderPadding=5, leftIndent=5, rightIndent=5, spaceBefore=12, spaceAfter=13
+_LOST = (
+    "This computer has no font for some of the characters in this report, which are shown as □. "
+    "Install a font for their script, or use the HTML report, which has all of them."
 )
-_HEADINGS = {1: _style(14, _BOLD, spaceBefore=18, spaceAfter=6), 2: _style(10.5, _BOLD, spaceBefore=12, spaceAfter=5)}
-
-
-class _Story:
-    def __init__(self) -> None:
-        self.has_lost_text = False
-        self._numbers = Counter[str]()
-
-    def _numbered(self, kind: str, caption: str) -> str:
-        self._numbers[kind] += 1
-        return f"{kind} {self._numbers[kind]}. {caption}"
-
-    def drawable(self, text: str) -> str:
-        shown = [c for c in unicodedata.normalize("NFC", text) if c.isspace() or unicodedata.category(c)[0] != "C"]
-        drawn = [c if c.isspace() or ord(c) in _characters() else "□" for c in shown]
-        self.has_lost_text |= drawn != shown
-        return "".join(drawn)
-
-    def text(self, text: str, style: ParagraphStyle = _BODY) -> platypus.Paragraph:
-        return platypus.Paragraph(escape(self.drawable(text)).replace("\n", "<br/>"), style)
-
-    def blocks(self, part: Part) -> list[platypus.Flowable]:
-        if isinstance(part, Paragraph):
-            return [self.text(part.text, _CAUTION if part.caution else _BODY)]
-        if isinstance(part, Figure):
-            scale = min(_WIDTH / part.drawing.width, (_HEIGHT - 110) / part.drawing.height)
-            image = platypus.Image(
-                io.BytesIO(part.drawing.png()), part.drawing.width * scale, part.drawing.height * scale
-            )
-            return [platypus.Spacer(0, 5), image, self.text(self._numbered("Figure", part.caption), _SMALL)]
-        if isinstance(part, Excerpt):
-            quote = _style(8.5, leftIndent=10, spaceAfter=1)
-            answers = _style(8, colour=LIGHT.people, leftIndent=10, spaceAfter=7)
-            return [self.text(f"“{part.line}”", quote), self.text(part.answers, answers)]
-        if isinstance(part, Verbatim):
-            return [self.text(part.caption, _SMALL), self.text(part.text, _style(7.5, spaceAfter=10))]
-        if not part.rows:
-            return []
-        bold = _style(8.5, _BOLD, spaceBefore=4, spaceAfter=2)
-        caption = [self.text(self._numbered("Table", part.caption), bold)] if part.caption else []
-        return [*caption, self._table(part), platypus.Spacer(0, 11)]
-
-    def _table(self, table: Table) -> platypus.Flowable:
-        rows = table.rows_with_header
-        size, widths = _fit(table)
-        plain = _style(size)
-        heading = _style(size, colour=LIGHT.muted)
-
-        def paragraph(text: str, x: int, y: int) -> platypus.Paragraph:
-            is_heading = y == 0 if table.header else x == 0
-            return self.text(text, heading if is_heading else plain)
-
-        cells = []
-        for y, row in enumerate(rows):
-            cells.append([paragraph(cell, x, y) for x, cell in enumerate(row)])
-        every = (0, 0), (-1, -1)
-        rules: list[Any] = [("LINEBELOW", *every, 0.5, LIGHT.line), ("VALIGN", *every, "TOP"), ("FONT", *every, _PLAIN)]
-        rules += [("LEFTPADDING", *every, 0), ("RIGHTPADDING", *every, _PADDING - 1)]
-        return platypus.Table(cells, widths, style=rules, repeatRows=int(bool(table.header)), splitInRow=len(rows) < 3)
-
-
-def _fit(table: Table) -> tuple[float, list[float]]:
-    """Returns the size of type and the columns' widths.
-
-    It is the largest type in which only headings wrap. Failing that, the widest columns give way.
-    """
-
-    def width(texts: Sequence[str], size: float) -> float:
-        return max((pdfmetrics.stringWidth(text, _PLAIN, size) for text in texts), default=0) + _PADDING
-
-    heads = table.header or ("",) * len(table.rows[0])
-    columns = [[*head.split(), *cells] for head, *cells in zip(heads, *table.rows, strict=True)]
-    sizes = (8, 7.5, 7, 6.5) if table.header else (8,)
-    for size in sizes:
-        wanted = [width(column, size) for column in columns]
-        if sum(wanted) <= _WIDTH:
-            break
-    cap = _WIDTH
-    while sum(min(each, cap) for each in wanted) > _WIDTH:
-        cap -= 1
-    widths = [min(each, cap) for each in wanted]
-    return size, [each + (_WIDTH - sum(widths)) / len(widths) for each in widths]
-
-
-def _flowables(document: Document, story: _Story) -> Iterator[platypus.Flowable]:
-    waiting: list[platypus.Flowable] = []  # A heading, and a short line under it, stay with what follows them.
-    for section in document.sections:
-        if section.new_page:
-            yield platypus.PageBreak()
-        waiting.append(story.text(section.title, _HEADINGS[section.level]))
-        if section is document.sections[-1]:  # The references are not split for the sake of a few lines.
-            for part in section.parts:
-                waiting += story.blocks(part)
-            yield platypus.KeepTogether(waiting)
-            return
-        for part in section.parts:
-            blocks = [*waiting, *story.blocks(part)]
-            waiting = []
-            if part is section.parts[0] and section.level == 1 and isinstance(part, Paragraph) and len(part.text) < 200:
-                waiting = blocks
-            elif isinstance(part, Verbatim) or (isinstance(part, Table) and len(part.rows) > _UNBROKEN_ROWS):
-                yield from (platypus.CondPageBreak(140), *blocks)
-            elif blocks:
-                yield platypus.KeepTogether(blocks)
+_TITLE = Style(17, is_bold=True)
+_HEADINGS = {1: Style(12, is_bold=True), 2: Style(9.5, is_bold=True)}
+_BODY = Style(8.5)
+_CAPTION = Style(8, is_bold=True)
+_SMALL = Style(7.5, LIGHT.muted)
+_ANSWERS = Style(7.5, LIGHT.people)
+_VERBATIM = Style(7.5)
+_INDENT = 8
+_SHORT_LEAD = 2  # A paragraph of no more lines than this, under a heading, stays with what it introduces.
+_UNBROKEN_LINES = 8
 
 
 def pdf(document: Document) -> bytes:
-    """Returns the file. It carries a caution if its fonts cannot set some of the text."""
-    _characters()
-    story = _Story()
-    stream = io.BytesIO()
-    top = [story.text(document.title, _style(20, _BOLD)), story.text(document.subtitle, _SMALL)]
-    body = list(_flowables(document, story))
-    lost = _LOST if story.has_lost_text else ""
-    notices = [story.text(text, _CAUTION) for text in (document.notice, lost) if text]
+    """Returns the file. It carries a caution if this computer's fonts cannot set some of the text."""
+    with drawing_settings():
+        story = _Story()
+        top = [*story.text(document.title, _TITLE), *story.text(document.subtitle, _SMALL, above=1)]
+        if document.notice:
+            top += story.caution(document.notice)
+        body = []
+        for section in document.sections:
+            body += story.section(section, is_last=section is document.sections[-1])
+        if story.has_lost_text:
+            top += story.caution(_LOST)
+        pages = pdf_pages.paginated([*top, *body])
+        title = shortened(one_line(document.title), 200)
+        footers = [story.footer(title, f"Page {number} of {len(pages)}") for number in range(1, len(pages) + 1)]
+        return pdf_pages.written(pages, footers, title)
 
-    def footer(canvas: Canvas, _: object) -> None:
-        canvas.setFont(_PLAIN, 7.5)
-        canvas.setFillColor(LIGHT.muted)
-        canvas.drawString(_MARGIN, 28, story.drawable(" ".join(document.title.split())[:70]))
-        canvas.drawRightString(A4[0] - _MARGIN, 28, str(canvas.getPageNumber()))
 
-    frame = platypus.Frame(_MARGIN, _MARGIN, _WIDTH, _HEIGHT, 0, 0, 0, 0)
-    pages = [platypus.PageTemplate(frames=[frame], onPage=footer)]
-    about: dict[str, Any] = {"title": document.title, "author": "", "creator": "Earwitness", "initialFontName": _PLAIN}
-    platypus.BaseDocTemplate(stream, pagesize=A4, pageTemplates=pages, **about).build([*top, *notices, *body])
-    return stream.getvalue()
+class _Story(Setter):
+    """Turns the parts of one document into strips, and numbers its tables and figures."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._numbers = Counter[str]()
+
+    def text(self, text: str, style: Style, above: float = 0, indent: float = 0) -> list[Strip]:
+        strips = self.paragraph(text, style, indent, WIDTH - 2 * indent)
+        strips[0].space_above = above
+        return strips
+
+    def caution(self, text: str) -> list[Strip]:
+        strips = [Strip(2.5, space_above=5, stays_with_next=True), *self.text(text, _BODY, indent=_INDENT)]
+        strips[-1].height += 3
+        for strip in strips:  # Each overlaps the next a little, so that no seam shows.
+            strip.boxes.append(Box(0, 0, WIDTH, strip.height + 0.3, LIGHT.caution_tint))
+            strip.boxes.append(Box(0, 0, 1.5, strip.height + 0.3, LIGHT.caution))
+        return strips
+
+    def footer(self, title: str, page: str) -> Strip:
+        name = self.lines(title, _SMALL, 0, WIDTH - 90)[0]
+        return Strip(_SMALL.leading, [*name, *self.lines(page, _SMALL, 0, WIDTH, to_right=True)[0]])
+
+    def section(self, section: Section, is_last: bool) -> list[Strip]:
+        heading = self.text(section.title, _HEADINGS[section.level], above=13 if section.level == 1 else 9)
+        heading[0].starts_page = section.new_page
+        heading[0].bookmark = Bookmark(shortened(one_line(section.title), 100), section.level)
+        strips = _joined(heading)
+        for number, part in enumerate(section.parts):
+            own = list(self._part(part))
+            if number == 0 and isinstance(part, Paragraph) and len(own) <= _SHORT_LEAD:
+                is_a_lead = len(section.parts) > 1 or (section.level == 1 and not is_last)
+                own[-1].stays_with_next = is_a_lead
+            strips += own
+        return strips
+
+    def _part(self, part: Part) -> Iterator[Strip]:
+        if isinstance(part, Paragraph):
+            yield from self.caution(part.text) if part.caution else self.text(part.text, _BODY, above=4)
+        elif isinstance(part, Figure):
+            yield from self._figure(part)
+        elif isinstance(part, Excerpt):
+            yield from self._excerpt(part)
+        elif isinstance(part, Verbatim):
+            yield from _joined(self.text(part.caption, _SMALL, above=6))
+            yield from self.text(part.text.expandtabs(4), _VERBATIM, above=2, indent=_INDENT)
+        elif part.rows:
+            yield from self._captioned(part)
+
+    def _numbered(self, kind: str) -> str:
+        self._numbers[kind] += 1
+        return f"{kind} {self._numbers[kind]}"
+
+    def _figure(self, figure: Figure) -> list[Strip]:
+        chart = cast(Drawing, figure.drawing)
+        self.has_lost_text |= chart.has_lost_text
+        scale = min(WIDTH / chart.width, (HEIGHT - 110) / chart.height)
+        picture = Strip(chart.height * scale, chart=chart, space_above=6, stays_with_next=True)
+        return [picture, *self.text(f"{self._numbered('Figure')}. {figure.caption}", _SMALL, above=2)]
+
+    def _excerpt(self, excerpt: Excerpt) -> list[Strip]:
+        quotation = self.text(f"“{excerpt.line}”", _BODY, above=6, indent=_INDENT)
+        strips = [*quotation, *self.text(excerpt.answers, _ANSWERS, indent=_INDENT)]
+        _joined(strips[:-1] if len(strips) <= _UNBROKEN_LINES else quotation[-1:])
+        for strip in strips:
+            strip.boxes.append(Box(0, 0, 1.5, strip.height + 0.3, LIGHT.line))
+        return strips
+
+    def _captioned(self, table: Table) -> Iterator[Strip]:
+        name = self._numbered("Table") if table.caption else ""
+        for number, strips in enumerate(self.table(table)):
+            strips[0].space_above = 6
+            if number:
+                yield from _joined(self.text(f"{name or 'The table above'}, further columns", _SMALL, above=8))
+                strips[0].space_above = 2
+            elif name:
+                yield from _joined(self.text(f"{name}. {table.caption}", _CAPTION, above=8))
+                strips[0].space_above = 2
+            yield from strips[:-1]
+            strips[-1].height += 2
+            yield strips[-1]
+
+
+def _joined(strips: Sequence[Strip]) -> list[Strip]:
+    """Keeps the strips on one page with whatever follows them."""
+    for strip in strips:
+        strip.stays_with_next = True
+    return list(strips)

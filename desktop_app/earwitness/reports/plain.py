@@ -2,14 +2,21 @@
 
 from collections.abc import Iterable
 
+from earwitness.domain.characters import breadth, legible, one_line
 from earwitness.domain.document import Paragraph, Part, Table
+
+_WIDEST = 120  # One longer cell does not push the other rows' cells to the right.
 
 
 def plain_text(table: Table) -> str:
     """Returns the table's rows, with its columns aligned."""
-    rows = table.rows_with_header
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    rows = [[one_line(cell) for cell in row] for row in table.rows_with_header]
+    widths = [min(max(map(breadth, column)), _WIDEST) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = [cell + " " * (width - breadth(cell)) for cell, width in zip(row, widths, strict=True)]
+        lines.append("  ".join(cells).rstrip())
+    return "\n".join(lines)
 
 
 def plain_parts(parts: Iterable[Part]) -> str:
@@ -20,4 +27,4 @@ def plain_parts(parts: Iterable[Part]) -> str:
             blocks.append(f"{part.caption}\n{plain_text(part)}".lstrip("\n"))
         elif isinstance(part, Paragraph):
             blocks.append(part.text)
-    return "\n\n".join(blocks)
+    return legible("\n\n".join(blocks))

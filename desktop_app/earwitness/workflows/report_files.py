@@ -25,7 +25,8 @@ def write(path: Path, document: Callable[[], Document], as_json: Callable[[], Ma
     check(path)
     suffix = path.suffix.lower()
     if suffix == ".json":
-        files = {path: (json.dumps(as_json(), indent=2, ensure_ascii=False) + "\n").encode()}
+        text = json.dumps(as_json(), indent=2, ensure_ascii=False) + "\n"
+        files = {path: text.encode(errors="backslashreplace")}  # A file's name need not be Unicode.
     else:
         files = dict(_charts(document(), path)) if suffix in (".svg", ".png") else {path: _whole(document(), suffix)}
     if not files:
