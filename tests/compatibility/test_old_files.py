@@ -183,7 +183,7 @@ def test_a_judge_is_asked_only_for_the_call_that_failed(release, endpoint):
 
 def test_a_judges_replies_serve_for_the_same_text_in_a_new_study(release, endpoint):
     Path("renamed.toml").write_text(Path("scales.toml").read_text("utf-8").replace("every-scale", "renamed"), "utf-8")
-    run("study revise P Scales --rubric renamed.toml --name Renamed")
+    run("study revise P Scales --rubric renamed.toml --name Renamed --same-items")
     assert run("judge P Renamed --name Prüfer --repeats 2")["scored"] == 4
     assert endpoint.seen == []
 

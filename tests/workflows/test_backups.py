@@ -77,8 +77,9 @@ def test_nothing_is_backed_up_twice(corpus):
 
 def test_an_upgrade_is_preceded_by_a_backup_and_does_not_start_without_one(corpus, monkeypatch):
     corpus.close()
-    monkeypatch.setattr(project_file, "FORMAT_VERSION", 2)
-    monkeypatch.setattr(project_file, "_migrate", lambda db: db.run("PRAGMA user_version = 2"))
+    old, new = project_file.FORMAT_VERSION, project_file.FORMAT_VERSION + 1
+    monkeypatch.setattr(project_file, "FORMAT_VERSION", new)
+    monkeypatch.setattr(project_file, "_migrate", lambda db: db.run(f"PRAGMA user_version = {new}"))
     before = corpus.path.read_bytes()
     with monkeypatch.context() as full, pytest.raises(StorageError, match="fill the disk"):  # noqa: PT012
         full.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
@@ -86,7 +87,7 @@ def test_an_upgrade_is_preceded_by_a_backup_and_does_not_start_without_one(corpu
     assert corpus.path.read_bytes() == before
     Project(corpus.path).close()
     (made,) = backing_up.existing(corpus.path)
-    assert (made.is_before_upgrade, made.path.read_bytes()[63], corpus.path.read_bytes()[63]) == (True, 1, 2)
+    assert (made.is_before_upgrade, made.path.read_bytes()[63], corpus.path.read_bytes()[63]) == (True, old, new)
 
 
 def test_an_erasure_deletes_the_backups_even_under_an_earlier_name(corpus):

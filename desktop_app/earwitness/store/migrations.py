@@ -324,3 +324,19 @@ def m001_first_format(db: Database) -> None:
         + _append_only("items", ("UPDATE",))
         + "PRAGMA user_version = 1;"
     )
+
+
+@migrations()
+def m002_borrowed_turns(db: Database) -> None:
+    db.executescript(
+        """
+        -- The answers that a shuffled control item has from other interviews.
+        CREATE TABLE borrowed_turns (
+            item_id TEXT NOT NULL REFERENCES items(id), position INTEGER NOT NULL,
+            revision_id TEXT NOT NULL REFERENCES revisions(id), turn INTEGER NOT NULL,
+            PRIMARY KEY (item_id, position)
+        ) WITHOUT ROWID;
+        CREATE INDEX borrowed_turns_of_revision ON borrowed_turns (revision_id);
+        PRAGMA user_version = 2;
+        """
+    )

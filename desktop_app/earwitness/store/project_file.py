@@ -17,7 +17,7 @@ from earwitness.store.tables.project import PROJECT, StoredValue
 from earwitness.store.tables.table import IfKnown
 
 APPLICATION_ID = 0x45415257  # "EARW"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 UNSCRUBBED = "unscrubbed"  # set from an erasure until the file has been rewritten
 
 

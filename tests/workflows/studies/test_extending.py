@@ -49,7 +49,7 @@ def test_a_random_study_and_its_successor_draw_nothing_imported_later(corpus):
     study = samples.study(corpus, compare="none")
     samples.rate(RatingSession(corpus, study, "Ben"))
     samples.add(corpus, [samples.interview(f"late{n}") for n in range(20)])
-    successor = rubric_editing.revise(corpus, study, rubrics.load("interviewer-technique"))
+    successor = rubric_editing.revise(corpus, study, rubrics.load("interviewer-technique"), fresh=False)
     for each in (study, successor):
         extending.extend(corpus, each, 6)
         assert not [source for _, source in studies.items(corpus, each) if source.transcript.startswith("late")]

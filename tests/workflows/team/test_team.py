@@ -217,7 +217,7 @@ def test_changing_a_rubric_in_use_makes_a_new_version_whose_answers_are_never_mi
     order = give(corpus, study, {"Ana": [1, 2, 3, 4], "Ben": [1, 2, 3, 3]})
     disagreements.note_seen(corpus, study, "Ana", PEERS, order[:1])
     before = ratings_export.rows(corpus, study)
-    second = rubric_editing.revise(corpus, study, replace(study.rubric, guidelines="Second."))
+    second = rubric_editing.revise(corpus, study, replace(study.rubric, guidelines="Second."), fresh=False)
     assert (second.name, ratings_export.rows(corpus, second)) == ("Pilot v2", [])
     assert [item.view for item, _ in studies.items(corpus, second)] == [
         item.view for item, _ in studies.items(corpus, study)

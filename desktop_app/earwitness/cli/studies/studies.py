@@ -8,6 +8,7 @@ import click
 
 from earwitness.cli.output import json_option, project_argument, show, study_argument
 from earwitness.domain.studies.item import Item
+from earwitness.domain.studies.study import Drawn
 from earwitness.domain.words import shortened
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import studies
@@ -59,8 +60,10 @@ def items(project_path: Path, study_name: str, as_json: bool) -> None:
         is_packet = bool(project.packet)
         chosen = studies.named(project, study_name)
         found = list(studies.items(project, chosen))
+        found += studies.control_items(project, chosen)
         changed = studies.changed_items(project, chosen)
     entries = []
+    controls = []
     lines = []
     for item, source in found:
         entry = item_json(item)
@@ -72,9 +75,13 @@ def items(project_path: Path, study_name: str, as_json: bool) -> None:
             line = f"{item.id}  {source.transcript} {source.first_turn}-{source.last_turn}  {source.origin}  {opening}"
             if item.id in changed:
                 line += "  (changed)"
-        entries.append(entry)
+        if source.drawn is Drawn.CONTROL:
+            controls.append(entry)
+            line += "  (control)"
+        else:
+            entries.append(entry)
         lines.append(line)
-    show(as_json, {"items": entries}, "\n".join(lines))
+    show(as_json, {"items": entries, "controls": controls}, "\n".join(lines))
 
 
 @study.command("blinding")

@@ -74,6 +74,14 @@ _margin_option = click.option(
 )
 @_margin_option
 @click.option("--mask", "masks", type=click.Choice([cue.value for cue in Cue]), multiple=True, help="A cue to mask.")
+@click.option("--primary", default="", metavar="CRITERION", help="The one that the groups are chiefly compared on.")
+@click.option(
+    "--control",
+    default="",
+    metavar="DATASET|shuffled",
+    help="Mix in known-poor items: from a dataset, or made by giving questions the answers of other interviews.",
+)
+@click.option("--control-items", type=click.IntRange(2), metavar="N", help="[default: a fifth as many, from 6 to 30]")
 @dry_run_option
 @json_option
 def create(
@@ -95,6 +103,9 @@ def create(
     epsilon: float,
     margin: float,
     masks: tuple[str, ...],
+    primary: str,
+    control: str,
+    control_items: int | None,
     dry_run: bool,
     as_json: bool,
 ) -> None:
@@ -118,6 +129,9 @@ def create(
         epsilon=epsilon,
         margin=margin,
         masks=tuple(map(Cue, masks)),
+        primary=primary,
+        control=control,
+        control_items=control_items,
     )
     progress = terminal_progress()
     with Project(project_path) as project:
@@ -131,6 +145,7 @@ def create(
         "study": study_name,
         "created": not dry_run,
         "items": len(preview.draw.spans),
+        "control_items": len(preview.controls),
         "groups": [asdict(group) for group in preview.draw.groups],
         "raters": {name: len(queue) for name, queue in preview.queues.items()},
         "warnings": preview.warnings,

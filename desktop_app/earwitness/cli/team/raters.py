@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli.output import PATH, json_option, project_argument, show, study_argument, terminal_progress
+from earwitness.cli.output import PATH, json_option, project_argument, show, study_argument, terminal_progress, warn
 from earwitness.cli.studies.studies import item_json
 from earwitness.domain.rating.rating import ANSWER_KEY, Slot
 from earwitness.domain.studies.study import Drawn
@@ -114,12 +114,13 @@ def flags(project_path: Path, study_name: str, as_json: bool) -> None:
                 "item": remark.source.item,
                 "transcript": remark.source.transcript,
                 "rater": remark.rater,
+                "control": remark.source.drawn is Drawn.CONTROL,
                 "flagged": remark.is_flagged,
                 "note": remark.note,
             }
         )
         flag = "[flagged] " if remark.is_flagged else ""
-        lines.append(f"{remark.source.transcript}  {remark.rater}  {flag}{remark.note}")
+        lines.append(f"{remark.place}  {remark.rater}  {flag}{remark.note}")
     show(as_json, {"flags": entries}, "\n".join(lines) or "There are none.")
 
 
@@ -155,20 +156,42 @@ def checks_(project_path: Path, study_name: str, practice: int, gold: int, repea
 @study_argument
 @click.option("--rubric", required=True, metavar="NAME|FILE")
 @click.option("--name", default="", metavar="STUDY", help="For the study that follows, if this one is in use.")
+@click.option("--fresh-items", is_flag=True, help="Fail if no unused items are left, and do not keep the same ones.")
+@click.option("--same-items", is_flag=True, help="Keep the items. Their answers are called “after discussion”.")
+@click.option("--items", type=click.IntRange(1), metavar="N", help="How many fresh ones. [default: as many as before]")
 @json_option
-def revise(project_path: Path, study_name: str, rubric: str, name: str, as_json: bool) -> None:
-    """Give a study a new rubric. One that is in use is kept, and a new study follows it on the same items."""
-    from earwitness.workflows.studies import rubric_editing
+def revise(
+    project_path: Path, study_name: str, rubric: str, name: str, fresh_items: bool, same_items: bool, items: int | None, as_json: bool
+) -> None:
+    """Give a study a new rubric. One that is in use is kept, and a new round follows it on fresh items."""
+    from earwitness.workflows.studies import next_round, rubric_editing
 
+    if fresh_items and same_items:
+        raise click.UsageError("Give --fresh-items or --same-items, not both.")
+    fresh = fresh_items if fresh_items or same_items else None
     with Project(project_path) as project:
         study = studies.named(project, study_name)
-        revised = rubric_editing.revise(project, study, rubrics.load(rubric), name)
+        revised = rubric_editing.revise(project, study, rubrics.load(rubric), name, fresh, items, terminal_progress())
+        overview = studies.overview(project, revised)
+    size = sum(overview.groups.values())
+    warnings = list(overview.warnings) if revised.id != study.id else []
+    if lost := rubric_editing.lost_primary(study, revised):
+        warnings.append(lost)
+    warn(warnings)
     document = {
         "study": revised.name,
         "created": revised.id != study.id,
         "rubric_version": f"v{revised.rubric_version}",
+        "items": size,
+        "after_discussion": revised.plan.after_discussion,
+        "warnings": warnings,
     }
-    show(as_json, document, f"{quoted(revised.name)} has version {revised.rubric_version[:8]} of the rubric.")
+    text = f"{quoted(revised.name)} has version {revised.rubric_version[:8]} of the rubric."
+    if revised.plan.after_discussion:
+        text += f" It has the same {plural(size, 'item')} as before. {next_round.AFTER_DISCUSSION}"
+    elif revised.id != study.id:
+        text += f" It has {plural(size, 'fresh item')}."
+    show(as_json, document, text)
 
 
 @click.command("labels")

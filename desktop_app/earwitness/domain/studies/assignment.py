@@ -1,7 +1,7 @@
 """Who rates what, and in which order."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import inf
 from random import Random
 
@@ -36,6 +36,20 @@ def check_plan(plan: Plan) -> None:
         )
     if plan.exchanges < 1 or (plan.items is not None and plan.items < 1):
         raise InputError("A study needs at least one item, of at least one exchange.")
+    if plan.control_items is not None and not plan.control:
+        raise InputError("Say where the control items come from: a dataset, or shuffled answers.")
+    if plan.control_items is not None and plan.control_items < 2:
+        raise InputError("A control group needs at least two items.")
+
+
+def primary_of(rubric: Rubric, name: str) -> str:
+    """Returns the rubric's own name for the primary criterion, or raises `InputError` if it cannot be that."""
+    if not name:
+        return ""
+    criterion = rubric.criterion(name)
+    if criterion.level is None:
+        raise InputError(f"{quoted(criterion.name)} is answered in free text, so it cannot be the primary criterion.")
+    return criterion.name
 
 
 def check_fit(rubric: Rubric, plan: Plan) -> None:
@@ -74,6 +88,16 @@ def assign(groups: Sequence[str], plan: Plan) -> dict[str, list[int]]:
     for name, queue in queues.items():
         ordered[name] = own_order(queue, plan.seed, name, ordered.values())
     return ordered
+
+
+def with_controls(queues: Mapping[str, Sequence[int]], first: int, count: int, plan: Plan) -> dict[str, list[int]]:
+    """Deals control items as the others are dealt, and puts each at a random place. They are numbered from `first`."""
+    mixed = {name: list(queue) for name, queue in queues.items()}
+    for name, indexes in assign([""] * count, plan).items():
+        random = Random(f"{plan.seed}/controls/{name_key(name)}")
+        for index in indexes:
+            mixed[name].insert(random.randint(0, len(mixed[name])), first + index)
+    return mixed
 
 
 def own_order(items: Sequence[int], seed: int, rater: str, taken: Collection[list[int]] = ()) -> list[int]:

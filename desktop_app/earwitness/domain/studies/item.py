@@ -81,6 +81,14 @@ class Item:
     view: BlindView
 
 
+class BorrowedTurn(NamedTuple):
+    """A turn of an item that was said in another interview than the rest."""
+
+    position: int  # counted from 1, in the item
+    revision: str
+    turn: int  # counted from 1, in that revision
+
+
 class Origins(NamedTuple):
     """What is stored of where an item came from."""
 
@@ -91,6 +99,7 @@ class Origins(NamedTuple):
     key: str = ""  # in the ratings table that the study was made from
     interview: str = ""  # as that table names it, where there is no revision
     split: Split = Split.NONE
+    borrowed: tuple[BorrowedTurn, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

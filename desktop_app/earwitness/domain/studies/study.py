@@ -11,6 +11,7 @@ from earwitness.domain.studies.rubric import Rubric
 DEFAULT_ITEMS = 100
 DEFAULT_EXCHANGES = 3
 NO_COMPARISON = "none"
+SHUFFLED = "shuffled"  # a control group whose questions have the answers of other interviews
 DEFAULT_MARGIN = 0.25
 DEFAULT_WIDTH = 0.2  # of the interval on alpha that a study is planned for
 TRAITS_RUBRIC = "participant-traits"
@@ -183,6 +184,8 @@ class Plan:
     balanced: tuple[str, ...] = ()  # the guessed traits whose levels the draw evens out
     extensions: tuple[int, ...] = ()  # the size of each further draw
     primary: str = ""  # the name of the criterion that the groups are chiefly compared on
+    control: str = ""  # where known-poor items come from: a dataset's name, or SHUFFLED
+    control_items: int | None = None  # beside `items`; None: about one for every five of those
 
     @property
     def after_discussion(self) -> bool:

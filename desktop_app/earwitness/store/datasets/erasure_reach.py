@@ -10,6 +10,7 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.simulation import exam
 from earwitness.store.database import IN_LIST, Database, json_list
 from earwitness.store.simulation import subjects
+from earwitness.store.studies.studies import ITEM_REVISIONS
 from earwitness.store.tables.table import OwnedBy, Owner
 
 Reach = Mapping[Owner, Collection[str]]  # the ids of the records of each kind
@@ -58,8 +59,8 @@ def reached_rows(owned: OwnedBy, reach: Reach) -> tuple[str, list[str]]:
 
 
 def items_of(db: Database, revisions: Collection[str]) -> dict[str, str]:
-    """Returns the study of each item that was cut from these revisions."""
-    sql = f"SELECT i.id, study_id FROM item_sources JOIN items i ON i.id = item_id WHERE revision_id {IN_LIST}"
+    """Returns the study of each item that was cut from these revisions, or borrowed an answer from one."""
+    sql = f"SELECT i.id, study_id FROM {ITEM_REVISIONS} JOIN items i ON i.id = item_id WHERE revision_id {IN_LIST}"
     return dict(db.all(sql, json_list(revisions)))
 
 

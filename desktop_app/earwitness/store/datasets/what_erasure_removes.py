@@ -1,8 +1,8 @@
 """What an erasure removes.
 
 A **withdrawal** deletes a participant's transcripts and everything that rests on them: revisions, findings, decisions,
-the study items cut from them with all ratings and model replies, and whatever was simulated from them. Elsewhere, a
-note that quotes them goes whole, and their name is taken out of notes, warnings and file names.
+the study items that hold any of their turns with all ratings and model replies, and whatever was simulated from them.
+Elsewhere, a note that quotes them goes whole, and their name is taken out of notes, warnings and file names.
 
 A **permanent redaction** keeps every record, and so every judgment. It takes the words out of each revision, the
 transcript's name and details, its items, what was simulated from it, and notes, warnings and file names. What was made
@@ -19,6 +19,7 @@ import json
 from collections.abc import Callable, Collection
 
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.studies.study import Drawn
 from earwitness.domain.words import plural
 from earwitness.store.database import IN_LIST, Database, json_list
 from earwitness.store.datasets.erasure_reach import Reach, items_of, reached_rows
@@ -70,11 +71,12 @@ def _apply(db: Database, reach: Reach, fate_of: Callable[[OwnedBy], Fate | Blank
 def _warn_draws(db: Database, items: Collection[str]) -> None:
     """Notes on each draw how many of its items are going, so that a report can say so."""
     sql = (
-        "SELECT d.id, warnings, count(*) FROM item_sources JOIN draws d ON d.id = draw_id "
+        "SELECT d.id, kind, warnings, count(*) FROM item_sources JOIN draws d ON d.id = draw_id "
         f"WHERE item_id {IN_LIST} AND kind NOT IN ('corpus', 'screen') GROUP BY 1"
     )
-    for draw, warnings, count in db.all(sql, json_list(items)):
-        told = [*json.loads(warnings), f"Erased with their ratings, after a withdrawal: {plural(count, 'item')}."]
+    for draw, kind, warnings, count in db.all(sql, json_list(items)):
+        noun = "control item" if kind == Drawn.CONTROL else "item"
+        told = [*json.loads(warnings), f"Erased with their ratings, after a withdrawal: {plural(count, noun)}."]
         db.run("UPDATE draws SET warnings = ? WHERE id = ?", compact_json(told), draw)
 
 

@@ -12,6 +12,7 @@ from earwitness.domain.rating.rating import Action, Answer, Rating, Slot, Status
 from earwitness.domain.rating.values import Value
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
+from earwitness.store.studies.studies import IS_NOT_SHUFFLED
 from earwitness.store.tables.rating import RATINGS, REVEALS, STEPS, StoredRating, StoredReveal, StoredStep
 
 _RATINGS = (
@@ -124,7 +125,7 @@ def revealed_spans(db: Database, study: str) -> list[Row]:
     """Returns each reveal's revision, first and last turn, rater's name and what was shown."""
     return db.all(
         "SELECT revision_id, first_turn, last_turn, name, shown FROM reveals JOIN item_sources USING (item_id) "
-        "JOIN raters r ON r.id = rater_id WHERE study_id = ?",
+        f"JOIN raters r ON r.id = rater_id WHERE study_id = ? AND item_id {IS_NOT_SHUFFLED}",
         study,
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import new_id
 from earwitness.domain.json_text import compact_json, from_json
-from earwitness.domain.studies.item import BlindView, Block, Item, ItemSource, Origins
+from earwitness.domain.studies.item import BlindView, Block, BorrowedTurn, Item, ItemSource, Origins
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import CHECKS, Drawn, Plan, Split, Study
 from earwitness.domain.transcripts.transcript import Origin
@@ -15,11 +15,13 @@ from earwitness.store.database import IN_LIST, Database, Row, json_list
 from earwitness.store.project_file import now
 from earwitness.store.studies.plan_json import HAS_PREPARED_ITEMS, decoded_plan, encoded_plan
 from earwitness.store.tables.studies import (
+    BORROWED_TURNS,
     DRAWS,
     ITEM_SOURCES,
     ITEMS,
     RUBRICS,
     STUDIES,
+    StoredBorrowedTurn,
     StoredDraw,
     StoredItem,
     StoredItemSource,
@@ -28,6 +30,12 @@ from earwitness.store.tables.studies import (
 )
 from earwitness.store.tables.table import IfKnown
 
+# Each item with every revision that it has words of. To be used in place of a table.
+ITEM_REVISIONS = (
+    "(SELECT item_id, revision_id FROM item_sources UNION ALL SELECT item_id, revision_id FROM borrowed_turns)"
+)
+# A condition on an item's id. A shuffled item is not the excerpt whose questions it has.
+IS_NOT_SHUFFLED = "NOT IN (SELECT item_id FROM borrowed_turns)"
 _STUDIES = "SELECT s.id, name, definition, plan, version FROM studies s JOIN rubrics ON version = rubric_version"
 _CRITERIA = (
     "SELECT json_extract(c.value, '$.name') FROM studies JOIN rubrics ON version = rubric_version, "
@@ -61,9 +69,13 @@ def add_draw(
     ITEMS.insert_many(db, items)
     sources = (
         StoredItemSource(item.id, draw.id, revision, first_turn, last_turn, group, key, interview, split)
-        for item, (revision, first_turn, last_turn, group, key, interview, split) in drawn
+        for item, (revision, first_turn, last_turn, group, key, interview, split, _) in drawn
     )
     ITEM_SOURCES.insert_many(db, sources)
+    borrowed = []
+    for item, origins in drawn:
+        borrowed += [StoredBorrowedTurn(item.id, *turn) for turn in origins.borrowed]
+    BORROWED_TURNS.insert_many(db, borrowed)
 
 
 def all_studies(db: Database) -> list[Study]:
@@ -108,7 +120,8 @@ def sources(
     if not (checks_too or controls_too):
         left_out.append(Drawn.CONTROL)
     rows: Iterable[Row] = db.each(
-        "SELECT i.id, coalesce(d.name, ''), coalesce(t.name, s.interview, ''), coalesce(origin, 'unknown'), r.id, "
+        "SELECT i.id, coalesce(d.name, ''), coalesce(t.name, s.interview, ''), "
+        f"iif(i.id {IS_NOT_SHUFFLED}, coalesce(origin, 'unknown'), 'unknown'), r.id, "
         "coalesce(first_turn, 0), coalesce(last_turn, 0), coalesce(group_name, ''), coalesce(key, ''), "
         "coalesce(split, ''), coalesce(w.kind, iif(is_practice, 'practice', 'table')) AS drawn "
         "FROM items i LEFT JOIN item_sources s ON s.item_id = i.id LEFT JOIN draws w ON w.id = s.draw_id "
@@ -125,6 +138,21 @@ def sources(
         )
         for id_, dataset, name, origin, revision, first, last, group, key, split, kind in rows
     }
+
+
+def borrowed_turns(db: Database, study: str) -> dict[str, tuple[BorrowedTurn, ...]]:
+    """Returns, for each of a study's shuffled items, the turns that it has from other interviews."""
+    found: dict[str, tuple[BorrowedTurn, ...]] = {}
+    of_study = "b CROSS JOIN items i ON i.id = b.item_id WHERE study_id = ? ORDER BY i.seq, position"
+    for row in BORROWED_TURNS.select(db, of_study, study):
+        found[row.item_id] = (*found.get(row.item_id, ()), BorrowedTurn(row.position, row.revision_id, row.turn))
+    return found
+
+
+def current_revision(db: Database, revision: str) -> str:
+    """Returns the current revision of the transcript that this one belongs to."""
+    sql = "SELECT t.revision_id FROM revisions r JOIN transcripts t ON t.id = r.transcript_id WHERE r.id = ?"
+    return str(db.value(sql, revision))
 
 
 def is_sampled(db: Database, study: str, item: str) -> bool:
@@ -181,7 +209,7 @@ def twins(db: Database, item: str) -> list[Row]:
         "CROSS JOIN item_sources b USING (revision_id, first_turn, last_turn) "
         "JOIN items i ON i.id = a.item_id JOIN items j ON j.id = b.item_id "
         "JOIN studies s ON s.id = i.study_id "
-        "WHERE a.item_id = ? AND i.study_id != j.study_id "
+        f"WHERE a.item_id = ? AND i.study_id != j.study_id AND i.id {IS_NOT_SHUFFLED} AND j.id {IS_NOT_SHUFFLED} "
         f"AND (a.key = b.key OR NOT {HAS_PREPARED_ITEMS}) "
         f"AND EXISTS ({_CRITERIA.format('i')} INTERSECT {_CRITERIA.format('j')})",
         item,

@@ -63,3 +63,13 @@ class StoredItemSource(NamedTuple):
 
 
 ITEM_SOURCES = Table("item_sources", StoredItemSource, [OwnedBy(Owner.ITEM, "item_id")])
+
+
+class StoredBorrowedTurn(NamedTuple):
+    item_id: Id
+    position: int
+    revision_id: Id
+    turn: int
+
+
+BORROWED_TURNS = Table("borrowed_turns", StoredBorrowedTurn, [OwnedBy(Owner.ITEM, "item_id")])

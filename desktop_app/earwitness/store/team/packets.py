@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from earwitness.domain.team.packet import Packet, PacketKind, Sent
 from earwitness.store.database import Database, Row, json_list
 from earwitness.store.project_file import now
+from earwitness.store.studies.studies import ITEM_REVISIONS
 from earwitness.store.tables.team import DEALS, PACKETS, StoredDeal, StoredPacket
 
 # Where a transcript stands that was dealt in a packet.
@@ -73,9 +74,10 @@ def dealt_to(db: Database) -> dict[str, str]:
 
 def behind_open_items(db: Database, name: str) -> set[str]:
     """Returns the transcripts of the items that this person has yet to rate, in any study."""
+    open_items = "SELECT item_id FROM assignments JOIN raters w ON w.id = rater_id WHERE name = ? AND state != 'done'"
     sql = (
-        "SELECT transcript_id FROM assignments JOIN raters w ON w.id = rater_id JOIN item_sources USING (item_id) "
-        "JOIN revisions r ON r.id = revision_id WHERE name = ? AND state != 'done'"
+        f"SELECT transcript_id FROM {ITEM_REVISIONS} JOIN revisions r ON r.id = revision_id "
+        f"WHERE item_id IN ({open_items})"
     )
     return set(db.column(sql, name))
 

@@ -7,6 +7,7 @@ from earwitness.store.database import Database, Row
 from earwitness.store.datasets.what_erasure_removes import delete_judged
 from earwitness.store.project_file import now
 from earwitness.store.studies.plan_json import IS_HIDDEN
+from earwitness.store.studies.studies import ITEM_REVISIONS
 from earwitness.store.tables.table import IfKnown
 from earwitness.store.tables.transcripts import (
     IMPORT_CHANGES,
@@ -66,8 +67,8 @@ def work_done(db: Database) -> Row | None:
 def studies_using(db: Database, import_id: str) -> list[str]:
     """Returns the names of the listed studies that have items from an import."""
     return db.column(
-        "SELECT DISTINCT s.name FROM revisions r JOIN item_sources ON revision_id = r.id "
-        "JOIN draws d ON d.id = draw_id JOIN studies s ON s.id = d.study_id WHERE import_id = ? "
+        f"SELECT DISTINCT s.name FROM {ITEM_REVISIONS} JOIN items i ON i.id = item_id "
+        "JOIN studies s ON s.id = i.study_id WHERE revision_id IN (SELECT id FROM revisions WHERE import_id = ?) "
         f"AND NOT {IS_HIDDEN}",
         import_id,
     )

@@ -1,5 +1,6 @@
 """The form for a new study, with a live preview of what it will draw."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -9,6 +10,7 @@ from earwitness.domain.document import Paragraph, Table
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.cues import Blinding
+from earwitness.domain.studies.item import BlindView
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import (
     DEFAULT_EXCHANGES,
@@ -16,13 +18,14 @@ from earwitness.domain.studies.study import (
     DEFAULT_MARGIN,
     EPSILONS,
     NO_COMPARISON,
+    SHUFFLED,
     Plan,
     RevealPolicy,
     Study,
     Unit,
     usual_unit,
 )
-from earwitness.domain.words import plural
+from earwitness.domain.words import name_key, plural
 from earwitness.ui.context import Context
 from earwitness.ui.studies.blinding import Masks
 from earwitness.ui.studies.planner import Planner
@@ -65,6 +68,11 @@ _VERDICT = (
     "Whether a judge can stand in for a rater. It takes two people with 30 shared items each. Hold back a test split "
     "if you will tune the prompt."
 )
+_WHY_A_CONTROL = (
+    "Recommended: choose Shuffled answers. Finding no difference means little unless the raters can tell a poor item "
+    "from a sound one."
+)
+_EXAMPLE = "One item, as raters will see it"
 
 
 def new_study(context: Context) -> None:
@@ -74,6 +82,17 @@ def new_study(context: Context) -> None:
         StudyForm(context).open()
     else:
         import_transcripts(context)
+
+
+def _about_control(rubric: Rubric, plan: Plan) -> str:
+    """Says what the chosen control group is, or recommends one where groups are compared on realism."""
+    if plan.control == SHUFFLED:
+        return "Questions get the answers of other interviews, to show that raters notice a poor item."
+    if plan.control:
+        return "Its interviews should be known to be poor, to show that raters notice a poor item."
+    if rubric.name == "realism" and plan.compare != NO_COMPARISON:
+        return _WHY_A_CONTROL
+    return ""
 
 
 def _audit(preview: study_design.Preview, project: Project, _: Progress) -> Blinding | None:
@@ -125,6 +144,19 @@ class StudyForm(Dialog):
         self.margin = decimal_number("Equivalence margin", 0.01, 1000, DEFAULT_MARGIN, " points")
         self.margin.setToolTip("Groups that are shown to differ by less than this are called equivalent.")
         self.power = label(look="small", wrap=True)
+        self.primary = choice("Primary criterion")
+        self.primary.setToolTip(
+            "Chosen beforehand, it is tested alone. Other comparisons are corrected for their number."
+        )
+        controls = [("No control group", ""), ("Shuffled answers", SHUFFLED)]
+        for dataset in browsing.all_datasets(context.project):
+            if name_key(dataset.name) != SHUFFLED and self.datasets.count() > 1:
+                controls.append((f"The dataset {dataset.name}", dataset.name))
+        self.control = choice("Control group", controls)
+        self.control_items = number("Control items", 1, 10_000, 1, " control items", "Usual number")
+        self.control_items.setToolTip("Usually a fifth as many as the other items, and from 6 to 30.")
+        self.about_control = label(look="small", wrap=True)
+        self.control.currentIndexChanged.connect(self._set_control_apart)
         self.masks = Masks()
         self.tabs = QTabBar()
         self.masks.changed.connect(self._edited)
@@ -134,15 +166,27 @@ class StudyForm(Dialog):
         self.sentence = label(look="lead", wrap=True)
         self.summary = DocumentView("What will be drawn")
         self._example = Reader("Example item", 13)
+        self._examples: dict[str, BlindView] = {}
+        self.example_kind = choice("Example", [(_EXAMPLE, None)])
+        self.example_kind.currentIndexChanged.connect(self._show_example)
         self._lay_out()
         self._preview = Preview(self, context, "Drawing items", self._draw, self._show, self._refuse)
-        for spin in (self.exchanges, self.items, self.overlap, self.shared, self.seed, self.test_split):
+        for spin in (
+            self.exchanges,
+            self.items,
+            self.overlap,
+            self.shared,
+            self.seed,
+            self.test_split,
+            self.control_items,
+        ):
             spin.valueChanged.connect(self._edited)
-        for box in (self.rubric, self.compare, self.unit, self.reveal, self.epsilon):
+        for box in (self.rubric, self.compare, self.unit, self.reveal, self.epsilon, self.primary):
             box.currentIndexChanged.connect(self._edited)
         self.raters.textChanged.connect(self._edited)
         self.datasets.itemChanged.connect(self._find_fields)
         self.finished.connect(self._stop)
+        self._offer_criteria()
         self._offer_fields([])
         self._find_fields()
 
@@ -186,6 +230,8 @@ class StudyForm(Dialog):
         add("Compare", row((self.compare, 1), self.accepted_only))
         plan = button("How many do I need?", lambda: Planner(self, self._context, margin=self.margin.value()).open())
         add("Same within", column(row((self.margin, 1), (plan, 1)), self.power, spacing=3))
+        add("Primary", row((self.primary, 1)))
+        add("Control", column(row((self.control, 1), (self.control_items, 1)), self.about_control, spacing=3))
         add("Items are", row((self.unit, 1), (self.exchanges, 1)))
         add("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
         add("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
@@ -201,7 +247,7 @@ class StudyForm(Dialog):
             self.tabs.addTab(name)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         drawn = column(row(self.tabs, STRETCH), (pages, 1), margins=(18, 8, 18, 6))
-        example = row(label("One item, as raters will see it", "small"), margins=(18, 0, 18, 0))
+        example = row((self.example_kind, 1), margins=(18, 0, 18, 0))
         self.arrange(
             row(
                 (card(scrolling(holding(settings)), padding=4), 12),
@@ -214,6 +260,18 @@ class StudyForm(Dialog):
     def _chosen_datasets(self) -> tuple[str, ...]:
         entries = map(self.datasets.item, range(self.datasets.count()))
         return tuple(e.data(Qt.ItemDataRole.UserRole) for e in entries if e.checkState() is Qt.CheckState.Checked)
+
+    def _set_control_apart(self) -> None:
+        """Unticks the dataset that has been chosen as the control."""
+        control = self.control.currentData()
+        for entry in map(self.datasets.item, range(self.datasets.count())):
+            if control != SHUFFLED and entry.data(Qt.ItemDataRole.UserRole) == control:
+                entry.setCheckState(Qt.CheckState.Unchecked)
+        self._edited()
+
+    def _offer_criteria(self) -> None:
+        criteria = self._rubrics[self.rubric.currentIndex()].criteria
+        refill(self.primary, [("No primary criterion", ""), *((c.label, c.name) for c in criteria if c.level)])
 
     def _load_rubric(self) -> None:
         if path := choosers.file_to_open(self, "Choose a rubric", "Rubrics (*.toml)", self._context.folder):
@@ -250,6 +308,7 @@ class StudyForm(Dialog):
 
     def _suit_rubric(self) -> None:
         """Chooses the unit that the rubric is written for, with no groups, unless that is the excerpt."""
+        self._offer_criteria()
         unit = usual_unit(self._rubrics[self.rubric.currentIndex()])
         if unit is not Unit.EXCERPT:
             self.unit.setCurrentIndex(list(_UNITS.values()).index(unit))
@@ -273,7 +332,11 @@ class StudyForm(Dialog):
             accepted_only=self.accepted_only.isChecked(),
             margin=round(self.margin.value(), 2),
             masks=self.masks.chosen,
+            primary=self.primary.currentData(),
+            control=self.control.currentData(),
         )
+        if plan.control and self.control_items.value() > self.control_items.minimum():
+            plan = replace(plan, control_items=self.control_items.value())
         if self._asked == (rubric, plan):
             return  # A spin box reports a change on Enter even when there is none.
         self._asked = (rubric, plan)
@@ -281,6 +344,8 @@ class StudyForm(Dialog):
         self.consequence.setText(plan.reveal.consequence)
         self.name.setPlaceholderText(rubric.title)
         self.exchanges.setEnabled(plan.unit is Unit.EXCERPT)
+        self.control_items.setEnabled(bool(plan.control))
+        say(self.about_control, _about_control(rubric, plan))
         self._context.tasks.abandon("blinding")
         self._preview.soon()
 
@@ -322,15 +387,24 @@ class StudyForm(Dialog):
             lambda error: self.masks.show_audit(None, messages.explain(error)),
             "blinding",
         )
-        self._example.show_passages(passages_of(preview.example))
+        self._examples = {_EXAMPLE: preview.example}
+        if preview.control_example:
+            self._examples["One control item, as raters will see it"] = preview.control_example
+        refill(self.example_kind, [(name, None) for name in self._examples])
+        self._show_example()
         say(self.problem, "")
         self.confirm.setEnabled(True)
+
+    def _show_example(self) -> None:
+        view = self._examples.get(self.example_kind.currentText())
+        self._example.show_passages(passages_of(view) if view else ())
 
     def _refuse(self, why: str) -> None:
         self.sentence.setText("This study cannot be drawn.")
         self.summary.show_parts([Paragraph(why, caution=True)])
         self.masks.show_audit(None, why)
-        self._example.show_passages(())
+        self._examples = {}
+        self._show_example()
 
     def _stop(self) -> None:
         for key in ("fields", "blinding"):

@@ -18,8 +18,8 @@ from earwitness.ui.rating.ratings_files import import_ratings, study_from_rating
 from earwitness.ui.studies import files
 from earwitness.ui.studies.blinding import show_blinding
 from earwitness.ui.studies.form import new_study
+from earwitness.ui.studies.next_round import revise_rubric
 from earwitness.ui.studies.planner import Planner
-from earwitness.ui.studies.rubric_editor import revise_rubric
 from earwitness.ui.team.packet_forms import MakeDialog
 from earwitness.ui.team.roster import add_rater
 from earwitness.ui.widgets.basic import (
@@ -46,7 +46,7 @@ from earwitness.workflows.transcripts import browsing
 
 _MOST_LISTED = 500
 _ABOUT_EXTENDING = (
-    "More items are drawn at random from turns that the study has not used, in the same groups and with the same "
+    "More items are drawn at random from turns that no round has used, in the same groups and with the same "
     "masks. They go to the end of the raters' queues. If rating has begun, the report says that the study was extended."
 )
 

@@ -10,8 +10,6 @@ from earwitness.domain.document import Verbatim
 from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.scales import Ordinal
-from earwitness.domain.studies.study import Study
-from earwitness.domain.words import listed, quoted, shortened
 from earwitness.ui.context import Context
 from earwitness.ui.rating.form import RatingForm
 from earwitness.ui.studies.criterion_form import CriterionForm
@@ -36,28 +34,6 @@ from earwitness.ui.widgets.document_view import DocumentView
 _NEW = {"label": "New criterion", "question": "What is the question?", "scale": Ordinal.name}
 
 
-def revise_rubric(context: Context, study: Study) -> None:
-    """Opens a study's rubric in the editor, with a caution if a change will make a new study."""
-    from earwitness.workflows.studies import rubric_editing  # pydantic is slow to load
-
-    def revise(rubric: Rubric) -> None:
-        context.choose_study(rubric_editing.revise(context.project, study, rubric).name)
-        context.announce()
-
-    verb = "Save"
-    caution = ""
-    if rubric_editing.is_in_use(context.project, study):
-        seen = listed(rubric_editing.unblinded(context.project, study))
-        verb = f"Create {quoted(shortened(rubric_editing.successor_name(context.project, study), 28))}"
-        caution = (
-            "This rubric is in use, so a change makes a new study on the same items. This one keeps its "
-            "answers, and its practice and gold items."
-        )
-        if seen:
-            caution += f" On items where {seen} saw others' answers, theirs will not be blind."
-    RubricEditor(context.window, context, study.rubric, verb, revise, caution).open()
-
-
 class RubricEditor(Dialog):
     """Edits a rubric, and hands the result to `chosen`."""
 
@@ -68,7 +44,7 @@ class RubricEditor(Dialog):
         rubric: Rubric,
         verb: str,
         chosen: Callable[[Rubric], object],
-        caution: str = "",
+        footer: QWidget | None = None,
     ) -> None:
         from earwitness.workflows.studies import rubric_editing
 
@@ -89,7 +65,7 @@ class RubricEditor(Dialog):
         self._form_place = column()
         self._settle = QTimer(self, singleShot=True, interval=300)
         self.form: RatingForm | None = None
-        self._lay_out(caution)
+        self._lay_out(footer)
         self._settle.timeout.connect(self._preview)
         for signal in (
             self.criterion.edited,
@@ -102,7 +78,7 @@ class RubricEditor(Dialog):
         self._list_parts(0)
         self._preview()
 
-    def _lay_out(self, caution: str) -> None:
+    def _lay_out(self, footer: QWidget | None) -> None:
         about = form_layout()
         self.tabs = QTabWidget()
         for name, editor in self.texts.items():
@@ -125,9 +101,9 @@ class RubricEditor(Dialog):
         self.tabs.addTab(holding(self._form_place), "The form")
         self.tabs.addTab(holding(column(self.prompt, margins=(12, 8, 8, 8))), "The judge's prompt")
         self.tabs.setFixedWidth(340)
-        cautions = [label(caution, "caution", wrap=True)] if caution else []
+        below = [footer] if footer else []
         aside = holding(row(button("Save as a file…", self._save), STRETCH))
-        self.arrange(column((row(listing, (self._pages, 1), self.tabs, spacing=14), 1), *cautions), aside)
+        self.arrange(column((row(listing, (self._pages, 1), self.tabs, spacing=14), 1), *below), aside)
         self.confirm.setDefault(False)
         self.fit(1140, 740)
 

@@ -46,7 +46,7 @@ class FlagsTab(QWidget):
         rows = []
         for remark in self.remarks:
             note = shortened(remark.note, 120)
-            rows.append((remark.rater, remark.source.transcript, f"Flagged. {note}" if remark.is_flagged else note))
+            rows.append((remark.rater, remark.place, f"Flagged. {note}" if remark.is_flagged else note))
         fill(self.table, rows)
         if held_back:
             self._footnote.setText(f"Held back until you have done your own rating: {held_back:,}.")

@@ -62,7 +62,7 @@ def ratings_of(
             continue
         moved = moved_items(project, study)
         criteria = {c.name: c for c in study.rubric.criteria}
-        rows = ratings_export.rows(project, study, progress)
+        rows = [row for row in ratings_export.rows(project, study, progress) if row.item in sources]  # no controls
         final = []
         for label in labels.of_rows(project, study, rows):
             if label.value is not None:

@@ -119,7 +119,7 @@ def _check_results(
     project: Project, study: Study, paths: Sequence[Path], progress: Progress
 ) -> tuple[Rater, JudgeOrder, int]:
     """Checks that the results are one judge's in this study, and returns the judge, its order and their number."""
-    sources = studies.sources(project.db, study.id, corpus_too=True)
+    sources = studies.sources(project.db, study.id, corpus_too=True, checks_too=True)
     known = {judge.rater.id: (judge.rater, judge.settings) for judge in judges.all_judges(project) if judge.settings}
     owners: set[str] = set()
     items: set[str] = set()

@@ -15,7 +15,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import Action, Answer, Rater, Slot
 from earwitness.domain.studies.item import Item
-from earwitness.domain.studies.study import NO_COMPARISON, Study, StudyKind
+from earwitness.domain.studies.study import NO_COMPARISON, Split, Study, StudyKind
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.llm.judge_prompt import PLACEHOLDERS, Briefing
 from earwitness.llm.judge_reply import read_reply
@@ -63,12 +63,12 @@ class Workload:
         self.name, self.rater = judges.identify(project, self.settings, order.name)
         self._briefing = Briefing(self.settings, self.study.rubric)
         self._find_items()
-        if order.scope is Scope.TEST and not self.items:
-            raise InputError(f"{quoted(self.study.name)} has no test split.")
 
     def _find_items(self) -> None:
         corpus_too = self.order.scope is Scope.DATASET
         sources = studies.sources(self.project.db, self.study.id, corpus_too, checks_too=True)
+        if self.order.scope is Scope.TEST and not any(source.split is Split.TEST for source in sources.values()):
+            raise InputError(f"{quoted(self.study.name)} has no test split.")
         self.items = [item for item, source in sources.items() if judges.covers(self.order.scope, source)]
         if self.order.only is not None:
             self.items = [item for item in self.items if item in self.order.only]

@@ -83,7 +83,7 @@ def covers(scope: Scope, source: ItemSource) -> bool:
         return scope is Scope.DATASET
     if source.drawn in CHECKS:  # A gold item with no judge's answer would stand out. A repeat has its original's.
         return source.drawn is Drawn.GOLD and scope is not Scope.TEST
-    if scope in (Scope.STUDY, Scope.DATASET):
+    if scope in (Scope.STUDY, Scope.DATASET) or source.drawn is Drawn.CONTROL:  # which is on neither side of a split
         return True
     return (source.split is Split.TEST) == (scope is Scope.TEST)
 

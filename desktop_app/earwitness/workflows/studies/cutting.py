@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from earwitness.domain.datasets.scrubbing import Scrubber
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.excerpts import Span
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.item import BlindView, BorrowedTurn, ItemSource
 from earwitness.domain.studies.masking import masked, names_in
 from earwitness.domain.studies.study import Plan, Study
+from earwitness.domain.transcripts.transcript import Turn
 from earwitness.store.studies import studies
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
@@ -21,11 +22,30 @@ class Place(NamedTuple):
     revision: str
     start: int  # a slice of the turns
     stop: int
+    borrowed: tuple[BorrowedTurn, ...] = ()
 
     @classmethod
     def of(cls, span: Span) -> "Place":
         """Returns the place of a drawn span."""
         return cls(span.interview.revision, span.start, span.stop)
+
+    @classmethod
+    def of_item(cls, source: ItemSource, borrowed: tuple[BorrowedTurn, ...]) -> "Place":
+        """Returns the place of a stored item that was cut from a transcript."""
+        assert source.revision
+        return cls(source.revision, source.first_turn - 1, source.last_turn, borrowed)
+
+    @property
+    def revisions(self) -> set[str]:
+        """The revisions that its words come from."""
+        return {self.revision, *(turn.revision for turn in self.borrowed)}
+
+    def turns(self, turns_of: Callable[[str], Sequence[Turn]]) -> list[Turn]:
+        """Returns its turns with no mask, given a way to read a revision."""
+        own = list(turns_of(self.revision)[self.start : self.stop])
+        for position, revision, turn in self.borrowed:
+            own[position - 1] = turns_of(revision)[turn - 1]
+        return own
 
 
 class Cutter:
@@ -52,14 +72,13 @@ class Cutter:
         indexes = defaultdict(list)
         for index, place in enumerate(places):
             indexes[place.revision].append(index)
-        for revision, members in indexes.items():
-            first = min(places[i].start for i in members)
-            last = max(places[i].stop for i in members)
-            turns = transcripts.turns(self._project.db, revision, first, last)
-            names = self.names(revision) if Cue.NAMES in plan.masks else frozenset()
+        for members in indexes.values():
+            turns_of = cache(partial(transcripts.turns, self._project.db))
             for index in members:
-                own = turns[places[index].start - first : places[index].stop - first]
-                yield index, masked(own, plan.masks, names, plan.word_limit)
+                names: frozenset[str] = frozenset()
+                if Cue.NAMES in plan.masks:
+                    names = names.union(*map(self.names, places[index].revisions))
+                yield index, masked(places[index].turns(turns_of), plan.masks, names, plan.word_limit)
 
 
 def prepare_recut(project: Project, items: Collection[str], scrubber: Scrubber) -> Callable[[], dict[str, BlindView]]:
@@ -73,7 +92,8 @@ def prepare_recut(project: Project, items: Collection[str], scrubber: Scrubber) 
             places = _places_holding(project, study, items, scrubber)
             cutter = Cutter(project, study.plan)
             for place in places.values():  # Before they are scrubbed, or a part of a name would come unmasked.
-                cutter.names(place.revision)
+                for revision in place.revisions:
+                    cutter.names(revision)
             wanted.append((cutter, places))
 
     def cut_anew() -> dict[str, BlindView]:
@@ -90,10 +110,11 @@ def prepare_recut(project: Project, items: Collection[str], scrubber: Scrubber) 
 def _places_holding(project: Project, study: Study, items: Collection[str], scrubber: Scrubber) -> dict[str, Place]:
     """Returns the place of each of these items whose unmasked text has something to scrub."""
     places = {}
+    borrowed = studies.borrowed_turns(project.db, study.id)
     for source in studies.sources(project.db, study.id, corpus_too=True, checks_too=True).values():
         if source.item in items and source.revision:
-            place = Place(source.revision, source.first_turn - 1, source.last_turn)
-            turns = transcripts.turns(project.db, place.revision)[place.start : place.stop]
+            place = Place.of_item(source, borrowed.get(source.item, ()))
+            turns = place.turns(partial(transcripts.turns, project.db))
             if any(scrubber.spans(turn.text) for turn in turns):
                 places[source.item] = place
     return places

@@ -11,25 +11,22 @@ from earwitness.bundled import resource
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.judges.judge import JudgeSettings
-from earwitness.domain.rating.rating import RaterKind
+from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.studies.assignment import check_fit
-from earwitness.domain.studies.item import BlindView, Item, ItemSource, Origins
+from earwitness.domain.studies.item import BlindView, Item, Origins
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import Drawn, Plan, State, Study, StudyKind
 from earwitness.domain.transcripts.transcript import Guide, Role, Topic, Turn
+from earwitness.domain.words import quoted
 from earwitness.formats.rubric_file import rubric_of
 from earwitness.formats.rubric_writing import settings_of, write_rubric
 from earwitness.llm.judge_prompt import Briefing, default_prompt
-from earwitness.store.rating import raters, ratings
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
-from earwitness.store.team import exclusions
 from earwitness.workflows.project import Project, check_output
-from earwitness.workflows.rating.ledger import Ledger
 from earwitness.workflows.rating.rating_session import RatingSession
-from earwitness.workflows.studies import study_design
+from earwitness.workflows.studies import next_round, study_design
 from earwitness.workflows.studies.studies import enrol
-from earwitness.workflows.team import checks, roster
 from earwitness.workflows.transcripts import browsing
 
 __all__ = ["settings_of"]
@@ -97,67 +94,55 @@ def successor_name(project: Project, study: Study) -> str:
     return f"{stem} v{version}"
 
 
-def revise(project: Project, study: Study, rubric: Rubric, name: str = "") -> Study:
-    """Gives a study a new rubric, and returns the study that has it.
-
-    A study that is in use keeps its rubric and its answers, and a new one follows it on the same items.
-    """
+def fitted(project: Project, study: Study, rubric: Rubric) -> Rubric:
+    """Returns a revised rubric as the study would keep it, or raises `InputError` if the study cannot take it."""
     project.require_whole()
     if study.plan.kind is StudyKind.SCREEN:
         raise InputError("The screen's rubric is tied to the reasons for rejecting. Change the judge's prompt instead.")
-    db = project.db
     if rubric.needs_guide:
         rubric = rubric.bound_to(study_design.shared_guide(browsing.named_datasets(project, study.plan.datasets)))
     if rubric == study.rubric:
         raise InputError("That is the rubric that the study has.")
     check_fit(rubric, study.plan)
-    with db.writing():
-        if not is_in_use(project, study):
-            studies.set_rubric(db, study.id, rubric)
-            return replace(study, rubric=rubric, rubric_version=rubric.version)
-        name = study_design.free_name(project, name or successor_name(project, study))
-        current = studies.by_id(db, study.id) or study
-        successor = Study(new_id(), name, rubric, replace(current.plan, follows=study.name), rubric.version)
-        studies.add(db, successor)
-        _carry_over(project, study, successor)
-    return successor
+    return rubric
 
 
-def _carry_over(project: Project, study: Study, successor: Study) -> None:
-    """Copies items and queues, under fresh ids. Whoever saw others' answers to an item is not blind on its copy."""
+def revise(
+    project: Project,
+    study: Study,
+    rubric: Rubric,
+    name: str = "",
+    fresh: bool | None = None,
+    items: int | None = None,
+    progress: Progress = QUIETLY,
+) -> Study:
+    """Gives a study a new rubric, and returns the study that has it.
+
+    A study that is in use keeps its rubric and its answers, and a new round follows it. `fresh` and `items` are as for
+    `next_round.start`.
+    """
+    rubric = fitted(project, study, rubric)
     db = project.db
-    sources = studies.sources(db, study.id)
-    ids = {item: new_id() for item in sources}
-    warnings = studies.draw_warnings(db, study.id)
-    for kind in dict.fromkeys(source.drawn for source in sources.values()):
-        drawn = []
-        for item, source in sources.items():
-            if source.drawn is kind:
-                drawn.append((Item(ids[item], studies.item(db, item).view), _origins_of(source)))
-        studies.add_draw(db, successor, kind, warnings, drawn)
-        warnings = []
-    studies.inherit_population(db, successor.id, study.id)
-    for rater in roster.members(project, study):
-        own = [(ids[item], State.PENDING) for item in Queue(db, study.id, rater.id).states() if item in ids]
-        Queue(db, successor.id, rater.id).fill(own)
-    if {c.name for c in study.rubric.criteria} & {c.name for c in successor.rubric.criteria}:
-        people = {rater.id for rater in raters.all_raters(db) if rater.kind is not RaterKind.KEY}
-        for reveal in ratings.reveals_of_study(db, study.id):
-            if reveal.item in ids and reveal.rater in people:
-                Ledger(Queue(db, successor.id, reveal.rater), ids[reveal.item]).reveal(reveal.shown)
-    for excluded, reason in exclusions.standing(db, study.id).items():
-        exclusions.add(db, successor.id, excluded, reason, "")
-    checks.distribute(project, successor)
+    with db.writing():
+        study = studies.by_id(db, study.id) or study
+        plan = study.plan
+        if not any(criterion.name == plan.primary and criterion.level for criterion in rubric.criteria):
+            plan = replace(plan, primary="")
+        if not is_in_use(project, study):
+            if items is not None:
+                raise InputError("Nobody has begun this study, so it keeps its items. To have more, extend it.")
+            studies.set_rubric(db, study.id, rubric)
+            studies.set_plan(db, study.id, plan)
+            return replace(study, rubric=rubric, plan=plan, rubric_version=rubric.version)
+        name = study_design.free_name(project, name or successor_name(project, study))
+        successor = Study(new_id(), name, rubric, replace(plan, follows=study.name), rubric.version)
+        return next_round.start(project, study, successor, fresh, items, progress)
 
 
-def _origins_of(source: ItemSource) -> Origins:
-    interview = "" if source.revision else source.transcript
-    return Origins(
-        source.revision, source.first_turn, source.last_turn, source.group, source.key, interview, source.split
-    )
-
-
-def unblinded(project: Project, study: Study) -> list[str]:
-    """Returns the names of the raters who have seen others' answers in the study."""
-    seen = {reveal.rater for reveal in ratings.reveals_of_study(project.db, study.id)}
-    return [rater.name for rater in roster.members(project, study) if rater.id in seen]
+def lost_primary(before: Study, revised: Study) -> str:
+    """Returns a sentence if the revision left the study without its primary criterion."""
+    if before.plan.primary and not revised.plan.primary:
+        return (
+            f"The study has no primary criterion now, since the rubric no longer scores {quoted(before.plan.primary)}."
+        )
+    return ""

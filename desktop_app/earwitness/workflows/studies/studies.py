@@ -3,13 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.judges.judge import JudgeProgress
 from earwitness.domain.rating.rating import Rater, RaterKind
 from earwitness.domain.studies.item import BlindView, Item, ItemSource
-from earwitness.domain.studies.study import NO_COMPARISON, Drawn, RaterProgress, Split, Study, StudyKind, Tally, Unit
+from earwitness.domain.studies.study import (
+    NO_COMPARISON,
+    SHUFFLED,
+    Drawn,
+    RaterProgress,
+    Split,
+    Study,
+    StudyKind,
+    Tally,
+    Unit,
+)
 from earwitness.domain.verify.edits import phrase_pattern
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store.rating import queues, raters
@@ -17,6 +27,7 @@ from earwitness.store.studies import studies
 from earwitness.store.transcripts import transcripts
 from earwitness.store.verify import corrections
 from earwitness.workflows.project import Project
+from earwitness.workflows.studies.cutting import Place
 
 
 @dataclass(frozen=True)
@@ -68,6 +79,11 @@ class Overview:
             groups = ", ".join(f"{name} {count:,}" for name, count in sorted(self.groups.items()))
             yield "Compares", f"{plan.compare}: {groups}"
             yield "Margin", f"{plan.margin:g} points, for equivalence"
+        if plan.primary:
+            yield "Primary criterion", self.study.rubric.criterion(plan.primary).label
+        if plan.control:
+            made = "with the answers of other interviews" if plan.control == SHUFFLED else f"from {plan.control}"
+            yield "Control", f"{plural(self.checks[Drawn.CONTROL], 'more item')}, {made}; in no other figure"
         if plan.balanced:
             yield "Balanced on", listed(plan.balanced)
         if plan.masks:
@@ -85,7 +101,8 @@ class Overview:
         if checks := listed(plural(count, noun) for noun, count in counts.items() if count):
             yield "Also in queues", f"{checks}; in no result"
         if plan.follows:
-            yield "Follows", f"{plan.follows}, on the same items with an earlier rubric"
+            which = "the same items, after discussion" if plan.after_discussion else "fresh items"
+            yield "Follows", f"{plan.follows}, with a revised rubric and {which}"
         yield "Seed", str(plan.seed)
 
 
@@ -107,6 +124,27 @@ def items(project: Project, study: Study, corpus_too: bool = False) -> Iterator[
     """Yields each of a study's items with where it came from."""
     sources = studies.sources(project.db, study.id, corpus_too, checks_too=bool(project.packet))
     return ((studies.item(project.db, item), source) for item, source in sources.items())
+
+
+def control_items(project: Project, study: Study) -> Iterator[tuple[Item, ItemSource]]:
+    """Yields each of a study's control items. The source of a shuffled one is that of its questions."""
+    for item, source in studies.sources(project.db, study.id, controls_too=True).items():
+        if source.drawn is Drawn.CONTROL:
+            yield studies.item(project.db, item), source
+
+
+def rounds_up_to(project: Project, study: Study) -> list[Study]:
+    """Returns the rounds that led to a study, from the first to the study itself."""
+    rounds = [study]
+    while rounds[0].plan.follows and (earlier := studies.find(project.db, rounds[0].plan.follows)):
+        rounds.insert(0, earlier)
+    return rounds
+
+
+def related_rounds(project: Project, study: Study) -> list[Study]:
+    """Returns the study with every other that goes back to the same first round, oldest first."""
+    first = rounds_up_to(project, study)[0]
+    return [other for other in studies.all_studies(project.db) if rounds_up_to(project, other)[0].id == first.id]
 
 
 def overview(project: Project, study: Study) -> Overview:
@@ -155,12 +193,36 @@ def moved_items(project: Project, study: Study) -> dict[str, int | None]:
         return studies.item(db, item).view
 
     is_screen = study.plan.kind is StudyKind.SCREEN
-    return {item: unmasked(item).place_in(turns_of(revision), is_screen) for item, revision in edited.items()}
+    shuffled = studies.borrowed_turns(db, study.id)
+    moved = {}
+    for item, revision in edited.items():
+        if item not in shuffled:
+            moved[item] = unmasked(item).place_in(turns_of(revision), is_screen)
+    return moved
+
+
+def _changed_shuffled_items(project: Project, study: Study) -> set[str]:
+    """Returns the shuffled items with a turn that no longer stands in the transcript that it came from."""
+    db = project.db
+    borrowed = studies.borrowed_turns(db, study.id)
+    sources = studies.sources(db, study.id, controls_too=True) if borrowed else {}
+    changed = set()
+    for item, turns in borrowed.items():
+        place = Place.of_item(sources[item], turns)
+        current = {studies.current_revision(db, revision) for revision in place.revisions}
+        if current != place.revisions:
+            said_now: set[str] = set()
+            for revision in current:
+                said_now.update(turn.text for turn in transcripts.turns(db, revision))
+            if any(turn.text not in said_now for turn in place.turns(partial(transcripts.turns, db))):
+                changed.add(item)
+    return changed
 
 
 def changed_items(project: Project, study: Study) -> set[str]:
     """Returns the items whose own text has been corrected since the draw."""
-    return {item for item, place in moved_items(project, study).items() if place is None}
+    changed = {item for item, place in moved_items(project, study).items() if place is None}
+    return changed | _changed_shuffled_items(project, study)
 
 
 def redaction_caution(project: Project, study: Study) -> list[str]:

@@ -13,7 +13,8 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.values import cell_text
-from earwitness.domain.studies.assignment import assign, check_fit, check_plan
+from earwitness.domain.studies.assignment import assign, check_fit, check_plan, primary_of, with_controls
+from earwitness.domain.studies.controls import ControlItem, usual_count
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.draw import Draw, draw, held_back, tiles
 from earwitness.domain.studies.excerpts import Interview, Span
@@ -23,6 +24,7 @@ from earwitness.domain.studies.study import (
     DEFAULT_ITEMS,
     DEFAULT_MARGIN,
     NO_COMPARISON,
+    SHUFFLED,
     TRAITS_RUBRIC,
     Drawn,
     Plan,
@@ -40,12 +42,15 @@ from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
+from earwitness.workflows.studies import control_group
 from earwitness.workflows.studies.cutting import Cutter, Place
 from earwitness.workflows.studies.eligible_interviews import assigned_levels, eligible
-from earwitness.workflows.studies.studies import enrol
+from earwitness.workflows.studies.studies import enrol, related_rounds
+from earwitness.workflows.studies.unused_turns import UsedTurns
 from earwitness.workflows.transcripts import browsing
 
 _SHORTEST_LIMIT = 10
+_SHRINK = 0.9  # of a sample, each time that it leaves too little for the controls
 _FOR_EQUIVALENCE = 170  # at the default margin
 
 
@@ -56,11 +61,13 @@ class Preview:
     rubric: Rubric
     plan: Plan
     draw: Draw
-    queues: dict[str, list[int]]
+    queues: dict[str, list[int]]  # indexes into the spans of the draw, followed by the controls
     warnings: tuple[str, ...]
     example: BlindView
     test: frozenset[Interview]
     seen: tuple[tuple[int, str, str], ...]  # an item, a rater, and what an earlier study showed them of it
+    controls: tuple[ControlItem, ...] = ()
+    control_example: BlindView | None = None
 
     @property
     def power(self) -> str:
@@ -85,7 +92,8 @@ class Preview:
         held = sum(span.interview in self.test for span in self.draw.spans)
         source = f" from {interviews}" if items != interviews else ""
         split = f" That puts {held:,} in the test split." if held else ""
-        return f"{items}{source}; {each} for each rater.{split}"
+        controls = f", and {plural(len(self.controls), 'control item')}" if self.controls else ""
+        return f"{items}{source}{controls}; {each} for each rater.{split}"
 
 
 @uncollected()
@@ -101,7 +109,9 @@ def preview(
     if all(criterion.only_with not in ("", "excerpt") for criterion in rubric.criteria):
         raise InputError("This rubric asks nothing of an excerpt. For an exam, use Check the examiner.")
     with project.db.reading():
-        datasets = browsing.named_datasets(project, plan.datasets)
+        datasets, control = control_group.apart(project, plan)
+        names = tuple(dataset.name for dataset in datasets)
+        plan = replace(plan, datasets=names, control=control, primary=primary_of(rubric, plan.primary))
         interviews, compare, warnings = eligible(project, datasets, plan, progress)
         if among is not None:
             interviews = [each for each in interviews if each.revision in among]
@@ -110,19 +120,20 @@ def preview(
         if rubric.needs_guide:
             rubric = rubric.bound_to(shared_guide(datasets))
         progress.report("Drawing items")
-        interviews, plan = _balance(project, rubric, interviews, plan, warnings)
-        drawn = draw(interviews, plan)
+        sampled, plan = _balance(project, rubric, interviews, plan, warnings)
+        drawn, controls = _draw_with_controls(project, interviews, sampled, plan, progress)
         plan = replace(
             plan,
             raters=tuple(clean_name(name, "rater") for name in plan.raters),
             items=len(drawn.spans),
-            datasets=tuple(dataset.name for dataset in datasets),
+            control_items=len(controls) or None,
             compare=compare,
             masks=tuple(cue for cue in Cue if cue in plan.masks),
             word_limit=_word_limit(drawn.spans) if Cue.LENGTH in plan.masks else 0,
             overlap=plan.overlap or len(plan.raters),
         )
         queues = assign([span.interview.group for span in drawn.spans], plan)
+        queues = with_controls(queues, len(drawn.spans), len(controls), plan)
         if plan.overlap == 1 or plan.shared_percent == 0:
             warnings.append("No item has two raters, so there will be no agreement to report.")
         test = held_back(drawn.spans, plan)
@@ -136,7 +147,38 @@ def preview(
                 "so theirs cannot be blind. Another seed draws other items."
             )
         _, example = next(_views(project, plan, drawn.spans[:1]))
-    return Preview(rubric, plan, drawn, queues, (*warnings, *drawn.warnings), example, test, seen)
+        control_example = dict(Cutter(project, plan).views(control_group.places(controls[:1]))).get(0)
+    told = (*warnings, *drawn.warnings)
+    return Preview(rubric, plan, drawn, queues, told, example, test, seen, tuple(controls), control_example)
+
+
+def _draw_with_controls(
+    project: Project, interviews: Sequence[Interview], sampled: Sequence[Interview], plan: Plan, progress: Progress
+) -> tuple[Draw, list[ControlItem]]:
+    """Draws the sample and then the controls. A sample of no set size leaves room for a shuffled control."""
+    drawn = draw(sampled, plan)
+    if not plan.control:
+        return drawn, []
+    notes = list(drawn.warnings)
+    groups = len(drawn.groups)
+    while True:
+        size = len(drawn.spans)
+        wanted = plan.control_items or usual_count(size)
+        controls = control_group.draw(project, plan, interviews, drawn.spans, UsedTurns(project), wanted, progress)
+        smaller = int(size * _SHRINK) // groups * groups
+        if len(controls) == wanted or plan.control != SHUFFLED or plan.items is not None or smaller < wanted:
+            break
+        drawn = draw(sampled, replace(plan, items=smaller))
+        notes = [f"The material allows {plural(smaller, plan.unit.value)} beside the control items.", *drawn.warnings]
+    if len(controls) < (wanted if plan.control_items else 2):
+        source = "The turns that the sample leaves unused are"
+        remedy = "Ask for fewer items, or import more interviews."
+        if plan.control != SHUFFLED:
+            source = f"What {quoted(plan.control)} has, apart from copies of the study's own interviews, is"
+            remedy = "Ask for fewer control items, or import more interviews into it."
+        raise InputError(f"{source} enough for {len(controls):,} of the {wanted:,} control items. {remedy}")
+    notes += control_group.warnings(plan, drawn.spans, controls, wanted)
+    return replace(drawn, warnings=tuple(notes)), controls
 
 
 def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iterator[tuple[int, str, str]]:
@@ -192,8 +234,9 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
             planned.warnings,
             [(items[i], origins(spans[i], planned.test or None)) for i in order],
         )
+        ids = [items[index].id for index in range(len(spans))] + control_group.store(project, study, planned.controls)
         for rater, queue in planned.queues.items():
-            Queue(db, study.id, enrol(project, rater).id).fill((items[i].id, State.PENDING) for i in queue)
+            Queue(db, study.id, enrol(project, rater).id).fill((ids[index], State.PENDING) for index in queue)
         for index, rater, shown in planned.seen:
             Ledger(Queue(db, study.id, enrol(project, rater).id), items[index].id).reveal(shown)
     return study
@@ -221,16 +264,12 @@ def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origin
     """Returns items like the study's own that share no turn with any of them, from each group in turn."""
     if not study.plan.kind.is_cut:
         raise InputError("This study was not drawn from a dataset, so no more items can be.")
-    sources = studies.sources(project.db, study.id, checks_too=True).values()
-    used: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for source in sources:
-        used[source.dataset, source.transcript].update(range(source.first_turn - 1, source.last_turn))
-    names = {summary.revision: (summary.dataset, summary.id) for summary in browsing.each_summary(project)}
+    used = UsedTurns(project, related_rounds(project, study))
     datasets = browsing.named_datasets(project, study.plan.datasets)
-    random = Random(f"{study.plan.seed}/spare/{len(sources)}")
+    random = Random(f"{study.plan.seed}/spare/{len(used.sources)}")
     pools: dict[str, list[Span]] = defaultdict(list)
     for interview in eligible(project, datasets, study.plan, QUIETLY).interviews:
-        taken = used[names[interview.revision]]
+        taken = used.of(interview)
         pools[interview.group] += [s for s in tiles(interview, study.plan) if taken.isdisjoint(range(s.start, s.stop))]
     samples = [random.sample(pool, min(len(pool), count)) for pool in pools.values()]
     spans: list[Span] = []

@@ -86,9 +86,11 @@ def match(
     for row in rows:
         if row.key not in items:
             progress.check()
-            item, origins = _item(project, row, known.get(row.transcript or row.item, []))
+            # A shuffled control item is not the text of the transcript that gave it its questions.
+            is_control = row.drawn == Drawn.CONTROL
+            item, origins = _item(project, row, [] if is_control else known.get(row.transcript or row.item, []))
             items[row.key] = item, origins._replace(split=Split(row.judge_split))
-            if origins.revision is None:
+            if origins.revision is None and not is_control:
                 unmatched.append(f"{row.key} ({row.place})")
     if unmatched:
         warnings.append(
@@ -136,7 +138,12 @@ def create(project: Project, name: str, matching: Matching, label: str, progress
     study = Study(new_id(), free_name(project, name), matching.rubric, plan, matching.rubric.version)
     with db.writing():  # One transaction: a study without its ratings would be of no use.
         studies.add(db, study)
-        studies.add_draw(db, study, Drawn.TABLE, matching.warnings, matching.items)
+        control_keys = {row.key for row in matching.rows if row.drawn == Drawn.CONTROL}
+        sample = [(item, origins) for item, origins in matching.items if origins.key not in control_keys]
+        controls = [(item, origins) for item, origins in matching.items if origins.key in control_keys]
+        studies.add_draw(db, study, Drawn.TABLE, matching.warnings, sample)
+        if controls:
+            studies.add_draw(db, study, Drawn.CONTROL, (), controls)
         kinds = {row.rater: RaterKind(row.rater_kind) for row in rows if row.rater_kind}
         for rater, queue in queues.items():
             enrolled = enrol(project, rater, kinds.get(rater))

@@ -121,7 +121,7 @@ def _mix_in(queue: Queue, study: Study, sources: Mapping[str, ItemSource], ready
             order.insert(random.randint(start, len(order)), item)
     # A repeat comes from the first third of the queue and goes into the last, so that it is not fresh in mind.
     repeated = [sources[item].key for item in order if sources[item].drawn is Drawn.REPEAT]
-    own = [item for item in order if sources[item].drawn not in CHECKS]
+    own = [item for item in order if sources[item].drawn not in (*CHECKS, Drawn.CONTROL)]
     early_count = max(len(own) // 3, min(study.plan.repeats, len(own) // 2))
     early = [item for item in own[:early_count] if item not in repeated]
     lacking = max(study.plan.repeats - len(repeated), 0)

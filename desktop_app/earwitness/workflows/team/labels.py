@@ -14,7 +14,7 @@ from earwitness.domain.rating.rating import RaterKind, Slot
 from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import Value
 from earwitness.domain.studies.item import BlindView
-from earwitness.domain.studies.study import Study
+from earwitness.domain.studies.study import Drawn, Study
 from earwitness.domain.team.final_labels import Basis, Label, Opinion, consensus, spread
 from earwitness.domain.words import quoted, shortened
 from earwitness.formats.transcripts.writing import write_records
@@ -42,7 +42,8 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Lab
 
 
 def of_rows(project: Project, study: Study, rows: Sequence[RatingRow]) -> list[Label]:
-    """Returns the final labels, from a ratings table that is already in hand."""
+    """Returns the final labels, from a ratings table that is already in hand. A control item has none."""
+    rows = [row for row in rows if row.drawn != Drawn.CONTROL]
     criteria = {criterion.name: criterion for criterion in study.rubric.criteria if criterion.level}
     parse = cache(lambda name, text: criteria[name].parse(text))
     given: dict[tuple[str, Slot], _Answers] = defaultdict(_Answers)

@@ -27,7 +27,7 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Rat
     db = project.db
     with db.reading():
         every_row = ratings_export.rows(project, study, progress)
-        rows = [row.readmitted for row in every_row if row.rater_kind != RaterKind.JUDGE]
+        rows = [row.readmitted for row in _sampled(every_row) if row.rater_kind != RaterKind.JUDGE]
         tallies = queues.tallies(db, study.id)
         named = {row.rater for row in rows}
         people = [
@@ -68,7 +68,11 @@ def signs(project: Project, study: Study, rows: Sequence[RatingRow]) -> dict[str
     def words_in(item: str) -> int:
         return sum(count_words(turn.text) for turn in studies.item(db, item).view.turns)
 
-    return rater_quality.signs(names, study.rubric.criteria, rows, times, words_in)
+    return rater_quality.signs(names, study.rubric.criteria, _sampled(rows), times, words_in)
+
+
+def _sampled(rows: Sequence[RatingRow]) -> list[RatingRow]:
+    return [row for row in rows if row.drawn != Drawn.CONTROL]
 
 
 def _times(project: Project, study: Study, sources: Mapping[str, ItemSource]) -> Times:

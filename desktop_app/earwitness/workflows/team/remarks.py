@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from earwitness.domain.rating.rating import REMARK, RETRACTED, RaterKind, undisputed
 from earwitness.domain.studies.item import BlindView, ItemSource
-from earwitness.domain.studies.study import Study
+from earwitness.domain.studies.study import Drawn, Study
 from earwitness.store.rating import raters, ratings
 from earwitness.store.studies import studies
 from earwitness.store.transcripts import transcripts
@@ -19,6 +19,11 @@ class Remark(NamedTuple):
     source: ItemSource
     view: BlindView
     transcript: str  # its key, if it has one
+
+    @property
+    def place(self) -> str:
+        """Names the item's transcript, or says that it is a control item, which was meant to be poor."""
+        return "Control item" if self.source.drawn is Drawn.CONTROL else self.source.transcript
 
 
 def of(project: Project, study: Study, viewer: str = "") -> tuple[list[Remark], int]:
@@ -45,7 +50,9 @@ def of(project: Project, study: Study, viewer: str = "") -> tuple[list[Remark], 
 
 
 def _key_of(project: Project, source: ItemSource) -> str:
-    """Returns the key of an item's transcript, or "" if it has none."""
+    """Returns the key of an item's transcript, or "" if it has none. A control item is no reason to review one."""
+    if source.drawn is Drawn.CONTROL:
+        return ""
     for summary in transcripts.named(project.db, source.transcript):
         if summary.dataset == source.dataset:
             return summary.key

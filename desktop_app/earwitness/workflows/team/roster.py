@@ -53,7 +53,7 @@ def add_rater(project: Project, study: Study, name: str) -> Rater:
         rater, queue = _joining(project, study, name)
         if queue.tally().total:
             raise InputError(f"{quoted(rater.name)} already rates {quoted(study.name)}.")
-        _extend(project, study, queue, rater.name, list(studies.sources(project.db, study.id)))
+        _extend(project, study, queue, rater.name, list(studies.sources(project.db, study.id, controls_too=True)))
     return rater
 
 
@@ -62,7 +62,7 @@ def movable(project: Project, study: Study, giver: str, taker: str) -> list[str]
     db = project.db
     other = raters.find(db, taker)
     has = Queue(db, study.id, other.id).states() if other else {}
-    own = studies.sources(db, study.id)
+    own = studies.sources(db, study.id, controls_too=True)
     states = Queue(db, study.id, member(project, study, giver).id).states()
     return [
         item for item, state in reversed(states.items()) if state is not State.DONE and item in own and item not in has
@@ -82,7 +82,7 @@ def reassign(project: Project, study: Study, giver: str, taker: str, count: int 
         rater, queue = _joining(project, study, taker)
         gone = set(items)
         kept = {i: state for i, state in source.states().items() if i not in gone}
-        own = studies.sources(project.db, study.id)
+        own = studies.sources(project.db, study.id, controls_too=True)
         has_work = any(state is not State.DONE and item in own for item, state in kept.items())
         # Left with checks alone, they would look unfinished and could tell what those are.
         source.rearrange([(item, state) for item, state in kept.items() if has_work or state is State.DONE])

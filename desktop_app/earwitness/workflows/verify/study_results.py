@@ -10,7 +10,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.values import as_number, cell_text
 from earwitness.domain.studies.rubric import Criterion
-from earwitness.domain.studies.study import Study
+from earwitness.domain.studies.study import Drawn, Study
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.store.studies import studies
@@ -61,7 +61,13 @@ def propose(project: Project, study: Study, line: Line, verdict: Verdict, progre
     outdated = set()
     for row in ratings_export.rows(project, study, progress):
         is_wanted = name_key(row.rater) == name_key(judge) if judge else row.rater_kind != RaterKind.JUDGE
-        if row.counts and row.repeat == 1 and row.criterion == line.criterion and is_wanted:
+        if (
+            row.counts
+            and row.repeat == 1
+            and row.criterion == line.criterion
+            and is_wanted
+            and row.drawn != Drawn.CONTROL
+        ):
             where = sources[row.item].dataset, sources[row.item].transcript
             if row.item in stale:
                 outdated.add(where)

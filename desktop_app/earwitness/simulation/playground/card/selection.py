@@ -129,4 +129,4 @@ def places_by_rubric(found: Sequence[CoveredInterview]) -> dict[Rubric, list[Pla
 
 def key_of(place: Place) -> str:
     """Returns the key of the item at a place."""
-    return "/".join(map(str, place))
+    return f"{place.revision}/{place.start}/{place.stop}"

@@ -1,0 +1,150 @@
+"""Drawing items that no round of a study has used, for an extension or for a new round."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from random import Random
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.ids import new_id
+from earwitness.domain.progress import Progress
+from earwitness.domain.studies.assignment import assign, with_controls
+from earwitness.domain.studies.controls import ControlItem
+from earwitness.domain.studies.draw import draw_further, group_summary, length_warnings
+from earwitness.domain.studies.excerpts import Interview, Span
+from earwitness.domain.studies.item import Item
+from earwitness.domain.studies.study import CHECKS, Drawn, Plan, Split, State, Study
+from earwitness.domain.studies.trait_balance import balanced
+from earwitness.store.rating import queues
+from earwitness.store.rating.queues import Queue
+from earwitness.store.studies import studies
+from earwitness.store.team import exclusions
+from earwitness.workflows.project import Project
+from earwitness.workflows.rating.ledger import Ledger
+from earwitness.workflows.studies import control_group, study_design
+from earwitness.workflows.studies.cutting import Cutter, Place
+from earwitness.workflows.studies.eligible_interviews import assigned_levels, eligible
+from earwitness.workflows.studies.studies import related_rounds
+from earwitness.workflows.studies.unused_turns import UsedTurns
+from earwitness.workflows.team import roster
+from earwitness.workflows.transcripts import browsing
+
+
+class FurtherDraw:
+    """What is left to draw in a study's groups, and the steps that turn some of it into items."""
+
+    def __init__(self, project: Project, study: Study, progress: Progress, is_new_round: bool = False) -> None:
+        self._project = project
+        self._study = study
+        self._progress = progress
+        plan = study.plan
+        self._used = UsedTurns(project, related_rounds(project, study))
+        self._sampled = [source for source in self._used.sources if source.drawn not in (*CHECKS, Drawn.CONTROL)]
+        own = studies.sources(project.db, study.id).values()
+        self.size = len(own)
+        self.groups = {source.group for source in own}
+        # Another round's items would make a random sample lean towards whatever has been imported since.
+        if plan.drawn is Drawn.MATCHED:
+            self._uses = Counter(source.revision for source in self._sampled)
+        else:
+            self._uses = Counter(() if is_new_round else (source.revision for source in own))
+        found = eligible(project, browsing.named_datasets(project, plan.datasets), plan, progress).interviews
+        self._interviews = [interview for interview in found if interview.group in self.groups]
+        self._free = self._used.free_spans(self._interviews, plan)
+        if plan.drawn is Drawn.RANDOM and not is_new_round:  # It must stay a sample of the same population.
+            later = studies.imported_since(project.db, study.id)
+            self._free = {each: [] if each.revision in later else spans for each, spans in self._free.items()}
+        self._levels = assigned_levels(project, study.rubric, found) if plan.balanced else {}
+
+    @property
+    def room(self) -> int:
+        """How many more items there can be, with the groups kept equal."""
+        left = Counter(dict.fromkeys(self.groups, 0))
+        for interview, spans in self._free.items():
+            if not self._levels or interview in self._levels:
+                left[interview.group] += len(spans)
+        return min(left.values(), default=0) * len(left)
+
+    def spans(self, count: int, random: Random) -> list[Span]:
+        """Draws that many, or raises `InputError`."""
+        free = self._free
+        if not free or {interview.group for interview in free} != self.groups:
+            raise InputError("A group that the study compares has no transcript left to draw from.")
+        if self._levels:
+            had = [held for interview, held in self._levels.items() if self._uses[interview.revision]]
+            chosen = balanced({i: held for i, held in self._levels.items() if free.get(i)}, count, random, had)
+            free = {interview: spans if interview in chosen else [] for interview, spans in free.items()}
+        uses = {interview: self._uses[interview.revision] for interview in free}
+        return draw_further(free, uses, count, self._study.plan, random)
+
+    def controls(self, spans: Sequence[Span]) -> tuple[list[ControlItem], list[str]]:
+        """Draws control items for these spans, in the share that the study has, and returns any warnings about them."""
+        plan = self._study.plan
+        wanted = round((plan.control_items or 0) * len(spans) / (plan.items or len(spans)))
+        drawn = control_group.draw(self._project, plan, self._interviews, spans, self._used, wanted, self._progress)
+        return drawn, control_group.warnings(plan, spans, drawn, wanted)
+
+    def add_to(
+        self,
+        study: Study,
+        spans: Sequence[Span],
+        controls: Sequence[ControlItem],
+        warnings: Sequence[str],
+        random: Random,
+    ) -> dict[str, int]:
+        """Stores items in this study or its next round, at the ends of the queues, and counts each rater's share."""
+        project = self._project
+        db = project.db
+        plan = study.plan
+        test = self._held_back(spans, random)
+        items = {i: Item(new_id(), view) for i, view in Cutter(project, plan).views(list(map(Place.of, spans)))}
+        order = random.sample(range(len(spans)), len(spans))
+        placed = [(items[index], study_design.origins(spans[index], test)) for index in order]
+        studies.add_draw(db, study, plan.drawn, warnings, placed)
+        ids = [items[index].id for index in range(len(spans))] + control_group.store(project, study, controls)
+        members = active_raters(project, self._study)
+        among = plan_among(self._study.plan, members)
+        dealt = with_controls(assign([span.interview.group for span in spans], among), len(spans), len(controls), among)
+        for name, indexes in dealt.items():
+            queue = Queue(db, study.id, members[name])
+            queue.rearrange([*queue.states().items(), *((ids[index], State.PENDING) for index in indexes)])
+        for index, name, shown in study_design.seen_before(project, study.rubric, spans):
+            if name in members:
+                Ledger(Queue(db, study.id, members[name]), ids[index]).reveal(shown)
+        return {name: len(indexes) for name, indexes in dealt.items()}
+
+    def _held_back(self, spans: Sequence[Span], random: Random) -> set[Interview] | None:
+        """Returns the interviews in the test split, if there is one. An interview keeps the side that it is on."""
+        percent = self._study.plan.test_percent
+        if not percent:
+            return None
+        was_held_back = {source.revision: source.split is Split.TEST for source in self._sampled}
+        held_back = set()
+        for interview in dict.fromkeys(span.interview for span in spans):
+            by_chance = random.random() * 100 < percent
+            if was_held_back.get(interview.revision, by_chance):
+                held_back.add(interview)
+        return held_back
+
+
+def active_raters(project: Project, study: Study) -> dict[str, str]:
+    """Returns the id of each rater by name, without those who are excluded or whose work was all reassigned."""
+    left_out = {*exclusions.standing(project.db, study.id), *queues.relieved(project.db, study.id)}
+    members = {rater.name: rater.id for rater in roster.members(project, study) if rater.id not in left_out}
+    if not members:
+        raise InputError("The study has no rater to give the items to. Add one first.")
+    return members
+
+
+def plan_among(plan: Plan, members: Mapping[str, str]) -> Plan:
+    """Returns the plan for these raters. If everyone was to rate each shared item, all of these are."""
+    overlap = len(members)
+    if plan.overlap and plan.overlap != len(plan.raters):
+        overlap = min(plan.overlap, overlap)
+    return replace(plan, raters=tuple(members), overlap=overlap)
+
+
+def unmatched_lengths(spans: Sequence[Span]) -> list[str]:
+    """Returns warnings if the groups of these spans differ noticeably in length."""
+    names = sorted({span.interview.group for span in spans})
+    return list(length_warnings([group_summary(name, spans, 0) for name in names]))
