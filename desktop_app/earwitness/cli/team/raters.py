@@ -161,7 +161,14 @@ def checks_(project_path: Path, study_name: str, practice: int, gold: int, repea
 @click.option("--items", type=click.IntRange(1), metavar="N", help="How many fresh ones. [default: as many as before]")
 @json_option
 def revise(
-    project_path: Path, study_name: str, rubric: str, name: str, fresh_items: bool, same_items: bool, items: int | None, as_json: bool
+    project_path: Path,
+    study_name: str,
+    rubric: str,
+    name: str,
+    fresh_items: bool,
+    same_items: bool,
+    items: int | None,
+    as_json: bool,
 ) -> None:
     """Give a study a new rubric. One that is in use is kept, and a new round follows it on fresh items."""
     from earwitness.workflows.studies import next_round, rubric_editing
