@@ -8,10 +8,10 @@ from scipy import sparse
 
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.studies.levels import Level
+from earwitness.stats import icc
 from earwitness.stats.alpha import alpha, alpha_kernel
 from earwitness.stats.chance import chance_corrected, shared_kappa
 from earwitness.stats.cohen import between
-from earwitness.stats.icc import intraclass
 from earwitness.stats.ratings import Floats, Ratings, table
 from earwitness.stats.resampling import BUNDLED_ABOVE, Statistic, estimate
 
@@ -33,6 +33,12 @@ def agreement(ratings: Ratings, checkpoint: Callable[[], None] = lambda: None) -
     `checkpoint` is called between the slow steps, and may raise to stop the work.
     """
     overall = _overall(ratings)
+    if ratings.categories.level.is_ordered:
+        checkpoint()
+        overall |= (
+            icc.for_any_raters(overall, ratings) if icc.is_complete(ratings) else icc.of_incomplete_table(ratings)
+        )
+
     pairs, left_out = _overlapping_pairs(ratings)
     by_pair = {}
     without = dict[int, Estimate]()
@@ -63,8 +69,8 @@ def _overall(ratings: Ratings) -> dict[str, Estimate]:
         other = Level.MASI if level is Level.JACCARD else Level.JACCARD
         statistics[f"alpha_{other}"] = alpha(ratings.at_level(other))
     statistics |= chance_corrected(ratings)
-    if level.is_ordered:
-        statistics |= intraclass(ratings)
+    if level.is_ordered and icc.is_complete(ratings):
+        statistics |= icc.of_complete_table(ratings)
     return estimate(statistics, ratings)
 
 
