@@ -48,7 +48,7 @@ def analyse(
     warnings: list[str] = []
     answers = {each.name: each for each in by_criterion(table, warnings)}
 
-    results = {}
+    results: dict[str, CriterionResult] = {}
     compared = {}
     for name, own in answers.items():
         progress.report(f"Computing agreement on {name}", len(results) / len(answers))

@@ -99,7 +99,7 @@ def _groups(
     first, means = raters.item_means(values)
     members = [np.asarray(labels[first] == name) for name in names]
     groups = []
-    samples = {}
+    samples: dict[str, Floats] = {}
     for name, own, mean in zip(names, members, _means(raters, first, means, members, share_of), strict=True):
         _, interview = np.unique(ratings.cluster_of[first][own], return_inverse=True)
         samples[name] = np.bincount(interview, means[own]) / np.bincount(interview)

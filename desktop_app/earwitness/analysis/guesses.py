@@ -29,7 +29,7 @@ def scored(guesses: CriterionAnswers, scores: CriterionAnswers | None) -> tuple[
     truth = _truths(guesses)
     if not (truth >= 0).any():
         return ()
-    scorers = {}
+    scorers: dict[str, tuple[People, int | None]] = {}
     if scores:
         for raters in (scores.people, *map(scores.as_rater, scores.judges)):
             scorers |= {name: (raters, rater) for name, rater in _each(raters)}

@@ -36,9 +36,9 @@ def with_units(table: RatingsTable) -> tuple[pd.DataFrame, pd.DataFrame]:
     units = pd.DataFrame(
         {
             "item": own,
-            "key": pd.Categorical.from_codes(own, dtype=answers["item"].dtype),
+            "key": answers["item"].array.take(example),
             "turn": turn[example],
-            "facet": pd.Categorical.from_codes(facet[example], dtype=answers["facet"].dtype),
+            "facet": answers["facet"].array.take(example),
             "interview": interview[own],
             "has_interview": has_interview[own],
             **{column: categorical(items[column].tolist())[own] for column in ("origin", "drawn", "judge_split")},

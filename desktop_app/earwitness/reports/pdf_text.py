@@ -88,7 +88,7 @@ class Setter:
 
     def _grid(self, table: Table, size: float, widths: Sequence[float]) -> list[Strip]:
         gutter = min((WIDTH - sum(widths)) / max(len(widths) - 1, 1), _WIDEST_GUTTER)
-        columns = []
+        columns: list[_Column] = []
         left = 0.0
         for width, cells in zip(widths, zip(*table.rows, strict=True), strict=True):
             is_numeric = bool(columns and table.header) and all(map(_NUMBER.fullmatch, cells))

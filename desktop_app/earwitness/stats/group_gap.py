@@ -238,7 +238,8 @@ def _residual_mean_square(cells: Cells) -> float:
     levels = raters + int(interview.max()) + 1
     centred = cells.mean - (np.bincount(rater, cells.mean) / np.bincount(rater))[rater]
     links = table(rater, raters + interview, np.ones(count), (levels, levels))
-    df = count - levels + csgraph.connected_components(links, directed=False, return_labels=False)
+    linked_sets, _ = csgraph.connected_components(links, directed=False)
+    df = count - levels + linked_sets
     if df < 1:
         return float(centred @ centred) / max(count - raters, 1)
     rows = np.tile(np.arange(count), 2)

@@ -125,7 +125,7 @@ def _point(design: _Design, values: Floats, ratios: Floats) -> _Point:
     traces[0] += design.many_sizes @ kept
 
     def without_many(vector: Floats) -> Floats:
-        return vector - (shrinkage * np.bincount(design.many, vector))[design.many]
+        return np.asarray(vector - (shrinkage * np.bincount(design.many, vector))[design.many])
 
     def without_effects(vector: Floats) -> Floats:
         """Divides by the answers' covariance matrix, in units of the error's variance."""
