@@ -8,7 +8,9 @@ from compatibility.recording import VARIES, differences, observe
 
 # Recordings are never made again. Where one holds a wrong figure or a sentence that has since been reworded, put its
 # place here as a failure prints it, with * for any text, and give the reason as the value.
-CHANGED_ON_PURPOSE: dict[str, str] = {}
+CHANGED_ON_PURPOSE: dict[str, str] = {
+    "*/criteria/*/icc_[23]_[1k]/*": "The ICCs use every answer, and their intervals treat the raters as a sample.",
+}
 
 
 def every_scenario():

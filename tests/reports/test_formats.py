@@ -48,17 +48,12 @@ def text_of(name):
     return Path(name).read_text("utf-8")
 
 
-def test_a_pdf_keeps_users_text_opens_with_conclusions_and_ends_with_the_method(report):
+def test_a_pdf_keeps_users_text_and_has_conclusions_then_the_method_then_the_appendix(report):
     report("r.pdf")
     text = text_of("r.pdf")
     assert all(words in text for words in (*RATERS, *GROUPS, "within ±0.4 points", "(seed 0)", "No cue was masked"))
     assert "□" not in text
-    assert (
-        text.index("Conclusions")
-        < text.index("Exclusions and cautions")
-        < text.index("Method")
-        < text.index("References")
-    )
+    assert text.index("Conclusions") < text.index("Method") < text.index("References") < text.index("Appendix A")
 
 
 def test_a_workbook_has_numbers_as_numbers_and_no_formula(report):

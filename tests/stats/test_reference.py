@@ -33,7 +33,7 @@ def estimate_for(name, entry):
         # Raters with nothing in common have no row of their own; the overall figures say why.
         return pair.estimates[statistic.removeprefix("pair_") + suffix] if pair else result.alpha
     if statistic == "icc":
-        return result.estimates[f"icc_{entry['form'].replace(',', '_')}"]
+        return result.estimates[f"icc_{entry['form'].replace(',', '_')}_complete_items"]
     return result.estimates[statistic.split("_ci_")[0] + suffix]
 
 

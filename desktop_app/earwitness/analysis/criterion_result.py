@@ -13,10 +13,8 @@ from earwitness.domain.agreement.disagreement import Disagreement
 from earwitness.domain.agreement.results import CriterionResult, PairResult
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.levels import Level
-from earwitness.stats.agreement import agreement, disagreement
-from earwitness.stats.alpha import alpha
+from earwitness.stats.agreement import agreement, disagreement, overall_alpha
 from earwitness.stats.judge import MOST_LABELS
-from earwitness.stats.resampling import estimate
 
 MOST_DISAGREEMENTS = 500
 _FEWEST_IN_A_LABEL = 10  # items, below which alpha's interval is too narrow
@@ -36,7 +34,7 @@ def headline(answers: CriterionAnswers) -> CriterionResult:
         n_ratings=len(ratings.code),
         raters=tuple(people.names),
         by_interview=ratings.by_interview,
-        estimates=estimate({"alpha": alpha(ratings)}, ratings),
+        estimates={"alpha": overall_alpha(ratings)},
         pairs=(),
         pairs_left_out=0,
         without_rater={},

@@ -19,6 +19,7 @@ class Undefined(StrEnum):
     NO_ITEM_WITH_TWO_RATINGS = "there is no overlap: no item has answers from two raters"
     FEWER_THAN_TWO_ITEMS = "only one item has answers to compare"
     NO_VARIATION = "there is no variation: every answer compared is the same"
+    NO_COMPLETE_ITEMS = "fewer than two items were answered by every rater"
     ONE_ANSWER_EACH = "no rater answered two items, so a rater's leniency cannot be told from error"
     UNSETTLED = "the answers are too few to divide their variance between items, raters and error"
     ONE_SIDE_CONSTANT = "the judge, or the people, always gave the same answer"

@@ -35,9 +35,7 @@ def agreement(ratings: Ratings, checkpoint: Callable[[], None] = lambda: None) -
     overall = _overall(ratings)
     if ratings.categories.level.is_ordered:
         checkpoint()
-        overall |= (
-            icc.for_any_raters(overall, ratings) if icc.is_complete(ratings) else icc.of_incomplete_table(ratings)
-        )
+        overall |= _intraclass(overall, ratings)
 
     pairs, left_out = _overlapping_pairs(ratings)
     by_pair = {}
@@ -72,6 +70,16 @@ def _overall(ratings: Ratings) -> dict[str, Estimate]:
     if level.is_ordered and icc.is_complete(ratings):
         statistics |= icc.of_complete_table(ratings)
     return estimate(statistics, ratings)
+
+
+def _intraclass(overall: dict[str, Estimate], ratings: Ratings) -> dict[str, Estimate]:
+    """Returns the intraclass correlations on every answer, and then on the units that everyone answered."""
+    if icc.is_complete(ratings):
+        every_answer = complete_items = icc.for_any_raters(overall, ratings)
+    else:
+        every_answer = icc.of_incomplete_table(ratings)
+        complete_items = icc.of_complete_items(ratings)
+    return every_answer | {f"{form}_complete_items": found for form, found in complete_items.items()}
 
 
 def _with_shared_kappa(overall: dict[str, Estimate], ratings: Ratings) -> dict[str, Estimate]:

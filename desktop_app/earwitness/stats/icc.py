@@ -64,6 +64,16 @@ def of_complete_table(ratings: Ratings) -> dict[str, Statistic | Undefined]:
     return {form: statistic(form) for form in FORMS}
 
 
+def of_complete_items(ratings: Ratings) -> dict[str, Estimate]:
+    """Estimates each of `FORMS` on the units that every rater answered, as packages that need a full table do."""
+    raters = np.count_nonzero(np.bincount(ratings.rater))
+    is_whole = ratings.sizes == raters
+    if ratings.lacking() or is_whole.sum() < 2:
+        return dict.fromkeys(FORMS, Estimate(None, reason=ratings.lacking() or Undefined.NO_COMPLETE_ITEMS))
+    whole = ratings.where(is_whole[ratings.unit])
+    return for_any_raters(estimate(of_complete_table(whole), whole), whole)
+
+
 def for_any_raters(found: Mapping[str, Estimate], ratings: Ratings) -> dict[str, Estimate]:
     """Takes the estimates of `of_complete_table`, and gives them intervals that treat the raters as a sample."""
     if _lacking(ratings):

@@ -114,7 +114,7 @@ def test_a_leaning_to_long_answers_and_to_an_origin_is_measured(corpus, judge, s
     found = report()["small"]
     assert found["length_bias"]["value"] == pytest.approx(np.polyfit(np.log2(words), excess, 1)[0])
     assert found["origin_bias"]["value"] == pytest.approx(excess[generated].mean() - excess[~generated].mean())
-    assert "scores higher on longer text than on shorter" in Path("r.html").read_text("utf-8")
+    assert "scores higher for longer text" in Path("r.html").read_text("utf-8")
 
 
 def test_a_cell_holds_the_items_that_it_counts_with_the_judges_reasons(corpus, judge, server):
@@ -177,7 +177,7 @@ def test_a_judge_that_passes_over_many_items_is_flagged(corpus, judge, server, r
     found = report()
     assert found["small"]["unanswered"] == sum(score <= 2 for score in truth.values())
     assert "has no score from “small”" in found["judge_cautions"][0]
-    assert "judge&#39;s intervals rest on only" in Path("r.html").read_text("utf-8")
+    assert "Intervals rest on only" in Path("r.html").read_text("utf-8")
 
 
 def test_a_matched_draw_corrects_nothing_and_says_so_before_the_run(corpus, judge, report):

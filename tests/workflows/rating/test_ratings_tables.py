@@ -119,7 +119,7 @@ def test_an_export_imports_to_the_same_data_and_gives_the_same_figures(corpus, s
     from_file = reporting.analysis_json(of_files([Path("out.csv")], Choices()))
     from_study = reporting.analysis_json(analysing.of_study(corpus, study))
     for one, other in zip(from_file["criteria"], from_study["criteria"], strict=True):
-        for labelled in ("distribution", "cautions"):  # These use the rubric's labels.
+        for labelled in ("distribution", "cautions", "rare_labels"):  # These use the rubric's labels.
             del one[labelled], other[labelled]
         for found in (*one["breakdowns"], *other["breakdowns"]):
             found["share_of"] = bool(found["share_of"])
