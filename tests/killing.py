@@ -24,7 +24,7 @@ from earwitness.workflows import backing_up
 from earwitness.workflows.judges import judges, judging
 from earwitness.workflows.judges.judge_orders import JudgeOrder
 from earwitness.workflows.project import Project, check
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import studies
 from earwitness.workflows.team.packets import merging
@@ -154,7 +154,7 @@ def kill_once(kind, prepared, folder, random):
     with Project(path) as project:
         assert check(project).problems == ()
         rows = [
-            row for row in ratings_export.rows(project, studies.named(project, "Pilot")) if row.criterion == "realism"
+            row for row in study_ratings.rows(project, studies.named(project, "Pilot")) if row.criterion == "realism"
         ]
         if kind == "judging":
             assert told[-1] <= len(rows) == len({row.item for row in rows})

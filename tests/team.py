@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import studies
 from earwitness.workflows.team.packets import making, merging
@@ -40,5 +40,5 @@ def merge(project, *paths):
 
 
 def answers(project, study, rater=None, criterion="realism"):
-    rows = ratings_export.rows(project, study)
+    rows = study_ratings.rows(project, study)
     return [(row.value, row.status.value) for row in rows if row.criterion == criterion and rater in (None, row.rater)]

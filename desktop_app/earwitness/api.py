@@ -10,6 +10,7 @@ import pandas as pd
 
 from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.rating.columns import categorical, from_codes, numbered
+from earwitness.domain.rating.long_frame import rows_of_frame
 from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices
 from earwitness.domain.rating.rating_row import COLUMNS
 from earwitness.domain.rating.values import cell_text
@@ -18,7 +19,7 @@ from earwitness.domain.transcripts.transcript import TEXT_FIELDS
 from earwitness.domain.words import listed, quoted
 from earwitness.workflows import project
 from earwitness.workflows.agreement import analysing, reporting
-from earwitness.workflows.rating import rating_files, ratings_export
+from earwitness.workflows.rating import rating_files, study_ratings
 from earwitness.workflows.studies import studies
 from earwitness.workflows.team import labels
 from earwitness.workflows.transcripts import browsing
@@ -59,7 +60,7 @@ class Project:
 
     def ratings(self, study: str) -> pd.DataFrame:
         """Returns the study's ratings table. Values are text, as in the exported file."""
-        rows = ratings_export.rows(self._project, studies.named(self._project, study))
+        rows = rows_of_frame(study_ratings.frame(self._project, studies.named(self._project, study)))
         frame = pd.DataFrame([row[: len(COLUMNS)] for row in rows], columns=list(COLUMNS))
         frame["status"] = [row.status.value for row in rows]
         frame["turn"] = pd.array([row.turn or None for row in rows], dtype="Int64")

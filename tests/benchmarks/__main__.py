@@ -9,6 +9,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 if sys.platform == "linux" and not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
+import agreement
 import contexts
 import intervals
 import judging
@@ -23,7 +24,7 @@ with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
     os.environ["EARWITNESS_HOME"] = str(Path(folder).absolute())
     chosen = [
         b
-        for b in (scale, contexts, intervals, judging, merging, readers, scanning, verdicts)
+        for b in (scale, agreement, contexts, intervals, judging, merging, readers, scanning, verdicts)
         if b.__name__ in sys.argv[1:] or not sys.argv[1:]
     ]
     met = [benchmark.run(Path(folder)) for benchmark in chosen]

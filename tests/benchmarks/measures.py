@@ -199,6 +199,23 @@ def keypress_beside_judge(path, study):
         return keypress.beside(Path(path), study, work)
 
 
+def agreement_page(path, study):
+    """From asking for the page, with no statistics yet loaded, to its sentence with each alpha being painted."""
+    from keypress import Painted, idle, window_on
+
+    _application()
+    with window_on(Path(path), study) as window:
+        idle(300)
+        began = time.process_time()
+        window.workspace.context.go("Agreement")
+        view = window.workspace.page.view
+        sentence = Painted(view.sentence)
+        while not (view.analysis and sentence.seen):
+            idle(5)
+        took = time.process_time() - began
+        return {"seconds": took, "alphas": {result.name: result.alpha.value for result in view.analysis.criteria}}
+
+
 def browsing(path, study):
     import browsing
 

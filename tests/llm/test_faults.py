@@ -10,7 +10,7 @@ import pytest
 import samples
 from earwitness.domain.studies.study import Unit
 from earwitness.llm.pacing import wait_asked, wait_foreseen
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from model_server import ModelServer, Sent, completion, error, obliging, realism
 
 
@@ -74,7 +74,7 @@ def test_a_fault_is_a_failed_rating_with_its_reply_and_is_retried_by_the_next_ru
     server.behave, fault, kept = FAULTS[case]
     failed = judge()
     assert (failed.code, failed.json["scored"], failed.json["failed"], failed.json["faults"]) == (1, 0, 4, {fault: 4})
-    rows = ratings_export.rows(corpus, study)
+    rows = study_ratings.rows(corpus, study)
     assert [(row.status, row.value, row.counted) for row in rows] == [("failed", "", False)] * 8
     assert all(row.note.startswith(f"{fault.replace('_', ' ').capitalize()}: ") for row in rows)
     failures = cli("judges", "failures", corpus.path, "Pilot", "small", "--json").json["failures"]
@@ -83,7 +83,7 @@ def test_a_fault_is_a_failed_rating_with_its_reply_and_is_retried_by_the_next_ru
     server.behave = obliging
     mended = judge()
     assert (mended.code, mended.json["scored"], mended.json["failed"], mended.json["calls"]) == (0, 4, 0, 4)
-    assert {row.value for row in ratings_export.rows(corpus, study)} == {"4", "generated"}
+    assert {row.value for row in study_ratings.rows(corpus, study)} == {"4", "generated"}
     assert cli("judges", "failures", corpus.path, "Pilot", "small", "--json").json["failures"] == []
 
 
@@ -102,7 +102,7 @@ def test_a_fault_is_a_failed_rating_with_its_reply_and_is_retried_by_the_next_ru
 def test_a_sound_answer_is_read_however_it_is_wrapped(content, study, judge, corpus, server):
     server.behave = answering(content)
     assert judge().code == 0
-    assert {row.value for row in ratings_export.rows(corpus, study)} == {"2", "human"}
+    assert {row.value for row in study_ratings.rows(corpus, study)} == {"2", "human"}
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_a_fault_that_every_call_would_meet_stops_the_run_at_the_first(sent, sai
     assert (stopped.code, len(server.seen), stopped.json["left"]) == (1, 1, 4)
     assert said in stopped.json["error"]
     assert "sk-ab" not in stopped.out + stopped.err
-    assert ratings_export.rows(corpus, study) == []
+    assert study_ratings.rows(corpus, study) == []
 
 
 def test_a_quota_that_runs_out_midway_keeps_what_was_scored(study, judge, server):
@@ -134,9 +134,7 @@ def test_a_quota_that_runs_out_midway_keeps_what_was_scored(study, judge, server
 def test_a_judge_that_declines_gives_no_value_and_the_run_says_so(study, judge, corpus, server):
     server.behave = answering(realism("not applicable"))
     assert "called 4 of 8 questions not applicable" in judge().err
-    assert {row.status for row in ratings_export.rows(corpus, study) if row.criterion == "realism"} == {
-        "not_applicable"
-    }
+    assert {row.status for row in study_ratings.rows(corpus, study) if row.criterion == "realism"} == {"not_applicable"}
 
 
 def test_a_redirect_is_not_followed(study, judge, server):

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import samples
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 
 URL, MODEL = os.environ.get("EARWITNESS_TEST_URL"), os.environ.get("EARWITNESS_TEST_MODEL")
 KEY = ["--key-env", "EARWITNESS_TEST_KEY"] if os.environ.get("EARWITNESS_TEST_KEY") else []
@@ -17,7 +17,7 @@ def test_a_real_model_gives_answers_on_the_scale_or_is_cut_off(rubric, corpus, c
     study = samples.study(corpus, rubric, items=4, exchanges=2)
     options = ["--base-url", URL, "--model", MODEL, "--concurrency", 1, "--max-tokens", 1200, "--timeout", 600, *KEY]
     found = cli("judge", corpus.path, "Pilot", *options, "--json").json
-    rows = [row for row in ratings_export.rows(corpus, study) if row.status == "answered"]
+    rows = [row for row in study_ratings.rows(corpus, study) if row.status == "answered"]
     with capsys.disabled():
         print(
             f"\n{found}",

@@ -10,6 +10,7 @@ from scipy import stats
 from earwitness.domain.estimate import Estimate, Method
 from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.levels import Level
+from earwitness.reports.analysis_json import analysis_json
 from earwitness.stats.agreement import agreement, overall_alpha
 from earwitness.stats.alpha import alpha_kernel
 from earwitness.stats.ratings import Categories, Ratings
@@ -134,10 +135,10 @@ def test_alpha_without_each_rater_drops_that_rater():
 
 
 def test_one_dominant_label_is_explained_in_words():
-    result = of_rows(rows_of([[3, 3, 3]] * 11 + [[3, 3, 1]])).criteria[0]
-    assert result.alpha.value == pytest.approx(0, abs=1e-9)
-    assert "“3” makes up 97% of the answers" in result.cautions[0]
-    assert any("only 12 items" in caution for caution in result.cautions)
+    (result,) = analysis_json(of_rows(rows_of([[3, 3, 3]] * 11 + [[3, 3, 1]])))["criteria"]
+    assert result["alpha"]["value"] == pytest.approx(0, abs=1e-9)
+    assert "“3” makes up 97% of the answers" in result["cautions"][0]
+    assert any("only 12 items" in caution for caution in result["cautions"])
 
 
 def test_partial_overlap_gives_one_figure_and_not_a_mean_of_pairs():

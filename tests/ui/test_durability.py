@@ -14,7 +14,7 @@ from earwitness.ui.window import workspace
 from earwitness.ui.window.main_window import Window
 from earwitness.workflows import backing_up
 from earwitness.workflows.project import Project, check
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.transcripts import browsing, importing, indexing
 from earwitness.workflows.user_settings import Settings
 
@@ -39,7 +39,7 @@ def test_a_project_deleted_while_open_is_rescued_with_what_is_on_screen(app, cor
     app.command("save_copy")
     app.press("Return")
     with Project(Path("rescued.earwitness")) as rescued:
-        rows = [row for row in ratings_export.rows(rescued, study) if row.criterion == "realism"]
+        rows = [row for row in study_ratings.rows(rescued, study) if row.criterion == "realism"]
         assert sorted((row.value, row.note) for row in rows) == [("2", ""), ("3", "Worth a second look")]
         assert check(rescued).problems == ()
 

@@ -7,7 +7,6 @@ from enum import IntEnum
 import numpy as np
 
 from earwitness.analysis import criterion_result, groups, guesses
-from earwitness.analysis.cautions import exclusion_caution
 from earwitness.analysis.criterion_answers import CriterionAnswers, by_criterion, judges_of
 from earwitness.analysis.group_verdicts import with_verdicts
 from earwitness.analysis.grouping import Grouping, grouping
@@ -68,9 +67,6 @@ def analyse(
     everyone = None
     if excluded and depth is Depth.WHOLE:
         everyone = analyse(table.readmitted(), progress, epsilon, by)
-        for full in everyone.criteria:
-            result = results[full.name]
-            results[full.name] = replace(result, cautions=(*result.cautions, exclusion_caution(excluded, full)))
 
     n_items, n_interviews = _shared(table, answers)
     return Analysis(
@@ -120,6 +116,8 @@ def _is_assisted(table: RatingsTable) -> bool:
     """Tells whether people were meant to answer with a judge's scores in view."""
     if table.design.reveal is RevealPolicy.FROM_START:
         return True
+    if table.design.after_discussion:  # What they saw was in the round before.
+        return False
     return bool((table.counts & where(table.answers["saw"], lambda saw: saw.split() == [JUDGE])).any())
 
 

@@ -151,13 +151,6 @@ class CriterionAnswers:
         counted = self._counted
         return self.units["item"].to_numpy()[counted["unit"]], counted["rater"].cat.codes.to_numpy(np.int64)
 
-    def dropped_as_not_blind(self) -> int:
-        """Counts the answers that were set aside as not blind, with no blind answer to stand for them."""
-        rows = self._set_aside
-        is_answer = where(rows["status"], lambda status: status == RowStatus.ANSWERED)
-        is_dropped = self._is_spoiled(rows) & is_answer & ~where(rows["excluded"], bool) & (rows["repeat"] == 1)
-        return len(np.setdiff1d(rows["slot"][is_dropped], self._counted["slot"]))
-
     @cached_property
     def _set_aside(self) -> pd.DataFrame:
         rows = self.rows

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from earwitness.analysis import options
-from earwitness.analysis.cautions import cautions
 from earwitness.analysis.criterion_answers import CriterionAnswers
 from earwitness.analysis.people import People
 from earwitness.domain.agreement.disagreement import Disagreement
@@ -42,17 +41,16 @@ def headline(answers: CriterionAnswers) -> CriterionResult:
         excluded=answers.excluded(),
         disagreements=(),
         after_discussion=answers.after_discussion(),
-        dropped_as_not_blind=answers.dropped_as_not_blind(),
         rare_labels=_rare_labels(people),
     )
 
 
 def in_full(result: CriterionResult, answers: CriterionAnswers, progress: Progress) -> CriterionResult:
-    """Adds the other coefficients, the pairs of raters, the disagreements and the cautions to a headline."""
+    """Adds the other coefficients, the pairs of raters and the disagreements to a headline."""
     people = answers.people
     names = people.names
     figures = agreement(people.ratings, progress.check)
-    result = replace(
+    return replace(
         result,
         estimates=figures.overall,
         pairs=tuple(PairResult((names[a], names[b]), found) for (a, b), found in figures.pairs.items()),
@@ -61,7 +59,6 @@ def in_full(result: CriterionResult, answers: CriterionAnswers, progress: Progre
         disagreements=tuple(_disagreements(people)),
         codes=options.by_option(people),
     )
-    return replace(result, cautions=tuple(cautions(result)))
 
 
 def _rare_labels(people: People) -> tuple[str, ...]:

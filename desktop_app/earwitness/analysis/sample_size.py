@@ -11,6 +11,7 @@ from earwitness.analysis.grouping import Names, grouping
 from earwitness.analysis.people import People
 from earwitness.domain.errors import InputError
 from earwitness.domain.estimate import FEW_CLUSTERS
+from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS, TOLERATED_SHORTFALL
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.words import plural, quoted
@@ -41,6 +42,7 @@ class Basis:
         f"and excerpts of one interview a correlation of {_CORRELATION}.",
     )
     cautions: tuple[str, ...] = ()
+    is_from_pilot: bool = False
 
 
 class Need(NamedTuple):
@@ -49,6 +51,8 @@ class Need(NamedTuple):
     alpha_interviews: int
     group_items: int | None  # in each group; None where equivalence cannot be planned
     group_interviews: int | None
+    judge_items: int  # that a judge as good as a rater needs, to be shown to stand in
+    judge_interviews: int
 
 
 def _design_effect(per_interview: float) -> float:
@@ -84,7 +88,7 @@ def from_pilot(study_name: str, table: RatingsTable, criterion: Criterion) -> Ba
     cautions = []
     if found.clusters < FEW_CLUSTERS:
         cautions.append(f"The pilot has only {plural(found.clusters, 'interview')}, so these numbers are rough.")
-    return Basis(value, inflation, spread, notes, tuple(cautions))
+    return Basis(value, inflation, spread, notes, tuple(cautions), is_from_pilot=True)
 
 
 def _spread(people: People, group_of: Names) -> Variances | None:
@@ -115,10 +119,15 @@ def needs(basis: Basis, width: float, margin: float, per_interview: int) -> list
         raise InputError("The width must be from 0.01 to 1, the margin 0.001 or more, and the excerpts at least 1.")
     found = []
     for raters in _RATERS:
-        items = planning.for_alpha(basis.alpha, width, raters, basis.inflation * _design_effect(per_interview))
+        inflation = basis.inflation * _design_effect(per_interview)
+        items = planning.for_alpha(basis.alpha, width, raters, inflation)
+        judged = max(planning.for_judge(basis.alpha, TOLERATED_SHORTFALL, raters, inflation), ALT_TEST_ITEMS)
         group_items = group_interviews = None
         if basis.spread:
             group_interviews = planning.for_equivalence(basis.spread, margin, raters, per_interview)
             group_items = group_interviews * per_interview
-        found.append(Need(raters, items, ceil(items / per_interview), group_items, group_interviews))
+        interviews = ceil(items / per_interview)
+        found.append(
+            Need(raters, items, interviews, group_items, group_interviews, judged, ceil(judged / per_interview))
+        )
     return found

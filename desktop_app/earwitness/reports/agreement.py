@@ -24,7 +24,7 @@ from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import RaterProgress, Study, StudyKind
 from earwitness.domain.team.final_labels import RULE, Basis
-from earwitness.domain.words import plural
+from earwitness.domain.words import cut_at_a_word, plural
 from earwitness.reports import cautions, coefficients, group_verdicts, groups, guesses, judge_verdicts, judges, wording
 from earwitness.reports.blinding import blinding_parts, blinding_sentence
 from earwitness.reports.forest import forest_drawing
@@ -32,6 +32,7 @@ from earwitness.reports.method import method
 from earwitness.reports.references import method_sections
 
 _LONGEST_WARNING = 240  # in characters. A longer one would crowd out the conclusions, and follows the method.
+_LONGEST_QUOTATION = 700  # in characters. A web page opens to the rest.
 _MOST_KEYS = 20
 _FILLED_IN = "{guidelines} and {questions} were filled in from the rubric, and the item followed."
 
@@ -159,7 +160,7 @@ def summary_tables(analysis: Analysis) -> list[Part]:
 
 def _agreement_tables(analysis: Analysis) -> list[Table]:
     options = [coefficients.options_table(result) for result in analysis.criteria if result.codes]
-    return [coefficients.summary_table(analysis), *options]
+    return [coefficients.summary_table(analysis), *coefficients.rounds_tables(analysis.criteria), *options]
 
 
 def _summary(analysis: Analysis, warnings: Sequence[str]) -> Iterator[Section]:
@@ -250,15 +251,18 @@ def _exclusions(analysis: Analysis, signs: Sequence[str] = ()) -> Iterator[Secti
         yield Section("Exclusions", tuple(parts))
 
 
-def _excerpt(case: Case) -> Excerpt:
-    answers = "; ".join(f"{rater}: {label}" for rater, label in case.disagreement.answers)
-    if judge := case.disagreement.judge:
-        answers += f". {judge.name}: {judge.label}"
-        if judge.reason:
-            answers += f" (“{judge.reason}”)"
-    facet = f"{case.disagreement.facet} " if case.disagreement.facet else ""
-    place = f". From item {case.disagreement.item}, of {plural(len(case.view.turns), 'turn')}."
-    return Excerpt(case.line, facet + answers + place, case.view.turns, case.disagreement.turn)
+def _excerpt(case: Case) -> Excerpt | Paragraph:
+    found = case.disagreement
+    answers = "; ".join(f"{rater}: {label}" for rater, label in found.answers)
+    if found.judge:
+        answers += f". {found.judge.name}: {found.judge.label}"
+        if found.judge.reason:
+            answers += f" (“{found.judge.reason}”)"
+    facet = f"{found.facet} " if found.facet else ""
+    if not case.has_text:
+        return Paragraph(f"{case.place}, whose text is not in the project. {facet}{answers}.")
+    words = cut_at_a_word(" ".join(case.view.rated_text(case.turn).split()), _LONGEST_QUOTATION)
+    return Excerpt(words, f"{case.place}. {facet}{answers}.", case.view.turns, case.turn)
 
 
 def _design(facts: StudyFacts) -> Iterator[Part]:

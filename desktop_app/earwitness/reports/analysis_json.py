@@ -4,16 +4,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from earwitness.domain.agreement.comparison import Breakdown, Comparison, Control, Group, Guessing
-from earwitness.domain.agreement.results import Analysis, CodeResult, CriterionResult
+from earwitness.domain.agreement.results import Analysis, CodeResult, CriterionResult, Round
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.judges.judge_results import Bias, CorpusMean, JudgeResult
+from earwitness.reports.cautions import on_criterion
 from earwitness.reports.judges import judge_cautions
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
     """Returns the whole analysis, as `agreement --json` prints it."""
     return {
-        "criteria": [_criterion(result) for result in analysis.criteria],
+        "criteria": [_criterion(result, analysis) for result in analysis.criteria],
         "unmatched": [{"key": r.key, "rater": r.rater, "file": r.file, "place": r.place} for r in analysis.unmatched],
         "warnings": list(analysis.warnings),
         "reveal_policy": analysis.reveal.value if analysis.reveal else None,
@@ -47,7 +48,7 @@ def _estimates(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
     return {name: estimate_json(estimate) for name, estimate in estimates.items()}
 
 
-def _criterion(result: CriterionResult) -> dict[str, Any]:
+def _criterion(result: CriterionResult, analysis: Analysis) -> dict[str, Any]:
     return {
         "name": result.name,
         "level": result.level.value,
@@ -63,7 +64,7 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "alpha_without": _estimates(result.without_rater),
         "distribution": dict(result.distribution),
         "excluded": dict(result.excluded),
-        "cautions": list(result.cautions),
+        "cautions": on_criterion(result, analysis),
         "judges": {judge.name: _judge(judge) for judge in result.judges},
         "breakdowns": [_breakdown(found) for found in result.breakdowns],
         "guessing": [_guessing(found) for found in result.guessing],
@@ -71,6 +72,17 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "controls": [_control(found) for found in result.controls],
         "after_discussion": result.after_discussion,
         "rare_labels": list(result.rare_labels),
+        "rounds": [_round(found) for found in result.rounds],
+    }
+
+
+def _round(found: Round) -> dict[str, Any]:
+    return {
+        "round": found.number,
+        "study": found.study,
+        "alpha": estimate_json(found.alpha),
+        "after_discussion": found.after_discussion,
+        "revised": found.revision.value if found.revision else None,
     }
 
 

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from earwitness.analysis.cautions import is_dominated
 from earwitness.domain.agreement.results import Analysis, CriterionResult
-from earwitness.domain.estimate import FEW_CLUSTERS, RESAMPLES
+from earwitness.domain.estimate import FEW_CLUSTERS, RESAMPLES, TENTATIVE
 from earwitness.domain.words import listed, quoted
 from earwitness.reports import cells, wording
 
+_DOMINANT = 0.7  # the share of answers at which one label dominates
+_HIGH_AGREEMENT = 0.75
 _percent = "{:.0%}".format
 
 
@@ -30,7 +32,7 @@ def on_agreement(results: Sequence[CriterionResult]) -> Iterator[str]:
         )
         yield _on(after, results, text)
     yield from _without_figures(results)
-    if dominated := [result for result in results if is_dominated(result)]:
+    if dominated := [result for result in results if _is_dominated(result)]:
         yield _on(dominated, results, _dominance(dominated))
     yield from _narrow_intervals(results)
 
@@ -44,6 +46,15 @@ def _without_figures(results: Sequence[CriterionResult]) -> Iterator[str]:
             by_text[f"Alpha has no interval, since {result.alpha.no_interval}."].append(result)
     for text, some in by_text.items():
         yield _on(some, results, text)
+
+
+def _is_dominated(result: CriterionResult) -> bool:
+    """Tells whether raters mostly agree, and alpha is low only because one label makes up most of the answers."""
+    raw = result.estimates.get("percent_agreement")
+    if result.level.is_set or result.alpha.value is None or raw is None or raw.value is None:
+        return False
+    dominates = max(result.distribution.values(), default=0) >= _DOMINANT * result.n_ratings
+    return dominates and raw.value >= _HIGH_AGREEMENT and result.alpha.value < TENTATIVE
 
 
 def _dominance(results: Sequence[CriterionResult]) -> str:
@@ -104,6 +115,15 @@ def on_excluded_raters(analysis: Analysis) -> Iterator[str]:
         on = wording.named(changed, analysis.criteria, most=len(analysis.criteria))
         text += f" Including them changes a reading or a verdict on {on}."
     yield text
+
+
+def on_criterion(result: CriterionResult, analysis: Analysis) -> list[str]:
+    """Returns every caution on one criterion of an analysis."""
+    everyone = analysis.with_excluded
+    if everyone:
+        everyone = replace(everyone, criteria=tuple(each for each in everyone.criteria if each.name == result.name))
+    alone = replace(analysis, criteria=(result,), with_excluded=everyone)
+    return [*on_agreement([result]), *on_excluded_raters(alone)]
 
 
 def _conclusions(result: CriterionResult) -> list[object]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from earwitness.domain.agreement.results import ESTIMATE_NAMES, EXCLUSION_NAMES, Analysis, CriterionResult
+from earwitness.domain.agreement.results import ESTIMATE_NAMES, EXCLUSION_NAMES, Analysis, CriterionResult, Revision
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.words import plural
@@ -14,6 +14,12 @@ _LABELS_ABREAST = 7
 # Gwet's form of Fleiss' kappa lets singly rated items into the chance term, so it is in the JSON alone.
 _SHOWN = {name: label for name, label in ESTIMATE_NAMES.items() if name != "fleiss_kappa"}
 _IN_THE_SUMMARY = ("alpha", "percent_agreement", "fleiss_kappa_shared", "gwet_ac1")
+_REVISIONS = {
+    Revision.NEW: "new criterion",
+    Revision.SCALE: "scale changed",
+    Revision.WORDING: "reworded",
+    Revision.GUIDELINES: "guidelines changed",
+}
 
 
 def summary_table(analysis: Analysis, caption: str = "Agreement between people, with 95% intervals") -> Table:
@@ -48,9 +54,26 @@ def options_table(result: CriterionResult) -> Table:
     return cells.table(caption, ("Option", "α", "Reading", "Dice's overlap", "Disputed, where chosen"), rows)
 
 
+def rounds_tables(results: Sequence[CriterionResult]) -> Iterator[Table]:
+    """Yields each criterion's alpha round by round, if the study follows another."""
+    rows = []
+    for result in results:
+        for each in result.rounds:
+            notes = [_REVISIONS[each.revision]] if each.revision else []
+            if each.after_discussion:
+                notes.append(wording.AFTER_DISCUSSION)
+            figures = (cells.size(each.alpha), cells.brief(each.alpha))
+            rows.append((result.label, f"{each.number}. {each.study}", *figures, "; ".join(notes).capitalize()))
+    if rows:
+        header = ("Criterion", "Round", "n", "α (95% interval)", "Note")
+        yield cells.table("Round by round", header, rows, ["Criterion"] if len(results) == 1 else [])
+
+
 def criterion_parts(result: CriterionResult, is_whole: bool = True) -> list[Part]:
     """Describes agreement between people on one criterion. Unless `is_whole`, more figures are on their way."""
-    parts: list[Part] = [options_table(result)] if result.codes else []
+    parts: list[Part] = list(rounds_tables([result]))
+    if result.codes:
+        parts.append(options_table(result))
     parts += [Paragraph(text, caution=True) for text in cautions.on_agreement([result])]
     caption = f"Agreement between people{wording.discussed([result])}"
     parts += cells.statistics_tables(caption, _SHOWN, [(result.label, result.estimates)])

@@ -1,4 +1,4 @@
-"""How many items a study needs, for an interval on alpha or for a test of equivalence."""
+"""How many items a study needs, for an interval on alpha, a test of equivalence or a verdict on a judge."""
 
 from dataclasses import dataclass
 from math import ceil
@@ -12,6 +12,8 @@ POWER = 0.8
 _Z_95 = float(special.ndtri(0.975))
 _Z_ONE_SIDED = float(special.ndtri(0.95))
 _Z_POWER = float(special.ndtri((1 + POWER) / 2))
+# Set by simulation: a short scale widens the difference more than it does alpha, and a judge has other tests to pass.
+_JUDGE_ALLOWANCE = 1.3
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,17 @@ def alpha_variance(alpha: float, raters: float) -> float:
 def for_alpha(alpha: float, width: float, raters: int, inflation: float) -> int:
     """Returns the items needed for a 95% interval on alpha of this width."""
     return ceil(inflation * alpha_variance(alpha, raters) * (2 * _Z_95 / width) ** 2) + 1
+
+
+def for_judge(alpha: float, shortfall: float, raters: int, inflation: float) -> int:
+    """Returns the items needed to show that a judge as good as a person falls short by less than `shortfall`.
+
+    The variance is that of the mean squared distance between judge and people less that between people, on normal
+    scores, which is how the two alphas differ.
+    """
+    variance = (1 - alpha) ** 2 * (raters + 1) ** 2 / (2 * raters * (raters - 1))
+    z = _Z_95 + float(special.ndtri(POWER))
+    return ceil(_JUDGE_ALLOWANCE * inflation * variance * (z / shortfall) ** 2)
 
 
 def observed_inflation(alpha: float, width: float, items: int, raters: float) -> float:

@@ -19,7 +19,7 @@ from earwitness.simulation.persona.interview import context
 from earwitness.stats.sign_flip import holm, sign_flip
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.project import check
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import studies
 from earwitness.workflows.transcripts import browsing
@@ -455,7 +455,7 @@ def test_an_imported_judge_keeps_its_content_scores_once_a_summary_is_written(ru
     run("import", "Ada")
     cli("fidelity", "score", project.path, *run.model)
     run("study", "Check", "--raters", "Ana")
-    rows = ratings_export.rows(project, studies.named(project, "Check"))
+    rows = study_ratings.rows(project, studies.named(project, "Check"))
     kept = sorted((row.criterion, row.value) for row in rows if row.rater == "InterviewSim judge")
     assert kept == [("content_similarity", n) for n in "1234"]
 

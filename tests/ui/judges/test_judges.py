@@ -12,7 +12,7 @@ from earwitness.ui.judges.run_dialog import RunDialog
 from earwitness.ui.studies.form import StudyForm
 from earwitness.ui.widgets.controls import OptionButton
 from earwitness.workflows.judges import connections, judges
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.studies import studies
 from model_server import batch_results, completion, error, instance, obliging, realism
 
@@ -127,7 +127,7 @@ def test_the_judge_appears_beside_the_answer_only_after_submission(app, corpus, 
     assert (note.reason.text(), choosers()) == ("<b>Vivid</b> detail.", [(), ("You",), (), ("Judge",)])
     app.press("4", "Return")
     assert (screen.session.position, note.isVisible(), any(choosers())) == (2, False, False)
-    rows = [row for row in ratings_export.rows(corpus, study) if (row.rater, row.criterion) == ("Ana", "realism")]
+    rows = [row for row in study_ratings.rows(corpus, study) if (row.rater, row.criterion) == ("Ana", "realism")]
     assert [(row.value, row.counted) for row in rows] == [("2", True), ("4", False)]
 
 

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QSlider
 
 import samples
 from earwitness.ui.widgets.controls import OptionButton
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 
 
 def saved(project, study):
-    return [(row.criterion, row.value) for row in ratings_export.rows(project, study)]
+    return [(row.criterion, row.value) for row in study_ratings.rows(project, study)]
 
 
 def everything_in(root):
@@ -87,7 +87,7 @@ def test_a_note_being_typed_is_saved_when_the_window_closes(app, corpus, study):
     app.press("N")
     app.type("half a thou")
     app.window.close()
-    assert [row.note for row in ratings_export.rows(corpus, study)] == ["half a thou"]
+    assert [row.note for row in study_ratings.rows(corpus, study)] == ["half a thou"]
 
 
 def test_a_key_held_down_answers_once(app, study):
@@ -145,7 +145,7 @@ def test_turns_are_marked_by_number_click_or_pointer(app, corpus):
     reader = app.rating.reader
     QTest.mouseClick(reader.viewport(), Qt.MouseButton.LeftButton, pos=reader.area_of(3).center())
     app.press("Return", "J", "J", "J", "Space", "Space", "0", "Return")
-    marked = [(row.criterion, row.turn) for row in ratings_export.rows(corpus, study) if row.turn and row.value == "1"]
+    marked = [(row.criterion, row.turn) for row in study_ratings.rows(corpus, study) if row.turn and row.value == "1"]
     assert (marked, len(saved(corpus, study))) == ([("leading", 1), ("leading", 5), ("unclear", 3)], 11)
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFileDialog
 import samples
 from earwitness.domain.judges.connection import Connection
 from earwitness.workflows.judges import connections
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.studies import studies
 from simulated_people import folder, person, playing
 from ui.simulation.test_simulate import go_to, named_controls
@@ -59,4 +59,4 @@ def test_people_rate_an_imported_folder_with_the_three_texts_side_by_side(app, p
     assert (len({pane.y() for pane in panes}), panes[0].x() < panes[1].x() < panes[2].x()) == (1, True)
     app.press("4", "1", "Return")
     (study,) = studies.all_studies(project)
-    assert [row.value for row in ratings_export.rows(project, study) if row.rater == "Ana"] == ["4", "entailment"]
+    assert [row.value for row in study_ratings.rows(project, study) if row.rater == "Ana"] == ["4", "entailment"]

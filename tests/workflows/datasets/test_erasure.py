@@ -17,7 +17,7 @@ from earwitness.domain.verify.finding import Thresholds
 from earwitness.domain.verify.review_rules import ReviewRules, Stratum
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.project import Project, check
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import studies
 from earwitness.workflows.transcripts import browsing
@@ -87,12 +87,12 @@ def spread(corpus, server, judge, cli):
 
 
 def test_after_a_withdrawal_nothing_of_it_is_in_the_files_bytes(corpus, spread, cli):
-    others = [r for r in ratings_export.rows(corpus, spread) if r.transcript != "Quarrington-1"]
+    others = [r for r in study_ratings.rows(corpus, spread) if r.transcript != "Quarrington-1"]
     assert cli("erase", "person", corpus.path, NAME.upper(), "--json").json["erased"] is False
     assert browsing.count(corpus) == 13
     assert cli("erase", "person", corpus.path, NAME, "--yes").code == 0
     assert traces(corpus, *PIECES, "xylophone", "muffins") == []
-    assert [row._replace(note="") for row in ratings_export.rows(corpus, spread)] == [
+    assert [row._replace(note="") for row in study_ratings.rows(corpus, spread)] == [
         row._replace(note="") for row in others
     ]
     assert rules.load(corpus).thresholds.names == ("Ottoline",)
@@ -101,12 +101,12 @@ def test_after_a_withdrawal_nothing_of_it_is_in_the_files_bytes(corpus, spread, 
 
 
 def test_after_a_permanent_redaction_the_words_are_gone_and_every_judgment_stays(corpus, spread, cli):
-    before = [(row.item, row.rater, row.value) for row in ratings_export.rows(corpus, spread)]
+    before = [(row.item, row.rater, row.value) for row in study_ratings.rows(corpus, spread)]
     assert cli("erase", "words", corpus.path, "Quarrington-1", "--yes").code == 0
     assert traces(corpus, "900418", "xylophone") == ["xylophone"]
     assert cli("erase", "words", corpus.path, "Quarrington-1", "--phrase", NAME, "--yes").code == 0
     assert traces(corpus, *PIECES) == []
-    assert [(row.item, row.rater, row.value) for row in ratings_export.rows(corpus, spread)] == before
+    assert [(row.item, row.rater, row.value) for row in study_ratings.rows(corpus, spread)] == before
     assert len(browsing.matching(corpus, TranscriptFilter(search="xylophone"))) == 1
 
     again = samples.add(corpus, [his()], "Zébulon_Quarrington.jsonl")

@@ -13,7 +13,7 @@ import samples
 from earwitness.domain.judges.judge_results import Cell
 from earwitness.domain.studies.study import Unit
 from earwitness.workflows.agreement import analysing
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.studies import studies
 from model_server import batch_results, completion, realism
 
@@ -144,7 +144,7 @@ def test_a_whole_dataset_is_judged_and_its_mean_corrected_by_the_sample(corpus, 
     assert len(server.seen) == 102  # The study's items are among the dataset's, and are asked once.
 
     by_interview = defaultdict(lambda: defaultdict(list))
-    for row in ratings_export.rows(corpus, study):
+    for row in study_ratings.rows(corpus, study):
         if row.criterion == "realism":
             by_interview[row.drawn, row.rater_kind][row.transcript].append(int(row.value))
     means = {key: fmean(map(fmean, groups.values())) for key, groups in by_interview.items()}

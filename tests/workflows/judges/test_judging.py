@@ -17,7 +17,7 @@ from earwitness.domain.studies.study import Unit
 from earwitness.llm import batch
 from earwitness.workflows.judges import judge_orders, judge_trial, judges, judging
 from earwitness.workflows.project import check
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 from model_server import batch_results, completion, obliging, realism, succeeding
 
@@ -153,7 +153,7 @@ def test_a_trial_makes_no_judge_spares_the_viewers_items_and_is_not_paid_for_twi
 def test_an_answer_given_after_seeing_a_trial_is_not_blind(corpus, study, order, server):
     trial = judge_trial.run(corpus, order, Connection(server.url), Limits(), "Ben")
     samples.rate_all(corpus, study, "Ben", lambda _: 3)
-    spoiled = {row.item for row in ratings_export.rows(corpus, study) if not row.counted}
+    spoiled = {row.item for row in study_ratings.rows(corpus, study) if not row.counted}
     assert spoiled == {tried.item.id for tried in trial.tried}
 
 
@@ -196,4 +196,4 @@ def test_a_file_that_is_not_this_studys_results_is_refused_whole(study, corpus, 
     samples.jsonl("foreign.jsonl", [*good, good[0] | {"custom_id": "request-1"}])
     for name, said in [("in.jsonl", "line 1: this is a file of requests"), ("foreign.jsonl", "line 41: the request")]:
         assert f"{name}, {said}" in cli("judges", "read-batch", corpus.path, "Pilot", name).err
-    assert ratings_export.rows(corpus, study) == []
+    assert study_ratings.rows(corpus, study) == []

@@ -7,7 +7,7 @@ from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.ids import new_id
 from earwitness.domain.studies.study import Tally
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 
 
@@ -24,7 +24,7 @@ def ana(corpus, study):
 def on_disk(project, study, criterion="realism"):
     """What a second connection sees, as a process started after a crash would."""
     with Project(project.path) as other:
-        return [(r.value, r.status) for r in ratings_export.rows(other, study) if r.criterion == criterion]
+        return [(r.value, r.status) for r in study_ratings.rows(other, study) if r.criterion == criterion]
 
 
 def values(session):

@@ -10,7 +10,7 @@ from earwitness.domain.rating.rating import Answer, Status
 from earwitness.store.rating import ratings
 from earwitness.workflows.agreement import analysing, disagreements, reporting
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import ratings_export, ratings_import
+from earwitness.workflows.rating import ratings_export, ratings_import, study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import studies
 from earwitness.workflows.team import roster
@@ -71,7 +71,7 @@ def test_a_note_is_safe_in_a_spreadsheet_and_comes_back_as_typed(corpus, study, 
     assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     Path("out.csv").write_bytes(Path("out.csv").read_bytes().replace(b"Ana", b"Cy"))
     ratings_import.import_table(corpus, study, [Path("out.csv")], Choices())
-    assert {row.note for row in ratings_export.rows(corpus, study) if row.rater == "Cy"} == {note}
+    assert {row.note for row in study_ratings.rows(corpus, study) if row.rater == "Cy"} == {note}
 
 
 def test_a_change_after_seeing_others_is_exported_apart_and_not_counted(corpus, study, items, rated):

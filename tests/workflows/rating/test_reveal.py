@@ -9,7 +9,7 @@ from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.studies.study import RevealPolicy
 from earwitness.workflows.agreement import analysing, disagreements
 from earwitness.workflows.judges import judges
-from earwitness.workflows.rating import ratings_export, ratings_import
+from earwitness.workflows.rating import ratings_import, study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import studies
 
@@ -26,7 +26,7 @@ def add_judge(project, study, name, score, status=RowStatus.ANSWERED):
 
 
 def own_rows(project, study):
-    rows = ratings_export.rows(project, study)
+    rows = study_ratings.rows(project, study)
     return [(r.value, r.saw, r.counted) for r in rows if r.rater == "Ana" and r.criterion == "realism"]
 
 
@@ -113,7 +113,7 @@ def test_what_was_seen_in_one_study_is_not_blind_in_the_next(corpus):
     assert sorted(own_rows(corpus, second)) == [*[("2", "", True)] * 3, ("2", "judge", False)]
     for study in (first, second):  # Ben sees it when both studies exist.
         samples.rate_all(corpus, study, "Ben", lambda _: 2)
-    assert not any(row.counted for row in ratings_export.rows(corpus, second) if row.rater == "Ben")
+    assert not any(row.counted for row in study_ratings.rows(corpus, second) if row.rater == "Ben")
 
 
 def test_the_agreement_page_keeps_the_judge_from_a_rater_who_is_midway_or_the_report_says_so(corpus):

@@ -23,7 +23,7 @@ from earwitness.domain.studies.study import RevealPolicy, Unit
 from earwitness.workflows.agreement import analysing, disagreements, reporting
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.project import Project, check
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import rubric_editing, studies
 from earwitness.workflows.team import checks, roster
@@ -65,7 +65,7 @@ def test_a_team_in_separate_folders_gets_exactly_the_statistics_of_one_project(c
             work(session, person, session.tally.total)
             revise_first(session, 1)
         expected = reporting.analysis_json(analysing.of_study(together, study))
-        rows = ratings_export.rows(together, study)
+        rows = study_ratings.rows(together, study)
 
     early, late = {}, {}
     for person in PEOPLE:
@@ -90,7 +90,7 @@ def test_a_team_in_separate_folders_gets_exactly_the_statistics_of_one_project(c
     assert studies.overview(corpus, study).progress[0].tally.done == 5
     assert added(*late.values()) >= 60
     assert added(*late.values()) == added(early["Cy"], old, early["Ana"]) == 0
-    assert ratings_export.rows(corpus, study) == rows
+    assert study_ratings.rows(corpus, study) == rows
     assert reporting.analysis_json(analysing.of_study(corpus, study)) == expected
     assert expected["criteria"][0]["alpha"]["value"] > 0
     assert [entry.tally.pending for entry in studies.overview(corpus, study).progress] == [0, 0, 0]
@@ -135,7 +135,7 @@ def test_merging_is_idempotent_commutative_and_associative(corpus, study, moves,
             for paths in rounds:
                 merging.merge(project, paths)
             tallies = [entry.tally for entry in studies.overview(project, study).progress]
-            return ratings_export.rows(project, study), tallies, conflicts.open_conflicts(project)
+            return study_ratings.rows(project, study), tallies, conflicts.open_conflicts(project)
 
     shuffled, cut = random.sample(files, len(files)), random.randint(0, len(files))
     assert after(files) == after(shuffled[:cut], shuffled[cut:]) == after(*([path] for path in shuffled[::-1]), files)
@@ -238,7 +238,7 @@ def test_an_answer_changed_in_two_copies_is_kept_twice_until_the_lead_chooses(co
     assert cli("packet", "settle", corpus.path, conflict.id, "3", "--lead", "Lee").code == 1
     assert cli("packet", "settle", corpus.path, conflict.id, "2", "--lead", "Lee", "--json").json == {"conflicts": 0}
     assert (merge(corpus, other, path).conflicts, answers(corpus, study)) == (0, [("4", "answered")])
-    assert ratings_export.rows(corpus, study)[0].counts
+    assert study_ratings.rows(corpus, study)[0].counts
 
 
 def test_a_skip_in_one_copy_and_an_answer_in_another_is_an_answer(corpus, study):
@@ -258,7 +258,7 @@ def test_what_a_rater_changes_after_seeing_the_judge_in_a_packet_is_not_blind_in
         revise_first(session, 4)
         merge(corpus, sent(packet, "back"))
     assert [
-        (r.value, r.counted) for r in ratings_export.rows(corpus, study) if (r.rater, r.criterion) == ("Ana", "realism")
+        (r.value, r.counted) for r in study_ratings.rows(corpus, study) if (r.rater, r.criterion) == ("Ana", "realism")
     ] == [("1", True), ("4", False)]
 
 
@@ -414,14 +414,14 @@ def test_one_answer_given_blind_in_two_copies_counts_and_a_reveal_reaches_the_ne
     study = samples.study(corpus, reveal=RevealPolicy.AFTER_EACH)
     judge()
     paths = [hand_out(corpus, study, "Ana", folder) for folder in ("first", "again")]
-    second = rubric_editing.revise(corpus, study, replace(study.rubric, guidelines="Second."))
+    second = rubric_editing.revise(corpus, study, replace(study.rubric, guidelines="Second."), fresh=False)
     for path in paths:
         with Project(path) as packet:
             samples.rate(session_in(packet), 4)
     samples.rate(RatingSession(corpus, second, "Ana"), 4)
     merge(corpus, *paths)
-    counted = [[r.counted for r in ratings_export.rows(corpus, s) if r.rater == "Ana"] for s in (study, second)]
-    assert counted == [[True, True], [False, False]]
+    found = [{(r.counted, r.saw) for r in study_ratings.rows(corpus, s) if r.rater == "Ana"} for s in (study, second)]
+    assert found == [{(True, "")}, {(True, "judge")}]
 
 
 def test_a_skip_that_was_undone_contradicts_no_answer(corpus, study):

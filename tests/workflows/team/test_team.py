@@ -15,7 +15,7 @@ from earwitness.domain.studies.study import Drawn, Unit
 from earwitness.domain.team.final_labels import consensus, spread
 from earwitness.workflows.agreement import analysing, disagreements, reporting
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import rubric_editing, rubrics, studies
 from earwitness.workflows.team import checks, labels, quality, remarks, roster
@@ -216,15 +216,15 @@ def test_changing_a_rubric_in_use_makes_a_new_version_whose_answers_are_never_mi
     assert [each.name for each in studies.all_studies(corpus)] == ["Pilot"]
     order = give(corpus, study, {"Ana": [1, 2, 3, 4], "Ben": [1, 2, 3, 3]})
     disagreements.note_seen(corpus, study, "Ana", PEERS, order[:1])
-    before = ratings_export.rows(corpus, study)
+    before = study_ratings.rows(corpus, study)
     second = rubric_editing.revise(corpus, study, replace(study.rubric, guidelines="Second."), fresh=False)
-    assert (second.name, ratings_export.rows(corpus, second)) == ("Pilot v2", [])
+    assert (second.name, study_ratings.rows(corpus, second)) == ("Pilot v2", [])
     assert [item.view for item, _ in studies.items(corpus, second)] == [
         item.view for item, _ in studies.items(corpus, study)
     ]
     give(corpus, second, {"Ana": [4] * 4})
-    assert ratings_export.rows(corpus, study) == before
-    assert [row.counted for row in ratings_export.rows(corpus, second) if row.criterion == "realism"] == [
+    assert study_ratings.rows(corpus, study) == before
+    assert [row.counted for row in study_ratings.rows(corpus, second) if row.criterion == "realism"] == [
         False,
         True,
         True,

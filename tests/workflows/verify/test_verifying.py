@@ -14,7 +14,7 @@ from earwitness.domain.verify.finding import Kind
 from earwitness.domain.verify.review_queue import QueueFilter, View
 from earwitness.domain.verify.review_rules import ReviewRules
 from earwitness.workflows.project import Project, check
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.studies import studies
 from earwitness.workflows.transcripts import importing
 from earwitness.workflows.verify import bulk, deciding, details, history, queue, recordings, rules, scan, study_results
@@ -186,12 +186,12 @@ def test_an_import_that_a_reviewer_has_worked_on_cannot_be_undone_but_a_scanned_
 def test_ratings_stay_with_the_text_they_judged_and_the_study_says_what_changed(corpus):
     study = samples.study(corpus, items=6, unit=Unit.EXCHANGE, compare="none")
     samples.rate_all(corpus, study, "Ana", lambda _: 3)
-    before, (item, source), *rest = ratings_export.rows(corpus, study), *studies.items(corpus, study)
+    before, (item, source), *rest = study_ratings.rows(corpus, study), *studies.items(corpus, study)
     retype(corpus, source.transcript, source.last_turn - 1, "Corrected.")
     other = next(s for _, s in rest if s.transcript != source.transcript)
     retype(corpus, other.transcript, other.last_turn % 12, "A turn outside the item?")
     assert [each.item for each in studies.overview(corpus, study).changed] == [item.id]
-    assert ratings_export.rows(corpus, study) == before
+    assert study_ratings.rows(corpus, study) == before
     assert next(studies.items(corpus, study))[0] == item
 
 

@@ -48,7 +48,9 @@ def import_(project_path: Path, study_name: str, files: tuple[Path, ...], choice
 @click.option("--out", required=True, type=PATH, metavar="FILE")
 @json_option
 def export(project_path: Path, study_name: str, out: Path, as_json: bool) -> None:
-    """Write a study's ratings as a table."""
+    """Write a study's ratings: a row for each answer as .csv or .tsv, or a wide sheet as .xlsx."""
     with Project(project_path) as project:
-        count = ratings_export.export(project, studies.named(project, study_name), out)
+        study = studies.named(project, study_name)
+        count = ratings_export.export(project, study, out)
+        warn(ratings_export.cautions(project, study, out))
     show(as_json, {"exported": count, "out": str(out)}, f"Wrote {plural(count, 'row')} to {out}.")

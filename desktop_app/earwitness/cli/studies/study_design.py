@@ -180,7 +180,7 @@ def from_ratings(
         tables = rating_files.RatingFiles(files, choices.encoding)
         mapped = tables.mapped(choices)
         matching = study_from_table.match(project, mapped.rows, datasets, progress)
-        study_from_table.create(project, study_name, matching, tables.label, progress)
+        study_from_table.create(project, study_name, matching, tables.label, progress, mapped.mapping)
     warnings = [
         *mapped.warnings,
         *matching.warnings,

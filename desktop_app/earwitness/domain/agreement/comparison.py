@@ -72,19 +72,6 @@ class Difference:
     u: float | None = None
     u_p: float | None = None
 
-    @property
-    def is_detected(self) -> bool:
-        """Tells whether the 95% interval excludes zero."""
-        low, high = self.estimate.low, self.estimate.high
-        return low is not None and high is not None and not low <= 0 <= high
-
-    @property
-    def verdict(self) -> Likeness:
-        """Returns equivalent if the 90% interval lies within the margin, even where a difference is detected."""
-        if self.margin and self.interval_90 and max(map(abs, self.interval_90)) < self.margin:
-            return Likeness.EQUIVALENT
-        return Likeness.DIFFERENT if self.is_detected else Likeness.INCONCLUSIVE
-
 
 @dataclass(frozen=True)
 class Comparison:

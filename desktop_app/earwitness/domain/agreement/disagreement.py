@@ -35,9 +35,13 @@ class Case:
 
     disagreement: Disagreement
     view: BlindView
+    turn: int  # of the view that was rated, or 0 for all of it
+    place: str  # the interview and its turns, which only a report may show
+    has_text: bool  # False for a row of a ratings table that matched no transcript
 
     @property
     def line(self) -> str:
         """Returns the start of the turn that was rated, or else of the item's first answer."""
-        turn = self.disagreement.turn
-        return cut_at_a_word(self.view.turns[turn - 1].text if turn else self.view.first_answer, 160)
+        if not self.has_text:
+            return f"{self.place}, whose text is not in the project"
+        return f"“{cut_at_a_word(self.view.turns[self.turn - 1].text if self.turn else self.view.first_answer, 160)}”"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from earwitness.domain.agreement.comparison import Breakdown, Control, Guessing
 from earwitness.domain.agreement.disagreement import Disagreement
@@ -32,6 +33,26 @@ class CodeResult:
     disputed: int  # those where another rater did not
 
 
+class Revision(StrEnum):
+    """What changed for a criterion between one round and the next."""
+
+    NEW = "new"
+    SCALE = "scale"
+    WORDING = "wording"
+    GUIDELINES = "guidelines"
+
+
+@dataclass(frozen=True)
+class Round:
+    """A criterion's agreement in one round of a pilot."""
+
+    number: int
+    study: str
+    alpha: Estimate
+    after_discussion: bool
+    revision: Revision | None
+
+
 @dataclass(frozen=True)
 class CriterionResult:
     """Everything found on one criterion."""
@@ -53,14 +74,13 @@ class CriterionResult:
     excluded: Mapping[str, int]
     disagreements: tuple[Disagreement, ...]  # largest first
     judges: tuple[JudgeResult, ...] = ()
-    cautions: tuple[str, ...] = ()
     breakdowns: tuple[Breakdown, ...] = ()
     guessing: tuple[Guessing, ...] = ()
     codes: Mapping[str, CodeResult] = field(default_factory=dict)  # by the label of each option of a multi-select
     controls: tuple[Control, ...] = ()
     after_discussion: int = 0  # of `n_ratings`: given after the rater had seen, or discussed, others' answers
-    dropped_as_not_blind: int = 0  # answers left out as that, with no blind answer in their place
     rare_labels: tuple[str, ...] = ()  # given on so few items that alpha's interval is too narrow
+    rounds: tuple[Round, ...] = ()  # those so far, if the study follows another
 
     @property
     def alpha(self) -> Estimate:

@@ -1,7 +1,8 @@
 """When an answer counts as blind.
 
-An answer is blind if the rater gave it before seeing anyone else's answer to that item. Only blind answers count in
-the statistics. If the rater changes an answer afterwards, the blind one still counts and the later one is set aside.
+An answer is blind if the rater gave it before seeing anyone else's answer to that item. If the rater changes an
+answer afterwards, the blind one still counts in the statistics and the later one is set aside. Where there is no blind
+one, see `ratings_table.given_after_discussion`.
 
 - "Before" does not depend on a clock. Each reveal lists the ratings that the rater had already given.
 - A rater who works in several copies of a project must have given the answer before the reveal in every copy.

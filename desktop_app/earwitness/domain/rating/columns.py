@@ -71,6 +71,13 @@ def where(column: Column, test: Callable[[str], object]) -> Mask:
     return np.array([bool(test(text)) for text in texts], dtype=bool)[codes]
 
 
+def ranks(column: Column, order: Sequence[str] = ()) -> Positions:
+    """Returns the place of each cell's text in `order`, or else among the texts when they are sorted."""
+    codes, texts = parts(column)
+    place = {text: index for index, text in enumerate(order or sorted(texts))}
+    return np.array([place[text] for text in texts], dtype=np.int32)[codes]
+
+
 def compacted(column: Column) -> pd.Categorical:
     """Returns the column with only the categories that it uses, in the order in which they first appear."""
     codes, texts = parts(column)

@@ -15,7 +15,7 @@ import pandas as pd
 from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import compact_json
-from earwitness.domain.rating.blind_answers import is_spoiled
+from earwitness.domain.rating.blind_answers import PEERS, is_spoiled
 from earwitness.domain.rating.columns import (
     Mask,
     compacted,
@@ -42,6 +42,7 @@ ANSWER_COLUMNS = (
     *("turn", "repeat", "answer_words", "flagged", "counted"),
     *("file", "place", "line", "column"),
 )
+_SETTLING = (RowStatus.ANSWERED, RowStatus.NOT_APPLICABLE, RowStatus.CONFLICT)
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,8 @@ class RatingsTable:
         """Marks the answers that go into the statistics."""
         answers = self.answers
         is_answered = where(answers["status"], lambda status: status == RowStatus.ANSWERED)
-        return answers["counted"].to_numpy() & is_answered & ~where(answers["excluded"], bool)
+        discussed = given_after_discussion(answers, self.design.reveal or "", self.design.after_discussion)
+        return (answers["counted"].to_numpy() | discussed) & is_answered & ~where(answers["excluded"], bool)
 
     def readmitted(self) -> Self:
         """Returns the table as it would be if no rater were excluded."""
@@ -159,6 +161,24 @@ class RatingsTable:
             "rubric_version": design.rubric_version,
         }
         return long_frame(columns, len(answers))
+
+
+def given_after_discussion(answers: pd.DataFrame, policy: str, has_same_items: bool) -> Mask:
+    """Marks the answers that count although they are not blind, because no blind answer stands for them.
+
+    People are shown each other's answers where they disagree, so leaving these out would keep only the items that had
+    agreed. In a round that `has_same_items` as the one before, all count, whatever was shown.
+    """
+    is_later = where(answers["saw"], lambda saw: is_spoiled(saw, policy))
+    if not is_later.any():
+        return is_later
+    questions = answers.groupby(["item", "rater", "criterion", "turn", "facet", "repeat"], observed=True, sort=False)
+    question = questions.ngroup().to_numpy()
+    is_blind_answer = ~is_later & where(answers["status"], lambda status: status in _SETTLING)
+    has_blind_answer = np.isin(question, question[is_blind_answer])
+    is_discussed = where(answers["saw"], lambda saw: has_same_items or PEERS in saw.split())
+    is_answered = where(answers["status"], lambda status: status == RowStatus.ANSWERED)
+    return is_later & is_answered & is_discussed & ~has_blind_answer
 
 
 def _without_stray_text(frame: pd.DataFrame) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from earwitness.domain.studies.study import Drawn, Split
 from earwitness.domain.transcripts.transcript import Origin, Role, Turn
 from earwitness.domain.words import count_words
 
+NOTE = "note"  # the name of a block that says why an item has no text
 _TELLING = 20  # characters
 
 
@@ -53,6 +54,17 @@ class BlindView:
         if answers:
             return max(answers, key=len)
         return self.turns[0].text if self.turns else self.blocks[0].text
+
+    def rated_text(self, turn: int) -> str:
+        """Returns the words of one turn or, for turn 0, of the whole item, with a line for each turn and its role."""
+        if turn:
+            return self.turns[turn - 1].text
+        lines = []
+        for block in self.blocks:
+            lines += [f"{each.role.capitalize()}: {each.text}" for each in block.turns]
+            if block.text and block.name != NOTE:
+                lines.append(block.text)
+        return "\n".join(lines)
 
     def answer_words(self, turn: int) -> int:
         """Returns the length of what is rated: that turn or, for turn 0, all that the participant says."""

@@ -186,11 +186,13 @@ class Plan:
     primary: str = ""  # the name of the criterion that the groups are chiefly compared on
     control: str = ""  # where known-poor items come from: a dataset's name, or SHUFFLED
     control_items: int | None = None  # beside `items`; None: about one for every five of those
+    was_discussed: bool = False  # whether its ratings table says that the answers came after discussion
+    mapping: tuple[str, ...] = ()  # sentences on how imported values were read
 
     @property
     def after_discussion(self) -> bool:
         """Whether this round keeps the items of an earlier one, so that its raters may have talked them over."""
-        return bool(self.follows) and not self.has_fresh_items
+        return self.was_discussed or (bool(self.follows) and not self.has_fresh_items)
 
     def is_prepared_from(self, what: str) -> bool:
         """Returns whether people rate this kind of a simulation's material in it."""

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from earwitness.domain.ids import new_id
 from earwitness.domain.json_text import compact_json
@@ -50,6 +50,35 @@ def of_item(db: Database, study: str, item: str, rater: str) -> list[Rating]:
 def of_study(db: Database, study: str) -> Iterator[Rating]:
     """Yields every rating of a study, grouped by item and then by rater."""
     return map(_rating, db.each(f"{_RATINGS} WHERE study_id = ? ORDER BY item_id, rater_id", study))
+
+
+class Given(NamedTuple):
+    """A rating without its item and its ids."""
+
+    rater: str
+    slot: Slot
+    answer: Answer
+    replaces: bool  # whether it supersedes another
+
+
+def in_bulk(db: Database, study: str) -> tuple[list[str], list[str]]:
+    """Returns the item of each of a study's ratings, and a text that `given` reads. Like ratings have the same text.
+
+    It makes no object for each rating, and scans the table, which is many times quicker than following the index.
+    """
+    row = db.one(
+        "SELECT json_group_array(item_id), group_concat(json_array(rater_id, criterion, turn, facet, repeat, status, "
+        "value, note, supersedes != '[]'), char(10)) FROM ratings WHERE +study_id = ?",
+        study,
+    )
+    items, lines = row or ("[]", None)
+    return json.loads(items), lines.split("\n") if lines else []
+
+
+def given(text: str) -> Given:
+    """Reads one of the texts that `in_bulk` returns."""
+    rater, criterion, turn, facet, repeat, status, value, note, replaces = json.loads(text)
+    return Given(rater, _slot(criterion, turn, facet, repeat), _answer(status, value, note), bool(replaces))
 
 
 def last_undoable(db: Database, study: str, rater: str) -> Step | None:

@@ -37,6 +37,16 @@ ITEM_REVISIONS = (
 # A condition on an item's id. A shuffled item is not the excerpt whose questions it has.
 IS_NOT_SHUFFLED = "NOT IN (SELECT item_id FROM borrowed_turns)"
 _STUDIES = "SELECT s.id, name, definition, plan, version FROM studies s JOIN rubrics ON version = rubric_version"
+_SOURCES = (
+    "SELECT i.id, coalesce(d.name, ''), coalesce(t.name, s.interview, ''), "
+    f"iif(i.id {IS_NOT_SHUFFLED}, coalesce(origin, 'unknown'), 'unknown'), r.id, "
+    "coalesce(first_turn, 0), coalesce(last_turn, 0), coalesce(group_name, ''), coalesce(key, ''), "
+    "coalesce(split, ''), coalesce(w.kind, iif(is_practice, 'practice', 'table')) AS drawn "
+    "FROM items i LEFT JOIN item_sources s ON s.item_id = i.id LEFT JOIN draws w ON w.id = s.draw_id "
+    "LEFT JOIN revisions r INDEXED BY revisions_without_text ON r.id = s.revision_id "
+    "LEFT JOIN transcripts t ON t.id = r.transcript_id "
+    "LEFT JOIN datasets d ON d.id = t.dataset_id"
+)
 _CRITERIA = (
     "SELECT json_extract(c.value, '$.name') FROM studies JOIN rubrics ON version = rubric_version, "
     "json_each(definition, '$.criteria') c WHERE studies.id = {}.study_id"
@@ -119,25 +129,21 @@ def sources(
         left_out += CHECKS
     if not (checks_too or controls_too):
         left_out.append(Drawn.CONTROL)
-    rows: Iterable[Row] = db.each(
-        "SELECT i.id, coalesce(d.name, ''), coalesce(t.name, s.interview, ''), "
-        f"iif(i.id {IS_NOT_SHUFFLED}, coalesce(origin, 'unknown'), 'unknown'), r.id, "
-        "coalesce(first_turn, 0), coalesce(last_turn, 0), coalesce(group_name, ''), coalesce(key, ''), "
-        "coalesce(split, ''), coalesce(w.kind, iif(is_practice, 'practice', 'table')) AS drawn "
-        "FROM items i LEFT JOIN item_sources s ON s.item_id = i.id LEFT JOIN draws w ON w.id = s.draw_id "
-        "LEFT JOIN revisions r INDEXED BY revisions_without_text ON r.id = s.revision_id "
-        "LEFT JOIN transcripts t ON t.id = r.transcript_id "
-        "LEFT JOIN datasets d ON d.id = t.dataset_id "
-        f"WHERE i.study_id = ? AND drawn NOT {IN_LIST} ORDER BY i.seq",
-        study,
-        json_list(left_out),
-    )
-    return {
-        id_: ItemSource(
-            id_, dataset, name, Origin(origin), revision, first, last, group, key, Split(split), Drawn(kind)
-        )
-        for id_, dataset, name, origin, revision, first, last, group, key, split, kind in rows
-    }
+    sql = f"{_SOURCES} WHERE i.study_id = ? AND drawn NOT {IN_LIST} ORDER BY i.seq"
+    return {each.item: each for each in map(_source, db.each(sql, study, json_list(left_out)))}
+
+
+def source(db: Database, item_id: str) -> ItemSource:
+    """Returns where one item came from, or raises if it has been erased."""
+    row = db.one(f"{_SOURCES} WHERE i.id = ?", item_id)
+    if row is None:
+        raise GoneError
+    return _source(row)
+
+
+def _source(row: Row) -> ItemSource:
+    id_, dataset, name, origin, revision, first, last, group, key, split, kind = row
+    return ItemSource(id_, dataset, name, Origin(origin), revision, first, last, group, key, Split(split), Drawn(kind))
 
 
 def borrowed_turns(db: Database, study: str) -> dict[str, tuple[BorrowedTurn, ...]]:

@@ -65,7 +65,7 @@ class _CaseRow(QStyledItemDelegate):
         painting.line(
             painter,
             QRect(area.left() + 11, area.top() + 6, area.width() - 22, 20),
-            f"“{case.line}”",
+            case.line,
             font(13),
             tokens.ink,
         )
@@ -109,7 +109,7 @@ class CaseDialog(Frame):
     def _show(self, step: int) -> None:
         self._index += step
         case = self._cases[self._index]
-        turn = case.disagreement.turn
+        turn = case.turn
         facet = case.disagreement.facet
         marks = {turn: Mark(caption="The turn rated", chosen=True)} if turn else {}
         self.reader.show_passages(passages_of(case.view), marks)

@@ -163,7 +163,10 @@ class AgreementPage(Page):
             self._unrated_too = True
             self._show_cases()
 
-        why = "Once you have seen others' answers to an item, your own are no longer blind and will not be counted."
+        why = (
+            "Once you have seen others' answers to an item, your own are no longer blind, and every figure that they "
+            "enter is marked “after discussion”."
+        )
         confirm(self, why, "Show them", unblind)
 
     def _show_more(self) -> None:

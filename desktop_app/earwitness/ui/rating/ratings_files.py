@@ -92,7 +92,7 @@ def import_ratings(context: Context) -> None:
     def act(mapped: Mapped) -> None:
         context.background(
             "Importing ratings",
-            lambda project, progress: ratings_import.import_rows(project, study, mapped.rows, progress),
+            lambda project, progress: ratings_import.import_rows(project, study, mapped.rows, progress, mapped.mapping),
             done,
         )
 
@@ -139,7 +139,7 @@ def study_from_ratings(context: Context) -> None:
             from earwitness.workflows.studies import study_from_table
 
             matching = study_from_table.match(project, mapped.rows, tuple(chosen), progress)
-            return study_from_table.create(project, wanted, matching, files.label, progress)
+            return study_from_table.create(project, wanted, matching, files.label, progress, mapped.mapping)
 
         def act(mapped: Mapped) -> None:
             context.background(

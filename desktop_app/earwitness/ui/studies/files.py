@@ -16,19 +16,21 @@ from earwitness.workflows.rating import ratings_export
 from earwitness.workflows.studies import item_fields
 
 USUAL_FIELDS = ("By the study's own groups", "")
-_TABLES = "Tables (*.csv *.tsv)"
+_TABLES = "A row for each answer (*.csv *.tsv);;A wide Excel sheet, for SPSS or R (*.xlsx)"
 
 
 def export_ratings(context: Context) -> None:
     """Asks where to save the current study's ratings table, and writes it."""
     study = context.require_study()
     path = choosers.file_to_save(context.window, "Export ratings", _TABLES, _suggested(context, study, "ratings.csv"))
-    if path:
-        context.background(
-            "Exporting ratings",
-            lambda project, progress: ratings_export.export(project, study, path, progress),
-            lambda rows: messages.offer_to_open(context.window, f"Wrote {plural(rows, 'row')} to {path}.", path),
-        )
+    if not path:
+        return
+
+    def export(project: Project, progress: Progress) -> str:
+        rows = ratings_export.export(project, study, path, progress)
+        return " ".join([f"Wrote {plural(rows, 'row')} to {path}.", *ratings_export.cautions(project, study, path)])
+
+    context.background("Exporting ratings", export, lambda text: messages.offer_to_open(context.window, text, path))
 
 
 def export_report(context: Context, field: str = "") -> None:

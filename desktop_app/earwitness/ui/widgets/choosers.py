@@ -1,5 +1,6 @@
 """Asking for files and folders."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -33,18 +34,20 @@ def file_name(text: str) -> str:
 
 
 def file_to_save(parent: QWidget, title: str, kinds: str, suggestion: Path, may_replace: bool = True) -> Path | None:
-    """Asks where to save, adding the suggested suffix to a name that has none of the `kinds`.
+    """Asks where to save, adding a suffix to a name that has none of the `kinds`.
 
     Returns None if the user cancels, or if adding the suffix gives the name of a file that exists.
     """
     options = QFileDialog.Option(0) if may_replace else QFileDialog.Option.DontConfirmOverwrite
-    name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), kinds, options=options)
+    name, kind = QFileDialog.getSaveFileName(parent, title, str(suggestion), kinds, options=options)
     if not name:
         return None
     path = Path(name)
     if path.suffix and f"*{path.suffix.lower()}" in kinds:
         return path
-    path = path.with_name(path.name + suggestion.suffix)
+    suffixes = re.findall(r"\*(\.\w+)", kind)  # of the kind that was chosen
+    suffix = suffixes[0] if suffixes and suggestion.suffix not in suffixes else suggestion.suffix
+    path = path.with_name(path.name + suffix)
     if path.exists():  # The chooser asked only about the name as it was typed.
         show_error(parent, InputError("it already exists. Choose it from the list to replace it.", file=path.name))
         return None

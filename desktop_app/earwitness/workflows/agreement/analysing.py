@@ -13,8 +13,9 @@ from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import Study, StudyKind
 from earwitness.store.rating.ratings import saw_judge_midway
+from earwitness.workflows.agreement.rounds import with_rounds
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.rating.rating_files import Mapped, unmatched_warning
 
 __all__ = ["Depth", "analyse", "check", "of_mapped", "of_rows", "of_study", "of_study_table", "table_of"]
@@ -56,7 +57,7 @@ def of_study(
 def table_of(project: Project, study: Study, progress: Progress = QUIETLY) -> RatingsTable:
     """Reads a study's ratings."""
     progress.report("Reading the ratings")
-    return ratings_export.table(project, study, progress)
+    return study_ratings.table(project, study, progress)
 
 
 def of_study_table(
@@ -73,6 +74,8 @@ def of_study_table(
     `alias` gives the name that a rater has in the table.
     """
     found = analyse(table, progress, by=by, depth=depth)
+    if depth is Depth.WHOLE:
+        found = with_rounds(project, study, found, progress)
     policy = study.plan.reveal
     if study.plan.kind is StudyKind.SCREEN and found.reveal:
         policy = found.reveal

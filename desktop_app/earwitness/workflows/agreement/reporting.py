@@ -1,12 +1,13 @@
 """Analyses as reports, charts and JSON."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
-from itertools import groupby
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from earwitness.domain.agreement.anonymity import Aliases
 from earwitness.domain.agreement.disagreement import Case, Disagreement
@@ -15,11 +16,13 @@ from earwitness.domain.document import Document, Paragraph, Part, ReportOptions,
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.columns import combined, converted, distinct, ranks, replaced, where
+from earwitness.domain.rating.long_frame import rows_of_frame
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.cues import Blinding
-from earwitness.domain.studies.study import Study
+from earwitness.domain.studies.study import Drawn, Study, StudyKind
 from earwitness.domain.words import name_key, natural_order
 from earwitness.reports import group_verdicts, groups
 from earwitness.reports.agreement import (
@@ -46,9 +49,10 @@ from earwitness.store.rating import raters
 from earwitness.workflows import report_files
 from earwitness.workflows.agreement import analysing, disagreements
 from earwitness.workflows.project import Project, note_output
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import ratings_export, study_ratings
 from earwitness.workflows.rating.rating_files import unmatched_warning
 from earwitness.workflows.studies import blinding, studies
+from earwitness.workflows.studies.study_from_table import without_keys
 from earwitness.workflows.team import labels, quality, roster
 
 __all__ = [
@@ -93,20 +97,22 @@ class StudyReport:
         self._options = options
         self._viewer = viewer
         progress.report("Reading the ratings")
-        rows = ratings_export.rows(project, study, progress)
-        self._named_rows = rows
-        self._aliases = Aliases(self._people(rows) if options.anonymous else ())
-        self._rows = rows if options.quotes and not options.anonymous else list(self._disclosed(rows))
-        table = RatingsTable.from_rows(self._rows, study.rubric.criteria)
+        self._named = study_ratings.frame(project, study, progress)
+        self._aliases = Aliases(self._people() if options.anonymous else ())
+        self._is_whole = options.quotes and not options.anonymous
+        self._frame = self._named if self._is_whole else self._disclosed()
+        mapping = [self._aliases.text(sentence) for sentence in study.plan.mapping]
+        table = RatingsTable.from_frame(self._frame, study.rubric.criteria, mapping)
         found = analysing.of_study_table(project, study, table, progress, options.by, self._aliases.name)
         self.analysis = found
         self.cautions: tuple[str, ...] = ()
         known = raters.find(project.db, viewer)
         own = self._aliases.name(known.name) if known else ""
-        if any(row.rater == own for row in self._rows) and disagreements.yet_to_rate(project, study, viewer):
+        is_own = where(table.answers["rater"], own.__eq__)
+        if is_own.any() and disagreements.yet_to_rate(project, study, viewer):
             # Someone who could watch the groups' figures move would learn the group of each item that they rate.
-            others = [r._replace(status=RowStatus.MISSING) if r.rater == own else r for r in self._rows]
-            apart = analysing.of_rows(others, study.rubric.criteria, progress, by=options.by)
+            others = table.answers.assign(status=replaced(table.answers["status"], is_own, RowStatus.MISSING))
+            apart = analysing.analyse(replace(table, answers=others), progress, by=options.by)
             self.analysis = _with_groups_of(apart, found)
             self.cautions = (_HELD_BACK,)
 
@@ -118,7 +124,8 @@ class StudyReport:
 
     def write_ratings(self, path: Path) -> None:
         """Writes the ratings table that the report rests on, with the same aliases and omissions."""
-        ratings_export.write(self._project, self._study, path, self._rows)
+        disclosed = self._aliases.text if self._options.quotes else None
+        ratings_export.write(self._project, self._study, path, self._frame, disclosed)
 
     def as_json(self) -> dict[str, Any]:
         """Returns the analysis and the blinding audit as JSON."""
@@ -129,39 +136,45 @@ class StudyReport:
     def _blinding(self) -> Blinding | None:
         return blinding.of_study(self._project, self._study)
 
-    def _people(self, rows: Sequence[RatingRow]) -> list[str]:
+    def _people(self) -> list[str]:
         """Lists the people in the order of their random ids.
 
         That order is the same in every report, and says nothing of their names.
         """
         db = self._project.db
-        named = {row.rater for row in rows}
+        frame = self._named
+        named = set(distinct(frame["rater"]))
         named |= {rater.name for rater in roster.members(self._project, self._study)}
         known = {r.name: r.id for r in raters.all_raters(db) if r.kind is not RaterKind.JUDGE}
-        named -= {row.rater for row in rows if row.rater_kind == RaterKind.JUDGE}
+        named -= set(distinct(frame["rater"][frame["rater_kind"] == RaterKind.JUDGE]))
         return sorted(named, key=lambda name: known.get(name) or content_hash(self._study.id + name))
 
-    def _disclosed(self, rows: Sequence[RatingRow]) -> Iterator[RatingRow]:
-        """Yields the rows without the names and the free text that the options withhold."""
-        name = self._aliases.name
+    def _disclosed(self) -> pd.DataFrame:
+        """Returns the ratings without the names and the free text that the options withhold."""
         text = self._aliases.text
         quotes = self._options.quotes
         shown = {*map(name_key, self._options.by), name_key(self._study.plan.compare or ""), "generator"}
 
-        @cache
         def fields(cell: str) -> str:
             """Keeps only the fields in the report. A rater may also have been an interviewer."""
             kept = {field: text(value) for field, value in json.loads(cell or "{}").items() if name_key(field) in shown}
             return compact_json(kept) if kept else ""
 
+        frame = self._named
+        if not quotes:
+            frame = frame[frame["level"] != FREE_TEXT]
+        frame = frame.assign(
+            rater=converted(frame["rater"], self._aliases.name),
+            value=combined(
+                lambda level, value: text(value) if level == FREE_TEXT else value, frame["level"], frame["value"]
+            ),
+            note=converted(frame["note"], lambda note: text(note) if quotes else ""),
+            excluded=converted(frame["excluded"], text),
+            groups=converted(frame["groups"], fields),
+        )
         # Sorted anew, since the old order was that of the names.
-        for _, own in groupby(rows, lambda row: row.item):
-            for row in sorted(own, key=lambda row: name(row.rater)):
-                if quotes or row.level != FREE_TEXT:
-                    value = text(row.value) if row.level == FREE_TEXT else row.value
-                    note = text(row.note) if quotes else ""
-                    row = row._replace(rater=name(row.rater), value=value, note=note, excluded=text(row.excluded))
-                    yield row._replace(groups=fields(row.groups))
+        keys = pd.DataFrame({"item": pd.factorize(frame["item"])[0], "rater": ranks(frame["rater"])})
+        return frame.take(keys.sort_values(["item", "rater"]).index.to_numpy())
 
     def _cases(self) -> Cases:
         """Returns the largest disagreements to quote, and records that the viewer has seen them."""
@@ -173,12 +186,14 @@ class StudyReport:
         return cases
 
     def _reveal(self, found: Sequence[Disagreement], limit: int) -> Sequence[Case]:
-        return disagreements.reveal(self._project, self._study, found, self._viewer, limit).shown
+        shown = disagreements.reveal(self._project, self._study, found, self._viewer, limit).shown
+        return [replace(case, place=self._aliases.text(case.place)) for case in shown]
 
     def _signs(self) -> list[str]:
         """Lists the signs of careless rating, each after the rater's name."""
         signs = []
-        for name, own in quality.signs(self._project, self._study, self._named_rows).items():
+        rows = rows_of_frame(self._named[self._named["drawn"] != Drawn.CONTROL])
+        for name, own in quality.signs(self._project, self._study, rows).items():
             signs += [f"{self._aliases.name(name)}. {sign}" for sign in own]
         return sorted(signs)
 
@@ -191,13 +206,17 @@ class StudyReport:
         progress = [
             replace(p, rater=replace(p.rater, name=self._aliases.name(p.rater.name))) for p in overview.progress
         ]
+        design = dict(overview.facts)
+        if self._options.anonymous and study.plan.kind is StudyKind.FROM_TABLE:
+            design["Made from"] = "A ratings table"  # Files are often named after people.
+        warnings = overview.warnings if self._is_whole else map(without_keys, overview.warnings)
         facts = StudyFacts(
             study,
             project.name,
             project.notice,
-            tuple((name, text(value) if name == "Made from" else value) for name, value in overview.facts),
+            tuple(design.items()),
             tuple(sorted(progress, key=lambda entry: natural_order(entry.rater.name))),
-            tuple(map(text, overview.warnings)),
+            tuple(map(text, warnings)),
             overview.judges,
             labels.counts(project, study),
             self._blinding,

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earwitness.domain.errors import InputError, by_row
@@ -32,7 +32,7 @@ from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
 from earwitness.workflows.rating.rating_files import RatingFiles
-from earwitness.workflows.rating.ratings_export import interview_names
+from earwitness.workflows.rating.study_ratings import interview_names
 from earwitness.workflows.studies.studies import enrol
 
 _BATCH = 100  # one rater's answers to one item count as one
@@ -67,7 +67,7 @@ def import_table(
 ) -> RatingsImported:
     """Reads ratings from files, maps them by the choices, and imports them."""
     mapped = RatingFiles(paths, choices.encoding).mapped(choices, study.rubric.names)
-    result = import_rows(project, study, mapped.rows, progress)
+    result = import_rows(project, study, mapped.rows, progress, mapped.mapping)
     result.warnings[:0] = mapped.warnings
     return result
 
@@ -103,12 +103,23 @@ def _checked(
 
 
 def import_rows(
-    project: Project, study: Study, rows: Sequence[RatingRow], progress: Progress = QUIETLY
+    project: Project,
+    study: Study,
+    rows: Sequence[RatingRow],
+    progress: Progress = QUIETLY,
+    mapping: Sequence[str] = (),
 ) -> RatingsImported:
-    """Imports rows into a study. Every row is checked before any is stored."""
+    """Imports rows into a study. Every row is checked before any is stored.
+
+    `mapping` says how the rows' values were read, and is kept for the method of the study's report.
+    """
     db = project.db
     result = RatingsImported()
     checker = _checked(project, study, rows, result.warnings, progress)
+    if mapping and not project.packet:
+        with db.writing():
+            plan = (studies.by_id(db, study.id) or study).plan
+            studies.set_plan(db, study.id, replace(plan, mapping=tuple(dict.fromkeys([*plan.mapping, *mapping]))))
     work = list(checker.work.items())
     for start in range(0, len(work), _BATCH):
         progress.report("Importing ratings", start / len(work))

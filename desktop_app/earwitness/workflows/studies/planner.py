@@ -8,13 +8,15 @@ from earwitness.analysis.sample_size import POWER, Basis, needs
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import listed, quoted
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 
 __all__ = ["Basis", "as_json", "from_pilot", "needs", "parts"]
+
+_ON_JUDGES = "If the judge is tuned first, this many excerpts must be in the test split."
+_ON_SHORT_SCALES = "The figures are for a scale of four points or more. Yes or no takes about twice as many."
 
 
 def from_pilot(project: Project, study: Study, name: str = "", progress: Progress = QUIETLY) -> Basis:
@@ -22,7 +24,7 @@ def from_pilot(project: Project, study: Study, name: str = "", progress: Progres
     measured = [criterion for criterion in study.rubric.criteria if criterion.level]
     for criterion in measured:
         if name in ("", criterion.name, criterion.label):
-            table = RatingsTable.from_rows(ratings_export.rows(project, study, progress), study.rubric.criteria)
+            table = study_ratings.table(project, study, progress)
             return sample_size.from_pilot(study.name, table, criterion)
     has = listed(criterion.name for criterion in measured) or "none"
     raise InputError(f"{quoted(study.name)} has no criterion {quoted(name)} with a scale. It has {has}.")
@@ -45,6 +47,12 @@ def parts(basis: Basis, width: float, margin: float, per_interview: int) -> Iter
             tuple(_row(need.raters, need.group_items or 0, need.group_interviews or 0, samples=2) for need in found),
         )
     yield Paragraph(basis.notes[1])
+    yield Table(
+        f"For {POWER:.0%} power to show that a judge as good as a rater can stand in",
+        ("Raters for each", "Excerpts", "Interviews", "Ratings in all"),
+        tuple(_row(need.raters, need.judge_items, need.judge_interviews) for need in found),
+    )
+    yield Paragraph(_ON_JUDGES if basis.is_from_pilot else f"{_ON_JUDGES} {_ON_SHORT_SCALES}")
 
 
 def _row(raters: int, items: int, interviews: int, samples: int = 1) -> tuple[str, ...]:

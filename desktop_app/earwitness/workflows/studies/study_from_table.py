@@ -14,7 +14,7 @@ from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.rating.values import Point, as_number, cell_text
 from earwitness.domain.studies import scales
 from earwitness.domain.studies.excerpts import Interview
-from earwitness.domain.studies.item import BlindView, Block, Item, Origins
+from earwitness.domain.studies.item import NOTE, BlindView, Block, Item, Origins
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.options import Option
 from earwitness.domain.studies.rubric import Criterion, Rubric
@@ -40,6 +40,7 @@ from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.studies.study_design import free_name
 from earwitness.workflows.transcripts import browsing
 
+_BEFORE_KEYS = "analysed without text"
 _SCALE_AT_LEVEL: dict[Level, type[scales.Scale]] = {
     Level.NOMINAL: scales.Nominal,
     Level.ORDINAL: scales.Ordinal,
@@ -94,10 +95,16 @@ def match(
                 unmatched.append(f"{row.key} ({row.place})")
     if unmatched:
         warnings.append(
-            f"{plural(len(unmatched), 'item')} matched no transcript or turn, and will be analysed "
-            f"without text: {listed(unmatched, limit=8)}."
+            f"{plural(len(unmatched), 'item')} matched no transcript or turn, and will be "
+            f"{_BEFORE_KEYS}: {listed(unmatched, limit=8)}."
         )
     return Matching(rubric, rows, list(items.values()), chosen, tuple(warnings))
+
+
+def without_keys(warning: str) -> str:
+    """Returns one of a matching's warnings without the keys that it lists, since a key can be a person's name."""
+    told, before_keys, _ = warning.partition(_BEFORE_KEYS)
+    return f"{told}{before_keys}." if before_keys else warning
 
 
 def _transcripts_by_name(project: Project, datasets: Sequence[str]) -> dict[str, list[TranscriptSummary]]:
@@ -110,8 +117,15 @@ def _transcripts_by_name(project: Project, datasets: Sequence[str]) -> dict[str,
     return known
 
 
-def create(project: Project, name: str, matching: Matching, label: str, progress: Progress = QUIETLY) -> Study:
-    """Makes the study, and imports the table's ratings into it."""
+def create(
+    project: Project,
+    name: str,
+    matching: Matching,
+    label: str,
+    progress: Progress = QUIETLY,
+    mapping: Sequence[str] = (),
+) -> Study:
+    """Makes the study, and imports the table's ratings into it. `mapping` says how the table's values were read."""
     db = project.db
     ids = {origins.key: item.id for item, origins in matching.items}
     rows = [row._replace(item=ids[row.key], turn=0, criterion=row.criterion or UNNAMED) for row in matching.rows]
@@ -134,6 +148,9 @@ def create(project: Project, name: str, matching: Matching, label: str, progress
         reveal=RevealPolicy(rows[0].reveal_policy or plan.reveal),
         epsilon=float(rows[0].epsilon or plan.epsilon),
         margin=float(rows[0].margin or plan.margin),
+        primary=rows[0].primary if rows[0].primary in matching.rubric.names else "",
+        was_discussed=any(row.after_discussion for row in rows),
+        mapping=tuple(mapping),
     )
     study = Study(new_id(), free_name(project, name), matching.rubric, plan, matching.rubric.version)
     with db.writing():  # One transaction: a study without its ratings would be of no use.
@@ -160,7 +177,7 @@ def _item(project: Project, row: RatingRow, found: Sequence[TranscriptSummary]) 
         raise InputError(cause, file=row.file, place=row.place)
     turns = transcripts.turns(project.db, found[0].revision) if found else ()
     if not turns or row.turn > len(turns):
-        view = BlindView((Block("note", text=f"Item {row.key} matched no transcript."),))
+        view = BlindView((Block(NOTE, text=f"Item {row.key} matched no transcript."),))
         return Item(new_id(), view), Origins(None, 0, 0, "", row.key, found[0].id if found else row.transcript)
     start, stop = _slice_around(turns, row.turn)
     return Item(new_id(), BlindView.of(turns[start:stop])), Origins(found[0].revision, start + 1, stop, "", row.key, "")

@@ -22,7 +22,7 @@ from earwitness.store.studies import studies
 from earwitness.store.team import adjudications
 from earwitness.workflows.agreement import disagreements
 from earwitness.workflows.project import Project, check_output
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.studies.studies import enrol
 
 COLUMNS = ("item", "transcript", "criterion", "turn", "facet", "value", "basis", "raters", "adjudicator")
@@ -38,7 +38,7 @@ class _Answers:
 
 def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Label]:
     """Returns the final label on everything that people have rated or adjudicated."""
-    return of_rows(project, study, ratings_export.rows(project, study, progress))
+    return of_rows(project, study, study_ratings.rows(project, study, progress))
 
 
 def of_rows(project: Project, study: Study, rows: Sequence[RatingRow]) -> list[Label]:
@@ -95,7 +95,8 @@ def _question(row: RatingRow) -> tuple[str, Slot]:
 
 
 def _is_counted_person(row: RatingRow) -> bool:
-    return row.rater_kind != RaterKind.JUDGE and not row.excluded and not is_spoiled(row.saw, row.reveal_policy)
+    is_heard = row.after_discussion or not is_spoiled(row.saw, row.reveal_policy)
+    return row.rater_kind != RaterKind.JUDGE and not row.excluded and is_heard
 
 
 def counts(project: Project, study: Study) -> Counter[str]:
@@ -155,7 +156,7 @@ def adjudicate(project: Project, study: Study, item: str, slot: Slot, value: Val
 
 def records(project: Project, study: Study, progress: Progress = QUIETLY) -> list[dict[str, object]]:
     """Returns the final labels as rows with the keys of `COLUMNS`."""
-    names = ratings_export.interview_names(studies.sources(project.db, study.id, corpus_too=True))
+    names = study_ratings.interview_names(studies.sources(project.db, study.id, corpus_too=True))
     found: list[dict[str, object]] = []
     for label in of(project, study, progress):
         found.append(

@@ -19,14 +19,14 @@ from earwitness.store.rating import queues, raters, ratings
 from earwitness.store.studies import studies
 from earwitness.store.team import exclusions
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 
 
 def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[RaterQuality]:
     """Returns the figures for each of a study's raters, the excluded among them."""
     db = project.db
     with db.reading():
-        every_row = ratings_export.rows(project, study, progress)
+        every_row = study_ratings.rows(project, study, progress)
         rows = [row.readmitted for row in _sampled(every_row) if row.rater_kind != RaterKind.JUDGE]
         tallies = queues.tallies(db, study.id)
         named = {row.rater for row in rows}

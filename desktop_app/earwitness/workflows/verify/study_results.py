@@ -16,7 +16,7 @@ from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.store.studies import studies
 from earwitness.workflows.judges import judges
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import ratings_export
+from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.studies.studies import changed_items
 from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import bulk
@@ -59,7 +59,7 @@ def propose(project: Project, study: Study, line: Line, verdict: Verdict, progre
     stale = changed_items(project, study)
     scores: dict[tuple[str, str], dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))
     outdated = set()
-    for row in ratings_export.rows(project, study, progress):
+    for row in study_ratings.rows(project, study, progress):
         is_wanted = name_key(row.rater) == name_key(judge) if judge else row.rater_kind != RaterKind.JUDGE
         if (
             row.counts
