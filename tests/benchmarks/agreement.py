@@ -1,13 +1,13 @@
 """Agreement on 300,000 ratings, against a script that gets alpha alone with pandas and krippendorff.
 
-Each side is a whole process, imports included. Runs alternate, and the median CPU time of each side is compared.
+The script and the command are whole processes, imports included. Runs alternate, and the medians are compared.
 """
 
 import json
 import os
-import resource
 import subprocess
 import sys
+import time
 from pathlib import Path
 from statistics import median
 
@@ -45,12 +45,11 @@ def prepare(folder):
 
 
 def timed(*arguments):
-    """Runs Python, and returns its CPU seconds and what it printed."""
+    """Runs Python, and returns the seconds that it took and what it printed."""
     compiled = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # as an installed program is
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    began = time.perf_counter()
     done = subprocess.run([sys.executable, *arguments], stdout=subprocess.PIPE, env=compiled, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
+    return time.perf_counter() - began, done.stdout
 
 
 def command(path):
@@ -58,8 +57,8 @@ def command(path):
     return seconds, {each["name"]: each["alpha"]["value"] for each in json.loads(printed)["criteria"]}
 
 
-def page(project):
-    _, printed = timed(HERE / "measures.py", "agreement_page", json.dumps([str(project), "Rated"]))
+def page(project, pause):
+    _, printed = timed(HERE / "measures.py", "agreement_page", json.dumps([str(project), "Rated", pause]))
     found = json.loads(printed)
     return found["seconds"], found["alphas"]
 
@@ -81,7 +80,8 @@ def compare(folder, runs=RUNS):
     figures = {
         "agreement --json, five columns": against_floor(lambda: command(plain), plain, 5, runs),
         "agreement --json, a study's export": against_floor(lambda: command(export), export, 5, runs),
-        "The Agreement page's headline": against_floor(lambda: page(project), plain, 2, runs),
+        "The Agreement page's headline": against_floor(lambda: page(project, 3000), plain, 2, runs),
+        "The same, asked for at start-up": against_floor(lambda: page(project, 0), plain, None, runs),
     }
     for name, figure in figures.items():
         print(f"{name:<38}{figure}")

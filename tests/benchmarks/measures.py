@@ -199,20 +199,20 @@ def keypress_beside_judge(path, study):
         return keypress.beside(Path(path), study, work)
 
 
-def agreement_page(path, study):
-    """From asking for the page, with no statistics yet loaded, to its sentence with each alpha being painted."""
+def agreement_page(path, study, pause):
+    """From asking for the page, `pause` milliseconds after the window opened, to its headline being painted."""
     from keypress import Painted, idle, window_on
 
     _application()
     with window_on(Path(path), study) as window:
-        idle(300)
-        began = time.process_time()
+        idle(pause)
+        began = time.perf_counter()
         window.workspace.context.go("Agreement")
         view = window.workspace.page.view
         sentence = Painted(view.sentence)
         while not (view.analysis and sentence.seen):
             idle(5)
-        took = time.process_time() - began
+        took = time.perf_counter() - began
         return {"seconds": took, "alphas": {result.name: result.alpha.value for result in view.analysis.criteria}}
 
 

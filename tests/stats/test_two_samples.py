@@ -51,26 +51,11 @@ def test_ranks_agree_with_counting_pairs(first, second):
 
 
 @pytest.mark.parametrize(
-    ("gap", "size", "verdict", "is_detected"),
-    [
-        (0, 400, "equivalent", False),
-        (0.1, 2000, "equivalent", True),
-        (0.6, 50, "different", True),
-        (0, 20, "inconclusive", False),
-    ],
-)
-def test_the_verdict_is_the_first_that_applies(gap, size, verdict, is_detected):
-    spread = np.tile([-0.8, 0.8], size // 2)
-    found = compare(spread + gap, spread, 0.25)
-    assert (found.verdict, found.is_detected) == (verdict, is_detected)
-
-
-@pytest.mark.parametrize(
     ("first", "second"), [([3], [1, 2, 3]), ([3, 3, 3], [3, 3]), ([4, 4], [1, 1]), ([4, 4], [1, 2, 3] * 8)]
 )
 def test_too_little_or_no_variation_gives_no_test(first, second):
     found = compare(np.array(first, float), np.array(second, float), 0.25)
-    assert (found.verdict, found.p, found.estimate.low) == ("inconclusive", None, None)
+    assert (found.p, found.equivalence_p, found.estimate.low) == (None, None, None)
 
 
 def test_intervals_cover_the_truth_on_correlated_excerpts():
@@ -83,7 +68,7 @@ def test_the_planned_size_has_80_percent_power(each):
     assert each > 1 or 165 <= need.group_items <= 172
     shape = (1500, 2, need.group_interviews)
     means = 0.78 * (random.normal(0, 0.2**0.5, shape) + random.normal(0, 0.8**0.5, (*shape, each)).mean(axis=3))
-    assert np.mean([compare(*pair, 0.25).verdict == "equivalent" for pair in means]) == pytest.approx(0.8, abs=0.035)
+    assert np.mean([compare(*pair, 0.25).equivalence_p < 0.05 for pair in means]) == pytest.approx(0.8, abs=0.035)
 
 
 @pytest.mark.parametrize("index", [0, 2])

@@ -31,7 +31,6 @@ from earwitness.domain.studies.study import (
     usual_unit,
 )
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import rating_files
 from earwitness.workflows.studies import extending, rubrics, studies, study_design
 
 _margin_option = click.option(
@@ -173,6 +172,7 @@ def from_ratings(
     as_json: bool,
 ) -> None:
     """Make a study from ratings collected elsewhere, matched to transcripts by id and turn."""
+    from earwitness.workflows.rating import rating_files
     from earwitness.workflows.studies import study_from_table
 
     progress = terminal_progress()

@@ -35,7 +35,7 @@ _NOTHING_YET = "No agreement to report yet"
 
 def _headline(study: Study, project: Project, progress: Progress) -> tuple["RatingsTable", Analysis]:
     # The statistics load here, off the interface thread.
-    from earwitness.workflows.agreement import analysing
+    from earwitness.workflows.agreement import analysing, reporting  # noqa: F401
 
     table = analysing.table_of(project, study, progress)
     return table, analysing.of_study_table(project, study, table, progress, depth=analysing.Depth.HEADLINE)
@@ -129,10 +129,11 @@ class AgreementPage(Page):
     def _show_headline(self, study: Study, outcome: tuple["RatingsTable", Analysis]) -> None:
         """Shows alpha while the rest is computed, unless a whole analysis of this study is still in view."""
         table, analysis = outcome
-        self._compute(partial(_analyse, study, table), self._show)
         has_alpha = any(result.alpha.value is not None for result in analysis.criteria)
         if has_alpha and self._stack.currentWidget() is self._empty:
             self._show_figures(analysis)
+            self.view.repaint()  # before the rest takes its share of the processor
+        self._compute(partial(_analyse, study, table), self._show)
 
     def _show(self, outcome: tuple[Analysis, str]) -> None:
         analysis, headline = outcome

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -15,7 +16,9 @@ from earwitness.ui.widgets.basic import STRETCH, button, card, label, row, tick
 from earwitness.ui.widgets.dialogs import Frame
 from earwitness.ui.widgets.document_view import DocumentView
 from earwitness.ui.widgets.report_dialog import APPENDIX, ReportDialog, say_written
-from earwitness.workflows.rating.rating_files import RatingFiles
+
+if TYPE_CHECKING:
+    from earwitness.workflows.rating.rating_files import RatingFiles
 
 _LISTED = 30
 
@@ -35,7 +38,7 @@ def _row(disagreement: Disagreement) -> tuple[str, str]:
 class QuickAgreement(Frame):
     """Shows the analysis of some ratings files, and exports its report."""
 
-    def __init__(self, parent: QWidget, tasks: Tasks, files: RatingFiles, analysis: Analysis, folder: Path) -> None:
+    def __init__(self, parent: QWidget, tasks: Tasks, files: "RatingFiles", analysis: Analysis, folder: Path) -> None:
         super().__init__(parent, "Quick agreement")
         self._tasks = tasks
         self._files = files

@@ -1,9 +1,11 @@
 """The step between a ratings file and its use: what each column is, and each criterion's scale."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
@@ -21,7 +23,9 @@ from earwitness.ui.widgets.basic import STRETCH, card, choice, clear, column, fi
 from earwitness.ui.widgets.controls import Readout
 from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.ui.widgets.document_view import DocumentView
-from earwitness.workflows.rating.rating_files import Mapped, RatingFiles
+
+if TYPE_CHECKING:
+    from earwitness.workflows.rating.rating_files import Mapped, RatingFiles
 
 _USES = {
     Use.KEY: "Names the item",
@@ -57,7 +61,7 @@ class MappingDialog(Dialog):
         self._files = files
         self._purpose = purpose
         self._choices = Choices()
-        self._mapped = Mapped()
+        self._mapped = files.unmapped()
         self.controls: dict[str, Any] = {}  # by accessible name
         self._columns_shown: list[str] = []
         self._criteria_shown: list[str] = []

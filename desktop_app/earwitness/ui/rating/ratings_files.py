@@ -1,8 +1,11 @@
 """What ratings files can be used for: a quick analysis, an existing study, or a new one."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -17,11 +20,19 @@ from earwitness.ui.widgets import choosers, messages
 from earwitness.ui.widgets.basic import choice, field, holding, label, row
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating import ratings_import
-from earwitness.workflows.rating.rating_files import Mapped, RatingFiles
 from earwitness.workflows.studies import study_design
 from earwitness.workflows.transcripts import browsing
 
+if TYPE_CHECKING:
+    from earwitness.workflows.rating.rating_files import Mapped, RatingFiles
+
 _KINDS = "Ratings (*.csv *.tsv *.xlsx *.json *.jsonl *.zip)"
+
+
+def _read(paths: Sequence[Path]) -> RatingFiles:
+    from earwitness.workflows.rating.rating_files import RatingFiles  # pandas loads here, off the interface thread.
+
+    return RatingFiles(paths)
 
 
 def _choose(
@@ -38,7 +49,7 @@ def _choose(
     if paths:
         tasks.start(
             "Reading the ratings",
-            lambda _: RatingFiles(paths),
+            lambda _: _read(paths),
             lambda files: MappingDialog(parent, tasks, files, purpose(files)).open(),
             partial(messages.show_error, parent),
         )

@@ -1,6 +1,8 @@
 """The project's studies, and how far each rater has got."""
 
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
+from threading import Thread
 
 from PySide6.QtWidgets import QGridLayout, QStackedWidget
 
@@ -49,6 +51,12 @@ _ABOUT_EXTENDING = (
     "More items are drawn at random from turns that no round has used, in the same groups and with the same "
     "masks. They go to the end of the raters' queues. If rating has begun, the report says that the study was extended."
 )
+
+
+@cache
+def _load_statistics() -> None:
+    """Loads pandas and SciPy in the background, once, so that the Agreement page need not wait for them."""
+    Thread(target=import_module, args=["earwitness.workflows.agreement.reporting"]).start()
 
 
 class StudiesPage(Page):
@@ -126,6 +134,7 @@ class StudiesPage(Page):
         if current:
             self.list.addItems([study.name for study in self._studies])
             self.list.setCurrentRow(self._studies.index(current))
+            _load_statistics()
         else:
             verb = "New study…" if browsing.count(self.context.project) else "Import transcripts first…"
             text = "A study draws excerpts, hides where they came from, and assigns them to raters."

@@ -11,7 +11,6 @@ from earwitness.domain.rating.values import cell_text
 from earwitness.store.studies import studies
 from earwitness.workflows.datasets.selection import Chosen, Names
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.studies.studies import all_studies, moved_items
 from earwitness.workflows.team import labels
 
@@ -62,6 +61,8 @@ def ratings_of(
             continue
         moved = moved_items(project, study)
         criteria = {c.name: c for c in study.rubric.criteria}
+        from earwitness.workflows.rating import study_ratings  # It loads pandas.
+
         rows = [row for row in study_ratings.rows(project, study, progress) if row.item in sources]
         final = []
         for label in labels.of_rows(project, study, rows):

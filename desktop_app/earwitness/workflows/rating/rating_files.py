@@ -105,6 +105,10 @@ class RatingFiles:
             cells += table.cells.get(column, [])[:30]
         return list(dict.fromkeys(cells))[:5]
 
+    def unmapped(self) -> Mapped:
+        """Returns what stands for a mapping until one has been attempted."""
+        return Mapped()
+
     def attempt(self, choices: Choices, criteria: Collection[str] = (), forgiving: bool = False) -> Mapped:
         """Maps the files by these choices. An error is kept in the result, and not raised.
 

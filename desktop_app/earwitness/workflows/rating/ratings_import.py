@@ -31,8 +31,7 @@ from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
-from earwitness.workflows.rating.rating_files import RatingFiles
-from earwitness.workflows.rating.study_ratings import interview_names
+from earwitness.workflows.studies.item_fields import interview_names
 from earwitness.workflows.studies.studies import enrol
 
 _BATCH = 100  # one rater's answers to one item count as one
@@ -66,6 +65,8 @@ def import_table(
     project: Project, study: Study, paths: Sequence[Path], choices: Choices, progress: Progress = QUIETLY
 ) -> RatingsImported:
     """Reads ratings from files, maps them by the choices, and imports them."""
+    from earwitness.workflows.rating.rating_files import RatingFiles  # It loads pandas.
+
     mapped = RatingFiles(paths, choices.encoding).mapped(choices, study.rubric.names)
     result = import_rows(project, study, mapped.rows, progress, mapped.mapping)
     result.warnings[:0] = mapped.warnings

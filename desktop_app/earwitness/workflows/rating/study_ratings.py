@@ -1,6 +1,6 @@
 """A study's ratings, read from its project as a ratings table. Reports and exports are both made from it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -46,17 +46,6 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
     """Returns the study's ratings one by one, without those of control items."""
     found = frame(project, study, progress)
     return rows_of_frame(found[where(found["drawn"], lambda drawn: drawn != Drawn.CONTROL)])
-
-
-def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
-    """Returns, for each item, a name for its interview that no other interview in the study has."""
-    interviews = {(source.dataset, source.transcript) for source in sources.values() if source.dataset}
-    uses = Counter(name for _, name in interviews)
-    names = {}
-    for item, source in sources.items():
-        is_shared = uses[source.transcript] > 1
-        names[item] = f"{source.dataset}/{source.transcript}" if is_shared else source.transcript
-    return names
 
 
 @uncollected()
@@ -179,7 +168,7 @@ def _of_items(
     each_source = sources.values()
     texts = {
         "item": list(sources),
-        "transcript": list(interview_names(sources).values()),
+        "transcript": list(item_fields.interview_names(sources).values()),
         "original_key": [source.key for source in each_source],
         "origin": [source.origin.value for source in each_source],
         "drawn": ["" if source.drawn is Drawn.TABLE else source.drawn.value for source in each_source],
@@ -235,7 +224,7 @@ def _with_reviewers(
     """Adds reviewers' rows to a screen's. If any reviewer had its result in view, the study is an assisted one."""
     from earwitness.workflows.verify import screen  # It loads the model client, which no other study needs.
 
-    interviews = interview_names(sources)
+    interviews = item_fields.interview_names(sources)
     decided = []
     for row in screen.reviewers_rows(project, study):
         criterion = study.rubric.criterion(row.criterion)
@@ -259,7 +248,7 @@ def _untried(found: pd.DataFrame, sources: Mapping[str, ItemSource]) -> Iterator
     begun = found[where(found["drawn"], lambda drawn: drawn == Drawn.CORPUS) & (found["repeat"] == 1)]
     if begun.empty:
         return
-    interviews = interview_names(sources)
+    interviews = item_fields.interview_names(sources)
     corpus = [item for item, source in sources.items() if source.drawn is Drawn.CORPUS]
     for row in rows_of_frame(begun.drop_duplicates(["rater", "criterion"])):
         tried = set(begun["item"][begun["rater"] == row.rater])

@@ -1,6 +1,6 @@
 """What is known of each item's interview: the groups that it belongs to, and the right answers."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
@@ -21,6 +21,17 @@ _SHARED_FIELDS = ("dataset", "generator", "interviewer", "topic")  # A person or
 def value_of(summary: TranscriptSummary, field: str) -> str:
     """Returns a transcript's value for a field, or a blank."""
     return summary.dataset if field == "dataset" else summary.details.group(field)
+
+
+def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
+    """Returns, for each item, a name for its interview that no other interview in the study has."""
+    interviews = {(source.dataset, source.transcript) for source in sources.values() if source.dataset}
+    uses = Counter(name for _, name in interviews)
+    names = {}
+    for item, source in sources.items():
+        is_shared = uses[source.transcript] > 1
+        names[item] = f"{source.dataset}/{source.transcript}" if is_shared else source.transcript
+    return names
 
 
 def summaries(project: Project, sources: Mapping[str, ItemSource]) -> dict[str, TranscriptSummary]:

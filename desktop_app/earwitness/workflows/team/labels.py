@@ -22,7 +22,7 @@ from earwitness.store.studies import studies
 from earwitness.store.team import adjudications
 from earwitness.workflows.agreement import disagreements
 from earwitness.workflows.project import Project, check_output
-from earwitness.workflows.rating import study_ratings
+from earwitness.workflows.studies import item_fields
 from earwitness.workflows.studies.studies import enrol
 
 COLUMNS = ("item", "transcript", "criterion", "turn", "facet", "value", "basis", "raters", "adjudicator")
@@ -38,6 +38,8 @@ class _Answers:
 
 def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Label]:
     """Returns the final label on everything that people have rated or adjudicated."""
+    from earwitness.workflows.rating import study_ratings  # It loads pandas.
+
     return of_rows(project, study, study_ratings.rows(project, study, progress))
 
 
@@ -156,7 +158,7 @@ def adjudicate(project: Project, study: Study, item: str, slot: Slot, value: Val
 
 def records(project: Project, study: Study, progress: Progress = QUIETLY) -> list[dict[str, object]]:
     """Returns the final labels as rows with the keys of `COLUMNS`."""
-    names = study_ratings.interview_names(studies.sources(project.db, study.id, corpus_too=True))
+    names = item_fields.interview_names(studies.sources(project.db, study.id, corpus_too=True))
     found: list[dict[str, object]] = []
     for label in of(project, study, progress):
         found.append(

@@ -16,7 +16,6 @@ from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.store.studies import studies
 from earwitness.workflows.judges import judges
 from earwitness.workflows.project import Project
-from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.studies.studies import changed_items
 from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import bulk
@@ -53,6 +52,8 @@ def propose(project: Project, study: Study, line: Line, verdict: Verdict, progre
         )
     if not math.isfinite(line.value):
         raise InputError("The line must be a number.")
+    from earwitness.workflows.rating import study_ratings  # It loads pandas.
+
     judge = judges.named(project, line.judge).rater.name if line.judge else ""
     names = browsing.dataset_names(project, line.dataset)
     sources = studies.sources(project.db, study.id, corpus_too=True)
