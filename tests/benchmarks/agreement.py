@@ -80,7 +80,7 @@ def compare(folder, runs=RUNS):
     figures = {
         "agreement --json, five columns": against_floor(lambda: command(plain), plain, 5, runs),
         "agreement --json, a study's export": against_floor(lambda: command(export), export, 5, runs),
-        "The Agreement page's headline": against_floor(lambda: page(project, 3000), plain, 2, runs),
+        "The Agreement page's headline": against_floor(lambda: page(project, 5000), plain, 2, runs),
         "The same, asked for at start-up": against_floor(lambda: page(project, 0), plain, None, runs),
     }
     for name, figure in figures.items():

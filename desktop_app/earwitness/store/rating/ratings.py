@@ -66,10 +66,14 @@ def in_bulk(db: Database, study: str) -> tuple[list[str], list[str]]:
 
     It makes no object for each rating, and scans the table, which is many times quicker than following the index.
     """
+    is_usual = "turn = 0 AND facet = '' AND repeat = 1 AND status = 'answered' AND note = '' AND supersedes = '[]'"
+    brief = "json_array(rater_id, criterion, value)"
+    whole = "json_array(rater_id, criterion, value, turn, facet, repeat, status, note, supersedes != '[]')"
     row = db.one(
-        "SELECT json_group_array(item_id), group_concat(json_array(rater_id, criterion, turn, facet, repeat, status, "
-        "value, note, supersedes != '[]'), char(10)) FROM ratings WHERE +study_id = ?",
+        f"SELECT json_group_array(item_id), group_concat(iif({is_usual}, {brief}, {whole}), ?2) "
+        "FROM ratings WHERE +study_id = ?1",
         study,
+        "\n",
     )
     items, lines = row or ("[]", None)
     return json.loads(items), lines.split("\n") if lines else []
@@ -77,7 +81,8 @@ def in_bulk(db: Database, study: str) -> tuple[list[str], list[str]]:
 
 def given(text: str) -> Given:
     """Reads one of the texts that `in_bulk` returns."""
-    rater, criterion, turn, facet, repeat, status, value, note, replaces = json.loads(text)
+    rater, criterion, value, *rest = json.loads(text)
+    turn, facet, repeat, status, note, replaces = rest or (0, "", 1, Status.ANSWERED.value, "", False)
     return Given(rater, _slot(criterion, turn, facet, repeat), _answer(status, value, note), bool(replaces))
 
 

@@ -38,8 +38,8 @@ class _Entry(NamedTuple):
 
 
 def table(project: Project, study: Study, progress: Progress = QUIETLY) -> RatingsTable:
-    """Returns the study's ratings table, control items included."""
-    return RatingsTable.from_frame(frame(project, study, progress), study.rubric.criteria, study.plan.mapping)
+    """Returns the study's ratings table, control items included. Its answers are in no particular order."""
+    return RatingsTable.from_frame(_read(project, study, progress)[0], study.rubric.criteria, study.plan.mapping)
 
 
 def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[RatingRow]:
@@ -48,9 +48,14 @@ def rows(project: Project, study: Study, progress: Progress = QUIETLY) -> list[R
     return rows_of_frame(found[where(found["drawn"], lambda drawn: drawn != Drawn.CONTROL)])
 
 
-@uncollected()
 def frame(project: Project, study: Study, progress: Progress = QUIETLY) -> pd.DataFrame:
     """Returns the study's ratings as a long frame, in the order of its items. Control items are in it."""
+    return _in_order(*_read(project, study, progress), study)
+
+
+@uncollected()
+def _read(project: Project, study: Study, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
+    """Returns the study's ratings as a long frame, and its items in order."""
     with project.db.reading():
         sources = studies.sources(project.db, study.id, corpus_too=True, controls_too=True)
         item, entry, entries = _entries(project, study, list(sources), progress)
@@ -65,7 +70,7 @@ def frame(project: Project, study: Study, progress: Progress = QUIETLY) -> pd.Da
         found = stacked([found, frame_of_rows(untried)])
     discussed = given_after_discussion(found, study.plan.reveal, study.plan.after_discussion)
     found["counted"] |= discussed & ~where(found["excluded"], bool)
-    return _in_order(found, list(sources), study)
+    return found, list(sources)
 
 
 def _entries(
