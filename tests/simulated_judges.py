@@ -1,45 +1,10 @@
-"""Three people and one judge of a known kind, on a four-point scale."""
+"""A generous judge over a whole corpus, and people on a sample of it."""
 
 from collections import Counter
 
 import numpy as np
 
-from earwitness.domain.judges.can_stand_in import verdict
-from earwitness.domain.studies.levels import Level
-from earwitness.domain.studies.study import DEFAULT_EPSILON
-from earwitness.stats.alt_test import alt_test
 from earwitness.stats.corpus_mean import Scores, corpus_means
-from earwitness.stats.judge import verdict_statistics
-from earwitness.stats.ratings import Categories, Ratings
-from earwitness.stats.resampling import estimate
-
-# Cuts on a standard normal scale: a quarter in each point, or about 3, 7, 20 and 70 percent.
-LABELS = {"balanced": (-0.674, 0, 0.674), "skewed": (-1.88, -1.28, -0.524)}
-JUDGES = ("like the people", "constant", "random", "shifted")
-_SHARED = 0.7  # the share of the variance that is the item's
-
-
-def verdicts(judge, labels, items, runs):
-    random, points = np.random.default_rng([JUDGES.index(judge), len(labels), items]), np.arange(1.0, 5)
-    found = Counter()
-    for _ in range(runs):
-        latent = _SHARED**0.5 * random.normal(size=(items, 1)) + (1 - _SHARED) ** 0.5 * random.normal(size=(items, 4))
-        codes = np.digitize(latent, LABELS[labels])
-        given = {
-            "like the people": codes[:, 3],
-            "constant": np.full(items, np.bincount(codes[:, :3].ravel()).argmax()),
-            "random": random.permutation(codes[:, 3]),
-            "shifted": np.minimum(codes[:, 3] + 1, 3),  # up, where skewed labels hide it best
-        }[judge]
-        unit, rater = np.repeat(np.arange(items), 3), np.tile(np.arange(3), items)
-        people = Ratings(unit, rater, codes[:, :3].ravel(), np.arange(items), Categories(Level.ORDINAL, points, points))
-        found[
-            verdict(
-                alt_test(people, given, list("abc"), DEFAULT_EPSILON),
-                estimate(verdict_statistics(people, given), people),
-            )
-        ] += 1
-    return found
 
 
 def corrected_means(interviews, sampled, runs):

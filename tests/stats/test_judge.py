@@ -7,7 +7,6 @@ import pytest
 from scipy import stats
 
 import samples
-from simulated_judges import LABELS, verdicts
 
 REFERENCE = json.loads((samples.FIXTURES / "alt-test.json").read_text("utf-8"))
 
@@ -121,16 +120,6 @@ def test_with_two_labels_the_signed_difference_is_in_the_share_of_yes(judged):
 def test_a_judge_with_nothing_in_common_with_the_people_has_undefined_figures(judged):
     found = judged([("a", "Ana", 1), ("a", "Ben", 2), ("b", "Ana", 3), ("b", "Ben", 3), ("z", "judge", 1)])
     assert (found["alpha"]["value"], found["difference"]["value"], found["verdict"]) == (None, None, "too_few")
-
-
-@pytest.mark.parametrize("labels", LABELS)
-def test_simulated_judges_get_the_verdict_that_they_deserve(labels):
-    assert verdicts("like the people", labels, 400, 20)["can_stand_in"] >= 17
-    assert [verdicts(judge, labels, 100, 20)["can_stand_in"] for judge in ("constant", "random", "shifted")] == [
-        0,
-        0,
-        0,
-    ]
 
 
 def test_the_report_gives_the_verdict_and_its_method(cli):

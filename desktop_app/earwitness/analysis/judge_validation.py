@@ -13,6 +13,7 @@ from earwitness.analysis.people import People
 from earwitness.domain.agreement.disagreement import Disagreement, JudgeAnswer
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.judges.can_stand_in import (
+    ALT_TEST_ITEMS,
     TOLERATED_BIAS_IN_A_SHARE,
     TOLERATED_SHARE,
     Verdict,
@@ -118,7 +119,11 @@ def _objections(
 
 def _with_reasons(result: JudgeResult, objections: list[Withheld]) -> JudgeResult:
     """Says why the verdict is withheld, if it is, and how many more items would settle it if more would."""
-    if result.assisted or verdict(result.alt_test, result.estimates, objections) is not Verdict.INCONCLUSIVE:
+    given = None if result.assisted else verdict(result.alt_test, result.estimates, objections)
+    if given is Verdict.TOO_FEW and result.alpha.n < ALT_TEST_ITEMS:
+        more = items_to_settle(result.estimates["difference"])
+        return replace(result, more_items=more and max(more, ALT_TEST_ITEMS - result.alpha.n))
+    if given is not Verdict.INCONCLUSIVE:
         return result
     reasons = (*shortcomings(result.alt_test, result.estimates), *objections)
     more = None

@@ -8,7 +8,7 @@ from earwitness.analysis.people import People
 from earwitness.domain.agreement.results import CodeResult
 from earwitness.domain.estimate import Undefined
 from earwitness.domain.studies.levels import Level
-from earwitness.stats.alpha import alpha
+from earwitness.stats.alpha import allowing_for_luck, alpha
 from earwitness.stats.ratings import Categories, Floats
 from earwitness.stats.resampling import Statistic, columns, estimate, never_certain, ratio
 
@@ -28,7 +28,7 @@ def by_option(people: People) -> dict[str, CodeResult]:
         yes_or_no = replace(ratings, code=is_chosen.astype(np.int64), categories=_CHOSEN_OR_NOT)
         figures = estimate({"alpha": alpha(yes_or_no), "dice": ratings.lacking() or _dice(people, chose)}, ratings)
         found[people.labels.get(point, point)] = CodeResult(
-            figures["alpha"],
+            allowing_for_luck(figures["alpha"], yes_or_no),
             never_certain(figures["dice"]),
             chosen=int(is_chosen.sum()),
             units=int((chose > 0).sum()),

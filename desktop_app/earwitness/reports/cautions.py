@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from earwitness.domain.agreement.results import Analysis, CriterionResult
-from earwitness.domain.estimate import FEW_CLUSTERS, RESAMPLES, TENTATIVE
+from earwitness.domain.estimate import FEW_CLUSTERS, RESAMPLES, TENTATIVE, Estimate, Method
 from earwitness.domain.words import listed, quoted
 from earwitness.reports import cells, wording
 
@@ -78,7 +78,7 @@ def _narrow_intervals(results: Sequence[CriterionResult]) -> Iterator[str]:
         clusters = cells.counted((fewest[result.name] for result in few), wording.sampling_unit(few[0]))
         yield _on(few, results, f"Intervals rest on only {clusters}. Below {FEW_CLUSTERS} they tend to be too narrow.")
 
-    if rare := [result for result in results if result.rare_labels and result.alpha.low is not None]:
+    if rare := [result for result in results if _is_resampled(result.alpha) and result.rare_labels]:
         labels = "a label"
         if len(rare) == 1:
             labels = listed(map(quoted, rare[0].rare_labels), "or", limit=4)
@@ -94,6 +94,10 @@ def _narrow_intervals(results: Sequence[CriterionResult]) -> Iterator[str]:
             "The interval has no width because every part of the sample gives the same figure. That is not certainty."
         )
         yield _on(flat, results, text)
+
+
+def _is_resampled(alpha: Estimate) -> bool:
+    return alpha.method in (Method.JACKKNIFE, Method.BOOTSTRAP)
 
 
 def on_excluded_raters(analysis: Analysis) -> Iterator[str]:

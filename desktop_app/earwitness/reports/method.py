@@ -110,6 +110,11 @@ def _agreement(analysis: Analysis) -> Iterator[str]:
     ]
     if any(wording.reading(result.alpha) == "Uncertain" for result in results):
         sentences.append("It is uncertain where there is no interval, or a small sample gives one of no width.")
+    if any(result.alpha.method is Method.WILSON for result in results):
+        sentences.append(
+            "Where raters never disagree, the lower end is that of a Wilson interval for agreeing on "
+            "every interview or item that has other than the commonest answer."
+        )
     sentences.append(
         "Fleiss' κ (Fleiss, 1971) is on the items with two or more answers. Gwet's coefficients use the forms for "
         "missing data (Gwet, 2014). Weights and chance terms use the whole declared scale."

@@ -68,7 +68,7 @@ def reading(alpha: Estimate) -> str:
     """Returns the word for this alpha by Krippendorff's thresholds, or the range of words that its interval spans."""
     if alpha.value is None:
         return "Undefined"
-    # A few items on which everyone agrees give an interval of no width, which shows nothing.
+    # A few items that are all alike give an interval of no width, which shows nothing.
     if alpha.low is None or alpha.high is None or (has_no_width(alpha) and alpha.clusters < FEW_CLUSTERS):
         return "Uncertain"
     least = _word(alpha.low)
@@ -150,6 +150,8 @@ def method(estimate: Estimate, by_interview: bool) -> str:
         return f"leave-one-out jackknife over {clusters}"
     if estimate.method is Method.BOOTSTRAP:
         return f"percentile bootstrap, {RESAMPLES:,} resamples of {clusters}"
+    if estimate.method is Method.WILSON:
+        return "Wilson's, since raters never disagree"
     return f"no interval, since {estimate.no_interval}" if estimate.no_interval else ""
 
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.studies.levels import Level
 from earwitness.stats import icc
-from earwitness.stats.alpha import alpha, alpha_kernel
+from earwitness.stats.alpha import allowing_for_luck, alpha, alpha_kernel
 from earwitness.stats.chance import chance_corrected, shared_kappa
 from earwitness.stats.cohen import between
 from earwitness.stats.ratings import Floats, Ratings, table
@@ -17,6 +17,7 @@ from earwitness.stats.resampling import BUNDLED_ABOVE, Statistic, estimate
 
 MOST_PAIRS = 66  # all the pairs of twelve raters
 MOST_LEFT_OUT = 60
+_CORRECTED_FOR_CHANCE = {"alpha", "alpha_jaccard", "alpha_masi", "fleiss_kappa"}  # and so turn on the rarer answers
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def agreement(ratings: Ratings, checkpoint: Callable[[], None] = lambda: None) -
 def overall_alpha(ratings: Ratings) -> Estimate:
     """Returns the alpha and interval that `agreement` gives, in a small part of its time."""
     if ratings.n_units > BUNDLED_ABOVE:
-        return estimate({"alpha": alpha(ratings)}, ratings)["alpha"]
+        return allowing_for_luck(estimate({"alpha": alpha(ratings)}, ratings)["alpha"], ratings)
     # A small study's resamples depend on which figures are estimated together.
     return _overall(ratings)["alpha"]
 
@@ -69,7 +70,10 @@ def _overall(ratings: Ratings) -> dict[str, Estimate]:
     statistics |= chance_corrected(ratings)
     if level.is_ordered and icc.is_complete(ratings):
         statistics |= icc.of_complete_table(ratings)
-    return estimate(statistics, ratings)
+    found = estimate(statistics, ratings)
+    for name in found.keys() & _CORRECTED_FOR_CHANCE:
+        found[name] = allowing_for_luck(found[name], ratings)
+    return found
 
 
 def _intraclass(overall: dict[str, Estimate], ratings: Ratings) -> dict[str, Estimate]:

@@ -7,8 +7,9 @@ import krippendorff
 import numpy as np
 from scipy import sparse
 
-from earwitness.domain.estimate import Undefined
+from earwitness.domain.estimate import Estimate, Method, Undefined
 from earwitness.domain.studies.levels import Level
+from earwitness.stats.proportions import wilson
 from earwitness.stats.ratings import Floats, Ints, Ratings, table
 from earwitness.stats.resampling import Statistic, columns, ratio
 
@@ -98,3 +99,18 @@ def _one_minus(observed: Floats, expected: Floats, counts: Floats) -> Floats:
     varied = (counts > 0.5).sum(axis=1) > 1
     value: Floats = 1 - ratio((counts.sum(axis=1) - 1) * observed, expected * varied, 0)
     return value
+
+
+def allowing_for_luck(found: Estimate, ratings: Ratings) -> Estimate:
+    """Gives perfect agreement, on which every resample agrees too, a lower end that depends on the evidence.
+
+    Only a cluster with something other than the commonest answer tests the raters. The lower end is Wilson's for
+    agreeing on all of those: 0.44 for three, and 0.80 for sixteen.
+    """
+    if found.low is None or found.low < 1 - 1e-9:
+        return found
+    is_compared = ratings.paired[ratings.unit]
+    codes = ratings.code[is_compared]
+    is_telling = codes != np.bincount(codes, minlength=1).argmax()
+    telling = max(len(np.unique(ratings.cluster_of[ratings.unit[is_compared][is_telling]])), 1)
+    return replace(found, low=wilson(telling, telling, Undefined.NO_VARIATION).low, method=Method.WILSON)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from earwitness.domain.estimate import Estimate, Undefined
+from earwitness.domain.estimate import Estimate, Method, Undefined
 from earwitness.domain.studies.levels import Level
-from earwitness.stats.alpha import alpha, alpha_kernel
+from earwitness.stats.alpha import allowing_for_luck, alpha, alpha_kernel
 from earwitness.stats.ratings import Floats, Ints, Mask, Ratings, table
 from earwitness.stats.resampling import Statistic, columns, estimate, ratio
 
@@ -47,14 +47,24 @@ def compare(people: Ratings, judge: Ints, values: Floats | None) -> JudgeCompari
         statistics["mean_jaccard"] = _mean(
             shared, 1 - shared.at_level(Level.JACCARD).categories.distances(given, shared.code)
         )
+    estimates = _allowing_for_luck(estimate(statistics, people), shared)
     if k > MOST_LABELS or shared.categories.members is not None:
-        return JudgeComparison(estimate(statistics, people), ties, None, {})
+        return JudgeComparison(estimates, ties, None, {})
     confusion = np.bincount(shared.code * k + given, minlength=k * k).reshape(k, k)
     recall = {
         int(code): _mean(shared.where(shared.code == code), (given[shared.code == code] == code).astype(float))
         for code in np.unique(shared.code)
     }
-    return JudgeComparison(estimate(statistics, people), ties, confusion, estimate(recall, people))
+    return JudgeComparison(estimates, ties, confusion, estimate(recall, people))
+
+
+def _allowing_for_luck(found: dict[str, Estimate], shared: Ratings) -> dict[str, Estimate]:
+    """Widens the intervals of perfect agreement. If the judge's is perfect, the difference is as uncertain as that."""
+    widened = {name: allowing_for_luck(found[name], shared) for name in ("alpha", "people_alpha")}
+    low = widened["alpha"].low
+    if low is not None and low != found["alpha"].low and found["difference"].low is not None:
+        widened["difference"] = replace(found["difference"], low=low - 1, high=1 - low, method=Method.WILSON)
+    return found | widened
 
 
 def verdict_statistics(people: Ratings, judge: Ints) -> dict[str, Statistic | Undefined]:

@@ -61,7 +61,7 @@ def test_raters_are_averaged_within_items_and_items_within_interviews():
         means[origin].append(np.mean(own))
         items[origin] += own
     rows += [realism("corpus", "J", 4, "human", "t99", rater_kind="judge", drawn="corpus")]
-    rows += [realism("0/0", "late", 1, "human", "t0", counted=False, saw="peers")]
+    rows += [realism("0/0", "late", 1, "human", "t0", counted=False, saw="judge")]
     (found,) = analysing.of_rows(rows).criteria[0].breakdowns
     welch, ours = (
         stats.ttest_ind(means["generated"], means["human"], equal_var=False),
