@@ -48,8 +48,8 @@ CELLS = {
         Cell("300 items", EQUAL_JUDGE, PASSES, at_least=0.9),
         Cell("100 items", replace(EQUAL_JUDGE, interviews=(10, 10)), PASSES),
         Cell("100 items, yes or no, two people", replace(YES_OR_NO_JUDGE, judge_noise=0.3), PASSES),
-        Cell("As many items as planned, two people", planned(2), PASSES, at_least=0.8),
-        Cell("As many items as planned, three people", planned(3), PASSES, at_least=0.8),
+        Cell("As many items as planned, two people", planned(2), PASSES, at_least=0.9),
+        Cell("As many items as planned, three people", planned(3), PASSES, at_least=0.9),
         Cell("300 items", EQUAL_JUDGE, "worse", 0.05),
     ],
     "Like groups": [

@@ -21,6 +21,7 @@ from earwitness.stats.planning import Variances
 from earwitness.stats.resampling import estimate
 
 POWER = planning.POWER
+JUDGE_POWER = planning.JUDGE_POWER
 _RATERS = (2, 3, 4, 5)
 _SD = 0.78
 _CORRELATION = 0.2

@@ -20,6 +20,7 @@ from earwitness.domain.document import (
     Verbatim,
 )
 from earwitness.domain.judges.judge import JudgeProgress
+from earwitness.domain.rating.mapping import CHECK_THE_MAPPING
 from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import RaterProgress, Study, StudyKind
@@ -106,17 +107,23 @@ def _study_sections(facts: StudyFacts, quotes: bool) -> Iterator[Section]:
 
 def table_report(label: str, analysis: Analysis, appendix: bool = True) -> Document:
     """Returns the report on ratings files alone."""
-    warned = [text for text in analysis.warnings if len(text) <= _LONGEST_WARNING]
-    long = [text for text in analysis.warnings if len(text) > _LONGEST_WARNING]
+    warned = []
+    on_reading = []
+    for text in analysis.warnings:
+        if text.endswith(CHECK_THE_MAPPING):
+            on_reading.append(text.removesuffix(CHECK_THE_MAPPING).strip())
+        elif len(text) > _LONGEST_WARNING:
+            on_reading.append(text)
+            warned.append("The method opens with a warning on how the files were read.")
+        else:
+            warned.append(text)
     if analysis.unmatched:
         warned.append(
-            f"Only one rater has {plural(len(analysis.unmatched), 'key')}, so no agreement is measured on "
-            f"{'it' if len(analysis.unmatched) == 1 else 'them'}. Check that the files name their items alike."
+            f"No agreement is measured on {plural(len(analysis.unmatched), 'item')} that no second rater has. "
+            "If that is unexpected, the files may name their items differently."
         )
-    if long:
-        warned.append(f"The method opens with {plural(len(long), 'note')} on how the files were read.")
     sections = list(_summary(analysis, warned))
-    sections += _method_sections([*long, *method(None, "", analysis, appendix)])
+    sections += _method_sections([*on_reading, *method(None, "", analysis, appendix)])
     if appendix:
         sections += _lettered([*_details(analysis), *_exclusions(analysis)])
     return Document("Agreement report", f"{label} · {date.today().isoformat()}", "", tuple(sections))

@@ -21,7 +21,7 @@ from earwitness.domain.estimate import FEW_CLUSTERS, decimal, p_text
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import cells, wording
 
-TWO_RATERS = "with only two raters, false alarms stay near 12%"
+TWO_RATERS = "with only two raters, like groups can be called different about 12% of the time"
 _MOST_IN_FULL = 2  # comparisons that each get a paragraph
 _MOST_FIGURES = 3  # in one sentence
 
@@ -321,7 +321,7 @@ def _remedies(withheld: Sequence[Compared]) -> Iterator[str]:
         if raters:
             more += f" and {'up to ' if len(withheld) > 1 else ''}{plural(max(raters), 'more rater')}"
         if len(interviews) < len(withheld):
-            more += f", and far more for {len(withheld) - len(interviews)} of them"
+            more += f" for {len(interviews)} of them, and far more for the rest"
         yield more
     elif raters:
         yield f"about {cells.counted(raters, 'more rater')}"
@@ -371,7 +371,7 @@ def cautions(analysis: Analysis) -> Iterator[str]:
             "differ in length or in other ways."
         )
     if any(each.comparison.raters == 2 for each in compared) and not any(map(warns_of_two_raters, leading(analysis))):
-        yield f"In comparing groups {TWO_RATERS}."
+        yield f"{TWO_RATERS.capitalize()}."
     by_field = defaultdict(list)
     for each in leading(analysis):
         by_field[each.breakdown.field].append(each)

@@ -9,11 +9,10 @@ from scipy import special
 from earwitness.stats.ratings import Floats, Ints
 
 POWER = 0.8
+JUDGE_POWER = 0.9
 _Z_95 = float(special.ndtri(0.975))
 _Z_ONE_SIDED = float(special.ndtri(0.95))
 _Z_POWER = float(special.ndtri((1 + POWER) / 2))
-# Set by simulation: a short scale widens the difference more than it does alpha, and a judge has other tests to pass.
-_JUDGE_ALLOWANCE = 1.3
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ def for_judge(alpha: float, shortfall: float, raters: int, inflation: float) -> 
     scores, which is how the two alphas differ.
     """
     variance = (1 - alpha) ** 2 * (raters + 1) ** 2 / (2 * raters * (raters - 1))
-    z = _Z_95 + float(special.ndtri(POWER))
-    return ceil(_JUDGE_ALLOWANCE * inflation * variance * (z / shortfall) ** 2)
+    z = _Z_95 + float(special.ndtri(JUDGE_POWER))
+    return ceil(inflation * variance * (z / shortfall) ** 2)
 
 
 def observed_inflation(alpha: float, width: float, items: int, raters: float) -> float:

@@ -9,6 +9,8 @@ from earwitness.domain.studies.levels import Level
 
 EVERY_CRITERION = "*"
 
+CHECK_THE_MAPPING = "Correct the mapping if that is wrong."  # ends the note on how a table was read
+
 
 class Use(StrEnum):
     """What a column holds."""

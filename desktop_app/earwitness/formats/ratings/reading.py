@@ -20,7 +20,7 @@ from earwitness.domain.rating.columns import (
     where,
 )
 from earwitness.domain.rating.long_frame import long_frame, place_text, stacked
-from earwitness.domain.rating.mapping import Choices, TablesAre, Use
+from earwitness.domain.rating.mapping import CHECK_THE_MAPPING, Choices, TablesAre, Use
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.ratings.layout import Layout, Uses, extra_columns, infer, is_standard, item_columns, named
 from earwitness.formats.ratings.standard import checked_frame
@@ -100,7 +100,7 @@ def _described(layout: Layout) -> str:
         parts.append(f"criteria {listed(criteria)}")
     if unused := [name for name in named(columns, Use.IGNORE) if any(t.cells.get(name) for t, _ in layout.tables)]:
         parts.append(f"not used: {listed(map(quoted, unused), limit=30)}")
-    return f"The table was read as: {'; '.join(parts)}. Correct the mapping if that is wrong."
+    return f"The table was read as: {'; '.join(parts)}. {CHECK_THE_MAPPING}"
 
 
 def _frame(

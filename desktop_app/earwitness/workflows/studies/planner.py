@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from earwitness.analysis import sample_size
-from earwitness.analysis.sample_size import POWER, Basis, needs
+from earwitness.analysis.sample_size import JUDGE_POWER, POWER, Basis, needs
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
@@ -48,7 +48,7 @@ def parts(basis: Basis, width: float, margin: float, per_interview: int) -> Iter
         )
     yield Paragraph(basis.notes[1])
     yield Table(
-        f"For {POWER:.0%} power to show that a judge as good as a rater can stand in",
+        f"For {JUDGE_POWER:.0%} power to show that a judge as good as a rater can stand in",
         ("Raters for each", "Excerpts", "Interviews", "Ratings in all"),
         tuple(_row(need.raters, need.judge_items, need.judge_interviews) for need in found),
     )
