@@ -291,10 +291,10 @@ def method(analysis: Analysis) -> Iterator[str]:
     sentences.append(
         "The interval for any raters treats both interviews and raters as samples: its variance is the jackknife's "
         "over interviews, plus whatever of the jackknife's over raters the noise in their answers does not explain "
-        "(after Hillis, 2007), with degrees of freedom by Satterthwaite (1946). The part for interviews has Welch's degrees "
-        "of freedom, and is no less than if the groups had one spread. Verdicts rest on this interval. The one for "
-        "these raters is that of Welch's t (Welch, 1947) on the interviews' means, which were also compared by the "
-        "Mann-Whitney U (normal approximation, corrected for ties and continuity) and Cliff's δ (Cliff, 1993)."
+        "(after Hillis, 2007), with degrees of freedom by Satterthwaite (1946). The part for interviews has Welch's "
+        "degrees of freedom, and is no less than if the groups had one spread. Verdicts rest on this interval. The "
+        "one for these raters is that of Welch's t (Welch, 1947) on the interviews' means, which were also compared "
+        "by the Mann-Whitney U (normal approximation, corrected for ties and continuity) and Cliff's δ (Cliff, 1993)."
     )
     yield " ".join(sentences)
 
