@@ -56,6 +56,7 @@ CELLS = {
         Cell("Three raters, 30 interviews a group", Study(), "different", 0.05),
         Cell("Each rater sees a gap of their own (SD 0.3)", Study(own_gaps=0.3), "different", 0.1),
         Cell("The same, two raters", Study(own_gaps=0.3, raters=2), "different"),
+        Cell("The same, two raters, 100 interviews a group", Study((100, 100), own_gaps=0.3, raters=2), "different"),
         Cell(
             "Lenient raters get three quarters of one group",
             Study(raters=4, dealing="lenient first", leniency=0.4),
@@ -74,7 +75,7 @@ CELLS = {
     "Unlike groups": [
         Cell("Raters answer at random", Study(gap=0.6, sees=0), "equivalent", 0.05),
         Cell("The same, with a control group", Study(gap=0.6, sees=0, controls=12), "equivalent", 0.05),
-        Cell("The gap equals the margin", Study((100, 100), gap=0.27), "equivalent", 0.05),
+        Cell("The gap equals the margin", Study((100, 100), gap=0.284), "equivalent", 0.05),
         Cell("A gap of 0.6 SD", Study(gap=0.6), "different", at_least=0.85),
     ],
     "Raters whose alpha is under 0.8": [

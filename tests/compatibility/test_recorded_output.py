@@ -10,6 +10,7 @@ from compatibility.recording import VARIES, differences, observe
 # place here as a failure prints it, with * for any text, and give the reason as the value.
 CHANGED_ON_PURPOSE: dict[str, str] = {
     "*/criteria/*/icc_[23]_[1k]/*": "The ICCs use every answer, and their intervals treat the raters as a sample.",
+    "*/criteria/*/cautions*": "They are reworded, and also speak of rare labels and of a judge's few interviews.",
 }
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.estimate import FEW_CLUSTERS, RESAMPLES, TENTATIVE, Estimate, Method
@@ -70,12 +71,12 @@ def _dominance(results: Sequence[CriterionResult]) -> str:
 
 
 def _narrow_intervals(results: Sequence[CriterionResult]) -> Iterator[str]:
-    fewest = {}
+    sizes = {}
     for result in results:
         alphas = (result.alpha, *(judge.alpha for judge in result.judges))
-        fewest[result.name] = min((alpha.clusters for alpha in alphas if alpha.low is not None), default=FEW_CLUSTERS)
-    if few := [result for result in results if fewest[result.name] < FEW_CLUSTERS]:
-        clusters = cells.counted((fewest[result.name] for result in few), wording.sampling_unit(few[0]))
+        sizes[result.name] = [each.clusters for each in alphas if each.low is not None and each.clusters < FEW_CLUSTERS]
+    if few := [result for result in results if sizes[result.name]]:
+        clusters = cells.counted(chain.from_iterable(sizes.values()), wording.sampling_unit(few[0]))
         yield _on(few, results, f"Intervals rest on only {clusters}. Below {FEW_CLUSTERS} they tend to be too narrow.")
 
     if rare := [result for result in results if _is_resampled(result.alpha) and result.rare_labels]:

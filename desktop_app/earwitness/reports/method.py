@@ -113,7 +113,7 @@ def _agreement(analysis: Analysis) -> Iterator[str]:
     if any(result.alpha.method is Method.WILSON for result in results):
         sentences.append(
             "Where raters never disagree, the lower end is that of a Wilson interval for agreeing on "
-            "every interview or item that has other than the commonest answer."
+            "every item that has other than the commonest answer."
         )
     sentences.append(
         "Fleiss' κ (Fleiss, 1971) is on the items with two or more answers. Gwet's coefficients use the forms for "

@@ -104,7 +104,7 @@ def _one_minus(observed: Floats, expected: Floats, counts: Floats) -> Floats:
 def allowing_for_luck(found: Estimate, ratings: Ratings) -> Estimate:
     """Gives perfect agreement, on which every resample agrees too, a lower end that depends on the evidence.
 
-    Only a cluster with something other than the commonest answer tests the raters. The lower end is Wilson's for
+    Only a unit with something other than the commonest answer tests the raters. The lower end is Wilson's for
     agreeing on all of those: 0.44 for three, and 0.80 for sixteen.
     """
     if found.low is None or found.low < 1 - 1e-9:
@@ -112,5 +112,5 @@ def allowing_for_luck(found: Estimate, ratings: Ratings) -> Estimate:
     is_compared = ratings.paired[ratings.unit]
     codes = ratings.code[is_compared]
     is_telling = codes != np.bincount(codes, minlength=1).argmax()
-    telling = max(len(np.unique(ratings.cluster_of[ratings.unit[is_compared][is_telling]])), 1)
+    telling = max(len(np.unique(ratings.unit[is_compared][is_telling])), 1)
     return replace(found, low=wilson(telling, telling, Undefined.NO_VARIATION).low, method=Method.WILSON)

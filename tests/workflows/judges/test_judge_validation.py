@@ -67,11 +67,12 @@ def test_a_prompt_tuned_on_the_rest_is_judged_on_the_test_split_alone(corpus, ju
     assert judge().json["scored"] == 36
     assert not held & {seen.turns[1]["text"] for seen in server.seen}
     found = report()
-    assert (found["small"]["split"], found["small"]["verdict"], found["judges_tried_on_test"]) == (
+    assert (found["small"]["split"], found["small"]["alpha"]["value"], found["judges_tried_on_test"]) == (
         "tuning",
-        "can_stand_in",
+        1,
         [],
     )
+    assert found["small"]["withheld_because"] == ["may_fall_short"]  # Even a perfect match needs more items than these.
     assert ("provisional" in found["judge_cautions"][0], found["small"]["alt_test"]["epsilon"]) == (True, 0.1)
 
     judge("--on", "test")

@@ -94,7 +94,7 @@ def test_disagreements_are_held_back_from_someone_who_has_yet_to_rate_them(corpu
         :2
     ]
     samples.rate_all(corpus, study, "Cy", lambda _: 2)
-    assert analysing.of_study(corpus, study).criteria[0].excluded == {"not_blind": 2}
+    assert analysing.of_study(corpus, study).criteria[0].after_discussion == 2
 
 
 def test_an_export_imports_to_the_same_data_and_gives_the_same_figures(corpus, study, items, tmp_path):
@@ -184,7 +184,7 @@ def test_someone_who_saw_the_answers_before_joining_is_not_blind(corpus, study, 
     see_disagreements(corpus, study, "Lead")
     roster.add_rater(corpus, study, "Lead")
     samples.rate_all(corpus, study, "Lead", lambda _: 2)
-    assert analysing.of_study(corpus, study).criteria[0].excluded == {"not_blind": 2}
+    assert analysing.of_study(corpus, study).criteria[0].after_discussion == 2
 
 
 def test_an_old_export_cannot_turn_an_answer_back_into_a_skip(corpus, study):

@@ -224,12 +224,8 @@ def test_changing_a_rubric_in_use_makes_a_new_version_whose_answers_are_never_mi
     ]
     give(corpus, second, {"Ana": [4] * 4})
     assert study_ratings.rows(corpus, study) == before
-    assert [row.counted for row in study_ratings.rows(corpus, second) if row.criterion == "realism"] == [
-        False,
-        True,
-        True,
-        True,
-    ]
+    realism = [row for row in study_ratings.rows(corpus, second) if row.criterion == "realism"]
+    assert [(row.saw, row.counted) for row in realism] == [("peers", True), *[("", True)] * 3]
     for name in ("Pilot", "Pilot v2"):
         cli("ratings", "export", corpus.path, name, "--out", f"{name}.csv")
     assert "more than one rubric_version" in cli("agreement", "Pilot.csv", "Pilot v2.csv").err
