@@ -103,6 +103,8 @@ def agreement(
     """
     if missing := [name for name in ("item", "rater", "value") if name not in ratings.columns]:
         raise InputError(f"The frame has no column {listed(map(quoted, missing), 'or')}.")
+    if ratings.empty:
+        raise InputError("The frame has no rows.")
     if level is not None and level not in tuple(Level):
         raise InputError(f"The level {quoted(level)} is not {listed(Level, 'or')}.")
     if twice := [name for name in ratings.columns[ratings.columns.duplicated()] if name in COLUMNS]:

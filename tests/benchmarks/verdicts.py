@@ -55,6 +55,7 @@ CELLS = {
     "Like groups": [
         Cell("Three raters, 30 interviews a group", Study(), "different", 0.05),
         Cell("Each rater sees a gap of their own (SD 0.3)", Study(own_gaps=0.3), "different", 0.1),
+        Cell("The same, one rater", Study(own_gaps=0.3, raters=1), "different", 0.1),
         Cell("The same, two raters", Study(own_gaps=0.3, raters=2), "different"),
         Cell("The same, two raters, 100 interviews a group", Study((100, 100), own_gaps=0.3, raters=2), "different"),
         Cell(

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import samples
+from earwitness.workflows.studies import studies
 
 FORMATS = ("r.md", "r.html", "r.json", "r.tex")
 
@@ -50,3 +51,23 @@ def test_no_key_or_name_survives_in_an_anonymous_report_without_quotes(study, na
 
 def test_the_warning_stays_without_its_keys(study):
     assert "1 item matched no transcript or turn" in study("r.md", "--anonymous", "--no-quotes")[0]
+
+
+def test_the_words_after_a_number_in_a_cell_are_not_kept(corpus, cli):
+    rows = [(name, rater, 1 + len(rater) % 3) for name in ("h0", "h1") for rater in ("Ana", "Benno")]
+    samples.table("in.csv", "item,rater,value", [*rows, ("h2", "Ana", "2 - says Zubrowski lost the flat")])
+    assert cli("study", "from-ratings", corpus.path, "Coded", "in.csv").code == 0
+    mapping = cli("report", corpus.path, "Coded", "--json").json["mapping"]
+    assert mapping == ["A number followed by words was read as that number (1 cell)."]
+
+
+def test_an_import_that_corrects_a_mapping_or_brings_discussed_answers_is_reported(corpus, cli):
+    study = samples.study(corpus)
+    rows = [(item.id, "Ana", "realism", 1 + n % 2, "true") for n, (item, _) in enumerate(studies.items(corpus, study))]
+    samples.table("in.csv", "item,rater,criterion,value,discussed_round", rows)
+    for options in (["--missing", "1"], []):
+        assert cli("ratings", "import", corpus.path, "Pilot", "in.csv", *options).code == 0
+    found = cli("report", corpus.path, "Pilot", "--json").json
+    first, later = found["mapping"]
+    assert ("“1” was taken as missing" in first, later.endswith("Values were taken as written.")) == (True, True)
+    assert found["criteria"][0]["after_discussion"] == 4

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import IntEnum
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,13 +12,15 @@ from earwitness.analysis.criterion_answers import CriterionAnswers, by_criterion
 from earwitness.analysis.group_verdicts import with_verdicts
 from earwitness.analysis.grouping import Grouping, grouping
 from earwitness.analysis.judge_validation import Terms, validate
-from earwitness.domain.agreement.comparison import GUESS, PEOPLE, SCORE, Control
+from earwitness.domain.agreement.comparison import GUESS, PEOPLE, SCORE, Control, Discernment
 from earwitness.domain.agreement.results import Analysis, CriterionResult
+from earwitness.domain.judges.can_stand_in import TOLERATED_SHARE
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.columns import distinct, texts_of, where
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.study import DEFAULT_EPSILON, RevealPolicy, Split
+from earwitness.stats.agreement import overall_alpha
 
 
 class Depth(IntEnum):
@@ -97,18 +100,29 @@ def _controls(answers: CriterionAnswers) -> tuple[Control, ...]:
     return tuple(control for control in found if control)
 
 
-def _compared(answers: CriterionAnswers, result: CriterionResult, by: Grouping) -> list[groups.Compared]:
+def _compared(answers: CriterionAnswers, result: CriterionResult, by: Grouping) -> list[groups.Undecided]:
     """Compares the groups of each field shown, as the people rated them and as each judge did."""
     if not by.shown:
         return []
     controls = {control.judge: control for control in result.controls}
-    raters = [(PEOPLE, answers.people, result.alpha)]
-    for judge, validated in zip(answers.judges, result.judges, strict=True):
-        raters.append((judge.name, answers.as_rater(judge), validated.alpha))
-    found: list[groups.Compared] = []
+    # Raters who have seen each other's answers may agree without reading.
+    is_independent = result.after_discussion <= TOLERATED_SHARE * result.n_ratings
+
+    @cache
+    def discernment_of(judge: str, names: frozenset[str]) -> Discernment | None:
+        control = controls.get(judge)
+        alpha = next((each.alpha for each in result.judges if each.name == judge), result.alpha)
+        if judge == PEOPLE and len(names) < len(result.raters):
+            with_controls = answers.people_with_controls()
+            control = groups.control(with_controls.only(names), PEOPLE) if with_controls else None
+            alpha = overall_alpha(answers.people.only(names).ratings)
+        return groups.discernment(control, alpha if is_independent or judge != PEOPLE else None)
+
+    raters = {PEOPLE: answers.people} | {judge.name: answers.as_rater(judge) for judge in answers.judges}
+    found: list[groups.Undecided] = []
     for field in by.shown:
-        for name, own, alpha in raters:
-            found += groups.compared(own, name, field, by, groups.discernment(controls.get(name), alpha))
+        for name, own in raters.items():
+            found += groups.compared(own, name, field, by, partial(discernment_of, name))
     return found
 
 

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from earwitness.analysis.groups import Compared, Evidence
-from earwitness.domain.agreement.comparison import PEOPLE, Breakdown, Comparison, Likeness, NoVerdict, Tested
+from earwitness.analysis.groups import Evidence, Undecided
+from earwitness.domain.agreement.comparison import GUESS, PEOPLE, Breakdown, Comparison, Likeness, NoVerdict, Tested
 from earwitness.domain.estimate import rounded_up
 from earwitness.stats.sign_flip import holm
 
@@ -23,18 +23,21 @@ class _Place(NamedTuple):
     pair: tuple[str, str]
 
 
-def with_verdicts(compared: Mapping[str, Sequence[Compared]], primary: str) -> dict[str, tuple[Breakdown, ...]]:
+def with_verdicts(compared: Mapping[str, Sequence[Undecided]], primary: str) -> dict[str, tuple[Breakdown, ...]]:
     """Returns each criterion's breakdowns, complete with their differences."""
     first: dict[_Place, Evidence] = {}
     rest: dict[_Place, Evidence] = {}
+    guesses: dict[_Place, Evidence] = {}
     for criterion, own in compared.items():
         has_planned = any(each.breakdown.is_planned for each in own)
         for index, each in enumerate(own):
             is_as_planned = each.breakdown.judge == PEOPLE and (each.breakdown.is_planned or not has_planned)
             family = first if primary and criterion == primary and is_as_planned else rest
+            if criterion == GUESS and each.breakdown.field == "origin":  # A report scores these instead.
+                family = guesses
             for pair, evidence in each.evidence.items():
                 family[_Place(criterion, index, pair)] = evidence
-    verdicts = _family(first) | _family(rest)
+    verdicts = _family(first) | _family(rest) | _family(guesses)
 
     found = {}
     for criterion, own in compared.items():
@@ -73,6 +76,8 @@ def _adjusted(p_values: Mapping[_Place, float | None]) -> dict[_Place, float]:
 
 
 def _decided(comparison: Comparison, evidence: Evidence) -> Comparison:
+    if evidence.is_one_person and comparison.adjusted_p is not None:
+        return replace(comparison, withheld_because=(NoVerdict.ONE_RATER,), more_raters=1)
     if _is_shown(comparison.adjusted_equivalence_p) and comparison.discernment:
         return replace(comparison, verdict=Likeness.EQUIVALENT)
     if comparison.is_detected:

@@ -1,6 +1,6 @@
 """A criterion's answers broken down by a field of the transcripts. The verdicts are in `group_verdicts`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from earwitness.analysis.grouping import Grouping, Names, names_in, pairs_of
 from earwitness.analysis.people import People
-from earwitness.domain.agreement.comparison import Breakdown, Control, Difference, Discernment, Group, RaterGap
+from earwitness.domain.agreement.comparison import PEOPLE, Breakdown, Control, Difference, Discernment, Group, RaterGap
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.studies.study import Drawn
 from earwitness.stats.group_gap import Cells, Gap, gap
@@ -17,6 +17,7 @@ from earwitness.stats.resampling import Statistic, columns, estimate, never_cert
 from earwitness.stats.two_samples import compare
 
 MOST_SHARES = 8
+_FEWEST_TO_SHOW_AGREEMENT = 10  # interviews. On fewer, raters who answer at random too often seem to agree.
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,11 @@ class Evidence:
     these_raters: Difference
     rater_gaps: Mapping[str, RaterGap]
     discernment: Discernment | None
+    is_one_person: bool  # Another might see another gap, and nothing says by how much.
 
 
 @dataclass(frozen=True)
-class Compared:
+class Undecided:
     """A breakdown that has yet to get its differences, and the evidence for each of them."""
 
     breakdown: Breakdown
@@ -38,9 +40,12 @@ class Compared:
 
 
 def compared(
-    raters: People, judge: str, field: str, by: Grouping, discernment: Discernment | None
-) -> Iterator[Compared]:
-    """Compares one field's groups, on each measure, as the people rated them or as the named judge did."""
+    raters: People, judge: str, field: str, by: Grouping, discernment_of: Callable[[frozenset[str]], Discernment | None]
+) -> Iterator[Undecided]:
+    """Compares one field's groups, on each measure, as the people rated them or as the named judge did.
+
+    `discernment_of` says what shows that some of the raters can tell items apart. Only those in a gap can vouch for it.
+    """
     labels = by.values[field][raters.item]
     names = names_in(labels)
     measures = raters.measures()
@@ -59,16 +64,19 @@ def compared(
             if these_raters.estimate.no_interval and not found.no_interval:
                 found = replace(found, no_interval=these_raters.estimate.no_interval)
             rater_gaps = {raters.names[rater]: own for rater, own in found.by_rater.items()}
-            evidence[first, second] = Evidence(found, these_raters, rater_gaps, discernment)
+            shown = discernment_of(frozenset(rater_gaps or raters.names))
+            is_one_person = judge == PEOPLE and found.raters == 1
+            evidence[first, second] = Evidence(found, these_raters, rater_gaps, shown, is_one_person)
         unknown = len(np.unique(raters.item[group < 0]))
-        yield Compared(Breakdown(field, judge, share_of, groups, {}, unknown, field == by.planned), evidence)
+        yield Undecided(Breakdown(field, judge, share_of, groups, {}, unknown, field == by.planned), evidence)
 
 
 def control(raters: People, judge: str) -> Control | None:
     """Sets the control items among these answers against the rest. Returns None unless there are both."""
     is_control = (raters.units["drawn"] == Drawn.CONTROL).to_numpy()
     measures = raters.measures()
-    if len(measures) != 1 or not is_control.any() or is_control.all():
+    is_answered = is_control[raters.ratings.unit]
+    if len(measures) != 1 or not is_answered.any() or is_answered.all():
         return None
     ((share_of, values),) = measures.items()
     cells = _rater_means(raters, is_control.astype(np.int64), values)
@@ -82,11 +90,11 @@ def control(raters: People, judge: str) -> Control | None:
     )
 
 
-def discernment(control: Control | None, alpha: Estimate) -> Discernment | None:
+def discernment(control: Control | None, alpha: Estimate | None) -> Discernment | None:
     """Returns what shows that raters can tell items apart, if anything does. A judge's alpha is with the people."""
     if control and control.is_lower:
         return Discernment.CONTROL
-    if alpha.low is not None and alpha.low > 0:
+    if alpha and alpha.low is not None and alpha.low > 0 and alpha.clusters >= _FEWEST_TO_SHOW_AGREEMENT:
         return Discernment.AGREEMENT
     return None
 

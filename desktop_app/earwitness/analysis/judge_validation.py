@@ -1,6 +1,7 @@
 """A judge's rows of a ratings table, set against the people's."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -88,29 +89,24 @@ def validate(judge: JudgeRows, answers: CriterionAnswers, terms: Terms) -> Judge
         cases=lambda cell: _cases(judge.name, scored, codes, people, cell),
         biases=tuple(_biases(codes, people, terms.grouping)),
     )
-    rated = people.units.index
-    objections = _objections(
-        result,
-        people,
-        is_scored=codes >= 0,
-        is_failed=rated.isin(failed),
-        is_unscored=rated.isin(unscored["unit"]),
-        seen=np.isin(answers.after_seeing_a_judge(), scored["unit"]).sum(),
-    )
+    seen = int(np.isin(answers.after_seeing_a_judge(), scored["unit"]).sum())
+    objections = _objections(result, people, codes >= 0, int(people.units.index.isin(failed).sum()), seen)
     return _with_reasons(result, objections)
 
 
-def _objections(
-    result: JudgeResult, people: People, is_scored: Mask, is_failed: Mask, is_unscored: Mask, seen: int
-) -> list[Withheld]:
-    """Returns what stands against a judge however well it agrees. The masks are of the units that people rated."""
+def _objections(result: JudgeResult, people: People, is_scored: Mask, failed: int, seen: int) -> list[Withheld]:
+    """Returns what stands against a judge however well it agrees.
+
+    Of the units that people rated, it scored those marked and `failed` on some. `seen` counts people's answers that came
+    after seeing a judge's. A unit for which it has no row is unanswered too, since a script may write none on an error.
+    """
     found = []
     if any(bias.is_disqualifying for bias in result.biases):
         found.append(Withheld.BIASED)
-    tolerated = TOLERATED_SHARE * (is_scored.sum() + is_unscored.sum())
-    if is_failed.sum() > tolerated:
+    tolerated = TOLERATED_SHARE * (is_scored.sum() + result.unanswered)
+    if failed > tolerated:
         found.append(Withheld.FAILED_CALLS)
-    elif is_unscored.sum() > tolerated:
+    elif result.unanswered > tolerated:
         found.append(Withheld.UNANSWERED)
     if seen > TOLERATED_SHARE * people.ratings.sizes[is_scored].sum():
         found.append(Withheld.SEEN_BY_RATERS)
@@ -180,16 +176,24 @@ def _slopes(scored: pd.DataFrame, codes: Ints, people: People) -> dict[str, Esti
 
 
 def _biases(codes: Ints, people: People, by: Grouping) -> list[Bias]:
-    """Estimates how much more the judge exceeds people in one group than in another, for each field at stake."""
+    """Estimates how much more the judge exceeds people in one group than in another, for each field at stake.
+
+    Every pair of groups is tested on every measure. Where they are many, only the usual pairs and any that disqualify
+    the judge are returned.
+    """
     measures = people.measures()
-    if len(measures) > MOST_SHARES or not (codes >= 0).any():
+    if not (codes >= 0).any():
         return []
+    usual = set()
     wanted = {}
     for share_of, values in measures.items():
         excess = values[codes] - people.unit_means(values)
         for field in by.at_stake:
             group = np.where(codes >= 0, by.values[field][people.item], "")
-            for first, second in pairs_of(names_in(group)):
+            names = names_in(group)
+            if len(measures) <= MOST_SHARES:
+                usual |= {(field, *pair) for pair in pairs_of(names)}
+            for second, first in combinations(names, 2):
                 is_first = group == first
                 statistic = slope(excess, is_first.astype(float), is_first | (group == second), Undefined.NO_VARIATION)
                 wanted[field, first, second, share_of] = statistic
@@ -197,7 +201,8 @@ def _biases(codes: Ints, people: People, by: Grouping) -> list[Bias]:
     for (field, first, second, share_of), bias in estimate(wanted, people.ratings).items():
         is_shown = bias.low is not None and bias.high is not None and not bias.low <= 0 <= bias.high
         is_large = abs(bias.value or 0) > (TOLERATED_BIAS_IN_A_SHARE if share_of else by.margin)
-        found.append(Bias(field, first, second, share_of, bias, is_shown and is_large))
+        if (is_shown and is_large) or (field, first, second) in usual:
+            found.append(Bias(field, first, second, share_of, bias, is_shown and is_large))
     return found
 
 

@@ -1,8 +1,8 @@
 """People's answers on one criterion, as arrays together with what their codes mean."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -45,6 +45,11 @@ class People:
             by_interview=bool(own["has_interview"].any()),
         )
         return cls(ratings, own, names, coding, labels)
+
+    def only(self, names: Collection[str]) -> "People":
+        """Returns these raters' answers alone. Units and raters keep their numbers."""
+        is_kept = np.array([name in names for name in self.names], dtype=bool)
+        return replace(self, ratings=self.ratings.where(is_kept[self.ratings.rater]))
 
     @cached_property
     def said(self) -> list[str]:

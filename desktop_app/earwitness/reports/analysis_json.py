@@ -5,10 +5,13 @@ from typing import Any
 
 from earwitness.domain.agreement.comparison import Breakdown, Comparison, Control, Group, Guessing
 from earwitness.domain.agreement.results import Analysis, CodeResult, CriterionResult, Round
-from earwitness.domain.estimate import Estimate
+from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.judges.judge_results import Bias, CorpusMean, JudgeResult
 from earwitness.reports.cautions import on_criterion
 from earwitness.reports.judges import judge_cautions
+
+# Scripts rely on the set of codes, so a finer reason has the code of the one that it is a case of.
+_CODED_AS = {Undefined.ONE_ANSWER_EACH: Undefined.NO_COMPLETE_ITEMS, Undefined.UNSETTLED: Undefined.ZERO_DENOMINATOR}
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
@@ -31,7 +34,8 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
 def estimate_json(estimate: Estimate) -> dict[str, Any]:
     """Returns the value with its interval and what it rests on, or the reason that there is no value."""
     if estimate.reason:
-        return {"value": None, "reason": estimate.reason.value, "reason_code": estimate.reason.name.lower()}
+        code = _CODED_AS.get(estimate.reason, estimate.reason).name.lower()
+        return {"value": None, "reason": estimate.reason.value, "reason_code": code}
     found = {
         "value": estimate.value,
         "low": estimate.low,

@@ -268,8 +268,6 @@ def _doubts(compared: Sequence[Compared]) -> str:
         doubts.append("a small difference was detected")
     if any(map(warns_of_two_raters, compared)):
         doubts.append(TWO_RATERS)
-    if any(each.comparison.raters == 1 and not each.breakdown.judge for each in compared):
-        doubts.append("one rater's view may not be another's")
     fewest = min(group.mean.clusters for each in compared for group in (each.first, each.second))
     if fewest < FEW_IN_A_GROUP:
         doubts.append(f"a group of only {plural(fewest, wording.sampling_unit(compared[0].result))} is weak evidence")
@@ -287,6 +285,7 @@ def _why_withheld(withheld: Sequence[Compared]) -> str:
     reasons = {
         NoVerdict.NO_INTERVAL: str(estimate.reason or estimate.no_interval),
         NoVerdict.OWN_RATERS: "no rater saw both groups, so the gap may be one between their raters",
+        NoVerdict.ONE_RATER: "only one person rated both groups, and another might see another gap",
         NoVerdict.TOO_WIDE: f"{interval} holds both 0 and differences beyond {_margin(withheld)}",
         NoVerdict.NO_MARGIN: f"{interval} holds 0, and a share has no margin within which to be called equivalent",
         NoVerdict.MANY_COMPARISONS: (
@@ -314,8 +313,11 @@ def _remedies(withheld: Sequence[Compared]) -> Iterator[str]:
     if NoVerdict.OWN_RATERS in because:
         yield f"raters who rate both groups, or {RATERS_FOR_OWN_GROUP} or more for each group"
         return
+    if NoVerdict.ONE_RATER in because:
+        yield "a second person who rates both groups, and better a third"
+        return
     if NoVerdict.CANNOT_TELL_APART in because:
-        yield "a known-poor control group that is rated clearly lower, or agreement above chance"
+        yield "a known-poor control group that is rated clearly lower, or blind agreement above chance on ten interviews or more"
     if interviews:
         more = f"about {cells.counted(interviews, f'more {unit}')} in each group"
         if raters:

@@ -42,7 +42,7 @@ BRIEF_REASONS = {
 _REMEDIES = {
     Withheld.BIASED: "a judge without that bias",
     Withheld.FAILED_CALLS: "running the failed calls again",
-    Withheld.UNANSWERED: "a judge that scores those items",
+    Withheld.UNANSWERED: "its scores on those items",
     Withheld.SEEN_BY_RATERS: "fresh items, rated without seeing a judge",
 }
 

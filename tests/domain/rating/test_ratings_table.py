@@ -1,13 +1,20 @@
 import pytest
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.rating.long_frame import rows_of_frame
 from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.levels import Level
 
 
 def test_rows_come_back_from_a_table_as_they_went_in():
-    study = {"reveal_policy": "never", "epsilon": "0.2", "margin": "1", "primary": "depth", "after_discussion": True}
+    study = {
+        "reveal_policy": "never",
+        "epsilon": "0.2",
+        "margin": "1",
+        "primary_criterion": "depth",
+        "discussed_round": True,
+    }
     depth = {"criterion": "depth", "level": "ordinal", "scale": "[1, 2, 3]", **study}
     rows = [
         RatingRow("b", "Ana", "1", transcript="t1", origin="human", file="a.csv", place="row 2", **depth),
@@ -15,8 +22,8 @@ def test_rows_come_back_from_a_table_as_they_went_in():
         RatingRow("a\0y", "Ben", "So, no.", "why", level="text", repeat=2, **study),
     ]
     table = RatingsTable.from_rows(rows)
-    assert table.rows() == rows
-    assert table.row(1).status is RowStatus.SKIPPED
+    assert rows_of_frame(table.frame()) == rows
+    assert table.rows_at([1])[0].status is RowStatus.SKIPPED
     assert list(table.items.index) == list(table.answers["item"].cat.categories) == ["b", "a\0x", "a\0y"]
     assert [(c.name, c.level, c.scale) for c in table.design.criteria] == [("depth", Level.ORDINAL, ("1", "2", "3"))]
     assert table.design.free_text == ("why",)
@@ -25,7 +32,7 @@ def test_rows_come_back_from_a_table_as_they_went_in():
 
 def test_a_table_can_be_empty():
     table = RatingsTable.from_rows([])
-    assert (table.rows(), len(table.items), table.design.criteria) == ([], 0, ())
+    assert (len(table), len(table.items), table.design.criteria) == (0, 0, ())
 
 
 def test_one_row_can_describe_an_item_for_all_of_its_rows():
@@ -43,7 +50,7 @@ def test_one_row_can_describe_an_item_for_all_of_its_rows():
         ("level", "ordinal", "nominal", "row 3: “depth” has more than one level: “ordinal” and “nominal”"),
         ("scale", "1,2", "1,2,3", "row 3: “depth” has more than one scale"),
         ("rubric_version", "v1", "v2", "row 3: “the table” has more than one rubric_version"),
-        ("primary", "depth", "tone", "row 3: “the table” has more than one primary"),
+        ("primary_criterion", "depth", "tone", "row 3: “the table” has more than one primary_criterion"),
         ("transcript", "t1", "t2", "row 3: the item “a” is in the transcript “t2” here, but in “t1” on an earlier"),
         ("origin", "human", "generated", "The item “a” has more than one origin"),
         ("groups", '{"site": "n"}', '{"site": "s"}', "The item “a” has more than one site"),

@@ -2,6 +2,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import krippendorff
+import pandas as pd
 import pytest
 
 import samples
@@ -63,6 +64,8 @@ def test_an_export_of_a_round_after_discussion_gives_its_figures_even_if_it_mark
     cli("ratings", "export", corpus.path, second.name, "--out", "now.csv")
     rows = samples.read_table("now.csv")
     assert {row["counted"] for row in rows} == {"true"}
+    cli("ratings", "export", corpus.path, second.name, "--out", "wide.xlsx")
+    assert list(pd.read_excel("wide.xlsx")["after_discussion"]) == [1] * 12
     earlier = [(r["item"], r["rater"], r["criterion"], r["value"], r["saw"], str(not r["saw"])) for r in rows]
     samples.table("earlier.csv", "item,rater,criterion,value,saw,counted", earlier)
     for name, discussed in (("now.csv", 24), ("earlier.csv", 12)):

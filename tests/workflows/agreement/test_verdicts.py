@@ -97,6 +97,50 @@ def test_a_judge_that_matches_three_positives_does_not_stand_in():
     assert (found["alpha"]["value"], found["verdict"]) == (1, "inconclusive")
 
 
+def judge_in(frame):
+    return earwitness.agreement(frame)["criteria"][0]["judges"]["judge"]
+
+
+def test_a_judge_with_no_row_for_its_hardest_items_does_not_stand_in():
+    frame = frame_of(Study(judge_noise=1, judge_fails=0.2))
+    assert judge_in(frame[frame["status"] != "failed"])["withheld_because"] == ["unanswered"]
+
+
+def test_a_bias_between_any_two_of_many_groups_is_found():
+    frame = frame_of(Study((150,), each=4, judge_noise=0.3))
+    system = frame["transcript"].str[1:].astype(int) % 5
+    is_moved = (frame["rater"] == "judge") & (frame["item"].str[1:].astype(int) % 4 == 0)
+    value = frame["value"].astype(int) + is_moved * system.map({1: 1, 2: -1}).fillna(0).astype(int)
+    found = judge_in(frame.assign(groups=system.map('{{"system": "s{}"}}'.format), value=value.clip(1, 4)))
+    assert ["s2", "s1"] in [bias["groups"] for bias in found["biases"] if bias["disqualifies"]]
+
+
+def test_agreement_after_discussion_does_not_show_that_raters_can_tell():
+    frame = frame_of(Study((100, 100)))
+    assert first_difference(earwitness.agreement(frame)["criteria"][0])["told_apart_by"] == "agreement"
+    discussed = earwitness.agreement(frame.assign(discussed_round=True))
+    assert first_difference(discussed["criteria"][0])["told_apart_by"] is None
+
+
+def test_raters_who_saw_one_group_cannot_vouch_for_those_who_saw_both():
+    careless = frame_of(Study(raters=2, sees=0))
+    careful = frame_of(Study(raters=6, noise=0.2))
+    careful = careful[careful["groups"].str.contains("human")].assign(rater=lambda own: "careful " + own["rater"])
+    (found,) = earwitness.agreement(pd.concat([careless, careful]))["criteria"]
+    assert (found["alpha"]["low"] > 0, first_difference(found)["told_apart_by"]) == (True, None)
+
+
+def test_one_persons_gap_gets_no_verdict():
+    found = first_difference(earwitness.agreement(frame_of(Study(raters=1, gap=1.5)))["criteria"][0])
+    assert (found["difference"]["low"] > 0, found["withheld_because"]) == (True, ["one_rater"])
+
+
+def test_a_users_own_columns_called_primary_and_after_discussion_are_passed_over():
+    frame = frame_of(Study((10,)))
+    own = frame.assign(primary=frame["rater"] == "r0", after_discussion=frame["value"])
+    assert earwitness.agreement(own) == earwitness.agreement(frame)
+
+
 def pooled_gap(cells):
     by_rater = cells.groupby(["rater", "is_second"])["value"].agg(["mean", "size"]).unstack()
     sizes = by_rater["size"]
@@ -137,7 +181,7 @@ def test_the_interval_adds_the_raters_variance_to_the_interviews():
 
 
 def test_holm_covers_every_comparison_but_those_of_the_primary_criterion():
-    frame = frame_of(Study(criteria=4, gap=0.3)).assign(primary="c2")
+    frame = frame_of(Study(criteria=4, gap=0.3)).assign(primary_criterion="c2")
     found = {each["name"]: first_difference(each) for each in earwitness.agreement(frame)["criteria"]}
     primary = found.pop("c2")
     assert primary["holm"]["p"] == primary["any_raters"]["p"]

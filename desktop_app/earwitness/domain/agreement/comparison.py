@@ -25,6 +25,7 @@ class NoVerdict(StrEnum):
 
     NO_INTERVAL = "no_interval"  # The estimate says why.
     OWN_RATERS = "own_raters"  # No rater saw both groups, and one of them has too few raters.
+    ONE_RATER = "one_rater"  # Only one person rated both groups.
     TOO_WIDE = "too_wide"  # The interval holds both 0 and differences beyond the margin.
     NO_MARGIN = "no_margin"  # No difference is shown, and shares are never called equivalent.
     MANY_COMPARISONS = "many_comparisons"  # It would have a verdict alone, but not after Holm's correction.

@@ -48,7 +48,7 @@ class Withheld(StrEnum):
     MAY_FALL_SHORT = "may_fall_short"  # The interval of the difference reaches -TOLERATED_SHORTFALL.
     BIASED = "biased"
     FAILED_CALLS = "failed_calls"
-    UNANSWERED = "unanswered"  # It was asked, and gave no score, on too many items: as "not applicable", say.
+    UNANSWERED = "unanswered"  # It has no score for too many of the items that people rated.
     SEEN_BY_RATERS = "seen_by_raters"  # Too many of the people's answers were given after seeing a judge's.
 
 

@@ -59,8 +59,8 @@ class RatingRow(NamedTuple):
     compared: str = ""  # the field that the study set out to compare
     margin: str = ""
     truth: str = ""  # the right answer, where one is known
-    primary: str = ""  # the criterion that the groups are chiefly compared on
-    after_discussion: bool = False  # whether the round kept the items of an earlier one
+    primary_criterion: str = ""  # the one that the groups are chiefly compared on
+    discussed_round: bool = False  # whether the round kept the items of an earlier one
     file: str = ""  # where the row was read, for messages
     place: str = ""
 

@@ -129,14 +129,6 @@ class RatingsTable:
         """Returns the table in the long format, where each row repeats what holds for its item and for the study."""
         return self._long(self.answers)
 
-    def rows(self) -> list[RatingRow]:
-        """Returns every answer as a row, for work that takes them one at a time."""
-        return rows_of_frame(self.frame())
-
-    def row(self, position: int) -> RatingRow:
-        """Returns the answer at a position as a row."""
-        return self.rows_at([position])[0]
-
     def rows_at(self, positions: Sequence[int]) -> list[RatingRow]:
         """Returns the answers at these positions as rows."""
         return rows_of_frame(self._long(self.answers.iloc[list(positions)]))
@@ -156,8 +148,8 @@ class RatingsTable:
             "epsilon": cell_text(design.epsilon),
             "margin": cell_text(design.margin),
             "compared": design.compared,
-            "primary": design.primary,
-            "after_discussion": design.after_discussion,
+            "primary_criterion": design.primary,
+            "discussed_round": design.after_discussion,
             "rubric_version": design.rubric_version,
         }
         return long_frame(columns, len(answers))
@@ -214,8 +206,8 @@ def _design(frame: pd.DataFrame, rubric: Sequence[Criterion]) -> Design:
         epsilon=float(epsilon) if epsilon else None,
         margin=float(margin) if margin else None,
         compared=stated("compared"),
-        primary=stated("primary"),
-        after_discussion=bool(frame["after_discussion"].any()),
+        primary=stated("primary_criterion"),
+        after_discussion=bool(frame["discussed_round"].any()),
         rubric_version=version,
     )
 

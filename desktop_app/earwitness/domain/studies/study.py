@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import groupby
 from typing import NamedTuple
 
 from earwitness.domain.rating.rating import Rater
@@ -186,8 +187,15 @@ class Plan:
     primary: str = ""  # the name of the criterion that the groups are chiefly compared on
     control: str = ""  # where known-poor items come from: a dataset's name, or SHUFFLED
     control_items: int | None = None  # beside `items`; None: about one for every five of those
-    was_discussed: bool = False  # whether its ratings table says that the answers came after discussion
-    mapping: tuple[str, ...] = ()  # sentences on how imported values were read
+    was_discussed: bool = False  # whether an imported table said that the answers came after discussion
+    mappings: tuple[str, ...] = ()  # how each import's values were read, from the first that changed any
+
+    @property
+    def mapping(self) -> list[str]:
+        """Sentences on how imported values were read."""
+        runs = [text or "Values were taken as written." for text, _ in groupby(self.mappings)]
+        later = [f"In a later import, whose answers replace any that differ: {text}" for text in runs[1:]]
+        return [*runs[:1], *later]
 
     @property
     def after_discussion(self) -> bool:

@@ -73,7 +73,7 @@ def checked_frame(cells: Mapping[str, pd.Categorical], places: pd.DataFrame) -> 
     is_blank = converted(columns["value"], lambda value: "" if value else "blank")
     columns["status"] = combined(_status, columns["status"], is_blank)
     columns["counted"] = combined(_counted, columns["counted"], columns["saw"], columns["reveal_policy"])
-    for name in ("flagged", "counted", "after_discussion"):
+    for name in ("flagged", "counted", "discussed_round"):
         columns[name] = where(columns[name], _TRUTH.get)
     for name in ("turn", "repeat", "answer_words"):
         codes, texts = parts(columns[name])
@@ -172,8 +172,8 @@ _READERS: dict[str, Callable[[str, str], str]] = {
     "repeat": partial(_whole, 1),
     "answer_words": partial(_whole, 0),
     "judge_split": partial(_one_of, (Split.TUNING, Split.TEST)),
-    "after_discussion": partial(_one_of, _TRUTH),
+    "discussed_round": partial(_one_of, _TRUTH),
     **dict.fromkeys(("level", "origin", "drawn"), _lower_case),
     **dict.fromkeys(("value", "criterion", "facet", "transcript", "note", "scale"), _as_written),
-    **dict.fromkeys(("rubric_version", "excluded", "compared", "truth", "primary"), _as_written),
+    **dict.fromkeys(("rubric_version", "excluded", "compared", "truth", "primary_criterion"), _as_written),
 }

@@ -13,6 +13,8 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.rating.blind_answers import PEERS
+from earwitness.domain.rating.columns import where
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.rating.values import as_number, as_set, cell_text
 from earwitness.domain.studies.rubric import Criterion
@@ -53,7 +55,7 @@ def write_wide(
     answers = table.answers.assign(counts=table.counts).sort_values(["item", "turn"], kind="stable")
     answers["row"] = answers.groupby(place, observed=True, sort=False).ngroup()
     units = answers.drop_duplicates("row")[place]
-    variables = [*_of_units(units, table.items), *_texts(units, text_of)]
+    variables = [*_of_units(units, table.items), *_discussed(answers, table), *_texts(units, text_of)]
     for criterion in criteria:
         variables += _of_criterion(criterion, answers[answers["criterion"] == criterion.name])
     if len(variables) > MOST_COLUMNS or len(units) >= MOST_ROWS:
@@ -106,6 +108,15 @@ def _of_units(units: pd.DataFrame, items: pd.DataFrame) -> Iterator[_Variable]:
     for name, meaning, cells in columns:
         if name == "item" or any(cells):
             yield _Variable(name, meaning, {row: cell for row, cell in enumerate(cells) if cell})
+
+
+def _discussed(answers: pd.DataFrame, table: RatingsTable) -> Iterator[_Variable]:
+    """Yields a column that marks the rows with an answer that was not given blind, if there are any."""
+    saw_peers = where(answers["saw"], lambda saw: table.design.after_discussion or PEERS in saw.split())
+    marked = (answers["counts"] & saw_peers).groupby(answers["row"]).any().astype(int)
+    if marked.any():
+        meaning = "Whether an answer in this row was given after seeing or discussing other people's"
+        yield _Variable("after_discussion", meaning, dict(enumerate(marked.tolist())), values="0 = no; 1 = yes")
 
 
 def _texts(units: pd.DataFrame, text_of: Callable[[str, int], str]) -> Iterator[_Variable]:

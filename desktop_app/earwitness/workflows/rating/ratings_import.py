@@ -117,10 +117,6 @@ def import_rows(
     db = project.db
     result = RatingsImported()
     checker = _checked(project, study, rows, result.warnings, progress)
-    if mapping and not project.packet:
-        with db.writing():
-            plan = (studies.by_id(db, study.id) or study).plan
-            studies.set_plan(db, study.id, replace(plan, mapping=tuple(dict.fromkeys([*plan.mapping, *mapping]))))
     work = list(checker.work.items())
     for start in range(0, len(work), _BATCH):
         progress.report("Importing ratings", start / len(work))
@@ -133,11 +129,24 @@ def import_rows(
                 result.changed += sum(bool(rating.supersedes) and rating.slot not in entry.later for rating in added)
                 result.unchanged += len(entry.blind) + len(entry.later) - len(added)
         db.give_way()
+    if result.imported and not project.packet:
+        _note_in_plan(project, study, mapping, any(row.discussed_round for row in rows))
     if result.changed:
         result.warnings.append(
             f"{plural(result.changed, 'answer')} in the study differed, and the table's replaced them."
         )
     return result
+
+
+def _note_in_plan(project: Project, study: Study, mapping: Sequence[str], was_discussed: bool) -> None:
+    """Keeps what a report must say of an import."""
+    with project.db.writing():
+        plan = (studies.by_id(project.db, study.id) or study).plan
+        if mapping or plan.mappings:
+            plan = replace(plan, mappings=(*plan.mappings, " ".join(mapping)))
+        if was_discussed and not plan.after_discussion:
+            plan = replace(plan, was_discussed=True)
+        studies.set_plan(project.db, study.id, plan)
 
 
 def _is_set_aside(row: RatingRow) -> bool:

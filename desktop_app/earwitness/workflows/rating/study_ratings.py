@@ -200,8 +200,8 @@ def _of_the_study(study: Study, criterion: pd.Categorical) -> dict[str, Any]:
         "epsilon": cell_text(plan.epsilon),
         "rubric_version": f"v{study.rubric_version}",  # The letter stops a spreadsheet from reading it as a number.
         "margin": cell_text(plan.margin),
-        "primary": plan.primary,
-        "after_discussion": plan.after_discussion,
+        "primary_criterion": plan.primary,
+        "discussed_round": plan.after_discussion,
         "compared": "" if plan.kind is StudyKind.FROM_TABLE else plan.compare or "",
     }
 

@@ -157,6 +157,7 @@ class _Rule:
         """Yields a clause for each way in which these cells are changed, with the number of cells."""
         missing = []
         split = []
+        numbered = []
         renamed = {}
         for text in sorted(counts, key=natural_order):
             value = self.value(text)
@@ -164,6 +165,8 @@ class _Rule:
                 missing.append(text)
             elif as_set(value) is not None and as_set(text) is None:
                 split.append(text)
+            elif point_key(value) != point_key(text) and point_key(text) not in (*self._labels, *_YES_OR_NO):
+                numbered.append(text)  # Its words are not quoted, since they could be a participant's.
             elif point_key(value) != point_key(text):
                 renamed[text] = f"{quoted(text)} as {value}"
         if missing:
@@ -172,6 +175,8 @@ class _Rule:
         if split:
             clause = "answers were read as sets of labels, parted by commas, semicolons or bars"
             yield clause, sum(counts[text] for text in split)
+        if numbered:
+            yield "a number followed by words was read as that number", sum(counts[text] for text in numbered)
         if renamed:
             pairs = listed(renamed.values(), limit=_MOST_LISTED)
             yield f"labels were read as points of the scale: {pairs}", sum(counts[text] for text in renamed)

@@ -148,9 +148,7 @@ def create(
         reveal=RevealPolicy(rows[0].reveal_policy or plan.reveal),
         epsilon=float(rows[0].epsilon or plan.epsilon),
         margin=float(rows[0].margin or plan.margin),
-        primary=rows[0].primary if rows[0].primary in matching.rubric.names else "",
-        was_discussed=any(row.after_discussion for row in rows),
-        mapping=tuple(mapping),
+        primary=rows[0].primary_criterion if rows[0].primary_criterion in matching.rubric.names else "",
     )
     study = Study(new_id(), free_name(project, name), matching.rubric, plan, matching.rubric.version)
     with db.writing():  # One transaction: a study without its ratings would be of no use.
@@ -165,8 +163,8 @@ def create(
         for rater, queue in queues.items():
             enrolled = enrol(project, rater, kinds.get(rater))
             Queue(db, study.id, enrolled.id).fill((item, State.PENDING) for item in queue)
-        ratings_import.import_rows(project, study, rows, progress)
-    return study
+        ratings_import.import_rows(project, study, rows, progress, mapping)
+    return studies.by_id(db, study.id) or study
 
 
 def _item(project: Project, row: RatingRow, found: Sequence[TranscriptSummary]) -> tuple[Item, Origins]:

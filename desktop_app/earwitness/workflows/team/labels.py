@@ -97,7 +97,7 @@ def _question(row: RatingRow) -> tuple[str, Slot]:
 
 
 def _is_counted_person(row: RatingRow) -> bool:
-    is_heard = row.after_discussion or not is_spoiled(row.saw, row.reveal_policy)
+    is_heard = row.discussed_round or not is_spoiled(row.saw, row.reveal_policy)
     return row.rater_kind != RaterKind.JUDGE and not row.excluded and is_heard
 
 
