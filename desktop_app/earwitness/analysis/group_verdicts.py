@@ -95,7 +95,9 @@ def _decided(comparison: Comparison, evidence: Evidence) -> Comparison:
     if more is None:
         return comparison
     interviews, raters = more
-    return replace(comparison, more_interviews=rounded_up(interviews), more_raters=raters or None)
+    return replace(
+        comparison, more_interviews=rounded_up(interviews) if interviews else None, more_raters=raters or None
+    )
 
 
 def _reasons(comparison: Comparison, alone: Tested) -> tuple[NoVerdict, ...]:

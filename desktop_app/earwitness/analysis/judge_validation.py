@@ -97,8 +97,8 @@ def validate(judge: JudgeRows, answers: CriterionAnswers, terms: Terms) -> Judge
 def _objections(result: JudgeResult, people: People, is_scored: Mask, failed: int, seen: int) -> list[Withheld]:
     """Returns what stands against a judge however well it agrees.
 
-    Of the units that people rated, it scored those marked and `failed` on some. `seen` counts people's answers that came
-    after seeing a judge's. A unit for which it has no row is unanswered too, since a script may write none on an error.
+    Of the units that people rated, it scored those marked and `failed` on some. `seen` counts people's answers that
+    followed a judge's. A unit for which it has no row is unanswered too, since a script may write none on an error.
     """
     found = []
     if any(bias.is_disqualifying for bias in result.biases):

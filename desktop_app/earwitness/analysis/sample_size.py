@@ -87,6 +87,8 @@ def from_pilot(study_name: str, table: RatingsTable, criterion: Criterion) -> Ba
         _spread_note(spread),
     )
     cautions = []
+    if table.design.after_discussion:
+        cautions.append("The pilot's answers came after discussion, so fresh items will agree less and need more.")
     if found.clusters < FEW_CLUSTERS:
         cautions.append(f"The pilot has only {plural(found.clusters, 'interview')}, so these numbers are rough.")
     return Basis(value, inflation, spread, notes, tuple(cautions), is_from_pilot=True)

@@ -97,7 +97,7 @@ def report(
         made = reporting.StudyReport(project, study, options, progress=terminal_progress())
         written = made.write(out) if out else []
         if ratings_out:
-            made.write_ratings(ratings_out)
+            warn(made.write_ratings(ratings_out))
             written.append(ratings_out)
         wrote = "\n".join(f"Wrote {path}." for path in written)
         paragraphs = [project.notice, reporting.summary_text(made.analysis), wrote]

@@ -48,11 +48,16 @@ def runs_right_to_left(text: str) -> bool:
 
     Most of its own letters decide, since an English sentence may start with an Arabic name or quote Arabic at length.
     """
-    if not has_right_to_left(text):
+    if not has_right_to_left(text) or text.startswith(LEFT_TO_RIGHT_MARK):
         return False
     own = _QUOTATION.sub("", text)
     directions = [unicodedata.bidirectional(character) for character in (own if own.strip("“”") else text)]
     return directions.count("R") + directions.count("AL") > directions.count("L")
+
+
+def from_the_left(text: str) -> str:
+    """Marks an English line as one, however much of it is names that are read from the right."""
+    return LEFT_TO_RIGHT_MARK + text if has_right_to_left(text) else text
 
 
 def isolated(text: str) -> str:

@@ -8,6 +8,7 @@ from string import ascii_uppercase
 
 from earwitness.domain.agreement.disagreement import Case
 from earwitness.domain.agreement.results import Analysis, CriterionResult
+from earwitness.domain.characters import from_the_left
 from earwitness.domain.document import (
     Document,
     Excerpt,
@@ -28,7 +29,7 @@ from earwitness.domain.team.final_labels import RULE, Basis
 from earwitness.domain.words import cut_at_a_word, plural
 from earwitness.reports import cautions, coefficients, group_verdicts, groups, guesses, judge_verdicts, judges, wording
 from earwitness.reports.blinding import blinding_parts, blinding_sentence
-from earwitness.reports.forest import forest_drawing
+from earwitness.reports.forest import MOST_JUDGES, forest_drawing
 from earwitness.reports.method import method
 from earwitness.reports.references import method_sections
 
@@ -72,7 +73,8 @@ def agreement_report(facts: StudyFacts, analysis: Analysis, cases: Cases, option
 
 def _study_cautions(facts: StudyFacts, appendix: bool) -> list[str]:
     found = list(facts.cautions)
-    if waiting := sum(entry.tally.pending for entry in facts.progress):
+    waiting = sum(entry.tally.pending for entry in facts.progress)
+    if waiting and facts.study.plan.kind is not StudyKind.FROM_TABLE:  # There a gap is only a missing answer.
         total = sum(entry.tally.total for entry in facts.progress)
         found.append(
             f"Rating is not finished: {waiting:,} of {total:,} assignments {'is' if waiting == 1 else 'are'} open. "
@@ -155,8 +157,7 @@ def every_caution(analysis: Analysis) -> Iterator[str]:
     yield from group_verdicts.cautions(analysis)
     yield from judges.judge_cautions(analysis, beside_verdicts=True)
     judged = judge_verdicts.by_judge(analysis).values()
-    for own in judged:
-        yield from judges.leanings(own, analysis.criteria)
+    yield from judges.leanings(list(judged), analysis.criteria)
     yield from judges.corpus_cautions([each for own in judged for each in own])
 
 
@@ -173,13 +174,16 @@ def _agreement_tables(analysis: Analysis) -> list[Table]:
 def _summary(analysis: Analysis, warnings: Sequence[str]) -> Iterator[Section]:
     """Yields the first pages, which stand alone."""
     parts = [Paragraph(text) for text in conclusions(analysis)]
-    parts += [Paragraph(text, caution=True) for text in dict.fromkeys([*warnings, *every_caution(analysis)])]
+    said = [*cautions.merged(warnings, analysis.criteria), *every_caution(analysis)]
+    parts += [Paragraph(text, caution=True) for text in dict.fromkeys(said)]
     yield Section("Conclusions", tuple(parts))
     if not analysis.criteria:
         return
     figures: list[Part] = []
     if any(_has_an_alpha(result) for result in analysis.criteria):
         caption = f"Krippendorff's α with 95% intervals. {wording.basis(analysis)}"
+        if len(analysis.judges) > MOST_JUDGES:
+            caption += f". It has room for {MOST_JUDGES} of the {len(analysis.judges)} judges."
         figures.append(Figure(forest_drawing(analysis), "Agreement", caption))
     yield Section("Agreement", (*figures, *_agreement_tables(analysis)), level=2)
     if compared := tuple(groups.summary(analysis)):
@@ -267,9 +271,9 @@ def _excerpt(case: Case) -> Excerpt | Paragraph:
             answers += f" (“{found.judge.reason}”)"
     facet = f"{found.facet} " if found.facet else ""
     if not case.has_text:
-        return Paragraph(f"{case.place}, whose text is not in the project. {facet}{answers}.")
+        return Paragraph(from_the_left(f"{case.place}, whose text is not in the project. {facet}{answers}."))
     words = cut_at_a_word(" ".join(case.view.rated_text(case.turn).split()), _LONGEST_QUOTATION)
-    return Excerpt(words, f"{case.place}. {facet}{answers}.", case.view.turns, case.turn)
+    return Excerpt(words, from_the_left(f"{case.place}. {facet}{answers}."), case.view.turns, case.turn)
 
 
 def _design(facts: StudyFacts) -> Iterator[Part]:
@@ -278,7 +282,8 @@ def _design(facts: StudyFacts) -> Iterator[Part]:
         (p.rater.name, p.rater.kind.value, f"{p.tally.done:,}", f"{p.tally.skipped:,}", f"{p.tally.pending:,}")
         for p in facts.progress
     )
-    yield Table("Assigned raters", ("Rater", "Kind", "Rated", "Skipped", "Not yet rated"), rows)
+    if facts.study.plan.kind is not StudyKind.FROM_TABLE:  # Nobody was assigned anything there.
+        yield Table("Assigned raters", ("Rater", "Kind", "Rated", "Skipped", "Not yet rated"), rows)
     for entry in facts.judges:
         yield Table(f"The judge {entry.judge.rater.name}", (), tuple(entry.facts.items()))
 

@@ -1,7 +1,7 @@
 """What a reader should know before trusting the figures of agreement: each caution once, with its criteria."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -21,6 +21,24 @@ def _on(some: Sequence[CriterionResult], among: Sequence[CriterionResult], text:
         return text
     names = wording.named(some, among, most=len(among))
     return f"{names[0].upper()}{names[1:]}: {text}"
+
+
+def merged(warnings: Iterable[str], results: Sequence[CriterionResult]) -> Iterator[str]:
+    """Yields warnings that differ only in the criterion that they name as one, which names them all."""
+    alike: dict[tuple[str, str], list[CriterionResult]] = defaultdict(list)
+    for text in warnings:
+        result = next((result for result in results if quoted(result.name) in text), None)
+        if result is None:
+            alike[text, ""] = []
+        else:
+            before, _, after = text.partition(quoted(result.name))
+            alike[before, after].append(result)
+    for (before, after), some in alike.items():
+        if len(some) > 1:
+            names = listed((quoted(result.name) for result in some), limit=len(some))
+            yield f"{before}{'each' if before else 'Each'} of {names}{after}"
+        else:
+            yield f"{before}{quoted(some[0].name) if some else ''}{after}"
 
 
 def on_agreement(results: Sequence[CriterionResult]) -> Iterator[str]:
@@ -80,7 +98,7 @@ def _narrow_intervals(results: Sequence[CriterionResult]) -> Iterator[str]:
         yield _on(few, results, f"Intervals rest on only {clusters}. Below {FEW_CLUSTERS} they tend to be too narrow.")
 
     if rare := [result for result in results if _is_resampled(result.alpha) and result.rare_labels]:
-        labels = "a label"
+        labels = "one of the labels"
         if len(rare) == 1:
             labels = listed(map(quoted, rare[0].rare_labels), "or", limit=4)
         text = f"Under ten items were given {labels}, so alpha's 95% interval covers the truth only 88–92% of the time."

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from earwitness.domain.agreement.results import ESTIMATE_NAMES, EXCLUSION_NAMES, Analysis, CriterionResult, Revision
+from earwitness.domain.characters import from_the_left
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.words import plural
@@ -161,7 +162,7 @@ def _pairs(results: Sequence[CriterionResult]) -> Iterator[Part]:
         for pair in result.pairs:
             figures = [_cell(name, pair.estimates.get(name)) for name in names]
             shared = max(estimate.n for estimate in pair.estimates.values())
-            rows.append((wording.titled(result), " and ".join(pair.raters), f"{shared:,}", *figures))
+            rows.append((wording.titled(result), from_the_left(" and ".join(pair.raters)), f"{shared:,}", *figures))
             reasons |= {estimate.reason for estimate in pair.estimates.values() if estimate.reason}
     if not rows:
         return
@@ -169,7 +170,7 @@ def _pairs(results: Sequence[CriterionResult]) -> Iterator[Part]:
     if len(results) == 1:
         yield cells.table(f"Each pair of raters{wording.discussed(results)}", header, rows, without=["Criterion"])
     elif len(raters) == 1:
-        yield cells.table(f"Between {raters.pop()}", header, rows, without=["Raters"])
+        yield cells.table(from_the_left(f"Between {raters.pop()}"), header, rows, without=["Raters"])
     else:
         yield cells.table("Each pair of raters", header, rows)
     for reason in sorted(reasons):

@@ -27,6 +27,7 @@ _NAMES = 130  # the width of their names
 _MOST_LINES = 12
 _READING = 70  # the further width that a range of readings needs
 _SHAPES = "sD^vP"  # one for each judge that the chart has room for; the tables have them all
+MOST_JUDGES = len(_SHAPES)
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def _drawing(
 
 def forest_drawing(analysis: Analysis) -> Drawing:
     """Returns the chart for a report. Several judges are left to their table if they would make it long."""
-    judges = analysis.judges[-len(_SHAPES) :]
+    judges = analysis.judges[-MOST_JUDGES:]
     has_people = any(result.alpha.value is not None for result in analysis.criteria)
     if len(judges) > 1 and has_people and (len(judges) + 1) * len(analysis.criteria) > _MOST_LINES:
         judges = []
@@ -61,7 +62,7 @@ def forest_drawing(analysis: Analysis) -> Drawing:
 
 def forest_chart(analysis: Analysis, colours: Colours, width: int, font: str, only_judge: str = "") -> Chart:
     """Returns the chart for the window, with every judge that fits or with only one."""
-    judges = [only_judge] if only_judge else analysis.judges[-len(_SHAPES) :]
+    judges = [only_judge] if only_judge else analysis.judges[-MOST_JUDGES:]
     drawing, size = _drawing(analysis, judges, colours, width, _ROW)
     return replace(size, svg=drawing.svg(font))
 

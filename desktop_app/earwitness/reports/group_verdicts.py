@@ -157,8 +157,9 @@ def _summed_up(compared: Sequence[Compared], is_primary: bool, has_primary: bool
     by_reasons = defaultdict(list)
     for each in given(Likeness.INCONCLUSIVE):
         by_reasons[each.comparison.withheld_because].append(each)
-    for withheld in by_reasons.values():
-        sentences.append(f"The result is inconclusive {_where(withheld, compared)}, since {_why_withheld(withheld)}.")
+    for number, withheld in enumerate(by_reasons.values()):
+        subject = "It is also" if number else "The result is"
+        sentences.append(f"{subject} inconclusive {_where(withheld, compared)}, since {_why_withheld(withheld)}.")
     return " ".join(sentences)
 
 
@@ -202,7 +203,7 @@ def _directions(different: Sequence[Compared], among: Sequence[Compared]) -> str
         if len(different) <= _MOST_FIGURES:
             on = listed(f"{_measure(each)}, at {gap}" for each, gap in zip(some, gaps, strict=True))
         else:
-            on = f"{_on(some, among)}, by {cells.spread(abs(gap.value or 0) for gap in gaps)}"
+            on = f"{_on(some, among)}, by gaps of {cells.spread(abs(gap.value or 0) for gap in gaps)}"
         clauses.append(f"{direction} on {on}")
     return "; ".join(clauses)
 
@@ -297,12 +298,23 @@ def _why_withheld(withheld: Sequence[Compared]) -> str:
         ),
     }
     why = ", and ".join(reasons[reason] for reason in comparison.withheld_because)
+    if NoVerdict.TOO_WIDE in comparison.withheld_because and (alike := sum(map(_is_seen_by_all, withheld))):
+        where = "" if alike == len(withheld) else f"in {alike} of them "
+        why += f" ({where}every rater saw a gap the same way, but they differ on its size)"
     remedies = list(_remedies(withheld))
     if remedies:
         return f"{why}; to settle {'it' if is_one else 'them'} would take {', and '.join(remedies)}"
     if NoVerdict.TOO_WIDE in comparison.withheld_because:
         return f"{why}; a study of any likely size would leave {'it' if is_one else 'them'} open"
     return why
+
+
+def _is_seen_by_all(each: Compared) -> bool:
+    """Tells whether the gap is clear for these raters, and each of them saw it."""
+    comparison = each.comparison
+    sides = {own.gap > 0 for own in comparison.rater_gaps.values()}
+    p = comparison.these_raters.p
+    return len(sides) == 1 and len(comparison.rater_gaps) > 1 and p is not None and p < 0.05
 
 
 def _remedies(withheld: Sequence[Compared]) -> Iterator[str]:
@@ -317,16 +329,16 @@ def _remedies(withheld: Sequence[Compared]) -> Iterator[str]:
         yield "a second person who rates both groups, and better a third"
         return
     if NoVerdict.CANNOT_TELL_APART in because:
-        yield "a known-poor control group that is rated clearly lower, or blind agreement above chance on ten interviews or more"
+        yield "a known-poor control group rated clearly lower, or blind agreement above chance on ten interviews"
+    more = []
     if interviews:
-        more = f"about {cells.counted(interviews, f'more {unit}')} in each group"
-        if raters:
-            more += f" and {'up to ' if len(withheld) > 1 else ''}{plural(max(raters), 'more rater')}"
-        if len(interviews) < len(withheld):
-            more += f" for {len(interviews)} of them, and far more for the rest"
-        yield more
-    elif raters:
-        yield f"about {cells.counted(raters, 'more rater')}"
+        more.append(f"about {cells.counted(interviews, f'more {unit}')} in each group")
+    if raters:
+        more.append(cells.counted(raters, "more rater"))
+    if more:
+        settled = sum(bool(each.comparison.more_interviews or each.comparison.more_raters) for each in withheld)
+        some = f" for {settled} of them, and far more for the rest" if settled < len(withheld) else ""
+        yield " and ".join(more) + some
     elif NoVerdict.MANY_COMPARISONS in because:
         yield "a new study with that criterion as its primary one"
     elif NoVerdict.NO_INTERVAL in because:
@@ -338,7 +350,8 @@ def _controls(analysis: Analysis) -> Iterator[str]:
     by_rater: dict[str, list[tuple[CriterionResult, Control]]] = defaultdict(list)
     for result in analysis.criteria:
         for control in result.controls:
-            by_rater[control.judge].append((result, control))
+            if not control.share_of:  # Which label is the poor one is not known.
+                by_rater[control.judge].append((result, control))
     for judge in [""] if "" in by_rater else by_rater:
         rated = by_rater[judge]
         results = list({result.name: result for result, _ in rated}.values())
@@ -379,7 +392,8 @@ def cautions(analysis: Analysis) -> Iterator[str]:
         by_field[each.breakdown.field].append(each)
     for field, own in by_field.items():
         sizes = [sum(group.mean.clusters for group in each.breakdown.groups) for each in own]
-        if max(sizes) < FEW_CLUSTERS:
+        is_said = any(each.result.alpha.low is not None for each in own)  # with the cautions on agreement
+        if max(sizes) < FEW_CLUSTERS and not is_said:
             few = cells.counted(sizes, wording.sampling_unit(own[0].result))
             yield f"The comparison by {field} rests on only {few}."
         if unknown := [each.breakdown.unknown for each in own if each.breakdown.unknown]:

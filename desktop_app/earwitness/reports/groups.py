@@ -251,7 +251,8 @@ def _controls_table(results: Sequence[CriterionResult]) -> Table:
             if control.share_of:
                 name += f": {quoted(control.share_of)}"
             figures = (cells.size(control.mean), cells.brief(control.mean), cells.brief(control.gap.estimate))
-            rows.append((name, control.judge or "People", *figures, "Yes" if control.is_lower else "No"))
+            is_lower = "Yes" if control.is_lower else "No"
+            rows.append((name, control.judge or "People", *figures, cells.BLANK if control.share_of else is_lower))
     header = ("Criterion", "Rated by", "Items", "Mean", "Minus the other items", "Clearly lower")
     return cells.table("The known-poor control group, with 95% intervals", header, rows)
 

@@ -108,7 +108,11 @@ def _best(analysis: Analysis) -> str:
     if all(each.judge.assisted for own in judges.values() for each in own):
         return f"The {len(judges)} judges have no verdict, because raters answered with a judge's scores in view."
     if not most:
-        return f"Of {len(judges)} judges, none is shown to stand in for a rater."
+        text = f"Of {len(judges)} judges, none is shown to stand in for a rater"
+        if worse := sum(all(each.judge.verdict is Verdict.WORSE for each in own) for own in judges.values()):
+            verb = "agrees" if worse == 1 else "agree"
+            text += f", and {worse} {verb} with the raters less than they do with each other"
+        return f"{text}."
     best = [name for name, own in passed.items() if len(own) == most]
     passes = [each for name in best for each in passed[name]]
     on = f"{most} of {len(analysis.criteria)} criteria"
@@ -167,7 +171,7 @@ def _doubts(passed: Sequence[Judged], analysis: Analysis) -> str:
     if any(each.judge.split is Split.TUNING for each in passed):
         doubts.append("the test split has yet to confirm it")
     elif len(analysis.tried_on_test or analysis.judges) > 1:
-        doubts.append("it is one of several tried")
+        doubts.append("several judges were tried")
     if analysis.saw_early or analysis.reveal is RevealPolicy.AFTER_EACH:
         doubts.append("raters saw a judge before they had finished")
     if after := wording.discussed(criteria):

@@ -11,7 +11,15 @@ from earwitness.domain.judges.judge_results import JUDGE_ESTIMATE_NAMES, JudgeRe
 from earwitness.domain.studies.study import RevealPolicy, Split
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import cells, wording
-from earwitness.reports.judge_verdicts import BRIEF_REASONS, ON_SPLIT, Judged, by_judge, people_differ, why_withheld
+from earwitness.reports.judge_verdicts import (
+    BRIEF_REASONS,
+    ON_SPLIT,
+    Judged,
+    by_judge,
+    favours,
+    people_differ,
+    why_withheld,
+)
 
 _FEW_CASES = 10
 _MOST_ROWS = 12  # With more verdicts, the summary gives each judge a column.
@@ -79,6 +87,7 @@ def judge_method(analysis: Analysis) -> Iterator[str]:
         "A judge's α is taken over a table with one row for each person's answer beside the judge's, and is compared "
         "with the people's α on the same items by a paired interval. The alternative annotator test (Calderon, "
         f"Reichart and Dror, 2025) sets the judge against each person with {ALT_TEST_ITEMS} or more items, with "
+        f"an allowance of ε = {judges[0].alt_test.epsilon:g} and "
         "Benjamini-Yekutieli correction at 0.05; it takes items to be independent, even within an interview. A judge "
         "can stand in if it wins against half of the people or more; the interval of its α lies above both 0 and half "
         f"the people's α; the whole interval of the difference lies above −{TOLERATED_SHORTFALL}; it is not shown to "
@@ -185,7 +194,7 @@ def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
     """Describes one judge on one criterion, with its cautions, for the window."""
     own = [Judged(result, judge)]
     yield Paragraph(standing(result, judge))
-    cautions = [*leanings(own, [result]), *corpus_cautions(own)]
+    cautions = [*leanings([own], [result]), *corpus_cautions(own)]
     if people_differ(judge):
         cautions.append("People themselves agree little here, so the criterion is unreliable whoever rates it.")
     if judge.alpha.low is not None and judge.alpha.clusters < FEW_CLUSTERS:
@@ -277,25 +286,41 @@ def _side(estimate: Estimate | None) -> int:
     return int(estimate.low > 1e-9) - int(estimate.high < -1e-9)
 
 
-def leanings(own: Sequence[Judged], among: Sequence[CriterionResult]) -> Iterator[str]:
-    """Yields one caution on where a judge is shown to differ from people, in ways that its verdict does not say."""
+def leanings(judged: Sequence[Sequence[Judged]], among: Sequence[CriterionResult]) -> Iterator[str]:
+    """Yields how judges are shown to differ from people, in ways that their verdicts do not say.
+
+    `judged` has each judge's results. Judges that lean alike share a caution.
+    """
+    names = defaultdict(list)
+    for own in judged:
+        if clauses := list(_leanings(own, among)):
+            names["; ".join(clauses)].append(quoted(own[0].judge.name))
+    for text, some in names.items():
+        who = f"the judge {some[0]}" if len(some) == 1 else f"each of {listed(some, limit=len(some))}"
+        yield f"Compared with people, {who} {text}."
+
+
+def _leanings(own: Sequence[Judged], among: Sequence[CriterionResult]) -> Iterator[str]:
     found: dict[str, list[CriterionResult]] = defaultdict(list)
+    biases = []
     for result, judge in own:
-        scores = f"gives {quoted(judge.share_of)} more often" if judge.share_of else "scores higher"
+        more = f"gives {quoted(judge.share_of)} more often" if judge.share_of else "scores higher"
+        less = f"gives {quoted(judge.share_of)} less often" if judge.share_of else "scores lower"
         if side := _side(judge.estimates.get("mean_difference")):
-            less = f"gives {quoted(judge.share_of)} less often" if judge.share_of else "scores lower"
-            found[f"{scores if side > 0 else less} overall"].append(result)
+            found[f"{more if side > 0 else less} overall"].append(result)
         if side := _side(judge.estimates.get("length_bias")):
-            found[f"{scores} for {'longer' if side > 0 else 'shorter'} text"].append(result)
+            found[f"{more} for {'longer' if side > 0 else 'shorter'} text"].append(result)
         for bias in judge.biases:
             is_said = bias.is_disqualifying and judge.verdict is Verdict.INCONCLUSIVE
-            if (side := _side(bias.estimate)) and not is_said:
-                more, fewer = (bias.first, bias.second) if side > 0 else (bias.second, bias.first)
-                how = f"gives {quoted(bias.share_of)} more often" if bias.share_of else "scores higher"
-                found[f"{how} for {more} than for {fewer}"].append(result)
-    clauses = [f"{how} on {wording.named(some, among)}" if len(among) > 1 else how for how, some in found.items()]
-    if clauses:
-        yield f"Compared with people, the judge {quoted(own[0].judge.name)} {'; it '.join(clauses)}."
+            if _side(bias.estimate) and not is_said:
+                biases.append((result, bias))
+    for how, some in found.items():
+        yield f"{how} on {wording.named(some, among)}" if len(among) > 1 else how
+    if biases:
+        result, largest = max(biases, key=lambda entry: abs(entry[1].estimate.value or 0))
+        on = f" on {quoted(result.label)}" if len(among) > 1 else ""
+        others = f", the largest of {len(biases)} such biases" if len(biases) > 1 else ""
+        yield f"{favours(largest)} more than they do{on}{others}"
 
 
 def _corpus_table(own: Sequence[Judged], caption: str) -> Table:

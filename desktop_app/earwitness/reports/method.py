@@ -9,8 +9,8 @@ import scipy
 
 from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Method
-from earwitness.domain.studies.study import NO_COMPARISON, Plan, RevealPolicy, StudyKind, Unit
-from earwitness.domain.words import listed, plural
+from earwitness.domain.studies.study import NO_COMPARISON, SHUFFLED, Plan, RevealPolicy, StudyKind, Unit
+from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import blinding, groups, guesses, wording
 from earwitness.reports.judges import judge_method
 from earwitness.stats.resampling import JACKKNIFE_BELOW
@@ -24,7 +24,7 @@ def _extensions(plan: Plan) -> str:
     added = listed(f"{items:,}" for items in plan.extensions)
     text = f" The first draw had {first:,} items, and was extended by {added}."
     if plan.reveal is RevealPolicy.AFTER_LAST:
-        text += " Raters may have seen a judge's answers between draws."
+        text += " If a judge had been run by then, raters may have seen its answers."
     return text
 
 
@@ -146,6 +146,11 @@ def method(plan: Plan | None, sample: str, analysis: Analysis, appendix: bool) -
         f"{plural(answers, 'counted answer')}. Missing, skipped and not-applicable answers are left out, never "
         "filled in."
     )
+    if plan and plan.control and any(result.controls for result in analysis.criteria):
+        made = f"excerpts from the dataset {quoted(plan.control)}"
+        if plan.control == SHUFFLED:
+            made = "unused excerpts in which each answer was replaced by one from another interview"
+        yield f"Known-poor control items were mixed in, unmarked. They were {made}."
     if analysis.mapping:
         yield " ".join(analysis.mapping)
     if any(result.after_discussion for result in analysis.criteria):

@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from earwitness.domain.characters import END_ISOLATE, ISOLATE, RIGHT_TO_LEFT_MARK, isolated, runs_right_to_left
+from earwitness.domain.characters import (
+    END_ISOLATE,
+    ISOLATE,
+    LEFT_TO_RIGHT_MARK,
+    RIGHT_TO_LEFT_MARK,
+    from_the_left,
+    isolated,
+    runs_right_to_left,
+)
 from earwitness.domain.colours import LIGHT
 from earwitness.domain.document import Table
 from earwitness.domain.words import shortened
@@ -57,10 +65,11 @@ class Setter:
         def width(line: str) -> float:
             return fonts.width(line.replace(ISOLATE, "").replace(END_ISOLATE, ""), found.face, style.size)
 
-        is_from_right = runs_right_to_left(found.text)
+        is_from_right = runs_right_to_left(text)
+        marked = found.text if is_from_right else isolated(from_the_left(found.text)).removeprefix(LEFT_TO_RIGHT_MARK)
         is_isolated = False
         set_lines = []
-        for line in lines.broken(isolated(found.text), room + 0.01, width):
+        for line in lines.broken(marked, room + 0.01, width):
             x = left + room - width(line) if to_right or is_from_right else left
             runs = []
             # Each run is put in order alone, so it is told its direction. An isolate may go on in the next line.

@@ -96,10 +96,11 @@ def agreement_sentence(analysis: Analysis, most: int = MOST_NAMED) -> str:
 
     raters = plural(len(analysis.raters), "assisted rater" if analysis.reveal is RevealPolicy.FROM_START else "rater")
     between = f"{raters}{discussed(results)}," if discussed(results) else raters
-    alphas = str(results[0].alpha)
+    alphas = f"α = {results[0].alpha}"
     if len(results) > 1:
-        alphas = cells.spread(result.alpha.value or 0 for result in defined)
-    sentence = f"Agreement between {between} is {readings}: α = {alphas}, on {_sample(defined)}"
+        spread = cells.spread(result.alpha.value or 0 for result in defined)
+        alphas = f"across the criteria α runs from {spread}" if " to " in spread else f"α = {spread}"
+    sentence = f"Agreement between {between} is {readings}: {alphas}, on {_sample(defined)}"
     if rare := [result for result in defined if result.rare_labels]:
         where = f" on {named(rare, results, most)}" if len(results) > 1 else ""
         sentence += f", and may be less certain than it looks{where}, where a label has under ten items"

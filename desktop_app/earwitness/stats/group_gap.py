@@ -18,7 +18,7 @@ from earwitness.stats.resampling import ratio
 _NO_VARIANCE = 1e-20
 _POWER = 0.8
 _MORE_RATERS = (0, 1, 2, 3, 5, 8, 12, 20)
-_TIMES_THE_INTERVIEWS = np.geomspace(1.05, 20, 120)
+_TIMES_THE_INTERVIEWS = np.geomspace(1.05, 20, 120).tolist()
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Gap:
             raters = Variance(
                 self.over_raters.value * self.raters / (self.raters + more_raters), self.over_raters.df + more_raters
             )
-            for times in _TIMES_THE_INTERVIEWS.tolist():
+            for times in [1, *_TIMES_THE_INTERVIEWS] if more_raters else _TIMES_THE_INTERVIEWS:
                 interviews = Variance(self.over_interviews.value / times, self.over_interviews.df * times)
                 variance, df = _joined(interviews, raters)
                 two_sided, one_sided, power = special.stdtrit(df, [1 - level / 2, 1 - level, _POWER]) * variance**0.5

@@ -122,5 +122,5 @@ def test_a_study_can_be_made_from_ratings_in_the_window(app, corpus):
     app.click("Create study", dialog)
     assert (app.page.view.result.raters, app.page.cases.cases[0].line) == (
         ("Ana", "Ben"),
-        "Item gone matched no transcript.",
+        "Item gone, whose text is not in the project",
     )

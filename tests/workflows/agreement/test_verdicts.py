@@ -107,9 +107,9 @@ def test_a_judge_with_no_row_for_its_hardest_items_does_not_stand_in():
 
 
 def test_a_bias_between_any_two_of_many_groups_is_found():
-    frame = frame_of(Study((150,), each=4, judge_noise=0.3))
+    frame = frame_of(Study((300,), each=4, noise=0.3, judge_noise=0.3))
     system = frame["transcript"].str[1:].astype(int) % 5
-    is_moved = (frame["rater"] == "judge") & (frame["item"].str[1:].astype(int) % 4 == 0)
+    is_moved = (frame["rater"] == "judge") & (frame["item"].str[1:].astype(int) % 16 < 5)
     value = frame["value"].astype(int) + is_moved * system.map({1: 1, 2: -1}).fillna(0).astype(int)
     found = judge_in(frame.assign(groups=system.map('{{"system": "s{}"}}'.format), value=value.clip(1, 4)))
     assert ["s2", "s1"] in [bias["groups"] for bias in found["biases"] if bias["disqualifies"]]

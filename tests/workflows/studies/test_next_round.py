@@ -103,3 +103,13 @@ def test_the_primary_criterion_lasts_as_long_as_the_rubric_has_it(corpus, cli):
     made = cli("study", "revise", corpus.path, second.name, "--rubric", "interviewer-technique", "--json").json
     assert "no primary criterion now" in made["warnings"][0]
     assert studies.named(corpus, second.name).plan.primary == ""
+
+
+def test_a_fresh_round_matches_lengths_where_the_groups_differ_in_them(project):
+    human = [samples.interview(f"h{n}", "human", 30, (5, 60)) for n in range(6)]
+    samples.add(project, human + [samples.interview(f"g{n}", "generated", 30, (35, 90)) for n in range(6)])
+    second = next_of(project, samples.study(project, items=12, exchanges=1))
+    words = defaultdict(int)
+    for item, source in studies.items(project, second):
+        words[source.group] += item.view.answer_words(0)
+    assert max(words.values()) / min(words.values()) < 1.15

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
@@ -288,9 +289,17 @@ class _Candidate(NamedTuple):
 
 
 def draw_further(
-    free: Mapping[Interview, list[Span]], uses: Mapping[Interview, int], count: int, plan: Plan, random: Random
+    free: Mapping[Interview, list[Span]],
+    uses: Mapping[Interview, int],
+    count: int,
+    plan: Plan,
+    random: Random,
+    is_new_round: bool = False,
 ) -> list[Span]:
-    """Draws more items for a study, from the interviews used least, in sets of like length with one from each group."""
+    """Draws more items for a study, from the interviews used least, in sets of like length with one from each group.
+
+    A new round has no earlier items to make up for a poor match, so there length comes before the use of interviews.
+    """
     by_group: dict[str, list[_Candidate]] = defaultdict(list)
     for interview, spans in free.items():
         order = enumerate(random.sample(spans, len(spans)), uses.get(interview, 0))
@@ -308,10 +317,30 @@ def draw_further(
         raise InputError(f"Ask for a multiple of {len(groups):,}, so that the groups stay equal.")
     drawn = []
     for _ in range(count // len(groups)):
-        first = scarcest.pop(0).span
-        members = [first, *(_take_nearest(candidates, first.words) for candidates in others)]
+        if is_new_round and others:
+            members = _take_alike(groups)
+        else:
+            first = scarcest.pop(0).span
+            members = [first, *(_take_nearest(candidates, first.words) for candidates in others)]
         drawn += random.sample(members, len(members))
     return drawn
+
+
+def _take_alike(groups: list[list[_Candidate]]) -> list[Span]:
+    """Removes and returns a span from each group: the earliest that are close enough in length, or else the closest."""
+
+    def apart(candidate: _Candidate, words: int) -> float:
+        return max(candidate.span.words / max(words, 1), words / max(candidate.span.words, 1), CLOSE_ENOUGH)
+
+    sets = []
+    for first in groups[0][:_TARGETS_TRIED]:
+        words = first.span.words
+        partners = [min(own[:_CANDIDATES_TRIED], key=partial(apart, words=words)) for own in groups[1:]]
+        sets.append((max(apart(partner, words) for partner in partners), [first, *partners]))
+    _, best = min(sets, key=lambda entry: entry[0])
+    for own, candidate in zip(groups, best, strict=True):
+        own.remove(candidate)
+    return [candidate.span for candidate in best]
 
 
 def _take_nearest(candidates: list[_Candidate], words: int) -> Span:

@@ -1,6 +1,5 @@
 """Writing the current study's ratings and report to files."""
 
-from functools import partial
 from pathlib import Path
 
 from earwitness.domain.document import ReportOptions
@@ -50,16 +49,17 @@ def export_report(context: Context, field: str = "") -> None:
         options = ReportOptions(fields, anonymous.isChecked(), not no_quotes.isChecked(), appendix.isChecked())
         ratings = [path.with_name(f"{path.stem} ratings.csv")] if table.isChecked() else []
 
-        def write(project: Project, progress: Progress) -> list[Path]:
+        def write(project: Project, progress: Progress) -> tuple[list[Path], list[str]]:
             from earwitness.workflows.agreement.reporting import StudyReport
 
             report = StudyReport(project, study, options, viewer, progress)
             written = report.write(path)
+            warnings = []
             for each in ratings:
-                report.write_ratings(each)
-            return written + ratings
+                warnings += report.write_ratings(each)
+            return written + ratings, warnings
 
-        context.background("Writing the report", write, partial(say_written, context.window))
+        context.background("Writing the report", write, lambda done: say_written(context.window, *done))
 
     dialog = ReportDialog(
         context.window, _suggested(context, study, "report"), [by, appendix, anonymous, no_quotes, table], export

@@ -39,10 +39,10 @@ class ReportDialog(Dialog):
             self._chosen(path)
 
 
-def say_written(parent: QWidget, files: Sequence[Path]) -> None:
+def say_written(parent: QWidget, files: Sequence[Path], warnings: Sequence[str] = ()) -> None:
     """Says where a report was written, and offers to open it. The report is the first of the files."""
     report, *others = files
     text = f"Wrote the report to {report}."
     if others:
         text += f" Beside it: {', '.join(path.name for path in others)}."
-    messages.offer_to_open(parent, text, report)
+    messages.offer_to_open(parent, " ".join([text, *warnings]), report)

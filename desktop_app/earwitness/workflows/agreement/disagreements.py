@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from earwitness.domain.agreement.disagreement import Case, Disagreement
 from earwitness.domain.rating.blind_answers import JUDGE, PEERS
-from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import State, Study, StudyKind
 from earwitness.store.rating import raters
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
-from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
+from earwitness.workflows.studies import item_fields
 from earwitness.workflows.studies.studies import enrol
 
 
@@ -60,7 +59,7 @@ def _case(project: Project, study: Study, found: Disagreement) -> Case:
     is_from_table = study.plan.kind is StudyKind.FROM_TABLE
     if is_from_table and source.revision is None:
         return Case(found, view, 0, f"Item {source.key}", has_text=False)
-    turn = found.turn or (_turn_of_key(project, source) if is_from_table else 0)
+    turn = found.turn or (item_fields.turn_of_key(project, source) if is_from_table else 0)
     place = f"Interview {source.transcript}" if source.transcript else f"Item {found.item}"
     if study.plan.kind.has_prepared_items or not source.first_turn:
         if turn:
@@ -70,12 +69,3 @@ def _case(project: Project, study: Study, found: Disagreement) -> Case:
     else:
         place += f", turns {source.first_turn} to {source.last_turn}"
     return Case(found, view, turn, place, has_text=True)
-
-
-def _turn_of_key(project: Project, source: ItemSource) -> int:
-    """Returns which turn of an item a table's row was about, which its key ends in, or 0 for a whole interview."""
-    _, slash, number = source.key.rpartition("/")
-    if not (slash and number.isdecimal() and source.first_turn <= int(number) <= source.last_turn):
-        return 0
-    is_whole = source.last_turn - source.first_turn + 1 == len(transcripts.turns(project.db, source.revision or ""))
-    return 0 if is_whole else int(number) - source.first_turn + 1

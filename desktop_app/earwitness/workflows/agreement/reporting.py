@@ -77,6 +77,7 @@ __all__ = [
 _CASES_QUOTED = 5
 _JUDGE_CASES_QUOTED = 3
 _HELD_BACK = "Until you have finished rating, your own answers are left out of the groups and the guesses."
+_STILL_HAS_IDS = "The ratings table still has the interviews' ids and any imported keys. Check that none is a name."
 _USUAL = ReportOptions()
 
 
@@ -122,10 +123,11 @@ class StudyReport:
         note_output(self._project, self._study, "report", path)
         return written
 
-    def write_ratings(self, path: Path) -> None:
-        """Writes the ratings table that the report rests on, with the same aliases and omissions."""
+    def write_ratings(self, path: Path) -> list[str]:
+        """Writes the ratings table that the report rests on, with the same aliases and omissions. Returns warnings."""
         disclosed = self._aliases.text if self._options.quotes else None
         ratings_export.write(self._project, self._study, path, self._frame, disclosed)
+        return [_STILL_HAS_IDS] if self._options.anonymous else []
 
     def as_json(self) -> dict[str, Any]:
         """Returns the analysis and the blinding audit as JSON."""

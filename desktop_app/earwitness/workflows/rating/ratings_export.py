@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.studies.study import Study
+from earwitness.domain.studies.study import Study, StudyKind
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project, check_output, note_output
+from earwitness.workflows.studies import item_fields
 from earwitness.workflows.studies.studies import redaction_caution
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ def write(
 
     def text_of(item: str, turn: int) -> str:
         progress.check()
+        if not turn and study.plan.kind is StudyKind.FROM_TABLE:
+            turn = item_fields.turn_of_key(project, studies.source(project.db, item))
         return disclosed(studies.item(project.db, item).view.rated_text(turn)) if disclosed else ""
 
     check(path)

@@ -70,6 +70,11 @@ def _warnings(project: Project, study: Study, spans: Sequence[Span]) -> tuple[st
             f"The study was extended by {plural(len(spans), 'item')} when {plural(rated, 'assignment')} had been "
             "rated. Intervals and tests do not allow for a decision to go on that was made on seeing results."
         )
+    if study.plan.after_discussion:
+        warnings.append(
+            "This round kept the items of an earlier one, so its further items are counted as after discussion too. "
+            "For figures to publish, start a round on fresh items."
+        )
     if study.plan.reveal is RevealPolicy.AFTER_LAST:
         warnings.append(
             "Raters who had finished may have seen the judge's answers before they rated the further items."

@@ -37,6 +37,7 @@ class FurtherDraw:
         self._project = project
         self._study = study
         self._progress = progress
+        self._is_new_round = is_new_round
         plan = study.plan
         self._used = UsedTurns(project, related_rounds(project, study))
         self._sampled = [source for source in self._used.sources if source.drawn not in (*CHECKS, Drawn.CONTROL)]
@@ -75,7 +76,7 @@ class FurtherDraw:
             chosen = balanced({i: held for i, held in self._levels.items() if free.get(i)}, count, random, had)
             free = {interview: spans if interview in chosen else [] for interview, spans in free.items()}
         uses = {interview: self._uses[interview.revision] for interview in free}
-        return draw_further(free, uses, count, self._study.plan, random)
+        return draw_further(free, uses, count, self._study.plan, random, self._is_new_round)
 
     def controls(self, spans: Sequence[Span]) -> tuple[list[ControlItem], list[str]]:
         """Draws control items for these spans, in the share that the study has, and returns any warnings about them."""

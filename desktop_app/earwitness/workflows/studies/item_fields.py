@@ -89,3 +89,12 @@ def truth(criterion: Criterion, summary: TranscriptSummary | None) -> str:
         with suppress(InputError):
             return cell_text(criterion.parse(summary.details.group(criterion.name)))
     return ""
+
+
+def turn_of_key(project: Project, source: ItemSource) -> int:
+    """Returns which turn of an item a table's row was about, which its key ends in, or 0 for a whole interview."""
+    _, slash, number = source.key.rpartition("/")
+    if not (slash and number.isdecimal() and source.first_turn <= int(number) <= source.last_turn):
+        return 0
+    is_whole = source.last_turn - source.first_turn + 1 == len(browsing.turns(project, source.revision or ""))
+    return 0 if is_whole else int(number) - source.first_turn + 1
