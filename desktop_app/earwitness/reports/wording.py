@@ -102,7 +102,7 @@ def agreement_sentence(analysis: Analysis, most: int = MOST_NAMED) -> str:
         alphas = f"across the criteria α runs from {spread}" if " to " in spread else f"α = {spread}"
     sentence = f"Agreement between {between} is {readings}: {alphas}, on {_sample(defined)}"
     if rare := [result for result in defined if result.rare_labels]:
-        where = f" on {named(rare, results, most)}" if len(results) > 1 else ""
+        where = f" on {named(rare, results, most)}" if len(rare) < len(results) else ""
         sentence += f", and may be less certain than it looks{where}, where a label has under ten items"
     return f"{sentence}."
 
