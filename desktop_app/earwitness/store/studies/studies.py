@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import new_id
@@ -143,7 +144,13 @@ def source(db: Database, item_id: str) -> ItemSource:
 
 def _source(row: Row) -> ItemSource:
     id_, dataset, name, origin, revision, first, last, group, key, split, kind = row
-    return ItemSource(id_, dataset, name, Origin(origin), revision, first, last, group, key, Split(split), Drawn(kind))
+    origin, split, drawn = _decoded(origin, split, kind)
+    return ItemSource(id_, dataset, name, origin, revision, first, last, group, key, split, drawn)
+
+
+@cache
+def _decoded(origin: str, split: str, kind: str) -> tuple[Origin, Split, Drawn]:
+    return Origin(origin), Split(split), Drawn(kind)
 
 
 def borrowed_turns(db: Database, study: str) -> dict[str, tuple[BorrowedTurn, ...]]:

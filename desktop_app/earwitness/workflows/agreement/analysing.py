@@ -60,6 +60,7 @@ def table_of(project: Project, study: Study, progress: Progress = QUIETLY) -> Ra
     return study_ratings.table(project, study, progress)
 
 
+@uncollected()
 def of_study_table(
     project: Project,
     study: Study,

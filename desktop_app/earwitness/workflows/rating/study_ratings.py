@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,8 +86,7 @@ def _entries(
     db = project.db
     place = {name: index for index, name in enumerate(items)}
     rated, encoded = ratings.in_bulk(db, study.id)
-    item_codes, names = numbered(rated)
-    item = np.array([place.get(name, -1) for name in names], dtype=np.int64)[item_codes]
+    item = np.fromiter(map(place.get, rated, repeat(-1)), np.int64, len(rated))
     entry, different = numbered(encoded)
     given = [ratings.given(text) for text in different]
     entry = entry[item >= 0]  # The rest are practice, gold or repeats.
@@ -169,7 +170,8 @@ def _of_items(
 ) -> dict[str, Any]:
     """Returns the columns that say where each row's item came from."""
     known = item_fields.summaries(project, sources)
-    groups = {name: compact_json(held) for name, held in item_fields.groups(study, known).items() if held}
+    spelt = cache(lambda fields: compact_json(dict(fields)))
+    groups = {name: spelt(tuple(held.items())) for name, held in item_fields.groups(study, known).items() if held}
     each_source = sources.values()
     texts = {
         "item": list(sources),
