@@ -113,7 +113,7 @@ def agreement(
     choices = Choices(
         levels={EVERY_CRITERION: Level(level)} if level else {},
         scales={} if scale is None else {EVERY_CRITERION: _scale(scale)},
-        criterion=criterion or "",
+        criteria=(criterion,) if criterion else (),
         epsilon=epsilon,
         judges=(judges,) if isinstance(judges, str) else tuple(judges),
     )

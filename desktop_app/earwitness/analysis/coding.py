@@ -9,7 +9,7 @@ import pandas as pd
 
 from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError, by_row
-from earwitness.domain.rating.columns import Mask, distinct, where
+from earwitness.domain.rating.columns import Column, Mask, distinct, where
 from earwitness.domain.rating.long_frame import place_text
 from earwitness.domain.rating.rating_row import RowStatus
 from earwitness.domain.rating.ratings_table import Measured, RatingsTable
@@ -52,7 +52,7 @@ def coding_of(measured: Measured, rows: pd.DataFrame, is_used: Mask, warnings: l
             warnings.append(f"{quoted(name)} was taken as ordinal, on the scale {', '.join(scale)}.")
     try:
         if not level:
-            level = _infer_level(cells, scale)
+            level = _infer_level(rows["value"][is_used], scale)
             warnings.append(f"No level was given for {quoted(name)}, so it was taken as {level}.")
         if not scale and (code := _likely_missing_code(cells)):
             warnings.append(
@@ -85,7 +85,8 @@ def _likely_missing_code(cells: Sequence[str]) -> str:
     return listed(sorted(odd)) if odd and len(rest) > 2 and rest <= set(range(1, 8)) else ""  # type: ignore[type-var]
 
 
-def _infer_level(cells: Sequence[str], scale: Sequence[str]) -> Level:
+def _infer_level(values: Column, scale: Sequence[str]) -> Level:
+    cells = distinct(values)
     if any(as_set(text) is not None for text in cells):
         return Level.JACCARD
     numbers = {text: as_number(text) for text in scale or cells}
@@ -96,6 +97,11 @@ def _infer_level(cells: Sequence[str], scale: Sequence[str]) -> Level:
         return Level.ORDINAL if all(isinstance(number, int) for number in numbers.values()) else Level.INTERVAL
     if not scale and len(words) < len(numbers):
         remedy = "Give it as a missing code, or choose the nominal level if the values are labels."
+        if where(values, words.__contains__).mean() > 0.5:
+            strays = [text for text in numbers if text not in words]
+            raise _OffScaleError(
+                {text: f"{quoted(text)} is a number, though most are labels. {remedy}" for text in strays}
+            )
         raise _OffScaleError(
             {word: f"{quoted(word)} is not a number, though other values are. {remedy}" for word in words}
         )

@@ -11,6 +11,7 @@ from earwitness.cli.output import (
     project_argument,
     report_option,
     show,
+    show_doubts,
     study_argument,
     terminal_progress,
     warn,
@@ -41,6 +42,7 @@ no_appendix_option = click.option("--no-appendix", is_flag=True, help="End the r
 def agreement(
     files: tuple[Path, ...],
     choices: Choices,
+    strict: bool,
     epsilon: float | None,
     out: Path | None,
     by: tuple[str, ...],
@@ -54,7 +56,9 @@ def agreement(
     tables = rating_files.RatingFiles(files, choices.encoding)
     if out:
         tables.refuse_to_replace(out)
-    found = analysing.of_mapped(tables.mapped(replace(choices, epsilon=epsilon)), terminal_progress(), by)
+    mapped = tables.mapped(replace(choices, epsilon=epsilon))
+    show_doubts(mapped.doubts, strict)
+    found = analysing.of_mapped(mapped, terminal_progress(), by)
     if out:
         reporting.write_table_report(tables.label, found, out, not no_appendix)
     warn(found.warnings)

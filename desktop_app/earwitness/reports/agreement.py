@@ -173,7 +173,8 @@ def _agreement_tables(analysis: Analysis) -> list[Table]:
 
 def _summary(analysis: Analysis, warnings: Sequence[str]) -> Iterator[Section]:
     """Yields the first pages, which stand alone."""
-    parts = [Paragraph(text) for text in conclusions(analysis)]
+    parts = [Paragraph(f"The ratings may have been misread. {doubt}", caution=True) for doubt in analysis.doubts]
+    parts += [Paragraph(text) for text in conclusions(analysis)]
     said = [*cautions.merged(warnings, analysis.criteria), *every_caution(analysis)]
     parts += [Paragraph(text, caution=True) for text in dict.fromkeys(said)]
     yield Section("Conclusions", tuple(parts))

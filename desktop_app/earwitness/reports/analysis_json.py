@@ -26,6 +26,7 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
         "with_excluded": analysis_json(analysis.with_excluded) if analysis.with_excluded else None,
         "fields": list(analysis.fields),
         "judge_cautions": list(judge_cautions(analysis)),
+        "doubts": [doubt.as_json() for doubt in analysis.doubts],
         "primary": analysis.primary or None,
         "mapping": list(analysis.mapping),
     }

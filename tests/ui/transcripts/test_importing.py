@@ -79,7 +79,7 @@ def test_quick_agreement_needs_no_project_and_lets_a_code_be_marked_as_missing(a
         "codes.csv, row 7, column Ana: “x” is not a number" in dialog.notes.toPlainText(),
         dialog.confirm.isEnabled(),
     ) == (True, False)
-    QTest.keyClicks(dialog.controls["Missing codes of value"], "x")
+    QTest.keyClicks(dialog.scales.controls["Missing codes of value"], "x")
     app.qtbot.waitUntil(dialog.confirm.isEnabled)
     app.click("Compute agreement", dialog)
     result = app.dialog()
@@ -116,7 +116,8 @@ def test_a_study_can_be_made_from_ratings_in_the_window(app, corpus):
     app.will_choose(samples.table("old.csv", "who,Ana,Ben,site", [["h0", 1, 1, 7], ["h1", 2, 4, 7], ["gone", 4, 1, 9]]))
     app.command("study_from_ratings")
     dialog = app.dialog()
-    choose(app, dialog.controls["Use of site"], "Nothing to map")
+    assert ("do not use the others' scale" in dialog.question.text(), dialog.confirm.isEnabled()) == (True, False)
+    app.click("Leave them out", dialog)
     app.qtbot.waitUntil(dialog.confirm.isEnabled)
     assert "3 items, of which 2 matched a transcript." in dialog.notes.toPlainText()
     app.click("Create study", dialog)

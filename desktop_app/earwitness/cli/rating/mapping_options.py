@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from earwitness.cli.output import files_argument, pairs
-from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices, ColumnUse, TablesAre, Use
+from earwitness.cli.output import files_argument, pairs, strict_option
+from earwitness.domain.rating.mapping import EVERY_CRITERION, NOT_RATED, Choices, ColumnUse, RowsAre, TablesAre, Use
 from earwitness.domain.studies.levels import Level
 
 
@@ -22,7 +22,7 @@ def _codes(text: str) -> tuple[str, ...]:
 
 
 def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the choices of the mapping dialog, as `files` and `choices`."""
+    """Gives a command the choices of the mapping dialog, as `files` and `choices`, and also `strict`."""
 
     @files_argument
     @click.option("--level", type=click.Choice([level.value for level in Level]), help="The level of measurement.")
@@ -33,7 +33,12 @@ def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--scale-of", "scales", multiple=True, metavar="CRITERION=SCALE", callback=pairs())
     @click.option("--missing", multiple=True, metavar="CODE", help="A value that means no answer.")
     @click.option("--missing-of", multiple=True, metavar="CRITERION=CODE,CODE", callback=pairs(values=_codes))
-    @click.option("--criterion", default="", metavar="NAME", help="Only this criterion.")
+    @click.option("--label", "labels", multiple=True, metavar="VALUE", help="A value that is an answer, such as None.")
+    @click.option("--blank", metavar="VALUE", help=f"What a blank cell means, or “{NOT_RATED}” for no answer.")
+    @click.option("--blank-of", multiple=True, metavar="CRITERION=VALUE", callback=pairs())
+    @click.option("--same", multiple=True, metavar="NAME=NAME", callback=pairs(), help="Two spellings of one name.")
+    @click.option("--criterion", "criteria", multiple=True, metavar="NAME", help="Only this criterion.")
+    @click.option("--rows", type=click.Choice([kind.value for kind in RowsAre]), help="What each row is.")
     @click.option("--judge", "judges", multiple=True, metavar="NAME", help="A rater who is a model.")
     @click.option("--key", "keys", multiple=True, metavar="HEADER", help="A column that names the item.")
     @click.option("--interview", metavar="HEADER", help="The column that names the interview.")
@@ -49,6 +54,7 @@ def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
         "--tables-are", type=click.Choice([kind.value for kind in TablesAre]), help="What each sheet or file is."
     )
     @click.option("--encoding", default="", metavar="NAME", help="The text encoding, where the guess is wrong.")
+    @strict_option
     @wraps(command)
     def with_choices(**given: Any) -> None:
         def overall(value: Any) -> dict[str, Any]:
@@ -57,6 +63,7 @@ def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
         level = given.pop("level")
         interview = given.pop("interview")
         tables_are = given.pop("tables_are")
+        rows = given.pop("rows")
         columns = dict.fromkeys(given.pop("keys"), ColumnUse(Use.KEY)) | given.pop("columns")
         if interview:
             columns[interview] = ColumnUse(Use.INTERVIEW)
@@ -66,7 +73,11 @@ def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
             levels=overall(Level(level) if level else None) | given.pop("levels"),
             scales=overall(given.pop("scale")) | given.pop("scales"),
             missing=overall(given.pop("missing")) | given.pop("missing_of"),
-            criterion=given.pop("criterion"),
+            blanks=overall(given.pop("blank")) | given.pop("blank_of"),
+            labels=given.pop("labels"),
+            same=given.pop("same"),
+            criteria=tuple(filter(None, given.pop("criteria"))),
+            rows=RowsAre(rows) if rows else None,
             judges=given.pop("judges"),
             encoding=given.pop("encoding"),
         )

@@ -9,6 +9,7 @@ from earwitness.cli.output import (
     json_option,
     project_argument,
     show,
+    show_doubts,
     study_argument,
     terminal_progress,
     warn,
@@ -31,15 +32,20 @@ def ratings() -> None:
 @study_argument
 @reads_ratings
 @json_option
-def import_(project_path: Path, study_name: str, files: tuple[Path, ...], choices: Choices, as_json: bool) -> None:
+def import_(
+    project_path: Path, study_name: str, files: tuple[Path, ...], choices: Choices, strict: bool, as_json: bool
+) -> None:
     """Add ratings from files to a study."""
+    from earwitness.workflows.rating.rating_files import RatingFiles
+
     with Project(project_path) as project:
-        result = ratings_import.import_table(
-            project, studies.named(project, study_name), files, choices, terminal_progress()
-        )
+        study = studies.named(project, study_name)
+        mapped = RatingFiles(files, choices.encoding).mapped(choices, study.rubric.names)
+        doubts = show_doubts(mapped.doubts, strict)
+        result = ratings_import.import_mapped(project, study, mapped, terminal_progress())
     warn(result.warnings)
     counts = {"imported": result.imported, "updated": result.changed, "duplicates": result.unchanged}
-    show(as_json, counts | {"warnings": result.warnings}, result.sentence)
+    show(as_json, counts | {"warnings": result.warnings} | doubts, result.sentence)
 
 
 @ratings.command()

@@ -12,6 +12,7 @@ from earwitness.cli.output import (
     json_option,
     project_argument,
     show,
+    show_doubts,
     study_argument,
     terminal_progress,
     warn,
@@ -168,6 +169,7 @@ def from_ratings(
     study_name: str,
     files: tuple[Path, ...],
     choices: Choices,
+    strict: bool,
     datasets: tuple[str, ...],
     as_json: bool,
 ) -> None:
@@ -179,8 +181,9 @@ def from_ratings(
     with Project(project_path) as project:
         tables = rating_files.RatingFiles(files, choices.encoding)
         mapped = tables.mapped(choices)
+        doubts = show_doubts(mapped.doubts, strict)
         matching = study_from_table.match(project, mapped.rows, datasets, progress)
-        study_from_table.create(project, study_name, matching, tables.label, progress, mapped.mapping)
+        study_from_table.create(project, study_name, matching, tables.label, progress, mapped.account)
     warnings = [
         *mapped.warnings,
         *matching.warnings,
@@ -188,7 +191,7 @@ def from_ratings(
     ]
     warn(warnings)
     document = {"study": study_name, "items": len(matching.items), "matched": matching.matched, "warnings": warnings}
-    show(as_json, document, f"Created {study_name}: {matching.sentence}")
+    show(as_json, document | doubts, f"Created {study_name}: {matching.sentence}")
 
 
 @click.command()

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from earwitness.domain.agreement.comparison import Breakdown, Control, Guessing
 from earwitness.domain.agreement.disagreement import Disagreement
+from earwitness.domain.doubt import Doubt
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.judges.judge_results import JudgeResult
 from earwitness.domain.rating.rating_row import RatingRow
@@ -105,6 +106,7 @@ class Analysis:
     with_excluded: "Analysis | None" = None
     primary: str = ""  # the name of the criterion that the plan puts first
     mapping: tuple[str, ...] = ()  # sentences on how imported values were read, such as 0 taken as missing
+    doubts: tuple[Doubt, ...] = ()  # on how the files were read
     is_whole: bool = True  # False: only the headline figures, without groups, guesses or pairs of raters
 
     @property

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from earwitness.domain.studies.levels import Level
 
 EVERY_CRITERION = "*"
-
+NOT_RATED = "missing"  # as what a blank means
 CHECK_THE_MAPPING = "Correct the mapping if that is wrong."  # ends the note on how a table was read
 
 
@@ -22,6 +22,7 @@ class Use(StrEnum):
     CRITERION = "criterion"
     ANSWERS = "answers"
     NOTE = "note"
+    GROUP = "group"  # that the items can be compared by
     IGNORE = "ignore"
 
 
@@ -30,8 +31,17 @@ class ColumnUse(NamedTuple):
 
     use: Use
     # For answers. Where blank, they come from the rater and criterion columns, or from the sheet or file.
+    # Where each row is a rater, `rater` holds the item instead.
     rater: str = ""
     criterion: str = ""
+
+
+class RowsAre(StrEnum):
+    """What each row of a table is."""
+
+    ITEMS = "items"  # an item, or one rater's answers to it
+    RATERS = "raters"
+    COUNTS = "counts"  # an item, with how many raters gave each answer
 
 
 class TablesAre(StrEnum):
@@ -51,7 +61,21 @@ class Choices:
     levels: Mapping[str, Level] = field(default_factory=dict)  # by criterion, or EVERY_CRITERION
     scales: Mapping[str, str] = field(default_factory=dict)
     missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    criterion: str = ""  # only this one
+    criteria: tuple[str, ...] = ()  # only these
     judges: tuple[str, ...] = ()
     epsilon: float | None = None
     encoding: str = ""
+    rows: RowsAre | None = None
+    blanks: Mapping[str, str] = field(default_factory=dict)  # what a blank means, by criterion or EVERY_CRITERION
+    labels: tuple[str, ...] = ()  # values that are answers, though they look like none
+    same: Mapping[str, str] = field(default_factory=dict)  # a rater or a label, and its usual spelling
+
+
+class Account(NamedTuple):
+    """What a study keeps of how a table was read. It holds no rater's name, no key and no free text."""
+
+    mapping: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+
+
+NO_ACCOUNT = Account()

@@ -13,7 +13,15 @@ _CUSTOMARY = (
     "never,rarely,sometimes,often,always",
     "low,medium,high",
     "poor,fair,good,very good,excellent",
+    "very poor,poor,fair,good,very good",
+    "very bad,bad,neutral,good,very good",
+    "very low,low,medium,high,very high",
+    "not at all,slightly,moderately,very,extremely",
 )
+_STRENGTHS = dict.fromkeys(("slightly", "mildly"), 1) | dict.fromkeys(("somewhat", "moderately", "rather"), 2)
+_STRENGTHS |= dict.fromkeys(("strongly", "very"), 4) | dict.fromkeys(("extremely", "completely", "totally"), 5)
+_GRADED = re.compile(rf"(?:(?P<grade>{'|'.join(_STRENGTHS)}) )?(?P<not>dis|un|not )?(?P<word>\w+)")
+_MIDDLE = re.compile(r"neutral|undecided|neither \w+ n?or \w+")
 
 
 def point_key(point: str, ordered: bool = False) -> str:
@@ -61,4 +69,22 @@ def customary_scale(labels: Collection[str]) -> tuple[str, ...]:
             scale = tuple(written.split(","))
             if keys <= set(scale):
                 return scale
+        return _two_sided(keys)
     return ()
+
+
+def _two_sided(labels: Collection[str]) -> tuple[str, ...]:
+    """Orders labels such as `very unlikely`, `neutral` and `somewhat likely`, if they are all grades of one word."""
+    places = {}
+    words = set()
+    for label in labels:
+        if _MIDDLE.fullmatch(label):
+            places[label] = 0
+        elif match := _GRADED.fullmatch(label):
+            strength = _STRENGTHS.get(match["grade"], 3)
+            places[label] = -strength if match["not"] else strength
+            words.add(match["word"])
+    has_both_sides = min(places.values(), default=0) < 0 < max(places.values(), default=0)
+    if len(set(places.values())) < len(labels) or len(words) > 1 or not has_both_sides:
+        return ()
+    return tuple(sorted(places, key=places.__getitem__))

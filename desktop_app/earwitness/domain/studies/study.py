@@ -189,6 +189,7 @@ class Plan:
     control_items: int | None = None  # beside `items`; None: about one for every five of those
     was_discussed: bool = False  # whether an imported table said that the answers came after discussion
     mappings: tuple[str, ...] = ()  # how each import's values were read, from the first that changed any
+    doubts: tuple[str, ...] = ()  # that were left open when ratings were imported
 
     @property
     def mapping(self) -> list[str]:

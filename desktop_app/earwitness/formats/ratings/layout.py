@@ -5,33 +5,23 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from statistics import fmean
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating.mapping import Choices, ColumnUse, TablesAre, Use
+from earwitness.domain.rating.mapping import Choices, ColumnUse, RowsAre, TablesAre, Use
 from earwitness.domain.rating.rating_row import COLUMNS
-from earwitness.domain.rating.values import as_number, as_set
 from earwitness.domain.words import listed, name_key, quoted
+from earwitness.formats.ratings import row_kinds
+from earwitness.formats.ratings.cell_kinds import RATER_NAME, REPEATED, is_short, is_whole, looks_like_answers
+from earwitness.formats.ratings.file_table import NAMES, FileTable, Uses, item_columns, named
+from earwitness.formats.ratings.keys import complete_key, descriptive
 from earwitness.formats.ratings.standard import REQUIRED
-from earwitness.formats.ratings.tables import NAMES, FileTable
 from earwitness.formats.sheets import first_named, header_key
 
-_NOT_ANSWERS = re.compile(
-    r"text|content|dialogue|utterance|quote|question|prompt|speaker|role|origin|source|group|condition|topic|date|"
-    r"time|timestamp|seconds|duration|leadtime|\w*(createdat|updatedat)|annotationid|row|index|unnamed0|"
-    r"age|gender|sex|site|wave|year|cohort|length|words"
-)
 # Beside raters' columns or sheets, these are made from their answers.
 _DERIVED = re.compile(
     r"(mean|median|average|avg|sum|total|agree|match|diff|consensus|final|majority|gold|adjudicat|resolved|codebook)\w*|sd"
 )
-_RATER = re.compile(
-    r"(?:rater|coder|annotator|ann|judge|reviewer|observer|expert|human|worker)\W?\w{0,12}|[rcaj]\W?\d{1,3}|[a-z]", re.I
-)
-# A repeated header, told apart as Earwitness does it, or as pandas does.
-_TWICE = re.compile(r"(?P<name>.+)(?: \((?P<from_one>\d+)\)|\.(?P<from_zero>\d+))")
-
-Uses = dict[str, ColumnUse]
+_MOST_UNNAMED = 100  # raters of an item, where no column names them
 
 
 @dataclass(frozen=True)
@@ -40,6 +30,7 @@ class Layout:
 
     tables: Sequence[tuple[FileTable, Uses]]
     tables_are: TablesAre
+    rows_are: RowsAre = RowsAre.ITEMS
 
     @property
     def columns(self) -> Uses:
@@ -68,6 +59,10 @@ def infer(tables: Sequence[FileTable], choices: Choices, criteria: Collection[st
                 f"there is no column {quoted(name)}. It has {listed(map(quoted, headers))}.", file=tables[0].file
             )
         chosen[header_key(name)] = use
+    rows_are = choices.rows or _rows_are(tables[0], chosen, criteria)
+    if rows_are is not RowsAre.ITEMS:
+        uses_of = row_kinds.uses_by_rater if rows_are is RowsAre.RATERS else row_kinds.uses_of_counts
+        return Layout([(table, uses_of(table, _given(table, chosen))) for table in tables], TablesAre.PARTS, rows_are)
     found = [(table, _uses(table, chosen)) for table in tables]
     usable = _holding_answers(found)
     used = {id(table) for table, _ in usable}
@@ -77,8 +72,29 @@ def infer(tables: Sequence[FileTable], choices: Choices, criteria: Collection[st
     tables_are = choices.tables_are or _tables_are(usable, criteria)
     known = {name_key(name) for name in criteria}
     for table, uses in usable:
-        _name_answers(table, uses, chosen, tables_are, known)
+        _name_answers(table, uses, tables_are, known)
     return Layout(usable or found, tables_are)
+
+
+def _rows_are(table: FileTable, chosen: Mapping[str, ColumnUse], criteria: Collection[str]) -> RowsAre:
+    has_key = any(use.use in (Use.KEY, Use.INTERVIEW) for use in _given(table, chosen).values())
+    has_criteria = first_named(table.header, map(header_key, criteria))
+    return RowsAre.ITEMS if has_key or has_criteria or is_standard(table) else row_kinds.rows_of(table)
+
+
+def _given(table: FileTable, chosen: Mapping[str, ColumnUse]) -> Uses:
+    """Returns the uses that the user chose, and any others that the table's format settles."""
+    own = {name: chosen[header_key(name)] for name in table.header if header_key(name) in chosen}
+    replaced = {use.use for use in own.values()} - {Use.IGNORE}
+    return {name: use for name, use in table.uses.items() if use.use not in replaced} | own
+
+
+def has_unnamed_raters(table: FileTable, uses: Uses) -> bool:
+    """Whether no column names the rater, and yet most items have several rows, which must then be raters'."""
+    if named(uses, Use.RATER) or not named(uses, Use.KEY) or any(use.rater for use in uses.values()):
+        return False
+    items = len(table.different([*item_columns(uses), *named(uses, Use.CRITERION)]))
+    return items > 1 and items * 1.5 <= len(table) <= items * _MOST_UNNAMED
 
 
 def _holding_answers(found: Sequence[tuple[FileTable, Uses]]) -> list[tuple[FileTable, Uses]]:
@@ -92,19 +108,10 @@ def _holding_answers(found: Sequence[tuple[FileTable, Uses]]) -> list[tuple[File
     return usable
 
 
-def named(uses: Mapping[str, ColumnUse], use: Use) -> list[str]:
-    """Returns the columns that have this use."""
-    return [name for name, each in uses.items() if each.use is use]
-
-
-def item_columns(uses: Uses) -> list[str]:
-    """Returns the columns that together name an item."""
-    return named(uses, Use.INTERVIEW) + named(uses, Use.KEY) + named(uses, Use.TURN)
-
-
 def _uses(table: FileTable, chosen: Mapping[str, ColumnUse]) -> Uses:
     """Gives each column of one table a use: as chosen, by its name, or by what it holds."""
-    uses = {name: chosen[header_key(name)] for name in table.header if header_key(name) in chosen}
+    uses = _given(table, chosen)
+    given = {use.use for use in uses.values()}
     standard = is_standard(table)
 
     def free() -> list[str]:
@@ -112,92 +119,41 @@ def _uses(table: FileTable, chosen: Mapping[str, ColumnUse]) -> Uses:
 
     for use in (Use.RATER, Use.KEY, Use.INTERVIEW, Use.TURN, Use.CRITERION, Use.NOTE):
         names = NAMES[use][:1] if standard and use is not Use.INTERVIEW else NAMES[use]
-        candidates = [name for name in free() if standard or use is Use.NOTE or _is_short(table.cells[name], 80)]
+        candidates = [name for name in free() if standard or use is Use.NOTE or is_short(table.cells[name], 80)]
         if use is Use.TURN and not standard:
-            candidates = [name for name in candidates if _is_whole(table.cells[name])]
+            candidates = [name for name in candidates if is_whole(table.cells[name])]
         name = first_named(candidates, names)
         if name and not named(uses, use):
             uses[name] = ColumnUse(use)
-    if not standard and not any(use.use is Use.KEY for use in chosen.values()):
-        _complete_key(table, uses, free())
+    if not standard and Use.KEY not in given:
+        complete_key(table, uses, free())
 
-    if not any(use.use is Use.ANSWERS for use in chosen.values()):
+    if Use.ANSWERS not in given and not any(use.use is Use.ANSWERS for use in chosen.values()):
         value = first_named(free(), NAMES[Use.ANSWERS])
         is_long = value and (standard or named(uses, Use.CRITERION))
         uses |= dict.fromkeys([value] if is_long else _answer_columns(table, uses, free()), ColumnUse(Use.ANSWERS))
     return {name: uses.get(name, ColumnUse(Use.IGNORE)) for name in table.header}
 
 
-def _complete_key(table: FileTable, uses: Uses, free: Sequence[str]) -> None:
-    """Takes the first column for the item, if none is named for it. One that repeats may need a second."""
-    if not named(uses, Use.KEY) and not named(uses, Use.INTERVIEW) and free and free[0] == table.header[0]:
-        uses[free[0]] = ColumnUse(Use.KEY)
-        free = free[1:]
-    if named(uses, Use.KEY) and named(uses, Use.INTERVIEW):
-        return
-    identifying = [name for name, use in uses.items() if use.use not in (Use.NOTE, Use.ANSWERS, Use.IGNORE)]
-
-    def distinct(names: Sequence[str]) -> int:
-        return len(table.different(names))
-
-    if len(free) > 1 and distinct(identifying) * 1.5 <= len(table):
-        for second in free[:2]:
-            if distinct([*identifying, second]) == len(table):
-                if second and table.header.index(second) <= len(identifying):
-                    uses[second] = ColumnUse(Use.KEY)
-                return
-
-
-def _is_whole(cells: Sequence[str]) -> bool:
-    return all(isinstance(as_number(cell), int) for cell in set(cells))
-
-
-def _counts_from(first: int, cells: Sequence[str]) -> bool:
-    return all(cell == str(number) for number, cell in enumerate(cells, first))
-
-
-def _is_short(cells: Sequence[str], limit: int) -> bool:
-    return bool(cells) and fmean(map(len, cells[:500])) <= limit
-
-
-def _looks_like_answers(name: str, cells: Sequence[str]) -> bool:
-    if _NOT_ANSWERS.fullmatch(header_key(name)) or header_key(name) in NAMES[Use.NOTE] or not cells:
-        return False
-    has_sets = any(cell[0] == "[" for cell in cells)
-    if has_sets and all(as_set(cell) is not None or cell[:1].isalnum() for cell in cells[:200]):
-        return True
-    if len(cells) > 9 and (_counts_from(0, cells) or _counts_from(1, cells)):
-        return False  # It numbers the rows.
-    distinct = len(set(cells))
-    return (
-        _is_numeric(cells)
-        or (_is_short(cells, 32) and distinct <= max(len(cells) * 0.6, 5))
-        or (_is_short(cells, 90) and distinct * 3 <= len(cells))
-    )
-
-
-def _is_numeric(cells: Sequence[str]) -> bool:
-    return sum(as_number(cell) is not None for cell in cells[:200]) * 2 > len(cells[:200])
-
-
 def _answer_columns(table: FileTable, uses: Uses, free: Sequence[str]) -> list[str]:
-    found = [name for name in free if _looks_like_answers(name, table.cells[name])]
-    if table.is_export:  # The item's own fields are the same whoever rated it.
-        keys = named(uses, Use.KEY)
-
-        def varies(name: str) -> bool:
-            items = [tuple(key) for *key, cell in table.different([*keys, name]) if cell]
-            return len(items) > len(set(items))
-
-        return [name for name in found if varies(name)] or found
+    found = [name for name in free if looks_like_answers(name, table.cells[name])]
+    if table.is_export:  # What is asked may have any name, such as "topic".
+        found = [name for name in free if name in found or _is_asked(table, uses, name)]
+    about = descriptive(table, uses, found)
+    found = [name for name in found if name not in about] or found
     if not named(uses, Use.RATER) and len(found) > 2:
         found = [name for name in found if not _DERIVED.fullmatch(header_key(name))]
-    raters = [name for name in found if _RATER.fullmatch(name)]
+    raters = [name for name in found if RATER_NAME.fullmatch(name)]
     if len(raters) > 1 and not named(uses, Use.RATER) and not _split(found):
         # Beside columns named for raters, another is a rater only if it uses their scale.
         scale = set(chain.from_iterable(table.cells[name] for name in raters))
         return [name for name in found if name in raters or _is_on_scale(table.cells[name], scale)]
     return found
+
+
+def _is_asked(table: FileTable, uses: Uses, name: str) -> bool:
+    is_bookkeeping = name in ("annotation_id", "lead_time", "created_at", "updated_at")
+    return not is_bookkeeping and looks_like_answers("", table.cells[name]) and not descriptive(table, uses, [name])
 
 
 def _is_on_scale(cells: Sequence[str], scale: set[str]) -> bool:
@@ -208,7 +164,7 @@ def _split(names: Sequence[str]) -> dict[str, tuple[str, str]]:
     """Parts headers such as `realism_A`, `realism_B`, `depth_A` and `depth_B` into rater and criterion."""
     again = {}
     for name in names:
-        match = _TWICE.fullmatch(name)
+        match = REPEATED.fullmatch(name)
         if match and match["name"] in names:
             again[name] = match
     if len(again) * 2 >= len(names) > 2:  # The same headers over again, once for each rater.
@@ -231,16 +187,16 @@ def _split(names: Sequence[str]) -> dict[str, tuple[str, str]]:
 
 
 def _repeat_of(header: re.Match[str]) -> tuple[str, str]:
-    number = int(header["from_one"] or 0) or int(header["from_zero"]) + 1
+    number = int(header["from_one"]) if header["from_one"] else int(header["from_zero"]) + 1
     return f"rater {number}", header["name"]
 
 
 def _are_raters(these: Collection[str], those: Collection[str]) -> bool:
     """Whether the first names, and not the second, are people's."""
-    if all(map(_RATER.fullmatch, those)):
+    if all(map(RATER_NAME.fullmatch, those)):
         return False
     capitalised = all(name[0].isupper() for name in these) and not any(name[0].isupper() for name in those)
-    return capitalised or all(map(_RATER.fullmatch, these))
+    return capitalised or all(map(RATER_NAME.fullmatch, these))
 
 
 def _tables_are(found: Sequence[tuple[FileTable, Uses]], criteria: Collection[str]) -> TablesAre:
@@ -260,7 +216,7 @@ def _tables_are(found: Sequence[tuple[FileTable, Uses]], criteria: Collection[st
         return TablesAre.PARTS
     titles = [table.name for table, _ in found]
     if all(
-        len(names) > 1 and (all(map(_RATER.fullmatch, names)) or (in_one_file and _are_raters(names, titles)))
+        len(names) > 1 and (all(map(RATER_NAME.fullmatch, names)) or (in_one_file and _are_raters(names, titles)))
         for names in answers
     ):
         return TablesAre.CRITERIA if overlap else TablesAre.PARTS
@@ -285,17 +241,16 @@ def _share_a_rater(found: Sequence[tuple[FileTable, Uses]]) -> bool:
     return bool(set.intersection(*raters))
 
 
-def _name_answers(
-    table: FileTable, uses: Uses, chosen: Mapping[str, ColumnUse], tables_are: TablesAre, criteria: set[str]
-) -> None:
+def _name_answers(table: FileTable, uses: Uses, tables_are: TablesAre, criteria: set[str]) -> None:
     """Says of each column of answers whose they are, on which criterion, or both."""
     answers = named(uses, Use.ANSWERS)
     has_rater = bool(named(uses, Use.RATER)) or tables_are is TablesAre.RATERS
     has_rater = has_rater or all(name_key(name) in criteria for name in answers)
+    are_raters = all(map(RATER_NAME.fullmatch, answers)) or bool(named(uses, Use.CRITERION)) or bool(_split(answers))
+    has_rater = has_rater or (not are_raters and has_unnamed_raters(table, uses))
     split = {} if has_rater else _split(answers)
     for name in answers:
-        given = chosen.get(header_key(name))
-        if given and (given.rater or given.criterion):
+        if uses[name].rater or uses[name].criterion:
             continue
         is_plain = len(answers) == 1 and header_key(name) in NAMES[Use.ANSWERS] and name_key(name) not in criteria
         if name in split:

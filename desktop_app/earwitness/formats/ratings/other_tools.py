@@ -1,7 +1,8 @@
-"""The exports of Label Studio and Potato, as plain tables."""
+"""The exports of Label Studio, Potato and Argilla, as plain tables."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 from earwitness.domain.errors import InputError
@@ -55,6 +56,8 @@ def label_studio(tasks: Sequence[tuple[str, Any]], warnings: list[str]) -> Recor
                 level = FREE_TEXT if result.get("type") == "textarea" else ""
                 answer = {"criterion": as_text(result.get("from_name")), "value": as_text(value), "level": level}
                 found.append((place, row | answer))
+    if any(isinstance(each, int) for _, task in tasks for each in _listed(task.get("predictions"))):
+        warnings.append("The export has only the ids of its predictions, so there is no judge. Export them in full.")
     levels = {row["criterion"]: row["level"] for _, row in found}
     for place, row in skips:
         found += [
@@ -88,7 +91,7 @@ def unwrapped(cell: str) -> str:
 def is_potato(header: Iterable[str]) -> bool:
     """Whether these are the columns, or keys, of a Potato export."""
     names = set(header)
-    if {"user_id", "label_annotations"} <= names:  # as its earlier versions write it
+    if "label_annotations" in names and names & {"user_id", "id"}:  # as its earlier versions write it
         return True
     return {"instance_id", "user_id"} <= names and (
         "labels" in names or any("." in name or ":::" in name for name in names)
@@ -119,16 +122,58 @@ def potato(entries: Iterable[tuple[str, Any, Any, Any]]) -> Records:
                 given = {name: as_text(cell) for name, cell in points.items()}
             else:
                 given = {"": as_text(points)}
+            about = {"item": as_text(item), "rater": as_text(rater)}
+            if _is_multirate(given):
+                found += [(place, about | {"criterion": name, "value": cell}) for name, cell in given.items()]
+                continue
             chosen = [_chosen(name, cell) for name, cell in given.items() if cell]
-            row = {
-                "item": as_text(item),
-                "rater": as_text(rater),
+            row = about | {
                 "criterion": scheme,
                 "level": FREE_TEXT if "text_box" in given else "",
                 "value": cell_text(chosen) if len(chosen) > 1 else "".join(chosen),
             }
             found.append((place, row))
     return found
+
+
+def _is_multirate(given: Mapping[str, str]) -> bool:
+    """Whether a scheme rates several things, each with a value of its own, instead of ticking some of them."""
+    if any(name in _FIELDS or name.startswith("scale_") for name in given):
+        return False
+    own = [cell for name, cell in given.items() if cell and cell.lower() not in (*_TICKED[:2], name.lower())]
+    return len(own) > 1
+
+
+def is_argilla(record: Mapping[str, Any]) -> bool:
+    """Whether this is a record of Argilla's, flattened or not."""
+    return isinstance(record.get("responses"), dict) or any(name.endswith(".responses.users") for name in record)
+
+
+def argilla(records: Sequence[tuple[str, Any]]) -> Records:
+    """Returns a row for each response to each question. One that was discarded is a skip, and a draft no answer."""
+    statuses = {"discarded": "skipped", "draft": "missing"}
+    found: Records = []
+    for place, record in records:
+        for question, user, value, status in _argilla_responses(record):
+            row = {"item": as_text(record.get("id")), "rater": as_text(user), "criterion": question}
+            status = statuses.get(as_text(status), "")
+            found.append((place, row | {"value": "" if status else as_text(value), "status": status}))
+    return found
+
+
+def _argilla_responses(record: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any, Any]]:
+    """Yields each response's question, user, value and status."""
+    responses = record.get("responses")
+    for question, own in responses.items() if isinstance(responses, dict) else ():
+        for each in _objects(own):
+            yield question, each.get("user_id"), each.get("value"), each.get("status")
+    for name, users in record.items():
+        if name.endswith(".responses.users"):
+            question = name.removesuffix(".responses.users")
+            values = _listed(record.get(f"{question}.responses"))
+            statuses = _listed(record.get(f"{question}.responses.status"))
+            for user, value, status in zip_longest(_listed(users), values, statuses):
+                yield question, user, value, status
 
 
 def _chosen(name: str, cell: str) -> str:
@@ -139,4 +184,8 @@ def _chosen(name: str, cell: str) -> str:
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+    return [entry for entry in _listed(value) if isinstance(entry, dict)]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []

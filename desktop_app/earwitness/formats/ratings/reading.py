@@ -1,7 +1,7 @@
 """Ratings files of any layout, in the long format."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,23 +9,32 @@ import numpy as np
 import pandas as pd
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.columns import (
     Positions,
+    categorical,
     chained,
     combinations,
     combined,
     constant,
     filled_down,
     from_codes,
+    texts_of,
     where,
 )
-from earwitness.domain.rating.long_frame import long_frame, place_text, stacked
-from earwitness.domain.rating.mapping import CHECK_THE_MAPPING, Choices, TablesAre, Use
-from earwitness.domain.words import listed, quoted
-from earwitness.formats.ratings.layout import Layout, Uses, extra_columns, infer, is_standard, item_columns, named
+from earwitness.domain.rating.long_frame import long_frame, stacked
+from earwitness.domain.rating.mapping import CHECK_THE_MAPPING, Choices, RowsAre, TablesAre, Use
+from earwitness.domain.rating.values import as_number
+from earwitness.domain.words import listed, plural, quoted
+from earwitness.formats.ratings.file_table import FileTable, Uses, item_columns, named
+from earwitness.formats.ratings.layout import Layout, extra_columns, has_unnamed_raters, infer, is_standard
 from earwitness.formats.ratings.standard import checked_frame
-from earwitness.formats.ratings.tables import FileTable
 
+_MOST_COUNTED = 1000  # raters of an item, in a table of counts
+_UNNAMED = (
+    "The raters are not named, so each item's answers were numbered in order. Alpha and Fleiss' kappa do not depend on "
+    "that, but figures for single raters, pairs and the ICCs mean little."
+)
 _FOOT = 8  # rows, in which a summary may stand
 _SUMMARY = re.compile(
     r"(totals?|sum|mean|median|average|avg|count|sd|std|stdev|min|max|kappa|agreement)\b[^\d]*", re.IGNORECASE
@@ -44,7 +53,14 @@ class Reading:
         layout = self.layout
         frames = []
         for table, uses in layout.tables:
-            frames.append(_frame(table, uses, layout.tables_are, self._by_interview, self.warnings))
+            if not named(uses, Use.ANSWERS):
+                raise _lacking(table, "holds answers")
+            if layout.rows_are is RowsAre.RATERS:
+                frames.append(_frame_by_rater(table, uses, len(layout.tables) > 1))
+            elif layout.rows_are is RowsAre.COUNTS:
+                frames.append(_frame_of_counts(table, uses))
+            else:
+                frames.append(_frame(table, uses, layout, self._by_interview, self.warnings))
         return stacked(frames)
 
     @property
@@ -52,12 +68,17 @@ class Reading:
         """Says which columns named the items, or is blank if the tables are all standard."""
         if all(is_standard(table) for table, _ in self.layout.tables):
             return ""
+        if self.layout.rows_are is RowsAre.RATERS:
+            return "Each row was one rater's answers, and each column an item."
         columns = self.layout.columns
         names = named(columns, Use.KEY) + named(columns, Use.TURN)
         if self._by_interview:
             names = item_columns(columns)
+        if not names:
+            return "Each row was an item."
         noun = "column" if len(names) == 1 else "columns"
-        return f"Answers were matched to items by the {noun} {listed(map(quoted, names))}."
+        sentence = f"Answers were matched to items by the {noun} {listed(map(quoted, names))}."
+        return f"{sentence} {_UNNAMED}" if _are_unnamed(self.layout) else sentence
 
     @cached_property
     def _by_interview(self) -> bool:
@@ -79,6 +100,12 @@ def _first(uses: Uses, use: Use) -> str:
     return names[0] if names else ""
 
 
+def _are_unnamed(layout: Layout) -> bool:
+    if layout.rows_are is not RowsAre.ITEMS:
+        return layout.rows_are is RowsAre.COUNTS
+    return len(layout.tables) == 1 and has_unnamed_raters(*layout.tables[0])
+
+
 def plan_reading(tables: Sequence[FileTable], choices: Choices, criteria: Collection[str] = ()) -> Reading:
     """Works out how the tables are to be read, and says so unless they are all standard."""
     warnings: list[str] = []
@@ -94,8 +121,15 @@ def _described(layout: Layout) -> str:
     answers = [columns[name] for name in named(columns, Use.ANSWERS)]
     raters = list(dict.fromkeys(use.rater for use in answers if use.rater))
     by_column = [f"in {quoted(name)}" for name in named(columns, Use.RATER)]
-    parts = [f"items by {listed(map(quoted, keys))}"]
-    parts.append(f"raters {listed(raters or by_column or [table.name for table, _ in layout.tables])}")
+    parts = [f"items by {listed(map(quoted, keys)) or 'row'}"]
+    if layout.rows_are is RowsAre.RATERS:
+        parts = [f"{plural(len(raters), 'item')} by column", f"raters {listed(by_column) or 'by row'}"]
+    elif layout.rows_are is RowsAre.COUNTS:
+        parts.append(f"counts of the raters who gave {listed(map(quoted, named(columns, Use.ANSWERS)))}")
+    elif _are_unnamed(layout):
+        parts.append("unnamed raters, a row each")
+    else:
+        parts.append(f"raters {listed(raters or by_column or [table.name for table, _ in layout.tables])}")
     if criteria := list(dict.fromkeys(use.criterion for use in answers if use.criterion)):
         parts.append(f"criteria {listed(criteria)}")
     if unused := [name for name in named(columns, Use.IGNORE) if any(t.cells.get(name) for t, _ in layout.tables)]:
@@ -103,17 +137,19 @@ def _described(layout: Layout) -> str:
     return f"The table was read as: {'; '.join(parts)}. {CHECK_THE_MAPPING}"
 
 
-def _frame(
-    table: FileTable, uses: Uses, tables_are: TablesAre, by_interview: bool, warnings: list[str]
-) -> pd.DataFrame:
+def _lacking(table: FileTable, what: str) -> InputError:
+    has = listed(map(quoted, table.header))
+    cause = f"no column {what}. Name the columns item, rater and value, or say which is which. It has {has}."
+    return InputError(cause, file=table.file, place="row 1")
+
+
+def _frame(table: FileTable, uses: Uses, layout: Layout, by_interview: bool, warnings: list[str]) -> pd.DataFrame:
     """Returns one table's answers, row by row and then from left to right."""
     answers = named(uses, Use.ANSWERS)
     single = {use: _first(uses, use) for use in Use}
-    if not answers or not (single[Use.KEY] or single[Use.INTERVIEW]):
-        what = "holds answers" if not answers else "names the item"
-        has = listed(map(quoted, table.header))
-        cause = f"no column {what}. Name the columns item, rater and value, or say which is which. It has {has}."
-        raise InputError(cause, file=table.file, place="row 1")
+    is_by_row = not (single[Use.KEY] or single[Use.INTERVIEW])
+    if is_by_row and (single[Use.RATER] or single[Use.CRITERION]):
+        raise _lacking(table, "names the item")
 
     # In a coding sheet the interview, or the first of two keys, is often written only on its first row.
     interview = table.column(single[Use.INTERVIEW])
@@ -125,13 +161,21 @@ def _frame(
     if by_interview and single[Use.INTERVIEW]:
         key.insert(0, interview)
     item = combined(_item_name, *key) if key else table.column("")
+    if is_by_row:
+        item = categorical([f"row {number}" for number in range(1, len(table) + 1)])
 
     shared = {column: table.column(name) for column, name in extra_columns(table, uses).items()}
     shared |= {"item": item, "transcript": interview}
     shared |= {"turn": table.column(single[Use.TURN]), "note": table.column(single[Use.NOTE])}
     row_rater = table.column(single[Use.RATER]) if single[Use.RATER] else constant(table.name, len(table))
     row_criterion = table.column(single[Use.CRITERION])
-    if tables_are is TablesAre.CRITERIA and not single[Use.CRITERION]:
+    if _are_unnamed(layout):
+        earlier = pd.DataFrame({"item": item, "criterion": row_criterion}).groupby(["item", "criterion"], observed=True)
+        row_rater = _numbered_raters(earlier.cumcount().to_numpy())
+    if groups := named(uses, Use.GROUP):
+        fields = map(table.column, groups)
+        shared["groups"] = combined(lambda *cells: compact_json(dict(zip(groups, cells, strict=True))), *fields)
+    if layout.tables_are is TablesAre.CRITERIA and not single[Use.CRITERION]:
         row_criterion = constant(table.name, len(table))
     own: dict[str, list[pd.Categorical]] = {"rater": [], "criterion": [], "value": []}
     for name in answers:
@@ -143,6 +187,17 @@ def _frame(
     kept: Positions = np.arange(len(table))
     if not is_standard(table):
         kept = _rows_of_ratings(table, key, item, own["value"], warnings)
+    return _long(table, answers, kept, shared, own)
+
+
+def _long(
+    table: FileTable,
+    answers: Sequence[str],
+    kept: Positions,
+    shared: Mapping[str, pd.Categorical],
+    own: Mapping[str, Sequence[pd.Categorical]],
+) -> pd.DataFrame:
+    """Returns a row for each of `answers` in each kept row. `own` has a column for each of them, and `shared` one."""
     row = np.repeat(kept, len(answers))
     across = np.tile(np.arange(len(answers)), len(kept))
     cells = {name: column[row] for name, column in shared.items()}
@@ -151,6 +206,53 @@ def _frame(
     if len(answers) > 1:
         places["column"] = from_codes(across, answers)
     return checked_frame(cells, long_frame(places, len(row)))
+
+
+def _frame_by_rater(table: FileTable, uses: Uses, is_one_of_several: bool) -> pd.DataFrame:
+    """Returns the answers of a table that has a row for each rater."""
+    answers = named(uses, Use.ANSWERS)
+    if name := _first(uses, Use.RATER):
+        rater = table.column(name)
+    else:
+        prefix = f"{table.name}, " if is_one_of_several else ""
+        rater = categorical([prefix + table.place_of(row) for row in range(len(table))])
+    own = {
+        "item": [constant(uses[name].rater or name, len(table)) for name in answers],
+        "criterion": [constant(uses[name].criterion, len(table)) for name in answers],
+        "value": [table.column(name) for name in answers],
+    }
+    kept = np.flatnonzero(np.logical_or.reduce([where(column, bool) for column in own["value"]]))
+    return _long(table, answers, kept, {"rater": rater}, own)
+
+
+def _frame_of_counts(table: FileTable, uses: Uses) -> pd.DataFrame:
+    """Returns an answer for each rater that a table of counts has counted."""
+    answers = named(uses, Use.ANSWERS)
+    item = combined(_item_name, *map(table.column, named(uses, Use.KEY) or table.header[:1]))
+    counts = np.zeros((len(table), len(answers)), dtype=np.int64)
+    for across, name in enumerate(answers):
+        for row, cell in enumerate(texts_of(table.column(name))):
+            count = as_number(cell or "0")
+            if not isinstance(count, int) or not 0 <= count <= _MOST_COUNTED:
+                cause = f"{quoted(cell)} is not a count of raters, from 0 to {_MOST_COUNTED:,}."
+                raise InputError(cause, file=table.file, place=f"{table.place_of(row)}, column {name}")
+            counts[row, across] = count
+    counts[where(item, _SUMMARY.fullmatch)] = 0
+    if counts.sum() > _MOST_COUNTED**2:
+        raise InputError(f"it counts over {_MOST_COUNTED**2:,} answers.", file=table.file)
+    rows, given = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), len(answers))
+    cells = {
+        "item": item[rows],
+        "transcript": table.column(_first(uses, Use.INTERVIEW))[rows],
+        "rater": _numbered_raters(np.arange(len(rows)) - np.searchsorted(rows, rows)),
+        "value": from_codes(given, answers),
+    }
+    places = {"file": table.file, "place": table.place[rows], "line": table.line[rows]}
+    return checked_frame(cells, long_frame(places, len(rows)))
+
+
+def _numbered_raters(earlier: Positions) -> pd.Categorical:
+    return from_codes(earlier, [f"rating {number + 1}" for number in range(int(earlier.max(initial=0)) + 1)])
 
 
 def _item_name(*key: str) -> str:
@@ -168,7 +270,6 @@ def _rows_of_ratings(
     kept = np.logical_or.reduce([where(column, bool) for column in (item, *answers)])
     for row in range(max(len(table) - _FOOT, 0), len(table)):
         if kept[row] and any(_SUMMARY.fullmatch(str(column[row])) for column in key):
-            place = place_text(str(table.place[row]), table.line[row], "")
-            warnings.append(f"{table.file}, {place}: left out as a summary row.")
+            warnings.append(f"{table.file}, {table.place_of(row)}: left out as a summary row.")
             kept[row] = False
     return np.flatnonzero(kept)

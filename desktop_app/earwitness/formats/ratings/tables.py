@@ -2,76 +2,28 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import partial
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating.columns import Positions, categorical, combinations, constant, converted, texts_of, where
+from earwitness.domain.rating.columns import categorical, constant, converted
 from earwitness.domain.rating.mapping import Use
 from earwitness.domain.rating.values import as_number
 from earwitness.formats import json_file
 from earwitness.formats.archives import gather, office_kind
-from earwitness.formats.ratings import other_tools
+from earwitness.formats.ratings import other_tools, platforms
+from earwitness.formats.ratings.file_table import NAMES, FileTable
 from earwitness.formats.ratings.other_tools import Records
 from earwitness.formats.ratings.sheet_columns import columns_of
 from earwitness.formats.sheets import Grid, Sheet, count_filled, grids, unguarded
 from earwitness.formats.source import Source, located
 
-_NAMES = {
-    Use.KEY: "item itemid instanceid excerpt excerptid unit unitid segment segmentid utteranceid sampleid taskid id "
-    "key itemno case caseid subject subjectid responseid questionid qid no nr",
-    Use.INTERVIEW: "transcript transcriptid interview interviewid conversation conversationid threadid dialogueid "
-    "session sessionid participantid participant respondent file filename document cluster",
-    Use.TURN: "turn turnid turnno turnnumber turnindex",
-    Use.RATER: "rater raterid ratername annotator annotatorid coder coderid userid user worker workerid reviewer "
-    "labeler labeller evaluator grader observer completedby",
-    Use.CRITERION: "criterion criteria dimension metric measure variable aspect",
-    Use.ANSWERS: "value rating score label code judgment judgement annotation grade",
-    Use.NOTE: "note notes comment comments remark remarks reason rationale explanation",
-}
-NAMES = {use: tuple(names.split()) for use, names in _NAMES.items()}
 _NAMING = {name for use in (Use.KEY, Use.INTERVIEW, Use.RATER) for name in NAMES[use]} - {"no"}
-
-
-@dataclass(frozen=True, eq=False)
-class FileTable:
-    """One sheet or file as it was written, before its columns are given a use."""
-
-    file: str
-    name: str  # of the sheet, or else of the file
-    columns: Mapping[str, pd.Categorical]  # by header
-    place: pd.Categorical  # with `line`, where each row is, as in a long frame
-    line: Positions
-    is_export: bool = False  # from a tool that puts its items' own fields beside the ratings
-
-    def __len__(self) -> int:
-        return len(self.line)
-
-    @property
-    def header(self) -> tuple[str, ...]:
-        return tuple(self.columns)
-
-    @cached_property
-    def cells(self) -> dict[str, list[str]]:
-        """What each column holds, without blanks."""
-        return {name: texts_of(column[where(column, bool)]) for name, column in self.columns.items()}
-
-    def column(self, name: str) -> pd.Categorical:
-        """Returns a column, which is blank if the table has none of this name."""
-        return self.columns[name] if name in self.columns else constant("", len(self))
-
-    def different(self, names: Sequence[str]) -> list[tuple[str, ...]]:
-        """Returns the different rows that these columns hold."""
-        if not names:
-            return [()]
-        _, rows = combinations(*map(self.column, names))
-        return rows
 
 
 def read_tables(paths: Sequence[Path], encoding: str, warnings: list[str]) -> list[FileTable]:
@@ -85,6 +37,7 @@ def read_tables(paths: Sequence[Path], encoding: str, warnings: list[str]) -> li
     for source in found.sources:
         with located(source):
             own = [table for table in _tables(replace(source, chosen_encoding=encoding), warnings) if len(table)]
+            own = [table for table in map(partial(platforms.recognised, warnings=warnings), own) if len(table)]
             if not own:
                 raise InputError("it holds no ratings.")
         for table in own:
@@ -197,9 +150,12 @@ def _from_json(source: Source, warnings: list[str]) -> FileTable:
         notes: list[str] = []
         records = other_tools.label_studio(values, notes)
         warnings += notes
+    elif values and other_tools.is_argilla(values[0][1]):
+        records = other_tools.argilla(values)
     elif values and other_tools.is_potato(values[0][1]):
+        owner = PurePosixPath(source.name).parent.name or source.stem  # Earlier versions have a folder for each user.
         records = other_tools.potato(
-            (p, v.get("instance_id", v.get("id")), v.get("user_id"), v.get("labels", v.get("label_annotations")))
+            (p, v.get("instance_id", v.get("id")), v.get("user_id", owner), v.get("labels", v.get("label_annotations")))
             for p, v in values
         )
     else:

@@ -103,7 +103,7 @@ def import_ratings(context: Context) -> None:
     def act(mapped: Mapped) -> None:
         context.background(
             "Importing ratings",
-            lambda project, progress: ratings_import.import_rows(project, study, mapped.rows, progress, mapped.mapping),
+            lambda project, progress: ratings_import.import_rows(project, study, mapped.rows, progress, mapped.account),
             done,
         )
 
@@ -144,13 +144,13 @@ def study_from_ratings(context: Context) -> None:
 
             with Project(path) as project:
                 matching = study_from_table.match(project, mapped.rows, tuple(chosen))
-            return [matching.sentence, *mapped.warnings, *matching.warnings]
+            return [matching.sentence, *matching.examples, *mapped.warnings, *matching.warnings]
 
         def create(wanted: str, mapped: Mapped, project: Project, progress: Progress) -> Study:
             from earwitness.workflows.studies import study_from_table
 
             matching = study_from_table.match(project, mapped.rows, tuple(chosen), progress)
-            return study_from_table.create(project, wanted, matching, files.label, progress, mapped.mapping)
+            return study_from_table.create(project, wanted, matching, files.label, progress, mapped.account)
 
         def act(mapped: Mapped) -> None:
             context.background(

@@ -34,9 +34,10 @@ def of_rows(
 
 def of_mapped(mapped: Mapped, progress: Progress = QUIETLY, by: Sequence[str] = ()) -> Analysis:
     """Analyses ratings files that have been read and mapped."""
-    found = analyse(mapped.table, progress, mapped.epsilon, by)
+    found = analyse(mapped.table, progress, mapped.epsilon, by or mapped.groups)
     alone = mapped.unmatched
-    return replace(found, warnings=(*mapped.warnings, *found.warnings, *unmatched_warning(alone)), unmatched=alone)
+    warnings = (*mapped.warnings, *found.warnings, *unmatched_warning(alone))
+    return replace(found, warnings=warnings, unmatched=alone, doubts=mapped.doubts)
 
 
 def check(mapped: Mapped) -> list[str]:

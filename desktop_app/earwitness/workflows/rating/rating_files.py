@@ -11,18 +11,23 @@ import numpy as np
 import pandas as pd
 
 from earwitness.domain.agreement.results import UNNAMED
+from earwitness.domain.doubt import Doubt
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating.columns import distinct, first_of_each, parts, where
+from earwitness.domain.rating.columns import distinct, first_of_each, parts, texts_of, where
 from earwitness.domain.rating.long_frame import keys_of, long_frame, rows_of_frame
-from earwitness.domain.rating.mapping import Choices, ColumnUse, TablesAre
+from earwitness.domain.rating.mapping import EVERY_CRITERION, Account, Choices, ColumnUse, RowsAre, TablesAre, Use
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.words import listed, plural
+from earwitness.formats.ratings import layout_doubts
 from earwitness.formats.ratings.reading import plan_reading
 from earwitness.formats.ratings.standard import checked_frame
 from earwitness.formats.ratings.tables import read_tables
+from earwitness.workflows.rating import answer_doubts
 from earwitness.workflows.rating.value_mapping import Setting, applied, one_spelling_each, values_written
+
+_ROWS_SHOWN = 40
 
 
 @dataclass(eq=False)
@@ -37,6 +42,8 @@ class Mapped:
     warnings: list[str] = field(default_factory=list)
     epsilon: float | None = None
     error: InputError | None = None
+    rows_are: RowsAre = RowsAre.ITEMS
+    doubts: tuple[Doubt, ...] = ()
 
     @cached_property
     def table(self) -> RatingsTable:
@@ -60,6 +67,16 @@ class Mapped:
         is_shared = np.bincount(key, rater != rater[first][key], len(keys)) > 0
         is_judge = where(frame["rater_kind"], lambda kind: kind == RaterKind.JUDGE)
         return tuple(rows_of_frame(frame.iloc[first[~is_shared & ~is_judge[first]]]))
+
+    @property
+    def account(self) -> Account:
+        """What a report on these ratings must say of how they were read."""
+        return Account(self.mapping, tuple(doubt.reason.partition(". ")[0].rstrip(".") + "." for doubt in self.doubts))
+
+    @property
+    def groups(self) -> list[str]:
+        """The columns that the user made groups of."""
+        return [name for name, use in self.columns.items() if use.use is Use.GROUP]
 
     @property
     def sentence(self) -> str:
@@ -98,12 +115,11 @@ class RatingFiles:
         if os.path.exists(path) and any(path.samefile(each) for each in self._paths):  # noqa: PTH110
             raise InputError("the ratings were read from this file, so it is not replaced.", file=path.name)
 
-    def examples(self, column: str) -> list[str]:
-        """Returns the first few different cells of a column."""
-        cells: list[str] = []
-        for table in self._tables:
-            cells += table.cells.get(column, [])[:30]
-        return list(dict.fromkeys(cells))[:5]
+    def first_rows(self, sheet: int) -> tuple[Sequence[str], list[tuple[str, ...]]]:
+        """Returns the header and the first rows of one of the sheets or files."""
+        table = self._tables[sheet]
+        columns = [texts_of(column[:_ROWS_SHOWN]) for column in table.columns.values()]
+        return table.header, list(zip(*columns, strict=True))
 
     def unmapped(self) -> Mapped:
         """Returns what stands for a mapping until one has been attempted."""
@@ -121,7 +137,9 @@ class RatingFiles:
             reading = plan_reading(self._tables, choices, criteria)
             mapped.columns = reading.layout.columns
             mapped.tables_are = reading.layout.tables_are
-            frame = one_spelling_each(reading.frame())
+            mapped.rows_are = reading.layout.rows_are
+            mapped.doubts = tuple(layout_doubts.doubts(reading.layout, choices))
+            frame = one_spelling_each(reading.frame(), choices.same)
             mapped.warnings = [*self._warnings, *reading.warnings]
             mapped.values = {name or UNNAMED: counts for name, counts in values_written(frame).items()}
             if forgiving:
@@ -130,11 +148,15 @@ class RatingFiles:
                     levels=_only_for(mapped.values, choices.levels),
                     scales=_only_for(mapped.values, choices.scales),
                     missing=_only_for(mapped.values, choices.missing),
+                    blanks=_only_for(mapped.values, choices.blanks),
                 )
             mapped.frame, sentences = applied(frame, choices)
             mapped.mapping = tuple(filter(None, [reading.key_sentence, *sentences]))
+            mapped.doubts += tuple(answer_doubts.doubts(frame, mapped.frame, choices, needs_overlap=not criteria))
         except InputError as error:
             mapped.error = error
+        # Those that offer a choice come first, since one answer may end the others.
+        mapped.doubts = tuple(sorted(mapped.doubts, key=lambda doubt: len(doubt.rivals) < 2))
         return mapped
 
     def mapped(self, choices: Choices, criteria: Collection[str] = ()) -> Mapped:
@@ -146,7 +168,7 @@ class RatingFiles:
 
 
 def _only_for(criteria: Collection[str], settings: Mapping[str, Setting]) -> dict[str, Setting]:
-    return {name: setting for name, setting in settings.items() if name in criteria}
+    return {name: setting for name, setting in settings.items() if name in (*criteria, EVERY_CRITERION)}
 
 
 def unmatched_warning(alone: Sequence[RatingRow]) -> list[str]:

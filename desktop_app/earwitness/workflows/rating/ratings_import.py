@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from earwitness.domain.errors import InputError, by_row
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import given_blind, is_spoiled, spoiling_reveals
-from earwitness.domain.rating.mapping import Choices
+from earwitness.domain.rating.mapping import NO_ACCOUNT, Account, Choices
 from earwitness.domain.rating.questions import Question, questions_for
 from earwitness.domain.rating.rating import (
     REMARK,
@@ -33,6 +34,9 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
 from earwitness.workflows.studies.item_fields import interview_names
 from earwitness.workflows.studies.studies import enrol
+
+if TYPE_CHECKING:
+    from earwitness.workflows.rating.rating_files import Mapped
 
 _BATCH = 100  # one rater's answers to one item count as one
 
@@ -68,7 +72,12 @@ def import_table(
     from earwitness.workflows.rating.rating_files import RatingFiles  # It loads pandas.
 
     mapped = RatingFiles(paths, choices.encoding).mapped(choices, study.rubric.names)
-    result = import_rows(project, study, mapped.rows, progress, mapped.mapping)
+    return import_mapped(project, study, mapped, progress)
+
+
+def import_mapped(project: Project, study: Study, mapped: "Mapped", progress: Progress = QUIETLY) -> RatingsImported:
+    """Imports ratings that have been read and mapped."""
+    result = import_rows(project, study, mapped.rows, progress, mapped.account)
     result.warnings[:0] = mapped.warnings
     return result
 
@@ -108,11 +117,11 @@ def import_rows(
     study: Study,
     rows: Sequence[RatingRow],
     progress: Progress = QUIETLY,
-    mapping: Sequence[str] = (),
+    account: Account = NO_ACCOUNT,
 ) -> RatingsImported:
     """Imports rows into a study. Every row is checked before any is stored.
 
-    `mapping` says how the rows' values were read, and is kept for the method of the study's report.
+    `account` says how the rows' values were read, and is kept for the study's report.
     """
     db = project.db
     result = RatingsImported()
@@ -130,7 +139,7 @@ def import_rows(
                 result.unchanged += len(entry.blind) + len(entry.later) - len(added)
         db.give_way()
     if result.imported and not project.packet:
-        _note_in_plan(project, study, mapping, any(row.discussed_round for row in rows))
+        _note_in_plan(project, study, account, any(row.discussed_round for row in rows))
     if result.changed:
         result.warnings.append(
             f"{plural(result.changed, 'answer')} in the study differed, and the table's replaced them."
@@ -138,12 +147,13 @@ def import_rows(
     return result
 
 
-def _note_in_plan(project: Project, study: Study, mapping: Sequence[str], was_discussed: bool) -> None:
+def _note_in_plan(project: Project, study: Study, account: Account, was_discussed: bool) -> None:
     """Keeps what a report must say of an import."""
     with project.db.writing():
         plan = (studies.by_id(project.db, study.id) or study).plan
-        if mapping or plan.mappings:
-            plan = replace(plan, mappings=(*plan.mappings, " ".join(mapping)))
+        if account.mapping or plan.mappings:
+            plan = replace(plan, mappings=(*plan.mappings, " ".join(account.mapping)))
+        plan = replace(plan, doubts=tuple(dict.fromkeys([*plan.doubts, *account.doubts])))
         if was_discussed and not plan.after_discussion:
             plan = replace(plan, was_discussed=True)
         studies.set_plan(project.db, study.id, plan)

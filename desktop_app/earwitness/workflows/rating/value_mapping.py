@@ -1,6 +1,5 @@
 """Applying the user's scales, missing codes and judges to ratings from elsewhere, and saying what that changed."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TypeVar
@@ -11,23 +10,27 @@ import pandas as pd
 from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.columns import combinations, combined, converted, distinct, replaced, where
-from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices
+from earwitness.domain.rating.mapping import EVERY_CRITERION, NOT_RATED, Choices
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.rating_row import FREE_TEXT, RowStatus
-from earwitness.domain.rating.values import as_number, as_set, cell_text
+from earwitness.domain.rating.spellings import TICKS, YES_OR_NO, spellings
+from earwitness.domain.rating.values import as_set, cell_text
 from earwitness.domain.rating.written_scales import parse_scale, point_key
-from earwitness.domain.studies.levels import Level
 from earwitness.domain.words import listed, name_key, natural_order, plural, quoted
 
 Setting = TypeVar("Setting")
 
 _MOST_LISTED = 12
-_YES_OR_NO = {"y": "yes", "yes": "yes", "true": "yes", "n": "no", "no": "no", "false": "no"}
-_NUMBER_AND_LABEL = re.compile(r"([+-]?\d{1,3})(?:\s?[=:)(]|\.\s|\s[-–—]\s|[-–—](?=[^\W\d]))\s?[^\W\d].*")
+_RESPELT = ("rater", "value")
 
 
-def one_spelling_each(frame: pd.DataFrame) -> pd.DataFrame:
-    """Gives each rater and criterion its first spelling. `Ana` and `ana` are one rater, as they are in a project."""
+def one_spelling_each(frame: pd.DataFrame, same: Mapping[str, str] | None = None) -> pd.DataFrame:
+    """Gives each rater and criterion its first spelling. `Ana` and `ana` are one rater, as they are in a project.
+
+    `same` gives the usual spelling of some raters and values.
+    """
+    if same:
+        frame = frame.assign(**{name: converted(frame[name], lambda own: same.get(own, own)) for name in _RESPELT})
     for column in ("rater", "criterion"):
         first: dict[str, str] = {}
         spelling = {name: first.setdefault(name_key(name), name) for name in distinct(frame[column])}
@@ -47,6 +50,14 @@ def values_written(frame: pd.DataFrame) -> dict[str, Counter[str]]:
     return found
 
 
+def setting_for(name: str, by_criterion: Mapping[str, Setting]) -> Setting | None:
+    """Returns what the user chose for one criterion, or else for all."""
+    for criterion, value in by_criterion.items():
+        if name_key(criterion) == name_key(name or UNNAMED):
+            return value
+    return by_criterion.get(EVERY_CRITERION)
+
+
 def applied(frame: pd.DataFrame, choices: Choices) -> tuple[pd.DataFrame, list[str]]:
     """Writes the choices into a long frame, so that from here on every table is a standard one.
 
@@ -56,10 +67,13 @@ def applied(frame: pd.DataFrame, choices: Choices) -> tuple[pd.DataFrame, list[s
         raise InputError("Epsilon must be from 0 to 1.")
     present = distinct(frame["criterion"])
     unnamed = present == [""]
-    given_name = choices.criterion if unnamed else ""  # for the one criterion of a table that names none
+    given_name = (
+        choices.criteria[0] if unnamed and choices.criteria else ""
+    )  # for the one criterion of a table that names none
     _check_criteria(choices, present, given_name)
     judges = _judges_named(choices, distinct(frame["rater"]))
-    wanted = [name for name in present if unnamed or name_key(choices.criterion) in ("", name_key(name))]
+    only = set(map(name_key, choices.criteria))
+    wanted = [name for name in present if unnamed or not only or name_key(name) in only]
     if len(wanted) < len(present):
         frame = frame[where(frame["criterion"], wanted.__contains__)].reset_index(drop=True)
 
@@ -69,9 +83,19 @@ def applied(frame: pd.DataFrame, choices: Choices) -> tuple[pd.DataFrame, list[s
     rules = {name: _Rule(name or given_name, choices, free.get(name, ())) for name in wanted}
     value = combined(lambda name, text: rules[name].value(text), frame["criterion"], frame["value"])
     is_emptied = where(frame["status"], lambda status: status == RowStatus.ANSWERED) & ~where(value, bool)
+    status = replaced(frame["status"], is_emptied, RowStatus.MISSING)
+    is_blank = where(frame["status"], lambda status: status == RowStatus.MISSING) & ~where(frame["value"], bool)
+    is_blank &= ~is_text & ~where(frame["rubric_version"], bool)
+    blanks = Counter[str]()
+    for name, rule in rules.items():
+        is_own = is_blank & where(frame["criterion"], name.__eq__)
+        blanks[rule.blank] += int(is_own.sum())
+        if rule.blank:
+            value = replaced(value, is_own, rule.blank)
+            status = replaced(status, is_own, RowStatus.ANSWERED)
     mapped = frame.assign(
         value=value,
-        status=replaced(frame["status"], is_emptied, RowStatus.MISSING),
+        status=status,
         criterion=converted(frame["criterion"], lambda name: name or given_name),
         level=combined(lambda name, stated: rules[name].level(stated), frame["criterion"], frame["level"]),
         scale=combined(lambda name, stated: rules[name].scale or stated, frame["criterion"], frame["scale"]),
@@ -79,9 +103,10 @@ def applied(frame: pd.DataFrame, choices: Choices) -> tuple[pd.DataFrame, list[s
     )
 
     sentences = list(_value_sentences(rules, values_written(written[~is_text])))
-    is_blank = where(frame["status"], lambda status: status == RowStatus.MISSING) & ~where(frame["value"], bool)
-    if blanks := int((is_blank & ~is_text & ~where(frame["rubric_version"], bool)).sum()):
-        sentences.append(f"Blank cells were taken as not rated ({plural(blanks, 'cell')}).")
+    for meaning, count in (+blanks).items():
+        sentences.append(
+            f"Blank cells were taken as {quoted(meaning) if meaning else 'not rated'} ({plural(count, 'cell')})."
+        )
     return mapped, sentences
 
 
@@ -106,7 +131,7 @@ def _value_sentences(rules: Mapping[str, "_Rule"], written: Mapping[str, Counter
 def _check_criteria(choices: Choices, present: Sequence[str], given_name: str) -> None:
     """Raises `InputError` if the choices name a criterion that the table lacks."""
     known = {name_key(name or UNNAMED) for name in (*present, given_name)}
-    for name in (*choices.levels, *choices.scales, *choices.missing, choices.criterion or EVERY_CRITERION):
+    for name in (*choices.levels, *choices.scales, *choices.missing, *choices.blanks, *choices.criteria):
         if name != EVERY_CRITERION and name_key(name) not in known:
             names = listed(each or UNNAMED for each in present)
             raise InputError(f"The table has no criterion {quoted(name)}. It has {names}.")
@@ -126,23 +151,22 @@ class _Rule:
 
     def __init__(self, name: str, choices: Choices, cells: Collection[str]) -> None:
         """`cells` are the values that were written freely, with no scale of their own to go by."""
-
-        def setting(by_criterion: Mapping[str, Setting]) -> Setting | None:
-            for criterion, value in by_criterion.items():
-                if name_key(criterion) == name_key(name or UNNAMED):
-                    return value
-            return by_criterion.get(EVERY_CRITERION)
-
-        written = setting(choices.scales)
+        written = setting_for(name, choices.scales)
         scale = parse_scale(written) if written else {}
         self.name = name
         self.scale = cell_text(scale) if scale else ""
-        self._level = str(setting(choices.levels) or "")
+        self._level = str(setting_for(name, choices.levels) or "")
         self._labels = {point_key(label): point for point, label in scale.items()}
-        missing_codes = [*choices.missing.get(EVERY_CRITERION, ()), *(setting(choices.missing) or ())]
+        missing_codes = [*choices.missing.get(EVERY_CRITERION, ()), *(setting_for(name, choices.missing) or ())]
         self._missing = {point_key(code) for code in missing_codes}
         answers = [cell for cell in cells if point_key(cell) not in self._missing]
-        self._spellings = _spellings(answers, self._level, scale)
+        self._spellings = spellings(answers, self._level, scale)
+        self._spellings |= {label: label for label in choices.labels}
+        blank = setting_for(name, choices.blanks)
+        given = {cell.casefold() for cell in answers}
+        if blank is None and len(given) == 1 and given <= TICKS:  # There is no other way to have said no.
+            blank = "0" if given == {"1"} else "no"
+        self.blank = "" if blank in (None, NOT_RATED) else str(blank)
 
     def level(self, stated: str) -> str:
         """Returns the level of a row that states this one. Free text stays free text."""
@@ -165,7 +189,7 @@ class _Rule:
                 missing.append(text)
             elif as_set(value) is not None and as_set(text) is None:
                 split.append(text)
-            elif point_key(value) != point_key(text) and point_key(text) not in (*self._labels, *_YES_OR_NO):
+            elif point_key(value) != point_key(text) and point_key(text) not in (*self._labels, *YES_OR_NO, *TICKS):
                 numbered.append(text)  # Its words are not quoted, since they could be a participant's.
             elif point_key(value) != point_key(text):
                 renamed[text] = f"{quoted(text)} as {value}"
@@ -173,32 +197,10 @@ class _Rule:
             codes = listed(map(quoted, missing), "or", limit=_MOST_LISTED)
             yield f"{codes} was taken as missing", sum(counts[text] for text in missing)
         if split:
-            clause = "answers were read as sets of labels, parted by commas, semicolons or bars"
+            clause = "answers were read as sets of labels, parted by commas, semicolons, bars or #"
             yield clause, sum(counts[text] for text in split)
         if numbered:
             yield "a number followed by words was read as that number", sum(counts[text] for text in numbered)
         if renamed:
             pairs = listed(renamed.values(), limit=_MOST_LISTED)
             yield f"labels were read as points of the scale: {pairs}", sum(counts[text] for text in renamed)
-
-
-def _spellings(cells: Sequence[str], level: str, scale: Collection[str]) -> dict[str, str]:
-    """Returns what a criterion's values stand for, where they are all written in one of a few customary ways."""
-    lists = {cell: _listed_in(cell) for cell in cells}
-    several = [parts for cell, parts in lists.items() if len(parts) > 1 and as_number(cell) is None]
-    alone = {point_key(cell) for cell in (*cells, *scale)}
-    are_lists = bool(several) and all(point_key(part) in alone for part in several[0]) and not level
-    if level in (Level.JACCARD, Level.MASI) or are_lists:  # `cost, trust`
-        return {cell: cell_text(parts) for cell, parts in lists.items() if as_set(cell) is None}
-    if not scale and all(cell.casefold() in _YES_OR_NO for cell in cells):
-        return {cell: _YES_OR_NO[cell.casefold()] for cell in cells}
-    numbered = {}
-    for cell in cells:
-        if match := _NUMBER_AND_LABEL.fullmatch(cell):  # `3 - Mostly`
-            numbered[cell] = match[1]
-    labels = {re.sub(r"\W", "", cell.casefold()) for cell in numbered}
-    return numbered if len(labels) == len(set(numbered.values())) else {}
-
-
-def _listed_in(cell: str) -> list[str]:
-    return [part.strip() for part in re.split("[,;|]", cell) if part.strip()]

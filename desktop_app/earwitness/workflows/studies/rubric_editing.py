@@ -136,7 +136,11 @@ def revise(
             return replace(study, rubric=rubric, plan=plan, rubric_version=rubric.version)
         name = study_design.free_name(project, name or successor_name(project, study))
         successor = Study(
-            new_id(), name, rubric, replace(plan, follows=study.name, mappings=(), was_discussed=False), rubric.version
+            new_id(),
+            name,
+            rubric,
+            replace(plan, follows=study.name, mappings=(), doubts=(), was_discussed=False),
+            rubric.version,
         )
         return next_round.start(project, study, successor, fresh, items, progress)
 

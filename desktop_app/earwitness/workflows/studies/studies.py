@@ -158,6 +158,7 @@ def overview(project: Project, study: Study) -> Overview:
         stale = changed_items(project, study)
         changed = tuple(source for source in sources if source.item in stale)
         warnings = list(studies.draw_warnings(db, study.id))
+        warnings += [f"Imported ratings may have been misread. {doubt}" for doubt in study.plan.doubts]
         if changed:
             warnings.append(
                 f"The text of {plural(len(changed), 'item')} has been corrected since the draw. "

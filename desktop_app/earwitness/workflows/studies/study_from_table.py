@@ -8,6 +8,7 @@ from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.rating.mapping import NO_ACCOUNT, Account
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable
@@ -30,7 +31,7 @@ from earwitness.domain.studies.study import (
     Unit,
 )
 from earwitness.domain.transcripts.transcript import Outline, TranscriptSummary, Turn
-from earwitness.domain.words import listed, plural, quoted
+from earwitness.domain.words import cut_at_a_word, listed, plural, quoted
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
 from earwitness.store.transcripts import transcripts
@@ -40,6 +41,7 @@ from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.studies.study_design import free_name
 from earwitness.workflows.transcripts import browsing
 
+_EXAMPLES = 3
 _BEFORE_KEYS = "analysed without text"
 _SCALE_AT_LEVEL: dict[Level, type[scales.Scale]] = {
     Level.NOMINAL: scales.Nominal,
@@ -68,6 +70,19 @@ class Matching:
     def sentence(self) -> str:
         """What the lead is told."""
         return f"{plural(len(self.items), 'item')}, of which {self.matched:,} matched a transcript."
+
+    @property
+    def examples(self) -> list[str]:
+        """A few answers from all over the table, each beside the words that it was matched to."""
+        found = {origins.key: (item, origins) for item, origins in self.items if origins.revision}
+        rows = [row for row in self.rows if row.value and row.key in found]
+        lines = []
+        for row in rows[len(rows) // (2 * _EXAMPLES) :: max(len(rows) // _EXAMPLES, 1)][:_EXAMPLES]:
+            item, origins = found[row.key]
+            words = item.view.rated_text(row.turn - origins.first_turn + 1 if row.turn else 0)
+            answer = f"{row.criterion} {row.value}".strip()
+            lines.append(f"{row.key}, {answer}: “{cut_at_a_word(' '.join(words.split()), 110)}”")
+        return lines
 
 
 def match(
@@ -123,9 +138,9 @@ def create(
     matching: Matching,
     label: str,
     progress: Progress = QUIETLY,
-    mapping: Sequence[str] = (),
+    account: Account = NO_ACCOUNT,
 ) -> Study:
-    """Makes the study, and imports the table's ratings into it. `mapping` says how the table's values were read."""
+    """Makes the study, and imports the table's ratings into it. `account` says how the table's values were read."""
     db = project.db
     ids = {origins.key: item.id for item, origins in matching.items}
     rows = [row._replace(item=ids[row.key], turn=0, criterion=row.criterion or UNNAMED) for row in matching.rows]
@@ -163,7 +178,7 @@ def create(
         for rater, queue in queues.items():
             enrolled = enrol(project, rater, kinds.get(rater))
             Queue(db, study.id, enrolled.id).fill((item, State.PENDING) for item in queue)
-        ratings_import.import_rows(project, study, rows, progress, mapping)
+        ratings_import.import_rows(project, study, rows, progress, account)
     return studies.by_id(db, study.id) or study
 
 

@@ -1,0 +1,44 @@
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel, QTableWidgetSelectionRange
+
+import samples
+
+MISREAD = samples.FIXTURES / "misread"
+
+
+def mapping_of(app, path):
+    app.will_choose(path)
+    app.command("quick_agreement")
+    return app.dialog()
+
+
+def test_a_doubt_shows_what_each_reading_gives_and_must_be_answered(app):
+    dialog = mapping_of(app, MISREAD / "null_label.csv")
+    said = [each.text() for each in dialog.findChildren(QLabel) if each.isVisible()]
+    assert {"20 answers on 10 items, by Ann and Ben.", "14 answers on 7 items, by Ann and Ben."} <= set(said)
+    assert not dialog.confirm.isEnabled()
+    app.click("It means no answer", dialog)
+    app.qtbot.waitUntil(dialog.confirm.isEnabled)
+    assert (dialog.outcome.text(), dialog.question.isVisible()) == ("14 answers on 7 items, by Ann and Ben.", False)
+
+
+def test_several_columns_change_their_use_at_once_and_all_criteria_their_missing_code(app):
+    rows = [(item, rater, item % 3, item % 2 + 1, len(rater), item) for item in range(6) for rater in ("Ana", "Benno")]
+    dialog = mapping_of(app, samples.table("in.csv", "item,rater,depth,pace,sure,hurried", rows))
+    grid = dialog.sheet.grid
+    assert (grid.item(1, 1).text(), grid.horizontalHeaderItem(1).text()) == ("Benno", "Names the rater\nrater")
+    grid.setRangeSelected(QTableWidgetSelectionRange(0, 4, grid.rowCount() - 1, 5), True)
+    dialog.sheet.use.setCurrentText("Not used")
+    dialog.sheet.use.activated.emit(dialog.sheet.use.currentIndex())
+    app.qtbot.waitUntil(lambda: dialog.outcome.text().startswith("24 answers"))
+    QTest.keyClicks(dialog.scales.controls["Missing codes of all criteria"], "0")
+    app.qtbot.waitUntil(lambda: dialog.outcome.text().startswith("20 answers"))
+
+
+def test_a_new_study_shows_answers_beside_the_words_that_they_matched(app, corpus):
+    app.open(corpus)
+    app.will_choose(
+        samples.table("in.csv", "transcript,turn,Ana,Ben", [("h0", 3, "open", "open"), ("h1", 5, "shut", "open")])
+    )
+    app.command("study_from_ratings")
+    assert "h0/3, open: “What came next, at step 2?”" in app.dialog().notes.toPlainText()
