@@ -116,8 +116,6 @@ def test_a_study_can_be_made_from_ratings_in_the_window(app, corpus):
     app.will_choose(samples.table("old.csv", "who,Ana,Ben,site", [["h0", 1, 1, 7], ["h1", 2, 4, 7], ["gone", 4, 1, 9]]))
     app.command("study_from_ratings")
     dialog = app.dialog()
-    assert ("do not use the others' scale" in dialog.question.text(), dialog.confirm.isEnabled()) == (True, False)
-    app.click("Leave them out", dialog)
     app.qtbot.waitUntil(dialog.confirm.isEnabled)
     assert "3 items, of which 2 matched a transcript." in dialog.notes.toPlainText()
     app.click("Create study", dialog)

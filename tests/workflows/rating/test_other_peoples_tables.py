@@ -86,6 +86,7 @@ def test_what_was_left_out_is_said(cli):
         ("when,R1,R2\n2024-01-02,1,2\n2024-01-03,3,3", "named by dates or times"),
         ("item,low,mid,high\na,4,1,0\nb,0,4,0\nc,0,1,4\nd,2,3,0", "may count how many"),
         ("item,Ann,Ben\na,warm,warm.\nb,cold,cold\nc,warm,cold", "Labels that are nearly the same"),
+        ("id,asked,score\na,x,1\na,x,2\na,y,2\nb,x,3\nb,y,3\nb,y,4", "may say what the row is"),
     ],
 )
 def test_an_implausible_reading_is_doubted(cli, text, reason):
@@ -102,6 +103,12 @@ def test_a_survey_that_asks_two_questions_of_each_item_has_two_criteria(cli):
         ("Depth", 3, 3),
     ]
     assert found.json["criteria"][0]["alpha"]["value"] == 1
+
+
+def test_participants_who_score_the_same_items_are_raters(cli):
+    rows = [(who, position, item, 1 + "abc".index(item)) for who in "1234" for position, item in enumerate("abc")]
+    found = cli("agreement", samples.table("in.csv", "participant,position,item,score", rows), "--strict", "--json")
+    assert figures(found) == [(3, 4, 1)]
 
 
 def test_na_among_numbers_is_no_answer_and_the_method_says_so(cli):

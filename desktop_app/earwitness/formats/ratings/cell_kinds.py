@@ -17,7 +17,7 @@ REPEATED = re.compile(r"(?P<name>.+)(?: \((?P<from_one>\d+)\)|\.(?P<from_zero>\d
 _NOT_ANSWERS = re.compile(
     r"text|content|dialogue|utterance|quote|question|prompt|speaker|role|origin|source|group|condition|topic|date|"
     r"time|timestamp|seconds|duration\w*|leadtime|\w*(createdat|updatedat|startedat|inseconds)|annotationid|row|index|"
-    r"unnamed0|age|gender|sex|site|wave|year|cohort|length|words"
+    r"unnamed0|age|gender|sex|site|wave|year|cohort|length|words|position|order|trial|list(number|choice|id|no)?"
 )
 _TIME = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}:\d\d:\d\d")
 _SAMPLED = 200

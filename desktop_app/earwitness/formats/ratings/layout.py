@@ -63,7 +63,7 @@ def infer(tables: Sequence[FileTable], choices: Choices, criteria: Collection[st
     if rows_are is not RowsAre.ITEMS:
         uses_of = row_kinds.uses_by_rater if rows_are is RowsAre.RATERS else row_kinds.uses_of_counts
         return Layout([(table, uses_of(table, _given(table, chosen))) for table in tables], TablesAre.PARTS, rows_are)
-    found = [(table, _uses(table, chosen)) for table in tables]
+    found = [(table, _uses(table, chosen, is_alone=len(tables) == 1)) for table in tables]
     usable = _holding_answers(found)
     used = {id(table) for table, _ in usable}
     unused = [table.name for table in tables if id(table) not in used]
@@ -108,7 +108,7 @@ def _holding_answers(found: Sequence[tuple[FileTable, Uses]]) -> list[tuple[File
     return usable
 
 
-def _uses(table: FileTable, chosen: Mapping[str, ColumnUse]) -> Uses:
+def _uses(table: FileTable, chosen: Mapping[str, ColumnUse], is_alone: bool) -> Uses:
     """Gives each column of one table a use: as chosen, by its name, or by what it holds."""
     uses = _given(table, chosen)
     given = {use.use for use in uses.values()}
@@ -125,6 +125,8 @@ def _uses(table: FileTable, chosen: Mapping[str, ColumnUse]) -> Uses:
         name = first_named(candidates, names)
         if name and not named(uses, use):
             uses[name] = ColumnUse(use)
+    if is_alone and Use.INTERVIEW not in given and _are_participants_raters(table, uses, free()):
+        uses[named(uses, Use.INTERVIEW)[0]] = ColumnUse(Use.RATER)
     if not standard and Use.KEY not in given:
         complete_key(table, uses, free())
 
@@ -133,6 +135,15 @@ def _uses(table: FileTable, chosen: Mapping[str, ColumnUse]) -> Uses:
         is_long = value and (standard or named(uses, Use.CRITERION))
         uses |= dict.fromkeys([value] if is_long else _answer_columns(table, uses, free()), ColumnUse(Use.ANSWERS))
     return {name: uses.get(name, ColumnUse(Use.IGNORE)) for name in table.header}
+
+
+def _are_participants_raters(table: FileTable, uses: Uses, free: Sequence[str]) -> bool:
+    """Whether a column of participants names those who gave the one column of scores, and not those interviewed."""
+    people = [name for name in named(uses, Use.INTERVIEW) if header_key(name).startswith(("participant", "respondent"))]
+    keys = named(uses, Use.KEY)
+    if not people or not keys or named(uses, Use.RATER) or not first_named(free, NAMES[Use.ANSWERS]):
+        return False
+    return len(table.different(keys)) * 1.5 <= len(table.different([*people, *keys]))
 
 
 def _answer_columns(table: FileTable, uses: Uses, free: Sequence[str]) -> list[str]:

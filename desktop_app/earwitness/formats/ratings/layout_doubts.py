@@ -19,7 +19,7 @@ from earwitness.formats.ratings import row_kinds
 from earwitness.formats.ratings.cell_kinds import RATER_NAME, is_addresses, is_numeric, is_times, looks_like_answers
 from earwitness.formats.ratings.file_table import FileTable, Uses, named
 from earwitness.formats.ratings.keys import descriptive
-from earwitness.formats.ratings.layout import Layout, is_standard
+from earwitness.formats.ratings.layout import Layout, has_unnamed_raters, is_standard
 from earwitness.formats.sheets import header_key
 
 _ROWS = {
@@ -55,7 +55,7 @@ def doubts(layout: Layout, choices: Choices) -> Iterator[Doubt]:
         if choices.rows is None and named(guessed, Use.ANSWERS):
             found += _orientation(table, uses, layout.rows_are)
         if layout.rows_are is RowsAre.ITEMS:
-            found += _not_raters(table, guessed)
+            found += [*_not_raters(table, guessed), *_unnamed_raters(table, uses, guessed)]
         for doubt in found:
             if doubt.reason not in said:  # Several files usually have one shape.
                 said.add(doubt.reason)
@@ -136,6 +136,27 @@ def _numbers(table: FileTable, names: Sequence[str]) -> NDArray[np.float64]:
     return np.array(columns, dtype=float).T
 
 
+def _unnamed_raters(table: FileTable, uses: Uses, guessed: Uses) -> Iterator[Doubt]:
+    """Doubts that an item's rows are raters, if a column of labels beside the scores could tell them apart instead."""
+    answers = named(guessed, Use.ANSWERS)
+    labels = [name for name in answers if not is_numeric(table.cells[name])]
+    if has_unnamed_raters(table, uses) and 0 < len(labels) < len(answers):
+        reason = (
+            "Each of an item's rows was taken as another rater's, but a column of labels may say what the row is. "
+            f"It is {quoted(labels[0])}."
+        )
+        yield Doubt(
+            table.file,
+            f"column {labels[0]}",
+            reason,
+            (
+                use_rival("It holds answers", answers, Use.ANSWERS),
+                use_rival("It names the rater", labels[:1], Use.RATER),
+                use_rival("It names the criterion", labels[:1], Use.CRITERION),
+            ),
+        )
+
+
 def _not_raters(table: FileTable, guessed: Uses) -> Iterator[Doubt]:
     """Doubts columns that were taken as raters, if they are named like criteria or do not share a scale."""
     raters = [name for name in named(guessed, Use.ANSWERS) if guessed[name].rater and not guessed[name].criterion]
@@ -162,9 +183,10 @@ def _is_off_the_others_scale(table: FileTable, name: str, raters: Sequence[str])
     own = table.cells[name][:_MOST_ROWS]
     others = set().union(*(table.cells[other][:_MOST_ROWS] for other in raters if other != name))
     numbers = [number for cell in others if (number := as_number(cell)) is not None]
-    if is_numeric(own) and len(numbers) > 12:
-        low, high = np.percentile(numbers, [10, 90])
+    if is_numeric(own) and len(numbers) * 2 > len(others):
+        low, high = np.percentile(numbers, [5, 95], method="nearest")
+        slack = max(high - low, 2) / 2
         middle = np.median([number for cell in own if (number := as_number(cell)) is not None])
-        return not 2 * low - high <= middle <= 2 * high - low
+        return not low - slack <= middle <= high + slack
     known = {cell.casefold() for cell in others}
-    return sum(cell.casefold() in known for cell in own) * 2 < len(own)
+    return sum(cell.casefold() in known for cell in own) * 4 < len(own)

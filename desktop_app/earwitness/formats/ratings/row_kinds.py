@@ -95,7 +95,8 @@ def uses_by_rater(table: FileTable, given: Uses) -> Uses:
     answers = named(uses, Use.ANSWERS)
     is_chosen = bool(answers)
     if not is_chosen:
-        answers = [name for name in table.header if name not in uses and looks_like_answers(name, table.cells[name])]
+        free = [name for name in table.header if name not in uses and header_key(name) not in _RESPONDENT]
+        answers = [name for name in free if looks_like_answers(name, table.cells[name])]
     wordings = {name: table.questions.get(name) or _first_of_its_name(name, table) for name in answers}
     parted = _repeated(wordings) or _numbered(wordings) or _in_a_grid(wordings)
     if not parted:
