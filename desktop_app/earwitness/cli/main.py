@@ -18,6 +18,7 @@ from earwitness.cli.simulation import card, exam_report, fidelity, simulate
 from earwitness.cli.studies import studies, study_design
 from earwitness.cli.team import packets, raters
 from earwitness.cli.verify import checking, decisions
+from earwitness.domain.doubt import DoubtError
 from earwitness.domain.errors import EarwitnessError
 from earwitness.domain.file_errors import cause_of
 from earwitness.version import __version__
@@ -76,6 +77,7 @@ def _prepare_streams() -> None:
 def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
     """Runs a command line, and returns the exit code: 1 for an error, and 2 for wrong usage."""
     _prepare_streams()
+    more = {}
     try:
         if len(arguments) == 1 and arguments[0] not in earwitness.commands and os.path.isfile(arguments[0]):  # noqa: PTH113
             return open_window(Path(arguments[0]), "")
@@ -89,10 +91,12 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
         message = str(error) or "Cancelled."
         code = 1
         say(f"Error: {message}", err=True)
+        if isinstance(error, DoubtError):
+            more["doubts"] = [doubt.as_json() for doubt in error.doubts]
     except OSError as error:
         message = f"{error.filename or 'The system refused'}: {cause_of(error)}"
         code = 1
         say(f"Error: {message}", err=True)
     if "--json" in arguments:
-        click.echo(json.dumps({"error": message}))
+        click.echo(json.dumps({"error": message, **more}))
     return code

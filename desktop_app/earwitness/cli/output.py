@@ -14,6 +14,7 @@ from typing import Any
 import click
 
 from earwitness.domain.document import REPORT_FORMATS
+from earwitness.domain.doubt import Doubt, DoubtError
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import plural, quoted
@@ -42,6 +43,7 @@ study_argument = click.argument("study_name", metavar="STUDY")
 dataset_option = click.option("--dataset", default="", metavar="NAME", help="Only this dataset.")
 datasets_option = click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="[default: all]")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would be done, and store nothing.")
+strict_option = click.option("--strict", is_flag=True, help="Fail if anything in the files is in doubt.")
 report_option = click.option("--out", type=PATH, metavar="FILE", help=f"Write a report: {REPORT_KINDS}.")
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -96,6 +98,15 @@ def warn(warnings: Iterable[str]) -> None:
     """Prints each warning on standard error."""
     for warning in warnings:
         say(f"Warning: {warning}", err=True)
+
+
+def show_doubts(doubts: Sequence[Doubt], strict: bool) -> dict[str, Any]:
+    """Reports what a reader was unsure of, and returns what that adds to the JSON. With `strict`, any is an error."""
+    for doubt in doubts:
+        say(f"Doubt: {doubt} {doubt.advice}".strip(), err=True)
+    if doubts and strict:
+        raise DoubtError(doubts)
+    return {"doubts": [doubt.as_json() for doubt in doubts]}
 
 
 def terminal_progress() -> Progress:
