@@ -112,8 +112,10 @@ def test_a_damaged_file_gives_a_result_or_an_error_that_names_it(name):
     ],
 )
 def test_public_files_give_their_counts_with_no_options(name, transcripts, turns, interviewer):
-    found, _, failed = sources.inspect(sources.Selection([samples.public(f"transcripts/{name}")]), ReadOptions())
+    inspection = sources.inspect(sources.Selection([samples.public(f"transcripts/{name}")]), ReadOptions())
+    found = inspection.transcripts
     everything = [turn for transcript in found for turn in transcript.turns]
-    assert (failed, len(found), len(everything)) == ([], transcripts, turns)
+    assert inspection.doubts == []
+    assert (inspection.failed, len(found), len(everything)) == ([], transcripts, turns)
     if interviewer:
         assert {turn.role for turn in everything if turn.speaker == interviewer} == {"interviewer"}

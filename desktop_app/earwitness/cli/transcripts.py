@@ -15,12 +15,14 @@ from earwitness.cli.output import (
     pairs,
     project_argument,
     show,
+    show_doubts,
     show_failures,
+    strict_option,
     terminal_progress,
     warn,
 )
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcripts.read_options import Column, ReadOptions
+from earwitness.domain.transcripts.read_options import Column, Concern, Drop, ReadOptions
 from earwitness.domain.transcripts.transcript import DEFAULT_DATASET, Origin, Role, Transcript
 from earwitness.domain.words import plural, shortened
 from earwitness.workflows.project import Project
@@ -63,6 +65,18 @@ def reads_files(command: Callable[..., int]) -> Callable[..., int]:
         callback=_columns,
         help=f"Uses: {', '.join(Column)}. With no header, no column has that use.",
     )
+    @click.option("--split-at", multiple=True, metavar="LABEL", help="Starts a turn wherever LABEL: stands.")
+    @click.option(
+        "--drop", multiple=True, type=click.Choice([each.value for each in Drop]), help="Takes these out of the speech."
+    )
+    @click.option("--fill-speakers", is_flag=True, help="Gives a turn with no speaker to the last one.")
+    @click.option(
+        "--accept",
+        multiple=True,
+        type=click.Choice([each.value for each in Concern]),
+        metavar="KIND",
+        help="Ends doubts of this kind, keeping the reading. Each doubt names its kind.",
+    )
     @click.option("--encoding", default="", metavar="NAME", help="The text encoding, where the guess is wrong.")
     @click.option("--metadata", type=PATH, metavar="FILE", help="A sheet of details, joined by id.")
     @wraps(command)
@@ -75,6 +89,10 @@ def reads_files(command: Callable[..., int]) -> Callable[..., int]:
             same=rest.pop("same"),
             not_speakers=rest.pop("not_speakers"),
             columns=rest.pop("columns"),
+            split_at=rest.pop("split_at"),
+            drop=tuple(map(Drop, rest.pop("drop"))),
+            fill_speakers=rest.pop("fill_speakers"),
+            accepted=tuple(map(Concern, rest.pop("accept"))),
         )
         return command(selection=sources.Selection(files, metadata), options=options, **rest)
 
@@ -83,14 +101,22 @@ def reads_files(command: Callable[..., int]) -> Callable[..., int]:
 
 @click.command()
 @reads_files
+@strict_option
 @json_option
-def inspect(selection: sources.Selection, options: ReadOptions, as_json: bool) -> int:
+def inspect(selection: sources.Selection, options: ReadOptions, strict: bool, as_json: bool) -> int:
     """Show how files would be read, without storing anything."""
-    found, warnings, failed = sources.inspect(selection, options)
-    warn(warnings)
-    document = {"transcripts": [sources.as_json(transcript) for transcript in found], "warnings": warnings}
-    show(as_json, document | show_failures(failed), "\n\n".join(map(_glimpse, found)))
-    return int(bool(failed))
+    found = sources.inspect(selection, options)
+    warn(sources.routine(found.warnings, found.doubts))
+    document = {
+        "transcripts": [sources.as_json(transcript) for transcript in found.transcripts],
+        "warnings": found.warnings,
+        "accounts": [{"file": name, **account.as_json()} for name, account in found.accounts.items()],
+        **show_failures(found.failed),
+        **show_doubts(found.doubts, strict),
+    }
+    accounts = [f"{name}: {account}" for name, account in found.accounts.items()]
+    show(as_json, document, "\n\n".join([*map(_glimpse, found.transcripts), "\n".join(accounts)]))
+    return int(bool(found.failed))
 
 
 def _glimpse(transcript: Transcript) -> str:
@@ -103,16 +129,26 @@ def _glimpse(transcript: Transcript) -> str:
 @reads_files
 @click.option("--dataset", default=DEFAULT_DATASET, show_default=True, metavar="NAME")
 @click.option("--update", is_flag=True, help="Make a new revision where a known id has different text.")
+@strict_option
 @json_option
 def import_(
-    project_path: Path, selection: sources.Selection, options: ReadOptions, dataset: str, update: bool, as_json: bool
+    project_path: Path,
+    selection: sources.Selection,
+    options: ReadOptions,
+    dataset: str,
+    update: bool,
+    strict: bool,
+    as_json: bool,
 ) -> int:
     """Import files, folders and zip files, creating PROJECT if it is absent."""
+    if strict:
+        show_doubts(sources.doubts_in(selection, options, terminal_progress()), strict)
     each = dict.fromkeys(selection.sources, options)
     with Project.for_import(project_path) as project:
         result = importing.import_selection(project, selection, each, dataset, update, progress=terminal_progress())
-    warn(result.warnings)
-    show(as_json, asdict(result) | show_failures(result.failed), result.sentence)
+    warn(sources.routine(result.warnings, result.doubts))
+    doubts = show_doubts(result.doubts, strict=False)
+    show(as_json, asdict(result) | show_failures(result.failed) | doubts, result.sentence)
     return int(bool(result.failed))
 
 

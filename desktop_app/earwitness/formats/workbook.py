@@ -15,6 +15,7 @@ from earwitness.formats import limits
 from earwitness.formats.source import Source
 
 _MOST_ROWS = 1_048_576  # Excel's own limit
+_ESCAPE = re.compile(r"(_x005F_)|(?:_x000D_|\r){1,2}\n|_x000[ABD]_")  # of an underscore, or of a line break
 
 
 def sheets(source: Source) -> dict[str, list[list[str]]]:
@@ -61,7 +62,7 @@ def _read(source: Source, results: bool) -> tuple[dict[str, list[list[str]]], bo
 def _text(cell: Any) -> str:
     value = cell.value
     if value is None or isinstance(value, str):
-        return (value or "").replace("_x000D_", "").replace("\r\n", "\n")
+        return _ESCAPE.sub(lambda escape: "_" if escape[1] else "\n", value or "")
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):

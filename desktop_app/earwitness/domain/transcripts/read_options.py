@@ -1,10 +1,15 @@
 """The choices that a user can make about how a file is read, and what a reader has to say about it."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
+from earwitness.domain.doubt import Doubt, Rival
+from earwitness.domain.transcripts.account import Account
 from earwitness.domain.transcripts.transcript import Guide, Origin, Role
+from earwitness.domain.words import quoted
 
 
 class Column(StrEnum):
@@ -19,6 +24,66 @@ class Column(StrEnum):
     START = "start"
     END = "end"
 
+    def rival(self, header: str) -> Rival:
+        """Returns the reading in which this is the use of a column."""
+        option = f"--column {shlex.quote(f'{header}={self}')}"
+        return Rival(f"The {self} is {quoted(header)}", option, {"columns": {self: header}})
+
+
+class Drop(StrEnum):
+    """What a user can have taken out of the speech."""
+
+    TIMES = "times"
+    NUMBERS = "numbers"
+    REPEATS = "repeats"
+    STRUCK = "struck"
+
+    def rival(self, reading: str) -> Rival:
+        """Returns the reading in which this is taken out."""
+        return Rival(reading, f"--drop {self}", {"drop": (self,)})
+
+
+class Concern(StrEnum):
+    """A kind of doubt about a file of transcripts."""
+
+    ENCODING = "encoding"
+    COLUMNS = "columns"
+    EMPTY_ROWS = "empty-rows"
+    LOST_WORDS = "lost-words"
+    BLANK_PAGES = "blank-pages"
+    STRUCK_TEXT = "struck-text"
+    TIERS = "tiers"
+    ODD_LABELS = "odd-labels"
+    NAMES_ALIKE = "names-alike"
+    LABELS_IN_SPEECH = "labels-in-speech"
+    NO_SPEAKERS = "no-speakers"
+    ONE_SPEAKER = "one-speaker"
+    UNNAMED_TURNS = "unnamed-turns"
+    SINGLE_WORDS = "single-words"
+    TIMES = "times"
+    NUMBERS = "numbers"
+    MARKUP = "markup"
+    REPEATS = "repeats"
+    LONG_COVER = "long-cover"
+    LONG_TURN = "long-turn"
+    SEVERAL_INTERVIEWS = "several-interviews"
+    ONE_TURN_EACH = "one-turn-each"
+
+    @property
+    def as_read(self) -> Rival:
+        """The reading that leaves things as they are."""
+        return Rival("Keep it as read", f"--accept {self}", {"accepted": (self,)})
+
+
+def label_rival(reading: str, option: str, setting: str, labels: Sequence[str]) -> Rival:
+    """Returns the reading that gives one option for each of the labels."""
+    return Rival(reading, " ".join(f"{option} {shlex.quote(label)}" for label in labels), {setting: tuple(labels)})
+
+
+def same_rival(label: str, other: str) -> Rival:
+    """Returns the reading in which two labels are one person."""
+    return Rival("One person", f"--same {shlex.quote(f'{label}={other}')}", {"same": {label: other}})
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -28,6 +93,10 @@ class ReadOptions:
     same: Mapping[str, str] = field(default_factory=dict)  # a label, and the label of the same person
     not_speakers: tuple[str, ...] = ()
     columns: Mapping[Column, str] = field(default_factory=dict)  # an empty name means none
+    split_at: tuple[str, ...] = ()  # labels that start a turn wherever they stand
+    drop: tuple[Drop, ...] = ()
+    fill_speakers: bool = False  # whether a turn with no speaker goes to the last one
+    accepted: tuple[Concern, ...] = ()  # doubts that the user has looked at, and found the reading right
 
 
 @dataclass
@@ -42,6 +111,27 @@ class Notes:
     doubtful: tuple[str, ...] = ()  # read as speech, though they could be speakers
     guide: Guide = field(default_factory=Guide)
     warnings: list[str] = field(default_factory=list)
+    concerns: dict[Concern, Doubt] = field(default_factory=dict)  # the first doubt of each kind
+    account: Account = field(default_factory=Account)
+    dropped: list[tuple[str, Any]] = field(default_factory=list)  # reasons and texts, until they are counted
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        return list(self.concerns.values())
+
+    def doubt(self, concern: Concern, place: str, reason: str, *rivals: Rival) -> None:
+        """Adds a doubt, unless there is one of its kind. Its first rival is always the present reading."""
+        if concern not in self.concerns:
+            self.concerns[concern] = Doubt("", place, reason, (concern.as_read, *rivals))
+
+    def warn_and_doubt(self, concern: Concern, reason: str, *rivals: Rival) -> None:
+        """Adds a doubt that scripts also find among the warnings."""
+        self.warn(reason)
+        self.doubt(concern, "", reason, *rivals)
+
+    def drop(self, reason: str, text: object) -> None:
+        """Gives the reason why a text of the file, or every text in a list, is left out."""
+        self.dropped.append((reason, text))
 
     def warn(self, message: str) -> None:
         """Adds a warning, unless it is there already or there are very many."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from earwitness.domain.words import name_key
@@ -35,6 +36,18 @@ def without_cover(labels: Sequence[Label], lines: Sequence[Line]) -> list[Label]
         if not introduces or label.line > _LONGEST or index == len(labels) - 1:
             return list(labels[index:])
     return []
+
+
+def after_fields(labels: Sequence[Label], lines: Sequence[Line]) -> Sequence[Label]:
+    """Drops labels that stand above a block of known fields, if none of them reads as speech."""
+    fields = [index for index, line in enumerate(lines[:_LONGEST]) if _is_known_field(line)]
+    ends = [below for above, below in pairwise(fields) if below - above <= 2]
+    if not ends:
+        return labels
+    above = [label for label in labels if label.line < ends[0]]
+    is_spoken = any(not label.rest or _SENTENCE_END.search(label.rest) for label in above)
+    is_dialogue = len({label.name for label in above}) < len(above) - 1
+    return labels if is_spoken or is_dialogue or len(above) * 2 > len(labels) else labels[len(above) :]
 
 
 def _is_known_field(line: Line) -> bool:

@@ -4,15 +4,16 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from earwitness.domain.transcripts.read_options import Notes, ReadOptions
 from earwitness.domain.words import name_key
 from earwitness.formats.transcripts import cover
-from earwitness.formats.transcripts.labels import inline_label
+from earwitness.formats.transcripts.labels import inline_label, leading_time
 from earwitness.formats.transcripts.lines import Line
-from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
-from earwitness.formats.transcripts.speakers import Label, accepted, looks_like_name
+from earwitness.formats.transcripts.raw import LABELS, RawTranscript, RawTurn
+from earwitness.formats.transcripts.speakers import Label, accepted, could_be_speaker, looks_like_name
 from earwitness.formats.transcripts.who_interviews import is_role_label
 
 _TIME = r"-?\d{1,4}(?::-?\d{1,2}){1,2}(?:[.,]-?\d{1,6})?"
@@ -23,7 +24,11 @@ _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s([^<>]{1,120})>")
 _TAG = re.compile(
     r"</?(?:[ibuv]|c|lang|ruby|rt|font)(?:[.\s][^<>]{0,200})?>|<\d[\d:.]{4,14}>|\{\\an\d\}", re.IGNORECASE
 )
+_ENTITY = re.compile(r"&#?\w{1,10};")
 _BLOCK = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
+_WEBEX_ID = re.compile(r'\d+ "(.{1,120})" \(\d+\)')
+_NAME_LINE = re.compile(r"\(([^()]{1,60})\)")
+_WORD_TIME = re.compile(r"<\d[\d:.]{4,14}><c>")
 _CUE_NUMBER = re.compile(r"\d+|[\da-f-]{20,}(/[\d-]+)?")
 
 
@@ -31,6 +36,7 @@ class _Cue(NamedTuple):
     start: str
     end: str
     lines: list[str]
+    speaker: str = ""  # where the cue's identifier names one
 
 
 def has_cues(lines: Sequence[Line]) -> bool:
@@ -44,9 +50,17 @@ def read_cues(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
     notes.layout = "Timed cues"
     is_vtt = lines[0].text.startswith("WEBVTT")
     first = _first_timing(lines)
-    pieces = _pieces(list(_cues(lines[first:], is_vtt)))
-    if not any(piece.speaker for piece in pieces):
-        _read_labels(pieces, options)
+    if is_vtt and first > 1 and _WEBEX_ID.fullmatch(lines[first - 1].text):
+        first -= 1
+    cues = _without_rolling(list(_cues(lines[first:], is_vtt, notes)), notes)
+    for cue in cues:
+        for line in cue.lines:
+            notes.drop("markup", [*_TAG.findall(line), *_ENTITY.findall(line)])
+    pieces = _pieces(cues)
+    if any(piece.speaker for piece in pieces):
+        pieces = _without_echoes(pieces)
+    else:
+        _read_labels(pieces, options, notes)
     turns: list[RawTurn] = []
     for piece in pieces:
         if turns and not piece.speaker:
@@ -56,7 +70,44 @@ def read_cues(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
             piece.speaker = turns[-1].speaker
         turns.append(piece)
     front = [line for line in lines[:first] if not is_vtt and not _CUE_NUMBER.fullmatch(line.text)]
-    return RawTranscript("", turns, cover.fields_of(front), joiner=" ")
+    if is_vtt:
+        notes.drop("markup", [line.text for line in lines[:first]])
+    return RawTranscript("", turns, cover.fields_of(front), joiner=" ", is_unescaped=True)
+
+
+def _without_rolling(cues: list[_Cue], notes: Notes) -> list[_Cue]:
+    """Keeps each line once, in captions that roll: where a cue opens with the last line of the one before."""
+
+    def plain(cue: _Cue) -> list[str]:
+        return [" ".join(_TAG.sub("", line).split()) for line in cue.lines]
+
+    shown = [cue for cue in cues if cue.lines]
+    carried = [_overlap(plain(before), plain(cue)) for before, cue in pairwise(shown)]
+    grows = any(0 < count < len(cue.lines) for count, cue in zip(carried, shown[1:], strict=True))
+    has_word_times = any(_WORD_TIME.search(line) for cue in shown[:20] for line in cue.lines)
+    if not grows or (sum(map(bool, carried)) * 2 <= len(carried) + 1 and not has_word_times):
+        return cues
+    kept = shown[:1]
+    for count, cue in zip(carried, shown[1:], strict=True):
+        notes.drop("lines that rolling captions repeat", cue.lines[:count])
+        kept.append(cue._replace(lines=cue.lines[count:]))
+    return kept
+
+
+def _overlap(before: Sequence[str], lines: Sequence[str]) -> int:
+    """Counts the lines that end one cue and open the next."""
+    for count in range(min(len(before), len(lines), 4), 0, -1):
+        if before[-count:] == lines[:count]:
+            return count
+    return 0
+
+
+def _without_echoes(pieces: list[RawTurn]) -> list[RawTurn]:
+    """Drops a label that only repeats its cue's voice, and a time stamp that opens a cue."""
+    for piece in pieces:
+        if piece.speaker:
+            piece.text = leading_time(piece.text.removeprefix(f"{piece.speaker}:").strip())[1]
+    return pieces
 
 
 def _first_timing(lines: Sequence[Line]) -> int:
@@ -71,18 +122,30 @@ def _pieces(cues: Sequence[_Cue]) -> list[RawTurn]:
     # Teams pads nothing: its 0:0:1.20 is one second and twenty thousandths.
     unpadded = any(re.search(r":-?\d(?!\d)", cue.start) for cue in cues)
     opens_with_name = _first_lines_are_names(cues)
+    named = [cue.lines[0] for cue in cues if len(cue.lines) > 1 and _name_in_brackets(cue.lines[0])]
+    in_brackets = len(named) * 2 > len(cues) and len(set(named)) < len(named)
     pieces = []
     for cue in cues:
         lines = cue.lines
-        if opens_with_name and len(lines) > 1:
+        if cue.speaker:
+            lines = [f"<v {cue.speaker}>", *lines]
+        elif in_brackets:
+            lines = [f"<v {name[1]}>" if (name := _name_in_brackets(line)) else line for line in lines]
+        elif opens_with_name and len(lines) > 1:
             lines = [f"<v {lines[0]}>", *lines[1:]]
         for voice, text in _voices(lines):
             pieces.append(RawTurn(voice, text, start=_seconds(cue.start, unpadded), end=_seconds(cue.end, unpadded)))
     return pieces
 
 
-def _cues(lines: Sequence[Line], is_vtt: bool) -> Iterator[_Cue]:
+def _name_in_brackets(line: str) -> re.Match[str] | None:
+    match = _NAME_LINE.fullmatch(line)
+    return match if match and _is_screen_name(match[1]) else None
+
+
+def _cues(lines: Sequence[Line], is_vtt: bool, notes: Notes) -> Iterator[_Cue]:
     cue = None
+    speaker = ""
     in_comment = False
     for index, line in enumerate(lines):
         following = lines[index + 1] if index + 1 < len(lines) else None
@@ -92,12 +155,19 @@ def _cues(lines: Sequence[Line], is_vtt: bool) -> Iterator[_Cue]:
             # Whisper puts the words after the bracket; WebVTT puts settings there.
             rest = line.text[timing.end() :].strip()
             is_settings = not timing["bracket"] and re.fullmatch(r"(\w+:\S+\s*)*+", rest)
-            cue = _Cue(timing["start"], timing["end"], [] if is_settings else [rest])
+            cue = _Cue(timing["start"], timing["end"], [] if is_settings else [rest], speaker)
+            notes.drop("times and numbering", line.text if is_settings else timing[0])
+            speaker = ""
             in_comment = False
         elif is_vtt and ((line.gap and _BLOCK.match(line.text)) or (in_comment and not line.gap)):
             in_comment = True
+            notes.drop("markup", line.text)
         elif cue and not _is_cue_id(line, following, cue, is_vtt):
             cue.lines.append(line.text)
+        else:
+            notes.drop("times and numbering", line.text)
+            if webex := _WEBEX_ID.fullmatch(line.text):
+                speaker = webex[1]
     if cue:
         yield cue
 
@@ -109,7 +179,7 @@ def _is_cue_id(line: Line, following: Line | None, current: _Cue, is_vtt: bool) 
     between_cues = bool(current.lines) and not following.gap
     if _CUE_NUMBER.fullmatch(line.text):
         return line.gap or between_cues
-    return is_vtt and line.gap and between_cues
+    return is_vtt and line.gap and not following.gap
 
 
 def _first_lines_are_names(cues: Sequence[_Cue]) -> bool:
@@ -124,12 +194,12 @@ def _voices(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
     parts = _VOICE.split(" ".join(lines))
     spoken = zip(["", *parts[1::2]], parts[::2], strict=True) if len(parts) > 1 else (("", line) for line in lines)
     for voice, said in spoken:
-        plain = re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), _TAG.sub("", said))
+        plain = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", said))
         if text := " ".join(plain.split()):
             yield html.unescape(voice).strip(), text
 
 
-def _read_labels(pieces: Sequence[RawTurn], options: ReadOptions) -> None:
+def _read_labels(pieces: Sequence[RawTurn], options: ReadOptions, notes: Notes) -> None:
     """Moves labels such as `Dana:` from the pieces' text to their speakers."""
     found: list[Label] = []
     cues = 0
@@ -141,16 +211,20 @@ def _read_labels(pieces: Sequence[RawTurn], options: ReadOptions) -> None:
         if label and label.style in ("colon", "bracket") and (starts_cue or looks_like_name(label.name)):
             found.append(label)
     labels = accepted(found, options, True)
+    refused = {name_key(name) for name in options.not_speakers}
+    taken = {label.line for label in labels}
+    others = [label for label in found if label.line not in taken and name_key(label.name) not in refused]
     if len(labels) >= 0.7 * cues:
         # Zoom labels every cue, with whatever people call themselves.
-        refused = {name_key(name) for name in options.not_speakers}
-        taken = {label.line for label in labels}
-        for label in found:
-            if label.line not in taken and name_key(label.name) not in refused and _is_screen_name(label.name):
-                labels.append(label)
+        labels += [label for label in others if _is_screen_name(label.name)]
     elif labels and labels[0].line > 0 and len(labels) < 3 and not is_role_label(labels[0].name):
         return
+    elif labels:
+        # A cue can change speaker in the middle of a sentence, so a name that comes back needs no capital after it.
+        counts = Counter(label.name for label in others if label.style == labels[0].style)
+        labels += [label for label in others if counts[label.name] > 1 and could_be_speaker(label.name)]
     for label in labels:
+        notes.drop(LABELS, pieces[label.line].text.removesuffix(label.rest)[:200])
         pieces[label.line].speaker = label.name
         pieces[label.line].text = label.rest
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from earwitness.domain.transcripts.read_options import Notes, ReadOptions
+from earwitness.domain.transcripts.read_options import Concern, Notes, ReadOptions, label_rival
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.formats.sheets import first_named
 from earwitness.formats.transcripts import cover, cues
+from earwitness.formats.transcripts.furniture import without_furniture
 from earwitness.formats.transcripts.labels import (
     bare_headings,
     broken_at_roles,
@@ -22,17 +23,13 @@ from earwitness.formats.transcripts.labels import (
     without_stamps,
 )
 from earwitness.formats.transcripts.lines import LIST_ITEM, Line, continues, plain_lines, running_text, wrap_width
-from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
+from earwitness.formats.transcripts.raw import LABELS, RawTranscript, RawTurn
 from earwitness.formats.transcripts.speakers import Label, accepted, could_be_speaker
 from earwitness.formats.transcripts.who_interviews import is_role_label, named_role, stem
 
 _NUMBER = re.compile(r"(?:Q(?:uestion)? ?)?(\d{1,3})(?:[a-z]?[.):]|\.\d\d?\.?)\s+")
 _DATE_LINE = re.compile(r"Date: ?(?=.{0,24}\d).{4,40}", re.IGNORECASE)
-_TOOL_TALK = re.compile(
-    r"Transcribed by (https://)?otter\.ai|.{1,60} (started|stopped) transcription"
-    r"|Meeting ended after [\d:]+ ?\W?|\W{0,3}end of (the )?(interview|recording|transcript|audio)\W{0,3}",
-    re.IGNORECASE,
-)
+_FIELD_NOTE = re.compile(r"\b(?:notes?|notas?|observations?|observaci[oó]n|comments?|memo|anmerkung|notiz)\b", re.I)
 
 
 class _Question(NamedTuple):
@@ -46,7 +43,7 @@ def read_document(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> 
     if cues.has_cues(lines):
         raw = cues.read_cues(lines, options, notes)
     else:
-        lines = [line for line in lines if not _TOOL_TALK.fullmatch(line.text)]
+        lines = without_furniture(lines, notes)
         raw = _dialogue(lines, options, notes)
         if len({turn.speaker for turn in raw.turns}) == 1:
             parted = _parted_at_roles(lines)
@@ -54,6 +51,7 @@ def read_document(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> 
                 raw = _dialogue(parted, options, notes)
     if name := first_named(raw.fields, ("transcriptid", "interviewid", "id")):
         raw.id = raw.fields.pop(name)
+        raw.dropped.append(("markup", name))
     return raw
 
 
@@ -134,8 +132,17 @@ def _dialogue(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
             rest = ""
         # A time on a line of its own is a stamp, unless it could be an answer, as `6:30` could.
         said = [line for line in said if only_time(line.text) is None or len(line.text) <= 5]
+        if not rest and said and start is None:
+            start = leading_time(said[0].text)[0]
+        said = [_without_leading_time(line) for line in said]
+        raw.dropped.append((LABELS, lines[label.line].text.removesuffix(label.rest)[:200]))
         text, end = without_stamps(running_text(rest, [lines[label.line], *said], width))
         role = Role(label.name.lower()) if label.style == "question" else None
+        if raw.turns and _is_field_note(label, lines[label.line], options):
+            noted = raw.turns[-1].metadata = raw.turns[-1].metadata or {}
+            noted[label.name] = f"{noted.get(label.name, '')}\n{text}".strip()
+            above |= below
+            continue
         raw.turns.append(RawTurn(label.name, text, role, above.pop("start", start), end, above or None))
         above = below
     raw.fields |= above
@@ -144,8 +151,19 @@ def _dialogue(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
     return raw
 
 
+def _without_leading_time(line: Line) -> Line:
+    clock, text = leading_time(line.text)
+    return line._replace(text=text) if clock is not None and text else line
+
+
+def _is_field_note(label: Label, line: Line, options: ReadOptions) -> bool:
+    """Whether a label such as `[Field note]` marks what an observer wrote, which nobody said."""
+    is_chosen = name_key(label.name) in map(name_key, options.roles)
+    return line.text.startswith("[") and bool(_FIELD_NOTE.search(label.name)) and not is_chosen
+
+
 def _speakers_inline(lines: Sequence[Line], width: int, options: ReadOptions) -> list[Label]:
-    found = list(inline_labels(lines, width))
+    found = cover.after_fields(list(inline_labels(lines, width)), lines)
     paragraphs = 1 + sum(not continues(a, b, width) for a, b in pairwise(lines))
     return accepted(found, options, len(found) >= 0.9 * paragraphs)
 
@@ -211,6 +229,8 @@ def _questions(lines: Sequence[Line], width: int) -> list[_Question]:
     """Finds the questions that are numbered, bold or headings."""
     asked: list[_Question] = []
     expected = 1
+    sentences = [line.text for line in lines if _is_set_apart(line) and line.text.endswith((".", "?", "？", "!"))]
+    mostly_ask = sum(text.endswith(("?", "？")) for text in sentences) * 2 > len(sentences) > 2
     for index, line in enumerate(lines):
         number = _NUMBER.match(line.text)
         text = line.text[number.end() :] if number else line.text
@@ -226,12 +246,17 @@ def _questions(lines: Sequence[Line], width: int) -> list[_Question]:
         answered = end < len(lines) and not _NUMBER.match(lines[end].text) and not lines[end].numbered
         # A numbered list inside an answer is out of step with the questions, or has no answers of its own.
         in_step = number is not None and (has_mark or (int(number[1]) == expected and answered))
-        set_apart = line.heading or line.bold >= len(line.text)
-        is_question = in_step or (line.numbered and (has_mark or answered)) or (set_apart and has_mark)
+        # Among headings that ask, one that is a whole sentence is the interviewer's too.
+        prompts = has_mark or (mostly_ask and answered and line.text.endswith((".", "!", "…")))
+        is_question = in_step or (line.numbered and (has_mark or answered)) or (_is_set_apart(line) and prompts)
         if is_question and (not asked or index >= asked[-1].end):
             asked.append(_Question(index, text, end))
             expected = int(number[1]) + 1 if number else expected + 1
     return asked
+
+
+def _is_set_apart(line: Line) -> bool:
+    return line.heading or line.bold >= len(line.text)
 
 
 def _answer(first: Line, more: Sequence[Line]) -> str:
@@ -284,9 +309,9 @@ def _mention_doubts(
 ) -> None:
     """Warns of labels that were read as speech, though they could be speakers."""
     taken = {label.line for label in labels}
-    settled = {name_key(name) for name in options.not_speakers}
+    settled = {name_key(name) for name in (*options.not_speakers, *options.split_at)}
     doubts = [
-        label.name
+        label
         for label in inline_labels(lines, width)
         if label.line > labels[0].line
         and label.line not in taken
@@ -296,6 +321,9 @@ def _mention_doubts(
         and could_be_speaker(label.name)
         and name_key(label.name) not in settled
     ]
-    notes.doubtful = tuple(dict.fromkeys(doubts))[:10]
+    notes.doubtful = tuple(dict.fromkeys(label.name for label in doubts))[:10]
     if doubts:
-        notes.warn(f"read as speech, not as a speaker: {listed(map(quoted, notes.doubtful), limit=5)}.")
+        reason = f"read as speech, not as a speaker: {listed(map(quoted, notes.doubtful), limit=5)}."
+        notes.warn(reason)
+        split = label_rival("A new turn starts there", "--split-at", "split_at", notes.doubtful)
+        notes.doubt(Concern.LABELS_IN_SPEECH, f"at {quoted(lines[doubts[0].line].text)}", reason, split)

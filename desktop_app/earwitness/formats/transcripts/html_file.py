@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.transcripts.read_options import Notes
+from earwitness.domain.words import count_words
 from earwitness.formats import limits
 from earwitness.formats.transcripts.pages import Page, paragraph_lines, table_or_layout
 from earwitness.formats.transcripts.who_interviews import words
@@ -17,6 +19,7 @@ class _HtmlReader:
     """Receives the parser's events."""
 
     def __init__(self) -> None:
+        self.words_aside = 0
         self.page: Page = []
         self._runs: list[tuple[str, bool]] = []
         self._open: list[tuple[str, bool]] = []  # each tag, and whether it sets its text apart
@@ -55,6 +58,8 @@ class _HtmlReader:
     def data(self, text: str) -> None:
         if not self._unseen:
             self._runs.append((text if self._inside["pre"] else re.sub(r"[ \t\r\n]+", " ", text), self._bold > 0))
+        elif not self._inside["script"] and not self._inside["style"]:
+            self.words_aside += count_words(text)
 
     def close(self) -> Page:
         self._flush()
@@ -80,7 +85,7 @@ class _HtmlReader:
         self._runs = []
 
 
-def html_page(text: str) -> Page:
+def html_page(text: str, notes: Notes) -> Page:
     """Returns what a reader of the page would see, without its scripts and navigation."""
     from lxml import etree
 
@@ -90,4 +95,5 @@ def html_page(text: str) -> Page:
         etree.fromstring(text.encode(), parser)
     if any(entry.level_name == "FATAL" for entry in parser.error_log):
         raise InputError("its HTML is nested over the parser's limit, or is too damaged to read whole.")
+    notes.account.dropped["the page's menus and margins"] += reader.words_aside
     return reader.page

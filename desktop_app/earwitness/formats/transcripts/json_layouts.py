@@ -1,8 +1,8 @@
 """Transcripts in JSON: chat messages, lists of turns, parallel arrays and diarised segments."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 from statistics import median
 from typing import Any
 
@@ -12,11 +12,13 @@ from earwitness.domain.words import listed, quoted
 from earwitness.formats import json_file
 from earwitness.formats.sheets import first_named, header_key
 from earwitness.formats.source import Source
-from earwitness.formats.transcripts import published
+from earwitness.formats.transcripts import published, timed_words
 from earwitness.formats.transcripts.document import labelled_turns
-from earwitness.formats.transcripts.raw import ORIGINS, RawTranscript, RawTurn, is_dialogue
+from earwitness.formats.transcripts.ledger import Ledger
+from earwitness.formats.transcripts.raw import LABELS, ORIGINS, RawTranscript, RawTurn, is_dialogue
 from earwitness.formats.transcripts.records import (
     NAMES,
+    Records,
     find_columns,
     grouped,
     holds_turns,
@@ -38,14 +40,15 @@ _PLAIN = {Column.TEXT, Column.SPEAKER, Column.ROLE}
 _DEEPEST = 6  # levels of wrapping
 
 
-def read_json(source: Source, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
+def read_json(source: Source, options: ReadOptions, notes: Notes, ledger: Ledger) -> Iterator[RawTranscript]:
     """Yields the transcripts of a JSON or JSON Lines file."""
     notes.layout = "JSON"
-    values = json_file.values(source)
+    values = ledger.values(json_file.values(source))
     place, first = next(values, ("", None))
     if _is_turn(first, options):  # JSON Lines, with a turn on each line
         columns = _columns_by_interview([first], options)
-        yield from grouped(lambda: ((p, _as_turn(v, columns, p)) for p, v in json_file.values(source)), columns)
+        turns = _as_turns(chain([(place, first)], values), columns)
+        yield from grouped(turns, _as_turns(json_file.values(source), columns), columns, notes)
         return
     for at, value in chain([(place, first)], values):
         try:
@@ -153,6 +156,10 @@ def _as_turn(value: Any, columns: Mapping[Column, str], place: str) -> dict[str,
     return value
 
 
+def _as_turns(values: Iterable[tuple[str, Any]], columns: Mapping[Column, str]) -> Records:
+    return ((place, _as_turn(value, columns, place)) for place, value in values)
+
+
 def _columns_by_interview(turns: Sequence[Any], options: ReadOptions) -> dict[Column, str]:
     columns = _columns(list(turns[0]), options)
     name = columns.get(Column.ID, "")
@@ -187,9 +194,8 @@ def _transcripts(value: Any, options: ReadOptions, notes: Notes, depth: int) -> 
     if isinstance(value, list) and value and _is_turn(value[0], options):
         columns = _columns_by_interview(value, options)
         if Column.ID in columns:
-            yield from grouped(
-                lambda: (("", _as_turn(v, columns, f"turn {i}")) for i, v in enumerate(value, 1)), columns
-            )
+            records = [("", _as_turn(entry, columns, f"turn {number}")) for number, entry in enumerate(value, 1)]
+            yield from grouped(records, records, columns, notes)
         else:
             yield _assembled({}, turns_in(value, options), "")
     elif isinstance(value, list):
@@ -202,7 +208,9 @@ def _transcripts(value: Any, options: ReadOptions, notes: Notes, depth: int) -> 
             raise InputError("no turns were found in it.", place=f"entry {found.index([]) + 1}")
         yield from chain.from_iterable(found)
     elif isinstance(value, dict):
-        yield from published.read(value, notes) or _in_record(value, options, notes, depth)
+        yield from (
+            published.read(value, notes) or timed_words.read(value, notes) or _in_record(value, options, notes, depth)
+        )
 
 
 def _in_record(record: dict[str, Any], options: ReadOptions, notes: Notes, depth: int) -> Iterator[RawTranscript]:
@@ -280,23 +288,33 @@ def _parallel(record: dict[str, Any]) -> list[RawTurn]:
 
 def _assembled(fields: dict[str, Any], turns: list[RawTurn], key: str) -> RawTranscript:
     """Makes a transcript of the turns that were found under `key`, and the fields beside them."""
+    dropped: list[tuple[str, Any]] = []
+    before = dict(fields)
     names = _speaker_names(fields, {turn.speaker for turn in turns})
-    prompts = [turn.text for turn in turns if turn.speaker.casefold() in ("system", "developer") and not turn.role]
+    if names:
+        dropped.append((LABELS, [value for name, value in before.items() if name not in fields]))
+        dropped.append((LABELS, [turn.speaker for turn in turns if turn.speaker in names]))
+    prompts = [turn.text for turn in turns if not turn.role and turn.speaker.casefold() in ("system", "developer")]
     if prompts:  # Nobody said it.
         fields["system_prompt"] = "\n\n".join(prompts)
+        dropped.append((LABELS, [turn.speaker for turn in turns if turn.text in prompts]))
         turns = [turn for turn in turns if turn.speaker.casefold() not in ("system", "developer") or turn.role]
     in_cues = key != "turns" and bool(turns) and all(t.start is not None and t.end is not None for t in turns)
     in_cues = in_cues or header_key(key) in ("segments", "chunks")
     lengths = [(t.end - t.start) / (t.text.count(" ") + 1) for t in turns if t.start is not None and t.end is not None]
     in_thousandths = in_cues and bool(lengths) and median(lengths) > 60  # Nobody takes a minute over each word.
     previous = ""
+    named = [turn.speaker for turn in turns if turn.speaker] if in_cues else []
+    only_names_changes = all(a != b for a, b in pairwise(named))
     for turn in turns:
         if turn.metadata:
             json_file.check_nesting(turn.metadata)
         turn.speaker = names.get(turn.speaker, turn.speaker)
         if in_cues:
-            turn.speaker = turn.speaker or previous
+            if only_names_changes:
+                turn.speaker = turn.speaker or previous
             previous = turn.speaker
+            dropped.append((timed_words.DETAIL, turn.metadata))
             turn.metadata = None
         if in_thousandths:
             turn.start = (turn.start or 0) / 1000
@@ -304,14 +322,16 @@ def _assembled(fields: dict[str, Any], turns: list[RawTurn], key: str) -> RawTra
     if in_cues:
         # Recognisers add the whole text again, and word-by-word detail that is many times its size.
         for repeated in ("text", "transcript", "words", "word_segments", "channels"):
-            fields.pop(repeated, None)
+            dropped.append((timed_words.DETAIL, fields.pop(repeated, None)))
         joiner = " "
     elif key == "turns":
         joiner = None  # What a file calls turns are left as they are.
     else:
         joiner = "\n\n"
     name = first_named([k for k, v in fields.items() if not isinstance(v, dict | list)], _IDS)
-    return RawTranscript(text_of(fields.pop(name)).strip() if name else "", turns, fields, joiner=joiner)
+    return RawTranscript(
+        text_of(fields.pop(name)).strip() if name else "", turns, fields, joiner=joiner, dropped=dropped
+    )
 
 
 def _speaker_names(fields: dict[str, Any], used: set[str]) -> dict[str, str]:

@@ -8,12 +8,12 @@ from earwitness.formats.transcripts.raw import CLOCK, seconds
 from earwitness.formats.transcripts.speakers import Label
 from earwitness.formats.transcripts.who_interviews import is_role_label
 
-_TIME = rf"[\[(#]?({CLOCK})(?:\s?[AaPp][Mm])?(?:\s?[-–]\s?{CLOCK})?[\])#]?"
+_TIME = rf"[\[({{#]?({CLOCK})(?:\s?[AaPp][Mm])?(?:\s?[-–]\s?{CLOCK})?[\])}}#]?"
 _NAME = r"(?P<name>\+?[^\W_](?:[^:：\t\[\]()]{0,48}?(?:\s?[(\[][^:()\[\]]{1,30}[)\]])?))"
 _BEFORE = rf"(?:>>\s?|[-•]\s|\d{{1,4}}[.)]?\s{{1,8}}(?=\D))?(?:{_TIME}\s{{0,8}}(?:[-–|]\s)?)?"
 _AFTER = rf"(?:[\s,]{{0,8}}(?:[-–|·]\s)?{_TIME})?"
 _INLINE = (
-    ("bracket", re.compile(rf"{_BEFORE}[\[<](?P<name>[^\[\]<>:]{{1,50}}):?[\]>]{_AFTER}(?:\s?:|(?=\s|$))")),
+    ("bracket", re.compile(rf"{_BEFORE}[\[<{{](?P<name>[^\[\]<>{{}}:]{{1,50}}):?[\]>}}]{_AFTER}(?:\s?:|(?=\s|$))")),
     (
         "colon",
         re.compile(
@@ -114,8 +114,9 @@ def leading_time(text: str) -> tuple[float | None, str]:
 
     The brackets tell it from speech that starts with a time of day.
     """
-    match = _ONLY_TIME.match(text) if text.startswith(("[", "(")) else None
-    return (seconds(match[1]), text[match.end() :].strip()) if match else (None, text)
+    match = _ONLY_TIME.match(text) if text.startswith(("[", "(", "{")) else None
+    is_closed = match is not None and match[0].endswith(("]", ")", "}"))
+    return (seconds(match[1]), text[match.end() :].strip().removeprefix("- ")) if is_closed and match else (None, text)
 
 
 def without_stamps(text: str) -> tuple[str, float | None]:

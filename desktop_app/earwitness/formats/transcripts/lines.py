@@ -25,11 +25,16 @@ class Line(NamedTuple):
     numbered: bool = False  # by the word processor, so that the number is not in the text
 
 
+def without_terminal_noise(text: str) -> str:
+    """Takes the codes for colours out of a terminal's log."""
+    return _TERMINAL_NOISE.sub("", text)
+
+
 def plain_lines(text: str, markdown: bool = False) -> list[Line]:
     """Returns the lines of a text that hold anything, with their headings and bold starts marked."""
     lines: list[Line] = []
     gap = True
-    for written in re.split("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]", _TERMINAL_NOISE.sub("", text)):
+    for written in re.split("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]", without_terminal_noise(text)):
         line = written.strip().strip("\ufeff\u200b\u200e\u200f").strip()
         if _RULE.fullmatch(line):
             if lines and not gap and line.startswith("="):

@@ -1,6 +1,7 @@
 """A document of any kind as lines and tables, and plain text and Markdown as such a page."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from earwitness.formats.transcripts.lines import Line, plain_lines
 
@@ -64,6 +65,17 @@ def table_or_layout(rows: list[list[Page]]) -> Page:
         return parts
     table = [list(map(_cell_text, row)) for row in rows]
     return [table]
+
+
+def texts_of(page: Page) -> list[str]:
+    """Returns the text of every line and cell."""
+    texts = []
+    for part in page:
+        if isinstance(part, Line):
+            texts.append(part.text)
+        else:
+            texts += chain.from_iterable(part)
+    return texts
 
 
 def _cell_text(cell: Page) -> str:

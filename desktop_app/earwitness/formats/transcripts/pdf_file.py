@@ -7,10 +7,11 @@ from collections import Counter
 from itertools import chain
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcripts.read_options import Notes
-from earwitness.domain.words import listed
+from earwitness.domain.transcripts.read_options import Concern, Notes
+from earwitness.domain.words import count_words, listed
 from earwitness.formats import limits
 from earwitness.formats.source import Source
+from earwitness.formats.transcripts.furniture import without_line_numbers
 from earwitness.formats.transcripts.lines import plain_lines
 from earwitness.formats.transcripts.pages import Page
 
@@ -29,17 +30,29 @@ def pdf_page(source: Source, notes: Notes) -> Page:
         if reader.is_encrypted and not reader.decrypt(""):
             raise InputError("this PDF is protected by a password. Save a copy without one.")
         texts = [page.extract_text().encode(errors="replace").decode() for page in reader.pages]
-    pages = _without_margins([_filled_lines(text) for text in texts])
+    written = [_filled_lines(text) for text in texts]
+    unnumbered = [list(filter(None, without_line_numbers(lines))) for lines in written]
+    pages = _without_margins(unnumbered)
+    notes.account.dropped["line numbers"] += _words_in(written) - _words_in(unnumbered)
+    notes.account.dropped["page numbers and running heads"] += _words_in(unnumbered) - _words_in(pages)
     blank = [number for number, lines in enumerate(pages, 1) if not lines]
     if len(blank) * 2 > len(pages) or not pages:
         raise InputError("this PDF has no text: it looks scanned. Run text recognition (OCR) on it first.")
     if blank:
-        notes.warn(f"no text was found on page {listed(blank)}. If that is scanned, its words are missing.")
+        reason = f"no text was found on page {listed(blank)}. If that is scanned, its words are missing."
+        notes.warn_and_doubt(Concern.BLANK_PAGES, reason)
     return [*plain_lines("\n".join(chain.from_iterable(pages)).translate(_LIGATURES))]
 
 
 def _filled_lines(text: str) -> list[str]:
+    """Returns the lines that hold anything. Some programs set every space as a tab."""
+    if text.count("\t") > text.count(" "):
+        text = text.replace("\t", " ")
     return [line for line in text.splitlines() if line.strip()]
+
+
+def _words_in(pages: list[list[str]]) -> int:
+    return sum(map(count_words, chain.from_iterable(pages)))
 
 
 def _without_margins(pages: list[list[str]]) -> list[list[str]]:

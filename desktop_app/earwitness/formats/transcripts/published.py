@@ -55,7 +55,9 @@ def _playground(study: Mapping[str, Any], notes: Notes) -> list[RawTranscript]:
         said = objects(person, "transcript", "role", "content")
         name = text_of(person.pop("name", "")).strip() or f"participant-{number}"
         names[name] += 1
-        if said:
+        if not said:
+            notes.drop("participants not yet interviewed", [name, person])
+        else:
             del person["transcript"]
             turns = [RawTurn(text_of(turn["role"]).capitalize(), text_of(turn["content"])) for turn in said]
             fields = {"origin": "generated", "generator": "InterviewPlayground", "person": name}

@@ -12,6 +12,8 @@ from earwitness.domain.words import quoted
 from earwitness.formats.json_file import check_nesting
 from earwitness.formats.sheets import first_named, header_key
 
+JOINED = "details of rows that were joined"  # a reason for dropping text
+LABELS = "labels"  # in place of a reason, for labels as they were written, which count as metadata
 FILE = "\0"  # stands for the file's name in a longer id
 CLOCK = r"(?:\d\d(?:[:;]\d\d){3}|\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,6})?)"  # the first form ends in frames
 ORIGINS = {
@@ -47,6 +49,8 @@ class RawTranscript:
     place: str = ""
     joiner: str | None = "\n\n"  # between one speaker's consecutive pieces; None keeps them as turns of their own
     longer_id: str = ""
+    dropped: list[tuple[str, Any]] = field(default_factory=list)  # texts of the file left out, each with its reason
+    is_unescaped: bool = False  # whether its HTML entities have been read
 
 
 def seconds(value: object) -> float | None:
@@ -70,7 +74,7 @@ def is_dialogue(turns: Iterable[RawTurn]) -> bool:
 
 def in_stated_order(turns: Sequence[RawTurn]) -> list[RawTurn] | None:
     """Returns the turns by their own numbers, if each has one and the file has them in another order."""
-    keys = ("turn", "turnno", "turnnumber", "turnindex", "turnid", "order")
+    keys = ("turn", "turnno", "turnnumber", "turnindex", "turnid", "order", "utteranceid")
     name = first_named(turns[0].metadata or (), keys) if turns else ""
     numbers = [as_number(str((turn.metadata or {}).get(name, ""))) for turn in turns] if name else []
     known = [number for number in numbers if number is not None]

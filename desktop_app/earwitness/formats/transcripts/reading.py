@@ -1,35 +1,42 @@
 """A file of any supported kind, recognised by its content, to transcripts."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
+from earwitness.domain.doubt import Rival
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcripts.read_options import Notes, ReadOptions
+from earwitness.domain.transcripts.read_options import ENCODINGS, Concern, Notes, ReadOptions
 from earwitness.domain.transcripts.transcript import Origin, Role, Transcript, Turn
-from earwitness.domain.words import listed, name_key, plural, quoted
+from earwitness.domain.words import count_words, listed, name_key, plural, quoted
 from earwitness.formats import limits
 from earwitness.formats.archives import office_kind
 from earwitness.formats.json_file import is_json
 from earwitness.formats.sheets import TABLE_SUFFIXES, Grid, grid_of, grids, header_key
 from earwitness.formats.source import Source, located
-from earwitness.formats.transcripts import cover, pages, tables
+from earwitness.formats.transcripts import cover, doubts, pages, tables, tiers
+from earwitness.formats.transcripts.chat_file import is_chat, read_chat
 from earwitness.formats.transcripts.cues import has_cues
 from earwitness.formats.transcripts.document import read_document
 from earwitness.formats.transcripts.html_file import html_page
 from earwitness.formats.transcripts.json_layouts import read_json
-from earwitness.formats.transcripts.lines import Line, plain_lines, table_lines
+from earwitness.formats.transcripts.ledger import Ledger
+from earwitness.formats.transcripts.lines import Line, plain_lines, table_lines, without_terminal_noise
+from earwitness.formats.transcripts.open_document import OpenDocument
 from earwitness.formats.transcripts.pdf_file import pdf_page
-from earwitness.formats.transcripts.raw import FILE, RawTranscript, details_from, in_stated_order, joined
+from earwitness.formats.transcripts.raw import FILE, RawTranscript, RawTurn, details_from
+from earwitness.formats.transcripts.rtf_file import rtf_page
+from earwitness.formats.transcripts.tidying import tidied
 from earwitness.formats.transcripts.who_interviews import Evidence, assign_roles
-from earwitness.formats.transcripts.word_file import word_page
+from earwitness.formats.transcripts.word_file import word_page, word_texts
 
 _HTML = re.compile(
     r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|html|head|body|meta|div|p|h[1-6]|table|dl)[\s>]", re.IGNORECASE
 )
+_XML = re.compile(r"\s*<\?xml\s")
 _LOOK_AHEAD = 100  # transcripts, to see who asks in this file
+_CHECKED = 50  # transcripts at the start of a file whose text is searched for doubts; after them, one in `_LOOK_AHEAD`
 
 
 def read_transcripts(source: Source, options: ReadOptions, notes: Notes) -> Iterator[Transcript]:
@@ -37,14 +44,16 @@ def read_transcripts(source: Source, options: ReadOptions, notes: Notes) -> Iter
     if options.encoding != source.chosen_encoding:
         source = replace(source, chosen_encoding=options.encoding)
     with located(source):
-        raws = (_tidied(raw, options, notes) for raw in _read_by_layout(source, options, notes))
+        ledger = Ledger(options, notes)
+        raws = _accounted(_read_by_layout(source, options, notes, ledger), options, notes, ledger)
         ahead = list(islice(raws, _LOOK_AHEAD))
-        evidence = Evidence(raw.turns for raw in ahead if not all(turn.role for turn in raw.turns))
+        evidence = Evidence(raw.turns for raw, _ in ahead if not all(turn.role for turn in raw.turns))
         empty = []
         labels = set[str]()
         unassigned = 0
         count = 0
-        for count, raw in enumerate(chain(ahead, raws), 1):
+        turns = 0
+        for count, (raw, pieces) in enumerate(chain(ahead, raws), 1):
             if not raw.id:
                 raw.id = source.stem if len(ahead) == 1 else f"{source.stem}-{count}"
                 raw.longer_id = source.name if len(ahead) == 1 else f"{source.name}/{count}"
@@ -55,13 +64,34 @@ def read_transcripts(source: Source, options: ReadOptions, notes: Notes) -> Iter
                 transcript = _finished(raw, source, options, evidence, notes)
             except InputError as error:
                 raise error.at(place=raw.place) from None
-            labels.update(turn.speaker for turn in raw.turns)
+            doubts.check_shape(raw, notes)
+            if count <= _CHECKED or count % _LOOK_AHEAD == 0:
+                doubts.check_transcript(raw, pieces, options, notes)
+            turns += len(raw.turns)
+            labels.update({turn.speaker for turn in raw.turns})
             if not any(turn.speaker for turn in raw.turns):
                 unassigned += 1
             yield transcript
         if len(empty) == count:
             raise InputError("it holds no turns." if count < 2 else "none of its transcripts has any turns.")
+    ledger.close()
+    doubts.check_file(count - len(empty), turns, options, notes)
     _sum_up(notes, options, labels, empty, unassigned)
+    notes.concerns = {
+        concern: replace(doubt, file=source.name)
+        for concern, doubt in notes.concerns.items()
+        if concern not in options.accepted
+    }
+
+
+def _accounted(
+    raws: Iterator[RawTranscript], options: ReadOptions, notes: Notes, ledger: Ledger
+) -> Iterator[tuple[RawTranscript, list[RawTurn]]]:
+    """Yields each transcript tidied and struck off the ledger, with its turns as the reader gave them."""
+    for raw in raws:
+        tidy = tidied(raw, options, notes)
+        ledger.strike(tidy, raw.turns)
+        yield tidy, raw.turns
 
 
 def _sum_up(notes: Notes, options: ReadOptions, labels: set[str], empty: Sequence[str], unassigned: int) -> None:
@@ -81,38 +111,76 @@ def _sum_up(notes: Notes, options: ReadOptions, labels: set[str], empty: Sequenc
         notes.warn(f"it has no speaker {listed(map(quoted, asking), 'or')}. It has {speakers}.")
 
 
-def _read_by_layout(source: Source, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
-    """Recognises the file and hands it to its reader. This is the one list of layouts, and the first match wins."""
+def _read_by_layout(source: Source, options: ReadOptions, notes: Notes, ledger: Ledger) -> Iterator[RawTranscript]:
+    """Recognises the file and hands it to its reader. This and `_read_text` list the layouts; the first match wins."""
     kind = office_kind(source)
+    opening = source.read(1024).lstrip()
     if kind == "xlsx":
-        return _sheets(grids(source), options, notes)
+        return _sheets(grids(source), options, notes, ledger)
     if kind == "docx":
-        return _page(word_page(source), options, notes)
-    if source.read(1024).lstrip().startswith(b"%PDF-"):
-        return _page(pdf_page(source, notes), options, notes)
-    source.refuse_unreadable(kind)
+        page = word_page(source, options, notes)
+        ledger.enter(word_texts(source, notes))
+        return _page(page, options, notes)
+    if kind == "odf":
+        document = OpenDocument(source, notes)
+        if document.is_spreadsheet:
+            return _sheets(document.grids(), options, notes, ledger)
+        page = document.page()
+    elif opening.startswith(b"%PDF-"):
+        page = pdf_page(source, notes)
+    elif opening.startswith(b"{\\rtf"):
+        page = rtf_page(source, notes)
+    elif opening.startswith(b"\xd0\xcf\x11\xe0\xa1"):
+        raise InputError("this is an old or password-protected Office file. Save it as .docx or .xlsx.")
+    else:
+        return _read_text(source, options, notes, ledger)
+    ledger.enter(pages.texts_of(page))
+    return _page(page, options, notes)
 
+
+def _read_text(source: Source, options: ReadOptions, notes: Notes, ledger: Ledger) -> Iterator[RawTranscript]:
     notes.encoding = source.encoding
     if source.encoding_is_guess:
-        notes.warn(f"it is not Unicode, and its encoding is a guess ({source.encoding}). Check the accents.")
+        reason = f"it is not Unicode, and its encoding is a guess ({source.encoding}). Check the accents."
+        notes.warn_and_doubt(Concern.ENCODING, reason, *_other_encodings(source.encoding))
     if is_json(source):
-        return read_json(source, options, notes)
+        return read_json(source, options, notes, ledger)
     start = source.text(1 << 14)
-    is_html = bool(_HTML.match(start)) or (source.suffix in (".html", ".htm") and "<" in start)
-    if not is_html and not has_cues(plain_lines(start)):
+    if tiers.is_textgrid(start):
+        return iter([tiers.read_textgrid(_whole_text(source), options, notes, ledger)])
+    if tiers.is_elan(start):
+        return iter([tiers.read_elan(_whole_text(source), options, notes, ledger)])
+    if _HTML.match(start) or (source.suffix in (".html", ".htm") and "<" in start):
+        page = html_page(_whole_text(source), notes)
+        ledger.enter(pages.texts_of(page))
+        return (replace(raw, is_unescaped=True) for raw in _page(page, options, notes))
+    if _XML.match(start):
+        raise InputError("this XML is not a kind that Earwitness reads. Export the transcript as text or subtitles.")
+    if not is_chat(start) and not has_cues(plain_lines(start)):
         (grid,) = grids(source, tables.is_header)
         if _is_table(source, grid, start, options):
             if found := tables.find_table(grid, options, notes):
-                return tables.read_table(*found, options, notes)
+                return tables.read_table(*found, ledger.rows(found[0]), options, notes)
             if _is_delimited(grid):
                 raise tables.no_table(grid)
 
-    limits.check_size(source.size, limits.DOCUMENT_BYTES)
-    text = source.text()
-    if is_html:
-        return _page(html_page(text), options, notes)
+    text = _whole_text(source)
+    ledger.enter(without_terminal_noise(text).split("\n"))
+    if is_chat(start):
+        return iter([read_chat(text, notes)])
     is_markdown = source.suffix in (".md", ".markdown") or "**" in start
     return _page(pages.text_page(text, is_markdown), options, notes)
+
+
+def _whole_text(source: Source) -> str:
+    limits.check_size(source.size, limits.DOCUMENT_BYTES)
+    return source.text()
+
+
+def _other_encodings(guess: str) -> list[Rival]:
+    """Returns the commonest encodings that are mistaken for others."""
+    codes = [code for code in ("cp1252", "mac_roman", "cp1250") if code != guess][:2]
+    return [Rival(f"It is in {ENCODINGS[code]}", f"--encoding {code}", {"encoding": code}) for code in codes]
 
 
 def _is_table(source: Source, grid: Grid, start: str, options: ReadOptions) -> bool:
@@ -135,22 +203,26 @@ def _is_delimited(grid: Grid) -> bool:
     return sum(len(cells) > 1 for _, cells in grid.top) * 2 > len(grid.top)
 
 
-def _sheets(found: Sequence[Grid], options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
+def _sheets(found: Sequence[Grid], options: ReadOptions, notes: Notes, ledger: Ledger) -> Iterator[RawTranscript]:
     """Reads each sheet of a workbook that holds transcripts."""
     usable = {}
     for grid in found:
         if table := tables.find_table(grid, options, notes):
             usable[grid.title] = table
     if not usable and not _is_delimited(found[0]):  # a transcript pasted down one column
+        ledger.enter([cells for _, cells in found[0].read()])
         yield read_document(table_lines(cells for _, cells in found[0].read()), options, notes)
         found = found[1:]
     elif not usable:
         raise tables.no_table(found[0])
     if unused := [quoted(grid.title) for grid in found if grid.title not in usable]:
         notes.warn(f"no transcripts were found on the sheet {listed(unused)}.")
+    for grid in found:
+        if grid.title not in usable:
+            notes.account.dropped["other sheets"] += sum(count_words(" ".join(cells)) for _, cells in grid.read())
     for title, table in usable.items():
         unnamed = 0
-        for raw in tables.read_table(*table, options, notes):
+        for raw in tables.read_table(*table, ledger.rows(table[0]), options, notes):
             if not raw.id and len(usable) > 1:
                 unnamed += 1
                 raw.id = title if unnamed == 1 else f"{title}-{unnamed}"
@@ -172,7 +244,8 @@ def _page(page: pages.Page, options: ReadOptions, notes: Notes) -> Iterator[RawT
     found = tables.find_table(grid_of(rows), options, notes) if rows else None
     in_table = sum(map(len, chain.from_iterable(rows)))
     if found and in_table * 4 >= sum(len(line.text) for line in lines):
-        for raw in tables.read_table(*found, options, notes):
+        notes.drop("the header and rows above it", [row for row in rows if row == rows[0]])
+        for raw in tables.read_table(*found, found[0].rows(), options, notes):
             raw.fields = cover.fields_of(lines) | raw.fields
             yield raw
     else:
@@ -191,23 +264,6 @@ def _all_lines(page: pages.Page) -> list[Line]:
     return lines
 
 
-def _tidied(raw: RawTranscript, options: ReadOptions, notes: Notes) -> RawTranscript:
-    """Drops empty turns, gives one person one label, and puts each speaker's pieces together."""
-    same = {name_key(label): other for label, other in options.same.items()}
-    for turn in raw.turns:
-        turn.text = turn.text.strip()
-        if same or not turn.speaker.isascii():
-            turn.speaker = unicodedata.normalize("NFC", same.get(name_key(turn.speaker), turn.speaker))
-    raw.turns = [turn for turn in raw.turns if turn.text]
-    if raw.joiner is None:
-        return raw
-    if ordered := in_stated_order(raw.turns):
-        notes.warn("the rows were put in the order of their turn numbers.")
-        raw.turns = ordered
-    raw.turns = joined(raw.turns, raw.joiner)
-    return raw
-
-
 def _finished(raw: RawTranscript, source: Source, options: ReadOptions, evidence: Evidence, notes: Notes) -> Transcript:
     """Checks a transcript against the limits, and settles its details and roles."""
     if len(raw.turns) > limits.TURNS:
@@ -218,7 +274,6 @@ def _finished(raw: RawTranscript, source: Source, options: ReadOptions, evidence
                 f"turn {number:,} has {len(turn.text):,} characters, over the limit of {limits.TURN_CHARACTERS:,}."
             )
     details = details_from(raw.fields, notes)
-    _doubt(raw, notes)
     if options.origin:
         if details.origin not in (options.origin, Origin.UNKNOWN):
             notes.warn(f"it marks transcripts as {details.origin}; they are read as {options.origin}, as asked.")
@@ -233,14 +288,3 @@ def _finished(raw: RawTranscript, source: Source, options: ReadOptions, evidence
         role = turn.role if turn.role and not overruled else assigned.roles[turn.speaker]
         turns.append(Turn(turn.speaker, role, turn.text, turn.start, turn.end, turn.metadata))
     return Transcript(raw.id, tuple(turns), details, source.name, raw.longer_id.replace(FILE, source.stem))
-
-
-def _doubt(raw: RawTranscript, notes: Notes) -> None:
-    """Warns of signs that the file was not read as it was meant."""
-    first = raw.turns[0]
-    if raw.joiner is None:
-        return
-    if first.speaker and all(turn.speaker == first.speaker for turn in raw.turns):
-        notes.warn(f"only one speaker was found in {quoted(raw.id)}.")
-    elif first.text.count(" ") >= 4 and any(turn.text == first.text for turn in raw.turns[1:]):
-        notes.warn(f"the opening of {quoted(raw.id)} comes back later, so it may be several interviews.")

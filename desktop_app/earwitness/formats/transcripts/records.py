@@ -1,20 +1,22 @@
 """Rows of a table, or objects of a JSON list, that each hold a turn or a question and its answer."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import cycle
 from typing import Any
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcripts.read_options import Column, ReadOptions
+from earwitness.domain.transcripts.read_options import Column, Notes, ReadOptions
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import listed, quoted
-from earwitness.formats.json_file import first_present
+from earwitness.formats.json_file import decoded, first_present
 from earwitness.formats.sheets import first_named, header_key
-from earwitness.formats.transcripts.raw import RawTranscript, RawTurn, merged, seconds
+from earwitness.formats.transcripts.raw import JOINED, RawTranscript, RawTurn, merged, seconds
 
 Record = Mapping[str, Any]
+Records = Iterable[tuple[str, Record]]  # each with its place
 Columns = Mapping[Column, str]
 
 _NAMES = {
@@ -24,8 +26,8 @@ _NAMES = {
     Column.SPEAKER: "speaker speakername speakerlabel speakerid interlocutor who from author sender talker spk "
     "sprecher hablante locuteur name actor party",
     Column.ROLE: "role speakerrole speakertype",
-    Column.TEXT: "text content utterance statement message messagecontent messagetext speech sentence transcript "
-    "transcription dialogue dialog conversation turntext body said value line texto texte parts elements "
+    Column.TEXT: "text content utterance utterancetext statement message messagecontent messagetext speech sentence "
+    "transcript transcription dialogue dialog conversation turntext body said value line texto texte parts elements "
     "punctuatedword word",
     Column.QUESTION: "question questiontext q prompt interviewerquestion frage pregunta interviewer",
     Column.ANSWER: "answer answertext response a reply participantresponse antwort respuesta "
@@ -39,6 +41,12 @@ _PERSON_NAMES = (
     "pseudonym"
 )
 PERSON_IDS = tuple(_PERSON_NAMES.split())
+_CODER_NAMES = "annotatorid annotator coderid coder raterid rater workerid judge labeler reviewer"
+CODERS = tuple(_CODER_NAMES.split())
+_UTTERANCE_IDS = ("utteranceid", "uttid", "turnid", "turn", "turnno", "turnnumber", "turnindex", "lineid", "segmentid")
+_OTHER_CODERS = "rows repeated for each coder"
+_TEXT_TYPES = ("text", "input_text", "output_text")
+PART_TYPES = (*_TEXT_TYPES, "punct")  # of the parts of a message that are read
 _ASKING = (Role.INTERVIEWER, Role.PARTICIPANT)
 _ROLES = {role.value: role for role in Role}
 
@@ -101,7 +109,7 @@ def text_of(value: Any) -> str:
         return "\n".join(filter(None, (text_of(part) for part in value if not isinstance(part, list))))
     if isinstance(value, dict):
         inner = first_present(value, ("text", "parts", "value", "name", "role", "label", "id"))
-        is_text = value.get("type", "text") in ("text", "input_text", "output_text")
+        is_text = value.get("type", "text") in _TEXT_TYPES
         return text_of(inner) if is_text and not isinstance(inner, dict) else ""
     return "" if value is None else json.dumps(value)
 
@@ -160,6 +168,14 @@ def unpack_metadata(turn: RawTurn, key: str) -> None:
         turn.metadata = (turn.metadata | inner) or None
 
 
+def list_in_cell(cell: str) -> Any:
+    """Returns the JSON list that a cell holds, or None."""
+    if cell.lstrip().startswith(("[{", "[[", '["', "[\n")):
+        with suppress(InputError):
+            return decoded(cell)
+    return None
+
+
 def as_object(value: Any) -> Any:
     """Decodes a text that holds a JSON object which can be stored. Any other value is returned as it is."""
     if isinstance(value, str) and value.startswith("{"):
@@ -170,36 +186,73 @@ def as_object(value: Any) -> Any:
     return value
 
 
-def grouped(records: Callable[[], Iterable[tuple[str, Record]]], columns: Columns) -> Iterator[RawTranscript]:
+def grouped(records: Records, look_ahead: Records, columns: Columns, notes: Notes) -> Iterator[RawTranscript]:
     """Yields one transcript for each id.
 
-    Rows need not be together, and only unfinished interviews are held in memory.
+    Rows need not be together, and only unfinished interviews are held in memory. `look_ahead` gives the same
+    records again, to find where each interview ends.
     """
 
-    def named() -> Iterator[tuple[str, str, Record]]:
+    def named(rows: Records) -> Iterator[tuple[str, str, Record]]:
         name = ""
-        for place, record in records():
+        for place, record in rows:
             if Column.ID in columns:
                 name = text_of(record.get(columns[Column.ID])).strip() or name  # A blank id continues the interview.
             yield name, place, record
 
-    last_row = {name: index for index, (name, _, _) in enumerate(named())} if Column.ID in columns else {}
+    last_row = {name: index for index, (name, _, _) in enumerate(named(look_ahead))} if Column.ID in columns else {}
     waiting: dict[str, RawTranscript] = {}
-    for index, (name, place, record) in enumerate(named()):
+    for index, (name, place, record) in enumerate(named(records)):
         waiting.setdefault(name, RawTranscript(name, [], place=place)).turns += turns_of(record, columns)
         while waiting:
             oldest = next(iter(waiting))
             if oldest not in last_row or last_row[oldest] > index:
                 break
-            yield _finished(waiting.pop(oldest), Column.ANSWER in columns)
-    yield from (_finished(raw, Column.ANSWER in columns) for raw in waiting.values())
+            yield _finished(waiting.pop(oldest), Column.ANSWER in columns, notes)
+    yield from (_finished(raw, Column.ANSWER in columns, notes) for raw in waiting.values())
 
 
-def _finished(raw: RawTranscript, in_pairs: bool) -> RawTranscript:
+def _keep_each_utterance_once(raw: RawTranscript, notes: Notes) -> None:
+    """Reads a table with a row for each coder of each utterance, keeping only the details that its rows share."""
+    names = raw.turns[0].metadata or {}
+    coder = first_named(names, CODERS)
+    if not coder:
+        return
+    number = first_named(names, _UTTERANCE_IDS)
+    counts = Counter[tuple[str, str, str]]()
+    firsts: dict[object, RawTurn] = {}
+    differing = set[str]()
+    repeats = []
+    for turn in raw.turns:
+        details = turn.metadata or {}
+        key: object = (turn.speaker, turn.text, text_of(details.get(number)))
+        if not number:  # A coder's second “Yes.” is then another utterance, and is every other coder's second too.
+            counts[coded := (turn.speaker, turn.text, text_of(details.get(coder)))] += 1
+            key = (turn.speaker, turn.text, counts[coded])
+        first = firsts.setdefault(key, turn)
+        if first is not turn:
+            repeats.append(turn)
+            kept = first.metadata or {}
+            differing.update(name for name in {*details, *kept} if details.get(name) != kept.get(name))
+    if coder not in differing or len(repeats) * 3 < len(raw.turns):
+        return
+    raw.turns = list(firsts.values())
+    dropped: list[Any] = [[turn.text, turn.metadata] for turn in repeats]
+    for turn in raw.turns:
+        dropped += [(turn.metadata or {}).pop(name, None) for name in differing]
+    raw.dropped.append((_OTHER_CODERS, dropped))
+    if notes.account.rows:
+        notes.account.dropped_rows[_OTHER_CODERS] += len(repeats)
+    notes.warn(f"it has a row for each {quoted(coder)}. Each utterance is read once, without its codes.")
+
+
+def _finished(raw: RawTranscript, in_pairs: bool, notes: Notes) -> RawTranscript:
     """Moves each column that says one thing throughout to the interview's fields.
 
     A blank speaker continues the turn.
     """
+    if not in_pairs:
+        _keep_each_utterance_once(raw, notes)
     rows = raw.turns[1::2] if in_pairs else raw.turns
     values: dict[str, list[Any]] = {}
     for turn in rows:
@@ -215,6 +268,7 @@ def _finished(raw: RawTranscript, in_pairs: bool) -> RawTranscript:
         unpack_metadata(turn, "turn_metadata")
         if runs and runs[-1][0].speaker and not turn.speaker and not turn.role:
             runs[-1].append(turn)
+            raw.dropped.append((JOINED, turn.metadata))
         elif turn.text.strip() or not in_pairs:
             runs.append([turn])
     raw.turns = [merged(run, "\n") for run in runs]

@@ -1,30 +1,32 @@
 """Tables with a row for each turn, for each question and answer, or for each interview."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from statistics import fmean
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.transcripts.read_options import Column, Notes, ReadOptions
+from earwitness.domain.transcripts.read_options import Column, Concern, Notes, ReadOptions
 from earwitness.domain.transcripts.transcript import Role
-from earwitness.domain.words import listed, quoted
-from earwitness.formats.json_file import decoded
+from earwitness.domain.words import count_words, listed, quoted
 from earwitness.formats.sheets import Grid, Sheet, first_named, header_key, unguarded
 from earwitness.formats.transcripts import writing
 from earwitness.formats.transcripts.document import labelled_turns
 from earwitness.formats.transcripts.json_layouts import turns_in
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn, is_dialogue, seconds
 from earwitness.formats.transcripts.records import (
+    CODERS,
     NAMES,
     PERSON_IDS,
     Columns,
     Record,
+    Records,
     column_pairs,
     find_columns,
     grouped,
     holds_turns,
+    list_in_cell,
 )
 from earwitness.formats.transcripts.speakers import looks_like_name
 from earwitness.formats.transcripts.who_interviews import is_role_label
@@ -69,8 +71,28 @@ def find_table(grid: Grid, options: ReadOptions, notes: Notes) -> tuple[Sheet, C
         if speaker:
             columns[Column.SPEAKER] = speaker
             notes.warn(f"the speaker was guessed to be in the column {quoted(speaker)}.")
+    if Column.TEXT in columns and Column.TEXT not in options.columns and sheet.header != writing.CSV_HEADER:
+        _doubt_text_column(sheet.header, sample, columns, notes)
     notes.columns = columns
     return sheet, columns
+
+
+def _doubt_text_column(header: Sequence[str], sample: Sequence[Record], columns: Columns, notes: Notes) -> None:
+    """Doubts a text column beside another that is like speech, if it was guessed or holds far fewer words."""
+
+    def words_in(name: str) -> int:
+        return sum(map(count_words, {row[name] for row in sample}))
+
+    text = columns[Column.TEXT]
+    least = words_in(text) * (3 if header_key(text) in _WORDS else 0.5)
+    others = []
+    for name in header:
+        varies = len({row[name] for row in sample}) * 2 > len(sample)
+        if name not in columns.values() and varies and words_in(name) > max(least, 2 * len(sample)):
+            others.append(name)
+    if others:
+        reason = f"it was taken for the speech, but {listed(map(quoted, others), 'or', 3)} could be."
+        notes.doubt(Concern.COLUMNS, f"column {quoted(text)}", reason, *map(Column.TEXT.rival, others[:2]))
 
 
 def _is_qualtrics(grid: Grid) -> bool:
@@ -81,7 +103,9 @@ def _is_qualtrics(grid: Grid) -> bool:
     return any('"ImportId"' in cell for cell in third_row)
 
 
-def read_table(sheet: Sheet, columns: Columns, options: ReadOptions, notes: Notes) -> Iterator[RawTranscript]:
+def read_table(
+    sheet: Sheet, columns: Columns, rows: Iterable[tuple[str, dict[str, str]]], options: ReadOptions, notes: Notes
+) -> Iterator[RawTranscript]:
     """Reads a table's transcripts, whether a row holds a turn, a question and its answer, or a whole interview."""
     columns = dict(columns)
     sample = sheet.sample()
@@ -91,17 +115,17 @@ def read_table(sheet: Sheet, columns: Columns, options: ReadOptions, notes: Note
     notes.columns = columns
     if per_interview:
         notes.layout = "A row for each interview"
-        return _interviews(sheet, columns, options)
+        return _interviews(sheet, columns, rows, options)
     notes.layout = "A row for each question and answer" if Column.ANSWER in columns else "A row for each turn"
-    return _own_export(sheet, columns) if sheet.header == writing.CSV_HEADER else grouped(sheet.rows, columns)
+    if sheet.header == writing.CSV_HEADER:
+        own = grouped(_restored(rows), _restored(sheet.rows()), columns, notes)
+        return (replace(raw, joiner=None) for raw in own)
+    return grouped(rows, sheet.rows(), columns, notes)
 
 
-def _own_export(sheet: Sheet, columns: Columns) -> Iterator[RawTranscript]:
-    def restored() -> Iterator[tuple[str, Record]]:
-        for place, row in sheet.rows():
-            yield place, {name: unguarded(cell) for name, cell in row.items()}
-
-    return (replace(raw, joiner=None) for raw in grouped(restored, columns))
+def _restored(rows: Records) -> Records:
+    for place, row in rows:
+        yield place, {name: unguarded(cell) for name, cell in row.items()}
 
 
 def _is_a_turn(sheet: Sheet) -> bool:
@@ -132,9 +156,11 @@ def _by_content(
     if not free or not sample or Column.TEXT in options.columns:
         return {}
 
-    def wordiness(name: str) -> tuple[bool, float]:
+    def wordiness(name: str) -> tuple[bool, bool, float]:
         cells = [row[name] for row in sample]
-        return fmean(cell.count(" ") for cell in cells) > 1, fmean(map(len, cells))
+        has_sentences = fmean(cell.count(" ") for cell in cells) > 1
+        is_in_each_row = len(set(filter(None, cells))) >= 0.8 * len(cells)
+        return has_sentences, has_sentences and is_in_each_row, fmean(map(len, cells))
 
     text = max(free, key=wordiness)
     free.remove(text)
@@ -164,10 +190,9 @@ def _speaker_column(names: Sequence[str], sample: Sequence[Record]) -> str:
 
 
 def _cell_turns(cell: str, options: ReadOptions) -> list[RawTurn]:
-    if cell.lstrip().startswith(("[{", "[[", '["', "[\n")):
-        with suppress(InputError):
-            if turns := turns_in(decoded(cell), options):
-                return turns
+    with suppress(InputError):
+        if turns := turns_in(list_in_cell(cell), options):
+            return turns
     return labelled_turns(cell, options)
 
 
@@ -218,14 +243,16 @@ def _settle_id(
         columns[Column.ID] = person
     elif not per_interview:
         for each in free:
-            if starts_again_with(each):
+            if starts_again_with(each) and header_key(each) not in CODERS:
                 columns[Column.ID] = each
                 break
 
 
-def _interviews(sheet: Sheet, columns: Columns, options: ReadOptions) -> Iterator[RawTranscript]:
+def _interviews(
+    sheet: Sheet, columns: Columns, rows: Iterable[tuple[str, dict[str, str]]], options: ReadOptions
+) -> Iterator[RawTranscript]:
     questions = [] if Column.TEXT in columns else _questions(sheet)
-    for place, row in sheet.rows():
+    for place, row in rows:
         name = row.pop(columns.get(Column.ID, ""), "").strip()
         turns = _cell_turns(row.pop(columns[Column.TEXT]), options) if Column.TEXT in columns else []
         for question in questions:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 from earwitness.domain.transcripts.read_options import ENCODINGS, Column, ReadOptions
 from earwitness.domain.transcripts.transcript import Origin, Role
 from earwitness.domain.words import plural, shortened
-from earwitness.ui.widgets.basic import STRETCH, choice, clear, column, label, tooltip
+from earwitness.ui.widgets.basic import STRETCH, button, choice, clear, column, label, tooltip
 from earwitness.workflows.transcripts.importing import FileSurvey
 
 ORIGINS = (("Human", Origin.HUMAN.value), ("Generated", Origin.GENERATED.value))
@@ -63,6 +63,11 @@ class FileChoices(QWidget):
         self._watch(box, options.origin or "", self._set_origin)
         if found.notes.encoding or found.error:
             self._add_encoding(found)
+        unsettled = replace(options, accepted=(), drop=(), split_at=(), fill_speakers=False)
+        if options != unsettled:
+            self._grid.addWidget(
+                button("Ask about doubts again", partial(self.edited.emit, unsettled)), self._row, 0, 1, 2
+            )
         if focused and focused[0] in self.boxes:
             self.boxes[focused[0]].setFocus()
 

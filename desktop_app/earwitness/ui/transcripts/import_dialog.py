@@ -9,11 +9,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QStackedWidget
 
 from earwitness.domain.document import Paragraph, Part
+from earwitness.domain.doubt import Rival
 from earwitness.domain.progress import Progress
 from earwitness.domain.transcripts.read_options import ReadOptions
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import clean_name, plural, shortened
 from earwitness.ui.context import Context
+from earwitness.ui.transcripts.doubt_panel import DoubtPanel
 from earwitness.ui.transcripts.file_choices import ORIGINS, FileChoices
 from earwitness.ui.transcripts.import_history import show_summary
 from earwitness.ui.transcripts.unblinded import change_parts, details_line, passages
@@ -37,11 +39,14 @@ from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.ui.widgets.document_view import DocumentView
 from earwitness.ui.widgets.reader import Reader
 from earwitness.workflows.project import Project
-from earwitness.workflows.transcripts import browsing, importing
+from earwitness.workflows.transcripts import browsing, importing, rivals
 from earwitness.workflows.transcripts.importing import FileSurvey
-from earwitness.workflows.transcripts.sources import Selection
+from earwitness.workflows.transcripts.sources import Selection, routine
 
-_KINDS = "Transcripts (*.txt *.md *.docx *.pdf *.html *.htm *.vtt *.srt *.csv *.tsv *.xlsx *.json *.jsonl *.zip)"
+_KINDS = (
+    "Transcripts (*.txt *.md *.docx *.odt *.rtf *.pdf *.html *.htm *.vtt *.srt *.cha *.eaf *.TextGrid "
+    "*.csv *.tsv *.xlsx *.ods *.json *.jsonl *.zip)"
+)
 _TURNS_SHOWN = 300
 _FILES_AT_A_TIME = 25
 
@@ -86,6 +91,8 @@ class ImportDialog(Dialog):
         self._layout = label(look="heading", wrap=True)
         self._about = label(look="small", wrap=True)
         self.notes = label(look="caution", wrap=True)
+        self.account = label(look="small", wrap=True)
+        self.doubt = DoubtPanel()
         self.shown = choice("Transcript shown")
         self.reader = Reader("Preview", 14)
         self.text = DocumentView("About this file", 14)
@@ -109,6 +116,7 @@ class ImportDialog(Dialog):
         self.files.itemChanged.connect(self._sum_up)
         self.shown.activated.connect(self._show_transcript)
         self.choices.edited.connect(self._edit)
+        self.doubt.chosen.connect(self._choose)
         self.finished.connect(self._stop)
         self._take(selection)
 
@@ -131,13 +139,19 @@ class ImportDialog(Dialog):
         self._body.addWidget(self.reader)
         self._body.addWidget(holding(column(self.text, margins=(18, 8, 14, 8))))
         heading = column(
-            row((self._layout, 1), (self.shown, 1)), self._about, self.notes, spacing=5, margins=(18, 10, 14, 2)
+            row((self._layout, 1), (self.shown, 1)),
+            self._about,
+            self.account,
+            self.notes,
+            spacing=5,
+            margins=(18, 10, 14, 2),
         )
         listing = card(self.files, padding=5)
         side = card((scrolling(self.choices), 1), self.similar, padding=14)
         listing.setFixedWidth(220)
         side.setFixedWidth(330)
-        panes = row(listing, (card(heading, (self._body, 1), spacing=0, padding=4), 1), side, spacing=12)
+        preview = row((card(heading, (self._body, 1), spacing=0, padding=4), 1), side, spacing=12)
+        panes = row(listing, (column(self.doubt, (preview, 1), spacing=12), 1), spacing=12)
         settings = row(
             label("Dataset"), (self.dataset, 1), 10, label("Answers are"), (self.origin, 1), 10, self.sheet, STRETCH
         )
@@ -233,16 +247,20 @@ class ImportDialog(Dialog):
         refused = len(read) - len(good) + len(self._selection.failed)
         self.total.setText(_totals(good, refused, unread=len(ticked) - len(read)))
         self.confirm.setEnabled(bool(good))
+        self.confirm.setText("Import anyway" if any(each.notes.doubts for each in good) else "Import")
 
     def _show_file(self) -> None:
         found = self.surveys.get(self._current)
         self.choices.setEnabled(found is not None)
+        self._show_doubts(found)
         if found is None:
             self._layout.setText("Reading…" if self._current else "No files to read")
             self._read_more()
             return
         self._layout.setText("Cannot be read" if found.error else found.notes.layout)
-        say(self.notes, "\n".join(warning[0].upper() + warning[1:] for warning in found.notes.warnings[:4]))
+        warnings = routine(found.notes.warnings, found.notes.doubts)
+        say(self.notes, "\n".join(warning[0].upper() + warning[1:] for warning in warnings[:4]))
+        say(self.account, "" if found.error else f"In this file: {found.notes.account}")
         entries = [(f"What changed in {plural(len(found.changed), 'transcript')}", -1)] if found.changes else []
         refill(self.shown, entries + [(transcript.id, index) for index, transcript in enumerate(found.first)])
         self.shown.setVisible(self.shown.count() > 1 and not found.error)
@@ -252,6 +270,27 @@ class ImportDialog(Dialog):
         self.similar.setText(f"Apply to {plural(others, 'similar file')}")
         self.similar.setVisible(others > 0)
         self._show_transcript()
+
+    def _show_doubts(self, found: FileSurvey | None) -> None:
+        """Shows the file's first doubt at once, and its rival readings when they have been read."""
+        self._context.tasks.abandon("rivals")
+        doubts = found.notes.doubts if found and not found.error else []
+        self.doubt.show_doubts(doubts)
+        if doubts:
+            compare = partial(
+                rivals.readings, self._selection, self._current, self._options_for(self._current), doubts[0]
+            )
+            self._context.background(
+                "Comparing readings",
+                lambda _, progress: compare(progress),
+                self.doubt.show_readings,
+                lambda error: say(self.problem, messages.explain(error)),
+                "rivals",
+            )
+
+    def _choose(self, rival: Rival) -> None:
+        self._edit(rival.applied(self._options[self._current]))
+        self._show_doubts(None)
 
     def _show_transcript(self) -> None:
         found = self.surveys.get(self._current)
@@ -312,7 +351,7 @@ class ImportDialog(Dialog):
 
     def _stop(self) -> None:
         self._retyped.stop()
-        for key in ("survey", "sheet"):
+        for key in ("survey", "sheet", "rivals"):
             self._context.tasks.abandon(key)
 
 
@@ -323,6 +362,8 @@ def _totals(good: Sequence[FileSurvey], refused: int, unread: int) -> str:
     parts = [f"{plural(transcripts, 'transcript')} in {plural(len(good), 'file')}"]
     if duplicates:
         parts.append(f"{duplicates:,} already in the dataset")
+    if doubted := sum(bool(each.notes.doubts) for each in good):
+        parts.append(f"{plural(doubted, 'file')} in doubt")
     if refused:
         parts.append(f"{plural(refused, 'file')} will not be imported")
     if unread:
@@ -347,4 +388,6 @@ def _status(found: FileSurvey | None) -> str:
     if found.duplicates == found.count:
         return "Already imported"
     size = plural(found.count, "transcript") if found.count > 1 else plural(found.turns, "turn")
+    if found.notes.doubts:
+        return f"? {size} · {plural(len(found.notes.doubts), 'doubt')}"
     return f"{size} · check" if found.notes.warnings else size

@@ -12,6 +12,7 @@ from earwitness.ui.widgets.basic import button, column, label, short_list
 from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.ui.widgets.document_view import DocumentDialog
 from earwitness.workflows.transcripts import importing
+from earwitness.workflows.transcripts.sources import routine
 
 _MOST_LINES = 300
 
@@ -22,7 +23,11 @@ def show_summary(context: Context, result: importing.ImportResult) -> None:
     if context.page == "Rate":  # File names and origins stay off that page.
         context.when_not_rating(partial(show_summary, context, result))
         return
-    lines = {"Not imported": [failure.reason for failure in result.failed], "Worth checking": result.warnings}
+    lines = {
+        "Not imported": [failure.reason for failure in result.failed],
+        "Imported, but in doubt": [str(doubt) for doubt in result.doubts],
+        "Worth checking": routine(result.warnings, result.doubts),
+    }
     sections = []
     for title, found in lines.items():
         if found:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from earwitness.domain.datasets.scrubbing import Scrubber
+from earwitness.domain.doubt import Doubt
 from earwitness.domain.errors import CancelledError, InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
@@ -67,6 +68,7 @@ class ImportResult:
     changes: list[Change] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     cancelled: bool = False
+    doubts: list[Doubt] = field(default_factory=list)
 
     @property
     def sentence(self) -> str:
@@ -91,10 +93,14 @@ def survey(
     dataset: str,
     update: bool = False,
     progress: Progress = QUIETLY,
-    keep: Callable[[Transcript], object] = id,
+    keep: Callable[[Transcript], object] | None = None,
 ) -> FileSurvey:
-    """Reads one file through and compares it with the dataset. `keep` is given each transcript that could be stored."""
+    """Reads one file through and compares it with the dataset.
+
+    `keep` is given each transcript that could be stored. Without it this is a preview, and the speech is counted.
+    """
     found = FileSurvey(name)
+    keep = keep or found.notes.account.add_speech
     db = project.db
     texts: dict[str, int] = {}
     dataset_id = datasets.find(db, dataset)
@@ -271,6 +277,7 @@ class _Importer:
             raise self._clash(found.changed, found.name, found.changes[0])
         self._seen |= {name: (said, found.name) for name, said in found.texts.items()}
         self.result.warnings += [f"{found.name}: {warning}" for warning in found.notes.warnings]
+        self.result.doubts += found.notes.doubts
         if found.count == 1:
             first = self._files.setdefault(found.first[0].id, found.name)
             if found.duplicates and first != found.name:

@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from earwitness.domain.datasets.release import SIDECARS
+from earwitness.domain.doubt import Doubt
 from earwitness.domain.errors import InputError
+from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.transcripts.account import Account
 from earwitness.domain.transcripts.read_options import Notes, ReadOptions
 from earwitness.domain.transcripts.transcript import Role, Transcript
 from earwitness.domain.words import listed
@@ -17,7 +21,7 @@ from earwitness.formats.transcripts.published import COMPANIONS
 from earwitness.formats.transcripts.reading import read_transcripts
 from earwitness.formats.transcripts.writing import as_json
 
-__all__ = ["Failure", "Selection", "Speakers", "as_json", "inspect"]
+__all__ = ["Failure", "Inspection", "Selection", "Speakers", "as_json", "doubts_in", "inspect", "routine"]
 
 
 @dataclass(frozen=True)
@@ -91,16 +95,50 @@ class Speakers:
         return max(Role, key=lambda role: self._roles[label, role])
 
 
-def inspect(selection: Selection, options: ReadOptions) -> tuple[list[Transcript], list[str], list[Failure]]:
-    """Reads every file without storing anything, and returns the transcripts, the warnings and the failures."""
-    found: list[Transcript] = []
-    warnings: list[str] = []
-    failed = list(selection.failed)
+@dataclass
+class Inspection:
+    """How some files would be read."""
+
+    transcripts: list[Transcript] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    failed: list[Failure] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    accounts: dict[str, Account] = field(default_factory=dict)  # by file
+
+
+def inspect(selection: Selection, options: ReadOptions) -> Inspection:
+    """Reads every file without storing anything."""
+    found = Inspection(failed=list(selection.failed))
     for name, source in selection.sources.items():
         notes = Notes()
         try:
-            found += list(selection.read(name, options, notes))
-            warnings += [f"{name}: {warning}" for warning in notes.warnings]
+            transcripts = list(selection.read(name, options, notes))
         except InputError as error:
-            failed.append(Failure(source.path, str(error)))
-    return found, warnings + selection.warnings(), failed
+            found.failed.append(Failure(source.path, str(error)))
+            continue
+        for transcript in transcripts:
+            notes.account.add_speech(transcript)
+        found.transcripts += transcripts
+        found.warnings += [f"{name}: {warning}" for warning in notes.warnings]
+        found.doubts += notes.doubts
+        found.accounts[name] = notes.account
+    found.warnings += selection.warnings()
+    return found
+
+
+def doubts_in(selection: Selection, options: ReadOptions, progress: Progress = QUIETLY) -> list[Doubt]:
+    """Reads every file through, keeping nothing but the doubts. A file that cannot be read has none."""
+    doubts = []
+    for name in selection.sources:
+        notes = Notes()
+        with suppress(InputError):
+            for _ in selection.read(name, options, notes):
+                progress.report(f"Checking {name}")
+            doubts += notes.doubts
+    return doubts
+
+
+def routine(warnings: Sequence[str], doubts: Sequence[Doubt]) -> list[str]:
+    """Returns the warnings that do not merely repeat a doubt."""
+    repeated = {doubt.reason for doubt in doubts} | {f"{doubt.file}: {doubt.reason}" for doubt in doubts}
+    return [warning for warning in warnings if warning not in repeated]
