@@ -129,11 +129,11 @@ def test_a_study_can_be_made_from_ratings_in_the_window(app, corpus):
 def test_a_doubt_shows_its_readings_side_by_side_and_the_chosen_one_is_imported(app, project):
     app.open(project)
     dialog = dialog_for(
-        app, a_csv="speaker,text\nAnn,Why?\nBo,<b>Rent</b>. Ann: When?\nBo,May.\nAnn,So?\nBo,No.\nAnn,Oh."
+        app, a_csv="speaker,text\nAnn,Why?\nBo,<b>Rent. Ann: When?\nBo,May.\nAnn,So?\nBo,No.\nAnn,Oh."
     )
     app.settle()
     kept, split = (reader.toPlainText() for reader in dialog.doubt.readers)
-    assert ("<b>Rent</b>. Ann: When?" in kept, "<b>Rent</b>.\nAnn\nWhen?" in split) == (True, True)
+    assert ("<b>Rent. Ann: When?" in kept, "<b>Rent.\nAnn\nWhen?" in split) == (True, True)
     assert (dialog.confirm.text(), "1 file in doubt" in dialog.total.text()) == ("Import anyway", True)
     assert dialog.account.text().startswith("In this file: 8 words of speech")
 
