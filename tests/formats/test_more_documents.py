@@ -1,5 +1,7 @@
 """RTF, OpenDocument, CHAT, ELAN and TextGrid, and near misses of other layouts."""
 
+import json
+
 import pytest
 
 import documents
@@ -129,3 +131,26 @@ def test_with_a_row_for_each_coder_and_no_numbers_a_second_yes_is_kept():
     rows = [f"{who},{text},{coder}" for coder in ("Ana", "Ben") for who, text in talk]
     (found,) = read("a.csv", "\n".join(["speaker,text,coder", *rows]))
     assert [(turn.speaker, turn.text) for turn in found.turns] == talk
+
+
+def test_two_channels_that_overlap_keep_their_phrases_whole():
+    def channel(label, start, text):
+        items = [
+            {"start_time": str(start + n), "end_time": str(start + n + 0.9), "alternatives": [{"content": word}]}
+            for n, word in enumerate(text.split())
+        ]
+        return {"channel_label": label, "items": items}
+
+    channels = [channel("ch_0", 0, "where was it?"), channel("ch_1", 1.5, "the old café")]
+    items = channels[0]["items"] + channels[1]["items"]
+    results = {"transcripts": [], "channel_labels": {"channels": channels}, "items": items}
+    (found,) = read("a.json", json.dumps({"results": results}), notes := Notes())
+    assert [(turn.speaker, turn.text) for turn in found.turns] == [("ch_0", "where was it?"), ("ch_1", "the old café")]
+    assert notes.doubts == []
+
+
+def test_codes_in_brackets_and_groups_are_speakers():
+    (found,) = read("a.txt", "[id1] why?\n[id2] rent.\n[id1] when?\n[id2] in May.")
+    assert [turn.speaker for turn in found.turns] == ["id1", "id2"] * 2
+    (found,) = read("a.txt", "Researcher: Ready?\n\n[noise]\n\nTeacher: Are we?\n\nMultiple Students: Yes.")
+    assert found.turns[-1].speaker == "Multiple Students"

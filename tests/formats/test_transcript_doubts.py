@@ -24,13 +24,14 @@ def table(*rows, header="speaker,text"):
 
 
 def segments(*speakers):
-    said = [{"start": n, "end": n + 1, "text": f"Part {n} here.", "speaker": who} for n, who in enumerate(speakers)]
+    said = [{"start": n, "end": n + 1, "text": f"Is it part {n}?", "speaker": who} for n, who in enumerate(speakers)]
     return json.dumps({"segments": said})
 
 
 NUMBERED = " ".join(f"and the road went on for a while {number}" for number in range(1, 11))
 DOUBTFUL = [
     (Concern.ENCODING, "a.txt", "Q: Où?\nA: À Besançon, près de la forêt.".encode("cp1252")),
+    (Concern.INTERVIEWER, "a.txt", "Ann: so you moved\nBo: yes for the rent\nAnn: and then\nBo: in May"),
     (Concern.ODD_LABELS, "a.csv", table("<b>Ann</b>,Why so?", "Bo,For the rent.")),
     (Concern.ODD_LABELS, "a.csv", table(*(f"u{n},It was fine by me." for n in range(8)))),
     (Concern.NAMES_ALIKE, "a.csv", table("Dr Lee,Why so?", "Bo,For rent.", "Dr. Lee,And when?", "Bo,In May.")),

@@ -128,9 +128,7 @@ def test_a_study_can_be_made_from_ratings_in_the_window(app, corpus):
 
 def test_a_doubt_shows_its_readings_side_by_side_and_the_chosen_one_is_imported(app, project):
     app.open(project)
-    dialog = dialog_for(
-        app, a_csv="speaker,text\nAnn,Why?\nBo,<b>Rent. Ann: When?\nBo,May.\nAnn,So?\nBo,No.\nAnn,Oh."
-    )
+    dialog = dialog_for(app, a_csv="speaker,text\nAnn,Why?\nBo,<b>Rent. Ann: When?\nBo,May.\nAnn,So?\nBo,No.\nAnn,Oh.")
     app.settle()
     kept, split = (reader.toPlainText() for reader in dialog.doubt.readers)
     assert ("<b>Rent. Ann: When?" in kept, "<b>Rent.\nAnn\nWhen?" in split) == (True, True)

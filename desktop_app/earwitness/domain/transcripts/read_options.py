@@ -53,6 +53,7 @@ class Concern(StrEnum):
     BLANK_PAGES = "blank-pages"
     STRUCK_TEXT = "struck-text"
     TIERS = "tiers"
+    INTERVIEWER = "interviewer"
     ODD_LABELS = "odd-labels"
     NAMES_ALIKE = "names-alike"
     LABELS_IN_SPEECH = "labels-in-speech"
@@ -78,6 +79,12 @@ class Concern(StrEnum):
 def label_rival(reading: str, option: str, setting: str, labels: Sequence[str]) -> Rival:
     """Returns the reading that gives one option for each of the labels."""
     return Rival(reading, " ".join(f"{option} {shlex.quote(label)}" for label in labels), {setting: tuple(labels)})
+
+
+def interviewer_rival(label: str) -> Rival:
+    """Returns the reading in which this speaker interviews."""
+    option = f"--interviewer-label {shlex.quote(label)}"
+    return Rival(f"{quoted(label)} interviews", option, {"roles": {label: Role.INTERVIEWER}})
 
 
 def same_rival(label: str, other: str) -> Rival:

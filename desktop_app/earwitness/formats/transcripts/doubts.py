@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from itertools import combinations, pairwise
 
@@ -13,6 +13,7 @@ from earwitness.domain.transcripts.read_options import (
     Drop,
     Notes,
     ReadOptions,
+    interviewer_rival,
     label_rival,
     same_rival,
 )
@@ -20,7 +21,7 @@ from earwitness.domain.words import count_words, listed, name_key, plural, quote
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
 from earwitness.formats.transcripts.speakers import could_be_speaker
 from earwitness.formats.transcripts.tidying import STAMP, is_repeat, running_numbers
-from earwitness.formats.transcripts.who_interviews import is_role_label, short_forms
+from earwitness.formats.transcripts.who_interviews import Evidence, is_role_label, short_forms
 
 _ODD_LABEL = re.compile(
     r"[<>{}=%|\\*]|^[#@]\W|://|\d:\d\d|^[\da-f-]{16,}$|^\W+$|^(?:nan|null|none|n/a|true|false)$", re.IGNORECASE
@@ -35,6 +36,7 @@ _MARKUP = re.compile(
     r"</[a-zA-Z][\w:]{0,20}>|<br ?/?>|\{[:\\]|\"\w{1,30}\": ?[\"\[{\d]|'\w{1,30}': ['\[{]|\d --> \d"
     r"|\\(?:n\\n|u[\da-f]{4})|Ã[\x80-\xbf]|â€|\ufffd"
 )
+_SEVERAL = re.compile(r" and |[&+/]")
 _MOST_LABELS = 40  # that are compared with each other
 
 
@@ -65,6 +67,14 @@ def check_shape(raw: RawTranscript, notes: Notes) -> None:
         notes.warn(reason)
         if any(turn.text != later[0].text for turn in raw.turns[again[0] + 1 : again[0] + 2]):
             notes.doubt(Concern.SEVERAL_INTERVIEWS, f"turn {again[0] + 1}", reason)
+
+
+def check_interviewer(ahead: Evidence, speakers: Collection[str], notes: Notes) -> None:
+    """Doubts which of two people interviews, if that was guessed with no question to go by."""
+    if notes.guessed and len(ahead.of) == 2 and not any(habits.questions for habits in ahead.of.values()):
+        others = sorted(set(speakers) - notes.guessed - {""})[:2]
+        reason = f"nobody asks a question, so it is only a guess that {_some(sorted(notes.guessed))} interviews."
+        notes.doubt(Concern.INTERVIEWER, "", reason, *map(interviewer_rival, others))
 
 
 def check_file(transcripts: int, turns: int, options: ReadOptions, notes: Notes) -> None:
@@ -209,6 +219,8 @@ def _are_alike(common: str, rare: str, rare_turns: int) -> bool:
     first, second = (re.sub(r"[\W_]+", "", label.casefold()) for label in (common, rare))
     if first and first == second:
         return True
+    if _SEVERAL.search(common) or _SEVERAL.search(rare):
+        return False
     if re.findall(r"\d+", first) != re.findall(r"\d+", second):
         return False
     for short, full in ((common, rare), (rare, common)):
@@ -218,4 +230,7 @@ def _are_alike(common: str, rare: str, rare_turns: int) -> bool:
             return True
     if rare_turns > 2 or not 5 < len(second) < 60 or (is_role_label(common) and is_role_label(rare)):
         return False
-    return first[-1:] == second[-1:] and SequenceMatcher(None, first[:60], second).ratio() >= 0.88
+    return any(
+        name[-1:] == second[-1:] and SequenceMatcher(None, name[:60], second).ratio() >= 0.85
+        for name in (first, *short_forms(common))
+    )

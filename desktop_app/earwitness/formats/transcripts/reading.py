@@ -75,6 +75,7 @@ def read_transcripts(source: Source, options: ReadOptions, notes: Notes) -> Iter
         if len(empty) == count:
             raise InputError("it holds no turns." if count < 2 else "none of its transcripts has any turns.")
     ledger.close()
+    doubts.check_interviewer(evidence, labels, notes)
     doubts.check_file(count - len(empty), turns, options, notes)
     _sum_up(notes, options, labels, empty, unassigned)
     notes.concerns = {

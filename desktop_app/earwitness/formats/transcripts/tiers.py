@@ -12,6 +12,7 @@ from earwitness.domain.words import listed, name_key, quoted
 from earwitness.formats import limits
 from earwitness.formats.transcripts.ledger import Ledger
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
+from earwitness.formats.transcripts.timed_words import phrases
 
 # Praat's long and short forms hold the same strings and numbers. The long one adds names and [indexes] between them.
 _PRAAT_VALUE = re.compile(r'"((?:[^"]++|"")*+)"|(?<!\S)(-?\d{1,20}(?:\.\d{0,30})?(?:[eE][-+]?\d\d?)?)(?!\S)')
@@ -107,7 +108,7 @@ def _merged(tiers: Sequence[_Tier], options: ReadOptions, notes: Notes) -> RawTr
         if {name_key(tier.name), name_key(tier.speaker)} & refused or (aligned and aligned[2] == "phone"):
             notes.drop("tiers that are not speech", [turn.text for turn in said])
         elif said:
-            spoken.append(_Tier(aligned[1], aligned[1], said) if aligned else tier._replace(said=said))
+            spoken.append(_Tier(aligned[1], aligned[1], phrases(said)) if aligned else tier._replace(said=said))
     if not spoken:
         raise InputError("none of its tiers holds any speech.")
     shared = Counter(tier.speaker for tier in spoken)

@@ -34,7 +34,7 @@ def words(text: str) -> frozenset[str]:
 
 _STATED = {
     Role.INTERVIEWER: words(
-        "interviewer int intv question moderator mod host researcher facilitator examiner interviewerin frage "
+        "interviewer int intv ivr question moderator mod host researcher facilitator examiner interviewerin frage "
         "entrevistador entrevistadora pregunta intervieweur enquêteur enquêtrice intervistatore intervistatrice"
     ),
     Role.PARTICIPANT: words(
@@ -46,7 +46,10 @@ _STATED = {
 # A chat log's two sides. Either can be the one who interviews.
 _MACHINE = words("assistant ai bot chatbot model gpt chatgpt agent")
 _PERSON = words("user human")
-_ANYONE = re.compile(r"speaker|several|everyone|(unidentified|unknown) \w+( \w+)?|(male|female) (speaker|voice)")
+_ANYONE = re.compile(
+    r"speaker|several|everyone|audience( member)?"
+    r"|(unidentified|unknown|multiple) \w+( \w+)?|(male|female) (speaker|voice)"
+)
 _ASKS = re.compile("[?？؟\u037e]|[\u0370-\u03ff];")
 _INVITES = re.compile(r"(?:^|[.!,] )(?:please )?(?:tell (?:me|us)|describe|walk me through|talk me through)\b", re.I)
 
