@@ -154,3 +154,30 @@ def test_codes_in_brackets_and_groups_are_speakers():
     assert [turn.speaker for turn in found.turns] == ["id1", "id2"] * 2
     (found,) = read("a.txt", "Researcher: Ready?\n\n[noise]\n\nTeacher: Are we?\n\nMultiple Students: Yes.")
     assert found.turns[-1].speaker == "Multiple Students"
+
+
+def test_a_time_on_every_line_makes_no_speakers_of_short_sentences():
+    lines = [
+        "so we began there",
+        "Yep.",
+        "and it went on",
+        "for a long while",
+        "until the end",
+        "Yep.",
+        "or so",
+        "I think",
+        "it did",
+    ]
+    (found,) = read("a.txt", "\n".join(f"00:00:0{second} {line}" for second, line in enumerate(lines)))
+    assert [(turn.speaker, turn.start, turn.text) for turn in found.turns] == [("", *each) for each in enumerate(lines)]
+
+
+def test_lower_case_speakers_in_brackets_are_told_from_sounds():
+    (found,) = read(
+        "a.txt", "[doctor] where ?\n[patient] here .\n[coughing] sorry .\n[doctor] ok ?\n[patient] no .\n[coughing] oh"
+    )
+    assert [turn.speaker for turn in found.turns] == ["doctor", "patient"] * 2
+
+
+def test_a_subtitle_s_style_codes_are_not_speech():
+    assert read("a.srt", "1\n00:00:01,000 --> 00:00:02,000\n{\\c&HFF&}Go on")[0].turns[0].text == "Go on"

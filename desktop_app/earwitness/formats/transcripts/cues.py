@@ -22,7 +22,7 @@ _TIMING = re.compile(
 )
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s([^<>]{1,120})>")
 _TAG = re.compile(
-    r"</?(?:[ibuv]|c|lang|ruby|rt|font)(?:[.\s][^<>]{0,200})?>|<\d[\d:.]{4,14}>|\{\\an\d\}", re.IGNORECASE
+    r"</?(?:[ibuv]|c|lang|ruby|rt|font)(?:[.\s][^<>]{0,200})?>|<\d[\d:.]{4,14}>|\{\\[^{}]{1,60}\}", re.IGNORECASE
 )
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _BLOCK = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")

@@ -99,7 +99,7 @@ def _dialogue(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
     """Finds the labels that each layout would give, and makes turns from the strongest."""
     width = wrap_width(lines)
     layouts = {
-        "A name and time on a line": accepted(list(timed_headings(lines)), options, True),
+        "A name and time on a line": _timed_speakers(lines, options),
         "Labelled turns": cover.without_cover(_speakers_inline(lines, width, options), lines),
         "A name as a heading": _recurring(accepted(list(bare_headings(lines)), options, False)),
         "Questions and answers": _question_labels(lines, width),
@@ -160,6 +160,14 @@ def _is_field_note(label: Label, line: Line, options: ReadOptions) -> bool:
     """Whether a label such as `[Field note]` marks what an observer wrote, which nobody said."""
     is_chosen = name_key(label.name) in map(name_key, options.roles)
     return line.text.startswith("[") and bool(_FIELD_NOTE.search(label.name)) and not is_chosen
+
+
+def _timed_speakers(lines: Sequence[Line], options: ReadOptions) -> list[Label]:
+    """Finds names with times, unless every line has a time and these are only its few short sentences."""
+    labels = accepted(list(timed_headings(lines)), options, True)
+    stamped = sum(leading_time(line.text)[0] is not None for line in lines)
+    are_sentences = sum(label.name.endswith(".") for label in labels) * 2 > len(labels)
+    return [] if stamped >= 0.8 * len(lines) and are_sentences else labels
 
 
 def _speakers_inline(lines: Sequence[Line], width: int, options: ReadOptions) -> list[Label]:

@@ -19,7 +19,7 @@ from earwitness.domain.transcripts.read_options import (
 )
 from earwitness.domain.words import count_words, listed, name_key, plural, quoted
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
-from earwitness.formats.transcripts.speakers import could_be_speaker
+from earwitness.formats.transcripts.speakers import could_be_speaker, looks_like_name
 from earwitness.formats.transcripts.tidying import STAMP, is_repeat, running_numbers
 from earwitness.formats.transcripts.who_interviews import Evidence, is_role_label, short_forms
 
@@ -106,7 +106,8 @@ class _Check:
         """Doubts speakers that look like markup, sentences or ids."""
         labels = [label for label in self._speakers if name_key(label) not in self._settled]
         once = [label for label in labels if self._speakers[label] == 1]
-        if len(once) >= 6 and len(once) * 2 > len(self._turns):
+        are_names = len(once) < 20 and all(looks_like_name(label) and not label[-1].isdigit() for label in once)
+        if len(once) >= 6 and len(once) * 2 > len(self._turns) and not are_names:
             reason = f"most speakers speak only once, so they may be ids or headings: {_some(once)}."
             self._doubt(Concern.ODD_LABELS, self._first_turn_of(once[0]), reason)
         elif odd := [label for label in labels if _ODD_LABEL.search(label) or label.count(" ") > 6]:

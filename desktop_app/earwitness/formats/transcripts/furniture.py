@@ -20,6 +20,7 @@ _SPELT_TIME = re.compile(
     r"(?=\d)(?:(?P<h>\d\d?) hours? ?)?(?:(?P<m>\d\d?) minutes? ?)?(?:(?P<s>\d\d?) seconds?)?"
     r"(?<=[a-z])(?:\d\d?(?::\d\d){1,2})?"
 )
+_BARE_STAMP = re.compile(r"^(\d\d?:\d\d(?::\d\d)?(?:[.,]\d{1,3})?) (?![-–] ?\d|[AaPp][Mm]\b)")
 _FEWEST_NUMBERED = 8  # lines
 
 
@@ -36,7 +37,8 @@ def without_furniture(lines: Sequence[Line], notes: Notes) -> list[Line]:
             kept.append(line)
     texts = without_line_numbers([line.text for line in kept])
     kept = [_shortened(line, text) for line, text in zip(kept, texts, strict=True) if text]
-    return _with_quoted_questions(_with_clock_times(_without_turn_ids(kept, notes), notes))
+    kept = _with_clock_times(_without_turn_ids(kept, notes), notes)
+    return _with_quoted_questions(_with_stamps_in_brackets(kept))
 
 
 def _shortened(line: Line, rest: str) -> Line:
@@ -96,6 +98,13 @@ def _with_clock_times(lines: list[Line], notes: Notes) -> list[Line]:
         else:
             kept.append(line)
     return kept
+
+
+def _with_stamps_in_brackets(lines: list[Line]) -> list[Line]:
+    """Brackets the times of a text in which nearly every line opens with one, so that none is taken for speech."""
+    if sum(bool(_BARE_STAMP.match(line.text)) for line in lines) < max(0.8 * len(lines), 3):
+        return lines
+    return [line if line.bold else line._replace(text=_BARE_STAMP.sub(r"[\1] ", line.text)) for line in lines]
 
 
 def _with_quoted_questions(lines: list[Line]) -> list[Line]:

@@ -141,8 +141,9 @@ def _is_plausible(found: list[Label]) -> bool:
         return len(found) > 1 or found[0].style not in ("dash", "bare")
     if re.fullmatch(r"\+?\d[\d ()-]+", name):  # a participant's number, or a caller's
         return len(found) > 1 and found[0].style in ("colon", "timed", "bold")
-    if found[0].style == "bracket" and re.fullmatch(r"[a-z]{1,12}[ _]?\d{1,3}", name):
-        return len(found) > 1 and name.rstrip("0123456789 _") not in _SPEECH
+    if found[0].style == "bracket" and re.fullmatch(r"[a-z_]{1,20} ?\d{0,3}", name):
+        is_sound = stem(name) in _SPEECH or name.endswith(("ing", "s", "ly"))
+        return len(found) > 1 and all(label.rest for label in found[:2]) and not is_sound
     # A user name, such as `jo_b`, has to keep coming back.
     lower_case = len(name.split()) <= 3 and looks_like_name(name.title())
     return lower_case and len(found) > 1 and found[0].style in ("colon", "timed", "bold")
