@@ -170,3 +170,9 @@ def test_a_very_long_line_is_read_or_refused_quickly(filler):
     with suppress(InputError):
         read("a.txt", f"{TALK}\nBo: x{filler * (300_000 // len(filler))}x")
     assert time.process_time() - began < 5
+
+
+def test_an_import_remembers_which_transcripts_were_in_doubt(cli):
+    cli("import", "p.earwitness", save("a.txt", "Ann: So.\nAnn: And then."), save("b.txt", TALK))
+    (entry,) = cli("imports", "list", "p.earwitness", "--json").json["imports"]
+    assert (entry["added"], entry["in_doubt"]) == (2, 1)

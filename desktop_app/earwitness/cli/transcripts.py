@@ -164,7 +164,11 @@ def list_(project_path: Path, as_json: bool) -> None:
     """List the imports, latest first."""
     with Project(project_path) as project:
         found = importing.past(project)
-    lines = [f"{e.id}  {e.created}  {e.added:,} added, {e.updated:,} updated  {e.label}" for e in found]
+    lines = []
+    for entry in found:
+        in_doubt = f", {entry.in_doubt:,} in doubt" if entry.in_doubt else ""
+        counts = f"{entry.added:,} added, {entry.updated:,} updated{in_doubt}"
+        lines.append(f"{entry.id}  {entry.created}  {counts}  {entry.label}")
     show(as_json, {"imports": [entry._asdict() for entry in found]}, "\n".join(lines) or "There are no imports.")
 
 

@@ -35,8 +35,13 @@ def compact_json(value: object) -> str:
 
 def compact_utf8(value: object) -> bytes:
     """Returns `compact_json` as bytes."""
+    return rows_as_utf8(_in_stored_spelling(value))
+
+
+def rows_as_utf8(rows: object) -> bytes:
+    """As `compact_utf8`, but quicker, for arrays that hold only texts and so have nothing to be sorted or respelt."""
     try:
-        return _ENCODER.encode(_in_stored_spelling(value))
+        return _ENCODER.encode(rows)
     except UnicodeEncodeError as error:
         raise NotTextError from error
 

@@ -337,6 +337,8 @@ def m002_borrowed_turns(db: Database) -> None:
             PRIMARY KEY (item_id, position)
         ) WITHOUT ROWID;
         CREATE INDEX borrowed_turns_of_revision ON borrowed_turns (revision_id);
+        -- The kinds of doubt about a transcript's file that were still open when it was imported.
+        ALTER TABLE import_changes ADD COLUMN doubts TEXT NOT NULL DEFAULT '';
         PRAGMA user_version = 2;
         """
     )

@@ -131,7 +131,7 @@ def test_a_doubt_shows_its_readings_side_by_side_and_the_chosen_one_is_imported(
     dialog = dialog_for(app, a_csv="speaker,text\nAnn,Why?\nBo,<b>Rent. Ann: When?\nBo,May.\nAnn,So?\nBo,No.\nAnn,Oh.")
     app.settle()
     kept, split = (reader.toPlainText() for reader in dialog.doubt.readers)
-    assert ("<b>Rent. Ann: When?" in kept, "<b>Rent.\nAnn\nWhen?" in split) == (True, True)
+    assert ("<b>Rent. Ann: When?" in kept, "<b>Rent.\nAnn · interviewer\nWhen?" in split) == (True, True)
     assert (dialog.confirm.text(), "1 file in doubt" in dialog.total.text()) == ("Import anyway", True)
     assert dialog.account.text().startswith("In this file: 8 words of speech")
 

@@ -36,6 +36,7 @@ _MARKUP = re.compile(
     r"</[a-zA-Z][\w:]{0,20}>|<br ?/?>|\{[:\\]|\"\w{1,30}\": ?[\"\[{\d]|'\w{1,30}': ['\[{]|\d --> \d"
     r"|\\(?:n\\n|u[\da-f]{4})|Ã[\x80-\xbf]|â€|\ufffd"
 )
+_MARKUP_SIGNS = "<>{:\\Ãâ\ufffd"  # Each match holds one, and they are far quicker to look for.
 _SEVERAL = re.compile(r" and |[&+/]")
 _MOST_LABELS = 40  # that are compared with each other
 
@@ -154,7 +155,10 @@ class _Check:
 
     def stamps_and_numbers(self) -> None:
         """Doubts time stamps, or numbers that count up, left in the text."""
-        stamped = [(i, stamp) for i, turn in enumerate(self._turns) for stamp in STAMP.findall(turn.text)]
+        stamped = []
+        for index, turn in enumerate(self._turns):
+            if ":" in turn.text:
+                stamped += [(index, stamp) for stamp in STAMP.findall(turn.text)]
         if len(stamped) >= 3:
             reason = f"{len(stamped):,} time stamps run through the speech, such as {quoted(stamped[0][1])}."
             self._doubt(Concern.TIMES, stamped[0][0], reason, Drop.TIMES.rival("Take the times out"))
@@ -164,7 +168,10 @@ class _Check:
 
     def markup(self) -> None:
         """Doubts speech that is full of tags, code or garbled characters."""
-        marked = [(i, found[0]) for i, turn in enumerate(self._turns) if (found := _MARKUP.search(turn.text))]
+        marked = []
+        for index, turn in enumerate(self._turns):
+            if any(mark in turn.text for mark in _MARKUP_SIGNS) and (found := _MARKUP.search(turn.text)):
+                marked.append((index, found[0]))
         if marked and len(marked) * 5 >= len(self._turns):
             reason = f"the speech holds markup or garbled characters, such as {quoted(marked[0][1])}."
             self._doubt(Concern.MARKUP, marked[0][0], reason)

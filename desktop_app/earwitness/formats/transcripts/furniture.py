@@ -50,7 +50,7 @@ def _shortened(line: Line, rest: str) -> Line:
 def without_line_numbers(lines: Sequence[str]) -> list[str]:
     """Takes away the numbers of a text in which most lines start with the next one. No line is removed."""
     found = [(index, match) for index, line in enumerate(lines) if (match := _LINE_NUMBER.match(line))]
-    in_step = {}
+    in_step: dict[int, int] = {}  # by line: where its number ends
     for (above, first), (below, second) in pairwise(found):
         if int(second[1]) == int(first[1]) + 1:
             in_step |= {above: first.end(), below: second.end()}

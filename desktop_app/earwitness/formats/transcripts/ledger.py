@@ -47,7 +47,7 @@ class Ledger:
     def values(self, values: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
         """Passes JSON values on to a reader, entering each."""
         for place, value in values:
-            self._waiting.update(texts_in(value))
+            self.enter(value)
             yield place, value
 
     def rows(self, sheet: Sheet) -> Iterator[tuple[str, dict[str, str]]]:
@@ -86,7 +86,8 @@ class Ledger:
                 waiting[piece.text] = left - 1
             elif not left:
                 self._speech.update(_words(piece.text))
-        labels = {piece.speaker for piece in pieces} | {piece.role.value for piece in pieces if piece.role}
+        labels = {piece.speaker for piece in pieces}
+        labels.update(str(role) for role in {piece.role for piece in pieces} if role)
         self._labels |= labels
         kept = [turn.metadata for turn in raw.turns if turn.metadata]
         for text in (*labels, raw.id, *texts_in([raw.fields, kept])):

@@ -31,7 +31,10 @@ def tidied(raw: RawTranscript, options: ReadOptions, notes: Notes) -> RawTranscr
     The reader's own turns are left unchanged, since they are what is checked against the file.
     """
     same = {name_key(label): other for label, other in options.same.items()}
-    turns = [_cleaned(turn, same) for turn in raw.turns]
+    turns = [
+        _cleaned(turn, same) if same or not turn.speaker.isascii() or turn.text.strip() != turn.text else turn
+        for turn in raw.turns
+    ]
     if raw.joiner is not None:
         turns = _with_overlaps_apart(_with_one_label_each(turns, same))
         if not raw.is_unescaped:
@@ -46,11 +49,8 @@ def tidied(raw: RawTranscript, options: ReadOptions, notes: Notes) -> RawTranscr
 
 
 def _cleaned(turn: RawTurn, same: dict[str, str]) -> RawTurn:
-    text = turn.text.strip()
-    if same or not turn.speaker.isascii():
-        speaker = unicodedata.normalize("NFC", same.get(name_key(turn.speaker), turn.speaker))
-        return replace(turn, speaker=speaker, text=text)
-    return turn if text is turn.text else replace(turn, text=text)
+    speaker = unicodedata.normalize("NFC", same.get(name_key(turn.speaker), turn.speaker) if same else turn.speaker)
+    return RawTurn(speaker, turn.text.strip(), turn.role, turn.start, turn.end, turn.metadata)
 
 
 def unescaped(text: str) -> str:
@@ -180,6 +180,8 @@ def running_numbers(turns: Sequence[RawTurn]) -> list[tuple[int, tuple[int, int]
     runs: dict[int, list[tuple[int, tuple[int, int]]]] = {}  # by the number that would come next
     ended = []
     for index, turn in enumerate(turns):
+        if not any(digit in turn.text for digit in "0123456789"):  # far quicker than the search
+            continue
         for found in _NUMBER.finditer(turn.text):
             number = int(found[0])
             run = runs.pop(number, [])

@@ -67,6 +67,7 @@ class StoredImportChange(NamedTuple):
     record_id: Id  # a transcript's or a dataset's
     kind: Code
     before: Annotated[str, WordsColumn(Holds.SPEECH, _in_earlier_state)] | None  # None: it was not there
+    doubts: Code = ""  # their kinds, parted by spaces. Their reasons quote the file, and are not stored.
 
 
 IMPORT_CHANGES = Table("import_changes", StoredImportChange, [OwnedBy(Owner.TRANSCRIPT, "record_id")])

@@ -1,5 +1,6 @@
 """The record of what each import did, and taking it back."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from earwitness.domain.json_text import compact_json, from_json
@@ -27,6 +28,7 @@ class PastImport(NamedTuple):
     created: str
     added: int
     updated: int
+    in_doubt: int  # transcripts from files with a doubt that was not settled
 
 
 def begin(db: Database, import_id: str, label: str) -> None:
@@ -34,10 +36,10 @@ def begin(db: Database, import_id: str, label: str) -> None:
     IMPORTS.insert(db, StoredImport(import_id, label, now()), IfKnown.SKIP)
 
 
-def note_transcript(db: Database, import_id: str, key: str, is_new: bool) -> None:
+def note_transcript(db: Database, import_id: str, key: str, is_new: bool, doubts: Iterable[str] = ()) -> None:
     """Records that an import touches a transcript. For a known one, it is called before the change."""
     before = None if is_new else compact_json(db.one(f"SELECT {_STATE} FROM transcripts WHERE id = ?", key))
-    IMPORT_CHANGES.insert(db, StoredImportChange(import_id, key, "transcript", before), IfKnown.SKIP)
+    IMPORT_CHANGES.insert(db, StoredImportChange(import_id, key, "transcript", before, " ".join(doubts)), IfKnown.SKIP)
 
 
 def note_dataset(db: Database, import_id: str, dataset: str, is_new: bool) -> None:
@@ -50,10 +52,19 @@ def past(db: Database) -> list[PastImport]:
     """Returns the imports that can be undone, latest first."""
     rows = db.all(
         "SELECT id, label, created, sum(kind = 'transcript' AND before IS NULL), "
-        "sum(kind = 'transcript' AND before IS NOT NULL) "
+        "sum(kind = 'transcript' AND before IS NOT NULL), sum(doubts != '') "
         "FROM imports JOIN import_changes ON import_id = id GROUP BY seq ORDER BY seq DESC"
     )
     return [PastImport(*row) for row in rows]
+
+
+def open_doubts(db: Database, revision: str) -> list[str]:
+    """Returns the kinds of doubt with which a revision was imported. A corrected revision has none."""
+    sql = (
+        "SELECT doubts FROM revisions r JOIN import_changes c "
+        "ON c.import_id = r.import_id AND c.record_id = r.transcript_id WHERE r.id = ?"
+    )
+    return str(db.value(sql, revision) or "").split()
 
 
 def work_done(db: Database) -> Row | None:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from earwitness.domain.json_text import compact_utf8, from_json
+from earwitness.domain.json_text import compact_utf8, from_json, rows_as_utf8
 from earwitness.domain.transcripts.transcript import Outline, Turn
 
 _NO_TIMES_OR_METADATA = (None, None, None)
@@ -39,7 +39,8 @@ def encoded_turns(turns: Sequence[Turn]) -> str:
 
 
 def _utf8(turns: Sequence[Turn]) -> bytes:
-    return compact_utf8([turn[:3] if turn[3:] == _NO_TIMES_OR_METADATA else turn for turn in turns])
+    rows = [turn[:3] if turn[3:] == _NO_TIMES_OR_METADATA else turn for turn in turns]
+    return rows_as_utf8(rows) if sum(map(len, rows)) == 3 * len(rows) else compact_utf8(rows)
 
 
 def decoded_turns(encoded: str | bytes) -> tuple[Turn, ...]:

@@ -143,6 +143,14 @@ def names(db: Database) -> dict[str, str]:
     return dict(db.all("SELECT id, name FROM transcripts"))
 
 
+def metadata_names(db: Database) -> list[str]:
+    """Returns the keys under which any transcript's metadata holds a plain value, commonest first."""
+    return db.column(
+        "SELECT field.key FROM transcripts, json_each(metadata) field WHERE field.type NOT IN ('object', 'array') "
+        "GROUP BY field.key ORDER BY count(*) DESC, field.key"
+    )
+
+
 def named(db: Database, name: str) -> list[TranscriptSummary]:
     """Returns the transcripts of this name, in any dataset."""
     return [_summary(row) for row in db.all(f"SELECT {_SUMMARY} {_FROM} WHERE t.name = ? ORDER BY t.seq", name)]

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.doubt import Doubt
+from earwitness.domain.transcripts.transcript import Turn
 from earwitness.ui.widgets.basic import STRETCH, button, card, clear, column, holding, label, no_mnemonic, row
 from earwitness.ui.widgets.reader import Reader, ShownTurn
 from earwitness.workflows.transcripts.rivals import Reading
@@ -51,9 +52,7 @@ class DoubtPanel(QWidget):
                 self._readings.addLayout(row(choose, (summary, 1)), 1)
                 continue
             reader = Reader(f"Reading: {reading.rival.reading}", 13)
-            reader.show_passages(
-                [ShownTurn(turn.speaker or "Unassigned", turn.role, turn.text) for turn in reading.turns]
-            )
+            reader.show_passages([ShownTurn(_heading(turn), turn.role, turn.text) for turn in reading.turns])
             reader.setFixedHeight(170)
             self.readers.append(reader)
             self._readings.addLayout(column(choose, summary, STRETCH, reader, spacing=4), 1)
@@ -61,3 +60,7 @@ class DoubtPanel(QWidget):
     def _clear(self) -> None:
         self.readers = []
         clear(self._readings)
+
+
+def _heading(turn: Turn) -> str:
+    return f"{turn.speaker} · {turn.role}" if turn.speaker else "Unassigned"

@@ -277,12 +277,13 @@ class ImportDialog(Dialog):
         doubts = found.notes.doubts if found and not found.error else []
         self.doubt.show_doubts(doubts)
         if doubts:
-            compare = partial(
-                rivals.readings, self._selection, self._current, self._options_for(self._current), doubts[0]
-            )
+            selection, name, dataset = self._selection, self._current, self.dataset.currentText()
+            options = self._options_for(name)
             self._context.background(
                 "Comparing readings",
-                lambda _, progress: compare(progress),
+                lambda project, progress: rivals.readings(
+                    project, selection, name, options, dataset, doubts[0], progress
+                ),
                 self.doubt.show_readings,
                 lambda error: say(self.problem, messages.explain(error)),
                 "rivals",

@@ -1,14 +1,16 @@
 """Filter, search and read the project's transcripts."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView
+from PySide6.QtWidgets import QHeaderView, QMenu, QStackedWidget, QTableView
 
 from earwitness.domain.errors import CancelledError
 from earwitness.domain.transcripts.transcript import Origin, TranscriptFilter, TranscriptSummary
-from earwitness.domain.words import plural, search_terms
+from earwitness.domain.words import listed, plural, search_terms, shortened
 from earwitness.ui import project_commands
 from earwitness.ui.context import Context
 from earwitness.ui.page import Page
@@ -25,12 +27,16 @@ from earwitness.ui.widgets.basic import (
     field,
     holding,
     label,
+    no_mnemonic,
     refill,
     row,
+    say,
 )
 from earwitness.ui.widgets.messages import reporting_errors, show_error
 from earwitness.ui.widgets.reader import Reader
 from earwitness.workflows.transcripts import browsing, indexing
+
+_MOST_COLUMNS = 30  # offered
 
 
 class _Reading(NamedTuple):
@@ -66,10 +72,13 @@ class TranscriptsPage(Page):
         self.count = label(look="muted")
         self._name = label(look="heading", wrap=True)
         self._details = label(look="small", wrap=True)
+        self.doubts = label(look="caution", wrap=True)
         self.reader = Reader("Transcript", context.settings.text_size)
         context.restyled.connect(self._restyle)
         self._verify = button("Verify or correct", self._open_to_verify, "link")
-        about = column(row((self._name, 1), self._verify), self._details, spacing=3, margins=(22, 12, 22, 8))
+        about = column(
+            row((self._name, 1), self._verify), self._details, self.doubts, spacing=3, margins=(22, 12, 22, 8)
+        )
         panes = row(
             (card(self.table, padding=4), 5), (card(about, (self.reader, 1), spacing=0, padding=4), 6), spacing=14
         )
@@ -78,15 +87,18 @@ class TranscriptsPage(Page):
         self._empty.tell(
             "No transcripts yet",
             "Drop files, folders or zip files anywhere on this window. "
-            "Earwitness reads text, Word, PDF, HTML, subtitles, spreadsheets and JSON.",
+            "Earwitness reads text, Word, PDF, HTML, subtitles, CHAT, ELAN, spreadsheets and JSON.",
             ("Import transcripts…", lambda: project_commands.run("import_transcripts", context)),
             ("Import a folder…", lambda: project_commands.run("import_folder", context)),
         )
         self._stack.addWidget(self._empty)
-        self._stack.addWidget(holding(column(row((self.search, 1), self.dataset, self.origin), (panes, 1), spacing=12)))
+        self._columns = button("Columns", self._list_columns)
+        filters = row((self.search, 1), self.dataset, self.origin, self._columns)
+        self._stack.addWidget(holding(column(filters, (panes, 1), spacing=12)))
+        self._set_details = button("Set origin or topic…", self._set_detail)
         self._actions = holding(
             row(
-                button("Set origin or topic…", self._set_detail),
+                self._set_details,
                 button("Interview guide…", lambda: GuideDialog(context, self.dataset.currentData()).open()),
                 button("New study…", lambda: project_commands.run("new_study", context)),
                 button("Import…", lambda: project_commands.run("import_transcripts", context), "primary"),
@@ -108,9 +120,62 @@ class TranscriptsPage(Page):
         self._find()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Hides columns in a narrow window, where the ids need the room more. The dataset is still in the filter."""
-        self.table.setColumnHidden(HEADINGS.index("Words"), self.width() < 1200)
-        self.table.setColumnHidden(HEADINGS.index("Dataset"), self.width() < 1000)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """Hides columns where the ids and the chosen details need the room more. The dataset is still in the filter."""
+        room = self.width() - 250 * len(self.model.details)
+        self.table.setColumnHidden(HEADINGS.index("Words"), room < 1200)
+        self.table.setColumnHidden(HEADINGS.index("Dataset"), room < 1000)
+        self.table.setColumnHidden(HEADINGS.index("Turns"), room < 500)
+        header = self.table.horizontalHeader()
+        if len(self.model.details) > 1:  # They scroll sideways, and must not squeeze the ids out.
+            header.setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
+            header.resizeSection(0, 150)
+        else:
+            header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+
+    def _list_columns(self) -> None:
+        self.context.background(
+            "Listing the details", lambda project, _: browsing.detail_names(project), self._offer_columns
+        )
+
+    def _offer_columns(self, names: list[str]) -> None:
+        menu = self._menu()
+        for name in dict.fromkeys([*names[:_MOST_COLUMNS], *self.model.details]):
+            action = menu.addAction(no_mnemonic(shortened(name, 40)), partial(self._toggle_column, name))
+            action.setCheckable(True)
+            action.setChecked(name in self.model.details)
+        menu.popup(self._columns.mapToGlobal(self._columns.rect().bottomLeft()))
+
+    def _toggle_column(self, name: str) -> None:
+        self.model.toggle_detail(name)
+        self._fit_columns()
+
+    def _offer_actions(self, point: QPoint) -> None:
+        if selected := self._selected():
+            menu = self._menu()
+            menu.addAction(f"Set a detail on {plural(len(selected), 'transcript')}…", partial(self._edit, selected))
+            if len(selected) == 1:
+                menu.addAction("Verify or correct", self._open_to_verify)
+            menu.popup(self.table.viewport().mapToGlobal(point))
+
+    def _menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        return menu
+
+    def _selected(self) -> list[int]:
+        """Returns the handles of the selected rows."""
+        rows = set[int]()
+        selection = self.table.selectionModel().selection()
+        for span in map(selection.at, range(selection.count())):
+            rows.update(range(span.top(), span.bottom() + 1))
+        return [self.model.handles[row] for row in sorted(rows)]
+
+    def _name_selection(self) -> None:
+        count = len(self._selected())
+        self._set_details.setText(f"Edit {count:,} selected…" if count > 1 else "Set origin or topic…")
 
     def _set_up_table(self) -> None:
         table = self.table
@@ -118,7 +183,7 @@ class TranscriptsPage(Page):
         table.setProperty("look", "bare")
         table.setAccessibleName("Transcripts")
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         table.setShowGrid(False)
         table.setWordWrap(False)
         table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Ids often differ only at the end.
@@ -134,6 +199,9 @@ class TranscriptsPage(Page):
             else:
                 header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
         table.selectionModel().currentRowChanged.connect(self._read)
+        table.selectionModel().selectionChanged.connect(self._name_selection)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        table.customContextMenuRequested.connect(self._offer_actions)
 
     def _find(self) -> None:
         self._typing.stop()
@@ -163,6 +231,7 @@ class TranscriptsPage(Page):
         if handles:
             self.table.verticalScrollBar().setValue(scrolled)
             self.table.selectRow(handles.index(reading) if reading in handles else 0)
+        self._name_selection()
         self._read()
 
     def _read(self) -> None:
@@ -173,6 +242,9 @@ class TranscriptsPage(Page):
             return
         self._reading = reading
         self._verify.setVisible(bool(summary))
+        kinds = browsing.open_doubts(self.context.project, summary.revision) if summary else []
+        doubts = listed(kind.replace("-", " ") for kind in kinds)
+        say(self.doubts, f"Its file was imported with doubts about: {doubts}." if kinds else "")
         if summary:
             self._name.setText(summary.id)
             self._details.setText(
@@ -186,18 +258,21 @@ class TranscriptsPage(Page):
         self.reader.highlight(search_terms(self.search.text()))
 
     def _set_detail(self) -> None:
-        handles = self.model.handles
+        selected = self._selected()
+        self._edit(selected if len(selected) > 1 else self.model.handles)
+
+    def _edit(self, handles: Sequence[int]) -> None:
         self.context.background(
             "Listing the transcripts",
             lambda project, _: [summary.key for summary in browsing.summaries(project, handles).values()],
-            self._ask_for_detail,
+            partial(self._ask_for_detail, len(handles) < len(self.model.handles)),
         )
 
-    def _ask_for_detail(self, keys: list[str]) -> None:
+    def _ask_for_detail(self, are_selected: bool, keys: list[str]) -> None:
         from earwitness.ui.verify.details import BulkDetailsDialog
 
         with reporting_errors(self):
-            BulkDetailsDialog(self.context, keys).open()
+            BulkDetailsDialog(self.context, keys, are_selected).open()
 
     def _open_to_verify(self) -> None:
         if self._reading:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
 from earwitness.domain.transcripts.transcript import TranscriptSummary
+from earwitness.domain.words import shortened
 from earwitness.ui.widgets.basic import Index
 from earwitness.workflows.project import Project
 from earwitness.workflows.transcripts import browsing
@@ -22,7 +23,20 @@ class TranscriptTable(QAbstractTableModel):
         super().__init__(parent)
         self._project = project
         self.handles: Sequence[int] = ()
+        self.details: Sequence[str] = ()  # each has a column after the fixed ones
         self._loaded: dict[int, TranscriptSummary] = {}
+
+    def toggle_detail(self, name: str) -> None:
+        """Adds a column for a detail or a key of the metadata, or takes it away."""
+        if name in self.details:
+            section = len(HEADINGS) + self.details.index(name)
+            self.beginRemoveColumns(_ROOT, section, section)
+            self.details = [each for each in self.details if each != name]
+            self.endRemoveColumns()
+        else:
+            self.beginInsertColumns(_ROOT, self.columnCount(), self.columnCount())
+            self.details = [*self.details, name]
+            self.endInsertColumns()
 
     def show(self, handles: Sequence[int]) -> None:
         """Lists these transcripts, and forgets the summaries that were loaded."""
@@ -43,14 +57,14 @@ class TranscriptTable(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.handles)
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(HEADINGS)
+        return 0 if parent.isValid() else len(HEADINGS) + len(self.details)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         if orientation is not Qt.Orientation.Horizontal:
             return None
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return _alignment(section)
-        return HEADINGS[section] if role == Qt.ItemDataRole.DisplayRole else None
+        return (*HEADINGS, *self.details)[section] if role == Qt.ItemDataRole.DisplayRole else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         if role == Qt.ItemDataRole.TextAlignmentRole:
@@ -60,10 +74,12 @@ class TranscriptTable(QAbstractTableModel):
         found = self.summary(index.row())
         if found is None:
             return None
+        if index.column() >= len(HEADINGS):
+            return shortened(found.details.group(self.details[index.column() - len(HEADINGS)]), 200)
         cells = (found.id, found.dataset, found.details.origin.value, f"{found.turns:,}", f"{found.words:,}")
         return cells[index.column()]
 
 
 def _alignment(column: int) -> int:
-    side = Qt.AlignmentFlag.AlignRight if column >= _NUMBERS_FROM else Qt.AlignmentFlag.AlignLeft
+    side = Qt.AlignmentFlag.AlignRight if _NUMBERS_FROM <= column < len(HEADINGS) else Qt.AlignmentFlag.AlignLeft
     return int(side | Qt.AlignmentFlag.AlignVCenter)

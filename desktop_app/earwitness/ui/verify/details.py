@@ -63,7 +63,7 @@ class DetailsDialog(Dialog):
 class BulkDetailsDialog(Dialog):
     """Sets one field on many transcripts, after saying how many that changes."""
 
-    def __init__(self, context: Context, keys: Sequence[str]) -> None:
+    def __init__(self, context: Context, keys: Sequence[str], are_selected: bool = False) -> None:
         if not keys:
             raise InputError("The list is empty.")
         super().__init__(context.window, f"Set a detail on {plural(len(keys), 'transcript')}", "Set…")
@@ -76,9 +76,8 @@ class BulkDetailsDialog(Dialog):
         self.name.editTextChanged.connect(self._offer)
         form.addRow("Field", self.name)
         form.addRow("Value", self.value)
-        self.arrange(
-            column(form, label(f"It applies to the whole list as it is filtered. {_KEPT}", "small", wrap=True))
-        )
+        scope = "the selected rows" if are_selected else "the whole list as it is filtered"
+        self.arrange(column(form, label(f"It applies to {scope}. {_KEPT}", "small", wrap=True)))
         self.setMinimumWidth(460)
         self._offer()
 

@@ -5,10 +5,18 @@ from dataclasses import replace
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.transcripts.transcript import Dataset, Guide, Topic, TranscriptFilter, TranscriptSummary, Turn
+from earwitness.domain.transcripts.transcript import (
+    TEXT_FIELDS,
+    Dataset,
+    Guide,
+    Topic,
+    TranscriptFilter,
+    TranscriptSummary,
+    Turn,
+)
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.store.datasets import datasets
-from earwitness.store.transcripts import search, transcripts
+from earwitness.store.transcripts import imports, search, transcripts
 from earwitness.workflows.project import Project
 from earwitness.workflows.transcripts import indexing
 
@@ -59,6 +67,16 @@ def each_summary(project: Project) -> Iterator[TranscriptSummary]:
 def turns(project: Project, revision: str) -> tuple[Turn, ...]:
     """Returns the turns of one revision."""
     return transcripts.turns(project.db, revision)
+
+
+def open_doubts(project: Project, revision: str) -> list[str]:
+    """Returns the kinds of doubt that were left unsettled when this text was imported."""
+    return imports.open_doubts(project.db, revision)
+
+
+def detail_names(project: Project) -> list[str]:
+    """Lists the details and metadata that a list of transcripts can show."""
+    return list(dict.fromkeys([*TEXT_FIELDS, *transcripts.metadata_names(project.db)]))
 
 
 def set_guide(project: Project, dataset: str, guide: Guide) -> None:

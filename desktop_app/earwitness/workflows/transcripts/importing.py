@@ -11,7 +11,7 @@ from earwitness.domain.doubt import Doubt
 from earwitness.domain.errors import CancelledError, InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.transcripts.read_options import Notes, ReadOptions
+from earwitness.domain.transcripts.read_options import Concern, Notes, ReadOptions
 from earwitness.domain.transcripts.transcript import DEFAULT_DATASET, Guide, Transcript
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.formats.spool import Spool
@@ -135,6 +135,10 @@ def survey(
         found.notes.warn(f"left out: {plural(gate.refused, 'transcript')} that had been withdrawn from this project.")
     if gate.redacted:
         found.notes.warn(f"words that were erased for good were taken out of {plural(gate.redacted, 'transcript')}.")
+    if gate.refused or gate.redacted:  # A doubt quotes the file, perhaps in the very words that were erased.
+        for concern, doubt in found.notes.concerns.items():
+            reason = f"there is a doubt of the kind {quoted(concern)}. It is not quoted, as the file holds erased text."
+            found.notes.concerns[concern] = Doubt(doubt.file, "", reason, (concern.as_read,))
     found.withdrawn = gate.refused
     found.erased = gate.erased
     return found
@@ -257,6 +261,7 @@ class _Importer:
         self._has_begun = False
         self.result = ImportResult()
         self._is_alone = False
+        self._concerns: list[Concern] = []  # about the file being stored
         self._erasure = erasures.latest(project.db)
 
     def check(self, found: FileSurvey) -> None:
@@ -271,6 +276,7 @@ class _Importer:
         self.result.changes += found.changes
         self.result.withdrawn += found.withdrawn
         self._is_alone = found.count == 1
+        self._concerns = list(found.notes.concerns)
         if found.erased:
             self._label = Scrubber(found.erased).for_names().name(self._label)
         if found.changed and not self._update:
@@ -351,7 +357,7 @@ class _Importer:
         if known is None:
             self._begun()
             key = transcripts.add(db, dataset, transcript.id, transcript.details, transcript.source, text, self._by)
-            imports.note_transcript(db, self._id, key, is_new=True)
+            imports.note_transcript(db, self._id, key, is_new=True, doubts=self._concerns)
             file = self._selection.sources.get(given.source)
             recording = recordings.beside(Path(file.path)) if file and self._is_alone else None
             if recording:
@@ -365,7 +371,7 @@ class _Importer:
             raise self._clash([transcript.id], transcript.source, reimport.change(db, known, transcript))
         if outcome is Novelty.DUPLICATE or not self._update:
             return Novelty.DUPLICATE
-        imports.note_transcript(db, self._begun(), known.key, is_new=False)
+        imports.note_transcript(db, self._begun(), known.key, is_new=False, doubts=self._concerns)
         if outcome is not Novelty.NEW_DETAILS:
             transcripts.revise(db, known.key, text, self._by)
         transcripts.set_details(db, known.key, known.details.overlaid(transcript.details), transcript.source)

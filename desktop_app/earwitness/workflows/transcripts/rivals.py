@@ -10,6 +10,8 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.transcripts.read_options import Notes, ReadOptions
 from earwitness.domain.transcripts.transcript import Transcript, Turn
 from earwitness.domain.words import listed, plural, shortened
+from earwitness.workflows.datasets.tombstones import Gate
+from earwitness.workflows.project import Project
 from earwitness.workflows.transcripts.sources import Selection
 
 _MOST_TRANSCRIPTS = 200
@@ -28,15 +30,26 @@ class Reading:
 
 
 def readings(
-    selection: Selection, name: str, options: ReadOptions, doubt: Doubt, progress: Progress = QUIETLY
+    project: Project,
+    selection: Selection,
+    name: str,
+    options: ReadOptions,
+    dataset: str,
+    doubt: Doubt,
+    progress: Progress = QUIETLY,
 ) -> list[Reading]:
-    """Reads the start of a file in each of a doubt's ways. If there is only one, no turns are given."""
+    """Reads the start of a file in each of a doubt's ways. If they give the same turns, none are shown.
+
+    As in any preview, what was erased from the project is left out.
+    """
+    gate = Gate(project.db, dataset)
     results: list[list[Transcript]] = []
     errors = {}
     for number, rival in enumerate(doubt.rivals):
         progress.report(f"Comparing readings of {name}", number / len(doubt.rivals))
         try:
-            results.append(list(islice(selection.read(name, rival.applied(options), Notes()), _MOST_TRANSCRIPTS)))
+            read = islice(selection.read(name, rival.applied(options), Notes()), _MOST_TRANSCRIPTS)
+            results.append(list(filter(None, map(gate.admit, read))))
         except InputError as error:
             results.append([])
             errors[number] = str(error)
@@ -55,7 +68,7 @@ def readings(
 def _first_difference(versions: Sequence[Sequence[Turn]]) -> tuple[int, int] | None:
     """Returns the first turn in which the versions differ, and how far into its text."""
     for index, turns in enumerate(zip_longest(*versions)):
-        if len({turn and (turn.speaker, turn.text) for turn in turns}) > 1:
+        if len({turn and (turn.speaker, turn.role, turn.text) for turn in turns}) > 1:
             texts = [turn.text if turn else "" for turn in turns]
             for offset, characters in enumerate(zip_longest(*texts)):
                 if len(set(characters)) > 1:
