@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.doubt import Doubt
 from earwitness.domain.transcripts.transcript import Turn
-from earwitness.ui.widgets.basic import STRETCH, button, card, clear, column, holding, label, no_mnemonic, row
+from earwitness.ui.widgets.basic import button, card, clear, column, holding, label, no_mnemonic, row
 from earwitness.ui.widgets.reader import Reader, ShownTurn
 from earwitness.workflows.transcripts.rivals import Reading
 
@@ -53,9 +53,10 @@ class DoubtPanel(QWidget):
                 continue
             reader = Reader(f"Reading: {reading.rival.reading}", 13)
             reader.show_passages([ShownTurn(_heading(turn), turn.role, turn.text) for turn in reading.turns])
-            reader.setFixedHeight(170)
+            reader.setMinimumHeight(110)
+            reader.setMaximumHeight(170)
             self.readers.append(reader)
-            self._readings.addLayout(column(choose, summary, STRETCH, reader, spacing=4), 1)
+            self._readings.addLayout(column(choose, summary, (reader, 1), spacing=4), 1)
 
     def _clear(self) -> None:
         self.readers = []

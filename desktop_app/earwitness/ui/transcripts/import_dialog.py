@@ -258,7 +258,8 @@ class ImportDialog(Dialog):
             self._read_more()
             return
         self._layout.setText("Cannot be read" if found.error else found.notes.layout)
-        warnings = routine(found.notes.warnings, found.notes.doubts)
+        is_comparing = any(len(doubt.rivals) > 1 for doubt in found.notes.doubts[:1])  # The readings need the room.
+        warnings = [] if is_comparing else routine(found.notes.warnings, found.notes.doubts)
         say(self.notes, "\n".join(warning[0].upper() + warning[1:] for warning in warnings[:4]))
         say(self.account, "" if found.error else f"In this file: {found.notes.account}")
         entries = [(f"What changed in {plural(len(found.changed), 'transcript')}", -1)] if found.changes else []

@@ -150,6 +150,8 @@ class TranscriptsPage(Page):
 
     def _toggle_column(self, name: str) -> None:
         self.model.toggle_detail(name)
+        rows = self.table.selectionModel()
+        rows.select(rows.selection(), rows.SelectionFlag.Select | rows.SelectionFlag.Rows)  # with their new cells
         self._fit_columns()
 
     def _offer_actions(self, point: QPoint) -> None:
