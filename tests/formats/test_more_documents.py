@@ -181,3 +181,8 @@ def test_lower_case_speakers_in_brackets_are_told_from_sounds():
 
 def test_a_subtitle_s_style_codes_are_not_speech():
     assert read("a.srt", "1\n00:00:01,000 --> 00:00:02,000\n{\\c&HFF&}Go on")[0].turns[0].text == "Go on"
+
+
+def test_a_rare_time_stamp_stays_so_that_a_file_imported_before_is_still_the_same():
+    (found,) = read("a.txt", "Q: Why?\nA: Rent.\n" * 10 + "[00:09:00] And work.", notes := Notes())
+    assert (found.turns[-1].text, notes.doubts) == ("Rent.\n[00:09:00] And work.", [])

@@ -25,6 +25,7 @@ from earwitness.formats.transcripts.labels import (
 from earwitness.formats.transcripts.lines import LIST_ITEM, Line, continues, plain_lines, running_text, wrap_width
 from earwitness.formats.transcripts.raw import LABELS, RawTranscript, RawTurn
 from earwitness.formats.transcripts.speakers import Label, accepted, could_be_speaker
+from earwitness.formats.transcripts.tidying import TURNS_TO_A_STAMP
 from earwitness.formats.transcripts.who_interviews import is_role_label, named_role, stem
 
 _NUMBER = re.compile(r"(?:Q(?:uestion)? ?)?(\d{1,3})(?:[a-z]?[.):]|\.\d\d?\.?)\s+")
@@ -118,6 +119,9 @@ def _dialogue(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
         raw = RawTranscript("", [], cover.fields_of(front))
     if len(str(raw.fields.get("preamble", "")).split()) > 80:
         notes.warn("the text before the first speaker was kept as metadata (preamble), not as a turn.")
+    opening = {label.line for label in labels}
+    stamps = sum(index not in opening and _without_leading_time(line) is not line for index, line in enumerate(lines))
+    is_stamped = stamps * TURNS_TO_A_STAMP >= len(labels)
     above: dict[str, Any] = {}
     for label, stop in _with_stops(labels, lines):
         said, below = _split_off_headings(lines[label.line + 1 : stop], stop < len(lines))
@@ -132,9 +136,10 @@ def _dialogue(lines: Sequence[Line], options: ReadOptions, notes: Notes) -> RawT
             rest = ""
         # A time on a line of its own is a stamp, unless it could be an answer, as `6:30` could.
         said = [line for line in said if only_time(line.text) is None or len(line.text) <= 5]
-        if not rest and said and start is None:
-            start = leading_time(said[0].text)[0]
-        said = [_without_leading_time(line) for line in said]
+        if is_stamped:
+            if not rest and said and start is None:
+                start = leading_time(said[0].text)[0]
+            said = [_without_leading_time(line) for line in said]
         raw.dropped.append((LABELS, lines[label.line].text.removesuffix(label.rest)[:200]))
         text, end = without_stamps(running_text(rest, [lines[label.line], *said], width))
         role = Role(label.name.lower()) if label.style == "question" else None

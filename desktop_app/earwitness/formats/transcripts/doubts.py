@@ -20,7 +20,7 @@ from earwitness.domain.transcripts.read_options import (
 from earwitness.domain.words import count_words, listed, name_key, plural, quoted
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
 from earwitness.formats.transcripts.speakers import could_be_speaker, looks_like_name
-from earwitness.formats.transcripts.tidying import STAMP, is_repeat, running_numbers
+from earwitness.formats.transcripts.tidying import STAMP, TURNS_TO_A_STAMP, is_repeat, running_numbers
 from earwitness.formats.transcripts.who_interviews import Evidence, is_role_label, short_forms
 
 _ODD_LABEL = re.compile(
@@ -159,7 +159,7 @@ class _Check:
         for index, turn in enumerate(self._turns):
             if ":" in turn.text:
                 stamped += [(index, stamp) for stamp in STAMP.findall(turn.text)]
-        if len(stamped) >= 3:
+        if len(stamped) >= max(3, len(self._turns) / TURNS_TO_A_STAMP):
             reason = f"{len(stamped):,} time stamps run through the speech, such as {quoted(stamped[0][1])}."
             self._doubt(Concern.TIMES, stamped[0][0], reason, Drop.TIMES.rival("Take the times out"))
         if numbers := running_numbers(self._turns):

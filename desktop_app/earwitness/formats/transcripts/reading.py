@@ -165,8 +165,8 @@ def _read_text(source: Source, options: ReadOptions, notes: Notes, ledger: Ledge
             if _is_delimited(grid):
                 raise tables.no_table(grid)
 
-    text = _whole_text(source)
-    ledger.enter(without_terminal_noise(text).split("\n"))
+    text = without_terminal_noise(_whole_text(source))
+    ledger.enter(text.split("\n"))
     if is_chat(start):
         return iter([read_chat(text, notes)])
     is_markdown = source.suffix in (".md", ".markdown") or "**" in start

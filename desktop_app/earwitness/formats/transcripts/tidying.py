@@ -19,6 +19,7 @@ STAMP = re.compile(
     r"|(?<![\w:.\[(])\d\d?:\d\d:\d\d(?:[.,]\d{1,3})?(?![\w:\])\\]|[.,]\d)|^\d\d?:\d\d$",
     re.MULTILINE,
 )
+TURNS_TO_A_STAMP = 10  # Stamps rarer than this mark places that someone chose, and stay in the text.
 _NUMBER = re.compile(r"(?<!\S)\d{1,5}(?!\S)")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]{2,8}\d{0,2});")
 _OVERLAP = re.compile(r"//([^\W_][^:/\n]{0,40}): ((?:[^/\n]|/(?!/)){1,2000})//")
