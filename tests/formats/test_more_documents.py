@@ -186,3 +186,13 @@ def test_a_subtitle_s_style_codes_are_not_speech():
 def test_a_rare_time_stamp_stays_so_that_a_file_imported_before_is_still_the_same():
     (found,) = read("a.txt", "Q: Why?\nA: Rent.\n" * 10 + "[00:09:00] And work.", notes := Notes())
     assert (found.turns[-1].text, notes.doubts) == ("Rent.\n[00:09:00] And work.", [])
+
+
+def test_a_numbered_prompt_with_no_answer_is_not_part_of_the_answer_before():
+    (found,) = read("a.txt", "1. Why move?\n\nRent.\n\n2. Think of that day.\n\n3. Who came?\n\nMy son.")
+    assert said(found) == [
+        ("i", "Why move?"),
+        ("p", "Rent."),
+        ("i", "Think of that day.\n\nWho came?"),
+        ("p", "My son."),
+    ]

@@ -31,6 +31,8 @@ def segments(*speakers):
 NUMBERED = " ".join(f"and the road went on for a while {number}" for number in range(1, 11))
 DOUBTFUL = [
     (Concern.ENCODING, "a.txt", "Q: Où?\nA: À Besançon, près de la forêt.".encode("cp1252")),
+    (Concern.ODD_LABELS, "a.txt", "Q: Why?\nA: Rent.\nQ: When?\nA: May.\nScore: Good work."),
+    (Concern.NAMES_ALIKE, "a.txt", f"Interviewer: I am Ann.\nBo: Hello.\n{TALK}\n{TALK}"),
     (Concern.INTERVIEWER, "a.txt", "Ann: so you moved\nBo: yes for the rent\nAnn: and then\nBo: in May"),
     (Concern.ODD_LABELS, "a.csv", table("<b>Ann</b>,Why so?", "Bo,For the rent.")),
     (Concern.ODD_LABELS, "a.csv", table(*(f"u{n},It was fine by me." for n in range(8)))),

@@ -258,7 +258,8 @@ def _questions(lines: Sequence[Line], width: int) -> list[_Question]:
         has_mark = any("?" in each.text or "？" in each.text for each in lines[index:end])
         answered = end < len(lines) and not _NUMBER.match(lines[end].text) and not lines[end].numbered
         # A numbered list inside an answer is out of step with the questions, or has no answers of its own.
-        in_step = number is not None and (has_mark or (int(number[1]) == expected and answered))
+        is_prompt = answered or (bool(asked) and _leads_on(lines, index, expected))
+        in_step = number is not None and (has_mark or (int(number[1]) == expected and is_prompt))
         # Among headings that ask, one that is a whole sentence is the interviewer's too.
         prompts = has_mark or (mostly_ask and answered and line.text.endswith((".", "!", "…")))
         is_question = in_step or (line.numbered and (has_mark or answered)) or (_is_set_apart(line) and prompts)
@@ -266,6 +267,18 @@ def _questions(lines: Sequence[Line], width: int) -> list[_Question]:
             asked.append(_Question(index, text, end))
             expected = int(number[1]) + 1 if number else expected + 1
     return asked
+
+
+def _leads_on(lines: Sequence[Line], index: int, number: int) -> bool:
+    """Whether a line ends no list, and is followed at once by the question with the next number."""
+    following = lines[index + 1].text if index + 1 < len(lines) else ""
+    match = _NUMBER.match(following)
+    return (
+        match is not None
+        and int(match[1]) == number + 1
+        and "?" in following
+        and not _NUMBER.match(lines[index - 1].text)
+    )
 
 
 def _is_set_apart(line: Line) -> bool:

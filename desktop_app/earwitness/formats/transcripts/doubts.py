@@ -17,11 +17,12 @@ from earwitness.domain.transcripts.read_options import (
     label_rival,
     same_rival,
 )
+from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import count_words, listed, name_key, plural, quoted
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
 from earwitness.formats.transcripts.speakers import could_be_speaker, looks_like_name
 from earwitness.formats.transcripts.tidying import STAMP, TURNS_TO_A_STAMP, is_repeat, running_numbers
-from earwitness.formats.transcripts.who_interviews import Evidence, is_role_label, short_forms
+from earwitness.formats.transcripts.who_interviews import Evidence, is_role_label, named_role, short_forms
 
 _ODD_LABEL = re.compile(
     r"[<>{}=%|\\*]|^[#@]\W|://|\d:\d\d|^[\da-f-]{16,}$|^\W+$|^(?:nan|null|none|n/a|true|false)$", re.IGNORECASE
@@ -46,6 +47,7 @@ def check_transcript(raw: RawTranscript, pieces: Sequence[RawTurn], options: Rea
     check = _Check(raw, options, notes)
     check.odd_labels()
     check.labels_alike()
+    check.renamed_interviewer()
     check.labels_in_speech()
     check.stamps_and_numbers()
     check.markup()
@@ -111,12 +113,27 @@ class _Check:
         if len(once) >= 6 and len(once) * 2 > len(self._turns) and not are_names:
             reason = f"most speakers speak only once, so they may be ids or headings: {_some(once)}."
             self._doubt(Concern.ODD_LABELS, self._first_turn_of(once[0]), reason)
-        elif odd := [label for label in labels if _ODD_LABEL.search(label) or label.count(" ") > 6]:
+        elif odd := [label for label in labels if self._is_odd(label)]:
             rivals = []
             if not self._notes.header and self._notes.layout != "JSON":
                 rivals.append(label_rival("Part of the speech", "--not-speaker", "not_speakers", odd[:5]))
             reason = f"read as a speaker, though it looks like no name: {_some(odd)}."
             self._doubt(Concern.ODD_LABELS, self._first_turn_of(odd[0]), reason, *rivals)
+
+    def _is_odd(self, label: str) -> bool:
+        is_stray = self._speakers[label] == 1 and min(self._speakers["Q"], self._speakers["A"]) > 1
+        return bool(_ODD_LABEL.search(label)) or label.count(" ") > 6 or (is_stray and not is_role_label(label))
+
+    def renamed_interviewer(self) -> None:
+        """Doubts an `Interviewer` who only opens, where someone else then asks all the questions."""
+        first = self._turns[0].speaker
+        if len(self._turns) < 8 or self._speakers[first] != 1 or named_role(first) is not Role.INTERVIEWER:
+            return
+        asking = Counter(turn.speaker for turn in self._turns[1:] if turn.speaker and turn.text.endswith("?"))
+        for label, questions in asking.most_common(1):
+            if questions > 2 and not named_role(label) and name_key(label) not in self._settled:
+                reason = f"{quoted(first)} speaks once, and then {quoted(label)} asks. They were read as two people."
+                self._doubt(Concern.NAMES_ALIKE, 0, reason, same_rival(label, first))
 
     def labels_alike(self) -> None:
         """Doubts two speakers whose names could be one person's."""
