@@ -184,8 +184,8 @@ def test_a_subtitle_s_style_codes_are_not_speech():
 
 
 def test_a_rare_time_stamp_stays_so_that_a_file_imported_before_is_still_the_same():
-    (found,) = read("a.txt", "Q: Why?\nA: Rent.\n" * 10 + "[00:09:00] And work.", notes := Notes())
-    assert (found.turns[-1].text, notes.doubts) == ("Rent.\n[00:09:00] And work.", [])
+    (found,) = read("a.txt", "Q: Why so?\nA: The rent.\n" * 10 + "[00:09:00] And work.", notes := Notes())
+    assert (found.turns[-1].text, notes.doubts) == ("The rent.\n[00:09:00] And work.", [])
 
 
 def test_a_numbered_prompt_with_no_answer_is_not_part_of_the_answer_before():
