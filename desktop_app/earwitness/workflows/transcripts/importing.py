@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from earwitness.domain.datasets.scrubbing import Scrubber
+from earwitness.domain.doubt import Doubt
 from earwitness.domain.errors import CancelledError, InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.transcripts.read_options import Notes, ReadOptions
+from earwitness.domain.transcripts.read_options import Concern, Notes, ReadOptions
 from earwitness.domain.transcripts.transcript import DEFAULT_DATASET, Guide, Transcript
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.formats.spool import Spool
@@ -67,6 +68,7 @@ class ImportResult:
     changes: list[Change] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     cancelled: bool = False
+    doubts: list[Doubt] = field(default_factory=list)
 
     @property
     def sentence(self) -> str:
@@ -91,10 +93,14 @@ def survey(
     dataset: str,
     update: bool = False,
     progress: Progress = QUIETLY,
-    keep: Callable[[Transcript], object] = id,
+    keep: Callable[[Transcript], object] | None = None,
 ) -> FileSurvey:
-    """Reads one file through and compares it with the dataset. `keep` is given each transcript that could be stored."""
+    """Reads one file through and compares it with the dataset.
+
+    `keep` is given each transcript that could be stored. Without it this is a preview, and the speech is counted.
+    """
     found = FileSurvey(name)
+    keep = keep or found.notes.account.add_speech
     db = project.db
     texts: dict[str, int] = {}
     dataset_id = datasets.find(db, dataset)
@@ -129,6 +135,10 @@ def survey(
         found.notes.warn(f"left out: {plural(gate.refused, 'transcript')} that had been withdrawn from this project.")
     if gate.redacted:
         found.notes.warn(f"words that were erased for good were taken out of {plural(gate.redacted, 'transcript')}.")
+    if gate.refused or gate.redacted:  # A doubt quotes the file, perhaps in the very words that were erased.
+        for concern, doubt in found.notes.concerns.items():
+            reason = f"there is a doubt of the kind {quoted(concern)}. It is not quoted, as the file holds erased text."
+            found.notes.concerns[concern] = Doubt(doubt.file, "", reason, (concern.as_read,))
     found.withdrawn = gate.refused
     found.erased = gate.erased
     return found
@@ -251,6 +261,7 @@ class _Importer:
         self._has_begun = False
         self.result = ImportResult()
         self._is_alone = False
+        self._concerns: list[Concern] = []  # about the file being stored
         self._erasure = erasures.latest(project.db)
 
     def check(self, found: FileSurvey) -> None:
@@ -265,12 +276,14 @@ class _Importer:
         self.result.changes += found.changes
         self.result.withdrawn += found.withdrawn
         self._is_alone = found.count == 1
+        self._concerns = list(found.notes.concerns)
         if found.erased:
             self._label = Scrubber(found.erased).for_names().name(self._label)
         if found.changed and not self._update:
             raise self._clash(found.changed, found.name, found.changes[0])
         self._seen |= {name: (said, found.name) for name, said in found.texts.items()}
         self.result.warnings += [f"{found.name}: {warning}" for warning in found.notes.warnings]
+        self.result.doubts += found.notes.doubts
         if found.count == 1:
             first = self._files.setdefault(found.first[0].id, found.name)
             if found.duplicates and first != found.name:
@@ -344,7 +357,7 @@ class _Importer:
         if known is None:
             self._begun()
             key = transcripts.add(db, dataset, transcript.id, transcript.details, transcript.source, text, self._by)
-            imports.note_transcript(db, self._id, key, is_new=True)
+            imports.note_transcript(db, self._id, key, is_new=True, doubts=self._concerns)
             file = self._selection.sources.get(given.source)
             recording = recordings.beside(Path(file.path)) if file and self._is_alone else None
             if recording:
@@ -358,7 +371,7 @@ class _Importer:
             raise self._clash([transcript.id], transcript.source, reimport.change(db, known, transcript))
         if outcome is Novelty.DUPLICATE or not self._update:
             return Novelty.DUPLICATE
-        imports.note_transcript(db, self._begun(), known.key, is_new=False)
+        imports.note_transcript(db, self._begun(), known.key, is_new=False, doubts=self._concerns)
         if outcome is not Novelty.NEW_DETAILS:
             transcripts.revise(db, known.key, text, self._by)
         transcripts.set_details(db, known.key, known.details.overlaid(transcript.details), transcript.source)
