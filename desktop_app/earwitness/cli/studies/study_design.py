@@ -38,6 +38,10 @@ _margin_option = click.option(
     "--margin", type=float, default=DEFAULT_MARGIN, show_default=True, metavar="POINTS", help="For equivalence."
 )
 
+test_split_option = click.option(
+    "--test-split", type=click.IntRange(0, 99), default=0, metavar="PERCENT", help="Of the interviews, held back."
+)
+
 
 @click.command()
 @project_argument
@@ -66,9 +70,7 @@ _margin_option = click.option(
     show_default=True,
     help="When raters see a judge's answers.",
 )
-@click.option(
-    "--test-split", type=click.IntRange(0, 99), default=0, metavar="PERCENT", help="Of the interviews, held back."
-)
+@test_split_option
 @click.option(
     "--epsilon", type=click.FloatRange(0, 1), default=DEFAULT_EPSILON, show_default=True, help="A judge's allowance."
 )
@@ -163,6 +165,7 @@ def create(
 @study_argument
 @reads_ratings
 @datasets_option
+@test_split_option
 @json_option
 def from_ratings(
     project_path: Path,
@@ -171,21 +174,22 @@ def from_ratings(
     choices: Choices,
     strict: bool,
     datasets: tuple[str, ...],
+    test_split: int,
     as_json: bool,
 ) -> None:
-    """Make a study from ratings collected elsewhere, matched to transcripts by id and turn."""
+    """Make a study from ratings collected elsewhere, matched to transcripts by id and words or turn."""
     from earwitness.workflows.rating import rating_files
-    from earwitness.workflows.studies import study_from_table
+    from earwitness.workflows.studies import coded_corpus
 
     progress = terminal_progress()
     with Project(project_path) as project:
         tables = rating_files.RatingFiles(files, choices.encoding)
         mapped = tables.mapped(choices)
         doubts = show_doubts(mapped.doubts, strict)
-        matching = study_from_table.match(project, mapped.rows, datasets, progress)
-        study_from_table.create(project, study_name, matching, tables.label, progress, mapped.account)
+        _, matching = coded_corpus.create(project, study_name, tables, mapped, datasets, test_split, progress)
     warnings = [
         *mapped.warnings,
+        *matching.notes,
         *matching.warnings,
         *rating_files.unmatched_warning(mapped.unmatched),
     ]

@@ -22,6 +22,7 @@ class Use(StrEnum):
     CRITERION = "criterion"
     ANSWERS = "answers"
     NOTE = "note"
+    QUOTE = "quote"  # the words that were rated
     GROUP = "group"  # that the items can be compared by
     IGNORE = "ignore"
 

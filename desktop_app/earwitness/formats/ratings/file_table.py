@@ -20,6 +20,7 @@ _NAMES = {
     "labeler labeller evaluator grader observer completedby",
     Use.CRITERION: "criterion criteria dimension metric measure variable aspect field outcome attribute",
     Use.ANSWERS: "value rating score label code judgment judgement annotation grade",
+    Use.QUOTE: "quote quotation utterancetext utterance excerpttext segmenttext codedtext text content",
     Use.NOTE: "note notes comment comments remark remarks reason rationale explanation",
 }
 NAMES = {use: tuple(names.split()) for use, names in _NAMES.items()}  # the usual headers, as `header_key` gives them

@@ -39,7 +39,9 @@ def complete_key(table: FileTable, uses: Uses, free: Sequence[str]) -> None:
 
 
 def _identifying(uses: Uses) -> list[str]:
-    return [name for name, use in uses.items() if use.use not in (Use.NOTE, Use.ANSWERS, Use.IGNORE, Use.GROUP)]
+    return [
+        name for name, use in uses.items() if use.use not in (Use.NOTE, Use.ANSWERS, Use.IGNORE, Use.GROUP, Use.QUOTE)
+    ]
 
 
 def _is_a_raters_column(table: FileTable, free: Sequence[str]) -> bool:

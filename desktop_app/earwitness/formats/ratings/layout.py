@@ -134,6 +134,8 @@ def _uses(table: FileTable, chosen: Mapping[str, ColumnUse], is_alone: bool) -> 
         value = first_named(free(), NAMES[Use.ANSWERS])
         is_long = value and (standard or named(uses, Use.CRITERION))
         uses |= dict.fromkeys([value] if is_long else _answer_columns(table, uses, free()), ColumnUse(Use.ANSWERS))
+    if Use.QUOTE not in given and (quote := first_named(filter(table.cells.get, free()), NAMES[Use.QUOTE])):
+        uses[quote] = ColumnUse(Use.QUOTE)
     return {name: uses.get(name, ColumnUse(Use.IGNORE)) for name in table.header}
 
 

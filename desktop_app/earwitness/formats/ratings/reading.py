@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,7 +22,7 @@ from earwitness.domain.rating.columns import (
     texts_of,
     where,
 )
-from earwitness.domain.rating.long_frame import long_frame, stacked
+from earwitness.domain.rating.long_frame import keys_of, long_frame, stacked
 from earwitness.domain.rating.mapping import CHECK_THE_MAPPING, Choices, RowsAre, TablesAre, Use
 from earwitness.domain.rating.values import as_number
 from earwitness.domain.words import listed, plural, quoted
@@ -47,6 +47,7 @@ class Reading:
 
     layout: Layout
     warnings: list[str]
+    quotes: dict[str, str] = field(default_factory=dict)  # the words rated, by key. `frame` fills it in.
 
     def frame(self) -> pd.DataFrame:
         """Returns every answer, as a long frame."""
@@ -60,7 +61,11 @@ class Reading:
             elif layout.rows_are is RowsAre.COUNTS:
                 frames.append(_frame_of_counts(table, uses))
             else:
-                frames.append(_frame(table, uses, layout, self._by_interview, self.warnings))
+                frame, words = _frame(table, uses, layout, self._by_interview, self.warnings)
+                frames.append(frame)
+                if named(uses, Use.QUOTE):
+                    _, pairs = combinations(keys_of(frame), words)
+                    self.quotes.update((key, quote) for key, quote in pairs if quote)
         return stacked(frames)
 
     @property
@@ -132,6 +137,8 @@ def _described(layout: Layout) -> str:
         parts.append(f"raters {listed(raters or by_column or [table.name for table, _ in layout.tables])}")
     if criteria := list(dict.fromkeys(use.criterion for use in answers if use.criterion)):
         parts.append(f"criteria {listed(criteria)}")
+    if quotes := named(columns, Use.QUOTE):
+        parts.append(f"the words rated in {quoted(quotes[0])}")
     if unused := [name for name in named(columns, Use.IGNORE) if any(t.cells.get(name) for t, _ in layout.tables)]:
         parts.append(f"not used: {listed(map(quoted, unused), limit=30)}")
     return f"The table was read as: {'; '.join(parts)}. {CHECK_THE_MAPPING}"
@@ -143,8 +150,10 @@ def _lacking(table: FileTable, what: str) -> InputError:
     return InputError(cause, file=table.file, place="row 1")
 
 
-def _frame(table: FileTable, uses: Uses, layout: Layout, by_interview: bool, warnings: list[str]) -> pd.DataFrame:
-    """Returns one table's answers, row by row and then from left to right."""
+def _frame(
+    table: FileTable, uses: Uses, layout: Layout, by_interview: bool, warnings: list[str]
+) -> tuple[pd.DataFrame, pd.Categorical]:
+    """Returns one table's answers, row by row and then from left to right, and the words that each is about."""
     answers = named(uses, Use.ANSWERS)
     single = {use: _first(uses, use) for use in Use}
     is_by_row = not (single[Use.KEY] or single[Use.INTERVIEW])
@@ -187,7 +196,7 @@ def _frame(table: FileTable, uses: Uses, layout: Layout, by_interview: bool, war
     kept: Positions = np.arange(len(table))
     if not is_standard(table):
         kept = _rows_of_ratings(table, key, item, own["value"], warnings)
-    return _long(table, answers, kept, shared, own)
+    return _long(table, answers, kept, shared, own), table.column(single[Use.QUOTE])[np.repeat(kept, len(answers))]
 
 
 def _long(

@@ -204,6 +204,12 @@ def is_in_use(db: Database, study: str) -> bool:
     return bool(db.value(f"{others} UNION ALL {drafted} LIMIT 1", study))
 
 
+def has_only_imports(db: Database, study: str) -> bool:
+    """Says whether all of a study's ratings were imported, and it has had no packet and no judge's run."""
+    others = " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE study_id = ?1" for table in ("packets", "runs"))
+    return not db.value(f"{others} UNION ALL SELECT 1 FROM steps WHERE study_id = ?1 AND action != 'import'", study)
+
+
 def has_answered(db: Database, study: str, rater: str) -> bool:
     """Says whether a rater has done anything in a study."""
     return bool(db.value("SELECT 1 FROM steps WHERE study_id = ? AND rater_id = ? LIMIT 1", study, rater))

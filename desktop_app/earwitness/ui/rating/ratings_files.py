@@ -17,7 +17,7 @@ from earwitness.ui.context import Context
 from earwitness.ui.rating.mapping_dialog import MappingDialog, Purpose
 from earwitness.ui.tasks import Tasks
 from earwitness.ui.widgets import choosers, messages
-from earwitness.ui.widgets.basic import choice, field, holding, label, row
+from earwitness.ui.widgets.basic import choice, field, holding, label, number, row
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating import ratings_import
 from earwitness.workflows.studies import study_design
@@ -25,6 +25,7 @@ from earwitness.workflows.transcripts import browsing
 
 if TYPE_CHECKING:
     from earwitness.workflows.rating.rating_files import Mapped, RatingFiles
+    from earwitness.workflows.studies.study_from_table import Matching
 
 _KINDS = "Ratings (*.csv *.tsv *.xlsx *.json *.jsonl *.zip)"
 
@@ -122,15 +123,19 @@ def study_from_ratings(context: Context) -> None:
     path = context.project.path
     title = "New study from ratings"
 
-    def created(study: Study) -> None:
+    def created(made: tuple[Study, Matching]) -> None:
+        study, matching = made
         context.choose_study(study.name)
         context.announce()
         context.go("Agreement")
+        if matching.notes:
+            messages.inform(context.window, matching.sentence, [*matching.notes, *matching.warnings])
 
     def purpose(files: RatingFiles) -> Purpose:
         name = field("Name of the study", text=files.title)
         known = ((dataset.name, dataset.name) for dataset in browsing.all_datasets(context.project))
         dataset = choice("Match to", [("All datasets", ""), *known])
+        split = number("Test split", 0, 99, 0, "% of interviews")
         chosen: list[str] = []  # for the background work, which cannot ask a widget
 
         def choose_dataset() -> None:
@@ -140,24 +145,24 @@ def study_from_ratings(context: Context) -> None:
                 dialog.recheck()
 
         def check(mapped: Mapped) -> list[str]:
-            from earwitness.workflows.studies import study_from_table
+            from earwitness.workflows.studies import coded_corpus, study_from_table
 
             with Project(path) as project:
-                matching = study_from_table.match(project, mapped.rows, tuple(chosen))
+                matching = study_from_table.match(project, mapped.rows, tuple(chosen), quotes=mapped.quotes)
+            if not chosen and coded_corpus.brings_transcripts(files, mapped, matching):
+                return ["The table also says who said what, which will be imported as transcripts.", *mapped.warnings]
             return [matching.sentence, *matching.examples, *mapped.warnings, *matching.warnings]
 
-        def create(wanted: str, mapped: Mapped, project: Project, progress: Progress) -> Study:
-            from earwitness.workflows.studies import study_from_table
-
-            matching = study_from_table.match(project, mapped.rows, tuple(chosen), progress)
-            return study_from_table.create(project, wanted, matching, files.label, progress, mapped.account)
-
         def act(mapped: Mapped) -> None:
-            context.background(
-                "Creating the study",
-                partial(create, study_design.free_name(context.project, name.text()), mapped),
-                created,
-            )
+            wanted = study_design.free_name(context.project, name.text())
+            percent = split.value()
+
+            def create(project: Project, progress: Progress) -> tuple[Study, Matching]:
+                from earwitness.workflows.studies import coded_corpus
+
+                return coded_corpus.create(project, wanted, files, mapped, tuple(chosen), percent, progress)
+
+            context.background("Creating the study", create, created)
 
         dataset.activated.connect(choose_dataset)
         return Purpose(
@@ -165,7 +170,9 @@ def study_from_ratings(context: Context) -> None:
             "Create study",
             check,
             act,
-            extra=holding(row(label("Name"), (name, 1), 10, label("Match to"), (dataset, 1))),
+            extra=holding(
+                row(label("Name"), (name, 1), 10, label("Match to"), (dataset, 1), 10, label("Test split"), split)
+            ),
         )
 
     _choose(context.window, context.tasks, title, context.folder, purpose)

@@ -19,6 +19,7 @@ _USES = {
     Use.RATER: "Names the rater",
     Use.CRITERION: "Names the criterion",
     Use.ANSWERS: "Answers",
+    Use.QUOTE: "The words rated",
     Use.GROUP: "A group to compare",
     Use.NOTE: "Note",
     Use.IGNORE: "Not used",

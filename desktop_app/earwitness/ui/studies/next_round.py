@@ -19,7 +19,9 @@ def revise_rubric(context: Context, study: Study) -> None:
     """Opens a study's rubric in the editor, with a choice of items if a change will start a new round."""
     from earwitness.workflows.studies import rubric_editing  # pydantic is slow to load
 
-    items = RoundItems(context, study) if rubric_editing.is_in_use(context.project, study) else None
+    project = context.project
+    starts_a_round = rubric_editing.is_in_use(project, study) and not rubric_editing.takes_new_wording(project, study)
+    items = RoundItems(context, study) if starts_a_round else None
 
     def revise(rubric: Rubric) -> None:
         rubric_editing.fitted(context.project, study, rubric)  # A refusal must come while the editor is still open.

@@ -24,10 +24,12 @@ from earwitness.formats.ratings import layout_doubts
 from earwitness.formats.ratings.reading import plan_reading
 from earwitness.formats.ratings.standard import checked_frame
 from earwitness.formats.ratings.tables import read_tables
+from earwitness.formats.sheets import first_named
 from earwitness.workflows.rating import answer_doubts
 from earwitness.workflows.rating.value_mapping import Setting, applied, one_spelling_each, values_written
 
 _ROWS_SHOWN = 40
+_SPEAKERS = ("speaker", "interlocutor", "role")
 
 
 @dataclass(eq=False)
@@ -44,6 +46,7 @@ class Mapped:
     error: InputError | None = None
     rows_are: RowsAre = RowsAre.ITEMS
     doubts: tuple[Doubt, ...] = ()
+    quotes: Mapping[str, str] = field(default_factory=dict)  # the words rated, by key
 
     @cached_property
     def table(self) -> RatingsTable:
@@ -98,7 +101,7 @@ class RatingFiles:
     """Files of ratings, which are read once and then mapped as often as the user changes their mind."""
 
     def __init__(self, paths: Sequence[Path], encoding: str = "") -> None:
-        self._paths = paths
+        self.paths = paths
         self._read(encoding)
         self.label = listed(dict.fromkeys(table.file for table in self._tables), limit=3)
         self.title = paths[0].stem if len(paths) == 1 else "Imported ratings"
@@ -106,14 +109,19 @@ class RatingFiles:
 
     def _read(self, encoding: str) -> None:
         warnings: list[str] = []
-        self._tables = read_tables(self._paths, encoding, warnings)
+        self._tables = read_tables(self.paths, encoding, warnings)
         self._encoding = encoding
         self._warnings = warnings
 
     def refuse_to_replace(self, path: Path) -> None:
         """Raises `InputError` if the path is one of these files, since a workbook can be a report as well."""
-        if os.path.exists(path) and any(path.samefile(each) for each in self._paths):  # noqa: PTH110
+        if os.path.exists(path) and any(path.samefile(each) for each in self.paths):  # noqa: PTH110
             raise InputError("the ratings were read from this file, so it is not replaced.", file=path.name)
+
+    @property
+    def name_speakers(self) -> bool:
+        """Whether every table has a column that says who spoke."""
+        return all(first_named(table.header, _SPEAKERS) for table in self._tables)
 
     def first_rows(self, sheet: int) -> tuple[Sequence[str], list[tuple[str, ...]]]:
         """Returns the header and the first rows of one of the sheets or files."""
@@ -140,6 +148,7 @@ class RatingFiles:
             mapped.rows_are = reading.layout.rows_are
             mapped.doubts = tuple(layout_doubts.doubts(reading.layout, choices))
             frame = one_spelling_each(reading.frame(), choices.same)
+            mapped.quotes = reading.quotes
             mapped.warnings = [*self._warnings, *reading.warnings]
             mapped.values = {name or UNNAMED: counts for name, counts in values_written(frame).items()}
             if forgiving:

@@ -171,7 +171,10 @@ def _of_items(
     """Returns the columns that say where each row's item came from."""
     known = item_fields.summaries(project, sources)
     spelt = cache(lambda fields: compact_json(dict(fields)))
-    groups = {name: spelt(tuple(held.items())) for name, held in item_fields.groups(study, known).items() if held}
+    fields = item_fields.groups(study, known)
+    for name, given in item_fields.from_table(study, sources).items():
+        fields[name] = given | fields.get(name, {})
+    groups = {name: spelt(tuple(held.items())) for name, held in fields.items() if held}
     each_source = sources.values()
     texts = {
         "item": list(sources),

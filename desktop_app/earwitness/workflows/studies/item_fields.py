@@ -1,5 +1,6 @@
 """What is known of each item's interview: the groups that it belongs to, and the right answers."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -8,7 +9,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.rubric import Criterion, Target
-from earwitness.domain.studies.study import Drawn, Study
+from earwitness.domain.studies.study import Drawn, Study, StudyKind
 from earwitness.domain.transcripts.transcript import TranscriptSummary
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
@@ -57,6 +58,13 @@ def groups(study: Study, known: Mapping[str, TranscriptSummary]) -> dict[str, di
     return {item: by_interview[summary.key] for item, summary in known.items()}
 
 
+def from_table(study: Study, sources: Mapping[str, ItemSource]) -> dict[str, dict[str, str]]:
+    """Returns the groups that a study's own ratings table gave each item, by field."""
+    if study.plan.kind is not StudyKind.FROM_TABLE:
+        return {}
+    return {item: json.loads(source.group) for item, source in sources.items() if source.group.startswith("{")}
+
+
 def _grouping_fields(study: Study, interviews: Collection[TranscriptSummary]) -> list[str]:
     """Returns only the fields that divide the interviews into a few groups, which keeps out ids and free text."""
     values = defaultdict(set)
@@ -74,10 +82,11 @@ def _grouping_fields(study: Study, interviews: Collection[TranscriptSummary]) ->
 
 def dividing(project: Project, study: Study) -> list[str]:
     """Returns the fields that the study's results can be broken down by."""
-    known = summaries(project, studies.sources(project.db, study.id))
+    sources = studies.sources(project.db, study.id)
+    known = summaries(project, sources)
     origins = {summary.details.group("origin") for summary in known.values()} - {""}
     fields = {"origin"} if len(origins) > 1 else set()
-    for by_field in groups(study, known).values():
+    for by_field in (*groups(study, known).values(), *from_table(study, sources).values()):
         fields.update(by_field)
     return sorted(fields)
 

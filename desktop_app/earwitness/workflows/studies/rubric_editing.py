@@ -85,6 +85,15 @@ def is_in_use(project: Project, study: Study) -> bool:
     return studies.is_in_use(project.db, study.id)
 
 
+def takes_new_wording(project: Project, study: Study) -> bool:
+    """Returns whether the study was rated elsewhere, so that writing down its guidelines changes nobody's question."""
+    return study.plan.kind is StudyKind.FROM_TABLE and studies.has_only_imports(project.db, study.id)
+
+
+def _scales(rubric: Rubric) -> list[object]:
+    return [(each.name, each.scale, each.level, each.points, each.target, each.facets) for each in rubric.criteria]
+
+
 def successor_name(project: Project, study: Study) -> str:
     """Returns a free name for the study that follows this one, such as "Realism v2"."""
     stem = re.sub(r" v\d+$", "", study.name)[:190]
@@ -128,7 +137,8 @@ def revise(
         plan = study.plan
         if not any(criterion.name == plan.primary and criterion.level for criterion in rubric.criteria):
             plan = replace(plan, primary="")
-        if not is_in_use(project, study):
+        is_reworded = takes_new_wording(project, study) and _scales(rubric) == _scales(study.rubric)
+        if (is_reworded and fresh is None and not name) or not is_in_use(project, study):
             if items is not None:
                 raise InputError("Nobody has begun this study, so it keeps its items. To have more, extend it.")
             studies.set_rubric(db, study.id, rubric)

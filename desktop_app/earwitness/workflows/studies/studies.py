@@ -171,7 +171,7 @@ def overview(project: Project, study: Study) -> Overview:
         return Overview(
             study,
             groups=dict(Counter(source.group for source in sources)),
-            interviews=len({(source.dataset, source.transcript) for source in sources if source.transcript}),
+            interviews=len({(source.dataset, source.transcript) for source in sources if source.dataset}),
             progress=tuple(progress),
             warnings=tuple(warnings),
             held_back=sum(source.split is Split.TEST for source in sources),

@@ -1,14 +1,20 @@
 """A study made from ratings that were collected elsewhere."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from random import Random
 
 from earwitness.analysis.coding import codings_of
 from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.mapping import NO_ACCOUNT, Account
+from earwitness.domain.rating.quotations import quoted_turns
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable
@@ -30,8 +36,8 @@ from earwitness.domain.studies.study import (
     StudyKind,
     Unit,
 )
-from earwitness.domain.transcripts.transcript import Outline, TranscriptSummary, Turn
-from earwitness.domain.words import cut_at_a_word, listed, plural, quoted
+from earwitness.domain.transcripts.transcript import Origin, Outline, TranscriptSummary, Turn
+from earwitness.domain.words import cut_at_a_word, listed, natural_order, plural, quoted
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
 from earwitness.store.transcripts import transcripts
@@ -60,6 +66,8 @@ class Matching:
     items: Sequence[tuple[Item, Origins]]
     datasets: tuple[str, ...]
     warnings: tuple[str, ...]
+    notes: tuple[str, ...] = ()  # for the lead alone, and not kept
+    test_percent: int = 0
 
     @property
     def matched(self) -> int:
@@ -79,16 +87,25 @@ class Matching:
         lines = []
         for row in rows[len(rows) // (2 * _EXAMPLES) :: max(len(rows) // _EXAMPLES, 1)][:_EXAMPLES]:
             item, origins = found[row.key]
-            words = item.view.rated_text(row.turn - origins.first_turn + 1 if row.turn else 0)
+            words = item.view.rated_text(
+                row.turn - origins.first_turn + 1 if row.turn and len(item.view.turns) > 1 else 0
+            )
             answer = f"{row.criterion} {row.value}".strip()
             lines.append(f"{row.key}, {answer}: “{cut_at_a_word(' '.join(words.split()), 110)}”")
         return lines
 
 
 def match(
-    project: Project, rows: Sequence[RatingRow], datasets: Sequence[str] = (), progress: Progress = QUIETLY
+    project: Project,
+    rows: Sequence[RatingRow],
+    datasets: Sequence[str] = (),
+    progress: Progress = QUIETLY,
+    quotes: Mapping[str, str] | None = None,
 ) -> Matching:
-    """Makes an item of each key: the exchange that holds its turn or, with no turn, the whole interview."""
+    """Makes an item of each key: the turn that its words are in, or else the exchange that holds its turn number.
+
+    With neither it is the whole interview. `quotes` has the words that were rated, by key.
+    """
     chosen = tuple(dataset.name for dataset in browsing.named_datasets(project, datasets))
     known = _transcripts_by_name(project, chosen)
     warnings: list[str] = []
@@ -97,17 +114,24 @@ def match(
         rows = sampled
         warnings.append("Left out: a judge's rows on the whole dataset, which no person was asked to rate.")
     rubric = Rubric("from-table", "From a ratings table", "", tuple(_criteria(rows, warnings)))
+    first_rows: dict[str, RatingRow] = {}
+    for row in rows:
+        first_rows.setdefault(row.key, row)
+    turns_of = lru_cache(4)(partial(transcripts.turns, project.db))
+    found = {key: _transcript_of(row, known) for key, row in first_rows.items()}
+    exact = _quoted(first_rows, found, quotes or {}, turns_of, progress)
+    if _counts_from_0(rows):
+        warnings.append("Turn numbers start at 0, so 0 was taken as an interview's first turn.")
+        exact = {key: row.turn + 1 for key, row in first_rows.items()} | exact
     items: dict[str, tuple[Item, Origins]] = {}
     unmatched = []
-    for row in rows:
-        if row.key not in items:
-            progress.check()
-            # A shuffled control item is not the text of the transcript that gave it its questions.
-            is_control = row.drawn == Drawn.CONTROL
-            item, origins = _item(project, row, [] if is_control else known.get(row.transcript or row.item, []))
-            items[row.key] = item, origins._replace(split=Split(row.judge_split))
-            if origins.revision is None and not is_control:
-                unmatched.append(f"{row.key} ({row.place})")
+    for key, row in first_rows.items():
+        progress.check()
+        summary = found[key]
+        item, origins = _item(row, summary, turns_of(summary.revision) if summary else (), exact.get(key))
+        items[key] = item, origins._replace(split=Split(row.judge_split), group=_fields_of(row, origins))
+        if origins.revision is None and row.drawn != Drawn.CONTROL:
+            unmatched.append(f"{key} ({row.place})")
     if unmatched:
         warnings.append(
             f"{plural(len(unmatched), 'item')} matched no transcript or turn, and will be "
@@ -157,6 +181,7 @@ def create(
         Unit.EXCHANGE,
         kind=StudyKind.FROM_TABLE,
         made_from=label,
+        test_percent=matching.test_percent,
     )
     plan = replace(
         plan,
@@ -182,18 +207,77 @@ def create(
     return studies.by_id(db, study.id) or study
 
 
-def _item(project: Project, row: RatingRow, found: Sequence[TranscriptSummary]) -> tuple[Item, Origins]:
+def _transcript_of(row: RatingRow, known: Mapping[str, list[TranscriptSummary]]) -> TranscriptSummary | None:
+    if row.drawn == Drawn.CONTROL:  # A shuffled item is not the text of the transcript that gave it its questions.
+        return None
+    found = known.get(row.transcript or row.item, [])
     if len(found) > 1:
         cause = (
             f"{listed(quoted(s.dataset) for s in found)} each hold {quoted(found[0].id)}. Say which dataset is meant."
         )
         raise InputError(cause, file=row.file, place=row.place)
-    turns = transcripts.turns(project.db, found[0].revision) if found else ()
-    if not turns or row.turn > len(turns):
+    return found[0] if found else None
+
+
+def _quoted(
+    rows: Mapping[str, RatingRow],
+    found: Mapping[str, TranscriptSummary | None],
+    quotes: Mapping[str, str],
+    turns_of: Callable[[str], Sequence[Turn]],
+    progress: Progress,
+) -> dict[str, int]:
+    """Returns the turn that each key's words are in, or 0. Keys that name a whole interview are left out."""
+    by_revision = defaultdict(list)
+    for key, summary in found.items():
+        if summary and key in quotes and (rows[key].turn or rows[key].transcript not in ("", key)):
+            by_revision[summary.revision].append(key)
+    exact: dict[str, int] = {}
+    for revision, keys in by_revision.items():
+        progress.check()
+        keys.sort(key=natural_order)
+        turns = quoted_turns([turn.text for turn in turns_of(revision)], [quotes[key] for key in keys])
+        exact.update(zip(keys, turns, strict=True))
+    return exact
+
+
+def _counts_from_0(rows: Sequence[RatingRow]) -> bool:
+    """Tells whether a criterion is answered of both turn 0 and turn 1, so that 0 cannot mean the whole interview."""
+    at_0 = {(row.item, row.criterion) for row in rows if row.turn == 0 and not row.rubric_version}
+    return any((row.item, row.criterion) in at_0 for row in rows if row.turn == 1)
+
+
+def _fields_of(row: RatingRow, origins: Origins) -> str:
+    """Returns the groups that the table gives an item, as JSON. Its origin is kept only if no transcript has one."""
+    fields = json.loads(row.groups or "{}")
+    if origins.revision is None and row.origin not in ("", Origin.UNKNOWN):
+        fields["origin"] = row.origin
+    return compact_json(fields) if fields else ""
+
+
+def _item(
+    row: RatingRow, summary: TranscriptSummary | None, turns: Sequence[Turn], exact: int | None
+) -> tuple[Item, Origins]:
+    """Makes a key's item. `exact` is its one turn where that is known, and 0 where its words were not found."""
+    if summary is None or not turns or exact == 0 or (exact or row.turn) > len(turns):
         view = BlindView((Block(NOTE, text=f"Item {row.key} matched no transcript."),))
-        return Item(new_id(), view), Origins(None, 0, 0, "", row.key, found[0].id if found else row.transcript)
-    start, stop = _slice_around(turns, row.turn)
-    return Item(new_id(), BlindView.of(turns[start:stop])), Origins(found[0].revision, start + 1, stop, "", row.key, "")
+        return Item(new_id(), view), Origins(None, 0, 0, "", row.key, summary.id if summary else row.transcript)
+    start, stop = (exact - 1, exact) if exact else _slice_around(turns, row.turn)
+    return Item(new_id(), BlindView.of(turns[start:stop])), Origins(summary.revision, start + 1, stop, "", row.key, "")
+
+
+def with_test_split(matching: Matching, percent: int) -> Matching:
+    """Holds back this share of the interviews that have text, at random, for a judge's verdict."""
+    if not percent:
+        return matching
+    revisions = list(dict.fromkeys(origins.revision for _, origins in matching.items if origins.revision))
+    if len(revisions) < 2:
+        raise InputError("A test split needs items from two or more interviews.")
+    count = max(1, min(len(revisions) - 1, round(len(revisions) * percent / 100)))
+    held = set(Random("split").sample(revisions, count))
+    items = []
+    for item, origins in matching.items:
+        items.append((item, origins._replace(split=Split.TEST if origins.revision in held else Split.TUNING)))
+    return replace(matching, items=items, test_percent=percent)
 
 
 def _slice_around(turns: Sequence[Turn], number: int) -> tuple[int, int]:
@@ -211,6 +295,7 @@ def _criteria(rows: Sequence[RatingRow], warnings: list[str]) -> Iterator[Criter
     by_name: dict[str, list[RatingRow]] = {}
     for row in rows:
         by_name.setdefault(row.criterion or UNNAMED, []).append(row)
+    rated = {(row.key, row.rater) for row in rows if row.status is not RowStatus.MISSING}
     codings = codings_of(RatingsTable.from_rows(rows), warnings)
     for name, own in by_name.items():
         facets = tuple(dict.fromkeys(row.facet for row in own))
@@ -223,7 +308,9 @@ def _criteria(rows: Sequence[RatingRow], warnings: list[str]) -> Iterator[Criter
         scale = scales.MultiSelect if coding.categories.members is not None else _SCALE_AT_LEVEL[level]
         values = [_value_of(point, level) for point in coding.points]
         options = scale.with_keys(tuple(Option(value, cell_text(value)) for value in values))
-        yield replace(text, scale=scale.name, level=level, options=options, optional=False)
+        # One that the table leaves open here and there is not owed, or its raters would never have finished.
+        is_optional = {(row.key, row.rater) for row in own if row.status is not RowStatus.MISSING} != rated
+        yield replace(text, scale=scale.name, level=level, options=options, optional=is_optional)
 
 
 def _value_of(point: str, level: Level) -> Point:
