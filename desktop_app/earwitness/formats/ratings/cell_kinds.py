@@ -15,9 +15,10 @@ RATER_NAME = re.compile(
 # A repeated header, told apart as Earwitness does it, or as pandas does.
 REPEATED = re.compile(r"(?P<name>.+)(?: \((?P<from_one>\d+)\)|\.(?P<from_zero>\d+))")
 _NOT_ANSWERS = re.compile(
-    r"text|content|dialogue|utterance|quote|question|prompt|speaker|role|origin|source|group|condition|topic|date|"
-    r"time|timestamp|seconds|duration\w*|leadtime|\w*(createdat|updatedat|startedat|inseconds)|annotationid|row|index|"
-    r"unnamed0|age|gender|sex|site|wave|year|cohort|length|words|position|order|trial|list(number|choice|id|no)?"
+    r"text|content|dialogue|utterance|quote|question|prompt|speaker|interlocutor|role|origin|source|group|"
+    r"condition|topic|date|time|timestamp|seconds|duration\w*|leadtime|\w*(createdat|updatedat|startedat|"
+    r"inseconds)|annotationid|row|index|unnamed0|age|gender|sex|site|wave|year|cohort|length|words|position|order|"
+    r"trial|list(number|choice|id|no)?"
 )
 _TIME = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}:\d\d:\d\d")
 _SAMPLED = 200
@@ -59,7 +60,11 @@ def numbers_the_rows(cells: Sequence[str]) -> bool:
 
 def looks_like_answers(name: str, cells: Sequence[str]) -> bool:
     """Tells whether a column holds numbers, labels or sets, and is not named for something else."""
-    if _NOT_ANSWERS.fullmatch(header_key(name)) or header_key(name) in NAMES[Use.NOTE] or not cells:
+    if (
+        _NOT_ANSWERS.fullmatch(header_key(name))
+        or header_key(name) in (*NAMES[Use.NOTE], *NAMES[Use.QUOTE])
+        or not cells
+    ):
         return False
     has_sets = any(cell[0] == "[" for cell in cells)
     if has_sets and all(as_set(cell) is not None or cell[:1].isalnum() for cell in cells[:_SAMPLED]):
