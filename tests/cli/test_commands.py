@@ -57,7 +57,7 @@ def test_agreement_works_on_a_bare_table(cli, options, alpha):
     ("value", "options", "message"),
     [
         ("7", ["--scale", "1,2,3,4,5"], "t.csv, row 43: “7” is not on the scale"),
-        ("NA", [], "t.csv, row 43: “NA” is not a number"),
+        ("unsure", [], "t.csv, row 43: “unsure” is not a number"),
         ("-1", ["--level", "ratio"], "is negative for the ratio level"),
         ("1", ["--judge", "nobody"], "no rater “nobody”"),
     ],

@@ -87,6 +87,12 @@ def test_what_was_left_out_is_said(cli):
         ("item,low,mid,high\na,4,1,0\nb,0,4,0\nc,0,1,4\nd,2,3,0", "may count how many"),
         ("item,Ann,Ben\na,warm,warm.\nb,cold,cold\nc,warm,cold", "Labels that are nearly the same"),
         ("id,asked,score\na,x,1\na,x,2\na,y,2\nb,x,3\nb,y,3\nb,y,4", "may say what the row is"),
+        ("x,0,0,9\ny,1,2,0\nz,0,1,2\nw,3,0,0\nv,0,0,3", "header looks like answers"),
+        (
+            "id,Ann,Ben,both\n" + "".join(f"i{n},{n % 2},{n % 3},{n % 2 + n % 3}\n" for n in range(12)),
+            "the sum of others",
+        ),
+        ("item,rater,a1,a2,a3,b1,b2,b3\nx,A,1,2,3,1,2,3\nx,B,1,2,2,1,3,3", "may hold several items"),
     ],
 )
 def test_an_implausible_reading_is_doubted(cli, text, reason):
@@ -103,6 +109,34 @@ def test_a_survey_that_asks_two_questions_of_each_item_has_two_criteria(cli):
         ("Depth", 3, 3),
     ]
     assert found.json["criteria"][0]["alpha"]["value"] == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,Ana,Ben,Cara,Dev,Eli\na,1,1,2,1,1\nb,3,3,3,2,3\nc,5,4,5,5,5",
+        "id,Ana,Ben,Harsh\na,3,3,1\nb,4,5,2\nc,5,5,2",
+        "id,Ana,Ben\na,none,none\nb,mild,severe\nMax,severe,severe",
+        "id,Ana,Ben\na,0 - No,1 - Barely\nb,2 - Partly,3 - Mostly\nc,5 - Wholly,5 - Wholly",
+        "Dish,Taster,Points\n1,A,1\n2,A,2\n3,A,3\n1,B,2\n2,B,3\n3,B,3",
+    ],
+)
+def test_a_plain_table_has_no_doubt_and_all_its_items(cli, text):
+    Path("in.csv").write_text(text, "utf-8")
+    assert [items for items, _, _ in figures(cli("agreement", "in.csv", "--strict", "--json"))] == [3]
+
+
+def test_a_crowd_platforms_own_numbers_are_not_answers(cli):
+    rows = [(2_100_000 + 7 * n, n // 2, 0.5 + n / 100, f"w{n % 2}", 1 + n // 2 % 3) for n in range(20)]
+    found = cli("agreement", samples.table("in.csv", "judged,_unit_id,_trust,_worker_id,warmth", rows), "--json")
+    assert [criterion["name"] for criterion in found.json["criteria"]] == ["warmth"]
+
+
+def test_a_study_says_that_it_rests_on_a_transcript_whose_reading_was_in_doubt(project, cli):
+    assert cli("import", project.path, MISREAD / "translation_column.csv", "--json").json["doubts"]
+    samples.study(project, items=2, exchanges=1)
+    cli("report", project.path, "Pilot", "--out", "r.md")
+    assert "1 transcript whose reading was in doubt" in Path("r.md").read_text("utf-8")
 
 
 def test_participants_who_score_the_same_items_are_raters(cli):

@@ -20,6 +20,7 @@ _NOT_ANSWERS = re.compile(
     r"inseconds)|annotationid|row|index|unnamed0|age|gender|sex|site|wave|year|cohort|length|words|position|order|"
     r"trial|list(number|choice|id|no)?"
 )
+_TOOLS_OWN = re.compile(r"_\w+|(.+[ _.])?(id|ID|Id)")
 _TIME = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}:\d\d:\d\d")
 _SAMPLED = 200
 
@@ -58,13 +59,19 @@ def numbers_the_rows(cells: Sequence[str]) -> bool:
     return any(all(cell == str(number) for number, cell in enumerate(cells, first)) for first in (0, 1))
 
 
+def _is_ids(name: str, cells: Sequence[str]) -> bool:
+    """Tells whether a column is a tool's own, as `_trust` is, or holds a long number that never repeats."""
+    if _TOOLS_OWN.fullmatch(name):
+        return True
+    some = cells[:_SAMPLED]
+    return len(set(some)) == len(some) > 9 and all(cell.isdecimal() and len(cell) > 4 for cell in some)
+
+
 def looks_like_answers(name: str, cells: Sequence[str]) -> bool:
     """Tells whether a column holds numbers, labels or sets, and is not named for something else."""
-    if (
-        _NOT_ANSWERS.fullmatch(header_key(name))
-        or header_key(name) in (*NAMES[Use.NOTE], *NAMES[Use.QUOTE])
-        or not cells
-    ):
+    again = REPEATED.fullmatch(name)
+    key = header_key(again["name"] if again else name)
+    if not cells or _NOT_ANSWERS.fullmatch(key) or key in (*NAMES[Use.NOTE], *NAMES[Use.QUOTE]) or _is_ids(name, cells):
         return False
     has_sets = any(cell[0] == "[" for cell in cells)
     if has_sets and all(as_set(cell) is not None or cell[:1].isalnum() for cell in cells[:_SAMPLED]):

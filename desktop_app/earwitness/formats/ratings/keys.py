@@ -52,6 +52,8 @@ def _is_a_raters_column(table: FileTable, free: Sequence[str]) -> bool:
         return False
     if RATER_NAME.fullmatch(first) and all(map(RATER_NAME.fullmatch, rest)):
         return True
+    if len(table.different([first, rest[0]])) == len(table) == len(set(cells)) * len(set(table.cells[rest[0]])) > 4:
+        return False  # Every pair of values once, as items and raters give.
     others = set().union(*(table.cells[name] for name in rest))
     repeats = len(set(cells)) < len(cells)
     is_in_blocks = cells == sorted(cells, key=cells.index)  # as the ids of items with several rows are

@@ -134,9 +134,18 @@ def _uses(table: FileTable, chosen: Mapping[str, ColumnUse], is_alone: bool) -> 
         value = first_named(free(), NAMES[Use.ANSWERS])
         is_long = value and (standard or named(uses, Use.CRITERION))
         uses |= dict.fromkeys([value] if is_long else _answer_columns(table, uses, free()), ColumnUse(Use.ANSWERS))
+    if is_alone and not standard and not given & {Use.KEY, Use.INTERVIEW}:
+        _find_the_rater_among_keys(table, uses)
     if Use.QUOTE not in given and (quote := first_named(filter(table.cells.get, free()), NAMES[Use.QUOTE])):
         uses[quote] = ColumnUse(Use.QUOTE)
     return {name: uses.get(name, ColumnUse(Use.IGNORE)) for name in table.header}
+
+
+def _find_the_rater_among_keys(table: FileTable, uses: Uses) -> None:
+    """Where two keys lead to one column of answers and nothing names a rater, the key with fewer values does."""
+    keys = named(uses, Use.KEY)
+    if len(keys) == 2 and len(named(uses, Use.ANSWERS)) == 1 and not named(uses, Use.RATER):
+        uses[min(reversed(keys), key=lambda name: len(set(table.cells[name])))] = ColumnUse(Use.RATER)
 
 
 def _are_participants_raters(table: FileTable, uses: Uses, free: Sequence[str]) -> bool:

@@ -4,7 +4,9 @@ Each reason's first sentence holds none of the file's own text, so that a report
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from shlex import quote
 
 import numpy as np
@@ -16,8 +18,15 @@ from earwitness.domain.rating.mapping import Choices, ColumnUse, RowsAre, Use
 from earwitness.domain.rating.values import as_number
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.ratings import row_kinds
-from earwitness.formats.ratings.cell_kinds import RATER_NAME, is_addresses, is_numeric, is_times, looks_like_answers
-from earwitness.formats.ratings.file_table import FileTable, Uses, named
+from earwitness.formats.ratings.cell_kinds import (
+    RATER_NAME,
+    REPEATED,
+    is_addresses,
+    is_numeric,
+    is_times,
+    looks_like_answers,
+)
+from earwitness.formats.ratings.file_table import FileTable, Uses, item_columns, named
 from earwitness.formats.ratings.keys import descriptive
 from earwitness.formats.ratings.layout import Layout, has_unnamed_raters, is_standard
 from earwitness.formats.sheets import header_key
@@ -29,10 +38,11 @@ _ROWS = {
 }
 _A_QUALITY = re.compile(r"\w{3,}(ity|ness|ence|ency|ance|ancy|acy|tion|ment)|overall|depth|tone|style|grammar|\w+\?")
 _FLAGS = {"0", "1", "yes", "no", "true", "false"}
+_MOST_SUMMED = 20  # columns, among which one is looked for that is the sum of others
 _MOST_ROWS = 2000  # that are looked at, in setting rows against columns
 
 
-def rows_rival(kind: RowsAre) -> Rival:
+def _rows_rival(kind: RowsAre) -> Rival:
     """Returns the choice of what a row is."""
     return Rival(_ROWS[kind], f"--rows {kind}", {"rows": kind})
 
@@ -43,6 +53,17 @@ def use_rival(reading: str, names: Sequence[str], use: Use) -> Rival:
     return Rival(reading, options, {"columns": dict.fromkeys(names, ColumnUse(use))})
 
 
+def ways_to_meet(layout: Layout) -> list[Rival]:
+    """Returns other readings under which raters might share items, for a table in which none do."""
+    columns = layout.columns
+    keys = item_columns(columns)
+    if len(keys) < 2 or layout.rows_are is not RowsAre.ITEMS:
+        return []
+    if named(columns, Use.RATER):
+        return [use_rival(f"Leave {quoted(name)} out of the item's name", [name], Use.IGNORE) for name in keys]
+    return [use_rival(f"Take {quoted(name)} for the rater", [name], Use.RATER) for name in keys]
+
+
 def doubts(layout: Layout, choices: Choices) -> Iterator[Doubt]:
     """Yields what is doubtful in a layout, apart from what the user has chosen."""
     chosen = {header_key(name) for name in choices.columns}
@@ -51,7 +72,11 @@ def doubts(layout: Layout, choices: Choices) -> Iterator[Doubt]:
         if is_standard(table):
             continue
         guessed = {name: use for name, use in uses.items() if header_key(name) not in chosen and name not in table.uses}
-        found = [*_stray_columns(table, guessed), *_descriptive_columns(table, uses, guessed)]
+        found = [*_no_header(table), *_stray_columns(table, guessed), *_descriptive_columns(table, uses, guessed)]
+        if layout.rows_are is RowsAre.RATERS:
+            found += _many_left_out(table, guessed)
+        if layout.rows_are is RowsAre.ITEMS:
+            found += [*_totals(table, uses, guessed), *_several_items_in_a_row(table, uses, guessed)]
         if choices.rows is None and named(guessed, Use.ANSWERS):
             found += _orientation(table, uses, layout.rows_are)
         if layout.rows_are is RowsAre.ITEMS:
@@ -60,6 +85,61 @@ def doubts(layout: Layout, choices: Choices) -> Iterator[Doubt]:
             if doubt.reason not in said:  # Several files usually have one shape.
                 said.add(doubt.reason)
                 yield doubt
+
+
+def _no_header(table: FileTable) -> Iterator[Doubt]:
+    again = [match["name"] for name in table.header if (match := REPEATED.fullmatch(name))]
+    if any(name.isdecimal() and name in table.header for name in again):
+        reason = "The row that was taken as the header looks like answers. Add a first row that names the columns."
+        yield Doubt(table.file, "row 1", reason)
+
+
+def _many_left_out(table: FileTable, guessed: Uses) -> Iterator[Doubt]:
+    """Doubts a survey of which many columns that look like answers were not used."""
+    used = named(guessed, Use.ANSWERS)
+    unused = [name for name in named(guessed, Use.IGNORE) if looks_like_answers(name, table.cells[name])]
+    if used and len(unused) > 3 and len(unused) * 2 >= len(used):
+        reason = (
+            "Many columns that look like answers were left out. "
+            f"They are {listed(map(quoted, unused), limit=3)}. Give those that are with --column HEADER=answers."
+        )
+        yield Doubt(table.file, f"column {unused[0]}", reason)
+
+
+def _totals(table: FileTable, uses: Uses, guessed: Uses) -> Iterator[Doubt]:
+    """Doubts columns that were taken as raters, if one of them is the sum of some that stand together."""
+    names = [name for name in named(guessed, Use.ANSWERS) if uses[name].rater and is_numeric(table.cells[name])]
+    if not 3 <= len(names) <= _MOST_SUMMED or len(table) < 10:
+        return
+    numbers = np.nan_to_num(_numbers(table, names))
+    for start, stop in combinations(range(len(names) + 1), 2):
+        parts = names[start:stop]
+        is_total = (numbers == numbers[:, start:stop].sum(axis=1, keepdims=True)).all(axis=0)
+        totals = [name for name, is_sum in zip(names, is_total, strict=True) if is_sum and name not in parts]
+        if totals and numbers[:, start:stop].any(axis=0).sum() == len(parts) > 1:
+            reason = (
+                "A column that was taken as a rater is the sum of others. "
+                f"It is {quoted(totals[0])}, the sum of {listed(map(quoted, parts))}."
+            )
+            raters = use_rival("Those are the raters", parts, Use.ANSWERS)
+            counts = Rival(
+                "Those count raters", f"--rows counts {raters.options}", {**raters.changes, "rows": RowsAre.COUNTS}
+            )
+            yield Doubt(table.file, f"column {totals[0]}", reason, (raters, counts))
+            return
+
+
+def _several_items_in_a_row(table: FileTable, uses: Uses, guessed: Uses) -> Iterator[Doubt]:
+    """Doubts criteria such as `pace_1` to `pace_9` beside `depth_1` to `depth_9`: two asked of nine items."""
+    criteria = [name for name in named(guessed, Use.ANSWERS) if not uses[name].rater]
+    series = Counter(re.sub(r"\d+", "#", name) for name in criteria if re.search(r"\d", name))
+    if sum(count > 2 for count in series.values()) > 1:
+        reason = (
+            "Numbered columns were each taken as a criterion, but a row may hold several items. "
+            "If so, give each item a row of its own."
+        )
+        rival = use_rival("They are criteria", named(uses, Use.ANSWERS), Use.ANSWERS)
+        yield Doubt(table.file, "row 1", reason, (rival,))
 
 
 def _stray_columns(table: FileTable, guessed: Uses) -> Iterator[Doubt]:
@@ -76,7 +156,7 @@ def _descriptive_columns(table: FileTable, uses: Uses, guessed: Uses) -> Iterato
     flags = [name for name in unused if 1 < len(set(table.cells[name])) <= 7 and _is_a_scale(table.cells[name])]
     if not table.is_export and (names := descriptive(table, uses, flags)):
         reason = (
-            "Columns on which raters never differ were taken to describe the items or the raters, and left out. "
+            "Columns that never vary within an item, or within a rater, were taken to describe them and left out. "
             f"They are {listed(map(quoted, names))}."
         )
         answers = [*named(uses, Use.ANSWERS), *names]
@@ -90,7 +170,7 @@ def _is_a_scale(cells: Sequence[str]) -> bool:
 
 def _orientation(table: FileTable, uses: Uses, rows_are: RowsAre) -> Iterator[Doubt]:
     answers = named(uses, Use.ANSWERS)
-    both = (rows_rival(RowsAre.ITEMS), rows_rival(RowsAre.RATERS))
+    both = (_rows_rival(RowsAre.ITEMS), _rows_rival(RowsAre.RATERS))
     if rows_are is RowsAre.RATERS:
         has_criteria = any(uses[name].criterion for name in answers)
         is_one_series = len({re.sub(r"\d+", "#", table.questions.get(name, name), count=1) for name in answers}) == 1
@@ -103,7 +183,7 @@ def _orientation(table: FileTable, uses: Uses, rows_are: RowsAre) -> Iterator[Do
     elif rows_are is RowsAre.ITEMS and not named(uses, Use.RATER) and len(answers) > 1:
         if _could_be_counts(table, answers):
             reason = "The columns were taken as raters, but may count how many gave each answer."
-            yield Doubt(table.file, "row 1", reason, (both[0], rows_rival(RowsAre.COUNTS)))
+            yield Doubt(table.file, "row 1", reason, (both[0], _rows_rival(RowsAre.COUNTS)))
         elif _fits_the_other_way(table, uses, answers):
             yield Doubt(table.file, "row 1", "The table may be the other way round, with a row for each rater.", both)
 
@@ -121,7 +201,7 @@ def _fits_the_other_way(table: FileTable, uses: Uses, answers: Sequence[str]) ->
     if any(uses[name].criterion for name in answers) or all(map(RATER_NAME.fullmatch, answers)):
         return False
     keys = [cell for name in named(uses, Use.KEY) for cell in table.cells[name]]
-    if len(answers) > max(len(table), 4) or (keys and all(len(key) > 3 and RATER_NAME.fullmatch(key) for key in keys)):
+    if len(answers) > max(len(table), 5) or (keys and all(len(key) > 3 and RATER_NAME.fullmatch(key) for key in keys)):
         return True
     if len(answers) < 4 or not all(is_numeric(table.cells[name]) for name in answers):
         return False
@@ -163,7 +243,7 @@ def _not_raters(table: FileTable, guessed: Uses) -> Iterator[Doubt]:
     if len(raters) < 2 or all(map(RATER_NAME.fullmatch, raters)):
         return
     qualities = [name for name in raters if _A_QUALITY.fullmatch(re.split(r"[\s_]", name.casefold())[-1])]
-    strangers = [name for name in raters if _is_off_the_others_scale(table, name, raters)]
+    strangers = _off_the_scale(table, raters)
     as_raters = use_rival("They are raters", raters, Use.ANSWERS)
     if len(qualities) * 2 >= len(raters):
         reason = (
@@ -179,14 +259,21 @@ def _not_raters(table: FileTable, guessed: Uses) -> Iterator[Doubt]:
         yield Doubt(table.file, f"column {strangers[0]}", reason, rivals)
 
 
-def _is_off_the_others_scale(table: FileTable, name: str, raters: Sequence[str]) -> bool:
-    own = table.cells[name][:_MOST_ROWS]
-    others = set().union(*(table.cells[other][:_MOST_ROWS] for other in raters if other != name))
-    numbers = [number for cell in others if (number := as_number(cell)) is not None]
-    if is_numeric(own) and len(numbers) * 2 > len(others):
-        low, high = np.percentile(numbers, [5, 95], method="nearest")
-        slack = max(high - low, 2) / 2
-        middle = np.median([number for cell in own if (number := as_number(cell)) is not None])
-        return not low - slack <= middle <= high + slack
-    known = {cell.casefold() for cell in others}
-    return sum(cell.casefold() in known for cell in own) * 4 < len(own)
+def _off_the_scale(table: FileTable, raters: Sequence[str]) -> list[str]:
+    """Returns the columns of numbers of another order of size, and those whose labels few others share."""
+    numeric = [name for name in raters if is_numeric(table.cells[name])]
+    sizes = {}
+    for name in numeric:
+        numbers = [abs(number) for cell in table.cells[name][:_MOST_ROWS] if (number := as_number(cell)) is not None]
+        sizes[name] = np.median(numbers) + 1
+    # A harsh rater keeps to one end of the scale, so a smaller difference does not tell.
+    found = [name for name in numeric if sizes[name] > 6 * min(sizes.values())]
+    columns_with = Counter[str]()
+    for name in raters:
+        columns_with.update({cell.casefold() for cell in table.cells[name][:_MOST_ROWS]})
+    for name in raters:
+        own = table.cells[name][:_MOST_ROWS]
+        is_alone = name not in numeric or len(numeric) == 1
+        if is_alone and sum(columns_with[cell.casefold()] > 1 for cell in own) * 4 < len(own):
+            found.append(name)
+    return found

@@ -176,7 +176,9 @@ def _frame(
     shared = {column: table.column(name) for column, name in extra_columns(table, uses).items()}
     shared |= {"item": item, "transcript": interview}
     shared |= {"turn": table.column(single[Use.TURN]), "note": table.column(single[Use.NOTE])}
-    row_rater = table.column(single[Use.RATER]) if single[Use.RATER] else constant(table.name, len(table))
+    row_rater = constant(table.name, len(table))
+    if single[Use.RATER] and not (layout.tables_are is TablesAre.RATERS and len(layout.tables) > 1):
+        row_rater = table.column(single[Use.RATER])
     row_criterion = table.column(single[Use.CRITERION])
     if _are_unnamed(layout):
         earlier = pd.DataFrame({"item": item, "criterion": row_criterion}).groupby(["item", "criterion"], observed=True)
@@ -277,8 +279,13 @@ def _rows_of_ratings(
 ) -> Positions:
     """Returns the rows of a coding sheet that have an item or an answer, without totals and the like at its foot."""
     kept = np.logical_or.reduce([where(column, bool) for column in (item, *answers)])
+    summaries = {}
     for row in range(max(len(table) - _FOOT, 0), len(table)):
-        if kept[row] and any(_SUMMARY.fullmatch(str(column[row])) for column in key):
+        words = [match[1].casefold() for column in key if (match := _SUMMARY.fullmatch(str(column[row])))]
+        if kept[row] and words:
+            summaries[row] = words[0]
+    if list(summaries.values()) not in (["max"], ["min"]):  # Alone, those are people's names.
+        for row in summaries:
             warnings.append(f"{table.file}, {table.place_of(row)}: left out as a summary row.")
             kept[row] = False
     return np.flatnonzero(kept)

@@ -67,6 +67,15 @@ def open_doubts(db: Database, revision: str) -> list[str]:
     return str(db.value(sql, revision) or "").split()
 
 
+def revisions_in_doubt(db: Database) -> set[str]:
+    """Returns the revisions that were imported with a doubt left open."""
+    sql = (
+        "SELECT r.id FROM import_changes c CROSS JOIN revisions r "
+        "ON c.import_id = r.import_id AND c.record_id = r.transcript_id WHERE doubts != ''"
+    )
+    return set(db.column(sql))
+
+
 def work_done(db: Database) -> Row | None:
     """Returns a value that changes with any work that could stand in the way of undoing an import."""
     return db.one(

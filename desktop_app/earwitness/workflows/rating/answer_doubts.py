@@ -14,35 +14,44 @@ from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.doubt import Doubt, Rival
 from earwitness.domain.rating.columns import Mask, combinations, distinct, where
 from earwitness.domain.rating.long_frame import error_at
-from earwitness.domain.rating.mapping import EVERY_CRITERION, NOT_RATED, Choices, RowsAre
+from earwitness.domain.rating.mapping import EVERY_CRITERION, NOT_RATED, Choices, TablesAre
 from earwitness.domain.rating.rating_row import FREE_TEXT, RowStatus
 from earwitness.domain.rating.spellings import NOTHING, TICKS
 from earwitness.domain.rating.values import as_number, as_set
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.formats.ratings.cell_kinds import is_addresses, is_times
-from earwitness.formats.ratings.layout_doubts import rows_rival
+from earwitness.formats.ratings.layout import Layout
+from earwitness.formats.ratings.layout_doubts import ways_to_meet
 from earwitness.workflows.rating.value_mapping import setting_for, values_written
 
 _REPEATED_SHARE = 0.05
+_MOST_LABELS = 100  # More are free text, in which near twins are to be expected.
 
 
-def doubts(written: pd.DataFrame, mapped: pd.DataFrame, choices: Choices, needs_overlap: bool) -> Iterator[Doubt]:
+def doubts(
+    written: pd.DataFrame, mapped: pd.DataFrame, layout: Layout, choices: Choices, needs_overlap: bool
+) -> Iterator[Doubt]:
     """Yields what is doubtful in ratings as they were `written` and then `mapped`. An export of a study has nothing."""
     if not len(mapped) or where(mapped["rubric_version"], bool).all():
         return
     answers = mapped[where(mapped["status"], lambda status: status == RowStatus.ANSWERED)]
     answers = answers[where(answers["level"], lambda level: level != FREE_TEXT)]
     yield from _alike(answers, "rater", "Raters' names", distinct(answers["rater"]), choices)
-    yield from _meetings(answers, choices, needs_overlap)
+    yield from _meetings(answers, layout, needs_overlap)
     free = values_written(answers[~where(answers["scale"], bool)])
-    yield from _missing_codes(answers, free, choices)
+    # A value that was written with a label, as "0 - Not at all" is, is meant.
+    settled = {*choices.labels, *set(distinct(answers["value"])).difference(distinct(written["value"]))}
+    yield from _missing_codes(answers, free, choices, settled)
     for name, counts in free.items():
         if is_times(list(counts)) or is_addresses(list(counts)):
             reason = (
                 f"The answers look like dates, times or web addresses. They are those of {quoted(name or UNNAMED)}."
             )
             yield _at(answers, where(answers["criterion"], name.__eq__), reason)
-    labels = {value for counts in free.values() for value in counts if as_number(value) is None}
+    labels: set[str] = set()
+    for counts in free.values():
+        if len(counts) <= _MOST_LABELS:
+            labels.update(value for value in counts if as_number(value) is None)
     yield from _alike(answers, "value", "Labels", sorted(labels), choices)
     yield from _blanks(written, mapped, choices)
 
@@ -75,7 +84,7 @@ def _alike(answers: pd.DataFrame, column: str, what: str, names: Iterable[str], 
         )
 
 
-def _meetings(answers: pd.DataFrame, choices: Choices, needs_overlap: bool) -> Iterator[Doubt]:
+def _meetings(answers: pd.DataFrame, layout: Layout, needs_overlap: bool) -> Iterator[Doubt]:
     """Doubts a table in which raters answer the same item again and again, or no two of them meet on one."""
     questions = answers.groupby(["item", "criterion", "turn", "facet", "repeat"], observed=True, sort=False).ngroup()
     slots = pd.DataFrame({"question": questions.to_numpy(), "rater": answers["rater"].cat.codes.to_numpy()})
@@ -85,21 +94,26 @@ def _meetings(answers: pd.DataFrame, choices: Choices, needs_overlap: bool) -> I
             "Many answers are by a rater who has answered that item already, so it may take a further column to name "
             f"an item. There are {is_again.sum():,} of {len(answers):,}. Give each such column with --key."
         )
-        yield _at(answers, is_again, reason)
+        by_file = Rival("Each sheet or file is a rater", "--tables-are raters", {"tables_are": TablesAre.RATERS})
+        could_be = len(layout.tables) > 1 and layout.tables_are is not TablesAre.RATERS
+        yield _at(answers, is_again, reason, *([by_file] if could_be else []))
     elif needs_overlap and len(answers) and not slots.drop_duplicates()["question"].duplicated().any():
         reason = "No item has answers from two raters. Check which columns name the item and the rater."
-        rivals = [] if choices.rows else [rows_rival(RowsAre.RATERS)]
-        yield _at(answers, where(answers["rater"], bool), reason, *rivals)
+        yield _at(answers, where(answers["rater"], bool), reason, *ways_to_meet(layout))
 
 
-def _missing_codes(answers: pd.DataFrame, free: Mapping[str, Counter[str]], choices: Choices) -> Iterator[Doubt]:
+def _missing_codes(
+    answers: pd.DataFrame, free: Mapping[str, Counter[str]], choices: Choices, settled: set[str]
+) -> Iterator[Doubt]:
     criteria = defaultdict(list)
     for name, counts in free.items():
         for code in _likely_missing(counts):
-            if code not in choices.labels:
+            if code not in settled:
                 criteria[code].append(name)
     for code, names in criteria.items():
-        on = listed(quoted(name or UNNAMED) for name in names)
+        # A scale whose low points nobody chose has the same code. Questions of 0 or 1 do not.
+        names += [name for name in free if name not in names and code in free[name] and _is_a_scale(free[name], code)]
+        on = listed((quoted(name or UNNAMED) for name in names), limit=3)
         missing = {name or UNNAMED: (*(setting_for(name, choices.missing) or ()), code) for name in names}
         options = " ".join(f"--missing-of {quote(f'{name}=' + ','.join(codes))}" for name, codes in missing.items())
         yield _at(
@@ -115,9 +129,13 @@ def _missing_codes(answers: pd.DataFrame, free: Mapping[str, Counter[str]], choi
         )
 
 
+def _is_a_scale(values: Iterable[str], code: str) -> bool:
+    return all(isinstance(as_number(value), int) for value in values) and bool(set(values) - {code, "1"})
+
+
 def _likely_missing(values: Iterable[str]) -> list[str]:
     numbers = {value: number for value in values if (number := as_number(value)) is not None}
-    found = [value for value in values if value.casefold() in (*NOTHING, "none", "?", "-")]
+    found = [value for value in values if value.casefold() in NOTHING or value in ("None", "?", "-")]
     scale = {number for number in numbers.values() if 1 <= number <= 7}
     if len(scale) > 2 and all(isinstance(number, int) for number in numbers.values()):
         odd = {value: number for value, number in numbers.items() if number not in scale}

@@ -161,7 +161,9 @@ class RatingFiles:
                 )
             mapped.frame, sentences = applied(frame, choices)
             mapped.mapping = tuple(filter(None, [reading.key_sentence, *sentences]))
-            mapped.doubts += tuple(answer_doubts.doubts(frame, mapped.frame, choices, needs_overlap=not criteria))
+            mapped.doubts += tuple(
+                answer_doubts.doubts(frame, mapped.frame, reading.layout, choices, needs_overlap=not criteria)
+            )
         except InputError as error:
             mapped.error = error
         # Those that offer a choice come first, since one answer may end the others.

@@ -24,7 +24,7 @@ from earwitness.domain.verify.edits import phrase_pattern
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store.rating import queues, raters
 from earwitness.store.studies import studies
-from earwitness.store.transcripts import transcripts
+from earwitness.store.transcripts import imports, transcripts
 from earwitness.store.verify import corrections
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.cutting import Place
@@ -159,6 +159,11 @@ def overview(project: Project, study: Study) -> Overview:
         changed = tuple(source for source in sources if source.item in stale)
         warnings = list(studies.draw_warnings(db, study.id))
         warnings += [f"Imported ratings may have been misread. {doubt}" for doubt in study.plan.doubts]
+        if doubted := imports.revisions_in_doubt(db) & {source.revision for source in sources}:
+            warnings.append(
+                f"The items come from {plural(len(doubted), 'transcript')} whose reading was in doubt when imported. "
+                "The Transcripts page says why."
+            )
         if changed:
             warnings.append(
                 f"The text of {plural(len(changed), 'item')} has been corrected since the draw. "
