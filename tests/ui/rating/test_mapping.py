@@ -22,6 +22,17 @@ def test_a_doubt_shows_what_each_reading_gives_and_must_be_answered(app):
     assert (dialog.outcome.text(), dialog.question.isVisible()) == ("14 answers on 7 items, by Ann and Ben.", False)
 
 
+def test_one_coders_sheet_can_be_used_with_its_doubt_left_open(app):
+    rows = [(f"h{n // 2}", n % 2, "Ana", n % 3) for n in range(6)]
+    dialog = mapping_of(app, samples.table("in.csv", "transcript,segment,coder,depth", rows))
+    assert ("No item has answers from two raters" in dialog.question.text(), dialog.confirm.isEnabled()) == (
+        True,
+        False,
+    )
+    app.click("Leave it open", dialog)
+    app.qtbot.waitUntil(dialog.confirm.isEnabled)
+
+
 def test_several_columns_change_their_use_at_once_and_all_criteria_their_missing_code(app):
     rows = [(item, rater, item % 3, item % 2 + 1, len(rater), item) for item in range(6) for rater in ("Ana", "Benno")]
     dialog = mapping_of(app, samples.table("in.csv", "item,rater,depth,pace,sure,hurried", rows))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from earwitness.domain.document import Paragraph
@@ -59,19 +59,21 @@ class Purpose:
 class _Outcome(NamedTuple):
     mapped: Mapped
     notes: Sequence[str]
-    rivals: Sequence[str] = ()  # what each reading of the first doubt would give
+    doubts: Sequence[Doubt]  # that have yet to be asked about
+    rivals: Sequence[str]  # what each reading of the first of those would give
 
 
-def _attempt(files: RatingFiles, choices: Choices, purpose: Purpose) -> _Outcome:
+def _attempt(files: RatingFiles, choices: Choices, purpose: Purpose, left_open: Collection[str]) -> _Outcome:
     mapped = files.attempt(choices, purpose.criteria, forgiving=True)
+    doubts = [doubt for doubt in mapped.doubts if doubt.reason not in left_open]
     rivals = []
-    for rival in mapped.doubts[0].rivals if mapped.doubts else ():
+    for rival in doubts[0].rivals if doubts else ():
         other = files.attempt(rival.applied(choices), purpose.criteria, forgiving=True)
         rivals.append(shortened(str(other.error), 140) if other.error else other.sentence)
     try:
-        return _Outcome(mapped, [] if mapped.error else purpose.check(mapped), rivals)
+        return _Outcome(mapped, [] if mapped.error else purpose.check(mapped), doubts, rivals)
     except InputError as error:
-        return _Outcome(replace(mapped, error=error), [], rivals)
+        return _Outcome(replace(mapped, error=error), [], doubts, rivals)
 
 
 class MappingDialog(Dialog):
@@ -83,6 +85,7 @@ class MappingDialog(Dialog):
         self._files = files
         self._purpose = purpose
         self._choices = Choices()
+        self._left_open: frozenset[str] = frozenset()  # the reasons of doubts that the user has passed over
         self._mapped = files.unmapped()
         self.sheet = SheetView()
         self.sheet.changed.connect(self._set_uses)
@@ -168,8 +171,12 @@ class MappingDialog(Dialog):
         self._choices = rival.applied(self._choices)
         self._change()
 
+    def _leave_open(self, doubt: Doubt) -> None:
+        self._left_open |= {doubt.reason}
+        self._change()
+
     def _read(self) -> None:
-        work = partial(_attempt, self._files, self._choices, self._purpose)
+        work = partial(_attempt, self._files, self._choices, self._purpose, self._left_open)
         self._tasks.start(
             "Reading the ratings", lambda _: work(), self._show, partial(messages.show_error, self), "mapping"
         )
@@ -181,11 +188,11 @@ class MappingDialog(Dialog):
         self.scales.show_values(mapped.values, self._choices)
         self.tables.setCurrentIndex(self.tables.findData(mapped.tables_are.value))
         self.rows.setCurrentIndex(self.rows.findData(mapped.rows_are.value))
-        self._ask(mapped.doubts, outcome.rivals)
+        self._ask(outcome.doubts, outcome.rivals)
         lines = str(mapped.error).split("\n") if mapped.error else outcome.notes
         self.notes.show_parts([Paragraph(line, caution=bool(mapped.error)) for line in lines])
         self.outcome.setText("This cannot be used yet" if mapped.error else mapped.sentence)
-        self.confirm.setEnabled(not mapped.error and not any(len(doubt.rivals) > 1 for doubt in mapped.doubts))
+        self.confirm.setEnabled(not mapped.error and not outcome.doubts)
 
     def _show_sheet(self) -> None:
         self.sheet.show_sheet(*self._files.first_rows(self.shown.currentIndex()))
@@ -202,6 +209,9 @@ class MappingDialog(Dialog):
         for rival, outcome in zip(doubts[0].rivals, outcomes, strict=True):
             choose = button(rival.reading, partial(self._choose, rival))
             self._rivals.addWidget(card(row(choose, (label(outcome, "small", wrap=True), 1)), padding=8), 1)
+        leave = button("Leave it open", partial(self._leave_open, doubts[0]))
+        leave.setToolTip("Goes on with the reading as it is. The report will say that it was in doubt.")
+        self._rivals.addWidget(leave, 0, Qt.AlignmentFlag.AlignRight)
 
     def _stop(self) -> None:
         self._settle.stop()
