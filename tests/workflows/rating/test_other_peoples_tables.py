@@ -63,6 +63,13 @@ def test_an_ambiguous_file_has_a_doubt_that_each_of_its_options_settles(cli, nam
     assert figures(settled[rival]) == expected
 
 
+def test_a_row_of_totals_under_the_raters_is_left_out(cli):
+    text = (MISREAD / "row_per_rater.csv").read_text("utf-8")
+    Path("in.csv").write_text(f"{text}Total,4,6,10,13,15,5,9,11\n", "utf-8")
+    found = cli("agreement", "in.csv", "--json")
+    assert (figures(found), "row 5: left out as a summary row" in found.err) == ([SCORES], True)
+
+
 def test_a_refusal_names_the_one_odd_row(cli):
     said = cli("agreement", MISREAD / "one_stray_number.csv").err
     assert ("row 25: “5” is a number" in said, said.count("row ")) == (True, 1)

@@ -57,7 +57,7 @@ class Reading:
             if not named(uses, Use.ANSWERS):
                 raise _lacking(table, "holds answers")
             if layout.rows_are is RowsAre.RATERS:
-                frames.append(_frame_by_rater(table, uses, len(layout.tables) > 1))
+                frames.append(_frame_by_rater(table, uses, len(layout.tables) > 1, self.warnings))
             elif layout.rows_are is RowsAre.COUNTS:
                 frames.append(_frame_of_counts(table, uses))
             else:
@@ -219,7 +219,7 @@ def _long(
     return checked_frame(cells, long_frame(places, len(row)))
 
 
-def _frame_by_rater(table: FileTable, uses: Uses, is_one_of_several: bool) -> pd.DataFrame:
+def _frame_by_rater(table: FileTable, uses: Uses, is_one_of_several: bool, warnings: list[str]) -> pd.DataFrame:
     """Returns the answers of a table that has a row for each rater."""
     answers = named(uses, Use.ANSWERS)
     if name := _first(uses, Use.RATER):
@@ -232,7 +232,9 @@ def _frame_by_rater(table: FileTable, uses: Uses, is_one_of_several: bool) -> pd
         "criterion": [constant(uses[name].criterion, len(table)) for name in answers],
         "value": [table.column(name) for name in answers],
     }
-    kept = np.flatnonzero(np.logical_or.reduce([where(column, bool) for column in own["value"]]))
+    kept = _rows_of_ratings(
+        table, [rater, table.column(table.header[0])], constant("", len(table)), own["value"], warnings
+    )
     return _long(table, answers, kept, {"rater": rater}, own)
 
 
