@@ -11,7 +11,7 @@ import pandas as pd
 from earwitness.domain.errors import EarwitnessError, InputError
 from earwitness.domain.rating.columns import categorical, from_codes, numbered
 from earwitness.domain.rating.long_frame import rows_of_frame
-from earwitness.domain.rating.mapping import EVERY_CRITERION, Choices
+from earwitness.domain.rating.mapping import EVERY_CRITERION, NOT_RATED, Choices
 from earwitness.domain.rating.rating_row import COLUMNS
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.levels import Level
@@ -114,6 +114,7 @@ def agreement(
         levels={EVERY_CRITERION: Level(level)} if level else {},
         scales={} if scale is None else {EVERY_CRITERION: _scale(scale)},
         criteria=(criterion,) if criterion else (),
+        blanks={EVERY_CRITERION: NOT_RATED},
         epsilon=epsilon,
         judges=(judges,) if isinstance(judges, str) else tuple(judges),
     )

@@ -3,8 +3,10 @@
 import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import earwitness
 import samples
 
 MISREAD = samples.FIXTURES / "misread"
@@ -94,6 +96,7 @@ def test_what_was_left_out_is_said(cli):
         ("item,low,mid,high\na,4,1,0\nb,0,4,0\nc,0,1,4\nd,2,3,0", "may count how many"),
         ("item,Ann,Ben\na,warm,warm.\nb,cold,cold\nc,warm,cold", "Labels that are nearly the same"),
         ("id,asked,score\na,x,1\na,x,2\na,y,2\nb,x,3\nb,y,3\nb,y,4", "may say what the row is"),
+        ("participant,Q1,Q2,Q3\np,1,2,3\nq,1,2,2\nr,2,2,3", "numbered like items"),
         ("x,0,0,9\ny,1,2,0\nz,0,1,2\nw,3,0,0\nv,0,0,3", "header looks like answers"),
         (
             "id,Ann,Ben,both\n" + "".join(f"i{n},{n % 2},{n % 3},{n % 2 + n % 3}\n" for n in range(12)),
@@ -131,6 +134,29 @@ def test_a_survey_that_asks_two_questions_of_each_item_has_two_criteria(cli):
 def test_a_plain_table_has_no_doubt_and_all_its_items(cli, text):
     Path("in.csv").write_text(text, "utf-8")
     assert [items for items, _, _ in figures(cli("agreement", "in.csv", "--strict", "--json"))] == [3]
+
+
+@pytest.mark.parametrize("name", ["outcome", "field", "order", "position"])
+def test_a_criterion_may_have_a_name_that_other_tables_use_for_something_else(cli, name):
+    rows = [
+        (f"i{n}", rater, 1 + (n + len(rater) * (n < 3)) % 3, 1 + n * len(rater) % 2)
+        for n in range(12)
+        for rater in ("Al", "Ben")
+    ]
+    found = cli("agreement", samples.table("in.csv", f"item,rater,{name},depth", rows), "--strict", "--json")
+    assert [criterion["name"] for criterion in found.json["criteria"]] == [name, "depth"]
+
+
+def test_a_criterion_on_which_raters_never_differ_is_kept_and_doubted(cli):
+    rows = [(f"i{n}", rater, "xyz"[n % 3], 1 + n * len(rater) % 2) for n in range(12) for rater in ("Al", "Ben")]
+    found = cli("agreement", samples.table("in.csv", "item,rater,theme,depth", rows), "--json").json
+    assert [criterion["name"] for criterion in found["criteria"]] == ["theme", "depth"]
+    assert [doubt["place"] for doubt in found["doubts"]] == ["column theme"]
+
+
+def test_a_missing_value_in_a_frame_is_never_taken_as_no():
+    frame = pd.DataFrame({"item": list("aabbcc"), "rater": list("xyxyxy"), "value": [1, 1, 1, None, 1, 1]})
+    assert earwitness.agreement(frame)["criteria"][0]["n_ratings"] == 5
 
 
 def test_a_crowd_platforms_own_numbers_are_not_answers(cli):

@@ -17,8 +17,8 @@ REPEATED = re.compile(r"(?P<name>.+)(?: \((?P<from_one>\d+)\)|\.(?P<from_zero>\d
 _NOT_ANSWERS = re.compile(
     r"text|content|dialogue|utterance|quote|question|prompt|speaker|interlocutor|role|origin|source|group|"
     r"condition|topic|date|time|timestamp|seconds|duration\w*|leadtime|\w*(createdat|updatedat|startedat|"
-    r"inseconds)|annotationid|row|index|unnamed0|age|gender|sex|site|wave|year|cohort|length|words|position|order|"
-    r"trial|list(number|choice|id|no)?"
+    r"inseconds)|annotationid|row|index|unnamed0|age|gender|sex|site|wave|year|cohort|length|words|"
+    r"list(number|choice|id|no)"
 )
 _TOOLS_OWN = re.compile(r"_\w+|(.+[ _.])?(id|ID|Id)")
 _TIME = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}:\d\d:\d\d")

@@ -18,7 +18,7 @@ _NAMES = {
     Use.TURN: "turn turnid turnno turnnumber turnindex",
     Use.RATER: "rater raterid ratername annotator annotatorid coder coderid userid user worker workerid reviewer "
     "labeler labeller evaluator grader observer completedby",
-    Use.CRITERION: "criterion criteria dimension metric measure variable aspect field outcome attribute",
+    Use.CRITERION: "criterion criteria dimension metric measure variable aspect",
     Use.ANSWERS: "value rating score label code judgment judgement annotation grade",
     Use.QUOTE: "quote quotation utterancetext utterance excerpttext segmenttext codedtext text content",
     Use.NOTE: "note notes comment comments remark remarks reason rationale explanation",

@@ -21,6 +21,7 @@ from earwitness.formats.sheets import first_named, header_key
 _DERIVED = re.compile(
     r"(mean|median|average|avg|sum|total|agree|match|diff|consensus|final|majority|gold|adjudicat|resolved|codebook)\w*|sd"
 )
+_CRITERION_OR_ANSWERS = ("field", "outcome", "attribute")  # They name the criterion only where items repeat.
 _MOST_UNNAMED = 100  # raters of an item, where no column names them
 
 
@@ -125,20 +126,32 @@ def _uses(table: FileTable, chosen: Mapping[str, ColumnUse], is_alone: bool) -> 
         name = first_named(candidates, names)
         if name and not named(uses, use):
             uses[name] = ColumnUse(use)
-    if is_alone and Use.INTERVIEW not in given and _are_participants_raters(table, uses, free()):
+    if not standard and (name := _criterion_by_its_rows(table, uses, free())):
+        uses[name] = ColumnUse(Use.CRITERION)
+    is_experiment = is_alone and Use.INTERVIEW not in given and _are_participants_raters(table, uses, free())
+    if is_experiment:
         uses[named(uses, Use.INTERVIEW)[0]] = ColumnUse(Use.RATER)
     if not standard and Use.KEY not in given:
         complete_key(table, uses, free())
 
     if Use.ANSWERS not in given and not any(use.use is Use.ANSWERS for use in chosen.values()):
         value = first_named(free(), NAMES[Use.ANSWERS])
-        is_long = value and (standard or named(uses, Use.CRITERION))
+        is_long = value and (standard or is_experiment or named(uses, Use.CRITERION))
         uses |= dict.fromkeys([value] if is_long else _answer_columns(table, uses, free()), ColumnUse(Use.ANSWERS))
     if is_alone and not standard and not given & {Use.KEY, Use.INTERVIEW}:
         _find_the_rater_among_keys(table, uses)
     if Use.QUOTE not in given and (quote := first_named(filter(table.cells.get, free()), NAMES[Use.QUOTE])):
         uses[quote] = ColumnUse(Use.QUOTE)
     return {name: uses.get(name, ColumnUse(Use.IGNORE)) for name in table.header}
+
+
+def _criterion_by_its_rows(table: FileTable, uses: Uses, free: Sequence[str]) -> str:
+    """Returns a column that could be named for answers too, if it is what tells an item's several rows apart."""
+    name = first_named(free, _CRITERION_OR_ANSWERS)
+    if not name or len(free) < 2 or named(uses, Use.CRITERION) or not item_columns(uses):
+        return ""
+    rows = len(table.different([*item_columns(uses), *named(uses, Use.RATER)]))
+    return name if rows * 1.5 <= len(table) else ""
 
 
 def _find_the_rater_among_keys(table: FileTable, uses: Uses) -> None:
@@ -161,8 +174,8 @@ def _answer_columns(table: FileTable, uses: Uses, free: Sequence[str]) -> list[s
     found = [name for name in free if looks_like_answers(name, table.cells[name])]
     if table.is_export:  # What is asked may have any name, such as "topic".
         found = [name for name in free if name in found or _is_asked(table, uses, name)]
-    about = descriptive(table, uses, found)
-    found = [name for name in found if name not in about] or found
+        about = descriptive(table, uses, found)
+        return [name for name in found if name not in about] or found
     if not named(uses, Use.RATER) and len(found) > 2:
         found = [name for name in found if not _DERIVED.fullmatch(header_key(name))]
     raters = [name for name in found if RATER_NAME.fullmatch(name)]

@@ -26,10 +26,10 @@ from earwitness.formats.ratings.cell_kinds import (
     is_times,
     looks_like_answers,
 )
-from earwitness.formats.ratings.file_table import FileTable, Uses, item_columns, named
+from earwitness.formats.ratings.file_table import NAMES, FileTable, Uses, item_columns, named
 from earwitness.formats.ratings.keys import descriptive
 from earwitness.formats.ratings.layout import Layout, has_unnamed_raters, is_standard
-from earwitness.formats.sheets import header_key
+from earwitness.formats.sheets import first_named, header_key
 
 _ROWS = {
     RowsAre.ITEMS: "Each row is an item",
@@ -37,7 +37,6 @@ _ROWS = {
     RowsAre.COUNTS: "Cells count the raters who gave each answer",
 }
 _A_QUALITY = re.compile(r"\w{3,}(ity|ness|ence|ency|ance|ancy|acy|tion|ment)|overall|depth|tone|style|grammar|\w+\?")
-_FLAGS = {"0", "1", "yes", "no", "true", "false"}
 _MOST_SUMMED = 20  # columns, among which one is looked for that is the sum of others
 _MOST_ROWS = 2000  # that are looked at, in setting rows against columns
 
@@ -151,21 +150,16 @@ def _stray_columns(table: FileTable, guessed: Uses) -> Iterator[Doubt]:
 
 
 def _descriptive_columns(table: FileTable, uses: Uses, guessed: Uses) -> Iterator[Doubt]:
-    """Doubts columns that were left out for never varying, if they look like a scale that everyone agreed on."""
-    unused = [name for name in named(guessed, Use.IGNORE) if looks_like_answers(name, table.cells[name])]
-    flags = [name for name in unused if 1 < len(set(table.cells[name])) <= 7 and _is_a_scale(table.cells[name])]
-    if not table.is_export and (names := descriptive(table, uses, flags)):
+    """Doubts some criteria beside others, if they never vary within an item or within a rater."""
+    answers = named(uses, Use.ANSWERS)
+    names = descriptive(table, uses, [name for name in named(guessed, Use.ANSWERS) if len(set(table.cells[name])) > 1])
+    if 0 < len(names) < len(answers):
         reason = (
-            "Columns that never vary within an item, or within a rater, were taken to describe them and left out. "
+            "Columns that were taken as answers never vary within an item, or within a rater, and may describe them. "
             f"They are {listed(map(quoted, names))}."
         )
-        answers = [*named(uses, Use.ANSWERS), *names]
-        rivals = (use_rival("They are not answers", names, Use.IGNORE), use_rival("They are", answers, Use.ANSWERS))
+        rivals = (use_rival("They are answers", answers, Use.ANSWERS), use_rival("They are not", names, Use.IGNORE))
         yield Doubt(table.file, f"column {names[0]}", reason, rivals)
-
-
-def _is_a_scale(cells: Sequence[str]) -> bool:
-    return is_numeric(cells) or {cell.casefold() for cell in cells} <= _FLAGS
 
 
 def _orientation(table: FileTable, uses: Uses, rows_are: RowsAre) -> Iterator[Doubt]:
@@ -179,6 +173,11 @@ def _orientation(table: FileTable, uses: Uses, rows_are: RowsAre) -> Iterator[Do
                 "Each column was taken as an item, with one criterion for all. If they ask different questions, give "
                 "each its item and criterion, as in --column HEADER=answers:ITEM:CRITERION."
             )
+            yield Doubt(table.file, "row 1", reason, both[::-1])
+        elif not (
+            table.is_survey or first_named(table.header, NAMES[Use.RATER]) or is_times(table.cells[table.header[0]])
+        ):
+            reason = "Each row was taken as a rater, only because the columns are numbered like items."
             yield Doubt(table.file, "row 1", reason, both[::-1])
     elif rows_are is RowsAre.ITEMS and not named(uses, Use.RATER) and len(answers) > 1:
         if _could_be_counts(table, answers):
