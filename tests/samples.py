@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from earwitness.domain.errors import InputError
 from earwitness.domain.studies.study import Plan
 from earwitness.domain.transcripts.read_options import Notes, ReadOptions
 from earwitness.domain.verify import edits
@@ -144,6 +145,19 @@ def mutated(original, random):
         else:
             data[at:at] = data[at : at + length] if change == 3 else random.choice(odd)
     return bytes(data)
+
+
+def check_damaged_copies(name, original, count):
+    """Each gives whole transcripts, or an error that names the file."""
+    random = Random(name)
+    for _ in range(count):
+        try:
+            found = read(name, mutated(original, random))
+        except InputError as error:
+            message = str(error)
+            assert message.startswith(name)
+        else:
+            assert all(transcript.id and all(turn.text for turn in transcript.turns) for transcript in found)
 
 
 def review(project, name, person="Ana"):

@@ -1,14 +1,12 @@
 """Properties that hold for every reader."""
 
 from contextlib import suppress
-from random import Random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import samples
-from earwitness.domain.errors import InputError
 from earwitness.domain.transcripts.read_options import ReadOptions
 from earwitness.workflows.transcripts import sources
 from layouts import LAYOUTS, written
@@ -77,15 +75,7 @@ def test_no_spoken_word_is_lost_or_reordered(name, turns):
 
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_a_damaged_file_gives_a_result_or_an_error_that_names_it(name):
-    random, original = Random(name), written(name, DIALOGUE)
-    for _ in range(40 if name in TEXT_LAYOUTS else 8):
-        try:
-            found = samples.read(name, samples.mutated(original, random))
-        except InputError as error:
-            message = str(error)
-            assert message.startswith(name)
-        else:
-            assert all(transcript.id and all(turn.text for turn in transcript.turns) for transcript in found)
+    samples.check_damaged_copies(name, written(name, DIALOGUE), 40 if name in TEXT_LAYOUTS else 8)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,9 @@
 """Files that release 0.1.0 misread or refused. Each is model-written, and stands for its kind."""
 
-from random import Random
 
 import pytest
 
 import samples
-from earwitness.domain.errors import InputError
 from earwitness.domain.transcripts.read_options import Concern, Notes
 
 PLOT = [
@@ -161,12 +159,6 @@ def test_times_are_kept(name, starts):
 
 @pytest.mark.parametrize("name", PLAIN)
 def test_a_damaged_copy_gives_a_result_or_an_error_that_names_it(name):
-    random, original = Random(name), (samples.FIXTURES / "misread" / name).read_bytes()
-    for _ in range(8 if name.endswith(("docx", "xlsx", "pdf")) else 40):
-        try:
-            found = samples.read(name, samples.mutated(original, random))
-        except InputError as error:
-            message = str(error)
-            assert message.startswith(name)
-        else:
-            assert all(transcript.id and all(turn.text for turn in transcript.turns) for transcript in found)
+    samples.check_damaged_copies(
+        name, (samples.FIXTURES / "misread" / name).read_bytes(), 8 if name.endswith(("docx", "xlsx", "pdf")) else 40
+    )
