@@ -1,6 +1,5 @@
 """Files that release 0.1.0 misread or refused. Each is model-written, and stands for its kind."""
 
-
 import pytest
 
 import samples
