@@ -9,7 +9,7 @@ from earwitness.domain.ids import content_hash
 from earwitness.domain.judges.calls import Reply
 from earwitness.domain.judges.judge import FRAMING, JudgeSettings
 from earwitness.domain.rating.rating import Slot
-from earwitness.domain.studies.item import BlindTurn, BlindView, Block
+from earwitness.domain.studies.blind_view import BlindTurn, BlindView, Block
 from earwitness.domain.transcripts.transcript import Guide, Role, Topic
 from earwitness.llm.judge_prompt import Briefing
 from earwitness.llm.judge_reply import read_reply

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from earwitness.domain.studies import masking
+from earwitness.domain.studies.blind_view import HIDDEN, BlindView
 from earwitness.domain.studies.cues import Blinding, Cue, CueResult
-from earwitness.domain.studies.item import BlindView
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import count_words, natural_order, shortened
 from earwitness.stats.ratings import Floats
@@ -85,7 +85,7 @@ def _commonest(hits: Sequence[Sequence[str]]) -> str:
 
 
 def _said(item: ShownItem, role: Role) -> list[str]:
-    return [turn.text for turn in item.view.turns if turn.role is role and turn.text != masking.HIDDEN]
+    return [turn.text for turn in item.view.turns if turn.role is role and turn.text != HIDDEN]
 
 
 def _styles(items: Sequence[ShownItem]) -> Floats:

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from earwitness.domain.characters import legible
 from earwitness.domain.ids import content_hash
-from earwitness.domain.studies.item import BlindTurn
+from earwitness.domain.studies.blind_view import BlindTurn
 
 REPORT_FORMATS = {
     ".html": "Web page",

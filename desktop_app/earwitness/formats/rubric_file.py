@@ -1,6 +1,7 @@
 """Rubrics as TOML files."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt, StringConstraints, ValidationError
@@ -31,6 +32,9 @@ class _Option(_Strict):
     label: str = ""
     anchor: str = ""
     key: str | StrictInt = ""
+    examples: list[Words] = []
+    parent: str = ""
+    formerly: list[Words] = []
 
 
 class _Criterion(_Strict):
@@ -74,6 +78,8 @@ _EXPECTED = {
     "options_from": "“guide” or “insights”",
     "repeat_for": "“research-questions”",
     "value": "a number or text",
+    "examples": "a list of texts in square brackets",
+    "formerly": "a list of texts in square brackets",
     "key": "one letter or digit",
 }
 
@@ -154,12 +160,16 @@ def _rubric(model: _Rubric) -> Rubric:
 
 def _option(model: _Option) -> Option:
     value = tidy(model.value) if isinstance(model.value, float) else model.value
-    return Option(value, model.label or cell_text(model.value), model.anchor, str(model.key).upper())
+    label = model.label or cell_text(model.value)
+    key = str(model.key).upper()
+    return Option(value, label, model.anchor, key, tuple(model.examples), model.parent, tuple(model.formerly))
 
 
 def _criterion(model: _Criterion) -> Criterion:
     scale = scale_named(model.scale)
     options = tuple(map(_option, model.options)) or scale.default_options
+    if scale.marks_passages:  # A code is a name, even if it looks like a number.
+        options = tuple(replace(option, value=cell_text(option.value)) for option in options)
     span = _range(model, scale)
     if span and len(span.points) <= 10 and all(point in range(10) for point in span.points):
         # Each point can be its own key, which is quicker than typing a number.

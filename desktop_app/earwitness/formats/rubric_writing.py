@@ -48,9 +48,11 @@ def _options(criterion: Criterion) -> list[dict[str, Any]]:
     keyless = tuple(Option(option.value, option.label) for option in criterion.options)
     found = []
     for option, usual in zip(criterion.options, criterion.answer_scale.with_keys(keyless), strict=True):
-        settings = {"value": option.value, "label": option.label, "anchor": option.anchor}
-        if option.key != usual.key:
+        settings: dict[str, Any] = {"value": option.value, "label": option.label, "anchor": option.anchor}
+        if option.key != usual.key or (criterion.marks_passages and option.key):
             settings["key"] = option.key
+        of_a_code = {"examples": list(option.examples), "parent": option.parent, "formerly": list(option.formerly)}
+        settings |= {name: given for name, given in of_a_code.items() if given}
         found.append(settings)
     return found
 

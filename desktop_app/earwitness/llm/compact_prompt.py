@@ -10,8 +10,8 @@ from typing import Any
 from earwitness.domain.judges.calls import Message, Request
 from earwitness.domain.judges.judge import JudgeSettings
 from earwitness.domain.rating.rating import Slot
-from earwitness.domain.rating.values import Point, Value
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.rating.values import Point, Value, chosen_in
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.domain.words import listed
 from earwitness.llm.judge_prompt import WorkedExample, filled, places
@@ -105,7 +105,7 @@ def _task(criterion: Criterion, view: BlindView, slot: Slot) -> str:
 def _said(criterion: Criterion, value: Value) -> object:
     words = words_for(criterion)
     if isinstance(value, tuple):
-        return [words.get(member, member) for member in value]
+        return [words.get(member, member) for member in chosen_in(value)]
     return words.get(value, value)
 
 

@@ -17,7 +17,7 @@ from earwitness.domain.judges.judge import JudgeSettings, Style
 from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import Slot
 from earwitness.domain.rating.values import Value
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.llm.structured import object_schema
 
@@ -125,8 +125,10 @@ def delimited(view: BlindView) -> str:
 def question_text(criterion: Criterion) -> str:
     """Returns a criterion's section of the prompt."""
     lines = [f"## {criterion.name}", criterion.question, criterion.help]
-    if role := criterion.target.role:
+    if role := criterion.asked_of_each:
         lines.append(f"Answer separately for each {role.value} turn.")
+    elif role := criterion.target.role:
+        lines.append(f"Quote only the {role.value}'s turns.")
     if criterion.facets != ("",):
         lines.append("Answer separately for each of these:")
         lines += [f"- question_{number}: {facet}" for number, facet in enumerate(criterion.facets, 1)]

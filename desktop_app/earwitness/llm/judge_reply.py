@@ -5,7 +5,7 @@ from typing import Any
 from earwitness.domain.errors import InputError
 from earwitness.domain.judges.calls import Fault, Reply, UnusableError
 from earwitness.domain.rating.rating import Answer, Slot, Status
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.llm.compact_prompt import words_for
 from earwitness.llm.judge_prompt import places

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from earwitness.bundled import resource
 from earwitness.domain.judges.calls import Fault, Message, UnusableError
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.team.final_labels import Label, Opinion
 from earwitness.domain.words import shortened

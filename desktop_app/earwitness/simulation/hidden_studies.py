@@ -12,7 +12,8 @@ from earwitness.domain.judges.connection import Connection
 from earwitness.domain.judges.judge import Judge
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating.rating import Answer, Slot, Status, undisputed
-from earwitness.domain.studies.item import BlindView, Item, Origins
+from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.item import Item, Origins
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import Drawn, Plan, Study, StudyKind
 from earwitness.store.judges import calls

@@ -425,7 +425,16 @@ def m002_borrowed_turns(db: Database) -> None:
             study_id TEXT NOT NULL REFERENCES studies(id), rater_id TEXT NOT NULL REFERENCES raters(id),
             settings TEXT NOT NULL, UNIQUE (study_id, rater_id)
         );
+        -- What an adjudicator did with the passages of one place. For each passage, the latest row stands.
+        CREATE TABLE passage_rulings (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, study_id TEXT NOT NULL REFERENCES studies(id),
+            item_id TEXT NOT NULL REFERENCES items(id), criterion TEXT NOT NULL, facet TEXT NOT NULL,
+            rater_id TEXT NOT NULL REFERENCES raters(id), created TEXT NOT NULL,
+            kept TEXT NOT NULL, dropped TEXT NOT NULL, reopened TEXT NOT NULL
+        );
+        CREATE INDEX passage_rulings_of_item ON passage_rulings (study_id, item_id);
         """
+        + _append_only("passage_rulings")
     )
     _seal_every_row(db)
     db.execute("PRAGMA user_version = 2")

@@ -18,7 +18,8 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import RaterKind, Slot
 from earwitness.domain.rating.rating_row import RatingRow
-from earwitness.domain.studies.item import BlindView, ItemSource
+from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import NO_COMPARISON, Plan, RevealPolicy, Study
 from earwitness.domain.transcripts.read_options import ReadOptions
 from earwitness.domain.verify.decision import Outcome

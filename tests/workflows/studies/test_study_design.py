@@ -5,7 +5,8 @@ import pytest
 
 import samples
 from earwitness.domain.errors import InputError
-from earwitness.domain.studies.item import BlindTurn, BlindView, Block, Item
+from earwitness.domain.studies.blind_view import BlindTurn, BlindView, Block
+from earwitness.domain.studies.item import Item
 from earwitness.domain.studies.study import Plan
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import eligible_interviews, rubrics, studies, study_design

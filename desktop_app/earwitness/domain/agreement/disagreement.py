@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.words import cut_at_a_word
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from earwitness.domain.judges.judge import Example
-from earwitness.domain.rating.values import Value
+from earwitness.domain.rating.values import Value, chosen_in
 
 Mistake = tuple[str, Value, Value]  # a criterion, the final label, and the judge's answer
 
@@ -21,7 +21,7 @@ class Candidate(NamedTuple):
 def _labels(example: Example) -> set[tuple[str, Value]]:
     found: set[tuple[str, Value]] = set()
     for answer in example.answers:
-        members = answer.value if isinstance(answer.value, tuple) and answer.value else (answer.value,)
+        members: Sequence[Value] = chosen_in(answer.value) or [answer.value]
         found.update((answer.criterion, member) for member in members)
     return found
 

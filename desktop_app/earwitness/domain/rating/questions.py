@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from earwitness.domain.rating.rating import Answer, Slot, Status
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.domain.studies.study import State
 
@@ -38,7 +38,7 @@ def questions_for(rubric: Rubric, view: BlindView) -> list[Question]:
     for criterion in rubric.criteria:
         if criterion.only_with not in parts:
             continue
-        role = criterion.target.role
+        role = criterion.asked_of_each
         turns = view.numbers_of(role) if role else (0,)
         for facet in criterion.facets:
             slots = tuple(Slot(criterion.name, turn, facet) for turn in turns)

@@ -9,6 +9,7 @@ from earwitness.domain.rating.rating import Status
 Unit = tuple[str, int, str]  # one thing rated: an item, a turn of it and a facet
 
 FREE_TEXT = "text"  # the level of answers that have no statistic
+PASSAGES = "passages"  # the level of answers that are lists of passages
 
 
 class RowStatus(StrEnum):
@@ -61,6 +62,7 @@ class RatingRow(NamedTuple):
     truth: str = ""  # the right answer, where one is known
     primary_criterion: str = ""  # the one that the groups are chiefly compared on
     discussed_round: bool = False  # whether the round kept the items of an earlier one
+    text_shape: str = ""  # with passages: where the words that could be coded are, as `TextShape.written` spells it
     file: str = ""  # where the row was read, for messages
     place: str = ""
 

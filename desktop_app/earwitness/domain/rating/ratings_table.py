@@ -27,8 +27,8 @@ from earwitness.domain.rating.columns import (
     where,
 )
 from earwitness.domain.rating.long_frame import error_at, frame_of_rows, long_frame, rows_of_frame
-from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
-from earwitness.domain.rating.values import cell_text
+from earwitness.domain.rating.rating_row import FREE_TEXT, PASSAGES, RatingRow, RowStatus
+from earwitness.domain.rating.values import as_set, cell_text
 from earwitness.domain.rating.written_scales import parse_scale
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.rubric import Criterion
@@ -39,6 +39,7 @@ from earwitness.domain.words import listed, quoted
 ITEM_COLUMNS = ("transcript", "original_key", "origin", "drawn", "judge_split", "groups")
 ANSWER_COLUMNS = (
     *("item", "rater", "criterion", "value", "facet", "status", "saw", "rater_kind", "excluded", "note", "truth"),
+    "text_shape",
     *("turn", "repeat", "answer_words", "flagged", "counted"),
     *("file", "place", "line", "column"),
 )
@@ -62,8 +63,9 @@ class Measured:
 class Design:
     """What holds for a whole table. What the table does not state is None or blank."""
 
-    criteria: tuple[Measured, ...] = ()  # those that have a statistic
-    free_text: tuple[str, ...] = ()  # the names of those that have none
+    criteria: tuple[Measured, ...] = ()  # those that are answered with points of a scale
+    passages: tuple[Measured, ...] = ()  # those that are answered with passages. Their points are codes.
+    free_text: tuple[str, ...] = ()  # the names of those that have no statistic
     reveal: RevealPolicy | None = None
     epsilon: float | None = None
     margin: float | None = None
@@ -140,7 +142,8 @@ class RatingsTable:
         for name in ITEM_COLUMNS:
             columns[name] = from_codes(item_codes, self.items[name].tolist())
         levels = {each.name: str(each.level or "") for each in design.criteria}
-        scales = {each.name: each.written_scale for each in design.criteria}
+        levels |= {each.name: PASSAGES for each in design.passages}
+        scales = {each.name: each.written_scale for each in (*design.criteria, *design.passages)}
         columns |= {
             "level": converted(answers["criterion"], lambda name: levels.get(name, FREE_TEXT)),
             "scale": converted(answers["criterion"], lambda name: scales.get(name, "")),
@@ -190,7 +193,9 @@ def _design(frame: pd.DataFrame, rubric: Sequence[Criterion]) -> Design:
     epsilon = stated("epsilon")
     version = stated("rubric_version")  # Answers to two versions are not answers to one question.
     margin = stated("margin")
-    known = {criterion.name: criterion for criterion in rubric if criterion.level}
+    known = {criterion.name: criterion for criterion in rubric if criterion.level or criterion.marks_passages}
+    marked = set(distinct(frame["criterion"][where(frame["level"], lambda level: level == PASSAGES)]))
+    marked |= {criterion.name for criterion in rubric if criterion.marks_passages}
     free_text = distinct(frame["criterion"][where(frame["level"], lambda level: level == FREE_TEXT)])
     codes, names = parts(frame["criterion"])
     described = frame[["level", "scale", "file", "place", "line", "column"]]
@@ -200,7 +205,8 @@ def _design(frame: pd.DataFrame, rubric: Sequence[Criterion]) -> Design:
             own = described[codes == names.index(name)] if name in names else described[:0]
             criteria.append(_measured(name, own, known.get(name)))
     return Design(
-        criteria=tuple(criteria),
+        criteria=tuple(each for each in criteria if each.name not in marked),
+        passages=tuple(each for each in criteria if each.name in marked),
         free_text=tuple(free_text),
         reveal=RevealPolicy(policy) if policy else None,
         epsilon=float(epsilon) if epsilon else None,
@@ -224,6 +230,8 @@ def _measured(name: str, own: pd.DataFrame, criterion: Criterion | None) -> Meas
         level = level or criterion.level or ""
         written = written or cell_text(criterion.points)
         labels = {cell_text(option.value): option.label for option in criterion.options}
+    if level == PASSAGES or (criterion and criterion.marks_passages):
+        return Measured(name, label, None, as_set(written) or (), labels, file, written)
     scale = tuple(parse_scale(written)) if written else ()
     if level and level not in tuple(Level):
         raise InputError(f"the level {quoted(level)} is not {listed(Level, 'or')}.", file=file)

@@ -20,3 +20,14 @@ RESERVED = {
     PREVIOUS_TURN: "Previous turn",
     FIND_OPTION: "Find an option",
 }
+
+# While passages are marked
+MEMO = "M"
+NEXT_PASSAGE = "P"
+RECODE = "R"
+FOR_PASSAGES = {
+    NONE_OF_THESE: "Nothing to mark",
+    MEMO: "Memo",
+    NEXT_PASSAGE: "Next passage",
+    RECODE: "Change the code",
+}

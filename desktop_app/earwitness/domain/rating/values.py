@@ -5,8 +5,12 @@ import math
 import re
 from collections.abc import Iterable
 
+import msgspec
+
+from earwitness.domain.passages.passage import Passage
+
 Point = int | float | str
-Value = Point | tuple[Point, ...]
+Value = Point | tuple[Point | Passage, ...]  # A tuple holds the options chosen, or the passages marked.
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _PLAIN = str.maketrans("\u2212０１２３４５６７８９．－", "-0123456789.-")
@@ -39,12 +43,18 @@ def as_set(text: str) -> tuple[str, ...] | None:
     return tuple(dict.fromkeys(cell_text(member).strip() for member in members))
 
 
+def chosen_in(value: Value | None) -> tuple[Point, ...]:
+    """Returns the options that an answer holds: several, or the one that it is."""
+    members = value if isinstance(value, tuple) else (value,)
+    return tuple(member for member in members if isinstance(member, Point))
+
+
 def cell_text(value: Value | Iterable[Point] | None) -> str:
-    """Returns a value as the text of a table's cell. A set is a JSON array, and no value is blank."""
+    """Returns a value as the text of a table's cell. A set, or passages, are a JSON array, and no value is blank."""
     if value is None:
         return ""
     if isinstance(value, str):
         return value
     if isinstance(value, int | float):
         return str(tidy(value)) if isinstance(value, float) else str(int(value))
-    return json.dumps(list(value), ensure_ascii=False)
+    return json.dumps(list(value), ensure_ascii=False, default=msgspec.to_builtins)

@@ -7,12 +7,11 @@ from functools import lru_cache
 from itertools import takewhile
 
 from earwitness.domain.phrases import Matcher, replaced
+from earwitness.domain.studies.blind_view import HIDDEN, BlindView
 from earwitness.domain.studies.cues import Cue
-from earwitness.domain.studies.item import BlindView
 from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.domain.words import UNSPACED, count_words
 
-HIDDEN = "[hidden]"
 NAME = "[name]"
 NOTHING_LEFT = "..."
 

@@ -10,12 +10,16 @@ MOST_KEYED_OPTIONS = 9
 
 @dataclass(frozen=True)
 class Option:
-    """One answer that a rater can choose."""
+    """One answer that a rater can choose, or one code that they can give a passage."""
 
     value: Point
     label: str
-    anchor: str = ""  # says when to choose it
+    anchor: str = ""  # says when to choose it; for a code, its definition
     key: str = ""
+    # For codes alone
+    examples: tuple[str, ...] = ()
+    parent: str = ""  # the value of a code that has no parent itself
+    formerly: tuple[str, ...] = ()  # what stored passages may call it: earlier values, merged codes and proposals
 
 
 @dataclass(frozen=True)

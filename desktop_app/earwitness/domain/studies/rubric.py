@@ -8,7 +8,11 @@ from typing import Any
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.passages.codebook import Codebook
+from earwitness.domain.passages.passage import passages_in
+from earwitness.domain.passages.text_shape import check_within
 from earwitness.domain.rating.values import Point, Value
+from earwitness.domain.studies.blind_view import HIDDEN, BlindView
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.options import Option, Range
 from earwitness.domain.studies.scales import Scale, scale_named
@@ -42,7 +46,7 @@ class Criterion:
     label: str
     question: str
     scale: str  # the name of one of `SCALES`
-    level: Level | None  # None for free text, which has no statistic
+    level: Level | None  # None for free text and for passages, whose answers are not points of a scale
     target: Target = Target.ITEM
     help: str = ""
     options: tuple[Option, ...] = ()
@@ -65,6 +69,34 @@ class Criterion:
     def marks_turns(self) -> bool:
         """Whether the rater marks the turns that it applies to, instead of answering for each."""
         return self.answer_scale.can_mark_turns and self.target is not Target.ITEM
+
+    @property
+    def marks_passages(self) -> bool:
+        """Whether the rater marks words and gives them codes. Its target then says whose words."""
+        return self.answer_scale.marks_passages
+
+    @property
+    def asked_of_each(self) -> Role | None:
+        """The speaker for each of whose turns there is an answer, or None if there is one for the whole item."""
+        return None if self.marks_passages else self.target.role
+
+    @cached_property
+    def codebook(self) -> Codebook:
+        """The options as codes, for a criterion that marks passages."""
+        return Codebook(self.options)
+
+    def codable(self, view: BlindView) -> dict[int, str]:
+        """Returns the text of each turn in which passages can be marked, by its number."""
+        found = {}
+        for number, turn in enumerate(view.turns, 1):
+            if self.target.role in (None, turn.role) and turn.text != HIDDEN:
+                found[number] = turn.text
+        return found
+
+    def check_within(self, value: Value | None, view: BlindView) -> None:
+        """Raises `InputError` if an answer has a passage outside the text that can be coded."""
+        if passages := passages_in(value):
+            check_within(passages, {number: len(text) for number, text in self.codable(view).items()})
 
     @cached_property
     def points(self) -> tuple[Point, ...]:

@@ -7,20 +7,24 @@ What the `judge_` methods return is part of every judge's request: see `llm/judg
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.passages.codebook import Codebook, check_codes
+from earwitness.domain.passages.passage import passages_in, read_passages
+from earwitness.domain.passages.quoting import located
 from earwitness.domain.rating import reserved_keys
-from earwitness.domain.rating.values import Point, Value, as_number, as_set, cell_text
+from earwitness.domain.rating.values import Point, Value, as_number, as_set, cell_text, chosen_in
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.options import MOST_KEYED_OPTIONS, Option, Range
-from earwitness.domain.words import listed, quoted
+from earwitness.domain.words import listed, plural, quoted
 
 _MOST_SPELLED_OUT = 10  # points, in the shape of a judge's reply
+_NO_TEXT: Mapping[int, str] = {}
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -33,7 +37,7 @@ class Scale:
     name: ClassVar[str]  # in rubric files and in projects, so it can never change
     label: ClassVar[str]  # in the rubric editor
     editor_position: ClassVar[int]  # in the editor's list of scales
-    levels: ClassVar[tuple[Level, ...]]  # that it can be analysed at, the default first; none if it has no statistic
+    levels: ClassVar[tuple[Level, ...]]  # that it can be analysed at, the default first; none for text and passages
 
     # What a rubric may give for it
     takes_options: ClassVar[bool] = True
@@ -49,6 +53,7 @@ class Scale:
     can_mark_turns: ClassVar[bool] = False  # Asked of turns, it is answered by marking some of them.
     can_have_mean: ClassVar[bool] = False
     is_free_text: ClassVar[bool] = False
+    marks_passages: ClassVar[bool] = False  # An answer is a tuple of passages, and the options are a codebook.
     can_hold_words: ClassVar[bool] = False  # An answer can hold a participant's words, so erasure must reach it.
 
     def __init__(self, criterion_name: str, options: tuple[Option, ...], span: Range | None) -> None:
@@ -69,6 +74,8 @@ class Scale:
         if options_from and (options or not cls.takes_guide_options):
             names = listed((scale.name for scale in SCALES.values() if scale.takes_guide_options), "or")
             raise InputError(f"“options_from” is for a {names} scale with no options of its own.")
+        if not cls.marks_passages and any(option.examples or option.parent or option.formerly for option in options):
+            raise InputError("“examples”, “parent” and “formerly” are for the codes of a passages scale.")
         if not cls.takes_options:
             if options:
                 raise InputError(f"a {cls.name} scale has no options.")
@@ -140,8 +147,11 @@ class Scale:
         values = map(str, self.points) if kind == "string" else self.points
         return {"type": kind, "enum": list(values)}
 
-    def read_judged(self, given: object) -> Value | None:
-        """Returns the value of a judge's answer, or None if it declined. Raises `InputError` if it is off the scale."""
+    def read_judged(self, given: object, texts: Mapping[int, str] = _NO_TEXT) -> Value | None:
+        """Returns the value of a judge's answer, or None if it declined. Raises `InputError` if it is off the scale.
+
+        `texts` has the turns that it may quote, by number.
+        """
         try:
             return self.parse(_judged_text(given))
         except InputError:
@@ -294,7 +304,7 @@ class MultiSelect(Scale):
     def describe(self, value: Value) -> str:
         if not isinstance(value, tuple):
             return super().describe(value)
-        return ", ".join(map(self.describe, value)) or "None of these"
+        return ", ".join(map(self.describe, chosen_in(value))) or "None of these"
 
     def judge_instructions(self) -> list[str]:
         return ["The answer is a list of all that apply, which may be empty:", *map(_option_line, self.options)]
@@ -305,7 +315,7 @@ class MultiSelect(Scale):
     def judge_schema(self) -> dict[str, Any]:
         return {"type": "array", "items": super().judge_schema()}
 
-    def read_judged(self, given: object) -> Value | None:
+    def read_judged(self, given: object, texts: Mapping[int, str] = _NO_TEXT) -> Value | None:
         if isinstance(given, list):
             return self.parse(cell_text(map(_judged_text, given)))
         return super().read_judged(given)
@@ -335,9 +345,76 @@ class Text(Scale):
     def judge_schema(self) -> dict[str, Any]:
         return {"type": "string"}
 
-    def read_judged(self, given: object) -> Value | None:
+    def read_judged(self, given: object, texts: Mapping[int, str] = _NO_TEXT) -> Value | None:
         text = _judged_text(given).strip()
         return text if text and not _declines(given) else None
+
+
+@_registered
+class Passages(Scale):
+    """Stretches of the item's words, each with a code. An empty answer says that there is nothing to mark."""
+
+    name = "passages"
+    label = "Passages, marked with codes"
+    editor_position = 7
+    levels = ()
+    digit_keys = ()
+    own_keys: ClassVar[dict[str, str]] = reserved_keys.FOR_PASSAGES
+    marks_passages = True
+    can_hold_words = True  # in memos, and in the names of proposed codes
+
+    @classmethod
+    def check_options(cls, options: tuple[Option, ...], has_range: bool, options_from: str) -> None:
+        if options_from:
+            super().check_options(options, has_range, options_from)
+        check_codes(options)
+
+    @classmethod
+    def with_keys(cls, options: tuple[Option, ...]) -> tuple[Option, ...]:
+        """Gives the digits that are free to the first codes that have no key. The rest are reached by typing."""
+        free = [digit for digit in "123456789" if all(option.key != digit for option in options)]
+        return tuple(option if option.key or not free else replace(option, key=free.pop(0)) for option in options)
+
+    @cached_property
+    def codebook(self) -> Codebook:
+        return Codebook(self.options)
+
+    def parse(self, text: str) -> Value:
+        return self.codebook.current(read_passages(text))
+
+    def accepts(self, decoded: Any) -> bool:
+        try:
+            return isinstance(decoded, list) and isinstance(self.parse(_as_json(decoded)), tuple)
+        except InputError:
+            return False
+
+    def describe(self, value: Value) -> str:
+        return plural(len(passages), "passage") if (passages := passages_in(value)) else "Nothing to mark"
+
+    def judge_instructions(self) -> list[str]:
+        lines = [
+            "The answer is a list of passages, which is empty if there is nothing to mark. For each, give the number "
+            "of its turn, a quotation and a code. Copy the quotation from that one turn letter for letter, with "
+            "nothing left out or corrected, and make it long enough to occur there only once. The codes are:"
+        ]
+        for option in self.options:
+            kind_of = f" (a kind of {_as_json(option.parent)})" if option.parent else ""
+            examples = f" For example: {'; '.join(map(_as_json, option.examples))}" if option.examples else ""
+            lines.append(f"{_option_line(option)}{kind_of}{examples}")
+        return lines
+
+    def judge_shape(self) -> str:
+        return f'[{{"turn": <number>, "quotation": "...", "code": {super().judge_shape()}}}, ...]'
+
+    def judge_schema(self) -> dict[str, Any]:
+        members = {"turn": {"type": "integer"}, "quotation": {"type": "string"}, "code": super().judge_schema()}
+        one = {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
+        return {"type": "array", "items": one}
+
+    def read_judged(self, given: object, texts: Mapping[int, str] = _NO_TEXT) -> Value | None:
+        if _declines(given):
+            return None
+        return located(given, texts, self.codebook)
 
 
 def _option_line(option: Option) -> str:

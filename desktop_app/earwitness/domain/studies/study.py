@@ -5,6 +5,7 @@ from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
+from earwitness.domain.passages.codebook import CodeChange
 from earwitness.domain.rating.rating import Rater
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.rubric import Rubric
@@ -39,6 +40,7 @@ class Unit(StrEnum):
 
 _USUAL_UNITS = {
     TRAITS_RUBRIC: Unit.INTERVIEW,
+    "coding": Unit.INTERVIEW,
     "participant-experience": Unit.CHUNK,
     "planted-insights": Unit.CHUNK,
     "answer-relevance": Unit.ANSWER,
@@ -190,6 +192,7 @@ class Plan:
     was_discussed: bool = False  # whether an imported table said that the answers came after discussion
     mappings: tuple[str, ...] = ()  # how each import's values were read, from the first that changed any
     doubts: tuple[str, ...] = ()  # that were left open when ratings were imported
+    code_changes: tuple[CodeChange, ...] = ()  # made to a codebook after work had begun
 
     @property
     def mapping(self) -> list[str]:
@@ -224,7 +227,11 @@ class Study:
     name: str
     rubric: Rubric
     plan: Plan  # with every default filled in
-    rubric_version: str  # as it was when the study was made
+    rubric_version: str  # as it was when the rubric was stored
+
+    def has_had(self, version: str) -> bool:
+        """Says whether answers to this version of the rubric are the study's. A change of codebook makes a new one."""
+        return version == self.rubric_version or any(version == each.version_before for each in self.plan.code_changes)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from earwitness.domain.rating.rating import Slot
-from earwitness.domain.rating.values import Point, Value
+from earwitness.domain.rating.values import Point, Value, chosen_in
 from earwitness.domain.studies.rubric import Criterion
 
 RULE = (
@@ -54,10 +54,6 @@ def _place(criterion: Criterion, value: Value) -> float:
     return float(value) if is_numbered and isinstance(value, int | float) else criterion.points.index(value)
 
 
-def _members(value: Value) -> tuple[Point, ...]:
-    return value if isinstance(value, tuple) else (value,)
-
-
 def consensus(criterion: Criterion, values: Sequence[Value], declined: int = 0) -> tuple[Value | None, Basis]:
     """Returns the label that people's answers give under `RULE`, and its basis.
 
@@ -84,7 +80,7 @@ def consensus(criterion: Criterion, values: Sequence[Value], declined: int = 0) 
 def _majority_options(criterion: Criterion, values: Sequence[Value]) -> tuple[Value | None, Basis]:
     chosen: Counter[Point] = Counter()
     for value in values:
-        chosen.update(_members(value))
+        chosen.update(chosen_in(value))
     if any(2 * count == len(values) for count in chosen.values()):
         return None, Basis.OPEN
     return tuple(point for point in criterion.points if 2 * chosen[point] > len(values)), Basis.CONSENSUS
@@ -108,6 +104,6 @@ def _distance(criterion: Criterion, a: Value, b: Value) -> float:
         else:
             places = [_place(criterion, criterion.points[0]), _place(criterion, criterion.points[-1])]
         return abs(_place(criterion, a) - _place(criterion, b)) / (max(places) - min(places))
-    first = set(_members(a))
-    second = set(_members(b))
+    first = set(chosen_in(a))
+    second = set(chosen_in(b))
     return 1 - len(first & second) / len(first | second)

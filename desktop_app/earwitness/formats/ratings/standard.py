@@ -29,12 +29,13 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 def write_ratings(path: Path, frame: pd.DataFrame) -> int:
     """Writes a long frame as CSV or TSV, and returns the number of rows."""
     columns = []
-    for name in COLUMNS:
+    names = [name for name in COLUMNS if name != "text_shape" or where(frame[name], bool).any()]
+    for name in names:
         codes, values = pd.factorize(frame[name])
         columns.append(texts_of(from_codes(codes, [_cell(value) for value in values.tolist()])))
     with replacing(path, "utf-8-sig") as stream:  # Without the mark, Excel garbles accents.
         writer = csv.writer(stream, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-        writer.writerow(COLUMNS)
+        writer.writerow(names)
         writer.writerows(zip(*columns, strict=True))
     return len(frame)
 
@@ -174,6 +175,6 @@ _READERS: dict[str, Callable[[str, str], str]] = {
     "judge_split": partial(_one_of, (Split.TUNING, Split.TEST)),
     "discussed_round": partial(_one_of, _TRUTH),
     **dict.fromkeys(("level", "origin", "drawn"), _lower_case),
-    **dict.fromkeys(("value", "criterion", "facet", "transcript", "note", "scale"), _as_written),
+    **dict.fromkeys(("value", "criterion", "facet", "transcript", "note", "scale", "text_shape"), _as_written),
     **dict.fromkeys(("rubric_version", "excluded", "compared", "truth", "primary_criterion"), _as_written),
 }

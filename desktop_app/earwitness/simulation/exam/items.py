@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from earwitness.domain.ids import new_id
 from earwitness.domain.rating.rating import Action, Answer, RaterKind, Slot, Status
 from earwitness.domain.simulation.exam import Seat, Step, has_new_answer, in_force, known, step_of, withheld
-from earwitness.domain.studies.item import BlindTurn, BlindView, Block, Item, Origins
+from earwitness.domain.studies.blind_view import BlindTurn, BlindView, Block
+from earwitness.domain.studies.item import Item, Origins
 from earwitness.domain.studies.study import Drawn, Study
 from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.simulation import hidden_studies, prepared_studies

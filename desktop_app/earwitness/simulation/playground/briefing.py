@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from earwitness.domain.studies.item import BlindTurn
+from earwitness.domain.studies.blind_view import BlindTurn
 from earwitness.domain.transcripts.transcript import Guide, Topic
 from earwitness.llm.model_client import ModelClient
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from earwitness.domain.simulation.setting import Participant
 from earwitness.domain.simulation.simulation import Ending
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.llm.model_client import CallFailedError, ModelClient
 from earwitness.simulation.playground.briefing import Interviewer, Moment

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from earwitness.domain.judges.calls import Fault, Message, UnusableError
 from earwitness.domain.simulation.simulation import Model
-from earwitness.domain.studies.item import BlindTurn
+from earwitness.domain.studies.blind_view import BlindTurn
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import quoted
 from earwitness.llm.model_client import ModelClient

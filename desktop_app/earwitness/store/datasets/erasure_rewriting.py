@@ -7,7 +7,7 @@ from typing import Any
 
 from earwitness.domain.datasets.scrubbing import Scrubber
 from earwitness.domain.json_text import compact_json, from_json
-from earwitness.domain.studies.item import BlindView, Block
+from earwitness.domain.studies.blind_view import BlindView, Block
 from earwitness.store.database import Database
 from earwitness.store.datasets.erasure_reach import Reach, reached_rows
 from earwitness.store.tables import ALL_TABLES

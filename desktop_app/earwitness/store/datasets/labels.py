@@ -25,7 +25,16 @@ _ROWS = {
     "tombstone_names": ("the former name of the dataset", "name_key"),
 }
 # Their labels only repeat a rubric's, a rater's or a transcript's, or are pseudonyms.
-_REPEATING = ("ratings", "adjudications", "revisions", "standings", "exclusions", "detail_changes", "pseudonyms")
+_REPEATING = (
+    "ratings",
+    "adjudications",
+    "passage_rulings",
+    "revisions",
+    "standings",
+    "exclusions",
+    "detail_changes",
+    "pseudonyms",
+)
 
 
 def all_labels(db: Database) -> Iterator[tuple[str, str]]:

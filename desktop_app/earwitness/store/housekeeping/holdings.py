@@ -12,6 +12,7 @@ from earwitness.store.datasets.erasure_reach import Reach
 from earwitness.store.tables.table import Owner
 
 _JUDGES = "(SELECT id FROM raters WHERE kind = 'judge')"
+_LABELS = "(SELECT study_id, rater_id FROM adjudications UNION ALL SELECT study_id, rater_id FROM passage_rulings)"
 
 
 def _counted(db: Database, rows: dict[Held, str], parameter: object) -> Counter[Held]:
@@ -24,7 +25,7 @@ def of_study(db: Database, study: str) -> Counter[Held]:
         Held.ITEM: "items WHERE study_id = ?",
         Held.RATING: f"ratings WHERE study_id = ? AND rater_id NOT IN {_JUDGES}",
         Held.DRAFT: "drafts JOIN items i ON i.id = item_id WHERE study_id = ?",
-        Held.LABEL: "adjudications WHERE study_id = ?",
+        Held.LABEL: f"{_LABELS} WHERE study_id = ?",
         Held.SCORE: f"ratings WHERE study_id = ? AND rater_id IN {_JUDGES}",
         Held.REPLY: "runs JOIN calls ON run_id = runs.id WHERE study_id = ?",
         Held.PACKET: "packets WHERE study_id = ?",
@@ -37,7 +38,7 @@ def of_rater(db: Database, rater: Rater) -> Counter[Held]:
     rows = {
         Held.SCORE if rater.kind is RaterKind.JUDGE else Held.RATING: "ratings WHERE rater_id = ?",
         Held.DRAFT: "drafts WHERE rater_id = ?",
-        Held.LABEL: "adjudications WHERE rater_id = ?",
+        Held.LABEL: f"{_LABELS} WHERE rater_id = ?",
         Held.DECISION: "decisions WHERE reviewer_id = ?",
         Held.DISMISSAL: "dismissals WHERE reviewer_id = ?",
         Held.UNSAVED: "edit_drafts WHERE reviewer_id = ?",

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from earwitness.domain.ids import new_id
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.passages.passage import Passage
 from earwitness.domain.rating.blind_answers import Reveal
 from earwitness.domain.rating.rating import Action, Answer, Rating, Slot, Status, Step
 from earwitness.domain.rating.values import Value
@@ -52,6 +53,11 @@ def of_item(db: Database, study: str, item: str, rater: str) -> list[Rating]:
 def of_study(db: Database, study: str) -> Iterator[Rating]:
     """Yields every rating of a study, grouped by item and then by rater."""
     return map(_rating, db.each(f"{_RATINGS} WHERE study_id = ? ORDER BY item_id, rater_id", study))
+
+
+def of_criterion(db: Database, study: str, criterion: str) -> Iterator[Rating]:
+    """Yields every rating of a study on one criterion."""
+    return map(_rating, db.each(f"{_RATINGS} WHERE study_id = ? AND criterion = ?", study, criterion))
 
 
 class Given(NamedTuple):
@@ -180,7 +186,9 @@ def reveals_of_study(db: Database, study: str) -> list[Reveal]:
 
 def as_value(decoded: Any) -> Value | None:
     """Returns an answer's value, given its decoded JSON."""
-    value: Value | None = tuple(decoded) if isinstance(decoded, list) else decoded
+    if isinstance(decoded, list):
+        return tuple(Passage(**member) if isinstance(member, dict) else member for member in decoded)
+    value: Value | None = decoded
     return value
 
 

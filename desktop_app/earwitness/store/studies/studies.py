@@ -7,7 +7,8 @@ from functools import cache
 from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import new_id
 from earwitness.domain.json_text import compact_json, from_json
-from earwitness.domain.studies.item import BlindView, Block, BorrowedTurn, Item, ItemSource, Origins
+from earwitness.domain.studies.blind_view import BlindView, Block
+from earwitness.domain.studies.item import BorrowedTurn, Item, ItemSource, Origins
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import CHECKS, Drawn, Plan, Split, Study
 from earwitness.domain.transcripts.transcript import Origin

@@ -9,7 +9,8 @@ from enum import Enum, auto
 from typing import Annotated, NamedTuple
 
 from earwitness.domain.datasets.scrubbing import Scrubber
-from earwitness.domain.json_text import compact_json
+from earwitness.domain.json_text import compact_json, from_json
+from earwitness.domain.passages.passage import Passage, reworded
 
 
 class Holds(Enum):
@@ -41,6 +42,13 @@ def in_name(cell: str, eraser: Eraser) -> str:
 def in_json(cell: str, eraser: Eraser) -> str:
     """Rewrites every string of a JSON value."""
     return compact_json(eraser.scrubber.value(json.loads(cell)))
+
+
+def in_answer(cell: str, eraser: Eraser) -> str:
+    """Rewrites an answer that is free text or passages. A passage keeps its place, and any code of the codebook."""
+    if not cell.startswith("["):
+        return in_json(cell, eraser)
+    return compact_json([reworded(passage, eraser.scrubber.text) for passage in from_json(list[Passage], cell)])
 
 
 def in_detail(cell: str, eraser: Eraser) -> str:

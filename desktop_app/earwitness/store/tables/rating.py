@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from earwitness.domain.rating.rating import Answer, Draft, Slot
 from earwitness.domain.studies.scales import SCALES
 from earwitness.store.rating.draft_json import decoded_draft, encoded_draft
-from earwitness.store.tables.columns import Code, Eraser, Holds, Id, Label, WordsColumn, in_json
+from earwitness.store.tables.columns import Code, Eraser, Holds, Id, Label, WordsColumn, in_answer
 from earwitness.store.tables.table import (
     BUILT_ANEW,
     WITH_RATER,
@@ -122,7 +122,7 @@ class StoredRating(NamedTuple):
     facet: Label
     repeat: int
     status: Code
-    value: Annotated[str, WordsColumn(Holds.NOTE, in_json, _IS_FREE_TEXT, author="rater_id")] | None
+    value: Annotated[str, WordsColumn(Holds.NOTE, in_answer, _IS_FREE_TEXT, author="rater_id")] | None
     note: Annotated[str, WordsColumn(Holds.NOTE, author="rater_id")]
     supersedes: Code
 

@@ -1,8 +1,8 @@
 """The tables of packets, of what a merge leaves open, and of a lead's rulings on raters and answers."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from earwitness.store.tables.columns import Code, FileName, Id, Label, Note
+from earwitness.store.tables.columns import Code, FileName, Holds, Id, Label, Note, WordsColumn, in_answer
 from earwitness.store.tables.table import (
     WITH_RATER,
     WITH_STUDY,
@@ -88,4 +88,25 @@ class StoredAdjudication(NamedTuple):
 
 ADJUDICATIONS = Table(
     "adjudications", StoredAdjudication, [OwnedBy(Owner.ITEM, "item_id")], deleted=[WITH_STUDY, WITH_RATER]
+)
+
+
+_Passages = Annotated[str, WordsColumn(Holds.NOTE, in_answer)]  # They have no memos, but a code may be a proposed one.
+
+
+class StoredPassageRuling(NamedTuple):
+    id: Id
+    study_id: Id
+    item_id: Id
+    criterion: Label
+    facet: Label
+    rater_id: Id
+    created: Code
+    kept: _Passages
+    dropped: _Passages
+    reopened: _Passages
+
+
+PASSAGE_RULINGS = Table(
+    "passage_rulings", StoredPassageRuling, [OwnedBy(Owner.ITEM, "item_id")], deleted=[WITH_STUDY, WITH_RATER]
 )

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QListWidget, QListWidgetItem
 from earwitness.domain.document import Paragraph, Table
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import Progress
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.cues import Blinding
-from earwitness.domain.studies.item import BlindView
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import (
     DEFAULT_EXCHANGES,

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.ui.widgets import painting
 from earwitness.ui.widgets.document_view import TextView, text_format

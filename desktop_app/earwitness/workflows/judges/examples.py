@@ -9,7 +9,7 @@ from earwitness.domain.judges import examples as choosing
 from earwitness.domain.judges.examples import Candidate
 from earwitness.domain.judges.judge import MOST_EXAMPLES, Example, ExampleAnswer, JudgeSettings
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.study import Split, Study
 from earwitness.domain.team.final_labels import Basis, Label
 from earwitness.domain.words import count_words, plural, quoted

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.judges.judge import Example
-from earwitness.domain.studies.item import BlindView, ItemSource
+from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import Split, Study
 from earwitness.domain.words import quoted

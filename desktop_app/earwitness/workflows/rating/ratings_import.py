@@ -235,7 +235,8 @@ class _Checker:
     def take(self, row: RatingRow) -> None:
         """Checks a row, and adds it to its rater's work on its item."""
         is_from_table = self._study.plan.kind is StudyKind.FROM_TABLE
-        if row.rubric_version not in ("", f"v{self._study.rubric_version}") and not is_from_table:
+        is_other_rubric = row.rubric_version and not self._study.has_had(row.rubric_version.removeprefix("v"))
+        if is_other_rubric and not is_from_table:
             raise InputError(f"it answers another version of the rubric ({row.rubric_version[1:9]}) than this study's.")
         if row.key in self._keys:
             row = row._replace(item=self._keys[row.key], turn=0)
@@ -266,6 +267,8 @@ class _Checker:
         self._check_slot(item, criterion, slot)
         if row.status is RowStatus.ANSWERED:
             answer = Answer(Status.ANSWERED, criterion.parse(row.value))
+            if criterion.marks_passages:
+                criterion.check_within(answer.value, studies.item(self._db, item).view)
         elif row.status is RowStatus.MISSING:
             answer = RETRACTED
         else:
@@ -285,7 +288,7 @@ class _Checker:
 
     def _turns_in_words(self, item: str, criterion: Criterion) -> str:
         """Lists the turns that a criterion is asked of. It is kept, since every row of a table may be wrong alike."""
-        if not criterion.target.role:
+        if not criterion.asked_of_each:
             return "blank"
         if (item, criterion.name) not in self._turn_lists:
             turns = {slot.turn for slot in self._slots[item] if slot.criterion == criterion.name}

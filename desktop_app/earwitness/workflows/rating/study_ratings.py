@@ -11,15 +11,18 @@ import pandas as pd
 
 from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.passages.passage import passages_in
+from earwitness.domain.passages.text_shape import TextShape
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import Reveal, blind_then_current, is_spoiled
 from earwitness.domain.rating.columns import Positions, combined, converted, from_codes, numbered, ranks, where
 from earwitness.domain.rating.long_frame import frame_of_rows, long_frame, rows_of_frame, stacked
 from earwitness.domain.rating.rating import REMARK, RETRACTED, Answer, RaterKind, Rating, Slot, Status, standing
-from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, PASSAGES, RatingRow, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable, given_after_discussion
-from earwitness.domain.rating.values import cell_text
+from earwitness.domain.rating.values import Value, cell_text
 from earwitness.domain.studies.item import ItemSource
+from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import Drawn, RevealPolicy, Study, StudyKind
 from earwitness.store.rating import raters, ratings
 from earwitness.store.studies import studies
@@ -141,13 +144,20 @@ def _of_answers(project: Project, study: Study, entry: Positions, entries: Seque
     """Returns the columns that say who answered what."""
     who = {rater.id: rater for rater in raters.all_raters(project.db)}
     left_out = exclusions.standing(project.db, study.id)
+    codebooks = {each.name: each.codebook for each in study.rubric.criteria if each.marks_passages}
+
+    def value_of(entry: _Entry) -> Value | None:
+        if entry.answer.value and entry.slot.criterion in codebooks:
+            return codebooks[entry.slot.criterion].current(passages_in(entry.answer.value))
+        return entry.answer.value
+
     texts = {
         "rater": [who[each.rater].name for each in entries],
         "rater_kind": [who[each.rater].kind.value for each in entries],
         "excluded": [left_out.get(each.rater, "") for each in entries],
         "criterion": [each.slot.criterion for each in entries],
         "facet": [each.slot.facet for each in entries],
-        "value": [cell_text(each.answer.value) for each in entries],
+        "value": [cell_text(value_of(each)) for each in entries],
         "note": [each.answer.note or each.remark.note for each in entries],
         "status": [each.status.value for each in entries],
         "saw": [each.saw for each in entries],
@@ -187,6 +197,10 @@ def _of_items(
     }
     columns = {name: from_codes(item, own) for name, own in texts.items()}
     criteria = {each.name: each for each in study.rubric.criteria}
+    if any(each.marks_passages for each in criteria.values()):
+        columns["text_shape"] = combined(
+            lambda name, own: _text_shape(project, criteria[name], own), criterion, columns["item"]
+        )
     if any(criteria.keys() & summary.details.metadata.keys() for summary in known.values()):
         columns["truth"] = combined(
             lambda name, own: item_fields.truth(criteria[name], known.get(own)), criterion, columns["item"]
@@ -194,12 +208,19 @@ def _of_items(
     return columns
 
 
+def _text_shape(project: Project, criterion: Criterion, item: str) -> str:
+    if not criterion.marks_passages:
+        return ""
+    return TextShape.of(criterion.codable(studies.item(project.db, item).view)).written()
+
+
 def _of_the_study(study: Study, criterion: pd.Categorical) -> dict[str, Any]:
     """Returns the columns that come from the plan and the rubric."""
     plan = study.plan
-    measured = {each.name: each for each in study.rubric.criteria if each.level}
+    measured = {each.name: each for each in study.rubric.criteria if each.level or each.marks_passages}
+    levels = {name: str(each.level or PASSAGES) for name, each in measured.items()}
     return {
-        "level": converted(criterion, lambda name: str(measured[name].level) if name in measured else FREE_TEXT),
+        "level": converted(criterion, lambda name: levels.get(name, FREE_TEXT)),
         "scale": converted(criterion, lambda name: cell_text(measured[name].points) if name in measured else ""),
         "reveal_policy": plan.reveal.value,
         "epsilon": cell_text(plan.epsilon),

@@ -6,9 +6,10 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from earwitness.domain.datasets.scrubbing import Scrubber
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.excerpts import Span
-from earwitness.domain.studies.item import BlindView, BorrowedTurn, ItemSource
+from earwitness.domain.studies.item import BorrowedTurn, ItemSource
 from earwitness.domain.studies.masking import masked, names_in
 from earwitness.domain.studies.study import Plan, Study
 from earwitness.domain.transcripts.transcript import Turn

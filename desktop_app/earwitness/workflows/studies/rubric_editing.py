@@ -13,7 +13,8 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.judges.judge import JudgeSettings
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.studies.assignment import check_fit
-from earwitness.domain.studies.item import BlindView, Item, Origins
+from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.item import Item, Origins
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.scales import Ordinal
 from earwitness.domain.studies.study import Drawn, Plan, State, Study, StudyKind
@@ -122,7 +123,11 @@ def takes_new_wording(project: Project, study: Study) -> bool:
 
 
 def _scales(rubric: Rubric) -> list[object]:
-    return [(each.name, each.scale, each.level, each.points, each.target, each.facets) for each in rubric.criteria]
+    found: list[object] = []
+    for each in rubric.criteria:
+        former_codes = [option.formerly for option in each.options]
+        found.append((each.name, each.scale, each.level, each.points, each.target, each.facets, former_codes))
+    return found
 
 
 def successor_name(project: Project, study: Study) -> str:
@@ -180,7 +185,7 @@ def revise(
             new_id(),
             name,
             rubric,
-            replace(plan, follows=study.name, mappings=(), doubts=(), was_discussed=False),
+            replace(plan, follows=study.name, mappings=(), doubts=(), code_changes=(), was_discussed=False),
             rubric.version,
         )
         return next_round.start(project, study, successor, fresh, items, progress)

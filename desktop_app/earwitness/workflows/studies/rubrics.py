@@ -1,6 +1,7 @@
 """Finding a rubric by name or file."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from earwitness.domain.words import listed, quoted
 from earwitness.formats.source import Source
 
 _FOR_SIMULATIONS = ("simulated-answer", "question-review", "examiner-steps")
+_ADDED_TO = {"realism-evidence": "realism"}  # The file has only what it adds.
 
 
 def _read(path: Path) -> Rubric:
@@ -23,7 +25,11 @@ def _read(path: Path) -> Rubric:
 def built_in() -> dict[str, Rubric]:
     """Returns the built-in rubrics by name, with realism first."""
     paths = sorted(resource("rubrics").glob("*.toml"), key=lambda path: (path.stem != "realism", path.stem))
-    return {path.stem: _read(path) for path in paths}
+    found = {path.stem: _read(path) for path in paths}
+    for name, base in _ADDED_TO.items():
+        guidelines = f"{found[base].guidelines}\n\n{found[name].guidelines}"
+        found[name] = replace(found[name], guidelines=guidelines, criteria=found[base].criteria + found[name].criteria)
+    return found
 
 
 def for_transcripts() -> list[Rubric]:

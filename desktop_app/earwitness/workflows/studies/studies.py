@@ -9,7 +9,8 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.judges.judge import JudgeProgress
 from earwitness.domain.phrases import Matcher
 from earwitness.domain.rating.rating import Rater, RaterKind
-from earwitness.domain.studies.item import BlindView, Item, ItemSource
+from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.item import Item, ItemSource
 from earwitness.domain.studies.study import (
     NO_COMPARISON,
     SHUFFLED,

@@ -14,11 +14,12 @@ from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.assignment import assign, check_fit, check_plan, primary_of, with_controls
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.controls import ControlItem, usual_count
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.draw import Draw, draw, held_back, tiles
 from earwitness.domain.studies.excerpts import Interview, Span
-from earwitness.domain.studies.item import BlindView, Item, Origins
+from earwitness.domain.studies.item import Item, Origins
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import (
     DEFAULT_ITEMS,

@@ -19,7 +19,8 @@ from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.rating.values import Point, as_number, cell_text
 from earwitness.domain.studies import scales
-from earwitness.domain.studies.item import NOTE, BlindView, Block, Item, Origins
+from earwitness.domain.studies.blind_view import NOTE, BlindView, Block
+from earwitness.domain.studies.item import Item, Origins
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.options import Option
 from earwitness.domain.studies.rubric import Criterion, Rubric

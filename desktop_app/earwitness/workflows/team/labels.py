@@ -13,7 +13,7 @@ from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import RaterKind, Slot
 from earwitness.domain.rating.rating_row import FREE_TEXT, RatingRow, RowStatus
 from earwitness.domain.rating.values import Value
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.study import Drawn, Study
 from earwitness.domain.team.final_labels import Basis, Label, Opinion, consensus, spread
 from earwitness.domain.words import quoted, shortened

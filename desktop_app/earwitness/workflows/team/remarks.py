@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from earwitness.domain.rating.rating import REMARK, RETRACTED, RaterKind, undisputed
-from earwitness.domain.studies.item import BlindView, ItemSource
+from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Drawn, Study
 from earwitness.store.rating import raters, ratings
 from earwitness.store.studies import studies

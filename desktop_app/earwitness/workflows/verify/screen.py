@@ -9,7 +9,8 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.rating import Answer, RaterKind, Slot, Status, undisputed
 from earwitness.domain.rating.rating_row import RatingRow
-from earwitness.domain.studies.item import BlindView, Block, Item, Origins
+from earwitness.domain.studies.blind_view import BlindView, Block
+from earwitness.domain.studies.item import Item, Origins
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import NO_COMPARISON, Drawn, Plan, Study, StudyKind, Unit
 from earwitness.domain.transcripts.transcript import TranscriptSummary

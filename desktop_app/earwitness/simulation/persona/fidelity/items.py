@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from earwitness.domain.simulation.persona import SimulatedAnswer, answer_key, collection_key
 from earwitness.domain.simulation.quiz import CORRECT, LETTERS, QuizQuestion
-from earwitness.domain.studies.item import BlindTurn, BlindView, Block, Origins
+from earwitness.domain.studies.blind_view import BlindTurn, BlindView, Block
+from earwitness.domain.studies.item import Origins
 from earwitness.domain.transcripts.qa_pairs import Pair
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.simulation.hidden_studies import PreparedItem

@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from earwitness.domain.rating.rating import Answer, Slot, Status
-from earwitness.domain.rating.values import Point
+from earwitness.domain.rating.values import Point, chosen_in
 from earwitness.domain.studies.excerpts import Interview, Span
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import Unit
@@ -183,7 +183,7 @@ def _number(answer: Answer) -> int:
 
 def _members(answer: Answer) -> tuple[Point, ...]:
     assert isinstance(answer.value, tuple)
-    return answer.value
+    return chosen_in(answer.value)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.blind_answers import JUDGE, PEERS
 from earwitness.domain.rating.questions import Question, questions_for, state_of
 from earwitness.domain.rating.rating import Action, Status, standing, submitted
-from earwitness.domain.studies.item import BlindView
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.study import State, Study
 from earwitness.domain.team.packet import Packet, at_odds, damaged, decoded, texts
 from earwitness.domain.verify.edits import REDACTED
@@ -58,7 +58,7 @@ class RatingsMerger:
         rater = raters.by_id(db, packet.rater)
         assert study is not None
         assert rater is not None
-        if packet.rubric != study.rubric_version:
+        if not study.has_had(packet.rubric):
             raise InputError(f"it answers another version of the rubric than {quoted(study.name)} now has.")
         result.rater = rater.name
 
@@ -122,7 +122,7 @@ class RatingsMerger:
                     packet_returns.add_rows(self._db, REVEALS, [repeated], study_id=other, rater_id=packet.rater)
 
     def _form(self, study: Study, item: str) -> _Form:
-        has_turns = any(criterion.target.role for criterion in study.rubric.criteria)
+        has_turns = any(criterion.asked_of_each for criterion in study.rubric.criteria)
         key = (study.id, item if has_turns else "")
         if key not in self._forms:
             view = studies.item(self._db, item).view if has_turns else BlindView(())

@@ -1,0 +1,1 @@
+"""Passages: stretches of an item's words, each with a code."""

@@ -1,0 +1,95 @@
+"""Where coders' passages differ, and which of them are final."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from earwitness.domain.passages.passage import Passage, joined
+from earwitness.domain.passages.text_shape import TextShape
+
+RULE = (
+    "A passage is final if the adjudicator kept it. Until then it is final if over half of the item's coders gave the "
+    "same words the same code."
+)
+
+
+class Ruling(NamedTuple):
+    """Whether an adjudicator kept a passage."""
+
+    is_kept: bool
+    adjudicator: str
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Overlapping passages that not every coder marked. They are on whole words, and have no memos."""
+
+    passages: tuple[Passage, ...]
+
+    @property
+    def turn(self) -> int:
+        return self.passages[0].turn
+
+    @property
+    def start(self) -> int:
+        return self.passages[0].start
+
+    @property
+    def end(self) -> int:
+        return max(passage.end for passage in self.passages)
+
+
+def comparable(passages: Iterable[Passage], shape: TextShape) -> dict[Passage, str]:
+    """Returns one coder's passages on whole words, joined where they overlap, each with its memo beside it."""
+    whole = joined(filter(None, map(shape.on_whole_words, passages)))
+    return {replace(passage, memo=""): passage.memo for passage in whole}
+
+
+@dataclass(frozen=True)
+class Codings:
+    """What everyone marked in one item, for one question. Each coder's passages are as `comparable` gives them."""
+
+    item: str
+    facet: str
+    people: Mapping[str, Mapping[Passage, str]]
+    judges: Mapping[str, Mapping[Passage, str]]
+    rulings: Mapping[Passage, Ruling]
+
+    def _votes(self) -> dict[Passage, int]:
+        votes: dict[Passage, int] = defaultdict(int)
+        for own in self.people.values():
+            for passage in own:
+                votes[passage] += 1
+        return votes
+
+    def spots(self) -> list[Spot]:
+        """Returns the places where the people differ, in reading order."""
+        groups: list[list[Passage]] = []
+        reach = (0, 0)
+        for passage in sorted(each for each, votes in self._votes().items() if votes < len(self.people)):
+            if (passage.turn, passage.start) >= reach:
+                groups.append([])
+            groups[-1].append(passage)
+            reach = max(reach, (passage.turn, passage.end))
+        return [Spot(tuple(group)) for group in groups]
+
+    def is_settled(self, spot: Spot) -> bool:
+        """Says whether an adjudicator has ruled on every passage of a spot."""
+        return all(passage in self.rulings for passage in spot.passages)
+
+    def kept(self, among: Sequence[Passage]) -> tuple[Passage, ...]:
+        """Returns those of these passages that are final under `RULE`."""
+        votes = self._votes()
+        found = []
+        for passage in among:
+            ruling = self.rulings.get(passage)
+            if ruling.is_kept if ruling else 2 * votes[passage] > len(self.people):
+                found.append(passage)
+        return tuple(found)
+
+    def final(self) -> tuple[Passage, ...]:
+        """Returns the item's final passages. Two of one code that were both kept, and overlap, become one."""
+        return joined(self.kept(list({*self._votes(), *self.rulings})))

@@ -1,0 +1,202 @@
+"""A criterion's options as a codebook, and the changes that it can take while a study is under way.
+
+No change rewrites a rating. A code remembers what stored passages may call it, and they are read through that.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+
+import msgspec
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.passages.passage import PROPOSED, Passage, in_order
+from earwitness.domain.studies.options import Option
+from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
+
+MOST_CODES = 2000
+
+
+class Changed(StrEnum):
+    ADDED = "added"
+    RENAMED = "renamed"
+    MERGED = "merged"
+    REDEFINED = "redefined"
+
+
+@dataclass(frozen=True)
+class CodeChange:
+    """A change to a codebook that was made after work had begun."""
+
+    criterion: str
+    how: Changed
+    code: str  # its name afterwards
+    was: str  # its name before, or that of the code or proposal that was merged into it
+    answers: int  # that had been submitted by then
+    packets: int  # that had been made by then, and so have the earlier codebook
+    version_before: str  # of the rubric
+
+    @property
+    def sentence(self) -> str:
+        """What a report says of it."""
+        when = f"after {plural(self.answers, 'answer')} had been submitted"
+        if self.packets:
+            when += f" and {plural(self.packets, 'packet')} made"
+        if self.how is Changed.ADDED:
+            return (
+                f"The code {quoted(self.code)} was added part-way, {when}. Whoever coded without it counts as not "
+                "having marked it, so its agreement may be understated."
+            )
+        if self.how is Changed.MERGED:
+            return (
+                f"{quoted(self.was)} was merged into the code {quoted(self.code)} {when}. Raters who told the two "
+                "apart differently now count as agreeing."
+            )
+        if self.how is Changed.RENAMED:
+            return f"The code {quoted(self.was)} was renamed {quoted(self.code)} {when}."
+        return f"The definition or examples of the code {quoted(self.code)} were changed {when}."
+
+
+def check_codes(codes: Sequence[Option]) -> None:
+    """Raises `InputError` unless these can be a codebook."""
+    if not 1 <= len(codes) <= MOST_CODES:
+        raise InputError(f"a passages scale needs from 1 to {MOST_CODES:,} codes.")
+    by_value = {code.value: code for code in codes}
+    taken = set()
+    for code in codes:
+        if any(name_key(name).startswith(PROPOSED) for name in (str(code.value), code.label)):
+            raise InputError(f"the name of a code cannot start with {quoted(PROPOSED.strip())}.")
+        if code.parent and code.parent not in by_value:
+            raise InputError(f"the parent of {quoted(code.label)}, {quoted(code.parent)}, is not one of the codes.")
+        if code.parent and by_value[code.parent].parent:
+            raise InputError(
+                f"{quoted(code.label)} cannot be under {quoted(by_value[code.parent].label)}, which has a parent "
+                "itself. A codebook has one level of parents."
+            )
+        for spelling in set(map(name_key, _stored_as(code))):
+            if spelling in taken:
+                raise InputError(f"{quoted(spelling)} stands for two codes.")
+            taken.add(spelling)
+
+
+def _stored_as(code: Option) -> tuple[str, ...]:
+    return (str(code.value), *code.formerly)
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """Codes, each of which is an option whose value is text. A method that changes them returns another codebook."""
+
+    codes: tuple[Option, ...]
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, Option]:
+        found = {name_key(code.label): code for code in self.codes}
+        for code in self.codes:
+            found |= dict.fromkeys(map(name_key, _stored_as(code)), code)
+        return found
+
+    @cached_property
+    def outline(self) -> tuple[Option, ...]:
+        """The codes with each parent followed by its children."""
+        children: dict[str, list[Option]] = {}
+        for code in self.codes:
+            children.setdefault(code.parent, []).append(code)
+        found = []
+        for code in children.get("", ()):
+            found += [code, *children.get(str(code.value), ())]
+        return tuple(found)
+
+    def find(self, stored: str) -> Option | None:
+        """Returns the code that a passage's `code` means today, or None for a proposal that is still open."""
+        return self._by_spelling.get(name_key(stored))
+
+    def named(self, name: str) -> Option:
+        """Returns the code that a person means by this name, or raises `InputError`."""
+        found = next((code for code in self.codes if name_key(code.label) == name_key(name)), self.find(name))
+        if found is None:
+            raise InputError(f"there is no code {quoted(name)}. There are {listed(c.label for c in self.codes)}.")
+        return found
+
+    def label_of(self, stored: str) -> str:
+        """Returns the name that is shown for a passage's code."""
+        code = self.find(stored)
+        return code.label if code else f"{stored.removeprefix(PROPOSED)} (proposed)"
+
+    def with_children(self, value: str) -> set[str]:
+        """Returns a code's value, and those of the codes under it."""
+        return {value, *(str(code.value) for code in self.codes if code.parent == value)}
+
+    def current(self, passages: Iterable[Passage]) -> tuple[Passage, ...]:
+        """Returns passages with the values that their codes have today. Raises `InputError` for an unknown code."""
+        found = []
+        for passage in passages:
+            is_open = passage.proposal.strip() and not self.find(passage.code)
+            value = passage.code if is_open else str((self.find(passage.code) or self.named(passage.code)).value)
+            found.append(passage if value == passage.code else msgspec.structs.replace(passage, code=value))
+        return in_order(found)
+
+    def adding(self, code: Option) -> "Codebook":
+        """Adds a code, named by its label. It takes over whatever was proposed under that name."""
+        label = self._free_label(code.label)
+        proposed = () if self.find(PROPOSED + label) else (PROPOSED + label,)
+        formerly = tuple(dict.fromkeys([*code.formerly, *proposed]))
+        return Codebook((*self.codes, replace(code, value=self._free_value(label), label=label, formerly=formerly)))
+
+    def renaming(self, code: Option, name: str) -> "Codebook":
+        """Gives a code another name. Tables call it by the new one too, unless it had a short value of its own."""
+        label = self._free_label(name, code)
+        if code.value != code.label:
+            return self.replacing(code, replace(code, label=label))
+        value = self._free_value(label, code)
+        formerly = tuple(each for each in _stored_as(code) if name_key(each) != name_key(value))
+        return self.replacing(code, replace(code, value=value, label=label, formerly=formerly))
+
+    def merging(self, stored: str, into: Option) -> "Codebook":
+        """Gives all the passages of one code, or of an open proposal, to another code."""
+        leaving = self.find(stored)
+        if leaving == into:
+            raise InputError("A code cannot be merged into itself.")
+        if leaving is None:
+            return self.replacing(into, replace(into, formerly=(*into.formerly, stored)))
+        staying = replace(
+            into,
+            formerly=(*into.formerly, *_stored_as(leaving)),
+            examples=tuple(dict.fromkeys([*into.examples, *leaving.examples])),
+            parent="" if into.parent == leaving.value else into.parent,
+        )
+        codes = []
+        for code in self.codes:
+            if code == into:
+                codes.append(staying)
+            elif code.parent == leaving.value:
+                codes.append(replace(code, parent=staying.parent or str(staying.value)))
+            elif code != leaving:
+                codes.append(code)
+        return Codebook(tuple(codes))
+
+    def replacing(self, old: Option, new: Option) -> "Codebook":
+        """Puts one code in the place of another, whose children it keeps."""
+        codes = []
+        for code in self.codes:
+            if code == old:
+                codes.append(new)
+            else:
+                codes.append(replace(code, parent=str(new.value)) if code.parent == old.value else code)
+        return Codebook(tuple(codes))
+
+    def _free_label(self, name: str, owner: Option | None = None) -> str:
+        label = clean_name(name, "code")
+        if any(code != owner and name_key(code.label) == name_key(label) for code in self.codes):
+            raise InputError(f"There is already a code {quoted(label)}. To make one code of two, merge them.")
+        return label
+
+    def _free_value(self, label: str, owner: Option | None = None) -> str:
+        """Returns the label, with a number if stored passages of another code may be called that."""
+        value = label
+        number = 1
+        while self.find(value) not in (None, owner):
+            number += 1
+            value = f"{label} ({number})"
+        return value

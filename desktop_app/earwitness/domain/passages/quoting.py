@@ -1,0 +1,57 @@
+"""Finding the passages that a judge quotes. A quotation is in the text or it is not: nothing is matched loosely."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from earwitness.domain.errors import InputError
+from earwitness.domain.passages.codebook import Codebook
+from earwitness.domain.passages.passage import Passage, in_order
+from earwitness.domain.words import UNSPACED
+
+_WORD_CHARACTER = re.compile(r"\w")
+
+
+def located(given: object, texts: Mapping[int, str], codebook: Codebook) -> tuple[Passage, ...]:
+    """Returns the passages of a judge's answer, or raises `InputError` if any cannot be placed for certain.
+
+    `texts` has the turns that may be quoted. The errors do not repeat a quotation, since the lead reads them and may
+    have yet to rate the item.
+    """
+    if not isinstance(given, list):
+        raise InputError("the answer is not a list of passages.")
+    found = []
+    for number, entry in enumerate(given, 1):
+        if not isinstance(entry, dict) or not isinstance(entry.get("quotation"), str):
+            raise InputError(f"passage {number} has no quotation.")
+        code = codebook.find(str(entry.get("code")))
+        if code is None:
+            raise InputError(f"passage {number} has a code that is not in the codebook.")
+        turn = entry.get("turn")
+        if type(turn) is not int or turn not in texts:
+            raise InputError(f"passage {number} is not in a turn that can be coded.")
+        places = _places(entry["quotation"], texts[turn])
+        if len(places) != 1:
+            fault = "occurs more than once in" if places else "is not in"
+            raise InputError(f"the quotation of passage {number} {fault} turn {turn}.")
+        found.append(Passage(turn, *places[0], str(code.value)))
+    return in_order(found)
+
+
+def _places(quotation: str, text: str) -> list[tuple[int, int]]:
+    """Returns where a quotation stands as whole words. Only its spacing and its encoding of accents may differ."""
+    found: set[tuple[int, int]] = set()
+    for spelling in {quotation, unicodedata.normalize("NFC", quotation), unicodedata.normalize("NFD", quotation)}:
+        if words := spelling.split():
+            pattern = r"\s+".join(map(re.escape, words))
+            found.update(match.span(1) for match in re.finditer(f"(?=({pattern}))", text))
+    return sorted(span for span in found if not any(_is_inside_a_word(text, at) for at in span))
+
+
+def _is_inside_a_word(text: str, at: int) -> bool:
+    if not 0 < at < len(text):
+        return False
+    pair = text[at - 1 : at + 1]
+    if unicodedata.combining(pair[1]):
+        return True
+    return all(map(_WORD_CHARACTER.match, pair)) and not UNSPACED.search(pair)

@@ -1,0 +1,1 @@
+"""Reading, adjudicating and exchanging coded passages, and changing a codebook."""
