@@ -1,0 +1,1 @@
+"""Codebooks and coded passages, as other programs write them."""
