@@ -7,8 +7,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from earwitness.analysis import criterion_result, groups, guesses
-from earwitness.analysis.criterion_answers import CriterionAnswers, by_criterion, judges_of
+from earwitness.analysis import criterion_result, groups, guesses, passages
+from earwitness.analysis.criterion_answers import CriterionAnswers, by_criterion, judges_of, of_passages
 from earwitness.analysis.group_verdicts import with_verdicts
 from earwitness.analysis.grouping import Grouping, grouping
 from earwitness.analysis.judge_validation import Terms, validate
@@ -65,6 +65,10 @@ def analyse(
         results[name] = result
     for name, breakdowns in with_verdicts(compared, design.primary).items():
         results[name] = replace(results[name], breakdowns=breakdowns)
+    for own in of_passages(table, warnings):
+        progress.report(f"Computing agreement on {own.name}")
+        answers[own.name] = own
+        results[own.name] = passages.analysed(own, terms if depth >= Depth.VERDICTS else None)
 
     excluded = _excluded(table)
     everyone = None

@@ -67,6 +67,14 @@ def coding_of(measured: Measured, rows: pd.DataFrame, is_used: Mask, warnings: l
         raise by_row(errors) from None
 
 
+def coding_of_cells(_: Measured, rows: pd.DataFrame, is_used: Mask, warnings: list[str]) -> Coding:
+    """Gives each different cell a code of its own, for answers that are no points of a scale."""
+    cells = distinct(rows["value"][is_used])
+    places = np.arange(len(cells), dtype=float)
+    codes = {cell: code for code, cell in enumerate(cells)}
+    return Coding(Categories(Level.NOMINAL, places, places), codes, [(cell,) for cell in cells], ())
+
+
 def codings_of(table: RatingsTable, warnings: list[str]) -> dict[str, Coding]:
     """Codes every answer to each criterion, whether it counts or not. Warns and refuses as `coding_of` does."""
     answers = table.answers

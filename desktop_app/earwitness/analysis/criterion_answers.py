@@ -1,13 +1,13 @@
 """One criterion's answers in a ratings table, sorted into those that count and those that do not."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from earwitness.analysis.coding import coding_of
+from earwitness.analysis.coding import Coding, coding_of, coding_of_cells
 from earwitness.analysis.people import People
 from earwitness.analysis.units import with_units
 from earwitness.domain.agreement.results import UNNAMED
@@ -19,6 +19,8 @@ from earwitness.domain.rating.ratings_table import Measured, RatingsTable
 from earwitness.domain.studies.study import Drawn
 from earwitness.domain.words import listed, natural_order, plural, quoted
 from earwitness.stats.ratings import Ints
+
+Coder = Callable[[Measured, pd.DataFrame, Mask, list[str]], Coding]
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,20 @@ def judges_of(table: RatingsTable) -> list[str]:
 
 
 def by_criterion(table: RatingsTable, warnings: list[str]) -> Iterator["CriterionAnswers"]:
-    """Yields the answers to each criterion that has a statistic. What is guessed or left out goes in `warnings`."""
+    """Yields the answers to each criterion that is on a scale. What is guessed or left out goes in `warnings`."""
+    return _each(table, table.design.criteria, coding_of, warnings)
+
+
+def of_passages(table: RatingsTable, warnings: list[str]) -> Iterator["CriterionAnswers"]:
+    """Yields the answers to each criterion that marks passages. An answer's code only stands for its cell."""
+    return _each(table, table.design.passages, coding_of_cells, warnings)
+
+
+def _each(
+    table: RatingsTable, criteria: Sequence[Measured], coder: Coder, warnings: list[str]
+) -> Iterator["CriterionAnswers"]:
+    if not criteria:
+        return
     answers, units = with_units(table)
     judges = judges_of(table)
     answers = answers.assign(
@@ -53,16 +68,22 @@ def by_criterion(table: RatingsTable, warnings: list[str]) -> Iterator["Criterio
         # One person's answer to one unit
         slot=answers["unit"] * len(answers["rater"].cat.categories) + answers["rater"].cat.codes,
     )
-    for measured in table.design.criteria:
+    for measured in criteria:
         own = answers[where(answers["criterion"], measured.name.__eq__)]
-        yield CriterionAnswers(table, measured, own, units, warnings)
+        yield CriterionAnswers(table, measured, own, units, coder, warnings)
 
 
 class CriterionAnswers:
     """One criterion's rows. Control items are in nothing here unless its name says so."""
 
     def __init__(
-        self, table: RatingsTable, measured: Measured, rows: pd.DataFrame, units: pd.DataFrame, warnings: list[str]
+        self,
+        table: RatingsTable,
+        measured: Measured,
+        rows: pd.DataFrame,
+        units: pd.DataFrame,
+        coder: Coder,
+        warnings: list[str],
     ) -> None:
         self.measured = measured
         self.name = measured.name or UNNAMED
@@ -70,7 +91,7 @@ class CriterionAnswers:
         self._table = table
         is_judge = rows["is_judge"].to_numpy()
         is_used = rows["counts"].to_numpy() & (is_judge | (rows["repeat"].to_numpy() == 1))
-        self.coding = coding_of(measured, rows, is_used, warnings)
+        self.coding = coder(measured, rows, is_used, warnings)
         value, texts = parts(rows["value"])
         code_of = np.array([self.coding.codes.get(text, -1) for text in texts], dtype=np.int64)
         self.rows = rows.assign(code=np.where(is_used, code_of[value], -1))

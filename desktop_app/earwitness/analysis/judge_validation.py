@@ -1,5 +1,6 @@
 """A judge's rows of a ratings table, set against the people's."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -17,6 +18,7 @@ from earwitness.domain.judges.can_stand_in import (
     ALT_TEST_ITEMS,
     TOLERATED_BIAS_IN_A_SHARE,
     TOLERATED_SHARE,
+    AltTest,
     Verdict,
     Withheld,
     items_to_settle,
@@ -31,7 +33,7 @@ from earwitness.domain.transcripts.transcript import Origin
 from earwitness.stats.alpha import alpha
 from earwitness.stats.alt_test import alt_test, distance
 from earwitness.stats.judge import compare, slope, verdict_statistics
-from earwitness.stats.ratings import Ints, Mask
+from earwitness.stats.ratings import Floats, Ints, Mask
 from earwitness.stats.resampling import estimate
 
 
@@ -44,54 +46,86 @@ class Terms:
     grouping: Grouping
 
 
+class Sample:
+    """The answers of a judge's that are compared: its first run, on the test split if it has been there."""
+
+    def __init__(self, judge: JudgeRows, answers: CriterionAnswers) -> None:
+        self._name = judge.name
+        self._answers = answers
+        self._split_of = answers.units["judge_split"].to_numpy(object)
+        is_sampled = (answers.units["drawn"] != Drawn.CORPUS).to_numpy()
+        self.runs = judge.runs[~judge.runs["is_control"]]
+        self.first = self.runs[self.runs["repeat"] == 1]
+        asked = judge.rows[(judge.rows["repeat"] == 1) & is_sampled[judge.rows["unit"]]]
+        self._splits = set(self._split_of[asked["unit"]])
+        self.split = next((split for split in (Split.TEST, Split.TUNING) if split in self._splits), Split.NONE)
+        self._asked = asked[self._split_of[asked["unit"]] == self.split]
+        self.scored = self.first[(is_sampled & (self._split_of == self.split))[self.first["unit"]]]
+        self.codes = _on_units(self.scored, "code", answers.people)  # for each unit that people rated, or -1
+
+    def tuning_codes(self) -> Ints | None:
+        """Returns its answers to the tuning items as `codes` has those to the test split, if it has both."""
+        if self.split is not Split.TEST or Split.TUNING not in self._splits:
+            return None
+        return _on_units(self.first[self._split_of[self.first["unit"]] == Split.TUNING], "code", self._answers.people)
+
+    def result(
+        self, estimates: Mapping[str, Estimate], test: AltTest, biases: Sequence[Bias], terms: Terms
+    ) -> JudgeResult:
+        """Returns these figures with the counts behind them, and the reasons for withholding a verdict."""
+        people = self._answers.people
+        unscored = self._asked[~self._asked["unit"].isin(self.scored["unit"])]
+        failed = _units_with(unscored, RowStatus.FAILED)
+        result = JudgeResult(
+            name=self._name,
+            estimates=estimates,
+            alt_test=test,
+            scored=len(self.scored),
+            failed=len(failed),
+            not_applicable=len(_units_with(unscored, RowStatus.NOT_APPLICABLE)),
+            unanswered=int(((self._split_of[people.units.index] == self.split) & (self.codes < 0)).sum()),
+            ties=0,
+            confusion={},
+            recall={},
+            share_of="",
+            split=self.split,
+            runs=self.runs["repeat"].nunique(),
+            assisted=terms.assisted,
+            corpus=(),
+            cases=lambda _: [],
+            biases=tuple(biases),
+        )
+        seen = int(np.isin(self._answers.after_seeing_a_judge(), self.scored["unit"]).sum())
+        objections = _objections(result, people, self.codes >= 0, int(people.units.index.isin(failed).sum()), seen)
+        return _with_reasons(result, objections)
+
+
 def validate(judge: JudgeRows, answers: CriterionAnswers, terms: Terms) -> JudgeResult:
-    """Compares one judge with the people. Its first run is the one compared, on the test split if it has been there."""
+    """Compares one judge with the people, on a criterion that is on a scale."""
     people = answers.people
     ratings = people.ratings
-    split_of = answers.units["judge_split"].to_numpy(object)
-    is_sampled = (answers.units["drawn"] != Drawn.CORPUS).to_numpy()
-    runs = judge.runs[~judge.runs["is_control"]]
-    first = runs[runs["repeat"] == 1]
-    asked = judge.rows[(judge.rows["repeat"] == 1) & is_sampled[judge.rows["unit"]]]
-    splits = set(split_of[asked["unit"]])
-    split = next((split for split in (Split.TEST, Split.TUNING) if split in splits), Split.NONE)
-    asked = asked[split_of[asked["unit"]] == split]
-    scored = first[(is_sampled & (split_of == split))[first["unit"]]]
-    codes = _on_units(scored, "code", people)
-
+    sample = Sample(judge, answers)
+    codes = sample.codes
     measures = people.measures()
     found = compare(ratings, codes, people.only_measure())
-    estimates = found.estimates | _slopes(scored, codes, people) | _steadiness(runs, answers)
-    if split is Split.TEST and Split.TUNING in splits:
-        tuned = _on_units(first[split_of[first["unit"]] == Split.TUNING], "code", people)
+    estimates = found.estimates | _slopes(sample.scored, codes, people) | _steadiness(sample.runs, answers)
+    if (tuned := sample.tuning_codes()) is not None:
         estimates |= estimate({"tuning_alpha": verdict_statistics(ratings, tuned)["alpha"]}, ratings)
-
-    unscored = asked[~asked["unit"].isin(scored["unit"])]
-    failed = _units_with(unscored, RowStatus.FAILED)
+    excesses = {}
+    if (codes >= 0).any():
+        excesses = {share_of: values[codes] - people.unit_means(values) for share_of, values in measures.items()}
+    test = alt_test(ratings, codes, people.names, terms.epsilon)
     said = people.said
     matrix = [] if found.confusion is None else found.confusion.tolist()
-    result = JudgeResult(
-        name=judge.name,
-        estimates=estimates,
-        alt_test=alt_test(ratings, codes, people.names, terms.epsilon),
-        scored=len(scored),
-        failed=len(failed),
-        not_applicable=len(_units_with(unscored, RowStatus.NOT_APPLICABLE)),
-        unanswered=int(((split_of[people.units.index] == split) & (codes < 0)).sum()),
+    return replace(
+        sample.result(estimates, test, biases_in(excesses, codes >= 0, people, terms.grouping), terms),
         ties=found.ties,
         confusion={said[code]: dict(zip(said, counts, strict=True)) for code, counts in enumerate(matrix)},
         recall={said[code]: each for code, each in found.recall.items()},
         share_of=next(iter(measures)) if len(measures) == 1 else "",
-        split=split,
-        runs=runs["repeat"].nunique(),
-        assisted=terms.assisted,
-        corpus=corpus_means_of(judge.rows, first, codes, answers),
-        cases=lambda cell: _cases(judge.name, scored, codes, people, cell),
-        biases=tuple(_biases(codes, people, terms.grouping)),
+        corpus=corpus_means_of(judge.rows, sample.first, codes, answers),
+        cases=lambda cell: _cases(judge.name, sample.scored, codes, people, cell),
     )
-    seen = int(np.isin(answers.after_seeing_a_judge(), scored["unit"]).sum())
-    objections = _objections(result, people, codes >= 0, int(people.units.index.isin(failed).sum()), seen)
-    return _with_reasons(result, objections)
 
 
 def _objections(result: JudgeResult, people: People, is_scored: Mask, failed: int, seen: int) -> list[Withheld]:
@@ -175,23 +209,19 @@ def _slopes(scored: pd.DataFrame, codes: Ints, people: People) -> dict[str, Esti
     return estimate(wanted, people.ratings)
 
 
-def _biases(codes: Ints, people: People, by: Grouping) -> list[Bias]:
+def biases_in(excesses: Mapping[str, Floats], is_scored: Mask, people: People, by: Grouping) -> list[Bias]:
     """Estimates how much more the judge exceeds people in one group than in another, for each field at stake.
 
-    Every pair of groups is tested on every measure. Where they are many, only the usual pairs and any that disqualify
-    the judge are returned.
+    `excesses` has its excess in each unit, for each measure. Every pair of groups is tested on every measure. Where
+    they are many, only the usual pairs and any that disqualify the judge are returned.
     """
-    measures = people.measures()
-    if not (codes >= 0).any():
-        return []
     usual = set()
     wanted = {}
-    for share_of, values in measures.items():
-        excess = values[codes] - people.unit_means(values)
+    for share_of, excess in excesses.items():
         for field in by.at_stake:
-            group = np.where(codes >= 0, by.values[field][people.item], "")
+            group = np.where(is_scored, by.values[field][people.item], "")
             names = names_in(group)
-            if len(measures) <= MOST_SHARES:
+            if len(excesses) <= MOST_SHARES:
                 usual |= {(field, *pair) for pair in pairs_of(names)}
             for second, first in combinations(names, 2):
                 is_first = group == first

@@ -15,7 +15,7 @@ from earwitness.cli.judges import connections, judges
 from earwitness.cli.output import say
 from earwitness.cli.rating import ratings
 from earwitness.cli.simulation import card, exam_report, fidelity, simulate
-from earwitness.cli.studies import studies, study_design
+from earwitness.cli.studies import codes, studies, study_design
 from earwitness.cli.team import packets, raters
 from earwitness.cli.verify import checking, decisions
 from earwitness.domain.doubt import DoubtError
@@ -64,7 +64,7 @@ for command in (
     exam_report.exam,
 ):
     earwitness.add_command(command)
-for command in (*study_design.COMMANDS, *raters.COMMANDS, *housekeeping.STUDY_COMMANDS):
+for command in (*study_design.COMMANDS, *raters.COMMANDS, codes.codes_, *housekeeping.STUDY_COMMANDS):
     studies.study.add_command(command)
 for command in housekeeping.JUDGE_COMMANDS:
     judges.judges_.add_command(command)

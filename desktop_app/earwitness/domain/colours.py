@@ -54,3 +54,11 @@ DARK = Colours(
     good="#6fcf97",
     bad="#ff9088",
 )
+
+# Behind coded words, in either theme. A code's name is always beside it, so they repeat.
+_OF_CODES = ("#e6a100", "#2f8fdd", "#21a366", "#d9569b", "#8a6fe0", "#e2682a", "#14a7ad", "#8f9a1c")
+
+
+def colour_of_code(position: int) -> str:
+    """Returns the colour of the code at this position in its codebook."""
+    return _OF_CODES[position % len(_OF_CODES)]

@@ -33,6 +33,7 @@ class Undefined(StrEnum):
     FEW_PAIRS = "there are fewer than three pairs"
     NO_SPREAD = "one side is the same in every pair"
     NO_CASES = "there is no such case"
+    NO_TEXT = "the table does not say where the items' words are; import it into the study that has their text"
     NOT_SCORED = "the judge has not scored it"
     NOT_IN_GUIDE = "the dataset lacks the guide, questions or insights that it needs"
     NOT_DECIDED = "no transcript has been accepted or rejected"

@@ -14,7 +14,7 @@ from earwitness.domain.rating.values import Point, Value, chosen_in
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.domain.words import listed
-from earwitness.llm.judge_prompt import WorkedExample, filled, places
+from earwitness.llm.judge_prompt import WorkedExample, filled, places, quoting_tokens
 from earwitness.llm.structured import object_schema
 
 _REPLY_TOKENS = 12
@@ -23,6 +23,8 @@ _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 def words_for(criterion: Criterion) -> dict[Point, str]:
     """Returns the label that each option is asked for by, or nothing where labels would not tell them apart."""
+    if criterion.marks_passages:
+        return {}
     words = {option.value: option.label for option in criterion.options}
     is_distinct = len({label.strip().casefold() for label in words.values()}) == len(words)
     return words if is_distinct else {}
@@ -60,7 +62,7 @@ def _request(
         settings.temperature,
         settings.max_tokens,
         seed=slot.repeat,
-        expected_reply_tokens=_REPLY_TOKENS,
+        expected_reply_tokens=_REPLY_TOKENS + quoting_tokens(criterion, view),
     )
 
 
@@ -86,9 +88,13 @@ def _how_to_answer(criterion: Criterion) -> str:
 def _task(criterion: Criterion, view: BlindView, slot: Slot) -> str:
     """Returns an excerpt and its question. Each speech is one JSON string, so that it cannot pass for another line."""
     lines = []
+    number = 0
     for block in view.blocks:
         part = f" ({block.name})" if len(view.blocks) > 1 else ""
-        lines += [f"{turn.role.capitalize()}{part}: {_as_json(turn.text)}" for turn in block.turns]
+        for turn in block.turns:
+            number += 1
+            speaker = f"Turn {number}, {turn.role}" if criterion.marks_passages else turn.role.capitalize()
+            lines.append(f"{speaker}{part}: {_as_json(turn.text)}")
         if block.text:
             lines.append(f"{block.name.capitalize()}: {_as_json(block.text)}")
     lines.append("")
@@ -98,6 +104,8 @@ def _task(criterion: Criterion, view: BlindView, slot: Slot) -> str:
     question = " ".join(filter(None, [criterion.question, slot.facet]))
     if criterion.marks_turns:
         question += " Is this turn one?"
+    elif criterion.marks_passages and criterion.target.role:
+        question += f" Quote only the {criterion.target.role}'s turns."
     lines.append(question)
     return "\n".join(lines)
 

@@ -23,6 +23,7 @@ from earwitness.llm.structured import object_schema
 
 PLACEHOLDERS = ("{guidelines}", "{questions}")
 _TOKENS_PER_ANSWER = 60
+_CHARACTERS_PER_TOKEN = 4
 _ABOUT_EXAMPLES = (
     "These excerpts are from other interviews, and show how the people apply the guidelines. They are not to be rated, "
     "and they say nothing of how common each answer is. Do not quote them in your reasons."
@@ -65,6 +66,13 @@ def places(rubric: Rubric, view: BlindView) -> dict[Keys, tuple[Criterion, Slot]
     return found
 
 
+def quoting_tokens(criterion: Criterion, view: BlindView) -> int:
+    """Returns the tokens to expect in an answer's quotations, if a third of the text is marked."""
+    if not criterion.marks_passages:
+        return 0
+    return sum(map(len, criterion.codable(view).values())) // (3 * _CHARACTERS_PER_TOKEN)
+
+
 class Briefing:
     """One judge's instructions for one rubric."""
 
@@ -79,6 +87,7 @@ class Briefing:
         asked = places(self._rubric, view)
         shape = _nested(asked, _answer_shape, _object_shape)
         task = f"{delimited(view)}\n\nReply with one JSON object and nothing else, in this shape:\n{shape}"
+        tokens = sum(_TOKENS_PER_ANSWER + quoting_tokens(criterion, view) for criterion, _ in asked.values())
         return Request(
             settings.model,
             (Message("system", self._instructions + self._worked(examples)), Message("user", task)),
@@ -86,7 +95,7 @@ class Briefing:
             settings.temperature,
             settings.max_tokens,
             seed=repeat,
-            expected_reply_tokens=min(_TOKENS_PER_ANSWER * len(asked), settings.max_tokens or 10**9),
+            expected_reply_tokens=min(tokens, settings.max_tokens or 10**9),
         )
 
     def _worked(self, examples: Sequence[WorkedExample]) -> str:

@@ -19,17 +19,17 @@ def read_reply(reply: Reply, rubric: Rubric, view: BlindView) -> tuple[Reply, di
     if reply.fault is None:
         try:
             document = only_object(reply.text, {path[0] for path in asked})
-            return reply, {slot: _answer(document, path, criterion) for path, (criterion, slot) in asked.items()}
+            return reply, {slot: _answer(document, path, each, view) for path, (each, slot) in asked.items()}
         except UnusableError as error:
             reply = reply.failing(error.fault, storable(error.detail))
     return reply, {slot: Answer(Status.FAILED, None, reply.reason) for _, slot in asked.values()}
 
 
-def read_compact_reply(reply: Reply, criterion: Criterion) -> tuple[Reply, Answer]:
+def read_compact_reply(reply: Reply, criterion: Criterion, view: BlindView) -> tuple[Reply, Answer]:
     """Returns the reply to one question, marked with its fault if it has one, and its answer or its failure."""
     if reply.fault is None:
         try:
-            return reply, _answer({"answer": _compact_answer(reply.text, criterion)}, (), criterion)
+            return reply, _answer({"answer": _compact_answer(reply.text, criterion)}, (), criterion, view)
         except UnusableError as error:
             reply = reply.failing(error.fault, storable(error.detail))
     return reply, Answer(Status.FAILED, None, reply.reason)
@@ -38,7 +38,7 @@ def read_compact_reply(reply: Reply, criterion: Criterion) -> tuple[Reply, Answe
 def _compact_answer(text: str, criterion: Criterion) -> Any:
     """Returns the answer given, with values in place of labels. With no schema enforced, it may be a bare label."""
     values = {label.strip().casefold(): value for value, label in words_for(criterion).items()}
-    if "{" in text or criterion.answer_scale.is_free_text:
+    if "{" in text or criterion.answer_scale.can_hold_words:
         given = only_object(text, {"answer"})["answer"]
     else:
         given = spoken(text).removesuffix(".").strip('"*')
@@ -51,7 +51,7 @@ def _compact_answer(text: str, criterion: Criterion) -> Any:
     return [value_of(word) for word in given] if isinstance(given, list) else value_of(given)
 
 
-def _answer(document: Any, path: tuple[str, ...], criterion: Criterion) -> Answer:
+def _answer(document: Any, path: tuple[str, ...], criterion: Criterion, view: BlindView) -> Answer:
     for name in path:
         document = document.get(name) if isinstance(document, dict) else None
     if not isinstance(document, dict):
@@ -62,7 +62,7 @@ def _answer(document: Any, path: tuple[str, ...], criterion: Criterion) -> Answe
     reason = document.get("reason")
     note = storable(reason.strip()) if isinstance(reason, str) else ""
     try:
-        value = criterion.answer_scale.read_judged(given)
+        value = criterion.answer_scale.read_judged(given, criterion.codable(view) if criterion.marks_passages else {})
     except InputError as error:
         raise UnusableError(Fault.OFF_SCALE, error.cause) from None
     if value is None:

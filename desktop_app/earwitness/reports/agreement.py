@@ -27,7 +27,17 @@ from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import RaterProgress, Study, StudyKind
 from earwitness.domain.team.final_labels import RULE, Basis
 from earwitness.domain.words import cut_at_a_word, plural
-from earwitness.reports import cautions, coefficients, group_verdicts, groups, guesses, judge_verdicts, judges, wording
+from earwitness.reports import (
+    cautions,
+    coefficients,
+    group_verdicts,
+    groups,
+    guesses,
+    judge_verdicts,
+    judges,
+    passages,
+    wording,
+)
 from earwitness.reports.blinding import blinding_parts, blinding_sentence
 from earwitness.reports.forest import MOST_JUDGES, forest_drawing
 from earwitness.reports.method import method
@@ -140,7 +150,9 @@ def conclusions(analysis: Analysis) -> list[str]:
     """Returns every conclusion, each a paragraph."""
     return [
         *comparison_sentences(analysis),
-        " ".join([wording.agreement_sentence(analysis), *wording.option_sentences(analysis)]),
+        " ".join(
+            [wording.agreement_sentence(analysis), *passages.sentences(analysis), *wording.option_sentences(analysis)]
+        ),
         *judge_verdicts.conclusions(analysis),
     ]
 

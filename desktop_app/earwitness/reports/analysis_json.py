@@ -11,7 +11,11 @@ from earwitness.reports.cautions import on_criterion
 from earwitness.reports.judges import judge_cautions
 
 # Scripts rely on the set of codes, so a finer reason has the code of the one that it is a case of.
-_CODED_AS = {Undefined.ONE_ANSWER_EACH: Undefined.NO_COMPLETE_ITEMS, Undefined.UNSETTLED: Undefined.ZERO_DENOMINATOR}
+_CODED_AS = {
+    Undefined.NO_TEXT: Undefined.NO_CASES,
+    Undefined.ONE_ANSWER_EACH: Undefined.NO_COMPLETE_ITEMS,
+    Undefined.UNSETTLED: Undefined.ZERO_DENOMINATOR,
+}
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
@@ -57,6 +61,7 @@ def _criterion(result: CriterionResult, analysis: Analysis) -> dict[str, Any]:
     return {
         "name": result.name,
         "level": result.level.value,
+        "marks_passages": result.marks_passages,
         "n_items": result.n_items,
         "unit": result.unit,
         "n_units": result.n_units,
@@ -92,12 +97,20 @@ def _round(found: Round) -> dict[str, Any]:
 
 
 def _code(found: CodeResult) -> dict[str, Any]:
+    of_passages = {}
+    if found.kappa:
+        of_passages = {
+            "cohen_kappa": estimate_json(found.kappa),
+            "passages": found.passages,
+            "found_by_another": found.found_by_another,
+        }
     return {
         "alpha": estimate_json(found.alpha),
         "dice": estimate_json(found.dice),
         "chosen": found.chosen,
         "units": found.units,
         "disputed": found.disputed,
+        **of_passages,
     }
 
 
@@ -216,4 +229,5 @@ def _judge(judge: JudgeResult) -> dict[str, Any]:
         "median_ties": judge.ties,
         "confusion": {label: dict(row) for label, row in judge.confusion.items()},
         "recall": _estimates(judge.recall),
+        "codes": {label: _estimates(found) for label, found in judge.codes.items()},
     }

@@ -8,7 +8,7 @@ from itertools import chain
 from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.estimate import FEW_CLUSTERS, RESAMPLES, TENTATIVE, Estimate, Method
 from earwitness.domain.words import listed, quoted
-from earwitness.reports import cells, wording
+from earwitness.reports import cells, passages, wording
 
 _DOMINANT = 0.7  # the share of answers at which one label dominates
 _HIGH_AGREEMENT = 0.75
@@ -54,6 +54,9 @@ def on_agreement(results: Sequence[CriterionResult]) -> Iterator[str]:
     if dominated := [result for result in results if _is_dominated(result)]:
         yield _on(dominated, results, _dominance(dominated))
     yield from _narrow_intervals(results)
+    for result in results:
+        if result.marks_passages:
+            yield from (_on([result], results, text) for text in passages.cautions(result))
 
 
 def _without_figures(results: Sequence[CriterionResult]) -> Iterator[str]:

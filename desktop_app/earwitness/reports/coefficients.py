@@ -8,7 +8,7 @@ from earwitness.domain.characters import from_the_left
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.words import plural
-from earwitness.reports import cautions, cells, wording
+from earwitness.reports import cautions, cells, passages, wording
 
 _MOST_LABELS = 30
 _LABELS_ABREAST = 7
@@ -35,8 +35,10 @@ def summary_table(analysis: Analysis, caption: str = "Agreement between people, 
         rows.append((wording.titled(result), compared, raters, alpha, wording.reading(result.alpha), *others))
     counted = f"{units.pop().capitalize()}s" if len(units) == 1 else "Compared"
     header = ("Criterion", counted, "Raters", "α", "Reading", *(_SHOWN[name] for name in _IN_THE_SUMMARY[1:]))
-    is_everyone = all(result.raters == analysis.raters for result in results)
-    return cells.table(caption, header, rows, without=["Raters"] if is_everyone else [])
+    without = ["Raters"] if all(result.raters == analysis.raters for result in results) else []
+    if all(result.marks_passages for result in results):
+        without += header[5:]
+    return cells.table(caption, header, rows, without)
 
 
 def _cell(name: str, estimate: Estimate | None) -> str:
@@ -46,7 +48,9 @@ def _cell(name: str, estimate: Estimate | None) -> str:
 
 
 def options_table(result: CriterionResult) -> Table:
-    """Returns the agreement on each option of a multi-select, worst first."""
+    """Returns the agreement on each option of a multi-select, or on each code of passages, worst first."""
+    if result.marks_passages:
+        return passages.codes_table(result)
     rows = []
     for label, code in wording.worst_first(result):
         figures = (cells.brief(code.alpha), wording.reading(code.alpha), cells.brief(code.dice))
@@ -73,6 +77,9 @@ def rounds_tables(results: Sequence[CriterionResult]) -> Iterator[Table]:
 def criterion_parts(result: CriterionResult, is_whole: bool = True) -> list[Part]:
     """Describes agreement between people on one criterion. Unless `is_whole`, more figures are on their way."""
     parts: list[Part] = list(rounds_tables([result]))
+    if result.marks_passages:
+        cautioned = [Paragraph(text, caution=True) for text in cautions.on_agreement([result])]
+        return [*parts, options_table(result), *cautioned, _what_was_counted(result)]
     if result.codes:
         parts.append(options_table(result))
     parts += [Paragraph(text, caution=True) for text in cautions.on_agreement([result])]
@@ -89,7 +96,7 @@ def criterion_parts(result: CriterionResult, is_whole: bool = True) -> list[Part
 def details(results: Sequence[CriterionResult]) -> Iterator[Part]:
     """Yields every table on these criteria that the summary leaves out."""
     yield _counts(results)
-    yield from _distributions([result for result in results if result.n_ratings])
+    yield from _distributions([result for result in results if result.n_ratings and not result.marks_passages])
     others = {name: label for name, label in _SHOWN.items() if name not in _IN_THE_SUMMARY}
     estimates = [(wording.titled(result), result.estimates) for result in results]
     after = wording.discussed(results) if len(results) == 1 else ""
@@ -101,9 +108,8 @@ def details(results: Sequence[CriterionResult]) -> Iterator[Part]:
 
 
 def _what_was_counted(result: CriterionResult) -> Paragraph:
-    sentences = [
-        f"{plural(result.n_ratings, 'answer')} on {plural(result.n_units, result.unit)}, at the {result.level} level."
-    ]
+    how = "compared word by word" if result.marks_passages else f"at the {result.level} level"
+    sentences = [f"{plural(result.n_ratings, 'answer')} on {plural(result.n_units, result.unit)}, {how}."]
     if how := wording.method(result.alpha, result.by_interview):
         sentences.append(f"Interval for α: {how}.")
     if left_out := wording.exclusions(result):

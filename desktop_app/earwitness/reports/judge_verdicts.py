@@ -169,6 +169,8 @@ def _doubts(passed: Sequence[Judged], analysis: Analysis) -> str:
     if weak := {each.result.name: each.result for each in passed if people_differ(each.judge)}:
         on = f" on {wording.named(weak.values(), criteria)}" if len(weak) < len(criteria) else ""
         doubts.append(f"that means little{on}, since people themselves agree little")
+    if codes := dict.fromkeys(quoted(label) for each in passed for label in each.judge.weak_codes):
+        doubts.append(f"it does worse than people on {listed(codes, limit=4)}")
     if any(each.judge.split is Split.TUNING for each in passed):
         doubts.append("the test split has yet to confirm it")
     elif len(analysis.tried_on_test or analysis.judges) > 1:

@@ -10,7 +10,7 @@ from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS, TOLERATED_SHAR
 from earwitness.domain.judges.judge_results import JUDGE_ESTIMATE_NAMES, JudgeResult
 from earwitness.domain.studies.study import RevealPolicy, Split
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports import cells, wording
+from earwitness.reports import cells, passages, wording
 from earwitness.reports.judge_verdicts import (
     BRIEF_REASONS,
     ON_SPLIT,
@@ -204,7 +204,8 @@ def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
     if judge.corpus:
         yield _corpus_table(own, "Over the whole corpus")
     yield from details(own)
-    yield Paragraph(MEDIAN_NOTE)
+    if not result.marks_passages:
+        yield Paragraph(MEDIAN_NOTE)
 
 
 def details(own: Sequence[Judged]) -> Iterator[Part]:
@@ -219,6 +220,7 @@ def details(own: Sequence[Judged]) -> Iterator[Part]:
         yield Paragraph(
             f"In finding the median person there {'was' if ties == [1] else 'were'} {cells.counted(ties, 'tie')}."
         )
+    yield from (passages.judge_table(result, judge) for result, judge in own if judge.codes)
     yield from _biases(own)
     yield from _alt_tests(own)
     for result, judge in own:

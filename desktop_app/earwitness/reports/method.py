@@ -11,7 +11,7 @@ from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Method
 from earwitness.domain.studies.study import NO_COMPARISON, SHUFFLED, Plan, RevealPolicy, StudyKind, Unit
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports import blinding, groups, guesses, wording
+from earwitness.reports import blinding, groups, guesses, passages, wording
 from earwitness.reports.judges import judge_method
 from earwitness.stats.resampling import JACKKNIFE_BELOW
 from earwitness.version import __version__
@@ -115,16 +115,19 @@ def _agreement(analysis: Analysis) -> Iterator[str]:
             "Where raters never disagree, the lower end is that of a Wilson interval for agreeing on "
             "every item that has other than the commonest answer."
         )
-    sentences.append(
-        "Fleiss' κ (Fleiss, 1971) is on the items with two or more answers. Gwet's coefficients use the forms for "
-        "missing data (Gwet, 2014). Weights and chance terms use the whole declared scale."
-    )
-    if any(result.codes for result in results):
+    on_scales = [result for result in results if not result.marks_passages]
+    if on_scales:
+        sentences.append(
+            "Fleiss' κ (Fleiss, 1971) is on the items with two or more answers. Gwet's coefficients use the forms for "
+            "missing data (Gwet, 2014). Weights and chance terms use the whole declared scale."
+        )
+    if any(result.codes for result in on_scales):
         sentences.append(
             "Each option of a multi-select has a nominal α for whether it was chosen, and Dice's overlap (Dice, "
             "1945): where one rater chose it, how often another did too."
         )
     yield " ".join(sentences)
+    yield from passages.method(results)
 
 
 def _intraclass(analysis: Analysis) -> Iterator[str]:

@@ -42,6 +42,10 @@ _WORKS = {
         "Clopper, C. J., & Pearson, E. S. (1934). The use of confidence or fiducial limits illustrated in the "
         "case of the binomial. Biometrika, 26(4), 404–413."
     ),
+    "Cohen, 1960": (
+        "Cohen, J. (1960). A coefficient of agreement for nominal scales. Educational and Psychological Measurement, "
+        "20(1), 37–46."
+    ),
     "Cohen, 1968": (
         "Cohen, J. (1968). Weighted kappa: Nominal scale agreement with provision for scaled disagreement or "
         "partial credit. Psychological Bulletin, 70(4), 213–220."

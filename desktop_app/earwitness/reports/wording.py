@@ -118,7 +118,7 @@ def _sample(results: Sequence[CriterionResult]) -> str:
 
 
 def worst_first(result: CriterionResult) -> list[tuple[str, CodeResult]]:
-    """Lists a multi-select's options from the lowest alpha to the highest, and then those that have none."""
+    """Lists a criterion's options, or codes, from the lowest alpha to the highest, and then those that have none."""
     return sorted(result.codes.items(), key=lambda entry: (entry[1].alpha.value is None, entry[1].alpha.value or 0))
 
 
@@ -126,7 +126,7 @@ def option_sentences(analysis: Analysis) -> Iterator[str]:
     """Yields, for each multi-select, the option on which raters agree least."""
     for result in analysis.criteria:
         disputed = [(label, code) for label, code in worst_first(result) if code.disputed]
-        if disputed:
+        if disputed and not result.marks_passages:
             label, code = disputed[0]
             yield (
                 f"Of the options of {quoted(result.label)}{discussed([result])}, raters agree least on "

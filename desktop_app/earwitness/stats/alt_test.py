@@ -15,19 +15,24 @@ _TIE = 1e-9
 
 def alt_test(people: Ratings, judge: Ints, names: list[str], epsilon: float) -> AltTest:
     """Tests the judge against each person who has enough items. `judge` has a code for each unit, or -1."""
-    from scipy import stats  # Slow to load, and needed only where there is a judge.
-
     usable = people.where((people.paired & (judge >= 0))[people.unit])
     own = _distance_to_all(usable, usable.code)
     given = judge[usable.unit]
     judges = _distance_to_all(usable, given) - distance(usable, given, usable.code)
+    return of_distances(usable.rater, own, judges, names, epsilon)
+
+
+def of_distances(raters: Ints, own: Floats, judges: Floats, names: list[str], epsilon: float) -> AltTest:
+    """Runs the test. For each person's answer, it is given how far that and the judge's are from the others'."""
+    from scipy import stats  # Slow to load, and needed only where there is a judge.
+
     judge_wins = judges <= own + _TIE
     person_wins = own <= judges + _TIE
 
-    tested = [rater for rater, n in enumerate(np.bincount(usable.rater).tolist()) if n >= ALT_TEST_ITEMS]
+    tested = [rater for rater, n in enumerate(np.bincount(raters).tolist()) if n >= ALT_TEST_ITEMS]
     p_values = []
     for rater in tested:
-        lead = (person_wins.astype(int) - judge_wins)[usable.rater == rater]
+        lead = (person_wins.astype(int) - judge_wins)[raters == rater]
         if lead.min() == lead.max():
             p_values.append(0.0 if lead[0] < epsilon else 1.0)
         else:
@@ -35,7 +40,7 @@ def alt_test(people: Ratings, judge: Ints, names: list[str], epsilon: float) -> 
     adjusted = stats.false_discovery_control(p_values, method="by").tolist() if tested else []
     results = []
     for rater, p in zip(tested, adjusted, strict=True):
-        wins = judge_wins[usable.rater == rater]
+        wins = judge_wins[raters == rater]
         results.append(PersonTested(names[rater], len(wins), float(wins.mean()), p, p <= _FALSE_DISCOVERIES))
     return AltTest(epsilon, tuple(results))
 

@@ -28,6 +28,7 @@ from earwitness.domain.verify.review_rules import Stratum
 from earwitness.domain.words import shortened
 from earwitness.store import project_file
 from earwitness.version import __version__
+from earwitness.workflows.passages import sample as coded_sample
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.rating import ratings_import
 from earwitness.workflows.rating.rating_session import RatingSession
@@ -47,6 +48,7 @@ _TO_VERIFY = "Market traders"
 SIMULATE_PREFIX = "Simulate: "  # of the simulations' datasets, which keeps them together and after the other two
 REALISM = "Realism pilot"
 TECHNIQUE = "Interviewer technique"
+CODED = "Everyday life, coded"
 # Each simulated rater's leniency and noise, in points of a four-point scale.
 _SIMULATED = {"Simulated A": (0.0, 0.2), "Simulated B": (0.1, 0.25), "Simulated C": (-0.1, 0.35)}
 _JUDGE = "Simulated judge"
@@ -149,6 +151,8 @@ def _fill(project: Project, person: str, progress: Progress, simulate: Simulate 
                 progress.report(f"Simulating raters for {name}")
                 _simulate_rater(project, study, rater, impressions)
             _simulate_judge(project, study, impressions)
+        progress.report(f"Simulating coders for {CODED}")
+        coded_sample.add_study(project, CODED, _RATED, list(_SIMULATED), person)
         if simulate:
             simulate(project, progress)
         progress.report("Simulating reviewers")

@@ -6,6 +6,7 @@ import pytest
 import samples
 from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import compact_json, from_json
+from earwitness.domain.passages.passage import Passage
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.options import Option, Range
@@ -22,6 +23,7 @@ EXAMPLES = {
     "interval": ({"min": 0, "max": 10, "step": 0.5}, 7.5),
     "multi-select": ({"options": ["a", "b", "c"]}, ("a", "c")),
     "text": ({}, "Très naturel"),
+    "passages": ({"options": ["a", "b"]}, (Passage(1, 0, 4, "b"),)),
 }
 
 
@@ -57,7 +59,8 @@ def test_a_scale_goes_from_a_rubric_file_to_a_form_a_table_a_packet_and_a_judge(
     assert scale.judge_instructions()
     assert scale.judge_shape()
     assert "type" in scale.judge_schema()
-    assert scale.read_judged(decoded) == value
+    judged = [{"turn": 1, "quotation": "Très", "code": "b"}] if scale.marks_passages else decoded
+    assert scale.read_judged(judged, {1: "Très naturel"}) == value
     assert scale.read_judged("Not applicable") is None
     assert scale.can_hold_words or not scale.accepts("I live in Leeds")
 

@@ -9,9 +9,11 @@ from compatibility.driving import PROJECT, VERSIONS, unpack
 from earwitness.domain.datasets.identifiers import Address
 from earwitness.domain.datasets.pseudonyms import Pseudonym
 from earwitness.domain.rating.mapping import Choices, TableMapping
+from earwitness.domain.rating.rating import Slot
 from earwitness.store.datasets import erasures, pseudonyms, releases
 from earwitness.store.studies import table_mappings
 from earwitness.store.tables import ALL_TABLES
+from earwitness.store.team import passage_rulings
 from earwitness.store.transcripts import search_index, transcripts
 from earwitness.store.transcripts.revision_text import Text
 from earwitness.workflows.datasets import erasing, erasure_plan
@@ -73,6 +75,8 @@ def plant_in_column(db, table, column):
         planted = f"json_set({column}, '{JSON_PATHS[name]}', '{MARKER}')"
     elif name in ("ratings.value", "detail_changes.before", "detail_changes.after", "detail_changes.found"):
         planted = f"json_quote('{MARKER}')"
+    elif table == "passage_rulings":
+        planted = f"'{json.dumps([{'turn': 1, 'start': 0, 'end': 1, 'code': f'proposed: {MARKER}'}])}'"
     elif name == "conversations.turns":
         planted = f"json_array(json_array('Guest', 'participant', '{MARKER}'))"
     elif name == "import_changes.before":
@@ -130,6 +134,8 @@ def test_an_erasure_leaves_the_marker_in_no_column_and_in_no_byte(plan_for):
             pseudonyms.save_name_scan(db, db.value("SELECT id FROM transcripts"), pseudonyms.NameScan("bert", (), ()))
             pseudonyms.save_ticks(db, {Address(db.value("SELECT id FROM transcripts"), "2 0"): False})
             releases.note_unfinished(db, "out")
+            study, item = db.one(f"SELECT study_id, id FROM items WHERE id {_CUT_FROM_A_TRANSCRIPT}")
+            passage_rulings.add(db, study, item, Slot("codes"), db.value("SELECT id FROM raters"), (), (), ())
             plant_in_column(db, "transcripts", "person")
         plan = plan_for(project)  # A withdrawal scans first, which would replace what is planted in the scans.
         with db.writing(), erasures.changes_allowed(db):

@@ -25,13 +25,17 @@ class PairResult:
 
 @dataclass(frozen=True)
 class CodeResult:
-    """Agreement on whether one option of a multi-select applies."""
+    """Agreement on whether one option of a multi-select applies, or on the words that have one code."""
 
     alpha: Estimate
     dice: Estimate  # where one rater chose it, how often another did too
     chosen: int  # answers that hold it
     units: int  # items, or turns, where anyone chose it
     disputed: int  # those where another rater did not
+    # For passages. Both counts are of the items with two or more raters.
+    kappa: Estimate | None = None  # Cohen's, over characters
+    passages: int = 0
+    found_by_another: int = 0  # those of which another rater gave a word the same code
 
 
 class Revision(StrEnum):
@@ -77,11 +81,13 @@ class CriterionResult:
     judges: tuple[JudgeResult, ...] = ()
     breakdowns: tuple[Breakdown, ...] = ()
     guessing: tuple[Guessing, ...] = ()
-    codes: Mapping[str, CodeResult] = field(default_factory=dict)  # by the label of each option of a multi-select
+    codes: Mapping[str, CodeResult] = field(default_factory=dict)  # by the label of each option or code
     controls: tuple[Control, ...] = ()
     after_discussion: int = 0  # of `n_ratings`: given after the rater had seen, or discussed, others' answers
     rare_labels: tuple[str, ...] = ()  # given on so few items that alpha's interval is too narrow
     rounds: tuple[Round, ...] = ()  # those so far, if the study follows another
+    marks_passages: bool = False  # Its alpha is over words, and for all its codes together.
+    about_codes: tuple[str, ...] = ()  # sentences on proposed codes, and on changes to the codebook
 
     @property
     def alpha(self) -> Estimate:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from earwitness.domain.datasets.scrubbing import Scrubber
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.passages.shifting import Moved
 from earwitness.domain.phrases import phrase_key
 from earwitness.domain.transcripts.cue_times import without_cues
 from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Transcript
@@ -37,6 +38,7 @@ class Tombstone:
     redacted: Sequence[Sequence[str]] = ()  # likewise, once it had lost the words
     gaps: Sequence[Gap] = ()
     names: Sequence[str] = ()  # the mark of each name that was taken out of notes, for notes that come back later
+    moved: Sequence[Moved] = ()  # for passages that come back later
 
 
 class Erasure(NamedTuple):

@@ -66,6 +66,12 @@ class JudgeResult:
     withheld_because: tuple[Withheld, ...] = ()
     more_items: int | None = None  # that would probably settle the verdict; None if more items would not
     biases: tuple[Bias, ...] = ()  # by origin, and by the field that the study compares
+    codes: Mapping[str, Mapping[str, Estimate]] = field(default_factory=dict)  # for passages: three figures by code
+
+    @property
+    def weak_codes(self) -> list[str]:
+        """The codes on which it is shown to agree with people less than they do with each other."""
+        return [label for label, found in self.codes.items() if (found["difference"].high or 0) < 0]
 
     @property
     def alpha(self) -> Estimate:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -42,6 +43,14 @@ class Spot:
         return max(passage.end for passage in self.passages)
 
 
+class Version(NamedTuple):
+    """What some raters marked at a spot."""
+
+    raters: tuple[str, ...]
+    passages: tuple[Passage, ...]
+    is_judges: bool = False
+
+
 def comparable(passages: Iterable[Passage], shape: TextShape) -> dict[Passage, str]:
     """Returns one coder's passages on whole words, joined where they overlap, each with its memo beside it."""
     whole = joined(filter(None, map(shape.on_whole_words, passages)))
@@ -58,6 +67,7 @@ class Codings:
     judges: Mapping[str, Mapping[Passage, str]]
     rulings: Mapping[Passage, Ruling]
 
+    @cached_property
     def _votes(self) -> dict[Passage, int]:
         votes: dict[Passage, int] = defaultdict(int)
         for own in self.people.values():
@@ -69,12 +79,26 @@ class Codings:
         """Returns the places where the people differ, in reading order."""
         groups: list[list[Passage]] = []
         reach = (0, 0)
-        for passage in sorted(each for each, votes in self._votes().items() if votes < len(self.people)):
+        for passage in sorted(each for each, votes in self._votes.items() if votes < len(self.people)):
             if (passage.turn, passage.start) >= reach:
                 groups.append([])
             groups[-1].append(passage)
             reach = max(reach, (passage.turn, passage.end))
         return [Spot(tuple(group)) for group in groups]
+
+    def versions(self, spot: Spot) -> list[Version]:
+        """Returns the different things that were marked at a spot: by the people, commonest first, then by judges."""
+        around = Passage(spot.turn, spot.start, spot.end, "")
+        alike = defaultdict(list)
+        for name, own in self.people.items():
+            alike[tuple(passage for passage in spot.passages if passage in own)].append(name)
+        found = [Version(tuple(names), passages) for passages, names in alike.items()]
+        found.sort(key=lambda version: -len(version.raters))
+        elsewhere = self._votes.keys() - spot.passages
+        for name, own in self.judges.items():
+            theirs = tuple(passage for passage in own if passage.overlaps(around) and passage not in elsewhere)
+            found.append(Version((name,), theirs, is_judges=True))
+        return found
 
     def is_settled(self, spot: Spot) -> bool:
         """Says whether an adjudicator has ruled on every passage of a spot."""
@@ -82,14 +106,13 @@ class Codings:
 
     def kept(self, among: Sequence[Passage]) -> tuple[Passage, ...]:
         """Returns those of these passages that are final under `RULE`."""
-        votes = self._votes()
         found = []
         for passage in among:
             ruling = self.rulings.get(passage)
-            if ruling.is_kept if ruling else 2 * votes[passage] > len(self.people):
+            if ruling.is_kept if ruling else 2 * self._votes.get(passage, 0) > len(self.people):
                 found.append(passage)
         return tuple(found)
 
     def final(self) -> tuple[Passage, ...]:
         """Returns the item's final passages. Two of one code that were both kept, and overlap, become one."""
-        return joined(self.kept(list({*self._votes(), *self.rulings})))
+        return joined(self.kept(list({*self._votes, *self.rulings})))

@@ -23,6 +23,7 @@ class Changed(StrEnum):
     RENAMED = "renamed"
     MERGED = "merged"
     REDEFINED = "redefined"
+    MOVED = "moved"  # to another parent or key, which changes no figure
 
 
 @dataclass(frozen=True)
@@ -37,25 +38,31 @@ class CodeChange:
     packets: int  # that had been made by then, and so have the earlier codebook
     version_before: str  # of the rubric
 
-    @property
-    def sentence(self) -> str:
-        """What a report says of it."""
-        when = f"after {plural(self.answers, 'answer')} had been submitted"
-        if self.packets:
-            when += f" and {plural(self.packets, 'packet')} made"
-        if self.how is Changed.ADDED:
-            return (
-                f"The code {quoted(self.code)} was added part-way, {when}. Whoever coded without it counts as not "
-                "having marked it, so its agreement may be understated."
+
+def change_sentences(changes: Iterable[CodeChange]) -> list[str]:
+    """Returns what a report says of changes to a codebook. Like changes made at the same point share a sentence."""
+    alike: dict[tuple[Changed, int, int], list[CodeChange]] = {}
+    for change in changes:
+        alike.setdefault((change.how, change.answers, change.packets), []).append(change)
+    sentences = []
+    for (how, answers, packets), some in alike.items():
+        when = f"after {plural(answers, 'answer')} had been submitted"
+        if packets:
+            when += f" and {plural(packets, 'packet')} made"
+        codes = listed(dict.fromkeys(quoted(each.code) for each in some), limit=len(some))
+        moves = listed((f"{quoted(each.was)} to {quoted(each.code)}" for each in some), limit=len(some))
+        if how is Changed.ADDED:
+            sentences.append(
+                f"Added part-way, {when}: {codes}. Whoever coded before a code was added counts as not having marked "
+                "it, so its agreement may be understated."
             )
-        if self.how is Changed.MERGED:
-            return (
-                f"{quoted(self.was)} was merged into the code {quoted(self.code)} {when}. Raters who told the two "
-                "apart differently now count as agreeing."
-            )
-        if self.how is Changed.RENAMED:
-            return f"The code {quoted(self.was)} was renamed {quoted(self.code)} {when}."
-        return f"The definition or examples of the code {quoted(self.code)} were changed {when}."
+        elif how is Changed.MERGED:
+            sentences.append(f"Merged part-way, {when}: {moves}. A merge turns confusions into agreement.")
+        elif how is Changed.RENAMED:
+            sentences.append(f"Renamed part-way, {when}: {moves}.")
+        elif how is Changed.REDEFINED:
+            sentences.append(f"Given another definition or other examples part-way, {when}: {codes}.")
+    return sentences
 
 
 def check_codes(codes: Sequence[Option]) -> None:

@@ -22,6 +22,22 @@ class Change(NamedTuple):
     length: int
 
 
+class Moved(NamedTuple):
+    """How a permanent redaction changed one turn of an item."""
+
+    item: str
+    turn: int
+    changes: Sequence[Change]
+
+
+def by_item(moved: Iterable[Moved]) -> dict[str, dict[int, Sequence[Change]]]:
+    """Returns the changes of one redaction by item and then by turn."""
+    found: dict[str, dict[int, Sequence[Change]]] = {}
+    for item, turn, changes in moved:
+        found.setdefault(item, {})[turn] = changes
+    return found
+
+
 def changes_between(before: str, after: str) -> list[Change]:
     """Works out how one text became another, word by word. Where the replacements are known, use those."""
     if before == after:

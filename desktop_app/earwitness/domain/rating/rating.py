@@ -1,11 +1,12 @@
 """Raters and their judgments, which are only ever appended."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from earwitness.domain.passages.passage import Passage, passages_in
 from earwitness.domain.rating.values import Value
 
 
@@ -102,11 +103,23 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Edit:
+    """A move that changes some of an answer's passages. Keeping the whole answer with each would make a draft vast."""
+
+    slot: Slot
+    removed: tuple[Passage, ...]
+    added: tuple[Passage, ...]
+
+
+Move = Mapping[Slot, Answer] | Edit
+
+
+@dataclass(frozen=True)
 class Draft:
     """Answers to an item that has not been submitted. Undo takes back the last move."""
 
     kept: Mapping[Slot, Answer] = field(default_factory=dict)  # from a submission that was undone
-    moves: tuple[Mapping[Slot, Answer], ...] = ()
+    moves: tuple[Move, ...] = ()
     seconds: float = 0
     typing: Mapping[Slot, Answer] = field(default_factory=dict)  # a note or an answer that is not finished
 
@@ -114,9 +127,39 @@ class Draft:
     def answers(self) -> dict[Slot, Answer]:
         """The answers as the last move left them."""
         answers = dict(self.kept)
+        edited: dict[Slot, set[Passage]] = {}
         for move in self.moves:
-            answers.update(move)
-        return answers
+            if isinstance(move, Edit):
+                if move.slot not in edited:
+                    edited[move.slot] = set(passages_in(answers.get(move.slot, RETRACTED).value))
+                edited[move.slot].difference_update(move.removed)
+                edited[move.slot].update(move.added)
+            else:
+                answers.update(move)
+                edited = {slot: passages for slot, passages in edited.items() if slot not in move}
+        return answers | {slot: Answer(Status.ANSWERED, tuple(sorted(passages))) for slot, passages in edited.items()}
+
+    def after(self, answers: Mapping[Slot, Answer]) -> "Draft":
+        """Returns the draft with one more move, which gives these answers."""
+        move: Move = answers
+        for slot, answer in answers.items():
+            if now := set(passages_in(answer.value)):  # A question that marks passages has one slot.
+                before = set(passages_in(self.answers.get(slot, RETRACTED).value))
+                move = Edit(slot, tuple(sorted(before - now)), tuple(sorted(now - before)))
+        return replace(self, moves=(*self.moves, move))
+
+    def rewritten(self, change: Callable[[Slot, Answer], Answer]) -> "Draft":
+        """Returns the draft with every answer in it, past or present, passed through `change`."""
+
+        def changed(answers: Mapping[Slot, Answer]) -> dict[Slot, Answer]:
+            return {slot: change(slot, answer) for slot, answer in answers.items()}
+
+        before = Draft(self.kept)
+        after = Draft(changed(self.kept), (), self.seconds, changed(self.typing))
+        for move in self.moves:
+            before = replace(before, moves=(*before.moves, move))
+            after = after.after(changed({move.slot: before.answers[move.slot]} if isinstance(move, Edit) else move))
+        return after
 
 
 def unsuperseded(ratings: Sequence[Rating]) -> list[Rating]:

@@ -25,9 +25,11 @@ RESERVED = {
 MEMO = "M"
 NEXT_PASSAGE = "P"
 RECODE = "R"
+ADJUST = "A"
 FOR_PASSAGES = {
     NONE_OF_THESE: "Nothing to mark",
     MEMO: "Memo",
     NEXT_PASSAGE: "Next passage",
     RECODE: "Change the code",
+    ADJUST: "Adjust",
 }

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
@@ -12,10 +13,20 @@ import pandas as pd
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.blind_answers import is_spoiled
-from earwitness.domain.rating.columns import combined, constant, converted, from_codes, parts, texts_of, where
+from earwitness.domain.rating.columns import (
+    combined,
+    constant,
+    converted,
+    distinct,
+    from_codes,
+    parts,
+    replaced,
+    texts_of,
+    where,
+)
 from earwitness.domain.rating.long_frame import error_at, long_frame
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.rating_row import COLUMNS, RowStatus
+from earwitness.domain.rating.rating_row import COLUMNS, PASSAGES, RowStatus
 from earwitness.domain.rating.values import as_number, cell_text
 from earwitness.domain.studies.study import RevealPolicy, Split
 from earwitness.domain.words import listed, quoted
@@ -23,6 +34,7 @@ from earwitness.formats.output import replacing
 from earwitness.formats.sheets import guarded
 
 REQUIRED = ("item", "rater", "value")
+_PASSAGES = re.compile(r'\[\s*\{\s*"(?:turn|start|end|code|memo)"\s*:')
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -71,6 +83,9 @@ def checked_frame(cells: Mapping[str, pd.Categorical], places: pd.DataFrame) -> 
     if faults:
         raise error_at(places, *min(faults, key=lambda fault: fault[0]))
 
+    if (has_passages := where(columns["value"], _PASSAGES.match)).any():
+        marking = set(distinct(columns["criterion"][has_passages]))
+        columns["level"] = replaced(columns["level"], where(columns["criterion"], marking.__contains__), PASSAGES)
     is_blank = converted(columns["value"], lambda value: "" if value else "blank")
     columns["status"] = combined(_status, columns["status"], is_blank)
     columns["counted"] = combined(_counted, columns["counted"], columns["saw"], columns["reveal_policy"])

@@ -27,7 +27,7 @@ def scrub_owned(db: Database, holds: Holds, scrubber: Scrubber, reach: Reach) ->
         for owned in table.owners:
             condition, parameters = reached_rows(owned, reach)
             change = partial(_rewritten, words, eraser)
-            _rewrite(db, table, column, change, f"{condition} AND {words.where}", parameters)
+            rewrite(db, table, column, change, f"{condition} AND {words.where}", parameters)
 
 
 def scrub_everywhere(db: Database, holds: Holds, scrubber: Scrubber) -> None:
@@ -41,7 +41,7 @@ def scrub_everywhere(db: Database, holds: Holds, scrubber: Scrubber) -> None:
         if words.author:
             may_quote = "kind != 'judge' OR json_extract(settings, '$.examples') NOT NULL"
             condition += f" AND {words.author} IN (SELECT id FROM raters WHERE {may_quote})"
-        _rewrite(db, table, column, partial(_rewritten, words, eraser), condition, [])
+        rewrite(db, table, column, partial(_rewritten, words, eraser), condition, [])
 
 
 def _columns(holds: Holds) -> Iterator[tuple[Table[Any], str, WordsColumn]]:
@@ -59,7 +59,7 @@ def _rewritten(words: WordsColumn, eraser: Eraser, cell: str) -> str:
     return words.rewrite(cell, eraser)
 
 
-def _rewrite(
+def rewrite(
     db: Database, table: Table[Any], column: str, change: Callable[[str], str], where: str, parameters: Sequence[str]
 ) -> None:
     """Passes one column of the chosen rows through `change`. Empty cells are left alone."""
@@ -88,7 +88,7 @@ def scrub_revisions(db: Database, key: str, scrubber: Scrubber) -> None:
         return compact_json([phrase for phrase in json.loads(cell) if Scrubber([phrase]).spans(remaining_text)])
 
     for table in (REVISIONS, EDIT_DRAFTS):
-        _rewrite(db, table, "redacted", still_held, "transcript_id = ?", [key])
+        rewrite(db, table, "redacted", still_held, "transcript_id = ?", [key])
 
 
 def scrub_name(db: Database, key: str, scrubber: Scrubber) -> None:

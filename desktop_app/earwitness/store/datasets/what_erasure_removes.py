@@ -5,8 +5,9 @@ the study items that hold any of their turns with all ratings and model replies,
 Elsewhere, a note that quotes them goes whole, and their name is taken out of notes, warnings and file names.
 
 A **permanent redaction** keeps every record, and so every judgment. It takes the words out of each revision, the
-transcript's name and details, its items, what was simulated from it, and notes, warnings and file names. What was made
-from the words and cannot be rewritten is deleted or blanked: model replies, findings, embeddings and exam summaries.
+transcript's name and details, its items, what was simulated from it, and notes, warnings and file names. Coded passages
+stay on their words. What was made from the words and cannot be rewritten is deleted or blanked: model replies,
+findings, embeddings and exam summaries.
 
 Either ends by deleting the backups and rewriting the file. Neither changes what the team typed about its own work, such
 as a study's name, or any file that has left the project; the plan lists both.

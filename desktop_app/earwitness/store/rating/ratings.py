@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from earwitness.domain.ids import new_id
 from earwitness.domain.json_text import compact_json
-from earwitness.domain.passages.passage import Passage
+from earwitness.domain.passages.passage import PROPOSED, Passage
 from earwitness.domain.rating.blind_answers import Reveal
 from earwitness.domain.rating.rating import Action, Answer, Rating, Slot, Status, Step
 from earwitness.domain.rating.values import Value
@@ -58,6 +58,16 @@ def of_study(db: Database, study: str) -> Iterator[Rating]:
 def of_criterion(db: Database, study: str, criterion: str) -> Iterator[Rating]:
     """Yields every rating of a study on one criterion."""
     return map(_rating, db.each(f"{_RATINGS} WHERE study_id = ? AND criterion = ?", study, criterion))
+
+
+def proposed_codes(db: Database, study: str, criterion: str, rater: str) -> list[str]:
+    """Returns each code that a rater has ever proposed on a criterion, as passages spell it."""
+    sql = (
+        "SELECT DISTINCT json_extract(p.value, '$.code') AS code FROM ratings r, json_each(r.value) p "
+        "WHERE study_id = ? AND criterion = ? AND rater_id = ? "
+        "AND instr(r.value, ?4) AND instr(code, ?4) = 1 ORDER BY 1"
+    )
+    return db.column(sql, study, criterion, rater, PROPOSED)
 
 
 class Given(NamedTuple):

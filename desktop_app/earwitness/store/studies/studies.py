@@ -204,9 +204,11 @@ def set_plan(db: Database, study: str, plan: Plan) -> None:
 
 
 def set_rubric(db: Database, study: str, rubric: Rubric) -> None:
-    """Replaces the rubric of a study that is not in use."""
+    """Replaces a study's rubric with one that all its answers fit. The old one goes, unless another study has it."""
+    old = db.value("SELECT rubric_version FROM studies WHERE id = ?", study)
     RUBRICS.insert(db, StoredRubric(rubric.version, rubric.to_json()), IfKnown.SKIP)
     db.run("UPDATE studies SET rubric_version = ? WHERE id = ?", rubric.version, study)
+    db.run("DELETE FROM rubrics WHERE version = ? AND version NOT IN (SELECT rubric_version FROM studies)", old)
 
 
 def is_in_use(db: Database, study: str) -> bool:
@@ -214,6 +216,12 @@ def is_in_use(db: Database, study: str) -> bool:
     drafted = "SELECT 1 FROM drafts JOIN items i ON i.id = item_id WHERE study_id = ?1"
     others = " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE study_id = ?1" for table in ("steps", "packets", "runs"))
     return bool(db.value(f"{others} UNION ALL {drafted} LIMIT 1", study))
+
+
+def count_begun(db: Database, study: str) -> tuple[int, int]:
+    """Counts the items that raters have submitted in a study, each rater's apart, and the packets made of it."""
+    answers = db.value("SELECT count(*) FROM assignments WHERE study_id = ? AND state = 'done'", study)
+    return answers, db.value("SELECT count(*) FROM packets WHERE study_id = ?", study)
 
 
 def has_only_imports(db: Database, study: str) -> bool:

@@ -1,9 +1,9 @@
 """The tables of raters, their queues, and what they have answered and seen."""
 
-from collections.abc import Mapping
 from typing import Annotated, NamedTuple
 
-from earwitness.domain.rating.rating import Answer, Draft, Slot
+from earwitness.domain.passages.passage import passages_in, reworded
+from earwitness.domain.rating.rating import Answer, Slot
 from earwitness.domain.studies.scales import SCALES
 from earwitness.store.rating.draft_json import decoded_draft, encoded_draft
 from earwitness.store.tables.columns import Code, Eraser, Holds, Id, Label, WordsColumn, in_answer
@@ -194,19 +194,17 @@ PAST_REVEALS = Table("past_reveals", StoredPastReveal, [OwnedBy(Owner.REVISION, 
 
 
 def _in_draft(cell: str, eraser: Eraser) -> str:
-    """Rewrites the notes and free-text answers of a draft, and no option that was chosen."""
+    """Rewrites the notes, free-text answers and memos of a draft, and no option that was chosen."""
 
-    def scrubbed(answers: Mapping[Slot, Answer]) -> dict[Slot, Answer]:
-        found = {}
-        for slot, (status, value, note) in answers.items():
-            if slot.criterion in eraser.free_text and isinstance(value, str):
-                value = eraser.scrubber.text(value)
-            found[slot] = Answer(status, value, eraser.scrubber.text(note))
-        return found
+    def scrubbed(slot: Slot, answer: Answer) -> Answer:
+        value = answer.value
+        if passages := passages_in(value):
+            value = tuple(reworded(passage, eraser.scrubber.text) for passage in passages)
+        elif slot.criterion in eraser.free_text and isinstance(value, str):
+            value = eraser.scrubber.text(value)
+        return Answer(answer.status, value, eraser.scrubber.text(answer.note))
 
-    draft = decoded_draft(cell)
-    moves = tuple(scrubbed(move) for move in draft.moves)
-    return encoded_draft(Draft(scrubbed(draft.kept), moves, draft.seconds, scrubbed(draft.typing)))
+    return encoded_draft(decoded_draft(cell).rewritten(scrubbed))
 
 
 class StoredDraft(NamedTuple):

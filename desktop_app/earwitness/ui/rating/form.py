@@ -12,8 +12,11 @@ from earwitness.domain.rating.rating import Answer, Slot, Status
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import RevealPolicy
 from earwitness.domain.words import listed, quoted, shortened
-from earwitness.ui.rating.inputs import Input, Perform, input_for
+from earwitness.ui.rating.input_base import Input, Perform
+from earwitness.ui.rating.inputs import input_for
+from earwitness.ui.rating.marking import Marking
 from earwitness.ui.widgets.basic import STRETCH, column, holding, label, say, scrolling
+from earwitness.ui.widgets.coded_reader import CodedReader
 from earwitness.ui.widgets.controls import QuestionButton
 from earwitness.workflows.rating.rating_session import RatingSession
 
@@ -90,6 +93,12 @@ class RatingForm(QWidget):
         """Every field in the form that takes typing."""
         return [entry.editor for _, entry in self._sections.values() if entry.editor]
 
+    def mark_in(self, reader: CodedReader) -> None:
+        """Gives the questions that mark passages the reader that shows the item."""
+        for _, entry in self._sections.values():
+            if isinstance(entry, Marking):
+                entry.use(reader)
+
     def display(self, moved: bool) -> None:
         """Shows the session's answers. `moved` says that the rater has come to another question or item."""
         grouped: dict[_Key, list[Question]] = {}
@@ -111,6 +120,10 @@ class RatingForm(QWidget):
             current.show()
             self._current = current
             self._settled.start()
+        for question in (self._session.question, *self._session.questions):
+            if isinstance(entry := self._sections[_key(question)].input, Marking):
+                entry.show_in_text(question)
+                break
 
     def _show_judge(self, grouped: dict[_Key, list[Question]]) -> None:
         session = self._session

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.document import Paragraph, Part, Section, Table
 from earwitness.domain.rating import reserved_keys
-from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.ui.widgets.document_view import DocumentDialog
 
 
@@ -47,7 +47,17 @@ def _parts(rubric: Rubric) -> Iterator[Part | Section]:
         else:
             yield Paragraph(f"• {line[2:]}" if line.startswith("- ") else line)
     for criterion in rubric.criteria:
-        anchors = tuple((f"{o.key}  {o.label}".strip(), o.anchor) for o in criterion.options if o.anchor)
+        anchors = tuple(_meanings(criterion))
         if anchors or criterion.help:
             said = (Paragraph(criterion.help),) if criterion.help else ()
             yield Section(criterion.question, (*said, Table("", (), anchors)))
+
+
+def _meanings(criterion: Criterion) -> Iterator[tuple[str, str]]:
+    """Yields each option that has an anchor, or each code with its parent, definition and examples."""
+    codebook = criterion.codebook
+    for option in codebook.outline:
+        name = f"{codebook.label_of(option.parent)} › {option.label}" if option.parent else option.label
+        meaning = "\n".join(filter(None, [option.anchor, *(f"“{example}”" for example in option.examples)]))
+        if meaning or criterion.marks_passages:
+            yield f"{option.key}  {name}".strip(), meaning

@@ -3,89 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QSlider, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QSlider
 
 from earwitness.domain.rating import reserved_keys
-from earwitness.domain.rating.rating import RETRACTED, Answer
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies import scales
-from earwitness.domain.studies.options import Option
 from earwitness.domain.studies.rubric import Criterion
-from earwitness.ui.widgets.basic import column, field, is_enter, label
+from earwitness.ui.rating.input_base import Input, Perform
+from earwitness.ui.rating.marking import Marking
+from earwitness.ui.widgets.basic import field, is_enter, label
 from earwitness.ui.widgets.controls import OptionButton
 from earwitness.workflows.rating.rating_session import RatingSession
-
-# Runs a change to the session, and shows the outcome.
-Perform = Callable[[Callable[[], object]], object]
-
-
-class Input(QWidget):
-    """The controls with which one criterion is answered."""
-
-    editor: QWidget | None = None  # takes the keyboard when the criterion is reached
-    typed = Signal()
-
-    def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
-        super().__init__()
-        self.criterion = criterion
-        self.session = session
-        self.perform = perform
-        self.body = column(spacing=7)
-        self.setLayout(self.body)
-        if criterion.help:
-            self.body.addWidget(label(criterion.help, "small", wrap=True))
-        self._none: OptionButton | None = None
-
-    @property
-    def answer(self) -> Answer:
-        """The answer to the current question."""
-        return self.session.answers.get(self.session.question.slots[0], RETRACTED)
-
-    def offer_none(self) -> None:
-        """Adds the button for "None of these"."""
-        self._none = OptionButton(reserved_keys.NONE_OF_THESE, "None of these")
-        self._none.clicked.connect(lambda: self.perform(self.session.none_of_these))
-        self.body.addWidget(self._none)
-
-    def display(self) -> None:
-        """Shows the session's answer to the current question."""
-        if self._none:
-            self._none.setChecked(self.answer.value in (0, ()) and not self.session.marked_turns(self.session.question))
-
-    def action_for(self, key: str) -> Callable[[], object] | None:
-        """Returns what a key does in this input, if anything."""
-        return self.session.none_of_these if self._none and key == reserved_keys.NONE_OF_THESE else None
-
-    def reset(self) -> None:
-        """Drops whatever is left from the last time that the criterion was open."""
-
-    def typed_text(self) -> str | None:
-        """Returns what has been typed as the answer, or None if this input is not typed in."""
-        return None
-
-    @property
-    def is_edited(self) -> bool:
-        """Whether what has been typed differs from the saved answer."""
-        return self.typed_text() not in (None, cell_text(self.answer.value))
-
-    def commit(self) -> None:
-        """Saves what has been typed, if it has changed."""
-        if self.is_edited:
-            self.session.enter_text(self.typed_text() or "")
-
-    def choose(self, option: Option) -> None:
-        """Answers with an option, or toggles it where several can be chosen."""
-        if self.criterion.answer_scale.allows_several:
-            self.session.toggle_option(option.value)
-        else:
-            self.session.answer(option.value)
-
-    def is_chosen(self, option: Option) -> bool:
-        """Returns whether an option is the answer, or part of it."""
-        value = self.answer.value
-        return option.value in value if isinstance(value, tuple) else option.value == value
 
 
 class Options(Input):
@@ -299,6 +229,7 @@ INPUTS: dict[type[scales.Scale], Callable[[Criterion], type[Input]]] = {
     scales.Interval: lambda criterion: Number if criterion.range else _listed(criterion),
     scales.MultiSelect: _listed,
     scales.Text: lambda _: FreeText,
+    scales.Passages: lambda _: Marking,
 }
 
 

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.ui.widgets.basic import column
+from earwitness.ui.widgets.coded_reader import CodedReader
 from earwitness.ui.widgets.reader import Reader, passages_of
 
 _NARROWEST = 210  # pixels, of a text that is beside another
@@ -12,9 +13,9 @@ _ABOVE = 150  # pixels, for the turns over such texts
 
 
 class ItemView(QWidget):
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, is_coded: bool = False) -> None:
         super().__init__()
-        self.reader = Reader("Excerpt", size)
+        self.reader = CodedReader("Excerpt", size) if is_coded else Reader("Excerpt", size)
         self.panes: list[Reader] = []
         self._size = size
         self._beside = QFrame()

@@ -25,6 +25,7 @@ from earwitness.ui.rating.item_view import ItemView
 from earwitness.ui.team.sending_back import send_back
 from earwitness.ui.widgets.autosave import Autosave
 from earwitness.ui.widgets.basic import bar, card, column, field, holding, row
+from earwitness.ui.widgets.coded_reader import CodedReader
 from earwitness.ui.widgets.controls import KeyHint, Pill, Readout, WrappingButton
 from earwitness.ui.widgets.messages import inform
 from earwitness.ui.widgets.reader import Mark
@@ -70,13 +71,16 @@ class RatingScreen(QWidget):
         self._bar = bar("Items rated")
         self.status = Readout(12)
         self._bar.setFixedWidth(160)
-        self.item_view = ItemView(context.settings.text_size)
+        is_coded = any(criterion.marks_passages for criterion in session.rubric.criteria)
+        self.item_view = ItemView(context.settings.text_size, is_coded)
         self.reader = self.item_view.reader
         self.reader.mutes_interviewer = all(c.target is not Target.INTERVIEWER_TURN for c in session.rubric.criteria)
         self.reader.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.reader.installEventFilter(self)
         self.reader.turn_clicked.connect(lambda turn: self.perform(partial(self._choose_turn, turn)))
         self.form = RatingForm(session, self.perform)
+        if isinstance(self.reader, CodedReader):
+            self.form.mark_in(self.reader)
         self.note = field("Note", f"Note ({reserved_keys.NOTE})")
         self.note.editingFinished.connect(self.save_typing)
         self.closing = Closing(
@@ -94,7 +98,7 @@ class RatingScreen(QWidget):
             watched.installEventFilter(self)
 
         panel = card((self.form, 1), row(self.note, margins=(14, 0, 14, 13)), padding=3)
-        panel.setFixedWidth(370)
+        panel.setFixedWidth(300 if is_coded else 370)  # The codes in the margin need the room.
         self._pages = QStackedWidget()
         self._pages.addWidget(holding(row((card(self.item_view, padding=4), 1), panel, spacing=14)))
         self._pages.addWidget(self.closing)
@@ -200,6 +204,8 @@ class RatingScreen(QWidget):
         key = key_name(event)
         if event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
             self._scroll(1 if event.key() == Qt.Key.Key_PageDown else -1)
+        elif self.session.item and not self.note.hasFocus() and self.form.input.take_key(event):
+            return
         elif event.isAutoRepeat():
             return  # A key held down must not answer the next question, or the next item.
         elif event.key() == Qt.Key.Key_Escape or (self.note.hasFocus() and key == "Enter"):
@@ -220,6 +226,8 @@ class RatingScreen(QWidget):
             return False
         key = key_name(event)
         if watched is self.reader:
+            if self.session.item and self.form.input.take_key(event):
+                return True
             is_ours = bool(key.strip())
         elif watched is self.closing.skipped and key == "Enter":
             is_ours = True

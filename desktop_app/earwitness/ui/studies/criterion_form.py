@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 from earwitness.domain.rating.values import as_number, cell_text
 from earwitness.domain.studies.rubric import Target
 from earwitness.domain.studies.scales import SCALES, Scale, scale_named
+from earwitness.ui.studies.code_table import CodeTable
 from earwitness.ui.widgets.basic import choice, column, field, form_layout, holding, label, row, tick
 
 _TARGETS = {
@@ -16,6 +17,7 @@ _TARGETS = {
     "Each interviewer turn": Target.INTERVIEWER_TURN,
     "Each participant turn": Target.PARTICIPANT_TURN,
 }
+_WHOSE_WORDS = ("Everyone's words", "The interviewer's words", "The participant's words")
 _COLUMNS = {"value": 80, "label": 110, "key": 42, "anchor": 0}
 
 
@@ -56,6 +58,8 @@ class CriterionForm(QWidget):
             range_controls += [label(name.capitalize(), "muted"), self.texts[name]]
         self._range = holding(row(*range_controls))
         self._hint = label("Type in the last row to add an option. Clear a row to remove it.", "small", wrap=True)
+        self.codes = CodeTable()
+        self.codes.edited.connect(self._changed)
         form = form_layout()
         for name in ("label", "question", "help", "name"):
             form.addRow(name.capitalize(), self.texts[name])
@@ -69,6 +73,7 @@ class CriterionForm(QWidget):
                 *self._sources,
                 self._range,
                 (self.options, 1000),
+                (self.codes, 1000),
                 self._hint,
                 None,
             )
@@ -100,6 +105,7 @@ class CriterionForm(QWidget):
             for x, name in enumerate(_COLUMNS):
                 self.options.setItem(y, x, QTableWidgetItem(cell_text(option.get(name))))
         self.options.blockSignals(False)
+        self.codes.show_settings(options if scale_named(settings["scale"]).marks_passages else [])
         self._changed()
         self.blockSignals(blocked)
 
@@ -124,6 +130,9 @@ class CriterionForm(QWidget):
         follows_guide = scale.takes_guide_options and bool(ticked)
         for widget in (self.options, self._hint):
             widget.setVisible(self._has_options and not follows_guide)
+        self.codes.setVisible(scale.marks_passages)
+        for at, text in enumerate(_WHOSE_WORDS if scale.marks_passages else _TARGETS):
+            self.target.setItemText(at, text)
         rows = self._rows()
         if not rows or rows[-1]:
             self.options.setRowCount(len(rows) + 1)
@@ -141,7 +150,7 @@ class CriterionForm(QWidget):
         if scale.default_options:
             # The rubric may have its own words for them. Options left from another scale would not fit.
             return self._shown.get("scale") == scale.name
-        return scale.takes_options
+        return scale.takes_options and not scale.marks_passages
 
     def settings(self) -> dict[str, Any]:
         """Returns the criterion in the form, as the settings of a rubric file."""
@@ -160,6 +169,8 @@ class CriterionForm(QWidget):
             found |= {name: _typed(texts[name]) for name in ("min", "max", "step") if texts[name]}
         if self._has_options and "options_from" not in found:
             found["options"] = self._option_settings()
+        if scale.marks_passages:
+            found["options"] = self.codes.settings()
         if "distance" in self._shown:
             found["distance"] = self._shown["distance"]
         return found

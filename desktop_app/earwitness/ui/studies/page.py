@@ -15,6 +15,7 @@ from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Study, StudyKind
 from earwitness.domain.words import shortened
 from earwitness.ui.context import Context
+from earwitness.ui.deferred import Deferred
 from earwitness.ui.housekeeping.list_actions import Entry, ListActions, ListTools
 from earwitness.ui.judges.details import JudgeDetails
 from earwitness.ui.judges.run_dialog import run_judge
@@ -51,6 +52,7 @@ from earwitness.workflows.housekeeping import archived_ids
 from earwitness.workflows.studies import extending, housekeeping, studies
 from earwitness.workflows.transcripts import browsing
 
+_open_codebook = Deferred("passages.codebook_dialog:open_codebook")
 _MOST_LISTED = 500
 _ABOUT_EXTENDING = (
     "More items are drawn at random from turns that no round has used, in the same groups and with the same "
@@ -81,6 +83,7 @@ class StudiesPage(Page):
         self._blinding = button("Blinding…", lambda: show_blinding(context, self._study))
         self._extend = button("Extend…", lambda: ExtendDialog(context, self._study).open())
         self._mapping = button("Change mapping…", lambda: change_mapping(context, self._study))
+        self._codebook = button("Codebook…", lambda: _open_codebook(context, self._study))
         self._facts = QGridLayout()
         self.progress = QGridLayout()
         for grid in (self._facts, self.progress):
@@ -98,7 +101,7 @@ class StudiesPage(Page):
             self._facts,
             row(self._mapping, STRETCH),
             self._warnings,
-            row(self._blinding, self._extend, self._changed, STRETCH),
+            row(self._codebook, self._blinding, self._extend, self._changed, STRETCH),
             8,
             row(label("Progress", "heading"), STRETCH, button("Run judge…", partial(run_judge, context))),
             self.progress,
@@ -175,6 +178,7 @@ class StudiesPage(Page):
             self._name.setText(study.name)
             for control in (self._blinding, self._extend):
                 control.setVisible(study.plan.kind.is_cut)
+            self._codebook.setVisible(any(criterion.marks_passages for criterion in study.rubric.criteria))
             self._mapping.setVisible(study.plan.kind is StudyKind.FROM_TABLE and not study.plan.follows)
             self.context.background(
                 "Counting progress", lambda project, _: studies.overview(project, study), self._show, key="overview"

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.progress import Progress
 from earwitness.domain.rating import reserved_keys
 from earwitness.domain.rating.values import Value
 from earwitness.domain.studies.rubric import Criterion
@@ -22,6 +24,7 @@ from earwitness.ui.page import Page, StudyPicker
 from earwitness.ui.rating.guidelines import GuidelinesDialog
 from earwitness.ui.studies.form import new_study
 from earwitness.ui.team.disagreement_panel import DisagreementPanel
+from earwitness.ui.team.passage_disputes import PassageDisputes
 from earwitness.ui.widgets import choosers, messages
 from earwitness.ui.widgets.basic import (
     STRETCH,
@@ -40,14 +43,27 @@ from earwitness.ui.widgets.basic import (
 from earwitness.ui.widgets.cards import CardList, CardText
 from earwitness.ui.widgets.controls import KeyHint, Readout
 from earwitness.ui.widgets.reader import Mark, Reader, passages_of
+from earwitness.workflows.passages import adjudicating
+from earwitness.workflows.project import Project
 from earwitness.workflows.team import labels
 from earwitness.workflows.team.labels import Disputes
+
+Found = TypeVar("Found")
 
 _HINTS = {"back": "Previous", "forward": "Next", "undo": "Undo", "guidelines": "Guidelines"}
 
 
 def _is_same_case(first: Label, second: Label) -> bool:
     return first.item == second.item and first.slot == second.slot
+
+
+def _offered(study: Study) -> list[tuple[str, str]]:
+    """Returns the entries of the list of criteria. Passages are settled in another way, so they are not among all."""
+    scaled = [(each.label, each.name) for each in study.rubric.criteria if each.level]
+    marking = [(each.label, each.name) for each in study.rubric.criteria if each.marks_passages]
+    if marking and not scaled:
+        return marking
+    return [("All but passages" if marking else "All criteria", ""), *scaled, *marking]
 
 
 class AdjudicatePage(Page):
@@ -66,6 +82,7 @@ class AdjudicatePage(Page):
         self.reader = Reader("Excerpt", context.settings.text_size)
         self.status = Readout(13)
         self.count = label(look="small")
+        self.passages: PassageDisputes | None = None
         self._empty = EmptyState()
         self._stack = QStackedWidget()
         self._lay_out()
@@ -75,8 +92,8 @@ class AdjudicatePage(Page):
         self.reader.installEventFilter(self)
         self.hide_names.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.picker.picked.connect(self.refresh)
-        self.criterion.textActivated.connect(lambda _: self._list(None))
-        self.hide_names.toggled.connect(lambda _: self._attempt(self._show_case))
+        self.criterion.textActivated.connect(lambda _: self.refresh())
+        self.hide_names.toggled.connect(self._names_toggled)
         self.list.clicked.connect(lambda index: self._attempt(partial(self._go_to, index.row())))
         self.panel.other.returnPressed.connect(lambda: self._attempt(self._settle_as_typed))
         context.restyled.connect(lambda: self.reader.restyle(context.settings.text_size))
@@ -111,20 +128,47 @@ class AdjudicatePage(Page):
                 ("New study…", partial(new_study, context)),
             )
             return
-        refill(self.criterion, [("All criteria", ""), *((c.label, c.name) for c in study.rubric.criteria if c.level)])
+        refill(self.criterion, _offered(study))
         kept = self.cases[self.at] if self.cases and before == study else None
         viewer = context.person
         if before != study:
             self._done = []
         self.cases = []
         self._tell("Finding the disagreements…", "")
-        context.background(
-            "Finding the disagreements",
-            lambda project, progress: labels.disputes(project, study, viewer, progress),
-            partial(self._loaded, kept),
-            lambda error: self._tell("They were not found", messages.explain(error), ("Try again", self.refresh)),
-            "disputes",
-        )
+        name = self.criterion.currentData()
+        if name and (criterion := study.rubric.criterion(name)).marks_passages:
+            self._find(
+                lambda project, progress: adjudicating.disputed(project, study, criterion, viewer, progress),
+                partial(self._show_passages, study, criterion),
+            )
+        else:
+            self._find(
+                lambda project, progress: labels.disputes(project, study, viewer, progress), partial(self._loaded, kept)
+            )
+
+    def _find(self, work: Callable[[Project, Progress], Found], done: Callable[[Found], object]) -> None:
+        def failed(error: BaseException) -> None:
+            self._tell("They were not found", messages.explain(error), ("Try again", self.refresh))
+
+        self.context.background("Finding the disagreements", work, done, failed, "disputes")
+
+    def _show_passages(self, study: Study, criterion: Criterion, disputed: adjudicating.Disputed) -> None:
+        held = f"Held back until you have done your own coding: {plural(disputed.held_back, 'item')}."
+        if not disputed.items:
+            self._tell("Nothing to adjudicate", held if disputed.held_back else "No two coders differ.")
+            return
+        self.passages = PassageDisputes(self.context, study, criterion, disputed)
+        self.passages.counted.connect(self.context.disputed)
+        self._stack.setCurrentIndex(self._stack.addWidget(self.passages))
+        self.passages.begin(self.hide_names.isChecked())
+        if disputed.held_back:
+            self.passages.status.show_text(held)
+
+    def _names_toggled(self) -> None:
+        if self.passages:
+            self.passages.begin(self.hide_names.isChecked(), self.passages.at)
+        else:
+            self._attempt(self._show_case)
 
     def leave(self) -> None:
         self.context.tasks.abandon("disputes")  # Showing a case counts as a reveal.
@@ -132,6 +176,10 @@ class AdjudicatePage(Page):
     def _tell(self, title: str, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
         self._empty.tell(title, text, *actions)
         self._stack.setCurrentWidget(self._empty)
+        if self.passages:
+            self._stack.removeWidget(self.passages)
+            self.passages.deleteLater()
+            self.passages = None
 
     def _loaded(self, kept: Label | None, disputes: Disputes) -> None:
         self._disputes = disputes
@@ -152,7 +200,9 @@ class AdjudicatePage(Page):
             self._tell("Nothing to adjudicate", held if held_back else f"No two people differ. {RULE}")
             return
         self._stack.setCurrentIndex(1)
-        start = self._index_of(kept, otherwise=0) if kept else self._first_unsettled(0, otherwise=0)
+        start = self._first_unsettled(0, otherwise=0)
+        if kept:
+            start = self._index_of(kept, otherwise=start)
         self._attempt(partial(self._go_to, start))
         if held_back:
             self.status.show_text(f"Held back until you have done your own rating: {held_back:,}.")

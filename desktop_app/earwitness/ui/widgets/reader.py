@@ -62,6 +62,7 @@ class Reader(TextView):
     """Shows turns at a readable width. Each is two blocks, a heading and the text. Turns are numbered from 1."""
 
     turn_clicked = Signal(int)
+    beside = 0  # pixels that are kept free on the right
 
     def __init__(self, name: str, size: int) -> None:
         super().__init__(name)
@@ -244,9 +245,9 @@ class Reader(TextView):
 
     def _fit_measure(self) -> None:
         measure = QFontMetrics(font(self._size)).horizontalAdvance("an interview of some length ") * _MEASURE // 28
-        side = max(0, (self.width() - measure - 2 * _INSET - 60) // 2)
-        if side != self.viewportMargins().left():
-            self.setViewportMargins(side, 0, side, 0)
+        side = max(0, (self.width() - measure - 2 * _INSET - 60 - self.beside) // 2)
+        if (side, side + self.beside) != (self.viewportMargins().left(), self.viewportMargins().right()):
+            self.setViewportMargins(side, 0, side + self.beside, 0)
 
     def _paint_mark(self, painter: QPainter, area: QRect, mark: Mark) -> None:
         tokens = colours()

@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from earwitness.bundled import resource
 from earwitness.domain.document import Table
-from earwitness.ui.actions import COMMANDS, is_offered
+from earwitness.domain.rating import reserved_keys as keys
+from earwitness.ui.actions import COMMANDS, is_offered, printed
 from earwitness.ui.widgets import messages
 from earwitness.ui.widgets.document_view import DocumentDialog
 from earwitness.version import __version__
@@ -21,6 +22,22 @@ _MANUAL_PAGES = {
     "Datasets": "datasets.md",
     "Simulate": "playground.md",
 }
+_MARKING = (
+    (f"{keys.NEXT_TURN}, {keys.PREVIOUS_TURN}", "Select the next or the previous sentence; with Shift, take it in"),
+    ("← →", "With words selected, go to the next or the previous word; with Shift, take it in"),
+    ("↑ ↓", "With words selected, the same by sentences"),
+    (f"{printed('Ctrl+Up')}, {printed('Ctrl+Down')}", "The same by turns"),
+    ("[ ]", "Start the selection a word earlier or later"),
+    ("Esc", "Select nothing, so that the arrows go between questions and items again"),
+    ("A code's key", "Give the selected words that code"),
+    (keys.FIND_OPTION, "Type to find a code, or to propose one"),
+    (keys.NEXT_PASSAGE, "Go to the next passage; with Shift, the previous"),
+    (keys.ADJUST, "Move that passage onto the selected words"),
+    (keys.RECODE, "Change its code"),
+    (keys.MEMO, "Write a memo on it"),
+    ("Del", "Remove it"),
+    (keys.NONE_OF_THESE, "Nothing to mark"),
+)
 
 
 def show_manual(window: QWidget, page: str) -> None:
@@ -49,6 +66,8 @@ def show_shortcuts(window: QWidget, page: str, packet_page: str) -> None:
     tables = [judging, here, there, anywhere] if page == "Judges" else [here, there, judging, anywhere]
     if packet_page:
         tables = [here, anywhere]
+    if packet_page != "Verify":
+        tables.insert(tables.index(rating) + 1, Table("While marking passages", (), _MARKING))
     DocumentDialog(window, "Keyboard shortcuts", tables).open()
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from earwitness.analysis.agreement import Depth, analyse
 from earwitness.analysis.coding import codings_of
-from earwitness.domain.agreement.results import Analysis
+from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.bulk_memory import uncollected
+from earwitness.domain.passages.codebook import change_sentences
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.rating.ratings_table import RatingsTable
@@ -79,6 +80,8 @@ def of_study_table(
     found = analyse(table, progress, by=by, depth=depth)
     if depth is Depth.WHOLE:
         found = with_rounds(project, study, found, progress)
+    if study.plan.code_changes:
+        found = replace(found, criteria=tuple(_with_code_changes(each, study) for each in found.criteria))
     policy = study.plan.reveal
     if study.plan.kind is StudyKind.SCREEN and found.reveal:
         policy = found.reveal
@@ -91,3 +94,8 @@ def of_study_table(
         saw_early=saw_early,
         tried_on_test=tuple(sorted(tried)),
     )
+
+
+def _with_code_changes(result: CriterionResult, study: Study) -> CriterionResult:
+    changes = [change for change in study.plan.code_changes if change.criterion == result.name]
+    return replace(result, about_codes=(*change_sentences(changes), *result.about_codes))

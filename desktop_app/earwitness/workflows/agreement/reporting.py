@@ -15,12 +15,14 @@ from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.document import Document, Paragraph, Part, ReportOptions, Section
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.passages.passage import read_passages, reworded
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.columns import combined, converted, distinct, ranks, replaced, where
 from earwitness.domain.rating.long_frame import rows_of_frame
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.rating_row import FREE_TEXT, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, PASSAGES, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable
+from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.study import Drawn, Study, StudyKind
 from earwitness.domain.words import name_key, natural_order
@@ -164,14 +166,17 @@ class StudyReport:
             kept = {field: text(value) for field, value in json.loads(cell or "{}").items() if name_key(field) in shown}
             return compact_json(kept) if kept else ""
 
+        def value(level: str, cell: str) -> str:
+            if level == PASSAGES and cell:
+                return cell_text(tuple(reworded(each, text if quotes else _withheld) for each in read_passages(cell)))
+            return text(cell) if level == FREE_TEXT else cell
+
         frame = self._named
         if not quotes:
             frame = frame[frame["level"] != FREE_TEXT]
         frame = frame.assign(
             rater=converted(frame["rater"], self._aliases.name),
-            value=combined(
-                lambda level, value: text(value) if level == FREE_TEXT else value, frame["level"], frame["value"]
-            ),
+            value=combined(value, frame["level"], frame["value"]),
             note=converted(frame["note"], lambda note: text(note) if quotes else ""),
             excluded=converted(frame["excluded"], text),
             groups=converted(frame["groups"], fields),
@@ -229,6 +234,10 @@ class StudyReport:
             text,
         )
         return agreement_report(facts, self.analysis, cases, self._options)
+
+
+def _withheld(_: str) -> str:
+    return "withheld"
 
 
 def _with_groups_of(apart: Analysis, found: Analysis) -> Analysis:

@@ -18,7 +18,7 @@ from earwitness.domain.verify.edits import REDACTED
 from earwitness.domain.words import name_key
 from earwitness.formats.release_files import remove_half_made
 from earwitness.store import backups
-from earwitness.store.datasets import erasure_rewriting, erasures, pseudonyms, releases
+from earwitness.store.datasets import erasure_rewriting, erasures, passage_shifting, pseudonyms, releases
 from earwitness.store.datasets.erasure_reach import Reach, reach_of
 from earwitness.store.datasets.what_erasure_removes import delete_owned, discard_derived
 from earwitness.store.project_file import get_value
@@ -105,7 +105,10 @@ def _redact(project: Project, reach: Reach, versions: Sequence[Transcript], scru
         erasure_rewriting.scrub_revisions(db, key, scrubber)
         erasure_rewriting.scrub_name(db, key, scrubber)
     erasure_rewriting.scrub_owned(db, Holds.SPEECH, scrubber, reach)
-    changed_items = erasure_rewriting.scrub_items(db, reach[Owner.ITEM], scrubber, cut_anew())
+    anew = cut_anew()
+    moved = passage_shifting.moves_of(db, reach[Owner.ITEM], scrubber, anew)
+    changed_items = erasure_rewriting.scrub_items(db, reach[Owner.ITEM], scrubber, anew)
+    passage_shifting.shift(db, moved)
     discard_derived(db, {**reach, Owner.ITEM: changed_items})
 
     remaining = []
@@ -120,6 +123,7 @@ def _redact(project: Project, reach: Reach, versions: Sequence[Transcript], scru
     return Tombstone(
         records=[*reach[Owner.TRANSCRIPT], *changed_items],
         gaps=sorted(gaps),
+        moved=moved,
         redacted=_likenesses(scrubber.turns(version.turns) for version in versions),
     )
 

@@ -90,6 +90,11 @@ def chosen(
     wanted = max(count or 0, len(set(items)))
     if not wanted:
         return ()
+    if not any(criterion.level for criterion in study.rubric.criteria):
+        raise InputError(
+            "Worked examples show a judge people's scores, and this rubric has none. To show it passages, give the "
+            "codes examples in the codebook."
+        )
     bare = replace(settings, examples=())
     alike = {}
     for each in judges.all_judges(project):

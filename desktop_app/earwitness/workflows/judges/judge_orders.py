@@ -168,7 +168,7 @@ class Workload:
         if not job.parts:
             return read_reply(reply, self.study.rubric, job.item.view)
         slot, _ = job.parts[job.part - 1]
-        reply, answer = read_compact_reply(reply, self.study.rubric.criterion(slot.criterion))
+        reply, answer = read_compact_reply(reply, self.study.rubric.criterion(slot.criterion), job.item.view)
         return reply, {slot: answer}
 
     def record(self, job: Job, reply: Reply, run: str, keep_words: bool = True) -> tuple[Reply, dict[Slot, Answer]]:
@@ -198,7 +198,7 @@ class Workload:
             known = calls.good_reply(self.project.db, key)
             if known is None:
                 return {}
-            _, found[slot] = read_compact_reply(known, self.study.rubric.criterion(slot.criterion))
+            _, found[slot] = read_compact_reply(known, self.study.rubric.criterion(slot.criterion), job.item.view)
         return found
 
 

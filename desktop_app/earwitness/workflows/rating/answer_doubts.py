@@ -16,7 +16,7 @@ from earwitness.domain.doubt import Doubt, Rival
 from earwitness.domain.rating.columns import Mask, distinct, parts, texts_of, where
 from earwitness.domain.rating.long_frame import error_at
 from earwitness.domain.rating.mapping import EVERY_CRITERION, NOT_RATED, Choices, TablesAre
-from earwitness.domain.rating.rating_row import FREE_TEXT, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, PASSAGES, RowStatus
 from earwitness.domain.rating.spellings import NOTHING, TICKS, strays
 from earwitness.domain.rating.values import as_number, as_set
 from earwitness.domain.words import listed, name_key, quoted
@@ -41,6 +41,7 @@ def doubts(
     answers = answers[where(answers["level"], lambda level: level != FREE_TEXT)]
     yield from _alike(answers, "rater", "Raters' names", distinct(answers["rater"]), choices)
     yield from _meetings(answers, layout, needs_overlap)
+    answers = answers[where(answers["level"], lambda level: level != PASSAGES)]
     free = values_written(answers[~where(answers["scale"], bool)])
     # A value that was written with a label, as "0 - Not at all" is, is meant.
     settled = {*choices.labels, *set(distinct(answers["value"])).difference(distinct(written["value"]))}

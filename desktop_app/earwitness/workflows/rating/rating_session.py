@@ -7,12 +7,13 @@ session is as it was.
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from statistics import median
 
 from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.passages.passage import Passage, passages_in
 from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.questions import Question, questions_for, state_of
 from earwitness.domain.rating.rating import (
@@ -21,6 +22,7 @@ from earwitness.domain.rating.rating import (
     Action,
     Answer,
     Draft,
+    Edit,
     RaterKind,
     Slot,
     Status,
@@ -31,8 +33,9 @@ from earwitness.domain.rating.rating import (
 )
 from earwitness.domain.rating.values import Point, Value
 from earwitness.domain.studies.item import Item
+from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import RevealPolicy, State, Study
-from earwitness.domain.words import quoted
+from earwitness.domain.words import plural, quoted
 from earwitness.store.judges import judges
 from earwitness.store.rating import raters, ratings
 from earwitness.store.rating.queues import Queue
@@ -102,6 +105,11 @@ class RatingSession:
         return self._saved.get(REMARK, RETRACTED).note
 
     @property
+    def passages(self) -> tuple[Passage, ...]:
+        """The passages in the answer to the current question."""
+        return passages_in(self.answers.get(self.question.slots[0], RETRACTED).value)
+
+    @property
     def seconds_left(self) -> float | None:
         """The time that the rest will take at the recent pace, once there are three submissions to go by."""
         return median(self._pace) * self.tally.pending if len(self._pace) >= 3 else None
@@ -127,6 +135,11 @@ class RatingSession:
     def marked_turns(self, question: Question) -> list[int]:
         """Returns the turns that the rater has marked for this question."""
         return [slot.turn for slot in question.slots if self.answers.get(slot, RETRACTED).value == 1]
+
+    def own_proposals(self, criterion: Criterion) -> list[str]:
+        """Returns the codes that this rater has proposed in submitted items, and that are not yet in the codebook."""
+        used = ratings.proposed_codes(self._db, self._queue.study, criterion.name, self._queue.rater)
+        return [code for code in used if not criterion.codebook.find(code)]
 
     # Moving
 
@@ -207,13 +220,25 @@ class RatingSession:
         else:
             self._last_choice_removed()
 
+    def change_passages(self, removed: Collection[Passage] = (), added: Collection[Passage] = ()) -> None:
+        """Takes passages out of the answer to the current question, and puts others in, as one move."""
+        assert self.item is not None
+        criterion = self.question.criterion
+        criterion.check_within(tuple(added), self.item.view)
+        passages = criterion.codebook.current([*(each for each in self.passages if each not in removed), *added])
+        if passages:
+            self.answer(passages, advance=False)
+        else:
+            self._last_choice_removed()
+
     def none_of_these(self, advance: bool = True) -> None:
-        """Answers that no option, or no turn, applies."""
-        nothing = Answer(Status.ANSWERED, 0 if self.question.criterion.marks_turns else ())
-        self._change(dict.fromkeys(self.question.slots, nothing), advance)
+        """Answers that no option, or no turn, applies; or that there is nothing to mark."""
+        self._require_no_passages()
+        self._change(dict.fromkeys(self.question.slots, self._nothing()), advance)
 
     def not_applicable(self) -> None:
         """Calls the current question not applicable."""
+        self._require_no_passages()
         self._change(dict.fromkeys(self.question.slots, Answer(Status.NOT_APPLICABLE)), advance=True)
 
     def submit(self) -> bool:
@@ -323,12 +348,14 @@ class RatingSession:
 
     def _undo_draft_move(self) -> str:
         *earlier, last = self._draft.moves
-        slot = next(iter(last))
+        slot = last.slot if isinstance(last, Edit) else next(iter(last))
         self._save_draft(replace(self._draft, moves=tuple(earlier)))
         for index, question in enumerate(self.questions):
             if slot in question.slots:
                 self.cursor = index
                 break
+        if isinstance(last, Edit):
+            return f"your last change to {self.question.criterion.label}"
         return f"your answer on {self.question.criterion.label}"
 
     def _take_back(self, step: Step) -> dict[Slot, Answer]:
@@ -412,6 +439,10 @@ class RatingSession:
     def _overlay(self) -> None:
         both = self._saved | self._draft.answers
         self.answers = {slot: answer for slot, answer in both.items() if answer.settles and slot != REMARK}
+        for slot, answer in self.answers.items():
+            if passages := passages_in(answer.value):
+                codebook = self.rubric.criterion(slot.criterion).codebook
+                self.answers[slot] = answer._replace(value=codebook.current(passages))
 
     def _first_open(self, start: int) -> int:
         """Returns the first question that needs an answer, going round from `start`, or else `start`."""
@@ -426,17 +457,23 @@ class RatingSession:
 
     def _last_choice_removed(self) -> None:
         # "None of these" must be said, not left to happen; but a submitted item stays complete.
-        if self.state is State.DONE:
-            self.none_of_these(advance=False)
-        else:
-            self._change(dict.fromkeys(self.question.slots, RETRACTED), advance=False)
+        left = self._nothing() if self.state is State.DONE else RETRACTED
+        self._change(dict.fromkeys(self.question.slots, left), advance=False)
+
+    def _nothing(self) -> Answer:
+        return Answer(Status.ANSWERED, 0 if self.question.criterion.marks_turns else ())
+
+    def _require_no_passages(self) -> None:
+        """Keeps one stray key from clearing an hour's coding."""
+        if self.passages:
+            raise InputError(f"You have marked {plural(len(self.passages), 'passage')}. Remove them first.")
 
     def _change(self, answers: Mapping[Slot, Answer], advance: bool) -> None:
         if self.state is State.DONE:
             self._record(Action.CHANGE, answers)
         else:
             if any(self.answers.get(slot, RETRACTED) != answer for slot, answer in answers.items()):
-                self._save_draft(replace(self._draft, moves=(*self._draft.moves, answers)))
+                self._save_draft(self._draft.after(answers))
                 self._remark_is_latest = False
             self._has_unsubmitted = True
         if advance:

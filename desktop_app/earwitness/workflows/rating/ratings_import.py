@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earwitness.domain.errors import InputError, by_row
+from earwitness.domain.passages.text_shape import TextShape
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import given_blind, is_spoiled, spoiling_reveals
 from earwitness.domain.rating.mapping import NO_ACCOUNT, Account, Choices
@@ -268,7 +269,7 @@ class _Checker:
         if row.status is RowStatus.ANSWERED:
             answer = Answer(Status.ANSWERED, criterion.parse(row.value))
             if criterion.marks_passages:
-                criterion.check_within(answer.value, studies.item(self._db, item).view)
+                self._check_passages(item, criterion, answer, row.text_shape)
         elif row.status is RowStatus.MISSING:
             answer = RETRACTED
         else:
@@ -277,6 +278,15 @@ class _Checker:
         answers = work.later if is_later else work.blind
         if answers.setdefault(slot, answer) != answer:
             raise InputError(f"an earlier row gives {quoted(row.rater)} another answer to the same question.")
+
+    def _check_passages(self, item: str, criterion: Criterion, answer: Answer, text_shape: str) -> None:
+        view = studies.item(self._db, item).view
+        if text_shape and text_shape != TextShape.of(criterion.codable(view)).written():
+            raise InputError(
+                "its passages were marked on another text than this item has, so they would fall on the wrong words. "
+                "Have words been erased since the table was written?"
+            )
+        criterion.check_within(answer.value, view)
 
     def _check_slot(self, item: str, criterion: Criterion, slot: Slot) -> None:
         if slot.facet not in criterion.facets:

@@ -14,7 +14,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.rating.columns import combinations, combined, converted, distinct, replaced, where
 from earwitness.domain.rating.mapping import EVERY_CRITERION, NOT_RATED, Choices
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.rating_row import FREE_TEXT, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, PASSAGES, RowStatus
 from earwitness.domain.rating.spellings import TICKS, YES_OR_NO, spellings, strays
 from earwitness.domain.rating.values import as_set, cell_text
 from earwitness.domain.rating.written_scales import parse_scale, point_key
@@ -82,7 +82,7 @@ def applied(frame: pd.DataFrame, choices: Choices) -> tuple[pd.DataFrame, list[s
     if len(wanted) < len(present):
         frame = frame[where(frame["criterion"], wanted.__contains__)].reset_index(drop=True)
 
-    is_text = where(frame["level"], lambda level: level == FREE_TEXT)
+    is_text = where(frame["level"], lambda level: level in (FREE_TEXT, PASSAGES))
     written = frame[["criterion", "value"]]
     free = values_written(written[~is_text & ~where(frame["scale"], bool)])
     rules = {name: _Rule(name or given_name, choices, free.get(name, {})) for name in wanted}
@@ -178,7 +178,7 @@ class _Rule:
 
     def level(self, stated: str) -> str:
         """Returns the level of a row that states this one. Free text stays free text."""
-        return self._level if self._level and stated != FREE_TEXT else stated
+        return self._level if self._level and stated not in (FREE_TEXT, PASSAGES) else stated
 
     def value(self, text: str) -> str:
         """Returns the value that a cell stands for, or "" for a missing code."""

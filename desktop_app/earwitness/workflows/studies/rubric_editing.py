@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +16,8 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.studies.assignment import check_fit
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.item import Item, Origins
-from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.studies.options import Option
+from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.domain.studies.scales import Ordinal
 from earwitness.domain.studies.study import Drawn, Plan, State, Study, StudyKind
 from earwitness.domain.transcripts.transcript import Guide, Role, Topic, Turn
@@ -71,6 +73,16 @@ def checked(settings: dict[str, Any], original: Rubric | None = None) -> Rubric:
     rubric = rubric_of(copied)
     criteria = [replace(each, options=each.options[:1]) if each.name in padded else each for each in rubric.criteria]
     return replace(rubric, criteria=tuple(criteria))
+
+
+def with_codes(criterion: Criterion, codes: Sequence[Option]) -> Criterion:
+    """Returns a criterion with another codebook, checked as that of a rubric file is."""
+    alone = replace(criterion, options=tuple(codes), optional=False)
+    try:
+        (valid,) = rubric_of(settings_of(Rubric("codebook", "", "", (alone,)))).criteria
+    except InputError as error:
+        raise InputError(error.cause[0].upper() + error.cause[1:]) from None
+    return replace(criterion, options=valid.options)
 
 
 def save(rubric: Rubric, path: Path) -> None:

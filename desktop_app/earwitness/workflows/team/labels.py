@@ -1,10 +1,12 @@
 """A study's final labels, and adjudicating those on which people differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+
+import msgspec
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
@@ -16,12 +18,13 @@ from earwitness.domain.rating.values import Value
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.study import Drawn, Study
 from earwitness.domain.team.final_labels import Basis, Label, Opinion, consensus, spread
-from earwitness.domain.words import quoted, shortened
+from earwitness.domain.words import listed, quoted, shortened
 from earwitness.formats.transcripts.writing import write_records
 from earwitness.store.judges import judges
 from earwitness.store.studies import studies
 from earwitness.store.team import adjudications
 from earwitness.workflows.agreement import disagreements
+from earwitness.workflows.passages import adjudicating, marked
 from earwitness.workflows.project import Project, check_output
 from earwitness.workflows.studies import item_fields
 from earwitness.workflows.studies.studies import enrol
@@ -93,6 +96,22 @@ def of_rows(project: Project, study: Study, rows: Sequence[RatingRow]) -> list[L
     return found
 
 
+def _of_passages(project: Project, study: Study, rows: Sequence[RatingRow]) -> Iterator[Label]:
+    """Yields the final passages of each item. Where a dispute is not settled, its label is open, and has the rest."""
+    for criterion in marked.passage_criteria(study):
+        for coded in adjudicating.codings_of_rows(project, study, criterion, rows):
+            people = tuple(Opinion(name, tuple(own), "") for name, own in coded.people.items())
+            adjudicators = listed(sorted({ruling.adjudicator for ruling in coded.rulings.values()}))
+            if not all(map(coded.is_settled, coded.spots())):
+                basis = Basis.OPEN
+            elif adjudicators:
+                basis = Basis.ADJUDICATED
+            else:
+                basis = Basis.UNANIMOUS if len(people) > 1 else Basis.SINGLE
+            slot = Slot(criterion.name, facet=coded.facet)
+            yield Label(coded.item, slot, coded.final(), basis, 0, people, (), adjudicators)
+
+
 def _question(row: RatingRow) -> tuple[str, Slot]:
     return row.item, Slot(row.criterion, row.turn, row.facet)
 
@@ -159,6 +178,8 @@ def adjudicate(project: Project, study: Study, item: str, slot: Slot, value: Val
     with db.writing():
         if not studies.is_sampled(db, study.id, item):
             raise InputError(f"The study {quoted(study.name)} has no item {quoted(item)} in its results.")
+        if any(criterion.name == slot.criterion for criterion in marked.passage_criteria(study)):
+            raise InputError("Passages are adjudicated place by place, on the window's Adjudicate page.")
         questions = questions_for(study.rubric, studies.item(db, item).view)
         if not any(question.criterion.level and slot in question.slots for question in questions):
             raise InputError(
@@ -169,9 +190,12 @@ def adjudicate(project: Project, study: Study, item: str, slot: Slot, value: Val
 
 def records(project: Project, study: Study, progress: Progress = QUIETLY) -> list[dict[str, object]]:
     """Returns the final labels as rows with the keys of `COLUMNS`."""
+    from earwitness.workflows.rating import study_ratings  # It loads pandas.
+
+    rows = study_ratings.rows(project, study, progress)
     names = item_fields.interview_names(studies.sources(project.db, study.id, corpus_too=True))
     found: list[dict[str, object]] = []
-    for label in of(project, study, progress):
+    for label in (*of_rows(project, study, rows), *_of_passages(project, study, rows)):
         found.append(
             {
                 "item": label.item,
@@ -179,7 +203,7 @@ def records(project: Project, study: Study, progress: Progress = QUIETLY) -> lis
                 "criterion": label.slot.criterion,
                 "turn": label.slot.turn or None,
                 "facet": label.slot.facet,
-                "value": label.value,
+                "value": msgspec.to_builtins(label.value),
                 "basis": label.basis.value,
                 "raters": len(label.people),
                 "adjudicator": label.adjudicator,

@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
-from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.blind_answers import JUDGE, PEERS
 from earwitness.domain.rating.questions import Question, questions_for, state_of
 from earwitness.domain.rating.rating import Action, Status, standing, submitted
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.study import State, Study
 from earwitness.domain.team.packet import Packet, at_odds, damaged, decoded, texts
-from earwitness.domain.verify.edits import REDACTED
 from earwitness.domain.words import quoted
 from earwitness.store.datasets import erasures
 from earwitness.store.rating import raters, ratings
@@ -23,8 +21,8 @@ from earwitness.store.tables.rating import RATINGS, REVEALS, STEPS, ReturnedRati
 from earwitness.store.tables.table import Table
 from earwitness.store.team import disputes, packet_returns
 from earwitness.store.team.packet_returns import PacketReturn
-from earwitness.workflows.datasets.tombstones import WithdrawnNames
 from earwitness.workflows.project import Project
+from earwitness.workflows.team.packets.erased_since import criteria_in_words, take_out_erased
 from earwitness.workflows.team.packets.merged import Merged
 
 _ACTIONS = {action.value for action in Action} - {Action.JUDGE}
@@ -68,11 +66,12 @@ class RatingsMerger:
         steps = _new_steps(returned.rows(ReturnedStep), known, allowed)
         by_item = _new_ratings(returned.rows(ReturnedRating), steps, known, allowed, result)
         if erasures.latest(db) > packet.erasures:
-            self._take_out_erased(study, packet, by_item, result)
+            take_out_erased(db, study, packet, by_item, result)
         had_work = set(known.values())
         states = {}
         rows = []
         for item, own in by_item.items():
+            self._check_passages(study, item, own)
             states[item] = self._check(study, packet, item, own, item in had_work)
             rows += own
         reveals = _reveals(returned.rows(ReturnedReveal), allowed)
@@ -92,7 +91,7 @@ class RatingsMerger:
     def _require_alike(self, study: Study, returned: PacketReturn, allowed: set[str]) -> None:
         """Raises unless the project now holds each record as the packet has it, apart from what an erasure changed."""
         has_erased = erasures.latest(self._db) > returned.packet.erasures
-        in_words = _in_words(study)
+        in_words = criteria_in_words(study)
         tables: list[tuple[Table[Any], list[Any]]] = [
             (STEPS, returned.rows(ReturnedStep)),
             (RATINGS, returned.rows(ReturnedRating)),
@@ -164,42 +163,25 @@ class RatingsMerger:
             earlier[row.id] = place
         return None
 
+    def _check_passages(self, study: Study, item: str, rows: Sequence[ReturnedRating]) -> None:
+        """Refuses a passage that is outside the item's text, or has no code of the study's."""
+        for criterion in study.rubric.criteria:
+            if not criterion.marks_passages:
+                continue
+            view = studies.item(self._db, item).view
+            for row in rows:
+                if row.criterion == criterion.name and row.value:
+                    try:
+                        criterion.check_within(criterion.parse(row.value), view)
+                    except InputError as error:
+                        raise damaged(error.cause.rstrip(".")) from None
+
     def _settle(self, study: Study, packet: Packet, item: str) -> State:
         """Returns an item's state from all of the rater's answers, and marks it if two of them clash."""
         history = ratings.of_item(self._db, study.id, item, packet.rater)
         clashes = any(len(answers) > 1 for answers in standing(history).values())
         disputes.mark(self._db, disputes.RATING, item, packet.rater, clashes)
         return state_of(self._form(study, item).questions, submitted(history))
-
-    def _take_out_erased(
-        self, study: Study, packet: Packet, by_item: dict[str, list[ReturnedRating]], result: Merged
-    ) -> None:
-        """Takes withdrawn names out of notes and written answers, and blanks those on an item that has lost words.
-
-        Which words an item lost is not known.
-        """
-        erased_from: set[str] = set()
-        for tombstone in erasures.tombstones(self._db, packet.erasures):
-            erased_from.update(tombstone.records)
-        names = WithdrawnNames(self._db, packet.erasures)
-        in_words = _in_words(study)
-        for item, rows in by_item.items():
-            for at, row in enumerate(rows):
-                answer = decoded(row.value) if row.value and row.criterion in in_words else ""
-                if not isinstance(answer, str) or not (answer or row.note):
-                    continue
-                if item in erased_from:
-                    note, answer = (REDACTED if text else "" for text in (row.note, answer))
-                    result.blanked += 1
-                else:
-                    note, answer = (names.taken_from(text) for text in (row.note, answer))
-                    result.unchecked += 1
-                rows[at] = row._replace(note=note, value=compact_json(answer) if answer else row.value)
-
-
-def _in_words(study: Study) -> set[str]:
-    """Returns the criteria that are answered in words."""
-    return {criterion.name for criterion in study.rubric.criteria if criterion.answer_scale.can_hold_words}
 
 
 def _new_steps(steps: Sequence[ReturnedStep], known: Mapping[str, str], allowed: set[str]) -> list[ReturnedStep]:

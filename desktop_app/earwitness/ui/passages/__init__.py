@@ -1,0 +1,1 @@
+"""The Passages page, and a study's codebook."""
