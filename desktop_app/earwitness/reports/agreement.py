@@ -309,7 +309,9 @@ def _rubric(rubric: Rubric, quotes: bool, disclosed: Callable[[str], str]) -> It
         options = []
         for option in criterion.options:
             anchor = f" ({option.anchor})" if option.anchor and quotes else ""
-            options.append(f"{option.value}, {option.label}{anchor}")
+            name = option.label if criterion.marks_passages else f"{option.value}, {option.label}"
+            under = f", under {criterion.codebook.label_of(option.parent)}" if option.parent else ""
+            options.append(f"{name}{under}{anchor}")
         said = [f"{criterion.label}: {criterion.question}", criterion.help if quotes else "", "; ".join(options)]
         yield Paragraph(disclosed(" ".join(filter(None, said))))
 

@@ -81,7 +81,10 @@ def method(results: Sequence[CriterionResult]) -> Iterator[str]:
         "is over characters"
     )
     if any(len(result.raters) > 2 for result in marking):
-        text += f", and is the mean over pairs of raters (at most the {MOST_PAIRS} with most items in common)"
+        text += (
+            ", with observed and expected disagreement summed over pairs of raters (at most the "
+            f"{MOST_PAIRS} with most items in common)"
+        )
     text += (
         ". One rater's overlapping passages of a code are joined, and a passage was found by another rater if they "
         "gave any of its words that code."

@@ -144,7 +144,8 @@ def allowing_for_luck(found: Estimate, features: sparse.csr_array, code: int) ->
 def kappas(units: Sequence[Coded], n_codes: int) -> dict[int, Statistic]:
     """Returns Cohen's kappa over characters for each code.
 
-    With more than two raters it is the mean over their pairs, of which those with most units in common are taken.
+    With more than two raters, the disagreement observed and that expected are each summed over their pairs. A mean of
+    the pairs' kappas would give a pair with one passage the weight of a pair with hundreds.
     """
     met: Counter[tuple[int, int]] = Counter()
     for unit in units:
@@ -170,8 +171,9 @@ def kappas(units: Sequence[Coded], n_codes: int) -> dict[int, Statistic]:
     def kappa(code: int, totals: Floats) -> Floats:
         n = totals[:, ::stride]
         a, b, both = (totals[:, 1 + 3 * code + at :: stride] for at in range(3))
-        each = ratio(2 * (n * both - a * b), a * (n - b) + b * (n - a), 1e-6)
-        return ratio(np.nansum(each, axis=1), (~np.isnan(each)).sum(axis=1).astype(float))
+        expected = (a * (n - b) + b * (n - a)) / np.maximum(n, 1)
+        found: Floats = 1 - ratio((a + b - 2 * both).sum(axis=1), expected.sum(axis=1), 1e-6)
+        return found
 
     return {code: Statistic(features, partial(kappa, code), basis) for code in range(n_codes)}
 

@@ -89,9 +89,11 @@ class Selection:
     def move(self, stride: Stride, step: int) -> None:
         """Selects the word, sentence or turn after the selection (`step` 1) or before it (-1).
 
-        From part of a sentence or turn, it takes the whole of that one first.
+        From part of a sentence or turn, it takes the whole of that one first. From several words, back is the first.
         """
         first, last = sorted((self._anchor, self._focus))
+        if stride is Stride.WORD and first < last:
+            first += 1
         self._select(stride, bisect_right(self._firsts[stride], last + 1 if step > 0 else first - 1) - 1)
 
     def extend(self, stride: Stride, step: int) -> None:

@@ -73,10 +73,7 @@ class AgreementPage(Page):
         self._more = button("Show more", self._show_more)
         self.anyway = button("Show them…", self._ask_to_unblind)
         self._improve = button("Improve the judge", self._open_in_judges)
-        self._side_by_side = button("Adjudicate", partial(context.go, "Adjudicate"))
-        self._side_by_side.hide()
-        buttons = row(STRETCH, self.anyway, self._more, self._improve, self._side_by_side)
-        footer = column(self.footnote, buttons, spacing=4)
+        footer = column(self.footnote, row(STRETCH, self.anyway, self._more, self._improve), spacing=4)
         self.caption = label(look="heading", wrap=True)
         self._all = button("All", lambda: self.view.detail.choose(None), "link")
         self.view = AnalysisView(context.tasks, card(row((self.caption, 1), self._all), (self.cases, 1), footer))
@@ -184,14 +181,6 @@ class AgreementPage(Page):
         result = self.view.result
         context = self.context
         if result is None or self._study is None:
-            return
-        self._side_by_side.setVisible(result.marks_passages)
-        if result.marks_passages:
-            self.caption.setText("Where coders differ")
-            self.cases.show_cases(())
-            for control in (self._improve, self._all, self._more, self.anyway):
-                control.hide()
-            say(self.footnote, "Adjudicate shows each place, with the coders' passages side by side.")
             return
         self.caption.setText(self.view.detail.caption)
         self._improve.setVisible(self.view.detail.judge is not None and self._study.plan.kind is not StudyKind.SCREEN)

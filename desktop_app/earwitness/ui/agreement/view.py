@@ -41,6 +41,7 @@ class AnalysisView(QWidget):
     def __init__(self, tasks: Tasks, beside: QWidget) -> None:
         super().__init__()
         self._tasks = tasks
+        self._beside = beside
         self._key = f"chart {id(self)}"
         self.analysis: Analysis | None = None
         self.sentence = label(look="lead", wrap=True)
@@ -115,6 +116,7 @@ class AnalysisView(QWidget):
 
     def _show_details(self) -> None:
         if self.analysis and (result := self.result):
+            self._beside.setVisible(not result.marks_passages)  # Its table of codes needs the room.
             self.detail.show_result(result, self.judge.currentText(), self.analysis.is_whole)
             if chart := self.chart.chart:
                 self._area.ensureVisible(0, chart.top + chart.row_height * self.chart.row, 0, chart.row_height)

@@ -16,7 +16,7 @@ from earwitness.ui.widgets.basic import Index, tooltip
 from earwitness.ui.widgets.theme import colours, font
 
 _ROW = 38  # pixels
-_MOST_ROWS = 5.5  # in view. Half a row shows that there are more.
+_MOST_ROWS = 6.5  # in view. Half a row shows that there are more.
 
 
 class Entry(NamedTuple):

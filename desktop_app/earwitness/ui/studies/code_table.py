@@ -55,6 +55,7 @@ class CodeTable(QWidget):
     def settings(self) -> list[dict[str, Any]]:
         """Returns the codes, as the options of a rubric file."""
         codes = []
+        renamed = {}  # A child's row still has the name that its parent had.
         for y in range(self.table.rowCount()):
             name, key, parent, definition, examples = (self._text(y, x) for x in range(len(_COLUMNS)))
             if not name:
@@ -66,7 +67,9 @@ class CodeTable(QWidget):
             if examples != _BETWEEN_EXAMPLES.join(was.get("examples", ())):  # An example may hold a | of its own.
                 code["examples"] = [example.strip() for example in examples.split("|") if example.strip()]
             codes.append(code)
-        values = {name_key(code["label"]): code["value"] for code in codes}
+            if was:
+                renamed[name_key(was["label"])] = code["value"]
+        values = renamed | {name_key(code["label"]): code["value"] for code in codes}
         return [code | {"parent": values.get(name_key(code["parent"]), code["parent"])} for code in codes]
 
     def _text(self, y: int, x: int) -> str:

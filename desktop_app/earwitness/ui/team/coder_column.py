@@ -16,6 +16,17 @@ from earwitness.ui.widgets.coded_reader import CodedReader, as_coded
 from earwitness.ui.widgets.controls import OptionButton
 from earwitness.ui.widgets.reader import passages_of
 
+_EACH_END = 50  # characters
+
+
+def _by_its_ends(text: str) -> str:
+    """Shortens a passage in the middle, since it is at the ends that coders differ."""
+    flat = " ".join(text.split())
+    if len(flat) <= 2 * _EACH_END:
+        return flat
+    end = flat[-_EACH_END:]
+    return f"{cut_at_a_word(flat, _EACH_END)} {end.partition(' ')[2] or end}"
+
 
 class CoderColumn(QFrame):
     def __init__(self, size: int, toggled: Callable[[Passage, bool], object]) -> None:
@@ -58,7 +69,7 @@ class CoderColumn(QFrame):
         self._top.addWidget(keep)
         self.ticks = {}
         for passage, memo in zip(version.passages, memos, strict=True):
-            words = cut_at_a_word(view.turns[passage.turn - 1].text[passage.start : passage.end], 110)
+            words = _by_its_ends(view.turns[passage.turn - 1].text[passage.start : passage.end])
             name = codebook.label_of(passage.code)
             box = self.ticks[passage] = tick(shortened(name, 26))
             box.setAccessibleName(f"{name}: {words}")

@@ -186,6 +186,11 @@ class PassageDisputes(QWidget):
         last = " That was the last." if self._is_settled(self.at) else ""
         self.status.show_text(f"Kept {plural(len(kept), 'passage') if kept else 'neither'}.{last}", "good")
 
+    def _keep_ticked(self) -> None:
+        if not self._ticked:
+            raise InputError("Tick the passages to keep.")
+        self._settle(self._ticked)
+
     def _undo(self) -> None:
         item, spot = self.cases[self.at]
         if not (self._done or self._is_settled(self.at)):
@@ -215,7 +220,7 @@ class PassageDisputes(QWidget):
             **{str(key): partial(self._settle, each.passages) for key, each in enumerate(self._versions, 1)},
             _BOTH.key: partial(self._settle, self.cases[self.at].spot.passages),
             _NEITHER.key: partial(self._settle, ()),
-            _TICKED.key: partial(self._settle, self._ticked),
+            _TICKED.key: self._keep_ticked,
             BY_NAME["undo"].key: self._undo,
             reserved_keys.GUIDELINES: self._show_guidelines,
         }

@@ -73,11 +73,11 @@ def usage(project: Project, study: Study, criterion: Criterion, viewer: str = ""
 
 
 def add(project: Project, study: Study, criterion: str, codes: Sequence[Option]) -> Study:
-    """Adds codes, named by their labels. One that has a proposal's name accepts it."""
+    """Adds codes, named by their labels, each after its parent. One that has a proposal's name accepts it."""
 
     def change(codebook: Codebook) -> tuple[Codebook, list[_Made]]:
         made = []
-        for code in sorted(codes, key=lambda code: bool(code.parent)):
+        for code in codes:
             parent = str(codebook.named(code.parent).value) if code.parent else ""
             is_key_free = all(other.key != code.key for other in codebook.codes)
             codebook = codebook.adding(replace(code, parent=parent, key=code.key if is_key_free else ""))
@@ -91,7 +91,7 @@ def import_file(project: Project, study: Study, criterion: str, path: Path) -> t
     """Adds the codes of a codebook file that the study lacks. Also returns what to tell the user, the count first."""
     read, notes = codebook_files.read(path)
     known = {name_key(code.label) for code in criterion_of(study, criterion).options}
-    new = [code for code in read if name_key(code.label) not in known]
+    new = [code for code in Codebook(read).outline if name_key(code.label) not in known]
     told = [f"Added {plural(len(new), 'code')}.", *notes]
     if len(new) < len(read):
         told.insert(1, f"Already in the codebook, and left as they were: {len(read) - len(new):,}.")

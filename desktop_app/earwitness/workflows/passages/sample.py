@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 from random import Random
 
 from earwitness.bundled import resource
@@ -22,6 +23,7 @@ _CUES = {
     f"{PROPOSED}Money": (r"money|pay|paid|rent|cost|pounds|euros|bank", 0.6),
 }
 _PART_OF_A_SENTENCE = 0.2
+_SECONDS = 120  # that pass whenever a simulated coder looks at the clock
 _WITH_A_MEMO = 0.1
 _MEMO = "Simulated: a real coder might say here why the code fits."
 
@@ -32,7 +34,7 @@ def add_study(project: Project, name: str, dataset: str, simulated: Sequence[str
     plan = Plan((*simulated, person), 16, (dataset,), NO_COMPARISON, Unit.INTERVIEW, overlap=2, seed=7)
     study = study_design.create(project, name, study_design.preview(project, rubric, plan))
     for rater in simulated:
-        session = RatingSession(project, study, rater)
+        session = RatingSession(project, study, rater, count(0, _SECONDS).__next__)
         while session.item:
             passages: list[Passage] = []
             for turn, text in session.question.criterion.codable(session.item.view).items():
