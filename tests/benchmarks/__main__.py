@@ -16,6 +16,7 @@ import intervals
 import judging
 import merging
 import names
+import passages
 import readers
 import scale
 import scanning
@@ -26,7 +27,20 @@ with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
     os.environ["EARWITNESS_HOME"] = str(Path(folder).absolute())
     chosen = [
         b
-        for b in (scale, agreement, contexts, growth, intervals, judging, merging, names, readers, scanning, verdicts)
+        for b in (
+            scale,
+            agreement,
+            contexts,
+            growth,
+            intervals,
+            judging,
+            merging,
+            names,
+            passages,
+            readers,
+            scanning,
+            verdicts,
+        )
         if b.__name__ in sys.argv[1:] or not sys.argv[1:]
     ]
     met = [benchmark.run(Path(folder)) for benchmark in chosen]
