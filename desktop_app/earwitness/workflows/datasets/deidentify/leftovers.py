@@ -52,9 +52,24 @@ def in_study(
     An item is named by its number, since its transcript's id could unblind a lead who rates.
     """
     db = project.db
-    key = pseudonyms.key(db)
     sources = studies.sources(db, study.id, corpus_too=items is not None, checks_too=True)
     wanted = set(sources if items is None else items)
+
+    def texts() -> Iterator[tuple[str, str | None, list[Field]]]:
+        for number, source in enumerate(sources.values(), 1):
+            if source.item in wanted:
+                turns = studies.item(db, source.item).view.turns
+                fields = [Field(SPEECH, position, turn.text) for position, turn in enumerate(turns, 1)]
+                yield f"item {number}", source.revision, fields
+
+    return in_quoted(project, texts(), progress)
+
+
+def in_quoted(
+    project: Project, quoted_from: Iterable[tuple[str, str | None, Sequence[Field]]], progress: Progress = QUIETLY
+) -> list[Leftover]:
+    """Returns the first leftovers in texts that are taken from interviews, each given with a name and its revision."""
+    key = pseudonyms.key(project.db)
 
     @lru_cache(maxsize=256)
     def sought_in(revision: str) -> Sought:
@@ -62,15 +77,11 @@ def in_study(
         return _read_revision(project, key, revision)[1]
 
     def found() -> Iterator[Leftover]:
-        for number, source in enumerate(sources.values(), 1):
+        for name, revision, fields in quoted_from:
             progress.check()
-            if source.item not in wanted:
-                continue
-            turns = studies.item(db, source.item).view.turns
-            fields = [Field(SPEECH, position, turn.text) for position, turn in enumerate(turns, 1)]
-            sought = sought_in(source.revision) if source.revision else Sought(key)
+            sought = sought_in(revision) if revision else Sought(key)
             sought.read(fields, ModelNames((), bool(sought.read_by_model)))
-            yield from in_fields(f"item {number}", fields, sought)
+            yield from in_fields(name, fields, sought)
 
     return first_of(found())
 
