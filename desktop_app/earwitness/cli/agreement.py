@@ -108,5 +108,5 @@ def report(
             warn(made.write_ratings(ratings_out))
             written.append(ratings_out)
         wrote = "\n".join(f"Wrote {path}." for path in written)
-        paragraphs = [project.notice, reporting.summary_text(made.analysis), wrote]
+        paragraphs = [project.notice, reporting.summary_text(made.analysis), *made.evidence_sentences(), wrote]
         show(as_json, made.as_json(), "\n\n".join(filter(None, paragraphs)))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli import agreement, housekeeping, projects, transcripts
+from earwitness.cli import agreement, housekeeping, passages, projects, transcripts
 from earwitness.cli.datasets import deidentify, erase, releases
 from earwitness.cli.judges import connections, judges
 from earwitness.cli.output import say
@@ -53,6 +53,7 @@ for command in (
     housekeeping.dataset,
     housekeeping.rater,
     ratings.ratings,
+    passages.passages,
     agreement.agreement,
     agreement.report,
     judges.judge,

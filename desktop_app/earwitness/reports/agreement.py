@@ -21,6 +21,7 @@ from earwitness.domain.document import (
     Verbatim,
 )
 from earwitness.domain.judges.judge import JudgeProgress
+from earwitness.domain.passages.evidence import Evidence
 from earwitness.domain.rating.mapping import CHECK_THE_MAPPING
 from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.rubric import Rubric
@@ -30,6 +31,7 @@ from earwitness.domain.words import cut_at_a_word, plural
 from earwitness.reports import (
     cautions,
     coefficients,
+    evidence,
     group_verdicts,
     groups,
     guesses,
@@ -67,18 +69,27 @@ class StudyFacts:
     cautions: tuple[str, ...]
     signs: tuple[str, ...]  # of careless rating, each with the rater's name
     disclosed: Callable[[str], str]  # takes raters' names out of free text, if the report is anonymous
+    evidence: Sequence[Evidence] = ()  # of what marks each group's text
 
 
 def agreement_report(facts: StudyFacts, analysis: Analysis, cases: Cases, options: ReportOptions) -> Document:
     """Returns the report on a study."""
-    sections = list(_summary(analysis, _study_cautions(facts, options.appendix)))
+    sections = list(_summary(analysis, _study_cautions(facts, options.appendix), facts.evidence))
     paragraphs = method(facts.study.plan, dict(facts.design)["Items"], analysis, options.appendix)
-    sections += _method_sections(paragraphs)
+    sections += _method_sections([*paragraphs, evidence.METHOD] if facts.evidence else paragraphs)
     if options.appendix:
-        appendix = [*_details(analysis), *_disagreements(analysis, cases), *_study_sections(facts, options.quotes)]
+        appendix = [*_details(analysis), *_marked_words(facts.evidence), *_disagreements(analysis, cases)]
+        appendix += _study_sections(facts, options.quotes)
         sections += _lettered([*appendix, *_exclusions(analysis, facts.signs)])
     subtitle = f"Study report · {facts.project} · {date.today().isoformat()}"
     return Document(facts.study.name, subtitle, facts.notice, tuple(sections))
+
+
+def _marked_words(marked: Sequence[Evidence]) -> list[Section]:
+    found: list[Section] = []
+    for each in marked:
+        found += evidence.words(each)
+    return [Section("Marked words", ()), *found] if found else []
 
 
 def _study_cautions(facts: StudyFacts, appendix: bool) -> list[str]:
@@ -183,13 +194,20 @@ def _agreement_tables(analysis: Analysis) -> list[Table]:
     return [coefficients.summary_table(analysis), *coefficients.rounds_tables(analysis.criteria), *options]
 
 
-def _summary(analysis: Analysis, warnings: Sequence[str]) -> Iterator[Section]:
+def _summary(analysis: Analysis, warnings: Sequence[str], marked: Sequence[Evidence] = ()) -> Iterator[Section]:
     """Yields the first pages, which stand alone."""
     parts = [Paragraph(f"The ratings may have been misread. {doubt}", caution=True) for doubt in analysis.doubts]
     parts += [Paragraph(text) for text in conclusions(analysis)]
+    parts += [Paragraph(evidence.sentence(each)) for each in marked]
     said = [*cautions.merged(warnings, analysis.criteria), *every_caution(analysis)]
     parts += [Paragraph(text, caution=True) for text in dict.fromkeys(said)]
     yield Section("Conclusions", tuple(parts))
+    yield from _figures(analysis)
+    for each in marked:
+        yield Section(evidence.title(each), tuple(evidence.figures(each)), level=2)
+
+
+def _figures(analysis: Analysis) -> Iterator[Section]:
     if not analysis.criteria:
         return
     figures: list[Part] = []

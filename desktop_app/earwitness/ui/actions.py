@@ -6,20 +6,21 @@ from PySide6.QtGui import QKeySequence
 
 from earwitness.domain.rating import reserved_keys
 
-# Each page in its place, with the digit that shows it.
-_DIGITS = {
+# Each page in its place, with the key that shows it.
+_PAGE_KEYS = {
     "Transcripts": 1,
     "Studies": 2,
     "Rate": 3,
     "Verify": 4,
     "Team": 5,
     "Adjudicate": 6,
+    "Passages": "P",
     "Agreement": 7,
     "Judges": 0,
     "Datasets": 8,
     "Simulate": 9,
 }
-PAGES = tuple(_DIGITS)
+PAGES = tuple(_PAGE_KEYS)
 
 
 def printed(key: str) -> str:
@@ -80,7 +81,7 @@ COMMANDS = (
     Command("backups", "File", "Backups…"),
     Command("check_project", "File", "Check project"),
     Command("quit", "File", "Quit", "Ctrl+Q", needs_project=False, starts_group=True),
-    *(Command(page, "View", page, f"Ctrl+{digit}") for page, digit in _DIGITS.items()),
+    *(Command(page, "View", page, f"Ctrl+{key}") for page, key in _PAGE_KEYS.items()),
     Command("search", "View", "Search transcripts", "Ctrl+F"),
     Command("larger_text", "View", "Larger text", "Ctrl+=", needs_project=False, starts_group=True),
     Command("smaller_text", "View", "Smaller text", "Ctrl+-", needs_project=False),

@@ -130,7 +130,7 @@ class ByCode:
         given = defaultdict(list)
         for mark in marks:
             given[mark.code].append(mark)
-        below = defaultdict(list)
+        below: dict[str, list[Mark]] = defaultdict(list)
         for code in codes:
             below[code.parent] += given[code.value]
         own = {code.value: gathered(given[code.value]) for code in codes}
@@ -156,7 +156,7 @@ class Column(NamedTuple):
 
 
 def columns(found: ByCode, sources: Iterable[Source], field: str = "") -> list[Column]:
-    """Counts each code's quotations by interview or, with a field, by its groups. A blank name is for no group."""
+    """Counts each code's quotations by interview or, with a field, by its groups."""
     members = defaultdict(list)
     name_of = {}
     for source in sources:

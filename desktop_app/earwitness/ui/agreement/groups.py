@@ -27,7 +27,7 @@ def _compare(study: Study, field: str, viewer: str, project: Project, progress: 
     options = ReportOptions((field,) if field else ())
     report = reporting.StudyReport(project, study, options, viewer, progress)
     analysis = report.analysis
-    parts = reporting.comparison_parts(analysis, report.cautions)
+    parts = [*reporting.comparison_parts(analysis, report.cautions), *report.evidence_parts()]
     for each in parts:
         for part in each.parts if isinstance(each, Section) else [each]:
             if isinstance(part, Figure):

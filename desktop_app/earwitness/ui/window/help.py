@@ -17,6 +17,7 @@ _MANUAL_PAGES = {
     "Verify": "reviewing.md",
     "Team": "teams.md",
     "Adjudicate": "teams.md",
+    "Passages": "quotations.md",
     "Agreement": "statistics.md",
     "Judges": "improving.md",
     "Datasets": "datasets.md",
@@ -37,6 +38,12 @@ _MARKING = (
     (keys.MEMO, "Write a memo on it"),
     ("Del", "Remove it"),
     (keys.NONE_OF_THESE, "Nothing to mark"),
+)
+_ON_QUOTATIONS = (
+    ("↑ ↓", "Previous or next quotation"),
+    ("Space", "More context, or less"),
+    ("Enter", "The whole item"),
+    (printed("Ctrl+C"), "Copy with its source"),
 )
 
 
@@ -64,6 +71,8 @@ def show_shortcuts(window: QWidget, page: str, packet_page: str) -> None:
     anywhere = Table("Anywhere", (), tuple(rows("")))
     judging = Table("While reading a judge's disagreements", (), tuple(rows("Judges")))
     tables = [judging, here, there, anywhere] if page == "Judges" else [here, there, judging, anywhere]
+    reading = Table("While reading quotations", (), _ON_QUOTATIONS)
+    tables.insert(0 if page == "Passages" else len(tables) - 1, reading)
     if packet_page:
         tables = [here, anywhere]
     if packet_page != "Verify":

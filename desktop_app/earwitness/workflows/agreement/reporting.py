@@ -15,6 +15,7 @@ from earwitness.domain.agreement.results import Analysis
 from earwitness.domain.document import Document, Paragraph, Part, ReportOptions, Section
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.passages.evidence import Evidence
 from earwitness.domain.passages.passage import read_passages, reworded
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.columns import combined, converted, distinct, ranks, replaced, where
@@ -26,7 +27,7 @@ from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.study import Drawn, Study, StudyKind
 from earwitness.domain.words import name_key, natural_order
-from earwitness.reports import group_verdicts, groups
+from earwitness.reports import evidence, group_verdicts, groups
 from earwitness.reports.agreement import (
     Cases,
     StudyFacts,
@@ -50,6 +51,7 @@ from earwitness.reports.wording import basis, titled
 from earwitness.store.rating import raters
 from earwitness.workflows import report_files
 from earwitness.workflows.agreement import analysing, disagreements
+from earwitness.workflows.passages.evidence import StudyEvidence
 from earwitness.workflows.project import Project, note_output, require_sound_ratings, writing_to
 from earwitness.workflows.rating import ratings_export, study_ratings
 from earwitness.workflows.rating.rating_files import unmatched_warning
@@ -119,6 +121,7 @@ class StudyReport:
             apart = analysing.analyse(replace(table, answers=others), progress, by=options.by)
             self.analysis = _with_groups_of(apart, found)
             self.cautions = (_HELD_BACK,)
+        self._marked = StudyEvidence(project, study, table, viewer, options, self._aliases, progress)
 
     def write(self, path: Path) -> list[Path]:
         """Writes the report in the format that the path asks for, and returns the files written."""
@@ -134,9 +137,24 @@ class StudyReport:
         return [_STILL_HAS_IDS] if self._options.anonymous else []
 
     def as_json(self) -> dict[str, Any]:
-        """Returns the analysis and the blinding audit as JSON."""
+        """Returns the analysis, the blinding audit and what marks each group's text as JSON."""
         about = {"study": self._study.name, "notice": self._project.notice, "cautions": list(self.cautions)}
-        return about | analysis_json(self.analysis) | {"blinding": blinding_json(self._blinding, self._study.plan)}
+        audit = {"blinding": blinding_json(self._blinding, self._study.plan)}
+        marked = {"evidence": [evidence.evidence_json(each) for each in self._evidence]}
+        return about | analysis_json(self.analysis) | audit | marked
+
+    def evidence_sentences(self) -> list[str]:
+        """Says what marks each group's text, for each criterion that marks passages."""
+        return [evidence.sentence(each) for each in self._marked.figures()]
+
+    def evidence_parts(self) -> list[Part | Section]:
+        """Returns all that the report says of that, for the window."""
+        return evidence.parts(self._evidence)
+
+    @cached_property
+    def _evidence(self) -> list[Evidence]:
+        """Its words are quoted only where disagreements are, and seeing them is recorded."""
+        return self._marked.with_words() if self._options.quotes and self._options.appendix else self._marked.figures()
 
     @cached_property
     def _blinding(self) -> Blinding | None:
@@ -232,6 +250,7 @@ class StudyReport:
             self.cautions,
             tuple(self._signs()),
             text,
+            self._evidence,
         )
         return agreement_report(facts, self.analysis, cases, self._options)
 

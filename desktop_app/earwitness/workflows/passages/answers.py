@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from earwitness.domain.passages.passage import Passage
 from earwitness.domain.passages.retrieved import Code
 from earwitness.domain.progress import Progress
@@ -11,6 +13,7 @@ from earwitness.domain.rating.rating import RaterKind, Slot, undisputed
 from earwitness.domain.rating.values import Value, cell_text, chosen_in
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import Study
+from earwitness.domain.words import name_key
 from earwitness.store.rating import raters, ratings
 from earwitness.workflows.passages import adjudicating, marked
 from earwitness.workflows.project import Project
@@ -77,6 +80,19 @@ def _as_passages(criterion: Criterion, slot: Slot, value: Value | None, note: st
     else:
         chosen = [cell_text(point) for point in chosen_in(value)] or [_NONE_CHOSEN.value]
     return [Passage(slot.turn, 0, ALL_OF_IT, code, note) for code in chosen]
+
+
+def in_one_spelling(given: Sequence[Given], known: Sequence[Code]) -> list[Given]:
+    """Makes one proposal of those whose names differ only in case or spacing, spelt as a known one or the first."""
+    spellings = {name_key(code.value): code.value for code in known}
+    found = []
+    for each in given:
+        passages = []
+        for passage in each.passages:
+            spelling = spellings.setdefault(name_key(passage.code), passage.code) if passage.proposal else passage.code
+            passages.append(passage if spelling == passage.code else replace(passage, code=spelling))
+        found.append(each._replace(passages=passages))
+    return found
 
 
 def codes_of(criterion: Criterion, used: set[str]) -> list[Code]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.errors import InputError
@@ -23,6 +24,7 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.studies import item_fields
 
 FINAL = "Final"
+_NO_GROUP = "not given"
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,12 @@ class Retrieved:
     held_back: int  # items
     has_hidden_judges: bool
 
-    @property
+    @cached_property
     def interviews(self) -> list[str]:
         """The interviews in which something has been answered."""
         return list(dict.fromkeys(source.interview for source in self.sources.values() if source.interview))
 
-    @property
+    @cached_property
     def groups(self) -> list[tuple[str, str]]:
         """Each field with each of its values, the field that the study compares first."""
         found: set[tuple[str, str]] = set()
@@ -116,8 +118,7 @@ class Selection:
         """Counts quotations by interview, or by a field's groups. It is empty if sources are hidden."""
         if self.retrieved.limits.hides_sources:
             return []
-        found = columns(self.by_code, self.sources, field)
-        return sorted(found, key=lambda column: (not column.name, natural_order(column.name))) if field else found
+        return sorted(columns(self.by_code, self.sources, field), key=lambda column: natural_order(column.name))
 
     def sentence(self, code: str = ALL_CODES) -> str:
         """Says how many quotations a code has, and in how many of the interviews."""
@@ -158,7 +159,7 @@ def retrieve(
         if limits.hides_judges:
             given = [each for each in given if not each.is_judge]
         held = {each.item for each in given if _is_held(origins[each.item], limits)}
-        given = [each for each in given if each.item not in held]
+        given = answers.in_one_spelling([each for each in given if each.item not in held], ())
         sources = _sources(project, study, origins, {each.item for each in given}, limits, progress)
         # A judge's reason may speak of an example that is yet to be rated.
         silenced = judges.names_with_examples(db) if limits.is_rating else set()
@@ -239,9 +240,10 @@ def _groups(
             by_item[item]["origin"] = known[item].details.group("origin")
         for field, value in by_item[item].items():
             values[field].add(value)
+    dividing = sorted(field for field, own in values.items() if len(own) > 1)
     found = {}
     for item, fields in by_item.items():
-        found[item] = tuple(sorted(pair for pair in fields.items() if len(values[pair[0]]) > 1))
+        found[item] = tuple((field, fields.get(field, _NO_GROUP)) for field in dividing)
     return found
 
 
@@ -290,6 +292,16 @@ def _is_among(origin: ItemSource, turn: int, spans: Iterable[range]) -> bool:
     return range(origin.first_turn, origin.last_turn + 1) in spans
 
 
+def possible(found: Retrieved, wanted: Filter) -> Filter:
+    """Returns an earlier filter without whatever these passages do not have, or now hide."""
+    return Filter(
+        rater=wanted.rater if wanted.rater in (*found.people, *found.judges, found.final) else "",
+        with_judges=bool(found.judges) and (wanted.with_judges or not found.people),
+        interview=wanted.interview if wanted.interview in found.interviews else "",
+        group=wanted.group if wanted.group in found.groups else None,
+    )
+
+
 @uncollected()
 def select(project: Project, found: Retrieved, wanted: Filter, progress: Progress = QUIETLY) -> Selection:
     """Gathers the passages that pass a filter. The final ones are worked out when they are first wanted."""
@@ -319,6 +331,7 @@ def _with_final(project: Project, found: Retrieved, progress: Progress) -> Retri
     given = answers.final(project, found.study, found.criterion, found.final, progress)
     origins = studies.sources(project.db, found.study.id, corpus_too=True)
     shown = [each for each in given if each.item in sources and each.item in origins]
+    shown = answers.in_one_spelling(shown, found.codes)
     marks, answered = _marks(project, found.study, shown, sources, origins, set())
     used = {code.value for code in found.codes} | {mark.code for mark in marks.get(found.final, ())}
     return replace(
