@@ -84,6 +84,11 @@ def for_the_manual(stage):
     do("light")
     do("Judges")
     take("judges")
+    window.workspace.context.choose_study(demo.CODED)
+    do("Passages")
+    codes = window.workspace.page.codes
+    codes.setCurrentItem(codes.topLevelItem(1))
+    take("quotations")
     window.open_project(stage.empty, staging.PERSON)
     with visiting.choosing(stage.chosen):
         do("import_transcripts")

@@ -22,7 +22,7 @@ from earwitness.ui.actions import PAGES
 # Anything whose name ends in an ellipsis asks before it acts. These others only show something.
 _SHOWING = (
     "Details,History,Report,Guidelines,How many do I need?,Memories retrieved,Keyboard shortcuts,Manual,"
-    "About Earwitness,Anonymous codes,Check project"
+    "About Earwitness,Anonymous codes,Check project,Whole item (Enter)"
 )
 _LISTS_THAT_OPEN = ("Largest disagreements", "Report card")
 

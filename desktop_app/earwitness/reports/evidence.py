@@ -89,6 +89,9 @@ def sentence(found: Evidence) -> str:
         )
     if len(shown) > _MOST_SAID:
         said.append(f"The groups also differ on {listed(quoted(code.label) for code, _ in shown[_MOST_SAID:])}.")
+    unshown = [quoted(code.label) for code, pair in leading if not code.gaps[pair].is_shown]
+    if shown and unshown:
+        said.append(f"On {listed(unshown, limit=_MOST_SAID)} the comparison is inconclusive.")
     if not shown:
         code, pair = leading[0]
         said.append(
@@ -113,10 +116,7 @@ def _cautions(found: Evidence) -> Iterator[str]:
         yield _HELD_BACK
     fewest = min(size.interviews for size in found.groups.values())
     if found.codes and fewest < _FEW_INTERVIEWS:
-        yield (
-            f"A group has only {plural(fewest, 'interview')}. With so few, the intervals for a code that is seldom "
-            "used are too narrow."
-        )
+        yield f"A group has only {plural(fewest, 'interview')}, so the intervals for marked words are rough."
     if found.codes and found.raters == 2:
         yield "With two raters, a difference is found somewhat too often where raters differ in what they notice."
     if found.proposed:

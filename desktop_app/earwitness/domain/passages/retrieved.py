@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from earwitness.domain.studies.blind_view import BlindView
-from earwitness.domain.words import listed
 
 ALL_CODES = ""
 
@@ -89,7 +88,11 @@ class Quotation(NamedTuple):
             if code in (ALL_CODES, mark.code):
                 covers = (mark.start, mark.end) == (self.start, self.end)
                 is_whole[mark.rater] = covers or is_whole.get(mark.rater, False)
-        return listed([name if is_whole[name] else f"{name} (in part)" for name in sorted(is_whole)], limit=1000)
+        whole = ", ".join(name for name in sorted(is_whole) if is_whole[name])
+        partly = ", ".join(name for name in sorted(is_whole) if not is_whole[name])
+        if not partly:
+            return whole
+        return f"{whole}; in part: {partly}" if whole else f"In part: {partly}"
 
 
 def gathered(marks: Iterable[Mark]) -> list[Quotation]:

@@ -9,24 +9,38 @@ from earwitness.domain.document import Paragraph
 from earwitness.domain.errors import EarwitnessError
 from earwitness.domain.passages.retrieved import Column, Quotation
 from earwitness.domain.progress import Progress
-from earwitness.domain.studies.study import StudyKind
+from earwitness.domain.studies.study import Study, StudyKind
 from earwitness.domain.words import shortened
 from earwitness.ui.actions import printed
 from earwitness.ui.context import Context
+from earwitness.ui.deferred import Deferred
 from earwitness.ui.page import Page, StudyPicker
 from earwitness.ui.passages import evidence, exporting
 from earwitness.ui.passages.code_list import CodeList
 from earwitness.ui.passages.code_table import CodeTable
 from earwitness.ui.passages.quotation_list import QuotationList
 from earwitness.ui.studies.form import new_study
-from earwitness.ui.widgets.basic import STRETCH, EmptyState, button, card, choice, column, holding, label, row, say
-from earwitness.ui.widgets.document_view import DocumentView
+from earwitness.ui.widgets.basic import (
+    STRETCH,
+    EmptyState,
+    button,
+    card,
+    choice,
+    column,
+    holding,
+    label,
+    quiet_button,
+    row,
+    say,
+)
+from earwitness.ui.widgets.document_view import DocumentView, Shown
 from earwitness.ui.widgets.messages import explain
 from earwitness.workflows.passages import retrieval, viewing
 from earwitness.workflows.passages.retrieval import Filter, Retrieved, Selection
 from earwitness.workflows.project import Project
 
 QUOTATIONS, TABLE, EVIDENCE = range(3)
+_OPEN_CODEBOOK = Deferred("passages.codebook_dialog:open_codebook")
 _LOADING = "passages"
 _WEIGHING = "evidence"
 _NO_TABLE = "The table would tell you each item's interview and group, so it waits until you have finished rating."
@@ -49,6 +63,7 @@ class PassagesPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.selection: Selection | None = None
+        self._study: Study | None = None
         self._wanted = Filter(with_judges=False)
         self._showing = ("", "", "")  # a study's id, a criterion's name, and the viewer
         self._noted: set[tuple[int, str]] = set()
@@ -67,6 +82,7 @@ class PassagesPage(Page):
         self.evidence = DocumentView("Evidence")
         self._table_note = label(look="small", wrap=True)
         self._export = button("Export…", self._ask_to_export, "primary")
+        self._codebook = button("Codebook…", self._open_codebook)
         self._views = QStackedWidget()
         self._empty = EmptyState()
         self._stack = QStackedWidget()
@@ -79,7 +95,7 @@ class PassagesPage(Page):
         self.codes.currentItemChanged.connect(self._show_code)
         self.codes.itemActivated.connect(lambda: self.list.setFocus())
         self.table.chosen.connect(self._open_cell)
-        self.tabs.currentChanged.connect(self._show_tab)
+        self.tabs.currentChanged.connect(self._turn_to_tab)
         context.restyled.connect(self._restyle)
         self._restyle()
         self.setFocusProxy(self.codes)
@@ -93,8 +109,14 @@ class PassagesPage(Page):
         self.criterion.setMinimumContentsLength(16)
         self.by.setMinimumContentsLength(16)
         self.codes.setFixedWidth(220)
-        keys = f"Space: more context · Enter: the whole item · {printed('Ctrl+C')}: copy with its source"
-        reading = column((card(self.list, padding=3), 1), label(keys, "small", wrap=True), spacing=4)
+        keys = row(
+            quiet_button("More context (Space)", self.list.toggle_context, "link"),
+            quiet_button("Whole item (Enter)", self.list.open_item, "link"),
+            quiet_button(f"Copy with source ({printed('Ctrl+C')})", self.list.copy, "link"),
+            STRETCH,
+            spacing=2,
+        )
+        reading = column((card(self.list, padding=3), 1), keys, spacing=2)
         self._views.addWidget(holding(row(self.codes, (reading, 1), spacing=10)))
         self._views.addWidget(card(row(self.by, (self._table_note, 1), spacing=12), (self.table, 1), padding=14))
         self._views.addWidget(card(self.evidence))
@@ -104,7 +126,7 @@ class PassagesPage(Page):
         above = row(self.tabs, STRETCH, self._filters)
         self._stack.addWidget(self._empty)
         self._stack.addWidget(holding(column(self.sentence, self.cautions, above, (self._views, 1), spacing=6)))
-        title = row(self.picker, STRETCH, self.criterion, self._export)
+        title = row(self.picker, STRETCH, self.criterion, self._codebook, self._export)
         self.setLayout(column(title, (self._stack, 1), spacing=6))
 
     def refresh(self) -> None:
@@ -113,6 +135,7 @@ class PassagesPage(Page):
         study = self.picker.offer(offered)
         if study is None:
             self.criterion.hide()
+            self._codebook.hide()
             why = "Create a study with the rubric “coding”. What its raters mark can then be read and exported here."
             self._tell("No passages yet", why, ("New study…", partial(new_study, context)))
             return
@@ -121,6 +144,8 @@ class PassagesPage(Page):
         if study.id == self._showing[0]:
             criterion = criteria.get(self.criterion.currentData(), criterion)
         _offer(self.criterion, ((each.label, name) for name, each in criteria.items()), criterion.name)
+        self._codebook.setVisible(criterion.marks_passages)
+        self._study = study
         viewer = context.person
         if (study.id, criterion.name, viewer) != self._showing or self.selection is None:
             self._tell("Reading the passages…", "")
@@ -143,6 +168,7 @@ class PassagesPage(Page):
     def _tell(self, title: str, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
         self.selection = None
         self.context.tasks.abandon(_WEIGHING)
+        self.evidence.show_parts([Paragraph("Comparing the groups…")])
         self._export.hide()
         self._empty.tell(title, text, *actions)
         self._stack.setCurrentWidget(self._empty)
@@ -218,6 +244,11 @@ class PassagesPage(Page):
             _LOADING,
         )
 
+    def _turn_to_tab(self) -> None:
+        self._show_tab()
+        if not self.tabs.hasFocus():
+            self.setFocus()
+
     def _show_tab(self) -> None:
         tab = self.tabs.currentIndex()
         self._filters.setEnabled(tab != EVIDENCE)
@@ -252,14 +283,19 @@ class PassagesPage(Page):
     def _show_evidence(self) -> None:
         if self.selection:
             found = self.selection.retrieved
-            self.evidence.show_parts([Paragraph("Comparing the groups…")])
             self.context.background(
                 "Comparing the groups",
                 partial(evidence.parts, found.study, found.criterion, found.viewer),
-                self.evidence.show_parts,
+                self._weighed,
                 lambda error: self.evidence.show_parts([Paragraph(explain(error), caution=True)]),
                 _WEIGHING,
             )
+
+    def _weighed(self, parts: Shown) -> None:
+        scrolled = self.evidence.verticalScrollBar().value()  # Recording what it quotes is itself a change to follow.
+        self.evidence.show_parts(parts)
+        self.evidence.document().size()  # This lays it all out, so that the scroll bar reaches.
+        self.evidence.verticalScrollBar().setValue(scrolled)
 
     def _open_cell(self, code: str, name: str) -> None:
         if self.selection is None:
@@ -301,6 +337,10 @@ class PassagesPage(Page):
 
     def _restyle(self) -> None:
         self.list.restyle(self.context.settings.text_size)
+
+    def _open_codebook(self) -> None:
+        if self._study:
+            _OPEN_CODEBOOK(self.context, self._study, self._study.rubric.criterion(self.criterion.currentData()))
 
     def _ask_to_export(self) -> None:
         if self.selection:

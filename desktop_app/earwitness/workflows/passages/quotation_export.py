@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from earwitness.domain.datasets.identifiers import SPEECH, Field, Leftover
+from earwitness.domain.errors import InputError
 from earwitness.domain.passages import adjudication
 from earwitness.domain.passages.retrieved import ALL_CODES, Quotation, Source
 from earwitness.domain.progress import QUIETLY, Progress
@@ -86,6 +87,8 @@ def export(
     """Writes a code's quotations in the format that the path asks for, and records that the viewer has them."""
     found = selection.retrieved
     check(path)
+    if project.erasures() != found.erasures:
+        raise InputError("Something has been erased since these quotations were read, so nothing was written.")
     require_sound_ratings(project, found.study)
     progress.report("Looking for identifiers")
     marks = selection.marks(code)
@@ -136,7 +139,6 @@ def _texts(project: Project, selection: Selection, code: str) -> Iterator[tuple[
                 own[Field("a memo", number, mark.memo)] = None
     for number, fields in by_source.items():
         source = found.sources[number]
-        studies.source(project.db, source.item)  # This raises if it has been erased since it was read.
         yield source.transcript or f"item {number}", origins[source.item].revision, list(fields)
 
 

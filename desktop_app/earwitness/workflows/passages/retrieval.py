@@ -54,6 +54,7 @@ class Retrieved:
     final: str  # what stands for a rater's name on the final passages; blank if the criterion can have none
     held_back: int  # items
     has_hidden_judges: bool
+    erasures: int  # as the project counted them when this was read
 
     @cached_property
     def interviews(self) -> list[str]:
@@ -131,12 +132,15 @@ class Selection:
 
         of_code = f" of {quoted(self.codes(code)[0].label)}" if code else ""
         done = "coded" if self.retrieved.criterion.marks_passages else "rated"
-        among = f"{plural(count(source.number for source in self.sources), unit)} {done}"
+        total = count(source.number for source in self.sources)
+        among = f"the {plural(total, unit)} {done}"
         if not self.sources:
             return f"Nothing that passes these filters has been {done}."
         if not found:
-            return f"No quotation{of_code} in the {among}."
-        return f"{plural(len(found), 'quotation')}{of_code}, from {count(q.source for q in found):,} of the {among}."
+            return f"No quotation{of_code} in {among}."
+        if total > 1:
+            among = f"{count(quotation.source for quotation in found):,} of {among}"
+        return f"{plural(len(found), 'quotation')}{of_code}, from {among}."
 
 
 def usual_criterion(study: Study) -> Criterion:
@@ -153,6 +157,7 @@ def retrieve(
     progress.report("Reading the passages")
     with db.reading():
         limits = viewing.limits(project, study, viewer)
+        erasures = project.erasures()
         origins = studies.sources(db, study.id, corpus_too=True)
         given = [each for each in answers.of_raters(project, study, criterion) if each.item in origins]
         has_hidden_judges = limits.hides_judges and any(each.is_judge for each in given)
@@ -184,6 +189,7 @@ def retrieve(
         final if people and not criterion.answer_scale.is_free_text else "",
         len(held),
         has_hidden_judges,
+        erasures,
     )
 
 
