@@ -185,6 +185,12 @@ def test_nothing_tells_a_rater_an_items_interview_or_group_while_groups_are_comp
     ]
 
 
+def test_sources_are_hidden_from_someone_who_is_guessing_at_origins_though_no_groups_are_compared(cli, corpus):
+    study = samples.study(corpus, name="Moves", compare="none")
+    samples.rate(RatingSession(corpus, study, "Ana"))
+    assert [each[:2] for each in listed(cli, corpus, "--viewer", "Ana")] == [("", None)]
+
+
 def test_word_has_a_heading_for_each_code_and_a_source_for_each_quotation(cli, project, study):
     outcome = cli(
         "passages", project.path, "Moves", "--code", "Money", "--interview", "i2", "--out", "q.docx", "--json"

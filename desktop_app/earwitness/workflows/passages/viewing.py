@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from earwitness.domain.agreement.comparison import GUESS
 from earwitness.domain.studies.study import NO_COMPARISON, Study
 from earwitness.store.studies import studies
 from earwitness.workflows.agreement import disagreements
@@ -39,4 +40,5 @@ def limits(project: Project, study: Study, viewer: str) -> Limits:
 
 def _has_secret_groups(study: Study) -> bool:
     """Says whether knowing where one item came from would help a rater to place the others."""
-    return compares_groups(study) or bool(study.plan.balanced)
+    is_guessed = bool(study.plan.balanced) or any(criterion.name == GUESS for criterion in study.rubric.criteria)
+    return compares_groups(study) or is_guessed or study.plan.kind.has_prepared_items
