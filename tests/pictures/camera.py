@@ -2,8 +2,9 @@
 
 import re
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
 from earwitness.bundled import manual_folder
@@ -89,6 +90,11 @@ def for_the_manual(stage):
     codes = window.workspace.page.codes
     codes.setCurrentItem(codes.topLevelItem(1))
     take("quotations")
+    do("Rate")
+    screen = window.workspace.page.rating
+    screen.perform(lambda: screen.session.go_to(1))
+    QTest.keyClick(screen, Qt.Key.Key_P)
+    take("coding")
     window.open_project(stage.empty, staging.PERSON)
     with visiting.choosing(stage.chosen):
         do("import_transcripts")
