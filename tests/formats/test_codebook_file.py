@@ -36,6 +36,7 @@ MONEY = [("", "Money"), ("Money", "Rent"), ("Money", "Food"), ("", "Family"), ("
         "Theme;Code\nMoney;Rent\n;Food\nFamily;Sister\n",
         "Our codebook\n\nCategory,Code name\nMoney,\n,Rent\n,Food\nFamily,\n,Sister\n",
         "Code\tTheme\nRent\tMoney\nFood\tMoney\nSister\tFamily\n",
+        "Code,,Frequency\n○ Money,,1\n,○ Rent,2\n,○ Food,3\n○ Family,,4\n,○ Sister,5\n",
         "Code,Sub-code\nMoney,Rent\n,Food\nFamily,Sister\n",
         "Name\nNodes\\\\Money\\Rent\nNodes\\\\Money\\Food\nNodes\\\\Family\\Sister\n",
         "Code\nMoney: Rent\nMoney: Food\nFamily\nFamily: Sister\n",
@@ -54,6 +55,16 @@ def test_a_blank_parent_is_explained_whichever_way_it_is_read(read):
     assert every_time.notes == ("A blank under “Theme” was read as having none, in 1 row.",)
 
 
+def test_a_description_belongs_to_the_level_on_its_left(read):
+    found = read("Theme,Description,Code,Description\nMoney,All costs,Rent,Of a home\n")
+    assert [code.anchor for code in found.codes] == ["All costs", "Of a home"]
+
+
+def test_a_name_that_is_too_long_is_kept_in_the_definition(read):
+    name = "very " * 50 + "long"
+    assert read(f"Code,Definition\n{name},Rare\n").codes[0].anchor == f"{name}\nRare"
+
+
 def test_a_lone_colon_is_part_of_a_name(read):
     assert tree(read("Code\nRatio 1:2\nOther\n")) == [("", "Ratio 1:2"), ("", "Other")]
 
@@ -61,13 +72,13 @@ def test_a_lone_colon_is_part_of_a_name(read):
 def test_definitions_examples_and_keys_are_kept_and_other_columns_are_named(read):
     found = read(
         "Code,Definition,Inclusion criteria,Exclusion criteria,Example quotes,Key,Count\n"
-        'Rent,What a home costs,Deposits,Mortgages,"- it went up\n- too dear",a,4\n'
+        'Rent,What a home costs,Deposits,Mortgages,"- it went up\n- too dear",q,4\n'
         ",,,,we fell behind,,\nFood,,,,,s,1\n"
     )
     rent, food = found.codes
     assert rent.anchor == "What a home costs\nInclusion criteria: Deposits\nExclusion criteria: Mortgages"
     assert rent.examples == ("it went up", "too dear", "we fell behind")
-    assert (rent.key, food.key) == ("A", "")
+    assert (rent.key, food.key) == ("Q", "")
     assert all(any(words in note for note in found.notes) for words in ("“Count”", "row 3", "“s” for “Food”"))
 
 

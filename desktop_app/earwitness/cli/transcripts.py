@@ -1,7 +1,7 @@
 """Commands that read and write transcripts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -40,7 +40,7 @@ def _columns(context: click.Context, option: click.Option, given: Sequence[str])
 
 
 def reads_files(command: Callable[..., int]) -> Callable[..., int]:
-    """Gives a command the choices of the import dialog, as `selection` and `options`."""
+    """Gives a command the choices of the import dialog, as `files`, `metadata` and `options`."""
 
     @files_argument
     @click.option("--origin", type=click.Choice(["human", "generated"]), help="Who gave the answers.")
@@ -94,7 +94,7 @@ def reads_files(command: Callable[..., int]) -> Callable[..., int]:
             fill_speakers=rest.pop("fill_speakers"),
             accepted=tuple(map(Concern, rest.pop("accept"))),
         )
-        return command(selection=sources.Selection(files, metadata), options=options, **rest)
+        return command(files=files, metadata=metadata, options=options, **rest)
 
     return with_choices
 
@@ -103,9 +103,9 @@ def reads_files(command: Callable[..., int]) -> Callable[..., int]:
 @reads_files
 @strict_option
 @json_option
-def inspect(selection: sources.Selection, options: ReadOptions, strict: bool, as_json: bool) -> int:
+def inspect(files: tuple[Path, ...], metadata: Path | None, options: ReadOptions, strict: bool, as_json: bool) -> int:
     """Show how files would be read, without storing anything."""
-    found = sources.inspect(selection, options)
+    found = sources.inspect(sources.Selection(files, metadata), options)
     warn(sources.routine(found.warnings, found.doubts))
     document = {
         "transcripts": [sources.as_json(transcript) for transcript in found.transcripts],
@@ -129,18 +129,44 @@ def _glimpse(transcript: Transcript) -> str:
 @reads_files
 @click.option("--dataset", default=DEFAULT_DATASET, show_default=True, metavar="NAME")
 @click.option("--update", is_flag=True, help="Make a new revision where a known id has different text.")
+@click.option("--study", default="", metavar="NAME", help="Names the study that coded passages become.")
+@click.option("--offsets", default="", metavar="WAY", help="How coded passages count characters, such as utf-16.")
+@click.option("--whole", is_flag=True, help="Keeps coded texts as they are, and does not read them into turns.")
 @strict_option
 @json_option
 def import_(
     project_path: Path,
-    selection: sources.Selection,
+    files: tuple[Path, ...],
+    metadata: Path | None,
     options: ReadOptions,
     dataset: str,
     update: bool,
+    study: str,
+    offsets: str,
+    whole: bool,
     strict: bool,
     as_json: bool,
 ) -> int:
-    """Import files, folders and zip files, creating PROJECT if it is absent."""
+    """Import files, folders and zip files, creating PROJECT if it is absent.
+
+    A .qdpx, or the spans of Label Studio or Potato, also becomes a study.
+    """
+    from earwitness.workflows.passages import importing as coded
+
+    if coded.are_coded(files):
+        if metadata:
+            raise click.UsageError("--metadata cannot be used with coded passages.")
+        options = replace(options, offsets=offsets, whole=whole)
+        with Project.for_import(project_path) as project:
+            reading = coded.read(project, files, options, dataset, terminal_progress())
+            doubts = show_doubts(reading.doubts, strict)
+            stored = coded.store(project, reading, study, update, progress=terminal_progress())
+        warn(stored.warnings)
+        show(as_json, asdict(stored) | doubts, stored.sentence)
+        return 0
+    if study or offsets or whole:
+        raise click.UsageError("--study, --offsets and --whole are for coded passages, and these have none.")
+    selection = sources.Selection(files, metadata)
     if strict:
         show_doubts(sources.doubts_in(selection, options, terminal_progress()), strict)
     each = dict.fromkeys(selection.sources, options)

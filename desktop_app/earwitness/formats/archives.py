@@ -65,7 +65,7 @@ def office_kind(source: Source) -> str:
     with limits.parsing("a zip, Word or Excel file"), source.open() as stream, zipfile.ZipFile(stream) as archive:
         kind = _kind_holding(set(archive.namelist()))
         if kind:
-            _check_unpacked(archive, limits.WHOLE_BYTES)
+            check_unpacked(archive, limits.WHOLE_BYTES)
         return kind
 
 
@@ -136,8 +136,8 @@ def _add(source: Source, found: Gathered, depth: int) -> None:
             limits.check_size(source.size, limits.WHOLE_BYTES)
         # It stays open for as long as a source refers to it. Nothing is unpacked to the disk.
         archive = zipfile.ZipFile(io.BytesIO(source.read()) if depth else source.path)
-        _check_unpacked(archive, limits.UNPACKED_BYTES)
-    named = sorted(((_name_of(entry), entry) for entry in archive.infolist()), key=lambda pair: natural_order(pair[0]))
+        check_unpacked(archive, limits.UNPACKED_BYTES)
+    named = sorted(((name_of(entry), entry) for entry in archive.infolist()), key=lambda pair: natural_order(pair[0]))
     members = [(inside, entry) for inside, entry in named if not inside.endswith("/") and _is_wanted(inside, found)]
     if not members:
         raise InputError("this zip file holds no files to read.")
@@ -154,7 +154,7 @@ def _add(source: Source, found: Gathered, depth: int) -> None:
     limits.check_size(sum(each.size for each in found.sources), limits.UNPACKED_BYTES, "unpacked, the import")
 
 
-def _name_of(entry: zipfile.ZipInfo) -> str:
+def name_of(entry: zipfile.ZipInfo) -> str:
     """Returns an entry's path.
 
     Windows PowerShell parts folders with a backslash, and macOS writes UTF-8 without saying so.
@@ -170,7 +170,8 @@ def _open(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
     return archive.open(entry)
 
 
-def _check_unpacked(archive: zipfile.ZipFile, limit: int) -> None:
+def check_unpacked(archive: zipfile.ZipFile, limit: int) -> None:
+    """Refuses a zip file that holds too many files, or that would unpack to too much."""
     entries = archive.infolist()
     if len(entries) > limits.FILES:
         raise InputError(f"it holds over {limits.FILES:,} files. Split it.")

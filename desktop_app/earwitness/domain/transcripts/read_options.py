@@ -71,6 +71,7 @@ class Concern(StrEnum):
     LONG_TURN = "long-turn"
     SEVERAL_INTERVIEWS = "several-interviews"
     ONE_TURN_EACH = "one-turn-each"
+    OFFSETS = "offsets"
 
     @property
     def as_read(self) -> Rival:
@@ -106,6 +107,8 @@ class ReadOptions:
     drop: tuple[Drop, ...] = ()
     fill_speakers: bool = False  # whether a turn with no speaker goes to the last one
     accepted: tuple[Concern, ...] = ()  # doubts that the user has looked at, and found the reading right
+    offsets: str = ""  # how a file of coded passages counts characters; empty to work it out
+    whole: bool = False  # whether coded texts are kept as they are, and not read into turns
 
 
 @dataclass

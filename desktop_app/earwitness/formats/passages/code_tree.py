@@ -57,7 +57,10 @@ def flattened(found: Sequence[ListedCode]) -> ReadCodebook:
     codes = []
     for code, name, key, line in zip(found, names, keys, lines, strict=True):
         parent = names[line[0]] if len(line) > 1 else ""
-        codes.append(Option(name, name, code.definition.strip(), key, code.examples, parent))
+        definition = code.definition.strip()
+        if name.endswith("…") and own[line[-1]] not in name:  # Its name was too long, and must not be lost.
+            definition = f"{own[line[-1]]}\n{definition}".strip()
+        codes.append(Option(name, name, definition, key, code.examples, parent))
     return ReadCodebook(tuple(codes), tuple(notes))
 
 

@@ -10,7 +10,7 @@ from earwitness.domain.words import plural
 from earwitness.formats import limits
 from earwitness.formats.archives import office_kind
 from earwitness.formats.output import replacing, replacing_bytes
-from earwitness.formats.passages import refi_xml
+from earwitness.formats.passages import qdpx_archive, refi_xml
 from earwitness.formats.passages.code_tree import ListedCode, ReadCodebook, flattened
 from earwitness.formats.passages.codebook_sheet import read_sheet
 from earwitness.formats.sheets import guarded
@@ -22,21 +22,30 @@ _HEADER = ("Code", "Parent", "Definition", "Examples", "Key")
 
 
 def read_codebook(source: Source) -> ReadCodebook:
-    """Reads the codes of a `.qdc`, CSV, TSV or Excel file."""
+    """Reads the codes of a `.qdc`, `.qdpx`, CSV, TSV or Excel file."""
     notes: list[str] = []
     with located(source):
-        limits.check_size(source.size, limits.DOCUMENT_BYTES)
-        kind = office_kind(source)
-        source.refuse_unreadable(kind)
-        if kind != "xlsx" and source.head.startswith((b"PK", b"%PDF")):
-            raise InputError("a codebook is read from a .qdc, Excel or CSV file. Export or save it as one of those.")
-        is_xml = source.suffix in (".qdc", ".qde", ".xml")
-        codebook = flattened(_read_qdc(source, notes) if is_xml else read_sheet(source, notes))
+        codebook = flattened(_listed_in(source, notes))
     return ReadCodebook(codebook.codes, (*notes, *codebook.notes))
 
 
-def _read_qdc(source: Source, notes: list[str]) -> list[ListedCode]:
-    root = refi_xml.parsed(source.read())
+def _listed_in(source: Source, notes: list[str]) -> list[ListedCode]:
+    if source.suffix == qdpx_archive.SUFFIX:
+        with qdpx_archive.opened(source) as archive:
+            return _listed_in_xml(archive.root, notes)
+    limits.check_size(source.size, limits.DOCUMENT_BYTES)
+    if source.suffix in (".qdc", ".qde", ".xml"):
+        return _listed_in_xml(refi_xml.parsed(source.read()), notes)
+    kind = office_kind(source)
+    source.refuse_unreadable(kind)
+    if kind != "xlsx" and source.head.startswith((b"PK\x03\x04", b"%PDF")):
+        raise InputError("a codebook is read from a .qdc, Excel or CSV file. Export or save it as one of those.")
+    if kind != "xlsx" and source.encoding_is_guess:
+        notes.append(f"It is not Unicode, and its encoding is a guess ({source.encoding}). Check the accents.")
+    return read_sheet(source, notes)
+
+
+def _listed_in_xml(root: refi_xml.Element, notes: list[str]) -> list[ListedCode]:
     if root.tag not in ("CodeBook", "Project"):
         raise InputError("this XML is not a REFI-QDA codebook.")
     if sets := root.findall("Sets/Set"):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from earwitness.domain.characters import legible, one_line
 from earwitness.domain.errors import InputError
@@ -24,7 +24,7 @@ _USES = {
     "key": r"key|shortcut|hotkey|shortcutkey|keyboardshortcut",
     "id": r"(code)?(id|no|number|abbreviation)",
     "parent": r"parent(code|node|theme|category)?(name|id)?",
-    "group": r"(main|major|top|toplevel|higherlevel|highlevel|overarching|code|parent)?"
+    "group": r"(main|major|top|toplevel|higherlevel|highlevel|midlevel|lowlevel|overarching|code|parent)?"
     r"(themes?|category|categories|domain|dimension|group|family|topic|kategorie|categoría|catégorie|thème|tema)"
     r"(name|1)?|axialcode",
     "subgroup": r"sub(themes?|category|categories|domain|topic)(name)?",
@@ -34,7 +34,7 @@ _USES = {
 }
 _NAMING = ("group", "subgroup", "code", "name", "subcode")
 _PATH = re.compile(r"\s*\\+\s*|\s+>\s+|\s*::\s*")
-_BULLET = re.compile(r"^[-•*]\s+")
+_BULLET = re.compile(r"^[-•○●*]\s+")
 _MOST_ROWS = 20 * MOST_CODES
 
 Row = tuple[str, dict[str, str]]  # its place, and its cells
@@ -115,9 +115,19 @@ def _columns(sheet: Sheet, notes: list[str]) -> dict[str, list[str]]:
     columns["parent"] = columns["parent"][:1]
     groups = sorted(columns.pop("group"), key=lambda header: "theme" not in header_key(header))
     columns["levels"] = [*groups, *columns.pop("subgroup"), *names[:1], *columns.pop("subcode")]
+    if len(columns["levels"]) == 1:
+        columns["levels"] += _steps_after(columns["levels"][0], sheet)
     if not columns["levels"]:
         raise InputError("it holds no codes.")
     return columns
+
+
+def _steps_after(first: str, sheet: Sheet) -> list[str]:
+    """Returns the unheaded columns of an outline in which each level is one column further in, as MAXQDA writes it."""
+    after = sheet.header[sheet.header.index(first) + 1 :]
+    steps = list(takewhile(lambda header: re.fullmatch(r"column \d+", header), after))
+    is_outline = all(count_filled(row[header] for header in (first, *steps)) <= 1 for row in sheet.sample())
+    return steps if is_outline else []
 
 
 def _paths(
@@ -138,6 +148,7 @@ def _paths(
         return _split_names([cells[levels[0]] for _, cells in rows], notes)
 
     table = [[cells[level] for level in levels] for _, cells in rows]
+    is_outline = all(count_filled(row) <= 1 for row in table)
     for at, level in enumerate(levels[:-1]):
         blanks = [row for row in table if not row[at] and any(row[at + 1 :])]
         if not blanks:
@@ -145,9 +156,9 @@ def _paths(
         is_repeated = any(name and len(list(run)) > 1 for name, run in groupby(row[at] for row in table))
         if is_repeated or header.index(level) > header.index(levels[-1]):
             notes.append(f"A blank under {quoted(level)} was read as having none, in {plural(len(blanks), 'row')}.")
-        elif filled := _fill_down(table, at):
+        elif (filled := _fill_down(table, at)) and not is_outline:
             notes.append(f"A blank under {quoted(level)} was read as the one above it, in {plural(filled, 'row')}.")
-    return [list(filter(None, row)) for row in table]
+    return [[_BULLET.sub("", name) for name in row if name] for row in table]
 
 
 def _fill_down(table: Sequence[list[str]], at: int) -> int:
@@ -242,12 +253,19 @@ def _listed(
     return found
 
 
+def _defined_by(header: str, line: Sequence[_Entry], order: Sequence[str], levels: Sequence[str]) -> _Entry:
+    """Returns the code that a column defines: the row's own, unless it is headed or placed as a parent's."""
+    before = [level for level in levels if order.index(level) < order.index(header)]
+    if 0 < len(before) < len(levels) == len(line) and before == levels[: len(before)]:
+        return line[len(before) - 1]
+    return line[0] if re.match("theme|category|parent|domain", header_key(header)) else line[-1]
+
+
 def _add_details(line: Sequence[_Entry], cells: dict[str, str], columns: dict[str, list[str]]) -> None:
     entry = line[-1]
     for header in (*columns["definition"], *columns["comment"]):
-        is_of_parent = re.match("theme|category|parent|domain", header_key(header))
         if cells[header]:
-            (line[0] if is_of_parent else entry).definitions.append(cells[header])
+            _defined_by(header, line, list(cells), columns["levels"]).definitions.append(cells[header])
     for header in (*columns["inclusion"], *columns["exclusion"]):
         if cells[header]:
             entry.definitions.append(f"{header.rstrip(':')}: {cells[header]}")

@@ -18,8 +18,11 @@ from earwitness.formats.ratings.cell_kinds import holds_answers
 Records = list[tuple[str, dict[str, str]]]  # each with its place in the file
 
 TASK_DATA = "task data"  # a hash, by which a task is known in another project that gave it another id
+SPANS = "To make a study of the spans, import the file as transcripts (`earwitness import`)."
+SPANS_ARE_NO_RATINGS = f"The export has spans, which are not ratings. {SPANS}"
 _ANSWER_KEYS = ("choices", "rating", "number", "taxonomy", "text", "selected")
 _UPLOAD = re.compile(r"/data/upload/\d+/[\da-f]{8}-")
+_SPAN = re.compile(r"""["']start["']: ?["']?\d+["']?[,}]""")
 _FIELDS = ("", "slider", "number", "text_box", "select-one")
 _TICKED = ("on", "true", "1", "yes")
 
@@ -41,6 +44,15 @@ def is_wrapped(value: Mapping[str, Any]) -> bool:
     return "start" in value or "email" in value or (len(value) == 1 and next(iter(value)) in _ANSWER_KEYS)
 
 
+def holds_spans(record: Mapping[str, Any]) -> bool:
+    """Whether a record of Potato's, or a row of one of Label Studio's flat exports, has any span."""
+    for name, value in record.items():
+        is_for_spans = name in ("spans", "span_annotations") or name.endswith("._spans") or "annotation_id" in record
+        if is_for_spans and isinstance(value, str | list | dict) and _SPAN.search(str(value)):
+            return True
+    return False
+
+
 def is_label_studio(values: Sequence[tuple[str, Any]]) -> bool:
     """Whether these are the tasks of Label Studio's full JSON export."""
     return all(isinstance(task.get("annotations"), list) and "data" in task for _, task in values)
@@ -55,7 +67,7 @@ def label_studio(tasks: Sequence[tuple[str, Any]], warnings: list[str]) -> Recor
         about = {"item": as_text(data.get("id", task.get("id")))}
         about[TASK_DATA] = "" if "id" in data else content_hash(_UPLOAD.sub("", compact_json(data)))
         about["transcript"] = as_text(first_present(data, ("transcript_id", "interview_id")))
-        for rater, kind, entry in _raters(task):
+        for rater, kind, entry in label_studio_raters(task):
             row = about | {"rater": rater, "rater_kind": kind}
             if entry.get("was_cancelled"):
                 skips.append((place, row))
@@ -63,7 +75,7 @@ def label_studio(tasks: Sequence[tuple[str, Any]], warnings: list[str]) -> Recor
             for result in _objects(entry.get("result")):
                 value = result.get("value")
                 if not isinstance(value, dict) or "start" in value or not value.keys() & set(_ANSWER_KEYS):
-                    warnings[:] = ["Label Studio's spans and regions are not ratings, and were left out."]
+                    warnings[:] = [f"Label Studio's spans and regions are not ratings, and were left out. {SPANS}"]
                     continue
                 level = FREE_TEXT if result.get("type") == "textarea" else ""
                 answer = {"criterion": as_text(result.get("from_name")), "value": as_text(value), "level": level}
@@ -78,7 +90,7 @@ def label_studio(tasks: Sequence[tuple[str, Any]], warnings: list[str]) -> Recor
     return found
 
 
-def _raters(task: Mapping[str, Any]) -> list[tuple[str, str, dict[str, Any]]]:
+def label_studio_raters(task: Mapping[str, Any]) -> list[tuple[str, str, dict[str, Any]]]:
     """Returns each rater of a task, their kind, and their annotation or prediction."""
     annotations = _objects(task["annotations"])
     predictions = _objects(task.get("predictions")) + _objects([entry.get("prediction") for entry in annotations])
@@ -116,7 +128,7 @@ def potato_labels(row: Mapping[str, str]) -> dict[str, dict[str, str]]:
     labels: dict[str, dict[str, str]] = {}
     for name, cell in row.items():
         scheme, found, point = name.partition(":::" if ":::" in name else ".")
-        if found and cell.strip():
+        if found and cell.strip() and point != "_spans":
             labels.setdefault(scheme, {})[point] = cell.strip()
     return labels
 

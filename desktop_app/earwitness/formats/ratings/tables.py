@@ -25,6 +25,7 @@ from earwitness.formats.ratings.sheet_columns import columns_of
 from earwitness.formats.sheets import Grid, Sheet, count_filled, grids, unguarded
 from earwitness.formats.source import Source, located
 
+_ONLY_SPANS = f"it has spans, and no ratings. {other_tools.SPANS}"
 _LONGEST_FOOT = 40  # rows
 _MOST_POINTS = 12  # of a scale
 _NAMING = {name for use in (Use.KEY, Use.INTERVIEW, Use.RATER) for name in NAMES[use]} - {"no"}
@@ -32,6 +33,9 @@ _NAMING = {name for use in (Use.KEY, Use.INTERVIEW, Use.RATER) for name in NAMES
 
 def read_tables(paths: Sequence[Path], encoding: str, header: int | None, warnings: list[str]) -> list[FileTable]:
     """Reads every table in these files, folders and zip files. `header` is the row that the user says is that."""
+    for path in paths:
+        if path.suffix.lower() == ".qdpx":
+            raise InputError(_ONLY_SPANS, file=path.name)
     found = gather(paths)
     if found.failed:
         _, error = found.failed[0]
@@ -99,12 +103,19 @@ def _tables(source: Source, header: int | None, warnings: list[str]) -> Iterator
             warnings.append(f"{source.name}: the sheet {grid.title} is not a table, and was left out.")
             continue
         sheet = _with_upper_header(sheet)
+        is_export = other_tools.is_potato(sheet.header) or other_tools.is_label_studio_table(sheet.header)
+        has_spans = is_export and any(other_tools.holds_spans(row) for _, row in sheet.rows())
+        if has_spans:
+            warnings.append(other_tools.SPANS_ARE_NO_RATINGS)
         if other_tools.is_potato(sheet.header):
             entries = (
                 (place, row["instance_id"], row["user_id"], other_tools.potato_labels(row))
                 for place, row in _with_cells(sheet.rows(), _tidied)
             )
-            yield _table(source, other_tools.potato(entries))
+            records = other_tools.potato(entries)
+            if has_spans and not records:
+                raise InputError(_ONLY_SPANS)
+            yield _table(source, records)
             continue
         cells, lines = columns_of(sheet)
         columns = {name: converted(column, _tidied) for name, column in zip(sheet.header, cells, strict=True)}
@@ -223,6 +234,7 @@ def _with_upper_header(sheet: Sheet) -> Sheet:
 
 
 def _from_json(source: Source, warnings: list[str]) -> FileTable:
+    said_before = len(warnings)
     values = nested.entries_of(list(json_file.values(source)))
     for place, value in values:
         if not isinstance(value, dict):
@@ -244,6 +256,11 @@ def _from_json(source: Source, warnings: list[str]) -> FileTable:
         )
     else:
         records = nested.records_of(values)
+    is_flat_export = bool(values) and (other_tools.is_potato(values[0][1]) or "annotation_id" in values[0][1])
+    if is_flat_export and any(other_tools.holds_spans(value) for _, value in values):
+        warnings.append(other_tools.SPANS_ARE_NO_RATINGS)
+    if not records and any(other_tools.SPANS in warning for warning in warnings[said_before:]):
+        raise InputError(_ONLY_SPANS)
     unanswered = len({place for place, _ in values} - {place for place, _ in records})
     return replace(_table(source, records), dropped={NO_ANSWER: unanswered})
 

@@ -160,6 +160,8 @@ def _read_text(source: Source, options: ReadOptions, notes: Notes, ledger: Ledge
         page = html_page(source.text(), notes)
         ledger.enter(pages.texts_of(page))
         return (replace(raw, is_unescaped=True) for raw in _page(page, options, notes))
+    if source.suffix == ".qde":
+        raise InputError("these are the codings of a REFI-QDA project. To keep them, import its .qdpx on its own.")
     if _XML.match(start):
         raise InputError("this XML is not a kind that Earwitness reads. Export the transcript as text or subtitles.")
     if not is_chat(start) and not has_cues(plain_lines(start)):

@@ -45,7 +45,7 @@ from earwitness.workflows.transcripts.sources import Selection, routine
 
 _KINDS = (
     "Transcripts (*.txt *.md *.docx *.odt *.rtf *.pdf *.html *.htm *.vtt *.srt *.cha *.eaf *.TextGrid "
-    "*.csv *.tsv *.xlsx *.ods *.json *.jsonl *.zip)"
+    "*.csv *.tsv *.xlsx *.ods *.json *.jsonl *.zip *.qdpx)"
 )
 _TURNS_SHOWN = 300
 _FILES_AT_A_TIME = 25
@@ -55,13 +55,21 @@ def import_transcripts(context: Context, paths: Sequence[Path] = ()) -> None:
     """Opens the import dialog on these files and folders, asking for files if none is given."""
     if not paths:
         paths = choosers.files_to_open(context.window, "Import transcripts", _KINDS, context.folder)
+
+    def look(*_: object) -> Selection | None:
+        from earwitness.workflows.passages.importing import are_coded
+
+        return None if are_coded(paths) else Selection(paths)
+
+    def show(found: Selection | None) -> None:
+        from earwitness.ui.transcripts.coded_import_dialog import CodedImportDialog
+
+        dialog = ImportDialog(context, paths, found) if found else CodedImportDialog(context, paths)
+        dialog.open()
+
     if paths:
         context.go("Transcripts")
-        context.background(
-            "Looking at the files",
-            lambda *_: Selection(paths),
-            lambda found: ImportDialog(context, paths, found).open(),
-        )
+        context.background("Looking at the files", look, show)
 
 
 def import_folder(context: Context) -> None:

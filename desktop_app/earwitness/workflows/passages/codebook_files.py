@@ -8,7 +8,7 @@ from earwitness.formats.source import Source
 
 __all__ = ["READ_SUFFIXES", "WRITTEN_SUFFIXES", "ReadCodebook", "read", "write"]
 
-READ_SUFFIXES = (".qdc", ".xlsx", ".csv", ".tsv")
+READ_SUFFIXES = (".qdc", ".qdpx", ".xlsx", ".csv", ".tsv")
 WRITTEN_SUFFIXES = (".xlsx", ".csv", ".qdc")
 
 

@@ -33,6 +33,7 @@ from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.words import listed, natural_order, plural, quoted
 from earwitness.formats.ratings import layout_doubts, reshaping, row_account
 from earwitness.formats.ratings.file_table import FileTable
+from earwitness.formats.ratings.other_tools import SPANS_ARE_NO_RATINGS
 from earwitness.formats.ratings.reading import plan_reading
 from earwitness.formats.ratings.standard import checked_frame
 from earwitness.formats.ratings.tables import read_tables
@@ -233,6 +234,8 @@ class RatingFiles:
             )
         except InputError as error:
             mapped.error = error
+            if SPANS_ARE_NO_RATINGS in self._warnings:  # They may be all that it has.
+                mapped.error = InputError(f"{error.cause} {SPANS_ARE_NO_RATINGS}", file=error.file, place=error.place)
         # Those that offer a choice come first, since one answer may end the others.
         mapped.doubts = tuple(sorted(mapped.doubts, key=lambda doubt: len(doubt.rivals) < 2))
         return mapped

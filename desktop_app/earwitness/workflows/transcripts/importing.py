@@ -16,7 +16,10 @@ from earwitness.domain.transcripts.transcript import DEFAULT_DATASET, Guide, Tra
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.formats.spool import Spool
 from earwitness.store.datasets import datasets, erasures
+from earwitness.store.housekeeping import cascade, deleting
 from earwitness.store.long_job import LongJob
+from earwitness.store.studies import studies
+from earwitness.store.team import passage_rulings
 from earwitness.store.transcripts import imports, transcripts
 from earwitness.store.transcripts.imports import PastImport
 from earwitness.store.transcripts.revision_text import Text
@@ -204,6 +207,11 @@ def suggested_dataset(project: Project, selection: Selection, paths: Sequence[Pa
     return named_for_files or DEFAULT_DATASET
 
 
+def dataset_for(project: Project, path: Path) -> str:
+    """As `suggested_dataset`, for one file that is imported as a whole."""
+    return datasets.holding_file(project.db, path.name) or path.stem
+
+
 def past(project: Project) -> list[PastImport]:
     """Lists the project's imports, latest first."""
     return imports.past(project.db)
@@ -218,6 +226,10 @@ def undo(project: Project, import_id: str, progress: Progress = QUIETLY) -> int:
         raise InputError(f"there is no import {quoted(import_id)} to undo.", file=project.path.name)
     if later := imports.later_imports(db, import_id):
         raise InputError(f"A later import ({listed(later)}) has updated some of it. Undo that first.")
+    if studies.by_id(db, import_id):
+        with cascade.deleting(db):
+            _delete_own_study(project, import_id)
+            _refuse_if_in_use(project, import_id)
     checked = None
     while True:
         progress.report("Undoing the import", undone / max(entry.added + entry.updated, 1))
@@ -231,6 +243,17 @@ def undo(project: Project, import_id: str, progress: Progress = QUIETLY) -> int:
             return undone
         undone += count
         db.give_way()
+
+
+def _delete_own_study(project: Project, import_id: str) -> None:
+    """Deletes the study that came with an import of coded passages, unless someone has worked on it since."""
+    db = project.db
+    study = studies.by_id(db, import_id)
+    if study is None or study.plan.code_changes or not studies.has_only_imports(db, study.id):
+        return
+    is_ruled_on = any(passage_rulings.of_criterion(db, study.id, each.name) for each in study.rubric.criteria)
+    if not is_ruled_on and len(study.plan.mappings) <= 1:  # Each later import of ratings adds a mapping.
+        deleting.delete_study(db, study)
 
 
 def _refuse_if_in_use(project: Project, import_id: str) -> None:
