@@ -83,8 +83,8 @@ def _saved(document):
 
 
 def written_text(path):
-    """All the text in a file, with every part of a Word file unpacked."""
-    if path.suffix != ".docx":
+    """All the text in a file, with every part of a Word file or a REFI-QDA project unpacked."""
+    if path.suffix not in (".docx", ".qdpx"):
         return path.read_text("utf-8")
     with zipfile.ZipFile(path) as archive:
         return "\n".join(archive.read(name).decode() for name in archive.namelist())

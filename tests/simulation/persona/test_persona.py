@@ -192,8 +192,8 @@ def test_every_export_says_that_the_answers_are_simulated(run, cli, project, ser
         assert "(simulated)" in written_text(data)
         return
     (data,) = out.glob("*/prepared_input.json") if out.is_dir() else [out]
-    assert "(simulated)" in data.read_text("utf-8")
-    if kind is Format.INTERVIEWSIM:
+    assert "(simulated)" in written_text(data)
+    if kind in (Format.INTERVIEWSIM, Format.QDPX):
         cli("import", project.path, data, "--dataset", "Back")
         assert {s.details.origin for s in browsing.each_summary(project) if s.dataset == "Back"} == {"generated"}
 

@@ -27,6 +27,7 @@ class Format(StrEnum):
     TXT = "txt"
     SRT = "srt"
     VTT = "vtt"
+    QDPX = "qdpx"
 
     @property
     def label(self) -> str:
@@ -65,6 +66,7 @@ _FORMATS = {
     Format.TXT: ("Plain text files", ()),
     Format.SRT: ("SRT subtitles", ()),
     Format.VTT: ("WebVTT subtitles", ()),
+    Format.QDPX: ("REFI-QDA project, with coded passages", (".qdpx",)),
 }
 
 

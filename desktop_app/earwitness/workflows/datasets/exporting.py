@@ -31,6 +31,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.transcripts.transcript import Guide
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.formats.output import replacing
+from earwitness.formats.passages.qdpx_writing import write_qdpx
 from earwitness.formats.release_files import check_folder, companion, is_vacant, staged
 from earwitness.formats.transcripts import published_writing, readable_writing, writing
 from earwitness.reports.card_header import card_header
@@ -46,6 +47,8 @@ from earwitness.workflows.datasets import attached, selection
 from earwitness.workflows.datasets.deidentify import finding
 from earwitness.workflows.datasets.outgoing import Outgoing
 from earwitness.workflows.datasets.selection import Selection
+from earwitness.workflows.passages.going_out import leftovers_beside
+from earwitness.workflows.passages.in_a_release import coded_release
 from earwitness.workflows.project import Project, check_output, writing_to
 from earwitness.workflows.verify import results
 
@@ -103,7 +106,11 @@ def export(
             if options.ratings:
                 ratings, stale = attached.ratings_of(project, planned.chosen, names, progress)
             hashes: dict[str, str] = {}
-            altered = _write(stage.data, planned, outgoing.guide, _each(planned, outgoing, ratings, hashes, progress))
+            exported = _each(planned, outgoing, ratings, hashes, progress)
+            if options.format is Format.QDPX:
+                altered = _write_coded(project, stage.data, planned, outgoing, exported, progress)
+            else:
+                altered = _write(stage.data, planned, outgoing.guide, exported)
             given, final = attached.parted(list(chain.from_iterable(ratings.values())))
             if options.ratings:
                 writing.write_records(companion(stage.data, RATINGS), attached.COLUMNS, given)
@@ -194,6 +201,26 @@ def _write(path: Path, planned: Selection, guide: Guide, exported: Iterable[Expo
         case Format.DOCX | Format.TXT | Format.SRT | Format.VTT:
             readable_writing.write_folder(path, exported, planned.options.format)
     return []
+
+
+def _write_coded(
+    project: Project,
+    path: Path,
+    planned: Selection,
+    outgoing: Outgoing,
+    exported: Iterable[Exported],
+    progress: Progress,
+) -> list[str]:
+    """Writes the transcripts with every study's passages on them, and returns warnings of what could not go."""
+    written = []
+    for each in exported:
+        details = each.transcript.details
+        if each.split:
+            details = replace(details, metadata={**details.metadata, "split": each.split})
+        written.append(replace(each.transcript, details=details))
+    coded = coded_release(project, planned, written, outgoing.names, progress)
+    outgoing.leftovers += leftovers_beside(coded, outgoing.sought)
+    return [*coded.warnings, *write_qdpx(path, coded)]
 
 
 def _each(

@@ -15,6 +15,8 @@ from earwitness.domain.words import count_words
 from earwitness.workflows.datasets import two_sided
 from earwitness.workflows.datasets.deidentify import finding, leftovers
 from earwitness.workflows.datasets.selection import Chosen, Names, Selection
+from earwitness.workflows.passages.going_out import leftovers_beside
+from earwitness.workflows.passages.in_a_release import coded_release
 from earwitness.workflows.project import Project
 
 _NO_NAME = re.compile(
@@ -31,9 +33,9 @@ class Outgoing:
         self._options = planned.options
         self.names = Names(project, planned.options.anonymous)
         everyone = [each.summary for each in planned.chosen] + [summary for summary, _ in planned.left_out]
-        self._sought = finding.sought_in(project, everyone, progress)
+        self.sought = finding.sought_in(project, everyone, progress)
         self.guide = self.names.key.guide(planned.dataset.guide)
-        self.leftovers = list(leftovers.in_fields("the release", list(self._other_fields()), self._sought))
+        self.leftovers = list(leftovers.in_fields("the release", list(self._other_fields()), self.sought))
         self.named = 0  # transcripts in which the person's or a speaker's name is still spoken
         self.read_by_model = 0
         self.turns = 0  # that the format holds
@@ -71,7 +73,7 @@ class Outgoing:
             fields = [field for field in fields if field.name in (ID, LABEL, SPEECH)]
         self.read_by_model += finding.model_names(self._project, chosen.summary.key, stored).has_read_all
         real = finding.real_names(self._project, chosen.summary, key)
-        self.leftovers += leftovers.in_fields(stored.id, fields, self._sought, real)
+        self.leftovers += leftovers.in_fields(stored.id, fields, self.sought, real)
         return transcript
 
     def _count(self, chosen: Chosen, turns: Sequence[Turn]) -> None:
@@ -87,11 +89,17 @@ def first_leftovers(project: Project, planned: Selection, progress: Progress = Q
 
     def found() -> Iterator[Leftover]:
         yield from outgoing.leftovers
+        written = []
         for chosen in planned.chosen:
             progress.check()
             outgoing.leftovers = []
-            outgoing.transcript(chosen)
+            transcript = outgoing.transcript(chosen)
+            if planned.options.format is Format.QDPX:
+                written.append(transcript)
             yield from outgoing.leftovers
+        if written:
+            coded = coded_release(project, planned, written, outgoing.names, progress)
+            yield from leftovers_beside(coded, outgoing.sought)
 
     return leftovers.first_of(found())
 
