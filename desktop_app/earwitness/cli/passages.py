@@ -22,7 +22,7 @@ from earwitness.workflows.studies import studies
 @click.option("--interview", default="", metavar="ID", help="Only this interview.")
 @click.option("--group", default="", metavar="FIELD=VALUE", help="Only this group.")
 @click.option("--viewer", default="", metavar="NAME", help="Hold back what they have yet to rate, and record the rest.")
-@click.option("--out", type=PATH, metavar="FILE", help="Write them as .docx, .xlsx or .csv.")
+@click.option("--out", type=PATH, metavar="FILE", help="Write them as .docx, .xlsx or .csv, or the study as .qdpx.")
 @json_option
 def passages(
     project_path: Path,
@@ -42,6 +42,8 @@ def passages(
 
     if out:
         quotation_export.check(out)
+        if out.suffix.lower() == quotation_export.WHOLE_STUDY and any((criterion, code, rater, interview, group)):
+            raise click.UsageError("A .qdpx holds the whole study, so it cannot be narrowed to some of its passages.")
     progress = terminal_progress()
     with Project(project_path) as project:
         study = studies.named(project, study_name)

@@ -89,6 +89,9 @@ def test_a_code_is_read_in_context_copied_and_exported_by_keyboard(app, project,
     assert app.dismiss().startswith("Wrote 2 quotations")
     paragraphs = docx.Document(tmp_path / "rent.docx").paragraphs
     assert [each.text for each in paragraphs if each.style.name == "Quote"] == ["rent went"] * 2
+    app.will_choose(tmp_path / "all.qdpx")
+    app.click("Export…")
+    assert app.dismiss().startswith("Wrote 16 passages by 2 coders")
 
 
 def test_a_cell_of_the_table_leads_to_its_quotations(app, project, study):

@@ -1,6 +1,7 @@
 """Listing and exporting quotations, and what that may show to someone who also rates."""
 
 import re
+import zipfile
 from pathlib import Path
 
 import docx
@@ -219,6 +220,19 @@ def test_the_table_has_zero_for_an_interview_with_nothing_to_mark_and_no_row_for
     header, *rows = openpyxl.load_workbook("q.xlsx")["Codes by interview"].values
     assert header == ("Interview", "Money", "Rent", "Family")
     assert sorted(row[1:] for row in rows) == [(0, 0, 0), (1, 1, 0)]
+
+
+def test_a_refi_qda_project_has_the_whole_study_and_waits_for_a_viewer_who_is_rating(cli, project):
+    study = coded.study(project)
+    coded.code_all(project, study, "Ben", RENT)
+    export = ("passages", project.path, "Moves", "--out", "q.qdpx")
+    assert cli(*export, "--code", "Rent").code == 2
+    assert "finished rating" in cli(*export, "--viewer", "Ana").err
+    assert not Path("q.qdpx").exists()
+    assert cli(*export, "--viewer", "Lead").out.startswith("Wrote 3 passages by 1 coder")
+    assert seen_by(project, study, "Lead") == {"peers": 3}
+    with zipfile.ZipFile("q.qdpx") as archive:
+        assert "project.qde" in archive.namelist()
 
 
 def test_any_text_stays_text_in_every_file(cli, project):

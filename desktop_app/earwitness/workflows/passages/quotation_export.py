@@ -11,13 +11,14 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.passages import adjudication
 from earwitness.domain.passages.retrieved import ALL_CODES, Quotation, Source
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.studies.study import Study
 from earwitness.domain.team import final_labels
 from earwitness.domain.words import listed, plural
 from earwitness.formats.passages.quotation_files import Cell, Chapter, Quotations, Quoted, write_excel, write_word
 from earwitness.formats.transcripts.writing import write_records
 from earwitness.store.studies import studies
 from earwitness.workflows.datasets.deidentify import leftovers
-from earwitness.workflows.passages import retrieval
+from earwitness.workflows.passages import exchange, marked, retrieval, viewing
 from earwitness.workflows.passages.retrieval import Selection
 from earwitness.workflows.project import Project, check_output, note_output, require_sound_ratings, writing_to
 from earwitness.workflows.studies.studies import redaction_caution
@@ -26,12 +27,13 @@ COLUMNS = (
     *("dataset", "transcript", "turn", "speaker", "code", "parent", "rater", "text", "memo"),
     *("start", "end", "facet", "item"),
 )
+WHOLE_STUDY = ".qdpx"  # A REFI-QDA project has every passage, whatever was chosen.
 _COUNTED = "Passages of one code that overlap are one quotation, whoever marked them."
 
 
 @dataclass(frozen=True)
 class Exported:
-    count: int  # of rows in a CSV file, and otherwise of quotations
+    count: int  # of quotations in Word and Excel, and otherwise of passages
     sentence: str
     warnings: list[str]
     leftovers: list[Leftover]
@@ -39,7 +41,7 @@ class Exported:
 
 def check(path: Path) -> None:
     """Raises an error if quotations cannot be written at this path."""
-    check_output(path, "a file of quotations", (".docx", ".xlsx", ".csv"))
+    check_output(path, "a file of quotations", (".docx", ".xlsx", ".csv", WHOLE_STUDY))
 
 
 def records(project: Project, selection: Selection, code: str = ALL_CODES) -> list[dict[str, Any]]:
@@ -89,6 +91,8 @@ def export(
     check(path)
     if project.erasures() != found.erasures:
         raise InputError("Something has been erased since these quotations were read, so nothing was written.")
+    if path.suffix.lower() == WHOLE_STUDY:
+        return _whole_study(project, found.study, found.viewer, path, progress)
     require_sound_ratings(project, found.study)
     progress.report("Looking for identifiers")
     marks = selection.marks(code)
@@ -118,6 +122,20 @@ def export(
     ]
     sentence = f"Wrote {plural(count, 'passage' if suffix == '.csv' else 'quotation')} to {path}."
     return Exported(count, sentence, warnings, [*in_labels, *in_words])
+
+
+def _whole_study(project: Project, study: Study, viewer: str, path: Path, progress: Progress) -> Exported:
+    """Writes a REFI-QDA project, unless the viewer has yet to rate some of what it would hold."""
+    if viewing.limits(project, study, viewer).held_items:
+        raise InputError(
+            "A REFI-QDA project holds everyone's passages in every item, so it waits until you have finished rating."
+        )
+    for criterion in marked.passage_criteria(study):
+        found = retrieval.retrieve(project, study, criterion, viewer, progress)
+        everything = retrieval.select(project, found, retrieval.Filter(), progress)
+        retrieval.note_seen(project, found, retrieval.answers_in(everything, found.sources))
+    written = exchange.export(project, study, path, progress)
+    return Exported(written.passages, written.sentence, list(written.warnings), list(written.leftovers))
 
 
 def _texts(project: Project, selection: Selection, code: str) -> Iterator[tuple[str, str | None, list[Field]]]:
