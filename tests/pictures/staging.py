@@ -34,6 +34,7 @@ class Stage:
     rating_packet: Path
     review_packet: Path
     chosen: dict[str, Path]  # what is picked in a file chooser, by words in its title
+    exchanged: Path  # a REFI-QDA project
 
 
 def _command(*arguments, exits=0):
@@ -84,6 +85,7 @@ def build():
     _simulate(full)
     _command("study", "checks", full, demo.REALISM, "--gold", 1)
     _command("ratings", "export", full, demo.REALISM, "--out", "ratings.csv")
+    _command("passages", full, demo.CODED, "--out", "coded.qdpx")
     with Project(full) as project:
         rating = team.hand_out(project, studies.named(project, demo.REALISM), PERSON)
         ((review, _),) = making.deal(project, ["Reviewer"], here, 2, False, "").values()
@@ -104,4 +106,6 @@ def build():
         "survey": survey,
         "evaluation": here / "evaluation.json",
     }
-    return Stage(sample, full, samples.empty_project(here / "Empty.earwitness"), rating, review, chosen)
+    return Stage(
+        sample, full, samples.empty_project(here / "Empty.earwitness"), rating, review, chosen, here / "coded.qdpx"
+    )

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from earwitness.ui.actions import PAGES
+from earwitness.workflows import demo
 
 # Anything whose name ends in an ellipsis asks before it acts. These others only show something.
 _SHOWING = (
@@ -84,6 +85,21 @@ class Visitor:
                 is_due = command.page == page or (not command.page and page in (PAGES[0], context.packet_page))
                 if is_due and action.isEnabled() and _opens_something(command.text):
                     self._try(name, action.trigger, page)
+
+    def coding(self, path, person, exchanged):
+        """The pages as they are for a study of passages, and the import of another program's project."""
+        self.window.open_project(path, person)
+        context = self.window.workspace.context
+        before = context.study_name
+        context.choose_study(demo.CODED)
+        for page in ("Studies", "Rate", "Adjudicate", "Passages", "Agreement"):
+            context.go(page)
+            settle(self.window)
+            self._within(f"coding {page}", self.window.workspace.page, page)
+        (action,) = (each for command, each in self.window.commands.items() if command.name == "import_transcripts")
+        with choosing({"import transcripts": exchanged}):
+            self._try("coding", action.trigger, "")
+        context.choose_study(before)
 
     def tour(self, path, person):
         self.window.open_project(path, person)
@@ -165,6 +181,7 @@ def visit_all(window, stage, look):
         visitor.tour(stage.sample, "Guest")
         visitor.project("empty", stage.empty, "Guest")
         visitor.project("full", stage.full, "Simulated A")
+        visitor.coding(stage.full, "Guest", stage.exchanged)
         visitor.project("rating-packet", stage.rating_packet, "")
         visitor.project("review-packet", stage.review_packet, "")
         visitor.welcome("welcome again")

@@ -58,7 +58,7 @@ def _request(
     return Request(
         settings.model,
         tuple(messages),
-        object_schema({"answer": _schema(criterion)}),
+        object_schema({"answer": _schema(criterion, view)}),
         settings.temperature,
         settings.max_tokens,
         seed=slot.repeat,
@@ -117,9 +117,9 @@ def _said(criterion: Criterion, value: Value) -> object:
     return words.get(value, value)
 
 
-def _schema(criterion: Criterion) -> dict[str, Any]:
+def _schema(criterion: Criterion, view: BlindView) -> dict[str, Any]:
     words = words_for(criterion)
     if not words:
-        return criterion.answer_scale.judge_schema()
+        return criterion.judge_schema(view)
     one = {"type": "string", "enum": list(words.values())}
     return {"type": "array", "items": one} if criterion.answer_scale.allows_several else one

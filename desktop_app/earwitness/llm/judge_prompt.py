@@ -7,7 +7,7 @@ Any change to the wording here, or in a scale's `judge_` methods, is a change to
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from earwitness.bundled import resource
@@ -91,7 +91,7 @@ class Briefing:
         return Request(
             settings.model,
             (Message("system", self._instructions + self._worked(examples)), Message("user", task)),
-            _nested(asked, _answer_schema, object_schema),
+            _nested(asked, partial(_answer_schema, view), object_schema),
             settings.temperature,
             settings.max_tokens,
             seed=repeat,
@@ -168,9 +168,9 @@ def _answer_shape(criterion: Criterion) -> str:
     return _object_shape({"reason": '"..."', "answer": criterion.answer_scale.judge_shape()})
 
 
-def _answer_schema(criterion: Criterion) -> dict[str, Any]:
+def _answer_schema(view: BlindView, criterion: Criterion) -> dict[str, Any]:
     """Returns the schema of one answer. The reason comes first, so that the answer can follow from it.
 
     It offers no "not applicable": a judge could pass over the hard items, and small models choose it every time.
     """
-    return object_schema({"reason": {"type": "string"}, "answer": criterion.answer_scale.judge_schema()})
+    return object_schema({"reason": {"type": "string"}, "answer": criterion.judge_schema(view)})

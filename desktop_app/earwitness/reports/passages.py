@@ -91,8 +91,8 @@ def method(results: Sequence[CriterionResult]) -> Iterator[str]:
     )
     if any(result.judges for result in marking):
         text += (
-            " A judge marks passages by quoting them, and its call fails if a quotation is not in the turn exactly "
-            "once. Its verdict is on all codes together, and the alternative annotator test scores its answers by "
-            "Jaccard's overlap of coded words."
+            " A judge marks passages by quoting them, and its call fails if a quotation is not in the text, or "
+            "could be in two places. Its verdict is on all codes together, and the alternative annotator test "
+            "scores its answers by Jaccard's overlap of coded words."
         )
     yield text

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QStyle, QStyleOptionComboBox, QStylePainter, QWidget
 
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import shortened
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import painting
 from earwitness.ui.widgets.theme import font
+
+_NARROWEST = 150  # pixels, of a title
 
 
 class Page(QWidget):
@@ -50,6 +53,7 @@ class StudyPicker(QComboBox):
         self._title = title
         self.setProperty("look", "title")
         self.setAccessibleName("Study")
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.activated.connect(self._pick)
 
     def offer(self, offered: Sequence[Study]) -> Study | None:
@@ -62,10 +66,30 @@ class StudyPicker(QComboBox):
                 self.addItem(shortened(name or self._title, 32), name)
         self.setCurrentIndex(offered.index(current) if current else 0)
         self.setEnabled(len(offered) > 1)
-        room_for_arrow = 44 if len(offered) > 1 else 8
-        self.setFixedWidth(painting.width(self.currentText(), font(20, 500)) + room_for_arrow)
+        self.updateGeometry()
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         return current
+
+    @property
+    def _room_for_arrow(self) -> int:
+        return 44 if self.count() > 1 else 8
+
+    def sizeHint(self) -> QSize:
+        width = painting.width(self.currentText(), font(20, 500)) + self._room_for_arrow
+        return QSize(width, super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().boundedTo(QSize(_NARROWEST, self.sizeHint().height()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Cuts a long name short, so that it does not push the page's buttons out of a small window."""
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        option.currentText = painting.elided(self.currentText(), font(20, 500), self.width() - self._room_for_arrow + 2)
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def _pick(self) -> None:
         self._context.choose_study(self.currentData())

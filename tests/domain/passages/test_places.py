@@ -96,20 +96,21 @@ def quoting(quotation, turn=2, code="cost"):
 
 def test_a_quotation_is_found_whatever_its_spacing_and_encoding_of_accents():
     assert quoting("went up. The rent") == ("went up.\nThe rent", "cost")
+    assert quoting("went up", turn=7) == ("went up", "cost")  # It is there once, so the wrong number leaves no doubt.
     assert quoting(" the caf\xe9 ", code="what it costs") == ("the cafe\u0301", "cost")
 
 
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
-        ({"quotation": "The rent rose."}, "is not in turn 2"),
-        ({"quotation": "the rent went up"}, "is not in turn 2"),
-        ({"quotation": "rent ... up"}, "is not in turn 2"),
-        ({"quotation": "ent went"}, "is not in turn 2"),
-        ({"quotation": "the cafe"}, "is not in turn 2"),
-        ({"quotation": " "}, "is not in turn 2"),
+        ({"quotation": "The rent rose."}, "is not in the text"),
+        ({"quotation": "the rent went up"}, "is not in the text"),
+        ({"quotation": "rent ... up"}, "is not in the text"),
+        ({"quotation": "ent went"}, "is not in the text"),
+        ({"quotation": "the cafe"}, "is not in the text"),
+        ({"quotation": " "}, "is not in the text"),
         ({"quotation": "The rent"}, "occurs more than once"),
-        ({"quotation": "went up", "turn": 1}, "not in a turn that can be coded"),
+        ({"quotation": "The rent", "turn": 1}, "occurs more than once"),
         ({"quotation": "went up", "code": "price"}, "not in the codebook"),
         ({"quotation": "went up", "code": "proposed: price"}, "not in the codebook"),
     ],

@@ -299,6 +299,7 @@ def test_a_judge_marks_by_quoting_and_a_false_quotation_fails_its_item(cli, proj
     assert '- "Money": What things cost For example: "the rent went up"' in asked
     assert "Quote only the participant's turns." in asked
     assert "Pavel" not in asked
+    assert '"turn": {"type": "integer", "enum": [2, 4]}' in json.dumps(server.seen[0].schema)
     for person in ("Ana", "Ben"):
         coded.code_all(project, study, person, ("The rent went up", "Rent"))
     (judge,) = analysing.of_study(project, study).criteria[0].judges

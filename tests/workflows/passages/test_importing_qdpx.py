@@ -310,6 +310,8 @@ def test_a_real_export_has_each_passage_on_its_own_words(cli, project):
     [("nvivo_project.qdpx", "2 texts that are empty", 262), ("TestProject.qdpx", "11 texts that are missing", 14)],
 )
 def test_a_real_export_with_no_text_says_so_and_gives_its_codebook(cli, project, name, why, codes):
-    done = cli("import", project.path, refi.published(name))
-    assert ("no usable text" in done.err, why in done.err) == (True, True)
+    assert cli("import", project.path, refi.published(name), "--strict").code == 1
+    done = cli("import", project.path, refi.published(name), "--study", "Theirs")
+    assert (done.code, "no usable text" in done.err, why in done.err) == (0, True, True)
+    assert len(cli("study", "codes", project.path, "Theirs", "--json").json["codes"]) == codes
     assert len(codebook_files.read(refi.published(name)).codes) == codes

@@ -27,15 +27,19 @@ def located(given: object, texts: Mapping[int, str], codebook: Codebook) -> tupl
         code = codebook.find(str(entry.get("code")))
         if code is None:
             raise InputError(f"passage {number} has a code that is not in the codebook.")
-        turn = entry.get("turn")
-        if type(turn) is not int or turn not in texts:
-            raise InputError(f"passage {number} is not in a turn that can be coded.")
-        places = _places(entry["quotation"], texts[turn])
+        places = _placed(entry["quotation"], entry.get("turn"), texts)
         if len(places) != 1:
-            fault = "occurs more than once in" if places else "is not in"
-            raise InputError(f"the quotation of passage {number} {fault} turn {turn}.")
-        found.append(Passage(turn, *places[0], str(code.value)))
+            fault = "occurs more than once" if places else "is not in the text that can be coded"
+            raise InputError(f"the quotation of passage {number} {fault}.")
+        found.append(Passage(*places[0], str(code.value)))
     return in_order(found)
+
+
+def _placed(quotation: str, named: object, texts: Mapping[int, str]) -> list[tuple[int, int, int]]:
+    """Returns each turn, start and end of a quotation: in the turn that was named if it is there, or else in any."""
+    if type(named) is int and (own := _places(quotation, texts.get(named, ""))):
+        return [(named, *place) for place in own]
+    return [(turn, *place) for turn, text in texts.items() for place in _places(quotation, text)]
 
 
 def _places(quotation: str, text: str) -> list[tuple[int, int]]:

@@ -15,7 +15,7 @@ from earwitness.domain.rating.values import Point, Value
 from earwitness.domain.studies.blind_view import HIDDEN, BlindView
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.options import Option, Range
-from earwitness.domain.studies.scales import Scale, scale_named
+from earwitness.domain.studies.scales import Passages, Scale, scale_named
 from earwitness.domain.transcripts.transcript import Guide, Role
 from earwitness.domain.words import listed, quoted
 
@@ -92,6 +92,12 @@ class Criterion:
             if self.target.role in (None, turn.role) and turn.text != HIDDEN:
                 found[number] = turn.text
         return found
+
+    def judge_schema(self, view: BlindView) -> dict[str, Any]:
+        """Returns the JSON schema of a judge's answer on an item."""
+        if isinstance(self.answer_scale, Passages):
+            return self.answer_scale.judge_schema(list(self.codable(view)))
+        return self.answer_scale.judge_schema()
 
     def check_within(self, value: Value | None, view: BlindView) -> None:
         """Raises `InputError` if an answer has a passage outside the text that can be coded."""

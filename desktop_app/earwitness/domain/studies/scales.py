@@ -24,6 +24,7 @@ from earwitness.domain.studies.options import MOST_KEYED_OPTIONS, Option, Range
 from earwitness.domain.words import listed, plural, quoted
 
 _MOST_SPELLED_OUT = 10  # points, in the shape of a judge's reply
+_MOST_TURNS_LISTED = 300  # in a schema. Servers limit the values that one may list.
 _NO_TEXT: Mapping[int, str] = {}
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -406,8 +407,10 @@ class Passages(Scale):
     def judge_shape(self) -> str:
         return f'[{{"turn": <number>, "quotation": "...", "code": {super().judge_shape()}}}, ...]'
 
-    def judge_schema(self) -> dict[str, Any]:
-        members = {"turn": {"type": "integer"}, "quotation": {"type": "string"}, "code": super().judge_schema()}
+    def judge_schema(self, turns: Sequence[int] = ()) -> dict[str, Any]:
+        """Returns the schema of an answer that quotes these turns. A small model quotes any other unless held to it."""
+        turn = {"type": "integer", "enum": list(turns)} if 0 < len(turns) <= _MOST_TURNS_LISTED else {"type": "integer"}
+        members = {"turn": turn, "quotation": {"type": "string"}, "code": super().judge_schema()}
         one = {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
         return {"type": "array", "items": one}
 

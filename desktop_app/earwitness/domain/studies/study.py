@@ -17,6 +17,7 @@ SHUFFLED = "shuffled"  # a control group whose questions have the answers of oth
 DEFAULT_MARGIN = 0.25
 DEFAULT_WIDTH = 0.2  # of the interval on alpha that a study is planned for
 TRAITS_RUBRIC = "participant-traits"
+IMPORTED_CODES = "imported-codes"  # the rubric of a study that was made from another program's coded project
 # How far a judge may fall behind a person and still win, by what those people cost to replace.
 EPSILONS = {"experts": 0.2, "skilled annotators": 0.15, "crowd workers": 0.1}
 DEFAULT_EPSILON = EPSILONS["experts"]

@@ -6,7 +6,7 @@ from itertools import product
 
 from earwitness.domain.characters import legible, one_line
 from earwitness.domain.errors import InputError
-from earwitness.domain.words import listed, name_key, plural, quoted
+from earwitness.domain.words import listed, name_key, quoted
 from earwitness.formats.passages import qdpx_extras
 from earwitness.formats.passages.coded_project import FINAL, Coder
 from earwitness.formats.passages.coded_text import CodedFile, CodedText, Span, left_out_sentence
@@ -44,7 +44,7 @@ _NOBODY = Coder("Unnamed coder")
 
 
 def read_project(archive: Archive, name: str, encoding: str = "") -> CodedFile:
-    """Returns what a project holds, and counts what cannot be read. One with no usable text raises `InputError`."""
+    """Returns what a project holds, and counts what cannot be read. One with no text or code raises `InputError`."""
     return _Reader(archive, name, encoding or "utf-8").read()
 
 
@@ -91,10 +91,9 @@ class _Reader:
             if names:
                 found.left_out[f"text that is {why}|texts that are {why}"] = len(names)
                 found.warnings.append(f"The text is {why} for {listed(names, limit=6)}.")
-        if not found.texts:
-            codes = f" Its {plural(len(found.codes), 'code')} can be read as a codebook." if found.codes else ""
+        if not (found.texts or found.codes):
             rest = left_out_sentence(found.left_out) or "It has no sources."
-            raise InputError(f"it has no usable text, so there is nothing to import. {rest}{codes}")
+            raise InputError(f"it has no usable text and no codes, so there is nothing to import. {rest}")
         namesakes = Counter(name_key(self._users[user]) for user in self._coding_users)
         if max(namesakes.values(), default=0) > 1:
             found.account.append("Users with the same name were taken for one coder.")

@@ -96,8 +96,11 @@ def read_coded(sources: Sequence[Source], options: ReadOptions, progress: Progre
     files += _from_tools(tables)
     left_out = Counter[str]()
     for found in files:
+        if not found.texts:
+            reason = "it has no usable text, so only its codebook is imported. Export it again with its sources."
+            coded.doubts.append(Doubt(found.name, "", reason))
         try:
-            doubt = offsets.settle(found, options.offsets)
+            doubt = offsets.settle(found, options.offsets) if found.texts else None
         except InputError as error:
             raise error.at(file=found.name) from None
         if doubt and Concern.OFFSETS not in options.accepted:

@@ -12,7 +12,7 @@ from earwitness.domain.housekeeping import marked
 from earwitness.domain.judges.judge import JudgeProgress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.studies.item import ItemSource
-from earwitness.domain.studies.study import Study, StudyKind
+from earwitness.domain.studies.study import IMPORTED_CODES, Study, StudyKind
 from earwitness.domain.words import shortened
 from earwitness.ui.context import Context
 from earwitness.ui.deferred import Deferred
@@ -179,7 +179,8 @@ class StudiesPage(Page):
             for control in (self._blinding, self._extend):
                 control.setVisible(study.plan.kind.is_cut)
             self._codebook.setVisible(any(criterion.marks_passages for criterion in study.rubric.criteria))
-            self._mapping.setVisible(study.plan.kind is StudyKind.FROM_TABLE and not study.plan.follows)
+            is_mapped = study.plan.kind is StudyKind.FROM_TABLE and study.rubric.name != IMPORTED_CODES
+            self._mapping.setVisible(is_mapped and not study.plan.follows)
             self.context.background(
                 "Counting progress", lambda project, _: studies.overview(project, study), self._show, key="overview"
             )

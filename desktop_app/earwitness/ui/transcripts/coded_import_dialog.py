@@ -48,7 +48,8 @@ class CodedImportDialog(Dialog):
         self.sentence = label("Reading…", "lead", wrap=True)
         self.doubt = label(look="caution", wrap=True)
         self.rivals = choice("How to read it")
-        self._doubt_row = holding(column(self.doubt, row((self.rivals, 1), button("Read it this way", self._settle))))
+        self._ways = holding(row((self.rivals, 1), button("Read it this way", self._settle)))
+        self._doubt_row = holding(column(self.doubt, self._ways))
         self._doubt_row.hide()
         self.summary = DocumentView("How it was read")
         form = form_layout()
@@ -74,6 +75,7 @@ class CodedImportDialog(Dialog):
         self._doubt_row.setVisible(bool(doubts))
         if doubts:
             self.doubt.setText(f"In doubt: {doubts[0]}")
+            self._ways.setVisible(bool(doubts[0].rivals))
             refill(self.rivals, [(rival.reading, at) for at, rival in enumerate(doubts[0].rivals)])
         parts: list[Part | Section] = (
             [Table("", ("Code", "Some of the passages"), tuple(reading.examples))] if reading.examples else []
@@ -83,7 +85,7 @@ class CodedImportDialog(Dialog):
                 parts.append(Section(title, tuple(Paragraph(f"• {line}") for line in lines[:_MOST_LINES])))
         self.summary.show_parts(parts)
         self.confirm.setText("Import anyway" if doubts else "Import")
-        self.confirm.setEnabled(bool(reading.coded.transcripts))
+        self.confirm.setEnabled(bool(reading.coded.transcripts or reading.codes))
 
     def _refuse(self, why: str) -> None:
         self.sentence.setText("This cannot be imported.")

@@ -19,7 +19,7 @@ from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.item import Item, Origins
 from earwitness.domain.studies.rubric import Rubric
-from earwitness.domain.studies.study import NO_COMPARISON, Drawn, Plan, State, Study, StudyKind, Unit
+from earwitness.domain.studies.study import IMPORTED_CODES, NO_COMPARISON, Drawn, Plan, State, Study, StudyKind, Unit
 from earwitness.domain.transcripts.read_options import ReadOptions
 from earwitness.domain.transcripts.transcript import Transcript
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted, shortened
@@ -176,7 +176,8 @@ def store(
             revisions.append(_revision_for(project, reading, each, update, by, result))
         if result.imported:
             result.id = import_id
-        if not coded.criteria or not any(each.stretches for each in coded.transcripts):
+        is_a_codebook = not coded.transcripts and not reading.withdrawn
+        if not coded.criteria or not (is_a_codebook or any(each.stretches for each in coded.transcripts)):
             return result
         study = None if result.imported else _study_with_the_same(project, coded, revisions)
         if study is None or (name and name_key(name) != name_key(study.name)):
@@ -284,7 +285,7 @@ def _make_study(
             if coder.kind is not RaterKind.JUDGE:
                 queues[coder][item] = None
     is_whole = all(each.stretches in ([], [(1, len(each.transcript.turns))]) for each in coded.transcripts)
-    rubric = Rubric("imported-codes", "Imported codes", "", tuple(coded.criteria))
+    rubric = Rubric(IMPORTED_CODES, "Imported codes", "", tuple(coded.criteria))
     plan = Plan(
         tuple(person for person, _ in queues),
         len(items),
