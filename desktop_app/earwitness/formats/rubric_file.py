@@ -53,6 +53,7 @@ class _Criterion(_Strict):
     options_from: Literal["guide", "insights"] | None = None
     repeat_for: Literal["research-questions"] | None = None
     only_with: str = ""
+    right_answer: str = ""
 
 
 class _Rubric(_Strict):
@@ -170,6 +171,10 @@ def _criterion(model: _Criterion) -> Criterion:
     options = tuple(map(_option, model.options)) or scale.default_options
     if scale.marks_passages:  # A code is a name, even if it looks like a number.
         options = tuple(replace(option, value=cell_text(option.value)) for option in options)
+    if model.right_answer and not scale.chooses_a_side:
+        raise InputError("“right_answer” is for the scale “pair”.")
+    if scale.chooses_a_side and model.target is not Target.ITEM:
+        raise InputError("a side is chosen for the whole pair, so it has no “target”.")
     span = _range(model, scale)
     if span and len(span.points) <= 10 and all(point in range(10) for point in span.points):
         # Each point can be its own key, which is quicker than typing a number.
@@ -194,6 +199,7 @@ def _criterion(model: _Criterion) -> Criterion:
         options_from=model.options_from or "",
         per_research_question=bool(model.repeat_for),
         only_with=model.only_with,
+        right_answer=model.right_answer,
     )
 
 

@@ -33,6 +33,7 @@ def _criterion(criterion: Criterion) -> dict[str, Any]:
         "optional": criterion.optional,
         "options_from": criterion.options_from,
         "only_with": criterion.only_with,
+        "right_answer": criterion.right_answer,
         "repeat_for": "research-questions" if criterion.per_research_question else "",
         "distance": "masi" if criterion.level is Level.MASI else "",
         "options": [] if criterion.options_from else _options(criterion),

@@ -23,6 +23,7 @@ EXAMPLES = {
     "interval": ({"min": 0, "max": 10, "step": 0.5}, 7.5),
     "multi-select": ({"options": ["a", "b", "c"]}, ("a", "c")),
     "text": ({}, "Très naturel"),
+    "pair": ({}, "right"),
     "passages": ({"options": ["a", "b"]}, (Passage(1, 0, 4, "b"),)),
 }
 

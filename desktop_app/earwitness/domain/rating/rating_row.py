@@ -63,6 +63,11 @@ class RatingRow(NamedTuple):
     primary_criterion: str = ""  # the one that the groups are chiefly compared on
     discussed_round: bool = False  # whether the round kept the items of an earlier one
     text_shape: str = ""  # with passages: where the words that could be coded are, as `TextShape.written` spells it
+    left: str = ""  # for a pair, the system on each side as this rater saw it
+    right: str = ""
+    orders: str = (
+        ""  # for a judge of a pair, its two answers as `Orders.written` spells them; `value` follows from them
+    )
     file: str = ""  # where the row was read, for messages
     place: str = ""
 

@@ -39,7 +39,7 @@ from earwitness.domain.words import listed, quoted
 ITEM_COLUMNS = ("transcript", "original_key", "origin", "drawn", "judge_split", "groups")
 ANSWER_COLUMNS = (
     *("item", "rater", "criterion", "value", "facet", "status", "saw", "rater_kind", "excluded", "note", "truth"),
-    "text_shape",
+    *("text_shape", "left", "right", "orders"),
     *("turn", "repeat", "answer_words", "flagged", "counted"),
     *("file", "place", "line", "column"),
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from earwitness.domain.pairs.sides import LEFT, RIGHT, SIDES
 from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.domain.words import count_words
 
@@ -36,6 +37,25 @@ class BlindView:
         """Returns the view of an excerpt, with nothing of its turns but roles and text."""
         return cls((Block("excerpt", tuple(BlindTurn(turn.role, turn.text) for turn in turns)),))
 
+    @classmethod
+    def of_pair(cls, left: "BlindView", right: "BlindView") -> "BlindView":
+        """Returns two excerpts as the sides of a pair."""
+        return cls((Block(LEFT, left.turns), Block(RIGHT, right.turns)))
+
+    @property
+    def is_pair(self) -> bool:
+        return tuple(block.name for block in self.blocks) == SIDES
+
+    @property
+    def sides(self) -> tuple["BlindView", "BlindView"]:
+        """The left and the right of a pair, each as an excerpt."""
+        left, right = (BlindView((Block("excerpt", block.turns),)) for block in self.blocks)
+        return left, right
+
+    def swapped(self) -> "BlindView":
+        """Returns a pair with its sides changed over."""
+        return BlindView.of_pair(*reversed(self.sides))
+
     @property
     def turns(self) -> tuple[BlindTurn, ...]:
         """The turns of every block, in order. Ratings number them from 1."""
@@ -61,6 +81,8 @@ class BlindView:
             return self.turns[turn - 1].text
         lines = []
         for block in self.blocks:
+            if self.is_pair:
+                lines.append(f"[{block.name.capitalize()} side]")
             lines += [f"{each.role.capitalize()}: {each.text}" for each in block.turns]
             if block.text and block.name != NOTE:
                 lines.append(block.text)

@@ -56,6 +56,7 @@ class Criterion:
     per_research_question: bool = False
     facets: tuple[str, ...] = ("",)
     only_with: str = ""  # the name of a part that an item must have, for this to be asked of it
+    right_answer: str = ""  # for a pair: the system whose side it is right to choose, such as "human"
 
     def __post_init__(self) -> None:
         scale_named(self.scale)  # An unknown scale is refused when a rubric is read, not when it is first answered.
@@ -74,6 +75,11 @@ class Criterion:
     def marks_passages(self) -> bool:
         """Whether the rater marks words and gives them codes. Its target then says whose words."""
         return self.answer_scale.marks_passages
+
+    @property
+    def chooses_a_side(self) -> bool:
+        """Whether the answer is one side of a pair."""
+        return self.answer_scale.chooses_a_side
 
     @property
     def asked_of_each(self) -> Role | None:

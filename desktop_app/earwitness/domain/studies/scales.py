@@ -14,6 +14,7 @@ from typing import Any, ClassVar, TypeVar
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.pairs.sides import CHOICES, LEFT, RIGHT, SIDES, TIE
 from earwitness.domain.passages.codebook import Codebook, check_codes
 from earwitness.domain.passages.passage import passages_in, read_passages
 from earwitness.domain.passages.quoting import located
@@ -54,6 +55,7 @@ class Scale:
     can_mark_turns: ClassVar[bool] = False  # Asked of turns, it is answered by marking some of them.
     can_have_mean: ClassVar[bool] = False
     is_free_text: ClassVar[bool] = False
+    chooses_a_side: ClassVar[bool] = False  # It is asked of a pair, and a judge answers it in both orders.
     marks_passages: ClassVar[bool] = False  # An answer is a tuple of passages, and the options are a codebook.
     can_hold_words: ClassVar[bool] = False  # An answer can hold a participant's words, so erasure must reach it.
 
@@ -418,6 +420,42 @@ class Passages(Scale):
         if _declines(given):
             return None
         return located(given, texts, self.codebook)
+
+
+@_registered
+class Pair(Scale):
+    """The left or the right of two excerpts, or perhaps neither. A judge whose answer the order changes gives a tie."""
+
+    name = "pair"
+    label = "One side of a pair"
+    editor_position = 8
+    levels = (Level.NOMINAL,)
+    default_options = (Option(LEFT, "Left"), Option(RIGHT, "Right"), Option(TIE, "Tie"))
+    chooses_a_side = True
+
+    @classmethod
+    def check_options(cls, options: tuple[Option, ...], has_range: bool, options_from: str) -> None:
+        if tuple(option.value for option in options) not in (SIDES, CHOICES):
+            raise InputError("the options of a pair are “left” and “right”, and perhaps then “tie”.")
+        super().check_options(options, has_range, options_from)
+
+    def _other_spellings(self) -> dict[str, Point]:
+        return {TIE: TIE}
+
+    def accepts(self, decoded: Any) -> bool:
+        return super().accepts(decoded) and decoded in self.points
+
+    def describe(self, value: Value) -> str:
+        return super().describe(value) if value in self.points else "Tie"
+
+    def judge_instructions(self) -> list[str]:
+        return [f'The excerpt has two parts, "{LEFT}" and "{RIGHT}". Compare them.', *super().judge_instructions()]
+
+    def read_judged(self, given: object, texts: Mapping[int, str] = _NO_TEXT) -> Value | None:
+        value = super().read_judged(given)
+        if value not in (None, *self.points):
+            raise InputError(f"{quoted(self.criterion_name)} offers no tie.")
+        return value
 
 
 def _option_line(option: Option) -> str:

@@ -31,6 +31,7 @@ class Unit(StrEnum):
     INTERVIEW = "interview"
     CHUNK = "chunk"  # These two are the report card's.
     ANSWER = "answer"
+    PAIR = "pair"  # two excerpts from different systems, side by side
     ITEM = "item"  # made by a simulation
 
     @property
@@ -51,6 +52,8 @@ _USUAL_UNITS = {
 
 def usual_unit(rubric: Rubric) -> Unit:
     """Returns the unit that a rubric is written for."""
+    if any(criterion.chooses_a_side for criterion in rubric.criteria):
+        return Unit.PAIR
     return _USUAL_UNITS.get(rubric.name, Unit.EXCERPT)
 
 
@@ -194,6 +197,8 @@ class Plan:
     mappings: tuple[str, ...] = ()  # how each import's values were read, from the first that changed any
     doubts: tuple[str, ...] = ()  # that were left open when ratings were imported
     code_changes: tuple[CodeChange, ...] = ()  # made to a codebook after work had begun
+    tie: bool | None = None  # whether a rater of pairs may choose neither side; None: as the rubric has it
+    confidence: bool = False  # whether a rater of pairs also says how sure they are
 
     @property
     def mapping(self) -> list[str]:

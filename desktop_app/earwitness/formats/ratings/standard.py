@@ -35,13 +35,14 @@ from earwitness.formats.sheets import guarded
 
 REQUIRED = ("item", "rater", "value")
 _PASSAGES = re.compile(r'\[\s*\{\s*"(?:turn|start|end|code|memo)"\s*:')
+_ONLY_IF_USED = ("text_shape", "left", "right", "orders")  # of the columns of an export
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 def write_ratings(path: Path, frame: pd.DataFrame) -> int:
     """Writes a long frame as CSV or TSV, and returns the number of rows."""
     columns = []
-    names = [name for name in COLUMNS if name != "text_shape" or where(frame[name], bool).any()]
+    names = [name for name in COLUMNS if name not in _ONLY_IF_USED or where(frame[name], bool).any()]
     for name in names:
         codes, values = pd.factorize(frame[name])
         columns.append(texts_of(from_codes(codes, [_cell(value) for value in values.tolist()])))
@@ -191,5 +192,6 @@ _READERS: dict[str, Callable[[str, str], str]] = {
     "discussed_round": partial(_one_of, _TRUTH),
     **dict.fromkeys(("level", "origin", "drawn"), _lower_case),
     **dict.fromkeys(("value", "criterion", "facet", "transcript", "note", "scale", "text_shape"), _as_written),
+    **dict.fromkeys(("left", "right", "orders"), _as_written),
     **dict.fromkeys(("rubric_version", "excluded", "compared", "truth", "primary_criterion"), _as_written),
 }

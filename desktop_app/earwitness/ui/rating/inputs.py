@@ -229,6 +229,7 @@ INPUTS: dict[type[scales.Scale], Callable[[Criterion], type[Input]]] = {
     scales.Interval: lambda criterion: Number if criterion.range else _listed(criterion),
     scales.MultiSelect: _listed,
     scales.Text: lambda _: FreeText,
+    scales.Pair: _listed,
     scales.Passages: lambda _: Marking,
 }
 

@@ -163,6 +163,8 @@ class CriterionForm(QWidget):
         found |= dict(setting for setting, box in self.ticks.items() if box.isChecked())
         if "only_with" in self._shown:
             found["only_with"] = self._shown["only_with"]
+        if "right_answer" in self._shown and scale.chooses_a_side:
+            found["right_answer"] = self._shown["right_answer"]
         if not scale.takes_guide_options:
             found.pop("options_from", None)
         if scale.takes_range:

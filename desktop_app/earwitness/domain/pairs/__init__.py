@@ -1,0 +1,1 @@
+"""Pairs: two excerpts side by side, of which a rater chooses one."""
