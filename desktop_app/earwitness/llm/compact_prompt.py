@@ -77,6 +77,8 @@ def _how_to_answer(criterion: Criterion) -> str:
     if not words:
         lines += [*criterion.answer_scale.judge_instructions(), 'Reply in JSON, as {"answer": ...}.']
         return "\n".join(filter(None, lines))
+    if criterion.chooses_a_side:
+        lines.append("The excerpt has a left and a right part. Compare them.")
     lines += [f"- {option.label}: {option.anchor}" for option in criterion.options if option.anchor]
     among = listed(words.values(), "or", limit=len(words))
     if criterion.answer_scale.allows_several:

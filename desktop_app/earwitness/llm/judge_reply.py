@@ -1,5 +1,7 @@
 """A judge's reply as answers. It is used whole or not at all, and nothing is guessed."""
 
+import json
+from dataclasses import replace
 from typing import Any
 
 from earwitness.domain.errors import InputError
@@ -33,6 +35,22 @@ def read_compact_reply(reply: Reply, criterion: Criterion, view: BlindView) -> t
         except UnusableError as error:
             reply = reply.failing(error.fault, storable(error.detail))
     return reply, Answer(Status.FAILED, None, reply.reason)
+
+
+def without_reasons(reply: Reply, rubric: Rubric) -> Reply:
+    """Returns a reply that has been read, with its answers and none of its other words."""
+
+    def bare(node: Any) -> Any:
+        if not isinstance(node, dict):
+            return node
+        return {"answer": node["answer"]} if "answer" in node else {key: bare(inner) for key, inner in node.items()}
+
+    names = {criterion.name for criterion in rubric.criteria if criterion.chooses_a_side}
+    if reply.fault:
+        return replace(reply, text="", raw="", detail="")
+    document = only_object(reply.text, names)
+    kept = {each.name: bare(document[each.name]) for each in rubric.criteria if each.name in document}
+    return replace(reply, text=json.dumps(kept), raw="")
 
 
 def _compact_answer(text: str, criterion: Criterion) -> Any:

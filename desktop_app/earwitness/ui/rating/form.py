@@ -89,6 +89,12 @@ class RatingForm(QWidget):
         return self._sections[_key(self._session.question)].input
 
     @property
+    def height_under_a_pair(self) -> int:
+        """The pixels that it takes: enough for one plain question, and more if there is more to show."""
+        criteria = self._session.rubric.criteria
+        return 128 if len(criteria) == 1 and not criteria[0].help and not self.notes else 196
+
+    @property
     def editors(self) -> list[QWidget]:
         """Every field in the form that takes typing."""
         return [entry.editor for _, entry in self._sections.values() if entry.editor]

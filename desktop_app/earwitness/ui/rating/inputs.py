@@ -13,9 +13,11 @@ from earwitness.domain.studies import scales
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.ui.rating.input_base import Input, Perform
 from earwitness.ui.rating.marking import Marking
-from earwitness.ui.widgets.basic import field, is_enter, label
+from earwitness.ui.widgets.basic import column, field, is_enter, label, row
 from earwitness.ui.widgets.controls import OptionButton
 from earwitness.workflows.rating.rating_session import RatingSession
+
+_MOST_ABREAST = 4  # options, in the form under a pair
 
 
 class Options(Input):
@@ -24,9 +26,12 @@ class Options(Input):
     def __init__(self, criterion: Criterion, session: RatingSession, perform: Perform) -> None:
         super().__init__(criterion, session, perform)
         self._buttons = {option: OptionButton(option.key, option.label, option.anchor) for option in criterion.options}
+        is_abreast = session.is_side_by_side and len(self._buttons) <= _MOST_ABREAST
+        buttons = row(spacing=7) if is_abreast else column(spacing=7)
+        self.body.addLayout(buttons)
         for option, entry in self._buttons.items():
             entry.clicked.connect(lambda _=False, option=option: perform(partial(self.choose, option)))
-            self.body.addWidget(entry)
+            buttons.addWidget(entry, int(is_abreast))
         if criterion.answer_scale.allows_several:
             self.offer_none()
             self.body.addWidget(label("Choose all that apply, then press Enter.", "small"))

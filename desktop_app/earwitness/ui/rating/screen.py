@@ -22,9 +22,10 @@ from earwitness.ui.rating.closing import Closing
 from earwitness.ui.rating.form import RatingForm, describe
 from earwitness.ui.rating.guidelines import GuidelinesDialog
 from earwitness.ui.rating.item_view import ItemView
+from earwitness.ui.rating.pair_view import PairView
 from earwitness.ui.team.sending_back import send_back
 from earwitness.ui.widgets.autosave import Autosave
-from earwitness.ui.widgets.basic import bar, card, column, field, holding, row
+from earwitness.ui.widgets.basic import STRETCH, bar, card, column, field, holding, row
 from earwitness.ui.widgets.coded_reader import CodedReader
 from earwitness.ui.widgets.controls import KeyHint, Pill, Readout, WrappingButton
 from earwitness.ui.widgets.messages import inform
@@ -72,7 +73,8 @@ class RatingScreen(QWidget):
         self.status = Readout(12)
         self._bar.setFixedWidth(160)
         is_coded = any(criterion.marks_passages for criterion in session.rubric.criteria)
-        self.item_view = ItemView(context.settings.text_size, is_coded)
+        size = context.settings.text_size
+        self.item_view = PairView(size) if session.is_side_by_side else ItemView(size, is_coded)
         self.reader = self.item_view.reader
         self.reader.mutes_interviewer = all(c.target is not Target.INTERVIEWER_TURN for c in session.rubric.criteria)
         self.reader.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -97,10 +99,8 @@ class RatingScreen(QWidget):
         for watched in (*self.form.editors, self.closing.skipped):
             watched.installEventFilter(self)
 
-        panel = card((self.form, 1), row(self.note, margins=(14, 0, 14, 13)), padding=3)
-        panel.setFixedWidth(300 if is_coded else 370)  # The codes in the margin need the room.
         self._pages = QStackedWidget()
-        self._pages.addWidget(holding(row((card(self.item_view, padding=4), 1), panel, spacing=14)))
+        self._pages.addWidget(self._item_with_form(is_coded))
         self._pages.addWidget(self.closing)
         moves = row(self.hints["back"], self.hints["forward"], spacing=4)
         self.setLayout(
@@ -116,6 +116,17 @@ class RatingScreen(QWidget):
         self.form.typed.connect(self._autosave.typed)
         context.restyled.connect(self._restyle)
 
+    def _item_with_form(self, is_coded: bool) -> QWidget:
+        """Sets the form beside the item, or under a pair, which needs the whole width."""
+        if self.session.is_side_by_side:
+            self.note.setFixedWidth(170)
+            panel = card(row((self.form, 1), column(STRETCH, self.note, margins=(0, 0, 11, 8)), spacing=0), padding=3)
+            panel.setFixedHeight(self.form.height_under_a_pair)
+            return holding(column((self.item_view, 1), panel, spacing=10))
+        panel = card((self.form, 1), row(self.note, margins=(14, 0, 14, 13)), padding=3)
+        panel.setFixedWidth(300 if is_coded else 370)  # The codes in the margin need the room.
+        return holding(row((card(self.item_view, padding=4), 1), panel, spacing=14))
+
     @property
     def focus_target(self) -> QWidget:
         """The widget that should have the keyboard."""
@@ -129,7 +140,7 @@ class RatingScreen(QWidget):
         if self._context.project.packet and not self.session.tally.done:
             self._guidelines()
         if not self.session.tally.done:
-            self.status.show_text("Space scrolls the excerpt.")
+            self.status.show_text(f"Space scrolls {'both sides' if self.session.is_side_by_side else 'the excerpt'}.")
 
     def take_in_changes(self) -> None:
         """Shows changes made elsewhere, unless the rater is typing."""

@@ -50,8 +50,11 @@ class Mark(NamedTuple):
 
 
 def passages_of(view: BlindView) -> list[ShownTurn]:
-    """Returns an item's turns, followed by those of its blocks that have text."""
-    passages = [ShownTurn(turn.role.label, turn.role, turn.text) for turn in view.turns]
+    """Returns an item's turns, followed by those of its blocks that have text. A pair's say which side they are."""
+    passages = []
+    for block in view.blocks:
+        side = f"{block.name.capitalize()} side · " if view.is_pair else ""
+        passages += [ShownTurn(side + turn.role.label, turn.role, turn.text) for turn in block.turns]
     for block in view.blocks:
         if block.text:
             passages.append(ShownTurn(block.name.capitalize(), Role.OTHER, block.text))

@@ -16,6 +16,7 @@ from earwitness.domain.judges.derived import (
     quantile_map,
 )
 from earwitness.domain.judges.judge import Judge, Scope
+from earwitness.domain.pairs.both_orders import holds_orders
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import Action, Answer, RaterKind, Slot, Status, undisputed
 from earwitness.domain.rating.values import Point
@@ -205,6 +206,8 @@ class _Scorer:
             if not given:
                 return {}
             for slot, answer in given.items():
+                if holds_orders(self._study.rubric, slot):
+                    continue
                 if slot.repeat == 1 and slot.criterion and self._study.rubric.criterion(slot.criterion).level:
                     by_slot[slot][name] = answer
         return {slot: self._answer(slot, given, source) for slot, given in by_slot.items()}

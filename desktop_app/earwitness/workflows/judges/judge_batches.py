@@ -42,7 +42,7 @@ class _Label(NamedTuple):
 
     judge: str
     item: str
-    repeat: str  # followed, in the compact style, by an underscore and which of the item's calls it is
+    repeat: str  # followed, if the item has several calls, by an underscore and which of them it is
     adjusted: str  # the letters of its `RequestFormat`
 
     @classmethod

@@ -1,6 +1,6 @@
 """What a judge is asked to do, the calls that takes, and how a reply becomes ratings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from random import Random
@@ -11,6 +11,7 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.judges.calls import Reply, Request
 from earwitness.domain.judges.connection import clean_url
 from earwitness.domain.judges.judge import FRAMING, MOST_REPEATS, JudgeSettings, Scope, Style
+from earwitness.domain.pairs import both_orders
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating.questions import questions_for
 from earwitness.domain.rating.rating import Action, Answer, Rater, Slot, Status
@@ -19,7 +20,7 @@ from earwitness.domain.studies.study import Split, Study, StudyKind
 from earwitness.domain.words import clean_name, quoted
 from earwitness.llm.compact_prompt import compact_requests
 from earwitness.llm.judge_prompt import Briefing, WorkedExample
-from earwitness.llm.judge_reply import read_compact_reply, read_reply
+from earwitness.llm.judge_reply import read_compact_reply, read_reply, without_reasons
 from earwitness.store.judges import calls
 from earwitness.store.judges.judges import attempts
 from earwitness.store.rating import raters
@@ -44,6 +45,14 @@ class JudgeOrder:
     parent: str | None = None  # the id of the judge that a new one is a version of
 
 
+class Part(NamedTuple):
+    """One of an item's several calls: one question in the compact style, or one order of a pair, or both."""
+
+    slot: Slot | None  # None: every question
+    is_swapped: bool
+    key: str
+
+
 class Job(NamedTuple):
     """One call to make: an item, which run it is, and the key under which the reply is stored."""
 
@@ -51,8 +60,8 @@ class Job(NamedTuple):
     repeat: int
     request: Request
     key: str
-    part: int = 0  # which of the item's calls it is, counted from 1, in the compact style
-    parts: tuple[tuple[Slot, str], ...] = ()  # the question and the key of each of those calls
+    part: int = 0  # which of the item's calls it is, counted from 1, if it has several
+    parts: tuple[Part, ...] = ()
 
     @property
     def share(self) -> float:
@@ -135,12 +144,24 @@ class Workload:
     def calls_with(self, item: Item, repeat: int, examples: Sequence[WorkedExample]) -> list[Job]:
         """Builds the calls for one run on an item, with these examples."""
         scope = (self.settings.base_url, self._filing_name(self.name))
-        if self.settings.style is Style.STANDARD:
-            request = self._briefing.request(item.view, repeat, examples)
+        rubric = self.study.rubric
+        views = {False: item.view, True: item.view.swapped()} if item.view.is_pair else {False: item.view}
+        requests: dict[tuple[Slot | None, bool], Request] = {}
+        for is_swapped, view in views.items():
+            if self.settings.style is Style.STANDARD:
+                requests[None, is_swapped] = self._briefing.request(view, repeat, examples)
+                continue
+            for slot, request in compact_requests(self.settings, rubric, view, repeat, examples).items():
+                if not is_swapped or rubric.criterion(slot.criterion).chooses_a_side:
+                    requests[slot, is_swapped] = request
+        if list(requests) == [(None, False)]:
+            (request,) = requests.values()
             return [Job(item, repeat, request, request.key(*scope))]
-        requests = compact_requests(self.settings, self.study.rubric, item.view, repeat, examples)
-        parts = tuple((slot, request.key(*scope)) for slot, request in requests.items())
-        return [Job(item, repeat, requests[slot], key, part, parts) for part, (slot, key) in enumerate(parts, 1)]
+        parts = tuple(Part(*asked, request.key(*scope)) for asked, request in requests.items())
+        return [
+            Job(item, repeat, requests[part.slot, part.is_swapped], part.key, number, parts)
+            for number, part in enumerate(parts, 1)
+        ]
 
     def jobs(self, wanted: Sequence[tuple[str, int]]) -> Iterator[Job]:
         """Yields the calls for these items and runs, passing over items on which the rubric asks nothing."""
@@ -167,9 +188,24 @@ class Workload:
         """Returns the reply, marked with its fault if it has one, and the answers or failures of this one call."""
         if not job.parts:
             return read_reply(reply, self.study.rubric, job.item.view)
-        slot, _ = job.parts[job.part - 1]
-        reply, answer = read_compact_reply(reply, self.study.rubric.criterion(slot.criterion), job.item.view)
-        return reply, {slot: answer}
+        return self._read_part(job.item, job.parts[job.part - 1], reply)
+
+    def _read_part(self, item: Item, part: Part, reply: Reply) -> tuple[Reply, dict[Slot, Answer]]:
+        rubric = self.study.rubric
+        if part.slot is not None:
+            reply, answer = read_compact_reply(reply, rubric.criterion(part.slot.criterion), item.view)
+            return reply, {part.slot: answer}
+        if part.is_swapped:  # Only the choices of side are taken from this order.
+            choices = tuple(criterion for criterion in rubric.criteria if criterion.chooses_a_side)
+            return read_reply(reply, replace(rubric, criteria=choices), item.view.swapped())
+        return read_reply(reply, rubric, item.view)
+
+    def together(self, answered: Iterable[tuple[Part, Mapping[Slot, Answer]]]) -> dict[Slot, Answer]:
+        """Returns the ratings that the answers of an item's several calls come to."""
+        by_order: dict[bool, dict[Slot, Answer]] = {False: {}, True: {}}
+        for part, answers in answered:
+            by_order[part.is_swapped] |= answers
+        return both_orders.combined(self.study.rubric, by_order[False], by_order[True])
 
     def record(self, job: Job, reply: Reply, run: str, keep_words: bool = True) -> tuple[Reply, dict[Slot, Answer]]:
         """Stores the call together with the ratings that it gives, and returns what `read` does."""
@@ -180,6 +216,8 @@ class Workload:
             answers = {slot: answer._replace(note="") for slot, answer in answers.items()}
             key = new_id()  # A reply without its text must never be reused.
             reply = replace(reply, text="", raw="", detail="")
+        elif not keep_words and self.settings.style is Style.STANDARD:  # The other order's call will need its answers.
+            reply = without_reasons(reply, self.study.rubric)
         with db.writing():
             self.examples.require_unerased()
             calls.add(db, run, key, job.item.id, job.repeat, reply if keep_words else replace(reply, raw=""))
@@ -192,14 +230,15 @@ class Workload:
     def _whole_item(self, job: Job, reply: Reply) -> dict[Slot, Answer]:
         """Returns an item's ratings once all its calls have replies. If one call fails, so does the item."""
         if reply.fault:
-            return {slot: Answer(Status.FAILED, None, reply.reason) for slot, _ in job.parts}
-        found = {}
-        for slot, key in reversed(job.parts):
-            known = calls.good_reply(self.project.db, key)
+            slots = [slot for question in questions_for(self.study.rubric, job.item.view) for slot in question.slots]
+            return dict.fromkeys(slots, Answer(Status.FAILED, None, reply.reason))
+        answered = []
+        for part in reversed(job.parts):
+            known = calls.good_reply(self.project.db, part.key)
             if known is None:
                 return {}
-            _, found[slot] = read_compact_reply(known, self.study.rubric.criterion(slot.criterion), job.item.view)
-        return found
+            answered.append((part, self._read_part(job.item, part, known)[1]))
+        return self.together(answered)
 
 
 def checked(settings: JudgeSettings) -> JudgeSettings:

@@ -7,6 +7,7 @@ from itertools import groupby, islice
 from earwitness.domain.judges.calls import Limits, Reply
 from earwitness.domain.judges.connection import Connection
 from earwitness.domain.judges.judge import TRIAL, TRIAL_WITH_EXAMPLES, Scope
+from earwitness.domain.pairs.both_orders import holds_orders
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import JUDGE, PEERS
 from earwitness.domain.rating.rating import Answer, RaterKind, Slot, undisputed
@@ -102,10 +103,14 @@ def run(
     progress.check()
     tried = []
     for item, own in groupby(jobs, lambda job: job.item):
-        replies = [found[item.id, job.part] for job in own if (item.id, job.part) in found]
+        answered = [job for job in own if (item.id, job.part) in found]
+        replies = [found[item.id, job.part] for job in answered]
         if replies:
             reply = next((reply for reply, _ in replies if reply.fault), replies[0][0])
-            answers = {slot: answer for _, part in replies for slot, answer in part.items()}
+            answers = replies[0][1]
+            if answered[0].parts:
+                both = workload.together((job.parts[job.part - 1], found[item.id, job.part][1]) for job in answered)
+                answers = {slot: each for slot, each in both.items() if not holds_orders(order.study.rubric, slot)}
             people = {} if item.id in unrated else _people(workload, item.id)
             tried.append(Tried(item, reply, answers, people))
     disagreements.note_seen(project, order.study, viewer, JUDGE, [t.item.id for t in tried if t.reply.is_the_models])

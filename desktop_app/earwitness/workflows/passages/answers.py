@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from earwitness.domain.pairs.both_orders import holds_orders
 from earwitness.domain.passages.passage import Passage
 from earwitness.domain.passages.retrieved import Code
 from earwitness.domain.progress import Progress
@@ -45,7 +46,7 @@ def of_raters(project: Project, study: Study, criterion: Criterion) -> Iterator[
     who = {rater.id: rater for rater in raters.all_raters(project.db)}
     histories = defaultdict(list)
     for rating in ratings.of_criterion(project.db, study.id, criterion.name):
-        if rating.slot.repeat == 1:
+        if rating.slot.repeat == 1 and not holds_orders(study.rubric, rating.slot):
             histories[rating.item, rating.rater].append(rating)
     for (item, rater), history in histories.items():
         for slot, answer in undisputed(history).items():

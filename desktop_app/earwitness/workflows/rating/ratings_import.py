@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earwitness.domain.errors import InputError, by_row
+from earwitness.domain.pairs.both_orders import holds_orders
+from earwitness.domain.pairs.sides import ORDERS_TURN, Orders
 from earwitness.domain.passages.text_shape import TextShape
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import given_blind, is_spoiled, spoiling_reveals
@@ -135,9 +137,11 @@ def import_rows(
                 rater = enrol(project, *checker.raters[key])
                 ledger = Ledger(Queue(db, study.id, rater.id), item, checker.questions[item])
                 added = _store(ledger, entry, rater.kind, study.plan.reveal)
+                added = [rating for rating in added if not holds_orders(study.rubric, rating.slot)]
+                given = [slot for slot in (*entry.blind, *entry.later) if not holds_orders(study.rubric, slot)]
                 result.imported += len(added)
                 result.changed += sum(bool(rating.supersedes) and rating.slot not in entry.later for rating in added)
-                result.unchanged += len(entry.blind) + len(entry.later) - len(added)
+                result.unchanged += len(given) - len(added)
         db.give_way()
     if result.imported and not project.packet:
         _note_in_plan(project, study, account, any(row.discussed_round for row in rows))
@@ -278,6 +282,8 @@ class _Checker:
         answers = work.later if is_later else work.blind
         if answers.setdefault(slot, answer) != answer:
             raise InputError(f"an earlier row gives {quoted(row.rater)} another answer to the same question.")
+        if criterion.chooses_a_side and answer.value and (orders := _orders_of(row, criterion, answer, kind)):
+            answers[slot._replace(turn=ORDERS_TURN)] = Answer(Status.ANSWERED, orders.written())
 
     def _check_passages(self, item: str, criterion: Criterion, answer: Answer, text_shape: str) -> None:
         view = studies.item(self._db, item).view
@@ -316,6 +322,18 @@ class _Checker:
                 raise InputError(f"{quoted(known.name)} is a {known.kind} in this project, not a {kind}.")
             self.raters[key] = (clean_name(row.rater, "rater"), kind)
         return key
+
+
+def _orders_of(row: RatingRow, criterion: Criterion, answer: Answer, kind: RaterKind) -> Orders | None:
+    """Returns a judge's two answers to a pair, if the row has them. Raises `InputError` if it contradicts itself."""
+    if kind is not RaterKind.JUDGE and answer.value not in criterion.points:
+        raise InputError(f"{quoted(criterion.name)} offers people no tie.")
+    if not row.orders:
+        return None
+    orders = Orders.read(row.orders)
+    if orders is None or orders.answer != answer.value or kind is not RaterKind.JUDGE:
+        raise InputError(f"the orders {quoted(row.orders)} are not a judge's two answers that come to its value.")
+    return orders
 
 
 def _fitting(criterion: Criterion, values: Iterable[str]) -> int:

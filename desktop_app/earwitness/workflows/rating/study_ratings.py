@@ -11,11 +11,22 @@ import pandas as pd
 
 from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.pairs.sides import ORDERS_TURN
 from earwitness.domain.passages.passage import passages_in
 from earwitness.domain.passages.text_shape import TextShape
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import Reveal, blind_then_current, is_spoiled
-from earwitness.domain.rating.columns import Positions, combined, converted, from_codes, numbered, ranks, where
+from earwitness.domain.rating.columns import (
+    Positions,
+    categorical,
+    combined,
+    converted,
+    from_codes,
+    numbered,
+    ranks,
+    texts_of,
+    where,
+)
 from earwitness.domain.rating.long_frame import frame_of_rows, long_frame, rows_of_frame, stacked
 from earwitness.domain.rating.rating import REMARK, RETRACTED, Answer, RaterKind, Rating, Slot, Status, standing
 from earwitness.domain.rating.rating_row import FREE_TEXT, PASSAGES, RatingRow, RowStatus
@@ -68,6 +79,7 @@ def _read(project: Project, study: Study, progress: Progress) -> tuple[pd.DataFr
         columns = _of_answers(project, study, entry, entries)
         columns |= _of_items(project, study, sources, item, columns["criterion"])
         found = long_frame(columns | _of_the_study(study, columns["criterion"]), len(item))
+        found = _with_orders(study, found)
         found["answer_words"] = _answer_words(project, found)
         if study.plan.kind is StudyKind.SCREEN:
             found = _with_reviewers(project, study, found, sources)
@@ -230,6 +242,19 @@ def _of_the_study(study: Study, criterion: pd.Categorical) -> dict[str, Any]:
         "discussed_round": plan.after_discussion,
         "compared": "" if plan.kind is StudyKind.FROM_TABLE else plan.compare or "",
     }
+
+
+def _with_orders(study: Study, found: pd.DataFrame) -> pd.DataFrame:
+    """Moves a judge's two answers to each pair from their own row to that of the answer that they come to."""
+    choosing = {criterion.name for criterion in study.rubric.criteria if criterion.chooses_a_side}
+    is_orders = where(found["criterion"], choosing.__contains__) & (found["turn"].to_numpy() == ORDERS_TURN)
+    if not is_orders.any():
+        return found
+    question = found.groupby(["item", "rater", "criterion", "facet", "repeat"], observed=True).ngroup().to_numpy()
+    written = dict(zip(question[is_orders].tolist(), texts_of(found["value"][is_orders]), strict=True))
+    orders = categorical([written.get(each, "") for each in question[~is_orders].tolist()])
+    answers: pd.DataFrame = found[~is_orders].reset_index(drop=True)
+    return answers.assign(orders=orders)
 
 
 def _answer_words(project: Project, found: pd.DataFrame) -> Positions:

@@ -14,7 +14,7 @@ from earwitness.domain.ids import new_id
 from earwitness.domain.judges.judge import JudgeSettings
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.studies.assignment import check_fit
-from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.blind_view import BlindView, Block
 from earwitness.domain.studies.item import Item, Origins
 from earwitness.domain.studies.options import Option
 from earwitness.domain.studies.rubric import Criterion, Rubric
@@ -101,11 +101,17 @@ class Sandbox:
         first = json.loads(resource("sample", "interviews.jsonl").read_text("utf-8").partition("\n")[0])
         self.view = BlindView.of(Turn("", Role(turn["role"]), turn["text"]) for turn in first["turns"][:4])
 
+    def _view_for(self, rubric: Rubric) -> BlindView:
+        if not any(criterion.chooses_a_side for criterion in rubric.criteria):
+            return self.view
+        left, right = (BlindView((Block("excerpt", self.view.turns[at : at + 2]),)) for at in (0, 2))
+        return BlindView.of_pair(left, right)
+
     def session(self, rubric: Rubric) -> RatingSession:
         """Returns a session in which the sample excerpt is rated with this rubric."""
         db = self._project.db
         bound = rubric.bound_to(_EXAMPLE_GUIDE)
-        item = Item(new_id(), self.view)
+        item = Item(new_id(), self._view_for(rubric))
         study = Study(new_id(), new_id(), bound, Plan(("You",)), bound.version)
         with db.writing():
             studies.add(db, study)
@@ -115,7 +121,9 @@ class Sandbox:
 
     def prompt(self, rubric: Rubric) -> list[str]:
         """Returns the two messages that a judge would be sent about the sample excerpt."""
-        request = Briefing(JudgeSettings("", "", default_prompt()), rubric.bound_to(_EXAMPLE_GUIDE)).request(self.view)
+        request = Briefing(JudgeSettings("", "", default_prompt()), rubric.bound_to(_EXAMPLE_GUIDE)).request(
+            self._view_for(rubric)
+        )
         return [content for _, content in request.messages]
 
     def close(self) -> None:
