@@ -339,6 +339,14 @@ def m002_borrowed_turns(db: Database) -> None:
             PRIMARY KEY (item_id, position)
         ) WITHOUT ROWID;
         CREATE INDEX borrowed_turns_of_revision ON borrowed_turns (revision_id);
+        -- Where each side of a pair came from. The left is side 0.
+        CREATE TABLE pair_sides (
+            item_id TEXT NOT NULL REFERENCES items(id), side INTEGER NOT NULL,
+            revision_id TEXT NOT NULL REFERENCES revisions(id), first_turn INTEGER NOT NULL, last_turn INTEGER NOT NULL,
+            system TEXT NOT NULL, kind TEXT NOT NULL, matched TEXT NOT NULL,
+            PRIMARY KEY (item_id, side)
+        ) WITHOUT ROWID;
+        CREATE INDEX pair_sides_of_revision ON pair_sides (revision_id);
         -- The kinds of doubt about a transcript's file that were still open when it was imported.
         ALTER TABLE import_changes ADD COLUMN doubts TEXT NOT NULL DEFAULT '';
         -- The files that a study was made from, and the user's choices in reading them.

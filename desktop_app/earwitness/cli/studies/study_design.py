@@ -63,6 +63,10 @@ test_split_option = click.option(
 @click.option(
     "--exchanges", type=click.IntRange(1), default=DEFAULT_EXCHANGES, show_default=True, help="In an excerpt."
 )
+@click.option(
+    "--tie/--no-tie", default=None, help="Whether a rater of pairs may choose neither. [default: the rubric's]"
+)
+@click.option("--confidence", is_flag=True, help="Also ask a rater of pairs how sure they are.")
 @click.option("--overlap", type=click.IntRange(1), help="Raters for each shared item. [default: all]")
 @click.option("--shared", type=click.IntRange(0, 100), default=100, show_default=True, help="Percent of items shared.")
 @click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", default=0, help="[default: 0]")
@@ -100,6 +104,8 @@ def create(
     compare: str | None,
     unit: str | None,
     exchanges: int,
+    tie: bool | None,
+    confidence: bool,
     overlap: int | None,
     shared: int,
     seed: int,
@@ -126,6 +132,8 @@ def create(
         compare=compare,
         unit=Unit(unit or usual_unit(chosen)),
         exchanges=exchanges,
+        tie=tie,
+        confidence=confidence,
         overlap=overlap,
         shared_percent=shared,
         seed=seed,

@@ -8,7 +8,7 @@ from random import Random
 from earwitness.domain.errors import InputError
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.rubric import Rubric, Target
-from earwitness.domain.studies.study import DEFAULT_MARGIN, NO_COMPARISON, Plan
+from earwitness.domain.studies.study import DEFAULT_MARGIN, NO_COMPARISON, Plan, Unit
 from earwitness.domain.words import clean_name, name_key, plural, quoted
 
 
@@ -34,6 +34,8 @@ def check_plan(plan: Plan) -> None:
         raise InputError(
             f"A study of {plan.unit}s is a random sample, and cannot be matched across groups. Compare nothing."
         )
+    if plan.unit is not Unit.PAIR and (plan.tie is not None or plan.confidence):
+        raise InputError("A tie and a rater's confidence can be asked for only in a study of pairs.")
     if plan.exchanges < 1 or (plan.items is not None and plan.items < 1):
         raise InputError("A study needs at least one item, of at least one exchange.")
     if plan.control_items is not None and not plan.control:

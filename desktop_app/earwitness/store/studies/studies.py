@@ -15,6 +15,7 @@ from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import name_key
 from earwitness.store.database import IN_LIST, Database, Row, json_list
 from earwitness.store.project_file import now
+from earwitness.store.studies import pair_sides
 from earwitness.store.studies.plan_json import HAS_PREPARED_ITEMS, decoded_plan, encoded_plan
 from earwitness.store.tables.studies import (
     BORROWED_TURNS,
@@ -34,7 +35,8 @@ from earwitness.store.tables.table import IfKnown
 
 # Each item with every revision that it has words of. To be used in place of a table.
 ITEM_REVISIONS = (
-    "(SELECT item_id, revision_id FROM item_sources UNION ALL SELECT item_id, revision_id FROM borrowed_turns)"
+    "(SELECT item_id, revision_id FROM item_sources UNION ALL SELECT item_id, revision_id FROM borrowed_turns "
+    "UNION ALL SELECT item_id, revision_id FROM pair_sides)"
 )
 # A condition on an item's id. A shuffled item is not the excerpt whose questions it has.
 IS_NOT_SHUFFLED = "NOT IN (SELECT item_id FROM borrowed_turns)"
@@ -81,13 +83,14 @@ def add_draw(
     ITEMS.insert_many(db, items)
     sources = (
         StoredItemSource(item.id, draw.id, revision, first_turn, last_turn, group, key, interview, split)
-        for item, (revision, first_turn, last_turn, group, key, interview, split, _) in drawn
+        for item, (revision, first_turn, last_turn, group, key, interview, split, *_) in drawn
     )
     ITEM_SOURCES.insert_many(db, sources)
     borrowed = []
     for item, origins in drawn:
         borrowed += [StoredBorrowedTurn(item.id, *turn) for turn in origins.borrowed]
     BORROWED_TURNS.insert_many(db, borrowed)
+    pair_sides.add(db, ((item.id, origins) for item, origins in drawn))
 
 
 def all_studies(db: Database) -> list[Study]:
@@ -143,7 +146,8 @@ def sources(
     if not (checks_too or controls_too):
         left_out.append(Drawn.CONTROL)
     sql = f"{_SOURCES} WHERE i.study_id = ? AND drawn NOT {IN_LIST} ORDER BY i.seq"
-    return {each.item: each for each in map(_source, db.each(sql, study, json_list(left_out)))}
+    found = {each.item: each for each in map(_source, db.each(sql, study, json_list(left_out)))}
+    return pair_sides.of_study(db, study, found)
 
 
 def source(db: Database, item_id: str) -> ItemSource:
@@ -151,7 +155,7 @@ def source(db: Database, item_id: str) -> ItemSource:
     row = db.one(f"{_SOURCES} WHERE i.id = ?", item_id)
     if row is None:
         raise GoneError
-    return _source(row)
+    return pair_sides.of_item(db, _source(row))
 
 
 def _source(row: Row) -> ItemSource:

@@ -130,3 +130,17 @@ class StoredBorrowedTurn(NamedTuple):
 
 
 BORROWED_TURNS = Table("borrowed_turns", StoredBorrowedTurn, [OwnedBy(Owner.ITEM, "item_id")])
+
+
+class StoredPairSide(NamedTuple):
+    item_id: Id
+    side: int
+    revision_id: Id
+    first_turn: int
+    last_turn: int
+    system: SpeechName
+    kind: Code
+    matched: Code  # what it has in common with the other side
+
+
+PAIR_SIDES = Table("pair_sides", StoredPairSide, [OwnedBy(Owner.ITEM, "item_id")])

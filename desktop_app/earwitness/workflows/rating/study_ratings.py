@@ -39,7 +39,7 @@ from earwitness.store.rating import raters, ratings
 from earwitness.store.studies import studies
 from earwitness.store.team import exclusions
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import item_fields
+from earwitness.workflows.studies import item_fields, pair_fields
 
 
 class _Entry(NamedTuple):
@@ -216,6 +216,13 @@ def _of_items(
     if any(criteria.keys() & summary.details.metadata.keys() for summary in known.values()):
         columns["truth"] = combined(
             lambda name, own: item_fields.truth(criteria[name], known.get(own)), criterion, columns["item"]
+        )
+    if any(source.sides for source in each_source):
+        systems = pair_fields.systems(project, study, sources)
+        columns["left"] = from_codes(item, [systems[name][0] for name in sources])
+        columns["right"] = from_codes(item, [systems[name][1] for name in sources])
+        columns["truth"] = combined(
+            lambda name, own: pair_fields.truth(criteria[name], sources[own], systems[own]), criterion, columns["item"]
         )
     return columns
 

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property, partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 from earwitness.domain.datasets.scrubbing import Scrubber
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.excerpts import Span
-from earwitness.domain.studies.item import BorrowedTurn, ItemSource
+from earwitness.domain.studies.item import BorrowedTurn, ItemSource, Side
 from earwitness.domain.studies.masking import masked, names_in
 from earwitness.domain.studies.study import Plan, Study
 from earwitness.domain.transcripts.transcript import Turn
@@ -31,10 +32,26 @@ class Place(NamedTuple):
         return cls(span.interview.revision, span.start, span.stop)
 
     @classmethod
-    def of_item(cls, source: ItemSource, borrowed: tuple[BorrowedTurn, ...]) -> "Place":
-        """Returns the place of a stored item that was cut from a transcript."""
-        assert source.revision
-        return cls(source.revision, source.first_turn - 1, source.last_turn, borrowed)
+    def of_item(cls, source: ItemSource, borrowed: tuple[BorrowedTurn, ...]) -> list["Place"]:
+        """Returns the place of a stored item that was cut from a transcript, or the two places of a pair."""
+        if source.sides:
+            return cls.of_sides(source.stored_sides, borrowed)
+        if not source.revision:
+            return []
+        return [cls(source.revision, source.first_turn - 1, source.last_turn, borrowed)]
+
+    @classmethod
+    def of_sides(cls, sides: Sequence[Side], borrowed: tuple[BorrowedTurn, ...]) -> list["Place"]:
+        """Returns the places of a pair's sides. The positions of `borrowed` count the turns of both."""
+        places = []
+        before = 0
+        for side in sides:
+            length = side.last_turn - side.first_turn + 1
+            moved = [turn._replace(position=turn.position - before) for turn in borrowed]
+            own = tuple(turn for turn in moved if 1 <= turn.position <= length)
+            places.append(cls(side.revision, side.first_turn - 1, side.last_turn, own))
+            before += length
+        return places
 
     @property
     def revisions(self) -> set[str]:
@@ -81,6 +98,16 @@ class Cutter:
                     names = names.union(*map(self.names, places[index].revisions))
                 yield index, masked(places[index].turns(turns_of), plan.masks, names, plan.word_limit)
 
+    def whole_views(self, items: Sequence[Sequence[Place]]) -> list[BlindView]:
+        """Returns the masked text of each item, in order, given its one place or the two places of a pair."""
+        cut = dict(self.views(list(chain.from_iterable(items))))
+        in_order = (cut[index] for index in range(len(cut)))
+        views = []
+        for places in items:
+            parts = list(islice(in_order, len(places)))
+            views.append(BlindView.of_pair(*parts) if len(parts) == 2 else parts[0])
+        return views
+
 
 def prepare_recut(project: Project, items: Collection[str], scrubber: Scrubber) -> Callable[[], dict[str, BlindView]]:
     """Finds the masked items that hold a phrase, and returns a function that cuts them anew after scrubbing.
@@ -92,30 +119,32 @@ def prepare_recut(project: Project, items: Collection[str], scrubber: Scrubber) 
         if study.plan.masks:
             places = _places_holding(project, study, items, scrubber)
             cutter = Cutter(project, study.plan)
-            for place in places.values():  # Before they are scrubbed, or a part of a name would come unmasked.
+            # Before they are scrubbed, or a part of a name would come unmasked.
+            for place in chain.from_iterable(places.values()):
                 for revision in place.revisions:
                     cutter.names(revision)
             wanted.append((cutter, places))
 
     def cut_anew() -> dict[str, BlindView]:
-        views = {}
+        views: dict[str, BlindView] = {}
         for cutter, places in wanted:
-            held = list(places)
-            for index, view in cutter.views(list(places.values())):
-                views[held[index]] = view
+            views.update(zip(places, cutter.whole_views(list(places.values())), strict=True))
         return views
 
     return cut_anew
 
 
-def _places_holding(project: Project, study: Study, items: Collection[str], scrubber: Scrubber) -> dict[str, Place]:
-    """Returns the place of each of these items whose unmasked text has something to scrub."""
+def _places_holding(
+    project: Project, study: Study, items: Collection[str], scrubber: Scrubber
+) -> dict[str, list[Place]]:
+    """Returns the places of each of these items whose unmasked text has something to scrub."""
     places = {}
     borrowed = studies.borrowed_turns(project.db, study.id)
     for source in studies.sources(project.db, study.id, corpus_too=True, checks_too=True).values():
-        if source.item in items and source.revision:
-            place = Place.of_item(source, borrowed.get(source.item, ()))
-            turns = place.turns(partial(transcripts.turns, project.db))
-            if any(scrubber.spans(turn.text) for turn in turns):
-                places[source.item] = place
+        if source.item in items:
+            own = Place.of_item(source, borrowed.get(source.item, ()))
+            for place in own:
+                turns = place.turns(partial(transcripts.turns, project.db))
+                if any(scrubber.spans(turn.text) for turn in turns):
+                    places[source.item] = own
     return places

@@ -10,14 +10,14 @@ from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.simulation import is_incomplete
 from earwitness.domain.studies.excerpts import Interview
 from earwitness.domain.studies.rubric import Rubric
-from earwitness.domain.studies.study import NO_COMPARISON, Plan
+from earwitness.domain.studies.study import NO_COMPARISON, Plan, Unit
 from earwitness.domain.studies.trait_balance import Levels
-from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Dataset
+from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Dataset, TranscriptSummary
 from earwitness.domain.verify.decision import Standing
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies.item_fields import MOST_GROUPS, truth, value_of
+from earwitness.workflows.studies.item_fields import MOST_GROUPS, system_of, truth, value_of
 from earwitness.workflows.transcripts import browsing
 
 _NOT_ACCEPTED = "no reviewer's acceptance"
@@ -29,8 +29,9 @@ class Eligible(NamedTuple):
     warnings: list[str]  # of what was left out
 
 
-def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[str]:
+def comparable_fields(project: Project, datasets: Sequence[str] = (), unit: Unit = Unit.EXCERPT) -> list[str]:
     """Returns the fields that divide these datasets into a few groups."""
+    group_of = system_of if unit is Unit.PAIR else value_of
     names = {dataset.name for dataset in browsing.named_datasets(project, datasets)}
     values: dict[str, set[str]] = defaultdict(set)
     total = 0
@@ -38,7 +39,7 @@ def comparable_fields(project: Project, datasets: Sequence[str] = ()) -> list[st
         if summary.dataset in names:
             total += 1
             for name in ("origin", "dataset", *TEXT_FIELDS, *summary.details.metadata):
-                values[name].add(value_of(summary, name))
+                values[name].add(group_of(summary, name))
     most = min(MOST_GROUPS, max(total - 1, 2))
     return [name for name, found in values.items() if 2 <= len(found - {""}) <= most]
 
@@ -51,7 +52,7 @@ def eligible(project: Project, datasets: Sequence[Dataset], plan: Plan, progress
     left_out: Counter[str] = Counter()
     for summary, text_hash, outline in transcripts.outlines(project.db, [dataset.id for dataset in datasets]):
         progress.check()
-        interview = Interview(summary.revision, outline, "" if field == NO_COMPARISON else value_of(summary, field))
+        interview = Interview(summary.revision, outline, _group_of(summary, field, plan))
         if plan.accepted_only and summary.standing is not Standing.ACCEPTED:
             left_out[_NOT_ACCEPTED] += 1
         elif is_incomplete(summary.details):
@@ -76,7 +77,7 @@ def eligible(project: Project, datasets: Sequence[Dataset], plan: Plan, progress
         interviews = [interview for interview in interviews if interview.group]
     elif plan.compare not in (None, NO_COMPARISON):
         has = f"only the value {quoted(*groups)}" if groups else "no value"
-        others = listed(comparable_fields(project, plan.datasets), "or") or "none"
+        others = listed(comparable_fields(project, plan.datasets, plan.unit), "or") or "none"
         raise InputError(f"{quoted(field)} has {has} in these transcripts. Fields that can be compared: {others}.")
     elif field != NO_COMPARISON:
         warnings.append("No groups are compared: the transcripts do not include both human and generated ones.")
@@ -84,6 +85,12 @@ def eligible(project: Project, datasets: Sequence[Dataset], plan: Plan, progress
         interviews = [replace(interview, group="") for interview in interviews]
     warnings += [f"Left out: {plural(n, 'transcript')} with {reason}." for reason, n in left_out.items() if n]
     return Eligible(interviews, field, warnings)
+
+
+def _group_of(summary: TranscriptSummary, field: str, plan: Plan) -> str:
+    if field == NO_COMPARISON:
+        return ""
+    return system_of(summary, field) if plan.unit is Unit.PAIR else value_of(summary, field)
 
 
 def assigned_levels(project: Project, rubric: Rubric, interviews: Sequence[Interview]) -> dict[Interview, Levels]:

@@ -6,11 +6,12 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.pairs.sides import HUMAN
 from earwitness.domain.rating.values import cell_text
-from earwitness.domain.studies.item import ItemSource
+from earwitness.domain.studies.item import ItemSource, pairing_name
 from earwitness.domain.studies.rubric import Criterion, Target
 from earwitness.domain.studies.study import Drawn, Study, StudyKind
-from earwitness.domain.transcripts.transcript import TranscriptSummary
+from earwitness.domain.transcripts.transcript import Origin, TranscriptSummary
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.transcripts import browsing
@@ -24,14 +25,27 @@ def value_of(summary: TranscriptSummary, field: str) -> str:
     return summary.dataset if field == "dataset" else summary.details.group(field)
 
 
+def system_of(summary: TranscriptSummary, field: str) -> str:
+    """Returns a transcript's system in a study of pairs. People have no generator, so there they are a system too."""
+    if field == "generator" and summary.details.origin is Origin.HUMAN:
+        return HUMAN
+    return value_of(summary, field)
+
+
 def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
-    """Returns, for each item, a name for its interview that no other interview in the study has."""
-    interviews = {(source.dataset, source.transcript) for source in sources.values() if source.dataset}
+    """Returns, for each item, a name for its interview, or pairing of interviews, that no other in the study has."""
+    interviews = set()
+    for source in sources.values():
+        interviews.update((part.dataset, part.transcript) for part in source.parts if part.dataset)
     uses = Counter(name for _, name in interviews)
+
+    def name_of(source: ItemSource) -> str:
+        is_shared = uses[source.transcript] > 1
+        return f"{source.dataset}/{source.transcript}" if is_shared else source.transcript
+
     names = {}
     for item, source in sources.items():
-        is_shared = uses[source.transcript] > 1
-        names[item] = f"{source.dataset}/{source.transcript}" if is_shared else source.transcript
+        names[item] = pairing_name(map(name_of, source.sides)) if source.sides else name_of(source)
     return names
 
 

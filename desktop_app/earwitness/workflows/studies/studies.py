@@ -214,28 +214,39 @@ def moved_items(project: Project, study: Study) -> dict[str, int | None]:
     return moved
 
 
-def _changed_shuffled_items(project: Project, study: Study) -> set[str]:
-    """Returns the shuffled items with a turn that no longer stands in the transcript that it came from."""
+def _changed_composite_items(project: Project, study: Study) -> set[str]:
+    """Returns the shuffled items and the pairs that have words which no longer stand where they came from."""
     db = project.db
     borrowed = studies.borrowed_turns(db, study.id)
-    sources = studies.sources(db, study.id, controls_too=True) if borrowed else {}
+    has_cut_pairs = study.plan.unit is Unit.PAIR and study.plan.kind.is_cut
+    sources = studies.sources(db, study.id, checks_too=True) if borrowed or has_cut_pairs else {}
     changed = set()
-    for item, turns in borrowed.items():
-        place = Place.of_item(sources[item], turns)
-        current = {studies.current_revision(db, revision) for revision in place.revisions}
-        if current != place.revisions:
-            said_now: set[str] = set()
-            for revision in current:
-                said_now.update(turn.text for turn in transcripts.turns(db, revision))
-            if any(turn.text not in said_now for turn in place.turns(partial(transcripts.turns, db))):
+    for item, source in sources.items():
+        if item in borrowed or source.sides:
+            places = Place.of_item(source, borrowed.get(item, ()))
+            if any(_has_changed(project, place) for place in places):
                 changed.add(item)
     return changed
+
+
+def _has_changed(project: Project, place: Place) -> bool:
+    db = project.db
+    current = {studies.current_revision(db, revision) for revision in place.revisions}
+    if current == place.revisions:
+        return False
+    said_now = []
+    for revision in current:
+        said_now += transcripts.turns(db, revision)
+    said_then = place.turns(partial(transcripts.turns, db))
+    if place.borrowed:
+        return not {turn.text for turn in said_then} <= {turn.text for turn in said_now}
+    return BlindView.of(said_then).place_in(said_now, is_whole=False) is None
 
 
 def changed_items(project: Project, study: Study) -> set[str]:
     """Returns the items whose own text has been corrected since the draw."""
     changed = {item for item, place in moved_items(project, study).items() if place is None}
-    return changed | _changed_shuffled_items(project, study)
+    return changed | _changed_composite_items(project, study)
 
 
 def redaction_caution(project: Project, study: Study) -> list[str]:

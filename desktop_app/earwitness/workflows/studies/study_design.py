@@ -1,6 +1,6 @@
 """Previewing and creating a study."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -11,13 +11,17 @@ from earwitness.domain.bulk_memory import uncollected
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS
+from earwitness.domain.pairs import draw as pair_draw
+from earwitness.domain.pairs.asking import for_pairs, is_for_pairs
+from earwitness.domain.pairs.controls import ControlPair
+from earwitness.domain.pairs.drawn_pair import DrawnPair, matching_in_words, sides_of
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.assignment import assign, check_fit, check_plan, primary_of, with_controls
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.controls import ControlItem, usual_count
 from earwitness.domain.studies.cues import Cue
-from earwitness.domain.studies.draw import Draw, draw, held_back, tiles
+from earwitness.domain.studies.draw import Draw, capacity, draw, group_summary, held_back, tiles
 from earwitness.domain.studies.excerpts import Interview, Span
 from earwitness.domain.studies.item import Item, Origins
 from earwitness.domain.studies.rubric import Rubric
@@ -44,9 +48,10 @@ from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
-from earwitness.workflows.studies import control_group
+from earwitness.workflows.studies import control_group, pair_items
 from earwitness.workflows.studies.cutting import Cutter, Place
-from earwitness.workflows.studies.eligible_interviews import assigned_levels, eligible
+from earwitness.workflows.studies.eligible_interviews import Eligible, assigned_levels, eligible
+from earwitness.workflows.studies.pair_drawing import PairSource
 from earwitness.workflows.studies.studies import enrol, related_rounds
 from earwitness.workflows.studies.unused_turns import UsedTurns
 from earwitness.workflows.transcripts import browsing
@@ -63,17 +68,26 @@ class Preview:
     rubric: Rubric
     plan: Plan
     draw: Draw
-    queues: dict[str, list[int]]  # indexes into the spans of the draw, followed by the controls
+    queues: dict[str, list[int]]  # indexes into the spans of the draw, or into the pairs, followed by the controls
     warnings: tuple[str, ...]
     example: BlindView
     test: frozenset[Interview]
     seen: tuple[tuple[int, str, str], ...]  # an item, a rater, and what an earlier study showed them of it
     controls: tuple[ControlItem, ...] = ()
     control_example: BlindView | None = None
+    pairs: tuple[DrawnPair, ...] = ()  # Their sides are the spans of the draw.
+    control_pairs: tuple[ControlPair, ...] = ()
+
+    @property
+    def matching(self) -> str:
+        """A sentence on what the pairs were matched on. It is empty unless there are pairs."""
+        return f"Matched: {matching_in_words([pair.matched for pair in self.pairs])}." if self.pairs else ""
 
     @property
     def power(self) -> str:
         """A sentence on how many items equivalence would take. It is empty unless the study could test that."""
+        if self.pairs:
+            return ""
         if len(self.draw.groups) < 2 or not any(c.level and c.level.is_ordered for c in self.rubric.criteria):
             return ""
         smallest = min(self.draw.groups, key=lambda group: group.items)
@@ -89,12 +103,17 @@ class Preview:
         groups = self.draw.groups
         loads = sorted({len(queue) for queue in self.queues.values()})
         each = f"{loads[0]:,}" if len(loads) == 1 else f"{loads[0]:,} to {loads[-1]:,}"
-        items = plural(len(self.draw.spans), self.plan.unit.value)
+        spans = [pair.left for pair in self.pairs] or self.draw.spans  # one for each item
+        items = plural(len(spans), self.plan.unit.value)
         interviews = plural(sum(group.interviews for group in groups), "interview")
-        held = sum(span.interview in self.test for span in self.draw.spans)
+        if self.pairs:
+            interviews = f"{plural(len({pair.pairing for pair in self.pairs}), 'pairing')} of interviews"
+        held = sum(span.interview in self.test for span in spans)
         source = f" from {interviews}" if items != interviews else ""
         split = f" That puts {held:,} in the test split." if held else ""
         controls = f", and {plural(len(self.controls), 'control item')}" if self.controls else ""
+        if self.control_pairs:
+            controls = f", and {plural(len(self.control_pairs), 'control pair')}"
         return f"{items}{source}{controls}; {each} for each rater.{split}"
 
 
@@ -105,7 +124,9 @@ def preview(
     """Draws a study's items and queues without storing anything. `among` narrows the draw to those revisions."""
     project.require_whole()
     check_plan(plan)
-    if rubric.name == TRAITS_RUBRIC or plan.unit.is_fixed:
+    if is_for_pairs(rubric) and plan.unit is not Unit.PAIR:
+        raise InputError(f"The rubric {quoted(rubric.title)} chooses between two sides, so its unit must be the pair.")
+    if plan.unit is not Unit.PAIR and (rubric.name == TRAITS_RUBRIC or plan.unit.is_fixed):
         plan = replace(plan, compare=plan.compare or NO_COMPARISON)
     check_fit(rubric, plan)
     if all(criterion.only_with not in ("", "excerpt") for criterion in rubric.criteria):
@@ -122,36 +143,82 @@ def preview(
         if rubric.needs_guide:
             rubric = rubric.bound_to(shared_guide(datasets))
         progress.report("Drawing items")
+        if plan.unit is Unit.PAIR:
+            return _preview_of_pairs(project, rubric, plan, Eligible(interviews, compare, warnings), progress)
         sampled, plan = _balance(project, rubric, interviews, plan, warnings)
         drawn, controls = _draw_with_controls(project, interviews, sampled, plan, progress)
-        plan = replace(
-            plan,
-            raters=tuple(clean_name(name, "rater") for name in plan.raters),
-            items=len(drawn.spans),
-            control_items=len(controls) or None,
-            compare=compare,
-            masks=tuple(cue for cue in Cue if cue in plan.masks),
-            word_limit=_word_limit(drawn.spans) if Cue.LENGTH in plan.masks else 0,
-            overlap=plan.overlap or len(plan.raters),
-        )
+        plan = _filled_in(plan, compare, drawn.spans, len(drawn.spans), len(controls))
         queues = assign([span.interview.group for span in drawn.spans], plan)
         queues = with_controls(queues, len(drawn.spans), len(controls), plan)
-        if plan.overlap == 1 or plan.shared_percent == 0:
-            warnings.append("No item has two raters, so there will be no agreement to report.")
         test = held_back(drawn.spans, plan)
-        if 0 < sum(span.interview in test for span in drawn.spans) < ALT_TEST_ITEMS:
-            warnings.append(f"The test split has fewer than the {ALT_TEST_ITEMS} items that a judge's verdict needs.")
-        if seen := tuple(seen_before(project, rubric, drawn.spans)):
-            who = listed(sorted({name for _, name, _ in seen}))
-            count = len({index for index, _, _ in seen})
-            warnings.append(
-                f"In an earlier study or on a report card, {who} saw others' answers on {count:,} of these items, "
-                "so theirs cannot be blind. Another seed draws other items."
-            )
+        seen = tuple(seen_before(project, rubric, drawn.spans))
+        warnings += _design_warnings(plan, sum(span.interview in test for span in drawn.spans), seen)
         _, example = next(_views(project, plan, drawn.spans[:1]))
         control_example = dict(Cutter(project, plan).views(control_group.places(controls[:1]))).get(0)
     told = (*warnings, *drawn.warnings)
     return Preview(rubric, plan, drawn, queues, told, example, test, seen, tuple(controls), control_example)
+
+
+def _preview_of_pairs(project: Project, rubric: Rubric, plan: Plan, found: Eligible, progress: Progress) -> Preview:
+    """Finishes the preview of a study of pairs, once its interviews are known."""
+    rubric = for_pairs(rubric, plan.tie, plan.confidence)
+    source = PairSource(project, rubric, plan, found, progress)
+    pairs, controls, warnings = source.first_draw()
+    spans = sides_of(pairs)
+    plan = _filled_in(plan, found.compared, spans, len(pairs), len(controls))
+    available: Counter[str] = Counter()
+    for interview in source.interviews:
+        available[interview.group] += capacity(interview, plan)
+    groups = tuple(group_summary(name, spans, available[name]) for name in sorted(available))
+    queues = assign([" ".join(sorted(pair.systems)) for pair in pairs], plan)
+    queues = with_controls(queues, len(pairs), len(controls), plan)
+    test = pair_draw.held_back(pairs, plan)
+    seen = pairs_seen_before(project, rubric, pairs)
+    told = (*found.warnings, *_design_warnings(plan, sum(pair.left.interview in test for pair in pairs), seen))
+    first = [pair_items.origins(pairs[0]), *map(pair_items.control_origins, controls[:1])]
+    example, *control_example = (item.view for item, _ in pair_items.cut(project, plan, first))
+    return Preview(
+        rubric,
+        plan,
+        Draw(tuple(spans), groups, tuple(warnings)),
+        queues,
+        (*told, *warnings),
+        example,
+        test,
+        seen,
+        control_example=control_example[0] if controls else None,
+        pairs=tuple(pairs),
+        control_pairs=tuple(controls),
+    )
+
+
+def _filled_in(plan: Plan, compare: str, spans: Sequence[Span], items: int, controls: int) -> Plan:
+    """Returns the plan with what the draw has settled in place of its defaults."""
+    return replace(
+        plan,
+        raters=tuple(clean_name(name, "rater") for name in plan.raters),
+        items=items,
+        control_items=controls or None,
+        compare=compare,
+        masks=tuple(cue for cue in Cue if cue in plan.masks),
+        word_limit=_word_limit(spans) if Cue.LENGTH in plan.masks else 0,
+        overlap=plan.overlap or len(plan.raters),
+    )
+
+
+def _design_warnings(plan: Plan, held: int, seen: Sequence[tuple[int, str, str]]) -> Iterator[str]:
+    """Yields warnings about the overlap, about a test split of `held` items, and about answers that cannot be blind."""
+    if plan.overlap == 1 or plan.shared_percent == 0:
+        yield "No item has two raters, so there will be no agreement to report."
+    if 0 < held < ALT_TEST_ITEMS:
+        yield f"The test split has fewer than the {ALT_TEST_ITEMS} items that a judge's verdict needs."
+    if seen:
+        who = listed(sorted({name for _, name, _ in seen}))
+        count = len({index for index, _, _ in seen})
+        yield (
+            f"In an earlier study or on a report card, {who} saw others' answers on {count:,} of these items, "
+            "so theirs cannot be blind. Another seed draws other items."
+        )
 
 
 def _draw_with_controls(
@@ -209,6 +276,12 @@ def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iter
             yield index[revision, first, last], name, shown
 
 
+def pairs_seen_before(project: Project, rubric: Rubric, pairs: Sequence[DrawnPair]) -> tuple[tuple[int, str, str], ...]:
+    """Returns a pair's index, a rater, and whose answers to either of its sides they were shown under an earlier study."""
+    of_sides = seen_before(project, rubric, sides_of(pairs))
+    return tuple(sorted({(index // 2, name, shown) for index, name, shown in of_sides}))
+
+
 def free_name(project: Project, name: str) -> str:
     """Returns the name tidied, or raises `InputError` if a study has it already."""
     name = clean_name(name, "study")
@@ -223,27 +296,29 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
     db = project.db
     spans = planned.draw.spans
     study = Study(new_id(), free_name(project, name), planned.rubric, planned.plan, planned.rubric.version)
-    items: dict[int, Item] = {}
-    for index, view in _views(project, study.plan, spans):
-        progress.report("Cutting items", len(items) / len(spans))
-        items[index] = Item(new_id(), view)
+    test = planned.test or None
+    items: dict[int, tuple[Item, Origins]] = {}
+    if planned.pairs:
+        progress.report("Cutting items")
+        pairs = [pair_items.origins(pair, test) for pair in planned.pairs]
+        items.update(enumerate(pair_items.cut(project, study.plan, pairs)))
+    else:
+        for index, view in _views(project, study.plan, spans):
+            progress.report("Cutting items", len(items) / len(spans))
+            items[index] = (Item(new_id(), view), origins(spans[index], test))
     # Stored in a shuffled order, so that matched items are not neighbours in any listing.
-    order = Random(f"{study.plan.seed}/store").sample(range(len(spans)), len(spans))
+    order = Random(f"{study.plan.seed}/store").sample(range(len(items)), len(items))
     with db.writing():
         free_name(project, study.name)
         studies.add(db, study)
-        studies.add_draw(
-            db,
-            study,
-            study.plan.drawn,
-            planned.warnings,
-            [(items[i], origins(spans[i], planned.test or None)) for i in order],
-        )
-        ids = [items[index].id for index in range(len(spans))] + control_group.store(project, study, planned.controls)
+        studies.add_draw(db, study, study.plan.drawn, planned.warnings, [items[index] for index in order])
+        ids = [item.id for _, (item, _) in sorted(items.items())]
+        ids += control_group.store(project, study, planned.controls)
+        ids += pair_items.store_controls(project, study, planned.control_pairs)
         for rater, queue in planned.queues.items():
             Queue(db, study.id, enrol(project, rater).id).fill((ids[index], State.PENDING) for index in queue)
         for index, rater, shown in planned.seen:
-            Ledger(Queue(db, study.id, enrol(project, rater).id), items[index].id).reveal(shown)
+            Ledger(Queue(db, study.id, enrol(project, rater).id), ids[index]).reveal(shown)
     return study
 
 
@@ -251,6 +326,11 @@ def corpus_interviews(project: Project, study: Study, progress: Progress = QUIET
     """Returns every interview that the study could have drawn from."""
     if study.plan.kind is StudyKind.SCREEN:
         raise InputError("The screen already has every transcript. Run it on the study's own items.")
+    if study.plan.unit is Unit.PAIR:
+        raise InputError(
+            "A study of pairs has no whole dataset to score, since its pairs are not a sample of one. "
+            "Run the judge on the study's own pairs, and extend the study if you want more."
+        )
     if not study.plan.kind.is_cut:
         raise InputError(
             "This study was made from a ratings table or a simulation, so it is not a sample of a dataset."

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from earwitness.domain.studies.draw import unused_spans
 from earwitness.domain.studies.excerpts import Interview, Span
-from earwitness.domain.studies.item import ItemSource
+from earwitness.domain.studies.item import BorrowedTurn, ItemSource
 from earwitness.domain.studies.study import Plan, Study
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
@@ -20,11 +20,11 @@ class UsedTurns:
         for study in of:
             self.sources += studies.sources(project.db, study.id, checks_too=True).values()
             for borrowed in studies.borrowed_turns(project.db, study.id).values():
-                for turn in borrowed:
-                    self._taken[turn.revision].add(turn.turn - 1)
+                self.add_borrowed(borrowed)
         for source in self.sources:
-            if source.revision:
-                self._taken[source.revision].update(range(source.first_turn - 1, source.last_turn))
+            for part in source.parts:
+                if part.revision:
+                    self._taken[part.revision].update(range(part.first_turn - 1, part.last_turn))
         # A corrected transcript has new turn numbers, so there is no telling which of its turns are unused.
         current = {studies.current_revision(project.db, revision) for revision in self._taken}
         self._corrected = current - self._taken.keys()
@@ -33,6 +33,11 @@ class UsedTurns:
         """Counts these spans as used too."""
         for span in spans:
             self._taken[span.interview.revision].update(range(span.start, span.stop))
+
+    def add_borrowed(self, turns: Iterable[BorrowedTurn]) -> None:
+        """Counts the answers that a shuffled item has borrowed as used too."""
+        for turn in turns:
+            self._taken[turn.revision].add(turn.turn - 1)
 
     def of(self, interview: Interview) -> set[int]:
         """Returns the indexes of an interview's turns that cannot be used."""
