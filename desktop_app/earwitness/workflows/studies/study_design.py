@@ -277,7 +277,7 @@ def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iter
 
 
 def pairs_seen_before(project: Project, rubric: Rubric, pairs: Sequence[DrawnPair]) -> tuple[tuple[int, str, str], ...]:
-    """Returns a pair's index, a rater, and whose answers to either of its sides they were shown under an earlier study."""
+    """Returns a pair's index, a rater, and whose answers to either side they were shown under an earlier study."""
     of_sides = seen_before(project, rubric, sides_of(pairs))
     return tuple(sorted({(index // 2, name, shown) for index, name, shown in of_sides}))
 
