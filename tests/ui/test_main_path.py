@@ -100,7 +100,7 @@ def test_the_sample_opens_on_an_unrated_excerpt_and_no_page_is_empty(app):
     app.command("Transcripts")
     assert app.page.model.rowCount() == 52 + 53  # The rest are the Simulate page's.
     app.command("Studies")
-    assert app.page.list.count() == 3
+    assert app.page.list.count() == 4
     app.command("Agreement")
     assert (app.page.cases.count(), "Held back" in app.page.footnote.text()) == (0, True)  # The judge's, that is.
     app.page.view.detail.tabs.setCurrentIndex(2)

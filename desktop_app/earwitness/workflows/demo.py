@@ -32,7 +32,7 @@ from earwitness.workflows.passages import sample as coded_sample
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.rating import ratings_import
 from earwitness.workflows.rating.rating_session import RatingSession
-from earwitness.workflows.studies import rubrics, studies, study_design
+from earwitness.workflows.studies import rubrics, sample_pairs, studies, study_design
 from earwitness.workflows.transcripts import browsing, importing
 from earwitness.workflows.user_settings import user_folder
 from earwitness.workflows.verify import audit, bulk, deciding, queue, scan
@@ -49,6 +49,7 @@ SIMULATE_PREFIX = "Simulate: "  # of the simulations' datasets, which keeps them
 REALISM = "Realism pilot"
 TECHNIQUE = "Interviewer technique"
 CODED = "Everyday life, coded"
+PAIRS = "Which is human?"
 # Each simulated rater's leniency and noise, in points of a four-point scale.
 _SIMULATED = {"Simulated A": (0.0, 0.2), "Simulated B": (0.1, 0.25), "Simulated C": (-0.1, 0.35)}
 _JUDGE = "Simulated judge"
@@ -153,6 +154,8 @@ def _fill(project: Project, person: str, progress: Progress, simulate: Simulate 
             _simulate_judge(project, study, impressions)
         progress.report(f"Simulating coders for {CODED}")
         coded_sample.add_study(project, CODED, _RATED, list(_SIMULATED), person)
+        progress.report(f"Simulating raters for {PAIRS}")
+        sample_pairs.add_study(project, PAIRS, _RATED, list(_SIMULATED), person, _JUDGE, impressions)
         if simulate:
             simulate(project, progress)
         progress.report("Simulating reviewers")

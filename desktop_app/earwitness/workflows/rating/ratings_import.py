@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from earwitness.domain.errors import InputError, by_row
 from earwitness.domain.pairs.both_orders import holds_orders
-from earwitness.domain.pairs.sides import ORDERS_TURN, Orders
+from earwitness.domain.pairs.sides import ORDERS_TURN, Orders, mirrored
 from earwitness.domain.passages.text_shape import TextShape
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import given_blind, is_spoiled, spoiling_reveals
@@ -28,13 +28,14 @@ from earwitness.domain.rating.rating import (
 )
 from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.studies.rubric import Criterion
-from earwitness.domain.studies.study import CHECKS, Drawn, RevealPolicy, Study, StudyKind
+from earwitness.domain.studies.study import CHECKS, Drawn, RevealPolicy, Study, StudyKind, Unit
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.store.rating import raters
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
+from earwitness.workflows.studies import pair_fields
 from earwitness.workflows.studies.item_fields import interview_names
 from earwitness.workflows.studies.studies import enrol
 
@@ -216,6 +217,7 @@ class _Checker:
         self._keys = {source.key: item for item, source in own.items() if source.key}
         self._items = {name: item for item, name in interviews.items() if uses[name] == 1}
         self._items |= {item: item for item in sources}
+        self._systems = pair_fields.systems(project, study, sources) if study.plan.unit is Unit.PAIR else {}
         self._default = self._only_fit([row for row in rows if not row.criterion], warnings)
         self.questions: dict[str, list[Question]] = {}
         self._slots: dict[str, set[Slot]] = {}  # by item
@@ -254,6 +256,8 @@ class _Checker:
         if criterion is None:
             names = listed((c.name for c in self._study.rubric.criteria), "or")
             raise InputError(f"it needs a criterion column that says {names}.")
+        if criterion.chooses_a_side and row.left != row.right and self._systems.get(item) == (row.right, row.left):
+            row = _with_sides_swapped(row)
         if item not in self.questions:
             self.questions[item] = questions_for(self._study.rubric, studies.item(self._db, item).view)
             self._slots[item] = {slot for question in self.questions[item] for slot in question.slots}
@@ -322,6 +326,13 @@ class _Checker:
                 raise InputError(f"{quoted(known.name)} is a {known.kind} in this project, not a {kind}.")
             self.raters[key] = (clean_name(row.rater, "rater"), kind)
         return key
+
+
+def _with_sides_swapped(row: RatingRow) -> RatingRow:
+    """Returns a row on a pair that was shown the other way round, as it is for the study's own order."""
+    orders = Orders.read(row.orders)
+    written = Orders(orders.swapped, orders.as_shown).written() if orders else row.orders
+    return row._replace(value=mirrored(row.value.strip().casefold()), left=row.right, right=row.left, orders=written)
 
 
 def _orders_of(row: RatingRow, criterion: Criterion, answer: Answer, kind: RaterKind) -> Orders | None:
