@@ -16,6 +16,7 @@ import intervals
 import judging
 import merging
 import names
+import pairs
 import passages
 import readers
 import scale
@@ -36,6 +37,7 @@ with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
             judging,
             merging,
             names,
+            pairs,
             passages,
             readers,
             scanning,

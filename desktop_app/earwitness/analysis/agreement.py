@@ -7,7 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from earwitness.analysis import criterion_result, groups, guesses, passages
+from earwitness.analysis import criterion_result, groups, guesses, passages, preference
 from earwitness.analysis.criterion_answers import CriterionAnswers, by_criterion, judges_of, of_passages
 from earwitness.analysis.group_verdicts import with_verdicts
 from earwitness.analysis.grouping import Grouping, grouping
@@ -15,6 +15,8 @@ from earwitness.analysis.judge_validation import Terms, validate
 from earwitness.domain.agreement.comparison import GUESS, PEOPLE, SCORE, Control, Discernment
 from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.judges.can_stand_in import TOLERATED_SHARE
+from earwitness.domain.pairs.asking import CONFIDENCE
+from earwitness.domain.pairs.preference import margin_in_a_share
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.columns import distinct, texts_of, where
@@ -57,10 +59,15 @@ def analyse(
         result = criterion_result.headline(own)
         if depth >= Depth.VERDICTS:
             judges = tuple(validate(judge, own, terms) for judge in own.judges)
-            result = replace(result, judges=judges, controls=_controls(own))
+            # A control pair has a poor side, which says nothing of how its other criteria should be answered.
+            result = replace(result, judges=judges, controls=() if design.has_pairs else _controls(own))
+            if own.measured.is_pair:
+                votes = preference.of_people(own, answers.get(CONFIDENCE.name), margin_in_a_share(design.margin))
+                result = replace(result, preference=votes)
             compared[name] = _compared(own, result, terms.grouping)
         if depth is Depth.WHOLE:
             result = criterion_result.in_full(result, own, progress)
+        if depth is Depth.WHOLE and not own.measured.is_pair:
             result = replace(result, guessing=guesses.scored(own, answers.get(SCORE) if name == GUESS else None))
         results[name] = result
     for name, breakdowns in with_verdicts(compared, design.primary).items():

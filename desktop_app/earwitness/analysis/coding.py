@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError, by_row
+from earwitness.domain.pairs.sides import CHOICES
 from earwitness.domain.rating.columns import Column, Mask, distinct, where
 from earwitness.domain.rating.long_frame import place_text
 from earwitness.domain.rating.rating_row import RowStatus
@@ -29,6 +30,7 @@ class Coding:
     codes: Mapping[str, int]  # by the text of a cell
     answers: Sequence[tuple[str, ...]]  # for each code, the points that it holds
     points: Sequence[str]  # the whole scale, in order
+    is_of_sides: bool = False  # Its points are the sides of a pair.
 
 
 class _OffScaleError(Exception):
@@ -82,7 +84,8 @@ def codings_of(table: RatingsTable, warnings: list[str]) -> dict[str, Coding]:
     found = {}
     for measured in table.design.criteria:
         is_own = where(answers["criterion"], measured.name.__eq__)
-        found[measured.name] = coding_of(measured, answers, is_answered & is_own, warnings)
+        on_scale = replace(measured, scale=CHOICES) if measured.is_pair else measured  # A flip is a tie.
+        found[measured.name] = coding_of(on_scale, answers, is_answered & is_own, warnings)
     return found
 
 

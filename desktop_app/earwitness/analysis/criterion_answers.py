@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from earwitness.analysis.coding import Coding, coding_of, coding_of_cells
+from earwitness.analysis.pair_rows import coding_of_choices, oriented
 from earwitness.analysis.people import People
 from earwitness.analysis.units import with_units
 from earwitness.domain.agreement.results import UNNAMED
@@ -70,7 +71,10 @@ def _each(
     )
     for measured in criteria:
         own = answers[where(answers["criterion"], measured.name.__eq__)]
-        yield CriterionAnswers(table, measured, own, units, coder, warnings)
+        if measured.is_pair:
+            yield CriterionAnswers(table, measured, oriented(own), units, coding_of_choices, warnings)
+        else:
+            yield CriterionAnswers(table, measured, own, units, coder, warnings)
 
 
 class CriterionAnswers:
@@ -111,6 +115,10 @@ class CriterionAnswers:
     def people(self) -> People:
         """Returns the people's counted answers, without those in conflict."""
         return self._arranged(self._counted)
+
+    def counted_rows(self) -> pd.DataFrame:
+        """Returns the whole rows of the people's counted answers, with those to the control items."""
+        return self.rows.loc[self._counted_with_controls.index]
 
     def people_with_controls(self) -> People | None:
         """Returns the people's counted answers with those to the control items, or None if they rated none."""

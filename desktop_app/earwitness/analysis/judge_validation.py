@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from earwitness.analysis import preference
 from earwitness.analysis.criterion_answers import CriterionAnswers, JudgeRows
 from earwitness.analysis.grouping import Grouping, names_in, pairs_of
 from earwitness.analysis.groups import MOST_SHARES
@@ -52,6 +53,7 @@ class Sample:
     def __init__(self, judge: JudgeRows, answers: CriterionAnswers) -> None:
         self._name = judge.name
         self._answers = answers
+        self._with_controls = judge.runs
         self._split_of = answers.units["judge_split"].to_numpy(object)
         is_sampled = (answers.units["drawn"] != Drawn.CORPUS).to_numpy()
         self.runs = judge.runs[~judge.runs["is_control"]]
@@ -95,6 +97,8 @@ class Sample:
             cases=lambda _: [],
             biases=tuple(biases),
         )
+        if self._answers.measured.is_pair:
+            result = replace(result, preference=preference.of_judge(self.scored, self._with_controls, self._answers))
         seen = int(np.isin(self._answers.after_seeing_a_judge(), self.scored["unit"]).sum())
         objections = _objections(result, people, self.codes >= 0, int(people.units.index.isin(failed).sum()), seen)
         return _with_reasons(result, objections)
@@ -144,6 +148,11 @@ def _objections(result: JudgeResult, people: People, is_scored: Mask, failed: in
         found.append(Withheld.UNANSWERED)
     if seen > TOLERATED_SHARE * people.ratings.sizes[is_scored].sum():
         found.append(Withheld.SEEN_BY_RATERS)
+    if votes := result.preference:
+        if votes.leans:
+            found.append(Withheld.POSITION_BIAS)
+        elif votes.votes - votes.both_orders > TOLERATED_SHARE * votes.votes:
+            found.append(Withheld.ONE_ORDER)
     return found
 
 

@@ -76,6 +76,8 @@ class People:
     def measures(self) -> dict[str, Floats]:
         """Returns what can be averaged, with each code's value: the scale itself, or the share of each label."""
         coding = self.coding
+        if coding.is_of_sides:  # Which side an excerpt stands on is chance.
+            return {}
         if coding.categories.level.is_ordered:
             return {"": coding.categories.positions}
         is_either_or = len(coding.points) == 2 and coding.categories.members is None

@@ -38,6 +38,15 @@ class Undefined(StrEnum):
     NOT_IN_GUIDE = "the dataset lacks the guide, questions or insights that it needs"
     NOT_DECIDED = "no transcript has been accepted or rejected"
     NOT_AUDITED = "no decision has been audited"
+    ONE_SYSTEM = "the votes do not name two systems"
+    MANY_SYSTEMS = "there are too many systems to rank"
+    NOT_LINKED = "wins do not link every system to every other, both ways"
+    NEVER_LOST = "it never lost"
+    NEVER_WON = "it never won"
+    NO_TIES = "no vote is a tie"
+    FIXED_SIDES = "the systems always stand in one order, so a side cannot be told from a system"
+    ONE_POSITION = "the votes are too one-sided to measure it"
+    ALL_OR_NONE = "every answer was right, or every answer wrong"
 
 
 class Method(StrEnum):

@@ -37,6 +37,8 @@ from earwitness.reports import (
     guesses,
     judge_verdicts,
     judges,
+    pair_verdicts,
+    pairs,
     passages,
     wording,
 )
@@ -153,8 +155,8 @@ def table_report(label: str, analysis: Analysis, appendix: bool = True) -> Docum
 
 
 def comparison_sentences(analysis: Analysis) -> list[str]:
-    """Returns the conclusions on groups and on guesses. Guesses are reported only by whether they were right."""
-    return [*group_verdicts.conclusions(analysis), *guesses.conclusions(analysis)]
+    """Returns the conclusions on pairs, groups and guesses. Guesses are reported only by whether they were right."""
+    return [*pair_verdicts.conclusions(analysis), *group_verdicts.conclusions(analysis), *guesses.conclusions(analysis)]
 
 
 def conclusions(analysis: Analysis) -> list[str]:
@@ -168,14 +170,17 @@ def conclusions(analysis: Analysis) -> list[str]:
     ]
 
 
-def headline(analysis: Analysis) -> str:
-    """Says in two sentences how far people agree, and whether a judge can stand in."""
+def headline(analysis: Analysis, of_votes: bool = True) -> str:
+    """Says in two sentences how far people agree, and whether a judge can stand in; or else what the votes show."""
+    if of_votes and (votes := pair_verdicts.headline(analysis)):
+        return votes
     return f"{wording.agreement_sentence(analysis, most=2)} {judge_verdicts.headline(analysis)}".strip()
 
 
 def every_caution(analysis: Analysis) -> Iterator[str]:
     """Yields each caution on the figures once."""
     yield from cautions.on_excluded_raters(analysis)
+    yield from pair_verdicts.cautions(analysis)
     yield from cautions.on_agreement(analysis.criteria)
     yield from group_verdicts.cautions(analysis)
     yield from judges.judge_cautions(analysis, beside_verdicts=True)
@@ -186,7 +191,13 @@ def every_caution(analysis: Analysis) -> Iterator[str]:
 
 def summary_tables(analysis: Analysis) -> list[Part]:
     """Returns the tables of the first pages, without their charts."""
-    return [*_agreement_tables(analysis), *groups.summary(analysis, with_chart=False), *judges.summary(analysis)]
+    votes = [part for section in pairs.sections(analysis, with_charts=False) for part in section.parts]
+    return [
+        *votes,
+        *_agreement_tables(analysis),
+        *groups.summary(analysis, with_chart=False),
+        *judges.summary(analysis),
+    ]
 
 
 def _agreement_tables(analysis: Analysis) -> list[Table]:
@@ -202,6 +213,7 @@ def _summary(analysis: Analysis, warnings: Sequence[str], marked: Sequence[Evide
     said = [*cautions.merged(warnings, analysis.criteria), *every_caution(analysis)]
     parts += [Paragraph(text, caution=True) for text in dict.fromkeys(said)]
     yield Section("Conclusions", tuple(parts))
+    yield from pairs.sections(analysis)
     yield from _figures(analysis)
     for each in marked:
         yield Section(evidence.title(each), tuple(evidence.figures(each)), level=2)
@@ -268,11 +280,11 @@ def _disagreements(analysis: Analysis, cases: Cases) -> Iterator[Section]:
         yield Section("Disagreements", ())
     for result in analysis.criteria:
         if quoted := cases.get((result.name, "")):
-            yield Section(f"{result.label}: the largest between people", tuple(map(_excerpt, quoted)), level=2)
+            yield Section(f"{result.label}: the largest between people", _excerpts(quoted), level=2)
         for judge in result.judges:
             if quoted := cases.get((result.name, judge.name)):
                 title = f"{result.label}: where {judge.name} differs most"
-                yield Section(title, tuple(map(_excerpt, quoted)), level=2)
+                yield Section(title, _excerpts(quoted), level=2)
 
 
 def _exclusions(analysis: Analysis, signs: Sequence[str] = ()) -> Iterator[Section]:
@@ -293,7 +305,12 @@ def _exclusions(analysis: Analysis, signs: Sequence[str] = ()) -> Iterator[Secti
         yield Section("Exclusions", tuple(parts))
 
 
-def _excerpt(case: Case) -> Excerpt | Paragraph:
+def _excerpts(cases: Sequence[Case]) -> tuple[Part, ...]:
+    return tuple(part for case in cases for part in _quoted(case))
+
+
+def _quoted(case: Case) -> Iterator[Excerpt | Paragraph]:
+    """Yields what was rated with the answers to it. Each side of a pair is an excerpt of its own."""
     found = case.disagreement
     answers = "; ".join(f"{rater}: {label}" for rater, label in found.answers)
     if found.judge:
@@ -302,9 +319,19 @@ def _excerpt(case: Case) -> Excerpt | Paragraph:
             answers += f" (“{found.judge.reason}”)"
     facet = f"{found.facet} " if found.facet else ""
     if not case.has_text:
-        return Paragraph(from_the_left(f"{case.place}, whose text is not in the project. {facet}{answers}."))
-    words = cut_at_a_word(" ".join(case.view.rated_text(case.turn).split()), _LONGEST_QUOTATION)
-    return Excerpt(words, from_the_left(f"{case.place}. {facet}{answers}."), case.view.turns, case.turn)
+        yield Paragraph(from_the_left(f"{case.place}, whose text is not in the project. {facet}{answers}."))
+        return
+    said = from_the_left(f"{case.place}. {facet}{answers}.")
+    if case.view.is_pair and not case.turn:
+        left, right = case.view.sides
+        yield Excerpt(f"Left side. {_opening(left.rated_text(0))}", f"{case.place}, against the next.", left.turns)
+        yield Excerpt(f"Right side. {_opening(right.rated_text(0))}", said, right.turns)
+    else:
+        yield Excerpt(_opening(case.view.rated_text(case.turn)), said, case.view.turns, case.turn)
+
+
+def _opening(text: str) -> str:
+    return cut_at_a_word(" ".join(text.split()), _LONGEST_QUOTATION)
 
 
 def _design(facts: StudyFacts) -> Iterator[Part]:

@@ -7,6 +7,7 @@ from earwitness.domain.agreement.comparison import Breakdown, Comparison, Contro
 from earwitness.domain.agreement.results import Analysis, CodeResult, CriterionResult, Round
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.judges.judge_results import Bias, CorpusMean, JudgeResult
+from earwitness.domain.pairs.preference import Accuracy, JudgePreference, Preference, Record
 from earwitness.reports.cautions import on_criterion
 from earwitness.reports.judges import judge_cautions
 
@@ -83,6 +84,61 @@ def _criterion(result: CriterionResult, analysis: Analysis) -> dict[str, Any]:
         "after_discussion": result.after_discussion,
         "rare_labels": list(result.rare_labels),
         "rounds": [_round(found) for found in result.rounds],
+        "preference": _preference(result.preference) if result.preference else None,
+    }
+
+
+def _preference(found: Preference) -> dict[str, Any]:
+    return {
+        "votes": found.votes,
+        "ties": found.ties,
+        "pairings": found.pairings,
+        "raters": found.raters or None,
+        **_records(found.records),
+        "strengths": _estimates(found.strengths),
+        "ranking": [name for name, strength in found.strengths.items() if strength.value is not None],
+        "level_with_first": list(found.level_with_first),
+        "tie": estimate_json(found.tie),
+        "first_position": estimate_json(found.first_position),
+        "left_share": estimate_json(found.left_share),
+        "accuracy": _accuracy(found.accuracy) if found.accuracy else None,
+        "accuracy_by_system": {name: _accuracy(own) for name, own in found.by_system.items()},
+        "accuracy_by_confidence": _estimates(found.by_confidence),
+        "margin": found.margin if found.asks_for_person else None,
+        "control": estimate_json(found.control) if found.control else None,
+    }
+
+
+def _records(records: Mapping[str, Record]) -> dict[str, Any]:
+    return {
+        "win_shares": {name: estimate_json(own.share) for name, own in records.items()},
+        "counts": {name: {"wins": own.wins, "losses": own.losses, "ties": own.ties} for name, own in records.items()},
+    }
+
+
+def _accuracy(found: Accuracy) -> dict[str, Any]:
+    return {
+        "share": estimate_json(found.share),
+        "d_prime": estimate_json(found.d_prime),
+        "verdict": found.verdict.value if found.verdict else None,
+        "withheld_because": [reason.value for reason in found.withheld_because],
+        "tested": {"level": found.tested_level, "interval": list(found.tested)} if found.tested else None,
+        "more_pairings": found.more_pairings,
+    }
+
+
+def _judge_preference(found: JudgePreference) -> dict[str, Any]:
+    return {
+        "votes": found.votes,
+        "both_orders": found.both_orders,
+        "consistent": estimate_json(found.consistent),
+        "first_both_times": found.first_both_times,
+        "second_both_times": found.second_both_times,
+        "sign_test_p": found.sign_test_p,
+        "position_bias": found.leans,
+        **_records(found.records),
+        "accuracy": _accuracy(found.accuracy) if found.accuracy else None,
+        "control": estimate_json(found.control) if found.control else None,
     }
 
 
@@ -230,4 +286,5 @@ def _judge(judge: JudgeResult) -> dict[str, Any]:
         "confusion": {label: dict(row) for label, row in judge.confusion.items()},
         "recall": _estimates(judge.recall),
         "codes": {label: _estimates(found) for label, found in judge.codes.items()},
+        "preference": _judge_preference(judge.preference) if judge.preference else None,
     }

@@ -16,7 +16,7 @@ from earwitness.domain.judges.can_stand_in import (
 from earwitness.domain.judges.judge_results import Bias, JudgeResult
 from earwitness.domain.studies.study import RevealPolicy, Split
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports import cells, wording
+from earwitness.reports import cells, pair_verdicts, wording
 
 ON_SPLIT = {Split.NONE: "", Split.TUNING: " on the tuning items", Split.TEST: " on the test split"}
 _MOST_IN_A_HEADLINE = 1
@@ -38,12 +38,16 @@ BRIEF_REASONS = {
     Withheld.FAILED_CALLS: "failed calls",
     Withheld.UNANSWERED: "items unscored",
     Withheld.SEEN_BY_RATERS: "seen by raters",
+    Withheld.POSITION_BIAS: "position bias",
+    Withheld.ONE_ORDER: "one order only",
 }
 _REMEDIES = {
     Withheld.BIASED: "a judge without that bias",
     Withheld.FAILED_CALLS: "running the failed calls again",
     Withheld.UNANSWERED: "its scores on those items",
     Withheld.SEEN_BY_RATERS: "fresh items, rated without seeing a judge",
+    Withheld.POSITION_BIAS: "a judge that the order does not sway",
+    Withheld.ONE_ORDER: "its answers in both orders",
 }
 
 
@@ -214,7 +218,11 @@ def _reason(reason: Withheld, some: Sequence[Judged]) -> str:
     if reason is Withheld.FAILED_CALLS:
         failed = cells.counted((each.judge.failed for each in some), "call")
         return f"{failed} failed, which is over {TOLERATED_SHARE:.0%}"
+    if reason is Withheld.POSITION_BIAS and len(some) == 1 and (votes := some[0].judge.preference):
+        return f"it favours {pair_verdicts.leaning(votes)}"
     return {
+        Withheld.POSITION_BIAS: "the order of the two excerpts sways it",
+        Withheld.ONE_ORDER: "it saw pairs in one order only, so its position bias is unknown",
         Withheld.NO_INTERVAL: "its α, or the people's, has no interval",
         Withheld.LOSES_TEST: "it does not pass the alternative annotator test",
         Withheld.LOW_ALPHA: "its α is not shown to exceed both 0 and half the people's",

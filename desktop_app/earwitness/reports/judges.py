@@ -10,7 +10,7 @@ from earwitness.domain.judges.can_stand_in import ALT_TEST_ITEMS, TOLERATED_SHAR
 from earwitness.domain.judges.judge_results import JUDGE_ESTIMATE_NAMES, JudgeResult
 from earwitness.domain.studies.study import RevealPolicy, Split
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports import cells, passages, wording
+from earwitness.reports import cells, pairs, passages, wording
 from earwitness.reports.judge_verdicts import (
     BRIEF_REASONS,
     ON_SPLIT,
@@ -201,6 +201,8 @@ def judge_parts(result: CriterionResult, judge: JudgeResult) -> Iterator[Part]:
         few = plural(judge.alpha.clusters, wording.sampling_unit(result))
         cautions.append(f"The judge's intervals rest on only {few}. Below {FEW_CLUSTERS} they tend to be too narrow.")
     yield from (Paragraph(text, caution=True) for text in cautions)
+    if judge.preference:
+        yield from pairs.judge_tables({judge.name: judge.preference})
     if judge.corpus:
         yield _corpus_table(own, "Over the whole corpus")
     yield from details(own)

@@ -11,7 +11,7 @@ from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Method
 from earwitness.domain.studies.study import NO_COMPARISON, SHUFFLED, Plan, RevealPolicy, StudyKind, Unit
 from earwitness.domain.words import listed, plural, quoted
-from earwitness.reports import blinding, groups, guesses, passages, wording
+from earwitness.reports import blinding, groups, guesses, pairs, passages, wording
 from earwitness.reports.judges import judge_method
 from earwitness.stats.resampling import JACKKNIFE_BELOW
 from earwitness.version import __version__
@@ -164,6 +164,7 @@ def method(plan: Plan | None, sample: str, analysis: Analysis, appendix: bool) -
         )
     if plan and plan.compare != NO_COMPARISON:
         yield blinding.METHOD
+    yield from pairs.method(analysis)
     yield from _agreement(analysis)
     if appendix:
         yield from _intraclass(analysis)

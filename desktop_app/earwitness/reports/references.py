@@ -50,6 +50,10 @@ _WORKS = {
         "Cohen, J. (1968). Weighted kappa: Nominal scale agreement with provision for scaled disagreement or "
         "partial credit. Psychological Bulletin, 70(4), 213–220."
     ),
+    "Davidson, 1970": (
+        "Davidson, R. R. (1970). On extending the Bradley-Terry model to accommodate ties in paired comparison "
+        "experiments. Journal of the American Statistical Association, 65(329), 317–328."
+    ),
     "Dice, 1945": (
         "Dice, L. R. (1945). Measures of the amount of ecologic association between species. Ecology, 26(3), 297–302."
     ),

@@ -44,4 +44,6 @@ class Case:
         """Returns the start of the turn that was rated, or else of the item's first answer."""
         if not self.has_text:
             return f"{self.place}, whose text is not in the project"
+        if self.view.is_pair and not self.turn:
+            return " or ".join(f"“{cut_at_a_word(side.first_answer, 30)}”" for side in self.view.sides)
         return f"“{cut_at_a_word(self.view.turns[self.turn - 1].text if self.turn else self.view.first_answer, 160)}”"

@@ -9,6 +9,7 @@ from earwitness.domain.agreement.disagreement import Disagreement
 from earwitness.domain.doubt import Doubt
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.judges.judge_results import JudgeResult
+from earwitness.domain.pairs.preference import Preference
 from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.studies.levels import Level
 from earwitness.domain.studies.study import RevealPolicy
@@ -88,6 +89,7 @@ class CriterionResult:
     rounds: tuple[Round, ...] = ()  # those so far, if the study follows another
     marks_passages: bool = False  # Its alpha is over words, and for all its codes together.
     about_codes: tuple[str, ...] = ()  # sentences on proposed codes, and on changes to the codebook
+    preference: Preference | None = None  # if it chooses a side of a pair
 
     @property
     def alpha(self) -> Estimate:
@@ -114,6 +116,12 @@ class Analysis:
     mapping: tuple[str, ...] = ()  # sentences on how imported values were read, such as 0 taken as missing
     doubts: tuple[Doubt, ...] = ()  # on how the files were read
     is_whole: bool = True  # False: only the headline figures, without groups, guesses or pairs of raters
+    held_back: str = ""  # says which figures lack the viewer's own answers, if any do
+
+    @property
+    def has_pairs(self) -> bool:
+        """Whether any criterion chooses a side of a pair."""
+        return any(result.preference for result in self.criteria)
 
     @property
     def judges(self) -> list[str]:

@@ -7,6 +7,7 @@ A judge can stand in when all of these hold:
 3. The whole interval of its alpha minus people's lies above -TOLERATED_SHORTFALL.
 4. It is not shown to favour one origin, or one of the groups compared, by more than the study's margin.
 5. It failed or declined on at most TOLERATED_SHARE of the compared items, and people had seen a judge on no more.
+6. On pairs, it saw both orders, and is not shown to favour a position by more than is tolerated.
 
 It is worse than raters if it misses one of the first three and the interval of that difference lies wholly below
 zero. Otherwise the verdict is inconclusive. Unless two people each have ALT_TEST_ITEMS items to be tested on, there are
@@ -50,6 +51,8 @@ class Withheld(StrEnum):
     FAILED_CALLS = "failed_calls"
     UNANSWERED = "unanswered"  # It has no score for too many of the items that people rated.
     SEEN_BY_RATERS = "seen_by_raters"  # Too many of the people's answers were given after seeing a judge's.
+    POSITION_BIAS = "position_bias"  # Of two excerpts, it favours the one that it reads first, or second.
+    ONE_ORDER = "one_order"  # It was not shown pairs in both orders, so that is not known.
 
 
 class PersonTested(NamedTuple):
@@ -99,7 +102,7 @@ def shortcomings(test: AltTest, estimates: Mapping[str, Estimate]) -> list[Withh
 
 
 def verdict(test: AltTest, estimates: Mapping[str, Estimate], objections: Sequence[Withheld] = ()) -> Verdict:
-    """Applies the rule above. `objections` are those of the last two conditions."""
+    """Applies the rule above. `objections` are those of the last three conditions."""
     if len(test.people) < 2:
         return Verdict.TOO_FEW
     missed = shortcomings(test, estimates)

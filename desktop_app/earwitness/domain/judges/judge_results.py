@@ -7,6 +7,7 @@ from typing import NamedTuple
 from earwitness.domain.agreement.disagreement import Disagreement
 from earwitness.domain.estimate import Estimate
 from earwitness.domain.judges.can_stand_in import AltTest, Verdict, Withheld, verdict
+from earwitness.domain.pairs.preference import JudgePreference
 from earwitness.domain.studies.study import Split
 
 _PATCHY = 0.1
@@ -67,6 +68,7 @@ class JudgeResult:
     more_items: int | None = None  # that would probably settle the verdict; None if more items would not
     biases: tuple[Bias, ...] = ()  # by origin, and by the field that the study compares
     codes: Mapping[str, Mapping[str, Estimate]] = field(default_factory=dict)  # for passages: three figures by code
+    preference: JudgePreference | None = None  # if the criterion chooses a side of a pair
 
     @property
     def weak_codes(self) -> list[str]:

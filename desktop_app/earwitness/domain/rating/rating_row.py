@@ -1,5 +1,6 @@
 """One row of the long format, in which ratings are exported and imported."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,6 +11,11 @@ Unit = tuple[str, int, str]  # one thing rated: an item, a turn of it and a face
 
 FREE_TEXT = "text"  # the level of answers that have no statistic
 PASSAGES = "passages"  # the level of answers that are lists of passages
+
+
+def is_unnamed(rater: str) -> bool:
+    """Whether this only numbers an item's answers, as is done for a table that names no raters."""
+    return bool(re.fullmatch(r"rating \d+", rater))
 
 
 class RowStatus(StrEnum):

@@ -15,6 +15,7 @@ import pandas as pd
 from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.pairs.sides import CHOICES, SIDES
 from earwitness.domain.rating.blind_answers import PEERS, is_spoiled
 from earwitness.domain.rating.columns import (
     Mask,
@@ -57,6 +58,7 @@ class Measured:
     labels: Mapping[str, str] = field(default_factory=dict)  # of the points, where a rubric gives them
     file: str = ""  # where its first row was read, for messages
     written_scale: str = ""  # the scale as its column spells it
+    is_pair: bool = False  # It is answered with one side of a pair.
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,10 @@ class Design:
     after_discussion: bool = False
     rubric_version: str = ""
     mapping: tuple[str, ...] = ()  # sentences on how imported values were read
+
+    @property
+    def has_pairs(self) -> bool:
+        return any(each.is_pair for each in self.criteria)
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +204,9 @@ def _design(frame: pd.DataFrame, rubric: Sequence[Criterion]) -> Design:
     marked |= {criterion.name for criterion in rubric if criterion.marks_passages}
     free_text = distinct(frame["criterion"][where(frame["level"], lambda level: level == FREE_TEXT)])
     codes, names = parts(frame["criterion"])
-    described = frame[["level", "scale", "file", "place", "line", "column"]]
+    described = frame[
+        ["level", "scale", "value", "left", "orders", "rubric_version", "file", "place", "line", "column"]
+    ]
     criteria = []
     for name in dict.fromkeys([*known, *names]):
         if name not in free_text:
@@ -235,7 +243,18 @@ def _measured(name: str, own: pd.DataFrame, criterion: Criterion | None) -> Meas
     scale = tuple(parse_scale(written)) if written else ()
     if level and level not in tuple(Level):
         raise InputError(f"the level {quoted(level)} is not {listed(Level, 'or')}.", file=file)
+    if criterion.chooses_a_side if criterion else _chooses_a_side(own, scale):
+        labels = {choice: choice.capitalize() for choice in CHOICES} | labels
+        return Measured(name, label, Level.NOMINAL, scale or SIDES, labels, file, written, is_pair=True)
     return Measured(name, label, Level(level) if level else None, scale, labels, file, written)
+
+
+def _chooses_a_side(own: pd.DataFrame, scale: tuple[str, ...]) -> bool:
+    """Whether a criterion's rows are votes on pairs. In a study's export, those always name their systems."""
+    has_sides = bool(where(own["left"], bool).any() or where(own["orders"], bool).any())
+    if scale:
+        return scale in (SIDES, CHOICES) and (has_sides or not where(own["rubric_version"], bool).any())
+    return has_sides and bool(where(own["value"], lambda value: value.casefold() in CHOICES).any())
 
 
 def _stated(name: str, frame: pd.DataFrame, column: str) -> str:

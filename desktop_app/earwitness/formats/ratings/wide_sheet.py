@@ -13,6 +13,7 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.pairs.sides import SIDES
 from earwitness.domain.rating.blind_answers import PEERS
 from earwitness.domain.rating.columns import where
 from earwitness.domain.rating.ratings_table import RatingsTable
@@ -55,7 +56,12 @@ def write_wide(
     answers = table.answers.assign(counts=table.counts).sort_values(["item", "turn"], kind="stable")
     answers["row"] = answers.groupby(place, observed=True, sort=False).ngroup()
     units = answers.drop_duplicates("row")[place]
-    variables = [*_of_units(units, table.items), *_discussed(answers, table), *_texts(units, text_of)]
+    variables = [
+        *_of_units(units, table.items),
+        *_sides(answers, criteria),
+        *_discussed(answers, table),
+        *_texts(units, text_of),
+    ]
     for criterion in criteria:
         variables += _of_criterion(criterion, answers[answers["criterion"] == criterion.name])
     if len(variables) > MOST_COLUMNS or len(units) >= MOST_ROWS:
@@ -108,6 +114,18 @@ def _of_units(units: pd.DataFrame, items: pd.DataFrame) -> Iterator[_Variable]:
     for name, meaning, cells in columns:
         if name == "item" or any(cells):
             yield _Variable(name, meaning, {row: cell for row, cell in enumerate(cells) if cell})
+
+
+def _sides(answers: pd.DataFrame, criteria: Sequence[Criterion]) -> Iterator[_Variable]:
+    """Yields the system on each side of a pair, and each criterion's right side where it has one."""
+    columns = [(side, f"The system on the {side}", answers, side) for side in SIDES]
+    for criterion in criteria:
+        if criterion.chooses_a_side:
+            own = answers[answers["criterion"] == criterion.name]
+            columns.append((f"{criterion.name}_truth", f"{criterion.label}: the right side", own, "truth"))
+    for name, meaning, rows, column in columns:
+        if len(filled := rows[where(rows[column], bool)]):
+            yield _Variable(name, meaning, dict(zip(filled["row"].tolist(), filled[column].tolist(), strict=True)))
 
 
 def _discussed(answers: pd.DataFrame, table: RatingsTable) -> Iterator[_Variable]:
@@ -164,6 +182,9 @@ def _of_criterion(criterion: Criterion, answers: pd.DataFrame) -> Iterator[_Vari
             yield _Variable(name, criterion.question, _typed(criterion, given), who, coded)
             said |= {row: labels.get(text, text) for row, text in given.items()}
         yield _Variable(f"{name}_label", f"{criterion.label}, in words; in brackets, why it has no value", said, who)
+        if len(twice := counted[where(counted["orders"], bool)]):
+            orders = dict(zip(twice["row"].tolist(), twice["orders"].tolist(), strict=True))
+            yield _Variable(f"{name}_orders", f"{criterion.label}: the side chosen as shown, then swapped", orders, who)
 
 
 def _typed(criterion: Criterion, given: Mapping[int, str]) -> Mapping[int, Cell]:

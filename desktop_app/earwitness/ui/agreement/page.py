@@ -40,16 +40,20 @@ def _headline(study: Study, project: Project, progress: Progress) -> tuple["Rati
     return table, analysing.of_study_table(project, study, table, progress, depth=analysing.Depth.HEADLINE)
 
 
-def _analyse(study: Study, table: "RatingsTable", project: Project, progress: Progress) -> tuple[Analysis, str]:
-    from earwitness.workflows.agreement import analysing, reporting
+def _analyse(
+    study: Study, table: "RatingsTable", viewer: str, project: Project, progress: Progress
+) -> tuple[Analysis, str]:
+    from earwitness.workflows.agreement import reporting
 
-    found = analysing.of_study_table(project, study, table, progress)
+    found = reporting.for_viewer(project, study, table, viewer, progress)
     return found, reporting.headline(found)
 
 
 def _has_figures(result: CriterionResult) -> bool:
     """Tells whether a criterion has anything to report, about a judge or about the people."""
     if any(judge.alpha.n or judge.corpus or judge.runs > 1 for judge in result.judges):
+        return True
+    if result.preference and (result.n_ratings or result.judges):
         return True
     if result.marks_passages:
         return result.alpha.n > 0
@@ -91,7 +95,7 @@ class AgreementPage(Page):
             )
         )
         self.setLayout(column(row(self.picker, STRETCH, self._exports), (self._stack, 1), spacing=10))
-        self.setFocusProxy(self.view.chart)
+        self.setFocusProxy(self.view)
         context.restyled.connect(self.view.restyle)
 
     def refresh(self) -> None:
@@ -132,10 +136,10 @@ class AgreementPage(Page):
         """Shows alpha while the rest is computed, unless a whole analysis of this study is still in view."""
         table, analysis = outcome
         has_alpha = any(result.alpha.value is not None for result in analysis.criteria)
-        if has_alpha and self._stack.currentWidget() is self._empty:
+        if has_alpha and not table.design.has_pairs and self._stack.currentWidget() is self._empty:
             self._show_figures(analysis)
             self.view.repaint()  # before the rest takes its share of the processor
-        self._compute(partial(_analyse, study, table), self._show)
+        self._compute(partial(_analyse, study, table, self.context.person), self._show)
 
     def _show(self, outcome: tuple[Analysis, str]) -> None:
         analysis, headline = outcome
@@ -147,14 +151,15 @@ class AgreementPage(Page):
         self._show_cases()
 
     def _show_figures(self, analysis: Analysis) -> None:
-        if self._stack.currentWidget() is self._empty:
-            self._stack.setCurrentWidget(self.view)
-            self.view.chart.setFocus()
+        is_new = self._stack.currentWidget() is self._empty
+        self._stack.setCurrentWidget(self.view)
         is_rated_here = self._study is not None and self._study.plan.kind is not StudyKind.FROM_TABLE
         is_blind = is_rated_here and analysis.reveal is not RevealPolicy.FROM_START
         if any(result.after_discussion for result in analysis.criteria):
             is_blind = False
         self.view.show_analysis(analysis, " · blind answers only" if is_blind else "")
+        if is_new:
+            self.view.setFocus()
 
     def _choose(self) -> None:
         self._limit = _CASES_AT_A_TIME
@@ -180,7 +185,7 @@ class AgreementPage(Page):
     def _show_cases(self) -> None:
         result = self.view.result
         context = self.context
-        if result is None or self._study is None:
+        if result is None or self._study is None or self.view.shows_votes:
             return
         self.caption.setText(self.view.detail.caption)
         self._improve.setVisible(self.view.detail.judge is not None and self._study.plan.kind is not StudyKind.SCREEN)

@@ -60,6 +60,8 @@ def reveal(
 
 def _case(project: Project, study: Study, found: Disagreement) -> Case:
     view = studies.item(project.db, found.item).view
+    if view.is_pair:  # The name of an interview could tell a side's system.
+        return Case(found, view, found.turn, f"Pair {found.item}", has_text=True)
     source = studies.source(project.db, found.item)
     is_from_table = study.plan.kind is StudyKind.FROM_TABLE
     if is_from_table and source.revision is None:

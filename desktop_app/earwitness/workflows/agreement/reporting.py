@@ -18,16 +18,16 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.passages.evidence import Evidence
 from earwitness.domain.passages.passage import read_passages, reworded
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.columns import combined, converted, distinct, ranks, replaced, where
+from earwitness.domain.rating.columns import combined, converted, distinct, ranks
 from earwitness.domain.rating.long_frame import rows_of_frame
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.rating_row import FREE_TEXT, PASSAGES, RowStatus
+from earwitness.domain.rating.rating_row import FREE_TEXT, PASSAGES
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.study import Drawn, Study, StudyKind
 from earwitness.domain.words import name_key, natural_order
-from earwitness.reports import evidence, group_verdicts, groups
+from earwitness.reports import evidence, group_verdicts, groups, pair_verdicts, pairs
 from earwitness.reports.agreement import (
     Cases,
     StudyFacts,
@@ -50,7 +50,7 @@ from earwitness.reports.plain import plain_parts
 from earwitness.reports.wording import basis, titled
 from earwitness.store.rating import raters
 from earwitness.workflows import report_files
-from earwitness.workflows.agreement import analysing, disagreements
+from earwitness.workflows.agreement import analysing, disagreements, holding_back
 from earwitness.workflows.passages.evidence import StudyEvidence
 from earwitness.workflows.project import Project, note_output, require_sound_ratings, writing_to
 from earwitness.workflows.rating import ratings_export, study_ratings
@@ -80,7 +80,6 @@ __all__ = [
 
 _CASES_QUOTED = 5
 _JUDGE_CASES_QUOTED = 3
-_HELD_BACK = "Until you have finished rating, your own answers are left out of the groups and the guesses."
 _STILL_HAS_IDS = "The ratings table still has the interviews' ids and any imported keys. Check that none is a name."
 _USUAL = ReportOptions()
 
@@ -110,17 +109,11 @@ class StudyReport:
         mapping = [self._aliases.text(sentence) for sentence in study.plan.mapping]
         table = RatingsTable.from_frame(self._frame, study.rubric.criteria, mapping)
         found = analysing.of_study_table(project, study, table, progress, options.by, self._aliases.name)
-        self.analysis = found
-        self.cautions: tuple[str, ...] = ()
         known = raters.find(project.db, viewer)
-        own = self._aliases.name(known.name) if known else ""
-        is_own = where(table.answers["rater"], own.__eq__)
-        if is_own.any() and disagreements.yet_to_rate(project, study, viewer):
-            # Someone who could watch the groups' figures move would learn the group of each item that they rate.
-            others = table.answers.assign(status=replaced(table.answers["status"], is_own, RowStatus.MISSING))
-            apart = analysing.analyse(replace(table, answers=others), progress, by=options.by)
-            self.analysis = _with_groups_of(apart, found)
-            self.cautions = (_HELD_BACK,)
+        if known and disagreements.yet_to_rate(project, study, viewer):
+            found = holding_back.without_own(found, table, self._aliases.name(known.name), progress, options.by)
+        self.analysis = found
+        self.cautions = (found.held_back,) if found.held_back else ()
         self._marked = StudyEvidence(project, study, table, viewer, options, self._aliases, progress)
 
     def write(self, path: Path) -> list[Path]:
@@ -259,17 +252,6 @@ def _withheld(_: str) -> str:
     return "withheld"
 
 
-def _with_groups_of(apart: Analysis, found: Analysis) -> Analysis:
-    """Returns `found`, with its groups and guesses taken from `apart`."""
-    criteria = []
-    for result, own in zip(found.criteria, apart.criteria, strict=True):
-        criteria.append(replace(result, breakdowns=own.breakdowns, controls=own.controls, guessing=own.guessing))
-    everyone = None
-    if found.with_excluded and apart.with_excluded:
-        everyone = _with_groups_of(apart.with_excluded, found.with_excluded)
-    return replace(found, criteria=tuple(criteria), with_excluded=everyone)
-
-
 def write_report(
     project: Project, study: Study, path: Path, viewer: str = "", progress: Progress = QUIETLY
 ) -> Analysis:
@@ -294,7 +276,7 @@ def summary_text(found: Analysis) -> str:
 
 def headline_cautions(found: Analysis) -> str:
     """Returns the cautions that hold for every criterion, to go under the headline."""
-    return " ".join([*on_excluded_raters(found), *judge_cautions(found, beside_verdicts=True)])
+    return " ".join([found.held_back, *on_excluded_raters(found), *judge_cautions(found, beside_verdicts=True)]).strip()
 
 
 def comparison_parts(found: Analysis, cautions: Sequence[str] = ()) -> list[Part | Section]:
@@ -304,3 +286,22 @@ def comparison_parts(found: Analysis, cautions: Sequence[str] = ()) -> list[Part
         return []
     warned = [Paragraph(text, caution=True) for text in (*cautions, *group_verdicts.cautions(found))]
     return [*map(Paragraph, comparison_sentences(found)), *warned, *groups.summary(found), *sections]
+
+
+def pair_parts(found: Analysis) -> list[Part | Section]:
+    """Returns all that a report says of the votes on pairs, for a window that has the `headline` above it."""
+    said = [text.removeprefix(pair_verdicts.headline(found)).strip() for text in pair_verdicts.conclusions(found)]
+    warned = [Paragraph(text, caution=True) for text in pair_verdicts.cautions(found)]
+    parts: list[Part | Section] = [*(Paragraph(text) for text in said if text), *warned, *pairs.sections(found)]
+    return parts or [Paragraph("There are no votes to show yet.")]
+
+
+def for_viewer(
+    project: Project, study: Study, table: RatingsTable, viewer: str, progress: Progress = QUIETLY
+) -> Analysis:
+    """Analyses a study's table for the Agreement page, which shows votes by system but no groups."""
+    found = analysing.of_study_table(project, study, table, progress)
+    known = raters.find(project.db, viewer)
+    if found.has_pairs and known and disagreements.yet_to_rate(project, study, viewer):
+        return holding_back.without_own(found, table, known.name, progress)
+    return found
