@@ -26,7 +26,7 @@ class Design:
     per_pair: int = 0  # raters of a pair; 0 for all
     by_pairing: float = 0.8  # standard deviations, in log-odds
     by_pair: float = 0.6
-    habit: float = 0.5  # of a rater's own leaning to the left
+    habit: float = 0.5  # of a rater's own leaning to the left, and to ties
     taste: float = 0.0  # of a rater's own view of a system
     lean: float = 0.2
     tie: float = 0.0
@@ -54,7 +54,10 @@ def simulate(design, rng):
     taste = rng.normal(0, design.taste, (design.raters, systems + 1))
     seen = (gap[item] + taste[rater, first[item]] - taste[rater, second[item]]) * (rater >= design.careless)
     lead = np.where(is_left[item], seen, -seen) + rng.normal(design.lean, design.habit, design.raters)[rater]
-    odds = softmax([lead / 2, -lead / 2, np.full(len(lead), np.log(design.tie or 1e-300))], axis=0)
+    ties = np.full(design.raters, -np.inf)
+    if design.tie:
+        ties = rng.normal(np.log(design.tie), design.habit, design.raters)
+    odds = softmax([lead / 2, -lead / 2, ties[rater]], axis=0)
     drawn = (rng.random(len(lead)) > odds.cumsum(axis=0)[:2]).sum(axis=0)
     left, right = np.where(is_left, first, second)[item], np.where(is_left, second, first)[item]
     return Votes(left, right, np.array([1, 0, 0.5])[drawn], item, pairing[item], rater), second[item] == systems

@@ -1,6 +1,7 @@
 """The public Python API: a project's data as pandas frames, and agreement on a frame."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -99,9 +100,14 @@ def agreement(
 ) -> dict[str, Any]:
     """Measures agreement on a ratings table with the columns `item`, `rater` and `value`.
 
-    The result is as `agreement --json` gives it.
+    Votes on pairs have `left`, `right` and `value`, and need no item or rater. The result is as `agreement --json`
+    gives it.
     """
-    if missing := [name for name in ("item", "rater", "value") if name not in ratings.columns]:
+    once = ratings.loc[:, ~ratings.columns.duplicated()]
+    is_standard = {"item", "rater", "value"} <= set(once.columns)
+    wanted = [name for name in once.columns if name in COLUMNS or not is_standard]
+    cells, doubts = rating_files.votes_among({str(name): _column(once[name]) for name in wanted})
+    if missing := [name for name in ("item", "rater", "value") if name not in cells]:
         raise InputError(f"The frame has no column {listed(map(quoted, missing), 'or')}.")
     if ratings.empty:
         raise InputError("The frame has no rows.")
@@ -109,7 +115,6 @@ def agreement(
         raise InputError(f"The level {quoted(level)} is not {listed(Level, 'or')}.")
     if twice := [name for name in ratings.columns[ratings.columns.duplicated()] if name in COLUMNS]:
         raise InputError(f"The frame has more than one column {quoted(twice[0])}.")
-    cells = {name: _column(ratings[name]) for name in COLUMNS if name in ratings.columns}
     choices = Choices(
         levels={EVERY_CRITERION: Level(level)} if level else {},
         scales={} if scale is None else {EVERY_CRITERION: _scale(scale)},
@@ -119,7 +124,8 @@ def agreement(
         judges=(judges,) if isinstance(judges, str) else tuple(judges),
     )
     table = rating_files.table_of_columns(cells, choices)
-    return reporting.analysis_json(analysing.analyse(table, epsilon=epsilon, by=(by,) if isinstance(by, str) else by))
+    found = analysing.analyse(table, epsilon=epsilon, by=(by,) if isinstance(by, str) else by)
+    return reporting.analysis_json(replace(found, doubts=tuple(doubts)))
 
 
 def _column(column: "pd.Series[Any]") -> pd.Categorical:

@@ -17,6 +17,7 @@ COVERED = {
     "two systems, 40 pairings, 3 raters": Design(),
     "15 pairings": Design(pairings=15),
     "8 pairs from each pairing": Design(each=8, by_pairing=1.2),
+    "3 raters with one habit": Design(habit=0),
     "2 raters": Design(raters=2),
     "5 raters who differ in taste": Design(raters=5, taste=0.25),
     "a crowd of 40, 2 to a pair": Design(raters=40, per_pair=2, taste=0.25),

@@ -98,7 +98,7 @@ class CriterionAnswers:
         self.coding = coder(measured, rows, is_used, warnings)
         value, texts = parts(rows["value"])
         code_of = np.array([self.coding.codes.get(text, -1) for text in texts], dtype=np.int64)
-        self.rows = rows.assign(code=np.where(is_used, code_of[value], -1))
+        self.rows: pd.DataFrame = rows.assign(code=np.where(is_used, code_of[value], -1))
 
         used = self.rows[["unit", "slot", "rater", "code", "saw", "is_control"]][is_used & ~is_judge]
         is_kept, is_clash = _agreeing(used["slot"].to_numpy(), used["code"].to_numpy())
@@ -118,7 +118,7 @@ class CriterionAnswers:
 
     def counted_rows(self) -> pd.DataFrame:
         """Returns the whole rows of the people's counted answers, with those to the control items."""
-        return self.rows.loc[self._counted_with_controls.index]
+        return self.rows[self.rows.index.isin(self._counted_with_controls.index)]
 
     def people_with_controls(self) -> People | None:
         """Returns the people's counted answers with those to the control items, or None if they rated none."""

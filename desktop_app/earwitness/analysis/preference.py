@@ -93,7 +93,7 @@ def of_people(answers: CriterionAnswers, confidence: CriterionAnswers | None, ma
     order = sorted(records, key=lambda name: -(strengths[name].value or 0))
     level = {systems[number] for number in fit.level_with_first}
     decided = votes.where(~votes.is_tie)
-    left_share = share(decided.for_left, decided).estimate
+    left_share = share(decided.for_left, decided, is_habit=True).estimate
     if len(systems) > 1 and not davidson.sides_vary(named, len(systems)):
         left_share = Estimate(None, reason=Undefined.FIXED_SIDES)
 

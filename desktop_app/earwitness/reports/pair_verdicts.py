@@ -134,7 +134,8 @@ def _verdict(found: Accuracy, votes: Preference) -> str:
         )
     reasons = _REASONS | {NotShown.WIDE_INTERVAL: f"{tested} reaches beyond {margin}"}
     why = ", and ".join(reasons[reason] for reason in found.withheld_because)
-    return f"Whether they can tell {systems} from a person is inconclusive, since {why}; to settle it would take {remedies(found)}."
+    settle = f"to settle it would take {remedies(found)}"
+    return f"Whether they can tell {systems} from a person is inconclusive, since {why}; {settle}."
 
 
 def remedies(found: Accuracy) -> str:

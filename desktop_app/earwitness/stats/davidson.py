@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.special import softmax, stdtrit
+from scipy.special import ndtri, softmax, stdtrit
 
 from earwitness.domain.estimate import Estimate, Method, Undefined
 from earwitness.stats.ratings import Floats, Ints, Mask
-from earwitness.stats.votes import Votes, cells, count, membership, with_raters
+from earwitness.stats.votes import Votes, cells, count, membership, of_a_habit, with_raters
 
 MOST_SYSTEMS = 1000
 _MOST_STEPS = 60
@@ -114,6 +114,7 @@ class _Sample(NamedTuple):
 class _Model:
     def __init__(self, votes: Votes, systems: int, has_position: bool) -> None:
         self._votes = votes
+        self._systems = systems
         self.has_ties = bool(votes.is_tie.any())
         width = systems + has_position + self.has_ties
         self.parameters: Floats = np.zeros(width)
@@ -174,16 +175,21 @@ class _Model:
         is_few = 1 < pairings <= _MOST_JACKKNIFED and pairings * len(self.parameters) ** 2 <= _MOST_JACKKNIFE_CELLS
         by_pairing = self._jackknife(contrasts) if is_few else sandwich(votes.pairing)
         independent = ((bread @ self._information) * bread).sum(axis=1)
-        by_pairing = np.maximum(by_pairing, independent)
-        excess = sandwich(votes.rater) - sandwich(cells(votes))
+        by_rater = sandwich(votes.rater)
+        by_cell = sandwich(cells(votes))
         found = []
         for at, (value, sample) in enumerate(zip((contrasts @ self.parameters).tolist(), samples, strict=True)):
             bare = Estimate(value, n=sample.items, clusters=sample.pairings, is_coefficient=False)
             if sample.pairings < _FEWEST_PAIRINGS:
                 found.append(replace(bare, no_interval="it rests on fewer than three pairings"))
                 continue
-            variance, df = with_raters(by_pairing[at], excess[at], sample.pairings, sample.raters)
-            reach = float(stdtrit(df, 0.975)) * sqrt(max(variance, 0))
+            if contrasts[at, self._systems :].any() and sample.raters > 1:  # position, or ties
+                reach = of_a_habit(by_pairing[at], by_rater[at], by_cell[at], sample.pairings, sample.raters)
+                reach = max(reach, float(ndtri(0.975)) * sqrt(independent[at]))
+            else:
+                least = max(by_pairing[at], independent[at], 0)
+                variance, df = with_raters(least, by_rater[at] - by_cell[at], sample.pairings, sample.raters)
+                reach = float(stdtrit(df, 0.975)) * sqrt(variance)
             method = Method.JACKKNIFE if is_few else Method.LINEARISED
             found.append(replace(bare, low=value - reach, high=value + reach, method=method))
         return found

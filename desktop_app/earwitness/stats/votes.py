@@ -61,6 +61,15 @@ def with_raters(by_pairing: float, excess: float, pairings: int, raters: int) ->
     return variance, variance**2 / (by_pairing**2 / (pairings - 1) + excess**2 / (raters - 1))
 
 
+def of_a_habit(by_pairing: float, by_rater: float, by_cell: float, pairings: int, raters: int) -> float:
+    """Returns half the 95% interval of something in which raters are bound to differ, such as leaning to a side.
+
+    Satterthwaite's df are too many whenever a few raters happen to be alike, so each part has its own quantile.
+    """
+    by_raters = float(stdtrit(raters - 1, 0.975)) ** 2 * by_rater
+    return sqrt(by_raters + float(stdtrit(pairings - 1, 0.975)) ** 2 * max(by_pairing - by_cell, 0))
+
+
 class Share(NamedTuple):
     """A share of votes, with the number of independent votes that would be as precise."""
 
@@ -89,8 +98,8 @@ class Share(NamedTuple):
         )
 
 
-def share(scores: Floats, votes: Votes) -> Share:
-    """Returns the mean of the votes' scores, each of which is 1, 0 or a half."""
+def share(scores: Floats, votes: Votes, is_habit: bool = False) -> Share:
+    """Returns the mean of the votes' scores, each of which is 1, 0 or a half. See `of_a_habit` for `is_habit`."""
     size = len(scores)
     if not size:
         return Share(0, 0, 0, 0, 0)
@@ -108,6 +117,9 @@ def share(scores: Floats, votes: Votes) -> Share:
 
     independent = float((residuals**2).sum()) / size**2
     raters = count(votes.rater)
+    if is_habit and raters > 1:
+        reach = of_a_habit(jackknife(votes.pairing), jackknife(votes.rater), jackknife(cells(votes)), pairings, raters)
+        return Share(mean, mean * (1 - mean) / max((reach / ndtri(0.975)) ** 2, independent), inf, items, pairings)
     excess = jackknife(votes.rater) - jackknife(cells(votes)) if raters > 1 else 0
     variance, df = with_raters(max(jackknife(votes.pairing), independent), excess, pairings, raters)
     return Share(mean, mean * (1 - mean) / variance, df, items, pairings)

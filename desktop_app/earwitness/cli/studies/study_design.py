@@ -240,19 +240,28 @@ def extend(project_path: Path, study_name: str, count: int, as_json: bool) -> No
 @click.option("--per-interview", type=click.IntRange(1), default=1, show_default=True, help="Excerpts from each.")
 @click.option("--pilot", type=(PATH, str), metavar="PROJECT STUDY", help="A study whose ratings to go by.")
 @click.option("--criterion", default="", metavar="NAME", help="Of the pilot. [default: its first]")
+@click.option("--pairs", "of_pairs", is_flag=True, help="Plan a study of pairs. The width is then that of a win share.")
 @json_option
 def plan_(
-    width: float, margin: float, per_interview: int, pilot: tuple[Path, str] | None, criterion: str, as_json: bool
+    width: float,
+    margin: float,
+    per_interview: int,
+    pilot: tuple[Path, str] | None,
+    criterion: str,
+    of_pairs: bool,
+    as_json: bool,
 ) -> None:
     """Work out how many excerpts and raters a study needs."""
     from earwitness.workflows.agreement import reporting
     from earwitness.workflows.studies import planner
 
-    basis = planner.Basis()
+    basis = planner.PairBasis() if of_pairs else planner.Basis()
     if pilot:
         project_path, study_name = pilot
         with Project(project_path) as project:
             basis = planner.from_pilot(project, studies.named(project, study_name), criterion, terminal_progress())
+    if of_pairs and not isinstance(basis, planner.PairBasis):
+        raise click.UsageError("With --pairs, the pilot's criterion must be one that chooses a side.")
     asked = (basis, width, margin, per_interview)
     show(as_json, planner.as_json(*asked), reporting.plain_parts(planner.parts(*asked)))
 

@@ -10,10 +10,12 @@ from typing import Any
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.pairs.sides import SIDES
 from earwitness.domain.rating.rating_row import FREE_TEXT
 from earwitness.domain.rating.values import cell_text
 from earwitness.formats.json_file import decoded, first_present
 from earwitness.formats.ratings.cell_kinds import holds_answers
+from earwitness.formats.ratings.vote_words import names_a_system, side_columns
 
 Records = list[tuple[str, dict[str, str]]]  # each with its place in the file
 
@@ -79,6 +81,8 @@ def label_studio(tasks: Sequence[tuple[str, Any]], warnings: list[str]) -> Recor
                     continue
                 level = FREE_TEXT if result.get("type") == "textarea" else ""
                 answer = {"criterion": as_text(result.get("from_name")), "value": as_text(value), "level": level}
+                if result.get("type") == "pairwise":
+                    answer |= _systems(data) | {"scale": cell_text(SIDES)}
                 found.append((place, row | answer))
     if any(isinstance(each, int) for _, task in tasks for each in _listed(task.get("predictions"))):
         warnings.append("The export has only the ids of its predictions, so there is no judge. Export them in full.")
@@ -88,6 +92,14 @@ def label_studio(tasks: Sequence[tuple[str, Any]], warnings: list[str]) -> Recor
             (place, row | {"criterion": name, "status": "skipped", "level": level}) for name, level in levels.items()
         ]
     return found
+
+
+def _systems(data: Mapping[str, Any]) -> dict[str, str]:
+    """Returns the systems on the two sides of a Pairwise task, if its data name them beside the texts."""
+    for both in side_columns(list(data)):
+        if all(names_a_system(name) for name in both):
+            return dict(zip(SIDES, (as_text(data[name]) for name in both), strict=True))
+    return {}
 
 
 def label_studio_raters(task: Mapping[str, Any]) -> list[tuple[str, str, dict[str, Any]]]:

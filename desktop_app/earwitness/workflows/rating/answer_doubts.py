@@ -94,7 +94,11 @@ def _meetings(answers: pd.DataFrame, layout: Layout, needs_overlap: bool) -> Ite
     """Doubts a table in which raters answer the same item again and again, or no two of them meet on one."""
     questions = answers.groupby(["item", "criterion", "turn", "facet", "repeat"], observed=True, sort=False).ngroup()
     slots = pd.DataFrame({"question": questions.to_numpy(), "rater": answers["rater"].cat.codes.to_numpy()})
-    is_again = slots.duplicated().to_numpy() & ~where(answers["saw"], bool)
+    # A pair may be answered once in each order, and a ranking needs no second rater.
+    needs_overlap &= not (where(answers["left"], bool).any() or where(answers["orders"], bool).any())
+    is_again = slots.assign(left=answers["left"].cat.codes.to_numpy()).duplicated().to_numpy() & ~where(
+        answers["saw"], bool
+    )
     if is_again.sum() > max(_REPEATED_SHARE * len(answers), 1):
         reason = (
             "Many answers are by a rater who has answered that item already, so it may take a further column to name "

@@ -13,9 +13,10 @@ import pandas as pd
 from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.doubt import Doubt
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating.columns import combinations, distinct, first_of_each, parts, texts_of, where
+from earwitness.domain.rating.columns import combinations, constant, distinct, first_of_each, parts, texts_of, where
 from earwitness.domain.rating.long_frame import keys_of, long_frame, rows_of_frame
 from earwitness.domain.rating.mapping import (
+    CHECK_THE_MAPPING,
     EVERY_CRITERION,
     Account,
     Choices,
@@ -31,7 +32,7 @@ from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.words import listed, natural_order, plural, quoted
-from earwitness.formats.ratings import layout_doubts, reshaping, row_account
+from earwitness.formats.ratings import layout_doubts, reshaping, row_account, votes
 from earwitness.formats.ratings.file_table import FileTable
 from earwitness.formats.ratings.other_tools import SPANS_ARE_NO_RATINGS
 from earwitness.formats.ratings.reading import plan_reading
@@ -78,7 +79,7 @@ class Mapped:
     def unmatched(self) -> tuple[RatingRow, ...]:
         """One row for each key that only one rater has. A slip of the keyboard looks like this."""
         frame = self.frame
-        if len(distinct(frame["rater"])) < 2:
+        if len(distinct(frame["rater"])) < 2 or where(frame["left"], bool).any():  # A pair often has one vote.
             return ()
         key, keys = parts(keys_of(frame))
         rater, _ = parts(frame["rater"])
@@ -125,6 +126,15 @@ class Mapped:
         return f"{plural(len(answered), 'answer')} on {plural(items, 'item')}, by {raters}."
 
 
+def votes_among(cells: Mapping[str, pd.Categorical]) -> tuple[Mapping[str, pd.Categorical], list[Doubt]]:
+    """Returns columns from no file under the long format's names if they are votes, with any doubts about that."""
+    length = len(next(iter(cells.values()), ()))
+    found = votes.converted(
+        [FileTable("", "judge", cells, constant("row ", length), np.arange(1, length + 1))], Choices()
+    )
+    return (found.tables[0].columns, found.doubts) if found else (cells, [])
+
+
 def table_of_columns(cells: Mapping[str, pd.Categorical], choices: Choices) -> RatingsTable:
     """Makes a table from columns of text that have the long format's names, and are from no file."""
     length = len(cells["item"])
@@ -161,7 +171,8 @@ class RatingFiles:
         """Returns the choices without links from names and keys that the tables, so read, do not have."""
         if not choices.links and not choices.turns:
             return choices
-        reading = plan_reading(self._tables, choices, criteria)
+        as_votes = votes.converted(self._as_written, choices)
+        reading = plan_reading(self._tables, as_votes.left_of(choices) if as_votes else choices, criteria)
         keys = set(distinct(keys_of(reading.frame())))
         links = {name: other for name, other in choices.links.items() if name in reading.linked}
         return replace(choices, links=links, turns={key: turn for key, turn in choices.turns.items() if key in keys})
@@ -195,10 +206,13 @@ class RatingFiles:
         try:
             if (choices.encoding, choices.header) != self._read_as:
                 self._read(choices.encoding, choices.header)
-            self._tables = self._with_columns(choices.columns)
+            as_votes = votes.converted(self._as_written, choices)
+            self._tables = as_votes.tables if as_votes else self._with_columns(choices.columns)
             if forgiving:
                 choices = self._with_known_links(choices, criteria)
                 mapped.choices = choices
+            if as_votes:
+                choices = as_votes.left_of(choices)
             reading = plan_reading(self._tables, choices, criteria)
             mapped.columns = reading.layout.columns
             if reading.layout.exchange:
@@ -206,6 +220,8 @@ class RatingFiles:
             mapped.tables_are = reading.layout.tables_are
             mapped.rows_are = reading.layout.rows_are
             mapped.doubts = tuple(layout_doubts.doubts(reading.layout, choices))
+            if as_votes:
+                mapped.doubts += tuple(as_votes.doubts)
             frame = one_spelling_each(reading.frame(), choices.same)
             _check_links(choices, reading.linked, frame)
             mapped.pointers = reading.pointers
@@ -214,6 +230,8 @@ class RatingFiles:
                 reason = f"Some rows gave no answer, for no known reason. There are {lost:,}."
                 mapped.doubts += (Doubt(self.label, "", reason),)
             mapped.warnings = [*self._warnings, *reading.warnings]
+            if as_votes:
+                mapped.warnings += [f"{note} {CHECK_THE_MAPPING}" for note in dict.fromkeys(as_votes.notes)]
             mapped.values = {name or UNNAMED: counts for name, counts in values_written(frame).items()}
             if forgiving:
                 choices = replace(

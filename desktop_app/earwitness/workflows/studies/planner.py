@@ -3,35 +3,42 @@
 from collections.abc import Iterator
 from typing import Any
 
-from earwitness.analysis import sample_size
+from earwitness.analysis import pair_sample_size, sample_size
+from earwitness.analysis.pair_sample_size import PairBasis
 from earwitness.analysis.sample_size import JUDGE_POWER, POWER, Basis, needs
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
+from earwitness.domain.pairs.preference import margin_in_a_share
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import listed, quoted
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating import study_ratings
 
-__all__ = ["Basis", "as_json", "from_pilot", "needs", "parts"]
+__all__ = ["Basis", "PairBasis", "as_json", "from_pilot", "needs", "parts"]
 
 _ON_JUDGES = "If the judge is tuned first, this many excerpts must be in the test split."
 _ON_SHORT_SCALES = "The figures are for a scale of four points or more. Yes or no takes about twice as many."
 
 
-def from_pilot(project: Project, study: Study, name: str = "", progress: Progress = QUIETLY) -> Basis:
+def from_pilot(project: Project, study: Study, name: str = "", progress: Progress = QUIETLY) -> Basis | PairBasis:
     """Takes a plan's assumptions from a study's ratings on the named criterion, or else its first with a scale."""
     measured = [criterion for criterion in study.rubric.criteria if criterion.level]
     for criterion in measured:
         if name in ("", criterion.name, criterion.label):
             table = study_ratings.table(project, study, progress)
+            if criterion.chooses_a_side:
+                return pair_sample_size.from_pilot(study.name, table, criterion)
             return sample_size.from_pilot(study.name, table, criterion)
     has = listed(criterion.name for criterion in measured) or "none"
     raise InputError(f"{quoted(study.name)} has no criterion {quoted(name)} with a scale. It has {has}.")
 
 
-def parts(basis: Basis, width: float, margin: float, per_interview: int) -> Iterator[Part]:
+def parts(basis: Basis | PairBasis, width: float, margin: float, per_interview: int) -> Iterator[Part]:
     """Yields the plan as tables, each followed by what it assumes."""
+    if isinstance(basis, PairBasis):
+        yield from _for_pairs(basis, width, margin, per_interview)
+        return
     found = needs(basis, width, margin, per_interview)
     yield from (Paragraph(text, caution=True) for text in basis.cautions)
     yield Table(
@@ -55,11 +62,36 @@ def parts(basis: Basis, width: float, margin: float, per_interview: int) -> Iter
     yield Paragraph(_ON_JUDGES if basis.is_from_pilot else f"{_ON_JUDGES} {_ON_SHORT_SCALES}")
 
 
+def _for_pairs(basis: PairBasis, width: float, margin: float, per_pairing: int) -> Iterator[Part]:
+    found = pair_sample_size.needs(basis, width, margin, per_pairing)
+    header = ("Raters for each", "Pairs", "Pairings of interviews", "Votes in all")
+    yield from (Paragraph(text, caution=True) for text in basis.cautions)
+    yield Table(
+        f"For a 95% interval on a win share that is {width * 100:g} percentage points wide",
+        header,
+        tuple(_row(need.raters, need.share_pairs, need.share_pairings) for need in found),
+    )
+    yield Table(
+        f"For {pair_sample_size.POWER:.0%} power to show a system that passes for a person indistinguishable, within "
+        f"±{margin_in_a_share(margin) * 100:g} percentage points",
+        header,
+        tuple(_row(need.raters, need.indistinguishable_pairs, need.indistinguishable_pairings) for need in found),
+    )
+    yield from map(Paragraph, basis.notes)
+    yield Paragraph(
+        f"The figures are for each system. That verdict also takes about {pair_sample_size.CONTROL_PAIRS} control "
+        "pairs. If raters differ in skill or taste, it takes more raters, which more pairs do not make up for."
+    )
+
+
 def _row(raters: int, items: int, interviews: int, samples: int = 1) -> tuple[str, ...]:
     return tuple(f"{count:,}" for count in (raters, items, interviews, samples * items * raters))
 
 
-def as_json(basis: Basis, width: float, margin: float, per_interview: int) -> dict[str, Any]:
+def as_json(basis: Basis | PairBasis, width: float, margin: float, per_interview: int) -> dict[str, Any]:
     """Returns the plan as JSON."""
-    found = [need._asdict() for need in needs(basis, width, margin, per_interview)]
+    if isinstance(basis, PairBasis):
+        found = [need._asdict() for need in pair_sample_size.needs(basis, width, margin, per_interview)]
+    else:
+        found = [need._asdict() for need in needs(basis, width, margin, per_interview)]
     return {"needs": found, "assumptions": list(basis.notes), "warnings": list(basis.cautions)}
