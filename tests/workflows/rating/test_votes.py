@@ -42,6 +42,7 @@ def counts(found):
         ("Model A;Model B;Choice", lambda a, b, won: f"{a};{b};{('A', 'B', 'Both are bad')[won]}"),
         ("model_a,model_b,winner", lambda a, b, won: f"{a},{b},{('model_a', 'model_b', 'tie (bothbad)')[won]}"),
         ("system_1,system_2,winner", lambda a, b, won: f"{a},{b},{(a, b.upper(), 'draw')[won]}"),
+        ("pair,overall", lambda a, b, won: f"{a} vs {b},{(a, b, 'same')[won]}"),
         ("winner,loser,tie", lambda a, b, won: f"{b},{a},0" if won == 1 else f"{a},{b},{won // 2}"),
         (
             "model_a,model_b,winner_model_a,winner_model_b,winner_tie",
@@ -85,7 +86,7 @@ def test_a_letter_that_could_be_a_system_or_a_side_is_doubted(tmp_path):
 
 def test_a_vote_for_neither_system_is_refused_with_its_row(tmp_path):
     path = written(tmp_path, "left,right,winner", lambda a, b, won: f"{a},{b},{(a, b, 'dee')[won]}")
-    with pytest.raises(InputError, match="row 7.*“dee”"):
+    with pytest.raises(InputError, match=r"row 7.*“dee”"):
         analysed(path)
 
 

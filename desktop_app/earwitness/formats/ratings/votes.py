@@ -1,5 +1,6 @@
 """Votes on pairs as other people save them, made into a standard table with the columns `left` and `right`."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from earwitness.domain.rating.rating_row import COLUMNS, RowStatus
 from earwitness.domain.rating.values import as_number, cell_text
 from earwitness.domain.words import listed, natural_order, quoted
 from earwitness.formats.ratings import headers
+from earwitness.formats.ratings.cell_kinds import is_numeric
 from earwitness.formats.ratings.file_table import NAMES, NO_ANSWER, FileTable
 from earwitness.formats.ratings.vote_words import Read, count_columns, read_votes, side_columns, side_said
 from earwitness.formats.sheets import first_named, header_key
@@ -30,16 +32,29 @@ _WINNER = (
 )
 _HEADERS = {
     Use.KEY: ("item", "itemid", "pair", "pairid", "comparisonid", "battleid", "taskid", "sampleid", "instanceid", "id"),
-    Use.RATER: (*NAMES[Use.RATER], "judge", "judgeid", "voter", "voterid", "username", "participant", "participantid"),
+    Use.RATER: (
+        *NAMES[Use.RATER],
+        "judge",
+        "judgeid",
+        "voter",
+        "voterid",
+        "username",
+        "participant",
+        "participantid",
+        "respondent",
+        "respondentid",
+    ),
     Use.INTERVIEW: (
         *("transcript", "transcriptid", "pairing", "interview", "interviewid", "cluster", "questionid", "promptid"),
-        *("qid", "caseid", "conversationid", "prompt", "question", "instruction"),
+        *("qid", "caseid", "conversationid", "threadid", "prompt", "question", "instruction"),
     ),
     Use.CRITERION: NAMES[Use.CRITERION],
     Use.NOTE: NAMES[Use.NOTE],
 }
 _BOTH_ORDERS = (("originalorder", "swappedorder"), ("g1winner", "g2winner"))
 _WON_AND_LOST = (("winner", "loser"), ("winnerid", "loserid"), ("chosenmodel", "rejectedmodel"))
+_BETWEEN = re.compile(r"\s+vs?\.?\s+|_vs_|\s*[,|]\s*")
+_TRUTH = ("truth", "groundtruth", "gold", "goldlabel")
 _TRUE = ("1", "true", "yes")
 _MOSTLY = 0.7
 _LONGEST_NAME = 80  # on average. Longer cells are the excerpts themselves.
@@ -100,6 +115,7 @@ class _Reader:
         self._used: dict[str, list[str]] = defaultdict(list)  # headers, by what they were read as
         self._lefts = self._rights = [""] * len(table)
         self._are_tallies = False
+        self._has_unnamed_raters = False
         self.doubts: list[Doubt] = []
 
     def _cells(self, name: str) -> list[str]:
@@ -130,13 +146,25 @@ class _Reader:
         if sides:
             self._lefts, self._rights = map(self._cells, sides)
             self._take("systems", *sides)
+        has_sides = bool(sides) or self._split_sides()
         if twice := self._first_two(_BOTH_ORDERS):
             return list(self._in_both_orders(*twice))
-        if sides:
+        if has_sides:
             return self._chosen_sides() or list(self._counted())
         if (ends := self._first_two(_WON_AND_LOST)) and self._are_systems(*ends):
             return self._won_and_lost(*ends)
         return []
+
+    def _split_sides(self) -> bool:
+        """Takes the systems from one column that names both, as in "A vs B". Returns whether there is one."""
+        name = first_named(self._free, ("options", "systems", "models", "pair", "matchup", "comparison"))
+        both = [_BETWEEN.split(cell) for cell in self._cells(name)]
+        if not name or any(len(names) != 2 for names in both):
+            return False
+        self._lefts = [left for left, _ in both]
+        self._rights = [right for _, right in both]
+        self._take("systems", name)
+        return True
 
     def _first_two(self, keys: Sequence[tuple[str, str]]) -> tuple[str, str] | None:
         for first, second in keys:
@@ -171,11 +199,14 @@ class _Reader:
             if name and (key == "value" or self._read(name).understood >= _MOSTLY):
                 return [name]
         found = []
+        systems = {*self._lefts, *self._rights}
         for name in self._free:
             said = Counter(map(side_said, self._table.cells[name]))
             is_in_words = said[LEFT] and said[RIGHT] and said[None] <= (1 - _MOSTLY) * said.total()
             is_named_so = header_key(name).startswith(("winner", "prefer")) or header_key(name).endswith("winner")
-            if header_key(name) != "truth" and (is_in_words or (is_named_so and self._is_plain(name))):
+            names_systems = not systems.isdisjoint(self._table.cells[name]) and not is_numeric(self._table.cells[name])
+            is_plain = (is_named_so or names_systems) and self._is_plain(name)
+            if header_key(name) not in _TRUTH and (is_in_words or is_plain):
                 found.append(name)
         return found
 
@@ -308,7 +339,7 @@ class _Reader:
             cells["orders"] = [vote.orders for vote in votes]
             cells["rater_kind"] = [RaterKind.JUDGE.value] * len(votes)
             cells["status"] = ["" if vote.orders else RowStatus.FAILED.value for vote in votes]
-        if truth := first_named(self._free, ("truth", "groundtruth", "gold", "goldlabel")):
+        if truth := first_named(self._free, _TRUTH):
             read = self._read(truth)
             self._take("right answers", truth)
             if read.doubt and not self.doubts:
@@ -381,6 +412,7 @@ class _Reader:
                 earlier[item, vote.criterion] += 1
                 name = f"rating {earlier[item, vote.criterion]}"
             found.append(name)
+        self._has_unnamed_raters = max(earlier.values(), default=0) > 1
         return found
 
     def _check(self, votes: Sequence[Vote]) -> None:
@@ -407,7 +439,10 @@ class _Reader:
         parts = [f"{what} in {listed(map(quoted, names))}" for what, names in self._used.items() if names]
         if unused := [name for name in self._free if self._table.cells[name]]:
             parts.append(f"not used: {listed(map(quoted, unused), limit=30)}")
-        return f"The table was read as votes on pairs: {'; '.join(parts)}."
+        text = f"The table was read as votes on pairs: {'; '.join(parts)}."
+        if self._has_unnamed_raters:
+            text += " Where it names no rater, the votes on one pair were taken to be by different people."
+        return text
 
 
 def _by_name(vote: Vote) -> Vote:
