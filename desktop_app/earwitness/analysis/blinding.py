@@ -16,6 +16,7 @@ from earwitness.stats.ratings import Floats
 from earwitness.stats.separation import separation, stacked
 
 _VOCABULARY = 200
+_FEWEST_PAIRINGS = 4
 _LENGTHS = ("Words in an answer", "Words in the longest answer", "Words in all answers")
 _IN_TEXT = (Cue.MARKDOWN, Cue.ASSISTANT, Cue.MARKS, Cue.NAMES, Cue.TYPOGRAPHY)
 
@@ -26,6 +27,7 @@ class ShownItem(NamedTuple):
     revision: str
     group: str
     view: BlindView
+    pairing: str = ""  # of interviews, for a side of a pair
 
 
 def audit(field: str, items: Sequence[ShownItem], names: Mapping[str, frozenset[str]]) -> Blinding:
@@ -36,8 +38,12 @@ def audit(field: str, items: Sequence[ShownItem], names: Mapping[str, frozenset[
     groups = sorted({item.group for item in items}, key=natural_order)
     # In an order that depends on the words alone, so that a preview and its study get the same folds.
     items = sorted(items, key=lambda item: item.view.turns)
+    # A pairing stays in one fold. Otherwise a side would be scored by what its matched partner had taught.
+    units = [item.pairing for item in items]
+    if len(set(units)) < _FEWEST_PAIRINGS:
+        units = [f"{item.revision} {item.group}" for item in items]
     numbers: dict[str, int] = {}
-    interview = np.array([numbers.setdefault(item.revision, len(numbers)) for item in items])
+    interview = np.array([numbers.setdefault(unit, len(numbers)) for unit in units])
     group = np.array([groups.index(item.group) for item in items])
 
     def result(features: Floats, shown: Floats, measure: str, example: str = "") -> CueResult:

@@ -33,6 +33,8 @@ def _collection(plan: Plan | None, sample: str) -> str:
         return (
             "The ratings were collected elsewhere, and are taken to be independent unless their table says otherwise."
         )
+    if plan.unit is Unit.PAIR:
+        return _collection_of_pairs(plan, sample)
     if plan.kind.has_prepared_items:
         return (
             f"The items are {sample}: a simple random sample of {plan.made_from}. Each rater had an order of their "
@@ -54,6 +56,36 @@ def _collection(plan: Plan | None, sample: str) -> str:
         f"The sample is {sample}. It was drawn at random (seed {plan.seed}), spread over interviews{apart}"
         f"{matched}{balanced}.{_extensions(plan)} Items are shown to each rater in an order of their own, with "
         "the speakers' roles and words only: no origin, source, speaker labels or other people's answers. "
+        f"{blinding.masks_sentence(plan)} Each person's last answer given before they were shown {others} is the one "
+        "counted. Any answers imported from a table are taken to be independent unless the table says otherwise."
+    )
+
+
+def _collection_of_pairs(plan: Plan, sample: str) -> str:
+    if plan.kind.has_prepared_items:
+        drawn = (
+            f"The items are {sample}. Each is a pair: a person's answer to a question, and a model's answer to the "
+            f"same question, both whole. Questions were drawn at random (seed {plan.seed}), each at most once, with "
+            "the methods taking turns. They were not matched on length."
+        )
+    else:
+        drawn = (
+            f"The sample is {sample}. The two sides of a pair differ in {plan.compare}, and each interview was paired "
+            "with one other only. Partners were chosen for a shared topic, shared questions and answers of like "
+            f"length. Excerpts were drawn at random (seed {plan.seed}) and without overlap from among those that "
+            "matched best, on word count before any masking and then on their opening question, so they are not a "
+            "simple random sample. Every two systems that met had the same number of pairs, to within one."
+            f"{_extensions(plan)}"
+        )
+    if plan.control:
+        poor = f"from the dataset {quoted(plan.control)}"
+        if plan.control == SHUFFLED:
+            poor = "in which each answer was replaced by one from another interview"
+        drawn += f" Control pairs were mixed in, unmarked: an unused excerpt faced one {poor}."
+    others = "another person's" if plan.reveal is RevealPolicy.FROM_START else "anyone else's"
+    return (
+        f"{drawn} Sides were dealt at random, with each of two systems on the left in half of their pairs, and were "
+        "the same for every person. Each rater had an order of their own, and saw the speakers' roles and words only. "
         f"{blinding.masks_sentence(plan)} Each person's last answer given before they were shown {others} is the one "
         "counted. Any answers imported from a table are taken to be independent unless the table says otherwise."
     )

@@ -21,7 +21,15 @@ from earwitness.cli.simulation.report_commands import (
     study_options,
     study_order,
 )
-from earwitness.simulation.persona.fidelity.metrics import ANSWER, PERSONALITY, REVIEW, THEMES
+from earwitness.cli.studies.study_design import confidence_option, tie_option
+from earwitness.simulation.persona.fidelity.metrics import (
+    ANSWER,
+    PERSONALITY,
+    REVIEW,
+    THEMES,
+    WHICH_IS_BETTER,
+    WHICH_IS_HUMAN,
+)
 from earwitness.workflows.judges.model_work import Access
 from earwitness.workflows.project import Project
 
@@ -75,14 +83,23 @@ def report(project_path: Path, source: str, by: tuple[str, ...], out: Path | Non
 @fidelity.command()
 @project_argument
 @_source
-@click.option("--rubric", type=click.Choice([ANSWER, PERSONALITY, THEMES, REVIEW]), default=ANSWER, show_default=True)
+@click.option(
+    "--rubric",
+    type=click.Choice([ANSWER, PERSONALITY, THEMES, REVIEW, WHICH_IS_HUMAN, WHICH_IS_BETTER]),
+    default=ANSWER,
+    show_default=True,
+)
+@tie_option
+@confidence_option
 @study_options
-def study(project_path: Path, source: str, rubric: str, as_json: bool, **given: Any) -> None:
-    """Make a study in which people rate what the judges have, or review the multiple-choice questions."""
+def study(
+    project_path: Path, source: str, rubric: str, tie: bool | None, confidence: bool, as_json: bool, **given: Any
+) -> None:
+    """Make a study in which people rate what the judges have, choose within pairs, or review the questions."""
     from earwitness.simulation.persona.fidelity import rater_study
 
     with Project(project_path) as project:
-        show_study(as_json, *rater_study.create(project, source, rubric, study_order(given)))
+        show_study(as_json, *rater_study.create(project, source, rubric, study_order(given), tie, confidence))
 
 
 @fidelity.command("import")

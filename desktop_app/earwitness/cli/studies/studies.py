@@ -8,6 +8,7 @@ import click
 
 from earwitness.cli.output import archived_option, json_option, project_argument, show, study_argument
 from earwitness.domain.housekeeping import marked
+from earwitness.domain.pairs.sides import SIDES
 from earwitness.domain.studies.item import Item
 from earwitness.domain.studies.study import Drawn
 from earwitness.domain.words import shortened
@@ -15,6 +16,7 @@ from earwitness.workflows.housekeeping import archived_ids
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import studies
 
+_SIDE_KEYS = ("dataset", "transcript", "origin", "first_turn", "last_turn")
 _SOURCE_KEYS = ("dataset", "transcript", "origin", "first_turn", "last_turn", "group", "key", "split", "drawn")
 
 
@@ -78,7 +80,14 @@ def items(project_path: Path, study_name: str, as_json: bool) -> None:
             line = f"{item.id}  {opening}"
         else:
             entry.update({key: getattr(source, key) for key in _SOURCE_KEYS}, changed=item.id in changed)
-            line = f"{item.id}  {source.transcript} {source.first_turn}-{source.last_turn}  {source.origin}  {opening}"
+            places = [f"{part.transcript} {part.first_turn}-{part.last_turn}" for part in source.parts]
+            line = f"{item.id}  {places[0]}  {source.origin}  {opening}"
+            if source.sides:
+                entry["matched"] = sorted(source.matched)
+                line = item.id
+                for name, side, place in zip(SIDES, source.sides, places, strict=True):
+                    entry[name] = {key: getattr(side, key) for key in _SIDE_KEYS} | {"system": side.group}
+                    line += f"  {name}: {place} ({side.group})"
             if item.id in changed:
                 line += "  (changed)"
         if source.drawn is Drawn.CONTROL:

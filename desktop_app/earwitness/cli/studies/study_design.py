@@ -20,6 +20,7 @@ from earwitness.cli.output import (
 )
 from earwitness.cli.rating.mapping_options import reads_ratings
 from earwitness.domain.errors import InputError
+from earwitness.domain.pairs.drawn_pair import Match
 from earwitness.domain.rating.mapping import Choices
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.study import (
@@ -40,6 +41,11 @@ from earwitness.workflows.studies import extending, rubrics, studies, study_desi
 _margin_option = click.option(
     "--margin", type=float, default=DEFAULT_MARGIN, show_default=True, metavar="POINTS", help="For equivalence."
 )
+
+tie_option = click.option(
+    "--tie/--no-tie", default=None, help="Whether a rater of pairs may choose neither. [default: as the rubric has it]"
+)
+confidence_option = click.option("--confidence", is_flag=True, help="Also ask a rater of pairs how sure they are.")
 
 test_split_option = click.option(
     "--test-split", type=click.IntRange(0, 99), default=0, metavar="PERCENT", help="Of the interviews, held back."
@@ -63,10 +69,8 @@ test_split_option = click.option(
 @click.option(
     "--exchanges", type=click.IntRange(1), default=DEFAULT_EXCHANGES, show_default=True, help="In an excerpt."
 )
-@click.option(
-    "--tie/--no-tie", default=None, help="Whether a rater of pairs may choose neither. [default: the rubric's]"
-)
-@click.option("--confidence", is_flag=True, help="Also ask a rater of pairs how sure they are.")
+@tie_option
+@confidence_option
 @click.option("--overlap", type=click.IntRange(1), help="Raters for each shared item. [default: all]")
 @click.option("--shared", type=click.IntRange(0, 100), default=100, show_default=True, help="Percent of items shared.")
 @click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", default=0, help="[default: 0]")
@@ -157,15 +161,17 @@ def create(
     document = {
         "study": study_name,
         "created": not dry_run,
-        "items": len(preview.draw.spans),
-        "control_items": len(preview.controls),
+        "items": preview.plan.items,
+        "control_items": preview.plan.control_items or 0,
         "groups": [asdict(group) for group in preview.draw.groups],
         "raters": {name: len(queue) for name, queue in preview.queues.items()},
         "warnings": preview.warnings,
         "blinding": blinding.blinding_json(audited, preview.plan),
     }
+    if preview.pairs:
+        document["matched"] = {match.value: sum(match in pair.matched for pair in preview.pairs) for match in Match}
     verb = "Would create" if dry_run else "Created"
-    lines = [f"{verb} {study_name}: {preview.sentence}", preview.power]
+    lines = [f"{verb} {study_name}: {preview.sentence}", preview.matching, preview.power]
     if audited:
         lines.append(blinding.blinding_sentence(audited))
     show(as_json, document, "\n".join(filter(None, lines)))

@@ -46,6 +46,7 @@ class Example:
     item: str
     answers: tuple[ExampleAnswer, ...]
     revision: str  # by which an erasure finds the judge, even once the item's study has been deleted
+    other_revision: str = ""  # that of the right side, if the item is a pair
 
     @property
     def by_slot(self) -> dict[Slot, Value]:

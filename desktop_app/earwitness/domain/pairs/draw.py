@@ -28,6 +28,14 @@ class Earlier:
     paired: Collection[Interview] = ()  # also those whose partner can give no more
     placed: Counter[tuple[str, str]] = field(default_factory=Counter)  # pairs, by the systems on the left and right
 
+    @property
+    def met(self) -> Counter[Meeting]:
+        """The number of pairs in each meeting."""
+        met: Counter[Meeting] = Counter()
+        for systems, times in self.placed.items():
+            met[meeting_of(*systems)] += times
+        return Counter(dict(sorted(met.items())))
+
 
 def draw(material: Material, plan: Plan, rivals_of: Collection[str] = ()) -> tuple[list[DrawnPair], list[str]]:
     """Draws a study's pairs, in a random order, and returns them with any warnings.
@@ -41,18 +49,18 @@ def draw(material: Material, plan: Plan, rivals_of: Collection[str] = ()) -> tup
     if plan.items is None:
         most = most // len(chosen) * len(chosen)
     offered = _offered(material, chosen, -(-most // len(chosen)), plan.size, Earlier(), random)
-    room = min(map(len, offered.values())) * len(chosen)
-    wanted = plan.items or min(most, room)
+    balanced = _balanced(offered)
+    wanted = plan.items or min(most, balanced)
     quotas = _quotas(offered, wanted, Counter(), random)
     if quotas is None:
         first, second = min(offered, key=lambda meeting: len(offered[meeting]))
         cause = f"{quoted(first)} and {quoted(second)} give only {plural(len(offered[first, second]), 'pair')}"
         if len(chosen) > 1:
-            cause += f", so a balanced study can have {room:,}"
+            cause += f", so a balanced study can have {balanced:,}"
         shorter = ", use shorter excerpts" if plan.size > 1 else ""
         raise InputError(
             f"Too little material for {plural(wanted, 'pair')}: {cause}. An interview is paired with one other only. "
-            f"Ask for {room:,} or fewer{shorter} or import more interviews."
+            f"Ask for {balanced:,} or fewer{shorter} or import more interviews."
         )
     warnings = []
     if wanted < most:
@@ -76,17 +84,25 @@ def draw(material: Material, plan: Plan, rivals_of: Collection[str] = ()) -> tup
 
 def draw_further(material: Material, count: int, size: int, earlier: Earlier, random: Random) -> list[DrawnPair]:
     """Draws more pairs between the systems that have met, from new pairings first, and keeps the study balanced."""
-    met: Counter[Meeting] = Counter()
-    for systems, times in sorted(earlier.placed.items()):
-        met[meeting_of(*systems)] += times
+    met = earlier.met
     if not met:
         raise InputError("The study has no pairs left, so there is no telling which systems are to meet.")
     offered = _offered(material, list(met), -(-count // len(met)), size, earlier, random)
     quotas = _quotas(offered, count, met, random)
     if quotas is None:
-        room = plural(min(map(len, offered.values())) * len(met), "more pair")
-        raise InputError(f"The study's interviews leave room for only {room}. Ask for fewer, or import more.")
+        more = plural(_balanced(offered), "more pair")
+        raise InputError(f"The study's interviews leave room for only {more}. Ask for fewer, or import more.")
     return _dealt(offered, quotas, earlier.placed, random)
+
+
+def room(material: Material, size: int, earlier: Earlier, random: Random) -> int:
+    """Returns the most pairs that a further draw with this seed can give, with as many for every meeting."""
+    most = sum(interview.capacity(size) for interview in material.interviews)
+    return _balanced(_offered(material, list(earlier.met), most, size, earlier, random))
+
+
+def _balanced(offered: Mapping[Meeting, Sequence[DrawnPair]]) -> int:
+    return min(map(len, offered.values()), default=0) * len(offered)
 
 
 def _offered(

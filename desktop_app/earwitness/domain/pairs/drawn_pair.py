@@ -55,11 +55,11 @@ def length_ratio(words: int, other_words: int) -> float:
 
 
 def matching_in_words(matches: Sequence[frozenset[Match]]) -> str:
-    """Says how many of these pairs were matched on what, as in "18 of 20 on length (within 10%) and 5 on topic"."""
+    """Says how many of these pairs were matched on what."""
     counts = {match: sum(match in own for own in matches) for match in Match}
     parts = [
         f"{counts[Match.LENGTH]:,} of {len(matches):,} on length (within 10%)",
-        f"{counts[Match.QUESTION] or 'none'} on the opening question",
-        f"{counts[Match.TOPIC] or 'none'} on topic",
+        f"{counts[Match.QUESTION]:,} on the opening question",
+        f"{counts[Match.TOPIC]:,} on a recorded topic",
     ]
     return listed(parts)

@@ -99,3 +99,9 @@ class ItemSource:
     def stored_sides(self) -> tuple[Side, ...]:
         """Its sides, as they are stored."""
         return tuple(Side(s.revision or "", s.first_turn, s.last_turn, s.group, s.kind) for s in self.sides)
+
+    def origins(self, borrowed: tuple[BorrowedTurn, ...] = ()) -> Origins:
+        """Returns what is stored for a copy of the item."""
+        interview = "" if self.revision or self.sides else self.transcript
+        place = (self.revision, self.first_turn, self.last_turn)
+        return Origins(*place, self.group, self.key, interview, self.split, borrowed, self.stored_sides, self.matched)

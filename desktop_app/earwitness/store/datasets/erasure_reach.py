@@ -63,9 +63,10 @@ def judges_with_examples(db: Database, revisions: Collection[str]) -> list[str]:
     """Returns the judges that have an example from one of these revisions."""
     sql = (
         "SELECT DISTINCT raters.id FROM raters, json_each(settings, '$.examples') example "
-        f"WHERE settings NOT NULL AND json_extract(example.value, '$.revision') {IN_LIST}"
+        f"WHERE settings NOT NULL AND (json_extract(example.value, '$.revision') {IN_LIST} "
+        f"OR json_extract(example.value, '$.other_revision') {IN_LIST})"
     )
-    return db.column(sql, json_list(revisions))
+    return db.column(sql, json_list(revisions), json_list(revisions))
 
 
 def studies_run_by(db: Database, judges: Collection[str]) -> list[str]:

@@ -102,6 +102,9 @@ def replace_dataset_in_studies(db: Database, old: str, new: str | None) -> None:
             sampled = "SELECT id FROM draws WHERE study_id = ? AND kind != 'control'"
             sql = f"UPDATE item_sources SET group_name = ? WHERE group_name = ? AND draw_id IN ({sampled})"
             db.run(sql, new, old, study.id)
+            own = "SELECT id FROM items WHERE study_id = ?"
+            sql = f"UPDATE pair_sides SET system = ? WHERE system = ? AND kind = 'excerpt' AND item_id IN ({own})"
+            db.run(sql, new, old, study.id)
     for mapping in TABLE_MAPPINGS.select(db):
         names = compact_json(_swapped(json.loads(mapping.datasets), old, new))
         db.run("UPDATE table_mappings SET datasets = ? WHERE study_id = ?", names, mapping.study_id)

@@ -8,7 +8,7 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.rating import Rater
 from earwitness.domain.simulation.simulation import told_apart
 from earwitness.domain.studies.item import Origins
-from earwitness.domain.studies.study import Study
+from earwitness.domain.studies.study import Study, Unit
 from earwitness.store.database import IN_LIST, Database, Row, json_list
 from earwitness.store.studies import studies
 from earwitness.store.tables.judges import PAST_TRIALS, StoredPastTrial
@@ -20,13 +20,14 @@ _SHARES_A_CRITERION = f"EXISTS (SELECT 1 FROM json_each(criteria) WHERE value {I
 def keep_of_study(db: Database, study: Study) -> None:
     """Records what a study's raters were shown and which judges met its test split, before it is deleted."""
     criteria = compact_json(study.rubric.names)
+    is_known_by_key = study.plan.kind.has_prepared_items and study.plan.unit is not Unit.PAIR
     sql = (
         "SELECT DISTINCT rater_id, shown, revision_id, first_turn, last_turn, key "
-        "FROM reveals JOIN item_sources USING (item_id) "
-        f"WHERE study_id = ? AND revision_id NOT NULL AND item_id {studies.IS_NOT_SHUFFLED}"
+        f"FROM reveals JOIN {studies.ITEM_SPANS} USING (item_id) "
+        f"WHERE study_id = ? AND item_id {studies.IS_NOT_SHUFFLED}"
     )
     for rater, shown, revision, first, last, key in db.all(sql, study.id):
-        prepared = content_hash(key) if study.plan.kind.has_prepared_items else ""
+        prepared = content_hash(key) if is_known_by_key else ""
         PAST_REVEALS.insert(db, StoredPastReveal(rater, shown, revision, first, last, prepared, criteria))
     PAST_TRIALS.insert_many(db, _trials(db, study))
     others = json_list(db.column("SELECT id FROM studies"))
@@ -43,8 +44,9 @@ def keep_of_judge(db: Database, judge: Rater) -> None:
 
 def _trials(db: Database, study: Study) -> list[StoredPastTrial]:
     sql = (
-        "SELECT DISTINCT j.id, j.name, revision_id FROM ratings JOIN item_sources USING (item_id) "
-        "JOIN raters j ON j.id = rater_id WHERE study_id = ? AND split = 'test' AND kind = 'judge'"
+        "SELECT DISTINCT j.id, j.name, coalesce(p.revision_id, o.revision_id) FROM ratings "
+        "JOIN item_sources o USING (item_id) LEFT JOIN pair_sides p USING (item_id) "
+        "JOIN raters j ON j.id = rater_id WHERE study_id = ? AND split = 'test' AND j.kind = 'judge'"
     )
     criteria = compact_json(study.rubric.names)
     return [
@@ -74,8 +76,8 @@ def tried_on_test(db: Database, study: Study) -> list[str]:
     or in an earlier round.
     """
     held_back = (
-        "SELECT transcript_id FROM items i JOIN item_sources ON item_id = i.id JOIN revisions r ON r.id = revision_id "
-        "WHERE i.study_id = ?1 AND split = 'test'"
+        f"SELECT transcript_id FROM items i JOIN {studies.ITEM_SPANS} ON item_id = i.id "
+        "JOIN revisions r ON r.id = revision_id WHERE i.study_id = ?1 AND split = 'test'"
     )
     sql = (
         "SELECT DISTINCT judge_id, coalesce(j.name, judge || ' (deleted)'), study_id, criteria, outlived_by "
@@ -90,7 +92,7 @@ def tried_on_test(db: Database, study: Study) -> list[str]:
     earlier = studies.find(db, study.plan.follows) if study.plan.follows else None
     while earlier:
         sql = (
-            "SELECT DISTINCT j.id, j.name FROM ratings g JOIN item_sources USING (item_id) "
+            f"SELECT DISTINCT j.id, j.name FROM ratings g JOIN {studies.ITEM_SPANS} USING (item_id) "
             "JOIN revisions v ON v.id = revision_id JOIN raters j ON j.id = rater_id "
             f"WHERE g.study_id = ?2 AND split = 'test' AND kind = 'judge' AND v.transcript_id IN ({held_back})"
         )

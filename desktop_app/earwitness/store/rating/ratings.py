@@ -14,7 +14,7 @@ from earwitness.domain.rating.values import Value
 from earwitness.store import deletions
 from earwitness.store.database import Database, Row
 from earwitness.store.project_file import now
-from earwitness.store.studies.studies import IS_NOT_SHUFFLED
+from earwitness.store.studies.studies import IS_NOT_SHUFFLED, ITEM_SPANS
 from earwitness.store.tables.rating import RATINGS, REVEALS, STEPS, StoredRating, StoredReveal, StoredStep
 
 _RATINGS = (
@@ -177,7 +177,7 @@ def saw_judge_midway(db: Database, study: str) -> list[str]:
 def revealed_spans(db: Database, study: str) -> list[Row]:
     """Returns each reveal's revision, first and last turn, rater's name and what was shown."""
     return db.all(
-        "SELECT revision_id, first_turn, last_turn, name, shown FROM reveals JOIN item_sources USING (item_id) "
+        f"SELECT revision_id, first_turn, last_turn, name, shown FROM reveals JOIN {ITEM_SPANS} USING (item_id) "
         f"JOIN raters r ON r.id = rater_id WHERE study_id = ? AND item_id {IS_NOT_SHUFFLED}",
         study,
     )

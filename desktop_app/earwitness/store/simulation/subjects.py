@@ -10,6 +10,7 @@ from earwitness.domain.simulation.persona import SimulatedAnswer, Subject, answe
 from earwitness.domain.simulation.quiz import ImportedChoice, QuizQuestion
 from earwitness.store.database import IN_LIST, Database, json_list
 from earwitness.store.studies.plan_json import HAS_PREPARED_ITEMS
+from earwitness.store.studies.studies import ITEM_REVISIONS
 from earwitness.store.tables.simulation import (
     QUESTIONS,
     SIMULATED_ANSWERS,
@@ -170,7 +171,8 @@ def items(db: Database, subjects: Collection[str], transcripts: Collection[str])
         "SELECT i.id, study_id FROM item_sources o JOIN items i ON i.id = item_id JOIN studies s ON s.id = study_id "
         f"WHERE {HAS_PREPARED_ITEMS}"
     )
-    theirs = f"revision_id IN (SELECT revision_id FROM subject_sources WHERE subject_id {IN_LIST})"
+    revisions = f"SELECT revision_id FROM subject_sources WHERE subject_id {IN_LIST}"
+    theirs = f"i.id IN (SELECT item_id FROM {ITEM_REVISIONS} WHERE revision_id IN ({revisions}))"
     found: dict[str, str] = dict(db.all(f"{prepared} AND {theirs}", json_list(subjects)))
     keys = set()
     simulated = f"SELECT a.id, subject_id, simulation_id FROM {_ANSWERED} WHERE transcript_id {IN_LIST}"

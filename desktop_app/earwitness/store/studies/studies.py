@@ -38,6 +38,12 @@ ITEM_REVISIONS = (
     "(SELECT item_id, revision_id FROM item_sources UNION ALL SELECT item_id, revision_id FROM borrowed_turns "
     "UNION ALL SELECT item_id, revision_id FROM pair_sides)"
 )
+# Each item with the turns that it was cut from, and a pair with those of each side. It too stands for a table.
+ITEM_SPANS = (
+    "(SELECT item_id, revision_id, first_turn, last_turn, key, split FROM item_sources WHERE revision_id NOT NULL "
+    "UNION ALL SELECT item_id, p.revision_id, p.first_turn, p.last_turn, '', split "
+    "FROM pair_sides p JOIN item_sources USING (item_id))"
+)
 # A condition on an item's id. A shuffled item is not the excerpt whose questions it has.
 IS_NOT_SHUFFLED = "NOT IN (SELECT item_id FROM borrowed_turns)"
 _STUDIES = "SELECT s.id, name, definition, plan, version FROM studies s JOIN rubrics ON version = rubric_version"
@@ -251,17 +257,22 @@ def by_id(db: Database, study: str) -> Study | None:
 
 
 def twins(db: Database, item: str) -> list[Row]:
-    """Returns the study and id of each item with the same text in another study that shares a criterion."""
-    return db.all(
-        "SELECT j.study_id, j.id FROM item_sources a "
-        "CROSS JOIN item_sources b USING (revision_id, first_turn, last_turn) "
-        "JOIN items i ON i.id = a.item_id JOIN items j ON j.id = b.item_id "
-        "JOIN studies s ON s.id = i.study_id "
-        f"WHERE a.item_id = ? AND i.study_id != j.study_id AND i.id {IS_NOT_SHUFFLED} AND j.id {IS_NOT_SHUFFLED} "
-        f"AND (a.key = b.key OR NOT {HAS_PREPARED_ITEMS}) "
-        f"AND EXISTS ({_CRITERIA.format('i')} INTERSECT {_CRITERIA.format('j')})",
-        item,
+    """Returns the study and id of each item with the same text in another study that shares a criterion.
+
+    For a pair, the text of either side is enough.
+    """
+    sql = (
+        f"SELECT j.study_id, j.id FROM {ITEM_SPANS} b CROSS JOIN items j ON j.id = b.item_id "
+        "JOIN items i ON i.id = ?1 JOIN studies s ON s.id = i.study_id "
+        "WHERE b.revision_id = ?2 AND b.first_turn = ?3 AND b.last_turn = ?4 "
+        f"AND i.study_id != j.study_id AND i.id {IS_NOT_SHUFFLED} AND j.id {IS_NOT_SHUFFLED} "
+        f"AND (b.key = ?5 OR NOT {HAS_PREPARED_ITEMS}) "
+        f"AND EXISTS ({_CRITERIA.format('i')} INTERSECT {_CRITERIA.format('j')})"
     )
+    found = []
+    for span in db.all(f"SELECT revision_id, first_turn, last_turn, key FROM {ITEM_SPANS} WHERE item_id = ?", item):
+        found += db.all(sql, item, *span)
+    return list(dict.fromkeys(found))
 
 
 def shown_on_twins(db: Database, item: str) -> list[Row]:

@@ -10,7 +10,7 @@ from earwitness.domain.judges.calls import DEFAULT_TIMEOUT, MOST_CONCURRENT, Lim
 from earwitness.domain.judges.connection import Connection, host_of
 from earwitness.domain.judges.judge import MOST_REPEATS, JudgeSettings, Scope, Style
 from earwitness.domain.rating.values import as_number, cell_text
-from earwitness.domain.studies.study import Study, StudyKind
+from earwitness.domain.studies.study import Study, StudyKind, Unit
 from earwitness.ui.context import Context
 from earwitness.ui.judges.connections import ConnectionDialog
 from earwitness.ui.widgets.basic import button, choice, field, form_layout, label, number, refill, row
@@ -25,7 +25,8 @@ def _scopes(study: Study) -> list[tuple[str, str]]:
     found = [("The study's items", Scope.TUNING)]
     if study.plan.test_percent:
         found = [("The tuning items", Scope.TUNING), ("The test split", Scope.TEST), ("Both", Scope.STUDY)]
-    if study.plan.kind is not StudyKind.FROM_TABLE and not study.plan.kind.has_prepared_items:
+    has_a_dataset = study.plan.kind is not StudyKind.FROM_TABLE and not study.plan.kind.has_prepared_items
+    if has_a_dataset and study.plan.unit is not Unit.PAIR:
         found.append(("The whole dataset", Scope.DATASET))
     return [(text, scope.value) for text, scope in found]
 

@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QListWidget, QListWidgetItem, QStackedWidget, QTabBar
 
-from earwitness.domain.document import Paragraph, Table
+from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
+from earwitness.domain.pairs.sides import TIE
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.cues import Blinding
@@ -64,6 +65,7 @@ _UNITS = {
     "Whole interviews": Unit.INTERVIEW,
     "Chunks of ten turns": Unit.CHUNK,
     "Answers in context": Unit.ANSWER,
+    "Pairs, side by side": Unit.PAIR,
 }
 _VERDICT = (
     "Whether a judge can stand in for a rater. It takes two people with 30 shared items each. Hold back a test split "
@@ -74,6 +76,7 @@ _WHY_A_CONTROL = (
     "from a sound one."
 )
 _EXAMPLE = "One item, as raters will see it"
+_EXAMPLE_PAIR = "One pair, which raters will see side by side"
 
 
 def new_study(context: Context) -> None:
@@ -91,9 +94,15 @@ def _about_control(rubric: Rubric, plan: Plan) -> str:
         return "Questions get the answers of other interviews, to show that raters notice a poor item."
     if plan.control:
         return "Its interviews should be known to be poor, to show that raters notice a poor item."
-    if rubric.name == "realism" and plan.compare != NO_COMPARISON:
+    if rubric.name in ("realism", "which-is-human") and plan.compare != NO_COMPARISON:
         return _WHY_A_CONTROL
     return ""
+
+
+def _offers_a_tie(rubric: Rubric) -> bool:
+    """Says whether a rubric has a tie when it is put to pairs, as one that was written for single excerpts does."""
+    choices = [criterion for criterion in rubric.criteria if criterion.chooses_a_side]
+    return not choices or any(TIE in criterion.points for criterion in choices)
 
 
 def _audit(preview: study_design.Preview, project: Project, _: Progress) -> Blinding | None:
@@ -130,6 +139,10 @@ class StudyForm(Dialog):
         self.compare = choice("Compare")
         self.unit = choice("Items are", ((name, None) for name in _UNITS))
         self.exchanges = number("Exchanges in an excerpt", 1, 50, DEFAULT_EXCHANGES, " exchanges")
+        self.tie = tick("Allow a tie")
+        self.tie.setChecked(_offers_a_tie(self._rubrics[0]))
+        self.confidence = tick("Ask how sure they are")
+        self._for_pairs = holding(row(self.tie, self.confidence, STRETCH))
         self.items = number("How many", 0, 1_000_000, 0, lowest_means=f"Up to {DEFAULT_ITEMS}")
         self.overlap = number("Raters for each shared item", 0, 999, 0, " raters", "All raters")
         self.shared = number("Percent of items shared", 0, 100, 100, "% of items")
@@ -185,6 +198,9 @@ class StudyForm(Dialog):
             spin.valueChanged.connect(self._edited)
         for box in (self.rubric, self.compare, self.unit, self.reveal, self.epsilon, self.primary):
             box.currentIndexChanged.connect(self._edited)
+        self.unit.currentIndexChanged.connect(self._suit_unit)
+        self.tie.toggled.connect(self._edited)
+        self.confidence.toggled.connect(self._edited)
         self.raters.textChanged.connect(self._edited)
         self.datasets.itemChanged.connect(self._find_fields)
         self.finished.connect(self._stop)
@@ -237,10 +253,10 @@ class StudyForm(Dialog):
         add("Datasets", column(self.datasets))
         add("Compare", row((self.compare, 1), self.accepted_only))
         plan = button("How many do I need?", lambda: Planner(self, self._context, margin=self.margin.value()).open())
+        add("Items are", column(row((self.unit, 1), (self.exchanges, 1)), self._for_pairs, spacing=3))
         add("Same within", column(row((self.margin, 1), (plan, 1)), self.power, spacing=3))
         add("Primary", row((self.primary, 1)))
         add("Control", column(row((self.control, 1), (self.control_items, 1)), self.about_control, spacing=3))
-        add("Items are", row((self.unit, 1), (self.exchanges, 1)))
         add("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
         add("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
         add("Show judge", column(self.reveal, self.consequence, spacing=3))
@@ -303,10 +319,11 @@ class StudyForm(Dialog):
 
     def _find_fields(self) -> None:
         names = self._chosen_datasets()
+        unit = _UNITS[self.unit.currentText()]
         self._edited()
         self._context.background(
             "Looking at the transcripts",
-            lambda project, _: eligible_interviews.comparable_fields(project, names),
+            lambda project, _: eligible_interviews.comparable_fields(project, names, unit),
             self._offer_fields,
             lambda error: self._refuse(messages.explain(error)),
             "fields",
@@ -318,12 +335,22 @@ class StudyForm(Dialog):
         self._edited()
 
     def _suit_rubric(self) -> None:
-        """Chooses the unit that the rubric is written for, with no groups, unless that is the excerpt."""
+        """Chooses the unit that the rubric is written for, unless that is the excerpt. Only pairs keep their groups."""
         self._offer_criteria()
-        unit = usual_unit(self._rubrics[self.rubric.currentIndex()])
-        if unit is not Unit.EXCERPT:
+        rubric = self._rubrics[self.rubric.currentIndex()]
+        unit = usual_unit(rubric)
+        if unit is not Unit.EXCERPT or not self.unit.isEnabled():  # Pairs that the last rubric imposed go with it.
             self.unit.setCurrentIndex(list(_UNITS.values()).index(unit))
+        if unit not in (Unit.EXCERPT, Unit.PAIR):
             self.compare.setCurrentIndex(self.compare.findData(NO_COMPARISON))
+        self.unit.setEnabled(unit is not Unit.PAIR)
+        self.tie.setChecked(_offers_a_tie(rubric))
+
+    def _suit_unit(self) -> None:
+        """Offers the fields that this unit can compare. Pairs must compare one."""
+        if _UNITS[self.unit.currentText()] is Unit.PAIR and self.compare.currentData() == NO_COMPARISON:
+            self.compare.setCurrentIndex(0)
+        self._find_fields()
 
     def _edited(self) -> None:
         rubric = self._rubrics[self.rubric.currentIndex()]
@@ -348,13 +375,17 @@ class StudyForm(Dialog):
         )
         if plan.control and self.control_items.value() > self.control_items.minimum():
             plan = replace(plan, control_items=self.control_items.value())
+        if plan.unit is Unit.PAIR:
+            tie = None if self.tie.isChecked() == _offers_a_tie(rubric) else self.tie.isChecked()
+            plan = replace(plan, tie=tie, confidence=self.confidence.isChecked())
         if self._asked == (rubric, plan):
             return  # A spin box reports a change on Enter even when there is none.
         self._asked = (rubric, plan)
         self._about.setText(rubric.summary or plural(len(rubric.criteria), "criterion", "criteria"))
         self.consequence.setText(plan.reveal.consequence)
         self.name.setPlaceholderText(rubric.title)
-        self.exchanges.setEnabled(plan.unit is Unit.EXCERPT)
+        self.exchanges.setEnabled(plan.unit in (Unit.EXCERPT, Unit.PAIR))
+        self._for_pairs.setVisible(plan.unit is Unit.PAIR)
         self.control_items.setEnabled(bool(plan.control))
         say(self.about_control, _about_control(rubric, plan))
         self._context.tasks.abandon("blinding")
@@ -379,17 +410,19 @@ class StudyForm(Dialog):
             )
             for group in preview.draw.groups
         )
-        table = Table("", ("Group", "Items", "Possible", "Interviews", "Mean words", "Mean turns"), rows)
+        what = ("System", "Sides") if preview.pairs else ("Group", "Items")
+        table = Table("", (*what, "Possible", "Interviews", "Mean words", "Mean turns"), rows)
+        drawn: list[Part] = [Paragraph(preview.matching), table] if preview.pairs else [table]
         self.sentence.setText(preview.sentence)
         warnings = [Paragraph(warning, caution=True) for warning in preview.warnings]
         say(self.power, preview.power)
-        self.summary.show_parts([table, *warnings])
+        self.summary.show_parts([*drawn, *warnings])
 
         def audited(found: Blinding | None) -> None:
             self.masks.show_audit(found, "No groups are compared, so there is nothing to give away.")
             if found and found.is_leaky:
                 leak = Paragraph(f"{self.masks.sentence.text()} See Blinding.", caution=True)
-                self.summary.show_parts([table, leak, *warnings])
+                self.summary.show_parts([*drawn, leak, *warnings])
 
         self._context.background(
             "Auditing the blinding",
@@ -398,9 +431,10 @@ class StudyForm(Dialog):
             lambda error: self.masks.show_audit(None, messages.explain(error)),
             "blinding",
         )
-        self._examples = {_EXAMPLE: preview.example}
+        self._examples = {_EXAMPLE_PAIR if preview.pairs else _EXAMPLE: preview.example}
         if preview.control_example:
-            self._examples["One control item, as raters will see it"] = preview.control_example
+            control = "One control pair" if preview.pairs else "One control item, as raters will see it"
+            self._examples[control] = preview.control_example
         refill(self.example_kind, [(name, None) for name in self._examples])
         self._show_example()
         say(self.problem, "")

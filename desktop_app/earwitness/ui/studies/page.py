@@ -2,6 +2,7 @@
 
 from functools import cache, partial
 from importlib import import_module
+from itertools import chain
 from threading import Thread
 
 from PySide6.QtCore import QSignalBlocker
@@ -221,7 +222,8 @@ class StudiesPage(Page):
 
     def _show_changed(self) -> None:
         shown = self._stale[:_MOST_LISTED]
-        rows = tuple((s.item, s.dataset, s.transcript, f"{s.first_turn}–{s.last_turn}") for s in shown)
+        cuts = chain.from_iterable(source.parts for source in shown)  # A pair has a row for each side.
+        rows = tuple((s.item, s.dataset, s.transcript, f"{s.first_turn}–{s.last_turn}") for s in cuts)
         parts: list[Part] = [Table("", ("Item", "Dataset", "Transcript", "Turns, as drawn"), rows)]
         if len(self._stale) > _MOST_LISTED:
             parts.append(Paragraph(f"These are the first {_MOST_LISTED} of {len(self._stale):,}."))

@@ -191,6 +191,8 @@ class StudyReport:
             note=converted(frame["note"], lambda note: text(note) if quotes else ""),
             excluded=converted(frame["excluded"], text),
             groups=converted(frame["groups"], fields),
+            left=converted(frame["left"], text),
+            right=converted(frame["right"], text),
         )
         # Sorted anew, since the old order was that of the names.
         keys = pd.DataFrame({"item": pd.factorize(frame["item"])[0], "rater": ranks(frame["rater"])})

@@ -8,9 +8,12 @@ from earwitness.domain.progress import Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.rating.values import cell_text
+from earwitness.domain.studies.study import Unit
+from earwitness.domain.words import listed, quoted
 from earwitness.store.studies import studies
 from earwitness.workflows.datasets.selection import Chosen, Names
 from earwitness.workflows.project import Project, require_sound_ratings
+from earwitness.workflows.studies import item_fields
 from earwitness.workflows.studies.studies import all_studies, moved_items
 from earwitness.workflows.team import labels
 
@@ -42,6 +45,20 @@ def parted(rows: Sequence[dict[str, Any]]) -> tuple[list[dict[str, Any]], list[d
         else:
             given.append(row)
     return given, final
+
+
+def about_pairs(project: Project, chosen: Sequence[Chosen], names: Names) -> list[str]:
+    """Returns a warning if a study sets any of these transcripts in a pair. Such an answer is about no one of them."""
+    keys = {(each.summary.dataset, each.summary.id) for each in chosen}
+    found = []
+    for study in all_studies(project):
+        if study.plan.unit is Unit.PAIR and study.plan.kind.is_cut:
+            sides = item_fields.with_sides_apart(studies.sources(project.db, study.id))
+            if any((side.dataset, side.transcript) in keys for side in sides.values()):
+                found.append(quoted(names.key.text(study.name)))
+    if not found:
+        return []
+    return [f"Left out: the answers to pairs, in {listed(found)}. Export the study's ratings for those."]
 
 
 def ratings_of(

@@ -123,6 +123,8 @@ def export(
         if options.ratings:
             manifest["counts"] |= {"ratings": len(given), "labels": len(final)}
         manifest["warnings"] += [*altered, *_late_warnings(stale, outgoing.named)]
+        if options.ratings:
+            manifest["warnings"] += attached.about_pairs(project, planned.chosen, names)
         manifest["identifiers"] = _identifiers(planned, outgoing)
         card = markdown(dataset_card(shown, manifest, planned.changes, verified))
         card = card_header(shown, manifest, _rows(stage.data, planned)) + card

@@ -38,7 +38,7 @@ def sendable(project: Project, study: Study, items: Collection[str]) -> dict[str
     for item, source in sources.items():
         if item in items and source.split is not Split.TEST:
             view = studies.item(db, item).view
-            if source.revision and view.rated_text(0) and not held_back.has(source, view):
+            if source.parts[0].revision and view.rated_text(0) and not held_back.has(source, view):
                 found[item] = view
     return found
 
@@ -49,7 +49,8 @@ def example_of(project: Project, item: str, found: Sequence[Label]) -> Example:
     for label in sorted((label for label in found if label.item == item), key=lambda label: label.slot):
         if label.value is not None:
             answers.append(ExampleAnswer(label.slot.criterion, label.slot.turn, label.slot.facet, label.value))
-    return Example(item, tuple(answers), studies.source(project.db, item).revision or "")
+    revisions = [part.revision or "" for part in studies.source(project.db, item).parts]
+    return Example(item, tuple(answers), *revisions)
 
 
 def candidates(project: Project, study: Study, found: Sequence[Label], judge: str = "") -> list[Candidate]:

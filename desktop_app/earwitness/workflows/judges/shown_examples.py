@@ -15,15 +15,20 @@ from earwitness.workflows.project import Project
 
 
 def interview_of(source: ItemSource) -> str:
-    """Returns what is the same for all the items of one interview."""
+    """Returns what is the same for all the items of one interview, or of one pairing of interviews."""
+    if source.sides:
+        return "\n".join(sorted(map(interview_of, source.sides)))
     return f"{source.dataset}\n{source.transcript}" if source.transcript else source.item
 
 
 def _marks(project: Project, source: ItemSource) -> set[str]:
     """Returns what an item's interview is known by: its name, and its words, which a copy of it has too."""
-    if source.revision is None:
-        return {interview_of(source)}
-    return {interview_of(source), studies.words_hash(project.db, source.revision)}
+    marks = set()
+    for part in source.parts:
+        marks.add(interview_of(part))
+        if part.revision:
+            marks.add(studies.words_hash(project.db, part.revision))
+    return marks
 
 
 class HeldBack:

@@ -8,6 +8,7 @@ from pathlib import Path
 from earwitness.domain.datasets.identifiers import Leftover, fields_of
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Study
 from earwitness.domain.transcripts.transcript import Details, Transcript, TranscriptSummary, Turn
@@ -54,7 +55,7 @@ def export(project: Project, study: Study, path: Path, progress: Progress = QUIE
     names = Names(project, anonymous=False)
     with project.db.reading():
         codings = going_out.codings_of(project, study, names.rater, progress)
-        summaries = item_fields.summaries(project, codings.sources)
+        summaries = item_fields.summaries(project, item_fields.with_sides_apart(codings.sources))
         coded = CodedProject(study.name, codings.criteria, description=project.notice)
         uses = Counter[str]()
         for number, (item, source) in enumerate(codings.sources.items(), 1):
@@ -84,6 +85,8 @@ def export(project: Project, study: Study, path: Path, progress: Progress = QUIE
             )
     if others := [quoted(each.label) for each in study.rubric.criteria if not each.marks_passages]:
         warnings.append(f"Left out, not being passages: the answers to {listed(others)}.")
+    if any(source.sides for source in codings.sources.values()):
+        warnings.append("Each pair is one source, with its left side first, and without its interviews' details.")
     if textless := len(codings.sources) - len(coded.transcripts):
         warnings.append(f"Left out: {plural(textless, 'item')} with no turns.")
     with writing_to(project, path):
@@ -98,7 +101,10 @@ def _as_coded(
     project: Project, study: Study, source: ItemSource, summary: TranscriptSummary | None, names: Names
 ) -> Transcript:
     """Returns an item's text, with the speakers and details of its transcript where it was cut from one."""
-    shown = studies.item(project.db, source.item).view.turns
+    view = studies.item(project.db, source.item).view
+    if source.sides:
+        return _pair_as_coded(view)
+    shown = view.turns
     whole = transcripts.turns(project.db, source.revision) if source.revision else ()
     cut = whole[source.first_turn - 1 : source.last_turn]
     if summary is None or study.plan.kind.has_prepared_items or len(cut) != len(shown):
@@ -110,3 +116,11 @@ def _as_coded(
     if len(cut) < len(whole):
         name += f" (turns {source.first_turn}-{source.last_turn})"
     return names.key.outside_speech(Transcript(name, tuple(turns), summary.details))
+
+
+def _pair_as_coded(view: BlindView) -> Transcript:
+    """Returns the text of both sides of a pair. Each turn's speaker says which side it is on."""
+    turns = []
+    for side in view.blocks:
+        turns += [Turn(f"{turn.role.capitalize()} ({side.name})", turn.role, turn.text) for turn in side.turns]
+    return Transcript("", tuple(turns), Details())

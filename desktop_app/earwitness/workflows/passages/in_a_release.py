@@ -10,8 +10,9 @@ from earwitness.domain.passages.passage import in_order
 from earwitness.domain.passages.shifting import changes_between, shifted
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.item import ItemSource
+from earwitness.domain.studies.study import Unit
 from earwitness.domain.transcripts.transcript import Transcript, Turn
-from earwitness.domain.words import plural, tokens
+from earwitness.domain.words import listed, plural, quoted, tokens
 from earwitness.formats.passages.coded_project import CodedAnswer, CodedProject, CodedTranscript
 from earwitness.store.studies import studies
 from earwitness.store.transcripts import transcripts
@@ -19,6 +20,7 @@ from earwitness.workflows.datasets.selection import Names, Selection
 from earwitness.workflows.passages import going_out, marked
 from earwitness.workflows.passages.rewording import reword
 from earwitness.workflows.project import Project
+from earwitness.workflows.studies import item_fields
 from earwitness.workflows.studies.studies import all_studies
 
 _TOLD = {
@@ -36,12 +38,19 @@ def coded_release(
     db = project.db
     places = {(each.summary.dataset, each.summary.id): at for at, each in enumerate(planned.chosen)}
     coding = []
+    of_pairs = []
     for study in all_studies(project):
         if not marked.passage_criteria(study) or study.plan.kind.has_prepared_items:
             continue
-        if any((each.dataset, each.transcript) in places for each in studies.sources(db, study.id).values()):
-            coding.append(study)
+        sources = item_fields.with_sides_apart(studies.sources(db, study.id))
+        if any((each.dataset, each.transcript) in places for each in sources.values()):
+            if study.plan.unit is Unit.PAIR:
+                of_pairs.append(quoted(names.key.text(study.name)))
+            else:
+                coding.append(study)
     coded = CodedProject(names.key.name(planned.dataset.name), description=project.notice)
+    if of_pairs:
+        coded.warnings.append(f"Left out: the passages marked on pairs, in {listed(of_pairs)}.")
     answers: dict[int, list[CodedAnswer]] = defaultdict(list)
     stretches = defaultdict(set)
     counts = Counter[str]()

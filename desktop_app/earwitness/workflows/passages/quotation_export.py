@@ -157,7 +157,8 @@ def _texts(project: Project, selection: Selection, code: str) -> Iterator[tuple[
                 own[Field("a memo", number, mark.memo)] = None
     for number, fields in by_source.items():
         source = found.sources[number]
-        yield source.transcript or f"item {number}", origins[source.item].revision, list(fields)
+        for revision, quoted_from in leftovers.by_revision(origins[source.item], source.view, list(fields)):
+            yield source.transcript or f"item {number}", revision, quoted_from
 
 
 def _content(project: Project, selection: Selection, code: str) -> Quotations:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from earwitness.analysis.blinding import ShownItem, audit
 from earwitness.domain.studies.cues import Blinding
+from earwitness.domain.studies.item import pairing_name
 from earwitness.domain.studies.study import NO_COMPARISON, Plan, Study
 from earwitness.reports.blinding import blinding_json, blinding_parts, blinding_sentence, cue_cells
 from earwitness.store.studies import studies
@@ -21,19 +22,26 @@ def of_preview(project: Project, preview: Preview) -> Blinding | None:
     spans = preview.draw.spans[:MOST_ITEMS]
     places = list(map(Place.of, spans))
     views = Cutter(project, preview.plan).views(places)
-    items = [ShownItem(places[index].revision, spans[index].interview.group, view) for index, view in views]
+    pairings = {}
+    for pair in preview.pairs:
+        pairings.update(dict.fromkeys(pair.pairing, pairing_name(each.revision for each in pair.pairing)))
+    items = []
+    for index, view in views:
+        interview = spans[index].interview
+        items.append(ShownItem(interview.revision, interview.group, view, pairings.get(interview, "")))
     return _audit(project, preview.plan, items)
 
 
 def of_study(project: Project, study: Study) -> Blinding | None:
-    """Audits a study's items. Returns None if it compares no groups."""
-    sources = list(studies.sources(project.db, study.id).values())[:MOST_ITEMS]
-    items = [
-        ShownItem(source.revision, source.group, studies.item(project.db, source.item).view)
-        for source in sources
-        if source.revision and source.group
-    ]
-    return _audit(project, study.plan, items)
+    """Audits a study's items, or returns None if it compares no groups. Each side of a pair counts as an item."""
+    items = []
+    for source in list(studies.sources(project.db, study.id).values())[:MOST_ITEMS]:
+        if source.sides or (source.revision and source.group):
+            view = studies.item(project.db, source.item).view
+            pairing = pairing_name(side.revision or "" for side in source.sides)
+            for part, shown in zip(source.parts, view.sides if source.sides else (view,), strict=True):
+                items.append(ShownItem(part.revision or "", part.group, shown, pairing))
+    return _audit(project, study.plan, items[:MOST_ITEMS])
 
 
 def _audit(project: Project, plan: Plan, items: Sequence[ShownItem]) -> Blinding | None:

@@ -107,14 +107,18 @@ def places(controls: Sequence[ControlItem]) -> list[Place]:
     return [Place.of(control.span)._replace(borrowed=control.borrowed) for control in controls]
 
 
-def store(project: Project, study: Study, controls: Sequence[ControlItem]) -> list[str]:
-    """Cuts and stores control items, and returns their ids in the same order."""
-    if not controls:
-        return []
-    views = dict(Cutter(project, study.plan).views(places(controls)))
+def cut(project: Project, plan: Plan, controls: Sequence[ControlItem]) -> list[tuple[Item, Origins]]:
+    """Returns these as new items, in the same order."""
+    views = dict(Cutter(project, plan).views(places(controls)))
     drawn = []
     for index, (span, borrowed) in enumerate(controls):
         origins = Origins(span.interview.revision, span.start + 1, span.stop, CONTROL_GROUP, borrowed=borrowed)
         drawn.append((Item(new_id(), views[index]), origins))
-    studies.add_draw(project.db, study, Drawn.CONTROL, (), drawn)
-    return [item.id for item, _ in drawn]
+    return drawn
+
+
+def store(project: Project, study: Study, controls: Sequence[tuple[Item, Origins]]) -> list[str]:
+    """Stores control items or control pairs, and returns their ids in the same order."""
+    if controls:
+        studies.add_draw(project.db, study, Drawn.CONTROL, (), controls)
+    return [item.id for item, _ in controls]

@@ -1,18 +1,18 @@
 """Extending a study by a further random draw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from random import Random
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.studies.excerpts import Span
 from earwitness.domain.studies.study import RevealPolicy, Study
 from earwitness.domain.words import plural
 from earwitness.store.rating import queues
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies.further_draw import FurtherDraw, unmatched_lengths
+from earwitness.workflows.studies import further_draw
+from earwitness.workflows.studies.further_items import FurtherItems
 from earwitness.workflows.team import checks
 
 
@@ -47,13 +47,13 @@ def extend(project: Project, study: Study, count: int, progress: Progress = QUIE
     with db.writing():
         study = studies.by_id(db, study.id) or study
         plan = study.plan
-        further = FurtherDraw(project, study, progress)
+        further = further_draw.left_for(project, study, progress)
         total = further.size + count
         random = Random(f"{plan.seed}/further/{further.size}")
-        spans = further.spans(count, random)
-        controls, about_controls = further.controls(spans)
-        warnings = (*_warnings(project, study, spans), *about_controls)
-        dealt = further.add_to(study, spans, controls, warnings, random)
+        drawn = further.draw(count, random)
+        controls = drawn.controls
+        warnings = (*_warnings(project, study, drawn), *drawn.about_controls)
+        dealt = further_draw.store(project, study, study, drawn, warnings, random)
         plan = replace(plan, items=total, extensions=(*plan.extensions, count))
         if controls:
             plan = replace(plan, control_items=(plan.control_items or 0) + len(controls))
@@ -62,13 +62,13 @@ def extend(project: Project, study: Study, count: int, progress: Progress = QUIE
     return Extension(count, total, dealt, warnings, len(controls))
 
 
-def _warnings(project: Project, study: Study, spans: Sequence[Span]) -> tuple[str, ...]:
+def _warnings(project: Project, study: Study, drawn: FurtherItems) -> tuple[str, ...]:
     warnings = []
     rated = sum(tally.done for tally in queues.tallies(project.db, study.id).values())
     if rated:
         warnings.append(
-            f"The study was extended by {plural(len(spans), 'item')} when {plural(rated, 'assignment')} had been "
-            "rated. Intervals and tests do not allow for a decision to go on that was made on seeing results."
+            f"The study was extended by {plural(len(drawn.items), 'item')} when {plural(rated, 'assignment')} had "
+            "been rated. Intervals and tests do not allow for a decision to go on that was made on seeing results."
         )
     if study.plan.after_discussion:
         warnings.append(
@@ -79,5 +79,5 @@ def _warnings(project: Project, study: Study, spans: Sequence[Span]) -> tuple[st
         warnings.append(
             "Raters who had finished may have seen the judge's answers before they rated the further items."
         )
-    warnings += [f"In the further draw: {text}" for text in unmatched_lengths(spans)]
+    warnings += [f"In the further draw: {text}" for text in drawn.about_lengths]
     return tuple(warnings)

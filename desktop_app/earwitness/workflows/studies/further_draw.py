@@ -9,11 +9,10 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.assignment import assign, with_controls
-from earwitness.domain.studies.controls import ControlItem
 from earwitness.domain.studies.draw import draw_further, group_summary, length_warnings
 from earwitness.domain.studies.excerpts import Interview, Span
 from earwitness.domain.studies.item import Item
-from earwitness.domain.studies.study import CHECKS, Drawn, Plan, Split, State, Study
+from earwitness.domain.studies.study import CHECKS, Drawn, Plan, Split, State, Study, Unit
 from earwitness.domain.studies.trait_balance import balanced
 from earwitness.store.rating import queues
 from earwitness.store.rating.queues import Queue
@@ -24,6 +23,8 @@ from earwitness.workflows.rating.ledger import Ledger
 from earwitness.workflows.studies import control_group, study_design
 from earwitness.workflows.studies.cutting import Cutter, Place
 from earwitness.workflows.studies.eligible_interviews import assigned_levels, eligible
+from earwitness.workflows.studies.further_items import FurtherItems
+from earwitness.workflows.studies.further_pairs import FurtherPairs
 from earwitness.workflows.studies.studies import related_rounds
 from earwitness.workflows.studies.unused_turns import UsedTurns
 from earwitness.workflows.team import roster
@@ -31,7 +32,7 @@ from earwitness.workflows.transcripts import browsing
 
 
 class FurtherDraw:
-    """What is left to draw in a study's groups, and the steps that turn some of it into items."""
+    """What is left to draw in a study's groups."""
 
     def __init__(self, project: Project, study: Study, progress: Progress, is_new_round: bool = False) -> None:
         self._project = project
@@ -66,8 +67,7 @@ class FurtherDraw:
                 left[interview.group] += len(spans)
         return min(left.values(), default=0) * len(left)
 
-    def spans(self, count: int, random: Random) -> list[Span]:
-        """Draws that many, or raises `InputError`."""
+    def _spans(self, count: int, random: Random) -> list[Span]:
         free = self._free
         if not free or {interview.group for interview in free} != self.groups:
             raise InputError("A group that the study compares has no transcript left to draw from.")
@@ -78,41 +78,22 @@ class FurtherDraw:
         uses = {interview: self._uses[interview.revision] for interview in free}
         return draw_further(free, uses, count, self._study.plan, random, self._is_new_round)
 
-    def controls(self, spans: Sequence[Span]) -> tuple[list[ControlItem], list[str]]:
-        """Draws control items for these spans, in the share that the study has, and returns any warnings about them."""
-        plan = self._study.plan
-        wanted = round((plan.control_items or 0) * len(spans) / (plan.items or len(spans)))
-        drawn = control_group.draw(self._project, plan, self._interviews, spans, self._used, wanted, self._progress)
-        return drawn, control_group.warnings(plan, spans, drawn, wanted)
-
-    def add_to(
-        self,
-        study: Study,
-        spans: Sequence[Span],
-        controls: Sequence[ControlItem],
-        warnings: Sequence[str],
-        random: Random,
-    ) -> dict[str, int]:
-        """Stores items in this study or its next round, at the ends of the queues, and counts each rater's share."""
+    def draw(self, count: int, random: Random) -> FurtherItems:
+        """Draws that many items, and control items in the share that the study has, or raises `InputError`."""
         project = self._project
-        db = project.db
-        plan = study.plan
+        plan = self._study.plan
+        spans = self._spans(count, random)
+        wanted = round((plan.control_items or 0) * len(spans) / (plan.items or len(spans)))
+        controls = control_group.draw(project, plan, self._interviews, spans, self._used, wanted, self._progress)
         test = self._held_back(spans, random)
-        items = {i: Item(new_id(), view) for i, view in Cutter(project, plan).views(list(map(Place.of, spans)))}
-        order = random.sample(range(len(spans)), len(spans))
-        placed = [(items[index], study_design.origins(spans[index], test)) for index in order]
-        studies.add_draw(db, study, plan.drawn, warnings, placed)
-        ids = [items[index].id for index in range(len(spans))] + control_group.store(project, study, controls)
-        members = active_raters(project, self._study)
-        among = plan_among(self._study.plan, members)
-        dealt = with_controls(assign([span.interview.group for span in spans], among), len(spans), len(controls), among)
-        for name, indexes in dealt.items():
-            queue = Queue(db, study.id, members[name])
-            queue.rearrange([*queue.states().items(), *((ids[index], State.PENDING) for index in indexes)])
-        for index, name, shown in study_design.seen_before(project, study.rubric, spans):
-            if name in members:
-                Ledger(Queue(db, study.id, members[name]), ids[index]).reveal(shown)
-        return {name: len(indexes) for name, indexes in dealt.items()}
+        views = dict(Cutter(project, plan).views(list(map(Place.of, spans))))
+        return FurtherItems(
+            [(Item(new_id(), views[index]), study_design.origins(span, test)) for index, span in enumerate(spans)],
+            [(span,) for span in spans],
+            control_group.cut(project, plan, controls),
+            _unmatched_lengths(spans),
+            control_group.warnings(plan, spans, controls, wanted),
+        )
 
     def _held_back(self, spans: Sequence[Span], random: Random) -> set[Interview] | None:
         """Returns the interviews in the test split, if there is one. An interview keeps the side that it is on."""
@@ -126,6 +107,37 @@ class FurtherDraw:
             if was_held_back.get(interview.revision, by_chance):
                 held_back.add(interview)
         return held_back
+
+
+def left_for(
+    project: Project, study: Study, progress: Progress, is_new_round: bool = False
+) -> FurtherDraw | FurtherPairs:
+    """Returns what is left to draw for a study, in its own unit."""
+    if study.plan.unit is Unit.PAIR:
+        return FurtherPairs(project, study, progress, is_apart=is_new_round)
+    return FurtherDraw(project, study, progress, is_new_round)
+
+
+def store(
+    project: Project, study: Study, target: Study, drawn: FurtherItems, warnings: Sequence[str], random: Random
+) -> dict[str, int]:
+    """Stores items in `target`, the study or its next round, at the ends of the queues. Counts each rater's share."""
+    db = project.db
+    count = len(drawn.items)
+    order = random.sample(range(count), count)
+    studies.add_draw(db, target, target.plan.drawn, warnings, [drawn.items[index] for index in order])
+    ids = [item.id for item, _ in drawn.items] + control_group.store(project, target, drawn.controls)
+    members = active_raters(project, study)
+    among = plan_among(study.plan, members)
+    groups = [" ".join(sorted(span.interview.group for span in own)) for own in drawn.spans]
+    dealt = with_controls(assign(groups, among), count, len(drawn.controls), among)
+    for name, indexes in dealt.items():
+        queue = Queue(db, target.id, members[name])
+        queue.rearrange([*queue.states().items(), *((ids[index], State.PENDING) for index in indexes)])
+    for index, name, shown in study_design.seen_before(project, target.rubric, drawn.spans):
+        if name in members:
+            Ledger(Queue(db, target.id, members[name]), ids[index]).reveal(shown)
+    return {name: len(indexes) for name, indexes in dealt.items()}
 
 
 def active_raters(project: Project, study: Study) -> dict[str, str]:
@@ -145,7 +157,7 @@ def plan_among(plan: Plan, members: Mapping[str, str]) -> Plan:
     return replace(plan, raters=tuple(members), overlap=overlap)
 
 
-def unmatched_lengths(spans: Sequence[Span]) -> list[str]:
+def _unmatched_lengths(spans: Sequence[Span]) -> list[str]:
     """Returns warnings if the groups of these spans differ noticeably in length."""
     names = sorted({span.interview.group for span in spans})
     return list(length_warnings([group_summary(name, spans, 0) for name in names]))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.pairs.sides import HUMAN
+from earwitness.domain.pairs.sides import HUMAN, SIDES
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.item import ItemSource, pairing_name
 from earwitness.domain.studies.rubric import Criterion, Target
@@ -34,7 +34,7 @@ def system_of(summary: TranscriptSummary, field: str) -> str:
 
 def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
     """Returns, for each item, a name for its interview, or pairing of interviews, that no other in the study has."""
-    interviews = set()
+    interviews: set[tuple[str, str]] = set()
     for source in sources.values():
         interviews.update((part.dataset, part.transcript) for part in source.parts if part.dataset)
     uses = Counter(name for _, name in interviews)
@@ -47,6 +47,17 @@ def interview_names(sources: Mapping[str, ItemSource]) -> dict[str, str]:
     for item, source in sources.items():
         names[item] = pairing_name(map(name_of, source.sides)) if source.sides else name_of(source)
     return names
+
+
+def with_sides_apart(sources: Mapping[str, ItemSource]) -> dict[str, ItemSource]:
+    """Returns these sources with each pair's replaced by those of its two sides."""
+    found = {}
+    for item, source in sources.items():
+        if source.sides:
+            found.update({f"{item}/{name}": side for name, side in zip(SIDES, source.sides, strict=True)})
+        else:
+            found[item] = source
+    return found
 
 
 def summaries(project: Project, sources: Mapping[str, ItemSource]) -> dict[str, TranscriptSummary]:

@@ -7,7 +7,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.studies.item import BorrowedTurn, Item, ItemSource, Origins
+from earwitness.domain.studies.item import Item
 from earwitness.domain.studies.study import State, Study
 from earwitness.domain.words import plural
 from earwitness.store.rating import raters, ratings
@@ -16,7 +16,9 @@ from earwitness.store.studies import studies
 from earwitness.store.team import exclusions
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
-from earwitness.workflows.studies.further_draw import FurtherDraw, active_raters, plan_among, unmatched_lengths
+from earwitness.workflows.studies import further_draw
+from earwitness.workflows.studies.further_draw import FurtherDraw, active_raters, plan_among
+from earwitness.workflows.studies.further_pairs import FurtherPairs
 from earwitness.workflows.team import checks, roster
 
 AFTER_DISCUSSION = (
@@ -61,11 +63,11 @@ def room(project: Project, study: Study, progress: Progress = QUIETLY) -> Room:
         return _room(_further_draw(project, study, progress))
 
 
-def _further_draw(project: Project, study: Study, progress: Progress) -> FurtherDraw | None:
-    return FurtherDraw(project, study, progress, is_new_round=True) if study.plan.kind.is_cut else None
+def _further_draw(project: Project, study: Study, progress: Progress) -> FurtherDraw | FurtherPairs | None:
+    return further_draw.left_for(project, study, progress, is_new_round=True) if study.plan.kind.is_cut else None
 
 
-def _room(further: FurtherDraw | None) -> Room:
+def _room(further: FurtherDraw | FurtherPairs | None) -> Room:
     if further is None:
         return Room(0, 0, 1, is_drawn=False)
     return Room(further.room, further.size, max(len(further.groups), 1), is_drawn=True)
@@ -99,7 +101,7 @@ def start(
 
 
 def _draw_afresh(
-    project: Project, study: Study, successor: Study, further: FurtherDraw, items: int | None, left: Room
+    project: Project, study: Study, successor: Study, further: FurtherDraw | FurtherPairs, items: int | None, left: Room
 ) -> Study:
     count = items or left.usual
     if count > left.items:
@@ -108,16 +110,15 @@ def _draw_afresh(
             "Ask for fewer, import more interviews, or keep the same items."
         )
     random = Random(f"{study.plan.seed}/round")
-    spans = further.spans(count, random)
-    controls, about_controls = further.controls(spans)
-    warnings = [*unmatched_lengths(spans), *about_controls]
+    drawn = further.draw(count, random)
+    warnings = [*drawn.about_lengths, *drawn.about_controls]
     if items is None and left.shortage:
         warnings.insert(0, f"{left.shortage} Import more interviews and extend this round, if it needs more.")
     plan = plan_among(successor.plan, active_raters(project, study))
-    plan = replace(plan, has_fresh_items=True, items=count, control_items=len(controls) or None, extensions=())
+    plan = replace(plan, has_fresh_items=True, items=count, control_items=len(drawn.controls) or None, extensions=())
     successor = replace(successor, plan=plan)
     studies.add(project.db, successor)
-    further.add_to(successor, spans, controls, warnings, random)
+    further_draw.store(project, study, successor, drawn, warnings, random)
     return successor
 
 
@@ -133,9 +134,7 @@ def _carry_over(project: Project, study: Study, successor: Study, warnings: list
         drawn = []
         for item, source in sources.items():
             if source.drawn is kind:
-                drawn.append(
-                    (Item(ids[item], studies.item(db, item).view), _origins_of(source, borrowed.get(item, ())))
-                )
+                drawn.append((Item(ids[item], studies.item(db, item).view), source.origins(borrowed.get(item, ()))))
         studies.add_draw(db, successor, kind, warnings, drawn)
         warnings = []
     studies.inherit_population(db, successor.id, study.id)
@@ -147,9 +146,3 @@ def _carry_over(project: Project, study: Study, successor: Study, warnings: list
         for reveal in ratings.reveals_of_study(db, study.id):
             if reveal.item in ids and reveal.rater in people:
                 Ledger(Queue(db, successor.id, reveal.rater), ids[reveal.item]).reveal(reveal.shown)
-
-
-def _origins_of(source: ItemSource, borrowed: tuple[BorrowedTurn, ...]) -> Origins:
-    interview = "" if source.revision else source.transcript
-    place = (source.revision, source.first_turn, source.last_turn)
-    return Origins(*place, source.group, source.key, interview, source.split, borrowed)

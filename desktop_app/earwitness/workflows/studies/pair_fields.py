@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from earwitness.domain.pairs.sides import HUMAN, SIDES
 from earwitness.domain.studies.item import ItemSource, SideKind
 from earwitness.domain.studies.rubric import Criterion
-from earwitness.domain.studies.study import Study
+from earwitness.domain.studies.study import Study, Unit
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.item_fields import system_of
@@ -18,7 +18,7 @@ def systems(project: Project, study: Study, sources: Mapping[str, ItemSource]) -
     A side whose transcript has since lost its value keeps the one that it was drawn with.
     """
     now = {}
-    if study.plan.kind.is_cut:
+    if study.plan.unit is Unit.PAIR and study.plan.kind.is_cut:
         for summary in browsing.each_summary(project):
             now[summary.dataset, summary.id] = system_of(summary, study.plan.compare or "")
 
@@ -41,6 +41,8 @@ def truth(criterion: Criterion, source: ItemSource, own_systems: tuple[str, str]
         return ""
     if any(side.kind is SideKind.POOR for side in source.sides):
         is_right = [side.kind is not SideKind.POOR for side in source.sides]
+    elif criterion.right_answer == HUMAN and any(side.kind is SideKind.SIMULATED for side in source.sides):
+        is_right = [side.origin is not Origin.GENERATED for side in source.sides]  # The other was taken to be real.
     elif criterion.right_answer == HUMAN:
         if any(side.origin is Origin.UNKNOWN for side in source.sides):
             return ""

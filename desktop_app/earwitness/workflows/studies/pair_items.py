@@ -8,8 +8,7 @@ from earwitness.domain.pairs.drawn_pair import DrawnPair
 from earwitness.domain.pairs.sides import CONTROL
 from earwitness.domain.studies.excerpts import Interview, Span
 from earwitness.domain.studies.item import Item, Origins, Side, SideKind
-from earwitness.domain.studies.study import Drawn, Plan, Split, Study
-from earwitness.store.studies import studies
+from earwitness.domain.studies.study import Plan, Split
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.cutting import Cutter, Place
 
@@ -41,12 +40,3 @@ def cut(project: Project, plan: Plan, pairs: Sequence[Origins]) -> list[tuple[It
     """Returns these pairs as new items, in the same order, with the plan's masks applied to each side."""
     views = Cutter(project, plan).whole_views([Place.of_sides(pair.sides, pair.borrowed) for pair in pairs])
     return [(Item(new_id(), view), pair) for view, pair in zip(views, pairs, strict=True)]
-
-
-def store_controls(project: Project, study: Study, controls: Sequence[ControlPair]) -> list[str]:
-    """Cuts and stores control pairs, and returns their ids in the same order."""
-    if not controls:
-        return []
-    drawn = cut(project, study.plan, [control_origins(pair) for pair in controls])
-    studies.add_draw(project.db, study, Drawn.CONTROL, (), drawn)
-    return [item.id for item, _ in drawn]

@@ -12,6 +12,8 @@ from earwitness.bundled import resource
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.judges.judge import JudgeSettings
+from earwitness.domain.pairs.asking import for_pairs, is_for_pairs
+from earwitness.domain.pairs.sides import HUMAN
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.studies.assignment import check_fit
 from earwitness.domain.studies.blind_view import BlindView, Block
@@ -19,7 +21,7 @@ from earwitness.domain.studies.item import Item, Origins
 from earwitness.domain.studies.options import Option
 from earwitness.domain.studies.rubric import Criterion, Rubric
 from earwitness.domain.studies.scales import Ordinal
-from earwitness.domain.studies.study import Drawn, Plan, State, Study, StudyKind
+from earwitness.domain.studies.study import Drawn, Plan, State, Study, StudyKind, Unit
 from earwitness.domain.transcripts.transcript import Guide, Role, Topic, Turn
 from earwitness.domain.words import quoted
 from earwitness.formats.rubric_file import rubric_of
@@ -166,9 +168,28 @@ def fitted(project: Project, study: Study, rubric: Rubric) -> Rubric:
         raise InputError("The screen's rubric is tied to the reasons for rejecting. Change the judge's prompt instead.")
     if rubric.needs_guide:
         rubric = rubric.bound_to(study_design.shared_guide(browsing.named_datasets(project, study.plan.datasets)))
+    if study.plan.unit is Unit.PAIR:
+        rubric = _for_its_pairs(study, rubric)
+    elif is_for_pairs(rubric) and not is_for_pairs(study.rubric):
+        raise InputError("This rubric chooses between two sides, and the study's items are not pairs.")
     if rubric == study.rubric:
         raise InputError("That is the rubric that the study has.")
     check_fit(rubric, study.plan)
+    return rubric
+
+
+def _for_its_pairs(study: Study, rubric: Rubric) -> Rubric:
+    """Returns a rubric as a study of pairs asks it, provided that its pairs can have the right answers."""
+    rubric = for_pairs(rubric, study.plan.tie, study.plan.confidence)
+    drawn_for = {"", *(criterion.right_answer for criterion in study.rubric.criteria)}
+    if study.plan.compare == "origin" or study.plan.kind.has_prepared_items:
+        drawn_for.add(HUMAN)
+    for criterion in rubric.criteria:
+        if criterion.right_answer not in drawn_for:
+            raise InputError(
+                f"The right answer to {quoted(criterion.label)} is {quoted(criterion.right_answer)}, and the study's "
+                "pairs were not drawn to have that on one side. Create a new study."
+            )
     return rubric
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.judges.judge import JudgeProgress
+from earwitness.domain.pairs.drawn_pair import matching_in_words
 from earwitness.domain.phrases import Matcher
 from earwitness.domain.rating.rating import Rater, RaterKind
 from earwitness.domain.studies.blind_view import BlindView
@@ -22,6 +23,7 @@ from earwitness.domain.studies.study import (
     Tally,
     Unit,
 )
+from earwitness.domain.transcripts.transcript import Turn
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store.housekeeping import archive
 from earwitness.store.rating import queues, raters
@@ -29,6 +31,7 @@ from earwitness.store.studies import studies
 from earwitness.store.transcripts import imports, transcripts
 from earwitness.store.verify import corrections
 from earwitness.workflows.project import Project
+from earwitness.workflows.studies import item_fields, pair_fields
 from earwitness.workflows.studies.cutting import Place
 
 
@@ -43,6 +46,8 @@ class Overview:
     judges: tuple[JudgeProgress, ...]
     changed: tuple[ItemSource, ...]  # items whose text has since been corrected
     checks: Counter[Drawn]
+    pairings: int = 0  # of interviews. In a study of pairs, each of `groups` is two systems that meet.
+    matching: str = ""  # how many pairs were matched on what
 
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
@@ -61,30 +66,45 @@ class Overview:
             made_from = f"A random sample of {plan.made_from}" if plan.kind.has_prepared_items else plan.made_from
             size = f"{plural(count, 'item')}, from {plural(self.interviews, 'known interview')}"
             facts = [("Made from", made_from), ("Items", size), ("Criteria", listed(c.label for c in rubric.criteria))]
+            if self.matching:
+                facts += [("Compares", self._group_sizes), ("Matched", self.matching)]
             if plan.kind is StudyKind.FROM_TABLE and self.held_back:
                 facts.append(("Test split", f"{plural(self.held_back, 'item')}, held back by interview"))
             return tuple(facts)
         return (("Rubric", version), *self._facts_of_the_draw())
 
+    @property
+    def _group_sizes(self) -> str:
+        return ", ".join(f"{name} {count:,}" for name, count in sorted(self.groups.items()))
+
     def _facts_of_the_draw(self) -> Iterator[tuple[str, str]]:
         plan = self.study.plan
         items = plural(sum(self.groups.values()), plan.unit.value)
-        if plan.unit is Unit.EXCERPT:
+        interviews = plural(self.interviews, "interview")
+        if plan.unit is Unit.PAIR:
+            items += " of excerpts"
+            interviews = f"{plural(self.pairings, 'pairing')} of two interviews"
+        if plan.unit in (Unit.EXCERPT, Unit.PAIR):
             items += f" of about {plural(plan.size, 'exchange')}"
-        yield "Items", f"{items}, from {plural(self.interviews, 'interview')}"
+        yield "Items", f"{items}, from {interviews}"
         only = ", accepted transcripts only" if plan.accepted_only else ""
         yield "Datasets", listed(plan.datasets) + only
         if plan.compare == NO_COMPARISON:
             yield "Compares", "Nothing"
         else:
-            groups = ", ".join(f"{name} {count:,}" for name, count in sorted(self.groups.items()))
-            yield "Compares", f"{plan.compare}: {groups}"
-            yield "Margin", f"{plan.margin:g} points, for equivalence"
+            yield "Compares", f"{plan.compare}: {self._group_sizes}"
+            if plan.unit is not Unit.PAIR:
+                yield "Margin", f"{plan.margin:g} points, for equivalence"
+        if self.matching:
+            yield "Matched", self.matching
         if plan.primary:
             yield "Primary criterion", self.study.rubric.criterion(plan.primary).label
         if plan.control:
             made = "with the answers of other interviews" if plan.control == SHUFFLED else f"from {plan.control}"
-            yield "Control", f"{plural(self.checks[Drawn.CONTROL], 'more item')}, {made}; in no other figure"
+            more = f"{plural(self.checks[Drawn.CONTROL], 'more item')},"
+            if plan.unit is Unit.PAIR:
+                more = f"{plural(self.checks[Drawn.CONTROL], 'more pair')}, each having one side"
+            yield "Control", f"{more} {made}; in no other figure"
         if plan.balanced:
             yield "Balanced on", listed(plan.balanced)
         if plan.masks:
@@ -93,7 +113,8 @@ class Overview:
         yield "Overlap", f"Planned with {plural(plan.overlap or len(plan.raters), 'rater')} for {shared}"
         yield "Judge shown", plan.reveal.label
         if plan.test_percent:
-            yield "Test split", f"{plural(self.held_back, 'item')}, from {plan.test_percent}% of the interviews"
+            of_what = "pairings" if plan.unit is Unit.PAIR else "interviews"
+            yield "Test split", f"{plural(self.held_back, 'item')}, from {plan.test_percent}% of the {of_what}"
         counts = {
             "practice item": self.checks[Drawn.PRACTICE],
             "gold item": self.checks[Drawn.GOLD],
@@ -160,13 +181,17 @@ def overview(project: Project, study: Study) -> Overview:
 
     db = project.db
     with db.reading():
-        sources = studies.sources(db, study.id).values()
+        by_item = studies.sources(db, study.id)
+        sources = by_item.values()
+        parts = item_fields.with_sides_apart(by_item).values()
+        systems = pair_fields.systems(project, study, by_item)
+        meetings = Counter(" against ".join(sorted(own)) for own in systems.values())
         tallies = queues.tallies(db, study.id)
         stale = changed_items(project, study)
         changed = tuple(source for source in sources if source.item in stale)
         warnings = list(studies.draw_warnings(db, study.id))
         warnings += [f"Imported ratings may have been misread. {doubt}" for doubt in study.plan.doubts]
-        if doubted := imports.revisions_in_doubt(db) & {source.revision for source in sources}:
+        if doubted := imports.revisions_in_doubt(db) & {part.revision for part in parts}:
             warnings.append(
                 f"The items come from {plural(len(doubted), 'transcript')} whose reading was in doubt when imported. "
                 "The Transcripts page says why."
@@ -182,14 +207,16 @@ def overview(project: Project, study: Study) -> Overview:
                 progress.append(RaterProgress(rater, tallies[rater.id]))
         return Overview(
             study,
-            groups=dict(Counter(source.group for source in sources)),
-            interviews=len({(source.dataset, source.transcript) for source in sources if source.dataset}),
+            groups=dict(meetings or Counter(source.group for source in sources)),
+            interviews=len({(part.dataset, part.transcript) for part in parts if part.dataset}),
             progress=tuple(progress),
             warnings=tuple(warnings),
             held_back=sum(source.split is Split.TEST for source in sources),
             judges=tuple(judges.progress(project, study)),
             changed=changed,
             checks=Counter(source.drawn for source in studies.sources(db, study.id, checks_too=True).values()),
+            pairings=len(set(item_fields.interview_names(by_item).values())) if systems else 0,
+            matching=matching_in_words([source.matched for source in sources]) if systems else "",
         )
 
 
@@ -234,7 +261,7 @@ def _has_changed(project: Project, place: Place) -> bool:
     current = {studies.current_revision(db, revision) for revision in place.revisions}
     if current == place.revisions:
         return False
-    said_now = []
+    said_now: list[Turn] = []
     for revision in current:
         said_now += transcripts.turns(db, revision)
     said_then = place.turns(partial(transcripts.turns, db))

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from random import Random
 from statistics import median_high
 
@@ -51,6 +51,7 @@ from earwitness.workflows.rating.ledger import Ledger
 from earwitness.workflows.studies import control_group, pair_items
 from earwitness.workflows.studies.cutting import Cutter, Place
 from earwitness.workflows.studies.eligible_interviews import Eligible, assigned_levels, eligible
+from earwitness.workflows.studies.further_pairs import FurtherPairs
 from earwitness.workflows.studies.pair_drawing import PairSource
 from earwitness.workflows.studies.studies import enrol, related_rounds
 from earwitness.workflows.studies.unused_turns import UsedTurns
@@ -151,7 +152,7 @@ def preview(
         queues = assign([span.interview.group for span in drawn.spans], plan)
         queues = with_controls(queues, len(drawn.spans), len(controls), plan)
         test = held_back(drawn.spans, plan)
-        seen = tuple(seen_before(project, rubric, drawn.spans))
+        seen = seen_before(project, rubric, [(span,) for span in drawn.spans])
         warnings += _design_warnings(plan, sum(span.interview in test for span in drawn.spans), seen)
         _, example = next(_views(project, plan, drawn.spans[:1]))
         control_example = dict(Cutter(project, plan).views(control_group.places(controls[:1]))).get(0)
@@ -173,7 +174,7 @@ def _preview_of_pairs(project: Project, rubric: Rubric, plan: Plan, found: Eligi
     queues = assign([" ".join(sorted(pair.systems)) for pair in pairs], plan)
     queues = with_controls(queues, len(pairs), len(controls), plan)
     test = pair_draw.held_back(pairs, plan)
-    seen = pairs_seen_before(project, rubric, pairs)
+    seen = seen_before(project, rubric, [(pair.left, pair.right) for pair in pairs])
     told = (*found.warnings, *_design_warnings(plan, sum(pair.left.interview in test for pair in pairs), seen))
     first = [pair_items.origins(pairs[0]), *map(pair_items.control_origins, controls[:1])]
     example, *control_example = (item.view for item, _ in pair_items.cut(project, plan, first))
@@ -250,7 +251,16 @@ def _draw_with_controls(
     return replace(drawn, warnings=tuple(notes)), controls
 
 
-def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iterator[tuple[int, str, str]]:
+def seen_before(project: Project, rubric: Rubric, items: Sequence[Sequence[Span]]) -> tuple[tuple[int, str, str], ...]:
+    """Returns an item's index, a rater, and whose answers they were shown to it, or to either side of a pair."""
+    item_of = []
+    for index, own in enumerate(items):
+        item_of += [index] * len(own)
+    of_spans = _spans_seen_before(project, rubric, list(chain.from_iterable(items)))
+    return tuple(dict.fromkeys((item_of[at], name, shown) for at, name, shown in of_spans))
+
+
+def _spans_seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iterator[tuple[int, str, str]]:
     """Yields a span's index, a rater, and whose answers to it they were shown under an earlier study.
 
     Whoever opens the evidence for a report card sees the whole interview, however it is cut here.
@@ -276,12 +286,6 @@ def seen_before(project: Project, rubric: Rubric, spans: Sequence[Span]) -> Iter
             yield index[revision, first, last], name, shown
 
 
-def pairs_seen_before(project: Project, rubric: Rubric, pairs: Sequence[DrawnPair]) -> tuple[tuple[int, str, str], ...]:
-    """Returns a pair's index, a rater, and whose answers to either side they were shown under an earlier study."""
-    of_sides = seen_before(project, rubric, sides_of(pairs))
-    return tuple(sorted({(index // 2, name, shown) for index, name, shown in of_sides}))
-
-
 def free_name(project: Project, name: str) -> str:
     """Returns the name tidied, or raises `InputError` if a study has it already."""
     name = clean_name(name, "study")
@@ -302,7 +306,9 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
         progress.report("Cutting items")
         pairs = [pair_items.origins(pair, test) for pair in planned.pairs]
         items.update(enumerate(pair_items.cut(project, study.plan, pairs)))
+        controls = pair_items.cut(project, study.plan, list(map(pair_items.control_origins, planned.control_pairs)))
     else:
+        controls = control_group.cut(project, study.plan, planned.controls)
         for index, view in _views(project, study.plan, spans):
             progress.report("Cutting items", len(items) / len(spans))
             items[index] = (Item(new_id(), view), origins(spans[index], test))
@@ -313,8 +319,7 @@ def create(project: Project, name: str, planned: Preview, progress: Progress = Q
         studies.add(db, study)
         studies.add_draw(db, study, study.plan.drawn, planned.warnings, [items[index] for index in order])
         ids = [item.id for _, (item, _) in sorted(items.items())]
-        ids += control_group.store(project, study, planned.controls)
-        ids += pair_items.store_controls(project, study, planned.control_pairs)
+        ids += control_group.store(project, study, controls)
         for rater, queue in planned.queues.items():
             Queue(db, study.id, enrol(project, rater).id).fill((ids[index], State.PENDING) for index in queue)
         for index, rater, shown in planned.seen:
@@ -353,6 +358,8 @@ def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origin
     """Returns items like the study's own that share no turn with any of them, from each group in turn."""
     if not study.plan.kind.is_cut:
         raise InputError("This study was not drawn from a dataset, so no more items can be.")
+    if study.plan.unit is Unit.PAIR:
+        return FurtherPairs(project, study, QUIETLY, is_apart=True).spare(count)
     used = UsedTurns(project, related_rounds(project, study))
     datasets = browsing.named_datasets(project, study.plan.datasets)
     random = Random(f"{study.plan.seed}/spare/{len(used.sources)}")

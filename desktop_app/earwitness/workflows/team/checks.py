@@ -9,8 +9,8 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.rating.questions import questions_for, state_of
 from earwitness.domain.rating.rating import ANSWER_KEY, RaterKind, submitted
-from earwitness.domain.studies.item import Item, ItemSource, Origins
-from earwitness.domain.studies.study import CHECKS, Drawn, State, Study
+from earwitness.domain.studies.item import Item, ItemSource
+from earwitness.domain.studies.study import CHECKS, Drawn, Split, State, Study
 from earwitness.domain.words import quoted
 from earwitness.store.rating import queues, raters, ratings
 from earwitness.store.rating.queues import Queue
@@ -129,7 +129,7 @@ def _mix_in(queue: Queue, study: Study, sources: Mapping[str, ItemSource], ready
     for original in random.sample(early, min(lacking, len(early))):
         source = sources[original]
         copy = Item(new_id(), studies.item(queue.db, original).view)
-        copies.append((copy, Origins(source.revision, source.first_turn, source.last_turn, source.group, key=original)))
+        copies.append((copy, source.origins()._replace(key=original, interview="", split=Split.NONE)))
         earliest = max(start, len(order) * 2 // 3, order.index(original) + 1)
         order.insert(random.randint(earliest, len(order)), copy.id)
     if copies:

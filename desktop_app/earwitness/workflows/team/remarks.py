@@ -24,7 +24,12 @@ class Remark(NamedTuple):
     @property
     def place(self) -> str:
         """Names the item's transcript, or says that it is a control item, which was meant to be poor."""
-        return "Control item" if self.source.drawn is Drawn.CONTROL else self.source.transcript
+        if self.source.drawn is Drawn.CONTROL:
+            return "Control item"
+        if self.source.sides:
+            left, right = self.source.sides
+            return f"Left: {left.transcript}. Right: {right.transcript}"
+        return self.source.transcript
 
 
 def of(project: Project, study: Study, viewer: str = "") -> tuple[list[Remark], int]:
@@ -51,8 +56,11 @@ def of(project: Project, study: Study, viewer: str = "") -> tuple[list[Remark], 
 
 
 def _key_of(project: Project, source: ItemSource) -> str:
-    """Returns the key of an item's transcript, or "" if it has none. A control item is no reason to review one."""
-    if source.drawn is Drawn.CONTROL:
+    """Returns the key of an item's transcript, or "" if it has none. A control item is no reason to review one.
+
+    A flag on a pair does not say which of its two transcripts is meant.
+    """
+    if source.drawn is Drawn.CONTROL or source.sides:
         return ""
     for summary in transcripts.named(project.db, source.transcript):
         if summary.dataset == source.dataset:

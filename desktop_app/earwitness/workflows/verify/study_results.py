@@ -10,7 +10,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.values import as_number, cell_text
 from earwitness.domain.studies.rubric import Criterion
-from earwitness.domain.studies.study import Drawn, Study
+from earwitness.domain.studies.study import Drawn, Study, Unit
 from earwitness.domain.transcripts.transcript import Origin
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.store.studies import studies
@@ -36,7 +36,9 @@ class Line:
 
 
 def averageable(study: Study) -> list[Criterion]:
-    """Returns the study's criteria whose answers have a mean."""
+    """Returns the study's criteria whose answers have a mean. An answer to a pair says nothing of one transcript."""
+    if study.plan.unit is Unit.PAIR:
+        return []
     return [criterion for criterion in study.rubric.criteria if criterion.answer_scale.has_mean]
 
 
@@ -45,6 +47,8 @@ def propose(project: Project, study: Study, line: Line, verdict: Verdict, progre
 
     A transcript's mean is over its rated units, each at the mean of its counted answers.
     """
+    if study.plan.unit is Unit.PAIR:
+        raise InputError("A study of pairs compares two transcripts at a time, so it gives none a mean to decide by.")
     offered = {criterion.name: criterion for criterion in averageable(study)}
     if line.criterion not in offered:
         raise InputError(

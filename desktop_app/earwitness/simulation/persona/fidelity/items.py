@@ -26,11 +26,11 @@ WHAT = {
     REVIEW: "multiple-choice questions",
 }
 _NO_SUMMARY = "None was given."
-_ByMethod = Sequence[tuple[MethodRun, Sequence["_Reply"]]]
+_ByMethod = Sequence[tuple[MethodRun, Sequence["Reply"]]]
 _Asked = Mapping[tuple[str, int], Pair]  # by revision and first turn
 
 
-class _Reply(NamedTuple):
+class Reply(NamedTuple):
     """A simulated answer, with the real pair that it stands beside, and its words."""
 
     answer: SimulatedAnswer
@@ -46,7 +46,8 @@ def _origins(revision: str, pair: Pair, key: str, method: str = "") -> Origins:
     return Origins(revision, pair.first_turn, pair.last_turn, method, key)
 
 
-def _replies(project: Project, interviews: RealInterviews, answers: Sequence[SimulatedAnswer]) -> Iterator[_Reply]:
+def replies(project: Project, interviews: RealInterviews, answers: Sequence[SimulatedAnswer]) -> Iterator[Reply]:
+    """Yields each of these simulated answers with its words, beside the real question and answer."""
     real = {}
     for revision, pairs in interviews.real.items():
         for pair in pairs:
@@ -54,7 +55,7 @@ def _replies(project: Project, interviews: RealInterviews, answers: Sequence[Sim
     for conversation, own in groupby(answers, attrgetter("conversation")):
         said = subjects.texts(project.db, conversation)
         for answer in own:
-            yield _Reply(answer, real[answer.revision, answer.turn], said[answer.turn])
+            yield Reply(answer, real[answer.revision, answer.turn], said[answer.turn])
 
 
 def of(
@@ -69,9 +70,9 @@ def of(
         answered = []
         asked = {}
         for each in tried:
-            replies = list(_replies(project, interviews, each.answers.get(subject, ())))
-            answered.append((each, replies))
-            for reply in replies:
+            own = list(replies(project, interviews, each.answers.get(subject, ())))
+            answered.append((each, own))
+            for reply in own:
                 asked[reply.answer.revision, reply.pair.first_turn] = reply.pair
         if rubric == ANSWER:
             summary = subjects.summary(project.db, subject)
@@ -96,9 +97,9 @@ def _answers(answered: _ByMethod, summary: str) -> Iterator[PreparedItem]:
 
 def _collections(subject: str, answered: _ByMethod, asked: _Asked) -> Iterator[PreparedItem]:
     made = {}
-    for tried, replies in answered:
+    for tried, own in answered:
         if subject in tried.whole:
-            made[collection_key(subject, tried.simulation.id)] = [reply.text for reply in replies]
+            made[collection_key(subject, tried.simulation.id)] = [reply.text for reply in own]
     real = {collection_key(subject): [pair.answer for pair in asked.values()]} if made else {}
     (revision, _), first = next(iter(asked.items()))
     for key, texts in (real | made).items():

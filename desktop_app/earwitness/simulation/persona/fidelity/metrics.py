@@ -13,6 +13,8 @@ PERSONALITY = "big-five"
 THEMES = "interview-themes"
 
 REVIEW = "question-review"
+WHICH_IS_HUMAN = "which-is-human"  # These two set a simulated answer beside the real one.
+WHICH_IS_BETTER = "which-is-better"
 
 RUNS = 3  # of the judge, on personality
 

@@ -1,9 +1,10 @@
 """The studies in which people rate what the judge has, or review the multiple-choice questions."""
 
+from earwitness.domain.errors import InputError
 from earwitness.domain.simulation.persona import answer_key
 from earwitness.simulation import prepared_studies
-from earwitness.simulation.persona.fidelity import items, selection, themes
-from earwitness.simulation.persona.fidelity.metrics import CONTENT, REVIEW, THEMES
+from earwitness.simulation.persona.fidelity import items, pair_study, selection, themes
+from earwitness.simulation.persona.fidelity.metrics import CONTENT, REVIEW, THEMES, WHICH_IS_BETTER, WHICH_IS_HUMAN
 from earwitness.simulation.persona.real_interviews import outdated
 from earwitness.simulation.prepared_studies import Created, StudyOrder
 from earwitness.store.studies import studies
@@ -13,8 +14,14 @@ from earwitness.workflows.studies.studies import all_studies
 from earwitness.workflows.team import labels
 
 
-def create(project: Project, source: str, rubric: str, order: StudyOrder) -> Created:
+def create(
+    project: Project, source: str, rubric: str, order: StudyOrder, tie: bool | None = None, confidence: bool = False
+) -> Created:
     """Creates a study of a random sample of the items under one rubric, for a dataset's people."""
+    if rubric in (WHICH_IS_HUMAN, WHICH_IS_BETTER):
+        return pair_study.create(project, source, rubrics.load(rubric), order, tie, confidence)
+    if tie is not None or confidence:
+        raise InputError("A tie and a rater's confidence can be asked for only in a study of pairs.")
     asked = themes.latest(project) if rubric == THEMES else rubrics.load(rubric)
     tried = selection.tried_on(project, source)
     offered = items.of(project, tried, rubric)

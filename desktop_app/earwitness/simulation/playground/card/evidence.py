@@ -51,9 +51,9 @@ def of(project: Project, measure: Measure, interview: ScoredInterview, viewer: s
     record = interview.record
     for study in _sharing(project, measure):
         sources = studies.sources(project.db, study.id, checks_too=True).values()
-        disagreements.note_seen(
-            project, study, viewer, JUDGE, [s.item for s in sources if s.revision == record.interview.revision]
-        )
+        revision = record.interview.revision
+        own = [source.item for source in sources if any(part.revision == revision for part in source.parts)]
+        disagreements.note_seen(project, study, viewer, JUDGE, own)
     for name in measure.criteria:
         if study_of_card := hidden_studies.find(project, record.rubrics[name]):
             items = [judged.item for judged in record.judged[name] if judged.item]

@@ -7,7 +7,14 @@ from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.persona import PersonaPlan
 from earwitness.domain.simulation.simulation import Simulation
 from earwitness.simulation.persona.fidelity import analysis, rater_study, selection
-from earwitness.simulation.persona.fidelity.metrics import ANSWER, PERSONALITY, REVIEW, THEMES
+from earwitness.simulation.persona.fidelity.metrics import (
+    ANSWER,
+    PERSONALITY,
+    REVIEW,
+    THEMES,
+    WHICH_IS_BETTER,
+    WHICH_IS_HUMAN,
+)
 from earwitness.simulation.persona.fidelity.results import MethodComparison
 from earwitness.simulation.prepared_studies import Created, StudyOrder
 from earwitness.ui.context import Context
@@ -23,10 +30,12 @@ _TASKS = {
     PERSONALITY: "Rate personality",
     THEMES: "Tag themes",
     REVIEW: "Review the multiple-choice questions",
+    WHICH_IS_HUMAN: "Pick the real answer of a pair",
+    WHICH_IS_BETTER: "Pick the better answer of a pair",
 }
 _ASKING = (
     "People get a random sample, and are not told the method. "
-    "Every judge's scores on those items come too, so the study gives each a verdict. "
+    "Every judge's scores on those items come too, so the study gives each a verdict; pairs have none yet. "
     "A question that reviewers reject leaves the knowledge score. Nothing is sent to a model."
 )
 

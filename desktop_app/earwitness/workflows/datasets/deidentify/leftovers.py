@@ -7,6 +7,8 @@ from earwitness.domain.datasets.identifiers import ID, SPEECH, Field, Identifier
 from earwitness.domain.datasets.pseudonyms import Key
 from earwitness.domain.phrases import Doubt, phrase_key
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Study
 from earwitness.domain.transcripts.transcript import Details, Transcript
 from earwitness.domain.words import listed, plural, quoted
@@ -16,7 +18,7 @@ from earwitness.store.transcripts import transcripts
 from earwitness.workflows.datasets.deidentify import finding
 from earwitness.workflows.datasets.deidentify.finding import ModelNames, Sought
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import item_fields
+from earwitness.workflows.studies import item_fields, pair_fields
 
 ENOUGH = 300  # leftovers, after which a warning beforehand looks no further
 _WORDING = {
@@ -58,11 +60,23 @@ def in_study(
     def texts() -> Iterator[tuple[str, str | None, list[Field]]]:
         for number, source in enumerate(sources.values(), 1):
             if source.item in wanted:
-                turns = studies.item(db, source.item).view.turns
-                fields = [Field(SPEECH, position, turn.text) for position, turn in enumerate(turns, 1)]
-                yield f"item {number}", source.revision, fields
+                view = studies.item(db, source.item).view
+                fields = [Field(SPEECH, position, turn.text) for position, turn in enumerate(view.turns, 1)]
+                for revision, own in by_revision(source, view, fields):
+                    yield f"item {number}", revision, own
 
     return in_quoted(project, texts(), progress)
+
+
+def by_revision(source: ItemSource, view: BlindView, fields: list[Field]) -> list[tuple[str | None, list[Field]]]:
+    """Returns an item's texts with the revision that they are from. Those of a pair are parted by their turns."""
+    if not source.sides:
+        return [(source.revision, fields)]
+    left, right = source.sides
+    last_on_left = len(view.sides[0].turns)
+    on_left = [field for field in fields if (field.turn or 0) <= last_on_left]
+    on_right = [field for field in fields if (field.turn or 0) > last_on_left]
+    return [(left.revision, on_left), (right.revision, on_right)]
 
 
 def in_quoted(
@@ -116,7 +130,10 @@ def in_labels(project: Project, study: Study) -> list[Leftover]:
         return []
     sources = studies.sources(project.db, study.id)
     fields = [Field("its name", None, study.name)]
-    fields += [Field(ID, None, source.transcript) for source in sources.values()]
+    fields += [Field(ID, None, source.transcript) for source in item_fields.with_sides_apart(sources).values()]
+    if study.plan.compare != "generator":
+        for systems in pair_fields.systems(project, study, sources).values():
+            fields += [Field(study.plan.compare or "", None, system) for system in systems]
     for groups in item_fields.groups(study, item_fields.summaries(project, sources)).values():
         fields += [Field(name, None, value) for name, value in groups.items() if name != "generator"]
     return first_of(in_fields("the study", list(dict.fromkeys(fields)), sought))
