@@ -13,6 +13,7 @@ from earwitness.domain.rating.rating import Slot
 from earwitness.store.datasets import erasures, pseudonyms, releases
 from earwitness.store.studies import table_mappings
 from earwitness.store.tables import ALL_TABLES
+from earwitness.store.tables.studies import PAIR_SIDES, StoredPairSide
 from earwitness.store.team import passage_rulings
 from earwitness.store.transcripts import search_index, transcripts
 from earwitness.store.transcripts.revision_text import Text
@@ -136,6 +137,8 @@ def test_an_erasure_leaves_the_marker_in_no_column_and_in_no_byte(plan_for):
             releases.note_unfinished(db, "out")
             study, item = db.one(f"SELECT study_id, id FROM items WHERE id {_CUT_FROM_A_TRANSCRIPT}")
             passage_rulings.add(db, study, item, Slot("codes"), db.value("SELECT id FROM raters"), (), (), ())
+            revision = db.value("SELECT revision_id FROM item_sources WHERE item_id = ?", item)
+            PAIR_SIDES.insert(db, StoredPairSide(item, 0, revision, 1, 2, "Ada", "excerpt", ""))
             plant_in_column(db, "transcripts", "person")
         plan = plan_for(project)  # A withdrawal scans first, which would replace what is planted in the scans.
         with db.writing(), erasures.changes_allowed(db):

@@ -18,6 +18,7 @@ from earwitness.domain.words import plural, quoted
 
 _LOPSIDED = 0.75  # the share of pairs in which one system's side may be the longer before that is a cue
 _FEWEST_TO_TELL = 4
+_FEWEST_ALIKE = 10
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,9 @@ def draw(material: Material, plan: Plan, rivals_of: Collection[str] = ()) -> tup
         most = most // len(chosen) * len(chosen)
     offered = _offered(material, chosen, -(-most // len(chosen)), plan.size, Earlier(), random)
     balanced = _balanced(offered)
-    wanted = plan.items or min(most, balanced)
+    alike = min(sum(Match.LENGTH in pair.matched for pair in own) for own in offered.values()) * len(chosen)
+    keeps_to_alike = _FEWEST_ALIKE <= alike < balanced  # A study of no set size is not padded with uneven pairs.
+    wanted = plan.items or min(most, alike if keeps_to_alike else balanced)
     quotas = _quotas(offered, wanted, Counter(), random)
     if quotas is None:
         first, second = min(offered, key=lambda meeting: len(offered[meeting]))
@@ -64,7 +67,8 @@ def draw(material: Material, plan: Plan, rivals_of: Collection[str] = ()) -> tup
         )
     warnings = []
     if wanted < most:
-        warnings.append(f"The material allows {plural(wanted, 'pair')}, fewer than the usual {DEFAULT_ITEMS}.")
+        which = " whose sides are of like length" if keeps_to_alike else ""
+        warnings.append(f"The material allows {plural(wanted, 'pair')}{which}, fewer than the usual {DEFAULT_ITEMS}.")
     possible = len(counts) * (len(counts) - 1) // 2
     if rivals_of:
         possible = len(rivals_of) * (len(counts) - len(rivals_of))

@@ -12,6 +12,8 @@ from earwitness.domain.pairs.questions import Question, is_same
 from earwitness.domain.studies.draw import CLOSE_ENOUGH
 from earwitness.domain.studies.excerpts import Interview, Span
 
+_FEWEST_WORDS = 10
+
 Windows = dict[int, Span]  # the excerpts of one size that are free, by the index of their first exchange
 
 
@@ -88,11 +90,16 @@ class Pairing:
 
     def pairs(self) -> Iterator[DrawnPair]:
         """Yields pairs that share no turn, the best matched first, as long as there is room for an excerpt."""
-        for _ in range(min(free.interview.capacity(self._size) for free in (self._first, self._second))):
+        for given in range(min(free.interview.capacity(self._size) for free in (self._first, self._second))):
             sizes = sizes_in_order(self._size)
             own = {size: self._first.windows(size) for size in sizes}
             other = {size: self._second.windows(size) for size in sizes}
             if not own[1] or not other[1]:
+                return
+            own_telling, other_telling = _telling(own), _telling(other)
+            if any(own_telling.values()) and any(other_telling.values()):
+                own, other = own_telling, other_telling
+            elif given:
                 return
             left, right = self._best(own, other)
             self._first.take(left)
@@ -139,6 +146,19 @@ class Pairing:
         if self._material.have_one_topic(left.interview, right.interview):
             matched.add(Match.TOPIC)
         return frozenset(matched)
+
+
+def _telling(windows: dict[int, Windows]) -> dict[int, Windows]:
+    """Leaves out the excerpts in which the participant says too little to judge, such as "Yes, I'm ready"."""
+
+    def said(span: Span) -> int:
+        roles, words = span.interview.outline
+        return sum(words[at] for at in range(span.start, span.stop) if roles[at] == "p")
+
+    found = {}
+    for size, own in windows.items():
+        found[size] = {at: span for at, span in own.items() if said(span) >= _FEWEST_WORDS}
+    return found
 
 
 def _by_length(own: Windows, other: Windows) -> list[tuple[Span, Span]]:

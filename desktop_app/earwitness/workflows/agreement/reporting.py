@@ -151,7 +151,7 @@ class StudyReport:
 
     @cached_property
     def _blinding(self) -> Blinding | None:
-        return blinding.of_study(self._project, self._study)
+        return blinding.of_study(self._project, self._study, self._aliases.text)
 
     def _people(self) -> list[str]:
         """Lists the people in the order of their random ids.
@@ -229,6 +229,8 @@ class StudyReport:
             replace(p, rater=replace(p.rater, name=self._aliases.name(p.rater.name))) for p in overview.progress
         ]
         design = dict(overview.facts)
+        if "Compares" in design:  # A rater may also have been an interviewer.
+            design["Compares"] = text(design["Compares"])
         if self._options.anonymous and study.plan.kind is StudyKind.FROM_TABLE:
             design["Made from"] = "A ratings table"  # Files are often named after people.
         warnings = overview.warnings if self._is_whole else map(without_keys, overview.warnings)

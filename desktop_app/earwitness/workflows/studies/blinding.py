@@ -1,6 +1,6 @@
 """Loading the items of a study, or of its preview, for the blinding audit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from earwitness.analysis.blinding import ShownItem, audit
 from earwitness.domain.studies.cues import Blinding
@@ -32,15 +32,18 @@ def of_preview(project: Project, preview: Preview) -> Blinding | None:
     return _audit(project, preview.plan, items)
 
 
-def of_study(project: Project, study: Study) -> Blinding | None:
-    """Audits a study's items, or returns None if it compares no groups. Each side of a pair counts as an item."""
+def of_study(project: Project, study: Study, named: Callable[[str], str] = str) -> Blinding | None:
+    """Audits a study's items, or returns None if it compares no groups. Each side of a pair counts as an item.
+
+    `named` gives the name under which a group is reported.
+    """
     items = []
     for source in list(studies.sources(project.db, study.id).values())[:MOST_ITEMS]:
         if source.sides or (source.revision and source.group):
             view = studies.item(project.db, source.item).view
             pairing = pairing_name(side.revision or "" for side in source.sides)
             for part, shown in zip(source.parts, view.sides if source.sides else (view,), strict=True):
-                items.append(ShownItem(part.revision or "", part.group, shown, pairing))
+                items.append(ShownItem(part.revision or "", named(part.group), shown, pairing))
     return _audit(project, study.plan, items[:MOST_ITEMS])
 
 
