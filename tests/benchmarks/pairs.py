@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from earwitness.analysis.pair_sample_size import CONTROL_PAIRS, PairBasis, needs
 from simulated_pairs import Design, coverage, rows, verdict
 
 RUNS = 600
@@ -78,5 +79,16 @@ def verdicts():
     return met
 
 
+def planned():
+    """Runs the studies that the planner asks for, with no pilot, on a simulator that passes for a person."""
+    met = True
+    for need in needs(PairBasis(), 0.2, 0.25, 2)[:2]:
+        design = Design((0, 0), need.indistinguishable_pairings, 2, need.raters, 0, 1.15, 1.15, controls=CONTROL_PAIRS)
+        power = np.mean([verdict(design, seed) == "indistinguishable" for seed in range(VERDICT_RUNS)])
+        print(f"planned for {need.raters} raters, {design.pairings} pairings: indistinguishable {power:.1%}")
+        met &= bool(power >= 0.72)
+    return met
+
+
 def run(folder):
-    return all([large_file(folder), intervals(), verdicts()])
+    return all([large_file(folder), intervals(), verdicts(), planned()])

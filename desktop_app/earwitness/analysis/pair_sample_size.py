@@ -23,8 +23,9 @@ CONTROL_PAIRS = 15
 _RATERS = (2, 3, 4, 5)
 _SAME_PAIR = 0.3
 _SAME_PAIRING = 0.15
-# An interval also allows for raters who differ, which costs some width even where they do not.
-_FOR_RATERS = 1.15
+# An interval also allows for raters who differ, which costs some width even where they do not. The fewer
+# they are, the more it costs.
+_FOR_RATERS = 0.9
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def needs(basis: PairBasis, width: float, margin: float, per_pairing: int) -> li
     found = []
     for raters in _RATERS:
         within = (basis.same_pair - basis.same_pairing + (1 - basis.same_pair) / raters) / per_pairing
-        variance = _FOR_RATERS * (basis.same_pairing + within) / 4  # of one pairing's share
+        variance = (1 + _FOR_RATERS / (raters - 1) ** 2) * (basis.same_pairing + within) / 4  # of one pairing's share
         for_share = max(ceil(variance * (2 * z(0.975) / width) ** 2), FEWEST_PAIRINGS)
         reach = (z(0.95) + z((1 + POWER) / 2)) / margin_in_a_share(margin)
         for_verdict = max(ceil(variance * reach**2), FEWEST_PAIRINGS)

@@ -321,12 +321,12 @@ def _quoted(case: Case) -> Iterator[Excerpt | Paragraph]:
     if not case.has_text:
         yield Paragraph(from_the_left(f"{case.place}, whose text is not in the project. {facet}{answers}."))
         return
-    said = from_the_left(f"{case.place}. {facet}{answers}.")
     if case.view.is_pair and not case.turn:
         left, right = case.view.sides
-        yield Excerpt(f"Left side. {_opening(left.rated_text(0))}", f"{case.place}, against the next.", left.turns)
-        yield Excerpt(f"Right side. {_opening(right.rated_text(0))}", said, right.turns)
+        yield Excerpt(_opening(left.rated_text(0)), f"{case.place}, the left side.", left.turns)
+        yield Excerpt(_opening(right.rated_text(0)), from_the_left(f"Its right side. {facet}{answers}."), right.turns)
     else:
+        said = from_the_left(f"{case.place}. {facet}{answers}.")
         yield Excerpt(_opening(case.view.rated_text(case.turn)), said, case.view.turns, case.turn)
 
 

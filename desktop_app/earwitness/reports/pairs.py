@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from earwitness.domain.agreement.results import Analysis
+from earwitness.domain.agreement.results import UNNAMED, Analysis
 from earwitness.domain.document import Figure, Paragraph, Part, Section, Table
 from earwitness.domain.estimate import p_text
 from earwitness.domain.pairs.preference import CHANCE, TOLERATED_LEAN, JudgePreference, Preference
@@ -20,7 +20,8 @@ def sections(analysis: Analysis, with_charts: bool = True) -> Iterator[Section]:
             parts += _of_people(result.preference, result.label, with_charts)
         parts += judge_tables({judge.name: judge.preference for judge in result.judges if judge.preference})
         if parts:
-            yield Section(f"{wording.titled(result)}: the votes", tuple(parts), level=2)
+            title = "The votes" if result.label == UNNAMED else f"{wording.titled(result)}: the votes"
+            yield Section(title, tuple(parts), level=2)
 
 
 def _of_people(votes: Preference, label: str, with_charts: bool) -> Iterator[Part]:
@@ -135,7 +136,8 @@ def method(analysis: Analysis) -> Iterator[str]:
             "The variance of a share or a strength is taken over pairings of interviews (or over pairs, where those "
             "are not known), is never below that of independent votes, and gains whatever raters differ by beyond "
             "chance, with degrees of freedom by Satterthwaite (1946). A share has a Wilson interval at the sample "
-            "size that this variance implies. Agreement is on the excerpt chosen, whichever side it was shown on."
+            "size that this variance implies. For the effects of position and ties, named raters are the main unit. "
+            "Agreement is on the excerpt chosen, whichever side it was shown on."
         )
     for votes in [each for each in voted if each.asks_for_person][:1]:
         yield (

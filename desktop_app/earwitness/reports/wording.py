@@ -50,7 +50,9 @@ def discussed(results: Sequence[CriterionResult]) -> str:
 
 def sampling_unit(result: CriterionResult) -> str:
     """Returns what the criterion's intervals treat as independent."""
-    return "interview" if result.by_interview else "item"
+    if not result.by_interview:
+        return "item"
+    return "pairing" if result.preference else "interview"
 
 
 def has_no_width(estimate: Estimate) -> bool:
@@ -114,7 +116,8 @@ def _sample(results: Sequence[CriterionResult]) -> str:
     only = "only " if min(result.alpha.clusters for result in results) < FEW_CLUSTERS else ""
     if not all(result.by_interview for result in results):
         return f"{only}{items}"
-    return f"{items} from {only}{cells.counted((result.alpha.clusters for result in results), 'interview')}"
+    unit = "pairing" if any(result.preference for result in results) else "interview"
+    return f"{items} from {only}{cells.counted((result.alpha.clusters for result in results), unit)}"
 
 
 def worst_first(result: CriterionResult) -> list[tuple[str, CodeResult]]:
@@ -138,9 +141,12 @@ def option_sentences(analysis: Analysis) -> Iterator[str]:
 def basis(analysis: Analysis) -> str:
     """Says how many items, interviews and raters the figures rest on."""
     items = plural(analysis.n_items, "shared item")
+    unit = "item"
     if analysis.n_interviews:
-        items += f" from {plural(analysis.n_interviews, 'interview')}"
-    unit = "interview" if analysis.n_interviews else "item"
+        unit = "pairing" if analysis.has_pairs else "interview"
+        items += f" from {plural(analysis.n_interviews, unit)}"
+    if analysis.has_pairs and not any(result.preference and result.preference.raters for result in analysis.criteria):
+        return items
     return f"{items} · {plural(len(analysis.raters), 'rater')} · intervals by {unit}"
 
 

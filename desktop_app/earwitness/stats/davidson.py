@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.special import ndtri, softmax, stdtrit
+from scipy.special import softmax, stdtrit
 
 from earwitness.domain.estimate import Estimate, Method, Undefined
 from earwitness.stats.ratings import Floats, Ints, Mask
@@ -185,7 +185,6 @@ class _Model:
                 continue
             if contrasts[at, self._systems :].any() and sample.raters > 1:  # position, or ties
                 reach = of_a_habit(by_pairing[at], by_rater[at], by_cell[at], sample.pairings, sample.raters)
-                reach = max(reach, float(ndtri(0.975)) * sqrt(independent[at]))
             else:
                 least = max(by_pairing[at], independent[at], 0)
                 variance, df = with_raters(least, by_rater[at] - by_cell[at], sample.pairings, sample.raters)

@@ -64,10 +64,12 @@ def with_raters(by_pairing: float, excess: float, pairings: int, raters: int) ->
 def of_a_habit(by_pairing: float, by_rater: float, by_cell: float, pairings: int, raters: int) -> float:
     """Returns half the 95% interval of something in which raters are bound to differ, such as leaning to a side.
 
-    Satterthwaite's df are too many whenever a few raters happen to be alike, so each part has its own quantile.
+    Satterthwaite's df are too many whenever a few raters happen to be alike, so each part has its own quantile. Two
+    raters can be exactly alike, so it is at least one standard error of the cells.
     """
     by_raters = float(stdtrit(raters - 1, 0.975)) ** 2 * by_rater
-    return sqrt(by_raters + float(stdtrit(pairings - 1, 0.975)) ** 2 * max(by_pairing - by_cell, 0))
+    by_pairings = float(stdtrit(pairings - 1, 0.975)) ** 2 * max(by_pairing - by_cell, 0)
+    return sqrt(max(by_raters + by_pairings, by_cell, 0))
 
 
 class Share(NamedTuple):
@@ -118,8 +120,9 @@ def share(scores: Floats, votes: Votes, is_habit: bool = False) -> Share:
     independent = float((residuals**2).sum()) / size**2
     raters = count(votes.rater)
     if is_habit and raters > 1:
-        reach = of_a_habit(jackknife(votes.pairing), jackknife(votes.rater), jackknife(cells(votes)), pairings, raters)
-        return Share(mean, mean * (1 - mean) / max((reach / ndtri(0.975)) ** 2, independent), inf, items, pairings)
+        by_cell = jackknife(cells(votes)) or independent
+        reach = of_a_habit(jackknife(votes.pairing), jackknife(votes.rater), by_cell, pairings, raters)
+        return Share(mean, mean * (1 - mean) / (reach / float(ndtri(0.975))) ** 2, inf, items, pairings)
     excess = jackknife(votes.rater) - jackknife(cells(votes)) if raters > 1 else 0
     variance, df = with_raters(max(jackknife(votes.pairing), independent), excess, pairings, raters)
     return Share(mean, mean * (1 - mean) / variance, df, items, pairings)

@@ -3,10 +3,13 @@
 from PySide6.QtCore import QSize
 
 import paired
+from earwitness.analysis import judge_comparison
+from earwitness.domain.rating.rating_row import RatingRow
+from earwitness.ui.agreement.confusion import ConfusionView
 from earwitness.ui.agreement.quick import QuickAgreement
 from earwitness.ui.rating.ratings_files import quick_agreement
 from earwitness.ui.studies.planner import Planner
-from earwitness.workflows.rating import study_ratings
+from earwitness.workflows.rating import ratings_import, study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
 
 
@@ -60,11 +63,28 @@ def test_quick_agreement_ranks_the_systems_of_a_file_of_votes(app, tmp_path):
     assert "Ranking" in view.votes.toPlainText()
 
 
+def test_the_judges_page_and_a_comparison_take_a_flip_where_no_tie_is_offered(app, project):
+    study = paired.study(project)
+    rate(project, study, "Ana")
+    items = [row.item for row in study_ratings.rows(project, study)]
+    for name, value, orders in (("Flips", "tie", "left left"), ("Steady", "left", "left right")):
+        judged = [RatingRow(item, name, value, rater_kind="judge", orders=orders) for item in items]
+        ratings_import.import_rows(project, study, judged)
+    (found,) = judge_comparison.compare(study_ratings.table(project, study), "Flips", "Steady", ()).criteria
+    assert (len(found.fixed), len(found.broken)) == (4, 0)
+    app.open(project)
+    app.page.context.improve("Flips", "human", None)
+    app.settle()
+    matrix = app.page.read.findChild(ConfusionView)
+    assert [matrix.item(0, column).text() for column in range(3)] == ["0", "0", "4"]
+
+
 def test_the_planner_plans_pairs(app, project):
     paired.study(project)
     app.open(project)
     planner = Planner(app.window, app.page.context)
     planner.open()
-    app.click("A study of pairs", planner)
+    planner.of_pairs.click()
+    app.settle()
     assert "Pairings of interviews" in planner.view.toPlainText()
     planner.reject()

@@ -208,9 +208,9 @@ def test_raters_who_answer_at_random_do_not_make_a_simulator_indistinguishable()
 
 def test_the_planner_asks_for_the_textbook_number_of_independent_votes_and_a_little_more():
     basis = pair_sample_size.PairBasis(same_pair=0, same_pairing=0)
-    need = planner.as_json(basis, 0.1, 0.25, 1)["needs"][0]
-    assert 384 <= need["share_pairs"] * 2 <= 384 * 1.2
-    assert 214 <= need["indistinguishable_pairs"] * 2 <= 214 * 1.2
+    need = planner.as_json(basis, 0.1, 0.25, 1)["needs"][-1]
+    assert 384 <= need["share_pairs"] * 5 <= 384 * 1.2
+    assert 214 <= need["indistinguishable_pairs"] * 5 <= 214 * 1.2
 
 
 def test_a_pilot_tells_the_planner_how_alike_votes_are():

@@ -43,6 +43,7 @@ def counts(found):
         ("model_a,model_b,winner", lambda a, b, won: f"{a},{b},{('model_a', 'model_b', 'tie (bothbad)')[won]}"),
         ("system_1,system_2,winner", lambda a, b, won: f"{a},{b},{(a, b.upper(), 'draw')[won]}"),
         ("pair,overall", lambda a, b, won: f"{a} vs {b},{(a, b, 'same')[won]}"),
+        ("left,right,value", lambda a, b, won: f"{a}\0,{b}\xa0,{('Left', 'Right', 'Tie')[won]}"),
         ("winner,loser,tie", lambda a, b, won: f"{b},{a},0" if won == 1 else f"{a},{b},{won // 2}"),
         (
             "model_a,model_b,winner_model_a,winner_model_b,winner_tie",
@@ -88,6 +89,15 @@ def test_a_vote_for_neither_system_is_refused_with_its_row(tmp_path):
     path = written(tmp_path, "left,right,winner", lambda a, b, won: f"{a},{b},{(a, b, 'dee')[won]}")
     with pytest.raises(InputError, match=r"row 7.*“dee”"):
         analysed(path)
+
+
+def test_a_scale_beside_the_votes_stays_a_scale(tmp_path):
+    def line(a, b, won):
+        return f"{a},{b},better,{'AB='[won]}\n{a},{b},effort,{1 + won % 2}"
+
+    _, found = analysed(written(tmp_path, "left,right,criterion,value", line))
+    assert counts(found) == COUNTS
+    assert (found["criteria"][1]["preference"], found["criteria"][1]["distribution"]) == (None, {"1": 4, "2": 2})
 
 
 def test_two_models_labels_are_not_taken_for_systems(tmp_path):

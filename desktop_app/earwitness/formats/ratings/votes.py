@@ -1,6 +1,7 @@
 """Votes on pairs as other people save them, made into a standard table with the columns `left` and `right`."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from earwitness.domain.doubt import Doubt, Rival
 from earwitness.domain.errors import InputError
 from earwitness.domain.pairs.asking import CONFIDENCE
 from earwitness.domain.pairs.sides import CHOICES, LEFT, RIGHT, SIDES, TIE, Orders, mirrored
-from earwitness.domain.rating.columns import categorical, texts_of
+from earwitness.domain.rating.columns import categorical, converted, texts_of
 from earwitness.domain.rating.mapping import Choices, ColumnUse, RowsAre, Use
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.rating_row import COLUMNS, RowStatus
@@ -90,7 +91,7 @@ class Converted:
         )
 
 
-def converted(tables: Sequence[FileTable], choices: Choices) -> Converted | None:
+def made_standard(tables: Sequence[FileTable], choices: Choices) -> Converted | None:
     """Makes each table of votes a standard one. Returns None if none of the tables needs that."""
     found = Converted()
     for table in tables:
@@ -144,7 +145,7 @@ class _Reader:
             return []
         sides = next((both for both in side_columns(self._free) if self._are_systems(*both)), None)
         if sides:
-            self._lefts, self._rights = map(self._cells, sides)
+            self._lefts, self._rights = (texts_of(converted(table.column(name), _plain)) for name in sides)
             self._take("systems", *sides)
         has_sides = bool(sides) or self._split_sides()
         if twice := self._first_two(_BOTH_ORDERS):
@@ -185,7 +186,7 @@ class _Reader:
         if rows is not None:
             columns = [[cells[row] for row in rows] for cells in columns]
         cells, lefts, rights = columns
-        return read_votes(cells, lefts, rights, self._choices)
+        return read_votes(list(map(_plain, cells)), lefts, rights, self._choices)
 
     def _vote(self, row: int, value: str, criterion: str = "", rater: str = "") -> Vote:
         return Vote(row, value, self._lefts[row], self._rights[row], criterion, rater)
@@ -221,6 +222,7 @@ class _Reader:
         rows_of: dict[str, list[int]] = defaultdict(list)
         for row, criterion in enumerate(criteria):
             rows_of[criterion].append(row)
+        systems = {*self._lefts, *self._rights}
         are_raters = all(map(headers.is_a_rater, names))
         found = []
         for name in names:
@@ -229,9 +231,15 @@ class _Reader:
             if len(names) > 1 and not (rater or own):
                 rater, own = (name, "") if are_raters else ("", name)
             cells = self._cells(name)
+            has_words = any(side_said(cell) in SIDES for cell in set(cells))
             for criterion, rows in rows_of.items():
                 read = self._read(name, rows)
-                is_choice = read.understood >= _MOSTLY and criterion != CONFIDENCE.name
+                # Beside votes in words, a criterion in numbers that name no system is a scale, such as confidence.
+                given = {cells[row] for row in rows} - {""}
+                is_a_scale = (
+                    has_words and all(as_number(cell) is not None for cell in given) and systems.isdisjoint(given)
+                )
+                is_choice = read.understood >= _MOSTLY and not is_a_scale and criterion != CONFIDENCE.name
                 if is_choice and read.doubt:
                     self._doubt(name, read.doubt, *read.rivals)
                 for row, value in zip(rows, read.values, strict=True):
@@ -302,7 +310,7 @@ class _Reader:
         found = []
         for row, (won, lost, is_tie) in enumerate(zip(*map(self._cells, (winner, loser, tie)), strict=True)):
             value = TIE if is_tie.casefold() in _TRUE else LEFT
-            found.append(_by_name(Vote(row, value if won and lost else "", won, lost)))
+            found.append(_by_name(Vote(row, value if won and lost else "", _plain(won), _plain(lost))))
         return self._repeated(found)
 
     def _in_both_orders(self, shown: str, swapped: str) -> Iterator[Vote]:
@@ -426,9 +434,9 @@ class _Reader:
         systems = sorted({name for vote in given for name in (vote.left, vote.right)} - {""})
         spellings = defaultdict(list)
         for name in systems:
-            spellings[" ".join(name.casefold().split())].append(name)
+            spellings[name.casefold()].append(name)
         if twins := [names for names in spellings.values() if len(names) > 1]:
-            self._doubt(column, f"Some systems' names differ only by case or spacing. One is {quoted(twins[0][0])}.")
+            self._doubt(column, f"Some systems' names differ only by case. One is {quoted(twins[0][0])}.")
         if len(systems) > len(given) >= 10:
             self._doubt(column, "There are more systems than votes, so these columns may name excerpts.")
         if len(given) >= 10 and all(vote.value == LEFT for vote in given):
@@ -443,6 +451,12 @@ class _Reader:
         if self._has_unnamed_raters:
             text += " Where it names no rater, the votes on one pair were taken to be by different people."
         return text
+
+
+def _plain(name: str) -> str:
+    """Returns a system's name without the differences that nobody can see."""
+    spaced = " ".join(unicodedata.normalize("NFC", name).split())
+    return "".join(character for character in spaced if unicodedata.category(character) != "Cc")
 
 
 def _by_name(vote: Vote) -> Vote:

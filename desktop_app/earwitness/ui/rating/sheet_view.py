@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem,
 
 from earwitness.domain.characters import one_line
 from earwitness.domain.rating.mapping import ColumnUse, RowsAre, Use
+from earwitness.domain.rating.rating_row import COLUMNS
 from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui.widgets.basic import choice, column, field, label, row, tooltip
 from earwitness.ui.widgets.theme import colours
@@ -95,13 +96,17 @@ class SheetView(QWidget):
             use = self._use_of(name)
             names = " · ".join(filter(None, [use.rater, use.criterion, use.part]))
             said = f"{_USES[use.use]}: {names}" if names and names != name else _USES[use.use]
+            is_unused = use.use is Use.IGNORE
+            if is_unused and name in COLUMNS and {"item", "rater", "value"} <= set(self._header):
+                said = "Standard column"
+                is_unused = False
             heading = QTableWidgetItem(f"{one_line(shortened(said, 34))}\n{one_line(shortened(name, 34))}")
             heading.setToolTip(tooltip(f"{name}\n{said}"))
             self.grid.setHorizontalHeaderItem(x, heading)
             for y in range(self.grid.rowCount()):
                 if cell := self.grid.item(y, x):
-                    cell.setForeground(QColor(tokens.muted if use.use is Use.IGNORE else tokens.ink))
-                    cell.setBackground(QColor(tokens.ground if use.use is Use.IGNORE else tokens.card))
+                    cell.setForeground(QColor(tokens.muted if is_unused else tokens.ink))
+                    cell.setBackground(QColor(tokens.ground if is_unused else tokens.card))
             width = self.grid.horizontalHeader().sectionSizeHint(x)
             self.grid.setColumnWidth(x, min(max(width, _NARROWEST, self.grid.columnWidth(x)), _WIDEST))
         self._show_selection()

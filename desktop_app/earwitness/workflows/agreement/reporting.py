@@ -295,7 +295,8 @@ def comparison_parts(found: Analysis, cautions: Sequence[str] = ()) -> list[Part
 def pair_parts(found: Analysis) -> list[Part | Section]:
     """Returns all that a report says of the votes on pairs, for a window that has the `headline` above it."""
     said = [text.removeprefix(pair_verdicts.headline(found)).strip() for text in pair_verdicts.conclusions(found)]
-    warned = [Paragraph(text, caution=True) for text in pair_verdicts.cautions(found)]
+    doubts = [f"The votes may have been misread. {doubt}" for doubt in found.doubts]
+    warned = [Paragraph(text, caution=True) for text in (*doubts, *pair_verdicts.cautions(found))]
     parts: list[Part | Section] = [*(Paragraph(text) for text in said if text), *warned, *pairs.sections(found)]
     return parts or [Paragraph("There are no votes to show yet.")]
 

@@ -10,6 +10,7 @@ from earwitness.domain.estimate import Estimate
 from earwitness.domain.judges.can_stand_in import TOLERATED_SHARE
 from earwitness.domain.judges.judge import MOST_EXAMPLES, Example, Judge, JudgeProgress, JudgeSettings
 from earwitness.domain.judges.judge_results import Cell
+from earwitness.domain.pairs.sides import CHOICES
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import Slot
 from earwitness.domain.rating.values import Value
@@ -111,7 +112,8 @@ class Tuning:
         """Counts people's answers by their label and the judge's, or returns nothing if the scale has too many."""
         if criterion.answer_scale.allows_several or len(criterion.points) > _MOST_IN_A_MATRIX:
             return {}
-        names = [criterion.describe(point) for point in criterion.points]
+        points = CHOICES if criterion.chooses_a_side else criterion.points  # A flip is a tie, offered or not.
+        names = [criterion.describe(point) for point in points]
         counts = {name: dict.fromkeys(names, 0) for name in names}
         for label, opinion in self._answered(judge, criterion.name):
             for person in label.people:

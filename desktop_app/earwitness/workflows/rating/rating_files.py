@@ -129,7 +129,7 @@ class Mapped:
 def votes_among(cells: Mapping[str, pd.Categorical]) -> tuple[Mapping[str, pd.Categorical], list[Doubt]]:
     """Returns columns from no file under the long format's names if they are votes, with any doubts about that."""
     length = len(next(iter(cells.values()), ()))
-    found = votes.converted(
+    found = votes.made_standard(
         [FileTable("", "judge", cells, constant("row ", length), np.arange(1, length + 1))], Choices()
     )
     return (found.tables[0].columns, found.doubts) if found else (cells, [])
@@ -171,7 +171,7 @@ class RatingFiles:
         """Returns the choices without links from names and keys that the tables, so read, do not have."""
         if not choices.links and not choices.turns:
             return choices
-        as_votes = votes.converted(self._as_written, choices)
+        as_votes = votes.made_standard(self._as_written, choices)
         reading = plan_reading(self._tables, as_votes.left_of(choices) if as_votes else choices, criteria)
         keys = set(distinct(keys_of(reading.frame())))
         links = {name: other for name, other in choices.links.items() if name in reading.linked}
@@ -206,7 +206,7 @@ class RatingFiles:
         try:
             if (choices.encoding, choices.header) != self._read_as:
                 self._read(choices.encoding, choices.header)
-            as_votes = votes.converted(self._as_written, choices)
+            as_votes = votes.made_standard(self._as_written, choices)
             self._tables = as_votes.tables if as_votes else self._with_columns(choices.columns)
             if forgiving:
                 choices = self._with_known_links(choices, criteria)

@@ -80,7 +80,8 @@ def _for_pairs(basis: PairBasis, width: float, margin: float, per_pairing: int) 
     yield from map(Paragraph, basis.notes)
     yield Paragraph(
         f"The figures are for each system. That verdict also takes about {pair_sample_size.CONTROL_PAIRS} control "
-        "pairs. If raters differ in skill or taste, it takes more raters, which more pairs do not make up for."
+        "pairs. If raters differ in skill or taste, it takes more raters, which more pairs do not make up for. "
+        "With only two, the power stays nearer 75%."
     )
 
 
