@@ -67,6 +67,8 @@ def intervals():
         found = coverage(design, RUNS)
         print(f"{name}: {', '.join(f'{figure} {rate:.1%}' for figure, rate in found.items())}", flush=True)
         met &= all(0.92 <= rate <= 0.97 for rate in found.values())
+    for raters in (2, 3):  # These are known to fall short, and reports say so.
+        print(f"{raters} raters who differ in taste: {coverage(Design(raters=raters, taste=0.25), RUNS)['share']:.1%}")
     return met
 
 

@@ -17,7 +17,7 @@ from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import wording
 
 _MOST_NAMED = 3
-_FEW_RATERS = 3
+_FEW_RATERS = 5
 _REASONS = {
     NotShown.FEW_PAIRINGS: f"there are under {FEWEST_PAIRINGS} pairings",
     NotShown.NO_CONTROL: "no control pairs show that these raters can tell anything apart",
@@ -202,7 +202,9 @@ def cautions(analysis: Analysis) -> Iterator[str]:
         if not votes.raters:
             said.append("The raters are not named, so the intervals are too narrow if a few of them gave many votes.")
         elif votes.raters < _FEW_RATERS:
-            said.append(f"With {plural(votes.raters, 'rater')}, the shares say little of how others would vote.")
+            said.append(
+                f"With only {plural(votes.raters, 'rater')}, intervals may be too narrow for how others would vote."
+            )
         if not result.by_interview:
             said.append(
                 "The votes do not say which pairs share an interview or a prompt. If some do, the intervals are too "

@@ -6,17 +6,22 @@ from math import exp, log, sqrt
 
 import krippendorff
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import optimize, stats
 
+import paired
 from earwitness.analysis import pair_sample_size
 from earwitness.domain.errors import InputError
 from earwitness.domain.pairs.asking import CONFIDENCE
 from earwitness.domain.pairs.sides import mirrored
 from earwitness.domain.progress import QUIETLY
+from earwitness.domain.rating.mapping import Choices
 from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.workflows.agreement import analysing, holding_back, reporting
+from earwitness.workflows.rating.rating_files import RatingFiles
+from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import planner
 from simulated_pairs import Design, coverage, rows, verdict
 
@@ -193,6 +198,27 @@ def test_the_report_leads_with_the_share_and_cites_its_model(tmp_path):
     ]
     places = [text.index(mark) for mark in marks]
     assert places == sorted(places)
+
+
+def test_a_studys_report_quotes_both_sides_and_its_exports_keep_the_systems(project, tmp_path):
+    study = paired.study(project)
+    for rater, side in (("Ana", "left"), ("Ben", "right")):
+        session = RatingSession(project, study, rater)
+        while session.item:
+            view = session.item.view
+            session.answer(side)
+            session.submit()
+    report = reporting.StudyReport(project, study)
+    for name in ("ratings.csv", "ratings.xlsx"):
+        report.write_ratings(tmp_path / name)
+    report.write(tmp_path / "report.md")
+    text = (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert text.count("the left side.") == text.count("Its right side.") == 4
+    assert all(side.first_answer[:20] in text for side in view.sides)
+    again = analysing.of_mapped(RatingFiles([tmp_path / "ratings.csv"]).mapped(Choices()))
+    assert again.criteria[0].preference == report.analysis.criteria[0].preference
+    sheet = pd.read_excel(tmp_path / "ratings.xlsx")
+    assert [row[row["human_truth"]] for _, row in sheet.iterrows()] == ["human"] * 4
 
 
 def test_intervals_cover_where_pairs_of_a_pairing_are_alike():

@@ -60,8 +60,8 @@ def _forms(nouns: Iterable[str]) -> Iterator[str]:
 
 def count_columns(header: Sequence[str]) -> tuple[str, ...]:
     """Returns the headers that count the left's wins, the right's and any ties, or nothing."""
-    forms = ["win{}", "wins{}", "{}win", "{}wins", "votes{}", "{}votes", "winner{}", "winnermodel{}", "model{}wins"]
-    keys = [("wij", "wji"), ("wins", "losses")]
+    forms = ["win{}", "wins{}", "{}win", "{}wins", "votes{}", "{}votes", "winnermodel{}", "model{}wins"]
+    keys = [("wij", "wji"), ("wins", "losses"), ("winnera", "winnerb")]
     keys += [(form.format(left), form.format(right)) for form in forms for left, right in _MARKS]
     for both in keys:
         found = [first_named(header, [key]) for key in both]
