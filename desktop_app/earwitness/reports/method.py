@@ -44,12 +44,7 @@ def _collection(plan: Plan | None, sample: str) -> str:
     if plan.kind is StudyKind.SCREEN:
         return f"The items are {sample}. Reviewers' decisions stand for their ratings."
     matched = ""
-    if plan.unit is Unit.PAIR:
-        matched = (
-            f". The two sides of a pair differ in {plan.compare}, are matched on word count as far as the material "
-            "allowed, and were placed left and right at random"
-        )
-    elif plan.compare != NO_COMPARISON:
+    if plan.compare != NO_COMPARISON:
         matched = (
             f", with equal numbers for each {plan.compare}, matched on word count before any masking as far as "
             "the material allowed"
@@ -188,15 +183,11 @@ def method(plan: Plan | None, sample: str, analysis: Analysis, appendix: bool) -
         f"{plural(answers, 'counted answer')}. Missing, skipped and not-applicable answers are left out, never "
         "filled in."
     )
-    has_controls = any(each.controls or (each.preference and each.preference.control) for each in analysis.criteria)
-    if plan and plan.control and has_controls:
+    if plan and plan.control and any(result.controls for result in analysis.criteria):
         made = f"excerpts from the dataset {quoted(plan.control)}"
         if plan.control == SHUFFLED:
             made = "unused excerpts in which each answer was replaced by one from another interview"
-        if plan.unit is Unit.PAIR:
-            yield f"Control pairs were mixed in, unmarked. Their known-poor sides were {made}."
-        else:
-            yield f"Known-poor control items were mixed in, unmarked. They were {made}."
+        yield f"Known-poor control items were mixed in, unmarked. They were {made}."
     if analysis.mapping:
         yield " ".join(analysis.mapping)
     if any(result.after_discussion for result in analysis.criteria):
