@@ -74,7 +74,7 @@ def _collection_of_pairs(plan: Plan, sample: str) -> str:
             "with one other only. Partners were chosen for a shared topic, shared questions and answers of like "
             f"length. Excerpts were drawn at random (seed {plan.seed}) and without overlap from among those that "
             "matched best, on word count before any masking and then on their opening question, so they are not a "
-            "simple random sample. Every two systems that met had the same number of pairs, to within one."
+            "simple random sample. Each draw shared its pairs evenly among the systems that met."
             f"{_extensions(plan)}"
         )
     if plan.control:
@@ -84,8 +84,8 @@ def _collection_of_pairs(plan: Plan, sample: str) -> str:
         drawn += f" Control pairs were mixed in, unmarked: an unused excerpt faced one {poor}."
     others = "another person's" if plan.reveal is RevealPolicy.FROM_START else "anyone else's"
     return (
-        f"{drawn} Sides were dealt at random, with each of two systems on the left in half of their pairs, and were "
-        "the same for every person. Each rater had an order of their own, and saw the speakers' roles and words only. "
+        f"{drawn} Sides were dealt at random, to put each of two systems on the left in half of their pairs, and "
+        "were the same for every person. Each rater had an order of their own, and saw only roles and words. "
         f"{blinding.masks_sentence(plan)} Each person's last answer given before they were shown {others} is the one "
         "counted. Any answers imported from a table are taken to be independent unless the table says otherwise."
     )

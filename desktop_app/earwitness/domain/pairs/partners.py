@@ -43,11 +43,13 @@ class Unpaired:
         plentiful.remove(partner)
         return (first, partner) if first.group == meeting[0] else (partner, first)
 
-    def _misfit(self, interview: Interview, other: Interview) -> tuple[int, float]:
+    def _misfit(self, interview: Interview, other: Interview) -> tuple[int, bool, float]:
         asked = [question for question in self._material.questions_of(interview) if question][:_QUESTIONS_TRIED]
         others = self._material.questions_of(other)
         shared = sum(any(is_same(question, each) for each in others) for question in asked)
-        return -min(shared, _ENOUGH_QUESTIONS), length_ratio(_words_an_exchange(interview), _words_an_exchange(other))
+        wastes_most = 2 * len(other.exchanges) < len(interview.exchanges)  # The shorter limits what a pairing gives.
+        apart = length_ratio(_words_an_exchange(interview), _words_an_exchange(other))
+        return -min(shared, _ENOUGH_QUESTIONS), wastes_most, apart
 
 
 def _words_an_exchange(interview: Interview) -> int:

@@ -40,9 +40,15 @@ ITEM_REVISIONS = (
 )
 # Each item with the turns that it was cut from, and a pair with those of each side. It too stands for a table.
 ITEM_SPANS = (
-    "(SELECT item_id, revision_id, first_turn, last_turn, key, split FROM item_sources WHERE revision_id NOT NULL "
-    "UNION ALL SELECT item_id, p.revision_id, p.first_turn, p.last_turn, '', split "
-    "FROM pair_sides p JOIN item_sources USING (item_id))"
+    "(SELECT item_id, coalesce(p.revision_id, o.revision_id) AS revision_id, "
+    "coalesce(p.first_turn, o.first_turn) AS first_turn, coalesce(p.last_turn, o.last_turn) AS last_turn, "
+    "iif(side IS NULL, key, '') AS key, split FROM item_sources o LEFT JOIN pair_sides p USING (item_id) "
+    "WHERE coalesce(p.revision_id, o.revision_id) NOT NULL)"
+)
+# The same, in a form that can be searched by revision.
+_SPANS_BY_REVISION = (
+    "(SELECT item_id, revision_id, first_turn, last_turn, key FROM item_sources "
+    "UNION ALL SELECT item_id, revision_id, first_turn, last_turn, '' FROM pair_sides)"
 )
 # A condition on an item's id. A shuffled item is not the excerpt whose questions it has.
 IS_NOT_SHUFFLED = "NOT IN (SELECT item_id FROM borrowed_turns)"
@@ -262,7 +268,7 @@ def twins(db: Database, item: str) -> list[Row]:
     For a pair, the text of either side is enough.
     """
     sql = (
-        f"SELECT j.study_id, j.id FROM {ITEM_SPANS} b CROSS JOIN items j ON j.id = b.item_id "
+        f"SELECT j.study_id, j.id FROM {_SPANS_BY_REVISION} b CROSS JOIN items j ON j.id = b.item_id "
         "JOIN items i ON i.id = ?1 JOIN studies s ON s.id = i.study_id "
         "WHERE b.revision_id = ?2 AND b.first_turn = ?3 AND b.last_turn = ?4 "
         f"AND i.study_id != j.study_id AND i.id {IS_NOT_SHUFFLED} AND j.id {IS_NOT_SHUFFLED} "

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QListWidget, QListWidgetItem
 
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
+from earwitness.domain.pairs.preference import WIDEST_MARGIN
 from earwitness.domain.pairs.sides import TIE
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.blind_view import BlindView
@@ -75,6 +76,7 @@ _WHY_A_CONTROL = (
     "Recommended: choose Shuffled answers. Finding no difference means little unless the raters can tell a poor item "
     "from a sound one."
 )
+_MOST_POINTS = 1000
 _EXAMPLE = "One item, as raters will see it"
 _EXAMPLE_PAIR = "One pair, which raters will see side by side"
 
@@ -156,7 +158,7 @@ class StudyForm(Dialog):
         self.epsilon = choice("Raters are", ((f"Raters are {who}", epsilon) for who, epsilon in EPSILONS.items()))
         self.epsilon.setToolTip("The costlier the people, the further a judge may fall behind them (ε) and still pass.")
 
-        self.margin = decimal_number("Equivalence margin", 0.01, 1000, DEFAULT_MARGIN, " points")
+        self.margin = decimal_number("Equivalence margin", 0.01, _MOST_POINTS, DEFAULT_MARGIN, " points")
         self.margin.setToolTip("Groups that are shown to differ by less than this are called equivalent.")
         self.power = label(look="small", wrap=True)
         self.primary = choice("Primary criterion")
@@ -252,7 +254,7 @@ class StudyForm(Dialog):
         add("Raters", row((self.raters, 1), label("with commas between", "small")))
         add("Datasets", column(self.datasets))
         add("Compare", row((self.compare, 1), self.accepted_only))
-        plan = button("How many do I need?", lambda: Planner(self, self._context, margin=self.margin.value()).open())
+        plan = button("How many do I need?", self._open_planner)
         add("Items are", column(row((self.unit, 1), (self.exchanges, 1)), self._for_pairs, spacing=3))
         add("Same within", column(row((self.margin, 1), (plan, 1)), self.power, spacing=3))
         add("Primary", row((self.primary, 1)))
@@ -280,6 +282,10 @@ class StudyForm(Dialog):
             )
         )
         self.fit(1100, 760)
+
+    def _open_planner(self) -> None:
+        of_pairs = _UNITS[self.unit.currentText()] is Unit.PAIR
+        Planner(self, self._context, margin=self.margin.value(), of_pairs=of_pairs).open()
 
     def _chosen_datasets(self) -> tuple[str, ...]:
         entries = map(self.datasets.item, range(self.datasets.count()))
@@ -347,9 +353,15 @@ class StudyForm(Dialog):
         self.tie.setChecked(_offers_a_tie(rubric))
 
     def _suit_unit(self) -> None:
-        """Offers the fields that this unit can compare. Pairs must compare one."""
-        if _UNITS[self.unit.currentText()] is Unit.PAIR and self.compare.currentData() == NO_COMPARISON:
+        """Offers this unit's fields and margin. Pairs must compare a field, and their margin is in a share."""
+        of_pairs = _UNITS[self.unit.currentText()] is Unit.PAIR
+        if of_pairs and self.compare.currentData() == NO_COMPARISON:
             self.compare.setCurrentIndex(0)
+        suffix = " of chance" if of_pairs else " points"
+        if suffix != self.margin.suffix():
+            self.margin.setSuffix(suffix)
+            self.margin.setMaximum(WIDEST_MARGIN if of_pairs else _MOST_POINTS)
+            self.margin.setValue(WIDEST_MARGIN if of_pairs else DEFAULT_MARGIN)
         self._find_fields()
 
     def _edited(self) -> None:

@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from earwitness.domain.errors import InputError
 from earwitness.domain.judges.judge import JudgeProgress
 from earwitness.domain.pairs.drawn_pair import matching_in_words
+from earwitness.domain.pairs.preference import margin_in_a_share
 from earwitness.domain.phrases import Matcher
 from earwitness.domain.rating.rating import Rater, RaterKind
 from earwitness.domain.studies.blind_view import BlindView
@@ -95,6 +96,8 @@ class Overview:
             yield "Compares", f"{plan.compare}: {self._group_sizes}"
             if plan.unit is not Unit.PAIR:
                 yield "Margin", f"{plan.margin:g} points, for equivalence"
+            elif any(criterion.right_answer for criterion in self.study.rubric.criteria):
+                yield "Margin", f"{margin_in_a_share(plan.margin):g} either side of chance, in the share right"
         if self.matching:
             yield "Matched", self.matching
         if plan.primary:

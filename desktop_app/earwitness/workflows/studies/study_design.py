@@ -15,6 +15,7 @@ from earwitness.domain.pairs import draw as pair_draw
 from earwitness.domain.pairs.asking import for_pairs, is_for_pairs
 from earwitness.domain.pairs.controls import ControlPair
 from earwitness.domain.pairs.drawn_pair import DrawnPair, matching_in_words, sides_of
+from earwitness.domain.pairs.preference import margin_in_a_share
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.assignment import assign, check_fit, check_plan, primary_of, with_controls
@@ -86,9 +87,15 @@ class Preview:
 
     @property
     def power(self) -> str:
-        """A sentence on how many items equivalence would take. It is empty unless the study could test that."""
+        """A sentence on how many items equivalence would take. It is empty unless the study could test that.
+
+        For pairs, it says what the margin comes to.
+        """
         if self.pairs:
-            return ""
+            if not any(criterion.right_answer for criterion in self.rubric.criteria):
+                return ""
+            margin = margin_in_a_share(self.plan.margin)
+            return f"“Indistinguishable” means that the share of right answers is within {margin:g} of chance."
         if len(self.draw.groups) < 2 or not any(c.level and c.level.is_ordered for c in self.rubric.criteria):
             return ""
         smallest = min(self.draw.groups, key=lambda group: group.items)
