@@ -107,6 +107,17 @@ def _offers_a_tie(rubric: Rubric) -> bool:
     return not choices or any(TIE in criterion.points for criterion in choices)
 
 
+def _table_of_groups(preview: study_design.Preview) -> Table:
+    """Counts what each group gives. What a system could give depends on its partners, so that is left out for pairs."""
+    heads = ("System", "Sides") if preview.pairs else ("Group", "Items", "Possible")
+    rows = []
+    for group in preview.draw.groups:
+        counts = [group.items] if preview.pairs else [group.items, group.available]
+        sizes = [f"{count:,}" for count in (*counts, group.interviews)]
+        rows.append((group.name or "All", *sizes, f"{group.mean_words:,.0f}", f"{group.mean_turns:,.1f}"))
+    return Table("", (*heads, "Interviews", "Mean words", "Mean turns"), tuple(rows))
+
+
 def _audit(preview: study_design.Preview, project: Project, _: Progress) -> Blinding | None:
     from earwitness.workflows.studies import blinding
 
@@ -411,19 +422,7 @@ class StudyForm(Dialog):
         return lambda project, progress: study_design.preview(project, rubric, plan, progress)
 
     def _show(self, preview: study_design.Preview) -> None:
-        rows = tuple(
-            (
-                group.name or "All",
-                f"{group.items:,}",
-                f"{group.available:,}",
-                f"{group.interviews:,}",
-                f"{group.mean_words:,.0f}",
-                f"{group.mean_turns:,.1f}",
-            )
-            for group in preview.draw.groups
-        )
-        what = ("System", "Sides") if preview.pairs else ("Group", "Items")
-        table = Table("", (*what, "Possible", "Interviews", "Mean words", "Mean turns"), rows)
+        table = _table_of_groups(preview)
         drawn: list[Part] = [Paragraph(preview.matching), table] if preview.pairs else [table]
         self.sentence.setText(preview.sentence)
         warnings = [Paragraph(warning, caution=True) for warning in preview.warnings]
