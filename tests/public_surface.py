@@ -117,7 +117,8 @@ def commands(group=main.earwitness, prefix=""):
 
 
 def options(command):
-    return {name: each for each in command.params if isinstance(each, click.Option) for name in each.opts}
+    options = [each for each in command.params if isinstance(each, click.Option)]
+    return {name: each for each in options for name in (*each.opts, *each.secondary_opts)}
 
 
 def api():
