@@ -172,3 +172,30 @@ def test_a_judges_alpha_is_over_each_persons_words_beside_its_own():
     table = [[1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 0, 0], [1, 1, 1, 0, 0, 0] * 2]
     assert judge.alpha.value == pytest.approx(krippendorff.alpha(table, level_of_measurement="nominal"))
     assert judge.verdict is Verdict.TOO_FEW
+
+
+def test_a_code_in_a_few_interviews_is_never_called_reliable():
+    text = "w " * 60
+    rows = []
+    for number in range(40):
+        for rater, end in (("Ana", 41), ("Ben", 43 + 2 * number)):
+            rows.append(row(rater, text, *[(0, end)] * (number < 2), item=str(number), transcript=str(number)))
+    alpha = analysed(*rows).codes["a"].alpha
+    assert alpha.value > 0.95
+    assert alpha.low == pytest.approx(alpha.value * 2 / (2 + 1.96**2), abs=1e-3)  # Wilson's, for two of two
+
+
+def test_a_judge_that_misses_a_small_code_in_one_group_is_biased():
+    random = Random(3)
+    text = "w " * 200
+    rows = []
+    for number in range(120):
+        origin = ("human", "generated")[number % 2]
+        for rater in ("Ana", "Ben", "Model"):
+            spans = [(0, 200 + 2 * random.randrange(40), "big"), (380, 385, "small")]
+            kind = "judge" if rater == "Model" else ""
+            own = spans[:1] if kind and origin == "generated" else spans
+            rows.append(row(rater, text, *own, item=str(number), origin=origin, rater_kind=kind))
+    (judge,) = analysed(*rows).judges
+    assert judge.verdict is Verdict.INCONCLUSIVE
+    assert [bias.share_of for bias in judge.biases if bias.is_disqualifying] == ["small"]

@@ -58,6 +58,8 @@ def compare(
         where = f"the {split} split" if split else "this study"
         raise InputError(f"Not yet run on {where}: {listed(absent)}.")
     criteria = [answers for answers in by_criterion(table, []) if answers.people.ratings.n_units]
+    if table.design.passages and not table.design.criteria:
+        raise InputError("Two judges are compared on scores. The study's report has each one's figures on passages.")
     if not criteria:
         raise InputError("No person has rated anything in this study yet, so there is nothing to compare with.")
     pairs = max(comb(len(tried_on_test), 2), 1) if split is Split.TEST else 1

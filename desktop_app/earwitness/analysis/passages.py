@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 from scipy import sparse
@@ -75,7 +76,7 @@ def _alphas(features: sparse.csr_array, ratings: Ratings, reason: Undefined | No
     if not reason and not features.nnz:
         reason = Undefined.NO_ITEM_WITH_TWO_RATINGS
     found = _figures(passages.alphas(features), ratings, reason)
-    return {code: passages.allowing_for_luck(each, features, code) for code, each in found.items()}
+    return {code: passages.allowing_for_luck(each, features, code, ratings.cluster_of) for code, each in found.items()}
 
 
 def _by_code(
@@ -146,22 +147,32 @@ def _compared(
     found = {}
     for code, alpha in with_people.items():
         difference = differences[code]
-        if alpha.method is Method.WILSON and alpha.low is not None and difference.low is not None:
-            difference = replace(difference, low=alpha.low - 1, high=1 - alpha.low, method=Method.WILSON)
+        if alpha.method is Method.WILSON:  # The difference is at least as uncertain as the judge's own alpha.
+            difference = _widened(difference, (alpha.value or 0) - (alpha.low or 0))
         found[code] = {"alpha": alpha, "people_alpha": people[code], "difference": difference}
     return found
 
 
+def _widened(found: Estimate, margin: float) -> Estimate:
+    if found.value is None or found.low is None or found.high is None:
+        return found
+    low, high = min(found.low, found.value - margin), max(found.high, found.value + margin)
+    return replace(found, low=low, high=high, method=Method.WILSON)
+
+
 def _excesses(units: Sequence[Coded], judged: Sequence[Marking | None], n_codes: int) -> Floats:
-    """Returns, by code and unit, the share of words that the judge marked less the people's mean share."""
+    """Returns, by code and unit, how many more words the judge marked than people did, as a share of the larger number.
+
+    As a share of all the words, even leaving a code out altogether would be a small bias.
+    """
     excess = np.zeros((n_codes, len(units)))
     for at, (unit, own) in enumerate(zip(units, judged, strict=True)):
-        if own and unit.words:
-            for code, words in own.words.items():
-                excess[code, at] += words.bit_count() / unit.words
-            for marking in unit.markings.values():
-                for code, words in marking.words.items():
-                    excess[code, at] -= words.bit_count() / unit.words / len(unit.markings)
+        if own is None:
+            continue
+        for code in {code for marking in (own, *unit.markings.values()) for code in marking.words}:
+            judges = own.words.get(code, 0).bit_count()
+            people = fmean(marking.words.get(code, 0).bit_count() for marking in unit.markings.values())
+            excess[code, at] = (judges - people) / max(judges, people)
     return excess
 
 

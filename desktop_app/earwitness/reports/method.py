@@ -110,7 +110,7 @@ def _agreement(analysis: Analysis) -> Iterator[str]:
     ]
     if any(wording.reading(result.alpha) == "Uncertain" for result in results):
         sentences.append("It is uncertain where there is no interval, or a small sample gives one of no width.")
-    if any(result.alpha.method is Method.WILSON for result in results):
+    if any(result.alpha.method is Method.WILSON and not result.marks_passages for result in results):
         sentences.append(
             "Where raters never disagree, the lower end is that of a Wilson interval for agreeing on "
             "every item that has other than the commonest answer."

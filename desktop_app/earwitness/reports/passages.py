@@ -7,9 +7,8 @@ from earwitness.domain.document import Table
 from earwitness.domain.judges.judge_results import JudgeResult
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import cells, wording
-from earwitness.stats.passages import MOST_PAIRS
+from earwitness.stats.passages import FEW_WITH_A_CODE, MOST_PAIRS
 
-FEW_ITEMS_WITH_A_CODE = 10
 _MOST_NAMED = 8
 
 
@@ -48,11 +47,11 @@ def cautions(result: CriterionResult) -> Iterator[str]:
     few = [
         quoted(label)
         for label, code in result.codes.items()
-        if code.alpha.low is not None and code.units < FEW_ITEMS_WITH_A_CODE
+        if code.alpha.low is not None and code.units < FEW_WITH_A_CODE
     ]
     if few:
         yield (
-            f"Fewer than {FEW_ITEMS_WITH_A_CODE} items have {listed(few, 'or', _MOST_NAMED)}, so the interval for that "
+            f"Fewer than {FEW_WITH_A_CODE} items have {listed(few, 'or', _MOST_NAMED)}, so the interval for that "
             "code is a rough one."
         )
 
@@ -87,7 +86,9 @@ def method(results: Sequence[CriterionResult]) -> Iterator[str]:
         )
     text += (
         ". One rater's overlapping passages of a code are joined, and a passage was found by another rater if they "
-        "gave any of its words that code."
+        f"gave any of its words that code. Where fewer than {FEW_WITH_A_CODE} interviews have a code, or raters never "
+        "differ on it, α's interval starts no higher than α times the lower end of a Wilson interval for agreeing on "
+        "every one of them."
     )
     if any(result.judges for result in marking):
         text += (

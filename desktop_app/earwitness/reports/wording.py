@@ -152,7 +152,7 @@ def method(estimate: Estimate, by_interview: bool) -> str:
     if estimate.method is Method.BOOTSTRAP:
         return f"percentile bootstrap, {RESAMPLES:,} resamples of {clusters}"
     if estimate.method is Method.WILSON:
-        return "Wilson's, since raters never disagree"
+        return "Wilson's, since raters never disagree" if estimate.value == 1 else "Wilson's, since few have the code"
     return f"no interval, since {estimate.no_interval}" if estimate.no_interval else ""
 
 

@@ -14,10 +14,11 @@ from scipy import sparse
 
 from earwitness.domain.estimate import Estimate, Method, Undefined
 from earwitness.stats.proportions import wilson
-from earwitness.stats.ratings import Floats, Mask, table, without_zeros
+from earwitness.stats.ratings import Floats, Ints, Mask, table, without_zeros
 from earwitness.stats.resampling import Statistic, columns, ratio
 
 MOST_PAIRS = 15  # of raters, for Cohen's kappa
+FEW_WITH_A_CODE = 10  # clusters
 ALL_CODES = -1  # in place of a code's number
 
 
@@ -132,13 +133,20 @@ def differences(judged: sparse.csr_array, people: sparse.csr_array) -> dict[int,
     return {code: Statistic(both, partial(difference, code), basis, -2, 2) for code in (ALL_CODES, *range(split // 2))}
 
 
-def allowing_for_luck(found: Estimate, features: sparse.csr_array, code: int) -> Estimate:
-    """Gives perfect agreement the lower end of Wilson's interval for agreeing on every unit that has the code."""
-    if found.low is None or found.low < 1 - 1e-9:
+def allowing_for_luck(found: Estimate, features: sparse.csr_array, code: int, cluster_of: Ints) -> Estimate:
+    """Lowers the interval's end where agreement is perfect, or where few clusters have the code.
+
+    Resampling those few cannot show that the next passage might be missed altogether. The end is then at most alpha
+    times the lower end of Wilson's interval for agreeing on every one of them.
+    """
+    if found.low is None or found.value is None:
         return found
     _, marked, _ = _parts(code, features.toarray())
-    telling = max(int(marked.any(axis=1).sum()), 1)
-    return replace(found, low=wilson(telling, telling, Undefined.NO_VARIATION).low, method=Method.WILSON)
+    telling = max(len(np.unique(cluster_of[marked.any(axis=1)])), 1)
+    low = found.value * (wilson(telling, telling, Undefined.NO_VARIATION).low or 0)
+    if (telling < FEW_WITH_A_CODE or found.low > 1 - 1e-9) and low < found.low:
+        return replace(found, low=low, method=Method.WILSON)
+    return found
 
 
 def kappas(units: Sequence[Coded], n_codes: int) -> dict[int, Statistic]:

@@ -1,6 +1,7 @@
 """Passages through rating, packets, judges, erasure, adjudication and changes to the codebook."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -19,9 +20,9 @@ from earwitness.workflows.passages import adjudicating, codes, marked
 from earwitness.workflows.project import Project, check
 from earwitness.workflows.rating import ratings_export, ratings_import
 from earwitness.workflows.rating.rating_session import RatingSession
-from earwitness.workflows.studies import studies
+from earwitness.workflows.studies import rubric_editing, studies
 from earwitness.workflows.team import labels
-from earwitness.workflows.team.packets import making, merging
+from earwitness.workflows.team.packets import conflicts, making, merging
 from earwitness.workflows.verify import deciding
 from model_server import completion
 
@@ -156,14 +157,31 @@ def test_codes_are_accepted_renamed_and_merged_without_losing_a_passage(cli, pro
     assert check(project).problems == ()
 
 
-def test_a_name_that_is_used_again_does_not_take_the_old_codes_passages(project):
+def test_a_former_name_cannot_be_used_again_until_a_new_round(project):
     study = one_interview(project)
     coded.code_all(project, study, "Ana", ("my sister", "Family"))
     study = codes.revise(project, study, "", "Family", Option("", "Kin"))
-    study = codes.add(project, study, "", [Option("", "Family")])
-    codebook = study.rubric.criteria[0].codebook
-    coded.code_all(project, study, "Ben", ("my sister", codebook.named("Family").value))
-    assert [codebook.label_of(quotations(project, name)[0][1]) for name in ("Ana", "Ben")] == ["Kin", "Family"]
+    with pytest.raises(InputError, match="say “Family” for what is now “Kin”"):
+        codes.add(project, study, "", [Option("", "Family")])
+    ratings_export.export(project, study, Path("coded.csv"))
+    assert ratings_import.import_table(project, study, [Path("coded.csv")], Choices()).imported == 0
+    second = rubric_editing.revise(project, study, replace(study.rubric, guidelines="Mark less."))
+    assert codes.add(project, second, "", [Option("", "Family")]).rubric.criteria[0].points[-2:] == ("Kin", "Family")
+
+
+def test_a_code_that_was_removed_under_an_open_session_is_refused(project):
+    study = one_interview(project)
+    session = RatingSession(project, study, "Ana")
+    codes.remove(project, study, "", "Family")
+    with pytest.raises(InputError, match="no code “Family”"):
+        mark(session, "my sister", "Family")
+
+
+def test_a_study_is_not_made_from_a_table_of_passages(cli, project):
+    study = one_interview(project)
+    coded.code_all(project, study, "Ana", ("my sister", "Family"))
+    ratings_export.export(project, study, Path("coded.csv"))
+    assert "has only passages" in cli("study", "from-ratings", project.path, "Again", "coded.csv").err
 
 
 def test_changes_that_would_break_the_codebook_are_refused_together(cli, project):
@@ -225,6 +243,21 @@ def test_a_returned_passage_outside_its_turn_is_refused(project, monkeypatch):
     assert project.db.value("SELECT count(*) FROM ratings") == 0
 
 
+def test_a_conflict_between_two_copies_shows_what_differs_and_can_keep_both(project):
+    study = one_interview(project)
+    returned = coded_in_a_packet(project, study, ("The rent", "Rent"), ("cheap", "Money"))
+    coded.code_all(project, study, "Ben", ("The rent", "Rent"), ("my sister", "Family"))
+    merging.merge(project, [returned])
+    (conflict,) = conflicts.open_conflicts(project)
+    assert sorted(conflict.choices) == [
+        "2 passages: only this copy has “cheap” as Money",
+        "2 passages: only this copy has “my sister” as Family",
+        "Both together: 3 passages",
+    ]
+    conflicts.settle(project, conflict.id, 2, "Lee")
+    assert [text for text, _, _ in quotations(project, "Ben")] == ["The rent", "my sister", "cheap"]
+
+
 # Erasure
 
 AWKWARD = "👩‍👩‍👧 Zofia Quill — cafe\u0301 (laughs) שלום עולם, said Zofia Quill to my sister."
@@ -275,6 +308,28 @@ def test_erasing_a_word_that_is_also_a_codes_name_leaves_the_code(project):
     coded.code_all(project, study, "Ana", ("my sister", "Rent"))
     redact(project, "Rent")
     assert quotations(project, "Ana") == [("my sister", "Rent", "")]
+
+
+def test_an_erased_name_leaves_the_codebook_and_its_proposal_keeps_its_passages(cli, project):
+    study = one_interview(project, AWKWARD, raters=("Ana", "Ben", "Cy"))
+    helped = ("my sister", "proposed: help from Zofia Quill")
+    coded.code_all(project, study, "Ana", helped, ("cafe", "proposed: Zofia Quill flat"))
+    mark(RatingSession(project, study, "Cy"), *helped)
+    returned = coded_in_a_packet(project, study, helped, ("cafe", "proposed: Bargain"))
+    study = codes.accept(project, study, "", "help from Zofia Quill", Option("", "Help"))
+    codes.merge(project, study, "", "Zofia Quill flat", "Rent", is_proposal=True)
+
+    redact(project, "Zofia Quill")
+
+    assert quotations(project, "Ana") == [("cafe", "Rent", ""), ("my sister", "Help", "")]
+    assert [each.code for each in RatingSession(project, studies.named(project, "Moves"), "Cy").passages] == ["Help"]
+    merging.merge(project, [returned])
+    late = [code for _, code, _ in quotations(project, "Ben")]
+    assert len(set(late)) == 2
+    assert all(code.startswith("proposed: [redacted]") for code in late)
+    erasing.finish(project)
+    assert b"Quill" not in project.path.read_bytes()
+    assert check(project).problems == ()
 
 
 # Judges
@@ -348,3 +403,27 @@ def test_coders_passages_are_held_back_from_someone_who_has_yet_to_code_them(pro
     assert codes.usage(project, study, criterion, "Cy") == codes.Usage({}, ())
     assert RatingSession(project, study, "Cy").own_proposals(criterion) == []
     assert RatingSession(project, study, "Ana").own_proposals(criterion) == ["proposed: Bargain"]
+
+
+def test_a_merge_of_codes_does_not_drop_what_everyone_marked(project):
+    study = one_interview(project)
+    coded.code_all(project, study, "Ana", ("The rent", "Rent"), ("The rent", "Money"))
+    coded.code_all(project, study, "Ben", ("The rent", "Rent"))
+    (item,) = adjudicating.codings(project, study, study.rubric.criteria[0])
+    adjudicating.rule(project, study, study.rubric.criteria[0], item, "Lee", dropped=item.spots()[0].passages)
+    study = codes.merge(project, study, "", "Money", "Rent")
+    (item,) = adjudicating.codings(project, study, study.rubric.criteria[0])
+    assert words(project, item.item, item.final()) == [("The rent", "Rent", "")]
+
+
+def test_a_passage_that_was_kept_from_a_rater_who_no_longer_counts_can_still_be_dropped(cli, project):
+    study = one_interview(project, raters=("Ana", "Ben", "Cy"))
+    criterion = study.rubric.criteria[0]
+    for person, marks in {"Ana": [], "Ben": [], "Cy": [("cheap", "Money")]}.items():
+        coded.code_all(project, study, person, *marks)
+    (item,) = adjudicating.codings(project, study, criterion)
+    adjudicating.rule(project, study, criterion, item, "Lee", kept=item.spots()[0].passages)
+    assert cli("study", "exclude", project.path, "Moves", "Cy", "--reason", "Guessed").code == 0
+    (item,) = adjudicating.disputed(project, study, criterion, "Lee").items
+    (spot,) = item.spots()
+    assert [(each.raters, len(each.passages)) for each in item.versions(spot)] == [(("Ana", "Ben"), 0), ((), 1)]

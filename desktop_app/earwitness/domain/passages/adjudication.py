@@ -12,8 +12,8 @@ from earwitness.domain.passages.passage import Passage, joined
 from earwitness.domain.passages.text_shape import TextShape
 
 RULE = (
-    "A passage is final if the adjudicator kept it. Until then it is final if over half of the item's coders gave the "
-    "same words the same code."
+    "A passage is final if every coder of the item gave the same words the same code, or if the adjudicator kept it. "
+    "Until it has been ruled on, it is final if over half of them did."
 )
 
 
@@ -44,7 +44,7 @@ class Spot:
 
 
 class Version(NamedTuple):
-    """What some raters marked at a spot."""
+    """What some raters marked at a spot. With no raters, it is what was kept from one who no longer counts."""
 
     raters: tuple[str, ...]
     passages: tuple[Passage, ...]
@@ -75,11 +75,15 @@ class Codings:
                 votes[passage] += 1
         return votes
 
+    def _is_unanimous(self, passage: Passage) -> bool:
+        return self._votes.get(passage) == len(self.people)
+
     def spots(self) -> list[Spot]:
-        """Returns the places where the people differ, in reading order."""
+        """Returns the places where the people differ from each other, or from a ruling, in reading order."""
         groups: list[list[Passage]] = []
         reach = (0, 0)
-        for passage in sorted(each for each, votes in self._votes.items() if votes < len(self.people)):
+        kept = (passage for passage, ruling in self.rulings.items() if ruling.is_kept)
+        for passage in sorted(each for each in {*self._votes, *kept} if not self._is_unanimous(each)):
             if (passage.turn, passage.start) >= reach:
                 groups.append([])
             groups[-1].append(passage)
@@ -98,6 +102,8 @@ class Codings:
         for name, own in self.judges.items():
             theirs = tuple(passage for passage in own if passage.overlaps(around) and passage not in elsewhere)
             found.append(Version((name,), theirs, is_judges=True))
+        if nobodys := tuple(each for each in spot.passages if not any(each in own.passages for own in found)):
+            found.append(Version((), nobodys))
         return found
 
     def is_settled(self, spot: Spot) -> bool:
@@ -109,7 +115,8 @@ class Codings:
         found = []
         for passage in among:
             ruling = self.rulings.get(passage)
-            if ruling.is_kept if ruling else 2 * self._votes.get(passage, 0) > len(self.people):
+            has_majority = 2 * self._votes.get(passage, 0) > len(self.people)
+            if self._is_unanimous(passage) or (ruling.is_kept if ruling else has_majority):
                 found.append(passage)
         return tuple(found)
 

@@ -3,7 +3,7 @@
 No change rewrites a rating. A code remembers what stored passages may call it, and they are read through that.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -16,6 +16,7 @@ from earwitness.domain.studies.options import Option
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 
 MOST_CODES = 2000
+_MOST_NAMED = 30  # in one sentence
 
 
 class Changed(StrEnum):
@@ -23,7 +24,7 @@ class Changed(StrEnum):
     RENAMED = "renamed"
     MERGED = "merged"
     REDEFINED = "redefined"
-    MOVED = "moved"  # to another parent or key, which changes no figure
+    OTHER = "other"  # such as another parent or key, which changes no figure
 
 
 @dataclass(frozen=True)
@@ -33,29 +34,36 @@ class CodeChange:
     criterion: str
     how: Changed
     code: str  # its name afterwards
-    was: str  # its name before, or that of the code or proposal that was merged into it
+    was: str  # its name before, or that of the code that was merged into it; blank for a proposal
     answers: int  # that had been submitted by then
+    judges: int  # that had been run by then
     packets: int  # that had been made by then, and so have the earlier codebook
     version_before: str  # of the rubric
 
 
 def change_sentences(changes: Iterable[CodeChange]) -> list[str]:
     """Returns what a report says of changes to a codebook. Like changes made at the same point share a sentence."""
-    alike: dict[tuple[Changed, int, int], list[CodeChange]] = {}
+    alike: dict[tuple[Changed, int, int, int], list[CodeChange]] = {}
     for change in changes:
-        alike.setdefault((change.how, change.answers, change.packets), []).append(change)
+        alike.setdefault((change.how, change.answers, change.judges, change.packets), []).append(change)
     sentences = []
-    for (how, answers, packets), some in alike.items():
-        when = f"after {plural(answers, 'answer')} had been submitted"
+    for (how, answers, judges, packets), some in alike.items():
+        begun = [f"{plural(answers, 'answer')} had been submitted"]
+        if judges:
+            begun.append(f"{plural(judges, 'judge')} run")
         if packets:
-            when += f" and {plural(packets, 'packet')} made"
-        codes = listed(dict.fromkeys(quoted(each.code) for each in some), limit=len(some))
-        moves = listed((f"{quoted(each.was)} to {quoted(each.code)}" for each in some), limit=len(some))
+            begun.append(f"{plural(packets, 'packet')} made")
+        when = f"after {listed(begun)}"
+        codes = listed(dict.fromkeys(quoted(each.code) for each in some), limit=_MOST_NAMED)
+        moved = (f"{quoted(each.was) if each.was else 'a proposed code'} to {quoted(each.code)}" for each in some)
+        moves = listed(moved, limit=_MOST_NAMED)
         if how is Changed.ADDED:
             sentences.append(
                 f"Added part-way, {when}: {codes}. Whoever coded before a code was added counts as not having marked "
                 "it, so its agreement may be understated."
             )
+            if judges:
+                sentences[-1] += " That holds for a judge too: to give it the whole codebook, run it under a new name."
         elif how is Changed.MERGED:
             sentences.append(f"Merged part-way, {when}: {moves}. A merge turns confusions into agreement.")
         elif how is Changed.RENAMED:
@@ -144,21 +152,31 @@ class Codebook:
             found.append(passage if value == passage.code else msgspec.structs.replace(passage, code=value))
         return in_order(found)
 
-    def adding(self, code: Option) -> "Codebook":
-        """Adds a code, named by its label. It takes over whatever was proposed under that name."""
-        label = self._free_label(code.label)
-        proposed = () if self.find(PROPOSED + label) else (PROPOSED + label,)
-        formerly = tuple(dict.fromkeys([*code.formerly, *proposed]))
-        return Codebook((*self.codes, replace(code, value=self._free_value(label), label=label, formerly=formerly)))
+    def adding(self, codes: Iterable[Option]) -> "Codebook":
+        """Adds codes, named by their labels. Each takes over whatever was proposed under its name."""
+        added: dict[str, Option] = {}
+        for code in codes:
+            label = self._free_name(code.label)
+            if name_key(label) in added:
+                raise InputError(f"The code {quoted(label)} is given twice.")
+            parent = code.parent and str((added.get(name_key(code.parent)) or self.named(code.parent)).value)
+            proposed = () if self.find(PROPOSED + label) else (PROPOSED + label,)
+            formerly = tuple(dict.fromkeys([*code.formerly, *proposed]))
+            added[name_key(label)] = replace(code, value=label, label=label, parent=parent, formerly=formerly)
+        return Codebook((*self.codes, *added.values()))
 
     def renaming(self, code: Option, name: str) -> "Codebook":
         """Gives a code another name. Tables call it by the new one too, unless it had a short value of its own."""
-        label = self._free_label(name, code)
+        label = self._free_name(name, code)
         if code.value != code.label:
             return self.replacing(code, replace(code, label=label))
-        value = self._free_value(label, code)
-        formerly = tuple(each for each in _stored_as(code) if name_key(each) != name_key(value))
-        return self.replacing(code, replace(code, value=value, label=label, formerly=formerly))
+        formerly = tuple(each for each in _stored_as(code) if name_key(each) != name_key(label))
+        return self.replacing(code, replace(code, value=label, label=label, formerly=formerly))
+
+    def forgetting(self, is_gone: Callable[[str], object] = bool) -> "Codebook":
+        """Drops some or all of the former names. It is for a study in which no stored passage has them."""
+        kept = (tuple(name for name in code.formerly if not is_gone(name)) for code in self.codes)
+        return Codebook(tuple(replace(code, formerly=own) for code, own in zip(self.codes, kept, strict=True)))
 
     def merging(self, stored: str, into: Option) -> "Codebook":
         """Gives all the passages of one code, or of an open proposal, to another code."""
@@ -193,17 +211,14 @@ class Codebook:
                 codes.append(replace(code, parent=str(new.value)) if code.parent == old.value else code)
         return Codebook(tuple(codes))
 
-    def _free_label(self, name: str, owner: Option | None = None) -> str:
+    def _free_name(self, name: str, owner: Option | None = None) -> str:
         label = clean_name(name, "code")
-        if any(code != owner and name_key(code.label) == name_key(label) for code in self.codes):
+        other = self.find(label)
+        if other is None or other == owner:
+            return label
+        if name_key(other.label) == name_key(label):
             raise InputError(f"There is already a code {quoted(label)}. To make one code of two, merge them.")
-        return label
-
-    def _free_value(self, label: str, owner: Option | None = None) -> str:
-        """Returns the label, with a number if stored passages of another code may be called that."""
-        value = label
-        number = 1
-        while self.find(value) not in (None, owner):
-            number += 1
-            value = f"{label} ({number})"
-        return value
+        raise InputError(
+            f"Earlier passages and tables say {quoted(label)} for what is now {quoted(other.label)}, so the name "
+            "cannot be used again. Choose another."
+        )

@@ -6,13 +6,14 @@ one, see `ratings_table.given_after_discussion`.
 
 - "Before" does not depend on a clock. Each reveal lists the ratings that the rater had already given.
 - A rater who works in several copies of a project must have given the answer before the reveal in every copy.
-- A choice between two blind answers is blind too, whenever it was made.
+- A choice between two blind answers is blind too, whenever it was made. So are the passages of both together.
 - In an assisted study raters are meant to see the judge, so only seeing other people's answers sets an answer aside.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from earwitness.domain.passages.passage import in_order, passages_in
 from earwitness.domain.rating.rating import REMARK, RETRACTED, Answer, Rating, Slot, standing
 from earwitness.domain.studies.study import RevealPolicy
 
@@ -57,7 +58,9 @@ def given_blind(ratings: Sequence[Rating], reveals: Collection[Reveal]) -> list[
             blind[rating.id] = rating
     for rating in ratings:
         choices = [blind[earlier].answer for earlier in rating.supersedes if earlier in blind]
-        if 1 < len(choices) == len(rating.supersedes) and rating.answer in choices:
+        together = in_order(passage for choice in choices for passage in passages_in(choice.value))
+        is_chosen = rating.answer in choices or (together and rating.answer.value == together)
+        if 1 < len(choices) == len(rating.supersedes) and is_chosen:
             blind[rating.id] = rating
     return list(blind.values())
 

@@ -48,7 +48,8 @@ def primary_of(rubric: Rubric, name: str) -> str:
         return ""
     criterion = rubric.criterion(name)
     if criterion.level is None:
-        raise InputError(f"{quoted(criterion.name)} is answered in free text, so it cannot be the primary criterion.")
+        kind = "passages" if criterion.marks_passages else "free text"
+        raise InputError(f"{quoted(criterion.name)} is answered in {kind}, so it cannot be the primary criterion.")
     return criterion.name
 
 
@@ -62,6 +63,8 @@ def check_fit(rubric: Rubric, plan: Plan) -> None:
     widest = max(widths, default=inf)
     if plan.margin >= widest and plan.margin != DEFAULT_MARGIN:
         raise InputError(f"A margin of {plan.margin:g} spans the whole scale, so any two groups would be equivalent.")
+    if plan.control and all(criterion.marks_passages for criterion in rubric.criteria):
+        raise InputError("Control items are compared on scores, and this rubric only marks passages.")
     if Cue.INTERVIEWER in plan.masks and any(c.target is Target.INTERVIEWER_TURN for c in rubric.criteria):
         raise InputError("This rubric asks about the interviewer's turns, so they cannot be hidden.")
 

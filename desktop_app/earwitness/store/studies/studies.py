@@ -218,10 +218,21 @@ def is_in_use(db: Database, study: str) -> bool:
     return bool(db.value(f"{others} UNION ALL {drafted} LIMIT 1", study))
 
 
-def count_begun(db: Database, study: str) -> tuple[int, int]:
-    """Counts the items that raters have submitted in a study, each rater's apart, and the packets made of it."""
+def count_begun(db: Database, study: str) -> tuple[int, int, int]:
+    """Counts the items that each rater has submitted in a study, the judges that have answered, and its packets."""
     answers = db.value("SELECT count(*) FROM assignments WHERE study_id = ? AND state = 'done'", study)
-    return answers, db.value("SELECT count(*) FROM packets WHERE study_id = ?", study)
+    judges = db.value(
+        "SELECT count(*) FROM raters r WHERE kind = 'judge' "
+        "AND EXISTS (SELECT 1 FROM steps WHERE study_id = ? AND rater_id = r.id)",
+        study,
+    )
+    return answers, judges, db.value("SELECT count(*) FROM packets WHERE study_id = ?", study)
+
+
+def rubric_version(db: Database, study: str) -> str | None:
+    """Returns the version of the rubric that a study has now, or None if it has been deleted."""
+    found: str | None = db.value("SELECT rubric_version FROM studies WHERE id = ?", study)
+    return found
 
 
 def has_only_imports(db: Database, study: str) -> bool:

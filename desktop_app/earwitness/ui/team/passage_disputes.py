@@ -151,6 +151,8 @@ class PassageDisputes(QWidget):
             memos = []
             if version.is_judges:
                 who = f"Judge: {who}"
+            elif not version.raters:
+                who = "Kept earlier"
             elif self._hides_names:
                 who = plural(len(version.raters), "coder")
             for passage in version.passages:

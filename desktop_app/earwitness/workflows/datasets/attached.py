@@ -8,8 +8,10 @@ from earwitness.domain.progress import Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.rating.rating_row import RatingRow
 from earwitness.domain.rating.values import cell_text
+from earwitness.domain.words import plural
 from earwitness.store.studies import studies
 from earwitness.workflows.datasets.selection import Chosen, Names
+from earwitness.workflows.passages import marked
 from earwitness.workflows.project import Project, require_sound_ratings
 from earwitness.workflows.studies.studies import all_studies, moved_items
 from earwitness.workflows.team import labels
@@ -42,6 +44,19 @@ def parted(rows: Sequence[dict[str, Any]]) -> tuple[list[dict[str, Any]], list[d
         else:
             given.append(row)
     return given, final
+
+
+def passages_left(project: Project, chosen: Sequence[Chosen]) -> list[str]:
+    """Returns a warning if these transcripts have coded passages, which the files of ratings have no place for."""
+    keys = {(each.summary.dataset, each.summary.id) for each in chosen}
+    count = 0
+    for study in all_studies(project):
+        for criterion in marked.passage_criteria(study):
+            sources = studies.sources(project.db, study.id, corpus_too=True)
+            for answer in marked.current(project, study, criterion):
+                if (sources[answer.item].dataset, sources[answer.item].transcript) in keys:
+                    count += len(answer.passages)
+    return [f"Left out: {plural(count, 'coded passage')}. The format qdpx carries them."] if count else []
 
 
 def ratings_of(

@@ -18,7 +18,7 @@ from earwitness.domain.verify.edits import REDACTED
 from earwitness.domain.words import name_key
 from earwitness.formats.release_files import remove_half_made
 from earwitness.store import backups
-from earwitness.store.datasets import erasure_rewriting, erasures, passage_shifting, pseudonyms, releases
+from earwitness.store.datasets import erasure_rewriting, erasures, pseudonyms, releases, stored_passages
 from earwitness.store.datasets.erasure_reach import Reach, reach_of
 from earwitness.store.datasets.what_erasure_removes import delete_owned, discard_derived
 from earwitness.store.project_file import get_value
@@ -26,6 +26,7 @@ from earwitness.store.simulation import simulations
 from earwitness.store.tables.columns import Holds
 from earwitness.store.tables.table import Owner
 from earwitness.workflows.datasets.erasure_plan import ErasurePlan, is_said_anywhere, versions_of
+from earwitness.workflows.passages import codes
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.cutting import prepare_recut
 from earwitness.workflows.transcripts import browsing
@@ -51,6 +52,7 @@ def erase(project: Project, plan: ErasurePlan, progress: Progress = QUIETLY) -> 
         for summary in chosen:
             versions += versions_of(project, summary).values()
         reach = reach_of(db, [summary.key for summary in chosen])
+        codes.before_an_erasure(project, scrubber.for_names().places)
         if plan.is_withdrawal:
             tombstone = _withdraw(project, reach, chosen, versions, plan)
         else:
@@ -106,9 +108,9 @@ def _redact(project: Project, reach: Reach, versions: Sequence[Transcript], scru
         erasure_rewriting.scrub_name(db, key, scrubber)
     erasure_rewriting.scrub_owned(db, Holds.SPEECH, scrubber, reach)
     anew = cut_anew()
-    moved = passage_shifting.moves_of(db, reach[Owner.ITEM], scrubber, anew)
+    moved = stored_passages.moves_of(db, reach[Owner.ITEM], scrubber, anew)
     changed_items = erasure_rewriting.scrub_items(db, reach[Owner.ITEM], scrubber, anew)
-    passage_shifting.shift(db, moved)
+    stored_passages.shift(db, moved)
     discard_derived(db, {**reach, Owner.ITEM: changed_items})
 
     remaining = []

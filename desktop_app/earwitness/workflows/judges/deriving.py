@@ -109,6 +109,8 @@ def panel(project: Project, study: Study, members: Sequence[Judge], name: str = 
     ids = tuple(dict.fromkeys(member.rater.id for member in members))
     if len(ids) < 2:
         raise InputError("A panel needs two or more different judges.")
+    if not any(criterion.level for criterion in study.rubric.criteria):
+        raise InputError("A panel combines scores, and this study's rubric has none.")
     if idle := [each.rater.name for each in members if not studies.has_answered(project.db, study.id, each.rater.id)]:
         raise InputError(f"Not yet run on {quoted(study.name)}: {listed(map(quoted, idle))}.")
     warnings = []

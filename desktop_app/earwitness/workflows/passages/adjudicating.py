@@ -19,6 +19,7 @@ from earwitness.domain.words import quoted
 from earwitness.store.studies import studies
 from earwitness.store.team import passage_rulings
 from earwitness.workflows.agreement import disagreements
+from earwitness.workflows.passages import viewing
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.studies import enrol
 
@@ -81,9 +82,9 @@ def disputed(
 ) -> Disputed:
     """Returns the items in which people's passages differ, as far as the viewer may see them."""
     differing = [each for each in codings(project, study, criterion, progress) if each.spots()]
-    unrated = disagreements.yet_to_rate(project, study, viewer)
-    shown = [each for each in differing if each.item not in unrated]
-    if unrated and not study.plan.reveal.shows_midway:  # They could learn the judge's habits.
+    limits = viewing.limits(project, study, viewer)
+    shown = [each for each in differing if each.item not in limits.held_items]
+    if limits.hides_judges:
         shown = [replace(each, judges={}) for each in shown]
     return Disputed(shown, len(differing) - len(shown))
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from earwitness.domain.errors import InputError
@@ -13,9 +14,9 @@ from earwitness.domain.studies.options import Option
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import listed, name_key, plural, quoted
+from earwitness.store.datasets import stored_passages
 from earwitness.store.studies import studies
-from earwitness.workflows.agreement import disagreements
-from earwitness.workflows.passages import codebook_files, marked
+from earwitness.workflows.passages import codebook_files, marked, viewing
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import rubric_editing
 
@@ -52,7 +53,7 @@ def criterion_of(study: Study, name: str = "") -> Criterion:
 
 def usage(project: Project, study: Study, criterion: Criterion, viewer: str = "") -> Usage:
     """Counts the passages of each code and proposal, without those in items that the viewer has yet to code."""
-    unrated = disagreements.yet_to_rate(project, study, viewer)
+    unrated = viewing.limits(project, study, viewer).held_items
     counts: Counter[str] = Counter()
     names: dict[str, str] = {}
     proposers = defaultdict(set)
@@ -76,13 +77,9 @@ def add(project: Project, study: Study, criterion: str, codes: Sequence[Option])
     """Adds codes, named by their labels, each after its parent. One that has a proposal's name accepts it."""
 
     def change(codebook: Codebook) -> tuple[Codebook, list[_Made]]:
-        made = []
-        for code in codes:
-            parent = str(codebook.named(code.parent).value) if code.parent else ""
-            is_key_free = all(other.key != code.key for other in codebook.codes)
-            codebook = codebook.adding(replace(code, parent=parent, key=code.key if is_key_free else ""))
-            made.append((Changed.ADDED, codebook.codes[-1].label, ""))
-        return codebook, made
+        taken = {code.key for code in codebook.codes}
+        changed = codebook.adding(replace(code, key="") if code.key in taken else code for code in codes)
+        return changed, [(Changed.ADDED, code.label, "") for code in changed.codes[len(codebook.codes) :]]
 
     return _changed(project, study, criterion, change)
 
@@ -117,7 +114,7 @@ def revise(project: Project, study: Study, criterion: str, name: str, wanted: Op
             made.append((Changed.RENAMED, wanted.label, old.label))
         if (old.anchor, old.examples) != (new.anchor, new.examples):
             made.append((Changed.REDEFINED, wanted.label, ""))
-        return codebook, made or [(Changed.MOVED, wanted.label, "")]
+        return codebook, made or [(Changed.OTHER, wanted.label, "")]
 
     return _changed(project, study, criterion, change)
 
@@ -128,7 +125,8 @@ def merge(project: Project, study: Study, criterion: str, name: str, into: str, 
     def change(codebook: Codebook) -> tuple[Codebook, list[_Made]]:
         staying = codebook.named(into)
         stored = PROPOSED + name if is_proposal else str(codebook.named(name).value)
-        return codebook.merging(stored, staying), [(Changed.MERGED, staying.label, codebook.label_of(stored))]
+        was = "" if is_proposal else codebook.label_of(stored)  # What a rater typed may name a participant.
+        return codebook.merging(stored, staying), [(Changed.MERGED, staying.label, was)]
 
     return _changed(project, study, criterion, change)
 
@@ -151,6 +149,23 @@ def remove(project: Project, study: Study, criterion: str, name: str) -> Study:
     return _changed(project, study, criterion, change)
 
 
+def before_an_erasure(project: Project, is_erased: Callable[[str], object]) -> None:
+    """Gives every stored passage its code's present name, and takes the erased words out of what codes were called.
+
+    An erasure rewrites the names of proposals, which would otherwise part an accepted one from its passages.
+    """
+    db = project.db
+    for study in studies.all_studies(db):
+        for criterion in marked.passage_criteria(study):
+            if any(code.formerly for code in criterion.options):
+                stored_passages.respell(db, study.id, criterion.name, criterion.codebook.current)
+                _changed(project, study, criterion.name, partial(_forgetting, is_erased))
+
+
+def _forgetting(is_erased: Callable[[str], object], codebook: Codebook) -> tuple[Codebook, list[_Made]]:
+    return codebook.forgetting(is_erased), [(Changed.OTHER, "", "")]
+
+
 def _changed(
     project: Project, study: Study, name: str, change: Callable[[Codebook], tuple[Codebook, list[_Made]]]
 ) -> Study:
@@ -161,14 +176,15 @@ def _changed(
         study = studies.by_id(db, study.id) or study
         old = criterion_of(study, name)
         codebook, made = change(old.codebook)
-        new = rubric_editing.with_codes(old, codebook.codes)
+        is_in_use = studies.is_in_use(db, study.id)
+        new = rubric_editing.with_codes(old, (codebook if is_in_use else codebook.forgetting()).codes)
         if new == old:
             return study
         rubric = replace(study.rubric, criteria=tuple(new if each == old else each for each in study.rubric.criteria))
         plan = study.plan
-        if studies.is_in_use(db, study.id):
-            answers, packets = studies.count_begun(db, study.id)
-            changes = [CodeChange(old.name, *each, answers, packets, study.rubric_version) for each in made]
+        if is_in_use:
+            begun = studies.count_begun(db, study.id)
+            changes = [CodeChange(old.name, *each, *begun, study.rubric_version) for each in made]
             plan = replace(plan, code_changes=(*plan.code_changes, *changes))
         studies.set_rubric(db, study.id, rubric)
         studies.set_plan(db, study.id, plan)

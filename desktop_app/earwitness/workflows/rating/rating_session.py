@@ -64,6 +64,7 @@ class RatingSession:
             raise InputError(f"{quoted(person)} has no items in {quoted(study.name)}.")
         self.is_key = bool(rater and rater.kind is RaterKind.KEY)
         self.rubric = study.rubric
+        self._rubric_version = study.rubric_version
         self.policy = RevealPolicy.NEVER if self.is_key else study.plan.reveal
         self.practice = studies.practice_items(project.db, study.id)
         self._is_comparing = False
@@ -225,6 +226,8 @@ class RatingSession:
         assert self.item is not None
         criterion = self.question.criterion
         criterion.check_within(tuple(added), self.item.view)
+        if studies.rubric_version(self._db, self._queue.study) != self._rubric_version:
+            self._require_codes(criterion.name, added)
         passages = criterion.codebook.current([*(each for each in self.passages if each not in removed), *added])
         if passages:
             self.answer(passages, advance=False)
@@ -462,6 +465,11 @@ class RatingSession:
 
     def _nothing(self) -> Answer:
         return Answer(Status.ANSWERED, 0 if self.question.criterion.marks_turns else ())
+
+    def _require_codes(self, criterion: str, passages: Collection[Passage]) -> None:
+        """Raises `InputError` if one of their codes has been removed since this session began."""
+        if study := studies.by_id(self._db, self._queue.study):
+            study.rubric.criterion(criterion).codebook.current(passages)
 
     def _require_no_passages(self) -> None:
         """Keeps one stray key from clearing an hour's coding."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earwitness.domain.errors import InputError, by_row
+from earwitness.domain.passages.passage import passages_in
 from earwitness.domain.passages.text_shape import TextShape
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import given_blind, is_spoiled, spoiling_reveals
@@ -26,7 +27,7 @@ from earwitness.domain.rating.rating import (
 )
 from earwitness.domain.rating.rating_row import RatingRow, RowStatus
 from earwitness.domain.studies.rubric import Criterion
-from earwitness.domain.studies.study import CHECKS, Drawn, RevealPolicy, Study, StudyKind
+from earwitness.domain.studies.study import CHECKS, Drawn, Study, StudyKind
 from earwitness.domain.words import clean_name, listed, name_key, plural, quoted
 from earwitness.store.rating import raters
 from earwitness.store.rating.queues import Queue
@@ -134,7 +135,7 @@ def import_rows(
             for (item, key), entry in work[start : start + _BATCH]:
                 rater = enrol(project, *checker.raters[key])
                 ledger = Ledger(Queue(db, study.id, rater.id), item, checker.questions[item])
-                added = _store(ledger, entry, rater.kind, study.plan.reveal)
+                added = _store(ledger, entry, rater.kind, study)
                 result.imported += len(added)
                 result.changed += sum(bool(rating.supersedes) and rating.slot not in entry.later for rating in added)
                 result.unchanged += len(entry.blind) + len(entry.later) - len(added)
@@ -166,7 +167,7 @@ def _is_set_aside(row: RatingRow) -> bool:
     return row.status is RowStatus.CONFLICT
 
 
-def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -> list[Rating]:
+def _store(ledger: Ledger, work: _Work, kind: RaterKind, study: Study) -> list[Rating]:
     """Records the blind answers, then the reveals, then the later answers, and returns the new ratings."""
     # One note repeated on all of a person's rows is their note on the item; other notes explain one answer.
     notes = set(work.notes.values())
@@ -174,7 +175,7 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -
     on_item = notes.pop() if len(notes) == 1 and repeated and kind is not RaterKind.JUDGE else ""
     history = ledger.history()
     earlier = undisputed(history).get(REMARK, RETRACTED)
-    were_blind = undisputed(given_blind(history, spoiling_reveals(ledger.reveals(), policy)))
+    were_blind = undisputed(given_blind(history, spoiling_reveals(ledger.reveals(), study.plan.reveal)))
 
     def noted(answers: dict[Slot, Answer]) -> dict[Slot, Answer]:
         own = {slot: note for slot, note in work.notes.items() if note not in (on_item, earlier.note)}
@@ -187,6 +188,8 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind, policy: RevealPolicy) -
     blind = {}
     for slot, answer in noted(work.blind).items():
         on_record = were_blind.get(slot, RETRACTED)
+        if passages := passages_in(on_record.value):  # Their codes may have been renamed since.
+            on_record = on_record._replace(value=study.rubric.criterion(slot.criterion).codebook.current(passages))
         if not answer.agrees_with(on_record) or (answer.note and answer.note != on_record.note):
             blind[slot] = answer
     added = ledger.record(Action.IMPORT, blind)

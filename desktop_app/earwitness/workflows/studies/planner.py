@@ -26,7 +26,9 @@ def from_pilot(project: Project, study: Study, name: str = "", progress: Progres
         if name in ("", criterion.name, criterion.label):
             table = study_ratings.table(project, study, progress)
             return sample_size.from_pilot(study.name, table, criterion)
-    has = listed(criterion.name for criterion in measured) or "none"
+    if not measured:
+        raise InputError(f"A plan is made from scores, and {quoted(study.name)} has none.")
+    has = listed(criterion.name for criterion in measured)
     raise InputError(f"{quoted(study.name)} has no criterion {quoted(name)} with a scale. It has {has}.")
 
 

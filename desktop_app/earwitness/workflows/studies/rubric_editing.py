@@ -193,6 +193,8 @@ def revise(
             studies.set_plan(db, study.id, plan)
             return replace(study, rubric=rubric, plan=plan, rubric_version=rubric.version)
         name = study_design.free_name(project, name or successor_name(project, study))
+        afresh = (replace(each, options=each.codebook.forgetting().codes) for each in rubric.criteria)
+        rubric = replace(rubric, criteria=tuple(afresh))
         successor = Study(
             new_id(),
             name,

@@ -15,7 +15,7 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.mapping import NO_ACCOUNT, Account, Pointers, Unmatched
 from earwitness.domain.rating.rating import RaterKind
-from earwitness.domain.rating.rating_row import RatingRow, RowStatus
+from earwitness.domain.rating.rating_row import PASSAGES, RatingRow, RowStatus
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.rating.values import Point, as_number, cell_text
 from earwitness.domain.studies import scales
@@ -36,7 +36,7 @@ from earwitness.domain.studies.study import (
     Unit,
 )
 from earwitness.domain.transcripts.transcript import Origin
-from earwitness.domain.words import cut_at_a_word, listed, plural
+from earwitness.domain.words import cut_at_a_word, listed, plural, quoted
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
@@ -112,6 +112,12 @@ def match(
     if 0 < len(sampled) < len(rows):
         rows = sampled
         warnings.append("Left out: a judge's rows on the whole dataset, which no person was asked to rate.")
+    if marking := sorted({quoted(row.criterion or UNNAMED) for row in rows if row.level == PASSAGES}):
+        rows = [row for row in rows if row.level != PASSAGES]
+        advice = "Import the table into the study that it came from, or move that study as a .qdpx."
+        if not rows:
+            raise InputError(f"The table has only passages, whose places mean nothing without their items. {advice}")
+        warnings.append(f"Left out: the passages of {listed(marking)}. {advice}")
     rubric = Rubric("from-table", "From a ratings table", "", tuple(_criteria(rows, warnings)))
     finder = Finder(project, chosen, rows, pointers or Pointers())
     found = finder.find(progress)

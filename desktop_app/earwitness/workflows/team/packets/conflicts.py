@@ -6,13 +6,16 @@ from typing import Any
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
+from earwitness.domain.passages.passage import in_order, passages_in
 from earwitness.domain.rating.blind_answers import PEERS
 from earwitness.domain.rating.questions import questions_for
-from earwitness.domain.rating.rating import Action, Answer, standing
+from earwitness.domain.rating.rating import Action, Answer, Status, standing
+from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.verify.correction import detail
 from earwitness.domain.verify.decision import current
 from earwitness.domain.verify.diff import TurnChange, changes
-from earwitness.domain.words import quoted, shortened
+from earwitness.domain.words import listed, plural, quoted, shortened
 from earwitness.store.rating import raters, ratings
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
@@ -69,8 +72,28 @@ def _answers(project: Project) -> Iterator[Conflict]:
                 steps = [rating.step for rating in history if rating.slot == slot and rating.answer == answer]
                 when = max(ratings.given_at(db, step) for step in steps)[:16].replace("T", " ")
                 notes.append(f"To {quoted(criterion.question)}, at {when} UTC by that computer's clock.")
+            if criterion.marks_passages and all(answer.status is Status.ANSWERED for answer in answers):
+                answers, choices = _of_passages(criterion, studies.item(db, item).view, answers)
+                notes.append("")
             about = (study.id, rater, slot)
             yield Conflict(disputes.RATING, item, about, title, tuple(choices), tuple(answers), tuple(notes))
+
+
+def _of_passages(criterion: Criterion, view: BlindView, answers: list[Answer]) -> tuple[list[Answer], list[str]]:
+    """Returns two copies' answers with one more that has all their passages, and says what only each has."""
+    codebook = criterion.codebook
+    each_copy = [set(codebook.current(passages_in(answer.value))) for answer in answers]
+    shared = set.intersection(*each_copy)
+    told = []
+    for passages in each_copy:
+        own = []
+        for passage in sorted(passages - shared):
+            words = quoted(view.turns[passage.turn - 1].text[passage.start : passage.end])
+            own.append(f"{words} as {codebook.label_of(passage.code)}{', with a memo' if passage.memo else ''}")
+        only = f"only this copy has {listed(own, limit=20)}" if own else "the other copy has them all"
+        told.append(f"{plural(len(passages), 'passage')}: {only}")
+    together = in_order(set.union(*each_copy))
+    return [*answers, Answer(Status.ANSWERED, together)], [*told, f"Both together: {plural(len(together), 'passage')}"]
 
 
 def _revisions(project: Project) -> Iterator[Conflict]:

@@ -2,15 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from earwitness.domain.datasets.tombstone import Tombstone
 from earwitness.domain.errors import InputError
+from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
-from earwitness.domain.passages.passage import passages_in, reworded
+from earwitness.domain.passages.passage import PROPOSED, Passage, read_passages
 from earwitness.domain.passages.shifting import all_shifted, by_item
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import Study
 from earwitness.domain.team.packet import Packet, damaged, decoded
 from earwitness.domain.verify.edits import REDACTED
+from earwitness.domain.words import name_key
 from earwitness.store.database import Database
 from earwitness.store.datasets import erasures
 from earwitness.store.tables.rating import ReturnedRating
@@ -62,10 +66,24 @@ def _passages(
 ) -> tuple[str, bool]:
     """Returns an answer's passages as they stand after the erasures, and whether their rater wrote anything in them."""
     try:
-        passages = passages_in(criterion.parse(value))
+        sent = read_passages(value)
     except InputError as error:
         raise damaged(error.cause.rstrip(".")) from None
-    has_words = any(passage.memo or passage.proposal for passage in passages)
+    written = [_with_a_code(passage, criterion, clean) for passage in sent]
+    has_words = any(passage.memo or passage.proposal for passage in written)
+    passages = tuple(replace(passage, memo=clean(passage.memo)) for passage in written)
     for tombstone in tombstones:
         passages = all_shifted(passages, by_item(each for each in tombstone.moved if each.item == item).get(item, {}))
-    return compact_json([reworded(passage, clean) for passage in passages]), has_words
+    return compact_json(passages), has_words
+
+
+def _with_a_code(passage: Passage, criterion: Criterion, clean: Callable[[str], str]) -> Passage:
+    """Returns a passage with its code's present name, or else as a proposal that is clear of the erased words.
+
+    A name that the codebook no longer knows was erased from it. Proposals that lose their names stay apart.
+    """
+    if code := criterion.codebook.find(passage.code):
+        return replace(passage, code=str(code.value))
+    if passage.proposal and clean(passage.proposal) == passage.proposal:
+        return passage
+    return replace(passage, code=f"{PROPOSED}{REDACTED} {content_hash(name_key(passage.code))[:2]}")

@@ -1,6 +1,6 @@
-"""Keeping stored passages on their words through a permanent redaction. Only for use while erasing."""
+"""Keeping stored passages on their words, and with their codes, through an erasure. Only for use while erasing."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 
 from earwitness.domain.datasets.scrubbing import Scrubber
@@ -10,14 +10,14 @@ from earwitness.domain.passages.shifting import Change, Moved, all_shifted, by_i
 from earwitness.domain.rating.rating import Answer, Slot
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.verify.edits import REDACTED
-from earwitness.store.database import Database
+from earwitness.store.database import IN_LIST, Database, json_list
 from earwitness.store.datasets.erasure_rewriting import rewrite
 from earwitness.store.rating.draft_json import decoded_draft, encoded_draft
 from earwitness.store.studies import studies
 from earwitness.store.tables.rating import DRAFTS, RATINGS
 from earwitness.store.tables.team import PASSAGE_RULINGS
 
-_Changes = Mapping[int, Sequence[Change]]  # by turn
+_Rewriting = Callable[[Iterable[Passage]], tuple[Passage, ...]]
 
 
 def moves_of(db: Database, items: Collection[str], scrubber: Scrubber, anew: Mapping[str, BlindView]) -> list[Moved]:
@@ -43,21 +43,30 @@ def moves_of(db: Database, items: Collection[str], scrubber: Scrubber, anew: Map
 def shift(db: Database, moved: Sequence[Moved]) -> None:
     """Moves the passages of every rating, draft and ruling on these items."""
     for item, changes in by_item(moved).items():
-        of_item = [studies.study_of(db, item) or "", item]
-        is_own = "study_id = ? AND item_id = ?"
-        rewrite(db, RATINGS, "value", partial(_in_list, changes), f"{is_own} AND substr(value, 1, 2) = '[{{'", of_item)
-        rewrite(db, DRAFTS, "draft", partial(_in_draft, changes), "item_id = ?", [item])
-        for column in PASSAGE_RULINGS.words:
-            rewrite(db, PASSAGE_RULINGS, column, partial(_in_list, changes), is_own, of_item)
+        _rewrite(db, studies.study_of(db, item) or "", "", [item], partial(all_shifted, changes=changes))
 
 
-def _in_list(changes: _Changes, cell: str) -> str:
-    return compact_json(all_shifted(from_json(list[Passage], cell), changes))
+def respell(db: Database, study: str, criterion: str, current: _Rewriting) -> None:
+    """Passes a criterion's passages, in every rating, draft and ruling, through `current`."""
+    _rewrite(db, study, criterion, studies.item_ids(db, study), current)
 
 
-def _in_draft(changes: _Changes, cell: str) -> str:
-    def moved(_: Slot, answer: Answer) -> Answer:
+def _rewrite(db: Database, study: str, criterion: str, items: Collection[str], change: _Rewriting) -> None:
+    """Rewrites the passages on some of a study's items: on one criterion, or on all if that is blank."""
+
+    def in_list(cell: str) -> str:
+        return compact_json(change(from_json(list[Passage], cell)))
+
+    def in_answer(slot: Slot, answer: Answer) -> Answer:
         passages = passages_in(answer.value)
-        return answer._replace(value=all_shifted(passages, changes)) if passages else answer
+        return answer._replace(value=change(passages)) if passages and criterion in ("", slot.criterion) else answer
 
-    return encoded_draft(decoded_draft(cell).rewritten(moved))
+    def in_draft(cell: str) -> str:
+        return encoded_draft(decoded_draft(cell).rewritten(in_answer))
+
+    is_own = f"study_id = ? AND ? IN ('', criterion) AND item_id {IN_LIST}"
+    own = [study, criterion, json_list(items)]
+    rewrite(db, RATINGS, "value", in_list, f"{is_own} AND substr(value, 1, 2) = '[{{'", own)
+    rewrite(db, DRAFTS, "draft", in_draft, f"item_id {IN_LIST}", [json_list(items)])
+    for column in PASSAGE_RULINGS.words:
+        rewrite(db, PASSAGE_RULINGS, column, in_list, is_own, own)
