@@ -132,6 +132,12 @@ def test_a_report_without_quotations_keeps_memos_and_proposals_out_of_its_table(
     assert "Zqx" not in Path("t.csv").read_text("utf-8") + Path("r.md").read_text("utf-8")
 
 
+def test_a_release_with_ratings_counts_the_passages_that_it_leaves_out(cli, project):
+    coded.code_all(project, coded.study(project), "Ana", ("my sister", "Family"))
+    outcome = cli("export", project.path, "--dataset", "Interviews", "--out", "all.jsonl", "--all", "--ratings")
+    assert "Left out: 3 coded passages." in outcome.err
+
+
 # The codebook
 
 

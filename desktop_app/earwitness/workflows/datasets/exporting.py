@@ -111,6 +111,8 @@ def export(
                 altered = _write_coded(project, stage.data, planned, outgoing, exported, progress)
             else:
                 altered = _write(stage.data, planned, outgoing.guide, exported)
+                if options.ratings:
+                    altered = [*altered, *attached.passages_left(project, planned.chosen)]
             given, final = attached.parted(list(chain.from_iterable(ratings.values())))
             if options.ratings:
                 writing.write_records(companion(stage.data, RATINGS), attached.COLUMNS, given)
