@@ -135,6 +135,20 @@ def test_hidden_text_is_left_out_and_struck_text_is_doubted():
     assert (found.turns[1].text, notes.doubts) == ("For work, and [sister]", [])
 
 
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("كيف كان العمل من البيت؟", "كان صعبا جدا في البداية."),
+        ("在宅勤務はどうでしたか？", "最初は大変でした。"),
+        ("Πώς ήταν η δουλειά;", "Ήταν δύσκολη στην αρχή."),
+    ],
+)
+def test_a_first_question_is_no_cover_field_in_any_script(question, answer):
+    text = f"Interviewer: {question}\nParticipant: {answer}\n" * 2
+    (found,) = samples.read("talk.txt", text.encode(), Notes())
+    assert spoken(found) == in_turn(ROLES, [question, answer] * 2)
+
+
 def test_covers_and_field_notes_become_metadata():
     cover, _ = read("cover_lines.txt")
     assert (cover.details.interviewer, cover.details.metadata["PLACE"]) == ("Mara Quill", "Town library")

@@ -8,13 +8,13 @@ from typing import Any
 
 from earwitness.domain.words import name_key
 from earwitness.formats.sheets import header_key
-from earwitness.formats.transcripts.lines import Line
+from earwitness.formats.transcripts.lines import Line, ends_asking
 from earwitness.formats.transcripts.speakers import COVER_KEYS, Label, looks_like_name
 from earwitness.formats.transcripts.who_interviews import is_role_label, named_role
 
 _FIELD = re.compile(r"(?:[-*•]\s)?(?P<name>[^\W\d][^:：]{0,39}?)\s?[:：](?!//)(?!(?<=\d:)\d)\s*(?P<value>\S.*)")
 _SAYS_WHO = re.compile(r"(?:[Ii]nterviewer (?:is|was)|[Ii]nterviewed by) ((?:[A-Z][\w'’-]+ ?){1,3})")
-_SENTENCE_END = re.compile(r"(?:[?!…？。]|\w{3}\.)[\"”’]?$")
+_SENTENCE_END = re.compile(r"(?:[?!…？。؟\u037e]|\w{3}\.)[\"”’]?$")
 _DATE = re.compile(r"(\w+ \d\d?,? |\d\d? \w+,? )(19|20)\d\d\b|\d{4}-\d\d-\d\d")
 _NOTICE = re.compile(
     r"©|Copyright (?:©|\(c\)|\d{4})|(?:Retrieved from|Source:)\W+https?://|Transcri(?:bed|ption) by [A-Z]"
@@ -113,7 +113,7 @@ def is_speech(lines: Sequence[Line]) -> bool:
     """Whether what stands before the first label is someone talking."""
     if not lines or any(line.heading or _is_known_field(line) for line in lines):
         return False
-    return lines[-1].text.endswith(("?", "？"))
+    return ends_asking(lines[-1].text)
 
 
 def fields_of(lines: Sequence[Line]) -> dict[str, Any]:

@@ -24,7 +24,17 @@ from earwitness.formats.transcripts.labels import (
     timed_headings,
     without_stamps,
 )
-from earwitness.formats.transcripts.lines import LIST_ITEM, Line, continues, plain_lines, running_text, wrap_width
+from earwitness.formats.transcripts.lines import (
+    LIST_ITEM,
+    QUESTION_MARKS,
+    Line,
+    asks,
+    continues,
+    ends_asking,
+    plain_lines,
+    running_text,
+    wrap_width,
+)
 from earwitness.formats.transcripts.raw import LABELS, RawTranscript, RawTurn
 from earwitness.formats.transcripts.speakers import Label, accepted, could_be_speaker
 from earwitness.formats.transcripts.tidying import TURNS_TO_A_STAMP
@@ -232,7 +242,7 @@ def _with_titles_marked(lines: Sequence[Line], labels: Sequence[Label], notes: N
         is_set_apart = line.bold >= len(line.text) or (line.text.isupper() and " " in line.text)
         is_numbered = _NUMBER.match(line.text) and not LIST_ITEM.match(before.text)
         is_short = len(line.text) < 70 and line.text[0].isalnum() and line.text[-1].isalnum()
-        follows_speech = stop - 1 > label.line and before.text.endswith((".", "?", "!", "“", "”", '"'))
+        follows_speech = stop - 1 > label.line and before.text.endswith((".", "!", "“", "”", '"', *QUESTION_MARKS))
         if (is_set_apart or is_numbered) and is_short and follows_speech and not line.heading:
             titles.append(stop - 1)
     numbers = [match[1] for index in titles if (match := _NUMBER.match(lines[index].text))]
@@ -338,8 +348,8 @@ def _questions(lines: Sequence[Line], width: int) -> list[_Question]:
     """Finds the questions that are numbered, bold or headings."""
     asked: list[_Question] = []
     expected = 1
-    sentences = [line.text for line in lines if _is_set_apart(line) and line.text.endswith((".", "?", "？", "!"))]
-    mostly_ask = sum(text.endswith(("?", "？")) for text in sentences) * 2 > len(sentences) > 2
+    sentences = [line.text for line in lines if _is_set_apart(line) and line.text.endswith((".", "!", *QUESTION_MARKS))]
+    mostly_ask = sum(map(ends_asking, sentences)) * 2 > len(sentences) > 2
     for index, line in enumerate(lines):
         is_called_one = _CALLED_A_QUESTION.match(line.text)
         number = _NUMBER.match(line.text) or is_called_one
@@ -347,12 +357,12 @@ def _questions(lines: Sequence[Line], width: int) -> list[_Question]:
         end = index + 1
         while (
             end < min(len(lines), index + 8)
-            and "?" not in lines[end - 1].text
+            and not asks(lines[end - 1].text)
             and continues(lines[end - 1], lines[end], width)
             and (width or lines[end].text[:1].islower())
         ):
             end += 1
-        has_mark = any("?" in each.text or "？" in each.text for each in lines[index:end])
+        has_mark = any(asks(each.text) for each in lines[index:end])
         answered = end < len(lines) and not _NUMBER.match(lines[end].text) and not lines[end].numbered
         # A numbered list inside an answer is out of step with the questions, or has no answers of its own.
         is_prompt = answered or (bool(asked) and _leads_on(lines, index, expected))
@@ -373,7 +383,7 @@ def _leads_on(lines: Sequence[Line], index: int, number: int) -> bool:
     return (
         match is not None
         and int(match[1]) == number + 1
-        and "?" in following
+        and asks(following)
         and not _NUMBER.match(lines[index - 1].text)
     )
 

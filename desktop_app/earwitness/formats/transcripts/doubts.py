@@ -19,6 +19,7 @@ from earwitness.domain.transcripts.read_options import (
 )
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import count_words, listed, name_key, plural, quoted
+from earwitness.formats.transcripts.lines import QUESTION_MARKS, ends_asking
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
 from earwitness.formats.transcripts.speakers import could_be_speaker, looks_like_name
 from earwitness.formats.transcripts.tidying import STAMP, TURNS_TO_A_STAMP, headings, is_repeat, running_numbers
@@ -154,7 +155,7 @@ class _Check:
         first = self._turns[0].speaker
         if len(self._turns) < 8 or self._speakers[first] != 1 or named_role(first) is not Role.INTERVIEWER:
             return
-        asking = Counter(turn.speaker for turn in self._turns[1:] if turn.speaker and turn.text.endswith("?"))
+        asking = Counter(turn.speaker for turn in self._turns[1:] if turn.speaker and ends_asking(turn.text))
         for label, questions in asking.most_common(1):
             if questions > 2 and not named_role(label) and name_key(label) not in self._settled:
                 reason = f"{quoted(first)} speaks once, and then {quoted(label)} asks. They were read as two people."
@@ -297,7 +298,7 @@ class _Check:
         """Doubts a cover or a single turn that holds much of the dialogue, as it does when labels were missed."""
         sizes = [len(turn.text) for turn in self._turns]
         preamble = str(self._raw.fields.get("preamble", ""))
-        if len(preamble) > 400 and (len(preamble) * 3 > sum(sizes) or preamble.count("?") > 2):
+        if len(preamble) > 400 and (len(preamble) * 3 > sum(sizes) or sum(map(preamble.count, QUESTION_MARKS)) > 2):
             reason = f"{count_words(preamble):,} words before the first speaker were kept as metadata, not as speech."
             self._doubt(Concern.LONG_COVER, 0, reason)
         _, _, tail = self._turns[-1].text.partition("\n")
@@ -327,7 +328,7 @@ def _is_prose(turns: Sequence[RawTurn]) -> bool:
     lines = [line for line in text.split("\n") if line]
     words = count_words(text)
     marks = len(_SETS_APART.findall(text))
-    short = Counter(line for line in lines if len(line) < 40 and not line.endswith((".", "?", "!")))
+    short = Counter(line for line in lines if len(line) < 40 and not line.endswith((".", "!", *QUESTION_MARKS)))
     openings = Counter(line.split(" ", 1)[0] for line in lines if line.count(" ") > 2)
     usual = [word for word, count in openings.items() if count > max(3, len(lines) / 5) and could_be_speaker(word)]
     is_unmarked = marks <= min(words / 300, max(len(lines) / 10, 2)) and max(short.values(), default=0) < 3

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from earwitness.domain.transcripts.read_options import Notes
 from earwitness.formats.transcripts.labels import inline_label
-from earwitness.formats.transcripts.lines import Line
+from earwitness.formats.transcripts.lines import QUESTION_MARKS, Line, asks
 
 _TOOL_TALK = re.compile(
     r"Transcribed by (https://)?otter\.ai|.{1,60} (started|stopped) transcription"
@@ -98,7 +98,7 @@ def _with_clock_times(lines: list[Line], notes: Notes) -> list[Line]:
         if match and index and len(lines[index - 1].text) <= 60:
             times[index] = match
     names = [lines[index - 1].text for index in times]
-    if len(times) < 3 or len(set(names)) == len(names) or any(name.endswith(("?", ":")) for name in names):
+    if len(times) < 3 or len(set(names)) == len(names) or any(name.endswith((":", *QUESTION_MARKS)) for name in names):
         return lines
     kept: list[Line] = []
     for index, line in enumerate(lines):
@@ -122,7 +122,7 @@ def _with_quoted_questions(lines: list[Line]) -> list[Line]:
     """Sets block quotes apart as bold text is, in a document where they are the questions."""
     blocks = [list(block) for _, block in groupby(lines, _is_quoted)]
     quotes = [block for block in blocks if _is_quoted(block[0])]
-    asking = sum(any("?" in line.text for line in block) for block in quotes)
+    asking = sum(any(asks(line.text) for line in block) for block in quotes)
     if asking < 2 or asking * 2 < len(quotes):
         return lines
     kept = []

@@ -16,6 +16,7 @@ from earwitness.formats.transcripts import published, timed_words
 from earwitness.formats.transcripts.column_guesses import settle_id, speaker_column
 from earwitness.formats.transcripts.document import labelled_turns
 from earwitness.formats.transcripts.ledger import Ledger
+from earwitness.formats.transcripts.lines import asks
 from earwitness.formats.transcripts.raw import LABELS, ORIGINS, RawTranscript, RawTurn, is_dialogue
 from earwitness.formats.transcripts.records import (
     NAMES,
@@ -248,7 +249,7 @@ def _in_record(record: dict[str, Any], options: ReadOptions, notes: Notes, depth
         if key == "turns" and stated not in ORIGINS:
             raise InputError(f"the origin {quoted(rest['origin'])} is not human, generated or unknown.")
         yield _assembled(rest, turns, key)
-    elif len(record) > 1 and all("?" in key and isinstance(said, str) for key, said in record.items()):
+    elif len(record) > 1 and all(asks(key) and isinstance(said, str) for key, said in record.items()):
         yield _assembled({}, turns_in([{"question": q, "answer": a} for q, a in record.items()], options), "")
     elif "turns" in record and not isinstance(record["turns"], int | str | dict):
         if record["turns"]:

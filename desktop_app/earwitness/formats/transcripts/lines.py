@@ -10,6 +10,8 @@ from earwitness.formats.transcripts.raw import CLOCK
 
 LIST_ITEM = re.compile(r"(?:[-*•‣◦–]|\d{1,3}[.)])\s+")
 _ENDS_SENTENCE = re.compile(r"""[.!?…:。！？؟][)\]"'”’*_]{0,3}$""")
+QUESTION_MARKS = ("?", "？", "؟", "\u037e")
+_ASKS = re.compile("[?？؟\u037e]|[\u0370-\u03ff];")  # Greek is mostly typed with a semicolon.
 _HEADING = re.compile(r"#{1,6}\s+")
 _BOLD = re.compile(rf"((?:[-*>]\s+)?(?:[\[(]?{CLOCK}[\])]?\s+)?)(\*\*|__|\*|_)(\S.{{0,300}}?)\2(?![\w*])")
 _RULE = re.compile(r"[-=_*~—– ]{3,}")
@@ -24,6 +26,16 @@ class Line(NamedTuple):
     bold: int = 0  # how many characters at its start are set apart: bold, or in a cell of their own
     heading: bool = False
     numbered: bool = False  # by the word processor, so that the number is not in the text
+
+
+def asks(text: str) -> bool:
+    """Says whether a text has a question mark, of any script."""
+    return "?" in text or (not text.isascii() and bool(_ASKS.search(text)))
+
+
+def ends_asking(text: str) -> bool:
+    """Says whether a text ends with a question mark, of any script."""
+    return text.endswith(QUESTION_MARKS) or (text.endswith(";") and asks(text[-2:]))
 
 
 def without_terminal_noise(text: str) -> str:

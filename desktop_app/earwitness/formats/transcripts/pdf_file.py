@@ -12,7 +12,7 @@ from earwitness.domain.words import count_words, listed
 from earwitness.formats import limits
 from earwitness.formats.source import Source
 from earwitness.formats.transcripts.furniture import without_line_numbers
-from earwitness.formats.transcripts.lines import plain_lines
+from earwitness.formats.transcripts.lines import QUESTION_MARKS, plain_lines
 from earwitness.formats.transcripts.pages import Page
 
 _PAGE_NUMBER = re.compile(r"[-– ]{0,2}(page )?\d{1,4}( ?(of|/) ?\d{1,4})?[-– ]{0,2}", re.IGNORECASE)
@@ -92,7 +92,9 @@ def _on_most_pages(pages: list[list[str]]) -> set[str]:
     labels = Counter(shape.partition(":")[0] for shape in anywhere.elements() if ":" in shape[:40])
     found = set()
     for shape, count in on_pages.items():
-        could_be_said = shape.endswith((".", "?", "!", ":")) and (count_words(shape) < 8 or count < len(pages) - 1)
+        could_be_said = shape.endswith((".", "!", ":", *QUESTION_MARKS)) and (
+            count_words(shape) < 8 or count < len(pages) - 1
+        )
         could_be_said = could_be_said or labels[shape.partition(":")[0]] > count
         is_usual = count == anywhere[shape] and count >= max(3, 0.45 * len(pages))
         if is_usual and count_words(shape) > 2 and not could_be_said and "0:0" not in shape:
@@ -111,7 +113,7 @@ def _running_heads(pages: list[list[str]]) -> set[str]:
     return {
         shape
         for shape, count in at_edge.items()
-        if count == anywhere[shape] and count >= fewest and not shape.endswith((".", "?", "!"))
+        if count == anywhere[shape] and count >= fewest and not shape.endswith((".", "!", *QUESTION_MARKS))
     }
 
 

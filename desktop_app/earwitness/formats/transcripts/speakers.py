@@ -9,6 +9,7 @@ from typing import NamedTuple
 from earwitness.domain.transcripts.read_options import ReadOptions
 from earwitness.domain.words import name_key
 from earwitness.formats.sheets import header_key
+from earwitness.formats.transcripts.lines import ends_asking
 from earwitness.formats.transcripts.who_interviews import is_chat_label, is_role_label, short_forms, stem, words
 
 # Headings of a cover page, as keys.
@@ -167,7 +168,7 @@ def _joins(found: list[Label], core: list[list[Label]], styles: set[str], lines_
         return speaks * 2 >= len(found) or len(found) * 2 >= len(core[0])
     if not speaks or first.style != "colon" or len(first.name) == 1:
         return False
-    if first.line < min(label.line for label in leaders) and first.rest.endswith("?"):
+    if first.line < min(label.line for label in leaders) and ends_asking(first.rest):
         return True
     if all(label.name.isupper() and len(label.name) > 1 for label in leaders):
         return first.name.isupper()

@@ -14,6 +14,7 @@ from earwitness.formats.transcripts import writing
 from earwitness.formats.transcripts.column_guesses import settle_id, speaker_column
 from earwitness.formats.transcripts.document import labelled_turns
 from earwitness.formats.transcripts.json_layouts import turns_in
+from earwitness.formats.transcripts.lines import asks
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn, is_dialogue, seconds
 from earwitness.formats.transcripts.records import (
     NAMES,
@@ -149,9 +150,9 @@ def _questions(sheet: Sheet) -> list[str]:
     found = [
         name
         for name in sheet.header
-        if "?" in name or (name.count(" ") > 1 and name.endswith(".")) or name.count(" ") > 4
+        if asks(name) or (name.count(" ") > 1 and name.endswith(".")) or name.count(" ") > 4
     ]
-    return found if len(found) > 1 and any("?" in name for name in found) else []
+    return found if len(found) > 1 and any(map(asks, found)) else []
 
 
 def _by_content(

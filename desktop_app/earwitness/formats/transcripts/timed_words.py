@@ -6,6 +6,7 @@ from typing import Any, TypeGuard
 
 from earwitness.domain.transcripts.read_options import Notes
 from earwitness.formats.json_file import first_present
+from earwitness.formats.transcripts.lines import QUESTION_MARKS
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn, merged, seconds
 from earwitness.formats.transcripts.records import text_of
 
@@ -120,7 +121,7 @@ def _sentences(words: Sequence[RawTurn]) -> list[RawTurn]:
     """Puts words that have no speaker together as sentences."""
     runs: list[list[RawTurn]] = []
     for word in words:
-        if not runs or runs[-1][-1].text.endswith((".", "?", "!", "。")):
+        if not runs or runs[-1][-1].text.endswith((".", "!", "。", *QUESTION_MARKS)):
             runs.append([])
         runs[-1].append(word)
     return [RawTurn("", " ".join(word.text for word in run), start=run[0].start, end=run[-1].end) for run in runs]

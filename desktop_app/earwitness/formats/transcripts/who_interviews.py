@@ -24,6 +24,7 @@ from typing import NamedTuple
 
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.words import name_key
+from earwitness.formats.transcripts.lines import asks
 from earwitness.formats.transcripts.raw import RawTurn
 
 
@@ -51,7 +52,6 @@ _ANYONE = re.compile(
     r"|(unidentified|unknown|multiple) \w+( \w+)?|(male|female) (speaker|voice)"
 )
 _SEVERAL = re.compile(r"^[^(]*(?:[&+/]| (?i:and|und|et|en|og|och) )")  # as in `Ann and Bo`, who spoke at once
-_ASKS = re.compile("[?？؟\u037e]|[\u0370-\u03ff];")
 _INVITES = re.compile(r"(?:^|[.!,] )(?:please )?(?:tell (?:me|us)|describe|walk me through|talk me through)\b", re.I)
 
 
@@ -90,11 +90,11 @@ def _stated_roles(labels: Collection[str]) -> dict[str, Role | None]:
     stated = {label: named_role(label) if label else Role.OTHER for label in labels}
     stems = {stem(label) for label in labels}
     # A letter is a role only beside its partner: A answers Q, but A and B are just two people.
-    for asks, answers in (("q", "arp"), ("i", "prbsa"), ("", "pr")):
-        has_asker = asks in stems if asks else Role.INTERVIEWER in stated.values()
+    for asker, answers in (("q", "arp"), ("i", "prbsa"), ("", "pr")):
+        has_asker = asker in stems if asker else Role.INTERVIEWER in stated.values()
         has_partner = any(letter in stems for letter in answers) or Role.PARTICIPANT in stated.values()
-        if has_asker and (has_partner or asks == "q"):
-            stated |= {label: Role.INTERVIEWER for label in labels if asks and stem(label) == asks}
+        if has_asker and (has_partner or asker == "q"):
+            stated |= {label: Role.INTERVIEWER for label in labels if asker and stem(label) == asker}
             stated |= {label: Role.PARTICIPANT for label in labels if stem(label) in tuple(answers)}
     return stated
 
@@ -109,10 +109,6 @@ class _Habits:
     @property
     def asking(self) -> float:
         return self.questions / (self.turns + 1)
-
-
-def _asks(text: str) -> bool:
-    return "?" in text or (not text.isascii() and bool(_ASKS.search(text)))
 
 
 def _invites(text: str) -> bool:
@@ -133,9 +129,9 @@ class Evidence:
                 habits.openings += index == 0
                 # A question deep inside a long answer is usually rhetorical.
                 near_end = turn.text[-160:]
-                if _asks(near_end) or _invites(near_end):
+                if asks(near_end) or _invites(near_end):
                     habits.questions += 1
-                elif _asks(turn.text):
+                elif asks(turn.text):
                     habits.questions += 0.4
 
     def likeliest_asker(self, sides: Collection[str]) -> str:
