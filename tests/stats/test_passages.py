@@ -185,6 +185,16 @@ def test_a_code_in_a_few_interviews_is_never_called_reliable():
     assert alpha.low == pytest.approx(alpha.value * 2 / (2 + 1.96**2), abs=1e-3)  # Wilson's, for two of two
 
 
+def test_a_code_that_one_coder_missed_twice_is_not_written_off():
+    text = "w " * 60
+    rows = []
+    for number in map(str, range(40)):
+        rows.append(row("Ana", text, *[(0, 9)] * (number in ("0", "1")), item=number, transcript=number))
+        rows.append(row("Ben", text, item=number, transcript=number))
+    alpha = analysed(*rows).codes["a"].alpha
+    assert alpha.high == pytest.approx(1 - (1 - alpha.value) * 2 / (2 + 1.96**2), abs=1e-3)  # two of two
+
+
 def test_a_judge_that_misses_a_small_code_in_one_group_is_biased():
     random = Random(3)
     text = "w " * 200

@@ -134,18 +134,20 @@ def differences(judged: sparse.csr_array, people: sparse.csr_array) -> dict[int,
 
 
 def allowing_for_luck(found: Estimate, features: sparse.csr_array, code: int, cluster_of: Ints) -> Estimate:
-    """Lowers the interval's end where agreement is perfect, or where few clusters have the code.
+    """Widens the interval where agreement is perfect, or where few clusters have the code.
 
-    Resampling those few cannot show that the next passage might be missed altogether. The end is then at most alpha
-    times the lower end of Wilson's interval for agreeing on every one of them.
+    Resampling those few cannot show that the next passage might be missed altogether, or agreed on exactly. So only a
+    share of clusters is trusted to be like them: the lower end of Wilson's interval for seeing that in every one.
     """
-    if found.low is None or found.value is None:
+    if found.low is None or found.high is None or found.value is None:
         return found
     _, marked, _ = _parts(code, features.toarray())
     telling = max(len(np.unique(cluster_of[marked.any(axis=1)])), 1)
-    low = found.value * (wilson(telling, telling, Undefined.NO_VARIATION).low or 0)
-    if (telling < FEW_WITH_A_CODE or found.low > 1 - 1e-9) and low < found.low:
-        return replace(found, low=low, method=Method.WILSON)
+    trusted = wilson(telling, telling, Undefined.NO_VARIATION).low or 0
+    low = min(found.low, found.value * trusted)
+    high = max(found.high, 1 - (1 - found.value) * trusted)
+    if (telling < FEW_WITH_A_CODE or found.low > 1 - 1e-9) and (low, high) != (found.low, found.high):
+        return replace(found, low=low, high=high, method=Method.WILSON)
     return found
 
 

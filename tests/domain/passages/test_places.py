@@ -94,6 +94,11 @@ def quoting(quotation, turn=2, code="cost"):
     return texts[2][found.start : found.end], found.code
 
 
+def test_a_quotation_is_found_whether_its_apostrophe_is_curly_or_straight():
+    (found,) = located([{"quotation": "didn't pay", "code": "cost"}], {2: "I didn’t pay."}, CODEBOOK)
+    assert (found.start, found.end) == (2, 12)
+
+
 def test_a_quotation_is_found_whatever_its_spacing_and_encoding_of_accents():
     assert quoting("went up. The rent") == ("went up.\nThe rent", "cost")
     assert quoting("went up", turn=7) == ("went up", "cost")  # It is there once, so the wrong number leaves no doubt.

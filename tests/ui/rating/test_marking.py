@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 import coded
 from earwitness.domain.passages.passage import Passage
@@ -29,6 +29,7 @@ def saved(project, study):
     """What is on the disk, and not what the window holds."""
     session = RatingSession(project, study, "Ana")
     session.go_to(1)
+    session.move_cursor(0)
     turns = session.item.view.turns
     return [(turns[each.turn - 1].text[each.start : each.end], each.code, each.memo) for each in session.passages]
 
@@ -106,6 +107,37 @@ def test_the_mouse_marks_the_words_that_it_dragged_over(app, project, answer, wo
     QTest.mouseClick(viewport, Qt.MouseButton.LeftButton, pos=point_at(app, wanted) + QPoint(9, 0))
     app.press("Del")
     assert saved(project, study) == []
+
+
+def drag(app, words):
+    at = coded.ANSWER.index(words)
+    wanted = Passage(2, at, at + len(words), "")
+    viewport = app.rating.reader.viewport()
+    QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=point_at(app, wanted))
+    QTest.mouseMove(viewport, point_at(app, wanted, at_end=True))
+    QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=point_at(app, wanted, at_end=True))
+
+
+def test_a_drag_may_begin_inside_the_selection_and_a_right_click_offers_the_codes(app, project):
+    study = begin(app, project)
+    drag(app, "The rent went up")
+    app.press("1")
+    drag(app, "went up")
+    app.rating.reader.customContextMenuRequested.emit(QPoint(5, 5))
+    menu = app.rating.reader.findChild(QMenu)
+    assert [action.text().split() for action in menu.actions()] == [["Money", "1"], ["Rent", "2"], ["Family", "3"]]
+    menu.actions()[1].trigger()
+    menu.close()
+    assert saved(project, study) == [("The rent went up", "Money", ""), ("went up", "Rent", "")]
+
+
+def test_a_drag_under_another_question_opens_the_one_that_marks(app, project):
+    study = begin(app, project, others=[{"name": "clear", "question": "Is it clear?", "scale": "binary"}])
+    app.press("0")
+    assert app.rating.session.question.criterion.name == "clear"
+    drag(app, "my sister")
+    app.press("3")
+    assert saved(project, study) == [("my sister", "Family", "")]
 
 
 def test_the_left_arrow_goes_on_in_text_that_runs_from_the_right(app, project):

@@ -10,19 +10,21 @@ import coded
 import samples
 from earwitness.domain.errors import InputError
 from earwitness.domain.passages.passage import Passage
+from earwitness.domain.progress import QUIETLY
 from earwitness.domain.rating.mapping import Choices
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.options import Option
 from earwitness.store.studies import studies as stored
 from earwitness.workflows.agreement import analysing
 from earwitness.workflows.datasets import erasing, erasure_plan
-from earwitness.workflows.passages import adjudicating, codes, marked
+from earwitness.workflows.passages import adjudicating, answers, codes, marked
 from earwitness.workflows.project import Project, check
 from earwitness.workflows.rating import ratings_export, ratings_import
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import rubric_editing, studies
 from earwitness.workflows.team import labels
 from earwitness.workflows.team.packets import conflicts, making, merging
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import deciding
 from model_server import completion
 
@@ -78,7 +80,7 @@ def test_nothing_to_mark_must_be_said_and_cannot_wipe_out_passages(project):
     assert not session.submit()
     rent = mark(session, "The rent", "Rent")
     for wipe in (session.none_of_these, session.not_applicable):
-        with pytest.raises(InputError, match=r"You have marked 1 passage\."):
+        with pytest.raises(InputError, match=r"First remove your 1 passage\."):
             wipe()
     session.change_passages(removed=[rent])
     assert not session.submit()
@@ -218,6 +220,14 @@ def test_merging_a_parent_away_keeps_one_level(project):
     ]
 
 
+def test_a_digit_that_a_merge_sets_free_does_not_pass_to_another_code_in_use(project):
+    study = one_interview(project, using=coded.rubric([{"value": name} for name in "ABCDEFGHIJ"]))
+    coded.code_all(project, study, "Ana", ("rent", "B"))
+    codes.merge(project, study, "", "B", "A")
+    keys = {code.label: code.key for code in studies.named(project, "Moves").rubric.criteria[0].options}
+    assert (keys["A"], keys["C"], keys["J"]) == ("1", "3", "")
+
+
 # Packets
 
 
@@ -227,6 +237,14 @@ def coded_in_a_packet(project, study, *marks):
         coded.code_all(packet, studies.named(packet, "Moves"), "Ben", *marks)
         making.send_back(packet, Path("ben.earwitness-return"))
     return Path("ben.earwitness-return")
+
+
+def test_a_redaction_warns_that_it_will_blank_the_memos_of_a_packet_that_is_out(project):
+    study = one_interview(project)
+    (key,) = [summary.key for summary in browsing.each_summary(project)]
+    assert not any("packets" in note for note in erasure_plan.plan_redaction(project, key, ["my sister"]).notes)
+    making.create(project, study, "Ben", Path("ben.earwitness"))
+    assert "merge those packets first" in " ".join(erasure_plan.plan_redaction(project, key, ["my sister"]).notes)
 
 
 def test_a_packet_that_was_out_while_the_codebook_changed_still_merges(project):
@@ -398,6 +416,18 @@ def test_an_adjudicator_keeps_one_both_or_neither_and_no_figure_changes(project)
     assert (record["basis"], record["adjudicator"]) == ("adjudicated", "Lee")
     assert record["value"][0] == {"turn": 2, "start": 4, "end": 16, "code": "Rent"}
     assert analysing.of_study(project, study).criteria[0].codes == before
+
+
+def test_a_final_passage_has_no_memo_of_one_that_was_dropped(project):
+    study = one_interview(project)
+    criterion = study.rubric.criteria[0]
+    coded.code_all(project, study, "Ana", ("The rent", "Rent", "Too narrow"))
+    coded.code_all(project, study, "Ben", ("rent went up", "Rent", "A rise"))
+    (item,) = adjudicating.codings(project, study, criterion)
+    anas, bens = item.spots()[0].passages
+    adjudicating.rule(project, study, criterion, item, "Lee", kept=[bens], dropped=[anas])
+    (final,) = answers.final(project, study, criterion, "Final", QUIETLY)
+    assert [passage.memo for passage in final.passages] == ["A rise (Ben)"]
 
 
 def test_coders_passages_are_held_back_from_someone_who_has_yet_to_code_them(project):

@@ -15,6 +15,7 @@ from earwitness.workflows.passages import codebook_files
 from earwitness.workflows.project import check
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import studies
+from earwitness.workflows.team import roster
 from refi import TALK, on, selection
 
 
@@ -58,6 +59,12 @@ def test_no_coding_in_a_source_is_not_nothing_to_mark(bring, project):
     done = bring({"one": (TALK, on(TALK, "rent", "rent", "ana", "ben")), "two": (other, on(other, "rent"))})
     assert list(refi.codings(project)) == [("one", "Ana"), ("one", "Ben"), ("two", "Ana")]
     assert "may never have opened it" in said(done)
+    study = studies.named(project, "moves")
+    roster.add_rater(project, study, "Ben")
+    tally = RatingSession(project, study, "Ben").tally
+    assert (tally.done, tally.total) == (1, 2)
+    with pytest.raises(InputError, match="already rates"):
+        roster.add_rater(project, study, "Ben")
 
 
 def test_a_selection_across_turns_loses_only_labels_and_times(bring, project):

@@ -10,6 +10,7 @@ from earwitness.domain.passages.passage import Passage, in_order
 from earwitness.domain.words import UNSPACED
 
 _WORD_CHARACTER = re.compile(r"\w")
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
 def located(given: object, texts: Mapping[int, str], codebook: Codebook) -> tuple[Passage, ...]:
@@ -43,7 +44,9 @@ def _placed(quotation: str, named: object, texts: Mapping[int, str]) -> list[tup
 
 
 def _places(quotation: str, text: str) -> list[tuple[int, int]]:
-    """Returns where a quotation stands as whole words. Only its spacing and its encoding of accents may differ."""
+    """Returns where a quotation stands as whole words, however its spaces, accents and quote marks are typed."""
+    quotation = quotation.translate(_STRAIGHT)
+    text = text.translate(_STRAIGHT)
     found: set[tuple[int, int]] = set()
     for spelling in {quotation, unicodedata.normalize("NFC", quotation), unicodedata.normalize("NFD", quotation)}:
         if words := spelling.split():

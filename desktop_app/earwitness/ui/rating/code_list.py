@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from earwitness.domain.colours import colour_of_code
@@ -113,8 +113,8 @@ class _Row(QStyledItemDelegate):
         left = 50 if entry.is_child else 38
         painter.fillRect(QRect(area.left() + left, area.top() + 6, 4, _ROW - 12), QColor(entry.colour or tokens.muted))
         words = area.adjusted(left + 10, 0, -4, 0)
-        painting.line(
-            painter, words.adjusted(0, 0, 0, -16 if entry.about else 0), entry.name, font(13, 600), tokens.ink
-        )
+        bold = font(13, 600)
+        name = QFontMetrics(bold).elidedText(entry.name, Qt.TextElideMode.ElideMiddle, words.width())
+        painting.line(painter, words.adjusted(0, 0, 0, -16 if entry.about else 0), name, bold, tokens.ink)
         painting.line(painter, words.adjusted(0, 18, 0, -2), " ".join(entry.about.split()), font(12), tokens.muted)
         painter.restore()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from earwitness.domain.passages.selection import Place
 from earwitness.domain.rating.questions import Question
 from earwitness.domain.rating.rating import Answer, Slot, Status
 from earwitness.domain.studies.rubric import Criterion
@@ -52,6 +53,7 @@ class RatingForm(QWidget):
     def __init__(self, session: RatingSession, perform: Perform) -> None:
         super().__init__()
         self._session = session
+        self._perform = perform
         self._conditional = {criterion.name for criterion in session.rubric.criteria if criterion.only_with}
         asked = []
         for criterion in session.rubric.criteria:
@@ -95,9 +97,18 @@ class RatingForm(QWidget):
 
     def mark_in(self, reader: CodedReader) -> None:
         """Gives the questions that mark passages the reader that shows the item."""
+        reader.selected.connect(self._go_to_marking)  # first, so that the question is open for what was selected
         for _, entry in self._sections.values():
             if isinstance(entry, Marking):
                 entry.use(reader)
+
+    def _go_to_marking(self, start: Place, end: Place) -> None:
+        """Opens the first question that marks passages, when words are dragged over under another question."""
+        if start == end or not self._session.item or isinstance(self.input, Marking):
+            return
+        keys = [_key(question) for question in self._session.questions if question.criterion.marks_passages]
+        if keys:
+            self._perform(partial(self._open, keys[0]))
 
     def display(self, moved: bool) -> None:
         """Shows the session's answers. `moved` says that the rater has come to another question or item."""

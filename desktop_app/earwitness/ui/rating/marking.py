@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QMenu
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.passages.passage import Passage, passages_in
@@ -15,7 +16,7 @@ from earwitness.domain.rating.questions import Question
 from earwitness.domain.rating.rating import RETRACTED
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.rubric import Criterion
-from earwitness.domain.words import quoted
+from earwitness.domain.words import quoted, shortened
 from earwitness.ui.key_names import key_name
 from earwitness.ui.rating.code_list import CodeList
 from earwitness.ui.rating.input_base import Input, Perform
@@ -77,6 +78,8 @@ class Marking(Input):
         self._reader = reader
         reader.selected.connect(self._selected_by_mouse)
         reader.picked.connect(self._pick)
+        reader.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        reader.customContextMenuRequested.connect(self._offer_codes)
 
     @property
     def current(self) -> Passage | None:
@@ -249,6 +252,17 @@ class Marking(Input):
         else:
             self._selection.cover(start, end)
             self._show_selection()
+
+    def _offer_codes(self, point: QPoint) -> None:
+        """Lists the codes at the pointer, for the words that are selected."""
+        if not (self.isVisible() and self._reader and self._selection):
+            return
+        menu = QMenu(self._reader)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for entry in self.codes.entries:
+            name = shortened(entry.name).replace("&", "&&")
+            menu.addAction(f"{'    ' if entry.is_child else ''}{name}\t{entry.key}", partial(self._take, entry.code))
+        menu.popup(self._reader.viewport().mapToGlobal(point))
 
     def _pick(self, passage: Passage, scrolls: bool = True) -> None:
         if not (self.isVisible() and self._reader):

@@ -202,6 +202,12 @@ class CodedReader(Reader):
         inner = self.viewport().geometry()
         self.margin.setGeometry(inner.right() - 13, inner.top(), self.beside + 13, inner.height())
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        is_extending = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if event.button() is Qt.MouseButton.LeftButton and not is_extending:
+            self.deselect()  # or Qt takes a drag from inside the selection for drag and drop
+        super().mousePressEvent(event)
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         if event.button() is Qt.MouseButton.LeftButton and self._passages:

@@ -16,6 +16,7 @@ from earwitness.domain.verify.edits import REDACTED
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.store.datasets import erasure_reach, labels, pseudonyms
 from earwitness.store.simulation import subjects
+from earwitness.store.team import packets
 from earwitness.store.transcripts import transcripts
 from earwitness.store.verify import corrections, findings
 from earwitness.workflows.datasets.erasure_holders import holders_of
@@ -411,6 +412,12 @@ def _plan(
         holders = tuple(dict.fromkeys(holders_of(project, chosen, revisions, items)))
         ratings = erasure_reach.count_ratings(db, items)
         typed = dict.fromkeys(where for where, label in labels.all_labels(db) if _is_in_label(scrubber, label))
+        is_out = any(packets.holding(db, items, keys))
+    if is_out and not is_withdrawal:
+        notes.append(
+            "Notes, memos and proposed codes on this text in packets that are still out will be blanked when they "
+            "come back. To keep them, merge those packets first."
+        )
     what = "The name" if is_withdrawal else "Some of it"
     if elsewhere:
         notes.append(f"{what} is also in {_named(elsewhere)}, where it stays.")

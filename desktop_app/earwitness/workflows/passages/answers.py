@@ -64,7 +64,7 @@ def final(project: Project, study: Study, criterion: Criterion, name: str, progr
     for coded in adjudicating.codings(project, study, criterion, progress):
         noted = []
         for person, own in coded.people.items():
-            noted += [(passage, f"{memo} ({person})") for passage, memo in own.items() if memo]
+            noted += [(passage, f"{own[passage]} ({person})") for passage in coded.kept(list(own)) if own[passage]]
         passages = []
         for kept in coded.final():
             memos = [memo for passage, memo in noted if passage.code == kept.code and passage.overlaps(kept)]

@@ -177,7 +177,7 @@ def _changed(
         old = criterion_of(study, name)
         codebook, made = change(old.codebook)
         is_in_use = studies.is_in_use(db, study.id)
-        new = rubric_editing.with_codes(old, (codebook if is_in_use else codebook.forgetting()).codes)
+        new = rubric_editing.with_codes(old, (codebook if is_in_use else codebook.forgetting()).codes, is_in_use)
         if new == old:
             return study
         rubric = replace(study.rubric, criteria=tuple(new if each == old else each for each in study.rubric.criteria))

@@ -121,6 +121,8 @@ def export(
         *leftovers.cautions(in_words, "Its quotations and memos hold"),
     ]
     sentence = f"Wrote {plural(count, 'passage' if suffix == '.csv' else 'quotation')} to {path}."
+    if suffix != ".csv" and count > len(selection.quotations(code)):
+        sentence += " Words that have several codes stand under each."
     return Exported(count, sentence, warnings, [*in_labels, *in_words])
 
 

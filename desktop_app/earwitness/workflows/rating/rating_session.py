@@ -474,7 +474,7 @@ class RatingSession:
     def _require_no_passages(self) -> None:
         """Keeps one stray key from clearing an hour's coding."""
         if self.passages:
-            raise InputError(f"You have marked {plural(len(self.passages), 'passage')}. Remove them first.")
+            raise InputError(f"First remove your {plural(len(self.passages), 'passage')}.")
 
     def _change(self, answers: Mapping[Slot, Answer], advance: bool) -> None:
         if self.state is State.DONE:

@@ -75,14 +75,20 @@ def checked(settings: dict[str, Any], original: Rubric | None = None) -> Rubric:
     return replace(rubric, criteria=tuple(criteria))
 
 
-def with_codes(criterion: Criterion, codes: Sequence[Option]) -> Criterion:
-    """Returns a criterion with another codebook, checked as that of a rubric file is."""
+def with_codes(criterion: Criterion, codes: Sequence[Option], is_in_use: bool = False) -> Criterion:
+    """Returns a criterion with another codebook, checked as that of a rubric file is.
+
+    In use, a digit that a merge sets free is not passed to another code: coders' fingers would go on pressing it.
+    """
     alone = replace(criterion, options=tuple(codes), optional=False)
     try:
         (valid,) = rubric_of(settings_of(Rubric("codebook", "", "", (alone,)))).criteria
     except InputError as error:
         raise InputError(error.cause[0].upper() + error.cause[1:]) from None
-    return replace(criterion, options=valid.options)
+    known = {option.value for option in criterion.options} if is_in_use else set()
+    keyless = {code.value for code in codes if not code.key and code.value in known}
+    options = [replace(option, key="") if option.value in keyless else option for option in valid.options]
+    return replace(criterion, options=tuple(options))
 
 
 def save(rubric: Rubric, path: Path) -> None:

@@ -3,7 +3,7 @@
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.rating import Rater, RaterKind
 from earwitness.domain.studies.assignment import own_order
-from earwitness.domain.studies.study import State, Study, StudyKind
+from earwitness.domain.studies.study import IMPORTED_CODES, State, Study, StudyKind
 from earwitness.domain.words import listed, name_key, quoted
 from earwitness.store.rating import queues, raters
 from earwitness.store.rating.queues import Queue
@@ -48,12 +48,14 @@ def _extend(project: Project, study: Study, queue: Queue, name: str, items: list
 
 
 def add_rater(project: Project, study: Study, name: str) -> Rater:
-    """Gives one more person every item, in an order of their own."""
+    """Gives one more person every item, in an order of their own. An imported coder gets those that they lack."""
     with project.db.writing():
         rater, queue = _joining(project, study, name)
-        if queue.tally().total:
+        has = queue.states()
+        lacking = [item for item in studies.sources(project.db, study.id, controls_too=True) if item not in has]
+        if has and not (lacking and study.rubric.name == IMPORTED_CODES):
             raise InputError(f"{quoted(rater.name)} already rates {quoted(study.name)}.")
-        _extend(project, study, queue, rater.name, list(studies.sources(project.db, study.id, controls_too=True)))
+        _extend(project, study, queue, rater.name, lacking)
     return rater
 
 
