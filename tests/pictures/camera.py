@@ -95,6 +95,10 @@ def for_the_manual(stage):
     screen.perform(lambda: screen.session.go_to(1))
     QTest.keyClick(screen, Qt.Key.Key_P)
     take("coding")
+    window.workspace.context.choose_study(demo.PAIRS)
+    screen = window.workspace.page.rating
+    screen.perform(lambda: screen.session.go_to(1))
+    take("pairs")
     window.open_project(stage.empty, staging.PERSON)
     with visiting.choosing(stage.chosen):
         do("import_transcripts")

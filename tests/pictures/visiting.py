@@ -101,6 +101,18 @@ class Visitor:
             self._try("coding", action.trigger, "")
         context.choose_study(before)
 
+    def pairs(self, path, person):
+        """The pages as they are for a study of pairs."""
+        self.window.open_project(path, person)
+        context = self.window.workspace.context
+        before = context.study_name
+        context.choose_study(demo.PAIRS)
+        for page in ("Studies", "Rate", "Team", "Adjudicate", "Passages", "Agreement", "Judges"):
+            context.go(page)
+            settle(self.window)
+            self._within(f"pairs {page}", self.window.workspace.page, page)
+        context.choose_study(before)
+
     def tour(self, path, person):
         self.window.open_project(path, person)
         tour = self.window.workspace.tour
@@ -182,6 +194,7 @@ def visit_all(window, stage, look):
         visitor.project("empty", stage.empty, "Guest")
         visitor.project("full", stage.full, "Simulated A")
         visitor.coding(stage.full, "Guest", stage.exchanged)
+        visitor.pairs(stage.full, "Simulated A")
         visitor.project("rating-packet", stage.rating_packet, "")
         visitor.project("review-packet", stage.review_packet, "")
         visitor.welcome("welcome again")

@@ -1,6 +1,7 @@
 """Passages through rating, packets, judges, erasure, adjudication and changes to the codebook."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,19 +10,21 @@ import coded
 import samples
 from earwitness.domain.errors import InputError
 from earwitness.domain.passages.passage import Passage
+from earwitness.domain.progress import QUIETLY
 from earwitness.domain.rating.mapping import Choices
 from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.options import Option
 from earwitness.store.studies import studies as stored
 from earwitness.workflows.agreement import analysing
 from earwitness.workflows.datasets import erasing, erasure_plan
-from earwitness.workflows.passages import adjudicating, codes, marked
+from earwitness.workflows.passages import adjudicating, answers, codes, marked
 from earwitness.workflows.project import Project, check
 from earwitness.workflows.rating import ratings_export, ratings_import
 from earwitness.workflows.rating.rating_session import RatingSession
-from earwitness.workflows.studies import studies
+from earwitness.workflows.studies import rubric_editing, studies
 from earwitness.workflows.team import labels
-from earwitness.workflows.team.packets import making, merging
+from earwitness.workflows.team.packets import conflicts, making, merging
+from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import deciding
 from model_server import completion
 
@@ -77,7 +80,7 @@ def test_nothing_to_mark_must_be_said_and_cannot_wipe_out_passages(project):
     assert not session.submit()
     rent = mark(session, "The rent", "Rent")
     for wipe in (session.none_of_these, session.not_applicable):
-        with pytest.raises(InputError, match=r"You have marked 1 passage\."):
+        with pytest.raises(InputError, match=r"First remove your 1 passage\."):
             wipe()
     session.change_passages(removed=[rent])
     assert not session.submit()
@@ -131,6 +134,12 @@ def test_a_report_without_quotations_keeps_memos_and_proposals_out_of_its_table(
     assert "Zqx" not in Path("t.csv").read_text("utf-8") + Path("r.md").read_text("utf-8")
 
 
+def test_a_release_with_ratings_counts_the_passages_that_it_leaves_out(cli, project):
+    coded.code_all(project, coded.study(project), "Ana", ("my sister", "Family"))
+    outcome = cli("export", project.path, "--dataset", "Interviews", "--out", "all.jsonl", "--all", "--ratings")
+    assert "Left out: 3 coded passages." in outcome.err
+
+
 # The codebook
 
 
@@ -156,14 +165,31 @@ def test_codes_are_accepted_renamed_and_merged_without_losing_a_passage(cli, pro
     assert check(project).problems == ()
 
 
-def test_a_name_that_is_used_again_does_not_take_the_old_codes_passages(project):
+def test_a_former_name_cannot_be_used_again_until_a_new_round(project):
     study = one_interview(project)
     coded.code_all(project, study, "Ana", ("my sister", "Family"))
     study = codes.revise(project, study, "", "Family", Option("", "Kin"))
-    study = codes.add(project, study, "", [Option("", "Family")])
-    codebook = study.rubric.criteria[0].codebook
-    coded.code_all(project, study, "Ben", ("my sister", codebook.named("Family").value))
-    assert [codebook.label_of(quotations(project, name)[0][1]) for name in ("Ana", "Ben")] == ["Kin", "Family"]
+    with pytest.raises(InputError, match="say “Family” for what is now “Kin”"):
+        codes.add(project, study, "", [Option("", "Family")])
+    ratings_export.export(project, study, Path("coded.csv"))
+    assert ratings_import.import_table(project, study, [Path("coded.csv")], Choices()).imported == 0
+    second = rubric_editing.revise(project, study, replace(study.rubric, guidelines="Mark less."))
+    assert codes.add(project, second, "", [Option("", "Family")]).rubric.criteria[0].points[-2:] == ("Kin", "Family")
+
+
+def test_a_code_that_was_removed_under_an_open_session_is_refused(project):
+    study = one_interview(project)
+    session = RatingSession(project, study, "Ana")
+    codes.remove(project, study, "", "Family")
+    with pytest.raises(InputError, match="no code “Family”"):
+        mark(session, "my sister", "Family")
+
+
+def test_a_study_is_not_made_from_a_table_of_passages(cli, project):
+    study = one_interview(project)
+    coded.code_all(project, study, "Ana", ("my sister", "Family"))
+    ratings_export.export(project, study, Path("coded.csv"))
+    assert "has only passages" in cli("study", "from-ratings", project.path, "Again", "coded.csv").err
 
 
 def test_changes_that_would_break_the_codebook_are_refused_together(cli, project):
@@ -194,6 +220,14 @@ def test_merging_a_parent_away_keeps_one_level(project):
     ]
 
 
+def test_a_digit_that_a_merge_sets_free_does_not_pass_to_another_code_in_use(project):
+    study = one_interview(project, using=coded.rubric([{"value": name} for name in "ABCDEFGHIJ"]))
+    coded.code_all(project, study, "Ana", ("rent", "B"))
+    codes.merge(project, study, "", "B", "A")
+    keys = {code.label: code.key for code in studies.named(project, "Moves").rubric.criteria[0].options}
+    assert (keys["A"], keys["C"], keys["J"]) == ("1", "3", "")
+
+
 # Packets
 
 
@@ -203,6 +237,14 @@ def coded_in_a_packet(project, study, *marks):
         coded.code_all(packet, studies.named(packet, "Moves"), "Ben", *marks)
         making.send_back(packet, Path("ben.earwitness-return"))
     return Path("ben.earwitness-return")
+
+
+def test_a_redaction_warns_that_it_will_blank_the_memos_of_a_packet_that_is_out(project):
+    study = one_interview(project)
+    (key,) = [summary.key for summary in browsing.each_summary(project)]
+    assert not any("packets" in note for note in erasure_plan.plan_redaction(project, key, ["my sister"]).notes)
+    making.create(project, study, "Ben", Path("ben.earwitness"))
+    assert "merge those packets first" in " ".join(erasure_plan.plan_redaction(project, key, ["my sister"]).notes)
 
 
 def test_a_packet_that_was_out_while_the_codebook_changed_still_merges(project):
@@ -223,6 +265,21 @@ def test_a_returned_passage_outside_its_turn_is_refused(project, monkeypatch):
     with pytest.raises(InputError, match="from 0 to 500 in turn 2, which has 74 characters"):
         merging.merge(project, [returned])
     assert project.db.value("SELECT count(*) FROM ratings") == 0
+
+
+def test_a_conflict_between_two_copies_shows_what_differs_and_can_keep_both(project):
+    study = one_interview(project)
+    returned = coded_in_a_packet(project, study, ("The rent", "Rent"), ("cheap", "Money"))
+    coded.code_all(project, study, "Ben", ("The rent", "Rent"), ("my sister", "Family"))
+    merging.merge(project, [returned])
+    (conflict,) = conflicts.open_conflicts(project)
+    assert sorted(conflict.choices) == [
+        "2 passages: only this copy has “cheap” as Money",
+        "2 passages: only this copy has “my sister” as Family",
+        "Both together: 3 passages",
+    ]
+    conflicts.settle(project, conflict.id, 2, "Lee")
+    assert [text for text, _, _ in quotations(project, "Ben")] == ["The rent", "my sister", "cheap"]
 
 
 # Erasure
@@ -275,6 +332,28 @@ def test_erasing_a_word_that_is_also_a_codes_name_leaves_the_code(project):
     coded.code_all(project, study, "Ana", ("my sister", "Rent"))
     redact(project, "Rent")
     assert quotations(project, "Ana") == [("my sister", "Rent", "")]
+
+
+def test_an_erased_name_leaves_the_codebook_and_its_proposal_keeps_its_passages(cli, project):
+    study = one_interview(project, AWKWARD, raters=("Ana", "Ben", "Cy"))
+    helped = ("my sister", "proposed: help from Zofia Quill")
+    coded.code_all(project, study, "Ana", helped, ("cafe", "proposed: Zofia Quill flat"))
+    mark(RatingSession(project, study, "Cy"), *helped)
+    returned = coded_in_a_packet(project, study, helped, ("cafe", "proposed: Bargain"))
+    study = codes.accept(project, study, "", "help from Zofia Quill", Option("", "Help"))
+    codes.merge(project, study, "", "Zofia Quill flat", "Rent", is_proposal=True)
+
+    redact(project, "Zofia Quill")
+
+    assert quotations(project, "Ana") == [("cafe", "Rent", ""), ("my sister", "Help", "")]
+    assert [each.code for each in RatingSession(project, studies.named(project, "Moves"), "Cy").passages] == ["Help"]
+    merging.merge(project, [returned])
+    late = [code for _, code, _ in quotations(project, "Ben")]
+    assert len(set(late)) == 2
+    assert all(code.startswith("proposed: [redacted]") for code in late)
+    erasing.finish(project)
+    assert b"Quill" not in project.path.read_bytes()
+    assert check(project).problems == ()
 
 
 # Judges
@@ -339,6 +418,18 @@ def test_an_adjudicator_keeps_one_both_or_neither_and_no_figure_changes(project)
     assert analysing.of_study(project, study).criteria[0].codes == before
 
 
+def test_a_final_passage_has_no_memo_of_one_that_was_dropped(project):
+    study = one_interview(project)
+    criterion = study.rubric.criteria[0]
+    coded.code_all(project, study, "Ana", ("The rent", "Rent", "Too narrow"))
+    coded.code_all(project, study, "Ben", ("rent went up", "Rent", "A rise"))
+    (item,) = adjudicating.codings(project, study, criterion)
+    anas, bens = item.spots()[0].passages
+    adjudicating.rule(project, study, criterion, item, "Lee", kept=[bens], dropped=[anas])
+    (final,) = answers.final(project, study, criterion, "Final", QUIETLY)
+    assert [passage.memo for passage in final.passages] == ["A rise (Ben)"]
+
+
 def test_coders_passages_are_held_back_from_someone_who_has_yet_to_code_them(project):
     study = one_interview(project, raters=("Ana", "Ben", "Cy"))
     coded.code_all(project, study, "Ana", ("The rent", "Rent"), ("cheap", "proposed: Bargain"))
@@ -348,3 +439,27 @@ def test_coders_passages_are_held_back_from_someone_who_has_yet_to_code_them(pro
     assert codes.usage(project, study, criterion, "Cy") == codes.Usage({}, ())
     assert RatingSession(project, study, "Cy").own_proposals(criterion) == []
     assert RatingSession(project, study, "Ana").own_proposals(criterion) == ["proposed: Bargain"]
+
+
+def test_a_merge_of_codes_does_not_drop_what_everyone_marked(project):
+    study = one_interview(project)
+    coded.code_all(project, study, "Ana", ("The rent", "Rent"), ("The rent", "Money"))
+    coded.code_all(project, study, "Ben", ("The rent", "Rent"))
+    (item,) = adjudicating.codings(project, study, study.rubric.criteria[0])
+    adjudicating.rule(project, study, study.rubric.criteria[0], item, "Lee", dropped=item.spots()[0].passages)
+    study = codes.merge(project, study, "", "Money", "Rent")
+    (item,) = adjudicating.codings(project, study, study.rubric.criteria[0])
+    assert words(project, item.item, item.final()) == [("The rent", "Rent", "")]
+
+
+def test_a_passage_that_was_kept_from_a_rater_who_no_longer_counts_can_still_be_dropped(cli, project):
+    study = one_interview(project, raters=("Ana", "Ben", "Cy"))
+    criterion = study.rubric.criteria[0]
+    for person, marks in {"Ana": [], "Ben": [], "Cy": [("cheap", "Money")]}.items():
+        coded.code_all(project, study, person, *marks)
+    (item,) = adjudicating.codings(project, study, criterion)
+    adjudicating.rule(project, study, criterion, item, "Lee", kept=item.spots()[0].passages)
+    assert cli("study", "exclude", project.path, "Moves", "Cy", "--reason", "Guessed").code == 0
+    (item,) = adjudicating.disputed(project, study, criterion, "Lee").items
+    (spot,) = item.spots()
+    assert [(each.raters, len(each.passages)) for each in item.versions(spot)] == [(("Ana", "Ben"), 0), ((), 1)]

@@ -30,7 +30,9 @@ def from_pilot(project: Project, study: Study, name: str = "", progress: Progres
             if criterion.chooses_a_side:
                 return pair_sample_size.from_pilot(study.name, table, criterion)
             return sample_size.from_pilot(study.name, table, criterion)
-    has = listed(criterion.name for criterion in measured) or "none"
+    if not measured:
+        raise InputError(f"A plan is made from scores, and {quoted(study.name)} has none.")
+    has = listed(criterion.name for criterion in measured)
     raise InputError(f"{quoted(study.name)} has no criterion {quoted(name)} with a scale. It has {has}.")
 
 
