@@ -36,7 +36,7 @@ class Design:
 
 
 def simulate(design, rng):
-    """Returns votes, and which of them are on control pairs. System 0 is on the right side of those."""
+    """Returns votes, and which of them are on control pairs. System 0 is on the correct side of those."""
     systems = len(design.strengths)
     meetings = np.array(list(combinations(range(systems), 2)))
     pairing = np.repeat(np.arange(design.pairings), design.each)

@@ -95,7 +95,9 @@ def for_the_manual(stage):
     screen.perform(lambda: screen.session.go_to(1))
     QTest.keyClick(screen, Qt.Key.Key_P)
     take("coding")
+    do("Studies")
     window.workspace.context.choose_study(demo.PAIRS)
+    do("Rate")
     screen = window.workspace.page.rating
     screen.perform(lambda: screen.session.go_to(1))
     take("pairs")

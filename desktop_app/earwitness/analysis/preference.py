@@ -42,7 +42,7 @@ class Ballots:
             rows["rater"].cat.codes.to_numpy(np.int64) if self.has_raters else np.zeros_like(unit),
         )
         self.are_named = (left >= 0) & (right >= 0)
-        # One row can give the right side for every rater of its item.
+        # One row can give the correct side for every rater of its item.
         truth = np.full(len(answers.units), -1)
         for number, side in enumerate(SIDES):
             truth[answers.rows["unit"].to_numpy()[where(answers.rows["truth"], side.__eq__)]] = number
@@ -132,7 +132,7 @@ def of_people(answers: CriterionAnswers, confidence: CriterionAnswers | None, ma
 
 
 def _asks_for_person(answers: CriterionAnswers) -> bool:
-    """Whether the right side is the one where a person speaks, by the criterion's name or else by the systems'."""
+    """Whether the correct side is the one where a person speaks, by the criterion's name or else by the systems'."""
     rows = answers.rows[~answers.rows["is_control"]]
     right_ones = set()
     for side in SIDES:

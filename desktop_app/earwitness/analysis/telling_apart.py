@@ -22,7 +22,7 @@ _VOUCHED_FOR = 0.8  # the share of votes that must come from raters who met a co
 
 
 class Guesses(NamedTuple):
-    """Votes on pairs that have a right side."""
+    """Votes on pairs that have a correct side."""
 
     votes: Votes
     is_left: Mask  # whether the left is the right one

@@ -82,7 +82,7 @@ def _lead(result: CriterionResult, votes: Preference, analysis: Analysis) -> str
     raters = _on(result, analysis, "One rater" if votes.raters == 1 else "Raters")
     after = wording.discussed([result])
     if votes.accuracy:
-        whom = "the person" if votes.asks_for_person else "the right answer"
+        whom = "the person" if votes.asks_for_person else "the correct answer"
         return f"{raters} picked {whom} in {_of(votes.accuracy.share, 'pairs')}{after}."
     if len(votes.records) < 2:
         if votes.left_share.value is None:
@@ -176,7 +176,7 @@ def judge_sentence(votes: JudgePreference) -> str:
     """Says, after a judge's name, how often it was right and whether the order changes its answers."""
     clauses = []
     if votes.accuracy:
-        clauses.append(f"picked the right side in {_of(votes.accuracy.share, 'pairs')}")
+        clauses.append(f"picked the correct side in {_of(votes.accuracy.share, 'pairs')}")
     if votes.both_orders:
         clauses.append(f"gave the same answer in both orders for {_of(votes.consistent, 'pairs')}")
     if not clauses:

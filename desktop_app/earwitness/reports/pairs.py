@@ -44,7 +44,7 @@ def _accuracy(votes: Preference, label: str, with_charts: bool) -> Iterator[Part
     each = dict(votes.by_system)
     if votes.accuracy and len(each) != 1:
         each = {"All systems": votes.accuracy} | each
-    picked = "Picked the person" if votes.asks_for_person else "Picked the right answer"
+    picked = "Picked the person" if votes.asks_for_person else "Picked the correct answer"
     if with_charts:
         shares = [(name, found.share) for name, found in each.items()][:_MOST_CHARTED]
         if votes.control:
@@ -52,7 +52,7 @@ def _accuracy(votes: Preference, label: str, with_charts: bool) -> Iterator[Part
         lines = [charts.Line(name, share, cells.percent(share)) for name, share in shares]
         drawing = charts.intervals(lines, (CHANCE, "chance"), is_share=True, row_height=charts.TIGHT_ROW + 5)
         yield Figure(
-            drawing, f"{label}, right answers", f"{picked}, by the system on the other side, with 95% intervals."
+            drawing, f"{label}, correct answers", f"{picked}, by the system on the other side, with 95% intervals."
         )
     rows = []
     for name, found in each.items():
@@ -99,7 +99,7 @@ def _position(votes: Preference) -> Table:
 
 
 def judge_tables(judges: dict[str, JudgePreference]) -> Iterator[Table]:
-    """Yields the tables on these judges' votes: in both orders, against the right answers, and by system."""
+    """Yields the tables on these judges' votes: in both orders, against the correct answers, and by system."""
     orders = []
     right = []
     shares = []
@@ -120,8 +120,8 @@ def judge_tables(judges: dict[str, JudgePreference]) -> Iterator[Table]:
         yield cells.table("Judges in both orders", header, orders)
     if right:
         without = () if any(votes.control for votes in judges.values()) else ["On controls"]
-        caption = "Judges against the right answers. A flip counts as half."
-        yield cells.table(caption, ("Judge", "Right (95% interval)", "d′", "Pairs", "On controls"), right, without)
+        caption = "Judges against the correct answers. A flip counts as half."
+        yield cells.table(caption, ("Judge", "Correct (95% interval)", "d′", "Pairs", "On controls"), right, without)
     if shares:
         yield cells.table("Judges' win shares", ("Judge", "System", "Win share (95% interval)", "Pairs"), shares)
 

@@ -169,7 +169,7 @@ def test_a_study_of_no_set_size_leaves_room_for_its_control_pairs(project):
 
 def test_a_human_control_is_refused_when_the_question_is_which_side_is_human(corpus):
     samples.add(corpus, [samples.interview(f"poor{n}") for n in range(4)], "poor.jsonl", dataset="Poor")
-    with pytest.raises(InputError, match="both sides would be right"):
+    with pytest.raises(InputError, match="both sides would be correct"):
         paired.study(corpus, control="Poor", control_items=2)
 
 

@@ -1,4 +1,4 @@
-"""What the votes on pairs come to: win shares, a ranking, position effects and how often the right side was picked."""
+"""What the votes on pairs come to: win shares, a ranking, position effects and the share correct."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -49,7 +49,7 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class Accuracy:
-    """How often the right side was picked, with a tie as half. Only people's guesses at the person get a verdict."""
+    """How often the correct side was picked, with a tie as half. Only people's guesses at the person get a verdict."""
 
     share: Estimate
     d_prime: Estimate

@@ -430,7 +430,7 @@ class Pair(Scale):
     label = "One side of a pair"
     editor_position = 8
     levels = (Level.NOMINAL,)
-    default_options = (Option(LEFT, "Left"), Option(RIGHT, "Right"), Option(TIE, "Tie"))
+    default_options = (Option(LEFT, "Left side"), Option(RIGHT, "Right side"), Option(TIE, "Tie"))
     chooses_a_side = True
 
     @classmethod

@@ -117,12 +117,12 @@ def _of_units(units: pd.DataFrame, items: pd.DataFrame) -> Iterator[_Variable]:
 
 
 def _sides(answers: pd.DataFrame, criteria: Sequence[Criterion]) -> Iterator[_Variable]:
-    """Yields the system on each side of a pair, and each criterion's right side where it has one."""
+    """Yields the system on each side of a pair, and each criterion's correct side where it has one."""
     columns = [(side, f"The system on the {side}", answers, side) for side in SIDES]
     for criterion in criteria:
         if criterion.chooses_a_side:
             own = answers[answers["criterion"] == criterion.name]
-            columns.append((f"{criterion.name}_truth", f"{criterion.label}: the right side", own, "truth"))
+            columns.append((f"{criterion.name}_truth", f"{criterion.label}: the correct side", own, "truth"))
     for name, meaning, rows, column in columns:
         if len(filled := rows[where(rows[column], bool)]):
             yield _Variable(name, meaning, dict(zip(filled["row"].tolist(), filled[column].tolist(), strict=True)))

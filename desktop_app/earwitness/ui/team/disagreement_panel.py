@@ -38,9 +38,9 @@ def _standing(criterion: Criterion, case: Label) -> str:
     if case.adjudicator:
         return f"Settled by {case.adjudicator}."
     if case.value is None:
-        return "If left: open, with no label."
+        return "If not settled: open, with no label."
     rule = "the lower median" if criterion.level and criterion.level.is_ordered else "the commonest"
-    return f"If left: {criterion.describe(case.value)}, {rule}."
+    return f"If not settled: {criterion.describe(case.value)}, {rule}."
 
 
 class DisagreementPanel(QFrame):

@@ -132,7 +132,9 @@ class PassageDisputes(QWidget):
         if coded.is_settled(spot):
             self.standing.show_text(f"Settled by {coded.rulings[spot.passages[0]].adjudicator}.")
         else:
-            self.standing.show_text(f"If left: {self._codes(kept) or 'none of these'}, as only a majority's is final.")
+            self.standing.show_text(
+                f"If not settled: {self._codes(kept) or 'none of these'}, as only a majority's is final."
+            )
         left = sum(not self._is_settled(each) for each in range(len(self.cases)))
         self.count.setText(f"{len(self.cases) - left:,} of {len(self.cases):,} settled")
         self.counted.emit(left)

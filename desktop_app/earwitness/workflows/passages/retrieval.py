@@ -125,7 +125,8 @@ class Selection:
         """Says how many quotations a code has, and in how many of the interviews."""
         found = self.quotations(code)
         sources = self.retrieved.sources
-        unit = "interview" if all(source.interview for source in self.sources) else "item"
+        is_named = all(source.interview and not source.view.is_pair for source in self.sources)
+        unit = "interview" if is_named else "item"
 
         def count(numbers: Iterable[int]) -> int:
             return len({sources[number].interview if unit == "interview" else number for number in numbers})

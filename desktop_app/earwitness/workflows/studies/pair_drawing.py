@@ -145,7 +145,7 @@ class PairSource:
         if self._asks_for_a_person and any(self._origin(item.span.interview) is Origin.HUMAN for item in poor):
             raise InputError(
                 f"This rubric asks which side is human, so the control dataset {quoted(plan.control)} cannot hold "
-                "human transcripts: both sides would be right."
+                "human transcripts: both sides would be correct."
             )
         for item in poor:
             used.add([item.span])

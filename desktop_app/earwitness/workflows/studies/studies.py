@@ -97,7 +97,7 @@ class Overview:
             if plan.unit is not Unit.PAIR:
                 yield "Margin", f"{plan.margin:g} points, for equivalence"
             elif any(criterion.right_answer for criterion in self.study.rubric.criteria):
-                yield "Margin", f"{margin_in_a_share(plan.margin):g} either side of chance, in the share right"
+                yield "Margin", f"{margin_in_a_share(plan.margin):g} either side of chance, in the share correct"
         if self.matching:
             yield "Matched", self.matching
         if plan.primary:
