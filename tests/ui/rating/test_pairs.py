@@ -1,11 +1,13 @@
 """Rating pairs in the window."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QTextEdit, QWidget
+from PySide6.QtWidgets import QPushButton, QTextEdit, QWidget
 
 import paired
 import samples
 from earwitness.workflows.rating import study_ratings
+from earwitness.workflows.studies import studies
+from earwitness.workflows.verify.deciding import summary_of
 
 MARKER = "Zqxjk"
 
@@ -52,3 +54,24 @@ def test_passages_are_marked_on_a_pair_that_is_shown_as_one_text(app, project):
     assert text.index("Left side · Participant") < text.index("Right side · Interviewer")
     app.press("1", "2", "J", "1", "Return")
     assert app.rating.session.tally.done == 1
+
+
+def test_either_transcript_of_a_flagged_pair_can_be_opened(app, project, qtbot, monkeypatch):
+    study = paired.study(project, "which-is-better")
+    app.open(project)
+    flagged = app.rating.session.item.id
+    app.press("F")
+    paired.vote(project, study, "Ana")
+    context = app.window.workspace.context
+    opened = []
+    monkeypatch.setattr(context, "verify", opened.append)
+    context.go("Team")
+    page = app.window.workspace.page
+    page.tabs.setCurrentWidget(page.flags)
+    qtbot.waitUntil(lambda: bool(page.flags.remarks))
+    page.flags.table.setCurrentCell(0, 0)
+    for button in page.flags.findChildren(QPushButton):
+        if button.isVisible():
+            button.click()
+    (source,) = (source for item, source in studies.items(project, study) if item.id == flagged)
+    assert [summary_of(project, key).id for key in opened] == [side.transcript for side in source.sides]

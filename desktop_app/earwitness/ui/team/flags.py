@@ -1,7 +1,10 @@
 """The raters' flags and notes, each with its excerpt."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
+from earwitness.domain.pairs.sides import SIDES
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import shortened
 from earwitness.ui.context import Context
@@ -23,15 +26,17 @@ class FlagsTab(QWidget):
         self._verify = button(
             "Open its transcript", lambda: context.verify(self.remarks[self.table.currentRow()].transcript)
         )
+        self._sides = [button(f"Open the {side} one", partial(self._open_side, at)) for at, side in enumerate(SIDES)]
         self.table.currentCellChanged.connect(self._read)
         reading = column(self.note, (self.reader, 1))
         self.setLayout(
             column(
                 (row((self.table, 1), (reading, 1), spacing=14), 1),
-                row((self._footnote, 1), self._verify),
+                row((self._footnote, 1), self._verify, *self._sides),
                 margins=(14, 12, 14, 12),
             )
         )
+        self._read()
 
     def load(self, study: Study) -> None:
         """Reads a study's flags and notes in the background, and lists them."""
@@ -61,3 +66,10 @@ class FlagsTab(QWidget):
         self.note.setText(shortened(chosen.note, 900) if chosen else "")
         self.reader.show_passages(passages_of(chosen.view) if chosen else ())
         self._verify.setEnabled(bool(chosen and chosen.transcript))
+        is_pair = bool(chosen and chosen.sides)
+        self._verify.setVisible(not is_pair)
+        for each in self._sides:
+            each.setVisible(is_pair)
+
+    def _open_side(self, at: int) -> None:
+        self._context.verify(self.remarks[self.table.currentRow()].sides[at])

@@ -20,6 +20,7 @@ class Remark(NamedTuple):
     source: ItemSource
     view: BlindView
     transcript: str  # its key, if it has one
+    sides: tuple[str, ...] = ()  # the keys of a pair's two transcripts
 
     @property
     def place(self) -> str:
@@ -49,17 +50,16 @@ def of(project: Project, study: Study, viewer: str = "") -> tuple[list[Remark], 
             if rater in people and left != RETRACTED:
                 source = sources[item]
                 view = studies.item(db, item).view
-                found.append(Remark(people[rater], bool(left.value), left.note, source, view, _key_of(project, source)))
+                key = _key_of(project, source)
+                sides = () if source.drawn is Drawn.CONTROL else tuple(_key_of(project, each) for each in source.sides)
+                found.append(Remark(people[rater], bool(left.value), left.note, source, view, key, sides))
     shown = [each for each in found if each.source.item not in unrated]
     shown.sort(key=lambda each: not each.is_flagged)
     return shown, len(found) - len(shown)
 
 
 def _key_of(project: Project, source: ItemSource) -> str:
-    """Returns the key of an item's transcript, or "" if it has none. A control item is no reason to review one.
-
-    A flag on a pair does not say which of its two transcripts is meant.
-    """
+    """Returns the key of an item's transcript, or "" if it has none. A control item is no reason to review one."""
     if source.drawn is Drawn.CONTROL or source.sides:
         return ""
     for summary in transcripts.named(project.db, source.transcript):
