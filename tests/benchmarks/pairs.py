@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from earwitness.analysis.pair_sample_size import CONTROL_PAIRS, PairBasis, needs
+from earwitness.analysis.pair_sample_size import PairBasis, needs
+from earwitness.domain.pairs.preference import CONTROL_PAIRS
 from simulated_pairs import Design, coverage, rows, verdict
 
 RUNS = 600

@@ -13,6 +13,7 @@ from earwitness.analysis.grouping import Grouping, names_in, pairs_of
 from earwitness.analysis.groups import MOST_SHARES
 from earwitness.analysis.judge_on_corpus import corpus_means_of
 from earwitness.analysis.people import People
+from earwitness.analysis.system_bias import system_biases
 from earwitness.domain.agreement.disagreement import Disagreement, JudgeAnswer
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.judges.can_stand_in import (
@@ -119,10 +120,14 @@ def validate(judge: JudgeRows, answers: CriterionAnswers, terms: Terms) -> Judge
     if (codes >= 0).any():
         excesses = {share_of: values[codes] - people.unit_means(values) for share_of, values in measures.items()}
     test = alt_test(ratings, codes, people.names, terms.epsilon)
+    if answers.measured.is_pair:
+        biases = system_biases(codes, answers)
+    else:
+        biases = biases_in(excesses, codes >= 0, people, terms.grouping)
     said = people.said
     matrix = [] if found.confusion is None else found.confusion.tolist()
     return replace(
-        sample.result(estimates, test, biases_in(excesses, codes >= 0, people, terms.grouping), terms),
+        sample.result(estimates, test, biases, terms),
         ties=found.ties,
         confusion={said[code]: dict(zip(said, counts, strict=True)) for code, counts in enumerate(matrix)},
         recall={said[code]: each for code, each in found.recall.items()},

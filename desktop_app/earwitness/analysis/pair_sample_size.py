@@ -19,7 +19,6 @@ from earwitness.stats.ratings import Floats, Ints
 from earwitness.stats.votes import count
 
 POWER = 0.8
-CONTROL_PAIRS = 15
 _RATERS = (2, 3, 4, 5)
 _SAME_PAIR = 0.3
 _SAME_PAIRING = 0.15

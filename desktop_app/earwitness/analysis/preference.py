@@ -9,7 +9,7 @@ from earwitness.analysis.criterion_answers import CriterionAnswers
 from earwitness.analysis.telling_apart import Guesses
 from earwitness.domain.estimate import Estimate, Undefined
 from earwitness.domain.pairs.preference import JudgePreference, Preference, Record
-from earwitness.domain.pairs.sides import HUMAN, LEFT, RIGHT, SIDES, TIE, Orders, mirrored
+from earwitness.domain.pairs.sides import FOR_LEFT, HUMAN, LEFT, RIGHT, SIDES, Orders, mirrored
 from earwitness.domain.rating.columns import converted, distinct, parts, texts_of, where
 from earwitness.domain.rating.rating_row import is_unnamed
 from earwitness.domain.words import natural_order
@@ -17,7 +17,6 @@ from earwitness.stats import davidson
 from earwitness.stats.ratings import Ints, Mask
 from earwitness.stats.votes import Votes, count, share
 
-_FOR_LEFT = {LEFT: 1.0, RIGHT: 0.0, TIE: 0.5}
 _MOST_CONFIDENCES = 11
 
 
@@ -31,7 +30,7 @@ class Ballots:
         is_swapped = rows["is_swapped"].to_numpy(bool)
         left = self._numbers("left")
         right = self._numbers("right")
-        for_left = np.array([_FOR_LEFT[value] for value in texts_of(rows["value"])], dtype=float)
+        for_left = np.array([FOR_LEFT[value] for value in texts_of(rows["value"])], dtype=float)
         unit = rows["unit"].to_numpy(np.int64)
         self.votes = Votes(
             np.where(is_swapped, right, left),
@@ -126,6 +125,8 @@ def of_people(answers: CriterionAnswers, confidence: CriterionAnswers | None, ma
         margin=margin,
         accuracy=accuracy,
         by_system=by_system,
+        with_no_correct_side=len(votes) - len(guesses.votes) if accuracy else 0,
+        within_a_system=int((named.left == named.right).sum()),
         by_confidence=_by_confidence(ballots, confidence) if confidence and accuracy else {},
         control=controls.share.estimate if len(controls.votes) else None,
     )

@@ -37,7 +37,7 @@ def read_compact_reply(reply: Reply, criterion: Criterion, view: BlindView) -> t
     return reply, Answer(Status.FAILED, None, reply.reason)
 
 
-def without_reasons(reply: Reply, rubric: Rubric) -> Reply:
+def answers_only(reply: Reply, rubric: Rubric) -> Reply:
     """Returns a reply that has been read, with its answers and none of its other words."""
 
     def bare(node: Any) -> Any:

@@ -93,7 +93,13 @@ def _lead(result: CriterionResult, votes: Preference, analysis: Analysis) -> str
     share = votes.records[first].share
     if not others and share.value is not None:
         ties = ", with a tie as half" if votes.ties else ""
-        doubt = "" if (share.low or 0) > CHANCE else ", which does not show that either is preferred"
+        is_ahead = (share.low or 0) > CHANCE
+        doubt = "" if is_ahead else ", which does not show that either is preferred"
+        if votes.first_position.value is not None and votes.strengths[first].low is not None:
+            if is_ahead and votes.level_with_first:
+                doubt = ", but once position is allowed for, neither is shown to be preferred"
+            elif not is_ahead and not votes.level_with_first:
+                doubt = f", and once position is allowed for, {quoted(first)} is shown to be preferred"
         if votes.left_share.reason is Undefined.FIXED_SIDES:
             doubt += ", though the two never changed sides"
         return f"{raters} chose {quoted(first)} over {quoted(second)} in {_of(share, 'pairs')}{ties}{after}{doubt}."
@@ -165,11 +171,14 @@ def _position(votes: Preference) -> Iterator[str]:
 
 
 def _basis(result: CriterionResult, votes: Preference) -> str:
-    text = f"This rests on {plural(votes.votes, 'vote')}"
+    given, pairings = votes.votes, votes.pairings
+    if votes.accuracy:
+        given, pairings = given - votes.with_no_correct_side, votes.accuracy.share.clusters
+    text = f"This rests on {plural(given, 'vote')}"
     if votes.raters:
         text += f" by {plural(votes.raters, 'rater')}"
-    only = "only " if votes.pairings < FEW_CLUSTERS else ""
-    return f"{text}, on {only}{plural(votes.pairings, 'pairing' if result.by_interview else 'pair')}."
+    only = "only " if pairings < FEW_CLUSTERS else ""
+    return f"{text}, on {only}{plural(pairings, 'pairing' if result.by_interview else 'pair')}."
 
 
 def judge_sentence(votes: JudgePreference) -> str:
@@ -205,6 +214,10 @@ def cautions(analysis: Analysis) -> Iterator[str]:
             said.append(
                 f"With only {plural(votes.raters, 'rater')}, intervals may be too narrow for how others would vote."
             )
+        if lacking := votes.with_no_correct_side:
+            said.append(f"Left out of the share correct: {plural(lacking, 'vote')} on pairs with no correct side.")
+        if alike := votes.within_a_system:
+            said.append(f"Left out of the win shares: {plural(alike, 'vote')} on pairs with one system on both sides.")
         if not result.by_interview:
             said.append(
                 "The votes do not say which pairs share an interview or a prompt. If some do, the intervals are too "

@@ -94,7 +94,7 @@ def _position(votes: Preference) -> Table:
     if votes.ties:
         rows.append(("Odds of a tie against a win, between equals (ν)", str(votes.tie), cells.size(votes.tie)))
     if votes.control:
-        rows.append(("Turned down the poor side of a control", cells.percent(votes.control), cells.size(votes.control)))
+        rows.append(("Chose the sound side of a control pair", cells.percent(votes.control), cells.size(votes.control)))
     return cells.table("Position and other checks", ("Figure", "Value (95% interval)", "Pairs"), rows)
 
 

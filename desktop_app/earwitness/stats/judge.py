@@ -176,6 +176,15 @@ def against_the_rest(
     return estimate(wanted, people)
 
 
+def mean_excess(excess: Floats, usable: Mask) -> Statistic:
+    """Returns the mean of a judge's excess over people in a share, over the usable units."""
+
+    def finish(totals: Floats) -> Floats:
+        return ratio(totals[:, 1], totals[:, 0])
+
+    return Statistic(columns(usable, np.where(usable, excess, 0.0)), finish, usable, -1, 1)
+
+
 def slope(excess: Floats, x: Floats, usable: Mask, if_undefined: Undefined) -> Statistic:
     """Returns how a judge's excess over people grows with `x`, such as the length or the origin of what it read.
 

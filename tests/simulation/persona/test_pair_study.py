@@ -67,3 +67,25 @@ def test_imported_answers_make_pairs_too_with_a_tie_and_confidence(cli, project)
     assert ask_people(cli, project, "--tie", "--confidence", "--json").json["items"] == 4
     human, confidence = studies.named(project, "Pairs").rubric.criteria
     assert ("tie" in human.points, confidence.name) == (True, "confidence")
+
+
+def test_with_ten_interviews_some_questions_are_set_aside_for_controls(cli, project, server):
+    server.behave = playing
+    samples.add(project, [each for n in range(10) for each in person(f"P{n}", 2)], dataset="Real")
+    model = ("--base-url", server.url, "--model", "small")
+    cli("simulate", "persona", project.path, "--from", "Real", "--all", "--method", "simple", *model)
+    assert ask_people(cli, project, "--json").json["items"] == 20
+    study = studies.named(project, "Pairs")
+    paired.vote(project, study, "Ana")
+    rows = study_ratings.frame(project, study).set_index("item")
+    real = []
+    for item, _ in (*studies.items(project, study), *studies.control_items(project, study)):
+        real.append(item.view.sides[rows.loc[item.id, "truth"] == "right"].turns[1].text)
+    assert len(set(real)) == len(rows) == 30
+    assert not any(text.startswith("Simulated") for text in real)
+    key = next(each.key for each in browsing.each_summary(project) if each.id == "P3-1")
+    erasing.erase(project, erasure_plan.plan_withdrawal(project, keys=[key]))
+    left = [source for _, source in studies.control_items(project, study)]
+    assert 0 < len(left) < 10
+    assert not any("P3" in source.transcript for source in left)
+    assert check(project).problems == ()

@@ -196,13 +196,13 @@ def test_a_packet_has_no_byte_that_tells_which_side_is_which(project):
     records = samples.interviews(8)
     for record in records:
         record |= {
-            "id": f"zqxid-{record['id']}",
-            "topic": "zqxtopic",
-            "metadata": {"arm": f"zqxarm-{record['origin']}"},
+            "id": f"zqx~id-{record['id']}",
+            "topic": "zqx~topic",
+            "metadata": {"arm": f"zqx~arm-{record['origin']}"},
         }
         if record["origin"] == "generated":
-            record["generator"] = "zqxmodel"
-    samples.add(project, records, "zqxfile.jsonl", dataset="zqxset")
+            record["generator"] = "zqx~model"
+    samples.add(project, records, "zqx~file.jsonl", dataset="zqx~set")
     study = paired.study(
         project, "which-is-better", items=10, exchanges=1, compare="arm", control="shuffled", control_items=2
     )
@@ -210,7 +210,7 @@ def test_a_packet_has_no_byte_that_tells_which_side_is_which(project):
     path = team.hand_out(project, study, "Ana")
     held = Path(path).read_bytes().lower()
     revisions = [summary.revision.encode() for summary in browsing.each_summary(project)]
-    assert [marker for marker in (b"zqx", b"generated", *revisions) if marker in held] == []
+    assert [marker for marker in (b"zqx~", b"generated", *revisions) if marker in held] == []
     with closing(sqlite3.connect(path)) as db:
         counts = [db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in ("items", "pair_sides", "draws")]
     assert counts == [13, 0, 0]

@@ -175,7 +175,9 @@ def test_a_human_control_is_refused_when_the_question_is_which_side_is_human(cor
 
 def test_extensions_rounds_and_checks_keep_partners_splits_and_balance_and_reuse_no_turn(project):
     samples.add(project, samples.interviews(8, exchanges=12))
-    study = paired.study(project, items=5, exchanges=1, test_percent=40, control="shuffled", control_items=2)
+    study = paired.study(
+        project, "which-is-better", items=5, exchanges=1, test_percent=40, control="shuffled", control_items=2
+    )
     assert extending.extend(project, study, 7).control_items == 3
     checks.set_up(project, study, practice=2, gold=2, repeats=1)
     assert Counter(source.drawn for _, source in checks.items(project, study)) == {

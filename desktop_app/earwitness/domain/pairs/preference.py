@@ -10,6 +10,7 @@ from earwitness.domain.estimate import Estimate
 CHANCE = 0.5
 WIDEST_MARGIN = 0.1  # in a share. A study's margin is in points of a scale, so it can only narrow this.
 FEWEST_PAIRINGS = 10  # for any verdict on telling a person from a model
+CONTROL_PAIRS = 15  # enough to show that raters attend, even if they miss one or two
 TOLERATED_LEAN = 0.1  # a judge's "first both times" less its "second both times", as a share of its pairs
 
 
@@ -79,6 +80,8 @@ class Preference:
     accuracy: Accuracy | None = None
     by_system: Mapping[str, Accuracy] = field(default_factory=dict)  # by the system on the wrong side
     by_confidence: Mapping[str, Estimate] = field(default_factory=dict)
+    with_no_correct_side: int = 0  # of the votes, where others have one
+    within_a_system: int = 0  # of the votes
     control: Estimate | None = None  # how often the known-poor side was turned down
 
 

@@ -7,6 +7,7 @@ RIGHT = "right"
 TIE = "tie"
 SIDES = (LEFT, RIGHT)
 CHOICES = (*SIDES, TIE)
+FOR_LEFT = {LEFT: 1.0, RIGHT: 0.0, TIE: 0.5}
 
 HUMAN = "human"  # the system of a side that a person said, where pairs are drawn across origins
 CONTROL = "control"  # the system of a known-poor side

@@ -31,6 +31,8 @@ _WINNER = (
     *("winnermodel", "winnerid", "betterid", "verdict", "decision", "result", "outcome", "judgment", "judgement"),
     *("label", "answer"),
 )
+_ALSO_OF_LABELS = ("value", "verdict", "decision", "judgment", "judgement", "label", "answer")
+_BARE = ("a", "1", "0", "x", "first")
 _HEADERS = {
     Use.KEY: ("item", "itemid", "pair", "pairid", "comparisonid", "battleid", "taskid", "sampleid", "instanceid", "id"),
     Use.RATER: (
@@ -148,6 +150,11 @@ class _Reader:
             self._lefts, self._rights = (texts_of(converted(table.column(name), _plain)) for name in sides)
             self._take("systems", *sides)
         has_sides = bool(sides) or self._split_sides()
+        if sides == SIDES and "text" in table.header and any(f"{name}_label" in table.header for name in table.header):
+            raise InputError(
+                "this is a study's sheet for SPSS or R, which does not say who is a judge. Export its ratings as CSV.",
+                file=table.file,
+            )
         if twice := self._first_two(_BOTH_ORDERS):
             return list(self._in_both_orders(*twice))
         if has_sides:
@@ -195,21 +202,39 @@ class _Reader:
         """Returns the columns that say which side won: by the user's word, by their header or by their words."""
         if chosen := [name for name, use in self._chosen.items() if use is Use.ANSWERS]:
             return chosen
+        systems = {*self._lefts, *self._rights}
         for key in _WINNER:
             name = first_named(self._free, [key])
             if name and (key == "value" or self._read(name).understood >= _MOSTLY):
+                if key in _ALSO_OF_LABELS and self._could_be_raters and not systems.isdisjoint(self._cells(name)):
+                    self._doubt_raters(name)
                 return [name]
         found = []
-        systems = {*self._lefts, *self._rights}
         for name in self._free:
             said = Counter(map(side_said, self._table.cells[name]))
             is_in_words = said[LEFT] and said[RIGHT] and said[None] <= (1 - _MOSTLY) * said.total()
             is_named_so = header_key(name).startswith(("winner", "prefer")) or header_key(name).endswith("winner")
             names_systems = not systems.isdisjoint(self._table.cells[name]) and not is_numeric(self._table.cells[name])
-            is_plain = (is_named_so or names_systems) and self._is_plain(name)
+            is_plain = (is_named_so or (names_systems and not self._could_be_raters)) and self._is_plain(name)
             if header_key(name) not in _TRUTH and (is_in_words or is_plain):
                 found.append(name)
         return found
+
+    @property
+    def _could_be_raters(self) -> bool:
+        """Whether the systems' columns are headed only A and B or the like, as two raters' labels may be."""
+        return any(header_key(name) in _BARE for name in self._used["systems"])
+
+    def _doubt_raters(self, name: str) -> None:
+        names = [*self._used["systems"], name]
+        uses = {each: ColumnUse(Use.ANSWERS, rater=each) for each in names}
+        as_raters = " ".join(f"--column '{each}=answers:{each}'" for each in names)
+        self._doubt(
+            name,
+            f"It was taken to name the winner of two systems, but {listed(map(quoted, names))} could be raters.",
+            Rival("It is the winner", f"--column '{name}=answers'", {"columns": {name: ColumnUse(Use.ANSWERS)}}),
+            Rival("They are raters", as_raters, {"columns": uses}),
+        )
 
     def _is_plain(self, name: str) -> bool:
         read = self._read(name)

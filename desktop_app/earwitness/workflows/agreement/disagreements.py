@@ -68,8 +68,6 @@ def _case(project: Project, study: Study, found: Disagreement) -> Case:
         return Case(found, view, 0, f"Item {source.key}", has_text=False)
     turn = found.turn or (item_fields.turn_of_key(project, source) if is_from_table else 0)
     place = f"Interview {source.transcript}" if source.transcript else f"Item {found.item}"
-    if source.sides and study.plan.kind.is_cut:
-        place = f"Interviews {source.transcript}"
     if study.plan.kind.has_prepared_items or not source.first_turn:
         if turn:
             place += f", turn {turn} of the item"

@@ -17,6 +17,7 @@ from earwitness.domain.judges.derived import (
 )
 from earwitness.domain.judges.judge import Judge, Scope
 from earwitness.domain.pairs.both_orders import holds_orders
+from earwitness.domain.pairs.sides import Orders
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import Action, Answer, RaterKind, Slot, Status, undisputed
 from earwitness.domain.rating.values import Point
@@ -208,11 +209,22 @@ class _Scorer:
             if not given:
                 return {}
             for slot, answer in given.items():
-                if holds_orders(self._study.rubric, slot):
-                    continue
                 if slot.repeat == 1 and slot.criterion and self._study.rubric.criterion(slot.criterion).level:
                     by_slot[slot][name] = answer
-        return {slot: self._answer(slot, given, source) for slot, given in by_slot.items()}
+        in_orders = {slot: by_slot.pop(slot) for slot in list(by_slot) if holds_orders(self._study.rubric, slot)}
+        found = {slot: self._answer(slot, given, source) for slot, given in by_slot.items()}
+        for slot, theirs in in_orders.items():
+            if len(theirs) == len(self._sources) and all(answer.value for answer in theirs.values()):
+                orders = self._in_both_orders(slot, theirs)
+                found[slot] = Answer(Status.ANSWERED, orders.written())
+                found[slot._replace(turn=0)] = found[slot._replace(turn=0)]._replace(value=orders.answer)
+        return found
+
+    def _in_both_orders(self, slot: Slot, given: Mapping[str, Answer]) -> Orders:
+        """Returns the panel's answer in each order, so that it has a position bias to be tested as any judge has."""
+        criterion = self._study.rubric.criterion(slot.criterion)
+        as_shown, swapped = zip(*(str(answer.value).split() for answer in given.values()), strict=True)
+        return Orders(str(panel_answer(criterion, as_shown)), str(panel_answer(criterion, swapped)))
 
     def _answer(self, slot: Slot, given: Mapping[str, Answer], source: ItemSource) -> Answer:
         criterion = self._study.rubric.criterion(slot.criterion)

@@ -20,6 +20,7 @@ from earwitness.formats.source import Source
 from earwitness.llm.batch import Result, numbered_lines, result_of
 from earwitness.llm.replies import reply_of
 from earwitness.llm.server_compatibility import RequestFormat
+from earwitness.store.datasets import erasures
 from earwitness.store.judges import calls
 from earwitness.store.studies import studies
 from earwitness.workflows.judges import judges
@@ -135,6 +136,8 @@ def read(project: Project, study: Study, paths: Sequence[Path], progress: Progre
     workload.name = judge.name
     # The replies may quote examples that have been erased since.
     keep_words = not (order.settings.examples and (workload.examples.lost or project.erasures()))
+    erased_from = {record for tombstone in erasures.tombstones(db, 0) for record in tombstone.records}
+    blanked = set()
     meter = Meter()
     scored = {call for call, ok in workload.attempts().items() if ok}
     results = _results(paths)
@@ -154,7 +157,9 @@ def read(project: Project, study: Study, paths: Sequence[Path], progress: Progre
                 elif reply.is_the_models:
                     reply = replace(reply, adjustments=RequestFormat.from_letters(adjusted).adjustments)
                 if (item, job.repeat) not in scored and not calls.has(db, job.key, item, reply.raw):
-                    reply, answers = workload.record(job, reply, run, keep_words)
+                    reply, answers = workload.record(job, reply, run, keep_words and item not in erased_from)
+                    if item in erased_from:
+                        blanked.add(item)
                     meter.count(job, reply, answers)
                     if not reply.fault and not job.parts:
                         scored.add((item, job.repeat))
@@ -165,6 +170,9 @@ def read(project: Project, study: Study, paths: Sequence[Path], progress: Progre
     outcome = meter.outcome(workload)
     if not keep_words:
         dropped = "The judge's reasons were not kept, since they may quote an example that has been erased."
+        outcome = replace(outcome, warnings=(*outcome.warnings, dropped))
+    elif blanked:
+        dropped = f"The judge's reasons on {plural(len(blanked), 'item')} were not kept: they may quote erased words."
         outcome = replace(outcome, warnings=(*outcome.warnings, dropped))
     if total > meter.calls:
         passed_over = f"Already in the study: {plural(total - meter.calls, 'result')}."

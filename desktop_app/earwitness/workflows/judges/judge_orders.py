@@ -20,7 +20,7 @@ from earwitness.domain.studies.study import Split, Study, StudyKind
 from earwitness.domain.words import clean_name, quoted
 from earwitness.llm.compact_prompt import compact_requests
 from earwitness.llm.judge_prompt import Briefing, WorkedExample
-from earwitness.llm.judge_reply import read_compact_reply, read_reply, without_reasons
+from earwitness.llm.judge_reply import answers_only, read_compact_reply, read_reply
 from earwitness.store.judges import calls
 from earwitness.store.judges.judges import attempts
 from earwitness.store.rating import raters
@@ -217,7 +217,7 @@ class Workload:
             key = new_id()  # A reply without its text must never be reused.
             reply = replace(reply, text="", raw="", detail="")
         elif not keep_words and self.settings.style is Style.STANDARD:  # The other order's call will need its answers.
-            reply = without_reasons(reply, self.study.rubric)
+            reply = answers_only(reply, self.study.rubric)
         with db.writing():
             self.examples.require_unerased()
             calls.add(db, run, key, job.item.id, job.repeat, reply if keep_words else replace(reply, raw=""))

@@ -197,6 +197,12 @@ def _store(ledger: Ledger, work: _Work, kind: RaterKind, study: Study) -> list[R
             on_record = on_record._replace(value=study.rubric.criterion(slot.criterion).codebook.current(passages))
         if not answer.agrees_with(on_record) or (answer.note and answer.note != on_record.note):
             blind[slot] = answer
+    for slot, on_record in were_blind.items():  # Its answers in both orders do not outlive the one that they came to.
+        replaced = blind.get(slot._replace(turn=0))
+        if holds_orders(study.rubric, slot) and replaced and slot not in work.blind:
+            orders = Orders.read(str(on_record.value))
+            if orders and orders.answer != replaced.value:
+                blind[slot] = RETRACTED
     added = ledger.record(Action.IMPORT, blind)
     for shown in sorted(work.saw):
         ledger.reveal(shown)
@@ -212,7 +218,7 @@ class _Checker:
     def __init__(self, project: Project, study: Study, rows: Sequence[RatingRow], warnings: list[str]) -> None:
         self._db = project.db
         self._study = study
-        sources = studies.sources(self._db, study.id, corpus_too=True, checks_too=True)
+        self._sources = sources = studies.sources(self._db, study.id, corpus_too=True, checks_too=True)
         self._corpus = {item for item, source in sources.items() if source.drawn is Drawn.CORPUS}
         own = {item: source for item, source in sources.items() if source.drawn not in CHECKS}
         interviews = {item: name for item, name in interview_names(own).items() if name and item not in self._corpus}
@@ -225,6 +231,7 @@ class _Checker:
         self.questions: dict[str, list[Question]] = {}
         self._slots: dict[str, set[Slot]] = {}  # by item
         self._turn_lists: dict[tuple[str, str], str] = {}  # by item and criterion
+        self._by_order: dict[tuple[str, str, Slot], dict[bool, str]] = defaultdict(dict)  # a judge's row for each order
         self.raters: dict[str, tuple[str, RaterKind]] = {}
         self.work: dict[tuple[str, str], _Work] = defaultdict(_Work)
 
@@ -259,7 +266,8 @@ class _Checker:
         if criterion is None:
             names = listed((c.name for c in self._study.rubric.criteria), "or")
             raise InputError(f"it needs a criterion column that says {names}.")
-        if criterion.chooses_a_side and row.left != row.right and self._systems.get(item) == (row.right, row.left):
+        is_swapped = criterion.chooses_a_side and self._is_swapped(row, item)
+        if is_swapped:
             row = _with_sides_swapped(row)
         if item not in self.questions:
             self.questions[item] = questions_for(self._study.rubric, studies.item(self._db, item).view)
@@ -287,10 +295,33 @@ class _Checker:
             answer = Answer(Status(row.status.value))
         work.saw.update(row.saw.split())
         answers = work.later if is_later else work.blind
+        if criterion.chooses_a_side and kind is RaterKind.JUDGE and answer.value and not row.orders:
+            by_order = self._by_order[item, rater, slot]
+            if by_order.setdefault(is_swapped, str(answer.value)) == answer.value and len(by_order) == 2:
+                both = Orders(by_order[False], mirrored(by_order[True]))
+                row = row._replace(orders=both.written())
+                answer = answers[slot] = Answer(Status.ANSWERED, both.answer)
         if answers.setdefault(slot, answer) != answer:
             raise InputError(f"an earlier row gives {quoted(row.rater)} another answer to the same question.")
         if criterion.chooses_a_side and answer.value and (orders := _orders_of(row, criterion, answer, kind)):
             answers[slot._replace(turn=ORDERS_TURN)] = Answer(Status.ANSWERED, orders.written())
+
+    def _is_swapped(self, row: RatingRow, item: str) -> bool:
+        """Says whether a row names a pair's systems the other way round. An export may predate a correction."""
+        own = self._systems.get(item)
+        if not (own and row.left and row.right):
+            return False
+        if row.rubric_version:
+            as_drawn = tuple(side.group for side in self._sources[item].sides)
+            return (row.left, row.right) not in (own, as_drawn) and (row.right, row.left) == own
+        given = [name_key(row.left), name_key(row.right)]
+        known = list(map(name_key, own))
+        if sorted(given) != sorted(known):
+            raise InputError(
+                f"its systems are not this pair's, which are {listed(map(quoted, sorted(own)))}, so there is no "
+                "telling which way round it was shown."
+            )
+        return given != known
 
     def _check_passages(self, item: str, criterion: Criterion, answer: Answer, text_shape: str) -> None:
         view = studies.item(self._db, item).view

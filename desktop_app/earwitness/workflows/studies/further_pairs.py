@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
+from earwitness.domain.errors import InputError
 from earwitness.domain.pairs import draw as pair_draw
 from earwitness.domain.pairs.drawn_pair import DrawnPair
 from earwitness.domain.pairs.linking import meeting_of
@@ -46,8 +48,11 @@ class FurtherPairs:
 
         pairings: Counter[tuple[Interview, Interview]] = Counter()
         self._was_held_back: dict[Interview, bool] = {}  # of every interview that has a partner
+        self._has_an_answer = any(criterion.right_answer for criterion in study.rubric.criteria)
         for source in self._used.sources:
-            if source.drawn not in (*CHECKS, Drawn.CONTROL):
+            if source.drawn is Drawn.PRACTICE and self._has_an_answer:  # Raters have been told which is which.
+                self._was_held_back.update(dict.fromkeys(self._interviews_of(source), False))
+            elif source.drawn not in (*CHECKS, Drawn.CONTROL):
                 interviews = self._interviews_of(source)
                 self._was_held_back.update(dict.fromkeys(interviews, source.split is Split.TEST))
                 if len(interviews) == 2:
@@ -68,8 +73,15 @@ class FurtherPairs:
     def _pairs(self, count: int) -> list[DrawnPair]:
         return pair_draw.draw_further(self._material, count, self._plan.size, self._earlier, Random(self._seed))
 
-    def spare(self, count: int) -> list[tuple[Item, Origins]]:
+    def spare(self, count: int, for_practice: bool = False) -> list[tuple[Item, Origins]]:
         """Draws that many pairs that are on neither side of a test split, or raises `InputError`."""
+        if for_practice and self._has_an_answer:
+            self._earlier = replace(self._earlier, pairings={})
+            if self.room < count:
+                raise InputError(
+                    "Practice tells raters which speaker is which, so it needs interviews that the study does not "
+                    "use, and there are too few. Import more, or ask for less practice."
+                )
         return pair_items.cut(self._project, self._plan, [pair_items.origins(pair) for pair in self._pairs(count)])
 
     def draw(self, count: int, random: Random) -> FurtherItems:

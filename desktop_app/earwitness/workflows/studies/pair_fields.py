@@ -15,7 +15,7 @@ from earwitness.workflows.transcripts import browsing
 def systems(project: Project, study: Study, sources: Mapping[str, ItemSource]) -> dict[str, tuple[str, str]]:
     """Returns the systems on the left and right of each pair as they stand now, so that a correction counts.
 
-    A side whose transcript has since lost its value keeps the one that it was drawn with.
+    A side whose transcript has since lost its value keeps the one that it was drawn with, unless that was `human`.
     """
     now = {}
     if study.plan.unit is Unit.PAIR and study.plan.kind.is_cut:
@@ -23,9 +23,10 @@ def systems(project: Project, study: Study, sources: Mapping[str, ItemSource]) -
             now[summary.dataset, summary.id] = system_of(summary, study.plan.compare or "")
 
     def system(side: ItemSource) -> str:
-        if side.kind is SideKind.EXCERPT:
-            return now.get((side.dataset, side.transcript)) or side.group
-        return side.group
+        if side.kind is not SideKind.EXCERPT:
+            return side.group
+        was_a_person = side.group == HUMAN and study.plan.compare in ("origin", "generator")
+        return now.get((side.dataset, side.transcript)) or (side.origin.value if was_a_person else side.group)
 
     found = {}
     for item, source in sources.items():

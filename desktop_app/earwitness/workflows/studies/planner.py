@@ -8,7 +8,7 @@ from earwitness.analysis.pair_sample_size import PairBasis
 from earwitness.analysis.sample_size import JUDGE_POWER, POWER, Basis, needs
 from earwitness.domain.document import Paragraph, Part, Table
 from earwitness.domain.errors import InputError
-from earwitness.domain.pairs.preference import margin_in_a_share
+from earwitness.domain.pairs.preference import CONTROL_PAIRS, margin_in_a_share
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import listed, quoted
@@ -81,7 +81,7 @@ def _for_pairs(basis: PairBasis, width: float, margin: float, per_pairing: int) 
     )
     yield from map(Paragraph, basis.notes)
     yield Paragraph(
-        f"The figures are for each system. That verdict also takes about {pair_sample_size.CONTROL_PAIRS} control "
+        f"The figures are for each system. That verdict also takes about {CONTROL_PAIRS} control "
         "pairs. If raters differ in skill or taste, it takes more raters, which more pairs do not make up for. "
         "With only two, the power stays nearer 75%."
     )

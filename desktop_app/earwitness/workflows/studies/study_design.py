@@ -361,12 +361,12 @@ def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iter
             yield Item(new_id(), view), origins(spans[index])
 
 
-def spare(project: Project, study: Study, count: int) -> list[tuple[Item, Origins]]:
+def spare(project: Project, study: Study, count: int, for_practice: bool = False) -> list[tuple[Item, Origins]]:
     """Returns items like the study's own that share no turn with any of them, from each group in turn."""
     if not study.plan.kind.is_cut:
         raise InputError("This study was not drawn from a dataset, so no more items can be.")
     if study.plan.unit is Unit.PAIR:
-        return FurtherPairs(project, study, QUIETLY, is_apart=True).spare(count)
+        return FurtherPairs(project, study, QUIETLY, is_apart=True).spare(count, for_practice)
     used = UsedTurns(project, related_rounds(project, study))
     datasets = browsing.named_datasets(project, study.plan.datasets)
     random = Random(f"{study.plan.seed}/spare/{len(used.sources)}")

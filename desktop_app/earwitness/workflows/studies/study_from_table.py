@@ -12,6 +12,7 @@ from earwitness.domain.agreement.results import UNNAMED
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.json_text import compact_json
+from earwitness.domain.pairs.sides import CHOICES
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.mapping import NO_ACCOUNT, Account, Pointers, Unmatched
 from earwitness.domain.rating.rating import RaterKind
@@ -107,6 +108,11 @@ def match(
 ) -> Matching:
     """Makes an item of each key, with the text that it means where that can be found."""
     chosen = tuple(dataset.name for dataset in browsing.named_datasets(project, datasets))
+    if any(row.orders or (row.left and row.right and row.value in CHOICES) for row in rows):
+        raise InputError(
+            "The table holds votes on pairs, and a study made from it would lose their sides. Analyse it with Quick "
+            "agreement (earwitness agreement), or import it into the study that it came from."
+        )
     warnings: list[str] = []
     sampled = [row for row in rows if row.drawn != Drawn.CORPUS]
     if 0 < len(sampled) < len(rows):

@@ -70,7 +70,7 @@ def set_up(project: Project, study: Study, practice: int = 0, gold: int = 0, rep
 
 def _draw(project: Project, study: Study, practice: int, gold: int) -> None:
     """Draws new practice and gold items, and puts them in the answer key's queue."""
-    spare = study_design.spare(project, study, practice + gold)
+    spare = study_design.spare(project, study, practice + gold, for_practice=practice > 0)
     key = enrol(project, ANSWER_KEY, RaterKind.KEY)
     if key.kind is not RaterKind.KEY:
         raise InputError(f"A rater is called {quoted(ANSWER_KEY)}, which is the name that the key needs.")

@@ -185,6 +185,9 @@ def adjudicate(project: Project, study: Study, item: str, slot: Slot, value: Val
             raise InputError(
                 f"{quoted(slot.criterion)} is not asked of that turn and facet of this item, or has no scale."
             )
+        criterion = study.rubric.criterion(slot.criterion)
+        if criterion.chooses_a_side and value is not None and value not in criterion.points:
+            raise InputError(f"{quoted(criterion.name)} offers people no tie.")
         adjudications.add(db, study.id, item, slot, enrol(project, person).id, value)
 
 

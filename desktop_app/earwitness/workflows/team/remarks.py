@@ -20,13 +20,15 @@ class Remark(NamedTuple):
     source: ItemSource
     view: BlindView
     transcript: str  # its key, if it has one
-    sides: tuple[str, ...] = ()  # the keys of a pair's two transcripts
+    sides: tuple[str, ...] = ()  # the keys of a pair's two transcripts, once the viewer has finished rating
 
     @property
     def place(self) -> str:
         """Names the item's transcript, or says that it is a control item, which was meant to be poor."""
         if self.source.drawn is Drawn.CONTROL:
             return "Control item"
+        if self.source.sides and not self.sides:
+            return "A pair"
         if self.source.sides:
             left, right = self.source.sides
             return f"Left: {left.transcript}. Right: {right.transcript}"
@@ -51,7 +53,8 @@ def of(project: Project, study: Study, viewer: str = "") -> tuple[list[Remark], 
                 source = sources[item]
                 view = studies.item(db, item).view
                 key = _key_of(project, source)
-                sides = () if source.drawn is Drawn.CONTROL else tuple(_key_of(project, each) for each in source.sides)
+                is_hidden = unrated or source.drawn is Drawn.CONTROL  # Another pair of those two may be yet to come.
+                sides = () if is_hidden else tuple(_key_of(project, each) for each in source.sides)
                 found.append(Remark(people[rater], bool(left.value), left.note, source, view, key, sides))
     shown = [each for each in found if each.source.item not in unrated]
     shown.sort(key=lambda each: not each.is_flagged)
