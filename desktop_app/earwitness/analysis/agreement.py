@@ -58,7 +58,8 @@ def analyse(
         progress.report(f"Computing agreement on {name}", len(results) / len(answers))
         result = criterion_result.headline(own)
         if depth >= Depth.VERDICTS:
-            judges = tuple(validate(judge, own, terms) for judge in own.judges)
+            is_of_the_rater = design.has_pairs and name == CONFIDENCE.name  # No judge can stand in on that.
+            judges = () if is_of_the_rater else tuple(validate(judge, own, terms) for judge in own.judges)
             # A control pair has a poor side, which says nothing of how its other criteria should be answered.
             result = replace(result, judges=judges, controls=() if design.has_pairs else _controls(own))
             if own.measured.is_pair:

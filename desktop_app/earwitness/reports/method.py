@@ -71,9 +71,10 @@ def _collection_of_pairs(plan: Plan, sample: str) -> str:
     else:
         drawn = (
             f"The sample is {sample}. The two sides of a pair differ in {plan.compare}, and each interview was paired "
-            "with one other only. Partners were chosen for a shared topic, shared questions and answers of like "
+            "with one other only. Partners were preferred for any shared topic or questions, and answers of like "
             f"length. Excerpts were drawn at random (seed {plan.seed}) and without overlap from among those that "
-            "matched best, on word count before any masking and then on their opening question, so they are not a "
+            "matched best, on their words and answers' words before any masking and on any shared opening question, so "
+            "they are not a "
             "simple random sample. Each draw shared its pairs evenly among the systems that met."
             f"{_extensions(plan)}"
         )

@@ -111,6 +111,8 @@ def _lead(result: CriterionResult, votes: Preference, analysis: Analysis) -> str
     if not level:
         return f"{text}. It is shown to be ahead of every other."
     rivals = listed(map(quoted, level), "or") if len(level) <= _MOST_NAMED else f"{len(level):,} of the others"
+    if len(level) > max(_MOST_NAMED, len(others)):
+        rivals = "any other"
     return f"{text}, but it is not shown to be ahead of {rivals}."
 
 
@@ -167,7 +169,7 @@ def _position(votes: Preference) -> Iterator[str]:
     lean = votes.first_position
     if lean.low is not None and lean.high is not None and not lean.low <= 0 <= lean.high:
         side = "left" if lean.low > 0 else "right"
-        yield f"They lean to the {side}: the left got {_of(votes.left_share, 'the votes for a side')}."
+        yield f"The votes lean to the {side}: the left got {_of(votes.left_share, 'the votes for a side')}."
 
 
 def _basis(result: CriterionResult, votes: Preference) -> str:
@@ -212,7 +214,8 @@ def cautions(analysis: Analysis) -> Iterator[str]:
             said.append("The raters are not named, so the intervals are too narrow if a few of them gave many votes.")
         elif votes.raters < _FEW_RATERS:
             said.append(
-                f"With only {plural(votes.raters, 'rater')}, intervals may be too narrow for how others would vote."
+                f"With only {plural(votes.raters, 'rater')}, intervals may be too narrow for how others would vote"
+                + (", or very wide where these happen to differ." if votes.raters > 1 else ".")
             )
         if lacking := votes.with_no_correct_side:
             said.append(f"Left out of the share correct: {plural(lacking, 'vote')} on pairs with no correct side.")

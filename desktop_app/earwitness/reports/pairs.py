@@ -80,9 +80,10 @@ def _ranking(votes: Preference, label: str, with_charts: bool) -> Iterator[Part]
         drawing = charts.intervals(lines[:_MOST_CHARTED], (0, "average"), row_height=charts.TIGHT_ROW)
         yield Figure(drawing, f"{label}, ranking", caption)
     rows = []
-    for rank, (name, strength) in enumerate(strengths.items(), 1):
+    for place, (name, strength) in enumerate(strengths.items()):
+        rank = 1 + sum((other.value or 0) > (strength.value or 0) + 1e-6 for other in strengths.values())
         behind = "Not shown" if name in votes.level_with_first else "Yes"
-        rows.append((name, str(rank), str(strength), cells.BLANK if rank == 1 else behind))
+        rows.append((name, str(rank), str(strength), behind if place else cells.BLANK))
     yield cells.table("Ranking", ("System", "Rank", "Strength (95% interval)", "Behind the first"), rows)
 
 

@@ -12,7 +12,7 @@ from earwitness.domain.studies.study import Drawn
 from earwitness.store.studies import studies as stored
 from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.rating.rating_session import RatingSession
-from earwitness.workflows.team import remarks
+from earwitness.workflows.team import labels, remarks
 from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import details
 from model_server import batch_results, completion
@@ -81,7 +81,7 @@ def test_the_lead_allows_for_position_where_one_system_was_mostly_on_the_left(cl
 def test_labels_under_the_headers_a_and_b_are_not_taken_for_systems_unawares(cli):
     random = Random(2)
     disputes = [random.sample(["joy", "anger", "fear", "sad"], 2) for _ in range(30)]
-    rows = [(item, *labels, random.choice(labels)) for item, labels in enumerate(disputes)]
+    rows = [(item, *both, random.choice(both)) for item, both in enumerate(disputes)]
     samples.table("raters.csv", "item,A,B,C", rows)
     samples.table("unsure.csv", "item,A,B,label", rows)
     assert cli("agreement", "raters.csv", "--json").json["criteria"][0]["preference"] is None
@@ -188,3 +188,49 @@ def test_a_batch_that_is_read_after_an_erasure_does_not_bring_the_words_back(cli
     assert list(answers(project, study, "a").values()) == [("tie", "left left")] * 12
     project.close()
     assert b"honestly" not in Path(project.path).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("header", "won", "lost", "options"),
+    [
+        ("condition_A,condition_B,is_A_selected", 1, 0, ()),
+        ("condition_A,condition_B,B_won", "no", "yes", ()),
+        ("Input.system1,Input.system2,Answer.best", "A", "B", ()),
+        ("top,bottom,choice", 1, 2, ("--column", "top=left", "--column", "bottom=right")),
+    ],
+)
+def test_votes_are_found_under_other_peoples_headers(cli, header, won, lost, options):
+    samples.table("votes.csv", header, [("ada", "bo", won)] * 5 + [("bo", "ada", lost)] * 2 + [("bo", "ada", won)])
+    found = cli("agreement", "votes.csv", "--json", *options).json["criteria"][0]["preference"]
+    assert found["counts"]["ada"] == {"wins": 7, "losses": 1, "ties": 0}
+
+
+def test_systems_with_no_votes_and_votes_with_no_raters_are_doubts(cli):
+    samples.table("weights.csv", "id,model_1,model_2,preference", [(n, "ada", "bo", 1.01 + n / 10) for n in range(9)])
+    assert "may be two systems" in cli("agreement", "weights.csv").err
+    assert "Choose both" in cli("agreement", "weights.csv", "--column", "model_1=left").err
+    samples.table("twice.csv", "question_id,model_a,model_b,winner", [(n // 2, "ada", "bo", "ada") for n in range(8)])
+    assert "No column names the rater" in cli("agreement", "twice.csv").err
+
+
+def test_sides_of_one_length_whose_answers_differ_are_warned_of(cli, project):
+    records = samples.interviews(6)
+    for record in records:
+        for turn in record["turns"][record["origin"] == "generated" :: 2]:
+            turn["text"] += " and so on" * 20
+    samples.add(project, records)
+    made = cli("study", "create", project.path, "Pilot", "--rubric", "which-is-human", "--raters", "Ana,Ben")
+    assert "The answers of “generated” are longer than those of “human”" in made.err
+    assert "takes 10 pairings of interviews, and “generated” has 6" in made.err
+
+
+def test_how_sure_raters_were_is_no_dispute(project):
+    study = study_of(project, confidence=True)
+    for person, sure in (("Ana", 1), ("Ben", 3)):
+        session = RatingSession(project, study, person)
+        session.go_to(1)
+        while session.item:
+            session.answer("left")
+            session.answer(sure)
+            assert session.submit()
+    assert labels.disputes(project, study, "Lee").cases == []

@@ -7,7 +7,7 @@ from random import Random
 from statistics import fmean
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.pairs.drawn_pair import DrawnPair, Match
+from earwitness.domain.pairs.drawn_pair import LIKE_ANSWERS, DrawnPair, Match, answer_words
 from earwitness.domain.pairs.linking import Meeting, meeting_of, meetings
 from earwitness.domain.pairs.pairing import Material, Pairing
 from earwitness.domain.pairs.partners import Unpaired
@@ -188,7 +188,7 @@ def swaps(count: int, random: Random, lead: int = 0) -> list[bool]:
 
 
 def length_warnings(pairs: Sequence[DrawnPair]) -> Iterator[str]:
-    """Yields a warning if some pairs' sides differ in length, and another if a system's sides have more turns."""
+    """Yields a warning if some pairs' sides differ in length, or if a system's have more turns or longer answers."""
     if poor := [pair for pair in pairs if Match.LENGTH not in pair.matched]:
         longer = Counter(max(pair.left, pair.right, key=lambda span: span.words).interview.group for pair in poor)
         system, times = longer.most_common(1)[0]
@@ -199,6 +199,7 @@ def length_warnings(pairs: Sequence[DrawnPair]) -> Iterator[str]:
             f"In {len(poor):,} of {plural(len(pairs), 'pair')} the sides differ in length by over 10%, and by up to "
             f"{max(pair.ratio for pair in poor) - 1:.0%}.{cue} Fewer pairs leave more room."
         )
+    yield from _answer_warnings(pairs)
     turns: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for pair in pairs:
         for own, other in ((pair.left, pair.right), (pair.right, pair.left)):
@@ -209,7 +210,24 @@ def length_warnings(pairs: Sequence[DrawnPair]) -> Iterator[str]:
         if own_mean > other_mean * NOTICEABLE:
             yield (
                 f"The number of turns differs: sides of {quoted(system)} average {own_mean:,.1f} and those that face "
-                f"them {other_mean:,.1f}, which may give the system away. Excerpts of one exchange avoid this."
+                f"them {other_mean:,.1f}, which may give the system away."
+            )
+
+
+def _answer_warnings(pairs: Sequence[DrawnPair]) -> Iterator[str]:
+    """Yields a warning for each system whose answers are clearly the longer in most of its pairs with another."""
+    said: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+    for pair in pairs:
+        for each in (pair, pair.swapped()):
+            said[each.systems].append((answer_words(each.left), answer_words(each.right)))
+    for (system, rival), counts in sorted(said.items()):
+        longer = sum(own > LIKE_ANSWERS * other for own, other in counts)
+        shorter = sum(other > LIKE_ANSWERS * own for own, other in counts)
+        if longer - shorter >= max(_FEWEST_TO_TELL, len(counts) / 2):
+            own_mean, other_mean = map(fmean, zip(*counts, strict=True))
+            yield (
+                f"The answers of {quoted(system)} are longer than those of {quoted(rival)} in {longer:,} of their "
+                f"{len(counts):,} pairs ({own_mean:,.0f} words against {other_mean:,.0f}), which may give it away."
             )
 
 

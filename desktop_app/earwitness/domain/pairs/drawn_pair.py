@@ -7,6 +7,8 @@ from typing import NamedTuple
 from earwitness.domain.studies.excerpts import Interview, Span
 from earwitness.domain.words import listed
 
+LIKE_ANSWERS = 1.25  # the most that the answers of one side may be of the other's, in words, and not stand out
+
 
 class Match(StrEnum):
     """Something that the two sides of a pair have in common."""
@@ -49,6 +51,12 @@ def sides_of(pairs: Sequence[DrawnPair]) -> list[Span]:
     return spans
 
 
+def answer_words(span: Span) -> int:
+    """Returns how many of an excerpt's words are the participant's."""
+    roles, words = span.interview.outline
+    return sum(words[at] for at in range(span.start, span.stop) if roles[at] == "p")
+
+
 def length_ratio(words: int, other_words: int) -> float:
     """Returns the greater of two lengths over the lesser."""
     return max(words, other_words, 1) / max(min(words, other_words), 1)
@@ -58,7 +66,7 @@ def matching_in_words(matches: Sequence[frozenset[Match]]) -> str:
     """Says how many of these pairs were matched on what."""
     counts = {match: sum(match in own for own in matches) for match in Match}
     parts = [
-        f"{counts[Match.LENGTH]:,} of {len(matches):,} on length (within 10%)",
+        f"{counts[Match.LENGTH]:,} of {len(matches):,} on total length (within 10%)",
         f"{counts[Match.QUESTION]:,} on the opening question",
         f"{counts[Match.TOPIC]:,} on a recorded topic",
     ]

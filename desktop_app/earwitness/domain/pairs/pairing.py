@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 
-from earwitness.domain.pairs.drawn_pair import DrawnPair, Match, length_ratio
+from earwitness.domain.pairs.drawn_pair import LIKE_ANSWERS, DrawnPair, Match, answer_words, length_ratio
 from earwitness.domain.pairs.questions import Question, is_same
 from earwitness.domain.studies.draw import CLOSE_ENOUGH
 from earwitness.domain.studies.excerpts import Interview, Span
 
 _FEWEST_WORDS = 10
+_NEIGHBOURS = 3  # in length, on either side, that each excerpt is tried with
 
 Windows = dict[int, Span]  # the excerpts of one size that are free, by the index of their first exchange
 
@@ -62,12 +63,6 @@ def sizes_in_order(size: int) -> list[int]:
     return sorted(range(1, 2 * size + 1), key=lambda other: (abs(other - size), other))
 
 
-def nearest(spans: Sequence[Span], words: int) -> Span:
-    """Returns the span that is nearest to a length, from spans that are in order of length."""
-    at = bisect_left(spans, words, key=lambda span: span.words)
-    return min(spans[max(at - 1, 0) : at + 1], key=lambda span: length_ratio(span.words, words))
-
-
 class Pairing:
     """Two interviews of different systems. Its pairs have the first on the left, until sides are dealt."""
 
@@ -107,15 +102,22 @@ class Pairing:
             yield DrawnPair(left, right, self._matched(left, right))
 
     def _best(self, own: dict[int, Windows], other: dict[int, Windows]) -> tuple[Span, Span]:
-        """Returns a random one of the best kind of pair that is close enough in length, or else the closest."""
+        """Returns a random one of the best kind of pair that is close enough in length, or else the closest.
+
+        Sides of one length can still differ in who does the talking, so pairs with answers of like length come first.
+        """
         closest = []
+        even: list[tuple[Span, Span]] = []
         for candidates in self._candidates(own, other):
+            if even and candidates and len(set(map(_exchanges, candidates[0]))) > 1:
+                break
             close = [each for each in candidates if _ratio(each) <= CLOSE_ENOUGH]
-            if close:
-                return self._random.choice(close)
+            if alike := [each for each in close if _answers_ratio(each) <= LIKE_ANSWERS]:
+                return self._random.choice(alike)
+            even += close
             if candidates:
                 closest.append(min(candidates, key=_ratio))
-        return min(closest, key=_ratio)
+        return min(even, key=_answers_ratio) if even else min(closest, key=_ratio)
 
     def _candidates(self, own: dict[int, Windows], other: dict[int, Windows]) -> Iterator[list[tuple[Span, Span]]]:
         """Yields ever worse kinds of pair. A difference in the number of turns shows at a glance, so it comes last."""
@@ -150,23 +152,28 @@ class Pairing:
 
 def _telling(windows: dict[int, Windows]) -> dict[int, Windows]:
     """Leaves out the excerpts in which the participant says too little to judge, such as "Yes, I'm ready"."""
-
-    def said(span: Span) -> int:
-        roles, words = span.interview.outline
-        return sum(words[at] for at in range(span.start, span.stop) if roles[at] == "p")
-
     found = {}
     for size, own in windows.items():
-        found[size] = {at: span for at, span in own.items() if said(span) >= _FEWEST_WORDS}
+        found[size] = {at: span for at, span in own.items() if answer_words(span) >= _FEWEST_WORDS}
     return found
 
 
 def _by_length(own: Windows, other: Windows) -> list[tuple[Span, Span]]:
-    """Returns each of one interview's excerpts with the one of the other's that is nearest in length."""
+    """Returns each of one interview's excerpts with those of the other's that are nearest in length."""
     in_order = sorted(other.values(), key=lambda span: span.words)
-    if not in_order:
-        return []
-    return [(span, nearest(in_order, span.words)) for span in own.values()]
+    found = []
+    for span in own.values():
+        at = bisect_left(in_order, span.words, key=lambda each: each.words)
+        found += [(span, each) for each in in_order[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]]
+    return found
+
+
+def _exchanges(span: Span) -> int:
+    return sum(span.start <= start < span.stop for start, _ in span.interview.exchanges)
+
+
+def _answers_ratio(spans: tuple[Span, Span]) -> float:
+    return length_ratio(*map(answer_words, spans))
 
 
 def _ratio(spans: tuple[Span, Span]) -> float:

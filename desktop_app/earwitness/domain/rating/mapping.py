@@ -27,6 +27,8 @@ class Use(StrEnum):
     NOTE = "note"
     QUOTE = "quote"  # the words that were rated
     GROUP = "group"  # that the items can be compared by
+    LEFT = "left"  # names the system on that side of a pair
+    RIGHT = "right"
     IGNORE = "ignore"
 
 

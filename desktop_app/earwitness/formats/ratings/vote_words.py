@@ -12,7 +12,10 @@ from earwitness.domain.rating.values import as_number, cell_text
 from earwitness.domain.words import listed, quoted
 from earwitness.formats.sheets import first_named, header_key
 
-_MARKS = (("left", "right"), ("a", "b"), ("1", "2"), ("x", "y"), ("first", "second"), ("i", "j"), ("0", "1"))
+_MARKS = (
+    *(("left", "right"), ("a", "b"), ("1", "2"), ("x", "y")),
+    *(("first", "second"), ("i", "j"), ("0", "1"), ("home", "away")),
+)
 _SYSTEMS = (
     "model",
     "system",
@@ -41,10 +44,17 @@ def side_columns(header: Sequence[str]) -> Iterator[tuple[str, str]]:
     forms = [*_forms(_SYSTEMS), *_forms(_THINGS), "{}"]
     keys = [(LEFT, RIGHT)]
     keys += [(form.format(left), form.format(right)) for form in forms for left, right in _MARKS]
-    named = {header_key(name): name for name in reversed(header)}
+    named = {header_key(name.removeprefix("Input.")): name for name in reversed(header)}  # as Mechanical Turk has it
     for left, right in keys:
         if left in named and right in named:
             yield named[left], named[right]
+
+
+def side_asked(header: str) -> str | None:
+    """Returns the side of which a header such as `is_A_selected` or `left_won` says yes or no."""
+    match = re.fullmatch(r"(?:is)?(\w+?)(?:is|was)?(?:selected|chosen|preferred|better|won|wins)", header_key(header))
+    side = side_said(match[1]) if match else None
+    return side if side in (LEFT, RIGHT) else None
 
 
 def names_a_system(header: str) -> bool:

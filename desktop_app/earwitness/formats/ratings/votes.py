@@ -23,7 +23,15 @@ from earwitness.domain.words import listed, natural_order, quoted
 from earwitness.formats.ratings import headers
 from earwitness.formats.ratings.cell_kinds import is_numeric
 from earwitness.formats.ratings.file_table import NAMES, NO_ANSWER, FileTable
-from earwitness.formats.ratings.vote_words import Read, count_columns, read_votes, side_columns, side_said
+from earwitness.formats.ratings.vote_words import (
+    Read,
+    count_columns,
+    names_a_system,
+    read_votes,
+    side_asked,
+    side_columns,
+    side_said,
+)
 from earwitness.formats.sheets import first_named, header_key
 
 _WINNER = (
@@ -34,11 +42,25 @@ _WINNER = (
 _ALSO_OF_LABELS = ("value", "verdict", "decision", "judgment", "judgement", "label", "answer")
 _BARE = ("a", "1", "0", "x", "first")
 _HEADERS = {
-    Use.KEY: ("item", "itemid", "pair", "pairid", "comparisonid", "battleid", "taskid", "sampleid", "instanceid", "id"),
+    Use.KEY: (
+        "item",
+        "itemid",
+        "pair",
+        "pairid",
+        "comparisonid",
+        "battleid",
+        "taskid",
+        "hitid",
+        "sampleid",
+        "instanceid",
+        "id",
+    ),
     Use.RATER: (
         *NAMES[Use.RATER],
         "judge",
         "judgeid",
+        "judgemodel",
+        "observer",
         "voter",
         "voterid",
         "username",
@@ -49,7 +71,7 @@ _HEADERS = {
     ),
     Use.INTERVIEW: (
         *("transcript", "transcriptid", "pairing", "interview", "interviewid", "cluster", "questionid", "promptid"),
-        *("qid", "caseid", "conversationid", "threadid", "prompt", "question", "instruction"),
+        *("qid", "caseid", "conversationid", "threadid", "scene", "prompt", "question", "instruction"),
     ),
     Use.CRITERION: NAMES[Use.CRITERION],
     Use.NOTE: NAMES[Use.NOTE],
@@ -59,6 +81,8 @@ _WON_AND_LOST = (("winner", "loser"), ("winnerid", "loserid"), ("chosenmodel", "
 _BETWEEN = re.compile(r"\s+vs?\.?\s+|_vs_|\s*[,|]\s*")
 _TRUTH = ("truth", "groundtruth", "gold", "goldlabel")
 _TRUE = ("1", "true", "yes")
+_FALSE = ("0", "false", "no")
+_NAME_THE_VOTES = "Mark that column as answers (--column HEADER=answers), and say what its values mean (--same 1=left)."
 _MOSTLY = 0.7
 _LONGEST_NAME = 80  # on average. Longer cells are the excerpts themselves.
 _MOST_VOTES = 1_000_000
@@ -107,6 +131,20 @@ def made_standard(tables: Sequence[FileTable], choices: Choices) -> Converted | 
     return found if found.notes else None
 
 
+def unread(tables: Sequence[FileTable], choices: Choices) -> Iterator[Doubt]:
+    """Doubts each table that names two systems in a row, but in which no votes were found."""
+    for table in tables:
+        sides = _Reader(table, choices, is_alone=True).sides()
+        if sides and names_a_system(sides[0]) and choices.rows is None:
+            reason = (
+                f"{listed(map(quoted, sides))} may be two systems that were compared, but no column was found to say "
+                f"which won, so the table was read as ordinary ratings. If one does: {_NAME_THE_VOTES}"
+            )
+            uses = dict.fromkeys(sides, ColumnUse(Use.IGNORE))
+            options = " ".join(f"--column '{name}=ignore'" for name in sides)
+            yield Doubt(table.file, f"column {sides[0]}", reason, (Rival("They are not", options, {"columns": uses}),))
+
+
 class _Reader:
     def __init__(self, table: FileTable, choices: Choices, is_alone: bool) -> None:
         self._table = table
@@ -118,7 +156,6 @@ class _Reader:
         self._used: dict[str, list[str]] = defaultdict(list)  # headers, by what they were read as
         self._lefts = self._rights = [""] * len(table)
         self._are_tallies = False
-        self._has_unnamed_raters = False
         self.doubts: list[Doubt] = []
 
     def _cells(self, name: str) -> list[str]:
@@ -145,7 +182,9 @@ class _Reader:
         is_by_items = self._choices.rows in (None, RowsAre.ITEMS)
         if not is_by_items or any(table.cells[name] for name in ("rubric_version", "orders")):
             return []
-        sides = next((both for both in side_columns(self._free) if self._are_systems(*both)), None)
+        if {Use.LEFT, Use.RIGHT} & set(self._chosen.values()):
+            return self._between_chosen_systems()
+        sides = self.sides()
         if sides:
             self._lefts, self._rights = (texts_of(converted(table.column(name), _plain)) for name in sides)
             self._take("systems", *sides)
@@ -162,6 +201,20 @@ class _Reader:
         if (ends := self._first_two(_WON_AND_LOST)) and self._are_systems(*ends):
             return self._won_and_lost(*ends)
         return []
+
+    def sides(self) -> tuple[str, str] | None:
+        """Returns the two columns that seem to name the systems, if any do."""
+        return next((both for both in side_columns(self._free) if self._are_systems(*both)), None)
+
+    def _between_chosen_systems(self) -> list[Vote]:
+        """Reads the votes where the user has said which columns name the systems."""
+        if not {Use.LEFT, Use.RIGHT} <= set(self._chosen.values()):
+            raise InputError("votes need the system on the left and on the right. Choose both.", file=self._table.file)
+        lefts, rights = (self._column(use, "systems") or [""] * len(self._table) for use in (Use.LEFT, Use.RIGHT))
+        self._lefts, self._rights = list(map(_plain, lefts)), list(map(_plain, rights))
+        if votes := self._chosen_sides() or list(self._counted()):
+            return votes
+        raise InputError(f"no column was found to say which side won. {_NAME_THE_VOTES}", file=self._table.file)
 
     def _split_sides(self) -> bool:
         """Takes the systems from one column that names both, as in "A vs B". Returns whether there is one."""
@@ -193,6 +246,9 @@ class _Reader:
         if rows is not None:
             columns = [[cells[row] for row in rows] for cells in columns]
         cells, lefts, rights = columns
+        if (side := side_asked(name)) and not self._choices.same:
+            meanings = dict.fromkeys(_TRUE, side) | dict.fromkeys(_FALSE, mirrored(side)) | {"0.5": TIE}
+            cells = [meanings.get(cell.casefold(), cell) for cell in cells]
         return read_votes(list(map(_plain, cells)), lefts, rights, self._choices)
 
     def _vote(self, row: int, value: str, criterion: str = "", rater: str = "") -> Vote:
@@ -214,6 +270,7 @@ class _Reader:
             said = Counter(map(side_said, self._table.cells[name]))
             is_in_words = said[LEFT] and said[RIGHT] and said[None] <= (1 - _MOSTLY) * said.total()
             is_named_so = header_key(name).startswith(("winner", "prefer")) or header_key(name).endswith("winner")
+            is_named_so = is_named_so or bool(side_asked(name))
             names_systems = not systems.isdisjoint(self._table.cells[name]) and not is_numeric(self._table.cells[name])
             is_plain = (is_named_so or (names_systems and not self._could_be_raters)) and self._is_plain(name)
             if header_key(name) not in _TRUTH and (is_in_words or is_plain):
@@ -445,7 +502,12 @@ class _Reader:
                 earlier[item, vote.criterion] += 1
                 name = f"rating {earlier[item, vote.criterion]}"
             found.append(name)
-        self._has_unnamed_raters = max(earlier.values(), default=0) > 1
+        if max(earlier.values(), default=0) > 1:
+            self._doubt(
+                self._used["votes"][0] if self._used["votes"] else self._table.header[0],
+                "No column names the rater, and some pairs have several votes. Each was taken to be by another person. "
+                "If they are one rater's repeats, or a vote written twice for weight, the agreement means nothing.",
+            )
         return found
 
     def _check(self, votes: Sequence[Vote]) -> None:
@@ -472,10 +534,7 @@ class _Reader:
         parts = [f"{what} in {listed(map(quoted, names))}" for what, names in self._used.items() if names]
         if unused := [name for name in self._free if self._table.cells[name]]:
             parts.append(f"not used: {listed(map(quoted, unused), limit=30)}")
-        text = f"The table was read as votes on pairs: {'; '.join(parts)}."
-        if self._has_unnamed_raters:
-            text += " Where it names no rater, the votes on one pair were taken to be by different people."
-        return text
+        return f"The table was read as votes on pairs: {'; '.join(parts)}."
 
 
 def _plain(name: str) -> str:

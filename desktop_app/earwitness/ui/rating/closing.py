@@ -42,7 +42,7 @@ class Closing(QWidget):
             row(button("Compare with the judge", compare, "" if send else "primary"), why, STRETCH)
         )
         panel = card(self.title, self._text, self.skipped, 4, self.comparing, buttons, spacing=10, padding=26)
-        panel.setFixedWidth(620)
+        panel.setFixedWidth(680)
         self.setLayout(column(STRETCH, row(STRETCH, panel, STRETCH), STRETCH))
 
     def go_on(self) -> None:

@@ -24,6 +24,8 @@ _USES = {
     Use.ANSWERS: "Answers",
     Use.QUOTE: "The words rated",
     Use.GROUP: "A group to compare",
+    Use.LEFT: "System on the left",
+    Use.RIGHT: "System on the right",
     Use.NOTE: "Note",
     Use.IGNORE: "Not used",
 }

@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.pairs.asking import CONFIDENCE
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating import reserved_keys
 from earwitness.domain.rating.values import Value
@@ -59,7 +60,7 @@ def _is_same_case(first: Label, second: Label) -> bool:
 
 def _offered(study: Study) -> list[tuple[str, str]]:
     """Returns the entries of the list of criteria. Passages are settled in another way, so they are not among all."""
-    scaled = [(each.label, each.name) for each in study.rubric.criteria if each.level]
+    scaled = [(each.label, each.name) for each in study.rubric.criteria if each.level and each != CONFIDENCE]
     marking = [(each.label, each.name) for each in study.rubric.criteria if each.marks_passages]
     if marking and not scaled:
         return marking

@@ -222,6 +222,8 @@ class RatingFiles:
             mapped.doubts = tuple(layout_doubts.doubts(reading.layout, choices))
             if as_votes:
                 mapped.doubts += tuple(as_votes.doubts)
+            else:
+                mapped.doubts = (*votes.unread(self._as_written, choices), *mapped.doubts)
             frame = one_spelling_each(reading.frame(), choices.same)
             _check_links(choices, reading.linked, frame)
             mapped.pointers = reading.pointers

@@ -12,6 +12,7 @@ from earwitness.domain.pairs import draw as pair_draw
 from earwitness.domain.pairs.controls import ControlPair, facing
 from earwitness.domain.pairs.drawn_pair import DrawnPair, length_ratio, sides_of
 from earwitness.domain.pairs.pairing import FreeTurns, Material
+from earwitness.domain.pairs.preference import FEWEST_PAIRINGS
 from earwitness.domain.pairs.questions import Question, questions
 from earwitness.domain.pairs.sides import HUMAN
 from earwitness.domain.progress import Progress
@@ -161,6 +162,15 @@ class PairSource:
         (place,) = control_group.places([item])
         turns = place.turns(cache(partial(transcripts.turns, self._project.db)))
         return sum(count_words(turn.text) for turn in turns)
+
+    def verdict_warnings(self, pairs: Sequence[DrawnPair]) -> list[str]:
+        """Returns a warning if some system meets people in too few pairings for any verdict on it."""
+        pairings = {pair.pairing for pair in pairs} if self._asks_for_a_person else set()
+        counts = Counter(each.group for pairing in pairings for each in pairing if each.group not in self._right)
+        few = [f"{quoted(name)} has {count}" for name, count in sorted(counts.items()) if count < FEWEST_PAIRINGS]
+        if not few:
+            return []
+        return [f"A verdict on a system takes {FEWEST_PAIRINGS} pairings of interviews, and {listed(few, limit=4)}."]
 
     def control_warnings(self, controls: Sequence[ControlPair], wanted: int) -> list[str]:
         """Says if there are fewer control pairs than were wanted, or if length could give their poor sides away."""

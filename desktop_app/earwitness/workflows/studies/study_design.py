@@ -95,7 +95,7 @@ class Preview:
             if not any(criterion.right_answer for criterion in self.rubric.criteria):
                 return ""
             margin = margin_in_a_share(self.plan.margin)
-            return f"“Indistinguishable” means that the share of right answers is within {margin:g} of chance."
+            return f"“Indistinguishable” means that the share correct is within {margin:g} of chance."
         if len(self.draw.groups) < 2 or not any(c.level and c.level.is_ordered for c in self.rubric.criteria):
             return ""
         smallest = min(self.draw.groups, key=lambda group: group.items)
@@ -183,6 +183,7 @@ def _preview_of_pairs(project: Project, rubric: Rubric, plan: Plan, found: Eligi
     test = pair_draw.held_back(pairs, plan)
     seen = seen_before(project, rubric, [(pair.left, pair.right) for pair in pairs])
     told = (*found.warnings, *_design_warnings(plan, sum(pair.left.interview in test for pair in pairs), seen))
+    warnings += source.verdict_warnings(pairs)
     first = [pair_items.origins(pairs[0]), *map(pair_items.control_origins, controls[:1])]
     example, *control_example = (item.view for item, _ in pair_items.cut(project, plan, first))
     return Preview(

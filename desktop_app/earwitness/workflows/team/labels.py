@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.pairs.asking import CONFIDENCE
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import JUDGE, PEERS, is_spoiled
 from earwitness.domain.rating.questions import questions_for
@@ -138,6 +139,8 @@ class Disputes:
 def disputes(project: Project, study: Study, viewer: str, progress: Progress = QUIETLY) -> Disputes:
     """Returns the labels on which people differ or that were adjudicated, as far as the viewer may see them."""
     found = of(project, study, progress)
+    if CONFIDENCE in study.rubric.criteria:  # How sure each rater was is no dispute.
+        found = [label for label in found if label.slot.criterion != CONFIDENCE.name]
     unrated = disagreements.yet_to_rate(project, study, viewer)
     disputed = sorted((label for label in found if label.spread or label.adjudicator), key=lambda label: -label.spread)
     cases = [label for label in disputed if label.item not in unrated]
