@@ -47,6 +47,19 @@ def test_several_columns_change_their_use_at_once_and_all_criteria_their_missing
     app.qtbot.waitUntil(lambda: dialog.outcome.text().startswith("20 answers"))
 
 
+def test_the_columns_of_two_systems_can_be_chosen(app):
+    rows = [("ada", "bo", "left"), ("bo", "ada", "right"), ("bo", "ada", "left")] * 3
+    dialog = mapping_of(app, samples.table("in.csv", "top,bottom,winner", rows))
+    grid = dialog.sheet.grid
+    for at, (use, said) in enumerate((("System on the left", "cannot be used"), ("System on the right", "9 answers"))):
+        grid.clearSelection()
+        grid.selectColumn(at)
+        dialog.sheet.use.setCurrentText(use)
+        dialog.sheet.use.activated.emit(dialog.sheet.use.currentIndex())
+        app.qtbot.waitUntil(lambda said=said: said in dialog.outcome.text())
+        assert at or grid.horizontalHeaderItem(0).text() == "System on the left\ntop"
+
+
 def test_a_new_study_shows_answers_beside_the_words_that_they_matched(app, corpus):
     app.open(corpus)
     app.will_choose(

@@ -115,7 +115,10 @@ def test_sides_open_with_the_same_question_wherever_it_came_in_each_interview(pr
     study = paired.study(project, items=18, exchanges=1)
     assert all(len({side.turns[0] for side in item.view.sides}) == 1 for item, _ in studies.items(project, study))
     facts = dict(studies.overview(project, study).facts)
-    assert facts["Matched"] == "18 of 18 on total length (within 10%), 18 on the opening question and 18 on a recorded topic"
+    assert (
+        facts["Matched"]
+        == "18 of 18 on total length (within 10%), 18 on the opening question and 18 on a recorded topic"
+    )
     assert facts["Items"] == "18 pairs of excerpts of about 1 exchange, from 6 pairings of two interviews"
     assert facts["Compares"] == "origin: generated against human 18"
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 from earwitness.domain.document import Paragraph
 from earwitness.domain.doubt import Doubt, Rival
 from earwitness.domain.errors import InputError
-from earwitness.domain.rating.mapping import Choices, ColumnUse, RowsAre, TablesAre, Unmatched
+from earwitness.domain.rating.mapping import Choices, ColumnUse, RowsAre, TablesAre, Unmatched, Use
 from earwitness.domain.studies.study import EPSILONS
 from earwitness.domain.transcripts.read_options import ENCODINGS
 from earwitness.domain.words import shortened
@@ -186,8 +186,11 @@ class MappingDialog(Dialog):
         self._settle.start()
 
     def _set_uses(self, uses: dict[str, ColumnUse]) -> None:
-        # What is on the screen stays as it is, apart from this change.
-        self._change(columns={**self._mapped.columns, **self._choices.columns, **uses}, rows=self._mapped.rows_are)
+        chosen = {**self._choices.columns, **uses}
+        if any(each.use in (Use.LEFT, Use.RIGHT) for each in chosen.values()):  # The guesses were not about votes.
+            self._change(columns=chosen, rows=None)
+        else:  # What is on the screen stays as it is, apart from this change.
+            self._change(columns={**self._mapped.columns, **chosen}, rows=self._mapped.rows_are)
 
     def _choose(self, rival: Rival) -> None:
         self._choices = rival.applied(self._choices)

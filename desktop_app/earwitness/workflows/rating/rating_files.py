@@ -202,7 +202,7 @@ class RatingFiles:
 
         `forgiving` passes over settings for criteria and keys that an earlier mapping had and this one has not.
         """
-        mapped = Mapped(epsilon=choices.epsilon, choices=choices)
+        mapped = Mapped(columns=dict(choices.columns), epsilon=choices.epsilon, choices=choices)
         try:
             if (choices.encoding, choices.header) != self._read_as:
                 self._read(choices.encoding, choices.header)
