@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QCheckBox, QFileDialog
 
 import samples
 from earwitness.domain.judges.connection import Connection
@@ -65,6 +65,22 @@ def test_people_rate_an_imported_folder_with_the_three_texts_side_by_side(app, p
     app.press("4", "1", "Return")
     (study,) = studies.all_studies(project)
     assert [row.value for row in study_ratings.rows(project, study) if row.rater == "Ana"] == ["4", "entailment"]
+
+
+def test_people_pick_the_real_answer_of_a_pair_and_may_call_a_tie(app, page, project, monkeypatch):
+    folder(Path("Cy"), "Cy", 1)
+    import_cy(app, monkeypatch)
+    app.click("Ask people…")
+    app.dialog().chosen.setCurrentText("Pick the real answer of a pair")
+    app.dialog().findChild(QCheckBox).click()
+    app.confirm()
+    app.dismiss()
+    app.command("Rate")
+    sides = (app.rating.reader, *app.rating.item_view.panes)
+    assert {side.toPlainText().splitlines()[-1] for side in sides} == {"Real Cy 0", "Made 0"}
+    app.press("3", "Return")
+    (study,) = studies.all_studies(project)
+    assert [row.value for row in study_ratings.rows(project, study)] == ["tie"]
 
 
 def test_imported_personality_and_knowledge_are_on_the_tab(app, page, monkeypatch):

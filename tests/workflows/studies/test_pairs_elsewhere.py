@@ -194,6 +194,7 @@ def test_a_batch_that_is_read_after_an_erasure_does_not_bring_the_words_back(cli
     ("header", "won", "lost", "options"),
     [
         ("condition_A,condition_B,is_A_selected", 1, 0, ()),
+        ("condition_A,condition_B,is_A_selected", "1.0", "0.0", ()),
         ("condition_A,condition_B,B_won", "no", "yes", ()),
         ("Input.system1,Input.system2,Answer.best", "A", "B", ()),
         ("top,bottom,choice", 1, 2, ("--column", "top=left", "--column", "bottom=right")),

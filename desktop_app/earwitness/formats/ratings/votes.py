@@ -248,7 +248,8 @@ class _Reader:
         cells, lefts, rights = columns
         if (side := side_asked(name)) and not self._choices.same:
             meanings = dict.fromkeys(_TRUE, side) | dict.fromkeys(_FALSE, mirrored(side)) | {"0.5": TIE}
-            cells = [meanings.get(cell.casefold(), cell) for cell in cells]
+            tidied = (cell.casefold() if (number := as_number(cell)) is None else cell_text(number) for cell in cells)
+            cells = [meanings.get(key, cell) for key, cell in zip(tidied, cells, strict=True)]
         return read_votes(list(map(_plain, cells)), lefts, rights, self._choices)
 
     def _vote(self, row: int, value: str, criterion: str = "", rater: str = "") -> Vote:

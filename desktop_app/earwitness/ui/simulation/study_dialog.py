@@ -35,12 +35,12 @@ class ReadyStudyDialog(Dialog):
         self.raters = field("Raters", "Names, with commas between", ", ".join(people))
         self.items = number("Items", 0, 10**6, 0, lowest_means=f"Up to {DEFAULT_ITEMS}", step=10)
         self.seed = number("Seed", 0, 10**9, 0)
-        form = form_layout()
+        self.form = form_layout()
         for control in (chosen, self.name, self.raters, self.items, self.seed):
-            form.addRow(control.accessibleName(), control)
+            self.form.addRow(control.accessibleName(), control)
         chosen.currentTextChanged.connect(lambda text: self.name.setPlaceholderText(usual_name.replace("{}", text)))
         self.name.setPlaceholderText(usual_name.replace("{}", chosen.currentText()))
-        self.arrange(column(label(about, "muted", wrap=True), form, spacing=12))
+        self.arrange(column(label(about, "muted", wrap=True), self.form, spacing=12))
         self.setMinimumWidth(560)
         self.finished.connect(lambda: context.tasks.abandon(_TASK))
 

@@ -22,7 +22,7 @@ from earwitness.ui.simulation.persona.fidelity_dialogs import FidelityDialog, Fo
 from earwitness.ui.simulation.report_tab import DocumentTab
 from earwitness.ui.simulation.study_dialog import ReadyStudyDialog
 from earwitness.ui.widgets import messages
-from earwitness.ui.widgets.basic import button, choice, refill, row
+from earwitness.ui.widgets.basic import STRETCH, button, choice, holding, refill, row, tick
 from earwitness.workflows.project import Project
 
 _TASKS = {
@@ -33,6 +33,7 @@ _TASKS = {
     WHICH_IS_HUMAN: "Pick the real answer of a pair",
     WHICH_IS_BETTER: "Pick the better answer of a pair",
 }
+_OF_PAIRS = (WHICH_IS_HUMAN, WHICH_IS_BETTER)
 _ASKING = (
     "People get a random sample, and are not told the method. "
     "Every judge's scores on those items come too, so the study gives each a verdict; pairs have none yet. "
@@ -92,11 +93,23 @@ class FidelityTab(DocumentTab[MethodComparison]):
     def _ask_people(self) -> None:
         source = self.source.currentText()
 
+        extras = {"tie": False, "confidence": False}  # as ticked. The worker that reads them cannot ask a widget.
+
         def create(project: Project, rubric: str, order: StudyOrder, _: Progress) -> Created:
-            return rater_study.create(project, source, rubric, order)
+            if rubric not in _OF_PAIRS:
+                return rater_study.create(project, source, rubric, order)
+            return rater_study.create(project, source, rubric, order, extras["tie"], extras["confidence"])
 
         tasks = choice("Task", ((text, rubric) for rubric, text in _TASKS.items()))
-        ReadyStudyDialog(self.context, "Ask people", _ASKING, tasks, "{}", create).open()
+        dialog = ReadyStudyDialog(self.context, "Ask people", _ASKING, tasks, "{}", create)
+        tie, confidence = tick("Allow a tie"), tick("Ask how sure they are")
+        tie.toggled.connect(lambda is_on: extras.update(tie=is_on))
+        confidence.toggled.connect(lambda is_on: extras.update(confidence=is_on))
+        for_pairs = holding(row(tie, confidence, STRETCH))
+        for_pairs.setEnabled(False)
+        tasks.currentIndexChanged.connect(lambda: for_pairs.setEnabled(tasks.currentData() in _OF_PAIRS))
+        dialog.form.addRow("For pairs", for_pairs)
+        dialog.open()
 
     def _ask_to_import(self) -> None:
         FolderDialog(self.context).open()
