@@ -206,6 +206,13 @@ def test_votes_are_found_under_other_peoples_headers(cli, header, won, lost, opt
     assert found["counts"]["ada"] == {"wins": 7, "losses": 1, "ties": 0}
 
 
+@pytest.mark.parametrize("header", ["candidate_chosen,candidate_not_chosen", "Winning team,Losing team", "won,lost"])
+def test_winners_and_losers_are_found_under_other_peoples_headers(cli, header):
+    samples.table("votes.csv", header, [("ada", "bo")] * 7 + [("bo", "ada")])
+    found = cli("agreement", "votes.csv", "--json").json["criteria"][0]["preference"]
+    assert found["counts"]["ada"] == {"wins": 7, "losses": 1, "ties": 0}
+
+
 def test_systems_with_no_votes_and_votes_with_no_raters_are_doubts(cli):
     samples.table("weights.csv", "id,model_1,model_2,preference", [(n, "ada", "bo", 1.01 + n / 10) for n in range(9)])
     assert "may be two systems" in cli("agreement", "weights.csv").err

@@ -27,10 +27,24 @@ _SYSTEMS = (
     "player",
     "team",
     "candidate",
+    "alternative",
     "condition",
     "source",
 )
 _THINGS = ["option", "item", "object", "stimulus", "image", "id", "response", "answer", "output"]
+_OUTCOMES = (
+    ("winner", "loser"),
+    ("won", "lost"),
+    ("winning", "losing"),
+    ("chosen", "notchosen"),
+    ("chosen", "rejected"),
+)
+WON_AND_LOST = [
+    (form.format(won), form.format(lost))
+    for form in ("{}", "{}id", "{}name", *(f"{noun}{{}}" for noun in _SYSTEMS), *(f"{{}}{noun}" for noun in _SYSTEMS))
+    for won, lost in _OUTCOMES
+    if (form, lost) != ("{}", "rejected")  # Those are the texts, in data for training.
+]
 _SIDE = re.compile(
     rf"(?:{'|'.join([*_SYSTEMS, *_THINGS, 'assistant', 'text', 'side'])})?"
     r"(?:(?P<left>left|first|a|(?<=\D)1|x)|right|second|b|(?<=\D)2|y)(?:vote|wins?|won|(?:is)?better)?"

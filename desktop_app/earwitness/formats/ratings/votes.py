@@ -24,6 +24,7 @@ from earwitness.formats.ratings import headers
 from earwitness.formats.ratings.cell_kinds import is_numeric
 from earwitness.formats.ratings.file_table import NAMES, NO_ANSWER, FileTable
 from earwitness.formats.ratings.vote_words import (
+    WON_AND_LOST,
     Read,
     count_columns,
     names_a_system,
@@ -77,7 +78,6 @@ _HEADERS = {
     Use.NOTE: NAMES[Use.NOTE],
 }
 _BOTH_ORDERS = (("originalorder", "swappedorder"), ("g1winner", "g2winner"))
-_WON_AND_LOST = (("winner", "loser"), ("winnerid", "loserid"), ("chosenmodel", "rejectedmodel"))
 _BETWEEN = re.compile(r"\s+vs?\.?\s+|_vs_|\s*[,|]\s*")
 _TRUTH = ("truth", "groundtruth", "gold", "goldlabel")
 _TRUE = ("1", "true", "yes")
@@ -198,7 +198,8 @@ class _Reader:
             return list(self._in_both_orders(*twice))
         if has_sides:
             return self._chosen_sides() or list(self._counted())
-        if (ends := self._first_two(_WON_AND_LOST)) and self._are_systems(*ends):
+        ends = self._first_two(WON_AND_LOST)
+        if ends and self._are_systems(*ends) and not set(self._cells(ends[0])) <= {*_TRUE, *_FALSE}:
             return self._won_and_lost(*ends)
         return []
 
