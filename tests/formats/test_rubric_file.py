@@ -86,5 +86,5 @@ def test_a_command_says_what_a_setting_must_be_in_plain_words(text, message, cli
 
 
 def test_an_unknown_name_lists_the_built_in_rubrics():
-    with pytest.raises(InputError, match=r"realism, answer-relevance, big-five, .* and verification"):
+    with pytest.raises(InputError, match=r"realism, answer-relevance, big-five, .*verification, .* and which-is-human"):
         rubrics.load("realsim")

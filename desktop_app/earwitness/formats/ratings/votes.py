@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import NamedTuple
@@ -131,11 +131,17 @@ def made_standard(tables: Sequence[FileTable], choices: Choices) -> Converted | 
     return found if found.notes else None
 
 
-def unread(tables: Sequence[FileTable], choices: Choices) -> Iterator[Doubt]:
-    """Doubts each table that names two systems in a row, but in which no votes were found."""
+def unread(tables: Sequence[FileTable], choices: Choices, read_as: Mapping[str, ColumnUse]) -> Iterator[Doubt]:
+    """Doubts each table that names two systems in a row, but in which no votes were found.
+
+    Where other columns are several raters' answers, their agreement is right whatever the systems are.
+    """
     for table in tables:
         sides = _Reader(table, choices, is_alone=True).sides()
-        if sides and names_a_system(sides[0]) and choices.rows is None:
+        if not sides or not names_a_system(sides[0]) or choices.rows is not None:
+            continue
+        raters = {use.rater for use in read_as.values() if use.use is Use.ANSWERS}
+        if len(raters) < 2 or any(read_as[name].use is not Use.IGNORE for name in sides if name in read_as):
             reason = (
                 f"{listed(map(quoted, sides))} may be two systems that were compared, but no column was found to say "
                 f"which won, so the table was read as ordinary ratings. If one does: {_NAME_THE_VOTES}"

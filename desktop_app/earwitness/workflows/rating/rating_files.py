@@ -223,7 +223,7 @@ class RatingFiles:
             if as_votes:
                 mapped.doubts += tuple(as_votes.doubts)
             else:
-                mapped.doubts = (*votes.unread(self._as_written, choices), *mapped.doubts)
+                mapped.doubts = (*votes.unread(self._as_written, choices, mapped.columns), *mapped.doubts)
             frame = one_spelling_each(reading.frame(), choices.same)
             _check_links(choices, reading.linked, frame)
             mapped.pointers = reading.pointers
