@@ -94,7 +94,9 @@ def test_tables_that_would_lose_the_sides_or_the_judges_are_refused(cli, project
     paired.vote(project, study_of(project), "Ana")
     for name in ("votes.csv", "votes.xlsx"):
         cli("ratings", "export", project.path, "Pilot", "--out", name)
-    assert "would lose their sides" in cli("study", "from-ratings", project.path, "Again", "votes.csv").err
+    samples.table("both.csv", VOTES, [(1, "Ana", "ada", "bo", "left"), (1, "Ben", "bo", "ada", "right")])
+    assert "would lose their sides" in cli("study", "from-ratings", project.path, "Both", "both.csv").err
+    assert "no ranking" in cli("study", "from-ratings", project.path, "Again", "votes.csv").err
     assert "Export its ratings as CSV" in cli("agreement", "votes.xlsx").err
 
 
@@ -242,3 +244,20 @@ def test_how_sure_raters_were_is_no_dispute(project):
             session.answer(sure)
             assert session.submit()
     assert labels.disputes(project, study, "Lee").cases == []
+
+
+def test_tables_of_votes_keep_the_names_and_uses_that_they_had_as_plain_ratings(cli, project):
+    """Ben differs from Ana on one pair in ten, which gives an alpha of 1 - 19 / 99."""
+    sides = {"Ana": "AAAAABBBBB", "Ben": "AAAABBBBBB"}
+    rows = [(n, rater, "ada", "bo", own[n]) for rater, own in sides.items() for n in range(10)]
+    samples.table("long.csv", "item,rater,model_a,model_b,winner", rows)
+    rows = [(n, "ada", "bo", sides["Ana"][n], sides["Ben"][n]) for n in range(10)]
+    samples.table("wide.csv", "item,model_a,model_b,Ana,Ben", rows)
+    for file, name in (("long.csv", "winner"), ("wide.csv", "value")):
+        (found,) = cli("agreement", file, "--json").json["criteria"]
+        assert (found["name"], found["alpha"]["value"]) == (name, pytest.approx(1 - 19 / 99))
+        made = cli("study", "from-ratings", project.path, file, file)
+        assert (made.code, "may be the sides of pairs" in made.err) == (0, True)
+    assert cli("ratings", "import", project.path, "long.csv", "long.csv", "--json").json["duplicates"] >= 20
+    samples.table("shop.csv", "item,rater,value,orders", [(n, rater, n % 3, n) for rater in sides for n in range(6)])
+    assert cli("study", "from-ratings", project.path, "Shop", "shop.csv").code == 0

@@ -15,6 +15,7 @@ from earwitness.cli.output import (
     warn,
 )
 from earwitness.cli.rating.mapping_options import reads_ratings
+from earwitness.domain.pairs.asking import is_for_pairs
 from earwitness.domain.rating.mapping import Choices
 from earwitness.domain.words import plural
 from earwitness.workflows.project import Project
@@ -40,7 +41,9 @@ def import_(
 
     with Project(project_path) as project:
         study = studies.named(project, study_name)
-        mapped = RatingFiles(files, choices.encoding, choices.header).mapped(choices, study.rubric.names)
+        mapped = RatingFiles(files, choices.encoding, choices.header).mapped(
+            choices, study.rubric.names, as_pairs=is_for_pairs(study.rubric)
+        )
         doubts = show_doubts(mapped.doubts, strict)
         result = ratings_import.import_mapped(project, study, mapped, terminal_progress())
     warn(result.warnings)

@@ -211,7 +211,7 @@ def from_ratings(
             if click.get_current_context().get_parameter_source("test_split") is ParameterSource.DEFAULT:
                 test_split = earlier.plan.test_percent
         tables = rating_files.RatingFiles(files, choices.encoding, choices.header)
-        mapped = coded_corpus.with_doubts(tables.mapped(choices, forgiving=bool(earlier)))
+        mapped = coded_corpus.with_doubts(tables.mapped(choices, forgiving=bool(earlier), as_pairs=False))
         if lost := sorted((given.links.keys() | given.turns.keys()) - {*mapped.choices.links, *mapped.choices.turns}):
             raise InputError(f"The table has nothing called {listed(map(quoted, lost), 'or')} to link.")
         doubts = show_doubts(mapped.doubts, strict)

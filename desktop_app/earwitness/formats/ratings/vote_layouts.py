@@ -164,7 +164,8 @@ def _chosen_sides(sheet: VoteSheet) -> list[Vote]:
     for row, criterion in enumerate(criteria):
         rows_of[criterion].append(row)
     systems = {*sheet.lefts, *sheet.rights}
-    are_raters = all(map(headers.is_a_rater, names))
+    look_like_raters = all(map(headers.is_a_rater, names))
+    are_raters = look_like_raters or not sheet.names_raters
     found = []
     for name in names:
         use = next((use for key, use in sheet.choices.columns.items() if header_key(key) == header_key(name)), None)
@@ -186,8 +187,8 @@ def _chosen_sides(sheet: VoteSheet) -> list[Vote]:
                 found.append(vote._replace(is_choice=is_choice))
     if not any(vote.is_choice for vote in found):
         return []
-    if len(names) > 1 and not are_raters and names[0] not in sheet.chosen:
-        _doubt_columns(sheet, names)
+    if len(names) > 1 and not look_like_raters and names[0] not in sheet.chosen:
+        _doubt_columns(sheet, names, "rater" if are_raters else "criterion")
     sheet.take("votes", *names)
     if len(names) == 1 and len(rows_of) == 1 and (sure := first_named(sheet.free, [CONFIDENCE.name])):
         sheet.take("confidence", sure)
@@ -196,13 +197,13 @@ def _chosen_sides(sheet: VoteSheet) -> list[Vote]:
     return _repeated(sheet, found)
 
 
-def _doubt_columns(sheet: VoteSheet, names: Sequence[str]) -> None:
+def _doubt_columns(sheet: VoteSheet, names: Sequence[str], taken_as: str) -> None:
     rivals = []
     for what, form in (("criterion", "answers::{}"), ("rater", "answers:{}")):
         options = " ".join(f"--column '{name}={form.format(name)}'" for name in names)
         uses = {name: ColumnUse(Use.ANSWERS, **{what: name}) for name in names}
         rivals.append(Rival(f"Each is a {what}", options, {"columns": uses}))
-    reason = f"Several columns hold votes, and each was taken as a criterion. They are {listed(map(quoted, names))}."
+    reason = f"Several columns hold votes, and each was taken as a {taken_as}. They are {listed(map(quoted, names))}."
     sheet.doubt(names[0], reason, *rivals)
 
 

@@ -85,6 +85,11 @@ class VoteSheet:
         self.are_tallies = False
         self.doubts: list[Doubt] = []
 
+    @property
+    def names_raters(self) -> bool:
+        """Whether a column that has yet to be read says whose each row is."""
+        return Use.RATER in self.chosen.values() or bool(first_named(self.free, _HEADERS[Use.RATER]))
+
     def cells(self, name: str) -> list[str]:
         return texts_of(self.table.column(name))
 

@@ -1,7 +1,7 @@
 """Votes on pairs as other people save them, made into a standard table with the columns `left` and `right`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -41,12 +41,16 @@ class Converted:
         )
 
 
-def made_standard(tables: Sequence[FileTable], choices: Choices) -> Converted | None:
-    """Makes each table of votes a standard one. Returns None if none of the tables needs that."""
+def made_standard(tables: Sequence[FileTable], choices: Choices, criteria: Collection[str]) -> Converted | None:
+    """Makes each table of votes a standard one, or returns None. `criteria` are those of the study that it is for."""
     found = Converted()
     for table in tables:
         sheet = VoteSheet(table, choices, is_alone=len(tables) == 1)
         votes = find_votes(sheet)
+        if not criteria and sheet.names_raters and len(sheet.used["votes"]) == 1:  # as in any table of ratings
+            (header,) = sheet.used["votes"]
+            if header_key(header) != "value":
+                votes = [vote._replace(criterion=vote.criterion or header) for vote in votes]
         found.tables.append(_standard_table(sheet, votes) if votes else table)
         if votes:
             found.headers.update(map(header_key, table.header))
@@ -73,6 +77,17 @@ def unread(tables: Sequence[FileTable], choices: Choices, read_as: Mapping[str, 
             uses = dict.fromkeys(sides, ColumnUse(Use.IGNORE))
             options = " ".join(f"--column '{name}=ignore'" for name in sides)
             yield Doubt(table.file, f"column {sides[0]}", reason, (Rival("They are not", options, {"columns": uses}),))
+
+
+def taken_as_plain(tables: Sequence[FileTable]) -> Iterator[str]:
+    """Yields a warning for each table that may hold votes, where they are read with no regard to their sides."""
+    for table in tables:
+        sides = system_columns(VoteSheet(table, Choices(), is_alone=True))
+        if sides and names_a_system(sides[0]):
+            yield (
+                f"{listed(map(quoted, sides))} may be the sides of pairs, but this study has none. If raters saw "
+                "a pair in different orders, its agreement will be wrong: use Quick agreement (earwitness agreement)."
+            )
 
 
 def _standard_table(sheet: VoteSheet, votes: Sequence[Vote]) -> FileTable:

@@ -65,6 +65,7 @@ class Purpose:
     analyses: bool = False
     choices: Choices | None = None  # to start from
     with_doubts: Callable[[Mapped], Mapped] = lambda mapped: mapped  # adds any that only this purpose has
+    as_pairs: bool = False  # whether votes are read with their sides
 
 
 class _Outcome(NamedTuple):
@@ -75,11 +76,11 @@ class _Outcome(NamedTuple):
 
 
 def _attempt(files: RatingFiles, choices: Choices, purpose: Purpose, left_open: Collection[str]) -> _Outcome:
-    mapped = purpose.with_doubts(files.attempt(choices, purpose.criteria, forgiving=True))
+    mapped = purpose.with_doubts(files.attempt(choices, purpose.criteria, forgiving=True, as_pairs=purpose.as_pairs))
     doubts = [doubt for doubt in mapped.doubts if doubt.reason not in left_open]
     rivals = []
     for rival in doubts[0].rivals if doubts else ():
-        other = files.attempt(rival.applied(choices), purpose.criteria, forgiving=True)
+        other = files.attempt(rival.applied(choices), purpose.criteria, forgiving=True, as_pairs=purpose.as_pairs)
         rivals.append(shortened(str(other.error), 140) if other.error else other.sentence)
     if len(rivals) > 1 and len(set(rivals)) == 1:
         rivals = [""] * len(rivals)  # It would not help anyone to choose.

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.agreement.results import Analysis
+from earwitness.domain.pairs.asking import is_for_pairs
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating.mapping import Choices, TableMapping, together
 from earwitness.domain.studies.study import Study
@@ -85,7 +86,7 @@ def quick_agreement(parent: QWidget, tasks: Tasks, folder: Path, paths: Sequence
         tasks,
         title,
         folder,
-        lambda files: Purpose(title, "Compute agreement", check, partial(act, files), analyses=True),
+        lambda files: Purpose(title, "Compute agreement", check, partial(act, files), analyses=True, as_pairs=True),
         paths,
     )
 
@@ -116,7 +117,7 @@ def import_ratings(context: Context) -> None:
         context.tasks,
         title,
         context.folder,
-        lambda _: Purpose(title, "Import", check, act, study.rubric.names),
+        lambda _: Purpose(title, "Import", check, act, study.rubric.names, as_pairs=is_for_pairs(study.rubric)),
     )
 
 

@@ -130,7 +130,7 @@ def votes_among(cells: Mapping[str, pd.Categorical]) -> tuple[Mapping[str, pd.Ca
     """Returns columns from no file under the long format's names if they are votes, with any doubts about that."""
     length = len(next(iter(cells.values()), ()))
     found = votes.made_standard(
-        [FileTable("", "judge", cells, constant("row ", length), np.arange(1, length + 1))], Choices()
+        [FileTable("", "judge", cells, constant("row ", length), np.arange(1, length + 1))], Choices(), ()
     )
     return (found.tables[0].columns, found.doubts) if found else (cells, [])
 
@@ -167,11 +167,12 @@ class RatingFiles:
         gone = [name for name in chosen if header_key(name) not in present]
         return reshaping.reshaped(self._as_written, gone) if gone else self._reshaped
 
-    def _with_known_links(self, choices: Choices, criteria: Collection[str]) -> Choices:
+    def _with_known_links(
+        self, choices: Choices, criteria: Collection[str], as_votes: votes.Converted | None
+    ) -> Choices:
         """Returns the choices without links from names and keys that the tables, so read, do not have."""
         if not choices.links and not choices.turns:
             return choices
-        as_votes = votes.made_standard(self._as_written, choices)
         reading = plan_reading(self._tables, as_votes.left_of(choices) if as_votes else choices, criteria)
         keys = set(distinct(keys_of(reading.frame())))
         links = {name: other for name, other in choices.links.items() if name in reading.linked}
@@ -197,19 +198,22 @@ class RatingFiles:
         """Returns what stands for a mapping until one has been attempted."""
         return Mapped()
 
-    def attempt(self, choices: Choices, criteria: Collection[str] = (), forgiving: bool = False) -> Mapped:
+    def attempt(
+        self, choices: Choices, criteria: Collection[str] = (), forgiving: bool = False, as_pairs: bool = True
+    ) -> Mapped:
         """Maps the files by these choices. An error is kept in the result, and not raised.
 
         `forgiving` passes over settings for criteria and keys that an earlier mapping had and this one has not.
+        Without `as_pairs`, votes are plain answers, as a study that has no pairs needs them.
         """
         mapped = Mapped(columns=dict(choices.columns), epsilon=choices.epsilon, choices=choices)
         try:
             if (choices.encoding, choices.header) != self._read_as:
                 self._read(choices.encoding, choices.header)
-            as_votes = votes.made_standard(self._as_written, choices)
+            as_votes = votes.made_standard(self._as_written, choices, criteria) if as_pairs else None
             self._tables = as_votes.tables if as_votes else self._with_columns(choices.columns)
             if forgiving:
-                choices = self._with_known_links(choices, criteria)
+                choices = self._with_known_links(choices, criteria, as_votes)
                 mapped.choices = choices
             if as_votes:
                 choices = as_votes.left_of(choices)
@@ -222,7 +226,7 @@ class RatingFiles:
             mapped.doubts = tuple(layout_doubts.doubts(reading.layout, choices))
             if as_votes:
                 mapped.doubts += tuple(as_votes.doubts)
-            else:
+            elif as_pairs:
                 mapped.doubts = (*votes.unread(self._as_written, choices, mapped.columns), *mapped.doubts)
             frame = one_spelling_each(reading.frame(), choices.same)
             _check_links(choices, reading.linked, frame)
@@ -234,6 +238,8 @@ class RatingFiles:
             mapped.warnings = [*self._warnings, *reading.warnings]
             if as_votes:
                 mapped.warnings += [f"{note} {CHECK_THE_MAPPING}" for note in dict.fromkeys(as_votes.notes)]
+            elif not as_pairs:
+                mapped.warnings += votes.taken_as_plain(self._as_written)
             mapped.values = {name or UNNAMED: counts for name, counts in values_written(frame).items()}
             if forgiving:
                 choices = replace(
@@ -260,9 +266,11 @@ class RatingFiles:
         mapped.doubts = tuple(sorted(mapped.doubts, key=lambda doubt: len(doubt.rivals) < 2))
         return mapped
 
-    def mapped(self, choices: Choices, criteria: Collection[str] = (), forgiving: bool = False) -> Mapped:
+    def mapped(
+        self, choices: Choices, criteria: Collection[str] = (), forgiving: bool = False, as_pairs: bool = True
+    ) -> Mapped:
         """Maps the files by these choices, or raises `InputError`."""
-        mapped = self.attempt(choices, criteria, forgiving)
+        mapped = self.attempt(choices, criteria, forgiving, as_pairs)
         if mapped.error:
             raise mapped.error
         return mapped

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earwitness.domain.errors import InputError, by_row
+from earwitness.domain.pairs.asking import is_for_pairs
 from earwitness.domain.pairs.both_orders import holds_orders
 from earwitness.domain.pairs.sides import ORDERS_TURN, Orders, mirrored
 from earwitness.domain.passages.passage import passages_in
@@ -76,7 +77,9 @@ def import_table(
     """Reads ratings from files, maps them by the choices, and imports them."""
     from earwitness.workflows.rating.rating_files import RatingFiles  # It loads pandas.
 
-    mapped = RatingFiles(paths, choices.encoding, choices.header).mapped(choices, study.rubric.names)
+    mapped = RatingFiles(paths, choices.encoding, choices.header).mapped(
+        choices, study.rubric.names, as_pairs=is_for_pairs(study.rubric)
+    )
     return import_mapped(project, study, mapped, progress)
 
 

@@ -108,12 +108,7 @@ def match(
 ) -> Matching:
     """Makes an item of each key, with the text that it means where that can be found."""
     chosen = tuple(dataset.name for dataset in browsing.named_datasets(project, datasets))
-    if any(row.orders or (row.left and row.right and row.value in CHOICES) for row in rows):
-        raise InputError(
-            "The table holds votes on pairs, and a study made from it would lose their sides. Analyse it with Quick "
-            "agreement (earwitness agreement), or import it into the study that it came from."
-        )
-    warnings: list[str] = []
+    warnings = _about_sides(rows)
     sampled = [row for row in rows if row.drawn != Drawn.CORPUS]
     if 0 < len(sampled) < len(rows):
         rows = sampled
@@ -237,6 +232,17 @@ def with_test_split(matching: Matching, percent: int, settled: Mapping[str | Non
     for (item, origins), interview in zip(matching.items, interviews, strict=True):
         items.append((item, origins._replace(split=Split.TEST if interview in held else Split.TUNING)))
     return replace(matching, items=items, test_percent=percent)
+
+
+def _about_sides(rows: Sequence[RatingRow]) -> list[str]:
+    """Returns a warning if the rows are votes. Raises `InputError` if they mean nothing without their sides."""
+    seen = {(row.key, row.left, row.right) for row in rows if row.left != row.right and row.value in CHOICES}
+    advice = "Analyse it with Quick agreement (earwitness agreement), or import it into the study that it came from."
+    if any((key, right, left) in seen for key, left, right in seen):
+        raise InputError(
+            f"The table has pairs in both orders, and a study made from it would lose their sides. {advice}"
+        )
+    return [f"The table holds votes, and the study will have their agreement but no ranking. {advice}"] if seen else []
 
 
 def _criteria(rows: Sequence[RatingRow], warnings: list[str]) -> Iterator[Criterion]:
