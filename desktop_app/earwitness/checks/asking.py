@@ -6,8 +6,8 @@ from math import log
 from typing import NamedTuple
 
 from earwitness.domain.transcripts.transcript import Turn
+from earwitness.domain.words import QUESTION_MARKS
 
-QUESTION_MARKS = "?？؟;"  # The last is Greek, not a semicolon.
 CLOSERS = "\"'”’»)]*_ \n"
 INVITES = re.compile(
     r"\b(?:[Tt]ell (?:me|us)|[Ww]alk me|[Tt]alk me through|[Tt]ake me (?:through|back))\b"
@@ -44,7 +44,7 @@ _BASE = -0.2
 
 def ends_in_question(text: str) -> bool:
     """Whether a text ends in a question mark, before any closing quotes or brackets."""
-    return text.rstrip(CLOSERS)[-1:] in tuple(QUESTION_MARKS)
+    return text.rstrip(CLOSERS)[-1:] in QUESTION_MARKS
 
 
 def is_question(text: str) -> bool:

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from earwitness.checks.asking import CLOSERS, QUESTION_MARKS, ends_in_question, is_question
+from earwitness.checks.asking import CLOSERS, ends_in_question, is_question
 from earwitness.domain.transcripts.transcript import Outline, Role, Turn
 from earwitness.domain.verify.finding import Finding, Kind, Thresholds
-from earwitness.domain.words import count_words
+from earwitness.domain.words import QUESTION_MARKS, count_words
 
 _FAREWELL = re.compile(
     r"\b(?:thanks?|goodbye|bye|take care|best of luck|good luck|appreciate|have a (?:great|good|nice|lovely|wonderful)"
@@ -32,7 +32,7 @@ _WINDS_UP = re.compile(
 _GOODBYE = re.compile(r"\b(?:good-?bye|bye|see you (?:next|soon|later)|until next time)\b", re.IGNORECASE)
 _THE_END = re.compile(r"(?:^|\n|[.!?] )\W*(?:The End|THE END|END|End)\W*$")
 _DANGLING = re.compile(r"(?:[,;:–—-]|\b(?:the|a|an|and|or|but|of|to|because|with|my|was|were|I))$")
-_STOPS = tuple(f".!…。！।{QUESTION_MARKS}")
+_STOPS = (*".!…。！।", *QUESTION_MARKS)
 _FEWEST_PEERS = 5
 _CLOSING_TURNS = 3
 _LONGEST_FOOTER = 15  # words

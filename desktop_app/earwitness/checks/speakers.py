@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from earwitness.checks.asking import CLOSERS, INVITES, QUESTION_MARKS, ends_in_question
+from earwitness.checks.asking import CLOSERS, INVITES, ends_in_question
 from earwitness.domain.studies.excerpts import Interview
 from earwitness.domain.transcripts.transcript import Outline, Role, Turn
 from earwitness.domain.verify.finding import Finding, Kind, Thresholds
-from earwitness.domain.words import plural
+from earwitness.domain.words import QUESTION_MARKS, plural
 
 _THANKS = re.compile(
     r"\b[Tt]hanks?(?: you)?(?: so much| very much)? for (?:your time|joining|coming|talking|being here)"
@@ -58,7 +58,7 @@ def guessed_roles(turns: Sequence[Turn]) -> list[Role]:
     start = 0
     for index, turn in enumerate(turns):
         is_last = index == len(turns) - 1 or index - start >= 5
-        if is_last or turn.text.rstrip(CLOSERS)[-1:] in tuple(f".!…。{QUESTION_MARKS}"):
+        if is_last or turn.text.rstrip(CLOSERS)[-1:] in (*".!…。", *QUESTION_MARKS):
             sentence = " ".join(each.text for each in turns[start : index + 1])
             is_tag = re.search(r"\b(?:you know|right|yeah|okay)\?$", sentence, re.IGNORECASE)
             asks = (ends_in_question(sentence) and not is_tag) or INVITES.search(sentence) or _THANKS.search(sentence)

@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from earwitness.domain.ordinary_words import FUNCTION_WORDS
 from earwitness.domain.studies.excerpts import Interview
 from earwitness.domain.transcripts.transcript import Role, Turn
-from earwitness.domain.words import tokens
+from earwitness.domain.words import QUESTION_MARKS, tokens
 
 Question = frozenset[str]  # the words that carry its subject. It is empty where that cannot be told.
 
 _SENTENCE = re.compile(r"[^.!?。！？؟\n]+[.!?。！？؟]*")
-_QUESTION_MARKS = ("?", "？", "؟")
 _PROBING = frozenset(
     re.findall(
         r"\w+",
@@ -32,7 +31,7 @@ def questions(interview: Interview, turns: Sequence[Turn]) -> list[Question]:
         asked = " ".join(turn.text for turn in turns[start:stop] if turn.role is Role.INTERVIEWER)
         sentences = _SENTENCE.findall(asked)
         # An interviewer's thanks and summary of the last answer are no part of the question.
-        asking = [sentence for sentence in sentences if sentence.endswith(_QUESTION_MARKS)] or sentences[-1:]
+        asking = [sentence for sentence in sentences if sentence.endswith(QUESTION_MARKS)] or sentences[-1:]
         words = frozenset(tokens(" ".join(asking))) - FUNCTION_WORDS - _PROBING
         found.append(words if len(words) >= _FEWEST_WORDS else Question())
     times_asked = Counter(found)

@@ -71,9 +71,7 @@ class RatingRow(NamedTuple):
     text_shape: str = ""  # with passages: where the words that could be coded are, as `TextShape.written` spells it
     left: str = ""  # for a pair, the system on each side as this rater saw it
     right: str = ""
-    orders: str = (
-        ""  # for a judge of a pair, its two answers as `Orders.written` spells them; `value` follows from them
-    )
+    orders: str = ""  # a judge's two answers to a pair, as `Orders.written` spells them. `value` follows from them.
     file: str = ""  # where the row was read, for messages
     place: str = ""
 

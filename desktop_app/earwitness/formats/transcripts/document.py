@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcripts.read_options import Concern, Notes, ReadOptions, label_rival
 from earwitness.domain.transcripts.transcript import Role
-from earwitness.domain.words import listed, name_key, quoted
+from earwitness.domain.words import QUESTION_MARKS, listed, name_key, quoted
 from earwitness.formats import limits
 from earwitness.formats.sheets import first_named
 from earwitness.formats.transcripts import cover, cues
@@ -26,7 +26,6 @@ from earwitness.formats.transcripts.labels import (
 )
 from earwitness.formats.transcripts.lines import (
     LIST_ITEM,
-    QUESTION_MARKS,
     Line,
     asks,
     continues,

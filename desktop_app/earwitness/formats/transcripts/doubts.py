@@ -18,8 +18,8 @@ from earwitness.domain.transcripts.read_options import (
     same_rival,
 )
 from earwitness.domain.transcripts.transcript import Role
-from earwitness.domain.words import count_words, listed, name_key, plural, quoted
-from earwitness.formats.transcripts.lines import QUESTION_MARKS, ends_asking
+from earwitness.domain.words import QUESTION_MARKS, count_words, listed, name_key, plural, quoted
+from earwitness.formats.transcripts.lines import ends_asking
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn
 from earwitness.formats.transcripts.speakers import could_be_speaker, looks_like_name
 from earwitness.formats.transcripts.tidying import STAMP, TURNS_TO_A_STAMP, headings, is_repeat, running_numbers

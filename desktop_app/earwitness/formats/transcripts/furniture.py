@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from earwitness.domain.transcripts.read_options import Notes
+from earwitness.domain.words import QUESTION_MARKS
 from earwitness.formats.transcripts.labels import inline_label
-from earwitness.formats.transcripts.lines import QUESTION_MARKS, Line, asks
+from earwitness.formats.transcripts.lines import Line, asks
 
 _TOOL_TALK = re.compile(
     r"Transcribed by (https://)?otter\.ai|.{1,60} (started|stopped) transcription"

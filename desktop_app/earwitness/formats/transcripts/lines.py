@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from earwitness.domain.words import QUESTION_MARKS
 from earwitness.formats import limits
 from earwitness.formats.transcripts.raw import CLOCK
 
 LIST_ITEM = re.compile(r"(?:[-*•‣◦–]|\d{1,3}[.)])\s+")
 _ENDS_SENTENCE = re.compile(r"""[.!?…:。！？؟][)\]"'”’*_]{0,3}$""")
-QUESTION_MARKS = ("?", "？", "؟", "\u037e")
 _ASKS = re.compile("[?？؟\u037e]|[\u0370-\u03ff];")  # Greek is mostly typed with a semicolon.
 _HEADING = re.compile(r"#{1,6}\s+")
 _BOLD = re.compile(rf"((?:[-*>]\s+)?(?:[\[(]?{CLOCK}[\])]?\s+)?)(\*\*|__|\*|_)(\S.{{0,300}}?)\2(?![\w*])")

@@ -8,11 +8,11 @@ from itertools import chain
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.transcripts.read_options import Concern, Notes
-from earwitness.domain.words import count_words, listed
+from earwitness.domain.words import QUESTION_MARKS, count_words, listed
 from earwitness.formats import limits
 from earwitness.formats.source import Source
 from earwitness.formats.transcripts.furniture import without_line_numbers
-from earwitness.formats.transcripts.lines import QUESTION_MARKS, plain_lines
+from earwitness.formats.transcripts.lines import plain_lines
 from earwitness.formats.transcripts.pages import Page
 
 _PAGE_NUMBER = re.compile(r"[-– ]{0,2}(page )?\d{1,4}( ?(of|/) ?\d{1,4})?[-– ]{0,2}", re.IGNORECASE)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeGuard
 
 from earwitness.domain.transcripts.read_options import Notes
+from earwitness.domain.words import QUESTION_MARKS
 from earwitness.formats.json_file import first_present
-from earwitness.formats.transcripts.lines import QUESTION_MARKS
 from earwitness.formats.transcripts.raw import RawTranscript, RawTurn, merged, seconds
 from earwitness.formats.transcripts.records import text_of
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from earwitness.domain.document import Paragraph, Part, Table
-from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.errors import InputError
 from earwitness.domain.judges.judge_results import Cell
 from earwitness.domain.rating.values import Value
 from earwitness.domain.studies.rubric import Criterion
@@ -250,12 +250,8 @@ class ReadTab(QWidget):
         return {option.key: option.value for option in criterion.options if option.key and option.key not in taken}
 
     def _attempt(self, action: Callable[[], object]) -> None:
-        try:
+        with messages.reporting_on(self.status):
             action()
-        except InputError as error:
-            self.status.show_text(error.cause, "bad")
-        except StorageError as error:
-            messages.show_error(self, error)
 
     def do(self, command: str) -> None:
         """Runs one of this step's commands."""

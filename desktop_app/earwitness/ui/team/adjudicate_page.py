@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.errors import InputError
 from earwitness.domain.pairs.asking import CONFIDENCE
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating import reserved_keys
@@ -301,13 +301,9 @@ class AdjudicatePage(Page):
         self.status.show_text("Undid that adjudication.")
 
     def _attempt(self, action: Callable[[], object]) -> None:
-        try:
+        with messages.reporting_on(self.status):
             self.status.show_text("")
             action()
-        except InputError as error:
-            self.status.show_text(error.cause, "bad")
-        except StorageError as error:
-            messages.show_error(self, error)
 
     def _show_guidelines(self, study: Study) -> None:
         GuidelinesDialog(self, study.rubric, self.context.settings.text_size).open()

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from earwitness.domain.errors import InputError, StorageError
+from earwitness.domain.errors import InputError
 from earwitness.domain.passages.adjudication import RULE, Codings, Ruling, Spot, Version
 from earwitness.domain.passages.passage import Passage
 from earwitness.domain.rating import reserved_keys
@@ -206,13 +206,9 @@ class PassageDisputes(QWidget):
         self.status.show_text("Undid that adjudication.")
 
     def _attempt(self, action: Callable[[], object]) -> None:
-        try:
+        with messages.reporting_on(self.status):
             self.status.show_text("")
             action()
-        except InputError as error:
-            self.status.show_text(error.cause, "bad")
-        except StorageError as error:
-            messages.show_error(self, error)
 
     def _keep_clicked(self, version: Version, _: bool = False) -> None:
         self._attempt(partial(self._settle, version.passages))

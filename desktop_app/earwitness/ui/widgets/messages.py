@@ -8,8 +8,9 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from earwitness.domain.errors import EarwitnessError
+from earwitness.domain.errors import EarwitnessError, InputError, StorageError
 from earwitness.ui import faults
+from earwitness.ui.widgets.controls import Readout
 
 
 def explain(error: BaseException) -> str:
@@ -78,3 +79,14 @@ def reporting_errors(parent: QWidget) -> Iterator[None]:
         yield
     except EarwitnessError as error:
         show_error(parent, error)
+
+
+@contextmanager
+def reporting_on(status: Readout) -> Iterator[None]:
+    """Shows a refusal from the block on a status line, and a failure to save in a box."""
+    try:
+        yield
+    except InputError as error:
+        status.show_text(error.cause, "bad")
+    except StorageError as error:
+        show_error(status, error)
