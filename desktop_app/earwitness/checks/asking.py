@@ -44,7 +44,7 @@ _BASE = -0.2
 
 def ends_in_question(text: str) -> bool:
     """Whether a text ends in a question mark, before any closing quotes or brackets."""
-    return text.rstrip(CLOSERS)[-1:] in QUESTION_MARKS
+    return text.rstrip(CLOSERS)[-1:] in (*QUESTION_MARKS, ";")  # Greek is mostly typed with a semicolon.
 
 
 def is_question(text: str) -> bool:

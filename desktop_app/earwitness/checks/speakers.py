@@ -58,7 +58,7 @@ def guessed_roles(turns: Sequence[Turn]) -> list[Role]:
     start = 0
     for index, turn in enumerate(turns):
         is_last = index == len(turns) - 1 or index - start >= 5
-        if is_last or turn.text.rstrip(CLOSERS)[-1:] in (*".!…。", *QUESTION_MARKS):
+        if is_last or turn.text.rstrip(CLOSERS)[-1:] in (*".!…。;", *QUESTION_MARKS):
             sentence = " ".join(each.text for each in turns[start : index + 1])
             is_tag = re.search(r"\b(?:you know|right|yeah|okay)\?$", sentence, re.IGNORECASE)
             asks = (ends_in_question(sentence) and not is_tag) or INVITES.search(sentence) or _THANKS.search(sentence)

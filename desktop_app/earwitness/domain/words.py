@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from earwitness.domain.errors import InputError
 
-# Scripts written without spaces between words: Thai, kana and the Han characters.
 QUESTION_MARKS = ("?", "？", "؟", "\u037e")  # The last is Greek.
+# Scripts written without spaces between words: Thai, kana and the Han characters.
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 # Without any of these, the spaces between words are single bytes of UTF-8.
 _UNSPACED_OR_WIDE_SPACE = re.compile(
