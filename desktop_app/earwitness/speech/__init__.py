@@ -1,0 +1,7 @@
+"""Recordings to words and voices. All but `models` and `process` need the `speech` extra, and run in the worker."""
+
+import os
+
+# Both libraries report home unless they are told not to before they are first imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
