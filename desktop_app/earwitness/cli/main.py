@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli import agreement, housekeeping, passages, projects, transcripts
+from earwitness.cli import agreement, housekeeping, passages, projects, speech, transcripts
 from earwitness.cli.datasets import deidentify, erase, releases
 from earwitness.cli.judges import connections, judges
 from earwitness.cli.output import say
@@ -41,6 +41,7 @@ for command in (
     projects.backup,
     transcripts.inspect,
     transcripts.import_,
+    speech.transcribe,
     transcripts.guide,
     transcripts.imports,
     checking.verify,
@@ -67,6 +68,7 @@ for command in (
     earwitness.add_command(command)
 for command in (*study_design.COMMANDS, *raters.COMMANDS, codes.codes_, *housekeeping.STUDY_COMMANDS):
     studies.study.add_command(command)
+checking.verify.add_command(speech.listen)
 for command in housekeeping.JUDGE_COMMANDS:
     judges.judges_.add_command(command)
 for command in decisions.COMMANDS:

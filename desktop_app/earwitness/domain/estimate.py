@@ -38,6 +38,7 @@ class Undefined(StrEnum):
     NOT_IN_GUIDE = "the dataset lacks the guide, questions or insights that it needs"
     NOT_DECIDED = "no transcript has been accepted or rejected"
     NOT_AUDITED = "no decision has been audited"
+    NOT_SAMPLED = "nobody has heard the random sample of a recording"
     ONE_SYSTEM = "the votes do not name two systems"
     MANY_SYSTEMS = "there are too many systems to rank"
     NOT_LINKED = "wins do not link every system to every other, both ways"

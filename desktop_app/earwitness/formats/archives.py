@@ -15,12 +15,13 @@ from typing import IO
 from earwitness.domain.errors import InputError
 from earwitness.domain.file_errors import cause_of
 from earwitness.domain.file_names import is_litter
+from earwitness.domain.speech.hearing import RECORDING_SUFFIXES
 from earwitness.domain.words import natural_order
 from earwitness.formats import limits
 from earwitness.formats.source import PROJECT_SUFFIX, Source
 
-_RECORDINGS = ".mp3 .wav .m4a .aac .flac .ogg .opus .wma .mp4 .mov .mkv .webm .avi"
-_NOT_TEXT = frozenset(f"{_RECORDINGS} .png .jpg .jpeg .gif .svg .heic .css .js .pptx .yaml .yml .toml".split())
+_OTHER_KINDS = ".png .jpg .jpeg .gif .svg .heic .css .js .pptx .yaml .yml .toml"
+_NOT_TEXT = frozenset([*RECORDING_SUFFIXES, *_OTHER_KINDS.split()])
 _BODY = re.compile(r"word/document\d*\.xml|content\.xml")
 _NEW_LINE = re.compile(rb"<(?:w:p|w:br|text:p|text:h|text:line-break)[\s/>]")
 _UTF8_NAME = 0x800  # a flag of a zip entry

@@ -13,7 +13,7 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.team.packet import Grant, Packet, damaged
 from earwitness.formats.output import replacing_bytes
 
-FORMAT = 1
+FORMAT = 2
 _LARGEST = 1 << 29  # bytes, once unpacked
 # Work packs to about a fifth of its size. Past some size, a file that packs far smaller is no work.
 _ANY_MAY_UNPACK_TO = 1 << 24
@@ -32,9 +32,11 @@ def _most_unpacked(packed: int) -> int:
     return min(max(_ANY_MAY_UNPACK_TO, _MOST_TIMES_LARGER * packed), _LARGEST)
 
 
-def write(path: Path, packet: Packet, tables: Mapping[str, Sequence[Any]], grant: Grant | None) -> None:
+def write(
+    path: Path, packet: Packet, tables: Mapping[str, Sequence[Any]], grant: Grant | None, file_format: int = FORMAT
+) -> None:
     """Writes whose work it is, and each table's rows as arrays."""
-    document = {"earwitness_return": FORMAT, "packet": packet._asdict(), "tables": tables, "grant": grant}
+    document = {"earwitness_return": file_format, "packet": packet._asdict(), "tables": tables, "grant": grant}
     data = compact_json(document).encode()
     if len(data) > _LARGEST:
         raise InputError(f"The work is over {_LARGEST >> 20} MB. Send the packet itself.")

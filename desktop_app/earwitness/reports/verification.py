@@ -8,6 +8,7 @@ from earwitness.domain.verify.audit import Audit, Verification
 from earwitness.domain.verify.decision import Standing
 from earwitness.domain.verify.review_rules import ReviewRules, Stratum
 from earwitness.domain.words import listed, plural, quoted
+from earwitness.reports import listening
 from earwitness.reports.analysis_json import estimate_json
 from earwitness.reports.charts import Line, intervals
 from earwitness.reports.plain import plain_parts
@@ -127,9 +128,13 @@ def verification_report(found: Verification, rules: ReviewRules, project: str, n
     sections = [_conclusions_section(found), _decisions_section(found, rules)]
     if found.audits:
         sections.append(_audit_section(found))
+    if found.listening:
+        sections.append(listening.section(found.listening))
     if found.reviewers:
         sections.append(_reviewers_section(found))
     sampling = [_AUDIT, *map(_draw, found.audits)] if found.audits else [rules.rule]
+    if found.listening and found.listening.seconds:
+        sampling.append(listening.METHOD)
     computed = (
         f"Agreement is nominal α (Krippendorff, 2004) and AC1 (Gwet, 2014). Computed by Earwitness {__version__}."
     )
@@ -170,4 +175,5 @@ def verification_json(found: Verification) -> dict[str, Any]:
         "unsettled": found.unsettled,
         "not_covered": found.not_covered,
         "cautions": list(cautions(found)),
+        "listening": listening.as_json(found.listening) if found.listening else None,
     }

@@ -1,4 +1,4 @@
-"""Recordings to words and voices. All but `models` and `process` need the `speech` extra, and run in the worker."""
+"""Recordings to words and voices. All but `models`, `jobs` and `process` run in the worker, and need the extra."""
 
 import os
 

@@ -21,8 +21,8 @@ class _Weights:
         self._file = file
         self._names = set(file.keys())
 
-    def tensor(self, name: str) -> NDArray[np.float32]:
-        return np.asarray(self._file.get_tensor(f"model.{name}"), np.float32)
+    def tensor(self, name: str) -> NDArray[np.floating]:
+        return np.asarray(self._file.get_tensor(f"model.{name}"))
 
     def linear(self, part: Any, *names: str) -> None:
         """Fills one layer from several that are stacked. Whisper's keys have no bias, which is one of zeros."""
@@ -30,7 +30,7 @@ class _Weights:
         biases = []
         for name, weight in zip(names, weights, strict=True):
             has_bias = f"model.{name}.bias" in self._names
-            biases.append(self.tensor(f"{name}.bias") if has_bias else np.zeros(len(weight), np.float32))
+            biases.append(self.tensor(f"{name}.bias") if has_bias else np.zeros(len(weight), weight.dtype))
         part.weight = np.concatenate(weights)
         part.bias = np.concatenate(biases)
 
@@ -85,7 +85,7 @@ def convert(published: Path, target: Path) -> None:
     times = [f"<|{step * _TIME_STEP:.2f}|>" for step in range(config["vocab_size"] - len(tokens))]
     spec.register_vocabulary([*tokens, *times])
     spec.validate()
-    spec.optimize(quantization="int8")
+    spec.optimize(quantization="int8_float32")
     spec.save(str(target))
     for name in ("tokenizer.json", "preprocessor_config.json"):
         shutil.copyfile(published / name, target / name)

@@ -10,12 +10,11 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from earwitness.domain.errors import InputError
-from earwitness.domain.speech.hearing import Span
+from earwitness.domain.speech.hearing import LONGEST, Span, clock
 
 Samples = NDArray[np.float32]
 
 RATE = 16_000  # samples a second, in one channel
-LONGEST = 12 * 3600  # seconds
 # A playlist would have the decoder open other files or addresses, so only these containers are read.
 _CONTAINERS = "wav,w64,aiff,caf,au,flac,mp3,ogg,aac,amr,asf,mov,matroska,avi,mpeg,mpegts,flv,dss,nistsphere"
 _MOST_LOST = 1.0  # seconds of sound that may fail to decode
@@ -64,8 +63,7 @@ def blocks(path: Path) -> Iterator[Samples]:
             except av.InvalidDataError:  # Many sound files have a bad frame or two, such as a tag at the end.
                 lost += float((packet.duration or 0) * (packet.time_base or 0))
                 if lost > _MOST_LOST:
-                    minutes, seconds = divmod(done // RATE, 60)
-                    raise InputError(f"it is damaged near {minutes}:{seconds:02}.", file=path.name) from None
+                    raise InputError(f"it is damaged near {clock(done / RATE)}.", file=path.name) from None
                 continue
             for frame in frames:
                 assert isinstance(frame, av.AudioFrame)

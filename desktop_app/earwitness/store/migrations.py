@@ -441,8 +441,31 @@ def m002_borrowed_turns(db: Database) -> None:
             kept TEXT NOT NULL, dropped TEXT NOT NULL, reopened TEXT NOT NULL
         );
         CREATE INDEX passage_rulings_of_item ON passage_rulings (study_id, item_id);
+        -- That a transcript's recording was recognised, with the stretches of it that were drawn for a reviewer.
+        CREATE TABLE listenings (
+            transcript_id TEXT PRIMARY KEY REFERENCES transcripts(id), recording TEXT NOT NULL, model TEXT NOT NULL,
+            seconds REAL NOT NULL, belongs INTEGER NOT NULL, is_own INTEGER NOT NULL, unflagged INTEGER NOT NULL,
+            sample TEXT NOT NULL
+        );
+        -- The words that were heard in it.
+        CREATE TABLE hearings (transcript_id TEXT PRIMARY KEY REFERENCES transcripts(id), hearing TEXT NOT NULL);
+        -- The words of a recording that is not finished, by a hash of the recording and the model.
+        CREATE TABLE heard_clips (work TEXT NOT NULL, clip TEXT NOT NULL);
+        -- Whether a drawn stretch had an error. For each, the latest row stands, and a null takes the answer back.
+        CREATE TABLE spot_checks (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, transcript_id TEXT NOT NULL REFERENCES transcripts(id),
+            recording TEXT NOT NULL, second INTEGER NOT NULL, is_wrong INTEGER, created TEXT NOT NULL,
+            reviewer_id TEXT NOT NULL REFERENCES raters(id)
+        );
+        CREATE INDEX spot_checks_of_transcript ON spot_checks (transcript_id);
+        -- What reviewers have played of a recording, in tenths of a second.
+        CREATE TABLE played (
+            transcript_id TEXT NOT NULL REFERENCES transcripts(id), recording TEXT NOT NULL, first INTEGER NOT NULL,
+            last INTEGER NOT NULL, PRIMARY KEY (transcript_id, recording, first, last)
+        ) WITHOUT ROWID;
         """
         + _append_only("passage_rulings")
+        + _append_only("spot_checks")
     )
     _seal_every_row(db)
     db.execute("PRAGMA user_version = 2")

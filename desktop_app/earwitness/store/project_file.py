@@ -186,6 +186,4 @@ def outside_changes(db: Database) -> int:
 
 def has_other_work(db: Database) -> bool:
     """Says whether the project holds anything besides transcripts, and whatever rests on them."""
-    return bool(
-        db.value("SELECT 1 FROM calls UNION ALL SELECT 1 FROM settings UNION ALL SELECT 1 FROM evaluations LIMIT 1")
-    )
+    return any(db.value(f"SELECT 1 FROM {table}") for table in ("calls", "settings", "evaluations", "heard_clips"))

@@ -13,6 +13,7 @@ ACTIONS: dict[str, Callable[..., object]] = {
     "deal_packets": DeferredDialog("team.packet_forms:DealDialog"),
     "import_transcripts": Deferred("transcripts.import_dialog:import_transcripts"),
     "import_folder": Deferred("transcripts.import_dialog:import_folder"),
+    "transcribe": Deferred("speech.dialogs:transcribe"),
     "undo_import": Deferred("transcripts.import_history:undo_an_import"),
     "new_study": Deferred("studies.form:new_study"),
     "study_from_ratings": Deferred("rating.ratings_files:study_from_ratings"),

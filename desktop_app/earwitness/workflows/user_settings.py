@@ -45,6 +45,7 @@ class Settings:
     theme: str = "system"
     text_size: int = 16
     concurrency: int = DEFAULT_CONCURRENCY
+    speech_model: str = ""  # the last one chosen
     has_toured: bool = False
     recent: list[str] = field(default_factory=list)
     last_study: dict[str, str] = field(default_factory=dict)  # by project path

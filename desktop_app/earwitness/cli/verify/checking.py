@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,6 +17,8 @@ from earwitness.cli.output import (
     show,
     terminal_progress,
 )
+from earwitness.domain.transcripts.transcript import TranscriptSummary
+from earwitness.domain.verify.finding import Finding
 from earwitness.domain.verify.review_rules import Stratum
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.workflows.project import Project
@@ -27,6 +30,23 @@ def verify() -> None:
     """Check transcripts, decide on them, and audit the decisions."""
 
 
+def finding_json(summary: TranscriptSummary, finding: Finding) -> dict[str, Any]:
+    """Returns a finding as JSON. Scripts depend on these keys."""
+    return {
+        "dataset": summary.dataset,
+        "transcript": summary.id,
+        "kind": finding.kind,
+        "turns": finding.turns,
+        "reason": finding.reason,
+        "span": finding.span,
+    }
+
+
+def finding_line(summary: TranscriptSummary, finding: Finding) -> str:
+    """Returns a finding as a line for a terminal."""
+    return f"{summary.dataset}/{summary.id}  {finding.kind}  {finding.place}: {finding.reason}"
+
+
 @verify.command("scan")
 @project_argument
 @dataset_option
@@ -36,20 +56,8 @@ def scan_(project_path: Path, dataset: str, as_json: bool) -> None:
     with Project(project_path) as project:
         scan.scan(project, terminal_progress())
         found = list(scan.open_findings(project, [dataset] if dataset else []))
-    entries = []
-    lines = []
-    for summary, finding in found:
-        entries.append(
-            {
-                "dataset": summary.dataset,
-                "transcript": summary.id,
-                "kind": finding.kind,
-                "turns": finding.turns,
-                "reason": finding.reason,
-                "span": finding.span,
-            }
-        )
-        lines.append(f"{summary.dataset}/{summary.id}  {finding.kind}  {finding.place}: {finding.reason}")
+    entries = [finding_json(summary, finding) for summary, finding in found]
+    lines = [finding_line(summary, finding) for summary, finding in found]
     transcripts = {summary.key for summary, _ in found}
     total = f"{plural(len(found), 'finding')} in {plural(len(transcripts), 'transcript')}."
     show(as_json, {"findings": entries}, "\n".join([*lines, total]))

@@ -39,6 +39,7 @@ class Tombstone:
     gaps: Sequence[Gap] = ()
     names: Sequence[str] = ()  # the mark of each name that was taken out of notes, for notes that come back later
     moved: Sequence[Moved] = ()  # for passages that come back later
+    recordings: Sequence[str] = ()  # the fingerprints of the transcripts' recordings, which still have the words
 
 
 class Erasure(NamedTuple):

@@ -98,7 +98,7 @@ class Alignment:
 
     @cached_property
     def spoken(self) -> list[Spoken]:
-        """Every word of the transcript with its time. Those that were not heard share the time between those that were."""
+        """Every word of the transcript with its time. Those that were not heard share the time between the others."""
         if not self.belongs:
             return []
         times = {a: self.time_of(range(b, b + 1)) for a, b in self.pairs}
@@ -129,10 +129,12 @@ class Alignment:
         index = bisect_right(self.spoken, (turn, offset), key=lambda word: (word.turn, word.stop))
         return self.spoken[index] if index < len(self.spoken) else None
 
-    def word_before(self, turn: int, offset: int) -> Spoken | None:
-        """Returns the last word that ends at or before this character of a turn."""
+    def pause_at(self, turn: int, offset: int) -> Span | None:
+        """Returns the time between the two words on either side of this character of a turn."""
         index = bisect_right(self.spoken, (turn, offset), key=lambda word: (word.turn, word.stop))
-        return self.spoken[index - 1] if index else None
+        if not 0 < index < len(self.spoken):
+            return None
+        return Span(round(self.spoken[index - 1].time.end, 2), round(self.spoken[index].time.start, 2))
 
     def word_said_at(self, seconds: float) -> Spoken | None:
         """Returns the word that is being said, or was a moment ago."""

@@ -5,6 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+RECORDING_SUFFIXES = (
+    *(".wav", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".aac", ".wma", ".aiff", ".aif", ".amr", ".oga", ".caf"),
+    *(".mp4", ".mov", ".mkv", ".webm", ".m4v", ".avi", ".wmv", ".3gp", ".mpg"),
+)
+LONGEST = 12 * 3600  # seconds of one recording
+
 
 class Span(NamedTuple):
     start: float
@@ -22,6 +28,14 @@ class HeardWord(NamedTuple):
     probability: float
     voice: int = 0  # Words of one number sound like one person.
     is_voice_sure: bool = False
+
+
+class HeardClip(NamedTuple):
+    """Half a minute of a recording, kept until all of it is recognised so that the work can be resumed."""
+
+    span: Span
+    language: str
+    words: Sequence[HeardWord]
 
 
 @dataclass(frozen=True)
@@ -69,3 +83,9 @@ def without(spans: Iterable[Span], taken: Sequence[Span]) -> list[Span]:
         if start < end:
             left.append(Span(start, end))
     return left
+
+
+def clock(time: float) -> str:
+    """Writes a time in seconds as minutes and seconds, such as 12:05."""
+    minutes, seconds = divmod(int(max(time, 0)), 60)
+    return f"{minutes}:{seconds:02}"

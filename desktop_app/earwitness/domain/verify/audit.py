@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from earwitness.domain.estimate import Estimate
+from earwitness.domain.speech.sample import ListeningResults
 from earwitness.domain.verify.decision import Decision, Outcome, Stage, Standing, superseded_by, valid
 from earwitness.domain.verify.review_rules import Stratum
 
@@ -95,3 +96,4 @@ class Verification:
     unsettled: int
     not_covered: int  # decided transcripts that the audit says nothing about
     audits: tuple[Audit, ...]
+    listening: ListeningResults | None = None  # None where no transcript has a recording

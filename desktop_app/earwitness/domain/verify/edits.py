@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.speech.hearing import Span
 from earwitness.domain.transcripts import cue_times
 from earwitness.domain.transcripts.transcript import Role, Turn
 
@@ -99,14 +100,24 @@ def alternate(turns: Turns, span: range) -> Turns:
     return (*turns[: span.start], *labelled, *turns[span.stop :])
 
 
-def split(turns: Turns, index: int, offset: int) -> Turns:
-    """Splits a turn in two at a character. The second part gets a start only if a cue begins there."""
+def split(turns: Turns, index: int, offset: int, pause: Span | None = None) -> Turns:
+    """Splits a turn in two at a character.
+
+    The parts of a timed turn meet at a cue that begins there, or else at `pause`: when the recording has that place.
+    """
     turn = turns[index]
     first = turn.text[:offset].strip()
     second = turn.text[offset:].strip()
     if not first or not second:
         raise InputError("To split a turn, put the cursor between two of its words.")
-    return (*turns[:index], *cue_times.parted(turn, first, second), *turns[index + 1 :])
+    head, tail = cue_times.parted(turn, first, second)
+    if pause and tail.start is None and turn.start is not None:
+        latest = pause.end if turn.end is None else turn.end
+        # A transcript's own clock may be a little off the recording's, and its turns must stay in order.
+        end, start = (min(max(time, turn.start), latest) for time in pause)
+        head = head._replace(end=end)
+        tail = tail._replace(start=max(start, end))
+    return (*turns[:index], head, tail, *turns[index + 1 :])
 
 
 def _joined(run: Sequence[Turn]) -> Turn:

@@ -7,6 +7,8 @@ from typing import Any
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
+from earwitness.domain.speech.hearing import Span
+from earwitness.domain.speech.suggestion import Suggestion
 from earwitness.domain.transcripts.transcript import Turn
 from earwitness.domain.words import listed
 
@@ -24,10 +26,18 @@ class Kind(StrEnum):
     DUPLICATE = "duplicate"
     PERSONAL_DATA = "personal_data"
     MODEL_ARTIFACT = "model_artifact"
+    OMITTED = "omitted"
+    INVENTED = "invented"
+    MISHEARD = "misheard"
+    WRONG_SPEAKER = "wrong_speaker"
+    WRONG_RECORDING = "wrong_recording"
 
     @property
     def label(self) -> str:
         return self.value.replace("_", " ").capitalize()
+
+
+FROM_LISTENING = (Kind.OMITTED, Kind.INVENTED, Kind.MISHEARD, Kind.WRONG_SPEAKER, Kind.WRONG_RECORDING)
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,9 @@ class Finding:
     span: tuple[int, int] | None = None  # characters of its first turn
     other: str = ""  # the key of the transcript that this one is a copy of
     mark: str = ""  # the same for as long as its turns are, so that a dismissal outlives other edits
+    # The next two come from listening, and are never stored.
+    time: Span | None = None
+    suggestion: Suggestion | None = None
 
     @property
     def place(self) -> str:
@@ -87,3 +100,6 @@ class Thresholds:
 LEFT_BEHIND = "Part of a name that was removed elsewhere."
 GUESSING = "guessed speakers"  # as a revision's summary says it
 GUESSED = Finding(Kind.UNASSIGNED_SPEAKERS, (), "The speakers were guessed, so check who says what.").marked()
+MACHINE_MADE = Finding(
+    Kind.UNASSIGNED_SPEAKERS, (), "A machine wrote this and guessed its speakers and roles, so check it by ear."
+).marked()

@@ -19,6 +19,7 @@ POINT_LABELS = {
     SENT_BACK: "Sent back to review",
 }
 _POINTS = dict.fromkeys(POINT_LABELS, 3) | {Kind.UNASSIGNED_SPEAKERS: 5, Kind.NO_DIALOGUE: 5, Kind.SWAPPED_SPEAKERS: 5}
+_POINTS |= {Kind.WRONG_RECORDING: 5}
 _POINTS |= {Kind.TIMING: 1, Kind.REPETITION: 2, Kind.TRUNCATED: 2}
 _POINTS |= {Kind.PERSONAL_DATA: 6}  # More than any other kind: once it is released, it cannot be put right.
 # The first five are the criteria of the verification rubric, so a rejection says which of them failed.

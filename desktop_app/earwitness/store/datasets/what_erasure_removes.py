@@ -7,7 +7,7 @@ Elsewhere, a note that quotes them goes whole, and their name is taken out of no
 A **permanent redaction** keeps every record, and so every judgment. It takes the words out of each revision, the
 transcript's name and details, its items, what was simulated from it, and notes, warnings and file names. Coded passages
 stay on their words. What was made from the words and cannot be rewritten is deleted or blanked: model replies,
-findings, embeddings and exam summaries.
+findings, what was heard in recordings, embeddings and exam summaries.
 
 Either ends by deleting the backups and rewriting the file. Neither changes what the team typed about its own work, such
 as a study's name, or any file that has left the project; the plan lists both.
@@ -26,6 +26,7 @@ from earwitness.store.database import IN_LIST, Database, json_list
 from earwitness.store.datasets.erasure_reach import Reach, items_of, reached_rows
 from earwitness.store.datasets.erasures import changes_allowed
 from earwitness.store.tables import ALL_TABLES
+from earwitness.store.tables.speech import LISTENINGS, PLAYED
 from earwitness.store.tables.table import Blanked, Fate, OwnedBy, Owner
 from earwitness.store.transcripts import search_index
 
@@ -59,6 +60,8 @@ def delete_judged(db: Database, revision: str) -> None:
 def delete_found_in(db: Database, transcript: str) -> None:
     """Deletes what searches and checks have found in a transcript whose import is undone."""
     discard_derived(db, {Owner.TRANSCRIPT: [transcript]})
+    for table in (LISTENINGS, PLAYED):
+        db.run(f"DELETE FROM {table.name} WHERE transcript_id = ?", transcript)
 
 
 def _apply(db: Database, reach: Reach, fate_of: Callable[[OwnedBy], Fate | Blanked]) -> None:

@@ -2,14 +2,25 @@
 
 from typing import Any
 
-from earwitness.store.tables import datasets, judges, project, rating, simulation, studies, team, transcripts, verify
+from earwitness.store.tables import (
+    datasets,
+    judges,
+    project,
+    rating,
+    simulation,
+    speech,
+    studies,
+    team,
+    transcripts,
+    verify,
+)
 from earwitness.store.tables.table import Table
 
 
 def _declared() -> list[Table[Any]]:
     """Returns the tables in an order in which each comes after those that it points at, if erasure deletes those."""
     tables = {}
-    for area in (project, transcripts, studies, rating, judges, verify, team, datasets, simulation):
+    for area in (project, transcripts, studies, rating, judges, verify, speech, team, datasets, simulation):
         for declaration in vars(area).values():
             if isinstance(declaration, Table):
                 tables[declaration.name] = declaration

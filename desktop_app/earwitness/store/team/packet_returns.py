@@ -48,6 +48,11 @@ class PacketReturn:
             rows = [] if is_newer else _named_rows(table.name, returned.row, tables.get(table.name))
             self.tables[table.name] = self._by_row_type[returned.row] = rows
 
+    @property
+    def format_needed(self) -> int:
+        """The oldest format of returned files that holds all of this, so that an older release can merge it."""
+        return max((returned.since_format for table, returned in _RETURNED if self.tables[table.name]), default=1)
+
     def rows(self, row_type: type[ReturnedRow]) -> list[ReturnedRow]:
         """Returns the rows of one table, in the order in which they were made."""
         return self._by_row_type[row_type]

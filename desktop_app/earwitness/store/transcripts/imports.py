@@ -80,7 +80,8 @@ def work_done(db: Database) -> Row | None:
     """Returns a value that changes with any work that could stand in the way of undoing an import."""
     return db.one(
         "SELECT (SELECT count(*) FROM draws), (SELECT max(seq) FROM decisions), (SELECT count(*) FROM edit_drafts), "
-        "(SELECT max(seq) FROM packets), (SELECT max(seq) FROM revisions WHERE import_id IS NULL)"
+        "(SELECT max(seq) FROM packets), (SELECT max(seq) FROM revisions WHERE import_id IS NULL), "
+        "(SELECT max(seq) FROM spot_checks)"
     )
 
 
@@ -101,10 +102,16 @@ def reviewed(db: Database, import_id: str) -> list[str]:
         "EXISTS (SELECT 1 FROM decisions WHERE revision_id = r.id) "
         "OR EXISTS (SELECT 1 FROM subject_sources WHERE revision_id = r.id) "
         "OR EXISTS (SELECT 1 FROM deals WHERE transcript_id = t.id) "
+        "OR EXISTS (SELECT 1 FROM spot_checks WHERE transcript_id = t.id) "
         "OR EXISTS (SELECT 1 FROM edit_drafts WHERE transcript_id = t.id) OR EXISTS (SELECT 1 FROM revisions later "
         "INDEXED BY revisions_of_transcript WHERE transcript_id = t.id AND later.seq > r.seq AND import_id IS NULL))",
         import_id,
     )
+
+
+def transcripts_of(db: Database, import_id: str) -> list[str]:
+    """Returns the keys of the transcripts that an import added or updated."""
+    return db.column("SELECT record_id FROM import_changes WHERE import_id = ? AND kind = 'transcript'", import_id)
 
 
 def later_imports(db: Database, import_id: str) -> list[str]:

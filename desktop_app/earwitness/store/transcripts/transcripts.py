@@ -177,6 +177,11 @@ def set_recording(db: Database, key: str, recording: str) -> None:
     db.run("UPDATE transcripts SET recording = ? WHERE id = ?", recording, key)
 
 
+def with_recordings(db: Database) -> list[str]:
+    """Returns the keys of the transcripts that have a recording linked."""
+    return db.column("SELECT id FROM transcripts WHERE recording != '' ORDER BY seq")
+
+
 def summaries(db: Database, rows: Sequence[int]) -> dict[int, TranscriptSummary]:
     """Returns the transcripts at these rows, by row."""
     found = db.all(f"SELECT t.seq, {_SUMMARY} {_FROM} WHERE t.seq {IN_LIST}", json_list(rows))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Literal
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QStackedWidget
@@ -37,6 +38,7 @@ from earwitness.ui.widgets.basic import (
 )
 from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.ui.widgets.document_view import DocumentView
+from earwitness.ui.widgets.messages import reporting_errors
 from earwitness.ui.widgets.reader import Reader
 from earwitness.workflows.project import Project
 from earwitness.workflows.transcripts import browsing, importing, rivals
@@ -56,16 +58,25 @@ def import_transcripts(context: Context, paths: Sequence[Path] = ()) -> None:
     if not paths:
         paths = choosers.files_to_open(context.window, "Import transcripts", _KINDS, context.folder)
 
-    def look(*_: object) -> Selection | None:
+    def look(*_: object) -> Selection | Literal["coded", "recordings"]:
         from earwitness.workflows.passages.importing import are_coded
+        from earwitness.workflows.speech.transcribing import are_recordings
 
-        return None if are_coded(paths) else Selection(paths)
+        if are_recordings(paths):
+            return "recordings"
+        return "coded" if are_coded(paths) else Selection(paths)
 
-    def show(found: Selection | None) -> None:
+    def show(found: Selection | Literal["coded", "recordings"]) -> None:
+        from earwitness.ui.speech.dialogs import transcribe
         from earwitness.ui.transcripts.coded_import_dialog import CodedImportDialog
 
-        dialog = ImportDialog(context, paths, found) if found else CodedImportDialog(context, paths)
-        dialog.open()
+        if found == "recordings":
+            with reporting_errors(context.window):
+                transcribe(context, paths)
+        elif found == "coded":
+            CodedImportDialog(context, paths).open()
+        else:
+            ImportDialog(context, paths, found).open()
 
     if paths:
         context.go("Transcripts")

@@ -4,16 +4,11 @@ from collections.abc import Sequence
 
 from earwitness.domain.document import Part, Table
 from earwitness.domain.simulation.exam import Step, grade_of, step_of
+from earwitness.domain.speech.hearing import clock
 from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Details, Turn
 from earwitness.domain.words import shortened
 from earwitness.ui.widgets.reader import ShownTurn
 from earwitness.workflows.transcripts.reimport import Change
-
-
-def clock(time: float) -> str:
-    """Writes a time in seconds as minutes and seconds, such as 12:05."""
-    minutes, seconds = divmod(int(max(time, 0)), 60)
-    return f"{minutes}:{seconds:02}"
 
 
 def passages(turns: Sequence[Turn], with_grades: bool = False) -> list[ShownTurn]:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Protocol
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.speech.alignment import Alignment
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.domain.verify import edits, renaming
 from earwitness.domain.verify.edits import Speaker, Turns
@@ -21,7 +22,9 @@ class Edit(Protocol):
     def __call__(self, action: str, change: Callable[[Turns], Turns], removed: Sequence[str] = ()) -> None: ...
 
 
-def commands(view: TurnsView, edit: Edit, finding: Finding | None) -> dict[str, Callable[[], object]]:
+def commands(
+    view: TurnsView, edit: Edit, finding: Finding | None, alignment: Alignment | None
+) -> dict[str, Callable[[], object]]:
     """Returns each correcting command by its name, bound to the turns that are pointed at now."""
     turns = view.turns
     span = view.span
@@ -78,7 +81,7 @@ def commands(view: TurnsView, edit: Edit, finding: Finding | None) -> dict[str, 
         "alternate": lambda: edit(
             "labelled turns alternately", lambda t: edits.alternate(t, span if len(span) > 1 else rest)
         ),
-        "guess": lambda: edit(GUESSING, guess_speakers),
+        "guess": lambda: edit(GUESSING, lambda t: guess_speakers(t, alignment)),
         "join_runs": lambda: edit("joined turns", edits.join_runs),
         "roles": lambda: RolesDialog(view, turns, set_roles).open(),
         "rename": offer_renaming,

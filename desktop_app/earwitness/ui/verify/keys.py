@@ -8,7 +8,8 @@ from earwitness.ui.verify.turns import TurnsView
 
 _BY_KEY = {command.key: command.name for command in COMMANDS if command.page == "Verify" and command.key}
 # A key held down must not decide on the next transcript.
-_REPEATING = ("to_interviewer", "to_participant", "skip_back")
+_REPEATING = ("to_interviewer", "to_participant", "skip_back", "rewind")
+WHILE_TYPING = ("pause", "rewind")  # These leave the editor open.
 
 
 def _name(event: QKeyEvent) -> str:

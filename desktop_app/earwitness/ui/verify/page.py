@@ -351,10 +351,11 @@ class VerifyPage(Page):
             "next_transcript": partial(self._step, 1),
             "previous_transcript": partial(self._step, -1),
         }
-        tools = tool_commands(self.context, self.filters.wanted, self.list)
-        self._say("", False)
-        if self.pane:
-            self.pane.view.finish_editing()
+        tools = tool_commands(self.context, self.filters.wanted, self.list, self._key)
+        if command not in keys.WHILE_TYPING:
+            self._say("", False)
+            if self.pane:
+                self.pane.view.finish_editing()
         if command in tools:
             self._seal_audits()
             with messages.reporting_errors(self):
@@ -391,12 +392,12 @@ class VerifyPage(Page):
 
     def _take_key(self, event: QKeyEvent) -> bool:
         """Acts on a key, and returns whether it was the page's to act on."""
-        if self.pane and self.pane.view.is_editing:
-            is_save = keys.command_of(event) == "save"
-            if is_save:
-                self.do("save")
-            return is_save
         command = keys.command_of(event)
+        if self.pane and self.pane.view.is_editing:
+            if command and command in ("save", *keys.WHILE_TYPING):
+                self.do(command)
+                return True
+            return False
         text = keys.typed(event)
         if self.pane and self.review and command != "redact" and text is not None and self.pane.type_over(text):
             return True

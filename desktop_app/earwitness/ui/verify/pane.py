@@ -1,6 +1,5 @@
 """One transcript under review: reading it, correcting it and deciding on it."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -10,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.errors import EarwitnessError, InputError
-from earwitness.domain.transcripts.cue_times import start_at
+from earwitness.domain.speech.authorship import TRANSCRIBED_BY
 from earwitness.domain.verify import edits
 from earwitness.domain.verify.decision import Outcome, Stage, Standing
 from earwitness.domain.verify.edits import Turns
@@ -23,13 +22,15 @@ from earwitness.ui.transcripts.unblinded import details_line
 from earwitness.ui.verify import corrections
 from earwitness.ui.verify.details import DetailsDialog
 from earwitness.ui.verify.history import HistoryDialog
-from earwitness.ui.verify.player import Player
+from earwitness.ui.verify.playback import Playback
+from earwitness.ui.verify.player import RECORDING_KINDS, Player
 from earwitness.ui.verify.reasons import ReasonsDialog
 from earwitness.ui.verify.side_panel import SidePanel
-from earwitness.ui.verify.turns import EDITING_KEYS, TurnsView
+from earwitness.ui.verify.turns import EDITING_KEYS, TurnsView, Words
 from earwitness.ui.widgets import choosers, messages
 from earwitness.ui.widgets.basic import card, column, holding, label, quiet_button, row
 from earwitness.ui.widgets.dialogs import Dialog
+from earwitness.workflows.speech import playing
 from earwitness.workflows.verify import deciding, details, recordings
 from earwitness.workflows.verify.deciding import Verdict
 from earwitness.workflows.verify.fixes import fix_for
@@ -59,13 +60,13 @@ class ReviewPane(QWidget):
         self.review = review
         self.findings: list[Finding] = []
         self._at = 0
-        self._paused_at = -1
         self._has_stash = False
         self._name = label(look="heading", wrap=True)
         self._details = label(look="small", wrap=True)
         self.view = TurnsView(context.settings.text_size)
         self.side = SidePanel(do)
         self.player = Player()
+        self.playback = Playback(review, self.view, self.player)
         links = [
             quiet_button("Details", partial(do, "details"), "link"),
             quiet_button("History", partial(do, "history"), "link"),
@@ -95,7 +96,8 @@ class ReviewPane(QWidget):
         self.view.editing_ended.connect(self._unstash)
         self.side.finding_chosen.connect(self._go_to_finding)
         self.player.play_wanted.connect(partial(do, "play"))
-        self.player.reached.connect(self._follow)
+        self.playback.sample_changed.connect(self.show_review)
+        self.playback.answered.connect(self._answered)
         self.player.failed.connect(lambda why: self.said.emit(why, True))
         context.restyled.connect(self._restyle)
 
@@ -108,11 +110,10 @@ class ReviewPane(QWidget):
         """Turns to another transcript, and points at its first finding."""
         self.review = review
         self._at = 0
-        self._paused_at = -1
-        self.player.release()
+        self.playback.open(review)
         self.show_review(is_another=True)
         if self.finding and 0 < len(self.finding.turns) < len(review.turns):
-            self.view.point_at(self.finding.turns[0] - 1)
+            self._point_at(self.finding)
 
     def show_review(self, is_another: bool = False) -> None:
         """Shows the review as it stands. The pointer keeps its place unless this is another transcript."""
@@ -121,13 +122,14 @@ class ReviewPane(QWidget):
         self.findings = review.findings
         self._at = min(self._at, max(len(self.findings) - 1, 0))
         self._name.setText(shortened(summary.id, 80))
+        made = "Machine-made · " if summary.details.group(TRANSCRIBED_BY) else ""
         self._details.setText(
-            f"{shortened(summary.dataset, 30)} · {details_line(summary.details, 0)} · file: "
+            f"{made}{shortened(summary.dataset, 30)} · {details_line(summary.details, 0)} · file: "
             f"{shortened(summary.source, 44)}"
         )
         self.view.show_turns(review.turns, is_another)
-        self.view.tint(self.findings, self.finding)
-        self.side.show_review(review, self.findings, self._at)
+        self.view.tint(self.findings, self.finding, self.playback.stretch())
+        self.side.show_review(review, self.findings, self._at, self.playback.sampled)
         self.player.offer(recordings.path_of(review.project, summary))
         draft = f"{plural(review.unsaved, 'correction')} not yet a revision"
         if review.is_behind:
@@ -149,7 +151,7 @@ class ReviewPane(QWidget):
             if view.is_editing:
                 self.said.emit(EDITING_KEYS, False)
 
-        changing = corrections.commands(view, self._edit, self.finding) | {
+        changing = corrections.commands(view, self._edit, self.finding, review.alignment) | {
             "fix": self._fix,
             "dismiss": self._dismiss,
             "restore": self._restore,
@@ -168,10 +170,7 @@ class ReviewPane(QWidget):
             "history": lambda: self._after_saving(lambda: HistoryDialog(self, review, self._go_back)),
             "erase_words": lambda: self._after_saving(lambda: RedactionDialog(self._context, review.summary)),
             "withdraw": lambda: WithdrawalDialog(self._context, review.summary.dataset, review.summary).open(),
-            "play": self._play,
-            "skip_back": self.player.skip_back,
-            "slower": partial(self.player.change_speed, -1),
-            "faster": partial(self.player.change_speed, 1),
+            **self.playback.commands(self.finding),
             "choose_recording": self._choose_recording,
         }
 
@@ -263,7 +262,9 @@ class ReviewPane(QWidget):
             if text != self.review.turns[index].text:
                 self._edit("edited text", lambda turns: edits.set_text(turns, index, text))
             if cut:
-                self._edit("split a turn", lambda turns: edits.split(turns, index, len(text[:cut].lstrip())))
+                offset = len(text[:cut].lstrip())
+                pause = self.review.alignment.pause_at(index, offset) if self.review.alignment else None
+                self._edit("split a turn", lambda turns: edits.split(turns, index, offset, pause))
                 self.view.point_at(index + 1)
 
     def _step_finding(self, step: int) -> None:
@@ -277,10 +278,15 @@ class ReviewPane(QWidget):
         self._at = index
         self.show_review()
         if self.finding and self.finding.turns:
-            self.view.point_at(self.finding.turns[0] - 1)
+            self._point_at(self.finding)
+
+    def _point_at(self, finding: Finding) -> None:
+        self.view.point_at(finding.turns[0] - 1)
+        if finding.span:
+            self.view.scroll_to_words(Words(self.view.at, *finding.span))
 
     def _fix(self) -> None:
-        fix = fix_for(self.finding, self.review.turns) if self.finding else None
+        fix = fix_for(self.finding, self.review.turns, self.review.alignment) if self.finding else None
         if fix is None:
             raise InputError("There is no ready fix. Correct it by hand, dismiss it, or reject the transcript.")
         self._edit(fix.action, fix.change)
@@ -355,42 +361,16 @@ class ReviewPane(QWidget):
         self.said.emit(message, False)
         self.decided.emit()
 
-    def _play(self) -> None:
-        if not self.review.summary.recording:
-            raise InputError("No recording is linked. Choose one, or a folder of them, from the Verify menu.")
-        if self.player.is_playing:
-            self.player.pause()
-            self._paused_at = self.view.at
-            return
-        words = self.view.selected_words()
-        start = start_at(self.review.turns[words.position], words.start) if words else None
-        if start is None and self._paused_at != self.view.at:
-            start = self._start_at_pointer()
-        self.player.play(start)
+    def _answered(self, second: int, is_wrong: bool) -> None:
+        def take_back(review: Review) -> None:
+            playing.answer(review.project, review.key, review.person, second, None)
 
-    def _start_at_pointer(self) -> float | None:
-        """Returns the time of the turn pointed at, or of the nearest before it that has one."""
-        for turn in self.review.turns[self.view.at :: -1]:
-            if turn.start is not None:
-                return turn.start
-        return None
-
-    def _follow(self, seconds: float) -> None:
-        """Moves the pointer along with the recording, for as long as it is left where the recording is."""
-        timed = sorted((turn.start, at) for at, turn in enumerate(self.review.turns) if turn.start is not None)
-        place = bisect_right(timed, (seconds, len(self.review.turns))) - 1
-        if place <= 0:
-            return
-        _, previous = timed[place - 1]
-        start, playing = timed[place]
-        is_idle = len(self.view.span) == 1 and not self.view.is_editing and not self.view.textCursor().hasSelection()
-        if previous == self.view.at and seconds - start < 0.5 and is_idle:
-            self.view.point_at(playing)
+        self.did.emit(UndoStep("your answer on the sample", self.review.key, take_back))
+        self.show_review()
+        self.said.emit("Counted as an error. Now correct it." if is_wrong else "Counted as right.", False)
 
     def _choose_recording(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in recordings.SUFFIXES)
-        kinds = f"Recordings ({patterns})"
-        if path := choosers.file_to_open(self, "Choose the recording", kinds, self._context.folder):
+        if path := choosers.file_to_open(self, "Choose the recording", RECORDING_KINDS, self._context.folder):
             recordings.link(self.review.project, self.review.key, path)
             self.review.reload()
             self.show_review()

@@ -8,15 +8,16 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
 from earwitness.domain.errors import InputError
+from earwitness.domain.speech.hearing import RECORDING_SUFFIXES, Span, clock
 from earwitness.ui import system_libraries
-from earwitness.ui.transcripts.unblinded import clock
 from earwitness.ui.widgets.basic import button, label, row
 
 if TYPE_CHECKING:
     from PySide6.QtMultimedia import QMediaPlayer
 
 SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 2.0)
-SKIP = 5000  # milliseconds
+RECORDING_KINDS = f"Recordings ({' '.join(f'*{suffix}' for suffix in RECORDING_SUFFIXES)})"
+_JUMP = 1500  # milliseconds between two reports of the position, beyond which the stretch between was not played
 _NO_EXTRA = (
     "Playing recordings needs the audio extra. Close Earwitness, then run: pip install PySide6-Addons "
     "(in a checkout: python3 packaging/run.py audio). The stand-alone app has it already."
@@ -34,6 +35,7 @@ class Player(QWidget):
 
     play_wanted = Signal()
     reached = Signal(float)  # seconds
+    played = Signal(object)  # a Span that was played through
     failed = Signal(str)
 
     def __init__(self) -> None:
@@ -42,10 +44,15 @@ class Player(QWidget):
         self.speed = 1.0
         self._path = Path()
         self._wanted: int | None = None  # a position to go to once the file has loaded
+        self._until: int | None = None  # a position at which to pause
+        self._run: tuple[int, int] | None = None  # what has been played since the last pause or jump
         self._toggle = button("Play", self.play_wanted.emit)
         self._time = label(look="small")
         self._toggle.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._toggle.setToolTip("Space plays from the turn pointed at. B goes back. Comma and full stop set the speed.")
+        self._toggle.setToolTip(
+            "Space plays from the turn or word that was clicked. B goes back. Comma and full stop set the speed. "
+            "While typing, F4 pauses and F3 goes back."
+        )
         self._toggle.setFixedWidth(72)
         self._slider = QSlider(Qt.Orientation.Horizontal)
         self._slider.setAccessibleName("Position in the recording")
@@ -59,6 +66,14 @@ class Player(QWidget):
     def is_playing(self) -> bool:
         return bool(self.media and self.media.isPlaying())
 
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self.media and not self.media.source().isEmpty())
+
+    @property
+    def is_on_an_excerpt(self) -> bool:
+        return self._until is not None
+
     def offer(self, path: Path | None) -> None:
         """Shows the player for this recording without loading it, or hides the player if there is none."""
         wanted = path or Path()
@@ -70,6 +85,7 @@ class Player(QWidget):
 
     def release(self) -> None:
         """Stops playing, and lets go of the file."""
+        self._end_run()
         if self.media:
             self.media.stop()
             self.media.setSource(QUrl())
@@ -79,25 +95,27 @@ class Player(QWidget):
         if self.media and self.is_playing:
             self.media.pause()
 
-    def play(self, seconds: float | None) -> None:
-        """Plays from that time, or with None from where it was."""
+    def play(self, seconds: float | None, until: float | None = None) -> None:
+        """Plays from that time, or with None from where it was, and pauses at `until`."""
         if not os.path.isfile(self._path):  # noqa: PTH113
             raise InputError(f"The recording is no longer at {self._path}. Choose it again, from the Verify menu.")
         if self.media is None:
             self.media = self._open()
         media = self.media
+        self._until = None
         if media.source().isEmpty() or media.mediaStatus() is media.MediaStatus.InvalidMedia:
             self._wanted = round((seconds or 0) * 1000)
             media.setSource(QUrl.fromLocalFile(self._path))
         elif seconds is not None:
             media.setPosition(round(seconds * 1000))
         media.setPlaybackRate(self.speed)
+        self._until = None if until is None else round(until * 1000)
         media.play()
 
-    def skip_back(self) -> None:
-        """Goes back five seconds."""
+    def skip_back(self, seconds: int) -> None:
+        """Goes back that far, whether it is playing or not."""
         if self.media:
-            self.media.setPosition(max(self.media.position() - SKIP, 0))
+            self.media.setPosition(max(self.media.position() - seconds * 1000, 0))
 
     def change_speed(self, steps: int) -> None:
         """Moves that many steps through `SPEEDS`, stopping at either end."""
@@ -118,11 +136,13 @@ class Player(QWidget):
         media.positionChanged.connect(self._advance)
         media.durationChanged.connect(self._show_time)
         media.playbackStateChanged.connect(self._show_time)
+        media.playbackStateChanged.connect(self._end_run)
         media.mediaStatusChanged.connect(self._seek_when_loaded)
         media.errorOccurred.connect(lambda _, why: self.failed.emit(f"{self._path.name} cannot be played: {why}"))
         return media
 
     def _seek_to_slider(self) -> None:
+        self._until = None
         if self.media:
             self.media.setPosition(self._slider.sliderPosition())
 
@@ -134,8 +154,20 @@ class Player(QWidget):
 
     def _advance(self, position: int) -> None:
         self._show_time()
-        if self.is_playing and self._wanted is None:
-            self.reached.emit(position / 1000)
+        if not self.is_playing or self._wanted is not None:
+            return
+        if self._run and not 0 <= position - self._run[1] <= _JUMP:
+            self._end_run()
+        self._run = (self._run[0] if self._run else position, position)
+        self.reached.emit(position / 1000)
+        if self._until is not None and position >= self._until:
+            self.pause()
+
+    def _end_run(self) -> None:
+        run = self._run
+        self._run = None
+        if run and run[1] > run[0]:
+            self.played.emit(Span(run[0] / 1000, run[1] / 1000))
 
     def _show_time(self) -> None:
         position = self.media.position() if self.media else 0

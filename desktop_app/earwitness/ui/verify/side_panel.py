@@ -7,10 +7,23 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
+from earwitness.domain.speech.hearing import clock
 from earwitness.domain.verify.finding import MOST_OF_A_CHECK, Finding
 from earwitness.domain.words import plural, shortened
 from earwitness.ui.actions import BY_NAME
-from earwitness.ui.widgets.basic import STRETCH, clear, column, holding, label, quiet_button, row, scrolling, tick
+from earwitness.ui.verify.recording_notes import recording_notes
+from earwitness.ui.widgets.basic import (
+    STRETCH,
+    Child,
+    clear,
+    column,
+    holding,
+    label,
+    quiet_button,
+    row,
+    scrolling,
+    tick,
+)
 from earwitness.ui.widgets.controls import OptionButton
 from earwitness.workflows.verify.fixes import fix_for
 from earwitness.workflows.verify.review import Review
@@ -26,9 +39,19 @@ class _FindingCard(QFrame):
         self.setObjectName("finding")
         self.setProperty("current", is_current)
         self.setAccessibleName(f"{finding.kind.label}: {finding.place}")
-        about = label(f"{finding.place}: {finding.reason}" if is_current else finding.place, "small", wrap=True)
-        actions = [row(*buttons, STRETCH, spacing=6, margins=(0, 4, 0, 0))] if buttons else []
-        self.setLayout(column(label(finding.kind.label, "heading"), about, *actions, spacing=2, margins=(10, 8, 8, 8)))
+        place = (
+            f"{finding.place}, at {clock(finding.time.start)}" if finding.suggestion and finding.time else finding.place
+        )
+        parts: list[Child] = [label(f"{place}: {finding.reason}" if is_current else place, "small", wrap=True)]
+        if is_current and finding.suggestion:
+            if finding.suggestion.speaker:
+                name, role = finding.suggestion.speaker
+                parts.append(label(f"Sounds like: {shortened(name or role.label)}", wrap=True))
+            elif finding.suggestion.said:
+                parts.append(label(f"Heard: “{shortened(finding.suggestion.heard, 300)}”", wrap=True))
+        for first in range(0, len(buttons), 2):
+            parts.append(row(*buttons[first : first + 2], STRETCH, spacing=6, margins=(0, 4, 0, 0)))
+        self.setLayout(column(label(finding.kind.label, "heading"), *parts, spacing=2, margins=(10, 8, 8, 8)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit()
@@ -60,13 +83,17 @@ class SidePanel(QFrame):
         heading = row((self._title, 1), self.as_lead)
         self.setLayout(column((self._scroll, 1), heading, *choices, spacing=7, margins=(14, 12, 14, 14)))
 
-    def show_review(self, review: Review, findings: Sequence[Finding], at: int) -> None:
-        """Shows the decisions so far, the screen's result, and the findings around the one at `at`."""
+    def show_review(self, review: Review, findings: Sequence[Finding], at: int, sampled: int | None) -> None:
+        """Shows the decisions so far, the screen's result, the recording, and the findings around the one at `at`."""
         clear(self._list)
         self._current = None
         self._add_decisions(review)
         self._add_screen(review)
+        if recording := recording_notes(review, sampled, self._do):
+            self._list.addWidget(recording)
         self._add_findings(review, findings, at)
+        if sampled is not None:
+            self._current = recording
         if dismissed := len(review.dismissed):
             self._list.addWidget(
                 quiet_button(f"Bring back {dismissed:,} dismissed", partial(self._do, "restore"), "link")
@@ -96,8 +123,8 @@ class SidePanel(QFrame):
                 self._current = card
 
     def _buttons_for(self, finding: Finding, review: Review) -> list[QPushButton]:
-        fix = fix_for(finding, review.turns)
-        verbs = {"fix": fix.verb if fix else "", "dismiss": "Dismiss"}
+        fix = fix_for(finding, review.turns, review.alignment)
+        verbs = {"fix": fix.verb if fix else "", "dismiss": "Dismiss", "play_finding": "Play" if finding.time else ""}
         buttons = []
         for name, verb in verbs.items():
             if verb:

@@ -1,7 +1,8 @@
 """The Verify page's commands that work on many transcripts, and not on the open one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from earwitness.domain.errors import InputError
 from earwitness.domain.studies.study import Study
 from earwitness.domain.verify.review_queue import QueueFilter
 from earwitness.domain.words import plural
@@ -14,11 +15,14 @@ from earwitness.ui.verify.queue_list import QueueList
 from earwitness.ui.verify.report import show_report
 from earwitness.ui.verify.rules import RulesDialog
 from earwitness.ui.widgets import choosers, messages
+from earwitness.workflows.speech import listening
 from earwitness.workflows.verify import recordings, screen
 
 
-def tool_commands(context: Context, wanted: QueueFilter, listed: QueueList) -> dict[str, Callable[[], object]]:
-    """Returns each of these commands by its name, bound to the queue's filter and list."""
+def tool_commands(
+    context: Context, wanted: QueueFilter, listed: QueueList, open_key: str
+) -> dict[str, Callable[[], object]]:
+    """Returns each of these commands by its name, bound to the queue's filter and list and to the open transcript."""
     return {
         "bulk": lambda: BulkDialog(context, wanted).open(),
         "bulk_details": lambda: BulkDetailsDialog(context, [entry.key for entry in listed.entries]).open(),
@@ -28,6 +32,7 @@ def tool_commands(context: Context, wanted: QueueFilter, listed: QueueList) -> d
         "reopen": lambda: ReopenDialog(context).open(),
         "rules": lambda: RulesDialog(context).open(),
         "verification_report": lambda: show_report(context, wanted.dataset),
+        "listen": lambda: _listen(context, open_key, [entry.key for entry in listed.entries]),
         "link_recordings": lambda: _link_recordings(context),
     }
 
@@ -46,6 +51,14 @@ def _run_screen(context: Context, dataset: str) -> None:
         lambda project, progress: screen.prepare(project, [dataset] if dataset else [], progress),
         ask,
     )
+
+
+def _listen(context: Context, open_key: str, listed: Sequence[str]) -> None:
+    from earwitness.ui.speech.dialogs import ListenDialog
+
+    if not listening.with_recordings(context.project, [open_key, *listed]):
+        raise InputError("No recording is linked. Choose one, or a folder of them, from the Verify menu.")
+    ListenDialog(context, open_key, listed).open()
 
 
 def _link_recordings(context: Context) -> None:

@@ -61,6 +61,9 @@ class TurnsView(Reader):
         self.at = self._anchor = 0
         self._editing: int | None = None
         self._found: Words | None = None  # selected by a search, and not by the user
+        self.clicked_at: Words | None = None  # until the pointer moves, or that place has been played
+        self._tints: list[QTextEdit.ExtraSelection] = []
+        self._spoken: Words | None = None
         super().__init__("Transcript", size)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.editor = lines("Text of the turn")
@@ -86,6 +89,7 @@ class TurnsView(Reader):
         if is_another or turns != self.turns:
             self._close_editor()
             self.turns = turns
+            self.clicked_at = self._spoken = None
             if is_another:
                 self.at = self._anchor = 0
                 self.show_passages(passages(turns))
@@ -98,6 +102,7 @@ class TurnsView(Reader):
     def point_at(self, index: int, extend: bool = False) -> None:
         """Moves the pointer to a turn and scrolls to it. With `extend`, the span reaches from where it began."""
         self.at = max(0, min(index, len(self.turns) - 1))
+        self.clicked_at = None
         if not extend:
             self._anchor = self.at
         self._unselect()
@@ -113,13 +118,11 @@ class TurnsView(Reader):
 
     def selected_words(self) -> Words | None:
         """Returns the selected characters, if the selection is within the text of one turn."""
-        cursor = self.textCursor()
+        return self._words_under(self.textCursor()) if self.textCursor().hasSelection() else None
+
+    def _words_under(self, cursor: QTextCursor) -> Words | None:
         block = self.document().findBlock(cursor.selectionStart())
-        if (
-            not cursor.hasSelection()
-            or block != self.document().findBlock(cursor.selectionEnd())
-            or block.blockNumber() % 2 == 0
-        ):
+        if block != self.document().findBlock(cursor.selectionEnd()) or block.blockNumber() % 2 == 0:
             return None
         index = block.blockNumber() // 2
         text = self.turns[index].text
@@ -127,22 +130,66 @@ class TurnsView(Reader):
         stop = _offset(text, cursor.selectionEnd() - block.position())
         return Words(index, start, stop)
 
-    def tint(self, findings: Sequence[Finding], current: Finding | None) -> None:
-        """Tints every finding's own words, and all the turns of the current one unless that is the whole transcript."""
+    def chosen_place(self) -> Words | None:
+        """Returns where the user has put the cursor, in the editor or by a selection or a click."""
+        if self._editing is None:
+            return self.selected_words() or self.clicked_at
+        offset = _offset(self._typed_text(), self.editor.textCursor().selectionStart())
+        return Words(self._editing, offset, offset)
+
+    def tint(self, findings: Sequence[Finding], current: Finding | None, stretch: Sequence[Words] = ()) -> None:
+        """Tints every finding's own words, and all the turns of the current one unless that is the whole transcript.
+
+        `stretch` is the text of the random sample that is being heard.
+        """
         places: list[tuple[int, tuple[int, int] | None]] = [
             (finding.turns[0], finding.span) for finding in findings if finding.span
         ]
-        if current and not current.span and len(current.turns) < len(self.turns):
+        if current and len(current.turns) < len(self.turns) and not current.span:
             places += [(number, None) for number in current.turns]
-        self.set_through(max((number + 1 for number, _ in places[-_MOST_TINTED:]), default=0))
-        selections = []
+        elif current and current.suggestion:
+            places += [(number, None) for number in current.turns[1:-1]]
+            if len(current.turns) > 1:
+                places.append((current.turns[-1], (0, current.suggestion.stop.offset)))
+        self._tints = []
         for number, span in places[-_MOST_TINTED:]:
-            selection = QTextEdit.ExtraSelection()
-            selection.cursor = self._cursor_on(number, span)
-            selection.format.setBackground(QColor(colours().caution_tint))
-            selection.format.setFontUnderline(bool(span))
-            selections.append(selection)
+            self._tints.append(self._painted(number, span, colours().caution_tint))
+            self._tints[-1].format.setFontUnderline(bool(span))
+        for position, start, stop in stretch:
+            self._tints.append(self._painted(position + 1, (start, stop), colours().people_tint))
+        self._show_tints()
+
+    def show_spoken(self, word: Words | None, follow: bool = False) -> None:
+        """Highlights the word that is being said. With `follow`, it is kept in view."""
+        if word == self._spoken:
+            return
+        self._spoken = word
+        self._show_tints()
+        if word and follow:
+            self.scroll_to_words(word)
+
+    def scroll_to_words(self, words: Words) -> None:
+        """Scrolls to a place in a turn, unless it is in view. A turn may be longer than the window."""
+        self.set_through(words.position + 2)
+        area = self.cursorRect(self._cursor_on(words.position + 1, (words.start, words.start)))
+        if area.top() < 0 or area.bottom() > self.viewport().height():
+            scroll = self.verticalScrollBar()
+            scroll.setValue(scroll.value() + area.top() - self.viewport().height() // 5)
+
+    def _show_tints(self) -> None:
+        selections = list(self._tints)
+        if self._spoken:
+            position, start, stop = self._spoken
+            selections.append(self._painted(position + 1, (start, stop), colours().people))
+            selections[-1].format.setForeground(QColor(colours().on_people))
         self.setExtraSelections(selections)
+
+    def _painted(self, number: int, span: tuple[int, int] | None, colour: str) -> QTextEdit.ExtraSelection:
+        self.set_through(number + 1)
+        selection = QTextEdit.ExtraSelection()
+        selection.cursor = self._cursor_on(number, span)
+        selection.format.setBackground(QColor(colour))
+        return selection
 
     def begin_editing(self) -> None:
         """Opens the editor over the turn that is pointed at, keeping any words selected in it."""
@@ -293,6 +340,7 @@ class TurnsView(Reader):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         cursor = self.textCursor()
+        self.clicked_at = self._words_under(self.cursorForPosition(event.position().toPoint()))
         if cursor.hasSelection():
             self._anchor = self.document().findBlock(cursor.anchor()).blockNumber() // 2
             self.at = self.document().findBlock(cursor.position()).blockNumber() // 2

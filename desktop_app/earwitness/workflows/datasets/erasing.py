@@ -30,7 +30,7 @@ from earwitness.workflows.passages import codes
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.cutting import prepare_recut
 from earwitness.workflows.transcripts import browsing
-from earwitness.workflows.verify import rules
+from earwitness.workflows.verify import recordings, rules
 from earwitness.workflows.verify.deciding import summary_of
 
 
@@ -52,6 +52,7 @@ def erase(project: Project, plan: ErasurePlan, progress: Progress = QUIETLY) -> 
         for summary in chosen:
             versions += versions_of(project, summary).values()
         reach = reach_of(db, [summary.key for summary in chosen])
+        heard_in = recordings.fingerprints(project, chosen)
         codes.before_an_erasure(project, scrubber.for_names().places)
         if plan.is_withdrawal:
             tombstone = _withdraw(project, reach, chosen, versions, plan)
@@ -60,7 +61,7 @@ def erase(project: Project, plan: ErasurePlan, progress: Progress = QUIETLY) -> 
         simulations.forget_stopped(db, lambda turns: scrubber.turns(turns) != tuple(turns))
         _forget_names(project, scrubber)
         _forget_originals(project, scrubber, versions)
-        erasures.add(db, plan.summary, tombstone, plan.holders)
+        erasures.add(db, plan.summary, replace(tombstone, recordings=heard_in), plan.holders)
         erasure_rewriting.scrub_everywhere(db, Holds.WARNING, scrubber)
         # A file may be named after the person, so the list that is kept has less than the one that was shown.
         erasure_rewriting.scrub_everywhere(db, Holds.FILE_NAME, _for_file_names(project, chosen, scrubber))

@@ -1,17 +1,24 @@
 """Loading the decisions for the results of verification, and writing their report."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from earwitness.analysis import listening
 from earwitness.analysis.verification import summarise
 from earwitness.domain.document import Document
 from earwitness.domain.progress import QUIETLY, Progress
+from earwitness.domain.speech.sample import ListeningResults
+from earwitness.domain.transcripts.transcript import TranscriptSummary
 from earwitness.domain.verify.audit import Verification
+from earwitness.domain.verify.finding import Kind
 from earwitness.reports.verification import verification_json, verification_report, verification_text
+from earwitness.store.speech import listenings
 from earwitness.store.verify import audits, corrections, decisions
 from earwitness.workflows import report_files
 from earwitness.workflows.project import Project
+from earwitness.workflows.speech.listening import open_findings
 from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import audit, rules
 
@@ -31,7 +38,18 @@ def of(project: Project, dataset: str = "", progress: Progress = QUIETLY) -> Ver
         members = [member for member in audit.members(project) if member.transcript.key in own]
         corrected = corrections.corrected(db) & own.keys()
         drawn = audits.all_audits(db)
-    return summarise(dataset, own, histories, members, corrected, drawn, progress)
+        heard = _listening(project, own)
+    return replace(summarise(dataset, own, histories, members, corrected, drawn, progress), listening=heard)
+
+
+def _listening(project: Project, own: Mapping[str, TranscriptSummary]) -> ListeningResults | None:
+    keys = listenings.listened_to(project.db) & own.keys()
+    linked = sum(1 for key, summary in own.items() if summary.recording or key in keys)
+    if not linked:
+        return None
+    heard = [each for key in sorted(keys) if (each := listenings.heard(project.db, key))]
+    found = [finding for _, finding in open_findings(project, [own[key] for key in keys])]
+    return listening.summarise(linked, heard, sum(finding.kind is not Kind.WRONG_RECORDING for finding in found))
 
 
 def document(project: Project, found: Verification) -> Document:

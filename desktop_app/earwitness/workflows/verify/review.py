@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from earwitness.checks import all_checks
 from earwitness.domain.errors import InputError
+from earwitness.domain.speech.alignment import Alignment
 from earwitness.domain.verify.correction import Draft, Revision
 from earwitness.domain.verify.decision import Decision, Outcome, current
 from earwitness.domain.verify.diff import redacted_phrases
@@ -13,12 +14,15 @@ from earwitness.domain.verify.finding import GUESSED, GUESSING, Finding, Kind
 from earwitness.domain.words import listed, quoted
 from earwitness.store.datasets import pseudonyms
 from earwitness.store.rating import raters
+from earwitness.store.speech import listenings
 from earwitness.store.team import disputes
 from earwitness.store.transcripts import transcripts
 from earwitness.store.transcripts.revision_text import Text
 from earwitness.store.transcripts.transcripts import Authorship
 from earwitness.store.verify import corrections, decisions, findings
 from earwitness.workflows.project import Project
+from earwitness.workflows.speech import comparing
+from earwitness.workflows.speech.comparing import Comparison
 from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.verify import deciding, rules, screen
 from earwitness.workflows.verify.deciding import Decided, Verdict
@@ -35,6 +39,8 @@ class Review:
         self._checked: list[Finding] = []
         self._checked_for: object = None  # the text and settings that gave those findings
         self._loaded: tuple[str, str] | None = None
+        self._comparison: Comparison | None = None
+        self._compared_for: object = None  # the hearing, and what was withheld
         self.reload()
 
     @property
@@ -62,6 +68,8 @@ class Review:
             self.screened = screen.result(self.project, self.key) if is_shown else None
             reviewer = raters.find(db, self.person)
             kept = corrections.draft(db, self.key, reviewer.id) if reviewer and not self.is_audit else None
+            self._hearing = listenings.version(db, self.key)
+            self._key = pseudonyms.key(db).entries if self._hearing is not None else ()
             loaded = (self.revision.id, self.revision.hash)
             if self._loaded != loaded:
                 self._loaded = loaded
@@ -92,6 +100,21 @@ class Review:
         return [] if self.is_audit and not self.project.packet else self._decisions
 
     @property
+    def comparison(self) -> Comparison | None:
+        """What was heard in the recording, if a model has listened to it."""
+        wanted = (self._hearing, self._key, self.summary.details, self._draft.redacted, len(self.revisions))
+        if self._compared_for != wanted:
+            self._comparison = comparing.load(self._db, self.key, self._draft.redacted)
+            self._compared_for = wanted
+        return self._comparison
+
+    @property
+    def alignment(self) -> Alignment | None:
+        """The text in view aligned with what was heard, if the recording is this transcript's."""
+        alignment = self.comparison.alignment(self.turns) if self.comparison else None
+        return alignment if alignment and alignment.belongs else None
+
+    @property
     def findings(self) -> list[Finding]:
         """The findings on the text in view. An auditor gets the dismissed ones too."""
         limits = self.rules.thresholds
@@ -112,9 +135,10 @@ class Review:
     @property
     def _own(self) -> list[Finding]:
         done = (*self._draft.actions, *(revision.summary.lower() for revision in self.revisions))
+        heard = self.comparison.findings(self.turns) if self.comparison else []
         if any(GUESSING in each for each in done):
-            return [*self._checked, GUESSED]
-        return list(self._checked)
+            return [*self._checked, *heard, GUESSED]
+        return [*self._checked, *heard]
 
     @property
     def dismissed(self) -> list[Finding]:
@@ -203,6 +227,8 @@ class Review:
     def _summary_of_corrections(self) -> str:
         """Says what the draft did, and which kinds of finding it got rid of."""
         before = {finding.kind for finding in all_checks.findings(self._saved, self.rules.thresholds)}
+        if self.comparison:
+            before |= {finding.kind for finding in self.comparison.findings(self._saved)}
         after = {finding.kind for finding in (*self.findings, *self.dismissed)}
         fixed = [kind.label.lower() for kind in Kind if kind in before and kind not in after]
         summary = f"{self._draft.summary}."

@@ -13,13 +13,15 @@ from earwitness.domain.errors import GoneError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.transcripts.transcript import TranscriptSummary
-from earwitness.domain.verify.finding import GUESSED, GUESSING, Finding, Kind, Thresholds
+from earwitness.domain.verify.finding import FROM_LISTENING, GUESSED, GUESSING, Finding, Kind, Thresholds
 from earwitness.store.datasets import pseudonyms
 from earwitness.store.project_file import get_value, set_value
+from earwitness.store.speech import listenings
 from earwitness.store.transcripts import transcripts
 from earwitness.store.verify import corrections, findings
 from earwitness.store.verify.findings import Scan
 from earwitness.workflows.project import Project
+from earwitness.workflows.speech import comparing
 from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import rules
 
@@ -40,6 +42,7 @@ def scan(project: Project, progress: Progress = QUIETLY) -> int:
     guessed = corrections.corrected(db, GUESSING) if wanted else set()
     kept = pseudonyms.kept(db)
     corrected = corrections.corrected(db) if wanted else set()
+    listened_to = listenings.listened_to(db)
     for done, (key, revision) in enumerate(wanted, 1):
         progress.report("Checking transcripts", done / len(wanted))
         with suppress(GoneError):
@@ -50,6 +53,8 @@ def scan(project: Project, progress: Progress = QUIETLY) -> int:
                     removed += earlier.redacted
             scanned = Scan(key, revision, settings, *sketch(turns), *ending_of(turns), language_of(turns))
             found = all_checks.findings(turns, limits, removed, kept)
+            if key in listened_to and (comparison := comparing.load(db, key)):
+                found = [*found, *comparison.findings(turns)]
             ready.append((scanned, [*found, GUESSED] if key in guessed else found))
         if done == len(wanted) or time.monotonic() > due:
             with db.writing():
@@ -129,10 +134,14 @@ def _odd_languages(scans: Sequence[tuple[Scan, str, int]]) -> Iterator[tuple[str
 
 
 def open_findings(project: Project, datasets: Sequence[str] = ()) -> Iterator[tuple[TranscriptSummary, Finding]]:
-    """Yields the last scan's findings, without those dismissed. One about a whole transcript lists every turn."""
+    """Yields the last scan's findings, without those dismissed and those from listening.
+
+    One about a whole transcript lists every turn.
+    """
     names = {dataset.name for dataset in browsing.named_datasets(project, datasets)}
     found = findings.by_transcript(project.db)
     for summary in browsing.each_summary(project):
         if summary.dataset in names:
             for finding in found.get(summary.key, ()):
-                yield summary, replace(finding, turns=finding.turns or tuple(range(1, summary.turns + 1)))
+                if finding.kind not in FROM_LISTENING:
+                    yield summary, replace(finding, turns=finding.turns or tuple(range(1, summary.turns + 1)))

@@ -303,5 +303,5 @@ def send_back(project: Project, path: Path) -> int:
         returned = packet_returns.read(project.db, project.packet, packet_returns.hurt_items(project.db))
     except InputError as error:
         raise DamagedError(f"{project.path.name}: {DAMAGED}") from error
-    return_file.write(path, returned.packet, returned.tables, returned.grant)
+    return_file.write(path, returned.packet, returned.tables, returned.grant, returned.format_needed)
     return len(returned.tables["ratings"]) + len(returned.tables["decisions"])

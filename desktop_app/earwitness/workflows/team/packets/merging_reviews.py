@@ -29,7 +29,7 @@ from earwitness.store.transcripts.transcripts import Authorship
 from earwitness.store.verify import audits, corrections, decisions
 from earwitness.workflows.datasets.tombstones import Gate, WithdrawnNames
 from earwitness.workflows.project import Project
-from earwitness.workflows.team.packets import merging_details
+from earwitness.workflows.team.packets import merging_details, merging_listening
 from earwitness.workflows.team.packets.admitting import OLDER_COPY
 from earwitness.workflows.team.packets.merged import Merged
 from earwitness.workflows.verify.deciding import summary_of
@@ -55,6 +55,7 @@ def merge_review(project: Project, returned: PacketReturn, result: Merged) -> No
     merger.add_details()
     if packet.kind is PacketKind.REVIEW:
         merger.add_dismissals()
+        merger.add_listening()
 
 
 def _turns(encoded: str) -> tuple[Turn, ...]:
@@ -244,3 +245,6 @@ class _Merger:
             if row.transcript_id in self._dealt and row.transcript_id not in self._erased_from:
                 rows.append(row._replace(mark=row.mark[:16]))
         packet_returns.add_rows(self._db, DISMISSALS, rows, reviewer_id=self._rater.id)
+
+    def add_listening(self) -> None:
+        merging_listening.add(self._db, self._returned, self._dealt.keys(), self._rater.id)

@@ -1,0 +1,1 @@
+"""Findings that come from comparing a transcript with what was heard in its recording."""

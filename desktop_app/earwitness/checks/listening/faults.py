@@ -1,0 +1,221 @@
+"""Which differences between a transcript and what was heard are worth a reviewer's time.
+
+Most differences are the recogniser's own errors, or a transcriber's tidying. What is left is a run of words that only
+one side has, and a number or a negation that differs.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise
+from typing import NamedTuple
+
+from earwitness.domain.speech.alignment import Alignment
+from earwitness.domain.speech.hearing import Span, seconds_within
+from earwitness.domain.speech.matching import Difference
+from earwitness.domain.speech.tokens import Sort, Token
+from earwitness.domain.verify.finding import Kind
+
+_RUN = 3  # words that only one side has
+_SMALL = 3  # words on each side of a difference within which a number or a negation is compared
+_NEAR = 4  # words on each side of a difference that a false start may repeat
+_SECONDS_A_WORD = 0.25
+_NEGATIONS = {
+    "en": "not no never nothing nobody none neither nor without",
+    "de": "nicht nein nie niemals nichts kein keine keinen keiner keinem niemand ohne",
+    "es": "no nunca nada nadie ningún ninguna tampoco sin jamás",
+    "fr": "pas non jamais rien aucun aucune sans",
+    "it": "non no mai niente nessuno nessuna senza",
+    "nl": "niet nee nooit niets geen niemand zonder",
+    "pt": "não nunca nada ninguém nenhum nenhuma sem",
+}
+_PADDING = {"yes", "okay", "so", "like", "well", "right", "and", "just", "actually", "basically", "sure"}
+_PADDING_PAIRS = {("you", "know"), ("i", "mean"), ("all", "right"), ("kind", "of"), ("sort", "of"), ("i", "see")}
+_SOUNDS_ALIKE = {"1": "won a an on", "2": "to too", "4": "for", "8": "ate a", "no": "know now", "not": "knot"}
+
+
+class Fault(NamedTuple):
+    kind: Kind
+    difference: Difference
+    reason: str
+
+
+class _Side:
+    """One side's tokens within a difference, and those around it."""
+
+    def __init__(self, row: Sequence[Token], inside: range) -> None:
+        self.tokens = row[inside.start : inside.stop]
+        self.forms = [token.form for token in self.tokens]
+        self.before = [token.form for token in row[max(inside.start - _NEAR, 0) : inside.start]]
+        self.after = [token.form for token in row[inside.stop : inside.stop + _NEAR]]
+        self.numbers = [part for token in self.tokens for part in token.parts]
+
+    def telling(self) -> list[str]:
+        """Returns its words less the padding and stammering that a transcriber may leave out."""
+        row = [*self.before[-1:], *self.forms, *self.after[:1]]
+        padding = set()
+        for at, pair in enumerate(pairwise(row), -len(self.before[-1:])):
+            if pair in _PADDING_PAIRS:
+                padding |= {at, at + 1}
+        words = [form for at, form in enumerate(self.forms) if at not in padding and form not in _PADDING]
+        return list(dict.fromkeys(words))
+
+    def repeats(self) -> bool:
+        """Says whether it only says again what stands beside it."""
+        return not set(self.telling()) - {*self.before, *self.after}
+
+    def starts_again(self) -> bool:
+        """Says whether it adds little, and opens as the words after it do or ends as those before it."""
+        if len(set(self.telling()) - {*self.before, *self.after}) > _RUN:
+            return False
+        return self.forms[:2] == self.after[:2] or self.forms[-2:] == self.before[-2:]
+
+
+class Faults:
+    def __init__(self, alignment: Alignment) -> None:
+        self._alignment = alignment
+        self._hearing = alignment.hearing
+        self._written = [each.token for each in alignment.written]
+        self._heard = [each.token for each in alignment.heard]
+        self._negations = set(_NEGATIONS.get(self._hearing.language, "").split())
+
+    def among(self, differences: Sequence[Difference]) -> list[Fault]:
+        """Returns the faults among these differences, in order."""
+        found = []
+        for group in _groups(differences):
+            whole = Difference(
+                range(group[0].written.start, group[-1].written.stop), range(group[0].heard.start, group[-1].heard.stop)
+            )
+            if fault := self._long_fault(whole):
+                found.append(fault)
+            else:
+                found += filter(None, map(self._short_fault, group))
+        moved = set(self._moved(found, differences))
+        return [fault for fault in found if fault not in moved]
+
+    def _sides(self, difference: Difference) -> tuple[_Side, _Side]:
+        return _Side(self._written, difference.written), _Side(self._heard, difference.heard)
+
+    def _long_fault(self, difference: Difference) -> Fault | None:
+        written, heard = self._sides(difference)
+        if any(token.sort is Sort.UNCLEAR for token in written.tokens):
+            return None
+        only_written = list((Counter(written.telling()) - Counter(heard.forms)).elements())
+        only_heard = list((Counter(heard.telling()) - Counter(written.forms)).elements())
+        if max(len(only_written), len(only_heard)) < _RUN - 1:
+            return None
+        surplus = len(heard.forms) - len(written.forms)
+        if abs(surplus) < 2 * _RUN and _likeness(written.forms, heard.forms) > 0.75:  # "M R I" and "MRI"
+            return None
+        if surplus >= _RUN and self._is_omission(difference, heard, only_heard):
+            return Fault(Kind.OMITTED, difference, "The recording has words here that the transcript lacks.")
+        if -surplus >= _RUN and self._is_invention(difference, written, only_written):
+            return Fault(Kind.INVENTED, difference, "These words were not heard in the recording.")
+        is_long = min(len(only_written), len(only_heard)) > _RUN
+        if is_long and _likeness(written.forms, heard.forms) < 0.5 and self._sureness(difference.heard) > 0.7:
+            return Fault(Kind.MISHEARD, difference, "The recording has other words here.")
+        return None
+
+    def _is_omission(self, difference: Difference, heard: _Side, only_heard: Sequence[str]) -> bool:
+        if len(heard.forms) == _RUN and len(only_heard) < _RUN:
+            return False
+        is_false_start = heard.starts_again() or heard.repeats()
+        return not is_false_start or self._ends_a_sentence(difference.heard)
+
+    def _is_invention(self, difference: Difference, written: _Side, only_written: Sequence[str]) -> bool:
+        if len(written.forms) == _RUN or written.repeats():
+            return False
+        missing = len(difference.written) - len(difference.heard)
+        return self._room(difference.heard) < missing * _SECONDS_A_WORD
+
+    def _room(self, heard: range) -> float:
+        """Returns the seconds of speech at a place that no heard word accounts for: a recogniser passes over some."""
+        around = range(max(heard.start - 1, 0), min(heard.stop + 1, len(self._heard)))
+        start, end = self._alignment.time_of(around)
+        time = Span(0 if heard.start == 0 else start, self._hearing.seconds if heard.stop == len(self._heard) else end)
+        usual = sum(0.2 + 0.05 * len(self._heard[at].form) for at in around)
+        together = seconds_within(self._hearing.overlap, Span(time.start - 1, time.end + 1))
+        return max(seconds_within(self._hearing.speech, time) - usual, 0) + together
+
+    def _words_of(self, heard: range) -> range:
+        tokens = self._alignment.heard
+        return range(tokens[heard[0]].words.start, tokens[heard[-1]].words.stop)
+
+    def _sureness(self, heard: range) -> float:
+        words = self._words_of(heard)
+        return sum(self._hearing.words[at].probability for at in words) / len(words)
+
+    def _ends_a_sentence(self, heard: range) -> bool:
+        texts = [self._hearing.words[at].text for at in self._words_of(heard)]
+        return any(text.endswith((".", "?", "!")) and not text.endswith("..") for text in texts)
+
+    def _short_fault(self, difference: Difference) -> Fault | None:
+        written, heard = self._sides(difference)
+        if any(token.sort is Sort.UNCLEAR for token in written.tokens):
+            return None
+        if self._number_differs(written, heard):
+            return Fault(Kind.MISHEARD, difference, "Another number was heard.")
+        if self._has_lone_negation(heard, written):
+            return Fault(Kind.MISHEARD, difference, "A negation was heard that the transcript lacks.")
+        # A bare "No." is often passed over, as is anything else that is said in one breath between two questions.
+        is_passed_over = set(written.forms) == {"no"} and not heard.forms and self._room(difference.heard) > 0.15
+        if self._has_lone_negation(written, heard) and not is_passed_over:
+            return Fault(Kind.MISHEARD, difference, "The transcript has a negation that was not heard.")
+        return None
+
+    def _number_differs(self, written: _Side, heard: _Side) -> bool:
+        if written.numbers and heard.numbers:
+            is_stammered = set(written.numbers) == set(heard.numbers) and len(written.numbers) != len(heard.numbers)
+            return "".join(written.numbers) != "".join(heard.numbers) and not is_stammered
+        # In another language a number that is spelt out is taken for a word.
+        if self._hearing.language != "en" or max(len(written.forms), len(heard.forms)) > _SMALL:
+            return False
+        own, other = (written, heard) if written.numbers else (heard, written)
+        number = "".join(own.numbers)
+        if number in ("", "1") or any(number in form for form in (*own.before, *own.after)):
+            return False
+        return not _sounds_like(number, other.forms)
+
+    def _has_lone_negation(self, own: _Side, other: _Side) -> bool:
+        negations = [form for form in own.forms if form in self._negations]
+        if not negations or self._negations.intersection(other.forms):
+            return False
+        if max(len(own.telling()), len(other.telling())) > _SMALL or _sounds_like(negations[0], other.forms):
+            return False
+        is_said_again = negations[0] in (*own.before[-1:], *own.after[:1]) or (len(own.forms) > 1 and own.repeats())
+        return not is_said_again
+
+    def _moved(self, found: Sequence[Fault], differences: Sequence[Difference]) -> Iterator[Fault]:
+        """Yields the faults whose words the other side has close by, as when two people speak at once."""
+        for fault in found:
+            if fault.kind is Kind.MISHEARD:
+                continue
+            written, heard = self._sides(fault.difference)
+            near = [each for each in differences if abs(each.heard.start - fault.difference.heard.start) < 40]
+            for each in near:
+                if each.heard.stop < fault.difference.heard.start or each.heard.start > fault.difference.heard.stop:
+                    other_written, other_heard = self._sides(each)
+                    ours, theirs = (heard, other_written) if fault.kind is Kind.OMITTED else (written, other_heard)
+                    if _likeness(ours.forms, theirs.forms) > 0.7:
+                        yield fault
+
+
+def _sounds_like(form: str, others: Sequence[str]) -> bool:
+    return any(alike in others for alike in _SOUNDS_ALIKE.get(form, "").split())
+
+
+def _likeness(ours: Sequence[str], theirs: Sequence[str]) -> float:
+    """Returns how alike two short runs of words are in their letters, from 0 to 1."""
+    return SequenceMatcher(None, "".join(ours)[:300], "".join(theirs)[:300], autojunk=False).ratio()
+
+
+def _groups(differences: Sequence[Difference]) -> list[list[Difference]]:
+    """Puts together the differences that are parted only by a word or two, which may have matched by chance."""
+    groups: list[list[Difference]] = []
+    for difference in differences:
+        last = groups[-1][-1] if groups else None
+        between = difference.written.start - last.written.stop if last else _RUN
+        if last is None or between >= _RUN or between > max(map(len, (*last, *difference))) / 2:
+            groups.append([])
+        groups[-1].append(difference)
+    return groups

@@ -1,0 +1,124 @@
+"""What was heard at one place, and the correction that takes it into the transcript."""
+
+import re
+from typing import NamedTuple
+
+from earwitness.domain.speech.hearing import Span
+from earwitness.domain.transcripts.transcript import Turn
+from earwitness.domain.verify import edits
+from earwitness.domain.verify.edits import Speaker, Turns
+from earwitness.domain.words import UNSPACED
+
+_STOPS = ".,;:!?…。，！？"
+
+
+class Spot(NamedTuple):
+    turn: int  # from 0
+    offset: int
+
+
+class Said(NamedTuple):
+    text: str
+    time: Span
+    speaker: Speaker | None = None  # None where the voice is not sure
+
+
+class Suggestion(NamedTuple):
+    """That the text from `start` to `stop` gives way to what was `said`, or with a `speaker` is only theirs."""
+
+    start: Spot
+    stop: Spot
+    said: tuple[Said, ...] = ()
+    speaker: Speaker | None = None
+    pauses: tuple[Span | None, Span | None] = (None, None)  # before and after the stretch, for splitting a turn there
+
+    @property
+    def heard(self) -> str:
+        return " ".join(each.text for each in self.said)
+
+    def applied(self, turns: Turns) -> Turns:
+        """Returns the turns with this correction made."""
+        if self.speaker:
+            return self._reassigned(turns, self.speaker)
+        if self.start == self.stop:
+            return self._inserted(turns)
+        return self._replaced(turns)
+
+    def _reassigned(self, turns: Turns, speaker: Speaker) -> Turns:
+        index = self.start.turn
+        text = turns[index].text
+        if _has_words(text[self.stop.offset :]):
+            turns = edits.split(turns, index, self.stop.offset, self.pauses[1])
+        if _has_words(text[: self.start.offset]):
+            turns = edits.split(turns, index, self.start.offset, self.pauses[0])
+            index += 1
+        return edits.assign(turns, range(index, index + 1), speaker)
+
+    def _replaced(self, turns: Turns) -> Turns:
+        first, last = self.start.turn, self.stop.turn
+        before = turns[first].text[: self.start.offset]
+        after = turns[last].text[self.stop.offset :]
+        heard = self.heard.rstrip(_STOPS)
+        if not heard and (first < last or before.rstrip()[-1:] in ("", *_STOPS)):
+            after = after.lstrip(_STOPS)
+        if first == last:
+            texts = {first: _joined(before, heard, after)}
+        else:
+            texts = {first: _joined(before, heard), last: after.lstrip(_STOPS)}
+        kept = []
+        for index in range(first, last + 1):
+            if _has_words(texts.get(index, "")):
+                kept.append(edits.set_text(turns, index, texts[index])[index])
+        return (*turns[:first], *kept, *turns[last + 1 :]) or turns
+
+    def _inserted(self, turns: Turns) -> Turns:
+        """Words in the voice of a turn on either side join that turn. Anyone else's become a turn of their own."""
+        index, offset = self.start
+        own = turns[index]
+        before, after = own.text[:offset], own.text[offset:]
+        if all(each.speaker in (None, (own.speaker, own.role)) for each in self.said):
+            return edits.set_text(turns, index, _joined(before, self.heard, after))
+        if _has_words(before) and _has_words(after):
+            turns = edits.split(turns, index, offset, self.pauses[0])
+        place = index + 1 if _has_words(before) else index
+        added = [_as_turn(each, own) for each in self.said]
+        return _with_neighbours_joined((*turns[:place], *added, *turns[place:]), range(place, place + len(added)))
+
+
+def _as_turn(said: Said, near: Turn) -> Turn:
+    label, role = said.speaker or (near.speaker, near.role)
+    return Turn(label, role, said.text) if near.start is None else Turn(label, role, said.text, *said.time)
+
+
+def _with_neighbours_joined(turns: Turns, added: range) -> Turns:
+    for index in range(min(added.stop, len(turns) - 1), max(added.start, 1) - 1, -1):
+        earlier, later = turns[index - 1], turns[index]
+        if (earlier.speaker, earlier.role) == (later.speaker, later.role):
+            turns = edits.merge(turns, range(index - 1, index + 1))
+    return turns
+
+
+def _has_words(text: str) -> bool:
+    return bool(re.search(r"\w", text))
+
+
+def _joined(*parts: str) -> str:
+    """Joins stretches of text with one space, except before punctuation and in a script that has no spaces."""
+    text = ""
+    for part in filter(str.strip, parts):
+        if "\n" in text[len(text.rstrip()) :]:
+            text += part.lstrip(" ")
+            continue
+        text, part = text.rstrip(), part.lstrip(" ")
+        is_close = not text or text[-1] in "“‘([-" or part[0] in f"{_STOPS}”’)\n-" or UNSPACED.match(part)
+        text += part if is_close else f" {part}"
+    return text
+
+
+def whole_words(text: str, start: int, stop: int) -> tuple[int, int]:
+    """Widens a stretch of text to take in the punctuation that touches it."""
+    while start and not text[start - 1].isspace() and not text[start - 1].isalnum() and text[start - 1] not in _STOPS:
+        start -= 1
+    while stop < len(text) and not text[stop].isspace() and not text[stop].isalnum():
+        stop += 1
+    return start, stop

@@ -1,0 +1,1 @@
+"""What was heard in recordings."""

@@ -1,0 +1,1 @@
+"""Asking for a recording to be transcribed, or for a transcript to be checked against one."""

@@ -1,0 +1,1 @@
+"""Checking transcripts against their recordings, and transcribing recordings."""
