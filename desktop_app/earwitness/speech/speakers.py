@@ -31,6 +31,7 @@ _CLEAR_WITH_TRANSCRIPT = 0.55  # clarity, if a transcript mostly agrees
 _VERY_CLEAR = 0.8  # clarity
 _NO_CONTRAST = 0.06
 _SOME_CONTRAST = 0.15
+_LESS_MIXED = 0.85  # of the links that say one voice is two people, which may be left once a voice is added
 _AGREED = 0.8  # of the words, on which two accounts of who speaks must agree to be much the same
 _CORROBORATED = 0.88  # of each speaker's words on average, on which a transcript and the voices agree
 _CLOSE = 0.05  # merit
@@ -114,7 +115,9 @@ def _search(phrases: Phrases, prints: Voiceprints, count: int) -> tuple[list[Gro
         shares = np.delete(finer.shares, merged, axis=1)
         shares[:, kept] += finer.shares[:, merged]
         found.append(Grouping(phrases, prints, shares))
-    return found, has_more
+    # Someone who moves away from the microphone also makes a new voice, but not one that the old voice talks with.
+    best = max(found, key=Grouping.merit)
+    return found, has_more and bool(np.trace(finer.different) < _LESS_MIXED * np.trace(best.different))
 
 
 def _doubt(phrases: Phrases, best: Grouping, has_more: bool, is_corroborated: bool) -> str:
