@@ -7,6 +7,7 @@ python3 packaging/run.py bench    the benchmarks
 python3 packaging/run.py audio    adds what playing recordings needs
 python3 packaging/run.py names    adds what the language model for names needs
 python3 packaging/run.py speech   adds what listening to recordings and transcribing them need
+python3 packaging/run.py voices   adds that, and the synthetic voices that its tests speak with
 python3 packaging/run.py app      builds the stand-alone app and its installer in `dist`, and tries it
 python3 packaging/run.py installs tries a wheel made from the sdist, and an install from this clone's git URL
 python3 packaging/run.py pictures takes the manual's screenshots; with a folder, photographs every page and dialog
@@ -29,6 +30,7 @@ EXTRAS = {
     "audio": "audio",
     "names": "names",
     "speech": "speech",
+    "voices": "voices",
     "app": "build",
     "installs": "build",
     "pictures": "test",
@@ -62,6 +64,7 @@ def main(arguments: list[str]) -> int:
         "audio": [[PYTHON, "-c", "import PySide6.QtMultimedia; print('Recordings can now be played.')"]],
         "names": [[PYTHON, "-c", "import safetensors; print('The language model for names can now be used.')"]],
         "speech": [[PYTHON, "-c", "print('Recordings can now be transcribed, and transcripts checked against them.')"]],
+        "voices": [[PYTHON, "-c", "print('The tests can now run a recogniser on synthetic voices.')"]],
         "lint": [
             [PYTHON, "-m", "ruff", "check", "."],
             [PYTHON, "-m", "ruff", "format", "--check", "."],

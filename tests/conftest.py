@@ -9,6 +9,7 @@ from hypothesis import settings
 from keyring.backend import KeyringBackend
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 if "SYSTEMROOT" in os.environ:  # On Windows, the offscreen platform does not find the fonts by itself.
     os.environ["QT_QPA_FONTDIR"] = os.environ["SYSTEMROOT"] + "\\Fonts"
 os.environ["PYTEST_QT_API"] = "pyside6"

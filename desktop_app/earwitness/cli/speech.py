@@ -20,7 +20,6 @@ from earwitness.cli.output import (
 from earwitness.cli.verify.checking import finding_json, finding_line
 from earwitness.domain.speech.hearing import clock
 from earwitness.domain.transcripts.transcript import DEFAULT_DATASET
-from earwitness.domain.words import plural
 from earwitness.workflows.project import Project
 from earwitness.workflows.speech import listening, recognising, transcribing
 from earwitness.workflows.speech.recognising import Options
@@ -73,7 +72,7 @@ def listen(project_path: Path, dataset: str, as_json: bool, **options: Any) -> N
     warn(result.warnings)
     counts = {"listened": result.listened, "checked": result.checked, "unlinked": result.unlinked}
     document = {"findings": entries, **counts, "warnings": result.warnings, **show_failures(result.failed)}
-    show(as_json, document, "\n".join([*lines, f"{result.sentence} {plural(len(found), 'finding')}."]))
+    show(as_json, document, "\n".join([*lines, result.sentence]))
     if result.failed:
         raise click.exceptions.Exit(1)
 

@@ -47,7 +47,8 @@ def _conclusions(found: ListeningResults) -> Iterator[str]:
 
 def _cautions(found: ListeningResults) -> Iterator[str]:
     if found.own:
-        yield f"Not counted as checked: {plural(found.own, 'transcript')} heard only by the model that wrote the text."
+        own = plural(found.own, "transcript")
+        yield f"Not counted as checked: {own} heard only by the model that wrote the text, or seems to have."
     if found.not_theirs:
         yield f"{plural(found.not_theirs, 'recording does', 'recordings do')} not seem to be that of the transcript."
     if found.open_findings:

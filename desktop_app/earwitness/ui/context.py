@@ -31,6 +31,7 @@ class Context(QObject):
 
     changed = Signal()  # the project's data, or who is using it
     leaving = Signal()  # the person or the project is about to change: save what is being typed
+    closing = Signal()
     restyled = Signal()
     rated = Signal(int)  # items left in the study being rated went up or down by this much
     reviewed = Signal()  # a transcript's standing has changed
@@ -210,6 +211,7 @@ class Context(QObject):
     def close(self) -> None:
         """Saves what is being typed, stops all background work and closes the project."""
         self.save_typing()
+        self.closing.emit()
         self.is_closed = True
         self._watch.stop()
         self.tasks.stop_all()

@@ -5,7 +5,7 @@ from earwitness.domain.speech.alignment import Alignment
 from earwitness.domain.transcripts.transcript import Details
 
 TRANSCRIBED_BY = "transcribed_by"  # the key in a transcript's metadata
-_FEWEST_WORDS = 100
+_FEWEST_WORDS = 200
 _THE_SAME = 0.93  # of the words, with their capitals and punctuation
 
 

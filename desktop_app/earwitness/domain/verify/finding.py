@@ -31,13 +31,21 @@ class Kind(StrEnum):
     MISHEARD = "misheard"
     WRONG_SPEAKER = "wrong_speaker"
     WRONG_RECORDING = "wrong_recording"
+    MACHINE_MADE = "machine_made"
 
     @property
     def label(self) -> str:
         return self.value.replace("_", " ").capitalize()
 
 
-FROM_LISTENING = (Kind.OMITTED, Kind.INVENTED, Kind.MISHEARD, Kind.WRONG_SPEAKER, Kind.WRONG_RECORDING)
+FROM_LISTENING = (
+    Kind.OMITTED,
+    Kind.INVENTED,
+    Kind.MISHEARD,
+    Kind.WRONG_SPEAKER,
+    Kind.WRONG_RECORDING,
+    Kind.MACHINE_MADE,
+)
 
 
 @dataclass(frozen=True)
@@ -101,5 +109,5 @@ LEFT_BEHIND = "Part of a name that was removed elsewhere."
 GUESSING = "guessed speakers"  # as a revision's summary says it
 GUESSED = Finding(Kind.UNASSIGNED_SPEAKERS, (), "The speakers were guessed, so check who says what.").marked()
 MACHINE_MADE = Finding(
-    Kind.UNASSIGNED_SPEAKERS, (), "A machine wrote this and guessed its speakers and roles, so check it by ear."
+    Kind.MACHINE_MADE, (), "A recogniser wrote it, and its speakers and roles are guessed. Check it by ear."
 ).marked()

@@ -72,6 +72,7 @@ class VerifyPage(Page):
         self.filters.search.returnPressed.connect(self._find_next)
         self.list.clicked.connect(self._clicked)
         context.leaving.connect(self.leave)
+        context.closing.connect(self._release_recording)
 
     def _lay_out(self) -> None:
         tools = []
@@ -162,6 +163,11 @@ class VerifyPage(Page):
             with suppress(EarwitnessError):  # The draft is on the disk, and is offered again.
                 self.pane.save()
             self._recount.stop()
+
+    def _release_recording(self) -> None:
+        """Ends the player's threads while the page is still whole."""
+        if self.pane:
+            self.pane.player.release()
 
     def _refilter(self) -> None:
         self._seal_audits()

@@ -50,7 +50,7 @@ def _standing(review: Review, heard: Heard | None) -> str:
     if review.alignment is None:
         return "It does not seem to be this transcript's."
     if heard.listening.is_own:
-        return f"Not checked: the text is {model}'s own. Another model can check it."
+        return f"Not checked: the text is, or looks like, {model}'s own. Another model can check it."
     return f"Checked by {model}, which misses most single wrong words."
 
 

@@ -74,6 +74,8 @@ def store(db: Database, key: str, recording: str, hearing: Hearing) -> None:
     known = listenings.listening(db, key)
     if known and known.recording == recording and listenings.answers(db, key, known):
         unflagged, drawn = known.unflagged, known.sample
-    is_own = is_written_by(summary.details, hearing.model) or is_own_work(alignment)
+    is_own = is_written_by(summary.details, hearing.model)
+    if not summary.details.group(TRANSCRIBED_BY):
+        is_own = is_own_work(alignment)
     record = Listening(recording, hearing.model, hearing.seconds, alignment.belongs, is_own, unflagged, drawn)
     listenings.save(db, key, record, Withholding(alignment, secrets).hearing())

@@ -10,7 +10,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.speech.authorship import is_written_by
 from earwitness.domain.transcripts.transcript import TranscriptSummary
-from earwitness.domain.verify.finding import FROM_LISTENING, Finding
+from earwitness.domain.verify.finding import Finding
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.store.datasets import erasures
 from earwitness.store.speech import listenings
@@ -30,13 +30,17 @@ class Listened:
     listened: int = 0
     checked: int = 0
     unlinked: int = 0
+    findings: int = 0  # that are open
     failed: list[Failure] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property
     def sentence(self) -> str:
         """The result as the user is told it."""
-        parts = [f"Checked {plural(self.checked, 'transcript')} against the recording"]
+        parts = [
+            f"Checked {plural(self.checked, 'transcript')} against the recording",
+            plural(self.findings, "finding"),
+        ]
         if self.unlinked:
             parts.append(f"{plural(self.unlinked, 'has', 'have')} no recording linked")
         if self.failed:
@@ -112,6 +116,7 @@ def _is_heard(project: Project, summary: TranscriptSummary, recording: str, opti
 
 
 def _take_stock(project: Project, summaries: Sequence[TranscriptSummary], result: Listened) -> None:
+    result.findings = sum(1 for _ in open_findings(project, summaries))
     own = []
     for summary in summaries:
         known = listenings.listening(project.db, summary.key)
@@ -124,7 +129,8 @@ def _take_stock(project: Project, summaries: Sequence[TranscriptSummary], result
                 result.warnings.append(f"{summary.id}: its speakers were not checked. {hearing.voice_doubt}")
     if own:
         result.warnings.append(
-            f"Not counted as checked, being this model's own work: {listed(own, limit=5)}. Choose another model."
+            "Not counted as checked, as the text is, or looks like, this model's own work: "
+            f"{listed(own, limit=5)}. Choose another model."
         )
 
 
@@ -137,5 +143,5 @@ def open_findings(
         if comparison := comparing.load(db, summary.key):
             dismissed = findings.dismissed(db, summary.key)
             for finding in comparison.findings(transcripts.turns(db, summary.revision)):
-                if finding.kind in FROM_LISTENING and finding.mark not in dismissed:
+                if finding.time and finding.mark not in dismissed:
                     yield summary, replace(finding, turns=finding.turns or tuple(range(1, summary.turns + 1)))

@@ -14,7 +14,6 @@ from earwitness.formats.transcripts.raw import RawTurn
 from earwitness.formats.transcripts.who_interviews import Evidence, assign_roles
 
 _LONGEST_CUE = 10  # seconds
-_FEWEST_TO_SPLIT = 2  # words in another voice, for which a turn is split
 
 
 def _label(voice: int) -> str:
@@ -81,9 +80,8 @@ def labelled(alignment: Alignment) -> Turns:
 
 def _parts(alignment: Alignment, index: int, words: Sequence[tuple[int, int]]) -> list[tuple[Turn, int]]:
     """Returns a turn cut at each change of voice, with the voice of each part."""
-    runs = [list(run) for _, run in groupby(words, lambda word: word[1])]
-    starts = [run[0] for run in runs if len(run) >= _FEWEST_TO_SPLIT] or [words[0]]
-    changes = [next(same) for _, same in groupby(starts, lambda word: word[1])]
+    by_offset = dict(words)  # The two halves of "don't" have one.
+    changes = [next(same) for _, same in groupby(by_offset.items(), lambda word: word[1])]
     parts: Turns = (alignment.turns[index],)
     for offset, _ in reversed(changes[1:]):
         cut, _ = whole_words(alignment.turns[index].text, offset, offset)
