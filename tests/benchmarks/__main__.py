@@ -23,6 +23,8 @@ import scale
 import scanning
 import verdicts
 
+import speech
+
 # In the current folder, because a temporary folder may be in memory, where a commit costs nothing.
 with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
     os.environ["EARWITNESS_HOME"] = str(Path(folder).absolute())
@@ -41,6 +43,7 @@ with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
             passages,
             readers,
             scanning,
+            speech,
             verdicts,
         )
         if b.__name__ in sys.argv[1:] or not sys.argv[1:]
