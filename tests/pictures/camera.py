@@ -6,14 +6,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
-from pytest import MonkeyPatch
 
-import spoken
 from earwitness.bundled import manual_folder
 from earwitness.ui.window.main_window import Window
 from earwitness.workflows import demo
-from earwitness.workflows.project import Project
-from earwitness.workflows.speech.recognising import DEFAULT
 from earwitness.workflows.user_settings import Settings
 from pictures import clipping, staging, visiting
 
@@ -109,14 +105,7 @@ def for_the_manual(stage):
     with visiting.choosing(stage.chosen):
         do("import_transcripts")
     take("import")
-    with (
-        Project.create(stage.empty.with_name("Harbour interviews.earwitness")) as project,
-        MonkeyPatch.context() as patch,
-    ):
-        spoken.script_the_worker(patch)
-        spoken.add(project, spoken.changed("fifteen", "fifty", spoken.changed(" before anyone comes aboard", "")))
-        spoken.listen(project, model=DEFAULT)
-    window.open_project(project.path, staging.PERSON)
+    window.open_project(staging.listened_to(stage.empty.with_name("Harbour interviews.earwitness")), staging.PERSON)
     do("Verify")
     take("recordings")
     window.open_project(stage.full, staging.PERSON)

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+import pytest
+
 import samples
 import scripted_exams
 import simulated_interviews
 import simulated_people
+import spoken
 import team
 from earwitness.bundled import resource
 from earwitness.cli.main import run
@@ -18,6 +21,7 @@ from earwitness.domain.judges.connection import Connection
 from earwitness.workflows import demo
 from earwitness.workflows.judges import connections
 from earwitness.workflows.project import Project
+from earwitness.workflows.speech import recognising
 from earwitness.workflows.studies import studies
 from earwitness.workflows.team.packets import making
 from model_server import ModelServer, completion, instance
@@ -109,3 +113,12 @@ def build():
     return Stage(
         sample, full, samples.empty_project(here / "Empty.earwitness"), rating, review, chosen, here / "coded.qdpx"
     )
+
+
+def listened_to(path):
+    """Makes a project whose one transcript differs from what a scripted recogniser hears."""
+    with Project.create(path) as project, pytest.MonkeyPatch.context() as patch:
+        spoken.script_the_worker(patch)
+        spoken.add(project, spoken.changed("fifteen", "fifty", spoken.changed(" before anyone comes aboard", "")))
+        spoken.listen(project, model=recognising.DEFAULT)
+    return path

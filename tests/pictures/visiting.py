@@ -4,6 +4,7 @@ import time
 from contextlib import contextmanager
 from unittest.mock import patch
 
+import pytest
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -17,8 +18,11 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+import spoken
+from earwitness.speech.models import VOICES, Models
 from earwitness.ui.actions import PAGES
 from earwitness.workflows import demo
+from pictures import staging
 
 # Anything whose name ends in an ellipsis asks before it acts. These others only show something.
 _SHOWING = (
@@ -113,6 +117,18 @@ class Visitor:
             self._within(f"pairs {page}", self.window.workspace.page, page)
         context.choose_study(before)
 
+    def recordings(self, path, person):
+        """The Verify page once a recording has been listened to, and the dialogs that start a recogniser."""
+        self.window.open_project(path, person)
+        self._return_to("Verify")
+        self._see("recordings Verify", self.window)
+        with pytest.MonkeyPatch.context() as patched, choosing({"transcribe": path.with_name("ferry.wav")}):
+            spoken.script_the_worker(patched)
+            patched.setattr(Models, "missing", lambda chosen: [chosen.published, VOICES])
+            for command, action in self.window.commands.items():
+                if command.name in ("listen", "transcribe"):
+                    self._try("recordings", action.trigger, "Verify")
+
     def tour(self, path, person):
         self.window.open_project(path, person)
         tour = self.window.workspace.tour
@@ -195,6 +211,7 @@ def visit_all(window, stage, look):
         visitor.project("full", stage.full, "Simulated A")
         visitor.coding(stage.full, "Guest", stage.exchanged)
         visitor.pairs(stage.full, "Simulated A")
+        visitor.recordings(staging.listened_to(stage.empty.with_name("Heard.earwitness")), "Guest")
         visitor.project("rating-packet", stage.rating_packet, "")
         visitor.project("review-packet", stage.review_packet, "")
         visitor.welcome("welcome again")

@@ -5,12 +5,16 @@ from pathlib import Path
 
 import pytest
 
+import spoken
 from compatibility.driving import PROJECT, VERSIONS, unpack
 from earwitness.domain.datasets.identifiers import Address
 from earwitness.domain.datasets.pseudonyms import Pseudonym
 from earwitness.domain.rating.mapping import Choices, TableMapping
 from earwitness.domain.rating.rating import Slot
+from earwitness.domain.speech.hearing import HeardClip, Span
+from earwitness.domain.speech.sample import Listening
 from earwitness.store.datasets import erasures, pseudonyms, releases
+from earwitness.store.speech import listenings
 from earwitness.store.studies import table_mappings
 from earwitness.store.tables import ALL_TABLES
 from earwitness.store.tables.studies import PAIR_SIDES, StoredPairSide
@@ -31,6 +35,7 @@ JSON_PATHS = {
     "draws.warnings": "$[#]",
     "table_mappings.paths": "$[0]",
     "items.view": "$[0][2]",
+    "hearings.hearing": "$.words[0][0]",
     "drafts.draft": "$[1][0][0][1][2]",
     "edit_drafts.redacted": "$[#]",
     "edit_drafts.turns": "$[0][2]",
@@ -135,6 +140,9 @@ def test_an_erasure_leaves_the_marker_in_no_column_and_in_no_byte(plan_for):
             pseudonyms.save_name_scan(db, db.value("SELECT id FROM transcripts"), pseudonyms.NameScan("bert", (), ()))
             pseudonyms.save_ticks(db, {Address(db.value("SELECT id FROM transcripts"), "2 0"): False})
             releases.note_unfinished(db, "out")
+            listening = Listening("hash", "whisper", 60, True, False, 6, (10,))
+            listenings.save(db, db.value("SELECT id FROM transcripts"), listening, spoken.hearing())
+            listenings.add_clip(db, "work", HeardClip(Span(0, 1), "en", []))
             study, item = db.one(f"SELECT study_id, id FROM items WHERE id {_CUT_FROM_A_TRANSCRIPT}")
             passage_rulings.add(db, study, item, Slot("codes"), db.value("SELECT id FROM raters"), (), (), ())
             revision = db.value("SELECT revision_id FROM item_sources WHERE item_id = ?", item)
