@@ -12,6 +12,7 @@ from earwitness.domain.speech import matching
 from earwitness.domain.speech.alignment import Alignment, HeardRow
 from earwitness.domain.speech.hearing import HeardWord, Span, joined
 from earwitness.domain.verify import edits
+from earwitness.workflows.verify.fixes import fix_for
 from spoken import OTHER_TALK, TALK, changed, compared, hearing, start_of, turns
 
 
@@ -123,6 +124,7 @@ def test_a_stammered_negation_and_the_fillers_of_a_verbatim_transcript_are_no_fa
         ("2:00", "two"),
         ("2.5", "two point five"),
         ("twenty-first", "21st"),
+        ("25.50", "twenty-five fifty"),
         ("five five five one two", "555-12"),
         ("3 million", "three million"),
         ("two", "to"),
@@ -133,7 +135,10 @@ def test_one_number_written_in_two_ways_is_the_same(written, heard):
     assert compared(changed("fifteen", written), hearing(changed("fifteen", heard))) == []
 
 
-@pytest.mark.parametrize(("written", "heard"), [("1995", "nineteen ninety-six"), ("five", "fifteen"), ("20", "200")])
+@pytest.mark.parametrize(
+    ("written", "heard"),
+    [("1995", "nineteen ninety-six"), ("five", "fifteen"), ("20", "200"), ("15", "1.5"), ("25", "two point five")],
+)
 def test_two_numbers_are_told_apart(written, heard):
     (finding,) = compared(changed("fifteen", written), hearing(changed("fifteen", heard)))
     assert finding.suggestion.heard == heard
@@ -250,7 +255,68 @@ def test_any_suggestion_can_be_taken_and_leaves_no_empty_turn(changes):
         texts[turn][start : start + length] = [piece]
     written = turns([" ".join(words).strip() or "." for words in texts])
     for finding in compared(written):
-        if finding.suggestion:
+        if finding.suggestion and finding.suggestion.is_ready:
             mended = finding.suggestion.applied(written)
             assert mended != written
             assert all(turn.text.strip() for turn in mended)
+
+
+@pytest.mark.parametrize("text", ["[music]", "Um.", "😀", "..."])
+def test_a_transcript_with_no_words_is_not_the_recordings(text):
+    assert [finding.kind for finding in compared((text,))] == ["wrong_recording"]
+
+
+@pytest.mark.parametrize(
+    "written", ["[music teacher]", "(...)", "[1]", "(name of her bookkeeper removed)", "NAME", "Jane", "P07"]
+)
+def test_no_way_of_replacing_a_name_is_undone(written):
+    said = changed("Margaret Holloway", "Margaret Anne Holloway Smith")
+    assert compared(changed("Margaret Holloway", written), hearing(said)) == []
+
+
+def test_a_name_heard_in_place_of_other_words_is_not_taken_with_one_key():
+    said = changed("Margaret Holloway", "Margaret Holloway, who lives by the water,")
+    (finding,) = compared(changed("Margaret Holloway", "Jane"), hearing(said))
+    assert (finding.kind, fix_for(finding, turns())) == ("omitted", None)
+
+
+def test_a_mark_does_not_hide_a_negation_beside_it_or_whole_turns():
+    (negation,) = compared(changed("I did not like", "[NAME] did like"))
+    (long,) = compared((TALK[0], f"{TALK[1]} [phone rings]", *TALK[6:]))
+    assert (negation.suggestion.heard, long.kind, long.suggestion) == ("not", "omitted", None)
+    assert compared((TALK[0], f"{TALK[1]} [passage removed]", *TALK[6:])) == []
+
+
+def test_the_same_questions_with_another_persons_answers_are_another_recording():
+    answers = (OTHER_TALK[1], OTHER_TALK[3], "Not much, to be honest.", "Perhaps, if music makes them happy.")
+    said = [text for pair in zip(TALK[::2], answers, strict=True) for text in pair]
+    assert [finding.kind for finding in compared(TALK, hearing(said))] == ["wrong_recording"]
+
+
+def test_text_beyond_the_end_of_the_recording_is_not_offered_for_removal():
+    (finding,) = compared(TALK, hearing(TALK[:4]))
+    assert ("only a part" in finding.reason, finding.suggestion, finding.turns) == (True, None, (5, 6, 7, 8))
+
+
+def test_a_price_keeps_one_currency_sign():
+    faulty = changed("fifteen", "$50")
+    (finding,) = compared(faulty, hearing(changed("fifteen", "$15")))
+    assert texts_after(finding, faulty) == changed("fifteen", "$15")
+
+
+def test_without_sure_voices_words_go_by_the_pause_or_are_left_unassigned():
+    unsure = replace(hearing(), words=[word._replace(is_voice_sure=False) for word in hearing().words])
+    opening = changed("Only if they can stand the cold. ", "")
+    (finding,) = compared(opening, unsure)
+    assert texts_after(finding, opening) == TALK
+    exchange = turns((*TALK[:2], *TALK[4:]))
+    (finding,) = compared(exchange, unsure)
+    assert finding.suggestion.applied(exchange)[2][:3] == ("", "other", " ".join(TALK[2:4]))
+
+
+@pytest.mark.parametrize(("clock", "expected"), [(0, [start_of(2), start_of(3)]), (600, [None, None])])
+def test_added_turns_are_timed_only_if_the_transcript_keeps_the_recordings_clock(clock, expected):
+    timed = [turn._replace(start=clock + start_of(at)) for at, turn in enumerate(turns())]
+    faulty = (*timed[:2], *timed[4:])
+    (finding,) = compared(faulty)
+    assert [turn.start for turn in finding.suggestion.applied(faulty)[2:4]] == expected

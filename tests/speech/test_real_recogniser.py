@@ -83,7 +83,7 @@ def test_a_true_transcript_has_no_finding_and_anothers_has_one(project, ready, t
     for name, texts in (("ferry", TALK), ("violin", OTHER_TALK)):
         synthetic_voices.write(f"{name}.wav", talk[0])
         samples.add(project, [spoken.record(name, texts)], f"{name}.jsonl")
-    assert [spoken.listen(project, name).findings for name in ("ferry", "violin")] == [0, 1]
+    assert [len(spoken.listen(project, name).findings) for name in ("ferry", "violin")] == [0, 1]
 
 
 def test_a_video_is_transcribed_from_a_folder_of_models_and_no_connection_is_opened(ready, talk, tmp_path):

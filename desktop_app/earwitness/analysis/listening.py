@@ -8,7 +8,7 @@ from earwitness.domain.verify.audit import Sampled
 from earwitness.stats.proportions import wrong_shares
 
 
-def summarise(linked: int, heard: Sequence[Heard], open_findings: int) -> ListeningResults:
+def summarise(linked: int, heard: Sequence[Heard], open_findings: int, findings_unknown: int) -> ListeningResults:
     """Sums up what has been heard. Each recording is a stratum, and one with no answer is outside the estimate."""
     theirs = [each for each in heard if each.listening.belongs]
     checked = [each.listening for each in theirs if each.listening.is_a_check]
@@ -26,6 +26,7 @@ def summarise(linked: int, heard: Sequence[Heard], open_findings: int) -> Listen
         seconds=sum(each.listening.seconds for each in theirs),
         played_seconds=sum(span.seconds for each in theirs for span in each.played),
         open_findings=open_findings,
+        findings_unknown=findings_unknown,
         drawn=sum(cell.picked for cell in cells),
         answered=sum(cell.audited for cell in cells),
         wrong=sum(cell.wrong for cell in cells),

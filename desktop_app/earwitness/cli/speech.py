@@ -52,17 +52,17 @@ def _announced(options: Options) -> Options:
 @click.command()
 @project_argument
 @dataset_option
+@click.option("--again", is_flag=True, help="Also those that this model has heard already.")
 @_model_options
 @json_option
-def listen(project_path: Path, dataset: str, as_json: bool, **options: Any) -> None:
+def listen(project_path: Path, dataset: str, again: bool, as_json: bool, **options: Any) -> None:
     """Check transcripts against their recordings, on this computer. It changes no text."""
     with Project(project_path) as project:
         summaries = browsing.of_datasets(project, [dataset] if dataset else [])
-        result = listening.listen(project, summaries, _announced(Options(**options)), terminal_progress())
-        found = list(listening.open_findings(project, summaries))
+        result = listening.listen(project, summaries, _announced(Options(**options)), terminal_progress(), again)
     entries = []
     lines = []
-    for summary, finding in found:
+    for summary, finding in result.findings:
         assert finding.time
         heard = finding.suggestion.heard if finding.suggestion else ""
         entries.append(finding_json(summary, finding) | finding.time._asdict() | {"heard": heard})

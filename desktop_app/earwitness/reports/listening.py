@@ -54,6 +54,11 @@ def _cautions(found: ListeningResults) -> Iterator[str]:
     if found.open_findings:
         still = plural(found.open_findings, "finding from listening is", "findings from listening are")
         yield f"{still} neither corrected nor dismissed. The estimate is of unflagged speech alone."
+    if found.findings_unknown:
+        yield (
+            f"For {plural(found.findings_unknown, 'transcript')} it is not known whether the findings were dealt with: "
+            "the words that were heard were erased, or stayed in a packet. Listen again to find out."
+        )
     if 0 < found.answered < found.drawn:
         uncovered = found.unflagged - found.covered
         outside = f" The estimate leaves out {uncovered:,} stretches, in recordings not begun." if uncovered else ""

@@ -449,9 +449,12 @@ def m002_borrowed_turns(db: Database) -> None:
         );
         -- The words that were heard in it.
         CREATE TABLE hearings (transcript_id TEXT PRIMARY KEY REFERENCES transcripts(id), hearing TEXT NOT NULL);
-        -- The words of a recording that is not finished, by a hash of the recording and the model.
-        CREATE TABLE heard_clips (work TEXT NOT NULL, clip TEXT NOT NULL);
-        -- Whether a drawn stretch had an error. For each, the latest row stands, and a null takes the answer back.
+        -- The words of a recording that is not finished, with a hash of the model, and its transcript if it has one.
+        CREATE TABLE heard_clips (
+            recording TEXT NOT NULL, model TEXT NOT NULL, transcript_id TEXT REFERENCES transcripts(id),
+            clip TEXT NOT NULL
+        );
+        -- Whether a drawn stretch had an error. Each reviewer's latest row stands, and a null takes it back.
         CREATE TABLE spot_checks (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, transcript_id TEXT NOT NULL REFERENCES transcripts(id),
             recording TEXT NOT NULL, second INTEGER NOT NULL, is_wrong INTEGER, created TEXT NOT NULL,

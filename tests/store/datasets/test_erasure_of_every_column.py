@@ -142,7 +142,7 @@ def test_an_erasure_leaves_the_marker_in_no_column_and_in_no_byte(plan_for):
             releases.note_unfinished(db, "out")
             listening = Listening("hash", "whisper", 60, True, False, 6, (10,))
             listenings.save(db, db.value("SELECT id FROM transcripts"), listening, spoken.hearing())
-            listenings.add_clip(db, "work", HeardClip(Span(0, 1), "en", []))
+            listenings.add_clip(db, "recording", "model", None, HeardClip(Span(0, 1), "en", []))
             study, item = db.one(f"SELECT study_id, id FROM items WHERE id {_CUT_FROM_A_TRANSCRIPT}")
             passage_rulings.add(db, study, item, Slot("codes"), db.value("SELECT id FROM raters"), (), (), ())
             revision = db.value("SELECT revision_id FROM item_sources WHERE item_id = ?", item)

@@ -16,7 +16,7 @@ from earwitness.workflows import project as projects
 from earwitness.workflows.speech import playing, recognising, transcribing
 from earwitness.workflows.speech.recognising import Options
 from earwitness.workflows.transcripts import browsing, importing
-from earwitness.workflows.verify import deciding, queue, recordings, results, scan
+from earwitness.workflows.verify import deciding, details, queue, recordings, results, scan
 from earwitness.workflows.verify.fixes import fix_for
 from spoken import OTHER_TALK, TALK, changed, start_of
 
@@ -134,7 +134,7 @@ def test_a_recording_becomes_a_timed_transcript_that_is_marked_as_machine_made(p
         (f"Speaker {at % 2 + 1}", turn.role, turn.text, start_of(at)) for at, turn in enumerate(spoken.turns())
     ]
     assert [cue.start for cue in cues_of(review.turns[1])] == [start_of(1), start_of(1, 12)]
-    assert review.summary.details.metadata["transcribed_by"] == "openai/whisper-base"
+    assert review.summary.details.metadata["transcribed_by_model"] == "openai/whisper-base"
     assert (review.summary.standing, review.summary.recording) == ("unverified", "talk.wav")
     assert kinds(project, "talk") == ["machine_made"]
     again = cli("transcribe", project.path, "talk.wav", *BASE, "--json").json
@@ -153,11 +153,11 @@ def test_the_model_that_wrote_a_transcript_does_not_check_it_but_another_does(pr
     transcribe(project)
     samples.retype(project, "talk", 1, TALK[1].replace("fifteen", "fifty"))
     own = spoken.listen(project, "talk")
-    assert (own.checked, own.findings) == (0, 0)
+    assert (own.checked, own.findings) == (0, [])
     assert "this model's own work" in own.warnings[0]
     assert (results.of(project).listening.checked, results.of(project).listening.own) == (0, 1)
     other = spoken.listen(project, "talk", "openai/whisper-small")
-    assert (other.checked, other.findings) == (1, 1)
+    assert (other.checked, len(other.findings)) == (1, 1)
     assert results.of(project).listening.models == ("openai/whisper-small",)
 
 
@@ -226,3 +226,41 @@ def test_answers_outlive_listening_again_and_can_be_taken_back(project):
     assert playing.heard(project, key).answers == {}
     with pytest.raises(InputError, match="sample has changed"):
         playing.answer(project, key, "Ana", 5, True)
+
+
+def test_a_check_does_not_outlive_the_text_the_recording_or_its_authorship(project):
+    key = spoken.add(project).key
+    spoken.listen(project)
+    details.change(project, key, {"transcribed_by_model": "Systran/faster-whisper-base"}, "Ana")
+    assert (results.of(project).listening.checked, results.of(project).listening.own) == (0, 1)
+    samples.add(project, [spoken.record("ferry", OTHER_TALK)], "ferry.jsonl", update=True)
+    assert results.of(project).listening.not_theirs == 1
+    spoken.silence("ferry.wav", 7)
+    assert (results.of(project).listening.linked, results.of(project).listening.not_theirs) == (1, 0)
+
+
+def test_a_typist_is_no_machine(project):
+    spoken.silence("ferry.wav")
+    samples.add(project, [spoken.record("ferry") | {"metadata": {"transcribed_by": "The office"}}], "ferry.jsonl")
+    assert (spoken.listen(project).checked, kinds(project)) == (1, [])
+
+
+def test_an_error_that_any_reviewer_heard_counts_in_any_order(project):
+    key = spoken.add(project).key
+    spoken.listen(project)
+    first, second, _ = playing.heard(project, key).listening.sample
+    for person, stretch, is_wrong in (
+        ("Ana", first, True),
+        ("Ben", first, False),
+        ("Ben", second, False),
+        ("Ana", second, True),
+    ):
+        playing.answer(project, key, person, stretch, is_wrong)
+    assert playing.heard(project, key).answers == {first: True, second: True}
+
+
+def test_a_redaction_that_is_taken_back_is_checked_by_listening_again(project):
+    spoken.add(project, changed("fifteen", "[AGE]"))
+    spoken.listen(project)
+    samples.retype(project, "ferry", 1, TALK[1].replace("fifteen", "fifty"))
+    assert (len(spoken.listen(project).findings), len(spoken.listen(project, again=True).findings)) == (0, 1)

@@ -16,6 +16,7 @@ from earwitness.workflows.project import Project, check
 from earwitness.workflows.speech import playing, transcribing
 from earwitness.workflows.speech.recognising import Options
 from earwitness.workflows.team.packets import making
+from earwitness.workflows.transcripts import importing
 from earwitness.workflows.verify import recordings, results
 from spoken import TALK, changed
 
@@ -141,3 +142,76 @@ def test_a_return_with_impossible_listening_is_refused(project, table, column, v
     with pytest.raises(InputError, match="what was heard of a recording cannot be read"):
         team.merge(project, returned)
     assert results.of(project).listening.checked == 0
+
+
+COFFEE = "Margaret Holloway always brings hot coffee for the crew."
+
+
+def heard_in(listened):
+    return [finding.suggestion.heard for _, finding in listened.findings]
+
+
+def with_coffee(worker, sentence=COFFEE):
+    worker.script = (*TALK[:3], f"{TALK[3]} {sentence}", *TALK[4:])
+
+
+def test_an_omission_with_a_concealed_name_is_still_found_once_it_is_stored(project, worker):
+    with_coffee(worker, "Then a passenger from Glasgow fell overboard.")
+    spoken.add(project, changed(NAME, "[NAME]"))
+    assert heard_in(spoken.listen(project)) == ["Then a passenger from [redacted] fell overboard."]
+    assert (
+        project.db.value("SELECT count(*) FROM hearings WHERE hearing LIKE '%Glasgow%' OR hearing LIKE '%Holloway%'")
+        == 0
+    )
+
+
+@pytest.mark.parametrize("name", [NAME, "Rose Winters"])
+def test_a_name_that_was_renamed_and_erased_does_not_come_back(project, worker, name):
+    with_coffee(worker, COFFEE.replace(NAME, name))
+    worker.script = changed(f"{NAME} keeps", f"{name} keeps", worker.script)
+    key = spoken.add(project, changed(NAME, name)).key
+    samples.retype(project, "ferry", 5, TALK[5].replace(NAME, "Jane Smith"))
+    erasing.erase(project, erasure_plan.plan_redaction(project, key, [name]))
+    assert heard_in(spoken.listen(project)) == ["[redacted] always brings hot coffee for the crew."]
+
+
+def test_a_packet_knows_no_key_and_so_conceals_every_unfamiliar_name(project, worker):
+    with_coffee(worker)
+    key = spoken.add(project, changed(NAME, "Rowan")).key
+    with Project(dealt(project)) as packet:
+        recordings.link(packet, key, Path("ferry.wav"))
+        assert heard_in(spoken.listen(packet)) == ["[redacted] always brings hot coffee for the crew."]
+        assert traces(packet.path, "holloway") == []
+
+
+def test_an_erasure_reaches_a_name_that_was_only_heard_in_another_recording(project, worker):
+    key = spoken.add(project).key
+    worker.script = (*spoken.OTHER_TALK[:3], f"{spoken.OTHER_TALK[3]} {COFFEE}")
+    spoken.add(project, spoken.OTHER_TALK, "violin", 50)
+    assert heard_in(spoken.listen(project, "violin")) == [COFFEE]
+    erase_the_name(project, key)
+    assert traces(project.path, "holloway", "margaret") == []
+    assert heard_in(spoken.listen(project, "violin")) == ["[redacted] always brings hot coffee for the crew."]
+
+
+def test_a_withdrawn_recording_is_not_kept_or_heard_under_another_transcript(project):
+    key = spoken.add(project).key
+    spoken.add(project, spoken.OTHER_TALK, "violin")
+    spoken.listen(project, "violin")
+    erasing.erase(project, erasure_plan.plan_withdrawal(project, keys=[key]))
+    assert "was withdrawn" in spoken.listen(project, "violin").failed[0].reason
+    assert traces(project.path, "bicycles") == []
+
+
+def test_unfinished_clips_go_with_their_transcript(project):
+    spoken.add(project)
+    with pytest.raises(CancelledError):
+        spoken.listen(project, progress=stopping_after(0.8))
+    importing.undo(project, importing.past(project)[0].id)
+    assert project.db.value("SELECT count(*) FROM heard_clips") == 0
+
+
+def test_the_report_says_when_the_findings_stayed_in_a_packet(project):
+    team.merge(project, listened_in_a_packet(project))
+    (caution, *_) = results.as_json(project, results.of(project))["listening"]["cautions"]
+    assert "not known whether the findings were dealt with" in caution

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from earwitness.domain.speech.alignment import Alignment
 from earwitness.domain.speech.hearing import Span, seconds_within
 from earwitness.domain.speech.matching import Difference
+from earwitness.domain.speech.numbers import digits_of
 from earwitness.domain.speech.tokens import Sort, Token
 from earwitness.domain.verify.finding import Kind
 
@@ -20,7 +21,7 @@ _RUN = 3  # words that only one side has
 _SMALL = 3  # words on each side of a difference within which a number or a negation is compared
 _NEAR = 4  # words on each side of a difference that a false start may repeat
 _SECONDS_A_WORD = 0.25
-_NEGATIONS = {
+NEGATIONS = {
     "en": "not no never nothing nobody none neither nor without",
     "de": "nicht nein nie niemals nichts kein keine keinen keiner keinem niemand ohne",
     "es": "no nunca nada nadie ningún ninguna tampoco sin jamás",
@@ -45,7 +46,7 @@ class _Side:
 
     def __init__(self, row: Sequence[Token], inside: range) -> None:
         self.tokens = row[inside.start : inside.stop]
-        self.forms = [token.form for token in self.tokens]
+        self.forms = [token.form or f"[{token.start}" for token in self.tokens]  # Each concealed word is another.
         self.before = [token.form for token in row[max(inside.start - _NEAR, 0) : inside.start]]
         self.after = [token.form for token in row[inside.stop : inside.stop + _NEAR]]
         self.numbers = [part for token in self.tokens for part in token.parts]
@@ -77,7 +78,7 @@ class Faults:
         self._hearing = alignment.hearing
         self._written = [each.token for each in alignment.written]
         self._heard = [each.token for each in alignment.heard]
-        self._negations = set(_NEGATIONS.get(self._hearing.language, "").split())
+        self._negations = set(NEGATIONS.get(self._hearing.language, "").split())
 
     def among(self, differences: Sequence[Difference]) -> list[Fault]:
         """Returns the faults among these differences, in order."""
@@ -137,16 +138,12 @@ class Faults:
         together = seconds_within(self._hearing.overlap, Span(time.start - 1, time.end + 1))
         return max(seconds_within(self._hearing.speech, time) - usual, 0) + together
 
-    def _words_of(self, heard: range) -> range:
-        tokens = self._alignment.heard
-        return range(tokens[heard[0]].words.start, tokens[heard[-1]].words.stop)
-
     def _sureness(self, heard: range) -> float:
-        words = self._words_of(heard)
+        words = self._alignment.words_of(heard)
         return sum(self._hearing.words[at].probability for at in words) / len(words)
 
     def _ends_a_sentence(self, heard: range) -> bool:
-        texts = [self._hearing.words[at].text for at in self._words_of(heard)]
+        texts = [self._hearing.words[at].text for at in self._alignment.words_of(heard)]
         return any(text.endswith((".", "?", "!")) and not text.endswith("..") for text in texts)
 
     def _short_fault(self, difference: Difference) -> Fault | None:
@@ -166,7 +163,7 @@ class Faults:
     def _number_differs(self, written: _Side, heard: _Side) -> bool:
         if written.numbers and heard.numbers:
             is_stammered = set(written.numbers) == set(heard.numbers) and len(written.numbers) != len(heard.numbers)
-            return "".join(written.numbers) != "".join(heard.numbers) and not is_stammered
+            return digits_of(written.numbers) != digits_of(heard.numbers) and not is_stammered
         # In another language a number that is spelt out is taken for a word.
         if self._hearing.language != "en" or max(len(written.forms), len(heard.forms)) > _SMALL:
             return False

@@ -12,10 +12,17 @@ from earwitness.domain.speech.alignment import Alignment
 from earwitness.domain.speech.hearing import Span
 from earwitness.domain.speech.matching import Difference
 from earwitness.domain.speech.suggestion import Said, Spot, Suggestion, whole_words
+from earwitness.domain.speech.tokens import Sort
 from earwitness.domain.verify.edits import REDACTED, Speaker
 from earwitness.domain.verify.finding import MOST_OF_A_CHECK, Finding, Kind
 
 _STRETCH = 4  # words running that must be in another's voice
+_MOST_BEHIND_A_MARK = 12  # words, unless the mark says that something was removed
+_MOST_UNRECORDED = 25  # words at either end of a transcript, beyond which the recording may just be incomplete
+_UNCOMPARED = (
+    "More was said here than a name or a note in brackets stands for. It is not shown, in case it was redacted."
+)
+_UNRECORDED = "The recording does not reach these words. It may hold only a part of the interview."
 _REDACTIONS = re.compile(rf"(?: ?{re.escape(REDACTED)}){{2,}}")
 _NOT_THIS_ONE = (
     "Little of the transcript was heard in its recording. Is it another interview's, or in another language?"
@@ -25,7 +32,8 @@ _NOT_THIS_ONE = (
 def findings(alignment: Alignment, secrets: Secrets, of_words: bool = True) -> list[Finding]:
     """Returns the findings: misheard words first, and then the others in order. Some may be for the voices alone."""
     if not alignment.belongs:
-        return [_marked(Finding(Kind.WRONG_RECORDING, (), _NOT_THIS_ONE, time=Span(0, alignment.hearing.seconds)), "")]
+        whole = Span(0, alignment.hearing.seconds)
+        return [_marked(Finding(Kind.WRONG_RECORDING, (), _NOT_THIS_ONE, time=whole), str(whole.end))]
     maker = _Maker(alignment, Withholding(alignment, secrets))
     found = [*(maker.of_words() if of_words else ()), *maker.of_voices()]
     found.sort(key=lambda finding: (finding.kind is not Kind.MISHEARD, finding.time))
@@ -47,12 +55,39 @@ class _Maker:
 
     def of_words(self) -> Iterator[Finding]:
         """Yields the findings on what was said."""
-        differences = [each for each in self._alignment.differences if each not in self._withholding.at_marks]
+        at_marks = {difference for chain in self._withholding.at_marks for difference in chain}
+        differences = [each for each in self._alignment.differences if each not in at_marks]
         for fault in Faults(self._alignment).among(differences):
-            written, heard = self._widened(fault.difference)
-            words = self._words_of(heard)
-            if fault.kind is not Kind.MISHEARD or self._withholding.concealed.isdisjoint(words):
-                yield self._finding(fault, written, heard)
+            if finding := self._of_a_fault(fault):
+                yield finding
+        for chain in self._withholding.at_marks:
+            is_removal = any(self._written[at].token.sort is Sort.REMOVED for each in chain for at in each.written)
+            surplus = sum(len(each.heard) - len(each.written) for each in chain)
+            if surplus > _MOST_BEHIND_A_MARK and not is_removal:
+                heard = range(chain[0].heard.start, chain[-1].heard.stop)
+                yield replace(self._finding(Kind.OMITTED, _UNCOMPARED, chain[0].written, heard), suggestion=None)
+
+    def _of_a_fault(self, fault: Fault) -> Finding | None:
+        """Returns a fault's finding. A name that is heard in place of other words may have been replaced on purpose."""
+        written, heard = self._widened(fault.difference)
+        finding = self._finding(fault.kind, fault.reason, written, heard)
+        assert finding.suggestion
+        is_at_an_end = written.start == 0 or written.stop == len(self._written)
+        if fault.kind is Kind.INVENTED and is_at_an_end and len(written) > _MOST_UNRECORDED:
+            return replace(finding, reason=_UNRECORDED, suggestion=None)
+        if not written:
+            return finding
+        words = self._alignment.hearing.words
+        names = self._withholding.strangers_among(heard, numbers_too=False) | self._concealed(written, heard)
+        names |= {at for at in self._alignment.words_of(heard) if REDACTED in words[at].text}
+        if names and fault.kind is Kind.MISHEARD:
+            return None
+        if names and fault.kind is Kind.OMITTED and len(heard) - len(names) - len(written) < _STRETCH - 1:
+            return None
+        is_across_turns = bool(heard) and len(finding.turns) > 1
+        if is_across_turns or (names and not self._withholding.is_wary):
+            return replace(finding, suggestion=finding.suggestion._replace(is_ready=False))
+        return finding
 
     def _widened(self, difference: Difference) -> Difference:
         """Widens a difference to whole words: the "not" that differs may be the end of "don't"."""
@@ -73,30 +108,39 @@ class _Maker:
             written, heard = range(written.start, written.stop + 1), range(heard.start, heard.stop + 1)
         return Difference(written, heard)
 
-    def _words_of(self, heard: range) -> range:
-        return range(self._heard[heard[0]].words.start, self._heard[heard[-1]].words.stop) if heard else range(0)
+    def _concealed(self, written: range, heard: range) -> set[int]:
+        return self._withholding.concealed_among(heard, self._withholding.hides_numbers(written))
 
-    def _finding(self, fault: Fault, written: range, heard: range) -> Finding:
+    def _finding(self, kind: Kind, reason: str, written: range, heard: range) -> Finding:
         alignment = self._alignment
         time = alignment.time_of(heard)
+        said = self._said(alignment.words_of(heard), self._concealed(written, heard))
         if written:
             first, last = self._written[written[0]], self._written[written[-1]]
             start, stop = Spot(first.turn, first.token.start), Spot(last.turn, last.token.stop)
             span = (start.offset, stop.offset if first.turn == last.turn else len(alignment.turns[first.turn].text))
-        else:  # The word that it comes after is pointed at.
-            near = self._written[max(written.start - 1, 0)]
+        else:  # The word that it comes after is pointed at, or the one that it comes before.
+            comes_after = written.start > 0 and not self._opens_the_next_turn(written.start, heard)
+            near = self._written[written.start - 1 if comes_after else written.start]
             span = whole_words(alignment.turns[near.turn].text, near.token.start, near.token.stop)
-            start = stop = Spot(near.turn, span[1] if written.start else span[0])
-        suggestion = Suggestion(start, stop, self._said(self._words_of(heard)), pauses=(time, None))
+            start = stop = Spot(near.turn, span[1] if comes_after else span[0])
+        suggestion = Suggestion(start, stop, said, pauses=(time, None))
         turns = tuple(range(start.turn + 1, stop.turn + 2))
-        finding = Finding(fault.kind, turns, fault.reason, span, time=time, suggestion=suggestion)
+        finding = Finding(kind, turns, reason, span, time=time, suggestion=suggestion)
         return _marked(finding, " ".join(self._written[at].token.form for at in written))
+
+    def _opens_the_next_turn(self, position: int, heard: range) -> bool:
+        """Says whether words that were heard between two turns follow a longer pause than comes after them."""
+        if position == len(self._written) or self._written[position - 1].turn == self._written[position].turn:
+            return False
+        before, after = (self._alignment.time_of(range(at, at)) for at in (heard.start, heard.stop))
+        return before.seconds > after.seconds
 
     def _speaker_of_word(self, word: int) -> Speaker | None:
         heard = self._alignment.hearing.words[word]
         return self._alignment.speakers_by_voice.get(heard.voice) if heard.is_voice_sure else None
 
-    def _said(self, words: range) -> tuple[Said, ...]:
+    def _said(self, words: range, concealed: set[int]) -> tuple[Said, ...]:
         """Returns these heard words by speaker. Those whose voice is not sure go with the words before them."""
         speakers = [self._speaker_of_word(word) for word in words]
         current = next(filter(None, speakers), None)
@@ -106,7 +150,8 @@ class _Maker:
         heard = self._alignment.hearing.words
         for speaker, run in groupby(words, lambda word: speakers[word - words.start]):
             own = list(run)
-            text = _REDACTIONS.sub(f" {REDACTED}", "".join(map(self._withholding.text_of, own))).strip()
+            texts = [f" {REDACTED}" if word in concealed else heard[word].text for word in own]
+            text = _REDACTIONS.sub(f" {REDACTED}", "".join(texts)).strip()
             said.append(Said(text, Span(heard[own[0]].start, heard[own[-1]].end), speaker))
         return tuple(said)
 

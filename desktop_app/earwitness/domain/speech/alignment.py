@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from earwitness.domain.speech import matching
@@ -19,14 +19,15 @@ Withheld = Callable[[str], tuple[tuple[int, int], ...]]  # gives the places of t
 _FIRM = 3  # matched words running, which do not come about by chance
 _LEAST_FIRM = 0.2  # the share of the shorter side that is in such runs, if the two belong together
 _FEWEST_TO_TELL = 8  # words of a transcript
+_FEWEST_ANSWERED = 30  # words
 
 
-class Written(NamedTuple):
+class WrittenToken(NamedTuple):
     turn: int  # from 0
     token: Token
 
 
-class Heard(NamedTuple):
+class HeardToken(NamedTuple):
     words: range  # of the hearing
     token: Token
 
@@ -51,7 +52,7 @@ class HeardRow:
         for token in tokens_of.__wrapped__("".join(word.text for word in hearing.words), self.is_english):
             if token.sort is not Sort.FILLER:
                 words = range(bisect_right(ends, token.start), bisect_left(ends, token.stop) + 1)
-                self.tokens.append(Heard(words, token))
+                self.tokens.append(HeardToken(words, token))
 
 
 class Alignment:
@@ -64,7 +65,7 @@ class Alignment:
         self._with_fillers = []
         for index, turn in enumerate(turns):
             tokens = tokens_of(turn.text, row.is_english, withheld(turn.text))
-            self._with_fillers += [Written(index, token) for token in tokens]
+            self._with_fillers += [WrittenToken(index, token) for token in tokens]
         self.written = [each for each in self._with_fillers if each.token.sort is not Sort.FILLER]
         # A mark has no form, and must match nothing.
         ours = [each.token.form or "[" for each in self.written]
@@ -76,16 +77,29 @@ class Alignment:
 
     @cached_property
     def belongs(self) -> bool:
-        """Whether the recording is this transcript's, or holds a part of it."""
-        firm = 0
-        run = 0
-        for index, (a, b) in enumerate(self.pairs):
-            run = run + 1 if index and self.pairs[index - 1] == (a - 1, b - 1) else 1
-            if run >= _FIRM:
-                firm += _FIRM if run == _FIRM else 1
+        """Whether the recording is this transcript's, or holds a part of it.
+
+        The answers must be heard too, since another participant may have been asked the same questions.
+        """
         if len(self.written) < _FEWEST_TO_TELL:
-            return len(self.pairs) * 2 >= len(self.written)
-        return firm > _LEAST_FIRM * min(len(self.written), len(self.heard))
+            return len(self.pairs) * 2 >= len(self.written) > 0
+        firm: list[int] = []
+        for _, run in groupby(enumerate(self.pairs), lambda each: (each[1][0] - each[0], each[1][1] - each[0])):
+            positions = [written for _, (written, _) in run]
+            if len(positions) >= _FIRM:
+                firm += positions
+        if len(firm) <= _LEAST_FIRM * min(len(self.written), len(self.heard)):
+            return False
+        roles = [self.turns[each.turn].role for each in self.written]
+        covered = Counter(roles[firm[0] : firm[-1] + 1])
+        matched = Counter(roles[position] for position in firm)
+        answers = covered[Role.PARTICIPANT]
+        is_another_person = answers >= _FEWEST_ANSWERED and matched[Role.PARTICIPANT] < _LEAST_FIRM / 2 * answers
+        return not is_another_person
+
+    def words_of(self, heard: range) -> range:
+        """Returns the words of the hearing that these heard tokens are in."""
+        return range(self.heard[heard[0]].words.start, self.heard[heard[-1]].words.stop) if heard else range(0)
 
     def time_of(self, heard: range) -> Span:
         """Returns when these heard tokens are said. With none, it is the time between their neighbours."""

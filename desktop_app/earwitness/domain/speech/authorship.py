@@ -4,15 +4,16 @@ from earwitness.domain.speech import matching
 from earwitness.domain.speech.alignment import Alignment
 from earwitness.domain.transcripts.transcript import Details
 
-TRANSCRIBED_BY = "transcribed_by"  # the key in a transcript's metadata
+TRANSCRIBED_BY = "transcribed_by_model"  # the key in a transcript's metadata
 _FEWEST_WORDS = 200
 _THE_SAME = 0.93  # of the words, with their capitals and punctuation
 
 
 def is_written_by(details: Details, model: str) -> bool:
-    """Says whether a transcript's details name this model as its author, with or without the publisher."""
-    author = details.group(TRANSCRIBED_BY)
-    return bool(author) and author.split("/")[-1].casefold() == model.split("/")[-1].casefold()
+    """Says whether a transcript's details name this model as its author, or a copy such as "faster-whisper-base"."""
+    names = [name.split("/")[-1].casefold() for name in (details.group(TRANSCRIBED_BY), model)]
+    shorter, longer = sorted(names, key=len)
+    return bool(shorter) and shorter in longer
 
 
 def is_own_work(alignment: Alignment) -> bool:

@@ -42,13 +42,20 @@ def read(words: Sequence[str], start: int, is_english: bool) -> tuple[list[str],
             if words[at] in ("oh", "o"):
                 digits, stop = "0", at + 1
             elif words[at] == "point":
-                digits, stop = _one_number(words, at + 1, is_english)
+                digits, stop = ".", at + 1
         if not digits:
             break
-        if digits != "00" or not numbers:  # "2:00" is "two"
-            numbers.append(digits)
+        numbers.append(digits)
         at = stop
     return numbers, at
+
+
+def digits_of(numbers: Sequence[str]) -> str:
+    """Returns numbers that stand together as they are compared. A time or a price is often said with no point."""
+    digits = "".join(numbers)
+    if len(numbers) > 1 and numbers[-1] == "00":  # "2:00" is "two"
+        return digits[:-2].removesuffix(".")
+    return re.sub(r"\.(?=\d\d$)", "", digits)
 
 
 def _one_number(words: Sequence[str], start: int, is_english: bool) -> tuple[str, int]:

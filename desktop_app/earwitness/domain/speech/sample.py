@@ -74,6 +74,7 @@ class ListeningResults:
     seconds: float  # of all the recordings that were recognised, and belong
     played_seconds: float  # of those, by reviewers
     open_findings: int
+    findings_unknown: int  # transcripts of which the words that were heard are not in the project
     drawn: int  # stretches
     answered: int
     wrong: int

@@ -4,11 +4,12 @@ import re
 from typing import NamedTuple
 
 from earwitness.domain.speech.hearing import Span
-from earwitness.domain.transcripts.transcript import Turn
+from earwitness.domain.transcripts.transcript import Role, Turn
 from earwitness.domain.verify import edits
 from earwitness.domain.verify.edits import Speaker, Turns
 from earwitness.domain.words import UNSPACED
 
+_NOBODY = ("", Role.OTHER)
 _STOPS = ".,;:!?…。，！？"
 
 
@@ -31,6 +32,7 @@ class Suggestion(NamedTuple):
     said: tuple[Said, ...] = ()
     speaker: Speaker | None = None
     pauses: tuple[Span | None, Span | None] = (None, None)  # before and after the stretch, for splitting a turn there
+    is_ready: bool = True  # If not, it is shown but cannot be taken with one key.
 
     @property
     def heard(self) -> str:
@@ -59,6 +61,8 @@ class Suggestion(NamedTuple):
         before = turns[first].text[: self.start.offset]
         after = turns[last].text[self.stop.offset :]
         heard = self.heard.rstrip(_STOPS)
+        if before[-1:] in tuple("$£€¥"):
+            before, heard = before[:-1], before[-1] + heard.lstrip("$£€¥") if heard else ""
         if not heard and (first < last or before.rstrip()[-1:] in ("", *_STOPS)):
             after = after.lstrip(_STOPS)
         if first == last:
@@ -72,22 +76,32 @@ class Suggestion(NamedTuple):
         return (*turns[:first], *kept, *turns[last + 1 :]) or turns
 
     def _inserted(self, turns: Turns) -> Turns:
-        """Words in the voice of a turn on either side join that turn. Anyone else's become a turn of their own."""
+        """Words in the voice of a turn on either side join that turn. Anyone else's become a turn of their own.
+
+        So do several sentences between two turns whose voices are not known, which are left unassigned.
+        """
         index, offset = self.start
         own = turns[index]
         before, after = own.text[:offset], own.text[offset:]
-        if all(each.speaker in (None, (own.speaker, own.role)) for each in self.said):
+        is_inside = _has_words(before) and _has_words(after)
+        is_anyones = not is_inside and bool(own.speaker) and bool(re.search(r"[.?!] \w.*[.?!]", self.heard))
+        speakers = [each.speaker or (_NOBODY if is_anyones else (own.speaker, own.role)) for each in self.said]
+        if set(speakers) == {(own.speaker, own.role)}:
             return edits.set_text(turns, index, _joined(before, self.heard, after))
-        if _has_words(before) and _has_words(after):
+        if is_inside:
             turns = edits.split(turns, index, offset, self.pauses[0])
         place = index + 1 if _has_words(before) else index
-        added = [_as_turn(each, own) for each in self.said]
+        added = []
+        for said, speaker in zip(self.said, speakers, strict=True):
+            added.append(Turn(*speaker, said.text, *(said.time if _fits(said.time, turns, place) else ())))
         return _with_neighbours_joined((*turns[:place], *added, *turns[place:]), range(place, place + len(added)))
 
 
-def _as_turn(said: Said, near: Turn) -> Turn:
-    label, role = said.speaker or (near.speaker, near.role)
-    return Turn(label, role, said.text) if near.start is None else Turn(label, role, said.text, *said.time)
+def _fits(time: Span, turns: Turns, place: int) -> bool:
+    """Says whether a time lies between those of the turns around a place. A transcript may have a clock of its own."""
+    earlier = turns[place - 1].start if place else 0
+    later = turns[place].start if place < len(turns) else time.start
+    return earlier is not None and later is not None and earlier <= time.start <= later
 
 
 def _with_neighbours_joined(turns: Turns, added: range) -> Turns:

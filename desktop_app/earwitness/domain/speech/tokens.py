@@ -16,7 +16,8 @@ class Sort(Enum):
     NUMBER = auto()
     FILLER = auto()
     UNCLEAR = auto()  # The transcriber could not make it out.
-    WITHHELD = auto()  # A redaction, a pseudonym, or an editor's words in place of the speaker's.
+    WITHHELD = auto()  # A pseudonym, or a mark or an editor's words in place of a few of the speaker's.
+    REMOVED = auto()  # A mark that says that something was taken out, which may be a whole passage.
 
 
 class Token(NamedTuple):
@@ -30,14 +31,17 @@ class Token(NamedTuple):
 _LETTER = rf"(?:(?!{UNSPACED.pattern})[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0df3])"
 _PIECE = re.compile(
     r"(?P<mark>\[[^\[\]]{0,300}\]+|<[^<>]{0,60}>|\{[^{}]{0,60}\}|\((?:[^()\s]*\s){0,3}[^()\s]*\)+"
+    r"|\([^()]{0,80}(?:redact|remov|omit|withh|anonym)[^()]{0,80}\)"
     r"|\b[Xx]{3,}\b|\*{3,}|_{3,}|█+|/RD-[A-Z]+-\d+/|\bREDACTED\b)"
-    rf"|\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+(?:(?:st|nd|rd|th|'?s)\b)?|{_LETTER}+(?:'{_LETTER}+)*|{UNSPACED.pattern}|[%&]"
+    rf"|\d{{1,3}}(?:,\d{{3}})+(?!\d)|(?<=\d)\.(?=\d)|\d+(?:(?:st|nd|rd|th|'?s)\b)?"
+    rf"|{_LETTER}+(?:'{_LETTER}+)*|{UNSPACED.pattern}|[%&]"
 )
 _SOUND = re.compile(
-    r"\W*(?:(?:both|all|long|short|soft)\s+)?(?:laugh|chuckl|giggl|cough|sigh|pause|silence|noise|music|applause|sniff"
-    r"|clears|breath|sic\b)[\w\s]{0,12}\W*|[\d\s:.,()\[\]]*\d[\d\s:.,()\[\]]*|\(\.+\)",
+    r"\W*(?:(?:both|all|long|short|soft)\s+)?(?:(?:laugh|chuckl|giggl|cough|sigh|paus|sniff|breath)(?:e|e?s|ing|ter)?"
+    r"|silence|noise|music|applause|clears throat|sic)\W*|\W*\d*[:.]\d[\d\s:.,-]*\W*|\(\.\)",
     re.IGNORECASE,
 )
+_REMOVED = re.compile(r"redact|remov|omit|delet|withh|anonym|off.the.record|\.\.\.|…|█", re.IGNORECASE)
 _UNCLEAR = re.compile(r"inaudible|unintellig|unclear|indistinct|cross.?talk|overlap|\bunk\b|\?|\binaud", re.IGNORECASE)
 _FILLER = re.compile(r"u+[hm]+|e+r+m*|a+h+m*|o+h+|h*m{2,}|h+m+|m+h+m+|huh|e+h+m*|euh|heu")
 _ENDINGS = {"n't": "not", "'ll": "will", "'re": "are", "'ve": "have", "'m": "am", "'d": "would", "'s": "is"}
@@ -72,6 +76,7 @@ _SPELT_OUT = {
     "dr": "doctor",
     "%": "percent",
     "&": "and",
+    ".": "point",
 }
 _NO_APOSTROPHE = re.compile(r"(do|does|did|is|was|are|were|has|have|had|could|would|should)nt")
 
@@ -96,7 +101,7 @@ def _pieces(text: str, is_english: bool) -> Iterator[Token]:
         elif _UNCLEAR.search(found[0]):
             yield Token("", *found.span(), Sort.UNCLEAR)
         elif not _SOUND.fullmatch(found[0]):
-            yield Token("", *found.span(), Sort.WITHHELD)
+            yield Token("", *found.span(), Sort.REMOVED if _REMOVED.search(found[0]) else Sort.WITHHELD)
 
 
 @lru_cache(maxsize=20_000)
@@ -124,7 +129,7 @@ def _with_numbers(pieces: Sequence[Token], is_english: bool) -> Iterator[Token]:
         piece = pieces[at]
         parts, stop = numbers.read(forms, at, is_english)
         if parts:
-            yield Token("".join(parts), piece.start, pieces[stop - 1].stop, Sort.NUMBER, tuple(parts))
+            yield Token(numbers.digits_of(parts), piece.start, pieces[stop - 1].stop, Sort.NUMBER, tuple(parts))
         elif _FILLER.fullmatch(piece.form) and (is_english or piece.form not in ("er", "um")):  # German, Portuguese
             yield piece._replace(sort=Sort.FILLER)
         else:

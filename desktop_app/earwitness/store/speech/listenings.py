@@ -68,32 +68,44 @@ def save(db: Database, key: str, record: Listening, heard: Hearing) -> None:
     db.run("DELETE FROM scans WHERE transcript_id = ?", key)
 
 
-def forget(db: Database, key: str) -> None:
-    """Forgets what the model heard. Reviewers' answers stay, and count again if the same recording comes back."""
-    for table in ("listenings", "hearings", "scans"):
+def forget_words(db: Database, key: str) -> None:
+    """Forgets the words that a model heard, and has the transcript's findings worked out again."""
+    for table in ("hearings", "heard_clips", "scans"):
         db.run(f"DELETE FROM {table} WHERE transcript_id = ?", key)
 
 
-def clips(db: Database, work: str) -> list[HeardClip]:
-    """Returns what has been recognised so far of an unfinished recording."""
-    return [from_json(HeardClip, row.clip) for row in HEARD_CLIPS.select(db, "WHERE work = ? ORDER BY rowid", work)]
+def forget(db: Database, key: str) -> None:
+    """Forgets that a model listened. Reviewers' answers stay, and count again if the same recording comes back."""
+    forget_words(db, key)
+    db.run("DELETE FROM listenings WHERE transcript_id = ?", key)
 
 
-def add_clip(db: Database, work: str, clip: HeardClip) -> None:
-    """Keeps one more clip of an unfinished recording."""
-    HEARD_CLIPS.insert(db, StoredHeardClip(work, compact_json(clip)))
+def clips(db: Database, recording: str, model: str) -> list[HeardClip]:
+    """Returns what a model has recognised so far of an unfinished recording."""
+    rows = HEARD_CLIPS.select(db, "WHERE recording = ? AND model = ? ORDER BY rowid", recording, model)
+    return [from_json(HeardClip, row.clip) for row in rows]
 
 
-def forget_clips(db: Database, work: str) -> None:
-    """Deletes the clips of a recording that is finished."""
-    db.run("DELETE FROM heard_clips WHERE work = ?", work)
+def add_clip(db: Database, recording: str, model: str, key: str | None, clip: HeardClip) -> None:
+    """Keeps one more clip of an unfinished recording, unless its transcript has gone meanwhile."""
+    if key is None or db.value("SELECT 1 FROM transcripts WHERE id = ?", key):
+        HEARD_CLIPS.insert(db, StoredHeardClip(recording, model, key, compact_json(clip)))
+
+
+def forget_clips(db: Database, recording: str) -> None:
+    """Deletes every model's clips of a recording that is finished."""
+    db.run("DELETE FROM heard_clips WHERE recording = ?", recording)
 
 
 def answers(db: Database, key: str, record: Listening) -> dict[int, bool]:
-    """Returns whether each drawn stretch that has been heard had an error."""
+    """Returns whether each drawn stretch that has been heard had an error, by any reviewer's latest answer."""
     rows = SPOT_CHECKS.select(db, f"{_OF_A_RECORDING} ORDER BY seq", key, record.recording)
-    latest = {row.second: row.is_wrong for row in rows}
-    return {second: bool(latest[second]) for second in record.sample if latest.get(second) is not None}
+    latest = {(row.second, row.reviewer_id): row.is_wrong for row in rows}
+    found: dict[int, bool] = {}
+    for (second, _), is_wrong in latest.items():
+        if is_wrong is not None and second in record.sample:
+            found[second] = found.get(second, False) or bool(is_wrong)
+    return found
 
 
 def answer(db: Database, key: str, recording: str, second: int, is_wrong: bool | None, reviewer: str) -> None:

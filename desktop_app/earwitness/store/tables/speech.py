@@ -6,6 +6,7 @@ from earwitness.store.tables.columns import Code, Derived, Id, Label
 from earwitness.store.tables.table import WITH_REVIEWER, Fate, IfKnown, OwnedBy, Owner, Returned, Table
 
 _OF_A_TRANSCRIPT = OwnedBy(Owner.TRANSCRIPT, "transcript_id")
+_MADE_FROM_A_TRANSCRIPT = _OF_A_TRANSCRIPT._replace(on_redaction=Fate.DELETED)
 _ALL = "?1 IS NOT NULL"  # A packet starts with none of these rows, so all are its person's.
 
 
@@ -44,15 +45,21 @@ class StoredHearing(NamedTuple):
     hearing: Derived  # A recogniser spells a name as it likes, so a redaction cannot rewrite this.
 
 
-HEARINGS = Table("hearings", StoredHearing, [OwnedBy(Owner.TRANSCRIPT, "transcript_id", on_redaction=Fate.DELETED)])
+HEARINGS = Table("hearings", StoredHearing, [_MADE_FROM_A_TRANSCRIPT])
 
 
 class StoredHeardClip(NamedTuple):
-    work: Id
+    recording: Id
+    model: Id
+    transcript_id: Id | None
     clip: Derived
 
 
-HEARD_CLIPS = Table("heard_clips", StoredHeardClip, [OwnedBy(Owner.ANYONE, "work", on_redaction=Fate.DELETED)])
+HEARD_CLIPS = Table(
+    "heard_clips",
+    StoredHeardClip,
+    [_MADE_FROM_A_TRANSCRIPT, OwnedBy(Owner.ANYONE, "recording", on_redaction=Fate.DELETED)],
+)
 
 
 class StoredSpotCheck(NamedTuple):

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QLocale
+from PySide6.QtCore import QLocale, QTimer
+from PySide6.QtWidgets import QPlainTextEdit
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import Progress
@@ -83,20 +84,26 @@ class _SpeechDialog(Dialog):
 
 
 def _ending(context: Context) -> tuple[Callable[[Listened | Transcribed], None], Callable[[BaseException], None]]:
-    """Returns what to do when a run ends, well or badly. Neither interrupts someone who is rating."""
+    """Returns what to do when a run ends, well or badly. Neither interrupts someone who is rating or typing."""
 
     def tell(action: Callable[[], object]) -> None:
-        context.announce()
         if context.page == "Rate":
             context.when_not_rating(action)
+        elif isinstance(context.window.focusWidget(), QPlainTextEdit):
+            QTimer.singleShot(1000, context, lambda: tell(action))
         else:
             action()
 
+    def failed(error: BaseException) -> None:
+        context.announce()
+        tell(lambda: messages.show_error(context.window, error))
+
     def done(result: Listened | Transcribed) -> None:
+        context.announce()
         more = [*(failure.reason for failure in result.failed), *result.warnings]
         tell(lambda: messages.inform(context.window, result.sentence, more, problem=bool(result.failed)))
 
-    return done, lambda error: tell(lambda: messages.show_error(context.window, error))
+    return done, failed
 
 
 def transcribe(context: Context, paths: Sequence[Path] = ()) -> None:
@@ -140,6 +147,7 @@ class ListenDialog(_SpeechDialog):
         scopes = []
         for summary in listening.with_recordings(context.project, [open_key]):
             scopes.append((f"Only {quoted(summary.id)}", [summary.key]))
+        self._is_one_first = bool(scopes)
         linked = [summary.key for summary in listening.with_recordings(context.project, listed_keys)]
         if linked and [keys for _, keys in scopes] != [linked]:
             scopes.append((f"{plural(len(linked), 'transcript')} in the list with a recording", linked))
@@ -151,8 +159,9 @@ class ListenDialog(_SpeechDialog):
     def act(self) -> None:
         options = self.options()
         keys = self.scope.currentData()
+        again = self._is_one_first and self.scope.currentIndex() == 0  # Whoever asks for just this one means it.
 
         def work(project: Project, progress: Progress) -> Listened:
-            return listening.listen(project, listening.with_recordings(project, keys), options, progress)
+            return listening.listen(project, listening.with_recordings(project, keys), options, progress, again)
 
         self._context.background("Listening", work, *_ending(self._context))

@@ -24,9 +24,11 @@ def recording_notes(review: Review, sampled: int | None, do: Callable[[str], obj
     if not review.summary.recording:
         return None
     heard = playing.heard(review.project, review.key)
+    if heard and review.compared:
+        heard = heard._replace(listening=review.compared.as_it_stands(heard.listening))
     parts: list[Child] = [label("Recording", "heading"), label(_standing(review, heard), "small", wrap=True)]
-    if review.comparison and review.comparison.hearing.voice_doubt and review.alignment:
-        parts.append(label(review.comparison.hearing.voice_doubt, "warning", wrap=True))
+    if review.alignment and review.alignment.hearing.voice_doubt:
+        parts.append(label(review.alignment.hearing.voice_doubt, "warning", wrap=True))
     if heard is None or review.alignment is None or heard.listening.is_own:
         parts.append(row(offer("Listen…", "listen"), STRETCH))
     if heard and review.alignment and not review.is_audit:
@@ -45,7 +47,7 @@ def _standing(review: Review, heard: Heard | None) -> str:
     if heard is None:
         return "The text has not been checked against it."
     model = shortened(heard.listening.model)
-    if review.comparison is None:
+    if review.compared is None:
         return f"What {model} heard is not in this file: it was erased, or stayed in a packet."
     if review.alignment is None:
         return "It does not seem to be this transcript's."

@@ -28,6 +28,7 @@ from earwitness.store.tables.table import Owner
 from earwitness.workflows.datasets.erasure_plan import ErasurePlan, is_said_anywhere, versions_of
 from earwitness.workflows.passages import codes
 from earwitness.workflows.project import Project
+from earwitness.workflows.speech import comparing
 from earwitness.workflows.studies.cutting import prepare_recut
 from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import recordings, rules
@@ -58,6 +59,7 @@ def erase(project: Project, plan: ErasurePlan, progress: Progress = QUIETLY) -> 
             tombstone = _withdraw(project, reach, chosen, versions, plan)
         else:
             tombstone = _redact(project, reach, versions, scrubber)
+        comparing.erase_elsewhere(project, heard_in, scrubber.for_names().phrases)
         simulations.forget_stopped(db, lambda turns: scrubber.turns(turns) != tuple(turns))
         _forget_names(project, scrubber)
         _forget_originals(project, scrubber, versions)

@@ -79,10 +79,12 @@ class Recognition:
         if erasures.latest(self._db) != self._erasure:
             raise InputError("Something was erased meanwhile, so nothing more was kept. Start again.")
 
-    def hear(self, path: Path, recording: str, turns: Sequence[Turn] = (), may_keep: bool = True) -> Hearing:
+    def hear(
+        self, path: Path, recording: str, key: str | None = None, turns: Sequence[Turn] = (), may_keep: bool = True
+    ) -> Hearing:
         """Returns what is heard in a recording. With `may_keep`, clips are stored until `finish` for resuming."""
         options = self._options
-        work = self._work(recording)
+        model = content_hash(str(options.models.converted()))[:16]
         if not self._is_prepared:
             with closing(Worker()) as own:  # Converting takes more memory than listening, and would keep it.
                 own.do(Prepare(options.models), self._progress, self._report)
@@ -95,12 +97,17 @@ class Recognition:
             if may_keep:
                 with self._db.writing():
                     self.require_unerased()
-                    listenings.add_clip(self._db, work, event.clip)
+                    listenings.add_clip(self._db, recording, model, key, event.clip)
             self._advance(path, event.fraction)
 
         bare = tuple(Turn(turn.speaker, turn.role, turn.text) for turn in turns)
         job = Listen(
-            options.models, str(path), options.language, options.speakers, bare, listenings.clips(self._db, work)
+            options.models,
+            str(path),
+            options.language,
+            options.speakers,
+            bare,
+            listenings.clips(self._db, recording, model),
         )
         self._last = None
         try:
@@ -113,10 +120,7 @@ class Recognition:
     def finish(self, recording: str) -> None:
         """Deletes a recording's clips, within the transaction that stores the whole."""
         self.require_unerased()
-        listenings.forget_clips(self._db, self._work(recording))
-
-    def _work(self, recording: str) -> str:
-        return content_hash(f"{recording} {self._options.models.converted()}")[:32]
+        listenings.forget_clips(self._db, recording)
 
     def _report(self, event: Working | Recognised) -> None:
         if isinstance(event, Working):

@@ -108,7 +108,7 @@ def transcribe(
                 recognition.finish(recording)
                 for key in keys:
                     recordings.link(project, key, path)
-                    comparing.store(project.db, key, recording, hearing)
+                    comparing.store(project, key, recording, hearing)
     return result
 
 

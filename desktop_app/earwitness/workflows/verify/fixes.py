@@ -53,7 +53,7 @@ def fix_for(finding: Finding, turns: Turns, alignment: Alignment | None = None) 
     first = finding.turns[0] - 1 if finding.turns else 0
     if finding.suggestion and finding.suggestion.speaker:
         return Fix("Reassign", "reassigned a speaker", finding.suggestion.applied)
-    if finding.suggestion:
+    if finding.suggestion and finding.suggestion.is_ready:
         return Fix(
             "Take it" if finding.suggestion.said else "Remove", "took what was heard", finding.suggestion.applied
         )

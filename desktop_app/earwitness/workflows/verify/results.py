@@ -12,13 +12,11 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.speech.sample import ListeningResults
 from earwitness.domain.transcripts.transcript import TranscriptSummary
 from earwitness.domain.verify.audit import Verification
-from earwitness.domain.verify.finding import Kind
 from earwitness.reports.verification import verification_json, verification_report, verification_text
-from earwitness.store.speech import listenings
 from earwitness.store.verify import audits, corrections, decisions
 from earwitness.workflows import report_files
 from earwitness.workflows.project import Project
-from earwitness.workflows.speech.listening import open_findings
+from earwitness.workflows.speech.listening import outcomes
 from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import audit, rules
 
@@ -43,13 +41,17 @@ def of(project: Project, dataset: str = "", progress: Progress = QUIETLY) -> Ver
 
 
 def _listening(project: Project, own: Mapping[str, TranscriptSummary]) -> ListeningResults | None:
-    keys = listenings.listened_to(project.db) & own.keys()
-    linked = sum(1 for key, summary in own.items() if summary.recording or key in keys)
+    found = list(outcomes(project, own.values()))
+    linked = {key for key, summary in own.items() if summary.recording} | {each.summary.key for each in found}
     if not linked:
         return None
-    heard = [each for key in sorted(keys) if (each := listenings.heard(project.db, key))]
-    found = [finding for _, finding in open_findings(project, [own[key] for key in keys])]
-    return listening.summarise(linked, heard, sum(finding.kind is not Kind.WRONG_RECORDING for finding in found))
+    theirs = [each for each in found if each.heard.listening.belongs]
+    return listening.summarise(
+        len(linked),
+        [each.heard for each in found],
+        open_findings=sum(len(each.findings or ()) for each in theirs),
+        findings_unknown=sum(each.findings is None for each in theirs),
+    )
 
 
 def document(project: Project, found: Verification) -> Document:

@@ -14,15 +14,13 @@ from earwitness.domain.verify.finding import GUESSED, GUESSING, Finding, Kind
 from earwitness.domain.words import listed, quoted
 from earwitness.store.datasets import pseudonyms
 from earwitness.store.rating import raters
-from earwitness.store.speech import listenings
 from earwitness.store.team import disputes
 from earwitness.store.transcripts import transcripts
 from earwitness.store.transcripts.revision_text import Text
 from earwitness.store.transcripts.transcripts import Authorship
 from earwitness.store.verify import corrections, decisions, findings
 from earwitness.workflows.project import Project
-from earwitness.workflows.speech import comparing
-from earwitness.workflows.speech.comparing import Comparison
+from earwitness.workflows.speech.comparing import Compared, Comparer
 from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.verify import deciding, rules, screen
 from earwitness.workflows.verify.deciding import Decided, Verdict
@@ -39,8 +37,7 @@ class Review:
         self._checked: list[Finding] = []
         self._checked_for: object = None  # the text and settings that gave those findings
         self._loaded: tuple[str, str] | None = None
-        self._comparison: Comparison | None = None
-        self._compared_for: object = None  # the hearing, and what was withheld
+        self._comparer = Comparer(project, key)
         self.reload()
 
     @property
@@ -68,8 +65,7 @@ class Review:
             self.screened = screen.result(self.project, self.key) if is_shown else None
             reviewer = raters.find(db, self.person)
             kept = corrections.draft(db, self.key, reviewer.id) if reviewer and not self.is_audit else None
-            self._hearing = listenings.version(db, self.key)
-            self._key = pseudonyms.key(db).entries if self._hearing is not None else ()
+            self._comparer.reload()
             loaded = (self.revision.id, self.revision.hash)
             if self._loaded != loaded:
                 self._loaded = loaded
@@ -100,27 +96,28 @@ class Review:
         return [] if self.is_audit and not self.project.packet else self._decisions
 
     @property
-    def comparison(self) -> Comparison | None:
-        """What was heard in the recording, if a model has listened to it."""
-        wanted = (self._hearing, self._key, self.summary.details, self._draft.redacted, len(self.revisions))
-        if self._compared_for != wanted:
-            self._comparison = comparing.load(self._db, self.key, self._draft.redacted)
-            self._compared_for = wanted
-        return self._comparison
+    def _removed(self) -> set[str]:
+        removed = set(self._draft.redacted)
+        for revision in self.revisions:
+            removed.update(revision.redacted)
+        return removed
+
+    @property
+    def compared(self) -> Compared | None:
+        """The text in view beside what was heard in the recording, if a model has listened to it."""
+        return self._comparer.of(self.turns, self.summary.details, self._removed)
 
     @property
     def alignment(self) -> Alignment | None:
-        """The text in view aligned with what was heard, if the recording is this transcript's."""
-        alignment = self.comparison.alignment(self.turns) if self.comparison else None
-        return alignment if alignment and alignment.belongs else None
+        """The same word by word, if the recording is this transcript's."""
+        compared = self.compared
+        return compared.alignment if compared and compared.alignment.belongs else None
 
     @property
     def findings(self) -> list[Finding]:
         """The findings on the text in view. An auditor gets the dismissed ones too."""
         limits = self.rules.thresholds
-        removed = set(self._draft.redacted)
-        for revision in self.revisions:
-            removed.update(revision.redacted)
+        removed = self._removed
         if self._checked_for != (self.turns, limits, removed):
             self._checked = all_checks.findings(self.turns, limits, removed, pseudonyms.kept(self.project.db))
             self._checked_for = (self.turns, limits, removed)
@@ -135,7 +132,7 @@ class Review:
     @property
     def _own(self) -> list[Finding]:
         done = (*self._draft.actions, *(revision.summary.lower() for revision in self.revisions))
-        heard = self.comparison.findings(self.turns) if self.comparison else []
+        heard = self.compared.findings if self.compared else []
         if any(GUESSING in each for each in done):
             return [*self._checked, *heard, GUESSED]
         return [*self._checked, *heard]
@@ -227,8 +224,8 @@ class Review:
     def _summary_of_corrections(self) -> str:
         """Says what the draft did, and which kinds of finding it got rid of."""
         before = {finding.kind for finding in all_checks.findings(self._saved, self.rules.thresholds)}
-        if self.comparison:
-            before |= {finding.kind for finding in self.comparison.findings(self._saved)}
+        if saved := self._comparer.of(self._saved, self.summary.details, self._removed):
+            before |= {finding.kind for finding in saved.findings}
         after = {finding.kind for finding in (*self.findings, *self.dismissed)}
         fixed = [kind.label.lower() for kind in Kind if kind in before and kind not in after]
         summary = f"{self._draft.summary}."

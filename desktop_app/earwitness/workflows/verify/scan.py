@@ -53,8 +53,8 @@ def scan(project: Project, progress: Progress = QUIETLY) -> int:
                     removed += earlier.redacted
             scanned = Scan(key, revision, settings, *sketch(turns), *ending_of(turns), language_of(turns))
             found = all_checks.findings(turns, limits, removed, kept)
-            if key in listened_to and (comparison := comparing.load(db, key)):
-                found = [*found, *comparison.findings(turns)]
+            if key in listened_to and (compared := comparing.compared(project, key)):
+                found = [*found, *compared.findings]
             ready.append((scanned, [*found, GUESSED] if key in guessed else found))
         if done == len(wanted) or time.monotonic() > due:
             with db.writing():

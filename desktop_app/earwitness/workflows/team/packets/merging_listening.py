@@ -6,6 +6,7 @@ from earwitness.domain.speech.hearing import LONGEST
 from earwitness.domain.speech.sample import STRETCH
 from earwitness.domain.team.packet import damaged, decoded
 from earwitness.store.database import Database
+from earwitness.store.speech.listenings import listening
 from earwitness.store.tables.speech import (
     LISTENINGS,
     PLAYED,
@@ -20,8 +21,11 @@ from earwitness.store.team.packet_returns import PacketReturn
 _LONGEST_LABEL = 200  # characters
 
 
-def add(db: Database, returned: PacketReturn, dealt: Collection[str], reviewer: str) -> None:
-    """Adds the rows that are about these transcripts. Where the project has listened too, its own sample stands."""
+def add(db: Database, returned: PacketReturn, dealt: Collection[str], reviewer: str) -> int:
+    """Adds the rows that are about these transcripts, and returns how many answers are outside the project's samples.
+
+    Where the project has listened too, its own sample stands.
+    """
     listenings = [row for row in returned.rows(ReturnedListening) if row.transcript_id in dealt]
     checks = [row for row in returned.rows(ReturnedSpotCheck) if row.transcript_id in dealt]
     played = [row for row in returned.rows(StoredPlayed) if row.transcript_id in dealt]
@@ -35,6 +39,12 @@ def add(db: Database, returned: PacketReturn, dealt: Collection[str], reviewer: 
     packet_returns.add_rows(db, LISTENINGS, listenings)
     packet_returns.add_rows(db, SPOT_CHECKS, checks, reviewer_id=reviewer)
     packet_returns.add_rows(db, PLAYED, played)
+    outside = 0
+    for key, recording, second in {(row.transcript_id, row.recording, row.second) for row in checks}:
+        own = listening(db, key)
+        if own is None or own.recording != recording or second not in own.sample:
+            outside += 1
+    return outside
 
 
 def _is_a_listening(row: ReturnedListening) -> bool:

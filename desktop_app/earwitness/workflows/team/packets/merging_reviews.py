@@ -36,6 +36,7 @@ from earwitness.workflows.verify.deciding import summary_of
 
 _NOT_DEALT = "on transcripts that were erased, or never dealt in it"
 _ERASED_FROM = "corrections to a transcript that has since lost words for good"
+_OTHER_SAMPLE = "answers on stretches of a recording that are not in this project's sample"
 _OUTCOMES = set(Outcome) - {Outcome.REOPEN}
 
 
@@ -247,4 +248,5 @@ class _Merger:
         packet_returns.add_rows(self._db, DISMISSALS, rows, reviewer_id=self._rater.id)
 
     def add_listening(self) -> None:
-        merging_listening.add(self._db, self._returned, self._dealt.keys(), self._rater.id)
+        if outside := merging_listening.add(self._db, self._returned, self._dealt.keys(), self._rater.id):
+            self._result.left_out[_OTHER_SAMPLE] += outside
