@@ -100,6 +100,8 @@ def test_another_interviews_recording_is_one_finding():
         "I started, I started off there, I started fifteen",
         "Yeah, okay, yeah, so, I started fifteen",
         "I started fifteen, fifteen",
+        "I started, I don't know, fifteen",
+        "We used to, I started fifteen",
     ],
 )
 def test_a_tidied_transcript_is_not_faulted(said):
@@ -320,3 +322,14 @@ def test_added_turns_are_timed_only_if_the_transcript_keeps_the_recordings_clock
     faulty = (*timed[:2], *timed[4:])
     (finding,) = compared(faulty)
     assert [turn.start for turn in finding.suggestion.applied(faulty)[2:4]] == expected
+
+
+def test_a_fix_leaves_alone_a_neighbour_that_was_only_spelt_otherwise():
+    for faulty in (changed(" before anyone comes aboard", ""), changed("engine", "engine of our tall wooden ship")):
+        (finding,) = compared(faulty, hearing(changed("engine", "engines")))
+        assert "the engine before anyone comes aboard" in texts_after(finding, faulty)[3]
+
+
+def test_a_stammer_that_ends_without_its_negation_is_found():
+    (finding,) = compared(changed("I did not like", "I did not, I did like"))
+    assert finding.kind == "misheard"

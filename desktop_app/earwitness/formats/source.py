@@ -18,6 +18,7 @@ from zipfile import BadZipFile
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.file_errors import cause_of
+from earwitness.domain.speech.hearing import RECORDING_SUFFIXES
 from earwitness.domain.transcripts.read_options import ENCODINGS
 from earwitness.domain.words import quoted
 from earwitness.formats import limits
@@ -119,6 +120,8 @@ class Source:
         detected = found["encoding"]
         if self.chosen_encoding and detected not in _MARKED:  # One choice may cover many files, so a mark outranks it.
             encoding = self.chosen_encoding
+        elif detected is None and self.suffix in RECORDING_SUFFIXES:
+            raise InputError("this is a recording. Transcribe it, or import its transcript.", file=self.name)
         elif detected is None:
             raise InputError("this is a binary file, not text in a format that Earwitness reads.", file=self.name)
         else:

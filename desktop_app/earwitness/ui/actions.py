@@ -22,6 +22,15 @@ _PAGE_KEYS = {
 }
 PAGES = tuple(_PAGE_KEYS)
 
+_PAGES_BY_MENU = {
+    "Rate": "Rate",
+    "": "Rate",
+    "Verify": "Verify",
+    "Correct": "Verify",
+    "Listen": "Verify",
+    "Judge": "Judges",
+}
+
 
 def printed(key: str) -> str:
     """Returns the key as this system writes it: Ctrl is ⌘ on a Mac."""
@@ -42,9 +51,7 @@ class Command:
     @property
     def page(self) -> str:
         """The page that reads this key itself, so that it stays a plain letter in a text field."""
-        return {"Rate": "Rate", "": "Rate", "Verify": "Verify", "Correct": "Verify", "Judge": "Judges"}.get(
-            self.menu, ""
-        )
+        return _PAGES_BY_MENU.get(self.menu, "")
 
     @property
     def printed_key(self) -> str:
@@ -117,19 +124,6 @@ COMMANDS = (
     Command("previous_finding", "Verify", "Previous finding", "Shift+N"),
     Command("fix", "Verify", "Apply the finding's fix", "F"),
     Command("dismiss", "Verify", "Dismiss the finding", "D"),
-    Command("play", "Verify", "Play from this turn or word, or pause", "Space", starts_group=True),
-    Command("play_finding", "Verify", "Play around the finding", "L"),
-    Command("skip_back", "Verify", "Back five seconds", "B"),
-    Command("pause", "Verify", "Pause or go on, also while typing", "F4"),
-    Command("rewind", "Verify", "Back two seconds, also while typing", "F3"),
-    Command("slower", "Verify", "Slower", ","),
-    Command("faster", "Verify", "Faster", "."),
-    Command("listen", "Verify", "Check against the recording…", starts_group=True),
-    Command("play_sample", "Verify", "Play the next of the random sample", "Shift+L"),
-    Command("sample_right", "Verify", "That stretch is right", "Y"),
-    Command("sample_wrong", "Verify", "That stretch has an error", "W"),
-    Command("choose_recording", "Verify", "Choose the recording…"),
-    Command("link_recordings", "Verify", "Link recordings from a folder…"),
     Command("bulk", "Verify", "Decide on the whole list…", starts_group=True),
     Command("bulk_details", "Verify", "Set a detail on the whole list…"),
     Command("undo_bulk", "Verify", "Undo a bulk change…"),
@@ -159,6 +153,19 @@ COMMANDS = (
     Command("history", "Correct", "History…", "H"),
     Command("erase_words", "Correct", "Make redactions permanent…", starts_group=True),
     Command("withdraw", "Correct", "Withdraw this transcript…"),
+    Command("play", "Listen", "Play from this turn or word, or pause", "Space"),
+    Command("play_finding", "Listen", "Play around the finding", "L"),
+    Command("skip_back", "Listen", "Back five seconds", "B"),
+    Command("pause", "Listen", "Pause or go on, also while typing", "F4"),
+    Command("rewind", "Listen", "Back two seconds, also while typing", "F3"),
+    Command("slower", "Listen", "Slower", ","),
+    Command("faster", "Listen", "Faster", "."),
+    Command("listen", "Listen", "Check against the recording…", starts_group=True),
+    Command("play_sample", "Listen", "Play the next of the random sample", "Shift+L"),
+    Command("sample_right", "Listen", "That stretch is right", "Y"),
+    Command("sample_wrong", "Listen", "That stretch has an error", "W"),
+    Command("choose_recording", "Listen", "Choose the recording…", starts_group=True),
+    Command("link_recordings", "Listen", "Link recordings from a folder…"),
     Command("people_right", "Judge", "The people were right", "P"),
     Command("judge_right", "Judge", "The judge was right", "J"),
     Command("as_example", "Judge", "Make this an example, or no longer", "E"),

@@ -103,7 +103,8 @@ def test_without_the_extra_a_dropped_recording_says_how_to_get_it(app, project, 
 
 
 def test_one_key_plays_around_the_finding(app, asked_to_play):
-    app.press("L")
+    app.press("End", "L")
+    assert app.page.pane.view.at == 1
     assert asked_to_play == [pytest.approx((start_of(1, 2) - 2, start_of(1, 3) + 2))]
 
 
@@ -171,6 +172,9 @@ def test_the_sample_is_played_tinted_and_answered_by_key(app, project, pane, ask
     app.press("Shift+L")
     assert "Is the tinted text what is said" in side_text(pane)
     assert highlighted(pane) in " ".join(TALK)
+    app.press("Y")
+    assert playing.heard(project, key).answers == {}
+    pane.player.reached.emit(first + 9.5)
     app.press("Y", "Shift+L", "W")
     assert asked_to_play == [(first, first + 10), (second, second + 10)]
     assert playing.heard(project, key).answers == {first: False, second: True}

@@ -264,3 +264,10 @@ def test_a_redaction_that_is_taken_back_is_checked_by_listening_again(project):
     spoken.listen(project)
     samples.retype(project, "ferry", 1, TALK[1].replace("fifteen", "fifty"))
     assert (len(spoken.listen(project).findings), len(spoken.listen(project, again=True).findings)) == (0, 1)
+
+
+def test_an_export_warns_of_unread_machine_text_and_an_import_of_a_recording(project, cli):
+    transcribe(project)
+    exported = cli("export", project.path, "--dataset", "Made", "--all", "--format", "srt", "--out", "subtitles")
+    assert "A speech recogniser wrote 1 transcript that nobody has accepted" in exported.err
+    assert "this is a recording. Transcribe it" in cli("import", project.path, "talk.wav").err

@@ -7,7 +7,7 @@ one side has, and a number or a negation that differs.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from earwitness.domain.speech.alignment import Alignment
@@ -20,6 +20,8 @@ from earwitness.domain.verify.finding import Kind
 _RUN = 3  # words that only one side has
 _SMALL = 3  # words on each side of a difference within which a number or a negation is compared
 _NEAR = 4  # words on each side of a difference that a false start may repeat
+_SPELT_OTHERWISE = 0.6  # likeness in letters
+_A_FILLER = 0.5  # seconds
 _SECONDS_A_WORD = 0.25
 NEGATIONS = {
     "en": "not no never nothing nobody none neither nor without",
@@ -31,7 +33,8 @@ NEGATIONS = {
     "pt": "não nunca nada ninguém nenhum nenhuma sem",
 }
 _PADDING = {"yes", "okay", "so", "like", "well", "right", "and", "just", "actually", "basically", "sure"}
-_PADDING_PAIRS = {("you", "know"), ("i", "mean"), ("all", "right"), ("kind", "of"), ("sort", "of"), ("i", "see")}
+_PADDING_PHRASES = ("you know", "i mean", "all right", "kind of", "sort of", "i see")
+_HEDGE = ["i", "do", "not", "know"]
 _SOUNDS_ALIKE = {"1": "won a an on", "2": "to too", "4": "for", "8": "ate a", "no": "know now", "not": "knot"}
 
 
@@ -49,6 +52,7 @@ class _Side:
         self.forms = [token.form or f"[{token.start}" for token in self.tokens]  # Each concealed word is another.
         self.before = [token.form for token in row[max(inside.start - _NEAR, 0) : inside.start]]
         self.after = [token.form for token in row[inside.stop : inside.stop + _NEAR]]
+        self.around = [token.form for token in row[max(inside.start - 2 * _NEAR, 0) : inside.start]] + self.after
         self.numbers = [part for token in self.tokens for part in token.parts]
 
     def telling(self) -> list[str]:
@@ -56,10 +60,15 @@ class _Side:
         row = [*self.before[-1:], *self.forms, *self.after[:1]]
         padding = set()
         for at, pair in enumerate(pairwise(row), -len(self.before[-1:])):
-            if pair in _PADDING_PAIRS:
+            if " ".join(pair) in _PADDING_PHRASES:
                 padding |= {at, at + 1}
         words = [form for at, form in enumerate(self.forms) if at not in padding and form not in _PADDING]
         return list(dict.fromkeys(words))
+
+    def is_hedge(self) -> bool:
+        """Says whether it is "I don't know" with at most a word or two, as people say while they think."""
+        starts = range(len(self.forms))
+        return len(self.forms) <= len(_HEDGE) + 2 and any(self.forms[at : at + len(_HEDGE)] == _HEDGE for at in starts)
 
     def repeats(self) -> bool:
         """Says whether it only says again what stands beside it."""
@@ -88,7 +97,7 @@ class Faults:
                 range(group[0].written.start, group[-1].written.stop), range(group[0].heard.start, group[-1].heard.stop)
             )
             if fault := self._long_fault(whole):
-                found.append(fault)
+                found.append(fault if fault.kind is Kind.MISHEARD else self._trimmed(fault))
             else:
                 found += filter(None, map(self._short_fault, group))
         moved = set(self._moved(found, differences))
@@ -96,6 +105,26 @@ class Faults:
 
     def _sides(self, difference: Difference) -> tuple[_Side, _Side]:
         return _Side(self._written, difference.written), _Side(self._heard, difference.heard)
+
+    def _trimmed(self, fault: Fault) -> Fault:
+        """Leaves out the words at either end that were only spelt otherwise, so that the fix does not touch them."""
+        written, heard = fault.difference
+        while written and heard:
+            choices = []
+            for ours, theirs in product(range(1, _RUN + 1), repeat=2):
+                choices.append((written[:ours], heard[:theirs], written[ours:], heard[theirs:]))
+                choices.append((written[-ours:], heard[-theirs:], written[:-ours], heard[:-theirs]))
+            alike, *best = max(
+                ((self._alike(*choice[:2]), *choice[2:]) for choice in choices), key=lambda each: each[0]
+            )
+            if alike < _SPELT_OTHERWISE or abs(len(best[0]) - len(best[1])) < _RUN - 1:
+                break
+            written, heard = best
+        reason = "The recording has fewer words here." if fault.kind is Kind.INVENTED and heard else fault.reason
+        return Fault(fault.kind, Difference(written, heard), reason)
+
+    def _alike(self, written: range, heard: range) -> float:
+        return _likeness([self._written[at].form for at in written], [self._heard[at].form for at in heard])
 
     def _long_fault(self, difference: Difference) -> Fault | None:
         written, heard = self._sides(difference)
@@ -120,8 +149,11 @@ class Faults:
     def _is_omission(self, difference: Difference, heard: _Side, only_heard: Sequence[str]) -> bool:
         if len(heard.forms) == _RUN and len(only_heard) < _RUN:
             return False
-        is_false_start = heard.starts_again() or heard.repeats()
-        return not is_false_start or self._ends_a_sentence(difference.heard)
+        words = self._alignment.words_of(difference.heard)
+        breaks_off = self._hearing.words[words[-1]].text.endswith((",", "..", "-"))
+        is_false_start = heard.starts_again() or heard.repeats() or (breaks_off and len(words) <= _RUN)
+        is_aside = heard.is_hedge() and any(self._hearing.words[at].text.endswith("know,") for at in words)
+        return not (is_false_start or is_aside) or self._ends_a_sentence(difference.heard)
 
     def _is_invention(self, difference: Difference, written: _Side, only_written: Sequence[str]) -> bool:
         if len(written.forms) == _RUN or written.repeats():
@@ -135,7 +167,9 @@ class Faults:
         start, end = self._alignment.time_of(around)
         time = Span(0 if heard.start == 0 else start, self._hearing.seconds if heard.stop == len(self._heard) else end)
         usual = sum(0.2 + 0.05 * len(self._heard[at].form) for at in around)
-        together = seconds_within(self._hearing.overlap, Span(time.start - 1, time.end + 1))
+        words = self._alignment.words_of(around)
+        usual += _A_FILLER * max(len(words) - len(around), 0)
+        together = seconds_within(self._hearing.overlap, time)
         return max(seconds_within(self._hearing.speech, time) - usual, 0) + together
 
     def _sureness(self, heard: range) -> float:
@@ -152,7 +186,9 @@ class Faults:
             return None
         if self._number_differs(written, heard):
             return Fault(Kind.MISHEARD, difference, "Another number was heard.")
-        if self._has_lone_negation(heard, written):
+        # "I don't, I do think" for a stammered "I don't think"
+        ends_unnegated = not heard.forms and written.forms[-1:] == heard.before[-2:-1] and heard.before[-1:] == ["not"]
+        if self._has_lone_negation(heard, written) or ends_unnegated:
             return Fault(Kind.MISHEARD, difference, "A negation was heard that the transcript lacks.")
         # A bare "No." is often passed over, as is anything else that is said in one breath between two questions.
         is_passed_over = set(written.forms) == {"no"} and not heard.forms and self._room(difference.heard) > 0.15
@@ -164,10 +200,10 @@ class Faults:
         if written.numbers and heard.numbers:
             is_stammered = set(written.numbers) == set(heard.numbers) and len(written.numbers) != len(heard.numbers)
             return digits_of(written.numbers) != digits_of(heard.numbers) and not is_stammered
-        # In another language a number that is spelt out is taken for a word.
-        if self._hearing.language != "en" or max(len(written.forms), len(heard.forms)) > _SMALL:
-            return False
         own, other = (written, heard) if written.numbers else (heard, written)
+        # In another language a number that is spelt out is taken for a word.
+        if self._hearing.language != "en" or len(own.forms) > _SMALL or len(other.forms) > 2 * _SMALL:
+            return False
         number = "".join(own.numbers)
         if number in ("", "1") or any(number in form for form in (*own.before, *own.after)):
             return False
@@ -180,7 +216,9 @@ class Faults:
         if max(len(own.telling()), len(other.telling())) > _SMALL or _sounds_like(negations[0], other.forms):
             return False
         is_said_again = negations[0] in (*own.before[-1:], *own.after[:1]) or (len(own.forms) > 1 and own.repeats())
-        return not is_said_again
+        # The "no" of "no, I don't" only says the same again.
+        is_echo = negations == ["no"] and len(own.telling()) == 1 and self._negations.intersection(own.around)
+        return not (is_said_again or is_echo or (own.is_hedge() and not other.forms))
 
     def _moved(self, found: Sequence[Fault], differences: Sequence[Difference]) -> Iterator[Fault]:
         """Yields the faults whose words the other side has close by, as when two people speak at once."""

@@ -84,7 +84,8 @@ class _Maker:
             return None
         if names and fault.kind is Kind.OMITTED and len(heard) - len(names) - len(written) < _STRETCH - 1:
             return None
-        is_across_turns = bool(heard) and len(finding.turns) > 1
+        speakers = {said.speaker for said in finding.suggestion.said} - {None, self._alignment.speaker_of(written[0])}
+        is_across_turns = bool(heard) and (len(finding.turns) > 1 or bool(speakers))
         if is_across_turns or (names and not self._withholding.is_wary):
             return replace(finding, suggestion=finding.suggestion._replace(is_ready=False))
         return finding

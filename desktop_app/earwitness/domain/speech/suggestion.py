@@ -83,6 +83,8 @@ class Suggestion(NamedTuple):
         index, offset = self.start
         own = turns[index]
         before, after = own.text[:offset], own.text[offset:]
+        if self.heard[:1].islower() and self.heard.endswith(tuple(_STOPS)):  # The sentence goes on, and ends later.
+            before = before.rstrip(_STOPS)
         is_inside = _has_words(before) and _has_words(after)
         is_anyones = not is_inside and bool(own.speaker) and bool(re.search(r"[.?!] \w.*[.?!]", self.heard))
         speakers = [each.speaker or (_NOBODY if is_anyones else (own.speaker, own.role)) for each in self.said]

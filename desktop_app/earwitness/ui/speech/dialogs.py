@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import Progress
+from earwitness.domain.transcripts.transcript import DEFAULT_DATASET
 from earwitness.domain.words import clean_name, listed, plural, quoted, shortened
 from earwitness.ui.context import Context
 from earwitness.ui.verify.player import RECORDING_KINDS
@@ -22,7 +23,7 @@ from earwitness.workflows.speech.transcribing import Transcribed
 from earwitness.workflows.transcripts import browsing
 
 _LANGUAGES = "ar cs da de el en es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv sw th tr uk ur vi zh"
-_PRIVATE = "It runs on this computer, in the background. No sound or text is sent anywhere."
+_PRIVATE = "It runs on this computer, and no sound or text is sent anywhere. You can stop it, and go on later."
 
 
 class _SpeechDialog(Dialog):
@@ -49,7 +50,7 @@ class _SpeechDialog(Dialog):
         self.form.addRow("Language", self.language)
         self.form.addRow("Speakers", row(self.speakers, (label(speakers_hint, "small", wrap=True), 1)))
         self.arrange(column(label(f"{about} {_PRIVATE}", wrap=True), self.form, self.download, spacing=12))
-        self.setMinimumWidth(640)
+        self.setMinimumWidth(760)
         self._select(self._context.settings.speech_model or recognising.DEFAULT)
 
     def _select(self, model: str) -> None:
@@ -120,7 +121,7 @@ class TranscribeDialog(_SpeechDialog):
         self._paths = paths
         self.dataset = typed_choice("Dataset")
         self.dataset.addItems([dataset.name for dataset in browsing.listed_datasets(context.project)])
-        self.dataset.setEditText("Transcribed")
+        self.dataset.setEditText(DEFAULT_DATASET)
         self.form.addRow("Files", label(listed((shortened(path.name) for path in paths), limit=4), wrap=True))
         self.form.addRow("Dataset", self.dataset)
         about = (

@@ -170,7 +170,8 @@ class ReviewPane(QWidget):
             "history": lambda: self._after_saving(lambda: HistoryDialog(self, review, self._go_back)),
             "erase_words": lambda: self._after_saving(lambda: RedactionDialog(self._context, review.summary)),
             "withdraw": lambda: WithdrawalDialog(self._context, review.summary.dataset, review.summary).open(),
-            **self.playback.commands(self.finding),
+            **self.playback.commands(),
+            "play_finding": self._play_finding,
             "choose_recording": self._choose_recording,
         }
 
@@ -285,10 +286,19 @@ class ReviewPane(QWidget):
         if finding.span:
             self.view.scroll_to_words(Words(self.view.at, *finding.span))
 
+    def _play_finding(self) -> None:
+        if self.finding is None:
+            raise InputError("This transcript has no findings.")
+        if self.finding.turns:
+            self._point_at(self.finding)
+        self.playback.play_around(self.finding)
+
     def _fix(self) -> None:
         fix = fix_for(self.finding, self.review.turns, self.review.alignment) if self.finding else None
         if fix is None:
             raise InputError("There is no ready fix. Correct it by hand, dismiss it, or reject the transcript.")
+        if self.finding and self.finding.suggestion:  # What changes is then in view.
+            self._point_at(self.finding)
         self._edit(fix.action, fix.change)
 
     def _dismiss(self) -> None:
@@ -367,7 +377,12 @@ class ReviewPane(QWidget):
 
         self.did.emit(UndoStep("your answer on the sample", self.review.key, take_back))
         self.show_review()
-        self.said.emit("Counted as an error. Now correct it." if is_wrong else "Counted as right.", False)
+        heard = playing.heard(self.review.project, self.review.key)
+        left = len(heard.listening.sample) - len(heard.answers) if heard else 0
+        counted = "Counted as an error. Now correct it." if is_wrong else "Counted as right."
+        self.said.emit(
+            f"{counted} {f'Shift+L plays the next of {left} left.' if left else 'That was the last.'}", False
+        )
 
     def _choose_recording(self) -> None:
         if path := choosers.file_to_open(self, "Choose the recording", RECORDING_KINDS, self._context.folder):

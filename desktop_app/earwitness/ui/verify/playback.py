@@ -38,6 +38,8 @@ class Playback(QObject):
         self._paused_at: int | None = None  # where the pointer was
         self._speaking: int | None = None  # the turn of the last word that was said
         self.sampled: int | None = None
+        self._tinted: int | None = None  # the same, or one that had an error and is being corrected
+        self._is_heard_out = False
         player.reached.connect(self._follow)
         player.played.connect(self._note_played)
 
@@ -45,14 +47,13 @@ class Playback(QObject):
         """Turns to another transcript."""
         self._player.release()
         self._review = review
-        self._paused_at = self._speaking = self.sampled = None
+        self._paused_at = self._speaking = self.sampled = self._tinted = None
 
-    def commands(self, finding: Finding | None) -> dict[str, Callable[[], object]]:
+    def commands(self) -> dict[str, Callable[[], object]]:
         """Returns each command on the recording by its name."""
         return {
             "play": self._play,
             "pause": self._pause_or_go_on,
-            "play_finding": partial(self._play_around, finding),
             "play_sample": self._play_sample,
             "sample_right": partial(self._answer, False),
             "sample_wrong": partial(self._answer, True),
@@ -64,7 +65,7 @@ class Playback(QObject):
 
     def _start(self, seconds: float | None, until: float | None = None) -> None:
         if not self._review.summary.recording:
-            raise InputError("No recording is linked. Choose one, or a folder of them, from the Verify menu.")
+            raise InputError("No recording is linked. Choose one, or a folder of them, from the Listen menu.")
         self._speaking = None
         self._player.play(None if seconds is None else max(seconds, 0), until)
 
@@ -98,9 +99,8 @@ class Playback(QObject):
         starts = [start_at(turns[place.position], place.start), *(turn.start for turn in turns[place.position :: -1])]
         return next((start for start in starts if start is not None), None)
 
-    def _play_around(self, finding: Finding | None) -> None:
-        if finding is None:
-            raise InputError("This transcript has no findings.")
+    def play_around(self, finding: Finding) -> None:
+        """Plays a finding with a moment on either side, or the start of a long one."""
         if finding.time:
             start, end = finding.time
         else:
@@ -114,23 +114,24 @@ class Playback(QObject):
         review.require_editable()
         heard = playing.heard(review.project, review.key)
         if heard is None or review.alignment is None:
-            raise InputError("Check the transcript against its recording first, from the Verify menu.")
+            raise InputError("Check the transcript against its recording first, from the Listen menu.")
         second = playing.next_stretch(heard)
         if second is None:
             raise InputError("All of the random sample has been heard.")
         self._start(*stretch_at(second))
-        self.sampled = second
+        self.sampled = self._tinted = second
+        self._is_heard_out = False
         self.sample_changed.emit()
         if words := self.stretch():
             self._view.point_at(words[0].position)
             self._view.scroll_to_words(words[0])
 
     def stretch(self) -> list[Words]:
-        """Returns the text of the stretch of the sample that waits for an answer."""
-        alignment = self._review.alignment if self.sampled is not None else None
-        if alignment is None or self.sampled is None:
+        """Returns the text of the stretch of the sample that waits for an answer, or for its correction."""
+        alignment = self._review.alignment if self._tinted is not None else None
+        if alignment is None or self._tinted is None:
             return []
-        start, end = stretch_at(self.sampled)
+        start, end = stretch_at(self._tinted)
         inside = [word for word in alignment.spoken if start <= (word.time.start + word.time.end) / 2 < end]
         places = []
         for turn, run in groupby(inside, lambda word: word.turn):
@@ -143,9 +144,12 @@ class Playback(QObject):
         second = self.sampled
         if second is None:
             raise InputError("Play a stretch of the random sample first, with Shift+L.")
+        if not is_wrong and not self._is_heard_out:
+            raise InputError("Hear the stretch to its end first.")
         self._player.pause()
         playing.answer(review.project, review.key, review.person, second, is_wrong)
         self.sampled = None
+        self._tinted = second if is_wrong else None
         self.answered.emit(second, is_wrong)
 
     def _note_played(self, span: Span) -> None:
@@ -159,6 +163,8 @@ class Playback(QObject):
         is_free = not is_busy and not self._player.is_on_an_excerpt
         alignment = self._review.alignment
         if alignment:
+            if self.sampled is not None and seconds >= min(stretch_at(self.sampled).end, alignment.hearing.seconds) - 1:
+                self._is_heard_out = True
             word = alignment.word_said_at(seconds)
             if word and is_free and self._speaking == view.at and word.turn > view.at:
                 view.point_at(word.turn)

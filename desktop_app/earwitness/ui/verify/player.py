@@ -98,7 +98,7 @@ class Player(QWidget):
     def play(self, seconds: float | None, until: float | None = None) -> None:
         """Plays from that time, or with None from where it was, and pauses at `until`."""
         if not os.path.isfile(self._path):  # noqa: PTH113
-            raise InputError(f"The recording is no longer at {self._path}. Choose it again, from the Verify menu.")
+            raise InputError(f"The recording is no longer at {self._path}. Choose it again, from the Listen menu.")
         if self.media is None:
             self.media = self._open()
         media = self.media
@@ -126,12 +126,14 @@ class Player(QWidget):
 
     def _open(self) -> "QMediaPlayer":
         try:
-            from PySide6.QtMultimedia import QAudioOutput, QMediaPlayer
+            from PySide6.QtMultimedia import QAudioOutput, QMediaDevices, QMediaPlayer
         except ImportError as error:
             raise _no_audio(has_extra=not isinstance(error, ModuleNotFoundError)) from error
         media = QMediaPlayer(self)
         if not media.isAvailable():
             raise _no_audio(has_extra=True)
+        if not QMediaDevices.audioOutputs():
+            self.failed.emit("This computer has no loudspeaker or headphones, so nothing will be heard.")
         media.setAudioOutput(QAudioOutput(self))
         media.positionChanged.connect(self._advance)
         media.durationChanged.connect(self._show_time)

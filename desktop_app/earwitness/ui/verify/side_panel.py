@@ -48,7 +48,7 @@ class _FindingCard(QFrame):
                 name, role = finding.suggestion.speaker
                 parts.append(label(f"Sounds like: {shortened(name or role.label)}", wrap=True))
             elif finding.suggestion.said:
-                parts.append(label(f"Heard: “{shortened(finding.suggestion.heard, 300)}”", wrap=True))
+                parts.append(label(f"Heard: “{shortened(finding.suggestion.heard, 160)}”", wrap=True))
         for first in range(0, len(buttons), 2):
             parts.append(row(*buttons[first : first + 2], STRETCH, spacing=6, margins=(0, 4, 0, 0)))
         self.setLayout(column(label(finding.kind.label, "heading"), *parts, spacing=2, margins=(10, 8, 8, 8)))
@@ -124,7 +124,7 @@ class SidePanel(QFrame):
 
     def _buttons_for(self, finding: Finding, review: Review) -> list[QPushButton]:
         fix = fix_for(finding, review.turns, review.alignment)
-        verbs = {"fix": fix.verb if fix else "", "dismiss": "Dismiss", "play_finding": "Play" if finding.time else ""}
+        verbs = {"play_finding": "Play" if finding.time else "", "fix": fix.verb if fix else "", "dismiss": "Dismiss"}
         buttons = []
         for name, verb in verbs.items():
             if verb:

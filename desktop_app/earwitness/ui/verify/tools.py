@@ -57,7 +57,7 @@ def _listen(context: Context, open_key: str, listed: Sequence[str]) -> None:
     from earwitness.ui.speech.dialogs import ListenDialog
 
     if not listening.with_recordings(context.project, [open_key, *listed]):
-        raise InputError("No recording is linked. Choose one, or a folder of them, from the Verify menu.")
+        raise InputError("No recording is linked. Choose one, or a folder of them, from the Listen menu.")
     ListenDialog(context, open_key, listed).open()
 
 

@@ -5,7 +5,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTextCursor
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QTextEdit
 
 from earwitness.domain.verify.edits import REDACTED, Turns
@@ -157,6 +167,7 @@ class TurnsView(Reader):
             self._tints[-1].format.setFontUnderline(bool(span))
         for position, start, stop in stretch:
             self._tints.append(self._painted(position + 1, (start, stop), colours().people_tint))
+            self._tints[-1].format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DashUnderline)
         self._show_tints()
 
     def show_spoken(self, word: Words | None, follow: bool = False) -> None:
@@ -192,8 +203,8 @@ class TurnsView(Reader):
         return selection
 
     def begin_editing(self) -> None:
-        """Opens the editor over the turn that is pointed at, keeping any words selected in it."""
-        words = self.selected_words()
+        """Opens the editor over the turn that is pointed at, at any words selected or clicked in it."""
+        words = self.selected_words() or self.clicked_at
         self._editing = self.at
         self._anchor = self.at
         text = self.turns[self.at].text

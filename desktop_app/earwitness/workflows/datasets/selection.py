@@ -14,6 +14,7 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.simulation.persona import MARK
 from earwitness.domain.simulation.simulation import is_incomplete
+from earwitness.domain.speech.authorship import TRANSCRIBED_BY
 from earwitness.domain.transcripts.qa_pairs import TEST, TRAIN, held_out, parse_date, time_order
 from earwitness.domain.transcripts.transcript import Dataset, TranscriptSummary
 from earwitness.domain.verify.decision import Standing
@@ -263,6 +264,9 @@ def _concerns(project: Project, chosen: Sequence[Chosen], options: ExportOptions
         which = "" if options.anonymous else f": {listed(map(quoted, exposed), limit=5)}"
         where = plural(len(exposed), "transcript") + which
         yield f"Personal data was flagged, and neither redacted nor dismissed, in {where}."
+    unread = [each.summary for each in chosen if each.summary.standing is not Standing.ACCEPTED]
+    if made := sum(bool(summary.details.group(TRANSCRIBED_BY)) for summary in unread):
+        yield f"A speech recogniser wrote {plural(made, 'transcript')} that nobody has accepted."
     if leaks:
         yield f"{plural(leaks, 'test interview has', 'test interviews have')} a copy in the training split."
     if unsaved := {key for key, _ in corrections.drafts(project.db)} & splits.keys():

@@ -37,7 +37,7 @@ class Transcribed:
         """The result as the user is told it."""
         parts = [f"Transcribed {plural(len(self.keys), 'recording')}"]
         if self.duplicates:
-            parts.append(f"{self.duplicates:,} already in the project")
+            parts.append(f"{self.duplicates:,} already in the dataset (to do one anew, undo its import)")
         if self.failed:
             parts.append(f"{plural(len(self.failed), 'file')} failed")
         caution = " The words, speakers and roles are a machine's, and nobody has checked them." if self.keys else ""

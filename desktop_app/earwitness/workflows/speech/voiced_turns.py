@@ -13,7 +13,7 @@ from earwitness.domain.verify.edits import Speaker, Turns
 from earwitness.formats.transcripts.raw import RawTurn
 from earwitness.formats.transcripts.who_interviews import Evidence, assign_roles
 
-_LONGEST_CUE = 10  # seconds
+_LONGEST_CUE = 7  # seconds
 
 
 def _label(voice: int) -> str:
@@ -25,7 +25,8 @@ def turns_of(hearing: Hearing) -> Turns:
     sentences = []
     for words in _sentences(hearing.words):
         text = "".join(word.text for word in words).strip()
-        sentences.append(Turn(_label(words[0].voice), Role.OTHER, text, words[0].start, words[-1].end))
+        start = words[0].start
+        sentences.append(Turn(_label(words[0].voice), Role.OTHER, text, start, max(words[-1].end, start + 0.1)))
     return _with_roles(edits.join_runs(tuple(each for each in sentences if each.text)))
 
 
@@ -55,12 +56,12 @@ def _with_roles(turns: Turns) -> Turns:
 def labelled(alignment: Alignment) -> Turns:
     """Gives each turn that has no speaker to the voice that says it, split where the voice changes."""
     turns = tuple(alignment.turns)
-    voices: dict[int, list[tuple[int, int]]] = {}  # by turn: the offset and voice of each word that was heard
+    heard_in: dict[int, list[tuple[int, HeardWord]]] = {}  # by turn: each word that was heard, with its offset
     for written, heard in alignment.pairs:
         index, token = alignment.written[written]
         if alignment.speaker_of(written) is None:
-            voice = alignment.hearing.words[alignment.heard[heard].words.start].voice
-            voices.setdefault(index, []).append((token.start, voice))
+            word = alignment.hearing.words[alignment.heard[heard].words.start]
+            heard_in.setdefault(index, []).append((token.start, word))
 
     def speaker_of(voice: int) -> Speaker:
         return alignment.speakers_by_voice.get(voice, (_label(voice), Role.OTHER))
@@ -69,18 +70,20 @@ def labelled(alignment: Alignment) -> Turns:
     for index, turn in enumerate(turns):
         if turn.speaker or turn.role is not Role.OTHER:
             result.append(turn)
-        elif index in voices:
+        elif index in heard_in:
             result += [
-                edits.given_to(part, speaker_of(voice)) for part, voice in _parts(alignment, index, voices[index])
+                edits.given_to(part, speaker_of(voice)) for part, voice in _parts(alignment, index, heard_in[index])
             ]
         else:
             result.append(edits.given_to(turn, speaker_of(_voice_during(alignment, index))))
     return _with_roles(edits.join_runs(tuple(result)))
 
 
-def _parts(alignment: Alignment, index: int, words: Sequence[tuple[int, int]]) -> list[tuple[Turn, int]]:
-    """Returns a turn cut at each change of voice, with the voice of each part."""
-    by_offset = dict(words)  # The two halves of "don't" have one.
+def _parts(alignment: Alignment, index: int, words: Sequence[tuple[int, HeardWord]]) -> list[tuple[Turn, int]]:
+    """Returns a turn cut wherever the voice surely changes, with the voice of each part."""
+    by_offset = {offset: word.voice for offset, word in words if word.is_voice_sure}
+    if not by_offset:
+        return [(alignment.turns[index], Counter(word.voice for _, word in words).most_common(1)[0][0])]
     changes = [next(same) for _, same in groupby(by_offset.items(), lambda word: word[1])]
     parts: Turns = (alignment.turns[index],)
     for offset, _ in reversed(changes[1:]):
