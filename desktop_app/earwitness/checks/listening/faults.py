@@ -7,19 +7,19 @@ one side has, and a number or a negation that differs.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise, product
+from itertools import product
 from typing import NamedTuple
 
+from earwitness.checks.listening.sides import Side
 from earwitness.domain.speech.alignment import Alignment
 from earwitness.domain.speech.hearing import Span, seconds_within
 from earwitness.domain.speech.matching import Difference
 from earwitness.domain.speech.numbers import digits_of
-from earwitness.domain.speech.tokens import Sort, Token
+from earwitness.domain.speech.tokens import Sort
 from earwitness.domain.verify.finding import Kind
 
 _RUN = 3  # words that only one side has
 _SMALL = 3  # words on each side of a difference within which a number or a negation is compared
-_NEAR = 4  # words on each side of a difference that a false start may repeat
 _SPELT_OTHERWISE = 0.6  # likeness in letters
 _A_FILLER = 0.5  # seconds
 _SECONDS_A_WORD = 0.25
@@ -32,9 +32,6 @@ NEGATIONS = {
     "nl": "niet nee nooit niets geen niemand zonder",
     "pt": "não nunca nada ninguém nenhum nenhuma sem",
 }
-_PADDING = {"yes", "okay", "so", "like", "well", "right", "and", "just", "actually", "basically", "sure"}
-_PADDING_PHRASES = ("you know", "i mean", "all right", "kind of", "sort of", "i see")
-_HEDGE = ["i", "do", "not", "know"]
 _SOUNDS_ALIKE = {"1": "won a an on", "2": "to too", "4": "for", "8": "ate a", "no": "know now", "not": "knot"}
 
 
@@ -42,43 +39,6 @@ class Fault(NamedTuple):
     kind: Kind
     difference: Difference
     reason: str
-
-
-class _Side:
-    """One side's tokens within a difference, and those around it."""
-
-    def __init__(self, row: Sequence[Token], inside: range) -> None:
-        self.tokens = row[inside.start : inside.stop]
-        self.forms = [token.form or f"[{token.start}" for token in self.tokens]  # Each concealed word is another.
-        self.before = [token.form for token in row[max(inside.start - _NEAR, 0) : inside.start]]
-        self.after = [token.form for token in row[inside.stop : inside.stop + _NEAR]]
-        self.around = [token.form for token in row[max(inside.start - 2 * _NEAR, 0) : inside.start]] + self.after
-        self.numbers = [part for token in self.tokens for part in token.parts]
-
-    def telling(self) -> list[str]:
-        """Returns its words less the padding and stammering that a transcriber may leave out."""
-        row = [*self.before[-1:], *self.forms, *self.after[:1]]
-        padding = set()
-        for at, pair in enumerate(pairwise(row), -len(self.before[-1:])):
-            if " ".join(pair) in _PADDING_PHRASES:
-                padding |= {at, at + 1}
-        words = [form for at, form in enumerate(self.forms) if at not in padding and form not in _PADDING]
-        return list(dict.fromkeys(words))
-
-    def is_hedge(self) -> bool:
-        """Says whether it is "I don't know" with at most a word or two, as people say while they think."""
-        starts = range(len(self.forms))
-        return len(self.forms) <= len(_HEDGE) + 2 and any(self.forms[at : at + len(_HEDGE)] == _HEDGE for at in starts)
-
-    def repeats(self) -> bool:
-        """Says whether it only says again what stands beside it."""
-        return not set(self.telling()) - {*self.before, *self.after}
-
-    def starts_again(self) -> bool:
-        """Says whether it adds little, and opens as the words after it do or ends as those before it."""
-        if len(set(self.telling()) - {*self.before, *self.after}) > _RUN:
-            return False
-        return self.forms[:2] == self.after[:2] or self.forms[-2:] == self.before[-2:]
 
 
 class Faults:
@@ -103,25 +63,25 @@ class Faults:
         moved = set(self._moved(found, differences))
         return [fault for fault in found if fault not in moved]
 
-    def _sides(self, difference: Difference) -> tuple[_Side, _Side]:
-        return _Side(self._written, difference.written), _Side(self._heard, difference.heard)
+    def _sides(self, difference: Difference) -> tuple[Side, Side]:
+        return Side(self._written, difference.written), Side(self._heard, difference.heard)
 
     def _trimmed(self, fault: Fault) -> Fault:
         """Leaves out the words at either end that were only spelt otherwise, so that the fix does not touch them."""
         written, heard = fault.difference
         while written and heard:
-            choices = []
-            for ours, theirs in product(range(1, _RUN + 1), repeat=2):
-                choices.append((written[:ours], heard[:theirs], written[ours:], heard[theirs:]))
-                choices.append((written[-ours:], heard[-theirs:], written[:-ours], heard[:-theirs]))
-            alike, *best = max(
-                ((self._alike(*choice[:2]), *choice[2:]) for choice in choices), key=lambda each: each[0]
-            )
-            if alike < _SPELT_OTHERWISE or abs(len(best[0]) - len(best[1])) < _RUN - 1:
+            likeness, left = max(self._trimmings(written, heard), key=lambda each: each[0])
+            if likeness < _SPELT_OTHERWISE or abs(len(left.written) - len(left.heard)) < _RUN - 1:
                 break
-            written, heard = best
+            written, heard = left
         reason = "The recording has fewer words here." if fault.kind is Kind.INVENTED and heard else fault.reason
         return Fault(fault.kind, Difference(written, heard), reason)
+
+    def _trimmings(self, written: range, heard: range) -> Iterator[tuple[float, Difference]]:
+        """Yields each way to take a few words off one end of both sides: how alike those are, and what is left."""
+        for ours, theirs in product(range(1, _RUN + 1), repeat=2):
+            yield self._alike(written[:ours], heard[:theirs]), Difference(written[ours:], heard[theirs:])
+            yield self._alike(written[-ours:], heard[-theirs:]), Difference(written[:-ours], heard[:-theirs])
 
     def _alike(self, written: range, heard: range) -> float:
         return _likeness([self._written[at].form for at in written], [self._heard[at].form for at in heard])
@@ -139,14 +99,14 @@ class Faults:
             return None
         if surplus >= _RUN and self._is_omission(difference, heard, only_heard):
             return Fault(Kind.OMITTED, difference, "The recording has words here that the transcript lacks.")
-        if -surplus >= _RUN and self._is_invention(difference, written, only_written):
+        if -surplus >= _RUN and self._is_invention(difference, written):
             return Fault(Kind.INVENTED, difference, "These words were not heard in the recording.")
         is_long = min(len(only_written), len(only_heard)) > _RUN
         if is_long and _likeness(written.forms, heard.forms) < 0.5 and self._sureness(difference.heard) > 0.7:
             return Fault(Kind.MISHEARD, difference, "The recording has other words here.")
         return None
 
-    def _is_omission(self, difference: Difference, heard: _Side, only_heard: Sequence[str]) -> bool:
+    def _is_omission(self, difference: Difference, heard: Side, only_heard: Sequence[str]) -> bool:
         if len(heard.forms) == _RUN and len(only_heard) < _RUN:
             return False
         words = self._alignment.words_of(difference.heard)
@@ -155,7 +115,7 @@ class Faults:
         is_aside = heard.is_hedge() and any(self._hearing.words[at].text.endswith("know,") for at in words)
         return not (is_false_start or is_aside) or self._ends_a_sentence(difference.heard)
 
-    def _is_invention(self, difference: Difference, written: _Side, only_written: Sequence[str]) -> bool:
+    def _is_invention(self, difference: Difference, written: Side) -> bool:
         if len(written.forms) == _RUN or written.repeats():
             return False
         missing = len(difference.written) - len(difference.heard)
@@ -196,7 +156,7 @@ class Faults:
             return Fault(Kind.MISHEARD, difference, "The transcript has a negation that was not heard.")
         return None
 
-    def _number_differs(self, written: _Side, heard: _Side) -> bool:
+    def _number_differs(self, written: Side, heard: Side) -> bool:
         if written.numbers and heard.numbers:
             is_stammered = set(written.numbers) == set(heard.numbers) and len(written.numbers) != len(heard.numbers)
             return digits_of(written.numbers) != digits_of(heard.numbers) and not is_stammered
@@ -209,7 +169,7 @@ class Faults:
             return False
         return not _sounds_like(number, other.forms)
 
-    def _has_lone_negation(self, own: _Side, other: _Side) -> bool:
+    def _has_lone_negation(self, own: Side, other: Side) -> bool:
         negations = [form for form in own.forms if form in self._negations]
         if not negations or self._negations.intersection(other.forms):
             return False

@@ -58,7 +58,9 @@ class _Maker:
         at_marks = {difference for chain in self._withholding.at_marks for difference in chain}
         differences = [each for each in self._alignment.differences if each not in at_marks]
         for fault in Faults(self._alignment).among(differences):
-            if finding := self._of_a_fault(fault):
+            heard = fault.difference.heard
+            spans_a_mark = any(heard.start < each.heard.stop and each.heard.start < heard.stop for each in at_marks)
+            if not spans_a_mark and (finding := self._of_a_fault(fault)):
                 yield finding
         for chain in self._withholding.at_marks:
             is_removal = any(self._written[at].token.sort is Sort.REMOVED for each in chain for at in each.written)
