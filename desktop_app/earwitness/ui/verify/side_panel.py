@@ -72,6 +72,7 @@ class SidePanel(QFrame):
         self._current: QFrame | None = None
         self._laid_out = QTimer(self, singleShot=True, interval=0)
         self._laid_out.timeout.connect(self._scroll_to_current)
+        self._scroll.verticalScrollBar().rangeChanged.connect(lambda *_: self._laid_out.start())  # as text wraps
         self.as_lead = tick("As lead")
         self.as_lead.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.as_lead.setToolTip("A lead's decision settles a transcript, whatever others have decided.")
