@@ -203,7 +203,9 @@ def test_a_pseudonym_is_no_fault():
     assert compared(changed("Margaret Holloway keeps the books", "Rowan"), key=key) == []
 
 
-@pytest.mark.parametrize("spelt", ["Margaret Holloway", "Margret Hollaway", "Marguerite Ollawee", "0117 4960 123"])
+@pytest.mark.parametrize(
+    "spelt", ["Margaret Holloway", "Margret Hollaway", "Marguerite Ollawee", "0117 4960 123", "001", "M -A -I -A"]
+)
 def test_an_omission_never_brings_back_a_name_that_is_redacted_elsewhere(spelt):
     said = changed("Then we cross", f"Then {spelt} takes us across")
     written = changed("Margaret Holloway", "[redacted]", changed(" Then we cross the river until it gets dark.", ""))

@@ -88,7 +88,8 @@ class _Maker:
             return None
         speakers = {said.speaker for said in finding.suggestion.said} - {None, self._alignment.speaker_of(written[0])}
         is_across_turns = bool(heard) and (len(finding.turns) > 1 or bool(speakers))
-        if is_across_turns or (names and not self._withholding.is_wary):
+        may_be_a_pseudonym = bool(names) and (fault.kind is Kind.INVENTED or not self._withholding.is_wary)
+        if is_across_turns or may_be_a_pseudonym:
             return replace(finding, suggestion=finding.suggestion._replace(is_ready=False))
         return finding
 

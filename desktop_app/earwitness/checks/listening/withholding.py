@@ -26,7 +26,8 @@ from earwitness.domain.words import tokens
 MARKS = (Sort.WITHHELD, Sort.REMOVED)
 _FIRM = 3  # matched words running. Fewer may match by chance inside what was redacted.
 _LIKENESS = 0.75  # of two spellings of one name
-_LONG_NUMBER = 4  # digits
+_LONG_NUMBER = 3  # digits
+_SPELT_OUT = re.compile(r"-[A-Z]\b")  # as in "M-A-I-N"
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -119,6 +120,8 @@ class Withholding:
             opens_a_sentence = not places.start or words[places.start - 1].text.endswith((".", "?", "!"))
             if token.sort is Sort.NUMBER:
                 is_strange = numbers_too and len(token.form) >= _LONG_NUMBER and token.form not in self._written
+            elif _SPELT_OUT.search(text):
+                is_strange = True
             elif text.lower() == text.upper():  # In a script with no capitals, any word may be a name.
                 is_strange = self.is_wary and token.form not in self._written
             elif text.islower() or token.form in NAMES_NOBODY or token.form in self._capitalised or "'" in text[:3]:
