@@ -9,6 +9,7 @@ from earwitness.domain.speech.sample import STRETCH, ListeningResults
 from earwitness.domain.words import listed, plural
 from earwitness.reports.analysis_json import estimate_json
 
+_FEWEST_TO_ESTIMATE = 10  # stretches; with fewer, only the interval is put in words
 METHOD = (
     "A speech recogniser's words were aligned with each transcript. Runs of words that only one side has, numbers and "
     "negations that differ, and words in another's voice were flagged; most other wrong words are not found that way. "
@@ -37,12 +38,18 @@ def _conclusions(found: ListeningResults) -> Iterator[str]:
     if left.value is None or left.high is None:
         yield f"The errors left are not known: {left.reason}."
         return
-    yield (
-        f"They heard {plural(found.answered, 'random stretch', 'random stretches')} of unflagged speech, and found an "
-        f"error in {found.wrong:,}. An estimated {left.value:.1%} of the {found.covered:,} unflagged stretches still "
-        f"have one, and perhaps as many as {left.high:.1%}: about {left.value * found.covered:,.0f} stretches, and at "
-        f"most {left.high * found.covered:,.0f}."
-    )
+    heard = plural(found.answered, "random stretch", "random stretches")
+    wrong = f"{found.wrong:,} had an error" if found.wrong else "found no error"
+    yield f"They heard {heard} of unflagged speech, and {wrong}."
+    unflagged = f"the {found.covered:,} unflagged stretches"
+    if found.answered < min(_FEWEST_TO_ESTIMATE, found.covered):
+        between = f"from {left.low:.0%} to {left.high:.0%}"
+        yield f"That is too few for a close estimate: {between} of {unflagged} may have an error."
+    else:
+        yield (
+            f"An estimated {left.value:.1%} of {unflagged} have an error, and perhaps as many as {left.high:.1%}: "
+            f"about {left.value * found.covered:,.0f}, and perhaps {left.high * found.covered:,.0f}."
+        )
 
 
 def _cautions(found: ListeningResults) -> Iterator[str]:

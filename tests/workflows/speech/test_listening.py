@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -211,6 +212,9 @@ def test_the_sample_is_of_unflagged_speech_and_the_report_estimates_what_is_left
     assert heard.wrong_left.high == pytest.approx(exact.high - 1 / listening.unflagged)
     text = results.verification_text(results.document(project, found))
     assert "Reviewers played 90 seconds" in text
+    assert "too few for a close estimate" in text
+    many = replace(found, listening=replace(heard, answered=10))
+    assert f"An estimated {heard.wrong_left.value:.1%} of" in results.verification_text(results.document(project, many))
     assert "4 of 7 stretches have been heard" in " ".join(text.split())
     assert json.dumps(results.as_json(project, found)["listening"], allow_nan=False)
 
