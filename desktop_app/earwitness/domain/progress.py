@@ -17,6 +17,14 @@ def hold_back() -> None:
     _held_until = time.monotonic() + _KEYPRESS
 
 
+def time_left(seconds: float) -> str:
+    """Returns a rough time, in words."""
+    minutes = round(seconds / 60)
+    if minutes < 1:
+        return "under a minute left"
+    return f"about {minutes} min left" if minutes < 100 else f"about {round(minutes / 60):,} hours left"
+
+
 class Progress:
     """Handed to a workflow by whoever started it. `cancel` may be called from another thread."""
 

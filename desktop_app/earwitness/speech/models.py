@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from earwitness import model_hub
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.words import listed, quoted
@@ -33,12 +34,7 @@ class Published(NamedTuple):
 
     def downloaded(self) -> Path | None:
         """Returns its folder, if all of it is on this computer. This does not go online."""
-        from huggingface_hub import try_to_load_from_cache
-
-        paths = [try_to_load_from_cache(self.name, name) for name in self.files]
-        if not all(isinstance(path, str) for path in paths):
-            return None
-        return Path(str(paths[0])).parents[self.files[0].count("/")]
+        return model_hub.cached_folder(self.name, self.files)
 
 
 RECOGNISERS = (

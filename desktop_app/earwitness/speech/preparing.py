@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from huggingface_hub import hf_hub_download
 from huggingface_hub.utils.tqdm import tqdm
 
+from earwitness import model_hub
 from earwitness.domain.errors import InputError
 from earwitness.domain.file_errors import explained
 from earwitness.speech.jobs import Working
@@ -50,10 +50,7 @@ def _download(model: Published, tell: Tell) -> None:
 
     tell(Working(f"Downloading {model}", 0))
     for name in model.files:
-        try:
-            hf_hub_download(model.name, name, token=False, tqdm_class=Bar)
-        except Exception as error:  # It lets through the errors of whichever HTTP library it uses.
-            raise InputError(f"{model.name} could not be downloaded: {error}") from error
+        model_hub.download(model.name, name, tqdm_class=Bar)
 
 
 def _convert(source: Path, target: Path) -> None:

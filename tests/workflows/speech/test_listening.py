@@ -8,13 +8,13 @@ from scipy.stats import binomtest
 import samples
 import spoken
 from earwitness.domain.errors import CancelledError, InputError
-from earwitness.domain.progress import Progress
+from earwitness.domain.progress import Progress, time_left
 from earwitness.domain.speech.hearing import Span
 from earwitness.domain.transcripts.cue_times import cues_of
 from earwitness.domain.transcripts.read_options import ReadOptions
 from earwitness.domain.verify.review_queue import QueueFilter, View
 from earwitness.workflows import project as projects
-from earwitness.workflows.speech import playing, recognising, transcribing
+from earwitness.workflows.speech import playing, transcribing
 from earwitness.workflows.speech.recognising import Options
 from earwitness.workflows.transcripts import browsing, importing
 from earwitness.workflows.verify import deciding, details, queue, recordings, results, scan
@@ -104,11 +104,9 @@ def test_a_cancelled_run_goes_on_from_its_last_clip(project, worker):
     assert project.db.value("SELECT count(*) FROM heard_clips") == 0
 
 
-@pytest.mark.parametrize(
-    ("seconds", "said"), [(20, "under a minute"), (200, "about 3 minutes"), (9000, "about 2 hours")]
-)
+@pytest.mark.parametrize(("seconds", "said"), [(20, "under a minute"), (200, "about 3 min"), (9000, "about 2 hours")])
 def test_the_time_left_is_rough(seconds, said):
-    assert recognising.time_left(seconds) == f"{said} left"
+    assert time_left(seconds) == f"{said} left"
 
 
 def test_linking_another_recording_forgets_what_was_heard_and_moving_one_does_not(project):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QPlainTextEdit, QStackedWidget, QWidget
 
 from earwitness.domain.errors import EarwitnessError, InputError, StorageError
-from earwitness.domain.progress import hold_back
+from earwitness.domain.progress import hold_back, time_left
 from earwitness.domain.rating import reserved_keys
 from earwitness.domain.rating.rating import Slot
 from earwitness.domain.studies.rubric import Target
@@ -42,14 +42,6 @@ class _Place(NamedTuple):
 
 
 _NOWHERE = _Place("", -1)
-
-
-def time_left(seconds: float) -> str:
-    """Returns a rough time, in words."""
-    minutes = round(seconds / 60)
-    if minutes < 1:
-        return "under a minute left"
-    return f"about {minutes} min left" if minutes < 100 else f"about {round(minutes / 60):,} hours left"
 
 
 class RatingScreen(QWidget):

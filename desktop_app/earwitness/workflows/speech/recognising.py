@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
-from earwitness.domain.progress import Progress
+from earwitness.domain.progress import Progress, time_left
 from earwitness.domain.speech.hearing import Hearing
 from earwitness.domain.transcripts.transcript import Turn
-from earwitness.domain.words import listed, plural
+from earwitness.domain.words import listed
 from earwitness.speech import models
 from earwitness.speech.jobs import Listen, Measure, Prepare, Recognised, Working
 from earwitness.speech.models import DEFAULT, RECOGNISERS, require_extra
@@ -136,12 +136,3 @@ class Recognition:
         if self._gained:
             self._left = f" · {time_left((total - reached) * self._spent / self._gained)}"
         self._progress.report(f"Listening to {path.name}{self._left}", reached / total)
-
-
-def time_left(seconds: float) -> str:
-    """Says roughly how long is left."""
-    if seconds < 60:
-        return "under a minute left"
-    if seconds < 90 * 60:
-        return f"about {plural(round(seconds / 60), 'minute')} left"
-    return f"about {round(seconds / 3600)} hours left"

@@ -1,10 +1,10 @@
 """Having the language model read transcripts. What it finds is saved as it goes, so a stopped search resumes."""
 
-import os
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from earwitness import model_hub
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import content_hash
 from earwitness.domain.progress import QUIETLY, Progress
@@ -33,26 +33,17 @@ def require_extra() -> None:
 def downloaded() -> Path | None:
     """Returns the folder of the published model, if it is on this computer. It does not go online."""
     require_extra()
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub
-
-    files = [huggingface_hub.try_to_load_from_cache(PUBLISHED, name) for name in _FILES]
-    return Path(str(files[0])).parent if all(isinstance(file, str) for file in files) else None
+    return model_hub.cached_folder(PUBLISHED, _FILES)
 
 
 def download(progress: Progress = QUIETLY) -> Path:
     """Returns the folder of the published model, which is downloaded if it is not on this computer yet."""
     if folder := downloaded():
         return folder
-    import huggingface_hub
-
     for name in _FILES:
         progress.report("Downloading the model")
-        try:
-            path = huggingface_hub.hf_hub_download(PUBLISHED, name, token=False)
-        except Exception as error:  # It lets through the errors of whichever HTTP library it uses.
-            raise InputError(f"The model could not be downloaded: {error}") from error
-    return Path(path).parent
+        path = model_hub.download(PUBLISHED, name)
+    return path.parent
 
 
 def mark_of(turn: Turn) -> str:
