@@ -31,6 +31,12 @@ def is_for_pairs(rubric: Rubric) -> bool:
     return any(criterion.chooses_a_side for criterion in rubric.criteria)
 
 
+def is_side_by_side(rubric: Rubric) -> bool:
+    """Says whether the items are pairs, with no question that needs the turns of both sides in one text."""
+    needs_turns = any(criterion.asked_of_each or criterion.marks_passages for criterion in rubric.criteria)
+    return is_for_pairs(rubric) and not needs_turns
+
+
 def for_pairs(rubric: Rubric, tie: bool | None = None, confidence: bool = False) -> Rubric:
     """Returns the rubric as a study of pairs asks it. Doing this twice changes nothing.
 

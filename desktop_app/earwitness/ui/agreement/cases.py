@@ -15,11 +15,12 @@ from PySide6.QtWidgets import (
 
 from earwitness.domain.agreement.disagreement import Case
 from earwitness.domain.document import Paragraph, Part, Table
+from earwitness.domain.studies.shown_turns import passages_of
 from earwitness.ui.widgets import painting
 from earwitness.ui.widgets.basic import STRETCH, Index, button, card, label, row
 from earwitness.ui.widgets.dialogs import Frame
 from earwitness.ui.widgets.document_view import DocumentView
-from earwitness.ui.widgets.reader import Mark, Reader, passages_of
+from earwitness.ui.widgets.reader import Mark, Reader
 from earwitness.ui.widgets.theme import colours, font
 
 

@@ -12,6 +12,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.judges.judge_results import Cell
 from earwitness.domain.rating.values import Value
 from earwitness.domain.studies.rubric import Criterion
+from earwitness.domain.studies.shown_turns import passages_of
 from earwitness.domain.words import plural, quoted, shortened
 from earwitness.ui.actions import BY_NAME
 from earwitness.ui.agreement.confusion import ConfusionView
@@ -24,7 +25,7 @@ from earwitness.ui.widgets.cards import CardList, CardText
 from earwitness.ui.widgets.controls import KeyHint, Readout
 from earwitness.ui.widgets.document_view import DocumentView
 from earwitness.ui.widgets.painting import LEFT
-from earwitness.ui.widgets.reader import Mark, Reader, passages_of
+from earwitness.ui.widgets.reader import Mark, Reader
 from earwitness.workflows.judges.tuning import Case, Place, Tuning
 from earwitness.workflows.team import labels
 

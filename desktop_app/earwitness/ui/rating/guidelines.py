@@ -1,14 +1,12 @@
 """A rubric's guidelines and anchors, a key away."""
 
-from collections.abc import Iterator
-
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from earwitness.domain.document import Paragraph, Part, Section, Table
 from earwitness.domain.rating import reserved_keys
-from earwitness.domain.studies.rubric import Criterion, Rubric
+from earwitness.domain.studies.guidelines import guidelines_of
+from earwitness.domain.studies.rubric import Rubric
 from earwitness.ui.widgets.document_view import DocumentDialog
 
 
@@ -16,12 +14,7 @@ class GuidelinesDialog(DocumentDialog):
     """Shows the guidelines. The key that opened it closes it."""
 
     def __init__(self, parent: QWidget, rubric: Rubric, size: int) -> None:
-        super().__init__(
-            parent,
-            f"Guidelines: {rubric.title}",
-            list(_parts(rubric)) or [Paragraph("This rubric has none.")],
-            size - 1,
-        )
+        super().__init__(parent, f"Guidelines: {rubric.title}", guidelines_of(rubric), size - 1)
         self.view.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -34,30 +27,3 @@ class GuidelinesDialog(DocumentDialog):
                 self.reject()
             return True
         return False
-
-
-def _parts(rubric: Rubric) -> Iterator[Part | Section]:
-    """Yields the guidelines, and then each criterion's help and anchors.
-
-    A line that starts with `# ` is a heading and one with `- ` a bullet. Nothing else is markup.
-    """
-    for line in filter(None, map(str.strip, rubric.guidelines.splitlines())):
-        if line.startswith("# "):
-            yield Section(line[2:], ())
-        else:
-            yield Paragraph(f"• {line[2:]}" if line.startswith("- ") else line)
-    for criterion in rubric.criteria:
-        anchors = tuple(_meanings(criterion))
-        if anchors or criterion.help:
-            said = (Paragraph(criterion.help),) if criterion.help else ()
-            yield Section(criterion.question, (*said, Table("", (), anchors)))
-
-
-def _meanings(criterion: Criterion) -> Iterator[tuple[str, str]]:
-    """Yields each option that has an anchor, or each code with its parent, definition and examples."""
-    codebook = criterion.codebook
-    for option in codebook.outline:
-        name = f"{codebook.label_of(option.parent)} › {option.label}" if option.parent else option.label
-        meaning = "\n".join(filter(None, [option.anchor, *(f"“{example}”" for example in option.examples)]))
-        if meaning or criterion.marks_passages:
-            yield f"{option.key}  {name}".strip(), meaning

@@ -4,9 +4,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.shown_turns import passages_of
 from earwitness.ui.widgets.basic import column
 from earwitness.ui.widgets.coded_reader import CodedReader
-from earwitness.ui.widgets.reader import Reader, passages_of
+from earwitness.ui.widgets.reader import Reader
 
 _NARROWEST = 210  # pixels, of a text that is beside another
 _ABOVE = 150  # pixels, for the turns over such texts

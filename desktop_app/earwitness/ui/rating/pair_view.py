@@ -3,8 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.shown_turns import passages_of
 from earwitness.ui.widgets.basic import card, column, label, row
-from earwitness.ui.widgets.reader import Reader, passages_of
+from earwitness.ui.widgets.reader import Reader
 
 
 class PairView(QWidget):

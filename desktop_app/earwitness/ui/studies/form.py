@@ -14,6 +14,7 @@ from earwitness.domain.progress import Progress
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.cues import Blinding
 from earwitness.domain.studies.rubric import Rubric
+from earwitness.domain.studies.shown_turns import passages_of
 from earwitness.domain.studies.study import (
     DEFAULT_EXCHANGES,
     DEFAULT_ITEMS,
@@ -54,7 +55,7 @@ from earwitness.ui.widgets.basic import (
 from earwitness.ui.widgets.dialogs import Dialog
 from earwitness.ui.widgets.document_view import DocumentView
 from earwitness.ui.widgets.preview import Preview, Work
-from earwitness.ui.widgets.reader import Reader, passages_of
+from earwitness.ui.widgets.reader import Reader
 from earwitness.workflows import demo
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import eligible_interviews, rubrics, studies, study_design

@@ -15,6 +15,7 @@ from earwitness.domain.progress import Progress
 from earwitness.domain.rating import reserved_keys
 from earwitness.domain.rating.values import Value
 from earwitness.domain.studies.rubric import Criterion
+from earwitness.domain.studies.shown_turns import passages_of
 from earwitness.domain.studies.study import Study, StudyKind
 from earwitness.domain.team.final_labels import RULE, Basis, Label, consensus
 from earwitness.domain.words import plural
@@ -43,7 +44,7 @@ from earwitness.ui.widgets.basic import (
 )
 from earwitness.ui.widgets.cards import CardList, CardText
 from earwitness.ui.widgets.controls import KeyHint, Readout
-from earwitness.ui.widgets.reader import Mark, Reader, passages_of
+from earwitness.ui.widgets.reader import Mark, Reader
 from earwitness.workflows.passages import adjudicating
 from earwitness.workflows.project import Project
 from earwitness.workflows.team import labels

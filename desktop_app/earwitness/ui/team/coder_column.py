@@ -10,11 +10,11 @@ from earwitness.domain.passages.codebook import Codebook
 from earwitness.domain.passages.passage import Passage
 from earwitness.domain.passages.selection import Place
 from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.shown_turns import passages_of
 from earwitness.domain.words import cut_at_a_word, shortened
 from earwitness.ui.widgets.basic import STRETCH, clear, column, holding, label, row, scrolling, tick
 from earwitness.ui.widgets.coded_reader import CodedReader, as_coded
 from earwitness.ui.widgets.controls import OptionButton
-from earwitness.ui.widgets.reader import passages_of
 
 _EACH_END = 50  # characters
 

@@ -5,11 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.pairs.sides import SIDES
+from earwitness.domain.studies.shown_turns import passages_of
 from earwitness.domain.studies.study import Study
 from earwitness.domain.words import shortened
 from earwitness.ui.context import Context
 from earwitness.ui.widgets.basic import button, column, fill, grid, label, row
-from earwitness.ui.widgets.reader import Reader, passages_of
+from earwitness.ui.widgets.reader import Reader
 from earwitness.workflows.team import remarks
 from earwitness.workflows.team.remarks import Remark
 

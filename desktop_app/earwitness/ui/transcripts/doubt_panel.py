@@ -7,9 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.doubt import Doubt
+from earwitness.domain.studies.shown_turns import ShownTurn
 from earwitness.domain.transcripts.transcript import Turn
 from earwitness.ui.widgets.basic import button, card, clear, column, holding, label, no_mnemonic, row
-from earwitness.ui.widgets.reader import Reader, ShownTurn
+from earwitness.ui.widgets.reader import Reader
 from earwitness.workflows.transcripts.rivals import Reading
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from earwitness.domain.document import Part, Table
 from earwitness.domain.simulation.exam import Step, grade_of, step_of
 from earwitness.domain.speech.hearing import clock
+from earwitness.domain.studies.shown_turns import ShownTurn
 from earwitness.domain.transcripts.transcript import TEXT_FIELDS, Details, Turn
 from earwitness.domain.words import shortened
-from earwitness.ui.widgets.reader import ShownTurn
 from earwitness.workflows.transcripts.reimport import Change
 
 

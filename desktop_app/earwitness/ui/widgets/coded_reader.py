@@ -13,8 +13,9 @@ from earwitness.domain.colours import colour_of_code
 from earwitness.domain.passages.codebook import Codebook
 from earwitness.domain.passages.passage import Passage
 from earwitness.domain.passages.selection import Place
+from earwitness.domain.studies.shown_turns import ShownTurn
 from earwitness.ui.widgets import painting
-from earwitness.ui.widgets.reader import Mark, Reader, ShownTurn
+from earwitness.ui.widgets.reader import Mark, Reader
 from earwitness.ui.widgets.theme import colours, font
 
 _MARGIN = 124  # pixels

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
-from earwitness.domain.studies.blind_view import BlindView
+from earwitness.domain.studies.shown_turns import ShownTurn
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.ui.widgets import painting
 from earwitness.ui.widgets.document_view import TextView, text_format
@@ -31,14 +31,6 @@ _MOST_HIGHLIGHTS = 500
 _BREAKS = re.compile("\r\n|[\r\n\u2029\ufdd0\ufdd1]")  # Qt would start a block or a frame at these.
 
 
-class ShownTurn(NamedTuple):
-    """A turn, or a block beside the turns, as the reader shows it."""
-
-    heading: str
-    role: Role
-    text: str
-
-
 class Mark(NamedTuple):
     """How a turn is shown while a criterion is about it."""
 
@@ -47,18 +39,6 @@ class Mark(NamedTuple):
     chosen: bool = False
     pointed_at: bool = False
     judge: str = ""
-
-
-def passages_of(view: BlindView) -> list[ShownTurn]:
-    """Returns an item's turns, followed by those of its blocks that have text. A pair's say which side they are."""
-    passages = []
-    for block in view.blocks:
-        side = f"{block.name.capitalize()} side · " if view.is_pair else ""
-        passages += [ShownTurn(side + turn.role.label, turn.role, turn.text) for turn in block.turns]
-    for block in view.blocks:
-        if block.text:
-            passages.append(ShownTurn(block.name.capitalize(), Role.OTHER, block.text))
-    return passages
 
 
 class Reader(TextView):

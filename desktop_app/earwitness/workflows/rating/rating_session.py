@@ -13,7 +13,7 @@ from dataclasses import replace
 from statistics import median
 
 from earwitness.domain.errors import InputError, StorageError
-from earwitness.domain.pairs.asking import is_for_pairs
+from earwitness.domain.pairs.asking import is_side_by_side
 from earwitness.domain.passages.passage import Passage, passages_in
 from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.questions import Question, questions_for, state_of
@@ -92,10 +92,8 @@ class RatingSession:
 
     @property
     def is_side_by_side(self) -> bool:
-        """Whether the items are pairs, with no question that needs the turns of both sides in one text."""
-        criteria = self.rubric.criteria
-        needs_turns = any(criterion.asked_of_each or criterion.marks_passages for criterion in criteria)
-        return is_for_pairs(self.rubric) and not needs_turns
+        """Whether the two sides of each item are shown beside each other."""
+        return is_side_by_side(self.rubric)
 
     @property
     def is_complete(self) -> bool:
