@@ -19,3 +19,8 @@ def key_name(event: QKeyEvent) -> str:
     if event.modifiers() & _MODIFIERS:
         return ""
     return _KEY_NAMES.get(event.key()) or event.text().upper()
+
+
+def is_shifted(event: QKeyEvent) -> bool:
+    """Tells whether Shift is held. A capital letter does not tell, since Caps Lock makes those too."""
+    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)

@@ -50,6 +50,7 @@ class Settings:
     recent: list[str] = field(default_factory=list)
     last_study: dict[str, str] = field(default_factory=dict)  # by project path
     last_person: dict[str, str] = field(default_factory=dict)
+    reading_places: dict[str, str] = field(default_factory=dict)  # by the ids of a rater and an item, oldest first
 
     @classmethod
     def load(cls) -> "Settings":

@@ -155,6 +155,7 @@ def test_a_judges_marks_are_shown_on_their_turns(app, corpus, server, judge):
         3: "Judge: Yes",
         5: "Judge: No",
     }
+    assert app.rating.form.notes["leading", ""].answer.text() == "Judge: turn 2"
     assert "2. Yes. It presumes." in app.rating.form.notes["leading", ""].reason.text()
 
 

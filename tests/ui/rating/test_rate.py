@@ -144,7 +144,7 @@ def test_turns_are_marked_by_number_click_or_pointer(app, corpus):
     app.press("3", "4", "1", "3", "Return")
     reader = app.rating.reader
     QTest.mouseClick(reader.viewport(), Qt.MouseButton.LeftButton, pos=reader.area_of(3).center())
-    app.press("Return", "J", "J", "J", "Space", "Space", "0", "Return")
+    app.press("Return", "J", "J", "J", "M", "M", "0", "Return")
     marked = [(row.criterion, row.turn) for row in study_ratings.rows(corpus, study) if row.turn and row.value == "1"]
     assert (marked, len(saved(corpus, study))) == ([("leading", 1), ("leading", 5), ("unclear", 3)], 11)
 

@@ -21,6 +21,9 @@ RESERVED = {
     FIND_OPTION: "Find an option",
 }
 
+# While turns are marked. Such a question has no options with keys, so elsewhere a rubric may have this one.
+MARK_TURN = "M"
+
 # While passages are marked
 MEMO = "M"
 NEXT_PASSAGE = "P"

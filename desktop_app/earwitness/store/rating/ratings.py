@@ -143,6 +143,12 @@ def remarked(db: Database, study: str) -> list[tuple[str, str]]:
     )
 
 
+def remarks_of(db: Database, study: str, rater: str) -> list[Rating]:
+    """Returns all of one rater's flags and notes in a study, superseded ones included."""
+    rows = db.all(f"{_RATINGS} WHERE study_id = ? AND rater_id = ? AND criterion = ''", study, rater)
+    return [_rating(row) for row in rows]
+
+
 def add_reveal(db: Database, study: str, reveal: Reveal) -> None:
     """Records that a rater was shown others' answers, and whether they still had items to rate."""
     has_more = db.value(

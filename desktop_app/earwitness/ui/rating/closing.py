@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QListWidgetItem, QWidget
 
 from earwitness.domain.words import plural, quoted
 from earwitness.ui.widgets.basic import STRETCH, button, card, column, holding, label, row, short_list
+from earwitness.ui.widgets.theme import enlarge
 from earwitness.workflows.rating.rating_session import RatingSession
 
 
@@ -44,6 +45,16 @@ class Closing(QWidget):
         panel = card(self.title, self._text, self.skipped, 4, self.comparing, buttons, spacing=10, padding=26)
         panel.setFixedWidth(680)
         self.setLayout(column(STRETCH, row(STRETCH, panel, STRETCH), STRETCH))
+
+    @property
+    def words(self) -> str:
+        """What it says, for a screen reader."""
+        return f"{self.title.text()}. {self._text.text()}"
+
+    def restyle(self) -> None:
+        """Follows the size of the text. The buttons stay as they are, since they fill their row."""
+        for part in (self.title, self._text, self.skipped):
+            enlarge(part)
 
     def go_on(self) -> None:
         """Does what Enter does here: opens the chosen skipped item, or else sends the work back."""

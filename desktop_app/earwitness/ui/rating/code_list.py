@@ -13,10 +13,10 @@ from earwitness.domain.passages.passage import PROPOSED
 from earwitness.domain.words import name_key, quoted
 from earwitness.ui.widgets import painting
 from earwitness.ui.widgets.basic import Index, tooltip
-from earwitness.ui.widgets.theme import colours, font
+from earwitness.ui.widgets.theme import colours, reading_font, reading_size
 
-_ROW = 38  # pixels
 _MOST_ROWS = 6.5  # in view. Half a row shows that there are more.
+_TALLEST = 260  # pixels
 
 
 class Entry(NamedTuple):
@@ -63,9 +63,15 @@ class CodeList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setUniformItemSizes(True)
         self.setItemDelegate(_Row(self))
-        self.setFixedHeight(round(min(max(len(self._codes), 2), _MOST_ROWS) * _ROW) + 6)
+        self.restyle()
         self.itemClicked.connect(lambda item: self.chosen.emit(self.entries[self.row(item)].code))
         self.narrow("")
+
+    def restyle(self) -> None:
+        """Fits the rows to the size of the text. Fewer large ones are in view."""
+        rows = min(max(len(self._codes), 2), _MOST_ROWS, _TALLEST // _row_height() + 0.5)
+        self.setFixedHeight(round(rows * _row_height()) + 6)
+        self.doItemsLayout()
 
     def offer_proposed(self, codes: Sequence[str]) -> None:
         """Lists the rater's own proposals after the codebook."""
@@ -89,6 +95,10 @@ class CodeList(QListWidget):
         self.setCurrentRow(max(0, min(self.currentRow() + by, self.count() - 1)))
 
 
+def _row_height() -> int:
+    return reading_size(12) * 5 // 2 + 8
+
+
 def _example(words: str) -> str:
     return f"“{words}”"
 
@@ -99,22 +109,26 @@ class _Row(QStyledItemDelegate):
         self._codes = codes
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, _ROW)
+        return QSize(100, _row_height())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         tokens = colours()
         entry = self._codes.entries[index.row()]
         area: QRect = option.rect
+        size = reading_size(12)
         painter.save()
         if index.row() == self._codes.currentRow():
             painting.box(painter, area, tokens.people_tint, radius=4)
         if entry.key:
-            painting.key_cap(painter, area.left() + 5, area.center().y(), entry.key)
-        left = 50 if entry.is_child else 38
-        painter.fillRect(QRect(area.left() + left, area.top() + 6, 4, _ROW - 12), QColor(entry.colour or tokens.muted))
+            painting.key_cap(painter, area.left() + 5, area.center().y(), entry.key, size=size)
+        left = size + (38 if entry.is_child else 26)
+        stripe = QRect(area.left() + left, area.top() + 6, 4, area.height() - 12)
+        painter.fillRect(stripe, QColor(entry.colour or tokens.muted))
         words = area.adjusted(left + 10, 0, -4, 0)
-        bold = font(13, 600)
+        bold = reading_font(13, 600)
+        half = area.height() // 2
         name = QFontMetrics(bold).elidedText(entry.name, Qt.TextElideMode.ElideMiddle, words.width())
-        painting.line(painter, words.adjusted(0, 0, 0, -16 if entry.about else 0), name, bold, tokens.ink)
-        painting.line(painter, words.adjusted(0, 18, 0, -2), " ".join(entry.about.split()), font(12), tokens.muted)
+        painting.line(painter, words.adjusted(0, 0, 0, 3 - half if entry.about else 0), name, bold, tokens.ink)
+        about = " ".join(entry.about.split())
+        painting.line(painter, words.adjusted(0, half - 1, 0, -2), about, reading_font(12), tokens.muted)
         painter.restore()

@@ -4,21 +4,22 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from earwitness.domain.passages.selection import Place
 from earwitness.domain.rating.questions import Question
 from earwitness.domain.rating.rating import Answer, Slot, Status
-from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.studies.study import RevealPolicy
-from earwitness.domain.words import listed, quoted, shortened
+from earwitness.domain.words import quoted, shortened
+from earwitness.ui.rating.asked_turns import as_marked, describe, named_turns
 from earwitness.ui.rating.input_base import Input, Perform
 from earwitness.ui.rating.inputs import input_for
 from earwitness.ui.rating.marking import Marking
 from earwitness.ui.widgets.basic import STRETCH, column, holding, label, say, scrolling
 from earwitness.ui.widgets.coded_reader import CodedReader
-from earwitness.ui.widgets.controls import QuestionButton
+from earwitness.ui.widgets.controls import QuestionButton, WrappingButton
+from earwitness.ui.widgets.theme import enlarge
 from earwitness.workflows.rating.rating_session import RatingSession
 
 _LONGEST_REASON = 1200
@@ -38,11 +39,6 @@ class _Section(NamedTuple):
 
 def _key(question: Question) -> _Key:
     return _Key(question.criterion.name, question.facet)
-
-
-def describe(criterion: Criterion, answer: Answer | None) -> str:
-    """Returns an answer in a few words, or a blank if there is none."""
-    return shortened(criterion.describe_answer(answer.value)) if answer else ""
 
 
 class RatingForm(QWidget):
@@ -75,7 +71,10 @@ class RatingForm(QWidget):
                 layout.addWidget(self.notes.setdefault(key, JudgeNote()))
             layout.addSpacing(6)
             entry.hide()
-        self._area: QScrollArea = scrolling(holding(column(layout, STRETCH)))
+        self.area: QScrollArea = scrolling(holding(column(layout, STRETCH)))
+        self.area.setObjectName("questions")
+        self.area.setAccessibleName("Questions")
+        self.area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # In large text, one question may be taller than the form.
         self._judge_shown = False
         self.footnote = label(look="small", wrap=True)
         self.footnote.setContentsMargins(14, 0, 14, 0)
@@ -83,12 +82,18 @@ class RatingForm(QWidget):
         self._current: Input | None = None
         self._settled = QTimer(self, singleShot=True, interval=0)
         self._settled.timeout.connect(self._bring_into_view)
-        self.setLayout(column(self._area, self.footnote))
+        self.setLayout(column(self.area, self.footnote))
+        self.restyle()
 
     @property
     def input(self) -> Input:
         """The input of the current question."""
         return self._sections[_key(self._session.question)].input
+
+    @property
+    def heading(self) -> QuestionButton:
+        """The heading of the current question."""
+        return self._sections[_key(self._session.question)].heading
 
     @property
     def height_under_a_pair(self) -> int:
@@ -101,6 +106,16 @@ class RatingForm(QWidget):
     def editors(self) -> list[QWidget]:
         """Every field in the form that takes typing."""
         return [entry.editor for _, entry in self._sections.values() if entry.editor]
+
+    def restyle(self) -> None:
+        """Follows the size of the text, and keeps the current question in view."""
+        enlarge(self)
+        for button in self.findChildren(WrappingButton):
+            button.restyle()
+        for _, entry in self._sections.values():
+            entry.restyle()
+        if self._current:
+            self._settled.start()
 
     def mark_in(self, reader: CodedReader) -> None:
         """Gives the questions that mark passages the reader that shows the item."""
@@ -173,9 +188,9 @@ class RatingForm(QWidget):
         if self._session.item:
             key = _key(self._session.question)
             if self._judge_shown and self.notes:
-                self._area.ensureWidgetVisible(self.notes[key], 0, 8)
-            self._area.ensureWidgetVisible(self._sections[key].input, 0, 8)
-            self._area.ensureWidgetVisible(self._sections[key].heading, 0, 12)
+                self.area.ensureWidgetVisible(self.notes[key], 0, 8)
+            self.area.ensureWidgetVisible(self._sections[key].input, 0, 8)
+            self.area.ensureWidgetVisible(self._sections[key].heading, 0, 12)
 
     def _open(self, key: _Key) -> None:
         keys = [_key(question) for question in self._session.questions]
@@ -196,7 +211,7 @@ class RatingForm(QWidget):
         answer = session.answers[question.slots[0]]
         if question.criterion.marks_turns and answer.status is Status.ANSWERED:
             numbers = [question.turns.index(turn) + 1 for turn in session.marked_turns(question)]
-            return f"✓ Marked {listed(numbers)}" if numbers else "✓ None of these"
+            return as_marked(numbers) if numbers else "✓ None of these"
         return f"✓ {describe(question.criterion, answer)}"
 
 
@@ -236,7 +251,7 @@ class JudgeNote(QWidget):
             said = "see each turn"
             if criterion.marks_turns:
                 marked = [slots.index(slot) + 1 for slot, answer in given.items() if answer.value == 1]
-                said = f"marked {listed(marked)}" if marked else "none of these"
+                said = named_turns(marked) if marked else "none of these"
             reasons = [
                 f"{slots.index(slot) + 1}. {criterion.describe_answer(answer.value)}. {answer.note}"
                 for slot, answer in given.items()

@@ -60,6 +60,9 @@ class Input(QWidget):
         """Acts on a key before the screen does, even one that is held down. Returns whether it did."""
         return False
 
+    def restyle(self) -> None:
+        """Fits whatever has a fixed size to the size of the text."""
+
     def reset(self) -> None:
         """Drops whatever is left from the last time that the criterion was open."""
 

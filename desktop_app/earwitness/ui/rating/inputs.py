@@ -15,6 +15,7 @@ from earwitness.ui.rating.input_base import Input, Perform
 from earwitness.ui.rating.marking import Marking
 from earwitness.ui.widgets.basic import column, field, is_enter, label, row
 from earwitness.ui.widgets.controls import OptionButton
+from earwitness.ui.widgets.theme import widened
 from earwitness.workflows.rating.rating_session import RatingSession
 
 _MOST_ABREAST = 4  # options, in the form under a pair
@@ -34,7 +35,7 @@ class Options(Input):
             buttons.addWidget(entry, int(is_abreast))
         if criterion.answer_scale.allows_several:
             self.offer_none()
-            self.body.addWidget(label("Choose all that apply, then press Enter.", "small"))
+            self.body.addWidget(label("Choose all that apply, then press Enter.", "small", wrap=True))
 
     def display(self) -> None:
         super().display()
@@ -63,7 +64,7 @@ class TurnMarks(Input):
         super().__init__(criterion, session, perform)
         self.offer_none()
         moves = f"{reserved_keys.NEXT_TURN}, {reserved_keys.PREVIOUS_TURN}"
-        how = f"Click turns or press their numbers, then Enter. Or use {moves} and Space."
+        how = f"Click turns or press their numbers, then Enter. Or use {moves} and {reserved_keys.MARK_TURN}."
         self.body.addWidget(label(how, "small", wrap=True))
 
     def action_for(self, key: str) -> Callable[[], object] | None:
@@ -86,7 +87,6 @@ class TypeAhead(Input):
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._list.setWordWrap(True)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._list.setFixedHeight(220)
         self._list.itemClicked.connect(lambda item: self._take(self._list.row(item)))
         for option in criterion.options:
             text = f"{option.label} – {option.anchor}" if option.anchor else option.label
@@ -96,6 +96,9 @@ class TypeAhead(Input):
         self.body.addWidget(self._list)
         if criterion.answer_scale.allows_several:
             self.offer_none()
+
+    def restyle(self) -> None:
+        self._list.setFixedHeight(min(widened(220), 280))
 
     def reset(self) -> None:
         self._query.clear()
@@ -199,10 +202,12 @@ class FreeText(Input):
         self._text.setAccessibleName(criterion.question)
         self._text.setPlaceholderText(f"{'Optional. ' if criterion.optional else ''}Shift+Enter starts a new line.")
         self._text.setTabChangesFocus(True)
-        self._text.setFixedHeight(120)
         self._text.installEventFilter(self)
         self._text.textChanged.connect(self.typed)
         self.body.addWidget(self._text)
+
+    def restyle(self) -> None:
+        self._text.setFixedHeight(widened(120))
 
     def display(self) -> None:
         if self.is_edited:

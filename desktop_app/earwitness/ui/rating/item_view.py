@@ -1,23 +1,32 @@
 """An item being rated: its turns and, where it has several texts to compare, those side by side."""
 
+from collections.abc import Collection
+
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.shown_turns import passages_of
+from earwitness.domain.transcripts.transcript import Role
 from earwitness.ui.widgets.basic import column
 from earwitness.ui.widgets.coded_reader import CodedReader
-from earwitness.ui.widgets.reader import Reader
+from earwitness.ui.widgets.place_reader import PlaceReader
 
 _NARROWEST = 210  # pixels, of a text that is beside another
 _ABOVE = 150  # pixels, for the turns over such texts
 
 
 class ItemView(QWidget):
-    def __init__(self, size: int, is_coded: bool = False) -> None:
+    scrolled = Signal()
+
+    def __init__(self, size: int, is_coded: bool, numbered: Collection[Role]) -> None:
+        """`numbered` has the roles whose turns are asked about one by one."""
         super().__init__()
-        self.reader = CodedReader("Excerpt", size) if is_coded else Reader("Excerpt", size)
-        self.panes: list[Reader] = []
+        self._numbered = numbered
+        self.reader = CodedReader("Excerpt", size) if is_coded else PlaceReader("Excerpt", size)
+        self.reader.scrolled.connect(self.scrolled)
+        self.panes: list[PlaceReader] = []
         self._size = size
         self._beside = QFrame()
         self._grid = QGridLayout()
@@ -28,9 +37,14 @@ class ItemView(QWidget):
         self._beside.hide()
         self.setLayout(column(self.reader, (self._beside, 1), spacing=0))
 
+    @property
+    def readers(self) -> list[PlaceReader]:
+        """Each reader that shows a part of the item, in the order of reading."""
+        return [self.reader, *self.panes[: self._shown]]
+
     def show_item(self, view: BlindView) -> None:
         """Shows an item's turns, and its texts side by side if it has more than one."""
-        passages = passages_of(view)
+        passages = passages_of(view, self._numbered)
         texts = passages[len(view.turns) :] if len(passages) > len(view.turns) + 1 else []
         self.reader.show_passages(passages[: len(passages) - len(texts)])
         while len(self.panes) < len(texts):
@@ -52,8 +66,9 @@ class ItemView(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
-    def _new_pane(self) -> Reader:
-        pane = Reader("", self._size - 1)
+    def _new_pane(self) -> PlaceReader:
+        pane = PlaceReader("", self._size - 1)
+        pane.scrolled.connect(self.scrolled)
         pane.mutes_interviewer = False
         pane.document().setDocumentMargin(14)
         pane.setFocusPolicy(self.reader.focusPolicy())

@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QBoxLayout, QMenu
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.passages.passage import Passage, passages_in
@@ -24,6 +24,7 @@ from earwitness.ui.widgets.basic import STRETCH, column, field, holding, is_ente
 from earwitness.ui.widgets.coded_reader import CodedReader, as_coded
 from earwitness.ui.widgets.controls import Readout
 from earwitness.ui.widgets.painting import LEFT
+from earwitness.ui.widgets.theme import reading_size
 from earwitness.workflows.rating.rating_session import RatingSession
 
 _FIND = f"Find or propose a code ({keys.FIND_OPTION})"
@@ -31,6 +32,7 @@ _HOW = (
     f"Drag over words, or press {keys.NEXT_TURN} for a sentence and Shift+→ for more. Then press a code's key. "
     f"{keys.NEXT_PASSAGE} goes to a passage, and F1 lists the keys."
 )
+_LARGEST_ABREAST = 14  # pixels, of the text on the three buttons for a passage
 _ARROWS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 _SENTENCE_KEYS = {keys.NEXT_TURN: 1, keys.PREVIOUS_TURN: -1}
 _START_KEYS = {"[": -1, "]": 1}
@@ -60,14 +62,14 @@ class Marking(Input):
         self.memo.textEdited.connect(self.typed)
         for editor in (self.query, self.memo):
             editor.installEventFilter(self)
-        buttons = row(
+        self._buttons = row(
             quiet_button(f"Adjust ({keys.ADJUST})", partial(perform, self._adjust), "link"),
             quiet_button(f"Recode ({keys.RECODE})", partial(perform, self._ask_for_another_code), "link"),
             quiet_button("Remove", partial(perform, self._remove), "link"),
             STRETCH,
             spacing=2,
         )
-        self._tools = holding(column(self.about, self.memo, buttons, spacing=3))
+        self._tools = holding(column(self.about, self.memo, self._buttons, spacing=3))
         self._how = label(_HOW, "small", wrap=True)
         for part in (self.query, self.codes, self._tools, self._how):
             self.body.addWidget(part)
@@ -89,6 +91,14 @@ class Marking(Input):
         return next((each for each in self.session.passages if _is_same(each, self._picked)), None)
 
     # Showing
+
+    def restyle(self) -> None:
+        self.codes.restyle()
+        self.about.restyle(reading_size(12), LEFT)
+        fit_abreast = reading_size(12) <= _LARGEST_ABREAST
+        self._buttons.setDirection(
+            QBoxLayout.Direction.LeftToRight if fit_abreast else QBoxLayout.Direction.TopToBottom
+        )
 
     def reset(self) -> None:
         item = self.session.item

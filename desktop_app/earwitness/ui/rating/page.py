@@ -57,7 +57,7 @@ class RatePage(Page):
 
     def leave(self) -> None:
         if self.rating:
-            self.rating.save_typing()
+            self.rating.leave()
 
     def do(self, command: str) -> None:
         """Passes a command to the rating screen, if there is one."""

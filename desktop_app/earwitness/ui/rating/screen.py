@@ -1,39 +1,54 @@
 """One person rating one study. It shows a rating session, which holds only what the rater may see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QPlainTextEdit, QStackedWidget, QWidget
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QAbstractScrollArea,
+    QApplication,
+    QLineEdit,
+    QMessageBox,
+    QPlainTextEdit,
+    QStackedWidget,
+    QWidget,
+)
 
 from earwitness.domain.errors import EarwitnessError, InputError, StorageError
-from earwitness.domain.progress import hold_back, time_left
+from earwitness.domain.progress import hold_back
 from earwitness.domain.rating import reserved_keys
-from earwitness.domain.rating.rating import Slot
+from earwitness.domain.studies.item import Item
 from earwitness.domain.studies.rubric import Target
-from earwitness.domain.studies.study import State
 from earwitness.ui.actions import BY_NAME, COMMANDS
 from earwitness.ui.context import Context
-from earwitness.ui.key_names import key_name
-from earwitness.ui.page import StudyPicker
+from earwitness.ui.key_names import is_shifted, key_name
+from earwitness.ui.rating.asked_turns import TurnPointer
+from earwitness.ui.rating.bars import BottomBar, TopBar
+from earwitness.ui.rating.bookmark import Bookmark
 from earwitness.ui.rating.closing import Closing
-from earwitness.ui.rating.form import RatingForm, describe
+from earwitness.ui.rating.find_bar import FindBar
+from earwitness.ui.rating.form import RatingForm
 from earwitness.ui.rating.guidelines import GuidelinesDialog
+from earwitness.ui.rating.item_list import ItemListDialog
 from earwitness.ui.rating.item_view import ItemView
+from earwitness.ui.rating.item_with_form import ItemWithForm
+from earwitness.ui.rating.narrator import Narrator
 from earwitness.ui.rating.pair_view import PairView
 from earwitness.ui.team.sending_back import send_back
+from earwitness.ui.widgets.announcing import announce
 from earwitness.ui.widgets.autosave import Autosave
-from earwitness.ui.widgets.basic import STRETCH, bar, card, column, field, holding, row
+from earwitness.ui.widgets.basic import column, field
 from earwitness.ui.widgets.coded_reader import CodedReader
-from earwitness.ui.widgets.controls import KeyHint, Pill, Readout, WrappingButton
 from earwitness.ui.widgets.messages import inform
-from earwitness.ui.widgets.reader import Mark
+from earwitness.ui.widgets.theme import enlarge
+from earwitness.workflows.rating.own_items import Which
 from earwitness.workflows.rating.rating_session import RatingSession
+from earwitness.workflows.rating.reading_places import ReadingPlaces
 
-_HINTS = ("submit", "undo", "skip", "not_applicable", "flag", "guidelines")
 _BY_KEY = {command.key: command.name for command in COMMANDS if command.page == "Rate" and command.key}
+_PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 
 
 class _Place(NamedTuple):
@@ -50,31 +65,31 @@ class RatingScreen(QWidget):
         self._context = context
         self.session = session
         self._shown = _NOWHERE
-        self._pointed = 0  # the turn that Space would mark
         self._pending = session.tally.pending
         self._note_shown = ""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Rating screen")
 
-        self.picker = StudyPicker(context, "Rate")
-        self.blind = Pill()
-        self.state = Pill()
-        self.picker.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.count = Readout(13)
-        self._bar = bar("Items rated")
-        self.status = Readout(12)
-        self._bar.setFixedWidth(160)
-        is_coded = any(criterion.marks_passages for criterion in session.rubric.criteria)
-        size = context.settings.text_size
-        self.item_view = PairView(size) if session.is_side_by_side else ItemView(size, is_coded)
+        self._top = TopBar(context, self.do)
+        self._bottom = BottomBar(self.do)
+        self.picker = self._top.picker
+        self.blind = self._top.blind
+        self.state = self._top.state
+        self.count = self._top.count
+        self.status = self._bottom.status
+        self.item_view = _view_for(session, context.settings.text_size)
         self.reader = self.item_view.reader
         self.reader.mutes_interviewer = all(c.target is not Target.INTERVIEWER_TURN for c in session.rubric.criteria)
         self.reader.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.reader.installEventFilter(self)
-        self.reader.turn_clicked.connect(lambda turn: self.perform(partial(self._choose_turn, turn)))
+        self._pointer = TurnPointer(session, self.reader)
+        self.reader.turn_clicked.connect(lambda turn: self.perform(partial(self._pointer.choose, turn)))
+        self._bookmark = Bookmark(self.item_view, ReadingPlaces(context.settings, session.rater))
+        self.find_bar = FindBar(lambda: self.item_view.readers)
+        self.find_bar.left.connect(lambda: self.focus_target.setFocus())
         self.form = RatingForm(session, self.perform)
         if isinstance(self.reader, CodedReader):
             self.form.mark_in(self.reader)
+        self._narrator = Narrator(self, session, self.form)
         self.note = field("Note", f"Note ({reserved_keys.NOTE})")
         self.note.editingFinished.connect(self.save_typing)
         self.closing = Closing(
@@ -83,41 +98,26 @@ class RatingScreen(QWidget):
             partial(self.do, "compare"),
             partial(send_back, context) if context.project.packet else None,
         )
-        self.hints = {name: KeyHint(BY_NAME[name]) for name in _HINTS}
-        self.hints |= {name: KeyHint(BY_NAME[name], "") for name in ("back", "forward")}
-        for name, hint in self.hints.items():
-            hint.clicked.connect(lambda _=False, name=name: self.do(name))
-
-        for watched in (*self.form.editors, self.closing.skipped):
-            watched.installEventFilter(self)
-
+        self.item_with_form = ItemWithForm(self.item_view, self.form, self.note)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self._item_with_form(is_coded))
+        self._pages.addWidget(self.item_with_form)
         self._pages.addWidget(self.closing)
-        moves = row(self.hints["back"], self.hints["forward"], spacing=4)
-        self.setLayout(
-            column(
-                row(self.picker, self.blind, self.state, (self.count, 1), self._bar, 4, moves),
-                (self._pages, 1),
-                row(*(self.hints[name] for name in _HINTS), (self.status, 1), spacing=9),
-                spacing=10,
-            )
-        )
+        self.setLayout(column(self._top, self.find_bar, (self._pages, 1), self._bottom, spacing=10))
+        self._take_keys()
         self._autosave = Autosave(self, self._stash_typing)
         self.note.textEdited.connect(self._autosave.typed)
         self.form.typed.connect(self._autosave.typed)
+        self._restyle()
         context.restyled.connect(self._restyle)
 
-    def _item_with_form(self, is_coded: bool) -> QWidget:
-        """Sets the form beside the item, or under a pair, which needs the whole width."""
-        if self.session.is_side_by_side:
-            self.note.setFixedWidth(170)
-            panel = card(row((self.form, 1), column(STRETCH, self.note, margins=(0, 0, 11, 8)), spacing=0), padding=3)
-            panel.setFixedHeight(self.form.height_under_a_pair)
-            return holding(column((self.item_view, 1), panel, spacing=10))
-        panel = card((self.form, 1), row(self.note, margins=(14, 0, 14, 13)), padding=3)
-        panel.setFixedWidth(300 if is_coded else 370)  # The codes in the margin need the room.
-        return holding(row((card(self.item_view, padding=4), 1), panel, spacing=14))
+    def _take_keys(self) -> None:
+        """Claims keys from widgets that would keep them. A shortcut comes before a button, but not before typing."""
+        for watched in (self.reader, *self.form.editors, self.closing.skipped):
+            watched.installEventFilter(self)
+        for key, pages in (("Space", 1), ("Shift+Space", -1)):
+            QShortcut(QKeySequence(key), self).activated.connect(partial(self._scroll, pages))
+        for name in ("items", "find"):
+            QShortcut(QKeySequence(BY_NAME[name].key), self, autoRepeat=False).activated.connect(partial(self.do, name))
 
     @property
     def focus_target(self) -> QWidget:
@@ -133,6 +133,11 @@ class RatingScreen(QWidget):
             self._guidelines()
         if not self.session.tally.done:
             self.status.show_text(f"Space scrolls {'both sides' if self.session.is_side_by_side else 'the excerpt'}.")
+
+    def leave(self) -> None:
+        """Saves what has been typed, and how far the item has been read."""
+        self.save_typing()
+        self._bookmark.save()
 
     def take_in_changes(self) -> None:
         """Shows changes made elsewhere, unless the rater is typing."""
@@ -150,6 +155,9 @@ class RatingScreen(QWidget):
             "resume": session.resume,
             "compare": lambda: session.compare() if session.may_compare else "There is no judge to compare with yet.",
             "guidelines": self._guidelines,
+            "items": partial(self._list_items, Which.ALL),
+            "flagged_items": partial(self._list_items, Which.FLAGGED),
+            "skipped_items": partial(self._list_items, Which.SKIPPED),
         }
         on_an_item: dict[str, Callable[[], object]] = {
             "submit": self._submit,
@@ -159,14 +167,16 @@ class RatingScreen(QWidget):
             "forward": session.forward,
             "up": lambda: session.move_cursor(session.cursor - 1),
             "down": lambda: session.move_cursor(session.cursor + 1),
-            "next_turn": partial(self._point, 1),
-            "previous_turn": partial(self._point, -1),
-            "mark_turn": lambda: self._choose_turn(self._pointed) if self._pointed else self._scroll(1),
+            "next_turn": partial(self._pointer.move, 1),
+            "previous_turn": partial(self._pointer.move, -1),
+            "mark_turn": self._pointer.mark,
         }
         if name in anywhere:
             self.perform(anywhere[name])
         elif session.item and name in on_an_item:
             self.perform(on_an_item[name])
+        elif session.item and name == "find":
+            self.find_bar.begin()
         elif session.item and name == "note":
             self.note.setFocus()
             self.note.end(False)
@@ -182,6 +192,7 @@ class RatingScreen(QWidget):
             said = action()
         except InputError as error:
             self.status.show_text(error.cause, "bad")
+            announce(self, error.cause)
         except StorageError as error:
             self.status.show_text("Not saved", "bad")
             if self._context.refusals is not None:
@@ -192,7 +203,7 @@ class RatingScreen(QWidget):
                 again.clicked.connect(lambda: QTimer.singleShot(0, self, partial(self.perform, action)))
                 box.setDefaultButton(again)
         else:
-            self._display()
+            self._display(said if isinstance(said, str) else "")
             if isinstance(said, str):
                 self.status.show_text(said)
             else:
@@ -205,14 +216,18 @@ class RatingScreen(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = key_name(event)
-        if event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
-            self._scroll(1 if event.key() == Qt.Key.Key_PageDown else -1)
+        if event.key() in _PAGE_KEYS:
+            self._scroll(_PAGE_KEYS[Qt.Key(event.key())])
+        elif key == "Space":
+            self._scroll(-1 if is_shifted(event) else 1)
         elif self.session.item and not self.note.hasFocus() and self.form.input.take_key(event):
             return
         elif event.isAutoRepeat():
             return  # A key held down must not answer the next question, or the next item.
         elif event.key() == Qt.Key.Key_Escape or (self.note.hasFocus() and key == "Enter"):
             self.save_typing()
+            if event.key() == Qt.Key.Key_Escape:
+                self.find_bar.leave()
             self.setFocus()
         elif self.note.hasFocus():
             return
@@ -220,11 +235,13 @@ class RatingScreen(QWidget):
             self.closing.go_on()
         elif self.session.item and (action := self.form.input.action_for(key)):
             self.perform(action)
+        elif is_shifted(event) and f"Shift+{key}" in _BY_KEY:
+            self.do(_BY_KEY[f"Shift+{key}"])
         elif key in _BY_KEY:
             self.do(_BY_KEY[key])
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Lets the keys rate when text has been selected, and undo and the arrows work from an empty field."""
+        """Lets the keys rate when text has been selected, and undo, Space and the arrows work from an empty field."""
         if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
             return False
         key = key_name(event)
@@ -232,10 +249,10 @@ class RatingScreen(QWidget):
             if self.session.item and self.form.input.take_key(event):
                 return True
             is_ours = bool(key.strip())
-        elif watched is self.closing.skipped and key == "Enter":
+        elif watched is self.closing.skipped and (key == "Enter" or event.text().isalpha()):
             is_ours = True
         else:
-            is_ours = key in ("Left", "Right", BY_NAME["undo"].key) and not self._field_is_in_use(watched)
+            is_ours = key in ("Left", "Right", "Space", BY_NAME["undo"].key) and not self._field_is_in_use(watched)
         if is_ours:
             self.keyPressEvent(event)
         return is_ours
@@ -270,16 +287,23 @@ class RatingScreen(QWidget):
             self.status.show_text(error.cause if isinstance(error, InputError) else "Not saved", "bad")
 
     def _scroll(self, pages: int) -> None:
-        for reader in (self.reader, *self.item_view.panes):
-            scroll = reader.verticalScrollBar()
-            scroll.setValue(scroll.value() + pages * scroll.pageStep() * 4 // 5)
+        areas: Sequence[QAbstractScrollArea] = self.item_view.readers
+        if self.session.item is None:
+            areas = [self.closing.skipped]
+        elif self.form.area.hasFocus():
+            areas = [self.form.area]
+        for area in areas:
+            scroll = area.verticalScrollBar()
+            scroll.setValue(scroll.value() + pages * (scroll.pageStep() * 4 // 5))
 
     def _submit(self) -> str | None:
         cursor = self.session.cursor
         self.session.has_overruled = False
-        if self.session.submit() or self.session.cursor != cursor:
-            return "Saved in place of the answer from another window." if self.session.has_overruled else None
-        return "Answer this question first."
+        if self.session.submit():
+            self._bookmark.forget()
+        elif self.session.cursor == cursor:
+            return "Answer this question first."
+        return "Saved in place of the answer from another window." if self.session.has_overruled else None
 
     def _undo(self) -> str:
         undone = self.session.undo()
@@ -288,137 +312,68 @@ class RatingScreen(QWidget):
     def _guidelines(self) -> None:
         GuidelinesDialog(self, self.session.rubric, self._context.settings.text_size).open()
 
+    def _list_items(self, which: Which) -> None:
+        items = self.session.own_items()
+
+        def go_to(position: int) -> None:
+            self.perform(lambda: self.session.go_to(items.position_now(position)))
+
+        ItemListDialog(self, items, which, self.session.position, go_to).open()
+
     def _restyle(self) -> None:
         self.item_view.restyle(self._context.settings.text_size)
-        for entry in self.form.findChildren(WrappingButton):
-            entry.restyle()
+        self.item_with_form.restyle()
+        self.closing.restyle()
+        self._bottom.restyle()
+        enlarge(self.find_bar)
+        self.find_bar.tint()
 
-    def _choose_turn(self, turn: int) -> None:
-        if self.session.question.criterion.marks_turns:
-            self.session.toggle_turn(turn)
-        else:
-            self.session.move_cursor(_asked_turns(self.session)[turn])
-
-    def _point(self, step: int) -> None:
-        """Moves to the next or previous of the turns that the current criterion is about."""
-        question = self.session.question
-        turns = list(_asked_turns(self.session))
-        if not turns:
-            return
-        current = self._pointed if question.criterion.marks_turns else question.turns[0]
-        index = turns.index(current) + step if current else 0
-        turn = turns[max(0, min(index, len(turns) - 1))]
-        if question.criterion.marks_turns:
-            self._pointed = turn
-            self.reader.scroll_to(turn)
-        else:
-            self._choose_turn(turn)
-
-    def _display(self) -> None:
+    def _display(self, message: str = "") -> None:
+        """Shows the session. A screen reader is given the message first."""
         session = self.session
-        self._show_progress()
-        self._show_state()
-        has_ended = session.item is None
-        if self._pages.currentIndex() != int(has_ended):
-            self._pages.setCurrentIndex(int(has_ended))
-            for name in set(_HINTS) - {"undo", "guidelines"}:
-                self.hints[name].setVisible(not has_ended)
-        if session.item is None:
+        if session.tally.pending != self._pending:
+            self._context.rated.emit(session.tally.pending - self._pending)
+            self._pending = session.tally.pending
+        self._top.display(session)
+        self._bottom.display(session)
+        place = _Place(session.item.id, session.cursor) if session.item else _NOWHERE
+        if place.item != self._shown.item:
+            self.find_bar.leave()
+            self._bookmark.leave()
+        if self._pages.currentIndex() != int(session.item is None):
+            self._pages.setCurrentIndex(int(session.item is None))
+        if session.item:
+            self._display_item(session.item, place)
+            self._narrator.tell(message, self.state.accessibleName(), self._pointer.turn)
+        else:
             self._shown = _NOWHERE
             self.closing.display(session)
             self.focus_target.setFocus()
-            return
-        place = _Place(session.item.id, session.cursor)
+            self._narrator.tell(message, self.closing.words, 0)
+
+    def _display_item(self, item: Item, place: _Place) -> None:
+        session = self.session
         is_new_item = place.item != self._shown.item
         has_moved = place != self._shown
         self._shown = place
         if is_new_item:
-            self.item_view.show_item(session.item.view)
+            self.item_view.show_item(item.view)
         if is_new_item or self.note.text().strip() != session.note:
             self.note.setText(session.note)
             self.note.setCursorPosition(0)
         self._note_shown = self.note.text().strip()
         self.form.display(moved=has_moved)
         if has_moved:
-            self._pointed = 0
+            self._pointer.reset()
             self.focus_target.setFocus()
-            if len(session.question.turns) == 1:
-                self.reader.scroll_to(session.question.turns[0])
-        self.reader.set_marks(_marks(session, self._pointed))
-
-    def _show_progress(self) -> None:
-        session = self.session
-        tally = session.tally
-        if tally.pending != self._pending:
-            self._context.rated.emit(tally.pending - self._pending)
-            self._pending = tally.pending
-        if session.item:
-            where = f"{session.position:,} of {tally.total:,}"
-        else:
-            where = f"{tally.done:,} of {tally.total:,} rated"
-        left = session.seconds_left
-        self.count.show_text(f"{where} · {time_left(left)}" if left and tally.pending else where)
-        self._bar.setMaximum(tally.total)
-        self._bar.setValue(tally.done)
-
-    def _show_state(self) -> None:
-        session = self.session
-        has_judge = bool(session.judge and session.judge.answers)
-        self.blind.show_text(_blindness(session, has_judge), caution=not session.is_blind and not session.is_practice)
-        states = []
-        if session.state is State.DONE:
-            states.append("Submitted")
-        elif session.state is State.SKIPPED:
-            states.append("Skipped")
-        if has_judge and not session.is_practice:
-            states.append("Judge shown")
-        if session.flagged:
-            states.append("Flagged")
-        self.state.show_text(" · ".join(states), caution=True)
-        self.hints["submit"].rename("Next" if session.state is State.DONE else BY_NAME["submit"].text)
-        self.hints["flag"].setChecked(session.flagged)
-        self.hints["submit"].setChecked(bool(session.item) and session.is_complete)
+        if is_new_item:
+            self._bookmark.open(item.id)
+        self._pointer.show()
 
 
-def _blindness(session: RatingSession, has_judge: bool) -> str:
-    if not session.item:
-        return ""
-    if session.is_practice:
-        return "Practice"
-    if session.is_key:
-        return "Gold"
-    if has_judge:
-        return ""
-    return "Blind" if session.is_blind else "Others' answers seen"
-
-
-def _asked_turns(session: RatingSession) -> dict[int, int]:
-    """Returns the turns that the current criterion is about, each with the index of its question."""
-    current = session.question
-    found = {}
-    for index, question in enumerate(session.questions):
-        if question.criterion is current.criterion and question.facet == current.facet:
-            for turn in question.turns:
-                found[turn] = index
-    return found
-
-
-def _marks(session: RatingSession, pointed_at: int) -> dict[int, Mark]:
-    """Returns how each turn is shown while the current criterion is about it."""
-    question = session.question
-    criterion = question.criterion
-    marked = session.marked_turns(question)
-    found = {}
-    for number, (turn, index) in enumerate(_asked_turns(session).items(), 1):
-        slot = Slot(criterion.name, turn, question.facet)
-        judge = ""
-        if session.judge and slot in session.judge.answers:
-            judge = f"{session.judge.title}: {describe(criterion, session.judge.answers[slot])}"
-        if criterion.marks_turns:
-            key = str(number) if number <= 9 else ""
-            caption = "✓ Marked" if turn in marked else ""
-            found[turn] = Mark(key, caption, turn in marked, turn == pointed_at, judge)
-        else:
-            own = describe(criterion, session.answers.get(slot))
-            found[turn] = Mark("", own, index == session.cursor, judge=judge)
-    return found
+def _view_for(session: RatingSession, size: int) -> ItemView | PairView:
+    if session.is_side_by_side:
+        return PairView(size)
+    criteria = session.rubric.criteria
+    numbered = {criterion.asked_of_each for criterion in criteria if criterion.asked_of_each}
+    return ItemView(size, any(criterion.marks_passages for criterion in criteria), numbered)

@@ -25,7 +25,7 @@ from earwitness.ui.transcripts.unblinded import passages
 from earwitness.ui.widgets import painting
 from earwitness.ui.widgets.autosave import Autosave
 from earwitness.ui.widgets.basic import is_enter, lines
-from earwitness.ui.widgets.reader import Reader
+from earwitness.ui.widgets.reader import Reader, direction_of
 from earwitness.ui.widgets.theme import colours, font
 
 EDITING_KEYS = (
@@ -210,6 +210,9 @@ class TurnsView(Reader):
         text = self.turns[self.at].text
         self.scroll_to(self.at + 1)
         self.editor.setFont(font(self._size))
+        option = self.editor.document().defaultTextOption()
+        option.setTextDirection(direction_of(text))
+        self.editor.document().setDefaultTextOption(option)
         self.editor.setPlainText(text)
         cursor = self.editor.textCursor()
         start = stop = len(text)

@@ -1,12 +1,10 @@
 """Turns with their coded passages behind the words, and the codes' names in the margin."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTextBlock, QTextCursor
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.colours import colour_of_code
@@ -15,13 +13,14 @@ from earwitness.domain.passages.passage import Passage
 from earwitness.domain.passages.selection import Place
 from earwitness.domain.studies.shown_turns import ShownTurn
 from earwitness.ui.widgets import painting
-from earwitness.ui.widgets.reader import Mark, Reader
-from earwitness.ui.widgets.theme import colours, font
+from earwitness.ui.widgets.place_reader import PlaceReader
+from earwitness.ui.widgets.reader import Mark
+from earwitness.ui.widgets.theme import colours, font, reading_size
 
 _MARGIN = 124  # pixels
 _LANE = 4  # the width that each bar in the margin takes
 _LANES = 4
-_ROW = 17  # the height of a name in the margin
+_LARGEST_NAME = 17  # pixels. The margin would hold too little of a larger one.
 
 
 class Coded(NamedTuple):
@@ -45,18 +44,7 @@ def as_coded(passages: Iterable[Passage], codebook: Codebook, whose: str = "") -
     return found
 
 
-def _positions_in(text: str) -> Sequence[int]:
-    """Returns Qt's position for each offset in a turn. It counts an emoji twice, and the reader shows CR LF as one."""
-    if text.isascii() and "\r" not in text:
-        return range(len(text) + 1)
-    widths = [2 if character > "\uffff" else 1 for character in text]
-    for at in range(len(text) - 1):
-        if text.startswith("\r\n", at):
-            widths[at + 1] = 0
-    return [0, *accumulate(widths)]
-
-
-class CodedReader(Reader):
+class CodedReader(PlaceReader):
     """Only what is in view is painted, so the number of passages hardly matters."""
 
     selected = Signal(object, object)  # two places, by the mouse; they are the same for a click
@@ -66,7 +54,6 @@ class CodedReader(Reader):
         self.beside = _MARGIN if has_margin else 0
         self.coded: Sequence[Coded] = ()
         self.current: Passage | None = None
-        self._positions: dict[int, Sequence[int]] = {}
         super().__init__(name, size)
         self.margin = _Margin(self)
         self.margin.setVisible(has_margin)
@@ -75,7 +62,6 @@ class CodedReader(Reader):
     def show_passages(self, passages: Sequence[ShownTurn], marks: Mapping[int, Mark] | None = None) -> None:
         if passages is not self._passages:
             self.coded = ()
-            self._positions = {}
         super().show_passages(passages, marks)
 
     def show_coded(self, coded: Sequence[Coded], current: Passage | None = None) -> None:
@@ -87,10 +73,7 @@ class CodedReader(Reader):
 
     def select(self, start: Place, end: Place) -> None:
         """Selects the text between two places, without scrolling."""
-        cursor = QTextCursor(self.document())
-        cursor.setPosition(self._position(start))
-        cursor.setPosition(self._position(end), QTextCursor.MoveMode.KeepAnchor)
-        self._set_cursor(cursor)
+        self._set_cursor(self.cursor_over(start, end))
 
     def deselect(self) -> None:
         """Selects nothing, without scrolling."""
@@ -101,51 +84,6 @@ class CodedReader(Reader):
         scrolled = self.verticalScrollBar().value()
         self.setTextCursor(cursor)
         self.verticalScrollBar().setValue(scrolled)
-
-    def bring_into_view(self, place: Place) -> None:
-        """Scrolls a place to a third of the way down, unless it is in view with a line to spare."""
-        self.area_of(min(place.turn + 8, len(self._passages)))  # This lays the text out, so the scroll bar reaches.
-        top, bottom = self._line_at(place)
-        height = self.viewport().height()
-        if top < bottom - top or bottom > height - (bottom - top):
-            self.verticalScrollBar().setValue(self.verticalScrollBar().value() + top - height // 3)
-
-    def place_at(self, point: QPoint) -> Place:
-        """Returns the place nearest to a point of the viewport."""
-        return self._place(self.cursorForPosition(point).position())
-
-    def is_right_to_left(self, turn: int) -> bool:
-        """Says whether a turn is set from the right."""
-        return self._block(turn).textDirection() is Qt.LayoutDirection.RightToLeft
-
-    def _block(self, turn: int) -> QTextBlock:
-        self.set_through(turn)
-        return self.document().findBlockByNumber(2 * turn - 1)
-
-    def _positions_of(self, turn: int) -> Sequence[int]:
-        if turn not in self._positions:
-            self._positions[turn] = _positions_in(self._passages[turn - 1].text)
-        return self._positions[turn]
-
-    def _position(self, place: Place) -> int:
-        return self._block(place.turn).position() + self._positions_of(place.turn)[place.offset]
-
-    def _place(self, position: int) -> Place:
-        block = self.document().findBlock(position)
-        turn, is_text = divmod(block.blockNumber(), 2)
-        return Place(turn + 1, bisect_left(self._positions_of(turn + 1), position - block.position()) * is_text)
-
-    def _origin(self, block: QTextBlock) -> QPointF:
-        """Returns where a block's lines are measured from, in the viewport."""
-        self.document().documentLayout().blockBoundingRect(block)  # which lays it out
-        return block.layout().position() - QPointF(0, self.verticalScrollBar().value())
-
-    def _line_at(self, place: Place) -> tuple[int, int]:
-        """Returns the top and the bottom of the line that has a place."""
-        block = self._block(place.turn)
-        top = self._origin(block).y()
-        line = block.layout().lineForTextPosition(self._positions_of(place.turn)[place.offset])
-        return round(top + line.y()), round(top + line.y() + line.height())
 
     def in_view(self) -> Iterator[tuple[Coded, int, int]]:
         """Yields each passage that has a line in the viewport, with its top and bottom."""
@@ -216,6 +154,10 @@ class CodedReader(Reader):
             self.selected.emit(self._place(cursor.selectionStart()), self._place(cursor.selectionEnd()))
 
 
+def _name_size() -> int:
+    return min(reading_size(12), _LARGEST_NAME)
+
+
 class _Margin(QWidget):
     """A bar beside each passage in view, and its code's name."""
 
@@ -230,13 +172,14 @@ class _Margin(QWidget):
         lanes = [-1] * _LANES  # how far down each is taken
         free = 0
         left = _LANES * _LANE + 3
+        row = _name_size() + 5
         for each, top, bottom in sorted(self._reader.in_view(), key=lambda entry: entry[1]):
             lane = next((at for at, taken in enumerate(lanes) if taken <= max(top, 0)), _LANES - 1)
             lanes[lane] = max(lanes[lane], bottom)
             free = max(free, top)
             bar = QRect(lane * _LANE, top + 1, _LANE - 1, bottom - top - 2)
-            found.append((QRect(left, free + 1, self.width() - left, _ROW), each, bar))
-            free += _ROW
+            found.append((QRect(left, free + 1, self.width() - left, row), each, bar))
+            free += row
         return found
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -247,7 +190,7 @@ class _Margin(QWidget):
                 is_current = each.passage == self._reader.current and not each.is_others
                 tint = QColor(each.colour)
                 tint.setAlphaF(0 if each.is_others else 0.26)
-                face = font(12, 600 if is_current else 400)
+                face = font(_name_size(), 600 if is_current else 400)
                 name = area.adjusted(0, 0, min(0, painting.width(each.name, face) + 9 - area.width()), -1)
                 painting.box(painter, name, tint.name(QColor.NameFormat.HexArgb), tokens.ink if is_current else "", 3)
                 painting.line(painter, name.adjusted(4, 0, -4, 0), each.name, face, tokens.ink)

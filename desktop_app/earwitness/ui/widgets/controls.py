@@ -4,12 +4,12 @@ from math import ceil
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QPixmapCache
-from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy
 
 from earwitness.ui.actions import Command
 from earwitness.ui.widgets import painting
 from earwitness.ui.widgets.basic import no_mnemonic
-from earwitness.ui.widgets.theme import colours, font, reading_font
+from earwitness.ui.widgets.theme import colours, font, reading_font, reading_size
 
 
 class KeyedButton(QAbstractButton):
@@ -19,6 +19,7 @@ class KeyedButton(QAbstractButton):
 
     def __init__(self, name: str) -> None:
         super().__init__()
+        self._is_checked = False
         self.setText(no_mnemonic(name))
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -30,8 +31,18 @@ class KeyedButton(QAbstractButton):
         if self.takes_double_clicks:
             super().mouseDoubleClickEvent(event)
 
-    def nextCheckState(self) -> None:
-        """A click checks nothing. The button is checked when its answer has been saved."""
+    def isChecked(self) -> bool:
+        return self._is_checked
+
+    def setChecked(self, is_checked: bool) -> None:
+        """Lights the button. Qt is not told, since it would then present it to a screen reader as a check box."""
+        if is_checked != self._is_checked:
+            self._is_checked = is_checked
+            self.describe()
+            self.update()
+
+    def describe(self) -> None:
+        """Puts what the button now shows into words, for a screen reader."""
 
 
 class WrappingButton(KeyedButton):
@@ -96,9 +107,14 @@ class OptionButton(WrappingButton):
         self.key = key
         self._name = name
         self._anchor = anchor
-        self.setCheckable(True)
-        self.setAccessibleDescription(anchor)
         self.choosers: tuple[str, ...] = ()
+        self.describe()
+
+    def describe(self) -> None:
+        self.setAccessibleName(f"{self._name}, chosen" if self.isChecked() else self._name)
+        key = f"Key {self.key}." if self.key else ""
+        choosers = f"Chosen by: {', '.join(self.choosers)}." if self.choosers else ""
+        self.setAccessibleDescription(" ".join(filter(None, [key, self._anchor, choosers])))
 
     def show_choosers(self, you: bool, other: str) -> None:
         """Shows who chose this option: you, another rater who is named, both or neither."""
@@ -107,19 +123,30 @@ class OptionButton(WrappingButton):
             choosers += ("You",)
         if choosers != self.choosers:
             self.choosers = choosers
-            self.setAccessibleDescription(" ".join([self._anchor, *choosers]))
+            self.describe()
             self._heights.clear()
             self.updateGeometry()
             self.update()
 
-    @property
-    def _pills_width(self) -> int:
-        return sum(painting.pill_width(chooser) + 4 for chooser in self.choosers)
+    def _areas(self, width: int) -> tuple[QRect, QRect, QRect]:
+        """Returns the areas of the name, the choosers and the anchor. Choosers that would crowd the name go below."""
+        size = reading_size(12)
+        left = 34 + size
+        room = width - left - 10
+        pills = sum(painting.pill_width(chooser, size) + 4 for chooser in self.choosers)
+        is_crowded = pills > room // 2
+        name = QRect(left, 9, room if is_crowded else room - pills, 0)
+        name.setHeight(painting.height(self._name, reading_font(14, 600), name.width()))
+        below = name.top() + name.height() + 1
+        choosers = QRect(width - 3 - pills, 6, pills, size + 8)
+        if is_crowded:
+            choosers.moveTo(left, below + 2)
+            below = choosers.bottom() + 3
+        return name, choosers, QRect(left, below, room, painting.height(self._anchor, reading_font(12), room))
 
     def measure(self, width: int) -> int:
-        name = painting.height(self._name, reading_font(14, 600), width - 56 - self._pills_width)
-        anchor = painting.height(self._anchor, reading_font(12), width - 56)
-        return name + anchor + 19
+        _, _, anchor = self._areas(width)
+        return anchor.top() + anchor.height() + 9
 
     def appearance(self) -> tuple[object, ...]:
         return self.key, self._name, self._anchor, self.isChecked(), self.choosers
@@ -127,19 +154,17 @@ class OptionButton(WrappingButton):
     def draw(self, painter: QPainter) -> None:
         tokens = colours()
         chosen = self.isChecked()
-        inner = self.rect().adjusted(46, 9, -10, 0)
+        size = reading_size(12)
+        name, pill, anchor = self._areas(self.width())
         edge = tokens.people if chosen or self.underMouse() else tokens.line
         painting.box(painter, self.rect(), tokens.people_tint if chosen else "", edge)
-        painting.key_cap(painter, 11, self.height() // 2, self.key, chosen)
-        name = inner.adjusted(0, 0, -self._pills_width, 0)
-        left = self.width() - 3
-        for chooser in self.choosers:
-            left -= painting.pill_width(chooser) + 4
-            area = QRect(left, 6, painting.pill_width(chooser), 20)
-            painting.pill(painter, area, chooser, caution=chooser != "You", on_tint=chosen)
+        painting.key_cap(painter, 11, self.height() // 2, self.key, chosen, size)
+        for chooser in reversed(self.choosers):
+            pill.setWidth(painting.pill_width(chooser, size))
+            painting.pill(painter, pill, chooser, caution=chooser != "You", on_tint=chosen, size=size)
+            pill.translate(pill.width() + 4, 0)
         painting.text(painter, name, self._name, reading_font(14, 600), tokens.ink, painting.WRAPPED)
-        inner.adjust(0, painting.height(self._name, reading_font(14, 600), name.width()) + 1, 0, 0)
-        painting.text(painter, inner, self._anchor, reading_font(12), tokens.muted, painting.WRAPPED)
+        painting.text(painter, anchor, self._anchor, reading_font(12), tokens.muted, painting.WRAPPED)
 
 
 class QuestionButton(WrappingButton):
@@ -151,67 +176,86 @@ class QuestionButton(WrappingButton):
         self._question = question
         self.is_current = False
         self.status = ""
+        self.describe()
+
+    def describe(self) -> None:
+        current = "Current question" if self.is_current else ""
+        self.setAccessibleDescription(". ".join(filter(None, [self._count, current, self.status])))
 
     def show_state(self, is_current: bool, status: str) -> None:
         """Shows whether this is the question being answered, and its answer so far."""
         if (is_current, status) != (self.is_current, self.status):
             self.is_current = is_current
             self.status = status
-            self.setAccessibleDescription(status)
+            self.describe()
             self.update()
 
     def measure(self, width: int) -> int:
-        return 22 + painting.height(self._question, reading_font(15, 600), width)
+        return reading_size(12) + 10 + painting.height(self._question, reading_font(15, 600), width)
 
     def appearance(self) -> tuple[object, ...]:
         return self._count, self._question, self.is_current, self.status
 
     def draw(self, painter: QPainter) -> None:
         tokens = colours()
-        width = self.width()
-        painting.text(painter, QRect(0, 0, width, 16), self._count, font(12), tokens.muted)
-        painting.line(painter, QRect(64, 0, width - 64, 16), self.status, font(12, 600), tokens.people, painting.RIGHT)
+        size = reading_size(12)
+        above = QRect(0, 0, self.width(), size * 4 // 3)
+        painting.text(painter, above, self._count, font(size), tokens.muted)
+        above.setLeft(min(painting.width(self._count, font(size)) + 12, self.width() // 2))
+        face = painting.fitting(self.status, size, above.width())
+        painting.line(painter, above, self.status, face, tokens.people, painting.RIGHT)
         ink = tokens.ink if self.is_current or self.underMouse() else tokens.muted
-        painting.text(
-            painter, self.rect().adjusted(0, 22, 0, 0), self._question, reading_font(15, 600), ink, painting.WRAPPED
-        )
+        below = self.rect().adjusted(0, size + 10, 0, 0)
+        painting.text(painter, below, self._question, reading_font(15, 600), ink, painting.WRAPPED)
 
 
 class KeyHint(KeyedButton):
     """A command's key and name, which can also be clicked."""
 
-    def __init__(self, command: Command, name: str | None = None) -> None:
+    def __init__(self, command: Command, name: str | None = None, when_lit: str = "") -> None:
+        """`when_lit` is what a screen reader is told in place of its being lit."""
         super().__init__(command.text)
         self._key = command.printed_key
-        self._name = command.text if name is None else name
-        self.setCheckable(True)
+        self._name = self._widest = command.text if name is None else name
+        self._when_lit = when_lit
         self.setToolTip(command.text)
         self.takes_double_clicks = command.name in ("back", "forward", "undo")
-        width = painting.cap_width(self._key)
-        if self._name:
-            width += painting.width(self._name, font(12)) + 12
-        self.setFixedSize(width, 26)
+        self.describe()
+        self.restyle(12)
+
+    def describe(self) -> None:
+        self.setAccessibleDescription(f"Key {self._key}. {self._when_lit if self.isChecked() else ''}".strip())
+
+    def restyle(self, size: int) -> None:
+        """Sets the size of the text."""
+        self._size = size
+        width = painting.cap_width(self._key, size)
+        if self._widest:
+            width += painting.width(self._widest, font(size)) + 12
+        self.setFixedSize(width, size + 14)
 
     def rename(self, name: str) -> None:
         """Changes the name. The hint keeps its size, so the new one must be no wider."""
         if name != self._name:
             self._name = name
+            self.setAccessibleName(name)
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         tokens = colours()
         with QPainter(self) as painter:
-            cap = painting.key_cap(painter, 0, self.height() // 2, self._key, self.isChecked())
+            cap = painting.key_cap(painter, 0, self.height() // 2, self._key, self.isChecked(), self._size)
             ink = tokens.people if self.isChecked() or self.underMouse() else tokens.muted
-            painting.text(painter, self.rect().adjusted(cap.width() + 6, 0, 0, 0), self._name, font(12), ink)
+            painting.text(painter, self.rect().adjusted(cap.width() + 6, 0, 0, 0), self._name, font(self._size), ink)
 
 
-class Pill(QWidget):
-    """A few words on a rounded tint."""
+class Pill(QLabel):
+    """A few words on a rounded tint. It is a label only so that a screen reader takes it for text."""
 
     def __init__(self) -> None:
         super().__init__()
         self._caution = False
+        self.setFixedSize(0, 22)
 
     def show_text(self, text: str, caution: bool = False) -> None:
         """Shows this text, or takes no room if it is empty."""
@@ -226,16 +270,21 @@ class Pill(QWidget):
             painting.pill(painter, self.rect(), self.accessibleName(), self._caution)
 
 
-class Readout(QWidget):
-    """A line that changes with every key. Unlike a label, it never asks for a new layout."""
+class Readout(QLabel):
+    """A line that changes with every key. Unlike a plain label, it never asks for a new layout."""
 
     def __init__(self, size: int, side: int = painting.RIGHT) -> None:
         super().__init__()
-        self._size = size
-        self._side = side
         self._tone = "muted"
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.setMinimumHeight(22)
+        self.restyle(size, side)
+
+    def restyle(self, size: int, side: int) -> None:
+        """Sets the size of the text, and the side that it keeps to."""
+        self._size = size
+        self._side = side
+        self.setMinimumHeight(max(22, size + 8))
+        self.update()
 
     def text(self) -> str:
         return self.accessibleName()

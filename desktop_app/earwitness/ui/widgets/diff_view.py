@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QTextBlockFormat, QTextCursor
 
 from earwitness.domain.verify.diff import Piece, TurnChange
 from earwitness.ui.widgets.document_view import DocumentView, text_format
+from earwitness.ui.widgets.reader import direction_of
 from earwitness.ui.widgets.theme import colours
 
 _MOST_CHANGES = 400
@@ -53,7 +54,9 @@ class DiffView(DocumentView):
             cursor.insertText(f"{place} {number}   ", text_format(12, colours().muted, 600))
             self._insert(cursor, [speaker], 12, 600)
             cursor.insertText("   joined or split" if is_regrouped else "", text_format(12, colours().muted))
-            cursor.insertBlock(QTextBlockFormat())
+            said = QTextBlockFormat()
+            said.setLayoutDirection(direction_of(" ".join(after or before for before, after in text)))
+            cursor.insertBlock(said)
             self._insert(cursor, text, 14, 400)
         if len(changes) > _MOST_CHANGES:
             cursor.insertBlock(spaced)

@@ -9,7 +9,6 @@ LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
 RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 CENTRE = int(Qt.AlignmentFlag.AlignCenter)
 WRAPPED = Qt.TextFlag.TextWordWrap.value
-CAP_HEIGHT = 21
 
 
 def box(painter: QPainter, area: QRect, fill: str, edge: str = "", radius: float = 6) -> None:
@@ -49,26 +48,36 @@ def height(words: str, face: QFont, within: int) -> int:
     return QFontMetrics(face).boundingRect(QRect(0, 0, max(within, 1), 0), WRAPPED, words).height()
 
 
-def cap_width(key: str) -> int:
+def fitting(words: str, size: int, within: int) -> QFont:
+    """Returns the bold font of this size or, if the words would be cut, a smaller one of at least the usual 12."""
+    while size > 12 and width(words, font(size, 600)) > within:
+        size -= 1
+    return font(size, 600)
+
+
+def cap_width(key: str, size: int = 12) -> int:
     """Returns the width of the cap that `key_cap` draws."""
-    return max(24, width(key, font(12)) + 16)
+    return max(size + 12, width(key, font(size)) + 16)
 
 
-def key_cap(painter: QPainter, left: int, middle: int, key: str, lit: bool = False) -> QRect:
+def key_cap(painter: QPainter, left: int, middle: int, key: str, lit: bool = False, size: int = 12) -> QRect:
     """Draws a key as it looks on a keyboard, and returns the area that it takes."""
     tokens = colours()
-    area = QRect(left, middle - CAP_HEIGHT // 2, cap_width(key), CAP_HEIGHT)
+    tall = size + 9
+    area = QRect(left, middle - tall // 2, cap_width(key, size), tall)
     box(painter, area, tokens.people if lit else tokens.ground, tokens.people if lit else tokens.control, 4)
-    text(painter, area, key, font(12), tokens.on_people if lit else tokens.muted, CENTRE)
+    text(painter, area, key, font(size), tokens.on_people if lit else tokens.muted, CENTRE)
     return area
 
 
-def pill_width(words: str) -> int:
+def pill_width(words: str, size: int = 12) -> int:
     """Returns the width that a pill needs for these words."""
-    return width(words, font(12, 600)) + 24
+    return width(words, font(size, 600)) + 24
 
 
-def pill(painter: QPainter, area: QRect, words: str, caution: bool = False, on_tint: bool = False) -> None:
+def pill(
+    painter: QPainter, area: QRect, words: str, caution: bool = False, on_tint: bool = False, size: int = 12
+) -> None:
     """Draws words on a rounded tint. `on_tint` is for a background that has that tint already."""
     tokens = colours()
     if caution:
@@ -79,4 +88,4 @@ def pill(painter: QPainter, area: QRect, words: str, caution: bool = False, on_t
         fill = tokens.people_tint
     box(painter, area, fill, radius=area.height() / 2)
     ink = tokens.caution if caution else tokens.people
-    line(painter, area.adjusted(8, 0, -8, 0), words, font(12, 600), ink, CENTRE)
+    line(painter, area.adjusted(8, 0, -8, 0), words, font(size, 600), ink, CENTRE)

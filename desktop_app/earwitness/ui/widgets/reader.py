@@ -18,11 +18,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
-from earwitness.domain.studies.shown_turns import ShownTurn
+from earwitness.domain.studies.shown_turns import ShownTurn, is_right_to_left
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.ui.widgets import painting
 from earwitness.ui.widgets.document_view import TextView, text_format
-from earwitness.ui.widgets.theme import colours, font
+from earwitness.ui.widgets.theme import colours, font, reading_size
 
 _MEASURE = 76  # characters of average width, at most
 _INSET = 22
@@ -39,6 +39,16 @@ class Mark(NamedTuple):
     chosen: bool = False
     pointed_at: bool = False
     judge: str = ""
+
+
+def heading_ink(role: Role) -> str:
+    """Returns the colour of the heading over one of this role's turns."""
+    return colours().people if role is Role.PARTICIPANT else colours().muted
+
+
+def direction_of(text: str) -> Qt.LayoutDirection:
+    """Returns the direction of most of a text's words. Left to itself, Qt follows the first letter."""
+    return Qt.LayoutDirection.RightToLeft if is_right_to_left(text) else Qt.LayoutDirection.LeftToRight
 
 
 class Reader(TextView):
@@ -64,17 +74,18 @@ class Reader(TextView):
         """Sets the text again, at this size and in the present theme."""
         tokens = colours()
         self._size = max(11, min(32, size))
-        small = max(11, self._size - 4)
-        self._heading = {
-            role: text_format(small, tokens.people if role is Role.PARTICIPANT else tokens.muted, 600) for role in Role
-        }
+        self.heading_size = max(11, min(self._size - 4, reading_size(12)))
+        self._heading = {role: text_format(self.heading_size, heading_ink(role), 600) for role in Role}
         self._ink = text_format(self._size, tokens.ink)
         self._muted = text_format(self._size, tokens.muted)
         self._above = QTextBlockFormat()
-        self._body = QTextBlockFormat()
         self._above.setTopMargin(self._size)
-        self._body.setTopMargin(4)
-        self._body.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+        self._body = {}
+        for direction in (Qt.LayoutDirection.LeftToRight, Qt.LayoutDirection.RightToLeft):
+            body = self._body[direction] = QTextBlockFormat()
+            body.setTopMargin(4)
+            body.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+            body.setLayoutDirection(direction)
         self._fit_measure()
         self.show_passages(self._passages, self.marks)
 
@@ -112,7 +123,7 @@ class Reader(TextView):
             if self._turns_set:
                 cursor.insertBlock(self._above)
             cursor.insertText(*heading)
-            cursor.insertBlock(self._body)
+            cursor.insertBlock(self._body[direction_of(body[0])])
             cursor.insertText(*body)
             self._turns_set += 1
         cursor.endEditBlock()
@@ -137,6 +148,7 @@ class Reader(TextView):
                     cursor = QTextCursor(self.document().findBlockByNumber(number))
                     cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
                     cursor.insertText(text, style)
+                cursor.setBlockFormat(self._body[direction_of(passages[index].text)])
         self.verticalScrollBar().setValue(scrolled)
 
     def _styled(self, passage: ShownTurn) -> tuple[tuple[str, QTextCharFormat], tuple[str, QTextCharFormat]]:
@@ -214,7 +226,7 @@ class Reader(TextView):
                 for turn, mark in self.marks.items():
                     area = self.area_of(turn)
                     if area.intersects(event.rect()):
-                        self._paint_mark(painter, area, mark)
+                        self._paint_mark(painter, area, turn, mark)
         super().paintEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -232,7 +244,7 @@ class Reader(TextView):
         if (side, side + self.beside) != (self.viewportMargins().left(), self.viewportMargins().right()):
             self.setViewportMargins(side, 0, side + self.beside, 0)
 
-    def _paint_mark(self, painter: QPainter, area: QRect, mark: Mark) -> None:
+    def _paint_mark(self, painter: QPainter, area: QRect, turn: int, mark: Mark) -> None:
         tokens = colours()
         if mark.pointed_at:
             edge = tokens.ink
@@ -241,14 +253,26 @@ class Reader(TextView):
         else:
             edge = tokens.control
         painting.box(painter, area, tokens.people_tint if mark.chosen else "", edge)
+        self.paint_beside_heading(painter, area, turn, mark)
+
+    def paint_beside_heading(self, painter: QPainter, area: QRect, turn: int, mark: Mark) -> None:
+        """Draws a mark's key, the judge's answer and the caption along the top of an area, clear of the heading."""
+        size = max(12, self.heading_size)
+        middle = area.top() + 7 + size * 5 // 8
+        left = area.left() + 20 + painting.width(self._passages[turn - 1].heading, font(self.heading_size, 600))
         right = area.right() - 5
         if mark.key:
-            left = right - painting.cap_width(mark.key)
-            right = painting.key_cap(painter, left, area.top() + 14, mark.key, mark.chosen).left()
+            cap_left = right - painting.cap_width(mark.key, size)
+            right = painting.key_cap(painter, cap_left, middle, mark.key, mark.chosen, size).left() - 6
+        line = QRect(left, middle - size // 2 - 4, right - left, size + 8)
         if mark.judge:
-            width = min(painting.pill_width(mark.judge), area.width() // 2)
-            gap = 6 if mark.key else 0
-            right -= width + gap
-            painting.pill(painter, QRect(right, area.top() + 4, width, 20), mark.judge, caution=True)
-        caption = QRect(area.left() + 140, area.top() + 4, right - area.left() - 148, 20)
-        painting.line(painter, caption, mark.caption, font(12, 600), tokens.people, painting.RIGHT)
+            small = painting.fitting(mark.judge, size, line.width() - 24).pixelSize()
+            width = min(painting.pill_width(mark.judge, small), line.width())
+            painting.pill(painter, line.adjusted(line.width() - width, 0, 0, 0), mark.judge, caution=True, size=small)
+            line.adjust(0, 0, -width - 6, 0)
+        caption = mark.caption
+        if caption.startswith("✓") and painting.width(caption, font(size, 600)) > line.width():
+            caption = "✓"  # The heading has the turn's number.
+        painting.line(
+            painter, line, caption, painting.fitting(caption, size, line.width()), colours().people, painting.RIGHT
+        )

@@ -6,7 +6,7 @@ from string import Template
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from earwitness.bundled import resource
 from earwitness.domain.colours import DARK, LIGHT, Colours
@@ -21,6 +21,13 @@ class _Applied:
 
 
 _applied = _Applied()
+# The usual sizes of text, as window.qss has them.
+_SIZES = {
+    "QLabel, QLineEdit, QPlainTextEdit, QAbstractItemView, QPushButton": 14,
+    'QLabel[look="small"], QPushButton[look="link"], QHeaderView::section': 12,
+    'QLabel[look="judge"], QLabel[look="reason"]': 13,
+    'QLabel[look="title"]': 20,
+}
 
 
 def colours() -> Colours:
@@ -37,9 +44,28 @@ def font(size: int, weight: int = 400) -> QFont:
     return chosen
 
 
+def reading_size(size: int) -> int:
+    """Returns the size of what is read beside the transcript, which grows with the transcript's text."""
+    return size + max(0, _applied.text_size - 16) * 2 // 3
+
+
+def widened(pixels: int) -> int:
+    """Returns the room that such text needs, if it needs `pixels` at the usual size."""
+    return pixels * reading_size(14) // 14
+
+
+def enlarge(part: QWidget) -> None:
+    """Gives the labels, fields, lists and buttons in a part of the window their `reading_size`."""
+    sheet = ""
+    if reading_size(14) > 14:
+        sheet = "".join(f"{selector} {{ font-size: {reading_size(size)}px; }}" for selector, size in _SIZES.items())
+    if sheet != part.styleSheet():
+        part.setStyleSheet(sheet)
+
+
 def reading_font(size: int, weight: int = 400) -> QFont:
-    """Returns the font for what is read beside the transcript, which grows with the transcript's text."""
-    return font(size + max(0, _applied.text_size - 16) * 2 // 3, weight)
+    """Returns the font of this `reading_size`."""
+    return font(reading_size(size), weight)
 
 
 def apply(mode: str, text_size: int) -> None:

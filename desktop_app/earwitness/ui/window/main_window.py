@@ -233,6 +233,8 @@ class Window(QMainWindow):
             if command.page:
                 is_usable = command.page == page
             action.setEnabled(is_usable and action.isVisible())
+            if command.name == "search":  # On Rate, its key finds within the item.
+                action.setShortcut(QKeySequence("" if page == "Rate" else command.key))
             if action.isVisible():
                 menus_in_use.add(command.menu)
         for entry in self.menuBar().actions():

@@ -44,6 +44,7 @@ from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating import judge_view
 from earwitness.workflows.rating.ledger import Ledger
+from earwitness.workflows.rating.own_items import OwnItems
 
 _PACE_FROM = 25  # the latest submissions
 _LONGEST_PAUSE = 300.0  # seconds between keys; beyond that the rater was away
@@ -63,6 +64,7 @@ class RatingSession:
         self.tally = self._queue.tally()
         if not self.tally.total:
             raise InputError(f"{quoted(person)} has no items in {quoted(study.name)}.")
+        self.rater = self._queue.rater  # their id
         self.is_key = bool(rater and rater.kind is RaterKind.KEY)
         self.rubric = study.rubric
         self._rubric_version = study.rubric_version
@@ -138,6 +140,10 @@ class RatingSession:
         """Returns the skipped items, each with its position in the queue."""
         positions = self._queue.positions(State.SKIPPED)
         return [(position, studies.item(self._db, str(self._queue.item_at(position)))) for position in positions]
+
+    def own_items(self) -> OwnItems:
+        """Returns all of the rater's items, to choose among."""
+        return OwnItems(self._queue)
 
     def marked_turns(self, question: Question) -> list[int]:
         """Returns the turns that the rater has marked for this question."""
