@@ -31,6 +31,10 @@ imports undo P
 guide P D --topic Home
 study plan
 study create P S --rubric realism --raters Ana,Ben --items 4
+study create P R --rubric realism --raters Ana --items 2 --skip-greetings --min-words 5
+study items P R
+study replace P R {item} --reason other
+study delete P R --yes
 study items P S
 ratings import P S ratings.csv
 ratings export P S --out out.csv

@@ -18,10 +18,12 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+import samples
 import spoken
 from earwitness.speech.models import VOICES, Models
 from earwitness.ui.actions import PAGES
 from earwitness.workflows import demo
+from earwitness.workflows.project import Project
 from pictures import staging
 
 # Anything whose name ends in an ellipsis asks before it acts. These others only show something.
@@ -117,6 +119,16 @@ class Visitor:
             self._within(f"pairs {page}", self.window.workspace.page, page)
         context.choose_study(before)
 
+    def unrated(self, path, person):
+        """The Studies page while items can still be replaced."""
+        if not path.exists():
+            with Project(samples.empty_project(path)) as project:
+                samples.add(project, samples.interviews())
+                samples.study(project, skips_greetings=True, min_words=60)
+        self.window.open_project(path, person)
+        self._return_to("Studies")
+        self._within("unrated Studies", self.window.workspace.page, "Studies")
+
     def recordings(self, path, person):
         """The Verify page once a recording has been listened to, and the dialogs that start a recogniser."""
         self.window.open_project(path, person)
@@ -211,6 +223,7 @@ def visit_all(window, stage, look):
         visitor.project("full", stage.full, "Simulated A")
         visitor.coding(stage.full, "Guest", stage.exchanged)
         visitor.pairs(stage.full, "Simulated A")
+        visitor.unrated(stage.empty.with_name("Unrated.earwitness"), "Ana")
         visitor.recordings(staging.listened_to(stage.empty.with_name("Heard.earwitness")), "Guest")
         visitor.project("rating-packet", stage.rating_packet, "")
         visitor.project("review-packet", stage.review_packet, "")

@@ -72,12 +72,13 @@ class StudyFacts:
     signs: tuple[str, ...]  # of careless rating, each with the rater's name
     disclosed: Callable[[str], str]  # takes raters' names out of free text, if the report is anonymous
     evidence: Sequence[Evidence] = ()  # of what marks each group's text
+    replaced: str = ""  # what the method says of items that the lead replaced
 
 
 def agreement_report(facts: StudyFacts, analysis: Analysis, cases: Cases, options: ReportOptions) -> Document:
     """Returns the report on a study."""
     sections = list(_summary(analysis, _study_cautions(facts, options.appendix), facts.evidence))
-    paragraphs = method(facts.study.plan, dict(facts.design)["Items"], analysis, options.appendix)
+    paragraphs = method(facts.study.plan, dict(facts.design)["Items"], analysis, options.appendix, facts.replaced)
     sections += _method_sections([*paragraphs, evidence.METHOD] if facts.evidence else paragraphs)
     if options.appendix:
         appendix = [*_details(analysis), *_marked_words(facts.evidence), *_disagreements(analysis, cases)]

@@ -9,6 +9,7 @@ import scipy
 
 from earwitness.domain.agreement.results import Analysis, CriterionResult
 from earwitness.domain.estimate import RELIABLE, RESAMPLES, RESAMPLING_SEED, TENTATIVE, Method
+from earwitness.domain.studies.left_out import method_sentences
 from earwitness.domain.studies.study import NO_COMPARISON, SHUFFLED, Plan, RevealPolicy, StudyKind, Unit
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.reports import blinding, groups, guesses, pairs, passages, wording
@@ -176,14 +177,21 @@ def _intraclass(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def method(plan: Plan | None, sample: str, analysis: Analysis, appendix: bool) -> Iterator[str]:
-    """Yields the method's paragraphs. `plan` is None for ratings files, and `sample` describes the items."""
+def method(plan: Plan | None, sample: str, analysis: Analysis, appendix: bool, replaced: str = "") -> Iterator[str]:
+    """Yields the method's paragraphs.
+
+    `plan` is None for ratings files, `sample` describes the items, and `replaced` says which the lead replaced.
+    """
     answers = sum(result.n_ratings for result in analysis.criteria)
     yield (
         f"{_collection(plan, sample)} {plural(len(analysis.raters), 'rater')} gave "
         f"{plural(answers, 'counted answer')}. Missing, skipped and not-applicable answers are left out, never "
         "filled in."
     )
+    if plan and plan.is_narrowed:
+        yield " ".join(method_sentences(plan))
+    if replaced:
+        yield replaced
     if plan and plan.control and any(result.controls for result in analysis.criteria):
         made = f"excerpts from the dataset {quoted(plan.control)}"
         if plan.control == SHUFFLED:

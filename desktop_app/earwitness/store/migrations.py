@@ -347,6 +347,17 @@ def m002_borrowed_turns(db: Database) -> None:
             PRIMARY KEY (item_id, side)
         ) WITHOUT ROWID;
         CREATE INDEX pair_sides_of_revision ON pair_sides (revision_id);
+        -- Each item that the lead replaced before rating began. Only a pair has another group.
+        CREATE TABLE replacements (
+            study_id TEXT NOT NULL REFERENCES studies(id), reason TEXT NOT NULL, is_control INTEGER NOT NULL,
+            group_name TEXT NOT NULL, other_group TEXT NOT NULL
+        );
+        -- The turns that those items had, which are never drawn again.
+        CREATE TABLE replaced_turns (
+            study_id TEXT NOT NULL REFERENCES studies(id), revision_id TEXT NOT NULL REFERENCES revisions(id),
+            first_turn INTEGER NOT NULL, last_turn INTEGER NOT NULL
+        );
+        CREATE INDEX replaced_turns_of_revision ON replaced_turns (revision_id);
         -- The kinds of doubt about a transcript's file that were still open when it was imported.
         ALTER TABLE import_changes ADD COLUMN doubts TEXT NOT NULL DEFAULT '';
         -- The files that a study was made from, and the user's choices in reading them.

@@ -13,9 +13,10 @@ from earwitness.domain.rating.mapping import Choices, TableMapping
 from earwitness.domain.rating.rating import Slot
 from earwitness.domain.speech.hearing import HeardClip, Span
 from earwitness.domain.speech.sample import Listening
+from earwitness.domain.studies.replacement import Reason, Replacement
 from earwitness.store.datasets import erasures, pseudonyms, releases
 from earwitness.store.speech import listenings
-from earwitness.store.studies import table_mappings
+from earwitness.store.studies import replacements, table_mappings
 from earwitness.store.tables import ALL_TABLES
 from earwitness.store.tables.studies import PAIR_SIDES, StoredPairSide
 from earwitness.store.team import passage_rulings
@@ -147,6 +148,7 @@ def test_an_erasure_leaves_the_marker_in_no_column_and_in_no_byte(plan_for):
             passage_rulings.add(db, study, item, Slot("codes"), db.value("SELECT id FROM raters"), (), (), ())
             revision = db.value("SELECT revision_id FROM item_sources WHERE item_id = ?", item)
             PAIR_SIDES.insert(db, StoredPairSide(item, 0, revision, 1, 2, "Ada", "excerpt", ""))
+            replacements.add(db, study, Replacement(Reason.PRIVATE, ("Ada", "Bo")), [(revision, 1, 2)])
             plant_in_column(db, "transcripts", "person")
         plan = plan_for(project)  # A withdrawal scans first, which would replace what is planted in the scans.
         with db.writing(), erasures.changes_allowed(db):

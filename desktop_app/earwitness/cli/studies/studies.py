@@ -61,9 +61,13 @@ def list_(project_path: Path, archived: bool, as_json: bool) -> None:
 @study.command()
 @project_argument
 @study_argument
+@click.option("--blind", is_flag=True, help="Give only ids and words, with any control items unmarked among them.")
 @json_option
-def items(project_path: Path, study_name: str, as_json: bool) -> None:
-    """List a study's items and where they came from. This is not blind."""
+def items(project_path: Path, study_name: str, blind: bool, as_json: bool) -> None:
+    """List a study's items and where they came from. This is not blind, unless asked."""
+    if blind:
+        _show_blind(project_path, study_name, as_json)
+        return
     with Project(project_path) as project:
         is_packet = bool(project.packet)
         chosen = studies.named(project, study_name)
@@ -97,6 +101,13 @@ def items(project_path: Path, study_name: str, as_json: bool) -> None:
             entries.append(entry)
         lines.append(line)
     show(as_json, {"items": entries, "controls": controls}, "\n".join(lines))
+
+
+def _show_blind(project_path: Path, study_name: str, as_json: bool) -> None:
+    with Project(project_path) as project:
+        found = studies.blind_items(project, studies.named(project, study_name))
+    lines = [f"{item.id}  {shortened(item.view.first_answer)}" for item in found]
+    show(as_json, {"items": list(map(item_json, found)), "controls": []}, "\n".join(lines))
 
 
 @study.command("blinding")

@@ -1,4 +1,4 @@
-"""Commands that plan, create and extend a study."""
+"""Commands that plan, create and extend a study, and replace its items."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -23,6 +23,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.pairs.drawn_pair import Match
 from earwitness.domain.rating.mapping import Choices
 from earwitness.domain.studies.cues import Cue
+from earwitness.domain.studies.replacement import Reason
 from earwitness.domain.studies.study import (
     DEFAULT_EPSILON,
     DEFAULT_EXCHANGES,
@@ -36,7 +37,7 @@ from earwitness.domain.studies.study import (
 )
 from earwitness.domain.words import listed, quoted
 from earwitness.workflows.project import Project
-from earwitness.workflows.studies import extending, rubrics, studies, study_design
+from earwitness.workflows.studies import extending, replacing, rubrics, studies, study_design
 
 _margin_option = click.option(
     "--margin", type=float, default=DEFAULT_MARGIN, show_default=True, metavar="POINTS", help="For equivalence."
@@ -69,6 +70,9 @@ test_split_option = click.option(
 @click.option(
     "--exchanges", type=click.IntRange(1), default=DEFAULT_EXCHANGES, show_default=True, help="In an excerpt."
 )
+@click.option("--skip-greetings", is_flag=True, help="Leave out the greetings and farewells of each interview.")
+@click.option("--min-words", type=click.IntRange(1), metavar="N", help="The fewest in an item, or a side of a pair.")
+@click.option("--max-words", type=click.IntRange(1), metavar="N", help="The most in an item, or a side of a pair.")
 @tie_option
 @confidence_option
 @click.option("--overlap", type=click.IntRange(1), help="Raters for each shared item. [default: all]")
@@ -108,6 +112,9 @@ def create(
     compare: str | None,
     unit: str | None,
     exchanges: int,
+    skip_greetings: bool,
+    min_words: int | None,
+    max_words: int | None,
     tie: bool | None,
     confidence: bool,
     overlap: int | None,
@@ -136,6 +143,9 @@ def create(
         compare=compare,
         unit=Unit(unit or usual_unit(chosen)),
         exchanges=exchanges,
+        skips_greetings=skip_greetings,
+        min_words=min_words or 0,
+        max_words=max_words or 0,
         tie=tie,
         confidence=confidence,
         overlap=overlap,
@@ -164,6 +174,7 @@ def create(
         "items": preview.plan.items,
         "control_items": preview.plan.control_items or 0,
         "groups": [asdict(group) for group in preview.draw.groups],
+        "left_out": [asdict(group) for group in preview.left_out],
         "raters": {name: len(queue) for name, queue in preview.queues.items()},
         "warnings": preview.warnings,
         "blinding": blinding.blinding_json(audited, preview.plan),
@@ -240,6 +251,23 @@ def extend(project_path: Path, study_name: str, count: int, as_json: bool) -> No
     show(as_json, asdict(done), done.sentence)
 
 
+@click.command("replace")
+@project_argument
+@study_argument
+@click.argument("items", nargs=-1, required=True, metavar="ITEM...")
+@click.option("--reason", required=True, type=click.Choice([reason.value for reason in Reason]), help="For the method.")
+@json_option
+def replace_(project_path: Path, study_name: str, items: tuple[str, ...], reason: str, as_json: bool) -> None:
+    """Replace unusable items before rating starts. `study items --blind` lists their ids."""
+    with Project(project_path) as project:
+        study = studies.named(project, study_name)
+        done = replacing.replace_items(project, study, items, Reason(reason), terminal_progress())
+    warn(done.warnings)
+    replaced = [{"item": old, "by": new} for old, new in done.new_ids.items()]
+    lines = [done.sentence, *(f"{old} is now {new}" for old, new in done.new_ids.items())]
+    show(as_json, {"replaced": replaced, "reason": reason, "warnings": done.warnings}, "\n".join(lines))
+
+
 @click.command("plan")
 @click.option("--width", type=float, default=DEFAULT_WIDTH, show_default=True, help="Of the 95% interval on alpha.")
 @_margin_option
@@ -272,4 +300,4 @@ def plan_(
     show(as_json, planner.as_json(*asked), reporting.plain_parts(planner.parts(*asked)))
 
 
-COMMANDS = (create, from_ratings, extend, plan_)
+COMMANDS = (create, from_ratings, extend, replace_, plan_)

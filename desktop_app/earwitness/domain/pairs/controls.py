@@ -35,7 +35,7 @@ def facing(
         words = words_of(item)
         turns = item.span.stop - item.span.start
         lenders = {item.span.interview.revision, *(turn.revision for turn in item.borrowed)}
-        others = [each for each in free if each.interview.revision not in lenders and each.windows(1)]
+        others = [each for each in free if each.interview.revision not in lenders and each.has_room(size)]
         others = sorted(random.sample(others, len(others)), key=lambda each: uses[each.interview])
         ranked = []
         for own in others[:_INTERVIEWS_TRIED]:

@@ -61,6 +61,8 @@ def draw(material: Material, plan: Plan, rivals_of: Collection[str] = ()) -> tup
         if len(chosen) > 1:
             cause += f", so a balanced study can have {balanced:,}"
         shorter = ", use shorter excerpts" if plan.size > 1 else ""
+        if plan.lengths.is_set:
+            shorter = ", widen the range of lengths"
         raise InputError(
             f"Too little material for {plural(wanted, 'pair')}: {cause}. An interview is paired with one other only. "
             f"Ask for {balanced:,} or fewer{shorter} or import more interviews."

@@ -40,14 +40,20 @@ class FreeTurns:
         self._is_free = [not any(at in taken for at in range(*exchange)) for exchange in interview.exchanges]
 
     def windows(self, size: int) -> Windows:
-        """Returns every excerpt of this many exchanges that is free."""
+        """Returns every excerpt of this many exchanges that is free, and of an allowed length."""
         found = {}
         in_a_row = 0
         for at, is_free in enumerate(self._is_free):
             in_a_row = in_a_row + 1 if is_free else 0
             if in_a_row >= size:
-                found[at + 1 - size] = self.interview.span_of_exchanges(at + 1 - size, at + 1)
+                span = self.interview.span_of_exchanges(at + 1 - size, at + 1)
+                if span.is_allowed:
+                    found[at + 1 - size] = span
         return found
+
+    def has_room(self, size: int) -> bool:
+        """Says whether any excerpt is free that could stand for one of this many exchanges."""
+        return any(map(self.windows, sizes_in_order(size)))
 
     def take(self, span: Span) -> None:
         """Counts an excerpt as given."""
@@ -89,7 +95,7 @@ class Pairing:
             sizes = sizes_in_order(self._size)
             own = {size: self._first.windows(size) for size in sizes}
             other = {size: self._second.windows(size) for size in sizes}
-            if not own[1] or not other[1]:
+            if not any(own.values()) or not any(other.values()):
                 return
             own_telling, other_telling = _telling(own), _telling(other)
             if any(own_telling.values()) and any(other_telling.values()):

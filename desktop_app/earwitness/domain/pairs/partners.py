@@ -53,4 +53,4 @@ class Unpaired:
 
 
 def _words_an_exchange(interview: Interview) -> int:
-    return interview.whole().words // len(interview.exchanges)
+    return interview.body().words // len(interview.exchanges)

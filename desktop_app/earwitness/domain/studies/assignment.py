@@ -42,6 +42,13 @@ def check_plan(plan: Plan) -> None:
         raise InputError("Say where the control items come from: a dataset, or shuffled answers.")
     if plan.control_items is not None and plan.control_items < 2:
         raise InputError("A control group needs at least two items.")
+    if plan.min_words < 0 or plan.max_words < 0:
+        raise InputError("A number of words cannot be negative.")
+    if 0 < plan.max_words < plan.min_words:
+        raise InputError(f"No item can have at least {plan.min_words:,} words and at most {plan.max_words:,}.")
+    if plan.skips_greetings and plan.unit in (Unit.INTERVIEW, Unit.CHUNK):
+        why = "A whole interview has all its turns" if plan.unit is Unit.INTERVIEW else "Chunks are cut at fixed turns"
+        raise InputError(f"{why}, so greetings and farewells cannot be left out. Keep them, or draw excerpts.")
 
 
 def primary_of(rubric: Rubric, name: str) -> str:

@@ -82,6 +82,7 @@ def shuffled(
 ) -> list[ControlItem]:
     """Gives the questions of each span the answers of other interviews, and leaves out a span for which too few remain.
 
+    It also leaves out one that the borrowed answers take out of the range of lengths.
     `taken` has every interview that can lend, with the indexes of its turns that raters see elsewhere. No answer is
     lent twice. Answers come from the span's own group where they can, so that the item's style does not mark it out.
     """
@@ -96,7 +97,9 @@ def shuffled(
             if answer:
                 used.append(answer)
                 borrowed.append(BorrowedTurn(at - span.start + 1, answer.interview.revision, answer.at + 1))
-        if positions and len(borrowed) == len(positions):
+        given_up = sum(span.interview.outline.words[at] for at in positions)
+        words = span.words - given_up + sum(answer.words for answer in used)
+        if positions and len(borrowed) == len(positions) and words in span.interview.lengths:
             made.append(ControlItem(span, tuple(borrowed)))
             answers = [answer for answer in answers if answer not in used]
     return made
@@ -108,7 +111,8 @@ def _spare_answers(taken: Mapping[Interview, Collection[int]], random: Random) -
     answers = []
     for interview in random.sample(list(taken), len(taken)):
         roles = interview.outline.roles
-        spare = [at for at, role in enumerate(roles) if role == "p" and at not in taken[interview]]
+        body = interview.body()
+        spare = [at for at in range(body.start, body.stop) if roles[at] == "p" and at not in taken[interview]]
         if spare and lenders[interview.group] < _MOST_LENDERS:
             lenders[interview.group] += 1
             answers += [_Answer(interview, at) for at in spare]

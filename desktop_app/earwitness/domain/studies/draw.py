@@ -43,7 +43,7 @@ class Draw:
 
 def capacity(interview: Interview, plan: Plan) -> int:
     """Returns how many items an interview can give."""
-    if plan.unit.is_fixed:
+    if plan.unit.is_fixed or (plan.lengths.is_set and not interview.group):
         return len(tiles(interview, plan))
     return 1 if plan.unit is Unit.INTERVIEW else interview.capacity(plan.size)
 
@@ -91,6 +91,24 @@ def held_back(spans: Sequence[Span], plan: Plan) -> frozenset[Interview]:
 
 def tiles(interview: Interview, plan: Plan) -> list[Span]:
     """Returns every item that a study with no groups could draw from the interview."""
+    return [span for span in _pieces(interview, plan) if span.is_allowed]
+
+
+def possible_spans(interview: Interview, plan: Plan) -> list[Span]:
+    """Returns every item of the size asked for that a draw could choose, if any length were allowed."""
+    if not interview.exchanges:
+        return []
+    if _starts_anywhere(interview, plan):
+        return interview.excerpts(plan.size)
+    return _pieces(interview, plan)
+
+
+def _starts_anywhere(interview: Interview, plan: Plan) -> bool:
+    """Says whether an item may start at any exchange, as it may where groups are matched on length."""
+    return bool(interview.group) and plan.unit in (Unit.EXCERPT, Unit.EXCHANGE, Unit.PAIR)
+
+
+def _pieces(interview: Interview, plan: Plan) -> list[Span]:
     if plan.unit.is_fixed:
         return interview.chunks() if plan.unit is Unit.CHUNK else interview.answers()
     return [interview.whole()] if plan.unit is Unit.INTERVIEW else interview.cells(plan.size)
@@ -117,6 +135,8 @@ def _quotas(available: Mapping[str, int], plan: Plan, random: Random) -> tuple[d
                 f"so a balanced study can have {balanced:,}"
             )
         shorter = ", use shorter excerpts" if plan.unit is Unit.EXCERPT and plan.size > 1 else ""
+        if plan.lengths.is_set:
+            shorter = ", widen the range of lengths"
         raise InputError(
             f"Too little material for {plural(wanted, noun)}: {cause}. "
             f"Ask for {balanced:,} or fewer{shorter} or import more interviews."
@@ -155,7 +175,7 @@ class _Pool:
         shares, self._spare = _shares(interviews, quota, plan, random)
         self.chosen: list[Stretch] = []
         for interview, count in shares.items():
-            self.chosen += stretches(interview, count, random)
+            self.chosen += stretches(interview, count, plan.size, random)
         random.shuffle(self.chosen)
         size = plan.size
         # Ever looser ways to reach a length: as asked, an exchange more or fewer, anything up to double.
@@ -270,6 +290,8 @@ def unused_spans(interview: Interview, taken: Collection[int], plan: Plan) -> li
     def is_free(start: int, stop: int) -> bool:
         return not any(at in taken for at in range(start, stop))
 
+    if plan.lengths.is_set and _starts_anywhere(interview, plan):
+        return list(interview.packed(plan.size, taken).values())
     if not interview.group or plan.unit is Unit.INTERVIEW or not taken:
         return [span for span in tiles(interview, plan) if is_free(span.start, span.stop)]
     spans = []

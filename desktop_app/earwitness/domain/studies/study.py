@@ -8,6 +8,7 @@ from typing import NamedTuple
 from earwitness.domain.passages.codebook import CodeChange
 from earwitness.domain.rating.rating import Rater
 from earwitness.domain.studies.cues import Cue
+from earwitness.domain.studies.excerpts import Lengths
 from earwitness.domain.studies.rubric import Rubric
 
 DEFAULT_ITEMS = 100
@@ -199,6 +200,19 @@ class Plan:
     code_changes: tuple[CodeChange, ...] = ()  # made to a codebook after work had begun
     tie: bool | None = None  # whether a rater of pairs may choose neither side; None: as the rubric has it
     confidence: bool = False  # whether a rater of pairs also says how sure they are
+    skips_greetings: bool = False  # and farewells
+    min_words: int = 0  # of an item, or of a side of a pair, before any masking
+    max_words: int = 0  # 0: no limit
+
+    @property
+    def lengths(self) -> Lengths:
+        """The lengths that an item may have."""
+        return Lengths(self.min_words, self.max_words)
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether the draw leaves out greetings and farewells, or items of some lengths."""
+        return self.skips_greetings or self.lengths.is_set
 
     @property
     def mapping(self) -> list[str]:

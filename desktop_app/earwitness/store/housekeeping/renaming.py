@@ -19,7 +19,7 @@ from earwitness.store.datasets import erasures
 from earwitness.store.housekeeping.cascade import delete_records
 from earwitness.store.rating import raters
 from earwitness.store.simulation import simulations
-from earwitness.store.studies import studies
+from earwitness.store.studies import replacements, studies
 from earwitness.store.tables.project import FORMER_NAMES, StoredFormerName
 from earwitness.store.tables.studies import TABLE_MAPPINGS
 from earwitness.store.tables.table import IfKnown, Parent
@@ -105,6 +105,7 @@ def replace_dataset_in_studies(db: Database, old: str, new: str | None) -> None:
             own = "SELECT id FROM items WHERE study_id = ?"
             sql = f"UPDATE pair_sides SET system = ? WHERE system = ? AND kind = 'excerpt' AND item_id IN ({own})"
             db.run(sql, new, old, study.id)
+            replacements.rename_group(db, study.id, old, new)
     for mapping in TABLE_MAPPINGS.select(db):
         names = compact_json(_swapped(json.loads(mapping.datasets), old, new))
         db.run("UPDATE table_mappings SET datasets = ? WHERE study_id = ?", names, mapping.study_id)

@@ -9,12 +9,16 @@ from earwitness.domain.studies.study import Plan, StudyKind
 # Conditions on a row of `studies`.
 IS_HIDDEN = "json_extract(plan, '$.is_unlisted')"
 HAS_PREPARED_ITEMS = "(json_extract(plan, '$.prepared') != '')"
+_STORED_ONLY_IF_SET = ("skips_greetings", "min_words", "max_words")
 
 
 def encoded_plan(plan: Plan) -> str:
     """Returns the JSON that `studies.plan` holds."""
     stored = asdict(plan)
     del stored["kind"], stored["made_from"]
+    for name in _STORED_ONLY_IF_SET:
+        if not stored[name]:
+            del stored[name]
     stored["table"] = plan.made_from if plan.kind is StudyKind.FROM_TABLE else ""
     stored["prepared"] = plan.made_from if plan.kind.has_prepared_items else ""
     stored["is_screen"] = plan.kind is StudyKind.SCREEN

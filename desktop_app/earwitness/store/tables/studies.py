@@ -144,3 +144,28 @@ class StoredPairSide(NamedTuple):
 
 
 PAIR_SIDES = Table("pair_sides", StoredPairSide, [OwnedBy(Owner.ITEM, "item_id")])
+
+_GroupName = Annotated[str, WordsColumn(Holds.WARNING, in_name)]  # A group may be a person.
+
+
+class StoredReplacement(NamedTuple):
+    study_id: Id
+    reason: Code
+    is_control: bool
+    group_name: _GroupName
+    other_group: _GroupName
+
+
+REPLACEMENTS = Table("replacements", StoredReplacement, deleted=[WITH_STUDY])
+
+
+class StoredReplacedTurns(NamedTuple):
+    study_id: Id
+    revision_id: Id
+    first_turn: int
+    last_turn: int
+
+
+REPLACED_TURNS = Table(
+    "replaced_turns", StoredReplacedTurns, [OwnedBy(Owner.REVISION, "revision_id")], deleted=[WITH_STUDY]
+)

@@ -13,6 +13,7 @@ from earwitness.domain.pairs.sides import TIE
 from earwitness.domain.progress import Progress
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.cues import Blinding
+from earwitness.domain.studies.greetings import LANGUAGES
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.shown_turns import passages_of
 from earwitness.domain.studies.study import (
@@ -78,6 +79,7 @@ _WHY_A_CONTROL = (
     "from a sound one."
 )
 _MOST_POINTS = 1000
+_MOST_WORDS = 1_000_000
 _EXAMPLE = "One item, as raters will see it"
 _EXAMPLE_PAIR = "One pair, which raters will see side by side"
 
@@ -153,6 +155,13 @@ class StudyForm(Dialog):
         self.compare = choice("Compare")
         self.unit = choice("Items are", ((name, None) for name in _UNITS))
         self.exchanges = number("Exchanges in an excerpt", 1, 50, DEFAULT_EXCHANGES, " exchanges")
+        self.skip_greetings = tick("Greetings and farewells")
+        self.skip_greetings.setAccessibleName("Leave out greetings and farewells")
+        self.skip_greetings.setToolTip(f"They are found by set phrases in {LANGUAGES}, at each end of an interview.")
+        self.min_words = number("Fewest words", 0, _MOST_WORDS, 0, " words", "No minimum", step=10)
+        self.max_words = number("Most words", 0, _MOST_WORDS, 0, " words", "No maximum", step=10)
+        for limit in (self.min_words, self.max_words):
+            limit.setToolTip("Of all speakers in an item, or in each side of a pair, before any masking.")
         self.tie = tick("Allow a tie")
         self.tie.setChecked(_offers_a_tie(self._rubrics[0]))
         self.confidence = tick("Ask how sure they are")
@@ -202,6 +211,8 @@ class StudyForm(Dialog):
         self._preview = Preview(self, context, "Drawing items", self._draw, self._show, self._refuse)
         for spin in (
             self.exchanges,
+            self.min_words,
+            self.max_words,
             self.items,
             self.overlap,
             self.shared,
@@ -213,6 +224,7 @@ class StudyForm(Dialog):
         for box in (self.rubric, self.compare, self.unit, self.reveal, self.epsilon, self.primary):
             box.currentIndexChanged.connect(self._edited)
         self.unit.currentIndexChanged.connect(self._suit_unit)
+        self.skip_greetings.toggled.connect(self._edited)
         self.tie.toggled.connect(self._edited)
         self.confidence.toggled.connect(self._edited)
         self.raters.textChanged.connect(self._edited)
@@ -268,10 +280,12 @@ class StudyForm(Dialog):
         add("Compare", row((self.compare, 1), self.accepted_only))
         plan = button("How many do I need?", self._open_planner)
         add("Items are", column(row((self.unit, 1), (self.exchanges, 1)), self._for_pairs, spacing=3))
+        add("Length", row((self.min_words, 1), label("to", "muted"), (self.max_words, 1)))
+        add("Leave out", column(6, self.skip_greetings, 4, spacing=0))
+        add("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
         add("Same within", column(row((self.margin, 1), (plan, 1)), self.power, spacing=3))
         add("Primary", row((self.primary, 1)))
         add("Control", column(row((self.control, 1), (self.control_items, 1)), self.about_control, spacing=3))
-        add("How many", row((self.items, 1), label("Seed", "muted"), (self.seed, 1)))
         add("Overlap", row((self.overlap, 1), label("on", "muted"), (self.shared, 1)))
         add("Show judge", column(self.reveal, self.consequence, spacing=3))
         add("Verdict", row((self.test_split, 2), (self.epsilon, 3)))
@@ -385,6 +399,9 @@ class StudyForm(Dialog):
             compare=self.compare.currentData(),
             unit=_UNITS[self.unit.currentText()],
             exchanges=self.exchanges.value(),
+            skips_greetings=self.skip_greetings.isChecked(),
+            min_words=self.min_words.value(),
+            max_words=self.max_words.value(),
             overlap=self.overlap.value() or None,
             shared_percent=self.shared.value(),
             seed=self.seed.value(),

@@ -27,6 +27,7 @@ from earwitness.ui.studies.blinding import show_blinding
 from earwitness.ui.studies.form import new_study
 from earwitness.ui.studies.next_round import revise_rubric
 from earwitness.ui.studies.planner import Planner
+from earwitness.ui.studies.replacing import look_through_items
 from earwitness.ui.team.packet_forms import MakeDialog
 from earwitness.ui.team.roster import add_rater
 from earwitness.ui.widgets.basic import (
@@ -82,6 +83,8 @@ class StudiesPage(Page):
         self._stale = tuple[ItemSource, ...]()
         self._changed.hide()
         self._blinding = button("Blinding…", lambda: show_blinding(context, self._study))
+        self._items = button("Replace items…", lambda: look_through_items(context, self._study))
+        self._items.setToolTip("Read the items as raters will, and replace any that cannot be used.")
         self._extend = button("Extend…", lambda: ExtendDialog(context, self._study).open())
         self._mapping = button("Change mapping…", lambda: change_mapping(context, self._study))
         self._codebook = button("Codebook…", lambda: _open_codebook(context, self._study))
@@ -101,8 +104,9 @@ class StudiesPage(Page):
         details = column(
             self._facts,
             row(self._mapping, STRETCH),
+            row(self._codebook, self._items, self._blinding, self._extend, STRETCH),
             self._warnings,
-            row(self._codebook, self._blinding, self._extend, self._changed, STRETCH),
+            row(self._changed, STRETCH),
             8,
             row(label("Progress", "heading"), STRETCH, button("Run judge…", partial(run_judge, context))),
             self.progress,
@@ -177,7 +181,7 @@ class StudiesPage(Page):
             self.context.choose_study(study.name)
             self.context.archived_in_view = study.name if self._entries[index].is_archived else ""
             self._name.setText(study.name)
-            for control in (self._blinding, self._extend):
+            for control in (self._items, self._blinding, self._extend):
                 control.setVisible(study.plan.kind.is_cut)
             self._codebook.setVisible(any(criterion.marks_passages for criterion in study.rubric.criteria))
             is_mapped = study.plan.kind is StudyKind.FROM_TABLE and study.rubric.name != IMPORTED_CODES

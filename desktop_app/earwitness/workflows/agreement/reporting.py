@@ -25,6 +25,7 @@ from earwitness.domain.rating.rating_row import FREE_TEXT, PASSAGES
 from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.rating.values import cell_text
 from earwitness.domain.studies.cues import Blinding
+from earwitness.domain.studies.replacement import replacement_method
 from earwitness.domain.studies.study import Drawn, Study, StudyKind
 from earwitness.domain.words import name_key, natural_order
 from earwitness.reports import evidence, group_verdicts, groups, pair_verdicts, pairs
@@ -234,6 +235,7 @@ class StudyReport:
         if self._options.anonymous and study.plan.kind is StudyKind.FROM_TABLE:
             design["Made from"] = "A ratings table"  # Files are often named after people.
         warnings = overview.warnings if self._is_whole else map(without_keys, overview.warnings)
+        is_rating = bool(disagreements.yet_to_rate(project, study, self._viewer))
         facts = StudyFacts(
             study,
             project.name,
@@ -248,6 +250,7 @@ class StudyReport:
             tuple(self._signs()),
             text,
             self._evidence,
+            text(replacement_method(overview.replaced, study.plan, by_group=not is_rating)),
         )
         return agreement_report(facts, self.analysis, cases, self._options)
 

@@ -13,6 +13,7 @@ from earwitness.domain.studies.controls import CONTROL_GROUP, ControlItem, shuff
 from earwitness.domain.studies.draw import NOTICEABLE
 from earwitness.domain.studies.excerpts import Interview, Span
 from earwitness.domain.studies.item import Item, Origins
+from earwitness.domain.studies.left_out import LeftOut
 from earwitness.domain.studies.study import NO_COMPARISON, SHUFFLED, Drawn, Plan, Study
 from earwitness.domain.transcripts.transcript import Dataset
 from earwitness.domain.words import name_key, quoted
@@ -21,8 +22,11 @@ from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.cutting import Cutter, Place
 from earwitness.workflows.studies.eligible_interviews import eligible
+from earwitness.workflows.studies.narrowing import narrowed
 from earwitness.workflows.studies.unused_turns import UsedTurns
 from earwitness.workflows.transcripts import browsing
+
+_TRIED_WITH_A_RANGE = 3  # excerpts for each shuffled item, since borrowed answers change its length
 
 
 def apart(project: Project, plan: Plan) -> tuple[list[Dataset], str]:
@@ -62,11 +66,21 @@ def draw(
     random = Random(f"{plan.seed}/control/{len(used.sources)}")
     used.add(sample)
     if plan.control != SHUFFLED:
-        free = used.free_spans(_poor_interviews(project, plan, progress), plan)
+        poor, _ = narrowed(project, _poor_interviews(project, plan, progress), plan, progress)
+        free = used.free_spans(poor, plan)
         return [ControlItem(span) for span in spans_like(sample, free, count, random)]
-    spans = spans_like(sample, used.free_spans(interviews, plan), count, random)
+    tried = count * _TRIED_WITH_A_RANGE if plan.lengths.is_set else count
+    spans = spans_like(sample, used.free_spans(interviews, plan), tried, random)
     taken = {interview: used.of(interview) for interview in interviews}
-    return shuffled(spans, taken, cache(partial(transcripts.turns, project.db)), random)
+    return shuffled(spans, taken, cache(partial(transcripts.turns, project.db)), random)[:count]
+
+
+def left_out(project: Project, plan: Plan, progress: Progress) -> list[LeftOut]:
+    """Counts what is left out of a control dataset as greetings or for its length."""
+    if not plan.is_narrowed or plan.control in ("", SHUFFLED):
+        return []
+    _, losses = narrowed(project, _poor_interviews(project, plan, progress), plan, progress)
+    return losses
 
 
 def _poor_interviews(project: Project, plan: Plan, progress: Progress) -> list[Interview]:
@@ -79,7 +93,7 @@ def _poor_interviews(project: Project, plan: Plan, progress: Progress) -> list[I
         if text_hash in hashes:
             copies.add(summary.revision)
     try:
-        found = eligible(project, control, replace(plan, compare=NO_COMPARISON, accepted_only=False), progress)
+        found = eligible(project, control, Plan(plan.raters, compare=NO_COMPARISON), progress)
     except InputError as error:
         raise InputError(
             f"The control dataset {quoted(plan.control)} has no question followed by an answer."
@@ -110,11 +124,13 @@ def places(controls: Sequence[ControlItem]) -> list[Place]:
 def cut(project: Project, plan: Plan, controls: Sequence[ControlItem]) -> list[tuple[Item, Origins]]:
     """Returns these as new items, in the same order."""
     views = dict(Cutter(project, plan).views(places(controls)))
-    drawn = []
-    for index, (span, borrowed) in enumerate(controls):
-        origins = Origins(span.interview.revision, span.start + 1, span.stop, CONTROL_GROUP, borrowed=borrowed)
-        drawn.append((Item(new_id(), views[index]), origins))
-    return drawn
+    return [(Item(new_id(), views[index]), origins(control)) for index, control in enumerate(controls)]
+
+
+def origins(control: ControlItem) -> Origins:
+    """Returns where a control item came from."""
+    span, borrowed = control
+    return Origins(span.interview.revision, span.start + 1, span.stop, CONTROL_GROUP, borrowed=borrowed)
 
 
 def store(project: Project, study: Study, controls: Sequence[tuple[Item, Origins]]) -> list[str]:

@@ -9,6 +9,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.progress import Progress
 from earwitness.domain.simulation.simulation import is_incomplete
 from earwitness.domain.studies.excerpts import Interview
+from earwitness.domain.studies.left_out import LeftOut, left_out_sentences, uneven_warnings
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import NO_COMPARISON, Plan, Unit
 from earwitness.domain.studies.trait_balance import Levels
@@ -18,6 +19,7 @@ from earwitness.domain.words import listed, plural, quoted
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.item_fields import MOST_GROUPS, system_of, truth, value_of
+from earwitness.workflows.studies.narrowing import narrowed
 from earwitness.workflows.transcripts import browsing
 
 _NOT_ACCEPTED = "no reviewer's acceptance"
@@ -27,6 +29,7 @@ class Eligible(NamedTuple):
     interviews: list[Interview]
     compared: str  # the field whose values are the groups
     warnings: list[str]  # of what was left out
+    left_out: Sequence[LeftOut] = ()  # of each group, as greetings or for its length
 
 
 def comparable_fields(project: Project, datasets: Sequence[str] = (), unit: Unit = Unit.EXCERPT) -> list[str]:
@@ -84,7 +87,13 @@ def eligible(project: Project, datasets: Sequence[Dataset], plan: Plan, progress
         field = NO_COMPARISON
         interviews = [replace(interview, group="") for interview in interviews]
     warnings += [f"Left out: {plural(n, 'transcript')} with {reason}." for reason, n in left_out.items() if n]
-    return Eligible(interviews, field, warnings)
+    interviews, losses = narrowed(project, interviews, plan, progress)
+    return Eligible(interviews, field, [*warnings, *losses_in_words(losses, plan)], losses)
+
+
+def losses_in_words(losses: Sequence[LeftOut], plan: Plan) -> list[str]:
+    """Says what was left out as greetings or for its length, and warns if the groups lost unequally."""
+    return [*left_out_sentences(losses, plan), *uneven_warnings(losses)] if losses else []
 
 
 def _group_of(summary: TranscriptSummary, field: str, plan: Plan) -> str:

@@ -80,4 +80,8 @@ def _warnings(project: Project, study: Study, drawn: FurtherItems) -> tuple[str,
             "Raters who had finished may have seen the judge's answers before they rated the further items."
         )
     warnings += [f"In the further draw: {text}" for text in drawn.about_lengths]
+    said_before = studies.draw_warnings(project.db, study.id)
+    for text in drawn.about_left_out:
+        if not any(earlier.endswith(text) for earlier in said_before):
+            warnings.append(f"In the further draw: {text}")
     return tuple(warnings)

@@ -22,7 +22,7 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
 from earwitness.workflows.studies import control_group, study_design
 from earwitness.workflows.studies.cutting import Cutter, Place
-from earwitness.workflows.studies.eligible_interviews import assigned_levels, eligible
+from earwitness.workflows.studies.eligible_interviews import assigned_levels, eligible, losses_in_words
 from earwitness.workflows.studies.further_items import FurtherItems
 from earwitness.workflows.studies.further_pairs import FurtherPairs
 from earwitness.workflows.studies.studies import related_rounds
@@ -50,7 +50,7 @@ class FurtherDraw:
             self._uses = Counter(source.revision for source in self._sampled)
         else:
             self._uses = Counter(() if is_new_round else (source.revision for source in own))
-        found = eligible(project, browsing.named_datasets(project, plan.datasets), plan, progress).interviews
+        found, _, _, self._losses = eligible(project, browsing.named_datasets(project, plan.datasets), plan, progress)
         self._interviews = [interview for interview in found if interview.group in self.groups]
         self._free = self._used.free_spans(self._interviews, plan)
         if plan.drawn is Drawn.RANDOM and not is_new_round:  # It must stay a sample of the same population.
@@ -93,6 +93,7 @@ class FurtherDraw:
             control_group.cut(project, plan, controls),
             _unmatched_lengths(spans),
             control_group.warnings(plan, spans, controls, wanted),
+            losses_in_words(self._losses, plan),
         )
 
     def _held_back(self, spans: Sequence[Span], random: Random) -> set[Interview] | None:

@@ -15,3 +15,4 @@ class FurtherItems(NamedTuple):
     controls: Sequence[tuple[Item, Origins]]
     about_lengths: Sequence[str]  # warnings
     about_controls: Sequence[str]
+    about_left_out: Sequence[str]  # as greetings, or for its length

@@ -16,7 +16,7 @@ from earwitness.domain.studies.study import CHECKS, Drawn, Split, Study
 from earwitness.store.studies import studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import pair_items
-from earwitness.workflows.studies.eligible_interviews import eligible
+from earwitness.workflows.studies.eligible_interviews import Eligible, eligible, losses_in_words
 from earwitness.workflows.studies.further_items import FurtherItems
 from earwitness.workflows.studies.pair_drawing import PairSource
 from earwitness.workflows.studies.studies import related_rounds
@@ -27,12 +27,18 @@ from earwitness.workflows.transcripts import browsing
 class FurtherPairs:
     """What is left to draw between a study's systems. An interview keeps the partner that any round gave it."""
 
-    def __init__(self, project: Project, study: Study, progress: Progress, is_apart: bool = False) -> None:
-        """Pairs that are `is_apart` will not be analysed with the study's own, so they are balanced by themselves."""
+    def __init__(
+        self, project: Project, study: Study, progress: Progress, is_apart: bool = False, found: Eligible | None = None
+    ) -> None:
+        """Pairs that are `is_apart` will not be analysed with the study's own, so they are balanced by themselves.
+
+        `found` is the study's eligible interviews, if the caller has them already.
+        """
         self._project = project
         self._plan = plan = study.plan
         self._used = UsedTurns(project, related_rounds(project, study))
-        found = eligible(project, browsing.named_datasets(project, plan.datasets), plan, progress)
+        found = found or eligible(project, browsing.named_datasets(project, plan.datasets), plan, progress)
+        self._losses = found.left_out
         self._source = PairSource(project, study.rubric, plan, found, progress)
         self._material = self._source.material(self._used)
         self._by_revision = {interview.revision: interview for interview in self._source.interviews}
@@ -97,7 +103,22 @@ class FurtherPairs:
             pair_items.cut(self._project, plan, [pair_items.control_origins(pair) for pair in controls]),
             list(pair_draw.length_warnings(pairs)),
             self._source.control_warnings(controls, wanted),
+            losses_in_words(self._losses, plan),
         )
+
+    def instead_of(self, source: ItemSource, random: Random) -> DrawnPair | None:
+        """Draws a pair with the same systems on the same sides as this one, and on its side of any test split."""
+        left, right = (side.group for side in source.sides)
+        pairings = {}
+        for pairing, given in self._earlier.pairings.items():
+            if self._was_held_back[pairing[0]] == (source.split is Split.TEST):
+                pairings[pairing] = given
+        earlier = replace(self._earlier, pairings=pairings, placed=Counter([(left, right)]))
+        try:
+            (pair,) = pair_draw.draw_further(self._material, 1, self._plan.size, earlier, random)
+        except InputError:
+            return None
+        return pair if pair.systems == (left, right) else pair.swapped()
 
     def _held_back(self, pairs: Sequence[DrawnPair], random: Random) -> set[Interview] | None:
         """Returns the interviews in the test split, if there is one. A pairing keeps the side of it that it is on."""

@@ -12,7 +12,7 @@ from earwitness.domain.studies.study import State, Study
 from earwitness.domain.words import plural
 from earwitness.store.rating import raters, ratings
 from earwitness.store.rating.queues import Queue
-from earwitness.store.studies import studies
+from earwitness.store.studies import replacements, studies
 from earwitness.store.team import exclusions
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
@@ -111,7 +111,7 @@ def _draw_afresh(
         )
     random = Random(f"{study.plan.seed}/round")
     drawn = further.draw(count, random)
-    warnings = [*drawn.about_lengths, *drawn.about_controls]
+    warnings = [*drawn.about_left_out, *drawn.about_lengths, *drawn.about_controls]
     if items is None and left.shortage:
         warnings.insert(0, f"{left.shortage} Import more interviews and extend this round, if it needs more.")
     plan = plan_among(successor.plan, active_raters(project, study))
@@ -138,6 +138,7 @@ def _carry_over(project: Project, study: Study, successor: Study, warnings: list
         studies.add_draw(db, successor, kind, warnings, drawn)
         warnings = []
     studies.inherit_population(db, successor.id, study.id)
+    replacements.inherit(db, successor.id, study.id)
     for rater in roster.members(project, study):
         own = [(ids[item], State.PENDING) for item in Queue(db, study.id, rater.id).states() if item in ids]
         Queue(db, successor.id, rater.id).fill(own)

@@ -13,6 +13,7 @@ from earwitness.domain.phrases import Matcher
 from earwitness.domain.rating.rating import Rater, RaterKind
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.item import Item, ItemSource
+from earwitness.domain.studies.replacement import Replacement, reasons_in_words
 from earwitness.domain.studies.study import (
     NO_COMPARISON,
     SHUFFLED,
@@ -28,7 +29,7 @@ from earwitness.domain.transcripts.transcript import Turn
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store.housekeeping import archive
 from earwitness.store.rating import queues, raters
-from earwitness.store.studies import studies
+from earwitness.store.studies import replacements, studies
 from earwitness.store.transcripts import imports, transcripts
 from earwitness.store.verify import corrections
 from earwitness.workflows.project import Project
@@ -49,6 +50,7 @@ class Overview:
     checks: Counter[Drawn]
     pairings: int = 0  # of interviews. In a study of pairs, each of `groups` is two systems that meet.
     matching: str = ""  # how many pairs were matched on what
+    replaced: tuple[Replacement, ...] = ()
 
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
@@ -90,6 +92,12 @@ class Overview:
         yield "Items", f"{items}, from {interviews}"
         only = ", accepted transcripts only" if plan.accepted_only else ""
         yield "Datasets", listed(plan.datasets) + only
+        if plan.skips_greetings:
+            yield "Left out", "Greetings and farewells"
+        if plan.lengths.is_set:
+            yield "Length", str(plan.lengths).capitalize() + (" a side" if plan.unit is Unit.PAIR else "")
+        if self.replaced:  # Not by group, which would tell a lead who rates where the new items are from.
+            yield "Replaced", f"{plural(len(self.replaced), 'item')}, before rating: {reasons_in_words(self.replaced)}"
         if plan.compare == NO_COMPARISON:
             yield "Compares", "Nothing"
         else:
@@ -164,6 +172,13 @@ def control_items(project: Project, study: Study) -> Iterator[tuple[Item, ItemSo
             yield studies.item(project.db, item), source
 
 
+def blind_items(project: Project, study: Study) -> list[Item]:
+    """Returns a study's items with its controls among them, in the order of their random ids, which tells nothing."""
+    with project.db.reading():
+        ids = studies.sources(project.db, study.id, checks_too=bool(project.packet), controls_too=True)
+        return [studies.item(project.db, item) for item in sorted(ids)]
+
+
 def rounds_up_to(project: Project, study: Study) -> list[Study]:
     """Returns the rounds that led to a study, from the first to the study itself."""
     rounds = [study]
@@ -220,6 +235,7 @@ def overview(project: Project, study: Study) -> Overview:
             checks=Counter(source.drawn for source in studies.sources(db, study.id, checks_too=True).values()),
             pairings=len(set(item_fields.interview_names(by_item).values())) if systems else 0,
             matching=matching_in_words([source.matched for source in sources]) if systems else "",
+            replaced=tuple(replacements.of_study(db, study.id)),
         )
 
 

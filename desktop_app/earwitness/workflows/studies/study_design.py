@@ -25,6 +25,7 @@ from earwitness.domain.studies.cues import Cue
 from earwitness.domain.studies.draw import Draw, capacity, draw, group_summary, held_back, tiles
 from earwitness.domain.studies.excerpts import Interview, Span
 from earwitness.domain.studies.item import Item, Origins
+from earwitness.domain.studies.left_out import LeftOut, left_out_sentences
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import (
     DEFAULT_ITEMS,
@@ -46,7 +47,7 @@ from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store.housekeeping import traces
 from earwitness.store.rating import ratings
 from earwitness.store.rating.queues import Queue
-from earwitness.store.studies import studies
+from earwitness.store.studies import replacements, studies
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
 from earwitness.workflows.studies import control_group, pair_items
@@ -79,6 +80,7 @@ class Preview:
     control_example: BlindView | None = None
     pairs: tuple[DrawnPair, ...] = ()  # Their sides are the spans of the draw.
     control_pairs: tuple[ControlPair, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()  # of each group and any control dataset. The warnings put it in words.
 
     @property
     def matching(self) -> str:
@@ -143,7 +145,10 @@ def preview(
         datasets, control = control_group.apart(project, plan)
         names = tuple(dataset.name for dataset in datasets)
         plan = replace(plan, datasets=names, control=control, primary=primary_of(rubric, plan.primary))
-        interviews, compare, warnings = eligible(project, datasets, plan, progress)
+        interviews, compare, warnings, losses = eligible(project, datasets, plan, progress)
+        if of_control := control_group.left_out(project, plan, progress):
+            warnings += left_out_sentences(of_control, plan)
+        left_out = (*losses, *of_control)
         if among is not None:
             interviews = [each for each in interviews if each.revision in among]
             if not interviews:
@@ -152,7 +157,7 @@ def preview(
             rubric = rubric.bound_to(shared_guide(datasets))
         progress.report("Drawing items")
         if plan.unit is Unit.PAIR:
-            return _preview_of_pairs(project, rubric, plan, Eligible(interviews, compare, warnings), progress)
+            return _preview_of_pairs(project, rubric, plan, Eligible(interviews, compare, warnings, left_out), progress)
         sampled, plan = _balance(project, rubric, interviews, plan, warnings)
         drawn, controls = _draw_with_controls(project, interviews, sampled, plan, progress)
         plan = _filled_in(plan, compare, drawn.spans, len(drawn.spans), len(controls))
@@ -164,7 +169,9 @@ def preview(
         _, example = next(_views(project, plan, drawn.spans[:1]))
         control_example = dict(Cutter(project, plan).views(control_group.places(controls[:1]))).get(0)
     told = (*warnings, *drawn.warnings)
-    return Preview(rubric, plan, drawn, queues, told, example, test, seen, tuple(controls), control_example)
+    return Preview(
+        rubric, plan, drawn, queues, told, example, test, seen, tuple(controls), control_example, left_out=left_out
+    )
 
 
 def _preview_of_pairs(project: Project, rubric: Rubric, plan: Plan, found: Eligible, progress: Progress) -> Preview:
@@ -198,6 +205,7 @@ def _preview_of_pairs(project: Project, rubric: Rubric, plan: Plan, found: Eligi
         control_example=control_example[0] if controls else None,
         pairs=tuple(pairs),
         control_pairs=tuple(controls),
+        left_out=tuple(found.left_out),
     )
 
 
@@ -354,10 +362,12 @@ def corpus_interviews(project: Project, study: Study, progress: Progress = QUIET
 
 
 def corpus(project: Project, study: Study, progress: Progress = QUIETLY) -> Iterator[tuple[Item, Origins]]:
-    """Yields those interviews, cut into items like the study's own."""
+    """Yields those interviews, cut into items like the study's own, without any that the lead has replaced."""
+    replaced = replacements.turns_of(project.db, study.id)
     for interview in corpus_interviews(project, study, progress):
         progress.check()
-        spans = tiles(interview, study.plan)
+        unusable = replaced.get(interview.revision, set())
+        spans = [span for span in tiles(interview, study.plan) if unusable.isdisjoint(range(span.start, span.stop))]
         for index, view in _views(project, study.plan, spans):
             yield Item(new_id(), view), origins(spans[index])
 

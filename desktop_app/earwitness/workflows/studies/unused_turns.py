@@ -7,12 +7,12 @@ from earwitness.domain.studies.draw import unused_spans
 from earwitness.domain.studies.excerpts import Interview, Span
 from earwitness.domain.studies.item import BorrowedTurn, ItemSource
 from earwitness.domain.studies.study import Plan, Study
-from earwitness.store.studies import studies
+from earwitness.store.studies import replacements, studies
 from earwitness.workflows.project import Project
 
 
 class UsedTurns:
-    """What the items of these studies hold, with their checks and controls, so that a further draw can avoid it."""
+    """What the items, checks, controls and replaced items of these studies hold, so that a draw can avoid it."""
 
     def __init__(self, project: Project, of: Sequence[Study] = ()) -> None:
         self.sources: list[ItemSource] = []
@@ -21,6 +21,8 @@ class UsedTurns:
             self.sources += studies.sources(project.db, study.id, checks_too=True).values()
             for borrowed in studies.borrowed_turns(project.db, study.id).values():
                 self.add_borrowed(borrowed)
+            for revision, turns in replacements.turns_of(project.db, study.id).items():
+                self._taken[revision] |= turns
         for source in self.sources:
             for part in source.parts:
                 if part.revision:
