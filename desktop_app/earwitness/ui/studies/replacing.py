@@ -52,7 +52,6 @@ class ReplaceDialog(Frame):
         self.list.setAccessibleName("Items")
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.addItems([self._title(at) for at in range(len(items))])
         self.reader = Reader("The item", 14)
         reasons = [(reason.label.capitalize(), reason.value) for reason in Reason]
         self.reason = choice("Reason", [("Choose a reason…", None), *reasons])
@@ -70,6 +69,8 @@ class ReplaceDialog(Frame):
         )
         self.outcome.hide()
         self.problem.hide()
+        self.list.ensurePolished()  # Otherwise its rows are measured without their padding.
+        self.list.addItems([self._title(at) for at in range(len(items))])
         self._offer_in_the_list()
         self.list.currentRowChanged.connect(self._show)
         self.list.itemSelectionChanged.connect(self._count)
