@@ -11,8 +11,10 @@ import samples
 import team
 from earwitness.domain.studies.blind_view import BlindView, Block
 from earwitness.domain.studies.study import Unit
+from earwitness.ui.team.checks import KeyDialog
 from earwitness.ui.verify.turns import TurnsView
 from earwitness.ui.widgets.controls import OptionButton
+from earwitness.workflows.team import checks
 from earwitness.workflows.user_settings import TEXT_SIZES, Settings, user_folder
 from pictures import clipping
 
@@ -306,3 +308,25 @@ def test_a_form_that_is_too_tall_can_be_scrolled_by_keyboard(app, project):
     assert (scrolled(app.rating.form.area) > 0, scrolled(app.rating.reader)) == (True, 0)
     app.press("2")
     assert (len(app.rating.session.answers), app.window.focusWidget()) == (1, app.rating)
+
+
+def test_the_dialog_for_expected_answers_finds_and_keeps_its_place_too(app, project):
+    samples.add(project, samples.interviews(words=(400, 500)))
+    study = samples.study(project)
+    checks.set_up(project, study, 1, 1, 0)
+    app.open(project)
+
+    def opened():
+        dialog = KeyDialog(app.window.workspace.context, study)
+        dialog.open()
+        app.qtbot.waitUntil(dialog.isActiveWindow)
+        return dialog
+
+    dialog = opened()
+    app.press("Space", "Ctrl+F", within=dialog)
+    assert (dialog.rating.find_bar.isVisible(), app.rating.find_bar.isVisible()) == (True, False)
+    app.press("Return", "Esc", within=dialog)
+    line = first_line(dialog.rating.reader)
+    assert (dialog.isVisible(), scrolled(dialog.rating.reader) > 0) == (True, True)
+    app.click("Done", dialog)
+    assert first_line(opened().rating.reader) == line

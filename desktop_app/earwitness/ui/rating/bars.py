@@ -39,6 +39,7 @@ class TopBar(QWidget):
         self.blind = Pill()
         self.state = Pill()
         self.count = Readout(13)
+        self.count.setMinimumWidth(110)  # A long title gives way to it.
         self._bar = bar("Items rated")
         self._bar.setFixedWidth(90)
         moves = row(_hint("items", do, "Items"), _hint("back", do, ""), _hint("forward", do, ""), spacing=4)

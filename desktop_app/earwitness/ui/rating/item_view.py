@@ -12,6 +12,7 @@ from earwitness.domain.transcripts.transcript import Role
 from earwitness.ui.widgets.basic import column
 from earwitness.ui.widgets.coded_reader import CodedReader
 from earwitness.ui.widgets.place_reader import PlaceReader
+from earwitness.ui.widgets.theme import widened
 
 _NARROWEST = 210  # pixels, of a text that is beside another
 _ABOVE = 150  # pixels, for the turns over such texts
@@ -62,6 +63,7 @@ class ItemView(QWidget):
         self.reader.restyle(size)
         for pane in self.panes:
             pane.restyle(size - 1)
+        self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -85,4 +87,4 @@ class ItemView(QWidget):
             self._grid.addWidget(pane, y, x, 1, abreast if is_alone_below else 1)
             pane.setVisible(at < self._shown)
         self._beside.setVisible(bool(self._shown))
-        self.reader.setMaximumHeight(_ABOVE if self._shown else 1 << 20)
+        self.reader.setMaximumHeight(widened(_ABOVE) if self._shown else 1 << 20)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QApplication,
@@ -213,6 +213,9 @@ class RatingScreen(QWidget):
         """Saves a note or an answer that has been typed but not yet saved."""
         if self._is_typing and not self._context.is_closed:
             self.perform(lambda: None)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._bookmark.save()  # A dialog that holds the screen may be closing.
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = key_name(event)

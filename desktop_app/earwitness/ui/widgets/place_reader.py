@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import accumulate
 
 from PySide6.QtCore import QPoint, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QTextBlock, QTextCursor, QTextLine
 from PySide6.QtWidgets import QWidget
 
 from earwitness.domain.passages.selection import Place
@@ -69,6 +69,11 @@ class PlaceReader(Reader):
             super().resizeEvent(event)
             self._return_to_held()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        with self._arranging():
+            super().showEvent(event)  # The first time, Qt scrolls to the text cursor.
+            self._return_to_held()
+
     # Where the user has read to
 
     @property
@@ -79,8 +84,7 @@ class PlaceReader(Reader):
         if not self.verticalScrollBar().value():
             return TOP
         place = self.place_at(QPoint(0, self._heading_height + self._size // 2))
-        line = self._block(place.turn).layout().lineForTextPosition(self._positions_of(place.turn)[place.offset])
-        return self._place(self._block(place.turn).position() + line.textStart())
+        return self._place(self._block(place.turn).position() + self._line_of(place).textStart())
 
     def read_from(self, place: Place) -> None:
         """Scrolls a place to the top. One that the text does not have, as after a redaction, is the nearest to it."""
@@ -91,7 +95,8 @@ class PlaceReader(Reader):
                 self._return_to_held()
 
     def _return_to_held(self) -> None:
-        if place := self._held:
+        place = self._held
+        if place and self.document().pageSize().width() > 0:  # There are no lines before the reader is first shown.
             self.set_through(place.turn + _AHEAD)
             self.document().size()  # This lays the text out, so the scroll bar reaches.
             top = self._line_at(place)[0] - self._heading_height
@@ -182,11 +187,15 @@ class PlaceReader(Reader):
         self.document().documentLayout().blockBoundingRect(block)  # which lays it out
         return block.layout().position() - QPointF(0, self.verticalScrollBar().value())
 
+    def _line_of(self, place: Place) -> QTextLine:
+        block = self._block(place.turn)
+        self.document().documentLayout().blockBoundingRect(block)  # which lays it out
+        return block.layout().lineForTextPosition(self._positions_of(place.turn)[place.offset])
+
     def _line_at(self, place: Place) -> tuple[int, int]:
         """Returns the top and the bottom of the line that has a place."""
-        block = self._block(place.turn)
-        top = self._origin(block).y()
-        line = block.layout().lineForTextPosition(self._positions_of(place.turn)[place.offset])
+        top = self._origin(self._block(place.turn)).y()
+        line = self._line_of(place)
         return round(top + line.y()), round(top + line.y() + line.height())
 
 

@@ -28,6 +28,7 @@ _MEASURE = 76  # characters of average width, at most
 _INSET = 22
 _AT_ONCE = 40  # turns
 _MOST_HIGHLIGHTS = 500
+_ASTRIDE = 16  # pixels, of a judge's answer that a large heading leaves no room for, and that goes above it
 _BREAKS = re.compile("\r\n|[\r\n\u2029\ufdd0\ufdd1]")  # Qt would start a block or a frame at these.
 
 
@@ -265,7 +266,11 @@ class Reader(TextView):
             cap_left = right - painting.cap_width(mark.key, size)
             right = painting.key_cap(painter, cap_left, middle, mark.key, mark.chosen, size).left() - 6
         line = QRect(left, middle - size // 2 - 4, right - left, size + 8)
-        if mark.judge:
+        if mark.judge and size > _ASTRIDE and painting.pill_width(mark.judge, _ASTRIDE) > line.width():
+            width = min(painting.pill_width(mark.judge, _ASTRIDE), area.width())
+            above = QRect(area.right() - 5 - width, area.top() - _ASTRIDE, width, _ASTRIDE + 6)
+            painting.pill(painter, above, mark.judge, caution=True, size=_ASTRIDE)
+        elif mark.judge:
             small = painting.fitting(mark.judge, size, line.width() - 24).pixelSize()
             width = min(painting.pill_width(mark.judge, small), line.width())
             painting.pill(painter, line.adjusted(line.width() - width, 0, 0, 0), mark.judge, caution=True, size=small)
