@@ -1,7 +1,12 @@
+from importlib import import_module
+
 import samples
 from earwitness.store.studies import studies as stored
 from earwitness.workflows.rating.rating_session import RatingSession
 from earwitness.workflows.studies import studies
+
+# The Studies page loads this on a thread, which would outlast the first short test.
+import_module("earwitness.workflows.agreement.reporting")
 
 
 def open_items(app, project):
