@@ -2,7 +2,8 @@
 
 python3 packaging/run.py demo     any earwitness command, or none for the window
 python3 packaging/run.py test     the test suite; further arguments go to pytest
-python3 packaging/run.py lint     ruff, mypy and the import contracts
+python3 packaging/run.py lint     ruff, mypy and the import contracts; ESLint, TypeScript and Prettier for the web page
+python3 packaging/run.py web      adds those, and the accessibility check that the page's tests use. It needs npm.
 python3 packaging/run.py bench    the benchmarks
 python3 packaging/run.py audio    adds what playing recordings needs
 python3 packaging/run.py names    adds what the language model for names needs
@@ -15,6 +16,7 @@ python3 packaging/run.py pictures takes the manual's screenshots; with a folder,
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +25,7 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(SCRIPTS / ("python.exe" if os.name == "nt" else "python"))
+WEB = ROOT / "packaging" / "web"
 EXTRAS = {
     "test": "test",
     "bench": "test",
@@ -52,10 +55,31 @@ def prepare(extra: str) -> None:
     stamp.write_text(wanted)
 
 
+def prepare_web() -> None:
+    stamp = WEB / "node_modules" / "installed"
+    wanted = hashlib.sha256((WEB / "package-lock.json").read_bytes()).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    npm = shutil.which("npm")
+    if npm is None:
+        sys.exit("Checking the web page needs Node.js 18.18 or later, with npm.")
+    if subprocess.call([npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=WEB, stdout=sys.stderr):
+        sys.exit("The web page's checks could not be installed; the cause is above.")
+    stamp.write_text(wanted)
+
+
+def web_tool(name: str) -> str:
+    return str(WEB / "node_modules" / ".bin" / (f"{name}.cmd" if os.name == "nt" else name))
+
+
 def main(arguments: list[str]) -> int:
     task = arguments[0] if arguments else ""
     prepare(EXTRAS.get(task, ""))
+    if task in ("lint", "web"):
+        prepare_web()
+    scripts = ["resources/web/*.js", "packaging/web/*.js"]
     commands = {
+        "web": [[PYTHON, "-c", "print('The web page can now be checked.')"]],
         "test": [[PYTHON, "-m", "pytest", *arguments[1:]]],
         "bench": [[PYTHON, "tests/benchmarks", *arguments[1:]]],
         "app": [[PYTHON, "packaging/build_app.py"]],
@@ -70,6 +94,9 @@ def main(arguments: list[str]) -> int:
             [PYTHON, "-m", "ruff", "format", "--check", "."],
             [PYTHON, "-m", "mypy"],
             [str(SCRIPTS / "lint-imports")],
+            [web_tool("eslint"), "--config", "packaging/web/eslint.config.js", *scripts],
+            [web_tool("tsc"), "--project", "packaging/web"],
+            [web_tool("prettier"), "--print-width", "120", "--check", "resources/web/*.css", *scripts],
         ],
     }
     if task in commands:

@@ -78,6 +78,10 @@ def check_commands(trial: Trial) -> None:
         trial.run("report", sample, _STUDY, "--out", f"report{suffix}")
         require(mark in (trial.folder / f"report{suffix}").read_bytes(), f"it writes a {suffix} report")
 
+    page = ("packet", "create", sample, _STUDY, "--rater", "Guest", "--out", "guest.html")
+    trial.run(*page, "--passphrase", "four unrelated words")
+    require(b'"locked":' in (trial.folder / "guest.html").read_bytes(), "it writes an encrypted web packet")
+
     document = docx.Document()
     for line in ("Interviewer: Where do you work?", "Participant: At a café.") * 2:
         document.add_paragraph(line)

@@ -22,6 +22,7 @@ except ImportError as error:
         raise
     collect_ignore, no_qt = ["ui"], error
 
+import browsing
 import samples
 from earwitness.cli.main import run
 from earwitness.workflows.project import Project
@@ -126,3 +127,28 @@ def no_proxy_settings(monkeypatch):
     for name in list(os.environ):
         if name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """For one module at a time, since it keeps an event loop running in this thread."""
+    with browsing.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def browse(chromium):
+    """Opens a web packet, with no network, in a browser that has nothing stored or else `beside` another tab."""
+    tabs = []
+
+    def open_tab(path, beside=None, script="", **options):
+        context = beside.page.context if beside else chromium.new_context(offline=True, **browsing.DESKTOP | options)
+        if script:
+            context.add_init_script(script)
+        tabs.append(browsing.Tab(context, path))
+        return tabs[-1]
+
+    yield open_tab
+    for context in chromium.contexts:
+        context.close()
+    assert [fault for tab in tabs for fault in tab.faults] == []

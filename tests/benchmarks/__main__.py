@@ -10,6 +10,7 @@ if sys.platform == "linux" and not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 import agreement
+import browser
 import contexts
 import growth
 import intervals
@@ -33,6 +34,7 @@ with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
         for b in (
             scale,
             agreement,
+            browser,
             contexts,
             growth,
             intervals,

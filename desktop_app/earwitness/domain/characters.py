@@ -47,13 +47,29 @@ def has_right_to_left(text: str) -> bool:
 def runs_right_to_left(text: str) -> bool:
     """Says whether the text as a whole is read from the right.
 
-    Most of its own letters decide, since an English sentence may start with an Arabic name or quote Arabic at length.
+    Most of its own words decide, since an English sentence may start with an Arabic name or quote Arabic at length.
+    With as many each way, the first does.
     """
-    if not has_right_to_left(text) or text.startswith(LEFT_TO_RIGHT_MARK):
+    if text.isascii() or not has_right_to_left(text) or text.startswith(LEFT_TO_RIGHT_MARK):
         return False
     own = _QUOTATION.sub("", text)
-    directions = [unicodedata.bidirectional(character) for character in (own if own.strip("“”") else text)]
-    return directions.count("R") + directions.count("AL") > directions.count("L")
+    from_the_right = _word_directions(own) or _word_directions(text)
+    lead = from_the_right.count(True) - from_the_right.count(False)
+    if lead == 0 and from_the_right:
+        return from_the_right[0]
+    return lead > 0
+
+
+def _word_directions(text: str) -> list[bool]:
+    """Says of each word that has a letter whether it is read from the right."""
+    found = []
+    for word in text.split():
+        for character in word:
+            direction = unicodedata.bidirectional(character)
+            if direction in ("L", "R", "AL"):
+                found.append(direction != "L")
+                break
+    return found
 
 
 def from_the_left(text: str) -> str:

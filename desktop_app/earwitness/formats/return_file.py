@@ -1,16 +1,21 @@
-"""The small file that a packet sends back: compressed JSON, whose checksum shows any damage."""
+"""The small file that a packet sends back: compressed JSON, whose checksum shows any damage.
+
+From a web packet with a passphrase, it is a line that names the project and the packet, and then the same, encrypted.
+"""
 
 import gzip
+import io
 import json
 import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.file_errors import explained
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.team.packet import Grant, Packet, damaged
+from earwitness.formats import locking
 from earwitness.formats.output import replacing_bytes
 
 FORMAT = 2
@@ -19,6 +24,8 @@ _LARGEST = 1 << 29  # bytes, once unpacked
 _ANY_MAY_UNPACK_TO = 1 << 24
 _MOST_TIMES_LARGER = 40
 _PIECE = 1 << 20
+_GZIP = b"\x1f\x8b"
+_LOCKED = b"Earwitness locked return 1 "
 
 
 class Returned(NamedTuple):
@@ -32,12 +39,18 @@ def _most_unpacked(packed: int) -> int:
     return min(max(_ANY_MAY_UNPACK_TO, _MOST_TIMES_LARGER * packed), _LARGEST)
 
 
+def document(
+    packet: Packet, tables: Mapping[str, Sequence[Any]], grant: Grant | None, file_format: int
+) -> dict[str, Any]:
+    """Returns what the file holds: whose work it is, and each table's rows as arrays."""
+    return {"earwitness_return": file_format, "packet": packet._asdict(), "tables": tables, "grant": grant}
+
+
 def write(
     path: Path, packet: Packet, tables: Mapping[str, Sequence[Any]], grant: Grant | None, file_format: int = FORMAT
 ) -> None:
-    """Writes whose work it is, and each table's rows as arrays."""
-    document = {"earwitness_return": file_format, "packet": packet._asdict(), "tables": tables, "grant": grant}
-    data = compact_json(document).encode()
+    """Writes a returned file."""
+    data = compact_json(document(packet, tables, grant, file_format)).encode()
     if len(data) > _LARGEST:
         raise InputError(f"The work is over {_LARGEST >> 20} MB. Send the packet itself.")
     packed = gzip.compress(data, mtime=0)
@@ -50,13 +63,13 @@ def write(
 def is_return(path: Path) -> bool:
     """Says by its first bytes whether a file is a return, since mail programs rename files."""
     with explained(f"{path}: it cannot be read"), path.open("rb") as stream:
-        return stream.read(2) == b"\x1f\x8b"
+        return stream.read(len(_LOCKED)).startswith((_GZIP, _LOCKED))
 
 
-def _unpacked(path: Path) -> bytes:
+def _unpacked(packed: BinaryIO, size: int) -> bytes:
     """Measures the contents before it keeps any of them."""
-    most = _most_unpacked(path.stat().st_size)
-    with gzip.open(path) as stream:
+    most = _most_unpacked(size)
+    with gzip.open(packed) as stream:
         while stream.read(_PIECE):
             if stream.tell() > most:
                 raise InputError(
@@ -66,17 +79,31 @@ def _unpacked(path: Path) -> bytes:
         return stream.read()
 
 
-def read(path: Path) -> Returned:
-    """Reads a returned file."""
+def _contents(path: Path, project: str, secret: str) -> bytes:
+    size = path.stat().st_size
+    with path.open("rb") as stream:
+        if stream.read(len(_LOCKED)) != _LOCKED:
+            stream.seek(0)
+            return _unpacked(stream, size)
+        its_project, packet = stream.readline(100).decode().split()
+        if its_project != project:
+            raise InputError("it comes from another project.")
+        if size > _LARGEST:
+            raise InputError(f"it is over {_LARGEST >> 20} MB, the limit for a returned file.")
+        return _unpacked(io.BytesIO(locking.unlocked(stream.read(), locking.work_key(secret, packet))), size)
+
+
+def read(path: Path, project: str = "", secret: str = "") -> Returned:
+    """Reads a returned file. An encrypted one needs the id and the secret of its project."""
     try:
-        document = json.loads(_unpacked(path))
+        given = json.loads(_contents(path, project, secret))
     except (OSError, EOFError, zlib.error, ValueError, RecursionError) as error:
         raise damaged("it cannot be unpacked") from error
-    if not isinstance(document, dict) or type(document.get("earwitness_return")) is not int:
+    if not isinstance(given, dict) or type(given.get("earwitness_return")) is not int:
         raise InputError("this is neither a packet nor a file that one sent back.")
-    if document["earwitness_return"] > FORMAT:
+    if given["earwitness_return"] > FORMAT:
         raise InputError("it comes from a newer Earwitness. Update Earwitness to merge it.")
-    if not isinstance(document.get("tables"), dict):
+    if not isinstance(given.get("tables"), dict):
         raise damaged("it holds no work")
-    packet = Packet.from_json(json.dumps(document.get("packet")))
-    return Returned(packet, document["tables"], max(document["earwitness_return"], 1), Grant.of(document.get("grant")))
+    packet = Packet.from_json(json.dumps(given.get("packet")))
+    return Returned(packet, given["tables"], max(given["earwitness_return"], 1), Grant.of(given.get("grant")))

@@ -46,10 +46,12 @@ def json_list(values: Iterable[object]) -> str:
 class Database:
     """Belongs to the thread that opened it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, is_in_memory: bool = False) -> None:
+        """For one that is only in memory, `path` is what its errors name."""
         self.path = path
+        uri = "file::memory:" if is_in_memory else uri_of(path.absolute())
         with self.translated():
-            self.connection = sqlite3.connect(uri_of(path.absolute()), uri=True, isolation_level=None, timeout=0)
+            self.connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=0)
         add_functions(self.connection)
         self.stored_format = 0  # when it was opened, before any upgrade
         self.longest_log: int | None = None  # bytes, beyond which a commit copies the write-ahead log into the file

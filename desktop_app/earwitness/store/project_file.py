@@ -58,6 +58,15 @@ def building(path: Path) -> Iterator[Database]:
                 yield db
 
 
+@contextmanager
+def building_in_memory(path: Path) -> Iterator[Database]:
+    """Builds a packet that is never on the disk as it is, since it goes into a file of another kind."""
+    with closing(Database(path, is_in_memory=True)) as db:
+        _migrate(db)
+        _reseal_on_update(db)
+        yield db
+
+
 def connect(path: Path) -> Database:
     """Opens a project or packet. One of an earlier format is backed up, and then upgraded."""
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)

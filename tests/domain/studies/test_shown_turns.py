@@ -1,7 +1,8 @@
 import pytest
 
+from earwitness.domain.characters import runs_right_to_left
 from earwitness.domain.studies.blind_view import BlindTurn, BlindView, Block
-from earwitness.domain.studies.shown_turns import is_right_to_left, passages_of
+from earwitness.domain.studies.shown_turns import passages_of
 from earwitness.domain.transcripts.transcript import Role
 
 
@@ -17,14 +18,14 @@ from earwitness.domain.transcripts.transcript import Role
     ],
 )
 def test_a_turn_with_most_of_its_words_from_the_right_runs_from_the_right(text):
-    assert is_right_to_left(text)
+    assert runs_right_to_left(text)
 
 
 @pytest.mark.parametrize(
     "text", ["علي said that the rent was too high.", "OK نعم", "Ça va", "我们搬家了", "١٩٩٨ …", ""]
 )
 def test_any_other_turn_runs_from_the_left(text):
-    assert not is_right_to_left(text)
+    assert not runs_right_to_left(text)
 
 
 def test_the_turns_of_a_role_are_numbered_on_through_both_sides_of_a_pair():

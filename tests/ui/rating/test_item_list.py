@@ -52,7 +52,10 @@ def test_the_list_has_each_items_first_words_state_and_note_and_nothing_of_anoth
         ("3", "To do", ""),
         ("4", "To do", ""),
     ]
-    assert (chosen(dialog), cells(dialog, 1)[2][0][:50]) == ("3", app.rating.session.item.view.first_answer[:50])
+    own = RatingSession(corpus, study, "Ana")
+    own.go_to(2)
+    assert (chosen(dialog), cells(dialog, 1)[1][0][:50]) == ("3", own.item.view.first_answer[:50])
+    assert cells(dialog, 1)[2:] == [("",), ("",)]  # or a repeat would give itself away
 
 
 def test_keys_switch_the_list_choose_an_item_and_open_it_without_rating(app, study):
@@ -108,7 +111,7 @@ def test_the_list_opens_from_the_closing_screen_of_a_packet(app, corpus):
 
 def test_a_long_list_reads_only_the_items_in_view(app, project, monkeypatch):
     samples.add(project, samples.interviews(150, exchanges=3))
-    samples.study(project, items=300, raters=("Ana",))
+    samples.rate_all(project, samples.study(project, items=300, raters=("Ana",)), "Ana", lambda _: 3)
     app.open(project)
     read = []
     real = studies.item

@@ -198,3 +198,19 @@ def test_the_rubric_editor_previews_as_you_type_and_a_study_in_use_gets_a_succes
         study.rubric.criteria,
         (1, 2, 3, 4),
     )
+
+
+def test_packets_for_a_browser_can_have_a_passphrase(app, corpus):
+    samples.study(corpus)
+    app.open(corpus, "Lee")
+    app.command("make_packets")
+    dialog = app.dialog()
+    assert not dialog.passphrase.isVisible()
+    dialog.kind.setCurrentIndex(1)
+    dialog.passphrase.setText("too short")
+    dialog.confirm.click()
+    assert (dialog.isVisible(), Path("out").exists()) == (True, False)
+    dialog.passphrase.setText("four unrelated words")
+    app.confirm(dialog)
+    assert "Pilot - Ana.html and Pilot - Ben.html" in app.dismiss()
+    assert "What came next" not in Path("out/Pilot - Ana.html").read_text("utf-8")

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import planted
 import samples
 import team
+from earwitness.bundled import resource
 from earwitness.domain.errors import InputError
 from earwitness.domain.ids import new_id
 from earwitness.domain.rating.blind_answers import PEERS
@@ -173,6 +174,10 @@ def test_no_hidden_field_is_anywhere_in_a_packets_bytes(project, server, cli, po
     )
 
     path = hand_out(project, study, "Ana")
+    making.create(project, study, "Ana", page := Path("page.html"))
+    # The page's own code has the word "hidden", so that is taken out, line by line.
+    own_code = {line for source in resource("web").iterdir() for line in source.read_bytes().splitlines()}
+    in_page = b"\n".join(line for line in page.read_bytes().splitlines() if line not in own_code).lower()
     held = path.read_bytes().lower()
     private = [
         i
@@ -188,9 +193,10 @@ def test_no_hidden_field_is_anywhere_in_a_packets_bytes(project, server, cli, po
     assert [
         word
         for word in ("hidden", "987654", "24681357", "generated", "127.0.0.1", "answer key", *private)
-        if word.encode() in held
+        if word.encode() in held + in_page
     ] == []
-    assert (b"it reads so" in held) == (policy is not RevealPolicy.NEVER)
+    assert b"what came next" in in_page
+    assert (b"it reads so" in held) == (b"it reads so" in in_page) == (policy is not RevealPolicy.NEVER)
     assert [each.name for each in path.parent.iterdir()] == [path.name]
     listed = cli("study", "items", path, "Pilot", "--json").json["items"]
     assert (len(listed), {key for item in listed for key in item}) == (7, {"id", "turns"})

@@ -17,6 +17,7 @@ from earwitness.cli.output import (
     warn,
 )
 from earwitness.domain.errors import InputError
+from earwitness.domain.team.packet import WEB_SUFFIX, is_web_page
 from earwitness.domain.words import plural
 from earwitness.workflows.datasets.deidentify import leftovers
 from earwitness.workflows.project import Project
@@ -38,19 +39,43 @@ def packet() -> None:
 @click.option("--rater", default="", metavar="NAME")
 @click.option("--all", "everyone", is_flag=True, help="One for each person, into the folder that --out names.")
 @click.option("--out", required=True, type=PATH, metavar="FILE")
+@click.option("--web", is_flag=True, help="With --all: make pages for a browser.")
+@click.option(
+    "--passphrase",
+    prompt=True,
+    prompt_required=False,
+    hide_input=True,
+    confirmation_prompt=True,
+    help="Encrypt a page for a browser. With no value, it is asked for.",
+)
 @json_option
-def create(project_path: Path, study_name: str, rater: str, everyone: bool, out: Path, as_json: bool) -> None:
-    """Write a rater's blind items to a packet."""
+def create(
+    project_path: Path,
+    study_name: str,
+    rater: str,
+    everyone: bool,
+    out: Path,
+    web: bool,
+    passphrase: str | None,
+    as_json: bool,
+) -> None:
+    """Write a rater's blind items to a packet. One whose name ends in .html is rated in a browser."""
     if bool(rater) == everyone:
         raise click.UsageError("Give either --rater or --all.")
+    if everyone and is_web_page(out):
+        raise click.UsageError("With --all, --out names a folder. Add --web to fill it with pages for a browser.")
+    if rater and web and not is_web_page(out):
+        raise click.UsageError(f"The name of a page for a browser must end in {WEB_SUFFIX}.")
+    if passphrase == "":  # An unset variable in a script must not send the items out unencrypted.
+        raise click.UsageError("The passphrase is empty.")
     with Project(project_path) as project:
         study = studies.named(project, study_name)
         left = leftovers.in_study(project, study)
         warn(leftovers.cautions(left, "The study's items hold"))
         if everyone:
-            made = making.create_all(project, study, out, progress=terminal_progress())
+            made = making.create_all(project, study, out, (), terminal_progress(), web, passphrase or "")
         else:
-            making.create(project, study, rater, out)
+            making.create(project, study, rater, out, passphrase or "")
             made = {rater: out}
         warnings = making.cautions(project, study)
         warn(warnings)

@@ -26,6 +26,20 @@ class Stride(Enum):
     TURN = auto()
 
 
+def sentence_starts(text: str, shape: TurnShape) -> list[int]:
+    """Returns the numbers, from 0, of the words of a turn that begin a sentence or a line."""
+    found = []
+    has_ended = True
+    before = 0
+    for number, (start, end) in enumerate(zip(shape.starts, shape.ends, strict=True)):
+        if has_ended or "\n" in text[before:start]:
+            found.append(number)
+        word = text[start:end]
+        has_ended = bool(_ENDS_A_SENTENCE.search(word)) and word not in _TITLES
+        before = end
+    return found
+
+
 class Selection:
     """Runs from an anchor to a focus, which is the end that moves. Both are numbers of words, through all the turns."""
 
@@ -43,16 +57,9 @@ class Selection:
         shape = TurnShape.of(text)
         if shape.starts:
             self._firsts[Stride.TURN].append(len(self._starts))
-        has_ended = True
-        before = 0
-        for start, end in zip(shape.starts, shape.ends, strict=True):
-            if has_ended or "\n" in text[before:start]:
-                self._firsts[Stride.SENTENCE].append(len(self._starts))
-            self._starts.append(Place(number, start))
-            self._ends.append(Place(number, end))
-            word = text[start:end]
-            has_ended = bool(_ENDS_A_SENTENCE.search(word)) and word not in _TITLES
-            before = end
+        self._firsts[Stride.SENTENCE] += [len(self._starts) + word for word in sentence_starts(text, shape)]
+        self._starts += [Place(number, start) for start in shape.starts]
+        self._ends += [Place(number, end) for end in shape.ends]
 
     def __bool__(self) -> bool:
         return self._anchor >= 0

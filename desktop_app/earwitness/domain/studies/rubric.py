@@ -173,6 +173,11 @@ class Rubric:
         return any(c.options_from or c.per_research_question for c in self.criteria)
 
     @property
+    def roles_asked_of(self) -> set[Role]:
+        """The speakers whose turns are asked about one by one."""
+        return {criterion.asked_of_each for criterion in self.criteria if criterion.asked_of_each}
+
+    @property
     def names(self) -> list[str]:
         """Everything that a table might call one of the criteria."""
         names = []

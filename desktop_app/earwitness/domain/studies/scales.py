@@ -1,7 +1,7 @@
 """The scales that a criterion can be answered on, one class for each.
 
-A new scale is a registered class here, and an entry in `INPUTS` in `ui/rating/inputs.py`. Other code asks a scale for
-a trait or a method, and never which scale it is.
+A new scale is a registered class here, and an entry in `INPUTS` in `ui/rating/inputs.py` and in
+`resources/web/inputs.js`. Other code asks a scale for a trait or a method, and never which scale it is.
 
 What the `judge_` methods return is part of every judge's request: see `llm/judge_prompt.py` before changing it.
 """

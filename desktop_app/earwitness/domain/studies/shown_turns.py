@@ -1,11 +1,9 @@
 """An item's text as it is put before a reader, in the window and in a browser alike."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from earwitness.domain.characters import has_right_to_left
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.transcripts.transcript import Role
 
@@ -37,20 +35,3 @@ def passages_of(view: BlindView, numbered: Collection[Role] = ()) -> list[ShownT
         if block.text:
             passages.append(ShownTurn(block.name.capitalize(), Role.OTHER, block.text))
     return passages
-
-
-def is_right_to_left(text: str) -> bool:
-    """Says whether most of a text's words are written from the right. With as many each way, the first decides."""
-    if text.isascii() or not has_right_to_left(text):
-        return False
-    from_the_right = []
-    for word in text.split():
-        for character in word:
-            direction = unicodedata.bidirectional(character)
-            if direction in ("L", "R", "AL"):
-                from_the_right.append(direction != "L")
-                break
-    lead = from_the_right.count(True) - from_the_right.count(False)
-    if lead == 0 and from_the_right:
-        return from_the_right[0]
-    return lead > 0

@@ -3,18 +3,34 @@
 import hmac
 import json
 from enum import StrEnum
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.json_text import compact_json, record_of
 
 RETURN_SUFFIX = ".earwitness-return"
+WEB_SUFFIX = ".html"
+SHORTEST_PASSPHRASE = 12  # characters. Whoever has the file can guess without limit.
 
 
 class PacketKind(StrEnum):
     RATING = "rating"
     REVIEW = "review"
     AUDIT = "audit"
+
+
+def is_web_page(path: PurePath) -> bool:
+    """Says whether a packet of this name is a page for a browser."""
+    return path.suffix.lower() in (WEB_SUFFIX, ".htm")
+
+
+def check_passphrase(passphrase: str, is_for_web: bool) -> None:
+    """Raises `InputError` unless a packet can have this passphrase. An empty one is none."""
+    if passphrase and not is_for_web:
+        raise InputError(f"Only a packet for a browser, whose name ends in {WEB_SUFFIX}, can have a passphrase.")
+    if passphrase and len(passphrase.strip()) < SHORTEST_PASSPHRASE:
+        raise InputError(f"A passphrase needs at least {SHORTEST_PASSPHRASE} characters. Four unrelated words do well.")
 
 
 def damaged(what: str) -> InputError:

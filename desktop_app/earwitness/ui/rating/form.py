@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from earwitness.domain.passages.selection import Place
@@ -75,6 +75,7 @@ class RatingForm(QWidget):
         self.area.setObjectName("questions")
         self.area.setAccessibleName("Questions")
         self.area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # In large text, one question may be taller than the form.
+        self.area.installEventFilter(self)
         self._judge_shown = False
         self.footnote = label(look="small", wrap=True)
         self.footnote.setContentsMargins(14, 0, 14, 0)
@@ -123,6 +124,13 @@ class RatingForm(QWidget):
         for _, entry in self._sections.values():
             if isinstance(entry, Marking):
                 entry.use(reader)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Passes on the keys that a field had no use for. The panel would take Up and Down to scroll itself."""
+        if event.type() is QEvent.Type.KeyPress and not self.area.hasFocus():
+            event.ignore()
+            return True
+        return False
 
     def _go_to_marking(self, start: Place, end: Place) -> None:
         """Opens the first question that marks passages, when words are dragged over under another question."""

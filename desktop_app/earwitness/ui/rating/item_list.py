@@ -6,9 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from earwitness.domain.characters import END_ISOLATE, ISOLATE, from_the_left
+from earwitness.domain.characters import END_ISOLATE, ISOLATE, from_the_left, runs_right_to_left
 from earwitness.domain.rating import reserved_keys
-from earwitness.domain.studies.shown_turns import is_right_to_left
 from earwitness.domain.studies.study import State
 from earwitness.domain.words import shortened
 from earwitness.ui.actions import Command
@@ -28,7 +27,7 @@ _NONE = {Which.FLAGGED: "You have flagged no items.", Which.SKIPPED: "You have n
 
 
 def _in_its_direction(text: str) -> str:
-    return f"{ISOLATE}{text}{END_ISOLATE}" if is_right_to_left(text) else from_the_left(text)
+    return f"{ISOLATE}{text}{END_ISOLATE}" if runs_right_to_left(text) else from_the_left(text)
 
 
 class _Rows(QAbstractTableModel):

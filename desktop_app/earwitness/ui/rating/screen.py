@@ -378,5 +378,4 @@ def _view_for(session: RatingSession, size: int) -> ItemView | PairView:
     if session.is_side_by_side:
         return PairView(size)
     criteria = session.rubric.criteria
-    numbered = {criterion.asked_of_each for criterion in criteria if criterion.asked_of_each}
-    return ItemView(size, any(criterion.marks_passages for criterion in criteria), numbered)
+    return ItemView(size, any(criterion.marks_passages for criterion in criteria), session.rubric.roles_asked_of)

@@ -7,6 +7,7 @@ from earwitness.domain.errors import InputError
 from earwitness.domain.progress import Progress
 from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.studies.study import RevealPolicy, Tally
+from earwitness.domain.team.packet import SHORTEST_PASSPHRASE, check_passphrase
 from earwitness.domain.words import listed, plural, quoted
 from earwitness.ui.context import Context
 from earwitness.ui.widgets import choosers, messages
@@ -21,6 +22,10 @@ from earwitness.workflows.team.packets import making
 from earwitness.workflows.transcripts import browsing
 
 _KEY = "packet cautions"
+_ABOUT_PASSPHRASE = (
+    "It encrypts each page and what comes back from it. Give it to the raters by another route than the file. "
+    "The project does not keep it, and you do not need it to merge."
+)
 
 
 def _folder(dialog: Dialog, context: Context) -> Path:
@@ -65,16 +70,26 @@ class MakeDialog(Dialog):
             "nothing of where an item came from."
         )
         ticks = holding(column(*self.people.values()))
+        self.kind = choice("They rate in", [("Earwitness", False), ("A web browser, with nothing installed", True)])
+        self.passphrase = field("Passphrase", f"Optional. {SHORTEST_PASSPHRASE} characters or more")
+        self._about_passphrase = label(_ABOUT_PASSPHRASE, "small", wrap=True)
+        self._form = form_layout()
+        self._form.addRow("They rate in", self.kind)
+        self._form.addRow("Passphrase", self.passphrase)
+        self._form.addRow("", self._about_passphrase)
+        self.kind.currentIndexChanged.connect(self._offer_passphrase)
         self.arrange(
             column(
                 label(about, "muted", wrap=True),
                 scrolling(ticks) if len(people) > 10 else ticks,
+                self._form,
                 self._caution,
                 spacing=12,
             )
         )
         self._caution.hide()
         self.setMinimumWidth(520)
+        self._offer_passphrase()
 
         def cautions(project: Project, progress: Progress) -> list[str]:
             left = leftovers.in_study(project, study, progress=progress)
@@ -82,6 +97,11 @@ class MakeDialog(Dialog):
 
         context.background("Looking at the study", cautions, self._warn, key=_KEY)
         self.finished.connect(lambda _: context.tasks.abandon(_KEY))
+
+    def _offer_passphrase(self) -> None:
+        for control in (self.passphrase, self._about_passphrase):
+            self._form.setRowVisible(control, self.kind.currentData())
+        self.adjustSize()
 
     def _warn(self, cautions: list[str]) -> None:
         say(self._caution, "\n".join(cautions))
@@ -93,10 +113,15 @@ class MakeDialog(Dialog):
         names = [name for name, box in self.people.items() if box.isChecked()]
         if not names:
             raise InputError("Tick at least one person.")
+        is_for_web = self.kind.currentData()
+        passphrase = self.passphrase.text() if is_for_web else ""
+        check_passphrase(passphrase, is_for_web)
         folder = _folder(self, context)
         context.background(
             "Making packets",
-            lambda project, progress: making.create_all(project, study, folder, names, progress),
+            lambda project, progress: making.create_all(
+                project, study, folder, names, progress, is_for_web, passphrase
+            ),
             lambda made: _tell(context, list(made.values())),
         )
 

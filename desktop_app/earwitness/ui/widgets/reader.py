@@ -18,7 +18,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
-from earwitness.domain.studies.shown_turns import ShownTurn, is_right_to_left
+from earwitness.domain.characters import runs_right_to_left
+from earwitness.domain.studies.shown_turns import ShownTurn
 from earwitness.domain.transcripts.transcript import Role
 from earwitness.ui.widgets import painting
 from earwitness.ui.widgets.document_view import TextView, text_format
@@ -49,7 +50,7 @@ def heading_ink(role: Role) -> str:
 
 def direction_of(text: str) -> Qt.LayoutDirection:
     """Returns the direction of most of a text's words. Left to itself, Qt follows the first letter."""
-    return Qt.LayoutDirection.RightToLeft if is_right_to_left(text) else Qt.LayoutDirection.LeftToRight
+    return Qt.LayoutDirection.RightToLeft if runs_right_to_left(text) else Qt.LayoutDirection.LeftToRight
 
 
 class Reader(TextView):

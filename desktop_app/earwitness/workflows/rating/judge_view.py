@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from earwitness.domain.errors import StorageError
 from earwitness.domain.rating.blind_answers import JUDGE
 from earwitness.domain.rating.rating import ANSWER_KEY, REMARK, RETRACTED, Answer, Slot, Status, undisputed
 from earwitness.store.database import Database
@@ -56,10 +55,7 @@ def reveal(ledger: Ledger) -> JudgeView | None:
     item = studies.original(db, ledger.item)
     for judge in judges.of_item(db, study, item):
         if answers := first_run(db, study, item, judge.id):
-            try:
-                ledger.reveal(JUDGE)
-            except StorageError:
-                return None  # The rater's next answer will meet the same error, and report it.
+            ledger.reveal(JUDGE)
             return JudgeView(judge.name, answers)
         given = undisputed(ratings.of_item(db, study, item, judge.id))
         if failed is None and any(answer.status is Status.FAILED for answer in given.values()):

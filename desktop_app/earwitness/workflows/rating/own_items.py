@@ -53,14 +53,16 @@ class OwnItems:
         return [position for position, item in enumerate(self._ids, 1) if item in wanted]
 
     def at(self, position: int) -> OwnItem:
-        """Returns what the list says of an item."""
+        """Returns what the list says of an item. One still to do shows no words, or a repeat would give itself away."""
         item = self._ids[position - 1]
+        remark = self._remarks.get(item, RETRACTED)
+        if self._states[item] is State.PENDING and remark == RETRACTED:
+            return OwnItem("", State.PENDING, False, "")
         if item not in self._first_words:
             try:
                 self._first_words[item] = shortened(studies.item(self._queue.db, item).view.first_answer, _FIRST_WORDS)
             except GoneError:  # Another window has erased it since.
                 self._first_words[item] = ""
-        remark = self._remarks.get(item, RETRACTED)
         return OwnItem(self._first_words[item], self._states[item], bool(remark.value), remark.note)
 
     def position_now(self, position: int) -> int:

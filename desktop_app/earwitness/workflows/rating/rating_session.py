@@ -419,7 +419,11 @@ class RatingSession:
         else:
             self.judge_is_due = self.item is not None and self._judge_is_due(JUDGE in seen)
         shown = judge_view.expected if self.is_practice else judge_view.reveal
-        self.judge = shown(self._ledger) if self.judge_is_due else None
+        try:
+            self.judge = shown(self._ledger) if self.judge_is_due else None
+        except StorageError:  # The rater's next answer will meet the same error, and report it.
+            self.judge = None
+            self.judge_is_due = False
         self.is_blind = not seen and not (self.judge and self.judge.answers)
         self.cursor = self._first_open(self._first_difference())
 

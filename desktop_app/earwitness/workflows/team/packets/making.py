@@ -2,6 +2,7 @@
 
 import os
 import re
+from base64 import b64encode
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,10 +15,20 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.rating import ANSWER_KEY, Rater, RaterKind, undisputed
 from earwitness.domain.studies.study import Drawn, RevealPolicy, Study
-from earwitness.domain.team.packet import RETURN_SUFFIX, Deal, Grant, Packet, PacketKind, Sent
+from earwitness.domain.team.packet import (
+    RETURN_SUFFIX,
+    WEB_SUFFIX,
+    Deal,
+    Grant,
+    Packet,
+    PacketKind,
+    Sent,
+    check_passphrase,
+    is_web_page,
+)
 from earwitness.domain.verify.review_queue import QueueFilter, View, Waiting
 from earwitness.domain.words import listed, name_key, plural, quoted
-from earwitness.formats import return_file
+from earwitness.formats import locking, return_file, web_page
 from earwitness.store import project_file
 from earwitness.store.database import DAMAGED, Database
 from earwitness.store.datasets import erasures
@@ -32,6 +43,7 @@ from earwitness.workflows.project import SUFFIX, Project, writing_to
 from earwitness.workflows.rating import judge_view
 from earwitness.workflows.studies.studies import enrol, redaction_caution
 from earwitness.workflows.team import checks, roster
+from earwitness.workflows.team.packets import web_contents
 from earwitness.workflows.verify import deciding, queue, rules, scan
 
 _MOST_BYTES = 90  # of each part of a file's name, which can have 255 in all
@@ -42,7 +54,7 @@ def sent(project: Project) -> list[Sent]:
     return packets.sent(project.db)
 
 
-def _free_path(folder: Path, *parts: str) -> Path:
+def _free_path(folder: Path, *parts: str, suffix: str = SUFFIX) -> Path:
     """Returns a name that differs from its neighbours in more than case, since the folder may go to any system."""
     safe = []
     for part in parts:
@@ -50,11 +62,11 @@ def _free_path(folder: Path, *parts: str) -> Path:
         safe.append(plain.encode()[:_MOST_BYTES].decode(errors="ignore"))
     stem = portable_stem(" - ".join(safe), "Packet")
     taken = {name_key(path.name) for path in folder.glob("*")}
-    name = f"{stem}{SUFFIX}"
+    name = f"{stem}{suffix}"
     number = 1
     while name_key(name) in taken:
         number += 1
-        name = f"{stem} {number}{SUFFIX}"
+        name = f"{stem} {number}{suffix}"
     return folder / name
 
 
@@ -65,6 +77,7 @@ def _write(
     rater: Rater,
     study: Study | None,
     fill: Callable[[Database], Grant],
+    passphrase: str = "",
 ) -> None:
     """Writes a packet. The project is locked throughout, so that what it remembers is what the packet holds."""
     project.require_whole()
@@ -80,17 +93,25 @@ def _write(
             rubric=study.rubric_version if study else "",
             erasures=erasures.latest(db),
         )
-        with project_file.building(path) as out, out.writing():
+        building = project_file.building_in_memory if is_web_page(path) else project_file.building
+        with building(path) as out, out.writing():
             packing.begin(db, out, packet, rater)
             grant = fill(out).signed(packet, project_file.get_value(db, "secret"))
             project_file.set_value(out, packet_returns.GRANT, compact_json(grant))
             packets.add(db, packet, str(path.absolute()), grant.dealt)
             packing.require_only_packed(out)
+            if is_web_page(path):
+                contents = web_contents.contents_of(out, packet)
+                if passphrase:
+                    key = locking.work_key(project_file.get_value(db, "secret"), packet.id)
+                    contents["workKey"] = b64encode(key).decode()
+                web_page.write(path, contents, passphrase)
 
 
-def create(project: Project, study: Study, name: str, path: Path) -> int:
-    """Makes one rater's packet, and returns how many items it holds."""
+def create(project: Project, study: Study, name: str, path: Path, passphrase: str = "") -> int:
+    """Makes one rater's packet, and returns how many items it holds. A name that ends in .html makes a web page."""
     project.require_whole()
+    check_passphrase(passphrase, is_web_page(path))
     checks.distribute(project, study)
     db = project.db
     rater = roster.member(project, study, name)
@@ -113,7 +134,7 @@ def create(project: Project, study: Study, name: str, path: Path) -> int:
         return Grant(items=tuple(items))
 
     with writing_to(project, path):
-        _write(project, path, PacketKind.RATING, rater, study, fill)
+        _write(project, path, PacketKind.RATING, rater, study, fill, passphrase)
     return own.tally().total
 
 
@@ -170,7 +191,13 @@ def cautions(project: Project, study: Study) -> list[str]:
 
 
 def create_all(
-    project: Project, study: Study, folder: Path, names: Sequence[str] = (), progress: Progress = QUIETLY
+    project: Project,
+    study: Study,
+    folder: Path,
+    names: Sequence[str] = (),
+    progress: Progress = QUIETLY,
+    is_for_web: bool = False,
+    passphrase: str = "",
 ) -> dict[str, Path]:
     """Makes a packet for each of these raters, and by default for every person of the study."""
     names = names or [
@@ -183,8 +210,8 @@ def create_all(
         raise InputError(f"{quoted(study.name)} has no people to make packets for.")
     for done, name in enumerate(names):
         progress.report("Making packets", done / len(names))
-        made[name] = _free_path(folder, study.name, name)
-        create(project, study, name, made[name])
+        made[name] = _free_path(folder, study.name, name, suffix=WEB_SUFFIX if is_for_web else SUFFIX)
+        create(project, study, name, made[name], passphrase)
     return made
 
 

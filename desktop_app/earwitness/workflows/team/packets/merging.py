@@ -8,9 +8,10 @@ from pathlib import Path
 
 from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.team.packet import RETURN_SUFFIX, PacketKind
+from earwitness.domain.team.packet import RETURN_SUFFIX, PacketKind, is_web_page
 from earwitness.domain.words import plural
-from earwitness.formats import return_file
+from earwitness.formats import return_file, web_page
+from earwitness.store.project_file import get_value
 from earwitness.store.team import packet_returns, packets
 from earwitness.store.team.packet_returns import PacketReturn
 from earwitness.workflows.project import SUFFIX, Project
@@ -44,6 +45,9 @@ class Merge:
 
 def is_mergeable(project: Project, path: Path) -> bool:
     """Says whether a dropped file is a packet or a return, and not a project or a transcript."""
+    if is_web_page(path):
+        with suppress(InputError, StorageError):
+            return web_page.is_packet(path)  # The merge says what to send instead.
     if path.suffix.lower() != SUFFIX:
         return RETURN_SUFFIX in path.name.lower()
     if path.absolute() == project.path:
@@ -60,8 +64,13 @@ def read(project: Project, path: Path) -> PacketReturn:
     if os.path.samefile(path, project.path):  # noqa: PTH121 (Opening it as a plain file would drop its locks.)
         raise InputError("this is the project itself.")
     if return_file.is_return(path):
-        sent = return_file.read(path)
+        sent = return_file.read(path, get_value(project.db, "id"), get_value(project.db, "secret"))
         return PacketReturn(sent.packet, sent.tables, file_format=sent.format, grant=sent.grant)
+    if web_page.is_packet(path):
+        raise InputError(
+            "this is the page that was sent out, and the answers are not in it. Ask its rater to open it in the "
+            "browser that they rated in, choose Send back, and send you the file that this downloads."
+        )
     with Project(path) as opened:
         if opened.packet is None:
             raise InputError("this is a whole project, and not a packet.")

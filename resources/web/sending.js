@@ -1,0 +1,101 @@
+// Sending work back, loading it from a returned file, and removing it from the browser.
+
+/** @import { Work } from "./work.js" */
+import { button, element, openDialog, paragraph } from "./dom.js";
+import { InputError, StorageError } from "./errors.js";
+import { readReturned, resuming, returnedFile } from "./return_file.js";
+import { figure, plural } from "./words.js";
+
+const SUFFIX = ".earwitness-return";
+
+export class Sending {
+  #work;
+  #key;
+
+  /**
+   * @param {Work} work
+   * @param {CryptoKey | null} key
+   */
+  constructor(work, key) {
+    this.#work = work;
+    this.#key = key;
+  }
+
+  /** Downloads all of the work so far, and says what to do with the file. It works even when nothing can be stored. */
+  async sendBack() {
+    const work = this.#work;
+    await work.catchUp().catch(unlessStorage);
+    const { packet, length, tally } = work;
+    const file = await returnedFile(work, this.#key);
+    const stem = `${packet.title.slice(0, 40)} - ${packet.returned.packet.name.slice(0, 40)}`;
+    const name = `${stem.replace(/[^\p{L}\p{M}\p{N} _-]+/gu, "-")}${SUFFIX}`;
+    const link = element("a", { href: URL.createObjectURL(file), download: name }, "download it again");
+    const again = paragraph("small", "If no file has appeared among your downloads, ");
+    again.append(link, ".");
+    const held = `It holds your answers to ${figure(tally.done)} of ${plural(packet.items.length, "item")}.`;
+    const dialog = openDialog("Send this file to your lead", [
+      paragraph("lead", name),
+      paragraph(
+        "",
+        tally.done < packet.items.length ? `${held} An item counts only once you have submitted it.` : held,
+      ),
+      paragraph("", "You can go on working, and send back as often as you like. The newest file holds everything."),
+      paragraph("", "To go on with another computer or browser, open the packet there and load this file."),
+      again,
+    ]);
+    dialog.addEventListener("close", () => setTimeout(() => URL.revokeObjectURL(link.href), 600_000));
+    link.click();
+    await work.write(() => (work.length === length && work.hasUnsent ? { isSent: true } : null)).catch(unlessStorage);
+  }
+
+  /**
+   * Asks for a returned file and adds its work. Nothing that is already here is lost.
+   * @param {(sentence: string) => void} loaded
+   */
+  load(loaded) {
+    document.querySelector("input[type=file]")?.remove();
+    const chooser = document.body.appendChild(element("input", { type: "file", hidden: "" }));
+    chooser.addEventListener("change", async () => {
+      const [file] = chooser.files ?? [];
+      try {
+        if (!file) return;
+        const returned = await readReturned(file, this.#work.packet, this.#key);
+        const hasNew = await this.#work.write(() => resuming(this.#work, returned));
+        const now = `${plural(this.#work.tally.done, "item")} submitted in all`;
+        loaded(hasNew ? `Loaded: ${now}.` : "Everything in that file was already here.");
+      } catch (error) {
+        if (!(error instanceof InputError || error instanceof StorageError)) throw error;
+        openDialog("Nothing was loaded", [paragraph("", error.message)]);
+      }
+    });
+    chooser.click();
+  }
+
+  /**
+   * Asks, and then removes the work from this browser. It refuses while some is in no returned file.
+   * @param {() => void} removing
+   */
+  async remove(removing) {
+    const title = "Remove your work from this browser";
+    await this.#work.catchUp();
+    if (this.#work.hasUnsent) {
+      openDialog(title, [paragraph("", "Some of your work is not in a returned file yet. Choose Send back first.")]);
+      return;
+    }
+    const go = async () => {
+      if ((await this.#work.catchUp()) && this.#work.hasUnsent) return this.remove(removing);
+      removing();
+      await this.#work.log.destroy();
+      return location.reload();
+    };
+    const why =
+      "Do this on a shared computer, once your lead has your newest file. That file is then the only copy of your " +
+      "work. The packet and your downloads stay until you delete them.";
+    openDialog(title, [paragraph("", why)], [button("", go, "Remove")]);
+  }
+}
+
+/** @param {unknown} error */
+function unlessStorage(error) {
+  if (!(error instanceof StorageError)) throw error;
+}
