@@ -111,7 +111,9 @@ def test_the_list_opens_from_the_closing_screen_of_a_packet(app, corpus):
 
 def test_a_long_list_reads_only_the_items_in_view(app, project, monkeypatch):
     samples.add(project, samples.interviews(150, exchanges=3))
-    samples.rate_all(project, samples.study(project, items=300, raters=("Ana",)), "Ana", lambda _: 3)
+    session = RatingSession(project, samples.study(project, items=300, raters=("Ana",)), "Ana")
+    for _ in range(299):
+        session.skip()
     app.open(project)
     read = []
     real = studies.item

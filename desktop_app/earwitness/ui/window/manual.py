@@ -10,10 +10,10 @@ from earwitness.ui.widgets.dialogs import Frame
 from earwitness.ui.widgets.theme import colours
 
 _PAGES = (
-    "installing annotating browser running-a-study reviewing recordings importing rubrics studies pilots coding quotations "
-    "exchange realism pairs ratings judges improving servers teams deidentifying datasets tidying playground "
-    "report-card personas exams reports backups privacy statistics commands python performance architecture "
-    "development"
+    "installing annotating browser running-a-study reviewing recordings importing rubrics studies pilots coding "
+    "quotations exchange realism pairs ratings judges improving servers teams deidentifying datasets tidying "
+    "playground report-card personas exams reports backups privacy statistics commands python performance "
+    "architecture development"
 )
 _PICTURE_WIDTH = 640
 
