@@ -79,7 +79,7 @@ export function withKeys(text, aboutKeys) {
 }
 
 export function isByTouch() {
-  return matchMedia("(hover: none)").matches;
+  return matchMedia("(pointer: coarse)").matches;
 }
 
 /**

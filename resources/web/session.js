@@ -90,8 +90,7 @@ export class Session {
 
   /** The time that the rest will take at the recent pace, once there are three submissions to go by. */
   get secondsLeft() {
-    const timed = this.work.steps.filter((step) => step.seconds).slice(-PACE_FROM);
-    const times = timed.map((step) => Number(step.seconds)).sort((a, b) => a - b);
+    const times = this.work.times.slice(-PACE_FROM).sort((a, b) => a - b);
     if (times.length < 3) return null;
     const middle = (times.length - 1) / 2;
     return ((times[Math.floor(middle)] + times[Math.ceil(middle)]) / 2) * this.work.tally.pending;

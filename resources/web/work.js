@@ -23,6 +23,8 @@ export class Work {
   typing = new Map();
   /** @type {Set<string>} The steps that have been taken back. */
   undone = new Set();
+  /** @type {number[]} The seconds that each submission took. */
+  times = [];
   tally = { done: 0, skipped: 0, pending: 0 };
   /** Whether there is work that no returned file holds. */
   hasUnsent = false;
@@ -150,6 +152,7 @@ export class Work {
     for (const step of steps) {
       this.steps.push(step);
       if (step.undoes) this.undone.add(step.undoes);
+      if (step.seconds) this.times.push(step.seconds);
     }
     for (const rating of ratings) {
       this.ratings.push(rating);

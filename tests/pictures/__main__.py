@@ -22,11 +22,12 @@ def shoot(theme, out):
     with TemporaryDirectory() as folder, chdir(folder):
         os.environ["EARWITNESS_HOME"] = str(Path(folder, "home"))
         from earwitness.ui.app import application
-        from pictures import camera, staging
+        from pictures import camera, staging, web_page
 
         _app, stage = application(), staging.build()
         if not out:
-            return camera.for_the_manual(stage)
+            camera.for_the_manual(stage)
+            return web_page.for_the_manual(stage)
         Path(out).mkdir(parents=True, exist_ok=True)
         return "\n".join(camera.every_view(stage, Path(out), theme)) or None
 

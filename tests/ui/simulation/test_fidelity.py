@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QCheckBox, QFileDialog
 
+import browsing
 import samples
 from earwitness.domain.judges.connection import Connection
 from earwitness.ui.widgets.document_view import DocumentView
@@ -64,6 +65,23 @@ def test_people_rate_an_imported_folder_with_the_three_texts_side_by_side(app, p
     assert (len({pane.y() for pane in panes}), panes[0].x() < panes[1].x() < panes[2].x()) == (1, True)
     app.press("4", "1", "Return")
     (study,) = studies.all_studies(project)
+    assert [row.value for row in study_ratings.rows(project, study) if row.rater == "Ana"] == ["4", "entailment"]
+
+
+def test_the_three_texts_are_side_by_side_in_a_browser_too(app, page, project, monkeypatch, cli):
+    folder(Path("Cy"), "Cy", 1)
+    import_cy(app, monkeypatch)
+    app.click("Ask people…")
+    app.confirm()
+    app.dismiss()
+    (study,) = studies.all_studies(project)
+    with browsing.chromium() as chromium:
+        context = chromium.new_context(offline=True, **browsing.DESKTOP)
+        tab = browsing.Tab(context, browsing.web_packet(project, study)).start()
+        assert tab.texts(".texts .words") == ["Real Cy 0", "Made 0", "Known of Cy."]
+        assert len({pane.bounding_box()["y"] for pane in tab.page.locator(".texts .pane").all()}) == 1
+        tab.press("4", "1", "Enter")
+        assert cli("packet", "merge", project.path, tab.send_back()).code == 0
     assert [row.value for row in study_ratings.rows(project, study) if row.rater == "Ana"] == ["4", "entailment"]
 
 
