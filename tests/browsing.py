@@ -18,6 +18,20 @@ _AT_REST = """() => new Promise((resolve) => {
     const look = () => (document.documentElement.hasAttribute("data-saving") ? setTimeout(look) : resolve());
     look();
 })"""
+# While `window.isFull`, the browser aborts each write, as it does when it has no room.
+FILLS_UP = """
+const add = IDBObjectStore.prototype.add;
+IDBObjectStore.prototype.add = function (...given) {
+    if (window.isFull) throw new DOMException("No room", "QuotaExceededError");
+    return add.apply(this, given);
+};"""
+# Each write is acknowledged this much later, as on a slow disk.
+SLOW_DISK = """
+const { set } = Object.getOwnPropertyDescriptor(IDBTransaction.prototype, "oncomplete");
+Object.defineProperty(IDBTransaction.prototype, "oncomplete", {
+    set(done) { set.call(this, () => (window.release = done, window.isHeld || setTimeout(done, 40))); },
+});"""
+NO_STORAGE = "Object.defineProperty(window, 'indexedDB', { value: undefined })"
 _downloads = count(1)
 
 
@@ -95,6 +109,15 @@ class Tab:
         """Waits until whatever was done is on the disk and on the screen."""
         self.page.evaluate(_AT_REST)
 
+    @contextmanager
+    def disk_held(self):
+        """With `SLOW_DISK`, keeps the first write in the block waiting until its end."""
+        self.page.evaluate("window.isHeld = true; window.release = null")
+        yield
+        self.page.wait_for_function("() => window.release")
+        self.page.evaluate("window.isHeld = false; window.release()")
+        self.rest()
+
     def press(self, *keys, waiting=True):
         """Takes keys as the window's tests name them."""
         for key in keys:
@@ -151,14 +174,15 @@ class Tab:
             self.click("Send back")
         path = Path(f"{next(_downloads)} {coming.value.suggested_filename}").absolute()
         coming.value.save_as(path)
-        self.click("Close")
+        self.click("I have the file")
         return path
 
     def load(self, path):
         if self.page.locator("header").count():
             self.click("More")
+        self.page.evaluate("document.querySelector('.outcome')?.replaceChildren()")
         with self.page.expect_file_chooser() as coming:
             self.click("Load a returned file")
         coming.value.set_files(path)
-        self.page.wait_for_selector(".outcome:not(:empty), dialog")
+        self.page.wait_for_selector(".outcome:not(:empty), dialog[open]")
         self.rest()

@@ -34,6 +34,13 @@ def other_scales(project, **plan):
     return coded.study(project, using=rubric_editing.checked({"name": "others", "criteria": OTHER_SCALES}), **plan)
 
 
+def long_turns(project):
+    """Marks the interviewer's turns, of which the second is far down the page."""
+    record = coded.interview("a", "A long answer. " * 400)
+    record["turns"][-1]["text"] = "Another long answer. " * 400
+    return coded.study(project, [record], using=rubric_editing.checked({"name": "long", "criteria": OTHER_SCALES}))
+
+
 def passages(project, **plan):
     records = [coded.interview("a", AWKWARD), coded.interview("b", FROM_THE_RIGHT), coded.interview("c")]
     usable = {"name": "usable", "question": "Is it usable?", "scale": "binary", "optional": True}
@@ -86,6 +93,10 @@ def standing(project, study, name="Ana"):
             own[""] = (session.flagged, session.note)
         found.append(own)
     return found
+
+
+def scores(project, study, name="Ana"):
+    return [each.get("realism") for each in standing(project, study, name)]
 
 
 def quotations(project, study, name="Ana"):

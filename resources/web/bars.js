@@ -6,6 +6,7 @@ import { figure, shortened, timeLeft } from "./words.js";
 
 const CONTROL = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ctrl+";
 const NOT_STORING = "This browser is not saving your work. Choose Send back before you close this page, and often.";
+const NO_JUDGE = " It shows no judge's answers, since it could not keep a record that you saw them.";
 
 export class Bars {
   #session;
@@ -47,7 +48,7 @@ export class Bars {
         button("", () => command("send_back"), "Send back"),
         button("", () => command("more"), "More"),
       ),
-      !work.log.isLasting && paragraph("notice", NOT_STORING),
+      !work.log.isLasting && paragraph("notice", NOT_STORING + (session.withholdsJudge ? NO_JUDGE : "")),
       Boolean(packet.notice) && paragraph("notice brief", packet.notice),
       box(
         "title-bar",

@@ -17,7 +17,7 @@ export function closing(session, command, open) {
   const saved = work.log.isLasting ? "Everything is saved in this browser." : "Nothing is saved in this browser.";
   let title = `You have rated ${total > 1 ? `all ${plural(total, "item")}` : "the item"}`;
   let next = work.hasUnsent
-    ? "Your lead gets it only when you send it back."
+    ? "Some of it is in no returned file, and your lead gets it only when you send it back."
     : "Send your lead the newest file, if you have not yet.";
   if (skipped) {
     title = `You rated ${figure(done)} of ${plural(total, "item")}`;

@@ -108,6 +108,12 @@ export function takesTyping(target) {
   return target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && target.type === "text");
 }
 
+/** @param {HTMLInputElement | HTMLTextAreaElement} editor */
+export function enterAtEnd(editor) {
+  editor.focus();
+  editor.setSelectionRange(editor.value.length, editor.value.length);
+}
+
 /**
  * Opens a dialog over the page. Esc closes it, and it is then removed.
  * @param {string} title

@@ -8,9 +8,10 @@ import { box, button, element, paragraph, say, span } from "./dom.js";
 import { inputFor } from "./inputs.js";
 import { Marking } from "./marking.js";
 import { describe } from "./values.js";
-import { quoted, shortened, turnsNumbered } from "./words.js";
+import { numbered, quoted, shortened } from "./words.js";
 
 const LONGEST_REASON = 1200;
+const DISPUTED = "You gave different answers here on two computers. Where one is blank, answer again to choose.";
 
 /** What the form asks in one place. Where that is asked of each turn, the section holds several questions. */
 class Section {
@@ -70,6 +71,7 @@ export class Form {
   #session;
   /** @type {Section[]} */
   #sections = [];
+  #dispute = paragraph("dispute");
   #footnote = paragraph("small");
 
   /** @param {Desk} desk */
@@ -82,7 +84,7 @@ export class Form {
       const place = isNumbered ? `${at + 1} of ${asked.length}` : criterion.label;
       this.#sections.push(new Section(criterion, facet, place, desk));
     }
-    this.element = box("questions", ...this.#sections.map((section) => section.element), this.#footnote);
+    this.element = box("questions", this.#dispute, ...this.#sections.map((section) => section.element), this.#footnote);
   }
 
   /** The input of the current question. */
@@ -110,6 +112,7 @@ export class Form {
     const session = this.#session;
     const current = this.#sectionOf(session.question);
     for (const section of this.#sections) section.display(section === current);
+    say(this.#dispute, session.item && session.work.isDisputed(session.item) ? DISPUTED : "");
     say(this.#footnote, aboutJudge(session));
     if (hasMoved) current.input.reset();
     current.input.display();
@@ -123,6 +126,11 @@ export class Form {
     const { element: section, heading } = this.#sectionOf(this.#session.question);
     section.scrollIntoView({ block: "nearest" });
     heading.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Scrolls to what is said of a practice item's answers, which follows the questions. */
+  showExplanation() {
+    this.#footnote.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {Question} question */
@@ -147,7 +155,7 @@ function statusOf(questions, session) {
   if (!count || !answer) return "";
   if (question.criterion.marksTurns && answer.value !== null) {
     const numbers = session.markedTurns(question).map((turn) => question.turns.indexOf(turn) + 1);
-    return numbers.length ? `✓ T${turnsNumbered(numbers).slice(1)} marked` : "✓ None of these";
+    return numbers.length ? `✓ ${numbered("Turn", numbers)} marked` : "✓ None of these";
   }
   return `✓ ${shortened(describe(question.criterion, answer))}`;
 }
@@ -175,7 +183,7 @@ function judgeOn(questions, { judge, answers }, isOpen) {
     said = "see each turn";
     if (criterion.marksTurns) {
       const marked = given.filter(({ answer }) => answer.value === "1").map(({ number }) => number);
-      said = marked.length ? turnsNumbered(marked) : "none of these";
+      said = marked.length ? numbered("turn", marked) : "none of these";
     }
     const explained = given.filter(({ differs }) => isOpen || differs);
     reasons = explained.map(({ number, answer }) => `${number}. ${describe(criterion, answer)}. ${answer.note}`);

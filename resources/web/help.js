@@ -15,6 +15,7 @@ const KEYS = [
   ["S, X", "Skip the item; not applicable, for this question"],
   ["F, N", "Flag the item; write a note"],
   ["G", "Guidelines"],
+  ["Ctrl+S", "Send back"],
   ["Ctrl+L, Shift+F, Shift+S", "List all your items, the flagged ones, or the skipped ones"],
   ["Space, Shift+Space", "Scroll down and up"],
   ["J, K, M", "Point at the next or previous turn, and mark it"],

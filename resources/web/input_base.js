@@ -4,8 +4,9 @@
 /** @import { Key } from "./keyboard.js" */
 /** @import { Reader } from "./reader.js" */
 /** @import { Session } from "./session.js" */
+/** @import { TypedField } from "./typed_field.js" */
 import { noneOfThese } from "./answering.js";
-import { box, button, keyCap, paragraph, press, span } from "./dom.js";
+import { box, button, enterAtEnd, keyCap, paragraph, press, span } from "./dom.js";
 
 /**
  * What the screen lends to its parts.
@@ -56,6 +57,16 @@ export class Input {
     if (this.none) press(this.none, isEmpty && !session.markedTurns(session.question).length);
   }
 
+  /** Gives the keyboard to its field, if it has one. What is typed adds to a text, and replaces anything shorter. */
+  enter() {
+    if (this.editor instanceof HTMLTextAreaElement) {
+      enterAtEnd(this.editor);
+    } else {
+      this.editor?.focus();
+      this.editor?.select();
+    }
+  }
+
   /** Drops whatever is left from the last time that the criterion was open. */
   reset() {}
 
@@ -76,16 +87,20 @@ export class Input {
     return false;
   }
 
-  /** Whether something has been typed that is not yet the answer. */
-  get isEdited() {
-    return false;
+  /**
+   * The field in which something has been typed that is not yet the answer, if any.
+   * @returns {TypedField | null}
+   */
+  get edited() {
+    return null;
   }
 
   /**
-   * Returns the answer with what has been typed.
+   * Returns the answer with what has been typed in that field.
+   * @param {string} _text
    * @returns {Answers}
    */
-  typed() {
+  answerWith(_text) {
     return new Map();
   }
 }

@@ -8,8 +8,9 @@ import { ChoiceList, matching } from "./choice_list.js";
 import { PRIVATE, box, element, field, keyCap, paragraph, press, say, span, withKeys } from "./dom.js";
 import { Input, optionButton } from "./input_base.js";
 import { Marking } from "./marking.js";
+import { TypedField } from "./typed_field.js";
 import { chosenIn, textOf } from "./values.js";
-import { cleaned, nameKey } from "./words.js";
+import { nameKey } from "./words.js";
 
 const MOST_ABREAST = 4; // options, in the form under a pair
 
@@ -160,23 +161,40 @@ class TypeAhead extends Listed {
 
 /** What the inputs that are typed in share. */
 class Typed extends Input {
-  #shown = "";
+  #field;
+
+  /**
+   * @param {Criterion} criterion
+   * @param {Desk} desk
+   * @param {HTMLInputElement | HTMLTextAreaElement} editor
+   */
+  constructor(criterion, desk, editor) {
+    super(criterion, desk);
+    this.#field = new TypedField(editor);
+    this.editor = this.element.appendChild(editor);
+  }
+
+  /** @override */
+  reset() {
+    this.#field.accept();
+  }
 
   /** @override */
   display() {
-    const text = textOf(this.session.answer);
-    if (this.editor && cleaned(this.editor.value) !== text) this.editor.value = text;
-    this.#shown = cleaned(this.editor?.value ?? ""); // as the field has it, which may change its line ends
+    this.#field.show(textOf(this.session.answer));
   }
 
   /** @override */
-  get isEdited() {
-    return cleaned(this.editor?.value ?? "") !== this.#shown;
+  get edited() {
+    return this.#field.isEdited ? this.#field : null;
   }
 
-  /** @override */
-  typed() {
-    return withTyped(this.session, cleaned(this.editor?.value ?? ""));
+  /**
+   * @override
+   * @param {string} text
+   */
+  answerWith(text) {
+    return withTyped(this.session, text);
   }
 }
 
@@ -190,10 +208,9 @@ class NumberField extends Typed {
    * @param {Desk} desk
    */
   constructor(criterion, desk) {
-    super(criterion, desk);
     const editor = field(criterion.question, withKeys(criterion.range?.text ?? "", ", then Enter (/)"));
+    super(criterion, desk, editor);
     if (Number(this.#values[0]) >= 0) editor.inputMode = "decimal"; // A phone's number pad may have no minus.
-    this.editor = editor;
     this.#slider.setAttribute("aria-label", criterion.question);
     const follow = () => (editor.value = String(Number(this.#values[this.#slider.valueAsNumber])));
     this.#slider.addEventListener("input", follow);
@@ -202,13 +219,13 @@ class NumberField extends Typed {
       desk.perform(() => {});
     });
     this.#slider.addEventListener("change", () => desk.perform(() => {}));
-    this.element.append(editor, this.#slider);
+    this.element.append(this.#slider);
   }
 
   /** @override */
   display() {
     super.display();
-    if (document.activeElement === this.editor) this.editor?.select();
+    if (document.activeElement === this.editor && !this.edited) this.editor?.select();
     this.#slider.valueAsNumber = Math.max(0, this.#values.indexOf(this.session.answer?.value ?? ""));
     this.#slider.setAttribute("aria-valuetext", this.editor?.value || "No answer");
   }
@@ -221,10 +238,12 @@ class FreeText extends Typed {
    * @param {Desk} desk
    */
   constructor(criterion, desk) {
-    super(criterion, desk);
     const placeholder = withKeys(criterion.isOptional ? "Optional. " : "", "Shift+Enter starts a new line.");
-    this.editor = element("textarea", { "aria-label": criterion.question, placeholder, rows: "4", ...PRIVATE });
-    this.element.append(this.editor);
+    super(
+      criterion,
+      desk,
+      element("textarea", { "aria-label": criterion.question, placeholder, rows: "4", ...PRIVATE }),
+    );
   }
 }
 

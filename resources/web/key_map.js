@@ -21,10 +21,11 @@ const COMMANDS = {
   M: "mark_turn",
   "/": "find_option",
   "Ctrl+L": "list",
+  "Ctrl+S": "send_back", // The browser would save the page, which holds no answers.
   F1: "keys",
 };
 /** @type {Record<string, string>} */
-const WITH_SHIFT = { F: "list_flagged", S: "list_skipped", "Ctrl+S": "send_back" };
+const WITH_SHIFT = { F: "list_flagged", S: "list_skipped" };
 
 const FROM_ANY_FIELD = ["list", "keys", "send_back"];
 const SHORTEST_LINE = 30; // characters that a box to write in has room for

@@ -12,7 +12,16 @@ import { takesTyping } from "./dom.js";
 
 /** @type {Record<string, string>} */
 const NAMES = { ArrowLeft: "Left", ArrowRight: "Right", ArrowUp: "Up", ArrowDown: "Down", " ": "Space" };
-const LEFT_TO_THE_BROWSER = /^(Tab|Shift|Dead|Process|Unidentified|F\d+|Ctrl\+(?!(Z|L|Up|Down)$).*|Alt\+.*)$/;
+const LEFT_TO_THE_BROWSER = /^(Tab|Shift|Dead|Process|Unidentified|F\d+|Ctrl\+(?!(Z|L|S|Up|Down)$).*|Alt\+.*)$/;
+/** @type {Record<string, string>} */
+const EDITS = { Backspace: "delete", Delete: "forwardDelete", Enter: "insertLineBreak" };
+/** @type {Record<string, [string, string]>} */
+const CARET = {
+  Left: ["left", "character"],
+  Right: ["right", "character"],
+  Home: ["backward", "lineboundary"],
+  End: ["forward", "lineboundary"],
+};
 
 /**
  * @param {KeyboardEvent} event
@@ -35,15 +44,16 @@ function keyOf(event) {
   return { name, text, isShifted: shiftKey, isRepeat: repeat };
 }
 
+/** @typedef {() => Promise<void>} Task It must not throw. */
+
 /**
- * Runs the screen's tasks one at a time. While one is waiting for the disk, keys wait too: what a key means depends on
- * the question that the task will open, and "s" may be a skip or the start of an answer.
+ * Runs the screen's tasks one at a time. While one is waiting for the disk, keys and clicks wait too, in the order in
+ * which they came: what a key means depends on the question that the task will open, and "s" may be a skip or the start
+ * of an answer.
  */
 export class Keyboard {
-  /** @type {(() => Promise<void>)[]} */
-  #tasks = [];
-  /** @type {Key[]} */
-  #keys = [];
+  /** @type {(Task | Key)[]} */
+  #waiting = [];
   #take;
   isBusy = false;
 
@@ -53,22 +63,26 @@ export class Keyboard {
     document.addEventListener("keydown", (event) => this.#pressed(event));
   }
 
-  /** @param {() => Promise<void>} task It must not throw. */
+  /** @param {Task} task */
   async run(task) {
-    this.#tasks.push(task);
+    this.#waiting.push(task);
     if (this.isBusy) return;
     this.#showBusy(true);
-    while (this.#tasks.length || this.#keys.length) {
-      const next = this.#tasks.shift();
-      if (next) await next();
-      else this.#replay(/** @type {Key} */ (this.#keys.shift()));
+    for (let next = this.#waiting.shift(); next; next = this.#waiting.shift()) {
+      if (typeof next === "function") {
+        await next();
+      } else {
+        const later = this.#waiting.splice(0); // The tasks that this key starts go before them.
+        this.#replay(next);
+        this.#waiting.push(...later);
+      }
     }
     this.#showBusy(false);
   }
 
-  /** Forgets the keys that are waiting. They were meant for a screen that has not come. */
+  /** Forgets the keys and clicks that are waiting. They were meant for a screen that has not come. */
   dropWaiting() {
-    this.#keys = [];
+    this.#waiting = [];
   }
 
   /** @param {boolean} isBusy */
@@ -82,7 +96,7 @@ export class Keyboard {
     if (event.isComposing || event.defaultPrevented || document.querySelector("dialog[open]")) return;
     const key = keyOf(event);
     if (this.isBusy && !LEFT_TO_THE_BROWSER.test(key.name)) {
-      if (!key.isRepeat) this.#keys.push(key);
+      if (!key.isRepeat) this.#waiting.push(key);
       event.preventDefault();
     } else if (this.#take(key)) {
       event.preventDefault();
@@ -92,8 +106,8 @@ export class Keyboard {
   /** @param {Key} key */
   #replay(key) {
     if (document.querySelector("dialog[open]") || this.#take(key) || !takesTyping(document.activeElement)) return;
-    if (key.name === "Backspace") document.execCommand("delete");
-    else if (key.name === "Enter") document.execCommand("insertLineBreak");
+    if (key.name in EDITS) document.execCommand(EDITS[key.name]);
+    else if (key.name in CARET) getSelection()?.modify(key.isShifted ? "extend" : "move", ...CARET[key.name]);
     else if (key.text) document.execCommand("insertText", false, key.text);
   }
 }

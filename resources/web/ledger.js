@@ -83,6 +83,7 @@ export function takingBack(work, step) {
     before.set(slot, earlier?.answer ?? RETRACTED);
   }
   const entry = { ...recording(work, item, "undo", before, { undoes: step.id }) };
-  if (step.action === "submit") entry.drafts = [{ item: item.id, kept: taken.map((each) => [each.slot, each.answer]) }];
+  if (step.action === "submit" && taken.length)
+    entry.drafts = [{ item: item.id, kept: taken.map((each) => [each.slot, each.answer]) }];
   return entry;
 }

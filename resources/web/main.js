@@ -105,7 +105,10 @@ function welcome({ packet, tally, log }, sending) {
 
 async function start() {
   const contents = JSON.parse(document.getElementById("contents")?.textContent ?? "");
-  if (!("CompressionStream" in window && "findLast" in Array.prototype && crypto.subtle)) {
+  // Out of the body, which is replaced, so that a copy made with "Save page as" is still the whole packet.
+  document.head.append(...document.scripts);
+  const canUnlock = !("locked" in contents) || Boolean(crypto.subtle);
+  if (!("CompressionStream" in window && "findLast" in Array.prototype && canUnlock)) {
     showCard("This browser is too old", paragraph("", "Open this file in a current Chrome, Edge, Firefox or Safari."));
     return;
   }

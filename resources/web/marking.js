@@ -10,8 +10,9 @@ import { box, button, element, field, keyCap, paragraph, span, withKeys } from "
 import { InputError } from "./errors.js";
 import { Input } from "./input_base.js";
 import { WordSelection, order } from "./selection.js";
+import { TypedField } from "./typed_field.js";
 import { PROPOSED, areAlike, codeFor, nameOfCode, passagesIn, spelt, withCurrentCode } from "./values.js";
-import { cleaned, nameKey, onOneLine, quoted } from "./words.js";
+import { nameKey, onOneLine, quoted } from "./words.js";
 
 const FIND = withKeys("Find or propose a code", " (/)");
 const WITH_KEYS =
@@ -49,7 +50,9 @@ export class Marking extends Input {
   /** @type {ChoiceList<Code>} */
   #codes = new ChoiceList("Find a code", FIND, ({ code }) => this.#take(code));
   #memo = field("Memo", withKeys("Memo", " (M)"));
-  #memoShown = "";
+  #typed = new TypedField(this.#memo);
+  /** @type {Passage | undefined} The one whose memo is in the field. */
+  #memoOf;
   #about = paragraph("about-passage");
   #how = box("", paragraph("small with-keys", WITH_KEYS), paragraph("small by-touch", BY_TOUCH));
   #tools;
@@ -156,8 +159,9 @@ export class Marking extends Input {
     const current = this.#current;
     this.#tools.hidden = !current;
     this.#how.hidden = Boolean(current);
-    if (cleaned(this.#memo.value) !== (current?.memo ?? "")) this.#memo.value = current?.memo ?? "";
-    this.#memoShown = cleaned(this.#memo.value);
+    if (!current || !this.#memoOf || !areAlike(current, this.#memoOf)) this.#typed.accept();
+    this.#memoOf = current;
+    this.#typed.show(current?.memo ?? "");
     if (current)
       this.#about.textContent = `${nameOfCode(this.criterion, current.code)}: ${quoted(this.#wordsOf(current))}`;
   }
@@ -175,7 +179,7 @@ export class Marking extends Input {
     const own = this.#proposed.map((code) => ({ code, name: code.slice(PROPOSED.length), about: "Proposed by you" }));
     /** @type {Code[]} */
     let found = [...this.criterion.codes, ...own];
-    const typed = onOneLine(cleaned(this.#codes.query.value));
+    const typed = onOneLine(this.#codes.query.value);
     if (typed) {
       const isNew = found.every((code) => nameKey(code.name) !== nameKey(typed));
       found = matching(
@@ -197,14 +201,17 @@ export class Marking extends Input {
   // The memo is typed as part of the answer, so that it is saved and recovered as any typed answer is.
 
   /** @override */
-  get isEdited() {
-    return Boolean(this.#current) && cleaned(this.#memo.value) !== this.#memoShown;
+  get edited() {
+    return this.#current && this.#typed.isEdited ? this.#typed : null;
   }
 
-  /** @override */
-  typed() {
+  /**
+   * @override
+   * @param {string} memo
+   */
+  answerWith(memo) {
     const current = this.#required();
-    return withPassages(this.session, [current], [{ ...current, memo: cleaned(this.#memo.value) }]);
+    return withPassages(this.session, [current], [{ ...current, memo }]);
   }
 
   // Keys

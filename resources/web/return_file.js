@@ -1,8 +1,8 @@
-// The file that goes back to the lead, as `formats/return_file.py` reads it, and resuming from such a file.
+// The file that goes back to the lead, as `formats/return_file.py` reads it.
 
-/** @import { DraftChange, Entry, Packet, Returned } from "./types.js" */
+/** @import { Packet, Returned } from "./types.js" */
 /** @import { Work } from "./work.js" */
-import { RETRACTED, areSame, slotOf } from "./answers.js";
+import { slotOf } from "./answers.js";
 import { InputError } from "./errors.js";
 import { newId } from "./ledger.js";
 import { locked, unlocked } from "./locking.js";
@@ -50,7 +50,12 @@ function documentOf(work) {
   const drafts = [];
   for (const item of work.drafts.keys()) {
     const { kept, moves, seconds } = work.draft(work.item(item));
-    drafts.push({ item, answers: [...afterMoves(new Map(kept), moves)], seconds });
+    drafts.push({
+      item,
+      answers: [...afterMoves(new Map(kept), moves)],
+      seconds,
+      lineage: [...(work.lineages.get(item) ?? [])],
+    });
   }
   return { ...returned, tables: { ...returned.tables, steps, ratings, reveals }, drafts };
 }
@@ -111,47 +116,14 @@ export async function readReturned(file, packet, key) {
   }
   // An earlier packet's notes may hold words that the project has since erased, which only its own merge takes out.
   if (returned.packet.id !== packet.returned.packet.id) {
-    throw new InputError(`That file comes from another packet, for ${quoted(returned.packet.name)}. ${FROM_ANOTHER}`);
+    const { name } = returned.packet;
+    const whose = name === packet.returned.packet.name ? "another of your packets" : `a packet for ${quoted(name)}`;
+    throw new InputError(`That file comes from ${whose}. ${FROM_ANOTHER}`);
+  }
+  const { steps, ratings, reveals } = recordsIn(returned);
+  const items = new Set(packet.items.map((item) => item.id));
+  if ([...steps, ...ratings, ...reveals, ...(returned.drafts ?? [])].some((record) => !items.has(record.item))) {
+    throw new InputError(UNREADABLE);
   }
   return returned;
-}
-
-/**
- * Returns the entry that adds whatever a returned file has and the work lacks, or null if that is nothing.
- * @param {Work} work
- * @param {Returned} returned
- * @returns {Entry | null}
- */
-export function resuming(work, returned) {
-  const known = new Set([...work.steps, ...work.ratings, ...work.reveals].map((record) => record.id));
-  const theirs = recordsIn(returned);
-  const steps = theirs.steps.filter((step) => !known.has(step.id));
-  const ratings = theirs.ratings.filter((rating) => !known.has(rating.id));
-  const reveals = theirs.reveals.filter((reveal) => !known.has(reveal.id));
-  const drafts = draftsFrom(work, returned);
-  const all = [...steps, ...ratings, ...reveals, ...drafts];
-  if (all.some((record) => !work.positions.has(record.item))) throw new InputError(UNREADABLE);
-  return all.length ? { steps, ratings, reveals, drafts, isSent: !work.hasUnsent } : null;
-}
-
-/**
- * Of two drafts of one answer, the one that has been worked on for longer is the later. Undo brings back the other.
- * @param {Work} work
- * @param {Returned} returned
- */
-function draftsFrom(work, returned) {
-  /** @type {DraftChange[]} */
-  const changes = [];
-  for (const { item, answers, seconds } of returned.drafts ?? []) {
-    if (!work.positions.has(item)) throw new InputError(UNREADABLE);
-    if (work.state(work.item(item)) === "done") continue;
-    const own = work.draft(work.item(item));
-    const here = afterMoves(new Map(own.kept), own.moves);
-    const taken = answers.filter(([slot, answer]) => {
-      const mine = here.get(slot);
-      return !areSame(mine ?? RETRACTED, answer) && (!mine || seconds > own.seconds);
-    });
-    if (taken.length) changes.push({ item, move: { answers: taken }, seconds: Math.max(seconds, own.seconds) });
-  }
-  return changes;
 }

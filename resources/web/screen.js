@@ -6,14 +6,13 @@
 /** @import { Marking } from "./marking.js" */
 /** @import { Sending } from "./sending.js" */
 /** @import { Session } from "./session.js" */
-import { notApplicable } from "./answering.js";
 import { Bars } from "./bars.js";
 import { closing } from "./closing.js";
+import { commandsOf } from "./commands.js";
 import { box, button, element, isByTouch, openDialog, paragraph, takesTyping } from "./dom.js";
 import { InputError, StorageError } from "./errors.js";
 import { Form } from "./form.js";
-import { showGuidelines, showKeys } from "./help.js";
-import { showItems } from "./item_list.js";
+import { showGuidelines } from "./help.js";
 import { commandFor, editsField, worksInAnyField } from "./key_map.js";
 import { Keyboard } from "./keyboard.js";
 import { followPointer } from "./pointer.js";
@@ -23,6 +22,9 @@ import { AskedTurns } from "./turn_marks.js";
 import { Typing } from "./typing.js";
 
 const STASH_WITHIN = 700; // milliseconds after the first key that is not saved
+const ANSWERS = ".option, .choice, .hint.submit, .hint.skip, .hint.not_applicable";
+
+/** @typedef {{ item: string, cursor: number, hasJudge: boolean }} Shown */
 
 export class Screen {
   #session;
@@ -33,13 +35,14 @@ export class Screen {
   #bars;
   #typing;
   #positions;
+  #commands;
   #keyboard = new Keyboard((key) => this.#takeKey(key));
   #desk = box("desk");
   #closing = box("centred");
   #spoken = element("p", { class: "unseen", "aria-live": "polite" });
   #main;
-  /** @type {{ item: string, cursor: number }} */
-  #shown = { item: "", cursor: -1 };
+  /** @type {Shown} */
+  #shown = { item: "", cursor: -1, hasJudge: false };
   #isByTouch = isByTouch();
   #stashing = 0;
   /** @type {HTMLElement | null} What Enter does on the closing screen. */
@@ -67,6 +70,15 @@ export class Screen {
     this.#bars = new Bars(session, (name) => this.#command(name));
     this.#typing = new Typing(session, this.#form);
     this.#positions = new ReadingPositions(packet.returned.packet.id);
+    this.#commands = commandsOf({
+      session,
+      sending,
+      form: this.#form,
+      asked: this.#asked,
+      positions: this.#positions,
+      note: this.#typing.note,
+      perform: (action) => this.#perform(action),
+    });
     this.#desk.classList.toggle("side-by-side", packet.isSideBySide);
     this.#desk.classList.toggle(
       "coded",
@@ -100,21 +112,32 @@ export class Screen {
    * @param {Action} action
    */
   #perform(action) {
+    this.#keyboard.run(() => this.#carryOut(action));
+  }
+
+  /** @param {Action} action */
+  async #carryOut(action) {
     const session = this.#session;
+    const saves = session.saves;
+    session.hasOverruled = false;
+    try {
+      await this.#typing.commit();
+      const said = await action();
+      this.#display();
+      if (typeof said === "string") this.#bars.tell(said);
+      else if (session.hasOverruled) this.#bars.tell("Saved in place of the answer from another tab.");
+      else if (session.saves === saves || this.#typing.isUnderWay) this.#bars.tell("");
+      else this.#bars.tell(session.work.log.isLasting ? "Saved" : "Kept until this page closes", "good");
+    } catch (error) {
+      this.#failed(error);
+    }
+  }
+
+  /** Records what was being typed, if that is still needed when its turn comes. */
+  #finishTyping() {
+    if (!this.#typing.isUnderWay) return;
     this.#keyboard.run(async () => {
-      const saves = session.saves;
-      session.hasOverruled = false;
-      try {
-        await this.#typing.commit();
-        const said = await action();
-        this.#display();
-        if (typeof said === "string") this.#bars.tell(said);
-        else if (session.hasOverruled) this.#bars.tell("Saved in place of the answer from another tab.");
-        else if (session.saves === saves) this.#bars.tell("");
-        else this.#bars.tell(session.work.log.isLasting ? "Saved" : "Kept until this page closes", "good");
-      } catch (error) {
-        this.#failed(error);
-      }
+      if (this.#typing.isUnderWay) await this.#carryOut(() => {});
     });
   }
 
@@ -124,7 +147,12 @@ export class Screen {
    */
   #performHere(action) {
     const shown = this.#shown;
-    this.#perform(() => (this.#shown.item === shown.item && this.#shown.cursor === shown.cursor ? action() : null));
+    this.#perform(() => (this.#isShowing(shown) ? action() : null));
+  }
+
+  /** @param {Shown} shown */
+  #isShowing({ item, cursor, hasJudge }) {
+    return this.#shown.item === item && this.#shown.cursor === cursor && this.#shown.hasJudge === hasJudge;
   }
 
   /** @param {(marking: Marking) => void} action */
@@ -147,9 +175,9 @@ export class Screen {
     if (!(error instanceof StorageError)) reportError(error);
     if (document.querySelector("dialog[open]")) return;
     const advice = "Try it again. If this goes on, choose Send back, and load that file in another browser.";
-    const send = button("", () => this.#sending.sendBack(), "Send back");
+    const send = button("", () => this.#sending.sendBack((action) => this.#perform(action)), "Send back");
     const cause = error instanceof StorageError ? error.message : `This page has met a fault: ${error}`;
-    openDialog("That was not saved. Everything before it was.", [paragraph("", cause), paragraph("", advice)], [send]);
+    openDialog("That was not saved", [paragraph("", cause), paragraph("", advice)], [send]);
   }
 
   /**
@@ -157,67 +185,9 @@ export class Screen {
    * @param {string} name
    */
   #command(name) {
-    const session = this.#session;
-    const { packet } = session;
-    /** @param {number} position */
-    const open = (position) => this.#perform(() => session.goTo(position));
-    /** @type {Record<string, Action>} */
-    const anywhere = {
-      undo: () => this.#undo(),
-      back: () => session.goTo(session.position - 1),
-      resume: () => session.resume(),
-      compare: () => session.compare(),
-      guidelines: () => showGuidelines(packet),
-      keys: () => showKeys(packet),
-      list: () => showItems(session, "All", open),
-      list_flagged: () => showItems(session, "Flagged", open),
-      list_skipped: () => showItems(session, "Skipped", open),
-      send_back: () => this.#sending.sendBack(),
-      more: () => this.#offerMore(),
-    };
-    /** @type {Record<string, Action>} */
-    const onAnItem = {
-      submit: () => this.#submit(),
-      skip: () => session.skip(),
-      not_applicable: () => notApplicable(session),
-      flag: () => session.toggleFlag(),
-      forward: () => session.goTo(session.position + 1),
-      up: () => session.moveCursor(session.cursor - 1),
-      down: () => session.moveCursor(session.cursor + 1),
-      next_turn: () => this.#asked.point(1),
-      previous_turn: () => this.#asked.point(-1),
-      mark_turn: () => this.#asked.markPointedAt(),
-      note: () => this.#enter(this.#typing.note),
-      find_option: () => this.#enter(this.#form.input.editor),
-    };
+    const { anywhere, onAnItem } = this.#commands;
     if (name in anywhere) this.#perform(anywhere[name]);
-    else if (session.item) this.#performHere(onAnItem[name]);
-  }
-
-  async #submit() {
-    const { cursor } = this.#session;
-    const isComplete = await this.#session.submit();
-    return isComplete || this.#session.cursor !== cursor ? null : "Answer this question first.";
-  }
-
-  async #undo() {
-    const undone = await this.#session.undo();
-    return undone ? `Undid ${undone}.` : "There is nothing to undo.";
-  }
-
-  #offerMore() {
-    /** @param {string} sentence */
-    const loaded = (sentence) => this.#perform(() => this.#session.begin().then(() => sentence));
-    const choices = [
-      button("", () => this.#command("keys"), "Keys (F1)"),
-      button("", () => this.#sending.load(loaded), "Load a returned file…"),
-      button(
-        "",
-        () => this.#perform(() => this.#sending.remove(() => this.#positions.forget())),
-        "Remove my work from this browser…",
-      ),
-    ];
-    openDialog("More", [], choices).classList.add("menu");
+    else if (this.#session.item) this.#performHere(onAnItem[name]);
   }
 
   // Keys
@@ -253,27 +223,18 @@ export class Screen {
     return Boolean(action ?? command);
   }
 
-  /** @param {HTMLInputElement | HTMLTextAreaElement | null} editor */
-  #enter(editor) {
-    editor?.focus();
-    if (editor === this.#typing.note || editor instanceof HTMLTextAreaElement) {
-      editor.setSelectionRange(editor.value.length, editor.value.length);
-    } else {
-      editor?.select();
-    }
-  }
-
   #watchTyping() {
     const stash = () => {
       this.#stashing = 0;
       if (!this.#keyboard.isBusy) this.#typing.stash().catch((error) => this.#failed(error));
       else this.#stashing = setTimeout(stash, STASH_WITHIN / 10);
     };
-    this.#main.addEventListener("input", () => (this.#stashing ||= setTimeout(stash, STASH_WITHIN)));
+    this.#main.addEventListener("input", () => {
+      this.#bars.tell("");
+      if (!this.#stashing) this.#stashing = setTimeout(stash, STASH_WITHIN);
+    });
     this.#main.addEventListener("focusout", (event) => {
-      const mayBeTyping =
-        takesTyping(event.target) && !this.#keyboard.isBusy && !document.querySelector("dialog[open]");
-      if (mayBeTyping && this.#typing.isUnderWay) this.#perform(() => {});
+      if (takesTyping(event.target) && !document.querySelector("dialog[open]")) this.#finishTyping();
     });
   }
 
@@ -290,7 +251,7 @@ export class Screen {
     addEventListener("focus", refresh);
     document.addEventListener("visibilitychange", () => {
       if (!document.hidden) refresh();
-      else if (this.#typing.isUnderWay) this.#perform(() => {});
+      else this.#finishTyping();
     });
     // A private window forgets its storage on closing, as do browsers that are set to, and a page cannot tell.
     addEventListener("beforeunload", (event) => {
@@ -308,6 +269,15 @@ export class Screen {
       if (isByPointer && document.activeElement?.matches(":is(button, [type=range]):not(dialog *)")) this.#main.focus();
     };
     addEventListener("click", letGo, true);
+    // The second click of a double-click must not answer whatever the first has put under the pointer.
+    let clickedOn = this.#shown;
+    /** @param {MouseEvent} event */
+    const once = (event) => {
+      const isAnswer = event.target instanceof Element && event.target.closest(ANSWERS);
+      if (event.detail < 2) clickedOn = this.#shown;
+      else if (isAnswer && !this.#isShowing(clickedOn)) event.stopPropagation();
+    };
+    addEventListener("click", once, true);
     const keepPlace = () => this.#shown.item && this.#positions.keep(this.#shown.item, this.#reader.firstInView());
     this.#desk.addEventListener("scroll", keepPlace, true);
   }
@@ -318,7 +288,7 @@ export class Screen {
     const session = this.#session;
     const { item, cursor } = session;
     const before = this.#shown;
-    this.#shown = { item: item?.id ?? "", cursor };
+    this.#shown = { item: item?.id ?? "", cursor, hasJudge: session.judge !== null };
     this.#bars.display();
     this.#desk.hidden = !item;
     this.#closing.hidden = Boolean(item);
@@ -334,18 +304,19 @@ export class Screen {
     const hasMoved = isNewItem || cursor !== before.cursor;
     if (isNewItem) this.#reader.show(item);
     if (hasMoved) this.#asked.pointedAt = 0;
-    this.#typing.display();
+    this.#typing.display(isNewItem);
     this.#form.display(hasMoved);
     this.#asked.display();
     if (hasMoved) this.#arrive(isNewItem);
+    if (item.isPractice && session.judge && !before.hasJudge && !isNewItem) this.#form.showExplanation();
   }
 
   /** @param {boolean} isNewItem */
   #arrive(isNewItem) {
     const { question } = this.#session;
-    const { editor } = this.#form.input;
+    const { input } = this.#form;
     // On a phone, a field with the focus would bring the keyboard up over the item.
-    if (editor && !this.#isByTouch) this.#enter(editor);
+    if (input.editor && !this.#isByTouch) input.enter();
     else this.#main.focus();
     this.#form.bringIntoView();
     if (isNewItem) this.#reader.toTheTop(); // On a phone, the form may be after the item.

@@ -1,10 +1,12 @@
 // Sending work back, loading it from a returned file, and removing it from the browser.
 
+/** @import { Perform, Returned } from "./types.js" */
 /** @import { Work } from "./work.js" */
 import { button, element, openDialog, paragraph } from "./dom.js";
 import { InputError, StorageError } from "./errors.js";
-import { readReturned, resuming, returnedFile } from "./return_file.js";
-import { figure, plural } from "./words.js";
+import { overtaken, resuming } from "./resuming.js";
+import { readReturned, returnedFile } from "./return_file.js";
+import { figure, numbered, plural } from "./words.js";
 
 const SUFFIX = ".earwitness-return";
 
@@ -21,8 +23,11 @@ export class Sending {
     this.#key = key;
   }
 
-  /** Downloads all of the work so far, and says what to do with the file. It works even when nothing can be stored. */
-  async sendBack() {
+  /**
+   * Downloads all of the work so far, and says what to do with the file. It works even when nothing can be stored.
+   * @param {Perform} perform
+   */
+  async sendBack(perform) {
     const work = this.#work;
     await work.catchUp().catch(unlessStorage);
     const { packet, length, tally } = work;
@@ -33,7 +38,10 @@ export class Sending {
     const again = paragraph("small", "If no file has appeared among your downloads, ");
     again.append(link, ".");
     const held = `It holds your answers to ${figure(tally.done)} of ${plural(packet.items.length, "item")}.`;
-    const dialog = openDialog("Send this file to your lead", [
+    // A page is not told when its download is blocked, so only the rater can say that the work is in a file.
+    const markSent = () => work.write(() => (work.length === length && work.hasUnsent ? { isSent: true } : null));
+    const have = button("primary", () => perform(() => markSent().catch(unlessStorage)), "I have the file");
+    const contents = [
       paragraph("lead", name),
       paragraph(
         "",
@@ -42,14 +50,14 @@ export class Sending {
       paragraph("", "You can go on working, and send back as often as you like. The newest file holds everything."),
       paragraph("", "To go on with another computer or browser, open the packet there and load this file."),
       again,
-    ]);
+    ];
+    const dialog = openDialog("Send this file to your lead", contents, [have]);
     dialog.addEventListener("close", () => setTimeout(() => URL.revokeObjectURL(link.href), 600_000));
     link.click();
-    await work.write(() => (work.length === length && work.hasUnsent ? { isSent: true } : null)).catch(unlessStorage);
   }
 
   /**
-   * Asks for a returned file and adds its work. Nothing that is already here is lost.
+   * Asks for a returned file and adds its work. Nothing that is already here is lost unasked.
    * @param {(sentence: string) => void} loaded
    */
   load(loaded) {
@@ -57,18 +65,34 @@ export class Sending {
     const chooser = document.body.appendChild(element("input", { type: "file", hidden: "" }));
     chooser.addEventListener("change", async () => {
       const [file] = chooser.files ?? [];
-      try {
-        if (!file) return;
-        const returned = await readReturned(file, this.#work.packet, this.#key);
-        const hasNew = await this.#work.write(() => resuming(this.#work, returned));
-        const now = `${plural(this.#work.tally.done, "item")} submitted in all`;
-        loaded(hasNew ? `Loaded: ${now}.` : "Everything in that file was already here.");
-      } catch (error) {
-        if (!(error instanceof InputError || error instanceof StorageError)) throw error;
-        openDialog("Nothing was loaded", [paragraph("", error.message)]);
+      const returned = file && (await readReturned(file, this.#work.packet, this.#key).catch(notLoaded));
+      if (!returned) return;
+      await this.#work.catchUp().catch(unlessStorage);
+      const add = () => this.#add(returned).then(loaded, notLoaded);
+      const items = overtaken(this.#work, returned);
+      if (items.length) {
+        const why =
+          `In that file you have submitted ${numbered("item", items)}. Here you have other answers, not yet ` +
+          "submitted, which it would replace. To keep both, cancel, submit these, and load the file again.";
+        openDialog("Replace unsubmitted answers?", [paragraph("", why)], [button("", add, "Load and replace")]);
+      } else {
+        await add();
       }
     });
     chooser.click();
+  }
+
+  /**
+   * Adds the work in a file, and says how that came out.
+   * @param {Returned} returned
+   */
+  async #add(returned) {
+    const work = this.#work;
+    if (!(await work.write(() => resuming(work, returned)))) return "Everything in that file was already here.";
+    const loaded = `Loaded: ${plural(work.tally.done, "item")} submitted in all.`;
+    const disputed = work.packet.items.flatMap((item, at) => (work.isDisputed(item) ? [at + 1] : []));
+    if (!disputed.length) return loaded;
+    return `${loaded} You answered ${numbered("item", disputed)} differently in the two places: go there to choose.`;
   }
 
   /**
@@ -98,4 +122,11 @@ export class Sending {
 /** @param {unknown} error */
 function unlessStorage(error) {
   if (!(error instanceof StorageError)) throw error;
+}
+
+/** @param {unknown} error */
+function notLoaded(error) {
+  if (!(error instanceof InputError || error instanceof StorageError)) throw error;
+  openDialog("Nothing was loaded", [paragraph("", error.message)]);
+  return null;
 }

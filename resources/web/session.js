@@ -1,12 +1,12 @@
 // One person working through the packet: queue, cursor and undo. It moves as `workflows/rating/rating_session.py` does.
 // A method that changes an answer resolves once the change is on the disk; if that fails, the session is as it was.
 
-/** @import { Answers, Entry, Item, Judge, Question, Step } from "./types.js" */
+/** @import { Answers, Entry, Item, Judge, Move, Question, Step } from "./types.js" */
 /** @import { Work } from "./work.js" */
 import { REMARK, SKIPPED, RETRACTED, agree, allAs, areSame, isAnswered, isOpen } from "./answers.js";
 import { questionsOf, remark, slotOf, undisputed } from "./answers.js";
 import { StorageError } from "./errors.js";
-import { lastUndoable, recording, revealing, takingBack } from "./ledger.js";
+import { lastUndoable, newId, recording, revealing, takingBack } from "./ledger.js";
 import { afterMoves, moveTo, slotsOf } from "./moves.js";
 import { figure } from "./words.js";
 
@@ -99,8 +99,13 @@ export class Session {
   /** Whether the rater has finished, and there are a judge's answers to look at. */
   get mayCompare() {
     const { done, pending } = this.work.tally;
-    const isDue = this.packet.policy !== "never" && done > 0 && pending === 0;
+    const isDue = this.packet.policy !== "never" && !this.withholdsJudge && done > 0 && pending === 0;
     return isDue && this.packet.items.some((item) => item.judge && !item.isPractice);
+  }
+
+  /** Where nothing is stored, a reload would wipe out the record of having seen a judge, and so would seem blind. */
+  get withholdsJudge() {
+    return !this.work.log.isLasting && ["after-each", "after-last"].includes(this.packet.policy);
   }
 
   /** @param {Question} question */
@@ -233,7 +238,7 @@ export class Session {
     const move = this.item && !this.#remarkIsLatest ? this.work.draft(this.item).moves.at(-1) : undefined;
     if (move) {
       await this.#write(() => ({ drafts: [{ item: this.#current().id, takesBack: true, seconds: this.#seconds() }] }));
-      this.moveCursor(this.questions.findIndex((question) => question.slots.includes(slotsOf(move)[0])));
+      this.moveCursor(this.#questionOf(move));
       return `${"slot" in move ? "your last change to" : "your answer on"} ${this.question.criterion.label}`;
     }
     /** @type {{ step?: Step, entry?: Entry }} */
@@ -271,6 +276,7 @@ export class Session {
     const isStored = await this.work.write(() => {
       const entry = make();
       isTimed = Boolean(entry?.drafts);
+      for (const change of entry?.drafts ?? []) change.ids = [newId()];
       return entry;
     });
     if (isStored) this.saves += 1;
@@ -346,7 +352,7 @@ export class Session {
     this.item = item;
     this.position = position ?? this.total + 1;
     this.questions = item ? questionsOf(this.packet, item) : [];
-    this.cursor = this.#firstOpen(this.#firstDifference());
+    this.cursor = this.#unfinished() ?? this.#firstOpen(this.#firstDifference());
     this.#since = performance.now();
     this.#remarkIsLatest = false;
     this.#lingers = false;
@@ -361,6 +367,7 @@ export class Session {
     const isDone = this.work.state(item) === "done";
     if (item.isPractice) return isDone;
     if (policy === "never" || policy === "from-start") return policy === "from-start";
+    if (this.withholdsJudge) return false;
     return wasSeen || (isDone && (policy === "after-each" || this.#isComparing));
   }
 
@@ -378,6 +385,24 @@ export class Session {
       throw error;
     }
     return { ...item.judge, answers: new Map(item.judge.answers.map((answer) => [slotOf(answer), answer])) };
+  }
+
+  /** Returns the question that was last worked on, if it takes many marks: one mark does not mean that it is done. */
+  #unfinished() {
+    const move = this.item && this.work.draft(this.item).moves.at(-1);
+    if (!move) return undefined;
+    const index = this.#questionOf(move);
+    const { marksTurns, marksPassages, allowsSeveral } = this.questions[index].criterion;
+    return marksTurns || marksPassages || allowsSeveral ? index : undefined;
+  }
+
+  /** @param {Move} move */
+  #questionOf(move) {
+    const [slot] = slotsOf(move);
+    return Math.max(
+      0,
+      this.questions.findIndex((question) => question.slots.includes(slot)),
+    );
   }
 
   /** Returns the first question that the judge in view answered differently, or else 0. */

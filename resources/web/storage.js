@@ -8,11 +8,16 @@ import { locked, unlocked } from "./locking.js";
 const ENTRIES = "entries";
 const TRIAL = "trial";
 const PATIENCE = 15_000; // milliseconds. Some browsers never answer at all.
+/** @type {Record<string, string>} */
+const CAUSES = {
+  QuotaExceededError: "The browser has no room left. Free some disk space.",
+  InvalidStateError:
+    "The browser has closed its storage, and may have cleared it. Send back before you close this page.",
+};
 
 /** @param {unknown} error */
 function refusal(error) {
-  const isFull = error instanceof DOMException && error.name === "QuotaExceededError";
-  const cause = isFull ? "The browser has no room left. Free some disk space." : "The browser refused to store it.";
+  const cause = (error instanceof DOMException && CAUSES[error.name]) || "The browser refused to store it.";
   return new StorageError(cause, { cause: error });
 }
 

@@ -64,7 +64,8 @@ export class AskedTurns {
     if (!all.length) return;
     const { criterion, turns } = session.question;
     const current = criterion.marksTurns ? this.pointedAt : turns[0];
-    const wanted = current ? this.numberOf(current) - 1 + step : 0;
+    const top = reader.firstInView().turn;
+    const wanted = current ? this.numberOf(current) - 1 + step : all.filter((each) => each.turn < top).length;
     const { turn } = all[Math.max(0, Math.min(wanted, all.length - 1))];
     if (criterion.marksTurns) {
       this.pointedAt = turn;

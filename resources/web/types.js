@@ -104,6 +104,7 @@
 /**
  * @typedef {object} DraftChange
  * @property {string} item
+ * @property {string[]} [ids] Its own, or those of the changes that it brings from a returned file.
  * @property {[Slot, Answer][]} [kept] Starts the draft again, from these.
  * @property {Move} [move]
  * @property {boolean} [takesBack] Drops the last move.
@@ -134,8 +135,10 @@
  * @typedef {object} Returned
  * @property {{ id: string, project: string, name: string }} packet
  * @property {Record<string, any[][]>} tables
- * @property {{ item: string, answers: [Slot, Answer][], seconds: number }[]} [drafts]
+ * @property {SentDraft[]} [drafts]
  */
+
+/** @typedef {{ item: string, answers: [Slot, Answer][], seconds: number, lineage: string[] }} SentDraft */
 
 /** @typedef {() => unknown} Action It may be asynchronous, and may give a sentence to show. */
 /** @typedef {(action: Action) => void} Perform Runs a change to the session, and shows the outcome. */

@@ -3,14 +3,14 @@
 /** @import { Form } from "./form.js" */
 /** @import { Session } from "./session.js" */
 import { field, withKeys } from "./dom.js";
-import { cleaned } from "./words.js";
+import { TypedField } from "./typed_field.js";
 
 export class Typing {
   note = field("Note", withKeys("Note", " (N)"));
+  #note = new TypedField(this.note);
+  #noteStored = "";
   #session;
   #form;
-  #noteShown = ""; // as the field has it, which is on one line
-  #noteStored = "";
 
   /**
    * @param {Session} session
@@ -21,42 +21,47 @@ export class Typing {
     this.#form = form;
   }
 
-  get #hasNote() {
-    return cleaned(this.note.value) !== this.#noteShown;
-  }
-
   /** Whether something has been typed that is not yet recorded. */
   get isUnderWay() {
-    return this.#session.item !== null && (this.#hasNote || this.#form.input.isEdited);
+    return this.#session.item !== null && (this.#note.isEdited || this.#form.input.edited !== null);
   }
 
-  /** Records what has been typed. */
+  /** Records what has been typed, and whatever is added while that is on its way. */
   async commit() {
     const session = this.#session;
     if (!session.item) return;
-    if (this.#hasNote) {
-      await session.setNote(cleaned(this.note.value), this.#noteStored);
-      this.display();
+    while (this.#note.isEdited) {
+      const { text } = this.#note;
+      await session.setNote(text, this.#noteStored);
+      this.#note.accept(text);
+      this.#noteStored = text;
+      this.display(false);
     }
     const { input } = this.#form;
-    if (input.isEdited) {
-      await session.change(() => input.typed());
+    while (input.edited) {
+      const { edited } = input;
+      const { text } = edited;
+      await session.change(() => input.answerWith(text));
+      edited.accept(text);
       input.display();
     }
     await session.stash();
   }
 
-  /** Puts what has been typed so far on the disk, without recording it. */
+  /** Puts what has been typed so far on the disk, without recording it. An emptied field is only about to be filled. */
   async stash() {
     if (!this.#session.item) return;
     const { input } = this.#form;
-    const answers = input.isEdited && input.criterion.canHoldWords ? input.typed() : undefined;
-    await this.#session.stash(this.#hasNote ? cleaned(this.note.value) : undefined, answers);
+    const text = input.criterion.canHoldWords && input.edited?.text;
+    const note = this.#note.isEdited ? this.#note.text : undefined;
+    await this.#session.stash(note, text ? input.answerWith(text) : undefined);
   }
 
-  display() {
+  /** @param {boolean} isNewItem */
+  display(isNewItem) {
+    if (isNewItem) this.#note.accept();
+    if (this.#note.isEdited) return;
     this.#noteStored = this.#session.remark.note;
-    if (cleaned(this.note.value) !== this.#noteStored) this.note.value = this.#noteStored.replace(/[\r\n]+/g, " ");
-    this.#noteShown = cleaned(this.note.value);
+    this.#note.show(this.#noteStored.replace(/[\r\n]+/g, " "));
   }
 }

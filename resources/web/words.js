@@ -1,5 +1,8 @@
 // Putting counts and lists into words, as the window does.
 
+// eslint-disable-next-line no-control-regex
+const SEPARATORS = /[\x1c-\x1f\x85]/g;
+
 /** @param {number} count */
 export function figure(count) {
   return count.toLocaleString("en");
@@ -15,16 +18,17 @@ export function plural(count, noun) {
 
 /**
  * Writes "turn 3", or "turns 1, 2 and 4".
+ * @param {string} noun
  * @param {number[]} numbers
  */
-export function turnsNumbered(numbers) {
-  if (numbers.length === 1) return `turn ${numbers[0]}`;
-  return `turns ${numbers.slice(0, -1).join(", ")} and ${numbers.at(-1)}`;
+export function numbered(noun, numbers) {
+  if (numbers.length === 1) return `${noun} ${numbers[0]}`;
+  return `${noun}s ${numbers.slice(0, -1).join(", ")} and ${numbers.at(-1)}`;
 }
 
 /** @param {string} text */
 export function onOneLine(text) {
-  return text.trim().replace(/\s+/g, " ");
+  return cleaned(text).replace(/\s+/g, " ");
 }
 
 /** @param {string} text */
@@ -44,15 +48,22 @@ export function quoted(text) {
  * @param {string} name
  */
 export function nameKey(name) {
-  return onOneLine(name).normalize("NFC").toLowerCase().toUpperCase();
+  // This folds case as Python does, in which a dotless i is a letter of its own.
+  return onOneLine(name)
+    .normalize("NFC")
+    .replace(/[^ı]+/g, (part) => part.toLowerCase().toUpperCase());
 }
 
 /**
  * Returns what was typed as it is stored. Half of a surrogate pair is no text, and the merge would refuse it.
+ * Five control characters are spaces to the merge, though not to JavaScript.
  * @param {string} typed
  */
 export function cleaned(typed) {
-  return typed.replace(/\p{Surrogate}/gu, "\ufffd").trim();
+  return typed
+    .replace(/\p{Surrogate}/gu, "\ufffd")
+    .replace(SEPARATORS, " ")
+    .trim();
 }
 
 /** @param {number} seconds */

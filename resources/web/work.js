@@ -2,7 +2,7 @@
 
 /** @import { Answers, Draft, DraftChange, Entry, Item, Log, Packet, Rating, Reveal } from "./types.js" */
 /** @import { State, Step, Typing } from "./types.js" */
-import { REMARK, RETRACTED, questionsOf, settles, stateOf, undisputed } from "./answers.js";
+import { REMARK, RETRACTED, questionsOf, settles, standing, stateOf, undisputed } from "./answers.js";
 import { StorageError } from "./errors.js";
 import { afterMoves } from "./moves.js";
 import { passagesIn, valueOfPassages, withCurrentCode } from "./values.js";
@@ -19,6 +19,8 @@ export class Work {
   reveals = [];
   /** @type {Map<string, Draft>} By item, with the latest last. */
   drafts = new Map();
+  /** @type {Map<string, Set<string>>} By item, the ids of all the changes that have gone into its draft. */
+  lineages = new Map();
   /** @type {Map<string, Typing>} By item. */
   typing = new Map();
   /** @type {Set<string>} The steps that have been taken back. */
@@ -74,6 +76,14 @@ export class Work {
   /** @param {Item} item */
   draft(item) {
     return this.state(item) === "done" ? NO_DRAFT : (this.drafts.get(item.id) ?? NO_DRAFT);
+  }
+
+  /**
+   * Says whether a question of an item has two answers, from two computers.
+   * @param {Item} item
+   */
+  isDisputed(item) {
+    return [...standing(this.history(item)).values()].some((answers) => answers.length > 1);
   }
 
   /** @param {Item} item */
@@ -164,7 +174,7 @@ export class Work {
     if (typing && (typing.note !== undefined || typing.move)) this.typing.set(typing.item, typing);
     else if (typing) this.typing.delete(typing.item);
     if (isSent) this.hasUnsent = false;
-    else if (steps.length || drafts.length) this.hasUnsent = true;
+    else if (steps.length || drafts.length || reveals.length) this.hasUnsent = true;
   }
 
   /** @param {Item} item */
@@ -176,7 +186,10 @@ export class Work {
   }
 
   /** @param {DraftChange} change */
-  #changeDraft({ item, kept, move, takesBack, seconds }) {
+  #changeDraft({ item, ids = [], kept, move, takesBack, seconds }) {
+    const lineage = this.lineages.get(item) ?? new Set();
+    for (const id of ids) lineage.add(id);
+    this.lineages.set(item, lineage);
     const before = kept ? { ...NO_DRAFT, kept } : (this.drafts.get(item) ?? NO_DRAFT);
     const moves = takesBack ? before.moves.slice(0, -1) : [...before.moves];
     if (move) moves.push(move);

@@ -1,6 +1,5 @@
 """A web packet loses nothing: not when the browser is killed, nor to a second tab, nor when it cannot store."""
 
-import gzip
 import json
 import os
 import signal
@@ -12,40 +11,19 @@ from playwright.sync_api import Error
 
 import browsing
 import coded
-import samples
 import team
 import web_studies
-from browsing import web_packet
-from earwitness.domain.errors import InputError
+from browsing import FILLS_UP, NO_STORAGE, SLOW_DISK, web_packet
 from earwitness.domain.studies.study import RevealPolicy
-from earwitness.workflows.project import Project
 from earwitness.workflows.rating import study_ratings
-from web_studies import quotations, standing
+from web_studies import quotations, scores, standing
 
-PASSPHRASE = "four unrelated words here"
 LABELS = {1: "Artificial", 2: "Doubtful", 3: "Plausible", 4: "Lifelike"}
-# While `window.isFull`, the browser aborts each write, as it does when it has no room.
-FILLS_UP = """
-const add = IDBObjectStore.prototype.add;
-IDBObjectStore.prototype.add = function (...given) {
-    if (window.isFull) throw new DOMException("No room", "QuotaExceededError");
-    return add.apply(this, given);
-};"""
-# Each write is acknowledged this much later, as on a slow disk.
-SLOW_DISK = """
-const { set } = Object.getOwnPropertyDescriptor(IDBTransaction.prototype, "oncomplete");
-Object.defineProperty(IDBTransaction.prototype, "oncomplete", {
-    set(done) { set.call(this, () => (window.release = done, window.isHeld || setTimeout(done, 40))); },
-});"""
 
 
 @pytest.fixture
 def study(project):
     return web_studies.realism(project, items=12)
-
-
-def scores(project, study):
-    return [each.get("realism") for each in standing(project, study)]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it kills a group of processes")
@@ -87,21 +65,19 @@ def test_killing_the_browser_loses_no_acknowledged_answer(project, study, chromi
 def test_the_screen_moves_only_once_the_browser_has_stored_the_answer(project, study, browse):
     tab = browse(web_packet(project, study), script=SLOW_DISK).start()
     tab.press("3", "1")
-    tab.page.evaluate("window.isHeld = true; window.release = null")
-    tab.press("Enter", waiting=False)
-    tab.page.wait_for_function("() => window.release")
-    assert tab.where == "1 of 12"
-    tab.page.evaluate("window.isHeld = false; window.release()")
-    tab.rest()
+    with tab.disk_held():
+        tab.press("Enter", waiting=False)
+        tab.page.wait_for_function("() => window.release")
+        assert tab.where == "1 of 12"
     assert (tab.where, tab.outcome) == ("2 of 12", "Saved")
 
 
 def test_keys_pressed_while_the_disk_is_busy_mean_what_they_would_have_meant(project, browse):
     study = web_studies.every_scale(project)
     tab = browse(web_packet(project, study), script=SLOW_DISK).start()
-    tab.press("1", "4", "9", "Backspace", "2", "Enter", "2", "Enter", *"SEA", "Enter", "Enter", waiting=False)
-    tab.press("3", "1", *"SO", "Space", *"FX", "Enter", "2", waiting=False)
-    tab.rest()
+    with tab.disk_held():
+        tab.press("1", "4", "9", "Backspace", "2", "Enter", "2", "Enter", *"SEA", "Enter", "Enter", waiting=False)
+        tab.press("3", "1", *"SO", "Space", "X", "Left", "F", "Enter", "2", waiting=False)
     team.merge(project, tab.send_back())
     assert standing(project, study)[0] == (
         {"usable": 1, "warmth": 42, "moods": ("angry",), "places": ("sea",)}
@@ -124,19 +100,151 @@ def test_a_key_held_down_answers_once(project, study, browse):
     assert tab.page.locator(".status").all_text_contents() == ["✓ Artificial", ""]
 
 
-def test_words_still_being_typed_outlive_a_crash(project, browse):
+def test_a_double_click_answers_and_skips_once(project, browse):
+    tab = browse(web_packet(project, web_studies.every_scale(project))).start()
+    tab.press("1", "5", "Enter", "1", "Enter", "0")
+
+    def double_click(name):
+        tab.button(name).hover()
+        for count in (1, 2):
+            tab.page.mouse.down(click_count=count)
+            tab.page.mouse.up(click_count=count)
+            tab.rest()
+
+    double_click("3 deep")
+    assert "1 of 2 turns answered" in tab.texts(".status")
+    double_click("Skip")
+    assert tab.where == "2 of 4"
+    double_click("Next item")
+    assert tab.where == "4 of 4"
+
+
+def test_a_click_waits_behind_the_keys_that_came_before_it(project, study, browse):
+    tab = browse(web_packet(project, study), script=SLOW_DISK).start()
+    tab.press("3", "1", "Enter")
+    with tab.disk_held():
+        tab.press("4", "2", waiting=False)
+        tab.button("Previous item").click()
+    assert (tab.where, tab.texts(".status")[0]) == ("1 of 12", "✓ Plausible")
+    tab.press("Right", "Enter")
+    team.merge(project, tab.send_back())
+    assert standing(project, study)[:2] == [{"realism": 3, "guess": "human"}, {"realism": 4, "guess": "generated"}]
+
+
+def test_a_memo_typed_while_the_disk_is_busy_is_kept(project, browse):
+    study = coded.study(project)
+    tab = browse(web_packet(project, study), script=SLOW_DISK).start()
+    with tab.disk_held():
+        tab.press("J", "1", "M", "O", "K", "Enter", "J", "Enter", waiting=False)
+    team.merge(project, tab.send_back())
+    assert quotations(project, study) == [("How was the move?", "Money", "ok")]
+
+
+def test_words_that_come_without_keys_while_the_disk_is_busy_are_kept(project, study, browse):
+    tab = browse(web_packet(project, study), script=SLOW_DISK).start()
+    with tab.disk_held():
+        tab.press("3", waiting=False)
+        tab.page.get_by_label("Note").click()
+        tab.page.keyboard.insert_text("pasted")
+    assert tab.outcome == ""  # not yet "Saved"
+    with tab.disk_held():
+        tab.press("Ctrl+L", waiting=False)
+        tab.page.keyboard.insert_text(" twice")
+    tab.press("Escape")
+    team.merge(project, tab.send_back())
+    assert standing(project, study)[0] == {"": (False, "pasted twice")}
+
+
+def stashed(tab, text):
+    """Types without leaving the field, and waits until the browser has that."""
+    tab.page.evaluate("window.release = null")
+    tab.page.keyboard.insert_text(text)
+    tab.page.wait_for_function("() => window.release")
+
+
+def test_words_still_being_typed_are_there_when_the_packet_next_opens(project, browse):
     study = coded.study(project)
     path = web_packet(project, study)
     tab = browse(path, script=SLOW_DISK).start()
     tab.press("J", "1", "M")
-    tab.page.evaluate("window.release = null")
-    tab.page.keyboard.insert_text("half a mem")
-    tab.page.wait_for_function("() => window.release")
-    again = browse(path, beside=tab)
-    again.page.wait_for_selector("header")
-    again.press("Enter")
-    team.merge(project, again.send_back())
+    stashed(tab, "half a mem")
+    second = browse(path, beside=tab)
+    second.page.wait_for_selector("header")
+    second.press("N")
+    stashed(second, "half a no")
+    third = browse(path, beside=tab)
+    third.page.wait_for_selector("header")
+    third.press("Enter")
+    team.merge(project, third.send_back())
     assert quotations(project, study) == [("How was the move?", "Money", "half a mem")]
+    assert standing(project, study)[0][""] == (False, "half a no")
+
+
+def test_what_is_typed_is_recorded_when_the_page_is_hidden_and_other_tabs_show_it_on_return(project, study, browse):
+    path = web_packet(project, study)
+    first = browse(path).start()
+    second = browse(path, beside=first).start()
+    first.press("N")
+    first.type("called away")
+    first.page.evaluate(
+        "Object.defineProperty(document, 'hidden', { value: true });"
+        "document.dispatchEvent(new Event('visibilitychange'))"
+    )
+    first.rest()
+    second.page.evaluate("dispatchEvent(new Event('focus'))")
+    second.rest()
+    assert second.page.get_by_label("Note").input_value() == "called away"
+
+
+@pytest.mark.parametrize(("typed", "kept"), [("a\x85\x1fb", "proposed: a b"), ("a\ud83d", "proposed: a\ufffd")])
+def test_characters_that_the_merge_would_refuse_do_not_reach_it(project, browse, typed, kept):
+    study = coded.study(project)
+    tab = browse(web_packet(project, study)).start()
+    tab.press("J", "/")
+    tab.page.evaluate(f"document.execCommand('insertText', false, {json.dumps(typed)})")
+    tab.press("Enter", "J", "/")
+    tab.page.keyboard.insert_text("\x85")
+    tab.press("Enter", "Enter")
+    team.merge(project, tab.send_back())
+    assert [code for _, code, _ in quotations(project, study)] == [kept]
+
+
+def test_codes_that_differ_by_a_dot_on_an_i_stay_apart(project, browse):
+    study = coded.study(project, using=coded.rubric(codes=[{"value": "Kır"}, {"value": "Kir"}]))
+    tab = browse(web_packet(project, study)).start()
+    tab.press("J", "1", "J", "2", "Enter")
+    team.merge(project, tab.send_back())
+    assert [code for _, code, _ in quotations(project, study)] == ["Kır", "Kir"]
+
+
+def test_each_write_asks_for_the_disk_itself(project, study, browse):
+    spy = """const { add } = IDBObjectStore.prototype; window.asked = [];
+    IDBObjectStore.prototype.add = function (...given) {
+        asked.push(this.transaction.durability);
+        return add.apply(this, given);
+    };"""
+    tab = browse(web_packet(project, study), script=spy).start()
+    tab.press("3", "1", "Enter")
+    assert tab.page.evaluate("asked") == ["strict"] * 3
+
+
+def test_a_copy_that_the_browser_saves_is_still_the_packet_and_ctrl_s_sends_back(project, study, browse):
+    tab = browse(web_packet(project, study)).start()
+    tab.press("3", "1", "Enter")
+    (copy := Path("saved.html").absolute()).write_text(tab.page.content(), "utf-8")
+    again = browse(copy)
+    again.start().press("4")
+    assert again.outcome == "Saved"
+    with tab.page.expect_download():
+        tab.press("Ctrl+S")
+
+
+def test_keys_behind_a_refused_answer_are_dropped(project, study, browse):
+    tab = browse(web_packet(project, study), script=FILLS_UP + SLOW_DISK).start()
+    with tab.disk_held():
+        tab.press("3", "1", "Right", waiting=False)
+        tab.page.evaluate("window.isFull = true")
+    assert (tab.where, tab.outcome) == ("1 of 12", "Not saved")
 
 
 def test_undo_and_the_place_in_a_long_item_outlive_a_restart(project, browse):
@@ -204,7 +312,7 @@ def test_two_tabs_keep_each_others_passages(project, browse):
 @pytest.mark.parametrize(
     "script",
     [
-        "Object.defineProperty(window, 'indexedDB', { value: undefined })",
+        NO_STORAGE,
         "IDBFactory.prototype.open = () => { throw new DOMException('Blocked', 'SecurityError'); }",
         "IDBObjectStore.prototype.put = function () { this.transaction.abort(); }",
     ],
@@ -259,104 +367,21 @@ def test_comparing_after_the_last_item_keeps_the_blind_answers(project, browse, 
     assert sorted((row.value, row.saw) for row in rows) == [("2", "judge"), *[("3", "")] * 4]
 
 
-@pytest.mark.parametrize("passphrase", ["", PASSPHRASE])
-def test_a_returned_file_resumes_on_another_computer_with_its_draft(project, study, browse, passphrase):
-    path = web_packet(project, study, passphrase=passphrase)
-
-    def computer():
-        tab = browse(path)
-        return tab.unlock(passphrase) if passphrase else tab
-
-    home = computer().start()
-    home.press("1", "1", "Enter", "S", "2")
-    early = home.send_back()
-    office = computer()
-    office.button("Start").wait_for()
-    office.load(early)
-    assert (office.outcome, office.where) == ("Loaded: 1 item submitted in all.", "3 of 12")
-    office.press("1", "Enter", "3", "1", "Enter", "4")
-    late = office.send_back()
-    office.load(early)
-    assert office.outcome == "Everything in that file was already here."
-    home.load(late)
-    home.press("1", "Enter")
-    merged = team.merge(project, home.send_back(), early, late, early)
-    assert (scores(project, study)[:6], merged.conflicts) == ([1, None, 2, 3, 4, None], 0)
-
-
-def test_different_answers_from_two_computers_are_both_kept_and_the_rater_can_choose(project, study, browse):
-    path = web_packet(project, study)
-    home, office = browse(path).start(), browse(path).start()
-    home.press("1", "1", "Enter")
-    office.press("4", "1", "Enter")
-    home.load(office.send_back())
-    assert team.merge(project, home.send_back()).conflicts == 1
-    home.press("Left", "4")
-    assert team.merge(project, home.send_back()).conflicts == 0
-    assert scores(project, study)[0] == 4
-
-
-def test_work_done_in_the_window_goes_on_in_a_browser(project, study, browse):
-    with Project(team.hand_out(project, study, "Ana")) as packet:
-        samples.rate(team.session_in(packet), 2)
-        team.merge(project, team.sent(packet, "first"))
-    tab = browse(web_packet(project, study))
-    assert "of which you have rated 1" in tab.text(".lead")
-    tab.start().press("Ctrl+Z", "4", "Enter")
-    assert team.merge(project, tab.send_back()).conflicts == 0
-    assert scores(project, study)[:2] == [4, None]
-
-
-def test_a_wrong_or_damaged_file_loads_nothing(project, study, browse):
-    theirs = browse(web_packet(project, study, "Ben", file="ben.html")).start()
-    theirs.press("1", "1", "Enter")
-    path = web_packet(project, study)
-    tab = browse(path).start()
-    tab.press("3")
-    own = tab.send_back().read_bytes()
-    Path("cut").write_bytes(own[:-9])
-    Path("empty").write_bytes(b"")
-    for file, why in [
-        (theirs.send_back(), "another packet, for “Ben”"),
-        *((f, "damaged") for f in ("cut", "empty", path)),
-    ]:
-        tab.load(file)
-        assert why in tab.text("dialog")
-        tab.click("Close")
-    assert team.merge(project, tab.send_back()).added == 0
-
-
-def test_work_is_removed_from_a_browser_only_once_it_is_in_a_file(project, study, browse):
-    path = web_packet(project, study)
-    tab = browse(path).start()
-    other = browse(path, beside=tab).start()
-    tab.press("3", "1", "Enter")
-    other.click("More")
-    other.click("Remove my work")
-    assert "Choose Send back first" in other.text("dialog")
+def test_having_seen_a_judge_is_work_that_must_be_sent_back(project, browse, cli, server):
+    study = web_studies.judged(project, web_studies.realism(project, reveal=RevealPolicy.AFTER_LAST), cli, server)
+    tab = browse(web_packet(project, study)).start()
+    tab.press(*["3", "1", "Enter"] * 4)
     tab.send_back()
+    tab.click("Compare with the judge")
     tab.click("More")
     tab.click("Remove my work")
-    tab.button("Remove").click()
-    tab.button("Start").wait_for()
-    other.click("Close")
-    other.press("4")
-    assert other.outcome == "Not saved"
+    assert "Choose Send back first" in tab.text("dialog")
 
 
-def test_work_that_packs_too_well_to_be_trusted_still_merges_and_loads(project, study, browse):
-    path = web_packet(project, study)
-    tab = browse(path).start()
-    tab.press("N", "A", "Enter", "N", "B", "Enter")
-    given = json.loads(gzip.decompress(tab.send_back().read_bytes()))
-    given["tables"]["ratings"][0][8] = "a" * 17_000_000  # a note that was then replaced
-    Path("long").write_bytes(gzip.compress(json.dumps(given).encode()))
-    with pytest.raises(InputError, match="unpacks to over"):
-        team.merge(project, Path("long"))
-    second = browse(path)
-    second.load("long")
-    team.merge(project, returned := second.send_back())
-    assert standing(project, study)[0] == {"": (False, "ab")}
-    third = browse(path)
-    third.load(returned)
-    assert third.page.get_by_label("Note").input_value() == "ab"
+def test_a_browser_that_will_not_store_shows_no_judge_after_an_answer(project, browse, cli, server):
+    study = web_studies.judged(project, web_studies.realism(project, reveal=RevealPolicy.AFTER_EACH), cli, server)
+    tab = browse(web_packet(project, study), script=NO_STORAGE)
+    tab.click("Go on without saving")
+    tab.start().press("1", "1", "Enter", "Left")
+    assert "Judge" not in tab.text("main")
+    assert "shows no judge's answers" in tab.text(".notice")

@@ -302,3 +302,32 @@ def test_axe_finds_nothing_around_a_passphrase_or_sending_back(project, browse):
         found += violations(tab)
         tab.press("Escape")
     assert found == []
+
+
+def test_marking_turns_goes_on_after_a_restart_from_where_the_rater_is_reading(project, browse):
+    tab = browse(web_packet(project, web_studies.long_turns(project))).start()
+    tab.press("1")
+    tab.reload()
+    tab.page.locator(".turn").nth(2).evaluate("(turn) => turn.scrollIntoView()")
+    tab.press("J", "M")
+    assert tab.text(".status") == "✓ Turns 1 and 2 marked"
+
+
+def test_on_a_phone_submitting_too_soon_scrolls_to_the_open_question(project, browse):
+    study = coded.study(
+        project,
+        [coded.interview("a", "A long answer. " * 400)],
+        using=rubric_editing.checked({"name": "r", "criteria": web_studies.OTHER_SCALES[2:]}),
+    )
+    tab = browse(web_packet(project, study), **PHONE).start()
+    tab.tap("Submit")
+    assert tab.outcome == "Answer this question first."
+    assert 0 < tab.page.locator(".question").first.bounding_box()["y"] < PHONE["viewport"]["height"]
+
+
+@pytest.mark.parametrize(("width", "height"), [(320, 568), (640, 320), (740, 340)])
+def test_a_small_screen_has_room_for_the_item_and_does_not_scroll_sideways(project, browse, width, height):
+    study = web_studies.realism(project)
+    tab = browse(web_packet(project, study), **PHONE | {"viewport": {"width": width, "height": height}}).start()
+    assert tab.page.evaluate("document.documentElement.scrollWidth") == width
+    assert tab.page.locator("main").bounding_box()["height"] > height * 0.65

@@ -54,7 +54,7 @@ def test_a_wordy_greeting_goes_as_a_curt_one_does():
 
 
 def test_what_precedes_a_greeting_or_follows_a_farewell_goes_with_it():
-    assert found(("Is this on?", "Yes."), ("Hello.", "Hello."), TALK, ("Goodbye.", "Bye."), ("Mm.", "Mm.")) == (2, 2)
+    assert found(("Right.", "Yes."), ("Hello.", "Hello."), TALK, ("Goodbye.", "Bye."), ("Mm.", "Mm.")) == (2, 2)
 
 
 def test_nothing_is_taken_from_the_middle():
@@ -63,3 +63,32 @@ def test_nothing_is_taken_from_the_middle():
 
 def test_no_exchange_is_counted_twice():
     assert found(("Hello, and thanks.", "Hi. Bye.")) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "exchange",
+    [
+        ("Did you ever miss work for that?", "Yes. Twice last winter."),
+        ("Who depends on you?", "I take care of my mother."),
+        ("Did you have enough to eat?", "Only thanks to the food bank."),
+        ("Did the surgeon ask for your consent?", "No."),
+        ("Hello, how old are you?", "Forty."),
+        ("Did the money come?", "Yes, thanks."),
+        ("Thank you. Tell me about your mornings.", "I walk the dog."),
+        ("Is there anything else you take for the pain?", "No."),
+        ("Anything else?", "Yes, the buses cost too much."),
+        ("Hoe ging de operatie?", "Het was een succes."),
+        ("Comment avez-vous tenu ?", "Grâce à Dieu, et merci aux voisins."),
+        ("Wie war die Ankunft?", "Wir waren nicht willkommen."),
+        ("¿Cómo comieron?", "Gracias al banco de alimentos."),
+    ],
+)
+def test_a_real_answer_stays_however_short_and_whatever_its_words(exchange):
+    assert found(exchange, TALK, exchange) == (0, 0)
+    assert found(exchange, ("Hello.", "Hello."), TALK, ("Goodbye.", "Bye."), exchange) == (0, 0)
+    assert found(("Hello.", "Hello."), exchange, TALK, exchange, ("Goodbye.", "Bye.")) == (1, 1)
+
+
+def test_declining_to_add_anything_is_part_of_the_farewell():
+    last_words = ("Is there anything you would like to add?", "Um, no, I think we have covered it all.")
+    assert found(TALK, last_words, ("Thank you for your time.", "Sure.")) == (0, 2)

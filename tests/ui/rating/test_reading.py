@@ -9,6 +9,7 @@ import coded
 import paired
 import samples
 import team
+import web_studies
 from earwitness.domain.studies.blind_view import BlindView, Block
 from earwitness.domain.studies.study import Unit
 from earwitness.ui.team.checks import KeyDialog
@@ -330,3 +331,11 @@ def test_the_dialog_for_expected_answers_finds_and_keeps_its_place_too(app, proj
     assert (dialog.isVisible(), scrolled(dialog.rating.reader) > 0) == (True, True)
     app.click("Done", dialog)
     assert first_line(opened().rating.reader) == line
+
+
+def test_going_through_turns_starts_from_where_the_rater_is_reading(app, project):
+    web_studies.long_turns(project)
+    app.open(project)
+    app.press("Space", "Space", "J", "M")
+    session = app.rating.session
+    assert session.marked_turns(session.question) == [3]

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 import samples
 import team
+import web_studies
 from earwitness.domain.errors import InputError, StorageError
 from earwitness.domain.ids import new_id
 from earwitness.domain.studies.study import Tally
@@ -220,3 +221,19 @@ def test_notes_from_two_windows_are_both_kept(corpus):
     first.set_note("Stiff")
     second.set_note("Too tidy")
     assert second.note == "Stiff / Too tidy"
+
+
+def test_undoing_two_like_submissions_keeps_the_answers_as_a_draft(corpus, study, ana):
+    samples.rate(ana, 2)
+    ana.back()
+    ana.submit()
+    ana.undo()
+    ana.undo()
+    assert (ana.position, values(RatingSession(corpus, study, "Ana"))) == (1, [2, "human"])
+
+
+def test_a_draft_reopens_on_the_question_whose_turns_were_being_marked(project):
+    study = web_studies.long_turns(project)
+    first = RatingSession(project, study, "Ana")
+    first.toggle_turn(1)
+    assert RatingSession(project, study, "Ana").question.criterion.name == "leading"

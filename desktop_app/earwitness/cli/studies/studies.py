@@ -106,7 +106,7 @@ def items(project_path: Path, study_name: str, blind: bool, as_json: bool) -> No
 def _show_blind(project_path: Path, study_name: str, as_json: bool) -> None:
     with Project(project_path) as project:
         found = studies.blind_items(project, studies.named(project, study_name))
-    lines = [f"{item.id}  {shortened(item.view.first_answer)}" for item in found]
+    lines = [f"{item.id}  {number}. {shortened(item.view.first_answer)}" for number, item in enumerate(found, 1)]
     show(as_json, {"items": list(map(item_json, found)), "controls": []}, "\n".join(lines))
 
 

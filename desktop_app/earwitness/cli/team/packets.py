@@ -72,12 +72,13 @@ def create(
         study = studies.named(project, study_name)
         left = leftovers.in_study(project, study)
         warn(leftovers.cautions(left, "The study's items hold"))
+        warnings = making.already_out(project, study, [rater] if rater else [])
         if everyone:
             made = making.create_all(project, study, out, (), terminal_progress(), web, passphrase or "")
         else:
             making.create(project, study, rater, out, passphrase or "")
             made = {rater: out}
-        warnings = making.cautions(project, study)
+        warnings += making.cautions(project, study)
         warn(warnings)
     document = {
         "packets": [{"rater": name, "file": str(path)} for name, path in made.items()],

@@ -9,8 +9,11 @@ from earwitness.domain.words import QUESTION_MARKS, count_words, listed
 
 REACH = 5  # exchanges from either end
 MOST_OTHER_WORDS = 15  # in an answer, beside its courtesies
+_MOST_FILLER = 4  # words that can stand by a courtesy and say nothing, as "Okay, great" does
 _LONGEST_COURTESY = 30  # words. Text with no punctuation is one sentence, however much it says.
 _SENTENCE = re.compile(r"[^.!?؟\n]+[.!?؟]*")
+_CLAUSE = re.compile(r"[^.!?؟\n,;:]+[.!?؟]*")
+_ENDS = r"(?=\s*(?:$|[^\w\s']))"  # after words that mean something else if the clause goes on: "take care of"
 
 
 class _Phrases(NamedTuple):
@@ -19,41 +22,56 @@ class _Phrases(NamedTuple):
     opening: str
     closing: str
     thanks: str
+    invitation: str  # to add something
+    declining: str  # how an answer to that begins, if there is nothing to add
 
 
 _PHRASES = {
     "English": _Phrases(
-        r"hello|hi|hey there|good (?:morning|afternoon|evening|day)|welcome (?:to|back|everyone)|how are you(?= ?\?|"
-        r" (?:today|doing))|(?:nice|good|pleasure|pleased|glad) (?:to )?(?:meet|meeting|see) you|can you hear me|"
-        r"(?:are you|I(?:'m| am)) ready|before we (?:begin|start|get started|dive)|(?:happy|glad|honou?red|excited) "
-        r"to be here|thank(?:s| you)(?: \w+){0,3} for (?:joining|coming|having|agreeing|taking|participating|being)|"
-        r"(?:ok|okay|alright|all right|mind) if (?:I|we) record|(?:your|you) consent",
-        r"(?:good-?)?bye|see (?:you|ya)|take care|all the best|(?:good|best of) luck|have a (?:\w+ ){1,4}(?:day|week|"
-        r"weekend|evening|one)|anything else|(?:anything|something)(?: \w+){0,4} (?:add|haven't covered)|"
-        r"(?:final|closing|last) (?:thoughts|words|comments)|(?:that's|that is|this is|those are) (?:all|everything)|"
-        r"all (?:of )?(?:the|my) questions|stop(?:ping)? (?:the )?recording|concludes|you're welcome|my pleasure",
-        r"thanks|thank you|appreciate (?:it|you|your|the)",
+        r"hello|hi|hey there|good (?:morning|afternoon|evening)|welcome (?:to (?:the|this|our|another)|back|everyone)|"
+        rf"how are you(?: doing)?(?: today)?{_ENDS}|(?:nice|good|pleasure|pleased|glad) (?:to )?(?:meet|meeting|see) "
+        rf"you|can you hear me|(?:are you|I(?:'m| am)) ready(?: to (?:begin|start|get started))?{_ENDS}|before we "
+        r"(?:begin|start|get started|dive)|shall we (?:begin|start)|does (?:that|this) sound (?:good|ok|okay)|"
+        r"(?:happy|glad|honou?red|excited|good|great) to be here|thank(?:s| you)(?: \w+){0,3} for (?:joining|coming|"
+        r"having|agreeing|taking|participating|being)|(?:ok|okay|alright|all right|mind) if (?:I|we) record|"
+        r"do (?:you|(?:I|we) have your) consent",
+        rf"(?:good-?)?bye|see (?:you|ya)(?: (?:later|soon|then|next \w+))?{_ENDS}|(?:take care|all the best){_ENDS}|"
+        r"best of luck|good luck with|have a (?:\w+ ){1,4}(?:day|week|weekend|evening|one)[.!]|all (?:of )?(?:the|my) "
+        r"questions|stop(?:ping)? (?:the )?recording|concludes (?:the|our)|you're welcome|my pleasure",
+        r"(?:thanks|thank you)(?! to\b)|appreciate (?:it|you|your)",
+        rf"anything else{_ENDS}|(?:anything|something)(?: [\w']+){{0,7}} (?:add|share|mention|covered)|"
+        r"(?:final|closing|last) (?:thoughts|words|comments)|we haven't (?:touched on|covered|discussed)",
+        r"no|nope|nothing|not really|that's (?:all|it|everything)|I (?:don't think|can't think|think (?:that|we))",
     ),
     "Dutch": _Phrases(
-        r"hallo|hoi|goede(?:morgen|middag|navond)|welkom|hoe gaat het|voordat we beginnen",
-        r"tot ziens|doei|fijne dag|succes|graag gedaan|nog iets (?:toe te voegen|toevoegen)|dat was het",
+        rf"hallo|hoi|goede(?:morgen|middag|navond)|welkom{_ENDS}|hoe gaat het(?: met (?:je|jou|u))?{_ENDS}|"
+        r"voordat we beginnen",
+        rf"tot ziens|doei|fijne dag{_ENDS}|veel succes{_ENDS}|graag gedaan{_ENDS}|dat was het{_ENDS}",
         r"bedankt|dank (?:je|u)|dank(?:je|u)wel",
+        r"nog iets (?:toe te voegen|toevoegen)",
+        r"nee|niets|niet echt",
     ),
     "French": _Phrases(
-        r"bonjour|bonsoir|salut|bienvenue|enchantée?|comment (?:allez-vous|vas-tu)|avant de commencer",
-        r"au revoir|à bientôt|bonne (?:journée|soirée|continuation)|chose à ajouter|avec plaisir|je (?:vous|t') ?en "
-        r"prie",
-        r"merci|remercie",
+        rf"bonjour|bonsoir|(?:salut|bienvenue|enchantée?|comment (?:allez-vous|vas-tu)){_ENDS}|avant de commencer",
+        rf"au revoir|à bientôt|(?:bonne (?:journée|soirée|continuation)|avec plaisir){_ENDS}|je (?:vous|t') ?en prie",
+        r"merci(?! (?:à|aux?) (?!vous|toi))|(?:vous|te) remercie",
+        r"chose à ajouter",
+        r"non|rien|pas vraiment",
     ),
     "German": _Phrases(
-        r"hallo|guten (?:morgen|tag|abend)|willkommen|wie geht(?:'s| es (?:dir|ihnen))|bevor wir (?:anfangen|beginnen)",
-        r"tschüss?|auf wieder(?:sehen|hören)|schönen tag|noch etwas (?:hinzufügen|ergänzen)|gern geschehen",
+        rf"hallo|guten (?:morgen|tag|abend)|(?:willkommen|wie geht(?:'s| es (?:dir|ihnen))(?: heute)?){_ENDS}|"
+        r"bevor wir (?:anfangen|beginnen)",
+        rf"tschüss?|auf wieder(?:sehen|hören)|schönen tag(?: noch)?{_ENDS}|gern geschehen",
         r"danke|dankeschön|(?:vielen|herzlichen) dank",
+        r"noch etwas (?:hinzufügen|ergänzen)",
+        r"nein|nee|nichts|eigentlich nicht",
     ),
     "Spanish": _Phrases(
-        r"hola|buen[oa]s (?:días|tardes|noches)|bienvenid[oa]s?|cómo estás?(?= ?\?)|antes de (?:empezar|comenzar)",
-        r"adiós|hasta (?:luego|pronto)|chao|algo más que|eso (?:es|sería) todo",
-        r"gracias|agradezco",
+        rf"hola|(?:buen[oa]s (?:días|tardes|noches)|bienvenid[oa]s?|cómo estás?){_ENDS}|antes de (?:empezar|comenzar)",
+        rf"adiós|hasta (?:luego|pronto)|chao|eso (?:es|sería) todo{_ENDS}",
+        r"gracias(?! al?\b(?! (?:ti|usted)))|(?:le|te|lo) agradezco",
+        r"algo más que(?: \w+){0,2} (?:añadir|agregar|decir|comentar)",
+        r"no|nada",
     ),
 }
 LANGUAGES = listed(_PHRASES)
@@ -66,6 +84,19 @@ def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
 _OPENING = _any_of(phrases.opening for phrases in _PHRASES.values())
 _CLOSING = _any_of(phrases.closing for phrases in _PHRASES.values())
 _THANKS = _any_of(phrases.thanks for phrases in _PHRASES.values())
+_INVITATION = _any_of(phrases.invitation for phrases in _PHRASES.values())
+_DECLINING = _any_of(phrases.declining for phrases in _PHRASES.values())
+
+
+def _is_courteous(text: str) -> bool:
+    if count_words(text) > _LONGEST_COURTESY:
+        return False
+    return any(phrases.search(text) for phrases in (_OPENING, _CLOSING, _THANKS))
+
+
+def _other_words(parts: Iterable[str]) -> int:
+    """Counts the words of those sentences or clauses that are no courtesy."""
+    return sum(count_words(part) for part in parts if not _is_courteous(part))
 
 
 class _Exchange(NamedTuple):
@@ -82,13 +113,23 @@ class _Exchange(NamedTuple):
     @property
     def says_little(self) -> bool:
         """Whether the answer is brief once its courtesies are set aside, which a model's can be full of."""
-        other_words = 0
-        for sentence in _SENTENCE.findall(self.answer):
-            words = count_words(sentence)
-            is_courteous = any(phrases.search(sentence) for phrases in (_OPENING, _CLOSING, _THANKS))
-            if words > _LONGEST_COURTESY or not is_courteous:
-                other_words += words
-        return other_words <= MOST_OTHER_WORDS
+        return _other_words(_SENTENCE.findall(self.answer)) <= MOST_OTHER_WORDS
+
+    @property
+    def answers_something(self) -> bool:
+        """Whether the interviewer ends by asking for something, and gets it. "Yes" is then a real answer."""
+        said = _other_words(_CLAUSE.findall(self.answer))
+        last = "".join(_SENTENCE.findall(self.asked.strip())[-1:])
+        if _INVITATION.search(last):
+            return said > _MOST_FILLER and not _DECLINING.search(" ".join(self.answer.split()[:_MOST_FILLER]))
+        if last.endswith(tuple(QUESTION_MARKS)):
+            ending = "".join(_CLAUSE.findall(last)[-1:])
+            return said > 0 and not (_OPENING.search(ending) or _CLOSING.search(ending))
+        if _is_courteous(last) or count_words(last) <= _MOST_FILLER:
+            return False
+        if _is_courteous(self.answer):  # The interviewer may have been introducing them.
+            return said > _MOST_FILLER
+        return said > 0
 
     @property
     def opens(self) -> bool:
@@ -97,29 +138,28 @@ class _Exchange(NamedTuple):
 
     @property
     def closes(self) -> bool:
-        """Whether either speaker takes leave. Thanks that come with another question are no farewell."""
-        if _CLOSING.search(self.asked) or _CLOSING.search(self.answer) or _THANKS.search(self.answer):
-            return True
-        return bool(_THANKS.search(self.asked)) and not any(mark in self.asked for mark in QUESTION_MARKS)
+        """Whether either speaker takes leave or gives thanks, or the interviewer asks for last words."""
+        both = f"{self.asked}\n{self.answer}"
+        return bool(_CLOSING.search(both) or _THANKS.search(both) or _INVITATION.search(self.asked))
 
 
 def count_greetings(turns: Sequence[Turn], exchanges: Sequence[tuple[int, int]]) -> tuple[int, int]:
     """Returns how many exchanges at the start are greetings, and how many at the end are farewells.
 
-    The search goes inwards from each end, and stops at the first answer that has something to say. So nothing is ever
-    taken from the middle, and whatever comes before a greeting or after a farewell goes with it.
+    The search goes inwards from each end, and stops at the first real answer, however short. So nothing is ever taken
+    from the middle. It errs towards keeping, since a lead can replace a greeting and never sees what was left out.
     """
     greetings = 0
     for number, (start, stop) in enumerate(exchanges[:REACH], 1):
         exchange = _Exchange.of(turns[start:stop])
-        if not exchange.says_little:
+        if exchange.answers_something or not exchange.says_little:
             break
         if exchange.opens:
             greetings = number
     farewells = 0
     for number, (start, stop) in enumerate(reversed(exchanges[greetings:][-REACH:]), 1):
         exchange = _Exchange.of(turns[start:stop])
-        if not exchange.says_little:
+        if exchange.answers_something or not exchange.says_little:
             break
         if exchange.closes:
             farewells = number

@@ -162,6 +162,11 @@ def sources(
     return pair_sides.of_study(db, study, found)
 
 
+def blind_order(db: Database, study: str, checks_too: bool = False) -> list[str]:
+    """Returns a study's items with its controls among them, in the order of their random ids, which tells nothing."""
+    return sorted(sources(db, study, checks_too=checks_too, controls_too=True))
+
+
 def source(db: Database, item_id: str) -> ItemSource:
     """Returns where one item came from, or raises if it has been erased."""
     row = db.one(f"{_SOURCES} WHERE i.id = ?", item_id)

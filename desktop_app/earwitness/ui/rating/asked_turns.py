@@ -6,7 +6,8 @@ from earwitness.domain.rating import reserved_keys
 from earwitness.domain.rating.rating import Answer, Slot
 from earwitness.domain.studies.rubric import Criterion
 from earwitness.domain.words import listed, shortened
-from earwitness.ui.widgets.reader import Mark, Reader
+from earwitness.ui.widgets.place_reader import PlaceReader
+from earwitness.ui.widgets.reader import Mark
 from earwitness.workflows.rating.rating_session import RatingSession
 
 
@@ -39,7 +40,7 @@ def asked_turns(session: RatingSession) -> dict[int, int]:
 class TurnPointer:
     """Goes through those turns in the reader, and marks them or opens their questions."""
 
-    def __init__(self, session: RatingSession, reader: Reader) -> None:
+    def __init__(self, session: RatingSession, reader: PlaceReader) -> None:
         self._session = session
         self._reader = reader
         self.turn = 0  # the one pointed at, in a question that marks turns
@@ -57,7 +58,11 @@ class TurnPointer:
         if not turns:
             return
         current = self.turn if question.criterion.marks_turns else question.turns[0]
-        index = turns.index(current) + step if current else 0
+        if current:
+            index = turns.index(current) + step
+        else:
+            top = self._reader.reading_place.turn
+            index = sum(turn < top for turn in turns)
         turn = turns[max(0, min(index, len(turns) - 1))]
         if question.criterion.marks_turns:
             self.turn = turn

@@ -71,6 +71,7 @@ class MakeDialog(Dialog):
         )
         ticks = holding(column(*self.people.values()))
         self.kind = choice("They rate in", [("Earwitness", False), ("A web browser, with nothing installed", True)])
+        self.kind.setCurrentIndex(int(making.last_was_for_web(context.project, study)))
         self.passphrase = field("Passphrase", f"Optional. {SHORTEST_PASSPHRASE} characters or more")
         self._about_passphrase = label(_ABOUT_PASSPHRASE, "small", wrap=True)
         self._form = form_layout()
@@ -78,6 +79,7 @@ class MakeDialog(Dialog):
         self._form.addRow("Passphrase", self.passphrase)
         self._form.addRow("", self._about_passphrase)
         self.kind.currentIndexChanged.connect(self._offer_passphrase)
+        self.passphrase.textEdited.connect(lambda _: say(self.problem, ""))
         self.arrange(
             column(
                 label(about, "muted", wrap=True),
@@ -93,7 +95,8 @@ class MakeDialog(Dialog):
 
         def cautions(project: Project, progress: Progress) -> list[str]:
             left = leftovers.in_study(project, study, progress=progress)
-            return [*making.cautions(project, study), *leftovers.cautions(left, "The study's items hold")]
+            found = making.already_out(project, study) + making.cautions(project, study)
+            return found + leftovers.cautions(left, "The study's items hold")
 
         context.background("Looking at the study", cautions, self._warn, key=_KEY)
         self.finished.connect(lambda _: context.tasks.abandon(_KEY))
@@ -101,6 +104,7 @@ class MakeDialog(Dialog):
     def _offer_passphrase(self) -> None:
         for control in (self.passphrase, self._about_passphrase):
             self._form.setRowVisible(control, self.kind.currentData())
+        say(self.problem, "")
         self.adjustSize()
 
     def _warn(self, cautions: list[str]) -> None:

@@ -71,6 +71,9 @@ class Dialog(Frame):
             self.act()
         except EarwitnessError as error:
             say(self.problem, str(error))
+            self.body.activate()
+            needed = self.body.totalMinimumHeightForWidth(self.width())  # Qt would squeeze the fields to fit the words.
+            self.resize(self.width(), max(self.height(), min(needed, self._room.height())))
         else:
             self.accept()
 

@@ -24,6 +24,7 @@ from earwitness.domain.rating.rating import (
     Answer,
     Draft,
     Edit,
+    Move,
     RaterKind,
     Slot,
     Status,
@@ -363,12 +364,8 @@ class RatingSession:
 
     def _undo_draft_move(self) -> str:
         *earlier, last = self._draft.moves
-        slot = last.slot if isinstance(last, Edit) else next(iter(last))
         self._save_draft(replace(self._draft, moves=tuple(earlier)))
-        for index, question in enumerate(self.questions):
-            if slot in question.slots:
-                self.cursor = index
-                break
+        self.cursor = self._question_of(last)
         if isinstance(last, Edit):
             return f"your last change to {self.question.criterion.label}"
         return f"your answer on {self.question.criterion.label}"
@@ -387,7 +384,7 @@ class RatingSession:
                 taken[rating.slot] = rating.answer
                 before[rating.slot] = by_id[rating.supersedes[0]] if len(rating.supersedes) == 1 else RETRACTED
         ledger.record(Action.UNDO, before, undoes=step.id)
-        if step.action is Action.SUBMIT:
+        if step.action is Action.SUBMIT and taken:
             self._queue.save_draft(step.item, Draft(taken))
         return taken
 
@@ -425,7 +422,23 @@ class RatingSession:
             self.judge = None
             self.judge_is_due = False
         self.is_blind = not seen and not (self.judge and self.judge.answers)
-        self.cursor = self._first_open(self._first_difference())
+        self.cursor = self._question_to_start_on()
+
+    def _question_to_start_on(self) -> int:
+        """One mark does not finish a question that takes many, so a draft goes on with such a question."""
+        if self.item and self._draft.moves:
+            index = self._question_of(self._draft.moves[-1])
+            criterion = self.questions[index].criterion
+            if criterion.marks_turns or criterion.marks_passages or criterion.answer_scale.allows_several:
+                return index
+        return self._first_open(self._first_difference())
+
+    def _question_of(self, move: Move) -> int:
+        slot = move.slot if isinstance(move, Edit) else next(iter(move), None)
+        for index, question in enumerate(self.questions):
+            if slot in question.slots:
+                return index
+        return 0
 
     def _judge_is_due(self, was_seen: bool) -> bool:
         if self.policy in (RevealPolicy.NEVER, RevealPolicy.FROM_START):

@@ -173,10 +173,10 @@ def control_items(project: Project, study: Study) -> Iterator[tuple[Item, ItemSo
 
 
 def blind_items(project: Project, study: Study) -> list[Item]:
-    """Returns a study's items with its controls among them, in the order of their random ids, which tells nothing."""
+    """Returns a study's items with its controls among them, in an order that tells nothing."""
     with project.db.reading():
-        ids = studies.sources(project.db, study.id, checks_too=bool(project.packet), controls_too=True)
-        return [studies.item(project.db, item) for item in sorted(ids)]
+        ids = studies.blind_order(project.db, study.id, checks_too=bool(project.packet))
+        return [studies.item(project.db, item) for item in ids]
 
 
 def rounds_up_to(project: Project, study: Study) -> list[Study]:

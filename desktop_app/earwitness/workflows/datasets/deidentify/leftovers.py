@@ -51,18 +51,20 @@ def in_study(
 ) -> list[Leftover]:
     """Returns the first leftovers in these items of a study, or in all that raters are given.
 
-    An item is named by its number, since its transcript's id could unblind a lead who rates.
+    An item is named by its number in the study's blind list, since its transcript's id could unblind a lead who rates.
     """
     db = project.db
     sources = studies.sources(db, study.id, corpus_too=items is not None, checks_too=True)
     wanted = set(sources if items is None else items)
+    in_order = studies.blind_order(db, study.id)
+    in_order += sorted(sources.keys() - set(in_order))
 
     def texts() -> Iterator[tuple[str, str | None, list[Field]]]:
-        for number, source in enumerate(sources.values(), 1):
-            if source.item in wanted:
-                view = studies.item(db, source.item).view
+        for number, item in enumerate(in_order, 1):
+            if item in wanted:
+                view = studies.item(db, item).view
                 fields = [Field(SPEECH, position, turn.text) for position, turn in enumerate(view.turns, 1)]
-                for revision, own in by_revision(source, view, fields):
+                for revision, own in by_revision(sources[item], view, fields):
                     yield f"item {number}", revision, own
 
     return in_quoted(project, texts(), progress)

@@ -190,6 +190,30 @@ def cautions(project: Project, study: Study) -> list[str]:
     return found
 
 
+def already_out(project: Project, study: Study, names: Collection[str] = ()) -> list[str]:
+    """Warns of those among these raters, by default all, who have a packet of the study and items left to rate."""
+    chosen = {name_key(name) for name in names}
+    holders = {each.name for each in sent(project) if each.study == study.name}
+    found = []
+    for rater in roster.members(project, study):
+        if rater.name in holders and (not chosen or name_key(rater.name) in chosen):
+            tally = Queue(project.db, study.id, rater.id).tally()
+            if tally.done < tally.total:
+                found.append(rater.name)
+    if not found:
+        return []
+    return [
+        f"{listed(found, limit=6)} already {'has a packet' if len(found) == 1 else 'have packets'}. A new one holds "
+        "only the work that you have merged, so ask them to send theirs back first."
+    ]
+
+
+def last_was_for_web(project: Project, study: Study) -> bool:
+    """Says whether the study's latest packet was a page for a browser."""
+    paths = [each.path for each in sent(project) if each.study == study.name]
+    return bool(paths) and is_web_page(Path(paths[-1]))
+
+
 def create_all(
     project: Project,
     study: Study,
