@@ -1,6 +1,7 @@
 // A list that typing in a field narrows, of options or of codes.
 
 import { element, field } from "./dom.js";
+import { onOneLine } from "./words.js";
 
 let lists = 0;
 
@@ -50,7 +51,7 @@ export class ChoiceList {
     }
     this.list.replaceChildren(rows);
     this.list.hidden = !choices.length;
-    this.pointAt(choices.length && this.query.value.trim() ? 0 : -1);
+    this.pointAt(choices.length && onOneLine(this.query.value) ? 0 : -1);
   }
 
   /**

@@ -316,8 +316,9 @@ export class Screen {
     const { question } = this.#session;
     const { input } = this.#form;
     // On a phone, a field with the focus would bring the keyboard up over the item.
-    if (input.editor && !this.#isByTouch) input.enter();
-    else this.#main.focus();
+    const isBeginningNote = document.activeElement === this.#typing.note && this.#typing.isUnderWay;
+    if (!isBeginningNote && input.editor && !this.#isByTouch) input.enter();
+    else if (!isBeginningNote) this.#main.focus();
     this.#form.bringIntoView();
     if (isNewItem) this.#reader.toTheTop(); // On a phone, the form may be after the item.
     const place = isNewItem && this.#positions.of(this.#shown.item);
