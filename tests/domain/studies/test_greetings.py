@@ -80,6 +80,9 @@ def test_no_exchange_is_counted_twice():
         ("Hoe ging de operatie?", "Het was een succes."),
         ("Comment avez-vous tenu ?", "Grâce à Dieu, et merci aux voisins."),
         ("Wie war die Ankunft?", "Wir waren nicht willkommen."),
+        ("Hoe was de aankomst?", "We waren niet welkom."),
+        ("Et votre arrivée ?", "Je n'étais pas la bienvenue."),
+        ("¿Y la llegada?", "No éramos bienvenidos."),
         ("¿Cómo comieron?", "Gracias al banco de alimentos."),
     ],
 )

@@ -14,6 +14,7 @@ _LONGEST_COURTESY = 30  # words. Text with no punctuation is one sentence, howev
 _SENTENCE = re.compile(r"[^.!?؟\n]+[.!?؟]*")
 _CLAUSE = re.compile(r"[^.!?؟\n,;:]+[.!?؟]*")
 _ENDS = r"(?=\s*(?:$|[^\w\s']))"  # after words that mean something else if the clause goes on: "take care of"
+_BEGINS = r"(?<!\w )(?:(?:en|et|und|y|hartelijk|herzlich) ){0,2}"  # before "welcome", which one may also not have been
 
 
 class _Phrases(NamedTuple):
@@ -44,30 +45,32 @@ _PHRASES = {
         r"no|nope|nothing|not really|that's (?:all|it|everything)|I (?:don't think|can't think|think (?:that|we))",
     ),
     "Dutch": _Phrases(
-        rf"hallo|hoi|goede(?:morgen|middag|navond)|welkom{_ENDS}|hoe gaat het(?: met (?:je|jou|u))?{_ENDS}|"
-        r"voordat we beginnen",
+        rf"hallo|hoi|goede(?:morgen|middag|navond)|{_BEGINS}welkom{_ENDS}|"
+        rf"hoe gaat het(?: met (?:je|jou|u))?{_ENDS}|voordat we beginnen",
         rf"tot ziens|doei|fijne dag{_ENDS}|veel succes{_ENDS}|graag gedaan{_ENDS}|dat was het{_ENDS}",
         r"bedankt|dank (?:je|u)|dank(?:je|u)wel",
         r"nog iets (?:toe te voegen|toevoegen)",
         r"nee|niets|niet echt",
     ),
     "French": _Phrases(
-        rf"bonjour|bonsoir|(?:salut|bienvenue|enchantée?|comment (?:allez-vous|vas-tu)){_ENDS}|avant de commencer",
+        rf"bonjour|bonsoir|(?:{_BEGINS}(?:salut|bienvenue|enchantée?)|comment (?:allez-vous|vas-tu)){_ENDS}|"
+        r"avant de commencer",
         rf"au revoir|à bientôt|(?:bonne (?:journée|soirée|continuation)|avec plaisir){_ENDS}|je (?:vous|t') ?en prie",
         r"merci(?! (?:à|aux?) (?!vous|toi))|(?:vous|te) remercie",
         r"chose à ajouter",
         r"non|rien|pas vraiment",
     ),
     "German": _Phrases(
-        rf"hallo|guten (?:morgen|tag|abend)|(?:willkommen|wie geht(?:'s| es (?:dir|ihnen))(?: heute)?){_ENDS}|"
-        r"bevor wir (?:anfangen|beginnen)",
+        rf"hallo|guten (?:morgen|tag|abend)|{_BEGINS}willkommen{_ENDS}|"
+        rf"wie geht(?:'s| es (?:dir|ihnen))(?: heute)?{_ENDS}|bevor wir (?:anfangen|beginnen)",
         rf"tschüss?|auf wieder(?:sehen|hören)|schönen tag(?: noch)?{_ENDS}|gern geschehen",
         r"danke|dankeschön|(?:vielen|herzlichen) dank",
         r"noch etwas (?:hinzufügen|ergänzen)",
         r"nein|nee|nichts|eigentlich nicht",
     ),
     "Spanish": _Phrases(
-        rf"hola|(?:buen[oa]s (?:días|tardes|noches)|bienvenid[oa]s?|cómo estás?){_ENDS}|antes de (?:empezar|comenzar)",
+        rf"hola|(?:buen[oa]s (?:días|tardes|noches)|{_BEGINS}bienvenid[oa]s?|cómo estás?){_ENDS}|"
+        r"antes de (?:empezar|comenzar)",
         rf"adiós|hasta (?:luego|pronto)|chao|eso (?:es|sería) todo{_ENDS}",
         r"gracias(?! al?\b(?! (?:ti|usted)))|(?:le|te|lo) agradezco",
         r"algo más que(?: \w+){0,2} (?:añadir|agregar|decir|comentar)",
