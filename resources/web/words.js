@@ -1,11 +1,13 @@
 // Putting counts and lists into words, as the window does.
 
+const FIGURES = new Intl.NumberFormat("en");
+
 // eslint-disable-next-line no-control-regex
 const SEPARATORS = /[\x1c-\x1f\x85]/g;
 
 /** @param {number} count */
 export function figure(count) {
-  return count.toLocaleString("en");
+  return FIGURES.format(count);
 }
 
 /**

@@ -46,7 +46,7 @@ def timed(tab, before_each):
     tab.page.evaluate(WATCH)
     for number in range(TIMED):
         tab.press(*before_each)
-        time.sleep(0.02 + number % 17 / 1000)  # Keys fall anywhere within a frame.
+        time.sleep(0.1 + number % 17 / 1000)  # A quick typist's pace, with keys anywhere within a frame.
         tab.press("Enter", waiting=False)
         time.sleep(0.04)
     return np.array(tab.page.evaluate("window.times"))
