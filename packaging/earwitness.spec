@@ -70,7 +70,8 @@ found = Analysis(
         *(d for n in ("krippendorff", "numpy", "scipy") for d in copy_metadata(n)),
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
-    excludes=["tkinter", "readline", "curses", "setuptools", "pip"],
+    # A hub is served from an install with its extra, and never from the app.
+    excludes=["tkinter", "readline", "curses", "setuptools", "pip", "starlette", "uvicorn", "psycopg", "psycopg_pool"],
 )
 # A desktop's graphics, font and sound libraries must be its own. Only what Python links to is carried.
 PYTHON_LINKS = ("ssl", "crypto", "sqlite3", "ffi", "bz2", "lzma", "z", "expat", "uuid", "mpdec", "zstd")

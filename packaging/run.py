@@ -5,6 +5,7 @@ python3 packaging/run.py test     the test suite; further arguments go to pytest
 python3 packaging/run.py lint     ruff, mypy and the import contracts; ESLint, TypeScript and Prettier for the web page
 python3 packaging/run.py web      adds those, and the accessibility check that the page's tests use. It needs npm.
 python3 packaging/run.py bench    the benchmarks
+python3 packaging/run.py hub      any of the hub's commands, having added what serving one needs
 python3 packaging/run.py audio    adds what playing recordings needs
 python3 packaging/run.py names    adds what the language model for names needs
 python3 packaging/run.py speech   adds what listening to recordings and transcribing them need
@@ -31,6 +32,7 @@ EXTRAS = {
     "bench": "test",
     "lint": "lint",
     "audio": "audio",
+    "hub": "hub",
     "names": "names",
     "speech": "speech",
     "voices": "voices",

@@ -1,6 +1,7 @@
 import json
 import os
 import threading
+from contextlib import closing
 from dataclasses import dataclass
 
 import keyring
@@ -23,6 +24,7 @@ except ImportError as error:
     collect_ignore, no_qt = ["ui"], error
 
 import browsing
+import hubs
 import samples
 from earwitness.cli.main import run
 from earwitness.workflows.project import Project
@@ -152,3 +154,40 @@ def browse(chromium):
     for context in chromium.contexts:
         context.close()
     assert [fault for tab in tabs for fault in tab.faults] == []
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with closing(hubs.Postgres()) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def hubs_by_database(request, tmp_path_factory):
+    """Starts each hub when it is first wanted. Nothing is ordered by this, as it would be by a parameter."""
+    started = {}
+
+    def hub_on(kind):
+        if kind not in started:
+            folder = tmp_path_factory.mktemp("hub")
+            started[kind] = hubs.Hub(
+                folder / "hub.sqlite" if kind == "SQLite" else request.getfixturevalue("postgres").url, folder
+            )
+        return started[kind]
+
+    yield hub_on
+    for each in started.values():
+        each.kill()
+
+
+@pytest.fixture(params=["SQLite", "PostgreSQL"])
+def hub(request, hubs_by_database, monkeypatch):
+    """An empty hub on loopback, whose token this process has."""
+    monkeypatch.setenv("EARWITNESS_HUB_TOKEN", hubs.TOKEN)
+    monkeypatch.setattr("earwitness.workflows.team.hub.lead_tokens._typed", {})
+    running = hubs_by_database(request.param)
+    running.start()
+    running.sql("DELETE FROM hub_publications")
+    running.log.write_text("")
+    yield running
+    assert "Traceback" not in running.log.read_text()

@@ -1,12 +1,12 @@
 // What stands around the item: whose packet it is, the progress, and the commands with their keys.
 
+/** @import { Sending } from "./sending.js" */
 /** @import { Session } from "./session.js" */
 import { box, button, element, keyCap, paragraph, say, span } from "./dom.js";
-import { figure, shortened, timeLeft } from "./words.js";
+import { figure, timeLeft } from "./words.js";
 
 const CONTROL = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ctrl+";
-const NOT_STORING = "This browser is not saving your work. Choose Send back before you close this page, and often.";
-const NO_JUDGE = " It shows no judge's answers, since it could not keep a record that you saw them.";
+const NO_JUDGE = "This browser shows no judge's answers, since it could not keep a record that you saw them.";
 
 export class Bars {
   #session;
@@ -23,11 +23,12 @@ export class Bars {
 
   /**
    * @param {Session} session
+   * @param {Sending} sending
    * @param {(name: string) => void} command
    */
-  constructor(session, command) {
+  constructor(session, sending, command) {
     this.#session = session;
-    const { packet, work } = session;
+    const { packet } = session;
     /** @type {(name: string, key: string, text: string | Node) => HTMLButtonElement} */
     const hint = (name, key, text) => button(`hint ${name}`, () => command(name), keyCap(key), " ", text);
     /** @type {(name: string, arrow: string, text: string) => HTMLButtonElement} */
@@ -36,19 +37,19 @@ export class Bars {
       made.setAttribute("aria-label", text);
       return made;
     };
-    const whose = `A packet for ${shortened(packet.returned.packet.name, 40)}.`;
     this.header = element(
       "header",
       {},
       box(
         "packet-bar",
         span("brand", "Earwitness"),
-        span("whose muted", work.log.isLasting ? `${whose} Your work is saved in this browser as you go.` : whose),
+        sending.standing(),
         button("", () => command("list"), "Items"),
-        button("", () => command("send_back"), "Send back"),
+        sending.isByFile && button("", () => command("send_back"), "Send back"),
         button("", () => command("more"), "More"),
       ),
-      !work.log.isLasting && paragraph("notice", NOT_STORING + (session.withholdsJudge ? NO_JUDGE : "")),
+      ...sending.notices(),
+      session.withholdsJudge && paragraph("notice", NO_JUDGE),
       Boolean(packet.notice) && paragraph("notice brief", packet.notice),
       box(
         "title-bar",

@@ -86,7 +86,9 @@ function offerMore({ session, sending, positions, perform }) {
   const remove = () => sending.remove(() => positions.forget());
   const choices = [
     button("", () => perform(() => showKeys(session.packet)), "Keys (F1)"),
-    button("", () => sending.load(loaded), "Load a returned file…"),
+    sending.isByFile
+      ? button("", () => sending.load(loaded), "Load a returned file…")
+      : button("", () => perform(() => sending.sendBack(perform)), "Send back as a file…"),
     button("", () => perform(remove), "Remove my work from this browser…"),
   ];
   openDialog("More", [], choices).classList.add("menu");

@@ -1,27 +1,16 @@
 // Opening the packet: its passphrase, whether the browser will store, and a first look for someone who has not begun.
 
-/** @import { LockedPacket, Log, Packet } from "./types.js" */
-/** @import { Child } from "./dom.js" */
-import { box, button, element, paragraph, span } from "./dom.js";
+/** @import { LockedPacket, Packet } from "./types.js" */
+import { isTooOld, showCard, warnOfNoStorage } from "./cards.js";
+import { box, button, element, paragraph } from "./dom.js";
 import { openedWith, workKeyOf } from "./locking.js";
 import { recordsIn } from "./return_file.js";
 import { Screen } from "./screen.js";
 import { Sending } from "./sending.js";
 import { Session } from "./session.js";
-import { NO_LOG, openLog } from "./storage.js";
+import { openLog } from "./storage.js";
 import { plural } from "./words.js";
 import { Work } from "./work.js";
-
-/**
- * Fills the page with one card.
- * @param {string} title
- * @param {Child[]} contents
- */
-function showCard(title, ...contents) {
-  const card = box("card notice-card", span("brand", "Earwitness"), element("h1", { dir: "auto" }, title), ...contents);
-  document.body.replaceChildren(element("main", {}, box("centred", card)));
-  /** @type {HTMLElement | null} */ (card.querySelector("input, .primary"))?.focus({ preventScroll: true });
-}
 
 /**
  * @param {LockedPacket} lockedPacket
@@ -49,27 +38,6 @@ function askForPassphrase(lockedPacket) {
       outcome.textContent = "That passphrase does not open it. Capitals count. If it is right, the file is damaged.";
       return typed.select();
     });
-  });
-}
-
-/** @returns {Promise<Log>} */
-function warnOfNoStorage() {
-  return new Promise((resolve) => {
-    showCard(
-      "This browser will not save your work",
-      paragraph(
-        "",
-        "It may be a private window, or set to block stored data. Open this file in an ordinary window, or in another browser.",
-      ),
-      paragraph(
-        "",
-        "You can rate here all the same, but closing or reloading the page then loses whatever you have not downloaded with Send back.",
-      ),
-      box(
-        "choices",
-        button("", () => resolve(NO_LOG), "Go on without saving"),
-      ),
-    );
   });
 }
 
@@ -107,16 +75,14 @@ async function start() {
   const contents = JSON.parse(document.getElementById("contents")?.textContent ?? "");
   // Out of the body, which is replaced, so that a copy made with "Save page as" is still the whole packet.
   document.head.append(...document.scripts);
-  const canUnlock = !("locked" in contents) || Boolean(crypto.subtle);
-  if (!("CompressionStream" in window && "findLast" in Array.prototype && canUnlock)) {
-    showCard("This browser is too old", paragraph("", "Open this file in a current Chrome, Edge, Firefox or Safari."));
-    return;
-  }
+  if (isTooOld("locked" in contents)) return;
   /** @type {Packet} */
   const packet = "locked" in contents ? await askForPassphrase(contents) : contents;
   document.title = `${packet.title} – Earwitness`;
   const key = await workKeyOf(packet);
-  const log = (await openLog(packet.returned.packet.id, key)) ?? (await warnOfNoStorage());
+  const log =
+    (await openLog(packet.returned.packet.id, key)) ??
+    (await warnOfNoStorage("whatever you have not downloaded with Send back"));
   const work = new Work(packet, recordsIn(packet.returned), log);
   await work.catchUp();
   const sending = new Sending(work, key);

@@ -1,6 +1,7 @@
 // Where the rater had read to in each item. It is no answer, so it need not wait for the disk and may be lost.
 
 /** @import { Place } from "./types.js" */
+import { note, noted } from "./storage.js";
 
 export class ReadingPositions {
   #name;
@@ -9,8 +10,12 @@ export class ReadingPositions {
 
   /** @param {string} packet Its id. */
   constructor(packet) {
-    this.#name = `earwitness reading ${packet}`;
-    withLocalStorage((storage) => (this.#places = JSON.parse(storage.getItem(this.#name) ?? "{}")));
+    this.#name = `reading ${packet}`;
+    try {
+      this.#places = JSON.parse(noted(this.#name) || "{}");
+    } catch {
+      // Each item then opens at its top.
+    }
   }
 
   /**
@@ -29,19 +34,10 @@ export class ReadingPositions {
     if (place && (place.turn > 1 || place.offset > 0)) this.#places[item] = place;
     else if (item in this.#places) delete this.#places[item];
     else return;
-    withLocalStorage((storage) => storage.setItem(this.#name, JSON.stringify(this.#places)));
+    note(this.#name, JSON.stringify(this.#places));
   }
 
   forget() {
-    withLocalStorage((storage) => storage.removeItem(this.#name));
-  }
-}
-
-/** @param {(storage: Storage) => unknown} use */
-function withLocalStorage(use) {
-  try {
-    use(localStorage);
-  } catch {
-    // The item then opens at its top.
+    note(this.#name, "");
   }
 }

@@ -1,6 +1,6 @@
 // The file that goes back to the lead, as `formats/return_file.py` reads it.
 
-/** @import { Packet, Returned } from "./types.js" */
+/** @import { Entry, Packet, Returned } from "./types.js" */
 /** @import { Work } from "./work.js" */
 import { slotOf } from "./answers.js";
 import { InputError } from "./errors.js";
@@ -17,10 +17,12 @@ const UNREADABLE = "That file is damaged, or is not one that Send back made.";
 const FROM_ANOTHER = "Open the packet that it came from, or send the file to your lead as it is.";
 
 /**
- * Returns the records in a returned file's rows.
- * @param {Returned} returned
+ * Returns the records in the rows of a returned file, or of a letter to a hub.
+ * @param {{ tables: Record<string, any[][]> }} returned
  */
-export function recordsIn({ tables }) {
+export function recordsIn(returned) {
+  /** @type {Record<string, any[][]>} */
+  const tables = { steps: [], ratings: [], reveals: [], ...returned.tables };
   const steps = tables.steps.map(([id, item, action, undoes, seconds, created]) => {
     return { id, item, action, undoes, seconds, created };
   });
@@ -35,18 +37,37 @@ export function recordsIn({ tables }) {
 }
 
 /**
+ * Returns records as rows.
+ * @param {Entry} records
+ */
+export function rowsOf({ steps = [], ratings = [], reveals = [] }) {
+  return {
+    steps: steps.map((step) => [step.id, step.item, step.action, step.undoes, step.seconds, step.created]),
+    ratings: ratings.map(({ id, step, item, slot, answer, supersedes }) => {
+      return [
+        id,
+        step,
+        item,
+        ...JSON.parse(slot),
+        answer.status,
+        answer.value,
+        answer.note,
+        JSON.stringify(supersedes),
+      ];
+    }),
+    reveals: reveals.map(({ id, item, shown, known, created, midway }) => {
+      return [id, item, shown, JSON.stringify(known), created, midway];
+    }),
+  };
+}
+
+/**
  * @param {Work} work
  * @returns {Returned}
  */
 function documentOf(work) {
   const { returned } = work.packet;
-  const steps = work.steps.map((step) => [step.id, step.item, step.action, step.undoes, step.seconds, step.created]);
-  const ratings = work.ratings.map(({ id, step, item, slot, answer, supersedes }) => {
-    return [id, step, item, ...JSON.parse(slot), answer.status, answer.value, answer.note, JSON.stringify(supersedes)];
-  });
-  const reveals = work.reveals.map(({ id, item, shown, known, created, midway }) => {
-    return [id, item, shown, JSON.stringify(known), created, midway];
-  });
+  const rows = rowsOf({ steps: work.steps, ratings: work.ratings, reveals: work.reveals });
   const drafts = [];
   for (const item of work.drafts.keys()) {
     const { kept, moves, seconds } = work.draft(work.item(item));
@@ -57,7 +78,7 @@ function documentOf(work) {
       lineage: [...(work.lineages.get(item) ?? [])],
     });
   }
-  return { ...returned, tables: { ...returned.tables, steps, ratings, reveals }, drafts };
+  return { ...returned, tables: { ...returned.tables, ...rows }, drafts };
 }
 
 /** @param {Packet} packet */

@@ -67,7 +67,7 @@ export class Screen {
     };
     this.#form = new Form(desk);
     this.#asked = new AskedTurns(desk);
-    this.#bars = new Bars(session, (name) => this.#command(name));
+    this.#bars = new Bars(session, sending, (name) => this.#command(name));
     this.#typing = new Typing(session, this.#form);
     this.#positions = new ReadingPositions(packet.returned.packet.id);
     this.#commands = commandsOf({
@@ -102,6 +102,7 @@ export class Screen {
     document.body.replaceChildren(this.#bars.header, this.#main, this.#bars.footer);
     this.#display();
     this.#bars.tell(sentence);
+    this.#sending.begin((action) => this.#perform(action));
     if (!work.steps.length && !work.drafts.size) showGuidelines(packet);
   }
 
@@ -174,7 +175,8 @@ export class Screen {
     this.#bars.tell("Not saved", "bad");
     if (!(error instanceof StorageError)) reportError(error);
     if (document.querySelector("dialog[open]")) return;
-    const advice = "Try it again. If this goes on, choose Send back, and load that file in another browser.";
+    const elsewhere = this.#sending.isByFile ? "load that file" : "open your link";
+    const advice = `Try it again. If this goes on, choose Send back, and ${elsewhere} in another browser.`;
     const send = button("", () => this.#sending.sendBack((action) => this.#perform(action)), "Send back");
     const cause = error instanceof StorageError ? error.message : `This page has met a fault: ${error}`;
     openDialog("That was not saved", [paragraph("", cause), paragraph("", advice)], [send]);
@@ -255,7 +257,7 @@ export class Screen {
     });
     // A private window forgets its storage on closing, as do browsers that are set to, and a page cannot tell.
     addEventListener("beforeunload", (event) => {
-      if (work.hasUnsent || this.#typing.isUnderWay || this.#keyboard.isBusy) event.preventDefault();
+      if (this.#sending.hasUnsent || this.#typing.isUnderWay || this.#keyboard.isBusy) event.preventDefault();
     });
   }
 
@@ -333,6 +335,7 @@ export class Screen {
     const session = this.#session;
     const { card, first } = closing(
       session,
+      this.#sending,
       (name) => this.#command(name),
       (position) => this.#perform(() => session.goTo(position)),
     );

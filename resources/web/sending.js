@@ -2,15 +2,19 @@
 
 /** @import { Perform, Returned } from "./types.js" */
 /** @import { Work } from "./work.js" */
-import { button, element, openDialog, paragraph } from "./dom.js";
+import { button, element, openDialog, paragraph, span } from "./dom.js";
 import { InputError, StorageError } from "./errors.js";
 import { overtaken, resuming } from "./resuming.js";
 import { readReturned, returnedFile } from "./return_file.js";
-import { figure, numbered, plural } from "./words.js";
+import { figure, numbered, plural, shortened } from "./words.js";
 
+const NOT_STORING = "This browser is not saving your work. Choose Send back before you close this page, and often.";
 const SUFFIX = ".earwitness-return";
 
+/** How the work gets to the lead: here, in a file. `hub_sending.js` has the other way. */
 export class Sending {
+  /** Whether the rater has to send a file, and can load one. */
+  isByFile = true;
   #work;
   #key;
 
@@ -21,6 +25,45 @@ export class Sending {
   constructor(work, key) {
     this.#work = work;
     this.#key = key;
+  }
+
+  /** Whether there is work that closing the page might lose. */
+  get hasUnsent() {
+    return this.#work.hasUnsent;
+  }
+
+  /**
+   * Is told that the rating screen has opened.
+   * @param {Perform} _perform
+   */
+  begin(_perform) {}
+
+  /** Returns what says, above the item, whose packet this is and where their work stands. */
+  standing() {
+    const { packet, log } = this.#work;
+    const whose = `A packet for ${shortened(packet.returned.packet.name, 40)}.`;
+    return span("whose muted", log.isLasting ? `${whose} Your work is saved in this browser as you go.` : whose);
+  }
+
+  /**
+   * Returns the lasting warnings under that.
+   * @returns {HTMLElement[]}
+   */
+  notices() {
+    return this.#work.log.isLasting ? [] : [paragraph("notice", NOT_STORING)];
+  }
+
+  /**
+   * Returns what says, after the last item, what is left to do.
+   * @returns {HTMLElement}
+   */
+  lastWords() {
+    const { log, hasUnsent, tally } = this.#work;
+    const saved = log.isLasting ? "Everything is saved in this browser." : "Nothing is saved in this browser.";
+    const next = hasUnsent
+      ? "Some of it is in no returned file, and your lead gets it only when you send it back."
+      : "Send your lead the newest file, if you have not yet.";
+    return paragraph("muted", tally.skipped ? saved : `${saved} ${next}`);
   }
 
   /**
@@ -48,7 +91,8 @@ export class Sending {
         tally.done < packet.items.length ? `${held} An item counts only once you have submitted it.` : held,
       ),
       paragraph("", "You can go on working, and send back as often as you like. The newest file holds everything."),
-      paragraph("", "To go on with another computer or browser, open the packet there and load this file."),
+      this.isByFile &&
+        paragraph("", "To go on with another computer or browser, open the packet there and load this file."),
       again,
     ];
     const dialog = openDialog("Send this file to your lead", contents, [have]);
@@ -102,19 +146,22 @@ export class Sending {
   async remove(removing) {
     const title = "Remove your work from this browser";
     await this.#work.catchUp();
-    if (this.#work.hasUnsent) {
-      openDialog(title, [paragraph("", "Some of your work is not in a returned file yet. Choose Send back first.")]);
+    if (this.hasUnsent) {
+      const where = this.isByFile ? "is not in a returned file" : "has not arrived";
+      openDialog(title, [paragraph("", `Some of your work ${where} yet. Choose Send back first.`)]);
       return;
     }
     const go = async () => {
-      if ((await this.#work.catchUp()) && this.#work.hasUnsent) return this.remove(removing);
+      if ((await this.#work.catchUp()) && this.hasUnsent) return this.remove(removing);
       removing();
       await this.#work.log.destroy();
-      return location.reload();
+      return this.isByFile ? location.reload() : location.replace(location.pathname + "?removed");
     };
-    const why =
-      "Do this on a shared computer, once your lead has your newest file. That file is then the only copy of your " +
-      "work. The packet and your downloads stay until you delete them.";
+    const why = this.isByFile
+      ? "Do this on a shared computer, once your lead has your newest file. That file is then the only copy of your " +
+        "work. The packet and your downloads stay until you delete them."
+      : "Do this on a shared computer. What you have submitted stays on the hub, and unsubmitted answers are lost. " +
+        "Your link stays in the browser's history until you delete it.";
     openDialog(title, [paragraph("", why)], [button("", go, "Remove")]);
   }
 }

@@ -1,12 +1,13 @@
 // The log of a rater's work: numbered entries that are only ever added. A number can be taken once, which is how a tab
 // learns that another has written. It is in IndexedDB, since local storage reaches the disk only some seconds later.
 
-/** @import { Entry, Log } from "./types.js" */
+/** @import { Entry, Kept, Log } from "./types.js" */
 import { StorageError } from "./errors.js";
 import { locked, unlocked } from "./locking.js";
 
 const ENTRIES = "entries";
 const TRIAL = "trial";
+const KEPT = "kept"; // the key, in that second store, of a packet from a hub
 const PATIENCE = 15_000; // milliseconds. Some browsers never answer at all.
 /** @type {Record<string, string>} */
 const CAUSES = {
@@ -91,6 +92,20 @@ class BrowserLog {
     }
   }
 
+  async kept() {
+    const stored = await resultOf(this.#database.transaction(TRIAL).objectStore(TRIAL).get(KEPT));
+    return stored ? JSON.parse(stored) : null;
+  }
+
+  /** @param {Kept} kept */
+  async keep(kept) {
+    try {
+      await written(this.#database, TRIAL, (store) => store.put(JSON.stringify(kept), KEPT));
+    } catch (error) {
+      throw refusal(error);
+    }
+  }
+
   async destroy() {
     this.#database.close();
     await resultOf(indexedDB.deleteDatabase(this.#database.name));
@@ -113,6 +128,8 @@ export const NO_LOG = {
   isLasting: false,
   read: async () => [],
   add: async () => true,
+  kept: async () => null,
+  keep: async () => {},
   destroy: async () => {},
 };
 
@@ -142,4 +159,29 @@ export async function openLog(packet, key) {
   const tooLate = new Promise((resolve) => setTimeout(() => resolve(null), PATIENCE));
   const database = await Promise.race([tried(`earwitness ${packet}`).catch(() => null), tooLate]);
   return database && new BrowserLog(database, key);
+}
+
+/**
+ * Returns a small note, or "" if there is none. Nothing is kept this way that would be missed if it were lost.
+ * @param {string} name
+ */
+export function noted(name) {
+  try {
+    return localStorage.getItem(`earwitness ${name}`) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} text With none, the note is removed.
+ */
+export function note(name, text) {
+  try {
+    if (text) localStorage.setItem(`earwitness ${name}`, text);
+    else localStorage.removeItem(`earwitness ${name}`);
+  } catch {
+    // The browser will not store it.
+  }
 }

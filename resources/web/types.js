@@ -55,6 +55,7 @@
 /**
  * @typedef {object} Item
  * @property {string} id
+ * @property {string} version Of its text.
  * @property {string} beginning What stands for it in a list.
  * @property {boolean} isPractice
  * @property {{ name: string, turns: Turn[] }[]} panes Answers number the turns of the first, from 1.
@@ -120,6 +121,8 @@
  * @property {DraftChange[]} [drafts]
  * @property {Typing & { item: string }} [typing]
  * @property {boolean} [isSent] Whether a returned file holds all the work up to here.
+ * @property {{ edition: string, erasures: number, versions: Record<string, string> }} [under] From a hub: the packet
+ *   that it was made in, and the versions of the items that it has drafts on.
  */
 
 /**
@@ -127,6 +130,8 @@
  * @property {boolean} isLasting Whether it outlives the page.
  * @property {(from: number) => Promise<Entry[]>} read
  * @property {(number: number, entry: Entry) => Promise<boolean>} add Gives false if another tab has taken the number.
+ * @property {() => Promise<Kept | null>} kept
+ * @property {(kept: Kept) => Promise<void>} keep
  * @property {() => Promise<void>} destroy
  */
 
@@ -136,6 +141,40 @@
  * @property {{ id: string, project: string, name: string }} packet
  * @property {Record<string, any[][]>} tables
  * @property {SentDraft[]} [drafts]
+ * @property {[string, string]} [arrived] From a crowd: the share, and the worker's id.
+ */
+
+/**
+ * What a link has to work on. `domain/team/hub_messages.py` describes this and the next.
+ * @typedef {object} Offer
+ * @property {string} share
+ * @property {"person" | "door" | "worker"} role
+ * @property {string} kind
+ * @property {number} letters
+ * @property {string} edition
+ * @property {number} erasures
+ * @property {string} worker
+ * @property {string} title
+ * @property {string} consent
+ * @property {string} code
+ */
+
+/**
+ * @typedef {object} Delivered
+ * @property {{ number: number }} at
+ * @property {string} edition
+ * @property {number} erasures
+ * @property {{ tables: Record<string, any[][]> } | null} letter
+ */
+
+/**
+ * What a browser keeps of a share, to go on while the hub cannot be reached.
+ * @typedef {object} Kept
+ * @property {Offer} offer That of its packet.
+ * @property {Packet} packet
+ * @property {boolean} hasText It is taken out once the link has ended.
+ * @property {number} settled How long the log was when this packet came. All of that had arrived.
+ * @property {string[]} heldOut Items with work from before an erasure, which the project has yet to merge.
  */
 
 /** @typedef {{ item: string, answers: [Slot, Answer][], seconds: number, lineage: string[] }} SentDraft */

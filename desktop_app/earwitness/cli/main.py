@@ -16,7 +16,7 @@ from earwitness.cli.output import say
 from earwitness.cli.rating import ratings
 from earwitness.cli.simulation import card, exam_report, fidelity, simulate
 from earwitness.cli.studies import codes, studies, study_design
-from earwitness.cli.team import packets, raters
+from earwitness.cli.team import hub, packets, raters
 from earwitness.cli.verify import checking, decisions
 from earwitness.domain.doubt import DoubtError
 from earwitness.domain.errors import EarwitnessError
@@ -50,6 +50,7 @@ for command in (
     releases.releases,
     erase.erase,
     packets.packet,
+    hub.hub,
     studies.study,
     housekeeping.dataset,
     housekeeping.rater,

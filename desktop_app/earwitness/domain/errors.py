@@ -50,6 +50,22 @@ class GoneError(EarwitnessError):
         super().__init__("That is no longer in the project: it was erased, or its import was undone.")
 
 
+class HubError(EarwitnessError):
+    """A hub could not be used."""
+
+
+class HubUnreachableError(HubError):
+    """A hub did not answer, or is busy. Trying later may work."""
+
+
+class HubRefusedError(HubError):
+    """A hub turned a request down."""
+
+    def __init__(self, why: str, status: int) -> None:
+        super().__init__(why)
+        self.status = status
+
+
 class CancelledError(EarwitnessError):
     """The user stopped the work."""
 

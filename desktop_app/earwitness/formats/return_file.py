@@ -13,7 +13,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.file_errors import explained
-from earwitness.domain.json_text import compact_json
+from earwitness.domain.json_text import compact_json, record_of
+from earwitness.domain.team.crowd import Arrived
 from earwitness.domain.team.packet import Grant, Packet, damaged
 from earwitness.formats import locking
 from earwitness.formats.output import replacing_bytes
@@ -33,6 +34,7 @@ class Returned(NamedTuple):
     tables: dict[str, Any]  # not yet checked
     format: int
     grant: Grant | None
+    arrived: Arrived | None = None  # from a member of a crowd
 
 
 def _most_unpacked(packed: int) -> int:
@@ -106,4 +108,8 @@ def read(path: Path, project: str = "", secret: str = "") -> Returned:
     if not isinstance(given.get("tables"), dict):
         raise damaged("it holds no work")
     packet = Packet.from_json(json.dumps(given.get("packet")))
-    return Returned(packet, given["tables"], max(given["earwitness_return"], 1), Grant.of(given.get("grant")))
+    try:
+        arrived = record_of(Arrived, given["arrived"]) if "arrived" in given else None
+    except ValueError:
+        raise damaged("it does not say whose work it is") from None
+    return Returned(packet, given["tables"], max(given["earwitness_return"], 1), Grant.of(given.get("grant")), arrived)

@@ -23,11 +23,21 @@ _EXPORT = re.compile(r"^export ((?:async )?(?:function|class|const) (\w+))", re.
 def write(path: Path, contents: object, passphrase: str = "") -> None:
     """Writes the page. Like any packet, it never replaces another file."""
     disk.require_free(path)
-    page = _page(_sealed(contents, passphrase) if passphrase else contents)
+    page = _page("main", _sealed(contents, passphrase) if passphrase else contents, "trusted-types 'none'")
     with explained(f"{path}: it cannot be written"):
         path.parent.mkdir(parents=True, exist_ok=True)
         with disk.whole_file(path, is_project=True) as scratch:
             scratch.write_bytes(page.encode())
+
+
+def hub_page() -> str:
+    """Returns the page that a hub serves to everyone. It has no contents, and fetches those of its link."""
+    return _page("hub_main", None, "trusted-types offline; connect-src 'self'; worker-src 'self'")
+
+
+def offline_script() -> str:
+    """Returns the script with which a browser keeps that page, to open it while the hub cannot be reached."""
+    return _source("offline.js")
 
 
 def is_packet(path: Path) -> bool:
@@ -42,14 +52,14 @@ def _sealed(contents: object, passphrase: str) -> dict[str, object]:
     return {"salt": b64encode(salt).decode(), "iterations": locking.ITERATIONS, "locked": b64encode(data).decode()}
 
 
-def _page(contents: object) -> str:
+def _page(entry: str, contents: object, more_policy: str) -> str:
     style = _tokens(LIGHT) + f"@media (prefers-color-scheme: dark) {{ {_tokens(DARK)} }}\n" + _source("page.css")
     modules: dict[str, str] = {}
-    _take_in("main", modules)
+    _take_in(entry, modules)
     script = "\n".join(modules.values())
     policy = (
         f"default-src 'none'; script-src {_allowing(script)}; style-src {_allowing(style)}; base-uri 'none'; "
-        "form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+        f"form-action 'none'; require-trusted-types-for 'script'; {more_policy}"
     )
     # With no "<" in it, nothing in the contents can end their element.
     data = compact_json(contents).replace("<", "\\u003c")

@@ -477,6 +477,33 @@ def m002_borrowed_turns(db: Database) -> None:
             transcript_id TEXT NOT NULL REFERENCES transcripts(id), recording TEXT NOT NULL, first INTEGER NOT NULL,
             last INTEGER NOT NULL, PRIMARY KEY (transcript_id, recording, first, last)
         ) WITHOUT ROWID;
+        -- A study, or a kind of reviewing, on a hub. It outlives its study, until the hub has deleted that too.
+        CREATE TABLE publications (
+            id TEXT PRIMARY KEY, kind TEXT NOT NULL, study_id TEXT REFERENCES studies(id), address TEXT NOT NULL,
+            version INTEGER NOT NULL, is_closed INTEGER NOT NULL, expires INTEGER NOT NULL,
+            removals_reached INTEGER NOT NULL, dataset_id TEXT, batch INTEGER NOT NULL
+        );
+        -- Each share of one, and how far its letters have been merged. Tokens are derived, and never stored.
+        CREATE TABLE hub_links (
+            share TEXT PRIMARY KEY, publication_id TEXT NOT NULL REFERENCES publications(id), role TEXT NOT NULL,
+            rater_id TEXT REFERENCES raters(id), generation INTEGER NOT NULL, is_revoked INTEGER NOT NULL,
+            letters INTEGER NOT NULL, digest TEXT NOT NULL, records INTEGER NOT NULL, merged TEXT NOT NULL,
+            refused INTEGER NOT NULL, cause TEXT NOT NULL
+        );
+        CREATE TABLE crowds (
+            study_id TEXT PRIMARY KEY REFERENCES studies(id), people INTEGER NOT NULL, per_item INTEGER NOT NULL,
+            consent TEXT NOT NULL, code TEXT NOT NULL, minutes INTEGER NOT NULL, pass_percent INTEGER NOT NULL
+        );
+        -- The queues that wait for a crowd's members.
+        CREATE TABLE crowd_lots (
+            id TEXT PRIMARY KEY, study_id TEXT NOT NULL REFERENCES studies(id), number INTEGER NOT NULL,
+            items TEXT NOT NULL
+        );
+        CREATE TABLE crowd_members (
+            share TEXT PRIMARY KEY, study_id TEXT NOT NULL REFERENCES studies(id),
+            rater_id TEXT NOT NULL REFERENCES raters(id), lot TEXT NOT NULL, worker TEXT NOT NULL,
+            has_code INTEGER NOT NULL
+        );
         """
         + _append_only("passage_rulings")
         + _append_only("spot_checks")

@@ -62,9 +62,28 @@ def building(path: Path) -> Iterator[Database]:
 def building_in_memory(path: Path) -> Iterator[Database]:
     """Builds a packet that is never on the disk as it is, since it goes into a file of another kind."""
     with closing(Database(path, is_in_memory=True)) as db:
-        _migrate(db)
+        db.connection.deserialize(_empty_file())
         _reseal_on_update(db)
+        set_value(db, "secret", new_id())
         yield db
+
+
+@cache
+def _empty_file() -> bytes:
+    with closing(Database(Path("empty"), is_in_memory=True)) as db:
+        db.run(f"PRAGMA application_id = {APPLICATION_ID}")
+        _migrate(db)
+        return as_bytes(db)
+
+
+def as_bytes(db: Database) -> bytes:
+    """Returns the file that a packet in memory would be."""
+    return db.connection.serialize()
+
+
+def keep_a_log(db: Database) -> None:
+    """Gives a packet a write-ahead log, so that reading it in the background never holds up an answer."""
+    db.run("PRAGMA journal_mode = WAL")
 
 
 def connect(path: Path) -> Database:

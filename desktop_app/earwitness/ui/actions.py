@@ -65,6 +65,7 @@ class Command:
 COMMANDS = (
     Command("new_project", "File", "New project…", "Ctrl+N", needs_project=False),
     Command("open_project", "File", "Open project…", "Ctrl+O", needs_project=False),
+    Command("open_link", "File", "Open a link…", needs_project=False),
     Command("close_project", "File", "Close project", "Ctrl+W"),
     Command("import_transcripts", "File", "Import transcripts…", "Ctrl+I", starts_group=True),
     Command("import_folder", "File", "Import a folder…"),
@@ -79,6 +80,7 @@ COMMANDS = (
     Command("quick_agreement", "File", "Quick agreement…", "Ctrl+Shift+A", needs_project=False),
     Command("make_packets", "File", "Make packets…", starts_group=True),
     Command("deal_packets", "File", "Deal transcripts to reviewers…"),
+    Command("publish", "File", "Publish on a hub…"),
     Command("merge_packets", "File", "Merge returned work…", "Ctrl+Shift+M"),
     Command("send_back", "File", "Send back…", "Ctrl+Shift+S"),
     Command("run_judge", "File", "Run judge…", "Ctrl+J", starts_group=True),
@@ -182,6 +184,7 @@ COMMANDS = (
 )
 BY_NAME = {command.name: command for command in COMMANDS}
 _IN_ANY_PACKET = (
+    "open_link "
     "backups save_copy new_project open_project close_project send_back check_project quit larger_text smaller_text "
     "light dark system shortcuts manual about"
 )

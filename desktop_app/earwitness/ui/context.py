@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -15,11 +15,14 @@ from earwitness.domain.studies.study import Study
 from earwitness.domain.team.packet import PacketKind
 from earwitness.domain.words import clean_name, name_key
 from earwitness.ui.tasks import Tasks
+from earwitness.ui.team.hub.watch import Watch
 from earwitness.ui.widgets.dialogs import NameDialog
 from earwitness.ui.widgets.messages import show_error
 from earwitness.workflows import housekeeping
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import studies
+from earwitness.workflows.team.hub import overview
+from earwitness.workflows.team.hub.link_files import is_linked
 from earwitness.workflows.transcripts import indexing
 from earwitness.workflows.user_settings import Settings, user_folder
 
@@ -38,6 +41,7 @@ class Context(QObject):
     erased = Signal()  # Text that a page holds may no longer exist.
     disputed = Signal(int)  # how many disagreements are left in the study being adjudicated
     page_wanted = Signal(str)
+    next_packet_wanted = Signal(bool)  # from a link; whether the user asked for it
 
     def __init__(self, window: QWidget, project: Project, person: str, settings: Settings, tasks: Tasks) -> None:
         super().__init__(window)
@@ -55,6 +59,7 @@ class Context(QObject):
         self.is_closed = False
         self.refusals: list[str] | None = None  # While it is a list, a page puts a failure to save here, untold.
         self.to_verify = ""  # the key of a transcript for the Verify page to open
+        self.to_show_hub = False  # for Team
         self.to_improve: tuple[str, str, Cell | None] | None = None  # a judge, a criterion and a cell, for Judges
         self._outside_changes = project.outside_changes()
         self._erasures = project.erasures()
@@ -62,6 +67,11 @@ class Context(QObject):
         self._watch = QTimer(self, interval=1500)
         self._watch.timeout.connect(self._look_for_changes)
         self._watch.start()
+        self._in_step: dict[str, Any] = {}
+        self.hub = Watch(self, project, self._exchange if project.packet else self._sync, 3 if project.packet else 10)
+        self.is_linked = is_linked(project)
+        if self.is_linked or overview.on_hubs(project):
+            self.hub.now()
         if indexing.waiting(project):
             self._outside_changes = -1  # so that the first look starts on the index
 
@@ -120,6 +130,11 @@ class Context(QObject):
         self.to_verify = key
         self.go("Verify")
 
+    def show_hub(self) -> None:
+        """Opens the Team page at its Hub tab."""
+        self.to_show_hub = True
+        self.go("Team")
+
     def improve(self, judge: str, criterion: str, cell: Cell | None) -> None:
         """Opens one judge's disagreements on the Judges page, or those of one cell."""
         self.to_improve = (judge, criterion, cell)
@@ -157,7 +172,22 @@ class Context(QObject):
         NameDialog(self.window, "Who is working?", why, studies.people(self.project), self.become).open()
 
     def announce(self) -> None:
-        """Tells the pages that the project has changed, and brings the search index up to date."""
+        """Tells the pages and any hub that the project has changed, and brings the search index up to date."""
+        self._tell_pages()
+        if overview.on_hubs(self.project):
+            self.hub.now()
+
+    def _sync(self, project: Project, progress: Progress) -> object:
+        from earwitness.workflows.team.hub import syncing
+
+        return syncing.sync(project, progress, self.person if self.page == "Rate" else "", self._in_step)
+
+    def _exchange(self, project: Project, progress: Progress) -> object:
+        from earwitness.workflows.team.hub import linked
+
+        return linked.exchange(project, progress, self._in_step)
+
+    def _tell_pages(self) -> None:
         self._outside_changes = self.project.outside_changes()
         self._follow_names()
         known = self._erasures
@@ -214,6 +244,7 @@ class Context(QObject):
         self.closing.emit()
         self.is_closed = True
         self._watch.stop()
+        self.hub.stop()
         self.tasks.stop_all()
         self.project.close()
 
@@ -221,6 +252,8 @@ class Context(QObject):
         """Announces changes from outside, since another window or a command may be using the project."""
         try:
             if not self.tasks.running and self.project.outside_changes() != self._outside_changes:
-                self.announce()
+                self._tell_pages()
+                if self.hub.latest is None and overview.on_hubs(self.project):
+                    self.hub.now()
         except StorageError:
             return  # Whatever the user does next will meet the same error, and report it once.

@@ -11,6 +11,7 @@ ACTIONS: dict[str, Callable[..., object]] = {
     "export_dataset": DeferredDialog("datasets.export_dialog:ExportDialog"),
     "make_packets": DeferredDialog("team.packet_forms:MakeDialog"),
     "deal_packets": DeferredDialog("team.packet_forms:DealDialog"),
+    "publish": DeferredDialog("team.hub.forms:PublishDialog"),
     "import_transcripts": Deferred("transcripts.import_dialog:import_transcripts"),
     "import_folder": Deferred("transcripts.import_dialog:import_folder"),
     "transcribe": Deferred("speech.dialogs:transcribe"),

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
-from earwitness.cli.output import dataset_option, json_option, project_argument, show, terminal_progress
+from earwitness.cli.output import dataset_option, json_option, project_argument, show, terminal_progress, warn
 from earwitness.domain.words import listed
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.project import Project
+from earwitness.workflows.team.hub import overview
 from earwitness.workflows.verify import deciding
 
 _yes_option = click.option("--yes", is_flag=True, help="Do it. Without this, it only says what would be erased.")
@@ -74,9 +75,16 @@ def words(
         _carry_out(project, plan, yes, as_json)
 
 
+def _not_on_hubs(project: Project) -> list[str]:
+    pending = [f"{each} Run: earwitness hub sync" for each in overview.not_yet_removed(project)]
+    warn(pending)
+    return pending
+
+
 def _carry_out(project: Project, plan: erasure_plan.ErasurePlan, yes: bool, as_json: bool) -> None:
     if yes:
         erasing.erase(project, plan, terminal_progress())
+    pending = _not_on_hubs(project) if yes else []
     doubtful = []
     for place in plan.doubtful:
         doubtful.append(
@@ -90,6 +98,7 @@ def _carry_out(project: Project, plan: erasure_plan.ErasurePlan, yes: bool, as_j
         "ratings": plan.ratings,
         "notes": plan.notes,
         "holders": plan.holders,
+        "warnings": pending,
         "doubtful": doubtful,
     }
     outcome = "Done." if yes else "Nothing has been erased: add --yes. It cannot be undone."
@@ -121,6 +130,7 @@ def list_(project_path: Path, as_json: bool) -> None:
     """List past erasures, and what outside the project still held the text."""
     with Project(project_path) as project:
         found = erasing.past(project)
+        _not_on_hubs(project)
     lines = []
     for erasure in found:
         lines.append(f"{erasure.created}  {erasure.summary}")

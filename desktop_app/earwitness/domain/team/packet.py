@@ -113,6 +113,16 @@ class Sent(NamedTuple):
     out: int
     returned: int
 
+    @property
+    def is_on_hub(self) -> bool:
+        """Whether its `path` is a hub's address."""
+        return self.path.startswith(("http://", "https://"))
+
+    @property
+    def is_a_file(self) -> bool:
+        """Whether its `path` is a file's."""
+        return bool(self.path) and not self.is_on_hub
+
 
 def decoded(text: str) -> Any:
     """Reads JSON that came back in a packet, and refuses whatever could not be stored again."""

@@ -25,3 +25,4 @@ class RaterQuality(NamedTuple):
     leniency: Mapping[str, Estimate]
     signs: tuple[str, ...]
     excluded: str  # the reason
+    failed_gold: bool = False  # by the pass mark of the study's crowd, if they are of it

@@ -235,7 +235,8 @@ def set_rubric(db: Database, study: str, rubric: Rubric) -> None:
 def is_in_use(db: Database, study: str) -> bool:
     """Says whether anyone has begun to rate a study, or it has had a packet or a judge's run."""
     drafted = "SELECT 1 FROM drafts JOIN items i ON i.id = item_id WHERE study_id = ?1"
-    others = " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE study_id = ?1" for table in ("steps", "packets", "runs"))
+    tables = ("steps", "packets", "publications", "runs")
+    others = " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE study_id = ?1" for table in tables)
     return bool(db.value(f"{others} UNION ALL {drafted} LIMIT 1", study))
 
 
@@ -247,7 +248,8 @@ def count_begun(db: Database, study: str) -> tuple[int, int, int]:
         "AND EXISTS (SELECT 1 FROM steps WHERE study_id = ? AND rater_id = r.id)",
         study,
     )
-    return answers, judges, db.value("SELECT count(*) FROM packets WHERE study_id = ?", study)
+    packets = db.value("SELECT count(*) FROM packets WHERE study_id = ?", study)
+    return answers, judges, packets or db.value("SELECT count(*) FROM crowd_lots WHERE study_id = ?", study)
 
 
 def rubric_version(db: Database, study: str) -> str | None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from earwitness.store.tables import (
     datasets,
+    hub,
     judges,
     project,
     rating,
@@ -20,7 +21,7 @@ from earwitness.store.tables.table import Table
 def _declared() -> list[Table[Any]]:
     """Returns the tables in an order in which each comes after those that it points at, if erasure deletes those."""
     tables = {}
-    for area in (project, transcripts, studies, rating, judges, verify, speech, team, datasets, simulation):
+    for area in (project, transcripts, studies, rating, judges, verify, speech, team, hub, datasets, simulation):
         for declaration in vars(area).values():
             if isinstance(declaration, Table):
                 tables[declaration.name] = declaration

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
 from earwitness.domain.json_text import record_of
+from earwitness.domain.team.crowd import Arrived
 from earwitness.domain.team.packet import Grant, Packet, PacketKind, damaged, decoded
 from earwitness.store import integrity
 from earwitness.store.database import IN_LIST, Database, Row, json_list
@@ -21,6 +22,7 @@ GRANT = "grant"  # its key among a packet's own settings
 # An answer is no sounder than the text and the question that it answers.
 _ANSWERED_BY: tuple[Table[Any], ...] = (PROJECT, RATERS, RUBRICS, ITEMS)
 _RETURNED = [(table, table.returned) for table in ALL_TABLES if table.returned]
+TABLE_NAMES = [table.name for table, _ in _RETURNED]
 
 
 class PacketReturn:
@@ -33,6 +35,7 @@ class PacketReturn:
         by_others: int = 0,
         file_format: int | None = None,
         grant: Grant | None = None,
+        arrived: Arrived | None = None,
     ) -> None:
         """`by_others` counts the records that the file held and that are not its person's.
 
@@ -41,6 +44,7 @@ class PacketReturn:
         self.packet = packet
         self.by_others = by_others
         self.grant = grant
+        self.arrived = arrived
         self.tables: dict[str, list[Any]] = {}
         self._by_row_type: dict[type, list[Any]] = {}
         for table, returned in _RETURNED:

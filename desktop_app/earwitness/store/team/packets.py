@@ -96,6 +96,12 @@ def dealt_to(db: Database) -> dict[str, str]:
     return dict(db.all(f"{sql} WHERE state = ?", OUT))
 
 
+def out_with(db: Database, kind: PacketKind, path: str) -> set[str]:
+    """Returns the packets of a kind that went to this place, and have transcripts still out."""
+    sql = "SELECT DISTINCT p.id FROM packets p JOIN deals ON packet_id = p.id WHERE kind = ? AND path = ? AND state = ?"
+    return set(db.column(sql, kind.value, path, OUT))
+
+
 def behind_open_items(db: Database, name: str) -> set[str]:
     """Returns the transcripts of the items that this person has yet to rate, in any study."""
     open_items = "SELECT item_id FROM assignments JOIN raters w ON w.id = rater_id WHERE name = ? AND state != 'done'"

@@ -4,7 +4,7 @@ Rows are copied by the columns that their table declares as `packed`, so a new c
 here from blind material: the queue, the search index, a judge's or the key's answers, and findings of duplicates.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import PurePosixPath
 from typing import Any
@@ -13,7 +13,8 @@ from earwitness.domain.errors import DamagedError
 from earwitness.domain.ids import new_id
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.rating.rating import ANSWER_KEY, Action, Answer, Rater, RaterKind, Rating, Slot, Step
-from earwitness.domain.studies.study import Plan, Study
+from earwitness.domain.studies.study import Plan, State, Study
+from earwitness.domain.team.crowd import LOT
 from earwitness.domain.team.packet import Packet
 from earwitness.domain.transcripts.transcript import Guide, TranscriptSummary
 from earwitness.domain.verify.finding import Finding
@@ -65,18 +66,20 @@ def require_only_packed(out: Database) -> None:
             raise AssertionError(f"{table.name} is not declared as packed")
 
 
-def begin(db: Database, out: Database, packet: Packet, rater: Rater) -> None:
+def begin(db: Database, out: Database, packet: Packet) -> None:
     """Says in a new packet whose it is, and which project it comes from."""
     set_value(out, "id", packet.project)
     set_value(out, "packet", packet.to_json())
     set_value(out, "notice", get_value(db, "notice"))
-    _copy(db, out, RATERS, "WHERE id = ?", rater.id)
+    if packet.rater.startswith(LOT):
+        raters.add(out, packet.name, RaterKind.PERSON, rater_id=packet.rater)
+    else:
+        _copy(db, out, RATERS, "WHERE id = ?", packet.rater)
 
 
-def pack_queue(queue: Queue, out: Database, study: Study, name: str) -> list[str]:
-    """Packs and returns the items in the rater's own order, with whatever the rater has done on them so far."""
+def pack_queue(queue: Queue, states: Mapping[str, State], out: Database, study: Study, name: str) -> None:
+    """Packs the items in their order, with whatever the queue's rater has done on them so far."""
     db = queue.db
-    states = queue.states()
     plan = Plan((name,), unit=study.plan.unit, reveal=study.plan.reveal)
     _copy(db, out, RUBRICS, "WHERE version = ?", study.rubric_version)
     _copy(db, out, STUDIES, "WHERE id = ?", study.id, plan=encoded_plan(plan), created=now())
@@ -89,7 +92,6 @@ def pack_queue(queue: Queue, out: Database, study: Study, name: str) -> list[str
     )
     for table in (STEPS, RATINGS, REVEALS):
         _copy(db, out, table, theirs, queue.study, queue.rater)
-    return list(states)
 
 
 def pack_answers(out: Database, study: str, name: str, item: str, answers: Iterable[tuple[Slot, Answer]]) -> None:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import Progress
-from earwitness.domain.rating.rating import RaterKind
 from earwitness.domain.studies.study import RevealPolicy, Tally
 from earwitness.domain.team.packet import SHORTEST_PASSPHRASE, check_passphrase
 from earwitness.domain.words import listed, plural, quoted
@@ -50,7 +49,7 @@ class MakeDialog(Dialog):
 
     def __init__(self, context: Context) -> None:
         study = context.require_study()
-        people = [rater.name for rater in roster.members(context.project, study) if rater.kind is RaterKind.PERSON]
+        people = [rater.name for rater in roster.named_people(context.project, study)]
         if not people:
             raise InputError(f"{quoted(study.name)} has no people to make packets for.")
         super().__init__(context.window, f"Packets for {quoted(study.name)}", "Choose a folder…")
@@ -138,10 +137,12 @@ class _Dealt(NamedTuple):
 class DealDialog(Dialog):
     """Shares transcripts among reviewers, and writes a packet for each."""
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context.window, "Deal transcripts to reviewers", "Choose a folder…")
-        self._context = context
-        form = form_layout()
+    def __init__(
+        self, context: Context, title: str = "Deal transcripts to reviewers", verb: str = "Choose a folder…"
+    ) -> None:
+        super().__init__(context.window, title, verb)
+        self.context = context
+        self.form = form_layout()
         self.work = choice("Work", [("To review", False), ("To audit", True)])
         names = [dataset.name for dataset in browsing.listed_datasets(context.project)]
         self.dataset = choice("Dataset", [("All datasets", ""), *((name, name) for name in names)])
@@ -157,7 +158,7 @@ class DealDialog(Dialog):
             ("Reviewers", self.reviewers),
             ("For each", self.each),
         ):
-            form.addRow(name, control)
+            self.form.addRow(name, control)
         for signal in (
             self.work.currentIndexChanged,
             self.dataset.currentIndexChanged,
@@ -169,12 +170,13 @@ class DealDialog(Dialog):
             "No transcript is in two packets. They hold whole transcripts with their details, names included, "
             "and no decision. Nobody gets one that they have yet to rate in a study."
         )
-        self.arrange(column(label(about, "muted", wrap=True), form, (self.sentence, 1), self.caution, spacing=12))
+        self.arrange(column(label(about, "muted", wrap=True), self.form, (self.sentence, 1), self.caution, spacing=12))
         self.fit(680, 600)
         self.reviewers.setFocus()
         self._preview.now()
 
-    def _choices(self) -> tuple[list[str], int | None, bool, str]:
+    def choices(self) -> tuple[list[str], int | None, bool, str]:
+        """Returns the names, the number for each, whether it is an audit, and the dataset."""
         return (
             self.reviewers.text().split(","),
             self.each.value() or None,
@@ -182,8 +184,17 @@ class DealDialog(Dialog):
             self.dataset.currentData(),
         )
 
+    def previewed(self) -> tuple[list[str], int | None, bool, str]:
+        """Returns the choices for which the form says what would be dealt."""
+        return self.choices()
+
+    def sentence_for(self, counts: dict[str, int]) -> str:
+        """Says what would be dealt."""
+        shares = listed(f"{count:,} for {name}" for name, count in counts.items())
+        return f"{plural(sum(counts.values()), 'transcript')}: {shares}."
+
     def _dealing(self) -> Work[_Dealt]:
-        chosen = self._choices()
+        chosen = self.previewed()
         say(self.caution, "")
 
         def work(project: Project, progress: Progress) -> _Dealt:
@@ -195,15 +206,13 @@ class DealDialog(Dialog):
         return work
 
     def _show(self, dealt: _Dealt) -> None:
-        shares = listed(f"{count:,} for {name}" for name, count in dealt.counts.items())
-        total = plural(sum(dealt.counts.values()), "transcript")
-        self.sentence.setText(f"{total}: {shares}." if dealt.counts else "Nothing is left to deal to them.")
+        self.sentence.setText(self.sentence_for(dealt.counts) if dealt.counts else "Nothing is left to deal to them.")
         say(self.caution, "\n".join(dealt.cautions))
         self.confirm.setEnabled(bool(dealt.counts))
 
     def act(self) -> None:
-        context = self._context
-        names, size, is_audit, dataset = self._choices()
+        context = self.context
+        names, size, is_audit, dataset = self.choices()
         folder = _folder(self, context)
         context.background(
             "Making packets",

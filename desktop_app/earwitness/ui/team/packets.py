@@ -16,7 +16,9 @@ from earwitness.workflows.team.packets import making
 
 def _state(project: Project) -> tuple[list[Sent], int, int]:
     """Returns the packets, newest first, and how many transcripts are not dealt for review and for audit."""
-    return making.sent(project)[::-1], len(making.undealt(project, False)), len(making.undealt(project, True))
+    # The Hub tab has the rest. A batch that is still out can be recalled from here.
+    listed = [sent for sent in making.sent(project) if sent.out or not sent.is_on_hub]
+    return listed[::-1], len(making.undealt(project, False)), len(making.undealt(project, True))
 
 
 class PacketsTab(QWidget):

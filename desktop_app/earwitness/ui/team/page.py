@@ -9,6 +9,7 @@ from earwitness.ui.context import Context
 from earwitness.ui.page import Page, StudyPicker
 from earwitness.ui.team.conflicts import ConflictsTab
 from earwitness.ui.team.flags import FlagsTab
+from earwitness.ui.team.hub.tab import HubTab
 from earwitness.ui.team.merging import choose_and_merge
 from earwitness.ui.team.packet_forms import MakeDialog
 from earwitness.ui.team.packets import PacketsTab
@@ -27,12 +28,14 @@ class TeamPage(Page):
         self.raters = RatersTab(context)
         self.flags = FlagsTab(context)
         self.packets = PacketsTab(context)
+        self.hub = HubTab(context)
         self.conflicts = ConflictsTab(context)
         self.people = PeopleTab(context)
         for tab, name in (
             (self.raters, "Raters"),
             (self.flags, "Flags and notes"),
             (self.packets, "Packets"),
+            (self.hub, "Hub"),
             (self.conflicts, "Conflicts"),
             (self.people, "People and judges"),
         ):
@@ -53,6 +56,9 @@ class TeamPage(Page):
         self.tabs.blockSignals(True)
         for tab in (self.raters, self.flags):
             self.tabs.setTabVisible(self.tabs.indexOf(tab), study is not None)
+        if self.context.to_show_hub:
+            self.context.to_show_hub = False
+            self.tabs.setCurrentWidget(self.hub)
         self.tabs.blockSignals(False)
         self.conflicts.load()
         count = len(self.conflicts.conflicts)
@@ -65,6 +71,8 @@ class TeamPage(Page):
         with reporting_errors(self):
             if tab is self.packets:
                 self.packets.load()
+            elif tab is self.hub:
+                self.hub.load(studies.named(self.context.project, name) if name else None)
             elif tab is self.people:
                 self.people.load()
             elif tab is self.conflicts:

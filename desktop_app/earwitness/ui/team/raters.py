@@ -12,12 +12,15 @@ from earwitness.ui.context import Context
 from earwitness.ui.housekeeping.list_actions import Entry, ListActions
 from earwitness.ui.team.checks import ChecksDialog
 from earwitness.ui.team.roster import ExcludeDialog, ReassignDialog, add_rater
-from earwitness.ui.widgets.basic import STRETCH, button, choice, column, fill, grid, label, refill, row, say
-from earwitness.ui.widgets.messages import reporting_errors
+from earwitness.ui.widgets import choosers
+from earwitness.ui.widgets.basic import STRETCH, button, choice, column, fill, grid, label, refill, row, say, tick
+from earwitness.ui.widgets.messages import offer_to_open, reporting_errors
 from earwitness.workflows.project import Project
 from earwitness.workflows.team import housekeeping, roster
+from earwitness.workflows.team.hub import lots
 
 _HEADINGS = ("Rater", "Done", "Median time", "Gold", "Repeats", "α with the rest", "Leniency", "Look at")
+_FEW = 12  # raters, who need no filter
 _LEGEND = (
     "Gold and repeats count matching answers, on all criteria. Leniency is how much higher they rate than "
     "the others, on the same items."
@@ -40,6 +43,8 @@ def _signed(estimate: Estimate | None) -> str:
 def _cells(member: RaterQuality, criterion: str) -> tuple[str, ...]:
     """Returns a rater's row, in the order of `_HEADINGS`."""
     concerns = ["Excluded"] if member.excluded else []
+    if member.failed_gold:
+        concerns.append("Failed gold")
     for sign in member.signs:
         kind, _, _ = sign.partition(":")
         if kind not in concerns:
@@ -61,7 +66,8 @@ class RatersTab(QWidget):
         super().__init__()
         self._context = context
         self._loaded: Study | None = None
-        self.members: list[RaterQuality] = []
+        self._everyone: list[RaterQuality] = []
+        self.members: list[RaterQuality] = []  # those that are listed
         self.table = grid("Raters", _HEADINGS)
         self._actions = ListActions(context, self.table, housekeeping)
         self.criterion = choice("Criterion")
@@ -71,6 +77,10 @@ class RatersTab(QWidget):
         self.criterion.setMinimumWidth(200)
         self.criterion.currentIndexChanged.connect(self._fill)
         self.table.currentCellChanged.connect(self._describe)
+        self._pay = button("Payment list…", self._save_payments)
+        self.crowd = label(wrap=True)
+        self.only_concerns = tick("Only those to look at")
+        self.only_concerns.toggled.connect(self._fill)
         tools = row(
             button("Add rater…", lambda: add_rater(context, self._study)),
             button(
@@ -78,10 +88,13 @@ class RatersTab(QWidget):
             ),
             self._exclude,
             STRETCH,
+            self._pay,
             button("Practice and gold…", lambda: ChecksDialog(context, self._study).open()),
         )
-        top = row((label(_LEGEND, "small", wrap=True), 1), self.criterion)
-        self.setLayout(column(top, (self.table, 1), self.about, self.signs, tools, margins=(14, 12, 14, 12)))
+        top = row((label(_LEGEND, "small", wrap=True), 1), self.only_concerns, self.criterion)
+        self.setLayout(
+            column(self.crowd, top, (self.table, 1), self.about, self.signs, tools, margins=(14, 12, 14, 12))
+        )
         self.signs.hide()
 
     @property
@@ -94,16 +107,23 @@ class RatersTab(QWidget):
         if self._loaded != study:
             self._show([])
         self._loaded = study
+        self._pay.setVisible(lots.crowd_of(self._context.project, study) is not None)
         refill(self.criterion, ((c.label, c.name) for c in study.rubric.criteria if c.level))
         self._context.background(
             "Comparing raters", lambda project, progress: _members(study, project, progress), self._show, key="team"
         )
 
     def _show(self, members: list[RaterQuality]) -> None:
-        self.members = members
+        self._everyone = members
+        failed = sum(member.failed_gold for member in members)
+        say(self.crowd, f"{failed:,} of the crowd failed the gold items." if failed else "")
+        self.only_concerns.setVisible(len(members) > _FEW or self.only_concerns.isChecked())
         self._fill()
 
     def _fill(self) -> None:
+        self.members = self._everyone
+        if self.only_concerns.isChecked():
+            self.members = [each for each in self._everyone if each.failed_gold or each.signs or each.excluded]
         criterion = self.criterion.currentData()
         archived = housekeeping.archived_names(self._context.project)
         self._actions.entries = [Entry(each.name, each.name in archived, may_join=True) for each in self.members]
@@ -126,6 +146,8 @@ class RatersTab(QWidget):
                 about = f"{member.name}, on {self.criterion.currentText()}: {told}."
             if member.excluded:
                 signs.append(f"Excluded: {member.excluded}")
+            if member.failed_gold:
+                signs.append(f"Failed gold: {member.gold} answers match, which is under the crowd's pass mark.")
             signs += member.signs
         self.about.setText(about)
         say(self.signs, "\n".join(signs))
@@ -142,3 +164,20 @@ class RatersTab(QWidget):
             self._context.announce()
         else:
             ExcludeDialog(self._context, self._study, member.name).open()
+
+    def _save_payments(self) -> None:
+        context = self._context
+        study = self._study
+        suggestion = context.folder / "Payments.csv"
+        path = choosers.file_to_save(self, "Save the list for payment", "Spreadsheet (*.csv)", suggestion)
+        if path is None:
+            return
+
+        def work(project: Project, progress: Progress) -> str:
+            from earwitness.workflows.team.hub import payments
+
+            return payments.summary(payments.export(project, study, path, progress))
+
+        context.background(
+            "Listing the crowd", work, lambda said: offer_to_open(self, f"Wrote {path.name}: {said}", path)
+        )

@@ -40,7 +40,7 @@ class ReassignDialog(Dialog):
         form.addRow("Items", self.count)
         about = (
             "Only items that have not been submitted move. If answers to them still come back in a packet, they "
-            "are kept and counted. Make a new packet for whoever gets them."
+            "are kept and counted. Make a new packet for whoever gets them, unless they have a link."
         )
         self.arrange(column(form, self._possible, label(about, "small", wrap=True)))
         self.setMinimumWidth(480)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
@@ -49,8 +49,15 @@ class Window(QMainWindow):
         self.workspace: Workspace | None = None
         self._restorer = Restorer(self, self.tasks, self._open_restored)
         self.welcome = Welcome(
-            settings, self._new_project, self._browse, self._try_sample, self._quick_agreement, self.open_project
+            settings,
+            self._new_project,
+            self._browse,
+            self._try_sample,
+            self._quick_agreement,
+            self.open_project,
+            self._open_link,
         )
+        self._not_replaced: set[Path] = set()  # links' packets, so that a failure is not tried again unasked
         self._stack = QStackedWidget()
         self._strip = TaskStrip(self.tasks, self)
         self._stack.addWidget(self.welcome)
@@ -119,6 +126,7 @@ class Window(QMainWindow):
             self.workspace = Workspace(context)
             self.backups = Backups(context)
             context.page_wanted.connect(self._enable_commands)
+            context.next_packet_wanted.connect(self._fetch_next_packet, Qt.ConnectionType.QueuedConnection)
             self._stack.addWidget(self.workspace)
             self._stack.setCurrentWidget(self.workspace)
             self.setWindowTitle(_title(project))
@@ -244,6 +252,7 @@ class Window(QMainWindow):
         own: dict[str, Callable[[], object]] = {
             "new_project": self._new_project,
             "open_project": self._browse,
+            "open_link": self._open_link,
             "close_project": self._ask_to_close,
             "check_project": self._check,
             "save_copy": self._save_copy,
@@ -307,6 +316,31 @@ class Window(QMainWindow):
     def _browse(self) -> None:
         if path := choosers.file_to_open(self, "Open project", _PROJECTS, self._folder):
             self.open_project(path)
+
+    def _open_link(self) -> None:
+        from earwitness.ui.team.hub.links import LinkDialog
+
+        LinkDialog(self, self.tasks, self.open_project).open()
+
+    def _fetch_next_packet(self, is_asked: bool) -> None:
+        from earwitness.ui.team.hub import links
+
+        if self.workspace is None:
+            return
+        context = self.workspace.context
+        path = context.project.path
+
+        def failed(error: BaseException) -> None:
+            self._not_replaced.add(path)
+            if path.exists():
+                self.open_project(path)
+            show_error(self, error)
+
+        if (is_asked or path not in self._not_replaced) and self._may_leave(lambda: None):
+            watch = context.hub.stop()
+            self.close_project()
+            self._not_replaced.discard(path)
+            links.move_on(self.tasks, path, watch, self.open_project, failed)
 
     def _quick_agreement(self) -> None:
         from earwitness.ui.rating import ratings_files

@@ -23,13 +23,16 @@ class Welcome(QWidget):
         sample: Callable[[], None],
         quick: Callable[[], None],
         open_path: Callable[[Path], None],
+        open_link: Callable[[], None],
     ) -> None:
         super().__init__()
         self._settings = settings
         self.name = field("Your name", "Your name or initials")
         self._problem = label(look="bad")
         why = label(
-            "Your work is saved under this name. To open a packet, skip this: it has your name already.", "small", True
+            "Your work is saved under this name. To open a packet or a link, skip this: it has your name already.",
+            "small",
+            True,
         )
         self._asking = holding(column(label("Your name", "heading"), self.name, why, self._problem, 6, spacing=5))
         self.recent = QListWidget()
@@ -49,10 +52,13 @@ class Welcome(QWidget):
             (button("Open project or packet…", lambda: self._with_optional_name(browse)), 1),
             (button("Try the sample", lambda: self._with_name(sample)), 1),
         )
-        about = label("A project is one file on this computer. Text leaves it only if you run a model.", "small")
+        about = label(
+            "A project is one file on this computer. Text leaves it only if you send it, or run a model.", "small", True
+        )
         elsewhere = row(
             (label("Already have ratings in a spreadsheet?", "muted"), 1), button("Quick agreement…", quick)
         )
+        invited = row((label("Has your lead sent you a link?", "muted"), 1), button("Open a link…", open_link))
         tagline = label("Rate interview transcripts blind, and report how far the raters agree.", "muted", wrap=True)
         middle = holding(
             column(
@@ -61,7 +67,7 @@ class Welcome(QWidget):
                 12,
                 card(self._asking, buttons, about, padding=22),
                 self._recent_card,
-                card(elsewhere, padding=22),
+                card(invited, elsewhere, padding=22),
             )
         )
         middle.setFixedWidth(560)

@@ -1,6 +1,7 @@
 """What outside the project file is known to hold text that is being erased."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from earwitness.domain.errors import EarwitnessError
@@ -8,11 +9,11 @@ from earwitness.domain.json_text import from_json
 from earwitness.domain.judges.connection import host_of
 from earwitness.domain.simulation.persona import PersonaPlan
 from earwitness.domain.transcripts.transcript import SIMULATED_SOURCE, TranscriptSummary
-from earwitness.domain.words import quoted
+from earwitness.domain.words import listed, quoted
 from earwitness.store.datasets import erasure_reach, pseudonyms, releases
 from earwitness.store.judges import judges
 from earwitness.store.simulation import subjects
-from earwitness.store.team import packets
+from earwitness.store.team import packets, publications
 from earwitness.store.transcripts import transcripts
 from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.verify import recordings
@@ -33,8 +34,17 @@ def holders_of(
     for path in releases.unfinished(db):
         if os.path.lexists(path):
             yield f"A file that was being written when Earwitness stopped: {path}"
+    on_hubs = defaultdict(list)
     for sent in packets.holding(db, items, keys):
-        yield f"The packet for {sent.name}, and any copy that they have: {sent.path or 'made after the backup'}"
+        if sent.is_on_hub:
+            on_hubs[sent.path].append(sent.name)
+        else:
+            yield f"The packet for {sent.name}, and any copy that they have: {sent.path or 'made after the backup'}"
+    published = [each.address for each in publications.on_hubs(db) if each.study in items.values()]
+    for address in dict.fromkeys([*published, *on_hubs]):
+        yield f"The hub, until the project next syncs with it, and any backups of its database: {address}"
+        if names := dict.fromkeys(on_hubs[address]):
+            yield f"The copies of {listed(names, limit=6)} from that hub, until they next use their link"
     if pseudonyms.key(db).entries:
         yield "Any copy of the key of pseudonyms that was saved as a spreadsheet"
     yield from _project_copies(project, keys)

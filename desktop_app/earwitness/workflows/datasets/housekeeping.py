@@ -79,7 +79,9 @@ def plan_deletion(project: Project, *names: str) -> Deletion:
     notes = [_NO_ERASURE]
     if mixed := len(dealt) - counts[Held.PACKET]:
         notes.append(f"{plural(mixed, 'other packet')} will still merge, without the work on these transcripts.")
-    files += [packet.path for packet in dealt if packet.path]
+    files += [packet.path for packet in dealt if packet.is_a_file]
+    if any(packet.is_on_hub for packet in dealt):
+        notes.append("The next sync takes these transcripts off the hub.")
     if files:
         notes.append(f"These files stay as they are: {listed(dict.fromkeys(files))}.")
     return Deletion(tuple(each.name for each in chosen), tuple(each.id for each in chosen), counts, tuple(notes))

@@ -17,7 +17,7 @@ from earwitness.domain.studies.trait_balance import balanced
 from earwitness.store.rating import queues
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
-from earwitness.store.team import exclusions
+from earwitness.store.team import crowds, exclusions
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating.ledger import Ledger
 from earwitness.workflows.studies import control_group, study_design
@@ -142,8 +142,9 @@ def store(
 
 
 def active_raters(project: Project, study: Study) -> dict[str, str]:
-    """Returns the id of each rater by name, without those who are excluded or whose work was all reassigned."""
-    left_out = {*exclusions.standing(project.db, study.id), *queues.relieved(project.db, study.id)}
+    """Returns the id of each rater by name, without a crowd, and those who are excluded or relieved of their work."""
+    db = project.db
+    left_out = {*exclusions.standing(db, study.id), *queues.relieved(db, study.id), *crowds.member_ids(db)}
     members = {rater.name: rater.id for rater in roster.members(project, study) if rater.id not in left_out}
     if not members:
         raise InputError("The study has no rater to give the items to. Add one first.")

@@ -13,7 +13,7 @@ from earwitness.store.housekeeping import archive as stored_archive
 from earwitness.store.housekeeping import deleting, holdings, renaming
 from earwitness.store.judges import judges
 from earwitness.store.studies.studies import find, study_of
-from earwitness.store.team import packets
+from earwitness.store.team import packets, publications
 from earwitness.workflows import housekeeping
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import studies
@@ -57,9 +57,11 @@ def plan_deletion(project: Project, *names: str) -> Deletion:
             _require_no_later_round(project, study, chosen)
             counts += holdings.of_study(db, study.id)
             files += [path for _, path in releases.outputs(db, study.id)]
-            files += [packet.path for packet in packets.sent(db) if packet.study == study.name and packet.path]
+            files += [packet.path for packet in packets.sent(db) if packet.study == study.name and packet.is_a_file]
     notes = ["The transcripts stay, and so do the raters and judges."]
     going = {study.id for study in chosen}
+    if any(each.study in going for each in publications.on_hubs(db)):
+        notes.append("The next sync deletes it from the hub, with any work that has not been merged.")
     for judge in judges.all_judges(db):
         if judge.settings and any(study_of(db, example.item) in going for example in judge.settings.examples):
             notes.append(f"{quoted(judge.rater.name)} loses its examples, so to run it again makes a new judge.")

@@ -30,6 +30,7 @@ from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store.housekeeping import archive
 from earwitness.store.rating import queues, raters
 from earwitness.store.studies import replacements, studies
+from earwitness.store.team import crowds
 from earwitness.store.transcripts import imports, transcripts
 from earwitness.store.verify import corrections
 from earwitness.workflows.project import Project
@@ -317,8 +318,8 @@ def redaction_caution(project: Project, study: Study) -> list[str]:
 
 
 def people(project: Project) -> list[str]:
-    """Returns the names of the raters who are people, and are not archived."""
-    hidden = archive.ids(project.db)
+    """Returns the names of the raters who are people, and are neither archived nor of a crowd."""
+    hidden = archive.ids(project.db) | crowds.member_ids(project.db)
     everyone = raters.all_raters(project.db)
     return [rater.name for rater in everyone if rater.kind is RaterKind.PERSON and rater.id not in hidden]
 

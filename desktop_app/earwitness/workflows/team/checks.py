@@ -12,9 +12,11 @@ from earwitness.domain.rating.rating import ANSWER_KEY, RaterKind, submitted
 from earwitness.domain.studies.item import Item, ItemSource
 from earwitness.domain.studies.study import CHECKS, Drawn, Split, State, Study
 from earwitness.domain.words import quoted
+from earwitness.store.database import Database
 from earwitness.store.rating import queues, raters, ratings
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
+from earwitness.store.team import crowds
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies import study_design
 from earwitness.workflows.studies.studies import enrol
@@ -94,19 +96,36 @@ def distribute(project: Project, study: Study) -> None:
     db = project.db
     with db.writing():
         study = _fresh(project, study)
-        ready = [item for item, state in _key_states(project, study).items() if state is State.DONE]
+        ready = keyed_items(project, study)
         if not ready and not study.plan.repeats:
             return
         sources = studies.sources(db, study.id, checks_too=True)
         tallies = queues.tallies(db, study.id)
+        crowd = crowds.member_ids(db)  # They agreed to a number of items, and their lots have their checks.
         for rater in raters.all_raters(db):
-            if rater.kind is not RaterKind.KEY and rater.id in tallies and tallies[rater.id].pending:
-                random = Random(f"{study.plan.seed}/checks/{rater.name}")
-                _mix_in(Queue(db, study.id, rater.id), study, sources, ready, random)
+            is_at_work = rater.id in tallies and tallies[rater.id].pending
+            if rater.kind is not RaterKind.KEY and is_at_work and rater.id not in crowd:
+                queue = Queue(db, study.id, rater.id)
+                states = queue.states()
+                order = mixed_in(db, study, states, sources, ready, Random(f"{study.plan.seed}/checks/{rater.name}"))
+                if len(order) > len(states):
+                    queue.rearrange([(item, states.get(item) or state_on(queue, study, item)) for item in order])
 
 
-def _mix_in(queue: Queue, study: Study, sources: Mapping[str, ItemSource], ready: list[str], random: Random) -> None:
-    states = queue.states()
+def keyed_items(project: Project, study: Study) -> list[str]:
+    """Returns the practice and gold items that have their expected answers."""
+    return [item for item, state in _key_states(project, study).items() if state is State.DONE]
+
+
+def mixed_in(
+    db: Database,
+    study: Study,
+    states: Mapping[str, State],
+    sources: Mapping[str, ItemSource],
+    ready: list[str],
+    random: Random,
+) -> list[str]:
+    """Returns a queue's order with the checks that it lacks, having stored any new repeats."""
     order = list(states)
     new = [item for item in ready if item not in states]
     start = list(states.values()).index(State.PENDING)
@@ -128,11 +147,10 @@ def _mix_in(queue: Queue, study: Study, sources: Mapping[str, ItemSource], ready
     copies = []
     for original in random.sample(early, min(lacking, len(early))):
         source = sources[original]
-        copy = Item(new_id(), studies.item(queue.db, original).view)
+        copy = Item(new_id(), studies.item(db, original).view)
         copies.append((copy, source.origins()._replace(key=original, interview="", split=Split.NONE)))
         earliest = max(start, len(order) * 2 // 3, order.index(original) + 1)
         order.insert(random.randint(earliest, len(order)), copy.id)
     if copies:
-        studies.add_draw(queue.db, study, Drawn.REPEAT, (), copies)
-    if len(order) > len(states):
-        queue.rearrange([(item, states.get(item) or state_on(queue, study, item)) for item in order])
+        studies.add_draw(db, study, Drawn.REPEAT, (), copies)
+    return order

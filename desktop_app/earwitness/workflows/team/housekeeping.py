@@ -150,7 +150,10 @@ def plan_deletion(project: Project, *names: str) -> Deletion:
             counts += holdings.of_rater(db, rater)
         gone = tuple(rater.name for rater in chosen)
         unassigned = holdings.count_left_unassigned(db, [rater.id for rater in chosen])
-        files = [packet.path for packet in packets.sent(db) if packet.name in gone and packet.path]
+        files = [packet.path for packet in packets.sent(db) if packet.name in gone and packet.is_a_file]
+        is_on_hub = any(packet.name in gone and packet.is_on_hub for packet in packets.sent(db))
+    if is_on_hub:
+        notes.append("The next sync ends their links, and deletes their work from the hub.")
     if counts[Held.RATING]:
         notes.append(
             "The reports will say that a rater was deleted. To keep the answers on record, exclude them instead."

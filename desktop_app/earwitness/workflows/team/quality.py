@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from earwitness.analysis import rater_quality
-from earwitness.analysis.rater_quality import Times
+from earwitness.analysis.rater_quality import Figures, Times
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.blind_answers import given_blind, spoiling_reveals
 from earwitness.domain.rating.rating import ANSWER_KEY, Answer, RaterKind, Slot, undisputed
@@ -16,14 +16,18 @@ from earwitness.domain.studies.study import Drawn, Study, Tally
 from earwitness.domain.team.rater_quality import Matches, RaterQuality
 from earwitness.domain.words import count_words
 from earwitness.store.rating import queues, raters, ratings
+from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
-from earwitness.store.team import exclusions
+from earwitness.store.team import crowds, exclusions
 from earwitness.workflows.project import Project
 from earwitness.workflows.rating import study_ratings
 
 
-def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[RaterQuality]:
-    """Returns the figures for each of a study's raters, the excluded among them."""
+def of(project: Project, study: Study, progress: Progress = QUIETLY, compares: bool = True) -> list[RaterQuality]:
+    """Returns the figures for each of a study's raters, the excluded among them.
+
+    Unless it `compares`, it leaves out their agreement with the rest and their leniency, which take longest.
+    """
     db = project.db
     with db.reading():
         every_row = study_ratings.rows(project, study, progress)
@@ -39,22 +43,33 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Rat
         excluded = exclusions.standing(db, study.id)
         paces = rater_quality.paces(_times(project, study, sources))
         excluded_names = {rater.name for rater in people if rater.id in excluded}
-        table = RatingsTable.from_rows(rows, study.rubric.criteria)
-        agreement, leniency = rater_quality.against_the_rest(table, excluded_names, progress)
+        agreement: Figures = {}
+        leniency: Figures = {}
+        if compares:
+            table = RatingsTable.from_rows(rows, study.rubric.criteria)
+            agreement, leniency = rater_quality.against_the_rest(table, excluded_names, progress)
         careless = signs(project, study, rows)
-        return [
-            RaterQuality(
-                rater.name,
-                tallies.get(rater.id, Tally()),
-                paces.get(rater.id),
-                *_matches(project, study, rater.id, sources),
-                agreement.get(rater.name, {}),
-                leniency.get(rater.name, {}),
-                careless.get(rater.name, ()),
-                excluded.get(rater.id, ""),
+        crowd = crowds.of_study(db, study.id)
+        of_crowd = {member.rater for member in crowds.members(db, study.id).values()}
+        checks = {item: source for item, source in sources.items() if source.drawn in (Drawn.GOLD, Drawn.REPEAT)}
+        found = []
+        for rater in people:
+            gold, repeats = _matches(project, study, rater.id, checks)
+            found.append(
+                RaterQuality(
+                    rater.name,
+                    tallies.get(rater.id, Tally()),
+                    paces.get(rater.id),
+                    gold,
+                    repeats,
+                    agreement.get(rater.name, {}),
+                    leniency.get(rater.name, {}),
+                    careless.get(rater.name, ()),
+                    excluded.get(rater.id, ""),
+                    failed_gold=crowd is not None and rater.id in of_crowd and crowd.fails(gold),
+                )
             )
-            for rater in people
-        ]
+        return found
 
 
 def signs(project: Project, study: Study, rows: Sequence[RatingRow]) -> dict[str, tuple[str, ...]]:
@@ -84,7 +99,7 @@ def _times(project: Project, study: Study, sources: Mapping[str, ItemSource]) ->
     return times
 
 
-def _matches(project: Project, study: Study, rater: str, sources: Mapping[str, ItemSource]) -> tuple[Matches, Matches]:
+def _matches(project: Project, study: Study, rater: str, checks: Mapping[str, ItemSource]) -> tuple[Matches, Matches]:
     """Counts a rater's matches with the key on gold items, and with their own first answers on repeats."""
     db = project.db
     key = raters.find(project.db, ANSWER_KEY)
@@ -97,9 +112,8 @@ def _matches(project: Project, study: Study, rater: str, sources: Mapping[str, I
 
     gold = []
     repeats = []
-    for item, source in sources.items():
-        if source.drawn not in (Drawn.GOLD, Drawn.REPEAT):
-            continue
+    for item in sorted(Queue(db, study.id, rater).ever_assigned() & checks.keys()):
+        source = checks[item]
         own = given(item, rater)
         if own and source.drawn is Drawn.REPEAT:
             repeats.append((own, given(source.key, rater)))

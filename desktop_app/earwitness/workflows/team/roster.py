@@ -8,7 +8,7 @@ from earwitness.domain.words import listed, name_key, quoted
 from earwitness.store.rating import queues, raters
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
-from earwitness.store.team import exclusions
+from earwitness.store.team import crowds, exclusions
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.studies import enrol
 from earwitness.workflows.team import checks
@@ -18,6 +18,12 @@ def members(project: Project, study: Study) -> list[Rater]:
     """Returns the raters who have a queue in the study, without the answer key."""
     tallies = queues.tallies(project.db, study.id)
     return [rater for rater in raters.all_raters(project.db) if rater.id in tallies and rater.kind is not RaterKind.KEY]
+
+
+def named_people(project: Project, study: Study) -> list[Rater]:
+    """Returns the study's people, without those who came as a crowd."""
+    crowd = crowds.member_ids(project.db)
+    return [rater for rater in members(project, study) if rater.kind is RaterKind.PERSON and rater.id not in crowd]
 
 
 def member(project: Project, study: Study, name: str) -> Rater:

@@ -2,6 +2,7 @@
 
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.rating import Rater, RaterKind
+from earwitness.domain.team.crowd import LOT
 from earwitness.domain.team.packet import Deal, Grant, Packet, PacketKind, damaged
 from earwitness.store import deletions
 from earwitness.store.database import Database
@@ -15,6 +16,7 @@ from earwitness.store.tables.verify import ReturnedDecision
 from earwitness.store.team import packets
 from earwitness.store.team.packet_returns import PacketReturn
 from earwitness.store.transcripts import transcripts
+from earwitness.workflows.team.packets import arrivals
 from earwitness.workflows.team.packets.merged import Merged
 
 OLDER_COPY = "Is this an older copy of the project?"
@@ -25,7 +27,11 @@ def admit(db: Database, returned: PacketReturn, result: Merged) -> Packet:
     packet = returned.packet
     if packet.project != get_value(db, "id"):
         raise InputError("it comes from another project.")
-    for deletion in deletions.among(db, [packet.id, packet.study, packet.rater]):
+    is_of_crowd = packet.rater.startswith(LOT)
+    person = (
+        arrivals.rater_id(db, packet.rater, arrivals.checked(returned.arrived).share) if is_of_crowd else packet.rater
+    )
+    for deletion in deletions.among(db, [packet.id, packet.study, person]):
         raise InputError(
             f"its {deletion.kind} was deleted from this project on {deletion.created[:10]}. To keep its work, "
             "restore the backup that was made then, and merge it there."
@@ -33,6 +39,8 @@ def admit(db: Database, returned: PacketReturn, result: Merged) -> Packet:
     if packet.kind is PacketKind.RATING and studies.by_id(db, packet.study) is None:
         raise InputError(f"its study is not in this project. {OLDER_COPY}")
     grant = _genuine_grant(db, returned)
+    if is_of_crowd:
+        return arrivals.take_in(db, packet, grant, returned.arrived)
     rater = raters.standing_for(db, packet.rater) or (_enrol(db, packet, result) if grant else None)
     if rater is None or rater.kind in (RaterKind.JUDGE, RaterKind.KEY):
         raise InputError(f"its rater is not in this project. {OLDER_COPY}")

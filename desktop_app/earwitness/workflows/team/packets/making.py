@@ -3,7 +3,7 @@
 import os
 import re
 from base64 import b64encode
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,16 +11,13 @@ from earwitness.domain.datasets.identifiers import Leftover
 from earwitness.domain.errors import DamagedError, InputError
 from earwitness.domain.file_names import portable_stem
 from earwitness.domain.ids import new_id
-from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
-from earwitness.domain.rating.rating import ANSWER_KEY, Rater, RaterKind, undisputed
+from earwitness.domain.rating.rating import Rater
 from earwitness.domain.studies.study import Drawn, RevealPolicy, Study
 from earwitness.domain.team.packet import (
     RETURN_SUFFIX,
     WEB_SUFFIX,
-    Deal,
     Grant,
-    Packet,
     PacketKind,
     Sent,
     check_passphrase,
@@ -31,20 +28,16 @@ from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.formats import locking, return_file, web_page
 from earwitness.store import project_file
 from earwitness.store.database import DAMAGED, Database
-from earwitness.store.datasets import erasures
 from earwitness.store.judges import judges
-from earwitness.store.rating import raters, ratings
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
-from earwitness.store.team import packet_returns, packets, packing
-from earwitness.store.verify import decisions
+from earwitness.store.team import packet_returns, packets
 from earwitness.workflows.datasets.deidentify import leftovers
 from earwitness.workflows.project import SUFFIX, Project, writing_to
-from earwitness.workflows.rating import judge_view
 from earwitness.workflows.studies.studies import enrol, redaction_caution
 from earwitness.workflows.team import checks, roster
-from earwitness.workflows.team.packets import web_contents
-from earwitness.workflows.verify import deciding, queue, rules, scan
+from earwitness.workflows.team.packets import filling, web_contents
+from earwitness.workflows.verify import queue, scan
 
 _MOST_BYTES = 90  # of each part of a file's name, which can have 255 in all
 
@@ -76,30 +69,18 @@ def _write(
     kind: PacketKind,
     rater: Rater,
     study: Study | None,
-    fill: Callable[[Database], Grant],
+    pack: filling.Packer,
     passphrase: str = "",
 ) -> None:
     """Writes a packet. The project is locked throughout, so that what it remembers is what the packet holds."""
     project.require_whole()
     db = project.db
     with db.writing():
-        packet = Packet(
-            id=new_id(),
-            project=project_file.get_value(db, "id"),
-            kind=kind,
-            rater=rater.id,
-            name=rater.name,
-            study=study.id if study else "",
-            rubric=study.rubric_version if study else "",
-            erasures=erasures.latest(db),
-        )
+        packet = filling.described(db, new_id(), kind, rater, study)
         building = project_file.building_in_memory if is_web_page(path) else project_file.building
         with building(path) as out, out.writing():
-            packing.begin(db, out, packet, rater)
-            grant = fill(out).signed(packet, project_file.get_value(db, "secret"))
-            project_file.set_value(out, packet_returns.GRANT, compact_json(grant))
+            grant = filling.fill(db, out, packet, pack)
             packets.add(db, packet, str(path.absolute()), grant.dealt)
-            packing.require_only_packed(out)
             if is_web_page(path):
                 contents = web_contents.contents_of(out, packet)
                 if passphrase:
@@ -118,56 +99,21 @@ def create(project: Project, study: Study, name: str, path: Path, passphrase: st
     own = Queue(db, study.id, rater.id)
     if not own.tally().total:
         raise InputError(f"{quoted(rater.name)} has no items left in {quoted(study.name)}.")
-    _refuse_if_gold_stands_out(db, study, own.states())
+    filling.refuse_if_gold_stands_out(db, study, own.states())
 
-    def fill(out: Database) -> Grant:
-        project_file.set_value(out, "name", study.name)
-        practice = studies.practice_items(db, study.id)
-        key = raters.find(db, ANSWER_KEY)
-        items = packing.pack_queue(own, out, study, rater.name)
-        for item in items:
-            if key and item in practice:
-                expected = undisputed(ratings.of_item(db, study.id, item, key.id))
-                packing.pack_answers(out, study.id, key.name, item, expected.items())
-            elif study.plan.reveal is not RevealPolicy.NEVER:
-                _pack_judge(db, out, study, item)
-        return Grant(items=tuple(items))
+    def pack(out: Database) -> Grant:
+        return filling.pack_items(db, study, rater, own.states(), out)
 
     with writing_to(project, path):
-        _write(project, path, PacketKind.RATING, rater, study, fill, passphrase)
+        _write(project, path, PacketKind.RATING, rater, study, pack, passphrase)
     return own.tally().total
 
 
-def _refuse_if_gold_stands_out(db: Database, study: Study, items: Collection[str]) -> None:
-    if study.plan.reveal is RevealPolicy.NEVER:
-        return
-    sources = studies.sources(db, study.id, checks_too=True)
-    gold = [item for item in items if sources[item].drawn is Drawn.GOLD]
-    rest = [item for item in items if sources[item].drawn is not Drawn.GOLD]
-
-    def any_judged(some: Sequence[str]) -> bool:
-        return any(judges.of_item(db, study.id, item) for item in some)
-
-    if gold and not any_judged(gold) and any_judged(rest):
-        raise InputError(
-            "Only the gold items have no judge's answer, which would give them away. Run the judge again first."
-        )
-
-
-def _pack_judge(db: Database, out: Database, study: Study, item: str) -> None:
-    """Packs the answers of the judge that the rater would be shown here."""
-    original = studies.original(db, item)
-    for judge in judges.of_item(db, study.id, original):
-        if answers := judge_view.first_run(db, study.id, original, judge.id):
-            packing.pack_answers(out, study.id, judge.name, item, answers.items())
-            return
-
-
-def cautions(project: Project, study: Study) -> list[str]:
-    """Returns what a lead should know before making a study's packets."""
+def cautions(project: Project, study: Study, is_for_hub: bool = False) -> list[str]:
+    """Returns what a lead should know before making a study's packets. Those on a hub are kept up to date."""
     db = project.db
     found = redaction_caution(project, study)
-    if study.plan.reveal is not RevealPolicy.NEVER:
+    if study.plan.reveal is not RevealPolicy.NEVER and not is_for_hub:
         items = [
             item
             for item, s in studies.sources(db, study.id, checks_too=True).items()
@@ -178,7 +124,7 @@ def cautions(project: Project, study: Study) -> list[str]:
                 f"No judge has scored {plural(unjudged, 'item')} yet. You can run one later; only these raters "
                 "will then not see its answers."
             )
-    if study.plan.extensions:
+    if study.plan.extensions and not is_for_hub:
         found.append(
             "The study was extended. Merge each rater's work first, or their new packet will ask for it again."
         )
@@ -193,9 +139,9 @@ def cautions(project: Project, study: Study) -> list[str]:
 def already_out(project: Project, study: Study, names: Collection[str] = ()) -> list[str]:
     """Warns of those among these raters, by default all, who have a packet of the study and items left to rate."""
     chosen = {name_key(name) for name in names}
-    holders = {each.name for each in sent(project) if each.study == study.name}
+    holders = {each.name for each in sent(project) if each.study == study.name and not each.is_on_hub}
     found = []
-    for rater in roster.members(project, study):
+    for rater in roster.named_people(project, study):
         if rater.name in holders and (not chosen or name_key(rater.name) in chosen):
             tally = Queue(project.db, study.id, rater.id).tally()
             if tally.done < tally.total:
@@ -210,7 +156,7 @@ def already_out(project: Project, study: Study, names: Collection[str] = ()) -> 
 
 def last_was_for_web(project: Project, study: Study) -> bool:
     """Says whether the study's latest packet was a page for a browser."""
-    paths = [each.path for each in sent(project) if each.study == study.name]
+    paths = [each.path for each in sent(project) if each.study == study.name and not each.is_on_hub]
     return bool(paths) and is_web_page(Path(paths[-1]))
 
 
@@ -225,9 +171,7 @@ def create_all(
 ) -> dict[str, Path]:
     """Makes a packet for each of these raters, and by default for every person of the study."""
     names = names or [
-        rater.name
-        for rater in roster.members(project, study)
-        if rater.kind is RaterKind.PERSON and Queue(project.db, study.id, rater.id).item_at(1)
+        rater.name for rater in roster.named_people(project, study) if Queue(project.db, study.id, rater.id).item_at(1)
     ]
     made = {}
     if not names:
@@ -302,22 +246,9 @@ def deal(
         path = _free_path(folder, kind.capitalize(), name)
         with writing_to(project, path), project.db.writing():
             reviewer = enrol(project, name)
-            _write(project, path, kind, reviewer, None, partial(_pack_hand, project, kind, reviewer, hand))
+            _write(project, path, kind, reviewer, None, partial(filling.pack_hand, project, kind, reviewer, hand))
         made[name] = (path, len(hand))
     return made
-
-
-def _pack_hand(project: Project, kind: PacketKind, reviewer: Rater, hand: Sequence[Waiting], out: Database) -> Grant:
-    """Fills a verification packet, and returns what is dealt in it."""
-    project_file.set_value(out, "name", f"{kind.capitalize()} of {plural(len(hand), 'transcript')}")
-    project_file.set_value(out, rules.KEY, rules.load(project).to_json())
-    if not packets.dealt_to(project.db).keys().isdisjoint(entry.key for entry in hand):
-        raise InputError("Some of these have just been dealt elsewhere. Try again.")
-    summaries = [deciding.summary_of(project, entry.key) for entry in hand]
-    for summary in summaries:
-        packing.pack_transcript(project.db, out, summary, reviewer, with_dismissals=kind is PacketKind.REVIEW)
-    dealt = [Deal(each.key, each.revision, decisions.ids_on(project.db, each.key)) for each in summaries]
-    return Grant(dealt=tuple(dealt))
 
 
 def recall(project: Project, packet: str) -> int:

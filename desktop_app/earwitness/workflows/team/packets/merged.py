@@ -25,6 +25,17 @@ class Merged:
     namesake: str = ""  # who already had the name of the person whom it added
     given_since: int = 0  # items that its person got after the backup that the project comes from
     forgotten: int = 0  # items or revisions that it was given, and that a restored project lacks
+    refusals: list[str] = field(default_factory=list)  # of parts of what came from a hub. A file is refused whole.
+
+    def take_in(self, other: "Merged") -> None:
+        """Adds what a further part of the same person's work has added."""
+        self.added += other.added
+        self.left_out += other.left_out
+        self.blanked += other.blanked
+        self.unchecked += other.unchecked
+        self.namesake = self.namesake or other.namesake
+        self.given_since += other.given_since
+        self.forgotten = max(self.forgotten, other.forgotten)
 
     @property
     def total(self) -> int:
@@ -42,6 +53,10 @@ class Merged:
             for why, count in self.left_out.items()
             if count
         ]
+        if self.refusals:
+            found.append(
+                f"{self.file}: refused {plural(len(self.refusals), 'part')}, the last because {self.refusals[-1]}"
+            )
         if self.namesake:
             found.append(
                 f"{self.file}: the project has another {quoted(self.namesake)}, so its person was added as "

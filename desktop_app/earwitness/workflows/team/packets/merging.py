@@ -65,7 +65,7 @@ def read(project: Project, path: Path) -> PacketReturn:
         raise InputError("this is the project itself.")
     if return_file.is_return(path):
         sent = return_file.read(path, get_value(project.db, "id"), get_value(project.db, "secret"))
-        return PacketReturn(sent.packet, sent.tables, file_format=sent.format, grant=sent.grant)
+        return PacketReturn(sent.packet, sent.tables, file_format=sent.format, grant=sent.grant, arrived=sent.arrived)
     if web_page.is_packet(path):
         raise InputError(
             "this is the page that was sent out, and the answers are not in it. Ask its rater to open it in the "
@@ -87,7 +87,7 @@ def merge(project: Project, paths: Sequence[Path], dry_run: bool = False, progre
         for done, path in enumerate(paths):
             progress.report(f"Merging {path.name}", done / len(paths))
             try:
-                result.files.append(_merge_file(project, path, ratings))
+                result.files.append(merge_one(project, read(project, path), path.name, ratings))
             except InputError as error:
                 result.refused[path] = str(InputError(error.cause, file=path.name))
             except StorageError as error:
@@ -100,10 +100,9 @@ def merge(project: Project, paths: Sequence[Path], dry_run: bool = False, progre
     return result
 
 
-def _merge_file(project: Project, path: Path, ratings: RatingsMerger) -> Merged:
-    """Merges one file whole, or raises and leaves the rest of the transaction standing."""
-    returned = read(project, path)
-    merged = Merged(path.name, returned.packet.name)
+def merge_one(project: Project, returned: PacketReturn, called: str, ratings: RatingsMerger) -> Merged:
+    """Merges one packet's work whole, or raises and leaves the rest of the transaction standing."""
+    merged = Merged(called, returned.packet.name)
     merged.left_out["not this person's"] += returned.by_others
     with project.db.attempting():
         packet = returned.packet = admit(project.db, returned, merged)

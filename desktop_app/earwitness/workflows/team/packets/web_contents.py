@@ -10,6 +10,7 @@ from typing import Any
 from earwitness.domain.characters import runs_right_to_left
 from earwitness.domain.colours import colour_of_code
 from earwitness.domain.document import Paragraph, Part, Section, Table
+from earwitness.domain.ids import content_hash
 from earwitness.domain.json_text import compact_json
 from earwitness.domain.pairs.asking import is_side_by_side
 from earwitness.domain.passages.selection import sentence_starts
@@ -144,10 +145,12 @@ def _item(rubric: Rubric, item: Item) -> Json:
         for number, text in codable.items():
             shape = TurnShape.of(text)
             words[str(number)] = {"starts": shape.starts, "ends": shape.ends, "sentences": sentence_starts(text, shape)}
+    panes = _panes(rubric, view)
     return {
         "id": item.id,
+        "version": content_hash(compact_json(panes))[:12],
         "beginning": shortened(view.first_answer, 90),
-        "panes": _panes(rubric, view),
+        "panes": panes,
         "questions": questions,
         "words": words,
     }
