@@ -1,5 +1,6 @@
 """A real Chromium, working a web packet from its file as a rater would."""
 
+import json
 import os
 import shutil
 from contextlib import closing, contextmanager
@@ -66,17 +67,25 @@ def web_packet(project, study, name="Ana", passphrase="", file="packet.html"):
 class Tab:
     """One tab with the packet open. `faults` gathers errors, breaches of the page's policy, and requests."""
 
-    def __init__(self, context, path):
+    def __init__(self, context, address):
+        self._address = address
         self.page = page = context.new_page()
         self.faults = []
         self.was_warned = False
         page.set_default_timeout(20_000)
         page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
-        page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
-        page.on("request", lambda request: request.url == path.as_uri() or self.faults.append(request.url))
+        page.on("console", self._heard)
+        page.on("request", lambda request: self._is_own(request.url) or self.faults.append(request.url))
         page.on("dialog", self._leave_anyway)
-        page.goto(path.as_uri())
+        page.goto(address if isinstance(address, str) else address.as_uri())
         self._wait_until_open()
+
+    def _is_own(self, address):
+        return address == self._address.as_uri()
+
+    def _heard(self, message):
+        if message.type == "error":
+            self.faults.append(message.text)
 
     def _leave_anyway(self, dialog):
         if dialog.type == "beforeunload":
@@ -169,6 +178,14 @@ class Tab:
         }"""
         return self.page.evaluate(find, word)
 
+    def violations(self):
+        if not AXE.exists():
+            lacking("axe-core is not installed: run `python3 packaging/run.py web`")
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(AXE.read_text("utf-8"))
+        found = self.page.evaluate("axe.run({ rules: { 'target-size': { enabled: true } } })")["violations"]
+        return [json.dumps([each["id"], [node["html"][:120] for node in each["nodes"][:3]]]) for each in found]
+
     def send_back(self):
         with self.page.expect_download() as coming:
             self.click("Send back")
@@ -186,3 +203,21 @@ class Tab:
         coming.value.set_files(path)
         self.page.wait_for_selector(".outcome:not(:empty), dialog[open]")
         self.rest()
+
+
+class LinkTab(Tab):
+    """One tab at a hub's link. A request to anywhere else is a fault, and one that fails is not."""
+
+    def _is_own(self, address):
+        return address.startswith((self._address.partition("?")[0].partition("#")[0], "blob:"))
+
+    def _heard(self, message):
+        if not message.text.startswith("Failed to load resource"):
+            super()._heard(message)
+
+    def look_again(self):
+        """Has the page ask its hub at once, as it does when the network comes back."""
+        self.page.evaluate("dispatchEvent(new Event('online'))")
+
+    def wait_for(self, words):
+        self.page.get_by_text(words).first.wait_for()

@@ -140,14 +140,16 @@ def chromium():
 
 @pytest.fixture
 def browse(chromium):
-    """Opens a web packet, with no network, in a browser that has nothing stored or else `beside` another tab."""
+    """Opens a web packet with no network, or a link, in a browser that has nothing stored or `beside` another tab."""
     tabs = []
 
     def open_tab(path, beside=None, script="", **options):
-        context = beside.page.context if beside else chromium.new_context(offline=True, **browsing.DESKTOP | options)
+        is_link = isinstance(path, str)
+        options = {"offline": not is_link} | browsing.DESKTOP | options
+        context = beside.page.context if beside else chromium.new_context(**options)
         if script:
             context.add_init_script(script)
-        tabs.append(browsing.Tab(context, path))
+        tabs.append((browsing.LinkTab if is_link else browsing.Tab)(context, path))
         return tabs[-1]
 
     yield open_tab

@@ -24,6 +24,7 @@ import scale
 import scanning
 import verdicts
 
+import hub
 import speech
 
 # In the current folder, because a temporary folder may be in memory, where a commit costs nothing.
@@ -37,6 +38,7 @@ with TemporaryDirectory(dir=".", prefix=".bench-") as folder:
             browser,
             contexts,
             growth,
+            hub,
             intervals,
             judging,
             merging,

@@ -10,11 +10,14 @@ import shutil
 import socket
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 import corpus
 import httpx2
+
+from hubs import free_port
 
 ITEMS, ROUNDS = 10_000, 200
 _SETTINGS = {
@@ -34,50 +37,75 @@ _SETTINGS = {
 }
 
 
-def measure(folder):
-    command = os.environ.get("EARWITNESS_BENCH_POTATO") or shutil.which("potato")
-    if not command:
-        return None
+def command():
+    return os.environ.get("EARWITNESS_BENCH_POTATO") or shutil.which("potato")
+
+
+def client_for(port):
+    return httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, follow_redirects=True, timeout=60)
+
+
+def log_in(client, name):
+    """Returns their first item."""
+    client.post("/auth", data={"email": name, "action": "login"}, follow_redirects=False)
+    return _shown(client)
+
+
+def answer_to(item):
+    return {"instance_id": item, "annotations": {"score:3": "3"}, "span_annotations": []}
+
+
+def ids(folder):
+    return [json.loads(line)["id"] for line in (folder / "excerpts.jsonl").read_text("utf-8").splitlines()]
+
+
+def _prepare(folder, items):
     folder.mkdir()
-    corpus.write(folder / "excerpts.jsonl", ITEMS, exchanges=3)
+    corpus.write(folder / "excerpts.jsonl", items, exchanges=3)
     (folder / "task.yaml").write_text(json.dumps(_SETTINGS))
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    began = time.perf_counter()
-    start = [command, "start", "task.yaml", "-p", str(port), "--host", "127.0.0.1"]
-    with (
-        subprocess.Popen(start, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server,
-        httpx2.Client(
-            base_url=f"http://127.0.0.1:{port}", trust_env=False, follow_redirects=True, timeout=60
-        ) as client,
-    ):
+
+
+@contextmanager
+def serving(folder, items):
+    """Yields its process and its port, once it listens."""
+    if not folder.exists():
+        _prepare(folder, items)
+    port = free_port()
+    start = [command(), "start", "task.yaml", "-p", str(port), "--host", "127.0.0.1"]
+    with subprocess.Popen(start, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
-            item = _first_item(client, server)
-            started, times = time.perf_counter() - began, []
-            for _ in range(ROUNDS):
-                began, last = time.perf_counter(), item
-                answer = {"instance_id": item, "annotations": {"score:3": "3"}, "span_annotations": []}
-                client.post("/updateinstance", json=answer).raise_for_status()
-                onward = {"action": "next_instance", "instance_id": item}
-                client.post("/annotate", json=onward, headers={"X-Potato-Navigation": "1"}, follow_redirects=False)
-                item = _shown(client)
-                times.append((time.perf_counter() - began) * 1000)
-                assert item != last
-            status = Path(f"/proc/{server.pid}/status")
-            memory = int(status.read_text("utf-8").split("VmHWM:")[1].split()[0]) / 1000 if status.exists() else None
+            while not _listens(port):
+                assert server.poll() is None, "Potato did not start."
+                time.sleep(0.02)
+            yield server, port
         finally:
             server.kill()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def measure(folder):
+    if not command():
+        return None
+    _prepare(folder, ITEMS)
+    began = time.perf_counter()
+    with serving(folder, ITEMS) as (server, port), client_for(port) as client:
+        item = log_in(client, "ana")
+        started, times = time.perf_counter() - began, []
+        for _ in range(ROUNDS):
+            began, last = time.perf_counter(), item
+            client.post("/updateinstance", json=answer_to(item)).raise_for_status()
+            onward = {"action": "next_instance", "instance_id": item}
+            client.post("/annotate", json=onward, headers={"X-Potato-Navigation": "1"}, follow_redirects=False)
+            item = _shown(client)
+            times.append((time.perf_counter() - began) * 1000)
+            assert item != last
+        status = Path(f"/proc/{server.pid}/status")
+        memory = int(status.read_text("utf-8").split("VmHWM:")[1].split()[0]) / 1000 if status.exists() else None
     return {"median": median(times), "start": started, "megabytes": memory}
-
-
-def _first_item(client, server):
-    while server.poll() is None:
-        try:
-            client.post("/auth", data={"email": "ana", "action": "login"}, follow_redirects=False)
-            return _shown(client)
-        except httpx2.ConnectError:
-            time.sleep(0.02)
-    raise RuntimeError("Potato did not start.")
 
 
 def _shown(client):

@@ -109,15 +109,15 @@ def test_closing_lets_those_who_began_finish(corpus, study, hub):
 
 
 def test_extending_adds_shares(cli, corpus, study, hub):
-    door = door_to(corpus, study, hub, 2, 1)
+    door = door_to(corpus, study, hub, 3, 1)
     door.arrive("first").rate()
     sync(corpus)
-    assert cli("study", "extend", corpus.path, "Pilot", "--items", 3).code == 0
+    assert cli("study", "extend", corpus.path, "Pilot", "--items", 2).code == 0
     sync(corpus)
-    for name in ("second", "third"):
+    for name in ("second", "third", "fourth"):
         door.arrive(name).rate()
     sync(corpus)
-    assert list(raters_of_items(corpus, study).values()) == [1] * 9
+    assert list(raters_of_items(corpus, study).values()) == [1] * 8
 
 
 def test_gold_decides_the_payment_list_and_worker_ids_are_in_no_report(cli, corpus, study, hub, tmp_path):
@@ -144,7 +144,7 @@ def test_gold_decides_the_payment_list_and_worker_ids_are_in_no_report(cli, corp
     ):
         assert cli(*command).code == 0
         written = (tmp_path / command[-1]).read_text("utf-8")
-        assert "Crowd 1" in written
+        assert rows["WORKER-good"]["rater"] in written
         assert "WORKER" not in written
 
 

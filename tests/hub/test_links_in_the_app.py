@@ -39,7 +39,7 @@ def scores(project, study):
 
 
 def withdraw(project, name):
-    erasing.erase(project, erasure_plan.plan_withdrawal(project, [deciding.find(project, name).key]))
+    erasing.erase(project, erasure_plan.plan_withdrawal(project, keys=[deciding.find(project, name).key]))
 
 
 def test_work_goes_on_through_an_outage_and_a_file_doubles_nothing(corpus, study, hub, link):
@@ -98,7 +98,7 @@ def test_an_erasure_reaches_the_packet_and_work_from_before_it_is_not_asked_for_
     with Project(path := linked.open_link(link)) as packet:
         session = rate(packet, 1)
         words = session.item.view.turns[-1].text.split()[-1]
-        withdraw(corpus, stored_studies.source(corpus.db, session.item.id).interview)
+        withdraw(corpus, stored_studies.source(corpus.db, session.item.id).transcript)
         sync(corpus)
         assert linked.exchange(packet).has_erased_text
     with Project(linked.move_on(path.parent)) as packet:

@@ -135,8 +135,7 @@ def test_a_hub_cannot_pass_one_persons_work_off_as_anothers(corpus, study, hub, 
 def test_reassigning_reaches_the_hub_and_late_work_is_still_taken(corpus, study, hub, ana):
     ana.rate(ana.items[:1])
     sync(corpus)
-    roster.add(corpus, study, "Cy")
-    roster.reassign(corpus, study, "Ana", ["Cy"])
+    roster.reassign(corpus, study, "Ana", "Cy")
     sync(corpus)
     ana.rate(ana.items[1:2])
     first = ana.items[0]
@@ -200,7 +199,7 @@ def test_an_erasure_says_so_until_it_has_reached_the_hub_and_the_notes_there(cor
     noted["ratings"].append(["nnnnnnnnnnnnnnnnnnnn", step, item, "", 0, "", "answered", "1", f"It says {words}", "[]"])
     ana.post(noted).raise_for_status()
     source = stored_studies.source(corpus.db, item)
-    plan = erasure_plan.plan_withdrawal(corpus, [deciding.find(corpus, source.interview).key])
+    plan = erasure_plan.plan_withdrawal(corpus, keys=[deciding.find(corpus, source.transcript).key])
     assert any(hub.url in holder for holder in plan.holders)
     with team.clone(corpus, "older") as older:
         erasing.erase(corpus, plan)

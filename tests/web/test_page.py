@@ -1,11 +1,9 @@
 """What the page shows and asks for, and working it by mouse, by touch and with a screen reader."""
 
-import json
 from pathlib import Path
 
 import pytest
 
-import browsing
 import coded
 import paired
 import samples
@@ -260,15 +258,6 @@ def test_a_screen_reader_is_told_the_question_its_options_and_the_turn(project, 
     assert spoken.text_content() == "Turn 2. How deep is this answer? 1: shallow. 2: middling. 3: deep."
 
 
-def violations(tab):
-    if not browsing.AXE.exists():
-        browsing.lacking("axe-core is not installed: run `python3 packaging/run.py web`")
-    if not tab.page.evaluate("'axe' in window"):
-        tab.page.evaluate(browsing.AXE.read_text("utf-8"))
-    found = tab.page.evaluate("axe.run({ rules: { 'target-size': { enabled: true } } })")["violations"]
-    return [json.dumps([each["id"], [node["html"][:120] for node in each["nodes"][:3]]]) for each in found]
-
-
 @pytest.mark.parametrize(("device", "theme"), [(DESKTOP, "light"), (PHONE, "dark")], ids=["desktop", "phone"])
 @pytest.mark.parametrize(
     ("made", "steps"),
@@ -285,21 +274,21 @@ def violations(tab):
 def test_axe_finds_nothing(project, browse, cli, server, made, steps, device, theme):
     study = web_studies.judged(project, made(project, reveal=RevealPolicy.FROM_START), cli, server)
     tab = browse(web_packet(project, study), color_scheme=theme, **device)
-    found = violations(tab)
+    found = tab.violations()
     tab.start()
     for keys in steps:
         tab.press(*keys.split())
-        found += violations(tab)
+        found += tab.violations()
     assert found == []
 
 
 def test_axe_finds_nothing_around_a_passphrase_or_sending_back(project, browse):
     tab = browse(web_packet(project, web_studies.realism(project), passphrase=PASSPHRASE))
-    found = violations(tab)
+    found = tab.violations()
     tab.unlock(PASSPHRASE).start()
     for name in ("More", "Send back"):
         tab.click(name)
-        found += violations(tab)
+        found += tab.violations()
         tab.press("Escape")
     assert found == []
 
