@@ -11,10 +11,12 @@ import os
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from shlex import split
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 import click
 
 import earwitness
+import hubs
 import samples
 from earwitness.cli import main
 from model_server import ModelServer
@@ -69,6 +71,16 @@ packet conflicts P
 packet deal P --reviewers Kim --size 1 --out dealt
 packet list P
 packet recall P {packet}
+hub publish P S --hub {hub} --crowd 2
+hub sync P
+hub status P
+hub close P S
+hub open P S
+hub revoke P S --rater Ben --renew
+hub payments P S --out payments.csv
+hub remove P S
+hub deal P --hub {hub} --reviewers Kim --size 1
+hub remove P --review
 verify rules P
 verify scan P
 verify list P
@@ -185,7 +197,16 @@ def results(url):
     records = [*samples.interviews(), samples.interview("short", exchanges=1, words=(1, 2), person="Pavel")]
     samples.jsonl("in.jsonl", records)
     samples.jsonl("more.jsonl", [samples.interview("later")])
-    found, known = {}, {"url": url}
+    hub = hubs.Hub("hub.sqlite", ".")
+    try:
+        with mock.patch.dict(os.environ, EARWITNESS_HUB_TOKEN=hubs.TOKEN):
+            return _results({"url": url, "hub": hub.url})
+    finally:
+        hub.kill()
+
+
+def _results(known):
+    found = {}
     for line in _SCRIPT.strip().splitlines():
         name = next(name for name in commands() if f"{line} ".startswith(f"{name} "))
         document = _printed(["p.earwitness" if word == "P" else word for word in split(line.format(**known))])
