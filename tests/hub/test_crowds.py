@@ -47,8 +47,11 @@ def test_each_item_reaches_its_number_of_raters_and_then_the_study_is_full(corpu
     assert "Every place" in door.knock("late").json()["error"]
     sync(corpus)
     assert list(raters_of_items(corpus, study).values()) == [2] * 6
-    assert overview.of(corpus, overview.on_hubs(corpus)[0]).holders[0].progress == "4 of 4 shares done; 4 people began"
+    assert overview.of(corpus, overview.on_hubs(corpus)[0]).holders[0].progress == "4 of 4 shares; 4 began"
     assert studies.people(corpus) == ["Lead"]
+    design = studies.overview(corpus, study)
+    assert "2 further raters for every item, from 4 people" in dict(design.facts)["Crowd"]
+    assert [warning for warning in design.warnings if "two raters" in warning] == []
 
 
 def test_nobody_gets_two_shares(corpus, study, hub):

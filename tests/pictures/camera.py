@@ -101,6 +101,13 @@ def for_the_manual(stage):
     screen = window.workspace.page.rating
     screen.perform(lambda: screen.session.go_to(1))
     take("pairs")
+    with staging.on_a_hub(path := stage.empty.with_name("Interviews.earwitness")):
+        window.open_project(path, staging.PERSON)
+        visiting.await_the_hub(window)
+        window.workspace.context.show_hub()
+        visiting.settle(window)
+        take("hub")
+        window.close_project()
     window.open_project(stage.empty, staging.PERSON)
     with visiting.choosing(stage.chosen):
         do("import_transcripts")

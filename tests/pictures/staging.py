@@ -1,14 +1,17 @@
 """The projects and files that are photographed. Every model in them is a scripted server on loopback."""
 
 import io
+import os
 import re
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import pytest
 
+import hubs
 import samples
 import scripted_exams
 import simulated_interviews
@@ -18,6 +21,7 @@ import team
 from earwitness.bundled import resource
 from earwitness.cli.main import run
 from earwitness.domain.judges.connection import Connection
+from earwitness.domain.team.crowd import Crowd
 from earwitness.workflows import demo
 from earwitness.workflows.judges import connections
 from earwitness.workflows.project import Project
@@ -122,3 +126,23 @@ def listened_to(path):
         spoken.add(project, spoken.changed("fifteen", "fifty", spoken.changed(" before anyone comes aboard", "")))
         spoken.listen(project, model=recognising.DEFAULT)
     return path
+
+
+@contextmanager
+def on_a_hub(path):
+    """Makes a project whose study is on a hub, with simulated work on it, and yields its links."""
+    hub = hubs.Hub(path.with_suffix(".sqlite"), path.parent)
+    try:
+        with patch.dict(os.environ, EARWITNESS_HUB_TOKEN=hubs.TOKEN):
+            with Project(samples.empty_project(path)) as project:
+                samples.add(project, samples.interviews(10))
+                study = samples.study(project, name="Realism", raters=("Simulated A", "Simulated B"), items=20)
+                links = hubs.published(project, study, hub, crowd=Crowd(6))
+                rater = hubs.Visitor(hub, links["Simulated A"])
+                rater.rate(rater.take()[:12])
+                for number in range(4):
+                    hubs.Visitor(hub, links["crowd"]).arrive(f"worker {number}").rate()
+                hubs.sync(project)
+            yield links
+    finally:
+        hub.kill()

@@ -1,5 +1,6 @@
 """Goes through every page, tab and dialog of the real window, by its menus and buttons."""
 
+import os
 import time
 from contextlib import contextmanager
 from unittest.mock import patch
@@ -18,12 +19,14 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+import hubs
 import samples
 import spoken
 from earwitness.speech.models import VOICES, Models
 from earwitness.ui.actions import PAGES
 from earwitness.workflows import demo
 from earwitness.workflows.project import Project
+from earwitness.workflows.team.hub import linked
 from pictures import staging
 
 # Anything whose name ends in an ellipsis asks before it acts. These others only show something.
@@ -46,6 +49,12 @@ def settle(window):
             time.sleep(0.005)
             QApplication.processEvents()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def await_the_hub(window):
+    while window.workspace.context.hub.latest is None:
+        time.sleep(0.005)
+        settle(window)
 
 
 def open_dialogs(window):
@@ -141,6 +150,21 @@ class Visitor:
                 if command.name in ("listen", "transcribe"):
                     self._try("recordings", action.trigger, "Verify")
 
+    def hub(self, path):
+        """The Team page with a study on a hub, with its token and without, and the packet from a link."""
+        with staging.on_a_hub(path) as links:
+            for name, token in (("hub", hubs.TOKEN), ("tokenless", "")):
+                with patch.dict(os.environ, EARWITNESS_HUB_TOKEN=token):
+                    self.window.open_project(path, "Lead")
+                    await_the_hub(self.window)
+                    self._return_to("Team")
+                    self._within(f"{name} Team", self.window.workspace.page, "Team")
+                    self.window.close_project()
+            self.window.open_project(linked.open_link(links["Simulated A"]))
+            await_the_hub(self.window)
+            self._see("link Rate", self.window)
+            self.window.close_project()
+
     def tour(self, path, person):
         self.window.open_project(path, person)
         tour = self.window.workspace.tour
@@ -227,5 +251,6 @@ def visit_all(window, stage, look):
         visitor.recordings(staging.listened_to(stage.empty.with_name("Heard.earwitness")), "Guest")
         visitor.project("rating-packet", stage.rating_packet, "")
         visitor.project("review-packet", stage.review_packet, "")
+        visitor.hub(stage.empty.with_name(f"Hub {time.time_ns()}.earwitness"))
         visitor.welcome("welcome again")
     return visitor.kinds

@@ -11,6 +11,8 @@ from earwitness.domain.studies.rubric import Rubric, Target
 from earwitness.domain.studies.study import DEFAULT_MARGIN, NO_COMPARISON, Plan, Unit
 from earwitness.domain.words import clean_name, name_key, plural, quoted
 
+NO_OVERLAP = "No item has two raters, so there will be no agreement to report."
+
 
 def check_plan(plan: Plan) -> None:
     """Raises `InputError` if a setting of the plan is out of bounds."""

@@ -199,7 +199,10 @@ class StudiesPage(Page):
         say(self._warnings, "\n".join(overview.warnings))
         self._stale = overview.changed
         self._changed.setVisible(bool(self._stale))
-        for y, entry in enumerate(overview.progress):
+        named = [
+            entry for entry in overview.progress if entry.rater.id not in overview.of_crowd
+        ]  # Team lists the rest.
+        for y, entry in enumerate(named):
             tally = entry.tally
             meter = bar(f"Progress of {entry.rater.name}")
             meter.setMaximum(max(tally.total, 1))
@@ -212,7 +215,7 @@ class StudiesPage(Page):
             self.progress.addWidget(label(entry.rater.name), y, 0)
             self.progress.addWidget(meter, y, 1)
             self.progress.addWidget(label(" · ".join(notes), "muted"), y, 2)
-        for y, judged in enumerate(overview.judges, len(overview.progress)):
+        for y, judged in enumerate(overview.judges, len(named)):
             name = judged.judge.rater.name
             meter = bar(f"Progress of {name}")
             more = button("Details", partial(self._show_judge, judged), "link")

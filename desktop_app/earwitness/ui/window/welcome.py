@@ -11,6 +11,8 @@ from earwitness.domain.words import clean_name
 from earwitness.ui.widgets.basic import STRETCH, button, card, column, field, holding, label, row, say, tooltip
 from earwitness.workflows.user_settings import Settings
 
+_RECENT_IN_VIEW = 5  # More would not fit the smallest window.
+
 
 class Welcome(QWidget):
     """Asks a new user's name, and offers the ways to start."""
@@ -82,7 +84,9 @@ class Welcome(QWidget):
             item = QListWidgetItem(f"{path.stem}   ·   {path.parent}", self.recent)
             item.setData(Qt.ItemDataRole.UserRole, str(path))
             item.setToolTip(tooltip(str(path)))
-        self.recent.setFixedHeight(self.recent.count() * max(self.recent.sizeHintForRow(0), 0) + 6)
+        self.recent.setFixedHeight(
+            min(self.recent.count(), _RECENT_IN_VIEW) * max(self.recent.sizeHintForRow(0), 0) + 6
+        )
         self._recent_card.setVisible(bool(self._settings.recent))
         self.recent.setCurrentRow(0)
         if self._settings.recent:

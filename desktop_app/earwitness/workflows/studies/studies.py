@@ -11,6 +11,7 @@ from earwitness.domain.pairs.drawn_pair import matching_in_words
 from earwitness.domain.pairs.preference import margin_in_a_share
 from earwitness.domain.phrases import Matcher
 from earwitness.domain.rating.rating import Rater, RaterKind
+from earwitness.domain.studies.assignment import NO_OVERLAP
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.item import Item, ItemSource
 from earwitness.domain.studies.replacement import Replacement, reasons_in_words
@@ -25,6 +26,7 @@ from earwitness.domain.studies.study import (
     Tally,
     Unit,
 )
+from earwitness.domain.team.crowd import Crowd
 from earwitness.domain.transcripts.transcript import Turn
 from earwitness.domain.words import clean_name, listed, plural, quoted
 from earwitness.store.housekeeping import archive
@@ -52,6 +54,8 @@ class Overview:
     pairings: int = 0  # of interviews. In a study of pairs, each of `groups` is two systems that meet.
     matching: str = ""  # how many pairs were matched on what
     replaced: tuple[Replacement, ...] = ()
+    crowd: Crowd | None = None
+    of_crowd: frozenset[str] = frozenset()  # the ids of its raters
 
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
@@ -74,8 +78,20 @@ class Overview:
                 facts += [("Compares", self._group_sizes), ("Matched", self.matching)]
             if plan.kind is StudyKind.FROM_TABLE and self.held_back:
                 facts.append(("Test split", f"{plural(self.held_back, 'item')}, held back by interview"))
-            return tuple(facts)
-        return (("Rubric", version), *self._facts_of_the_draw())
+            return (*facts, *self._facts_of_the_crowd())
+        return (("Rubric", version), *self._facts_of_the_draw(), *self._facts_of_the_crowd())
+
+    def _facts_of_the_crowd(self) -> Iterator[tuple[str, str]]:
+        if self.crowd is None:
+            return
+        tallies = [entry.tally for entry in self.progress if entry.rater.id in self.of_crowd]
+        finished = sum(tally.done == tally.total for tally in tallies)
+        yield (
+            "Crowd",
+            f"Planned with {plural(self.crowd.per_item, 'further rater')} for every item, from "
+            f"{plural(self.crowd.people, 'person', 'people')} who came by one link and agreed to a consent text. "
+            f"{len(tallies):,} began and {finished:,} finished. All of their answers count, unless they are excluded.",
+        )
 
     @property
     def _group_sizes(self) -> str:
@@ -209,6 +225,9 @@ def overview(project: Project, study: Study) -> Overview:
         stale = changed_items(project, study)
         changed = tuple(source for source in sources if source.item in stale)
         warnings = list(studies.draw_warnings(db, study.id))
+        crowd = crowds.of_study(db, study.id)
+        if crowd and crowd.per_item > 1:
+            warnings = [warning for warning in warnings if warning != NO_OVERLAP]
         warnings += [f"Imported ratings may have been misread. {doubt}" for doubt in study.plan.doubts]
         if doubted := imports.revisions_in_doubt(db) & {part.revision for part in parts}:
             warnings.append(
@@ -237,6 +256,8 @@ def overview(project: Project, study: Study) -> Overview:
             pairings=len(set(item_fields.interview_names(by_item).values())) if systems else 0,
             matching=matching_in_words([source.matched for source in sources]) if systems else "",
             replaced=tuple(replacements.of_study(db, study.id)),
+            crowd=crowd,
+            of_crowd=frozenset(member.rater for member in crowds.members(db, study.id).values()),
         )
 
 

@@ -18,7 +18,7 @@ from earwitness.domain.pairs.drawn_pair import DrawnPair, matching_in_words, sid
 from earwitness.domain.pairs.preference import margin_in_a_share
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.rating.values import cell_text
-from earwitness.domain.studies.assignment import assign, check_fit, check_plan, primary_of, with_controls
+from earwitness.domain.studies.assignment import NO_OVERLAP, assign, check_fit, check_plan, primary_of, with_controls
 from earwitness.domain.studies.blind_view import BlindView
 from earwitness.domain.studies.controls import ControlItem, usual_count
 from earwitness.domain.studies.cues import Cue
@@ -226,7 +226,7 @@ def _filled_in(plan: Plan, compare: str, spans: Sequence[Span], items: int, cont
 def _design_warnings(plan: Plan, held: int, seen: Sequence[tuple[int, str, str]]) -> Iterator[str]:
     """Yields warnings about the overlap, about a test split of `held` items, and about answers that cannot be blind."""
     if plan.overlap == 1 or plan.shared_percent == 0:
-        yield "No item has two raters, so there will be no agreement to report."
+        yield NO_OVERLAP
     if 0 < held < ALT_TEST_ITEMS:
         yield f"The test split has fewer than the {ALT_TEST_ITEMS} items that a judge's verdict needs."
     if seen:

@@ -14,7 +14,7 @@ from earwitness.domain.rating.ratings_table import RatingsTable
 from earwitness.domain.studies.item import ItemSource
 from earwitness.domain.studies.study import Drawn, Study, Tally
 from earwitness.domain.team.rater_quality import Matches, RaterQuality
-from earwitness.domain.words import count_words
+from earwitness.domain.words import count_words, natural_order
 from earwitness.store.rating import queues, raters, ratings
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
@@ -69,7 +69,7 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY, compares: b
                     failed_gold=crowd is not None and rater.id in of_crowd and crowd.fails(gold),
                 )
             )
-        return found
+        return sorted(found, key=lambda each: natural_order(each.name))
 
 
 def signs(project: Project, study: Study, rows: Sequence[RatingRow]) -> dict[str, tuple[str, ...]]:

@@ -16,6 +16,7 @@ from earwitness.ui.team.packet_forms import DealDialog
 from earwitness.ui.widgets import messages
 from earwitness.ui.widgets.basic import (
     STRETCH,
+    card,
     column,
     field,
     form_layout,
@@ -114,7 +115,7 @@ class PublishDialog(Dialog):
             "Raters for each item", 0, MOST_PEOPLE, crowd.per_item, " for each item", "Usual overlap"
         )
         self.consent = lines("Consent text", crowd.consent)
-        self.consent.setFixedHeight(110)
+        self.consent.setFixedHeight(96)
         self.code = field("Completion code", "Prolific's own, or leave it empty to have one made", crowd.code)
         self.minutes = number("Offer a share again", 1, 100_000, crowd.minutes, " minutes without work", step=10)
         self.pass_mark = number("Pass mark", 0, 100, crowd.pass_percent, "% of gold answers", step=10)
@@ -132,22 +133,18 @@ class PublishDialog(Dialog):
         self.leaves = label(wrap=True)
         self.caution = label(look="caution", wrap=True)
         about = "Each of the study's people gets a link. A hub is a small server: the manual says how to run one."
-        body = column(
-            label(about, "muted", wrap=True),
-            form,
+        leaves = card(
             label("What leaves this computer", "heading"),
-            self.leaves,
-            self.caution,
-            STRETCH,
-            spacing=10,
-            margins=(0, 0, 8, 0),
+            scrolling(holding(column(self.leaves, self.caution, STRETCH))),
         )
-        self.arrange(column(scrolling(holding(body))))
+        self.arrange(
+            row((column(label(about, "muted", wrap=True), form, STRETCH, spacing=10), 4), (leaves, 3), spacing=18)
+        )
         self._preview = Preview(self, context, "Looking at the study", self._looking, self._show, self._refuse)
         for signal in (self.people.valueChanged, self.per_item.valueChanged, self.consent.textChanged):
             signal.connect(self._preview.soon)
         self.has_crowd.toggled.connect(self._offer_crowd)
-        self.fit(720, 740)
+        self.fit(1000, 640)
         self._offer_crowd()
         self.where.address.setFocus()
 
@@ -175,8 +172,8 @@ class PublishDialog(Dialog):
         return lambda project, progress: leaving.of(project, study, crowd, progress)
 
     def _show(self, found: Leaving) -> None:
-        self.leaves.setText("\n".join([*(f"• {point}" for point in found.points), leaving.STAYS]))
-        say(self.caution, "\n".join(found.cautions))
+        self.leaves.setText("\n\n".join([*found.points, leaving.STAYS]))
+        say(self.caution, "\n\n".join(found.cautions))
         say(self.problem, "")
         self.confirm.setEnabled(True)
 

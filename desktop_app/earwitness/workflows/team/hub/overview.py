@@ -135,8 +135,7 @@ def _crowd_progress(project: Project, study: str, tallies: dict[str, Tally]) -> 
         tally = tallies.get(member.rater, Tally())
         if member.rater not in excluded and tally.done == tally.total:
             finished.add(member.lot)
-    began = plural(len(members), "person", "people")
-    return f"{len(finished & lots):,} of {plural(len(lots), 'share')} done; {began} began"
+    return f"{len(finished & lots):,} of {plural(len(lots), 'share')}; {len(members):,} began"
 
 
 def not_yet_removed(project: Project) -> list[str]:

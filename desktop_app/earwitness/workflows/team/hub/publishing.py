@@ -15,6 +15,7 @@ from earwitness.domain.team.publication import DEFAULT_BATCH, Publication
 from earwitness.domain.words import quoted
 from earwitness.hub_client import LeadClient
 from earwitness.store.database import Database
+from earwitness.store.studies import studies
 from earwitness.store.team import crowds, publications
 from earwitness.workflows.project import Project
 from earwitness.workflows.studies.studies import enrol
@@ -38,6 +39,7 @@ def publish(
     """Puts a study on a hub, or brings it up to date there. Its links expire after `days`, or with 0 never."""
     project.require_whole()
     db = project.db
+    study = studies.by_id(db, study.id) or study
     settled = lots.settled(project, study, crowd) if crowd else crowds.of_study(db, study.id)
     if settled is None and not roster.named_people(project, study):
         raise InputError(f"{quoted(study.name)} has no people to give links to. Add a rater, or ask for a crowd.")
