@@ -139,9 +139,9 @@ class LinkClient(_Client):
             raise self._not_a_hub() from None
         return data
 
-    def post(self, letter: Letter) -> int:
-        """Returns once the hub has the letter on its disk, with how many the share then has."""
-        return self._read(self._send("POST", "share/letters", letter), Receipt).letters
+    def post(self, letter: Letter) -> Receipt:
+        """Returns once the hub has the letter on its disk."""
+        return self._read(self._send("POST", "share/letters", letter), Receipt)
 
     def letters(self, after: int) -> Mail:
         """Returns the share's next letters, which may be from another computer."""

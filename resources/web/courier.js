@@ -16,8 +16,9 @@ export class Courier {
   #kept;
   /** @type {Set<string>} The ids of the records in the hub's letters. */
   #onHub = new Set();
-  /** How many of those letters that counts. */
+  /** How many of those letters that counts, and the digest of the last. */
   #letters = 0;
+  #digest = "";
   /** How much of the log is known to have arrived. */
   #arrived;
   #hasMetHub = false;
@@ -51,18 +52,16 @@ export class Courier {
    * @param {Offer} offer
    */
   async fetch(offer) {
-    if (!this.#hasMetHub || offer.letters < this.#letters) this.#startAgain(); // Its database may have been restored.
-    const delivered = offer.letters > this.#letters ? await this.#client.letters(this.#letters) : [];
+    if (this.#hasMetHub && offer.digest === this.#digest) return false;
+    // All are read, since the hub may also have lost some, as when its database is restored.
+    const delivered = offer.letters ? await this.#client.letters(0) : [];
+    this.#onHub.clear();
+    this.#arrived = 0;
     const isStored = await this.#takeIn(delivered);
-    this.#letters = delivered.at(-1)?.at.number ?? this.#letters;
+    this.#letters = delivered.at(-1)?.at.number ?? 0;
+    this.#digest = delivered.at(-1)?.at.digest ?? "";
     this.#hasMetHub = true;
     return isStored;
-  }
-
-  #startAgain() {
-    this.#onHub.clear();
-    this.#letters = 0;
-    this.#arrived = 0;
   }
 
   /** @param {Delivered[]} delivered */
@@ -110,10 +109,10 @@ export class Courier {
         reveals: parts.flatMap((part) => part.reveals ?? []),
       };
       if (under && recordsOf(records).length) {
-        const count = await this.#post(under, offer, rowsOf(records));
-        if (count <= this.#letters) this.#hasMetHub = false;
-        if (count === this.#letters + 1) this.#letters = count;
-        else isInStep = false;
+        const receipt = await this.#post(under, offer, rowsOf(records));
+        isInStep &&= receipt.letters === this.#letters + 1;
+        this.#letters = receipt.letters;
+        this.#digest = isInStep ? receipt.digest : "out of step";
         for (const { id } of recordsOf(records)) this.#onHub.add(id);
       }
       this.#arrived = end;

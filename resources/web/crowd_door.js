@@ -29,10 +29,27 @@ function workerInAddress() {
 
 /**
  * Returns the token of the share that this browser has had by this link, if any.
+ * Where the id was typed, it asks first, since someone else may be at the computer.
  * @param {string} door The link's token.
+ * @returns {Promise<string>}
  */
 export function claimed(door) {
-  return noted(`claim ${door} ${workerInAddress()}`);
+  const token = noted(`claim ${door} ${workerInAddress()}`);
+  if (!token || workerInAddress()) return Promise.resolve(token);
+  return new Promise((resolve) => {
+    const same = button("primary", () => resolve(token), "Yes, go on");
+    const other = button("", () => resolve(""), "No, I am someone else");
+    showCard(
+      "Have you already begun?",
+      paragraph("", `Is your id ${noted(`typed ${door}`)}?`),
+      box("choices", same, other),
+    );
+  });
+}
+
+/** @param {string} door */
+export function forgetClaim(door) {
+  note(`claim ${door} ${workerInAddress()}`, "");
 }
 
 /**
@@ -63,6 +80,7 @@ export function comeIn(client, door, { title, consent }) {
         if (secret !== visit) note(`secret ${door}`, secret);
         const token = await client.arrive(worker, secret);
         note(`claim ${door} ${given}`, token);
+        if (!given) note(`typed ${door}`, worker);
         return resolve(token);
       } catch (error) {
         if (!(error instanceof HubError)) throw error;

@@ -62,10 +62,10 @@ export class HubClient {
    * Resolves once the hub has the letter on its disk, with how many the share then has.
    * @param {string} edition
    * @param {Record<string, any[][]>} tables
-   * @returns {Promise<number>}
+   * @returns {Promise<{ letters: number, digest: string }>}
    */
-  async post(edition, tables) {
-    return (await this.#send("share/letters", { message: { edition, tables } })).letters;
+  post(edition, tables) {
+    return this.#send("share/letters", { message: { edition, tables } });
   }
 
   /**

@@ -3,7 +3,7 @@
 /** @import { Kept, Log, Offer } from "./types.js" */
 import { isTooOld, showCard, warnOfNoStorage } from "./cards.js";
 import { Courier } from "./courier.js";
-import { claimed, comeIn } from "./crowd_door.js";
+import { claimed, comeIn, forgetClaim } from "./crowd_door.js";
 import { box, button, element, paragraph } from "./dom.js";
 import { HubError } from "./errors.js";
 import { HubClient } from "./hub_client.js";
@@ -51,6 +51,26 @@ async function courierFor(client, log, kept) {
   return courier;
 }
 
+/** @param {Courier} courier */
+function sendBackButton({ work }) {
+  const sending = new Sending(work, null);
+  sending.isByFile = false;
+  return button("", () => sending.sendBack((action) => action()), "Send back");
+}
+
+/**
+ * Offers as a file the work in a packet that the hub has forgotten, and resolves once the rater goes on.
+ * @param {Courier} courier
+ * @returns {Promise<void>}
+ */
+function offerEarlierWork(courier) {
+  const why = "So your lead may lack some of the work that you did in it. Choose Send back, and give them the file.";
+  return new Promise((resolve) => {
+    const choices = box("choices", sendBackButton(courier), button("", resolve, "Go on"));
+    showCard("The hub has forgotten your last packet", paragraph("", why), choices);
+  });
+}
+
 /**
  * Returns the packet that the hub offers, or null if it offers none. All work in the last one is sent first.
  * @param {HubClient} client
@@ -61,14 +81,16 @@ async function courierFor(client, log, kept) {
 async function upToDate(client, log, offer) {
   let kept = await log.kept();
   if (!kept?.hasText || kept.offer.edition !== offer.edition) {
-    let settled = 0;
-    if (kept) {
-      const courier = await courierFor(client, log, kept);
-      await courier.fetch(offer);
-      await courier.send(offer);
-      settled = courier.work.length;
+    const last = kept && (await courierFor(client, log, kept));
+    await last?.fetch(offer);
+    const refusal = last && (await outcomeOf(last.send(offer)));
+    if (refusal instanceof HubError && refusal.status !== 404) throw refusal;
+    if (last && refusal instanceof HubError) {
+      await dropText(log);
+      await offerEarlierWork(last);
     }
     if (!offer.edition) return null;
+    const settled = last?.work.length ?? 0;
     kept = { offer, packet: await client.packet(offer.edition), hasText: true, settled, heldOut: [] };
   } else if (!kept.heldOut.length) {
     return { ...kept, offer };
@@ -102,12 +124,6 @@ async function refuse(client, log, error) {
   const kept = await log?.kept();
   const courier = log && kept ? await courierFor(client, log, kept) : null;
   const waiting = courier?.waiting ?? 0;
-  const sendBack = () => {
-    if (!courier) return;
-    const sending = new Sending(courier.work, null);
-    sending.isByFile = false;
-    sending.sendBack((action) => action());
-  };
   showCard(
     error.status ? "This link cannot be used" : "The hub cannot be reached",
     paragraph("", error.status ? error.message : "Check your connection, or come back later."),
@@ -116,7 +132,7 @@ async function refuse(client, log, error) {
         "",
         `Your work on ${plural(waiting, "item")} has not arrived. Send back puts it in a file for your lead.`,
       ),
-    box("choices", again(), waiting > 0 && button("", sendBack, "Send back")),
+    box("choices", again(), waiting > 0 && courier && sendBackButton(courier)),
   );
 }
 
@@ -196,13 +212,26 @@ function openOwn(token) {
   return open(token);
 }
 
+/**
+ * Opens a link, or the share that this browser has already had by it.
+ * @param {string} token
+ */
+async function openAgain(token) {
+  const own = await claimed(token);
+  if (!own) return open(token);
+  const offer = await outcomeOf(new HubClient(own).offer());
+  if (!(offer instanceof HubError && offer.status === 401)) return openOwn(own);
+  forgetClaim(token); // Trying again then leads to the consent text.
+  return open(own);
+}
+
 async function start() {
   addEventListener("hashchange", () => location.reload());
   if (isTooOld(false)) return;
   const token = /^#([\w-]{43})(?![\w-])/.exec(location.hash)?.[1];
   if (token) {
     keepThePage();
-    await (claimed(token) ? openOwn(claimed(token)) : open(token));
+    await openAgain(token);
   } else if (location.search === "?removed") {
     showCard("Your work is no longer in this browser", paragraph("", "You can close this page."));
   } else {

@@ -164,7 +164,9 @@ export class HubSending extends Sending {
 
   /** Whether the page should not go on as it is: it may show erased text, or hide the items that are left. */
   get #isOutOfDate() {
-    if (this.#problem) return this.#problem instanceof HubError && this.#problem.hasEnded;
+    const problem = this.#problem;
+    if (problem)
+      return problem instanceof HubError && (problem.hasEnded || (problem.status === 404 && this.#isReplaced));
     const hasFinished = this.#courier.work.tally.pending === 0 && !this.#offer.code;
     return this.#isReplaced && (this.#offer.erasures !== this.#opened.erasures || !this.#offer.edition || hasFinished);
   }

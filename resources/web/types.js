@@ -151,6 +151,7 @@
  * @property {"person" | "door" | "worker"} role
  * @property {string} kind
  * @property {number} letters
+ * @property {string} digest
  * @property {string} edition
  * @property {number} erasures
  * @property {string} worker
@@ -161,7 +162,7 @@
 
 /**
  * @typedef {object} Delivered
- * @property {{ number: number }} at
+ * @property {{ number: number, digest: string }} at
  * @property {string} edition
  * @property {number} erasures
  * @property {{ tables: Record<string, any[][]> } | null} letter

@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import samples
+import team
 from earwitness.domain.errors import InputError
 from earwitness.domain.rating.rating import ANSWER_KEY
 from earwitness.domain.team.crowd import Crowd
 from earwitness.workflows.rating import study_ratings
 from earwitness.workflows.studies import studies
-from earwitness.workflows.team import checks, quality, roster
+from earwitness.workflows.team import checks, housekeeping, quality, roster
 from earwitness.workflows.team.hub import overview, payments, publishing
 from hubs import Visitor, published, sync
 
@@ -171,3 +172,69 @@ def test_the_command_gives_the_crowds_link_first(cli, corpus, study, hub, tmp_pa
     worker = door.arrive("w")
     worker.rate()
     assert (len(worker.items), worker.finish().json()["code"]) == (3, made["code"])
+
+
+def test_a_worker_cannot_come_again_after_the_study_is_published_again(corpus, study, hub):
+    door_to(corpus, study, hub).arrive("W1").rate()
+    publishing.take_down(corpus, overview.on_hubs(corpus)[0])
+    door = door_to(corpus, study, hub)
+    assert door.knock("w1").status_code == 409
+    assert [door.knock(f"new {number}").status_code for number in range(4)] == [200, 200, 200, 409]
+    hub.sql("UPDATE hub_shares SET worker = 'w1' WHERE worker = 'new 0'")
+    door.arrive("new 0").rate()
+    sync(corpus)
+    assert [each.excluded for each in payments.of(corpus, study)] == ["", "The same worker id had already had a share."]
+
+
+def test_the_numbers_stay_once_anyone_has_arrived(corpus, study, hub):
+    worker = door_to(corpus, study, hub).arrive("w")
+    with pytest.raises(InputError, match="those numbers stay"):
+        door_to(corpus, study, hub, 6)
+    sync(corpus)
+    assert worker.offer()["edition"] == worker.edition
+
+
+def test_an_older_copy_of_the_project_leaves_the_crowd_and_its_code(corpus, study, hub):
+    published(corpus, study, hub)
+    with team.clone(corpus, "without") as without:
+        door_to(corpus, study, hub, code="OLD")
+        with team.clone(corpus, "with") as with_old_code:
+            door = door_to(corpus, study, hub, code="NEW")
+            for copy in (without, without, with_old_code, with_old_code):
+                sync(copy)
+    worker = door.arrive("w")
+    worker.rate()
+    assert worker.finish().json()["code"] == "NEW"
+
+
+def test_a_report_says_whether_the_crowd_has_finished_by_its_shares(cli, corpus, study, hub, tmp_path):
+    def report():
+        sync(corpus)
+        assert cli("report", corpus.path, "Pilot", "--out", "r.md").code == 0
+        return (tmp_path / "r.md").read_text("utf-8")
+
+    samples.rate_all(corpus, study, "Lead", lambda _: 3)
+    door = door_to(corpus, study, hub, 2, 1)
+    gone, done = door.arrive("gone"), door.arrive("done")
+    gone.rate(gone.items[:1])
+    done.rate()
+    done.finish().raise_for_status()
+    assert "The crowd has not finished: 1 of its 2 shares is done." in report()
+    hub.sql("UPDATE hub_shares SET active = 0")
+    door.arrive("next").rate()
+    finished = report()
+    assert "3 began and 2 finished" in finished
+    assert [words for words in ("not finished", "No item has two raters") if words in finished] == []
+
+
+def test_a_member_is_joined_to_nobody_and_their_name_is_never_used_again(corpus, study, hub):
+    door = door_to(corpus, study, hub)
+    door.arrive("first").rate()
+    sync(corpus)
+    with pytest.raises(InputError, match="from a crowd cannot be joined"):
+        housekeeping.join(corpus, "Crowd 1", "Lead")
+    housekeeping.delete(corpus, "Crowd 1")
+    door.arrive("second").rate()
+    sync(corpus)
+    assert [(each.worker_id, each.rater) for each in payments.of(corpus, study)] == [("second", "Crowd 2")]
+    assert b"first" not in str(hub.sql("SELECT worker FROM hub_shares")).encode()

@@ -204,3 +204,31 @@ def test_an_erasure_takes_a_batch_back(corpus, hub):
     sync(corpus)
     with Project(linked.move_on(path.parent)) as packet:
         assert len(names_in(packet)) == 10
+
+
+def test_a_packet_that_the_hub_has_forgotten_gives_way_and_leaves_its_work_in_a_file(corpus, hub):
+    publishing.deal(corpus, ["Ana"], hub.url, batch=2)
+    path = linked.open_link(hubs.links_of(corpus)["Ana"])
+    publishing.take_down(corpus, overview.on_hubs(corpus)[0])
+    publishing.deal(corpus, ["Ana"], hub.url, batch=2)
+    with Project(linked.open_link(hubs.links_of(corpus)["Ana"])) as packet:
+        samples.decide(packet, names_in(packet)[0])
+        standing = linked.exchange(packet)
+        assert (standing.waiting, standing.is_replaced) == (1, True)
+    with Project(linked.move_on(path.parent)) as packet:
+        (file,) = path.parent.glob("*.earwitness-return")
+        assert str(file) in linked.exchange(packet).cautions[0]
+    assert team.merge(corpus, file).added == 1
+
+
+def test_a_lost_letter_is_noticed_though_another_device_has_made_up_the_count(corpus, study, hub, link):
+    with Project(linked.open_link(link)) as packet:
+        rate(packet, 1, 2)
+        linked.exchange(packet)
+        hub.sql("DELETE FROM hub_letters")
+        hub.sql("UPDATE hub_shares SET letters = 0, digest = ''")
+        elsewhere = Visitor(hub, link)
+        elsewhere.rate(elsewhere.take()[3:], realism=4)
+        linked.exchange(packet)
+    sync(corpus)
+    assert scores(corpus, study) == ["1", "2", "4"]

@@ -1,5 +1,8 @@
 """A lead's study on a hub: what goes there, what comes back, and what reaches it afterwards."""
 
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,6 +12,8 @@ import samples
 import team
 from earwitness.domain.errors import HubUnreachableError, InputError
 from earwitness.domain.rating.rating import ANSWER_KEY
+from earwitness.domain.team.hub_messages import Changes
+from earwitness.hub import database, letters, publications
 from earwitness.store.rating import raters
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies as stored_studies
@@ -251,6 +256,8 @@ def test_a_hub_that_has_lost_letters_is_read_again_from_the_start(corpus, hub, a
     hub.sql("UPDATE hub_shares SET letters = 0, digest = ''")
     ana.rate(ana.items[2:])
     assert sync(corpus).added == 4
+    ana.take()
+    assert len(ana.packet["returned"]["tables"]["steps"]) == 4
 
 
 def test_nothing_is_stored_for_a_wrong_token_or_a_second_hub(corpus, study, hub, monkeypatch):
@@ -281,3 +288,53 @@ def test_the_commands(cli, corpus, study, hub):
     assert "not yet reached the hub" in cli("erase", "transcript", corpus.path, "h0", "--yes").err
     assert cli("hub", "remove", corpus.path, "Pilot").code == 0
     assert cli("hub", "status", corpus.path, "--json").json == {"published": [], "warnings": []}
+
+
+def test_taking_down_stops_before_deleting_work_that_was_not_merged(cli, corpus, study, hub):
+    published(corpus, study, hub)
+    with team.clone(corpus, "older") as older:
+        cli("study", "extend", corpus.path, "Pilot", "--items", 2)
+        sync(corpus)
+        ana = Visitor(hub, hubs.links_of(corpus)["Ana"])
+        ana.rate(ana.take())
+        assert "older copy of the project" in cli("hub", "remove", older.path, "Pilot").err
+        assert sync(corpus).added == 12
+        assert cli("hub", "remove", older.path, "Pilot", "--anyway").code == 0
+
+
+def test_revoking_from_a_backup_ends_a_link_that_was_renewed_since(corpus, hub, ana):
+    share = ana.offer()["share"]
+    with team.clone(corpus, "backup") as backup:
+        publishing.replace_link(corpus, share, is_revoked=False)
+        sync(corpus)
+        renewed = Visitor(hub, hubs.links_of(corpus)["Ana"])
+        publishing.replace_link(backup, share, is_revoked=True)
+        sync(backup)
+    assert renewed.ask("GET", "share").status_code == 401
+
+
+def test_a_backup_does_not_revive_the_link_of_someone_revoked_and_deleted(corpus, ana):
+    with team.clone(corpus, "backup") as backup:
+        publishing.replace_link(corpus, ana.offer()["share"], is_revoked=True)
+        sync(corpus)
+        housekeeping.delete(corpus, "Ana")
+        sync(corpus)
+        sync(backup)
+    assert ana.ask("GET", "share").status_code == 401
+
+
+def test_a_letter_that_waits_for_a_change_of_terms_obeys_the_new_ones(corpus, hub, ana):
+    posted = letters.Posted(ana.token, ana.edition, json.dumps({"edition": ana.edition, "tables": {}}).encode())
+    (publication,) = overview.on_hubs(corpus)
+    expired = syncing.terms_of(corpus.db, publication._replace(expires=1))
+    with (
+        closing(database.connect(hub.database)) as leads,
+        closing(database.connect(hub.database)) as raters_own,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        with leads.transaction(is_writing=True) as transaction:
+            publications.change(transaction, publication.id, Changes(expired))
+            stored = pool.submit(letters.store, raters_own, [posted])
+            while transaction.is_postgres and not hub.sql("SELECT 1 FROM pg_locks WHERE NOT granted"):
+                assert not stored.done()
+        assert "expired" in str(stored.result()[0])

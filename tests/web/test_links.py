@@ -204,3 +204,40 @@ def test_mturks_parameters_a_preview_and_a_missing_id(project, study, hub, brows
 def test_a_reviewers_link_says_that_it_is_for_the_app(project, study, hub, browse):
     publishing.deal(project, ["Cy"], hub.url)
     assert "Open a link" in browse(hubs.links_of(project)["Cy"]).text("main")
+
+
+def test_a_packet_that_the_hub_has_forgotten_gives_way_and_offers_its_work(project, study, hub, link, browse):
+    tab = browse(link).start()
+    rate(tab, 1)
+    arrive(tab)
+    erased = RatingSession(project, study, "Ana")
+    erased.go_to(4)
+    key = deciding.find(project, stored_studies.source(project.db, erased.item.id).transcript).key
+    hub.sql("DELETE FROM hub_publications")
+    erasing.erase(project, erasure_plan.plan_withdrawal(project, keys=[key]))
+    published(project, study, hub)
+    tab.reload()
+    tab.wait_for("has forgotten your last packet")
+    assert "What came next" not in tab.page.evaluate(KEPT)
+    assert team.merge(project, tab.send_back()).added == 2
+    sync(project)
+    tab.reload()
+    tab.click("Go on")
+    tab.wait_for("2 of 3")
+
+
+def test_a_typed_id_is_asked_about_and_a_share_that_has_ended_leads_back_to_the_door(project, study, hub, browse):
+    door = published(project, study, hub, crowd=Crowd(2, 1))["crowd"]
+    first = browse(door)
+    first.page.get_by_label("Your worker id").fill("first")
+    first.click("I agree")
+    first.start()
+    second = browse(door, beside=first)
+    second.wait_for("Is your id first?")
+    second.click("someone else")
+    second.wait_for("I agree")
+    hub.sql("DELETE FROM hub_shares WHERE role = 'worker'")
+    second.reload()
+    second.click("Yes, go on")
+    second.click("Try again")
+    second.wait_for("I agree")

@@ -51,10 +51,12 @@ def require_lead(transaction: Transaction, token: str) -> None:
 def shares_of(transaction: Transaction, tokens: Sequence[str], is_locked: bool) -> dict[str, Share]:
     """Returns the share of each token that has one. Locks are taken in the order of ids, against deadlock."""
     by_hash = {token_hash(token): token for token in tokens}
+    wanted = f"WHERE token_hash IN {places(list(by_hash))}"
+    if is_locked:  # Apart, since a statement that has waited for a lock still sees the terms from before it waited.
+        transaction.run(f"SELECT id FROM hub_shares {wanted} ORDER BY id FOR UPDATE", *by_hash)
     rows = transaction.all(
         "SELECT token_hash, role, terms, s.id, publication, holder, letters, bytes, is_finished "
-        f"FROM hub_shares s JOIN hub_publications p ON p.id = publication WHERE token_hash IN {places(list(by_hash))} "
-        f"ORDER BY s.id{' FOR UPDATE OF s' if is_locked else ''}",
+        f"FROM hub_shares s JOIN hub_publications p ON p.id = publication {wanted}",
         *by_hash,
     )
     found = {}

@@ -31,7 +31,7 @@ def admit(transaction: Transaction, door: Share, link_token: str, arrival: Arriv
         raise RefusedError(HTTPStatus.BAD_REQUEST, "That cannot be a worker's id. Copy it again.")
     terms = publications.terms_of(transaction, door.publication, is_locked=True)  # One arrival at a time.
     token = derived_token(link_token, name_key(worker), arrival.secret)
-    worker_hash = token_hash(f"{door.publication} {name_key(worker)}")
+    worker_hash = publications.worker_hash(door.publication, worker)
     known = transaction.one("SELECT token_hash FROM hub_shares WHERE worker_hash = ?", worker_hash)
     if known == (token_hash(token),):
         return Admission(token)

@@ -5,6 +5,8 @@ from http import HTTPStatus
 
 import msgspec
 
+from earwitness.domain.ids import new_id
+from earwitness.domain.team.hub_links import token_hash
 from earwitness.domain.team.hub_messages import (
     Access,
     Changes,
@@ -19,6 +21,7 @@ from earwitness.domain.team.hub_messages import (
     Terms,
 )
 from earwitness.domain.team.packet import PacketKind
+from earwitness.domain.words import name_key
 from earwitness.hub import letters
 from earwitness.hub.database import Transaction
 from earwitness.hub.refusals import RefusedError
@@ -141,17 +144,23 @@ def _withdraw(transaction: Transaction, publication: str, edition: str) -> None:
 
 
 def change(transaction: Transaction, publication: str, changes: Changes) -> None:
-    """Makes the changes, all or none. An older copy of the project cannot undo a closing, a revoking or an erasure."""
+    """Makes the changes, all or none. An older copy of the project cannot undo what a later one has done."""
     standing = terms_of(transaction, publication, is_locked=True)
     terms = changes.terms
     if terms.erasures < standing.erasures:
         raise RefusedError(HTTPStatus.CONFLICT, _OLDER_COPY)
     if terms.version < standing.version:
         kept = {"version": standing.version, "is_closed": standing.is_closed, "expires": standing.expires}
-        terms = msgspec.structs.replace(terms, **kept)
+        terms = msgspec.structs.replace(terms, **kept, crowd=standing.crowd)
+    terms = msgspec.structs.replace(terms, crowd=terms.crowd or standing.crowd)
     transaction.run("UPDATE hub_publications SET terms = ? WHERE id = ?", msgspec.json.encode(terms), publication)
     rows = transaction.all("SELECT id FROM hub_shares WHERE publication = ? ORDER BY id FOR UPDATE", publication)
     own = {id_ for (id_,) in rows}
+    transaction.run_many(
+        "INSERT INTO hub_shares (id, publication, role, holder, generation, worker_hash, is_void, is_removed) "
+        "VALUES (?, ?, ?, '', 0, ?, 1, 1) ON CONFLICT (worker_hash) DO NOTHING",
+        [(new_id(), publication, Role.WORKER.value, worker_hash(publication, each)) for each in changes.barred],
+    )
     for access in changes.access:
         _give(transaction, publication, access)
     for edition in changes.withdrawn:
@@ -168,12 +177,17 @@ def change(transaction: Transaction, publication: str, changes: Changes) -> None
     )
 
 
+def worker_hash(publication: str, worker: str) -> str:
+    """Returns what tells whether a worker has come before, however they spell their id."""
+    return token_hash(f"{publication} {name_key(worker)}")
+
+
 def _give(transaction: Transaction, publication: str, access: Access) -> None:
     transaction.run(
         "INSERT INTO hub_shares (id, publication, role, holder, generation, token_hash) VALUES (?, ?, ?, ?, ?, ?) "
         "ON CONFLICT (id) DO UPDATE SET generation = excluded.generation, token_hash = excluded.token_hash, "
         "is_removed = 0 WHERE hub_shares.publication = excluded.publication "
-        "AND (hub_shares.generation < excluded.generation OR hub_shares.is_removed = 1)",
+        "AND hub_shares.generation < excluded.generation + hub_shares.is_removed",
         access.share,
         publication,
         access.role.value,

@@ -149,7 +149,8 @@ class _Hub:
         except RefusedError:
             await self._share(request, *_AT_WORK)  # A stranger is told only that they are one.
             raise
-        return _json(Receipt(await self._postbox.post(letters.Posted(token, letter.edition, body))))
+        posted = letters.Posted(token, letter.edition, body)
+        return _json(Receipt(await self._postbox.post(posted), posted.digest))
 
     async def own_letters(self, request: Request) -> Response:
         share = await self._share(request, *_AT_WORK)

@@ -14,7 +14,7 @@ from earwitness.hub.refusals import RefusedError, not_yours
 
 def offer(transaction: Transaction, share: Share) -> Offer:
     """Says what the link has to work on."""
-    found = Offer(share.id, share.role, share.terms.kind, share.letters, erasures=share.terms.erasures)
+    found = Offer(share.id, share.role, share.terms.kind, erasures=share.terms.erasures)
     crowd = share.terms.crowd
     if share.role is Role.DOOR:
         if crowd:
@@ -32,7 +32,8 @@ def offer(transaction: Transaction, share: Share) -> Offer:
         if not found.edition and stage != Stage.FINISHED:
             found.edition = edition
             found.erasures = erasures
-    found.worker = transaction.value("SELECT worker FROM hub_shares WHERE id = ?", share.id) or ""
+    for row in transaction.all("SELECT worker, letters, digest FROM hub_shares WHERE id = ?", share.id):
+        found.worker, found.letters, found.digest = row
     if crowd and share.is_finished:
         found.code = crowd.code
     return found

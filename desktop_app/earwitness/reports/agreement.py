@@ -73,6 +73,8 @@ class StudyFacts:
     disclosed: Callable[[str], str]  # takes raters' names out of free text, if the report is anonymous
     evidence: Sequence[Evidence] = ()  # of what marks each group's text
     replaced: str = ""  # what the method says of items that the lead replaced
+    of_crowd: frozenset[str] = frozenset()  # the ids of the raters who came as one
+    shares: tuple[int, int] = (0, 0)  # of a crowd: how many are done, and how many there are
 
 
 def agreement_report(facts: StudyFacts, analysis: Analysis, cases: Cases, options: ReportOptions) -> Document:
@@ -97,12 +99,18 @@ def _marked_words(marked: Sequence[Evidence]) -> list[Section]:
 
 def _study_cautions(facts: StudyFacts, appendix: bool) -> list[str]:
     found = list(facts.cautions)
-    waiting = sum(entry.tally.pending for entry in facts.progress)
+    named = [entry for entry in facts.progress if entry.rater.id not in facts.of_crowd]  # A share may be taken over.
+    waiting = sum(entry.tally.pending for entry in named)
     if waiting and facts.study.plan.kind is not StudyKind.FROM_TABLE:  # There a gap is only a missing answer.
-        total = sum(entry.tally.total for entry in facts.progress)
+        total = sum(entry.tally.total for entry in named)
         found.append(
             f"Rating is not finished: {waiting:,} of {total:,} assignments {'is' if waiting == 1 else 'are'} open. "
             "Keep this report from anyone who has yet to rate."
+        )
+    done, shares = facts.shares
+    if done < shares:
+        found.append(
+            f"The crowd has not finished: {done:,} of its {shares:,} shares {'is' if done == 1 else 'are'} done."
         )
     if facts.signs:
         where = "The appendix lists them." if appendix else "The report with its appendix lists them."

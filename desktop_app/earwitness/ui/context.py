@@ -187,6 +187,11 @@ class Context(QObject):
 
         return linked.exchange(project, progress, self._in_step)
 
+    def has_all_arrived(self) -> bool:
+        """Sends the last of a link's work, and says whether the hub is known to have it all."""
+        standing = self.hub.once_more()
+        return standing is not None and not isinstance(standing, BaseException) and not standing.waiting
+
     def _tell_pages(self) -> None:
         self._outside_changes = self.project.outside_changes()
         self._follow_names()

@@ -8,6 +8,7 @@ import samples
 import team
 from earwitness.domain.rating.rating import ANSWER_KEY
 from earwitness.domain.team.crowd import Crowd
+from earwitness.ui.rating.guidelines import GuidelinesDialog
 from earwitness.workflows.datasets import erasing, erasure_plan
 from earwitness.workflows.team import checks
 from earwitness.workflows.team.hub import linked
@@ -22,6 +23,7 @@ def study(corpus):
 
 @pytest.fixture(autouse=True)
 def eager(monkeypatch):
+    monkeypatch.setattr("earwitness.ui.team.hub.watch._WAIT_ON_CLOSING", 30)
     monkeypatch.setattr(linked, "_RETRY", 0)
     monkeypatch.setattr(linked, "_LOOK_EVERY", 0)
 
@@ -45,6 +47,8 @@ def open_link(app, link):
     app.command("open_link")
     app.dialog().link.setText(link)
     app.confirm()
+    for guidelines in app.window.findChildren(GuidelinesDialog):
+        guidelines.reject()
 
 
 def test_a_lead_publishes_and_work_comes_in_by_itself(app, corpus, study, hub, monkeypatch, own_keyring):
@@ -81,7 +85,7 @@ def test_an_erasure_that_has_not_reached_the_hub_says_so_on_every_page(app, corp
     hub.kill()
     erasing.erase(corpus, erasure_plan.plan_withdrawal(corpus, keys=[deciding.find(corpus, "h0").key]))
     app.open(corpus, "Lead")
-    notice = app.window.workspace.still_on_hub
+    notice = app.window.workspace.hub_notices.still_on_hub
     assert "has not yet reached the hub" in notice.text()
     app.window.workspace.context.show_hub()
     until(app, lambda: "cannot be reached" in app.page.hub.problem.text())
@@ -147,3 +151,27 @@ def test_a_lead_deals_and_a_reviewer_takes_the_next_batch(app, corpus, hub):
     until(app, lambda: app.window.workspace.packet_bar is not bar)
     assert app.window.workspace.current == "Verify"
     assert hub.sql("SELECT stage FROM hub_editions ORDER BY position") == [("finished",), ("taken",), ("waiting",)]
+
+
+def test_the_merges_warnings_wait_until_they_are_read(app, corpus, study, hub):
+    ana = Visitor(hub, published(corpus, study, hub)["Ana"])
+    ana.rate(ana.take()[:1], realism=9)
+    app.open(corpus, "Lead")
+    notices = app.window.workspace.hub_notices
+    until(app, lambda: notices.height() > 0)
+    app.click("Read", notices)
+    assert "is not on the scale" in app.dismiss()
+
+
+def test_closing_a_links_packet_sends_the_last_answer_or_says_that_it_could_not(app, corpus, study, hub):
+    link = published(corpus, study, hub)["Ana"]
+    for is_up in (True, False):
+        open_link(app, link)
+        if not is_up:
+            hub.kill()
+        samples.rate(team.session_in(app.window.workspace.context.project))
+        app.command("close_project")
+        assert (app.window.workspace is None) == is_up
+    assert "may not have arrived" in app.dismiss()
+    hub.start()
+    assert sync(corpus).added == 2

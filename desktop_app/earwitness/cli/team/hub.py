@@ -310,8 +310,9 @@ def revoke(project_path: Path, study_name: str, kind: str | None, rater: str, re
 @hub.command()
 @_work_arguments
 @click.option("--forget", is_flag=True, help="Only stop syncing, for a hub that is gone for good.")
+@click.option("--anyway", is_flag=True, help="Even if the merge has refused some of the work there.")
 @json_option
-def remove(project_path: Path, study_name: str, kind: str | None, forget: bool, as_json: bool) -> None:
+def remove(project_path: Path, study_name: str, kind: str | None, forget: bool, anyway: bool, as_json: bool) -> None:
     """Merge the last of the work, and then delete all of it from the hub."""
     with Project(project_path) as project:
         if forget and not study_name and not kind:  # A deleted study has no name to give.
@@ -320,7 +321,12 @@ def remove(project_path: Path, study_name: str, kind: str | None, forget: bool, 
         elif forget:
             publishing.forget(project, _published(project, study_name, kind))
         else:
-            synced = publishing.take_down(project, _published(project, study_name, kind), terminal_progress())
+            try:
+                synced = publishing.take_down(
+                    project, _published(project, study_name, kind), terminal_progress(), anyway
+                )
+            except publishing.UnmergedError as error:
+                raise HubError(f"{error} To go ahead, add --anyway.") from error
             _show_merged(synced, as_json, f"{synced.sentence} The hub has deleted this work.")
             return
     _show_merged(Synced(), as_json, "It is no longer synced. Whatever the hub still holds stays there.")

@@ -59,7 +59,7 @@ class Terms(Struct, frozen=True):
     """What holds for a whole publication."""
 
     kind: PacketKind
-    version: Count  # goes up whenever the lead closes or opens it, or changes when it expires
+    version: Count  # goes up whenever the lead changes any of these
     is_closed: bool
     expires: Count  # seconds since 1970; 0: never
     erasures: Count
@@ -86,6 +86,7 @@ class Changes(Struct):
     withdrawn: list[Id] = []  # editions
     removed: list[Id] = []  # shares, with all that they hold
     cleared: dict[Id, Count] = {}  # by share, the number up to which its letters are to be emptied
+    barred: list[str] = []  # the ids of workers who had a share that the hub no longer knows of
     void: dict[Id, bool] = {}  # by share, whether a worker's lot is to be offered again whatever they have done
 
 
@@ -170,6 +171,7 @@ class Letter(Struct):
 
 class Receipt(Struct):
     letters: Count  # that the share now has
+    digest: IdOrNone = ""  # of this one
 
 
 class Offer(Struct):
@@ -179,6 +181,7 @@ class Offer(Struct):
     role: Role
     kind: PacketKind
     letters: Count = 0
+    digest: IdOrNone = ""  # of the last of those
     edition: IdOrNone = ""  # the one to work on
     erasures: Count = 0  # that one's, or with none the project's
     kept: list[Id] = []  # every edition of theirs that the lead has not withdrawn

@@ -1,5 +1,6 @@
 """What a project remembers of the work that it has on a hub."""
 
+import time
 from typing import NamedTuple
 
 from earwitness.domain.team.hub_messages import Cursor, Role
@@ -44,3 +45,8 @@ class Link(NamedTuple):
     @property
     def cursor(self) -> Cursor:
         return Cursor(self.letters, self.digest)
+
+
+def later_than(number: int) -> int:
+    """Returns the next version or generation. It goes by the clock, so of two copies the last to be changed stands."""
+    return max(number + 1, time.time_ns() // 1000)

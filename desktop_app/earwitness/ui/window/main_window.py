@@ -77,7 +77,7 @@ class Window(QMainWindow):
         if self._may_leave(partial(self.open_project, path, person)):
             self._open(path, person)
 
-    def _may_leave(self, then: Callable[[], object]) -> bool:
+    def _may_leave(self, then: Callable[[], object], sends_next: bool = False) -> bool:
         """Tells whether the project can close with nothing unsaved or unfinished.
 
         If not, it asks. Should the answer be to close anyway, it closes the project and calls `then`.
@@ -103,6 +103,9 @@ class Window(QMainWindow):
         elif running := context.tasks.long_running():
             why = f"Work is still going on ({running[0].doing}). Closing stops it. A model's run can be resumed later."
             confirm(self, why, "Stop and close", anyway)
+        elif context.is_linked and not sends_next and not context.has_all_arrived():
+            why = "Some of your work may not have arrived. It is saved here, and is sent when you next open this."
+            confirm(self, why, "Close anyway", anyway)
         else:
             return True
         return False
@@ -336,7 +339,7 @@ class Window(QMainWindow):
                 self.open_project(path)
             show_error(self, error)
 
-        if (is_asked or path not in self._not_replaced) and self._may_leave(lambda: None):
+        if (is_asked or path not in self._not_replaced) and self._may_leave(lambda: None, sends_next=True):
             watch = context.hub.stop()
             self.close_project()
             self._not_replaced.discard(path)

@@ -1,19 +1,16 @@
 """An open project: the sidebar and its pages."""
 
-from contextlib import suppress
-
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from earwitness.domain.errors import StorageError
 from earwitness.ui.context import Context
 from earwitness.ui.deferred import Deferred
 from earwitness.ui.page import Page
+from earwitness.ui.team.hub.notices import HubNotices
 from earwitness.ui.team.sending_back import PacketBar
-from earwitness.ui.widgets.basic import column, label, row, say
+from earwitness.ui.widgets.basic import column, label, row
 from earwitness.ui.widgets.messages import reporting_errors
 from earwitness.ui.window.sidebar import Sidebar
 from earwitness.ui.window.tour import Tour
-from earwitness.workflows.team.hub import overview
 
 PAGE_CLASSES = {
     "Transcripts": Deferred("transcripts.page:TranscriptsPage"),
@@ -45,17 +42,15 @@ class Workspace(QWidget):
         self.packet_bar: QWidget | None = None
         if context.project.packet:
             self.packet_bar = _LINK_BAR(context) if context.is_linked else PacketBar(context)
-        self.still_on_hub = label(look="notice", wrap=True)
+        self.hub_notices = None if context.project.packet else HubNotices(context)
         self.tour = Tour(context) if context.project.is_sample else None
-        above = [bar for bar in (self.packet_bar, notice, self.still_on_hub, self.tour) if bar is not None]
+        above = [bar for bar in (self.packet_bar, notice, self.hub_notices, self.tour) if bar is not None]
         self.setLayout(row(self.sidebar, (column(*above, (self._stack, 1), spacing=0), 1), spacing=0))
         self.sidebar.setVisible(self.packet_bar is None)
         context.changed.connect(self._refresh)
         context.page_wanted.connect(self.show_page)
         context.erased.connect(self._forget)
-        context.hub.reported.connect(self._warn_of_hubs)
         self.sidebar.refresh()
-        self._warn_of_hubs()
 
     @property
     def page(self) -> Page:
@@ -99,9 +94,3 @@ class Workspace(QWidget):
         with reporting_errors(self):
             self.sidebar.refresh()
             self.page.refresh()
-        self._warn_of_hubs()
-
-    def _warn_of_hubs(self) -> None:
-        with suppress(StorageError):  # Whatever the user does next meets the same error.
-            pending = overview.not_yet_removed(self.context.project)
-            say(self.still_on_hub, " ".join([*pending, "Team ▸ Hub shows how the sync stands."]) if pending else "")

@@ -251,6 +251,8 @@ class StudyReport:
             text,
             self._evidence,
             text(replacement_method(overview.replaced, study.plan, by_group=not is_rating)),
+            overview.of_crowd,
+            overview.shares,
         )
         return agreement_report(facts, self.analysis, cases, self._options)
 

@@ -56,6 +56,7 @@ class Overview:
     replaced: tuple[Replacement, ...] = ()
     crowd: Crowd | None = None
     of_crowd: frozenset[str] = frozenset()  # the ids of its raters
+    shares: tuple[int, int] = (0, 0)  # of the crowd: how many are done, and how many there are
 
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
@@ -226,7 +227,7 @@ def overview(project: Project, study: Study) -> Overview:
         changed = tuple(source for source in sources if source.item in stale)
         warnings = list(studies.draw_warnings(db, study.id))
         crowd = crowds.of_study(db, study.id)
-        if crowd and crowd.per_item > 1:
+        if crowd:  # Its raters come on top of the named ones.
             warnings = [warning for warning in warnings if warning != NO_OVERLAP]
         warnings += [f"Imported ratings may have been misread. {doubt}" for doubt in study.plan.doubts]
         if doubted := imports.revisions_in_doubt(db) & {part.revision for part in parts}:
@@ -257,6 +258,7 @@ def overview(project: Project, study: Study) -> Overview:
             matching=matching_in_words([source.matched for source in sources]) if systems else "",
             replaced=tuple(replacements.of_study(db, study.id)),
             crowd=crowd,
+            shares=crowds.count_lots(db, study.id) if crowd else (0, 0),
             of_crowd=frozenset(member.rater for member in crowds.members(db, study.id).values()),
         )
 

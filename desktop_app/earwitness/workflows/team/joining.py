@@ -13,7 +13,7 @@ from earwitness.store.housekeeping import joining
 from earwitness.store.rating import ratings
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
-from earwitness.store.team import disputes, exclusions
+from earwitness.store.team import crowds, disputes, exclusions
 from earwitness.store.transcripts import transcripts
 from earwitness.store.verify import corrections, decisions
 from earwitness.workflows.project import Project
@@ -36,6 +36,8 @@ def require_joinable(project: Project, leaving: Rater, staying: Rater) -> None:
         raise InputError("A judge cannot be joined to anyone: each is its own model, prompt and settings.")
     if leaving.kind is not staying.kind:
         raise InputError("A simulated rater cannot be joined to a person, since its answers would pass for theirs.")
+    if not crowds.member_ids(project.db).isdisjoint((leaving.id, staying.id)):
+        raise InputError("Someone from a crowd cannot be joined to anyone. If one person has rated twice, exclude one.")
     unsaved = corrections.drafts(project.db)
     both = [key for key, name in unsaved if name == leaving.name and (key, staying.name) in unsaved]
     if both:

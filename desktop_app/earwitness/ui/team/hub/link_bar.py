@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from earwitness.domain.errors import HubUnreachableError
@@ -26,6 +27,7 @@ class LinkBar(QFrame):
         top = row(label("Earwitness", "brand"), 6, (self.standing, 1), self.send, self.next, margins=(22, 6, 22, 6))
         top.addStrut(self.next.sizeHint().height())  # The page does not jump when a button comes.
         self.setLayout(column(holding(top, "bar"), self.warning, spacing=0))
+        self.warning.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.warning.hide()
         self.send.hide()
         self.next.setVisible(self._is_review)
@@ -62,7 +64,7 @@ class LinkBar(QFrame):
         elif latest.is_replaced:
             state += " This batch is closed."
         self.standing.setText(f"{self._whose} {state}")
-        say(self.warning, warning)
+        say(self.warning, " ".join([warning, *latest.cautions]).strip())
         self.send.setVisible(bool(latest.problem and latest.waiting))
         self.next.setVisible(self._is_review or latest.is_replaced)
         if latest.has_erased_text and not self._is_review:

@@ -17,6 +17,7 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.team.hub import overview, publishing
 from earwitness.workflows.team.hub.lead_tokens import NoTokenError
 from earwitness.workflows.team.hub.overview import Holder, Overview
+from earwitness.workflows.team.hub.syncing import Synced
 
 _EMPTY = (
     "With a hub, each person gets a link in place of a file, and their work comes in by itself while this project "
@@ -188,14 +189,22 @@ class HubTab(QWidget):
 
         def failed(error: BaseException) -> None:
             why = "If the hub is gone for good, the project can forget it. Whatever it holds then stays there."
-            messages.confirm(self, f"{messages.explain(error)}\n\n{why}", "Forget the hub", forget)
+            if isinstance(error, publishing.UnmergedError):
+                messages.confirm(self, str(error), "Take down anyway", partial(take_down, True))
+            else:
+                messages.confirm(self, f"{messages.explain(error)}\n\n{why}", "Forget the hub", forget)
             context.announce()
 
-        def take_down() -> None:
+        def done(synced: Synced) -> None:
+            context.announce()
+            if synced.warnings:
+                messages.inform(context.window, "It has been taken down.", synced.warnings, problem=True)
+
+        def take_down(anyway: bool = False) -> None:
             context.background(
                 "Taking it down",
-                lambda project, progress: publishing.take_down(project, shown.publication, progress),
-                lambda _: context.announce(),
+                lambda project, progress: publishing.take_down(project, shown.publication, progress, anyway),
+                done,
                 failed,
             )
 

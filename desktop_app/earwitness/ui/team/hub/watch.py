@@ -1,6 +1,7 @@
 """Speaking to a hub again and again while a project is open, without holding anything else up."""
 
 from collections.abc import Callable
+from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Any
 
@@ -28,6 +29,7 @@ class Watch(QObject):
         self._seconds = seconds
         self._progress = Progress(lambda *_: None)  # With a listener, it gives way to a rater's keys.
         self._wanted = Event()
+        self._askers: SimpleQueue[SimpleQueue[object]] = SimpleQueue()
         self._thread = Thread(target=self._repeat, name="Hub", daemon=True)
         self.latest: Any = None  # what the work last returned or raised
         self._ended.connect(self._report, Qt.ConnectionType.QueuedConnection)
@@ -37,6 +39,16 @@ class Watch(QObject):
         self._wanted.set()
         if self._thread.ident is None:
             self._thread.start()
+
+    def once_more(self) -> Any:
+        """Has the work done afresh, and returns how that came out, or None if it takes more than a moment."""
+        outcomes: SimpleQueue[object] = SimpleQueue()
+        self._askers.put(outcomes)
+        self.now()
+        try:
+            return outcomes.get(timeout=_WAIT_ON_CLOSING)
+        except Empty:
+            return None
 
     def stop(self) -> Thread:
         """Ends the work, and returns its thread, which may still be waiting for the hub."""
@@ -51,6 +63,7 @@ class Watch(QObject):
         try:
             while not self._progress.is_cancelled:
                 self._wanted.clear()
+                askers = [self._askers.get() for _ in range(self._askers.qsize())]
                 try:
                     self._project.require_file()
                     own = own or Project(self._project.path)
@@ -59,6 +72,8 @@ class Watch(QObject):
                     return
                 except Exception as error:
                     outcome = error
+                for asker in askers:
+                    asker.put(outcome)
                 if not self._progress.is_cancelled:
                     self._ended.emit(outcome)
                     self._wanted.wait(self._seconds)

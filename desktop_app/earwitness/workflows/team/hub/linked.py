@@ -21,7 +21,7 @@ from earwitness.domain.json_text import compact_json
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.team.hub_links import read_link
 from earwitness.domain.team.hub_messages import MEGABYTE, Delivered, Letter, Offer, Role
-from earwitness.domain.team.packet import Packet, PacketKind, damaged
+from earwitness.domain.team.packet import RETURN_SUFFIX, Packet, PacketKind, damaged
 from earwitness.formats.output import replacing_bytes
 from earwitness.hub_client import LinkClient
 from earwitness.store import backups, project_file
@@ -34,6 +34,7 @@ from earwitness.workflows.project import SUFFIX, Project
 from earwitness.workflows.team.hub import letters
 from earwitness.workflows.team.hub.letters import Tables
 from earwitness.workflows.team.hub.link_files import EDITION, NOTE, hub_folder
+from earwitness.workflows.team.packets import making
 from earwitness.workflows.team.packets.merged import Merged
 from earwitness.workflows.team.packets.merging_ratings import RatingsMerger
 
@@ -48,6 +49,8 @@ class _Note(msgspec.Struct):
     token: str
     edition: str = ""
     letters: int = 0  # of the share, that have been read or were sent from here
+    digest: str = ""  # of the last of those
+    left_behind: str = ""  # the name of a file with the work in an earlier packet, that the hub would not take
     given: dict[str, str] = {}  # by item or transcript, a digest of the work that the packet came with
     sent: dict[str, str] = {}  # likewise, of what the hub has acknowledged
 
@@ -57,6 +60,7 @@ class Standing(NamedTuple):
     problem: HubError | None = None
     is_replaced: bool = False  # The hub has a later packet, or has taken this one back.
     has_erased_text: bool = False
+    cautions: tuple[str, ...] = ()
 
 
 class _Remembered(NamedTuple):
@@ -66,6 +70,10 @@ class _Remembered(NamedTuple):
 
 
 Memory = dict[str, _Remembered]
+
+
+class _ForgottenError(HubError):
+    """A packet's work was taken down from its hub, or the hub was set up again."""
 
 
 class NothingWaitsError(HubError):
@@ -130,30 +138,40 @@ def exchange(project: Project, progress: Progress = QUIETLY, memory: Memory | No
     folder = project.path.parent
     with _alone_in(folder):
         note = _read_note(folder)
+        standing = Standing()
         try:
             with LinkClient(note.address, note.token) as client:
                 offer = client.offer()
+                if offer.edition != project_file.get_value(project.db, EDITION):
+                    standing = Standing(is_replaced=True, has_erased_text=offer.erasures > _packet_of(project).erasures)
                 _exchange(project, note, client, offer, progress)
         except HubError as error:
-            standing = Standing(len(_unsent(project, note)), error)
-        else:
-            is_replaced = offer.edition != note.edition
-            standing = Standing(0, None, is_replaced, is_replaced and offer.erasures > _packet_of(project).erasures)
+            standing = standing._replace(waiting=len(_unsent(project, note)), problem=error)
+    standing = standing._replace(cautions=(*making.held_back(project), *_left_behind(folder, note)))
     if memory is not None:
         memory[""] = _Remembered(changes, time.monotonic() + (_RETRY if standing.waiting else _LOOK_EVERY), standing)
     return standing
 
 
+def _left_behind(folder: Path, note: _Note) -> list[str]:
+    if not (note.left_behind and (folder / note.left_behind).exists()):
+        return []
+    return [
+        "The hub had forgotten your last packet, so your lead may lack some of its work. Send them this file, and "
+        f"then delete it: {folder / note.left_behind}"
+    ]
+
+
 def _exchange(project: Project, note: _Note, client: LinkClient, offer: Offer, progress: Progress) -> None:
     before = msgspec.json.encode(note)
     packet = _packet_of(project)
-    if offer.letters < note.letters:  # The hub has lost some, as when its database was restored.
+    if _has_lost_letters(client, note, offer):
         note.letters, note.sent = 0, {}
     try:
         unsent = _unsent(project, note)
         if packet.kind is PacketKind.RATING and offer.letters > note.letters:
             _take_in(project, _letters_after(client, note.letters))
-        note.letters = offer.letters
+        note.letters, note.digest = offer.letters, offer.digest
         parts: dict[str, Tables] = {}
         size = 0
         for subject, tables in unsent.items():
@@ -170,23 +188,30 @@ def _exchange(project: Project, note: _Note, client: LinkClient, offer: Offer, p
             _keep_note(project.path.parent, note)
 
 
+def _has_lost_letters(client: LinkClient, note: _Note, offer: Offer) -> bool:
+    """Says whether the hub lacks the last letter that was seen here, as when its database has been restored."""
+    if not note.letters or offer.letters < note.letters:
+        return offer.letters < note.letters
+    if offer.letters == note.letters:
+        return offer.digest != note.digest
+    return [each.at.digest for each in client.letters(note.letters - 1).letters[:1]] != [note.digest]
+
+
 def _post(client: LinkClient, note: _Note, packet: Packet, offer: Offer, parts: dict[str, Tables]) -> None:
     tables = {name: rows for name, rows in letters.joined(parts.values()).items() if rows}
     try:
-        count = client.post(Letter(note.edition, tables))
+        receipt = client.post(Letter(note.edition, tables))
     except HubRefusedError as error:
         # A hub that was set up again has other editions, and one with the same erasures answers for this one.
         is_alike = packet.kind is PacketKind.RATING and offer.edition and offer.erasures == packet.erasures
         if error.status != HTTPStatus.NOT_FOUND:
             raise
         if not is_alike:
-            raise HubError(
-                "The hub no longer knows this packet. Choose Send back, and give your lead the file."
-            ) from error
-        count = client.post(Letter(offer.edition, tables))
+            raise _ForgottenError("The hub no longer knows this packet, and cannot take its work.") from error
+        receipt = client.post(Letter(offer.edition, tables))
     note.sent.update((subject, _digest(own)) for subject, own in parts.items())
-    if count == note.letters + 1:
-        note.letters = count
+    if receipt.letters == note.letters + 1:
+        note.letters, note.digest = receipt.letters, receipt.digest
 
 
 def _letters_after(client: LinkClient, number: int) -> Iterator[Delivered]:
@@ -261,7 +286,12 @@ def move_on(folder: Path, progress: Progress = QUIETLY) -> Path:
             if path:
                 _require_closed(path)
                 with Project(path) as old:
-                    _exchange(old, note, client, offer, progress)
+                    try:
+                        _exchange(old, note, client, offer, progress)
+                    except _ForgottenError:
+                        note.left_behind = f"{note.edition}{RETURN_SUFFIX}"
+                        making.send_back(old, folder / note.left_behind)
+                        _keep_note(folder, note)
                     erasures = _packet_of(old).erasures
                 if offer.kind is not PacketKind.RATING:
                     offer = _finish(client, note.edition)
@@ -269,7 +299,8 @@ def move_on(folder: Path, progress: Progress = QUIETLY) -> Path:
                     _remove(path)
             if not offer.edition:
                 what = "Nothing waits to be rated" if offer.kind is PacketKind.RATING else "No batch is waiting"
-                raise NothingWaitsError(f"{what} at present. More may come when your lead has the project open.")
+                why = f"{what} at present. More may come when your lead has the project open."
+                raise NothingWaitsError(" ".join([why, *_left_behind(folder, note)]))
             progress.report("Fetching your packet")
             return _fetch(folder, note, client, offer)
 
@@ -312,7 +343,8 @@ def _fetch(folder: Path, note: _Note, client: LinkClient, offer: Offer) -> Path:
         _require_closed(path)
     with explained(f"{path}: it cannot be replaced"):
         fresh.replace(path)
-    _keep_note(folder, _Note(note.address, note.token, offer.edition, offer.letters, given, sent))
+    seen = {"edition": offer.edition, "letters": offer.letters, "digest": offer.digest}
+    _keep_note(folder, msgspec.structs.replace(note, **seen, given=given, sent=sent))
     return path
 
 

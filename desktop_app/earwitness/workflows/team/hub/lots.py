@@ -39,11 +39,7 @@ def settled(project: Project, study: Study, wanted: Crowd) -> Crowd:
         code=wanted.code.strip() or (standing.code if standing else secrets.token_hex(4).upper()),
     )
     if standing and crowds.members(db, study.id):
-        if (crowd.people, crowd.per_item) != (standing.people, standing.per_item):
-            raise InputError(
-                f"Work has come in from a crowd of {standing.people:,}, with {standing.per_item:,} for each item, so "
-                "those numbers stay. Extending the study adds places."
-            )
+        _require_same_numbers(crowd, standing)
         return crowd
     items = len(studies.sources(db, study.id))
     if crowd.people > items * crowd.per_item:
@@ -54,13 +50,22 @@ def settled(project: Project, study: Study, wanted: Crowd) -> Crowd:
     return crowd
 
 
-def set_up(project: Project, study: Study, crowd: Crowd) -> None:
-    """Stores a crowd. Its lots are drawn again, with the present checks, if those differ and no work has come in."""
+def _require_same_numbers(crowd: Crowd, standing: Crowd) -> None:
+    if (crowd.people, crowd.per_item) != (standing.people, standing.per_item):
+        raise InputError(
+            f"A crowd of {standing.people:,} has begun, with {standing.per_item:,} for each item, so those numbers "
+            "stay. Extending the study adds places."
+        )
+
+
+def set_up(project: Project, study: Study, crowd: Crowd, has_begun: bool) -> None:
+    """Stores a crowd. Its lots are drawn again, with the present checks, if those differ and nobody has begun."""
     db = project.db
     with db.writing():
         standing = crowds.of_study(db, study.id)
         crowds.save(db, study.id, crowd)
-        if crowds.members(db, study.id):
+        if standing and (has_begun or crowds.members(db, study.id)):
+            _require_same_numbers(crowd, standing)
             return
         is_alike = standing and (standing.people, standing.per_item) == (crowd.people, crowd.per_item)
         if not is_alike or lacks_checks(project, study):
@@ -70,7 +75,7 @@ def set_up(project: Project, study: Study, crowd: Crowd) -> None:
 
 def lacks_checks(project: Project, study: Study) -> bool:
     """Says whether the study has practice items, gold items or repeats that came after its lots were drawn."""
-    lots = crowds.lots(project.db, study.id)
+    lots = [lot for lot in crowds.lots(project.db, study.id) if lot.items]
     if not lots:
         return False
     sources = studies.sources(project.db, study.id, checks_too=True)

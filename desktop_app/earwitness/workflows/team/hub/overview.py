@@ -15,7 +15,7 @@ from earwitness.domain.team.publication import Link, Publication
 from earwitness.domain.words import listed, name_key, plural, quoted
 from earwitness.store.rating import queues, raters
 from earwitness.store.studies import studies
-from earwitness.store.team import crowds, exclusions, packets, publications
+from earwitness.store.team import crowds, packets, publications
 from earwitness.workflows.project import Project, check_output
 from earwitness.workflows.team.hub import identities
 
@@ -103,7 +103,7 @@ def of(project: Project, publication: Publication) -> Overview:
             url = "" if link.is_revoked else link_to(publication.address, identities.token(db, link))
             name = names.get(link.rater or "", identities.CROWD)
             if link.role is Role.DOOR:
-                progress = _crowd_progress(project, publication.study or "", tallies)
+                progress = _crowd_progress(project, publication.study or "")
                 link = _for_all_of(link, workers)
             elif publication.kind is PacketKind.RATING:
                 tally = tallies.get(link.rater or "", Tally())
@@ -125,17 +125,9 @@ def _for_all_of(door: Link, workers: list[Link]) -> Link:
     )
 
 
-def _crowd_progress(project: Project, study: str, tallies: dict[str, Tally]) -> str:
-    db = project.db
-    excluded = exclusions.standing(db, study)
-    lots = {lot.id for lot in crowds.lots(db, study) if lot.items}
-    members = crowds.members(db, study).values()
-    finished = set()
-    for member in members:
-        tally = tallies.get(member.rater, Tally())
-        if member.rater not in excluded and tally.done == tally.total:
-            finished.add(member.lot)
-    return f"{len(finished & lots):,} of {plural(len(lots), 'share')}; {len(members):,} began"
+def _crowd_progress(project: Project, study: str) -> str:
+    done, total = crowds.count_lots(project.db, study)
+    return f"{done:,} of {plural(total, 'share')}; {len(crowds.members(project.db, study)):,} began"
 
 
 def not_yet_removed(project: Project) -> list[str]:

@@ -4,15 +4,15 @@ import time
 from collections.abc import Callable, Sequence
 from http import HTTPStatus
 
-from earwitness.domain.errors import HubRefusedError, InputError
+from earwitness.domain.errors import HubError, HubRefusedError, InputError
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.studies.study import Study
 from earwitness.domain.team.crowd import Crowd
 from earwitness.domain.team.hub_links import clean_address
 from earwitness.domain.team.hub_messages import Role, State
 from earwitness.domain.team.packet import PacketKind
-from earwitness.domain.team.publication import DEFAULT_BATCH, Publication
-from earwitness.domain.words import quoted
+from earwitness.domain.team.publication import DEFAULT_BATCH, Publication, later_than
+from earwitness.domain.words import plural, quoted
 from earwitness.hub_client import LeadClient
 from earwitness.store.database import Database
 from earwitness.store.studies import studies
@@ -26,6 +26,10 @@ from earwitness.workflows.transcripts import browsing
 from earwitness.workflows.verify import scan
 
 _DAY = 24 * 60 * 60
+
+
+class UnmergedError(HubError):
+    """A hub has the only copy of some work, as far as the project knows."""
 
 
 def publish(
@@ -44,10 +48,15 @@ def publish(
     if settled is None and not roster.named_people(project, study):
         raise InputError(f"{quoted(study.name)} has no people to give links to. Add a rater, or ask for a crowd.")
 
-    def prepare(publication: Publication) -> Publication:
+    def prepare(publication: Publication, state: State | None) -> Publication:
         checks.distribute(project, study)
-        if settled:
-            lots.set_up(project, study, settled)
+        standing = crowds.of_study(db, study.id)
+        wanted = settled if crowd else standing
+        if wanted:
+            has_begun = state is not None and any(share.role is Role.WORKER for share in state.shares)
+            lots.set_up(project, study, wanted, has_begun)
+        if wanted != standing:
+            return publication._replace(version=later_than(publication.version))
         return publication
 
     return _publish(project, _wanted(db, PacketKind.RATING, study.id, address), days, prepare, progress)
@@ -73,7 +82,7 @@ def deal(
     wanted = _wanted(db, PacketKind.AUDIT if is_audit else PacketKind.REVIEW, None, address)
     scan.scan(project, progress)  # Batches are dealt by risk.
 
-    def prepare(publication: Publication) -> Publication:
+    def prepare(publication: Publication, _: State | None) -> Publication:
         syncing.add_links(db, publication, list(dict.fromkeys(enrol(project, name).id for name in reviewers)))
         return publication._replace(dataset=dataset_id, batch=batch)
 
@@ -89,7 +98,7 @@ def _wanted(db: Database, kind: PacketKind, study: str | None, typed_address: st
         return known
     if known and known.address:
         raise InputError(f"This work is on the hub at {known.address}. Take it down from there first.")
-    version = known.version + 1 if known else 0
+    version = later_than(known.version) if known else 0
     return Publication(publication_id, kind, study, address, version, removals_reached=publications.removals(db))
 
 
@@ -97,7 +106,7 @@ def _publish(
     project: Project,
     publication: Publication,
     days: int | None,
-    prepare: Callable[[Publication], Publication],
+    prepare: Callable[[Publication, State | None], Publication],
     progress: Progress,
 ) -> tuple[Publication, Synced]:
     db = project.db
@@ -112,7 +121,7 @@ def _publish(
                 publication = syncing.adopt_later_choices(db, publication, state)
             if days is not None:
                 publication = _expiring(publication, days)
-            publication = prepare(publication)
+            publication = prepare(publication, state)
             publications.save(db, publication)
         client.create(syncing.terms_of(db, publication))
         syncing.sync_one(project, publication.id, client, result, progress)
@@ -141,7 +150,7 @@ def _expiring(publication: Publication, days: int) -> Publication:
     expires = int(time.time()) + days * _DAY if days else 0
     if expires == publication.expires:
         return publication
-    return publication._replace(expires=expires, version=publication.version + 1)
+    return publication._replace(expires=expires, version=later_than(publication.version))
 
 
 def set_closed(project: Project, publication: Publication, is_closed: bool) -> None:
@@ -149,7 +158,7 @@ def set_closed(project: Project, publication: Publication, is_closed: bool) -> N
     db = project.db
     with db.writing():
         current = publications.by_id(db, publication.id) or publication
-        publications.save(db, current._replace(is_closed=is_closed, version=current.version + 1))
+        publications.save(db, current._replace(is_closed=is_closed, version=later_than(current.version)))
 
 
 def replace_link(project: Project, share: str, is_revoked: bool) -> None:
@@ -159,19 +168,34 @@ def replace_link(project: Project, share: str, is_revoked: bool) -> None:
         link = publications.link(db, share)
         if link is None or link.role is Role.WORKER:
             raise InputError("Someone from a crowd has no link of their own. Exclude them instead.")
-        publications.save_link(db, link._replace(generation=link.generation + 1, is_revoked=is_revoked))
+        publications.save_link(db, link._replace(generation=later_than(link.generation), is_revoked=is_revoked))
 
 
-def take_down(project: Project, publication: Publication, progress: Progress = QUIETLY) -> Synced:
-    """Ends every link, merges the last of the work, and then deletes all of it from the hub."""
+def take_down(project: Project, publication: Publication, progress: Progress = QUIETLY, anyway: bool = False) -> Synced:
+    """Ends every link, merges the last of the work, and then deletes all of it from the hub.
+
+    If the merge has refused any of it, that raises `UnmergedError` before deleting, unless it is to be done `anyway`.
+    """
     db = project.db
     result = Synced()
+
+    def merge(client: LeadClient) -> None:
+        syncing.sync_one(project, publication.id, client, result, progress)
+        refused = [link for link in publications.links(db, publication.id).values() if link.refused]
+        if refused and not anyway:
+            raise UnmergedError(
+                f"The hub has work from {plural(len(refused), 'person', 'people')} that was not merged, because "
+                f"{refused[0].cause} Taking it down deletes that."
+            )
+
     with syncing.speaking_to(publication, progress) as client:
-        if state := _state_if_any(client):
+        if _state_if_any(client):
+            merge(client)
             with db.writing():  # Expiry stops a crowd too, so nothing can arrive between the merge and the deletion.
-                current = syncing.adopt_later_choices(db, publications.by_id(db, publication.id) or publication, state)
-                publications.save(db, current._replace(expires=1, version=current.version + 1))
-            syncing.sync_one(project, publication.id, client, result, progress)
+                current = publications.by_id(db, publication.id) or publication
+                publications.save(db, current._replace(expires=1, version=later_than(current.version)))
+            if current.address:  # That of a deleted study has gone already.
+                merge(client)
             client.delete()
         syncing.forget(db, publication)
     return result

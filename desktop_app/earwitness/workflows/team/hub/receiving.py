@@ -14,6 +14,7 @@ from earwitness.domain.team.publication import Link, Publication
 from earwitness.hub_client import LeadClient
 from earwitness.store import deletions
 from earwitness.store.database import Database
+from earwitness.store.datasets import erasures
 from earwitness.store.project_file import get_value, now
 from earwitness.store.rating import raters
 from earwitness.store.team import crowds, publications
@@ -22,6 +23,7 @@ from earwitness.workflows.project import Project
 from earwitness.workflows.team.hub import identities, letters
 from earwitness.workflows.team.hub.letters import Tables
 from earwitness.workflows.team.packets import arrivals
+from earwitness.workflows.team.packets.admitting import OLDER_COPY
 from earwitness.workflows.team.packets.merged import Merged
 from earwitness.workflows.team.packets.merging import merge_one
 from earwitness.workflows.team.packets.merging_ratings import RatingsMerger
@@ -53,6 +55,10 @@ def receive(
         cursor = known[share.id].cursor if share.id in known else Cursor()
         if share.last.number and share.last != cursor:
             waiting[share.id] = cursor
+        elif share.last != cursor:  # The hub has lost them, so the next edition must hold their work.
+            with db.writing():
+                if link := publications.link(db, share.id):
+                    publications.save_link(db, link._replace(letters=0, digest="", records=0))
     merger = RatingsMerger(project)
     results: dict[str, Merged] = {}
     total = len(waiting)
@@ -117,6 +123,8 @@ class _Mailbox:
         link = publications.link(db, share.id) or new
         if link.publication != self._publication.id:
             return
+        if delivered[0].at.number <= link.letters:  # The hub has lost some, as above.
+            link = link._replace(records=0)
         link = link._replace(
             letters=delivered[-1].at.number,
             digest=delivered[-1].at.digest,
@@ -162,7 +170,10 @@ class _Mailbox:
 
     def _merge(self, packet: Packet, grant: Grant, tables: Tables) -> None:
         returned = PacketReturn(packet, tables, grant=grant, arrived=Arrived(self._share.id, self._share.worker))
-        self._result.take_in(merge_one(self._project, returned, "", self._merger))
+        merged = merge_one(self._project, returned, "", self._merger)
+        self._result.take_in(merged)
+        if merged.left_out.total() and packet.erasures >= erasures.latest(self._db):
+            self._causes.append(f"it is on something that this project does not have. {OLDER_COPY}")
 
     def _genuine(self, label: str) -> tuple[Packet, Grant]:
         """Reads an edition's label, and raises unless this project signed it, for this share."""

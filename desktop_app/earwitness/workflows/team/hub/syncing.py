@@ -16,7 +16,7 @@ from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.team.hub_links import token_hash
 from earwitness.domain.team.hub_messages import Access, Changes, CrowdTerms, Role, State, Terms
 from earwitness.domain.team.packet import PacketKind
-from earwitness.domain.team.publication import Link, Publication
+from earwitness.domain.team.publication import Link, Publication, later_than
 from earwitness.domain.words import plural
 from earwitness.hub_client import LeadClient
 from earwitness.store.database import Database
@@ -146,10 +146,13 @@ def sync_one(
         client.change(Changes(terms))
         state = client.state()
     give_links(project, publication)
-    changes = Changes(terms, access=_access_that_differs(db, publication, state))
-    if changes.access:  # Revoking does not wait for a long merge.
-        client.change(changes)
-        changes.access = []
+    on_hub = {share.id for share in state.shares}
+    members = crowds.members(db, publication.study or "")
+    barred = [member.worker for share, member in members.items() if share not in on_hub]
+    access = _access_that_differs(db, publication, state)
+    if access or barred:  # Revoking does not wait for a long merge.
+        client.change(Changes(terms, access=access, barred=barred))
+    changes = Changes(terms)
     result.merged += receiving.receive(project, publication, client, state, progress)
 
     changes.removed = sorted(receiving.deleted_shares(db, state))
@@ -184,6 +187,10 @@ def adopt_later_choices(db: Database, publication: Publication, state: State) ->
             terms = state.terms
             publication = publication._replace(version=terms.version, is_closed=terms.is_closed, expires=terms.expires)
             publications.save(db, publication)
+            crowd = crowds.of_study(db, publication.study or "")
+            if crowd and terms.crowd and publication.study:
+                later_crowd = crowd._replace(consent=terms.crowd.consent, code=terms.crowd.code)
+                crowds.save(db, publication.study, later_crowd._replace(minutes=terms.crowd.minutes))
         for share in later:
             if link := publications.link(db, share.id):
                 publications.save_link(db, link._replace(generation=share.generation, is_revoked=share.is_revoked))
@@ -232,5 +239,7 @@ def forget(db: Database, publication: Publication) -> None:
         for packet in packets.out_with(db, publication.kind, publication.address):
             packets.recall(db, packet)
         for link in publications.links(db, publication.id).values():
-            publications.save_link(db, link._replace(generation=link.generation + 1, letters=0, digest=""))
+            publications.save_link(
+                db, link._replace(generation=later_than(link.generation), letters=0, digest="", refused=0, cause="")
+            )
         publications.save(db, (publications.by_id(db, publication.id) or publication)._replace(address=""))

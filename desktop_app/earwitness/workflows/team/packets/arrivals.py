@@ -7,12 +7,13 @@ from earwitness.domain.team.crowd import Arrived, Member
 from earwitness.domain.team.hub_links import derived_id
 from earwitness.domain.team.hub_messages import LONGEST_WORKER_ID
 from earwitness.domain.team.packet import Grant, Packet, damaged
+from earwitness.domain.words import name_key
 from earwitness.store.database import Database
 from earwitness.store.project_file import get_value
 from earwitness.store.rating import raters
 from earwitness.store.rating.queues import Queue
 from earwitness.store.studies import studies
-from earwitness.store.team import crowds, packets, publications
+from earwitness.store.team import crowds, exclusions, packets, publications
 
 
 def checked(arrived: Arrived | None) -> Arrived:
@@ -40,10 +41,12 @@ def take_in(db: Database, packet: Packet, grant: Grant | None, arrived: Arrived 
     if rater is None:
         if packets.exists(db, share):
             raise damaged("it was made for someone else")
-        number = len(crowds.member_ids(db)) + 1
+        number = crowds.next_number(db)
         while raters.find(db, f"Crowd {number}"):
             number += 1
         rater = raters.add(db, f"Crowd {number}", RaterKind.PERSON, rater_id=own_id)
+        if any(name_key(each.worker) == name_key(worker) for each in crowds.members(db, packet.study).values()):
+            exclusions.add(db, packet.study, rater.id, "The same worker id had already had a share.", "Earwitness")
         crowds.add_member(db, packet.study, Member(share, rater.id, lot, worker))
         in_study = studies.item_ids(db, packet.study)
         Queue(db, packet.study, rater.id).take_on([item for item in grant.items if item in in_study])
