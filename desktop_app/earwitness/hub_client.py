@@ -1,6 +1,7 @@
 """Speaking to a hub, as its lead or with a link."""
 
 import io
+import re
 import zlib
 from collections.abc import Mapping
 from gzip import GzipFile
@@ -71,7 +72,7 @@ class _Client:
                     if len(body) > LARGEST_FROM_LEAD:
                         raise self._not_a_hub()
         except httpx2.HTTPError as error:
-            cause = str(error).rstrip(".") or "it did not answer in time"
+            cause = re.sub(r"^\[.*?\] ", "", str(error)).rstrip(".") or "it did not answer in time"
             raise HubUnreachableError(f"The hub at {self._host} cannot be reached: {cause}.") from error
         status = response.status_code
         if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.TOO_MANY_REQUESTS:

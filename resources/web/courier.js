@@ -56,7 +56,9 @@ export class Courier {
     // All are read, since the hub may also have lost some, as when its database is restored.
     const delivered = offer.letters ? await this.#client.letters(0) : [];
     this.#onHub.clear();
-    this.#arrived = 0;
+    // Letters that an erasure has emptied were merged first. To send them again would put the erased words back.
+    const wereMerged = offer.edition !== this.#kept.offer.edition && delivered.some((each) => !each.letter);
+    if (!wereMerged) this.#arrived = 0;
     const isStored = await this.#takeIn(delivered);
     this.#letters = delivered.at(-1)?.at.number ?? 0;
     this.#digest = delivered.at(-1)?.at.digest ?? "";

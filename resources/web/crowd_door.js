@@ -59,7 +59,7 @@ export function forgetClaim(door) {
  * @param {Offer} offer
  * @returns {Promise<string>}
  */
-export function comeIn(client, door, { title, consent }) {
+export function comeIn(client, door, { title, consent, is_closed }) {
   const text = element("div", { class: "consent" }, ...consent.split(/\n\s*\n/).map((part) => paragraph("", part)));
   const visit = parameter("session_id", "assignmentid");
   if (visit === PREVIEW) {
@@ -92,6 +92,7 @@ export function comeIn(client, door, { title, consent }) {
       showCard("You have not taken part", paragraph("", "Nothing was stored. You can close this page."));
     const choices = box("choices", button("agree", agree, "I agree"), button("", decline, "I do not agree"));
     typed.maxLength = 100;
-    showCard(title, text, !given && element("label", {}, "Your worker id", typed), choices, outcome);
+    const closed = is_closed && paragraph("notice", "This study is closed. Only someone who has begun can go on.");
+    showCard(title, closed, text, !given && element("label", {}, "Your worker id", typed), choices, outcome);
   });
 }

@@ -186,7 +186,7 @@ export class HubSending extends Sending {
     if (waiting) state = problem ? `Not yet arrived: your work on ${plural(waiting, "item")}.` : "Sending…";
     say(this.#state, state);
 
-    let warning = this.#isReplaced ? "Your lead has changed your items." : "";
+    let warning = this.#isReplaced && !code ? "Your lead has changed your items." : "";
     if (problem instanceof HubError && problem.status === 0) {
       const safe = log.isLasting
         ? "Go on: your work is saved here, and is sent"

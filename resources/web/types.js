@@ -156,6 +156,7 @@
  * @property {number} erasures
  * @property {string} worker
  * @property {string} title
+ * @property {boolean} is_closed
  * @property {string} consent
  * @property {string} code
  */

@@ -238,3 +238,20 @@ def test_a_member_is_joined_to_nobody_and_their_name_is_never_used_again(corpus,
     sync(corpus)
     assert [(each.worker_id, each.rater) for each in payments.of(corpus, study)] == [("second", "Crowd 2")]
     assert b"first" not in str(hub.sql("SELECT worker FROM hub_shares")).encode()
+
+
+def test_a_members_items_cannot_be_reassigned_either_way(corpus, study, hub):
+    worker = door_to(corpus, study, hub).arrive("w")
+    worker.rate(worker.items[:1])
+    sync(corpus)
+    for giver, taker in (("Crowd 1", "Dee"), ("Lead", "Crowd 1")):
+        with pytest.raises(InputError, match="is of a crowd"):
+            roster.reassign(corpus, study, giver, taker)
+
+
+def test_the_payment_list_syncs_first_or_says_that_it_could_not(corpus, study, hub, tmp_path):
+    door_to(corpus, study, hub).arrive("w").rate()
+    found, warnings = payments.export(corpus, study, tmp_path / "pay.csv")
+    assert ([each.status for each in found], warnings) == (["finished"], [])
+    hub.kill()
+    assert "Do not pay from this list yet" in payments.export(corpus, study, tmp_path / "pay.csv")[1][0]

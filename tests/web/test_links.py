@@ -241,3 +241,15 @@ def test_a_typed_id_is_asked_about_and_a_share_that_has_ended_leads_back_to_the_
     second.click("Yes, go on")
     second.click("Try again")
     second.wait_for("I agree")
+
+
+def test_work_that_an_erasure_has_emptied_from_the_hub_is_not_sent_again(project, study, hub, link, browse):
+    tab = browse(link).start()
+    rate(tab, 1)
+    arrive(tab)
+    erasing.erase(project, erasure_plan.plan_withdrawal(project, keys=[deciding.find(project, "h0").key]))
+    sync(project)
+    with tab.page.expect_navigation():
+        tab.look_again()
+    tab.wait_for(ARRIVED)
+    assert hub.sql("SELECT body FROM hub_letters") == [(None,)]

@@ -17,6 +17,7 @@ def offer(transaction: Transaction, share: Share) -> Offer:
     found = Offer(share.id, share.role, share.terms.kind, erasures=share.terms.erasures)
     crowd = share.terms.crowd
     if share.role is Role.DOOR:
+        found.is_closed = share.terms.is_closed
         if crowd:
             found.title = crowd.title
             found.consent = crowd.consent

@@ -53,3 +53,22 @@ def test_a_random_study_and_its_successor_draw_nothing_imported_later(corpus):
     for each in (study, successor):
         extending.extend(corpus, each, 6)
         assert not [source for _, source in studies.items(corpus, each) if source.transcript.startswith("late")]
+
+
+def test_a_report_counts_every_erased_item_and_the_first_draw_as_it_was(cli, corpus):
+    study = samples.study(corpus, items=4, compare="none")
+
+    def withdraw_one():
+        counts = Counter(source.transcript for _, source in studies.items(corpus, study))
+        name = next(name for name, count in counts.items() if count == 1)
+        assert cli("erase", "transcript", corpus.path, name, "--yes").code == 0
+
+    withdraw_one()
+    extending.extend(corpus, study, 2)
+    withdraw_one()
+    for person in ("Ana", "Ben"):
+        samples.rate_all(corpus, study, person, lambda _: 3)
+    assert cli("report", corpus.path, "Pilot", "--out", "r.md").code == 0
+    report = Path("r.md").read_text("utf-8")
+    assert "after a withdrawal: 2 items." in report
+    assert "The first draw had 4 items, and was extended by 2." in report

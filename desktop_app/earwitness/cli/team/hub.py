@@ -241,7 +241,7 @@ def sync(project_path: Path, as_json: bool) -> None:
         if synced.failures:
             warn([*synced.warnings, *overview.not_yet_removed(project)])
             merged = [synced.sentence] if synced.added else []
-            raise HubError("\n".join([*dict.fromkeys(map(str, synced.failures.values())), *merged]))
+            raise HubError("\n".join([*overview.named_failures(project, synced.failures), *merged]))
     _show_merged(synced, as_json, synced.sentence)
 
 
@@ -342,6 +342,7 @@ def payments_(project_path: Path, study_name: str, out: Path, as_json: bool) -> 
     from earwitness.workflows.team.hub import payments
 
     with Project(project_path) as project:
-        found = payments.export(project, studies.named(project, study_name), out, terminal_progress())
-    document = {"workers": [payment._asdict() for payment in found], "out": str(out)}
+        found, warnings = payments.export(project, studies.named(project, study_name), out, terminal_progress())
+    warn(warnings)
+    document = {"workers": [payment._asdict() for payment in found], "out": str(out), "warnings": warnings}
     show(as_json, document, f"Wrote {plural(len(found), 'worker')} to {out}: {payments.summary(found)}")

@@ -185,7 +185,8 @@ class Offer(Struct):
     edition: IdOrNone = ""  # the one to work on
     erasures: Count = 0  # that one's, or with none the project's
     kept: list[Id] = []  # every edition of theirs that the lead has not withdrawn
-    title: str = ""  # These two are for the crowd's link.
+    is_closed: bool = False  # These three are for the crowd's link.
+    title: str = ""
     consent: str = ""
     worker: str = ""  # their id
     code: str = ""  # for a worker who has finished

@@ -25,6 +25,7 @@ from earwitness.domain.words import plural
 from earwitness.store.database import IN_LIST, Database, json_list
 from earwitness.store.datasets.erasure_reach import Reach, items_of, reached_rows
 from earwitness.store.datasets.erasures import changes_allowed
+from earwitness.store.studies.studies import ERASED
 from earwitness.store.tables import ALL_TABLES
 from earwitness.store.tables.speech import LISTENINGS, PLAYED
 from earwitness.store.tables.table import Blanked, Fate, OwnedBy, Owner
@@ -85,7 +86,7 @@ def _warn_draws(db: Database, items: Collection[str]) -> None:
     )
     for draw, kind, warnings, count in db.all(sql, json_list(items)):
         noun = "control item" if kind == Drawn.CONTROL else "item"
-        told = [*json.loads(warnings), f"Erased with their ratings, after a withdrawal: {plural(count, noun)}."]
+        told = [*json.loads(warnings), f"{ERASED}{plural(count, noun)}."]
         db.run("UPDATE draws SET warnings = ? WHERE id = ?", compact_json(told), draw)
 
 

@@ -1,6 +1,8 @@
 """Studies, their draws and their items."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -12,7 +14,7 @@ from earwitness.domain.studies.item import BorrowedTurn, Item, ItemSource, Origi
 from earwitness.domain.studies.rubric import Rubric
 from earwitness.domain.studies.study import CHECKS, Drawn, Plan, Split, Study
 from earwitness.domain.transcripts.transcript import Origin
-from earwitness.domain.words import name_key
+from earwitness.domain.words import name_key, plural
 from earwitness.store.database import IN_LIST, Database, Row, json_list
 from earwitness.store.project_file import now
 from earwitness.store.studies import pair_sides
@@ -34,6 +36,7 @@ from earwitness.store.tables.studies import (
 from earwitness.store.tables.table import IfKnown
 
 # Each item with every revision that it has words of. To be used in place of a table.
+ERASED = "Erased with their ratings, after a withdrawal: "  # how a draw's warning of that begins
 ITEM_REVISIONS = (
     "(SELECT item_id, revision_id FROM item_sources UNION ALL SELECT item_id, revision_id FROM borrowed_turns "
     "UNION ALL SELECT item_id, revision_id FROM pair_sides)"
@@ -117,10 +120,17 @@ def find(db: Database, name: str) -> Study | None:
 
 
 def draw_warnings(db: Database, study: str) -> list[str]:
-    """Returns what each of a study's draws warned of."""
+    """Returns what each of a study's draws warned of, and then how many items they have lost to withdrawals in all."""
     found = []
-    for warnings in db.column("SELECT warnings FROM draws WHERE study_id = ? ORDER BY rowid", study):
-        found += json.loads(warnings)
+    erased = Counter[str]()
+    for kind, warnings in db.all("SELECT kind, warnings FROM draws WHERE study_id = ? ORDER BY rowid", study):
+        for warning in json.loads(warnings):
+            loss = re.fullmatch(rf"{ERASED}([\d,]+) ((?:control )?item)s?\.", warning)
+            if loss is None:
+                found.append(warning)
+            elif Drawn(kind) not in CHECKS:  # Those are in no result.
+                erased[loss[2]] += int(loss[1].replace(",", ""))
+    found += [f"{ERASED}{plural(count, noun)}." for noun, count in erased.items()]
     return found
 
 

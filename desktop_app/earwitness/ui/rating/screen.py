@@ -96,7 +96,7 @@ class RatingScreen(QWidget):
             lambda position: self.perform(partial(session.go_to, position)),
             partial(self.do, "undo"),
             partial(self.do, "compare"),
-            partial(send_back, context) if context.project.packet else None,
+            partial(send_back, context) if context.project.packet and not context.is_linked else None,
         )
         self.item_with_form = ItemWithForm(self.item_view, self.form, self.note)
         self._pages = QStackedWidget()

@@ -188,6 +188,10 @@ class DealDialog(Dialog):
         """Returns the choices for which the form says what would be dealt."""
         return self.choices()
 
+    def has_work(self, counts: dict[str, int]) -> bool:
+        """Says whether there is any point in going ahead."""
+        return bool(counts)
+
     def sentence_for(self, counts: dict[str, int]) -> str:
         """Says what would be dealt."""
         shares = listed(f"{count:,} for {name}" for name, count in counts.items())
@@ -208,7 +212,7 @@ class DealDialog(Dialog):
     def _show(self, dealt: _Dealt) -> None:
         self.sentence.setText(self.sentence_for(dealt.counts) if dealt.counts else "Nothing is left to deal to them.")
         say(self.caution, "\n".join(dealt.cautions))
-        self.confirm.setEnabled(bool(dealt.counts))
+        self.confirm.setEnabled(self.has_work(dealt.counts))
 
     def act(self) -> None:
         context = self.context

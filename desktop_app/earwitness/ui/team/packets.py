@@ -16,9 +16,7 @@ from earwitness.workflows.team.packets import making
 
 def _state(project: Project) -> tuple[list[Sent], int, int]:
     """Returns the packets, newest first, and how many transcripts are not dealt for review and for audit."""
-    # The Hub tab has the rest. A batch that is still out can be recalled from here.
-    listed = [sent for sent in making.sent(project) if sent.out or not sent.is_on_hub]
-    return listed[::-1], len(making.undealt(project, False)), len(making.undealt(project, True))
+    return making.sent(project)[::-1], len(making.undealt(project, False)), len(making.undealt(project, True))
 
 
 class PacketsTab(QWidget):
@@ -38,7 +36,9 @@ class PacketsTab(QWidget):
         self._context.background("Counting", lambda project, _: _state(project), self._show, key="packets")
 
     def _show(self, found: tuple[list[Sent], int, int]) -> None:
-        self._sent, to_review, to_audit = found
+        every, to_review, to_audit = found
+        # The Hub tab has the rest. A batch that is still out can be recalled from here.
+        self._sent = [sent for sent in every if sent.out or not sent.is_on_hub]
         out = Counter[str]()
         back = Counter[str]()
         rows = []
@@ -48,6 +48,7 @@ class PacketsTab(QWidget):
                 counts = ["", "", ""]
             work = sent.study or sent.kind.capitalize()
             rows.append((sent.name, work, sent.created[:10], sent.merged[:10] or "Not yet", *counts, sent.path))
+        for sent in every:
             if sent.dealt:
                 out[sent.name] += sent.out
                 back[sent.name] += sent.returned

@@ -176,7 +176,8 @@ class RatersTab(QWidget):
         def work(project: Project, progress: Progress) -> str:
             from earwitness.workflows.team.hub import payments
 
-            return payments.summary(payments.export(project, study, path, progress))
+            found, warnings = payments.export(project, study, path, progress)
+            return "\n\n".join([payments.summary(found), *warnings[:4]])
 
         context.background(
             "Listing the crowd", work, lambda said: offer_to_open(self, f"Wrote {path.name}: {said}", path)

@@ -237,6 +237,11 @@ class VerifyPage(Page):
                 "There is other work waiting.",
                 (waiting.label, partial(self.filters.show_all, waiting)),
             )
+        elif self.context.is_linked:
+            onward = partial(self.context.next_packet_wanted.emit, True)
+            self._empty.tell(
+                "This list is empty", "Everything is saved, and is sent by itself.", ("Next batch", onward)
+            )
         elif self.context.project.packet:
             self._empty.tell(
                 "This list is empty", "Everything is saved.", ("Send back…", partial(send_back, self.context))

@@ -54,7 +54,7 @@ def extend(project: Project, study: Study, count: int, progress: Progress = QUIE
         controls = drawn.controls
         warnings = (*_warnings(project, study, drawn), *drawn.about_controls)
         dealt = further_draw.store(project, study, study, drawn, warnings, random)
-        plan = replace(plan, items=total, extensions=(*plan.extensions, count))
+        plan = replace(plan, items=(plan.items or further.size) + count, extensions=(*plan.extensions, count))
         if controls:
             plan = replace(plan, control_items=(plan.control_items or 0) + len(controls))
         studies.set_plan(db, study.id, plan)

@@ -43,7 +43,16 @@ def _joining(project: Project, study: Study, name: str) -> tuple[Rater, Queue]:
     rater = enrol(project, name)
     if rater.kind is RaterKind.KEY:
         raise InputError(f"{quoted(rater.name)} is not a person. Choose another name.")
+    _require_named(project, rater)
     return rater, Queue(project.db, study.id, rater.id)
+
+
+def _require_named(project: Project, rater: Rater) -> None:
+    if rater.id in crowds.member_ids(project.db):
+        raise InputError(
+            f"{quoted(rater.name)} is of a crowd, and is paid for the share that they were given. A share that is "
+            "left unfinished is offered again by itself."
+        )
 
 
 def _extend(project: Project, study: Study, queue: Queue, name: str, items: list[str]) -> None:
@@ -71,7 +80,9 @@ def movable(project: Project, study: Study, giver: str, taker: str) -> list[str]
     other = raters.find(db, taker)
     has = Queue(db, study.id, other.id).states() if other else {}
     own = studies.sources(db, study.id, controls_too=True)
-    states = Queue(db, study.id, member(project, study, giver).id).states()
+    giving = member(project, study, giver)
+    _require_named(project, giving)
+    states = Queue(db, study.id, giving.id).states()
     return [
         item for item, state in reversed(states.items()) if state is not State.DONE and item in own and item not in has
     ]

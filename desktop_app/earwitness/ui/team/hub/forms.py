@@ -17,6 +17,7 @@ from earwitness.ui.widgets import messages
 from earwitness.ui.widgets.basic import (
     STRETCH,
     card,
+    choice,
     column,
     field,
     form_layout,
@@ -74,8 +75,8 @@ class _Where:
         self.address = typed_choice("Hub", "https://hub.example.org")
         self.address.addItems([standing.address] if standing else lead_tokens.known_hubs()[::-1])
         self.token = _token_field("The lead's token. It is needed only the first time")
-        self.expiry = number("Links expire", -1 if standing else 0, 3650, -1 if standing else 0, " days from now")
-        self.expiry.setSpecialValueText("As now (0 days: never)" if standing else "Never")
+        periods = [("Never", 0), *((f"In {days} days", days) for days in (3, 7, 14, 30, 90, 365))]
+        self.expiry = choice("Links expire", [("Leave it as it is", None), *periods] if standing else periods)
         form.addRow("Hub", self.address)
         form.addRow("Token", self.token)
         form.addRow("Links expire", self.expiry)
@@ -83,7 +84,7 @@ class _Where:
     def publish(self, dialog: Dialog, context: Context, publish: Publish) -> None:
         address = clean_address(self.address.currentText())
         token = clean_lead_token(self.token.text())
-        days = None if self.expiry.value() < 0 else self.expiry.value()
+        days = self.expiry.currentData()
 
         def work(project: Project, progress: Progress) -> list[str]:
             is_kept = not token or publishing.log_in(address, token)
@@ -195,11 +196,18 @@ class HubDealDialog(DealDialog):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Deal transcripts through a hub", "Publish")
-        self.where = _Where(self.form, overview.find(context.project, PacketKind.REVIEW))
+        standing = overview.find(context.project, PacketKind.REVIEW)
+        self.where = _Where(self.form, standing)
         self.each.setSpecialValueText("")
         self.each.setRange(1, 1000)
-        self.each.setValue(DEFAULT_BATCH)
+        self.each.setValue(standing.batch if standing else DEFAULT_BATCH)
         self.each.setSuffix(" transcripts in a batch")
+        if standing:
+            self.reviewers.setText(", ".join(each.name for each in overview.of(context.project, standing).holders))
+            self.dataset.setCurrentIndex(max(0, self.dataset.findData(overview.dataset_of(context.project, standing))))
+
+    def has_work(self, counts: dict[str, int]) -> bool:
+        return True  # More may be imported, or come back undecided.
 
     def previewed(self) -> tuple[list[str], int | None, bool, str]:
         names, _, is_audit, dataset = self.choices()

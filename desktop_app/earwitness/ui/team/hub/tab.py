@@ -124,17 +124,27 @@ class HubTab(QWidget):
 
     def _show_sync(self) -> None:
         latest = self._context.hub.latest
-        failure = latest if isinstance(latest, BaseException) else None
-        if latest and not failure:
-            failure = latest.failures.get(self._shown.publication.id)
-        self._token.setVisible(isinstance(failure, NoTokenError))
-        if failure:
-            self.state.setText("Not in step with the hub. Changes wait here, and it is tried again by itself.")
-            say(self.problem, messages.explain(failure))
+        if latest is None:
+            self.state.setText("Syncing…")
+            self._token.hide()
+            self.problem.hide()
+            return
+        if isinstance(latest, BaseException):
+            problems = [messages.explain(latest)]
+            self._token.hide()
         else:
-            at = f" as of {self._synced_at}" if self._synced_at else ""
-            self.state.setText(f"In step with the hub{at}." if latest else "Syncing…")
-            say(self.problem, "\n".join(latest.cautions) if latest else "")
+            failure = latest.failures.get(self._shown.publication.id)
+            self._token.setVisible(isinstance(failure, NoTokenError))
+            problems = [
+                f"{self._found[key].title}: {why}" for key, why in latest.failures.items() if key in self._found
+            ]
+        if problems:
+            self.state.setText("Not in step with the hub. Changes wait here, and it is tried again by itself.")
+        else:
+            self.state.setText(
+                f"In step with the hub as of {self._synced_at}." if self._synced_at else "In step with the hub."
+            )
+        say(self.problem, "\n".join(problems or latest.cautions))
 
     def _sync_now(self) -> None:
         self.state.setText("Syncing…")
@@ -210,6 +220,8 @@ class HubTab(QWidget):
 
         why = (
             f"Every link to {shown.title} stops working for good. The work that has arrived is merged, and the hub "
-            "then deletes its copy of everything."
+            "then deletes its copy of everything. Anyone who is still at work is cut off."
         )
+        if any(each.link.role is Role.DOOR for each in shown.holders):
+            why += " To let a crowd finish and get their codes, Close it first, and wait."
         messages.confirm(self, why, "Take down", take_down)

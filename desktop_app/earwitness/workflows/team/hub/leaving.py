@@ -53,9 +53,10 @@ def of(project: Project, study: Study, crowd: Crowd | None = None, progress: Pro
         points.append("A judge's answers, which this study shows to raters.")
     cautions = making.cautions(project, study, is_for_hub=True)
     if settled:
-        each = round(len(studies.sources(db, study.id)) * settled.per_item / settled.people)
+        _, shares = crowds.count_lots(db, study.id) if crowds.members(db, study.id) else (0, settled.people)
+        each = round(len(studies.sources(db, study.id)) * settled.per_item / max(shares, 1))
         points.append(
-            f"Your consent text and completion code, for {plural(settled.people, 'person', 'people')}. Each rates "
+            f"Your consent text and completion code, for {plural(shares, 'person', 'people')}. Each rates "
             f"about {plural(max(each, 1), 'item')} apart from checks, and each item gets "
             f"{plural(settled.per_item, 'rater')} from the crowd."
         )

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from earwitness.store.studies import studies
 from earwitness.store.team import crowds, packets, publications
 from earwitness.workflows.project import Project, check_output
 from earwitness.workflows.team.hub import identities
+from earwitness.workflows.transcripts import browsing
 
 _TITLES = {PacketKind.RATING: "A deleted study", PacketKind.REVIEW: "Reviewing", PacketKind.AUDIT: "Auditing"}
 
@@ -148,3 +150,13 @@ def export_links(found: Overview, path: Path) -> None:
 
     check_output(path, "a list of links", (".csv",))
     write_records(path, ("rater", "url"), [{"rater": each.name, "url": each.url} for each in found.holders if each.url])
+
+
+def named_failures(project: Project, failures: Mapping[str, Exception]) -> list[str]:
+    """Says of each failure of a sync which work it was on."""
+    return [f"{title_of(project, each)}: {failures[each.id]}" for each in on_hubs(project) if each.id in failures]
+
+
+def dataset_of(project: Project, publication: Publication) -> str:
+    """Returns the name of the dataset that reviewers are dealt from, or nothing if they are dealt from all."""
+    return next((each.name for each in browsing.all_datasets(project) if each.id == publication.dataset), "")

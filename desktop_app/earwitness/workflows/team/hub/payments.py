@@ -7,12 +7,14 @@ from typing import NamedTuple
 from earwitness.domain.errors import InputError
 from earwitness.domain.progress import QUIETLY, Progress
 from earwitness.domain.studies.study import Study
+from earwitness.domain.team.packet import PacketKind
 from earwitness.domain.words import quoted
 from earwitness.formats.transcripts.writing import write_records
 from earwitness.store.rating import raters
 from earwitness.store.team import crowds
 from earwitness.workflows.project import Project, check_output
 from earwitness.workflows.team import quality
+from earwitness.workflows.team.hub import overview, syncing
 
 FINISHED = "finished"
 FAILED_GOLD = "failed gold"
@@ -81,12 +83,18 @@ def of(project: Project, study: Study, progress: Progress = QUIETLY) -> list[Pay
     return found
 
 
-def export(project: Project, study: Study, path: Path, progress: Progress = QUIETLY) -> list[Payment]:
-    """Writes the list, which is the only file that has workers' ids."""
+def export(project: Project, study: Study, path: Path, progress: Progress = QUIETLY) -> tuple[list[Payment], list[str]]:
+    """Syncs, and writes the list, which is the only file that has workers' ids. It returns that with any warnings."""
     check_output(path, "a list for payment", (".csv",))
+    warnings = []
+    if publication := overview.find(project, PacketKind.RATING, study):
+        synced = syncing.sync(project, progress)
+        warnings = synced.warnings
+        if failure := synced.failures.get(publication.id):
+            warnings.insert(0, f"Do not pay from this list yet: it may lack work that has been done. {failure}")
     found = of(project, study, progress)
     write_records(path, Payment._fields, [payment._asdict() for payment in found])
-    return found
+    return found, warnings
 
 
 def summary(found: list[Payment]) -> str:
