@@ -32,6 +32,23 @@ class Transaction:
         """Runs a statement once for each row of parameters."""
         self._cursor.executemany(self._spelt(sql), list(rows))
 
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Adds whole rows to a table, in the quickest way."""
+        if rows and self.is_postgres:
+            with self._cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        elif rows:
+            self.run_many(f"INSERT INTO {table} VALUES {places(rows[0])}", rows)
+
+    def json_rows(self, *columns: str) -> str:
+        """Returns a table of texts that reads one parameter, a JSON list of rows. So its SQL never varies."""
+        if self.is_postgres:
+            cells = [f"value ->> {at} AS {name}" for at, name in enumerate(columns)]
+            return f"(SELECT {', '.join(cells)} FROM json_array_elements(?::text::json))"
+        cells = [f"json_extract(value, '$[{at}]') AS {name}" for at, name in enumerate(columns)]
+        return f"(SELECT {', '.join(cells)} FROM json_each(?))"
+
     def all(self, sql: str, *parameters: object) -> list[Row]:
         """Returns every row of a query."""
         self.run(sql, *parameters)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from msgspec import Raw
 
+from earwitness.domain.json_text import compact_json
 from earwitness.domain.team.hub_messages import (
     MEGABYTE,
     MOST_FROM_A_PERSON,
@@ -21,7 +22,7 @@ from earwitness.domain.team.hub_messages import (
 )
 from earwitness.hub import access
 from earwitness.hub.access import Share
-from earwitness.hub.database import Database, Transaction, places
+from earwitness.hub.database import Database, Transaction
 from earwitness.hub.refusals import RefusedError, not_yours
 
 _MOST_AT_ONCE = 400  # letters in a commit
@@ -76,10 +77,7 @@ def store(database: Database, batch: Sequence[Posted]) -> list[int | RefusedErro
     """Stores letters in one transaction, and gives each one's count or refusal. One that came before is not doubled."""
     with database.transaction(is_writing=True) as transaction:
         shares = access.shares_of(transaction, [letter.token for letter in batch], is_locked=True)
-        named = sorted({letter.edition for letter in batch})
-        rows = transaction.all(f"SELECT id, publication, owner FROM hub_editions WHERE id IN {places(named)}", *named)
-        owners = {edition: (publication, owner) for edition, publication, owner in rows}
-        known = _known(transaction, shares, batch)
+        owners, known = _look_up(transaction, shares, batch)
         outcomes: list[int | RefusedError] = []
         added = []
         totals = {}
@@ -97,27 +95,28 @@ def store(database: Database, batch: Sequence[Posted]) -> list[int | RefusedErro
                 outcomes.append(share.letters)
             except RefusedError as refusal:
                 outcomes.append(refusal)
-        transaction.run_many("INSERT INTO hub_letters VALUES (?, ?, ?, ?, ?, ?)", added)
+        transaction.insert("hub_letters", added)
         transaction.run_many(
             "UPDATE hub_shares SET letters = ?, digest = ?, bytes = ?, active = ? WHERE id = ?", totals.values()
         )
     return outcomes
 
 
-def _known(transaction: Transaction, shares: Mapping[str, Share], batch: Sequence[Posted]) -> set[tuple[str, str]]:
-    """Returns the share and the digest of those letters that are stored already."""
-    wanted = []
-    for letter in batch:
-        if letter.token in shares:
-            wanted += [shares[letter.token].id, letter.digest]
-    if not wanted:
-        return set()
-    pairs = ", ".join(["(?, ?)"] * (len(wanted) // 2))
-    sql = (
-        f"WITH sent (share, digest) AS (VALUES {pairs}) "
-        "SELECT l.share, l.digest FROM sent JOIN hub_letters l ON l.share = sent.share AND l.digest = sent.digest"
+def _look_up(
+    transaction: Transaction, shares: Mapping[str, Share], batch: Sequence[Posted]
+) -> tuple[dict[str, tuple[str, str]], set[tuple[str, str]]]:
+    """Returns each edition's publication and owner, and the share and digest of each letter that is stored already."""
+    sent = [(shares[letter.token].id, letter.digest, letter.edition) for letter in batch if letter.token in shares]
+    rows = transaction.all(
+        "SELECT sent.share, sent.digest, sent.edition, "
+        "(SELECT publication FROM hub_editions WHERE id = sent.edition), "
+        "(SELECT owner FROM hub_editions WHERE id = sent.edition), "
+        "(SELECT 1 FROM hub_letters WHERE share = sent.share AND digest = sent.digest) "
+        f"FROM {transaction.json_rows('share', 'digest', 'edition')} sent",
+        compact_json(sent),
     )
-    return set(transaction.all(sql, *wanted))
+    owners = {edition: (publication, owner) for _, _, edition, publication, owner, _ in rows}
+    return owners, {(share, digest) for share, digest, *_, is_stored in rows if is_stored}
 
 
 def _with_one_more(share: Share, size: int) -> Share:

@@ -1,5 +1,6 @@
 """Starting a hub."""
 
+import gc
 import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -73,5 +74,6 @@ def serve(options: Options, ready: Callable[[str, str], object]) -> None:
         )
         host = f"[{options.host}]" if ":" in options.host else options.host
         ready(f"http://{host}:{listener.getsockname()[1]}", made)
+        gc.freeze()  # What is loaded by now is never garbage, and looking through it would stall requests.
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
