@@ -166,6 +166,8 @@ def test_the_command_gives_the_crowds_link_first(cli, corpus, study, hub, tmp_pa
     (tmp_path / "consent.txt").write_text("\ufeffÉtude: agree?\r\n", "utf-8")
     options = ("--hub", hub.url, "--crowd", 6, "--consent", "consent.txt", "--json")
     made = cli("hub", "publish", corpus.path, "Pilot", *options).json
+    (tmp_path / "consent.txt").write_text(" ")
+    assert "it is empty" in cli("hub", "publish", corpus.path, "Pilot", *options).err
     assert [link["rater"] for link in made["links"]] == ["crowd", "Lead"]
     door = Visitor(hub, made["links"][0]["url"])
     assert door.offer()["consent"] == "Étude: agree?"

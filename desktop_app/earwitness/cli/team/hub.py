@@ -166,6 +166,8 @@ def publish(
             chosen["consent"] = consent.read()
         except UnicodeDecodeError:
             raise InputError("save it as plain text, in UTF-8.", file=consent.name) from None
+        if not chosen["consent"].strip():
+            raise InputError("it is empty.", file=consent.name)
     with Project(project_path) as project:
         study = studies.named(project, study_name)
         crowd = None
