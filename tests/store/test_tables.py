@@ -173,10 +173,9 @@ def test_a_new_column_breaks_no_insert_packet_or_merge(corpus):
 def test_no_packet_is_made_with_a_row_that_may_not_travel(corpus, monkeypatch):
     pack_queue = packing.pack_queue
 
-    def with_a_draft(queue, out, study, name):
-        items = pack_queue(queue, out, study, name)
-        DRAFTS.insert(out, StoredDraft(items[0], queue.rater, "[]"))
-        return items
+    def with_a_draft(queue, states, out, study, name):
+        pack_queue(queue, states, out, study, name)
+        DRAFTS.insert(out, StoredDraft(next(iter(states)), queue.rater, "[]"))
 
     monkeypatch.setattr(packing, "pack_queue", with_a_draft)
     with pytest.raises(AssertionError, match="drafts is not declared as packed"):
