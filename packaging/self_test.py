@@ -35,7 +35,7 @@ def _wait(what: str, has_happened: Callable[[], object]) -> None:
 
 def _load_everything() -> None:
     for module in pkgutil.walk_packages(earwitness.__path__, "earwitness."):
-        if not module.name.startswith("earwitness.speech."):  # The app has no recogniser.
+        if not module.name.startswith(("earwitness.speech.", "earwitness.hub.routes")):  # It has neither's extra.
             importlib.import_module(module.name)
     model_search.downloaded()  # It raises without the names extra, and loads the hub's client.
     keyring.backend.get_all_keyring()
