@@ -384,4 +384,4 @@ def test_a_browser_that_will_not_store_shows_no_judge_after_an_answer(project, b
     tab.click("Go on without saving")
     tab.start().press("1", "1", "Enter", "Left")
     assert "Judge" not in tab.text("main")
-    assert "shows no judge's answers" in tab.text(".notice")
+    assert "shows no judge's answers" in tab.texts(".notice")[1]
