@@ -9,7 +9,6 @@ from http import HTTPStatus
 from typing import Self, TypeVar
 from urllib.parse import quote, urlsplit
 
-import httpx2
 import msgspec
 
 from earwitness.domain.errors import HubError, HubRefusedError, HubUnreachableError
@@ -32,20 +31,21 @@ from earwitness.domain.team.hub_messages import (
 
 Message = TypeVar("Message")
 _LARGEST_PACKET = 8 * LARGEST_FROM_LEAD  # once unpacked
-_TIMEOUT = httpx2.Timeout(30, connect=10)
 
 
 class _Client:
     """It follows no redirect, so a token goes only to the address that it was given for."""
 
     def __init__(self, address: str, token: str) -> None:
+        import httpx2  # Every other command starts without it.
+
         self._address = clean_address(address)
         parts = urlsplit(self._address)
         self._host = parts.netloc
         try:
             self._http = httpx2.Client(
                 headers={"authorization": f"Bearer {token}", "accept-encoding": "identity"},
-                timeout=_TIMEOUT,
+                timeout=httpx2.Timeout(30, connect=10),
                 verify=parts.scheme == "https",  # Loading certificates is slow.
                 # Plain HTTP is only ever to this computer, and must not go by way of a proxy.
                 trust_env=parts.scheme == "https",
@@ -60,6 +60,8 @@ class _Client:
         self._http.close()
 
     def _send(self, method: str, path: str, message: object = None) -> bytes:
+        import httpx2
+
         content = None if message is None else msgspec.json.encode(message)
         if content and len(content) > LARGEST_FROM_LEAD:
             why = f"A packet of over {LARGEST_FROM_LEAD // MEGABYTE} MB is too large for a hub. Give each person less."
