@@ -125,7 +125,10 @@ def test_a_bad_letter_is_refused_by_the_merge_and_holds_up_no_other(corpus, stud
     (warning,) = sync(corpus).warnings
     assert cause in warning
     assert sorted(team.answers(corpus, study)) == [("1", "answered"), ("2", "answered")]
-    assert "Refused 1 part" in overview.of(corpus, overview.on_hubs(corpus)[0]).holder("Ana").remark
+    remark = overview.of(corpus, overview.on_hubs(corpus)[0]).holder("Ana").remark
+    assert "Refused 1 part" in remark
+    assert cause in remark
+    assert "9" not in remark
 
 
 def test_a_hub_cannot_pass_one_persons_work_off_as_anothers(corpus, study, hub, ana):

@@ -201,7 +201,7 @@ class HubDealDialog(DealDialog):
         self.each.setSpecialValueText("")
         self.each.setRange(1, 1000)
         self.each.setValue(standing.batch if standing else DEFAULT_BATCH)
-        self.each.setSuffix(" transcripts in a batch")
+        self.each.setSuffix(" in a batch")
         if standing:
             self.reviewers.setText(", ".join(each.name for each in overview.of(context.project, standing).holders))
             self.dataset.setCurrentIndex(max(0, self.dataset.findData(overview.dataset_of(context.project, standing))))

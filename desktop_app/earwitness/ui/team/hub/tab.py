@@ -39,6 +39,7 @@ class HubTab(QWidget):
         self.state = label(look="muted", wrap=True)
         self.problem = label(look="caution", wrap=True)
         self.table = grid("Links", ("For", "Done", "Last came in", "Look at"))
+        self.remark = label(look="caution", wrap=True)
         self.table.currentCellChanged.connect(self._allow)
         self._token = button("Enter the token…", self._ask_for_token)
         self._copy = button("Copy link", self._copy_link)
@@ -56,7 +57,7 @@ class HubTab(QWidget):
             button("Take down…", self._ask_to_take_down),
         )
         sync = row((self.state, 1), self._token, button("Sync now", self._sync_now))
-        self._details = holding(column(sync, self.problem, (self.table, 1), tools))
+        self._details = holding(column(sync, self.problem, (self.table, 1), self.remark, tools))
         top = row(self.work, STRETCH, button("Deal transcripts…", lambda: HubDealDialog(context).open()), self._publish)
         layout = column(top, self.sentence, (self._details, 1000), margins=(14, 12, 14, 12))
         layout.addStretch(1)
@@ -112,6 +113,7 @@ class HubTab(QWidget):
 
     def _allow(self) -> None:
         holder = self._holder
+        say(self.remark, holder.remark if holder and holder.link.refused else "")
         self._copy.setText("Copy link")
         self._renew.setEnabled(holder is not None)
         for control in (self._copy, self._revoke):

@@ -133,7 +133,9 @@ class _Mailbox:
         )
         if self._causes:
             # What it quotes may be anything, and no erasure would reach it here.
-            link = link._replace(refused=link.refused + len(self._causes), cause=re.sub("“.*”", "…", self._causes[-1]))
+            link = link._replace(
+                refused=link.refused + len(self._causes), cause=re.sub("“.*?”", "“…”", self._causes[-1])
+            )
         publications.save_link(db, link)
 
     def _count_records(self) -> int:
