@@ -237,6 +237,8 @@ class VerifyPage(Page):
                 "There is other work waiting.",
                 (waiting.label, partial(self.filters.show_all, waiting)),
             )
+        elif self.context.is_linked and wanted.dataset:  # The batch may have others that are undecided.
+            self._empty.tell("This list is empty", "Choose All datasets to see the rest of the batch.")
         elif self.context.is_linked:
             onward = partial(self.context.next_packet_wanted.emit, True)
             self._empty.tell(
